@@ -1,0 +1,3 @@
+"""Gait Studio: a curve and keyframe editor for making characters walk."""
+
+__version__ = "0.1.0"

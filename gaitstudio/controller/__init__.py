@@ -1,0 +1,1 @@
+"""The Qt-free heart of the window: session, history, gestures, actions and recomputing."""

@@ -1,0 +1,29 @@
+"""What the user is looking at. It is no part of the project."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from gaitstudio.maths.arrays import Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    keys: Mapping[str, Ints] = field(default_factory=dict)  # key ids, by channel of the edited clip
+    channels: frozenset[str] = frozenset()
+    targets: frozenset[str] = frozenset()  # joints and controls
+    path_points: frozenset[int] = frozenset()
+
+
+@dataclass(frozen=True, eq=False)
+class Session:
+    """The viewport shows `walk` if there is one, else `clip`. The editors always show `clip`."""
+
+    walk: str | None = None
+    clip: str | None = None  # with a walk: its cycle, its path's curves or its step curve
+    selection: Selection = field(default_factory=Selection)
+    preview_range: tuple[float, float] | None = None  # in the editors' frames
+    solo: frozenset[str] = frozenset()  # if any, the only channels that the editors show
+    loop: bool = True
+    auto_key: bool = False
+    show_seconds: bool = False
+    keymap: str = "blender"  # or "maya": it chooses the shortcuts and the mouse navigation

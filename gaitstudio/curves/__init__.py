@@ -1,0 +1,1 @@
+"""Keyframe curves that evaluate as Blender's do."""

@@ -1,0 +1,104 @@
+"""A keyframe curve, stored as columns."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from gaitstudio.maths.arrays import Floats, Ints, freeze_arrays
+
+
+class KeyType(IntEnum):
+    """EXTREME plants a foot and JITTER holds it. No type changes how a curve evaluates."""
+
+    KEYFRAME = 0
+    EXTREME = 1
+    BREAKDOWN = 2
+    JITTER = 3
+    MOVING_HOLD = 4
+    GENERATED = 5
+
+
+class Interpolation(IntEnum):
+    CONSTANT = 0
+    LINEAR = 1
+    BEZIER = 2
+    BACK = 3
+    BOUNCE = 4
+    CIRC = 5
+    CUBIC = 6
+    ELASTIC = 7
+    EXPO = 8
+    QUAD = 9
+    QUART = 10
+    QUINT = 11
+    SINE = 12
+
+
+class Easing(IntEnum):
+    AUTO = 0
+    EASE_IN = 1
+    EASE_OUT = 2
+    EASE_IN_OUT = 3
+
+
+class HandleType(IntEnum):
+    FREE = 0
+    AUTO = 1
+    VECTOR = 2
+    ALIGNED = 3
+    AUTO_CLAMPED = 4
+
+
+class Extrapolation(IntEnum):
+    CONSTANT = 0
+    LINEAR = 1
+
+
+class Cycle(IntEnum):
+    NONE = 0
+    REPEAT = 1
+    REPEAT_OFFSET = 2
+    MIRROR = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """Keys in order of time. Every column has one row per key.
+
+    `handles` holds where the handles are now, automatic ones included: evaluation never places them.
+    Without handles, no key may be BEZIER.
+    """
+
+    frames: Floats
+    values: Floats
+    types: Ints  # KeyType
+    interpolation: Ints  # Interpolation of the segment after each key
+    easing: Ints  # Easing
+    ids: Ints  # unique within the curve, and kept through edits, so that a selection survives them
+    handle_types: Ints | None = None  # (keys, 2): left, right
+    handles: Floats | None = None  # (keys, 2, 2): left or right, then frame or value
+    extrapolation: Extrapolation = Extrapolation.CONSTANT
+    cycle_before: Cycle = Cycle.NONE
+    cycle_after: Cycle = Cycle.NONE
+
+    def __post_init__(self) -> None:
+        freeze_arrays(self)
+
+    def __len__(self) -> int:
+        return len(self.frames)
+
+
+def dense_curves(frames: Floats, columns: Floats, interpolation: Interpolation = Interpolation.LINEAR) -> list[Curve]:
+    """One curve without handles for each column of the (frames, curves) samples. They share all but their values."""
+    zeros = np.zeros(len(frames), np.uint8)
+    modes, ids = np.full(len(frames), interpolation, np.uint8), np.arange(len(frames))
+    rows = np.ascontiguousarray(columns.T, dtype=float)
+    frames = np.asarray(frames, dtype=float)
+    return [Curve(frames, values, zeros, modes, zeros, ids) for values in rows]
+
+
+def dense_curve(frames: Floats, values: Floats, interpolation: Interpolation = Interpolation.LINEAR) -> Curve:
+    return dense_curves(frames, np.asarray(values)[:, None], interpolation)[0]

@@ -1,0 +1,1 @@
+"""Functions from a project, or a part of one, to its edited copy."""

@@ -1,0 +1,1 @@
+"""Unpack, contacts and leg step: pure functions, independent of each other."""

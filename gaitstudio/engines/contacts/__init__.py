@@ -1,0 +1,1 @@
+"""Decides when each foot is down."""

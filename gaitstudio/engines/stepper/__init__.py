@@ -1,0 +1,1 @@
+"""Decides when and where each leg of an unanimated rig steps."""

@@ -1,0 +1,1 @@
+"""Lays a cycle's keys along a path."""

@@ -1,0 +1,20 @@
+"""Sizes that lie well above real use. They are checked before memory is taken."""
+
+from gaitstudio.errors import GaitError
+
+MAX_FILE_BYTES = 2 * 1024**3
+MAX_JOINTS = 10_000
+MAX_FRAMES = 2_000_000
+MAX_JOINT_FRAMES = 100_000_000  # a pose of one joint takes 80 bytes
+MAX_NESTING = 2_000
+MAX_VERTICES = 20_000_000
+
+
+def check_frames(frames: float, where: str, joints: int = 1) -> None:
+    """Refuse a length that would exhaust memory. `where` names the file, clip or path."""
+    most = min(MAX_FRAMES, MAX_JOINT_FRAMES // max(joints, 1))
+    if not frames <= most:
+        raise GaitError(
+            f"{where}: {frames:,.0f} frames are more than the limit of {most:,}. "
+            "Check the times and the frame rate, or split it into parts."
+        )

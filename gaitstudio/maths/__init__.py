@@ -1,0 +1,1 @@
+"""Quaternions, transforms and signals on whole arrays."""

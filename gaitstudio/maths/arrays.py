@@ -1,0 +1,81 @@
+"""Array types, and small operations on vectors and masks."""
+
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+
+_Array = TypeVar("_Array", bound=np.ndarray[Any, Any])
+
+TINY = 1e-12  # a length below this has no direction
+UP = np.array([0.0, 0.0, 1.0])
+UP.flags.writeable = False
+
+
+def read_only(array: _Array) -> _Array:
+    array.flags.writeable = False
+    return array
+
+
+def freeze_arrays(instance: object) -> None:
+    """Make a dataclass's arrays read-only, so that edits can share them safely."""
+    for value in vars(instance).values():
+        if isinstance(value, np.ndarray):
+            value.flags.writeable = False
+
+
+def dot(a: Floats, b: Floats) -> Floats:
+    return np.einsum("...i,...i->...", a, b)
+
+
+def length(vectors: Floats) -> Floats:
+    return np.sqrt(dot(vectors, vectors))
+
+
+def unit(vectors: Floats) -> Floats:
+    """Vectors of length 1. A zero vector stays zero."""
+    return vectors / np.maximum(length(vectors), TINY)[..., None]
+
+
+def cross(a: Floats, b: Floats) -> Floats:
+    """`np.cross` without its overhead, which dominates on short arrays."""
+    out = np.empty(np.broadcast_shapes(a.shape, b.shape))
+    out[..., 0] = a[..., 1] * b[..., 2] - a[..., 2] * b[..., 1]
+    out[..., 1] = a[..., 2] * b[..., 0] - a[..., 0] * b[..., 2]
+    out[..., 2] = a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
+    return out
+
+
+def turned(points: Floats, angle: ArrayLike) -> Floats:
+    """3D points turned about Z."""
+    cos, sin = np.cos(angle), np.sin(angle)
+    x, y, z = points[..., 0], points[..., 1], points[..., 2]
+    return np.stack(np.broadcast_arrays(x * cos - y * sin, x * sin + y * cos, z), axis=-1)
+
+
+def level_direction(angle: float) -> Floats:
+    """The unit vector in the ground's plane at `angle` from +X."""
+    return np.array([np.cos(angle), np.sin(angle), 0.0])
+
+
+def smoothstep(share: ArrayLike) -> Floats:
+    """Eases from 0 to 1 as `share` goes from 0 to 1, and is flat outside."""
+    t = np.clip(np.asarray(share, dtype=float), 0.0, 1.0)
+    return t * t * (3 - 2 * t)
+
+
+def runs(mask: Bools) -> Ints:
+    """(runs, 2): the start and the stop (exclusive) of every stretch of True."""
+    return np.flatnonzero(np.diff(mask.astype(np.int8), prepend=0, append=0)).reshape(-1, 2)
+
+
+def interpolate_rows(rows: Floats, at: ArrayLike) -> Floats:
+    """Rows at fractional indices, blended linearly and held beyond the ends."""
+    index = np.clip(np.asarray(at, dtype=float), 0, len(rows) - 1)
+    before = index.astype(int)
+    share = (index - before).reshape(index.shape + (1,) * (rows.ndim - 1))
+    return rows[before] * (1 - share) + rows[np.minimum(before + 1, len(rows) - 1)] * share

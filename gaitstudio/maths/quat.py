@@ -1,0 +1,180 @@
+"""Unit quaternions as (..., 4) arrays in the order w, x, y, z. Every function broadcasts.
+
+An Euler order is spelled as in Blender: "XYZ" turns about X first and about Z last, all fixed axes.
+Euler angles are always stored as (x, y, z), whatever their order.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gaitstudio.maths.arrays import TINY, UP, Floats, cross, dot, length, read_only, unit
+
+IDENTITY = read_only(np.array([1.0, 0.0, 0.0, 0.0]))
+EULER_ORDERS = ("XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX")
+
+
+def multiply(a: Floats, b: Floats) -> Floats:
+    """The rotation `b` followed by `a`."""
+    aw, ax, ay, az = a[..., 0], a[..., 1], a[..., 2], a[..., 3]
+    bw, bx, by, bz = b[..., 0], b[..., 1], b[..., 2], b[..., 3]
+    out = np.empty(np.broadcast_shapes(a.shape, b.shape))
+    out[..., 0] = aw * bw - ax * bx - ay * by - az * bz
+    out[..., 1] = aw * bx + ax * bw + ay * bz - az * by
+    out[..., 2] = aw * by - ax * bz + ay * bw + az * bx
+    out[..., 3] = aw * bz + ax * by - ay * bx + az * bw
+    return out
+
+
+def inverse(q: Floats) -> Floats:
+    return q * np.array([1.0, -1.0, -1.0, -1.0])
+
+
+def normalised(q: Floats) -> Floats:
+    """Unit length. A quaternion of zero length becomes the identity."""
+    size = length(q)[..., None]
+    if size.size == 0 or size.min() > TINY:
+        return q / size
+    return np.where(size > TINY, q / np.maximum(size, TINY), IDENTITY)
+
+
+def rotate(q: Floats, vectors: Floats) -> Floats:
+    twice = 2 * cross(q[..., 1:], vectors)
+    return vectors + q[..., :1] * twice + cross(q[..., 1:], twice)
+
+
+def from_axis_angle(axis: Floats, angle: ArrayLike) -> Floats:
+    half = np.asarray(angle, dtype=float) / 2
+    vector = axis * np.sin(half)[..., None]
+    out = np.empty((*vector.shape[:-1], 4))
+    out[..., 0], out[..., 1:] = np.cos(half), vector
+    return out
+
+
+def from_yaw(angle: ArrayLike) -> Floats:
+    return from_axis_angle(UP, angle)
+
+
+def yaw(q: Floats) -> Floats:
+    """The part of the rotation that is about Z, from -pi to pi."""
+    w, z = q[..., 0], q[..., 3]
+    return np.arctan2(2 * w * z, w * w - z * z)
+
+
+def from_rotation_vector(vectors: Floats) -> Floats:
+    return from_axis_angle(unit(vectors), length(vectors))
+
+
+def to_rotation_vector(q: Floats) -> Floats:
+    """Axis times angle, the short way round."""
+    q = np.where(q[..., :1] < 0, -q, q)
+    return unit(q[..., 1:]) * (2 * np.arctan2(length(q[..., 1:]), q[..., 0]))[..., None]
+
+
+def between(start: Floats, end: Floats) -> Floats:
+    """The smallest rotation that turns the direction `start` into `end`. The identity if either is zero."""
+    a, b = np.broadcast_arrays(unit(start), unit(end))
+    q = np.concatenate([1 + dot(a, b)[..., None], cross(a, b)], axis=-1)
+    opposite = q[..., 0] < 1e-12
+    if opposite.any():
+        q[opposite, 1:] = cross(a[opposite], np.eye(3)[np.abs(a[opposite]).argmin(axis=-1)])
+    return normalised(q)
+
+
+def slerp(a: Floats, b: Floats, share: ArrayLike) -> Floats:
+    step = to_rotation_vector(multiply(inverse(a), b))
+    return multiply(a, from_rotation_vector(step * np.asarray(share, dtype=float)[..., None]))
+
+
+def continuous(q: Floats) -> Floats:
+    """The same rotations, with neighbours along the first axis in one hemisphere."""
+    signs = np.ones(q.shape[:-1])
+    signs[1:] = np.cumprod(np.where(dot(q[1:], q[:-1]) < 0, -1.0, 1.0), axis=0)
+    return q * signs[..., None]
+
+
+def mean(q: Floats) -> Floats:
+    """The average along the first axis, for rotations that lie near each other."""
+    return normalised(continuous(q).mean(axis=0))
+
+
+def to_matrix(q: Floats) -> Floats:
+    w, x, y, z = q[..., 0], q[..., 1], q[..., 2], q[..., 3]
+    m = np.empty((*q.shape[:-1], 3, 3))
+    m[..., 0, 0], m[..., 0, 1], m[..., 0, 2] = 1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)
+    m[..., 1, 0], m[..., 1, 1], m[..., 1, 2] = 2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)
+    m[..., 2, 0], m[..., 2, 1], m[..., 2, 2] = 2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)
+    return m
+
+
+def from_matrix(m: Floats) -> Floats:
+    """From (..., 3, 3) rotation matrices."""
+    xx, yy, zz = m[..., 0, 0], m[..., 1, 1], m[..., 2, 2]
+    wx, wy, wz = m[..., 2, 1] - m[..., 1, 2], m[..., 0, 2] - m[..., 2, 0], m[..., 1, 0] - m[..., 0, 1]
+    xy, xz, yz = m[..., 0, 1] + m[..., 1, 0], m[..., 0, 2] + m[..., 2, 0], m[..., 1, 2] + m[..., 2, 1]
+    squares = [1 + xx + yy + zz, 1 + xx - yy - zz, 1 - xx + yy - zz, 1 - xx - yy + zz]
+    # Each row is the quaternion times one of its own components; the largest loses the least precision.
+    rows = [[squares[0], wx, wy, wz], [wx, squares[1], xy, xz], [wy, xy, squares[2], yz], [wz, xz, yz, squares[3]]]
+    best = np.argmax(squares, axis=0)
+    return normalised(np.stack([np.choose(best, column) for column in rows], axis=-1))
+
+
+def _axes(order: str) -> tuple[int, int, int, int]:
+    """The order's axis indices, and 1 for a right-handed order or -1 for the others."""
+    first, second, third = ("XYZ".index(letter) for letter in order)
+    return first, second, third, 1 if (second - first) % 3 == 1 else -1
+
+
+def from_euler(angles: Floats, order: str = "XYZ") -> Floats:
+    i, j, k, sign = _axes(order)
+    cos, sin = np.cos(angles / 2), np.sin(angles / 2)
+    cc, ss = cos[..., i] * cos[..., k], sin[..., i] * sin[..., k]
+    cs, sc = cos[..., i] * sin[..., k], sin[..., i] * cos[..., k]
+    cj, sj = cos[..., j], sign * sin[..., j]
+    out = np.empty((*angles.shape[:-1], 4))
+    out[..., 0] = cj * cc + sj * ss
+    out[..., 1 + i] = cj * sc - sj * cs
+    out[..., 1 + j] = sign * (cj * ss + sj * cc)
+    out[..., 1 + k] = cj * cs - sj * sc
+    return out
+
+
+def to_euler(q: Floats, order: str = "XYZ") -> Floats:
+    """Angles from -pi to pi, the middle one within a quarter turn."""
+    i, j, k, sign = _axes(order)
+    w, a, b, c = q[..., 0], q[..., 1 + i], sign * q[..., 1 + j], q[..., 1 + k]
+    # The outer angles' half sum and half difference stay exact in gimbal lock, where one of them is free.
+    half_sum, half_difference = np.arctan2(a + c, w - b), np.arctan2(c - a, w + b)
+    out = np.empty((*q.shape[:-1], 3))
+    out[..., i], out[..., k] = half_sum - half_difference, half_sum + half_difference
+    out[..., j] = sign * (2 * np.arctan2(np.hypot(w + b, c - a), np.hypot(w - b, a + c)) - np.pi / 2)
+    return wrapped(out)
+
+
+def wrapped(angles: Floats) -> Floats:
+    """The same angles, from -pi to pi."""
+    return angles - 2 * np.pi * np.round(angles / (2 * np.pi))
+
+
+def _other_euler(angles: Floats, order: str) -> Floats:
+    """The second set of angles that gives the same rotation."""
+    other = angles + np.pi
+    middle = _axes(order)[1]
+    other[..., middle] = np.pi - angles[..., middle]
+    return other
+
+
+def to_euler_near(q: Floats, near: Floats, order: str = "XYZ") -> Floats:
+    """Of all the angles that give each rotation, those nearest to `near`."""
+    angles = to_euler(q, order)
+    first, second = wrapped(angles - near), wrapped(_other_euler(angles, order) - near)
+    return near + np.where((dot(second, second) < dot(first, first))[..., None], second, first)
+
+
+def to_euler_track(q: Floats, order: str = "XYZ") -> Floats:
+    """Euler angles without flips or jumps along the first axis."""
+    angles = to_euler(q, order)
+    other = _other_euler(angles, order)
+    stay, swap = wrapped(angles[1:] - angles[:-1]), wrapped(other[1:] - angles[:-1])
+    flipped = np.zeros(angles.shape[:-1], dtype=bool)
+    flipped[1:] = np.cumsum(dot(swap, swap) < dot(stay, stay), axis=0) % 2 == 1
+    return np.unwrap(np.where(flipped[..., None], other, angles), axis=0)

@@ -1,0 +1,29 @@
+"""Affine transforms as (..., 4, 4) matrices that act on column vectors."""
+
+import numpy as np
+
+from gaitstudio.maths import quat
+from gaitstudio.maths.arrays import TINY, Floats, cross, dot, length
+
+
+def compose(location: Floats, rotation: Floats, scale: Floats | None = None) -> Floats:
+    """Scale, then rotate, then move."""
+    basis = quat.to_matrix(rotation)
+    if scale is not None:
+        basis = basis * scale[..., None, :]
+    matrices = np.zeros((*np.broadcast_shapes(location.shape[:-1], basis.shape[:-2]), 4, 4))
+    matrices[..., :3, :3], matrices[..., :3, 3], matrices[..., 3, 3] = basis, location, 1.0
+    return matrices
+
+
+def decompose(matrices: Floats) -> tuple[Floats, Floats, Floats]:
+    """Location, rotation and scale. A mirror becomes a negative scale on all axes; shear is lost."""
+    columns = matrices[..., :3, :3].swapaxes(-1, -2)
+    mirrored = dot(cross(columns[..., 0, :], columns[..., 1, :]), columns[..., 2, :]) < 0
+    scale = length(columns) * np.where(mirrored, -1.0, 1.0)[..., None]
+    basis = matrices[..., :3, :3] / np.where(np.abs(scale) < TINY, 1.0, scale)[..., None, :]
+    return matrices[..., :3, 3].copy(), quat.from_matrix(basis), scale
+
+
+def apply(matrices: Floats, points: Floats) -> Floats:
+    return np.einsum("...ab,...b->...a", matrices[..., :3, :3], points) + matrices[..., :3, 3]

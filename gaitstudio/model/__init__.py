@@ -1,0 +1,1 @@
+"""The immutable project. Metres, Z up, radians, float frames."""

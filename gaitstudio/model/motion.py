@@ -1,0 +1,77 @@
+"""An animation as arrays, for playing and measuring."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from gaitstudio.maths import quat, transform
+from gaitstudio.maths.arrays import Floats, freeze_arrays, interpolate_rows
+from gaitstudio.model.clip import DEFAULT_FPS
+from gaitstudio.model.skeleton import Skeleton
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    """Each joint's whole transform relative to its parent, on each frame."""
+
+    frames: Floats  # (frames,), rising
+    fps: Fraction
+    location: Floats  # (frames, joints, 3)
+    rotation: Floats  # (frames, joints, 4)
+    scale: Floats  # (frames, joints, 3)
+
+    def __post_init__(self) -> None:
+        freeze_arrays(self)
+
+    def __len__(self) -> int:
+        return len(self.frames)
+
+    def at(self, frames: Floats) -> "Motion":
+        """Blended between the stored frames, and held beyond them."""
+        index = np.interp(frames, self.frames, np.arange(len(self)))
+        before = index.astype(int)
+        after = np.minimum(before + 1, len(self) - 1)
+        rotation = quat.slerp(self.rotation[before], self.rotation[after], (index - before)[:, None])
+        location, scale = interpolate_rows(self.location, index), interpolate_rows(self.scale, index)
+        return Motion(np.array(frames, dtype=float), self.fps, location, rotation, scale)
+
+
+def rest_motion(skeleton: Skeleton) -> Motion:
+    """One frame of the rest pose."""
+    parts = skeleton.rest_location, skeleton.rest_rotation, skeleton.rest_scale
+    return Motion(np.zeros(1), DEFAULT_FPS, *(part[None] for part in parts))
+
+
+def with_ancestors(skeleton: Skeleton, joints: Iterable[int]) -> list[int]:
+    """The joints and everything above them, parents first."""
+    needed: set[int] = set()
+    for joint in joints:
+        while joint >= 0 and joint not in needed:
+            needed.add(joint)
+            joint = int(skeleton.parents[joint])
+    return sorted(needed)
+
+
+def world_matrices(skeleton: Skeleton, motion: Motion, joints: Sequence[int] | None = None) -> Floats:
+    """(frames, joints, 4, 4). Naming the joints that matter saves the work on the others."""
+    needed = list(range(len(skeleton))) if joints is None else with_ancestors(skeleton, joints)
+    row = {joint: index for index, joint in enumerate(needed)}
+    world = transform.compose(
+        *(part.swapaxes(0, 1)[needed] for part in (motion.location, motion.rotation, motion.scale))
+    )
+    for index, parent in enumerate(skeleton.parents[needed].tolist()):
+        if parent >= 0:
+            world[index] = world[row[parent]] @ world[index]
+    return (world if joints is None else world[[row[joint] for joint in joints]]).swapaxes(0, 1)
+
+
+def world_positions(skeleton: Skeleton, motion: Motion, joints: Sequence[int] | None = None) -> Floats:
+    """(frames, joints, 3)."""
+    return world_matrices(skeleton, motion, joints)[..., :3, 3]
+
+
+def rest_matrices(skeleton: Skeleton) -> Floats:
+    """(joints, 4, 4): the rest pose in world space."""
+    return world_matrices(skeleton, rest_motion(skeleton))[0]

@@ -1,0 +1,50 @@
+"""Where the root goes: as the user draws or keys it, and as the engines take it."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+from gaitstudio.maths import quat
+from gaitstudio.maths.arrays import Floats, freeze_arrays
+
+
+@dataclass(frozen=True)
+class Waypoint:
+    position: tuple[float, float, float]
+    speed: float | None = None  # metres per second here; None takes the path's
+    pause: float = 0.0  # seconds to stand here
+    heading: float | None = None  # the root's turn about Z, 0 being the clip as authored; None follows the path
+
+
+@dataclass(frozen=True)
+class RootPath:
+    """A smooth curve through `points`, or, if `clip` names one, the ROOT_CONTROL curves of that clip.
+
+    A keyed path without a `rotation.z` curve turns the character to follow it.
+    """
+
+    name: str
+    points: tuple[Waypoint, ...] = ()
+    speed: float | None = None  # metres per second; None takes the cycle's own, or one that suits the rig
+    closed: bool = False
+    clip: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class RootTrack:
+    """A path sampled on every frame of the result."""
+
+    frames: Floats
+    fps: Fraction
+    position: Floats  # (frames, 3); on the terrain, if there is one
+    heading: Floats  # (frames,), without jumps of a full turn
+    tilt: Floats  # (frames, 4): the path's own pitch and roll, applied before the heading. Terrain does not tilt it
+
+    def __post_init__(self) -> None:
+        freeze_arrays(self)
+
+    def __len__(self) -> int:
+        return len(self.frames)
+
+    @property
+    def rotation(self) -> Floats:
+        return quat.multiply(quat.from_yaw(self.heading), self.tilt)

@@ -1,0 +1,38 @@
+"""What the engines hand back. None of it is saved or undone."""
+
+from dataclasses import dataclass
+
+from gaitstudio.maths.arrays import Floats
+from gaitstudio.model.clip import Clip
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A warning, tied to a frame of the result and a channel where it has them."""
+
+    text: str
+    frame: float | None = None
+    channel: str | None = None
+    last_frame: float | None = None  # if it concerns a span
+
+
+@dataclass(frozen=True)
+class Footprint:
+    """One plant of one foot."""
+
+    control: str
+    start: float  # the first and last frame on which it is held
+    end: float
+    position: tuple[float, float, float]
+    rotation: tuple[float, float, float, float]  # the identity for a foot that points as it does in the clip
+    anchor: tuple[float, float, float]  # where it would be without the user's edit
+    slide: float = 0.0  # metres, measured on the solved skeleton
+
+
+@dataclass(frozen=True, eq=False)
+class KeyedWalk:
+    """What unpack and leg step both end in: a clip whose foot controls have typed keys."""
+
+    clip: Clip
+    notices: tuple[Notice, ...] = ()
+    cycle_frames: Floats | None = None  # unpack: for each frame, the time in the cycle, counting on through repeats

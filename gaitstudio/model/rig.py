@@ -1,0 +1,35 @@
+"""A character: its skeleton and skin, and what we know of its legs."""
+
+from dataclasses import dataclass
+from math import pi
+
+from gaitstudio.model.skeleton import NO_SKELETON, Skeleton
+from gaitstudio.model.skin import Skin
+
+# Controls are channel targets that are not joints. Their location and rotation (Euler XYZ) are in world space.
+BODY_CONTROL = "body_control"  # at the body joint; it carries everything below the root
+ROOT_CONTROL = "root_control"  # where the root is. It moves the root joint, and nothing that a control places
+
+
+@dataclass(frozen=True)
+class Leg:
+    """Joint indices, from the body outwards."""
+
+    name: str  # short and unique: "l", "r", "front_l"
+    chain: tuple[int, ...]  # the joints that IK turns: hip, knee... Empty if the whole leg is one loose piece
+    foot: int  # the ankle, or the tip of a pointed leg. Usually, but not always, a child of the chain's last joint
+    toes: tuple[int, ...]  # the joints below the foot
+    control: str  # the channel target whose typed keys plant this foot: "foot_ik_l", or a joint of a hand-made IK rig
+    curve: str  # the name of its contact curve
+    target: int | None = None  # on a hand-made IK rig, the joint whose world transform the foot must take
+
+
+@dataclass(frozen=True, eq=False)
+class Rig:
+    skeleton: Skeleton = NO_SKELETON
+    skin: Skin | None = None
+    legs: tuple[Leg, ...] = ()  # a biped's left leg comes first
+    body: int | None = None  # the joint that carries the trunk
+    root: int | None = None  # the joint above the body that stays on the ground; None if the root is virtual
+    forward: float = -pi / 2  # the way the rest pose faces, from +X
+    leg_length: float = 1.0  # metres from hip to toe along the bones, averaged; default distances scale with it

@@ -1,0 +1,69 @@
+"""The joints of a character and their rest pose."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gaitstudio.errors import GaitError
+from gaitstudio.maths.arrays import Floats, Ints, freeze_arrays
+
+
+@dataclass(frozen=True, eq=False)
+class Skeleton:
+    """Parents come before their children, and names are unique.
+
+    Rest transforms are relative to the parent. Those of the top joints lead into our world: metres, Z up.
+    """
+
+    names: tuple[str, ...]
+    parents: Ints  # -1 for a top joint
+    rest_location: Floats  # (joints, 3)
+    rest_rotation: Floats  # (joints, 4)
+    rest_scale: Floats  # (joints, 3)
+    tips: Floats | None = None  # (joints, 3): where a bone ends in its own space, if the file says; else zero
+
+    def __post_init__(self) -> None:
+        freeze_arrays(self)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @cached_property
+    def indices(self) -> dict[str, int]:
+        return {name: index for index, name in enumerate(self.names)}
+
+    @cached_property
+    def children(self) -> tuple[tuple[int, ...], ...]:
+        found: list[list[int]] = [[] for _ in self.names]
+        for joint, parent in enumerate(self.parents.tolist()):
+            if parent >= 0:
+                found[parent].append(joint)
+        return tuple(map(tuple, found))
+
+    def index(self, name: str) -> int:
+        """The joint of that name. For an unknown one, the error lists the nearest names."""
+        if name in self.indices:
+            return self.indices[name]
+        from difflib import get_close_matches
+
+        lowered = {known.lower(): known for known in self.names}
+        nearest = ", ".join(lowered[match] for match in get_close_matches(name.lower(), lowered, 4, 0.0))
+        raise GaitError(f"There is no joint named {name}. " + (f"The nearest names are {nearest}." if nearest else ""))
+
+    def ancestors(self, joint: int) -> list[int]:
+        """From the joint's parent up to the top."""
+        found = []
+        while (joint := int(self.parents[joint])) >= 0:
+            found.append(joint)
+        return found
+
+    def descendants(self, joint: int) -> list[int]:
+        """Everything below the joint, parents first."""
+        found = list(self.children[joint])
+        for child in found:
+            found.extend(self.children[child])
+        return found
+
+
+NO_SKELETON = Skeleton((), np.zeros(0, int), np.zeros((0, 3)), np.zeros((0, 4)), np.zeros((0, 3)))

@@ -1,0 +1,59 @@
+"""A live result: which cycle or stepper, which path, and how."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from gaitstudio.model.step_settings import StepSettings
+
+
+class Engine(StrEnum):
+    UNPACK = "unpack"
+    STEP = "step"
+
+
+class RootMotion(StrEnum):
+    """What carries the travel in a result."""
+
+    NONE = "none"
+    ROOT = "root"
+    HIPS = "hips"
+
+
+@dataclass(frozen=True)
+class UnpackSettings:
+    """None means measured or recognised."""
+
+    cycle_range: tuple[float, float] | None = None  # frames of the cycle clip; the two poses are the same
+    distance: float | None = None  # metres that one cycle covers
+    direction: float | None = None  # the way the cycle travels, from +X
+    controls: tuple[str, ...] | None = None  # the targets that hang from the root
+    path_range: tuple[float, float] | None = None  # the frames of the path to use
+    sync_speed: bool = False
+    ignore_vertical: bool = True
+    prevent_slip: bool = True
+    whole_frames: bool = True
+    stride_share: float | None = None  # how much of a change of speed goes into stride length; 0 is cadence only
+    lean: float = 0.0  # how much of the physical lean into turns to show, from 0 to 1
+
+
+@dataclass(frozen=True)
+class FootprintEdit:
+    """The user's change to one footprint. It applies to that leg's plant nearest to `anchor`, if one is near."""
+
+    control: str
+    anchor: tuple[float, float, float]  # where the engine had put the footprint
+    offset: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    turn: float = 0.0
+
+
+@dataclass(frozen=True)
+class Walk:
+    name: str
+    engine: Engine
+    path: str
+    clip: str | None = None  # unpack: the cycle. Step: the clip that gives the stance, or None for the rest pose
+    terrain: str | None = None
+    root_motion: RootMotion = RootMotion.NONE
+    unpack: UnpackSettings = field(default_factory=UnpackSettings)
+    step: StepSettings = field(default_factory=StepSettings)
+    footprint_edits: tuple[FootprintEdit, ...] = ()

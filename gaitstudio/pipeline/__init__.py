@@ -1,0 +1,1 @@
+"""Chains the engines into results that can be shown and baked."""

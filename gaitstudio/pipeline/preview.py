@@ -1,0 +1,35 @@
+"""What the window shows, and what Bake and Export take."""
+
+from dataclasses import dataclass
+
+from gaitstudio.maths.arrays import Bools, Floats
+from gaitstudio.model.clip import Clip, Stride
+from gaitstudio.model.motion import Motion
+from gaitstudio.model.path import RootTrack
+from gaitstudio.model.results import Footprint, Notice
+from gaitstudio.model.rig import Rig
+
+
+@dataclass(frozen=True, eq=False)
+class Preview:
+    """A walk or a clip, solved on every frame."""
+
+    rig: Rig
+    clip: Clip  # a walk's result, ready to bake, or the clip itself
+    motion: Motion
+    feet: tuple[str, ...] = ()  # the foot controls that have typed keys, in the order of the legs
+    contact_names: tuple[str, ...] = ()  # a curve name for each of them
+    planted: Bools | None = None  # (frames, feet): exactly where each is held
+    footprints: tuple[Footprint, ...] = ()
+    notices: tuple[Notice, ...] = ()
+    out_of_reach: Bools | None = None  # (frames, legs)
+    walk: str | None = None  # the rest is set for a walk only
+    track: RootTrack | None = None
+    stride: Stride | None = None  # as measured on the cycle
+    cycle_range: tuple[float, float] | None = None
+    cycle_frames: Floats | None = None  # for each frame, the time in the cycle, counting on through repeats
+    point_frames: Floats | None = None  # the frame on which the root reaches each waypoint
+
+    @property
+    def worst_slide(self) -> float:
+        return max((footprint.slide for footprint in self.footprints), default=0.0)

@@ -1,0 +1,1 @@
+"""Legs, foot controls, inverse kinematics and the ground."""

@@ -1,0 +1,1 @@
+"""The window: the only code, with `app`, that touches Qt or OpenGL."""

@@ -1,0 +1,6 @@
+"""Starts Gait Studio from a checkout."""
+
+from gaitstudio.app import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())
