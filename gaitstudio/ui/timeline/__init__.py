@@ -1,0 +1,1 @@
+"""The dope sheet, and all that it shares with the graph editor."""
