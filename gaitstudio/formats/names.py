@@ -1,0 +1,37 @@
+"""Names from files, made fit to be keys of the project."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def printable(name: str) -> str:
+    """Without line breaks, terminal escapes or halves of characters."""
+    return _UNPRINTABLE.sub("_", name)
+
+
+def distinct_names(names: Sequence[str], fallbacks: Iterable[str]) -> list[str]:
+    """The first holder of a name keeps it, later ones are numbered, and the nameless take their fallback."""
+    names = [printable(name).strip() for name in names]
+    taken, given, numbers, result = set(names), set(), dict[str, int](), []
+    for name, fallback in zip(names, fallbacks, strict=False):
+        if not name or name in given:
+            stem = name = name or fallback
+            while name in taken:
+                numbers[stem] = numbers.get(stem, 1) + 1
+                name = f"{stem}_{numbers[stem]}"
+        taken.add(name)
+        given.add(name)
+        result.append(name)
+    return result
+
+
+def clip_position(names: Sequence[str], wanted: str) -> int | None:
+    """Where a clip is, asked for by name, by index from 0, or by its name in another letter case."""
+    if wanted in names:
+        return names.index(wanted)
+    if wanted.isdecimal() and len(wanted) < 10 and int(wanted) < len(names):
+        return int(wanted)
+    alike = [index for index, name in enumerate(names) if name.casefold() == wanted.casefold()]
+    return alike[0] if len(alike) == 1 else None

@@ -1,0 +1,107 @@
+"""Writing files so that a full disk, a kill or a power cut leaves the old ones whole."""
+
+import errno
+import os
+import re
+import stat
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from gaitstudio.errors import GaitError
+
+BACKUP_SUFFIX = ".bak"
+LONGEST_STEM = 120  # bytes; leaves room for suffixes within the 255 that file systems allow
+_FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f\ud800-\udfff]')
+_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)  # Windows opens these instead of a file
+_CURES = {
+    errno.ENOSPC: "The disk is full. Free some space, or choose another disk.",
+    errno.EDQUOT: "The disk is full. Free some space, or choose another disk.",
+    errno.EACCES: "It or its folder is read-only, or it is open in another program. Choose another place.",
+    errno.EPERM: "It or its folder is read-only. Choose another place.",
+    errno.EROFS: "The disk is read-only. Choose another place.",
+    errno.ENOENT: "Its folder does not exist. Create it, or choose another.",
+    errno.EISDIR: "That is a folder. Give a file name.",
+}
+
+
+def write_file(path: Path | str, content: bytes, *, backup: bool = False) -> None:
+    """Replace the file in one step. With `backup`, what it held is kept beside it."""
+    write_files({Path(path): content}, backup=backup)
+
+
+def write_files(contents: Mapping[Path, bytes], *, backup: bool = False) -> None:
+    """No file is replaced until all of them are safely on disk under temporary names."""
+    staged: list[tuple[Path, Path, Path]] = []
+    path = Path()
+    try:
+        for path, content in contents.items():
+            target = Path(os.path.realpath(path))  # write through a link, not over it
+            staged.append((path, _temporary_name(target), target))
+            _stage(staged[-1][1], target, content)
+        for path, temporary, target in staged:  # noqa: B007 (`path` names the file in the message)
+            if backup and target.exists():
+                _back_up(target)
+            os.replace(temporary, target)
+            _sync_folder(target.parent)
+    except OSError as error:
+        cure = _CURES.get(error.errno or 0, f"{error.strerror or error}. Choose another place or name.")
+        raise GaitError(f"{path} could not be written. {cure}") from error
+    finally:
+        for _, temporary, _ in staged:
+            with suppress(OSError):
+                temporary.unlink()
+
+
+def backup_path(path: Path) -> Path:
+    return path.with_name(path.name + BACKUP_SUFFIX)
+
+
+def safe_file_name(name: str) -> str:
+    """A name from a file (a clip's, a curve's) as one part of a path that is legal on every system."""
+    safe = _FORBIDDEN.sub("_", name).encode()[:LONGEST_STEM].decode(errors="ignore").strip(" .")
+    return f"_{safe}" if not safe or _DEVICE.match(safe) or safe.startswith("-") else safe
+
+
+def _temporary_name(target: Path) -> Path:
+    return target.parent / f".{target.name[:40]}.{os.urandom(4).hex()}.tmp"
+
+
+def _stage(temporary: Path, target: Path, content: bytes) -> None:
+    if target.is_dir():
+        raise OSError(errno.EISDIR, "Is a folder")
+    exists = target.exists()
+    if exists and not target.is_file():
+        raise OSError(errno.EINVAL, "It is not an ordinary file")
+    if exists and not os.access(target, os.W_OK):  # a rename would ignore the protection
+        raise OSError(errno.EACCES, "Read-only")
+    with open(temporary, "xb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    if exists:
+        with suppress(OSError):
+            temporary.chmod(stat.S_IMODE(target.stat().st_mode))
+
+
+def _back_up(target: Path) -> None:
+    """The target keeps its name throughout, so that there is no moment without it."""
+    temporary = _temporary_name(target)
+    try:
+        try:
+            os.link(target, temporary)
+        except OSError:  # FAT and some network drives have no hard links
+            _stage(temporary, target, target.read_bytes())
+        os.replace(temporary, backup_path(target))
+    finally:
+        with suppress(OSError):
+            temporary.unlink()
+
+
+def _sync_folder(folder: Path) -> None:
+    with suppress(OSError):  # Windows cannot open a folder, and has no need to
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)

@@ -1,0 +1,48 @@
+"""What every reader and writer takes and gives."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+
+from gaitstudio.errors import Cancel, never_cancel
+from gaitstudio.model.clip import Clip
+from gaitstudio.model.project import Project
+from gaitstudio.model.skeleton import Skeleton
+from gaitstudio.model.skin import Skin
+from gaitstudio.model.source import Source
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """None means what the file states, or else a guess."""
+
+    unit: float | None = None  # metres per file unit
+    up: str | None = None  # "y" or "z"
+    fps: Fraction | None = None  # the rate to work at; durations stay
+    clip: str | None = None  # the only clip that is needed, by name or index. A reader may leave the others empty
+    textures: bool = True  # False spares the decoding of images, where nothing will be drawn
+    cancel: Cancel = never_cancel
+
+
+@dataclass(frozen=True, eq=False)
+class Imported:
+    skeleton: Skeleton
+    skin: Skin | None
+    clips: tuple[Clip, ...]  # all of the file's, in its order, with distinct names
+    source: Source | None
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class WriteOptions:
+    """What to write of each clip. `formats.selection` applies it, so that all writers agree."""
+
+    rate: Fraction | None = None  # samples per second; None is the clip's own rate
+    frame_range: tuple[float, float] | None = None  # first and last frame; None is the whole clip
+    channels: tuple[str, ...] | None = None  # the curves to write, in order; None is all. Poses are always whole
+    cancel: Cancel = never_cancel
+
+
+Reader = Callable[[Path, bytes, ReadOptions], Imported]
+Writer = Callable[[Project, Sequence[Clip], WriteOptions], bytes]

@@ -1,0 +1,34 @@
+"""Deep comparison of the model, whose classes compare by identity because they hold arrays."""
+
+from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
+
+import numpy as np
+
+
+def same(a: object, b: object) -> bool:
+    """Equal in every field, key and element, and in the order of every mapping. NaN equals NaN."""
+    return difference(a, b) is None
+
+
+def difference(a: object, b: object, place: str = "") -> str | None:
+    """Where the two first differ, such as `.clips['Walk'].end`, or None if they are the same."""
+    if a is b:
+        return None
+    if isinstance(a, np.ndarray) or isinstance(b, np.ndarray):
+        both = isinstance(a, np.ndarray) and isinstance(b, np.ndarray)
+        return None if both and np.array_equal(np.asarray(a), np.asarray(b), equal_nan=True) else place
+    if is_dataclass(a) and type(a) is type(b):
+        pairs = [(f".{field.name}", getattr(a, field.name), getattr(b, field.name)) for field in fields(a)]
+    elif isinstance(a, Mapping) and isinstance(b, Mapping) and list(a) == list(b):
+        pairs = [(f"[{key!r}]", a[key], b[key]) for key in a]
+    elif isinstance(a, tuple | list) and isinstance(b, tuple | list) and len(a) == len(b):
+        pairs = [(f"[{index}]", *pair) for index, pair in enumerate(zip(a, b, strict=True))]
+    elif isinstance(a, Mapping | tuple | list):
+        return place
+    else:
+        return None if a == b or (a != a and b != b) else place
+    for step, left, right in pairs:
+        if (found := difference(left, right, place + step)) is not None:
+            return found
+    return None
