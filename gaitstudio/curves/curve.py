@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 
 from gaitstudio.maths.arrays import Floats, Ints, freeze_arrays
+
+SAME_FRAME = 0.01  # keys nearer than this are one key to every edit, as in Blender
 
 
 class KeyType(IntEnum):
@@ -89,6 +92,18 @@ class Curve:
 
     def __len__(self) -> int:
         return len(self.frames)
+
+    @cached_property
+    def only_interpolation(self) -> int | None:
+        """The interpolation that every segment has, or None if they differ."""
+        modes = self.interpolation[: max(len(self) - 1, 1)]
+        return int(modes[0]) if len(modes) and not np.count_nonzero(modes != modes[0]) else None
+
+    @property
+    def loops(self) -> bool:
+        """Whether the first and the last key are one key of an endless cycle."""
+        repeating = (Cycle.REPEAT, Cycle.REPEAT_OFFSET)
+        return self.cycle_before in repeating and self.cycle_after in repeating and len(self) > 1
 
 
 def dense_curves(frames: Floats, columns: Floats, interpolation: Interpolation = Interpolation.LINEAR) -> list[Curve]:

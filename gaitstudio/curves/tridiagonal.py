@@ -1,0 +1,81 @@
+"""Many small tridiagonal systems, open or closed into rings, solved together within limits."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gaitstudio.maths.arrays import Bools, Floats, Ints
+
+# Each round squares the pull of the neighbours, which starts at a half or less: six leave under 1e-19.
+REDUCTION_ROUNDS = 6
+NO_PULL = 1e-15
+MAX_RELEASES = 2  # for each unknown, so that pinning and releasing must end
+
+
+class Chains(NamedTuple):
+    """Row i says: x[i] = base[i] + back[i] * x[before[i]] + ahead[i] * x[after[i]].
+
+    A row without a neighbour on one side has a zero weight there, and any valid index.
+    """
+
+    base: Floats
+    back: Floats
+    ahead: Floats
+    before: Ints
+    after: Ints
+
+
+def solve(chains: Chains) -> Floats:
+    """Parallel cyclic reduction: every row takes in its neighbours' rows, and then refers to their neighbours."""
+    base, back, ahead, before, after = chains
+    for _ in range(REDUCTION_ROUNDS):
+        if np.abs(back).max() + np.abs(ahead).max() < NO_PULL:
+            break
+        scale = 1 / (1 - back * ahead[before] - ahead * back[after])
+        base = (base + back * base[before] + ahead * base[after]) * scale
+        back, ahead = back * back[before] * scale, ahead * ahead[after] * scale
+        before, after = before[before], after[after]
+    return base
+
+
+def solve_within(chains: Chains, low: Floats, high: Floats, runs: Ints) -> Floats:
+    """Solve, pin what breaks its limits, and solve again. `runs` numbers the connected groups of rows.
+
+    In each run, overshoots are pinned before values that only point the wrong way (whose limit is zero).
+    """
+    count = len(low)
+    found = solve(chains)
+    pinned, releases = np.zeros(count, bool), np.zeros(count, int)
+
+    def in_a_run_with(marked: Bools) -> Bools:
+        hit = np.zeros(runs.max() + 1, bool)
+        hit[runs[marked]] = True
+        return hit[runs]
+
+    while True:
+        allowed = np.minimum(np.maximum(found, low), high)
+        broken = allowed != found
+        if not broken.any() and not pinned.any():
+            return found
+        overshoot = broken & (allowed != 0)
+        pin = overshoot | (broken & ~in_a_run_with(overshoot))
+        wanted = chains.base + chains.back * found[chains.before] + chains.ahead * found[chains.after]
+        pulled_in = ((wanted > found) & (found < high)) | ((wanted < found) & (found > low))
+        release = pinned & pulled_in & (releases < MAX_RELEASES) & ~in_a_run_with(broken)
+        rows = np.flatnonzero(in_a_run_with(pin | release))
+        if not len(rows):
+            return found
+        pinned = (pinned | pin) & ~release
+        releases += release
+        renumbered = np.zeros(count, int)
+        renumbered[rows] = np.arange(len(rows))
+        free = ~pinned[rows]
+        found[rows] = solve(
+            Chains(
+                np.where(free, chains.base[rows], allowed[rows]),
+                chains.back[rows] * free,
+                chains.ahead[rows] * free,
+                renumbered[chains.before[rows]],
+                renumbered[chains.after[rows]],
+            )
+        )
