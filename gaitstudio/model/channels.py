@@ -11,7 +11,7 @@ AXES = {
     "rotation": "xyz",  # Euler angles, in the order that the clip gives for the target
     "quaternion": "wxyz",
     "scale": "xyz",
-    "roll": "xyz",  # Euler XYZ: how a foot has rolled off its flat pose, on top of its footprint
+    "roll": "xyz",  # axis times angle: how a foot has rolled off its flat pose, on top of its footprint
     "adjust": "xyz",  # metres in world space that the engines add: the hips' give, a swing's clearance
 }
 ANGLE_PARTS = ("rotation", "roll")  # radians here; degrees in files and in the window

@@ -1,11 +1,47 @@
-"""Turns a clip into the motion of a skeleton."""
+"""Turns a clip into the motion of a skeleton: its joints' own channels, then the body control, then the legs."""
 
-from gaitstudio.maths.arrays import Floats
+from collections.abc import Iterable
+
+from gaitstudio.maths import quat
+from gaitstudio.maths.arrays import UP, Floats
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.motion import Motion
-from gaitstudio.model.rig import Rig
-from gaitstudio.model.sampling import sample_clip
+from gaitstudio.model.rig import BODY_CONTROL, Rig
+from gaitstudio.model.sampling import sample_clip, sample_rotation
+from gaitstudio.rig.controls import carry_body, foot_pose, has_control
+from gaitstudio.rig.ik import solve_leg
+from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.soles import foot_joints
 
 
-def solve_clip(rig: Rig, clip: Clip, frames: Floats | None = None) -> Motion:
-    return sample_clip(rig.skeleton, clip, frames)
+def carried_pose(rig: Rig, clip: Clip, frames: Floats, joints: Iterable[int] | None = None) -> Posing:
+    """The pose before the legs are solved. With `joints`, only they and their ancestors are animated."""
+    posing = Posing(rig.skeleton, sample_clip(rig.skeleton, clip, frames, joints))
+    carry_body(rig, clip, posing, frames)
+    return posing
+
+
+def leg_joints(rig: Rig) -> list[int]:
+    """Every joint that solving the legs reads."""
+    targets = [leg.target for leg in rig.legs if leg.target is not None]
+    return [joint for leg in rig.legs for joint in (*leg.chain, *foot_joints(leg))] + targets
+
+
+def solve_clip(rig: Rig, clip: Clip, frames: Floats | None = None, joints: Iterable[int] | None = None) -> Motion:
+    """On every frame of the clip by default. Held feet are exactly still from each of the frames to the next.
+
+    Naming `joints` saves work on a long clip: only they, their ancestors and the legs are then animated.
+    """
+    frames = clip.frames if frames is None else frames
+    posing = carried_pose(rig, clip, frames, None if joints is None else [*joints, *leg_joints(rig)])
+    up = UP
+    if has_control(rig, clip, BODY_CONTROL):
+        up = quat.rotate(sample_rotation(clip, BODY_CONTROL, frames), UP)
+    for leg in rig.legs:
+        if has_control(rig, clip, leg.control):
+            foot = foot_pose(rig, clip, posing, leg, frames)
+            solve_leg(rig, posing, leg, foot.ankle, foot.rotation, foot.held.astype(float), up)
+        elif leg.target is not None:
+            target = posing.world(leg.target)
+            solve_leg(rig, posing, leg, target.position, target.rotation, up=up)
+    return posing.motion()

@@ -1,0 +1,54 @@
+"""Filters along the first axis of evenly sampled data. Beyond the ends, the end values hold."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from gaitstudio.maths.arrays import Floats
+
+
+def _windows(values: Floats, radius: int) -> Floats:
+    padded = values[np.clip(np.arange(-radius, len(values) + radius), 0, len(values) - 1)]
+    return sliding_window_view(padded, 2 * radius + 1, axis=0)
+
+
+def smoothed(values: Floats, radius: float) -> Floats:
+    """A bell-weighted mean over `radius` samples to each side."""
+    reach = round(radius)
+    weights = np.hanning(2 * reach + 3)[1:-1]
+    return _windows(values, reach) @ (weights / weights.sum())
+
+
+def widened(values: Floats, radius: float) -> Floats:
+    """The largest value within `radius` samples."""
+    return _windows(values, round(radius)).max(axis=-1)
+
+
+def smooth_cover(values: Floats, radius: float) -> Floats:
+    """A smooth signal that is nowhere below the values."""
+    return smoothed(widened(values, radius), radius)
+
+
+def continued(values: Floats, count: int) -> Floats:
+    """`count` more samples at each end, at the rate of change of that end."""
+    if len(values) < 2:
+        return np.repeat(values, 2 * count + 1, axis=0)
+    steps = np.arange(1, count + 1).reshape((-1,) + (1,) * (values.ndim - 1))
+    before, after = values[0] - steps[::-1] * (values[1] - values[0]), values[-1] + steps * (values[-1] - values[-2])
+    return np.concatenate([before, values, after])
+
+
+def smoothed_trend(values: Floats, radius: float) -> Floats:
+    """`smoothed`, but a steady rise stays straight to the ends. They are continued by reflection through themselves."""
+    reach = round(radius)
+    padding = [(reach, reach)] + [(0, 0)] * (values.ndim - 1)
+    return smoothed(np.pad(values, padding, mode="reflect", reflect_type="odd"), reach)[reach : reach + len(values)]
+
+
+def upper_hull(values: Floats) -> Floats:
+    """A string pulled taut over the values from the first to the last."""
+    index = np.arange(len(values))
+    rise = (values[None, :] - values[:, None]) / np.maximum(index[None, :] - index[:, None], 1)
+    corners = [0]
+    while (at := corners[-1]) < len(values) - 1:
+        corners.append(len(values) - 1 - int(rise[at, :at:-1].argmax()))
+    return np.interp(index, corners, values[corners])

@@ -1,0 +1,71 @@
+"""From a footprint and a roll to the pose of the foot.
+
+A foot's control is its footprint. The roll on top pivots on whatever part of the sole is lowest, so a held foot can
+rock from heel to toe without sliding, however sparse its keys are.
+"""
+
+from itertools import combinations_with_replacement
+from typing import NamedTuple
+
+import numpy as np
+
+from gaitstudio.maths import quat
+from gaitstudio.maths.arrays import TINY, Bools, Floats, Ints, runs
+from gaitstudio.model.clip import Sole
+from gaitstudio.model.rig import Leg
+from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.soles import sole_points
+
+
+class Rolled(NamedTuple):
+    """A foot in its footprint's space, resting on the plane z = 0."""
+
+    ankle: Floats  # (frames, 3)
+    rotation: Floats  # (frames, 4)
+    points: Floats  # (frames, points, 3)
+
+
+def rolled_foot(posing: Posing, leg: Leg, sole: Sole, roll: Floats, held: Bools) -> Rolled:
+    """`roll` is (frames, 3), axis times angle. The toes keep the bend that `posing` gives them."""
+    foot = posing.world(leg.foot)
+    rotation = quat.multiply(quat.from_rotation_vector(roll), sole.flat_rotation)
+    turn = quat.to_matrix(quat.multiply(rotation, quat.inverse(foot.rotation)))
+    points = (sole_points(posing, sole) - foot.position[:, None]) @ turn.swapaxes(1, 2)
+    ankle = -np.einsum("fpa->fa", points) / points.shape[1]
+    ankle[:, 2] = -np.minimum.reduce(list(points[:, :, 2].T))
+    ankle += _pivot_shift(points + ankle[:, None], sole.joints, held, np.abs(roll).sum(axis=1))
+    return Rolled(ankle, rotation, points + ankle[:, None])
+
+
+def pivot_moves(points: Floats, joints: Ints) -> Floats:
+    """(frames - 1, 3): from each frame to the next, how the part of the sole that bears on the ground moves.
+
+    That part keeps its height above the sole's lowest point. While the foot tips from heel to toe it lies between them.
+    """
+    pairs = [(a, b) for a, b in combinations_with_replacement(range(len(joints)), 2) if joints[a] == joints[b]]
+    first, second = np.array(pairs).T
+    height = points[:, :, 2] - np.minimum.reduce(list(points[:, :, 2].T))[:, None]
+    rise, level = np.diff(height, axis=0), height[1:] + height[:-1]
+    gap = rise[:, first] - rise[:, second]
+    share = np.clip(rise[:, first] / np.where(np.abs(gap) < TINY, np.inf, gap), 0, 1)
+
+    def blend(values: Floats) -> Floats:
+        return values[:, first] * (1 - share) + values[:, second] * share
+
+    # A rise would add up from frame to frame and lift the foot off the ground, so it counts for more than height.
+    best = (4 * np.abs(blend(rise)) + blend(level)).argmin(axis=1)
+    rows, moves = np.arange(len(best)), np.diff(points, axis=0)
+    weight = share[rows, best][:, None]
+    return moves[rows, first[best]] * (1 - weight) + moves[rows, second[best]] * weight
+
+
+def _pivot_shift(points: Floats, joints: Ints, held: Bools, tilt: Floats) -> Floats:
+    """What keeps the pivot still: nothing where a plant lies flattest, and fading away through each swing."""
+    if len(held) < 2 or not held.any():
+        return np.zeros((len(held), 3))
+    shift = np.zeros((len(held), 3))
+    shift[1:] = -np.cumsum(pivot_moves(points, joints), axis=0)
+    for start, stop in runs(held).tolist():
+        shift[start:stop] -= shift[start + tilt[start:stop].argmin()].copy()
+    known = np.flatnonzero(held)
+    return np.array([np.interp(np.arange(len(held)), known, axis) for axis in shift[known].T]).T

@@ -1,0 +1,176 @@
+"""One solver for legs of any number of segments: change all bends by one parameter, then aim the chain."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaitstudio.maths import quat
+from gaitstudio.maths.arrays import TINY, UP, Floats, cross, dot, length, level_direction, smoothstep, unit
+from gaitstudio.model.motion import Motion, world_positions
+from gaitstudio.model.rig import Leg, Rig
+from gaitstudio.model.skeleton import Skeleton
+from gaitstudio.rig.posing import Posing
+
+COMFORTABLE_REACH = 0.975  # of a straight leg. Above it a knee pops; below it a walk crouches
+STRAIGHT = 0.02  # the sine of a bend too slight to show which way the joint hinges
+LEAST_FOLD = 0.15  # radians of bend that a straight joint is taken to have, so that it can fold at all
+MOST_BEND = 2.9  # radians; beyond it the segments pass through each other
+SEARCH_STEPS = 12  # enough for a millionth of the leg
+SHEAR_PASSES = 3  # each one divides the error that uneven scale causes by ten or more
+
+
+@dataclass(frozen=True, eq=False)
+class Limb:
+    """A leg as the clip's own channels pose it, in world space. That pose is where the solver starts."""
+
+    hip: Floats  # (frames, 3)
+    bones: list[Floats]  # each (frames, 3), from a joint of the chain to the next, the last one to the foot
+    hinges: list[Floats]  # unit axes between the bones; turning about one bends the leg further
+    bends: list[Floats]  # (frames,) radians about those axes
+
+    def span(self, turns: list[Floats]) -> Floats:
+        """From the hip to the foot, with each hinge turned further."""
+        span = self.bones[-1]
+        for bone, hinge, turn in zip(self.bones[-2::-1], self.hinges[::-1], turns[::-1], strict=True):
+            along = hinge * dot(hinge, span)[:, None]
+            span = bone + along + (span - along) * np.cos(turn)[:, None] + cross(hinge, span) * np.sin(turn)[:, None]
+        return span
+
+    def turns(self, fold: Floats) -> list[Floats]:
+        """A `fold` of -1 straightens every joint, 0 leaves the leg alone, and 1 folds it as far as it goes."""
+        bent = [np.maximum(bend, 0) for bend in self.bends]
+        if not bent:
+            return []
+        room = np.min([np.maximum(MOST_BEND - bend, 0) / (bend + LEAST_FOLD) for bend in bent], axis=0)
+        return [fold * np.where(fold < 0, bend, room * (bend + LEAST_FOLD)) for bend in bent]
+
+    @property
+    def full_reach(self) -> Floats:
+        return length(self.span([-np.maximum(bend, 0) for bend in self.bends]))
+
+    @property
+    def own_reach(self) -> Floats:
+        return length(np.sum(self.bones, axis=0))
+
+
+def limb_of(rig: Rig, posing: Posing, leg: Leg) -> Limb:
+    joints = [posing.world(joint) for joint in (*leg.chain, leg.foot)]
+    bones = [lower.position - upper.position for upper, lower in zip(joints, joints[1:], strict=False)]
+    hinges, bends = [], []
+    for index, (upper, lower) in enumerate(zip(bones, bones[1:], strict=False)):
+        rotation, normal = joints[index].rotation, cross(unit(upper), unit(lower))
+        local = quat.rotate(quat.inverse(rotation), normal).mean(axis=0)
+        if length(local) < STRAIGHT:
+            local = _forward_hinge(rig, leg.chain[index], index)
+        hinge = quat.rotate(rotation, unit(local))
+        hinges.append(hinge)
+        bends.append(
+            np.arctan2(dot(cross(upper, lower), hinge), dot(upper, lower) - dot(upper, hinge) * dot(lower, hinge))
+        )
+    return Limb(joints[0].position, bones, hinges, bends)
+
+
+def _forward_hinge(rig: Rig, joint: int, index: int) -> Floats:
+    """In the joint's own space, the axis that puts the first knee forward and the next one back."""
+    rotation = quat.IDENTITY
+    for link in (joint, *rig.skeleton.ancestors(joint)):
+        rotation = quat.multiply(rig.skeleton.rest_rotation[link], rotation)
+    return quat.rotate(quat.inverse(rotation), cross(level_direction(rig.forward), -UP) * (-1) ** index)
+
+
+def solve_leg(
+    rig: Rig,
+    posing: Posing,
+    leg: Leg,
+    position: Floats,
+    rotation: Floats,
+    strained: Floats | float = 1.0,
+    up: Floats = UP,
+) -> None:
+    """Bring the foot joint to a world position and rotation, or as near as the leg reaches.
+
+    Where `strained` is 0 the leg extends no further than is comfortable, or than the clip itself has it; at 1 it may
+    straighten. A leg of one segment cannot bend, so it slides in its socket.
+    """
+    if len(leg.chain) > 1:
+        goal = position
+        for remaining in range(SHEAR_PASSES if posing.shears(leg.foot) else 0, -1, -1):
+            _bend_and_aim(rig, posing, leg, goal, strained, up)
+            if remaining:
+                goal = (
+                    position
+                    + posing.world(leg.foot).position
+                    - _exact_position(rig.skeleton, posing.motion(), leg.foot)
+                )
+    elif leg.chain:
+        hip, limb = posing.world(leg.chain[0]), limb_of(rig, posing, leg)
+        aim = quat.between(limb.bones[0], position - limb.hip)
+        posing.place(leg.chain[0], position - quat.rotate(aim, limb.bones[0]), quat.multiply(aim, hip.rotation))
+    follows = len(leg.chain) > 1 or (bool(leg.chain) and leg.chain[0] in rig.skeleton.ancestors(leg.foot))
+    posing.place(leg.foot, None if follows else position, rotation)
+
+
+def _exact_position(skeleton: Skeleton, motion: Motion, joint: int) -> Floats:
+    return world_positions(skeleton, motion, [joint])[:, 0]
+
+
+def _bend_and_aim(rig: Rig, posing: Posing, leg: Leg, position: Floats, strained: Floats | float, up: Floats) -> None:
+    limb, wanted = limb_of(rig, posing, leg), position - posing.world(leg.chain[0]).position
+    full = limb.full_reach
+    relaxed = np.maximum(COMFORTABLE_REACH * full, limb.own_reach)
+    turns = _turns_for(limb, np.minimum(length(wanted), relaxed + strained * np.maximum(full - relaxed, 0)))
+    span = limb.span(turns)
+    turn = aim = _aim(span, wanted, up)
+    rotations = [posing.world(joint).rotation for joint in leg.chain]
+    posing.place(leg.chain[0], rotation=quat.multiply(aim, rotations[0]))
+    for joint, rotation, hinge, angle in zip(leg.chain[1:], rotations[1:], limb.hinges, turns, strict=True):
+        turn = quat.multiply(turn, quat.from_axis_angle(hinge, angle))
+        posing.place(joint, rotation=quat.multiply(turn, rotation))
+    if leg.chain[-1] not in rig.skeleton.ancestors(leg.foot):
+        posing.place(leg.foot, limb.hip + quat.rotate(aim, span))
+
+
+def _turns_for(limb: Limb, distance: Floats) -> list[Floats]:
+    """The hinge turns that put the foot `distance` from the hip."""
+    if len(limb.hinges) == 1:
+        (upper, lower), hinge, bend = limb.bones, limb.hinges[0], limb.bends[0]
+        fixed = dot(upper, hinge) * dot(lower, hinge)
+        swing = np.hypot(dot(upper, lower) - fixed, dot(cross(upper, lower), hinge))
+        cosine = ((distance**2 - dot(upper, upper) - dot(lower, lower)) / 2 - fixed) / np.maximum(swing, TINY)
+        return [np.where(swing > TINY, np.arccos(np.clip(cosine, np.cos(MOST_BEND), 1)) - bend, 0.0)]
+
+    full = limb.full_reach
+    goal = np.sqrt(np.maximum(full - distance, 0))
+
+    def excess(fold: Floats) -> Floats:
+        # Near a straight leg the shortening grows with the square of the fold; its root is nearly linear.
+        return np.sqrt(np.maximum(full - length(limb.span(limb.turns(fold))), 0)) - goal
+
+    near = np.zeros(len(distance))
+    near_excess = excess(near)
+    far = np.where(near_excess < 0, 1.0, -1.0)
+    far_excess = excess(far)
+    unreachable, limit = near_excess * far_excess > 0, far
+    for _ in range(SEARCH_STEPS):  # regula falsi, Illinois variant
+        gap = far_excess - near_excess
+        fold = np.clip(far - far_excess * (far - near) / np.where(np.abs(gap) < TINY, np.inf, gap), -1, 1)
+        found = excess(fold)
+        crossed = found * far_excess < 0
+        near, near_excess = np.where(crossed, far, near), np.where(crossed, far_excess, near_excess / 2)
+        far, far_excess = fold, found
+        if np.abs(found[~unreachable]).max(initial=0) < 1e-7 * np.sqrt(full.max()):
+            break
+    return limb.turns(np.where(unreachable, limit, far))
+
+
+def _aim(span: Floats, wanted: Floats, up: Floats) -> Floats:
+    """A leg under the body swings straight to its goal. A sprawled one first swivels, so that its knee stays on top."""
+    level, level_wanted = (vector - up * dot(vector, up)[:, None] for vector in (span, wanted))
+    sideways = np.minimum(length(unit(span) - up * dot(unit(span), up)[:, None]).min(), 1.0)
+    sprawl = smoothstep((sideways - 0.4) / 0.3)
+    if not sprawl:
+        return quat.between(span, wanted)
+    angle = np.arctan2(dot(cross(level, level_wanted), up), dot(level, level_wanted))
+    # A goal under the hip has no bearing to swivel to.
+    swivel = quat.from_axis_angle(up, angle * sprawl * smoothstep(3 * length(level_wanted) / (length(level) + TINY)))
+    return quat.multiply(quat.between(quat.rotate(swivel, span), wanted), swivel)

@@ -1,0 +1,96 @@
+"""A pose that is being worked on, for all frames at once."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gaitstudio.maths import quat
+from gaitstudio.maths.arrays import TINY, Floats
+from gaitstudio.model.motion import Motion
+from gaitstudio.model.skeleton import Skeleton
+
+UNEVEN_SCALE = 1e-4  # axes that differ by more than this share shear their children
+
+
+class Placed(NamedTuple):
+    """A joint in world space: (frames, 3), (frames, 4) and (frames, 3)."""
+
+    position: Floats
+    rotation: Floats
+    scale: Floats
+
+
+_WORLD = Placed(np.zeros(3), quat.IDENTITY, np.ones(3))
+
+
+class Posing:
+    """Reads and sets joints in world space. Exact where scales are the same along all three axes."""
+
+    def __init__(self, skeleton: Skeleton, motion: Motion) -> None:
+        self.skeleton, self._original = skeleton, motion
+        self._location: dict[int, Floats] = {}
+        self._rotation: dict[int, Floats] = {}
+        self._world: dict[int, Placed] = {}
+
+    def world(self, joint: int) -> Placed:
+        if joint < 0:
+            return _WORLD
+        if joint not in self._world:
+            for link in [*reversed(self.skeleton.ancestors(joint)), joint]:
+                if link not in self._world:
+                    self._world[link] = self._from_parent(link)
+        return self._world[joint]
+
+    def _from_parent(self, joint: int) -> Placed:
+        location = self._location.get(joint, self._original.location[:, joint])
+        rotation = self._rotation.get(joint, self._original.rotation[:, joint])
+        scale, above = self._original.scale[:, joint], int(self.skeleton.parents[joint])
+        if above < 0:
+            return Placed(location, rotation, scale)
+        parent = self._world[above]
+        position = parent.position + quat.rotate(parent.rotation, parent.scale * location)
+        return Placed(position, quat.multiply(parent.rotation, rotation), parent.scale * scale)
+
+    def place(self, joint: int, position: Floats | None = None, rotation: Floats | None = None) -> None:
+        """Set a joint's world position or rotation. Its descendants follow."""
+        parent, now = self.world(int(self.skeleton.parents[joint])), self.world(joint)
+        undo = quat.inverse(parent.rotation)
+        if position is not None:
+            position = np.broadcast_to(position, now.position.shape)
+            scale = np.where(np.abs(parent.scale) < TINY, 1.0, parent.scale)
+            self._location[joint] = quat.rotate(undo, position - parent.position) / scale
+        if rotation is not None:
+            rotation = np.broadcast_to(rotation, now.rotation.shape)
+            self._rotation[joint] = quat.multiply(undo, rotation)
+        self._forget_below(joint)
+        self._world[joint] = Placed(
+            now.position if position is None else position, now.rotation if rotation is None else rotation, now.scale
+        )
+
+    def carry(self, joint: int, shift: Floats, turn: Floats) -> None:
+        """Turn a joint about the world's origin, then shift it."""
+        now = self.world(joint)
+        self.place(joint, shift + quat.rotate(turn, now.position), quat.multiply(turn, now.rotation))
+
+    def _forget_below(self, joint: int) -> None:
+        stale = list(self.skeleton.children[joint])
+        for child in stale:
+            if self._world.pop(child, None) is not None:
+                stale.extend(self.skeleton.children[child])
+
+    def shears(self, joint: int) -> bool:
+        """Whether uneven scale above the joint makes `world` only an approximation."""
+        scale = self._original.scale[:, self.skeleton.ancestors(joint)]
+        uneven = np.abs(scale[..., 1:] - scale[..., :1]) > UNEVEN_SCALE * np.abs(scale[..., :1])
+        return bool(uneven.any())
+
+    def motion(self) -> Motion:
+        original = self._original
+        parts = []
+        for values, changes in ((original.location, self._location), (original.rotation, self._rotation)):
+            if changes:
+                values = values.copy(order="K")
+                for joint, changed in changes.items():
+                    values[:, joint] = changed
+            parts.append(values)
+        return Motion(original.frames, original.fps, parts[0], parts[1], original.scale)

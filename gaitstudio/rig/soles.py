@@ -1,0 +1,98 @@
+"""Finds the underside of a foot."""
+
+import numpy as np
+
+from gaitstudio.maths import quat, transform
+from gaitstudio.maths.arrays import Floats, length, level_direction, unit
+from gaitstudio.model.clip import Clip, Sole
+from gaitstudio.model.motion import Motion, rest_motion, world_matrices
+from gaitstudio.model.rig import Leg, Rig
+from gaitstudio.rig.posing import Posing
+
+# In legs:
+SUNKEN_FLOOR = 0.05  # feet that reach less far below 0 have only sunk into a floor at 0
+RAISED_FLOOR = 0.3  # and feet whose joints are no higher than this may still stand on it
+SOLE_THICKNESS = 0.04  # skin this near the foot's lowest skin belongs to the sole
+POINTED = 0.04  # a sole shorter than this is a point
+INSIDE_OUTLINE = 0.8  # heels and toes are rounded, so they touch the ground short of their ends
+BARE_HEEL, BARE_TOE = 0.3, 0.35  # without a skin, as shares of the distance from ankle to ball
+
+
+def foot_joints(leg: Leg) -> list[int]:
+    return [leg.foot, *leg.toes]
+
+
+def floor_under(rig: Rig, lowest_joint: float) -> float:
+    """The floor is at 0 unless the lowest height of any foot joint says otherwise."""
+    plausible = -SUNKEN_FLOOR * rig.leg_length <= lowest_joint <= RAISED_FLOOR * rig.leg_length
+    loose_legs = lowest_joint > 0 and not any(leg.chain for leg in rig.legs)  # their only joint is the hip
+    return 0.0 if plausible or loose_legs else lowest_joint
+
+
+def measure_sole(rig: Rig, leg: Leg, flat: Motion, floor: float) -> Sole:
+    """The sole of a foot that stands flat on the floor in the one frame of `flat`: heel, tip and a pad under each joint."""
+    skeleton, joints, posing = rig.skeleton, foot_joints(leg), Posing(rig.skeleton, flat)
+    places = {joint: posing.world(joint).position[0] for joint in joints}
+    ankle, height = places[leg.foot], min(floor, *(place[2] for place in places.values()))
+    toe = max(joints, key=lambda joint: float(length((places[joint] - ankle)[:2])))
+    ball = (places[toe] - ankle) * [1, 1, 0]
+    along = unit(ball) if length(ball) > POINTED * rig.leg_length else level_direction(rig.forward)
+    behind, ahead = _overhang(rig, leg, flat, ankle, ball, along)
+
+    pads = [(joint, places[joint]) for joint in joints]
+    if behind + ahead + length(ball) > POINTED * rig.leg_length:
+        # The pad under a toe is the far end of the bone before it too, so that each bone can rock from end to end.
+        pads += [
+            (int(skeleton.parents[joint]), places[joint]) for joint in leg.toes if skeleton.parents[joint] in joints
+        ]
+        pads += [(leg.foot, ankle - behind * along), (toe, places[toe] + ahead * along)]
+    points = [
+        quat.rotate(quat.inverse(posing.world(joint).rotation[0]), np.array([*place[:2], height]) - places[joint])
+        for joint, place in pads
+    ]
+    return Sole(posing.world(leg.foot).rotation[0].copy(), np.array([joint for joint, _ in pads]), np.array(points))
+
+
+def _overhang(rig: Rig, leg: Leg, flat: Motion, ankle: Floats, ball: Floats, along: Floats) -> tuple[float, float]:
+    """How far the sole reaches behind the ankle and ahead of the last toe."""
+    size, skin = float(length(ball)), _skin_of(rig, leg, flat)
+    if not len(skin):
+        has_tip = len(leg.toes) > 1
+        return BARE_HEEL * size, 0.0 if has_tip else BARE_TOE * size
+    underside = skin[skin[:, 2] <= skin[:, 2].min() + SOLE_THICKNESS * rig.leg_length]
+    reach = (underside - ankle) @ along
+    return INSIDE_OUTLINE * max(-float(reach.min()), 0.0), INSIDE_OUTLINE * max(float(reach.max()) - size, 0.0)
+
+
+def _skin_of(rig: Rig, leg: Leg, pose: Motion) -> Floats:
+    """The world positions of the vertices that mostly follow the foot."""
+    skin = rig.skin
+    if skin is None:
+        return np.zeros((0, 3))
+    mine = (np.isin(skin.slot_joints, foot_joints(leg))[skin.slots] * skin.weights).sum(axis=1) > 0.5
+    moves = world_matrices(rig.skeleton, pose)[0, skin.slot_joints] @ skin.inverse_bind
+    return (transform.apply(moves[skin.slots[mine]], skin.vertices[mine, None]) * skin.weights[mine, :, None]).sum(
+        axis=1
+    )
+
+
+def sole_of(rig: Rig, clip: Clip, leg: Leg) -> Sole:
+    """The clip's own sole for that foot, or else the one of the rest pose."""
+    sole = clip.soles.get(leg.control)
+    if sole is not None and sole.joints[0] == leg.foot:
+        return sole
+    rest = rest_motion(rig.skeleton)
+    posing = Posing(rig.skeleton, rest)
+    lowest = min(posing.world(joint).position[0, 2] for each in (leg, *rig.legs) for joint in foot_joints(each))
+    return measure_sole(rig, leg, rest, floor_under(rig, float(lowest)))
+
+
+def sole_points(posing: Posing, sole: Sole) -> Floats:
+    """(frames, points, 3) in world space."""
+    points = np.empty((len(posing.world(int(sole.joints[0])).position), len(sole.joints), 3))
+    for joint in set(sole.joints.tolist()):
+        placed, mine = posing.world(joint), sole.joints == joint
+        points[:, mine] = placed.position[:, None] + (quat.to_matrix(placed.rotation) @ sole.points[mine].T).swapaxes(
+            1, 2
+        )
+    return points
