@@ -1,0 +1,91 @@
+"""Finds the triangles that lie straight above or below many points at once."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaitstudio.maths.arrays import Floats, Ints
+
+ON_THE_EDGE = 1e-6  # of a triangle's size; without it a point on a shared edge can fall between both triangles
+MOST_CELLS_PER_TRIANGLE = 12  # on average; long diagonal triangles make a finer grid cost more than it saves
+MOST_PAIRS = 500_000  # points and triangles tested at once, which bounds the memory
+
+
+@dataclass(frozen=True, eq=False)
+class Hits:
+    """In order of the points."""
+
+    points: Ints
+    triangles: Ints
+    heights: Floats
+
+
+def _counting(counts: Ints) -> tuple[Ints, Ints]:
+    """For counts (2, 3): the owners 0 0 1 1 1, and the ranks 0 1 0 1 2."""
+    owners = np.repeat(np.arange(len(counts)), counts)
+    return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
+
+
+class TriangleGrid:
+    """The grid's lines crowd where the triangles do, so a detailed patch on a vast plane is still quick."""
+
+    def __init__(self, corners: Floats) -> None:
+        """`corners` is (triangles, 3, 3). Seen from above, each triangle must have some area."""
+        a, b, c = corners[:, 0], corners[:, 1], corners[:, 2]
+        u, v = b - a, c - a
+        area = u[:, 0] * v[:, 1] - u[:, 1] * v[:, 0]
+        inverse = np.array([v[:, 1], -v[:, 0], -u[:, 1], u[:, 0]]) / area
+        self._table = np.vstack([a[:, :2].T, inverse, a[:, 2], u[:, 2], v[:, 2]])
+
+        low, high = np.minimum(np.minimum(a, b), c)[:, :2].T, np.maximum(np.maximum(a, b), c)[:, :2].T
+        middles = np.sort((low + high)[:, :: len(corners) // 20_000 + 1] / 2, axis=1)
+        side = int(np.sqrt(len(corners) / 2)) + 1
+        while True:
+            self._lines = [np.unique(row[np.arange(1, side) * len(row) // side]) for row in middles]
+            first, last = self._cells(low), self._cells(high)
+            spans = last - first + 1
+            if side == 1 or spans.prod(axis=0).sum() <= MOST_CELLS_PER_TRIANGLE * len(corners) + 50_000:
+                break
+            side = side * 2 // 3
+        self._rows = len(self._lines[1]) + 1
+        owners, ranks = _counting(spans.prod(axis=0))
+        column, row = np.divmod(ranks, spans[1][owners])
+        cells = (first[0][owners] + column) * self._rows + first[1][owners] + row
+        self._members = owners[np.argsort(cells)]
+        self._counts = np.bincount(cells, minlength=(len(self._lines[0]) + 1) * self._rows)
+        self._starts = np.cumsum(self._counts) - self._counts
+
+    def _cells(self, xy: Floats) -> Ints:
+        return np.array([np.searchsorted(lines, values) for lines, values in zip(self._lines, xy, strict=True)])
+
+    def hits(self, points: Floats) -> Hits:
+        """Every triangle on the vertical line through each of the (points, 2 or 3)."""
+        column, row = self._cells(points[:, :2].T)
+        cells = column * self._rows + row
+        if len(points) > 1 and self._counts[cells].sum() > MOST_PAIRS:
+            half = len(points) // 2
+            a, b = self.hits(points[:half]), self.hits(points[half:])
+            return Hits(np.r_[a.points, b.points + half], np.r_[a.triangles, b.triangles], np.r_[a.heights, b.heights])
+        owners, ranks = _counting(self._counts[cells])
+        triangles = self._members[self._starts[cells][owners] + ranks]
+        x0, y0, ux, uy, vx, vy = (values[triangles] for values in self._table[:6])
+        x, y = points[:, 0][owners] - x0, points[:, 1][owners] - y0
+        u, v = ux * x + uy * y, vx * x + vy * y
+        inside = np.flatnonzero((np.minimum(u, v) >= -ON_THE_EDGE) & (u + v <= 1 + ON_THE_EDGE))
+        z0, rise_u, rise_v = self._table[6:, triangles[inside]]
+        return Hits(owners[inside], triangles[inside], z0 + u[inside] * rise_u + v[inside] * rise_v)
+
+
+def connected_pieces(corners: Floats, tolerance: float) -> Ints:
+    """A label for each triangle, shared by those that are joined at corners no further apart than `tolerance`."""
+    keys = np.round(corners.reshape(-1, 3) / tolerance).astype(np.int64)
+    order = np.lexsort(keys.T)
+    joined = (keys[order[1:]] == keys[order[:-1]]).all(axis=1)
+    a, b = order[1:][joined] // 3, order[:-1][joined] // 3
+    labels = np.arange(len(corners))
+    while (apart := labels[a] != labels[b]).any():
+        a, b = a[apart], b[apart]
+        np.minimum.at(labels, np.maximum(labels[a], labels[b]), np.minimum(labels[a], labels[b]))
+        while (labels != (shortened := labels[labels])).any():
+            labels = shortened
+    return labels

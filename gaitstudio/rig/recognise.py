@@ -1,0 +1,221 @@
+"""Finds a character's legs, body, root and facing, from shape, motion and names. See docs/legs.md."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gaitstudio.errors import GaitError
+from gaitstudio.maths.arrays import TINY, UP, Floats, cross, length, level_direction, unit
+from gaitstudio.model.clip import Clip, ClipRole
+from gaitstudio.model.motion import rest_matrices, world_matrices
+from gaitstudio.model.project import free_name
+from gaitstudio.model.rig import Leg, Rig
+from gaitstudio.model.sampling import sample_clip
+from gaitstudio.model.skeleton import Skeleton
+from gaitstudio.model.skin import Skin
+from gaitstudio.rig import recognise_names as names
+from gaitstudio.rig.recognise_facing import find_forward, leg_names
+from gaitstudio.rig.recognise_figure import Figure, Flesh, sample_flesh, survey
+from gaitstudio.rig.recognise_limbs import MOST_SEGMENTS, Limb, find_limbs, turning_joints
+
+POSES = 13  # taken from one clip; a prime, so that they do not keep hitting one phase of a repeated cycle
+ROOT_HEIGHT = 0.3  # of the hips' height: a joint above the legs in the hierarchy that stays below this is a root
+STANDS_WELL = 0.6  # the share of their length by which legs fall in a pose that needs no second opinion
+
+
+@dataclass(frozen=True, eq=False)
+class _Sample:
+    """A few poses of one clip, and the same half a frame later."""
+
+    clip: Clip
+    is_gait: bool
+    matrices: Floats
+    later: Floats
+
+    @property
+    def points(self) -> Floats:
+        return self.matrices[..., :3, 3]
+
+
+def recognise(skeleton: Skeleton, skin: Skin | None = None, clips: Iterable[Clip] | Mapping[str, Clip] = ()) -> Rig:
+    """The rig with what could be found. One with no legs is a result, not an error."""
+    if not len(skeleton):
+        return Rig(skeleton, skin)
+    rest, flesh = rest_matrices(skeleton), sample_flesh(skeleton, skin)
+    sample = _sample(skeleton, clips.values() if isinstance(clips, Mapping) else clips)
+    figure, limbs = _best_figure(skeleton, rest, flesh, sample)
+    if not limbs and flesh is not None:  # the skin may be no more than a prop
+        figure, limbs = _best_figure(skeleton, rest, None, sample)
+    if not limbs:
+        return Rig(skeleton, skin, leg_length=float(np.ptp(rest[:, :3, 3], axis=0).max()) / 2 or 1.0)
+    body, root = _body_and_root(figure, limbs, sample)
+    forward = find_forward(figure, limbs, body, _travel(sample, limbs, body))
+    legs = [
+        _leg(skeleton, name, limbs[index].chain, limbs[index].foot)
+        for index, name in leg_names(figure.points[[limb.foot for limb in limbs]], forward)
+    ]
+    return Rig(skeleton, skin, tuple(legs), body, root, forward, _leg_length(figure, legs))
+
+
+def make_leg(rig: Rig, foot_joint: int, segments: int | None = None) -> Leg:
+    """The leg that ends at this joint, with `segments` bones above it or as many as it seems to have.
+
+    It keeps the names of the rig's leg that it replaces, if it is on the same limb as one.
+    """
+    skeleton, figure = rig.skeleton, _rest_figure(rig)
+    line = figure.line(foot_joint)
+    related = {foot_joint, *skeleton.descendants(foot_joint)}
+    same = next((leg for leg in rig.legs if leg.foot in related or leg.foot in line), None)
+    others = [figure.line(leg.foot) for leg in rig.legs if leg is not same]
+    if sum(leg.foot in related for leg in rig.legs) > 1 or rig.body in related:
+        raise GaitError(f"{skeleton.names[foot_joint]} carries the body. Pick a joint at the end of a leg.")
+    trunk = {joint for other in others for joint in other} | set(figure.line(rig.body) if rig.body is not None else [])
+    free = [joint for joint in line[1:-1] if joint not in trunk]
+    if segments is None:
+        chain = turning_joints(figure, [*_up_to_a_fork(figure, free, foot_joint), foot_joint], [])
+    elif 0 <= segments <= min(len(free), MOST_SEGMENTS):
+        turning = turning_joints(figure, [*free, foot_joint], [])
+        joints = turning if segments <= len(turning) else tuple(free)
+        chain = joints[len(joints) - segments :]
+    else:
+        raise GaitError(
+            f"A leg that ends at {skeleton.names[foot_joint]} cannot have {segments} segments. "
+            f"Choose from 0 to {min(len(free), MOST_SEGMENTS)}, or pick a joint further down."
+        )
+    if same is not None:
+        return replace(same, chain=chain, foot=foot_joint, toes=tuple(skeleton.descendants(foot_joint)))
+    centre = figure.points[line[0] if rig.body is None else rig.body]
+    side = "l" if (figure.points[foot_joint] - centre) @ cross(UP, level_direction(rig.forward)) >= 0 else "r"
+    return _leg(skeleton, free_name(side, {leg.name for leg in rig.legs}), chain, foot_joint)
+
+
+def with_legs(rig: Rig, legs: Iterable[Leg]) -> Rig:
+    """The rig with these legs and their length. A body and a root are found if it has none."""
+    legs = list(legs)
+    if not legs:
+        return replace(rig, legs=())
+    for what in ("foot", "name", "control", "curve"):
+        values = [getattr(leg, what) for leg in legs]
+        if repeated := next((leg for leg in legs if values.count(getattr(leg, what)) > 1), None):
+            shown = rig.skeleton.names[repeated.foot] if what == "foot" else getattr(repeated, what)
+            raise GaitError(f"Two legs have the {what} {shown}. Give each leg its own.")
+    figure = _rest_figure(rig)
+    if len(legs) == 2:
+        legs = [legs[index] for index, _ in leg_names(figure.points[[leg.foot for leg in legs]], rig.forward)]
+    body, root = rig.body, rig.root
+    if body is None:
+        body, root = _body_and_root(figure, [Limb((*leg.chain, leg.foot), leg.chain, leg.foot) for leg in legs], None)
+    return replace(rig, legs=tuple(legs), body=body, root=root, leg_length=_leg_length(figure, legs))
+
+
+def _rest_figure(rig: Rig) -> Figure:
+    return survey(rig.skeleton, rest_matrices(rig.skeleton), sample_flesh(rig.skeleton, rig.skin))
+
+
+def _up_to_a_fork(figure: Figure, above: list[int], foot: int) -> list[int]:
+    """The joints above the foot, as far as one from which another long branch starts."""
+    children = figure.skeleton.children
+    for index in reversed(range(len(above))):
+        if any(children[child] for child in children[above[index]] if child not in (*above, foot)):
+            return above[index + 1 :]
+    return above
+
+
+def _leg(skeleton: Skeleton, name: str, chain: tuple[int, ...], foot: int) -> Leg:
+    control = free_name(f"foot_ik_{name}", skeleton.indices)
+    return Leg(name, chain, foot, tuple(skeleton.descendants(foot)), control, f"contact_{name}")
+
+
+def _leg_length(figure: Figure, legs: Sequence[Leg]) -> float:
+    lengths = []
+    for leg in legs:
+        toes = [figure.line(toe) for toe in leg.toes if figure.kept[toe]]
+        foot = max((figure.bones(line[line.index(leg.foot) :]).sum() for line in toes if leg.foot in line), default=0)
+        bones = figure.bones([*leg.chain, leg.foot]).sum() + foot
+        lengths.append(bones if leg.chain else max(bones, np.ptp(figure.extent([leg.foot])[:, 2])))
+    return float(np.mean(lengths)) or float(np.ptp(figure.points, axis=0).max()) / 2 or 1.0
+
+
+def _sample(skeleton: Skeleton, clips: Iterable[Clip]) -> _Sample | None:
+    """From the clip that is most surely a forward walk, or else from the first that moves."""
+
+    def is_gait(clip: Clip) -> bool:
+        found = names.words(clip.name)
+        return bool(found & names.GAIT) and not found & names.NOT_FORWARD
+
+    usable = [clip for clip in clips if clip.role is ClipRole.ANIMATION and clip.parts.keys() & skeleton.indices.keys()]
+    if not usable:
+        return None
+    clip = min(usable, key=lambda clip: (not is_gait(clip), "walk" not in clip.name.lower(), clip.end <= clip.start))
+    frames = clip.start + (clip.end - clip.start) * (np.arange(POSES) + 0.5) / POSES
+    matrices = world_matrices(skeleton, sample_clip(skeleton, clip, np.add.outer(frames, [0, 0.5]).ravel()))
+    return _Sample(clip, is_gait(clip) and clip.end > clip.start, matrices[::2], matrices[1::2])
+
+
+def _best_figure(
+    skeleton: Skeleton, rest: Floats, flesh: Flesh | None, sample: _Sample | None
+) -> tuple[Figure, list[Limb]]:
+    """The rest pose, unless it is folded or lies down and a pose of the clip stands much better."""
+    moving = None if sample is None else sample.points
+    gait = moving if sample is not None and sample.is_gait else None
+    figure = survey(skeleton, rest, flesh)
+    limbs = find_limbs(figure, gait, moving)
+    if sample is None or (best := _uprightness(figure, limbs)) > STANDS_WELL:
+        return figure, limbs
+    for matrices in sample.matrices[:: POSES // 3]:
+        posed = survey(skeleton, matrices, flesh)
+        found = find_limbs(posed, moving, moving)
+        if (score := _uprightness(posed, found) / 2) > best:
+            figure, limbs, best = posed, found, score
+    return figure, limbs
+
+
+def _uprightness(figure: Figure, limbs: Sequence[Limb]) -> float:
+    shares = []
+    for limb in limbs:
+        joints = [*limb.chain, limb.foot]
+        heights = figure.points[joints, 2]
+        shares.append((heights.max() - heights[-1]) / max(figure.bones(joints).sum(), TINY) if limb.chain else 0.5)
+    return float(np.mean(shares)) if shares else 0.0
+
+
+def _body_and_root(figure: Figure, limbs: Sequence[Limb], sample: _Sample | None) -> tuple[int, int | None]:
+    skeleton = figure.skeleton
+    hips = [(limb.chain or limb.joints)[0] for limb in limbs]
+    lines = [figure.line(hip)[:-1] for hip in hips]
+    shared = [joint for joint in lines[0] if all(joint in line for line in lines)]
+    in_legs = [joint for limb in limbs for joint in limb.joints]
+
+    floor = figure.extent(in_legs)[:, 2].min()
+    low = figure.points[:, 2] - floor < ROOT_HEIGHT * (figure.points[hips, 2].mean() - floor)
+    if sample is not None:  # a rest pose may have the hips on top of the root, where only the clip lifts them
+        heights = sample.points[..., 2] - sample.points[:, in_legs, 2].min(axis=1, keepdims=True)
+        heights = np.median(heights, axis=0)
+        low |= heights < min(ROOT_HEIGHT * heights[hips].mean(), heights[shared[-1]] / 2 if shared else 0)
+    trunk = []
+    for joint in reversed(shared):
+        animated = sample is not None and "location" in sample.clip.parts.get(skeleton.names[joint], ())
+        if low[joint] or (trunk and not figure.points[joint].round(6).any() and not animated):
+            break
+        trunk.append(joint)
+    if trunk:
+        body = trunk[-1]
+    else:  # the legs hang from the root, and the trunk beside them
+        beside = skeleton.children[shared[-1]] if shared else np.flatnonzero(skeleton.parents < 0).tolist()
+        choices = [joint for joint in beside if figure.kept[joint] and joint not in in_legs] or shared[-1:] or hips
+        body = max(choices, key=lambda j: (not low[j], len(figure.extent([j, *skeleton.descendants(j)]))))
+    parent = int(skeleton.parents[body])
+    return body, parent if parent >= 0 and low[parent] else None
+
+
+def _travel(sample: _Sample | None, limbs: Sequence[Limb], body: int) -> Floats | None:
+    """The way an in-place forward walk goes: against its lowest feet. None if the clip travels, and so may turn."""
+    if sample is None or not sample.is_gait:
+        return None
+    feet = [limb.joints[-1] for limb in limbs]
+    places = sample.points[:, feet]
+    if length(np.ptp(sample.points[:, body], axis=0)) > length(sample.points[0, body] - places[0]).mean():
+        return None
+    moves = (sample.later[:, feet, :3, 3] - places)[places[..., 2] <= np.median(places[..., 2], axis=0)]
+    return -unit(moves * [1.0, 1.0, 0.0]).mean(axis=0) * 2

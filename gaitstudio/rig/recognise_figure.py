@@ -1,0 +1,162 @@
+"""A skeleton as leg recognition sees it: one pose, without helper joints, and with loose feet put on their legs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from gaitstudio.maths import transform
+from gaitstudio.maths.arrays import Bools, Floats, Ints, length
+from gaitstudio.model.skeleton import Skeleton
+from gaitstudio.model.skin import Skin
+from gaitstudio.rig import recognise_names as names
+
+SKIN_SAMPLES = 6000  # vertices; more tell nothing new about where a joint's flesh is
+LEAST_WEIGHT = 0.1  # a joint with less say than this in every vertex moves no flesh of its own
+COINCIDENT = 0.05  # of the neighbouring bone's length
+LONGEST_SHIN = 2.0  # thighs: a loose foot further from a knee than this belongs to something else
+GROUND_LEVEL = 0.25  # of the figure's height: where loose feet are looked for
+
+
+@dataclass(frozen=True, eq=False)
+class Flesh:
+    """A sample of the skin's vertices, each in the space of the joint that moves it most."""
+
+    joints: Ints
+    points: Floats
+    weighted: Bools  # (joints,)
+
+
+def sample_flesh(skeleton: Skeleton, skin: Skin | None) -> Flesh | None:
+    if skin is None or not len(skin.vertices):
+        return None
+    weighted = np.zeros(len(skeleton), bool)
+    weighted[skin.slot_joints[skin.slots[skin.weights >= LEAST_WEIGHT]]] = True
+    rows = np.arange(0, len(skin.vertices), len(skin.vertices) // SKIN_SAMPLES + 1)
+    slots = skin.slots[rows, skin.weights[rows].argmax(axis=1)]
+    points = transform.apply(skin.inverse_bind[slots], skin.vertices[rows].astype(float))
+    return Flesh(skin.slot_joints[slots], points, weighted)
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    skeleton: Skeleton
+    matrices: Floats  # (joints, 4, 4), in world space
+    flesh: Flesh | None
+    parents: tuple[int, ...]  # a loose foot's parent is its shin here
+    kept: Bools  # False for controls, targets and the like
+
+    @cached_property
+    def points(self) -> Floats:
+        return self.matrices[:, :3, 3]
+
+    @cached_property
+    def flesh_points(self) -> Floats:
+        if self.flesh is None:
+            return np.zeros((0, 3))
+        return transform.apply(self.matrices[self.flesh.joints], self.flesh.points)
+
+    @cached_property
+    def leaves(self) -> list[int]:
+        inner = {self.parents[joint] for joint in np.flatnonzero(self.kept)}
+        return [joint for joint in np.flatnonzero(self.kept).tolist() if joint not in inner]
+
+    def words(self, joint: int) -> frozenset[str]:
+        return names.words(self.skeleton.names[joint])
+
+    def says(self, joints: Sequence[int], vocabulary: frozenset[str]) -> bool:
+        return any(self.words(joint) & vocabulary for joint in joints)
+
+    def line(self, joint: int) -> list[int]:
+        """From the top of the skeleton down to the joint."""
+        found = [joint]
+        while self.parents[found[-1]] >= 0:
+            found.append(self.parents[found[-1]])
+        return found[::-1]
+
+    def bones(self, joints: Sequence[int]) -> Floats:
+        """The lengths between consecutive joints."""
+        return length(np.diff(self.points[list(joints)], axis=0))
+
+    def extent(self, joints: Sequence[int]) -> Floats:
+        """(points, 3): the joints, the ends of their bones, and their flesh."""
+        rows = list(joints)
+        found = [self.points[rows]]
+        if self.flesh is not None:
+            found.append(self.flesh_points[np.isin(self.flesh.joints, rows)])
+        elif self.skeleton.tips is not None:
+            found.append(transform.apply(self.matrices[rows], self.skeleton.tips[rows]))
+        return np.concatenate(found)
+
+
+def survey(skeleton: Skeleton, matrices: Floats, flesh: Flesh | None) -> Figure:
+    return _with_loose_feet(Figure(skeleton, matrices, flesh, tuple(skeleton.parents.tolist()), _kept(skeleton, flesh)))
+
+
+def _kept(skeleton: Skeleton, flesh: Flesh | None) -> Bools:
+    """The joints that make up the body, and everything above them. The skin overrules the names."""
+    vocabulary = [names.words(name) for name in skeleton.names]
+    parents = skeleton.parents.tolist()
+    helper = [bool(found & names.HELPER) for found in vocabulary]
+    if any("def" in found and found & names.FOOT for found in vocabulary):
+        helper = ["def" not in found for found in vocabulary]
+    else:
+        for joint, parent in enumerate(parents):
+            # What hangs from a foot's control is a control too, but a whole body may hang from a master control.
+            if parent >= 0 and helper[parent] and vocabulary[parent] & (names.FOOT | names.LEG | {"heel", "toe"}):
+                helper[joint] = True
+    kept = ~np.array(helper, bool) if flesh is None else flesh.weighted.copy()
+    for joint in reversed(range(len(parents))):
+        if kept[joint] and parents[joint] >= 0:
+            kept[parents[joint]] = True
+    if flesh is not None:  # the tips that end a weighted bone
+        ends = flesh.weighted & ~np.isin(np.arange(len(parents)), skeleton.parents[kept])
+        for joint, parent in enumerate(parents):
+            if parent >= 0 and ends[parent] and not helper[joint]:
+                kept[joint] = ends[joint] = True
+    return kept
+
+
+def _with_loose_feet(figure: Figure) -> Figure:
+    """Some rigs hang their feet from the root, so that the feet are their own IK targets."""
+    heights, kept, parents = figure.points[:, 2], figure.kept.copy(), list(figure.parents)
+    if not kept.any():
+        return figure
+    low = heights < heights[kept].min() + GROUND_LEVEL * np.ptp(heights[kept])
+    grounded, all_low = low.copy(), low.copy()  # low with all that is above it; with all that is below it
+    for joint, parent in enumerate(parents):
+        grounded[joint] &= parent < 0 or grounded[parent]
+    for joint in np.flatnonzero(kept)[::-1]:
+        if parents[joint] >= 0:
+            all_low[parents[joint]] &= all_low[joint]
+    limbs = np.flatnonzero(kept & ~grounded)
+    if not len(limbs):
+        return figure
+    leaves = set(figure.leaves)
+    for foot in np.flatnonzero(kept & grounded & all_low).tolist():
+        if parents[foot] >= 0 and all_low[parents[foot]]:
+            continue
+        distances = length(figure.points[limbs] - figure.points[foot])
+        end, gap = int(limbs[distances.argmin()]), distances.min()
+        if end not in leaves or parents[end] < 0 or figure.says([end], names.FOOT | names.NOT_A_LEG | {"toe", "toes"}):
+            continue
+        bone = figure.bones([parents[end], end])[0]
+        drop = heights[end] - heights[foot]
+        if gap < COINCIDENT * bone and (figure.flesh is not None or figure.says([foot], names.FOOT)):
+            parents[foot], kept[end] = parents[end], False
+        elif bone / 3 < gap < LONGEST_SHIN * bone and drop > 0.7 * gap and _is_paired(figure, foot):
+            parents[foot] = end
+        else:
+            continue
+        leaves.discard(end)
+    return replace(figure, parents=tuple(parents), kept=kept)
+
+
+def _is_paired(figure: Figure, joint: int) -> bool:
+    """Whether a sibling stands at the same height somewhere else. A mesh's own node at the origin has none."""
+    siblings = np.flatnonzero(figure.kept & (figure.skeleton.parents == figure.skeleton.parents[joint]))
+    apart = figure.points[siblings] - figure.points[joint]
+    parent = figure.skeleton.parents[joint]
+    off_centre = parent < 0 or length(figure.points[joint] - figure.points[parent]) > 0
+    return bool(off_centre and (np.abs(apart[:, 2]) < 0.3 * length(apart)).any())

@@ -1,0 +1,228 @@
+"""Finds the limbs that a figure stands on, and the hip and ankle of each."""
+
+from dataclasses import dataclass
+from itertools import takewhile
+
+import numpy as np
+
+from gaitstudio.maths.arrays import TINY, Floats, dot, length, unit
+from gaitstudio.rig import recognise_names as names
+from gaitstudio.rig.recognise_figure import Figure
+
+MOST_ENDS = 200  # only the lowest ends are compared, so that a rig with thousands of hair joints opens at once
+MOST_SEGMENTS = 4
+# Heights are shares of the way from the floor to the limb's highest joint.
+LEAST_DROP = 0.15  # of the largest drop of any limb: less is a finger or an ear
+TOE_HEIGHT = 0.35  # branches that part below this are the toes of one foot
+JOINT_ON_FLOOR = 0.18  # a paw's last joint may be this high
+FLESH_ON_FLOOR = 0.07
+ANKLE_HEIGHT = 0.2  # a joint below this is in the foot
+HIGH_ANKLE = 0.38  # and so is one up to here if the bone after it runs forwards, as in a short-legged character
+FOOT_SLOPE = np.sin(np.radians(55))  # a steeper bone is a cannon, not a foot
+TWIN_LIKENESS = 0.12  # how much the lengths of a pair of legs may differ
+STUB_LENGTH = 0.1  # of the leg
+STRAIGHT = np.cos(np.radians(1.0))  # a joint that never bends more than this only twists
+
+
+@dataclass(frozen=True)
+class Limb:
+    """Joints from the trunk to the tip."""
+
+    joints: tuple[int, ...]
+    chain: tuple[int, ...]
+    foot: int
+
+
+def find_limbs(figure: Figure, gait: Floats | None = None, moving: Floats | None = None) -> list[Limb]:
+    """`gait` and `moving` are (poses, joints, 3): of a walk, which says what touches the floor, and of any clip."""
+    lines = _one_line_per_foot(figure)
+    tails = _below_forks(lines)
+    named = [figure.says(tail, names.FOOT) for tail in tails]
+    wanted = [
+        named[index] or (_has_twin(figure, line, lines) and _may_be_leg(figure, tails[index], sum(named) > 1))
+        for index, line in enumerate(lines)
+    ]
+    lines, named = ([item for item, keep in zip(items, wanted, strict=True) if keep] for items in (lines, named))
+    if not lines:
+        return []
+    standing = _on_the_floor(figure, lines, gait)
+    tails = _below_forks([line for line, *reasons in zip(lines, standing, named, strict=True) if any(reasons)])
+    if len(tails) == 1:  # no second leg shows where the trunk is
+        tails = [tails[0][-4:]]
+    if any(len(tail) > 1 for tail in tails):
+        tails = [tail for tail in tails if len(tail) > 1]
+    return [split_limb(figure, tail, tails, moving) for tail in tails]
+
+
+def _shared(a: list[int], b: list[int]) -> int:
+    """How many joints two lines have in common."""
+    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(a, b, strict=False)))
+
+
+def _below_forks(lines: list[list[int]]) -> list[list[int]]:
+    """Each line without the joints that it shares with another."""
+    return [line[max((_shared(line, other) for other in lines if other is not line), default=0) :] for line in lines]
+
+
+def _reach(figure: Figure, line: list[int], shared: int) -> float:
+    """The length of the line from its last shared joint on."""
+    return float(figure.bones(line[max(shared - 1, 0) :]).sum())
+
+
+def _one_line_per_foot(figure: Figure) -> list[list[int]]:
+    """The lines to the ends that hang low, without all but one toe of each foot, and without twist bones."""
+    heights = figure.points[:, 2]
+    lines = [figure.line(end) for end in sorted(figure.leaves, key=lambda end: heights[end])[:MOST_ENDS]]
+    drops = np.array([heights[line].max() - heights[line[-1]] for line in lines])
+    if not drops.any() or not any(drop > 0 and len(line) > 2 for drop, line in zip(drops, lines, strict=True)):
+        drops = np.array([heights[line].max() - figure.extent(line[-1:])[:, 2].min() for line in lines])
+    hanging = [
+        (line, drop)
+        for line, drop in zip(lines, drops, strict=True)
+        if drop > LEAST_DROP * drops.max() or figure.says(line[-4:], names.FOOT) or figure.says(line[-1:], names.LEG)
+    ]
+    found: list[list[int]] = []
+    for line, drop in sorted(hanging, key=lambda item: -figure.bones(item[0]).sum()):
+        if not any(_is_offshoot(figure, line, drop, other) for other in found):
+            found.append(line)
+    return sorted(found)
+
+
+def _is_offshoot(figure: Figure, line: list[int], drop: float, longer: list[int]) -> bool:
+    shared = _shared(line, longer)
+    if not shared:
+        return False
+    if figure.says(line[max(shared - 3, 0) : shared], names.FOOT):
+        return True
+    reach = _reach(figure, line, shared)
+    if len(line) == shared + 1 and reach < 0.8 * _reach(figure, longer, shared) and len(longer) > len(line):
+        return True
+    rise = figure.points[line[shared - 1], 2] - figure.points[line[-1], 2]
+    return bool(rise < TOE_HEIGHT * drop and reach < 0.7 * drop)
+
+
+def _has_twin(figure: Figure, line: list[int], lines: list[list[int]]) -> bool:
+    """Legs come in like pairs, or in like sets around a body. A tail is alone."""
+    for other in lines:
+        if other is not line:
+            own = min(len(line), len(other)) - _shared(line, other)
+            a, b = figure.bones(line[-own - (own == 1) :]), figure.bones(other[-own - (own == 1) :])
+            if len(a) == len(b) and np.abs(a - b).sum() <= TWIN_LIKENESS * a.sum():
+                apart = length(figure.points[line[-1]] - figure.points[other[-1]])
+                if apart > 0.02 * a.sum() and abs(len(line) - len(other)) < own:
+                    return True
+    return figure.says(line[-3:], names.LEG)
+
+
+def _may_be_leg(figure: Figure, tail: list[int], feet_are_named: bool) -> bool:
+    limb_word = figure.says(tail, names.LEG | names.ARM | names.FRONT)
+    if figure.says(tail, names.NOT_A_LEG) and not figure.says(tail, names.LEG):
+        return False
+    return limb_word or not feet_are_named
+
+
+def _on_the_floor(figure: Figure, lines: list[list[int]], gait: Floats | None) -> list[bool]:
+    heights = figure.points[:, 2]
+    lowest = np.array([heights[line[-2:] if len(tail) > 2 else line[-1:]].min() for line, tail in _with_tails(lines)])
+    peaks = np.array([heights[line].max() for line in lines])
+    soles = np.array([figure.extent(tail[-3:])[:, 2].min() for _, tail in _with_tails(lines)])
+    spans = np.maximum(peaks - soles.min(), TINY)
+    gaps, flesh_gaps = (lowest - lowest.min()) / spans, (soles - soles.min()) / spans
+    if gait is not None:
+        ends = gait[:, [line[-1] for line in lines], 2]
+        gaps = (ends - ends.min(axis=1, keepdims=True)).min(axis=0) / spans
+    standing = gaps < JOINT_ON_FLOOR
+    if figure.flesh is not None and gait is None:
+        standing = (flesh_gaps < FLESH_ON_FLOOR) | (gaps < FLESH_ON_FLOOR)
+    elif figure.flesh is not None:
+        standing |= (flesh_gaps < FLESH_ON_FLOOR) & (gaps < HIGH_ANKLE)
+
+    # Limbs that start well above others, over an upright trunk, are arms unless they truly rest on the floor.
+    starts = figure.points[[tail[0] for tail in _below_forks(lines)]]
+    over = starts - starts[np.where(standing, starts[:, 2], np.inf).argmin()]
+    arms = (over[:, 2] > 1.2 * length(over[:, :2])) & (over[:, 2] > 0.2 * spans)
+    resting = np.minimum(gaps, flesh_gaps if gait is None else np.inf) < FLESH_ON_FLOOR / 3
+    return list(standing & (~arms | resting))
+
+
+def _with_tails(lines: list[list[int]]) -> list[tuple[list[int], list[int]]]:
+    return list(zip(lines, _below_forks(lines), strict=True))
+
+
+def split_limb(figure: Figure, joints: list[int], others: list[list[int]], moving: Floats | None = None) -> Limb:
+    ankle = _ankle(figure, joints, biped=len(others) <= 2)
+    return Limb(tuple(joints), turning_joints(figure, joints[: ankle + 1], others, moving), joints[ankle])
+
+
+def _is_upright(points: Floats) -> bool:
+    """A leg under the body, as against one that sprawls."""
+    drop = points[0, 2] - points[-1, 2]
+    return bool(drop > 1.2 * length(points[-1, :2] - points[0, :2]))
+
+
+def _ankle(figure: Figure, joints: list[int], biped: bool) -> int:
+    points = figure.points[joints]
+    floor = figure.extent(joints[-3:])[:, 2].min()
+    heights = (points[:, 2] - floor) / max(points[:, 2].max() - floor, TINY)
+    upright = _is_upright(points)
+    for index, joint in enumerate(joints[1:], 1):
+        if figure.says([joint], names.FOOT) and (biped or heights[index] > 0.9):
+            return index
+    slopes = np.abs(unit(np.diff(points, axis=0))[:, 2])
+    for index in range(1, len(joints) - 1):
+        highest = heights[index:].max()
+        if highest < ANKLE_HEIGHT or (upright and index > 1 and highest < HIGH_ANKLE and slopes[index] < FOOT_SLOPE):
+            return index
+    return len(joints) - 1
+
+
+def turning_joints(
+    figure: Figure, joints: list[int], others: list[list[int]], moving: Floats | None = None
+) -> tuple[int, ...]:
+    """Of the joints from the trunk to the ankle, the hip and the knees."""
+    bones = figure.bones(joints)
+    solid = [joint for joint, bone in zip(joints, bones, strict=False) if bone > 0.01 * bones.sum()]
+    chain = _without_twists(figure, [*solid, joints[-1]], moving)
+    while len(chain) > 3 and _is_stub(figure, chain, [other for other in others if joints[-1] not in other]):
+        chain = chain[1:]
+    return tuple(chain[:-1])
+
+
+def _without_twists(figure: Figure, joints: list[int], moving: Floats | None) -> list[int]:
+    """Drops joints that only divide a bone. A straight knee looks like one, so one knee always stays."""
+    if len(joints) <= 3:
+        return joints
+    poses = figure.points[None] if moving is None else np.concatenate([figure.points[None], moving])
+    directions = unit(np.diff(poses[:, joints], axis=1))
+    straight = dot(directions[:, 1:], directions[:, :-1]).min(axis=0) > STRAIGHT
+    label = figure.skeleton.names
+    named = np.array(
+        [
+            figure.says([joint], names.TWIST) or (is_straight and names.continues(label[joint], label[above]))
+            for above, joint, is_straight in zip(joints, joints[1:-1], straight, strict=False)
+        ]
+    )
+    knees = [joint for joint, twist in zip(joints[1:-1], named if named.any() else straight, strict=True) if not twist]
+    # What is left may be only the hip under a pelvis stub, so look for a bend along the leg's middle.
+    along = np.cumsum(figure.bones(joints))
+    middle = np.abs(along[:-1] / along[-1] - 0.55)
+    if not any(middle[joints.index(knee) - 1] < 0.3 for knee in knees):
+        knees = sorted({*knees, joints[1 + int(middle.argmin())]}, key=joints.index)
+    return [joints[0], *knees, joints[-1]]
+
+
+def _is_stub(figure: Figure, chain: list[int], others: list[list[int]]) -> bool:
+    """Whether the first bone is a pelvis or a shoulder: part of the trunk, which leads out to the true hip."""
+    points, bones = figure.points[chain], figure.bones(chain)
+    upright = _is_upright(points[1:])
+    if len(bones) > MOST_SEGMENTS - upright or figure.says(chain[:1], names.STUB):
+        return True
+    if bones[0] < STUB_LENGTH * bones.sum():
+        return True
+    if not others:
+        return bool(upright and abs(unit(points[1] - points[0])[2]) < FOOT_SLOPE)
+    twin = min(others, key=lambda other: length(figure.points[other] - points[1]).min())
+    widths = length(figure.points[twin][None] - points[:3, None]).min(axis=1)
+    if widths[0] < 0.02 * bones.sum():
+        return upright or bones[0] < 2 * STUB_LENGTH * bones.sum()
+    return bool(upright and widths[0] < 0.65 * widths[1] and widths[1] - widths[0] > 2 * abs(widths[2] - widths[1]))
