@@ -1,0 +1,79 @@
+"""Runs `child`, and turns its crash or silence into a message."""
+
+import marshal
+import subprocess
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from gaitstudio.errors import GaitError
+from gaitstudio.formats.fbx import child
+from gaitstudio.formats.names import printable
+from gaitstudio.formats.types import ReadOptions
+
+CHILD_FLAG = "--fbx-child"  # a frozen app has no Python to call, so it starts itself with this
+PATIENCE = 30.0  # seconds without a new record, plus the allowance for the file's size
+PATIENCE_PER_BYTE = 1e-6
+POLL = 0.05  # seconds between looks at Cancel
+CURE = "The file looks damaged or cut short; export it again."
+
+
+def child_command() -> list[str]:
+    if getattr(sys, "frozen", False):
+        return [sys.executable, CHILD_FLAG]
+    return [sys.executable, "-P", child.__file__]
+
+
+def load_records(name: str, content: bytes, options: ReadOptions) -> list[child.Record]:
+    """Files, not pipes, carry the data: a windowed app on Windows has no standard streams."""
+    try:
+        with TemporaryDirectory(prefix="gaitstudio-", ignore_cleanup_errors=True) as folder:
+            source, target = Path(folder, "source.fbx"), Path(folder, "records")
+            source.write_bytes(content)
+            target.touch()
+            clip = printable(options.clip or "")
+            command = [*child_command(), str(source), str(target), repr(float(options.fps or 0)), clip]
+            if not _run(command, target, PATIENCE + PATIENCE_PER_BYTE * len(content), options):
+                raise GaitError(f"{name}: the FBX reader stopped responding and was ended. {CURE}")
+            records = _parse(target)
+    except OSError as error:
+        raise GaitError(
+            f"{name}: the FBX reader could not run ({error.strerror}). Check that the temporary folder has room."
+        ) from error
+    kind, last = records[-1] if records else ("", {})
+    if kind == "error":
+        raise GaitError(f"{name} cannot be read as FBX ({printable(last['text'])[:200]}). {CURE}")
+    if kind != "end":
+        raise GaitError(f"{name}: the FBX reader crashed on this file. {CURE}")
+    return records
+
+
+def _run(command: list[str], target: Path, patience: float, options: ReadOptions) -> bool:
+    """False if it hung."""
+    quiet, no_console = subprocess.DEVNULL, getattr(subprocess, "CREATE_NO_WINDOW", 0)
+    with subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, creationflags=no_console) as process:
+        try:
+            size, deadline = 0, time.monotonic() + patience
+            while time.monotonic() < deadline:
+                options.cancel()
+                try:
+                    process.wait(POLL)
+                except subprocess.TimeoutExpired:
+                    if (grown := target.stat().st_size) > size:
+                        size, deadline = grown, time.monotonic() + patience
+                else:
+                    return True
+            return False
+        finally:
+            process.kill()
+
+
+def _parse(target: Path) -> list[child.Record]:
+    records = []
+    with open(target, "rb") as file:
+        try:
+            while True:
+                records.append(marshal.load(file))
+        except (EOFError, ValueError, TypeError):
+            return records
