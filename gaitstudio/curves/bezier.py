@@ -66,3 +66,20 @@ def bezier_change(curve: Curve, segments: Ints, share: Floats) -> Floats:
     out_reach, in_reach, first, square, cube = [column[segments] for column in columns] if shared else columns
     t = parameter_at(share, out_reach, in_reach)
     return ((cube * t + square) * t + first) * t
+
+
+def control_points(curve: Curve, segments: Ints) -> Floats:
+    """(segments, 4, 2): the Bezier that each segment follows, as (frame, value) points."""
+    leaving, arriving = facing_handles(curve, segments)
+    start, end = (np.stack([curve.frames[keys], curve.values[keys]], axis=-1) for keys in (segments, segments + 1))
+    return np.stack([start, start + leaving, end - arriving, end], axis=1)
+
+
+def split_handles(curve: Curve, segment: int, frame: float) -> Floats:
+    """(4, 2): the four handles, in order of time, of the two segments that together have this one's shape."""
+    points = control_points(curve, np.array([segment]))[0]
+    shares = (np.array([frame - points[0, 0], points[1, 0] - points[0, 0], points[3, 0] - points[2, 0]]))[:, None]
+    t = parameter_at(*shares / (points[3, 0] - points[0, 0]))[0]
+    outer = points[:-1] + t * np.diff(points, axis=0)
+    inner = outer[:-1] + t * np.diff(outer, axis=0)
+    return np.array([outer[0], inner[0], inner[1], outer[2]])

@@ -19,7 +19,7 @@ def evaluate(curve: Curve, frames: ArrayLike) -> Floats:
     if at.ndim != 1:
         return evaluate(curve, at.ravel()).reshape(at.shape)
     if curve.cycle_before or curve.cycle_after:
-        at, offset = _fold_cycles(curve, at)
+        at, offset = fold_cycles(curve, at)
         return _without_cycles(curve, at) + offset
     return _without_cycles(curve, at)
 
@@ -85,7 +85,7 @@ def _change(curve: Curve, mode: Interpolation, easing: Easing, segments: Ints, s
     return eased_change(mode, easing, share, change, curve.frames[segments + 1] - curve.frames[segments])
 
 
-def _fold_cycles(curve: Curve, at: Floats) -> tuple[Floats, Floats]:
+def fold_cycles(curve: Curve, at: Floats) -> tuple[Floats, Floats]:
     """The frames brought back among the keys, and what to add to the values there."""
     first, last = curve.frames[0], curve.frames[-1]
     period = last - first

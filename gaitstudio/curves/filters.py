@@ -1,0 +1,48 @@
+"""Smoothing without delay, and Euler angles without flips."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from gaitstudio.curves.curve import Curve
+from gaitstudio.curves.evaluate import evaluate
+from gaitstudio.maths.arrays import Floats, dot
+from gaitstudio.maths.quat import wrapped
+
+MAX_SAMPLES = 2**21  # keeps a curve with one far-off key from taking all memory
+FINEST_STEP = 0.1  # frames
+
+
+def gaussian(curve: Curve, sigma: float) -> Floats:
+    """The keys' values after a Gaussian blur whose standard deviation is `sigma` frames."""
+    return _filtered(curve, lambda frequency: np.exp(-2 * (np.pi * sigma * frequency) ** 2))
+
+
+def butterworth(curve: Curve, cutoff: float, order: int = 2) -> Floats:
+    """The keys' values after a low-pass filter run forwards and back. `cutoff`, in cycles per frame, is halved."""
+    return _filtered(curve, lambda frequency: 1 / (1 + np.minimum(frequency / cutoff, 1e6) ** (2 * order)))
+
+
+def _filtered(curve: Curve, gain: Callable[[Floats], Floats]) -> Floats:
+    """A loop is filtered round its seam. Any other curve is turned about its ends, which therefore stay."""
+    first, last = curve.frames[0], curve.frames[-1]
+    if len(curve) < 3 or last <= first:
+        return curve.values
+    step = np.clip(np.median(np.diff(curve.frames)), FINEST_STEP, 1.0)
+    count = int(np.clip(round((last - first) / step), 2, MAX_SAMPLES))
+    grid = np.linspace(first, last, count + 1)
+    samples = evaluate(curve, grid)
+    wave = samples - np.linspace(samples[0], samples[-1], count + 1)
+    period = wave[:-1] if curve.loops else np.concatenate([wave[:-1], -wave[:0:-1]])
+    removed = np.fft.rfft(period) * (1 - gain(np.fft.rfftfreq(len(period), grid[1] - grid[0])))
+    return curve.values - np.interp(curve.frames, grid, np.resize(np.fft.irfft(removed, len(period)), count + 1))
+
+
+def without_flips(angles: Floats, order: str) -> Floats:
+    """(keys, 3) Euler angles that give the same rotations, each as near as can be to the one before."""
+    other = angles + np.pi
+    middle = "XYZ".index(order[1])
+    other[:, middle] = np.pi - angles[:, middle]
+    stay, swap = wrapped(np.diff(angles, axis=0)), wrapped(other[1:] - angles[:-1])
+    flipped = np.append(False, np.cumsum(dot(swap, swap) < dot(stay, stay)) % 2 == 1)
+    return np.unwrap(np.where(flipped[:, None], other, angles), axis=0)
