@@ -1,0 +1,105 @@
+"""Edits of a path that is drawn through waypoints."""
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
+from math import isfinite
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gaitstudio.errors import GaitError
+from gaitstudio.maths.arrays import Floats, length
+from gaitstudio.model.path import RootPath, Waypoint
+from gaitstudio.model.project import Project
+
+FEWEST_POINTS = 2
+
+
+def on_path(name: str, change: Callable[[RootPath], RootPath]) -> Callable[[Project], Project]:
+    """An edit of one path as an edit of the project."""
+
+    def edit(project: Project) -> Project:
+        path = project.path(name)
+        edited = change(path)
+        return project if edited == path else project.with_path(edited)
+
+    return edit
+
+
+def positions_of(path: RootPath) -> Floats:
+    """(points, 3)."""
+    return np.array([point.position for point in path.points], dtype=float).reshape(-1, 3)
+
+
+def set_points(path: RootPath, indices: Collection[int], **fields: Any) -> RootPath:
+    """Set fields of `Waypoint` on each of those points."""
+    points = (_checked(replace(point, **fields)) if at in indices else point for at, point in enumerate(path.points))
+    return replace(path, points=tuple(points))
+
+
+def set_speed(path: RootPath, speed: float | None) -> RootPath:
+    _check_speed(speed)
+    return replace(path, speed=speed)
+
+
+def set_closed(path: RootPath, closed: bool) -> RootPath:
+    if closed and len(path.points) <= FEWEST_POINTS:
+        raise GaitError(f"{path.name} needs three points to be a loop. Add one first.")
+    return replace(path, closed=closed)
+
+
+def place_points(path: RootPath, indices: Iterable[int], positions: Floats) -> RootPath:
+    """Give each of those points its own new position."""
+    for index, position in zip(indices, positions.tolist(), strict=True):
+        path = set_points(path, [index], position=tuple(position))
+    return path
+
+
+def insert_point(path: RootPath, index: int, position: ArrayLike) -> RootPath:
+    """A new point, which gets that index."""
+    return replace(path, points=(*path.points[:index], _waypoint(position), *path.points[index:]))
+
+
+def extend(path: RootPath, index: int) -> RootPath:
+    """A new point after that one: half way to the next, or at the end as far on again as the last stretch."""
+    places = positions_of(path)
+    if index + 1 < len(places) or path.closed:
+        return insert_point(path, index + 1, (places[index] + places[(index + 1) % len(places)]) / 2)
+    onward = places[index] - places[index - 1]
+    return insert_point(path, index + 1, places[index] + (onward if length(onward) > 0 else [0.0, -1.0, 0.0]))
+
+
+def delete_points(path: RootPath, indices: Collection[int]) -> RootPath:
+    kept = tuple(point for index, point in enumerate(path.points) if index not in indices)
+    if len(kept) < FEWEST_POINTS:
+        raise GaitError(f"{path.name} needs at least two points. Move them, or draw a new path.")
+    return replace(path, points=kept, closed=path.closed and len(kept) > FEWEST_POINTS)
+
+
+def reverse(path: RootPath) -> RootPath:
+    return replace(path, points=path.points[::-1])
+
+
+def redrawn(path: RootPath, positions: Iterable[ArrayLike]) -> RootPath:
+    """The path through new points, with its name and speed. A keyed path becomes a drawn one."""
+    return RootPath(path.name, tuple(map(_waypoint, positions)), path.speed)
+
+
+def _waypoint(position: ArrayLike) -> Waypoint:
+    x, y, z = np.asarray(position, dtype=float).tolist()
+    return _checked(Waypoint((x, y, z)))
+
+
+def _checked(point: Waypoint) -> Waypoint:
+    if not all(map(isfinite, (*point.position, point.pause, point.heading or 0.0))):
+        raise GaitError("A path point's place, pause and heading must be numbers.")
+    if point.pause < 0:
+        raise GaitError("A pause cannot be negative. Use 0 for none.")
+    _check_speed(point.speed)
+    return point
+
+
+def _check_speed(speed: float | None) -> None:
+    if speed is not None and not (isfinite(speed) and speed > 0):
+        raise GaitError("A speed must be above zero. To stop at a point, give it a pause.")
