@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable
 
+import numpy as np
+
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import UP, Floats
+from gaitstudio.maths.arrays import UP, Floats, length
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.motion import Motion
 from gaitstudio.model.rig import BODY_CONTROL, Rig
 from gaitstudio.model.sampling import sample_clip, sample_rotation
 from gaitstudio.rig.controls import carry_body, foot_pose, has_control
+from gaitstudio.rig.holds import held_mask
 from gaitstudio.rig.ik import solve_leg
 from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.soles import foot_joints
@@ -34,14 +37,24 @@ def solve_clip(rig: Rig, clip: Clip, frames: Floats | None = None, joints: Itera
     """
     frames = clip.frames if frames is None else frames
     posing = carried_pose(rig, clip, frames, None if joints is None else [*joints, *leg_joints(rig)])
-    up = UP
+    solve_legs(rig, clip, posing, frames)
+    return posing.motion()
+
+
+def solve_legs(rig: Rig, clip: Clip, posing: Posing, frames: Floats) -> Floats:
+    """Bend each leg to its control. Returns (frames, legs): the metres by which a held foot falls short of it."""
+    up, misses = UP, np.zeros((len(frames), len(rig.legs)))
     if has_control(rig, clip, BODY_CONTROL):
         up = quat.rotate(sample_rotation(clip, BODY_CONTROL, frames), UP)
-    for leg in rig.legs:
+    for index, leg in enumerate(rig.legs):
         if has_control(rig, clip, leg.control):
-            foot = foot_pose(rig, clip, posing, leg, frames)
-            solve_leg(rig, posing, leg, foot.ankle, foot.rotation, foot.held.astype(float), up)
+            goal, rotation, _, held = foot_pose(rig, clip, posing, leg, frames)
+            solve_leg(rig, posing, leg, goal, rotation, held.astype(float), up)
         elif leg.target is not None:
-            target = posing.world(leg.target)
-            solve_leg(rig, posing, leg, target.position, target.rotation, up=up)
-    return posing.motion()
+            (goal, rotation, _), held = posing.world(leg.target), held_mask(clip, leg.control, frames)
+            solve_leg(rig, posing, leg, goal, rotation, up=up)
+        else:
+            continue
+        if not posing.shears(leg.foot):
+            misses[:, index] = length(posing.world(leg.foot).position - goal) * held
+    return misses

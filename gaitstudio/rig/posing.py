@@ -72,6 +72,14 @@ class Posing:
         now = self.world(joint)
         self.place(joint, shift + quat.rotate(turn, now.position), quat.multiply(turn, now.rotation))
 
+    def reset(self, joint: int) -> None:
+        """Put a joint at rest relative to its parent."""
+        count = len(self._original)
+        self._location[joint] = np.tile(self.skeleton.rest_location[joint], (count, 1))
+        self._rotation[joint] = np.tile(self.skeleton.rest_rotation[joint], (count, 1))
+        self._world.pop(joint, None)
+        self._forget_below(joint)
+
     def _forget_below(self, joint: int) -> None:
         stale = list(self.skeleton.children[joint])
         for child in stale:

@@ -12,6 +12,7 @@ from gaitstudio.rig.posing import Posing
 # In legs:
 SUNKEN_FLOOR = 0.05  # feet that reach less far below 0 have only sunk into a floor at 0
 RAISED_FLOOR = 0.3  # and feet whose joints are no higher than this may still stand on it
+AS_LOW = 0.003  # heights that differ by less are the same
 SOLE_THICKNESS = 0.04  # skin this near the foot's lowest skin belongs to the sole
 POINTED = 0.04  # a sole shorter than this is a point
 INSIDE_OUTLINE = 0.8  # heels and toes are rounded, so they touch the ground short of their ends
@@ -74,6 +75,29 @@ def _skin_of(rig: Rig, leg: Leg, pose: Motion) -> Floats:
     return (transform.apply(moves[skin.slots[mine]], skin.vertices[mine, None]) * skin.weights[mine, :, None]).sum(
         axis=1
     )
+
+
+def measure_soles(rig: Rig, motion: Motion) -> tuple[dict[str, Sole], list[int], float]:
+    """Each foot's sole by control, the index of the frame on which that foot stands flat, and the floor's height.
+
+    A foot is taken to be flat where its joints are lowest.
+    """
+    posing = Posing(rig.skeleton, motion)
+    heights = [np.array([posing.world(joint).position[:, 2] for joint in foot_joints(leg)]) for leg in rig.legs]
+    flats = [_flattest(posing, leg, height.mean(axis=0), rig) for leg, height in zip(rig.legs, heights, strict=True)]
+    floor = floor_under(rig, min(float(height[:, flat].min()) for height, flat in zip(heights, flats, strict=True)))
+    soles = {
+        leg.control: measure_sole(rig, leg, motion.at(motion.frames[[flat]]), floor)
+        for leg, flat in zip(rig.legs, flats, strict=True)
+    }
+    return soles, flats, floor
+
+
+def _flattest(posing: Posing, leg: Leg, height: Floats, rig: Rig) -> int:
+    """Of the frames on which the foot is as good as lowest, the one with the most usual rotation."""
+    low = np.flatnonzero(height <= height.min() + AS_LOW * rig.leg_length)
+    rotations = posing.world(leg.foot).rotation[low]
+    return int(low[np.abs(rotations @ quat.mean(rotations)).argmax()])
 
 
 def sole_of(rig: Rig, clip: Clip, leg: Leg) -> Sole:

@@ -1,0 +1,132 @@
+"""From any clip with steps in it to a typed cycle on foot and body controls."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaitstudio.engines.contacts.auto import detect
+from gaitstudio.errors import GaitError
+from gaitstudio.maths import quat
+from gaitstudio.maths.arrays import Bools, Floats, length
+from gaitstudio.model.clip import Clip, ClipRole, Sole, Stride
+from gaitstudio.model.motion import Motion, rest_matrices
+from gaitstudio.model.rig import Rig
+from gaitstudio.rig.convert import NO_LEGS, cycle_curves
+from gaitstudio.rig.footfalls import find_stances
+from gaitstudio.rig.loops import body_track, closed_loop, find_cycle, lowered
+from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.soles import foot_joints, measure_soles, sole_points
+
+SHORTEST_STRIDE = 0.1  # legs; feet that cover less in a cycle are only shifting their weight
+CARRIED_LEG = 0.3  # legs above its rest height: a foot that never comes lower takes no steps
+TRAVEL_AGREES = 0.2  # where the feet and the body's own travel differ by less than this share, the travel is right
+SQUARE = np.radians(2.5)  # a direction this near to straight ahead, back or sideways is meant to be that
+
+
+@dataclass(frozen=True)
+class Gait:
+    in_place: bool
+    distance: float  # of one cycle
+    speed: float
+    direction: float  # from +X
+    start: float  # the cycle, in the clip's frames
+    end: float
+
+
+@dataclass(frozen=True, eq=False)
+class _Analysis:
+    gait: Gait
+    loop: Motion
+    soles: dict[str, Sole]
+    stances: Bools
+    ground_move: Floats
+
+
+def measure_gait(rig: Rig, clip: Clip) -> Gait:
+    """A clip without steps has a distance of 0."""
+    return _analyse(rig, clip, None).gait
+
+
+def derive_cycle(rig: Rig, clip: Clip, frame_range: tuple[float, float] | None = None) -> Clip:
+    """The clip's best cycle, or the given range, closed, on the spot and on typed controls. It starts on frame 0."""
+    found = _analyse(rig, clip, frame_range)
+    if not found.gait.distance:
+        raise GaitError(
+            f"The clip {clip.name} has no steps in it: its feet cover no ground. "
+            "Choose a walk or a run, or let the leg stepper move the rig."
+        )
+    period = len(found.loop) - 1
+    return Clip(
+        f"{clip.name}_cycle",
+        cycle_curves(rig, found.loop, found.soles, found.stances, found.ground_move),
+        0.0,
+        float(period),
+        clip.fps,
+        ClipRole.CYCLE,
+        origin=clip.name,
+        pristine=True,
+        stride=Stride(float(length(found.ground_move)) * period, found.gait.direction),
+        soles=found.soles,
+    )
+
+
+def _analyse_range(rig: Rig, clip: Clip, start: float, end: float) -> _Analysis:
+    loop, travel = closed_loop(rig, clip, start, end)
+    soles, flats, floor = measure_soles(rig, loop)
+    loop = lowered(rig, loop, floor)
+    posing, period = Posing(rig.skeleton, loop), len(loop) - 1
+    feet = [np.stack([posing.world(joint).position for joint in foot_joints(leg)], axis=1) for leg in rig.legs]
+    bearing = detect(feet, float(clip.fps), rig.leg_length, loop=True, body=body_track(rig, posing)[0])
+
+    walking = _walking_legs(rig, feet, flats)
+    used = [soles[rig.legs[index].control] for index in walking]
+    stances = np.zeros((len(loop), len(rig.legs)), dtype=bool)
+    stances[:, walking], move = find_stances(
+        [sole_points(posing, sole) for sole in used],
+        used,
+        bearing.planted[:, walking],
+        bearing.ground_velocity / float(clip.fps),
+        rig.leg_length,
+    )
+    own_move = -travel * [1, 1, 0] / period
+    if length(own_move - move) < TRAVEL_AGREES * length(move):
+        move = own_move
+    direction, distance = _squared(rig, float(np.arctan2(-move[1], -move[0]))), float(length(move)) * period
+    if distance < SHORTEST_STRIDE * rig.leg_length:
+        distance = 0.0
+    speed = distance / max((end - start) / float(clip.fps), 1e-9)
+    # The loop has a whole number of frames, so its stride is what that speed covers in them.
+    move = -speed / float(clip.fps) * np.array([np.cos(direction), np.sin(direction), 0.0])
+    gait = Gait(not travel.any(), distance, speed, direction, start, end)
+    return _Analysis(gait, loop, soles, stances, move)
+
+
+def _analyse(rig: Rig, clip: Clip, frame_range: tuple[float, float] | None) -> _Analysis:
+    if not rig.legs:
+        raise GaitError(NO_LEGS)
+    if frame_range is None:
+        return _analyse_range(rig, clip, *find_cycle(rig, clip))
+    start, end = frame_range
+    if not (clip.start <= start and start + 2 <= end <= clip.end + 1):
+        raise GaitError(
+            f"The cycle {start:g}:{end:g} is not a stretch of the clip {clip.name}. "
+            f"Give a start and an end at least two frames apart, from {clip.start:g} to {clip.end:g}."
+        )
+    return _analyse_range(rig, clip, start, end)
+
+
+def _walking_legs(rig: Rig, feet: list[Floats], flats: list[int]) -> list[int]:
+    """The legs that come down to the floor."""
+    rest = rest_matrices(rig.skeleton)[:, 2, 3]
+    raised = np.array(
+        [
+            foot[flat, :, 2].min() - rest[foot_joints(leg)].min()
+            for leg, foot, flat in zip(rig.legs, feet, flats, strict=True)
+        ]
+    )
+    return np.flatnonzero(raised <= raised.min() + CARRIED_LEG * rig.leg_length).tolist()
+
+
+def _squared(rig: Rig, direction: float) -> float:
+    nearest = rig.forward + np.pi / 2 * round((direction - rig.forward) / (np.pi / 2))
+    return float(quat.wrapped(np.array(nearest))) if abs(nearest - direction) < SQUARE else direction

@@ -1,0 +1,113 @@
+"""Samples a path into the root's place on every frame."""
+
+from fractions import Fraction
+from math import floor
+
+import numpy as np
+
+from gaitstudio.errors import GaitError
+from gaitstudio.limits import check_frames
+from gaitstudio.maths import quat
+from gaitstudio.maths.arrays import Floats, length, runs
+from gaitstudio.maths.signals import smoothed_trend
+from gaitstudio.model.clip import FRAME_SLACK, Clip
+from gaitstudio.model.path import RootPath, RootTrack
+from gaitstudio.model.project import Project
+from gaitstudio.model.results import Notice
+from gaitstudio.model.rig import ROOT_CONTROL
+from gaitstudio.model.sampling import sample_part
+from gaitstudio.pipeline import waypoints
+from gaitstudio.rig.ground import Ground
+
+STANDING = 0.01  # of the mean speed: a slower root has no direction to follow
+TURN_SECONDS = 0.2  # to each side of a corner, over which a character that follows the path turns
+
+
+def root_track(
+    project: Project, path_name: str, fps: Fraction, speed: float, direction: float, ground: Ground | None
+) -> tuple[RootTrack, Floats | None]:
+    """The track, and for a path of waypoints the frame on which each is reached.
+
+    `speed` serves where the path states none. `direction` is the way that the character travels at heading 0.
+    """
+    path, joints = project.path(path_name), len(project.rig.skeleton)
+    if path.clip is None:
+        frames, position, heading, point_frames = _drawn(path, fps, speed, direction, joints)
+        tilt = np.tile(quat.IDENTITY, (len(frames), 1))
+    else:
+        frames, position, heading, tilt = _keyed(project.clip(path.clip), fps, direction, joints)
+        point_frames = None
+    if ground is not None:
+        heights = ground.heights(position)
+        known = np.flatnonzero(np.isfinite(heights))
+        if not len(known):
+            raise GaitError(f"The path {path.name} never crosses the terrain. Move one of them, or choose no terrain.")
+        position = np.column_stack([position[:, :2], np.interp(np.arange(len(frames)), known, heights[known])])
+    return RootTrack(frames, fps, position, heading, tilt), point_frames
+
+
+def off_terrain(track: RootTrack, ground: Ground | None) -> list[Notice]:
+    if ground is None:
+        return []
+    text = "The path leaves the terrain, so the character walks on air. Move the path, or enlarge the terrain."
+    gaps = runs(~np.isfinite(ground.heights(track.position)))
+    return [Notice(text, float(track.frames[start]), last_frame=float(track.frames[stop - 1])) for start, stop in gaps]
+
+
+def part_of(track: RootTrack, frame_range: tuple[float, float] | None) -> RootTrack:
+    if frame_range is None:
+        return track
+    rows = (track.frames >= frame_range[0]) & (track.frames <= frame_range[1])
+    if rows.sum() < 2:
+        raise GaitError(
+            f"The path range {frame_range[0]:g}:{frame_range[1]:g} holds less than two frames of the path. "
+            f"Choose a range within {track.frames[0]:g} to {track.frames[-1]:g}."
+        )
+    return RootTrack(track.frames[rows], track.fps, track.position[rows], track.heading[rows], track.tilt[rows])
+
+
+def _too_short(name: str) -> GaitError:
+    return GaitError(f"The path {name} lasts less than a frame. Give it a second point, or a later last key.")
+
+
+def _drawn(
+    path: RootPath, fps: Fraction, speed: float, direction: float, joints: int
+) -> tuple[Floats, Floats, Floats, Floats]:
+    table = waypoints.timetable(path, speed)
+    check_frames(table.times[-1] * float(fps), f"The path {path.name}", joints)
+    last = round(table.times[-1] * float(fps))
+    if last < 1:
+        raise _too_short(path.name)
+    # Stretched by less than half a frame, so that the last frame is on the last waypoint.
+    frames, per_second = np.arange(last + 1.0), last / table.times[-1]
+    places = np.interp(frames / per_second, table.times, table.places)
+    position = waypoints.curve_at(path, places)
+    heading = waypoints.with_stated_headings(path, places, _following(position, direction, fps))
+    return frames, position, heading, table.arrivals[: len(path.points)] * per_second
+
+
+def _keyed(clip: Clip, fps: Fraction, direction: float, joints: int) -> tuple[Floats, Floats, Floats, Floats]:
+    ratio = float(fps / clip.fps)
+    span = (clip.end - clip.start) * ratio
+    check_frames(span, f"The path {clip.name}", joints)
+    if span + FRAME_SLACK < 1:
+        raise _too_short(clip.name)
+    steps = np.arange(floor(span + 10 * FRAME_SLACK) + 1.0)
+    position, angles = (
+        sample_part(clip, ROOT_CONTROL, part, clip.start + steps / ratio) for part in ("location", "rotation")
+    )
+    name = f"{ROOT_CONTROL}.rotation.z"
+    stated = name in clip.curves and name not in clip.muted
+    heading = np.unwrap(angles[:, 2]) if stated else _following(position, direction, fps)
+    return round(clip.start * ratio) + steps, position, heading, quat.from_euler(angles * [1, 1, 0])
+
+
+def _following(position: Floats, direction: float, fps: Fraction) -> Floats:
+    """The heading at which the character travels along the path. While it stands, it turns to where it goes next."""
+    velocity = np.gradient(position[:, :2], axis=0)
+    speed = length(velocity)
+    moving = np.flatnonzero(speed > STANDING * speed.mean() + 1e-9)
+    if not len(moving):
+        return np.zeros(len(position))
+    heading = np.unwrap(quat.wrapped(np.arctan2(velocity[moving, 1], velocity[moving, 0]) - direction))
+    return smoothed_trend(np.interp(np.arange(len(position)), moving, heading), TURN_SECONDS * float(fps))

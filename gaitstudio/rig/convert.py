@@ -1,0 +1,185 @@
+"""Puts a baked animation onto foot and body controls with sparse, typed keys."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gaitstudio.curves.build import make_curve
+from gaitstudio.curves.curve import Curve, Cycle, Interpolation, KeyType, dense_curves
+from gaitstudio.curves.evaluate import evaluate
+from gaitstudio.curves.handles import place_all
+from gaitstudio.errors import GaitError
+from gaitstudio.maths import quat
+from gaitstudio.maths.arrays import Bools, Floats, Ints, runs, smoothstep, turned
+from gaitstudio.model.channels import part_channels
+from gaitstudio.model.clip import Clip, Sole
+from gaitstudio.model.motion import Motion
+from gaitstudio.model.rig import BODY_CONTROL, Leg, Rig
+from gaitstudio.model.sampling import motion_curves
+from gaitstudio.rig.controls import body_rest, carried_joints
+from gaitstudio.rig.footing import rolled_foot
+from gaitstudio.rig.loops import repeated
+from gaitstudio.rig.pose import solve_clip
+from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.soles import measure_soles
+
+KEY_SECONDS = 0.1  # between keys: close enough to keep a swing's shape, far enough apart to edit
+KEY_TOLERANCE = 0.01  # legs, or radians, by which a curve may miss the source before it gets another key
+LEAST_LIFT = 0.03  # legs that every swing of a cycle clears
+NO_LEGS = "No legs were found on this rig. Add them in the Rig panel by picking each foot joint."
+
+
+def with_controls(rig: Rig, clip: Clip, planted: Bools) -> Clip:
+    """A clip that travels, or stands, with its feet locked wherever the (frames, legs) mask says."""
+    if not rig.legs:
+        raise GaitError(NO_LEGS)
+    motion = solve_clip(rig, clip)
+    soles = measure_soles(rig, motion)[0]
+    curves = _Keyer(rig, motion, np.zeros(3), None).curves(soles, planted)
+    plain = {name: clip.curves[name] for name in clip.plain_channels}
+    return replace(clip, curves=curves | plain, soles=soles, rotation_orders={}, muted=frozenset(), pristine=False)
+
+
+def cycle_curves(
+    rig: Rig, loop: Motion, soles: dict[str, Sole], planted: Bools, ground_move: Floats
+) -> dict[str, Curve]:
+    """For a closed loop on the spot, over a floor at height 0 that moves by `ground_move` each frame."""
+    period = len(loop) - 1
+    # The middle one of three repeats has whole plants and swings on both sides of its seam.
+    planted = planted[np.arange(3 * period + 1) % period]
+    return _Keyer(rig, repeated(loop, 3), ground_move, period).curves(soles, planted)
+
+
+@dataclass(frozen=True)
+class _Keyer:
+    rig: Rig
+    motion: Motion
+    ground_move: Floats
+    period: int | None
+
+    @property
+    def kept(self) -> Ints:
+        """The rows of the motion that the curves cover."""
+        return np.arange(len(self.motion)) if self.period is None else np.arange(self.period, 2 * self.period + 1)
+
+    @property
+    def frames(self) -> Floats:
+        return self.motion.frames[: len(self.kept)]
+
+    @property
+    def cycle(self) -> Cycle:
+        return Cycle.NONE if self.period is None else Cycle.REPEAT
+
+    def curves(self, soles: dict[str, Sole], planted: Bools) -> dict[str, Curve]:
+        rig, posing, curves = self.rig, Posing(self.rig.skeleton, self.motion), {}
+        for leg, held in zip(rig.legs, planted.T, strict=True):
+            curves |= self._foot(posing, leg, soles[leg.control], held)
+        curves |= self._body(posing)
+        for leg in rig.legs:  # the control turns the foot now
+            posing.place(leg.foot, rotation=self._rest_rotation(posing, leg.foot))
+        left = posing.motion()
+        rest = Motion(self.frames, left.fps, left.location[self.kept], left.rotation[self.kept], left.scale[self.kept])
+        return curves | {name: self._looped(curve) for name, curve in motion_curves(rig.skeleton, rest).items()}
+
+    def _rest_rotation(self, posing: Posing, joint: int) -> Floats:
+        skeleton = self.rig.skeleton
+        return quat.multiply(posing.world(int(skeleton.parents[joint])).rotation, skeleton.rest_rotation[joint])
+
+    def _looped(self, curve: Curve) -> Curve:
+        return curve if self.period is None else replace(curve, cycle_before=self.cycle, cycle_after=self.cycle)
+
+    def _body(self, posing: Posing) -> dict[str, Curve]:
+        """Takes the body's movement off the joints and onto its control."""
+        pivot, rest = body_rest(self.rig)
+        body = posing.world(self.rig.body or 0)
+        turn = quat.multiply(body.rotation, quat.inverse(rest))
+        undo = quat.inverse(turn)
+        for joint in carried_joints(self.rig):
+            posing.carry(joint, pivot - quat.rotate(undo, body.position), undo)
+        values = np.hstack([body.position[self.kept], quat.to_euler_track(turn[self.kept])])
+        free = np.zeros(len(values), dtype=bool)
+        return self._keyed(BODY_CONTROL, values, self._spread([0, len(values) - 1]), free, free)
+
+    def _foot(self, posing: Posing, leg: Leg, sole: Sole, held: Bools) -> dict[str, Curve]:
+        foot, stances = posing.world(leg.foot), runs(held)
+        turn = quat.multiply(foot.rotation, quat.inverse(sole.flat_rotation))
+        yaw = np.zeros(len(held))
+        if self.period is None and held.any():
+            known = np.unwrap(quat.yaw(turn[held]))
+            middles = np.cumsum(np.diff(stances)[:, 0]) - (np.diff(stances)[:, 0] + 1) // 2
+            yaw = _eased_between(np.repeat(known[middles], np.diff(stances)[:, 0])[:, None], held)[:, 0]
+        roll = quat.to_rotation_vector(quat.multiply(quat.from_yaw(-yaw), turn))
+        location = foot.position - turned(rolled_foot(posing, leg, sole, roll, held).ankle, yaw)
+        location = self._locked(location, held)
+
+        edges = np.concatenate([stances[:, 0], stances[:, 1] - 1]) - self.kept[0]
+        knots = sorted({0, len(self.kept) - 1, *edges[(edges > 0) & (edges < len(self.kept))].tolist()})
+        values = np.column_stack([location, 0 * yaw, 0 * yaw, yaw])[self.kept]
+        lands = held & ~np.concatenate([[False], held[:-1]])
+        curves = self._keyed(leg.control, values, self._spread(knots), held[self.kept], lands[self.kept])
+        rolls = map(self._looped, dense_curves(self.frames, roll[self.kept]))
+        return curves | dict(zip(part_channels(leg.control, "roll"), rolls, strict=True))
+
+    def _locked(self, location: Floats, held: Bools) -> Floats:
+        """Each stance goes exactly with the ground, and the swings take up the difference."""
+        if not held.any():
+            return location
+        on_ground = location - np.arange(len(held))[:, None] * self.ground_move
+        stances = runs(held)
+        prints = np.array([on_ground[start:stop].mean(axis=0) for start, stop in stances])
+        if self.period is not None:
+            prints[:, 2] = 0.0
+        location = location + _eased_between(np.repeat(prints, np.diff(stances)[:, 0], axis=0) - on_ground[held], held)
+        if self.period is not None:
+            for start, stop in runs(~held):
+                arch = np.sin(np.linspace(0, np.pi, stop - start + 2)[1:-1]) ** 2
+                location[start:stop, 2] = np.maximum(location[start:stop, 2], LEAST_LIFT * self.rig.leg_length * arch)
+        return location
+
+    def _spread(self, knots: list[int]) -> Ints:
+        """The knots, with keys spread evenly between them."""
+        spacing = max(KEY_SECONDS * float(self.motion.fps), 1.0)
+        parts = [
+            np.linspace(a, b, max(round((b - a) / spacing), 1) + 1) for a, b in zip(knots, knots[1:], strict=False)
+        ]
+        return np.unique(np.round(np.concatenate([knots, *parts])).astype(int))
+
+    def _keyed(self, control: str, values: Floats, keys: Ints, held: Bools, lands: Bools) -> dict[str, Curve]:
+        """Location and rotation curves through (frames, 6) values, with more keys where they would miss."""
+        tolerance = KEY_TOLERANCE * np.repeat([self.rig.leg_length, 1.0], 3)
+        while True:
+            types = np.where(lands[keys], KeyType.EXTREME, np.where(held[keys], KeyType.JITTER, KeyType.KEYFRAME))
+            holding = np.append(types[1:] == KeyType.JITTER, False)
+            modes = np.where(holding, Interpolation.LINEAR, Interpolation.BEZIER)
+            curves = place_all(
+                [
+                    make_curve(
+                        self.frames[keys], column, types=types, interpolation=modes, cycle=self.cycle, place=False
+                    )
+                    for column in values[keys].T
+                ]
+            )
+            misses = (np.abs(np.array([evaluate(curve, self.frames) for curve in curves]).T - values) / tolerance).max(
+                axis=1
+            )
+            more = np.setdiff1d(worst_between(misses, keys), keys)
+            if not len(more):
+                names = part_channels(control, "location") + part_channels(control, "rotation")
+                return dict(zip(names, curves, strict=True))
+            keys = np.union1d(keys, more)
+
+
+def worst_between(misses: Floats, keys: Ints) -> Ints:
+    """The index of the largest miss after each key and before the next, where that miss is over 1."""
+    gap = np.searchsorted(keys, np.arange(len(misses)), side="right")
+    bad = np.flatnonzero(misses > 1)
+    bad = bad[np.lexsort((-misses[bad], gap[bad]))]
+    return bad[np.diff(gap[bad], prepend=-1) != 0]
+
+
+def _eased_between(values: Floats, known: Bools) -> Floats:
+    """A row for every frame, from those of the known frames."""
+    place = np.interp(np.arange(len(known)), np.flatnonzero(known), np.arange(len(values)))
+    before = place.astype(int)
+    share = smoothstep(place - before)[:, None]
+    return values[before] * (1 - share) + values[np.minimum(before + 1, len(values) - 1)] * share

@@ -1,0 +1,173 @@
+"""Finds one cycle in a clip, closes its seam and makes it walk on the spot."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gaitstudio.maths import quat
+from gaitstudio.maths.arrays import TINY, Floats, length, turned
+from gaitstudio.model.clip import Clip
+from gaitstudio.model.motion import Motion
+from gaitstudio.model.rig import Rig
+from gaitstudio.rig.controls import body_rest, carried_joints
+from gaitstudio.rig.pose import leg_joints, solve_clip
+from gaitstudio.rig.posing import Posing
+
+SEARCH_RATE = 30.0  # samples per second that are enough to find a stride's length in time
+LONGEST_CYCLE = 8.0  # seconds
+SAME_POSE = 0.12  # of the legs' own range of movement: poses nearer than this repeat each other
+LIKE_POSE = 0.45  # and poses nearer than this are the same moment of two captured strides
+PERIOD_SLACK = 0.12  # captured strides differ in duration by up to this share
+TURN_COST = 0.5  # how much a radian of turning counts against a loop, beside the mismatch at its seam
+TRAVELS = 0.1  # legs that the body must cover in a cycle for the clip not to be in place
+FAR_FROM_ORIGIN = 1.5  # legs; a cycle in place further out than this is brought to the origin
+
+
+class Loop(NamedTuple):
+    motion: Motion  # on the spot, on whole frames from 0; the last frame repeats the first
+    travel: Floats  # (3,): what the body covered in the source; zero for a clip in place
+
+
+def body_track(rig: Rig, posing: Posing) -> tuple[Floats, Floats]:
+    """The body's world position, and its unwrapped turn about Z from the rest pose."""
+    body = posing.world(rig.body if rig.body is not None else 0)
+    return body.position, np.unwrap(quat.yaw(quat.multiply(body.rotation, quat.inverse(body_rest(rig)[1]))))
+
+
+def find_cycle(rig: Rig, clip: Clip) -> tuple[float, float]:
+    """The first and last frame of the best single cycle. The last lies past the clip if that does not repeat its first."""
+    posing = Posing(rig.skeleton, solve_clip(rig, clip, joints=[rig.body or 0]))
+    place, yaw = body_track(rig, posing)
+    joints = np.stack([posing.world(joint).position for joint in leg_joints(rig)], axis=1)
+    poses = turned(joints - place[:, None] * [1, 1, 0], -yaw[:, None]).reshape(len(place), -1)
+    steps = length(np.diff(poses, axis=0))
+    moving = np.flatnonzero(steps > 1e-3 * steps.max(initial=0) + TINY)
+    if len(moving) < 3:
+        return clip.start, clip.end
+    # Files often hold their first key from time 0, or their last one to the end.
+    first, last = int(moving[0]), int(moving[-1]) + 1
+    poses, yaw = poses[first : last + 1], yaw[first : last + 1]
+    whole, closes = _whole_loop(poses)
+    period, mismatch = _period(poses, float(clip.fps))
+    if period is None or (closes and (mismatch > SAME_POSE or period > 0.75 * whole)):
+        end = clip.end if whole == clip.frame_count - 1 - first else clip.start + first + whole
+        return clip.start + first, end
+    start, period = _best_stride(poses, yaw, period)
+    return clip.start + first + start, clip.start + first + start + period
+
+
+def _range_of(poses: Floats) -> float:
+    """The usual distance between two unrelated moments."""
+    return float(np.sqrt(2) * np.median(length(poses - np.median(poses, axis=0)))) + TINY
+
+
+def _whole_loop(poses: Floats) -> tuple[int, bool]:
+    """The frames that the whole clip takes if it is a loop, and whether it is one."""
+    repeated, following = (float(length(pose - poses[0])) for pose in (poses[-1], 2 * poses[-1] - poses[-2]))
+    step = float(length(poses[1] - poses[0]) + length(poses[-1] - poses[-2])) / 2
+    closes = min(repeated, following) < min(0.75 * step, LIKE_POSE * _range_of(poses)) + 0.02 * _range_of(poses)
+    return len(poses) - (repeated <= max(following, 0.6 * step)), closes
+
+
+def _period(poses: Floats, fps: float) -> tuple[int | None, float]:
+    """The shortest lag at which the legs repeat themselves, and how badly, as a share of their range."""
+    stride = max(1, round(fps / SEARCH_RATE))
+    few = poses[::stride]
+    lags = np.arange(1, min(len(few) - 1, round(LONGEST_CYCLE * fps / stride)))
+    if len(lags) < 3:
+        return None, np.inf
+    starts = slice(None, None, max(1, len(few) // 1000))
+    gaps = np.array([length(few[lag:][starts] - few[:-lag][starts]).mean() for lag in lags])
+    gaps /= np.maximum.accumulate(gaps) + TINY
+    dips = np.flatnonzero((gaps[1:-1] <= gaps[:-2]) & (gaps[1:-1] <= gaps[2:])) + 1
+    if not len(dips) or gaps[dips].min() > 2 * LIKE_POSE:
+        return None, np.inf
+    best = dips[gaps[dips] <= max(LIKE_POSE, 1.2 * gaps[dips].min())][0]
+    # A period between two frames leaves a mismatch that is no fault of the clip's.
+    return int(lags[best]) * stride, float(gaps[best] - min(gaps[best - 1], gaps[best + 1]) / 3)
+
+
+def _best_stride(poses: Floats, yaw: Floats, period: int) -> tuple[int, int]:
+    """The start and length of the stretch that is most like itself at both ends, for how much it moves, and straight."""
+    state = np.hstack([poses, np.gradient(poses, axis=0) * period / (2 * np.pi)])
+    # Clipping keeps one wild frame, such as a T-pose, from passing for a lively stride.
+    steps = length(np.diff(poses, axis=0))
+    covered = np.concatenate([[0], np.cumsum(np.minimum(steps, np.percentile(steps, 90)))])
+    slack = max(1, round(PERIOD_SLACK * period))
+    best = (np.inf, 0, period)
+    for lag in range(max(period - slack, 2), min(period + slack, len(poses) - 1) + 1):
+        activity = (covered[lag:] - covered[:-lag]) / np.pi
+        cost = (length(state[lag:] - state[:-lag]) + 0.05 * activity.max()) / (activity + TINY)
+        cost = np.round(cost + TURN_COST * np.abs(yaw[lag:] - yaw[:-lag]), 3)
+        best = min(best, (float(cost.min()), int(cost.argmin()), lag))
+    return best[1], best[2]
+
+
+def closed_loop(rig: Rig, clip: Clip, start: float, end: float) -> Loop:
+    count = max(round(end - start), 2)
+    motion = _sampled(rig, clip, np.linspace(start, end, count + 1))
+    posing, share = Posing(rig.skeleton, motion), np.linspace(0, 1, count + 1)
+    place, yaw = body_track(rig, posing)
+    travel = place[-1] - place[0]
+    travels = length(travel) > TRAVELS * rig.leg_length
+    steady = share[:, None] * travel
+    if travels:
+        steady[:, 2] -= min(travel[2], 0)
+    centre = (place - steady)[:-1].mean(axis=0) * [1, 1, 0]
+    if travels or length(centre) > FAR_FROM_ORIGIN * rig.leg_length:
+        straighten = quat.from_yaw((0.5 - share) * (yaw[-1] - yaw[0]))
+        _leave_root_behind(rig, posing, -quat.rotate(straighten, steady + centre), straighten)
+    return Loop(_seam_closed(posing.motion()), travel if travels else np.zeros(3))
+
+
+def _sampled(rig: Rig, clip: Clip, frames: Floats) -> Motion:
+    """On frames from 0. Past the clip's end, the last frame's movement carries on."""
+    beyond = max(frames[-1] - clip.end, 0.0)
+    motion = solve_clip(rig, clip, np.minimum(frames, clip.end))
+    location, rotation = motion.location.copy(), motion.rotation.copy()
+    if beyond > 0 and (gap := motion.frames[-1] - motion.frames[-3]) > 0:
+        location[-1] += (location[-1] - location[-3]) * beyond / gap
+        rotation[-1] = quat.slerp(rotation[-3], rotation[-1], 1 + beyond / gap)
+    return Motion(np.arange(len(frames), dtype=float), motion.fps, location, rotation, motion.scale)
+
+
+def _leave_root_behind(rig: Rig, posing: Posing, shift: Floats, turn: Floats) -> None:
+    """Move the character rigidly, and put its root joint at rest."""
+    carried = carried_joints(rig)
+    before = [posing.world(joint) for joint in carried]
+    if rig.root is not None:
+        posing.reset(rig.root)
+    for joint, placed in zip(carried, before, strict=True):
+        posing.place(joint, shift + quat.rotate(turn, placed.position), quat.multiply(turn, placed.rotation))
+
+
+def _seam_closed(motion: Motion) -> Motion:
+    """Spreads the difference between the last pose and the first over the whole cycle."""
+    share = np.linspace(0, 1, len(motion))[:, None, None]
+    location, scale = (part + share * (part[0] - part[-1]) for part in (motion.location, motion.scale))
+    gap = quat.to_rotation_vector(quat.multiply(quat.inverse(motion.rotation[-1]), motion.rotation[0]))
+    return Motion(
+        motion.frames,
+        motion.fps,
+        location,
+        quat.multiply(motion.rotation, quat.from_rotation_vector(share * gap)),
+        scale,
+    )
+
+
+def repeated(loop: Motion, times: int) -> Motion:
+    """A closed loop played several times, ending on its first pose."""
+    rows = np.arange(times * (len(loop) - 1) + 1) % (len(loop) - 1)
+    return Motion(
+        np.arange(len(rows), dtype=float), loop.fps, loop.location[rows], loop.rotation[rows], loop.scale[rows]
+    )
+
+
+def lowered(rig: Rig, motion: Motion, floor: float) -> Motion:
+    """The motion moved so that a floor at that height is at 0."""
+    if not floor:
+        return motion
+    posing = Posing(rig.skeleton, motion)
+    for joint in carried_joints(rig):
+        posing.carry(joint, np.array([0.0, 0.0, -floor]), quat.IDENTITY)
+    return posing.motion()
