@@ -101,7 +101,7 @@ def _flipped_part(given: list[Curve | None], part: str, axes: Floats, orders: tu
     if part in (*ANGLE_PARTS, "quaternion"):
         signs = -signs  # a mirror reverses the sense of a turn
     same_order = ["XYZ"[sources["XYZ".index(axis)]] for axis in orders[1]] == list(orders[0])
-    if not square or (part in ANGLE_PARTS and not same_order):
+    if not square or (part == "rotation" and not same_order):
         return _converted(given, part, axes, orders)
     scalar, vector = given[:-3], given[-3:]
     return scalar + [_signed(vector[source], sign) for source, sign in zip(sources, signs, strict=True)]
@@ -122,12 +122,12 @@ def _converted(given: list[Curve | None], part: str, axes: Floats, orders: tuple
     rows = np.stack([evaluate(curve, frames) if curve else np.full(len(frames), rest) for curve, rest in pairs], axis=1)
     if part == "quaternion":
         rows[:, 1:] = rows[:, 1:] @ -axes.T
-    elif part in ANGLE_PARTS:
+    elif part == "rotation":
         turns = quat.from_euler(rows, orders[0])
         turns[:, 1:] = turns[:, 1:] @ -axes.T
         rows = quat.to_euler_track(turns, orders[1])
     else:
-        rows = rows @ axes.T
+        rows = rows @ (-axes.T if part == "roll" else axes.T)  # a roll is a rotation vector
     fullest = max(present, key=len)
     plain = fullest if len(fullest) == len(frames) else make_curve(frames, 0.0, cycle=fullest.cycle_after)
     patterns = [curve if curve and len(curve) == len(frames) else plain for curve in given]

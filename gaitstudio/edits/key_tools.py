@@ -35,7 +35,7 @@ SHORTEST_BAKE_STEP = 0.02  # frames: nearer keys would merge
 def reduce_keys(
     clip: Clip, keys: Keys, tolerance: float, angle_tolerance: float | None = None, cancel: Cancel = never_cancel
 ) -> Clip:
-    """Remove those of the keys that the shape can do without. Rotations take `angle_tolerance`, in radians, if given."""
+    """Remove those of the keys that the shape can do without. Rotations take `angle_tolerance` (radians) if given."""
     angular = tolerance if angle_tolerance is None else angle_tolerance
     for number in (tolerance, angular):
         check_number(number, "The tolerance")
@@ -79,9 +79,9 @@ def blend_to_neighbour(clip: Clip, keys: Keys, factor: float) -> Clip:
 
 
 def euler_filter(clip: Clip, keys: Keys) -> Clip:
-    """Take the flips and whole turns out of each rotation that has a chosen key, and the sign flips out of quaternions."""
+    """Take flips and whole turns out of each rotation that has a chosen key, and changes of sign out of quaternions."""
     channels = [split_channel(name) for name, _, _ in chosen_keys(clip, keys)]
-    rotations = dict.fromkeys((target, part) for target, part, _ in channels if part in (*ANGLE_PARTS, "quaternion"))
+    rotations = dict.fromkeys((target, part) for target, part, _ in channels if part in ("rotation", "quaternion"))
     if not rotations:
         raise GaitError("The Euler filter works on rotations. Select keys of a rotation channel.")
     edited = {}
@@ -91,7 +91,7 @@ def euler_filter(clip: Clip, keys: Keys) -> Clip:
         first = next(iter(curves.values()))
         if len(curves) == len(names) and all(np.array_equal(curve.frames, first.frames) for curve in curves.values()):
             rows = np.stack([curve.values for curve in curves.values()], axis=1)
-            order = clip.rotation_orders.get(target, "XYZ") if part == "rotation" else "XYZ"
+            order = clip.rotation_orders.get(target, "XYZ")
             columns = list((quat.continuous(rows) if part == "quaternion" else filters.without_flips(rows, order)).T)
         else:  # keyed on different frames, the axes can only be unwound one by one
             columns = [curve.values if part == "quaternion" else np.unwrap(curve.values) for curve in curves.values()]

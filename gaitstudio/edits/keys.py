@@ -27,7 +27,7 @@ from gaitstudio.model.clip import Clip
 
 
 def set_keys(clip: Clip, values: Mapping[str, float], frame: float, key_type: KeyType | None = None) -> Clip:
-    """Key each channel, creating it if need be. A key already there keeps its interpolation, and by default its type."""
+    """Key each channel, creating it if need be. A key already there keeps its type, unless one is given."""
     check_frame(frame)
     check_unlocked(clip, values)
     for name, value in values.items():
