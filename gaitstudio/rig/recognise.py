@@ -217,5 +217,5 @@ def _travel(sample: _Sample | None, limbs: Sequence[Limb], body: int) -> Floats 
     places = sample.points[:, feet]
     if length(np.ptp(sample.points[:, body], axis=0)) > length(sample.points[0, body] - places[0]).mean():
         return None
-    moves = (sample.later[:, feet, :3, 3] - places)[places[..., 2] <= np.median(places[..., 2], axis=0)]
+    moves = (sample.later[..., :3, 3][:, feet] - places)[places[..., 2] <= np.median(places[..., 2], axis=0)]
     return -unit(moves * [1.0, 1.0, 0.0]).mean(axis=0) * 2
