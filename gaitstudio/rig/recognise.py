@@ -15,7 +15,7 @@ from gaitstudio.model.sampling import sample_clip
 from gaitstudio.model.skeleton import Skeleton
 from gaitstudio.model.skin import Skin
 from gaitstudio.rig import recognise_names as names
-from gaitstudio.rig.recognise_facing import find_forward, leg_names
+from gaitstudio.rig.recognise_facing import find_forward, leg_names, squared_up, turn_between
 from gaitstudio.rig.recognise_figure import Figure, Flesh, sample_flesh, survey
 from gaitstudio.rig.recognise_limbs import MOST_SEGMENTS, Limb, find_limbs, turning_joints
 
@@ -55,6 +55,9 @@ def recognise(skeleton: Skeleton, skin: Skin | None = None, clips: Iterable[Clip
         _leg(skeleton, name, limbs[index].chain, limbs[index].foot)
         for index, name in leg_names(figure.points[[limb.foot for limb in limbs]], forward)
     ]
+    if figure.matrices is not rest:
+        hips = hip_joints(legs)
+        forward = squared_up(forward + turn_between(figure.points[hips], rest[hips, :3, 3]))
     return Rig(skeleton, skin, tuple(legs), body, root, forward, _leg_length(figure, legs))
 
 
@@ -109,6 +112,10 @@ def with_legs(rig: Rig, legs: Iterable[Leg]) -> Rig:
     return replace(rig, legs=tuple(legs), body=body, root=root, leg_length=_leg_length(figure, legs))
 
 
+def hip_joints(legs: Iterable[Leg]) -> list[int]:
+    return [leg.chain[0] if leg.chain else leg.foot for leg in legs]
+
+
 def _rest_figure(rig: Rig) -> Figure:
     return survey(rig.skeleton, rest_matrices(rig.skeleton), sample_flesh(rig.skeleton, rig.skin))
 
@@ -133,7 +140,12 @@ def _leg_length(figure: Figure, legs: Sequence[Leg]) -> float:
         toes = [figure.line(toe) for toe in leg.toes if figure.kept[toe]]
         foot = max((figure.bones(line[line.index(leg.foot) :]).sum() for line in toes if leg.foot in line), default=0)
         bones = figure.bones([*leg.chain, leg.foot]).sum() + foot
-        lengths.append(bones if leg.chain else max(bones, np.ptp(figure.extent([leg.foot])[:, 2])))
+        if not leg.chain:  # either a foot with no leg, or a whole leg in one piece
+            bones = max(
+                figure.bones(figure.line(leg.foot)[-2:]).sum() * bool(foot) + foot,
+                np.ptp(figure.extent([leg.foot])[:, 2]),
+            )
+        lengths.append(bones)
     return float(np.mean(lengths)) or float(np.ptp(figure.points, axis=0).max()) / 2 or 1.0
 
 
@@ -172,11 +184,12 @@ def _best_figure(
 
 
 def _uprightness(figure: Figure, limbs: Sequence[Limb]) -> float:
-    shares = []
+    """The share of their length by which the limbs fall. Limbs as small as fingers score little."""
+    shares, least = [], max(np.ptp(figure.points[figure.kept], axis=0).max() / 4, TINY) if limbs else 0
     for limb in limbs:
-        joints = [*limb.chain, limb.foot]
-        heights = figure.points[joints, 2]
-        shares.append((heights.max() - heights[-1]) / max(figure.bones(joints).sum(), TINY) if limb.chain else 0.5)
+        joints = [*limb.chain, limb.foot] if limb.chain else figure.line(limb.foot)[-2:]
+        fall = figure.points[joints, 2].max() - figure.extent([limb.foot])[:, 2].min()
+        shares.append(fall / max(figure.bones(joints).sum(), fall, least))
     return float(np.mean(shares)) if shares else 0.0
 
 

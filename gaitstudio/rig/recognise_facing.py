@@ -12,7 +12,7 @@ from gaitstudio.rig.recognise_limbs import Limb
 
 USUAL_FORWARD = -np.pi / 2  # glTF's +Z
 MIRROR_JOINTS = 80  # enough to find the plane of symmetry
-SNAP = np.radians(6)  # a rig this near to an axis was built along it
+SNAP = np.radians(15)  # a rig this near to an axis was built along it, and is caught in mid-stride
 ON_THE_MIDLINE = 0.1  # of the widest foot's offset
 
 
@@ -21,9 +21,19 @@ def find_forward(figure: Figure, limbs: Sequence[Limb], body: int, travel: Float
     ahead = cross(_across(figure, limbs), UP)
     if sum(weight * np.clip(clue @ ahead, -1, 1) for weight, clue in _clues(figure, limbs, body, travel)) < 0:
         ahead = -ahead
-    angle = float(np.arctan2(ahead[1], ahead[0]))
+    return squared_up(float(np.arctan2(ahead[1], ahead[0])))
+
+
+def squared_up(angle: float) -> float:
+    """The nearest axis, if the angle is close to one."""
     square = round(angle / (np.pi / 2)) * np.pi / 2
     return square if abs(angle - square) < SNAP else angle
+
+
+def turn_between(before: Floats, after: Floats) -> float:
+    """The turn about Z that best takes one set of (points, 3) to the other."""
+    a, b = ((points - points.mean(axis=0)) @ np.array([1, 1j, 0]) for points in (before, after))
+    return float(np.angle(np.vdot(a, b)))
 
 
 def _level(vector: Floats) -> Floats:
@@ -34,6 +44,9 @@ def _across(figure: Figure, limbs: Sequence[Limb]) -> Floats:
     """The normal of the plane in which the figure is most nearly its own mirror image."""
     hips = _level(figure.points[[(limb.chain or limb.joints)[0] for limb in limbs]])
     feet = _level(figure.points[[limb.foot for limb in limbs]])
+    toes = _level(figure.points[[limb.joints[-1] for limb in limbs]]) - feet
+    if not any(limb.chain for limb in limbs) and length(toes.sum(axis=0)) > TINY:  # feet without hips may be anywhere
+        return unit(cross(UP, toes.sum(axis=0)))
     if len(limbs) == 2 and length(hips[0] - hips[1]) > 0.05 * length(feet[0] - feet[1]) + TINY:
         return unit(hips[0] - hips[1])
     pairs = [unit(a - b) for places in (hips, feet) for a, b in combinations(places[:6], 2) if length(a - b) > TINY]

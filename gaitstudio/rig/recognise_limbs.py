@@ -39,16 +39,25 @@ def find_limbs(figure: Figure, gait: Floats | None = None, moving: Floats | None
     tails = _below_forks(lines)
     named = [figure.says(tail, names.FOOT) for tail in tails]
     wanted = [
-        named[index] or (_has_twin(figure, line, lines) and _may_be_leg(figure, tails[index], sum(named) > 1))
+        named[index]
+        or (
+            (figure.says(line[-3:], names.LEG) or any(_are_twins(figure, line, other) for other in lines))
+            and _may_be_leg(figure, tails[index], sum(named) > 1)
+        )
         for index, line in enumerate(lines)
     ]
     lines, named = ([item for item, keep in zip(items, wanted, strict=True) if keep] for items in (lines, named))
     if not lines:
         return []
     standing = _on_the_floor(figure, lines, gait)
-    tails = _below_forks([line for line, *reasons in zip(lines, standing, named, strict=True) if any(reasons)])
+    legs = [line for line, *reasons in zip(lines, standing, named, strict=True) if any(reasons)]
+    for leg in list(legs):  # in mid-stride, a leg's twin may be in the air
+        twins = [line for line in lines if _are_twins(figure, leg, line)]
+        if twins and (twin := max(twins, key=lambda line: _shared(line, leg))) not in legs:
+            legs += [] if any(_shared(leg, line) >= _shared(leg, twin) for line in twins if line in legs) else [twin]
+    tails = _below_forks(legs)
     if len(tails) == 1:  # no second leg shows where the trunk is
-        tails = [tails[0][-4:]]
+        tails = [tails[0][1:][-4:]] if any(named) and len(tails[0]) > 1 else []
     if any(len(tail) > 1 for tail in tails):
         tails = [tail for tail in tails if len(tail) > 1]
     return [split_limb(figure, tail, tails, moving) for tail in tails]
@@ -95,23 +104,22 @@ def _is_offshoot(figure: Figure, line: list[int], drop: float, longer: list[int]
     if figure.says(line[max(shared - 3, 0) : shared], names.FOOT):
         return True
     reach = _reach(figure, line, shared)
-    if len(line) == shared + 1 and reach < 0.8 * _reach(figure, longer, shared) and len(longer) > len(line):
+    above = figure.points[line[-1], 2] > figure.points[longer[-1], 2]
+    if above and len(longer) > len(line) == shared + 1 and reach < 0.8 * _reach(figure, longer, shared):
         return True
     rise = figure.points[line[shared - 1], 2] - figure.points[line[-1], 2]
     return bool(rise < TOE_HEIGHT * drop and reach < 0.7 * drop)
 
 
-def _has_twin(figure: Figure, line: list[int], lines: list[list[int]]) -> bool:
+def _are_twins(figure: Figure, line: list[int], other: list[int]) -> bool:
     """Legs come in like pairs, or in like sets around a body. A tail is alone."""
-    for other in lines:
-        if other is not line:
-            own = min(len(line), len(other)) - _shared(line, other)
-            a, b = figure.bones(line[-own - (own == 1) :]), figure.bones(other[-own - (own == 1) :])
-            if len(a) == len(b) and np.abs(a - b).sum() <= TWIN_LIKENESS * a.sum():
-                apart = length(figure.points[line[-1]] - figure.points[other[-1]])
-                if apart > 0.02 * a.sum() and abs(len(line) - len(other)) < own:
-                    return True
-    return figure.says(line[-3:], names.LEG)
+    own = min(len(line), len(other)) - _shared(line, other)
+    if abs(len(line) - len(other)) >= own:
+        return False
+    count = min(own + (own <= 2), len(line), len(other))  # so short a limb is judged with the bone that leads to it
+    a, b = figure.bones(line[-count:]), figure.bones(other[-count:])
+    apart = length(figure.points[line[-1]] - figure.points[other[-1]])
+    return bool(np.abs(a - b).sum() <= TWIN_LIKENESS * a.sum() and apart > 0.02 * a.sum())
 
 
 def _may_be_leg(figure: Figure, tail: list[int], feet_are_named: bool) -> bool:
@@ -164,9 +172,11 @@ def _ankle(figure: Figure, joints: list[int], biped: bool) -> int:
     points = figure.points[joints]
     floor = figure.extent(joints[-3:])[:, 2].min()
     heights = (points[:, 2] - floor) / max(points[:, 2].max() - floor, TINY)
-    upright = _is_upright(points)
-    for index, joint in enumerate(joints[1:], 1):
-        if figure.says([joint], names.FOOT) and (biped or heights[index] > 0.9):
+    upright, parent = _is_upright(points), figure.parents[joints[0]]
+    if parent >= 0 and points[:, 2].max() - floor < ANKLE_HEIGHT * (figure.points[parent, 2] - floor):
+        return 0  # a foot without a leg, as in a skeleton made from markers
+    for index, joint in enumerate(joints):
+        if biped and figure.says([joint], names.FOOT):
             return index
     slopes = np.abs(unit(np.diff(points, axis=0))[:, 2])
     for index in range(1, len(joints) - 1):
