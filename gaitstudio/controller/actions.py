@@ -36,11 +36,16 @@ class Action:
     enabled: Callable[[], bool] = _always
     checked: Callable[[], bool] | None = None
 
+    def default_keys(self, keymap: str) -> tuple[str, ...]:
+        return self.maya_keys if keymap == "maya" and self.maya_keys is not None else self.keys
+
 
 class Actions:
     def __init__(self) -> None:
         self._actions: dict[str, Action] = {}
+        self.custom_keys: dict[tuple[str, str], tuple[str, ...]] = {}  # the user's, by keymap and action id
         self.added: Event[[Action]] = Event()
+        self.changed: Event[[]] = Event()  # what is registered, enabled or checked, or the keys
 
     def add(self, *actions: Action) -> None:
         for action in actions:
@@ -48,6 +53,28 @@ class Actions:
                 raise ValueError(f"two actions have the id {action.id}")
             self._actions[action.id] = action
             self.added.emit(action)
+        self.changed.emit()
+
+    def remove(self, prefix: str) -> None:
+        """Drop every action whose id starts so, such as the list of recent files."""
+        self._actions = {name: action for name, action in self._actions.items() if not name.startswith(prefix)}
+
+    def keys_of(self, action: Action, keymap: str) -> tuple[str, ...]:
+        return self.custom_keys.get((keymap, action.id), action.default_keys(keymap))
+
+    def menu_entries(self, path: str) -> list[str | None]:
+        """A menu's action ids and the paths of its submenus, with None between sections."""
+        sections: dict[str, list[str]] = {}
+        submenus: set[str] = set()
+        for action in self:
+            if action.menu == path:
+                sections.setdefault(action.section, []).append(action.id)
+            elif action.menu.startswith(f"{path}/"):
+                submenu = "/".join(action.menu.split("/")[: path.count("/") + 2])
+                if submenu not in submenus:
+                    submenus.add(submenu)
+                    sections.setdefault(action.section, []).append(submenu)
+        return [entry for entries in sections.values() for entry in (None, *entries)][1:]
 
     def __getitem__(self, action_id: str) -> Action:
         return self._actions[action_id]
@@ -56,7 +83,7 @@ class Actions:
         return action_id in self._actions
 
     def __iter__(self) -> Iterator[Action]:
-        return iter(self._actions.values())
+        return iter(list(self._actions.values()))
 
     def run(self, action_id: str) -> bool:
         """Run the action if it is enabled, and say whether it was."""

@@ -4,14 +4,18 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from gaitstudio.controller.actions import Actions
+from gaitstudio.controller.document import Document
 from gaitstudio.controller.events import Event
 from gaitstudio.controller.history import Command, History, State
+from gaitstudio.controller.playback import Playback, cycle_frame, walk_frame
+from gaitstudio.controller.recompute import Recompute
 from gaitstudio.controller.session import Session
+from gaitstudio.controller.subject import Subject
+from gaitstudio.controller.time_actions import add_time_actions
+from gaitstudio.controller.validity import valid_session, without_clip_state
 from gaitstudio.errors import GaitError
-from gaitstudio.model.clip import Clip
+from gaitstudio.model.clip import DEFAULT_FPS, Clip, ClipRole
 from gaitstudio.model.project import Project
 from gaitstudio.model.walk import Walk
 from gaitstudio.pipeline.preview import Preview
@@ -22,19 +26,32 @@ Edit = Callable[[Project], Project]
 class Controller:
     def __init__(self, project: Project | None = None) -> None:
         self.project = project or Project()
+        self.document = Document(self.project)
         self.session = Session()
         self.history = History()
         self.actions = Actions()
         self.frame = 0.0  # of what the viewport shows
         self.playing = False
         self.preview: Preview | None = None  # the last good one; it may lag behind the project
+        self.preview_error: str | None = None  # why the newest attempt gave none
+        self.busy = False  # a newer preview is on its way
         self.gesture: Gesture | None = None
-        self.changed: Event[[]] = Event()  # the project, the session or the history
+        self.changed: Event[[]] = Event()  # the project, the session, the history or the document
+        self.opened: Event[[]] = Event()  # another document took this one's place; `changed` came first
         self.frame_changed: Event[[]] = Event()
-        self.preview_changed: Event[[]] = Event()
+        self.playing_changed: Event[[]] = Event()
+        self.preview_changed: Event[[]] = Event()  # or its error
         self.message: Event[[str]] = Event()  # a passing word for the status line
         self.hint: Event[[str]] = Event()  # what the mouse and keys do where the pointer is
         self.failed: Event[[str]] = Event()  # a problem that deserves a dialog
+        self.recompute: Recompute[Preview] = Recompute()
+        self.playback = Playback()
+        self._requested = Subject(self.project, None, None)
+        self._previewed = self._requested.name
+        self._step_curve_frame = 0.0
+        add_time_actions(self)
+        self._show(State(self.project, self.session))
+        self.frame = self.frame_range[0]
 
     @property
     def clip(self) -> Clip | None:
@@ -45,19 +62,75 @@ class Controller:
     def walk(self) -> Walk | None:
         return self.project.walks.get(self.session.walk or "")
 
+    @property
+    def dirty(self) -> bool:
+        return self.project is not self.document.saved
+
+    def open(self, project: Project, document: Document | None = None) -> None:
+        """Start on another project, with no history. The user's preferences stay."""
+        self.cancel_gesture()
+        self.pause()
+        self.document, self.history = document or Document(project), History()
+        self.preview, self.preview_error, self.frame = None, None, 0.0
+        self._requested = Subject(project, None, None)
+        self._drop_requests()
+        now = self.session
+        self._show(State(project, Session(loop=now.loop, show_seconds=now.show_seconds, keymap=now.keymap)))
+        self.preview_changed.emit()
+        self.set_frame(self.frame_range[0])
+        self.opened.emit()
+
+    def set_document(self, document: Document) -> None:
+        self.document = document
+        self.changed.emit()
+
+    def close(self) -> None:
+        """Stop playing and working. It returns once the worker's thread has ended."""
+        self.pause()
+        self._drop_requests()
+        self.recompute.wait()
+
+    def run(self, action_id: str) -> bool:
+        """Run an action if it is enabled. A refusal goes to the status line."""
+        try:
+            return self.actions.run(action_id)
+        except GaitError as error:
+            self.message.emit(str(error))
+            return False
+
     def set_session(self, **changes: Any) -> None:
-        self._show(State(self.project, replace(self.session, **changes)))
+        self._show(State(self.project, self._session_with(changes)))
 
     def select(self, **changes: Any) -> None:
         """Replace the named fields of the selection."""
         self.set_session(selection=replace(self.session.selection, **changes))
 
+    def show_walk(self, name: str) -> None:
+        self.cancel_gesture()
+        self.set_session(walk=name, clip=self.project.walk(name).clip)
+
+    def show_clip(self, name: str) -> None:
+        self.cancel_gesture()
+        self.set_session(walk=None, clip=self.project.clip(name).name)
+
+    def edit_curves_of(self, clip: str) -> None:
+        """Put another of the shown walk's clips in the editors: its keyed path, its step curve or its cycle."""
+        self.cancel_gesture()
+        self.set_session(clip=clip)
+
     def edit(self, label: str, change: Edit, **session: Any) -> bool:
         """One undo step, which may set fields of the session too. A refusal goes to the status line."""
-        gesture = self.begin(label)
-        done = gesture.update(change, **session)
-        gesture.commit()
-        return done
+        self.cancel_gesture()
+        try:
+            project = change(self.project)
+        except GaitError as error:
+            self.message.emit(str(error))
+            return False
+        after = State(project, valid_session(project, self._session_with(session)))
+        if project is not self.project:
+            self.history.push(Command(label, State(self.project, self.session), after))
+        self._show(after)
+        return True
 
     def edit_clip(self, label: str, change: Callable[[Clip], Clip], **session: Any) -> bool:
         """`edit`, on the clip in the editors."""
@@ -74,14 +147,74 @@ class Controller:
             self.gesture.cancel()
 
     def undo(self) -> None:
-        self.cancel_gesture()
-        if self.history.can_undo:
-            self._restore(self.history.undo())
+        self.go_to_step(self.history.position - 1)
 
     def redo(self) -> None:
+        self.go_to_step(self.history.position + 1)
+
+    def go_to_step(self, position: int) -> None:
+        """Undo or redo until that many commands are done."""
         self.cancel_gesture()
-        if self.history.can_redo:
-            self._restore(self.history.redo())
+        if position != self.history.position and 0 <= position <= len(self.history.commands):
+            self._restore(self.history.go_to(position))
+
+    def collect(self) -> None:
+        """Take what the worker has finished. A bug in an engine is raised here, on the caller's thread."""
+        outcome = self.recompute.take()
+        if outcome is None:
+            return
+        self.busy = outcome.generation != self.recompute.generation
+        self.preview_error = None if outcome.error is None else str(outcome.error) or type(outcome.error).__name__
+        another = self._previewed != self._requested.name
+        if outcome.result or another:  # the last good preview of something else would only mislead
+            self.preview, self._previewed = outcome.result, self._requested.name
+        start, end = self.frame_range
+        if (another or self.walk) and not start <= self.frame <= end:
+            self.set_frame(start if another else min(max(self.frame, start), end))
+        self.preview_changed.emit()
+        if outcome.error and not isinstance(outcome.error, GaitError):
+            raise outcome.error
+
+    def wait(self) -> None:
+        """Block until the preview, or its error, is that of the project as it is now."""
+        while self.busy:
+            self.recompute.wait()
+            self.collect()
+
+    def current_preview(self) -> Preview:
+        """For Bake and Export, which must never take a stale result."""
+        self.wait()
+        if self.preview_error or self.preview is None:
+            raise GaitError(self.preview_error or "There is no clip or walk yet. Open a file, or add a clip.")
+        return self.preview
+
+    @property
+    def frame_range(self) -> tuple[float, float]:
+        """Of what the viewport shows."""
+        if self.walk and self.preview:
+            return float(self.preview.motion.frames[0]), float(self.preview.motion.frames[-1])
+        return (self.clip.start, self.clip.end) if self.clip else (0.0, 0.0)
+
+    @property
+    def editor_range(self) -> tuple[float, float]:
+        preview = self._preview_of_edited_cycle()
+        if preview and preview.cycle_range:
+            return preview.cycle_range
+        return (self.clip.start, self.clip.end) if self.clip else self.frame_range
+
+    @property
+    def play_range(self) -> tuple[float, float]:
+        """The frames that playing goes through: the preview range, if one is set."""
+        if self.session.preview_range is None or self._edits_step_curve():
+            return self.frame_range
+        preview = self._preview_of_edited_cycle()
+        start, end = (walk_frame(preview, frame, self.frame) for frame in self.session.preview_range)
+        return (start, end) if start < end else self.frame_range
+
+    @property
+    def fps(self) -> float:
+        shown = self.preview.clip if self.walk and self.preview else self.clip
+        return float(shown.fps if shown else DEFAULT_FPS)
 
     def set_frame(self, frame: float) -> None:
         self.frame = frame
@@ -90,38 +223,86 @@ class Controller:
     @property
     def editor_frame(self) -> float:
         """The playhead in the edited clip's time. While a walk plays, it goes round and round the cycle."""
-        preview = self._preview_of_edited_cycle()
-        if preview is None or preview.cycle_frames is None or preview.cycle_range is None:
-            return self.frame
-        start, end = preview.cycle_range
-        return start + (float(np.interp(self.frame, preview.motion.frames, preview.cycle_frames)) - start) % (
-            end - start
-        )
+        if self._edits_step_curve():
+            return self._step_curve_frame
+        return round(cycle_frame(self._preview_of_edited_cycle(), self.frame), 4)
 
     def scrub(self, editor_frame: float) -> None:
         """Move the playhead from an editor. In a walk it stays within the current repeat of the cycle."""
-        preview = self._preview_of_edited_cycle()
-        if preview is None or preview.cycle_frames is None or preview.cycle_range is None:
-            self.set_frame(editor_frame)
-            return
-        start, end = preview.cycle_range
-        frames, times = preview.motion.frames, preview.cycle_frames
-        wanted = np.interp(self.frame, frames, times) - self.editor_frame + min(max(editor_frame, start), end - 1e-6)
-        order = np.argsort(times, kind="stable")
-        self.set_frame(float(np.interp(wanted, times[order], frames[order])))
+        if self._edits_step_curve():
+            self._step_curve_frame = editor_frame
+            self.frame_changed.emit()
+        else:
+            self.set_frame(walk_frame(self._preview_of_edited_cycle(), editor_frame, self.frame))
+
+    def play(self) -> None:
+        start, end = self.play_range
+        if not start <= self.frame < end:
+            self.set_frame(start)
+        self.playback.start()
+        self._set_playing(True)
+
+    def pause(self) -> None:
+        """Stops on a whole frame, where a key can be set."""
+        if self.playing:
+            self._set_playing(False)
+            self.set_frame(float(round(self.frame)))
+
+    def toggle_play(self) -> None:
+        if self.playing:
+            self.pause()
+        else:
+            self.play()
+
+    def tick(self) -> None:
+        """Bring the playhead up to the clock."""
+        if self.playing:
+            frame, goes_on = self.playback.advance(self.frame, self.fps, self.play_range, self.session.loop)
+            self.set_frame(frame)
+            self._set_playing(goes_on)
+
+    def _set_playing(self, playing: bool) -> None:
+        if playing != self.playing:
+            self.playing = playing
+            self.playing_changed.emit()
+            self.actions.changed.emit()
+
+    def _edits_step_curve(self) -> bool:
+        """Its frames are per cent of a step, and have no place in the walk's time."""
+        return self.walk is not None and self.clip is not None and self.clip.role == ClipRole.STEP_CURVE
 
     def _preview_of_edited_cycle(self) -> Preview | None:
         return self.preview if self.walk and self.walk.clip == self.session.clip else None
 
+    def _session_with(self, changes: dict[str, Any]) -> Session:
+        leaves_clip = changes.get("clip", self.session.clip) != self.session.clip
+        return replace(without_clip_state(self.session) if leaves_clip else self.session, **changes)
+
     def _restore(self, state: State) -> None:
         then = state.session
-        self._show(
-            State(state.project, replace(self.session, walk=then.walk, clip=then.clip, selection=then.selection))
-        )
+        session = self._session_with({"walk": then.walk, "clip": then.clip, "selection": then.selection})
+        self._show(State(state.project, session))
 
     def _show(self, state: State) -> None:
-        self.project, self.session = state.project, state.session
+        self.project = state.project
+        # A drag may pass through states in which a selected key is merged away; it is settled on release.
+        self.session = state.session if self.gesture else valid_session(state.project, state.session)
+        subject, before = Subject.of(self.project, self.session), self._requested
+        self._requested = subject
+        emptied = subject.name == (None, None) and before.name != subject.name
+        if emptied:
+            self._drop_requests()
+            self.preview = self.preview_error = None
+        elif subject.name != (None, None) and not subject.same_as(before):
+            self.busy = True
+            self.recompute.request(subject.preview, interrupt=self.gesture is None or subject.name != before.name)
         self.changed.emit()
+        if emptied:
+            self.preview_changed.emit()
+
+    def _drop_requests(self) -> None:
+        self.recompute.drop()
+        self.busy = False
 
 
 class Gesture:
@@ -144,7 +325,7 @@ class Gesture:
         except GaitError as error:
             self._controller.message.emit(str(error))
             return False
-        self._controller._show(State(project, replace(self._controller.session, **session)))
+        self._controller._show(State(project, self._controller._session_with(session)))
         return True
 
     def commit(self) -> None:
@@ -153,8 +334,9 @@ class Gesture:
             return
         controller.gesture = None
         if controller.project is not self.before.project:
-            controller.history.push(Command(self.label, self.before, State(controller.project, controller.session)))
-            controller.changed.emit()
+            after = State(controller.project, valid_session(controller.project, controller.session))
+            controller.history.push(Command(self.label, self.before, after))
+            controller._show(after)
 
     def cancel(self) -> None:
         if self.open:

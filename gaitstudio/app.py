@@ -1,0 +1,30 @@
+"""The entry point: a command if the first argument names one, else the window."""
+
+import sys
+from collections.abc import Sequence
+
+_FBX_CHILD = "--fbx-child"  # how a frozen build starts the process that reads FBX
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    if getattr(sys, "frozen", False):
+        from multiprocessing import freeze_support
+
+        freeze_support()
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    if arguments[:1] == [_FBX_CHILD]:
+        from gaitstudio.formats.fbx.child import main as read_fbx
+
+        read_fbx(arguments[1:])
+    if arguments and not _is_one_file(arguments):
+        from gaitstudio.cli.main import main as run_command
+
+        return run_command(arguments)
+    from gaitstudio.ui.launch import run_window
+
+    return run_window(arguments[0] if arguments else None)
+
+
+def _is_one_file(arguments: list[str]) -> bool:
+    """Every file that opens has a suffix and no command has, so a mistyped command still gets the usage."""
+    return len(arguments) == 1 and "." in arguments[0] and not arguments[0].startswith("-")

@@ -1,0 +1,15 @@
+"""Where the program keeps its own files."""
+
+import os
+from pathlib import Path
+
+HOME_VARIABLE = "GAITSTUDIO_HOME"  # moves them all: for a portable install, and for tests
+
+
+def home_folder() -> Path:
+    """Holds the settings, the log and the recovery files. It may not exist yet."""
+    if chosen := os.environ.get(HOME_VARIABLE):
+        return Path(chosen)
+    from platformdirs import user_data_path
+
+    return user_data_path("GaitStudio", appauthor=False)

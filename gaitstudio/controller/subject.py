@@ -1,0 +1,47 @@
+"""What the viewport shows, and the parts of the project that its preview is made from."""
+
+from dataclasses import dataclass
+
+from gaitstudio.controller.session import Session
+from gaitstudio.edits.references import clips_of_walk
+from gaitstudio.errors import Cancel
+from gaitstudio.model.project import Project
+from gaitstudio.pipeline.preview import Preview
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    project: Project
+    walk: str | None
+    clip: str | None  # only without a walk
+
+    @classmethod
+    def of(cls, project: Project, session: Session) -> "Subject":
+        return cls(project, session.walk, None if session.walk else session.clip)
+
+    @property
+    def name(self) -> tuple[str | None, str | None]:
+        return self.walk, self.clip
+
+    def same_as(self, other: "Subject") -> bool:
+        """Whether the two give the same preview, judged by identity."""
+        if self.name != other.name:
+            return False
+        mine, theirs = self._inputs(), other._inputs()
+        return len(mine) == len(theirs) and all(a is b for a, b in zip(mine, theirs, strict=True))
+
+    def preview(self, cancel: Cancel) -> Preview:
+        # On the worker's thread, so that loading the engines does not hold up the launch.
+        from gaitstudio.pipeline.run import preview_clip, preview_walk
+
+        if self.walk:
+            return preview_walk(self.project, self.walk, cancel)
+        return preview_clip(self.project, self.clip or "", cancel)
+
+    def _inputs(self) -> list[object]:
+        project = self.project
+        walk = project.walks.get(self.walk or "")
+        if walk is None:
+            return [project.rig, project.clips.get(self.clip or "")]
+        clips = [project.clips.get(name) for name in clips_of_walk(project, walk.name)]
+        return [project.rig, walk, project.paths.get(walk.path), project.terrains.get(walk.terrain or ""), *clips]

@@ -1,0 +1,93 @@
+"""The actions that every controller has: undo, redo and the transport."""
+
+from __future__ import annotations
+
+from functools import partial
+from math import ceil, floor
+from typing import TYPE_CHECKING
+
+from gaitstudio.controller.actions import Action
+
+if TYPE_CHECKING:
+    from gaitstudio.controller.controller import Controller
+
+_WHOLE = 1e-3  # a playhead this near a whole frame is on it
+
+
+def add_time_actions(controller: Controller) -> None:
+    def toggle(action_id: str, title: str, field: str, tip: str, icon: str = "", keys: tuple[str, ...] = ()) -> Action:
+        return Action(
+            action_id,
+            title,
+            lambda: controller.set_session(**{field: not getattr(controller.session, field)}),
+            menu="View/Playback",
+            section="options",
+            keys=keys,
+            tip=tip,
+            icon=icon,
+            checked=lambda: getattr(controller.session, field),
+        )
+
+    def move(name: str, title: str, to: str, keys: tuple[str, ...], maya_keys: tuple[str, ...]) -> Action:
+        run = partial(_move_playhead, controller, to)
+        return Action(f"time.{name}", title, run, "View/Playback", "time", keys=keys, maya_keys=maya_keys, icon=name)
+
+    controller.actions.add(
+        Action(
+            "edit.undo",
+            "Undo",
+            partial(_step_history, controller, -1),
+            menu="Edit",
+            section="history",
+            keys=("Ctrl+Z",),
+            maya_keys=("Ctrl+Z", "Z"),
+            icon="undo",
+            enabled=lambda: controller.history.can_undo,
+        ),
+        Action(
+            "edit.redo",
+            "Redo",
+            partial(_step_history, controller, 1),
+            menu="Edit",
+            section="history",
+            keys=("Ctrl+Shift+Z", "Ctrl+Y"),
+            maya_keys=("Ctrl+Y", "Shift+Z", "Ctrl+Shift+Z"),
+            icon="redo",
+            enabled=lambda: controller.history.can_redo,
+        ),
+        Action(
+            "time.play",
+            "Play",
+            controller.toggle_play,
+            menu="View/Playback",
+            section="time",
+            keys=("Space",),
+            maya_keys=("Alt+V", "Space"),
+            tip="Play or pause.",
+            icon="play",
+            checked=lambda: controller.playing,
+        ),
+        move("previous_frame", "Previous Frame", "previous", ("Left",), ("Alt+,", "Left")),
+        move("next_frame", "Next Frame", "next", ("Right",), ("Alt+.", "Right")),
+        move("start", "Jump to Start", "start", ("Shift+Left",), ("Alt+Shift+V", "Shift+Left")),
+        move("end", "Jump to End", "end", ("Shift+Right",), ("Shift+Right",)),
+        toggle("time.loop", "Loop", "loop", "Start again at the end.", "loop"),
+        toggle("time.auto_key", "Auto Key", "auto_key", "Posing a joint or control sets its keys.", "record"),
+        toggle("time.seconds", "Show Seconds", "show_seconds", "Count time in seconds, not frames.", keys=("Ctrl+T",)),
+    )
+
+
+def _step_history(controller: Controller, step: int) -> None:
+    history = controller.history
+    label = history.commands[history.position + min(step, 0)].label
+    controller.go_to_step(history.position + step)
+    controller.message.emit(f"{'Redone' if step > 0 else 'Undone'}: {label}")
+
+
+def _move_playhead(controller: Controller, to: str) -> None:
+    controller.pause()
+    frame, (start, end) = controller.frame, controller.play_range
+    wanted = {"start": start, "end": end, "next": floor(frame + _WHOLE) + 1, "previous": ceil(frame - _WHOLE) - 1}[to]
+    # A clip can be keyed beyond its range; a walk has no frames there.
+    first, last = controller.frame_range if controller.walk else (wanted, wanted)
+    controller.set_frame(float(min(max(wanted, first), last)))

@@ -1,0 +1,54 @@
+"""Keeps the session pointing at things that exist."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gaitstudio.controller.session import Selection, Session
+from gaitstudio.edits.references import clips_of_walk
+from gaitstudio.model.clip import ClipRole
+from gaitstudio.model.project import Project
+
+
+def valid_session(project: Project, session: Session) -> Session:
+    """The same object if all is well. Where what was shown has gone, the nearest thing that is left is shown."""
+    walk, clip = session.walk, session.clip
+    if walk not in project.walks:
+        walk = None if clip in project.clips else next(iter(project.walks), None)
+    if walk is not None:
+        own = clips_of_walk(project, walk)
+        clip = clip if clip in own else next(iter(own), None)
+    elif clip not in project.clips:
+        curves_only = (ClipRole.PATH, ClipRole.STEP_CURVE)
+        clip = min(project.clips, key=lambda name: project.clips[name].role in curves_only, default=None)
+    if clip != session.clip:
+        session = without_clip_state(session)
+    if (walk, clip) != (session.walk, session.clip):
+        session = replace(session, walk=walk, clip=clip)
+    selection = _valid_selection(project, session)
+    return session if selection is session.selection else replace(session, selection=selection)
+
+
+def without_clip_state(session: Session) -> Session:
+    """For moving on to another clip, where these keys, channels and frames mean nothing."""
+    selection = replace(session.selection, keys={}, channels=frozenset())
+    return replace(session, selection=selection, solo=frozenset(), preview_range=None)
+
+
+def _valid_selection(project: Project, session: Session) -> Selection:
+    selection = session.selection
+    curves = project.clips[session.clip].curves if session.clip is not None else {}
+    keys = {}
+    for channel, ids in selection.keys.items():
+        if channel in curves:
+            known = curves[channel].ids
+            exists = np.ones(1, bool) if ids is known or np.array_equal(ids, known) else np.isin(ids, known)
+            if exists.any():
+                keys[channel] = ids if exists.all() else np.asarray(ids)[exists]
+    if len(keys) != len(selection.keys) or any(keys[channel] is not selection.keys[channel] for channel in keys):
+        selection = replace(selection, keys=keys)
+    path = project.paths.get(project.walks[session.walk].path) if session.walk is not None else None
+    count = len(path.points) if path else 0
+    if any(point >= count for point in selection.path_points):
+        selection = replace(selection, path_points=frozenset(p for p in selection.path_points if p < count))
+    return selection

@@ -1,0 +1,1 @@
+"""Small widgets that the panels and editors share."""

@@ -1,0 +1,31 @@
+"""A getter and an edit for one field of the project, as a form's rows take them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from operator import attrgetter
+from typing import Any
+
+from gaitstudio.controller.controller import Controller
+from gaitstudio.model.project import Project
+
+Getter = Callable[[], Any]
+Setter = Callable[[Project, Any], Project]
+
+
+def project_field(controller: Controller, path: str) -> tuple[Getter, Setter]:
+    """`path` may be nested: `contact_settings.rate`."""
+    return lambda: attrgetter(path)(controller.project), lambda project, value: _with_field(project, path, value)
+
+
+def walk_field(controller: Controller, path: str) -> tuple[Getter, Setter]:
+    """A field of the walk that is shown."""
+
+    def edit(project: Project, value: Any) -> Project:
+        return project.with_walk(_with_field(project.walk(controller.session.walk or ""), path, value))
+
+    return lambda: attrgetter(path)(controller.walk), edit
+
+
+def _with_field(item: Any, path: str, value: Any) -> Any:
+    name, _, rest = path.partition(".")
+    return replace(item, **{name: _with_field(getattr(item, name), rest, value) if rest else value})

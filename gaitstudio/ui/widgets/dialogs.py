@@ -1,0 +1,88 @@
+"""Questions and messages. Their text may hold names from files, so it is never taken for markup."""
+
+from collections.abc import Sequence
+from html import escape
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QLabel, QMessageBox, QWidget
+
+from gaitstudio.ui.settings import settings
+
+_LAST_FOLDER = "files/last_folder"
+
+
+def plain_label(text: str = "", dim: bool = False, wrap: bool = False) -> QLabel:
+    label = QLabel()
+    label.setTextFormat(Qt.TextFormat.PlainText)
+    label.setText(text)
+    label.setProperty("dim", dim)
+    label.setWordWrap(wrap)
+    return label
+
+
+def plain_tip(text: str) -> str:
+    """A tooltip that shows the text as it is, and wraps."""
+    return f'<p style="white-space: pre-wrap">{escape(text)}</p>' if text else ""
+
+
+def message_box(parent: QWidget | None, title: str, text: str, kind: QMessageBox.Icon) -> QMessageBox:
+    box = QMessageBox(kind, title, "", parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(text)
+    return box
+
+
+def show_error(parent: QWidget | None, text: str, title: str = "Gait Studio") -> None:
+    """Returns at once, so that it is safe in the middle of an event."""
+    box = message_box(parent, title, text, QMessageBox.Icon.Warning)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()
+
+
+def choose(parent: QWidget | None, title: str, text: str, answers: Sequence[str], cancel: str = "Cancel") -> str | None:
+    """The answer that was pressed, or None. The first is the default."""
+    box = message_box(parent, title, text, QMessageBox.Icon.Question)
+    buttons = [box.addButton(answer, QMessageBox.ButtonRole.AcceptRole) for answer in answers]
+    box.setEscapeButton(box.addButton(cancel, QMessageBox.ButtonRole.RejectRole))
+    box.setDefaultButton(buttons[0])
+    box.exec()
+    pressed = box.clickedButton()
+    box.deleteLater()
+    return next((answer for answer, button in zip(answers, buttons, strict=True) if button is pressed), None)
+
+
+def confirm(parent: QWidget | None, title: str, text: str, yes: str = "OK") -> bool:
+    return choose(parent, title, text, [yes]) is not None
+
+
+def ask_open_path(parent: QWidget | None, title: str, filters: str | Sequence[str]) -> Path | None:
+    """Each filter reads like `Paths (*.csv)`."""
+    dialog = _file_dialog(parent, title, filters)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    return _chosen_path(dialog)
+
+
+def ask_save_path(
+    parent: QWidget | None, title: str, filters: str | Sequence[str], suggestion: str | Path = ""
+) -> Path | None:
+    """A name typed without a suffix takes the suggestion's."""
+    dialog = _file_dialog(parent, title, filters)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(Path(suggestion).suffix.lstrip("."))
+    dialog.selectFile(str(suggestion))
+    return _chosen_path(dialog)
+
+
+def _file_dialog(parent: QWidget | None, title: str, filters: str | Sequence[str]) -> QFileDialog:
+    folder = str(settings().value(_LAST_FOLDER, ""))
+    return QFileDialog(parent, title, folder, filters if isinstance(filters, str) else ";;".join(filters))
+
+
+def _chosen_path(dialog: QFileDialog) -> Path | None:
+    files = dialog.selectedFiles() if dialog.exec() else []
+    dialog.deleteLater()
+    if not files:
+        return None
+    settings().setValue(_LAST_FOLDER, str(Path(files[0]).parent))
+    return Path(files[0])

@@ -1,0 +1,105 @@
+"""Fixtures for every test: isolation from the user's files, windows, and checks for what a test leaves behind."""
+
+import gc
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+from PySide6.QtCore import QCoreApplication, QEvent, Qt
+from PySide6.QtWidgets import QApplication
+
+from gaitstudio.controller.folders import HOME_VARIABLE
+
+SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+THREAD_GRACE_SECONDS = 20
+
+QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--monkey-steps", type=int, default=300, help="random actions in the real window")
+    parser.addoption("--monkey-seed", type=int, default=1)
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    if not SHARED_DATA.is_dir():
+        pytest.skip("the third-party sample files are not in ../shared/data, beside the checkout")
+    return SHARED_DATA
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """The folder for this test's settings, log and recovery files."""
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv(HOME_VARIABLE, str(folder))
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def _no_leaked_threads():
+    before = set(threading.enumerate())
+    yield
+    for thread in set(threading.enumerate()) - before:
+        if not isinstance(thread, threading._DummyThread):
+            thread.join(THREAD_GRACE_SECONDS)
+            assert not thread.is_alive(), f"the test left the thread {thread.name} running"
+
+
+@pytest.fixture
+def show(qtbot, qapp):
+    """Shows a widget as the window would: themed and, given its controller, with shortcuts, previews and playback."""
+    from gaitstudio.ui.driver import Driver
+    from gaitstudio.ui.shortcuts import Shortcuts
+    from gaitstudio.ui.theme import apply_theme
+
+    apply_theme(qapp)
+    if "pyqtgraph" in sys.modules:
+        sys.modules["pyqtgraph"].setConfigOption("mouseRateLimit", 0)
+    shown, controllers, before = [], [], set(QApplication.topLevelWidgets())
+
+    def show_widget(widget, controller=None, size=None):
+        shown.append(widget)
+        if controller is not None:
+            controllers.append(controller)
+            Shortcuts(controller, widget)
+            Driver(controller, widget)
+            controller.wait()
+        if size:
+            widget.resize(*size)
+        with qtbot.waitExposed(widget, timeout=30_000):
+            widget.show()
+        widget.activateWindow()
+        qapp.processEvents()
+        return widget
+
+    yield show_widget
+    for controller in controllers:
+        controller.close()
+    for widget in shown:
+        getattr(widget, "shut_down", widget.close)()
+        widget.hide()
+        widget.deleteLater()
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect(1)
+    left = [widget for widget in set(QApplication.topLevelWidgets()) - before if widget.isVisible()]
+    left = [widget for widget in left if widget.windowType() != Qt.WindowType.ToolTip]
+    for widget in left:
+        widget.close()
+    assert not left, "the test left windows open"
+
+
+@pytest.fixture
+def window_for(show):
+    """Opens the main window on a project, with its preview ready."""
+    from gaitstudio.ui.main_window import MainWindow
+
+    from gaitstudio.controller.controller import Controller
+
+    def open_window(project=None, size=(1366, 768)):
+        window = MainWindow(Controller(project))
+        window.controller.wait()
+        return show(window, size=size)
+
+    return open_window
