@@ -8,6 +8,7 @@ MAX_FRAMES = 2_000_000
 MAX_JOINT_FRAMES = 100_000_000  # a pose of one joint takes 80 bytes
 MAX_NESTING = 2_000
 MAX_VERTICES = 20_000_000
+MAX_MAGNITUDE = 1e15  # of any number in a file: products of a few such numbers stay finite
 
 
 def check_frames(frames: float, where: str, joints: int = 1) -> None:
@@ -17,4 +18,16 @@ def check_frames(frames: float, where: str, joints: int = 1) -> None:
         raise GaitError(
             f"{where}: {frames:,.0f} frames are more than the limit of {most:,}. "
             "Check the times and the frame rate, or split it into parts."
+        )
+
+
+def check_joints(joints: int, where: str) -> None:
+    if joints > MAX_JOINTS:
+        raise GaitError(f"{where}: {joints:,} joints are more than the limit of {MAX_JOINTS:,}. Export one character.")
+
+
+def check_vertices(vertices: int, where: str) -> None:
+    if vertices > MAX_VERTICES:
+        raise GaitError(
+            f"{where}: {vertices:,} vertices are more than the limit of {MAX_VERTICES:,}. Export a lighter mesh."
         )

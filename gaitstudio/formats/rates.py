@@ -11,6 +11,7 @@ SLOWEST, FASTEST = Fraction(1, 1000), Fraction(100_000)  # frames per second; be
 NTSC_RATES = tuple(Fraction(rate * 1000, 1001) for rate in (24, 30, 48, 60, 120, 240))
 USUAL_RATES = (*map(Fraction, (30, 24, 25, 60, 50, 48, 120, 100, 90, 72, 240, 200)), *NTSC_RATES)
 ON_A_FRAME = 0.004  # of a frame. Wider, and a short clip at 29.97 passes for 30; narrower, and rounded times miss
+SLOWEST_SAMPLING, FASTEST_SAMPLING = 23, 2000  # keys further apart than this are poses, not samples
 FLOAT32_ERROR = 2.0**-23
 
 
@@ -25,21 +26,24 @@ def exact_rate(fps: float, tolerance: float = 2e-4) -> Fraction:
     return max(Fraction(fps).limit_denominator(10_000), SLOWEST)
 
 
-def rate_of_times(times: Floats) -> Fraction:
-    """The rate on whose frames these rising key times lie. Sparse keys get the first usual rate that fits."""
+def rate_of_times(times: Floats, usual: Fraction = DEFAULT_FPS) -> Fraction:
+    """The rate on whose frames these rising key times lie. Sparse keys get `usual`, or the first rate that fits."""
     offsets, gaps = times - times[0], np.diff(times)
     gaps = gaps[gaps > 1 / float(FASTEST)]
     if not len(gaps):
-        return DEFAULT_FPS
-    candidates = list(USUAL_RATES)
+        return usual
     typical = float(np.sort(gaps)[len(gaps) // 2])
     own = exact_rate(round(offsets[-1] / typical) / float(offsets[-1]))
-    if own >= 10:  # slower than this, the keys are poses and not samples
-        candidates.insert(0 if len(gaps) > 2 else len(candidates), own)
-    for rate in candidates:
+    sampled = SLOWEST_SAMPLING <= own <= FASTEST_SAMPLING and len(gaps) > 2
+    for rate in ([own] if sampled else []) + [usual, *USUAL_RATES]:
         frames = offsets * float(rate)
         slack = ON_A_FRAME + float(np.abs(times).max()) * FLOAT32_ERROR * float(rate)
         if np.abs(frames - np.round(frames)).max() <= slack:
             return rate
-    # Times rounded to milliseconds, or recorded with jitter.
-    return exact_rate(float(own), 0.02) if 10 <= own <= 1000 else DEFAULT_FPS
+    return exact_rate(float(own), 0.02) if sampled else usual  # times rounded to milliseconds, or with jitter
+
+
+def frames_through(last: float) -> Floats:
+    """Whole frames from 0, and `last` itself where it lies between two, so that a loop still closes."""
+    frames = np.arange(int(last + ON_A_FRAME) + 1, dtype=float)
+    return frames if last - frames[-1] <= ON_A_FRAME else np.append(frames, last)

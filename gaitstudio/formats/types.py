@@ -1,6 +1,6 @@
 """What every reader and writer takes and gives."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -22,6 +22,7 @@ class ReadOptions:
     fps: Fraction | None = None  # the rate to work at; durations stay
     clip: str | None = None  # the only clip that is needed, by name or index. A reader may leave the others empty
     textures: bool = True  # False spares the decoding of images, where nothing will be drawn
+    attachments: Mapping[str, bytes] | None = None  # a `Source`'s, to use in place of the files beside it
     cancel: Cancel = never_cancel
 
 

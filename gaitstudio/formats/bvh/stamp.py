@@ -1,0 +1,23 @@
+"""How our own BVH files state their unit and up axis.
+
+The format has no field for them and no comments that every program skips. So they follow the twelfth decimal
+of the frame time, where they change it by less than a picosecond.
+"""
+
+import re
+
+_MARK = "04248"
+_STAMP = re.compile(rf"\d+\.\d{{12}}{_MARK}([12])([1-9]\d{{6}})(\d\d)")
+_EXPONENT_BIAS = 50
+
+
+def stamped_frame_time(seconds: float, unit: float, up: str) -> str:
+    digits, exponent = f"{unit:.6e}".replace(".", "").split("e")
+    return f"{seconds:.12f}{_MARK}{'xyz'.index(up)}{digits}{int(exponent) + _EXPONENT_BIAS:02d}"
+
+
+def read_stamp(frame_time: str) -> tuple[float, str] | None:
+    found = _STAMP.fullmatch(frame_time)
+    if found is None or abs(int(found[3]) - _EXPONENT_BIAS) > 12:
+        return None
+    return float(f"{found[2]}e{int(found[3]) - _EXPONENT_BIAS - 6}"), "xyz"[int(found[1])]

@@ -1,0 +1,1 @@
+"""Curves, positions and paths as tables."""

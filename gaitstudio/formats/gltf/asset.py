@@ -1,0 +1,123 @@
+"""An opened glTF file: its typed document, and its accessors as arrays."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from gaitstudio.errors import GaitError
+from gaitstudio.formats.gltf import schema
+from gaitstudio.formats.gltf.container import Attachments, split_container
+from gaitstudio.limits import MAX_VERTICES
+
+COMPONENTS = {
+    code: np.dtype(kind)
+    for code, kind in {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}.items()
+}
+WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
+MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
+
+_Item = TypeVar("_Item")
+
+
+class Compressed(Exception):
+    """The data is sound, but packed in a way that we cannot unpack."""
+
+
+class Asset:
+    def __init__(self, path: Path, content: bytes, attachments: Mapping[str, bytes] | None = None) -> None:
+        self.name = path.name
+        self.json, chunk = split_container(content, self.name)
+        try:
+            self.document = msgspec.convert(self.json, schema.Document, strict=False)
+        except (msgspec.ValidationError, UnicodeError, OverflowError) as error:
+            raise GaitError(f"{self.name} is not valid glTF: {str(error)[:200]}. Export it again.") from None
+        self.attachments = Attachments(path, attachments)
+        self.buffers = [self._buffer(index, chunk) for index in range(len(self.document.buffers))]
+        self.warnings: list[str] = []
+
+    def damaged(self, place: str, problem: str) -> GaitError:
+        return GaitError(f"{self.name}, {place}: {problem}. The file is damaged; export it again.")
+
+    def warn(self, text: str) -> None:
+        if (text := f"{self.name}: {text}") not in self.warnings:
+            self.warnings.append(text)
+
+    def item(self, items: Sequence[_Item], index: int, kind: str) -> _Item:
+        if index >= len(items):
+            raise self.damaged(f"{kind} {index}", f"it is used, but the file has only {len(items)}")
+        return items[index]
+
+    def view_bytes(self, index: int) -> memoryview:
+        view = self.item(self.document.buffer_views, index, "buffer view")
+        buffer = self.item(self.buffers, view.buffer, "buffer")
+        if buffer is None:
+            raise Compressed
+        if view.byte_offset + view.byte_length > len(buffer):
+            raise self.damaged(f"buffer view {index}", "it reaches past the end of its data")
+        return buffer[view.byte_offset : view.byte_offset + view.byte_length]
+
+    def array(self, index: int, *widths: int) -> NDArray[Any]:
+        """(count, width), in the file's own type, or as floats where it is normalised. Not checked for NaN."""
+        accessor = self.item(self.document.accessors, index, "accessor")
+        kind, width = COMPONENTS.get(accessor.component_type), WIDTHS.get(accessor.type, 0)
+        if kind is None or width not in widths:
+            raise self.damaged(f"accessor {index}", "its type does not suit its use")
+        if accessor.buffer_view is not None:
+            values = self._strided(index, accessor.buffer_view, accessor.byte_offset, (accessor.count, width), kind)
+        elif accessor.count * width > MAX_VERTICES:
+            raise self.damaged(f"accessor {index}", f"it claims {accessor.count:,} values, and holds none")
+        else:
+            values = np.zeros((accessor.count, width), kind)
+        if (sparse := accessor.sparse) is not None:
+            where, what = sparse.indices, sparse.values
+            index_kind = COMPONENTS[where.component_type]
+            rows = self._strided(index, where.buffer_view, where.byte_offset, (sparse.count, 1), index_kind)[:, 0]
+            if len(rows) and rows.max() >= accessor.count:
+                raise self.damaged(f"accessor {index}", "a sparse value lies beyond its end")
+            values = values.copy()
+            values[rows] = self._strided(index, what.buffer_view, what.byte_offset, (sparse.count, width), kind)
+        if accessor.normalized and kind.kind != "f":
+            return np.maximum(values / np.iinfo(kind).max, -1.0)
+        return values
+
+    def floats(self, index: int, *widths: int) -> NDArray[np.float64]:
+        values = self.array(index, *widths)
+        if not np.isfinite(values).all():
+            raise self.damaged(f"accessor {index}", "it holds a value that is not a number")
+        return values.astype(float)
+
+    def indices(self, index: int, width: int) -> NDArray[np.int64]:
+        values = self.array(index, width)
+        if values.dtype.kind != "u" and not (np.isfinite(values) & (values >= 0) & (values <= 2**31)).all():
+            raise self.damaged(f"accessor {index}", "it holds a value that is not an index")
+        return values.astype(np.int64)
+
+    def _strided(
+        self, accessor: int, view: int, offset: int, shape: tuple[int, int], kind: np.dtype[Any]
+    ) -> NDArray[Any]:
+        data, row = self.view_bytes(view), shape[1] * kind.itemsize
+        stride = self.document.buffer_views[view].byte_stride or row
+        if not shape[0]:
+            return np.zeros(shape, kind)
+        if stride < row or offset + (shape[0] - 1) * stride + row > len(data):
+            raise self.damaged(f"accessor {accessor}", f"its {shape[0]:,} values do not fit in its {len(data):,} bytes")
+        return np.ndarray(shape, kind, data, offset, (stride, kind.itemsize))
+
+    def _buffer(self, index: int, chunk: memoryview | None) -> memoryview | None:
+        """None for the empty stand-in of compressed data."""
+        buffer = self.document.buffers[index]
+        if buffer.uri is not None:
+            data = memoryview(self.attachments.fetch(buffer.uri))
+        elif any(buffer.extension(name) is not None for name in MESHOPT):
+            return None
+        elif index == 0 and chunk is not None:
+            data = chunk
+        else:
+            raise self.damaged(f"buffer {index}", "its binary data is missing")
+        if len(data) < buffer.byte_length:
+            raise self.damaged(f"buffer {index}", f"it has {len(data):,} of its {buffer.byte_length:,} bytes")
+        return data

@@ -1,0 +1,132 @@
+"""Opening a file as a project, and bringing paths, terrain and curves into one."""
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from pathlib import Path
+
+from gaitstudio.errors import GaitError
+from gaitstudio.formats.files import read_file
+from gaitstudio.formats.names import clip_position, printable
+from gaitstudio.formats.table import FORMATS, PROJECT_SUFFIX, format_to_read
+from gaitstudio.formats.types import Imported, ReadOptions
+from gaitstudio.model.clip import DEFAULT_FPS, Clip, ClipRole
+from gaitstudio.model.path import RootPath
+from gaitstudio.model.project import Project, free_name
+from gaitstudio.model.rig import Rig
+from gaitstudio.rig.recognise import recognise
+
+AS_STATED = ReadOptions()
+SUPPORTING_ROLES = (ClipRole.PATH, ClipRole.STEP_CURVE)
+
+
+@dataclass(frozen=True, eq=False)
+class Opened:
+    project: Project
+    warnings: tuple[str, ...] = ()
+
+
+def open_file(path: Path | str, options: ReadOptions = AS_STATED) -> Opened:
+    """A saved project, or a character or curves as a new project with its legs recognised."""
+    path = Path(path)
+    if path.suffix.lower() == PROJECT_SUFFIX or path.name.lower().endswith(f"{PROJECT_SUFFIX}.bak"):
+        from gaitstudio.formats.project_file import load_project
+
+        ignored = options.unit or options.up or options.fps
+        warning = f"{path.name}: a project keeps its own unit, up axis and frame rates, so those options were ignored."
+        return Opened(load_project(path), (warning,) if ignored else ())
+    return _as_project(import_file(path, options))
+
+
+def import_file(path: Path, options: ReadOptions = AS_STATED) -> Imported:
+    entry = format_to_read(path)
+    return entry.reader(path, read_file(path), options)
+
+
+def reimport(project: Project, unit: float, up: str, options: ReadOptions = AS_STATED) -> Opened:
+    """The project's source read again with another unit or up axis.
+
+    Paths, terrain and contact settings are kept. Other clips and walks were measured on the old size, and are not.
+    """
+    source = project.source
+    if source is None:
+        raise GaitError("This character did not come from a file, so it has no unit or up axis to correct.")
+    if not 1e-9 <= unit <= 1e6 or up not in ("y", "z"):
+        raise GaitError(f"{unit:g} m with {up} up is not usable. Give the metres in one unit, and y or z.")
+    options = replace(options, unit=unit, up=up, attachments=source.attachments)
+    opened = _as_project(FORMATS[source.format].reader(Path(source.file_name), source.content, options))
+    kept = {name: clip for name, clip in project.clips.items() if clip.role in SUPPORTING_ROLES}
+    fresh = replace(
+        opened.project,
+        clips={**opened.project.clips, **kept},
+        paths={**project.paths, **opened.project.paths},
+        terrains=project.terrains,
+        contact_settings=project.contact_settings,
+    )
+    return Opened(fresh, opened.warnings)
+
+
+def choose_clip(project: Project, wanted: str | int | None = None) -> Clip:
+    """By name, or by index from 0. By default, the first that is not empty."""
+    where = project.source.file_name if project.source else "The project"
+    names = list(project.clips)
+    if not names:
+        raise GaitError(f"{where} has no animation. Choose a file that has some.")
+    if wanted is None:
+        clips = sorted(project.clips.values(), key=lambda clip: clip.role in SUPPORTING_ROLES)
+        return min(clips, key=lambda clip: (not clip.curves, clip.end <= clip.start))
+    position = wanted if isinstance(wanted, int) else clip_position(names, wanted)
+    if position is None or not 0 <= position < len(names):
+        from difflib import get_close_matches
+
+        nearest = names if len(names) <= 8 else get_close_matches(str(wanted), names, 8, 0.0)
+        raise GaitError(
+            f"{where} has no clip {wanted}. Give a name such as {', '.join(nearest)}, "
+            f"or a number from 0 to {len(names) - 1}."
+        )
+    return project.clips[names[position]]
+
+
+def import_path(
+    project: Project, path: Path | str, speed: float | None = None, fps: Fraction | None = None
+) -> tuple[Project, str]:
+    """Adds a CSV's rows, or an animation's moving root, as a path. `fps` is the rate that `frame` rows count in."""
+    path = Path(path)
+    fps = fps or (choose_clip(project).fps if project.clips else DEFAULT_FPS)
+    name = free_name(printable(path.stem), {*project.paths, *project.clips})
+    route = None
+    if path.suffix.lower() != PROJECT_SUFFIX and format_to_read(path).id == "csv":
+        from gaitstudio.formats.csv.paths import read_path
+
+        route = read_path(path, read_file(path), fps)
+    if route is None:
+        from gaitstudio.jobs.root_path import root_path_clip
+
+        route = root_path_clip(open_file(path, ReadOptions(fps=fps, textures=False)).project, path.name)
+    if isinstance(route, Clip):
+        return project.with_clip(replace(route, name=name)).with_path(RootPath(name, speed=speed, clip=name)), name
+    return project.with_path(replace(route, name=name, speed=speed)), name
+
+
+def import_terrain(project: Project, path: Path | str) -> tuple[Project, str]:
+    from gaitstudio.formats.terrain import read_terrain
+
+    terrain = read_terrain(Path(path))
+    terrain = replace(terrain, name=free_name(terrain.name, project.terrains))
+    return project.with_terrain(terrain), terrain.name
+
+
+def import_curves(project: Project, clip_name: str, path: Path | str) -> tuple[Project, list[str]]:
+    """Puts a CSV's curves on a clip, in place of any of the same names. Returns their names too."""
+    from gaitstudio.formats.csv.reader import curves_onto
+
+    path, clip = Path(path), project.clip(clip_name)
+    edited, names = curves_onto(clip, path, read_file(path))
+    return project.with_clip(edited), names
+
+
+def _as_project(imported: Imported) -> Opened:
+    clips = {clip.name: clip for clip in imported.clips}
+    animations = [clip for clip in imported.clips if clip.role not in SUPPORTING_ROLES]
+    rig: Rig = recognise(imported.skeleton, imported.skin, animations)
+    paths = {name: RootPath(name, clip=name) for name, clip in clips.items() if clip.role == ClipRole.PATH}
+    return Opened(Project(rig, imported.source, clips, paths), imported.warnings)
