@@ -93,9 +93,8 @@ def show(qtbot, qapp):
 @pytest.fixture
 def window_for(show):
     """Opens the main window on a project, with its preview ready."""
-    from gaitstudio.ui.main_window import MainWindow
-
     from gaitstudio.controller.controller import Controller
+    from gaitstudio.ui.main_window import MainWindow
 
     def open_window(project=None, size=(1366, 768)):
         window = MainWindow(Controller(project))

@@ -36,6 +36,11 @@ class Action:
     enabled: Callable[[], bool] = _always
     checked: Callable[[], bool] | None = None
 
+    @property
+    def full_title(self) -> str:
+        """With the menus that lead to it."""
+        return " > ".join([*filter(None, self.menu.split("/")), self.title])
+
     def default_keys(self, keymap: str) -> tuple[str, ...]:
         return self.maya_keys if keymap == "maya" and self.maya_keys is not None else self.keys
 

@@ -1,0 +1,90 @@
+"""Picking, adding, renaming, duplicating and deleting what the outliner lists."""
+
+from dataclasses import replace
+from typing import Any
+
+from gaitstudio.controller.controller import Controller
+from gaitstudio.edits import items
+from gaitstudio.edits.clips import new_clip
+from gaitstudio.edits.items import Kind
+from gaitstudio.edits.references import clips_of_walk
+from gaitstudio.model.clip import ClipRole
+from gaitstudio.model.project import Project
+
+CURVES_ONLY = (ClipRole.PATH, ClipRole.STEP_CURVE)  # clips that move no joint
+
+
+def shown_name(controller: Controller, kind: Kind) -> str | None:
+    """The shown walk, the edited clip, or the shown walk's path or terrain."""
+    return getattr(controller.session if kind in (Kind.WALK, Kind.CLIP) else controller.walk, kind, None)
+
+
+def pick(controller: Controller, kind: Kind, name: str) -> None:
+    """Show it. A path, a terrain or a step curve is shown with a walk that uses it, the present one if it does."""
+    project = controller.project
+    walks = sorted(project.walks.values(), key=lambda walk: walk is not controller.walk)
+    if kind == Kind.WALK:
+        controller.show_walk(name)
+    elif kind == Kind.CLIP:
+        users = [walk for walk in walks if name in clips_of_walk(project, walk.name)]
+        if users and project.clip(name).role in CURVES_ONLY:
+            controller.show_walk(users[0].name)
+            controller.edit_curves_of(name)
+        else:
+            controller.show_clip(name)
+    elif user := next((walk for walk in walks if getattr(walk, kind) == name), None):
+        if user is not controller.walk:
+            controller.show_walk(user.name)
+        if kind == Kind.PATH and (keys := project.path(name).clip):
+            controller.edit_curves_of(keys)
+    else:
+        controller.message.emit(f"No walk uses {name}. Show a walk, and double-click {name} to use it.")
+
+
+def use_in_walk(controller: Controller, kind: Kind, name: str) -> None:
+    """Give the shown walk that path or terrain."""
+    if controller.walk and getattr(controller.walk, kind) != name:
+        change: dict[str, Any] = {kind.value: name}
+        walk = replace(controller.walk, **change)
+        controller.edit(f"Use {kind.title()} {name}", lambda project: project.with_walk(walk))
+
+
+def rename(controller: Controller, kind: Kind, old: str, new: str) -> bool:
+    session, kept = controller.session, {}
+    if kind in (Kind.WALK, Kind.CLIP) and getattr(session, kind) == old:
+        kept = {name: getattr(session, name) for name in ("selection", "solo", "preview_range")}
+        kept[kind.value] = new.strip()
+    return controller.edit(f"Rename {kind.title()}", lambda project: items.rename(project, kind, old, new), **kept)
+
+
+def duplicate(controller: Controller, kind: Kind, name: str) -> None:
+    controller.cancel_gesture()
+    project, copy = items.duplicate(controller.project, kind, name)
+    shown = {Kind.WALK: {"walk": copy}, Kind.CLIP: {"walk": None, "clip": copy}}.get(kind, {})
+    controller.edit(f"Duplicate {kind.title()}", lambda _: project, **shown)
+
+
+def delete(controller: Controller, kind: Kind, name: str) -> None:
+    controller.edit(f"Delete {kind.title()} {name}", lambda project: items.delete(project, kind, name))
+
+
+def walks_lost_with(project: Project, kind: Kind, name: str) -> list[str]:
+    left = items.delete(project, kind, name).walks
+    return [walk for walk in project.walks if walk not in left and (kind, name) != (Kind.WALK, walk)]
+
+
+def add_clip(controller: Controller) -> None:
+    controller.cancel_gesture()
+    project, name = new_clip(controller.project)
+    controller.edit("New Clip", lambda _: project, walk=None, clip=name)
+
+
+def add_path(controller: Controller) -> None:
+    """The shown walk moves onto it."""
+    from gaitstudio.jobs.walks import add_default_path
+
+    controller.cancel_gesture()
+    project, name = add_default_path(controller.project)
+    if controller.walk:
+        project = project.with_walk(replace(controller.walk, path=name))
+    controller.edit("New Path", lambda _: project)

@@ -1,0 +1,67 @@
+"""Starts Qt and opens the window."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtGui import QFileOpenEvent
+from PySide6.QtWidgets import QApplication
+
+from gaitstudio.controller.controller import Controller
+from gaitstudio.controller.document import Document
+from gaitstudio.ui.main_window import MainWindow
+from gaitstudio.ui.theme import apply_theme
+
+_NO_SCREEN = "gaitstudio: there is no display for the window. `gaitstudio --help` lists the commands that need none."
+
+
+class _MacApplication(QApplication):
+    """macOS hands over a double-clicked file as an event, not as an argument."""
+
+    window: MainWindow | None = None
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent) and self.window:
+            self.window.files.open(Path(event.file()))
+            return True
+        return super().event(event)
+
+
+def run_window(file: str | None) -> int:
+    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+        print(_NO_SCREEN, file=sys.stderr)  # Qt would abort, and blame a missing library
+        return 2
+    QApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
+    app = (_MacApplication if sys.platform == "darwin" else QApplication)(sys.argv[:1])
+    app.setApplicationName("Gait Studio")
+    app.setDesktopFileName("gaitstudio")
+    apply_theme(app)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would swallow Ctrl+C; the recovery file stays
+    window = open_window(Path(file) if file else None)
+    sys.excepthook = window.crash_guard.handle
+    if isinstance(app, _MacApplication):
+        app.window = window
+    return app.exec()
+
+
+def open_window(file: Path | None) -> MainWindow:
+    """Without a file it shows the sample, already walking."""
+    controller = Controller()
+    if file is None:
+        from gaitstudio.jobs.samples import first_launch
+
+        sample = first_launch()
+        controller.open(sample, Document(sample, name="Sample"))
+    window = MainWindow(controller)
+    window.show()
+    if file is None:
+        controller.play()
+
+    def go_on() -> None:
+        if not window.recovery.offer() and file:
+            window.files.open(file)
+
+    QTimer.singleShot(0, window, go_on)
+    return window

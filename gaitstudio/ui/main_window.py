@@ -1,0 +1,206 @@
+"""The window: it puts the parts together, and leaves the work to them."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QMimeData, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QHBoxLayout, QMainWindow, QWidget
+
+from gaitstudio.controller.actions import Action
+from gaitstudio.controller.controller import Controller
+from gaitstudio.edits.items import Kind
+from gaitstudio.formats.table import TERRAIN_SUFFIXES, readable_suffixes
+from gaitstudio.model.walk import Engine
+from gaitstudio.ui.driver import Driver
+from gaitstudio.ui.icons import icon
+from gaitstudio.ui.shortcuts import Shortcuts
+from gaitstudio.ui.time_axis import TimeAxis
+from gaitstudio.ui.widgets import dialogs
+from gaitstudio.ui.widgets.actions import ActionMenu, action_button
+from gaitstudio.ui.widgets.listening import listen
+from gaitstudio.ui.window.banner import Banner
+from gaitstudio.ui.window.crashes import CrashGuard
+from gaitstudio.ui.window.files import Files
+from gaitstudio.ui.window.importing import Importing, how_it_was_read
+from gaitstudio.ui.window.item_actions import add_item_actions
+from gaitstudio.ui.window.keymaps import install_keymaps
+from gaitstudio.ui.window.layout import Layout, stacked
+from gaitstudio.ui.window.outliner import Outliner
+from gaitstudio.ui.window.parts import make, panel_builders
+from gaitstudio.ui.window.recovery import Recovery
+from gaitstudio.ui.window.side_tabs import SideTabs
+from gaitstudio.ui.window.status_line import StatusLine
+from gaitstudio.ui.window.transport import Transport
+from gaitstudio.ui.window.window_actions import add_window_actions
+
+MENUS = ("File", "Edit", "Key", "Clip", "Walk", "View", "Help")
+_ENGINE_TABS = {Engine.UNPACK: "Unpack", Engine.STEP: "Step"}
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self.controller = controller
+        self._shown_walk: tuple[str, Engine] | None = None
+        self.setWindowIcon(icon("gaitstudio"))
+        self.setAcceptDrops(True)
+        self.files = Files(controller, self)
+        self._add_samples()
+        self.recovery = Recovery(controller, self)
+        controller.actions.add(self.recovery.action())
+        self.crash_guard = CrashGuard(controller, self, self.recovery.save_now)
+        self.importing = Importing(controller, self, self.files.read)
+        self.outliner = Outliner(controller)
+        add_item_actions(controller, self.outliner)
+        self.banner = Banner(controller)
+        self.axis = TimeAxis(self)
+        self.viewport = make("viewport.view:Viewport", controller)
+        self.editors = make("timeline.editors:Editors", controller, self.axis)
+        self.plots = make("contacts.plots:ContactPlots", controller, self.axis)
+        self.transport = Transport(controller)
+        self.side_tabs = SideTabs(panel_builders(controller))
+        self.status = StatusLine(controller)
+        self.setStatusBar(self.status)
+        self.parts = Layout(
+            self,
+            outliner=self.outliner,
+            stage=stacked(self.banner, self.viewport, stretch=1),
+            transport=self.transport,
+            editors=self.editors,
+            plots=self.plots,
+            side=self.side_tabs,
+        )
+        make("pipeline_actions:install", controller, self)
+        add_window_actions(self)
+        install_keymaps(controller, self)
+        self._add_menus()
+        self._shortcuts, self._driver = Shortcuts(controller, self), Driver(controller, self)
+        self.outliner.picked.connect(self._show_panel_for)
+        listen(self, self._follow_project, controller.changed)
+        listen(self, self.banner.hide, controller.opened)
+        listen(self, self._tell_how_it_opened, self.files.read)
+        listen(self, lambda text: dialogs.show_error(self, text), controller.failed)
+        self.parts.restore()
+        self._follow_project()
+        self.side_tabs.open(self.side_tabs.current or "Unpack")
+        self.viewport.setFocus()
+
+    def show_panel(self, title: str) -> QWidget:
+        if not self.parts.is_shown("side"):
+            self.parts.toggle("side")
+        return self.side_tabs.open(title)
+
+    def shut_down(self) -> None:
+        """Stop the threads and remove the recovery file, without any question."""
+        self.controller.close()
+        self.recovery.close()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.files.may_drop_work():
+            event.ignore()
+            return
+        self.parts.save()
+        self.shut_down()
+        event.accept()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
+            self.warn_if_changed_on_disk()
+        super().changeEvent(event)
+
+    def warn_if_changed_on_disk(self) -> None:
+        if self.files.newly_changed_on_disk():
+            text = f"Another program has changed {self.controller.document.path} since it was opened or saved here."
+            self.banner.say([text], "file.reload", "file.save_as")
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _dropped_file(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if path := _dropped_file(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+            # Later, or the program that the file came from would wait for our dialogs.
+            QTimer.singleShot(0, self, partial(self._take_dropped, path))
+
+    def _take_dropped(self, path: Path) -> None:
+        suffix = path.suffix.lower()
+        if suffix in TERRAIN_SUFFIXES and suffix not in readable_suffixes():
+            self.importing.bring_in(Kind.TERRAIN, path)
+        elif suffix == ".csv" and self.controller.walk:
+            question = f"Is {path.name} a path for this walk, or curves to open by themselves?"
+            answer = dialogs.choose(self, "Open", question, ["Use as Path", "Open"])
+            if answer == "Use as Path":
+                self.importing.bring_in(Kind.PATH, path)
+            elif answer:
+                self.files.open(path)
+        else:
+            self.files.open(path)
+
+    def _add_samples(self) -> None:
+        try:
+            from gaitstudio.jobs.samples import SAMPLES
+        except ImportError:
+            return
+        for index, (title, build) in enumerate(SAMPLES.items()):
+            run = partial(self.files.start_on, build, title)
+            self.controller.actions.add(Action(f"file.sample.{index}", title, run, "File/Samples", "open"))
+
+    def _add_menus(self) -> None:
+        bar = self.menuBar()
+        # macOS's own bar would take the keys that the menus show, whichever editor the pointer is over.
+        bar.setNativeMenuBar(False)
+        self.menus = {title: ActionMenu(self.controller, title, bar) for title in MENUS}
+        for menu in self.menus.values():
+            bar.addMenu(menu)
+        self._tools = QWidget()
+        row = QHBoxLayout(self._tools)
+        row.setContentsMargins(0, 1, 4, 1)
+        row.setSpacing(3)
+        for action_id in ("file.open", "file.save", "edit.undo", "edit.redo", "edit.palette"):
+            row.addWidget(action_button(self.controller, action_id))
+        row.addSpacing(8)
+        row.addWidget(action_button(self.controller, "walk.bake", text="Bake"))
+        row.addWidget(action_button(self.controller, "file.export", text="Export…"))
+        bar.setCornerWidget(self._tools)
+
+    def _follow_project(self) -> None:
+        controller, walk = self.controller, self.controller.walk
+        self.setWindowTitle(f"{controller.document.name.replace('[*]', '[*][*]')}[*] \N{EM DASH} Gait Studio")
+        self.setWindowModified(controller.dirty)
+        before, self._shown_walk = self._shown_walk, walk and (walk.name, walk.engine)
+        if walk and self._shown_walk != before:
+            if self.banner.property("until_walk"):
+                self.banner.hide()
+            if self.side_tabs.current in ("", *_ENGINE_TABS.values()):
+                self.side_tabs.open(_ENGINE_TABS[walk.engine])
+
+    def _show_panel_for(self, kind: str) -> None:
+        walk = self.controller.walk
+        if kind in (Kind.PATH, Kind.TERRAIN):
+            self.side_tabs.open(kind.title())
+        elif kind == Kind.WALK and walk and self.side_tabs.current in ("Path", "Terrain"):
+            self.side_tabs.open(_ENGINE_TABS[walk.engine])
+
+    def _tell_how_it_opened(self, warnings: Sequence[str]) -> None:
+        controller, project = self.controller, self.controller.project
+        lines, actions = [], []
+        if controller.document.path is None and not project.walks:
+            lines = how_it_was_read(project)
+            actions = ["file.units"] if lines else []
+            moving = any(clip.parts and clip.frame_count > 1 for clip in project.clips.values())
+            if moving and len(project.rig.skeleton):
+                pick = "Pick a walk cycle in the list, then press" if len(project.clips) > 1 else "Next, press"
+                lines.append(f"{pick} Walk Along a Path.")
+            elif project.rig.legs:
+                lines.append("This character has no animation. Press Step Along a Path to make it walk.")
+        self.banner.say([*warnings, *lines], *actions)
+        self.banner.setProperty("until_walk", True)
+
+
+def _dropped_file(data: QMimeData) -> Path | None:
+    return next((Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()), None)

@@ -1,0 +1,1 @@
+"""The parts of the main window that surround the editors and the viewport."""

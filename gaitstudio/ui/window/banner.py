@@ -1,0 +1,44 @@
+"""A line above the viewport for what should be read once: how a file was taken, and what to do next."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
+
+from gaitstudio.controller.controller import Controller
+from gaitstudio.ui.icons import icon
+from gaitstudio.ui.widgets.actions import action_button
+from gaitstudio.ui.widgets.dialogs import plain_label, plain_tip
+
+_MOST_LINES = 4
+
+
+class Banner(QWidget):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self._controller = controller
+        self._buttons: list[QWidget] = []
+        self.setObjectName("banner")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self.label = plain_label(wrap=True)
+        close = QToolButton()
+        close.setIcon(icon("close"))
+        close.setToolTip("Dismiss")
+        close.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        close.clicked.connect(self.hide)
+        self._row = QHBoxLayout(self)
+        self._row.setContentsMargins(10, 3, 3, 3)
+        self._row.addWidget(self.label, 1)
+        self._row.addWidget(close)
+        self.hide()
+
+    def say(self, lines: list[str], *action_ids: str) -> None:
+        """No lines hide it."""
+        for button in self._buttons:
+            button.hide()
+            button.deleteLater()
+        self._buttons = [action_button(self._controller, each, text=True) for each in action_ids]
+        for button in self._buttons:
+            self._row.insertWidget(self._row.count() - 1, button)
+        more = [f"Point here for {len(lines) - _MOST_LINES} more."] if len(lines) > _MOST_LINES else []
+        self.label.setText("\n".join(lines[:_MOST_LINES] + more))
+        self.label.setToolTip(plain_tip("\n".join(lines) if more else ""))
+        self.setVisible(bool(lines))

@@ -1,0 +1,175 @@
+"""Opening and saving, so that unsaved work is never dropped without a question."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from gaitstudio.controller.actions import Action
+from gaitstudio.controller.controller import Controller
+from gaitstudio.controller.document import Document, stamp_of
+from gaitstudio.controller.events import Event
+from gaitstudio.formats.safe_write import safe_file_name
+from gaitstudio.formats.table import PROJECT_SUFFIX, readable_formats, readable_suffixes
+from gaitstudio.formats.types import ReadOptions
+from gaitstudio.model.project import Project
+from gaitstudio.ui.settings import settings
+from gaitstudio.ui.tasks import run_task
+from gaitstudio.ui.widgets import dialogs
+
+_RECENT = "files/recent"
+_MOST_RECENT = 10
+_PROJECT_FILTER = f"Gait Studio projects (*{PROJECT_SUFFIX})"
+
+
+def file_filter(title: str, suffixes: Sequence[str]) -> str:
+    return f"{title} ({' '.join(f'*{suffix}' for suffix in suffixes)})"
+
+
+def open_filters() -> list[str]:
+    everything = file_filter("Projects and animations", (PROJECT_SUFFIX, *readable_suffixes()))
+    return [everything, _PROJECT_FILTER, *(file_filter(each.title, each.suffixes) for each in readable_formats())]
+
+
+def recent_files() -> list[Path]:
+    return [Path(line) for line in str(settings().value(_RECENT, "")).split("\n") if line]
+
+
+class Files:
+    def __init__(self, controller: Controller, window: QWidget) -> None:
+        self._controller, self._window = controller, window
+        self._warned_of: object = None
+        self.read: Event[[Sequence[str]]] = Event()  # a file has been opened, with these warnings
+        controller.actions.add(
+            Action("file.new", "New", lambda: self.start_on(Project, "Untitled"), "File", "open", keys=("Ctrl+N",)),
+            Action("file.open", "Open…", self._ask_and_open, "File", "open", keys=("Ctrl+O",), icon="open"),
+            Action(
+                "file.clear_recent",
+                "Clear the List",
+                lambda: self._set_recent([]),
+                menu="File/Open Recent",
+                section="open",
+                enabled=lambda: bool(recent_files()),
+            ),
+            Action("file.save", "Save", self.save, "File", "save", keys=("Ctrl+S",), icon="save"),
+            Action("file.save_as", "Save As…", self.save_as, "File", "save", keys=("Ctrl+Shift+S",)),
+            Action(
+                "file.reload",
+                "Reload from Disk",
+                lambda: controller.document.path and self.open(controller.document.path),
+                menu="File",
+                section="save",
+                icon="revert",
+                enabled=lambda: controller.document.path is not None,
+            ),
+        )
+        self._list_recent()
+
+    def may_drop_work(self) -> bool:
+        """Asks if there are unsaved changes, and saves them if that is the answer."""
+        self._controller.cancel_gesture()
+        if not self._controller.dirty:
+            return True
+        question = f"{self._controller.document.name} has changes that are not saved."
+        answer = dialogs.choose(self._window, "Unsaved Changes", question, ["Save", "Discard"])
+        return answer == "Discard" or (answer == "Save" and self.save())
+
+    def start_on(self, make: Callable[[], Project], name: str) -> bool:
+        """A project that has no file yet, such as a sample."""
+
+        def show(project: Project) -> None:
+            self._controller.open(project, Document(project, name=name))
+            if project.walks:
+                self._controller.play()
+
+        return self.may_drop_work() and run_task(
+            self._window, f"Opening {name}", lambda *_: make(), show, self._controller.failed.emit, abandon=True
+        )
+
+    def open(self, path: Path) -> bool:
+        from gaitstudio.jobs.opening import Opened, open_file
+
+        path = path.absolute()
+
+        def show(opened: Opened) -> None:
+            is_project = path.suffix.lower() == PROJECT_SUFFIX
+            document = Document.at(opened.project, path) if is_project else Document(opened.project, name=path.stem)
+            self._controller.open(opened.project, document)
+            self._remember(path)
+            self.read.emit(opened.warnings)
+
+        return self.may_drop_work() and run_task(
+            self._window,
+            f"Opening {path.name}",
+            lambda cancel, _progress: open_file(path, ReadOptions(cancel=cancel)),
+            show,
+            self._controller.failed.emit,
+            abandon=True,
+        )
+
+    def save(self) -> bool:
+        document = self._controller.document
+        if document.path is None:
+            return self.save_as()
+        if document.changed_on_disk():
+            question = f"{document.path.name} has been changed by another program since it was opened or saved here."
+            answer = dialogs.choose(self._window, "Changed on Disk", question, ["Save As…", "Overwrite"])
+            if answer != "Overwrite":
+                return answer is not None and self.save_as()
+        return self._write(document.path)
+
+    def save_as(self) -> bool:
+        document = self._controller.document
+        suggestion = document.path or safe_file_name(document.name) + PROJECT_SUFFIX
+        path = dialogs.ask_save_path(self._window, "Save Project", _PROJECT_FILTER, suggestion)
+        if path and path.suffix.lower() != PROJECT_SUFFIX:
+            # The dialog has not asked about this longer name.
+            path = path.with_name(path.name + PROJECT_SUFFIX)
+            if path.exists() and not dialogs.confirm(self._window, "Save Project", f"{path.name} exists.", "Replace"):
+                return False
+        return path is not None and self._write(path)
+
+    def newly_changed_on_disk(self) -> bool:
+        """True once for each change that another program makes to the file."""
+        document = self._controller.document
+        if not document.changed_on_disk() or self._warned_of == stamp_of(document.path):
+            return False
+        self._warned_of = stamp_of(document.path)
+        return True
+
+    def _ask_and_open(self) -> None:
+        if path := dialogs.ask_open_path(self._window, "Open", open_filters()):
+            self.open(path)
+
+    def _write(self, path: Path) -> bool:
+        from gaitstudio.jobs.opening import save_project
+
+        controller = self._controller
+        controller.cancel_gesture()
+        project = controller.project
+
+        def saved(_: object) -> None:
+            controller.set_document(Document.at(project, path))
+            controller.message.emit(f"Saved {path}")
+            self._remember(path)
+
+        title = f"Saving {path.name}"
+        return run_task(self._window, title, lambda *_: save_project(project, path), saved, controller.failed.emit)
+
+    def _remember(self, path: Path) -> None:
+        self._set_recent([path, *(each for each in recent_files() if each != path)][:_MOST_RECENT])
+
+    def _set_recent(self, paths: list[Path]) -> None:
+        settings().setValue(_RECENT, "\n".join(map(str, paths)))
+        self._list_recent()
+
+    def _list_recent(self) -> None:
+        actions = self._controller.actions
+        actions.remove("file.recent.")
+        actions.add(
+            *(
+                Action(f"file.recent.{index}", path.name, partial(self.open, path), "File/Open Recent", tip=str(path))
+                for index, path in enumerate(recent_files())
+            )
+        )

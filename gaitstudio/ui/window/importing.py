@@ -1,0 +1,147 @@
+"""Bringing a path or a terrain into the project, and correcting the units that a file was read in."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QWidget
+
+from gaitstudio.controller.actions import Action
+from gaitstudio.controller.controller import Controller
+from gaitstudio.controller.document import Document
+from gaitstudio.controller.events import Event
+from gaitstudio.edits.items import Kind
+from gaitstudio.formats.space import UNITS, unit_label
+from gaitstudio.formats.table import FORMATS, TERRAIN_SUFFIXES
+from gaitstudio.model.project import Project
+from gaitstudio.model.source import Source
+from gaitstudio.ui.tasks import run_task
+from gaitstudio.ui.widgets import dialogs
+from gaitstudio.ui.widgets.number import Number, NumberField
+from gaitstudio.ui.window.files import file_filter
+
+_UNIT_SIZE = Number("m", decimals=5, step=1e-4, minimum=1e-6, maximum=1e3)
+_UP_AXES = ("y", "z")
+
+
+def how_it_was_read(project: Project) -> list[str]:
+    """A line on the guessed unit and axis, if they were guessed."""
+    source = project.source
+    if source is None or not source.guessed:
+        return []
+    legs = f", which makes the legs {project.rig.leg_length:.2f} m long" if project.rig.legs else ""
+    return [f"{source.file_name} states no unit. Guessed: {unit_label(source.unit)}, {source.up.upper()} up{legs}."]
+
+
+class UnitsDialog(QDialog):
+    def __init__(self, source: Source, loses_work: bool, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Units and Up Axis")
+        self.named = QComboBox()
+        self.named.addItems([*UNITS, "other"])
+        self.unit = NumberField(_UNIT_SIZE)
+        self.unit.set_value(source.unit)
+        self.up = QComboBox()
+        self.up.addItems([axis.upper() for axis in _UP_AXES])
+        self.up.setCurrentIndex(_UP_AXES.index(source.up))
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+        note = f"{source.file_name} is read again, from the copy in the project."
+        if loses_work:
+            note += " Your walks and edits are left behind; Undo brings them back."
+        form = QFormLayout(self)
+        form.addRow(dialogs.plain_label(note, dim=True, wrap=True))
+        form.addRow("The file's unit", self.named)
+        form.addRow("Its size", self.unit)
+        form.addRow("Up axis", self.up)
+        form.addRow(buttons)
+        self.named.textActivated.connect(lambda name: self.unit.set_value(UNITS.get(name, self.unit.value())))
+        self.unit.entered.connect(self._name_unit)
+        self.unit.dragged.connect(self._name_unit)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self._name_unit(source.unit)
+
+    def _name_unit(self, unit: float) -> None:
+        self.named.setCurrentText(unit_label(unit) if unit_label(unit) in UNITS else "other")
+
+
+class Importing:
+    def __init__(self, controller: Controller, window: QWidget, read: Event[[Sequence[str]]]) -> None:
+        self._controller, self._window, self._read = controller, window, read
+        paths, terrains = file_filter("Paths", FORMATS["csv"].suffixes), file_filter("Meshes", TERRAIN_SUFFIXES)
+        controller.actions.add(
+            Action(
+                "file.import_path",
+                "Import Path…",
+                lambda: self._ask(Kind.PATH, paths),
+                menu="File",
+                section="import",
+                tip="Read a path from a CSV file. The walk that is shown takes it.",
+                icon="path",
+            ),
+            Action(
+                "file.import_terrain",
+                "Import Terrain…",
+                lambda: self._ask(Kind.TERRAIN, terrains),
+                menu="File",
+                section="import",
+                tip="Read a mesh to walk on. The walk that is shown takes it.",
+                icon="terrain",
+            ),
+            Action(
+                "file.units",
+                "Units and Up Axis…",
+                self._correct_units,
+                menu="File",
+                section="import",
+                tip="Read the character's file again, at another size or way up.",
+                enabled=lambda: controller.project.source is not None,
+            ),
+        )
+
+    def bring_in(self, kind: Kind, path: Path) -> bool:
+        """A path or a terrain, which the shown walk then uses."""
+        from gaitstudio.jobs.opening import import_path, import_terrain
+
+        controller = self._controller
+        controller.cancel_gesture()
+        read: Callable[[Project, Path], tuple[Project, str]] = import_path if kind == Kind.PATH else import_terrain
+        before = controller.project
+
+        def add(imported: tuple[Project, str]) -> None:
+            project, name = imported
+            if controller.walk:
+                change: dict[str, Any] = {kind.value: name}
+                project = project.with_walk(replace(controller.walk, **change))
+            controller.edit(f"Import {kind.title()} {name}", lambda _: project)
+
+        title = f"Reading {path.name}"
+        return run_task(self._window, title, lambda *_: read(before, path), add, controller.failed.emit, abandon=True)
+
+    def _ask(self, kind: Kind, filters: str) -> None:
+        if path := dialogs.ask_open_path(self._window, f"Import {kind.title()}", filters):
+            self.bring_in(kind, path)
+
+    def _correct_units(self) -> None:
+        from gaitstudio.jobs.opening import Opened, reimport
+
+        controller, project = self._controller, self._controller.project
+        if project.source is None:
+            return
+        untouched = not controller.dirty and controller.document.path is None and not project.walks
+        dialog = UnitsDialog(project.source, not untouched, self._window)
+        accepted = dialog.exec()
+        unit, up = dialog.unit.value(), _UP_AXES[dialog.up.currentIndex()]
+        dialog.deleteLater()
+
+        def show(opened: Opened) -> None:
+            if untouched:
+                controller.open(opened.project, Document(opened.project, name=controller.document.name))
+            else:
+                controller.edit("Set Units and Up Axis", lambda _: opened.project)
+            self._read.emit(opened.warnings)
+
+        if accepted:
+            title, failed = f"Reading {project.source.file_name}", controller.failed.emit
+            run_task(self._window, title, lambda *_: reimport(project, unit, up), show, failed, abandon=True)

@@ -1,0 +1,140 @@
+"""The Clip and Walk menus' actions that add, rename, duplicate and delete."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QVBoxLayout, QWidget
+
+from gaitstudio.controller import items
+from gaitstudio.controller.actions import Action
+from gaitstudio.controller.controller import Controller, on_clip
+from gaitstudio.edits.clips import FASTEST_FPS, SLOWEST_FPS, set_fps, set_range
+from gaitstudio.edits.items import Kind
+from gaitstudio.formats.rates import exact_rate
+from gaitstudio.model.clip import Clip
+from gaitstudio.model.project import Project
+from gaitstudio.ui.tasks import run_task
+from gaitstudio.ui.widgets.form import SettingsForm
+from gaitstudio.ui.widgets.number import Number
+from gaitstudio.ui.window.outliner import Item, Outliner
+
+_MENUS = {Kind.CLIP: "Clip", Kind.WALK: "Walk", Kind.PATH: "Walk/Path"}
+_WHOLE_FRAMES = Number(whole=True, step=0.25)
+_RATE = Number("fps", decimals=3, step=0.1, minimum=SLOWEST_FPS, maximum=FASTEST_FPS)
+
+
+def add_item_actions(controller: Controller, outliner: Outliner) -> None:
+    def can_walk() -> bool:
+        clip = controller.clip
+        return clip is not None and clip.role not in items.CURVES_ONLY and bool(clip.curves)
+
+    controller.actions.add(
+        Action(
+            "walk.along_path",
+            "Walk Along a Path",
+            partial(_walk_along_path, controller, outliner),
+            menu="Walk",
+            section="new",
+            keys=("Ctrl+Return",),
+            tip="Find the footfalls of the picked clip, and repeat it along a path with its feet planted.",
+            icon="walk",
+            enabled=can_walk,
+        ),
+        Action("clip.new", "New Clip", partial(items.add_clip, controller), "Clip", "new", icon="add"),
+        Action("path.new", "New Path", partial(items.add_path, controller), "Walk/Path", "items", icon="path"),
+        Action(
+            "edit.rename",
+            "Rename",
+            lambda: outliner.start_renaming(outliner.current()),
+            keys=("F2",),
+            tip="Rename what is picked in the outliner.",
+            enabled=lambda: outliner.current() is not None,
+        ),
+    )
+    for kind in _MENUS:
+        _add_actions_on_shown(controller, outliner, kind)
+    controller.actions.add(
+        Action(
+            "clip.settings",
+            "Range and Frame Rate…",
+            lambda: ClipSettings(controller, outliner.window()).open(),
+            menu="Clip",
+            section="items",
+            icon="settings",
+            enabled=lambda: controller.clip is not None,
+        )
+    )
+
+
+def _add_actions_on_shown(controller: Controller, outliner: Outliner, kind: Kind) -> None:
+    def shown() -> Item:
+        return kind, items.shown_name(controller, kind) or ""
+
+    for verb, icon, run in (
+        ("rename", "rename", lambda: outliner.start_renaming(shown())),
+        ("duplicate", "duplicate", lambda: items.duplicate(controller, *shown())),
+        ("delete", "remove", lambda: outliner.delete(shown())),
+    ):
+        title = f"{verb} {kind}".title()
+        controller.actions.add(
+            Action(f"{kind}.{verb}", title, run, _MENUS[kind], "items", icon=icon, enabled=lambda: bool(shown()[1]))
+        )
+
+
+def _walk_along_path(controller: Controller, parent: QWidget) -> None:
+    from gaitstudio.jobs.walks import add_unpack_walk
+
+    controller.cancel_gesture()
+    project, clip = controller.project, controller.session.clip or ""
+    # The path that was last worked on, so that trying another clip does not mean drawing it again.
+    path = controller.walk.path if controller.walk else next(reversed(list(project.paths)), None)
+
+    def show(made: tuple[Project, str]) -> None:
+        with_walk, name = made
+        controller.edit("Walk Along a Path", lambda _: with_walk, walk=name, clip=with_walk.walk(name).clip)
+        controller.set_frame(0.0)
+        controller.play()
+
+    run_task(
+        parent.window(),
+        f"Finding the footfalls of {clip}",
+        lambda _cancel, _progress: add_unpack_walk(project, clip, path),
+        show,
+        controller.failed.emit,
+        abandon=True,
+    )
+
+
+class ClipSettings(QDialog):
+    """Each change applies at once and can be undone, as in the side panels."""
+
+    def __init__(self, controller: Controller, parent: QWidget) -> None:
+        super().__init__(parent)
+        name, joints = controller.session.clip or "", len(controller.project.rig.skeleton)
+
+        def clip() -> Clip:
+            return controller.project.clip(name)
+
+        def set_start(project: Project, start: float) -> Project:
+            return on_clip(name, lambda each: set_range(each, start, each.end, joints))(project)
+
+        def set_end(project: Project, end: float) -> Project:
+            return on_clip(name, lambda each: set_range(each, each.start, end, joints))(project)
+
+        def set_rate(project: Project, fps: float) -> Project:
+            return on_clip(name, lambda each: set_fps(each, exact_rate(fps)))(project)
+
+        self.setWindowTitle(name)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setMinimumWidth(300)
+        self.form = form = SettingsForm(controller)
+        form.require(lambda: name in controller.project.clips, "The clip has been deleted.")
+        form.number("First frame", lambda: clip().start, set_start, _WHOLE_FRAMES)
+        form.number("Last frame", lambda: clip().end, set_end, _WHOLE_FRAMES)
+        form.number("Frame rate", lambda: float(clip().fps), set_rate, _RATE, tip="Keys stay on their frames.")
+        form.readout("Length", lambda: f"{clip().duration:.2f} s")
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons.rejected.connect(self.reject)
+        layout = QVBoxLayout(self)
+        layout.addWidget(form)
+        layout.addWidget(buttons)

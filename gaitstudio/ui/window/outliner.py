@@ -1,0 +1,222 @@
+"""The list of the project's walks, clips, paths and terrains."""
+
+from PySide6.QtCore import QPoint, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QToolButton, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
+
+from gaitstudio.controller import items
+from gaitstudio.controller.controller import Controller
+from gaitstudio.edits.items import Kind, items_of
+from gaitstudio.model.clip import ClipRole
+from gaitstudio.model.project import Project
+from gaitstudio.model.walk import Engine
+from gaitstudio.ui import theme
+from gaitstudio.ui.icons import icon
+from gaitstudio.ui.widgets import dialogs
+from gaitstudio.ui.widgets.actions import action_button, action_menu
+from gaitstudio.ui.widgets.listening import listen
+
+Item = tuple[Kind, str]
+_CLIP_LOOKS = {
+    ClipRole.ANIMATION: ("clip", "An animation. Double-click to walk it along a path."),
+    ClipRole.CYCLE: ("cycle", "A cycle with foot controls and typed keys."),
+    ClipRole.BAKED: ("baked", "A baked walk."),
+    ClipRole.PATH: ("curve", "The keys of a path."),
+    ClipRole.STEP_CURVE: ("curve", "The height of a step."),
+}
+_NEW_ITEMS = ("walk.along_path", "walk.step", None, "clip.new", "path.new", None, "file.import_path")
+
+
+def _look(project: Project, kind: Kind, name: str) -> tuple[str, str]:
+    """An icon's name and a line of help."""
+    if kind == Kind.CLIP:
+        return _CLIP_LOOKS[project.clips[name].role]
+    if kind == Kind.WALK:
+        unpacked = project.walks[name].engine == Engine.UNPACK
+        return ("walk", "A cycle laid along a path.") if unpacked else ("step", "Procedural steps along a path.")
+    return kind, "Double-click to use it for the walk that is shown."
+
+
+class _Tree(QTreeWidget):
+    delete_pressed = Signal()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+            self.delete_pressed.emit()
+        else:
+            super().keyPressEvent(event)
+
+
+class Outliner(QWidget):
+    picked = Signal(str)  # the kind
+
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self._controller = controller
+        self._listed: list[tuple[Item, tuple[str, str]]] | None = None
+        self._shown: list[Item] = []
+        self._rows: dict[Item, QTreeWidgetItem] = {}
+        self._filling = self._picking = False
+        self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
+        self.filter.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
+        self.filter.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.tree = _Tree()
+        self.tree.setHeaderHidden(True)
+        self.tree.setIndentation(10)
+        self.tree.setRootIsDecorated(False)
+        self.tree.setIconSize(QSize(14, 14))
+        self.tree.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.tree.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
+        self.tree.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self._empty = dialogs.plain_label("Open a character, or drop its file here.", dim=True, wrap=True)
+        self._lay_out()
+        self.filter.textChanged.connect(self._apply_filter)
+        self.filter.returnPressed.connect(self._pick_first_match)
+        self.tree.currentItemChanged.connect(self._pick)
+        self.tree.itemClicked.connect(self._pick)
+        self.tree.itemDoubleClicked.connect(self._use)
+        self.tree.itemChanged.connect(self._renamed)
+        self.tree.customContextMenuRequested.connect(self._open_menu)
+        self.tree.delete_pressed.connect(lambda: self.delete(self.current()))
+        listen(self, self._refresh, controller.changed)
+        listen(self, self.filter.clear, controller.opened)
+        self._refresh()
+
+    def current(self) -> Item | None:
+        return self._item_of(self.tree.currentItem())
+
+    def row(self, kind: Kind, name: str) -> QTreeWidgetItem:
+        return self._rows[kind, name]
+
+    def start_renaming(self, item: Item | None) -> None:
+        if item in self._rows:
+            self.filter.clear()
+            self.tree.scrollToItem(self._rows[item])
+            self.tree.editItem(self._rows[item])
+
+    def delete(self, item: Item | None) -> None:
+        if item is None:
+            return
+        lost = items.walks_lost_with(self._controller.project, *item)
+        question = f"{', '.join(lost)} cannot do without {item[1]}, and will be deleted with it."
+        if not lost or dialogs.confirm(self, f"Delete {item[0].title()}", question, "Delete"):
+            items.delete(self._controller, *item)
+
+    def _lay_out(self) -> None:
+        add = QToolButton()
+        add.setIcon(icon("add"))
+        add.setToolTip("Add a walk, a clip or a path")
+        add.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        add.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        add.setMenu(action_menu(self._controller, _NEW_ITEMS, add))
+        top, bottom = QHBoxLayout(), QVBoxLayout()
+        top.setContentsMargins(4, 4, 2, 4)
+        top.setSpacing(2)
+        top.addWidget(self.filter)
+        top.addWidget(add)
+        bottom.setContentsMargins(4, 4, 4, 4)
+        bottom.setSpacing(3)
+        self._walk_button = action_button(self._controller, "walk.along_path", text=True)
+        for button in (self._walk_button, action_button(self._controller, "walk.step", text=True)):
+            button.stretch_with_text()
+            bottom.addWidget(button)
+        self._walk_button.setProperty("primary", True)
+        inside = QVBoxLayout(self.tree.viewport())
+        inside.addWidget(self._empty, alignment=Qt.AlignmentFlag.AlignTop)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addLayout(top)
+        layout.addWidget(self.tree)
+        layout.addLayout(bottom)
+
+    def _item_of(self, row: QTreeWidgetItem | None) -> Item | None:
+        return next((item for item, each in self._rows.items() if each is row), None)
+
+    def _refresh(self) -> None:
+        controller, project = self._controller, self._controller.project
+        listed = [((kind, name), _look(project, kind, name)) for kind in Kind for name in items_of(project, kind)]
+        shown = [(kind, name) for kind in Kind if (name := items.shown_name(controller, kind))]
+        if (listed, shown) == (self._listed, self._shown):
+            return
+        self._filling, current = True, self.current()
+        if listed != self._listed:
+            self._fill(listed)
+        for item, row in self._rows.items():
+            font = row.font(0)
+            font.setBold(item in shown)
+            row.setFont(0, font)
+        if current not in self._rows or (shown != self._shown and (current not in shown or self._leads(shown))):
+            current = shown[0] if shown else None
+        if current in self._rows:
+            self.tree.setCurrentItem(self._rows[current])
+        self._listed, self._shown, self._filling = listed, shown, False
+
+    def _leads(self, shown: list[Item]) -> bool:
+        """Whether another walk or clip has come into the viewport by some other way than this list."""
+        return shown[:1] != self._shown[:1] and not self._picking
+
+    def _fill(self, listed: list[tuple[Item, tuple[str, str]]]) -> None:
+        scrolled = self.tree.verticalScrollBar().value()
+        self._rows = {}
+        self.tree.clear()
+        groups: dict[Kind, QTreeWidgetItem] = {}
+        for (kind, name), (icon_name, tip) in listed:
+            if kind not in groups:
+                group = groups[kind] = QTreeWidgetItem(self.tree, [f" {kind.title()}s"])
+                group.setFlags(Qt.ItemFlag.ItemIsEnabled)
+                group.setForeground(0, theme.colour(theme.TEXT_DIM))
+                group.setExpanded(True)
+            row = self._rows[kind, name] = QTreeWidgetItem(groups[kind], [name])
+            row.setFlags(row.flags() | Qt.ItemFlag.ItemIsEditable)
+            row.setIcon(0, icon(icon_name))
+            row.setToolTip(0, dialogs.plain_tip(f"{name}\n{tip}"))
+        self._empty.setVisible(not listed)
+        self._apply_filter()
+        self.tree.verticalScrollBar().setValue(scrolled)
+
+    def _apply_filter(self) -> None:
+        words = self.filter.text().casefold().split()
+        for (_, name), row in self._rows.items():
+            row.setHidden(not all(word in name.casefold() for word in words))
+
+    def _pick_first_match(self) -> None:
+        if row := next((row for row in self._rows.values() if not row.isHidden()), None):
+            self.tree.setCurrentItem(row)
+            self.tree.setFocus()
+
+    def _pick(self, row: QTreeWidgetItem | None) -> None:
+        if not self._filling and (item := self._item_of(row)):
+            self._picking = True
+            items.pick(self._controller, *item)
+            self._picking = False
+            self.picked.emit(item[0])
+
+    def _use(self, row: QTreeWidgetItem) -> None:
+        item = self._item_of(row)
+        if item and item[0] == Kind.CLIP:
+            # Later, because the rows are made again and the tree is still handling this one's click.
+            QTimer.singleShot(0, self, lambda: self._controller.run("walk.along_path"))
+        elif item and item[0] in (Kind.PATH, Kind.TERRAIN):
+            items.use_in_walk(self._controller, *item)
+
+    def _renamed(self, row: QTreeWidgetItem) -> None:
+        if self._filling or (item := self._item_of(row)) is None or row.text(0) == item[1]:
+            return
+        typed = row.text(0)
+        row.setText(0, item[1])
+        QTimer.singleShot(0, self, lambda: items.rename(self._controller, *item, typed))
+
+    def _open_menu(self, place: QPoint) -> None:
+        controller, item = self._controller, self._item_of(self.tree.itemAt(place))
+        starters = ("walk.along_path", "walk.step", None) if item and item[0] == Kind.CLIP else ()
+        menu = action_menu(controller, starters if item else _NEW_ITEMS, self)
+        menu.aboutToShow.disconnect()
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        if item:
+            if item[0] in (Kind.PATH, Kind.TERRAIN) and controller.walk:
+                menu.addAction("Use for This Walk", lambda: items.use_in_walk(controller, *item))
+            menu.addAction(icon("rename"), "Rename", lambda: self.start_renaming(item))
+            menu.addAction(icon("duplicate"), "Duplicate", lambda: items.duplicate(controller, *item))
+            menu.addAction(icon("remove"), "Delete", lambda: self.delete(item))
+        menu.popup(self.tree.viewport().mapToGlobal(place))

@@ -1,0 +1,80 @@
+"""The actions on the window itself: its parts, the palette, help and quitting."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, QUrl, qVersion
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from gaitstudio import __version__
+from gaitstudio.controller.actions import Action
+from gaitstudio.ui.icons import icon
+from gaitstudio.ui.widgets import dialogs
+from gaitstudio.ui.window.crashes import log_file
+from gaitstudio.ui.window.palette import Palette
+
+if TYPE_CHECKING:
+    from gaitstudio.ui.main_window import MainWindow
+
+_PARTS = (
+    ("outliner", "Outliner", ()),
+    ("side", "Side Panel", ("N",)),
+    ("editors", "Editors", ()),
+    ("plots", "Contact Plots", ()),
+)
+_FIRST_STEPS = """\
+1.  File > Open a character: glTF, FBX or BVH.
+2.  Pick a walk cycle in the list on the left, and press Walk Along a Path. \
+For a character without animation, press Step Along a Path.
+3.  Drag the path's points in the viewport.
+4.  In the dope sheet an EXTREME key plants a foot, and the JITTER keys after it hold it. \
+Select keys and change their type to change the footfalls.
+5.  Press Bake to keep the walk as a clip, and Export to write it or its contact curves.
+
+F3 finds any command. The line at the foot of the window says what the mouse does."""
+
+
+def add_window_actions(window: MainWindow) -> None:
+    controller, layout = window.controller, window.parts
+    add = controller.actions.add
+    for part, title, keys in _PARTS:
+        toggle, shown = partial(layout.toggle, part), partial(layout.is_shown, part)
+        add(Action(f"view.part.{part}", title, toggle, "View/Layout", "window", keys=keys, checked=shown))
+    for title in window.side_tabs.buttons:
+        add(Action(f"view.tab.{title.lower()}", f"{title} Panel", partial(window.show_panel, title)))
+    add(
+        Action("view.reset_layout", "Reset Layout", layout.reset, "View/Layout", "reset"),
+        Action("edit.history", "History", partial(window.show_panel, "History"), "Edit", "history"),
+        Action(
+            "edit.palette",
+            "Find a Command…",
+            lambda: Palette(controller, window).show(),
+            menu="Edit",
+            section="keys",
+            keys=("F3", "Ctrl+Shift+P"),
+            icon="search",
+        ),
+        Action("file.quit", "Quit", window.close, "File", "quit", keys=("Ctrl+Q",)),
+        Action("help.start", "First Steps", partial(_tell, window, "First Steps", _FIRST_STEPS), "Help", keys=("F1",)),
+        Action("help.log", "Show the Error Log", _open_log, "Help", "about", enabled=lambda: log_file().exists()),
+        Action("help.about", "About Gait Studio", partial(_about, window), "Help", "about"),
+    )
+
+
+def _open_log() -> None:
+    QDesktopServices.openUrl(QUrl.fromLocalFile(str(log_file())))
+
+
+def _about(window: QWidget) -> None:
+    text = f"Gait Studio {__version__}\nA curve and keyframe editor for making characters walk.\n\n"
+    _tell(window, "About Gait Studio", f"{text}MIT licence. It uses Qt {qVersion()}, under the LGPL.")
+
+
+def _tell(window: QWidget, title: str, text: str) -> None:
+    box = dialogs.message_box(window, title, text, QMessageBox.Icon.NoIcon)
+    box.setIconPixmap(icon("gaitstudio").pixmap(64, 64))
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()
