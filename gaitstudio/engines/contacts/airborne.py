@@ -1,0 +1,58 @@
+"""Tells a foot that is still in the air from one that stands, without knowing where the ground is."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gaitstudio.engines.contacts.masks import mask_of
+from gaitstudio.maths.arrays import Bools, Floats, Ints, runs
+
+CLEAR = 0.05  # legs: a difference in height that neither noise nor the roll of a foot explains
+TALLEST_REST = 0.2  # legs above the standing foot. A foot that is never seen lower may rest on a step this high
+LOOK_SECONDS = 1.0  # how far from a contact to look for where the foot came from and went
+
+
+def without_airborne(planted: Bools, feet: Sequence[Floats], fps: float, leg_length: float) -> Bools:
+    """`planted` (frames, feet) without the contacts that can only be in the air."""
+    clear, look = CLEAR * leg_length, max(1, round(LOOK_SECONDS * fps))
+    spans, levels = [], []
+    for mask, points in zip(planted.T, feet, strict=True):
+        middle, lowest = points[..., 2].mean(axis=1), points[..., 2].min(axis=1)
+        found = runs(mask)
+        found = found[np.array([not _is_summit(middle, start, stop, clear, look) for start, stop in found], bool)]
+        spans.append(found)
+        levels.append(np.array([lowest[start:stop].min() for start, stop in found]))
+    kept = [own[~_held_up(foot, spans, levels, leg_length)] for foot, own in enumerate(spans)]
+    return np.stack([mask_of(own, len(planted)) for own in kept], axis=1)
+
+
+def _is_summit(heights: Floats, start: int, stop: int, clear: float, look: int) -> bool:
+    """A foot comes down onto the ground or rises from it. One that came up and then falls was at the top of a jump."""
+    level = heights[(start + stop) // 2]
+    for side in (heights[stop - 1 : stop + look], heights[max(0, start - look) : start + 1][::-1]):
+        away = side - level
+        moved = (away < -clear) | (away > clear / 4)
+        if not moved.any() or away[moved.argmax()] > 0:
+            return False
+    return True
+
+
+def _held_up(foot: int, spans: Sequence[Ints], levels: Sequence[Floats], leg_length: float) -> Bools:
+    """The foot's contacts that never bear the weight, as a lower foot stands through them, and lie above its floor."""
+    own, level, clear = spans[foot], levels[foot], CLEAR * leg_length
+    held = np.zeros(len(own), bool)
+    for other, (theirs, their_level) in enumerate(zip(spans, levels, strict=True)):
+        if other == foot or not len(theirs) or not len(own):
+            continue
+        under = np.maximum(np.searchsorted(theirs[:, 0], own[:, 0], side="right") - 1, 0)
+        covered = (theirs[under, 0] <= own[:, 0]) & (theirs[under, 1] >= own[:, 1])
+        for contact in np.flatnonzero(covered & (level - their_level[under] > clear)):
+            (start, stop), support = theirs[under[contact]], their_level[under[contact]]
+            meanwhile = (own[:, 1] >= start) & (own[:, 0] <= stop)
+            if len(own) == 1:
+                held[contact] |= level[contact] - support > TALLEST_REST * leg_length
+                continue
+            floor = level[meanwhile].min()
+            on_stairs = support - floor > clear
+            held[contact] |= level[contact] - floor > clear and not on_stairs
+    return held

@@ -1,0 +1,185 @@
+"""The `auto` method: a foot bears weight while its heel or toe keeps still on the ground, however that moves."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaitstudio.engines.contacts.airborne import without_airborne
+from gaitstudio.engines.contacts.ground_motion import blocks, ground_velocities, low_points
+from gaitstudio.engines.contacts.masks import latched, without_flicker, without_short
+from gaitstudio.maths.arrays import Bools, Floats, length, runs
+
+STILL_SPEED = 0.4  # legs per second: a heel or toe slower than this has planted, under a body at rest
+BODY_SHARE = 0.3  # of the body's speed, added to that: a faster gait lands harder and rolls faster
+LIFT_FACTOR = 1.5  # a planted foot lifts only at this many times the speed at which it plants
+LIFT_HEIGHT = 0.05  # legs: a foot this far above where it stood has lifted, however slowly
+SHORTEST_GAP = 0.07  # seconds; no step is quicker
+SHORTEST_CONTACT = 0.05  # seconds; a sprinter's lasts 0.08
+SPEED_SECONDS = 1 / 30  # speeds are taken over this time at any frame rate, so that noise weighs the same
+PACE_SECONDS = 0.5  # the body's speed is taken over about one step
+SLOPPY = 0.25  # a foot whose usual speed on the floor is over this share of the limit was keyed by eye
+
+
+@dataclass(frozen=True, eq=False)
+class Detection:
+    """Arrays are (frames, feet) unless they say otherwise. Speeds are relative to the ground."""
+
+    planted: Bools
+    ground_velocity: Floats  # (3,): zero for a clip that travels; for one in place, minus the character's velocity
+    heel: Bools  # planted, and the foot's first point is down
+    toe: Bools  # planted, and one of its other points is down
+    speed: Floats  # of the slowest point
+    speed_limit: Floats  # the foot plants below this
+    height: Floats  # of the lowest point, over the ground that the nearest contacts stand on
+    ground: Floats  # the height in the world of that ground, as the foot's lowest point finds it
+    ground_shift: Floats  # (frames, 3): how far the ground has moved since the first frame
+    still_speed: float  # the two limits in force, in metres
+    lift_height: float
+
+
+def detect(
+    feet: Sequence[Floats],
+    fps: float,
+    leg_length: float,
+    *,
+    loop: bool = False,
+    body: Floats | None = None,
+    still_speed: float | None = None,
+    lift_height: float | None = None,
+) -> Detection:
+    """When each foot is down. A foot is (frames, points, 3) world positions: the ankle, then any toes.
+
+    `body` is (frames, 3); without it the mean of the feet stands in. With `loop`, contacts carry across the seam,
+    whether or not the last frame repeats the first. The two limits default to values scaled to the leg.
+    """
+    count = len(feet[0])
+    body = np.mean([points[:, 0] for points in feet], axis=0) if body is None else body
+    first = 0
+    if count == 1:
+        feet, body = [np.repeat(points, 2, axis=0) for points in feet], np.repeat(body, 2, axis=0)
+    elif loop and count > 2:
+        feet, body, first = _repeated(feet, body)
+
+    velocities = ground_velocities(feet, body, fps, leg_length)
+    shift = np.cumsum(velocities, axis=0) / fps
+    lows = [
+        np.concatenate([low_points(points[part], body[part], leg_length) for part in blocks(len(body), fps)])
+        for points in feet
+    ]
+    feet = [points - shift[:, None] for points in feet]
+    pace = _pace(body - shift, fps)
+    still_speed = _still_speed(body - shift, pace, leg_length) if still_speed is None else still_speed
+    lift_height = LIFT_HEIGHT * leg_length if lift_height is None else lift_height
+
+    speeds = [point_speeds(points, fps) for points in feet]
+    limit = still_speed + BODY_SHARE * pace
+    limits = [_limits_for(speed, low, limit, pace) for speed, low in zip(speeds, lows, strict=True)]
+    slow = [_slow(speed, own, fps) for speed, own in zip(speeds, limits, strict=True)]
+    trimmed = [_until_lifted(mask, points, lift_height, fps) for mask, points in zip(slow, feet, strict=True)]
+    planted = without_airborne(np.stack(trimmed, axis=1), feet, fps, leg_length)
+
+    columns: list[tuple[Floats | Bools, ...]] = []
+    for mask, points, speed, own in zip(planted.T, feet, speeds, limits, strict=True):
+        floors = _floors(mask, points)
+        heights = points[..., 2] - floors
+        heel, toe = _heel_and_toe(mask, heights, lift_height, fps)
+        ground = floors.min(axis=1) + shift[:, 2]
+        columns.append((heel, toe, speed.min(axis=1), own.max(axis=1), heights.min(axis=1), ground))
+    shown = slice(first, first + count)
+    heel, toe, speed, limit, height, ground = (np.stack(part, axis=1)[shown] for part in zip(*columns, strict=True))
+    return Detection(
+        planted[shown],
+        np.median(velocities, axis=0),
+        heel,
+        toe,
+        speed,
+        limit,
+        height,
+        ground,
+        shift[shown] - shift[first],
+        still_speed,
+        lift_height,
+    )
+
+
+def point_speeds(points: Floats, fps: float) -> Floats:
+    """(frames, points): the geometric mean of the speeds before and after each frame.
+
+    On smooth motion that is the central difference. On keyed motion it is zero from the very frame of a dead stop.
+    """
+    step = min(max(1, round(fps * SPEED_SECONDS)), max(1, len(points) // 2))
+    between = length(points[step:] - points[:-step]) * (fps / step)
+    if not len(between):
+        return np.zeros(points.shape[:2])
+    return np.sqrt(np.concatenate([between[:step], between]) * np.concatenate([between, between[-step:]]))
+
+
+def _repeated(feet: Sequence[Floats], body: Floats) -> tuple[list[Floats], Floats, int]:
+    """Three turns of a loop, each going on from where the last ended, and the frame on which the second begins."""
+    pose = np.concatenate(feet, axis=1) - body[:, None]
+    seam, usual = length(pose[-1] - pose[0]).mean(), length(pose[[1, -1]] - pose[[0, -2]]).mean()
+    closed = seam <= usual / 2
+    period = len(body) - int(closed)
+    travel = (body[-1] - body[0]) * period / (len(body) - 1)
+
+    def thrice(track: Floats) -> Floats:
+        return np.concatenate([track[:period] - travel, track[:period], track + travel])
+
+    return [thrice(points) for points in feet], thrice(body), period
+
+
+def _pace(body: Floats, fps: float) -> Floats:
+    """The body's speed over the ground."""
+    index, reach = np.arange(len(body)), max(1, round(PACE_SECONDS * fps / 2))
+    before, after = np.maximum(index - reach, min(1, len(body) - 2)), np.minimum(index + reach, len(body) - 1)
+    # The first frame is left out: in a capture it is often a T-pose somewhere else.
+    return length(body[after] - body[before]) * fps / np.maximum(after - before, 1)
+
+
+def _still_speed(body: Floats, pace: Floats, leg_length: float) -> float:
+    """In slow motion even a swing is slow, so a clip that gets somewhere is held to its own pace."""
+    gets_somewhere = length(np.ptp(body, axis=0)) > leg_length
+    return min(STILL_SPEED * leg_length, float(np.percentile(pace, 90)) if gets_somewhere else np.inf)
+
+
+def _limits_for(speed: Floats, low: Bools, limit: Floats, pace: Floats) -> Floats:
+    """(frames, points). Where a foot habitually slides on the floor, being low and falling behind the body will do."""
+    limits = np.repeat(limit[:, None], speed.shape[1], axis=1)
+    slowest = speed.min(axis=1)
+    trailing = low.any(axis=1) & (slowest < pace)
+    if trailing.any() and np.median(slowest[trailing] / limit[trailing]) < SLOPPY:
+        return limits
+    return np.where(low, np.maximum(limits, pace[:, None]), limits)
+
+
+def _slow(speed: Floats, limits: Floats, fps: float) -> Bools:
+    lift = np.maximum(limits, LIFT_FACTOR * limits.min(axis=1, keepdims=True))
+    mask = latched((speed < limits).any(axis=1), (speed >= lift).all(axis=1))
+    return without_flicker(mask, SHORTEST_GAP * fps, 0)
+
+
+def _until_lifted(mask: Bools, points: Floats, lift_height: float, fps: float) -> Bools:
+    """Cuts from each contact the frames on which the whole foot is above where it stands."""
+    kept = mask.copy()
+    for start, stop in runs(mask):
+        heights = points[start:stop, :, 2]
+        kept[start:stop] = (heights - heights.min(axis=0)).min(axis=1) < lift_height
+    return without_flicker(kept, SHORTEST_GAP * fps, SHORTEST_CONTACT * fps)
+
+
+def _floors(mask: Bools, points: Floats) -> Floats:
+    """(frames, points): each point's lowest height in each contact, joined by straight lines."""
+    spans, heights = runs(mask), points[..., 2]
+    if not len(spans):
+        return np.broadcast_to(heights.min(axis=0), heights.shape)
+    lowest = np.repeat([heights[start:stop].min(axis=0) for start, stop in spans], 2, axis=0)
+    ends = (spans - [0, 1]).ravel()
+    return np.stack([np.interp(np.arange(len(mask)), ends, levels) for levels in lowest.T], axis=1)
+
+
+def _heel_and_toe(mask: Bools, heights: Floats, lift_height: float, fps: float) -> tuple[Bools, Bools]:
+    """Within a contact, an end of the foot is down while it is about as low as the lowest point."""
+    down = mask[:, None] & (heights < heights.min(axis=1, keepdims=True) + lift_height / 2)
+    heel, toe = down[:, 0], down[:, min(1, down.shape[1] - 1) :].any(axis=1)
+    return mask & ~without_short(~heel, SHORTEST_GAP * fps), mask & ~without_short(~toe, SHORTEST_GAP * fps)

@@ -1,0 +1,58 @@
+"""How the ground moves under a clip: not at all if the clip travels, like a belt if it stays in place."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gaitstudio.maths.arrays import Bools, Floats, length
+
+LOW = 0.03  # legs above a point's floor. Less misses a foot that sinks in; more takes in the swing
+FLOOR_PERCENTILE = 4  # not the minimum, which one stray frame would set
+BLOCK_SECONDS = 4.0  # several strides, yet short enough to follow a treadmill that changes speed
+SAME_SPEED = 0.35  # velocities within this share of the ground's speed are the ground's
+LEAST_SPEED = 0.03  # legs per second; a slower ground is noise
+LEAST_INCLINE = 0.07  # rise over run; a flatter belt is the roll of the foot
+
+
+def low_points(points: Floats, body: Floats, leg_length: float) -> Bools:
+    """(frames, points): near that point's own floor, once the body's steady climb is taken out."""
+    time = np.arange(len(body)) - (len(body) - 1) / 2
+    climb = time * (time @ body[:, 2]) / max(time @ time, 1.0)
+    # A body that only bobs has a slope too, by where the clip happens to begin.
+    heights = points[..., 2] - (climb[:, None] if np.ptp(climb) > 4 * LOW * leg_length else 0.0)
+    return heights < np.percentile(heights, FLOOR_PERCENTILE, axis=0) + LOW * leg_length
+
+
+def blocks(count: int, fps: float) -> list[slice]:
+    edges = np.linspace(0, count, max(1, int(count / fps / BLOCK_SECONDS)) + 1).astype(int)
+    return [slice(start, stop) for start, stop in zip(edges[:-1], edges[1:], strict=True)]
+
+
+def ground_velocities(feet: Sequence[Floats], body: Floats, fps: float, leg_length: float) -> Floats:
+    """(frames, 3), in metres per second."""
+    points = np.concatenate(feet, axis=1)
+    parts = blocks(len(body), fps)
+    found = np.array([_steady_velocity(points[part], body[part], fps, leg_length) for part in parts])
+    middles = [(part.start + part.stop - 1) / 2 for part in parts]
+    return np.stack([np.interp(np.arange(len(body)), middles, axis) for axis in found.T], axis=1)
+
+
+def _steady_velocity(points: Floats, body: Floats, fps: float, leg_length: float) -> Floats:
+    still = np.zeros(3)
+    step = min(max(1, round(fps / 30)), len(body) - 1)
+    velocities = (points[step:] - points[:-step]) * (fps / step)
+    low = low_points(points, body, leg_length)
+    on_floor = low[step:] & low[:-step]
+    if on_floor.sum() < 2:
+        on_floor = low[step:] | low[:-step]
+    ground = np.median(velocities[on_floor], axis=0)
+    # The low frames are only part of a stance, and on an incline its very end: settle on all that move alike.
+    for _ in range(3):
+        alike = length(velocities - ground) <= SAME_SPEED * length(ground)
+        if (alike & on_floor).any():
+            ground = np.median(velocities[alike], axis=0)
+    travel = np.median(body[step:] - body[:-step], axis=0) * (fps / step)
+    speed = float(length(ground))
+    if speed < max(LEAST_SPEED * leg_length, float(length(travel))):
+        return still
+    return ground if abs(ground[2]) > LEAST_INCLINE * speed else ground * [1, 1, 0]
