@@ -170,11 +170,16 @@ def to_euler_near(q: Floats, near: Floats, order: str = "XYZ") -> Floats:
     return near + np.where((dot(second, second) < dot(first, first))[..., None], second, first)
 
 
-def to_euler_track(q: Floats, order: str = "XYZ") -> Floats:
-    """Euler angles without flips or jumps along the first axis."""
+def to_euler_track(q: Floats, order: str = "XYZ", row: int = 0, near: Floats | None = None) -> Floats:
+    """Euler angles without flips or jumps along the first axis. On `row` they are as close to `near` as they can be."""
     angles = to_euler(q, order)
     other = _other_euler(angles, order)
     stay, swap = wrapped(angles[1:] - angles[:-1]), wrapped(other[1:] - angles[:-1])
     flipped = np.zeros(angles.shape[:-1], dtype=bool)
     flipped[1:] = np.cumsum(dot(swap, swap) < dot(stay, stay), axis=0) % 2 == 1
-    return np.unwrap(np.where(flipped[..., None], other, angles), axis=0)
+    if near is None:
+        return np.unwrap(np.where(flipped[..., None], other, angles), axis=0)
+    wanted = to_euler_near(q[row], near, order)
+    flipped ^= flipped[row] ^ (length(wrapped(wanted - other[row])) < length(wrapped(wanted - angles[row])))
+    track = np.unwrap(np.where(flipped[..., None], other, angles), axis=0)
+    return track + 2 * np.pi * np.round((wanted - track[row]) / (2 * np.pi))

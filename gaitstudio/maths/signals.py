@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from gaitstudio.maths.arrays import Floats
+from gaitstudio.maths.arrays import Floats, Ints
 
 
 def _windows(values: Floats, radius: int) -> Floats:
@@ -28,15 +28,6 @@ def smooth_cover(values: Floats, radius: float) -> Floats:
     return smoothed(widened(values, radius), radius)
 
 
-def continued(values: Floats, count: int) -> Floats:
-    """`count` more samples at each end, at the rate of change of that end."""
-    if len(values) < 2:
-        return np.repeat(values, 2 * count + 1, axis=0)
-    steps = np.arange(1, count + 1).reshape((-1,) + (1,) * (values.ndim - 1))
-    before, after = values[0] - steps[::-1] * (values[1] - values[0]), values[-1] + steps * (values[-1] - values[-2])
-    return np.concatenate([before, values, after])
-
-
 def smoothed_trend(values: Floats, radius: float) -> Floats:
     """`smoothed`, but a steady rise stays straight to the ends. They are continued by reflection through themselves."""
     reach = round(radius)
@@ -52,3 +43,11 @@ def upper_hull(values: Floats) -> Floats:
     while (at := corners[-1]) < len(values) - 1:
         corners.append(len(values) - 1 - int(rise[at, :at:-1].argmax()))
     return np.interp(index, corners, values[corners])
+
+
+def worst_between(misses: Floats, keys: Ints) -> Ints:
+    """The index of the largest miss after each key and before the next, where that miss is over 1."""
+    gap = np.searchsorted(keys, np.arange(len(misses)), side="right")
+    bad = np.flatnonzero(misses > 1)
+    bad = bad[np.lexsort((-misses[bad], gap[bad]))]
+    return bad[np.diff(gap[bad], prepend=-1) != 0]

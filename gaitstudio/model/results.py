@@ -1,9 +1,11 @@
 """What the engines hand back. None of it is saved or undone."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from gaitstudio.maths.arrays import Floats
 from gaitstudio.model.clip import Clip
+from gaitstudio.model.step_settings import Stepping
 
 
 @dataclass(frozen=True)
@@ -36,3 +38,6 @@ class KeyedWalk:
     clip: Clip
     notices: tuple[Notice, ...] = ()
     cycle_frames: Floats | None = None  # unpack: for each frame, the time in the cycle, counting on through repeats
+    # By control, (plants, 4): a frame within each plant, and where its footprint would be without the user's edits.
+    anchors: Mapping[str, Floats] = field(default_factory=dict)
+    stepping: Stepping | None = None  # leg step: what its overlay draws

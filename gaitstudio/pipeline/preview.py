@@ -8,6 +8,7 @@ from gaitstudio.model.motion import Motion
 from gaitstudio.model.path import RootTrack
 from gaitstudio.model.results import Footprint, Notice
 from gaitstudio.model.rig import Rig
+from gaitstudio.model.step_settings import Stepping
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,7 @@ class Preview:
     cycle_range: tuple[float, float] | None = None
     cycle_frames: Floats | None = None  # for each frame, the time in the cycle, counting on through repeats
     point_frames: Floats | None = None  # the frame on which the root reaches each waypoint
+    stepping: Stepping | None = None
 
     @property
     def worst_slide(self) -> float:

@@ -38,7 +38,7 @@ def root_track(
         frames, position, heading, tilt = _keyed(project.clip(path.clip), fps, direction, joints)
         point_frames = None
     if ground is not None:
-        heights = ground.heights(position)
+        heights = ground.drape(position)
         known = np.flatnonzero(np.isfinite(heights))
         if not len(known):
             raise GaitError(f"The path {path.name} never crosses the terrain. Move one of them, or choose no terrain.")

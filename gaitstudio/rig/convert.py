@@ -11,6 +11,7 @@ from gaitstudio.curves.handles import place_all
 from gaitstudio.errors import GaitError
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Bools, Floats, Ints, runs, smoothstep, turned
+from gaitstudio.maths.signals import worst_between
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip, Sole
 from gaitstudio.model.motion import Motion
@@ -167,14 +168,6 @@ class _Keyer:
                 names = part_channels(control, "location") + part_channels(control, "rotation")
                 return dict(zip(names, curves, strict=True))
             keys = np.union1d(keys, more)
-
-
-def worst_between(misses: Floats, keys: Ints) -> Ints:
-    """The index of the largest miss after each key and before the next, where that miss is over 1."""
-    gap = np.searchsorted(keys, np.arange(len(misses)), side="right")
-    bad = np.flatnonzero(misses > 1)
-    bad = bad[np.lexsort((-misses[bad], gap[bad]))]
-    return bad[np.diff(gap[bad], prepend=-1) != 0]
 
 
 def _eased_between(values: Floats, known: Bools) -> Floats:

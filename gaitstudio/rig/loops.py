@@ -116,7 +116,7 @@ def closed_loop(rig: Rig, clip: Clip, start: float, end: float) -> Loop:
     centre = (place - steady)[:-1].mean(axis=0) * [1, 1, 0]
     if travels or length(centre) > FAR_FROM_ORIGIN * rig.leg_length:
         straighten = quat.from_yaw((0.5 - share) * (yaw[-1] - yaw[0]))
-        _leave_root_behind(rig, posing, -quat.rotate(straighten, steady + centre), straighten)
+        leave_root_behind(rig, posing, -quat.rotate(straighten, steady + centre), straighten)
     return Loop(_seam_closed(posing.motion()), travel if travels else np.zeros(3))
 
 
@@ -131,7 +131,7 @@ def _sampled(rig: Rig, clip: Clip, frames: Floats) -> Motion:
     return Motion(np.arange(len(frames), dtype=float), motion.fps, location, rotation, motion.scale)
 
 
-def _leave_root_behind(rig: Rig, posing: Posing, shift: Floats, turn: Floats) -> None:
+def leave_root_behind(rig: Rig, posing: Posing, shift: Floats, turn: Floats) -> None:
     """Move the character rigidly, and put its root joint at rest."""
     carried = carried_joints(rig)
     before = [posing.world(joint) for joint in carried]

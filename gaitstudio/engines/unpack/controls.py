@@ -1,0 +1,224 @@
+"""Lays the keys of the controls along the path."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gaitstudio.curves.curve import Curve, HandleType, Interpolation, KeyType, dense_curves
+from gaitstudio.curves.evaluate import evaluate
+from gaitstudio.curves.handles import is_automatic
+from gaitstudio.engines.unpack import plants as planting
+from gaitstudio.engines.unpack.inputs import Control, Cycle, Inputs
+from gaitstudio.engines.unpack.keys import PhaseAt, Style, around, laid_curve, style_of
+from gaitstudio.engines.unpack.pacing import Pacing
+from gaitstudio.engines.unpack.placers import Riding, Stepping, footfalls
+from gaitstudio.engines.unpack.route import Route
+from gaitstudio.engines.unpack.timing import (
+    UNSTRETCHED,
+    Timing,
+    apart,
+    crossings,
+    has_holds,
+    is_dense,
+    key_phases,
+    key_timing,
+    on_whole_frames,
+)
+from gaitstudio.maths import quat
+from gaitstudio.maths.arrays import Floats
+from gaitstudio.maths.signals import worst_between
+from gaitstudio.model.channels import part_channels
+from gaitstudio.model.sampling import sample_part
+from gaitstudio.model.walk import UnpackSettings
+from gaitstudio.rig.holds import within_spans
+
+TOLERANCE = 0.006  # legs, or radians, by which a riding control may stray between keys before it gets another
+MOST_REFINEMENTS = 8  # each halves the gaps that need it
+
+
+@dataclass(frozen=True, eq=False)
+class LaidControl:
+    """The curves run on past both ends of the path, and their automatic handles are not yet placed."""
+
+    curves: dict[str, Curve]
+    anchors: Floats | None = None
+    timing: Timing = UNSTRETCHED
+    stepping: Stepping | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class _Part:
+    """The location or the rotation of a control. Its channels share their keys, because turning mixes them."""
+
+    cycle: Cycle
+    control: Control
+    part: str
+
+    @property
+    def names(self) -> list[str]:
+        return part_channels(self.control.name, self.part)
+
+    @property
+    def sources(self) -> list[Curve | None]:
+        """The curve whose key types each channel obeys. One without keys of its own borrows a sister's."""
+        clip, name = self.cycle.clip, self.control.name
+        sisters = [*self.names, *part_channels(name, "location"), *part_channels(name, "quaternion")]
+        keyed = [clip.curves[each] for each in [*sisters, *part_channels(name, "rotation")] if each in clip.curves]
+        spare = next((curve for curve in keyed if len(curve) > 1), None)
+        return [clip.curves[each] if len(clip.curves.get(each, ())) > 1 else spare for each in self.names]
+
+    @property
+    def phases(self) -> Floats:
+        return key_phases(self.cycle, filter(None, self.sources))
+
+    def styles(self, frames: Floats, phase_at: PhaseAt) -> list[Style]:
+        styles: list[Style] = []
+        sources = self.sources
+        for index, source in enumerate(sources):
+            twin = index and _keyed_alike(source, sources[index - 1])
+            styles.append(styles[-1] if twin else style_of(self.cycle, source, frames, phase_at))
+        return styles
+
+    def channels(self, world: Floats, frames: Floats, phases: Floats, route: Route) -> Floats:
+        """World locations or rotations as this part's channels. Any rows after the first `frames` lie beside those."""
+        undo = quat.inverse(self.control.rest_rotation)
+        if self.part == "location":
+            return (world - self.control.rest_location) @ quat.to_matrix(undo).T
+        count, clip, name = len(frames), self.cycle.clip, self.control.name
+        turn = quat.multiply(undo, world).reshape(-1, count, 4)
+        start = int(np.abs(phases[:count]).argmin())
+        own = sample_part(clip, name, self.part, self.cycle.frames_of(phases[[start]]))[0]
+        if self.part == "quaternion":
+            keys = quat.continuous(turn[0])
+            keys *= -1 if keys[start] @ own < 0 else 1
+            return (turn * np.where((turn * keys).sum(axis=2, keepdims=True) < 0, -1, 1)).reshape(-1, 4)
+        # Of all the angles that give a rotation, take those that continue the cycle's own, turned by the heading.
+        order = clip.rotation_orders.get(name, "XYZ")
+        own += quat.rotate(undo, np.array([0.0, 0.0, route.at(frames[[start]]).heading[0]]))
+        keys = quat.to_euler_track(turn[0], order, start, own)
+        return np.concatenate([keys, *(quat.to_euler_near(beside, keys, order) for beside in turn[1:])])
+
+
+def _keyed_alike(a: Curve | None, b: Curve | None) -> bool:
+    if a is None or b is None or a.handle_types is None or b.handle_types is None:
+        return a is b
+    columns = ("frames", "types", "interpolation", "easing", "handle_types")
+    return bool(is_automatic(a.handle_types).all()) and all(
+        np.array_equal(getattr(a, c), getattr(b, c)) for c in columns
+    )
+
+
+def _parts(cycle: Cycle, control: Control) -> list[_Part]:
+    turning = "quaternion" if "quaternion" in cycle.clip.parts.get(control.name, ()) else "rotation"
+    return [_Part(cycle, control, "location"), _Part(cycle, control, turning)]
+
+
+def lay_riding(placer: Riding, settings: UnpackSettings, exact_phase: bool) -> dict[str, Curve]:
+    """The base rule. With `exact_phase`, a key that moves to a whole frame takes the value that belongs there."""
+    curves: dict[str, Curve] = {}
+    for part in _parts(placer.cycle, placer.control):
+        timing = key_timing(placer.cycle, placer.pacing, part.phases, settings.whole_frames)
+        stretch = UNSTRETCHED if exact_phase else timing
+        curves |= zip(part.names, _riding_curves(placer, part, timing, stretch, settings.prevent_slip), strict=True)
+    return curves
+
+
+def _riding_curves(placer: Riding, part: _Part, timing: Timing, stretch: Timing, hold: bool) -> list[Curve]:
+    pacing, keyed = placer.pacing, [curve for curve in part.sources if curve]
+    place = placer.location if part.part == "location" else placer.rotation
+
+    def values(frames: Floats, at: Floats) -> Floats:
+        phases = pacing.phase_at(stretch.exact_at(at))
+        return part.channels(place(at, phases), frames, phases, placer.route)
+
+    if keyed and all(map(is_dense, keyed)):
+        return dense_curves(pacing.frames, values(pacing.frames, pacing.frames))
+    holds = [hold and source is not None and has_holds(source) for source in part.sources]
+
+    def curves_on(frames: Floats) -> list[Curve]:
+        styles = part.styles(frames, lambda at: pacing.phase_at(timing.exact_at(at)))
+        columns = values(frames, around(frames)).T
+        return [
+            laid_curve(frames, column, style, held, follow=not held)
+            for column, style, held in zip(columns, styles, holds, strict=True)
+        ]
+
+    frames, curves = timing.frames, curves_on(timing.frames)
+    stepped = any((curve.interpolation == Interpolation.CONSTANT).any() for curve in keyed)
+    if any(holds) or stepped or placer.control.foot:
+        return curves
+    # Keys as sparse as the cycle's may cut the corners of the path, or drift through a pause.
+    tolerance = TOLERANCE * (placer.cycle.leg_length if part.part == "location" else 1.0)
+    wanted = values(pacing.frames, pacing.frames)
+    for _ in range(MOST_REFINEMENTS):
+        found = np.array([evaluate(curve, pacing.frames) for curve in curves]).T
+        misses = np.abs(quat.wrapped(found - wanted) if part.part == "rotation" else found - wanted).max(axis=1)
+        more = pacing.frames[worst_between(misses / tolerance, np.searchsorted(pacing.frames, frames))]
+        if len(denser := apart(np.concatenate([frames, more]))) == len(frames):
+            break
+        frames, curves = denser, curves_on(denser)
+    return curves
+
+
+def lay_foot(inputs: Inputs, control: Control, pacing: Pacing, settings: UnpackSettings, natural: bool) -> LaidControl:
+    cycle = inputs.cycle
+    route = pacing.route if inputs.ground is None else pacing.route.levelled()
+    stances = planting.stance_phases(cycle, control)
+    exact = planting.plant_frames(cycle, pacing, stances)
+    if len(exact) < 2:
+        return LaidControl(lay_riding(Riding(cycle, control, pacing, pacing.route), settings, natural))
+    if natural:
+        return _lay_steps(inputs, control, pacing, settings, route, stances, exact)
+    riding = Riding(cycle, control, pacing, route)
+    timing = key_timing(cycle, pacing, _parts(cycle, control)[0].phases, settings.whole_frames)
+    spans = timing.shown_at(exact)
+    places = riding.location(spans[:, 0], pacing.phase_at(exact[:, 0]))
+    plants = planting.plants_at(spans, places, route.at(spans[:, 0]).heading)
+    plants, anchors = planting.grounded(plants, inputs, control, pacing.route)
+    return LaidControl(lay_riding(replace(riding, plants=plants), settings, False), anchors, timing)
+
+
+def _lay_steps(
+    inputs: Inputs,
+    control: Control,
+    pacing: Pacing,
+    settings: UnpackSettings,
+    route: Route,
+    stances: Floats,
+    exact: Floats,
+) -> LaidControl:
+    cycle = inputs.cycle
+    timing = planting.plant_timing(cycle, pacing, stances, exact, settings.whole_frames)
+    falls = footfalls(cycle, control, pacing, exact)
+    roots = route.at(falls.middles)
+    plants = planting.plants_at(timing.frames.reshape(-1, 2), roots.carry(falls.homes), roots.heading)
+    plants, anchors = planting.grounded(planting.without_shuffles(plants, cycle), inputs, control, pacing.route)
+    placer = Stepping(cycle, control, pacing, route, plants, falls)
+
+    curves: dict[str, Curve] = {}
+    for part in _parts(cycle, control):
+        source = apart(crossings(cycle, pacing, part.phases))
+        shown = apart(np.concatenate([timing.shown_at(source), timing.frames]))
+        frames = on_whole_frames(shown) if settings.whole_frames else shown
+        keys = Timing(frames, timing.exact_at(shown))
+        styles = part.styles(frames, lambda at, keys=keys: pacing.phase_at(keys.exact_at(at)))  # type: ignore[misc]
+        middles, phases = (frames[1:] + frames[:-1]) / 2, pacing.phase_at(timing.exact_at(frames))
+        planted = within_spans(plants.merged_spans, middles)
+        if part.part == "location":
+            styles, world = [style.holding(planted) for style in styles], placer.location(frames, phases)
+        else:
+            skipped = planted & ~within_spans(plants.spans[np.diff(exact)[:, 0] > 0], middles)
+            typed = [source is not None and has_holds(source) for source in part.sources]
+            styles = [style.holding(skipped) if held else style for style, held in zip(styles, typed, strict=True)]
+            loose = ~np.isin(styles[-1].types, (KeyType.EXTREME, KeyType.JITTER))
+            world = placer.rotation(frames, phases, loose & (within_spans(plants.spans, frames) | (not typed[-1])))
+        for name, column, style in zip(part.names, part.channels(world, frames, phases, route).T, styles, strict=True):
+            curves[name] = laid_curve(frames, column, _automatic(style), hold=True, follow=False)
+    return LaidControl(curves, anchors, timing, placer)
+
+
+def _automatic(style: Style) -> Style:
+    """Swings are stretched and bent to fit their footprints, so a handle set for the cycle would no longer suit."""
+    return replace(
+        style, handle_types=np.where(is_automatic(style.handle_types), style.handle_types, HandleType.AUTO_CLAMPED)
+    )

@@ -1,0 +1,115 @@
+"""Unpacks an in-place cycle along a path."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gaitstudio.curves.curve import Curve
+from gaitstudio.curves.handles import place_all
+from gaitstudio.engines.unpack.controls import LaidControl, lay_foot, lay_riding
+from gaitstudio.engines.unpack.copied import Playback, lay_copies
+from gaitstudio.engines.unpack.inputs import Control, Cycle, Inputs
+from gaitstudio.engines.unpack.keys import cropped
+from gaitstudio.engines.unpack.pacing import Pacing, pace
+from gaitstudio.engines.unpack.placers import Riding
+from gaitstudio.engines.unpack.route import Route, leaning, riding
+from gaitstudio.engines.unpack.warnings import pace_notices, seam_notices
+from gaitstudio.errors import Cancel, never_cancel
+from gaitstudio.maths.arrays import Floats, length
+from gaitstudio.model.channels import split_channel
+from gaitstudio.model.clip import Clip, ClipRole
+from gaitstudio.model.results import KeyedWalk
+from gaitstudio.model.sampling import sample_part
+from gaitstudio.model.walk import UnpackSettings
+from gaitstudio.rig.holds import held_mask
+
+
+def run(inputs: Inputs, settings: UnpackSettings, cancel: Cancel = never_cancel) -> KeyedWalk:
+    """A `stride_share` of 0, or None, is the base rule alone: the cycle advances with the distance covered."""
+    cycle, track = inputs.cycle, inputs.track
+    share = (settings.stride_share or 0.0) if settings.prevent_slip else 0.0
+    feet = [control for control in cycle.controls if control.foot]
+    tracks = [cycle.location(foot, cycle.even_phases) for foot in feet]
+    homes = np.array([each.mean(axis=0) for each in tracks]).reshape(-1, 3)
+    spread = float(length(homes[:, :2]).mean()) if feet else 0.0
+    pacing = pace(cycle, track, settings, share, spread, climbs=inputs.ground is not None)
+    trunk = _trunk_route(inputs, pacing, homes, settings)
+
+    laid: dict[str, LaidControl] = {}
+    for control in cycle.controls:
+        cancel()
+        if control.foot:
+            laid[control.name] = lay_foot(inputs, control, pacing, settings, natural=bool(share))
+        else:
+            laid[control.name] = LaidControl(lay_riding(Riding(cycle, control, pacing, trunk), settings, bool(share)))
+    curves = {name: curve for each in laid.values() for name, curve in each.curves.items()}
+    for names, playback in _other_channels(cycle, pacing, laid, set(curves), bool(share)):
+        cancel()
+        curves |= lay_copies(cycle, pacing, names, playback, settings)
+
+    start, end = float(track.frames[0]), float(track.frames[-1])
+    curves = _trimmed(curves, start, end)
+    still = {name: _moved_to(curve, start) for name, curve in cycle.clip.curves.items() if name not in curves}
+    order = {target: index for index, target in enumerate(cycle.clip.parts)}
+    ordered = sorted((curves | still).items(), key=lambda item: order.get(split_channel(item[0]).target, len(order)))
+    clip = Clip(
+        inputs.name,
+        dict(ordered),
+        start,
+        end,
+        track.fps,
+        ClipRole.BAKED,
+        cycle.clip.rotation_orders,
+        pristine=True,
+        soles=cycle.clip.soles,
+    )
+    anchors = {name: each.anchors for name, each in laid.items() if each.anchors is not None}
+    notices = (*seam_notices(cycle), *pace_notices(pacing))
+    return KeyedWalk(clip, notices, cycle.start + pacing.phase_at(track.frames), anchors)
+
+
+def _trunk_route(inputs: Inputs, pacing: Pacing, homes: Floats, settings: UnpackSettings) -> Route:
+    cycle, route = inputs.cycle, pacing.route
+    places = [cycle.location(control, cycle.even_phases).mean(axis=0) for control in cycle.controls if not control.foot]
+    if inputs.ground is not None and len(homes) and places:
+        route = riding(route, inputs.ground, homes, np.mean(places, axis=0), cycle.leg_length)
+    return leaning(route, settings.lean, float(inputs.track.fps)) if settings.lean else route
+
+
+def _other_channels(
+    cycle: Cycle, pacing: Pacing, laid: dict[str, LaidControl], done: set[str], natural: bool
+) -> list[tuple[list[str], Playback]]:
+    """The channels that move and are not yet laid, in groups that are played alike."""
+    trunk, plain = Playback(weight=pacing.vigour if natural else None), Playback()
+    playbacks: dict[str, Playback] = {}
+    for control in cycle.controls:
+        timing, stepping = laid[control.name].timing, laid[control.name].stepping
+        if control.foot:
+            weight = None if stepping is None else stepping.weight(pacing.route.frames)
+            foot = Playback(timing, weight, _flat_phase(cycle, control))
+            playbacks |= dict.fromkeys(control.foot.chain, replace(trunk, timing=timing))
+            playbacks |= dict.fromkeys((control.name, *control.foot.toes), foot)
+    groups: dict[Playback, list[str]] = {}
+    for name, curve in cycle.clip.curves.items():
+        if name not in done and len(curve) > 1:
+            target, part, _ = split_channel(name)
+            groups.setdefault(playbacks.get(target, trunk) if part else plain, []).append(name)
+    return [(names, playback) for playback, names in groups.items()]
+
+
+def _flat_phase(cycle: Cycle, control: Control) -> float:
+    frames = cycle.frames_of(cycle.even_phases)
+    roll = length(sample_part(cycle.clip, control.name, "roll", frames))
+    return float(cycle.even_phases[np.argmin(roll + np.pi * ~held_mask(cycle.clip, control.name, frames))])
+
+
+def _trimmed(curves: dict[str, Curve], start: float, end: float) -> dict[str, Curve]:
+    sparse = [name for name, curve in curves.items() if curve.handles is not None]
+    placed = place_all([curves[name] for name in sparse])
+    return curves | {name: cropped(curve, start, end) for name, curve in zip(sparse, placed, strict=True)}
+
+
+def _moved_to(single_key: Curve, frame: float) -> Curve:
+    shift = np.array([frame - single_key.frames[0], 0.0])
+    handles = None if single_key.handles is None else single_key.handles + shift
+    return replace(single_key, frames=np.array([frame]), handles=handles)

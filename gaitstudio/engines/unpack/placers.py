@@ -1,0 +1,148 @@
+"""Where a control is in the world, given a frame of the result and a phase of the cycle."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gaitstudio.engines.unpack.inputs import Control, Cycle
+from gaitstudio.engines.unpack.pacing import Pacing
+from gaitstudio.engines.unpack.plants import Plants, blend
+from gaitstudio.engines.unpack.route import Route
+from gaitstudio.maths import quat
+from gaitstudio.maths.arrays import TINY, Bools, Floats, Ints, length, smoothstep
+
+LOWEST_LIFT = 0.45  # of the cycle's own, for the shortest steps
+FULL_STEP = 0.7  # the share of the cycle's stride from which a foot lifts and rolls in full
+
+
+@dataclass(frozen=True, eq=False)
+class Riding:
+    """The base rule: the root's movement and turning are added to the control's own."""
+
+    cycle: Cycle
+    control: Control
+    pacing: Pacing
+    route: Route
+    plants: Plants | None = None  # if the terrain or the user moves a foot's plants
+
+    @cached_property
+    def home(self) -> Floats:
+        return self.cycle.location(self.control, self.cycle.even_phases).mean(axis=0)
+
+    def location(self, frames: Floats, phases: Floats) -> Floats:
+        pacing, own = self.pacing, self.cycle.location(self.control, phases) - self.home
+        if self.control.foot:
+            ahead = self.cycle.heading
+            own -= np.outer((1 - pacing.sample(pacing.stride, frames)) * (own @ ahead), ahead)
+        else:
+            own *= pacing.sample(pacing.vigour, frames)[:, None]
+        world = self.route.at(frames).carry(self.home + own)
+        if self.plants is None:
+            return world
+        plant, share = self.plants.locate(frames)
+        return world + blend(self.plants.shift, plant, smoothstep(share))
+
+    def rotation(self, frames: Floats, phases: Floats) -> Floats:
+        own, vigour = self.cycle.rotation(self.control, phases), self.pacing.sample(self.pacing.vigour, frames)
+        if not self.control.foot and vigour.min() < 1 - 1e-9:
+            own = quat.slerp(quat.mean(self.cycle.rotation(self.control, self.cycle.even_phases)), own, vigour)
+        world = quat.multiply(self.route.at(frames).rotation, own)
+        if self.plants is None:
+            return world
+        plant, share = self.plants.locate(frames)
+        return _with_ground(world, self.plants, plant, smoothstep(share))
+
+
+@dataclass(frozen=True, eq=False)
+class Footfalls:
+    """Each plant in the cycle's own terms, for a foot that goes from footprint to footprint."""
+
+    middles: Floats  # the frame of mid-stance, at which the root's pose gives the footprint
+    homes: Floats  # (plants, 3): the footprint in the root's space at that moment
+    edges: Floats  # (plants, 2, 3): where the cycle, on a straight line at its own speed, has the foot land and lift
+    steady: Bools  # (plants - 1,): the swing after it plays one way and covers ground
+
+
+def footfalls(cycle: Cycle, control: Control, pacing: Pacing, exact: Floats) -> Footfalls:
+    phases, middles = pacing.phase_at(exact), exact.mean(axis=1)
+    edges = _straight(cycle, control, phases.ravel()).reshape(-1, 2, 3)
+    held = edges[np.arange(len(edges)), phases.argmin(axis=1)]  # what the EXTREME key remembers
+    homes = held - np.outer(pacing.phase_at(middles), cycle.heading * cycle.metres_per_phase)
+    covered = np.abs((edges[1:, 0] - edges[:-1, 1]) @ cycle.heading)
+    return Footfalls(middles, homes, edges, covered > 0.05 * cycle.stride.distance)
+
+
+def _straight(cycle: Cycle, control: Control, phases: Floats) -> Floats:
+    return cycle.location(control, phases) + np.outer(phases, cycle.heading * cycle.metres_per_phase)
+
+
+@dataclass(frozen=True, eq=False)
+class Stepping:
+    """A footprint is the root's pose at mid-stance, and a swing follows the path from one to the next."""
+
+    cycle: Cycle
+    control: Control
+    pacing: Pacing
+    route: Route
+    plants: Plants
+    falls: Footfalls
+
+    @cached_property
+    def sizes(self) -> Floats:
+        """For each swing, from 0 if it is skipped to 1 for a full step."""
+        taken = length(np.diff(self.plants.positions, axis=0))
+        own = np.maximum(length(np.diff(self.falls.edges[:, 0], axis=0)), self.cycle.stride.distance / 4)
+        return np.minimum(taken / own / FULL_STEP, 1) * ~self.plants.stays[1:]
+
+    def weight(self, frames: Floats) -> Floats:
+        """How much of the cycle's roll the foot shows."""
+        times = self.plants.spans.ravel()[1:-1]
+        sizes = np.repeat(self.sizes, 2)
+        # A foot that is about to stand comes flat within its last stance, and stays so until its next step.
+        return np.interp(frames, times, sizes)
+
+    def _swing(self, frames: Floats, phases: Floats) -> tuple[Ints, Floats, Floats]:
+        """The plant before, the share of the way to the next, and the foot's departure from that way."""
+        plant, elapsed = self.plants.locate(frames)
+        falls, ahead = self.falls, self.cycle.heading
+        here, lift, land = _straight(self.cycle, self.control, phases), falls.edges[plant, 1], falls.edges[plant + 1, 0]
+        span = (land - lift) @ ahead
+        own = np.clip((here - lift) @ ahead / np.where(np.abs(span) < TINY, 1.0, span), 0, 1)
+        swinging, steady = (elapsed > 0) & (elapsed < 1), falls.steady[plant]
+        share = np.where(swinging & steady, own, smoothstep(elapsed))
+        departure = here - lift - (land - lift) * share[:, None]
+        departure -= np.outer((departure @ ahead) * ~steady, ahead)
+        size = self.sizes[plant]
+        departure *= size[:, None]
+        departure[:, 2] = (here[:, 2] - blend(falls.homes[:, 2], plant, share)) * (
+            LOWEST_LIFT + (1 - LOWEST_LIFT) * size
+        )
+        return plant, share, departure * swinging[:, None]
+
+    def _root(self, plant: Ints, share: Floats) -> Floats:
+        """The frame on which the root is as far between the two plants as the foot is."""
+        efforts = self.pacing.sample(self.pacing.effort, self.falls.middles)
+        return self.pacing.frames_at(blend(efforts, plant, share))
+
+    def location(self, frames: Floats, phases: Floats) -> Floats:
+        plant, share, departure = self._swing(frames, phases)
+        root = self.route.at(self._root(plant, share))
+        return root.carry(blend(self.falls.homes, plant, share) + departure) + blend(self.plants.shift, plant, share)
+
+    def rotation(self, frames: Floats, phases: Floats, free: Bools | None = None) -> Floats:
+        """Where its keys leave it `free`, a planted foot turns with the root."""
+        plant, elapsed = self.plants.locate(frames)
+        share = smoothstep(elapsed)
+        root = self._root(plant, share)
+        root = root if free is None else np.where(free, frames, root)
+        world = quat.multiply(self.route.at(root).rotation, self.cycle.rotation(self.control, phases))
+        return _with_ground(world, self.plants, plant, share)
+
+
+def _with_ground(rotation: Floats, plants: Plants, plant: Ints, share: Floats) -> Floats:
+    if plants.turn.any():
+        rotation = quat.multiply(quat.from_yaw(blend(plants.turn, plant, share)), rotation)
+    if plants.tilt.any():
+        rotation = quat.multiply(quat.from_rotation_vector(blend(plants.tilt, plant, share)), rotation)
+    return rotation

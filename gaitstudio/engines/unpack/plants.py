@@ -1,0 +1,135 @@
+"""When and where one foot is down."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gaitstudio.curves.curve import SAME_FRAME
+from gaitstudio.engines.unpack.inputs import Control, Cycle, Inputs
+from gaitstudio.engines.unpack.pacing import Pacing
+from gaitstudio.engines.unpack.route import Route
+from gaitstudio.engines.unpack.timing import Timing, crossings
+from gaitstudio.maths import quat
+from gaitstudio.maths.arrays import Bools, Floats, Ints, runs, turned
+from gaitstudio.rig.footprint_edits import edits_at
+from gaitstudio.rig.holds import held_spans, within_spans
+
+SHORTEST_STEP = 0.05  # legs; a foot stays down rather than shuffle less far
+SLIGHTEST_TURN = np.radians(10)  # unless it has this far to turn
+WALKING_DUTY = 0.55  # the share of a cycle that a foot is down once a run has slowed to a shuffle
+
+
+@dataclass(frozen=True, eq=False)
+class Plants:
+    """One row for each plant. The changes are from where the cycle and the root alone would put the footprint."""
+
+    spans: Floats  # (plants, 2): its first and last frame
+    positions: Floats
+    headings: Floats
+    stays: Bools  # the step into it was skipped, so it is the plant before again
+    shift: Floats
+    turn: Floats
+    tilt: Floats  # axis times angle, in world space
+
+    def locate(self, frames: Floats) -> tuple[Ints, Floats]:
+        """For each frame the latest plant that has another after it, and how much of the swing between is over."""
+        plant = np.clip(np.searchsorted(self.spans[:, 0], frames, side="right") - 1, 0, len(self.spans) - 2)
+        lift, land = self.spans[plant, 1], self.spans[plant + 1, 0]
+        return plant, np.clip((frames - lift) / np.maximum(land - lift, 1e-9), 0, 1)
+
+    @property
+    def merged_spans(self) -> Floats:
+        """With the skipped steps held too."""
+        firsts = np.flatnonzero(~self.stays)
+        return np.stack([self.spans[firsts, 0], self.spans[np.append(firsts[1:], len(self.spans)) - 1, 1]], axis=1)
+
+
+def blend(rows: Floats, plant: Ints, share: Floats) -> Floats:
+    """From each plant's row towards the next one's."""
+    weight = share.reshape(share.shape + (1,) * (rows.ndim - 1))
+    return rows[plant] * (1 - weight) + rows[plant + 1] * weight
+
+
+def stance_phases(cycle: Cycle, control: Control) -> Floats:
+    """(stances, 2) within one repeat. A stance that crosses the seam ends beyond the period."""
+    spans = held_spans(cycle.clip, control.name) - cycle.start
+    spans = np.clip(spans[(spans[:, 1] > -SAME_FRAME) & (spans[:, 0] < cycle.period - SAME_FRAME)], 0, cycle.period)
+    if len(spans) > 1 and spans[0, 0] < SAME_FRAME and spans[-1, 1] > cycle.period - SAME_FRAME:
+        spans[-1, 1] = cycle.period + spans[0, 1]
+        return spans[1:]
+    return spans
+
+
+def in_stance(cycle: Cycle, stances: Floats, phases: Floats) -> Bools:
+    return within_spans(stances, phases % cycle.period) | within_spans(stances, phases % cycle.period + cycle.period)
+
+
+def plant_frames(cycle: Cycle, pacing: Pacing, stances: Floats) -> Floats:
+    """(plants, 2): the exact frames on which each plant starts and ends."""
+    if not len(stances):
+        return np.zeros((0, 2))
+    edges = crossings(cycle, pacing, np.unique(stances.ravel() % cycle.period))
+    if not len(edges):
+        return np.zeros((0, 2))
+    joined = in_stance(cycle, stances, pacing.phase_at((edges[1:] + edges[:-1]) / 2))
+    return np.stack([edges[np.insert(~joined, 0, True)], edges[np.append(~joined, True)]], axis=1)
+
+
+def plant_timing(cycle: Cycle, pacing: Pacing, stances: Floats, exact: Floats, whole_frames: bool) -> Timing:
+    """Stretches a foot's time so that each plant covers at least two frames, and a slowed run keeps a foot down."""
+    spans, swings = exact.copy(), exact[1:, 0] - exact[:-1, 1]
+    flight = 1 - np.diff(stances).sum() / cycle.period
+    slowness = 1 - pacing.sample(pacing.vigour, exact[:-1, 1] + swings / 2)
+    gain = swings * slowness * max(1 - (1 - WALKING_DUTY) / max(flight, 1e-9), 0) / 2
+    spans[:-1, 1] += gain
+    spans[1:, 0] -= gain
+    least = 1 if whole_frames else 2
+    spans += np.maximum(least - np.diff(spans), 0) * [-0.5, 0.5]
+    if whole_frames:
+        spans = np.floor(spans + 0.5)
+    # A swing needs a frame of its own. Where the path is too fast for that, plants keep their fractions.
+    crowded = spans[1:, 0] - spans[:-1, 1] < 2
+    spans = np.where((np.append(crowded, False) | np.insert(crowded, 0, False))[:, None], exact, spans)
+    return Timing((spans if (np.diff(spans.ravel()) >= 0).all() else exact).ravel(), exact.ravel())
+
+
+def plants_at(spans: Floats, positions: Floats, headings: Floats) -> Plants:
+    zeros = np.zeros((len(spans), 3))
+    return Plants(spans, positions, headings, np.zeros(len(spans), dtype=bool), zeros, zeros[:, 0], zeros)
+
+
+def without_shuffles(plants: Plants, cycle: Cycle) -> Plants:
+    shortest = min(SHORTEST_STEP * cycle.leg_length, cycle.stride.distance / 4)
+    stays, standing = np.zeros(len(plants.spans), dtype=bool), 0
+    places, headings = plants.positions.tolist(), plants.headings.tolist()
+    for plant in range(1, len(places)):
+        near = sum((a - b) ** 2 for a, b in zip(places[plant], places[standing], strict=True)) < shortest**2
+        stays[plant] = near and abs(headings[plant] - headings[standing]) < SLIGHTEST_TURN
+        standing = standing if stays[plant] else plant
+    # Of the footprints that become one, the last suits the stand best, if the step to it can be taken beforehand.
+    source = np.maximum.accumulate(np.where(stays, 0, np.arange(len(stays))))
+    for start, stop in runs(stays).tolist():
+        source[start - 1 : stop] = (start - 1 + stop) // 2
+    shift, turn = plants.positions[source] - plants.positions, plants.headings[source] - plants.headings
+    return replace(plants, stays=stays, shift=shift, turn=turn)
+
+
+def grounded(plants: Plants, inputs: Inputs, control: Control, route: Route) -> tuple[Plants, Floats]:
+    """With the user's edits, then laid on the terrain. Also the anchors by which edits know each plant."""
+    foot, ground, own = control.foot, inputs.ground, ~plants.stays
+    assert foot is not None
+    middles = plants.merged_spans.mean(axis=1)
+    places, headings = (plants.positions + plants.shift)[own], (plants.headings + plants.turn)[own]
+    anchors = places if ground is None else np.column_stack([places[:, :2], route.at(middles).position[:, 2]])
+    shift, turn = edits_at(inputs.footprint_edits, control.name, anchors, inputs.cycle.leg_length)
+    tilt = np.zeros_like(shift)
+    if ground is not None:
+        centre = turned(foot.centre, headings + turn)
+        laid, tilts = ground.settle(
+            anchors + shift + centre, headings + turn + foot.bearing, foot.half_length, foot.half_width
+        )
+        above = centre - places * [0, 0, 1]  # a hand-keyed control may sit at the ankle rather than on the ground
+        shift, tilt = laid - quat.rotate(tilts, above) - places, quat.to_rotation_vector(tilts)
+    row = np.cumsum(own) - 1
+    moved = replace(plants, shift=plants.shift + shift[row], turn=plants.turn + turn[row], tilt=tilt[row])
+    return moved, np.column_stack([np.clip(middles, inputs.track.frames[0], inputs.track.frames[-1]), anchors])

@@ -1,0 +1,71 @@
+"""Reads the plants off a solved clip: where each is, how far it slides, and whether the leg reaches it."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from gaitstudio.maths import quat, transform
+from gaitstudio.maths.arrays import Bools, Floats, Ints, length, runs
+from gaitstudio.model.clip import Clip
+from gaitstudio.model.motion import Motion, rest_matrices
+from gaitstudio.model.results import Footprint, Notice
+from gaitstudio.model.rig import Rig
+from gaitstudio.model.sampling import sample_rotation
+from gaitstudio.rig.controls import control_location, controlled_legs
+from gaitstudio.rig.slide import slide_per_plant, sole_track
+from gaitstudio.rig.soles import sole_of
+
+OUT_OF_REACH = 1e-3  # legs by which a foot may miss its control before it shows as sliding
+MOST_NOTICES = 20  # for one leg; the timeline marks them all
+
+
+def footprints(
+    rig: Rig, clip: Clip, motion: Motion, control: str, held: Bools, anchors: Floats | None
+) -> list[Footprint]:
+    plants = runs(held)
+    if not len(plants):
+        return []
+    frames, firsts = motion.frames, plants[:, 0]
+    leg = next((leg for leg in controlled_legs(rig, clip) if leg.control == control), None)
+    rotations = sample_rotation(clip, control, frames[firsts])
+    if leg is None:
+        places, slides = _drift(control_location(clip, control, frames), plants)
+    else:
+        places, sole = control_location(clip, control, frames[firsts]), sole_of(rig, clip, leg)
+        slides = slide_per_plant(sole_track(rig.skeleton, motion, sole), sole.joints, plants, rotations)
+    if control in rig.skeleton.indices:
+        rest = rest_matrices(rig.skeleton)[rig.skeleton.indices[control]]
+        turn = transform.decompose(rest)[1]
+        places, rotations = (
+            transform.apply(rest, places),
+            quat.multiply(quat.multiply(turn, rotations), quat.inverse(turn)),
+        )
+    unedited = places
+    if anchors is not None and len(anchors):
+        middles = frames[firsts] + (plants[:, 1] - 1 - firsts) / 2
+        unedited = anchors[np.round(np.interp(middles, anchors[:, 0], np.arange(len(anchors)))).astype(int), 1:]
+    columns = frames[firsts], frames[plants[:, 1] - 1], places, rotations, unedited, slides
+    return [
+        Footprint(control, start, end, tuple(place), tuple(rotation), tuple(anchor), slide)
+        for start, end, place, rotation, anchor, slide in zip(*(column.tolist() for column in columns), strict=True)
+    ]
+
+
+def _drift(location: Floats, plants: Ints) -> tuple[Floats, Floats]:
+    covered = np.concatenate([[0], np.cumsum(length(np.diff(location, axis=0)))])
+    return location[plants[:, 0]], covered[plants[:, 1] - 1] - covered[plants[:, 0]]
+
+
+def reach_notices(rig: Rig, frames: Floats, out_of_reach: Bools, feet: Mapping[str, str]) -> list[Notice]:
+    return [
+        Notice(
+            f"The leg of {leg.control} cannot reach its footprint, so the foot slides. "
+            "Slow the path, widen its turn, shorten the stride or flatten the ground.",
+            float(frames[start]),
+            f"{leg.control}.location.x",
+            float(frames[stop - 1]),
+        )
+        for leg, missed in zip(rig.legs, out_of_reach.T, strict=True)
+        if leg.control in feet
+        for start, stop in runs(missed)[:MOST_NOTICES]
+    ]

@@ -1,0 +1,81 @@
+"""From a walk or a clip to its preview: keys, ground, root motion, IK, and the measures of the result."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from gaitstudio.errors import Cancel, never_cancel
+from gaitstudio.limits import check_frames
+from gaitstudio.maths.arrays import Floats
+from gaitstudio.model.clip import Clip, ClipRole
+from gaitstudio.model.project import Project
+from gaitstudio.model.results import Notice
+from gaitstudio.model.rig import Rig
+from gaitstudio.model.walk import Engine, RootMotion
+from gaitstudio.pipeline import quality, unpack
+from gaitstudio.pipeline.preview import Preview
+from gaitstudio.pipeline.track import off_terrain
+from gaitstudio.rig.fit import fit_to_ground
+from gaitstudio.rig.ground import ground_of
+from gaitstudio.rig.holds import held_mask, typed_feet
+from gaitstudio.rig.pose import carried_pose, solve_legs
+from gaitstudio.rig.travel import with_root_track
+
+NO_ROOT = "This rig has no root joint, so its hips carry the travel. Export can add a root bone."
+
+
+def preview_clip(project: Project, name: str, cancel: Cancel = never_cancel) -> Preview:
+    return _solved(project.rig, project.clip(name), {}, cancel)
+
+
+def preview_walk(project: Project, name: str, cancel: Cancel = never_cancel) -> Preview:
+    walk, rig = project.walk(name), project.rig
+    ground = None if walk.terrain is None else ground_of(project.terrain(walk.terrain))
+    if walk.engine == Engine.STEP:
+        from gaitstudio.pipeline.step import key_walk
+
+        keyed, track, point_frames = key_walk(project, walk, cancel)
+    else:
+        keyed, track, point_frames = unpack.key_walk(project, walk, ground, cancel)
+    cancel()
+    clip = replace(fit_to_ground(rig, keyed.clip, track, ground), origin=name, role=ClipRole.BAKED, pristine=True)
+    notices = [*keyed.notices, *off_terrain(track, ground)]
+    if walk.root_motion == RootMotion.ROOT:
+        clip = with_root_track(clip, track)
+        notices += [Notice(NO_ROOT)] if rig.root is None and len(rig.skeleton) else []
+    solved = _solved(rig, clip, keyed.anchors, cancel)
+    solved = replace(
+        solved,
+        notices=(*notices, *solved.notices),
+        walk=name,
+        track=track,
+        cycle_frames=keyed.cycle_frames,
+        point_frames=point_frames,
+        stepping=keyed.stepping,
+    )
+    if walk.engine == Engine.STEP:
+        return solved
+    cycle, measured = unpack.cycle_of(rig, project.clip(walk.clip or ""), walk.unpack)
+    return replace(solved, stride=measured, cycle_range=(cycle.start, cycle.end))
+
+
+def _solved(rig: Rig, clip: Clip, anchors: Mapping[str, Floats], cancel: Cancel) -> Preview:
+    check_frames(clip.end - clip.start, f"The clip {clip.name}", len(rig.skeleton))
+    frames = clip.frames
+    posing = carried_pose(rig, clip, frames)
+    cancel()
+    out_of_reach = solve_legs(rig, clip, posing, frames) > quality.OUT_OF_REACH * rig.leg_length
+    motion, feet = posing.motion(), typed_feet(rig, clip)
+    cancel()
+    planted = np.array([held_mask(clip, foot, frames) for foot in feet], dtype=bool).reshape(len(feet), len(frames))
+    footprints = [
+        footprint
+        for foot, held in zip(feet, planted, strict=True)
+        if clip.role == ClipRole.BAKED  # on the spot, a held foot moves with the ground
+        for footprint in quality.footprints(rig, clip, motion, foot, held, anchors.get(foot))
+    ]
+    notices = quality.reach_notices(rig, frames, out_of_reach, feet)
+    return Preview(
+        rig, clip, motion, tuple(feet), tuple(feet.values()), planted.T, tuple(footprints), tuple(notices), out_of_reach
+    )

@@ -1,0 +1,187 @@
+"""Gathers what the unpack engine needs from a project: the cycle's controls, feet and stride, and the root's track."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from gaitstudio.curves.build import make_curve
+from gaitstudio.engines.unpack.engine import run
+from gaitstudio.engines.unpack.inputs import Control, Cycle, Foot, Inputs
+from gaitstudio.engines.unpack.plants import stance_phases
+from gaitstudio.errors import Cancel, GaitError
+from gaitstudio.maths import transform
+from gaitstudio.maths.arrays import Floats, length
+from gaitstudio.model.channels import split_channel
+from gaitstudio.model.clip import Clip, ClipRole, Stride
+from gaitstudio.model.motion import rest_matrices
+from gaitstudio.model.path import RootTrack
+from gaitstudio.model.project import Project
+from gaitstudio.model.results import KeyedWalk, Notice
+from gaitstudio.model.rig import BODY_CONTROL, ROOT_CONTROL, Leg, Rig
+from gaitstudio.model.sampling import sample_part
+from gaitstudio.model.walk import UnpackSettings, Walk
+from gaitstudio.pipeline.track import part_of, root_track
+from gaitstudio.rig.controls import carried_joints, control_values, controlled_legs
+from gaitstudio.rig.footing import rolled_foot
+from gaitstudio.rig.ground import Ground
+from gaitstudio.rig.holds import held_mask, typed_feet
+from gaitstudio.rig.pose import carried_pose
+from gaitstudio.rig.soles import foot_joints, sole_of
+
+SUFFIX = "_wu"
+NATURAL_SHARE = 0.25  # of a speed-up that people take as longer strides
+DISAGREES = 0.05  # a typed distance this far from the measured one is probably a mistake
+FOOT_WIDTH = 0.35  # of its length
+
+
+def default_stride_share(cycle: Clip) -> float:
+    """A cycle keyed on its own controls keeps its stride; one derived from a baked clip may stretch it."""
+    return NATURAL_SHARE if cycle.role == ClipRole.CYCLE else 0.0
+
+
+def default_controls(rig: Rig, clip: Clip) -> tuple[str, ...]:
+    """The targets that hang from the root: the clip's own controls, and whatever carries the rest of the skeleton."""
+    own = [target for target in clip.parts if target not in rig.skeleton.indices and target != ROOT_CONTROL]
+    if controlled_legs(rig, clip) or BODY_CONTROL in own:
+        return tuple(dict.fromkeys([*own, BODY_CONTROL]))
+    return (*own, *(rig.skeleton.names[joint] for joint in carried_joints(rig)))
+
+
+def is_ready(rig: Rig, clip: Clip) -> bool:
+    """Whether the clip can be unpacked as it is, having typed controls that walk on the spot, or no legs to derive them from."""
+    feet = typed_feet(rig, clip)
+    if not len(rig.skeleton) or clip.role == ClipRole.CYCLE:
+        return True
+    return (
+        bool(feet)
+        and set(feet) <= set(default_controls(rig, clip))
+        and cycle_of(rig, clip, UnpackSettings())[1] is not None
+    )
+
+
+@lru_cache(maxsize=4)
+def _shape(
+    rig: Rig, clip: Clip, span: tuple[float, float] | None, names: tuple[str, ...] | None
+) -> tuple[Cycle, Stride | None]:
+    start, end = span or (clip.start, clip.end)
+    if not end - start >= 1:
+        raise GaitError(f"The cycle {clip.name} runs from frame {start:g} to {end:g}. It must end after it starts.")
+    names = default_controls(rig, clip) if names is None else names
+    if not names:
+        raise GaitError(f"The clip {clip.name} has no controls to move. Key a location, or choose another clip.")
+    feet = typed_feet(rig, clip)
+    controls = tuple(_control(rig, clip, name, name in feet) for name in dict.fromkeys(names))
+    cycle = Cycle(_prepared(rig, clip, names), start, end, Stride(1.0, rig.forward), controls, rig.leg_length)
+    if clip.stride is not None:
+        return cycle, replace(clip.stride, distance=clip.stride.distance * cycle.period / (clip.end - clip.start))
+    return cycle, _stride_of_holds(cycle)
+
+
+def cycle_of(rig: Rig, clip: Clip, settings: UnpackSettings) -> tuple[Cycle, Stride | None]:
+    """The cycle with the stride in force, and the stride as measured, if it could be."""
+    cycle, measured = _shape(rig, clip, settings.cycle_range, settings.controls)
+    usual = measured or Stride(0.0, rig.forward)
+    distance = usual.distance if settings.distance is None else settings.distance
+    stride = Stride(distance, usual.direction if settings.direction is None else settings.direction)
+    # Bare controls have no legs to measure; a stride is a little longer than a leg.
+    return replace(cycle, stride=stride, leg_length=rig.leg_length if rig.legs else 0.8 * distance), measured
+
+
+def _prepared(rig: Rig, clip: Clip, controls: tuple[str, ...]) -> Clip:
+    """Without muted channels or keys on the root, and with a key wherever a control's axis has none."""
+    roots = {ROOT_CONTROL, *([] if rig.root is None else [rig.skeleton.names[rig.root]])} - set(controls)
+    curves = {
+        name: curve
+        for name, curve in clip.curves.items()
+        if name not in clip.muted and not (split_channel(name).part and split_channel(name).target in roots)
+    }
+    for control in controls:
+        for name, value in control_values(rig, clip, control, clip.start).items():
+            if split_channel(name).part == "location" and name not in curves:
+                curves[name] = make_curve([clip.start], value)
+    return replace(clip, curves=curves, muted=frozenset())
+
+
+def _control(rig: Rig, clip: Clip, name: str, is_foot: bool) -> Control:
+    skeleton = rig.skeleton
+    leg = next((leg for leg in rig.legs if leg.control == name), None)
+    foot = (Foot() if leg is None else _foot(rig, clip, leg)) if is_foot else None
+    if name in skeleton.indices:
+        location, rotation, _ = transform.decompose(rest_matrices(skeleton)[skeleton.indices[name]])
+        return Control(name, location, rotation, foot)
+    if name not in clip.parts and name != BODY_CONTROL:
+        raise GaitError(
+            f"The clip {clip.name} has no control {name}. Choose from {', '.join(default_controls(rig, clip))}."
+        )
+    return Control(name, foot=foot)
+
+
+def _foot(rig: Rig, clip: Clip, leg: Leg) -> Foot:
+    if leg.control in rig.skeleton.indices:
+        return Foot(bearing=rig.forward)
+    frames = clip.frames
+    roll = length(sample_part(clip, leg.control, "roll", frames))
+    flat = frames[[np.argmin(roll + np.pi * ~held_mask(clip, leg.control, frames))]]
+    posing = carried_pose(rig, clip, flat, foot_joints(leg))
+    points = rolled_foot(posing, leg, sole_of(rig, clip, leg), np.zeros((1, 3)), np.zeros(1, dtype=bool)).points[0] * [
+        1,
+        1,
+        0,
+    ]
+    spans = points[:, None] - points
+    heel, toe = np.unravel_index(length(spans).argmax(), spans.shape[:2])
+    axis, names = spans[toe, heel], rig.skeleton.names
+    half = float(length(axis)) / 2
+    joints = (tuple(names[joint] for joint in part) for part in (leg.chain, leg.toes))
+    return Foot((points[heel] + points[toe]) / 2, float(np.arctan2(axis[1], axis[0])), half, FOOT_WIDTH * half, *joints)
+
+
+def _stride_of_holds(cycle: Cycle) -> Stride | None:
+    """On the spot, a held foot goes back as fast as the character goes forward."""
+    moved, time = np.zeros(3), 0.0
+    for control in cycle.controls:
+        stances = stance_phases(cycle, control) if control.foot else np.zeros((0, 2))
+        if len(stances):
+            moved += (cycle.location(control, stances[:, 0]) - cycle.location(control, stances[:, 1])).sum(axis=0)
+            time += float(np.diff(stances).sum())
+    if not time or length(moved) < 1e-4 * cycle.leg_length:
+        return None
+    return Stride(float(length(moved)) / time * cycle.period, float(np.arctan2(moved[1], moved[0])))
+
+
+def key_walk(
+    project: Project, walk: Walk, ground: Ground | None, cancel: Cancel
+) -> tuple[KeyedWalk, RootTrack, Floats | None]:
+    """The keyed result, the root's track, and the frame on which the root reaches each waypoint."""
+    if walk.clip is None:
+        raise GaitError(f"The walk {walk.name} has no cycle. Choose one in the Unpack panel.")
+    settings, clip = walk.unpack, project.clip(walk.clip)
+    cycle, measured = cycle_of(project.rig, clip, settings)
+    if settings.distance is None and measured is None:
+        raise GaitError(
+            f"The distance of the cycle {clip.name} cannot be measured, because no foot is held while it moves back. "
+            "Type its keys EXTREME and JITTER, or give the distance."
+        )
+    if not cycle.stride.distance > 0:
+        raise GaitError(f"The distance that one cycle covers must be more than 0, not {cycle.stride.distance:g}.")
+    if settings.stride_share is None:
+        settings = replace(settings, stride_share=default_stride_share(clip))
+    speed = cycle.metres_per_phase * float(clip.fps)
+    track, point_frames = root_track(project, walk.path, clip.fps, speed, cycle.stride.direction, ground)
+    track = part_of(track, settings.path_range)
+    keyed = run(Inputs(walk.path + SUFFIX, cycle, track, ground, walk.footprint_edits), settings, cancel)
+    return replace(keyed, notices=(*_cycle_notices(cycle, measured), *keyed.notices)), track, point_frames
+
+
+def _cycle_notices(cycle: Cycle, measured: Stride | None) -> list[Notice]:
+    if not any(control.foot for control in cycle.controls):
+        return [Notice(f"No control of {cycle.clip.name} has EXTREME and JITTER keys, so nothing holds the feet.")]
+    if measured is None or abs(cycle.stride.distance / measured.distance - 1) <= DISAGREES:
+        return []
+    return [
+        Notice(
+            f"The distance is set to {cycle.stride.distance:.3g} m, but the feet of {cycle.clip.name} cover "
+            f"{measured.distance:.3g} m in a cycle. Clear the distance to use the measured one."
+        )
+    ]
