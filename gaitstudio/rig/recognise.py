@@ -51,10 +51,10 @@ def recognise(skeleton: Skeleton, skin: Skin | None = None, clips: Iterable[Clip
         return Rig(skeleton, skin, leg_length=float(np.ptp(rest[:, :3, 3], axis=0).max()) / 2 or 1.0)
     body, root = _body_and_root(figure, limbs, sample)
     forward = find_forward(figure, limbs, body, _travel(sample, limbs, body))
-    legs = [
-        _leg(skeleton, name, limbs[index].chain, limbs[index].foot)
-        for index, name in leg_names(figure.points[[limb.foot for limb in limbs]], forward)
-    ]
+    order = leg_names(figure.points[[limb.foot for limb in limbs]], forward)
+    if len(limbs) == 2 and not limbs[0].chain and figure.says([limbs[order[1][0]].foot], names.LEFT):
+        order = [(order[1][0], "l"), (order[0][0], "r")]  # feet without hips may cross, so here the names decide
+    legs = [_leg(skeleton, name, limbs[index].chain, limbs[index].foot) for index, name in order]
     if figure.matrices is not rest:
         hips = hip_joints(legs)
         forward = squared_up(forward + turn_between(figure.points[hips], rest[hips, :3, 3]))

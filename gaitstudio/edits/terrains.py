@@ -1,0 +1,90 @@
+"""Built-in terrains, and changes to any terrain."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+
+from gaitstudio.errors import GaitError
+from gaitstudio.maths.arrays import Floats, Ints, length, smoothstep, turned
+from gaitstudio.model.project import Project
+from gaitstudio.model.terrain import Terrain
+
+# In legs:
+TREAD, RISE = 0.5, 0.13
+MOST_STAIRS = 12  # in one flight
+RAMP_SLOPE = np.tan(np.radians(14))
+BUMP_HEIGHT, BUMP_LENGTH = 0.085, 1.9
+BUMP_SPACING = 0.14  # between vertices
+MOST_BUMP_VERTICES = 40_000  # over a long path the bumps grow instead, so that the mesh stays quick to draw
+LEVEL_SHARE, CLIMB_SHARE = 0.14, 0.28  # of the path: before the climb, and the climb
+
+
+class BuiltIn(StrEnum):
+    RAMP = "ramp"
+    STAIRS = "stairs"
+    BUMPS = "bumps"
+
+
+def built_in_terrain(kind: BuiltIn, name: str, path: Floats, leg_length: float, margin: float) -> Terrain:
+    """Ground under the (points, 3) path and `margin` around it. Ramp and stairs go up, along and down again."""
+    far = path[length(path[:, :2] - path[0, :2]).argmax()] - path[0]
+    angle = float(np.arctan2(far[1], far[0]))
+    local = turned(path - path[0], -angle)[:, :2]
+    middle, halves = (local.min(axis=0) + local.max(axis=0)) / 2, np.ptp(local, axis=0) / 2
+    span = max(2 * halves[0], 4 * leg_length) / leg_length
+    outer = (np.array([span * leg_length / 2, halves[1]]) + margin) / leg_length
+    grid = _bumps(outer) if kind is BuiltIn.BUMPS else _hill(kind, span, outer)
+    x, y, z = (path[0] + turned(np.r_[middle, 0.0], angle)).tolist()
+    return Terrain(name, grid.reshape(-1, 3) * leg_length, _triangles(*grid.shape[:2]), (x, y, z), (0.0, 0.0, angle))
+
+
+def _hill(kind: BuiltIn, span: float, outer: Floats) -> Floats:
+    run = CLIMB_SHARE * span
+    if kind is BuiltIn.STAIRS:
+        stairs = int(np.clip(run / TREAD, 2, MOST_STAIRS))
+        climb = np.array([(TREAD * stair, RISE * (stair + top)) for stair in range(stairs) for top in (0, 1)])
+    else:
+        climb = np.array([(0.0, 0.0), (run, run * RAMP_SLOPE)])
+    half = np.vstack([(-outer[0], 0.0), climb + np.array([(LEVEL_SHARE - 0.5) * span, 0.0])])
+    profile = np.vstack([half, half[::-1] * [-1, 1]])
+    return np.stack(np.broadcast_arrays(profile[:, :1], np.array([-outer[1], outer[1]]), profile[:, 1:]), axis=-1)
+
+
+def _bumps(outer: Floats) -> Floats:
+    spacing = max(BUMP_SPACING, float(np.sqrt(4 * outer.prod() / MOST_BUMP_VERTICES)))
+    x, y = np.meshgrid(*(np.linspace(-half, half, int(2 * half / spacing) + 2) for half in outer), indexing="ij")
+    # Waves of unrelated lengths and directions never repeat.
+    waves = ((1.0, 0.3, 0.0), (0.62, 2.0, 1.0), (1.37, 4.4, 2.5), (0.41, 5.3, 4.0))
+    wavenumber = 2 * np.pi / max(BUMP_LENGTH, 8 * spacing)
+    z = sum(np.sin((x * np.cos(way) + y * np.sin(way)) * wavenumber * rate + shift) for rate, way, shift in waves)
+    border = smoothstep(np.minimum(outer[0] - np.abs(x), outer[1] - np.abs(y)))
+    return np.stack([x, y, BUMP_HEIGHT * (z / 2 + 1) * border], axis=-1)
+
+
+def _triangles(rows: int, columns: int) -> Ints:
+    corner = np.arange(rows * columns).reshape(rows, columns)[:-1, :-1].reshape(-1, 1)
+    return (corner + np.array([0, columns, columns + 1, 0, columns + 1, 1])).reshape(-1, 3)
+
+
+def use_terrain(project: Project, walk_name: str, name: str | None) -> Project:
+    """Put the walk on that terrain, or on none."""
+    if name is not None:
+        project.terrain(name)
+    return project.with_walk(replace(project.walk(walk_name), terrain=name))
+
+
+def place_terrain(name: str, **placement: Any) -> Callable[[Project], Project]:
+    """The edit that sets any of `location`, `rotation` and `scale`."""
+
+    def edit(project: Project) -> Project:
+        values: dict[str, Any] = {part: tuple(map(float, numbers)) for part, numbers in placement.items()}
+        if not np.isfinite(list(values.values())).all():
+            raise GaitError(f"The terrain {name} needs ordinary numbers for its place and size.")
+        if 0 in values.get("scale", ()):
+            raise GaitError(f"Scale: the terrain {name} would be flat as paper. Make it more than 0 on every axis.")
+        return project.with_terrain(replace(project.terrain(name), **values))
+
+    return edit

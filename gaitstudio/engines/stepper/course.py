@@ -1,0 +1,76 @@
+"""The feet's homes as the root carries them, on a clock of the stepper's own."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaitstudio.engines.stepper.build import Build, towards
+from gaitstudio.engines.stepper.rules import Rules
+from gaitstudio.maths import quat
+from gaitstudio.maths.arrays import TINY, Floats, interpolate_rows, length
+from gaitstudio.model.path import RootTrack
+
+TICK_RATE = 120  # per second. Every decision falls on a tick, so the frame rate has no say in it
+MOST_TWIST = np.radians(28)  # a foot turned this far from the body is as far out as one on its step radius
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
+    """A place is (x, y, z, turn): the heading counts as a fourth length, so that turning on the spot makes steps.
+
+    Rates are per tick, and look only backwards.
+    """
+
+    position: Floats  # (ticks, 3). Over a terrain this is at height 0 and level, as distances are taken from above
+    heading: Floats  # (ticks,)
+    tilt: Floats  # (ticks, 4)
+    axes: Floats  # (ticks, 3, 2): the root's own X and Y
+    lever: float  # metres for a radian of turn
+    homes: Floats  # (ticks, legs, 4)
+    speeds: Floats  # (ticks, legs)
+    directions: Floats  # (ticks, legs, 4), of length 1 or 0
+    room_ahead: Floats  # (ticks, legs): how far along its direction a foot may be, and how far against it
+    room_behind: Floats
+    look_ahead: bool
+
+    def __len__(self) -> int:
+        return len(self.heading)
+
+    def forecast(self, tick: int, count: int) -> Floats:
+        """(count, legs, 4): the homes from this tick on. Past what is known, they keep their speed and their turn."""
+        known = self.homes[tick : tick + (count if self.look_ahead else 1)]
+        if len(known) == count:
+            return known
+        last, ahead = tick + len(known) - 1, np.arange(1, count - len(known) + 1)[:, None]
+        velocity = self.directions[last] * self.speeds[last, :, None]
+        moves = velocity * ahead[..., None]
+        turn = (self.heading[last] - self.heading[max(last - 1, 0)]) * ahead
+        arcs = (moves[..., 0] + 1j * moves[..., 1]) * np.exp(0.5j * turn) * np.sinc(turn / (2 * np.pi))
+        moves[..., 0], moves[..., 1] = arcs.real, arcs.imag
+        return np.concatenate([known, known[-1] + moves])
+
+
+def course_of(track: RootTrack, build: Build, rules: Rules, on_terrain: bool) -> Course:
+    per_tick = float(track.fps) / TICK_RATE
+    at = np.arange(int((len(track) - 1) / per_tick + 1e-6) + 1) * per_tick
+    position, heading = interpolate_rows(track.position, at), interpolate_rows(track.heading, at)
+    tilt = quat.normalised(interpolate_rows(quat.continuous(track.tilt), at))
+    if on_terrain:
+        position[:, 2], tilt[:] = 0.0, quat.IDENTITY
+    basis = quat.to_matrix(quat.multiply(quat.from_yaw(heading), tilt))
+    lever = rules.sizes.step_radius / MOST_TWIST if rules.settings.keep_rhythm else 0.0
+
+    homes = np.empty((len(at), len(build.homes), 4))
+    homes[..., :3] = position[:, None] + build.homes @ basis.swapaxes(1, 2)
+    homes[..., 3] = lever * heading[:, None]
+    velocity = np.diff(homes, axis=0, prepend=homes[:1])
+    velocity[0] = velocity[min(1, len(at) - 1)]
+    speeds = length(velocity)
+    directions = velocity / np.maximum(speeds, TINY)[..., None]
+    axes = basis[:, :, :2]
+    level = directions[..., :3] @ axes
+    share, widest = np.maximum(length(level), 1e-3), max(build.room.max(), rules.sizes.step_radius)
+    ahead, behind = (np.minimum(towards(build.room, way) / share, widest) for way in (level, -level))
+    return Course(
+        position, heading, tilt, axes, lever, homes, speeds, directions, ahead, behind, rules.settings.look_ahead
+    )

@@ -1,0 +1,60 @@
+"""The sparse keys of a foot control: EXTREME where it lands, JITTER where it lifts, and the arch between."""
+
+import numpy as np
+
+from gaitstudio.curves.build import make_curve
+from gaitstudio.curves.curve import SAME_FRAME, Curve, HandleType, KeyType
+from gaitstudio.engines.stepper.prints import Prints
+from gaitstudio.engines.stepper.step_curve import Arch
+from gaitstudio.maths.arrays import Floats, Ints, smoothstep
+from gaitstudio.model.channels import part_channels
+
+
+def curves_through(
+    names: list[str], frames: Floats, values: Floats, slopes: Floats, types: Ints | KeyType = KeyType.KEYFRAME
+) -> dict[str, Curve]:
+    """`values` is (keys, channels), and `slopes` (keys, 2, channels): per frame, before and after each key."""
+    gaps = np.diff(frames) / 3 if len(frames) > 1 else np.ones(1)
+    reach = np.column_stack([-np.r_[gaps[0], gaps], np.r_[gaps, gaps[-1]]])[: len(frames)]
+    curves = {}
+    for column, name in enumerate(names):
+        own = slopes[:, :, column]
+        handles = np.stack([frames[:, None] + reach, values[:, column, None] + own * reach], axis=-1)
+        kinds = np.where(np.abs(own[:, 0] - own[:, 1]) <= 1e-3 * np.abs(own[:, 0]), HandleType.ALIGNED, HandleType.FREE)
+        curves[name] = make_curve(
+            frames, values[:, column], types=types, handle_types=kinds, handles=handles, place=False
+        )
+    return curves
+
+
+def foot_curves(control: str, prints: Prints, arch: Arch, step_height: float) -> dict[str, Curve]:
+    flat = Arch(np.array([0.0, 1.0]), np.zeros(2), np.zeros((2, 2)))
+    return {
+        **_keyed(part_channels(control, "location"), prints, prints.positions, arch, prints.ups[:-1] * step_height),
+        **_keyed(part_channels(control, "rotation"), prints, prints.angles, flat, np.zeros_like(prints.ups[:-1])),
+    }
+
+
+def _keyed(names: list[str], prints: Prints, held: Floats, arch: Arch, rises: Floats) -> dict[str, Curve]:
+    """Each swing eases from one held value to the next, and adds the arch times its rise."""
+    lifts, shares = prints.lifts[:-1], arch.shares
+    spans, moves = prints.lands[1:] - lifts, np.diff(held, axis=0)
+    frames = lifts[:, None] + spans[:, None] * shares
+    values = held[:-1, None] + smoothstep(shares)[:, None] * moves[:, None] + arch.heights[:, None] * rises[:, None]
+    values[:, 0], values[:, -1] = held[:-1], held[1:]
+    rising = arch.slopes.copy()
+    rising[0, 0] = rising[-1, 1] = 0.0
+    eased = (6 * shares * (1 - shares))[:, None, None] * moves[:, None, None]
+    slopes = (eased + rising[..., None] * rises[:, None, None]) / spans[:, None, None, None]
+    swing_types = [KeyType.JITTER, *[KeyType.KEYFRAME] * (len(shares) - 2), KeyType.EXTREME]
+
+    frames = np.r_[prints.lands[0], frames.ravel(), prints.lifts[-1]]
+    values = np.concatenate([held[:1], values.reshape(-1, 3), held[-1:]])
+    slopes = np.pad(slopes.reshape(-1, 2, 3), [(1, 1), (0, 0), (0, 0)])
+    types = np.r_[KeyType.EXTREME, np.tile(swing_types, len(lifts)), KeyType.JITTER].astype(int)
+    # A plant that lifts as it lands is a lone EXTREME.
+    instant = np.flatnonzero((types[1:] == KeyType.JITTER) & (np.diff(frames) < SAME_FRAME))
+    slopes[instant, 1] = slopes[instant + 1, 1]
+    return curves_through(
+        names, *(np.delete(column, instant + 1, axis=0) for column in (frames, values, slopes, types))
+    )

@@ -1,0 +1,120 @@
+"""A walk's step settings, checked, with every default scaled to the rig."""
+
+from dataclasses import dataclass
+from math import isfinite, sqrt
+
+import numpy as np
+
+from gaitstudio.engines.stepper.gaits import gait_groups, usual_gait
+from gaitstudio.errors import GaitError
+from gaitstudio.maths.arrays import Floats, Ints
+from gaitstudio.model.motion import rest_matrices
+from gaitstudio.model.rig import Rig
+from gaitstudio.model.step_settings import LegSettings, StepSettings
+
+# Lengths are in legs. Times are for a leg of one metre and grow with the root of its length, as a pendulum's do.
+STAND_RADIUS = 0.06
+STEP_RADIUS = 0.3
+STEP_HEIGHT = 0.11
+IDLE_TIME = 0.6
+BIPED_STEP_TIME, STEP_TIME = 0.4, 0.3
+BODY_SMOOTHING = 0.3
+LONGEST_TIME = 3600.0  # seconds
+
+
+@dataclass(frozen=True)
+class Sizes:
+    """The settings that scale with the rig, under the names that they have in `StepSettings`."""
+
+    stand_radius: float
+    step_radius: float
+    idle_time: float
+    step_time: float
+    step_height: float
+    body_smoothing: float
+
+
+@dataclass(frozen=True, eq=False)
+class Rules:
+    settings: StepSettings
+    sizes: Sizes
+    stand_radii: Floats  # (legs,)
+    step_radii: Floats
+    groups: Ints  # (legs,), from 0 without gaps
+
+    @property
+    def group_count(self) -> int:
+        return int(self.groups.max()) + 1
+
+
+def sizes_of(rig: Rig, settings: StepSettings) -> Sizes:
+    """A radius left to its default makes way for the other one."""
+    leg, beat = rig.leg_length, sqrt(rig.leg_length)
+
+    def given(value: float | None, default: float) -> float:
+        return default if value is None else value
+
+    stand = given(settings.stand_radius, min(STAND_RADIUS * leg, given(settings.step_radius, leg) / 2))
+    return Sizes(
+        stand,
+        given(settings.step_radius, max(STEP_RADIUS * leg, stand)),
+        given(settings.idle_time, IDLE_TIME * beat),
+        given(settings.step_time, (BIPED_STEP_TIME if len(rig.legs) <= 2 else STEP_TIME) * beat),
+        given(settings.step_height, STEP_HEIGHT * leg),
+        given(settings.body_smoothing, BODY_SMOOTHING * beat),
+    )
+
+
+def group_numbers(rig: Rig, settings: StepSettings) -> dict[str, int]:
+    """By leg name, from 1 as the user sees them. A leg in no group has 0."""
+    if settings.groups is not None or not rig.legs:
+        return {leg.name: (settings.groups or {}).get(leg.name, 0) for leg in rig.legs}
+    feet = rest_matrices(rig.skeleton)[[leg.foot for leg in rig.legs], :3, 3]
+    groups = gait_groups(settings.gait or usual_gait(len(feet)), feet, rig.forward)
+    return {leg.name: int(group) + 1 for leg, group in zip(rig.legs, groups, strict=True)}
+
+
+def check_legs(rig: Rig) -> None:
+    if not rig.legs:
+        raise GaitError(
+            "Legs: none were found in this rig, so there is nothing to step. "
+            "Pick each foot's joint in the Rig panel, or build a creature."
+        )
+
+
+def rules_for(rig: Rig, settings: StepSettings) -> Rules:
+    """Raises `GaitError`, naming the setting, if they cannot work."""
+    check_legs(rig)
+    sizes = sizes_of(rig, settings)
+    for name, seconds in (("Step time", sizes.step_time), ("Idle time", sizes.idle_time)):
+        if not 0 < seconds <= LONGEST_TIME:
+            raise GaitError(f"{name} is {seconds:g} s. Make it more than 0 and at most {LONGEST_TIME:g} s.")
+    if not 0 <= sizes.body_smoothing <= LONGEST_TIME:
+        raise GaitError(f"Body smoothing is {sizes.body_smoothing:g} s. Make it from 0 to {LONGEST_TIME:g} s.")
+    if not (isfinite(sizes.step_height) and sizes.step_height >= 0):
+        raise GaitError(f"Step height is {sizes.step_height:g} m. Make it 0 or more.")
+    _check_radii(sizes.stand_radius, sizes.step_radius, "")
+
+    radii = []
+    for leg in rig.legs:
+        own = settings.legs.get(leg.name, LegSettings())
+        stand = sizes.stand_radius if own.stand_radius is None else own.stand_radius
+        step = sizes.step_radius if own.step_radius is None else own.step_radius
+        _check_radii(stand, step, f" of leg {leg.name}")
+        radii.append((stand, step))
+    groups = group_numbers(rig, settings)
+    if lost := [name for name, group in groups.items() if group < 1]:
+        raise GaitError(f"Groups: leg {lost[0]} is in no group, so it could never step. Give it one, or choose a gait.")
+    stand_radii, step_radii = np.array(radii).T
+    return Rules(settings, sizes, stand_radii, step_radii, np.unique(list(groups.values()), return_inverse=True)[1])
+
+
+def _check_radii(stand: float, step: float, whose: str) -> None:
+    for name, radius in (("Step", step), ("Stand", stand)):
+        if not (isfinite(radius) and radius > 0):
+            raise GaitError(f"{name} radius{whose} is {radius:g} m. Make it more than 0.")
+    if step < stand:
+        raise GaitError(
+            f"Step radius{whose} ({step:.3g} m) is under the stand radius ({stand:.3g} m). "
+            "Raise the step radius or lower the stand radius."
+        )

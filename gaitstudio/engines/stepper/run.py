@@ -1,0 +1,101 @@
+"""The leg step engine: a standing rig and a moving root in, a clip with typed foot keys out. See docs/leg-step.md."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gaitstudio.curves.curve import Curve
+from gaitstudio.curves.handles import place_all
+from gaitstudio.engines.stepper.body import body_curves
+from gaitstudio.engines.stepper.build import Build
+from gaitstudio.engines.stepper.course import course_of
+from gaitstudio.engines.stepper.foot_keys import foot_curves
+from gaitstudio.engines.stepper.machine import leg_states, simulate
+from gaitstudio.engines.stepper.measure import with_homes
+from gaitstudio.engines.stepper.prints import FEWEST_FRAMES, Prints, Setting, frame_times, lay_prints
+from gaitstudio.engines.stepper.rules import Rules, rules_for
+from gaitstudio.engines.stepper.step_curve import arch_of
+from gaitstudio.errors import Cancel, never_cancel
+from gaitstudio.maths import quat
+from gaitstudio.model.clip import Clip, ClipRole
+from gaitstudio.model.path import RootTrack
+from gaitstudio.model.results import KeyedWalk, Notice
+from gaitstudio.model.rig import Rig
+from gaitstudio.model.step_settings import LegState, Stepping, StepSettings
+from gaitstudio.model.walk import FootprintEdit
+from gaitstudio.rig.ground import Ground
+from gaitstudio.rig.holds import within_spans
+
+
+@dataclass(frozen=True, eq=False)
+class StepInputs:
+    name: str  # of the result
+    rig: Rig
+    stance: Clip  # from `rig.stance.standing_clip`
+    build: Build  # measured on it
+    curve: Curve
+    track: RootTrack  # on the frames of the result
+    fine_track: RootTrack  # the same path at any rate, which the steps are decided on
+    frames_per_tick: float
+    ground: Ground | None = None
+    edits: tuple[FootprintEdit, ...] = ()
+
+
+def run(inputs: StepInputs, settings: StepSettings, cancel: Cancel = never_cancel) -> KeyedWalk:
+    rig, track = inputs.rig, inputs.track
+    rules, build = rules_for(rig, settings), with_homes(inputs.build, rig, settings)
+    course = course_of(inputs.fine_track, build, rules, inputs.ground is not None)
+    plants = simulate(course, build, rules, cancel)
+
+    setting = Setting(track, inputs.frames_per_tick, course, build, inputs.ground)
+    prints, curves = [], {}
+    for index, (leg, times) in enumerate(zip(rig.legs, frame_times(plants, setting), strict=True)):
+        cancel()
+        prints.append(lay_prints(index, leg.control, plants[index], times, setting, inputs.edits))
+        curves |= foot_curves(leg.control, prints[-1], arch_of(inputs.curve), rules.sizes.step_height)
+    curves = body_curves(prints, setting, rules) | curves
+    curves = dict(zip(curves, place_all(list(curves.values())), strict=True))
+    first, last = float(track.frames[0]), float(track.frames[-1])
+    for name, curve in inputs.stance.curves.items():
+        curves.setdefault(name, _at_frame(curve, first))
+    clip = replace(
+        inputs.stance, name=inputs.name, curves=curves, start=first, end=last, fps=track.fps, role=ClipRole.BAKED
+    )
+
+    ticks = np.minimum(np.rint((track.frames - first) / inputs.frames_per_tick).astype(int), len(course) - 1)
+    states = leg_states(course, rules, plants, ticks)
+    # The keys are on whole frames, and what is drawn must agree with them.
+    held = np.column_stack([within_spans(np.column_stack([own.lands, own.lifts]), track.frames) for own in prints])
+    states = np.where(held, np.where(states == LegState.STEPPING, LegState.STRETCHED, states), LegState.STEPPING)
+    homes = track.position[:, None] + quat.rotate(track.rotation[:, None], build.homes)
+    stepping = Stepping(states, homes, rules.stand_radii, rules.step_radii, rules.groups)
+    anchors = {
+        leg.control: np.column_stack([(own.lands + own.lifts) / 2, own.anchors])
+        for leg, own in zip(rig.legs, prints, strict=True)
+    }
+    return KeyedWalk(clip, tuple(_notices(rig, rules, build, prints)), anchors=anchors, stepping=stepping)
+
+
+def _at_frame(curve: Curve, frame: float) -> Curve:
+    handles = None if curve.handles is None else curve.handles + np.array([frame, 0.0])
+    return replace(curve, frames=curve.frames + frame, handles=handles)
+
+
+def _notices(rig: Rig, rules: Rules, build: Build, prints: list[Prints]) -> Iterator[Notice]:
+    hurried = np.concatenate([own.lifts[:-1][own.lands[1:] - own.lifts[:-1] < FEWEST_FRAMES - 0.5] for own in prints])
+    if len(hurried):
+        text = (
+            f"Some steps last less than {FEWEST_FRAMES} frames and will not be seen. "
+            "Slow the path, lengthen the step time, or choose a gait with fewer groups."
+        )
+        yield Notice(text, float(hurried.min()), last_frame=float(hurried.max()))
+    too_wide = rules.step_radii > build.reach.max(axis=1)
+    if too_wide.any():
+        leg = int(too_wide.argmax())
+        yield Notice(
+            f"Step radius is {rules.step_radii[leg]:.3g} m, but leg {rig.legs[leg].name} reaches only "
+            f"{build.reach[leg].max():.3g} m from its home. Lower the radius."
+        )
+    if rules.group_count == 1 and len(rig.legs) > 1:
+        yield Notice("Every leg is in one group, so the creature hops. Choose a gait, or move legs to a second group.")

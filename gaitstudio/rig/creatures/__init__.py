@@ -1,0 +1,1 @@
+"""Builds a creature to walk: a trunk, any number of legs, and a skin."""

@@ -1,0 +1,152 @@
+"""The Step panel: every setting of the leg step engine."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QComboBox
+
+from gaitstudio.controller.controller import Controller
+from gaitstudio.controller.driving import is_driving
+from gaitstudio.edits.stepping import set_gait, set_leg, set_step
+from gaitstudio.engines.stepper.gaits import usual_gait
+from gaitstudio.engines.stepper.rules import Sizes, sizes_of
+from gaitstudio.model.clip import ClipRole
+from gaitstudio.model.project import Project
+from gaitstudio.model.step_settings import GaitPreset, LegSettings
+from gaitstudio.model.walk import RootMotion, Walk
+from gaitstudio.ui.stepping.chart import FootfallChart
+from gaitstudio.ui.stepping.groups import GroupTable
+from gaitstudio.ui.stepping.shown import stepped_walk
+from gaitstudio.ui.widgets.bindings import Getter, Setter
+from gaitstudio.ui.widgets.form import SettingsForm, walk_field
+from gaitstudio.ui.widgets.number import METRES, SECONDS, Number
+
+CUSTOM = "custom"
+_SIZES = (
+    ("Stand radius", "stand_radius", METRES, "The red circle. A foot inside it is content."),
+    ("Step radius", "step_radius", METRES, "The yellow circle. A foot outside it steps as soon as it may."),
+    ("Idle time", "idle_time", SECONDS, "How long a foot waits between the circles before it steps home."),
+    ("Step time", "step_time", SECONDS, "How long a foot is in the air."),
+    ("Step height", "step_height", METRES, "What 1 on the step curve stands for."),
+)
+_MANNERS = (
+    ("Keep a rhythm", "keep_rhythm", "Groups step together and evenly, and land as far ahead as they lift behind."),
+    ("Quicken to keep up", "quicken", "Shorten the step time rather than leave a foot out of reach."),
+    ("Look ahead on the path", "look_ahead", "Aim where the body will be. Off, aim by its present speed and turn."),
+)
+_ROOT_MOTIONS = {RootMotion.NONE: "None", RootMotion.ROOT: "On the root", RootMotion.HIPS: "On the hips"}
+
+
+class StepPanel(SettingsForm):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller)
+        self.require(
+            lambda: stepped_walk(controller),
+            "Leg stepping needs no animation: give a rig a path, and it decides when and where each leg steps.",
+            "walk.step",
+            "step.build",
+        )
+        self.require(
+            lambda: controller.project.rig.legs,
+            "No legs were found in this rig. Pick its feet in the Rig panel, or build a creature.",
+            "step.build",
+        )
+        self.section()
+        self.buttons("walk.bake", "walk.revert", "step.drive", primary="walk.bake")
+        self.note(self._summary)
+        self.add(FootfallChart(controller))
+
+        self.section("Steps")
+        for label, name, number, tip in _SIZES:
+            self.number(label, *self._setting(name), number.within(0), partial(self._size, name), tip=tip)
+        self.buttons("step.curve.edit", "step.curve.reset")
+
+        self.section("Gait")
+        self.choice("Gait", self._gait, self._set_gait, self._gaits, tip="Which legs step together.")
+        self.groups = GroupTable(controller)
+        self.add(self.groups, show_value=self.groups.refresh, tip="Click to put a leg in a group. Groups take turns.")
+        for label, name, tip in _MANNERS:
+            self.check(label, *self._setting(name), tip=tip)
+
+        self.section("Body")
+        self.check("Height follows the feet", *self._setting("body_height"))
+        self.check("Tilt follows the feet", *self._setting("body_tilt"))
+        smoothing = partial(self._size, "body_smoothing")
+        self.number("Smoothing", *self._setting("body_smoothing"), SECONDS.within(0), smoothing)
+
+        self._add_leg_rows()
+        self.section("Source", collapsed=True)
+        self.choice("Path", self._path, self._set_path, lambda: {name: name for name in controller.project.paths})
+        self.choice(
+            "Stance", *walk_field(controller, "clip"), self._stances, tip="The pose to stand in, and the facing."
+        )
+        self.choice(
+            "Root motion", *walk_field(controller, "root_motion"), _ROOT_MOTIONS, tip="What carries the travel."
+        )
+
+    def _add_leg_rows(self) -> None:
+        self.section("One leg", collapsed=True)
+        self._leg = self.add(QComboBox(), "Leg", self._list_legs)
+        self._leg.activated.connect(self.refresh)
+        self.vector("Home offset", *self._leg_setting("home_offset"), Number("m", decimals=2, step=0.005), size=2)
+        for label, name in (("Its stand radius", "stand_radius"), ("Its step radius", "step_radius")):
+            self.number(label, *self._leg_setting(name), METRES.within(0), partial(self._size, name))
+
+    def refresh(self) -> None:
+        self.setEnabled(not is_driving(self.controller))  # another edit would discard the drive
+        super().refresh()
+
+    @property
+    def _walk(self) -> Walk:
+        return self.controller.project.walk(self.controller.session.walk or "")
+
+    def _setting(self, name: str) -> tuple[Getter, Setter]:
+        return (
+            lambda: getattr(self._walk.step, name),
+            lambda project, value: set_step(project, self._walk.name, **{name: value}),
+        )
+
+    def _leg_setting(self, name: str) -> tuple[Getter, Setter]:
+        return (
+            lambda: getattr(self._walk.step.legs.get(self._leg.currentText(), LegSettings()), name),
+            lambda project, value: set_leg(project, self._walk.name, self._leg.currentText(), **{name: value}),
+        )
+
+    def _size(self, name: str) -> float:
+        sizes: Sizes = sizes_of(self.controller.project.rig, self._walk.step)
+        return float(getattr(sizes, name))
+
+    def _list_legs(self) -> None:
+        names = [leg.name for leg in self.controller.project.rig.legs]
+        if names != [self._leg.itemText(index) for index in range(self._leg.count())]:
+            self._leg.clear()
+            self._leg.addItems(names)
+
+    def _gait(self) -> Any:
+        return CUSTOM if self._walk.step.groups is not None else self._walk.step.gait
+
+    def _set_gait(self, project: Project, gait: Any) -> Project:
+        return project if gait == CUSTOM else set_gait(project, self._walk.name, gait)
+
+    def _gaits(self) -> dict[Any, str]:
+        gaits: dict[Any, str] = {None: f"auto ({usual_gait(len(self.controller.project.rig.legs))})"}
+        gaits |= {gait: gait.title() for gait in GaitPreset}
+        return gaits | ({CUSTOM: "Custom"} if self._gait() == CUSTOM else {})
+
+    def _path(self) -> str:
+        return self._walk.path
+
+    def _set_path(self, project: Project, name: str) -> Project:
+        return project.with_walk(replace(self._walk, path=name))
+
+    def _stances(self) -> dict[str | None, str]:
+        clips = self.controller.project.clips.values()
+        return {None: "Rest pose"} | {clip.name: clip.name for clip in clips if clip.role is ClipRole.ANIMATION}
+
+    def _summary(self) -> str:
+        preview = self.controller.preview
+        if self.controller.preview_error or preview is None or preview.walk != self._walk.name:
+            return self.controller.preview_error or ""
+        steps = len(preview.footprints) - len(preview.feet)
+        return f"{steps} steps, worst slide {preview.worst_slide * 1000:.2f} mm"

@@ -1,0 +1,123 @@
+"""Puts the leg stepper into the window: its actions, and its overlays in the viewport."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from gaitstudio.controller.actions import Action
+from gaitstudio.controller.controller import Controller
+from gaitstudio.edits.stepping import reset_step_curve
+from gaitstudio.model.project import Project
+from gaitstudio.ui.stepping.circles import StepCircles
+from gaitstudio.ui.stepping.keyboard import HINT, KeyboardDrive
+from gaitstudio.ui.stepping.shown import stepped_walk
+
+if TYPE_CHECKING:
+    from gaitstudio.ui.viewport.view import Viewport
+
+MENU = "Walk/Leg Step"
+
+
+def install(
+    controller: Controller,
+    viewport: "Viewport",
+    open_project: Callable[[Project], object],
+    show_graph: Callable[[], object] = lambda: None,
+) -> None:
+    """`open_project` replaces the document, asking first if it is unsaved. `show_graph` raises the graph editor."""
+    circles, keyboard = StepCircles(controller), KeyboardDrive(controller, viewport)
+    viewport.add_overlay(circles)
+    viewport.add_overlay(keyboard)
+
+    def is_stepped() -> bool:
+        return stepped_walk(controller) is not None
+
+    def toggle_circles() -> None:
+        circles.shown = not circles.shown
+        viewport.update()
+        controller.actions.changed.emit()
+
+    def edit_curve() -> None:
+        if (walk := stepped_walk(controller)) and walk.step.curve not in controller.project.clips:
+            _reset_curve(controller)
+        if (walk := stepped_walk(controller)) and walk.step.curve:
+            controller.edit_curves_of(walk.step.curve)
+            show_graph()
+
+    def build() -> None:
+        from gaitstudio.ui.stepping.builder_dialog import BuilderDialog
+
+        controller.pause()
+        dialog = BuilderDialog(viewport.window())
+        dialog.accepted.connect(lambda: open_project(dialog.controller.project))
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    controller.actions.add(
+        Action(
+            "walk.step",
+            "Step Along a Path",
+            lambda: _start_stepping(controller),
+            menu="Walk",
+            section="new",
+            tip="Move the rig along a path and let its legs find their own steps. No animation is needed.",
+            icon="step",
+            enabled=lambda: len(controller.project.rig.skeleton) > 0,
+        ),
+        Action("step.build", "Build a Creature…", build, "Walk", "new", tip="A body with 2 to 12 legs.", icon="add"),
+        Action(
+            "step.drive",
+            "Drive",
+            keyboard.toggle,
+            menu=MENU,
+            keys=("Ctrl+R",),
+            tip=f"Steer the creature with the keyboard, and record that as a path.\n{HINT}",
+            icon="record",
+            enabled=is_stepped,
+            checked=lambda: keyboard.running,
+        ),
+        Action(
+            "step.curve.edit",
+            "Edit Step Curve",
+            edit_curve,
+            menu=MENU,
+            tip="Shape the foot's height through a step in the graph editor.",
+            icon="graph",
+            enabled=is_stepped,
+        ),
+        Action(
+            "step.curve.reset",
+            "Reset Curve",
+            lambda: _reset_curve(controller),
+            menu=MENU,
+            tip="Make the step curve a parabola again.",
+            icon="revert",
+            enabled=is_stepped,
+        ),
+        Action(
+            "step.circles",
+            "Step Circles",
+            toggle_circles,
+            menu=MENU,
+            section="view",
+            tip="Show each leg's home and circles, and colour the legs by their state.",
+            icon="step",
+            enabled=is_stepped,
+            checked=lambda: circles.shown,
+        ),
+    )
+    viewport.add_tool_button("step.circles")
+
+
+def _reset_curve(controller: Controller) -> None:
+    controller.edit("Reset Step Curve", lambda project: reset_step_curve(project, controller.session.walk or ""))
+
+
+def _start_stepping(controller: Controller) -> None:
+    from gaitstudio.jobs.steps import add_step_walk
+
+    controller.cancel_gesture()
+    path = controller.walk.path if controller.walk else next(reversed(list(controller.project.paths)), None)
+    project, name = add_step_walk(controller.project, path)
+    controller.edit("Step Along a Path", lambda _: project, walk=name, clip=project.walk(name).step.curve)
+    controller.set_frame(0.0)
+    controller.play()
