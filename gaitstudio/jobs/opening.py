@@ -34,6 +34,11 @@ def open_file(path: Path | str, options: ReadOptions = AS_STATED) -> Opened:
         ignored = options.unit or options.up or options.fps
         warning = f"{path.name}: a project keeps its own unit, up axis and frame rates, so those options were ignored."
         return Opened(load_project(path), (warning,) if ignored else ())
+    if format_to_read(path).id == "bridge":  # it brings its own legs, path and walk
+        from gaitstudio.jobs.blender import open_exchange
+
+        project, warnings = open_exchange(path, read_file(path), options)
+        return Opened(project, tuple(warnings))
     return _as_project(import_file(path, options))
 
 
@@ -48,8 +53,8 @@ def reimport(project: Project, unit: float, up: str, options: ReadOptions = AS_S
     Paths, terrain and contact settings are kept. Other clips and walks were measured on the old size, and are not.
     """
     source = project.source
-    if source is None:
-        raise GaitError("This character did not come from a file, so it has no unit or up axis to correct.")
+    if source is None or source.format in ("csv", "bridge"):
+        raise GaitError("This character did not come from a glTF, FBX or BVH file: it has no unit or axis to correct.")
     if not 1e-9 <= unit <= 1e6 or up not in ("y", "z"):
         raise GaitError(f"{unit:g} m with {up} up is not usable. Give the metres in one unit, and y or z.")
     options = replace(options, unit=unit, up=up, attachments=source.attachments)

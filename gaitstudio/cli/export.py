@@ -1,0 +1,41 @@
+"""`gaitstudio export`: converts a clip."""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+from gaitstudio.cli import options
+from gaitstudio.jobs.exporting import ExportOptions, render_all
+from gaitstudio.jobs.opening import SUPPORTING_ROLES, choose_clip
+from gaitstudio.model.clip import Clip
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE")
+    options.add_input_options(parser)
+    options.add_output_options(parser)
+    parser.add_argument("--all-clips", action="store_true", help="every clip; one file each for CSV, BVH and Unity")
+    parser.add_argument("--range", type=options.frame_range, metavar="START:END", help="frames (default: all)")
+    parser.add_argument("--rate", type=options.frame_rate, metavar="HZ", help="samples a second (default: the clip's)")
+    parser.add_argument("--curve", action="append", metavar="NAME", help="write only this curve; may be repeated")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    project = options.open_input(arguments, arguments.file)
+    if project.clips or arguments.clip is not None or not len(project.rig.skeleton):
+        clips = [choose_clip(project, arguments.clip)]
+    else:
+        options.warn(f"{arguments.file.name} has no animation, so its rest pose was written.")
+        clips = [Clip("Rest")]
+    if arguments.all_clips:
+        clips += [clip for clip in project.clips.values() if clip is not clips[0] and clip.role not in SUPPORTING_ROLES]
+    chosen: ExportOptions = replace(
+        options.export_options(arguments),
+        rate=arguments.rate or arguments.fps,
+        frame_range=arguments.range,
+        channels=tuple(arguments.curve) if arguments.curve else None,
+    )
+    with options.progress("Exporting") as report:
+        files = render_all(project, clips, arguments.output, chosen, report)
+    options.deliver(files)
+    return 0

@@ -1,0 +1,63 @@
+"""The command line. Each command is a module with `configure` and `run`, imported only when it is called."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from gaitstudio import __version__
+from gaitstudio.errors import Cancelled, GaitError
+
+COMMANDS = {
+    "info": "list a file's joints, clips and legs",
+    "export": "convert a clip",
+    "contacts": "bake foot contact curves",
+    "clean": "take the foot slide out of a clip",
+    "unpack": "walk a cycle along a path",
+    "step": "step a rig's legs along a path",
+}
+INPUT_PROBLEM, WRONG_CALL, INTERRUPTED = 1, 2, 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # names in any script, whatever the locale
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        arguments = _parser(words[0] if words else None).parse_args(words)
+        code: int = arguments.run(arguments)
+        sys.stdout.flush()
+        return code
+    except SystemExit as stop:  # argparse has printed the help, or what is wrong with the call
+        return stop.code if isinstance(stop.code, int) else WRONG_CALL
+    except GaitError as error:
+        print(f"gaitstudio: {error}", file=sys.stderr)
+    except MemoryError:
+        print("gaitstudio: out of memory. Use a shorter clip or path, or a lower frame rate.", file=sys.stderr)
+    except (KeyboardInterrupt, Cancelled):
+        print("gaitstudio: stopped.", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:  # the reader, such as `head`, has all it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    return INPUT_PROBLEM
+
+
+def _parser(called: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="gaitstudio",
+        usage="gaitstudio [FILE]\n       gaitstudio COMMAND FILE [options]",
+        description="Without a command, opens the window. `gaitstudio COMMAND --help` lists a command's options.",
+    )
+    parser.add_argument("--version", action="version", version=f"Gait Studio {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True, prog="gaitstudio")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.", allow_abbrev=False)
+        if name == called:
+            module = import_module(f"gaitstudio.cli.{name}")
+            module.configure(command)
+            command.set_defaults(run=module.run)
+    return parser

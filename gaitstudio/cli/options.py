@@ -1,0 +1,152 @@
+"""The options and the output that the commands share."""
+
+import argparse
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from fractions import Fraction
+from math import isfinite
+from pathlib import Path
+
+from gaitstudio.errors import GaitError
+from gaitstudio.formats.rates import FASTEST, SLOWEST, exact_rate
+from gaitstudio.formats.safe_write import write_files
+from gaitstudio.formats.space import UNITS
+from gaitstudio.formats.table import CSV_LAYOUTS, PROJECT_SUFFIX
+from gaitstudio.formats.types import ReadOptions
+from gaitstudio.jobs.exporting import STANDARD_OUTPUT, ExportOptions
+from gaitstudio.jobs.opening import open_file
+from gaitstudio.model.project import Project
+
+QUIET_SECONDS = 0.5  # work that ends sooner shows no progress
+SHOW_COLOURS = (PROJECT_SUFFIX, ".fbx")  # the outputs that need a source's textures turned into vertex colours
+
+
+def number(text: str) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        value = float("nan")
+    if not isfinite(value):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number")
+    return value
+
+
+def positive_number(text: str) -> float:
+    if (value := number(text)) <= 0:
+        raise argparse.ArgumentTypeError(f"{text} must be above 0")
+    return value
+
+
+def frame_range(text: str) -> tuple[float, float]:
+    first, colon, last = text.partition(":")
+    if not colon or number(last) < number(first):
+        raise argparse.ArgumentTypeError(f"{text!r} is not START:END in frames, such as 1:25")
+    return number(first), number(last)
+
+
+def frame_rate(text: str) -> Fraction:
+    """29.97 and 30000/1001 are the same rate."""
+    top, _, bottom = text.partition("/")
+    if not SLOWEST <= (rate := positive_number(top) / positive_number(bottom or "1")) <= FASTEST:
+        raise argparse.ArgumentTypeError(f"{text} is not a rate from {float(SLOWEST):g} to {FASTEST} a second")
+    return exact_rate(rate, 5e-5)
+
+
+def unit_size(text: str) -> float:
+    if text.lower() in UNITS:
+        return UNITS[text.lower()]
+    try:
+        if 1e-9 <= (size := float(text)) <= 1e6:
+            return size
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{text!r} is not one of {', '.join(UNITS)}, or the metres in one unit")
+
+
+def add_input_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading")
+    group.add_argument("--clip", metavar="NAME", help="by name, or by index from 0 (default: the first with motion)")
+    group.add_argument(
+        "--unit", type=unit_size, metavar="m|cm|mm|in|NUMBER", help="metres per file unit (default: stated or guessed)"
+    )
+    group.add_argument("--up", type=str.lower, choices=("y", "z"), help="the up axis (default: stated or guessed)")
+    group.add_argument("--fps", type=frame_rate, metavar="N", help="the frame rate to work at (default: the file's)")
+
+
+def add_output_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("writing")
+    group.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        action="append",
+        required=True,
+        metavar="OUT",
+        help="the format follows the suffix; may be repeated; - prints CSV",
+    )
+    group.add_argument("--layout", choices=CSV_LAYOUTS, default="samples", help="of a CSV (default: samples)")
+
+
+def read_options(arguments: argparse.Namespace) -> ReadOptions:
+    outputs = getattr(arguments, "output", None) or []
+    textures = getattr(arguments, "format", None) == "fbx" or any(out.suffix.lower() in SHOW_COLOURS for out in outputs)
+    return ReadOptions(arguments.unit, arguments.up, arguments.fps, textures=textures)
+
+
+def open_input(arguments: argparse.Namespace, path: Path | str) -> Project:
+    """Prints what the reader warns of."""
+    opened = open_file(path, read_options(arguments))
+    for warning in opened.warnings:
+        warn(warning)
+    return opened.project
+
+
+def export_options(arguments: argparse.Namespace) -> ExportOptions:
+    return ExportOptions(arguments.layout)
+
+
+def deliver(files: Mapping[Path, bytes]) -> None:
+    """Writes all of the files or none, and prints the one named `-`."""
+    write_files({path: content for path, content in files.items() if path != STANDARD_OUTPUT})
+    if STANDARD_OUTPUT in files:
+        sys.stdout.flush()
+        try:
+            sys.stdout.buffer.write(files[STANDARD_OUTPUT])
+            sys.stdout.buffer.flush()
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise GaitError(f"The output could not be printed ({error.strerror}). Check where it goes.") from None
+
+
+def warn(text: str) -> None:
+    print(f"warning: {text}", file=sys.stderr)
+
+
+@contextmanager
+def progress(title: str) -> Iterator[Callable[..., None]]:
+    """Gives `report(share=None, text="")`, which draws one line in a terminal and nothing in a log.
+
+    Called with nothing it shows the time taken, so it also serves as a `Cancel`. The line is wiped at the end.
+    """
+    started = due = time.monotonic()
+    due += QUIET_SECONDS
+    drawn = 0
+
+    def report(share: float | None = None, text: str = "") -> None:
+        nonlocal due, drawn
+        if (now := time.monotonic()) >= due and sys.stderr.isatty():
+            state = f"{now - started:.0f} s" if share is None else f"{share:.0%}"
+            width = os.get_terminal_size(sys.stderr.fileno()).columns or 80
+            line = f"{title}: {state} {text}"[: width - 1]
+            print(f"\r{line:{drawn}}\r", end="", file=sys.stderr, flush=True)
+            due, drawn = now + 0.1, len(line)
+
+    try:
+        yield report
+    finally:
+        if drawn:
+            print(f"\r{'':{drawn}}\r", end="", file=sys.stderr, flush=True)

@@ -1,0 +1,93 @@
+"""Writes BVH: in its source's units and axes if that was a BVH, and otherwise in centimetres with Y up.
+
+A BVH joint has no rest rotation, so each is written as its turn away from the rest pose, in the file's axes.
+"""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from gaitstudio.formats.bvh.reader import ORDER_DETAIL
+from gaitstudio.formats.bvh.stamp import stamped_frame_time
+from gaitstudio.formats.poses import written_motion, written_skeleton
+from gaitstudio.formats.selection import output_frames, output_rate
+from gaitstudio.formats.space import up_rotation
+from gaitstudio.formats.types import WriteOptions
+from gaitstudio.maths import quat
+from gaitstudio.maths.arrays import Floats
+from gaitstudio.model.clip import Clip
+from gaitstudio.model.motion import Motion, rest_motion, world_positions
+from gaitstudio.model.project import Project
+from gaitstudio.model.skeleton import Skeleton
+
+USUAL_UNIT, USUAL_UP, USUAL_ORDER = 0.01, "y", "YXZ"  # the file spells that order Zrotation Xrotation Yrotation
+MOVES = 2e-6  # of the skeleton's size: a joint that strays further from its offset gets position channels
+ROWS_AT_A_TIME = 2000
+
+
+def write(project: Project, clips: Sequence[Clip], options: WriteOptions) -> bytes:
+    clip, source = clips[0], project.source
+    unit, up, details = USUAL_UNIT, USUAL_UP, {}
+    if source is not None and source.format == "bvh":
+        unit, up, details = float(f"{source.unit:.6e}"), source.up, dict(source.details)
+    skeleton = written_skeleton(project.rig, clip)
+    motion = written_motion(project.rig, skeleton, clip, output_frames(clip, options, len(skeleton)))
+    rest = _world(skeleton, rest_motion(skeleton), unit, up)
+    offsets = _local(skeleton, rest, rest)[0][0]
+    places, turns = _local(skeleton, _world(skeleton, motion, unit, up), rest)
+    tips = np.zeros_like(offsets) if skeleton.tips is None else quat.rotate(rest[1][0], skeleton.tips / unit)
+    moves = np.abs(places - offsets).max(axis=(0, 2)) > MOVES * np.ptp(rest[0][0], axis=0).max()
+    lines, columns = ["HIERARCHY"], []
+    waiting = [(int(joint), 0) for joint in np.flatnonzero(skeleton.parents < 0)[::-1]]
+    while waiting:
+        joint, depth = waiting.pop()
+        indent = "\t" * depth
+        if joint < 0:
+            lines.append(indent + "}")
+            continue
+        options.cancel()
+        name = skeleton.names[joint]
+        order = details.get(ORDER_DETAIL + name, USUAL_ORDER)
+        channels = [f"{axis}rotation" for axis in reversed(order)]
+        if moves[joint] or not depth:
+            channels[:0] = [f"{axis}position" for axis in "XYZ"]
+            columns.append(places[:, joint])
+        angles = quat.to_euler_track(turns[:, joint], order)
+        columns.append(np.degrees(angles[:, ["XYZ".index(axis) for axis in reversed(order)]]))
+        lines += [
+            f"{indent}{'JOINT' if depth else 'ROOT'} {re.sub('[{}]', '_', name)}",
+            indent + "{",
+            f"{indent}\tOFFSET {_numbers(offsets[joint])}",
+            f"{indent}\tCHANNELS {len(channels)} {' '.join(channels)}",
+        ]
+        if not skeleton.children[joint]:
+            lines += [f"{indent}\t{text}" for text in ("End Site", "{", f"\tOFFSET {_numbers(tips[joint])}", "}")]
+        waiting += [(-1, depth), *((child, depth + 1) for child in reversed(skeleton.children[joint]))]
+    frame_time = stamped_frame_time(float(1 / output_rate(clip, options)), unit, up)
+    lines += ["MOTION", f"Frames: {len(motion)}", f"Frame Time: {frame_time}"]
+    values = np.hstack(columns)
+    for start in range(0, len(values), ROWS_AT_A_TIME):
+        options.cancel()
+        lines += map(_numbers, values[start : start + ROWS_AT_A_TIME])
+    return ("\n".join(lines) + "\n").encode()
+
+
+def _world(skeleton: Skeleton, motion: Motion, unit: float, up: str) -> tuple[Floats, Floats]:
+    """Every joint's place and rotation, in the file's units and axes."""
+    to_file = quat.inverse(up_rotation(up))
+    rotation = np.empty(motion.rotation.shape)
+    for joint, parent in enumerate(skeleton.parents.tolist()):
+        rotation[:, joint] = quat.multiply(rotation[:, parent] if parent >= 0 else to_file, motion.rotation[:, joint])
+    return quat.rotate(to_file, world_positions(skeleton, motion)) / unit, rotation
+
+
+def _local(skeleton: Skeleton, world: tuple[Floats, Floats], rest: tuple[Floats, Floats]) -> tuple[Floats, Floats]:
+    places, turns = world[0], quat.multiply(world[1], quat.inverse(rest[1]))
+    top = skeleton.parents[:, None] < 0
+    back = np.where(top, quat.IDENTITY, quat.inverse(turns[:, skeleton.parents]))
+    return quat.rotate(back, places - np.where(top, 0.0, places[:, skeleton.parents])), quat.multiply(back, turns)
+
+
+def _numbers(values: Floats) -> str:
+    return " ".join(["%.6f"] * len(values)) % tuple((values.round(6) + 0.0).tolist())

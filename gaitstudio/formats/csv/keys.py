@@ -1,0 +1,172 @@
+"""The `keys` layout: one row for each key, with everything that shapes its curve."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from enum import IntEnum
+from fractions import Fraction
+from itertools import repeat
+
+import numpy as np
+
+from gaitstudio.curves.build import make_curve, take_keys
+from gaitstudio.curves.curve import Curve, Cycle, Easing, Extrapolation, HandleType, Interpolation, KeyType
+from gaitstudio.curves.handles import place_all
+from gaitstudio.formats.csv.cells import cell_name, csv_bytes, name_cell
+from gaitstudio.formats.csv.table import Table
+from gaitstudio.formats.csv.timing import row_frames, stated_rate
+from gaitstudio.formats.names import printable
+from gaitstudio.formats.selection import output_channels
+from gaitstudio.formats.text import quoted
+from gaitstudio.formats.types import WriteOptions
+from gaitstudio.maths.arrays import Floats, Ints
+from gaitstudio.maths.quat import EULER_ORDERS
+from gaitstudio.model.channels import is_angle, split_channel
+from gaitstudio.model.clip import DEFAULT_FPS, Clip
+from gaitstudio.model.project import Project
+
+SIDES = ("left", "right")
+HEADER = "channel,frame,value,type,interpolation,easing," + ",".join(
+    f"{side}_{what}" for side in SIDES for what in ("type", "frame", "value")
+)
+
+
+def channel_name(cell: str) -> str:
+    """The part and the axis may be in any letter case."""
+    name = printable(cell_name(cell))
+    target, part, axis = split_channel(name.lower())
+    return f"{name.rsplit('.', 2)[0]}.{part}.{axis}" if part and target else name
+
+
+def read_keys(table: Table, name: str, fps: Fraction | None) -> Clip:
+    frames, fps = row_frames(table, fps)
+    values = table.numbers(table.need("value"))
+    handles, handle_types = _read_handles(table)
+    handles[..., 0] *= float(fps / (stated_rate(table) or fps))
+    types, easing = _codes(table, "type", KeyType.KEYFRAME), _codes(table, "easing", Easing.AUTO)
+    interpolation = _codes(table, "interpolation", Interpolation.BEZIER)
+    extrapolation = _codes(table, "extrapolation", Extrapolation.CONSTANT)
+    before, after = _codes(table, "cycle_before", Cycle.NONE), _codes(table, "cycle_after", Cycle.NONE)
+    stated_orders = table.choices("rotation_order", {order: order for order in EULER_ORDERS}, "XYZ")
+    curves, orders = {}, {}
+    for channel, rows in _rows_by_channel(table, frames).items():
+        size = np.pi / 180 if is_angle(channel) else 1.0
+        curve = make_curve(
+            frames[rows],
+            values[rows] * size,
+            types=types[rows],
+            interpolation=interpolation[rows],
+            easing=easing[rows],
+            handle_types=handle_types[rows],
+            handles=handles[rows] * [1.0, size],
+            extrapolation=Extrapolation(extrapolation[rows].max()),
+            place=False,
+        )
+        curve = replace(curve, cycle_before=Cycle(before[rows].max()), cycle_after=Cycle(after[rows].max()))
+        plain = (handle_types[rows] == HandleType.AUTO_CLAMPED).all() and np.isnan(handles[rows]).all()
+        if plain and (curve.interpolation <= Interpolation.LINEAR).all():
+            curve = replace(curve, handles=None, handle_types=None)
+        curves[channel] = curve
+        if stated_orders[rows[0]] != "XYZ":
+            orders[split_channel(channel).target] = stated_orders[rows[0]]
+    placed = dict(zip(curves, place_all(list(curves.values())), strict=True))
+    return Clip(name, placed, float(frames.min()), float(frames.max()), fps, rotation_orders=orders)
+
+
+def write_keys(project: Project, clips: Sequence[Clip], options: WriteOptions) -> bytes:
+    """The columns after the handles appear only if some curve needs them."""
+    clip = clips[0]
+    curves = {name: clip.curves[name] for name in output_channels(clip, options)}
+    settings = {name: _settings(clip, name) for name in curves}
+    extra = list(dict.fromkeys(title for stated in settings.values() for title in stated))
+    lines = [",".join([HEADER, *extra])]
+    for name, curve in curves.items():
+        options.cancel()
+        if options.frame_range is not None:
+            curve = take_keys(
+                curve, (curve.frames >= options.frame_range[0]) & (curve.frames <= options.frame_range[1])
+            )
+        ending = [repeat(settings[name].get(title, "")) for title in extra]
+        lines += map(
+            ",".join, zip(repeat(name_cell(name)), *_key_columns(curve, is_angle(name)), *ending, strict=False)
+        )
+    return csv_bytes(lines)
+
+
+def _codes(table: Table, name: str, default: IntEnum) -> Ints:
+    return np.array(
+        table.choices(name, {key: int(code) for key, code in type(default).__members__.items()}, int(default))
+    )
+
+
+def _read_handles(table: Table) -> tuple[Floats, Ints]:
+    """A handle that has a place and no type is free. One that has half a place is placed."""
+    handles = np.full((len(table), 2, 2), np.nan)
+    kinds = np.empty((len(table), 2), int)
+    for index, side in enumerate(SIDES):
+        for axis, what in enumerate(("frame", "value")):
+            if (column := table.find(f"{side}_{what}")) is not None:
+                handles[:, index, axis] = table.numbers(column, blanks=True)
+        kinds[:, index] = table.choices(f"{side}_type", {kind.name: int(kind) for kind in HandleType}, -1)
+    blank = np.isnan(handles).any(axis=2)
+    handles[blank] = np.nan
+    return handles, np.where(kinds >= 0, kinds, np.where(blank, HandleType.AUTO_CLAMPED, HandleType.FREE))
+
+
+def _rows_by_channel(table: Table, frames: Floats) -> dict[str, Ints]:
+    cells = table.columns[table.need("channel")]
+    names = {cell: channel_name(cell) for cell in set(cells)}
+    found: dict[str, list[int]] = {}
+    for row, cell in enumerate(cells):
+        if not cell:
+            raise table.error(row, "the key has no channel. Name one on every row.")
+        found.setdefault(names[cell], []).append(row)
+    grouped = {}
+    for channel, listed in found.items():
+        rows = grouped[channel] = np.array(listed)[np.argsort(frames[listed], kind="stable")]
+        if len(twice := np.flatnonzero(np.diff(frames[rows]) == 0)):
+            row = int(rows[twice[0] + 1])
+            raise table.error(row, f"{quoted(channel)} has a second key on frame {frames[row]:g}. Remove one.")
+    return grouped
+
+
+def _settings(clip: Clip, name: str) -> dict[str, str]:
+    curve, (target, part, _) = clip.curves[name], split_channel(name)
+    settings = {
+        "extrapolation": Extrapolation(curve.extrapolation).name,
+        "cycle_before": Cycle(curve.cycle_before).name,
+        "cycle_after": Cycle(curve.cycle_after).name,
+        "rotation_order": clip.rotation_orders.get(target, "XYZ") if part == "rotation" else "XYZ",
+        "fps": f"{float(clip.fps):.10g}",
+    }
+    defaults = ("CONSTANT", "NONE", "XYZ", str(DEFAULT_FPS))
+    return {title: text for title, text in settings.items() if text not in defaults}
+
+
+def _key_columns(curve: Curve, angle: bool) -> list[list[str]]:
+    columns = [
+        _exact(curve.frames),
+        _exact(curve.values, angle),
+        _words(curve.types, KeyType),
+        _words(curve.interpolation, Interpolation),
+        _words(curve.easing, Easing),
+    ]
+    if curve.handles is None or curve.handle_types is None:
+        return columns + [[""] * len(curve)] * 6
+    for side in range(2):
+        frames, values = curve.handles[:, side].T
+        columns += [_words(curve.handle_types[:, side], HandleType), _exact(frames), _exact(values, angle)]
+    return columns
+
+
+def _words(codes: Ints, kind: type[IntEnum]) -> list[str]:
+    names = {int(member): member.name for member in kind}
+    return [names[code] for code in codes.tolist()]
+
+
+def _exact(values: Floats, angle: bool = False) -> list[str]:
+    """The shortest text that reads back as the same number."""
+    if angle:
+        degrees = values / (np.pi / 180)
+        short = np.round(degrees, 10)  # 30, where the way back from radians gives 29.999999999999996
+        values = np.where(short * (np.pi / 180) == values, short, degrees)
+    return [repr(value).removesuffix(".0") for value in (values + 0.0).tolist()]

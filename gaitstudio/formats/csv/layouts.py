@@ -1,0 +1,100 @@
+"""The CSV layouts that hold samples: ours, and the two that Unreal imports."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gaitstudio.errors import GaitError
+from gaitstudio.formats.csv.cells import csv_bytes, name_cell, number_rows
+from gaitstudio.formats.poses import written_motion, written_skeleton
+from gaitstudio.formats.selection import output_channels, output_frames, output_times
+from gaitstudio.formats.types import WriteOptions
+from gaitstudio.limits import check_frames
+from gaitstudio.maths import quat
+from gaitstudio.maths.arrays import Floats
+from gaitstudio.model.channels import is_angle, part_channels, split_channel
+from gaitstudio.model.clip import Clip
+from gaitstudio.model.motion import world_positions
+from gaitstudio.model.project import Project
+from gaitstudio.model.sampling import sample_channel, sample_rotation
+
+ROWS_AT_A_TIME = 2000  # between looks at Cancel, and to bound the memory that matrices take
+POSITION_DECIMALS = 9  # drops the 1e-17 that a rotation leaves of a zero
+
+
+def write_samples(project: Project, clips: Sequence[Clip], options: WriteOptions) -> bytes:
+    clip = clips[0]
+    frames = output_frames(clip, options)
+    columns = _sampled(clip, output_channels(clip, options), frames)
+    rows = np.column_stack([frames, output_times(clip, frames), *columns.values()])
+    lines = [",".join(["frame", "time", *map(name_cell, columns)])]
+    for start in range(0, len(rows), ROWS_AT_A_TIME):
+        options.cancel()
+        lines += number_rows(rows[start : start + ROWS_AT_A_TIME])
+    return csv_bytes(lines)
+
+
+def write_positions(project: Project, clips: Sequence[Clip], options: WriteOptions) -> bytes:
+    clip = clips[0]
+    skeleton = written_skeleton(project.rig, clip)
+    frames = output_frames(clip, options, len(skeleton))
+    times = output_times(clip, frames)
+    lines = [",".join(["frame", "time", *(name_cell(f"{name}.{axis}") for name in skeleton.names for axis in "xyz")])]
+    for start in range(0, len(frames), ROWS_AT_A_TIME):
+        options.cancel()
+        rows = slice(start, start + ROWS_AT_A_TIME)
+        positions = world_positions(skeleton, written_motion(project.rig, skeleton, clip, frames[rows]))
+        flat = positions.reshape(len(positions), -1).round(POSITION_DECIMALS)
+        lines += number_rows(np.column_stack([frames[rows], times[rows], flat]))
+    return csv_bytes(lines)
+
+
+def write_unreal_table(project: Project, clips: Sequence[Clip], options: WriteOptions) -> bytes:
+    clip = clips[0]
+    frames = output_frames(clip, options)
+    times = output_times(clip, frames)
+    if (np.diff(times.astype(np.float32)) <= 0).any():
+        raise GaitError(f"{clip.name}: Unreal cannot tell these samples' times apart. Lower the rate or the range.")
+    columns = _sampled(clip, unreal_channels(clip, options), frames)
+    names = ["Name", *map(name_cell, columns)]
+    rows = number_rows(np.array([times, *columns.values()]))
+    return csv_bytes(f"{name},{row}" for name, row in zip(names, rows, strict=True))
+
+
+def write_unreal_curve(project: Project, clips: Sequence[Clip], options: WriteOptions) -> bytes:
+    """The first of the chosen curves: the layout holds only one."""
+    clip = clips[0]
+    frames = output_frames(clip, options)
+    (values,) = _sampled(clip, unreal_channels(clip, options)[:1], frames).values()
+    return csv_bytes(number_rows(np.column_stack([output_times(clip, frames), values])))
+
+
+def unreal_channels(clip: Clip, options: WriteOptions) -> list[str]:
+    """Unless told otherwise, the plain curves: joints reach Unreal through FBX."""
+    names = (clip.plain_channels if options.channels is None else None) or output_channels(clip, options)
+    if not names:
+        raise GaitError(f"{clip.name} has no curves to write. Bake its contacts first, or choose some curves.")
+    return names
+
+
+def _sampled(clip: Clip, names: list[str], frames: Floats) -> dict[str, Floats]:
+    """In the file's units, with rotations as Euler XYZ. Part of a quaternion stays as it is."""
+    check_frames(len(frames), clip.name, len(names) // 10)
+    chosen, columns, converted = set(names), {}, {}
+    for name in names:
+        target, part, _ = split_channel(name)
+        whole = part == "quaternion" and all(
+            other in chosen for other in part_channels(target, part) if other in clip.curves
+        )
+        if whole or (part == "rotation" and clip.rotation_orders.get(target, "XYZ") != "XYZ"):
+            angles = part_channels(target, "rotation")
+            if target not in converted:
+                track = np.degrees(quat.to_euler_track(sample_rotation(clip, target, frames))).round(POSITION_DECIMALS)
+                converted[target] = dict(zip(angles, track.T, strict=True))
+            for angle, values in converted[target].items():
+                if whole or angle in chosen or angle not in clip.curves:
+                    columns[angle] = values
+        elif name not in columns:
+            values = sample_channel(clip, name, frames)
+            columns[name] = np.degrees(values) if is_angle(name) else values
+    return columns

@@ -1,0 +1,52 @@
+"""The nodes that a skeleton's motion is written to."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaitstudio.formats.gltf.container import Json
+from gaitstudio.formats.gltf.nodes import TO_XYZW
+from gaitstudio.maths import quat
+from gaitstudio.maths.arrays import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Similarity:
+    """A uniform scale, then a turn, then a move."""
+
+    location: Floats
+    rotation: Floats
+    size: float = 1.0
+
+    def inverse(self) -> "Similarity":
+        back = quat.inverse(self.rotation)
+        return Similarity(-quat.rotate(back, self.location) / self.size, back, 1 / self.size)
+
+
+def scaling(size: float) -> Similarity:
+    return Similarity(np.zeros(3), quat.IDENTITY, size)
+
+
+@dataclass(frozen=True, eq=False)
+class NodeTarget:
+    """The node's local transform is `before`, times the joint's local transform, times `after`."""
+
+    node: int
+    joint: int
+    before: Similarity
+    after: Similarity
+
+    def local(self, location: Floats, rotation: Floats, scale: Floats) -> tuple[Floats, Floats, Floats]:
+        before, after = self.before, self.after
+        location = location + quat.rotate(rotation, scale * after.location)
+        return (
+            before.location + quat.rotate(before.rotation, location * before.size),
+            quat.normalised(quat.multiply(before.rotation, quat.multiply(rotation, after.rotation))),
+            scale * (before.size * after.size),
+        )
+
+
+def node_transform(location: Floats, rotation: Floats, scale: Floats) -> Json:
+    """The fields of a node, without those that have their default."""
+    stated = {"translation": (location, 0), "rotation": (rotation[TO_XYZW], [0, 0, 0, 1]), "scale": (scale, 1)}
+    return {part: values.tolist() for part, (values, usual) in stated.items() if np.abs(values - usual).max() > 1e-12}

@@ -1,0 +1,94 @@
+"""Reads a mesh to walk on: OBJ (Y up) or glTF."""
+
+from pathlib import Path
+
+import numpy as np
+
+from gaitstudio.errors import GaitError
+from gaitstudio.formats.files import read_file
+from gaitstudio.formats.names import printable
+from gaitstudio.formats.space import file_to_world
+from gaitstudio.formats.table import TERRAIN_SUFFIXES
+from gaitstudio.formats.text import decode_text, quoted
+from gaitstudio.limits import MAX_MAGNITUDE, check_vertices
+from gaitstudio.maths import transform
+from gaitstudio.maths.arrays import Floats, Ints, cross, dot
+from gaitstudio.model.terrain import Terrain
+
+MOST_CORNERS = 1000  # of a face that is checked for being concave: the work grows with the square
+
+
+def read_terrain(path: Path) -> Terrain:
+    if path.suffix.lower() not in TERRAIN_SUFFIXES:
+        raise GaitError(f"{path.name} cannot be used as terrain. Export the mesh as {' or '.join(TERRAIN_SUFFIXES)}.")
+    if path.suffix.lower() == ".obj":
+        vertices, triangles = read_obj(read_file(path), path.name)
+    else:
+        from gaitstudio.formats.gltf.reader import read_mesh
+
+        vertices, triangles = read_mesh(path, read_file(path))
+    if not len(triangles):
+        raise GaitError(f"{path.name} has no faces that can be read. Export the mesh with faces, and uncompressed.")
+    return Terrain(printable(path.stem), vertices, triangles)
+
+
+def read_obj(content: bytes, file_name: str) -> tuple[Floats, Ints]:
+    text = decode_text(content, file_name, "OBJ")
+    check_vertices(text.count("\nv "), file_name)
+    points: list[tuple[float, float, float]] = []
+    faces: list[tuple[int, list[int]]] = []
+    for number, line in enumerate(text.replace("\\\n", " ").split("\n"), 1):
+        kind, *cells = line.partition("#")[0].split() or [""]
+        try:
+            if kind == "v":
+                x, y, z = (float(cell.replace(",", ".")) for cell in cells[:3])
+                if not abs(x) + abs(y) + abs(z) <= MAX_MAGNITUDE:
+                    raise ValueError
+                points.append((x, y, z))
+            elif kind == "f":
+                corners = [int(cell.partition("/")[0]) for cell in cells]
+                if len(corners) < 3:
+                    raise ValueError
+                faces.append((number, [corner - 1 if corner >= 0 else len(points) + corner for corner in corners]))
+        except ValueError:
+            what = "vertex" if kind == "v" else "face"
+            raise GaitError(f"{file_name}, line {number}: {quoted(line)} is not a {what}. Export it again.") from None
+    vertices = transform.apply(file_to_world(1.0, "y"), np.array(points).reshape(-1, 3))
+    for number, corners in faces:
+        if min(corners) < 0 or max(corners) >= len(points):
+            raise GaitError(f"{file_name}, line {number}: the face uses a vertex that is missing. Export it again.")
+    return vertices, _triangles(vertices, [corners for _, corners in faces])
+
+
+def _triangles(vertices: Floats, faces: list[list[int]]) -> Ints:
+    """Convex faces become fans, all of one size at a time. A fan would cover the notch of a concave one."""
+    by_size: dict[int, list[list[int]]] = {}
+    for face in faces:
+        by_size.setdefault(len(face), []).append(face)
+    found = [np.zeros((0, 3), int)]
+    for size, listed in by_size.items():
+        corners = np.array(listed)
+        fans = np.stack(np.broadcast_arrays(corners[:, :1], corners[:, 1:-1], corners[:, 2:]), axis=-1)
+        a, b, c = np.moveaxis(vertices[fans], 2, 0)
+        areas = cross(b - a, c - a)
+        normals = areas.sum(axis=1)
+        folded = (dot(areas, normals[:, None]) < 0).any(axis=1) & (size <= MOST_CORNERS)
+        found.append(fans[~folded].reshape(-1, 3))
+        found += [_clip_ears(vertices, corners[face], normals[face]) for face in np.flatnonzero(folded)]
+    return np.concatenate(found)
+
+
+def _clip_ears(vertices: Floats, corners: Ints, normal: Floats) -> Ints:
+    left, ears, misses = corners.tolist(), [], 0
+    while len(left) > 2:
+        ear, rest = vertices[left[:3]], vertices[left[3:]].reshape(-1, 3)
+        edges = np.roll(ear, -1, axis=0) - ear
+        inside = (cross(edges[:, None], rest - ear[:, None]) @ normal >= 0).all(axis=0)
+        if misses > len(left) or (cross(edges[0], edges[1]) @ normal >= 0 and not inside.any()):
+            ears.append(left[:3])
+            del left[1]
+            misses = 0 if misses <= len(left) + 1 else misses  # a face that crosses itself has no ears to wait for
+        else:
+            left.append(left.pop(0))
+            misses += 1
+    return np.array(ears)
