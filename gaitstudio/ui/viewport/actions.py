@@ -1,0 +1,268 @@
+"""The viewport's entries in the registry of actions."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from gaitstudio.controller.actions import Action, Scope
+from gaitstudio.edits import paths
+from gaitstudio.errors import GaitError
+from gaitstudio.ui.viewport.path_drawing import PathDrawing
+from gaitstudio.ui.viewport.pointer import Pointer
+from gaitstudio.ui.viewport.state import POINTS, TARGETS, Tool
+from gaitstudio.ui.viewport.transform import TransformDrag
+
+if TYPE_CHECKING:
+    from gaitstudio.ui.viewport.view import Viewport
+
+# The digits work on the number pad and off it.
+_VIEWS = {
+    "front": ("Front", "1"),
+    "back": ("Back", "Ctrl+1"),
+    "side": ("Side", "3"),
+    "other-side": ("Other Side", "Ctrl+3"),
+    "top": ("Top", "7"),
+    "three-quarter": ("Three-Quarter", "0"),
+}
+_SHOWN = {  # title, icon and keys, by field of `Display`
+    "mesh": ("Mesh", "", ()),
+    "skeleton": ("Skeleton", "skeleton", ("Alt+Z",)),
+    "controls": ("Controls", "", ()),
+    "path": ("Path", "path", ()),
+    "footprints": ("Footprints", "foot", ()),
+    "grid": ("Grid", "grid", ()),
+    "shadow": ("Shadow", "", ()),
+    "onion_skins": ("Onion Skins", "onion_skins", ("O",)),
+    "trails": ("Motion Trails", "trails", ("T",)),
+}
+_TOOL_KEYS = {Tool.MOVE: ("G", "W"), Tool.ROTATE: ("R", "E"), Tool.SCALE: ("S", "R")}  # Blender's, and Maya's
+
+
+def add_viewport_actions(viewport: "Viewport") -> None:
+    groups = _camera_actions, _display_actions, _tool_actions, _path_actions, _pose_actions
+    viewport.controller.actions.add(*(action for group in groups for action in group(viewport)))
+
+
+def _action(action_id: str, title: str, run: Callable[[], object], menu: str, section: str, **more: Any) -> Action:
+    return Action(action_id, title, run, menu, section, Scope.VIEWPORT, **more)
+
+
+def _camera_actions(viewport: "Viewport") -> list[Action]:
+    navigator = viewport.navigator
+
+    def camera(name: str, title: str, move: Callable[[], object], menu: str = "View", **more: Any) -> Action:
+        def run() -> None:
+            move()
+            viewport.state.set()
+
+        return _action(f"view.{name}", title, run, menu, "camera", **more)
+
+    def look(view: str) -> None:
+        navigator.look(viewport.scene(), view)
+
+    def export() -> None:
+        from gaitstudio.ui.viewport.export_dialog import export_viewport
+
+        export_viewport(viewport)
+
+    return [
+        camera(
+            "frame_character",
+            "Frame Character",
+            lambda: navigator.frame_character(viewport.scene()),
+            keys=(".", "F"),
+            maya_keys=("F",),
+            icon="frame_character",
+        ),
+        camera(
+            "frame_path",
+            "Frame Whole Path",
+            lambda: navigator.frame_route(viewport.scene()),
+            keys=("Home",),
+            maya_keys=("A",),
+            icon="frame_all",
+        ),
+        camera(
+            "follow",
+            "Follow Character",
+            lambda: navigator.toggle_follow(viewport.scene()),
+            keys=("Shift+F",),
+            icon="follow",
+            checked=lambda: navigator.following,
+        ),
+        *(
+            camera(view.replace("-", "_"), f"{title} View", partial(look, view), "View/Look from", keys=(key,))
+            for view, (title, key) in _VIEWS.items()
+        ),
+        camera(
+            "orthographic",
+            "Orthographic",
+            navigator.toggle_orthographic,
+            "View/Look from",
+            keys=("5",),
+            checked=lambda: navigator.camera.orthographic,
+        ),
+        Action(
+            "file.export_viewport",
+            "Export Viewport…",
+            export,
+            "File",
+            "export",
+            tip="A picture or a film of what the viewport shows",
+            icon="camera",
+            enabled=lambda: viewport.canvas is not None and viewport.controller.preview is not None,
+        ),
+    ]
+
+
+def _display_actions(viewport: "Viewport") -> list[Action]:
+    state = viewport.state
+
+    def shown(name: str) -> bool:
+        return getattr(state.display, name)
+
+    def toggle(name: str) -> None:
+        state.set(display=replace(state.display, **{name: not shown(name)}))
+
+    return [
+        _action(
+            f"show.{name}",
+            f"Show {title}",
+            partial(toggle, name),
+            "View/Show",
+            "camera",
+            icon=icon,
+            keys=keys,
+            checked=partial(shown, name),
+        )
+        for name, (title, icon, keys) in _SHOWN.items()
+    ]
+
+
+def _tool_actions(viewport: "Viewport") -> list[Action]:
+    state = viewport.state
+
+    def begin(tool: Tool, pointer: Pointer) -> TransformDrag:
+        subject = viewport.subject(pointer.scene)
+        if subject is None:
+            refusal = viewport.poser.refusal if state.active == TARGETS else None
+            raise GaitError(refusal or "Select a joint, a control, a path point, a footprint or the terrain first.")
+        if tool not in subject.tools:
+            raise GaitError(f"There is nothing to {tool.lower()} on the {subject.name}.")
+        return TransformDrag(subject, tool, pointer)
+
+    def in_use(tool: Tool) -> bool:
+        return state.tool == tool
+
+    def select_terrain() -> None:
+        viewport.terrain_tool.select(viewport.scene(), viewport.navigator.camera.target)
+
+    actions = [
+        _action("view.select_none", "Select Nothing", state.select, "View/Transform", "tools", keys=("Alt+A",)),
+        _action(
+            "terrain.place",
+            "Place Terrain in the Viewport",
+            select_terrain,
+            "Walk/Terrain",
+            "place",
+            enabled=lambda: viewport.scene().stage.terrain is not None,
+        ),
+    ]
+    for tool, (blender, maya) in _TOOL_KEYS.items():
+        name, place = tool.lower(), ("View/Transform", "tools")
+        gizmo, start = partial(state.set, tool=tool), partial(viewport.mouse.start_modal, partial(begin, tool))
+        actions += [
+            _action(
+                f"tool.{name}",
+                f"{tool} Gizmo",
+                gizmo,
+                *place,
+                maya_keys=(maya,),
+                icon=name,
+                checked=partial(in_use, tool),
+            ),
+            _action(f"transform.{name}", f"{tool} Selection", start, *place, keys=(blender,), maya_keys=()),
+        ]
+    return actions
+
+
+def _path_actions(viewport: "Viewport") -> list[Action]:
+    controller, tool, prints = viewport.controller, viewport.path_tool, viewport.footprint_tool
+
+    def draw() -> None:
+        if walk := controller.walk:
+            viewport.state.select()
+            viewport.state.set(display=replace(viewport.state.display, path=True))
+            viewport.mouse.start_modal(lambda _: PathDrawing(controller, walk.path))
+
+    def on_path(name: str, title: str, run: Callable[[], object], **more: Any) -> Action:
+        more.setdefault("enabled", lambda: tool.path is not None)
+        return _action(f"path.{name}", title, run, "Walk/Path", "draw", **more)
+
+    def on_points(name: str, title: str, run: Callable[[], object], **more: Any) -> Action:
+        return on_path(name, title, run, enabled=lambda: bool(tool.chosen) and viewport.state.active == POINTS, **more)
+
+    def close() -> None:
+        tool.change("Close or open path", lambda path: paths.set_closed(path, not path.closed))
+
+    return [
+        on_path(
+            "draw",
+            "Draw Path",
+            draw,
+            keys=("D",),
+            icon="draw_path",
+            tip="Click on the ground, point by point, to replace this walk's path",
+            enabled=lambda: controller.walk is not None and viewport.canvas is not None,
+        ),
+        on_path("add_point", "Add Point", tool.add_point, keys=("E",), maya_keys=("Ins",), icon="add"),
+        on_points("delete_points", "Delete Points", tool.delete_points, keys=("X", "Del", "Backspace"), icon="remove"),
+        on_points("toggle_pause", "Pause Here", tool.toggle_pause, checked=lambda: tool.pauses),
+        on_points("clear_point", "Clear Speed, Pause and Heading", tool.clear_points),
+        on_path("reverse", "Reverse Path", lambda: tool.change("Reverse path", paths.reverse, [])),
+        on_path("close", "Closed Loop", close, checked=lambda: tool.path is not None and tool.path.closed),
+        _action(
+            "footprint.reset",
+            "Reset Footprint",
+            prints.reset,
+            "Walk/Footprints",
+            "footprints",
+            keys=("Alt+G", "X", "Del"),
+            enabled=lambda: prints.can_reset,
+        ),
+        _action(
+            "footprint.reset_all",
+            "Reset All Footprints",
+            prints.reset_all,
+            "Walk/Footprints",
+            "footprints",
+            enabled=lambda: controller.walk is not None and bool(controller.walk.footprint_edits),
+        ),
+    ]
+
+
+def _pose_actions(viewport: "Viewport") -> list[Action]:
+    poser = viewport.poser
+
+    def pose(name: str, title: str, run: Callable[[], object], **more: Any) -> Action:
+        more.setdefault("enabled", lambda: bool(poser.targets) and viewport.state.active == TARGETS)
+        return _action(f"pose.{name}", title, run, "Key/Pose", "pose", **more)
+
+    return [
+        pose(
+            "key",
+            "Key the Pose",
+            poser.insert_keys,
+            keys=("I",),
+            maya_keys=("S",),
+            icon="key",
+            tip="Insert keys on this frame for the selected joints and controls, and for all that you have moved",
+            enabled=lambda: bool(poser.pending or poser.targets),
+        ),
+        pose(
+            "discard", "Discard Unkeyed Pose", poser.discard, keys=("Esc",), enabled=lambda: poser.pending is not None
+        ),
+        pose("clear_location", "Key Rest Location", partial(poser.reset, "location"), keys=("Alt+G",)),
+        pose("clear_rotation", "Key Rest Rotation", partial(poser.reset, "rotation"), keys=("Alt+R",)),
+    ]

@@ -1,0 +1,97 @@
+"""An orbiting camera, and the way between the world and the screen."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from math import cos, pi, radians, sin, tan
+
+import numpy as np
+
+from gaitstudio.maths.arrays import Floats, unit
+
+HALF_VIEW = tan(radians(30) / 2)  # a long lens, which keeps a character's proportions
+NEAR, FAR = 0.02, 200.0  # in distances from the target, so that any size of rig has the same depth precision
+CLOSEST, FARTHEST = 1e-3, 1e6  # metres
+ORBIT_PER_PIXEL = radians(0.4)
+
+
+@dataclass(frozen=True, eq=False)
+class Camera:
+    """Screen positions are in the widget's own pixels, from the top left."""
+
+    target: Floats = field(default_factory=lambda: np.array([0.0, 0.0, 0.9]))
+    distance: float = 7.0
+    yaw: float = radians(-55)  # where the eye is as seen from the target, from +X
+    pitch: float = radians(18)
+    orthographic: bool = False
+    width: int = 960
+    height: int = 540
+
+    @cached_property
+    def axes(self) -> Floats:
+        """Rows: the screen's right, its up, and the way back to the eye."""
+        cy, sy, cp, sp = cos(self.yaw), sin(self.yaw), cos(self.pitch), sin(self.pitch)
+        return np.array([[-sy, cy, 0.0], [-sp * cy, -sp * sy, cp], [cp * cy, cp * sy, sp]])
+
+    @cached_property
+    def eye(self) -> Floats:
+        return self.target + self.axes[2] * self.distance
+
+    @cached_property
+    def matrix(self) -> Floats:
+        """From the world to OpenGL's clip space."""
+        view = np.eye(4)
+        view[:3, :3], view[:3, 3] = self.axes, -self.axes @ self.eye
+        near, far = NEAR * self.distance, FAR * self.distance
+        lens = np.diag([self.height / self.width / HALF_VIEW, 1 / HALF_VIEW, 0.0, 0.0])
+        if self.orthographic:
+            lens[2, 2], lens[3, 3] = -self.distance / far, self.distance
+        else:
+            lens[2, 2], lens[2, 3], lens[3, 2] = (far + near) / (near - far), 2 * far * near / (near - far), -1.0
+        return lens @ view
+
+    def project(self, points: Floats) -> Floats:
+        """(..., 2) pixels. NaN for what is behind the eye."""
+        clip = points @ self.matrix[:, :3].T + self.matrix[:, 3]
+        depth = np.where(clip[..., 3:] > NEAR * self.distance, clip[..., 3:], np.nan)
+        return (clip[..., :2] / depth * [0.5, -0.5] + 0.5) * [self.width, self.height]
+
+    def unproject(self, pixels: Floats) -> Floats:
+        """The points at the target's depth that are seen at (..., 2) pixels."""
+        offsets = (pixels - np.array([self.width, self.height]) / 2) * [1, -1] * self.pixel_size(self.target)
+        return self.target + offsets @ self.axes[:2]
+
+    def ray(self, pixel: Floats) -> tuple[Floats, Floats]:
+        """The origin and unit direction of the line of sight through a pixel."""
+        seen = self.unproject(pixel)
+        if self.orthographic:
+            return seen + self.axes[2] * self.distance, -self.axes[2]
+        return self.eye, unit(seen - self.eye)
+
+    def pixel_size(self, point: Floats) -> float:
+        """How many metres one pixel spans at that point."""
+        depth = self.distance if self.orthographic else float((self.eye - point) @ self.axes[2])
+        return max(depth, NEAR * self.distance) * 2 * HALF_VIEW / self.height
+
+    def orbited(self, pixels: Floats) -> "Camera":
+        pitch = min(max(self.pitch + pixels[1] * ORBIT_PER_PIXEL, -pi / 2), pi / 2)
+        return replace(self, yaw=self.yaw - pixels[0] * ORBIT_PER_PIXEL, pitch=pitch)
+
+    def panned(self, pixels: Floats) -> "Camera":
+        """Moved so that the scene goes with the pointer."""
+        shift = (self.axes[1] * pixels[1] - self.axes[0] * pixels[0]) * self.pixel_size(self.target)
+        return replace(self, target=self.target + shift)
+
+    def zoomed(self, factor: float) -> "Camera":
+        return replace(self, distance=min(max(self.distance * factor, CLOSEST), FARTHEST))
+
+    def framing(self, points: Floats, fill: float = 0.85) -> "Camera":
+        """From the same side, as close as it can be with all points within `fill` of the view."""
+        local = points @ self.axes.T
+        slopes = np.array([self.width / self.height, 1.0]) * HALF_VIEW * fill
+        nearness = 0.0 if self.orthographic else local[:, 2:] * slopes
+        # Each pair of opposite sides of the view touches the points; the eye is where the wider pair meets.
+        high, low = (local[:, :2] + nearness).max(axis=0), (local[:, :2] - nearness).min(axis=0)
+        depth = (local[:, 2].max() + local[:, 2].min()) / 2
+        distance = float(((high - low) / 2 / slopes).max()) - (0.0 if self.orthographic else depth)
+        target = np.append((high + low) / 2, depth) @ self.axes
+        return replace(self, target=target, distance=min(max(distance, CLOSEST), FARTHEST))

@@ -1,0 +1,19 @@
+"""The viewport's palette."""
+
+SKY = "#23262c"
+FLOOR = "#3a3e46"
+GRID = "#59606b"
+TERRAIN = "#7d8591"
+CREASE = "#1c1f24"
+BONE = "#c3cad6"
+TEXT = "#e6e8ec"
+LABEL_BOX = "#15171b"
+PATH = "#5fa8ff"
+HANDLE = "#eef4ff"
+HOVER = "#ffe08a"
+SELECTED = "#ffa62e"
+CONTROL = "#e9cd5b"
+PLANTED = "#7dffb0"
+AXES = ("#ff4d63", "#8bdc3a", "#3f9bff")
+BEFORE, AFTER = "#4fb0ff", "#ff8a5c"  # onion skins and motion trails
+SLIDE = ("#4cc38a", "#f0c24b", "#f2555a")  # still, doubtful, sliding

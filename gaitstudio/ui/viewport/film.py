@@ -1,0 +1,81 @@
+"""Turns a run of rendered frames into the bytes of a PNG, GIF, WebP or MP4 file."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from importlib.util import find_spec
+from io import BytesIO
+
+import numpy as np
+from PIL import Image
+
+from gaitstudio.errors import GaitError
+
+FORMATS = {".png": "PNG picture", ".gif": "GIF animation", ".webp": "WebP animation", ".mp4": "MP4 video"}
+NO_MP4 = 'MP4 needs the optional package "av": pip install "gaitstudio[mp4]". GIF and WebP work without it.'
+FASTEST_GIF = 50  # frames per second: viewers slow anything faster down
+MOST_GIF_PIXELS = 600_000_000  # all frames are in memory at once, at a byte for each pixel
+
+
+def has_mp4() -> bool:
+    return find_spec("av") is not None
+
+
+def check_film(suffix: str, count: int, width: int, height: int) -> None:
+    if suffix not in FORMATS:
+        raise GaitError(f"The viewport cannot be saved as {suffix or 'that'}. End the name with {', '.join(FORMATS)}.")
+    if suffix == ".mp4" and not has_mp4():
+        raise GaitError(NO_MP4)
+    if suffix == ".gif" and count * width * height > MOST_GIF_PIXELS:
+        raise GaitError(f"{count:,} frames of that size are too much for a GIF. Use WebP, fewer frames or less width.")
+
+
+def encode(suffix: str, images: Iterator[Image.Image], count: int, fps: Fraction) -> bytes:
+    """Each image is drawn only when the encoder asks for it, so progress and Cancel cover the encoding too."""
+    out = BytesIO()
+    if suffix == ".png":
+        next(images).save(out, "PNG")
+    elif suffix == ".gif":
+        reduced = (image.quantize(255, dither=Image.Dither.NONE) for image in images)
+        next(reduced).save(
+            out, "GIF", save_all=True, append_images=reduced, duration=_durations(count, fps, 10), loop=0
+        )
+    elif suffix == ".webp":
+        _Reel(images, count).save(out, "WEBP", save_all=True, duration=_durations(count, fps, 1), quality=88, method=2)
+    else:
+        _write_mp4(out, images, fps)
+    return out.getvalue()
+
+
+def _durations(count: int, fps: Fraction, tick: int) -> list[int]:
+    """Milliseconds in the format's own ticks, rounded so that the errors do not add up."""
+    return (np.diff(np.round(np.arange(count + 1) * 1000 / float(fps) / tick)) * tick).astype(int).tolist()
+
+
+class _Reel(Image.Image):
+    """An animation that holds one frame at a time. Given a list, Pillow's WebP writer would hold them all."""
+
+    def __init__(self, images: Iterator[Image.Image], count: int) -> None:
+        super().__init__()
+        first = next(images)
+        self.im, self._mode, self._size = first.im, first.mode, first.size
+        self._images, self._at, self.n_frames = images, 0, count
+
+    def seek(self, frame: int) -> None:
+        if frame > self._at:
+            self.im, self._at = next(self._images).im, frame
+
+    def tell(self) -> int:
+        return self._at
+
+
+def _write_mp4(out: BytesIO, images: Iterator[Image.Image], fps: Fraction) -> None:
+    import av
+
+    with av.open(out, "w", format="mp4") as container:
+        stream = container.add_stream("h264", rate=fps.limit_denominator(1001), options={"crf": "18"})
+        stream.pix_fmt = "yuv420p"
+        for index, image in enumerate(images):
+            if not index:
+                stream.width, stream.height = image.size
+            container.mux(stream.encode(av.VideoFrame.from_image(image)))
+        container.mux(stream.encode())

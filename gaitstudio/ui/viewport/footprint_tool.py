@@ -1,0 +1,134 @@
+"""Dragging and turning single footprints, and reading their slide."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from gaitstudio.controller.controller import Controller, Edit
+from gaitstudio.edits import footprints
+from gaitstudio.maths import quat
+from gaitstudio.maths.arrays import length
+from gaitstudio.model.results import Footprint
+from gaitstudio.model.walk import Walk
+from gaitstudio.pipeline.preview import Preview
+from gaitstudio.rig.footprint_edits import edits_at
+from gaitstudio.ui.viewport import colours
+from gaitstudio.ui.viewport.footprint_shapes import prints_of
+from gaitstudio.ui.viewport.overlay import Drag, Handle, Overlay, Rank
+from gaitstudio.ui.viewport.pointer import Pointer
+from gaitstudio.ui.viewport.scene import Scene
+from gaitstudio.ui.viewport.sketch import Shape, Sketch, rgba
+from gaitstudio.ui.viewport.state import Tool, ViewState
+from gaitstudio.ui.viewport.tracks import shown_prints
+from gaitstudio.ui.viewport.transform import Change, Subject, TransformDrag
+
+SAME_PLANT = 0.1  # legs: a selected footprint is lost when the path moves it farther than this
+
+
+@lru_cache(maxsize=2)
+def _edited(preview: Preview, walk: Walk) -> list[int]:
+    """The footprints that the user has changed."""
+    found: list[int] = []
+    for control in {edit.control for edit in walk.footprint_edits}:
+        rows = np.flatnonzero([plant.control == control for plant in preview.footprints])
+        anchors = np.array([preview.footprints[row].anchor for row in rows]).reshape(-1, 3)
+        offsets, turns = edits_at(walk.footprint_edits, control, anchors, preview.rig.leg_length)
+        found += rows[offsets.any(axis=1) | (turns != 0)].tolist()
+    return found
+
+
+def describe(plant: Footprint) -> str:
+    return f"{plant.control}   frames {plant.start:.0f} to {plant.end:.0f}   slide {plant.slide * 1000:.2f} mm"
+
+
+class _Plant(Subject):
+    name, grounded, lifts = "footprint", True, False
+
+    def __init__(self, controller: Controller, preview: Preview, index: int) -> None:
+        super().__init__(controller, np.array(preview.footprints[index].position))
+        self._which = preview.walk or "", preview.footprints, index
+
+    def edit(self, change: Change) -> Edit:
+        shift = 0.0 if change.shift is None else change.shift
+        turn = 0.0 if change.turn is None else float(quat.yaw(change.turn))
+        return lambda project: footprints.nudge_footprint(project, *self._which, shift, turn)
+
+
+class FootprintTool(Overlay):
+    def __init__(self, controller: Controller, state: ViewState) -> None:
+        self._controller, self._state = controller, state
+
+    @property
+    def selected(self) -> int | None:
+        """An index into the preview's footprints. They are made anew after each edit, so it is found by its anchor."""
+        match self._state.active, self._controller.preview:
+            case ("footprint", walk, Footprint() as then), Preview() as preview if walk == preview.walk:
+                rows = [row for row, plant in enumerate(preview.footprints) if plant.control == then.control]
+                gaps = length(np.array([preview.footprints[row].anchor for row in rows]).reshape(-1, 3) - then.anchor)
+                if rows and gaps.min() < SAME_PLANT * preview.rig.leg_length:
+                    return rows[int(gaps.argmin())]
+        return None
+
+    @property
+    def can_reset(self) -> bool:
+        preview, walk = self._controller.preview, self._controller.walk
+        return preview is not None and walk is not None and self.selected in _edited(preview, walk)
+
+    def reset(self) -> None:
+        preview, index = self._controller.preview, self.selected
+        if preview is not None and index is not None:
+            which = preview.walk or "", preview.footprints, index
+            self._controller.edit("Reset footprint", lambda project: footprints.reset_footprint(project, *which))
+
+    def reset_all(self) -> None:
+        name = self._controller.session.walk or ""
+        self._controller.edit("Reset footprints", lambda project: footprints.reset_footprints(project, name))
+
+    def draw(self, sketch: Sketch, scene: Scene) -> None:
+        preview, walk = scene.preview, self._controller.walk
+        if preview is None or not scene.display.footprints:
+            return
+        outlines = prints_of(preview).outlines
+        for index in _edited(preview, walk) if walk and walk.footprint_edits else ():
+            plant = preview.footprints[index]
+            sketch.polyline([plant.anchor, plant.position], rgba(colours.SELECTED, 0.7), 1.0)
+            sketch.markers(plant.position, colours.SELECTED, 5, Shape.DIAMOND)
+        if (selected := self.selected) is not None:
+            sketch.polyline(outlines[selected], colours.SELECTED, 2.0, on_top=True)
+        match scene.hover:
+            case ("footprint", int(index)) if index < len(outlines) and self._controller.gesture is None:
+                sketch.polyline(outlines[index], colours.HOVER, 1.6, on_top=True)
+                sketch.label(preview.footprints[index].position, describe(preview.footprints[index]), offset=(0, 30))
+
+    def pick(self, pointer: Pointer) -> Handle | None:
+        preview, shown = pointer.scene.preview, shown_prints(pointer.scene)
+        if preview is None or not len(shown):
+            return None
+        outlines = prints_of(preview).outlines[shown]
+        middles = outlines.mean(axis=1)
+        spokes = np.stack(np.broadcast_arrays(middles[:, None], outlines), axis=2).reshape(-1, 2, 3)
+        if not (hit := pointer.nearest_segment(spokes, 4)):
+            return None
+        row = hit[0] // outlines.shape[1]
+        index, plant = int(shown[row]), preview.footprints[shown[row]]
+        if preview.walk is None:
+            return Handle(("footprint", index), hit[1], describe(plant), rank=Rank.SURFACE)
+
+        def choose(_: Pointer) -> None:
+            self._state.select(("footprint", preview.walk, plant))
+
+        def grab(at: Pointer) -> Drag:
+            choose(at)
+            return TransformDrag(_Plant(self._controller, preview, index), Tool.MOVE, at)
+
+        # Footprints lie close beside the path, so it takes nearness to their middle to win over it.
+        distance = hit[1] + 0.3 * float(length(pointer.scene.camera.project(middles[row]) - pointer.pixel))
+        hint = f"{describe(plant)}   Drag: move it   R: turn it   Right click: reset"
+        return Handle(
+            ("footprint", index), distance, hint, grab, Rank.LINE, choose, ("footprint.reset", "footprint.reset_all")
+        )
+
+    def subject(self, scene: Scene) -> Subject | None:
+        index, preview = self.selected, self._controller.preview
+        shown = preview is not None and scene.display.footprints
+        return _Plant(self._controller, preview, index) if preview and shown and index is not None else None

@@ -1,0 +1,139 @@
+"""Draws a skin, or a skeleton's bones, in any pose: lit, as a ghost, or as the shape of its shadow."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from gaitstudio.maths.arrays import Floats, Ints, cross, unit
+from gaitstudio.model.skin import Skin
+from gaitstudio.ui.viewport import colours
+from gaitstudio.ui.viewport.camera import Camera
+from gaitstudio.ui.viewport.gl.objects import TABLE_WIDTH, Program, Table, Vertices
+from gaitstudio.ui.viewport.sketch import Rgba, rgba
+
+SHADOW_CELLS = 40  # along the character. A soft shadow hides all finer detail, and triangles are what costs
+_LAYOUT = (3, 3, 3, 4, 4)
+
+_SKINNING = f"""
+layout(location = 0) in vec3 position;
+layout(location = 1) in vec3 normal;
+layout(location = 2) in vec3 colour;
+layout(location = 3) in vec4 slots;
+layout(location = 4) in vec4 weights;
+uniform sampler2D table;  // for each slot: three rows of its matrix, and its tint
+uniform mat4 view;
+
+vec4 fetch(float slot, int row) {{
+    int texel = int(slot) * 4 + row;
+    return texelFetch(table, ivec2(texel % {TABLE_WIDTH}, texel / {TABLE_WIDTH}), 0);
+}}
+vec4 blend(int row) {{
+    return mat4(fetch(slots.x, row), fetch(slots.y, row), fetch(slots.z, row), fetch(slots.w, row)) * weights;
+}}
+"""
+
+# Lit at the vertices, because software OpenGL pays dearly for each pixel.
+_LIT = """
+uniform vec3 back, key, fill;
+uniform vec4 ghost;
+out vec4 shade;
+void main() {
+    mat3x4 skin = mat3x4(blend(0), blend(1), blend(2));
+    gl_Position = view * vec4(vec4(position, 1.0) * skin, 1.0);
+    vec3 n = normalize(vec4(normal, 0.0) * skin + 1e-20);
+    n *= dot(n, back) < -0.45 ? -1.0 : 1.0;  // the inside of a cloak
+    vec4 tint = blend(3);
+    vec3 base = colour * (1.0 - tint.a) + tint.rgb;
+    base = base * base + 0.012;
+    float edge = pow(1.0 - max(dot(n, back), 0.0), 3.0);
+    vec3 light = mix(vec3(0.07, 0.065, 0.07), vec3(0.20, 0.23, 0.28), n.z * 0.5 + 0.5)
+        + vec3(0.86, 0.80, 0.71) * max(dot(n, key) * 0.9 + 0.1, 0.0)
+        + vec3(0.10, 0.13, 0.18) * max(dot(n, fill), 0.0);
+    vec3 sheen = vec3(0.07) * pow(max(dot(n, normalize(key + back)), 0.0), 18.0)
+        + vec3(0.10, 0.14, 0.20) * edge * (n.z * 0.4 + 0.6);
+    shade = ghost.a > 0.0 ? vec4(ghost.rgb * (0.55 + 0.5 * light), ghost.a * (0.7 + 1.5 * edge))
+        : vec4(sqrt(base * light + sheen), 1.0);
+}
+"""
+_SHADED = "in vec4 shade; out vec4 pixel; void main() { pixel = shade; }"
+_OUTLINE = """
+void main() { gl_Position = view * vec4(vec4(position, 1.0) * mat3x4(blend(0), blend(1), blend(2)), 1.0); }
+"""
+_WHITE = "out vec4 pixel; void main() { pixel = vec4(1.0); }"
+
+
+class Body:
+    """A skin in the graphics card's memory."""
+
+    def __init__(self, skin: Skin) -> None:
+        self.skin = skin
+        rows = np.hstack([skin.vertices, skin.normals, skin.colours, skin.slots, skin.weights], dtype=np.float32)
+        self.surface, self.rough = Vertices(_LAYOUT), Vertices(_LAYOUT)
+        self.surface.fill(rows, skin.triangles)
+        kept, triangles = _roughened(skin)
+        self.rough.fill(rows[kept], triangles)
+        self.table = Table(4 * len(skin.slot_joints))
+
+    def pose(self, matrices: Floats, tints: Mapping[int, Rgba]) -> None:
+        """`matrices` has one for each slot, and `tints` is by joint."""
+        rows = matrices.astype(np.float32)
+        rows[:, 3] = 0.0
+        for joint, (red, green, blue, strength) in tints.items():
+            rows[self.skin.slot_joints == joint, 3] = red * strength, green * strength, blue * strength, strength
+        self.table.fill(rows)
+
+    def destroy(self) -> None:
+        for part in (self.surface, self.rough, self.table):
+            part.destroy()
+
+
+class BodyPainter:
+    def __init__(self) -> None:
+        self._lit = Program(_SKINNING + _LIT, _SHADED)
+        self._outline = Program(_SKINNING + _OUTLINE, _WHITE)
+
+    def draw(self, body: Body, camera: Camera, ghost: Rgba = (0.0, 0.0, 0.0, 0.0)) -> None:
+        """The lights go round with the camera, so that no side is ever dark."""
+        right, up, back = camera.axes
+        key, fill = unit(back * 0.62 + up * 0.6 - right * 0.5), unit(right + back * 0.2)
+        body.table.bind(0)
+        self._lit.use(table=0, view=camera.matrix, back=back, key=key, fill=fill, ghost=ghost)
+        body.surface.draw()
+
+    def draw_outline(self, body: Body, view: Floats) -> None:
+        body.table.bind(0)
+        self._outline.use(table=0, view=view)
+        body.rough.draw()
+
+
+def bone_skin(owners: Ints) -> Skin:
+    """A unit octahedral bone for each owner, each on a slot of its own."""
+    waist = np.array([[1, 0.16, 0], [0, 0.16, 1], [-1, 0.16, 0], [0, 0.16, -1], [1, 0.16, 0]])
+    head, tail = np.zeros(3), np.array([0.0, 1.0, 0.0])
+    faces = np.array(
+        [[head, waist[i], waist[i + 1]] for i in range(4)] + [[tail, *waist[[i + 1, i]]] for i in range(4)]
+    )
+    normals = unit(cross(faces[:, 1] - faces[:, 0], faces[:, 2] - faces[:, 0]) * [1, 0.02, 1])  # as on a long bone
+    count = len(owners) * faces.size // 3
+    return Skin(
+        vertices=np.tile(faces.reshape(-1, 3), (len(owners), 1)),
+        normals=np.tile(np.repeat(normals, 3, axis=0), (len(owners), 1)),
+        colours=np.tile(rgba(colours.BONE)[:3], (count, 1)),
+        triangles=np.arange(count).reshape(-1, 3),
+        slots=np.repeat(np.arange(len(owners)), 4 * faces.size // 3).reshape(-1, 4),
+        weights=np.tile([1.0, 0.0, 0.0, 0.0], (count, 1)),
+        slot_joints=owners,
+        inverse_bind=np.tile(np.eye(4), (len(owners), 1, 1)),
+    )
+
+
+def _roughened(skin: Skin) -> tuple[Ints, Ints]:
+    """The vertices and triangles that are left when neighbours on one joint are merged."""
+    extent = max(float(np.ptp(skin.vertices, axis=0).max()), 1e-9)
+    cells = ((skin.vertices - skin.vertices.min(axis=0)) * (SHADOW_CELLS / extent)).astype(np.int64)
+    main_slots = skin.slots[np.arange(len(cells)), skin.weights.argmax(axis=1)].astype(np.int64)
+    side = SHADOW_CELLS + 1
+    groups = main_slots * side**3 + cells @ np.array([side**2, side, 1])
+    _, kept, merged = np.unique(groups, return_index=True, return_inverse=True)
+    triangles = merged[skin.triangles]
+    return kept, triangles[(triangles != np.roll(triangles, 1, axis=1)).all(axis=1)]

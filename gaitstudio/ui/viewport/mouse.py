@@ -1,0 +1,199 @@
+"""Shares the mouse and the keys between navigation and the overlays."""
+
+from collections.abc import Callable
+from enum import Enum, auto
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QInputDevice, QKeyEvent, QMouseEvent, QWheelEvent
+
+from gaitstudio.errors import GaitError
+from gaitstudio.maths.arrays import Floats
+from gaitstudio.ui.viewport.overlay import Drag, Handle
+from gaitstudio.ui.viewport.pointer import Pointer
+from gaitstudio.ui.widgets.actions import action_menu
+
+if TYPE_CHECKING:
+    from gaitstudio.ui.viewport.view import Viewport
+
+_Button, _Modifier = Qt.MouseButton, Qt.KeyboardModifier
+CLICK_PIXELS = 4.0  # a press that strays less is a click
+ZOOM_PER_NOTCH, ZOOM_PER_PIXEL = 1.15, 1.006
+HINTS = {
+    "blender": "Drag: orbit   Shift+drag: pan   Wheel or Ctrl+drag: zoom   Right click: menu",
+    "maya": "Alt+drag: orbit   Alt+middle or Shift+drag: pan   Wheel or Alt+right: zoom   Right click: menu",
+}
+VIEW_MENU = ("view.frame_character", "view.frame_path", "view.follow", None, "path.draw", "View/Look from", "View/Show")
+
+
+class Way(Enum):
+    ORBIT = auto()
+    PAN = auto()
+    ZOOM = auto()
+
+
+def way_for(button: Qt.MouseButton, modifiers: Qt.KeyboardModifier, keymap: str) -> Way:
+    """What dragging does to the camera. The left button can do it all, for a laptop."""
+    maya = keymap == "maya"
+    if button == _Button.RightButton:
+        return Way.ZOOM if maya and modifiers & _Modifier.AltModifier else Way.PAN
+    if modifiers & _Modifier.ControlModifier:
+        return Way.ZOOM
+    return Way.PAN if modifiers & _Modifier.ShiftModifier or (maya and button == _Button.MiddleButton) else Way.ORBIT
+
+
+class Mouse:
+    def __init__(self, viewport: "Viewport") -> None:
+        self._viewport, self._controller = viewport, viewport.controller
+        self.drag: Drag | None = None
+        self.hovered: Handle | None = None
+        self.pixel: Floats | None = None  # None while the pointer is elsewhere
+        self._modal = False  # the drag was started by a key or a menu, and no button is held
+        self._button = _Button.NoButton
+        self._way: Way | None = None
+        self._pressed_at, self._strayed = np.zeros(2), False
+
+    @property
+    def busy(self) -> bool:
+        return self.drag is not None or self._button != _Button.NoButton
+
+    def pointer(self, modifiers: Qt.KeyboardModifier = _Modifier.NoModifier) -> Pointer:
+        scene = self._viewport.scene()
+        middle = np.array([scene.camera.width, scene.camera.height]) / 2
+        shift, ctrl = (bool(modifiers & each) for each in (_Modifier.ShiftModifier, _Modifier.ControlModifier))
+        return Pointer(scene, middle if self.pixel is None else self.pixel, shift, ctrl)
+
+    def start_modal(self, begin: Callable[[Pointer], Drag | None]) -> None:
+        """A drag that follows the pointer until a click or Enter."""
+        self.end(finished=False)
+        self._viewport.setFocus()
+        self._start(begin, self.pointer(), modal=True)
+
+    def end(self, finished: bool) -> None:
+        drag, self.drag, self._modal = self.drag, None, False
+        if drag is not None:
+            (drag.finish if finished else drag.cancel)()
+            self._strayed = True  # the button's release is then no click
+            self._hover(None, force=True)
+
+    def press(self, event: QMouseEvent) -> None:
+        self.pixel, button = np.array(event.position().toTuple()), event.button()
+        pointer, navigates = self.pointer(event.modifiers()), bool(event.modifiers() & _Modifier.AltModifier)
+        if self.drag is not None and button == _Button.RightButton and not navigates:
+            self.end(self.drag.right_click_finishes)
+        elif self.drag is not None and self._modal and button == _Button.LeftButton and not navigates:
+            if self.drag.click(pointer):
+                self.end(finished=True)
+            self._viewport.update()
+        elif self._button == _Button.NoButton:
+            self._button, self._pressed_at = button, self.pixel
+            self._strayed = navigates or self.drag is not None or button == _Button.MiddleButton
+            self._way = way_for(button, event.modifiers(), self._controller.session.keymap)
+            if not self._strayed:
+                self._hover(self._viewport.pick(pointer))
+                if button == _Button.LeftButton and self.hovered and self.hovered.press:
+                    self._start(self.hovered.press, pointer, modal=False)
+                    self._way = None if self.drag else self._way
+
+    def move(self, event: QMouseEvent) -> None:
+        before, self.pixel = self.pixel, np.array(event.position().toTuple())
+        if self._button != _Button.NoButton and not self._strayed:
+            if np.abs(self.pixel - self._pressed_at).sum() < CLICK_PIXELS:
+                return
+            before, self._strayed = self._pressed_at, True
+        if self._way is not None and before is not None:
+            self._navigate(self._way, self.pixel - before)
+        elif self.drag is not None:
+            self.drag.move(self.pointer(event.modifiers()))
+            self._viewport.update()
+        elif self._button == _Button.NoButton:
+            self._hover(self._viewport.pick(self.pointer(event.modifiers())))
+
+    def release(self, event: QMouseEvent) -> None:
+        if event.button() != self._button:
+            return
+        button, handle, clicked = self._button, self.hovered, not self._strayed
+        self._button, self._way = _Button.NoButton, None
+        if not self._modal:
+            self.end(finished=True)
+        if clicked:
+            self._click(handle, button, event)
+        self._viewport.update()
+
+    def wheel(self, event: QWheelEvent) -> None:
+        """Two fingers on a trackpad orbit, as in Blender, and pan or zoom with Shift or Ctrl."""
+        pixels = np.array(event.pixelDelta().toTuple(), dtype=float)
+        if event.device().type() == QInputDevice.DeviceType.TouchPad and pixels.any():
+            self._navigate(way_for(_Button.LeftButton, event.modifiers(), "blender"), pixels)
+            return
+        notches = (event.angleDelta().y() or event.angleDelta().x()) / 120
+        self._viewport.navigator.zoom(ZOOM_PER_NOTCH**-notches, np.array(event.position().toTuple()))
+        self._viewport.update()
+
+    def leave(self) -> None:
+        if not self.busy:
+            self.pixel = None
+            self._hover(None)
+            self._controller.hint.emit("")
+
+    def key(self, event: QKeyEvent) -> bool:
+        """A key press during a drag. Says whether there is one."""
+        if self.drag is None:
+            return False
+        if event.key() in (Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.end(finished=event.key() != Qt.Key.Key_Escape)
+        else:
+            self.drag.key(event)
+            self._viewport.update()
+        return True
+
+    def show_hint(self) -> None:
+        shown = self.drag or self.hovered
+        self._controller.hint.emit(shown.hint if shown else HINTS.get(self._controller.session.keymap, ""))
+
+    def _start(self, begin: Callable[[Pointer], Drag | None], pointer: Pointer, modal: bool) -> None:
+        self._viewport.navigator.untouched = False
+        try:
+            self.drag = begin(pointer)
+        except GaitError as error:
+            self._controller.message.emit(str(error))
+        self._modal = modal and self.drag is not None
+        self.show_hint()
+        self._viewport.update()
+
+    def _click(self, handle: Handle | None, button: Qt.MouseButton, event: QMouseEvent) -> None:
+        pointer = self.pointer(event.modifiers())
+        if button == _Button.LeftButton and handle is None and not pointer.shift:
+            self._viewport.state.select()
+        elif handle and handle.click and (button == _Button.LeftButton or not self._is_among_many(handle)):
+            handle.click(pointer)
+        if button == _Button.RightButton:
+            entries = (*handle.menu, None, *VIEW_MENU) if handle and handle.menu else VIEW_MENU
+            menu = action_menu(self._controller, entries, self._viewport)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            menu.popup(event.globalPosition().toPoint())
+
+    def _is_among_many(self, handle: Handle) -> bool:
+        """A right click on one of several selected things keeps them all."""
+        selection = self._controller.session.selection
+        return handle.id in {("point", index) for index in selection.path_points} | {
+            ("target", name) for name in selection.targets
+        }
+
+    def _navigate(self, way: Way, pixels: Floats) -> None:
+        navigator = self._viewport.navigator
+        if way == Way.ZOOM:
+            maya = self._controller.session.keymap == "maya"
+            navigator.zoom(ZOOM_PER_PIXEL ** float(-pixels.sum() if maya else pixels[1]))
+        else:
+            (navigator.orbit if way == Way.ORBIT else navigator.pan)(pixels)
+        self._viewport.update()
+
+    def _hover(self, handle: Handle | None, force: bool = False) -> None:
+        before, self.hovered = self.hovered, handle
+        if force or (before and before.id) != (handle and handle.id):
+            grabs = handle is not None and handle.press is not None
+            self._viewport.setCursor(Qt.CursorShape.PointingHandCursor if grabs else Qt.CursorShape.ArrowCursor)
+            self.show_hint()
+            self._viewport.update()

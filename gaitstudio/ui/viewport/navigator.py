@@ -1,0 +1,98 @@
+"""Where the camera is, and how it follows the character."""
+
+import time
+from dataclasses import replace
+
+import numpy as np
+
+from gaitstudio.maths.arrays import Floats, length
+from gaitstudio.ui.viewport import views
+from gaitstudio.ui.viewport.camera import Camera
+from gaitstudio.ui.viewport.scene import Scene, Stage
+
+CATCH_UP_SECONDS = 0.09  # the half-life of the way left to go after a jump
+JUMP = 0.5  # of the character's size: farther than this between two frames is a cut, not a movement
+ARRIVED = 1e-3
+
+
+class Navigator:
+    def __init__(self) -> None:
+        self.camera = Camera()
+        self.following = True
+        self.untouched = True  # the user has not moved the camera, so it may be framed again as the view is resized
+        self._flat_until_orbit = False
+        self._focus: Floats | None = None
+        self._owed = np.zeros(3)
+        self._time = time.perf_counter()
+
+    @property
+    def gliding(self) -> bool:
+        return bool(self._owed.any())
+
+    def follow(self, stage: Stage, frame: float, frozen: bool) -> None:
+        """Keep pace exactly, and glide after jumps. While `frozen` for a drag, the way is saved up."""
+        focus, before, now = stage.focus(frame), self._focus, time.perf_counter()
+        elapsed, self._time, self._focus = min(now - self._time, 0.1), now, focus
+        if not self.following or before is None:
+            return
+        step = focus - before
+        if frozen or length(step) > JUMP * stage.figure.size:
+            self._owed, step = self._owed + step, np.zeros(3)
+        if not frozen:
+            arrived = length(self._owed) < ARRIVED * stage.figure.size
+            paid = self._owed * (1.0 if arrived else 1 - 0.5 ** (elapsed / CATCH_UP_SECONDS))
+            self._owed, step = self._owed - paid, step + paid
+        if step.any():
+            self.camera = replace(self.camera, target=self.camera.target + step)
+
+    def start(self, scene: Scene) -> None:
+        camera, following = views.first_view(scene)
+        self._cut(camera, scene, following)
+        self.untouched, self._flat_until_orbit = True, False
+
+    def resize(self, width: int, height: int) -> None:
+        if (width, height) != (self.camera.width, self.camera.height):
+            self.camera = replace(self.camera, width=max(width, 1), height=max(height, 1))
+
+    def orbit(self, pixels: Floats) -> None:
+        camera = self.camera.orbited(pixels)
+        self._move(replace(camera, orthographic=False) if self._flat_until_orbit else camera)
+        self._flat_until_orbit = False
+
+    def pan(self, pixels: Floats) -> None:
+        self._move(self.camera.panned(pixels))
+
+    def zoom(self, factor: float, towards: Floats | None = None) -> None:
+        """Towards a pixel, unless the character is being followed."""
+        before, camera = self.camera, self.camera.zoomed(factor)
+        if towards is not None and not self.following:
+            camera = replace(camera, target=camera.target + before.unproject(towards) - camera.unproject(towards))
+        self._move(camera)
+
+    def look(self, scene: Scene, view: str, yaw: float | None = None) -> None:
+        """From one of `views.VIEWS`, which go by the way the character faces unless `yaw` is given."""
+        camera = views.seen_from(scene, view)
+        self._move(camera if yaw is None else replace(camera, yaw=yaw))
+        self._flat_until_orbit = self.camera.orthographic
+
+    def toggle_orthographic(self) -> None:
+        self._move(replace(self.camera, orthographic=not self.camera.orthographic))
+        self._flat_until_orbit = False
+
+    def toggle_follow(self, scene: Scene) -> None:
+        self.following, self.untouched = not self.following, False
+        middle = (scene.hull.min(axis=0) + scene.hull.max(axis=0)) / 2
+        self._owed = middle - self.camera.target if self.following else np.zeros(3)
+
+    def frame_character(self, scene: Scene) -> None:
+        self._cut(self.camera.framing(views.character_points(scene), 0.76), scene, following=True)
+
+    def frame_route(self, scene: Scene) -> None:
+        self._cut(self.camera.framing(views.route_points(scene)), scene, following=False)
+
+    def _cut(self, camera: Camera, scene: Scene, following: bool) -> None:
+        self._move(camera)
+        self.following, self._focus, self._owed = following, scene.stage.focus(scene.frame), np.zeros(3)
+
+    def _move(self, camera: Camera) -> None:
+        self.camera, self.untouched = camera, False

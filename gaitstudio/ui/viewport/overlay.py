@@ -1,0 +1,122 @@
+"""How a tool draws in the viewport and takes the mouse: subclass `Overlay`, and give it to `Viewport.add_overlay`."""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PySide6.QtGui import QKeyEvent
+
+from gaitstudio.controller.controller import Controller, Edit, Gesture
+from gaitstudio.maths.arrays import Floats
+from gaitstudio.ui.viewport.pointer import Pointer
+from gaitstudio.ui.viewport.scene import Scene
+from gaitstudio.ui.viewport.sketch import Rgba, Sketch
+
+if TYPE_CHECKING:
+    from gaitstudio.ui.viewport.transform import Subject
+
+
+class Drag:
+    """What has the mouse from a press to its release. Esc, or the right button, cancels it."""
+
+    hint = "Esc: cancel"
+    gesture: Gesture | None = None  # if something else closes it, the drag ends too
+    right_click_finishes = False
+
+    def move(self, pointer: Pointer) -> None:
+        """Called once the pointer has left the place of the press, so a click never edits."""
+
+    def finish(self) -> None:
+        """The button was released."""
+
+    def cancel(self) -> None:
+        """Put everything back."""
+
+    def click(self, pointer: Pointer) -> bool:
+        """For a drag started without a button: a click. True ends it."""
+        return True
+
+    def key(self, event: QKeyEvent) -> None:
+        """Any key but Esc and Enter. No shortcut fires during a drag."""
+
+    def draw(self, sketch: Sketch, scene: Scene) -> None:
+        """Guides that show only during the drag."""
+
+
+class EditDrag(Drag):
+    """A drag that is one undo step. `edit_at` gives the whole edit for a place of the pointer, or None to skip it."""
+
+    def __init__(self, controller: Controller, label: str, edit_at: Callable[[Pointer], Edit | None]) -> None:
+        self._controller, self._label, self._edit_at = controller, label, edit_at
+
+    def move(self, pointer: Pointer) -> None:
+        if edit := self._edit_at(pointer):
+            self.gesture = self.gesture or self._controller.begin(self._label)
+            self.gesture.update(edit)
+
+    def finish(self) -> None:
+        if self.gesture:
+            self.gesture.commit()
+
+    def cancel(self) -> None:
+        if self.gesture:
+            self.gesture.cancel()
+
+
+class Rank(IntEnum):
+    """Of the things under the pointer the highest rank wins, and then the nearest."""
+
+    SURFACE = 0
+    BODY = 1
+    LINE = 2
+    GIZMO = 3
+    POINT = 4
+
+
+@dataclass(frozen=True)
+class Handle:
+    """Something under the pointer. While it is, `Scene.hover` is its id."""
+
+    id: Hashable
+    distance: float  # pixels
+    hint: str  # for the status line
+    press: Callable[[Pointer], Drag | None] | None = None  # without a drag in return, dragging orbits the view
+    rank: Rank = Rank.POINT
+    click: Callable[[Pointer], object] | None = None  # a press and a release in one place; a right click too
+    menu: tuple[str, ...] = ()  # action ids for the right button
+
+
+class Overlay:
+    """Every method is optional. The viewport repaints when the controller changes; else call its `update`."""
+
+    def draw(self, sketch: Sketch, scene: Scene) -> None:
+        """Called for every frame, so keep what is costly until the preview changes."""
+
+    def pick(self, pointer: Pointer) -> Handle | None:
+        """What of this overlay is under the pointer."""
+        return None
+
+    def key(self, event: QKeyEvent) -> bool:
+        """A press or a release while the viewport has the focus. True keeps it from the shortcuts."""
+        return False
+
+    def joint_tints(self, scene: Scene) -> Mapping[int, Rgba]:
+        """Colours for the skin and the bones of these joints. Alpha is the strength."""
+        return {}
+
+    def ghosts(self, scene: Scene) -> list[tuple[Floats, Rgba]]:
+        """More poses to draw the character in, see-through: world matrices and a colour."""
+        return []
+
+    def subject(self, scene: Scene) -> "Subject | None":
+        """What of this overlay is selected, for the gizmo and for G, R and S."""
+        return None
+
+
+def as_point(values: ArrayLike) -> tuple[float, float, float]:
+    """A position as the model stores it."""
+    x, y, z = np.asarray(values, dtype=float).tolist()
+    return x, y, z

@@ -1,0 +1,218 @@
+"""The handles of the shown walk's path."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache
+from math import degrees
+
+import numpy as np
+
+from gaitstudio.controller.controller import Controller, Edit, Gesture
+from gaitstudio.edits import paths
+from gaitstudio.maths import quat
+from gaitstudio.maths.arrays import Floats, level_direction
+from gaitstudio.model.path import RootPath, Waypoint
+from gaitstudio.pipeline.waypoints import curve_at, visited
+from gaitstudio.ui.viewport import colours
+from gaitstudio.ui.viewport.overlay import Drag, Handle, Overlay, Rank
+from gaitstudio.ui.viewport.pointer import Pointer
+from gaitstudio.ui.viewport.scene import Scene
+from gaitstudio.ui.viewport.sketch import Shape, Sketch, rgba, segments_of
+from gaitstudio.ui.viewport.state import POINTS, Tool, ViewState, toggled
+from gaitstudio.ui.viewport.transform import Change, Subject, TransformDrag
+
+LINE_SAMPLES = 1200  # for the whole path, and at most 48 between two points
+MOST_LABELS = 30
+POINT_MENU = ("path.add_point", "path.delete_points", "path.toggle_pause", "path.clear_point", "path.close")
+PAUSE_SECONDS = 1.0
+
+
+@lru_cache(maxsize=2)
+def _line(path: RootPath) -> tuple[Floats, int]:
+    """Points along the curve, and how many segments lie between two waypoints."""
+    pieces = len(visited(path)) - 1
+    each = min(max(LINE_SAMPLES // pieces, 1), 48)
+    return curve_at(path, np.linspace(0, pieces, pieces * each + 1)), each
+
+
+def _caption(point: Waypoint) -> str:
+    parts = [
+        "" if point.speed is None else f"{point.speed:.3g} m/s",
+        f"wait {point.pause:.3g} s" if point.pause else "",
+        "" if point.heading is None else f"{degrees(point.heading):.0f}°",
+    ]
+    return "   ".join(filter(None, parts))
+
+
+class _Points(Subject):
+    """Turning one point sets its heading; several go round their middle. `added` is a point that the drag inserts."""
+
+    grounded = True
+
+    def __init__(self, controller: Controller, scene: Scene, path: RootPath, chosen: list[int], added: bool = False):
+        self._places = scene.draped(paths.positions_of(path)[chosen])
+        super().__init__(controller, self._places.mean(axis=0))
+        self._scene, self._path, self._chosen, self._added = scene, path, chosen, added
+        self.name = "new path point" if added else "path point" if len(chosen) == 1 else "path points"
+        self.tools = tuple(Tool) if len(chosen) > 1 else (Tool.MOVE, Tool.ROTATE)
+
+    def edit(self, change: Change) -> Edit:
+        path, chosen = self._path, self._chosen
+        if change.turn is not None and len(chosen) == 1:
+            heading = self._heading(chosen[0]) + float(quat.yaw(change.turn))
+            return paths.on_path(path.name, lambda _: paths.set_points(path, chosen, heading=heading))
+        places = self._scene.draped(change.applied(self._places, self.pivot))
+        return paths.on_path(path.name, lambda _: paths.place_points(path, chosen, places))
+
+    def update(self, gesture: Gesture, change: Change) -> None:
+        selection = replace(self.controller.session.selection, path_points=frozenset(self._chosen))
+        gesture.update(self.edit(change), selection=selection)
+
+    def _heading(self, index: int) -> float:
+        stated, preview = self._path.points[index].heading, self._scene.preview
+        if stated is not None or preview is None or preview.track is None or preview.point_frames is None:
+            return stated or 0.0
+        frame = preview.point_frames[min(index, len(preview.point_frames) - 1)]
+        return float(np.interp(frame, preview.track.frames, preview.track.heading))
+
+
+class PathTool(Overlay):
+    def __init__(self, controller: Controller, state: ViewState) -> None:
+        self._controller, self._state = controller, state
+        self._touched = False  # until then, a label invites the first drag
+
+    @property
+    def path(self) -> RootPath | None:
+        """The shown walk's, if it is drawn through points."""
+        walk = self._controller.walk
+        path = self._controller.project.paths.get(walk.path) if walk else None
+        return path if path and path.clip is None and path.points else None
+
+    @property
+    def chosen(self) -> list[int]:
+        count = len(self.path.points) if self.path else 0
+        return sorted(index for index in self._controller.session.selection.path_points if index < count)
+
+    def draw(self, sketch: Sketch, scene: Scene) -> None:
+        path = self._shown(scene)
+        if path is None:
+            return
+        if len(path.points) > 1 and (self._controller.preview_error or scene.preview is None):
+            sketch.polyline(scene.draped(_line(path)[0]), rgba(colours.HANDLE, 0.6), 1.2, on_top=True)
+        places, chosen = scene.draped(paths.positions_of(path)), self.chosen
+        shades, sizes = np.tile(rgba(colours.HANDLE), (len(places), 1)), np.full(len(places), 12.0)
+        shades[chosen] = rgba(colours.SELECTED)
+        match scene.hover:
+            case ("point", int(index)) if index < len(places):
+                shades[index], sizes[index] = rgba(colours.SELECTED if index in chosen else colours.HOVER), 15.0
+            case ("line", int(segment)) if len(places) > 1 and segment < len(line := _line(path)[0]) - 1:
+                sketch.markers(scene.draped(line[segment : segment + 2].mean(axis=0)), colours.HOVER, 11, Shape.RING)
+        waits = np.array([point.pause > 0 for point in path.points])
+        sketch.markers(places[~waits], shades[~waits], sizes[~waits])
+        sketch.markers(places[waits], shades[waits], sizes[waits], Shape.SQUARE)
+        captioned = [(place, point) for place, point in zip(places, path.points, strict=True) if _caption(point)]
+        for place, point in captioned[:MOST_LABELS]:
+            sketch.label(place, _caption(point), offset=(0, 22))
+            if point.heading is not None:
+                ahead, aside = (level_direction(scene.rig.forward + point.heading + turn) for turn in (0, np.pi / 2))
+                arrow = np.array([0 * ahead, ahead, 0.8 * ahead + 0.12 * aside, ahead, 0.8 * ahead - 0.12 * aside])
+                sketch.polyline(place + arrow * 0.3 * scene.size, colours.HANDLE, 1.6)
+        self._touched |= self._state.active is not None or self._controller.gesture is not None
+        if not self._touched and not captioned:
+            self._invite(sketch, scene, places)
+
+    def pick(self, pointer: Pointer) -> Handle | None:
+        path = self._shown(pointer.scene)
+        if path is None:
+            return None
+        if hit := pointer.nearest_point(pointer.scene.draped(paths.positions_of(path)), 13):
+            index = hit[0]
+            return Handle(
+                ("point", index),
+                hit[1],
+                "Drag: move the point   Shift+click: select more   X: delete   Right click: pause and more",
+                lambda at: self._grab(at, index),
+                click=lambda at: None if at.shift else self._state.select(points=[index]),
+                menu=POINT_MENU,
+            )
+        if len(path.points) < 2:
+            return None
+        line, each = _line(path)
+        segments = segments_of(pointer.scene.draped(line))
+        if hit := pointer.nearest_segment(segments):
+            index, place = hit[0] // each + 1, segments[hit[0]].mean(axis=0)
+            longer = paths.insert_point(path, index, place)
+            return Handle(
+                ("line", hit[0]),
+                hit[1],
+                "Drag: bend the path at a new point   Ctrl+click: insert a point",
+                lambda at: TransformDrag(_Points(self._controller, at.scene, longer, [index], True), Tool.MOVE, at),
+                Rank.LINE,
+                lambda at: self._add(index, place) if at.ctrl else None,
+                ("path.draw", "path.reverse", "path.close"),
+            )
+        if pointer.ctrl and (end := pointer.on_ground(path.points[-1].position[2])) is not None:
+            hint = "Click: go on to here"
+            return Handle("onward", 0, hint, None, Rank.LINE, lambda _: self._add(len(path.points), end))
+        return None
+
+    def subject(self, scene: Scene) -> Subject | None:
+        path = self._shown(scene)
+        if path is None or self._state.active != POINTS or not self.chosen:
+            return None
+        return _Points(self._controller, scene, path, self.chosen)
+
+    def change(self, label: str, change: Callable[[RootPath], RootPath], select: list[int] | None = None) -> None:
+        if path := self.path:
+            selection = self._controller.session.selection
+            selection = selection if select is None else replace(selection, path_points=frozenset(select))
+            self._controller.edit(label, paths.on_path(path.name, change), selection=selection)
+
+    def add_point(self) -> None:
+        if path := self.path:
+            index = self.chosen[-1] if self.chosen else len(path.points) - 1
+            self.change("Add path point", lambda path: paths.extend(path, index), [index + 1])
+
+    def delete_points(self) -> None:
+        chosen = self.chosen
+        self.change("Delete path points", lambda path: paths.delete_points(path, chosen), [])
+
+    @property
+    def pauses(self) -> bool:
+        path = self.path
+        return path is not None and any(path.points[index].pause for index in self.chosen)
+
+    def toggle_pause(self) -> None:
+        pause = 0.0 if self.pauses else PAUSE_SECONDS
+        self.change("Set pause", lambda path: paths.set_points(path, self.chosen, pause=pause))
+
+    def clear_points(self) -> None:
+        plain = {"pause": 0.0, "speed": None, "heading": None}
+        self.change("Clear path points", lambda path: paths.set_points(path, self.chosen, **plain))
+
+    def _shown(self, scene: Scene) -> RootPath | None:
+        # While the terrain is dragged, draping the handles would index its triangles again on every frame.
+        moving_terrain = self._controller.gesture and self._controller.gesture.before.project.terrains is not (
+            self._controller.project.terrains
+        )
+        return self.path if scene.display.path and not moving_terrain else None
+
+    def _grab(self, pointer: Pointer, index: int) -> Drag | None:
+        chosen = self._controller.session.selection.path_points
+        if pointer.shift or index not in chosen or self._state.active != POINTS:
+            self._state.select(points=toggled(chosen, index, pointer.shift))
+        subject = self.subject(pointer.scene)
+        return TransformDrag(subject, Tool.MOVE, pointer) if subject and index in self.chosen else None
+
+    def _add(self, index: int, place: Floats) -> None:
+        self.change("Add path point", lambda path: paths.insert_point(path, index, place), [index])
+
+    @staticmethod
+    def _invite(sketch: Sketch, scene: Scene, places: Floats) -> None:
+        pixels = scene.camera.project(places)
+        in_sight = np.flatnonzero(
+            ((pixels > 30) & (pixels < [scene.camera.width - 30, scene.camera.height - 40])).all(1)
+        )
+        if len(in_sight):
+            place = places[in_sight[len(in_sight) // 2]]
+            sketch.label(place, "Drag a point to walk somewhere else", colours.HOVER, (0, 26))

@@ -1,0 +1,83 @@
+"""The mouse as a tool sees it: what it is near on the screen, and where it points in the world."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gaitstudio.maths.arrays import TINY, UP, Floats, dot, length
+from gaitstudio.ui.viewport.scene import Scene
+
+REACH = 10.0  # pixels within which a handle is hit
+GRAZING = 0.02  # a plane seen flatter than this sends the smallest move of the mouse to the horizon
+MARCH_STEPS = 96  # along the line of sight, twice: once to find the terrain and once to refine
+
+
+@dataclass(frozen=True, eq=False)
+class Pointer:
+    scene: Scene
+    pixel: Floats
+    shift: bool = False
+    ctrl: bool = False
+
+    def nearest_point(self, points: ArrayLike, reach: float = REACH) -> tuple[int, float] | None:
+        """The index of the nearest of (n, 3) points within reach, and its distance in pixels."""
+        return _nearest(length(self.scene.camera.project(np.reshape(points, (-1, 3))) - self.pixel), reach)
+
+    def nearest_segment(self, segments: Floats, reach: float = REACH * 0.7) -> tuple[int, float] | None:
+        """The same for (n, 2, 3) segments. `sketch.segments_of` makes them from a polyline or a circle."""
+        ends = self.scene.camera.project(segments)
+        along, offset = ends[:, 1] - ends[:, 0], self.pixel - ends[:, 0]
+        share = np.clip(dot(offset, along) / np.maximum(dot(along, along), TINY), 0, 1)
+        return _nearest(length(offset - along * share[:, None]), reach)
+
+    def on_plane(self, point: ArrayLike, normal: Floats = UP) -> Floats | None:
+        """Where the line of sight meets the plane through `point`. None beyond the horizon."""
+        origin, direction = self.scene.camera.ray(self.pixel)
+        slope = float(direction @ normal)
+        if abs(slope) < GRAZING:
+            return None
+        along = float((np.asarray(point) - origin) @ normal) / slope
+        return origin + direction * along if along > 0 or self.scene.camera.orthographic else None
+
+    def on_axis(self, point: Floats, axis: Floats) -> Floats | None:
+        """The place on a line that is nearest to the line of sight. None if the line points at the eye."""
+        origin, direction = self.scene.camera.ray(self.pixel)
+        across = axis - direction * float(axis @ direction)
+        size = float(across @ across)
+        return point + axis * float((origin - point) @ across) / size if size > GRAZING**2 else None
+
+    def on_terrain(self) -> Floats | None:
+        """The first place where the line of sight goes under the terrain."""
+        ground, box = self.scene.ground, self.scene.terrain_box
+        if ground is None or box is None:
+            return None
+        origin, direction = self.scene.camera.ray(self.pixel)
+        margin = 1e-3 * self.scene.size  # gives a flat terrain some thickness
+        walls = (box + np.array([[-margin], [margin]]) - origin) / np.where(np.abs(direction) < TINY, TINY, direction)
+        enter, leave = walls.min(axis=0).max(), walls.max(axis=0).min()
+        enter = enter if self.scene.camera.orthographic else max(enter, 0.0)
+        if enter > leave:
+            return None
+        for _ in range(2):
+            steps = np.linspace(enter, leave, MARCH_STEPS)
+            points = origin + direction * steps[:, None]
+            heights = ground.heights(points)
+            under = np.flatnonzero(points[:, 2] <= heights)
+            if not len(under):
+                return None
+            enter, leave = steps[max(under[0] - 1, 0)], steps[under[0]]
+        return np.append(points[under[0], :2], heights[under[0]])
+
+    def on_ground(self, height: float | None = None) -> Floats | None:
+        """On the terrain where there is one, else on the level plane at `height`, by default the floor's."""
+        hit = self.on_terrain()
+        return hit if hit is not None else self.on_plane((0.0, 0.0, self.scene.floor if height is None else height))
+
+
+def _nearest(distances: Floats, reach: float) -> tuple[int, float] | None:
+    within = np.flatnonzero(distances <= reach)
+    if not len(within):
+        return None
+    index = int(within[distances[within].argmin()])
+    return index, float(distances[index])

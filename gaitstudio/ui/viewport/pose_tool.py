@@ -1,0 +1,142 @@
+"""Picking joints and controls, and posing them."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from gaitstudio.controller.controller import Controller, Gesture
+from gaitstudio.controller.posing import Poser
+from gaitstudio.edits.posing import joint_of
+from gaitstudio.maths.arrays import Floats, length
+from gaitstudio.model.rig import BODY_CONTROL
+from gaitstudio.rig.controls import has_control
+from gaitstudio.ui.viewport import colours
+from gaitstudio.ui.viewport.overlay import Drag, Handle, Overlay, Rank
+from gaitstudio.ui.viewport.pointer import REACH, Pointer
+from gaitstudio.ui.viewport.scene import Scene
+from gaitstudio.ui.viewport.sketch import Rgba, Sketch, circle_points, rgba, segments_of
+from gaitstudio.ui.viewport.state import TARGETS, Tool, ViewState, toggled
+from gaitstudio.ui.viewport.transform import Change, Subject, TransformDrag
+
+FOOT_RING, BODY_RING = 0.11, 0.3  # radii, in legs
+FLESH = 0.045  # of the character's size: a click this near to a bone is on its skin
+TARGET_MENU = ("pose.key", "pose.discard", "pose.clear_location", "pose.clear_rotation")
+
+
+def target_place(scene: Scene, target: str) -> Floats | None:
+    joint = joint_of(scene.rig, target)
+    if joint is not None:
+        return scene.world[joint, :3, 3]
+    loose = scene.stage.loose_controls
+    return scene.loose_places[loose.index(target)] if target in loose else None
+
+
+class _Pose(Subject):
+    def __init__(self, controller: Controller, poser: Poser, places: list[Floats]) -> None:
+        super().__init__(controller, np.mean(places, axis=0))
+        self._poser, self.name = poser, poser.targets[0] if len(places) == 1 else "pose"
+
+    def begin(self, label: str) -> Gesture:
+        return self._poser.begin(label)
+
+    def update(self, gesture: Gesture, change: Change) -> None:
+        self._poser.update(change.shift, change.turn)
+
+    def cancel(self, gesture: Gesture) -> None:
+        self._poser.cancel()
+
+
+class PoseTool(Overlay):
+    """Controls are rings round the joints that they steer. They keep out of the way while the clip plays."""
+
+    def __init__(self, controller: Controller, state: ViewState, poser: Poser) -> None:
+        self._controller, self._state, self._poser = controller, state, poser
+
+    def draw(self, sketch: Sketch, scene: Scene) -> None:
+        chosen = self._controller.session.selection.targets
+        for name, ring in self._rings(scene).items():
+            lit = colours.SELECTED if name in chosen else colours.HOVER if scene.hover == ("target", name) else None
+            sketch.polyline(ring, rgba(lit or colours.CONTROL, 0.85 if lit else 0.2), 2.0 if lit else 1.2, on_top=True)
+            sketch.polyline(ring, rgba(lit or colours.CONTROL, 0.8), 1.6)
+        for name in self._poser.targets:
+            if (place := target_place(scene, name)) is not None:
+                sketch.markers(place, colours.SELECTED, 6)
+        match scene.hover:
+            case ("target", str(name)) if (place := target_place(scene, name)) is not None:
+                sketch.markers(place, colours.HOVER, 6)
+                sketch.label(place, name, offset=(0, -26))
+
+    def joint_tints(self, scene: Scene) -> Mapping[int, Rgba]:
+        indices = scene.rig.skeleton.indices
+        tints = {indices[name]: rgba(colours.SELECTED, 0.7) for name in self._poser.targets if name in indices}
+        match scene.hover:
+            case ("target", str(name)) if name in indices:
+                tints.setdefault(indices[name], rgba(colours.HOVER, 0.45))
+        return tints
+
+    def pick(self, pointer: Pointer) -> Handle | None:
+        scene = pointer.scene
+        hits = [(pointer.nearest_segment(segments_of(ring), 5), name) for name, ring in self._rings(scene).items()]
+        hits += [
+            (pointer.nearest_point(scene.loose_places[at]), name) for at, name in enumerate(scene.stage.loose_controls)
+        ]
+        if controls := [(hit[1], name) for hit, name in hits if hit]:
+            distance, name = min(controls)
+            hint = f"{name}   Drag: move   R: rotate   I: insert keys"
+            return Handle(
+                ("target", name), distance, hint, lambda at: self._grab(at, name), Rank.LINE, menu=TARGET_MENU
+            )
+        if not (joint := self._joint_at(pointer)):
+            return None
+        distance, name = joint
+        hint = f"{name}   Click: select   Shift+click: select more   Drag: orbit"
+        return Handle(("target", name), distance, hint, None, Rank.BODY, lambda at: self._choose(at, name), TARGET_MENU)
+
+    def subject(self, scene: Scene) -> Subject | None:
+        if self._state.active != TARGETS or self._poser.refusal:
+            return None
+        places = [place for name in self._poser.targets if (place := target_place(scene, name)) is not None]
+        return _Pose(self._controller, self._poser, places) if places else None
+
+    def _rings(self, scene: Scene) -> dict[str, Floats]:
+        rig = scene.rig
+        if not scene.display.controls or self._controller.playing or self._poser.refusal:
+            return {}
+        radii = {leg.control: FOOT_RING for leg in rig.legs} | ({} if rig.body is None else {BODY_CONTROL: BODY_RING})
+        places = {name: target_place(scene, name) for name in radii}
+        return {name: circle_points(at, radii[name] * rig.leg_length) for name, at in places.items() if at is not None}
+
+    def _joint_at(self, pointer: Pointer) -> tuple[float, str] | None:
+        scene, figure = pointer.scene, pointer.scene.stage.figure
+        if not len(scene.world):
+            return None
+        places = scene.world[:, :3, 3]
+        reach = REACH * 0.7
+        if scene.shows_mesh:
+            reach = max(reach, FLESH * scene.size / scene.camera.pixel_size(scene.hull[0]))
+        # A joint that ends a chain has no bone, so it is picked as a point.
+        leaves = np.setdiff1d(figure.ends, figure.owners)
+        bones = np.concatenate([figure.bone_segments(scene.world), np.repeat(places[leaves, None], 2, axis=1)])
+        owners = np.append(figure.owners, leaves)
+        # Drawn in a little, so that at a joint the click goes to the bone whose side it is on.
+        bones = bones + (bones[:, ::-1] - bones) * 0.08
+        usable = (length(bones[:, 1] - bones[:, 0]) > 0) | np.isin(owners, leaves)
+        if not (hit := pointer.nearest_segment(bones[usable], reach)):
+            return None
+        return hit[1], self._steering(scene, int(owners[usable][hit[0]]))
+
+    def _steering(self, scene: Scene, joint: int) -> str:
+        """A foot or body that the clip moves by a control is picked as that control."""
+        rig, clip = scene.rig, self._controller.clip
+        controls = {leg.foot: leg.control for leg in rig.legs} | ({} if rig.body is None else {rig.body: BODY_CONTROL})
+        steered = joint in controls and clip is not None and has_control(rig, clip, controls[joint])
+        return controls[joint] if steered else rig.skeleton.names[joint]
+
+    def _choose(self, pointer: Pointer, name: str) -> None:
+        self._state.select(targets=toggled(self._controller.session.selection.targets, name, pointer.shift))
+
+    def _grab(self, pointer: Pointer, name: str) -> Drag | None:
+        if pointer.shift or name not in self._poser.targets or self._state.active != TARGETS:
+            self._choose(pointer, name)
+        subject = self.subject(pointer.scene)
+        return TransformDrag(subject, Tool.MOVE, pointer) if subject and name in self._poser.targets else None

@@ -1,0 +1,240 @@
+"""What is on view at one moment. Overlays and the renderer read it; none of them changes it."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from gaitstudio.controller.posing import PendingPose
+from gaitstudio.maths import quat, transform
+from gaitstudio.maths.arrays import UP, Floats, interpolate_rows
+from gaitstudio.maths.signals import smoothed
+from gaitstudio.model.clip import Clip
+from gaitstudio.model.motion import rest_matrices, world_matrices, world_positions
+from gaitstudio.model.rig import Rig
+from gaitstudio.model.sampling import sample_part
+from gaitstudio.model.terrain import Terrain
+from gaitstudio.pipeline.preview import Preview
+from gaitstudio.ui.viewport.camera import Camera
+from gaitstudio.ui.viewport.figure import Figure, figure_of
+
+if TYPE_CHECKING:
+    from gaitstudio.rig.ground import Ground
+
+FLOOR_SLACK = 0.06  # of the character's size: feet that come this near to z = 0 are meant to stand on it
+FOCUS_SMOOTHING = 0.5  # seconds either side, so that a following camera ignores each step's sway and each stair
+CELLS_PER_CHARACTER = 3.0
+NO_RIG = Rig()
+
+
+def grid_cell(size: float) -> float:
+    """A round length in metres that suits a character of this size."""
+    wanted = size / CELLS_PER_CHARACTER
+    steps = 10 ** np.floor(np.log10(wanted)) * np.array([1.0, 2.0, 5.0, 10.0])
+    return float(steps[np.abs(np.log(steps / wanted)).argmin()])
+
+
+@dataclass(frozen=True)
+class Display:
+    """What the user has switched on."""
+
+    mesh: bool = True
+    skeleton: bool = False  # through the mesh. Without a mesh it is always drawn
+    controls: bool = True
+    path: bool = True
+    footprints: bool = True
+    grid: bool = True
+    shadow: bool = True
+    onion_skins: bool = False
+    trails: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """A preview on its ground: all that stays the same from frame to frame."""
+
+    preview: Preview | None = None
+    terrain: Terrain | None = None
+    idle_rig: Rig = NO_RIG  # shown at rest while there is no preview
+
+    @cached_property
+    def figure(self) -> Figure:
+        return figure_of(self.preview.rig if self.preview else self.idle_rig)
+
+    def pose(self, frame: float) -> Floats:
+        """(joints, 4, 4) in the world."""
+        skeleton = self.figure.rig.skeleton
+        if self.preview is None or not len(self.preview.motion):
+            return rest_matrices(skeleton)
+        return world_matrices(skeleton, self.preview.motion.at(np.array([frame])))[0]
+
+    @cached_property
+    def loose_controls(self) -> list[str]:
+        """On a rig without joints, the targets that have a place."""
+        if self.preview is None or len(self.preview.rig.skeleton):
+            return []
+        return [target for target, parts in self.preview.clip.parts.items() if "location" in parts]
+
+    def loose_positions(self, frames: Floats, clip: Clip | None = None) -> Floats:
+        """(frames, loose controls, 3), in the preview's clip by default."""
+        if self.preview is None or not self.loose_controls:
+            return np.zeros((len(frames), 0, 3))
+        clip = clip or self.preview.clip
+        return np.stack([sample_part(clip, target, "location", frames) for target in self.loose_controls], axis=1)
+
+    @cached_property
+    def terrain_matrix(self) -> Floats:
+        if self.terrain is None:
+            return np.eye(4)
+        location, angles, scale = map(np.array, (self.terrain.location, self.terrain.rotation, self.terrain.scale))
+        return transform.compose(location, quat.from_euler(angles), scale)
+
+    @cached_property
+    def terrain_box(self) -> Floats | None:
+        """(2, 3): the least and the greatest corner of a box that holds the terrain."""
+        if self.terrain is None or not len(self.terrain.vertices):
+            return None
+        low, high = self.terrain.vertices.min(axis=0), self.terrain.vertices.max(axis=0)
+        middle = transform.apply(self.terrain_matrix, (low + high) / 2)
+        half = np.abs(self.terrain_matrix[:3, :3]) @ (high - low) / 2
+        return np.array([middle - half, middle + half])
+
+    @cached_property
+    def floor(self) -> float:
+        """The height of the grid."""
+        preview = self.preview
+        if self.terrain_box is not None:
+            return float(self.terrain_box[0, 2])
+        if preview is None or not len(preview.rig.skeleton):
+            return 0.0
+        if preview.track is not None:
+            feet = [footprint.position[2] for footprint in preview.footprints]
+            return float(min(feet) if feet else preview.track.position[:, 2].min())
+        some = preview.motion.at(np.linspace(preview.motion.frames[0], preview.motion.frames[-1], 6))
+        lowest = min(self.figure.hull(world)[:, 2].min() for world in world_matrices(preview.rig.skeleton, some))
+        return 0.0 if abs(lowest) < FLOOR_SLACK * self.figure.size else float(lowest)
+
+    @cached_property
+    def route(self) -> Floats:
+        """(frames, 3): where the character is."""
+        preview = self.preview
+        if preview is None:
+            return np.zeros((1, 3))
+        if preview.track is not None:
+            return preview.track.position
+        if len(preview.rig.skeleton):
+            return world_positions(preview.rig.skeleton, preview.motion, [preview.rig.body or 0])[:, 0]
+        places = self.loose_positions(preview.motion.frames)
+        return places.mean(axis=1) if places.size else np.zeros((1, 3))
+
+    def focus(self, frame: float) -> Floats:
+        """The point that a following camera keeps still on the screen."""
+        return interpolate_rows(self._smooth_route, self.row_at(frame))
+
+    def row_at(self, frame: float) -> float:
+        """The fractional index of a frame in the preview's arrays."""
+        if self.preview is None:
+            return 0.0
+        frames = self.preview.motion.frames
+        return float(np.interp(frame, frames, _counting(len(frames))))
+
+    @cached_property
+    def _smooth_route(self) -> Floats:
+        route = self.route
+        if self.preview is None or (self.preview.track is None and np.ptp(route, axis=0).max() < self.figure.size / 2):
+            return route.mean(axis=0, keepdims=True)  # it stays in place, and so does the camera
+        return smoothed(route, FOCUS_SMOOTHING * float(self.preview.motion.fps))
+
+
+@lru_cache(maxsize=2)
+def _counting(count: int) -> Floats:
+    return np.arange(count, dtype=float)
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    stage: Stage
+    frame: float
+    camera: Camera
+    display: Display = field(default_factory=Display)
+    hover: Hashable = None  # the id of the handle that is under the pointer, or being dragged
+    pending: PendingPose | None = None  # shown in place of the preview's pose
+
+    @property
+    def preview(self) -> Preview | None:
+        return self.stage.preview
+
+    @property
+    def rig(self) -> Rig:
+        return self.stage.figure.rig
+
+    @property
+    def size(self) -> float:
+        """Of the character, in metres."""
+        return self.stage.figure.size
+
+    @property
+    def floor(self) -> float:
+        return self.stage.floor
+
+    @property
+    def terrain_box(self) -> Floats | None:
+        return self.stage.terrain_box
+
+    @property
+    def ground(self) -> "Ground | None":
+        if self.stage.terrain is None:
+            return None
+        from gaitstudio.rig.ground import ground_of
+
+        return ground_of(self.stage.terrain)
+
+    @cached_property
+    def index(self) -> int:
+        """The nearest row of the preview's arrays."""
+        return round(self.stage.row_at(self.frame))
+
+    @cached_property
+    def world(self) -> Floats:
+        """(joints, 4, 4)."""
+        if self.pending is not None:
+            return world_matrices(self.rig.skeleton, self.pending.motion)[0]
+        return self.stage.pose(self.frame)
+
+    @cached_property
+    def loose_places(self) -> Floats:
+        """(loose controls, 3)."""
+        return self.stage.loose_positions(np.array([self.frame]), self.pending.shown if self.pending else None)[0]
+
+    @cached_property
+    def hull(self) -> Floats:
+        """Points that bound the character. There is at least one."""
+        if len(self.world):
+            return self.stage.figure.hull(self.world)
+        places = self.loose_places
+        middle = places.mean(axis=0) if len(places) else np.zeros(3)
+        return np.vstack([places, middle + np.array([[-1, -1, 0], [1, 1, 1]]) * self.size / 4])
+
+    @cached_property
+    def footing(self) -> tuple[Floats, Floats]:
+        """A point of the plane that the character stands on, and its normal."""
+        track = self.preview.track if self.preview else None
+        if track is None or self.stage.terrain is not None:
+            return np.array([0.0, 0.0, self.floor]), UP
+        rotation = quat.multiply(quat.from_yaw(track.heading[self.index]), track.tilt[self.index])
+        lift = self.floor - track.position[:, 2].min()
+        return interpolate_rows(track.position, self.stage.row_at(self.frame)) + UP * lift, quat.rotate(rotation, UP)
+
+    @property
+    def shows_mesh(self) -> bool:
+        return self.display.mesh and self.rig.skin is not None and len(self.rig.skin.triangles) > 0
+
+    def draped(self, points: Floats) -> Floats:
+        """The points, put on the terrain where there is one."""
+        ground = self.ground
+        if ground is None:
+            return points
+        heights = ground.heights(points)
+        return np.concatenate([points[..., :2], np.where(np.isnan(heights), points[..., 2], heights)[..., None]], -1)

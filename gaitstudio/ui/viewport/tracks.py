@@ -1,0 +1,85 @@
+"""What a walk leaves on the ground, drawn alike in the window and in an export: its path and its footprints."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+
+import numpy as np
+
+from gaitstudio.maths import quat
+from gaitstudio.maths.arrays import Floats, Ints, cross, length, unit
+from gaitstudio.model.path import RootTrack
+from gaitstudio.rig.soles import foot_joints
+from gaitstudio.ui.viewport import colours
+from gaitstudio.ui.viewport.footprint_shapes import prints_of
+from gaitstudio.ui.viewport.overlay import Overlay
+from gaitstudio.ui.viewport.scene import Scene
+from gaitstudio.ui.viewport.sketch import Rgba, Shape, Sketch, fans_of, rgba, segments_of
+
+MOST_SEGMENTS = 500
+MOST_PRINTS = 160  # those nearest in time; more would cost frames and show nothing new
+MOST_ARROWS = 40
+
+
+@lru_cache(maxsize=2)
+def line_rows(track: RootTrack) -> Ints:
+    """The rows of the track that its line is drawn through."""
+    return np.unique(np.linspace(0, len(track) - 1, MOST_SEGMENTS + 1).round().astype(int))
+
+
+@lru_cache(maxsize=2)
+def _arrows(track: RootTrack, size: float) -> Floats:
+    """(arrows, 3, 3): chevrons that show which way the path runs."""
+    steps = np.diff(track.position, axis=0)
+    travelled = np.cumsum(length(steps))
+    if not len(steps) or travelled[-1] < size / 2:
+        return np.zeros((0, 3, 3))
+    gap = max(size, travelled[-1] / MOST_ARROWS)
+    rows = np.searchsorted(travelled, np.arange(gap / 2, travelled[-1], gap))
+    ahead, tips = unit(steps[rows]) * 0.04 * size, track.position[rows]
+    aside = cross(quat.rotate(track.rotation[rows], np.array([0.0, 0.0, 0.7])), ahead)
+    return np.stack([tips - ahead + aside, tips, tips - ahead - aside], axis=1)
+
+
+def shown_prints(scene: Scene) -> Ints:
+    """Indices into the preview's footprints."""
+    if scene.preview is None or not scene.display.footprints:
+        return np.zeros(0, int)
+    return np.argsort(np.abs(prints_of(scene.preview).spans.mean(axis=1) - scene.frame))[:MOST_PRINTS]
+
+
+class Tracks(Overlay):
+    def draw(self, sketch: Sketch, scene: Scene) -> None:
+        preview = scene.preview
+        if preview is None:
+            return
+        if len(shown := shown_prints(scene)):
+            prints = prints_of(preview)
+            outlines, shades, (starts, ends) = prints.outlines[shown], prints.colours[shown], prints.spans[shown].T
+            down = (starts <= scene.frame) & (scene.frame <= ends)
+            sides = outlines.shape[1] - 1
+            fill, edge = shades.copy(), shades.copy()
+            fill[:, 3] = np.where(down, 0.85, np.where(ends < scene.frame, 0.45, 0.2))
+            edge[:, 3] = np.where(starts <= scene.frame, 0.95, 0.6)
+            sketch.triangles(fans_of(outlines), np.repeat(fill, sides, axis=0))
+            sketch.lines(segments_of(outlines), np.repeat(edge, sides, axis=0), 1.0)
+            middles = outlines[down].mean(axis=1, keepdims=True)
+            sketch.polyline(middles + (outlines[down] - middles) * 1.3, rgba(colours.PLANTED, 0.8), 1.5)
+        if preview.track is not None and scene.display.path:
+            sketch.polyline(preview.track.position[line_rows(preview.track)], rgba(colours.PATH, 0.9), 2.0)
+            sketch.polyline(_arrows(preview.track, scene.size), rgba(colours.PATH, 0.9), 2.0)
+        if controls := scene.stage.loose_controls:
+            held = self._planted(scene)
+            shades = np.array([rgba(colours.PLANTED if name in held else colours.CONTROL) for name in controls])
+            sketch.markers(scene.loose_places, shades, 13, Shape.DIAMOND)
+
+    def joint_tints(self, scene: Scene) -> Mapping[int, Rgba]:
+        held = self._planted(scene) if scene.display.footprints else []
+        legs = [leg for leg in scene.rig.legs if leg.control in held and leg.chain]
+        return {joint: rgba(colours.PLANTED, 0.45) for leg in legs for joint in foot_joints(leg)}
+
+    @staticmethod
+    def _planted(scene: Scene) -> list[str]:
+        preview = scene.preview
+        if preview is None or preview.planted is None:
+            return []
+        return [control for control, down in zip(preview.feet, preview.planted[scene.index], strict=False) if down]

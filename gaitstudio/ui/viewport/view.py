@@ -1,0 +1,248 @@
+"""The viewport widget: it holds the camera, the overlays and the canvas together."""
+
+from dataclasses import replace
+from math import pi
+
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QNativeGestureEvent, QResizeEvent, QSurfaceFormat, QWheelEvent
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from gaitstudio.controller.actions import Scope
+from gaitstudio.controller.controller import Controller
+from gaitstudio.controller.posing import Poser
+from gaitstudio.ui import theme
+from gaitstudio.ui.viewport import toolbar
+from gaitstudio.ui.viewport.actions import add_viewport_actions
+from gaitstudio.ui.viewport.canvas import Canvas, has_opengl
+from gaitstudio.ui.viewport.capture import compose
+from gaitstudio.ui.viewport.compass import Compass
+from gaitstudio.ui.viewport.footprint_tool import FootprintTool
+from gaitstudio.ui.viewport.gizmo import Gizmo
+from gaitstudio.ui.viewport.gl.renderer import NO_OPENGL, Picture, surface_format
+from gaitstudio.ui.viewport.mouse import Mouse
+from gaitstudio.ui.viewport.navigator import Navigator
+from gaitstudio.ui.viewport.neighbours import Neighbours
+from gaitstudio.ui.viewport.overlay import Handle, Overlay, Rank
+from gaitstudio.ui.viewport.path_key_tool import PathKeyTool
+from gaitstudio.ui.viewport.path_tool import PathTool
+from gaitstudio.ui.viewport.pointer import Pointer
+from gaitstudio.ui.viewport.pose_tool import PoseTool
+from gaitstudio.ui.viewport.scene import Scene, Stage
+from gaitstudio.ui.viewport.state import ViewState
+from gaitstudio.ui.viewport.terrain_tool import TerrainTool
+from gaitstudio.ui.viewport.tracks import Tracks
+from gaitstudio.ui.viewport.transform import Subject
+from gaitstudio.ui.widgets.dialogs import plain_label
+from gaitstudio.ui.widgets.listening import listen
+
+GLIDE_MILLISECONDS = 16
+EMPTY = "Open a character from the File menu, or drop a glTF, FBX or BVH file here."
+UNKEYED = "This pose has no keys yet. Insert keys to keep it."
+_Align = Qt.AlignmentFlag
+
+
+def prepare_gl() -> None:
+    """Call before the QApplication is made: on macOS, contexts of different kinds cannot share a window."""
+    QSurfaceFormat.setDefaultFormat(surface_format())
+
+
+class Viewport(QWidget):
+    """Draws `controller.preview` at `controller.frame`."""
+
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self.controller, self.navigator = controller, Navigator()
+        self.state, self.poser, self.mouse = ViewState(controller), Poser(controller), Mouse(self)
+        self.path_tool, self.footprint_tool = PathTool(controller, self.state), FootprintTool(controller, self.state)
+        self.terrain_tool = TerrainTool(controller, self.state)
+        self.scenery: list[Overlay] = [Tracks(), Neighbours(controller)]  # what an export shows too
+        self._overlays = [*self.scenery, self.footprint_tool, self.terrain_tool, self.path_tool]
+        self._overlays += [PathKeyTool(controller, self.state), PoseTool(controller, self.state, self.poser)]
+        self._gizmo, self._compass = Gizmo(self.state, self.subject), Compass(self._look_along)
+        self._stage = Stage()
+        self._framed_for: tuple[object, ...] = ()
+        self._drawn_from: tuple[object, ...] = ()
+        self._broken = None if has_opengl() else NO_OPENGL
+        self._glide = QTimer(self, singleShot=True, interval=GLIDE_MILLISECONDS)
+        self._glide.timeout.connect(self.update)
+        self.setProperty("scope", [Scope.VIEWPORT.value])
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        self.setMouseTracking(True)
+        self.setMinimumSize(380, 160)
+        add_viewport_actions(self)
+        self._build()
+        listen(self, self._follow_controller, controller.changed, controller.preview_changed, self.poser.changed)
+        listen(self, self.update, controller.frame_changed, controller.playing_changed, self.state.changed)
+        listen(self, self._start_afresh, controller.opened)
+        self._follow_controller()
+
+    def add_overlay(self, overlay: Overlay) -> None:
+        self._overlays.append(overlay)
+        self.update()
+
+    def add_tool_button(self, action_id: str) -> None:
+        self._tools.add_action(action_id)
+
+    def update(self, *_region: object) -> None:  # type: ignore[override]
+        """Paint again."""
+        if self.canvas is not None:
+            self.canvas.redraw()
+
+    def scene(self) -> Scene:
+        """As it is now."""
+        controller, navigator, pending = self.controller, self.navigator, self.poser.pending
+        navigator.resize(self.width(), self.height())
+        hover = self.mouse.hovered.id if self.mouse.hovered else None
+        scene = Scene(self._stage, controller.frame, navigator.camera, self.state.display, hover, pending)
+        preview = self._stage.preview
+        shown = scene.rig.skeleton, preview is None, preview and preview.walk
+        size = self.size() if navigator.untouched else None
+        if shown != self._framed_for[:3] or (size is not None and size != self._framed_for[3]):
+            self._framed_for = (*shown, self.size())
+            navigator.start(scene)
+            controller.actions.changed.emit()
+            scene = replace(scene, camera=navigator.camera)
+        return scene
+
+    def subject(self, scene: Scene) -> Subject | None:
+        """What the gizmo, and G, R and S, act on."""
+        return next((subject for overlay in self._overlays if (subject := overlay.subject(scene))), None)
+
+    def pick(self, pointer: Pointer) -> Handle | None:
+        if self._broken:
+            return None
+        handles = [handle for each in (*self._overlays, self._gizmo, self._compass) if (handle := each.pick(pointer))]
+        return min(handles, key=lambda handle: (-handle.rank, handle.distance), default=None)
+
+    def _build(self) -> None:
+        self.canvas = None if self._broken else Canvas(self._picture, self._is_busy, self)
+        self._tools = toolbar.ButtonStrip(self.controller, toolbar.TOOLS, self)
+        self._views = toolbar.ButtonStrip(self.controller, toolbar.VIEWS, self)
+        for path, icon_name in toolbar.MENUS.items():
+            self._views.add_menu(path, icon_name)
+        self.notice = plain_label(wrap=True)
+        self.notice.setAlignment(_Align.AlignCenter)
+        self.notice.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.notice.setParent(self)
+        layout = QGridLayout(self)
+        layout.setContentsMargins(6, 6, 6, 6)
+        layout.addWidget(self._tools, 0, 0, _Align.AlignTop | _Align.AlignLeft)
+        layout.addWidget(self._views, 0, 1, _Align.AlignTop | _Align.AlignRight)
+        if self.canvas is not None:
+            self.canvas.failed.connect(self._break, Qt.ConnectionType.QueuedConnection)
+
+    def _picture(self) -> Picture:
+        drag = self.mouse.drag
+        self.scene()  # frames what is new, before the camera follows it
+        # The camera waits for a drag, and for a pointer that has caught a moving handle.
+        hovered = self.mouse.hovered
+        frozen = drag is not None or bool(
+            self.controller.playing and hovered and hovered.press and hovered.rank == Rank.POINT
+        )
+        self.navigator.follow(self._stage, self.controller.frame, frozen)
+        if self.navigator.gliding and not frozen:
+            self._glide.start()
+        scene = self.scene()
+        picture = compose(scene, [*self._overlays, *([] if drag else [self._gizmo]), self._compass])
+        if drag is not None:
+            drag.draw(picture.sketch, scene)
+        return picture
+
+    def _is_busy(self) -> bool:
+        return self.controller.playing or self.mouse.busy or self.controller.gesture is not None
+
+    def _follow_controller(self) -> None:
+        controller, stage, drag = self.controller, self._stage, self.mouse.drag
+        if drag is not None and drag.gesture is not None and not drag.gesture.open:
+            self.mouse.end(finished=False)
+        project, preview = controller.project, controller.preview
+        # A baked clip is shown on the terrain that it was made for.
+        walk = controller.walk or project.walks.get((controller.clip.origin if controller.clip else None) or "")
+        terrain = project.terrains.get(walk.terrain or "") if walk else None
+        if (preview, terrain, project.rig) != (stage.preview, stage.terrain, stage.idle_rig):
+            self._stage = Stage(preview, terrain, project.rig)
+        session, selection = controller.session, controller.session.selection
+        chosen = session.walk, session.clip, selection.targets, selection.path_points
+        drawn_from = self._stage, project, chosen, self.poser.pending, controller.preview_error, controller.gesture
+        if drawn_from != self._drawn_from:
+            self._drawn_from = drawn_from
+            self._show_notice()
+            self.update()
+
+    def _start_afresh(self) -> None:
+        self._framed_for = ()
+        self.state.set(active=None)
+
+    def _show_notice(self) -> None:
+        project, error = self.controller.project, self.controller.preview_error
+        empty = not len(project.rig.skeleton) and not project.clips and not project.walks
+        text = self._broken or error or (EMPTY if empty else UNKEYED if self.poser.pending else "")
+        if text != self.notice.text():
+            colour = theme.TEXT if self._broken or empty else theme.WARNING
+            self.notice.setStyleSheet(f"background: {theme.WINDOW}; color: {colour}; border-radius: 5px; padding: 6px;")
+            self.notice.setText(text)
+        if text:
+            width = min(self.notice.fontMetrics().horizontalAdvance(text) + 32, self.width() - 40, 560)
+            height = self.notice.heightForWidth(width)
+            top = (self.height() - height) // 2 if self._broken or empty else self.height() - height - 10
+            self.notice.setGeometry((self.width() - width) // 2, top, width, height)
+        self.notice.setVisible(bool(text))
+        for strip in (self._tools, self._views):
+            strip.setVisible(not self._broken)
+
+    def _break(self, reason: str) -> None:
+        self._broken = reason
+        if self.canvas is not None:
+            self.canvas.hide()
+        self._show_notice()
+
+    def _look_along(self, axis: int) -> None:
+        self.navigator.look(self.scene(), "top" if axis == 2 else "front", (0.0, pi / 2, None)[axis])
+        self.update()
+
+    def event(self, event: QEvent) -> bool:
+        kind = event.type()
+        if kind == QEvent.Type.ShortcutOverride:
+            self.installEventFilter(self)  # the newest filter runs first, so overlays get the key before the shortcuts
+        elif kind == QEvent.Type.Enter:
+            self.mouse.show_hint()
+        elif kind == QEvent.Type.Leave:
+            self.mouse.leave()
+        elif kind == QEvent.Type.FocusOut and self.mouse.drag is not None:
+            self.mouse.end(finished=False)
+        elif isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
+            self.navigator.zoom(1 / max(1 + event.value(), 0.1))
+            self.update()
+            return True
+        return super().event(event)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        return event.type() == QEvent.Type.KeyPress and isinstance(event, QKeyEvent) and self._take_key(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        event.setAccepted(self._take_key(event))
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        event.setAccepted(any(overlay.key(event) for overlay in self._overlays))
+
+    def _take_key(self, event: QKeyEvent) -> bool:
+        return self.mouse.key(event) or any(overlay.key(event) for overlay in self._overlays)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.setFocus()
+        self.mouse.press(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.mouse.move(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.mouse.release(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.mouse.wheel(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.canvas is not None:
+            self.canvas.setGeometry(self.rect())
+        self._show_notice()

@@ -1,0 +1,70 @@
+"""The standard places to look from."""
+
+from dataclasses import replace
+from math import pi, radians
+
+import numpy as np
+
+from gaitstudio.maths.arrays import UP, Floats
+from gaitstudio.ui.viewport.camera import Camera
+from gaitstudio.ui.viewport.scene import Scene
+
+# The eye's turn from straight ahead of the character, and its pitch.
+VIEWS = {
+    "three-quarter": (radians(50), radians(16)),
+    "front": (0.0, 0.0),
+    "back": (pi, 0.0),
+    "side": (-pi / 2, 0.0),
+    "other-side": (pi / 2, 0.0),
+    "top": (0.0, pi / 2),
+}
+OVERVIEW_PITCH = radians(21)  # high enough to drag things on the ground
+OVERVIEW_TURNS = (65, 52, 40)  # degrees from straight ahead
+SMALLEST_SHARE = 0.33  # of the view's height: a character that would be smaller is followed instead
+FOLLOWED_FILL = 0.56  # leaves room for the nearest stretch of the path
+
+
+def facing(scene: Scene) -> float:
+    """The way the character faces, from +X."""
+    track = scene.preview.track if scene.preview else None
+    return scene.rig.forward + (0.0 if track is None else float(track.heading[scene.index]))
+
+
+def seen_from(scene: Scene, view: str) -> Camera:
+    turn, pitch = VIEWS[view]
+    yaw = -pi / 2 if view == "top" else facing(scene) + turn
+    return replace(scene.camera, yaw=yaw, pitch=pitch, orthographic=view != "three-quarter")
+
+
+def character_points(scene: Scene) -> Floats:
+    """The character, with room for its stride."""
+    hull = scene.hull
+    middle = (hull.min(axis=0) + hull.max(axis=0)) / 2
+    room = np.array([[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0]]) * 0.25 * scene.size
+    return np.vstack([hull, np.append(middle[:2], hull[:, 2].min()) + room])
+
+
+def route_points(scene: Scene) -> Floats:
+    """Everywhere that the character goes, from its feet to its head."""
+    route, hull = scene.stage.route, character_points(scene)
+    some = route[:: max(1, len(route) // 200)]
+    low, high = hull.min(axis=0), hull.max(axis=0)
+    here = route[min(scene.index, len(route) - 1)]
+    ends = [hull - here + route[row] for row in (0, -1)]
+    return np.vstack([hull, *ends, some + UP * (low[2] - here[2]), some + UP * (high[2] - here[2])])
+
+
+def first_view(scene: Scene) -> tuple[Camera, bool]:
+    """A camera for something newly shown, and whether it should follow the character."""
+    camera = seen_from(scene, "three-quarter")
+    if scene.preview is None or scene.preview.track is None:
+        return camera.framing(character_points(scene), 0.76), True
+    # Look across the path from ahead, so that it runs from left to right, at the angle that shows the character best.
+    route, points = scene.stage.route, route_points(scene)
+    along = route[np.linalg.norm(route - route[0], axis=1).argmax()] - route[0]
+    ahead = float(np.arctan2(along[1], along[0])) if along[:2].any() else facing(scene)
+    cameras = [replace(camera, yaw=ahead - radians(turn), pitch=OVERVIEW_PITCH) for turn in OVERVIEW_TURNS]
+    overview = min((each.framing(points, 0.88) for each in cameras), key=lambda each: each.pixel_size(route[0]))
+    if scene.size / overview.pixel_size(route[0]) >= SMALLEST_SHARE * camera.height:
+        return overview, False
+    return cameras[1].framing(character_points(scene), FOLLOWED_FILL), True
