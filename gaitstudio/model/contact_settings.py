@@ -1,14 +1,69 @@
-"""What the contact engine is asked to do."""
+"""What the contact engine is asked to do, and what a clip remembers of it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 
 from gaitstudio.curves.curve import Curve
+
+SLOWEST_RATE, FASTEST_RATE = 10.0, 240.0
+
+
+class Method(StrEnum):
+    AUTO = "auto"
+    THRESHOLD = "threshold"
+    KEYS = "keys"
+
+
+class Edges(StrEnum):
+    """How a contact curve goes from 0 to 1."""
+
+    LINEAR = "linear"
+    CONSTANT = "constant"
+    CUBIC = "cubic"
+
+
+class Extra(StrEnum):
+    """What a bake can add to the contact curves."""
+
+    HEEL_TOE = "heel-toe"
+    FOOT_SPEED = "foot-speed"
+    PHASE = "phase"
+    DISTANCE = "distance"
+    ROOT_SPEED = "root-speed"
+    EVENTS = "events"
+
+
+@dataclass(frozen=True)
+class FootSetting:
+    joint: str  # or a control
+    curve: str
+    enabled: bool = True
 
 
 @dataclass(frozen=True)
 class ContactSettings:
-    rate: float = 30.0  # samples per second
+    method: Method | None = None  # None: `keys` where the feet have typed keys, else `auto`
+    feet: tuple[FootSetting, ...] | None = None  # None: the rig's legs
+    rate: float | None = 30.0  # samples per second; None is the clip's own frame rate
+    ground_height: float = 0.06  # `threshold`, in metres
+    vertical_speed: float = 0.3  # `threshold`, in metres per second
+    still_speed: float | None = None  # `auto`, in metres per second; None scales it to the leg
+    lift_height: float | None = None  # `auto`, in metres; likewise
+    loop: bool | None = None  # None: if the last pose leads into the first
+    edges: Edges = Edges.LINEAR
+    edges_only: bool = False  # keys only where a contact changes, not on every sample
+    overwrite: bool = True
+    extras: frozenset[Extra] = frozenset()
+
+
+@dataclass(frozen=True)
+class Override:
+    """The user's word on a stretch of frames, from `start` up to but not including `stop`."""
+
+    start: float
+    stop: float
+    planted: bool
 
 
 @dataclass(frozen=True)
@@ -16,3 +71,5 @@ class ClipContacts:
     """What one clip remembers about its contacts."""
 
     replaced: Mapping[str, Curve | None] = field(default_factory=dict)  # each baked curve's predecessor, for Revert
+    marker_names: frozenset[str] = frozenset()  # of the footstep markers that a bake added
+    overrides: Mapping[str, tuple[Override, ...]] = field(default_factory=dict)  # by foot joint; in order, disjoint

@@ -18,6 +18,7 @@ SHORTEST_GAP = 0.07  # seconds; no step is quicker
 SHORTEST_CONTACT = 0.05  # seconds; a sprinter's lasts 0.08
 SPEED_SECONDS = 1 / 30  # speeds are taken over this time at any frame rate, so that noise weighs the same
 PACE_SECONDS = 0.5  # the body's speed is taken over about one step
+SAME_POSE = 0.02  # legs
 SLOPPY = 0.25  # a foot whose usual speed on the floor is over this share of the limit was keyed by eye
 
 
@@ -113,6 +114,17 @@ def point_speeds(points: Floats, fps: float) -> Floats:
     if not len(between):
         return np.zeros(points.shape[:2])
     return np.sqrt(np.concatenate([between[:step], between]) * np.concatenate([between, between[-step:]]))
+
+
+def is_loop(feet: Sequence[Floats], leg_length: float) -> bool:
+    """Whether the feet end as they began, or one frame short of it."""
+    points = np.concatenate(feet, axis=1)
+    if len(points) < 4:
+        return False
+    first, before_last, last = (pose - pose.mean(axis=0) for pose in points[[0, -2, -1]])
+    step = length(last - before_last).max()
+    repeats, leads_on = length(last - first).max(), length(2 * last - before_last - first).max()
+    return bool(repeats < SAME_POSE * leg_length or leads_on < step / 2)
 
 
 def _repeated(feet: Sequence[Floats], body: Floats) -> tuple[list[Floats], Floats, int]:

@@ -1,6 +1,7 @@
 """How the ground moves under a clip: not at all if the clip travels, like a belt if it stays in place."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -25,7 +26,7 @@ def low_points(points: Floats, body: Floats, leg_length: float) -> Bools:
 
 def blocks(count: int, fps: float) -> list[slice]:
     edges = np.linspace(0, count, max(1, int(count / fps / BLOCK_SECONDS)) + 1).astype(int)
-    return [slice(start, stop) for start, stop in zip(edges[:-1], edges[1:], strict=True)]
+    return [slice(start, stop) for start, stop in pairwise(edges)]
 
 
 def ground_velocities(feet: Sequence[Floats], body: Floats, fps: float, leg_length: float) -> Floats:

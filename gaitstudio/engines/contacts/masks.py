@@ -35,10 +35,3 @@ def without_flicker(mask: Bools, gap: float, contact: float) -> Bools:
 def spans_of(mask: Bools, frames: Floats) -> Floats:
     """(contacts, 2): the first and last frame of each run."""
     return frames[runs(mask) - [0, 1]]
-
-
-def within(spans: Floats, frames: Floats, slack: float = 1e-6) -> Bools:
-    """Which of the rising `frames` lie in any of the inclusive spans."""
-    starts = np.searchsorted(frames, spans[:, 0] - slack)
-    stops = np.searchsorted(frames, spans[:, 1] + slack, side="right")
-    return mask_of(np.stack([starts, np.maximum(starts, stops)], axis=1), len(frames))

@@ -1,0 +1,194 @@
+"""Runs a method on a clip: which samples are planted, and the signals that say why."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import ceil, floor, isfinite
+
+import numpy as np
+
+from gaitstudio.engines.contacts.auto import SPEED_SECONDS, Detection, detect, is_loop
+from gaitstudio.engines.contacts.feet import Foot, Tracks, resolve_feet, track_feet
+from gaitstudio.engines.contacts.overrides import overruled
+from gaitstudio.engines.contacts.threshold import threshold
+from gaitstudio.errors import Cancel, GaitError, never_cancel
+from gaitstudio.limits import check_frames
+from gaitstudio.maths.arrays import Bools, Floats, Ints, runs
+from gaitstudio.model.clip import FRAME_SLACK, Clip, ClipRole
+from gaitstudio.model.contact_settings import FASTEST_RATE, SLOWEST_RATE, ContactSettings, Method
+from gaitstudio.model.rig import Rig
+from gaitstudio.rig.holds import closes, held_mask, is_typed
+
+
+@dataclass(frozen=True, eq=False)
+class Signals:
+    """What a method compares, each (samples, feet), and what it compares them with."""
+
+    height: Floats
+    speed: Floats
+    speed_limit: Floats | None  # `keys` has no limits
+    height_setting: float | None
+    speed_setting: float | None
+    ground: Floats  # (feet,): the world height that each foot's own height is measured from
+
+
+@dataclass(frozen=True, eq=False)
+class Sampling:
+    """A clip's feet on the sample times. Their tracks are solved when first needed, and serve any thresholds."""
+
+    rig: Rig
+    clip: Clip
+    feet: tuple[Foot, ...]
+    rate: float
+    frames: Floats
+
+    @property
+    def fineness(self) -> int:
+        """The tracks have this many rows to a sample, because `auto` would miss a short stance at a low rate."""
+        return max(1, ceil(1 / (SPEED_SECONDS * self.rate) - 0.25))
+
+    @cached_property
+    def tracks(self) -> Tracks:
+        rows = np.arange((len(self.frames) - 1) * self.fineness + 1) / self.fineness
+        return track_feet(self.rig, self.clip, self.feet, np.interp(rows, np.arange(len(self.frames)), self.frames))
+
+    def serves(self, rig: Rig, clip: Clip, feet: tuple[Foot, ...], rate: float) -> bool:
+        mine = self.clip
+        same = rig is self.rig and clip.curves is mine.curves and clip.soles is mine.soles
+        fields = ("start", "end", "fps", "muted", "rotation_orders", "role")
+        same = same and all(getattr(clip, name) == getattr(mine, name) for name in fields)
+        return same and (feet, rate) == (self.feet, self.rate)
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    sampling: Sampling
+    clip: Clip
+    settings: ContactSettings
+    method: Method
+
+    @property
+    def feet(self) -> tuple[Foot, ...]:
+        return self.sampling.feet
+
+    @property
+    def frames(self) -> Floats:
+        return self.sampling.frames
+
+    @property
+    def rate(self) -> float:
+        return self.sampling.rate
+
+    @property
+    def spacing(self) -> float:
+        """Frames from one sample to the next."""
+        return float(self.clip.fps) / self.rate
+
+    @cached_property
+    def loops(self) -> bool:
+        if self.settings.loop is not None:
+            return self.settings.loop
+        if self.clip.role in (ClipRole.CYCLE, ClipRole.BAKED):
+            return self.clip.role == ClipRole.CYCLE
+        if self.method == Method.KEYS:
+            prefix = f"{self.feet[0].control}.location."
+            return all(closes(curve) for name, curve in self.clip.curves.items() if name.startswith(prefix))
+        return is_loop(self.sampling.tracks.points, self.sampling.tracks.leg_length)
+
+    @cached_property
+    def detection(self) -> Detection:
+        """What `auto` finds. The other methods borrow the ground's motion and the heels and toes from it."""
+        tracks, step = self.sampling.tracks, self.sampling.fineness
+        found = detect(
+            tracks.points,
+            self.rate * step,
+            tracks.leg_length,
+            loop=self.loops,
+            body=tracks.body,
+            still_speed=self.settings.still_speed,
+            lift_height=self.settings.lift_height,
+        )
+        sampled = ("planted", "heel", "toe", "speed", "speed_limit", "height", "ground", "ground_shift")
+        return replace(found, **{name: getattr(found, name)[::step] for name in sampled})
+
+    @cached_property
+    def found(self) -> Bools:
+        """(samples, feet), before the user's overrides."""
+        if self.method == Method.KEYS:
+            return np.stack([held_mask(self.clip, foot.control, self.frames) for foot in self.feet], axis=1)
+        if self.method == Method.AUTO:
+            return self.detection.planted
+        return threshold(self._joint_heights, self.rate, self.settings.ground_height, self.settings.vertical_speed)[0]
+
+    @cached_property
+    def planted(self) -> Bools:
+        overrides = self.clip.contacts.overrides
+        columns = zip(self.found.T, self.feet, strict=True)
+        return np.stack([overruled(mask, self.frames, overrides.get(foot.name, ())) for mask, foot in columns], axis=1)
+
+    @cached_property
+    def signals(self) -> Signals:
+        if self.method == Method.THRESHOLD:
+            height, speed = self.settings.ground_height, self.settings.vertical_speed
+            found, ground = threshold(self._joint_heights, self.rate, height, speed), self._joint_heights.min(axis=0)
+            return Signals(found.height, found.speed, np.full_like(found.speed, speed), height, speed, ground)
+        auto, ground = self.detection, self.detection.ground.min(axis=0)
+        if self.method == Method.KEYS:
+            return Signals(auto.height, auto.speed, None, None, None, ground)
+        return Signals(auto.height, auto.speed, auto.speed_limit, auto.lift_height, auto.still_speed, ground)
+
+    @property
+    def _joint_heights(self) -> Floats:
+        return self.sampling.tracks.joints[:: self.sampling.fineness, :, 2]
+
+    def touchdowns(self, foot: int) -> Ints:
+        """The samples on which a contact begins. One under way at the start counts only if a loop begins with it."""
+        mask = self.planted[:, foot]
+        starts = runs(mask)[:, 0]
+        if not self.loops:
+            return starts[starts > 0]
+        # A closed loop's last sample is its first again.
+        starts = starts[starts < len(mask) - 1] if mask[0] else starts
+        return starts[starts > 0] if mask[-2:].all() else starts
+
+    def prepare(self, cancel: Cancel = never_cancel, signals: bool = False) -> "Analysis":
+        """Do the slow work now, on this thread."""
+        for part in ("loops", "planted", "signals")[: 3 if signals else 2]:
+            cancel()
+            getattr(self, part)
+        return self
+
+
+def check_settings(settings: ContactSettings) -> None:
+    if settings.rate is not None and not SLOWEST_RATE <= settings.rate <= FASTEST_RATE:
+        raise GaitError(
+            f"A sample rate of {settings.rate:g} cannot be used. "
+            f"Give a rate from {SLOWEST_RATE:g} to {FASTEST_RATE:g} per second."
+        )
+    limits = settings.ground_height, settings.vertical_speed, settings.still_speed, settings.lift_height
+    if any(limit is not None and not (isfinite(limit) and limit >= 0) for limit in limits):
+        raise GaitError("A contact threshold is negative or not a number. Give a height or a speed of 0 or more.")
+
+
+def analyse(rig: Rig, clip: Clip, settings: ContactSettings, earlier: Analysis | None = None) -> Analysis:
+    """Checks the input and returns at once: each result is worked out when it is first read.
+
+    An `earlier` analysis of the same motion lends its tracks.
+    """
+    check_settings(settings)
+    if clip.end <= clip.start:
+        raise GaitError(f"The clip {clip.name} has no length, so it has no contacts. Choose a clip that moves.")
+    feet, rate = resolve_feet(rig, clip, settings), settings.rate or float(clip.fps)
+    typed = any(is_typed(clip, foot.control) for foot in feet)
+    if settings.method == Method.KEYS and not typed:
+        raise GaitError(
+            f"The feet of {clip.name} have no EXTREME or JITTER keys for the keys method to read. "
+            "Use the auto method, or turn its contacts into key types."
+        )
+    if earlier and earlier.sampling.serves(rig, clip, feet, rate):
+        sampling = earlier.sampling
+    else:
+        step = float(clip.fps) / rate
+        check_frames((clip.end - clip.start) / step, clip.name, len(rig.skeleton))
+        count = floor((clip.end - clip.start + FRAME_SLACK) / step) + 1
+        sampling = Sampling(rig, clip, feet, rate, clip.start + np.arange(count) * float(clip.fps) / rate)
+    return Analysis(sampling, clip, settings, settings.method or (Method.KEYS if typed else Method.AUTO))

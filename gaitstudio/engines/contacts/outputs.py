@@ -1,0 +1,115 @@
+"""The curves and the footstep events that an analysis yields."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaitstudio.curves.build import make_curve
+from gaitstudio.curves.curve import Curve, Interpolation, dense_curve
+from gaitstudio.engines.contacts.analysis import Analysis
+from gaitstudio.engines.contacts.feet import Foot
+from gaitstudio.errors import GaitError
+from gaitstudio.maths.arrays import Bools, Floats, length, runs
+from gaitstudio.maths.signals import smoothed_trend
+from gaitstudio.model.contact_settings import ContactSettings, Edges, Extra
+
+SWAY_SECONDS = 0.8  # hips sway and surge with each step; the root under them does not
+CENTIMETRES = 100.0  # distance matching reads `Distance` in them
+
+
+@dataclass(frozen=True)
+class Footstep:
+    frame: float
+    time: float  # from the clip's start
+    foot: Foot
+    down: bool
+    position: tuple[float, float, float]  # of the foot's joint
+
+
+def contact_curve(frames: Floats, mask: Bools, settings: ContactSettings) -> Curve:
+    keep = np.ones(len(mask), bool)
+    if settings.edges_only:
+        changes = mask[1:] != mask[:-1]
+        keep[1:-1] = changes[:-1] if settings.edges == Edges.CONSTANT else changes[:-1] | changes[1:]
+    frames, values = frames[keep], mask[keep].astype(float)
+    if settings.edges == Edges.CUBIC:
+        return make_curve(frames, values)
+    return dense_curve(frames, values, Interpolation[settings.edges.name])
+
+
+def output_curves(analysis: Analysis) -> dict[str, Curve]:
+    """The contacts, then the extras that the settings ask for."""
+    frames, settings = analysis.frames, analysis.settings
+    masks = [(foot.curve, mask) for foot, mask in zip(analysis.feet, analysis.planted.T, strict=True)]
+    values: list[tuple[str, Floats]] = []
+    if Extra.HEEL_TOE in settings.extras:
+        for index, foot in enumerate(analysis.feet):
+            masks += zip((f"heel_{foot.side}", f"toe_{foot.side}"), _heel_and_toe(analysis, index), strict=True)
+    if Extra.FOOT_SPEED in settings.extras:
+        speeds = zip(analysis.feet, analysis.detection.speed.T, strict=True)
+        values += [(f"foot_speed_{foot.side}", speed) for foot, speed in speeds]
+    if Extra.PHASE in settings.extras:
+        values.append(("gait_phase", gait_phase(analysis)))
+    if Extra.DISTANCE in settings.extras:
+        values.append(("Distance", root_distance(analysis) * CENTIMETRES))
+    if Extra.ROOT_SPEED in settings.extras:
+        speed = np.gradient(root_distance(analysis)) * analysis.rate if len(frames) > 1 else np.zeros(1)
+        values.append(("root_speed", speed))
+    names = [name for name, _ in (*masks, *values)]
+    if twice := next((name for name in names if names.count(name) > 1), None):
+        raise GaitError(f"The bake would write two curves named {twice}. Give the foot's curve another name.")
+    curves = {name: contact_curve(frames, mask, settings) for name, mask in masks}
+    return curves | {name: dense_curve(frames, column) for name, column in values}
+
+
+def _heel_and_toe(analysis: Analysis, foot: int) -> tuple[Bools, Bools]:
+    """Where `auto` sees no contact to divide, the whole foot is down."""
+    auto, planted = analysis.detection, analysis.planted[:, foot]
+    known = np.flatnonzero(auto.planted[:, foot])
+    if not len(known):
+        return planted, planted
+    nearest = known[np.round(np.interp(np.arange(len(planted)), known, np.arange(len(known)))).astype(int)]
+    return planted & auto.heel[nearest, foot], planted & auto.toe[nearest, foot]
+
+
+def gait_phase(analysis: Analysis) -> Floats:
+    """Rises from 0 to 1 between two touchdowns of the first foot. Before and after them it keeps its rate."""
+    count, downs = len(analysis.frames), analysis.touchdowns(0).astype(float)
+    if not len(downs):
+        return np.zeros(count)
+    if analysis.loops:
+        period = analysis.clip.duration * analysis.rate
+        before, after = downs[-1] - period, downs[0] + period
+    else:
+        strides = np.diff(downs) if len(downs) > 1 else [count]
+        before, after = downs[0] - max(strides[0], downs[0]), downs[-1] + max(strides[-1], count - downs[-1])
+    marks = np.concatenate([[before], downs, [after]])
+    return np.interp(np.arange(count), marks, np.arange(len(marks))) % 1
+
+
+def root_distance(analysis: Analysis) -> Floats:
+    """The metres that the root has covered over the ground, which moves under a clip in place."""
+    clip, count = analysis.clip, len(analysis.frames)
+    if clip.stride:
+        return clip.stride.distance * (analysis.frames - clip.start) / (clip.end - clip.start)
+    tracks, step = analysis.sampling.tracks, analysis.sampling.fineness
+    shift = analysis.detection.ground_shift
+    if tracks.root is not None:
+        place = tracks.root[::step] - shift
+    else:
+        body = (tracks.joints.mean(axis=1) if tracks.body is None else tracks.body)[::step] - shift
+        place = smoothed_trend(body, min(SWAY_SECONDS * analysis.rate, count - 1))
+    return np.concatenate([[0.0], np.cumsum(length(np.diff(place[:, :2], axis=0)))])
+
+
+def footsteps(analysis: Analysis) -> list[Footstep]:
+    """In order of time. A foot is down on its first planted sample, and up on the first after its last."""
+    joints, steps = analysis.sampling.tracks.joints[:: analysis.sampling.fineness], []
+    for index, foot in enumerate(analysis.feet):
+        lifts = runs(analysis.planted[:, index])[:, 1]
+        for down, rows in ((True, analysis.touchdowns(index)), (False, lifts[lifts < len(joints)])):
+            steps += [
+                Footstep(float(analysis.frames[row]), row / analysis.rate, foot, down, tuple(joints[row, index]))
+                for row in rows.tolist()
+            ]
+    return sorted(steps, key=lambda step: step.frame)
