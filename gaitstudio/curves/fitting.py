@@ -1,24 +1,47 @@
 """Fewer keys for the same shape."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from gaitstudio.curves.build import take_keys
-from gaitstudio.curves.curve import Curve, Interpolation, KeyType
+from gaitstudio.curves.curve import Curve, HandleType, Interpolation, KeyType
 from gaitstudio.curves.evaluate import evaluate
-from gaitstudio.curves.handles import place_all, with_handles
+from gaitstudio.curves.handles import place_handles
+from gaitstudio.curves.insertion import fix_handles
 from gaitstudio.errors import Cancel, never_cancel
-from gaitstudio.maths.arrays import TINY, Bools, Floats
+from gaitstudio.maths.arrays import TINY, Bools, Floats, Ints
 
-CHECKS_PER_SEGMENT = 8  # of a curved segment; a straight one is only compared on its keys
-MAX_STALLED_ROUNDS = 64  # after this many rounds keys return in larger groups, so that noise cannot take forever
+CHECKS_PER_SEGMENT = 8  # of a curved or long segment; dense samples are only compared on their keys
+DENSE_GAP = 1.5  # frames
+PATIENT_ROUNDS = 64  # after this many, every key that strays comes back at once, so that noise cannot take forever
+SLOPE_SPAN = 0.1  # of the shorter segment beside a key: a slope measured across this much is not upset by noise
+
+_Bridge = Callable[[Curve, Ints], Curve]
+"""From a curve and the keys to keep to a curve of those keys, with the gaps bridged."""
 
 
 def reduce_curve(curve: Curve, tolerance: float, removable: Bools | None = None) -> Curve:
-    """The curve with as few of its keys as keep it within `tolerance`. Typed keys and the end keys stay."""
-    return reduce_all([curve], [tolerance], [removable])[0]
+    """The curve with few enough of its keys to stay within `tolerance`. Typed keys and the end keys stay.
+
+    Gaps are bridged by Bezier segments with aligned handles, or by straight ones if that takes no more keys.
+    """
+    if len(curve) < 3:
+        return curve
+    needed = (curve.types != KeyType.KEYFRAME.value) & (curve.types != KeyType.GENERATED.value)
+    if removable is not None:
+        needed |= ~removable
+    needed[[0, -1]] = True
+    frames = curve.frames
+    if curve.only_interpolation != Interpolation.LINEAR or np.diff(frames).max() > DENSE_GAP:
+        rows = np.arange(len(curve))
+        frames = np.interp(np.arange(rows[-1] * CHECKS_PER_SEGMENT + 1) / CHECKS_PER_SEGMENT, rows, frames)
+    wanted = evaluate(curve, frames)
+    best = curve
+    for bridge, most in ((_curved, -1), (_straight, 0)):
+        best = _refine(curve, needed, bridge, frames, wanted, tolerance, min(len(best) + most, len(curve) - 1)) or best
+    return best if best is curve else place_handles(best)
 
 
 def reduce_all(
@@ -27,78 +50,72 @@ def reduce_all(
     removable: Sequence[Bools | None],
     cancel: Cancel = never_cancel,
 ) -> list[Curve]:
-    """`reduce_curve` for each. Gaps are bridged by Bezier segments, or by straight ones if that takes no more keys."""
-    given = list(zip(curves, tolerances, removable, strict=True))
-    straight = _refine([_Fit.begin(*job, Interpolation.LINEAR) for job in given], cancel, curves)
-    return _refine([_Fit.begin(*job, Interpolation.BEZIER) for job in given], cancel, straight)
-
-
-@dataclass
-class _Fit:
-    curve: Curve
-    tolerance: float
-    bridge: Interpolation
-    kept: Bools
-    frames: Floats  # where the fit is compared with the curve
-    wanted: Floats
-
-    @staticmethod
-    def begin(curve: Curve, tolerance: float, removable: Bools | None, bridge: Interpolation) -> "_Fit":
-        kept = (curve.types != KeyType.KEYFRAME.value) & (curve.types != KeyType.GENERATED.value)
-        if removable is not None:
-            kept |= ~removable
-        kept[[0, -1]] = True
-        frames = curve.frames
-        if curve.only_interpolation != Interpolation.LINEAR or (len(curve) > 1 and np.diff(frames).max() > 1.5):
-            rows = np.arange(len(curve))
-            frames = np.interp(np.arange(rows[-1] * CHECKS_PER_SEGMENT + 1) / CHECKS_PER_SEGMENT, rows, frames)
-        return _Fit(curve, tolerance, bridge, kept, frames, evaluate(curve, frames))
-
-    def attempt(self) -> Curve:
-        """The kept keys, with their handles not yet placed."""
-        rows = np.flatnonzero(self.kept)
-        fewer = take_keys(self.curve, rows)
-        bridged = np.append(rows[1:] - rows[:-1] > 1, False) & (fewer.interpolation != Interpolation.CONSTANT.value)
-        handles = fewer.handles
-        if handles is not None:
-            # A manual handle keeps its slope and its share of the segment, which has grown.
-            growth = np.ones((len(rows), 2, 1))
-            gaps, old_gaps = np.diff(fewer.frames), np.maximum(np.diff(self.curve.frames), TINY)
-            growth[1:, 0, 0], growth[:-1, 1, 0] = gaps / old_gaps[rows[1:] - 1], gaps / old_gaps[rows[:-1]]
-            handles = handles + (handles - np.stack([fewer.frames, fewer.values], axis=-1)[:, None]) * (growth - 1)
-        fewer = replace(
-            fewer, interpolation=np.where(bridged, np.uint8(self.bridge), fewer.interpolation), handles=handles
-        )
-        return with_handles(fewer) if self.bridge == Interpolation.BEZIER else fewer
-
-    def improve(self, attempt: Curve, hurry: bool) -> bool:
-        """Bring back the key nearest to the worst place of each segment that strays. False if none does."""
-        error = np.abs(evaluate(attempt, self.frames) - self.wanted)
-        bad = np.flatnonzero(error > self.tolerance + TINY)
-        gone = np.flatnonzero(~self.kept)
-        if not len(bad) or not len(gone):
-            return False
-        if not hurry:
-            segments = attempt.frames.searchsorted(self.frames[bad])
-            order = np.lexsort((error[bad], segments))
-            bad = bad[order[np.append(segments[1:] != segments[:-1], True)]]
-        nearest = np.interp(self.frames[bad], self.curve.frames[gone], np.arange(len(gone)))
-        self.kept[gone[nearest.round().astype(int)]] = True
-        return True
-
-
-def _refine(fits: list[_Fit], cancel: Cancel, to_beat: Sequence[Curve]) -> list[Curve]:
-    """Each fit's result, or its curve in `to_beat` if it cannot do with fewer keys than that has."""
-    results = list(to_beat)
-    active, rounds = list(range(len(fits))), 0
-    while active := [index for index in active if fits[index].kept.sum() < len(results[index])]:
+    reduced = []
+    for job in zip(curves, tolerances, removable, strict=True):
         cancel()
-        rounds += 1
-        unfinished = []
-        for index, attempt in zip(active, place_all([fits[index].attempt() for index in active]), strict=True):
-            if fits[index].improve(attempt, rounds > MAX_STALLED_ROUNDS):
-                unfinished.append(index)
-            else:
-                results[index] = attempt
-        active = unfinished
-    return results
+        reduced.append(reduce_curve(*job))
+    return reduced
+
+
+def _refine(
+    curve: Curve, needed: Bools, bridge: _Bridge, frames: Floats, wanted: Floats, tolerance: float, most: int
+) -> Curve | None:
+    """Brings back the key nearest to the worst place of each segment that strays. None if it takes over `most` keys."""
+    kept, rounds = needed.copy(), 0
+    while len(rows := kept.nonzero()[0]) <= most:
+        attempt = bridge(curve, rows)
+        error = np.abs(evaluate(attempt, frames) - wanted)
+        bad = (error > tolerance + TINY).nonzero()[0]
+        if not len(bad):
+            return attempt
+        if (rounds := rounds + 1) <= PATIENT_ROUNDS:
+            segments = attempt.frames.searchsorted(frames[bad])
+            bad = bad[np.lexsort((error[bad], segments))[np.append(segments[1:] != segments[:-1], True)]]
+        gone = (~kept).nonzero()[0]
+        kept[gone[np.interp(frames[bad], curve.frames[gone], np.arange(len(gone))).round().astype(int)]] = True
+    return None
+
+
+def _straight(curve: Curve, rows: Ints) -> Curve:
+    return _bridged(curve, rows, Interpolation.LINEAR)
+
+
+def _curved(curve: Curve, rows: Ints) -> Curve:
+    fewer = _bridged(curve, rows, Interpolation.BEZIER)
+    if fewer.handles is not None:
+        return fewer
+    keys, gaps = np.stack([fewer.frames, fewer.values], axis=-1), np.diff(fewer.frames)
+    reach = np.stack([-np.append(gaps[0], gaps), np.append(gaps, gaps[-1])], axis=1) / 3
+    span = np.maximum(np.abs(reach).min(axis=1) * 3 * SLOPE_SPAN, np.median(np.diff(curve.frames)))
+    around = fewer.frames + np.array([[-1], [1]]) * span
+    if not curve.loops:
+        around = around.clip(fewer.frames[0], fewer.frames[-1])
+    before, after = evaluate(curve, around)
+    level = np.diff(fewer.values) == 0  # a hold must not bulge, however little
+    slopes = (
+        (after - before)
+        / np.maximum(around[1] - around[0], TINY)
+        * ~(np.append(level, False) | np.append(False, level))
+    )
+    handles = keys[:, None] + np.stack([reach, reach * slopes[:, None]], axis=-1)
+    return replace(fewer, handles=handles, handle_types=np.full((len(rows), 2), HandleType.ALIGNED.value, np.uint8))
+
+
+def _bridged(curve: Curve, rows: Ints, mode: Interpolation) -> Curve:
+    """Handles beside a gap are fixed, and keep their slope and their share of the segment, which has grown."""
+    fewer, skips = take_keys(curve, rows), rows[1:] - rows[:-1] > 1
+    bridges = np.append(skips, False) & (fewer.interpolation != Interpolation.CONSTANT.value)
+    fewer = replace(fewer, interpolation=np.where(bridges, np.uint8(mode), fewer.interpolation))
+    if fewer.handles is None:
+        return fewer
+    growth = np.ones((len(rows), 2, 1))
+    gaps, old_gaps = np.diff(fewer.frames), np.maximum(np.diff(curve.frames), TINY)
+    growth[1:, 0, 0], growth[:-1, 1, 0] = gaps / old_gaps[rows[1:] - 1], gaps / old_gaps[rows[:-1]]
+    offsets = fewer.handles - np.stack([fewer.frames, fewer.values], axis=-1)[:, None]
+    beside = np.append(skips, False) | np.append(False, skips)
+    if curve.loops:
+        beside[[0, -1]] = beside[0] | beside[-1]
+        growth[0, 0], growth[-1, 1] = growth[-1, 0], growth[0, 1]
+    return place_handles(
+        fix_handles(replace(fewer, handles=fewer.handles + offsets * (growth - 1)), beside.nonzero()[0])
+    )

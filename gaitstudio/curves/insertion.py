@@ -65,7 +65,8 @@ def insert_key(curve: Curve, frame: float) -> Curve:
 def insert_keeping_shape(curve: Curve, frame: float) -> Curve:
     """A key on that frame, with handles placed. Its neighbours stay automatic unless the shape would change.
 
-    An easing equation cannot be cut in two, so there only the value on the frame is kept.
+    An easing equation cannot be cut in two, nor always a segment whose handles pass each other in time.
+    There only the value on the frame is sure to be kept.
     """
     if key_at(curve, frame) is not None:
         return curve
@@ -73,7 +74,7 @@ def insert_keeping_shape(curve: Curve, frame: float) -> Curve:
     if curve.handles is None:
         return grown
     placed, row = place_handles(grown), int(curve.frames.searchsorted(frame))
-    knots = grown.frames[max(row - CHECKED_KEYS, 0) : row + CHECKED_KEYS + 1]
+    knots = grown.frames if curve.loops else grown.frames[max(row - CHECKED_KEYS, 0) : row + CHECKED_KEYS + 1]
     samples = np.interp(np.arange(0, len(knots) - 1, 0.25), np.arange(len(knots)), knots)
     wanted = evaluate(curve, samples)
     if np.abs(evaluate(placed, samples) - wanted).max() <= SAME_SHAPE * np.ptp(wanted):
@@ -106,4 +107,7 @@ def _split(curve: Curve, grown: Curve, row: int) -> Curve:
     assert grown.handles is not None
     handles = grown.handles.copy()
     handles[[row - 1, row, row, row + 1], [1, 0, 1, 0]] = split_handles(curve, row - 1, float(grown.frames[row]))
+    if curve.loops:  # the ends are one key, whose outer handles are the inner ones of the other end
+        period = (grown.frames[-1] - grown.frames[0], grown.values[-1] - grown.values[0])
+        handles[0, 0], handles[-1, 1] = handles[-1, 0] - period, handles[0, 1] + period
     return with_rows(replace(grown, handles=handles), np.array([row]), handle_types=HandleType.ALIGNED)

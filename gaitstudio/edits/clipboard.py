@@ -89,8 +89,9 @@ def _half_a_cycle_later(keys: Curve, start: float, end: float) -> Curve:
     if keys.frames[-1] - keys.frames[0] > period - SAME_FRAME:
         loop = close_loop(keys, keys.frames[0], keys.frames[0] + period)
         return start_loop_at(with_frames(loop, loop.frames + period / 2), start)
-    phase = (keys.frames + period / 2 - start + SAME_FRAME / 2) % period - SAME_FRAME / 2
-    wrapped = take_keys(with_frames(keys, start + phase), np.argsort(phase))
+    frames = keys.frames + period / 2
+    frames -= period * np.floor((frames - start + SAME_FRAME) / period)
+    wrapped = take_keys(with_frames(keys, frames), np.argsort(frames))
     wrapped = replace(wrapped, cycle_before=Cycle.NONE, cycle_after=Cycle.NONE)
     if abs(wrapped.frames[0] - start) < SAME_FRAME:
         wrapped = join_keys(wrapped, with_frames(take_keys(wrapped, np.array([0])), np.array([end])))

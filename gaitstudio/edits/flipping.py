@@ -19,7 +19,10 @@ from gaitstudio.model.rig import Rig
 SQUARE = 0.02  # axes this near to their mirror images swap whole curves; others are converted key by key
 TWIN_DISTANCE = 0.05  # legs: how far a joint may lie from the mirror image of its twin
 _OTHER_SIDE = {"left": "right", "right": "left", "l": "r", "r": "l"}
-_SIDE = re.compile(r"Left|Right|(?<![A-Za-z])(?:left|right|LEFT|RIGHT|[lr](?![a-z])|[LR](?![a-z]))|(?<=[a-z])[LR]$")
+_SIDE = re.compile(
+    r"Left|Right|(?<=[a-z])[LR]$"
+    r"|(?<![A-Za-z])(?:left|right|LEFT|RIGHT|[lr](?![a-z])|[LR](?![A-Za-z])|[LR](?=[A-Z][a-z]))"
+)
 
 
 def flipped_name(name: str) -> str:

@@ -64,10 +64,11 @@ def insert_keys(clip: Clip, channels: Iterable[str], frame: float) -> tuple[Clip
     check_unlocked(clip, names)
     edited, places = {}, {}
     for name in names:
-        curve = clip.curves.get(name) or make_curve([frame], [resting_value(name)], place=False)
+        curve = clip.curves.get(name) or make_curve([frame], [resting_value(name)])
         places[name] = float(fold_cycles(curve, np.array([frame], float))[0][0])
         edited[name] = insert_keeping_shape(curve, places[name])
-    keyed = with_edited(clip, edited)
+    changed = {name: curve for name, curve in edited.items() if curve is not clip.curves.get(name)}
+    keyed = clip.with_curves(changed) if changed else clip
     inserted: dict[str, Ints] = {}
     for name, place in places.items():
         inserted |= keys_on_frame(keyed, [name], place)

@@ -1,0 +1,118 @@
+"""A table of a path's waypoints, whose selection is the viewport's."""
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QItemSelection, QItemSelectionModel, QModelIndex, Qt
+from PySide6.QtCore import QPersistentModelIndex as Persistent
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from gaitstudio.controller.controller import Controller
+from gaitstudio.edits import paths
+from gaitstudio.model.path import RootPath, Waypoint
+from gaitstudio.ui.panels.walk_actions import shown_path
+from gaitstudio.ui.widgets.number import DEGREES, SECONDS, SPEED
+
+# The field of `Waypoint`, how it is shown, what an empty cell stands for, and a line of help.
+COLUMNS = (
+    ("speed", SPEED, None, "The speed at this point. Clear it to use the path's."),
+    ("pause", SECONDS, 0.0, "How long the character stands here."),
+    ("heading", DEGREES, None, "The turn about Z, 0 being the clip as authored. Clear it to follow the path."),
+)
+ROW_HEIGHT = 20
+MOST_ROWS = 7  # shown without scrolling
+_Role = Qt.ItemDataRole
+_Index = QModelIndex | Persistent
+
+
+class _Waypoints(QAbstractTableModel):
+    def __init__(self, controller: Controller, parent: QTableView) -> None:
+        super().__init__(parent)
+        self._controller = controller
+        self.points: tuple[Waypoint, ...] = ()
+
+    def show_points(self, points: tuple[Waypoint, ...]) -> None:
+        if len(points) != len(self.points):
+            self.beginResetModel()
+            self.points = points
+            self.endResetModel()
+        elif points is not self.points:
+            self.points = points
+            self.dataChanged.emit(self.index(0, 0), self.index(len(points) - 1, len(COLUMNS) - 1))
+
+    def rowCount(self, parent: _Index | None = None) -> int:
+        return len(self.points)
+
+    def columnCount(self, parent: _Index | None = None) -> int:
+        return len(COLUMNS)
+
+    def flags(self, index: _Index) -> Qt.ItemFlag:
+        return super().flags(index) | Qt.ItemFlag.ItemIsEditable
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
+        if role != _Role.DisplayRole:
+            return None
+        return COLUMNS[section][0].title() if orientation == Qt.Orientation.Horizontal else str(section + 1)
+
+    def data(self, index: _Index, role: int = _Role.DisplayRole) -> Any:
+        name, number, empty, tip = COLUMNS[index.column()]
+        value = getattr(self.points[index.row()], name)
+        if role == _Role.DisplayRole:
+            return number.show(value) if value != empty else "auto" if empty is None else "\N{EM DASH}"
+        if role == _Role.EditRole:
+            return "" if value == empty else f"{value * number.scale:.7g}"
+        if role == _Role.TextAlignmentRole:
+            return Qt.AlignmentFlag.AlignCenter
+        return f"{tip} Double-click to edit." if role == _Role.ToolTipRole else None
+
+    def setData(self, index: _Index, value: Any, role: int = _Role.EditRole) -> bool:
+        """What is typed goes to all the selected points."""
+        name, number, empty, _ = COLUMNS[index.column()]
+        path, text = shown_path(self._controller), str(value).strip()
+        if path is None or text == self.data(index, _Role.EditRole):
+            return False
+        selected = self._controller.session.selection.path_points
+        rows = selected if index.row() in selected else {index.row()}
+
+        def change(path: RootPath) -> RootPath:
+            return paths.set_points(path, rows, **{name: empty if text.lower() in ("", "auto") else number.parse(text)})
+
+        return self._controller.edit(f"Set {name.title()}", paths.on_path(path.name, change))
+
+
+class WaypointTable(QTableView):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self._controller, self._model = controller, _Waypoints(controller, self)
+        self._following = False  # the selection is being copied from the session
+        self.setModel(self._model)
+        self.setAccessibleName("Waypoints")
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setShowGrid(False)
+        self.setTabKeyNavigation(False)
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.horizontalHeader().setHighlightSections(False)
+        self.verticalHeader().setMinimumSectionSize(ROW_HEIGHT)
+        self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.selectionModel().selectionChanged.connect(self._share_selection)
+
+    def show_path(self, path: RootPath) -> None:
+        self._following = True
+        self._model.show_points(path.points)
+        selected = self._controller.session.selection.path_points
+        if selected != self._selected_rows():
+            rows = QItemSelection()
+            for row in selected:
+                rows.select(self._model.index(row, 0), self._model.index(row, len(COLUMNS) - 1))
+            self.selectionModel().select(rows, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+            self.scrollTo(self._model.index(min(selected, default=0), 0))
+        self._following = False
+        heading = self.horizontalHeader().sizeHint().height()
+        self.setFixedHeight(heading + ROW_HEIGHT * min(len(path.points), MOST_ROWS) + 2 * self.frameWidth())
+
+    def _selected_rows(self) -> frozenset[int]:
+        return frozenset(index.row() for index in self.selectionModel().selectedRows())
+
+    def _share_selection(self) -> None:
+        if not self._following:
+            self._controller.select(path_points=self._selected_rows())

@@ -1,0 +1,274 @@
+"""The settings and the report of a walk that lays a cycle along a path."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPushButton
+
+from gaitstudio.controller.controller import Controller
+from gaitstudio.edits import walks
+from gaitstudio.errors import GaitError
+from gaitstudio.jobs.cycles import derived_cycle, use_clip
+from gaitstudio.model.clip import ClipRole
+from gaitstudio.model.project import Project
+from gaitstudio.model.walk import Engine, RootMotion, Walk
+from gaitstudio.pipeline.preview import Preview
+from gaitstudio.pipeline.run import preview_walk
+from gaitstudio.pipeline.unpack import default_controls, default_stride_share
+from gaitstudio.ui.panels import walk_report as report
+from gaitstudio.ui.panels.slow_edits import slowly
+from gaitstudio.ui.panels.walk_actions import baked_walk
+from gaitstudio.ui.widgets.form import SettingsForm, walk_field
+from gaitstudio.ui.widgets.number import DEGREES, FRAMES, METRES, PERCENT, SPEED
+
+ROOT_MOTIONS = {RootMotion.NONE: "Root stays still", RootMotion.ROOT: "Root travels", RootMotion.HIPS: "Hips travel"}
+SHORTEST_DISTANCE = 0.001  # metres; the cycle is repeated once for each such distance
+_CONTROLS_HEIGHT = 104
+
+_Range = tuple[float, float]
+
+
+class UnpackPanel(SettingsForm):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller)
+        self._compared: tuple[Preview, float] | None = None
+        self.warnings = report.FrameList(controller, "Warnings", "warning")
+        self.plants = report.FrameList(controller, "Plants")
+        self.controls = QListWidget()
+        self._add_requirements()
+        self._add_result()
+        self._add_cycle()
+        self._add_gait()
+        self._add_path_range()
+        self._add_controls()
+        self._add_slide()
+
+    @property
+    def _walk(self) -> Walk:
+        return self.controller.project.walk(self.controller.session.walk or "")
+
+    @property
+    def _preview(self) -> Preview | None:
+        return report.walk_preview(self.controller)
+
+    def _add_requirements(self) -> None:
+        controller = self.controller
+        self.require(
+            lambda: controller.walk or controller.clip,
+            "Open a character with a walk cycle, or key one in a new clip.",
+            "file.open",
+            "clip.new",
+        )
+        self.require(
+            lambda: controller.walk or baked_walk(controller) is None,
+            "This clip is a snapshot of a walk. Edit its keys, export it, or revert to the live walk.",
+            "file.export",
+            "walk.revert",
+            "walk.travel_to_root",
+            "walk.travel_to_hips",
+        )
+        self.require(
+            lambda: controller.walk,
+            "Repeat this clip along a path, with its feet planted. It may be on the spot or a travelling capture.",
+            "walk.along_path",
+            "walk.capture_to_cycle",
+            "walk.travel_to_root",
+            "walk.travel_to_hips",
+        )
+        self.require(
+            lambda: self._walk.engine == Engine.UNPACK,
+            "This walk's steps are procedural: its settings are in the Step tab. To unpack a cycle, pick a clip.",
+        )
+
+    def _add_result(self) -> None:
+        controller = self.controller
+        self.section()
+        self.choice("Cycle", lambda: self._walk.clip, self._use_clip, self._cycles, tip="The clip that is repeated.")
+        self.choice(
+            "Path",
+            lambda: self._walk.path,
+            lambda project, path: walks.set_path(project, self._walk.name, path),
+            lambda: {name: name for name in controller.project.paths},
+        )
+        self.choice(
+            "Root motion",
+            *walk_field(controller, "root_motion"),
+            ROOT_MOTIONS,
+            tip="What carries the travel in a baked or exported clip. Game engines want the root to.",
+        )
+        self.readout("Slide", lambda: report.slide_summary(self._preview), tip="How far a planted foot moves.")
+        self.buttons("walk.bake", "walk.revert", primary="walk.bake")
+        self.add(
+            self.warnings,
+            show_value=lambda: self.warnings.show_lines(report.warning_lines(controller)),
+            visible=lambda: any(report.warning_lines(controller)),
+        )
+
+    def _add_cycle(self) -> None:
+        controller = self.controller
+
+        def stride(part: str) -> float | None:
+            return getattr(self._preview.stride, part) if self._preview and self._preview.stride else None
+
+        self.section("Cycle")
+        self._range("Start", "End", "cycle_range", self._cycle_range, "The two poses must be the same.")
+        self.number(
+            "Distance",
+            *walk_field(controller, "unpack.distance"),
+            METRES.within(SHORTEST_DISTANCE),
+            auto=partial(stride, "distance"),
+            tip="How far one cycle travels. Clear it to use the measured distance.",
+        )
+        self.number(
+            "Direction",
+            *walk_field(controller, "unpack.direction"),
+            DEGREES,
+            auto=partial(stride, "direction"),
+            tip="The way that the cycle travels, from +X towards +Y. Clear it to use the measured direction.",
+        )
+        self.readout("Own speed", self._own_speed, tip="At this speed the cycle keeps its own timing and stride.")
+        self.buttons("walk.analyse", visible=lambda: derived_cycle(controller.project, controller.walk))
+
+    def _add_gait(self) -> None:
+        field = partial(walk_field, self.controller)
+        self.section("Gait")
+        self.number(
+            "Stride share",
+            *field("unpack.stride_share"),
+            PERCENT.within(0, 1),
+            auto=lambda: default_stride_share(self.controller.project.clip(self._walk.clip or "")),
+            enabled=lambda: not self._walk.unpack.sync_speed,
+            tip="How much of a change of speed goes into longer steps rather than quicker ones.",
+        )
+        self.number("Lean", *field("unpack.lean"), PERCENT.within(0, 1), tip="How far the body leans into turns.")
+        for label, name, tip in (
+            ("Prevent slip", "prevent_slip", "Hold each foot from an EXTREME key through its JITTER keys."),
+            ("Sync speed", "sync_speed", "Keep the cycle's own key spacing, whatever the speed of the root."),
+            (
+                "Ignore vertical",
+                "ignore_vertical",
+                "Rising and falling add no distance. Turn off for a ladder or wall.",
+            ),
+            ("Whole frames", "whole_frames", "Put keys on whole frames, except where two would collide."),
+        ):
+            self.check(label, *field(f"unpack.{name}"), tip=tip)
+
+    def _add_path_range(self) -> None:
+        self.section("Part of the path", collapsed=True)
+        self._range("From frame", "To frame", "path_range", self._path_range, "Only this part of the path is walked.")
+        self.note(
+            lambda: f"Footprints moved by hand: {len(self._walk.footprint_edits)}.",
+            visible=lambda: self._walk.footprint_edits,
+        )
+        self.buttons("footprint.reset_all")
+
+    def _add_controls(self) -> None:
+        self.section("Controls", collapsed=True)
+        self.check(
+            "Recognise controls",
+            lambda: self._walk.unpack.controls is None,
+            lambda project, on: walks.set_unpack(project, self._walk.name, controls=None if on else self._carried()),
+            tip="Controls hang directly from the root, and are carried along the path. Other channels are copied.",
+        )
+        self.controls.setFixedHeight(_CONTROLS_HEIGHT)
+        self.controls.setAccessibleName("Controls")
+        self.controls.itemChanged.connect(self._tick_control)
+        self.add(self.controls, show_value=self._show_controls)
+
+    def _add_slide(self) -> None:
+        self.section("Slide per plant", collapsed=True)
+        self.compare_button = QPushButton("Compare with Locking Off")
+        self.compare_button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.compare_button.clicked.connect(self._compare)
+        self.add(
+            self.compare_button,
+            enabled=lambda: self._preview and self._walk.unpack.prevent_slip,
+            tip="Measure the same walk with Prevent slip off. Turn that off to watch it.",
+        )
+        self.readout("Locking off", self._comparison, visible=self._comparison)
+        self.add(self.plants, show_value=lambda: self.plants.show_lines(report.plant_lines(self._preview)))
+
+    def _range(self, first: str, last: str, setting: str, automatic: Callable[[], _Range | None], tip: str) -> None:
+        def typed(end: int) -> float | None:
+            frames = getattr(self._walk.unpack, setting)
+            return None if frames is None else frames[end]
+
+        def measured(end: int) -> float | None:
+            return frames[end] if (frames := automatic()) else None
+
+        def edit(end: int, project: Project, frame: float | None) -> Project:
+            frames, whole = getattr(project.walk(self._walk.name).unpack, setting), automatic()
+            # Without the automatic range to fall back on, clearing either end clears both.
+            new = None if frame is None and not whole else walks.with_end(frames, whole or (0.0, 0.0), end, frame)
+            return walks.set_unpack(project, self._walk.name, **{setting: new})
+
+        for end, label in enumerate((first, last)):
+            self.number(label, partial(typed, end), partial(edit, end), FRAMES, auto=partial(measured, end), tip=tip)
+
+    def _cycle_range(self) -> _Range | None:
+        if self._walk.unpack.cycle_range is None and self._preview and not self.controller.busy:
+            return self._preview.cycle_range
+        cycle = self.controller.project.clips.get(self._walk.clip or "")
+        return (cycle.start, cycle.end) if cycle else None
+
+    def _path_range(self) -> _Range | None:
+        """Known only while the whole path is walked."""
+        return self.controller.frame_range if self._preview and self._walk.unpack.path_range is None else None
+
+    def _own_speed(self) -> str:
+        preview = self._preview
+        if not (preview and preview.stride and preview.cycle_range):
+            return "\N{EM DASH}"
+        seconds = (preview.cycle_range[1] - preview.cycle_range[0]) / float(preview.clip.fps)
+        return SPEED.show((self._walk.unpack.distance or preview.stride.distance) / seconds)
+
+    def _cycles(self) -> dict[str, str]:
+        kinds, clips = (ClipRole.ANIMATION, ClipRole.CYCLE), self.controller.project.clips
+        return {name: name for name, clip in clips.items() if clip.role in kinds or name == self._walk.clip}
+
+    def _use_clip(self, project: Project, clip: str) -> Project:
+        name = self._walk.name
+        return slowly(self, f"Analysing {clip}", lambda _: use_clip(project, name, clip))
+
+    def _carried(self) -> tuple[str, ...]:
+        controls, project = self._walk.unpack.controls, self.controller.project
+        return (
+            tuple(default_controls(project.rig, project.clip(self._walk.clip or ""))) if controls is None else controls
+        )
+
+    def _show_controls(self) -> None:
+        cycle = self.controller.project.clips.get(self._walk.clip or "")
+        carried = self._carried() if cycle else ()
+        listed = [self.controls.item(row) for row in range(self.controls.count())]
+        self.controls.blockSignals(True)
+        if {item.text() for item in listed} != (targets := set(cycle.parts if cycle else ())):
+            self.controls.clear()
+            listed = [
+                QListWidgetItem(name, self.controls) for name in sorted(targets, key=lambda t: (t not in carried, t))
+            ]
+        for item in listed:
+            item.setCheckState(Qt.CheckState.Checked if item.text() in carried else Qt.CheckState.Unchecked)
+        self.controls.blockSignals(False)
+
+    def _tick_control(self, item: QListWidgetItem) -> None:
+        others = tuple(name for name in self._carried() if name != item.text())
+        controls = (*others, item.text()) if item.checkState() == Qt.CheckState.Checked else others
+        self.controller.edit(
+            "Set Controls", lambda project: walks.set_unpack(project, self._walk.name, controls=controls)
+        )
+
+    def _compare(self) -> None:
+        try:
+            locked, name = self.controller.current_preview(), self._walk.name
+            project = self.controller.project.with_walk(report.unlocked(self._walk))
+            self._compared = locked, slowly(self, "Measuring", partial(preview_walk, project, name)).worst_slide
+        except GaitError as error:
+            self.controller.message.emit(str(error))
+        self.refresh()
+
+    def _comparison(self) -> str:
+        """Empty once the walk has changed."""
+        if self._compared is None or self._compared[0] is not self._preview:
+            return ""
+        return f"{report.SLIDE.show(self._compared[1])} at worst"

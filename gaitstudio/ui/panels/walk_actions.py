@@ -1,0 +1,188 @@
+"""The commands of the Walk menu that bake, revert, analyse and convert."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from gaitstudio.controller.actions import Action
+from gaitstudio.controller.controller import Controller
+from gaitstudio.jobs import travel
+from gaitstudio.jobs.cycles import derived_cycle
+from gaitstudio.jobs.keyed_path import back_to_waypoints, key_path
+from gaitstudio.jobs.walks import analyse_again, bake_walk, revert_walk
+from gaitstudio.model.clip import ClipRole
+from gaitstudio.model.path import RootPath
+from gaitstudio.model.project import Project
+from gaitstudio.ui.panels.slow_edits import slowly
+from gaitstudio.ui.widgets import dialogs
+
+_ClipJob = Callable[[Project, str], tuple[Project, str]]
+_CLIP_JOBS: dict[str, tuple[str, _ClipJob, str]] = {
+    "walk.capture_to_cycle": (
+        "Capture to Cycle",
+        travel.capture_to_cycle,
+        "Find the best loop in this travelling clip, close its seam and put it on the spot, as a new clip.",
+    ),
+    "walk.travel_to_root": (
+        "Move Travel to Root",
+        travel.travel_to_root,
+        "Let the root carry this clip's travel, without the sway of the hips.",
+    ),
+    "walk.travel_to_hips": (
+        "Move Travel to Hips",
+        travel.travel_to_hips,
+        "Leave the root still, and let the hips carry this clip's travel.",
+    ),
+}
+
+
+def install(controller: Controller, window: QWidget | None = None) -> None:
+    _add_walk_actions(controller, window)
+    _add_path_actions(controller, window)
+    for action_id, (title, job, tip) in _CLIP_JOBS.items():
+        run = partial(_convert_clip, controller, window, title, job)
+        controller.actions.add(
+            Action(action_id, title, run, "Walk", "travel", tip=tip, enabled=lambda: shows_animation(controller))
+        )
+
+
+def shown_path(controller: Controller) -> RootPath | None:
+    return controller.project.paths.get(controller.walk.path) if controller.walk else None
+
+
+def shows_animation(controller: Controller) -> bool:
+    """Whether a clip of the skeleton is shown by itself."""
+    clip, kinds = controller.clip, (ClipRole.ANIMATION, ClipRole.BAKED)
+    return (
+        controller.walk is None and clip is not None and clip.role in kinds and len(controller.project.rig.skeleton) > 0
+    )
+
+
+def baked_walk(controller: Controller) -> str | None:
+    """The walk that is shown, if it has been baked, or the one that the shown clip was baked from."""
+    project = controller.project
+    candidates = project.clips.values() if controller.walk else [controller.clip] if controller.clip else []
+    origins = [clip.origin for clip in candidates if clip.role == ClipRole.BAKED and clip.origin in project.walks]
+    return next((origin for origin in origins if controller.session.walk in (None, origin)), None)
+
+
+def _add_walk_actions(controller: Controller, window: QWidget | None) -> None:
+    controller.actions.add(
+        Action(
+            "walk.bake",
+            "Bake",
+            partial(_bake, controller),
+            "Walk",
+            "bake",
+            keys=("Ctrl+B",),
+            tip="Make a clip of the walk as it is now, to edit or export. The walk stays live.",
+            icon="bake",
+            enabled=lambda: controller.walk is not None,
+        ),
+        Action(
+            "walk.revert",
+            "Revert",
+            partial(_revert, controller),
+            "Walk",
+            "bake",
+            tip="Go back from the baked clip to the walk that it was made from.",
+            icon="revert",
+            enabled=lambda: baked_walk(controller) is not None,
+        ),
+        Action(
+            "walk.analyse",
+            "Analyse Again",
+            partial(_analyse, controller, window),
+            "Walk",
+            "bake",
+            tip="Find the cycle and its footfalls afresh in the clip that it came from.",
+            enabled=lambda: derived_cycle(controller.project, controller.walk) is not None,
+        ),
+    )
+
+
+def _add_path_actions(controller: Controller, window: QWidget | None) -> None:
+    def keyed() -> str | None:
+        return path.clip if (path := shown_path(controller)) else None
+
+    def has_waypoints() -> bool:
+        return (path := shown_path(controller)) is not None and len(path.points) > 1
+
+    controller.actions.add(
+        Action(
+            "path.to_keys",
+            "Convert to Root Curves",
+            partial(_key_path, controller, window),
+            "Walk/Path",
+            "keys",
+            tip="Turn the waypoints into keys on the root, to edit in the dope sheet and the graph.",
+            icon="curve",
+            enabled=lambda: has_waypoints() and keyed() is None,
+        ),
+        Action(
+            "path.edit_curves",
+            "Edit Root Curves",
+            partial(_toggle_root_curves, controller),
+            "Walk/Path",
+            "keys",
+            tip="Show the path's curves in the editors, in place of the cycle.",
+            enabled=lambda: keyed() is not None,
+            checked=lambda: keyed() is not None and controller.session.clip == keyed(),
+        ),
+        Action(
+            "path.to_waypoints",
+            "Back to Waypoints",
+            partial(_back_to_waypoints, controller),
+            "Walk/Path",
+            "keys",
+            tip="Drop the root curves, and return to the path as it was drawn.",
+            enabled=lambda: has_waypoints() and keyed() is not None,
+        ),
+    )
+
+
+def _bake(controller: Controller) -> None:
+    preview = controller.current_preview()
+    project, name = bake_walk(controller.project, preview)
+    controller.edit("Bake", lambda _: project, walk=None, clip=name)
+    controller.message.emit(f"Baked {name}. Revert goes back to the live walk.")
+
+
+def _revert(controller: Controller) -> None:
+    name = baked_walk(controller) or ""
+    cycle = controller.project.walk(name).clip
+    if not controller.edit("Revert", lambda project: revert_walk(project, name), walk=name, clip=cycle):
+        controller.show_walk(name)  # an edited bake is kept, and the status line says so
+
+
+def _analyse(controller: Controller, window: QWidget | None) -> None:
+    project, name = controller.project, controller.session.walk or ""
+    cycle = project.clip(project.walk(name).clip or "")
+    question = f"The keys of {cycle.name} have been edited. Replace them with a fresh analysis of {cycle.origin}?"
+    if cycle.pristine or dialogs.confirm(window, "Analyse Again", question, "Replace Keys"):
+        analysed = slowly(window, f"Analysing {cycle.origin}", lambda _: analyse_again(project, name))
+        controller.edit("Analyse Again", lambda _: analysed)
+
+
+def _convert_clip(controller: Controller, window: QWidget | None, title: str, job: _ClipJob) -> None:
+    project, clip = controller.project, controller.session.clip or ""
+    converted, name = slowly(window, title, lambda _: job(project, clip))
+    controller.edit(title, lambda _: converted, walk=None, clip=name)
+
+
+def _key_path(controller: Controller, window: QWidget | None) -> None:
+    project, walk = controller.project, controller.session.walk or ""
+    keyed, name = slowly(window, "Converting the path", lambda cancel: key_path(project, walk, cancel))
+    controller.edit("Convert to Root Curves", lambda _: keyed, clip=name)
+
+
+def _toggle_root_curves(controller: Controller) -> None:
+    walk = controller.project.walk(controller.session.walk or "")
+    curves = controller.project.path(walk.path).clip or ""
+    controller.edit_curves_of((walk.clip or curves) if controller.session.clip == curves else curves)
+
+
+def _back_to_waypoints(controller: Controller) -> None:
+    path = controller.project.walk(controller.session.walk or "").path
+    controller.edit("Back to Waypoints", lambda project: back_to_waypoints(project, path))

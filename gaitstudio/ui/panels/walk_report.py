@@ -1,0 +1,104 @@
+"""Rows that tell how well a walk came out: its slide, plant by plant, and its warnings."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import islice
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSizePolicy
+
+from gaitstudio.controller.controller import Controller
+from gaitstudio.model.walk import Walk
+from gaitstudio.pipeline.preview import Preview
+from gaitstudio.ui.icons import icon
+from gaitstudio.ui.widgets.dialogs import plain_tip
+from gaitstudio.ui.widgets.number import Number
+
+SLIDE = Number("mm", 1000.0, 2)
+MOST_LINES = 300  # a list is refilled on every step of a drag
+TALLEST = 132  # pixels, after which a list scrolls
+_FRAME = Qt.ItemDataRole.UserRole
+
+Line = tuple[str, float | None]  # text, and the frame that a click goes to
+
+
+def walk_preview(controller: Controller) -> Preview | None:
+    """The preview, if it is of the walk that is shown."""
+    preview = controller.preview
+    return preview if preview and controller.walk and preview.walk == controller.walk.name else None
+
+
+def slide_summary(preview: Preview | None) -> str:
+    if preview is None:
+        return "\N{EM DASH}"
+    count = len(preview.footprints)
+    return f"{SLIDE.show(preview.worst_slide)} at worst, in {count} plant{'s' * (count != 1)}" if count else "no plants"
+
+
+def plant_lines(preview: Preview | None) -> Iterable[Line]:
+    """In order of time; of too many, those that slide most."""
+    worst = sorted(preview.footprints if preview else (), key=lambda plant: -plant.slide)[:MOST_LINES]
+    for plant in sorted(worst, key=lambda plant: plant.start):
+        yield f"{SLIDE.show(plant.slide)}    {plant.control}, frames {plant.start:.0f} to {plant.end:.0f}", plant.start
+
+
+def warning_lines(controller: Controller) -> Iterable[Line]:
+    preview = walk_preview(controller)
+    if controller.preview_error:
+        yield controller.preview_error, None
+    elif preview:
+        for notice in preview.notices:
+            yield notice.text if notice.frame is None else f"Frame {notice.frame:.0f}: {notice.text}", notice.frame
+
+
+def unlocked(walk: Walk) -> Walk:
+    return replace(walk, unpack=replace(walk.unpack, prevent_slip=False))
+
+
+class FrameList(QListWidget):
+    """Lines of plain text, each of which moves the playhead to its frame. It is as tall as they need."""
+
+    def __init__(self, controller: Controller, name: str, icon_name: str = "") -> None:
+        super().__init__()
+        self._controller, self._icon_name = controller, icon_name
+        self._lines: list[Line] = []
+        self.setObjectName(name)
+        self.setAccessibleName(name)
+        self.setWordWrap(True)
+        self.setTextElideMode(Qt.TextElideMode.ElideNone)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.itemClicked.connect(self._jump)
+
+    def show_lines(self, lines: Iterable[Line]) -> None:
+        wanted = list(islice(lines, MOST_LINES))
+        if wanted == self._lines:
+            return
+        self._lines = wanted
+        self.clear()
+        for text, frame in wanted:
+            item = QListWidgetItem(icon(self._icon_name), text, self)
+            item.setData(_FRAME, frame)
+            item.setToolTip(plain_tip(text if frame is None else f"{text}\nClick to go there."))
+        self._fit()
+
+    def sizeHint(self) -> QSize:
+        return QSize(100, self.minimumHeight())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self._fit()
+
+    def _fit(self) -> None:
+        self.doItemsLayout()
+        heights = (self.visualItemRect(self.item(row)).height() for row in range(min(self.count(), 8)))
+        self.setFixedHeight(min(sum(heights) + 2 * self.frameWidth() + 2, TALLEST))
+
+    def _jump(self, item: QListWidgetItem) -> None:
+        if item.data(_FRAME) is not None:
+            self._controller.pause()
+            self._controller.set_frame(float(item.data(_FRAME)))
