@@ -1,0 +1,129 @@
+"""What the dope sheet, the graph editor and the key inspector share when they select and change keys."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+from gaitstudio.controller import key_select
+from gaitstudio.controller.controller import Controller, Gesture
+from gaitstudio.controller.key_rows import ChannelList
+from gaitstudio.controller.key_select import Mode
+from gaitstudio.edits.key_selection import Keys
+from gaitstudio.errors import GaitError
+from gaitstudio.model.channels import split_channel
+from gaitstudio.model.clip import Clip
+
+KeyChange = Callable[[Clip], Clip | tuple[Clip, Keys]]
+"""An edit of a clip, which may also give the keys to select afterwards."""
+
+NO_CLIP = Clip("")
+
+
+def update_keys(controller: Controller, gesture: Gesture, change: KeyChange) -> bool:
+    """Apply `change` to the clip as it was when the gesture began. A refusal goes to the status line."""
+    before = gesture.before
+    try:
+        clip = before.project.clip(before.session.clip or "")
+        result = change(clip)
+    except GaitError as error:
+        controller.message.emit(str(error))
+        return False
+    edited, keys = result if isinstance(result, tuple) else (result, before.session.selection.keys)
+    return gesture.update(
+        lambda project: project if edited is clip else project.with_clip(edited),
+        selection=replace(controller.session.selection, keys=keys),
+    )
+
+
+def edit_keys(controller: Controller, label: str, change: KeyChange) -> bool:
+    """One undo step."""
+    gesture = controller.begin(label)
+    done = update_keys(controller, gesture, change)
+    gesture.commit()
+    return done
+
+
+def unlocked(clip: Clip, keys: Keys) -> Keys:
+    """Without the locked channels, unless that leaves nothing: then the edit itself refuses, naming one."""
+    return {name: ids for name, ids in keys.items() if name not in clip.locked} or keys
+
+
+class KeyEditing:
+    """The selection as the editors see it, and commands on it."""
+
+    def __init__(self, controller: Controller) -> None:
+        self.controller = controller
+        self.channels = ChannelList(controller)
+        self.snap = True
+
+    @property
+    def clip(self) -> Clip:
+        return self.controller.clip or NO_CLIP
+
+    @property
+    def playhead(self) -> float:
+        """The frame on which a key at the playhead goes."""
+        return self.snapped(self.controller.editor_frame)
+
+    def snapped(self, frame: float) -> float:
+        return float(round(frame, 0 if self.snap else 2))
+
+    @property
+    def keys(self) -> Keys:
+        """The selected keys that are in sight."""
+        return key_select.existing(self.clip, self.controller.session.selection.keys, self.channels.editable)
+
+    def has_clip(self) -> bool:
+        return self.controller.clip is not None
+
+    def has_channels(self) -> bool:
+        return bool(self.clip.curves)
+
+    def has_keys(self) -> bool:
+        return not self.clip.curves.keys().isdisjoint(self.controller.session.selection.keys)
+
+    @property
+    def chosen_channels(self) -> Sequence[str]:
+        """For a command on whole channels: the highlighted ones, else those with selected keys, else all in sight."""
+        return self.channels.highlighted or list(self.keys) or self.channels.editable
+
+    def select(self, picked: Keys, mode: Mode = Mode.REPLACE) -> None:
+        self.controller.select(keys=key_select.combined(self.controller.session.selection.keys, picked, mode))
+
+    def highlight(self, channels: Iterable[str], keys: Keys | None = None) -> None:
+        """Choose channels, and with them their joints and controls in the viewport."""
+        selection, names = self.controller.session.selection, frozenset(channels)
+        targets = frozenset(target for target, part, _ in map(split_channel, names) if part)
+        if self.channels.only_selected:  # a change of joints would take rows from under the pointer
+            targets = selection.targets
+        self.controller.select(channels=names, targets=targets, keys=selection.keys if keys is None else keys)
+
+    def bring_keys_into_sight(self) -> None:
+        """Have the graph show every curve that has a selected key."""
+        keyed, graphed = self.controller.session.selection.keys, self.channels.graphed
+        if self.channels.in_graph and not set(graphed).issuperset(keyed):
+            self.highlight([*self.channels.highlighted, *keyed])
+
+    def keys_to_change(self, keys: Keys | None = None) -> Keys:
+        """The selected keys by default, less the locked ones. The status line says what is left out."""
+        keys = self.keys if keys is None else keys
+        free = unlocked(self.clip, keys)
+        if not keys:
+            self.controller.message.emit("Select some keys first: click one, or drag a box round them.")
+        elif len(free) < len(keys):
+            self.controller.message.emit("Keys on locked channels stay as they are.")
+        return free
+
+    def change_keys(self, label: str, change: Callable[[Clip, Keys], Clip | tuple[Clip, Keys]]) -> bool:
+        self.controller.cancel_gesture()
+        keys = self.keys_to_change()
+        return bool(keys) and edit_keys(self.controller, label, lambda clip: change(clip, keys))
+
+    def change_channels(
+        self,
+        label: str,
+        change: Callable[[Clip, Sequence[str]], Clip | tuple[Clip, Keys]],
+        channels: Sequence[str] | None = None,
+    ) -> bool:
+        names = self.chosen_channels if channels is None else channels
+        free = [name for name in names if name not in self.clip.locked] or names
+        return bool(free) and edit_keys(self.controller, label, lambda clip: change(clip, free))

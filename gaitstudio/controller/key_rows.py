@@ -1,0 +1,191 @@
+"""The channel tree's rows, and which channels the editors show."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from gaitstudio.controller.controller import Controller
+from gaitstudio.controller.events import Event
+from gaitstudio.controller.session import Selection
+from gaitstudio.model.channels import AXES, split_channel
+from gaitstudio.model.rig import BODY_CONTROL, Rig
+
+SUMMARY = "summary"
+_PART_ORDER = list(AXES)
+
+
+class RowKind(Enum):
+    SUMMARY = auto()
+    FOOT = auto()
+    CONTROL = auto()
+    JOINT = auto()
+    CHANNEL = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    """A line of the tree. A key on it stands for the keys of all its `channels` on that frame."""
+
+    id: str
+    label: str
+    kind: RowKind
+    channels: tuple[str, ...]
+    target: str = ""
+    depth: int = 0
+    children: tuple["Row", ...] = ()
+
+
+def build_rows(rig: Rig, names: Sequence[str]) -> list[Row]:
+    """The summary, the feet part by part, the body and other controls, plain channels, and then the joints."""
+    targets: dict[str, dict[str, list[str]]] = {}
+    plain = []
+    for name in names:
+        target, part, _ = split_channel(name)
+        if part:
+            targets.setdefault(target, {}).setdefault(part, []).append(name)
+        else:
+            plain.append(Row(f"channel:{name}", name, RowKind.CHANNEL, (name,)))
+    joints = rig.skeleton.indices
+    controls = [target for target in targets if target not in joints]
+    named_feet = [control for control in controls if "foot" in control.lower()]
+    feet = [foot for foot in dict.fromkeys([*(leg.control for leg in rig.legs), *named_feet]) if foot in targets]
+    rows = [
+        _part_row(foot, part, targets[foot][part], RowKind.FOOT)
+        for part in _PART_ORDER
+        for foot in feet
+        if part in targets[foot]
+    ]
+    for control in sorted((name for name in controls if name not in feet), key=lambda name: name != BODY_CONTROL):
+        rows += [_part_row(control, part, targets[control][part], RowKind.CONTROL) for part in _parts(targets[control])]
+    rows += plain
+    rows += [_joint_row(joint, targets[joint]) for joint in joints if joint in targets and joint not in feet]
+    return [Row(SUMMARY, "Summary", RowKind.SUMMARY, tuple(names)), *rows] if rows else []
+
+
+def _parts(parts: Iterable[str]) -> list[str]:
+    return sorted(parts, key=_PART_ORDER.index)
+
+
+def _part_row(target: str, part: str, names: list[str], kind: RowKind, depth: int = 0) -> Row:
+    names = sorted(names, key=lambda name: AXES[part].index(name[-1]))
+    axes = [Row(f"channel:{n}", f"{n[-1].upper()} {part}", RowKind.CHANNEL, (n,), target, depth + 1) for n in names]
+    label = part if depth else f"{target} > {part}"
+    return Row(f"part:{target}.{part}", label, kind, tuple(names), target, depth, tuple(axes))
+
+
+def _joint_row(joint: str, parts: dict[str, list[str]]) -> Row:
+    rows = [_part_row(joint, part, parts[part], RowKind.JOINT, int(len(parts) > 1)) for part in _parts(parts)]
+    if len(rows) == 1:
+        return rows[0]
+    channels = tuple(name for row in rows for name in row.channels)
+    return Row(f"joint:{joint}", joint, RowKind.JOINT, channels, joint, 0, tuple(rows))
+
+
+def with_descendants(rows: Iterable[Row], expanded: frozenset[str] | None = None) -> Iterator[Row]:
+    """Each row, followed by those under it if it is expanded. None expands them all."""
+    for row in rows:
+        yield row
+        if row.children and (expanded is None or row.id in expanded):
+            yield from with_descendants(row.children, expanded)
+
+
+def highlighted_channels(selection: Selection, names: Iterable[str]) -> list[str]:
+    """The channels chosen in the tree, unless other joints have since been picked in the viewport: then theirs."""
+    chosen = [name for name in names if name in selection.channels]
+    if not selection.targets or any(split_channel(name).target in selection.targets for name in chosen):
+        return chosen
+    return [name for name in names if split_channel(name).target in selection.targets]
+
+
+class ChannelList:
+    """The edited clip's channels after the search, "selected joints only" and solo. Its lists keep their identity."""
+
+    def __init__(self, controller: Controller) -> None:
+        self._controller = controller
+        self.search = ""
+        self.only_selected = False
+        self.expanded: frozenset[str] = frozenset()
+        self.in_graph = False
+        self.changed: Event[[]] = Event()
+        self._tree: list[Row] = []
+        self._rows: list[Row] = []
+        self._built_from: tuple[object, ...] = ()
+
+    def set_search(self, text: str) -> None:
+        self.search = text
+        self.changed.emit()
+
+    def set_only_selected(self, only: bool) -> None:
+        self.only_selected = only
+        self.changed.emit()
+
+    def set_in_graph(self, in_graph: bool) -> None:
+        self.in_graph = in_graph
+        self.changed.emit()
+
+    def expand(self, rows: Iterable[Row], expand: bool) -> None:
+        ids = {row.id for row in rows}
+        self.expanded = self.expanded | ids if expand else self.expanded - ids
+        self.changed.emit()
+
+    def expand_all(self, expand: bool) -> None:
+        self._refresh()
+        self.expand(with_descendants(self._tree), expand)
+
+    @property
+    def rows(self) -> list[Row]:
+        """From the top, without those inside collapsed rows."""
+        self._refresh()
+        return self._rows
+
+    @property
+    def shown(self) -> Sequence[str]:
+        """The channels whose keys the dope sheet shows."""
+        rows = self.rows
+        return self.channels_of(rows[0]) if rows else ()
+
+    def channels_of(self, row: Row) -> Sequence[str]:
+        solo = self._solo()
+        return [name for name in row.channels if name in solo] if solo else row.channels
+
+    @property
+    def graphed(self) -> Sequence[str]:
+        """The curves in the graph: the soloed, else the highlighted, else the controls' locations, else all."""
+        shown = self.shown
+        if self._solo():
+            return shown
+        controls = (row for row in self._tree if row.kind in (RowKind.FOOT, RowKind.CONTROL))
+        located = (name for row in controls if row.id.endswith(".location") for name in row.channels)
+        return self.highlighted or list(located) or shown
+
+    @property
+    def editable(self) -> Sequence[str]:
+        """What commands act on. A key that cannot be seen is never changed."""
+        return self.graphed if self.in_graph else self.shown
+
+    @property
+    def highlighted(self) -> list[str]:
+        return highlighted_channels(self._controller.session.selection, self.shown)
+
+    def _solo(self) -> frozenset[str]:
+        """Channels soloed in another clip hide nothing here."""
+        solo, clip = self._controller.session.solo, self._controller.clip
+        return solo if clip and not clip.curves.keys().isdisjoint(solo) else frozenset()
+
+    def _refresh(self) -> None:
+        clip, rig = self._controller.clip, self._controller.project.rig
+        names = tuple(clip.curves) if clip else ()
+        targets = self._controller.session.selection.targets if self.only_selected else None
+        source = (names, rig, self.search, targets, self.expanded)
+        if source == self._built_from:
+            return
+        self._built_from = source
+        words = self.search.lower().replace(">", " ").split()
+        listed = [
+            name
+            for name in names
+            if all(word in name.lower() for word in words)
+            and (targets is None or split_channel(name).target in targets)
+        ]
+        self._tree = build_rows(rig, listed)
+        self._rows = list(with_descendants(self._tree, self.expanded))

@@ -1,0 +1,128 @@
+"""Moving, scaling and duplicating keys as one gesture, steered by the pointer or by a typed number."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from math import isfinite
+
+from gaitstudio.controller.key_editing import KeyEditing, update_keys
+from gaitstudio.controller.key_units import ValueScale, unit_gain
+from gaitstudio.edits.key_moves import duplicate_keys, transform_keys
+from gaitstudio.edits.key_selection import Keys
+from gaitstudio.model.clip import Clip
+
+
+class Kind(StrEnum):
+    MOVE = "Move"
+    SCALE = "Scale"
+    DUPLICATE = "Duplicate"
+
+
+class Lock(StrEnum):
+    NONE = ""
+    TIME = "time"
+    VALUE = "value"
+
+
+class KeyTransform:
+    """`scales` says how the graph shows each channel, and `pivot` is in those units. Without it only time changes."""
+
+    def __init__(
+        self,
+        editing: KeyEditing,
+        kind: Kind,
+        keys: Keys,
+        pivot: tuple[float, float] = (0.0, 0.0),
+        scales: Mapping[str, ValueScale] | None = None,
+    ) -> None:
+        self._controller, self._keys, self._scales = editing.controller, keys, scales
+        self._whole_frames = editing.snap
+        self.kind, self.pivot = kind, pivot
+        self.lock = Lock.NONE
+        self.typed = ""
+        self._rest = 1.0 if kind is Kind.SCALE else 0.0
+        self._pointer = (self._rest, self._rest)
+        self._unsnapped = False
+        self._applied: tuple[float, float, bool, bool] | None = None
+        self.gesture = self._controller.begin(f"{kind} Keys")
+
+    def point(self, time: float, value: float, unsnapped: bool = False) -> bool:
+        """Follow the pointer: offsets in frames and shown units, or two factors. False if the edit is refused."""
+        self._pointer, self._unsnapped = (time, value), unsnapped
+        return self._apply()
+
+    def toggle_lock(self, lock: Lock) -> None:
+        if self._scales is not None:
+            self.lock = Lock.NONE if self.lock is lock else lock
+            self._apply()
+
+    def type(self, character: str) -> None:
+        """A digit, a point, a minus that flips the sign, or a backspace. Anything else is ignored."""
+        if character == "\b":
+            self.typed = self.typed[:-1]
+        elif character == "-":
+            self.typed = self.typed[1:] if self.typed.startswith("-") else "-" + self.typed
+        elif len(character) == 1 and character in "0123456789.,":
+            self.typed += character.replace(",", ".")
+        self._apply()
+
+    def confirm(self) -> None:
+        if self.typed and self._number() is None:
+            self.gesture.cancel()
+            self._controller.message.emit(f"{self.typed} is not a number, so the keys stay where they were.")
+        elif self.kind is not Kind.SCALE and self._amounts()[0] == self._amounts()[1] == 0:
+            self.gesture.cancel()
+        else:
+            self.gesture.commit()
+
+    @property
+    def status(self) -> str:
+        time, value = self._amounts()
+        sign = "by " if self.kind is Kind.SCALE else ""
+        parts = [f"time {sign}{time:.4g}"] if self.lock is not Lock.VALUE else []
+        if self._scales is not None and self.lock is not Lock.TIME:
+            parts.append(f"value {sign}{value:.4g}")
+        return f"{self.kind}: {', '.join(parts)}" + (f"   [{self.typed}]" if self.typed else "")
+
+    def _number(self) -> float | None:
+        try:
+            number = float(self.typed)
+        except ValueError:
+            return None
+        return number if isfinite(number) else None
+
+    def _amounts(self) -> tuple[float, float]:
+        time, value = self._pointer
+        if self.typed:
+            number = self._number()
+            time = self._rest if number is None else number
+            value = time if self.lock is Lock.VALUE or self.kind is Kind.SCALE else self._rest
+        elif self.kind is not Kind.SCALE and self._whole_frames and not self._unsnapped:
+            time = float(round(time))
+        keeps_value = self._scales is None or self.lock is Lock.TIME
+        return self._rest if self.lock is Lock.VALUE else time, self._rest if keeps_value else value
+
+    def _apply(self) -> bool:
+        wanted = (*self._amounts(), bool(self.typed), self._unsnapped)
+        if wanted == self._applied:
+            return True
+        self._applied = wanted
+        return update_keys(self._controller, self.gesture, self._change)
+
+    def _change(self, clip: Clip) -> tuple[Clip, Keys]:
+        time, value = self._amounts()
+        scales = {name: (self._scales or {}).get(name, ValueScale()) for name in self._keys}
+        if self.kind is Kind.SCALE:
+            return transform_keys(
+                clip,
+                self._keys,
+                frame_scale=time,
+                frame_pivot=self.pivot[0],
+                value_scale=value,
+                value_pivot={name: self.pivot[1] / gain + centre for name, (gain, centre) in scales.items()},
+                whole_frames=self._whole_frames and not self._unsnapped and time != 1,
+            )
+        # A typed number is in metres or degrees even while the view is normalised.
+        offsets = {name: value / (unit_gain(name) if self.typed else scale.gain) for name, scale in scales.items()}
+        if self.kind is Kind.DUPLICATE:
+            return duplicate_keys(clip, self._keys, time, offsets)
+        return transform_keys(clip, self._keys, frame_offset=time, value_offset=offsets)

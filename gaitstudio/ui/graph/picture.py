@@ -1,0 +1,152 @@
+"""Paints the graph's grid, curves, keys and handles."""
+
+from collections.abc import Container, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
+
+from gaitstudio.curves.curve import HandleType, Interpolation
+from gaitstudio.maths.arrays import Floats, Ints
+from gaitstudio.model.channels import split_channel
+from gaitstudio.ui import theme
+from gaitstudio.ui.graph.polylines import lines_between_keys, lines_beyond_keys
+from gaitstudio.ui.graph.smear import draw_smears, smears
+from gaitstudio.ui.graph.traces import CROWDED, Joined, Trace
+from gaitstudio.ui.graph.value_axis import ValueAxis
+from gaitstudio.ui.time_axis import TimeAxis
+from gaitstudio.ui.timeline.batches import draw_lines, polygon, stamp
+from gaitstudio.ui.timeline.glyphs import GRAPH_CELL, HANDLE_COLOURS, SELECTED_CELLS, handle_atlas, key_atlas
+
+# A wide pen is fifteen times slower than a hairline, so a bold curve is a hairline drawn three times.
+MOST_BOLD = 12  # curves
+MOST_SMOOTH = 48  # curves; beyond it antialiasing costs more than it shows
+MOST_DOTS = 12_000  # beyond it the unselected ones would hide the curves
+GHOST = QColor("#7d828c")
+_AXES = list(theme.AXIS_COLOURS)
+_COLOURS = [QColor(name) for name in theme.AXIS_COLOURS.values()]
+
+
+class Handles(NamedTuple):
+    """One row for each handle that is on show."""
+
+    traces: Ints
+    rows: Ints  # of the key in its curve
+    sides: Ints
+    types: Ints
+    lines: Floats  # (handles, 4): from the key to the handle, in pixels
+
+
+def _colour_index(trace: Trace) -> int:
+    return _AXES.index(split_channel(trace.name).axis or "w")
+
+
+def draw_value_grid(painter: QPainter, values: ValueAxis, width: int) -> None:
+    for value in values.ticks().tolist():
+        painter.fillRect(QRectF(0, int(values.y(value)), width, 1), QColor(theme.GRID if value else theme.HOVER))
+
+
+def draw_value_labels(painter: QPainter, values: ValueAxis, unit: str) -> None:
+    font = painter.font()
+    font.setPixelSize(10)
+    painter.setFont(font)
+    painter.setPen(QColor(theme.TEXT_DIM))
+    for value in values.ticks().tolist():
+        painter.drawText(QPointF(4, values.y(value) - 3), f"{value:.8g}{unit}")
+
+
+def draw_ghosts(painter: QPainter, traces: Sequence[Trace], axis: TimeAxis) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QPen(GHOST, 0))
+    for line in lines_between_keys(traces, axis).values():
+        if not smears(line):
+            painter.drawPolyline(polygon(line))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+
+
+def draw_curves(
+    painter: QPainter,
+    traces: Sequence[Trace],
+    axis: TimeAxis,
+    height: int,
+    muted: Container[str],
+    locked: Container[str],
+) -> None:
+    lines = lines_between_keys(traces, axis)
+    smeared: list[list[Floats]] = [[] for _ in _COLOURS]
+    for trace in traces:
+        if trace.crowded and len(traces) > MOST_BOLD and smears(lines[trace]):
+            smeared[_colour_index(trace)].append(lines.pop(trace))
+    if any(smeared):
+        draw_smears(painter, smeared, _COLOURS, axis.width, height)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(traces) <= MOST_SMOOTH)
+    faint = [QPen(colour.darker(190), 0) for colour in _COLOURS]
+    for trace in traces:
+        painter.setPen(faint[_colour_index(trace)])
+        for line in lines_beyond_keys(trace, axis):
+            painter.drawPolyline(polygon(line))
+    pens = [QPen(colour, 0) for colour in _COLOURS]
+    for trace, line in lines.items():
+        pen = QPen(QColor(theme.TEXT_OFF), 0) if trace.name in muted else QPen(pens[_colour_index(trace)])
+        if trace.name in locked:
+            pen.setStyle(Qt.PenStyle.DashLine)
+        painter.setPen(pen)
+        if len(traces) <= MOST_BOLD and not trace.crowded and trace.name not in locked:
+            for shift in ((0, 0.3), (0.26, -0.15), (-0.26, -0.15)):
+                painter.drawPolyline(polygon(line + shift))
+        else:
+            painter.drawPolyline(polygon(line))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+
+
+def draw_keys(painter: QPainter, traces: Sequence[Trace], axis: TimeAxis, ratio: float) -> None:
+    dots: list[tuple[Floats, Floats, Ints]] = []
+    roomy = [trace for trace in traces if not trace.crowded]
+    if roomy:
+        keys = Joined(roomy, axis)
+        cells = keys.column(lambda trace: trace.curve.types) + SELECTED_CELLS * keys.selected
+        order = np.flatnonzero(keys.selected) if len(cells) > MOST_DOTS else np.argsort(keys.selected, kind="stable")
+        dots.append((keys.x[order], keys.y[order], cells[order]))
+    crowded = [trace for trace in traces if trace.crowded and trace.has_selection]
+    for trace in crowded:
+        rows, curve = np.flatnonzero(trace.selected[trace.part]) + trace.part.start, trace.curve
+        rows = rows[:: int(len(rows) / min(axis.width / CROWDED, MOST_DOTS / len(crowded))) + 1]
+        dots.append((axis.x(curve.frames[rows]), trace.y(curve.values[rows]), curve.types[rows] + SELECTED_CELLS))
+    if dots:
+        x, y, cells = (np.concatenate(column) for column in zip(*dots, strict=True))
+        _stamp_in_view(painter, key_atlas(GRAPH_CELL, ratio), x, y, cells)
+
+
+def _stamp_in_view(painter: QPainter, atlas: QPixmap, x: Floats, y: Floats, cells: Ints) -> None:
+    size = painter.viewport().size()
+    seen = np.flatnonzero((x > -GRAPH_CELL) & (x < size.width()) & (y > -GRAPH_CELL) & (y < size.height() + GRAPH_CELL))
+    stamp(painter, atlas, x[seen], y[seen], cells[seen])
+
+
+def find_handles(traces: Sequence[Trace], axis: TimeAxis) -> Handles | None:
+    """Those of the selected keys, on each side where the curve is a Bezier."""
+    chosen = [i for i, t in enumerate(traces) if t.has_selection and not t.crowded and t.curve.handles is not None]
+    if not chosen:
+        return None
+    keys = Joined([traces[index] for index in chosen], axis)
+    firsts = np.append(0, keys.stops[:-1])
+    leaves = keys.interpolation == int(Interpolation.BEZIER)
+    arrives = np.roll(leaves, 1)
+    arrives[firsts] = leaves[firsts]
+    rows, sides = np.nonzero(np.stack([arrives, leaves], axis=1) & keys.selected[:, None])
+    if len(rows) > MOST_DOTS:
+        return None
+    owners = keys.stops.searchsorted(rows, side="right")
+    offsets = np.array([trace.part.start for trace in keys.traces]) - firsts
+    types = keys.column(lambda trace: np.asarray(trace.curve.handle_types))[rows, sides]
+    lines = np.column_stack([keys.x[rows], keys.y[rows], keys.handles[rows, sides]])
+    return Handles(np.array(chosen)[owners], rows + offsets[owners], sides, types, lines)
+
+
+def draw_handles(painter: QPainter, handles: Handles, ratio: float) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(handles.rows) < 500)
+    for kind in HandleType:
+        draw_lines(painter, handles.lines[handles.types == int(kind)], QColor(HANDLE_COLOURS[kind]).darker(120))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    _stamp_in_view(painter, handle_atlas(ratio), handles.lines[:, 2], handles.lines[:, 3], handles.types)

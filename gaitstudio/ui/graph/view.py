@@ -1,0 +1,224 @@
+"""The graph editor: curves with their keys and handles."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter, QResizeEvent, QShowEvent
+
+from gaitstudio.controller import key_select
+from gaitstudio.controller.actions import Scope
+from gaitstudio.controller.key_editing import KeyEditing
+from gaitstudio.controller.key_units import ValueScale, unit_name, value_scale
+from gaitstudio.curves.curve import Curve
+from gaitstudio.curves.evaluate import evaluate
+from gaitstudio.edits.key_selection import Keys, chosen_keys
+from gaitstudio.maths.arrays import Bools, Floats
+from gaitstudio.model.clip import Clip
+from gaitstudio.ui.graph import picture
+from gaitstudio.ui.graph.handle_drag import HandleDrag
+from gaitstudio.ui.graph.traces import Trace
+from gaitstudio.ui.graph.value_axis import FLAT_SPAN, ValueAxis
+from gaitstudio.ui.time_axis import TimeAxis
+from gaitstudio.ui.timeline.canvas import PICK_RADIUS, Canvas
+from gaitstudio.ui.timeline.drags import Drag
+from gaitstudio.ui.widgets.listening import listen
+
+MOST_GHOSTS = 24  # more would be a grey blur
+
+
+class Graph(Canvas):
+    has_values = True
+
+    def __init__(self, editing: KeyEditing, axis: TimeAxis) -> None:
+        super().__init__(editing, axis)
+        self.values = ValueAxis()
+        self._options = frozenset({"ghosts", "handles"})
+        self._fitted_to: tuple[object, ...] = ()
+        self._follows_keys = True  # until the user moves the view up or down
+        self.setProperty("scope", [Scope.GRAPH.value, Scope.EDITORS.value])
+        self.setAccessibleName("Graph editor")
+        listen(self, self._keep_in_view, self.controller.changed, editing.channels.changed)
+
+    def is_on(self, option: str) -> bool:
+        return option in self._options
+
+    def toggle(self, option: str) -> None:
+        """`normalise`, `ghosts` or `handles`."""
+        self._options ^= {option}
+        self._keep_in_view()
+        self.update()
+        self.controller.actions.changed.emit()
+
+    # The view.
+
+    def to_curve(self, position: QPointF) -> tuple[float, float]:
+        return self.axis.frame(position.x()), self.values.value(position.y())
+
+    def to_widget(self, frame: float, value: float) -> QPointF:
+        return QPointF(self.axis.x(frame), self.values.y(value))
+
+    def value_scales(self) -> Mapping[str, ValueScale]:
+        """During a gesture they stay as they were, or a normalised curve would shrink away from the pointer."""
+        curves, gesture = self.editing.clip.curves, self.controller.gesture
+        before = gesture.before.project.clips.get(self.editing.clip.name) if gesture else None
+        held, normalised = before.curves if before else curves, self.is_on("normalise")
+        return {
+            name: value_scale(name, held.get(name, curves[name]), normalised) for name in self.editing.channels.graphed
+        }
+
+    def pan_vertically(self, pixels: float) -> None:
+        self._steer(self.values.panned(pixels))
+
+    def zoom_vertically(self, factor: float, y: float) -> None:
+        self._steer(self.values.zoomed(factor, y))
+
+    def _steer(self, values: ValueAxis) -> None:
+        self._follows_keys &= values == self.values
+        self.values = values
+        self.update()
+
+    def frame_values(self, keys: Keys | None) -> None:
+        flat_span = FLAT_SPAN if keys is None else self.values.high - self.values.low
+        self.values, self._follows_keys = self.values.fitted(*self._extent(keys), flat_span), keys is None
+        self.update()
+
+    def _extent(self, keys: Keys | None) -> tuple[float, float]:
+        """The lowest and the highest of these keys, or of all, as they are shown."""
+        clip, scales = self.editing.clip, self.value_scales()
+        if keys is None:
+            columns = {name: clip.curves[name].values for name in scales}
+        else:
+            columns = {name: curve.values[mask] for name, curve, mask in chosen_keys(clip, keys) if name in scales}
+        ends = [
+            (float(end) - scales[name].centre) * scales[name].gain
+            for name, values in columns.items()
+            for end in (values.min(), values.max())
+        ]
+        return min(ends, default=0.0), max(ends, default=0.0)
+
+    def _keep_in_view(self) -> None:
+        if not self.isVisible() or self.drag:
+            return
+        subject = (self.editing.clip.name, tuple(self.editing.channels.graphed), self.is_on("normalise"))
+        if subject != self._fitted_to:
+            self._fitted_to = subject
+            self.frame_values(None)
+        elif self._follows_keys and not self.controller.gesture:
+            low, high = self._extent(None)
+            if low < self.values.low or high > self.values.high:
+                self.frame_values(None)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._keep_in_view()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.values = replace(self.values, height=max(self.height(), 1))
+        if self._follows_keys:
+            self.frame_values(None)
+
+    # Picking.
+
+    def _traces(self, clip: Clip | None = None, names: Sequence[str] | None = None) -> list[Trace]:
+        curves, selected, scales = (
+            (clip or self.editing.clip).curves,
+            self.controller.session.selection.keys,
+            self.value_scales(),
+        )
+        return [
+            Trace(name, curves[name], scales[name], self.axis, self.values, selected.get(name))
+            for name in (scales if names is None else names)
+        ]
+
+    def _nearest_key(self, position: QPointF) -> tuple[float, Keys]:
+        """Of keys that coincide, a selected one wins."""
+        reach = self.axis.frame(position.x() + np.array([-PICK_RADIUS, PICK_RADIUS], float))
+        best: tuple[float, Keys] = (PICK_RADIUS, {})
+        for trace in self._traces():
+            curve = trace.curve
+            near = slice(*curve.frames.searchsorted(reach).tolist())
+            gaps = np.hypot(self.axis.x(curve.frames[near]) - position.x(), trace.y(curve.values[near]) - position.y())
+            gaps -= 0.5 * trace.selected[near]
+            if len(gaps) and gaps.min() < best[0]:
+                best = float(gaps.min()), {trace.name: curve.ids[near][[gaps.argmin()]]}
+        return best
+
+    def keys_at(self, position: QPointF) -> Keys:
+        return self._nearest_key(position)[1]
+
+    def keys_in(self, rect: QRectF) -> Keys:
+        traces = {trace.name: trace for trace in self._traces()}
+
+        def inside(name: str, curve: Curve) -> Bools:
+            x, y = self.axis.x(curve.frames), traces[name].y(curve.values)
+            return (x >= rect.left()) & (x <= rect.right()) & (y >= rect.top()) & (y <= rect.bottom())
+
+        return key_select.where(self.editing.clip, traces, inside)
+
+    def channels_at(self, position: QPointF) -> Sequence[str]:
+        """The curve that passes under the pointer."""
+        x = position.x() + np.arange(-PICK_RADIUS, PICK_RADIUS + 0.25, 0.25)
+
+        def distance(trace: Trace) -> float:
+            y: Floats = trace.y(evaluate(trace.curve, self.axis.frame(x)))
+            return float(np.hypot(x - position.x(), y - position.y()).min())
+
+        distances = {trace.name: distance(trace) for trace in self._traces()}
+        return [name for name in sorted(distances, key=distances.__getitem__)[:1] if distances[name] <= PICK_RADIUS]
+
+    def handle_drag_at(self, position: QPointF) -> Callable[[], Drag | None] | None:
+        traces = self._traces()
+        handles = picture.find_handles(traces, self.axis) if self.is_on("handles") else None
+        if handles is None or not len(handles.rows):
+            return None
+        gaps = np.hypot(handles.lines[:, 2] - position.x(), handles.lines[:, 3] - position.y())
+        nearest = int(gaps.argmin())
+        if gaps[nearest] >= self._nearest_key(position)[0]:
+            return None
+        name, row, side = traces[handles.traces[nearest]].name, int(handles.rows[nearest]), int(handles.sides[nearest])
+        return lambda: HandleDrag(self, name, row, side, self.value_scales()[name], position)
+
+    def pivot(self, keys: Keys) -> tuple[float, float]:
+        frames = key_select.frames_of(self.editing.clip, keys)
+        return float(frames[0] + frames[-1]) / 2, sum(self._extent(keys)) / 2
+
+    def tip_at(self, position: QPointF) -> str:
+        return super().tip_at(position) or "".join(self.channels_at(position))
+
+    # Painting.
+
+    def clip_before_edit(self) -> Clip | None:
+        """As it was when the running gesture began, or else before the latest command."""
+        gesture, history = self.controller.gesture, self.controller.history
+        state = (
+            gesture.before if gesture else history.commands[history.position - 1].before if history.position else None
+        )
+        return state.project.clips.get(self.editing.clip.name) if state and self.is_on("ghosts") else None
+
+    def picture_inputs(self) -> tuple[object, ...]:
+        return (
+            *super().picture_inputs(),
+            self.editing.channels.rows,
+            self.values,
+            self._options,
+            self.clip_before_edit(),
+        )
+
+    def draw_picture(self, painter: QPainter) -> None:
+        if self.draw_if_empty(painter):
+            return
+        clip, traces, ratio = self.editing.clip, self._traces(), self.devicePixelRatioF()
+        picture.draw_value_grid(painter, self.values, self.width())
+        self.draw_backdrop(painter)
+        if before := self.clip_before_edit():
+            changed = [t.name for t in traces if before.curves.get(t.name, t.curve) is not t.curve]
+            if 0 < len(changed) <= MOST_GHOSTS:
+                picture.draw_ghosts(painter, self._traces(before, changed), self.axis)
+        picture.draw_curves(painter, traces, self.axis, self.height(), clip.muted, clip.locked)
+        if self.is_on("handles") and (handles := picture.find_handles(traces, self.axis)):
+            picture.draw_handles(painter, handles, ratio)
+        picture.draw_keys(painter, traces, self.axis, ratio)
+        units = {unit_name(trace.name) for trace in traces}
+        unit = units.pop() if len(units) == 1 and not self.is_on("normalise") else ""
+        picture.draw_value_labels(painter, self.values, " m" if unit == "m" else unit)

@@ -1,0 +1,349 @@
+"""The mouse and the keyboard, which work alike in the dope sheet and the graph editor."""
+
+from collections.abc import Callable, Mapping, Sequence
+from math import inf
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFocusEvent, QHideEvent, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
+
+from gaitstudio.controller import key_select
+from gaitstudio.controller.key_editing import KeyEditing
+from gaitstudio.controller.key_select import Mode
+from gaitstudio.controller.key_titles import describe_keys
+from gaitstudio.controller.key_transform import KeyTransform, Kind
+from gaitstudio.controller.key_units import ValueScale
+from gaitstudio.edits.key_selection import Keys, check_unlocked
+from gaitstudio.edits.keys import insert_keys
+from gaitstudio.errors import GaitError
+from gaitstudio.ui import theme
+from gaitstudio.ui.time_axis import PAN_PER_NOTCH, WHEEL_NOTCH, ZOOM_PER_NOTCH, Navigation, TimeAxis
+from gaitstudio.ui.timeline import menus
+from gaitstudio.ui.timeline.drags import Box, Drag, Modifier, Navigate, Press, Scrub, Transform
+from gaitstudio.ui.timeline.surface import Surface
+from gaitstudio.ui.widgets.listening import listen
+
+Button = Qt.MouseButton
+PICK_RADIUS = 7  # pixels
+
+
+class Canvas(Surface):
+    has_values = False  # whether up and down means a value, rather than a row
+
+    def __init__(self, editing: KeyEditing, axis: TimeAxis) -> None:
+        super().__init__(editing, axis)
+        self.drag: Drag | None = None
+        self.pointer: QPointF | None = None
+        self._modal = False  # the drag was begun by a key, and ends with a click
+        self._armed: Callable[[QMouseEvent], Drag] | None = None  # what the next press begins
+        self.setMinimumSize(120, 40)
+        listen(self, self._drop_closed_drag, self.controller.changed)
+
+    # What differs between the two editors.
+
+    def keys_at(self, position: QPointF) -> Keys:
+        raise NotImplementedError
+
+    def keys_in(self, rect: QRectF) -> Keys:
+        raise NotImplementedError
+
+    def channels_at(self, position: QPointF) -> Sequence[str]:
+        raise NotImplementedError
+
+    def pan_vertically(self, pixels: float) -> None:
+        raise NotImplementedError
+
+    def zoom_vertically(self, factor: float, y: float) -> None:
+        pass
+
+    def frame_values(self, keys: Keys | None) -> None:
+        """Fit these keys, or all, from top to bottom."""
+
+    def to_curve(self, position: QPointF) -> tuple[float, float]:
+        return self.axis.frame(position.x()), position.y()
+
+    def to_widget(self, frame: float, value: float) -> QPointF:
+        return QPointF(self.axis.x(frame), value)
+
+    def pivot(self, keys: Keys) -> tuple[float, float]:
+        return self.editing.playhead, 0.0
+
+    def value_scales(self) -> Mapping[str, ValueScale] | None:
+        return None
+
+    def select_clicked(self, picked: Keys, position: QPointF) -> None:
+        self.editing.select(picked)
+
+    def handle_drag_at(self, position: QPointF) -> Callable[[], Drag | None] | None:
+        return None
+
+    # Commands.
+
+    def begin_transform(self, kind: Kind, keys: Keys | None = None) -> None:
+        """As G, S and Shift+D do: the keys follow the pointer until a click or Enter."""
+        self.end_drag(confirm=False)
+        self.setFocus()
+        self.drag = self._transform(kind, self.pointer, keys)
+        if self.drag:
+            self._modal = True
+            self.grabMouse(Qt.CursorShape.SizeAllCursor if self.has_values else Qt.CursorShape.SizeHorCursor)
+
+    def begin_extend(self) -> None:
+        """Move the selected keys that are on the pointer's side of the playhead."""
+        side = self._side_of_playhead(self.pointer.x() if self.pointer else inf)
+        self.begin_transform(Kind.MOVE, key_select.common(side, self.editing.keys))
+
+    def arm_box(self, tall: bool) -> None:
+        self._arm("Drag a box round the keys", lambda press: self._box(press.position(), press.modifiers(), tall))
+
+    def arm_preview_range(self) -> None:
+        def done(rect: QRectF) -> None:
+            first, last = (self.editing.snapped(self.axis.frame(x)) for x in (rect.left(), rect.right()))
+            self.controller.set_session(preview_range=(first, last) if last > first else None)
+
+        self._arm("Drag across the frames to play", lambda press: Box(self, press.position(), done, tall=True))
+
+    def end_drag(self, confirm: bool) -> None:
+        drag, self.drag = self.drag, None
+        if self._modal:
+            self.releaseMouse()
+        if drag or self._armed:
+            self._modal, self._armed = False, None
+            self.unsetCursor()
+            self.controller.hint.emit(self.hint())
+            self.update()
+        if drag:
+            (drag.finish if confirm else drag.cancel)()
+
+    def _arm(self, hint: str, begin: Callable[[QMouseEvent], Drag]) -> None:
+        self._armed = begin
+        self.setFocus()
+        self.setCursor(Qt.CursorShape.CrossCursor)
+        self.controller.hint.emit(f"{hint}   Esc: cancel")
+
+    def _drop_closed_drag(self) -> None:
+        if self.drag and self.drag.gesture and not self.drag.gesture.open:
+            self.end_drag(confirm=False)
+
+    def _transform(self, kind: Kind, origin: QPointF | None, keys: Keys | None = None) -> Drag | None:
+        self.controller.cancel_gesture()
+        keys = self.editing.keys_to_change(keys)
+        if not keys:
+            return None
+        try:
+            check_unlocked(self.editing.clip, keys)
+        except GaitError as error:
+            self.controller.message.emit(str(error))
+            return None
+        return Transform(self, KeyTransform(self.editing, kind, keys, self.pivot(keys), self.value_scales()), origin)
+
+    # The mouse.
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.pointer, button, modifiers = event.position(), event.button(), event.modifiers()
+        if self.drag:
+            if button == Button.RightButton or (self._modal and button == Button.LeftButton):
+                self.end_drag(confirm=button == Button.LeftButton)
+        elif self._armed:
+            if button == Button.LeftButton:
+                self.drag = self._armed(event)
+            else:
+                self.end_drag(confirm=False)
+        elif button == Button.MiddleButton and self._maya and not modifiers & Modifier.AltModifier:
+            self.drag = self._transform(Kind.MOVE, self.pointer)
+        elif Navigation.starts(event):
+            navigate, at = Navigate(self, event), self.pointer
+            self.drag = Press(
+                self, at, lambda: button == Button.LeftButton and self._alt_click(at, modifiers), lambda: navigate
+            )
+        elif button == Button.RightButton and modifiers & Modifier.ShiftModifier:
+            self.drag = Scrub(self)
+            self.drag.move(event)
+        elif self.controller.gesture:
+            self.controller.message.emit("Finish the tool first: OK keeps the result, and Esc drops it.")
+        elif button == Button.RightButton:
+            at = self.pointer
+            click = self._insert_at if modifiers & Modifier.ControlModifier else self._open_menu
+            self.drag = Press(self, at, lambda: click(at), lambda: None)
+        elif button == Button.LeftButton:
+            self.drag = self._left_press(self.pointer, modifiers)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        plain = event.button() == Button.LeftButton and not event.modifiers()
+        busy = self.drag or self._armed or self.controller.gesture
+        if plain and not busy and not self.keys_at(event.position()) and not self.handle_drag_at(event.position()):
+            self._insert_at(event.position())
+        else:
+            self.mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.pointer = event.position()
+        if self.drag:
+            self.drag.move(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self.drag and not self._modal:
+            self.end_drag(confirm=True)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        modifiers, position, turn = event.modifiers(), event.position(), event.angleDelta()
+        notches = (turn.y() or turn.x()) / WHEEL_NOTCH  # with Alt or Shift, some systems turn the wheel sideways
+        if event.phase() != Qt.ScrollPhase.NoScrollPhase and not modifiers:  # two fingers on a touchpad
+            self.axis.pan(event.pixelDelta().x())
+            self.pan_vertically(event.pixelDelta().y())
+        elif modifiers & Modifier.AltModifier:
+            self.controller.scrub(round(self.controller.editor_frame) - (notches > 0) + (notches < 0))
+        elif modifiers & Modifier.ShiftModifier:
+            self.pan_vertically(notches * PAN_PER_NOTCH)
+        else:
+            self.axis.wheel(event, position.x())
+            if not modifiers and abs(turn.y()) >= abs(turn.x()):
+                self.zoom_vertically(ZOOM_PER_NOTCH**notches, position.y())
+
+    def _left_press(self, at: QPointF, modifiers: Modifier) -> Drag:
+        editing, picked = self.editing, self.keys_at(at)
+        if not modifiers and (handle_drag := self.handle_drag_at(at)):
+            return Press(self, at, lambda: None, handle_drag)
+        if modifiers & Modifier.ControlModifier:
+            mode = self._box_mode(modifiers)
+            if not self._maya:
+                picked, mode = (
+                    self._side_of_playhead(at.x()),
+                    Mode.ADD if modifiers & Modifier.ShiftModifier else Mode.REPLACE,
+                )
+            return Press(self, at, lambda: editing.select(picked, mode), lambda: self._box(at, modifiers))
+        extend = bool(modifiers & Modifier.ShiftModifier)
+
+        def click() -> None:
+            if extend:
+                editing.select(picked, Mode.TOGGLE)
+            else:
+                self.select_clicked(picked, at)
+
+        def drag() -> Drag | None:
+            if not picked:
+                return self._box(at, modifiers)
+            if extend:
+                editing.select(picked, Mode.ADD)
+            elif not key_select.contains(editing.keys, picked):
+                self.select_clicked(picked, at)
+            return self._transform(Kind.MOVE, at)
+
+        return Press(self, at, click, drag)
+
+    def _alt_click(self, at: QPointF, modifiers: Modifier) -> None:
+        clip, picked = self.editing.clip, self.keys_at(at)
+        if modifiers & Modifier.ControlModifier:
+            picked = key_select.between(clip, picked or self.channels_at(at), -inf, inf)
+        else:
+            picked = key_select.on_frames(clip, self.editing.channels.editable, key_select.frames_of(clip, picked))
+        self.editing.select(picked, Mode.ADD if modifiers & Modifier.ShiftModifier else Mode.REPLACE)
+
+    def _side_of_playhead(self, x: float) -> Keys:
+        playhead = self.editing.playhead
+        frames = (-inf, playhead) if self.axis.frame(x) < playhead else (playhead, inf)
+        return key_select.between(self.editing.clip, self.editing.channels.editable, *frames)
+
+    def _box(self, at: QPointF, modifiers: Modifier, tall: bool = False) -> Drag:
+        def done(rect: QRectF) -> None:
+            editing, frames = self.editing, (self.axis.frame(rect.left()), self.axis.frame(rect.right()))
+            picked = (
+                key_select.between(editing.clip, editing.channels.editable, *frames) if tall else self.keys_in(rect)
+            )
+            editing.select(picked, self._box_mode(modifiers))
+
+        return Box(self, at, done, tall)
+
+    def _box_mode(self, modifiers: Modifier) -> Mode:
+        shift, control = modifiers & Modifier.ShiftModifier, modifiers & Modifier.ControlModifier
+        if shift:
+            return Mode.TOGGLE if self._maya and not control else Mode.ADD
+        return Mode.REMOVE if control else Mode.REPLACE
+
+    def _insert_at(self, at: QPointF) -> None:
+        frame = self.editing.snapped(self.axis.frame(at.x()))
+        self.editing.change_channels(
+            "Insert Keys", lambda clip, names: insert_keys(clip, names, frame), self.channels_at(at)
+        )
+
+    def _open_menu(self, at: QPointF) -> None:
+        picked = self.keys_at(at)
+        if picked and not key_select.contains(self.editing.keys, picked):
+            self.select_clicked(picked, at)
+        menus.pop_up(self.controller, self, menus.KEYS, at)
+
+    @property
+    def _maya(self) -> bool:
+        return self.controller.session.keymap == "maya"
+
+    # The keyboard, and leaving.
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape and (self.drag or self._armed):
+            self.end_drag(confirm=False)
+        elif not self.drag:
+            event.ignore()
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.end_drag(confirm=True)
+        else:
+            self.drag.press_key(event)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self.end_drag(confirm=False)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.end_drag(confirm=False)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        if not self.drag:
+            self.pointer = None
+            super().leaveEvent(event)
+
+    # Painting.
+
+    def hint(self) -> str:
+        if self._maya:
+            return (
+                "Click or box: select   Drag: move   W, R: move, scale   S: key   1-6: key type   "
+                "Alt+drag: pan   Alt+right drag: zoom   A, F: frame"
+            )
+        return (
+            "Click or box: select   Drag, G: move   S: scale   I, double-click: key   R, 1-6: key type   "
+            "Alt+drag: pan   Wheel: zoom   Home: frame all"
+        )
+
+    def tip_at(self, position: QPointF) -> str:
+        return describe_keys(self.editing.clip, self.keys_at(position))
+
+    def draw_overlay(self, painter: QPainter, playhead_x: float) -> None:
+        if self.editing.has_channels():
+            super().draw_overlay(painter, playhead_x)
+        if self.drag:
+            self.drag.paint(painter)
+
+    def draw_readout(self, painter: QPainter, text: str) -> None:
+        box = QRectF(painter.fontMetrics().boundingRect(text)).adjusted(-8, -3, 8, 3)
+        box.moveTopRight(QPointF(self.width() - 6, 4))
+        painter.fillRect(box, theme.colour(theme.WINDOW, 0.92))
+        painter.setPen(QColor(theme.TEXT))
+        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+
+    def draw_if_empty(self, painter: QPainter) -> bool:
+        """Say how to fill an editor that has nothing to show."""
+        channels = self.editing.channels
+        if channels.editable:
+            return False
+        if not self.editing.has_clip():
+            text = "No clip to edit. Open a file, or choose Clip > New Clip."
+        elif not self.editing.has_channels():
+            text = "This clip has no keys yet. Press + above the channel list to add a control or a channel."
+        elif channels.search:
+            text = "No channel matches the search."
+        elif channels.only_selected:
+            text = "Only the selected joints are listed. Pick one that has keys in the viewport."
+        else:
+            text = "No channel is in sight."
+        painter.setPen(QColor(theme.TEXT_DIM))
+        painter.drawText(
+            self.rect().adjusted(12, 0, -12, 0), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, text
+        )
+        return True

@@ -1,0 +1,175 @@
+"""The channel tree beside the dope sheet or the graph editor, with their toolbar and ruler."""
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSplitter, QStackedWidget, QVBoxLayout, QWidget
+
+from gaitstudio.controller import key_actions, key_channels, key_select, key_select_actions
+from gaitstudio.controller.actions import Scope
+from gaitstudio.controller.controller import Controller
+from gaitstudio.controller.key_editing import KeyEditing
+from gaitstudio.controller.key_range_actions import range_actions
+from gaitstudio.ui.graph.view import Graph
+from gaitstudio.ui.time_axis import TimeAxis
+from gaitstudio.ui.timeline import view_actions
+from gaitstudio.ui.timeline.canvas import Canvas
+from gaitstudio.ui.timeline.channel_tree import ChannelTree
+from gaitstudio.ui.timeline.dope_sheet import DopeSheet
+from gaitstudio.ui.timeline.ruler import RULER_HEIGHT, Ruler
+from gaitstudio.ui.timeline.tool_strip import ToolStrip
+from gaitstudio.ui.timeline.toolbar import Toolbar, menu_button
+from gaitstudio.ui.widgets.actions import action_button
+from gaitstudio.ui.widgets.listening import listen
+
+NARROWEST_TREE = 150
+EMPTY_CLIP_FRAMES = 24  # shown for a clip that has no length yet
+
+
+class Editors(QWidget):
+    def __init__(self, controller: Controller, axis: TimeAxis) -> None:
+        super().__init__()
+        self.controller, self.axis = controller, axis
+        self.editing = editing = KeyEditing(controller)
+        self.tree = ChannelTree(editing)
+        self.ruler = Ruler(editing, axis)
+        self.dope_sheet = DopeSheet(editing, axis, self.tree.rows)
+        self.graph = Graph(editing, axis)
+        self.tool_strip = ToolStrip(editing)
+        self.search = QLineEdit(placeholderText="Search channels", clearButtonEnabled=True)
+        self._framed: tuple[object, ...] = ()
+        self._add_actions()
+        self.toolbar = Toolbar(editing)
+        self._lay_out()
+        self._set_scope()
+        self.search.textChanged.connect(editing.channels.set_search)
+        for watched in (self.ruler, self.search, self.tool_strip):
+            watched.installEventFilter(self)
+        listen(self, self._follow_clip, controller.changed)
+        listen(self, self.frame_clip, controller.opened)
+        listen(self, self._follow_list, editing.channels.changed)
+        self._follow_clip()
+
+    @property
+    def canvas(self) -> Canvas:
+        """The editor that is on show."""
+        return self.graph if self.editing.channels.in_graph else self.dope_sheet
+
+    def show_graph(self, graph: bool) -> None:
+        before = self.canvas
+        self.editing.channels.set_in_graph(graph)
+        self.editing.bring_keys_into_sight()
+        self.canvas.pointer, had_focus = before.pointer, before.hasFocus()
+        self._stack.setCurrentWidget(self.canvas)
+        if had_focus:
+            self.canvas.setFocus()
+        self._set_scope()
+
+    def frame_clip(self) -> None:
+        clip = self.editing.clip
+        self.axis.show_range(clip.start, clip.end if clip.end > clip.start else clip.start + EMPTY_CLIP_FRAMES)
+
+    def frame_all(self) -> None:
+        clip = self.editing.clip
+        curves = [clip.curves[name] for name in self.editing.channels.editable]
+        first = min([clip.start, *(float(curve.frames[0]) for curve in curves)])
+        last = max([clip.end, *(float(curve.frames[-1]) for curve in curves)])
+        self.axis.show_range(first, last if last > first else first + EMPTY_CLIP_FRAMES)
+        self.canvas.frame_values(None)
+
+    def frame_selected(self) -> None:
+        keys = self.editing.keys
+        if keys:
+            frames = key_select.frames_of(self.editing.clip, keys)
+            self.axis.show_range(float(frames[0]), float(frames[-1]))
+            self.canvas.frame_values(keys)
+
+    def focus_search(self) -> None:
+        self.search.setFocus()
+        self.search.selectAll()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        kind = event.type()
+        if watched is self.ruler and kind == QEvent.Type.Resize:
+            self.axis.set_geometry(self._splitter.width() - self.ruler.width(), self.ruler.width())
+        elif watched is self.tool_strip and kind in (QEvent.Type.ShowToParent, QEvent.Type.HideToParent):
+            self.toolbar.setVisible(kind == QEvent.Type.HideToParent)
+            if kind == QEvent.Type.HideToParent and self.isVisible():
+                self.canvas.setFocus()
+        elif watched is self.search and isinstance(event, QKeyEvent) and kind == QEvent.Type.KeyPress:
+            if event.key() == Qt.Key.Key_Escape:
+                self.search.clear()
+            if event.key() in (Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter):
+                self.canvas.setFocus()
+                return True
+        return False
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter and Esc reach a running tool from anywhere in the editors."""
+        self.tool_strip.keyPressEvent(event)
+
+    def _add_actions(self) -> None:
+        editing = self.editing
+        self.controller.actions.add(
+            *key_actions.insert_actions(editing),
+            *key_channels.adding_actions(editing),
+            *key_actions.kind_actions(editing),
+            *key_channels.extrapolation_actions(editing),
+            *view_actions.transform_actions(self),
+            *key_actions.placing_actions(editing),
+            *key_actions.clipboard_actions(editing),
+            *view_actions.tool_actions(self),
+            *key_select_actions.select_actions(editing),
+            *key_select_actions.jump_actions(editing),
+            *key_channels.channel_actions(editing),
+            *range_actions(editing),
+            *view_actions.asking_actions(self),
+            *view_actions.popup_actions(self),
+            *view_actions.view_actions(self),
+        )
+
+    def _lay_out(self) -> None:
+        header = QWidget()
+        header.setFixedHeight(RULER_HEIGHT)
+        self.search.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.add_button = menu_button(self.controller, "Key/Add", "Add a control or a channel", icon_name="add")
+        row = QHBoxLayout(header)
+        row.setContentsMargins(3, 0, 2, 0)
+        row.setSpacing(1)
+        for widget in (self.search, action_button(self.controller, "channel.only_selected"), self.add_button):
+            row.addWidget(widget)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.dope_sheet)
+        self._stack.addWidget(self.graph)
+        self._splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
+        for widgets in ((header, self.tree), (self.ruler, self._stack)):
+            self._splitter.addWidget(_column(QWidget(), *widgets))
+        self.tree.setMinimumWidth(NARROWEST_TREE)
+        self._splitter.setStretchFactor(1, 1)
+        self._splitter.setSizes([self.axis.gutter - 1, self.axis.width])
+        self.tool_strip.setFixedHeight(self.toolbar.height())
+        _column(self, self.toolbar, self.tool_strip, self._splitter)
+
+    def _set_scope(self) -> None:
+        own = Scope.GRAPH if self.editing.channels.in_graph else Scope.DOPE_SHEET
+        self.setProperty("scope", [own.value, Scope.EDITORS.value])
+
+    def _follow_clip(self) -> None:
+        clip = self.editing.clip
+        if (clip.name, clip.start, clip.end) != self._framed and not self.controller.gesture:
+            self._framed = (clip.name, clip.start, clip.end)
+            self.frame_clip()
+
+    def _follow_list(self) -> None:
+        if self.search.text() != self.editing.channels.search:
+            self.search.setText(self.editing.channels.search)
+        self.controller.actions.changed.emit()
+
+
+def _column(parent: QWidget, *widgets: QWidget) -> QWidget:
+    """The last widget takes the spare height."""
+    layout = QVBoxLayout(parent)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(0)
+    for widget in widgets:
+        layout.addWidget(widget, int(widget is widgets[-1]))
+    return parent

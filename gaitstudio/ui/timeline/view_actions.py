@@ -1,0 +1,222 @@
+"""The editors' actions that need the widgets: modal transforms, pop-up menus, tools and the view."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from gaitstudio.controller.actions import Action, Scope
+from gaitstudio.controller.key_range_actions import marker_at_playhead
+from gaitstudio.controller.key_tools import TOOLS
+from gaitstudio.controller.key_transform import Kind
+from gaitstudio.ui.timeline import menus
+from gaitstudio.ui.timeline.add_channel import AddChannelDialog
+
+if TYPE_CHECKING:
+    from gaitstudio.ui.timeline.editors import Editors
+
+ZOOM_STEP = 1.4
+
+
+def transform_actions(editors: Editors) -> list[Action]:
+    def begin(kind: Kind) -> None:
+        editors.canvas.begin_transform(kind)
+
+    def enabled() -> bool:
+        return editors.isVisible() and editors.editing.has_keys()
+
+    action = partial(Action, menu="Key", section="transform", scope=Scope.EDITORS, enabled=enabled)
+    return [
+        action("key.move", "Move Keys", partial(begin, Kind.MOVE), keys=("G",), maya_keys=("W",), icon="move"),
+        action(
+            "key.scale",
+            "Scale Keys",
+            partial(begin, Kind.SCALE),
+            keys=("S",),
+            maya_keys=("R",),
+            tip="About the playhead in the dope sheet, and about their middle in the graph",
+        ),
+        action(
+            "key.extend",
+            "Extend Keys",
+            lambda: editors.canvas.begin_extend(),
+            keys=("E",),
+            tip="Move the selected keys on the pointer's side of the playhead",
+        ),
+        action(
+            "key.duplicate",
+            "Duplicate Keys",
+            partial(begin, Kind.DUPLICATE),
+            keys=("Shift+D",),
+            maya_keys=("Ctrl+D",),
+            icon="duplicate",
+        ),
+    ]
+
+
+def tool_actions(editors: Editors) -> list[Action]:
+    return [
+        Action(
+            f"key.tool.{tool.id}",
+            tool.title,
+            partial(editors.tool_strip.start, tool),
+            "Key/Tools",
+            "tools",
+            Scope.EDITORS,
+            tool.keys,
+            tip=tool.tip,
+            enabled=lambda: editors.isVisible() and editors.editing.has_channels(),
+        )
+        for tool in TOOLS
+    ]
+
+
+def popup_actions(editors: Editors) -> list[Action]:
+    popups = {
+        "Type": (("R",), ("Shift+R",)),
+        "Interpolation": (("T",), None),
+        "Easing": (("Ctrl+E",), None),
+        "Handles": (("V",), None),
+        "Extrapolation": (("Shift+E",), None),
+        "Snap": (("Shift+S",), None),
+        "Mirror": (("Ctrl+M",), None),
+        "Tools": (("Alt+S",), None),
+        "Add": (("Shift+A",), None),
+    }
+    return [
+        Action(
+            f"key.menu.{name.lower()}",
+            f"Key {name} Menu",
+            partial(menus.pop_up, editors.controller, editors, f"Key/{name}"),
+            scope=Scope.EDITORS,
+            keys=keys,
+            maya_keys=maya_keys,
+            enabled=editors.editing.has_clip,
+        )
+        for name, (keys, maya_keys) in popups.items()
+    ]
+
+
+def asking_actions(editors: Editors) -> list[Action]:
+    """Those that go on with a drag or a dialog."""
+    editing = editors.editing
+    action = partial(Action, scope=Scope.EDITORS, enabled=lambda: editors.isVisible() and editing.has_clip())
+    return [
+        action(
+            "channel.add",
+            "Add Control or Channel…",
+            lambda: AddChannelDialog(editing, editors).open(),
+            "Key/Add",
+            "insert",
+            icon="add",
+        ),
+        action(
+            "key.select.box", "Box Select", lambda: editors.canvas.arm_box(False), "Key/Select", "select", keys=("B",)
+        ),
+        action(
+            "key.select.frames",
+            "Box Select Frames",
+            lambda: editors.canvas.arm_box(True),
+            "Key/Select",
+            "select",
+            keys=("Alt+B",),
+        ),
+        action("channel.search", "Search Channels", editors.focus_search, "Key/Channels", "select", keys=("Ctrl+F",)),
+        action(
+            "marker.rename",
+            "Rename Marker…",
+            editors.ruler.ask_marker_name,
+            "Key/Markers",
+            "time",
+            enabled=lambda: bool(marker_at_playhead(editing)),
+        ),
+        action(
+            "range.preview",
+            "Set Preview Range",
+            lambda: editors.canvas.arm_preview_range(),
+            "Key/Range",
+            "time",
+            keys=("P",),
+        ),
+    ]
+
+
+def view_actions(editors: Editors) -> list[Action]:
+    editing, axis, graph = editors.editing, editors.axis, editors.graph
+
+    def zoom(factor: float) -> None:
+        axis.zoom(factor, axis.width / 2)
+        editors.canvas.zoom_vertically(factor, editors.canvas.height() / 2)
+
+    def toggle_snap() -> None:
+        editing.snap = not editing.snap
+        editors.controller.actions.changed.emit()
+
+    action = partial(Action, menu="View/Editors", section="editors", scope=Scope.EDITORS)
+    return [
+        action(
+            "editors.dope_sheet",
+            "Dope Sheet",
+            partial(editors.show_graph, False),
+            icon="dope_sheet",
+            checked=lambda: not editing.channels.in_graph,
+        ),
+        action(
+            "editors.graph",
+            "Graph Editor",
+            partial(editors.show_graph, True),
+            icon="graph",
+            checked=lambda: editing.channels.in_graph,
+        ),
+        action(
+            "editors.swap",
+            "Swap Dope Sheet and Graph",
+            lambda: editors.show_graph(not editing.channels.in_graph),
+            keys=("Ctrl+Tab", "Shift+G"),
+        ),
+        action(
+            "editors.frame_all", "Frame All Keys", editors.frame_all, keys=("Home",), maya_keys=("A",), icon="frame_all"
+        ),
+        action(
+            "editors.frame_selected",
+            "Frame Selected Keys",
+            editors.frame_selected,
+            keys=("F", ".", "Num+."),
+            maya_keys=("F",),
+            icon="frame_selected",
+            enabled=editing.has_keys,
+        ),
+        action(
+            "editors.frame_playhead",
+            "Centre on Playhead",
+            lambda: axis.centre_on(editors.controller.editor_frame),
+            keys=("0",),
+        ),
+        action("editors.zoom_in", "Zoom In on Keys", partial(zoom, ZOOM_STEP), keys=("+", "=")),
+        action("editors.zoom_out", "Zoom Out from Keys", partial(zoom, 1 / ZOOM_STEP), keys=("-",)),
+        action(
+            "editors.snap",
+            "Snap to Whole Frames",
+            toggle_snap,
+            tip="Hold Ctrl during a move to go between frames",
+            icon="snap",
+            checked=lambda: editing.snap,
+        ),
+        *(
+            action(
+                f"graph.{option}",
+                title,
+                partial(graph.toggle, option),
+                scope=Scope.GRAPH,
+                keys=keys,
+                tip=tip,
+                icon=option,
+                checked=partial(graph.is_on, option),
+            )
+            for option, title, keys, tip in (
+                ("normalise", "Normalise Curves", ("Shift+N",), "Show each curve from -1 to 1"),
+                ("ghosts", "Ghost Curves", (), "Show each curve as it was before the latest edit"),
+                ("handles", "Show Handles", ("Ctrl+H",), "Those of the selected keys"),
+            )
+        ),
+    ]
