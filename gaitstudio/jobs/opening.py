@@ -42,6 +42,12 @@ def open_file(path: Path | str, options: ReadOptions = AS_STATED) -> Opened:
     return _as_project(import_file(path, options))
 
 
+def save_project(project: Project, path: Path | str, *, backup: bool = True) -> None:
+    from gaitstudio.formats import project_file  # the ZIP library is not needed to open a character
+
+    project_file.save_project(project, path, backup=backup)
+
+
 def import_file(path: Path, options: ReadOptions = AS_STATED) -> Imported:
     entry = format_to_read(path)
     return entry.reader(path, read_file(path), options)

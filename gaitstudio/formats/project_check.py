@@ -1,0 +1,118 @@
+"""What must hold of a project beyond its types, for the rest of the program to be safe with it.
+
+It asks for no more than that: refusing a project that we saved would lose work.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gaitstudio.curves.curve import Curve, Easing, HandleType, Interpolation, KeyType
+from gaitstudio.formats.project_codec import Mismatch
+from gaitstudio.limits import MAX_FRAMES, MAX_JOINTS
+from gaitstudio.maths.quat import EULER_ORDERS
+from gaitstudio.model.clip import Clip
+from gaitstudio.model.project import Project
+from gaitstudio.model.rig import Rig
+from gaitstudio.model.skin import Skin
+
+
+def check_project(project: Project) -> None:
+    """Raises `Mismatch`."""
+    _check_rig(project.rig)
+    for kind in ("clips", "paths", "terrains", "walks"):
+        for name, item in getattr(project, kind).items():
+            _require(item.name == name, f"/{kind}/{name}", "it is listed under another name")
+    seen: set[tuple[int, ...]] = set()
+    for name, clip in project.clips.items():
+        _check_clip(clip, len(project.rig.skeleton), f"/clips/{name}", seen)
+    for name, terrain in project.terrains.items():
+        _check_mesh(terrain.vertices, terrain.triangles, f"/terrains/{name}")
+    if project.source is not None:
+        _require(
+            0 < project.source.unit < np.inf and project.source.up in ("y", "z"), "/source", "its unit or axis is wrong"
+        )
+
+
+def _require(holds: object, place: str, problem: str) -> None:
+    if not holds:
+        mismatch = Mismatch(problem)
+        mismatch.place = place
+        raise mismatch
+
+
+def _shaped(place: str, *arrays: tuple[NDArray[Any] | None, tuple[int, ...]]) -> None:
+    _require(all(array is None or array.shape == shape for array, shape in arrays), place, "its arrays differ in size")
+
+
+def _below(indices: Any, count: int) -> bool:
+    return not np.size(indices) or bool(np.min(indices) >= 0 and np.max(indices) < count)
+
+
+def _check_rig(rig: Rig) -> None:
+    skeleton, count, place = rig.skeleton, len(rig.skeleton), "/rig/skeleton"
+    _require(len(set(skeleton.names)) == count <= MAX_JOINTS, place, "its joints are too many, or share a name")
+    vectors = (skeleton.rest_location, skeleton.rest_scale, skeleton.tips)
+    _shaped(
+        place, (skeleton.parents, (count,)), (skeleton.rest_rotation, (count, 4)), *((v, (count, 3)) for v in vectors)
+    )
+    _require(
+        ((skeleton.parents >= -1) & (skeleton.parents < np.arange(count))).all(), place, "a parent follows its child"
+    )
+    joints = [rig.body, rig.root, *(j for leg in rig.legs for j in (*leg.chain, leg.foot, *leg.toes, leg.target))]
+    _require(all(joint is None or 0 <= joint < count for joint in joints), "/rig", "it uses a joint that is not there")
+    if rig.skin is not None:
+        _check_skin(rig.skin, count)
+
+
+def _check_skin(skin: Skin, joints: int) -> None:
+    count, slots, place = len(skin.vertices), len(skin.slot_joints), "/rig/skin"
+    _check_mesh(skin.vertices, skin.triangles, place)
+    _shaped(
+        place,
+        (skin.normals, (count, 3)),
+        (skin.colours, (count, 3)),
+        (skin.slots, (count, 4)),
+        (skin.weights, (count, 4)),
+    )
+    _shaped(place, (skin.slot_joints, (slots,)), (skin.inverse_bind, (slots, 4, 4)))
+    _require(_below(skin.slots, slots) and _below(skin.slot_joints, joints), place, "it uses a joint that is not there")
+
+
+def _check_mesh(vertices: NDArray[Any], triangles: NDArray[Any], place: str) -> None:
+    _shaped(place, (vertices, (len(vertices), 3)), (triangles, (len(triangles), 3)))
+    _require(_below(triangles, len(vertices)), place, "a triangle uses a vertex that is not there")
+
+
+def _check_clip(clip: Clip, joints: int, place: str, seen: set[tuple[int, ...]]) -> None:
+    _require(0 <= clip.end - clip.start <= MAX_FRAMES, place, "its range runs backwards or is too long")
+    _require(set(clip.rotation_orders.values()) <= set(EULER_ORDERS), place, "a rotation order is unknown")
+    for name, curve in (*clip.curves.items(), *clip.contacts.replaced.items()):
+        if curve is not None:
+            _check_curve(curve, f"{place}/curves/{name}", seen)
+    for name, sole in clip.soles.items():
+        count, where = len(sole.joints), f"{place}/soles/{name}"
+        _shaped(where, (sole.flat_rotation, (4,)), (sole.joints, (count,)), (sole.points, (count, 3)))
+        _require(_below(sole.joints, joints), where, "it uses a joint that is not there")
+
+
+def _check_curve(curve: Curve, place: str, seen: set[tuple[int, ...]]) -> None:
+    count = len(curve)
+    _require(curve.values.shape == (count,), place, "its arrays differ in size")
+    columns = curve.frames, curve.types, curve.interpolation, curve.easing, curve.ids
+    if (key := tuple(map(id, (*columns, curve.handle_types, curve.handles)))) in seen:
+        return  # dense curves share all but their values
+    seen.add(key)
+    _shaped(place, *((c, (count,)) for c in columns), (curve.handle_types, (count, 2)), (curve.handles, (count, 2, 2)))
+    _require(np.isfinite(curve.frames).all() and (np.diff(curve.frames) >= 0).all(), place, "its keys are out of order")
+    codes = (curve.types, KeyType), (curve.interpolation, Interpolation), (curve.easing, Easing)
+    _require(all(_below(column, len(kind)) for column, kind in codes), place, "a key has an unknown type")
+    if curve.handles is None:
+        _require(not (curve.interpolation[:-1] == Interpolation.BEZIER).any(), place, "a Bezier key has no handles")
+    else:
+        _require(
+            curve.handle_types is not None and _below(curve.handle_types, len(HandleType)),
+            place,
+            "a handle has no type",
+        )

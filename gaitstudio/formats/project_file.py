@@ -1,0 +1,118 @@
+"""The `.gait` file: a ZIP of the project as JSON, its arrays, and the files it was made from."""
+
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Callable
+from itertools import accumulate, pairwise
+from pathlib import Path
+from typing import Any
+
+from gaitstudio import __version__
+from gaitstudio.errors import GaitError
+from gaitstudio.formats.files import read_file
+from gaitstudio.formats.names import printable
+from gaitstudio.formats.project_check import check_project
+from gaitstudio.formats.project_codec import Mismatch, Store, UnknownField, codec_for, unpacked_arrays
+from gaitstudio.formats.safe_write import backup_path, write_file
+from gaitstudio.limits import MAX_FILE_BYTES
+from gaitstudio.model.project import Project
+
+FORMAT = "gaitstudio-project"
+VERSION = 1
+# UPGRADES[n] turns the JSON of a version n project into that of version n + 1. A field with a default needs none.
+UPGRADES: dict[int, Callable[[dict[str, Any], Store], dict[str, Any]]] = {}
+DOCUMENT, ARRAYS, FILES = "project.json", "arrays.bin", "files.bin"
+LARGEST_DOCUMENT = 256 * 2**20  # about two million curves
+COMPRESS_ARRAYS_BELOW = 8 * 2**20  # larger ones are captured motion, which takes long to shrink by a tenth
+_ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, KeyError, EOFError, OSError, ValueError, RuntimeError, OverflowError)
+
+
+def save_project(project: Project, path: Path | str, *, backup: bool = True) -> None:
+    """The old file stays whole until the new one is, and is then kept as the one backup."""
+    write_file(path, project_bytes(project), backup=backup)
+
+
+def load_project(path: Path | str) -> Project:
+    path = Path(path)
+    content = read_file(path)
+    try:
+        return _decode(content, path.name)
+    except Mismatch as fault:
+        place = f", at {printable(fault.place)[:200]}" if fault.place else ""
+        backup = backup_path(path)
+        cure = f"Open its backup, {backup.name}." if backup.exists() else "Open another copy of it."
+        raise GaitError(f"{path.name} is damaged{place}: {fault.problem}. {cure}") from None
+
+
+def project_bytes(project: Project) -> bytes:
+    """The same project always gives the same bytes."""
+    store = Store()
+    encoded = codec_for(Project).encode(project, store)
+    table, arrays = store.packed_arrays()
+    document = {"format": FORMAT, "version": VERSION, "program": __version__}
+    document |= {"project": encoded, "arrays": table, "files": [len(content) for content in store.files]}
+    members = {
+        DOCUMENT: json.dumps(document, separators=(",", ":")).encode(),
+        ARRAYS: arrays,
+        FILES: b"".join(store.files),
+    }
+    if sum(map(len, members.values())) > MAX_FILE_BYTES or len(members[DOCUMENT]) > LARGEST_DOCUMENT:
+        raise GaitError("The project is too large to be opened again, so it was not saved. Delete some clips first.")
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, content in members.items():
+            stored = name == ARRAYS and len(content) > COMPRESS_ARRAYS_BELOW
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_STORED if stored else zipfile.ZIP_DEFLATED, 1)
+    return packed.getvalue()
+
+
+def _decode(content: bytes, file_name: str) -> Project:
+    try:
+        document = json.loads(_member(content, DOCUMENT, LARGEST_DOCUMENT))
+    except (ValueError, RecursionError):
+        raise Mismatch(f"{DOCUMENT} is not JSON") from None
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise Mismatch("it does not say that it is a Gait Studio project")
+    version, program = document.get("version"), printable(str(document.get("program")))[:40]
+    if type(version) is not int or (version < VERSION and version not in UPGRADES):
+        raise Mismatch("it has no usable version number")
+    if version > VERSION:
+        raise GaitError(
+            f"{file_name} is in version {version} of the project format (from Gait Studio {program}), and this "
+            f"Gait Studio {__version__} reads up to version {VERSION}. Update Gait Studio to open it."
+        )
+    store = Store(unpacked_arrays(document.get("arrays"), _member(content, ARRAYS, MAX_FILE_BYTES)))
+    files, sizes = _member(content, FILES, MAX_FILE_BYTES), document.get("files")
+    if (
+        not isinstance(sizes, list)
+        or any(type(size) is not int or size < 0 for size in sizes)
+        or sum(sizes) != len(files)
+    ):
+        raise Mismatch("the list of its files does not match them")
+    store.files = [files[start:end] for start, end in pairwise(accumulate(sizes, initial=0))]
+    encoded: Any = document.get("project")
+    for step in range(version, VERSION):
+        encoded = UPGRADES[step](encoded, store)
+    try:
+        project: Project = codec_for(Project).decode(encoded, store)
+    except UnknownField as fault:  # dropping it would lose it at the next save
+        raise GaitError(
+            f"{file_name} (from Gait Studio {program}) has {fault.problem} at {printable(fault.place)[:200] or '/'} "
+            f"that this Gait Studio {__version__} does not know. Update Gait Studio to open it."
+        ) from None
+    check_project(project)
+    return project
+
+
+def _member(content: bytes, name: str, largest: int) -> bytes:
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            member = archive.getinfo(name)
+            if member.file_size > largest or member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise Mismatch(f"{name} is larger than the limit, or packed in an unknown way")
+            with archive.open(member) as stream:
+                return stream.read(member.file_size + 1)  # bounded, whatever the data would inflate to
+    except _ZIP_FAULTS:
+        raise Mismatch(f"it is cut short, garbled or not a project ({name} cannot be unpacked)") from None
