@@ -15,6 +15,7 @@ Colour = tuple[float, float, float]
 SHELL: Colour = (0.87, 0.85, 0.81)
 JOINT: Colour = (0.27, 0.30, 0.35)
 ACCENT: Colour = (0.93, 0.52, 0.22)
+SHOE: Colour = (0.5, 0.54, 0.6)  # neutral, because the viewport tints a planted foot
 
 # Cross-sections: how far along, half the width, half the depth, and how far the middle lies forwards.
 Sections = Sequence[tuple[float, float, float, float]]
@@ -155,7 +156,7 @@ def _limbs(side: str) -> list[_Piece]:
     across, upward = _outline(12, 0.6)
     height = sole + (top - sole) * (np.clip(upward / 0.9, -1, 1) + 1) / 2  # the clip makes the sole flat
     shoe = np.stack(np.broadcast_arrays(HEADS[f"foot_{side}"][0] + half_width * across, y, height), axis=-1)
-    return [*pieces, _blended(shoe, ACCENT, [f"foot_{side}", f"ball_{side}"], 1, 0.02, bias=0.02)]
+    return [*pieces, _blended(shoe, SHOE, [f"foot_{side}", f"ball_{side}"], 1, 0.02, bias=0.02)]
 
 
 def _outline(points: int, squareness: float) -> tuple[Floats, Floats]:
