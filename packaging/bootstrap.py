@@ -80,9 +80,7 @@ def install_system_packages(testing: bool) -> None:
         succeeds(*sudo, "apt-get", "update", "-qq")  # one broken source need not stop the install
         if succeeds(*sudo, "env", "DEBIAN_FRONTEND=noninteractive", *install, "-qq"):
             return
-    say(
-        f"the window needs system packages. Install them with:\n\n    sudo apt-get update && sudo {shlex.join(install)}\n"
-    )
+    say(f"the window needs these. Install them with:\n\n    sudo apt-get update && sudo {shlex.join(install)}\n")
 
 
 def make_environment(testing: bool) -> None:

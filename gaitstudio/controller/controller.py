@@ -36,6 +36,7 @@ class Controller:
         self.preview_error: str | None = None  # why the newest attempt gave none
         self.busy = False  # a newer preview is on its way
         self.gesture: Gesture | None = None
+        self.undo_first: Callable[[], None] | None = None  # takes back what is not in the history: an unkeyed pose
         self.changed: Event[[]] = Event()  # the project, the session, the history or the document
         self.opened: Event[[]] = Event()  # another document took this one's place; `changed` came first
         self.frame_changed: Event[[]] = Event()
@@ -147,7 +148,11 @@ class Controller:
             self.gesture.cancel()
 
     def undo(self) -> None:
-        self.go_to_step(self.history.position - 1)
+        if self.undo_first:
+            self.cancel_gesture()
+            self.undo_first()
+        else:
+            self.go_to_step(self.history.position - 1)
 
     def redo(self) -> None:
         self.go_to_step(self.history.position + 1)

@@ -42,7 +42,7 @@ def add_time_actions(controller: Controller) -> None:
             keys=("Ctrl+Z",),
             maya_keys=("Ctrl+Z", "Z"),
             icon="undo",
-            enabled=lambda: controller.history.can_undo,
+            enabled=lambda: controller.history.can_undo or controller.undo_first is not None,
         ),
         Action(
             "edit.redo",
@@ -78,6 +78,9 @@ def add_time_actions(controller: Controller) -> None:
 
 
 def _step_history(controller: Controller, step: int) -> None:
+    if step < 0 and controller.undo_first:
+        controller.undo()
+        return
     history = controller.history
     label = history.commands[history.position + min(step, 0)].label
     controller.go_to_step(history.position + step)

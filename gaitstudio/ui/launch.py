@@ -13,6 +13,8 @@ from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.document import Document
 from gaitstudio.ui.main_window import MainWindow
 from gaitstudio.ui.theme import apply_theme
+from gaitstudio.ui.viewport.view import prepare_gl
+from gaitstudio.ui.window.samples import BIPED, sample_project
 
 _NO_SCREEN = "gaitstudio: there is no display for the window. `gaitstudio --help` lists the commands that need none."
 
@@ -34,6 +36,7 @@ def run_window(file: str | None) -> int:
         print(_NO_SCREEN, file=sys.stderr)  # Qt would abort, and blame a missing library
         return 2
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
+    prepare_gl()
     app = (_MacApplication if sys.platform == "darwin" else QApplication)(sys.argv[:1])
     app.setApplicationName("Gait Studio")
     app.setDesktopFileName("gaitstudio")
@@ -50,10 +53,8 @@ def open_window(file: Path | None) -> MainWindow:
     """Without a file it shows the sample, already walking."""
     controller = Controller()
     if file is None:
-        from gaitstudio.jobs.samples import first_launch
-
-        sample = first_launch()
-        controller.open(sample, Document(sample, name="Sample"))
+        sample = sample_project(BIPED)
+        controller.open(sample, Document(sample, name=BIPED))
     window = MainWindow(controller)
     window.show()
     if file is None:

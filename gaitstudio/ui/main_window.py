@@ -8,10 +8,10 @@ from PySide6.QtCore import QEvent, QMimeData, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QHBoxLayout, QMainWindow, QWidget
 
-from gaitstudio.controller.actions import Action
 from gaitstudio.controller.controller import Controller
 from gaitstudio.edits.items import Kind
 from gaitstudio.formats.table import TERRAIN_SUFFIXES, readable_suffixes
+from gaitstudio.model.project import Project
 from gaitstudio.model.walk import Engine
 from gaitstudio.ui.driver import Driver
 from gaitstudio.ui.icons import icon
@@ -30,6 +30,7 @@ from gaitstudio.ui.window.layout import Layout, stacked
 from gaitstudio.ui.window.outliner import Outliner
 from gaitstudio.ui.window.parts import make, panel_builders
 from gaitstudio.ui.window.recovery import Recovery
+from gaitstudio.ui.window.samples import sample_actions
 from gaitstudio.ui.window.side_tabs import SideTabs
 from gaitstudio.ui.window.status_line import StatusLine
 from gaitstudio.ui.window.transport import Transport
@@ -47,7 +48,7 @@ class MainWindow(QMainWindow):
         self.setWindowIcon(icon("gaitstudio"))
         self.setAcceptDrops(True)
         self.files = Files(controller, self)
-        self._add_samples()
+        controller.actions.add(*sample_actions(self.files))
         self.recovery = Recovery(controller, self)
         controller.actions.add(self.recovery.action())
         self.crash_guard = CrashGuard(controller, self, self.recovery.save_now)
@@ -72,6 +73,9 @@ class MainWindow(QMainWindow):
             plots=self.plots,
             side=self.side_tabs,
         )
+        make("stepping.actions:install", controller, self.viewport, self._open_creature, self._show_graph)
+        make("panels.walk_actions:install", controller, self)
+        make("panels.terrain:install", controller)
         make("pipeline_actions:install", controller, self)
         add_window_actions(self)
         install_keymaps(controller, self)
@@ -141,14 +145,13 @@ class MainWindow(QMainWindow):
         else:
             self.files.open(path)
 
-    def _add_samples(self) -> None:
-        try:
-            from gaitstudio.jobs.samples import SAMPLES
-        except ImportError:
-            return
-        for index, (title, build) in enumerate(SAMPLES.items()):
-            run = partial(self.files.start_on, build, title)
-            self.controller.actions.add(Action(f"file.sample.{index}", title, run, "File/Samples", "open"))
+    def _open_creature(self, project: Project) -> None:
+        self.files.start_on(lambda: project, "Creature")
+
+    def _show_graph(self) -> None:
+        if not self.parts.is_shown("editors"):
+            self.parts.toggle("editors")
+        self.editors.show_graph()
 
     def _add_menus(self) -> None:
         bar = self.menuBar()

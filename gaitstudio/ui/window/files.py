@@ -36,6 +36,11 @@ def recent_files() -> list[Path]:
     return [Path(line) for line in str(settings().value(_RECENT, "")).split("\n") if line]
 
 
+def _likely_walk(project: Project) -> str | None:
+    """Of a library's many clips, the plainest walk is the one to show first."""
+    return min((name for name in project.clips if "walk" in name.casefold()), key=len, default=None)
+
+
 class Files:
     def __init__(self, controller: Controller, window: QWidget) -> None:
         self._controller, self._window = controller, window
@@ -88,7 +93,7 @@ class Files:
         )
 
     def open(self, path: Path) -> bool:
-        from gaitstudio.jobs.opening import Opened, open_file
+        from gaitstudio.jobs.opening import Opened, choose_clip, open_file
 
         path = path.absolute()
 
@@ -96,6 +101,10 @@ class Files:
             is_project = path.suffix.lower() == PROJECT_SUFFIX
             document = Document.at(opened.project, path) if is_project else Document(opened.project, name=path.stem)
             self._controller.open(opened.project, document)
+            if opened.project.walks:
+                self._controller.play()
+            elif opened.project.clips:
+                self._controller.show_clip(_likely_walk(opened.project) or choose_clip(opened.project).name)
             self._remember(path)
             self.read.emit(opened.warnings)
 

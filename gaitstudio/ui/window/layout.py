@@ -44,6 +44,7 @@ class Layout:
         curves = self._split("curves", down, (editors, 2), (plots, 1))
         left = self._split("left", down, (top, 3), (stacked(transport, curves, stretch=1), 2))
         window.setCentralWidget(self._split("whole", across, (left, 1), (side, 0)))
+        window.centralWidget().setObjectName("panels")
 
     def is_shown(self, part: str) -> bool:
         return not self.optional[part].isHidden()

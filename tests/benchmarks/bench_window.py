@@ -1,0 +1,87 @@
+"""Launch time, and the memory that the history takes. The launch needs a display: use xvfb-run where there is none."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import tracemalloc
+
+import numpy as np
+
+from gaitstudio.controller.controller import Controller
+from gaitstudio.controller.folders import HOME_VARIABLE
+from gaitstudio.curves.build import make_curve
+from gaitstudio.edits.key_moves import transform_keys
+from gaitstudio.model.clip import Clip
+from gaitstudio.model.project import Project
+from tests.benchmarks.measure import Row
+
+LAUNCHES = 5
+BARE = """
+import os
+from PySide6.QtOpenGLWidgets import QOpenGLWidget
+from PySide6.QtWidgets import QApplication, QMainWindow
+app, window, view = QApplication([]), QMainWindow(), QOpenGLWidget()
+view.frameSwapped.connect(lambda: os._exit(0))
+window.setCentralWidget(view)
+window.resize(1600, 940)
+window.show()
+app.exec()
+"""
+# The real start-up, stopped at the first frame that meets the condition.
+OURS = """
+import os
+from gaitstudio.app import main
+from gaitstudio.ui import launch
+def watched(file, open_window=launch.open_window):
+    window = open_window(file)
+    window.viewport.canvas.frameSwapped.connect(lambda: ({condition}) and os._exit(0))
+    return window
+launch.open_window = watched
+main([])
+"""
+
+
+def run():
+    yield from launch()
+    yield history_memory(curves=100, keys=1000)
+    yield history_memory(curves=10, keys=10_000)
+
+
+def launch():
+    if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+        yield Row("Launch to first frame", "not measured: no display")
+        return
+    programs = BARE, OURS.format(condition="True"), OURS.format(condition="window.controller.preview")
+    with tempfile.TemporaryDirectory() as home:
+        times = [[seconds_to_exit(code, home) for code in programs] for _ in range(LAUNCHES)]
+    bare, first, walking = np.min(times, axis=0)
+    yield Row(
+        "Launch to first frame", f"{first:.2f} s, {first / bare:.1f} times a bare window's {bare:.2f} s", "1.3 times"
+    )
+    yield Row("Launch to the sample walking", f"{walking:.2f} s, {walking / bare:.1f} times")
+
+
+def seconds_to_exit(code, home):
+    start = time.perf_counter()
+    subprocess.run([sys.executable, "-c", code], env={**os.environ, HOME_VARIABLE: home}, check=True, timeout=120)
+    return time.perf_counter() - start
+
+
+def history_memory(curves, keys):
+    """Each step moves ten keys of one curve."""
+    random, frames = np.random.default_rng(0), np.arange(keys, dtype=float)
+    channels = {f"curve_{index}": make_curve(frames, random.normal(size=keys)) for index in range(curves)}
+    controller = Controller(Project().with_clip(Clip("Long", channels, end=keys - 1.0)))
+    controller.wait()
+    tracemalloc.start()
+    for step in range(1000):
+        name = f"curve_{step % curves}"
+        chosen = {name: channels[name].ids[step % (keys - 10) :][:10]}
+        controller.edit_clip("Move", lambda clip, chosen=chosen: transform_keys(clip, chosen, value_offset=0.1)[0])
+    controller.wait()
+    held = tracemalloc.get_traced_memory()[0] / 1e6
+    tracemalloc.stop()
+    work = f"{len(controller.history.commands):,} undo steps on {curves} curves of {keys:,} Bezier keys"
+    return Row(work, f"{held:.0f} MB more", "under 200 MB")

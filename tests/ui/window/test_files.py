@@ -1,0 +1,166 @@
+"""Opening, saving and recovering: no path through them drops work without a question."""
+
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from gaitstudio.edits.keys import set_keys
+from gaitstudio.jobs.opening import open_file, save_project
+from gaitstudio.model.equality import same
+from gaitstudio.ui.window.crashes import log_file
+from gaitstudio.ui.window.importing import UnitsDialog
+from tests.support.answers import answering
+from tests.support.real_input import LEFT, NO_MODIFIER, press
+from tests.support.small_projects import curves_project
+
+BVH = """HIERARCHY
+ROOT Hips { OFFSET 0 90 0 CHANNELS 3 Xposition Yposition Zposition
+  JOINT Foot { OFFSET 0 -90 0 CHANNELS 3 Zrotation Xrotation Yrotation End Site { OFFSET 0 0 10 } } }
+MOTION
+Frames: 2
+Frame Time: 0.04
+0 90 0 0 0 0
+0 90 5 0 0 0
+"""
+CRASHING = """
+import os
+from PySide6.QtWidgets import QApplication, QWidget
+from gaitstudio.controller.controller import Controller
+from gaitstudio.edits.clips import new_clip
+from gaitstudio.ui.window.recovery import Recovery
+app, controller = QApplication([]), Controller()
+window = QWidget()
+recovery = Recovery(controller, window)
+controller.edit("New", lambda project: new_clip(project, "Precious")[0])
+recovery.save_now()
+os._exit(9)
+"""
+
+
+def edit(window, value=5.0):
+    window.controller.edit_clip("Lift", lambda clip: set_keys(clip, {"lift": value}, 10.0))
+
+
+def lift_in(path):
+    return open_file(path).project.clips["A"].curves["lift"].values[1]
+
+
+@pytest.fixture
+def window(window_for):
+    return window_for(curves_project())
+
+
+@pytest.fixture
+def saved(window, tmp_path):
+    path = tmp_path / "my work \N{GREEK SMALL LETTER ALPHA}.gait"
+    save_project(curves_project(), path)
+    assert window.files.open(path)
+    return path
+
+
+def test_saving_asks_for_a_name_once_and_the_file_is_listed_as_recent(window, tmp_path):
+    edit(window)
+    assert window.isWindowModified()
+    with answering(tmp_path / "walk"):
+        press(window, "Ctrl+S")
+    edit(window, 6.0)
+    with answering():
+        press(window, "Ctrl+S")
+    assert lift_in(tmp_path / "walk.gait") == 6 and not window.isWindowModified()
+    assert window.controller.actions["file.recent.0"].title == "walk.gait"
+
+
+@pytest.mark.parametrize(("answer", "closes", "lift"), [("Cancel", False, 1), ("Discard", True, 1), ("Save", True, 5)])
+def test_closing_with_unsaved_work_asks_first(window, saved, answer, closes, lift):
+    edit(window)
+    with answering(answer):
+        window.close()
+    assert (window.isHidden(), lift_in(saved)) == (closes, lift)
+
+
+def test_a_save_that_fails_keeps_the_window_and_the_work(window, saved, qtbot):
+    edit(window)
+    saved.parent.rename(saved.parent.with_name("moved away"))
+    with answering("Save", "OK") as shown:
+        window.close()
+        qtbot.waitUntil(lambda: len(shown) == 2)
+    assert window.isVisible() and window.controller.dirty and "could not be written" in shown[1]
+
+
+def test_a_bad_file_gets_one_message_and_the_project_stays(window, tmp_path, qtbot):
+    before, path = window.controller.project, tmp_path / "cut short.bvh"
+    path.write_text(BVH[:120])
+    with answering("OK") as shown:
+        window.files.open(path)
+        qtbot.waitUntil(lambda: bool(shown))
+    assert path.name in shown[0] and window.controller.project is before
+
+
+def test_a_file_changed_by_another_program_is_warned_of_and_not_overwritten_unasked(window, saved):
+    save_project(curves_project("A", "Theirs"), saved)
+    window.warn_if_changed_on_disk()
+    assert window.banner.isVisible() and saved.name in window.banner.label.text()
+    edit(window)
+    with answering("Cancel"):
+        window.files.save()
+    assert "Theirs" in open_file(saved).project.clips
+    with answering("Overwrite"):
+        window.files.save()
+    assert lift_in(saved) == 5
+
+
+def test_a_dropped_file_opens_and_its_guessed_unit_can_be_corrected(window, tmp_path, qtbot, monkeypatch):
+    path, data = tmp_path / "take.bvh", QMimeData()
+    path.write_text(BVH)
+    data.setUrls([QUrl.fromLocalFile(str(path))])
+    QApplication.sendEvent(window, QDragEnterEvent(QPoint(9, 9), Qt.DropAction.CopyAction, data, LEFT, NO_MODIFIER))
+    QApplication.sendEvent(window, QDropEvent(QPointF(9, 9), Qt.DropAction.CopyAction, data, LEFT, NO_MODIFIER))
+    qtbot.waitUntil(window.banner.isVisible, timeout=20_000)
+    assert "Guessed: cm, Y up" in window.banner.label.text()
+    monkeypatch.setattr(UnitsDialog, "exec", lambda dialog: dialog.named.textActivated.emit("mm") or True)
+    window.controller.run("file.units")
+    assert window.controller.project.rig.skeleton.rest_location[0, 2] == pytest.approx(0.09)
+
+
+def test_autosave_copies_unsaved_work_and_clears_the_copy_once_it_is_saved(window, saved, qtbot):
+    copy = window.recovery.slot.file
+    edit(window)
+    window.recovery.autosave()
+    qtbot.waitUntil(copy.exists, timeout=20_000)
+    assert same(open_file(copy).project, window.controller.project)
+    window.files.save()
+    qtbot.waitUntil(lambda: not copy.exists(), timeout=20_000)
+
+
+def test_work_is_recovered_after_a_crash_but_never_from_a_running_copy(window, window_for):
+    edit(window)
+    running = window.recovery.save_now()
+    assert subprocess.run([sys.executable, "-c", CRASHING], check=False).returncode == 9
+    second = window_for()
+    with answering("Later"):
+        assert not second.recovery.offer()
+    with answering("Recover"):
+        assert second.recovery.offer()
+    assert list(second.controller.project.clips) == ["Precious"] and second.controller.dirty
+    assert not second.recovery.abandoned()
+    second.shut_down()
+    assert list(running.parent.glob("*.gait")) == [running]
+
+
+def test_an_unexpected_exception_is_shown_logged_and_survived(window, qtbot, monkeypatch):
+    edit(window)
+    monkeypatch.setattr(sys, "excepthook", window.crash_guard.handle)
+    monkeypatch.setattr(window.controller.history, "go_to", lambda _: 1 / 0)
+    press(window, "Ctrl+Z", "Ctrl+Z")
+    qtbot.waitUntil(lambda: window.crash_guard.dialog is not None, timeout=20_000)
+    (box,) = window.findChildren(QMessageBox)
+    assert "ZeroDivisionError" in box.detailedText() and log_file().read_text().count("Traceback") == 1
+    assert lift_in(window.recovery.slot.file) == 5
+    with answering("Continue") as shown:
+        qtbot.waitUntil(lambda: bool(shown))
+    edit(window, 7.0)
+    assert window.controller.current_preview().clip.curves["lift"].values[1] == 7
