@@ -45,7 +45,7 @@ class Sole:
     """The underside of a foot, as it lies when the foot stands flat."""
 
     flat_rotation: Floats  # the foot joint's world rotation under a control that is not turned or rolled
-    joints: Ints  # (points,): the foot joint or toe that carries each point
+    joints: Ints  # (points,): the foot joint or toe that carries each point. First comes a pad under each of them
     points: Floats  # (points, 3): metres along that joint's own axes
 
     def __post_init__(self) -> None:

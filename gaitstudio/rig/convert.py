@@ -17,15 +17,15 @@ from gaitstudio.model.clip import Clip, Sole
 from gaitstudio.model.motion import Motion
 from gaitstudio.model.rig import BODY_CONTROL, Leg, Rig
 from gaitstudio.model.sampling import motion_curves
-from gaitstudio.rig.controls import body_rest, carried_joints
+from gaitstudio.rig.controls import body_rest
 from gaitstudio.rig.footing import rolled_foot
-from gaitstudio.rig.loops import repeated
+from gaitstudio.rig.loops import leave_root_behind, repeated
 from gaitstudio.rig.pose import solve_clip
 from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.soles import measure_soles
 
 KEY_SECONDS = 0.1  # between keys: close enough to keep a swing's shape, far enough apart to edit
-KEY_TOLERANCE = 0.01  # legs, or radians, by which a curve may miss the source before it gets another key
+KEY_TOLERANCE = 0.02  # legs, or radians, by which a curve may miss the source before it gets another key
 LEAST_LIFT = 0.03  # legs that every swing of a cycle clears
 NO_LEGS = "No legs were found on this rig. Add them in the Rig panel by picking each foot joint."
 
@@ -95,8 +95,7 @@ class _Keyer:
         body = posing.world(self.rig.body or 0)
         turn = quat.multiply(body.rotation, quat.inverse(rest))
         undo = quat.inverse(turn)
-        for joint in carried_joints(self.rig):
-            posing.carry(joint, pivot - quat.rotate(undo, body.position), undo)
+        leave_root_behind(self.rig, posing, pivot - quat.rotate(undo, body.position), undo)
         values = np.hstack([body.position[self.kept], quat.to_euler_track(turn[self.kept])])
         free = np.zeros(len(values), dtype=bool)
         return self._keyed(BODY_CONTROL, values, self._spread([0, len(values) - 1]), free, free)

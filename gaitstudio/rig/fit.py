@@ -1,12 +1,13 @@
 """The last step of both walking engines: swings clear the terrain, and the hips give way so that the feet reach."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from gaitstudio.curves.curve import Curve, dense_curves
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import UP, Floats, dot, length, runs
+from gaitstudio.maths.arrays import UP, Bools, Floats, dot, length, runs, smoothstep, unit
 from gaitstudio.maths.signals import smooth_cover, smoothed, upper_hull, widened
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip
@@ -20,9 +21,17 @@ from gaitstudio.rig.posing import Posing
 
 STRAIGHTEST = 0.99  # of a straight leg: a clip that extends its legs beyond comfort may keep this much of it
 GIVE_SECONDS = 0.2  # the hips start to sink twice this long before they must
+MOST_FOLDED = 0.45  # and a swing comes no nearer to the hip than this, unless the clip itself does
+SWING_SECONDS = 0.1
 DEEPEST_GIVE = 0.35  # legs; a foot that needs more is reported as out of reach
 CLEARANCE = 0.025  # legs between a sole and what it passes over, in mid-swing
 LONGEST_HULL = 600  # frames; a foot that is free for longer is not in a swing, and only keeps above the ground
+
+
+class _Reach(NamedTuple):
+    hip: Floats
+    least: Floats  # metres from the hip to the foot
+    most: Floats
 
 
 def fit_to_ground(rig: Rig, clip: Clip, track: RootTrack, ground: Ground | None) -> Clip:
@@ -32,15 +41,21 @@ def fit_to_ground(rig: Rig, clip: Clip, track: RootTrack, ground: Ground | None)
         return clip
     frames, up = track.frames, quat.rotate(track.rotation, UP)
     posing = carried_pose(rig, clip, frames, leg_joints(rig))
-    curves, need = dict(clip.curves), np.zeros(len(frames))
-    for leg in legs:
-        foot = foot_pose(rig, clip, posing, leg, frames)
-        if ground is not None:
-            curves |= _adjustment(leg.control, frames, _clearance(foot, ground, rig.leg_length)[:, None] * UP)
-        need = np.maximum(need, _needed_give(rig, posing, leg, foot, up))
+    feet = [foot_pose(rig, clip, posing, leg, frames) for leg in legs]
+    reaches = [_reach(rig, posing, leg) for leg in legs]
+    curves, give, fps = dict(clip.curves), np.zeros((len(frames), 3)), float(track.fps)
     if has_control(rig, clip, BODY_CONTROL):
-        give = smooth_cover(np.minimum(need, DEEPEST_GIVE * rig.leg_length), GIVE_SECONDS * float(track.fps))
-        curves |= _adjustment(BODY_CONTROL, frames, -give[:, None] * up)
+        needs = [_needed_give(reach, foot, up) for reach, foot in zip(reaches, feet, strict=True) if reach]
+        need = np.minimum(np.max([np.zeros(len(frames)), *needs], axis=0), DEEPEST_GIVE * rig.leg_length)
+        give = -smooth_cover(need, GIVE_SECONDS * fps)[:, None] * up
+        curves |= _adjustment(BODY_CONTROL, frames, give)
+    for leg, foot, reach in zip(legs, feet, reaches, strict=True):
+        shift = np.zeros((len(frames), 3))
+        if reach:
+            shift = _within_reach(reach._replace(hip=reach.hip + give), foot, SWING_SECONDS * fps)
+        if ground is not None:
+            shift[:, 2] += _clearance(foot.points + shift[:, None], foot.held, ground, rig.leg_length)
+        curves |= _adjustment(leg.control, frames, shift)
     return replace(clip, curves=curves)
 
 
@@ -49,24 +64,47 @@ def _adjustment(control: str, frames: Floats, shift: Floats) -> dict[str, Curve]
     return {name: curve for name, curve in curves if np.abs(curve.values).max() > 1e-9}
 
 
-def _needed_give(rig: Rig, posing: Posing, leg: Leg, foot: FootPose, up: Floats) -> Floats:
-    """How far the hip must sink for the leg to reach its held foot."""
+def _reach(rig: Rig, posing: Posing, leg: Leg) -> _Reach | None:
+    """None for a leg that cannot bend, and slides in its socket instead."""
     if len(leg.chain) < 2:
-        return np.zeros(len(up))
+        return None
     limb = limb_of(rig, posing, leg)
-    full = limb.full_reach
-    reach = np.clip(limb.own_reach, COMFORTABLE_REACH * full, STRAIGHTEST * full)
-    span = limb.hip - foot.ankle
+    full, own = limb.full_reach, limb.own_reach
+    return _Reach(
+        limb.hip, np.minimum(own, MOST_FOLDED * full), np.clip(own, COMFORTABLE_REACH * full, STRAIGHTEST * full)
+    )
+
+
+def _needed_give(reach: _Reach, foot: FootPose, up: Floats) -> Floats:
+    """How far the hip must sink for the leg to reach its held foot."""
+    span = reach.hip - foot.ankle
     height = dot(span, up)
     sideways = length(span - up * height[:, None])
-    return np.maximum(height - np.sqrt(np.maximum(reach**2 - sideways**2, 0)), 0) * foot.held
+    return np.maximum(height - np.sqrt(np.maximum(reach.most**2 - sideways**2, 0)), 0) * foot.held
 
 
-def _clearance(foot: FootPose, ground: Ground, leg_length: float) -> Floats:
-    """How far to raise the foot on each frame, so that each swing arches over whatever lies under it."""
-    depth = np.nan_to_num(ground.heights(foot.points) - foot.points[..., 2], nan=-np.inf).max(axis=1)
+def _within_reach(reach: _Reach, foot: FootPose, radius: float) -> Floats:
+    """Eases a swing in from where the knee would lock, and down from where it would jam. IK alone would stop it dead."""
+    span = foot.ankle - reach.hip
+    free = ~foot.held * smoothstep(2 * smoothed(~foot.held * 1.0, radius) - 0.8)
+    too_far = smooth_cover(np.maximum(length(span) - reach.most, 0) * ~foot.held, radius) * free
+    depth = np.sqrt(np.maximum(reach.least**2 - dot(span[:, :2], span[:, :2]), 0))
+    too_near = smooth_cover(np.where(depth > 0, np.maximum(span[:, 2] + depth, 0), 0) * ~foot.held, radius) * free
+    room = np.maximum(foot.points[..., 2].min(axis=1) - _ground_line(foot), 0)
+    return -unit(span) * too_far[:, None] - UP * np.minimum(too_near, room / 2)[:, None]
+
+
+def _ground_line(foot: FootPose) -> Floats:
+    """The height of a line from each footprint to the next."""
+    lowest, held = foot.points[..., 2].min(axis=1), np.flatnonzero(foot.held)
+    return np.interp(np.arange(len(lowest)), held, lowest[held]) if len(held) else lowest
+
+
+def _clearance(points: Floats, held: Bools, ground: Ground, leg_length: float) -> Floats:
+    """How far to raise a sole on each frame, so that each swing arches over whatever lies under it."""
+    depth = np.nan_to_num(ground.heights(points) - points[..., 2], nan=-np.inf).max(axis=1)
     lift = np.zeros(len(depth))
-    for start, stop in runs(~foot.held).tolist():
+    for start, stop in runs(~held).tolist():
         arch = np.sin(np.linspace(0, np.pi, stop - start + 2))[1:-1]
         need = np.maximum(depth[start:stop] + CLEARANCE * leg_length * arch, 0)
         if not need.any():

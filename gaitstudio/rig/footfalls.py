@@ -12,6 +12,7 @@ from gaitstudio.rig.footing import pivot_moves
 
 LOW_SHARE = 0.2  # of a foot's own lift, but between these heights in legs:
 LOW_LIMITS = 0.03, 0.06
+TIPTOE = 0.025  # legs: a foot whose joints have all risen by more is only trailing its tip
 WITH_THE_GROUND = 0.2  # the least share of the ground's speed at which a foot counts as going with it
 HESITATION = 0.12  # of the cycle: a low foot that stops for no longer is still in the same stance
 SCUFF = 0.4  # a stance shorter than this share of the foot's longest is a scuff in mid-swing
@@ -26,7 +27,7 @@ def find_stances(
     estimate of the ground's movement.
     """
     moves = [pivot_moves(foot, sole.joints) * [1, 1, 0] for foot, sole in zip(points, soles, strict=True)]
-    lows = [_low(foot[:, :, 2].min(axis=1), leg_length) for foot in points]
+    lows = [_low(foot[:, :, 2], sole, leg_length) for foot, sole in zip(points, soles, strict=True)]
     ground = guess * [1, 1, 0]
     usual = np.concatenate([move[low < 1] for move, low in zip(moves, lows, strict=True)])
     if len(usual) and length(ground) < 0.5 * length(median := np.median(usual, axis=0)):
@@ -41,11 +42,15 @@ def find_stances(
     return np.vstack([stances, stances[:1]]), ground
 
 
-def _low(height: Floats, leg_length: float) -> Floats:
+def _low(heights: Floats, sole: Sole, leg_length: float) -> Floats:
     """For each move from a frame to the next, the foot's height as a share of the most at which it can be locked."""
+    height = heights.min(axis=1)
     limit = np.clip(LOW_SHARE * np.ptp(height), *(leg_length * np.array(LOW_LIMITS)))
     # A sole that is pressed into the floor for a moment does not make the rest of its stance high.
-    return (np.maximum(height[1:], height[:-1]) - max(height.min(), min(0.0, np.median(height)))) / limit
+    low = (height - max(height.min(), min(0.0, np.median(height)))) / limit
+    pads = heights[:, : len(set(sole.joints.tolist()))].min(axis=1)
+    low = np.maximum(low, (pads - height) / (TIPTOE * leg_length))
+    return np.maximum(low[1:], low[:-1])
 
 
 def _held_moves(moves: Floats, low: Floats, ground: Floats, bearing: Bools) -> Bools:

@@ -15,6 +15,7 @@ COMFORTABLE_REACH = 0.975  # of a straight leg. Above it a knee pops; below it a
 STRAIGHT = 0.02  # the sine of a bend too slight to show which way the joint hinges
 LEAST_FOLD = 0.15  # radians of bend that a straight joint is taken to have, so that it can fold at all
 MOST_BEND = 2.9  # radians; beyond it the segments pass through each other
+FOLDS = 0.1, 0.25, 0.45, 0.7, 1.0  # tried in turn, until the leg is short enough
 SEARCH_STEPS = 12  # enough for a millionth of the leg
 SHEAR_PASSES = 3  # each one divides the error that uneven scale causes by ten or more
 
@@ -148,8 +149,14 @@ def _turns_for(limb: Limb, distance: Floats) -> list[Floats]:
 
     near = np.zeros(len(distance))
     near_excess = excess(near)
-    far = np.where(near_excess < 0, 1.0, -1.0)
-    far_excess = excess(far)
+    far, far_excess = np.where(near_excess < 0, 0.0, -1.0), np.where(near_excess < 0, near_excess, -goal)
+    for fold_so_far in FOLDS:  # a leg that curls one way gets longer again once its foot has passed the hip
+        if not (short := (far >= 0) & (far_excess < 0)).any():
+            break
+        found = excess(np.full(len(near), fold_so_far))
+        better = short & (found > far_excess)
+        near, near_excess = np.where(better, far, near), np.where(better, far_excess, near_excess)
+        far, far_excess = np.where(better, fold_so_far, far), np.where(better, found, far_excess)
     unreachable, limit = near_excess * far_excess > 0, far
     for _ in range(SEARCH_STEPS):  # regula falsi, Illinois variant
         gap = far_excess - near_excess

@@ -17,6 +17,7 @@ SEARCH_RATE = 30.0  # samples per second that are enough to find a stride's leng
 LONGEST_CYCLE = 8.0  # seconds
 SAME_POSE = 0.12  # of the legs' own range of movement: poses nearer than this repeat each other
 LIKE_POSE = 0.45  # and poses nearer than this are the same moment of two captured strides
+LONGEST_SEAM = 3.0  # frames that a loop may lack: one of its own, which at a higher rate is several
 PERIOD_SLACK = 0.12  # captured strides differ in duration by up to this share
 TURN_COST = 0.5  # how much a radian of turning counts against a loop, beside the mismatch at its seam
 TRAVELS = 0.1  # legs that the body must cover in a cycle for the clip not to be in place
@@ -36,7 +37,8 @@ def body_track(rig: Rig, posing: Posing) -> tuple[Floats, Floats]:
 
 def find_cycle(rig: Rig, clip: Clip) -> tuple[float, float]:
     """The first and last frame of the best single cycle. The last lies past the clip if that does not repeat its first."""
-    posing = Posing(rig.skeleton, solve_clip(rig, clip, joints=[rig.body or 0]))
+    frames = np.linspace(clip.start, clip.end, round(clip.end - clip.start) + 1)
+    posing = Posing(rig.skeleton, solve_clip(rig, clip, frames, [rig.body or 0]))
     place, yaw = body_track(rig, posing)
     joints = np.stack([posing.world(joint).position for joint in leg_joints(rig)], axis=1)
     poses = turned(joints - place[:, None] * [1, 1, 0], -yaw[:, None]).reshape(len(place), -1)
@@ -47,13 +49,12 @@ def find_cycle(rig: Rig, clip: Clip) -> tuple[float, float]:
     # Files often hold their first key from time 0, or their last one to the end.
     first, last = int(moving[0]), int(moving[-1]) + 1
     poses, yaw = poses[first : last + 1], yaw[first : last + 1]
-    whole, closes = _whole_loop(poses)
+    missing, closes = _seam(poses)
     period, mismatch = _period(poses, float(clip.fps))
-    if period is None or (closes and (mismatch > SAME_POSE or period > 0.75 * whole)):
-        end = clip.end if whole == clip.frame_count - 1 - first else clip.start + first + whole
-        return clip.start + first, end
+    if period is None or (closes and (mismatch > SAME_POSE or period > 0.75 * len(poses))):
+        return float(frames[first]), float(frames[last] + missing)
     start, period = _best_stride(poses, yaw, period)
-    return clip.start + first + start, clip.start + first + start + period
+    return float(frames[first + start]), float(frames[first + start + period])
 
 
 def _range_of(poses: Floats) -> float:
@@ -61,12 +62,13 @@ def _range_of(poses: Floats) -> float:
     return float(np.sqrt(2) * np.median(length(poses - np.median(poses, axis=0)))) + TINY
 
 
-def _whole_loop(poses: Floats) -> tuple[int, bool]:
-    """The frames that the whole clip takes if it is a loop, and whether it is one."""
-    repeated, following = (float(length(pose - poses[0])) for pose in (poses[-1], 2 * poses[-1] - poses[-2]))
-    step = float(length(poses[1] - poses[0]) + length(poses[-1] - poses[-2])) / 2
-    closes = min(repeated, following) < min(0.75 * step, LIKE_POSE * _range_of(poses)) + 0.02 * _range_of(poses)
-    return len(poses) - (repeated <= max(following, 0.6 * step)), closes
+def _seam(poses: Floats) -> tuple[float, bool]:
+    """The frames by which the clip stops short of its first pose, and whether it then is a loop."""
+    gap, velocity = poses[0] - poses[-1], (poses[1] - poses[0] + poses[-1] - poses[-2]) / 2
+    missing = round(4 * float(gap @ velocity / (velocity @ velocity + TINY))) / 4
+    missing = missing if 0.5 <= missing <= LONGEST_SEAM else 0.0
+    allowed = min(0.75 * float(length(velocity)), LIKE_POSE * _range_of(poses)) + 0.02 * _range_of(poses)
+    return missing, bool(length(gap - missing * velocity) < allowed)
 
 
 def _period(poses: Floats, fps: float) -> tuple[int | None, float]:
@@ -121,13 +123,15 @@ def closed_loop(rig: Rig, clip: Clip, start: float, end: float) -> Loop:
 
 
 def _sampled(rig: Rig, clip: Clip, frames: Floats) -> Motion:
-    """On frames from 0. Past the clip's end, the last frame's movement carries on."""
-    beyond = max(frames[-1] - clip.end, 0.0)
+    """On frames from 0. Past the clip's end its travel carries on, and its joints turn to the first pose."""
     motion = solve_clip(rig, clip, np.minimum(frames, clip.end))
     location, rotation = motion.location.copy(), motion.rotation.copy()
-    if beyond > 0 and (gap := motion.frames[-1] - motion.frames[-3]) > 0:
-        location[-1] += (location[-1] - location[-3]) * beyond / gap
-        rotation[-1] = quat.slerp(rotation[-3], rotation[-1], 1 + beyond / gap)
+    inside = np.flatnonzero(frames <= clip.end + 1e-6)
+    if 1 < len(inside) < len(frames):
+        before, last = inside[-2:]
+        ahead = np.arange(1.0, len(frames) - last)[:, None]
+        location[last + 1 :] = location[last] + (location[last] - location[before]) * ahead[..., None]
+        rotation[last + 1 :] = quat.slerp(rotation[last], rotation[0], ahead / len(ahead))
     return Motion(np.arange(len(frames), dtype=float), motion.fps, location, rotation, motion.scale)
 
 

@@ -15,6 +15,7 @@ RAISED_FLOOR = 0.3  # and feet whose joints are no higher than this may still st
 AS_LOW = 0.003  # heights that differ by less are the same
 SOLE_THICKNESS = 0.04  # skin this near the foot's lowest skin belongs to the sole
 POINTED = 0.04  # a sole shorter than this is a point
+TIP_THICKNESS = 0.005  # the most by which a pointed foot reaches past its last joint
 INSIDE_OUTLINE = 0.8  # heels and toes are rounded, so they touch the ground short of their ends
 BARE_HEEL, BARE_TOE = 0.3, 0.35  # without a skin, as shares of the distance from ankle to ball
 
@@ -41,7 +42,10 @@ def measure_sole(rig: Rig, leg: Leg, flat: Motion, floor: float) -> Sole:
     behind, ahead = _overhang(rig, leg, flat, ankle, ball, along)
 
     pads = [(joint, places[joint]) for joint in joints]
-    if behind + ahead + length(ball) > POINTED * rig.leg_length:
+    on_its_tip = not leg.toes and ankle[2] - height < POINTED * rig.leg_length
+    if on_its_tip:
+        height = max(height, ankle[2] - TIP_THICKNESS * rig.leg_length)
+    elif behind + ahead + length(ball) > POINTED * rig.leg_length:
         # The pad under a toe is the far end of the bone before it too, so that each bone can rock from end to end.
         pads += [
             (int(skeleton.parents[joint]), places[joint]) for joint in leg.toes if skeleton.parents[joint] in joints

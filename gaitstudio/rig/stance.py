@@ -13,11 +13,11 @@ from gaitstudio.model.clip import Clip
 from gaitstudio.model.motion import Motion, rest_motion
 from gaitstudio.model.rig import BODY_CONTROL, Rig
 from gaitstudio.model.sampling import motion_curves
-from gaitstudio.rig.controls import body_rest, carried_joints
+from gaitstudio.rig.controls import body_rest
 from gaitstudio.rig.convert import NO_LEGS
 from gaitstudio.rig.footing import rolled_foot
 from gaitstudio.rig.ik import limb_of
-from gaitstudio.rig.loops import closed_loop, find_cycle, lowered
+from gaitstudio.rig.loops import closed_loop, find_cycle, leave_root_behind, lowered
 from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.soles import measure_soles
 
@@ -54,8 +54,7 @@ def standing_clip(rig: Rig, clip: Clip | None, fps: Fraction) -> Clip:
 
     # The body's usual tilt stays on its joint, so that the control's rotation is the root's alone.
     place = posing.world(rig.body or 0).position
-    for joint in carried_joints(rig):
-        posing.carry(joint, body_rest(rig)[0] - place, quat.IDENTITY)
+    leave_root_behind(rig, posing, body_rest(rig)[0] - place, quat.IDENTITY)
     values[BODY_CONTROL] = np.concatenate([place[0], np.zeros(3)])
     curves = {
         name: make_curve([0.0], value)

@@ -12,6 +12,7 @@ from gaitstudio.engines.unpack.inputs import Control, Cycle, Inputs
 from gaitstudio.engines.unpack.keys import PhaseAt, Style, around, laid_curve, style_of
 from gaitstudio.engines.unpack.pacing import Pacing
 from gaitstudio.engines.unpack.placers import Riding, Stepping, footfalls
+from gaitstudio.engines.unpack.plants import Plants
 from gaitstudio.engines.unpack.route import Route
 from gaitstudio.engines.unpack.timing import (
     UNSTRETCHED,
@@ -43,6 +44,7 @@ class LaidControl:
     curves: dict[str, Curve]
     anchors: Floats | None = None
     timing: Timing = UNSTRETCHED
+    plants: Plants | None = None
     stepping: Stepping | None = None
 
 
@@ -175,7 +177,7 @@ def lay_foot(inputs: Inputs, control: Control, pacing: Pacing, settings: UnpackS
     places = riding.location(spans[:, 0], pacing.phase_at(exact[:, 0]))
     plants = planting.plants_at(spans, places, route.at(spans[:, 0]).heading)
     plants, anchors = planting.grounded(plants, inputs, control, pacing.route)
-    return LaidControl(lay_riding(replace(riding, plants=plants), settings, False), anchors, timing)
+    return LaidControl(lay_riding(replace(riding, plants=plants), settings, False), anchors, timing, plants)
 
 
 def _lay_steps(
@@ -189,7 +191,7 @@ def _lay_steps(
 ) -> LaidControl:
     cycle = inputs.cycle
     timing = planting.plant_timing(cycle, pacing, stances, exact, settings.whole_frames)
-    falls = footfalls(cycle, control, pacing, exact)
+    falls = footfalls(cycle, control, pacing, timing)
     roots = route.at(falls.middles)
     plants = planting.plants_at(timing.frames.reshape(-1, 2), roots.carry(falls.homes), roots.heading)
     plants, anchors = planting.grounded(planting.without_shuffles(plants, cycle), inputs, control, pacing.route)
@@ -214,7 +216,7 @@ def _lay_steps(
             world = placer.rotation(frames, phases, loose & (within_spans(plants.spans, frames) | (not typed[-1])))
         for name, column, style in zip(part.names, part.channels(world, frames, phases, route).T, styles, strict=True):
             curves[name] = laid_curve(frames, column, _automatic(style), hold=True, follow=False)
-    return LaidControl(curves, anchors, timing, placer)
+    return LaidControl(curves, anchors, timing, plants, placer)
 
 
 def _automatic(style: Style) -> Style:

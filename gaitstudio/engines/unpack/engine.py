@@ -12,10 +12,10 @@ from gaitstudio.engines.unpack.inputs import Control, Cycle, Inputs
 from gaitstudio.engines.unpack.keys import cropped
 from gaitstudio.engines.unpack.pacing import Pacing, pace
 from gaitstudio.engines.unpack.placers import Riding
-from gaitstudio.engines.unpack.route import Route, leaning, riding
+from gaitstudio.engines.unpack.trunk import trunk_route
 from gaitstudio.engines.unpack.warnings import pace_notices, seam_notices
 from gaitstudio.errors import Cancel, never_cancel
-from gaitstudio.maths.arrays import Floats, length
+from gaitstudio.maths.arrays import length
 from gaitstudio.model.channels import split_channel
 from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.results import KeyedWalk
@@ -33,14 +33,15 @@ def run(inputs: Inputs, settings: UnpackSettings, cancel: Cancel = never_cancel)
     homes = np.array([each.mean(axis=0) for each in tracks]).reshape(-1, 3)
     spread = float(length(homes[:, :2]).mean()) if feet else 0.0
     pacing = pace(cycle, track, settings, share, spread, climbs=inputs.ground is not None)
-    trunk = _trunk_route(inputs, pacing, homes, settings)
 
     laid: dict[str, LaidControl] = {}
-    for control in cycle.controls:
+    for control in feet:
         cancel()
-        if control.foot:
-            laid[control.name] = lay_foot(inputs, control, pacing, settings, natural=bool(share))
-        else:
+        laid[control.name] = lay_foot(inputs, control, pacing, settings, natural=bool(share))
+    trunk = trunk_route(inputs, pacing, homes, [laid[foot.name].plants for foot in feet], settings.lean)
+    for control in cycle.controls:
+        if not control.foot:
+            cancel()
             laid[control.name] = LaidControl(lay_riding(Riding(cycle, control, pacing, trunk), settings, bool(share)))
     curves = {name: curve for each in laid.values() for name, curve in each.curves.items()}
     for names, playback in _other_channels(cycle, pacing, laid, set(curves), bool(share)):
@@ -66,14 +67,6 @@ def run(inputs: Inputs, settings: UnpackSettings, cancel: Cancel = never_cancel)
     anchors = {name: each.anchors for name, each in laid.items() if each.anchors is not None}
     notices = (*seam_notices(cycle), *pace_notices(pacing))
     return KeyedWalk(clip, notices, cycle.start + pacing.phase_at(track.frames), anchors)
-
-
-def _trunk_route(inputs: Inputs, pacing: Pacing, homes: Floats, settings: UnpackSettings) -> Route:
-    cycle, route = inputs.cycle, pacing.route
-    places = [cycle.location(control, cycle.even_phases).mean(axis=0) for control in cycle.controls if not control.foot]
-    if inputs.ground is not None and len(homes) and places:
-        route = riding(route, inputs.ground, homes, np.mean(places, axis=0), cycle.leg_length)
-    return leaning(route, settings.lean, float(inputs.track.fps)) if settings.lean else route
 
 
 def _other_channels(

@@ -17,7 +17,8 @@ from gaitstudio.rig.holds import held_mask
 SLOWEST_CADENCE = 0.8  # of the cycle's; slower steps look like slow motion
 SLOWING_SHARE = 0.5  # at least this much of a slow-down goes into the stride
 SHARPEST_TURN = np.pi / 2  # in one cycle; more would twist a planted leg round the other
-SLOPE_CADENCE = 0.8  # how much faster, and so shorter, the steps get for each unit of slope
+SLOPE_STRIDE = 4.0  # steps shorten by this for each unit of slope, to about half on stairs...
+SLOPE_CADENCE = 0.8  # ...as far as quickening them by no more than this allows
 BRAKING_CYCLES = 0.6  # the cadence is held this long round a stop, so that the last step comes promptly
 STANDING = 0.02  # of the cycle's own speed
 BACKWARDS = -0.3  # the cosine between travel and the cycle's direction below which the cycle plays in reverse
@@ -98,7 +99,8 @@ def pace(cycle: Cycle, track: RootTrack, settings: UnpackSettings, share: float,
 
 
 def _natural_rate(cycle: Cycle, speed: Floats, turns: Floats, slope: Floats, share: float) -> Floats:
-    rate = speed ** (1 - np.where(speed < 1, max(share, SLOWING_SHARE), share)) * (1 + SLOPE_CADENCE * slope)
+    rate = speed ** (1 - np.where(speed < 1, max(share, SLOWING_SHARE), share))
+    rate = np.clip(speed * (1 + SLOPE_STRIDE * slope), rate, np.maximum(rate, 1) * (1 + SLOPE_CADENCE * slope))
     turning = np.minimum(smoothed(np.abs(turns), cycle.period / 2) * cycle.period / SHARPEST_TURN, 2.0)
     rate = np.maximum(np.maximum(rate, turning), SLOWEST_CADENCE)
     return smooth_cover(rate, BRAKING_CYCLES * cycle.period)

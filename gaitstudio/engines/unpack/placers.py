@@ -9,6 +9,7 @@ from gaitstudio.engines.unpack.inputs import Control, Cycle
 from gaitstudio.engines.unpack.pacing import Pacing
 from gaitstudio.engines.unpack.plants import Plants, blend
 from gaitstudio.engines.unpack.route import Route
+from gaitstudio.engines.unpack.timing import Timing
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import TINY, Bools, Floats, Ints, length, smoothstep
 
@@ -64,11 +65,12 @@ class Footfalls:
     steady: Bools  # (plants - 1,): the swing after it plays one way and covers ground
 
 
-def footfalls(cycle: Cycle, control: Control, pacing: Pacing, exact: Floats) -> Footfalls:
-    phases, middles = pacing.phase_at(exact), exact.mean(axis=1)
+def footfalls(cycle: Cycle, control: Control, pacing: Pacing, timing: Timing) -> Footfalls:
+    phases = pacing.phase_at(timing.exact.reshape(-1, 2))
+    middles = pacing.frames_at(pacing.sample(pacing.effort, timing.frames.reshape(-1, 2)).mean(axis=1))
     edges = _straight(cycle, control, phases.ravel()).reshape(-1, 2, 3)
     held = edges[np.arange(len(edges)), phases.argmin(axis=1)]  # what the EXTREME key remembers
-    homes = held - np.outer(pacing.phase_at(middles), cycle.heading * cycle.metres_per_phase)
+    homes = held - np.outer(phases.mean(axis=1), cycle.heading * cycle.metres_per_phase)
     covered = np.abs((edges[1:, 0] - edges[:-1, 1]) @ cycle.heading)
     return Footfalls(middles, homes, edges, covered > 0.05 * cycle.stride.distance)
 

@@ -16,6 +16,9 @@ from gaitstudio.rig.holds import held_spans, within_spans
 
 SHORTEST_STEP = 0.05  # legs; a foot stays down rather than shuffle less far
 SLIGHTEST_TURN = np.radians(10)  # unless it has this far to turn
+LONGEST_STANCE = 1.05  # times the ground that the cycle's own stance covers; more would pull the hips down
+SHORTEST_STANCE = 0.8  # of its time in the cycle; less would turn a walk into a run
+ROOM = 0.06  # legs before the toe and behind the heel, for a foot to come down past a stair
 WALKING_DUTY = 0.55  # the share of a cycle that a foot is down once a run has slowed to a shuffle
 
 
@@ -76,17 +79,26 @@ def plant_frames(cycle: Cycle, pacing: Pacing, stances: Floats) -> Floats:
 
 
 def plant_timing(cycle: Cycle, pacing: Pacing, stances: Floats, exact: Floats, whole_frames: bool) -> Timing:
-    """Stretches a foot's time so that each plant covers at least two frames, and a slowed run keeps a foot down."""
+    """Stretches a foot's time, so that a plant covers at least two frames and no more ground than in the cycle.
+
+    Longer strides so get shorter stances, and a run that has slowed to a shuffle keeps a foot down.
+    """
     spans, swings = exact.copy(), exact[1:, 0] - exact[:-1, 1]
     flight = 1 - np.diff(stances).sum() / cycle.period
     slowness = 1 - pacing.sample(pacing.vigour, exact[:-1, 1] + swings / 2)
     gain = swings * slowness * max(1 - (1 - WALKING_DUTY) / max(flight, 1e-9), 0) / 2
     spans[:-1, 1] += gain
     spans[1:, 0] -= gain
+    reach = LONGEST_STANCE * np.abs(np.diff(pacing.phase_at(exact))) * cycle.metres_per_phase / 2
+    limits = pacing.frames_at(pacing.sample(pacing.effort, exact).mean(axis=1, keepdims=True) + reach * [-1, 1])
+    shortest = exact.mean(axis=1, keepdims=True) + SHORTEST_STANCE * np.diff(exact) * [-0.5, 0.5]
+    spans[:, 0] = np.maximum(spans[:, 0], np.minimum(limits[:, 0], shortest[:, 0]))
+    spans[:, 1] = np.minimum(spans[:, 1], np.maximum(limits[:, 1], shortest[:, 1]))
     least = 1 if whole_frames else 2
     spans += np.maximum(least - np.diff(spans), 0) * [-0.5, 0.5]
     if whole_frames:
-        spans = np.floor(spans + 0.5)
+        lengths = np.maximum(np.floor(np.diff(spans) + 0.4), 1)
+        spans = np.floor(spans.mean(axis=1, keepdims=True) - lengths / 2 + 0.5) + lengths * [0, 1]
     # A swing needs a frame of its own. Where the path is too fast for that, plants keep their fractions.
     crowded = spans[1:, 0] - spans[:-1, 1] < 2
     spans = np.where((np.append(crowded, False) | np.insert(crowded, 0, False))[:, None], exact, spans)
@@ -124,9 +136,10 @@ def grounded(plants: Plants, inputs: Inputs, control: Control, route: Route) -> 
     shift, turn = edits_at(inputs.footprint_edits, control.name, anchors, inputs.cycle.leg_length)
     tilt = np.zeros_like(shift)
     if ground is not None:
+        room = ROOM * inputs.cycle.leg_length
         centre = turned(foot.centre, headings + turn)
         laid, tilts = ground.settle(
-            anchors + shift + centre, headings + turn + foot.bearing, foot.half_length, foot.half_width
+            anchors + shift + centre, headings + turn + foot.bearing, foot.half_length + room, foot.half_width + room
         )
         above = centre - places * [0, 0, 1]  # a hand-keyed control may sit at the ankle rather than on the ground
         shift, tilt = laid - quat.rotate(tilts, above) - places, quat.to_rotation_vector(tilts)

@@ -1,0 +1,54 @@
+"""`gaitstudio unpack`: lays a cycle along a path."""
+
+import argparse
+from math import radians
+
+from gaitstudio.cli import options, walk_options
+from gaitstudio.errors import GaitError
+from gaitstudio.jobs.opening import choose_clip
+from gaitstudio.jobs.walks import add_unpack_walk
+from gaitstudio.model.walk import UnpackSettings
+
+
+def _share(text: str) -> float:
+    if not 0 <= (value := options.number(text)) <= 1:
+        raise argparse.ArgumentTypeError(f"{text} is not from 0 to 1")
+    return value
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    walk_options.add_options(parser)
+    add = parser.add_argument_group("the cycle").add_argument
+    add("--cycle", type=options.frame_range, metavar="START:END", help="its frames (default: found)")
+    add("--distance", type=options.positive_number, metavar="M", help="that one cycle covers (default: measured)")
+    add("--direction", type=options.number, metavar="DEGREES", help="that it travels, from +X (default: measured)")
+    add("--control", action="append", metavar="NAME", help="hangs from the root; may be repeated (default: recognised)")
+    add("--path-range", type=options.frame_range, metavar="START:END", help="the frames of the path to use")
+    add("--sync-speed", action="store_true", help="keep the cycle's own timing, whatever the root's speed")
+    add("--use-vertical", action="store_true", help="rising and falling count as distance, as on a ladder")
+    add("--no-lock", action="store_true", help="ignore the key types, and let the feet slide")
+    add("--fractional-frames", action="store_true", help="leave keys between frames")
+    add("--stride-share", type=_share, metavar="0..1", help="of a change of speed that goes into the stride")
+    add("--lean", type=_share, default=0.0, metavar="0..1", help="into turns (default: 0)")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    project, path, terrain, clip = walk_options.open_inputs(arguments)
+    settings = UnpackSettings(
+        cycle_range=arguments.cycle,
+        distance=arguments.distance,
+        direction=None if arguments.direction is None else radians(arguments.direction),
+        controls=tuple(arguments.control) if arguments.control else None,
+        path_range=arguments.path_range,
+        sync_speed=arguments.sync_speed,
+        ignore_vertical=not arguments.use_vertical,
+        prevent_slip=not arguments.no_lock,
+        whole_frames=not arguments.fractional_frames,
+        stride_share=arguments.stride_share,
+        lean=arguments.lean,
+    )
+    try:
+        project, walk = add_unpack_walk(project, (clip or choose_clip(project)).name, path, settings)
+    except GaitError as error:
+        raise GaitError(f"{arguments.file.name}: {error}") from None
+    return walk_options.finish(arguments, project, walk, terrain)

@@ -1,0 +1,92 @@
+"""What `gaitstudio unpack` and `gaitstudio step` share: the path, the terrain and the output."""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from gaitstudio.cli import options
+from gaitstudio.curves.curve import Interpolation, dense_curves
+from gaitstudio.errors import GaitError
+from gaitstudio.jobs.exporting import STANDARD_OUTPUT, render, render_all
+from gaitstudio.jobs.opening import choose_clip, import_path, import_terrain
+from gaitstudio.jobs.walks import bake_walk
+from gaitstudio.model.clip import Clip
+from gaitstudio.model.project import Project
+from gaitstudio.model.results import Notice
+from gaitstudio.model.walk import RootMotion
+from gaitstudio.pipeline.preview import Preview
+from gaitstudio.pipeline.run import preview_walk
+
+
+class Inputs(NamedTuple):
+    project: Project
+    path: str
+    terrain: str | None
+    clip: Clip | None  # the one that --clip names
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE")
+    options.add_input_options(parser)
+    options.add_output_options(parser)
+    group = parser.add_argument_group("the walk")
+    group.add_argument("--path", type=Path, required=True, help="a CSV, or an animation file whose root moves")
+    group.add_argument("--speed", type=options.positive_number, metavar="M_PER_S", help="along a path of waypoints")
+    group.add_argument("--terrain", type=Path, metavar="MESH", help="OBJ (Y up) or glTF; the path is dropped onto it")
+    group.add_argument("--contacts", type=Path, metavar="OUT.csv", help="also write when each foot is held")
+    group.add_argument(
+        "--root-motion",
+        type=RootMotion,
+        choices=list(RootMotion),
+        default=RootMotion.NONE,
+        help="what carries the travel (default: none, which leaves the root still)",
+    )
+
+
+def open_inputs(arguments: argparse.Namespace) -> Inputs:
+    project, terrain = options.open_input(arguments, arguments.file), None
+    clip = None if arguments.clip is None else choose_clip(project, arguments.clip)
+    project, path = import_path(project, arguments.path, arguments.speed, arguments.fps or (clip.fps if clip else None))
+    if arguments.speed is not None and project.path(path).clip is not None:
+        options.warn(f"{arguments.path.name} has its own times, so --speed was ignored.")
+    if arguments.terrain is not None:
+        project, terrain = import_terrain(project, arguments.terrain)
+    return Inputs(project, path, terrain, clip)
+
+
+def finish(arguments: argparse.Namespace, project: Project, walk_name: str, terrain: str | None) -> int:
+    """Works out the walk, and writes all of its files or none."""
+    project = project.with_walk(replace(project.walk(walk_name), terrain=terrain, root_motion=arguments.root_motion))
+    with options.progress("Walking") as report:
+        preview = preview_walk(project, walk_name, report)
+        baked, name = bake_walk(project, preview)
+        # A CSV of channels describes the controls; the contacts have an option of their own.
+        tables = [out for out in arguments.output if _lists_channels(out, arguments.layout)]
+        others = [out for out in arguments.output if out not in tables]
+        files = render_all(project, [preview.clip], tables, options.export_options(arguments), report)
+        files |= render_all(baked, [baked.clip(name)], others, options.export_options(arguments), report)
+        if arguments.contacts is not None:
+            if arguments.contacts in files:
+                raise GaitError(f"{arguments.contacts} is given to both -o and --contacts. Give each its own file.")
+            files |= render(project, [_plants(preview)], arguments.contacts)
+    for notice in preview.notices:
+        options.warn(_located(notice))
+    options.deliver(files)
+    return 0
+
+
+def _lists_channels(output: Path, layout: str) -> bool:
+    return layout in ("samples", "keys") and (output == STANDARD_OUTPUT or output.suffix.lower() == ".csv")
+
+
+def _plants(preview: Preview) -> Clip:
+    clip = preview.clip
+    if not preview.feet or preview.planted is None:
+        raise GaitError(f"{clip.name} has no foot with EXTREME and JITTER keys, so there are no contacts to write.")
+    curves = dense_curves(clip.frames, preview.planted.astype(float), Interpolation.CONSTANT)
+    return Clip(clip.name, dict(zip(preview.contact_names, curves, strict=True)), clip.start, clip.end, clip.fps)
+
+
+def _located(notice: Notice) -> str:
+    return notice.text if notice.frame is None else f"frame {notice.frame:g}: {notice.text}"
