@@ -5,9 +5,14 @@ from dataclasses import replace
 from gaitstudio.edits.stepping import reset_step_curve
 from gaitstudio.engines.stepper.rules import rules_for
 from gaitstudio.jobs.walks import add_default_path
+from gaitstudio.model.clip import ClipRole
 from gaitstudio.model.project import Project, free_name
 from gaitstudio.model.step_settings import StepSettings
 from gaitstudio.model.walk import Engine, Walk
+from gaitstudio.pipeline.step import standing
+from gaitstudio.rig.recognise_names import words
+
+PLAIN_WORDS = {"loop", "cycle", "anim", "fwd", "forward", "a"}  # in a clip's name, these say nothing of its pose
 
 
 def add_step_walk(
@@ -22,3 +27,18 @@ def add_step_walk(
     walk = Walk(free_name("Steps", project.walks), Engine.STEP, project.path(path_name).name, stance)
     project = project.with_walk(replace(walk, step=settings))
     return project if settings.curve else reset_step_curve(project, walk.name), walk.name
+
+
+def usual_stance(project: Project) -> str | None:
+    """The plainest idle, or else the plainest walk: a rest pose often holds its arms out."""
+    animations = [clip.name for clip in project.clips.values() if clip.role is ClipRole.ANIMATION and clip.parts]
+    for wanted in ({"idle", "stand", "standing"}, {"walk", "walking"}):
+        if fitting := [name for name in animations if words(name) & wanted and words(name) <= wanted | PLAIN_WORDS]:
+            return min(fitting, key=len)
+    return None
+
+
+def facing(project: Project, walk_name: str, forward: float) -> Project:
+    """The project with its rig facing `forward` from +X when it is in that walk's stance."""
+    turn = forward - standing(project, project.walk(walk_name))[1].forward
+    return replace(project, rig=replace(project.rig, forward=project.rig.forward + turn))

@@ -25,6 +25,7 @@ from gaitstudio.rig.ground import ground_of
 from gaitstudio.rig.stance import standing_clip
 
 SUFFIX = "_step"
+LOWEST_HIPS = 0.01  # legs above the ankles; a spider's are six times that
 STROLL = 0.85  # metres per second on legs of one metre. Animals of all sizes walk at this times the root of their legs
 
 
@@ -46,7 +47,13 @@ def standing(project: Project, walk: Walk) -> tuple[Clip, Build]:
 @lru_cache(maxsize=4)
 def _standing(rig: Rig, clip: Clip | None) -> tuple[Clip, Build]:
     stance = standing_clip(rig, clip, DEFAULT_FPS)
-    return stance, measure_build(rig, stance)
+    build = measure_build(rig, stance)
+    if any(leg.chain for leg in rig.legs) and (build.hips - build.ankles)[:, 2].mean() < LOWEST_HIPS * rig.leg_length:
+        raise GaitError(
+            f"Stance: in {'the rest pose' if clip is None else clip.name} the hips are not above the feet. "
+            "Choose a clip in which the character stands."
+        )
+    return stance, build
 
 
 def key_walk(project: Project, walk: Walk, cancel: Cancel = never_cancel) -> tuple[KeyedWalk, RootTrack, Floats | None]:

@@ -82,13 +82,18 @@ class Ground:
         return heights
 
     def settle(
-        self, centres: Floats, yaws: ArrayLike, half_length: ArrayLike, half_width: ArrayLike
+        self,
+        centres: Floats,
+        yaws: ArrayLike,
+        half_length: ArrayLike,
+        half_width: ArrayLike,
+        most_shift: float = np.inf,
     ) -> tuple[Floats, Floats]:
         """Lays soles on the ground, clear of edges. Gives their new centres, and the tilts to apply after the yaws.
 
-        A yaw is the direction of the sole's long axis, from +X. A sole off the terrain is left as it is.
+        A yaw is the direction of the sole's long axis, from +X. None moves more than `most_shift`, and one off the terrain stays.
         """
-        return settle(self.surface, np.asarray(centres, dtype=float), yaws, half_length, half_width)
+        return settle(self.surface, np.asarray(centres, dtype=float), yaws, half_length, half_width, most_shift)
 
     def _look_up(self, points: ArrayLike) -> tuple[Floats, Ints]:
         shaped = np.asarray(points, dtype=float)

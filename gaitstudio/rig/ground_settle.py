@@ -19,14 +19,15 @@ STEEPEST = 1.0  # rise over run; a sole tilts no further
 EDGE_COST = 2.0  # above any shift, so a sole that fits somewhere always goes there
 OVERHANG_COST = 8.0  # for the whole sole; this ranks the places where it does not fit
 
-_SAMPLES = np.array([(x, y, 0.0) for x in np.linspace(-1, 1, 7) for y in (-1, 0, 1)])
+_RIM = [(x, y, 0.0) for x in (-1, 0, 1) for y in (-1, 1)]
+_SAMPLES = np.array([*((x, 0.0, 0.0) for x in np.linspace(-1, 1, 21)), *_RIM])
 _ALONG = [(x, 0.0, 0.0) for size in np.arange(1, 11) / 8 for x in (size, -size)]
 _ACROSS = [(0.0, y, 0.0) for size in (0.3, 0.6, 0.9, 1.2) for y in (size, -size)]
 _SHIFTS = np.array([(0.0, 0.0, 0.0), *_ALONG, *_ACROSS])  # in half lengths and half widths
 
 
 def settle(
-    surface: Surface, centres: Floats, yaws: ArrayLike, half_length: ArrayLike, half_width: ArrayLike
+    surface: Surface, centres: Floats, yaws: ArrayLike, half_length: ArrayLike, half_width: ArrayLike, most_shift: float
 ) -> tuple[Floats, Floats]:
     count = len(centres)
     yaw = np.broadcast_to(np.asarray(yaws, dtype=float), count)
@@ -37,7 +38,7 @@ def settle(
 
     awkward = np.flatnonzero((costs > 0) & np.isfinite(costs))
     if len(awkward):
-        shifts = turned(_SHIFTS * halves[awkward, None], yaw[awkward, None])
+        shifts = turned(_SHIFTS * np.minimum(halves[awkward, None], most_shift / _SHIFTS.max()), yaw[awkward, None])
         rows = np.repeat(awkward, len(_SHIFTS))
         tried = _lay(surface, (centres[awkward, None] + shifts).reshape(-1, 3), yaw[rows], halves[rows])
         effort = length(shifts) / halves[awkward].max(axis=1, keepdims=True)

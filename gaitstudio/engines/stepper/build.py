@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gaitstudio.maths.arrays import TINY, Floats, dot
+from gaitstudio.maths.arrays import TINY, Floats, dot, length
 
 # In legs:
 FURTHEST = 0.5  # from its home; beyond this a leg looks wrong even if it is long enough
@@ -13,6 +13,7 @@ LEAST_REACH = 0.08  # a stance with its legs stretched out still has to move
 CROUCH = 0.11  # how far the hips may give way for a long step
 STRAIGHTEST = 0.975
 COMFORT = 0.82  # the share of its reach that a leg plans to use; the rest is for surprises
+INWARDS = 0.7  # of the way from its home to its hip
 OWN_HALF = 0.45  # of the way to another foot's home: keeping within it, legs never cross
 DIRECTIONS = 120
 
@@ -41,7 +42,12 @@ class Build:
         squared_radius = (STRAIGHTEST * np.minimum(self.lengths, 100 * leg)) ** 2 - height**2
         along = spans[:, :2] @ _COMPASS.T
         spare = squared_radius - dot(spans[:, :2], spans[:, :2])
-        return np.clip(np.sqrt(np.maximum(along**2 + spare[:, None], 0)) - along, LEAST_REACH * leg, FURTHEST * leg)
+        reach = np.sqrt(np.maximum(along**2 + spare[:, None], 0)) - along
+        # A sprawled leg would flip over if its foot came in under the hip.
+        outwards = length(spans[:, :2])[:, None]
+        sprawled = (outwards > np.abs(spans[:, 2:])) & np.isfinite(self.lengths)[:, None] & (along < 0)
+        inwards = np.where(sprawled, INWARDS * outwards**2 / np.maximum(-along, TINY), np.inf)
+        return np.clip(np.minimum(reach, inwards), LEAST_REACH * leg, FURTHEST * leg)
 
     @cached_property
     def room(self) -> Floats:

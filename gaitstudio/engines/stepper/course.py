@@ -9,8 +9,10 @@ from gaitstudio.engines.stepper.rules import Rules
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import TINY, Floats, interpolate_rows, length
 from gaitstudio.model.path import RootTrack
+from gaitstudio.rig.ground import Ground
 
 TICK_RATE = 120  # per second. Every decision falls on a tick, so the frame rate has no say in it
+SLOPE_CARE = 1.5  # a slope of one in three takes a third off the stride, which is about one stair for a person
 MOST_TWIST = np.radians(28)  # a foot turned this far from the body is as far out as one on its step radius
 
 
@@ -50,12 +52,25 @@ class Course:
         return np.concatenate([known, known[-1] + moves])
 
 
-def course_of(track: RootTrack, build: Build, rules: Rules, on_terrain: bool) -> Course:
+def _grades(ground: Ground, position: Floats, leg_length: float) -> Floats:
+    """How steep the ground is around each place, over a width that evens out stairs and bumps."""
+    every = TICK_RATE // 10
+    places = position[::every].copy()
+    places[:, 2] = np.where(np.isnan(floor := ground.drape(places)), places[:, 2], floor)
+    offsets = np.linspace(-0.8, 0.8, 6) * leg_length
+    heights = ground.heights(places[:, None, None] + np.eye(3)[:2, None] * offsets[:, None])
+    grades = length(np.nan_to_num(heights @ offsets / (offsets @ offsets)))
+    return np.repeat(np.minimum(grades, 1.0), every)[: len(position)]
+
+
+def course_of(track: RootTrack, build: Build, rules: Rules, ground: Ground | None) -> Course:
     per_tick = float(track.fps) / TICK_RATE
     at = np.arange(int((len(track) - 1) / per_tick + 1e-6) + 1) * per_tick
     position, heading = interpolate_rows(track.position, at), interpolate_rows(track.heading, at)
     tilt = quat.normalised(interpolate_rows(quat.continuous(track.tilt), at))
-    if on_terrain:
+    shortening = np.ones((len(at), 1))
+    if ground is not None:
+        shortening[:, 0] /= 1 + SLOPE_CARE * _grades(ground, position, build.leg_length)
         position[:, 2], tilt[:] = 0.0, quat.IDENTITY
     basis = quat.to_matrix(quat.multiply(quat.from_yaw(heading), tilt))
     lever = rules.sizes.step_radius / MOST_TWIST if rules.settings.keep_rhythm else 0.0
@@ -70,7 +85,7 @@ def course_of(track: RootTrack, build: Build, rules: Rules, on_terrain: bool) ->
     axes = basis[:, :, :2]
     level = directions[..., :3] @ axes
     share, widest = np.maximum(length(level), 1e-3), max(build.room.max(), rules.sizes.step_radius)
-    ahead, behind = (np.minimum(towards(build.room, way) / share, widest) for way in (level, -level))
+    ahead, behind = (np.minimum(towards(build.room, way) / share, widest) * shortening for way in (level, -level))
     return Course(
         position, heading, tilt, axes, lever, homes, speeds, directions, ahead, behind, rules.settings.look_ahead
     )

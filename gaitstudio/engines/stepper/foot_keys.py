@@ -6,8 +6,11 @@ from gaitstudio.curves.build import make_curve
 from gaitstudio.curves.curve import SAME_FRAME, Curve, HandleType, KeyType
 from gaitstudio.engines.stepper.prints import Prints
 from gaitstudio.engines.stepper.step_curve import Arch
-from gaitstudio.maths.arrays import Floats, Ints, smoothstep
+from gaitstudio.maths.arrays import TINY, Floats, Ints, dot, length, smoothstep
 from gaitstudio.model.channels import part_channels
+
+FULL_CLIMB = 0.25  # rise over length: a step this steep is taken as a stair
+MOST_HASTE = 0.45  # with more, the keys between would overshoot
 
 
 def curves_through(
@@ -29,23 +32,31 @@ def curves_through(
 
 def foot_curves(control: str, prints: Prints, arch: Arch, step_height: float) -> dict[str, Curve]:
     flat = Arch(np.array([0.0, 1.0]), np.zeros(2), np.zeros((2, 2)))
+    rises, moves = prints.ups[:-1] * step_height, np.diff(prints.positions, axis=0)
+    # Up a stair the foot rises before it travels; down one, it travels before it sinks.
+    climbs = dot(moves, prints.ups[:-1]) / np.maximum(length(moves), TINY)
+    haste = np.clip(climbs / FULL_CLIMB, -1, 1)[:, None] * MOST_HASTE * (2 * prints.ups[:-1] ** 2 - 1)
+    none = np.zeros_like(rises)
     return {
-        **_keyed(part_channels(control, "location"), prints, prints.positions, arch, prints.ups[:-1] * step_height),
-        **_keyed(part_channels(control, "rotation"), prints, prints.angles, flat, np.zeros_like(prints.ups[:-1])),
+        **_keyed(part_channels(control, "location"), prints, prints.positions, arch, rises, haste),
+        **_keyed(part_channels(control, "rotation"), prints, prints.angles, flat, none, none),
     }
 
 
-def _keyed(names: list[str], prints: Prints, held: Floats, arch: Arch, rises: Floats) -> dict[str, Curve]:
-    """Each swing eases from one held value to the next, and adds the arch times its rise."""
-    lifts, shares = prints.lifts[:-1], arch.shares
-    spans, moves = prints.lands[1:] - lifts, np.diff(held, axis=0)
-    frames = lifts[:, None] + spans[:, None] * shares
-    values = held[:-1, None] + smoothstep(shares)[:, None] * moves[:, None] + arch.heights[:, None] * rises[:, None]
+def _keyed(
+    names: list[str], prints: Prints, held: Floats, arch: Arch, rises: Floats, haste: Floats
+) -> dict[str, Curve]:
+    """Each swing eases from one held value to the next, early by its `haste`, and adds the arch times its rise."""
+    lifts, shares = prints.lifts[:-1], arch.shares[:, None]
+    spans, moves = prints.lands[1:] - lifts, np.diff(held, axis=0)[:, None]
+    frames = lifts[:, None] + spans[:, None] * arch.shares
+    progress = shares + haste[:, None] * shares * (1 - shares)
+    values = held[:-1, None] + smoothstep(progress) * moves + arch.heights[:, None] * rises[:, None]
     values[:, 0], values[:, -1] = held[:-1], held[1:]
     rising = arch.slopes.copy()
     rising[0, 0] = rising[-1, 1] = 0.0
-    eased = (6 * shares * (1 - shares))[:, None, None] * moves[:, None, None]
-    slopes = (eased + rising[..., None] * rises[:, None, None]) / spans[:, None, None, None]
+    eased = 6 * progress * (1 - progress) * (1 + haste[:, None] * (1 - 2 * shares)) * moves
+    slopes = (eased[:, :, None] + rising[..., None] * rises[:, None, None]) / spans[:, None, None, None]
     swing_types = [KeyType.JITTER, *[KeyType.KEYFRAME] * (len(shares) - 2), KeyType.EXTREME]
 
     frames = np.r_[prints.lands[0], frames.ravel(), prints.lifts[-1]]

@@ -26,7 +26,7 @@ def measure_build(rig: Rig, stance: Clip) -> Build:
     frames, hips = np.zeros(1), hip_joints(rig.legs)
     posing = carried_pose(rig, stance, frames)
     hip_places = np.array([posing.world(joint).position[0] for joint in hips])
-    forward = squared_up(rig.forward + turn_between(rest_matrices(rig.skeleton)[hips, :3, 3], hip_places))
+    forward = rig.forward + squared_up(turn_between(rest_matrices(rig.skeleton)[hips, :3, 3], hip_places))
     homes, ankles, lengths, middles, halves, yaws = [], [], [], [], [], []
     for leg in rig.legs:
         foot, home = foot_pose(rig, stance, posing, leg, frames), control_location(stance, leg.control, frames)[0]

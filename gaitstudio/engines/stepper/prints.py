@@ -15,6 +15,7 @@ from gaitstudio.model.walk import FootprintEdit
 from gaitstudio.rig.footprint_edits import edits_at
 from gaitstudio.rig.ground import Ground
 
+FURTHEST_SHIFT = 0.25  # legs that a footprint may move to get off an edge: half of a long tread
 FEWEST_FRAMES = 2  # a step that would be shorter keeps its exact times
 
 
@@ -94,5 +95,8 @@ def _settled(
     if setting.ground is None or not len(places):
         return places, quat.multiply(quat.multiply(quat.from_yaw(headings), tilts), quat.from_yaw(turns))
     middles = turned(build.sole_middles[leg], yaws)
-    centres, slopes = setting.ground.settle(places + middles, yaws + build.sole_yaws[leg], *build.half_soles[leg])
+    half_length, half_width = build.half_soles[leg]
+    centres, slopes = setting.ground.settle(
+        places + middles, yaws + build.sole_yaws[leg], half_length, half_width, FURTHEST_SHIFT * build.leg_length
+    )
     return centres - quat.rotate(slopes, middles), quat.multiply(slopes, quat.from_yaw(yaws))

@@ -45,7 +45,7 @@ class StepInputs:
 def run(inputs: StepInputs, settings: StepSettings, cancel: Cancel = never_cancel) -> KeyedWalk:
     rig, track = inputs.rig, inputs.track
     rules, build = rules_for(rig, settings), with_homes(inputs.build, rig, settings)
-    course = course_of(inputs.fine_track, build, rules, inputs.ground is not None)
+    course = course_of(inputs.fine_track, build, rules, inputs.ground)
     plants = simulate(course, build, rules, cancel)
 
     setting = Setting(track, inputs.frames_per_tick, course, build, inputs.ground)

@@ -12,7 +12,7 @@ from gaitstudio.rig.creatures.shapes import Colour, Sculpture
 
 LEFT = np.array([1.0, 0.0, 0.0])
 EYE: Colour = (0.06, 0.06, 0.08)
-LAMP: Colour = (1.0, 0.82, 0.42)
+LAMP: Colour = (1.0, 0.66, 0.14)
 
 
 @dataclass(frozen=True)

@@ -76,7 +76,7 @@ class StepPanel(SettingsForm):
         self.number("Smoothing", *self._setting("body_smoothing"), SECONDS.within(0), smoothing)
 
         self._add_leg_rows()
-        self.section("Source", collapsed=True)
+        self.section("Source")
         self.choice("Path", self._path, self._set_path, lambda: {name: name for name in controller.project.paths})
         self.choice(
             "Stance", *walk_field(controller, "clip"), self._stances, tip="The pose to stand in, and the facing."

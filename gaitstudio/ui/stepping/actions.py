@@ -113,11 +113,11 @@ def _reset_curve(controller: Controller) -> None:
 
 
 def _start_stepping(controller: Controller) -> None:
-    from gaitstudio.jobs.steps import add_step_walk
+    from gaitstudio.jobs.steps import add_step_walk, usual_stance
 
     controller.cancel_gesture()
     path = controller.walk.path if controller.walk else next(reversed(list(controller.project.paths)), None)
-    project, name = add_step_walk(controller.project, path)
+    project, name = add_step_walk(controller.project, path, usual_stance(controller.project))
     controller.edit("Step Along a Path", lambda _: project, walk=name, clip=project.walk(name).step.curve)
     controller.set_frame(0.0)
     controller.play()

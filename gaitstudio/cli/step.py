@@ -1,0 +1,61 @@
+"""`gaitstudio step`: steps a rig's legs along a path."""
+
+import argparse
+import re
+from dataclasses import replace
+from math import pi
+
+from gaitstudio.cli import options, walk_options
+from gaitstudio.errors import GaitError
+from gaitstudio.jobs.steps import add_step_walk, facing
+from gaitstudio.model.step_settings import GaitPreset, StepSettings
+
+AXES = {"x": 0.0, "y": pi / 2, "-x": pi, "-y": -pi / 2}
+SIZES = (
+    ("stand_radius", "M", "a foot this near its home is content"),
+    ("step_radius", "M", "a foot further from its home steps as soon as it may"),
+    ("idle_time", "S", "that a foot waits between the two radii"),
+    ("step_time", "S", "that a foot is in the air"),
+    ("step_height", "M", "at the top of a step"),
+)
+SWITCHES = (
+    ("--no-rhythm", "keep_rhythm", "each leg steps by its radii alone"),
+    ("--no-quicken", "quicken", "keep the step time even if feet fall out of reach"),
+    ("--no-look-ahead", "look_ahead", "aim by the present speed, not along the path to come"),
+    ("--no-body-height", "body_height", "the body's height follows the path, not the feet"),
+    ("--no-body-tilt", "body_tilt", "the body does not tilt with the feet"),
+)
+
+
+def _axis(text: str) -> float:
+    if (axis := text.lower().removeprefix("+")) not in AXES:
+        raise argparse.ArgumentTypeError(f"{text} is not x, y, -x or -y. Z is up, so a Y-up file's z is -y")
+    return AXES[axis]
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    # argparse would take the -y of `--forward -y` for an option, and has no public way to say otherwise.
+    parser._negative_number_matcher = re.compile(rf"{parser._negative_number_matcher.pattern}|^-[xyzXYZ]$")
+    walk_options.add_options(parser)
+    add = parser.add_argument_group("the steps (defaults are scaled to the rig)").add_argument
+    for name, unit, meaning in SIZES:
+        add(f"--{name.replace('_', '-')}", type=options.number, metavar=unit, help=meaning)
+    add("--gait", type=str.lower, choices=[gait.value for gait in GaitPreset], help="which legs step together")
+    add("--forward", type=_axis, metavar="AXIS", help="that the rig faces: x, y, -x or -y (default: recognised)")
+    for flag, name, meaning in SWITCHES:
+        add(flag, dest=name, action="store_false", help=meaning)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    project, path, terrain, clip = walk_options.open_inputs(arguments)
+    names = [name for name, _, _ in SIZES] + [name for _, name, _ in SWITCHES]
+    settings = StepSettings(**{name: getattr(arguments, name) for name in names})
+    if arguments.gait:
+        settings = replace(settings, gait=GaitPreset(arguments.gait))
+    try:
+        project, walk = add_step_walk(project, path, clip.name if clip else None, settings)
+        if arguments.forward is not None:
+            project = facing(project, walk, arguments.forward)
+    except GaitError as error:
+        raise GaitError(f"{arguments.file.name}: {error}") from None
+    return walk_options.finish(arguments, project, walk, terrain)
