@@ -126,8 +126,8 @@ def _moving(nodes: Nodes, takes: list[_Take]) -> set[int]:
 
 def _space(scene: dict[str, Any], options: ReadOptions) -> Layout:
     axes = tuple(scene["axes"])
-    if sorted(axis // 2 for axis in axes) != [0, 1, 2]:
-        axes = Y_UP
+    if sorted(axis // 2 for axis in axes) != [0, 1, 2]:  # some exporters state the up axis alone
+        axes = Z_UP if axes[1] == Z_UP[1] else Y_UP
     if options.up and axes[1] != 2 * "xyz".index(options.up):
         axes = Y_UP if options.up == "y" else Z_UP
     return Layout(axes, options.unit or (scene["unit"] if 0 < scene["unit"] < np.inf else Layout.unit))

@@ -1,0 +1,114 @@
+"""Puts a clip from another file on the open rig. Joints match by name; local axes, rest pose and size may differ."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from gaitstudio.maths import quat
+from gaitstudio.maths.arrays import TINY, Floats, dot, length, unit
+from gaitstudio.model.clip import Clip
+from gaitstudio.model.motion import Motion, rest_motion
+from gaitstudio.model.rig import Rig
+from gaitstudio.model.sampling import motion_curves, sample_clip
+from gaitstudio.model.skeleton import Skeleton
+from gaitstudio.rig.pose import solve_clip
+from gaitstudio.rig.posing import Posing
+
+PREFIX_SHARE = 0.6  # of a skeleton's names; above a half, so that "Left" is never taken for a prefix
+SAME_AXES = np.cos(np.radians(5))  # most bones lie this near the same local direction in skeletons of one family
+OTHER_POSE = np.cos(np.radians(20))  # within a family, more than this is an A pose against a T, and less is build
+STILL = 1e-4  # of the skeleton's size: a joint that strays less from its parent keeps the open rig's bone length
+
+
+def match_joints(ours: Sequence[str], theirs: Sequence[str]) -> dict[int, int]:
+    """For each of our joints that has one, theirs: by exact name, then without namespace, then without prefix."""
+    matches: dict[int, int] = {}
+    for our_keys, their_keys in zip(_spellings(ours), _spellings(theirs), strict=True):
+        taken = set(matches.values())
+        free = {key: joint for joint, key in reversed(list(enumerate(their_keys))) if key and joint not in taken}
+        for joint, key in enumerate(our_keys):
+            if joint not in matches and key in free:
+                matches[joint] = free.pop(key)
+    return dict(sorted(matches.items()))
+
+
+def _spellings(names: Sequence[str]) -> list[list[str]]:
+    bare = [re.sub(r"[\W_]", "", re.split(r"[:|]", name)[-1]).casefold() for name in names]
+    prefixes = Counter(name[:size] for name in bare for size in range(1, len(name)))
+    shared = [prefix for prefix, count in prefixes.items() if count > max(PREFIX_SHARE * len(names), 1)]
+    prefix = max(shared, key=len, default="")
+    return [list(names), bare, [name.removeprefix(prefix) for name in bare]]
+
+
+def retarget(clip: Clip, source: Rig, rig: Rig, matches: dict[int, int]) -> Clip:
+    """The source's clip as curves on the rig's joints. Joints without a match rest; plain curves carry over."""
+    ours, theirs = rig.skeleton, source.skeleton
+    our_rest, their_rest = Posing(ours, rest_motion(ours)), Posing(theirs, rest_motion(theirs))
+    above = {joint: next((a for a in ours.ancestors(joint) if a in matches), -1) for joint in matches}
+    bones = [joint for joint in matches if above[joint] >= 0]
+    our_bones = {joint: _bone(our_rest, above[joint], joint)[0] for joint in bones}
+    their_bones = {joint: _bone(their_rest, matches[above[joint]], matches[joint])[0] for joint in bones}
+    bones = [joint for joint in bones if min(length(our_bones[joint]), length(their_bones[joint])) > TINY]
+    ratio = float(np.median([length(our_bones[j]) / length(their_bones[j]) for j in bones])) if bones else 1.0
+    agreement = [dot(unit(our_bones[joint]), unit(their_bones[joint])) for joint in bones]
+    same_axes = not bones or np.median(agreement) > SAME_AXES
+
+    # The constant turn, in each source joint's own space, that gives our joint's axes.
+    offsets: dict[int, Floats] = {}
+    aligned = {-1: quat.from_yaw(_facing_gap(our_rest, their_rest, matches))}
+    for joint, other in matches.items():
+        our_axes, their_axes = our_rest.world(joint).rotation[0], their_rest.world(other).rotation[0]
+        offset = quat.multiply(quat.inverse(their_axes), quat.multiply(aligned[above[joint]], our_axes))
+        offset = quat.IDENTITY if same_axes else offset
+        below = [child for child in bones if above[child] == joint]
+        if len(below) == 1 and joint != rig.root:
+            ours_along, theirs_along = unit(quat.rotate(offset, our_bones[below[0]])), unit(their_bones[below[0]])
+            if not same_axes or dot(ours_along, theirs_along) < OTHER_POSE:
+                offset = quat.multiply(quat.between(ours_along, theirs_along), offset)
+        offsets[joint] = offset
+        aligned[joint] = quat.multiply(quat.multiply(their_axes, offset), quat.inverse(our_axes))
+
+    played = solve_clip(source, clip)
+    moving, posing = Posing(theirs, played), Posing(ours, _scaled_rest(ours, theirs, played, matches, same_axes))
+    trunk = set() if rig.body is None else {rig.body, *ours.ancestors(rig.body)}
+    for joint, other in matches.items():
+        placed, parent, position = moving.world(other), above[joint], None
+        if parent < 0:
+            position = placed.position * ratio
+        elif (
+            joint in trunk
+            or np.ptp(_bone(moving, matches[parent], other), axis=0).max() * ratio > STILL * rig.leg_length
+        ):
+            position = (
+                posing.world(parent).position + (placed.position - moving.world(matches[parent]).position) * ratio
+            )
+        posing.place(joint, position, quat.multiply(placed.rotation, offsets[joint]))
+    curves = motion_curves(ours, posing.motion(), matches) | {name: clip.curves[name] for name in clip.plain_channels}
+    return Clip(clip.name, curves, clip.start, clip.end, clip.fps, markers=clip.markers)
+
+
+def _bone(posing: Posing, parent: int, child: int) -> Floats:
+    """(frames, 3): from the parent to the child, in metres along the parent's axes."""
+    start = posing.world(parent)
+    return quat.rotate(quat.inverse(start.rotation), posing.world(child).position - start.position)
+
+
+def _facing_gap(ours: Posing, theirs: Posing, matches: dict[int, int]) -> float:
+    """The quarter turn about Z that best lays our rest pose on theirs."""
+    our_plan = np.array([ours.world(joint).position[0] for joint in matches]) @ [1, 1j, 0]
+    their_plan = np.array([theirs.world(joint).position[0] for joint in matches.values()]) @ [1, 1j, 0]
+    gap = np.angle(np.vdot(our_plan - our_plan.mean(), their_plan - their_plan.mean()))
+    return float(np.round(gap / (np.pi / 2)) * np.pi / 2)
+
+
+def _scaled_rest(ours: Skeleton, theirs: Skeleton, played: Motion, matches: dict[int, int], same_axes: bool) -> Motion:
+    """Our rest pose on each frame, with the source's squash and stretch."""
+    rest = sample_clip(ours, Clip("", fps=played.fps), played.frames)
+    scale = rest.scale.copy()
+    for joint, other in matches.items():
+        stretch = played.scale[:, other] / np.where(theirs.rest_scale[other] == 0, 1.0, theirs.rest_scale[other])
+        scale[:, joint] *= stretch if same_axes else np.cbrt(stretch.prod(axis=1, keepdims=True))
+    return replace(rest, scale=scale)

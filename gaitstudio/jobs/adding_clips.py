@@ -1,0 +1,67 @@
+"""Adds the clips of another file to the open rig."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from gaitstudio.edits.retarget import match_joints, retarget
+from gaitstudio.errors import Cancel, GaitError, never_cancel
+from gaitstudio.formats.names import printable
+from gaitstudio.formats.types import ReadOptions
+from gaitstudio.jobs.opening import SUPPORTING_ROLES, open_file
+from gaitstudio.model.project import Project, free_name
+
+# What exporters call a take that nobody named. The file's name says more.
+NAMELESS_TAKES = ("mixamo.com", "take 001", "take 1", "unreal take", "scene", "animation")
+NAMES_SHOWN = 30
+
+
+@dataclass(frozen=True, eq=False)
+class AddedClips:
+    project: Project
+    names: tuple[str, ...]
+    unused: tuple[str, ...]  # the file's joints that the rig lacks
+    resting: tuple[str, ...]  # the rig's joints that the file lacks
+    warnings: tuple[str, ...]
+
+    @property
+    def report(self) -> str:
+        """Empty if every joint found its match and nothing was left out."""
+        lines = list(self.warnings)
+        for joints, fate in (
+            (self.unused, "Left out, as the rig has no such joint"),
+            (self.resting, "At rest, as the file has no such joint"),
+        ):
+            if joints:
+                lines.append(f"{fate} ({len(joints)}): {_listed(joints)}.")
+        return "\n\n".join(lines)
+
+
+def add_clips(project: Project, path: Path | str, cancel: Cancel = never_cancel) -> AddedClips:
+    path, ours = Path(path), project.rig.skeleton.names
+    if not ours:
+        raise GaitError(f"There is no skeleton to put the clips of {path.name} on. Open it instead.")
+    opened = open_file(path, ReadOptions(textures=False, cancel=cancel))
+    source, theirs = opened.project.rig, opened.project.rig.skeleton.names
+    clips = [clip for clip in opened.project.clips.values() if clip.curves and clip.role not in SUPPORTING_ROLES]
+    if not clips or not theirs:
+        raise GaitError(f"{path.name} has no animated skeleton. Choose another file, or use Import Curves for a CSV.")
+    matches = match_joints(ours, theirs)
+    if len(matches) < min(2, len(ours), len(theirs)):
+        raise GaitError(
+            f"The joints of {path.name} ({_listed(theirs, 4)}) are not named like this rig's ({_listed(ours, 4)}). "
+            "Rename them to match, or open the file as a character of its own."
+        )
+    names = []
+    for clip in clips:
+        cancel()
+        wanted = printable(path.stem) if clip.name.casefold() in NAMELESS_TAKES else clip.name
+        names.append(free_name(wanted, project.clips))
+        project = project.with_clip(replace(retarget(clip, source, project.rig, matches), name=names[-1]))
+    used = set(matches.values())
+    unused = tuple(name for joint, name in enumerate(theirs) if joint not in used)
+    resting = tuple(name for joint, name in enumerate(ours) if joint not in matches)
+    return AddedClips(project, tuple(names), unused, resting, opened.warnings)
+
+
+def _listed(names: tuple[str, ...], most: int = NAMES_SHOWN) -> str:
+    return ", ".join(names[:most]) + (", ..." if len(names) > most else "")

@@ -1,0 +1,54 @@
+"""The round trip with Blender: opening what its add-on sent, and handing out the add-on."""
+
+import io
+import zipfile
+from pathlib import Path
+
+from gaitstudio.errors import GaitError
+from gaitstudio.formats.bridge.reader import Exchange, read_exchange
+from gaitstudio.formats.types import ReadOptions
+from gaitstudio.jobs.walks import add_default_path, add_unpack_walk
+from gaitstudio.model.project import Project, free_name
+from gaitstudio.model.walk import Engine, UnpackSettings, Walk
+from gaitstudio.resource_files import resource
+from gaitstudio.rig.holds import typed_feet
+
+ADDON_NAME = "gait_studio_bridge"
+
+
+def open_exchange(path: Path, content: bytes, options: ReadOptions) -> tuple[Project, tuple[str, ...]]:
+    """The project with its walk ready, and warnings. It keeps Blender's frame rate, so that keys go back in place."""
+    exchange = read_exchange(path, content)
+    project, warnings = exchange.project, list(exchange.warnings)
+    cycle = project.clip(exchange.cycle)
+    typed = bool(typed_feet(project.rig, cycle))
+    if not typed and not any(leg.target is not None for leg in project.rig.legs):
+        try:  # keyed in FK, so it is analysed like any imported clip
+            return add_unpack_walk(project, cycle.name, next(iter(project.paths), None))[0], tuple(warnings)
+        except GaitError as error:
+            return project, (*warnings, str(error))
+    if not typed:
+        warnings.append(
+            f"{cycle.name} has no EXTREME or JITTER keys on its foot controls, so nothing holds the feet. "
+            "Type the key on which each foot lands EXTREME, and those on which it stays down JITTER."
+        )
+    return _with_walk_on_own_controls(exchange), tuple(warnings)
+
+
+def _with_walk_on_own_controls(exchange: Exchange) -> Project:
+    project = exchange.project
+    project, path = (project, next(iter(project.paths))) if project.paths else add_default_path(project)
+    settings = UnpackSettings(controls=exchange.controls)
+    return project.with_walk(
+        Walk(free_name(exchange.cycle, project.walks), Engine.UNPACK, path, exchange.cycle, unpack=settings)
+    )
+
+
+def addon_zip() -> bytes:
+    """The add-on as an extension package, for Blender's Install from Disk."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for file in sorted(resource("blender", ADDON_NAME).iterdir()):
+            if file.suffix in (".py", ".toml"):
+                archive.writestr(file.name, file.read_bytes())
+    return buffer.getvalue()

@@ -1,0 +1,127 @@
+"""The commands that connect to the animator's other programs. What they need is imported when they run."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from gaitstudio.controller.actions import Action
+from gaitstudio.controller.controller import Controller
+from gaitstudio.edits.root_bone import add_root_bone, lacks_root_bone
+from gaitstudio.formats.safe_write import write_file
+from gaitstudio.formats.table import FORMATS, PROJECT_SUFFIX, readable_formats
+from gaitstudio.model.project import Project
+from gaitstudio.resource_files import resource
+from gaitstudio.ui.export.actions import Exporting
+from gaitstudio.ui.tasks import run_task
+from gaitstudio.ui.widgets import dialogs
+from gaitstudio.ui.window.files import file_filter
+
+UNREAL_SCRIPT = "gait_studio_curves.py"
+
+
+def install(controller: Controller, window: QWidget) -> None:
+    controller.actions.add(
+        Action(
+            "file.import_clips",
+            "Import Clips…",
+            partial(_import_clips, controller, window),
+            "File",
+            "import",
+            tip="Add another file's clips to this character, matching its joints by name.",
+            icon="clip",
+            enabled=lambda: len(controller.project.rig.skeleton) > 0,
+        ),
+        Action(
+            "file.import_curves",
+            "Import Curves…",
+            partial(_import_curves, controller, window),
+            "File",
+            "import",
+            tip="Put the curves of a CSV file on the clip in the editors.",
+            icon="curve",
+            enabled=lambda: controller.clip is not None,
+        ),
+        Action(
+            "clip.add_root_bone",
+            "Add Root Bone",
+            lambda: controller.edit("Add Root Bone", add_root_bone),
+            "Clip",
+            "rig",
+            tip="Put a joint on the ground above all the others, for a game engine to take root motion from.",
+            icon="skeleton",
+            enabled=lambda: lacks_root_bone(controller.project.rig),
+        ),
+        Action(
+            "help.blender_addon", "Save the Blender Add-on…", partial(_save_addon, controller, window), "Help", "tools"
+        ),
+        Action(
+            "help.unreal_script", "Save the Unreal Script…", partial(_save_script, controller, window), "Help", "tools"
+        ),
+    )
+    Exporting(controller, window)
+
+
+def _import_clips(controller: Controller, window: QWidget) -> None:
+    from gaitstudio.jobs.adding_clips import AddedClips, add_clips
+
+    suffixes = [suffix for entry in readable_formats() if entry.poses for suffix in entry.suffixes]
+    path = dialogs.ask_open_path(window, "Import Clips", file_filter("Animation", [*suffixes, PROJECT_SUFFIX]))
+    if path is None:
+        return
+
+    def show(added: AddedClips) -> None:
+        controller.edit(f"Import Clips from {path.name}", lambda _: added.project, walk=None, clip=added.names[0])
+        news = f"Added {added.names[0]}." if len(added.names) == 1 else f"Added {len(added.names)} clips."
+        controller.message.emit(news)
+        if added.report:
+            box = dialogs.message_box(window, "Import Clips", f"{news}\n\n{added.report}", QMessageBox.Icon.Information)
+            box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            box.open()
+
+    controller.cancel_gesture()
+    project, title, failed = controller.project, f"Reading {path.name}", controller.failed.emit
+    run_task(window, title, lambda cancel, _: add_clips(project, path, cancel), show, failed, abandon=True)
+
+
+def _import_curves(controller: Controller, window: QWidget) -> None:
+    from gaitstudio.jobs.opening import import_curves
+
+    path = dialogs.ask_open_path(window, "Import Curves", file_filter("Curves", FORMATS["csv"].suffixes))
+    if path is None:
+        return
+
+    def show(imported: tuple[Project, list[str]]) -> None:
+        edited, names = imported
+        controller.edit(f"Import Curves from {path.name}", lambda _: edited)
+        controller.message.emit(f"Put {', '.join(names) if len(names) < 5 else f'{len(names)} curves'} on {clip}.")
+
+    controller.cancel_gesture()
+    project, clip, title = controller.project, controller.session.clip or "", f"Reading {path.name}"
+    run_task(window, title, lambda *_: import_curves(project, clip, path), show, controller.failed.emit, abandon=True)
+
+
+def _save_addon(controller: Controller, window: QWidget) -> None:
+    from gaitstudio.jobs.blender import ADDON_NAME, addon_zip
+
+    advice = "In Blender, choose Edit > Preferences > Add-ons > Install from Disk."
+    _save(controller, window, "Blender Add-on", Path(f"{ADDON_NAME}.zip"), addon_zip, advice)
+
+
+def _save_script(controller: Controller, window: QWidget) -> None:
+    advice = "Put the CSV files beside it, select the sequences in Unreal, and choose Tools > Execute Python Script."
+    _save(
+        controller, window, "Unreal Script", Path(UNREAL_SCRIPT), resource("unreal", UNREAL_SCRIPT).read_bytes, advice
+    )
+
+
+def _save(
+    controller: Controller, window: QWidget, what: str, name: Path, content: Callable[[], bytes], advice: str
+) -> None:
+    path = dialogs.ask_save_path(window, f"Save the {what}", file_filter(what, [name.suffix]), name)
+    if path and run_task(
+        window, f"Writing {path.name}", lambda *_: write_file(path, content()), failed=controller.failed.emit
+    ):
+        controller.message.emit(f"Saved {path.name}. {advice}")

@@ -1,0 +1,135 @@
+"""Puts Gait Studio's curves and footstep markers on the AnimSequences that are selected in Unreal's Content Browser.
+
+Save this script in the folder of the CSV files, select the sequences, and choose Tools > Execute Python Script.
+A sequence named Walk takes `Walk.csv` (the samples or Curve Table layout) and, if there is one, `Walk_events.csv`.
+For CSV files elsewhere, type `py "gait_studio_curves.py" "FOLDER"` in the console.
+"""
+
+import csv
+import math
+import sys
+from pathlib import Path
+
+import unreal
+
+MARKER_TRACK = "Footsteps"
+EVENTS_SUFFIX = "_events"
+CONTACT_PREFIX = "contact_"
+EDGE_SECONDS = 0.001  # Unreal's API adds linear keys only, so a sharp edge needs two keys this close
+PLANTED = 0.5
+
+
+class BadFile(Exception):
+    """The message names the file and the cure."""
+
+
+def read_rows(path):
+    try:
+        with open(path, newline="", encoding="utf-8-sig") as file:
+            rows = [row for row in csv.reader(file) if row]
+    except (OSError, UnicodeError, csv.Error) as error:
+        raise BadFile(f"{path} cannot be read ({error}). Export it again.") from error
+    if len(rows) < 2 or any(len(row) != len(rows[0]) for row in rows):
+        raise BadFile(f"{path} is empty, or its rows differ in length. Export it again.")
+    return rows
+
+
+def numbers(cells, path):
+    try:
+        values = [float(cell) for cell in cells]
+    except ValueError:
+        values = [math.nan]
+    if not all(map(math.isfinite, values)):
+        raise BadFile(f"{path} has a cell that is not a number. Export it again.")
+    return values
+
+
+def plain_name(cell):
+    """Gait Studio puts an apostrophe before a name that a spreadsheet would take for a formula."""
+    return cell[1:] if cell.startswith("'") else cell
+
+
+def read_curves(path):
+    """The times in seconds, and each curve's values."""
+    rows = read_rows(path)
+    if rows[0][:2] == ["frame", "time"]:
+        rows = list(zip(*rows))[1:]  # noqa: B905 (Unreal 5.3 and older have Python 3.9)
+    elif rows[0][0] != "Name":
+        raise BadFile(f"{path} is in neither the samples nor the Curve Table layout. Export it again in one of them.")
+    return numbers(rows[0][1:], path), {plain_name(row[0]): numbers(row[1:], path) for row in rows[1:]}
+
+
+def read_footsteps(path):
+    """The time and the curve of each landing in an events file."""
+    header, *rows = read_rows(path)
+    if not {"time", "curve", "event"} <= set(header):
+        raise BadFile(f"{path} lacks the columns time, curve and event. Export the footstep events again.")
+    landings = [row for row in rows if row[header.index("event")] == "down"]
+    return [(numbers([row[header.index("time")]], path)[0], plain_name(row[header.index("curve")])) for row in landings]
+
+
+def footsteps_in(times, curves):
+    """The landings that the contact curves show."""
+    return sorted(
+        (times[row], name)
+        for name, values in curves.items()
+        for row in range(1, len(times))
+        if name.startswith(CONTACT_PREFIX) and values[row - 1] < PLANTED <= values[row]
+    )
+
+
+def keys_for(times, values):
+    """Without the keys inside flat stretches. A curve of only 0 and 1 gets sharp edges."""
+    keys, steps, last = [], set(values) <= {0.0, 1.0}, len(times) - 1
+    for row, time in enumerate(times):
+        changed = row > 0 and values[row] != values[row - 1]
+        if steps and changed:
+            keys.append((time - min(EDGE_SECONDS, (time - times[row - 1]) / 2), values[row - 1]))
+        if changed or row in (0, last) or (not steps and values[row] != values[row + 1]):
+            keys.append((time, values[row]))
+    return [time for time, _ in keys], [value for _, value in keys]
+
+
+def apply(sequence, folder):
+    """Replaces curves of the same names and the Footsteps track. Both files are read before anything changes."""
+    name, library = sequence.get_name(), unreal.AnimationLibrary
+    curves_file, events_file = folder / f"{name}.csv", folder / f"{name}{EVENTS_SUFFIX}.csv"
+    if not curves_file.is_file() and not events_file.is_file():
+        raise BadFile(f"There is no {curves_file}. Name the CSV after the sequence.")
+    times, curves = read_curves(curves_file) if curves_file.is_file() else ([], {})
+    footsteps = read_footsteps(events_file) if events_file.is_file() else footsteps_in(times, curves)
+    length = library.get_sequence_length(sequence)
+    if times and times[-1] > length + EDGE_SECONDS:
+        unreal.log_warning(f"{curves_file.name} lasts {times[-1]:.3f} s, but {name} only {length:.3f} s.")
+
+    for curve, values in curves.items():
+        if library.does_curve_exist(sequence, curve, unreal.RawCurveTrackTypes.RCT_FLOAT):
+            library.remove_curve(sequence, curve)
+        library.add_curve(sequence, curve)
+        library.add_float_curve_keys(sequence, curve, *keys_for(times, values))
+    if library.is_valid_anim_notify_track_name(sequence, MARKER_TRACK):
+        library.remove_animation_sync_markers_by_track(sequence, MARKER_TRACK)
+    elif footsteps:
+        library.add_animation_notify_track(sequence, MARKER_TRACK)
+    footsteps = [(min(time, length), curve) for time, curve in footsteps if time <= length + EDGE_SECONDS]
+    for time, curve in footsteps:
+        library.add_animation_sync_marker(sequence, curve.replace(CONTACT_PREFIX, "foot_", 1), time, MARKER_TRACK)
+    unreal.log(f"{name}: {len(curves)} curves and {len(footsteps)} footstep markers.")
+
+
+def main(folder):
+    selected = unreal.EditorUtilityLibrary.get_selected_assets()
+    sequences = [asset for asset in selected if isinstance(asset, unreal.AnimSequence)]
+    if not sequences:
+        unreal.log_error("No AnimSequence is selected. Select some in the Content Browser, and run this again.")
+        return
+    with unreal.ScopedEditorTransaction("Gait Studio curves"):
+        for sequence in sequences:
+            try:
+                apply(sequence, folder)
+            except BadFile as error:
+                unreal.log_error(str(error))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent)
