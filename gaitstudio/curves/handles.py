@@ -33,7 +33,17 @@ def place_all(curves: Sequence[Curve]) -> list[Curve]:
     chosen = [index for index, curve in enumerate(curves) if curve.handles is not None and len(curve)]
     if not chosen:
         return placed
-    keys = _gather([curves[index] for index in chosen])
+    group = [curves[index] for index in chosen]
+    counts = np.array([len(curve) for curve in group])
+    handles = placed_handles(group, counts, group)
+    for index, stop, count in zip(chosen, np.cumsum(counts).tolist(), counts.tolist(), strict=True):
+        placed[index] = replace(curves[index], handles=handles[stop - count : stop])
+    return placed
+
+
+def placed_handles(parts: Sequence[Curve], counts: Ints, curves: Sequence[Curve]) -> Floats:
+    """The handles for the keys of `parts`, of which each of `curves` in turn has its count, and gives its settings."""
+    keys = _gather(parts, counts, curves)
     _place_by_neighbours(keys)
     _align(keys)
     _smooth(keys)
@@ -46,9 +56,7 @@ def place_all(curves: Sequence[Curve]) -> list[Curve]:
     if manual.any():
         unmoved = manual.T[..., None] & (np.abs(handles - keys.given) <= TINY * (1 + np.abs(handles)))
         handles[unmoved] = keys.given[unmoved]
-    for index, first, last in zip(chosen, keys.first.tolist(), keys.last.tolist(), strict=True):
-        placed[index] = replace(curves[index], handles=handles[first : last + 1])
-    return placed
+    return handles
 
 
 def with_handles(curve: Curve) -> Curve:
@@ -77,17 +85,17 @@ class _Keys:
     locked: Bools  # (keys,): smoothing leaves these alone
 
 
-def _gather(curves: list[Curve]) -> _Keys:
-    frames = np.concatenate([curve.frames for curve in curves])
-    values = np.concatenate([curve.values for curve in curves])
-    given = np.concatenate([curve.handles for curve in curves if curve.handles is not None])
-    kinds = np.concatenate([curve.handle_types for curve in curves if curve.handle_types is not None]).T.copy()
-    counts = np.array([len(curve) for curve in curves])
+def _gather(parts: Sequence[Curve], counts: Ints, curves: Sequence[Curve]) -> _Keys:
+    frames, values, given, kinds = (
+        np.concatenate([getattr(part, name) for part in parts])
+        for name in ("frames", "values", "handles", "handle_types")
+    )
+    kinds = kinds.T.copy()
     last = np.cumsum(counts) - 1
     first = last - counts + 1
     automatic = is_automatic(kinds)
     smooth = automatic[0] & automatic[1]
-    cyclic = np.array([curve.loops for curve in curves]) & smooth[first] & smooth[last]
+    cyclic = np.array([curve.loops for curve in curves]) & (counts > 1) & smooth[first] & smooth[last]
     flat_ends = np.array([curve.extrapolation == Extrapolation.CONSTANT for curve in curves]) & ~cyclic
 
     gap, change = np.zeros((2, 2, len(frames)))

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from gaitstudio.curves.build import join_keys, new_ids, take_keys, with_rows, with_values
-from gaitstudio.curves.curve import SAME_FRAME, Curve, Cycle
+from gaitstudio.curves.curve import SAME_FRAME, Curve, Cycle, HandleType
 from gaitstudio.curves.handles import place_handles
 from gaitstudio.curves.insertion import insert_keeping_shape, key_at
 from gaitstudio.curves.merging import with_frames
@@ -30,11 +30,13 @@ def tie_ends(before: Curve, after: Curve) -> Curve:
 
 
 def _end_state(curve: Curve, end: int) -> tuple[object, ...]:
-    state = curve.values[end], curve.types[end]
-    if curve.handles is None or curve.handle_types is None:
-        return state
-    offsets = np.nan_to_num(curve.handles[end] - (curve.frames[end], curve.values[end])).round(9)
-    return *state, curve.handle_types[end].tolist(), offsets.tolist()
+    """What the user has set on that key. Handles that are placed for her are no part of it."""
+    kinds, offsets = [HandleType.AUTO_CLAMPED] * 2, []
+    if curve.handles is not None and curve.handle_types is not None:
+        kinds = curve.handle_types[end].tolist()
+        manual = [kind in (HandleType.FREE, HandleType.ALIGNED) for kind in kinds]
+        offsets = (curve.handles[end, manual] - (curve.frames[end], curve.values[end])).round(9).tolist()
+    return curve.values[end], curve.types[end], kinds, offsets
 
 
 def copy_end(curve: Curve, source: int) -> Curve:

@@ -17,40 +17,35 @@ def with_frames(curve: Curve, frames: Floats) -> Curve:
     return replace(curve, frames=frames, handles=handles)
 
 
-def merge_moved(curve: Curve, moved: Bools) -> tuple[Curve, Ints]:
-    """The keys back in order, and the ids of the moved keys that are left.
+def merged_rows(keys: Curve, moved: Bools, owners: Ints) -> tuple[Curve, Ints]:
+    """The rows that are left, in order of owner and then of time, and the keys with their merged values.
 
-    A moved key replaces any other key that it lands on. Several that land together become one with their mean value.
+    A moved key replaces any other key of its owner that it lands on. Several that land together become one with
+    their mean value.
     """
-    frames = curve.frames
-    if len(frames) < 2 or (frames[1:] - frames[:-1]).min() >= SAME_FRAME:
-        return curve, curve.ids[moved]
-    order = frames.argsort(kind="stable")
-    frames, moved = frames[order], moved[order]
-    together = (frames[1:] - frames[:-1] < SAME_FRAME).nonzero()[0]
-    first, second = moved[together], moved[together + 1]
-    keep = np.ones(len(order), bool)
-    if not (first & second).any():
-        keep[together[second]] = keep[together[first] + 1] = False
-    else:
-        opens = np.ones(len(order), bool)
-        opens[together + 1] = False
-        pile = np.cumsum(opens) - 1
-        landed = np.bincount(pile, moved)
-        rows = np.flatnonzero(moved)
-        survivors = rows[np.append(pile[rows][1:] != pile[rows][:-1], True)]
-        keep = landed[pile] == 0
-        keep[survivors] = True
-        values = curve.values.copy()
-        values[order[survivors]] = (np.bincount(pile, curve.values[order] * moved) / np.maximum(landed, 1))[
-            pile[survivors]
-        ]
-        curve = with_values(curve, values)
-    return take_keys(curve, order[keep]), curve.ids[order[keep & moved]]
+    # Complex numbers sort by their real part first, and far more quickly than `lexsort` when nearly in order.
+    order = (owners + 1j * keys.frames).argsort(kind="stable")
+    frames, moved, owners = keys.frames[order], moved[order], owners[order]
+    opens = np.append(True, (frames[1:] - frames[:-1] >= SAME_FRAME) | (owners[1:] != owners[:-1]))
+    if opens.all():
+        return keys, order
+    pile = np.cumsum(opens) - 1
+    landed = np.bincount(pile, moved)
+    rows = np.flatnonzero(moved)
+    survivors = rows[np.append(pile[rows][1:] != pile[rows][:-1], True)]
+    keep = landed[pile] == 0
+    keep[survivors] = True
+    if len(survivors) < len(rows):
+        means = np.bincount(pile, keys.values[order] * moved) / np.maximum(landed, 1)
+        values = keys.values.copy()
+        values[order[survivors]] = means[pile[survivors]]
+        keys = with_values(keys, values)
+    return keys, order[keep]
 
 
 def lay_over(curve: Curve, keys: Curve) -> tuple[Curve, Ints]:
     """The curve with copies of `keys`, which replace the keys that they land on, and the copies' ids."""
     copies = replace(keys, ids=new_ids(curve, len(keys)))
     joined = join_keys(curve, copies)
-    return merge_moved(joined, joined.ids >= copies.ids[0])
+    laid = take_keys(*merged_rows(joined, joined.ids >= copies.ids[0], np.zeros(len(joined), int)))
+    return laid, laid.ids[laid.ids >= copies.ids[0]]

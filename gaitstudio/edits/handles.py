@@ -41,7 +41,7 @@ def move_handle(clip: Clip, channel: str, key_id: int, side: int, frame: float, 
         if kinds[side] == kinds[other] == HandleType.ALIGNED:
             handles[other] = key - offset * np.hypot(*(handles[other] - key)) / max(np.hypot(*offset), TINY)
         moved = with_rows(curve, chosen, handle_types=kinds, handles=handles)
-        return with_edited(clip, {channel: moved}, {channel: key[:1]})
+        return with_edited(clip, {channel: moved})
     return clip
 
 

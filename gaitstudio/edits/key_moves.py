@@ -1,30 +1,24 @@
 """Moving keys in time and value. Each edit returns the clip and the moved keys that are left after merging."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
-from gaitstudio.curves.build import new_ids, take_keys
 from gaitstudio.curves.curve import Curve
-from gaitstudio.curves.merging import merge_moved
-from gaitstudio.edits.key_selection import (
-    Keys,
-    check_frame,
-    check_number,
-    check_positive,
-    check_unlocked,
-    chosen_keys,
-    with_edited,
-)
-from gaitstudio.maths.arrays import Bools, Floats
+from gaitstudio.curves.handles import place_all
+from gaitstudio.curves.loops import tie_ends
+from gaitstudio.curves.moving import Move, move_keys
+from gaitstudio.edits.key_selection import Keys, check_frame, check_number, check_positive, check_unlocked, chosen_keys
+from gaitstudio.maths.arrays import Floats, Ints
 from gaitstudio.model.clip import Clip
 
 PerChannel = float | Mapping[str, float]
 """One number for all channels, or one for each. A channel that is left out has 0."""
 
-_Place = Callable[[str, Floats, Floats], tuple[Floats, Floats]]
-"""From a channel and the frames and values of its chosen keys to their new frames and values."""
+_ForEachKey = Callable[[PerChannel], Floats | float]
+_Place = Callable[[Floats, Floats, _ForEachKey], tuple[Floats, Floats]]
+"""From the frames and values of the chosen keys to their new frames and values."""
 
 
 def transform_keys(
@@ -49,9 +43,9 @@ def transform_keys(
         for number in given.values() if isinstance(given, Mapping) else [given]:
             check_number(number, "The value")
 
-    def place(name: str, frames: Floats, values: Floats) -> tuple[Floats, Floats]:
+    def place(frames: Floats, values: Floats, for_each_key: _ForEachKey) -> tuple[Floats, Floats]:
         frames = _scaled(frames, frame_scale, frame_pivot) + frame_offset
-        values = _scaled(values, value_scale, _for(name, value_pivot)) + _for(name, value_offset)
+        values = _scaled(values, value_scale, for_each_key(value_pivot)) + for_each_key(value_offset)
         return np.floor(frames + 0.5) if whole_frames else frames, values
 
     return _move(clip, keys, place, (frame_scale, value_scale), duplicate)
@@ -70,7 +64,7 @@ def set_exact(clip: Clip, keys: Keys, frame: float | None = None, value: float |
     check_frame(frame or 0.0)
     check_number(value or 0.0, "The value")
 
-    def place(_: str, frames: Floats, values: Floats) -> tuple[Floats, Floats]:
+    def place(frames: Floats, values: Floats, _: _ForEachKey) -> tuple[Floats, Floats]:
         return (
             frames if frame is None else np.full(len(frames), float(frame)),
             values if value is None else np.full(len(values), float(value)),
@@ -82,7 +76,7 @@ def set_exact(clip: Clip, keys: Keys, frame: float | None = None, value: float |
 def snap_keys(clip: Clip, keys: Keys, step: float = 1.0) -> tuple[Clip, Keys]:
     """To the nearest multiple of `step` frames."""
     check_positive(step, "The step")
-    return _move(clip, keys, lambda _, frames, values: (np.floor(frames / step + 0.5) * step, values))
+    return _move(clip, keys, lambda frames, values, _: (np.floor(frames / step + 0.5) * step, values))
 
 
 def mirror_keys(clip: Clip, keys: Keys, frame: float | None = None, value: float | None = None) -> tuple[Clip, Keys]:
@@ -97,60 +91,48 @@ def mirror_keys(clip: Clip, keys: Keys, frame: float | None = None, value: float
     )
 
 
-def _scaled(numbers: Floats, scale: float, pivot: float) -> Floats:
+def _scaled(numbers: Floats, scale: float, pivot: Floats | float) -> Floats:
     return numbers if scale == 1 else pivot + (numbers - pivot) * scale
-
-
-def _for(channel: str, given: PerChannel) -> float:
-    return given if isinstance(given, float | int | np.number) else given.get(channel, 0.0)
 
 
 def _move(
     clip: Clip, keys: Keys, place: _Place, stretch: tuple[float, float] = (1.0, 1.0), duplicate: bool = False
 ) -> tuple[Clip, Keys]:
-    chosen = list(chosen_keys(clip, keys))
-    check_unlocked(clip, [name for name, _, _ in chosen])
-    edited, left, touched, new_values = {}, {}, {}, []
-    for name, curve, mask in chosen:
-        old_frames, old_values = curve.frames[mask], curve.values[mask]
-        frames, values = place(name, old_frames, old_values)
-        if (
-            stretch == (1, 1)
-            and not np.count_nonzero(frames - old_frames)
-            and not np.count_nonzero(values - old_values)
-        ):
-            left[name] = curve.ids[mask]
-            continue
-        if duplicate:
-            curve, mask = _with_copies(curve, mask)
-        edited[name], left[name] = merge_moved(_placed(curve, mask, frames, values, stretch), mask)
-        touched[name] = np.concatenate([old_frames, frames])
-        new_values.append(values)
-    if edited:
-        check_frame(np.abs(np.concatenate(list(touched.values()))).max())
-        check_number(np.abs(np.concatenate(new_values)).max(), "The value")
-    return with_edited(clip, edited, touched), left
+    chosen = {name: mask.nonzero()[0] for name, _, mask in chosen_keys(clip, keys)}
+    check_unlocked(clip, chosen)
+    moved: dict[str, tuple[Curve, Ints]] = {}
+    for dense in (False, True):
+        group = {name: rows for name, rows in chosen.items() if (clip.curves[name].handles is None) == dense}
+        if group:
+            moved |= _move_alike(clip, group, place, stretch, duplicate)
+    left = {name: moved[name][1] if name in moved else clip.curves[name].ids[rows] for name, rows in chosen.items()}
+    if not moved:
+        return clip, left
+    curves = {name: curve for name, (curve, _) in moved.items()}
+    loops = {name: tie_ends(clip.curves[name], curve) for name, curve in curves.items() if curve.loops}
+    return clip.with_curves(curves | dict(zip(loops, place_all(list(loops.values())), strict=True))), left
 
 
-def _with_copies(curve: Curve, chosen: Bools) -> tuple[Curve, Bools]:
-    """The curve with copies of the chosen keys after its last key, and which keys are the copies."""
-    rows = np.concatenate([np.arange(len(curve)), np.flatnonzero(chosen)])
-    ids = np.concatenate([curve.ids, new_ids(curve, len(rows) - len(curve))])
-    return replace(take_keys(curve, rows), ids=ids), np.arange(len(rows)) >= len(curve)
+def _move_alike(
+    clip: Clip, chosen: dict[str, Ints], place: _Place, stretch: tuple[float, float], duplicate: bool
+) -> dict[str, tuple[Curve, Ints]]:
+    """A channel whose keys do not move is left out."""
+    counts = np.array([len(rows) for rows in chosen.values()])
 
+    def for_each_key(given: PerChannel) -> Floats | float:
+        return np.repeat([given.get(name, 0.0) for name in chosen], counts) if isinstance(given, Mapping) else given
 
-def _placed(curve: Curve, chosen: Bools, frames: Floats, values: Floats, stretch: tuple[float, float]) -> Curve:
-    """The chosen keys in their new places, still in their old order, with their handles stretched about them."""
-    rows = chosen.nonzero()[0]
-    all_frames, all_values = curve.frames.copy(), curve.values.copy()
-    all_frames[rows], all_values[rows] = frames, values
-    handles, kinds = curve.handles, curve.handle_types
-    if handles is not None and kinds is not None:
-        carried = handles[rows]
-        for axis, (old, new) in enumerate(((curve.frames, frames), (curve.values, values))):
-            carried[:, :, axis] = (carried[:, :, axis] - old[rows, None]) * stretch[axis] + new[:, None]
-        if stretch[0] < 0:
-            carried, kinds = carried[:, ::-1], np.where(chosen[:, None], kinds[:, ::-1], kinds)
-        handles = handles.copy()
-        handles[rows] = carried
-    return replace(curve, frames=all_frames, values=all_values, handles=handles, handle_types=kinds)
+    old_frames = np.concatenate([clip.curves[name].frames[rows] for name, rows in chosen.items()])
+    old_values = np.concatenate([clip.curves[name].values[rows] for name, rows in chosen.items()])
+    frames, values = place(old_frames, old_values, for_each_key)
+    check_frame(np.abs(frames).max())
+    check_number(np.abs(values).max(), "The value")
+    differs = (frames != old_frames) | (values != old_values) | (stretch != (1, 1))
+    changes = np.logical_or.reduceat(differs, np.cumsum(counts) - counts)
+    names, taken = list(compress(chosen, changes.tolist())), np.repeat(changes, counts)
+    if not names:
+        return {}
+    curves, rows = [clip.curves[name] for name in names], [chosen[name] for name in names]
+    return dict(
+        zip(names, move_keys(Move(curves, rows, frames[taken], values[taken], stretch, duplicate)), strict=True)
+    )

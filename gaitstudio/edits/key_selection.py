@@ -6,12 +6,12 @@ from math import isfinite
 import numpy as np
 
 from gaitstudio.curves.curve import Curve
+from gaitstudio.curves.handles import place_all
 from gaitstudio.curves.insertion import key_at
 from gaitstudio.curves.loops import tie_ends
-from gaitstudio.curves.nearby import place_near
 from gaitstudio.errors import GaitError
 from gaitstudio.limits import MAX_FRAMES
-from gaitstudio.maths.arrays import Bools, Floats, Ints
+from gaitstudio.maths.arrays import Bools, Ints
 from gaitstudio.model.clip import Clip
 
 Keys = Mapping[str, Ints]
@@ -58,21 +58,14 @@ def edit_keys(clip: Clip, keys: Keys, change: Callable[[Curve, Bools], Curve]) -
     return with_edited(clip, {name: change(curve, mask) for name, curve, mask in chosen})
 
 
-def with_edited(clip: Clip, edited: Mapping[str, Curve], touched: Mapping[str, Floats] | None = None) -> Clip:
-    """The end of every edit: locks are checked, the ends of loops tied and handles placed.
-
-    `touched` may give the frames at which a channel's keys came, went or changed, which saves work on long curves.
-    """
+def with_edited(clip: Clip, edited: Mapping[str, Curve]) -> Clip:
+    """The end of an edit: locks are checked, the ends of loops tied and handles placed."""
     changed = {name: curve for name, curve in edited.items() if curve is not clip.curves.get(name)}
     if not changed:
         return clip
     check_unlocked(clip, changed)
-    curves, near = [], []
-    for name, curve in changed.items():
-        before = clip.curves.get(name, curve)
-        curves.append(tie_ends(before, curve))
-        near.append(touched.get(name) if touched and before.handles is not None else None)
-    return clip.with_curves(dict(zip(changed, place_near(curves, near), strict=True)))
+    tied = [tie_ends(clip.curves.get(name, curve), curve) for name, curve in changed.items()]
+    return clip.with_curves(dict(zip(changed, place_all(tied), strict=True)))
 
 
 def check_unlocked(clip: Clip, channels: Iterable[str]) -> None:

@@ -43,7 +43,7 @@ def set_keys(clip: Clip, values: Mapping[str, float], frame: float, key_type: Ke
         if curve.values[row] != value:
             curve = with_values(curve, np.where(here, value, curve.values))
         edited[name] = curve if new_type is None else _with_column(curve, here, "types", new_type)
-    return with_edited(clip, edited, dict.fromkeys(edited, np.array([frame])))
+    return with_edited(clip, edited)
 
 
 def _on_the_near_side(clip: Clip, values: Mapping[str, float], frame: float) -> dict[str, float]:

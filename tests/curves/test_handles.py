@@ -1,11 +1,9 @@
 import numpy as np
 import pytest
 
-from gaitstudio.curves.build import make_curve, with_values
+from gaitstudio.curves.build import make_curve
 from gaitstudio.curves.curve import Cycle, Extrapolation, HandleType
 from gaitstudio.curves.evaluate import evaluate
-from gaitstudio.curves.handles import place_handles
-from gaitstudio.curves.nearby import place_near
 from tests.support.random_curves import random_curve
 
 
@@ -48,12 +46,3 @@ def test_manual_handles_are_kept_to_the_last_digit():
 def test_keys_on_one_frame_give_finite_handles():
     assert np.isfinite(make_curve([0, 5, 5, 9], [0, 1, 3, 4], handle_types=HandleType.VECTOR).handles).all()
     assert np.isfinite(make_curve([0, 5, 5, 9], [0, 1, 3, 4], cycle=Cycle.REPEAT).handles).all()
-
-
-@pytest.mark.parametrize("rows", [[200], [0], [399], [3, 150, 151, 390], list(range(100, 300))])
-@pytest.mark.parametrize("cycle", [Cycle.NONE, Cycle.REPEAT_OFFSET])
-def test_placing_near_an_edit_equals_placing_everywhere(rows, cycle):
-    curve = random_curve(np.random.default_rng(1), 400, cycle, kinds=[HandleType.AUTO])
-    edited = with_values(curve, curve.values + np.isin(np.arange(400), rows))
-    (near,) = place_near([edited], [curve.frames[rows]])
-    np.testing.assert_allclose(near.handles, place_handles(edited).handles, atol=1e-5)

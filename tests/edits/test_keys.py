@@ -229,3 +229,23 @@ def test_any_run_of_edits_leaves_a_sound_curve(seed):
         clip = edits[rng.integers(len(edits))](clip, chosen, rng.uniform(-10, 10))
         for curve in clip.curves.values():
             check_curve(curve)
+
+
+@pytest.mark.parametrize("duplicate", [False, True])
+@pytest.mark.parametrize("offset", [0.5, -9, 700])
+@pytest.mark.parametrize("rows", [[200], [0], [399], [3, 150, 151, 390], list(range(100, 300))])
+def test_moving_keys_of_many_long_curves_at_once_leaves_every_other_key_and_places_every_handle(
+    rows, offset, duplicate
+):
+    rng = np.random.default_rng(1)
+    curves = {str(cycle): random_curve(rng, 400, cycle, kinds=[HandleType.AUTO]) for cycle in (0, 2, 3)}
+    clip = Clip("c", curves | {"dense": dense_curve(np.arange(400.0), rng.normal(size=400))})
+    chosen = dict.fromkeys(clip.curves, np.array(rows))
+    moved, left = key_moves.transform_keys(clip, chosen, frame_offset=offset, value_offset=1.0, duplicate=duplicate)
+    for name, old in clip.curves.items():
+        new, staying = moved.curves[name], np.arange(400) if duplicate else np.delete(np.arange(400), rows)
+        expected = dict(zip(old.frames[staying], old.values[staying], strict=True))
+        expected |= dict(zip(old.frames[rows] + offset, old.values[rows] + 1, strict=True))
+        assert list(zip(new.frames, new.values, strict=True)) == sorted(expected.items())
+        assert new.frames[np.isin(new.ids, left[name])].tolist() == (old.frames[rows] + offset).tolist()
+        check_curve(new)

@@ -97,7 +97,7 @@ class UnpackPanel(SettingsForm):
             ROOT_MOTIONS,
             tip="What carries the travel in a baked or exported clip. Game engines want the root to.",
         )
-        self.readout("Slide", lambda: report.slide_summary(self._preview), tip="How far a planted foot moves.")
+        self.readout("Worst slide", lambda: report.slide_summary(self._preview), tip="How far a planted foot moves.")
         self.buttons("walk.bake", "walk.revert", primary="walk.bake")
         self.add(
             self.warnings,
@@ -128,7 +128,9 @@ class UnpackPanel(SettingsForm):
             tip="The way that the cycle travels, from +X towards +Y. Clear it to use the measured direction.",
         )
         self.readout("Own speed", self._own_speed, tip="At this speed the cycle keeps its own timing and stride.")
-        self.buttons("walk.analyse", visible=lambda: derived_cycle(controller.project, controller.walk))
+        self.buttons(
+            "walk.analyse", "walk.analyse_range", visible=lambda: derived_cycle(controller.project, controller.walk)
+        )
 
     def _add_gait(self) -> None:
         field = partial(walk_field, self.controller)

@@ -14,6 +14,8 @@ from gaitstudio.jobs.walks import analyse_again, bake_walk, revert_walk
 from gaitstudio.model.clip import ClipRole
 from gaitstudio.model.path import RootPath
 from gaitstudio.model.project import Project
+from gaitstudio.pipeline.cycle import measure_gait
+from gaitstudio.ui.panels.range_dialog import ask_cycle_range
 from gaitstudio.ui.panels.slow_edits import slowly
 from gaitstudio.ui.widgets import dialogs
 
@@ -99,6 +101,15 @@ def _add_walk_actions(controller: Controller, window: QWidget | None) -> None:
             tip="Find the cycle and its footfalls afresh in the clip that it came from.",
             enabled=lambda: derived_cycle(controller.project, controller.walk) is not None,
         ),
+        Action(
+            "walk.analyse_range",
+            "Analyse a Range…",
+            partial(_analyse_range, controller, window),
+            "Walk",
+            "bake",
+            tip="Choose which frames of the original clip are the cycle.",
+            enabled=lambda: derived_cycle(controller.project, controller.walk) is not None,
+        ),
     )
 
 
@@ -156,12 +167,21 @@ def _revert(controller: Controller) -> None:
         controller.show_walk(name)  # an edited bake is kept, and the status line says so
 
 
-def _analyse(controller: Controller, window: QWidget | None) -> None:
+def _analyse_range(controller: Controller, window: QWidget | None) -> None:
+    project = controller.project
+    cycle = derived_cycle(project, controller.walk)
+    clip = project.clip(cycle.origin or "" if cycle else "")
+    found = slowly(window, f"Analysing {clip.name}", lambda _: measure_gait(project.rig, clip))
+    if frames := ask_cycle_range(window, clip, (found.start, found.end)):
+        _analyse(controller, window, frames)
+
+
+def _analyse(controller: Controller, window: QWidget | None, frames: tuple[float, float] | None = None) -> None:
     project, name = controller.project, controller.session.walk or ""
     cycle = project.clip(project.walk(name).clip or "")
     question = f"The keys of {cycle.name} have been edited. Replace them with a fresh analysis of {cycle.origin}?"
     if cycle.pristine or dialogs.confirm(window, "Analyse Again", question, "Replace Keys"):
-        analysed = slowly(window, f"Analysing {cycle.origin}", lambda _: analyse_again(project, name))
+        analysed = slowly(window, f"Analysing {cycle.origin}", lambda _: analyse_again(project, name, frames))
         controller.edit("Analyse Again", lambda _: analysed)
 
 

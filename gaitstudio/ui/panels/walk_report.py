@@ -33,7 +33,7 @@ def slide_summary(preview: Preview | None) -> str:
     if preview is None:
         return "\N{EM DASH}"
     count = len(preview.footprints)
-    return f"{SLIDE.show(preview.worst_slide)} at worst, in {count} plant{'s' * (count != 1)}" if count else "no plants"
+    return f"{SLIDE.show(preview.worst_slide)} in {count} plant{'s' * (count != 1)}" if count else "no plants"
 
 
 def plant_lines(preview: Preview | None) -> Iterable[Line]:
