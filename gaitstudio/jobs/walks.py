@@ -9,10 +9,12 @@ from gaitstudio.maths.arrays import turned
 from gaitstudio.model.clip import Clip, ClipRole, Stride
 from gaitstudio.model.path import RootPath, Waypoint
 from gaitstudio.model.project import Project, free_name
-from gaitstudio.model.walk import Engine, UnpackSettings, Walk
+from gaitstudio.model.rig import Rig
+from gaitstudio.model.walk import Engine, RootMotion, UnpackSettings, Walk
 from gaitstudio.pipeline.cycle import derive_cycle
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.pipeline.unpack import cycle_of, is_ready
+from gaitstudio.rig.travel import skin_follows_root
 
 # An S-bend that sets off along +X, in strides.
 DEFAULT_PATH = np.array([[0, 0, 0], [1.3, 0.1, 0], [2.5, 0.9, 0], [3.9, 1.1, 0], [5.0, 0.1, 0], [6.3, -0.4, 0]])
@@ -48,7 +50,13 @@ def add_unpack_walk(
     if path_name is None:
         project, path_name = add_default_path(project, cycle_of(project.rig, cycle, settings)[1])
     name = free_name(f"{clip.name} walk", project.walks)
-    return project.with_walk(Walk(name, Engine.UNPACK, project.path(path_name).name, cycle.name, unpack=settings)), name
+    walk = Walk(name, Engine.UNPACK, project.path(path_name).name, cycle.name, unpack=settings)
+    return project.with_walk(replace(walk, root_motion=default_root_motion(project.rig))), name
+
+
+def default_root_motion(rig: Rig) -> RootMotion:
+    """The root stays still, unless that would tear the skin."""
+    return RootMotion.ROOT if skin_follows_root(rig) else RootMotion.NONE
 
 
 def _cycle_for(project: Project, clip: Clip, frame_range: tuple[float, float] | None) -> Clip:

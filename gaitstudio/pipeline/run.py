@@ -20,8 +20,9 @@ from gaitstudio.rig.fit import fit_to_ground
 from gaitstudio.rig.ground import ground_of
 from gaitstudio.rig.holds import held_mask, typed_feet
 from gaitstudio.rig.pose import carried_pose, solve_legs
-from gaitstudio.rig.travel import with_root_track
+from gaitstudio.rig.travel import skin_follows_root, with_root_track
 
+SKIN_ON_ROOT = "Part of the skin is weighted to the root joint and stays behind with it. Let the root carry the motion."
 NO_ROOT = "This rig has no root joint, so its hips carry the travel. Export can add a root bone."
 
 
@@ -44,6 +45,8 @@ def preview_walk(project: Project, name: str, cancel: Cancel = never_cancel) -> 
     if walk.root_motion == RootMotion.ROOT:
         clip = with_root_track(clip, track)
         notices += [Notice(NO_ROOT)] if rig.root is None and len(rig.skeleton) else []
+    elif skin_follows_root(rig):
+        notices.append(Notice(SKIN_ON_ROOT))
     solved = _solved(rig, clip, keyed.anchors, cancel)
     solved = replace(
         solved,

@@ -6,14 +6,16 @@ sole is near the floor and goes the same way as the ground.
 
 import numpy as np
 
-from gaitstudio.maths.arrays import TINY, Bools, Floats, length, runs
+from gaitstudio.maths.arrays import TINY, Bools, Floats, length, runs, unit
 from gaitstudio.model.clip import Sole
 from gaitstudio.rig.footing import pivot_moves
 
 LOW_SHARE = 0.2  # of a foot's own lift, but between these heights in legs:
 LOW_LIMITS = 0.03, 0.06
 TIPTOE = 0.025  # legs: a foot whose joints have all risen by more is only trailing its tip
-WITH_THE_GROUND = 0.2  # the least share of the ground's speed at which a foot counts as going with it
+# The least share of the ground's speed at which a foot goes with it: in a cycle keyed by eye, and in an exact one.
+WITH_THE_GROUND = 0.2, 0.75
+EXACT = 0.03  # speeds within this share of each other agree
 HESITATION = 0.12  # of the cycle: a low foot that stops for no longer is still in the same stance
 SCUFF = 0.4  # a stance shorter than this share of the foot's longest is a scuff in mid-swing
 
@@ -27,37 +29,51 @@ def find_stances(
     estimate of the ground's movement.
     """
     moves = [pivot_moves(foot, sole.joints) * [1, 1, 0] for foot, sole in zip(points, soles, strict=True)]
-    lows = [_low(foot[:, :, 2], sole, leg_length) for foot, sole in zip(points, soles, strict=True)]
-    ground = guess * [1, 1, 0]
+    heights = [foot[:, :, 2] for foot in points]
+    lows = [_per_move(_low(height.min(axis=1), leg_length)) for height in heights]
+    weights = [weight[1:] | weight[:-1] for weight in bearing.T]
+    ground, least = guess * [1, 1, 0], WITH_THE_GROUND[0]
     usual = np.concatenate([move[low < 1] for move, low in zip(moves, lows, strict=True)])
     if len(usual) and length(ground) < 0.5 * length(median := np.median(usual, axis=0)):
         ground = median
     for _ in range(3):
-        held = [
-            _held_moves(move, low, ground, weight[1:] | weight[:-1])
-            for move, low, weight in zip(moves, lows, bearing.T, strict=True)
-        ]
-        ground = np.concatenate([move[mask] for move, mask in zip(moves, held, strict=True)]).mean(axis=0)
+        down = [_held_moves(*foot, ground, least) for foot in zip(moves, lows, weights, strict=True)]
+        ground, exact = _usual_move(np.concatenate([move[mask] for move, mask in zip(moves, down, strict=True)]))
+        least = WITH_THE_GROUND[exact]
+
+    for low, height, sole in zip(lows, heights, soles, strict=True):
+        pads = height[:, : len(set(sole.joints.tolist()))].min(axis=1)
+        np.maximum(low, _per_move(pads - height.min(axis=1)) / (TIPTOE * leg_length), out=low)
+    held = [_held_moves(*foot, ground, least) for foot in zip(moves, lows, weights, strict=True)]
     stances = np.array([mask | np.roll(mask, 1) for mask in held]).T
     return np.vstack([stances, stances[:1]]), ground
 
 
-def _low(heights: Floats, sole: Sole, leg_length: float) -> Floats:
-    """For each move from a frame to the next, the foot's height as a share of the most at which it can be locked."""
-    height = heights.min(axis=1)
+def _usual_move(moves: Floats) -> tuple[Floats, bool]:
+    """The ground's movement, and whether most of the moves agree on it exactly."""
+    mean = moves.mean(axis=0)
+    speeds = moves @ unit(mean)
+    median = np.median(speeds)
+    agreeing = np.abs(speeds - median) <= EXACT * abs(median)
+    return (moves[agreeing].mean(axis=0), True) if agreeing.mean() > 0.5 else (mean, False)
+
+
+def _per_move(values: Floats) -> Floats:
+    return np.maximum(values[1:], values[:-1])
+
+
+def _low(height: Floats, leg_length: float) -> Floats:
+    """The foot's height as a share of the most at which it can be locked."""
     limit = np.clip(LOW_SHARE * np.ptp(height), *(leg_length * np.array(LOW_LIMITS)))
     # A sole that is pressed into the floor for a moment does not make the rest of its stance high.
-    low = (height - max(height.min(), min(0.0, np.median(height)))) / limit
-    pads = heights[:, : len(set(sole.joints.tolist()))].min(axis=1)
-    low = np.maximum(low, (pads - height) / (TIPTOE * leg_length))
-    return np.maximum(low[1:], low[:-1])
+    return (height - max(height.min(), min(0.0, np.median(height)))) / limit
 
 
-def _held_moves(moves: Floats, low: Floats, ground: Floats, bearing: Bools) -> Bools:
+def _held_moves(moves: Floats, low: Floats, bearing: Bools, ground: Floats, least: float) -> Bools:
     """Which moves from a frame to the next lie within a stance. There is at least one, and room for a swing."""
     count = len(moves)
     going = moves @ ground / (ground @ ground + TINY**2)
-    held = (low < 1) & (going > WITH_THE_GROUND)
+    held = (low < 1) & (going > least)
     for rows in _round_runs(~held):
         if len(rows) < 2 or (len(rows) <= HESITATION * count and (low[rows] < 1).all() and going[rows].mean() > -0.5):
             held[rows] = True

@@ -1,6 +1,7 @@
 """Chooses what carries a clip's travel, the root or the hips. The character itself moves the same either way."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -29,6 +30,13 @@ def with_root_track(clip: Clip, track: RootTrack) -> Clip:
     names = part_channels(ROOT_CONTROL, "location") + part_channels(ROOT_CONTROL, "rotation")
     curves = dense_curves(track.frames, np.hstack([track.position, angles]))
     return replace(clip, curves={**clip.curves, **dict(zip(names, curves, strict=True))})
+
+
+@lru_cache(maxsize=2)
+def skin_follows_root(rig: Rig) -> bool:
+    """Whether stray weights would stretch the skin back to a root that is left behind."""
+    skin = rig.skin
+    return skin is not None and bool(((skin.slot_joints == rig.root)[skin.slots] & (skin.weights > 0)).any())
 
 
 def on_hips(rig: Rig, clip: Clip) -> Clip:

@@ -19,6 +19,7 @@ SLIGHTEST_TURN = np.radians(10)  # unless it has this far to turn
 LONGEST_STANCE = 1.05  # times the ground that the cycle's own stance covers; more would pull the hips down
 SHORTEST_STANCE = 0.8  # of its time in the cycle; less would turn a walk into a run
 ROOM = 0.06  # legs before the toe and behind the heel, for a foot to come down past a stair
+MOST_SHIFT = 0.25  # legs that a footprint may move to find a tread
 WALKING_DUTY = 0.55  # the share of a cycle that a foot is down once a run has slowed to a shuffle
 
 
@@ -136,11 +137,10 @@ def grounded(plants: Plants, inputs: Inputs, control: Control, route: Route) -> 
     shift, turn = edits_at(inputs.footprint_edits, control.name, anchors, inputs.cycle.leg_length)
     tilt = np.zeros_like(shift)
     if ground is not None:
-        room = ROOM * inputs.cycle.leg_length
-        centre = turned(foot.centre, headings + turn)
-        laid, tilts = ground.settle(
-            anchors + shift + centre, headings + turn + foot.bearing, foot.half_length + room, foot.half_width + room
-        )
+        size, centre = inputs.cycle.leg_length, turned(foot.centre, headings + turn)
+        outline, bearings = np.array([foot.half_length, foot.half_width]), headings + turn + foot.bearing
+        roomy = ground.settle(anchors + shift + centre, bearings, *(outline + ROOM * size), MOST_SHIFT * size)[0]
+        laid, tilts = ground.settle(roomy, bearings, *np.maximum(outline, ROOM * size / 3), 0.0)
         above = centre - places * [0, 0, 1]  # a hand-keyed control may sit at the ankle rather than on the ground
         shift, tilt = laid - quat.rotate(tilts, above) - places, quat.to_rotation_vector(tilts)
     row = np.cumsum(own) - 1
