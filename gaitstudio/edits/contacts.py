@@ -108,7 +108,7 @@ def _typed(curve: Curve, spans: Floats, carried: bool) -> Curve:
     for frame in spans.ravel().tolist():
         if key_at(curve, frame) is None:
             curve = insert_keeping_shape(curve, frame)
-    inside = within_spans(spans + [-SAME_FRAME, SAME_FRAME], curve.frames)
+    inside = within_spans(spans + np.array([-SAME_FRAME, SAME_FRAME]), curve.frames)
     types = np.where(inside, KeyType.JITTER, np.where(np.isin(curve.types, _HOLDING), KeyType.KEYFRAME, curve.types))
     types[np.searchsorted(curve.frames, spans[int(carried) :, 0] - SAME_FRAME)] = KeyType.EXTREME
     return replace(curve, types=types.astype(np.uint8))

@@ -51,6 +51,13 @@ class Sampling:
         rows = np.arange((len(self.frames) - 1) * self.fineness + 1) / self.fineness
         return track_feet(self.rig, self.clip, self.feet, np.interp(rows, np.arange(len(self.frames)), self.frames))
 
+    @cached_property
+    def closes(self) -> bool:
+        """Judged on the clip's own frames, as the last sample may fall short of its end."""
+        start, end = self.clip.start, self.clip.end
+        ends = track_feet(self.rig, self.clip, self.feet, np.array([start, start + 1, end - 1, end]))
+        return end - start >= 3 and is_loop(ends.points, self.tracks.leg_length)
+
     def serves(self, rig: Rig, clip: Clip, feet: tuple[Foot, ...], rate: float) -> bool:
         mine = self.clip
         same = rig is self.rig and clip.curves is mine.curves and clip.soles is mine.soles
@@ -92,7 +99,7 @@ class Analysis:
         if self.method == Method.KEYS:
             prefix = f"{self.feet[0].control}.location."
             return all(closes(curve) for name, curve in self.clip.curves.items() if name.startswith(prefix))
-        return is_loop(self.sampling.tracks.points, self.sampling.tracks.leg_length)
+        return self.sampling.closes
 
     @cached_property
     def detection(self) -> Detection:

@@ -8,7 +8,7 @@ import numpy as np
 from gaitstudio.engines.contacts.airborne import without_airborne
 from gaitstudio.engines.contacts.ground_motion import blocks, ground_velocities, low_points
 from gaitstudio.engines.contacts.masks import latched, without_flicker, without_short
-from gaitstudio.maths.arrays import Bools, Floats, length, runs
+from gaitstudio.maths.arrays import Bools, Floats, dot, length, runs
 
 STILL_SPEED = 0.4  # legs per second: a heel or toe slower than this has planted, under a body at rest
 BODY_SHARE = 0.3  # of the body's speed, added to that: a faster gait lands harder and rolls faster
@@ -19,6 +19,7 @@ SHORTEST_CONTACT = 0.05  # seconds; a sprinter's lasts 0.08
 SPEED_SECONDS = 1 / 30  # speeds are taken over this time at any frame rate, so that noise weighs the same
 PACE_SECONDS = 0.5  # the body's speed is taken over about one step
 SAME_POSE = 0.02  # legs
+FURTHEST_STEP = 0.3  # legs that feet may move in a frame; more is a cut
 SLOPPY = 0.25  # a foot whose usual speed on the floor is over this share of the limit was keyed by eye
 
 
@@ -69,14 +70,16 @@ def detect(
         for points in feet
     ]
     feet = [points - shift[:, None] for points in feet]
-    pace = _pace(body - shift, fps)
+    heading = _body_velocity(body - shift, fps)
+    pace = length(heading)
     still_speed = _still_speed(body - shift, pace, leg_length) if still_speed is None else still_speed
     lift_height = LIFT_HEIGHT * leg_length if lift_height is None else lift_height
 
     speeds = [point_speeds(points, fps) for points in feet]
     limit = still_speed + BODY_SHARE * pace
     limits = [_limits_for(speed, low, limit, pace) for speed, low in zip(speeds, lows, strict=True)]
-    slow = [_slow(speed, own, fps) for speed, own in zip(speeds, limits, strict=True)]
+    skids = [_skidding(points, low, heading, still_speed) for points, low in zip(feet, lows, strict=True)]
+    slow = [_slow(*each, fps) for each in zip(speeds, limits, skids, strict=True)]
     trimmed = [_until_lifted(mask, points, lift_height, fps) for mask, points in zip(slow, feet, strict=True)]
     planted = without_airborne(np.stack(trimmed, axis=1), feet, fps, leg_length)
 
@@ -117,14 +120,14 @@ def point_speeds(points: Floats, fps: float) -> Floats:
 
 
 def is_loop(feet: Sequence[Floats], leg_length: float) -> bool:
-    """Whether the feet end as they began, or one frame short of it."""
+    """Whether the feet end as they began, or a frame or two short of it."""
     points = np.concatenate(feet, axis=1)
     if len(points) < 4:
         return False
-    first, before_last, last = (pose - pose.mean(axis=0) for pose in points[[0, -2, -1]])
-    step = length(last - before_last).max()
-    repeats, leads_on = length(last - first).max(), length(2 * last - before_last - first).max()
-    return bool(repeats < SAME_POSE * leg_length or leads_on < step / 2)
+    first, second, before_last, last = (pose - pose.mean(axis=0) for pose in points[[0, 1, -2, -1]])
+    step = max(length(second - first).mean(), length(last - before_last).mean())
+    gap, same_way = length(last - first).mean(), np.vdot(second - first, last - before_last) >= 0
+    return bool(gap < SAME_POSE * leg_length or (same_way and gap < min(2 * step, FURTHEST_STEP * leg_length)))
 
 
 def _repeated(feet: Sequence[Floats], body: Floats) -> tuple[list[Floats], Floats, int]:
@@ -141,12 +144,11 @@ def _repeated(feet: Sequence[Floats], body: Floats) -> tuple[list[Floats], Float
     return [thrice(points) for points in feet], thrice(body), period
 
 
-def _pace(body: Floats, fps: float) -> Floats:
-    """The body's speed over the ground."""
+def _body_velocity(body: Floats, fps: float) -> Floats:
     index, reach = np.arange(len(body)), max(1, round(PACE_SECONDS * fps / 2))
     before, after = np.maximum(index - reach, min(1, len(body) - 2)), np.minimum(index + reach, len(body) - 1)
     # The first frame is left out: in a capture it is often a T-pose somewhere else.
-    return length(body[after] - body[before]) * fps / np.maximum(after - before, 1)
+    return (body[after] - body[before]) * (fps / np.maximum(after - before, 1))[:, None]
 
 
 def _still_speed(body: Floats, pace: Floats, leg_length: float) -> float:
@@ -165,9 +167,15 @@ def _limits_for(speed: Floats, low: Bools, limit: Floats, pace: Floats) -> Float
     return np.where(low, np.maximum(limits, pace[:, None]), limits)
 
 
-def _slow(speed: Floats, limits: Floats, fps: float) -> Bools:
+def _skidding(points: Floats, low: Bools, heading: Floats, still_speed: float) -> Bools:
+    """On the floor and going backwards over it. That is a keyed foot outrunning the ground: no step begins so."""
+    backwards = dot(np.gradient(points, axis=0), heading[:, None]) < 0
+    return (low & backwards).any(axis=1) & (length(heading) > still_speed)
+
+
+def _slow(speed: Floats, limits: Floats, skidding: Bools, fps: float) -> Bools:
     lift = np.maximum(limits, LIFT_FACTOR * limits.min(axis=1, keepdims=True))
-    mask = latched((speed < limits).any(axis=1), (speed >= lift).all(axis=1))
+    mask = latched((speed < limits).any(axis=1), (speed >= lift).all(axis=1) & ~skidding)
     return without_flicker(mask, SHORTEST_GAP * fps, 0)
 
 

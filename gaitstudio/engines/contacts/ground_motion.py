@@ -56,4 +56,6 @@ def _steady_velocity(points: Floats, body: Floats, fps: float, leg_length: float
     speed = float(length(ground))
     if speed < max(LEAST_SPEED * leg_length, float(length(travel))):
         return still
-    return ground if abs(ground[2]) > LEAST_INCLINE * speed else ground * [1, 1, 0]
+    # On an incline every planted foot sinks at one rate. On the level some sink and some rise as they roll.
+    scatter = np.median(np.abs(velocities[alike, 2] - ground[2])) if alike.any() else speed
+    return ground if abs(ground[2]) > max(LEAST_INCLINE * speed, 2 * scatter) else ground * [1, 1, 0]

@@ -1,0 +1,47 @@
+"""`gaitstudio clean`: removes foot sliding."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from gaitstudio.cli import options
+from gaitstudio.cli.contact_options import add_contact_options, chosen_settings
+from gaitstudio.errors import GaitError
+from gaitstudio.jobs.batch_file import naming
+from gaitstudio.jobs.exporting import STANDARD_OUTPUT, render_all
+from gaitstudio.jobs.opening import choose_clip
+from gaitstudio.pipeline.clean import BLEND_SECONDS, remove_sliding
+
+SLIDES = 0.001  # legs; a plant that is left with more is worth a warning
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE")
+    options.add_input_options(parser)
+    options.add_output_options(parser)
+    add_contact_options(parser)
+    parser.add_argument(
+        "--blend",
+        type=options.positive_number,
+        default=BLEND_SECONDS,
+        metavar="SECONDS",
+        help=f"over which each lock fades in and out (default: {BLEND_SECONDS})",
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    project = options.open_input(arguments, arguments.file)
+    clip, settings = choose_clip(project, arguments.clip), chosen_settings(arguments, project.contact_settings)
+    with options.progress("Removing foot sliding") as report:
+        try:
+            cleaned = remove_sliding(project.rig, clip, settings, arguments.blend, report)
+        except GaitError as error:
+            raise GaitError(naming(arguments.file, error)) from None
+        files = render_all(project, [cleaned.clip], arguments.output, options.export_options(arguments), report)
+    options.deliver(files)
+    for plant in cleaned.plants:
+        if plant.after > SLIDES * project.rig.leg_length:
+            where = f"{plant.curve}, frames {plant.start:g} to {plant.end:g}"
+            options.warn(f"{where}: the leg cannot reach, so {plant.after * 1000:.1f} mm of slide are left.")
+    print(f"{cleaned.clip.name}: {cleaned}", file=sys.stderr if STANDARD_OUTPUT in files else None)
+    return 0

@@ -1,0 +1,115 @@
+"""`gaitstudio contacts`: bakes contact curves, for one file or a library."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from gaitstudio.cli import options
+from gaitstudio.cli.contact_options import add_contact_options, chosen_settings
+from gaitstudio.controller.contact_presets import presets_folder
+from gaitstudio.engines.contacts.report import doubts, statistics
+from gaitstudio.errors import GaitError
+from gaitstudio.formats.names import printable
+from gaitstudio.jobs.batch_file import BatchOptions, Outcome, chosen_clips, events_csv, naming, render_baked
+from gaitstudio.jobs.exporting import STANDARD_OUTPUT
+from gaitstudio.model.contact_settings import ContactSettings
+from gaitstudio.pipeline.contacts import bake_contacts
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "files", type=Path, nargs="+", metavar="FILE", help="with several, or a folder, OUT is a folder"
+    )
+    options.add_input_options(parser)
+    options.add_output_options(parser)
+    add_contact_options(parser)
+    parser.add_argument("--all-clips", action="store_true", help="every clip that moves")
+    parser.add_argument("--events", type=Path, metavar="OUT.csv", help="write one clip's footsteps as a list")
+    parser.add_argument("--save-preset", metavar="NAME|FILE.json", help="keep these settings and joint names")
+    add = parser.add_argument_group("into a folder").add_argument
+    add("--format", type=str.lower, choices=("csv", "fbx", "glb", "anim"), help="default: csv")
+    add("--jobs", type=options.positive_number, metavar="N", help="files at once (default: one for each core)")
+    add("--report", type=Path, metavar="OUT.csv", help="write the table of results")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    files, out = arguments.files, arguments.output[0]
+    to_folder = out != STANDARD_OUTPUT and (
+        out.is_dir() or (not out.suffix and (arguments.all_clips or arguments.format))
+    )
+    return _many(arguments) if len(files) > 1 or files[0].is_dir() or to_folder else _one(arguments, files[0])
+
+
+def _one(arguments: argparse.Namespace, path: Path) -> int:
+    project = options.open_input(arguments, path)
+    settings = chosen_settings(arguments, project.contact_settings)
+    names = chosen_clips(project, arguments.all_clips, arguments.clip)
+    if arguments.events and len(names) > 1:
+        raise GaitError("--events lists one clip's footsteps. For many, give -o a folder and add --extra events.")
+    if arguments.report:
+        raise GaitError("--report is the table of a batch. Give -o a folder that exists, or several files.")
+    with options.progress("Finding contacts") as report:
+        try:
+            baked = [bake_contacts(project.rig, project.clips[name], settings, report) for name in names]
+        except GaitError as error:
+            raise GaitError(naming(path, error)) from None
+        files = _preset(arguments, settings)
+        for out in arguments.output:
+            files |= render_baked(project, baked, out, arguments.layout, report)
+        if arguments.events:
+            files[arguments.events] = events_csv(baked[0].analysis)
+    options.deliver(files)
+    for each in baked:
+        for name in each.kept:
+            options.warn(f"{each.clip.name}: {name} was there already, and was left alone.")
+        for doubt in doubts(each.analysis):
+            options.warn(f"{each.clip.name}: {doubt.text}")
+        print(f"{each.clip.name}: {statistics(each.analysis)}", file=sys.stderr if STANDARD_OUTPUT in files else None)
+    return 0
+
+
+def _many(arguments: argparse.Namespace) -> int:
+    from gaitstudio.jobs import batch
+
+    folder = arguments.output[0]
+    names_a_file = folder.suffix.lower() in (".csv", *batch.animation_suffixes()) and not folder.is_dir()
+    if len(arguments.output) > 1 or folder == STANDARD_OUTPUT or names_a_file:
+        raise GaitError(f"With several inputs the output is one folder, not {folder}. Choose the kind with --format.")
+    if arguments.events:
+        raise GaitError("--events lists one clip's footsteps. For a folder, add --extra events.")
+    settings, files = chosen_settings(arguments, ContactSettings()), batch.files_in(arguments.files, folder)
+    reading = arguments.clip, arguments.unit, arguments.up, arguments.fps
+    chosen = BatchOptions(settings, f".{arguments.format or 'csv'}", arguments.layout, arguments.all_clips, *reading)
+    with options.progress("Finding contacts") as report:
+        share = 0.0
+
+        def advance(done: int, _: list[Outcome]) -> None:
+            nonlocal share
+            share = done / len(files)
+
+        workers = arguments.jobs and max(1, round(arguments.jobs))
+        outcomes = batch.run_batch(files, folder, chosen, workers, lambda: report(share), advance)
+    table = {arguments.report: batch.outcomes_csv(outcomes)} if arguments.report else {}
+    options.deliver(table | _preset(arguments, settings))
+    if arguments.report != STANDARD_OUTPUT:
+        _print_table([batch.COLUMNS, *map(batch.outcome_cells, outcomes)])
+        print(batch.tally(outcomes))
+    errors = list(dict.fromkeys(outcome.error for outcome in outcomes if outcome.error))
+    for error in errors:
+        print(printable(error), file=sys.stderr)
+    return 1 if errors else 0
+
+
+def _print_table(rows: list[tuple[str, ...]]) -> None:
+    """The notes, which are long, come last and unpadded. The files written are left to --report."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)][:-2]
+    for row in rows:
+        print(printable("  ".join([*map(str.ljust, row, widths), row[-2]])).rstrip())
+
+
+def _preset(arguments: argparse.Namespace, settings: ContactSettings) -> dict[Path, bytes]:
+    if not arguments.save_preset:
+        return {}
+    from gaitstudio.jobs.batch_presets import make_room_for, preset_bytes
+
+    return {make_room_for(arguments.save_preset, presets_folder()): preset_bytes(settings)}

@@ -1,0 +1,164 @@
+"""Contacts for many files at once, on every core."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import closing
+from dataclasses import replace
+from multiprocessing import get_context
+from pathlib import Path
+
+from gaitstudio.engines.contacts.analysis import check_settings
+from gaitstudio.errors import Cancel, GaitError, never_cancel
+from gaitstudio.formats.safe_write import write_files
+from gaitstudio.formats.table import readable_formats
+from gaitstudio.jobs.batch_file import (
+    BatchOptions,
+    Made,
+    Outcome,
+    csv_bytes,
+    free_path,
+    make_contacts,
+    path_key,
+    spreadsheet_text,
+)
+
+POLL_SECONDS = 0.05
+AHEAD = 3  # files in hand for each worker: enough to keep it busy, few enough to bound the memory
+MOST_WORKERS = 61  # Windows can wait for no more
+DIED = "the program that read it stopped, perhaps for lack of memory. Try it alone."
+
+
+def animation_suffixes() -> set[str]:
+    return {suffix for entry in readable_formats() if entry.poses for suffix in entry.suffixes}
+
+
+def files_in(paths: Iterable[Path], skip: Path | None = None) -> list[Path]:
+    """Files as they are given, and the animation files at any depth of each folder, each once.
+
+    `skip` is the output folder, whose files are an earlier run's results unless it is itself one of the paths.
+    """
+    found: dict[str, Path] = {}
+    suffixes, skipped = animation_suffixes(), skip and os.path.realpath(skip)
+    for path in paths:
+        if not path.is_dir():
+            found.setdefault(os.path.realpath(path), path)
+        for folder, below, names in os.walk(path):
+            below[:] = sorted(n for n in below if n[0] != "." and os.path.realpath(Path(folder, n)) != skipped)
+            for file in (Path(folder, name) for name in sorted(names) if name[0] != "."):
+                if file.suffix.lower() in suffixes:
+                    found.setdefault(os.path.realpath(file), file)
+    return list(found.values())
+
+
+def usable_cores() -> int:
+    affinity = getattr(os, "sched_getaffinity", None)
+    return min(len(affinity(0)) if affinity else os.cpu_count() or 1, MOST_WORKERS)
+
+
+def run_batch(
+    files: Sequence[Path],
+    folder: Path,
+    options: BatchOptions,
+    workers: int | None = None,
+    cancel: Cancel = never_cancel,
+    report: Callable[[int, list[Outcome]], object] | None = None,
+) -> list[Outcome]:
+    """Writes each file's results into the folder, and returns the outcomes with the doubtful ones first.
+
+    `report` is told how many files are done, and the last one's outcomes. No output replaces another, or an input.
+    """
+    check_settings(options.settings)
+    if not files:
+        kinds = ", ".join(sorted(animation_suffixes()))
+        raise GaitError(f"There are no animation files there. Choose files, or a folder, of these kinds: {kinds}.")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise GaitError(f"{folder} cannot be used as a folder ({error.strerror}). Choose another.") from None
+    real = Path(os.path.realpath(folder))
+    taken, outcomes = {path_key(Path(os.path.realpath(file))) for file in files}, []
+    # Results are taken in the order given, so that the same call always gives the same names.
+    with closing(_made_in_order(files, options, min(workers or usable_cores(), len(files)), cancel)) as results:
+        for done, made in enumerate(results, start=1):
+            written = [_write(outcome, contents, real, taken) for outcome, contents in made]
+            outcomes += written
+            if report:
+                report(done, written)
+    return sorted(outcomes, key=lambda outcome: outcome.rank)
+
+
+def _write(outcome: Outcome, contents: dict[str, bytes], folder: Path, taken: set[str]) -> Outcome:
+    files = {}
+    for name, content in contents.items():
+        path = free_path(folder / name, taken)
+        taken.add(path_key(path))
+        files[path] = content
+    try:
+        write_files(files)
+    except GaitError as error:
+        return replace(outcome, error=f"{outcome.file.name}: {error}")
+    return replace(outcome, written=tuple(files))
+
+
+def _made_in_order(
+    files: Sequence[Path], options: BatchOptions, workers: int, cancel: Cancel
+) -> Generator[Made, None, None]:
+    waiting = deque(files)
+    while workers == 1 and waiting:
+        cancel()
+        yield make_contacts(waiting.popleft(), options, cancel)
+    while waiting:
+        try:
+            yield from _pooled(waiting, options, workers, cancel)
+        except BrokenProcessPool:
+            # Any file in hand may have killed the worker. The first gets a process of its own, to clear or convict it.
+            file = waiting.popleft()
+            try:
+                yield from _pooled(deque([file]), options, 1, cancel)
+            except BrokenProcessPool:
+                yield [(Outcome(file, error=f"{file.name}: {DIED}"), {})]
+
+
+def _pooled(waiting: deque[Path], options: BatchOptions, workers: int, cancel: Cancel) -> Generator[Made, None, None]:
+    """A file leaves `waiting` when its result is in."""
+    # Spawned on every system: a fork of a process with a window and threads may deadlock.
+    pool = ProcessPoolExecutor(min(workers, MOST_WORKERS), get_context("spawn"))
+    running: deque[Future[Made]] = deque()
+    try:
+        while waiting:
+            while len(running) < min(AHEAD * workers, len(waiting)):
+                running.append(pool.submit(make_contacts, waiting[len(running)], options))
+            cancel()
+            if wait([running[0]], POLL_SECONDS).done:
+                made = running.popleft().result()
+                waiting.popleft()
+                yield made
+    finally:
+        # After a cancel the workers end by themselves, with the file in hand. They write nothing.
+        pool.shutdown(wait=not waiting, cancel_futures=True)
+
+
+COLUMNS = ("Result", "File", "Clip", "Method", "Samples", "Steps", "Cadence", "Planted", "Notes", "Written")
+
+
+def outcome_cells(outcome: Outcome) -> tuple[str, ...]:
+    found, numbers = outcome.statistics, ("",) * 5
+    if found:
+        shares = " ".join(f"{share:.0%}" for share in found.shares)
+        numbers = (found.method, str(found.samples), str(sum(found.steps)), f"{found.cadence:.0f}", shares)
+    result = "failed" if outcome.error else "doubtful" if outcome.doubts else "ok"
+    notes, written = outcome.error or " ".join(outcome.doubts), ", ".join(path.name for path in outcome.written)
+    return (result, outcome.file.name, outcome.clip, *numbers, notes, written)
+
+
+def outcomes_csv(outcomes: Iterable[Outcome]) -> bytes:
+    return csv_bytes([COLUMNS, *([spreadsheet_text(cell) for cell in outcome_cells(each)] for each in outcomes)])
+
+
+def tally(outcomes: Sequence[Outcome]) -> str:
+    failed = sum(bool(outcome.error) for outcome in outcomes)
+    doubtful = sum(bool(outcome.doubts) and not outcome.error for outcome in outcomes)
+    return f"{len(outcomes) - failed - doubtful} ok, {doubtful} doubtful, {failed} failed"

@@ -1,0 +1,161 @@
+"""One file's contacts, from opening it to the bytes to write. It runs in a worker process, and writes nothing."""
+
+import csv
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from pathlib import Path
+
+from gaitstudio.engines.contacts.analysis import Analysis
+from gaitstudio.engines.contacts.bake import Baked
+from gaitstudio.engines.contacts.outputs import footsteps
+from gaitstudio.engines.contacts.report import Statistics, doubts, statistics
+from gaitstudio.errors import Cancel, Cancelled, GaitError, never_cancel
+from gaitstudio.formats.rates import exact_rate
+from gaitstudio.formats.safe_write import safe_file_name
+from gaitstudio.formats.table import PROJECT_SUFFIX, format_to_write
+from gaitstudio.formats.types import ReadOptions
+from gaitstudio.jobs.exporting import HOLD_ONE_CLIP, STANDARD_OUTPUT, ExportOptions, render
+from gaitstudio.jobs.opening import choose_clip, open_file
+from gaitstudio.model.contact_settings import ContactSettings, Extra
+from gaitstudio.model.project import Project, free_name
+from gaitstudio.pipeline.contacts import bake_contacts, moving_clips
+
+FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+@dataclass(frozen=True)
+class BatchOptions:
+    settings: ContactSettings = field(default_factory=ContactSettings)
+    suffix: str = ".csv"
+    layout: str = "samples"
+    all_clips: bool = True
+    clip: str | None = None  # unless all are wanted; None is the first that moves
+    unit: float | None = None
+    up: str | None = None
+    fps: Fraction | None = None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A row of the table of results: a clip, or a file that could not be read."""
+
+    file: Path
+    clip: str = ""
+    statistics: Statistics | None = None
+    doubts: tuple[str, ...] = ()
+    error: str = ""
+    written: tuple[Path, ...] = ()
+
+    @property
+    def rank(self) -> tuple[bool, int]:
+        """Failures sort first, then the clips with the most doubts."""
+        return not self.error, -len(self.doubts)
+
+
+Made = list[tuple[Outcome, dict[str, bytes]]]
+"""Each outcome with its files, by the names that they would like."""
+
+
+def spreadsheet_text(text: str) -> str:
+    """A name from a file must not run as a formula."""
+    return f"'{text}" if text.startswith(FORMULA_STARTS) else text
+
+
+def csv_bytes(rows: Sequence[Sequence[object]]) -> bytes:
+    out = io.StringIO()
+    csv.writer(out, lineterminator="\n").writerows(rows)
+    return out.getvalue().encode(errors="replace")
+
+
+def events_csv(analysis: Analysis) -> bytes:
+    """A row for each touchdown and lift-off, with the foot joint's place in the world."""
+    rows: list[Sequence[object]] = [("frame", "time", "curve", "event", "foot", "x", "y", "z")]
+    for step in footsteps(analysis):
+        frame, time, *place = (f"{number:z.9g}" for number in (step.frame, step.time, *step.position))
+        curve, joint = spreadsheet_text(step.foot.curve), spreadsheet_text(step.foot.name)
+        rows.append((frame, time, curve, "down" if step.down else "up", joint, *place))
+    return csv_bytes(rows)
+
+
+def render_baked(
+    project: Project, baked: Sequence[Baked], path: Path, layout: str = "samples", cancel: Cancel = never_cancel
+) -> dict[Path, bytes]:
+    """A CSV or a Unity clip gets the baked curves alone, on their own samples. Other formats get the whole clips."""
+    kind = (
+        "csv" if path == STANDARD_OUTPUT else "" if path.suffix.lower() == PROJECT_SUFFIX else format_to_write(path).id
+    )
+    if kind == "bvh":
+        raise GaitError(f"{path.name}: a BVH cannot hold contact curves. Write a CSV, an FBX or a GLB.")
+    if kind not in HOLD_ONE_CLIP:
+        return render(project, [each.clip for each in baked], path, ExportOptions(), cancel)
+    if len(baked) > 1 and path == STANDARD_OUTPUT:
+        raise GaitError(f"This makes {len(baked)} files, which cannot be printed. Give -o a file name.")
+    files: dict[Path, bytes] = {}
+    for each in baked:
+        rate = each.analysis.settings.rate
+        options = ExportOptions(layout, exact_rate(rate, 1e-9) if rate else None, channels=each.written + each.kept)
+        own = path if len(baked) == 1 else path.with_stem(f"{path.stem}_{safe_file_name(each.clip.name)}")
+        for file, content in render(project, [each.clip], own, options, cancel).items():
+            files[free_path(file, {path_key(taken) for taken in files})] = content
+    return files
+
+
+def path_key(path: Path) -> str:
+    """Equal for names that Windows or macOS takes for the same."""
+    return str(path).casefold()
+
+
+def free_path(wanted: Path, taken: set[str]) -> Path:
+    stem, suffix = path_key(wanted.with_suffix("")), wanted.suffix.casefold()
+    return wanted.with_stem(wanted.stem + free_name(stem, taken, suffix)[len(stem) :].removesuffix(suffix))
+
+
+def chosen_clips(project: Project, all_clips: bool, clip: str | None) -> list[str]:
+    return (moving_clips(project) if all_clips else []) or [choose_clip(project, clip).name]
+
+
+def naming(path: Path, problem: object) -> str:
+    return str(problem) if path.name in str(problem) else f"{path.name}: {problem}"
+
+
+def make_contacts(path: Path, options: BatchOptions, cancel: Cancel = never_cancel) -> Made:
+    """Never raises for the file's sake: whatever goes wrong is an outcome."""
+    try:
+        return _make(path, options, cancel)
+    except Cancelled:
+        raise
+    except GaitError as error:
+        problem = str(error)
+    except Exception as error:  # one file's fault, even ours, must not cost the rest of a library
+        problem = f"it could not be processed ({type(error).__name__}: {error}). Try it alone, and report this."
+    return [(Outcome(path, error=naming(path, problem)), {})]
+
+
+def _make(path: Path, options: BatchOptions, cancel: Cancel) -> Made:
+    reading = ReadOptions(options.unit, options.up, options.fps, textures=options.suffix == ".fbx", cancel=cancel)
+    project = open_file(path, reading).project
+    names, stem = chosen_clips(project, options.all_clips, options.clip), safe_file_name(path.stem)
+    one_each = format_to_write(Path(stem + options.suffix)).id in HOLD_ONE_CLIP
+    made: Made = []
+    baked: dict[str, Baked] = {}
+    for name in names:
+        own, files = stem if len(names) == 1 else f"{stem}_{safe_file_name(name)}", {}
+        try:
+            baked[name] = result = bake_contacts(project.rig, project.clips[name], options.settings, cancel)
+            if one_each:
+                files = render_baked(project, [result], Path(own + options.suffix), options.layout, cancel)
+            if Extra.EVENTS in options.settings.extras:
+                files[Path(f"{own}_events.csv")] = events_csv(result.analysis)
+            notes = tuple(doubt.text for doubt in doubts(result.analysis))
+            notes += tuple(f"{curve} was there already, and was left alone." for curve in result.kept)
+            outcome = Outcome(path, name, statistics(result.analysis), notes)
+        except GaitError as error:
+            outcome = Outcome(path, name, error=naming(path, error))
+        made.append((outcome, {file.name: content for file, content in files.items()}))
+    if baked and not one_each:
+        clips = [baked[name].clip if name in baked else project.clips[name] for name in names]
+        whole = render(project, clips, stem + options.suffix, ExportOptions(), cancel)
+        next(files for outcome, files in made if not outcome.error).update({f.name: b for f, b in whole.items()})
+    return made

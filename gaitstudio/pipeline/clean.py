@@ -1,0 +1,222 @@
+"""Removes foot sliding: each foot is locked through its contacts, and the legs and hips make up for it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gaitstudio.engines.contacts.analysis import analyse
+from gaitstudio.engines.contacts.bake import bake
+from gaitstudio.errors import Cancel, GaitError, never_cancel
+from gaitstudio.maths.arrays import TINY, UP, Bools, Floats, Ints, dot, length, runs, smoothstep, unit
+from gaitstudio.maths.signals import smooth_cover, smoothed
+from gaitstudio.model.clip import Clip, ClipRole, Sole
+from gaitstudio.model.contact_settings import ClipContacts, ContactSettings
+from gaitstudio.model.motion import Motion, world_positions
+from gaitstudio.model.rig import Leg, Rig
+from gaitstudio.model.sampling import motion_curves
+from gaitstudio.rig.controls import carried_joints
+from gaitstudio.rig.footing import pivot_moves
+from gaitstudio.rig.ik import Limb, limb_of, solve_leg
+from gaitstudio.rig.pose import solve_clip
+from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.slide import slide_per_plant, sole_track
+from gaitstudio.rig.soles import measure_soles
+
+SUFFIX = "_clean"
+BLEND_SECONDS = 0.3  # over which a lock's correction fades in before a contact and out after it
+EASE_SECONDS = 0.05  # in which the foot gets up to its own speed again, so that it leaves a lock without a jerk
+HIP_SECONDS = 0.06  # the hips start to give way this long before a leg would be too straight
+STRAIGHTEST = 0.99  # of a straight leg. Beyond it a millimetre at the foot is degrees at the knee
+STRAIGHT_KNEE = 0.05  # half the bend, in radians, below which a knee counts as straight
+CUT = 0.25  # legs; no joint moves so far in one frame and then calms down
+MOST_DROP = 0.1  # legs; a foot that needs more is let slide rather than make the character crouch
+
+
+@dataclass(frozen=True)
+class Plant:
+    curve: str
+    start: float
+    end: float
+    before: float  # metres of slide
+    after: float
+
+
+@dataclass(frozen=True, eq=False)
+class Cleaned:
+    clip: Clip  # with the locks as its contact curves
+    plants: tuple[Plant, ...]
+    largest_move: float  # of any joint on any frame
+
+    def __str__(self) -> str:
+        before, after = (1000 * max(getattr(plant, when) for plant in self.plants) for when in ("before", "after"))
+        return (
+            f"{len(self.plants)} plants; the worst slide went from {before:.1f} mm to {after:.2f} mm; "
+            f"no joint moved more than {self.largest_move * 100:.1f} cm"
+        )
+
+
+def remove_sliding(
+    rig: Rig, clip: Clip, settings: ContactSettings, blend: float = BLEND_SECONDS, cancel: Cancel = never_cancel
+) -> Cleaned:
+    """A new clip with a key on every frame. The feet of a clip in place are locked to its moving ground."""
+    analysis = analyse(rig, clip, replace(settings, rate=None, overwrite=True)).prepare(cancel)
+    legs = [foot.leg for foot in analysis.feet if foot.leg]
+    if stray := next((foot for foot in analysis.feet if foot.leg is None), None):
+        raise GaitError(f"{stray.name} ends no leg, so nothing can bend to hold it. Add its leg in the Rig panel.")
+    if not analysis.planted.any():
+        raise GaitError(f"No foot of {clip.name} is ever down, so there is nothing to lock. Check its contacts first.")
+    original, fps = solve_clip(rig, clip), float(clip.fps)
+    # A capture's first frame is often a T-pose. The second stands in for it, and it is put back as it was.
+    skipped = int(_starts_with_a_cut(rig, original))
+    source = _rows(original, np.maximum(np.arange(len(original)), skipped))
+    soles = measure_soles(rig, source)[0]
+    ground, masks = analysis.detection.ground_shift[:, None], list(analysis.planted.T)
+
+    def on_ground(motion: Motion, sole: Sole) -> Floats:
+        cancel()
+        return sole_track(rig.skeleton, motion, sole) - ground
+
+    shapes = [soles[leg.control] for leg in legs]
+    tracks = [on_ground(source, sole) for sole in shapes]
+    offsets = [
+        _lock_offsets(pivot_moves(track, sole.joints), held, fps, blend, analysis.loops)
+        for track, sole, held in zip(tracks, shapes, masks, strict=True)
+    ]
+    result = _with_feet_moved(rig, source, legs, offsets, analysis.loops, cancel)
+    if skipped:
+        parts = ("location", "rotation", "scale")
+        result = Motion(
+            original.frames,
+            original.fps,
+            *(np.concatenate([getattr(original, part)[:1], getattr(result, part)[1:]]) for part in parts),
+        )
+
+    plants: list[Plant] = []
+    for foot, sole, track, held in zip(analysis.feet, shapes, tracks, masks, strict=True):
+        spans = np.maximum(runs(held), skipped)
+        slides = (slide_per_plant(points, sole.joints, spans).tolist() for points in (track, on_ground(result, sole)))
+        for (start, stop), before, after in zip(spans, *slides, strict=True):
+            plants.append(Plant(foot.curve, float(result.frames[start]), float(result.frames[stop - 1]), before, after))
+    baked = bake(analysis).clip
+    cleaned = replace(
+        baked,
+        name=clip.name + SUFFIX,
+        curves=motion_curves(rig.skeleton, result) | {name: baked.curves[name] for name in baked.plain_channels},
+        role=ClipRole.ANIMATION,
+        rotation_orders={},
+        muted=frozenset(),
+        origin=None,
+        pristine=False,
+        stride=None,
+        soles={leg.control: sole for leg, sole in zip(legs, shapes, strict=True)},
+        contacts=ClipContacts(baked.contacts.replaced, baked.contacts.marker_names, clip.contacts.overrides),
+    )
+    return Cleaned(cleaned, tuple(sorted(plants, key=lambda plant: plant.start)), _largest_move(rig, original, result))
+
+
+def _rows(motion: Motion, rows: Ints | slice) -> Motion:
+    return Motion(motion.frames[rows], motion.fps, motion.location[rows], motion.rotation[rows], motion.scale[rows])
+
+
+def _starts_with_a_cut(rig: Rig, motion: Motion) -> bool:
+    steps = length(np.diff(world_positions(rig.skeleton, _rows(motion, slice(3))), axis=0)).max(axis=1)
+    return len(steps) == 2 and bool(steps[0] > max(CUT * rig.leg_length, 4 * steps[1]))
+
+
+def _round_the_seam(values: Floats) -> Floats:
+    """Three turns of a closed loop; `_middle` takes the second."""
+    return np.concatenate([values[:-1], values[:-1], values])
+
+
+def _middle(values: Floats) -> Floats:
+    period = len(values) // 3
+    return values[period : 2 * period + 1]
+
+
+def _lock_offsets(moves: Floats, held: Bools, fps: float, blend: float, loop: bool) -> Floats:
+    """(frames, 3): what to add to a foot so that the part of its sole that bears on the ground stays put."""
+    if loop and not held.all():
+        thrice = _round_the_seam(held.astype(float)) > 0
+        return _middle(_lock_offsets(np.tile(moves, (3, 1)), thrice, fps, blend, False))
+    offsets = np.zeros((len(held), 3))
+    if not held.any():
+        return offsets
+    offsets[1:] = -np.cumsum(moves, axis=0)
+    for start, stop in runs(held):
+        own = offsets[start:stop]
+        # Level, the middle of the slide moves the foot least. Upright, it must stay on the floor that it mostly had.
+        own -= [*(own[:, :2].min(axis=0) + own[:, :2].max(axis=0)) / 2, np.median(own[:, 2])]
+
+    index, count = np.arange(len(held)), len(held)
+    last = np.maximum.accumulate(np.where(held, index, -count))
+    following = np.minimum.accumulate(np.where(held, index, 2 * count)[::-1])[::-1]
+    reach = np.clip(blend * fps, 1, np.maximum(following - last, 1))
+    ease, blended = EASE_SECONDS * fps, np.zeros_like(offsets)
+    for edge, inward in ((last, -1), (following, 1)):
+        known, away = (edge >= 0) & (edge < count), np.abs(index - edge)
+        edge = np.clip(edge, 0, count - 1)
+        inner = np.clip(edge + inward, 0, count - 1)
+        drift = (offsets[edge] - offsets[inner]) * held[inner, None]
+        carried = offsets[edge] + drift * (away * np.exp(-away / ease))[:, None]
+        blended += carried * (known * (1 - smoothstep(away / reach)))[:, None]
+    return np.where(held[:, None], offsets, blended)
+
+
+def _with_feet_moved(
+    rig: Rig, source: Motion, legs: list[Leg], offsets: list[Floats], loop: bool, cancel: Cancel
+) -> Motion:
+    posing = Posing(rig.skeleton, source)
+    feet = [posing.world(leg.foot) for leg in legs]
+    goals = [foot.position + offset for foot, offset in zip(feet, offsets, strict=True)]
+    radius = HIP_SECONDS * float(source.fps)
+
+    def move_hips(shift: Floats, smooth: Callable[[Floats, float], Floats], direction: Floats) -> None:
+        shift = _middle(smooth(_round_the_seam(shift), radius)) if loop else smooth(shift, radius)
+        for joint in carried_joints(rig):
+            posing.place(joint, posing.world(joint).position + shift * direction)
+
+    bending = [(leg, goal) for leg, goal in zip(legs, goals, strict=True) if len(leg.chain) > 1]
+    if bending:
+        limbs = [limb_of(rig, posing, leg) for leg, _ in bending]
+        move_hips(_hip_shift(limbs, [goal for _, goal in bending]), smoothed, np.ones(3))
+        drops = [_drop_for(limb_of(rig, posing, leg), goal) for leg, goal in bending]
+        move_hips(np.minimum(np.max(drops, axis=0), MOST_DROP * rig.leg_length)[:, None], smooth_cover, -UP)
+    for leg, foot, goal in zip(legs, feet, goals, strict=True):
+        cancel()
+        solve_leg(rig, posing, leg, goal, foot.rotation)
+        if leg.target is not None:
+            posing.place(leg.target, goal)
+    return posing.motion()
+
+
+def _hip_shift(limbs: list[Limb], goals: list[Floats]) -> Floats:
+    """(frames, 3): the least movement of hips and knees together that lets the feet reach their goals.
+
+    A nearly straight knee travels ten times as far as its foot, so there the hips go with the foot instead.
+    """
+    stiffness, pull = np.eye(3), np.zeros(3)
+    for limb, goal in zip(limbs, goals, strict=True):
+        span = np.sum(limb.bones, axis=0)
+        along, straightness = unit(span), np.minimum(limb.own_reach / np.maximum(limb.full_reach, TINY), 1.0)
+        weight = straightness**2 / (1 - straightness**2 + STRAIGHT_KNEE**2)
+        stiffness = stiffness + weight[:, None, None] * along[:, :, None] * along[:, None, :]
+        pull = pull + along * (weight * (length(goal - limb.hip) - limb.own_reach))[:, None]
+    return np.linalg.solve(stiffness, pull[..., None])[..., 0]
+
+
+def _drop_for(limb: Limb, goal: Floats) -> Floats:
+    """How far the hips must still sink for the leg to be no straighter than the clip has it, or than is safe."""
+    reach, span = np.maximum(limb.own_reach, STRAIGHTEST * limb.full_reach), goal - limb.hip
+    return np.maximum(-span[:, 2] - np.sqrt(np.maximum(reach**2 - dot(span[:, :2], span[:, :2]), 0)), 0)
+
+
+def _largest_move(rig: Rig, source: Motion, result: Motion, rows: int = 2000) -> float:
+    """A part at a time, as the matrices of a long capture would take gigabytes."""
+    largest = 0.0
+    for first in range(0, len(source), rows):
+        before, after = (
+            world_positions(rig.skeleton, _rows(each, slice(first, first + rows))) for each in (source, result)
+        )
+        largest = max(largest, float(length(after - before).max()))
+    return largest
