@@ -20,10 +20,9 @@ from gaitstudio.rig.pose import solve_clip
 
 @dataclass(frozen=True, eq=False)
 class PendingPose:
-    """It lasts until it is keyed, or the frame or the clip changes."""
+    """It lasts until it is keyed, or the frame or the project changes."""
 
-    clip: Clip  # the edited clip, without it
-    frame: float  # of the viewport
+    moment: tuple[object, ...]  # what it was posed on
     values: Values  # to key in the edited clip
     shown: Clip  # the preview's clip, keyed with it
     motion: Motion  # the one frame
@@ -110,6 +109,11 @@ class Poser:
     def _key_frame(self) -> float:
         return float(round(self._controller.editor_frame))
 
+    @property
+    def _moment(self) -> tuple[object, ...]:
+        controller = self._controller
+        return controller.project, controller.session.walk, controller.session.clip, controller.frame
+
     def _key(self, label: str, values_for: Callable[[Clip], Values]) -> None:
         if self.refusal:
             raise GaitError(self.refusal)
@@ -142,7 +146,7 @@ class Poser:
             shown = before.shown if before else controller.preview.clip
             shown = _keyed(shown, for_shown(shown), controller.frame)
         motion = solve_clip(controller.project.rig, shown, np.array([controller.frame]))
-        self._set(PendingPose(clip, controller.frame, values, shown, motion, before))
+        self._set(PendingPose(self._moment, values, shown, motion, before))
 
     def _root_rotation(self) -> Floats:
         preview = self._controller.preview
@@ -158,8 +162,7 @@ class Poser:
             self._controller.actions.changed.emit()
 
     def _drop_if_stale(self) -> None:
-        controller, pending = self._controller, self.pending
-        if pending and (controller.clip is not pending.clip or controller.frame != pending.frame):
+        if self.pending and self.pending.moment != self._moment:
             self._set(None)
 
 

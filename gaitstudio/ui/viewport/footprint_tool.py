@@ -9,7 +9,7 @@ from gaitstudio.edits import footprints
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import length
 from gaitstudio.model.results import Footprint
-from gaitstudio.model.walk import Walk
+from gaitstudio.model.walk import FootprintEdit
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.rig.footprint_edits import edits_at
 from gaitstudio.ui.viewport import colours
@@ -26,13 +26,13 @@ SAME_PLANT = 0.1  # legs: a selected footprint is lost when the path moves it fa
 
 
 @lru_cache(maxsize=2)
-def _edited(preview: Preview, walk: Walk) -> list[int]:
+def _edited(preview: Preview, edits: tuple[FootprintEdit, ...]) -> list[int]:
     """The footprints that the user has changed."""
     found: list[int] = []
-    for control in {edit.control for edit in walk.footprint_edits}:
+    for control in {edit.control for edit in edits}:
         rows = np.flatnonzero([plant.control == control for plant in preview.footprints])
         anchors = np.array([preview.footprints[row].anchor for row in rows]).reshape(-1, 3)
-        offsets, turns = edits_at(walk.footprint_edits, control, anchors, preview.rig.leg_length)
+        offsets, turns = edits_at(edits, control, anchors, preview.rig.leg_length)
         found += rows[offsets.any(axis=1) | (turns != 0)].tolist()
     return found
 
@@ -72,7 +72,7 @@ class FootprintTool(Overlay):
     @property
     def can_reset(self) -> bool:
         preview, walk = self._controller.preview, self._controller.walk
-        return preview is not None and walk is not None and self.selected in _edited(preview, walk)
+        return preview is not None and walk is not None and self.selected in _edited(preview, walk.footprint_edits)
 
     def reset(self) -> None:
         preview, index = self._controller.preview, self.selected
@@ -89,7 +89,7 @@ class FootprintTool(Overlay):
         if preview is None or not scene.display.footprints:
             return
         outlines = prints_of(preview).outlines
-        for index in _edited(preview, walk) if walk and walk.footprint_edits else ():
+        for index in _edited(preview, walk.footprint_edits) if walk else ():
             plant = preview.footprints[index]
             sketch.polyline([plant.anchor, plant.position], rgba(colours.SELECTED, 0.7), 1.0)
             sketch.markers(plant.position, colours.SELECTED, 5, Shape.DIAMOND)

@@ -52,7 +52,8 @@ class Mouse:
         self._modal = False  # the drag was started by a key or a menu, and no button is held
         self._button = _Button.NoButton
         self._way: Way | None = None
-        self._pressed_at, self._strayed = np.zeros(2), False
+        self._pressed_at: Floats = np.zeros(2)
+        self._strayed = False
 
     @property
     def busy(self) -> bool:

@@ -10,9 +10,8 @@ from gaitstudio.ui.viewport import views
 from gaitstudio.ui.viewport.camera import Camera
 from gaitstudio.ui.viewport.scene import Scene, Stage
 
-CATCH_UP_SECONDS = 0.09  # the half-life of the way left to go after a jump
-JUMP = 0.5  # of the character's size: farther than this between two frames is a cut, not a movement
-ARRIVED = 1e-3
+CATCH_UP_SECONDS = 0.09  # the half-life of the way left to go after a wait
+ARRIVED = 1e-3  # of the character's size
 
 
 class Navigator:
@@ -30,15 +29,15 @@ class Navigator:
         return bool(self._owed.any())
 
     def follow(self, stage: Stage, frame: float, frozen: bool) -> None:
-        """Keep pace exactly, and glide after jumps. While `frozen` for a drag, the way is saved up."""
+        """Keep pace exactly, even through a scrub. While `frozen` the way is saved up, to glide along later."""
         focus, before, now = stage.focus(frame), self._focus, time.perf_counter()
         elapsed, self._time, self._focus = min(now - self._time, 0.1), now, focus
         if not self.following or before is None:
             return
         step = focus - before
-        if frozen or length(step) > JUMP * stage.figure.size:
+        if frozen:
             self._owed, step = self._owed + step, np.zeros(3)
-        if not frozen:
+        else:
             arrived = length(self._owed) < ARRIVED * stage.figure.size
             paid = self._owed * (1.0 if arrived else 1 - 0.5 ** (elapsed / CATCH_UP_SECONDS))
             self._owed, step = self._owed - paid, step + paid
@@ -85,7 +84,7 @@ class Navigator:
         self._owed = middle - self.camera.target if self.following else np.zeros(3)
 
     def frame_character(self, scene: Scene) -> None:
-        self._cut(self.camera.framing(views.character_points(scene), 0.76), scene, following=True)
+        self._cut(self.camera.framing(views.character_points(scene), views.CLOSE_FILL), scene, following=True)
 
     def frame_route(self, scene: Scene) -> None:
         self._cut(self.camera.framing(views.route_points(scene)), scene, following=False)

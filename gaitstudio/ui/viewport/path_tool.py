@@ -24,6 +24,7 @@ from gaitstudio.ui.viewport.transform import Change, Subject, TransformDrag
 LINE_SAMPLES = 1200  # for the whole path, and at most 48 between two points
 MOST_LABELS = 30
 POINT_MENU = ("path.add_point", "path.delete_points", "path.toggle_pause", "path.clear_point", "path.close")
+INVITATION = "Drag the path, or one of its points, to walk somewhere else"
 PAUSE_SECONDS = 1.0
 
 
@@ -118,8 +119,9 @@ class PathTool(Overlay):
                 arrow = np.array([0 * ahead, ahead, 0.8 * ahead + 0.12 * aside, ahead, 0.8 * ahead - 0.12 * aside])
                 sketch.polyline(place + arrow * 0.3 * scene.size, colours.HANDLE, 1.6)
         self._touched |= self._state.active is not None or self._controller.gesture is not None
-        if not self._touched and not captioned:
-            self._invite(sketch, scene, places)
+        if not self._touched and not self._controller.preview_error:
+            foot_of_view = scene.camera.unproject(np.array([scene.camera.width / 2, scene.camera.height - 20]))
+            sketch.label(foot_of_view, INVITATION, colours.HOVER, (0, 0))
 
     def pick(self, pointer: Pointer) -> Handle | None:
         path = self._shown(pointer.scene)
@@ -206,13 +208,3 @@ class PathTool(Overlay):
 
     def _add(self, index: int, place: Floats) -> None:
         self.change("Add path point", lambda path: paths.insert_point(path, index, place), [index])
-
-    @staticmethod
-    def _invite(sketch: Sketch, scene: Scene, places: Floats) -> None:
-        pixels = scene.camera.project(places)
-        in_sight = np.flatnonzero(
-            ((pixels > 30) & (pixels < [scene.camera.width - 30, scene.camera.height - 40])).all(1)
-        )
-        if len(in_sight):
-            place = places[in_sight[len(in_sight) // 2]]
-            sketch.label(place, "Drag a point to walk somewhere else", colours.HOVER, (0, 26))

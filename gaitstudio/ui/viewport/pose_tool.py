@@ -18,7 +18,7 @@ from gaitstudio.ui.viewport.sketch import Rgba, Sketch, circle_points, rgba, seg
 from gaitstudio.ui.viewport.state import TARGETS, Tool, ViewState, toggled
 from gaitstudio.ui.viewport.transform import Change, Subject, TransformDrag
 
-FOOT_RING, BODY_RING = 0.11, 0.3  # radii, in legs
+FOOT_RING, BODY_RING = 0.09, 0.28  # radii, in legs
 FLESH = 0.045  # of the character's size: a click this near to a bone is on its skin
 TARGET_MENU = ("pose.key", "pose.discard", "pose.clear_location", "pose.clear_rotation")
 
@@ -64,7 +64,7 @@ class PoseTool(Overlay):
         match scene.hover:
             case ("target", str(name)) if (place := target_place(scene, name)) is not None:
                 sketch.markers(place, colours.HOVER, 6)
-                sketch.label(place, name, offset=(0, -26))
+                sketch.label(place, name)
 
     def joint_tints(self, scene: Scene) -> Mapping[int, Rgba]:
         indices = scene.rig.skeleton.indices

@@ -26,7 +26,7 @@ def relief_of(terrain: Terrain) -> Relief:
     faces = unit(areas)
     welded = _welded(terrain.vertices)[terrain.triangles]
     sums = np.stack([np.bincount(welded.ravel(), np.repeat(column, 3)) for column in faces.T], axis=-1)
-    smooth = unit(sums)[welded]
+    smooth = unit(sums.astype(float))[welded]
     rolling = (dot(smooth, faces[:, None]) > SMOOTH).all(axis=1)
     normals = np.where(rolling[:, None, None], smooth, faces[:, None])
     rows = np.concatenate([corners, normals], axis=-1).reshape(-1, 6)

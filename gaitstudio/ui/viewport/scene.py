@@ -10,7 +10,7 @@ import numpy as np
 from gaitstudio.controller.posing import PendingPose
 from gaitstudio.maths import quat, transform
 from gaitstudio.maths.arrays import UP, Floats, interpolate_rows
-from gaitstudio.maths.signals import smoothed
+from gaitstudio.maths.signals import smoothed_trend
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.motion import rest_matrices, world_matrices, world_positions
 from gaitstudio.model.rig import Rig
@@ -145,7 +145,7 @@ class Stage:
         route = self.route
         if self.preview is None or (self.preview.track is None and np.ptp(route, axis=0).max() < self.figure.size / 2):
             return route.mean(axis=0, keepdims=True)  # it stays in place, and so does the camera
-        return smoothed(route, FOCUS_SMOOTHING * float(self.preview.motion.fps))
+        return smoothed_trend(route, FOCUS_SMOOTHING * float(self.preview.motion.fps))
 
 
 @lru_cache(maxsize=2)

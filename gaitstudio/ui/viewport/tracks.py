@@ -18,6 +18,7 @@ from gaitstudio.ui.viewport.sketch import Rgba, Shape, Sketch, fans_of, rgba, se
 MOST_SEGMENTS = 500
 MOST_PRINTS = 160  # those nearest in time; more would cost frames and show nothing new
 MOST_ARROWS = 40
+MOST_NAMES = 12
 
 
 @lru_cache(maxsize=2)
@@ -65,12 +66,17 @@ class Tracks(Overlay):
             middles = outlines[down].mean(axis=1, keepdims=True)
             sketch.polyline(middles + (outlines[down] - middles) * 1.3, rgba(colours.PLANTED, 0.8), 1.5)
         if preview.track is not None and scene.display.path:
-            sketch.polyline(preview.track.position[line_rows(preview.track)], rgba(colours.PATH, 0.9), 2.0)
+            line = preview.track.position[line_rows(preview.track)]
+            sketch.polyline(line, rgba(colours.PATH, 0.9), 2.0)
+            if scene.stage.terrain is not None:  # faintly, where a stair or a hill hides it
+                sketch.polyline(line, rgba(colours.PATH, 0.3), 1.2, on_top=True)
             sketch.polyline(_arrows(preview.track, scene.size), rgba(colours.PATH, 0.9), 2.0)
         if controls := scene.stage.loose_controls:
             held = self._planted(scene)
             shades = np.array([rgba(colours.PLANTED if name in held else colours.CONTROL) for name in controls])
             sketch.markers(scene.loose_places, shades, 13, Shape.DIAMOND)
+            for name, place in zip(controls[:MOST_NAMES], scene.loose_places, strict=False):
+                sketch.label(place, name)
 
     def joint_tints(self, scene: Scene) -> Mapping[int, Rgba]:
         held = self._planted(scene) if scene.display.footprints else []

@@ -69,6 +69,7 @@ class Viewport(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self.setMouseTracking(True)
+        self.installEventFilter(self)
         self.setMinimumSize(380, 160)
         add_viewport_actions(self)
         self._build()
@@ -84,7 +85,7 @@ class Viewport(QWidget):
     def add_tool_button(self, action_id: str) -> None:
         self._tools.add_action(action_id)
 
-    def update(self, *_region: object) -> None:  # type: ignore[override]
+    def update(self, *_region: object) -> None:
         """Paint again."""
         if self.canvas is not None:
             self.canvas.redraw()
@@ -201,24 +202,23 @@ class Viewport(QWidget):
         self.navigator.look(self.scene(), "top" if axis == 2 else "front", (0.0, pi / 2, None)[axis])
         self.update()
 
-    def event(self, event: QEvent) -> bool:
-        kind = event.type()
-        if kind == QEvent.Type.ShortcutOverride:
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride:
             self.installEventFilter(self)  # the newest filter runs first, so overlays get the key before the shortcuts
-        elif kind == QEvent.Type.Enter:
-            self.mouse.show_hint()
-        elif kind == QEvent.Type.Leave:
-            self.mouse.leave()
-        elif kind == QEvent.Type.FocusOut and self.mouse.drag is not None:
-            self.mouse.end(finished=False)
         elif isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
             self.navigator.zoom(1 / max(1 + event.value(), 0.1))
             self.update()
             return True
-        return super().event(event)
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         return event.type() == QEvent.Type.KeyPress and isinstance(event, QKeyEvent) and self._take_key(event)
+
+    def enterEvent(self, event: QEvent) -> None:
+        self.mouse.show_hint()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.mouse.leave()
+
+    def focusOutEvent(self, event: QEvent) -> None:
+        self.mouse.end(finished=False)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         event.setAccepted(self._take_key(event))

@@ -21,6 +21,7 @@ VIEWS = {
 OVERVIEW_PITCH = radians(21)  # high enough to drag things on the ground
 OVERVIEW_TURNS = (65, 52, 40)  # degrees from straight ahead
 SMALLEST_SHARE = 0.33  # of the view's height: a character that would be smaller is followed instead
+CLOSE_FILL = 0.8
 FOLLOWED_FILL = 0.56  # leaves room for the nearest stretch of the path
 
 
@@ -44,6 +45,14 @@ def character_points(scene: Scene) -> Floats:
     return np.vstack([hull, np.append(middle[:2], hull[:, 2].min()) + room])
 
 
+def _reach_points(scene: Scene) -> Floats:
+    """All that a following camera must take in as the clip plays."""
+    stage, frames = scene.stage, scene.preview.motion.frames if scene.preview else [scene.frame]
+    some = np.unique(np.linspace(frames[0], frames[-1], 7))
+    hulls = [character_points(replace(scene, frame=frame)) - stage.focus(frame) for frame in some]
+    return np.vstack([np.vstack(hulls) + stage.focus(scene.frame), scene.hull])
+
+
 def route_points(scene: Scene) -> Floats:
     """Everywhere that the character goes, from its feet to its head."""
     route, hull = scene.stage.route, character_points(scene)
@@ -58,7 +67,7 @@ def first_view(scene: Scene) -> tuple[Camera, bool]:
     """A camera for something newly shown, and whether it should follow the character."""
     camera = seen_from(scene, "three-quarter")
     if scene.preview is None or scene.preview.track is None:
-        return camera.framing(character_points(scene), 0.76), True
+        return camera.framing(_reach_points(scene), CLOSE_FILL), True
     # Look across the path from ahead, so that it runs from left to right, at the angle that shows the character best.
     route, points = scene.stage.route, route_points(scene)
     along = route[np.linalg.norm(route - route[0], axis=1).argmax()] - route[0]

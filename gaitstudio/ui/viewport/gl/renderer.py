@@ -98,9 +98,6 @@ class Renderer:
             if self._relief is None or self._relief.vertices is not terrain.vertices:
                 self._relief = relief_of(terrain)
             self._ground.draw_terrain(scene, self._relief)
-            creases = transform.apply(scene.stage.terrain_matrix, self._relief.creases)
-            picture.sketch.lines(creases, rgba(colours.CREASE, 0.55), 1.0)
-            picture.sketch.in_scene.lines.insert(0, picture.sketch.in_scene.lines.pop())
         functions.glDepthMask(False)
         self._ground.draw_floor(scene)
 
@@ -110,6 +107,11 @@ class Renderer:
         functions.glBlendFuncSeparate(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA, gl.ZERO, gl.ONE)
         if scene.stage.terrain is None:
             self._ground.draw_shadow(scene)
+        elif self._relief is not None:
+            edges = Sketch()
+            creases = transform.apply(scene.stage.terrain_matrix, self._relief.creases)
+            edges.lines(creases, rgba(colours.CREASE, 0.8), 1.2)
+            self._strokes.draw_layer(edges.in_scene, camera, ratio)
         self._strokes.draw_layer(picture.sketch.in_scene, camera, ratio)
         if main and picture.ghosts:
             functions.glEnable(gl.CULL_FACE)
