@@ -151,7 +151,7 @@ class MainWindow(QMainWindow):
     def _show_graph(self) -> None:
         if not self.parts.is_shown("editors"):
             self.parts.toggle("editors")
-        self.editors.show_graph()
+        self.editors.show_graph(True)
 
     def _add_menus(self) -> None:
         bar = self.menuBar()

@@ -1,5 +1,6 @@
 """Sends each key to the action that it means where the user is working."""
 
+import sys
 from functools import cache
 
 import shiboken6
@@ -73,7 +74,11 @@ class Shortcuts(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         kind = event.type()
         if kind == QEvent.Type.KeyPress and isinstance(event, QKeyEvent) and isinstance(watched, QWidget):
-            return self._press(watched, event)
+            try:
+                return self._press(watched, event)
+            except Exception as error:  # left to Qt, the key would count as unused, go to the parent and run again
+                sys.excepthook(type(error), error, error.__traceback__)
+                return True
         if kind in _POINTING and isinstance(watched, QWidget) and watched.property("scope"):
             # A press that a child ignores comes on to its parents, which must not take the child's place.
             if kind != QEvent.Type.MouseButtonPress or not self._is_pointed_within(watched):

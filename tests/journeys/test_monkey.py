@@ -7,6 +7,7 @@ import gc
 import random
 import sys
 import threading
+import traceback
 from collections import deque
 from pathlib import Path
 
@@ -65,7 +66,7 @@ def resident_mb():
 class Monkey:
     def __init__(self, window, seed):
         self.window, self.controller, self.random = window, window.controller, random.Random(seed)
-        self.log = deque(maxlen=12)
+        self.log = deque(maxlen=6)
         self.moves = [self.run_action] * 5 + [self.press_key, self.drag_somewhere, self.click_somewhere] * 2
         self.moves += [self.click_control, self.click_control, self.type_in_field, self.turn_wheel, self.pick_item]
 
@@ -78,8 +79,8 @@ class Monkey:
 
     def dismiss(self):
         """Takes an item of an open menu, and answers or closes an open dialog."""
-        if popup := QApplication.activePopupWidget():
-            press(popup, *["Down"] * self.random.randint(0, 5), "Return")
+        if QApplication.activePopupWidget():
+            press(self.window, *["Down"] * self.random.randint(0, 5), "Return")
         while popup := QApplication.activePopupWidget():
             popup.close()
         dialog = QApplication.activeModalWidget()
@@ -167,7 +168,7 @@ class Monkey:
 @pytest.mark.qt_no_exception_capture
 def test_random_use_raises_nothing_and_leaks_nothing(window_for, request, monkeypatch, tmp_path):
     steps, seed = (request.config.getoption(f"--monkey-{name}") for name in ("steps", "seed"))
-    errors, memory, widgets = [], [], []
+    errors, faults, memory, widgets = [], {}, [], []
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(QFileDialog, "exec", lambda dialog: 0)
     monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: True)
@@ -189,14 +190,18 @@ def test_random_use_raises_nothing_and_leaks_nothing(window_for, request, monkey
             monkey.step()
         except Exception as error:
             errors.append(error)
-        if errors:
-            raise AssertionError(f"step {step} of seed {seed}, after {list(monkey.log)}") from errors[0]
+        while errors:
+            error = errors.pop()
+            trace = "".join(traceback.format_tb(error.__traceback__)[-6:])
+            faults.setdefault(trace, f"{error!r:.200} at step {step} of seed {seed}, after {list(monkey.log)}")
     timer.stop()
     monkey.start_afresh(BIPED)
     window.shut_down()
     memory.append(resident_mb())
     widgets.append(len(window.findChildren(QWidget)))
     print(f"\nMB: {[round(each or 0) for each in memory]}\nwidgets: {widgets}")
+    if faults:
+        pytest.fail("\n\n".join(f"{trace}{what}" for trace, what in faults.items()), pytrace=False)
     assert threading.active_count() <= threads
     assert widgets[-1] < 1.25 * max(widgets[: len(widgets) // 2 + 1])
     if memory[-1] is not None:

@@ -3,7 +3,6 @@
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
 
 LEFT, NO_MODIFIER = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
@@ -46,7 +45,8 @@ def let_go(widget):
 
 
 def _keyboard_window(widget):
-    return (QApplication.activePopupWidget() or widget.window()).windowHandle()
+    """Qt passes keys on to an open popup. Its own window may be deleted between the press and the release."""
+    return widget.window().windowHandle()
 
 
 def press(widget, *keys):

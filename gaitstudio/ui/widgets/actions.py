@@ -67,6 +67,12 @@ class ActionButton(QToolButton):
         self.setAccessibleName(action.title)
         self.setToolTip(plain_tip(f"{action.title}{f' ({keys})' if keys else ''}\n{action.tip}".strip()))
 
+    def set_primary(self, primary: bool) -> None:
+        if primary != bool(self.property("primary")):
+            self.setProperty("primary", primary)
+            self.style().unpolish(self)
+            self.style().polish(self)
+
     def stretch_with_text(self) -> None:
         """Look like a dialog's button: as wide as there is room, with the text in the middle."""
         self.setProperty("centred", True)

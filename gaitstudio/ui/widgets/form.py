@@ -269,7 +269,7 @@ class SettingsForm(QWidget):
 
     def _button(self, action_id: str, primary: bool) -> QWidget:
         button = action_button(self.controller, action_id, text=True)
-        button.setProperty("primary", primary)
+        button.set_primary(primary)
         button.stretch_with_text()
         return button
 

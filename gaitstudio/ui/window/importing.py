@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -48,7 +49,7 @@ class UnitsDialog(QDialog):
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
         note = f"{source.file_name} is read again, from the copy in the project."
         if loses_work:
-            note += " Your walks and edits are left behind; Undo brings them back."
+            note += " Your walks and the edits to your clips are left behind; Undo brings them back."
         form = QFormLayout(self)
         form.addRow(dialogs.plain_label(note, dim=True, wrap=True))
         form.addRow("The file's unit", self.named)
@@ -106,8 +107,9 @@ class Importing:
 
         controller = self._controller
         controller.cancel_gesture()
-        read: Callable[[Project, Path], tuple[Project, str]] = import_path if kind == Kind.PATH else import_terrain
-        before = controller.project
+        fps = controller.clip.fps if controller.clip else None  # what a path's `frame` column counts in
+        read: Callable[[Project, Path], tuple[Project, str]]
+        read, before = partial(import_path, fps=fps) if kind == Kind.PATH else import_terrain, controller.project
 
         def add(imported: tuple[Project, str]) -> None:
             project, name = imported

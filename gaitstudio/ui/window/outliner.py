@@ -120,7 +120,6 @@ class Outliner(QWidget):
         for button in (self._walk_button, action_button(self._controller, "walk.step", text=True)):
             button.stretch_with_text()
             bottom.addWidget(button)
-        self._walk_button.setProperty("primary", True)
         inside = QVBoxLayout(self.tree.viewport())
         inside.addWidget(self._empty, alignment=Qt.AlignmentFlag.AlignTop)
         layout = QVBoxLayout(self)
@@ -151,6 +150,7 @@ class Outliner(QWidget):
         if current in self._rows:
             self.tree.setCurrentItem(self._rows[current])
         self._listed, self._shown, self._filling = listed, shown, False
+        self._walk_button.set_primary(controller.walk is None)  # it is the next step only until there is a walk
 
     def _leads(self, shown: list[Item]) -> bool:
         """Whether another walk or clip has come into the viewport by some other way than this list."""

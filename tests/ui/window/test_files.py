@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMessageBox
 
@@ -117,7 +117,7 @@ def test_a_dropped_file_opens_and_its_guessed_unit_can_be_corrected(window, tmp_
     path, data = tmp_path / "take.bvh", QMimeData()
     path.write_text(BVH)
     data.setUrls([QUrl.fromLocalFile(str(path))])
-    QApplication.sendEvent(window, QDragEnterEvent(QPoint(9, 9), Qt.DropAction.CopyAction, data, LEFT, NO_MODIFIER))
+    QApplication.sendEvent(window, QDragEnterEvent(QPointF(9, 9), Qt.DropAction.CopyAction, data, LEFT, NO_MODIFIER))
     QApplication.sendEvent(window, QDropEvent(QPointF(9, 9), Qt.DropAction.CopyAction, data, LEFT, NO_MODIFIER))
     qtbot.waitUntil(window.banner.isVisible, timeout=20_000)
     assert "Guessed: cm, Y up" in window.banner.label.text()
@@ -155,7 +155,8 @@ def test_an_unexpected_exception_is_shown_logged_and_survived(window, qtbot, mon
     edit(window)
     monkeypatch.setattr(sys, "excepthook", window.crash_guard.handle)
     monkeypatch.setattr(window.controller.history, "go_to", lambda _: 1 / 0)
-    press(window, "Ctrl+Z", "Ctrl+Z")
+    for _ in range(2):
+        QTimer.singleShot(0, window.controller.undo)
     qtbot.waitUntil(lambda: window.crash_guard.dialog is not None, timeout=20_000)
     (box,) = window.findChildren(QMessageBox)
     assert "ZeroDivisionError" in box.detailedText() and log_file().read_text().count("Traceback") == 1
