@@ -91,7 +91,8 @@ class Ground:
     ) -> tuple[Floats, Floats]:
         """Lays soles on the ground, clear of edges. Gives their new centres, and the tilts to apply after the yaws.
 
-        A yaw is the direction of the sole's long axis, from +X. None moves more than `most_shift`, and one off the terrain stays.
+        A yaw is the direction of the sole's long axis, from +X.
+        None moves more than `most_shift`, and one off the terrain stays.
         """
         return settle(self.surface, np.asarray(centres, dtype=float), yaws, half_length, half_width, most_shift)
 

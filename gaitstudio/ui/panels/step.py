@@ -15,6 +15,7 @@ from gaitstudio.model.clip import ClipRole
 from gaitstudio.model.project import Project
 from gaitstudio.model.step_settings import GaitPreset, LegSettings
 from gaitstudio.model.walk import RootMotion, Walk
+from gaitstudio.ui.panels.walk_report import FrameList, slide_summary, walk_preview, warning_lines
 from gaitstudio.ui.stepping.chart import FootfallChart
 from gaitstudio.ui.stepping.groups import GroupTable
 from gaitstudio.ui.stepping.shown import stepped_walk
@@ -54,7 +55,13 @@ class StepPanel(SettingsForm):
         )
         self.section()
         self.buttons("walk.bake", "walk.revert", "step.drive", primary="walk.bake")
-        self.note(self._summary)
+        self.readout("Worst slide", lambda: slide_summary(walk_preview(controller)))
+        warnings = FrameList(controller, "Warnings", "warning")
+        self.add(
+            warnings,
+            show_value=lambda: warnings.show_lines(warning_lines(controller)),
+            visible=lambda: any(warning_lines(controller)),
+        )
         self.add(FootfallChart(controller))
 
         self.section("Steps")
@@ -143,10 +150,3 @@ class StepPanel(SettingsForm):
     def _stances(self) -> dict[str | None, str]:
         clips = self.controller.project.clips.values()
         return {None: "Rest pose"} | {clip.name: clip.name for clip in clips if clip.role is ClipRole.ANIMATION}
-
-    def _summary(self) -> str:
-        preview = self.controller.preview
-        if self.controller.preview_error or preview is None or preview.walk != self._walk.name:
-            return self.controller.preview_error or ""
-        steps = len(preview.footprints) - len(preview.feet)
-        return f"{steps} steps, worst slide {preview.worst_slide * 1000:.2f} mm"
