@@ -53,6 +53,6 @@ def _palette(colours: Sequence[QColor]) -> np.ndarray:
     for mix in range(1, len(table)):
         mixed = [colour.getRgb() for index, colour in enumerate(colours) if mix >> index & 1]
         if mixed:
-            red, green, blue, _ = (sum(part) // len(mixed) for part in zip(*mixed, strict=True))  # type: ignore[call-overload]
+            red, green, blue, _ = (sum(part) // len(mixed) for part in zip(*mixed, strict=True))
             table[mix] = QColor(red, green, blue).darker(125).rgb()
     return table

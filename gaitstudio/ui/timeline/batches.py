@@ -68,6 +68,6 @@ def draw_lines(painter: QPainter, lines: Floats, colour: QColor) -> None:
 def polygon(points: Floats) -> QPolygonF:
     made = QPolygonF()
     made.resize(len(points))
-    memory: Any = shiboken6.VoidPtr(made.data(), points.size * 8, True)  # type: ignore[call-arg]
+    memory: Any = shiboken6.VoidPtr(made.data(), points.size * 8, True)  # type: ignore[call-arg, arg-type]
     np.frombuffer(memory).reshape(-1, 2)[:] = points
     return made

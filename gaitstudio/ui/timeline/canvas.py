@@ -152,9 +152,8 @@ class Canvas(Surface):
             self.drag = self._transform(Kind.MOVE, self.pointer)
         elif Navigation.starts(event):
             navigate, at = Navigate(self, event), self.pointer
-            self.drag = Press(
-                self, at, lambda: button == Button.LeftButton and self._alt_click(at, modifiers), lambda: navigate
-            )
+            left = button == Button.LeftButton
+            self.drag = Press(self, at, lambda: self._alt_click(at, modifiers) if left else None, lambda: navigate)
         elif button == Button.RightButton and modifiers & Modifier.ShiftModifier:
             self.drag = Scrub(self)
             self.drag.move(event)

@@ -71,7 +71,13 @@ class ChannelTree(QWidget):
         if not self.isVisible():
             return
         selection, rows = self._controller.session.selection, self._channels.rows
-        shown = (rows, selection.channels, selection.targets, *(switched(self._controller, each) for each in Switch))
+        shown = (
+            rows,
+            self._editing.clip.name,
+            selection.channels,
+            selection.targets,
+            *(switched(self._controller, each) for each in Switch),
+        )
         if shown == self._shown:
             return
         self._shown = shown
@@ -139,7 +145,8 @@ class ChannelTree(QWidget):
         quiet = row.kind in (RowKind.JOINT, RowKind.CHANNEL)
         painter.setPen(QColor(theme.TEXT_OFF if off else "#b9bdc4" if quiet else theme.TEXT))
         rect = QRect(left + ARROW_WIDTH + 2, top, right - left - ARROW_WIDTH - 4, ROW_HEIGHT - 1)
-        label = painter.fontMetrics().elidedText(row.label, Qt.TextElideMode.ElideMiddle, rect.width())
+        text = f"{row.label} of {self._editing.clip.name}" if row.kind is RowKind.SUMMARY else row.label
+        label = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, rect.width())
         painter.drawText(rect, Qt.AlignmentFlag.AlignVCenter, label)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

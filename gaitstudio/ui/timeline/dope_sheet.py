@@ -21,8 +21,8 @@ from gaitstudio.ui.timeline.glyphs import DOPE_CELL, ORPHAN_CELL, key_atlas
 from gaitstudio.ui.timeline.key_marks import CELL_OF_FLAGS, ORPHAN, MarkCache, Marks, row_glyphs
 from gaitstudio.ui.timeline.row_scroll import ROW_HEIGHT, RowScroll
 
-HELD = QColor("#4f8a3e")
-PARTLY_HELD = QColor("#39522f")  # some of the row's channels are held, but not all
+HELD = QColor("#44773a")
+PARTLY_HELD = QColor("#33462e")  # some of the row's channels are held, but not all
 BAR_HEIGHT = 7
 SUMMARY_ROW = QColor("#2b2e34")
 HIGHLIGHTED_ROW = QColor("#28323f")

@@ -52,7 +52,7 @@ class ToolStrip(QWidget):
         self.finish(keep=False)
         run = ToolRun(self._editing, tool)
         self._title.setText(tool.title)
-        self._make_fields(tool)
+        self._make_fields(tool, run.slow)
         self.run = run
         self.show()
         self.setFocus()
@@ -78,7 +78,7 @@ class ToolStrip(QWidget):
         else:
             event.ignore()
 
-    def _make_fields(self, tool: Tool) -> None:
+    def _make_fields(self, tool: Tool, slow: bool) -> None:
         while (item := self._parameters.takeAt(0)) and (widget := item.widget()):
             widget.hide()
             widget.deleteLater()
@@ -89,8 +89,8 @@ class ToolStrip(QWidget):
             field.setAccessibleName(parameter.label)
             field.setFixedWidth(88)
             field.set_value(value)
-            field.dragged.connect(lambda: self.run and not self.run.slow and self._retune())
-            field.drag_finished.connect(lambda: self.run and self.run.slow and self._retune())
+            # A slow tool waits for the end of the drag.
+            (field.drag_finished if slow else field.dragged).connect(lambda *_: self._retune())
             field.entered.connect(self._retune)
             field.drag_cancelled.connect(self._retune)
             field.refused.connect(lambda text: self._controller.message.emit(text))

@@ -1,17 +1,19 @@
 """The row of buttons above the editors."""
 
+from functools import partial
+
 from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolButton, QWidget
 
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.key_editing import KeyEditing
 from gaitstudio.ui.icons import icon
 from gaitstudio.ui.widgets.actions import action_button, action_menu
-from gaitstudio.ui.widgets.dialogs import plain_label
 from gaitstudio.ui.widgets.listening import listen
 
 TOOLBAR_HEIGHT = 28
-GROUP_GAP = 12
+GROUP_GAP = 8
 
 
 def menu_button(controller: Controller, path: str, tip: str, icon_name: str = "") -> QToolButton:
@@ -28,49 +30,48 @@ def menu_button(controller: Controller, path: str, tip: str, icon_name: str = ""
 
 
 class Toolbar(QWidget):
+    """In a narrow window it drops the buttons whose commands are also in the context menu."""
+
     def __init__(self, editing: KeyEditing) -> None:
         super().__init__()
         self._editing, controller = editing, editing.controller
-        self._graph_buttons = [
-            action_button(controller, f"graph.{name}") for name in ("normalise", "ghosts", "handles")
+        button, menu = partial(action_button, controller), partial(menu_button, controller)
+        views = [button("editors.dope_sheet", True), button("editors.graph", "Graph")]
+        main_types = [button(f"key.type.{name}", True) for name in ("keyframe", "extreme", "jitter")]
+        other_types = [button(f"key.type.{name}") for name in ("breakdown", "moving_hold", "generated")]
+        menus = [
+            menu("Key/Select", "Select keys"),
+            menu("Key/Interpolation", "How the curve runs from each selected key to the next"),
+            menu("Key/Handles", "The type of the selected keys' handles"),
+            menu("Key/Tools", "Reduce, smooth, bake, loop and hold, with a live preview"),
         ]
-        self._clip_name = plain_label(dim=True)
-        self._clip_name.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self._clip_name.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        groups: list[list[QWidget]] = [
-            [
-                action_button(controller, "editors.dope_sheet", True),
-                action_button(controller, "editors.graph", "Graph"),
-            ],
-            [
-                *(action_button(controller, f"key.type.{name}", True) for name in ("keyframe", "extreme", "jitter")),
-                *(action_button(controller, f"key.type.{name}") for name in ("breakdown", "moving_hold", "generated")),
-            ],
-            [action_button(controller, "key.insert"), action_button(controller, "key.delete")],
-            [
-                menu_button(controller, "Key/Select", "Select keys"),
-                menu_button(controller, "Key/Interpolation", "How the curve runs from each selected key to the next"),
-                menu_button(controller, "Key/Handles", "The type of the selected keys' handles"),
-                menu_button(controller, "Key/Tools", "Reduce, smooth, bake, loop and hold, with a live preview"),
-            ],
-            [self._clip_name],
-            [
-                *self._graph_buttons,
-                *(action_button(controller, f"editors.{name}") for name in ("snap", "frame_selected", "frame_all")),
-            ],
-        ]
+        self._graph_buttons = [button(f"graph.{name}") for name in ("normalise", "ghosts", "handles")]
+        framing = [button(f"editors.{name}") for name in ("snap", "frame_selected", "frame_all")]
+        self._spare = [*other_types[:0:-1], *menus[:3], other_types[0], menus[3]]  # in the order in which they go
         layout = QHBoxLayout(self)
         layout.setContentsMargins(4, 0, 4, 0)
         layout.setSpacing(2)
-        for group in groups:
+        layout.setSizeConstraint(QHBoxLayout.SizeConstraint.SetNoConstraint)
+        for group in (views, main_types + other_types, [button("key.insert"), button("key.delete")], menus):
             for widget in group:
-                layout.addWidget(widget, int(widget is self._clip_name))
-            layout.addSpacing(0 if group is groups[-1] else GROUP_GAP)
+                layout.addWidget(widget)
+            layout.addSpacing(GROUP_GAP)
+        layout.addStretch()
+        for widget in self._graph_buttons + framing:
+            layout.addWidget(widget)
         self.setFixedHeight(TOOLBAR_HEIGHT)
-        listen(self, self._refresh, editing.channels.changed, controller.changed)
-        self._refresh()
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        listen(self, self._fit, editing.channels.changed)
+        self._fit()
 
-    def _refresh(self) -> None:
-        self._clip_name.setText(self._editing.clip.name)
-        for button in self._graph_buttons:
-            button.setVisible(self._editing.channels.in_graph)
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        for widget in self._graph_buttons:
+            widget.setVisible(self._editing.channels.in_graph)
+        hidden = sum(widget.sizeHint().width() + 2 for widget in self._spare if widget.isHidden())
+        excess = self.sizeHint().width() + hidden - self.width()
+        for widget in self._spare:
+            widget.setVisible(excess <= 0)
+            excess -= widget.sizeHint().width() + 2
