@@ -1,3 +1,21 @@
-"""Gait Studio: a curve and keyframe editor for making characters walk."""
+"""Gait Studio: a curve and keyframe editor for making characters walk.
+
+The names in `__all__` are the interface for scripts (docs/python-api.md). Everything else is private.
+"""
+
+from importlib import import_module
+from typing import Any
 
 __version__ = "0.1.0"
+__all__ = ["GaitError", "GaitWarning", "bake_contacts", "export", "load", "save", "step", "unpack"]
+
+
+def __getattr__(name: str) -> Any:
+    """Imported on first use, so that the command line does not pay for it."""
+    if name in __all__:
+        return getattr(import_module("gaitstudio.api"), name)
+    raise AttributeError(f"module 'gaitstudio' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

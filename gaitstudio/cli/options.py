@@ -1,7 +1,7 @@
 """The options and the output that the commands share."""
 
 import argparse
-import os
+import shutil
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -132,15 +132,14 @@ def progress(title: str) -> Iterator[Callable[..., None]]:
 
     Called with nothing it shows the time taken, so it also serves as a `Cancel`. The line is wiped at the end.
     """
-    started = due = time.monotonic()
-    due += QUIET_SECONDS
-    drawn = 0
+    started = time.monotonic()
+    due, drawn = started + QUIET_SECONDS, 0
 
     def report(share: float | None = None, text: str = "") -> None:
         nonlocal due, drawn
         if (now := time.monotonic()) >= due and sys.stderr.isatty():
             state = f"{now - started:.0f} s" if share is None else f"{share:.0%}"
-            width = os.get_terminal_size(sys.stderr.fileno()).columns or 80
+            width = shutil.get_terminal_size().columns
             line = f"{title}: {state} {text}"[: width - 1]
             print(f"\r{line:{drawn}}\r", end="", file=sys.stderr, flush=True)
             due, drawn = now + 0.1, len(line)

@@ -68,7 +68,7 @@ def render(
     options: ExportOptions = WHOLE,
     cancel: Cancel = never_cancel,
 ) -> dict[Path, bytes]:
-    """What exporting to `path` would write. Where a format holds one clip or one curve, each gets a file by its name."""
+    """What exporting to `path` would write. Where a format holds one clip or one curve, each gets its own file."""
     path = Path(path)
     if not clips:
         raise GaitError(f"{path}: there is no clip to write. Choose one.")

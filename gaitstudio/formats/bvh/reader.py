@@ -70,7 +70,7 @@ def _rate(parsed: Parsed) -> Fraction | None:
         for usual in (30, 60, 24, 120, 90, 240):
             if abs(fps - usual) < rounding * fps:
                 return Fraction(usual)
-    return exact_rate(fps, min(rounding, 2e-3))
+    return exact_rate(fps, min(max(rounding, 1e-4), 2e-3))
 
 
 def _guess(parsed: Parsed) -> tuple[float, str]:

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
@@ -131,22 +132,10 @@ class Table:
 def read_table(content: bytes, file_name: str, is_header: Callable[[Sequence[str]], bool], wanted: str) -> Table:
     """`is_header` is given each row's column keys. `wanted` describes the columns, for when no row has them."""
     text = decode_text(content, file_name, "CSV")
-    headers = []
-    for delimiter in DELIMITERS:
-        try:
-            for line, cells in islice(_rows(text, delimiter, file_name), HEADER_WITHIN):
-                if len(cells) > 1 and is_header([column_key(cell) for cell in cells]):
-                    headers.append((line, delimiter, cells))
-                    break
-        except GaitError:
-            continue  # quotes that make no sense with this delimiter
-        if headers and headers[-1][0] == 1:
-            break
-    if not headers:
+    if (header := _find_header(text, file_name, is_header)) is None:
         first = quoted(text.lstrip().partition("\n")[0], 60)
         raise GaitError(f"{file_name}: no row names the columns; it starts with {first}. Add a header: {wanted}.")
-    # A title may have the same words, so the header is the candidate that has numbers below it.
-    line, delimiter, titles = next((found for found in headers if _leads_numbers(text, file_name, *found)), headers[0])
+    line, delimiter, titles = header
     rows, lines, width = [], [], len(titles)
     for number, cells in _rows(text, delimiter, file_name):
         if number <= line or cells == titles or _is_comment(cells):
@@ -173,9 +162,20 @@ def _rows(text: str, delimiter: str, file_name: str) -> Iterator[tuple[int, list
         raise GaitError(f"{file_name}, line {reader.line_num}: a quote is never closed. Save it again.") from None
 
 
-def _leads_numbers(text: str, file_name: str, line: int, delimiter: str, _titles: list[str]) -> bool:
-    below = next((cells for number, cells in _rows(text, delimiter, file_name) if number > line), [])
-    return sum(map(_looks_numeric, below)) > 1
+def _find_header(
+    text: str, file_name: str, is_header: Callable[[Sequence[str]], bool]
+) -> tuple[int, str, list[str]] | None:
+    """Its line, delimiter and cells. A title may use the same words, so one with numbers right below it is preferred."""
+    first = None
+    for delimiter in DELIMITERS:
+        above = None
+        with suppress(GaitError):  # quotes that make no sense with this delimiter
+            for line, cells in islice(_rows(text, delimiter, file_name), HEADER_WITHIN):
+                if above and sum(map(_looks_numeric, cells)) > 1:
+                    return above
+                above = (line, delimiter, cells) if is_header([column_key(cell) for cell in cells]) else None
+                first = first or above
+    return first
 
 
 def _looks_numeric(cell: str) -> bool:

@@ -81,9 +81,9 @@ def without_noise(scale: Floats) -> Floats:
 
 
 def _tip(stated: object) -> list[float]:
-    if isinstance(stated, list) and len(stated) == 3:
-        if all(isinstance(value, int | float) and abs(value) <= MAX_MAGNITUDE for value in stated):
-            return [float(value) for value in stated]
+    values = stated if isinstance(stated, list) and len(stated) == 3 else [None]
+    if all(isinstance(value, int | float) and abs(value) <= MAX_MAGNITUDE for value in values):
+        return [float(value) for value in values]
     return [0.0, 0.0, 0.0]
 
 

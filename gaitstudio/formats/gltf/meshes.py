@@ -33,8 +33,8 @@ def read_pieces(asset: Asset, nodes: Nodes) -> Iterator[Piece]:
     document = asset.document
     found = [
         (node, primitive)
-        for node in nodes.order
-        if node in nodes.shown and (mesh := document.nodes[node].mesh) is not None
+        for node in sorted(nodes.shown)
+        if (mesh := document.nodes[node].mesh) is not None
         for primitive in asset.item(document.meshes, mesh, "mesh").primitives
         if "POSITION" in primitive.attributes and primitive.mode in (TRIANGLES, STRIP, FAN)
     ]

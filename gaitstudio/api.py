@@ -1,0 +1,180 @@
+"""The interface for scripts. Projects and clips never change: each function returns new ones."""
+
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import fields, replace
+from enum import Enum
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, TypeVar
+
+from gaitstudio.errors import GaitError, never_cancel
+from gaitstudio.formats.rates import FASTEST, SLOWEST, exact_rate
+from gaitstudio.formats.space import UNITS
+from gaitstudio.formats.types import ReadOptions
+from gaitstudio.jobs import exporting, opening, steps, walks
+from gaitstudio.model.clip import Clip
+from gaitstudio.model.contact_settings import Edges, Extra, FootSetting, Method
+from gaitstudio.model.path import RootPath, Waypoint
+from gaitstudio.model.project import Project, free_name
+from gaitstudio.model.step_settings import StepSettings
+from gaitstudio.model.walk import RootMotion, UnpackSettings
+from gaitstudio.pipeline import contacts
+from gaitstudio.pipeline.run import preview_walk
+
+File = Path | str
+ClipChoice = Clip | str | int | None
+Route = File | Sequence[Sequence[float]] | None
+
+_Settings = TypeVar("_Settings")
+_Word = TypeVar("_Word", bound=Enum)
+
+
+class GaitWarning(UserWarning):
+    """Something was guessed, left out or not quite possible. The result is still usable."""
+
+
+def load(file: File, *, unit: float | str | None = None, up: str | None = None, fps: float | None = None) -> Project:
+    """Opens a project, a character or a CSV of curves. `unit` is metres per file unit, or a name such as "cm"."""
+    size = UNITS.get(unit, 0.0) if isinstance(unit, str) else unit
+    if (size is not None and not 1e-9 <= size <= 1e6) or up not in (None, "y", "z"):
+        raise GaitError(f"`unit` is one of {', '.join(UNITS)} or a number of metres, and `up` is y or z.")
+    opened = opening.open_file(file, ReadOptions(size, up, _rate(fps)))
+    _warn(opened.warnings)
+    return opened.project
+
+
+def unpack(
+    project: Project,
+    clip: ClipChoice = None,
+    path: Route = None,
+    *,
+    speed: float | None = None,
+    terrain: File | None = None,
+    root_motion: str = "none",
+    **settings: Any,
+) -> tuple[Project, Clip]:
+    """Walks a cycle along a path. Returns the project with the walk and its baked clip added, and that clip."""
+    project, cycle = _chosen(project, clip)
+    project, path_name = _with_path(project, path, speed, cycle.fps)
+    project, walk = walks.add_unpack_walk(project, cycle.name, path_name, _changed(UnpackSettings(), settings))
+    return _baked(project, walk, speed, terrain, root_motion)
+
+
+def step(
+    project: Project,
+    path: Route = None,
+    *,
+    clip: ClipChoice = None,
+    speed: float | None = None,
+    terrain: File | None = None,
+    root_motion: str = "none",
+    **settings: Any,
+) -> tuple[Project, Clip]:
+    """Steps the rig's legs along a path. `clip` gives the stance; without it the rest pose does."""
+    project, stance = (project, None) if clip is None else _chosen(project, clip)
+    project, path_name = _with_path(project, path, speed, stance.fps if stance else None)
+    project, walk = steps.add_step_walk(
+        project, path_name, stance.name if stance else None, _changed(StepSettings(), settings)
+    )
+    return _baked(project, walk, speed, terrain, root_motion)
+
+
+def bake_contacts(project: Project, clip: ClipChoice = None, **settings: Any) -> tuple[Project, Clip]:
+    """Puts a contact curve for each foot on the clip. `feet` maps joints to the names of their curves."""
+    project, chosen = _chosen(project, clip)
+    for name, kind in (("method", Method), ("edges", Edges)):
+        if settings.get(name) is not None:
+            settings[name] = _word(kind, settings[name])
+    if "extras" in settings:
+        settings["extras"] = frozenset(_word(Extra, extra) for extra in settings["extras"])
+    if settings.get("feet") is not None:
+        settings["feet"] = tuple(FootSetting(joint, curve) for joint, curve in settings["feet"].items())
+    baked = contacts.bake_contacts(project.rig, chosen, _changed(project.contact_settings, settings)).clip
+    return project.with_clip(baked), baked
+
+
+def export(
+    project: Project,
+    clip: ClipChoice,
+    *files: File,
+    layout: str = "samples",
+    rate: float | None = None,
+    frames: tuple[float, float] | None = None,
+    curves: Iterable[str] | None = None,
+) -> list[Path]:
+    """Writes the clip to each file, in the format of its suffix, or to none if one fails. Returns the files written."""
+    options = exporting.ExportOptions(layout, _rate(rate), frames, None if curves is None else tuple(curves))
+    return exporting.export_clip(project, _chosen(project, clip)[1], files, options)
+
+
+def save(project: Project, file: File) -> None:
+    """Writes a `.gait` file that the window opens, and keeps what the file held as a backup."""
+    if Path(file).suffix.lower() != ".gait":
+        raise GaitError(f"{file}: a project's name ends in .gait. For other formats, use `export`.")
+    opening.save_project(project, file)
+
+
+def _chosen(project: Project, clip: ClipChoice) -> tuple[Project, Clip]:
+    if isinstance(clip, Clip):
+        return project.with_clip(clip), clip
+    return project, opening.choose_clip(project, clip)
+
+
+def _with_path(project: Project, path: Route, speed: float | None, fps: Fraction | None) -> tuple[Project, str | None]:
+    if speed is not None and not speed > 0:
+        raise GaitError(f"A speed of {speed} m/s goes nowhere. Give one above 0.")
+    if path is None or (isinstance(path, str) and path in project.paths):
+        return project, path
+    if isinstance(path, Path | str):
+        return opening.import_path(project, path, speed, fps)
+    if len(path) < 2 or any(len(point) not in (2, 3) for point in path):
+        raise GaitError("A path needs at least two points, each (x, y) or (x, y, z).")
+    points = tuple(Waypoint((float(x), float(y), float(z[0]) if z else 0.0)) for x, y, *z in path)
+    name = free_name("Path", {*project.paths, *project.clips})
+    return project.with_path(RootPath(name, points)), name
+
+
+def _baked(
+    project: Project, name: str, speed: float | None, terrain: File | None, root_motion: str
+) -> tuple[Project, Clip]:
+    walk = replace(project.walk(name), root_motion=_word(RootMotion, root_motion))
+    if speed is not None:
+        project = project.with_path(replace(project.path(walk.path), speed=speed))
+    if terrain is not None:
+        known = str(terrain) in project.terrains
+        project, ground = (project, str(terrain)) if known else opening.import_terrain(project, terrain)
+        walk = replace(walk, terrain=ground)
+    project = project.with_walk(walk)
+    preview = preview_walk(project, name, never_cancel)
+    _warn((notice.text for notice in preview.notices), depth=4)
+    project, baked = walks.bake_walk(project, preview)
+    return project, project.clip(baked)
+
+
+def _changed(settings: _Settings, changes: dict[str, Any]) -> _Settings:
+    record: Any = settings
+    known = [entry.name for entry in fields(record)]
+    if unknown := changes.keys() - known:
+        raise TypeError(f"There is no setting {min(unknown)}. The settings are {', '.join(known)}.")
+    return replace(
+        record, **{name: tuple(value) if isinstance(value, list) else value for name, value in changes.items()}
+    )
+
+
+def _word(kind: type[_Word], word: object) -> _Word:
+    try:
+        return kind(word)
+    except ValueError:
+        raise GaitError(f"{word!r} is not one of {', '.join(member.value for member in kind)}.") from None
+
+
+def _rate(rate: float | None) -> Fraction | None:
+    if rate is not None and not SLOWEST <= rate <= FASTEST:
+        raise GaitError(f"{rate} is not a rate from {float(SLOWEST):g} to {FASTEST} a second.")
+    return None if rate is None else exact_rate(float(rate), 5e-5)
+
+
+def _warn(texts: Iterable[str], depth: int = 3) -> None:
+    for text in texts:
+        warnings.warn(text, GaitWarning, stacklevel=depth)

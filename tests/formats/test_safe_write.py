@@ -1,0 +1,95 @@
+import errno
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from gaitstudio.errors import GaitError
+from gaitstudio.formats.safe_write import safe_file_name, write_file, write_files
+from tests.support.sample_files import put
+
+needs_posix = pytest.mark.skipif(os.name != "posix", reason="uses POSIX limits, modes and links")
+
+
+def failing(code):
+    def fail(*_, **__):
+        raise OSError(code, os.strerror(code))
+
+    return fail
+
+
+def test_a_full_disk_leaves_the_old_file_and_no_litter(tmp_path, monkeypatch):
+    file = put(tmp_path, "a.gait", b"old")
+    monkeypatch.setattr(os, "fsync", failing(errno.ENOSPC))
+    with pytest.raises(GaitError, match=r"a\.gait.*disk is full"):
+        write_file(file, b"new", backup=True)
+    assert list(tmp_path.iterdir()) == [file] and file.read_bytes() == b"old"
+
+
+def in_a_child(folder, preparation):
+    script = f"""
+import os, resource
+from gaitstudio.formats.safe_write import write_file
+os.chdir({str(folder)!r})
+{preparation}
+write_file("a.gait", bytes(100_000))
+"""
+    return subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
+
+
+@needs_posix
+def test_a_write_that_the_system_stops_halfway_leaves_the_old_file(tmp_path):
+    file = put(tmp_path, "a.gait", b"old")
+    assert "a.gait could not be written" in in_a_child(
+        tmp_path, "resource.setrlimit(resource.RLIMIT_FSIZE, (999, 999))"
+    )
+    assert list(tmp_path.iterdir()) == [file] and file.read_bytes() == b"old"
+
+
+@needs_posix
+@pytest.mark.parametrize(
+    ("folder_mode", "file_mode", "kept"), [(0o555, 0o666, True), (0o777, 0o444, True), (0o777, 0o666, False)]
+)
+def test_a_read_only_folder_or_file_is_refused(folder_mode, file_mode, kept):
+    with tempfile.TemporaryDirectory() as name:  # unlike `tmp_path`, another account can reach it
+        file = put(Path(name), "a.gait", b"old")
+        file.chmod(file_mode), file.parent.chmod(folder_mode)
+        message = in_a_child(name, "if os.getuid() == 0: os.setuid(65534)  # root ignores permissions")
+        file.parent.chmod(0o700)
+        assert ("read-only" in message, file.read_bytes() == b"old") == (kept, kept)
+
+
+def test_no_file_is_touched_unless_all_can_be_written(tmp_path):
+    file = put(tmp_path, "a.csv", b"old")
+    with pytest.raises(GaitError, match=r"b\.csv.*folder does not exist"):
+        write_files({file: b"new", tmp_path / "nowhere" / "b.csv": b"new"})
+    assert list(tmp_path.iterdir()) == [file] and file.read_bytes() == b"old"
+
+
+def test_a_backup_is_made_where_there_are_no_hard_links(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "link", failing(errno.EPERM))
+    write_file(put(tmp_path, "a.gait", b"old"), b"new", backup=True)
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"a.gait": b"new", "a.gait.bak": b"old"}
+
+
+@needs_posix
+def test_a_link_and_the_files_permissions_survive(tmp_path):
+    file, link = put(tmp_path, "a.csv", b"old"), tmp_path / "link.csv"
+    file.chmod(0o640)
+    link.symlink_to(file)
+    write_file(link, b"new")
+    assert link.is_symlink() and file.read_bytes() == b"new" and file.stat().st_mode & 0o777 == 0o640
+
+
+@pytest.mark.parametrize(
+    ("name", "safe"),
+    [
+        *[("../../etc/x", "_.._etc_x"), ("Armature|Walk: 1?", "Armature_Walk_ 1_"), ("CON", "_CON"), ("..", "_")],
+        *[("nul.txt", "_nul.txt"), ("-rf", "_-rf"), ("歩く", "歩く"), ("é" * 200, "é" * 60), ("a\nb. ", "a_b")],
+    ],
+)
+def test_a_name_from_a_file_becomes_one_legal_file_name(name, safe):
+    assert safe_file_name(name) == safe

@@ -1,0 +1,45 @@
+"""A project that uses every kind of thing that is saved."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gaitstudio.curves.build import make_curve
+from gaitstudio.curves.curve import Cycle, KeyType
+from gaitstudio.model.clip import Clip, ClipRole, Marker, Sole, Stride
+from gaitstudio.model.contact_settings import ClipContacts, ContactSettings, Extra, Method
+from gaitstudio.model.path import RootPath, Waypoint
+from gaitstudio.model.rig import Leg
+from gaitstudio.model.terrain import Terrain
+from gaitstudio.model.walk import Engine, FootprintEdit, RootMotion, UnpackSettings, Walk
+from tests.support.sample_files import Gltf, opened
+
+
+def full_project(folder):
+    project = opened(folder, "kick.glb", Gltf().glb())
+    foot = make_curve([0, 4, 9.5], [0.25, 0.25, 1.5], types=[KeyType.EXTREME, KeyType.JITTER, 0], cycle=Cycle.REPEAT)
+    cycle = Clip(
+        "Cycle é",
+        {"foot_ik_l.location.y": foot},
+        end=9.5,
+        role=ClipRole.CYCLE,
+        rotation_orders={"Hips": "ZXY"},
+        markers=(Marker(4, "step"),),
+        locked=frozenset({"b", "a"}),
+        origin="Kick",
+        stride=Stride(1.25, -1.5),
+        soles={"foot_ik_l": Sole(np.array([1.0, 0, 0, 0]), np.array([1]), np.array([[0, 0, -0.1]]))},
+        contacts=ClipContacts(replaced={"contact_l": None, "contact_r": foot}),
+    )
+    walk = Walk("Walk", Engine.UNPACK, "Path", cycle.name, "Ramp", RootMotion.HIPS, UnpackSettings(distance=1.3))
+    project = replace(
+        project,
+        rig=replace(project.rig, legs=(Leg("l", (0,), 1, (), "foot_ik_l", "contact_l"),), body=0),
+        contact_settings=ContactSettings(method=Method.KEYS, extras=frozenset({Extra.PHASE, Extra.DISTANCE})),
+    )
+    return (
+        project.with_clip(cycle)
+        .with_path(RootPath("Path", (Waypoint((0, 0, 0)), Waypoint((1, -2, 0), speed=0.5, pause=1))))
+        .with_terrain(Terrain("Ramp", np.eye(3), np.array([[0, 1, 2]]), scale=(2, 2, 1)))
+        .with_walk(replace(walk, footprint_edits=(FootprintEdit("foot_ik_l", (0, 1, 0), turn=0.25),)))
+    )
