@@ -61,11 +61,11 @@ def bezier_change(curve: Curve, segments: Ints, share: Floats) -> Floats:
     gap = np.maximum(curve.frames[needed + 1] - curve.frames[needed], TINY)
     change = curve.values[needed + 1] - curve.values[needed]
     first, second = 3 * leaving[:, 1], 3 * arriving[:, 1]
-    square, cube = 3 * change - 2 * first - second, first + second - 2 * change
-    columns = [leaving[:, 0] / gap, arriving[:, 0] / gap, first, square, cube]
-    out_reach, in_reach, first, square, cube = [column[segments] for column in columns] if shared else columns
+    powers = first, 3 * change - 2 * first - second, first + second - 2 * change
+    columns = [leaving[:, 0] / gap, arriving[:, 0] / gap, *powers]
+    out_reach, in_reach, linear, square, cube = [column[segments] for column in columns] if shared else columns
     t = parameter_at(share, out_reach, in_reach)
-    return ((cube * t + square) * t + first) * t
+    return ((cube * t + square) * t + linear) * t
 
 
 def control_points(curve: Curve, segments: Ints) -> Floats:

@@ -44,7 +44,7 @@ def end_slope(curve: Curve, side: int) -> float:
 
 def _without_cycles(curve: Curve, at: Floats) -> Floats:
     if curve.only_interpolation == Interpolation.LINEAR:
-        values = np.interp(at, curve.frames, curve.values)
+        values: Floats = np.interp(at, curve.frames, curve.values)
     else:
         values = _between_keys(curve, at)
     if curve.extrapolation == Extrapolation.LINEAR:

@@ -192,7 +192,7 @@ def _smooth(keys: _Keys) -> None:
 
 
 def _solve_slopes(
-    keys: _Keys, loose: Bools, sides: list[Ints], unknown: Ints, neighbour: Ints, total: int, ring: Bools
+    keys: _Keys, loose: Bools, sides: Sequence[Ints], unknown: Ints, neighbour: Ints, total: int, ring: Bools
 ) -> Floats:
     """Each side of a loose key adds its acceleration to the key's equation; together they must cancel."""
     diagonal, base = np.zeros(total), np.zeros(total)

@@ -6,7 +6,7 @@ given their handles as if they were one curve, and then spliced back.
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -77,9 +77,10 @@ def _columns(curve: Curve) -> tuple[str, ...]:
 
 def _cut(curves: Sequence[Curve], bounds: Ints) -> Curve:
     parts = [(curve, slice(low, high)) for curve, (low, high) in zip(curves, bounds.tolist(), strict=True)]
-    return Curve(
-        *(np.concatenate([getattr(curve, name)[rows] for curve, rows in parts]) for name in _columns(curves[0]))
-    )
+    columns: dict[str, Any] = {
+        name: np.concatenate([getattr(curve, name)[rows] for curve, rows in parts]) for name in _columns(curves[0])
+    }
+    return Curve(**columns)
 
 
 def _spliced(curve: Curve, low: int, high: int, keys: Curve, start: int, stop: int) -> Curve:

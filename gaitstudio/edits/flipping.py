@@ -92,7 +92,7 @@ class _Mirror:
         away = length(self._positions - self._reflection @ self._positions[joint])
         near = [other for other in among if away[other] < TWIN_DISTANCE * self._rig.leg_length]
         alike = [other for other in near if len(skeleton.ancestors(other)) == len(skeleton.ancestors(joint))]
-        return min(alike, key=lambda other: (round(away[other], 6), other != joint), default=joint)
+        return min(alike, key=lambda other: (round(float(away[other]), 6), other != joint), default=joint)
 
 
 def _flipped_part(given: list[Curve | None], part: str, axes: Floats, orders: tuple[str, str]) -> list[Curve | None]:

@@ -114,7 +114,7 @@ def _move(
 
 
 def _move_alike(
-    clip: Clip, chosen: dict[str, Ints], place: _Place, stretch: tuple[float, float], duplicate: bool
+    clip: Clip, chosen: Mapping[str, Ints], place: _Place, stretch: tuple[float, float], duplicate: bool
 ) -> dict[str, tuple[Curve, Ints]]:
     """A channel whose keys do not move is left out."""
     counts = np.array([len(rows) for rows in chosen.values()])

@@ -1,0 +1,188 @@
+from dataclasses import fields, replace
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, QTimer
+from PySide6.QtWidgets import QApplication, QDoubleSpinBox
+
+from gaitstudio.curves.curve import KeyType
+from gaitstudio.edits.key_selection import all_keys
+from gaitstudio.edits.keys import set_key_type
+from gaitstudio.model.clip import ClipRole
+from gaitstudio.model.motion import world_positions
+from gaitstudio.model.walk import RootMotion, UnpackSettings
+from gaitstudio.ui.panels.unpack import UnpackPanel
+from gaitstudio.ui.widgets import dialogs
+from tests.support.real_input import click, drag, let_go, press
+from tests.support.walk_panels import enter, open_panel, pick, push, settle, walking_biped
+
+
+@pytest.fixture
+def panel(show):
+    return open_panel(show, UnpackPanel)
+
+
+def retype(controller):
+    controller.edit_clip(
+        "Retype", lambda clip: set_key_type(clip, all_keys(clip, ["foot_ik_l.location.y"]), KeyType.BREAKDOWN)
+    )
+
+
+def test_measured_values_are_shown_as_automatic(panel):
+    distance = panel.controller.preview.stride.distance
+    assert distance == pytest.approx(1.36, rel=0.03)
+    assert panel.field("Distance").text() == f"auto ({distance:.3f} m)"
+    assert panel.field("End").text() == "auto (32.0)"
+    assert panel.field("Direction").text() == "auto (-90.0°)"
+    assert panel.field("Worst slide").text().startswith("0.0")
+
+
+def test_every_setting_can_be_changed_and_undone(panel):
+    push(panel, "Part of the path")
+    push(panel, "Controls")
+    typed = {
+        "Start": "1",
+        "Distance": "120 cm",
+        "Direction": "-85",
+        "Stride share": "60",
+        "Lean": "50",
+        "To frame": "90",
+    }
+    for label, text in typed.items():
+        enter(panel, label, text)
+    for label in ("Prevent slip", "Sync speed", "Ignore vertical", "Whole frames", "Recognise controls"):
+        push(panel, label)
+    pick(panel, "Root motion", "Root travels")
+    controller = panel.controller
+    settings = controller.walk.unpack
+    assert [f.name for f in fields(settings) if getattr(settings, f.name) == getattr(UnpackSettings(), f.name)] == []
+    assert (settings.cycle_range, settings.path_range, settings.distance) == ((1, 32), (0, 90), pytest.approx(1.2))
+    assert controller.walk.root_motion == RootMotion.ROOT
+    assert controller.preview.motion.frames[-1] == 90
+    assert controller.history.position == 12
+    controller.go_to_step(0)
+    assert controller.project is walking_biped()
+
+
+def test_a_wrong_distance_warns_until_it_is_cleared(panel):
+    assert not panel.warnings.isVisible()
+    enter(panel, "Distance", "0.8")
+    assert panel.warnings.isVisible() and "0.8 m" in panel.warnings.item(0).text()
+    enter(panel, "Distance", "")
+    assert panel.controller.walk.unpack.distance is None
+    assert not panel.warnings.isVisible()
+
+
+def test_a_range_that_ends_before_it_starts_is_refused(panel):
+    enter(panel, "Start", "40")
+    assert panel.controller.project is walking_biped()
+    assert "must come after its start" in panel.said[-1]
+    assert panel.field("Start").text() == "auto (0.0)"
+
+
+def test_escape_cancels_a_drag(panel):
+    drag(panel.field("Lean"), None, (40, 0), release=False)
+    assert panel.controller.walk.unpack.lean > 0
+    press(panel, "Esc")
+    let_go(panel)
+    assert panel.controller.project is walking_biped()
+
+
+def test_choosing_another_clip_derives_its_cycle(panel):
+    enter(panel, "Distance", "1.2")
+    pick(panel, "Cycle", "Run")
+    controller = panel.controller
+    assert (controller.clip.role, controller.clip.origin) == (ClipRole.CYCLE, "Run")
+    assert controller.walk.unpack.distance is None
+    assert len(controller.project.walks) == 1
+
+
+def test_a_clip_without_steps_is_refused(panel):
+    pick(panel, "Cycle", "Idle")
+    assert "no steps" in panel.said[-1]
+    assert panel.field("Cycle").currentText() == "Walk_cycle"
+
+
+def test_unticking_a_control_names_the_others(panel):
+    push(panel, "Controls")
+    item = panel.controls.item(0)
+    assert item.text() == "body_control"
+    click(panel.controls.viewport(), QPoint(10, panel.controls.visualItemRect(item).center().y()))
+    assert set(panel.controller.walk.unpack.controls) == {"foot_ik_l", "foot_ik_r"}
+
+
+def test_each_plant_is_listed_and_locking_off_slides_more(panel):
+    push(panel, "Slide per plant")
+    plants = sorted(panel.controller.preview.footprints, key=lambda plant: plant.start)
+    assert panel.plants.count() == len(plants)
+    click(panel.plants.viewport(), panel.plants.visualItemRect(panel.plants.item(3)).center())
+    assert panel.controller.frame == plants[3].start > 0
+    click(panel.compare_button)
+    assert float(panel.field("Locking off").text().split()[0]) > 10
+    assert panel.controller.project is walking_biped()
+    enter(panel, "Lean", "10")
+    assert not panel.field("Locking off").isVisible()
+
+
+def test_bake_shows_the_new_clip_and_revert_returns_to_the_walk(panel):
+    controller, walk = panel.controller, panel.controller.session.walk
+    push(panel, "walk.bake")
+    assert (controller.session.walk, controller.clip.name, controller.clip.role) == (None, "Path_wu", ClipRole.BAKED)
+    push(panel, "walk.revert")
+    assert controller.session.walk == walk
+    assert list(controller.project.clips) == list(walking_biped().clips)
+
+
+def test_revert_keeps_a_bake_that_was_edited(panel):
+    push(panel, "walk.bake")
+    retype(panel.controller)
+    push(panel, "walk.revert")
+    assert panel.controller.walk and "Path_wu" in panel.controller.project.clips
+    assert "kept" in panel.said[-1]
+
+
+@pytest.mark.parametrize("answer", [False, True])
+def test_analysing_again_asks_before_it_replaces_retyped_keys(panel, monkeypatch, answer):
+    asked = []
+    monkeypatch.setattr(dialogs, "confirm", lambda *question: asked.append(question) or answer)
+    push(panel, "walk.analyse")
+    assert not asked
+    retype(panel.controller)
+    push(panel, "walk.analyse")
+    assert len(asked) == 1
+    assert (KeyType.EXTREME in panel.controller.clip.curves["foot_ik_l.location.y"].types) == answer
+
+
+def test_another_range_of_the_original_clip_can_be_analysed(panel):
+    def answer():
+        dialog = QApplication.activeModalWidget()
+        if dialog is not None:
+            timer.stop()
+            dialog.findChildren(QDoubleSpinBox)[1].setValue(30)
+            dialog.accept()
+
+    timer = QTimer(interval=20, timeout=answer)
+    timer.start()
+    push(panel, "walk.analyse_range")
+    assert panel.controller.clip.end == 30
+
+
+def test_a_plain_clip_offers_to_become_a_cycle(show):
+    panel = open_panel(show, UnpackPanel, replace(walking_biped(), walks={}))
+    assert not panel.field("Distance").isVisible()
+    push(panel, "walk.capture_to_cycle")
+    assert (panel.controller.clip.role, panel.controller.clip.origin) == (ClipRole.CYCLE, "Walk")
+
+
+def test_the_travel_of_a_bake_moves_to_the_root_and_back(panel):
+    def travel():
+        settle(panel)
+        places = world_positions(panel.controller.project.rig.skeleton, panel.controller.preview.motion, [0, 1])
+        return np.linalg.norm(places[-1] - places[0], axis=1)
+
+    push(panel, "walk.bake")
+    _, hips = travel()
+    push(panel, "walk.travel_to_root")
+    assert travel() == pytest.approx([hips, hips], abs=0.1)
+    push(panel, "walk.travel_to_hips")
+    assert travel() == pytest.approx([0, hips], abs=1e-3)
