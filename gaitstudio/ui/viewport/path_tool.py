@@ -66,8 +66,9 @@ class _Points(Subject):
         return paths.on_path(path.name, lambda _: paths.place_points(path, chosen, places))
 
     def update(self, gesture: Gesture, change: Change) -> None:
-        selection = replace(self.controller.session.selection, path_points=frozenset(self._chosen))
-        gesture.update(self.edit(change), selection=selection)
+        selection, chosen = self.controller.session.selection, frozenset(self._chosen)
+        if gesture.update(self.edit(change)) and selection.path_points != chosen:
+            self.controller.select(path_points=chosen)
 
     def _heading(self, index: int) -> float:
         stated, preview = self._path.points[index].heading, self._scene.preview

@@ -117,7 +117,7 @@ class Viewport(QWidget):
         return min(handles, key=lambda handle: (-handle.rank, handle.distance), default=None)
 
     def _build(self) -> None:
-        self.canvas = None if self._broken else Canvas(self._picture, self._is_busy, self)
+        self.canvas = None if self._broken else Canvas(self.picture, self._is_busy, self)
         self._tools = toolbar.ButtonStrip(self.controller, toolbar.TOOLS, self)
         self._views = toolbar.ButtonStrip(self.controller, toolbar.VIEWS, self)
         for path, icon_name in toolbar.MENUS.items():
@@ -133,7 +133,8 @@ class Viewport(QWidget):
         if self.canvas is not None:
             self.canvas.failed.connect(self._break, Qt.ConnectionType.QueuedConnection)
 
-    def _picture(self) -> Picture:
+    def picture(self) -> Picture:
+        """What the canvas draws next."""
         drag = self.mouse.drag
         self.scene()  # frames what is new, before the camera follows it
         # The camera waits for a drag, and for a pointer that has caught a moving handle.

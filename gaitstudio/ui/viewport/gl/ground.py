@@ -73,7 +73,8 @@ void main() {
     n *= n.z < -0.05 || (n.z < 0.05 && dot(n, back) < 0.0) ? -1.0 : 1.0;
     // A low light from the side shows gentle slopes, and height tells one tread from the next.
     float light = 0.22 + 0.30 * n.z + 0.58 * dot(n, vec3(-0.62, -0.66, 0.42));
-    float level = 0.86 + 0.36 * (world.z - heights.x) * heights.y + 0.05 * sin(world.z / cell * 9.0) * step(0.9999, n.z);
+    float level = 0.86 + 0.36 * (world.z - heights.x) * heights.y;
+    level += 0.05 * sin(world.z / cell * 9.0) * step(0.9999, n.z);
     lit = colour * max(light, 0.22) * level;
     place = vec4(world.xy / cell, (sun * world).xy);
 }
