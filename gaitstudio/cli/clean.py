@@ -10,9 +10,7 @@ from gaitstudio.errors import GaitError
 from gaitstudio.jobs.batch_file import naming
 from gaitstudio.jobs.exporting import STANDARD_OUTPUT, render_all
 from gaitstudio.jobs.opening import choose_clip
-from gaitstudio.pipeline.clean import BLEND_SECONDS, remove_sliding
-
-SLIDES = 0.001  # legs; a plant that is left with more is worth a warning
+from gaitstudio.pipeline.clean import BLEND_SECONDS, SLIDES, remove_sliding
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

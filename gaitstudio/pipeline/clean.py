@@ -30,6 +30,7 @@ HIP_SECONDS = 0.06  # the hips start to give way this long before a leg would be
 STRAIGHTEST = 0.99  # of a straight leg. Beyond it a millimetre at the foot is degrees at the knee
 STRAIGHT_KNEE = 0.05  # half the bend, in radians, below which a knee counts as straight
 CUT = 0.25  # legs; no joint moves so far in one frame and then calms down
+SLIDES = 0.001  # legs; a plant that is left with more is worth a warning
 MOST_DROP = 0.1  # legs; a foot that needs more is let slide rather than make the character crouch
 
 

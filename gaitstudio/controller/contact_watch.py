@@ -1,0 +1,104 @@
+"""Keeps the edited clip's contacts current for whoever shows them. It works only when asked."""
+
+import threading
+from dataclasses import dataclass
+from weakref import WeakValueDictionary
+
+from gaitstudio.controller.controller import Controller
+from gaitstudio.engines.contacts.analysis import Analysis, analyse
+from gaitstudio.engines.contacts.report import Cure, Doubt, Statistics, doubts, find_cure, statistics
+from gaitstudio.errors import GaitError
+from gaitstudio.model.clip import Clip, ClipRole
+from gaitstudio.model.contact_settings import ContactSettings
+from gaitstudio.model.rig import Rig
+
+AT_ONCE = 400  # samples; so few take some milliseconds, and a thread would only make them lag behind the keys
+NO_CLIP = "Open a clip, or pick one in the list, to see when its feet are down."
+NOT_MOTION = "These curves have no feet. Pick a clip or a walk's cycle, or bake this walk, to see its contacts."
+
+
+@dataclass(frozen=True, eq=False)
+class Contacts:
+    """An analysis that is ready to draw, or the reason why there is none."""
+
+    problem: str = ""
+    analysis: Analysis | None = None
+    statistics: Statistics | None = None
+    doubts: tuple[Doubt, ...] = ()
+    cure: Cure | None = None
+    has_signals: bool = False
+
+
+WORKING = Contacts("Finding the contacts…")
+
+
+class ContactWatch:
+    def __init__(self, controller: Controller) -> None:
+        self.controller = controller
+        self.why = False  # whether heights and speeds are wanted too
+        self._asked: tuple[object, ...] = ()
+        self._result = WORKING
+        self._thread: threading.Thread | None = None
+
+    @property
+    def busy(self) -> bool:
+        return self._thread is not None and self._thread.is_alive()
+
+    def current(self) -> Contacts:
+        """For a long clip, the last result while the next is being worked out: ask again while `behind`."""
+        clip, project = self.controller.clip, self.controller.project
+        if self._question() != self._asked and not self.busy:
+            self._asked = self._question()
+            if clip is None or clip.role in (ClipRole.PATH, ClipRole.STEP_CURVE):
+                self._result = Contacts(NOT_MOTION if clip or self.controller.walk else NO_CLIP)
+            else:
+                work = project.rig, clip, project.contact_settings, self.why
+                if clip.duration * (project.contact_settings.rate or float(clip.fps)) <= AT_ONCE:
+                    self._work(*work)
+                else:
+                    self._start(*work)
+        shown = self._result.analysis
+        return WORKING if shown and (clip is None or shown.clip.name != clip.name) else self._result
+
+    @property
+    def behind(self) -> bool:
+        return self.busy or self._question() != self._asked
+
+    def wait(self) -> Contacts:
+        while self.behind:
+            if self._thread:
+                self._thread.join()
+            self.current()
+        return self.current()
+
+    def _question(self) -> tuple[object, ...]:
+        project = self.controller.project
+        return project.rig, self.controller.clip, project.contact_settings, self.why, self.controller.walk is None
+
+    def _start(self, rig: Rig, clip: Clip, settings: ContactSettings, why: bool) -> None:
+        if self._result.analysis is None:
+            self._result = WORKING
+        self._thread = threading.Thread(
+            target=self._work, args=(rig, clip, settings, why), name="contacts", daemon=True
+        )
+        self._thread.start()
+
+    def _work(self, rig: Rig, clip: Clip, settings: ContactSettings, why: bool) -> None:
+        try:
+            analysis = analyse(rig, clip, settings, self._result.analysis).prepare(signals=why)
+            found = tuple(doubts(analysis))
+            cure = find_cure(analysis) if found else None
+            self._result = Contacts("", analysis, statistics(analysis), found, cure, why)
+        except GaitError as error:
+            self._result = Contacts(str(error))
+        except Exception as error:
+            self._result = Contacts(f"The contacts of {clip.name} could not be worked out: {error!r}")
+            raise
+
+
+_watches: WeakValueDictionary[int, ContactWatch] = WeakValueDictionary()
+
+
+def contact_watch(controller: Controller) -> ContactWatch:
+    """One for each controller, so that the plots and the panel share their work."""
+    return _watches.setdefault(id(controller), ContactWatch(controller))

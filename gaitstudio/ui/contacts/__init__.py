@@ -1,0 +1,1 @@
+"""The contact plots, the Contacts panel and the batch dialog."""

@@ -1,0 +1,188 @@
+"""Contacts for a library of files, with a table of the results."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QFileDialog,
+    QGridLayout,
+    QHBoxLayout,
+    QLineEdit,
+    QListWidget,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from gaitstudio.controller.contact_presets import presets_folder
+from gaitstudio.controller.controller import Controller
+from gaitstudio.errors import Cancel, GaitError
+from gaitstudio.formats.safe_write import write_file
+from gaitstudio.formats.table import CSV_LAYOUTS
+from gaitstudio.jobs import batch
+from gaitstudio.jobs.batch_file import BatchOptions, Outcome
+from gaitstudio.jobs.batch_presets import load_preset, preset_names
+from gaitstudio.model.contact_settings import ContactSettings
+from gaitstudio.ui import theme
+from gaitstudio.ui.contacts.tables import result_row, result_table
+from gaitstudio.ui.tasks import Progress, run_task
+from gaitstudio.ui.widgets import dialogs
+from gaitstudio.ui.widgets.dialogs import plain_label
+
+OUTPUTS = {f"CSV: {layout}": (".csv", layout) for layout in CSV_LAYOUTS if layout != "positions"} | {
+    "FBX: the clips with their curves": (".fbx", "samples"),
+    "GLB: the clips with their curves": (".glb", "samples"),
+    "Unity .anim: the curves": (".anim", "samples"),
+}
+OWN_SETTINGS = ("The Contacts panel's", "Defaults, with each rig's own legs")
+WIDEST_COLUMN = 360
+_COLOURS = {"failed": theme.ERROR, "doubtful": theme.WARNING, "ok": theme.GOOD}
+
+
+class BatchDialog(QDialog):
+    def __init__(self, controller: Controller, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._controller = controller
+        self.outcomes: list[Outcome] = []
+        self.setWindowTitle("Batch Contacts")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setAcceptDrops(True)
+        self.inputs = QListWidget()
+        self.inputs.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
+        self.inputs.setMaximumHeight(110)
+        self.folder = QLineEdit(placeholderText="The folder for the results")
+        self.folder.textChanged.connect(self._follow)
+        self.output, self.preset = QComboBox(), QComboBox()
+        self.output.addItems(list(OUTPUTS))
+        self.preset.addItems([*OWN_SETTINGS, *preset_names(presets_folder())])
+        self.all_clips = QCheckBox("All clips of each file", checked=True)
+        self.table = result_table(batch.COLUMNS)
+        self.status = plain_label(
+            "Add files or a folder, or drop them here. Then choose where the results go.", dim=True
+        )
+        self.start, self.save = self._button("Run", self._run), self._button("Save Table…", self._save_table)
+        self.start.setProperty("primary", True)
+        self._lay_out()
+        self._follow()
+        self.resize(960, 580)
+
+    def _button(self, title: str, run: object) -> QPushButton:
+        button = QPushButton(title, autoDefault=False)
+        button.setObjectName(title)
+        button.clicked.connect(run)
+        return button
+
+    def _lay_out(self) -> None:
+        adding, choices, bottom, top = QVBoxLayout(), QHBoxLayout(), QHBoxLayout(), QGridLayout()
+        for title, run in (
+            ("Add Files…", self._add_files),
+            ("Add Folder…", self._add_folder),
+            ("Remove", self._remove),
+        ):
+            adding.addWidget(self._button(title, run))
+        adding.addStretch()
+        for widget in (self.output, plain_label("Settings", dim=True), self.preset, self.all_clips):
+            choices.addWidget(widget)
+        choices.addStretch()
+        top.addWidget(plain_label("Read", dim=True), 0, 0, Qt.AlignmentFlag.AlignTop)
+        top.addWidget(self.inputs, 0, 1)
+        top.addLayout(adding, 0, 2)
+        top.addWidget(plain_label("Write to", dim=True), 1, 0)
+        top.addWidget(self.folder, 1, 1)
+        top.addWidget(self._button("Choose…", self._choose_folder), 1, 2)
+        top.addWidget(plain_label("As", dim=True), 2, 0)
+        top.addLayout(choices, 2, 1)
+        top.addWidget(self.start, 2, 2)
+        bottom.addWidget(self.status, 1)
+        bottom.addWidget(self.save)
+        bottom.addWidget(self._button("Close", self.reject))
+        layout = QVBoxLayout(self)
+        layout.addLayout(top)
+        layout.addWidget(self.table, 1)
+        layout.addLayout(bottom)
+
+    @property
+    def paths(self) -> list[Path]:
+        return [Path(self.inputs.item(row).text()) for row in range(self.inputs.count())]
+
+    def add(self, paths: Iterable[Path | str]) -> None:
+        known = set(self.paths)
+        self.inputs.addItems([str(path) for path in paths if path and Path(path) not in known])
+        if self.paths and not self.folder.text():
+            first = self.paths[0]
+            self.folder.setText(str((first if first.is_dir() else first.parent) / "contacts"))
+        self._follow()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if event.mimeData().hasUrls():
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        self.add(url.toLocalFile() for url in event.mimeData().urls())
+
+    def _add_files(self) -> None:
+        kinds = " ".join(f"*{suffix}" for suffix in sorted(batch.animation_suffixes()))
+        self.add(QFileDialog.getOpenFileNames(self, "Add Files", "", f"Animation ({kinds});;All files (*)")[0])
+
+    def _add_folder(self) -> None:
+        self.add([QFileDialog.getExistingDirectory(self, "Add Folder")])
+
+    def _choose_folder(self) -> None:
+        self.folder.setText(QFileDialog.getExistingDirectory(self, "Write To") or self.folder.text())
+
+    def _remove(self) -> None:
+        for item in self.inputs.selectedItems():
+            self.inputs.takeItem(self.inputs.row(item))
+        self._follow()
+
+    def _follow(self) -> None:
+        self.start.setEnabled(bool(self.inputs.count() and self.folder.text().strip()))
+        self.save.setEnabled(bool(self.outcomes))
+
+    def _run(self) -> None:
+        paths, folder = self.paths, Path(self.folder.text().strip()).expanduser()
+        own, choice, name = (
+            self._controller.project.contact_settings,
+            self.preset.currentIndex(),
+            self.preset.currentText(),
+        )
+        (suffix, layout), all_clips = OUTPUTS[self.output.currentText()], self.all_clips.isChecked()
+        finished: list[Outcome] = []
+
+        def work(cancel: Cancel, progress: Progress) -> None:
+            settings = (
+                (own, ContactSettings())[choice] if choice < len(OWN_SETTINGS) else load_preset(name, presets_folder())
+            )
+            files = batch.files_in(paths, folder)
+
+            def advance(done: int, outcomes: list[Outcome]) -> None:
+                finished.extend(outcomes)
+                progress(done / len(files), f"{done} of {len(files)} files")
+
+            batch.run_batch(files, folder, BatchOptions(settings, suffix, layout, all_clips), None, cancel, advance)
+
+        whole = run_task(self, "Baking contacts", work)
+        self.outcomes = sorted(finished, key=lambda outcome: outcome.rank)
+        self.table.clear()
+        for cells in map(batch.outcome_cells, self.outcomes):
+            self.table.addTopLevelItem(result_row(cells, {0: _COLOURS[cells[0]]}))
+        for column in range(len(batch.COLUMNS)):
+            self.table.resizeColumnToContents(column)
+            self.table.setColumnWidth(column, min(self.table.columnWidth(column) + 6, WIDEST_COLUMN))
+        self.status.setText(("" if whole else "Stopped early: ") + batch.tally(self.outcomes))
+        self._follow()
+
+    def _save_table(self) -> None:
+        if path := dialogs.ask_save_path(self, "Save Table", "CSV (*.csv)", "contacts_report.csv"):
+            try:
+                write_file(path, batch.outcomes_csv(self.outcomes))
+            except GaitError as error:
+                dialogs.show_error(self, str(error))

@@ -1,0 +1,225 @@
+"""The contact commands, for the menus, the palette and the panel's buttons."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from PySide6.QtWidgets import QWidget
+
+from gaitstudio.controller.actions import Action
+from gaitstudio.controller.contact_watch import contact_watch
+from gaitstudio.controller.controller import Controller
+from gaitstudio.edits.contacts import clear_overrides, contacts_to_key_types, revert_contacts
+from gaitstudio.engines.contacts.analysis import analyse
+from gaitstudio.engines.contacts.bake import is_baked
+from gaitstudio.engines.contacts.report import doubts, statistics
+from gaitstudio.errors import Cancel, GaitError
+from gaitstudio.formats.safe_write import safe_file_name, write_file
+from gaitstudio.model.clip import Clip, ClipRole
+from gaitstudio.model.project import Project, free_name
+from gaitstudio.pipeline.contacts import bake_clips, moving_clips
+from gaitstudio.ui.tasks import Progress, run_task
+from gaitstudio.ui.widgets import dialogs
+
+MENU = "Clip/Contacts"
+
+
+def install(controller: Controller, parent: QWidget) -> None:
+    """The plots and the panel both call this; the first one registers the commands."""
+    if "contacts.bake" not in controller.actions:
+        controller.actions.add(*_Commands(controller, parent).actions())
+
+
+class _Commands:
+    def __init__(self, controller: Controller, parent: QWidget) -> None:
+        self._controller, self._widget = controller, parent
+        self._watch = contact_watch(controller)
+
+    def actions(self) -> list[Action]:
+        controller = self._controller
+
+        def action(
+            name: str, title: str, run: Callable[[], object], section: str, tip: str, enabled: Callable[[], object]
+        ) -> Action:
+            icon = name if name in ("bake", "revert") else ""
+            return Action(
+                f"contacts.{name}", title, run, MENU, section, tip=tip, icon=icon, enabled=lambda: bool(enabled())
+            )
+
+        def has_motion() -> bool:
+            return controller.clip is not None and controller.clip.role not in (ClipRole.PATH, ClipRole.STEP_CURVE)
+
+        return [
+            action(
+                "bake",
+                "Bake Contacts",
+                lambda: self._bake([self._clip.name]),
+                "bake",
+                "Put the contact curves on this clip.",
+                has_motion,
+            ),
+            action(
+                "revert",
+                "Revert Contacts",
+                lambda: self._revert([self._clip.name]),
+                "bake",
+                "Remove the baked curves, and bring back any that they replaced.",
+                lambda: controller.clip and is_baked(controller.clip),
+            ),
+            action(
+                "bake_many",
+                "Bake Many Clips…",
+                self._choose_clips,
+                "bake",
+                "Bake or revert the contacts of several of this project's clips, in one step.",
+                lambda: controller.project.clips,
+            ),
+            action(
+                "batch",
+                "Batch of Files…",
+                self._batch,
+                "bake",
+                "Bake the contacts of many files or a whole folder, on every core.",
+                lambda: True,
+            ),
+            action(
+                "cure",
+                "Cure Doubtful Contacts",
+                self._cure,
+                "edit",
+                "Make the change of settings that the diagnosis suggests.",
+                lambda: has_motion() and self._watch.current().cure,
+            ),
+            action(
+                "clear_overrides",
+                "Clear Overrides",
+                lambda: controller.edit_clip("Clear Contact Overrides", clear_overrides),
+                "edit",
+                "Forget every edge that was dragged and every stretch that was painted on this clip.",
+                lambda: controller.clip and controller.clip.contacts.overrides,
+            ),
+            action(
+                "to_key_types",
+                "Contacts to Key Types",
+                self._to_key_types,
+                "edit",
+                "Make each contact an EXTREME key and JITTER keys. A plain clip gets a copy on foot controls.",
+                has_motion,
+            ),
+            action(
+                "clean",
+                "Remove Foot Sliding",
+                self._clean,
+                "edit",
+                "Make a copy whose feet are locked through their contacts.",
+                has_motion,
+            ),
+            action(
+                "export_events",
+                "Export Footsteps…",
+                self._export_events,
+                "export",
+                "Write every touchdown and lift-off, with its time and place, as CSV.",
+                has_motion,
+            ),
+        ]
+
+    @property
+    def _clip(self) -> Clip:
+        return self._controller.project.clip(self._controller.session.clip or "")
+
+    @property
+    def _window(self) -> QWidget:
+        return self._widget.window()
+
+    def _bake(self, names: Sequence[str]) -> None:
+        controller, project = self._controller, self._controller.project
+
+        def work(cancel: Cancel, progress: Progress) -> tuple[Project, str, tuple[str, ...]]:
+            result = bake_clips(project, names, cancel, progress)
+            if not result.baked:
+                raise GaitError("\n".join(result.refused))
+            kept = sorted({name for each in result.baked for name in each.kept})
+            notes = [f"Left alone, as they are there already: {', '.join(kept)}."] if kept else []
+            if len(names) == 1:
+                only = result.baked[0]
+                notes += [f"Baked {', '.join(only.written)}: {statistics(only.analysis)}"] if only.written else []
+            else:
+                doubtful = [each.clip.name for each in result.baked if doubts(each.analysis)]
+                notes += [f"Baked {len(result.baked)} clips."] + [f"Doubtful: {', '.join(doubtful)}."] * bool(doubtful)
+            wrote = any(each.written for each in result.baked)
+            return result.project if wrote else project, " ".join(notes), result.refused
+
+        def done(result: tuple[Project, str, tuple[str, ...]]) -> None:
+            baked, report, refused = result
+            controller.edit("Bake Contacts", lambda _: baked)
+            controller.message.emit(report)
+            if refused:
+                controller.failed.emit("\n".join(["The other clips were baked, but not these.", *refused[:10]]))
+
+        run_task(self._window, "Baking contacts", work, done, controller.failed.emit)
+
+    def _revert(self, names: Sequence[str]) -> None:
+        self._controller.edit("Revert Contacts", lambda project: revert_contacts(project, names))
+
+    def _choose_clips(self) -> None:
+        from gaitstudio.ui.contacts.clip_chooser import ClipChooser
+
+        names = moving_clips(self._controller.project)
+        ClipChooser(self._window, names, self._bake, self._revert).open()
+
+    def _batch(self) -> None:
+        from gaitstudio.ui.contacts.batch_dialog import BatchDialog
+
+        BatchDialog(self._controller, self._window).open()
+
+    def _cure(self) -> None:
+        if cure := self._watch.wait().cure:
+            self._controller.edit(cure.title, lambda project: replace(project, contact_settings=cure.settings))
+
+    def _to_key_types(self) -> None:
+        controller, project, clip = self._controller, self._controller.project, self._clip
+
+        def done(typed: Clip) -> None:
+            settings, session = replace(project.contact_settings, method=None), {}
+            if typed.curves.keys() != clip.curves.keys():  # it was put onto controls: the import stays as it was
+                typed = replace(typed, name=free_name(clip.name, project.clips, "_typed"))
+                session = {"walk": None, "clip": typed.name}
+            edited = replace(project.with_clip(typed), contact_settings=settings)
+            controller.edit("Contacts to Key Types", lambda _: edited, **session)
+            controller.message.emit(f"The key types of {typed.name} now give its contacts.")
+
+        def work(cancel: Cancel, progress: Progress) -> Clip:
+            return contacts_to_key_types(project.rig, clip, project.contact_settings)
+
+        run_task(self._window, "Typing the keys", work, done, controller.failed.emit, abandon=True)
+
+    def _clean(self) -> None:
+        from gaitstudio.pipeline.clean import SUFFIX, Cleaned, remove_sliding
+        from gaitstudio.ui.contacts.slide_report import SlideReport
+
+        controller, project, clip = self._controller, self._controller.project, self._clip
+
+        def done(cleaned: Cleaned) -> None:
+            made = replace(cleaned.clip, name=free_name(clip.name, project.clips, SUFFIX))
+            controller.edit("Remove Foot Sliding", lambda old: old.with_clip(made), walk=None, clip=made.name)
+            controller.message.emit(f"{made.name}: {cleaned}")
+            SlideReport(controller, self._window, cleaned, clip.name, made.name).show()
+
+        def work(cancel: Cancel, progress: Progress) -> Cleaned:
+            return remove_sliding(project.rig, clip, project.contact_settings, cancel=cancel)
+
+        run_task(self._window, "Removing foot sliding", work, done, controller.failed.emit)
+
+    def _export_events(self) -> None:
+        from gaitstudio.jobs.batch_file import events_csv
+
+        controller, project, clip = self._controller, self._controller.project, self._clip
+        analysis = analyse(project.rig, clip, project.contact_settings)
+        suggestion = f"{safe_file_name(clip.name)}_events.csv"
+        if path := dialogs.ask_save_path(self._window, "Export Footsteps", "CSV (*.csv)", suggestion):
+
+            def work(cancel: Cancel, progress: Progress) -> None:
+                write_file(path, events_csv(analysis.prepare(cancel)))
+
+            if run_task(self._window, "Exporting footsteps", work, failed=controller.failed.emit):
+                controller.message.emit(f"Wrote {path}")

@@ -1,0 +1,47 @@
+"""Each plant's slide before and after cleaning, with a switch between the two clips."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QVBoxLayout, QWidget
+
+from gaitstudio.controller.controller import Controller
+from gaitstudio.pipeline.clean import SLIDES, Cleaned
+from gaitstudio.ui import theme
+from gaitstudio.ui.contacts.tables import result_row, result_table
+from gaitstudio.ui.widgets.dialogs import plain_label
+
+
+class SlideReport(QDialog):
+    def __init__(self, controller: Controller, parent: QWidget, cleaned: Cleaned, before: str, after: str) -> None:
+        super().__init__(parent)
+        self._controller, self._plants = controller, cleaned.plants
+        self.setWindowTitle("Foot Sliding")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.table = result_table(("Foot", "Frames", "Slide before", "Slide after"))
+        for plant in cleaned.plants:
+            slides = f"{plant.before * 1000:.1f} mm", f"{plant.after * 1000:.2f} mm"
+            colour = theme.WARNING if plant.after > SLIDES * controller.project.rig.leg_length else theme.GOOD
+            cells = plant.curve, f"{plant.start:g} to {plant.end:g}", *slides
+            self.table.addTopLevelItem(result_row(cells, {3: colour}))
+        self.table.itemClicked.connect(self._go_to_plant)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons.rejected.connect(self.reject)
+        for title, name in (("Show Before", before), ("Show After", after)):
+            button = buttons.addButton(title, QDialogButtonBox.ButtonRole.ActionRole)
+            button.setObjectName(title)
+            button.clicked.connect(partial(self._show, name))
+        layout = QVBoxLayout(self)
+        layout.addWidget(plain_label(f"{after}: {cleaned}. Click a plant to go to it.", wrap=True))
+        layout.addWidget(self.table)
+        layout.addWidget(buttons)
+        self.resize(460, 320)
+
+    def _go_to_plant(self) -> None:
+        self._controller.set_frame(self._plants[self.table.currentIndex().row()].start)
+
+    def _show(self, name: str, _checked: bool = False) -> None:
+        if name in self._controller.project.clips:
+            frame = self._controller.frame
+            self._controller.show_clip(name)
+            self._controller.set_frame(frame)
