@@ -71,7 +71,7 @@ class Drive:
         self.name = free_name(LABEL, {*project.paths, *project.clips, *project.walks})
         step = replace(walk.step, look_ahead=False)
         self._walk = replace(walk, name=self.name, path=self.name, step=step, footprint_edits=())
-        self.seconds = 0.0
+        self.seconds, self.ended = 0.0, False
         controller.pause()
         self._gesture = controller.begin(LABEL)
         self._plan(AHEAD)
@@ -100,16 +100,33 @@ class Drive:
         self._controller.set_frame(self.seconds * self._fps)
 
     def finish(self) -> None:
-        """Come to a stand, and keep the recording. A drive that never moved leaves nothing."""
-        self._steering = Steering()
-        if self.running:
-            self._plan(self._settling)
-            if self._rows[:, 3:].any():
-                self._gesture.commit()
+        """Come to a stand, and keep the recording. A drive that never moved leaves nothing.
+
+        A drive that another edit has cut short is kept too, as the undo step after that one.
+        """
+        if self.ended:
+            return
+        self.ended, self._steering, interrupted = True, Steering(), not self.running
+        self._plan(self._settling)
+        if not self._rows[:, 3:].any():
             self._gesture.cancel()
+        elif not interrupted:
+            self._gesture.commit()
+        elif self._still_fits(self._controller.project):
+            self._controller.edit(LABEL, self._recorded)
 
     def cancel(self) -> None:
+        self.ended = True
         self._gesture.cancel()
+
+    def _still_fits(self, project: Project) -> bool:
+        walk = self._walk
+        return (
+            project.rig is self._gesture.before.project.rig
+            and self.name not in {*project.paths, *project.clips, *project.walks}
+            and {walk.clip, walk.step.curve} <= {None, *project.clips}
+            and walk.terrain in {None, *project.terrains}
+        )
 
     def _plan(self, seconds: float) -> None:
         kept = self._rows[: ceil((self.seconds + LATENCY) * self._fps) + 1]

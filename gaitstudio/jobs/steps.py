@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from gaitstudio.edits.stepping import reset_step_curve
 from gaitstudio.engines.stepper.rules import rules_for
-from gaitstudio.jobs.walks import add_default_path
+from gaitstudio.jobs.walks import add_default_path, default_root_motion
 from gaitstudio.model.clip import ClipRole
 from gaitstudio.model.project import Project, free_name
 from gaitstudio.model.step_settings import StepSettings
@@ -25,14 +25,14 @@ def add_step_walk(
         project, path_name = add_default_path(project)
     stance = None if clip_name is None else project.clip(clip_name).name
     walk = Walk(free_name("Steps", project.walks), Engine.STEP, project.path(path_name).name, stance)
-    project = project.with_walk(replace(walk, step=settings))
+    project = project.with_walk(replace(walk, step=settings, root_motion=default_root_motion(project.rig)))
     return project if settings.curve else reset_step_curve(project, walk.name), walk.name
 
 
 def usual_stance(project: Project) -> str | None:
-    """The plainest idle, or else the plainest walk: a rest pose often holds its arms out."""
+    """The plainest walk, or else idle. A rest pose often holds its arms out, and an idle has one foot forward."""
     animations = [clip.name for clip in project.clips.values() if clip.role is ClipRole.ANIMATION and clip.parts]
-    for wanted in ({"idle", "stand", "standing"}, {"walk", "walking"}):
+    for wanted in ({"walk", "walking"}, {"idle", "stand", "standing"}):
         if fitting := [name for name in animations if words(name) & wanted and words(name) <= wanted | PLAIN_WORDS]:
             return min(fitting, key=len)
     return None

@@ -206,7 +206,7 @@ def _body_and_root(figure: Figure, limbs: Sequence[Limb], sample: _Sample | None
         heights = sample.points[..., 2] - sample.points[:, in_legs, 2].min(axis=1, keepdims=True)
         heights = np.median(heights, axis=0)
         low |= heights < min(ROOT_HEIGHT * heights[hips].mean(), heights[shared[-1]] / 2 if shared else 0)
-    trunk = []
+    trunk: list[int] = []
     for joint in reversed(shared):
         animated = sample is not None and "location" in sample.clip.parts.get(skeleton.names[joint], ())
         if low[joint] or (trunk and not figure.points[joint].round(6).any() and not animated):

@@ -1,7 +1,7 @@
 """Finds the limbs that a figure stands on, and the hip and ankle of each."""
 
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import compress, takewhile
 
 import numpy as np
 
@@ -46,7 +46,7 @@ def find_limbs(figure: Figure, gait: Floats | None = None, moving: Floats | None
         )
         for index, line in enumerate(lines)
     ]
-    lines, named = ([item for item, keep in zip(items, wanted, strict=True) if keep] for items in (lines, named))
+    lines, named = list(compress(lines, wanted)), list(compress(named, wanted))
     if not lines:
         return []
     standing = _on_the_floor(figure, lines, gait)

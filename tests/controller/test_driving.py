@@ -3,7 +3,7 @@ import pytest
 
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.driving import Drive, Steering
-from gaitstudio.edits.terrains import BuiltIn
+from gaitstudio.edits.terrains import BuiltIn, place_terrain
 from gaitstudio.jobs.creatures import creature_project
 from gaitstudio.jobs.opening import open_file, save_project
 from gaitstudio.pipeline.run import preview_walk
@@ -72,3 +72,12 @@ def test_a_cancelled_or_motionless_drive_leaves_nothing(controller, steering, en
     hold(drive, steering, 0.3)
     end(drive)
     assert (controller.project, controller.history.can_undo, drive.running) == (before, False, False)
+
+
+def test_a_drive_that_another_edit_cuts_short_is_kept(controller):
+    drive = Drive(controller)
+    hold(drive, Steering(1), 0.5)
+    controller.edit("Move terrain", place_terrain("Bumps", location=(0, 0, 1)))
+    drive.finish()
+    assert "Drive" in controller.project.walks
+    assert controller.project.terrain("Bumps").location == (0, 0, 1)

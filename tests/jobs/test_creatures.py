@@ -69,8 +69,8 @@ def test_a_built_in_terrain_lies_under_every_footprint_and_scales_with_the_rig(k
     assert np.ptp(large) > 0.15
 
 
-def test_an_idle_is_the_usual_stance():
-    assert usual_stance(open_biped()) == "Idle"
+def test_a_plain_walk_is_the_usual_stance():
+    assert usual_stance(open_biped()) == "Walk"
 
 
 def test_a_rest_pose_that_does_not_stand_is_refused():

@@ -66,6 +66,5 @@ def _keyed(
     # A plant that lifts as it lands is a lone EXTREME.
     instant = np.flatnonzero((types[1:] == KeyType.JITTER) & (np.diff(frames) < SAME_FRAME))
     slopes[instant, 1] = slopes[instant + 1, 1]
-    return curves_through(
-        names, *(np.delete(column, instant + 1, axis=0) for column in (frames, values, slopes, types))
-    )
+    kept = np.delete(np.arange(len(frames)), instant + 1)
+    return curves_through(names, frames[kept], values[kept], slopes[kept], types[kept])

@@ -49,7 +49,8 @@ def run(inputs: StepInputs, settings: StepSettings, cancel: Cancel = never_cance
     plants = simulate(course, build, rules, cancel)
 
     setting = Setting(track, inputs.frames_per_tick, course, build, inputs.ground)
-    prints, curves = [], {}
+    prints: list[Prints] = []
+    curves: dict[str, Curve] = {}
     for index, (leg, times) in enumerate(zip(rig.legs, frame_times(plants, setting), strict=True)):
         cancel()
         prints.append(lay_prints(index, leg.control, plants[index], times, setting, inputs.edits))

@@ -101,7 +101,7 @@ class StepPanel(SettingsForm):
             self.number(label, *self._leg_setting(name), METRES.within(0), partial(self._size, name))
 
     def refresh(self) -> None:
-        self.setEnabled(not is_driving(self.controller))  # another edit would discard the drive
+        self.setEnabled(not is_driving(self.controller))  # another edit would end the drive
         super().refresh()
 
     @property

@@ -1,7 +1,6 @@
 """Puts the leg stepper into the window: its actions, and its overlays in the viewport."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from gaitstudio.controller.actions import Action
 from gaitstudio.controller.controller import Controller
@@ -10,16 +9,14 @@ from gaitstudio.model.project import Project
 from gaitstudio.ui.stepping.circles import StepCircles
 from gaitstudio.ui.stepping.keyboard import HINT, KeyboardDrive
 from gaitstudio.ui.stepping.shown import stepped_walk
-
-if TYPE_CHECKING:
-    from gaitstudio.ui.viewport.view import Viewport
+from gaitstudio.ui.viewport.view import Viewport
 
 MENU = "Walk/Leg Step"
 
 
 def install(
     controller: Controller,
-    viewport: "Viewport",
+    viewport: Viewport,
     open_project: Callable[[Project], object],
     show_graph: Callable[[], object] = lambda: None,
 ) -> None:

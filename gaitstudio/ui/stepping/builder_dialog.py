@@ -33,6 +33,7 @@ class BuilderDialog(QDialog):
         self.setWindowModality(Qt.WindowModality.WindowModal)
         self.resize(860, 480)
         self.design, self.controller = Design(), Controller()
+        self._before_drag: Design = self.design
         Driver(self.controller, self)
         self.finished.connect(lambda: self.controller.close())
 
@@ -74,7 +75,6 @@ class BuilderDialog(QDialog):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.viewport, 1)
         layout.addWidget(side)
-        self._before_drag = self.design
         self._show(self.design)
 
     def _remember(self) -> None:

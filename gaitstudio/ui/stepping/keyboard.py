@@ -4,7 +4,6 @@ import time
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QWidget
 
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.driving import Drive, Steering
@@ -12,6 +11,7 @@ from gaitstudio.ui.viewport.overlay import Handle, Overlay, Rank
 from gaitstudio.ui.viewport.pointer import Pointer
 from gaitstudio.ui.viewport.scene import Scene
 from gaitstudio.ui.viewport.sketch import Sketch
+from gaitstudio.ui.viewport.view import Viewport
 
 HINT = "W S: forward, back    A D: turn    Q E: sideways    Shift: hurry    Enter: keep    Esc: discard"
 TICK_MILLISECONDS = 16
@@ -21,7 +21,7 @@ TURN_LEFT, TURN_RIGHT = {Key.Key_A, Key.Key_Left}, {Key.Key_D, Key.Key_Right}
 
 
 class KeyboardDrive(Overlay):
-    def __init__(self, controller: Controller, view: QWidget) -> None:
+    def __init__(self, controller: Controller, view: Viewport) -> None:
         self._controller, self._view = controller, view
         self._drive: Drive | None = None
         self._down: set[int] = set()
@@ -38,10 +38,20 @@ class KeyboardDrive(Overlay):
             self._drive.finish()
         else:
             self._drive, self._down, self._last_tick = Drive(self._controller), set(), time.monotonic()
+            self._follow()
             self._view.setFocus()
             self._timer.start()
             self._controller.hint.emit(HINT)
         self._controller.actions.changed.emit()
+
+    def _follow(self) -> None:
+        """The view would frame the new walk afresh, and take one that has yet to move for one that never will."""
+        navigator = self._view.navigator
+        camera = navigator.camera
+        self._controller.wait()
+        self._view.scene()
+        navigator.camera, navigator.following = camera, False
+        navigator.toggle_follow(self._view.scene())
 
     def key(self, event: QKeyEvent) -> bool:
         if self._drive is None or not self.running:
@@ -60,7 +70,7 @@ class KeyboardDrive(Overlay):
         return True
 
     def pick(self, pointer: Pointer) -> Handle | None:
-        """Hides every other handle, since starting another drag would discard the drive."""
+        """Hides every other handle, since starting another drag would end the drive."""
         return Handle("drive", -1.0, HINT, rank=Rank.POINT) if self.running else None
 
     def draw(self, sketch: Sketch, scene: Scene) -> None:
@@ -72,6 +82,10 @@ class KeyboardDrive(Overlay):
 
     def _tick(self) -> None:
         if self._drive is None or not self.running:
+            if self._controller.gesture is not None:  # the drag that cut the drive short must end first
+                return
+            if self._drive is not None:
+                self._drive.finish()
             self._timer.stop()
             self._controller.hint.emit("")
             self._controller.actions.changed.emit()
