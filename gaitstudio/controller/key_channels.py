@@ -13,7 +13,7 @@ from gaitstudio.curves.curve import Cycle, Extrapolation
 from gaitstudio.edits.channels import CONTROL_PARTS, add_channels, channels_for, usual_controls
 from gaitstudio.edits.key_selection import all_keys, keys_on_frame
 from gaitstudio.edits.keys import delete_keys, set_cycle, set_extrapolation
-from gaitstudio.model.clip import Clip
+from gaitstudio.model.clip import Clip, ClipRole
 
 
 class Switch(StrEnum):
@@ -143,6 +143,9 @@ def adding_actions(editing: KeyEditing) -> list[Action]:
     def targets() -> list[str]:
         return sorted(editing.controller.session.selection.targets) if editing.has_clip() else []
 
+    def add_controls() -> None:
+        add_to_clip(editing, missing_controls(editing), CONTROL_PARTS)
+
     def add_part(part: str) -> None:
         add_to_clip(editing, targets(), [part])
 
@@ -151,10 +154,18 @@ def adding_actions(editing: KeyEditing) -> list[Action]:
         action(
             "channel.add_controls",
             "Add Foot and Body Controls",
-            lambda: add_to_clip(editing, missing_controls(editing), CONTROL_PARTS),
+            add_controls,
             tip="Key each control that the clip lacks. On a character they start where it stands",
             icon="foot",
-            enabled=lambda: bool(missing_controls(editing)),
+            enabled=lambda: editing.clip.role != ClipRole.PATH and bool(missing_controls(editing)),
+        ),
+        action(
+            "channel.add_root",
+            "Add Root Control",
+            add_controls,
+            tip="The curves of a keyed path",
+            icon="path",
+            enabled=lambda: editing.clip.role == ClipRole.PATH and bool(missing_controls(editing)),
         ),
         *(
             action(

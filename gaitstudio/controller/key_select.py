@@ -7,7 +7,7 @@ import numpy as np
 
 from gaitstudio.curves.curve import SAME_FRAME, Curve, KeyType
 from gaitstudio.edits.key_selection import Keys, key_mask
-from gaitstudio.maths.arrays import Bools, Floats, Ints
+from gaitstudio.maths.arrays import Bools, Floats
 from gaitstudio.model.clip import Clip
 
 
@@ -18,10 +18,6 @@ class Mode(Enum):
     ADD = auto()
     REMOVE = auto()
     TOGGLE = auto()  # removes them if all are selected, and otherwise adds them
-
-
-def mask_of(curve: Curve, ids: Ints | None) -> Bools:
-    return np.zeros(len(curve), bool) if ids is None else key_mask(curve, ids)
 
 
 def where(clip: Clip, channels: Iterable[str], test: Callable[[str, Curve], Bools]) -> Keys:
@@ -35,7 +31,7 @@ def where(clip: Clip, channels: Iterable[str], test: Callable[[str, Curve], Bool
 
 def existing(clip: Clip, keys: Keys, channels: Iterable[str]) -> Keys:
     """Those of `keys` that are on these channels and have not been deleted."""
-    return where(clip, (name for name in channels if name in keys), lambda name, curve: mask_of(curve, keys[name]))
+    return where(clip, (name for name in channels if name in keys), lambda name, curve: key_mask(curve, keys[name]))
 
 
 def count(keys: Keys) -> int:
@@ -52,14 +48,14 @@ def of_type(clip: Clip, channels: Iterable[str], key_type: KeyType) -> Keys:
 
 
 def inverted(clip: Clip, channels: Iterable[str], keys: Keys) -> Keys:
-    return where(clip, channels, lambda name, curve: ~mask_of(curve, keys.get(name)))
+    return where(clip, channels, lambda name, curve: ~key_mask(curve, keys.get(name)))
 
 
 def frames_of(clip: Clip, keys: Keys) -> Floats:
     """The distinct frames of the keys, in order."""
     # The curves of a capture share their frames and ids, so most of them need no look.
     distinct = {(id(clip.curves[name].frames), id(ids)): (clip.curves[name], ids) for name, ids in keys.items()}
-    frames = [curve.frames[mask_of(curve, ids)] for curve, ids in distinct.values()]
+    frames = [curve.frames[key_mask(curve, ids)] for curve, ids in distinct.values()]
     return np.unique(np.concatenate(frames)) if frames else np.zeros(0)
 
 
@@ -73,11 +69,11 @@ def on_frames(clip: Clip, channels: Iterable[str], frames: Floats) -> Keys:
 
 
 def grown(clip: Clip, keys: Keys) -> Keys:
-    return where(clip, keys, lambda name, curve: _with_neighbours(mask_of(curve, keys[name])))
+    return where(clip, keys, lambda name, curve: _with_neighbours(key_mask(curve, keys[name])))
 
 
 def shrunk(clip: Clip, keys: Keys) -> Keys:
-    return where(clip, keys, lambda name, curve: ~_with_neighbours(~mask_of(curve, keys[name])))
+    return where(clip, keys, lambda name, curve: ~_with_neighbours(~key_mask(curve, keys[name])))
 
 
 def _with_neighbours(mask: Bools) -> Bools:

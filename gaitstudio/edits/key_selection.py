@@ -35,13 +35,14 @@ def _curves_of(clip: Clip, channels: Iterable[str] | None) -> Iterable[tuple[str
     return [(name, clip.curves[name]) for name in channels if name in clip.curves]
 
 
-def key_mask(curve: Curve, ids: Ints) -> Bools:
-    """Which of the curve's keys have those ids. Ids are small numbers, so a table is quicker than `np.isin`."""
-    if ids is curve.ids or not len(ids):
-        return np.full(len(curve), bool(len(ids)))
-    table = np.zeros(int(np.max(ids)) + 2, bool)
+def key_mask(curve: Curve, ids: Ints | None, rows: slice | None = None) -> Bools:
+    """Which of the curve's keys, or of those rows, have the ids. They are small numbers, so a table beats `np.isin`."""
+    own = curve.ids if rows is None else curve.ids[rows]
+    if ids is None or ids is curve.ids or not len(ids):
+        return np.full(len(own), ids is curve.ids)
+    table = np.zeros(int(np.maximum.reduce(ids)) + 2, bool)
     table[ids] = True
-    return table.take(curve.ids, mode="clip")
+    return table.take(own, mode="clip")
 
 
 def chosen_keys(clip: Clip, keys: Keys) -> Iterator[tuple[str, Curve, Bools]]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
+from PySide6.QtGui import QColor, QPainter, QPen, QPixmap, QPolygonF
 
 from gaitstudio.curves.curve import HandleType, Interpolation
 from gaitstudio.maths.arrays import Floats, Ints
@@ -13,14 +13,15 @@ from gaitstudio.model.channels import split_channel
 from gaitstudio.ui import theme
 from gaitstudio.ui.graph.polylines import lines_between_keys, lines_beyond_keys
 from gaitstudio.ui.graph.smear import draw_smears, smears
-from gaitstudio.ui.graph.traces import CROWDED, Joined, Trace
+from gaitstudio.ui.graph.traces import CROWDED, Trace, joined
 from gaitstudio.ui.graph.value_axis import ValueAxis
 from gaitstudio.ui.time_axis import TimeAxis
 from gaitstudio.ui.timeline.batches import draw_lines, polygon, stamp
 from gaitstudio.ui.timeline.glyphs import GRAPH_CELL, HANDLE_COLOURS, SELECTED_CELLS, handle_atlas, key_atlas
 
 # A wide pen is fifteen times slower than a hairline, so a bold curve is a hairline drawn three times.
-MOST_BOLD = 12  # curves
+MOST_BOLD_POINTS = 3_000
+FEWEST_SMEARED = 8  # curves; fewer are quick enough to draw as lines
 MOST_SMOOTH = 48  # curves; beyond it antialiasing costs more than it shows
 MOST_DOTS = 12_000  # beyond it the unselected ones would hide the curves
 GHOST = QColor("#7d828c")
@@ -56,12 +57,17 @@ def draw_value_labels(painter: QPainter, values: ValueAxis, unit: str) -> None:
         painter.drawText(QPointF(4, values.y(value) - 3), f"{value:.8g}{unit}")
 
 
-def draw_ghosts(painter: QPainter, traces: Sequence[Trace], axis: TimeAxis) -> None:
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+def ghost_lines(traces: Sequence[Trace], axis: TimeAxis) -> list[QPolygonF]:
+    """None for a crowded curve, which would hide its own ghost."""
+    lines = lines_between_keys([trace for trace in traces if not trace.crowded], axis)
+    return [polygon(line) for line in lines.values()]
+
+
+def draw_ghosts(painter: QPainter, lines: Sequence[QPolygonF]) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, sum(line.size() for line in lines) <= MOST_BOLD_POINTS)
     painter.setPen(QPen(GHOST, 0))
-    for line in lines_between_keys(traces, axis).values():
-        if not smears(line):
-            painter.drawPolyline(polygon(line))
+    for line in lines:
+        painter.drawPolyline(line)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
 
 
@@ -76,7 +82,7 @@ def draw_curves(
     lines = lines_between_keys(traces, axis)
     smeared: list[list[Floats]] = [[] for _ in _COLOURS]
     for trace in traces:
-        if trace.crowded and len(traces) > MOST_BOLD and smears(lines[trace]):
+        if trace.crowded and len(traces) >= FEWEST_SMEARED and smears(lines[trace]):
             smeared[_colour_index(trace)].append(lines.pop(trace))
     if any(smeared):
         draw_smears(painter, smeared, _COLOURS, axis.width, height)
@@ -86,13 +92,14 @@ def draw_curves(
         painter.setPen(faint[_colour_index(trace)])
         for line in lines_beyond_keys(trace, axis):
             painter.drawPolyline(polygon(line))
+    bold = sum(map(len, lines.values())) <= MOST_BOLD_POINTS and len(traces) <= MOST_SMOOTH // 2
     pens = [QPen(colour, 0) for colour in _COLOURS]
     for trace, line in lines.items():
         pen = QPen(QColor(theme.TEXT_OFF), 0) if trace.name in muted else QPen(pens[_colour_index(trace)])
         if trace.name in locked:
             pen.setStyle(Qt.PenStyle.DashLine)
         painter.setPen(pen)
-        if len(traces) <= MOST_BOLD and not trace.crowded and trace.name not in locked:
+        if bold and not trace.crowded and trace.name not in locked:
             for shift in ((0, 0.3), (0.26, -0.15), (-0.26, -0.15)):
                 painter.drawPolyline(polygon(line + shift))
         else:
@@ -104,13 +111,13 @@ def draw_keys(painter: QPainter, traces: Sequence[Trace], axis: TimeAxis, ratio:
     dots: list[tuple[Floats, Floats, Ints]] = []
     roomy = [trace for trace in traces if not trace.crowded]
     if roomy:
-        keys = Joined(roomy, axis)
+        keys = joined(tuple(roomy), axis)
         cells = keys.column(lambda trace: trace.curve.types) + SELECTED_CELLS * keys.selected
         order = np.flatnonzero(keys.selected) if len(cells) > MOST_DOTS else np.argsort(keys.selected, kind="stable")
         dots.append((keys.x[order], keys.y[order], cells[order]))
     crowded = [trace for trace in traces if trace.crowded and trace.has_selection]
     for trace in crowded:
-        rows, curve = np.flatnonzero(trace.selected[trace.part]) + trace.part.start, trace.curve
+        rows, curve = np.flatnonzero(trace.selected) + trace.part.start, trace.curve
         rows = rows[:: int(len(rows) / min(axis.width / CROWDED, MOST_DOTS / len(crowded))) + 1]
         dots.append((axis.x(curve.frames[rows]), trace.y(curve.values[rows]), curve.types[rows] + SELECTED_CELLS))
     if dots:
@@ -129,7 +136,7 @@ def find_handles(traces: Sequence[Trace], axis: TimeAxis) -> Handles | None:
     chosen = [i for i, t in enumerate(traces) if t.has_selection and not t.crowded and t.curve.handles is not None]
     if not chosen:
         return None
-    keys = Joined([traces[index] for index in chosen], axis)
+    keys = joined(tuple(traces[index] for index in chosen), axis)
     firsts = np.append(0, keys.stops[:-1])
     leaves = keys.interpolation == int(Interpolation.BEZIER)
     arrives = np.roll(leaves, 1)

@@ -8,7 +8,7 @@ from gaitstudio.curves.bezier import control_points
 from gaitstudio.curves.curve import Curve, Extrapolation, Interpolation
 from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.maths.arrays import Floats
-from gaitstudio.ui.graph.traces import CROWDED, Joined, Trace
+from gaitstudio.ui.graph.traces import CROWDED, Joined, Trace, joined
 from gaitstudio.ui.time_axis import TimeAxis
 from gaitstudio.ui.timeline.batches import FAR
 
@@ -30,7 +30,7 @@ def lines_between_keys(traces: Sequence[Trace], axis: TimeAxis) -> dict[Trace, F
         else:
             traced.append(trace)
     if traced:
-        lines.update(zip(traced, _trace(Joined(traced, axis)), strict=True))
+        lines.update(zip(traced, _trace(joined(tuple(traced), axis)), strict=True))
     return lines
 
 

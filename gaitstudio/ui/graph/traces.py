@@ -1,13 +1,13 @@
 """Curves as the graph sees them: cut to the view, and placed in pixels."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
-from gaitstudio.controller.key_select import mask_of
 from gaitstudio.controller.key_units import ValueScale
 from gaitstudio.curves.curve import Curve
+from gaitstudio.edits.key_selection import key_mask
 from gaitstudio.maths.arrays import Bools, Floats, Ints
 from gaitstudio.ui.graph.value_axis import ValueAxis
 from gaitstudio.ui.time_axis import TimeAxis
@@ -46,8 +46,8 @@ class Trace:
 
     @cached_property
     def selected(self) -> Bools:
-        """For each key of the curve."""
-        return mask_of(self.curve, self._selected)
+        """For each key of `part`."""
+        return key_mask(self.curve, self._selected, self.part)
 
 
 class Joined:
@@ -70,7 +70,7 @@ class Joined:
 
     @cached_property
     def selected(self) -> Bools:
-        return self.column(lambda trace: trace.selected)
+        return np.concatenate([trace.selected for trace in self.traces])
 
     @cached_property
     def handles(self) -> Floats:
@@ -82,3 +82,9 @@ class Joined:
             handles[:, side, 0] = self._axis.x(handles[:, side, 0])
             handles[:, side, 1] = handles[:, side, 1] * self._slopes + self._offsets
         return handles
+
+
+@lru_cache(maxsize=1)
+def joined(traces: tuple[Trace, ...], axis: TimeAxis) -> Joined:
+    """The lines, the handles and the keys of one picture mostly ask for the same traces."""
+    return Joined(traces, axis)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainter, QResizeEvent, QShowEvent
+from PySide6.QtGui import QPainter, QPolygonF, QResizeEvent, QShowEvent
 
 from gaitstudio.controller import key_select
 from gaitstudio.controller.actions import Scope
@@ -36,6 +36,7 @@ class Graph(Canvas):
         self.values = ValueAxis()
         self._options = frozenset({"ghosts", "handles"})
         self._fitted_to: tuple[object, ...] = ()
+        self._ghosts: tuple[tuple[object, ...], list[QPolygonF]] = ((), [])
         self._follows_keys = True  # until the user moves the view up or down
         self.setProperty("scope", [Scope.GRAPH.value, Scope.EDITORS.value])
         self.setAccessibleName("Graph editor")
@@ -137,9 +138,10 @@ class Graph(Canvas):
         best: tuple[float, Keys] = (PICK_RADIUS, {})
         for trace in self._traces():
             curve = trace.curve
-            near = slice(*curve.frames.searchsorted(reach).tolist())
+            first, stop = curve.frames[trace.part].searchsorted(reach).tolist()
+            near = slice(trace.part.start + first, trace.part.start + stop)
             gaps = np.hypot(self.axis.x(curve.frames[near]) - position.x(), trace.y(curve.values[near]) - position.y())
-            gaps -= 0.5 * trace.selected[near]
+            gaps -= 0.5 * trace.selected[first:stop]
             if len(gaps) and gaps.min() < best[0]:
                 best = float(gaps.min()), {trace.name: curve.ids[near][[gaps.argmin()]]}
         return best
@@ -196,6 +198,23 @@ class Graph(Canvas):
         )
         return state.project.clips.get(self.editing.clip.name) if state and self.is_on("ghosts") else None
 
+    def _ghost_lines(self, traces: Sequence[Trace]) -> list[QPolygonF]:
+        """They are kept from one step of a drag to the next."""
+        before = self.clip_before_edit() or self.editing.clip
+        changed = [trace for trace in traces if before.curves.get(trace.name, trace.curve) is not trace.curve]
+        if len(changed) > MOST_GHOSTS:
+            return []
+        inputs = (
+            before,
+            self.axis.start,
+            self.axis.end,
+            self.axis.width,
+            [(t.name, t.slope, t.offset) for t in changed],
+        )
+        if inputs != self._ghosts[0]:
+            self._ghosts = inputs, picture.ghost_lines(self._traces(before, [t.name for t in changed]), self.axis)
+        return self._ghosts[1]
+
     def picture_inputs(self) -> tuple[object, ...]:
         return (
             *super().picture_inputs(),
@@ -211,10 +230,7 @@ class Graph(Canvas):
         clip, traces, ratio = self.editing.clip, self._traces(), self.devicePixelRatioF()
         picture.draw_value_grid(painter, self.values, self.width())
         self.draw_backdrop(painter)
-        if before := self.clip_before_edit():
-            changed = [t.name for t in traces if before.curves.get(t.name, t.curve) is not t.curve]
-            if 0 < len(changed) <= MOST_GHOSTS:
-                picture.draw_ghosts(painter, self._traces(before, changed), self.axis)
+        picture.draw_ghosts(painter, self._ghost_lines(traces))
         picture.draw_curves(painter, traces, self.axis, self.height(), clip.muted, clip.locked)
         if self.is_on("handles") and (handles := picture.find_handles(traces, self.axis)):
             picture.draw_handles(painter, handles, ratio)

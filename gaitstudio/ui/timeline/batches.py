@@ -43,14 +43,14 @@ def stamp(painter: QPainter, atlas: QPixmap, x: Floats, y: Floats, cells: Ints) 
         painter.drawPixmapFragments(_as_array_of(QPainter.PixmapFragment, fragments), len(x), atlas)
 
 
-def fill_bars(painter: QPainter, spans: Floats, top: float, height: float, colour: QColor) -> None:
+def fill_bars(painter: QPainter, spans: Floats, top: float | Floats, height: float, colour: QColor) -> None:
     """`spans` is (bars, 2): left and right."""
     if not len(spans):
         return
     with device_pixels(painter) as ratio:
         edges = np.floor(np.clip(spans, -FAR, FAR) * ratio)
         rects = np.empty((len(spans), 4))
-        rects[:] = (0, round(top * ratio), 0, round(height * ratio))
+        rects[:, 1], rects[:, 3] = np.round(top * ratio), round(height * ratio)
         rects[:, 0], rects[:, 2] = edges[:, 0], np.maximum(edges[:, 1] - edges[:, 0], 1)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(colour)

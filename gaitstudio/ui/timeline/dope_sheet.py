@@ -1,7 +1,6 @@
 """The dope sheet: keys in rows, with held spans as bars."""
 
 from collections.abc import Sequence
-from functools import reduce
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -12,13 +11,13 @@ from gaitstudio.controller.actions import Scope
 from gaitstudio.controller.key_editing import KeyEditing
 from gaitstudio.controller.key_rows import Row, RowKind
 from gaitstudio.edits.key_selection import Keys
-from gaitstudio.rig.holds import common_spans
+from gaitstudio.maths.arrays import Floats
 from gaitstudio.ui import theme
 from gaitstudio.ui.time_axis import TimeAxis
 from gaitstudio.ui.timeline.batches import fill_bars, stamp
 from gaitstudio.ui.timeline.canvas import PICK_RADIUS, Canvas
 from gaitstudio.ui.timeline.glyphs import DOPE_CELL, ORPHAN_CELL, key_atlas
-from gaitstudio.ui.timeline.key_marks import CELL_OF_FLAGS, ORPHAN, MarkCache, Marks, row_glyphs
+from gaitstudio.ui.timeline.key_marks import CELL_OF_FLAGS, ORPHAN, RowMarks
 from gaitstudio.ui.timeline.row_scroll import ROW_HEIGHT, RowScroll
 
 HELD = QColor("#44773a")
@@ -34,7 +33,6 @@ class DopeSheet(Canvas):
     def __init__(self, editing: KeyEditing, axis: TimeAxis, rows: RowScroll) -> None:
         super().__init__(editing, axis)
         self._rows = rows
-        self._marks = MarkCache()
         self.setProperty("scope", [Scope.DOPE_SHEET.value, Scope.EDITORS.value])
         self.setAccessibleName("Dope sheet")
         rows.valueChanged.connect(lambda: self.update())
@@ -79,18 +77,15 @@ class DopeSheet(Canvas):
     def draw_picture(self, painter: QPainter) -> None:
         if self.draw_if_empty(painter):
             return
-        clip, channels = self.editing.clip, self.editing.channels
-        placed = list(self._rows.rows_between(0, self.height()))
-        names = [channels.channels_of(row) for row, _ in placed]
-        needed = list(dict.fromkeys(name for row in names for name in row))
-        marks = self._marks.update(clip.curves, needed, self.controller.session.selection.keys)
-        marks_by_row = [[marks[name] for name in row] for row in names]
+        clip, placed = self.editing.clip, list(self._rows.rows_between(0, self.height()))
         self._draw_rows(painter, placed)
         self.draw_backdrop(painter)
-        for (row, top), row_marks in zip(placed, marks_by_row, strict=True):
-            if row.kind is not RowKind.SUMMARY:
-                self._draw_holds(painter, row_marks, top)
-        self._draw_keys(painter, marks_by_row, np.array([top for _, top in placed]))
+        names = [self.editing.channels.channels_of(row) for row, _ in placed]
+        if any(names):
+            marks = RowMarks(names, clip, self.controller.session.selection.keys, self.axis, self.devicePixelRatioF())
+            middles = np.array([top for _, top in placed]) + ROW_HEIGHT / 2
+            self._draw_holds(painter, marks, middles, skip=int(placed[0][0].kind is RowKind.SUMMARY))
+            self._draw_keys(painter, marks, middles)
         for row, top in placed:
             if clip.locked.issuperset(row.channels) or clip.muted.issuperset(row.channels):
                 painter.fillRect(0, top, self.width(), ROW_HEIGHT, VEIL)
@@ -104,24 +99,16 @@ class DopeSheet(Canvas):
                 painter.fillRect(0, top, self.width(), ROW_HEIGHT, HIGHLIGHTED_ROW)
             painter.fillRect(0, top + ROW_HEIGHT - 1, self.width(), 1, QColor(theme.WINDOW))
 
-    def _draw_holds(self, painter: QPainter, row: Sequence[Marks], top: int) -> None:
-        if not any(marks.typed for marks in row):
-            return
-        axis, y = self.axis, top + (ROW_HEIGHT - BAR_HEIGHT) / 2
-        in_view = [
-            marks.holds[marks.holds[:, 1].searchsorted(axis.start) : marks.holds[:, 0].searchsorted(axis.end)]
-            for marks in row
-        ]
-        common = reduce(common_spans, in_view)
-        if common is not in_view[0] or not all(np.array_equal(common, spans) for spans in in_view[1:]):
-            fill_bars(painter, axis.x(np.concatenate(in_view)), y, BAR_HEIGHT, PARTLY_HELD)
-        fill_bars(painter, axis.x(common), y, BAR_HEIGHT, HELD)
+    def _draw_holds(self, painter: QPainter, marks: RowMarks, middles: Floats, skip: int) -> None:
+        """On all but the first `skip` rows: on the summary, one foot or another is always held."""
+        for wholly, colour in ((False, PARTLY_HELD), (True, HELD)):
+            rows, spans = marks.holds(wholly)
+            fill_bars(painter, spans[rows >= skip], middles[rows[rows >= skip]] - BAR_HEIGHT / 2, BAR_HEIGHT, colour)
 
-    def _draw_keys(self, painter: QPainter, rows: Sequence[Sequence[Marks]], tops: np.ndarray) -> None:
-        ratio = self.devicePixelRatioF()
-        atlas = key_atlas(DOPE_CELL, ratio)
-        row_of, x, flags = row_glyphs(rows, self.axis, ratio)
-        y, cells = tops[row_of] + ROW_HEIGHT / 2, CELL_OF_FLAGS[flags]
+    def _draw_keys(self, painter: QPainter, marks: RowMarks, middles: Floats) -> None:
+        atlas = key_atlas(DOPE_CELL, self.devicePixelRatioF())
+        rows, x, flags = marks.glyphs()
+        y, cells = middles[rows], CELL_OF_FLAGS[flags]
         order = np.argsort(cells, kind="stable")  # typed and selected keys go on top
         stamp(painter, atlas, x[order], y[order], cells[order])
         orphans = np.flatnonzero(flags & ORPHAN)

@@ -1,15 +1,14 @@
 """Boils the keys of many channels down to one glyph for every few pixels of a row."""
 
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from gaitstudio.controller.key_select import mask_of
 from gaitstudio.curves.curve import Curve, KeyType
-from gaitstudio.curves.typed import held_spans, orphan_jitters
-from gaitstudio.edits.key_selection import Keys
-from gaitstudio.maths.arrays import Floats, Ints
+from gaitstudio.curves.typed import hold_sources, orphan_jitters
+from gaitstudio.edits.key_selection import Keys, key_mask
+from gaitstudio.maths.arrays import Bools, Floats, Ints, runs
+from gaitstudio.model.clip import Clip
 from gaitstudio.rig.holds import closes
 from gaitstudio.ui.time_axis import TimeAxis
 from gaitstudio.ui.timeline.glyphs import SELECTED_CELLS
@@ -17,7 +16,7 @@ from gaitstudio.ui.timeline.glyphs import SELECTED_CELLS
 # A key's flags have the bit of its type, and these. The flags of keys that share a pixel are ORed.
 ORPHAN, SELECTED = 1 << 6, 1 << 7
 GLYPH_SPACING = 4  # pixels; keys nearer than this are drawn as one
-MARGIN = 8  # pixels beyond the edges in which a glyph still shows
+MARGIN = 16  # pixels beyond the edges in which a glyph still shows
 
 _PRECEDENCE = (
     *(KeyType.EXTREME, KeyType.JITTER, KeyType.KEYFRAME),
@@ -32,90 +31,109 @@ CELL_OF_FLAGS = np.array(
 )
 
 
-class Marks:
-    """What the dope sheet needs of one curve and its selected keys."""
-
-    def __init__(self, curve: Curve, selected: Ints | None) -> None:
-        self.curve, self.selected = curve, selected
-        self.flags = np.left_shift(np.uint8(1), curve.types.astype(np.uint8, copy=False))
-        self._types = int(np.bitwise_or.reduce(self.flags))
-        self.typed = bool(self._types & (1 << KeyType.EXTREME | 1 << KeyType.JITTER))
-        if self._types & 1 << KeyType.JITTER:
-            self.flags[orphan_jitters(curve, self._closes)] |= ORPHAN
-        if selected is not None:
-            self.flags |= mask_of(curve, selected).view(np.uint8) * np.uint8(SELECTED)
-
-    @cached_property
-    def _closes(self) -> bool:
-        return self.curve.types[0] == int(KeyType.JITTER) and closes(self.curve)
-
-    @cached_property
-    def holds(self) -> Floats:
-        """(spans, 2) frames."""
-        return self.curve.frames[held_spans(self.curve, self._closes)] if self.typed else np.zeros((0, 2))
+_Source = tuple[Curve, Ints | None]  # a curve, and the ids of its selected keys
+_EXTREME, _JITTER = int(KeyType.EXTREME), int(KeyType.JITTER)
 
 
-class MarkCache:
-    def __init__(self) -> None:
-        self._marks: dict[str, Marks] = {}
+class RowMarks:
+    """What some rows show, by device pixel. Only keys in view are read, and all of them in one pass."""
 
-    def update(self, curves: Mapping[str, Curve], names: Sequence[str], keys: Keys) -> dict[str, Marks]:
-        """The untyped curves of a capture share their frames, types and ids, and so get the same marks."""
-        shared: dict[tuple[int, ...], Marks] = {}
-        found = {}
-        for name in names:
-            curve, selected, marks = curves[name], keys.get(name), self._marks.get(name)
-            columns = id(curve.frames), id(curve.types), id(curve.ids), id(selected)
-            if marks is None or marks.selected is not selected or not _draws_alike(marks, curve):
-                marks = shared.get(columns) or Marks(curve, selected)
-            found[name] = marks
-            if not marks.typed:
-                shared[columns] = marks
-        self._marks = found
-        return found
+    def __init__(self, rows: Sequence[Sequence[str]], clip: Clip, keys: Keys, axis: TimeAxis, ratio: float) -> None:
+        self._ratio = ratio
+        self._width = int((axis.width + 2 * MARGIN) * ratio) + 2
+        sources, index_of = _distinct(dict.fromkeys(name for row in rows for name in row), clip, keys)
+        self._members = [list({index_of[name] for name in row}) for row in rows]
+        view = axis.frame(np.array([-MARGIN, axis.width + MARGIN], float))
+        parts = [_around(curve, view) for curve, _ in sources]
+        counts = [part.stop - part.start for part in parts]
+        pairs = list(zip(sources, parts, strict=True))
+
+        frames = np.concatenate([curve.frames[part] for (curve, _), part in pairs])
+        frames -= view[0]
+        frames *= axis.pixels_per_frame * ratio
+        cells = np.clip(frames, 0, self._width - 1, out=frames).astype(np.int32)  # the two ends are out of sight
+        cells += np.repeat(np.arange(len(sources), dtype=np.int32) * self._width, counts)
+        types = np.concatenate([curve.types[part] for (curve, _), part in pairs]).astype(np.uint8, copy=False)
+        flags = np.left_shift(np.uint8(1), types)
+        if any(selected is not None for _, selected in sources):
+            chosen = np.concatenate([key_mask(curve, selected, part) for (curve, selected), part in pairs])
+            flags |= chosen.view(np.uint8) * np.uint8(SELECTED)
+        self._held: Bools | None = None
+        if (jitters := types == _JITTER).any():
+            # Each curve's first key here stands in for all that came before it.
+            types[np.cumsum(counts) - counts] = [_opening_type(curve, part.start) for (curve, _), part in pairs]
+            held = hold_sources(types) != np.arange(len(types))
+            flags |= (jitters & ~held & (types != _EXTREME)).view(np.uint8) * np.uint8(ORPHAN)
+            lengths = np.diff(cells, prepend=0, append=len(sources) * self._width)
+            self._held = np.repeat(np.append(held, False), lengths).reshape(len(sources), -1)
+        self._flags = np.zeros((len(sources), self._width), np.uint8)
+        firsts = _run_starts(cells)
+        self._flags.ravel()[cells[firsts]] = _merged(flags, firsts)
+
+    def glyphs(self) -> tuple[Ints, Floats, Ints]:
+        """For each glyph: its row, its x and its flags."""
+        flags = self._by_row(self._flags, np.bitwise_or)
+        cells = np.flatnonzero(flags != 0)
+        firsts = _run_starts(cells // round(GLYPH_SPACING * self._ratio))
+        rows, columns = np.divmod(cells[firsts], self._width)
+        return rows, self._x(columns), _merged(flags[cells], firsts)
+
+    def holds(self, wholly: bool) -> tuple[Ints, Floats]:
+        """For each stretch in which all of a row's channels are held, or else only some: its row and its two x."""
+        if self._held is None:
+            return np.zeros(0, int), np.zeros((0, 2))
+        held = self._by_row(self._held, np.logical_and)
+        spans = runs(held if wholly else self._by_row(self._held, np.logical_or) & ~held)
+        return spans[:, 0] // self._width, self._x(spans % self._width)
+
+    def _by_row(self, by_source: np.ndarray, merge: np.ufunc) -> np.ndarray:
+        """The rows' pixels, end to end."""
+        by_row = np.zeros((len(self._members), self._width), by_source.dtype)
+        for pixels, members in zip(by_row, self._members, strict=True):
+            if members:
+                merge.reduce(by_source.take(members, axis=0), axis=0, out=pixels)
+        return by_row.ravel()
+
+    def _x(self, columns: Ints) -> Floats:
+        return (columns + 0.5) / self._ratio - MARGIN
 
 
-def _draws_alike(marks: Marks, curve: Curve) -> bool:
-    old = marks.curve
-    return old is curve or (
-        not marks.typed and old.frames is curve.frames and old.types is curve.types and old.ids is curve.ids
-    )
+def _distinct(names: Iterable[str], clip: Clip, keys: Keys) -> tuple[list[_Source], dict[str, int]]:
+    """The curves of a capture share all but their values, and so are drawn once."""
+    sources: list[_Source] = []
+    known: dict[tuple[int, ...], int] = {}
+    index_of = {}
+    for name in names:
+        curve, selected = clip.curves[name], keys.get(name)
+        seam = id(curve) if curve.types[0] == _JITTER else 0  # whether a hold crosses it depends on the values
+        index_of[name] = known.setdefault(
+            (id(curve.frames), id(curve.types), id(curve.ids), id(selected), seam), len(known)
+        )
+        if len(known) > len(sources):
+            sources.append((curve, selected))
+    return sources, index_of
 
 
-def row_glyphs(rows: Sequence[Sequence[Marks]], axis: TimeAxis, ratio: float) -> tuple[Ints, Floats, Ints]:
-    """For each glyph: its row, its x and its flags."""
-    sources = {marks: index for index, marks in enumerate(dict.fromkeys(marks for row in rows for marks in row))}
-    width = int((axis.width + 2 * MARGIN) * ratio) + 2
-    by_source = _flags_by_pixel(list(sources), axis, ratio, width)
-    by_row = np.zeros((len(rows), width), np.uint8)
-    for pixels, row in zip(by_row, rows, strict=True):
-        if row:
-            np.bitwise_or.reduce(by_source[list({sources[marks] for marks in row})], axis=0, out=pixels)
-    cells = np.flatnonzero(by_row != 0)
-    firsts = _run_starts(cells // round(GLYPH_SPACING * ratio))
-    row_of, column = np.divmod(cells[firsts], width)
-    return row_of, (column + 0.5) / ratio - MARGIN, np.bitwise_or.reduceat(by_row.ravel()[cells], firsts)
+def _around(curve: Curve, view: Floats) -> slice:
+    """The keys in view and one beyond each edge, since a hold may reach in from there."""
+    first, stop = curve.frames.searchsorted(view).tolist()
+    return slice(max(first - 1, 0), min(stop + 1, len(curve.frames)))
 
 
-def _flags_by_pixel(sources: Sequence[Marks], axis: TimeAxis, ratio: float, width: int) -> Ints:
-    """(sources, device pixels)."""
-    grid = np.zeros((len(sources), width), np.uint8)
-    if not sources:
-        return grid
-    view = axis.frame(np.array([-MARGIN, axis.width + MARGIN], float))
-    parts = [slice(*marks.curve.frames.searchsorted(view).tolist()) for marks in sources]
-    frames = np.concatenate([marks.curve.frames[part] for marks, part in zip(sources, parts, strict=True)])
-    flags = np.concatenate([marks.flags[part] for marks, part in zip(sources, parts, strict=True)])
-    frames -= view[0]
-    frames *= axis.pixels_per_frame * ratio
-    cells = frames.astype(np.int32)
-    cells += np.repeat(np.arange(len(sources), dtype=np.int32) * width, [part.stop - part.start for part in parts])
-    firsts = _run_starts(cells)
-    grid.ravel()[cells[firsts]] = flags if len(firsts) == len(flags) else np.bitwise_or.reduceat(flags, firsts)
-    return grid
+def _opening_type(curve: Curve, key: int) -> int:
+    """The key's type, but for a JITTER: EXTREME if it is held, and KEYFRAME if it is not."""
+    if curve.types[key] != _JITTER:
+        return int(curve.types[key])
+    earlier = curve.types[:key].astype(np.uint8, copy=False).tobytes().rstrip(bytes([_JITTER]))
+    held = earlier[-1] == _EXTREME if earlier else 0 not in orphan_jitters(curve, closes(curve))
+    return _EXTREME if held else int(KeyType.KEYFRAME)
 
 
 def _run_starts(ordered: Ints) -> Ints:
     starts = np.ones(len(ordered), bool)
     np.not_equal(ordered[1:], ordered[:-1], out=starts[1:])
     return np.flatnonzero(starts)
+
+
+def _merged(flags: Ints, firsts: Ints) -> Ints:
+    return flags if len(firsts) == len(flags) else np.bitwise_or.reduceat(flags, firsts)

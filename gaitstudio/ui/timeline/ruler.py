@@ -51,6 +51,11 @@ class Ruler(Surface):
             return f"{round(frame / float(self.editing.clip.fps), decimals):z.10g} s"
         return f"{round(frame, decimals):z.10g}"
 
+    def picture_inputs(self) -> tuple[object, ...]:
+        clip, session, axis = self.editing.clip, self.controller.session, self.axis
+        shown = (clip.name, clip.start, clip.end, clip.fps, clip.markers, session.preview_range, session.show_seconds)
+        return *shown, axis.start, axis.end, axis.width
+
     def draw_picture(self, painter: QPainter) -> None:
         painter.fillRect(self.rect(), QColor(theme.WINDOW))
         clip = self.controller.clip

@@ -191,5 +191,5 @@ def test_a_characters_new_controls_leave_it_standing(show, rig):
 def test_a_path_clip_is_offered_the_root_control(show):
     hands = Hands.on(show, replace(small_cycle(), curves={}, role=ClipRole.PATH))
     hands.press("Shift+A")
-    hands.choose("Add Foot and Body Controls")
+    hands.choose("Add Root Control")
     assert list(hands.controller.clip.parts) == ["root_control"]
