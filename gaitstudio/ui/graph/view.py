@@ -40,6 +40,9 @@ class Graph(Canvas):
         self._follows_keys = True  # until the user moves the view up or down
         self.setProperty("scope", [Scope.GRAPH.value, Scope.EDITORS.value])
         self.setAccessibleName("Graph editor")
+        self._earlier = self._settled = editing.clip
+        listen(self, self._remember_clip, self.controller.changed)
+        listen(self, self._forget_clip, self.controller.opened)
         listen(self, self._keep_in_view, self.controller.changed, editing.channels.changed)
 
     def is_on(self, option: str) -> bool:
@@ -190,13 +193,19 @@ class Graph(Canvas):
 
     # Painting.
 
+    def _remember_clip(self) -> None:
+        clip = self.editing.clip
+        if clip.curves is not self._settled.curves and not self.controller.gesture:
+            self._earlier, self._settled = self._settled if clip.name == self._settled.name else clip, clip
+
+    def _forget_clip(self) -> None:
+        self._earlier = self._settled = self.editing.clip
+
     def clip_before_edit(self) -> Clip | None:
-        """As it was when the running gesture began, or else before the latest command."""
-        gesture, history = self.controller.gesture, self.controller.history
-        state = (
-            gesture.before if gesture else history.commands[history.position - 1].before if history.position else None
-        )
-        return state.project.clips.get(self.editing.clip.name) if state and self.is_on("ghosts") else None
+        """As it was before the running gesture changed it, or else before its latest change."""
+        if not self.is_on("ghosts"):
+            return None
+        return self._earlier if self.editing.clip.curves is self._settled.curves else self._settled
 
     def _ghost_lines(self, traces: Sequence[Trace]) -> list[QPolygonF]:
         """They are kept from one step of a drag to the next."""
