@@ -1,5 +1,7 @@
 """The entry point: a command if the first argument names one, else the window."""
 
+import gc
+import os
 import sys
 from collections.abc import Sequence
 
@@ -11,6 +13,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         from multiprocessing import freeze_support
 
         freeze_support()
+    # Our matrices are 4 by 4. A pool of threads for them only slows the start and takes the window's core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     arguments = list(sys.argv[1:] if argv is None else argv)
     if arguments[:1] == [_FBX_CHILD]:
         from gaitstudio.formats.fbx.child import main as read_fbx
@@ -20,9 +24,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         from gaitstudio.cli.main import main as run_command
 
         return run_command(arguments)
-    from gaitstudio.ui.launch import run_window
+    gc.disable()  # starting up makes many objects and no garbage; `run_window` turns it on again
+    try:
+        from gaitstudio.ui.launch import run_window
 
-    return run_window(arguments[0] if arguments else None)
+        return run_window(arguments[0] if arguments else None)
+    finally:
+        gc.enable()
 
 
 def _is_one_file(arguments: list[str]) -> bool:

@@ -1,7 +1,6 @@
 """Fixtures for every test: isolation from the user's files, windows, and checks for what a test leaves behind."""
 
 import gc
-import sys
 import threading
 from pathlib import Path
 
@@ -56,8 +55,6 @@ def show(qtbot, qapp):
     from gaitstudio.ui.theme import apply_theme
 
     apply_theme(qapp)
-    if "pyqtgraph" in sys.modules:
-        sys.modules["pyqtgraph"].setConfigOption("mouseRateLimit", 0)
     shown, controllers, before = [], [], set(QApplication.topLevelWidgets())
 
     def show_widget(widget, controller=None, size=None):

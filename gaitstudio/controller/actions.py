@@ -17,6 +17,10 @@ class Scope(StrEnum):
     VIEWPORT = "viewport"
 
 
+# Sections that come early or late in their menu. The others keep the order in which they were added.
+_SECTION_RANKS = {"new": -3, "bake": -2, "about": 2, "quit": 2}
+
+
 def _always() -> bool:
     return True
 
@@ -79,7 +83,14 @@ class Actions:
                 if submenu not in submenus:
                     submenus.add(submenu)
                     sections.setdefault(action.section, []).append(submenu)
-        return [entry for entries in sections.values() for entry in (None, *entries)][1:]
+        listed: list[str | None] = []
+        follows_submenus = False
+        for section in sorted(sections, key=lambda name: _SECTION_RANKS.get(name, 0)):
+            only_submenus = submenus.issuperset(sections[section])
+            listed += [] if only_submenus and follows_submenus else [None]
+            listed += sections[section]
+            follows_submenus = only_submenus
+        return listed[1:]
 
     def __getitem__(self, action_id: str) -> Action:
         return self._actions[action_id]

@@ -161,7 +161,7 @@ class Controller:
         """Undo or redo until that many commands are done."""
         self.cancel_gesture()
         if position != self.history.position and 0 <= position <= len(self.history.commands):
-            self._restore(self.history.go_to(position))
+            self._restore(self.history.go_to(position, State(self.project, self.session)))
 
     def collect(self) -> None:
         """Take what the worker has finished. A bug in an engine is raised here, on the caller's thread."""
@@ -280,6 +280,8 @@ class Controller:
         return self.preview if self.walk and self.walk.clip == self.session.clip else None
 
     def _session_with(self, changes: dict[str, Any]) -> Session:
+        if not changes:
+            return self.session  # views tell by identity that they need not draw again
         leaves_clip = changes.get("clip", self.session.clip) != self.session.clip
         return replace(without_clip_state(self.session) if leaves_clip else self.session, **changes)
 
@@ -338,10 +340,10 @@ class Gesture:
         if not self.open:
             return
         controller.gesture = None
-        if controller.project is not self.before.project:
-            after = State(controller.project, valid_session(controller.project, controller.session))
+        after = State(controller.project, valid_session(controller.project, controller.session))
+        if after.project is not self.before.project:
             controller.history.push(Command(self.label, self.before, after))
-            controller._show(after)
+        controller._show(after)
 
     def cancel(self) -> None:
         if self.open:

@@ -1,15 +1,13 @@
 """Undo and redo."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
-import numpy as np
-
+from gaitstudio.controller.deltas import Delta
 from gaitstudio.controller.session import Session
 from gaitstudio.model.project import Project
 
 MAX_STEPS = 2000
-MAX_BYTES = 1024**3  # of curves that only the history holds; beyond either limit the oldest steps go
+MAX_BYTES = 1024**3  # of keys; beyond either limit the oldest steps go
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,24 +16,22 @@ class State:
     session: Session
 
 
-@dataclass(frozen=True, eq=False)
 class Command:
-    label: str
-    before: State
-    after: State
+    """One step. It keeps each side as its difference from the other."""
 
-    @cached_property
-    def replaced_bytes(self) -> int:
-        """The size of the keys that this command replaced in clips that are still there."""
-        sizes = {}
-        for name, old in self.before.project.clips.items():
-            new = self.after.project.clips.get(name, old)
-            for channel, curve in old.curves.items() if new.curves is not old.curves else ():
-                successor = new.curves.get(channel)
-                for column, array in vars(curve).items() if successor is not curve else ():
-                    if isinstance(array, np.ndarray) and getattr(successor, column, None) is not array:
-                        sizes[id(array)] = array.nbytes
-        return sum(sizes.values())
+    def __init__(self, label: str, before: State, after: State) -> None:
+        self.label = label
+        self._back, self._forward = Delta(before.project, after.project), Delta(after.project, before.project)
+        self._before, self._after = before.session, after.session
+        self.size = self._back.size + self._forward.size
+
+    def undo(self, project: Project) -> State:
+        self._forward.remember(project)
+        return State(self._back.apply(project), self._before)
+
+    def redo(self, project: Project) -> State:
+        self._back.remember(project)
+        return State(self._forward.apply(project), self._after)
 
 
 class History:
@@ -55,18 +51,16 @@ class History:
 
     def push(self, command: Command) -> None:
         self.commands[self.position :] = [command]
-        held = sum(each.replaced_bytes for each in self.commands)
+        held = sum(each.size for each in self.commands)
         while len(self.commands) > 1 and (len(self.commands) > MAX_STEPS or held > MAX_BYTES):
-            held -= self.commands.pop(0).replaced_bytes
+            held -= self.commands.pop(0).size
         self.position = len(self.commands)
 
-    def undo(self) -> State:
-        return self.go_to(self.position - 1)
-
-    def redo(self) -> State:
-        return self.go_to(self.position + 1)
-
-    def go_to(self, position: int) -> State:
-        """Undo or redo until that many commands are done. It must be another number than now."""
-        back, self.position = position < self.position, position
-        return self.commands[position].before if back else self.commands[position - 1].after
+    def go_to(self, position: int, state: State) -> State:
+        """From the present state, undo or redo until that many commands are done."""
+        for command in reversed(self.commands[position : self.position]):
+            state = command.undo(state.project)
+        for command in self.commands[self.position : position]:
+            state = command.redo(state.project)
+        self.position = position
+        return state

@@ -1,5 +1,6 @@
 """Starts Qt and opens the window."""
 
+import gc
 import os
 import signal
 import sys
@@ -16,6 +17,7 @@ from gaitstudio.ui.theme import apply_theme
 from gaitstudio.ui.viewport.view import prepare_gl
 from gaitstudio.ui.window.samples import BIPED, sample_project
 
+_SWITCH_SECONDS = 0.001  # the longest that the worker keeps the window waiting for the interpreter
 _NO_SCREEN = "gaitstudio: there is no display for the window. `gaitstudio --help` lists the commands that need none."
 
 
@@ -46,6 +48,9 @@ def run_window(file: str | None) -> int:
     sys.excepthook = window.crash_guard.handle
     if isinstance(app, _MacApplication):
         app.window = window
+    gc.freeze()  # so that a collection need not go through all the code while the user drags
+    gc.enable()
+    sys.setswitchinterval(_SWITCH_SECONDS)
     return app.exec()
 
 

@@ -13,13 +13,20 @@ from gaitstudio.edits.items import Kind
 from gaitstudio.formats.table import TERRAIN_SUFFIXES, readable_suffixes
 from gaitstudio.model.project import Project
 from gaitstudio.model.walk import Engine
+from gaitstudio.ui import pipeline_actions
+from gaitstudio.ui.contacts.plots import ContactPlots
 from gaitstudio.ui.driver import Driver
 from gaitstudio.ui.icons import icon
+from gaitstudio.ui.panels import terrain, walk_actions
 from gaitstudio.ui.shortcuts import Shortcuts
+from gaitstudio.ui.stepping import actions as stepping_actions
 from gaitstudio.ui.time_axis import TimeAxis
+from gaitstudio.ui.timeline.editors import Editors
+from gaitstudio.ui.viewport.view import Viewport
 from gaitstudio.ui.widgets import dialogs
 from gaitstudio.ui.widgets.actions import ActionMenu, action_button
 from gaitstudio.ui.widgets.listening import listen
+from gaitstudio.ui.window import side_panels
 from gaitstudio.ui.window.banner import Banner
 from gaitstudio.ui.window.crashes import CrashGuard
 from gaitstudio.ui.window.files import Files
@@ -28,7 +35,6 @@ from gaitstudio.ui.window.item_actions import add_item_actions
 from gaitstudio.ui.window.keymaps import install_keymaps
 from gaitstudio.ui.window.layout import Layout, stacked
 from gaitstudio.ui.window.outliner import Outliner
-from gaitstudio.ui.window.parts import make, panel_builders
 from gaitstudio.ui.window.recovery import Recovery
 from gaitstudio.ui.window.samples import sample_actions
 from gaitstudio.ui.window.side_tabs import SideTabs
@@ -55,13 +61,14 @@ class MainWindow(QMainWindow):
         self.importing = Importing(controller, self, self.files.read)
         self.outliner = Outliner(controller)
         add_item_actions(controller, self.outliner)
+        pipeline_actions.install(controller, self)
         self.banner = Banner(controller)
         self.axis = TimeAxis(self)
-        self.viewport = make("viewport.view:Viewport", controller)
-        self.editors = make("timeline.editors:Editors", controller, self.axis)
-        self.plots = make("contacts.plots:ContactPlots", controller, self.axis)
+        self.editors = Editors(controller, self.axis)
+        self.viewport = Viewport(controller)
+        self.plots = ContactPlots(controller, self.axis)
         self.transport = Transport(controller)
-        self.side_tabs = SideTabs(panel_builders(controller))
+        self.side_tabs = SideTabs(side_panels.TITLES, partial(side_panels.build_panel, controller))
         self.status = StatusLine(controller)
         self.setStatusBar(self.status)
         self.parts = Layout(
@@ -73,10 +80,9 @@ class MainWindow(QMainWindow):
             plots=self.plots,
             side=self.side_tabs,
         )
-        make("stepping.actions:install", controller, self.viewport, self._open_creature, self._show_graph)
-        make("panels.walk_actions:install", controller, self)
-        make("panels.terrain:install", controller)
-        make("pipeline_actions:install", controller, self)
+        stepping_actions.install(controller, self.viewport, self._open_creature, self._show_graph)
+        terrain.install(controller)
+        walk_actions.install(controller, self)
         add_window_actions(self)
         install_keymaps(controller, self)
         self._add_menus()

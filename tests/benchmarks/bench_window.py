@@ -29,14 +29,14 @@ window.resize(1600, 940)
 window.show()
 app.exec()
 """
-# The real start-up, stopped at the first frame that meets the condition.
+# The real start-up, stopped at the first frame with the sample in it.
 OURS = """
 import os
 from gaitstudio.app import main
 from gaitstudio.ui import launch
 def watched(file, open_window=launch.open_window):
     window = open_window(file)
-    window.viewport.canvas.frameSwapped.connect(lambda: ({condition}) and os._exit(0))
+    window.viewport.canvas.frameSwapped.connect(lambda: window.controller.preview and os._exit(0))
     return window
 launch.open_window = watched
 main([])
@@ -53,19 +53,20 @@ def launch():
     if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
         yield Row("Launch to first frame", "not measured: no display")
         return
-    programs = BARE, OURS.format(condition="True"), OURS.format(condition="window.controller.preview")
+    programs = BARE, OURS
     with tempfile.TemporaryDirectory() as home:
         times = [[seconds_to_exit(code, home) for code in programs] for _ in range(LAUNCHES)]
-    bare, first, walking = np.min(times, axis=0)
+    bare, first = np.min(times, axis=0)
     yield Row(
         "Launch to first frame", f"{first:.2f} s, {first / bare:.1f} times a bare window's {bare:.2f} s", "1.3 times"
     )
-    yield Row("Launch to the sample walking", f"{walking:.2f} s, {walking / bare:.1f} times")
 
 
 def seconds_to_exit(code, home):
+    """With compiled code kept from one run to the next, as in an installed program."""
+    environment = {**os.environ, HOME_VARIABLE: home, "PYTHONPYCACHEPREFIX": home, "PYTHONDONTWRITEBYTECODE": ""}
     start = time.perf_counter()
-    subprocess.run([sys.executable, "-c", code], env={**os.environ, HOME_VARIABLE: home}, check=True, timeout=120)
+    subprocess.run([sys.executable, "-c", code], env=environment, check=True, timeout=120)
     return time.perf_counter() - start
 
 

@@ -1,4 +1,5 @@
 import threading
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -8,10 +9,15 @@ from gaitstudio.controller import history, items
 from gaitstudio.controller.controller import Controller, on_clip
 from gaitstudio.controller.document import Document
 from gaitstudio.controller.recompute import Recompute
+from gaitstudio.curves.build import make_curve
+from gaitstudio.curves.curve import dense_curve
 from gaitstudio.edits.items import Kind
 from gaitstudio.edits.keys import delete_keys, set_keys
 from gaitstudio.errors import GaitError
+from gaitstudio.model.clip import Clip
+from gaitstudio.model.equality import difference
 from gaitstudio.model.path import RootPath
+from gaitstudio.model.project import Project
 from tests.support.small_projects import curves_project, walking_biped
 
 
@@ -144,12 +150,35 @@ def test_playback_follows_the_clock_however_few_the_ticks(controller, session, s
 
 def test_the_oldest_steps_go_when_the_history_holds_too_much(controller, monkeypatch):
     controller.edit_clip("0", lift(10))
-    monkeypatch.setattr(history, "MAX_BYTES", 3.5 * controller.history.commands[0].replaced_bytes)
+    monkeypatch.setattr(history, "MAX_BYTES", 3.5 * controller.history.commands[0].size)
     for step in range(1, 9):
         controller.edit_clip(str(step), lift(10 + step))
     assert [command.label for command in controller.history.commands] == ["6", "7", "8"]
     controller.go_to_step(0)
     assert lifted(controller) == 15
+
+
+def test_steps_on_a_long_curve_hold_only_their_keys_and_still_undo_and_redo_exactly():
+    random, frames = np.random.default_rng(0), np.arange(3000.0)
+    curves = {"keyed": make_curve(frames, random.normal(size=3000)), "dense": dense_curve(frames, frames)}
+    controller = Controller(Project().with_clip(Clip("A", curves, end=2999.0)))
+    copies = [deepcopy(controller.project)]  # not the projects themselves, which the history would simply hand back
+    for name in ("keyed", "dense", "keyed"):
+        for edit in (
+            lambda clip, name=name: set_keys(clip, {name: random.normal()}, 1500.0),
+            lambda clip, name=name: set_keys(clip, {name: 1.0}, random.uniform(-50, 3050)),
+            lambda clip, name=name: delete_keys(clip, {name: clip.curves[name].ids[[0]]}),
+            lambda clip, name=name: delete_keys(clip, {name: clip.curves[name].ids[700:710]}),
+        ):
+            controller.edit_clip("Edit", edit)
+            copies.append(deepcopy(controller.project))
+    assert np.median([command.size for command in controller.history.commands]) < 10_000
+    controller.edit_clip("Remove", lambda clip: clip.with_curves({"keyed": None}))
+    copies.append(deepcopy(controller.project))
+    for position in (*range(12, -1, -1), *range(14), 3, 11, 0):
+        controller.go_to_step(position)
+        assert difference(controller.project, copies[position]) is None
+    assert not controller.dirty
 
 
 def test_a_document_notices_another_program_writing_its_file(tmp_path):

@@ -84,7 +84,7 @@ class ActionButton(QToolButton):
         self.refresh()
 
     def _refresh_if_shown(self) -> None:
-        if self.isVisible():
+        if self.isVisible() and not self._controller.gesture:  # a drag's every step is too often; its end is told
             self.refresh()
 
     def _run(self) -> None:

@@ -49,14 +49,6 @@ class Files:
         controller.actions.add(
             Action("file.new", "New", lambda: self.start_on(Project, "Untitled"), "File", "open", keys=("Ctrl+N",)),
             Action("file.open", "Open…", self._ask_and_open, "File", "open", keys=("Ctrl+O",), icon="open"),
-            Action(
-                "file.clear_recent",
-                "Clear the List",
-                lambda: self._set_recent([]),
-                menu="File/Open Recent",
-                section="open",
-                enabled=lambda: bool(recent_files()),
-            ),
             Action("file.save", "Save", self.save, "File", "save", keys=("Ctrl+S",), icon="save"),
             Action("file.save_as", "Save As…", self.save_as, "File", "save", keys=("Ctrl+Shift+S",)),
             Action(
@@ -174,11 +166,19 @@ class Files:
         self._list_recent()
 
     def _list_recent(self) -> None:
-        actions = self._controller.actions
+        actions, paths, menu = self._controller.actions, recent_files(), "File/Open Recent"
         actions.remove("file.recent.")
         actions.add(
             *(
-                Action(f"file.recent.{index}", path.name, partial(self.open, path), "File/Open Recent", tip=str(path))
-                for index, path in enumerate(recent_files())
-            )
+                Action(f"file.recent.{index}", path.name, partial(self.open, path), menu, "open", tip=str(path))
+                for index, path in enumerate(paths)
+            ),
+            Action(
+                "file.recent.clear",
+                "Clear the List",
+                partial(self._set_recent, []),
+                menu,
+                "open",
+                enabled=lambda: bool(paths),
+            ),
         )

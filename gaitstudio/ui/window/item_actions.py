@@ -41,7 +41,6 @@ def add_item_actions(controller: Controller, outliner: Outliner) -> None:
             enabled=can_walk,
         ),
         Action("clip.new", "New Clip", partial(items.add_clip, controller), "Clip", "new", icon="add"),
-        Action("path.new", "New Path", partial(items.add_path, controller), "Walk/Path", "items", icon="path"),
         Action(
             "edit.rename",
             "Rename",
@@ -54,15 +53,16 @@ def add_item_actions(controller: Controller, outliner: Outliner) -> None:
     for kind in _MENUS:
         _add_actions_on_shown(controller, outliner, kind)
     controller.actions.add(
+        Action("path.new", "New Path", partial(items.add_path, controller), "Walk/Path", "new", icon="path"),
         Action(
             "clip.settings",
             "Range and Frame Rate…",
             lambda: ClipSettings(controller, outliner.window()).open(),
             menu="Clip",
-            section="items",
+            section="clip",
             icon="settings",
             enabled=lambda: controller.clip is not None,
-        )
+        ),
     )
 
 
@@ -77,7 +77,7 @@ def _add_actions_on_shown(controller: Controller, outliner: Outliner, kind: Kind
     ):
         title = f"{verb} {kind}".title()
         controller.actions.add(
-            Action(f"{kind}.{verb}", title, run, _MENUS[kind], "items", icon=icon, enabled=lambda: bool(shown()[1]))
+            Action(f"{kind}.{verb}", title, run, _MENUS[kind], kind, icon=icon, enabled=lambda: bool(shown()[1]))
         )
 
 

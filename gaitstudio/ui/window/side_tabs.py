@@ -1,6 +1,6 @@
 """The panels beside the viewport. Each is built when it is first shown, which keeps the launch short."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QScrollArea, QSizePolicy, QStackedWidget, QToolButton, QVBoxLayout, QWidget
@@ -9,9 +9,9 @@ _TABS_PER_ROW = 4  # two rows, so that every title can be read in a narrow panel
 
 
 class SideTabs(QWidget):
-    def __init__(self, builders: Mapping[str, Callable[[], QWidget]]) -> None:
+    def __init__(self, titles: Sequence[str], build: Callable[[str], QWidget]) -> None:
         super().__init__()
-        self._builders = builders
+        self._build = build
         self._panels: dict[str, QWidget] = {}
         self._pages: dict[str, QScrollArea] = {}
         self._stack = QStackedWidget()
@@ -22,7 +22,7 @@ class SideTabs(QWidget):
         grid = QGridLayout(strip)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(0)
-        for index, title in enumerate(builders):
+        for index, title in enumerate(titles):
             self.buttons[title] = self._button(title)
             grid.addWidget(self.buttons[title], *divmod(index, _TABS_PER_ROW))
         layout = QVBoxLayout(self)
@@ -35,7 +35,7 @@ class SideTabs(QWidget):
     def open(self, title: str) -> QWidget:
         """Bring that panel to the front."""
         if title not in self._panels:
-            self._panels[title] = self._builders[title]()
+            self._panels[title] = self._build(title)
             page = self._pages[title] = QScrollArea()
             page.setWidgetResizable(True)
             page.setFocusPolicy(Qt.FocusPolicy.ClickFocus)

@@ -58,7 +58,14 @@ def add_window_actions(window: MainWindow) -> None:
             icon="search",
         ),
         Action("file.quit", "Quit", window.close, "File", "quit", keys=("Ctrl+Q",)),
-        Action("help.start", "First Steps", partial(_tell, window, "First Steps", _FIRST_STEPS), "Help", keys=("F1",)),
+        Action(
+            "help.start",
+            "First Steps",
+            partial(_tell, window, "First Steps", _FIRST_STEPS),
+            "Help",
+            "new",
+            keys=("F1",),
+        ),
         Action("help.log", "Show the Error Log", _open_log, "Help", "about", enabled=lambda: log_file().exists()),
         Action("help.about", "About Gait Studio", partial(_about, window), "Help", "about"),
     )

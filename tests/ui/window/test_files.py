@@ -154,7 +154,7 @@ def test_work_is_recovered_after_a_crash_but_never_from_a_running_copy(window, w
 def test_an_unexpected_exception_is_shown_logged_and_survived(window, qtbot, monkeypatch):
     edit(window)
     monkeypatch.setattr(sys, "excepthook", window.crash_guard.handle)
-    monkeypatch.setattr(window.controller.history, "go_to", lambda _: 1 / 0)
+    monkeypatch.setattr(window.controller.history, "go_to", lambda *_: 1 / 0)
     for _ in range(2):
         QTimer.singleShot(0, window.controller.undo)
     qtbot.waitUntil(lambda: window.crash_guard.dialog is not None, timeout=20_000)

@@ -1,0 +1,127 @@
+"""A project kept as its difference from a neighbour, so that an undo step holds only the keys that it changed."""
+
+import weakref
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gaitstudio.curves.curve import Curve
+from gaitstudio.model.clip import Clip
+from gaitstudio.model.project import Project
+
+_Column = NDArray[Any]
+_SMALL_CURVE = 200  # keys; keeping such a curve whole costs about what describing its changes does
+
+
+@dataclass(frozen=True, eq=False)
+class _Rows:
+    """Rows to overwrite."""
+
+    indices: _Column
+    rows: _Column
+
+    def apply(self, base: _Column) -> _Column:
+        if not len(self.indices):
+            return base
+        column = base.copy()
+        column[self.indices] = self.rows
+        return column
+
+
+@dataclass(frozen=True, eq=False)
+class _Splice:
+    """Rows to put between the base's first `head` and its last `tail`."""
+
+    head: int
+    tail: int
+    rows: _Column
+
+    def apply(self, base: _Column) -> _Column:
+        return np.concatenate([base[: self.head], self.rows, base[len(base) - self.tail :]])
+
+
+def _differs(a: _Column, b: _Column) -> _Column:
+    return (a != b).reshape(len(a), -1).any(axis=1)
+
+
+def _column_delta(wanted: object, base: object) -> object:
+    """A patch, or else the field itself."""
+    if not (isinstance(wanted, np.ndarray) and isinstance(base, np.ndarray) and wanted.dtype == base.dtype):
+        return wanted
+    if len(wanted) == len(base):
+        indices = np.flatnonzero(_differs(wanted, base))
+        return _Rows(indices, wanted[indices]) if len(indices) < len(wanted) / 2 else wanted
+    shared = min(len(wanted), len(base))
+    head = int(np.argmax(np.append(_differs(wanted[:shared], base[:shared]), True)))
+    tail = min(int(np.argmax(np.append(_differs(wanted[-shared:], base[-shared:])[::-1], True))), shared - head)
+    return _Splice(head, tail, wanted[head : len(wanted) - tail].copy())
+
+
+class _CurveDelta:
+    def __init__(self, wanted: Curve, base: Curve) -> None:
+        changed = (name for name, field in vars(wanted).items() if field is not getattr(base, name))
+        self.fields = {name: _column_delta(getattr(wanted, name), getattr(base, name)) for name in changed}
+
+    def apply(self, base: Curve) -> Curve:
+        fields: dict[str, Any] = {
+            name: field.apply(getattr(base, name)) if isinstance(field, _Rows | _Splice) else field
+            for name, field in self.fields.items()
+        }
+        return replace(base, **fields)
+
+
+class _ClipDelta:
+    """It refers to none of the curves that stayed the same, or it would keep every later version of them alive."""
+
+    def __init__(self, wanted: Clip, base: Clip) -> None:
+        self._rest = replace(wanted, curves={})
+        self._order = None if list(wanted.curves) == list(base.curves) else list(wanted.curves)
+        self.curves: dict[str, Curve | _CurveDelta] = {}
+        for name, curve in wanted.curves.items():
+            other = base.curves.get(name)
+            if curve is not other:
+                self.curves[name] = _CurveDelta(curve, other) if other and len(curve) > _SMALL_CURVE else curve
+
+    def apply(self, base: Clip) -> Clip:
+        order = base.curves if self._order is None else self._order
+        return replace(self._rest, curves={name: _applied(self.curves.get(name), base.curves, name) for name in order})
+
+
+def _applied(change: object, bases: Mapping[str, Any], name: str) -> Any:
+    if change is None:
+        return bases[name]
+    return change.apply(bases[name]) if isinstance(change, _CurveDelta | _ClipDelta) else change
+
+
+class Delta:
+    """Makes `wanted` again from `base`, or from any project that equals `base`."""
+
+    def __init__(self, wanted: Project, base: Project) -> None:
+        self._original = weakref.ref(wanted)  # the saved project must come back as itself, to count as clean
+        self._rest = replace(wanted, clips={})
+        self._clips: dict[str, Clip | _ClipDelta | None] = {}
+        for name, clip in wanted.clips.items():
+            other = base.clips.get(name)
+            self._clips[name] = None if clip is other else _ClipDelta(clip, other) if other else clip
+        changes = (curve for clip in self._clips.values() if clip for curve in clip.curves.values())
+        self.size = sum(map(_bytes_in, changes))
+
+    def apply(self, base: Project) -> Project:
+        return self._original() or replace(
+            self._rest, clips={name: _applied(change, base.clips, name) for name, change in self._clips.items()}
+        )
+
+    def remember(self, project: Project) -> None:
+        """This object now stands for `wanted`."""
+        self._original = weakref.ref(project)
+
+
+def _bytes_in(change: object) -> int:
+    if isinstance(change, np.ndarray):
+        return change.nbytes
+    if isinstance(change, _CurveDelta):
+        return sum(map(_bytes_in, change.fields.values()))
+    return sum(map(_bytes_in, vars(change).values())) if isinstance(change, Curve | _Rows | _Splice) else 0
