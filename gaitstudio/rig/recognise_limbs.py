@@ -9,7 +9,9 @@ from gaitstudio.maths.arrays import TINY, Floats, dot, length, unit
 from gaitstudio.rig import recognise_names as names
 from gaitstudio.rig.recognise_figure import Figure
 
-MOST_ENDS = 200  # only the lowest ends are compared, so that a rig with thousands of hair joints opens at once
+# Ends are compared in pairs, so only the lowest are taken, or a rig with long hair would be slow to open.
+USUAL_ENDS = 32
+MOST_ENDS = 200  # if they are all near the floor
 MOST_SEGMENTS = 4
 # Heights are shares of the way from the floor to the limb's highest joint.
 LEAST_DROP = 0.15  # of the largest drop of any limb: less is a finger or an ear
@@ -81,7 +83,15 @@ def _reach(figure: Figure, line: list[int], shared: int) -> float:
 def _one_line_per_foot(figure: Figure) -> list[list[int]]:
     """The lines to the ends that hang low, without all but one toe of each foot, and without twist bones."""
     heights = figure.points[:, 2]
-    lines = [figure.line(end) for end in sorted(figure.leaves, key=lambda end: heights[end])[:MOST_ENDS]]
+    ends = sorted(figure.leaves, key=lambda end: heights[end])[:MOST_ENDS]
+    if not ends:
+        return []
+    low = heights[ends[0]] + ANKLE_HEIGHT * (heights.max() - heights[ends[0]])
+    lines = [
+        figure.line(end)
+        for rank, end in enumerate(ends)
+        if rank < USUAL_ENDS or heights[end] < low or figure.says([end, figure.parents[end]], names.FOOT)
+    ]
     drops = np.array([heights[line].max() - heights[line[-1]] for line in lines])
     if not drops.any() or not any(drop > 0 and len(line) > 2 for drop, line in zip(drops, lines, strict=True)):
         drops = np.array([heights[line].max() - figure.extent(line[-1:])[:, 2].min() for line in lines])

@@ -28,6 +28,7 @@ BIPEDS = {
     "APE": PLAIN,
     "DEMON": PLAIN,
     "FIVE_TOES": PLAIN,
+    "LONG_HAIR": PLAIN,
 }
 ONLY_WITH_NAMES = {"RIGIFY_WITH_CONTROLS": BIPEDS["RIGIFY"], "LOOSE_FEET_WITH_ENDS": BIPEDS["LOOSE_FEET"]}
 
@@ -159,3 +160,15 @@ def test_real_rigs_need_no_names(shared_data, character):
         assert legs == {(leg["ankle"], leg["segments"]) for leg in entry["legs"]}
         assert rig.skeleton.names[found.body] == entry["body"]
         assert found.leg_length == pytest.approx(entry["leg_length"], rel=0.01)
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_hooves_that_hang_from_the_root_belong_to_their_legs_whatever_they_are_called(named):
+    skeleton = skeleton_of(figures.LOOSE_HOOVES)
+    skin = figures.skin_on(skeleton, [j for j, name in enumerate(skeleton.names) if name[:2] not in ("IK", "Po", "ro")])
+    rig = recognise(skeleton if named else nameless(skeleton), skin)
+    assert [[skeleton.names[j] for j in (*leg.chain, leg.foot)] for leg in rig.legs[::2]] == [
+        ["FrontUpperLeg.L", "FrontLowerLeg.L", "IKFrontLeg.L"],
+        ["BackLeg.L", "BackUpperLeg.L", "BackLowerLeg.L", "IKBackLeg.L"],
+    ]
+    assert (len(rig.legs), skeleton.names[rig.body]) == (4, "Body")

@@ -6,7 +6,9 @@ import numpy as np
 
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import turned
+from gaitstudio.model.motion import rest_matrices
 from gaitstudio.model.skeleton import Skeleton
+from gaitstudio.model.skin import Skin
 
 
 def skeleton_of(rows, sides=("L", "R"), turn=0.0, scale=1.0):
@@ -156,3 +158,32 @@ DOG = [
     *chain("hips", ("thigh_{}", 0.08, 0.32, 0.52), ("shin_{}", 0.09, 0.25, 0.34), ("hock_{}", 0.09, 0.38, 0.19)),
     *chain("hock_{}", ("hind_paw_{}", 0.09, 0.36, 0.04), ("hind_toe_{}", 0.09, 0.31, 0.01)),
 ]
+LOOSE_HOOVES = [
+    ("root", None, 0, 0, 0),
+    *chain("root", ("Body", 0, 0.3, 0.8), ("Torso", 0, -0.3, 0.85), ("Head", 0, -0.7, 1.2)),
+    *chain("Torso", ("FrontShoulder.{}", 0.03, -0.35, 0.85), ("FrontUpperLeg.{}", 0.15, -0.4, 0.7)),
+    ("FrontLowerLeg.{}", "FrontUpperLeg.{}", 0.15, -0.41, 0.4),
+    *chain("Body", ("BackLeg.{}", 0.15, 0.35, 0.8), ("BackUpperLeg.{}", 0.15, 0.28, 0.55)),
+    ("BackLowerLeg.{}", "BackUpperLeg.{}", 0.15, 0.42, 0.35),
+    *chain("root", ("IKFrontLeg.{}", 0.15, -0.4, 0.1), ("FF.{}", 0.15, -0.42, 0.05)),
+    *chain("root", ("IKBackLeg.{}", 0.15, 0.4, 0.1), ("FFB.{}", 0.15, 0.38, 0.05)),
+    ("PoleTarget.{}", "Body", 0.15, -1.0, 0.45),
+]
+LONG_HAIR = [
+    *UNREAL,
+    *(
+        row
+        for strand in range(150)
+        for row in chain(
+            "head", *((f"s{strand}_{n}_{{}}", 0.02 + 0.001 * strand, 0.12, 1.6 - 0.2 * n) for n in range(4))
+        )
+    ),
+]
+
+
+def skin_on(skeleton, joints):
+    """One vertex on each of the joints."""
+    world, rows = rest_matrices(skeleton), np.array(joints)
+    slots, weights = np.tile(rows[:, None], 4), np.tile([1.0, 0, 0, 0], (len(rows), 1))
+    points, none = world[rows, :3, 3], np.zeros((0, 3), int)
+    return Skin(points, points, points, none, slots, weights, np.arange(len(world)), np.linalg.inv(world))

@@ -115,8 +115,8 @@ def test_a_biped_steps_round_on_the_spot_and_never_crosses_its_feet_sideways():
 
 def test_foot_keys_are_sparse_typed_and_on_whole_frames():
     rig = creature()
-    curve = keyed(stepped_project(rig, *STRAIGHT)).clip.curves[f"{rig.legs[3].control}.location.z"]
-    assert curve.types[-8:-1].tolist() == [KeyType.EXTREME, KeyType.JITTER, KeyType.KEYFRAME] * 2 + [KeyType.EXTREME]
+    curve = keyed(stepped_project(rig, [0, 1, 8], [0, 0, 5])).clip.curves[f"{rig.legs[3].control}.location.z"]
+    assert curve.types[:7].tolist() == [KeyType.EXTREME, KeyType.JITTER, KeyType.KEYFRAME] * 2 + [KeyType.EXTREME]
     assert not (curve.frames[curve.types != KeyType.KEYFRAME] % 1).any()
 
 
