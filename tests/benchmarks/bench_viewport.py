@@ -132,7 +132,8 @@ def edit_times(window, edit):
         holds.append(np.diff(ticks).max())
     heartbeat.stop()
     controller.preview_changed.disconnect(loop.quit)
-    return f"{np.median(waits) * 1000:.0f} ms; window held {np.median(holds) * 1000:.0f} ms (worst {max(holds) * 1000:.0f})"
+    wait, hold, worst = 1000 * np.array([np.median(waits), np.median(holds), max(holds)])
+    return f"{wait:.0f} ms; window held {hold:.0f} ms (worst {worst:.0f})"
 
 
 def editing(window):

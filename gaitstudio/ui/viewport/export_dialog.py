@@ -48,7 +48,8 @@ class ExportViewportDialog(QDialog):
         self.first, self.last = (_whole_number(floor(start), ceil(end), round(at)) for at in (first, last))
         self._summary = dialogs.plain_label(dim=True, wrap=True)
         self._summary.setMinimumSize(300, 34)
-        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.buttons = QDialogButtonBox()
+        self.buttons.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole)
         self._export = self.buttons.addButton("Export…", QDialogButtonBox.ButtonRole.AcceptRole)
         self._export.setProperty("primary", True)
         form = QFormLayout(self)
@@ -76,7 +77,9 @@ class ExportViewportDialog(QDialog):
             shot.last - shot.first + 1,
             suffix == ".mp4" and not film.has_mp4(),
         )
-        what = f"frame {controller.frame:g}" if suffix == ".png" else f"{count} frames, {count / controller.fps:.1f} s"
+        what = (
+            f"frame {controller.frame:.0f}" if suffix == ".png" else f"{count} frames, {count / controller.fps:.1f} s"
+        )
         self._summary.setText(film.NO_MP4 if missing else f"{size.width()} by {size.height()} pixels, {what}.")
         self._export.setEnabled(not missing)
         self.first.setEnabled(suffix != ".png")
@@ -85,6 +88,7 @@ class ExportViewportDialog(QDialog):
 
 def _whole_number(least: int, most: int, value: int, unit: str = "") -> QSpinBox:
     box = QSpinBox(minimum=least, maximum=most, suffix=unit)
+    box.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
     box.setValue(value)
     return box
 

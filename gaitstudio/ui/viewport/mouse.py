@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QInputDevice, QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtGui import QCursor, QInputDevice, QKeyEvent, QMouseEvent, QWheelEvent
 
 from gaitstudio.errors import GaitError
 from gaitstudio.maths.arrays import Floats
@@ -61,9 +61,12 @@ class Mouse:
 
     def pointer(self, modifiers: Qt.KeyboardModifier = _Modifier.NoModifier) -> Pointer:
         scene = self._viewport.scene()
-        middle = np.array([scene.camera.width, scene.camera.height]) / 2
+        # Away from the viewport, as in a menu, no events say where the pointer is.
+        pixel = (
+            np.array(self._viewport.mapFromGlobal(QCursor.pos()).toTuple(), float) if self.pixel is None else self.pixel
+        )
         shift, ctrl = (bool(modifiers & each) for each in (_Modifier.ShiftModifier, _Modifier.ControlModifier))
-        return Pointer(scene, middle if self.pixel is None else self.pixel, shift, ctrl)
+        return Pointer(scene, pixel, shift, ctrl)
 
     def start_modal(self, begin: Callable[[Pointer], Drag | None]) -> None:
         """A drag that follows the pointer until a click or Enter."""
@@ -99,6 +102,9 @@ class Mouse:
 
     def move(self, event: QMouseEvent) -> None:
         before, self.pixel = self.pixel, np.array(event.position().toTuple())
+        if self._button != _Button.NoButton and not event.buttons() & self._button:  # a dialog took the release
+            self._button, self._way = _Button.NoButton, None
+            self.end(finished=False)
         if self._button != _Button.NoButton and not self._strayed:
             if np.abs(self.pixel - self._pressed_at).sum() < CLICK_PIXELS:
                 return

@@ -49,6 +49,14 @@ class Navigator:
         self._cut(camera, scene, following)
         self.untouched, self._flat_until_orbit = True, False
 
+    def switch(self, scene: Scene) -> None:
+        """For another walk or clip of the same character: keep the user's view, as long as the character is in it."""
+        camera, middle = self.camera, _middle(scene)
+        pixel = camera.project(middle)
+        in_sight = ((pixel > 0) & (pixel < [camera.width, camera.height])).all()
+        if self.following or not in_sight:
+            self._cut(replace(camera, target=middle), scene, following=True)
+
     def resize(self, width: int, height: int) -> None:
         if (width, height) != (self.camera.width, self.camera.height):
             self.camera = replace(self.camera, width=max(width, 1), height=max(height, 1))
@@ -80,8 +88,7 @@ class Navigator:
 
     def toggle_follow(self, scene: Scene) -> None:
         self.following, self.untouched = not self.following, False
-        middle = (scene.hull.min(axis=0) + scene.hull.max(axis=0)) / 2
-        self._owed = middle - self.camera.target if self.following else np.zeros(3)
+        self._owed = _middle(scene) - self.camera.target if self.following else np.zeros(3)
 
     def frame_character(self, scene: Scene) -> None:
         self._cut(self.camera.framing(views.character_points(scene), views.CLOSE_FILL), scene, following=True)
@@ -95,3 +102,7 @@ class Navigator:
 
     def _move(self, camera: Camera) -> None:
         self.camera, self.untouched = camera, False
+
+
+def _middle(scene: Scene) -> Floats:
+    return (scene.hull.min(axis=0) + scene.hull.max(axis=0)) / 2

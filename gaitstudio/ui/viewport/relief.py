@@ -27,8 +27,8 @@ def relief_of(terrain: Terrain) -> Relief:
     welded = _welded(terrain.vertices)[terrain.triangles]
     sums = np.stack([np.bincount(welded.ravel(), np.repeat(column, 3)) for column in faces.T], axis=-1)
     smooth = unit(sums.astype(float))[welded]
-    rolling = (dot(smooth, faces[:, None]) > SMOOTH).all(axis=1)
-    normals = np.where(rolling[:, None, None], smooth, faces[:, None])
+    on_an_edge = np.isin(welded, welded[dot(smooth, faces[:, None]) < SMOOTH])
+    normals = np.where(~on_an_edge[..., None], smooth, faces[:, None])
     rows = np.concatenate([corners, normals], axis=-1).reshape(-1, 6)
     return Relief(terrain.vertices, rows, _creases(corners, faces, welded))
 

@@ -96,15 +96,20 @@ class Viewport(QWidget):
         navigator.resize(self.width(), self.height())
         hover = self.mouse.hovered.id if self.mouse.hovered else None
         scene = Scene(self._stage, controller.frame, navigator.camera, self.state.display, hover, pending)
-        preview = self._stage.preview
-        shown = scene.rig.skeleton, preview is None, preview and preview.walk
-        size = self.size() if navigator.untouched else None
-        if shown != self._framed_for[:3] or (size is not None and size != self._framed_for[3]):
-            self._framed_for = (*shown, self.size())
+        return replace(scene, camera=navigator.camera) if self._frame_if_new(scene) else scene
+
+    def _frame_if_new(self, scene: Scene) -> bool:
+        navigator, preview, before = self.navigator, scene.preview, self._framed_for
+        character, shown = (scene.rig.skeleton, preview is None), preview and (preview.walk or preview.clip.name)
+        self._framed_for = character, shown, self.size()
+        if before[:1] != (character,) or (navigator.untouched and before != self._framed_for):
             navigator.start(scene)
-            controller.actions.changed.emit()
-            scene = replace(scene, camera=navigator.camera)
-        return scene
+        elif shown != before[1]:
+            navigator.switch(scene)
+        else:
+            return False
+        self.controller.actions.changed.emit()
+        return True
 
     def subject(self, scene: Scene) -> Subject | None:
         """What the gizmo, and G, R and S, act on."""

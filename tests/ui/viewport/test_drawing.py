@@ -13,11 +13,13 @@ from gaitstudio.model.project import Project
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.skeleton import Skeleton
 from gaitstudio.model.skin import Skin
+from gaitstudio.model.terrain import Terrain
 from gaitstudio.rig.creatures.design import Design
 from gaitstudio.ui.viewport import view as view_module
 from gaitstudio.ui.viewport.footprint_shapes import prints_of
+from gaitstudio.ui.viewport.relief import relief_of
 from gaitstudio.ui.viewport.scene import grid_cell
-from tests.support.puppet import puppet
+from tests.support.puppet import puppet_skeleton
 from tests.support.real_input import press
 from tests.support.small_projects import walking_biped
 from tests.support.viewing import differs, joint_place, picture_of, pixel_of
@@ -50,10 +52,9 @@ def test_the_first_view_has_the_whole_character_large_and_path_points_in_sight(v
 
 @pytest.mark.parametrize("size", [0.06, 60.0])
 def test_tiny_and_huge_skeletons_fill_the_view_alike(view_of, size):
-    project = puppet(size=size)
-    view = view_of(replace(project, rig=replace(project.rig, skin=None, leg_length=size)))
+    view = view_of(Project(Rig(puppet_skeleton(size=size), leg_length=size)))
     rows = np.flatnonzero((picture_of(view)[60:, 100:].min(axis=-1) > 120).any(axis=1))
-    assert np.ptp(rows) > 0.3 * view.height()
+    assert np.ptp(rows) > 0.5 * view.height()
     assert 1.5 < view.scene().size / grid_cell(view.scene().size) < 6
 
 
@@ -109,6 +110,15 @@ def test_the_terrain_is_drawn(view):
     assert differs(before, picture_of(view)).mean() > 0.15
 
 
+def test_stairs_keep_flat_treads_and_get_a_line_on_each_edge():
+    profile = [(0, 0), (3, 0), (3, 0.2), (3.3, 0.2), (3.3, 0.4), (5, 0.4)]
+    vertices = np.array([(x, y, z) for x, z in profile for y in (0.0, 1.0)])
+    triangles = np.array([[2 * at + corner for corner in half] for at in range(5) for half in ((0, 2, 1), (1, 2, 3))])
+    relief = relief_of(Terrain("Stairs", vertices, triangles))
+    assert np.abs(relief.corners[:, 3:]).max(axis=1) == pytest.approx(1)
+    assert sorted(relief.creases[:, 0, [0, 2]].tolist()) == [list(point) for point in profile[1:-1]]
+
+
 def test_another_document_is_framed_afresh(view):
     press(view, "7")
     view.controller.open(creature_project(Design(leg_length=0.1)))
@@ -128,9 +138,8 @@ def test_without_opengl_there_is_a_message_and_every_action_still_runs(show, mon
     controller = Controller(walking_biped())
     view = show(view_module.Viewport(controller), controller, (600, 300))
     assert view.canvas is None and view.notice.isVisible() and "OpenGL 3.3" in view.notice.text()
-    count = len(view.path_tool.path.points)
     for action in controller.actions:
         if action.scope == "viewport":
             controller.run(action.id)
             controller.cancel_gesture()
-    assert len(view.path_tool.path.points) != count or controller.history.can_undo
+    assert "Reverse path" in [command.label for command in controller.history.commands]

@@ -126,3 +126,15 @@ def test_an_overlay_gets_its_keys_before_the_shortcuts(view):
     assert not view.scene().camera.orthographic
     press(view, "1")
     assert view.scene().camera.orthographic
+
+
+def test_showing_another_clip_keeps_the_users_angle_and_finds_the_character(view):
+    controller = view.controller
+    controller.set_frame(controller.frame_range[1])
+    press(view, "3", "F", "Shift+F")
+    before = view.scene().camera
+    controller.show_clip("Run")
+    controller.wait()
+    after, at = view.scene().camera, pixel_of(view, joint_place(view, controller.project.rig.body))
+    assert (after.yaw, after.distance) == (before.yaw, before.distance)
+    assert (at - view.rect().center()).manhattanLength() < 80

@@ -64,7 +64,7 @@ uniform mat4 view, model, normals, sun;
 uniform vec3 colour, back;
 uniform vec2 heights;  // the lowest, and one over the range
 uniform float cell;
-out vec3 lit;
+out vec4 lit;  // the colour, and how much of a shadow it takes: one would only smear down a wall
 out vec4 place;  // in the grid, and in the shadow's square
 void main() {
     vec4 world = model * vec4(position, 1.0);
@@ -75,19 +75,19 @@ void main() {
     float light = 0.22 + 0.30 * n.z + 0.58 * dot(n, vec3(-0.62, -0.66, 0.42));
     float level = 0.86 + 0.36 * (world.z - heights.x) * heights.y;
     level += 0.05 * sin(world.z / cell * 9.0) * step(0.9999, n.z);
-    lit = colour * max(light, 0.22) * level;
+    lit = vec4(colour * max(light, 0.22) * level, min(abs(n.z) * 2.0, 1.0));
     place = vec4(world.xy / cell, (sun * world).xy);
 }
 """
 _TERRAIN = """
 uniform float darkness, lines;
-in vec3 lit;
+in vec4 lit;
 in vec4 place;
 out vec4 pixel;
 void main() {
     float light = 1.0 + 0.10 * lines * grid(place.xy);
-    if (max(abs(place.z), abs(place.w)) < 1.0) light *= 1.0 - darkness * shade(place.zw);
-    pixel = vec4(lit * light, 1.0);
+    if (max(abs(place.z), abs(place.w)) < 1.0) light *= 1.0 - darkness * lit.a * shade(place.zw);
+    pixel = vec4(lit.rgb * light, 1.0);
 }
 """
 
