@@ -13,7 +13,7 @@ from gaitstudio.controller.controller import Controller
 
 _Modifier = Qt.KeyboardModifier
 _POINTING = (QEvent.Type.Enter, QEvent.Type.MouseButtonPress, QEvent.Type.FocusIn)
-_LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Return, Qt.Key.Key_Enter)
+_FORM_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab)  # lists need them
 
 
 @cache
@@ -109,7 +109,8 @@ class Shortcuts(QObject):
         else:
             own = _scopes(receiver)
             pointed = _scopes(self._pointed) if receiver.hasFocus() or not own else []
-            if not own and event.key() in _LIST_KEYS and receiver is not self._top:
+            plain = not event.modifiers() & _Modifier.ControlModifier
+            if plain and not own and event.key() in _FORM_KEYS and receiver is not self._top:
                 return False
             scopes = [*(pointed or own or _scopes(focus)), str(Scope.WINDOW)]
         action = self._find(event, scopes)

@@ -18,7 +18,7 @@ def answering(*answers):
 
     def answer():
         dialog = QApplication.activeModalWidget()
-        if not isinstance(dialog, QMessageBox | QFileDialog):
+        if not timer.isActive() or not isinstance(dialog, QMessageBox | QFileDialog):
             return
         shown.append(dialog.text() if isinstance(dialog, QMessageBox) else dialog.windowTitle())
         reply = waiting.pop(0) if waiting else None
