@@ -86,7 +86,12 @@ def retarget(clip: Clip, source: Rig, rig: Rig, matches: dict[int, int]) -> Clip
                 posing.world(parent).position + (placed.position - moving.world(matches[parent]).position) * ratio
             )
         posing.place(joint, position, quat.multiply(placed.rotation, offsets[joint]))
-    curves = motion_curves(ours, posing.motion(), matches) | {name: clip.curves[name] for name in clip.plain_channels}
+    joints = list(matches)
+    for leg in rig.legs:
+        if leg.target is not None and leg.target not in matches:  # or IK would pull the foot back to its rest
+            posing.place(leg.target, *posing.world(leg.foot)[:2])
+            joints.append(leg.target)
+    curves = motion_curves(ours, posing.motion(), joints) | {name: clip.curves[name] for name in clip.plain_channels}
     return Clip(clip.name, curves, clip.start, clip.end, clip.fps, markers=clip.markers)
 
 

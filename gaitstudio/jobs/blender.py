@@ -5,11 +5,11 @@ import zipfile
 from pathlib import Path
 
 from gaitstudio.errors import GaitError
-from gaitstudio.formats.bridge.reader import Exchange, read_exchange
+from gaitstudio.formats.bridge.reader import read_exchange
 from gaitstudio.formats.types import ReadOptions
 from gaitstudio.jobs.walks import add_default_path, add_unpack_walk
-from gaitstudio.model.project import Project, free_name
-from gaitstudio.model.walk import Engine, UnpackSettings, Walk
+from gaitstudio.model.project import Project
+from gaitstudio.model.walk import UnpackSettings
 from gaitstudio.resource_files import resource
 from gaitstudio.rig.holds import typed_feet
 
@@ -20,11 +20,11 @@ def open_exchange(path: Path, content: bytes, options: ReadOptions) -> tuple[Pro
     """The project with its walk ready, and warnings. It keeps Blender's frame rate, so that keys go back in place."""
     exchange = read_exchange(path, content)
     project, warnings = exchange.project, list(exchange.warnings)
-    cycle = project.clip(exchange.cycle)
+    cycle, route = project.clip(exchange.cycle), next(iter(project.paths), None)
     typed = bool(typed_feet(project.rig, cycle))
     if not typed and not any(leg.target is not None for leg in project.rig.legs):
         try:  # keyed in FK, so it is analysed like any imported clip
-            return add_unpack_walk(project, cycle.name, next(iter(project.paths), None))[0], tuple(warnings)
+            return add_unpack_walk(project, cycle.name, route)[0], tuple(warnings)
         except GaitError as error:
             return project, (*warnings, str(error))
     if not typed:
@@ -32,16 +32,12 @@ def open_exchange(path: Path, content: bytes, options: ReadOptions) -> tuple[Pro
             f"{cycle.name} has no EXTREME or JITTER keys on its foot controls, so nothing holds the feet. "
             "Type the key on which each foot lands EXTREME, and those on which it stays down JITTER."
         )
-    return _with_walk_on_own_controls(exchange), tuple(warnings)
-
-
-def _with_walk_on_own_controls(exchange: Exchange) -> Project:
-    project = exchange.project
-    project, path = (project, next(iter(project.paths))) if project.paths else add_default_path(project)
     settings = UnpackSettings(controls=exchange.controls)
-    return project.with_walk(
-        Walk(free_name(exchange.cycle, project.walks), Engine.UNPACK, path, exchange.cycle, unpack=settings)
-    )
+    try:
+        return add_unpack_walk(project, cycle.name, route, settings)[0], tuple(warnings)
+    except GaitError:  # no stride to size a path by; the walk itself will ask for the distance
+        project, route = add_default_path(project)
+        return add_unpack_walk(project, cycle.name, route, settings)[0], tuple(warnings)
 
 
 def addon_zip() -> bytes:

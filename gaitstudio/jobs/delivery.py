@@ -17,10 +17,11 @@ from gaitstudio.model.motion import world_positions
 from gaitstudio.model.path import RootTrack
 from gaitstudio.model.project import Project
 from gaitstudio.model.rig import ROOT_CONTROL, Rig
+from gaitstudio.model.walk import RootMotion
+from gaitstudio.pipeline.contacts import bake_contacts, contact_names
 from gaitstudio.pipeline.preview import Preview
-from gaitstudio.rig.holds import typed_feet
 from gaitstudio.rig.pose import solve_clip
-from gaitstudio.rig.travel import on_root, with_root_track
+from gaitstudio.rig.travel import on_hips, on_root, with_root_track
 
 TRAVELS = 0.5  # legs: a joint that strays less from where it starts is on the spot
 TRAVEL_SAMPLES = 17
@@ -64,7 +65,7 @@ class Preset:
     title: str
     outputs: tuple[str, ...]  # the first that suits the project is the default
     advice: str = ""
-    root_motion: bool = False
+    travel: RootMotion = RootMotion.NONE
 
 
 PRESETS = (
@@ -73,14 +74,14 @@ PRESETS = (
         "Unreal",
         ("fbx", "unreal-table", "unreal-curve", "samples"),
         "Import an FBX with Import Custom Attribute on, and tick Enable Root Motion on the sequence.",
-        root_motion=True,
+        travel=RootMotion.ROOT,
     ),
-    Preset("Unity", ("fbx", "unity"), "Import an FBX with Animated Custom Properties on.", root_motion=True),
+    Preset("Unity", ("fbx", "unity"), "Import an FBX with Animated Custom Properties on.", travel=RootMotion.ROOT),
     Preset(
         "Godot",
         ("glb", "gltf", "samples"),
         "Set the AnimationTree's Root Motion Track to the root bone. Take contact curves from a CSV.",
-        root_motion=True,
+        travel=RootMotion.ROOT,
     ),
     Preset(
         "Blender", ("bridge", "glb", "fbx", "bvh"), "Contact curves and key types reach Blender only by the add-on."
@@ -95,7 +96,7 @@ class Plan:
     channels: tuple[str, ...] = ()
     frame_range: tuple[float, float] | None = None
     rate: Fraction | None = None
-    root_motion: bool = False
+    travel: RootMotion = RootMotion.NONE  # what is to carry it; NONE leaves it where the clip has it
     root_bone: bool = False  # add one, to the exported copy alone
 
 
@@ -115,18 +116,16 @@ def outputs_for(project: Project, preset: Preset) -> list[str]:
     return [key for key in preset.outputs if (sent or key != "bridge") and (jointed or key != "fbx")]
 
 
-def material_of(project: Project, preview: Preview) -> Material:
+def material_of(project: Project, preview: Preview, cancel: Cancel = never_cancel) -> Material:
     """A walk's result, or a clip, with contact curves wherever there are feet to make them from."""
-    from gaitstudio.pipeline.contacts import with_contact_curves
-
     if preview.walk is not None:
         return Material(project, baked_clip(project, preview), preview.track)
     clip, rig = preview.clip, project.rig
-    names = {*typed_feet(rig, clip).values(), *(leg.curve for leg in rig.legs)}
-    if not names or not clip.parts or names & set(clip.curves) or clip.contacts.replaced:
-        return Material(project, clip)
     try:
-        found = with_contact_curves(rig, clip, project.contact_settings)
+        names = contact_names(rig, clip, project.contact_settings)
+        if not names or not clip.parts or set(names) & set(clip.curves):
+            return Material(project, clip)
+        found = bake_contacts(rig, clip, project.contact_settings, cancel).clip
     except GaitError:  # the motion can still go out, and the Contacts panel explains
         return Material(project, clip)
     return Material(project, found, detected=tuple(name for name in found.curves if name not in clip.curves))
@@ -140,8 +139,10 @@ def files_of(material: Material, plan: Plan, path: Path, cancel: Cancel = never_
     if output.poses and plan.root_bone and lacks_root_bone(project.rig):
         project = add_root_bone(project.with_clip(clip))
         clip = project.clip(clip.name)
-    if output.poses and plan.root_motion and project.rig.root is not None:
+    if output.poses and plan.travel == RootMotion.ROOT and project.rig.root is not None:
         clip = _with_root_motion(project.rig, clip, material.track)
+    elif output.poses and plan.travel == RootMotion.HIPS:
+        clip = on_hips(project.rig, clip)
     frame_range, rate = (plan.frame_range, plan.rate) if output.sampled else (None, None)
     return render(project, [clip], path, ExportOptions(output.layout, rate, frame_range, plan.channels), cancel)
 

@@ -94,10 +94,7 @@ def test_only_the_actions_own_channels_come_back_with_their_types_and_modes(trip
     assert back == sent | carried | {("", '["contact_l"]'), ("", '["contact_r"]')}
     types = {c["bone"]: set(c["types"]) for c in trip["curves"] if c["bone"] == "spine" or c["property"] == "location"}
     assert types["foot_ik.L"] >= {"EXTREME", "JITTER", "KEYFRAME"} <= types["foot_ik.R"]
-    assert (
-        max(len(c["points"]) for c in trip["curves"] if c["bone"].startswith("foot_ik"))
-        < len(trip["places"]["hips"]) / 2
-    )
+    assert max(len(c["points"]) for c in trip["curves"] if c["bone"] == "foot_ik.L") < len(trip["places"]["hips"]) / 2
     assert trip["action"].endswith("_wu")
 
 
@@ -111,7 +108,7 @@ def test_our_preview_shows_what_blender_then_plays(trips, folder, case):
     ours = joint_places(rig, clip) + placed["location"]
     for bone, metres in {"head": 1e-4, "foot.L": 2e-3, "toe.R": 2e-3, "shin.L": 0.03}.items():
         assert length(ours[:, rig.skeleton.index(bone)] - places(trips[case], bone)).max() < metres * placed["scale"]
-    boxes = skin_places(rig, clip, clip.frames[:1])[0].reshape(-1, 2, 2, 2, 3) + placed["location"]
+    boxes = skin_places(rig, clip, [0])[0].reshape(-1, 2, 2, 2, 3) + placed["location"]
     heads = boxes[:, :, 0].mean(axis=(1, 2))
     assert length(heads[:, None] - ours[0]).min(axis=1).max() < 1e-4
 

@@ -12,6 +12,7 @@ from gaitstudio.jobs.delivery import Material, Plan, deliver, material_of
 from gaitstudio.jobs.opening import open_file
 from gaitstudio.jobs.samples import first_launch
 from gaitstudio.maths.arrays import length
+from gaitstudio.model.walk import RootMotion
 from gaitstudio.pipeline.run import preview_walk
 from tests.support.puppet import joint_places, puppet, skin_places
 
@@ -49,7 +50,7 @@ def materials():
 def files(materials, tmp_path_factory):
     folder, written = tmp_path_factory.mktemp("exported"), {}
     for name, material in materials.items():
-        plan = Plan(channels=tuple(material.clip.plain_channels), root_motion=True, root_bone=name == "rooted")
+        plan = Plan(channels=tuple(material.clip.plain_channels), travel=RootMotion.ROOT, root_bone=name == "rooted")
         for kind in FORMATS:
             (written[name, kind],) = deliver(material, replace(plan, output=kind), folder / f"{name}.{kind}")
     return written
@@ -70,14 +71,14 @@ def test_blender_puts_every_joint_within_a_tenth_of_a_millimetre(in_blender, mat
     rig, clip = materials[name].project.rig, materials[name].clip
     joints = [joint for joint in range(len(rig.skeleton)) if joint != rig.root]
     found = [[pose["joints"][rig.skeleton.names[joint]] for joint in joints] for pose in in_blender[f"{name}.{kind}"]]
-    assert length(np.array(found) - joint_places(rig, clip, clip.frames[FRAMES])[:, joints]).max() < TOLERANCE
+    assert length(np.array(found) - joint_places(rig, clip)[FRAMES][:, joints]).max() < TOLERANCE
 
 
 @pytest.mark.parametrize("kind", ["fbx", "glb"])
 @pytest.mark.parametrize("name", SUBJECTS)
 def test_blender_has_the_skinned_mesh_in_place(in_blender, materials, name, kind):
     rig, clip = materials[name].project.rig, materials[name].clip
-    for ours, pose in zip(skin_places(rig, clip, clip.frames[FRAMES]), in_blender[f"{name}.{kind}"], strict=True):
+    for ours, pose in zip(skin_places(rig, clip, FRAMES), in_blender[f"{name}.{kind}"], strict=True):
         theirs, step = np.array(pose["vertices"]), len(ours) // 200 + 1
         assert length(ours[::step, None] - theirs).min(axis=1).max() < TOLERANCE
         assert length(theirs[::step, None] - ours).min(axis=1).max() < TOLERANCE

@@ -9,9 +9,12 @@ import numpy as np
 import pytest
 
 from gaitstudio.curves.curve import Interpolation, dense_curve
+from gaitstudio.jobs.batch_file import events_csv
 from gaitstudio.jobs.exporting import ExportOptions, export_clip
+from gaitstudio.jobs.samples import open_biped
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project
+from gaitstudio.pipeline.contacts import bake_contacts
 from gaitstudio.resource_files import resource
 
 FRAMES = np.arange(31.0)
@@ -90,6 +93,17 @@ def test_a_bad_or_missing_file_spares_its_sequence_and_stops_no_other(run_script
     assert "Run.csv" in first and "Idle.csv" in second
     assert run.curves == {"contact_l": ["earlier work"]}
     assert set(walk.curves) == {"contact_l", "speed"}
+
+
+def test_footstep_events_become_the_markers(run_script, tmp_path):
+    project = open_biped()
+    baked = bake_contacts(project.rig, project.clip("Run"), project.contact_settings)
+    (tmp_path / "Run_events.csv").write_bytes(events_csv(baked.analysis))
+    run = Sequence("Run")
+    assert run_script(run) == []
+    (first, first_time), (second, second_time) = run.tracks["Footsteps"][:2]
+    assert {first, second} == {"foot_l", "foot_r"}
+    assert abs(second_time - first_time) == pytest.approx(project.clip("Run").duration / 2, abs=0.04)
 
 
 def test_an_empty_selection_is_explained(run_script):

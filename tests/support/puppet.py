@@ -72,8 +72,8 @@ def joint_places(rig, clip, frames=None):
     return world_matrices(rig.skeleton, solve_clip(rig, clip, frames))[..., :3, 3]
 
 
-def skin_places(rig, clip, frames=None):
-    """(frames, vertices, 3)."""
+def skin_places(rig, clip, rows=slice(None)):
+    """(frames, vertices, 3), on all of the clip's frames or on those at `rows`."""
     skin = rig.skin
-    moves = world_matrices(rig.skeleton, solve_clip(rig, clip, frames))[:, skin.slot_joints] @ skin.inverse_bind
+    moves = world_matrices(rig.skeleton, solve_clip(rig, clip))[rows][:, skin.slot_joints] @ skin.inverse_bind
     return (transform.apply(moves[:, skin.slots], skin.vertices[:, None]) * skin.weights[..., None]).sum(axis=2)

@@ -72,7 +72,7 @@ def _bone_curves(sent: Sent, bone: Bone, keyed: Mapping[tuple[str, int], Curve])
             if not curves[index] and (needed or abs(value - resting_value(f"_.{part}.{axis}")) > AT_REST):
                 curves[index] = _constant(sent, value, like)
         if axis_angle:
-            curves = [*fcurves.axis_angle_to_quaternion([curve for curve in curves if curve])]
+            curves = [*fcurves.axis_angle_to_quaternion([curve for curve in curves if curve], whole_frames(sent))]
         elif part == "location":
             curves = fcurves.mixed(curves, np.array(target_of(bone).to_metres))
         found |= {f"{part}.{axis}": curve for axis, curve in zip(AXES[part], curves, strict=True) if curve}

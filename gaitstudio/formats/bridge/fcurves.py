@@ -7,9 +7,19 @@ from enum import IntEnum
 import numpy as np
 
 from gaitstudio.curves.build import make_curve
-from gaitstudio.curves.curve import Curve, Cycle, Easing, Extrapolation, HandleType, Interpolation, KeyType, dense_curve
+from gaitstudio.curves.curve import (
+    SAME_FRAME,
+    Curve,
+    Cycle,
+    Easing,
+    Extrapolation,
+    HandleType,
+    Interpolation,
+    KeyType,
+    dense_curve,
+)
 from gaitstudio.curves.evaluate import evaluate
-from gaitstudio.curves.handles import with_handles
+from gaitstudio.curves.handles import place_handles, with_handles
 from gaitstudio.formats.bridge.schema import FCurve
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats, Ints, length, unit
@@ -52,7 +62,7 @@ def to_blender(curve: Curve, bone: str, prop: str, index: int) -> FCurve:
     def words(kind: type[IntEnum], codes: Ints) -> list[str]:
         return np.array([member.name for member in kind])[codes].tolist()
 
-    curve = with_handles(curve)
+    curve = place_handles(with_handles(curve)) if curve.handles is None else curve
     assert curve.handles is not None and curve.handle_types is not None
     return FCurve(
         bone,
@@ -78,16 +88,15 @@ def mixed(curves: Sequence[Curve | None], matrix: Floats) -> list[Curve | None]:
         strong = np.abs(row) > UNMIXED * np.abs(row).max()
         terms = [(float(factor), c) for factor, c, kept in zip(row, curves, strong, strict=True) if kept and c]
         if len(terms) > 1:
-            frames = _all_frames([curve for _, curve in terms])
-            values = np.sum([factor * evaluate(curve, frames) for factor, curve in terms], axis=0)
-            result.append(_keyed_like(max((curve for _, curve in terms), key=len), frames, values))
+            result.append(_sum([_scaled(*term) for term in terms]))
         else:
             result.append(_scaled(*terms[0]) if terms else None)
     return result
 
 
-def axis_angle_to_quaternion(curves: Sequence[Curve]) -> list[Curve]:
-    frames = _all_frames(curves)
+def axis_angle_to_quaternion(curves: Sequence[Curve], frames: Floats) -> list[Curve]:
+    """Keyed on these frames too, because a quaternion would take another way between the same keys."""
+    frames = np.union1d(_all_frames(curves), frames)
     angle, *axis = (evaluate(curve, frames) for curve in curves)
     turns = quat.normalised(quat.from_axis_angle(unit(np.array(axis).T), angle))
     return [_keyed_like(max(curves, key=len), frames, column) for column in quat.continuous(turns).T]
@@ -114,6 +123,17 @@ def rotation_in_mode(like: Curve, frames: Floats, turns: Floats, mode: str) -> l
 
 def _all_frames(curves: Sequence[Curve]) -> Floats:
     return np.unique(np.concatenate([curve.frames for curve in curves]))
+
+
+def _sum(curves: list[Curve]) -> Curve:
+    """Exact if the curves' keys and handles share their frames; else true at the keys alone."""
+    model, frames = max(curves, key=len), _all_frames(curves)
+    total = _keyed_like(model, frames, np.sum([evaluate(curve, frames) for curve in curves], axis=0))
+    handles = [curve.handles for curve in curves if curve.handles is not None and len(curve) == len(frames)]
+    if len(handles) < len(curves) or not np.allclose(np.array(handles)[..., 0], handles[0][..., 0], atol=SAME_FRAME):
+        return total
+    summed = np.stack([handles[0][..., 0], np.sum(handles, axis=0)[..., 1]], axis=-1)
+    return replace(total, handles=summed, handle_types=np.full((len(total), 2), HandleType.FREE, np.uint8))
 
 
 def _scaled(factor: float, curve: Curve) -> Curve:

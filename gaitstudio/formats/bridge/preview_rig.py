@@ -17,7 +17,7 @@ from gaitstudio.maths.arrays import Floats, length
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.motion import Motion, rest_matrices, world_matrices
 from gaitstudio.model.project import free_name
-from gaitstudio.model.rig import Rig
+from gaitstudio.model.rig import Leg, Rig
 from gaitstudio.model.sampling import motion_curves, sample_clip
 from gaitstudio.model.skeleton import Skeleton
 from gaitstudio.model.skin import Skin
@@ -154,7 +154,8 @@ def _recognised(bones: dict[str, Bone], skeleton: Skeleton, skin: Skin | None, c
 
 def _with_foot_targets(bones: dict[str, Bone], rig: Rig) -> Rig:
     """A leg whose foot follows a control of its own is an IK leg."""
-    skeleton, rest, legs = rig.skeleton, rest_matrices(rig.skeleton), []
+    skeleton, rest = rig.skeleton, rest_matrices(rig.skeleton)
+    legs: list[Leg] = []
     for leg in rig.legs:
         control = bones[skeleton.names[leg.foot]].carrier
         above = {skeleton.names[joint] for joint in skeleton.ancestors(leg.foot)}

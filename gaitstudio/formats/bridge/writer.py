@@ -95,7 +95,8 @@ def _bone_curves(clip: Clip, name: str, target: Target) -> list[FCurve]:
     rotation = part_curves(held_as)
     present = [curve for curve in rotation if curve]
     if present and mode != ("QUATERNION" if held_as == "quaternion" else clip.rotation_orders.get(name, "XYZ")):
-        frames = np.unique(np.concatenate([curve.frames for curve in present]))
+        # On every frame, because another mode would take another way between the same keys.
+        frames = clip.frames if max(map(len, present)) > 1 else present[0].frames
         rotation = [*fcurves.rotation_in_mode(max(present, key=len), frames, sample_rotation(clip, name, frames), mode)]
     properties = {
         "location": fcurves.mixed(part_curves("location"), np.linalg.inv(target.to_metres)),

@@ -5,6 +5,7 @@ helper nodes that never move are folded into the top joints. `Layout` remembers 
 """
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -23,7 +24,7 @@ from gaitstudio.formats.rates import exact_rate
 from gaitstudio.formats.types import Imported, ReadOptions
 from gaitstudio.limits import MAX_JOINTS, check_frames
 from gaitstudio.maths import transform
-from gaitstudio.maths.arrays import Floats
+from gaitstudio.maths.arrays import Floats, Ints
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.motion import Motion
 from gaitstudio.model.sampling import motion_curves
@@ -133,7 +134,7 @@ def _space(scene: dict[str, Any], options: ReadOptions) -> Layout:
     return Layout(axes, options.unit or (scene["unit"] if 0 < scene["unit"] < np.inf else Layout.unit))
 
 
-def _local_parts(world: list[Floats], sizes: Floats, parents: Any, frames: int) -> tuple[Floats, Floats, Floats]:
+def _local_parts(world: Sequence[Floats], sizes: Floats, parents: Ints, frames: int) -> tuple[Floats, Floats, Floats]:
     """(frames, joints, n) locations, rotations and scales.
 
     Each is taken against its parent as we will rebuild it, so that shear, which we cannot hold, moves no joint.

@@ -39,7 +39,7 @@ def write(project: Project, clips: Sequence[Clip], options: WriteOptions) -> byt
     if rig.skin is not None and len(rig.skin.triangles):
         pose, to_file = bind_pose(rig.skeleton, rig.skin), np.linalg.inv(layout.to_world)
         links = to_file @ pose * np.array([[*[joint.size] * 3, 1.0] for joint in tree.joints])[:, None]
-        name = free_name("Skin", {node.name for node in (*tree.joints, *layout.helpers)})
+        name = free_name("Skin", {*rig.skeleton.names, *(helper.name for helper in layout.helpers)})
         mesh = add_skin(document, name, rig.skin, pose, to_file, tree.models, links)
         add_bind_pose(document, [mesh, *tree.helpers, *tree.models], [np.eye(4), *tree.helper_world, *links])
 

@@ -81,7 +81,8 @@ class Exporting:
     def _shown_material(self) -> Material | None:
         from gaitstudio.jobs.delivery import material_of
 
-        controller, found = self._controller, []
+        controller = self._controller
+        found: list[Material] = []
         controller.cancel_gesture()
         try:
             project, preview = controller.project, controller.current_preview()
@@ -89,7 +90,14 @@ class Exporting:
             controller.failed.emit(f"There is nothing to export yet. {error}")
             return None
         title, failed = f"Preparing {preview.clip.name}", controller.failed.emit
-        run_task(self._window, title, lambda *_: material_of(project, preview), found.append, failed, abandon=True)
+        run_task(
+            self._window,
+            title,
+            lambda cancel, _: material_of(project, preview, cancel),
+            found.append,
+            failed,
+            abandon=True,
+        )
         return found[0] if found else None
 
     def _open_dialog(self) -> None:
@@ -161,7 +169,7 @@ class Exporting:
                 preview = preview_walk(project, last.walk, cancel)
             else:
                 preview = preview_clip(project, last.clip or "", cancel)
-            return deliver(material_of(project, preview), last.plan, last.path, cancel)
+            return deliver(material_of(project, preview, cancel), last.plan, last.path, cancel)
 
         run_task(self._window, f"Writing {last.path.name}", work, self._report, self._controller.failed.emit)
 

@@ -23,12 +23,18 @@ from gaitstudio.formats.rates import exact_rate
 from gaitstudio.formats.selection import output_frames
 from gaitstudio.formats.types import WriteOptions
 from gaitstudio.jobs.delivery import OUTPUTS, PRESETS, Material, Plan, csv_sample, outputs_for
+from gaitstudio.model.walk import RootMotion
 from gaitstudio.ui.export.csv_table import MOST_COLUMNS, CsvTable
 from gaitstudio.ui.export.curve_list import CurveList
 from gaitstudio.ui.widgets.dialogs import plain_label
 from gaitstudio.ui.widgets.number import Number, NumberField
 
 _RATE = Number("fps", decimals=2, step=0.25, minimum=1, maximum=1000)
+_TRAVEL = {
+    RootMotion.NONE: "As in the clip",
+    RootMotion.ROOT: "On the root (root motion)",
+    RootMotion.HIPS: "On the hips",
+}
 _SETTINGS_WIDTH = 320
 _NO_ROOT = "This rig has no root bone, so its hips carry the travel. Add one, unless the engine's skeleton has none."
 
@@ -51,11 +57,13 @@ class ExportDialog(QDialog):
         self.first.set_value(clip.start)
         self.last.set_value(clip.end)
         self.rate.set_value(None, float(clip.fps))
-        self.root_motion, self.root_bone = QCheckBox("The root carries the travel"), QCheckBox("Add a root bone")
+        self.travel, self.root_bone = QComboBox(), QCheckBox("Add a root bone")
+        self.travel.addItems(list(_TRAVEL.values()))
         self.root_bone.setToolTip("Only the exported file gets it. Clip > Add Root Bone puts one in the project.")
         self.table, self.summary = CsvTable(), plain_label(wrap=True)
         self.about, self.status = plain_label(dim=True, wrap=True), plain_label(dim=True)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        buttons = QDialogButtonBox()
+        buttons.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole)
         self.export_button = buttons.addButton("Export…", QDialogButtonBox.ButtonRole.AcceptRole)
         self.export_button.setDefault(True)
         self._arrange(buttons)
@@ -64,7 +72,7 @@ class ExportDialog(QDialog):
         for signal in (
             self.output.activated,
             self.curves.chosen_changed,
-            self.root_motion.clicked,
+            self.travel.activated,
             self.root_bone.clicked,
         ):
             signal.connect(self._refresh)
@@ -83,7 +91,7 @@ class ExportDialog(QDialog):
         self.output.clear()
         for key in outputs_for(self._material.project, PRESETS[index]):
             self.output.addItem(OUTPUTS[key].title, key)
-        self.root_motion.setChecked(plan.root_motion if plan else PRESETS[index].root_motion)
+        self.travel.setCurrentText(_TRAVEL[(plan or PRESETS[index]).travel])
         if plan:
             self.output.setCurrentIndex(max(self.output.findData(plan.output), 0))
             self.root_bone.setChecked(plan.root_bone)
@@ -99,7 +107,7 @@ class ExportDialog(QDialog):
             self.curves.chosen(),
             None if span == (clip.start, clip.end) else span,
             exact_rate(rate) if rate else None,
-            self.root_motion.isChecked(),
+            list(_TRAVEL)[self.travel.currentIndex()],
             self.root_bone.isChecked(),
         )
 
@@ -119,7 +127,7 @@ class ExportDialog(QDialog):
         self._form.addRow("Format", self.output)
         self._form.addRow("Frames", _row(self.first, plain_label("to", dim=True), self.last))
         self._form.addRow("Rate", self.rate)
-        self._form.addRow("Root motion", self.root_motion)
+        self._form.addRow("Travel", self.travel)
         self._form.addRow("", self.root_bone)
         heading = _row(plain_label("Curves"))
         heading.addStretch()
@@ -158,7 +166,7 @@ class ExportDialog(QDialog):
         self._no_curves.setVisible(empty)
         for field in (self.first, self.last, self.rate):
             field.setEnabled(output.sampled)
-        self._form.setRowVisible(self.root_motion, output.poses)
+        self._form.setRowVisible(self.travel, output.poses)
         self._form.setRowVisible(self.root_bone, output.poses and lacks_root_bone(rig))
         self.about.setText(output.about)
         plan, is_csv = self.plan(), output.suffix == ".csv"
@@ -190,9 +198,9 @@ class ExportDialog(QDialog):
         if OUTPUTS[plan.output].poses:
             added = plan.root_bone and lacks_root_bone(rig)
             lines.append(f"{self._material.clip.name}, on {len(rig.skeleton) + added:,} joints.")
-            if plan.root_motion and rig.root is not None:
-                lines.append(f"The joint {rig.skeleton.names[rig.root]} carries the travel.")
-            elif plan.root_motion and lacks_root_bone(rig):
+            if plan.travel == RootMotion.ROOT and rig.root is not None:
+                lines.append(f"Root motion is on the joint “{rig.skeleton.names[rig.root]}”.")
+            elif plan.travel == RootMotion.ROOT and lacks_root_bone(rig):
                 lines.append("A new root bone carries the travel." if added else _NO_ROOT)
         return "\n\n".join([*lines, PRESETS[self.presets.checkedId()].advice]).strip()
 

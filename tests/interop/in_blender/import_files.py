@@ -17,7 +17,8 @@ def imported(path, fps, frames, unit):
     elif path.endswith(".glb"):
         bpy.ops.import_scene.gltf(filepath=path, disable_bone_shape=True)
     else:
-        bpy.ops.import_anim.bvh(filepath=path, global_scale=unit, frame_start=0)
+        bpy.ops.import_anim.bvh(filepath=path, global_scale=unit, frame_start=1)
+        frames = [frame + 1 for frame in frames]
     armature = next(item for item in scene.objects if item.type == "ARMATURE")
     meshes = [item for item in scene.objects if item.type == "MESH" and (item.modifiers or item.parent)]
     poses = []
