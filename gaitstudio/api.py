@@ -17,7 +17,7 @@ from gaitstudio.model.clip import Clip
 from gaitstudio.model.contact_settings import Edges, Extra, FootSetting, Method
 from gaitstudio.model.path import RootPath, Waypoint
 from gaitstudio.model.project import Project, free_name
-from gaitstudio.model.step_settings import StepSettings
+from gaitstudio.model.step_settings import GaitPreset, StepSettings
 from gaitstudio.model.walk import RootMotion, UnpackSettings
 from gaitstudio.pipeline import contacts
 from gaitstudio.pipeline.run import preview_walk
@@ -73,6 +73,8 @@ def step(
 ) -> tuple[Project, Clip]:
     """Steps the rig's legs along a path. `clip` gives the stance; without it the rest pose does."""
     project, stance = (project, None) if clip is None else _chosen(project, clip)
+    if settings.get("gait") is not None:
+        settings["gait"] = _word(GaitPreset, settings["gait"])
     project, path_name = _with_path(project, path, speed, stance.fps if stance else None)
     project, walk = steps.add_step_walk(
         project, path_name, stance.name if stance else None, _changed(StepSettings(), settings)

@@ -8,6 +8,7 @@ MAX_FRAMES = 2_000_000
 MAX_JOINT_FRAMES = 100_000_000  # a pose of one joint takes 80 bytes
 MAX_NESTING = 2_000
 MAX_VERTICES = 20_000_000
+MAX_CELLS = 100_000_000  # of a CSV, counting those that short rows leave out
 MAX_MAGNITUDE = 1e15  # of any number in a file: products of a few such numbers stay finite
 
 

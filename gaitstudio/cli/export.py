@@ -1,7 +1,6 @@
 """`gaitstudio export`: converts a clip."""
 
 import argparse
-from dataclasses import replace
 from pathlib import Path
 
 from gaitstudio.cli import options
@@ -29,12 +28,8 @@ def run(arguments: argparse.Namespace) -> int:
         clips = [Clip("Rest")]
     if arguments.all_clips:
         clips += [clip for clip in project.clips.values() if clip is not clips[0] and clip.role not in SUPPORTING_ROLES]
-    chosen: ExportOptions = replace(
-        options.export_options(arguments),
-        rate=arguments.rate or arguments.fps,
-        frame_range=arguments.range,
-        channels=tuple(arguments.curve) if arguments.curve else None,
-    )
+    curves = tuple(arguments.curve) if arguments.curve else None
+    chosen = ExportOptions(arguments.layout, arguments.rate, arguments.range, curves)
     with options.progress("Exporting") as report:
         files = render_all(project, clips, arguments.output, chosen, report)
     options.deliver(files)

@@ -88,8 +88,7 @@ def _as_text(facts: dict[str, Any]) -> str:
     lines += [f"  {leg['curve']}: {' > '.join([*leg['chain'], leg['foot']])}" for leg in facts["legs"]]
     lines += [f"{kind.capitalize()}: {', '.join(facts[kind])}" for kind in ("paths", "walks") if facts[kind]]
     if gait := facts.get("gait"):
-        lines.append(
-            f"Gait of {gait['clip']}: {'in place' if gait['in_place'] else 'travels'}, "
-            f"{gait['distance']:.3f} m a cycle (frames {gait['cycle'][0]:g} to {gait['cycle'][1]:g}), {gait['speed']:.3f} m/s"
-        )
+        kind, (start, end) = "in place" if gait["in_place"] else "travels", gait["cycle"]
+        cycle = f"{gait['distance']:.3f} m a cycle (frames {start:g} to {end:g})"
+        lines.append(f"Gait of {gait['clip']}: {kind}, {cycle}, {gait['speed']:.3f} m/s")
     return "\n".join(lines)

@@ -60,7 +60,8 @@ class Store:
 
 
 def unpacked_arrays(table: Any, content: bytes) -> list[NDArray[Any]]:
-    arrays, position = [], 0
+    arrays: list[NDArray[Any]] = []
+    position = 0
     for entry in _expect(table, list):
         kind, *shape = _expect(entry, list) or [None]
         if not isinstance(kind, str) or kind not in ARRAY_TYPES or any(type(n) is not int or n < 0 for n in shape):

@@ -12,7 +12,6 @@ from gaitstudio.formats.types import Imported, ReadOptions
 from gaitstudio.model.clip import DEFAULT_FPS, Clip, ClipRole
 from gaitstudio.model.path import RootPath
 from gaitstudio.model.project import Project, free_name
-from gaitstudio.model.rig import Rig
 from gaitstudio.rig.recognise import recognise
 
 AS_STATED = ReadOptions()
@@ -138,6 +137,6 @@ def import_curves(project: Project, clip_name: str, path: Path | str) -> tuple[P
 def _as_project(imported: Imported) -> Opened:
     clips = {clip.name: clip for clip in imported.clips}
     animations = [clip for clip in imported.clips if clip.role not in SUPPORTING_ROLES]
-    rig: Rig = recognise(imported.skeleton, imported.skin, animations)
+    rig = recognise(imported.skeleton, imported.skin, animations)
     paths = {name: RootPath(name, clip=name) for name, clip in clips.items() if clip.role == ClipRole.PATH}
     return Opened(Project(rig, imported.source, clips, paths), imported.warnings)

@@ -37,7 +37,8 @@ LEG = """\
 # Centimetres, Y up. The hips go 10 cm forward each frame. On frame 1 the left thigh has swung forward by a right
 # angle; on frame 2 it has then also turned a right angle about Z.
 BVH = (
-    "HIERARCHY\nROOT Hips\n{\n  OFFSET 0 95 0\n  CHANNELS 6 Xposition Yposition Zposition Zrotation Xrotation Yrotation\n"
+    "HIERARCHY\nROOT Hips\n{\n  OFFSET 0 95 0\n"
+    "  CHANNELS 6 Xposition Yposition Zposition Zrotation Xrotation Yrotation\n"
     + LEG.format(side="Left", x=10)
     + LEG.format(side="Right", x=-10)
     + "}\nMOTION\nFrames: 3\nFrame Time: 0.033333\n"

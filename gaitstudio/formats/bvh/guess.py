@@ -18,8 +18,8 @@ _HELPER = re.compile(r"(?<![a-z])(?:ik|IK)|IK|[Pp]ole|[Tt]arget|[Ss]teps")
 
 def guess_up(skeleton: Skeleton, rest: Floats, poses: Floats) -> str:
     """`rest` is (joints, 3) and `poses` is (frames, joints, 3), in the file's own space."""
-    size = max(float(np.median(length(np.ptp(poses, axis=1)))), TINY)
-    on_a_floor = np.exp(-np.median(np.abs(poses.min(axis=1)), axis=0) / (0.05 * size))
+    size = max(float(_middle(length(np.ptp(poses, axis=1)))), TINY)
+    on_a_floor = np.exp(-_middle(np.abs(poses.min(axis=1))) / (0.05 * size))
     score = _upright(skeleton, poses) + 0.5 * _upright(skeleton, rest[None]) + 0.6 * on_a_floor
     return "z" if score[2] > score[1] + Y_BIAS else "y"
 
@@ -28,12 +28,17 @@ def guess_unit(skeleton: Skeleton, poses: Floats) -> float:
     extent = float(np.ptp(poses, axis=1).max())
     measured, expected = extent, HEIGHT
     if (legs := _legs(skeleton, poses)) is not None:
-        leg = float(np.median(length(legs).max(axis=0)))
+        leg = float(_middle(length(legs).max(axis=0)))
         if leg > extent / 4:  # otherwise the feet hang from a root on the ground
             measured, expected = leg, HIPS_TO_FOOT
     if measured < TINY:
         return 0.01
     return min(CANDIDATES, key=lambda size: abs(np.log(measured * size / expected)) + CANDIDATES[size])
+
+
+def _middle(values: Floats) -> Floats:
+    """Along the first axis. `np.median` would import masked arrays, which takes longer than the whole guess."""
+    return np.sort(values, axis=0)[len(values) // 2]
 
 
 def _upright(skeleton: Skeleton, poses: Floats) -> Floats:

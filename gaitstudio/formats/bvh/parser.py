@@ -143,6 +143,7 @@ def _motion(words: _Words, declared: int, columns: int, joints: int) -> Floats:
         body = body.replace(",", " " if "." in body else ".")
     lines = body.split("\n")
     rows = [line for line in lines if line and not line.isspace()]
+    values: Floats
     try:
         values = np.loadtxt(rows, comments=None, ndmin=2) if rows else np.zeros((0, columns))
     except ValueError:

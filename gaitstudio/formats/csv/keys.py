@@ -24,6 +24,7 @@ from gaitstudio.model.channels import is_angle, split_channel
 from gaitstudio.model.clip import DEFAULT_FPS, Clip
 from gaitstudio.model.project import Project
 
+TOTALS = ("total", "totals", "sum", "grand total")
 SIDES = ("left", "right")
 HEADER = "channel,frame,value,type,interpolation,easing," + ",".join(
     f"{side}_{what}" for side in SIDES for what in ("type", "frame", "value")
@@ -120,6 +121,8 @@ def _rows_by_channel(table: Table, frames: Floats) -> dict[str, Ints]:
         if not cell:
             raise table.error(row, "the key has no channel. Name one on every row.")
         found.setdefault(names[cell], []).append(row)
+    if len(table) > 1 and cells[-1].casefold() in TOTALS and len(found[names[cells[-1]]]) == 1:
+        raise table.error(-1, f"{quoted(cells[-1])} looks like a spreadsheet's sum and not a key. Remove the row.")
     grouped = {}
     for channel, listed in found.items():
         rows = grouped[channel] = np.array(listed)[np.argsort(frames[listed], kind="stable")]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 _SPACING = str.maketrans({"\u2212": "-", "\u2013": "-", "\u00a0": " ", "\u202f": " ", "\u2009": " ", "\u2019": "'"})
-_NUMERIC = re.compile(r"[+-]?[\d.,' ]*\d[\d.,]*(?:[eE][+-]?\d+)?")
+_NUMERIC = re.compile(r"[+-]?[.,]?\d[\d.,' ]{0,400}+(?:[eE][+-]?\d++)?")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,' ])(?:\d\d\1)*\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d*)?")
 
 

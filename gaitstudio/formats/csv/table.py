@@ -15,7 +15,7 @@ import numpy as np
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.csv.numbers import Ambiguous, decimal_marks, parse_number
 from gaitstudio.formats.text import decode_text, quoted
-from gaitstudio.limits import MAX_MAGNITUDE
+from gaitstudio.limits import MAX_CELLS, MAX_MAGNITUDE
 from gaitstudio.maths.arrays import Floats
 
 DELIMITERS = ",;\t| "
@@ -97,7 +97,9 @@ class Table:
         cells, meanings = self.columns[column], {}
         for cell in dict.fromkeys(cells):
             if _squeezed(cell) not in spellings and cell.casefold() not in NOTHING:
-                raise self.error(cells.index(cell), f"{quoted(cell)} is not a {name}. Use one of {', '.join(known)}.")
+                raise self.error(
+                    cells.index(cell), f"{quoted(cell)} is not a known {name}. Use one of {', '.join(known)}."
+                )
             meanings[cell] = spellings.get(_squeezed(cell), default)
         return [meanings[cell] for cell in cells]
 
@@ -105,6 +107,8 @@ class Table:
         cell, title = self.columns[column][row], self.titles[column]
         if blanks and cell.casefold() in NOTHING:
             return np.nan
+        if row == 0 and len(self) > 1 and not any(_looks_numeric(cells[0]) for cells in self.columns):
+            raise self.error(row, "this row has no numbers. If it gives units, put them in the header, as in x (cm).")
         if not cell:
             raise self.error(
                 row, f"{quoted(title)} has no value. Fill it in; if the file was cut short, save it again."
@@ -145,6 +149,8 @@ def read_table(content: bytes, file_name: str, is_header: Callable[[Sequence[str
                 f"{file_name}, line {number}: it has {len(cells)} cells and the header has {width}. "
                 "If the numbers have decimal commas, separate the cells with semicolons."
             )
+        if (len(rows) + 1) * width > MAX_CELLS:
+            raise GaitError(f"{file_name}, line {number}: it has more than the limit of {MAX_CELLS:,} cells. Split it.")
         rows.append(cells[:width] + [""] * (width - len(cells)))
         lines.append(number)
     if not rows:
@@ -165,7 +171,7 @@ def _rows(text: str, delimiter: str, file_name: str) -> Iterator[tuple[int, list
 def _find_header(
     text: str, file_name: str, is_header: Callable[[Sequence[str]], bool]
 ) -> tuple[int, str, list[str]] | None:
-    """Its line, delimiter and cells. A title may use the same words, so one with numbers right below it is preferred."""
+    """Its line, delimiter and cells. A title may use the same words, so one with numbers below it is preferred."""
     first = None
     for delimiter in DELIMITERS:
         above = None
@@ -179,7 +185,7 @@ def _find_header(
 
 
 def _looks_numeric(cell: str) -> bool:
-    return re.fullmatch(r"[-+\u2212.,\d][-+.,\deE]*", cell) is not None
+    return re.fullmatch(r"[-+\u2212]?[.,]?\d[-+.,' \deE]*", cell) is not None
 
 
 def _is_comment(cells: list[str]) -> bool:

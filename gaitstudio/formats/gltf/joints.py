@@ -42,7 +42,7 @@ def read_joints(asset: Asset, nodes: Nodes, to_world: Floats) -> Joints:
     joint_of = {node: joint for joint, node in enumerate(chosen)}
     parents = np.array([joint_of.get(nodes.parents[node], -1) for node in chosen], dtype=int)
     leads = np.tile(np.eye(4), (len(chosen), 1, 1))
-    for joint in np.flatnonzero(parents < 0):
+    for joint in np.flatnonzero(parents < 0).tolist():
         above = nodes.parents[chosen[joint]]
         leads[joint] = to_world @ nodes.world[above] if above >= 0 else to_world
     lead_location, lead_rotation, lead_scale = transform.decompose(leads)
@@ -81,7 +81,7 @@ def without_noise(scale: Floats) -> Floats:
 
 
 def _tip(stated: object) -> list[float]:
-    values = stated if isinstance(stated, list) and len(stated) == 3 else [None]
+    values = stated if isinstance(stated, list) and len(stated) == 3 else [np.nan]
     if all(isinstance(value, int | float) and abs(value) <= MAX_MAGNITUDE for value in values):
         return [float(value) for value in values]
     return [0.0, 0.0, 0.0]

@@ -7,7 +7,9 @@ import numpy as np
 from gaitstudio.formats.gltf.container import Json
 from gaitstudio.formats.gltf.nodes import TO_XYZW
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import Floats
+from gaitstudio.maths.arrays import TINY, Floats
+
+_DEFAULTS = {"translation": np.zeros(3), "rotation": quat.IDENTITY[TO_XYZW], "scale": np.ones(3)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,5 +50,5 @@ class NodeTarget:
 
 def node_transform(location: Floats, rotation: Floats, scale: Floats) -> Json:
     """The fields of a node, without those that have their default."""
-    stated = {"translation": (location, 0), "rotation": (rotation[TO_XYZW], [0, 0, 0, 1]), "scale": (scale, 1)}
-    return {part: values.tolist() for part, (values, usual) in stated.items() if np.abs(values - usual).max() > 1e-12}
+    stated = {"translation": location, "rotation": rotation[TO_XYZW], "scale": scale}
+    return {part: values.tolist() for part, values in stated.items() if np.abs(values - _DEFAULTS[part]).max() > TINY}

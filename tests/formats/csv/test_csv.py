@@ -200,6 +200,7 @@ def test_grouped_digits(tmp_path, cell, value):
         ("frame,x,x,y\n0,0,0,0\n1,1,1,1\n", "2 columns named x"),
         ("frame,x (furlongs),y\n0,0,0\n1,1,1\n", "unit"),
         ("timestamp,x,y\n0,0,0\n1,1,1\n", "the timing"),
+        ("time,x,y\ns,cm,cm\n0,0,0\n1,1,1\n", "line 2.*units"),
         ("0,0\n1,1\n", "Add a header"),
     ],
 )
@@ -210,7 +211,11 @@ def test_a_bad_or_ambiguous_path_is_refused_with_the_cause(tmp_path, text, messa
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
-    [("JITTER", "WOBBLE", "line 3: 'WOBBLE' is not a type"), (",5,1.5", ",1,1.5", "line 3.*second key on frame 1")],
+    [
+        ("JITTER", "WOBBLE", "line 3: 'WOBBLE' is not a known type"),
+        ("\npied_é.rotation.z,11", "\nTotal,29", "line 6.*sum"),
+        (",5,1.5", ",1,1.5", "line 3.*second key on frame 1"),
+    ],
 )
 def test_bad_keys_are_refused_with_the_line(tmp_path, old, new, message):
     with pytest.raises(GaitError, match=message):
