@@ -7,6 +7,7 @@ from gaitstudio.controller import key_select
 from gaitstudio.controller.controller import Controller, Gesture
 from gaitstudio.controller.key_rows import ChannelList
 from gaitstudio.controller.key_select import Mode
+from gaitstudio.curves.curve import SAME_FRAME
 from gaitstudio.edits.key_selection import Keys
 from gaitstudio.errors import GaitError
 from gaitstudio.model.channels import split_channel
@@ -47,6 +48,13 @@ def unlocked(clip: Clip, keys: Keys) -> Keys:
     return {name: ids for name, ids in keys.items() if name not in clip.locked} or keys
 
 
+def keying_frame(controller: Controller, channels: Iterable[str], snap: bool) -> float:
+    """The playhead: on the key that it stands on, else with `snap` on the nearest whole frame."""
+    frame = controller.editor_frame
+    keyed = key_select.nearest_frame(controller.clip or NO_CLIP, channels, frame) if frame % 1 else None
+    return keyed if keyed is not None and abs(keyed - frame) < SAME_FRAME else float(round(frame, 0 if snap else 2))
+
+
 class KeyEditing:
     """The selection as the editors see it, and commands on it."""
 
@@ -61,8 +69,7 @@ class KeyEditing:
 
     @property
     def playhead(self) -> float:
-        """The frame on which a key at the playhead goes."""
-        return self.snapped(self.controller.editor_frame)
+        return keying_frame(self.controller, self.channels.editable, self.snap)
 
     def snapped(self, frame: float) -> float:
         return float(round(frame, 0 if self.snap else 2))

@@ -9,7 +9,7 @@ def add_marker(clip: Clip, frame: float) -> Clip:
     """A frame that has a marker keeps it."""
     if any(marker.frame == frame for marker in clip.markers):
         return clip
-    return _with_markers(clip, [*clip.markers, Marker(frame, f"F_{frame:g}")])
+    return _with_markers(clip, [*clip.markers, Marker(frame, f"F{frame:g}")])
 
 
 def change_marker(clip: Clip, marker: Marker, changed: Marker | None) -> Clip:

@@ -87,7 +87,7 @@ def draw_curves(
     if any(smeared):
         draw_smears(painter, smeared, _COLOURS, axis.width, height)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(traces) <= MOST_SMOOTH)
-    faint = [QPen(colour.darker(190), 0) for colour in _COLOURS]
+    faint = [QPen(colour.darker(210), 0) for colour in _COLOURS]
     for trace in traces:
         painter.setPen(faint[_colour_index(trace)])
         for line in lines_beyond_keys(trace, axis):
@@ -95,7 +95,7 @@ def draw_curves(
     bold = sum(map(len, lines.values())) <= MOST_BOLD_POINTS and len(traces) <= MOST_SMOOTH // 2
     pens = [QPen(colour, 0) for colour in _COLOURS]
     for trace, line in lines.items():
-        pen = QPen(QColor(theme.TEXT_OFF), 0) if trace.name in muted else QPen(pens[_colour_index(trace)])
+        pen = QPen((faint if trace.name in muted else pens)[_colour_index(trace)])
         if trace.name in locked:
             pen.setStyle(Qt.PenStyle.DashLine)
         painter.setPen(pen)

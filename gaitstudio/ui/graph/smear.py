@@ -32,10 +32,15 @@ def draw_smears(
         if not lines:
             continue
         points = np.concatenate(lines, dtype=np.float32)
-        cells = np.clip(points[:-1, 0] * (1 / CELL_WIDTH), 0, columns - 1).astype(np.int32)
-        cells[np.cumsum([len(line) for line in lines[:-1]], dtype=int) - 1] = columns - 1  # from one line to the next
+        cells = np.clip(points[:, 0] * (1 / CELL_WIDTH), 0, columns - 1).astype(np.int32)
+        skipping, cells = np.flatnonzero(cells[1:] - cells[:-1] > 1), cells[:-1]
+        joins = np.cumsum([len(line) for line in lines[:-1]], dtype=int) - 1  # from one line to the next
+        skipping, cells[joins] = np.setdiff1d(skipping, joins, assume_unique=True), columns - 1
         rows = np.clip(points[:, 1] + 1, 0, height + 1).astype(np.int32)  # row 0 is above the view
         tops, bottoms = np.minimum(rows[:-1], rows[1:]), np.minimum(np.maximum(rows[:-1], rows[1:]) + 1, height + 1)
+        # A piece that steps over a column covers that one too.
+        cells = np.append(cells, cells[skipping] + 1)
+        tops, bottoms = np.append(tops, tops[skipping]), np.append(bottoms, bottoms[skipping])
         np.add.at(counts.ravel(), tops * columns + cells, np.uint32(1 << 8 * index))
         np.subtract.at(counts.ravel(), bottoms * columns + cells, np.uint32(1 << 8 * index))
     for above, row in pairwise(counts[:-1]):  # several times quicker than cumsum down columns

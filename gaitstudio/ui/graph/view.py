@@ -11,10 +11,9 @@ from gaitstudio.controller import key_select
 from gaitstudio.controller.actions import Scope
 from gaitstudio.controller.key_editing import KeyEditing
 from gaitstudio.controller.key_units import ValueScale, unit_name, value_scale
-from gaitstudio.curves.curve import Curve
 from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.edits.key_selection import Keys, chosen_keys
-from gaitstudio.maths.arrays import Bools, Floats
+from gaitstudio.maths.arrays import Floats
 from gaitstudio.model.clip import Clip
 from gaitstudio.ui.graph import picture
 from gaitstudio.ui.graph.handle_drag import HandleDrag
@@ -23,6 +22,7 @@ from gaitstudio.ui.graph.value_axis import FLAT_SPAN, ValueAxis
 from gaitstudio.ui.time_axis import TimeAxis
 from gaitstudio.ui.timeline.canvas import PICK_RADIUS, Canvas
 from gaitstudio.ui.timeline.drags import Drag
+from gaitstudio.ui.timeline.freehand import Region
 from gaitstudio.ui.widgets.listening import listen
 
 MOST_GHOSTS = 24  # more would be a grey blur
@@ -153,13 +153,17 @@ class Graph(Canvas):
         return self._nearest_key(position)[1]
 
     def keys_in(self, rect: QRectF) -> Keys:
+        return self.keys_where(
+            lambda x, y: (x >= rect.left()) & (x <= rect.right()) & (y >= rect.top()) & (y <= rect.bottom())
+        )
+
+    def keys_where(self, inside: Region) -> Keys:
         traces = {trace.name: trace for trace in self._traces()}
-
-        def inside(name: str, curve: Curve) -> Bools:
-            x, y = self.axis.x(curve.frames), traces[name].y(curve.values)
-            return (x >= rect.left()) & (x <= rect.right()) & (y >= rect.top()) & (y <= rect.bottom())
-
-        return key_select.where(self.editing.clip, traces, inside)
+        return key_select.where(
+            self.editing.clip,
+            traces,
+            lambda name, curve: inside(self.axis.x(curve.frames), traces[name].y(curve.values)),
+        )
 
     def channels_at(self, position: QPointF) -> Sequence[str]:
         """The curve that passes under the pointer."""

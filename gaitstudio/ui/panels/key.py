@@ -9,7 +9,7 @@ import numpy as np
 
 from gaitstudio.controller import key_select, key_titles
 from gaitstudio.controller.controller import Controller, on_clip
-from gaitstudio.controller.key_editing import NO_CLIP, unlocked
+from gaitstudio.controller.key_editing import NO_CLIP, keying_frame, unlocked
 from gaitstudio.controller.key_rows import highlighted_channels
 from gaitstudio.curves.curve import Curve, Interpolation
 from gaitstudio.curves.evaluate import value_at
@@ -70,7 +70,9 @@ class KeyPanel(SettingsForm):
         self.add(self.playhead_values, "", self._show_playhead_values)
 
     def _playhead(self) -> float:
-        return round(self.controller.editor_frame, 0 if self.controller.playing else 2)
+        # A walk's frames fall anywhere in its cycle; in a plain clip a fraction is the user's own choice.
+        controller = self.controller
+        return keying_frame(controller, self._channels, snap=controller.playing or controller.walk is not None)
 
     def _playhead_text(self) -> str:
         if len(self._channels) > MOST_CHANNELS:
@@ -80,7 +82,8 @@ class KeyPanel(SettingsForm):
 
     def _show_playhead_values(self) -> None:
         names, curves = self._channels if len(self._channels) <= MOST_CHANNELS else [], self._clip.curves
-        self.playhead_values.show_values({name: value_at(curves[name], self._playhead()) for name in names})
+        frame = self._playhead()
+        self.playhead_values.show_values({name: value_at(curves[name], frame) for name in names})
 
     def _follow_playhead(self) -> None:
         if self.isVisible() and self._channels and self._clip.curves.keys() >= set(self._channels):

@@ -19,6 +19,7 @@ from gaitstudio.ui import theme
 from gaitstudio.ui.time_axis import PAN_PER_NOTCH, WHEEL_NOTCH, ZOOM_PER_NOTCH, Navigation, TimeAxis
 from gaitstudio.ui.timeline import menus
 from gaitstudio.ui.timeline.drags import Box, Drag, Modifier, Navigate, Press, Scrub, Transform
+from gaitstudio.ui.timeline.freehand import Freehand, Region
 from gaitstudio.ui.timeline.surface import Surface
 from gaitstudio.ui.widgets.listening import listen
 
@@ -44,6 +45,9 @@ class Canvas(Surface):
         raise NotImplementedError
 
     def keys_in(self, rect: QRectF) -> Keys:
+        raise NotImplementedError
+
+    def keys_where(self, inside: Region) -> Keys:
         raise NotImplementedError
 
     def channels_at(self, position: QPointF) -> Sequence[str]:
@@ -94,6 +98,13 @@ class Canvas(Surface):
 
     def arm_box(self, tall: bool) -> None:
         self._arm("Drag a box round the keys", lambda press: self._box(press.position(), press.modifiers(), tall))
+
+    def arm_brush(self) -> None:
+        def begin(press: QMouseEvent) -> Drag:
+            mode = Mode.REMOVE if press.modifiers() & Modifier.ShiftModifier else Mode.ADD
+            return Freehand(self, press.position(), mode, lasso=False)
+
+        self._arm("Paint over the keys to select them (Shift deselects)", begin)
 
     def arm_preview_range(self) -> None:
         def done(rect: QRectF) -> None:
@@ -154,15 +165,13 @@ class Canvas(Surface):
             navigate, at = Navigate(self, event), self.pointer
             left = button == Button.LeftButton
             self.drag = Press(self, at, lambda: self._alt_click(at, modifiers) if left else None, lambda: navigate)
-        elif button == Button.RightButton and modifiers & Modifier.ShiftModifier:
+        elif button == Button.RightButton and modifiers == Modifier.ShiftModifier:
             self.drag = Scrub(self)
             self.drag.move(event)
         elif self.controller.gesture:
             self.controller.message.emit("Finish the tool first: OK keeps the result, and Esc drops it.")
         elif button == Button.RightButton:
-            at = self.pointer
-            click = self._insert_at if modifiers & Modifier.ControlModifier else self._open_menu
-            self.drag = Press(self, at, lambda: click(at), lambda: None)
+            self.drag = self._right_press(self.pointer, modifiers)
         elif button == Button.LeftButton:
             self.drag = self._left_press(self.pointer, modifiers)
 
@@ -229,6 +238,12 @@ class Canvas(Surface):
 
         return Press(self, at, click, drag)
 
+    def _right_press(self, at: QPointF, modifiers: Modifier) -> Drag:
+        if not modifiers & Modifier.ControlModifier:
+            return Press(self, at, lambda: self._open_menu(at), lambda: None)
+        mode = Mode.REMOVE if modifiers & Modifier.ShiftModifier else Mode.ADD
+        return Press(self, at, lambda: self._insert_at(at), lambda: Freehand(self, at, mode, lasso=True))
+
     def _alt_click(self, at: QPointF, modifiers: Modifier) -> None:
         clip, picked = self.editing.clip, self.keys_at(at)
         if modifiers & Modifier.ControlModifier:
@@ -285,6 +300,9 @@ class Canvas(Surface):
             self.end_drag(confirm=True)
         else:
             self.drag.press_key(event)
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        return not self.drag and super().focusNextPrevChild(forwards)  # Tab must not end a move
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self.end_drag(confirm=False)

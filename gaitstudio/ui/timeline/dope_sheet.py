@@ -1,6 +1,7 @@
 """The dope sheet: keys in rows, with held spans as bars."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -10,12 +11,15 @@ from gaitstudio.controller import key_select
 from gaitstudio.controller.actions import Scope
 from gaitstudio.controller.key_editing import KeyEditing
 from gaitstudio.controller.key_rows import Row, RowKind
+from gaitstudio.controller.key_select import Mode
+from gaitstudio.curves.curve import Curve
 from gaitstudio.edits.key_selection import Keys
-from gaitstudio.maths.arrays import Floats
+from gaitstudio.maths.arrays import Bools, Floats, Ints
 from gaitstudio.ui import theme
 from gaitstudio.ui.time_axis import TimeAxis
 from gaitstudio.ui.timeline.batches import fill_bars, stamp
 from gaitstudio.ui.timeline.canvas import PICK_RADIUS, Canvas
+from gaitstudio.ui.timeline.freehand import Region
 from gaitstudio.ui.timeline.glyphs import DOPE_CELL, ORPHAN_CELL, key_atlas
 from gaitstudio.ui.timeline.key_marks import CELL_OF_FLAGS, ORPHAN, RowMarks
 from gaitstudio.ui.timeline.row_scroll import ROW_HEIGHT, RowScroll
@@ -23,6 +27,8 @@ from gaitstudio.ui.timeline.row_scroll import ROW_HEIGHT, RowScroll
 HELD = QColor("#44773a")
 PARTLY_HELD = QColor("#33462e")  # some of the row's channels are held, but not all
 BAR_HEIGHT = 7
+CROWDS = (QColor("#868a92"), QColor("#d9a32e"))  # normal, selected
+CROWD_HEIGHT = 5
 SUMMARY_ROW = QColor("#2b2e34")
 HIGHLIGHTED_ROW = QColor("#28323f")
 VEIL = theme.colour(theme.BASE, 0.6)  # over muted and locked rows
@@ -61,6 +67,17 @@ class DopeSheet(Canvas):
             self.editing.clip, channels, self.axis.frame(rect.left()), self.axis.frame(rect.right())
         )
 
+    def keys_where(self, inside: Region) -> Keys:
+        clip, found = self.editing.clip, dict[str, Ints]()
+        for row, top in self._rows.rows_between(0, self.height()):
+            test = partial(self._inside_on_row, inside, top + ROW_HEIGHT / 2)
+            picked = key_select.where(clip, self.editing.channels.channels_of(row), test)
+            found = dict(key_select.combined(found, picked, Mode.ADD))
+        return found
+
+    def _inside_on_row(self, inside: Region, y: float, _: str, curve: Curve) -> Bools:
+        return inside(self.axis.x(curve.frames), np.full(len(curve), y))
+
     def select_clicked(self, picked: Keys, position: QPointF) -> None:
         row = self._rows.row_at(position.y())
         if picked and row and row.kind is not RowKind.SUMMARY:
@@ -84,6 +101,7 @@ class DopeSheet(Canvas):
         if any(names):
             marks = RowMarks(names, clip, self.controller.session.selection.keys, self.axis, self.devicePixelRatioF())
             middles = np.array([top for _, top in placed]) + ROW_HEIGHT / 2
+            self._draw_crowds(painter, marks, middles)
             self._draw_holds(painter, marks, middles, skip=int(placed[0][0].kind is RowKind.SUMMARY))
             self._draw_keys(painter, marks, middles)
         for row, top in placed:
@@ -98,6 +116,11 @@ class DopeSheet(Canvas):
             elif highlighted.issuperset(row.channels):
                 painter.fillRect(0, top, self.width(), ROW_HEIGHT, HIGHLIGHTED_ROW)
             painter.fillRect(0, top + ROW_HEIGHT - 1, self.width(), 1, QColor(theme.WINDOW))
+
+    def _draw_crowds(self, painter: QPainter, marks: RowMarks, middles: Floats) -> None:
+        for selected, colour in enumerate(CROWDS):
+            rows, spans = marks.crowds(bool(selected))
+            fill_bars(painter, spans, middles[rows] - CROWD_HEIGHT / 2, CROWD_HEIGHT, colour)
 
     def _draw_holds(self, painter: QPainter, marks: RowMarks, middles: Floats, skip: int) -> None:
         """On all but the first `skip` rows: on the summary, one foot or another is always held."""

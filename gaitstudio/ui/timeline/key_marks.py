@@ -1,6 +1,7 @@
 """Boils the keys of many channels down to one glyph for every few pixels of a row."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from gaitstudio.ui.timeline.glyphs import SELECTED_CELLS
 # A key's flags have the bit of its type, and these. The flags of keys that share a pixel are ORed.
 ORPHAN, SELECTED = 1 << 6, 1 << 7
 GLYPH_SPACING = 4  # pixels; keys nearer than this are drawn as one
+CROWD_SPACING = 3  # pixels; normal keys this near are drawn as a band
 MARGIN = 16  # pixels beyond the edges in which a glyph still shows
 
 _PRECEDENCE = (
@@ -70,13 +72,32 @@ class RowMarks:
         firsts = _run_starts(cells)
         self._flags.ravel()[cells[firsts]] = _merged(flags, firsts)
 
+    @cached_property
+    def _keyed(self) -> tuple[Ints, Ints, Bools]:
+        """The rows' pixels that have keys, their flags, and which of them are amid a crowd of like normal keys."""
+        by_row = self._by_row(self._flags, np.bitwise_or)
+        cells = np.flatnonzero(by_row != 0)
+        flags, columns = by_row[cells], cells % self._width
+        close = (
+            (flags[1:] == flags[:-1]) & (np.diff(cells) <= CROWD_SPACING * self._ratio) & (columns[1:] > columns[:-1])
+        )
+        amid = np.zeros(len(cells), bool)
+        amid[1:-1] = close[1:] & close[:-1] & (flags[1:-1] | SELECTED == SELECTED | 1 << KeyType.KEYFRAME)
+        return cells, flags, amid
+
     def glyphs(self) -> tuple[Ints, Floats, Ints]:
         """For each glyph: its row, its x and its flags."""
-        flags = self._by_row(self._flags, np.bitwise_or)
-        cells = np.flatnonzero(flags != 0)
+        cells, flags, amid = self._keyed
+        cells, flags = cells[~amid], flags[~amid]
         firsts = _run_starts(cells // round(GLYPH_SPACING * self._ratio))
         rows, columns = np.divmod(cells[firsts], self._width)
-        return rows, self._x(columns), _merged(flags[cells], firsts)
+        return rows, self._x(columns), _merged(flags, firsts)
+
+    def crowds(self, selected: bool) -> tuple[Ints, Floats]:
+        """For each stretch of normal keys that are too close to tell apart: its row and its two x."""
+        cells, flags, amid = self._keyed
+        spans = cells[runs(amid & ((flags >= SELECTED) == selected)) - [1, 0]]
+        return spans[:, 0] // self._width, self._x(spans % self._width)
 
     def holds(self, wholly: bool) -> tuple[Ints, Floats]:
         """For each stretch in which all of a row's channels are held, or else only some: its row and its two x."""

@@ -63,7 +63,7 @@ class Ruler(Surface):
             return
         self._draw_band(painter, (clip.start, clip.end), 0, QColor(theme.PANEL))
         if preview_range := self.controller.session.preview_range:
-            self._draw_band(painter, preview_range, RULER_HEIGHT - 3, PREVIEW)
+            self._draw_band(painter, preview_range, RULER_HEIGHT - 2, PREVIEW)
             for frame in preview_range:
                 self._draw_band(painter, (frame, frame), GRIP_TOP + 2, PREVIEW)
         painter.setPen(QColor(theme.TEXT_DIM))
@@ -91,7 +91,7 @@ class Ruler(Surface):
             )
             painter.setPen(QColor(theme.TEXT))
             name = painter.fontMetrics().elidedText(marker.name, Qt.TextElideMode.ElideRight, int(limit - x) - 14)
-            painter.drawText(QPointF(x + 8, RULER_HEIGHT - 2), name)
+            painter.drawText(QPointF(x + 8, RULER_HEIGHT - 3), name)
 
     def draw_overlay(self, painter: QPainter, playhead_x: float) -> None:
         if not self.editing.has_clip():

@@ -16,7 +16,7 @@ from gaitstudio.ui.widgets.dialogs import plain_tip
 from gaitstudio.ui.widgets.listening import listen
 
 OUTSIDE_CLIP = theme.colour("#000000", 0.3)
-OUTSIDE_PREVIEW = theme.colour("#a14d00", 0.2)
+OUTSIDE_PREVIEW = theme.colour("#a14d00", 0.11)
 
 
 class Surface(QWidget):

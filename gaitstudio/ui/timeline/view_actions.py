@@ -121,6 +121,9 @@ def asking_actions(editors: Editors) -> list[Action]:
             "select",
             keys=("Alt+B",),
         ),
+        action(
+            "key.select.brush", "Circle Select", lambda: editors.canvas.arm_brush(), "Key/Select", "select", keys=("C",)
+        ),
         action("channel.search", "Search Channels", editors.focus_search, "Key/Channels", "select", keys=("Ctrl+F",)),
         action(
             "marker.rename",

@@ -8,6 +8,7 @@ from tests.support.editor_hands import (
     LEFT_ROW,
     LEFT_Y,
     LEFT_Z,
+    RIGHT,
     RIGHT_ROW,
     RIGHT_Y,
     SHIFT,
@@ -116,3 +117,30 @@ def test_ctrl_g_puts_the_playhead_amid_the_selection(hands):
     hands.drag(hands.cell(LEFT_ROW, 3), hands.cell(LEFT_ROW, 14))
     hands.press("Ctrl+G")
     assert hands.controller.frame == 9
+
+
+def test_a_lasso_takes_the_keys_inside_it(hands):
+    corners = [
+        hands.cell(LEFT_ROW, 4) - QPointF(0, 7),
+        hands.cell(LEFT_ROW, 17) - QPointF(0, 7),
+        hands.cell(TURN_ROW, 7),
+    ]
+    hands.drag(corners[0], corners[1], CTRL, RIGHT, release=False)
+    hands.move(corners[2], CTRL)
+    hands.release(corners[2], CTRL, RIGHT)
+    assert hands.selected() == left(6, 12) | {RIGHT_Y: [8]}
+
+
+def test_the_circle_adds_the_keys_it_passes_over_and_with_shift_drops_them(hands):
+    hands.press("C")
+    hands.drag(hands.cell(RIGHT_ROW, 7), hands.cell(RIGHT_ROW, 17))
+    assert hands.selected() == {RIGHT_Y: [8, 16]}
+    hands.press("C")
+    hands.click(hands.cell(RIGHT_ROW, 8), SHIFT)
+    assert hands.selected() == {RIGHT_Y: [16]}
+
+
+def test_the_playhead_takes_a_key_between_frames_for_its_column(hands):
+    hands.click(hands.cell(RIGHT_ROW, 8))
+    hands.press("G", ".", "4", "Tab", "Return", "Alt+A", "Up", "Ctrl+K")
+    assert hands.selected() == {RIGHT_Y: [8.4]}
