@@ -14,8 +14,11 @@ from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.motion import Motion
+from gaitstudio.model.rig import Rig
 from gaitstudio.model.walk import Engine
 from gaitstudio.rig.pose import solve_clip
+
+PLANT_SECONDS = 1.5  # longer than a step
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,7 +148,7 @@ class Poser:
         if controller.walk:
             shown = before.shown if before else controller.preview.clip
             shown = _keyed(shown, for_shown(shown), controller.frame)
-        motion = solve_clip(controller.project.rig, shown, np.array([controller.frame]))
+        motion = _solved_frame(controller.project.rig, shown, controller.frame)
         self._set(PendingPose(self._moment, values, shown, motion, before))
 
     def _root_rotation(self) -> Floats:
@@ -164,6 +167,14 @@ class Poser:
     def _drop_if_stale(self) -> None:
         if self.pending and self.pending.moment != self._moment:
             self._set(None)
+
+
+def _solved_frame(rig: Rig, clip: Clip, frame: float) -> Motion:
+    """Where a rolling foot is depends on its whole plant, so the frames around are solved too."""
+    reach = round(PLANT_SECONDS * clip.fps)
+    frames = frame + np.arange(-reach, reach + 1.0)
+    within = (frames >= min(clip.start, frame)) & (frames <= max(clip.end, frame))
+    return solve_clip(rig, clip, frames[within]).at(np.array([frame]))
 
 
 def _keyed(clip: Clip, values: Values, frame: float) -> Clip:
