@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from gaitstudio.errors import GaitError, never_cancel
 from gaitstudio.formats.rates import FASTEST, SLOWEST, exact_rate
-from gaitstudio.formats.space import UNITS
+from gaitstudio.formats.space import LARGEST_UNIT, SMALLEST_UNIT, UNITS
 from gaitstudio.formats.types import ReadOptions
 from gaitstudio.jobs import exporting, opening, steps, walks
 from gaitstudio.model.clip import Clip
@@ -37,7 +37,7 @@ class GaitWarning(UserWarning):
 def load(file: File, *, unit: float | str | None = None, up: str | None = None, fps: float | None = None) -> Project:
     """Opens a project, a character or a CSV of curves. `unit` is metres per file unit, or a name such as "cm"."""
     size = UNITS.get(unit, 0.0) if isinstance(unit, str) else unit
-    if (size is not None and not 1e-9 <= size <= 1e6) or up not in (None, "y", "z"):
+    if (size is not None and not SMALLEST_UNIT <= size <= LARGEST_UNIT) or up not in (None, "y", "z"):
         raise GaitError(f"`unit` is one of {', '.join(UNITS)} or a number of metres, and `up` is y or z.")
     opened = opening.open_file(file, ReadOptions(size, up, _rate(fps)))
     _warn(opened.warnings)

@@ -13,7 +13,7 @@ from pathlib import Path
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.rates import FASTEST, SLOWEST, exact_rate
 from gaitstudio.formats.safe_write import write_files
-from gaitstudio.formats.space import UNITS
+from gaitstudio.formats.space import LARGEST_UNIT, SMALLEST_UNIT, UNITS
 from gaitstudio.formats.table import CSV_LAYOUTS, PROJECT_SUFFIX
 from gaitstudio.formats.types import ReadOptions
 from gaitstudio.jobs.exporting import STANDARD_OUTPUT, ExportOptions
@@ -59,7 +59,7 @@ def unit_size(text: str) -> float:
     if text.lower() in UNITS:
         return UNITS[text.lower()]
     try:
-        if 1e-9 <= (size := float(text)) <= 1e6:
+        if SMALLEST_UNIT <= (size := float(text)) <= LARGEST_UNIT:
             return size
     except ValueError:
         pass

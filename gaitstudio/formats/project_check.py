@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from gaitstudio.curves.curve import Curve, Easing, HandleType, Interpolation, KeyType
 from gaitstudio.formats.project_codec import Mismatch
+from gaitstudio.formats.space import LARGEST_UNIT, SMALLEST_UNIT
 from gaitstudio.limits import MAX_FRAMES, MAX_JOINTS
 from gaitstudio.maths.quat import EULER_ORDERS
 from gaitstudio.model.clip import Clip
@@ -31,7 +32,9 @@ def check_project(project: Project) -> None:
         _check_mesh(terrain.vertices, terrain.triangles, f"/terrains/{name}")
     if project.source is not None:
         _require(
-            0 < project.source.unit < np.inf and project.source.up in ("y", "z"), "/source", "its unit or axis is wrong"
+            SMALLEST_UNIT <= project.source.unit <= LARGEST_UNIT and project.source.up in ("y", "z"),
+            "/source",
+            "its unit or axis is wrong",
         )
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.files import read_file
 from gaitstudio.formats.names import clip_position, printable
+from gaitstudio.formats.space import LARGEST_UNIT, SMALLEST_UNIT
 from gaitstudio.formats.table import FORMATS, PROJECT_SUFFIX, format_to_read
 from gaitstudio.formats.types import Imported, ReadOptions
 from gaitstudio.model.clip import DEFAULT_FPS, Clip, ClipRole
@@ -60,7 +61,7 @@ def reimport(project: Project, unit: float, up: str, options: ReadOptions = AS_S
     source = project.source
     if source is None or source.format in ("csv", "bridge"):
         raise GaitError("This character did not come from a glTF, FBX or BVH file: it has no unit or axis to correct.")
-    if not 1e-9 <= unit <= 1e6 or up not in ("y", "z"):
+    if not SMALLEST_UNIT <= unit <= LARGEST_UNIT or up not in ("y", "z"):
         raise GaitError(f"{unit:g} m with {up} up is not usable. Give the metres in one unit, and y or z.")
     options = replace(options, unit=unit, up=up, attachments=source.attachments)
     opened = _as_project(FORMATS[source.format].reader(Path(source.file_name), source.content, options))

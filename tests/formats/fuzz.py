@@ -1,4 +1,4 @@
-"""A long, coverage-guided search for files that crash a parser. Each finding becomes a case in test_damaged_files.py.
+"""A long, coverage-guided search for files that crash a parser. Each finding should become a test.
 
 pip install atheris
 python -m tests.formats.fuzz FOLDER -max_total_time=300

@@ -117,6 +117,7 @@ def test_an_old_file_passes_through_each_upgrade_in_turn(project, tmp_path, monk
         (lambda d: d["project"]["clips"]["Kick"].update(end="late"), "/clips/Kick/end: expected float"),
         (lambda d: d["project"]["clips"]["Kick"].update(end=1e12), "/clips/Kick: its range"),
         (lambda d: d["project"]["walks"]["Walk"].update(engine="FLY"), "/walks/Walk/engine"),
+        (lambda d: d["project"]["source"].update(unit=1e300), "/source: its unit"),
         (lambda d: d["arrays"].insert(0, ["|O", 1]), "array 0"),
         (lambda d: d["arrays"].append(["<f8", 10**12]), "past the end"),
     ],

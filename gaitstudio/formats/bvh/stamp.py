@@ -6,6 +6,8 @@ of the frame time, where they change it by less than a picosecond.
 
 import re
 
+from gaitstudio.formats.space import LARGEST_UNIT, SMALLEST_UNIT
+
 _MARK = "04248"
 _STAMP = re.compile(rf"\d+\.\d{{12}}{_MARK}([12])([1-9]\d{{6}})(\d\d)")
 _EXPONENT_BIAS = 50
@@ -18,6 +20,7 @@ def stamped_frame_time(seconds: float, unit: float, up: str) -> str:
 
 def read_stamp(frame_time: str) -> tuple[float, str] | None:
     found = _STAMP.fullmatch(frame_time)
-    if found is None or abs(int(found[3]) - _EXPONENT_BIAS) > 12:
+    if found is None:
         return None
-    return float(f"{found[2]}e{int(found[3]) - _EXPONENT_BIAS - 6}"), "xyz"[int(found[1])]
+    unit = float(f"{found[2]}e{int(found[3]) - _EXPONENT_BIAS - 6}")
+    return (unit, "xyz"[int(found[1])]) if SMALLEST_UNIT <= unit <= LARGEST_UNIT else None
