@@ -60,7 +60,9 @@ def rename(controller: Controller, kind: Kind, old: str, new: str) -> bool:
 def duplicate(controller: Controller, kind: Kind, name: str) -> None:
     controller.cancel_gesture()
     project, copy = items.duplicate(controller.project, kind, name)
-    shown = {Kind.WALK: {"walk": copy}, Kind.CLIP: {"walk": None, "clip": copy}}.get(kind, {})
+    shown: dict[str, Any] = {"walk": copy} if kind == Kind.WALK else {}
+    if kind == Kind.CLIP:
+        shown = {"walk": None, "clip": copy}
     controller.edit(f"Duplicate {kind.title()}", lambda _: project, **shown)
 
 

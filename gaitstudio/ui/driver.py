@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtWidgets import QApplication, QWidget
 
 from gaitstudio.controller.controller import Controller
 from gaitstudio.ui.widgets.listening import listen
@@ -15,9 +16,9 @@ class Driver(QObject):
 
     _woken = Signal()
 
-    def __init__(self, controller: Controller, parent: QObject) -> None:
+    def __init__(self, controller: Controller, parent: QWidget) -> None:
         super().__init__(parent)
-        self._controller = controller
+        self._controller, self._widget = controller, parent
         self._timer = QTimer(self, interval=_TICK_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
         self._woken.connect(self._collect, Qt.ConnectionType.QueuedConnection)
@@ -34,7 +35,9 @@ class Driver(QObject):
         self._controller.collect()
 
     def _tick(self) -> None:
-        self._controller.tick()
+        # Playing on behind a dialog would only take time from the work that the dialog is about.
+        if QApplication.activeModalWidget() in (None, self._widget.window()) and not self._widget.isMinimized():
+            self._controller.tick()
 
     def _follow_playing(self) -> None:
         if self._controller.playing:

@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QIcon
 
 from gaitstudio.resource_files import resource
@@ -10,4 +11,9 @@ from gaitstudio.resource_files import resource
 @cache
 def icon(name: str) -> QIcon:
     """The icon in resources/icons/NAME.svg, or an empty one for an empty name."""
-    return QIcon(str(resource("icons", f"{name}.svg"))) if name else QIcon()
+    if not name:
+        return QIcon()
+    file = str(resource("icons", f"{name}.svg"))
+    made = QIcon(file)
+    made.addFile(file, QSize(), QIcon.Mode.Selected)  # or Qt tints it into the highlight
+    return made

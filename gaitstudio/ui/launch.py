@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sys
+import threading
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, Qt, QTimer
@@ -46,6 +47,9 @@ def run_window(file: str | None) -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would swallow Ctrl+C; the recovery file stays
     window = open_window(Path(file) if file else None)
     sys.excepthook = window.crash_guard.handle
+    threading.excepthook = lambda failure: (
+        failure.exc_value and sys.excepthook(failure.exc_type, failure.exc_value, None)
+    )
     if isinstance(app, _MacApplication):
         app.window = window
     gc.freeze()  # so that a collection need not go through all the code while the user drags

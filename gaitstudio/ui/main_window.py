@@ -181,7 +181,7 @@ class MainWindow(QMainWindow):
         controller, walk = self.controller, self.controller.walk
         self.setWindowTitle(f"{controller.document.name.replace('[*]', '[*][*]')}[*] \N{EM DASH} Gait Studio")
         self.setWindowModified(controller.dirty)
-        before, self._shown_walk = self._shown_walk, walk and (walk.name, walk.engine)
+        before, self._shown_walk = self._shown_walk, (walk.name, walk.engine) if walk else None
         if walk and self._shown_walk != before:
             if self.banner.property("until_walk"):
                 self.banner.hide()
@@ -200,7 +200,8 @@ class MainWindow(QMainWindow):
         lines, actions = [], []
         if controller.document.path is None and not project.walks:
             lines = how_it_was_read(project)
-            actions = ["file.units"] if lines else []
+            if lines:  # which say, with a button, what the reader's warning tells a user of the command line
+                actions, warnings = ["file.units"], [each for each in warnings if "--unit" not in each]
             moving = any(clip.parts and clip.frame_count > 1 for clip in project.clips.values())
             if moving and len(project.rig.skeleton):
                 pick = "Pick a walk cycle in the list, then press" if len(project.clips) > 1 else "Next, press"

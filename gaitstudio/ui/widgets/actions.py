@@ -36,7 +36,8 @@ class ActionButton(QToolButton):
         self.setIconSize(QSize(16, 16))
         self.setProperty("framed", bool(text))
         self.clicked.connect(self._run)
-        listen(self, self._refresh_if_shown, controller.changed, controller.preview_changed, controller.actions.changed)
+        listen(self, self._refresh_between_drags, controller.changed, controller.preview_changed)
+        listen(self, self._refresh_if_shown, controller.actions.changed)
         self.refresh()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -84,8 +85,12 @@ class ActionButton(QToolButton):
         self.refresh()
 
     def _refresh_if_shown(self) -> None:
-        if self.isVisible() and not self._controller.gesture:  # a drag's every step is too often; its end is told
+        if self.isVisible():
             self.refresh()
+
+    def _refresh_between_drags(self) -> None:
+        if not self._controller.gesture:  # every step of one would be too often, and its end is told too
+            self._refresh_if_shown()
 
     def _run(self) -> None:
         self._controller.run(self._id)

@@ -69,14 +69,15 @@ class CrashGuard(QObject):
         if sys.stderr:
             print(details, file=sys.stderr)
         logged = _append_to_log(details)
-        self._controller.pause()
-        self._controller.cancel_gesture()
         copy = self._save_copy()
         lines = ["Something went wrong inside Gait Studio. You can go on working."]
         lines += [f"Your unsaved work has been copied to {copy}."] if copy else []
         lines += [f"The details are in {log_file()}."] if logged else []
         if self.dialog is None:
             self._show("\n\n".join(lines), details)
+        # Last, because these reach every view, and may meet the same fault.
+        self._controller.pause()
+        self._controller.cancel_gesture()
 
     def _show(self, text: str, details: str) -> None:
         box = self.dialog = dialogs.message_box(self._window, "Unexpected Error", text, QMessageBox.Icon.Critical)

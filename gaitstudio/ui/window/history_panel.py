@@ -19,7 +19,7 @@ class HistoryPanel(QWidget):
         self.steps.currentRowChanged.connect(controller.go_to_step)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(8, 8, 8, 8)
-        layout.addWidget(plain_label("Each edit appears here. Click one to go back to it.", dim=True, wrap=True))
+        layout.addWidget(plain_label("Your edits. Click one to go back to it.", dim=True, wrap=True))
         layout.addWidget(self.steps)
         listen(self, self._refresh, controller.changed)
 

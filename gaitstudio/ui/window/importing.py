@@ -134,7 +134,7 @@ class Importing:
         untouched = not controller.dirty and controller.document.path is None and not project.walks
         dialog = UnitsDialog(project.source, not untouched, self._window)
         accepted = dialog.exec()
-        unit, up = dialog.unit.value(), _UP_AXES[dialog.up.currentIndex()]
+        unit, up = dialog.unit.value() or project.source.unit, _UP_AXES[dialog.up.currentIndex()]
         dialog.deleteLater()
 
         def show(opened: Opened) -> None:

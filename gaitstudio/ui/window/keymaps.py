@@ -131,7 +131,7 @@ class ShortcutEditor(QDialog):
             ("Reset All", self._reset_all),
             ("Close", self.accept),
         ):
-            button = QPushButton(title, autoDefault=False, objectName=title)
+            button = QPushButton(title, autoDefault=False)
             button.clicked.connect(run)
             bottom.addWidget(button)
         layout.addLayout(top)

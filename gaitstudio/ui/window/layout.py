@@ -43,8 +43,9 @@ class Layout:
         top = self._split("top", across, (outliner, 0), (stage, 1))
         curves = self._split("curves", down, (editors, 2), (plots, 1))
         left = self._split("left", down, (top, 3), (stacked(transport, curves, stretch=1), 2))
-        window.setCentralWidget(self._split("whole", across, (left, 1), (side, 0)))
-        window.centralWidget().setObjectName("panels")
+        whole = self._split("whole", across, (left, 1), (side, 0))
+        whole.setObjectName("panels")
+        window.setCentralWidget(whole)
 
     def is_shown(self, part: str) -> bool:
         return not self.optional[part].isHidden()

@@ -31,7 +31,7 @@ class Palette(QFrame):
         self._controller = controller
         self._found: list[Action] = []
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setFrameShape(QFrame.Shape.StyledPanel)
+        self.setObjectName("palette")
         self.query = QLineEdit(placeholderText="Type the name of a command")
         self.results = QTreeWidget()
         self.results.setColumnCount(2)

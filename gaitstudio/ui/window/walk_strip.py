@@ -12,11 +12,13 @@ from gaitstudio.maths.arrays import Bools, runs
 from gaitstudio.model.results import Notice
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.ui import theme
+from gaitstudio.ui.time_axis import multiples, round_step
 from gaitstudio.ui.widgets.listening import listen
 
 _MARGIN = 5  # pixels at each end, so that the playhead can be seen there
 _WARNING_HEIGHT = 5
 _NEAR = 5
+_NUMBER_SPACING = 70
 _HINT = "Drag: scrub the whole result.  Bars: planted feet.  Yellow: warnings.  Red: a foot is out of reach."
 
 
@@ -83,7 +85,9 @@ class WalkStrip(QWidget):
         if preview is None:
             return picture
         with QPainter(picture) as painter:
-            if preview.planted is not None:
+            if preview.planted is None or not preview.feet:
+                self._draw_frame_numbers(painter)
+            else:
                 legs = [leg.control for leg in preview.rig.legs]
                 colours = [theme.leg_colour(legs.index(foot) if foot in legs else 0) for foot in preview.feet]
                 self._draw_rows(painter, preview.planted, colours, 0.7)
@@ -95,6 +99,18 @@ class WalkStrip(QWidget):
                     mark = QRectF(left - 1.5, 0, right - left + 3, _WARNING_HEIGHT - 1)
                     painter.fillRect(mark, theme.colour(theme.WARNING))
         return picture
+
+    def _draw_frame_numbers(self, painter: QPainter) -> None:
+        start, end = self._controller.frame_range
+        step = round_step(max((end - start) * _NUMBER_SPACING / self.width(), 1.0))
+        painter.setFont(self.font())
+        painter.setPen(theme.colour(theme.TEXT_DIM))
+        for frame in multiples(step, start, end - step / 2).tolist():
+            x = self.x_of(frame)
+            painter.fillRect(QRectF(x, 0, 1, self.height()), theme.colour(theme.GRID))
+            painter.drawText(
+                QRectF(x + 4, 0, _NUMBER_SPACING, self.height()), Qt.AlignmentFlag.AlignVCenter, f"{frame:.0f}"
+            )
 
     def _draw_rows(self, painter: QPainter, marked: Bools, colours: list[str], alpha: float) -> None:
         """One row for each column of the (frames, rows) mask, with no more bars than there are pixels."""
