@@ -100,6 +100,14 @@ class Curve:
         return int(modes[0]) if len(modes) and not np.count_nonzero(modes != modes[0]) else None
 
     @property
+    def is_level(self) -> bool:
+        """Whether the curve has one value at all times."""
+        if not len(self) or self.values[0] != self.values[-1] or (self.values != self.values[0]).any():
+            return False
+        rings = (self.interpolation == Interpolation.ELASTIC).any()  # it does so even between equal keys
+        return not rings and (self.handles is None or bool((self.handles[..., 1] == self.values[0]).all()))
+
+    @property
     def loops(self) -> bool:
         """Whether the first and the last key are one key of an endless cycle."""
         repeating = (Cycle.REPEAT, Cycle.REPEAT_OFFSET)

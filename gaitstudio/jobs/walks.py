@@ -49,7 +49,7 @@ def add_unpack_walk(
         project, settings = project.with_clip(cycle), replace(settings, cycle_range=None)
     if path_name is None:
         project, path_name = add_default_path(project, cycle_of(project.rig, cycle, settings)[1])
-    name = free_name(f"{clip.name} walk", project.walks)
+    name = free_name(f"{clip.name} on {path_name}", project.walks)
     walk = Walk(name, Engine.UNPACK, project.path(path_name).name, cycle.name, unpack=settings)
     return project.with_walk(replace(walk, root_motion=default_root_motion(project.rig))), name
 
@@ -69,12 +69,16 @@ def _cycle_for(project: Project, clip: Clip, frame_range: tuple[float, float] | 
 
 
 def analyse_again(project: Project, walk_name: str, frame_range: tuple[float, float] | None = None) -> Project:
-    """Derives the walk's cycle afresh, which discards any edits to it. `frame_range` is in the original clip."""
+    """Derives the walk's cycle afresh, which discards any edits to it.
+
+    `frame_range` is in the original clip. Without it, a range that was chosen before is used again.
+    """
     walk = project.walk(walk_name)
     old = project.clip(walk.clip or "")
     if old.role != ClipRole.CYCLE or old.origin not in project.clips:
         raise GaitError(f"{old.name} was not derived from a clip of this project, so there is nothing to analyse.")
-    cycle = replace(derive_cycle(project.rig, project.clip(old.origin or ""), frame_range), name=old.name)
+    source = project.clip(old.origin or "")
+    cycle = replace(derive_cycle(project.rig, source, frame_range or old.origin_range), name=old.name)
     project = project.with_clip(cycle)
     if (cycle.start, cycle.end) == (old.start, old.end):
         return project

@@ -24,8 +24,8 @@ def read_only(array: _Array) -> _Array:
 def freeze_arrays(instance: object) -> None:
     """Make a dataclass's arrays read-only, so that edits can share them safely."""
     for value in vars(instance).values():
-        if isinstance(value, np.ndarray):
-            value.flags.writeable = False
+        if type(value) is np.ndarray:
+            value.setflags(write=False)
 
 
 def dot(a: Floats, b: Floats) -> Floats:

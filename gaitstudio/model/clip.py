@@ -65,6 +65,7 @@ class Clip:
     muted: frozenset[str] = frozenset()  # channels that evaluation leaves out
     locked: frozenset[str] = frozenset()  # channels that refuse edits
     origin: str | None = None  # the clip that a cycle was derived from, or the walk that was baked
+    origin_range: tuple[float, float] | None = None  # the frames that a cycle was taken from, if the user chose them
     pristine: bool = False  # made by an engine and not edited since, so that making it again may replace it
     stride: Stride | None = None  # of a derived cycle
     soles: Mapping[str, Sole] = field(default_factory=dict)  # by foot control; from the rest pose where absent

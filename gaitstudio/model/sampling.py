@@ -8,7 +8,7 @@ from gaitstudio.curves.curve import Curve, dense_curves
 from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats
-from gaitstudio.model.channels import AXES, part_channels, resting_value
+from gaitstudio.model.channels import part_channels, resting_value
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.motion import Motion, with_ancestors
 from gaitstudio.model.skeleton import Skeleton
@@ -20,12 +20,25 @@ def sample_channel(clip: Clip, name: str, frames: Floats) -> Floats:
     curve = clip.curves.get(name)
     if curve is None or name in clip.muted:
         return np.full(len(frames), resting_value(name))
+    if curve.is_level:
+        return np.full(len(frames), curve.values[0])
     return evaluate(curve, frames)
 
 
 def sample_part(clip: Clip, target: str, part: str, frames: Floats) -> Floats:
     """(frames, axes)."""
-    return np.array([sample_channel(clip, name, frames) for name in part_channels(target, part)]).T
+    names = part_channels(target, part)
+    curves = [clip.curves.get(name) for name in names]
+    if _are_samples_on(curves, frames) and clip.muted.isdisjoint(names):
+        return np.array([curve.values for curve in curves if curve]).T
+    return np.array([sample_channel(clip, name, frames) for name in names]).T
+
+
+def _are_samples_on(curves: list[Curve | None], frames: Floats) -> bool:
+    """Whether the curves' keys are on exactly these frames, as those of an imported or unpacked joint usually are."""
+    first = curves[0]
+    shared = first is not None and all(curve is not None and curve.frames is first.frames for curve in curves)
+    return shared and first is not None and np.array_equal(first.frames, frames)
 
 
 def sample_rotation(clip: Clip, target: str, frames: Floats) -> Floats:
@@ -62,27 +75,27 @@ def motion_curves(skeleton: Skeleton, motion: Motion, joints: Iterable[int] | No
 
     A part that stays at rest gets no curves, and one that never changes gets a single key.
     """
-    moving: dict[str, Floats] = {}
-    still: dict[str, Floats] = {}
-    order = []
-    for joint in range(len(skeleton)) if joints is None else joints:
-        undo_rest, rest_scale = quat.inverse(skeleton.rest_rotation[joint]), skeleton.rest_scale[joint]
-        turn = quat.continuous(quat.multiply(undo_rest, motion.rotation[:, joint]))
-        offsets = {
-            "location": quat.rotate(undo_rest, motion.location[:, joint] - skeleton.rest_location[joint]),
-            "quaternion": -turn if turn[0, 0] < 0 else turn,
-            "scale": motion.scale[:, joint] / np.where(rest_scale == 0, 1.0, rest_scale),
-        }
-        for part, values in offsets.items():
-            names = part_channels(skeleton.names[joint], part)
-            if np.abs(values - [resting_value(name) for name in names]).max() <= UNCHANGED:
-                continue
-            order += names
-            group = moving if np.abs(values - values[0]).max() > UNCHANGED else still
-            group.update({names[axis]: values[:, axis] for axis in range(len(AXES[part]))})
+    chosen = list(range(len(skeleton)) if joints is None else joints)
+    undo_rest, rest_scale = quat.inverse(skeleton.rest_rotation[chosen]), skeleton.rest_scale[chosen]
+    turn = quat.continuous(quat.multiply(undo_rest, motion.rotation[:, chosen]))
+    offsets: dict[str, tuple[Floats, Floats | float]] = {
+        "location": (quat.rotate(undo_rest, motion.location[:, chosen] - skeleton.rest_location[chosen]), 0.0),
+        "quaternion": (turn * np.where(turn[0, :, :1] < 0, -1.0, 1.0), quat.IDENTITY),
+        "scale": (motion.scale[:, chosen] / np.where(rest_scale == 0, 1.0, rest_scale), 1.0),
+    }
+    keyed = np.array([np.abs(values - rest).max(axis=(0, 2)) > UNCHANGED for values, rest in offsets.values()]).T
+    moves = np.array([np.abs(values - values[0]).max(axis=(0, 2)) > UNCHANGED for values, _ in offsets.values()]).T
+    parts, order = list(offsets), []
+    groups: tuple[tuple[list[str], list[Floats]], ...] = (([], []), ([], []))  # the still ones, then the moving
+    for index, kind in np.argwhere(keyed).tolist():
+        channels = part_channels(skeleton.names[chosen[index]], parts[kind])
+        order += channels
+        names, blocks = groups[int(moves[index, kind])]
+        names += channels
+        blocks.append(offsets[parts[kind]][0][:, index].T)
     curves: dict[str, Curve] = {}
-    for group, count in ((moving, len(motion)), (still, 1)):
-        if group:
-            columns = np.array([values[:count] for values in group.values()]).T
-            curves.update(zip(group, dense_curves(motion.frames[:count], columns), strict=True))
+    for (names, blocks), count in zip(groups, (1, len(motion)), strict=True):
+        if names:
+            columns = np.concatenate([block[:, :count] for block in blocks]).T
+            curves.update(zip(names, dense_curves(motion.frames[:count], columns), strict=True))
     return {name: curves[name] for name in order}

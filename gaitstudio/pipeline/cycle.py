@@ -11,8 +11,9 @@ from gaitstudio.maths.arrays import Bools, Floats, length
 from gaitstudio.model.clip import Clip, ClipRole, Sole, Stride
 from gaitstudio.model.motion import Motion, rest_matrices
 from gaitstudio.model.rig import Rig
-from gaitstudio.rig.convert import NO_LEGS, cycle_curves
-from gaitstudio.rig.footfalls import find_stances
+from gaitstudio.rig.convert import cycle_curves, require_free_legs
+from gaitstudio.rig.footfalls import find_stances, within_reach
+from gaitstudio.rig.ik import limb_of
 from gaitstudio.rig.loops import body_track, closed_loop, find_cycle, lowered
 from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.soles import foot_joints, measure_soles, sole_points
@@ -64,6 +65,7 @@ def derive_cycle(rig: Rig, clip: Clip, frame_range: tuple[float, float] | None =
         clip.fps,
         ClipRole.CYCLE,
         origin=clip.name,
+        origin_range=frame_range,
         pristine=True,
         stride=Stride(float(length(found.ground_move)) * period, found.gait.direction),
         soles=found.soles,
@@ -80,14 +82,14 @@ def _analyse_range(rig: Rig, clip: Clip, start: float, end: float) -> _Analysis:
 
     walking = _walking_legs(rig, feet, flats)
     used = [soles[rig.legs[index].control] for index in walking]
+    points = [sole_points(posing, sole) for sole in used]
+    guess = bearing.ground_velocity / float(clip.fps)
+    found, move = find_stances(points, used, bearing.planted[:, walking], guess, rig.leg_length)
     stances = np.zeros((len(loop), len(rig.legs)), dtype=bool)
-    stances[:, walking], move = find_stances(
-        [sole_points(posing, sole) for sole in used],
-        used,
-        bearing.planted[:, walking],
-        bearing.ground_velocity / float(clip.fps),
-        rig.leg_length,
-    )
+    for index, stance, foot, sole in zip(walking, found.T, points, used, strict=True):
+        if len(rig.legs[index].chain) > 1:
+            stance = within_reach(stance, foot, sole, limb_of(rig, posing, rig.legs[index]), move, rig.leg_length)
+        stances[:, index] = stance
     own_move = -travel * [1, 1, 0] / period
     if length(own_move - move) < TRAVEL_AGREES * length(move):
         move = own_move
@@ -102,8 +104,7 @@ def _analyse_range(rig: Rig, clip: Clip, start: float, end: float) -> _Analysis:
 
 
 def _analyse(rig: Rig, clip: Clip, frame_range: tuple[float, float] | None) -> _Analysis:
-    if not rig.legs:
-        raise GaitError(NO_LEGS)
+    require_free_legs(rig)
     if frame_range is None:
         return _analyse_range(rig, clip, *find_cycle(rig, clip))
     start, end = frame_range

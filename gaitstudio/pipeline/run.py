@@ -16,6 +16,7 @@ from gaitstudio.model.walk import Engine, RootMotion
 from gaitstudio.pipeline import quality, unpack
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.pipeline.track import off_terrain
+from gaitstudio.rig.controls import FootPose
 from gaitstudio.rig.fit import fit_to_ground
 from gaitstudio.rig.ground import ground_of
 from gaitstudio.rig.holds import held_mask, typed_feet
@@ -27,7 +28,7 @@ NO_ROOT = "This rig has no root joint, so its hips carry the travel. Export can 
 
 
 def preview_clip(project: Project, name: str, cancel: Cancel = never_cancel) -> Preview:
-    return _solved(project.rig, project.clip(name), {}, cancel)
+    return _solved(project.rig, project.clip(name), {}, {}, cancel)
 
 
 def preview_walk(project: Project, name: str, cancel: Cancel = never_cancel) -> Preview:
@@ -40,14 +41,15 @@ def preview_walk(project: Project, name: str, cancel: Cancel = never_cancel) -> 
     else:
         keyed, track, point_frames = unpack.key_walk(project, walk, ground, cancel)
     cancel()
-    clip = replace(fit_to_ground(rig, keyed.clip, track, ground), origin=name, role=ClipRole.BAKED, pristine=True)
+    fitted = fit_to_ground(rig, keyed.clip, track, ground)
+    clip = replace(fitted.clip, origin=name, role=ClipRole.BAKED, pristine=True)
     notices = [*keyed.notices, *off_terrain(track, ground)]
     if walk.root_motion == RootMotion.ROOT:
         clip = with_root_track(clip, track)
         notices += [Notice(NO_ROOT)] if rig.root is None and len(rig.skeleton) else []
     elif skin_follows_root(rig):
         notices.append(Notice(SKIN_ON_ROOT))
-    solved = _solved(rig, clip, keyed.anchors, cancel)
+    solved = _solved(rig, clip, fitted.feet, keyed.anchors, cancel)
     solved = replace(
         solved,
         notices=(*notices, *solved.notices),
@@ -63,12 +65,14 @@ def preview_walk(project: Project, name: str, cancel: Cancel = never_cancel) -> 
     return replace(solved, stride=measured, cycle_range=(cycle.start, cycle.end))
 
 
-def _solved(rig: Rig, clip: Clip, anchors: Mapping[str, Floats], cancel: Cancel) -> Preview:
+def _solved(
+    rig: Rig, clip: Clip, poses: Mapping[str, FootPose], anchors: Mapping[str, Floats], cancel: Cancel
+) -> Preview:
     check_frames(clip.end - clip.start, f"The clip {clip.name}", len(rig.skeleton))
     frames = clip.frames
     posing = carried_pose(rig, clip, frames)
     cancel()
-    out_of_reach = solve_legs(rig, clip, posing, frames) > quality.OUT_OF_REACH * rig.leg_length
+    out_of_reach = solve_legs(rig, clip, posing, frames, poses) > quality.OUT_OF_REACH * rig.leg_length
     motion, feet = posing.motion(), typed_feet(rig, clip)
     cancel()
     planted = np.array([held_mask(clip, foot, frames) for foot in feet], dtype=bool).reshape(len(feet), len(frames))

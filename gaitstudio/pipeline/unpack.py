@@ -49,7 +49,7 @@ def default_controls(rig: Rig, clip: Clip) -> tuple[str, ...]:
 
 
 def is_ready(rig: Rig, clip: Clip) -> bool:
-    """Whether the clip can be unpacked as it is, having typed controls that walk on the spot, or no legs to derive them from."""
+    """Whether the clip can be unpacked as it is: it has typed controls that walk on the spot, or no skeleton."""
     feet = typed_feet(rig, clip)
     if not len(rig.skeleton) or clip.role == ClipRole.CYCLE:
         return True

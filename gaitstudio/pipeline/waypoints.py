@@ -1,5 +1,6 @@
 """A smooth curve through waypoints, and the timetable of travelling it."""
 
+import itertools
 from typing import NamedTuple
 
 import numpy as np
@@ -64,7 +65,7 @@ def timetable(path: RootPath, usual_speed: float) -> Timetable:
         to_stop = np.minimum(np.abs(stops[after] - distance), np.abs(distance - stops[np.maximum(after - 1, 0)]))
         pace = np.minimum(pace, np.sqrt(2 * pace / BRAKING_SECONDS * to_stop))
     seconds = steps / np.maximum((pace[1:] + pace[:-1]) / 2, 1e-6 * speed)
-    for piece, (here, there) in enumerate(zip(points, points[1:], strict=False)):
+    for piece, (here, there) in enumerate(itertools.pairwise(points)):
         if here.position == there.position and here.heading is not None and there.heading is not None:
             seconds[piece * SAMPLES : (piece + 1) * SAMPLES] = abs(there.heading - here.heading) / TURN_RATE / SAMPLES
 

@@ -1,5 +1,6 @@
 """Puts a baked animation onto foot and body controls with sparse, typed keys."""
 
+import itertools
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,7 +12,7 @@ from gaitstudio.curves.handles import place_all
 from gaitstudio.errors import GaitError
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Bools, Floats, Ints, runs, smoothstep, turned
-from gaitstudio.maths.signals import worst_between
+from gaitstudio.maths.signals import smoothed, worst_between
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip, Sole
 from gaitstudio.model.motion import Motion
@@ -26,14 +27,24 @@ from gaitstudio.rig.soles import measure_soles
 
 KEY_SECONDS = 0.1  # between keys: close enough to keep a swing's shape, far enough apart to edit
 KEY_TOLERANCE = 0.02  # legs, or radians, by which a curve may miss the source before it gets another key
+LANDING_SECONDS = 1 / 30
 LEAST_LIFT = 0.03  # legs that every swing of a cycle clears
-NO_LEGS = "No legs were found on this rig. Add them in the Rig panel by picking each foot joint."
+
+
+def require_free_legs(rig: Rig) -> None:
+    """Refuse a rig that cannot be given foot controls."""
+    if not rig.legs:
+        raise GaitError("No legs were found on this rig. Add them in the Rig panel by picking each foot joint.")
+    if own := [leg.control for leg in rig.legs if leg.control in rig.skeleton.indices]:
+        raise GaitError(
+            f"This rig moves its feet with its own controls, such as {own[0]}. "
+            "Key those on the spot, type their keys EXTREME and JITTER, and unpack that clip."
+        )
 
 
 def with_controls(rig: Rig, clip: Clip, planted: Bools) -> Clip:
     """A clip that travels, or stands, with its feet locked wherever the (frames, legs) mask says."""
-    if not rig.legs:
-        raise GaitError(NO_LEGS)
+    require_free_legs(rig)
     motion = solve_clip(rig, clip)
     soles = measure_soles(rig, motion)[0]
     curves = _Keyer(rig, motion, np.zeros(3), None).curves(soles, planted)
@@ -72,7 +83,8 @@ class _Keyer:
         return Cycle.NONE if self.period is None else Cycle.REPEAT
 
     def curves(self, soles: dict[str, Sole], planted: Bools) -> dict[str, Curve]:
-        rig, posing, curves = self.rig, Posing(self.rig.skeleton, self.motion), {}
+        rig, posing = self.rig, Posing(self.rig.skeleton, self.motion)
+        curves: dict[str, Curve] = {}
         for leg, held in zip(rig.legs, planted.T, strict=True):
             curves |= self._foot(posing, leg, soles[leg.control], held)
         curves |= self._body(posing)
@@ -103,13 +115,13 @@ class _Keyer:
     def _foot(self, posing: Posing, leg: Leg, sole: Sole, held: Bools) -> dict[str, Curve]:
         foot, stances = posing.world(leg.foot), runs(held)
         turn = quat.multiply(foot.rotation, quat.inverse(sole.flat_rotation))
-        yaw = np.zeros(len(held))
+        yaw: Floats = np.zeros(len(held))
         if self.period is None and held.any():
             known = np.unwrap(quat.yaw(turn[held]))
             middles = np.cumsum(np.diff(stances)[:, 0]) - (np.diff(stances)[:, 0] + 1) // 2
             yaw = _eased_between(np.repeat(known[middles], np.diff(stances)[:, 0])[:, None], held)[:, 0]
         roll = quat.to_rotation_vector(quat.multiply(quat.from_yaw(-yaw), turn))
-        location = foot.position - turned(rolled_foot(posing, leg, sole, roll, held).ankle, yaw)
+        location: Floats = foot.position - turned(rolled_foot(posing, leg, sole, roll, held).ankle, yaw)
         location = self._locked(location, held)
 
         edges = np.concatenate([stances[:, 0], stances[:, 1] - 1]) - self.kept[0]
@@ -131,6 +143,9 @@ class _Keyer:
             prints[:, 2] = 0.0
         location = location + _eased_between(np.repeat(prints, np.diff(stances)[:, 0], axis=0) - on_ground[held], held)
         if self.period is not None:
+            # A foot keyed by eye often lands at speed, which its lock would now stop dead.
+            eased = smoothed(location, LANDING_SECONDS * float(self.motion.fps))
+            location[~held, :2] = eased[~held, :2]
             for start, stop in runs(~held):
                 arch = np.sin(np.linspace(0, np.pi, stop - start + 2)[1:-1]) ** 2
                 location[start:stop, 2] = np.maximum(location[start:stop, 2], LEAST_LIFT * self.rig.leg_length * arch)
@@ -139,9 +154,7 @@ class _Keyer:
     def _spread(self, knots: list[int]) -> Ints:
         """The knots, with keys spread evenly between them."""
         spacing = max(KEY_SECONDS * float(self.motion.fps), 1.0)
-        parts = [
-            np.linspace(a, b, max(round((b - a) / spacing), 1) + 1) for a, b in zip(knots, knots[1:], strict=False)
-        ]
+        parts = [np.linspace(a, b, max(round((b - a) / spacing), 1) + 1) for a, b in itertools.pairwise(knots)]
         return np.unique(np.round(np.concatenate([knots, *parts])).astype(int))
 
     def _keyed(self, control: str, values: Floats, keys: Ints, held: Bools, lands: Bools) -> dict[str, Curve]:

@@ -34,11 +34,16 @@ class _Reach(NamedTuple):
     most: Floats
 
 
-def fit_to_ground(rig: Rig, clip: Clip, track: RootTrack, ground: Ground | None) -> Clip:
+class Fitted(NamedTuple):
+    clip: Clip
+    feet: dict[str, FootPose]  # by control, as the clip now places them; solving the legs need not work them out again
+
+
+def fit_to_ground(rig: Rig, clip: Clip, track: RootTrack, ground: Ground | None) -> Fitted:
     """The clip with `adjust` curves on the controls that need them. Their keyed curves stay as they are."""
     legs = controlled_legs(rig, clip)
     if not legs:
-        return clip
+        return Fitted(clip, {})
     frames, up = track.frames, quat.rotate(track.rotation, UP)
     posing = carried_pose(rig, clip, frames, leg_joints(rig))
     feet = [foot_pose(rig, clip, posing, leg, frames) for leg in legs]
@@ -49,14 +54,16 @@ def fit_to_ground(rig: Rig, clip: Clip, track: RootTrack, ground: Ground | None)
         need = np.minimum(np.max([np.zeros(len(frames)), *needs], axis=0), DEEPEST_GIVE * rig.leg_length)
         give = -smooth_cover(need, GIVE_SECONDS * fps)[:, None] * up
         curves |= _adjustment(BODY_CONTROL, frames, give)
+    placed = {}
     for leg, foot, reach in zip(legs, feet, reaches, strict=True):
-        shift = np.zeros((len(frames), 3))
+        shift: Floats = np.zeros((len(frames), 3))
         if reach:
             shift = _within_reach(reach._replace(hip=reach.hip + give), foot, SWING_SECONDS * fps)
         if ground is not None:
             shift[:, 2] += _clearance(foot.points + shift[:, None], foot.held, ground, rig.leg_length)
         curves |= _adjustment(leg.control, frames, shift)
-    return replace(clip, curves=curves)
+        placed[leg.control] = foot._replace(ankle=foot.ankle + shift, points=foot.points + shift[:, None])
+    return Fitted(replace(clip, curves=curves), placed)
 
 
 def _adjustment(control: str, frames: Floats, shift: Floats) -> dict[str, Curve]:
@@ -84,9 +91,12 @@ def _needed_give(reach: _Reach, foot: FootPose, up: Floats) -> Floats:
 
 
 def _within_reach(reach: _Reach, foot: FootPose, radius: float) -> Floats:
-    """Eases a swing in from where the knee would lock, and down from where it would jam. IK alone would stop it dead."""
+    """Eases a swing away from where the knee would lock or jam. IK alone would stop it dead there."""
     span = foot.ankle - reach.hip
     free = ~foot.held * smoothstep(2 * smoothed(~foot.held * 1.0, radius) - 0.8)
+    distance = length(span)[~foot.held]
+    if ((distance <= reach.most[~foot.held]) & (distance >= reach.least[~foot.held])).all():
+        return np.zeros_like(span)
     too_far = smooth_cover(np.maximum(length(span) - reach.most, 0) * ~foot.held, radius) * free
     depth = np.sqrt(np.maximum(reach.least**2 - dot(span[:, :2], span[:, :2]), 0))
     too_near = smooth_cover(np.where(depth > 0, np.maximum(span[:, 2] + depth, 0), 0) * ~foot.held, radius) * free

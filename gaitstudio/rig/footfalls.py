@@ -9,6 +9,7 @@ import numpy as np
 from gaitstudio.maths.arrays import TINY, Bools, Floats, length, runs, unit
 from gaitstudio.model.clip import Sole
 from gaitstudio.rig.footing import pivot_moves
+from gaitstudio.rig.ik import COMFORTABLE_REACH, Limb
 
 LOW_SHARE = 0.2  # of a foot's own lift, but between these heights in legs:
 LOW_LIMITS = 0.03, 0.06
@@ -16,6 +17,8 @@ TIPTOE = 0.025  # legs: a foot whose joints have all risen by more is only trail
 # The least share of the ground's speed at which a foot goes with it: in a cycle keyed by eye, and in an exact one.
 WITH_THE_GROUND = 0.2, 0.75
 EXACT = 0.03  # speeds within this share of each other agree
+TOLERABLE_DROP = 0.08  # legs by which the hips may have to sink for a lock, at the cycle's own speed
+KEPT_STANCE = 0.6  # of a stance is locked even so
 HESITATION = 0.12  # of the cycle: a low foot that stops for no longer is still in the same stance
 SCUFF = 0.4  # a stance shorter than this share of the foot's longest is a scuff in mid-swing
 
@@ -32,7 +35,8 @@ def find_stances(
     heights = [foot[:, :, 2] for foot in points]
     lows = [_per_move(_low(height.min(axis=1), leg_length)) for height in heights]
     weights = [weight[1:] | weight[:-1] for weight in bearing.T]
-    ground, least = guess * [1, 1, 0], WITH_THE_GROUND[0]
+    ground: Floats = guess * [1, 1, 0]
+    least = WITH_THE_GROUND[0]
     usual = np.concatenate([move[low < 1] for move, low in zip(moves, lows, strict=True)])
     if len(usual) and length(ground) < 0.5 * length(median := np.median(usual, axis=0)):
         ground = median
@@ -47,6 +51,25 @@ def find_stances(
     held = [_held_moves(*foot, ground, least) for foot in zip(moves, lows, weights, strict=True)]
     stances = np.array([mask | np.roll(mask, 1) for mask in held]).T
     return np.vstack([stances, stances[:1]]), ground
+
+
+def within_reach(stance: Bools, points: Floats, sole: Sole, limb: Limb, ground: Floats, leg_length: float) -> Bools:
+    """One foot's locks, without the first and last frames on which holding it would pull the hips far down."""
+    stance, span = stance[:-1].copy(), np.sum(limb.bones, axis=0)
+    lag = ground - pivot_moves(points, sole.joints) * [1, 1, 0]
+    reach = np.maximum(COMFORTABLE_REACH * limb.full_reach, limb.own_reach)
+    for rows in _round_runs(stance):
+        fewest = max(2, round(KEPT_STANCE * len(rows)))
+        while len(rows) > fewest:
+            pull = np.cumsum(lag[rows], axis=0) - lag[rows]
+            locked = span[rows] + pull - pull.mean(axis=0)
+            level = length(locked[:, :2])
+            drop = -locked[:, 2] - np.sqrt(np.maximum(reach[rows] ** 2 - level**2, 0))
+            if max(drop[0], drop[-1]) <= TOLERABLE_DROP * leg_length:
+                break
+            stance[rows[0 if drop[0] > drop[-1] else -1]] = False
+            rows = rows[stance[rows]]
+    return np.append(stance, stance[0])
 
 
 def _usual_move(moves: Floats) -> tuple[Floats, bool]:
@@ -66,7 +89,7 @@ def _low(height: Floats, leg_length: float) -> Floats:
     """The foot's height as a share of the most at which it can be locked."""
     limit = np.clip(LOW_SHARE * np.ptp(height), *(leg_length * np.array(LOW_LIMITS)))
     # A sole that is pressed into the floor for a moment does not make the rest of its stance high.
-    return (height - max(height.min(), min(0.0, np.median(height)))) / limit
+    return (height - max(float(height.min()), min(0.0, float(np.median(height))))) / limit
 
 
 def _held_moves(moves: Floats, low: Floats, bearing: Bools, ground: Floats, least: float) -> Bools:

@@ -1,5 +1,6 @@
 """One solver for legs of any number of segments: change all bends by one parameter, then aim the chain."""
 
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
@@ -56,9 +57,10 @@ class Limb:
 
 def limb_of(rig: Rig, posing: Posing, leg: Leg) -> Limb:
     joints = [posing.world(joint) for joint in (*leg.chain, leg.foot)]
-    bones = [lower.position - upper.position for upper, lower in zip(joints, joints[1:], strict=False)]
-    hinges, bends = [], []
-    for index, (upper, lower) in enumerate(zip(bones, bones[1:], strict=False)):
+    bones = [lower.position - upper.position for upper, lower in itertools.pairwise(joints)]
+    hinges: list[Floats] = []
+    bends: list[Floats] = []
+    for index, (upper, lower) in enumerate(itertools.pairwise(bones)):
         rotation, normal = joints[index].rotation, cross(unit(upper), unit(lower))
         local = quat.rotate(quat.inverse(rotation), normal).mean(axis=0)
         if length(local) < STRAIGHT:

@@ -36,7 +36,7 @@ def body_track(rig: Rig, posing: Posing) -> tuple[Floats, Floats]:
 
 
 def find_cycle(rig: Rig, clip: Clip) -> tuple[float, float]:
-    """The first and last frame of the best single cycle. The last lies past the clip if that does not repeat its first."""
+    """The first and last frame of the best single cycle. It ends past a clip that does not repeat its first pose."""
     frames = np.linspace(clip.start, clip.end, round(clip.end - clip.start) + 1)
     posing = Posing(rig.skeleton, solve_clip(rig, clip, frames, [rig.body or 0]))
     place, yaw = body_track(rig, posing)
@@ -90,7 +90,7 @@ def _period(poses: Floats, fps: float) -> tuple[int | None, float]:
 
 
 def _best_stride(poses: Floats, yaw: Floats, period: int) -> tuple[int, int]:
-    """The start and length of the stretch that is most like itself at both ends, for how much it moves, and straight."""
+    """The start and length of the straightest stretch whose ends are most alike, for how much it moves."""
     state = np.hstack([poses, np.gradient(poses, axis=0) * period / (2 * np.pi)])
     # Clipping keeps one wild frame, such as a T-pose, from passing for a lively stride.
     steps = length(np.diff(poses, axis=0))

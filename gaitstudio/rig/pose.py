@@ -1,6 +1,6 @@
 """Turns a clip into the motion of a skeleton: its joints' own channels, then the body control, then the legs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from gaitstudio.model.clip import Clip
 from gaitstudio.model.motion import Motion
 from gaitstudio.model.rig import BODY_CONTROL, Rig
 from gaitstudio.model.sampling import sample_clip, sample_rotation
-from gaitstudio.rig.controls import carry_body, foot_pose, has_control
+from gaitstudio.rig.controls import FootPose, carry_body, foot_pose, has_control
 from gaitstudio.rig.holds import held_mask
 from gaitstudio.rig.ik import solve_leg
 from gaitstudio.rig.posing import Posing
@@ -37,18 +37,21 @@ def solve_clip(rig: Rig, clip: Clip, frames: Floats | None = None, joints: Itera
     """
     frames = clip.frames if frames is None else frames
     posing = carried_pose(rig, clip, frames, None if joints is None else [*joints, *leg_joints(rig)])
-    solve_legs(rig, clip, posing, frames)
+    solve_legs(rig, clip, posing, frames, {})
     return posing.motion()
 
 
-def solve_legs(rig: Rig, clip: Clip, posing: Posing, frames: Floats) -> Floats:
-    """Bend each leg to its control. Returns (frames, legs): the metres by which a held foot falls short of it."""
+def solve_legs(rig: Rig, clip: Clip, posing: Posing, frames: Floats, feet: Mapping[str, FootPose]) -> Floats:
+    """Bend each leg to its control. Returns (frames, legs): the metres by which a held foot falls short of it.
+
+    `feet` holds, by control, any foot poses that are known already.
+    """
     up, misses = UP, np.zeros((len(frames), len(rig.legs)))
     if has_control(rig, clip, BODY_CONTROL):
         up = quat.rotate(sample_rotation(clip, BODY_CONTROL, frames), UP)
     for index, leg in enumerate(rig.legs):
         if has_control(rig, clip, leg.control):
-            goal, rotation, _, held = foot_pose(rig, clip, posing, leg, frames)
+            goal, rotation, _, held = feet.get(leg.control) or foot_pose(rig, clip, posing, leg, frames)
             solve_leg(rig, posing, leg, goal, rotation, held.astype(float), up)
         elif leg.target is not None:
             (goal, rotation, _), held = posing.world(leg.target), held_mask(clip, leg.control, frames)

@@ -1,9 +1,11 @@
 """Finds the underside of a foot."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from gaitstudio.maths import quat, transform
-from gaitstudio.maths.arrays import Floats, length, level_direction, unit
+from gaitstudio.maths.arrays import UP, Floats, length, level_direction, unit
 from gaitstudio.model.clip import Clip, Sole
 from gaitstudio.model.motion import Motion, rest_motion, world_matrices
 from gaitstudio.model.rig import Leg, Rig
@@ -32,7 +34,7 @@ def floor_under(rig: Rig, lowest_joint: float) -> float:
 
 
 def measure_sole(rig: Rig, leg: Leg, flat: Motion, floor: float) -> Sole:
-    """The sole of a foot that stands flat on the floor in the one frame of `flat`: heel, tip and a pad under each joint."""
+    """A pad under each joint, a heel and a tip, for a foot that stands flat on the floor in the frame `flat`."""
     skeleton, joints, posing = rig.skeleton, foot_joints(leg), Posing(rig.skeleton, flat)
     places = {joint: posing.world(joint).position[0] for joint in joints}
     ankle, height = places[leg.foot], min(floor, *(place[2] for place in places.values()))
@@ -91,10 +93,22 @@ def measure_soles(rig: Rig, motion: Motion) -> tuple[dict[str, Sole], list[int],
     flats = [_flattest(posing, leg, height.mean(axis=0), rig) for leg, height in zip(rig.legs, heights, strict=True)]
     floor = floor_under(rig, min(float(height[:, flat].min()) for height, flat in zip(heights, flats, strict=True)))
     soles = {
-        leg.control: measure_sole(rig, leg, motion.at(motion.frames[[flat]]), floor)
+        leg.control: _levelled(rig, posing, measure_sole(rig, leg, motion.at(motion.frames[[flat]]), floor), flat)
         for leg, flat in zip(rig.legs, flats, strict=True)
     }
     return soles, flats, floor
+
+
+def _levelled(rig: Rig, posing: Posing, sole: Sole, flat: int) -> Sole:
+    """Raises a heel or tip that would prop up the standing foot, as it does if a toe was bent on the flat frame."""
+    heights = sole_points(posing, sole)[:, :, 2]
+    pads = heights[:, : len(set(sole.joints.tolist()))]
+    standing = pads.max(axis=1) <= pads[flat].max() + SOLE_THICKNESS * rig.leg_length
+    below = np.maximum(np.median(pads.min(axis=1)[standing, None] - heights[standing], axis=0), 0)
+    lowest_joint = min(posing.world(joint).position[flat, 2] for joint in sole.joints.tolist())
+    below = np.minimum(below, max(lowest_joint - pads[flat].min(), 0) / 2)  # a sole stays under its bones
+    rotations = np.array([posing.world(joint).rotation[flat] for joint in sole.joints.tolist()])
+    return replace(sole, points=sole.points + quat.rotate(quat.inverse(rotations), below[:, None] * UP))
 
 
 def _flattest(posing: Posing, leg: Leg, height: Floats, rig: Rig) -> int:

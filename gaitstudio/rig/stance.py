@@ -5,7 +5,6 @@ from fractions import Fraction
 import numpy as np
 
 from gaitstudio.curves.build import make_curve
-from gaitstudio.errors import GaitError
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats, length
 from gaitstudio.model.channels import part_channels
@@ -14,7 +13,7 @@ from gaitstudio.model.motion import Motion, rest_motion
 from gaitstudio.model.rig import BODY_CONTROL, Rig
 from gaitstudio.model.sampling import motion_curves
 from gaitstudio.rig.controls import body_rest
-from gaitstudio.rig.convert import NO_LEGS
+from gaitstudio.rig.convert import require_free_legs
 from gaitstudio.rig.footing import rolled_foot
 from gaitstudio.rig.ik import limb_of
 from gaitstudio.rig.loops import closed_loop, find_cycle, leave_root_behind, lowered
@@ -26,8 +25,7 @@ WIDEST_STANCE = 0.7  # of a leg's reach, sideways from its hip. A leg spread wid
 
 def standing_clip(rig: Rig, clip: Clip | None, fps: Fraction) -> Clip:
     """One frame: the clip's average pose, or the rest pose, with every foot flat on a floor at height 0."""
-    if not rig.legs:
-        raise GaitError(NO_LEGS)
+    require_free_legs(rig)
     motion = rest_motion(rig.skeleton)
     if clip is not None:
         span = find_cycle(rig, clip) if clip.frame_count > 2 else (clip.start, clip.end)

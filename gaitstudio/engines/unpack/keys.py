@@ -133,7 +133,7 @@ def cropped(curve: Curve, start: float, end: float) -> Curve:
             reach = (frames[inner] - frame) / 3
             step = np.array([reach, (beside - value) / NUDGE * abs(reach)])
             frames[key], values[key] = frame, value
-            handles[key, side], handles[key, 1 - side] = [frame, value] + step, [frame, value] - step
+            handles[key, [side, 1 - side]] = np.array([step, -step]) + np.array([frame, value])
             types[key] = KeyType.JITTER if within_hold else KeyType.KEYFRAME
         if not within_hold:
             rows = [key, inner]

@@ -59,7 +59,8 @@ def pace(cycle: Cycle, track: RootTrack, settings: UnpackSettings, share: float,
     travel = length(moves[:, :2]) if settings.ignore_vertical else length(moves)
     effort = np.maximum(travel, np.abs(turns) * spread)
     speed = effort / cycle.metres_per_phase
-    vigour = np.ones(len(speed))
+    vigour: Floats = np.ones(len(speed))
+    rate: Floats
     if settings.sync_speed:
         rate = np.ones(len(speed))
     elif share:

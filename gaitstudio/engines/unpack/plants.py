@@ -17,10 +17,13 @@ from gaitstudio.rig.holds import held_spans, within_spans
 SHORTEST_STEP = 0.05  # legs; a foot stays down rather than shuffle less far
 SLIGHTEST_TURN = np.radians(10)  # unless it has this far to turn
 LONGEST_STANCE = 1.05  # times the ground that the cycle's own stance covers; more would pull the hips down
-SHORTEST_STANCE = 0.8  # of its time in the cycle; less would turn a walk into a run
+SHORTEST_STANCE = 0.85  # of its time in the cycle; less would turn a walk into a run
 ROOM = 0.06  # legs before the toe and behind the heel, for a foot to come down past a stair
+BEARING_PART = 0.6  # of a sole lies on the ground; its ends may press into a bump rather than leave a gap
 MOST_SHIFT = 0.25  # legs that a footprint may move to find a tread
 WALKING_DUTY = 0.55  # the share of a cycle that a foot is down once a run has slowed to a shuffle
+
+_ALONG_SOLE = np.outer([-BEARING_PART, BEARING_PART], [1, 0, 0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,9 +141,14 @@ def grounded(plants: Plants, inputs: Inputs, control: Control, route: Route) -> 
     tilt = np.zeros_like(shift)
     if ground is not None:
         size, centre = inputs.cycle.leg_length, turned(foot.centre, headings + turn)
-        outline, bearings = np.array([foot.half_length, foot.half_width]), headings + turn + foot.bearing
-        roomy = ground.settle(anchors + shift + centre, bearings, *(outline + ROOM * size), MOST_SHIFT * size)[0]
-        laid, tilts = ground.settle(roomy, bearings, *np.maximum(outline, ROOM * size / 3), 0.0)
+        bearings, room = headings + turn + foot.bearing, ROOM * size
+        wanted = anchors + shift + centre
+        roomy, _ = ground.settle(wanted, bearings, foot.half_length + room, foot.half_width + room, MOST_SHIFT * size)
+        long, wide = (max(BEARING_PART * half, room / 3) for half in (foot.half_length, foot.half_width))
+        laid, tilts = ground.settle(roomy, bearings, long, wide, 0.0)
+        line = laid[:, None] + quat.rotate(tilts[:, None], turned(_ALONG_SOLE * foot.half_length, bearings[:, None]))
+        gaps = np.nan_to_num(line[..., 2] - ground.heights(line)).min(axis=1)
+        laid[:, 2] -= np.clip(gaps, 0, room / 2)  # the foot rolls along its middle, so that is what must touch
         above = centre - places * [0, 0, 1]  # a hand-keyed control may sit at the ankle rather than on the ground
         shift, tilt = laid - quat.rotate(tilts, above) - places, quat.to_rotation_vector(tilts)
     row = np.cumsum(own) - 1

@@ -1,5 +1,6 @@
 """On which frames the cycle's keys fall. Each is found by inverting the phase, so none is lost or doubled."""
 
+import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -32,12 +33,14 @@ UNSTRETCHED = Timing(np.zeros(0), np.zeros(0))
 
 
 def is_dense(curve: Curve) -> bool:
-    spacing = (curve.frames[-1] - curve.frames[0]) / max(len(curve) - 1, 1)
-    return len(curve) > 2 and spacing <= DENSE_GAP and not has_holds(curve)
+    gaps = len(curve.frames) - 1
+    return gaps > 1 and curve.frames[-1] - curve.frames[0] <= DENSE_GAP * gaps and not has_holds(curve)
 
 
 def has_holds(curve: Curve) -> bool:
-    return bool(curve.types.any()) and bool(((curve.types == KeyType.EXTREME) | (curve.types == KeyType.JITTER)).any())
+    return bool(np.count_nonzero(curve.types)) and bool(
+        ((curve.types == KeyType.EXTREME) | (curve.types == KeyType.JITTER)).any()
+    )
 
 
 def key_phases(cycle: Cycle, curves: Iterable[Curve]) -> Floats:
@@ -56,7 +59,7 @@ def crossings(cycle: Cycle, pacing: Pacing, phases: Floats) -> Floats:
     ways = np.sign(np.diff(phase))[moving]
     bounds = [0, *moving[1:][np.diff(ways) != 0].tolist(), len(phase) - 1]
     found = []
-    for first, last in zip(bounds, bounds[1:], strict=False):
+    for first, last in itertools.pairwise(bounds):
         way = 1.0 if phase[last] >= phase[first] else -1.0
         rising, times = way * phase[first : last + 1], frames[first : last + 1]
         repeats = np.arange(np.floor(rising[0] / cycle.period) - 1, np.ceil(rising[-1] / cycle.period) + 1)

@@ -27,7 +27,7 @@ def trunk_route(inputs: Inputs, pacing: Pacing, homes: Floats, plants: Sequence[
     """`homes` is (feet, 3): where each foot is on average, in the root's space."""
     cycle, route = inputs.cycle, pacing.route
     places = [cycle.location(control, cycle.even_phases).mean(axis=0) for control in cycle.controls if not control.foot]
-    heights = np.zeros((len(route.frames), len(homes)))
+    heights: Floats = np.zeros((len(route.frames), len(homes)))
     if inputs.ground is not None and len(homes) and places:
         heights = _heights_under(route, inputs.ground, homes, cycle.leg_length)
         route = _over(route, heights, homes, np.mean(places, axis=0), cycle.leg_length)
