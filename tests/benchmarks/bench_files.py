@@ -1,5 +1,6 @@
 """Starting up, opening and saving."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -30,15 +31,19 @@ def capture(frames):
     return f"{head}MOTION\nFrames: {frames}\nFrame Time: 0.0083333\n{rows}\n"
 
 
-def python(*words):
-    return best_of(lambda: subprocess.run([sys.executable, *words], check=True, capture_output=True), 9)
+def python(folder, *words):
+    """With compiled modules kept, as they are in an installed copy."""
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder / "compiled")}
+    return best_of(
+        lambda: subprocess.run([sys.executable, *words], check=True, capture_output=True, env=environment), 9
+    )
 
 
 def run() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         small, short, long = (put(folder, f"{n}.bvh", capture(n)) for n in (100, 1000, 10_000))
-        numpy, info = python("-c", "import numpy"), python("-m", "gaitstudio", "info", small)
+        numpy, info = python(folder, "-c", "import numpy"), python(folder, "-m", "gaitstudio", "info", small)
         yield Row("`gaitstudio info`, 100 frames", f"{info:.2f} s, {info / numpy:.1f} x `import numpy`", "2 x")
         reading, tenth = best_of(lambda: import_file(long)), best_of(lambda: import_file(short))
         yield Row("read a BVH of 31 joints x 10,000 frames", f"{reading:.2f} s", "0.2 s")

@@ -140,7 +140,8 @@ def read_table(content: bytes, file_name: str, is_header: Callable[[Sequence[str
         first = quoted(text.lstrip().partition("\n")[0], 60)
         raise GaitError(f"{file_name}: no row names the columns; it starts with {first}. Add a header: {wanted}.")
     line, delimiter, titles = header
-    rows, lines, width = [], [], len(titles)
+    rows: list[list[str]] = []
+    lines, width = [], len(titles)
     for number, cells in _rows(text, delimiter, file_name):
         if number <= line or cells == titles or _is_comment(cells):
             continue
