@@ -77,10 +77,10 @@ class KeyTransform:
     @property
     def status(self) -> str:
         time, value = self._amounts()
-        sign = "by " if self.kind is Kind.SCALE else ""
-        parts = [f"time {sign}{time:.4g}"] if self.lock is not Lock.VALUE else []
+        scaling = self.kind is Kind.SCALE
+        parts = [f"time by {time:.4g}" if scaling else f"{time:+z.6g} frames"] if self.lock is not Lock.VALUE else []
         if self._scales is not None and self.lock is not Lock.TIME:
-            parts.append(f"value {sign}{value:.4g}")
+            parts.append(f"values by {value:.4g}" if scaling else f"value {value:+z.4g}")
         return f"{self.kind}: {', '.join(parts)}" + (f"   [{self.typed}]" if self.typed else "")
 
     def _number(self) -> float | None:

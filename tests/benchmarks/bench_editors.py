@@ -8,7 +8,7 @@ import os
 from itertools import cycle
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtCore import QEvent, QPointF, Qt, qInstallMessageHandler
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
 
@@ -109,6 +109,7 @@ def playhead(editors):
 
 def run():
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    qInstallMessageHandler(lambda *_: None)  # without a screen, Qt complains at every mouse grab
     app = QApplication.instance() or QApplication([])
     apply_theme(app)
     for graph, title in ((False, "Dope sheet"), (True, "Graph")):

@@ -21,7 +21,7 @@ from gaitstudio.ui.timeline.batches import fill_bars, stamp
 from gaitstudio.ui.timeline.canvas import PICK_RADIUS, Canvas
 from gaitstudio.ui.timeline.freehand import Region
 from gaitstudio.ui.timeline.glyphs import DOPE_CELL, ORPHAN_CELL, key_atlas
-from gaitstudio.ui.timeline.key_marks import CELL_OF_FLAGS, ORPHAN, RowMarks
+from gaitstudio.ui.timeline.key_marks import ORPHAN, RowMarks, atlas_cells
 from gaitstudio.ui.timeline.row_scroll import ROW_HEIGHT, RowScroll
 
 HELD = QColor("#44773a")
@@ -131,7 +131,7 @@ class DopeSheet(Canvas):
     def _draw_keys(self, painter: QPainter, marks: RowMarks, middles: Floats) -> None:
         atlas = key_atlas(DOPE_CELL, self.devicePixelRatioF())
         rows, x, flags = marks.glyphs()
-        y, cells = middles[rows], CELL_OF_FLAGS[flags]
+        y, cells = middles[rows], atlas_cells(flags)
         order = np.argsort(cells, kind="stable")  # typed and selected keys go on top
         stamp(painter, atlas, x[order], y[order], cells[order])
         orphans = np.flatnonzero(flags & ORPHAN)

@@ -14,8 +14,10 @@ from gaitstudio.rig.holds import closes
 from gaitstudio.ui.time_axis import TimeAxis
 from gaitstudio.ui.timeline.glyphs import SELECTED_CELLS
 
-# A key's flags have the bit of its type, and these. The flags of keys that share a pixel are ORed.
-ORPHAN, SELECTED = 1 << 6, 1 << 7
+# A key's flags have the bit of its type, and if it is selected that bit in the upper byte too.
+# The flags of keys that share a pixel are ORed.
+ORPHAN = 1 << len(KeyType)
+TYPES, SELECTED = ORPHAN - 1, 1 << 8
 GLYPH_SPACING = 4  # pixels; keys nearer than this are drawn as one
 CROWD_SPACING = 3  # pixels; normal keys this near are drawn as a band
 MARGIN = 16  # pixels beyond the edges in which a glyph still shows
@@ -24,17 +26,16 @@ _PRECEDENCE = (
     *(KeyType.EXTREME, KeyType.JITTER, KeyType.KEYFRAME),
     *(KeyType.BREAKDOWN, KeyType.MOVING_HOLD, KeyType.GENERATED),
 )
-CELL_OF_FLAGS = np.array(
-    [
-        next((kind for kind in _PRECEDENCE if flags & 1 << kind), 0) + (SELECTED_CELLS if flags & SELECTED else 0)
-        for flags in range(256)
-    ],
-    np.uint8,
+_LEADING_TYPE = np.array(
+    [next((kind for kind in _PRECEDENCE if bits & 1 << kind), 0) for bits in range(ORPHAN)], np.uint8
 )
-
-
 _Source = tuple[Curve, Ints | None]  # a curve, and the ids of its selected keys
 _EXTREME, _JITTER = int(KeyType.EXTREME), int(KeyType.JITTER)
+
+
+def atlas_cells(flags: Ints) -> Ints:
+    """A glyph that stands for several keys shows the selected ones' type, and of several types the weightiest."""
+    return np.where(flags >= SELECTED, _LEADING_TYPE[flags >> 8] + SELECTED_CELLS, _LEADING_TYPE[flags & TYPES])
 
 
 class RowMarks:
@@ -56,10 +57,10 @@ class RowMarks:
         cells = np.clip(frames, 0, self._width - 1, out=frames).astype(np.int32)  # the two ends are out of sight
         cells += np.repeat(np.arange(len(sources), dtype=np.int32) * self._width, counts)
         types = np.concatenate([curve.types[part] for (curve, _), part in pairs]).astype(np.uint8, copy=False)
-        flags = np.left_shift(np.uint8(1), types)
+        flags = np.left_shift(np.uint16(1), types)
         if any(selected is not None for _, selected in sources):
             chosen = np.concatenate([key_mask(curve, selected, part) for (curve, selected), part in pairs])
-            flags |= chosen.view(np.uint8) * np.uint8(SELECTED)
+            flags |= flags * chosen << 8
         self._held: Bools | None = None
         if (jitters := types == _JITTER).any():
             # Each curve's first key here stands in for all that came before it.
@@ -68,7 +69,7 @@ class RowMarks:
             flags |= (jitters & ~held & (types != _EXTREME)).view(np.uint8) * np.uint8(ORPHAN)
             lengths = np.diff(cells, prepend=0, append=len(sources) * self._width)
             self._held = np.repeat(np.append(held, False), lengths).reshape(len(sources), -1)
-        self._flags = np.zeros((len(sources), self._width), np.uint8)
+        self._flags = np.zeros((len(sources), self._width), np.uint16)
         firsts = _run_starts(cells)
         self._flags.ravel()[cells[firsts]] = _merged(flags, firsts)
 
@@ -82,7 +83,7 @@ class RowMarks:
             (flags[1:] == flags[:-1]) & (np.diff(cells) <= CROWD_SPACING * self._ratio) & (columns[1:] > columns[:-1])
         )
         amid = np.zeros(len(cells), bool)
-        amid[1:-1] = close[1:] & close[:-1] & (flags[1:-1] | SELECTED == SELECTED | 1 << KeyType.KEYFRAME)
+        amid[1:-1] = close[1:] & close[:-1] & (flags[1:-1] & TYPES == 1 << KeyType.KEYFRAME)
         return cells, flags, amid
 
     def glyphs(self) -> tuple[Ints, Floats, Ints]:
@@ -96,7 +97,7 @@ class RowMarks:
     def crowds(self, selected: bool) -> tuple[Ints, Floats]:
         """For each stretch of normal keys that are too close to tell apart: its row and its two x."""
         cells, flags, amid = self._keyed
-        spans = cells[runs(amid & ((flags >= SELECTED) == selected)) - [1, 0]]
+        spans = cells[runs(amid & ((flags >= SELECTED) == selected)) - np.array([1, 0])]
         return spans[:, 0] // self._width, self._x(spans % self._width)
 
     def holds(self, wholly: bool) -> tuple[Ints, Floats]:

@@ -96,8 +96,9 @@ class Ruler(Surface):
     def draw_overlay(self, painter: QPainter, playhead_x: float) -> None:
         if not self.editing.has_clip():
             return
-        whole = self.controller.playing and not self.controller.session.show_seconds
-        text = self.time_text(self.controller.editor_frame, 0 if whole else 2)
+        controller = self.controller
+        frame_decimals = 0 if controller.playing else 1 if controller.walk else 2  # a walk seldom hits a whole frame
+        text = self.time_text(controller.editor_frame, 2 if controller.session.show_seconds else frame_decimals)
         half = min(painter.fontMetrics().horizontalAdvance(text) / 2 + 6, self.playhead_reach - 1)
         badge = QRectF(playhead_x - half, 0, 2 * half, GRIP_TOP + 1)
         painter.fillRect(QRectF(playhead_x - 1, GRIP_TOP, 2, RULER_HEIGHT), QColor(theme.PLAYHEAD))

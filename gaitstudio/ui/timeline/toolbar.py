@@ -68,8 +68,8 @@ class Toolbar(QWidget):
         self._fit()
 
     def _fit(self) -> None:
-        for widget in self._graph_buttons:
-            widget.setVisible(self._editing.channels.in_graph)
+        for button in self._graph_buttons:
+            button.setVisible(self._editing.channels.in_graph)
         hidden = sum(widget.sizeHint().width() + 2 for widget in self._spare if widget.isHidden())
         excess = self.sizeHint().width() + hidden - self.width()
         for widget in self._spare:

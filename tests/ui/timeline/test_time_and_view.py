@@ -175,3 +175,11 @@ def test_one_typed_key_among_thousands_still_shows(show):
     extreme = KEY_COLOURS[KeyType.EXTREME][0]
     shows = [hands.pixel(hands.cell(row, 12_345) - QPointF(1, 2)) == extreme for row in ("Summary", "a", "b")]
     assert shows == [True, False, True]
+
+
+def test_the_summary_shows_the_type_of_the_selected_key(show):
+    curves = {"plant": make_curve([8], 0, types=KeyType.EXTREME), "hold": make_curve([8], 0, types=KeyType.BREAKDOWN)}
+    hands = Hands.on(show, Clip("Clip", curves, 0, 24))
+    assert hands.pixel(hands.cell("Summary", 8)) == KEY_COLOURS[KeyType.EXTREME][0]
+    hands.click(hands.cell("hold", 8))
+    assert hands.pixel(hands.cell("Summary", 8)) == KEY_COLOURS[KeyType.BREAKDOWN][1]
