@@ -1,6 +1,5 @@
 """Removes foot sliding: each foot is locked through its contacts, and the legs and hips make up for it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,7 +8,7 @@ from gaitstudio.engines.contacts.analysis import analyse
 from gaitstudio.engines.contacts.bake import bake
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.maths.arrays import TINY, UP, Bools, Floats, Ints, dot, length, runs, smoothstep, unit
-from gaitstudio.maths.signals import smooth_cover, smoothed
+from gaitstudio.maths.signals import smoothed
 from gaitstudio.model.clip import Clip, ClipRole, Sole
 from gaitstudio.model.contact_settings import ClipContacts, ContactSettings
 from gaitstudio.model.motion import Motion, world_positions
@@ -25,11 +24,11 @@ from gaitstudio.rig.soles import measure_soles
 
 SUFFIX = "_clean"
 BLEND_SECONDS = 0.3  # over which a lock's correction fades in before a contact and out after it
-EASE_SECONDS = 0.05  # in which the foot gets up to its own speed again, so that it leaves a lock without a jerk
-HIP_SECONDS = 0.06  # the hips start to give way this long before a leg would be too straight
+EASE_SECONDS = 0.03  # in which the foot gets up to its own speed again, so that it leaves a lock without a jerk
+HIP_SECONDS = 0.1  # the hips' share of the correction is smoothed over this
+QUICK_HIPS = 8.0  # how much more a jerk of the hips counts than one of a knee, as they carry the whole body
 STRAIGHTEST = 0.99  # of a straight leg. Beyond it a millimetre at the foot is degrees at the knee
-STRAIGHT_KNEE = 0.05  # half the bend, in radians, below which a knee counts as straight
-CUT = 0.25  # legs; no joint moves so far in one frame and then calms down
+STRAIGHT_KNEE = 0.03  # half the bend, in radians, below which a knee counts as straight
 SLIDES = 0.001  # legs; a plant that is left with more is worth a warning
 MOST_DROP = 0.1  # legs; a foot that needs more is let slide rather than make the character crouch
 
@@ -69,7 +68,7 @@ def remove_sliding(
         raise GaitError(f"No foot of {clip.name} is ever down, so there is nothing to lock. Check its contacts first.")
     original, fps = solve_clip(rig, clip), float(clip.fps)
     # A capture's first frame is often a T-pose. The second stands in for it, and it is put back as it was.
-    skipped = int(_starts_with_a_cut(rig, original))
+    skipped = int(analysis.sampling.starts_with_a_cut)
     source = _rows(original, np.maximum(np.arange(len(original)), skipped))
     soles = measure_soles(rig, source)[0]
     ground, masks = analysis.detection.ground_shift[:, None], list(analysis.planted.T)
@@ -120,11 +119,6 @@ def _rows(motion: Motion, rows: Ints | slice) -> Motion:
     return Motion(motion.frames[rows], motion.fps, motion.location[rows], motion.rotation[rows], motion.scale[rows])
 
 
-def _starts_with_a_cut(rig: Rig, motion: Motion) -> bool:
-    steps = length(np.diff(world_positions(rig.skeleton, _rows(motion, slice(3))), axis=0)).max(axis=1)
-    return len(steps) == 2 and bool(steps[0] > max(CUT * rig.leg_length, 4 * steps[1]))
-
-
 def _round_the_seam(values: Floats) -> Floats:
     """Three turns of a closed loop; `_middle` takes the second."""
     return np.concatenate([values[:-1], values[:-1], values])
@@ -170,19 +164,21 @@ def _with_feet_moved(
     posing = Posing(rig.skeleton, source)
     feet = [posing.world(leg.foot) for leg in legs]
     goals = [foot.position + offset for foot, offset in zip(feet, offsets, strict=True)]
-    radius = HIP_SECONDS * float(source.fps)
 
-    def move_hips(shift: Floats, smooth: Callable[[Floats, float], Floats], direction: Floats) -> None:
-        shift = _middle(smooth(_round_the_seam(shift), radius)) if loop else smooth(shift, radius)
+    def move_hips(shift: Floats) -> None:
         for joint in carried_joints(rig):
-            posing.place(joint, posing.world(joint).position + shift * direction)
+            posing.place(joint, posing.world(joint).position + shift)
 
-    bending = [(leg, goal) for leg, goal in zip(legs, goals, strict=True) if len(leg.chain) > 1]
-    if bending:
-        limbs = [limb_of(rig, posing, leg) for leg, _ in bending]
-        move_hips(_hip_shift(limbs, [goal for _, goal in bending]), smoothed, np.ones(3))
-        drops = [_drop_for(limb_of(rig, posing, leg), goal) for leg, goal in bending]
-        move_hips(np.minimum(np.max(drops, axis=0), MOST_DROP * rig.leg_length)[:, None], smooth_cover, -UP)
+    def limbs() -> list[tuple[Limb, Floats]]:
+        return [(limb_of(rig, posing, leg), goal) for leg, goal in zip(legs, goals, strict=True) if len(leg.chain) > 1]
+
+    if limbs():
+        shift, radius = _hip_shift(limbs(), 1.0), HIP_SECONDS * float(source.fps)
+        move_hips(_middle(smoothed(_round_the_seam(shift), radius)) if loop else smoothed(shift, radius))
+        # What is left is the capture's jitter: a millimetre or two at the hips, but a chatter in a straight knee.
+        move_hips(_hip_shift(limbs(), QUICK_HIPS))
+        drop = np.minimum(np.max([_drop_for(*each) for each in limbs()], axis=0), MOST_DROP * rig.leg_length)
+        move_hips(-UP * drop[:, None])
     for leg, foot, goal in zip(legs, feet, goals, strict=True):
         cancel()
         solve_leg(rig, posing, leg, goal, foot.rotation)
@@ -191,13 +187,13 @@ def _with_feet_moved(
     return posing.motion()
 
 
-def _hip_shift(limbs: list[Limb], goals: list[Floats]) -> Floats:
+def _hip_shift(limbs: list[tuple[Limb, Floats]], hips_weight: float) -> Floats:
     """(frames, 3): the least movement of hips and knees together that lets the feet reach their goals.
 
     A nearly straight knee travels ten times as far as its foot, so there the hips go with the foot instead.
     """
-    stiffness, pull = np.eye(3), np.zeros(3)
-    for limb, goal in zip(limbs, goals, strict=True):
+    stiffness, pull = hips_weight * np.eye(3), np.zeros(3)
+    for limb, goal in limbs:
         span = np.sum(limb.bones, axis=0)
         along, straightness = unit(span), np.minimum(limb.own_reach / np.maximum(limb.full_reach, TINY), 1.0)
         weight = straightness**2 / (1 - straightness**2 + STRAIGHT_KNEE**2)

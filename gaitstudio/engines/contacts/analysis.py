@@ -7,7 +7,7 @@ from math import ceil, floor, isfinite
 import numpy as np
 
 from gaitstudio.engines.contacts.auto import SPEED_SECONDS, Detection, detect, is_loop
-from gaitstudio.engines.contacts.feet import Foot, Tracks, resolve_feet, track_feet
+from gaitstudio.engines.contacts.feet import Foot, Tracks, resolve_feet, starts_with_a_cut, track_feet
 from gaitstudio.engines.contacts.overrides import overruled
 from gaitstudio.engines.contacts.threshold import threshold
 from gaitstudio.errors import Cancel, GaitError, never_cancel
@@ -58,6 +58,17 @@ class Sampling:
         ends = track_feet(self.rig, self.clip, self.feet, np.array([start, start + 1, end - 1, end]))
         return end - start >= 3 and is_loop(ends.points, self.tracks.leg_length)
 
+    @cached_property
+    def starts_with_a_cut(self) -> bool:
+        return starts_with_a_cut(self.rig, self.clip)
+
+    def without_cut(self, track: Floats) -> Floats:
+        """One of the tracks, with the motion carried back over a first frame that is no part of it."""
+        rows = ceil(self.rate * self.fineness / float(self.clip.fps))
+        if not self.starts_with_a_cut or len(track) <= 2 * rows:
+            return track
+        return np.concatenate([2 * track[rows] - track[2 * rows : rows : -1], track[rows:]])
+
     def serves(self, rig: Rig, clip: Clip, feet: tuple[Foot, ...], rate: float) -> bool:
         mine = self.clip
         same = rig is self.rig and clip.curves is mine.curves and clip.soles is mine.soles
@@ -106,11 +117,11 @@ class Analysis:
         """What `auto` finds. The other methods borrow the ground's motion and the heels and toes from it."""
         tracks, step = self.sampling.tracks, self.sampling.fineness
         found = detect(
-            tracks.points,
+            [self.sampling.without_cut(points) for points in tracks.points],
             self.rate * step,
             tracks.leg_length,
             loop=self.loops,
-            body=tracks.body,
+            body=None if tracks.body is None else self.sampling.without_cut(tracks.body),
             still_speed=self.settings.still_speed,
             lift_height=self.settings.lift_height,
         )

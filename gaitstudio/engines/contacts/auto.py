@@ -8,7 +8,7 @@ import numpy as np
 from gaitstudio.engines.contacts.airborne import without_airborne
 from gaitstudio.engines.contacts.ground_motion import blocks, ground_velocities, low_points
 from gaitstudio.engines.contacts.masks import latched, without_flicker, without_short
-from gaitstudio.maths.arrays import Bools, Floats, dot, length, runs
+from gaitstudio.maths.arrays import Bools, Floats, dot, length, runs, unit
 
 STILL_SPEED = 0.4  # legs per second: a heel or toe slower than this has planted, under a body at rest
 BODY_SHARE = 0.3  # of the body's speed, added to that: a faster gait lands harder and rolls faster
@@ -17,6 +17,8 @@ LIFT_HEIGHT = 0.05  # legs: a foot this far above where it stood has lifted, how
 SHORTEST_GAP = 0.07  # seconds; no step is quicker
 SHORTEST_CONTACT = 0.05  # seconds; a sprinter's lasts 0.08
 SPEED_SECONDS = 1 / 30  # speeds are taken over this time at any frame rate, so that noise weighs the same
+DEAD_STOP = 4.0  # a frame's speed is at most this many times that on its slower side
+BACKWARDS = -0.7  # the cosine between a foot's way and the body's
 PACE_SECONDS = 0.5  # the body's speed is taken over about one step
 SAME_POSE = 0.02  # legs
 FURTHEST_STEP = 0.3  # legs that feet may move in a frame; more is a cut
@@ -108,15 +110,13 @@ def detect(
 
 
 def point_speeds(points: Floats, fps: float) -> Floats:
-    """(frames, points): the geometric mean of the speeds before and after each frame.
-
-    On smooth motion that is the central difference. On keyed motion it is zero from the very frame of a dead stop.
-    """
+    """(frames, points): the mean of the speeds before and after each frame, but zero on the very frame of a dead stop."""
     step = min(max(1, round(fps * SPEED_SECONDS)), max(1, len(points) // 2))
     between = length(points[step:] - points[:-step]) * (fps / step)
     if not len(between):
         return np.zeros(points.shape[:2])
-    return np.sqrt(np.concatenate([between[:step], between]) * np.concatenate([between, between[-step:]]))
+    before, after = np.concatenate([between[:step], between]), np.concatenate([between, between[-step:]])
+    return np.minimum((before + after) / 2, DEAD_STOP * np.minimum(before, after))
 
 
 def is_loop(feet: Sequence[Floats], leg_length: float) -> bool:
@@ -146,8 +146,7 @@ def _repeated(feet: Sequence[Floats], body: Floats) -> tuple[list[Floats], Float
 
 def _body_velocity(body: Floats, fps: float) -> Floats:
     index, reach = np.arange(len(body)), max(1, round(PACE_SECONDS * fps / 2))
-    before, after = np.maximum(index - reach, min(1, len(body) - 2)), np.minimum(index + reach, len(body) - 1)
-    # The first frame is left out: in a capture it is often a T-pose somewhere else.
+    before, after = np.maximum(index - reach, 0), np.minimum(index + reach, len(body) - 1)
     return (body[after] - body[before]) * (fps / np.maximum(after - before, 1))[:, None]
 
 
@@ -169,13 +168,13 @@ def _limits_for(speed: Floats, low: Bools, limit: Floats, pace: Floats) -> Float
 
 def _skidding(points: Floats, low: Bools, heading: Floats, still_speed: float) -> Bools:
     """On the floor and going backwards over it. That is a keyed foot outrunning the ground: no step begins so."""
-    backwards = dot(np.gradient(points, axis=0), heading[:, None]) < 0
+    backwards = dot(unit(np.gradient(points, axis=0)), unit(heading)[:, None]) < BACKWARDS
     return (low & backwards).any(axis=1) & (length(heading) > still_speed)
 
 
 def _slow(speed: Floats, limits: Floats, skidding: Bools, fps: float) -> Bools:
     lift = np.maximum(limits, LIFT_FACTOR * limits.min(axis=1, keepdims=True))
-    mask = latched((speed < limits).any(axis=1), (speed >= lift).all(axis=1) & ~skidding)
+    mask = latched((speed < limits).any(axis=1) | skidding, (speed >= lift).all(axis=1) & ~skidding)
     return without_flicker(mask, SHORTEST_GAP * fps, 0)
 
 

@@ -9,6 +9,7 @@ from gaitstudio.maths.arrays import TINY, Floats, length
 from gaitstudio.model.channels import split_channel
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.contact_settings import ContactSettings, FootSetting
+from gaitstudio.model.motion import world_positions
 from gaitstudio.model.rig import BODY_CONTROL, ROOT_CONTROL, Leg, Rig
 from gaitstudio.model.skeleton import Skeleton
 from gaitstudio.rig.controls import control_location
@@ -19,6 +20,7 @@ from gaitstudio.rig.slide import sole_track
 from gaitstudio.rig.soles import sole_of
 
 MOST_TOES = 12  # joints below a foot that are followed; a joint with more is no foot
+CUT = 0.25  # legs; no joint moves so far in one frame and then calms down
 NO_FEET = "No feet were found on this rig. Name them in the Contacts panel, or with --foot JOINT=CURVE."
 
 
@@ -112,6 +114,15 @@ def track_feet(rig: Rig, clip: Clip, feet: tuple[Foot, ...], frames: Floats) -> 
     size = rig.leg_length if known else _reach(skeleton, posing, below, points) or rig.leg_length
     moves = root is not None and np.ptp(root[:, :2], axis=0).max() > 0.1 * size
     return Tracks(np.stack(joints, axis=1), points, body, root if moves else None, size)
+
+
+def starts_with_a_cut(rig: Rig, clip: Clip) -> bool:
+    """Whether the first frame is no part of the motion, as is the T-pose that many captures begin with."""
+    if clip.frame_count < 4 or not len(rig.skeleton):
+        return False
+    places = world_positions(rig.skeleton, solve_clip(rig, clip, clip.start + np.arange(3.0)))
+    first, second = length(np.diff(places, axis=0)).max(axis=1)
+    return bool(first > max(CUT * rig.leg_length, 4 * second))
 
 
 def _control_tracks(clip: Clip, feet: tuple[Foot, ...], frames: Floats) -> Tracks:

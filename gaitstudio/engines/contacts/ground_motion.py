@@ -12,6 +12,8 @@ FLOOR_PERCENTILE = 4  # not the minimum, which one stray frame would set
 BLOCK_SECONDS = 4.0  # several strides, yet short enough to follow a treadmill that changes speed
 SAME_SPEED = 0.35  # velocities within this share of the ground's speed are the ground's
 LEAST_SPEED = 0.03  # legs per second; a slower ground is noise
+STAIRS = 0.25  # the sine of the gentlest stairs
+MOST_OF_THE_TIME = 0.4  # a climber's foot is down for 0.6 of it, and rolls for some of that
 LEAST_INCLINE = 0.07  # rise over run; a flatter belt is the roll of the foot
 
 
@@ -38,6 +40,16 @@ def ground_velocities(feet: Sequence[Floats], body: Floats, fps: float, leg_leng
     return np.stack([np.interp(np.arange(len(body)), middles, axis) for axis in found.T], axis=1)
 
 
+def _settled(velocities: Floats, seed: Bools) -> tuple[Floats, Bools]:
+    """The seed is only part of a stance, so go from its velocity to that of all which move like it."""
+    ground = np.median(velocities[seed], axis=0)
+    for _ in range(3):
+        alike = length(velocities - ground) <= SAME_SPEED * length(ground)
+        if (alike & seed).any():
+            ground = np.median(velocities[alike], axis=0)
+    return ground, alike
+
+
 def _steady_velocity(points: Floats, body: Floats, fps: float, leg_length: float) -> Floats:
     still = np.zeros(3)
     step = min(max(1, round(fps / 30)), len(body) - 1)
@@ -46,12 +58,11 @@ def _steady_velocity(points: Floats, body: Floats, fps: float, leg_length: float
     on_floor = low[step:] & low[:-step]
     if on_floor.sum() < 2:
         on_floor = low[step:] | low[:-step]
-    ground = np.median(velocities[on_floor], axis=0)
-    # The low frames are only part of a stance, and on an incline its very end: settle on all that move alike.
-    for _ in range(3):
-        alike = length(velocities - ground) <= SAME_SPEED * length(ground)
-        if (alike & on_floor).any():
-            ground = np.median(velocities[alike], axis=0)
+    ground, alike = _settled(velocities, on_floor)
+    # On stairs climbed in place a foot is lowest as it leaves, but it sinks with them for most of the time.
+    usual, with_usual = _settled(velocities, np.ones_like(on_floor))
+    if usual[2] < -STAIRS * length(usual) and with_usual.mean() > max(MOST_OF_THE_TIME, alike.mean()):
+        ground, alike = usual, with_usual
     travel = np.median(body[step:] - body[:-step], axis=0) * (fps / step)
     speed = float(length(ground))
     if speed < max(LEAST_SPEED * leg_length, float(length(travel))):

@@ -97,7 +97,8 @@ def root_distance(analysis: Analysis) -> Floats:
     if tracks.root is not None:
         place = tracks.root[::step] - shift
     else:
-        body = (tracks.joints.mean(axis=1) if tracks.body is None else tracks.body)[::step] - shift
+        body = tracks.joints.mean(axis=1) if tracks.body is None else tracks.body
+        body = analysis.sampling.without_cut(body)[::step] - shift
         place = smoothed_trend(body, min(SWAY_SECONDS * analysis.rate, count - 1))
     return np.concatenate([[0.0], np.cumsum(length(np.diff(place[:, :2], axis=0)))])
 

@@ -1,0 +1,105 @@
+"""Loading a long capture and baking its contacts, against Blender in the same run; and a batch of many files."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+from gaitstudio.jobs.batch import run_batch, usable_cores
+from gaitstudio.jobs.batch_file import BatchOptions
+from gaitstudio.jobs.opening import choose_clip, open_file
+from gaitstudio.pipeline.contacts import bake_contacts
+from tests.benchmarks.measure import Row, best_of
+
+FRAMES, FPS = 10_000, 30
+BLENDER = """
+import sys, time, bpy
+bpy.ops.wm.read_factory_settings(use_empty=True)
+start = time.perf_counter()
+bpy.ops.import_anim.bvh(filepath=sys.argv[1], update_scene_duration=True)
+rig, scene, places = bpy.context.object, bpy.context.scene, []
+for frame in range(1, int(sys.argv[2]) + 1):
+    scene.frame_set(frame)
+    places.append([rig.matrix_world @ rig.pose.bones[name].head for name in ("LeftFoot", "RightFoot")])
+print("seconds", time.perf_counter() - start)
+"""
+COMMAND = """
+import sys
+from gaitstudio.cli.main import main
+main(sys.argv[1:])
+if sys.platform == "linux":  # getrusage would report the parent's peak
+    print("peak", open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+"""
+
+
+def write_capture(path, frames):
+    """31 joints in centimetres. The thighs and knees walk, the hips travel, and every other joint sways."""
+
+    def chain(names, offsets, below=""):
+        text = below or "End Site\n{\nOFFSET 0 0 4\n}\n"
+        for name, offset in reversed(list(zip(names, offsets, strict=True))):
+            text = f"JOINT {name}\n{{\nOFFSET {offset}\nCHANNELS 3 Zrotation Yrotation Xrotation\n{text}}}\n"
+        return text
+
+    legs = arms = ""
+    for side, x in (("Left", 9), ("Right", -9)):
+        names = [side + part for part in ("HipJoint", "UpLeg", "Leg", "Foot", "ToeBase")]
+        legs += chain(names, ["0 0 0", f"{x} -5 0", "0 -42 0", "0 -42 0", "0 -6 14"])
+        names = [side + part for part in ("Shoulder", "Arm", "ForeArm", "Hand", "Finger", "Index", "Tip")]
+        arms += chain(names, [f"{x} 0 0"] * 7)
+    trunk = chain(
+        ["LowerBack", "Spine", "Spine1"], ["0 14 0"] * 3, chain(["Neck", "Neck1", "Head"], ["0 7 0"] * 3) + arms
+    )
+    phase = np.arange(frames) / FPS * 2 * np.pi
+    values = 3 * np.sin(phase[:, None] + np.arange(96))
+    values[:, :36] = np.random.default_rng(0).normal(0, 0.02, (frames, 36))
+    values[:, 1], values[:, 2] = 93 + 2 * np.cos(2 * phase), phase / (2 * np.pi) * 140
+    for first, own in ((6, phase), (21, phase + np.pi)):
+        thigh, knee = 20 * np.sin(own), 50 * np.maximum(-np.cos(own), 0) ** 2
+        values[:, first + 5], values[:, first + 8], values[:, first + 11] = thigh - knee / 2, knee, -thigh - knee / 2
+    channels = "CHANNELS 6 Xposition Yposition Zposition Zrotation Yrotation Xrotation"
+    head = f"HIERARCHY\nROOT Hips\n{{\nOFFSET 0 0 0\n{channels}\n{legs}{trunk}}}\n"
+    np.savetxt(path, values, "%.4f", header=f"{head}MOTION\nFrames: {frames}\nFrame Time: {1 / FPS:.7f}", comments="")
+    return path
+
+
+def load_and_bake(path):
+    project = open_file(path).project
+    return bake_contacts(project.rig, choose_clip(project), project.contact_settings)
+
+
+def printed(word, python, script, *arguments):
+    """The number that the script prints after the word."""
+    output = subprocess.run([python, "-c", script, *map(str, arguments)], capture_output=True, text=True).stdout
+    return next((float(line.split()[1]) for line in output.splitlines() if line.startswith(f"{word} ")), None)
+
+
+def run():
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        capture, work = write_capture(folder / "long.bvh", FRAMES), f"BVH of 31 joints x {FRAMES:,} frames"
+        steps, ours = len(load_and_bake(capture).analysis.touchdowns(0)), best_of(lambda: load_and_bake(capture))
+        yield Row(f"{work}: load, find the legs, bake contacts", f"{ours:.2f} s ({steps} left steps)")
+        start = time.perf_counter()
+        peak = printed("peak", sys.executable, COMMAND, "contacts", capture, "-o", folder / "long.csv")
+        memory = f", {peak / 1024:.0f} MB" if peak else ""
+        yield Row("The same as a command, start to CSV", f"{time.perf_counter() - start:.2f} s{memory}", "under 300 MB")
+        blender = os.environ.get("GAITSTUDIO_BLENDER_PYTHON")
+        theirs = blender and printed("seconds", blender, BLENDER, capture, FRAMES)
+        result = (
+            f"{theirs:.1f} s: {theirs / ours:.0f} times ours" if theirs else "not run: set GAITSTUDIO_BLENDER_PYTHON"
+        )
+        yield Row("Blender loads it and samples two feet", result, "20 times")
+
+        content = write_capture(folder / "short.bvh", 1000).read_bytes()
+        for count in (10, 100):
+            files = [folder / f"{number}.bvh" for number in range(count)]
+            for file in files:
+                file.write_bytes(content)
+            seconds = best_of(lambda files=files: run_batch(files, folder / "out", BatchOptions()), 1)
+            work = f"Batch of {count} BVHs of 1,000 frames on {usable_cores()} cores"
+            yield Row(work, f"{seconds:.1f} s, {seconds / count * 1000:.0f} ms a file", "no more time a file for 100")

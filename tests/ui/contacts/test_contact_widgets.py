@@ -1,0 +1,227 @@
+import shutil
+import threading
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QAbstractButton
+
+from gaitstudio.controller import contact_watch
+from gaitstudio.controller.controller import Controller
+from gaitstudio.curves.curve import KeyType
+from gaitstudio.edits.key_selection import all_keys
+from gaitstudio.edits.keys import set_key_type
+from gaitstudio.jobs.opening import open_file, save_project
+from gaitstudio.jobs.samples import biped_file, open_biped
+from gaitstudio.maths.arrays import runs
+from gaitstudio.model.contact_settings import ContactSettings, Method
+from gaitstudio.ui import theme
+from gaitstudio.ui.contacts.batch_dialog import BatchDialog
+from gaitstudio.ui.contacts.clip_chooser import ClipChooser
+from gaitstudio.ui.contacts.panel import ContactsPanel
+from gaitstudio.ui.contacts.plots import ContactPlots
+from gaitstudio.ui.contacts.slide_report import SlideReport
+from gaitstudio.ui.time_axis import TimeAxis
+from gaitstudio.ui.widgets import dialogs
+from tests.support.gaits import sliding_walk
+from tests.support.real_input import click, drag, let_go, press, type_text
+from tests.support.small_projects import walking_biped
+
+PIXELS = 20  # to a frame
+
+
+@pytest.fixture
+def plots_for(show):
+    def make(project, height=100):
+        controller, axis = Controller(project), TimeAxis()
+        axis.set_geometry(200, 40 * PIXELS)
+        axis.set_range(0, 40)
+        return show(ContactPlots(controller, axis), controller, (200 + 40 * PIXELS, height))
+
+    return make
+
+
+@pytest.fixture
+def panel_for(show):
+    def make(project):
+        controller = Controller(project)
+        return show(ContactsPanel(controller), controller, (300, 900))
+
+    return make
+
+
+def button(widget, name):
+    return next(each for each in widget.findChildren(QAbstractButton, name) if each.isVisible())
+
+
+def on_lane(plots, lane, frame):
+    return QPoint(round(200 + frame * PIXELS), round(plots.chart().lane_middle(lane)))
+
+
+def planted(plots, lane):
+    return plots.watch.wait().analysis.planted[:, lane]
+
+
+def is_filled(plots, lane, frame):
+    colour = plots.grab().toImage().pixelColor(on_lane(plots, lane, frame + 0.2))
+    return colour.name() != theme.BASE
+
+
+def test_the_curves_follow_the_key_types_and_undo(plots_for):
+    plots = plots_for(walking_biped())
+    controller, frame = plots.controller, runs(planted(plots, 1))[-1, 0] + 3
+    assert is_filled(plots, 1, frame)
+    channels = [name for name in controller.clip.curves if name.startswith("foot_ik_r.location")]
+    controller.edit_clip("Type", lambda clip: set_key_type(clip, all_keys(clip, channels), KeyType.KEYFRAME))
+    assert not is_filled(plots, 1, frame)
+    controller.undo()
+    assert is_filled(plots, 1, frame)
+
+
+def test_a_dragged_edge_is_one_step_that_survives_baking_and_saving(plots_for, tmp_path):
+    plots = plots_for(open_biped())
+    controller, stop = plots.controller, runs(planted(plots, 0))[0, 1]
+    drag(plots, on_lane(plots, 0, stop - 0.5), (3 * PIXELS, 0))
+    assert runs(planted(plots, 0))[0, 1] == stop + 3
+    assert controller.history.position == 1
+    controller.run("contacts.bake")
+    assert runs(controller.clip.curves["contact_l"].values == 1)[0, 1] == stop + 3
+    save_project(controller.project, tmp_path / "p.gait")
+    assert open_file(tmp_path / "p.gait").project.clips["Walk"].contacts.overrides == controller.clip.contacts.overrides
+    controller.undo()
+    controller.undo()
+    assert runs(planted(plots, 0))[0, 1] == stop
+
+
+def test_painting_flips_what_it_starts_on_and_escape_cancels(plots_for):
+    plots = plots_for(open_biped())
+    before = planted(plots, 0)
+    assert before[4:12].all()
+    drag(plots, on_lane(plots, 0, 6), (2 * PIXELS, 0), release=False)
+    assert np.flatnonzero(planted(plots, 0) != before).tolist() == [6, 7, 8]
+    press(plots, "Esc")
+    let_go(plots)
+    assert np.array_equal(planted(plots, 0), before)
+    assert not plots.controller.history.can_undo
+
+
+def test_a_click_only_moves_the_playhead(plots_for):
+    plots = plots_for(open_biped())
+    click(plots, on_lane(plots, 0, 7))
+    assert plots.controller.frame == 7
+    assert not plots.controller.history.can_undo
+    assert plots.grab().toImage().pixelColor(on_lane(plots, 1, 7)).name() == theme.PLAYHEAD
+
+
+def test_dragging_a_threshold_line_changes_the_setting_and_the_curve(plots_for):
+    plots = plots_for(replace(open_biped(), contact_settings=ContactSettings(Method.THRESHOLD)), 300)
+    click(button(plots, "contacts.why"))
+    before, chart = planted(plots, 0).sum(), plots.chart()
+    speed = chart.plots[1]
+    drag(plots, QPoint(400, round(chart.limit_y(speed, 400))), (0, -40))
+    assert plots.controller.project.contact_settings.vertical_speed == pytest.approx(0.3 + 40 * speed.per_pixel)
+    assert planted(plots, 0).sum() > before
+    assert plots.controller.history.position == 1
+
+
+def test_a_long_clip_is_analysed_off_the_windows_thread(plots_for, qtbot, monkeypatch):
+    threads, analyse = set(), contact_watch.analyse
+
+    def watched(*arguments):
+        threads.add(threading.current_thread())
+        return analyse(*arguments)
+
+    monkeypatch.setattr(contact_watch, "analyse", watched)
+    plots = plots_for(sliding_walk(cycles=20))
+    qtbot.waitUntil(
+        lambda: plots._pictured and any(getattr(item, "analysis", None) for item in plots._pictured), timeout=20_000
+    )
+    assert threads and threading.main_thread() not in threads
+    assert is_filled(plots, 0, 6)
+
+
+def test_the_plots_are_saved_as_png_and_svg(plots_for, tmp_path, monkeypatch):
+    plots = plots_for(open_biped())
+    click(button(plots, "contacts.footfalls"))
+    for name in ("plots.png", "plots.svg"):
+        monkeypatch.setattr(dialogs, "ask_save_path", lambda *_, name=name: tmp_path / name)
+        click(button(plots, "contacts.export_plots"))
+    point = on_lane(plots, 0, 6.2) * 2
+    red, _, blue = Image.open(tmp_path / "plots.png").getpixel((point.x(), point.y()))[:3]
+    assert blue > 180 > red
+    assert "contact_r" in "".join(ElementTree.parse(tmp_path / "plots.svg").getroot().itertext())
+
+
+def test_the_panel_bakes_under_a_typed_name_and_reverts(panel_for):
+    panel = panel_for(open_biped())
+    click(panel.feet.rows[0][2])
+    press(panel, "Ctrl+A")
+    type_text(panel, "left")
+    press(panel, "Return")
+    click(panel.feet.rows[1][0], QPoint(6, 8))
+    click(button(panel, "contacts.bake"))
+    assert panel.controller.clip.plain_channels == ["left"]
+    click(button(panel, "contacts.revert"))
+    assert panel.controller.clip.plain_channels == []
+
+
+def test_an_unknown_joint_is_refused_with_the_nearest_names(panel_for):
+    panel, messages = panel_for(open_biped()), []
+    panel.controller.message.connect(messages.append)
+    click(panel.feet.rows[0][1])
+    press(panel, "Ctrl+A")
+    type_text(panel, "zfot_l")
+    press(panel, "Return")
+    assert "nearest names are foot_l" in messages[0]
+    assert panel.feet.rows[0][1].text() == "foot_l"
+
+
+def test_one_click_cures_a_flat_curve(panel_for):
+    panel = panel_for(replace(open_biped(), contact_settings=ContactSettings(Method.THRESHOLD, ground_height=0)))
+    assert "contact_l never rises" in panel.diagnosis.text()
+    click(panel.cure)
+    assert panel.controller.project.contact_settings.ground_height == 0.06
+    assert not panel.diagnosis.isVisible()
+
+
+def test_many_clips_are_baked_in_one_step(panel_for):
+    panel = panel_for(open_biped())
+    click(button(panel, "contacts.bake_many"))
+    click(panel.findChild(ClipChooser).bake)
+    assert all("contact_r" in clip.curves for clip in panel.controller.project.clips.values())
+    assert panel.controller.history.position == 1
+
+
+def test_cleaning_adds_a_clip_and_shows_the_slide_before_and_after(panel_for):
+    panel = panel_for(sliding_walk())
+    click(button(panel, "contacts.clean"))
+    report = panel.findChild(SlideReport)
+    before, after = (float(report.table.topLevelItem(3).text(column).split()[0]) for column in (2, 3))
+    assert before > 30 and after < 1
+    assert panel.controller.clip.name == "Slide_clean"
+    click(button(report, "Show Before"))
+    assert panel.controller.clip.name == "Slide"
+    report.close()
+
+
+def test_contacts_become_key_types_on_a_copy(panel_for):
+    panel = panel_for(sliding_walk())
+    click(button(panel, "contacts.to_key_types"))
+    assert list(panel.controller.project.clips) == ["Slide", "Slide_typed"]
+    assert panel.field("Method").currentText() == "Default (keys)"
+
+
+def test_a_batch_lists_the_failure_first(panel_for, tmp_path):
+    shutil.copy(biped_file(), tmp_path)
+    (tmp_path / "torn.bvh").write_text("HIERARCHY")
+    panel = panel_for(open_biped())
+    click(button(panel, "contacts.batch"))
+    dialog = panel.findChild(BatchDialog)
+    dialog.add([tmp_path])
+    click(dialog.start)
+    assert [dialog.table.topLevelItem(row).text(0) for row in range(4)] == ["failed", "ok", "ok", "ok"]
+    assert len(list((tmp_path / "contacts").iterdir())) == 3
+    dialog.close()
