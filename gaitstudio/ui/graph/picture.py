@@ -1,6 +1,6 @@
 """Paints the graph's grid, curves, keys and handles."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QPainter, QPen, QPixmap, QPolygonF
 from gaitstudio.curves.curve import HandleType, Interpolation
 from gaitstudio.maths.arrays import Floats, Ints
 from gaitstudio.model.channels import split_channel
+from gaitstudio.model.clip import Clip
 from gaitstudio.ui import theme
 from gaitstudio.ui.graph.polylines import lines_between_keys, lines_beyond_keys
 from gaitstudio.ui.graph.smear import draw_smears, smears
@@ -76,8 +77,8 @@ def draw_curves(
     traces: Sequence[Trace],
     axis: TimeAxis,
     height: int,
-    muted: Container[str],
-    locked: Container[str],
+    clip: Clip,
+    draft: bool,
 ) -> None:
     lines = lines_between_keys(traces, axis)
     smeared: list[list[Floats]] = [[] for _ in _COLOURS]
@@ -86,20 +87,20 @@ def draw_curves(
             smeared[_colour_index(trace)].append(lines.pop(trace))
     if any(smeared):
         draw_smears(painter, smeared, _COLOURS, axis.width, height)
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(traces) <= MOST_SMOOTH)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(traces) <= MOST_SMOOTH and not draft)
     faint = [QPen(colour.darker(210), 0) for colour in _COLOURS]
     for trace in traces:
         painter.setPen(faint[_colour_index(trace)])
         for line in lines_beyond_keys(trace, axis):
             painter.drawPolyline(polygon(line))
-    bold = sum(map(len, lines.values())) <= MOST_BOLD_POINTS and len(traces) <= MOST_SMOOTH // 2
+    bold = not draft and sum(map(len, lines.values())) <= MOST_BOLD_POINTS and len(traces) <= MOST_SMOOTH // 2
     pens = [QPen(colour, 0) for colour in _COLOURS]
     for trace, line in lines.items():
-        pen = QPen((faint if trace.name in muted else pens)[_colour_index(trace)])
-        if trace.name in locked:
+        pen = QPen((faint if trace.name in clip.muted else pens)[_colour_index(trace)])
+        if trace.name in clip.locked:
             pen.setStyle(Qt.PenStyle.DashLine)
         painter.setPen(pen)
-        if bold and not trace.crowded and trace.name not in locked:
+        if bold and not trace.crowded and trace.name not in clip.locked:
             for shift in ((0, 0.3), (0.26, -0.15), (-0.26, -0.15)):
                 painter.drawPolyline(polygon(line + shift))
         else:

@@ -26,6 +26,7 @@ from gaitstudio.ui.timeline.freehand import Region
 from gaitstudio.ui.widgets.listening import listen
 
 MOST_GHOSTS = 24  # more would be a grey blur
+MOST_FINE = 400  # keys; while more are being dragged, handles and antialiasing give way to speed
 
 
 class Graph(Canvas):
@@ -228,14 +229,16 @@ class Graph(Canvas):
             self._ghosts = inputs, picture.ghost_lines(self._traces(before, [t.name for t in changed]), self.axis)
         return self._ghosts[1]
 
-    def picture_inputs(self) -> tuple[object, ...]:
+    @property
+    def _draft(self) -> bool:
         return (
-            *super().picture_inputs(),
-            self.editing.channels.rows,
-            self.values,
-            self._options,
-            self.clip_before_edit(),
+            bool(self.drag and self.drag.gesture)
+            and key_select.count(self.controller.session.selection.keys) > MOST_FINE
         )
+
+    def picture_inputs(self) -> tuple[object, ...]:
+        own = (self.editing.channels.rows, self.values, self._options, self.clip_before_edit(), self._draft)
+        return *super().picture_inputs(), *own
 
     def draw_picture(self, painter: QPainter) -> None:
         if self.draw_if_empty(painter):
@@ -244,8 +247,8 @@ class Graph(Canvas):
         picture.draw_value_grid(painter, self.values, self.width())
         self.draw_backdrop(painter)
         picture.draw_ghosts(painter, self._ghost_lines(traces))
-        picture.draw_curves(painter, traces, self.axis, self.height(), clip.muted, clip.locked)
-        if self.is_on("handles") and (handles := picture.find_handles(traces, self.axis)):
+        picture.draw_curves(painter, traces, self.axis, self.height(), clip, self._draft)
+        if self.is_on("handles") and not self._draft and (handles := picture.find_handles(traces, self.axis)):
             picture.draw_handles(painter, handles, ratio)
         picture.draw_keys(painter, traces, self.axis, ratio)
         units = {unit_name(trace.name) for trace in traces}
