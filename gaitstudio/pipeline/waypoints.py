@@ -55,7 +55,8 @@ def timetable(path: RootPath, usual_speed: float) -> Timetable:
     pauses = np.array([max(point.pause, 0.0) for point in points])
     if path.closed:
         pauses[-1] = 0.0 if not pauses[0] else TINY
-    places = np.linspace(0, len(points) - 1, SAMPLES * (len(points) - 1) + 1)
+    even = np.linspace(0, len(points) - 1, SAMPLES * (len(points) - 1) + 1)
+    places = np.floor(even) + smoothstep(even % 1)  # closer near the waypoints, where the root may be braking
     steps = length(np.diff(curve_at(path, places), axis=0))
     distance = np.concatenate([[0], np.cumsum(steps)])
     pace = np.interp(distance, distance[::SAMPLES], np.where(speeds > 0, speeds, speed))

@@ -12,7 +12,7 @@ from gaitstudio.model.motion import rest_motion
 from gaitstudio.model.rig import BODY_CONTROL, ROOT_CONTROL, Leg, Rig
 from gaitstudio.model.sampling import sample_clip, sample_part, sample_rotation
 from gaitstudio.rig.footing import rolled_foot
-from gaitstudio.rig.holds import held_mask
+from gaitstudio.rig.holds import held_mask, spans_one_cycle
 from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.soles import foot_joints, sole_of
 
@@ -82,7 +82,8 @@ def carry_body(rig: Rig, clip: Clip, posing: Posing, frames: Floats) -> None:
 
 def foot_pose(rig: Rig, clip: Clip, posing: Posing, leg: Leg, frames: Floats) -> FootPose:
     held = held_mask(clip, leg.control, frames)
-    rolled = rolled_foot(posing, leg, sole_of(rig, clip, leg), sample_part(clip, leg.control, "roll", frames), held)
+    roll, loops = sample_part(clip, leg.control, "roll", frames), spans_one_cycle(clip, leg.control, frames)
+    rolled = rolled_foot(posing, leg, sole_of(rig, clip, leg), roll, held, loops)
     unkeyed = None if all(_keyed(clip, leg.control)) else _footprint_under(rig, clip, posing, leg)[0]
     location, turn = control_location(clip, leg.control, frames, unkeyed), sample_rotation(clip, leg.control, frames)
     points = location[:, None] + rolled.points @ quat.to_matrix(turn).swapaxes(1, 2)

@@ -13,6 +13,7 @@ from gaitstudio.rig.ik import COMFORTABLE_REACH, Limb
 
 LOW_SHARE = 0.2  # of a foot's own lift, but between these heights in legs:
 LOW_LIMITS = 0.03, 0.06
+EXACTLY_DOWN = 0.01  # legs, in a cycle whose feet agree exactly on the speed of the ground
 TIPTOE = 0.025  # legs: a foot whose joints have all risen by more is only trailing its tip
 # The least share of the ground's speed at which a foot goes with it: in a cycle keyed by eye, and in an exact one.
 WITH_THE_GROUND = 0.2, 0.75
@@ -45,8 +46,11 @@ def find_stances(
         ground, exact = _usual_move(np.concatenate([move[mask] for move, mask in zip(moves, down, strict=True)]))
         least = WITH_THE_GROUND[exact]
 
-    for low, height, sole in zip(lows, heights, soles, strict=True):
+    for low, height, sole, mask in zip(lows, heights, soles, down, strict=True):
         pads = height[:, : len(set(sole.joints.tolist()))].min(axis=1)
+        if exact and mask.sum() > 3:  # such a foot is on the floor or it is not
+            lowest = height.min(axis=1)
+            np.maximum(low, _per_move(lowest - np.median(lowest[:-1][mask])) / (EXACTLY_DOWN * leg_length), out=low)
         np.maximum(low, _per_move(pads - height.min(axis=1)) / (TIPTOE * leg_length), out=low)
     held = [_held_moves(*foot, ground, least) for foot in zip(moves, lows, weights, strict=True)]
     stances = np.array([mask | np.roll(mask, 1) for mask in held]).T

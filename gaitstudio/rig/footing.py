@@ -25,7 +25,7 @@ class Rolled(NamedTuple):
     points: Floats  # (frames, points, 3)
 
 
-def rolled_foot(posing: Posing, leg: Leg, sole: Sole, roll: Floats, held: Bools) -> Rolled:
+def rolled_foot(posing: Posing, leg: Leg, sole: Sole, roll: Floats, held: Bools, loops: bool = False) -> Rolled:
     """`roll` is (frames, 3), axis times angle. The toes keep the bend that `posing` gives them."""
     foot = posing.world(leg.foot)
     rotation = quat.multiply(quat.from_rotation_vector(roll), sole.flat_rotation)
@@ -33,7 +33,11 @@ def rolled_foot(posing: Posing, leg: Leg, sole: Sole, roll: Floats, held: Bools)
     points = (sole_points(posing, sole) - foot.position[:, None]) @ turn.swapaxes(1, 2)
     ankle = -np.einsum("fpa->fa", points) / points.shape[1]
     ankle[:, 2] = -np.minimum.reduce(list(points[:, :, 2].T))
-    ankle += _pivot_shift(points + ankle[:, None], sole.joints, held, np.abs(roll).sum(axis=1))
+    count = len(held)
+    # In a loop, a plant or a swing runs on across the seam.
+    rows, first = (np.arange(3 * count - 2) % (count - 1), count - 1) if loops else (slice(None), 0)
+    shift = _pivot_shift((points + ankle[:, None])[rows], sole.joints, held[rows], np.abs(roll).sum(axis=1)[rows])
+    ankle += shift[first : first + count]
     return Rolled(ankle, rotation, points + ankle[:, None])
 
 

@@ -19,7 +19,16 @@ def closes(curve: Curve) -> bool:
 
 
 def _location_curves(clip: Clip, control: str) -> list[Curve]:
-    return [clip.curves[name] for name in part_channels(control, "location") if name in clip.curves]
+    """A channel with a single key never moves, so it has no say beside those that do."""
+    curves = [clip.curves[name] for name in part_channels(control, "location") if name in clip.curves]
+    return [curve for curve in curves if len(curve) > 1] or curves
+
+
+def spans_one_cycle(clip: Clip, control: str, frames: Floats) -> bool:
+    """Whether the control repeats, and the last of the frames is the first again."""
+    curves = _location_curves(clip, control)
+    period = curves[0].frames[-1] - curves[0].frames[0] if curves and curves[0].loops else np.inf
+    return bool(abs(frames[-1] - frames[0] - period) < ON_KEY)
 
 
 def common_spans(first: Floats, second: Floats) -> Floats:

@@ -16,7 +16,7 @@ from gaitstudio.rig.holds import held_mask
 
 SLOWEST_CADENCE = 0.8  # of the cycle's; slower steps look like slow motion
 SLOWING_SHARE = 0.5  # at least this much of a slow-down goes into the stride
-SHARPEST_TURN = np.pi / 2  # in one cycle; more would twist a planted leg round the other
+SHARPEST_TURN = np.radians(75)  # in one cycle; more would twist a planted leg round the other
 SLOPE_STRIDE = 4.0  # steps shorten by this for each unit of slope, to about half on stairs...
 SLOPE_CADENCE = 0.8  # ...as far as quickening them by no more than this allows
 BRAKING_CYCLES = 0.6  # the cadence is held this long round a stop, so that the last step comes promptly

@@ -11,7 +11,7 @@ from gaitstudio.engines.unpack.plants import Plants, blend
 from gaitstudio.engines.unpack.route import Route
 from gaitstudio.engines.unpack.timing import Timing
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import TINY, Bools, Floats, Ints, length, smoothstep
+from gaitstudio.maths.arrays import TINY, UP, Bools, Floats, Ints, cross, length, smoothstep
 
 LOWEST_LIFT = 0.45  # of the cycle's own, for the shortest steps
 FULL_STEP = 0.7  # the share of the cycle's stride from which a foot lifts and rolls in full
@@ -66,11 +66,16 @@ class Footfalls:
 
 
 def footfalls(cycle: Cycle, control: Control, pacing: Pacing, timing: Timing) -> Footfalls:
+    foot_length = 2 * control.foot.half_length if control.foot else 0.0
     phases = pacing.phase_at(timing.exact.reshape(-1, 2))
     middles = pacing.frames_at(pacing.sample(pacing.effort, timing.frames.reshape(-1, 2)).mean(axis=1))
     edges = _straight(cycle, control, phases.ravel()).reshape(-1, 2, 3)
     held = edges[np.arange(len(edges)), phases.argmin(axis=1)]  # what the EXTREME key remembers
     homes = held - np.outer(phases.mean(axis=1), cycle.heading * cycle.metres_per_phase)
+    # Feet that point different ways need a wider stance, or their heels meet.
+    turn = np.minimum(np.abs(np.gradient(pacing.sample(pacing.route.heading, middles))), np.pi / 2)
+    side = cross(UP, cycle.heading)
+    homes += np.outer(np.sign(homes @ side) * foot_length * np.sin(turn / 4) / 2, side)
     covered = np.abs((edges[1:, 0] - edges[:-1, 1]) @ cycle.heading)
     return Footfalls(middles, homes, edges, covered > 0.05 * cycle.stride.distance)
 

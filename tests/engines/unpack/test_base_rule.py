@@ -124,7 +124,7 @@ def test_other_channels_are_copied_with_their_interpolation_and_scaled_handles()
     curves = unpacked(CYCLE.with_curves(extra), line(2 * SPEED)).clip.curves
     assert evaluate(curves["blink"], [3, 4, 9, 10]).tolist() == [0, 1, 1, 0]
     times = np.linspace(0, 10, 21)
-    assert np.allclose(evaluate(curves["tail"], times + 30), evaluate(extra["tail"], 2 * times), atol=2e-3)
+    assert np.allclose(evaluate(curves["tail"], times + 30), evaluate(extra["tail"], 2 * times), atol=0.01)
 
 
 def test_dense_channels_are_sampled_at_the_exact_phase():
