@@ -8,10 +8,9 @@ from gaitstudio.edits import items
 from gaitstudio.edits.clips import new_clip
 from gaitstudio.edits.items import Kind
 from gaitstudio.edits.references import clips_of_walk
-from gaitstudio.model.clip import ClipRole
+from gaitstudio.jobs.opening import SUPPORTING_ROLES
+from gaitstudio.jobs.walks import add_default_path
 from gaitstudio.model.project import Project
-
-CURVES_ONLY = (ClipRole.PATH, ClipRole.STEP_CURVE)  # clips that move no joint
 
 
 def shown_name(controller: Controller, kind: Kind) -> str | None:
@@ -27,7 +26,7 @@ def pick(controller: Controller, kind: Kind, name: str) -> None:
         controller.show_walk(name)
     elif kind == Kind.CLIP:
         users = [walk for walk in walks if name in clips_of_walk(project, walk.name)]
-        if users and project.clip(name).role in CURVES_ONLY:
+        if users and project.clip(name).role in SUPPORTING_ROLES:
             controller.show_walk(users[0].name)
             controller.edit_curves_of(name)
         else:
@@ -83,8 +82,6 @@ def add_clip(controller: Controller) -> None:
 
 def add_path(controller: Controller) -> None:
     """The shown walk moves onto it."""
-    from gaitstudio.jobs.walks import add_default_path
-
     controller.cancel_gesture()
     project, name = add_default_path(controller.project)
     if controller.walk:

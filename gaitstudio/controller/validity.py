@@ -6,7 +6,7 @@ import numpy as np
 
 from gaitstudio.controller.session import Selection, Session
 from gaitstudio.edits.references import clips_of_walk
-from gaitstudio.model.clip import ClipRole
+from gaitstudio.jobs.opening import SUPPORTING_ROLES
 from gaitstudio.model.project import Project
 
 
@@ -19,8 +19,7 @@ def valid_session(project: Project, session: Session) -> Session:
         own = clips_of_walk(project, walk)
         clip = clip if clip in own else next(iter(own), None)
     elif clip not in project.clips:
-        curves_only = (ClipRole.PATH, ClipRole.STEP_CURVE)
-        clip = min(project.clips, key=lambda name: project.clips[name].role in curves_only, default=None)
+        clip = min(project.clips, key=lambda name: project.clips[name].role in SUPPORTING_ROLES, default=None)
     if clip != session.clip:
         session = without_clip_state(session)
     if (walk, clip) != (session.walk, session.clip):

@@ -13,6 +13,7 @@ from gaitstudio.controller.events import Event
 from gaitstudio.formats.safe_write import safe_file_name
 from gaitstudio.formats.table import PROJECT_SUFFIX, readable_formats, readable_suffixes
 from gaitstudio.formats.types import ReadOptions
+from gaitstudio.jobs.opening import Opened, choose_clip, open_file, save_project
 from gaitstudio.model.project import Project
 from gaitstudio.ui.settings import settings
 from gaitstudio.ui.tasks import run_task
@@ -85,8 +86,6 @@ class Files:
         )
 
     def open(self, path: Path) -> bool:
-        from gaitstudio.jobs.opening import Opened, choose_clip, open_file
-
         path = path.absolute()
 
         def show(opened: Opened) -> None:
@@ -144,8 +143,6 @@ class Files:
             self.open(path)
 
     def _write(self, path: Path) -> bool:
-        from gaitstudio.jobs.opening import save_project
-
         controller = self._controller
         controller.cancel_gesture()
         project = controller.project

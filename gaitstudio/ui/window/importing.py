@@ -15,6 +15,7 @@ from gaitstudio.controller.events import Event
 from gaitstudio.edits.items import Kind
 from gaitstudio.formats.space import UNITS, unit_label
 from gaitstudio.formats.table import FORMATS, TERRAIN_SUFFIXES
+from gaitstudio.jobs.opening import Opened, import_path, import_terrain, reimport
 from gaitstudio.model.project import Project
 from gaitstudio.model.source import Source
 from gaitstudio.ui.tasks import run_task
@@ -103,8 +104,6 @@ class Importing:
 
     def bring_in(self, kind: Kind, path: Path) -> bool:
         """A path or a terrain, which the shown walk then uses."""
-        from gaitstudio.jobs.opening import import_path, import_terrain
-
         controller = self._controller
         controller.cancel_gesture()
         fps = controller.clip.fps if controller.clip else None  # what a path's `frame` column counts in
@@ -126,8 +125,6 @@ class Importing:
             self.bring_in(kind, path)
 
     def _correct_units(self) -> None:
-        from gaitstudio.jobs.opening import Opened, reimport
-
         controller, project = self._controller, self._controller.project
         if project.source is None:
             return

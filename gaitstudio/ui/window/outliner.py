@@ -89,7 +89,8 @@ class Outliner(QWidget):
         return self._rows[kind, name]
 
     def start_renaming(self, item: Item | None) -> None:
-        if item in self._rows:
+        if item in self._rows and self.tree.state() != QTreeWidget.State.EditingState:
+            self.show()  # the layout may have hidden it
             self.filter.clear()
             self.tree.scrollToItem(self._rows[item])
             self.tree.editItem(self._rows[item])

@@ -24,6 +24,7 @@ from gaitstudio.errors import Cancel, GaitError
 from gaitstudio.formats.safe_write import write_file
 from gaitstudio.formats.table import PROJECT_SUFFIX
 from gaitstudio.formats.types import ReadOptions
+from gaitstudio.jobs.opening import open_file, save_project
 from gaitstudio.model.project import Project
 from gaitstudio.ui.tasks import run_task
 from gaitstudio.ui.widgets import dialogs
@@ -45,8 +46,6 @@ class Slot:
         return lock if lock.tryLock(0) else None
 
     def write(self, project: Project, document: Document, _cancel: Cancel) -> None:
-        from gaitstudio.jobs.opening import save_project
-
         note = {"name": document.name, "path": document.path and str(document.path), "stamp": document.stamp}
         save_project(project, self.file, backup=False)
         write_file(self.file.with_suffix(".json"), json.dumps(note).encode())
@@ -155,8 +154,6 @@ class Recovery(QObject):
         return False
 
     def _recover(self, slot: Slot) -> bool:
-        from gaitstudio.jobs.opening import open_file
-
         recovered = run_task(
             self._window,
             "Recovering",

@@ -15,7 +15,7 @@ from gaitstudio.ui.window.crashes import log_file
 from gaitstudio.ui.window.importing import UnitsDialog
 from tests.support.answers import answering
 from tests.support.real_input import LEFT, NO_MODIFIER, press
-from tests.support.small_projects import curves_project
+from tests.support.small_projects import curves_project, walking_biped
 
 BVH = """HIERARCHY
 ROOT Hips { OFFSET 0 90 0 CHANNELS 3 Xposition Yposition Zposition
@@ -124,6 +124,15 @@ def test_a_dropped_file_opens_and_its_guessed_unit_can_be_corrected(window, tmp_
     monkeypatch.setattr(UnitsDialog, "exec", lambda dialog: dialog.named.textActivated.emit("mm") or True)
     window.controller.run("file.units")
     assert window.controller.project.rig.skeleton.rest_location[0, 2] == pytest.approx(0.09)
+
+
+def test_an_imported_path_goes_to_the_walk_that_is_shown(window_for, tmp_path):
+    window, path = window_for(walking_biped()), tmp_path / "straight on.csv"
+    path.write_text("x,y,z\n0,0,0\n0,-3,0\n")
+    with answering(path):
+        window.controller.run("file.import_path")
+    assert window.controller.walk.path == "straight on"
+    assert window.controller.current_preview().track.position[-1] == pytest.approx([0, -3, 0], abs=0.05)
 
 
 def test_autosave_copies_unsaved_work_and_clears_the_copy_once_it_is_saved(window, saved, qtbot):
