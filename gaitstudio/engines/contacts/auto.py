@@ -22,6 +22,7 @@ BACKWARDS = -0.7  # the cosine between a foot's way and the body's
 PACE_SECONDS = 0.5  # the body's speed is taken over about one step
 SAME_POSE = 0.02  # legs
 FURTHEST_STEP = 0.3  # legs that feet may move in a frame; more is a cut
+SLIDE_FACTOR = 6.0  # times the still speed: how fast a foot keyed by eye may slide under a body that stays
 SLOPPY = 0.25  # a foot whose usual speed on the floor is over this share of the limit was keyed by eye
 
 
@@ -74,12 +75,16 @@ def detect(
     feet = [points - shift[:, None] for points in feet]
     heading = _body_velocity(body - shift, fps)
     pace = length(heading)
-    still_speed = _still_speed(body - shift, pace, leg_length) if still_speed is None else still_speed
+    gets_somewhere = length(np.ptp(body - shift, axis=0)) > leg_length
+    if still_speed is None:  # in slow motion even a swing is slow, so a walk is held to its own pace
+        still_speed = min(STILL_SPEED * leg_length, float(np.percentile(pace, 90)) if gets_somewhere else np.inf)
     lift_height = LIFT_HEIGHT * leg_length if lift_height is None else lift_height
 
     speeds = [point_speeds(points, fps) for points in feet]
     limit = still_speed + BODY_SHARE * pace
-    limits = [_limits_for(speed, low, limit, pace) for speed, low in zip(speeds, lows, strict=True)]
+    # Where the body goes nowhere there is nothing to fall behind, as in a turn whose root motion was taken out.
+    sliding = pace if gets_somewhere or velocities.any() else np.full(len(pace), SLIDE_FACTOR * still_speed)
+    limits = [_limits_for(speed, low, limit, sliding) for speed, low in zip(speeds, lows, strict=True)]
     skids = [_skidding(points, low, heading, still_speed) for points, low in zip(feet, lows, strict=True)]
     slow = [_slow(*each, fps) for each in zip(speeds, limits, skids, strict=True)]
     trimmed = [_until_lifted(mask, points, lift_height, fps) for mask, points in zip(slow, feet, strict=True)]
@@ -110,7 +115,7 @@ def detect(
 
 
 def point_speeds(points: Floats, fps: float) -> Floats:
-    """(frames, points): the mean of the speeds before and after each frame, but zero on the very frame of a dead stop."""
+    """(frames, points): the mean of the speeds before and after each frame, but zero from a dead stop on."""
     step = min(max(1, round(fps * SPEED_SECONDS)), max(1, len(points) // 2))
     between = length(points[step:] - points[:-step]) * (fps / step)
     if not len(between):
@@ -132,16 +137,19 @@ def is_loop(feet: Sequence[Floats], leg_length: float) -> bool:
 
 def _repeated(feet: Sequence[Floats], body: Floats) -> tuple[list[Floats], Floats, int]:
     """Three turns of a loop, each going on from where the last ended, and the frame on which the second begins."""
-    pose = np.concatenate(feet, axis=1) - body[:, None]
+    points = np.concatenate(feet, axis=1)
+    middle = points.mean(axis=1)
+    pose = points - middle[:, None]
     seam, usual = length(pose[-1] - pose[0]).mean(), length(pose[[1, -1]] - pose[[0, -2]]).mean()
-    closed = seam <= usual / 2
+    closed = seam <= usual / 2 + 1e-4 * np.abs(pose).max()
     period = len(body) - int(closed)
-    travel = (body[-1] - body[0]) * period / (len(body) - 1)
+    # The feet say how far a closed loop goes: its body may end elsewhere, as when it crouches over feet that stand.
+    travel = middle[-1] - middle[0] if closed else (body[-1] - body[0]) * period / (period - 1)
 
     def thrice(track: Floats) -> Floats:
         return np.concatenate([track[:period] - travel, track[:period], track + travel])
 
-    return [thrice(points) for points in feet], thrice(body), period
+    return [thrice(foot) for foot in feet], thrice(body), period
 
 
 def _body_velocity(body: Floats, fps: float) -> Floats:
@@ -150,20 +158,14 @@ def _body_velocity(body: Floats, fps: float) -> Floats:
     return (body[after] - body[before]) * (fps / np.maximum(after - before, 1))[:, None]
 
 
-def _still_speed(body: Floats, pace: Floats, leg_length: float) -> float:
-    """In slow motion even a swing is slow, so a clip that gets somewhere is held to its own pace."""
-    gets_somewhere = length(np.ptp(body, axis=0)) > leg_length
-    return min(STILL_SPEED * leg_length, float(np.percentile(pace, 90)) if gets_somewhere else np.inf)
-
-
-def _limits_for(speed: Floats, low: Bools, limit: Floats, pace: Floats) -> Floats:
+def _limits_for(speed: Floats, low: Bools, limit: Floats, sliding: Floats) -> Floats:
     """(frames, points). Where a foot habitually slides on the floor, being low and falling behind the body will do."""
     limits = np.repeat(limit[:, None], speed.shape[1], axis=1)
     slowest = speed.min(axis=1)
-    trailing = low.any(axis=1) & (slowest < pace)
+    trailing = low.any(axis=1) & (slowest < sliding)
     if trailing.any() and np.median(slowest[trailing] / limit[trailing]) < SLOPPY:
         return limits
-    return np.where(low, np.maximum(limits, pace[:, None]), limits)
+    return np.where(low, np.maximum(limits, sliding[:, None]), limits)
 
 
 def _skidding(points: Floats, low: Bools, heading: Floats, still_speed: float) -> Bools:

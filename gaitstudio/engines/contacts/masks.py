@@ -34,4 +34,4 @@ def without_flicker(mask: Bools, gap: float, contact: float) -> Bools:
 
 def spans_of(mask: Bools, frames: Floats) -> Floats:
     """(contacts, 2): the first and last frame of each run."""
-    return frames[runs(mask) - [0, 1]]
+    return frames[runs(mask) - np.array([0, 1])]

@@ -94,6 +94,7 @@ def root_distance(analysis: Analysis) -> Floats:
         return clip.stride.distance * (analysis.frames - clip.start) / (clip.end - clip.start)
     tracks, step = analysis.sampling.tracks, analysis.sampling.fineness
     shift = analysis.detection.ground_shift
+    place: Floats
     if tracks.root is not None:
         place = tracks.root[::step] - shift
     else:

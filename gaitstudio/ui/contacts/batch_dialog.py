@@ -60,7 +60,8 @@ class BatchDialog(QDialog):
         self.output, self.preset = QComboBox(), QComboBox()
         self.output.addItems(list(OUTPUTS))
         self.preset.addItems([*OWN_SETTINGS, *preset_names(presets_folder())])
-        self.all_clips = QCheckBox("All clips of each file", checked=True)
+        self.all_clips = QCheckBox("All clips of each file")
+        self.all_clips.setChecked(True)
         self.table = result_table(batch.COLUMNS)
         self.status = plain_label(
             "Add files or a folder, or drop them here. Then choose where the results go.", dim=True

@@ -135,7 +135,7 @@ class Chart:
     def _in_view(self) -> Floats:
         """The indices of the samples on show."""
         first, last = self.sample_at(self.axis.gutter), self.sample_at(self.axis.gutter + self.axis.width)
-        return np.arange(max(int(first) - 1, 0), min(int(last) + 2, len(self.analysis.frames)))
+        return np.arange(max(int(first) - 1, 0), min(int(last) + 2, len(self.analysis.frames)), dtype=float)
 
     def _draw_plot(self, painter: QPainter, plot: SignalPlot) -> None:
         gutter, rows = self.axis.gutter, self._in_view()

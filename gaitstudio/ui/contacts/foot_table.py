@@ -61,7 +61,10 @@ class FootTable(QWidget):
         self.reset.setEnabled(self._controller.project.contact_settings.feet is not None)
 
     def _button(self, picture: str, tip: str) -> QToolButton:
-        button = QToolButton(icon=icon(picture), toolTip=tip, focusPolicy=Qt.FocusPolicy.NoFocus)
+        button = QToolButton()
+        button.setIcon(icon(picture))
+        button.setToolTip(tip)
+        button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         button.setAccessibleName(tip)
         button.setFixedSize(20, 20)
         return button

@@ -90,7 +90,8 @@ class ContactsPanel(SettingsForm):
         self.buttons("contacts.bake", "contacts.revert", primary="contacts.bake")
         self.diagnosis = self.note(self._diagnosis)
         self.diagnosis.setStyleSheet(f"color: {theme.WARNING}")
-        self.cure = QPushButton(focusPolicy=Qt.FocusPolicy.NoFocus)
+        self.cure = QPushButton()
+        self.cure.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.cure.clicked.connect(lambda: self.controller.run("contacts.cure"))
         self.add(self.cure, show_value=self._name_cure, visible=lambda: self._contacts.cure)
 
@@ -164,7 +165,8 @@ class ContactsPanel(SettingsForm):
     def _add_presets(self) -> None:
         self.presets = QMenu(self)
         self.presets.aboutToShow.connect(self._fill_presets)
-        button = QPushButton("Presets", focusPolicy=Qt.FocusPolicy.NoFocus)
+        button = QPushButton("Presets")
+        button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         button.setMenu(self.presets)
         self.add(button, tip="Keep these settings and joint names for other files of this rig, and for batches.")
 

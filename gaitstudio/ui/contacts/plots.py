@@ -99,10 +99,10 @@ class ContactPlots(Surface):
     def shows_footfalls(self) -> bool:
         return len(self.controller.project.rig.legs) >= MANY_LEGS if self._footfalls is None else self._footfalls
 
-    def chart(self, height: float | None = None) -> Chart | None:
+    def chart(self) -> Chart | None:
         contacts = self.watch.current()
         view = replace(self._view, footfalls=self.shows_footfalls)
-        return contacts.analysis and Chart(contacts, contacts.analysis, self.axis, height or self.height(), view)
+        return Chart(contacts, contacts.analysis, self.axis, self.height(), view) if contacts.analysis else None
 
     def _place_tools(self) -> None:
         self._tools.move(self.axis.gutter - self._tools.width() - 3, 0)
@@ -183,7 +183,7 @@ class ContactPlots(Surface):
 
     def _grip_at(self, event: QMouseEvent) -> Grip | None:
         chart, erase = self.chart(), bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
-        return chart and grip_at(chart, event.position(), erase)
+        return grip_at(chart, event.position(), erase) if chart else None
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         at, chart = event.position(), self.chart()

@@ -127,3 +127,17 @@ def test_the_heel_lifts_before_the_toe():
 @pytest.mark.parametrize("count", [1, 2, 3])
 def test_a_few_frames_of_standing_are_planted(count):
     assert found(standing(np.zeros(count)), loop=True).planted.tolist() == [[True, True]] * count
+
+
+def test_a_body_that_crouches_over_standing_feet_leaves_them_planted():
+    gait = standing(np.zeros(30))
+    crouching = replace(gait, body=gait.body - np.linspace(0, 0.3, 30)[:, None] * [0, 0, 1])
+    assert found(crouching, loop=True).planted.all()
+
+
+def test_one_foot_that_slides_on_the_floor_is_no_treadmill_and_stays_planted():
+    gait = standing(np.zeros(40))
+    sliding = gait.feet[0] + np.linspace(0, 0.8, 40)[:, None, None] * [1, 0, 0]
+    detection = found(replace(gait, feet=[sliding, gait.feet[1]]))
+    assert not detection.ground_velocity.any()
+    assert detection.planted.all()
