@@ -6,6 +6,7 @@ from weakref import WeakValueDictionary
 
 from gaitstudio.controller.controller import Controller
 from gaitstudio.engines.contacts.analysis import Analysis, analyse
+from gaitstudio.engines.contacts.bake import outdated_curves
 from gaitstudio.engines.contacts.report import Cure, Doubt, Statistics, doubts, find_cure, statistics
 from gaitstudio.errors import GaitError
 from gaitstudio.model.clip import Clip, ClipRole
@@ -27,6 +28,12 @@ class Contacts:
     doubts: tuple[Doubt, ...] = ()
     cure: Cure | None = None
     has_signals: bool = False
+    outdated: tuple[str, ...] = ()  # baked curves that differ from the analysis
+
+    @property
+    def warnings(self) -> list[str]:
+        stale = f"Bake Contacts again to update {', '.join(self.outdated)}: the clip still has the earlier curves."
+        return [stale] * bool(self.outdated) + [doubt.text for doubt in self.doubts]
 
 
 WORKING = Contacts("Finding the contacts…")
@@ -88,7 +95,7 @@ class ContactWatch:
             analysis = analyse(rig, clip, settings, self._result.analysis).prepare(signals=why)
             found = tuple(doubts(analysis))
             cure = find_cure(analysis) if found else None
-            self._result = Contacts("", analysis, statistics(analysis), found, cure, why)
+            self._result = Contacts("", analysis, statistics(analysis), found, cure, why, outdated_curves(analysis))
         except GaitError as error:
             self._result = Contacts(str(error))
         except Exception as error:

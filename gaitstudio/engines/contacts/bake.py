@@ -2,10 +2,15 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
+from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.engines.contacts.analysis import Analysis
 from gaitstudio.engines.contacts.outputs import footsteps, output_curves
+from gaitstudio.engines.contacts.overrides import overruled
 from gaitstudio.model.clip import Clip, Marker
-from gaitstudio.model.contact_settings import Extra
+from gaitstudio.model.contact_settings import Extra, Method
+from gaitstudio.rig.holds import held_mask
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +43,21 @@ def bake(analysis: Analysis) -> Baked:
 
 def is_baked(clip: Clip) -> bool:
     return bool(clip.contacts.replaced or clip.contacts.marker_names)
+
+
+def outdated_curves(analysis: Analysis) -> tuple[str, ...]:
+    """The baked contact curves that no longer say what the analysis finds."""
+    clip, names = analysis.clip, []
+    for foot, mask in zip(analysis.feet, analysis.planted.T, strict=True):
+        if foot.curve not in clip.contacts.replaced or (curve := clip.curves.get(foot.curve)) is None:
+            continue
+        frames = analysis.frames
+        if analysis.method == Method.KEYS:  # a walk is baked on its own frames, whatever the sample rate
+            frames = curve.frames
+            mask = overruled(held_mask(clip, foot.control, frames), frames, clip.contacts.overrides.get(foot.name, ()))
+        if not np.array_equal(evaluate(curve, frames) > 0.5, mask):
+            names.append(foot.curve)
+    return tuple(names)
 
 
 def revert(clip: Clip, spare: frozenset[str] = frozenset()) -> Clip:

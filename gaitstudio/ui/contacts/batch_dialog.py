@@ -63,6 +63,8 @@ class BatchDialog(QDialog):
         self.all_clips = QCheckBox("All clips of each file")
         self.all_clips.setChecked(True)
         self.table = result_table(batch.COLUMNS)
+        self.table.currentItemChanged.connect(self._show_notes)
+        self.notes = plain_label(wrap=True)
         self.status = plain_label(
             "Add files or a folder, or drop them here. Then choose where the results go.", dim=True
         )
@@ -105,6 +107,7 @@ class BatchDialog(QDialog):
         layout = QVBoxLayout(self)
         layout.addLayout(top)
         layout.addWidget(self.table, 1)
+        layout.addWidget(self.notes)
         layout.addLayout(bottom)
 
     @property
@@ -178,8 +181,16 @@ class BatchDialog(QDialog):
         for column in range(len(batch.COLUMNS)):
             self.table.resizeColumnToContents(column)
             self.table.setColumnWidth(column, min(self.table.columnWidth(column) + 6, WIDEST_COLUMN))
+        if first := self.table.topLevelItem(0):
+            self.table.setCurrentItem(first)
         self.status.setText(("" if whole else "Stopped early: ") + batch.tally(self.outcomes))
         self._follow()
+
+    def _show_notes(self) -> None:
+        """In full, as the table has room for only their beginning."""
+        row = self.table.currentItem()
+        notes, written = (row.text(batch.COLUMNS.index(name)) if row else "" for name in ("Notes", "Written"))
+        self.notes.setText(notes or (f"Wrote {written}" if written else ""))
 
     def _save_table(self) -> None:
         if path := dialogs.ask_save_path(self, "Save Table", "CSV (*.csv)", "contacts_report.csv"):

@@ -128,8 +128,8 @@ class Chart:
         return "  ·  ".join(parts + ([f"{overrides} overruled"] if overrides else []))
 
     def draw_summary(self, painter: QPainter) -> None:
-        doubts = self.contacts.doubts
-        text, colour = (doubts[0].text, theme.WARNING) if doubts else (self.summary, theme.TEXT_DIM)
+        warnings = self.contacts.warnings
+        text, colour = (warnings[0], theme.WARNING) if warnings else (self.summary, theme.TEXT_DIM)
         write(painter, QRectF(self.axis.gutter + 6, 0, self.axis.width - 12, HEADER), text, colour)
 
     def _in_view(self) -> Floats:

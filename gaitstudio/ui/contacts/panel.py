@@ -96,9 +96,9 @@ class ContactsPanel(SettingsForm):
         self.add(self.cure, show_value=self._name_cure, visible=lambda: self._contacts.cure)
 
     def _diagnosis(self) -> str:
-        doubts = self._contacts.doubts
+        doubts = self._contacts.warnings
         more = [f"And {len(doubts) - MOST_DOUBTS} more."] if len(doubts) > MOST_DOUBTS else []
-        return self._contacts.problem or "\n".join([doubt.text for doubt in doubts[:MOST_DOUBTS]] + more)
+        return self._contacts.problem or "\n".join(doubts[:MOST_DOUBTS] + more)
 
     def _name_cure(self) -> None:
         self.cure.setText(self._contacts.cure.title if self._contacts.cure else "")

@@ -22,8 +22,10 @@ from gaitstudio.ui.time_axis import Navigation, TimeAxis
 from gaitstudio.ui.timeline.surface import Surface
 from gaitstudio.ui.widgets import dialogs
 from gaitstudio.ui.widgets.actions import action_button, action_menu
+from gaitstudio.ui.widgets.listening import listen
 
 COMPACT_HEIGHT, LEAST_HEIGHT, WHY_HEIGHT = 92, 54, 200
+LEAST_LANE, MOST_FOR_LANES = 11, 88  # pixels: eight legs' names stay readable, and more do not crowd out the keys
 POLL_MILLISECONDS = 25
 DRAG_START = 3  # pixels; a press that moves less is a click, which only moves the playhead
 MANY_LEGS = 3  # from here on the footfall chart is the default
@@ -42,7 +44,8 @@ class ContactPlots(Surface):
         self._compact_sizes: list[int] = []
         self._poll = QTimer(self, singleShot=True, interval=POLL_MILLISECONDS)
         self._poll.timeout.connect(self.update)
-        self.setMinimumHeight(LEAST_HEIGHT)
+        self._fit_height()
+        listen(self, self._fit_height, controller.changed)
         self.setAccessibleName("Contact plots")
         install(controller, self)
         self._add_actions()
@@ -104,6 +107,10 @@ class ContactPlots(Surface):
         view = replace(self._view, footfalls=self.shows_footfalls)
         return Chart(contacts, contacts.analysis, self.axis, self.height(), view) if contacts.analysis else None
 
+    def _fit_height(self) -> None:
+        lanes = min(len(self.controller.project.rig.legs) * LEAST_LANE, MOST_FOR_LANES)
+        self.setMinimumHeight(WHY_HEIGHT if self.watch.why else max(LEAST_HEIGHT, HEADER + lanes))
+
     def _place_tools(self) -> None:
         self._tools.move(self.axis.gutter - self._tools.width() - 3, 0)
 
@@ -113,7 +120,7 @@ class ContactPlots(Surface):
         if self.watch.why:
             self._compact_sizes = splitter.sizes() if isinstance(splitter, QSplitter) else []
             self.show()
-        self.setMinimumHeight(WHY_HEIGHT if self.watch.why else LEAST_HEIGHT)
+        self._fit_height()
         if not self.watch.why and isinstance(splitter, QSplitter) and self._compact_sizes:
             splitter.setSizes(self._compact_sizes)
         self._view_changed()

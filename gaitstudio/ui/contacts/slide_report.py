@@ -30,6 +30,7 @@ class SlideReport(QDialog):
         for title, name in (("Show Before", before), ("Show After", after)):
             button = buttons.addButton(title, QDialogButtonBox.ButtonRole.ActionRole)
             button.setObjectName(title)
+            button.setAutoDefault(False)
             button.clicked.connect(partial(self._show, name))
         layout = QVBoxLayout(self)
         layout.addWidget(plain_label(f"{after}: {cleaned}. Click a plant to go to it.", wrap=True))

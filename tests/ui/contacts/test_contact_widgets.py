@@ -6,12 +6,14 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QAbstractButton
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QInputDialog
 
 from gaitstudio.controller import contact_watch
 from gaitstudio.controller.controller import Controller
 from gaitstudio.curves.curve import KeyType
+from gaitstudio.edits.contacts import paint_contact
 from gaitstudio.edits.key_selection import all_keys
 from gaitstudio.edits.keys import set_key_type
 from gaitstudio.jobs.opening import open_file, save_project
@@ -223,5 +225,38 @@ def test_a_batch_lists_the_failure_first(panel_for, tmp_path):
     dialog.add([tmp_path])
     click(dialog.start)
     assert [dialog.table.topLevelItem(row).text(0) for row in range(4)] == ["failed", "ok", "ok", "ok"]
+    assert dialog.notes.text().startswith("torn.bvh")
     assert len(list((tmp_path / "contacts").iterdir())) == 3
     dialog.close()
+
+
+def test_a_drag_with_ctrl_gives_frames_back_to_the_method(plots_for):
+    plots = plots_for(open_biped())
+    before = planted(plots, 0)
+    drag(plots, on_lane(plots, 0, 5), (5 * PIXELS, 0))
+    left, control = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ControlModifier
+    QTest.mousePress(plots.windowHandle(), left, control, on_lane(plots, 0, 7))
+    QTest.mouseMove(plots.windowHandle(), on_lane(plots, 0, 8))
+    QTest.mouseRelease(plots.windowHandle(), left, control, on_lane(plots, 0, 8))
+    assert np.flatnonzero(planted(plots, 0) != before).tolist() == [5, 6, 9, 10]
+
+
+def test_the_panel_saves_a_preset_and_brings_it_back(panel_for, monkeypatch):
+    settings = ContactSettings(Method.THRESHOLD, rate=60)
+    panel = panel_for(replace(open_biped(), contact_settings=settings))
+    monkeypatch.setattr(QInputDialog, "getText", lambda *_: ("studio/rig", True))
+    for title, expected in (("Save As…", settings), ("Defaults", ContactSettings()), ("studio_rig", settings)):
+        panel.presets.aboutToShow.emit()
+        next(item for item in panel.presets.actions() if item.text() == title).trigger()
+        assert panel.controller.project.contact_settings == expected
+
+
+@pytest.mark.parametrize("project", [open_biped, walking_biped])
+def test_the_panel_says_when_the_baked_curves_are_out_of_date(panel_for, project):
+    panel = panel_for(project())
+    click(button(panel, "contacts.bake"))
+    assert not panel.diagnosis.isVisible()
+    panel.controller.edit_clip("Paint", lambda clip: paint_contact(clip, "foot_l", 4.5, 8.5, False))
+    assert "update contact_l:" in panel.diagnosis.text()
+    click(button(panel, "contacts.bake"))
+    assert not panel.diagnosis.isVisible()
