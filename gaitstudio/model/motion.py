@@ -1,6 +1,6 @@
 """An animation as arrays, for playing and measuring."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -36,6 +36,16 @@ class Motion:
         rotation = quat.slerp(self.rotation[before], self.rotation[after], (index - before)[:, None])
         location, scale = interpolate_rows(self.location, index), interpolate_rows(self.scale, index)
         return Motion(np.array(frames, dtype=float), self.fps, location, rotation, scale)
+
+
+def with_joints(values: Floats, changes: Mapping[int, Floats]) -> Floats:
+    """A (frames, joints, axes) array with some joints replaced; the same array if none are."""
+    if not changes:
+        return values
+    rows = np.empty((values.shape[1], len(values), values.shape[2]))  # nearly all later work takes a joint at a time
+    for joint, row in enumerate(rows):
+        row[...] = changes[joint] if joint in changes else values[:, joint]
+    return rows.swapaxes(0, 1)
 
 
 def rest_motion(skeleton: Skeleton) -> Motion:

@@ -10,7 +10,7 @@ from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats
 from gaitstudio.model.channels import part_channels, resting_value
 from gaitstudio.model.clip import Clip
-from gaitstudio.model.motion import Motion, with_ancestors
+from gaitstudio.model.motion import Motion, with_ancestors, with_joints
 from gaitstudio.model.skeleton import Skeleton
 
 UNCHANGED = 1e-7  # a part that strays less than this from rest, or from its first value, needs no more keys
@@ -53,21 +53,26 @@ def sample_clip(
 ) -> Motion:
     """The joints' own channels, on every frame by default. With `joints`, all but them and their ancestors rest."""
     frames = clip.frames if frames is None else np.array(frames, dtype=float)
-    # Joint-major in memory, because nearly all later work takes one joint at a time.
-    location, rotation, scale = (
-        np.repeat(rest[:, None], len(frames), axis=1)
-        for rest in (skeleton.rest_location, skeleton.rest_rotation, skeleton.rest_scale)
-    )
+    locations, rotations, scales = {}, {}, {}
     for joint in range(len(skeleton)) if joints is None else with_ancestors(skeleton, joints):
         name, rest = skeleton.names[joint], skeleton.rest_rotation[joint]
         parts = clip.parts.get(name, ())
         if "location" in parts:
-            location[joint] += sample_part(clip, name, "location", frames) @ quat.to_matrix(rest).T
+            offset = sample_part(clip, name, "location", frames) @ quat.to_matrix(rest).T
+            locations[joint] = skeleton.rest_location[joint] + offset
         if "rotation" in parts or "quaternion" in parts:
-            rotation[joint] = quat.multiply(rest, sample_rotation(clip, name, frames))
+            rotations[joint] = sample_rotation(clip, name, frames) @ quat.multiply(rest, np.eye(4))
         if "scale" in parts:
-            scale[joint] *= sample_part(clip, name, "scale", frames)
-    return Motion(frames, clip.fps, location.swapaxes(0, 1), rotation.swapaxes(0, 1), scale.swapaxes(0, 1))
+            scales[joint] = skeleton.rest_scale[joint] * sample_part(clip, name, "scale", frames)
+    location, rotation, scale = (
+        with_joints(np.broadcast_to(rest, (len(frames), *rest.shape)), changes)
+        for rest, changes in (
+            (skeleton.rest_location, locations),
+            (skeleton.rest_rotation, rotations),
+            (skeleton.rest_scale, scales),
+        )
+    )
+    return Motion(frames, clip.fps, location, rotation, scale)
 
 
 def motion_curves(skeleton: Skeleton, motion: Motion, joints: Iterable[int] | None = None) -> dict[str, Curve]:

@@ -7,32 +7,35 @@ import numpy as np
 from gaitstudio.maths import quat, transform
 from gaitstudio.maths.arrays import Bools, Floats, Ints, length, runs
 from gaitstudio.model.clip import Clip
-from gaitstudio.model.motion import Motion, rest_matrices
+from gaitstudio.model.motion import rest_matrices
 from gaitstudio.model.results import Footprint, Notice
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.sampling import sample_rotation
 from gaitstudio.rig.controls import control_location, controlled_legs
+from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.slide import slide_per_plant, sole_track
-from gaitstudio.rig.soles import sole_of
+from gaitstudio.rig.soles import sole_of, sole_points
 
 OUT_OF_REACH = 1e-3  # legs by which a foot may miss its control before it shows as sliding
 MOST_NOTICES = 20  # for one leg; the timeline marks them all
 
 
 def footprints(
-    rig: Rig, clip: Clip, motion: Motion, control: str, held: Bools, anchors: Floats | None
+    rig: Rig, clip: Clip, posing: Posing, control: str, held: Bools, anchors: Floats | None
 ) -> list[Footprint]:
     plants = runs(held)
     if not len(plants):
         return []
-    frames, firsts = motion.frames, plants[:, 0]
+    frames, firsts = clip.frames, plants[:, 0]
     leg = next((leg for leg in controlled_legs(rig, clip) if leg.control == control), None)
     rotations = sample_rotation(clip, control, frames[firsts])
     if leg is None:
         places, slides = _drift(control_location(clip, control, frames), plants)
     else:
         places, sole = control_location(clip, control, frames[firsts]), sole_of(rig, clip, leg)
-        slides = slide_per_plant(sole_track(rig.skeleton, motion, sole), sole.joints, plants, rotations)
+        sheared = posing.shears(int(sole.joints.max()))
+        points = sole_track(rig.skeleton, posing.motion(), sole) if sheared else sole_points(posing, sole)
+        slides = slide_per_plant(points, sole.joints, plants, rotations)
     if control in rig.skeleton.indices:
         rest = rest_matrices(rig.skeleton)[rig.skeleton.indices[control]]
         turn = transform.decompose(rest)[1]

@@ -80,7 +80,7 @@ def _solved(
         footprint
         for foot, held in zip(feet, planted, strict=True)
         if clip.role == ClipRole.BAKED  # on the spot, a held foot moves with the ground
-        for footprint in quality.footprints(rig, clip, motion, foot, held, anchors.get(foot))
+        for footprint in quality.footprints(rig, clip, posing, foot, held, anchors.get(foot))
     ]
     notices = quality.reach_notices(rig, frames, out_of_reach, feet)
     return Preview(

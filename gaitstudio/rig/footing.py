@@ -48,19 +48,16 @@ def pivot_moves(points: Floats, joints: Ints) -> Floats:
     """
     pairs = [(a, b) for a, b in combinations_with_replacement(range(len(joints)), 2) if joints[a] == joints[b]]
     first, second = np.array(pairs).T
-    height = points[:, :, 2] - np.minimum.reduce(list(points[:, :, 2].T))[:, None]
-    rise, level = np.diff(height, axis=0), height[1:] + height[:-1]
-    gap = rise[:, first] - rise[:, second]
-    share = np.clip(rise[:, first] / np.where(np.abs(gap) < TINY, np.inf, gap), 0, 1)
-
-    def blend(values: Floats) -> Floats:
-        return values[:, first] * (1 - share) + values[:, second] * share
-
+    height = np.ascontiguousarray(points[:, :, 2].T)
+    height = height - height.min(axis=0)
+    rise, level = np.diff(height), height[:, 1:] + height[:, :-1]
+    own, gap = rise[first], rise[first] - rise[second]
+    share = np.clip(own / np.where(np.abs(gap) < TINY, np.inf, gap), 0, 1)
     # A rise would add up from frame to frame and lift the foot off the ground, so it counts for more than height.
-    best = (4 * np.abs(blend(rise)) + blend(level)).argmin(axis=1)
-    rows, moves = np.arange(len(best)), np.diff(points, axis=0)
-    weight = share[rows, best][:, None]
-    return moves[rows, first[best]] * (1 - weight) + moves[rows, second[best]] * weight
+    best = (4 * np.abs(own - share * gap) + level[first] + share * (level[second] - level[first])).argmin(axis=0)
+    rows, moves = np.arange(len(best)), np.diff(points, axis=0).reshape(-1, 3)
+    near, far = (moves.take(rows * len(joints) + end[best], axis=0) for end in (first, second))
+    return near + (far - near) * share[best, rows][:, None]
 
 
 def _pivot_shift(points: Floats, joints: Ints, held: Bools, tilt: Floats) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import TINY, Floats
-from gaitstudio.model.motion import Motion
+from gaitstudio.model.motion import Motion, with_joints
 from gaitstudio.model.skeleton import Skeleton
 
 UNEVEN_SCALE = 1e-4  # axes that differ by more than this share shear their children
@@ -30,6 +30,7 @@ class Posing:
         self.skeleton, self._original = skeleton, motion
         self._location: dict[int, Floats] = {}
         self._rotation: dict[int, Floats] = {}
+        self._uneven: dict[int, bool] = {}
         self._world: dict[int, Placed] = {}
 
     def world(self, joint: int) -> Placed:
@@ -88,17 +89,18 @@ class Posing:
 
     def shears(self, joint: int) -> bool:
         """Whether uneven scale above the joint makes `world` only an approximation."""
-        scale = self._original.scale[:, self.skeleton.ancestors(joint)]
-        uneven = np.abs(scale[..., 1:] - scale[..., :1]) > UNEVEN_SCALE * np.abs(scale[..., :1])
-        return bool(uneven.any())
+        return any(map(self._is_uneven, self.skeleton.ancestors(joint)))
+
+    def _is_uneven(self, joint: int) -> bool:
+        if joint not in self._uneven:
+            x, y, z = self._original.scale[:, joint].T
+            self._uneven[joint] = bool((np.abs(y - x) + np.abs(z - x) > UNEVEN_SCALE * np.abs(x)).any())
+        return self._uneven[joint]
 
     def motion(self) -> Motion:
         original = self._original
-        parts = []
-        for values, changes in ((original.location, self._location), (original.rotation, self._rotation)):
-            if changes:
-                values = values.copy(order="K")
-                for joint, changed in changes.items():
-                    values[:, joint] = changed
-            parts.append(values)
-        return Motion(original.frames, original.fps, parts[0], parts[1], original.scale)
+        location, rotation = (
+            with_joints(original.location, self._location),
+            with_joints(original.rotation, self._rotation),
+        )
+        return Motion(original.frames, original.fps, location, rotation, original.scale)
