@@ -16,7 +16,11 @@ from gaitstudio.model.clip import Clip
 KeyChange = Callable[[Clip], Clip | tuple[Clip, Keys]]
 """An edit of a clip, which may also give the keys to select afterwards."""
 
+Worker = Callable[[str, Callable[[], Clip | tuple[Clip, Keys]]], Clip | tuple[Clip, Keys]]
+"""Runs a long edit under a title, and gives its result."""
+
 NO_CLIP = Clip("")
+LONG_EDIT_KEYS = 200_000  # placing the handles of this many takes about a quarter of a second
 
 
 def update_keys(controller: Controller, gesture: Gesture, change: KeyChange) -> bool:
@@ -62,6 +66,7 @@ class KeyEditing:
         self.controller = controller
         self.channels = ChannelList(controller)
         self.snap = True
+        self.worker: Worker = lambda _, work: work()  # the window gives one that shows progress
 
     @property
     def clip(self) -> Clip:
@@ -123,7 +128,7 @@ class KeyEditing:
     def change_keys(self, label: str, change: Callable[[Clip, Keys], Clip | tuple[Clip, Keys]]) -> bool:
         self.controller.cancel_gesture()
         keys = self.keys_to_change()
-        return bool(keys) and edit_keys(self.controller, label, lambda clip: change(clip, keys))
+        return bool(keys) and self._edit(label, keys, lambda clip: change(clip, keys))
 
     def change_channels(
         self,
@@ -133,4 +138,10 @@ class KeyEditing:
     ) -> bool:
         names = self.chosen_channels if channels is None else channels
         free = [name for name in names if name not in self.clip.locked] or names
-        return bool(free) and edit_keys(self.controller, label, lambda clip: change(clip, free))
+        return bool(free) and self._edit(label, free, lambda clip: change(clip, free))
+
+    def _edit(self, label: str, channels: Iterable[str], change: KeyChange) -> bool:
+        # One key's edit may place every handle of its curve, so whole curves are counted.
+        if sum(len(self.clip.curves.get(name, ())) for name in channels) <= LONG_EDIT_KEYS:
+            return edit_keys(self.controller, label, change)
+        return edit_keys(self.controller, label, lambda clip: self.worker(label, lambda: change(clip)))

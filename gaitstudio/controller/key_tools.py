@@ -55,7 +55,7 @@ TOOLS = (
     Tool(
         "gaussian",
         "Smooth (Gaussian)",
-        "Average each key with its neighbours",
+        "Average each key with its neighbours. Planted keys stay",
         key_tools.smooth_gaussian,
         (Parameter("Width", 1.0, 0.05, 100, 0.02, "frames"),),
         ("Alt+O",),
@@ -64,7 +64,7 @@ TOOLS = (
     Tool(
         "butterworth",
         "Smooth (Butterworth)",
-        "Remove shaking that is faster than the cutoff, without delay",
+        "Remove shaking that is faster than the cutoff, without delay. Planted keys stay",
         key_tools.smooth_butterworth,
         (Parameter("Cutoff", 5.0, 0.05, 500, 0.05, "Hz"), Parameter("Order", 2, 1, key_tools.MAX_FILTER_ORDER, 1)),
         by_target=True,

@@ -26,10 +26,11 @@ from gaitstudio.limits import check_frames
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Bools, Floats
 from gaitstudio.model.channels import ANGLE_PARTS, is_angle, part_channels, split_channel
-from gaitstudio.model.clip import Clip
+from gaitstudio.model.clip import Clip, ClipRole
 
 MAX_FILTER_ORDER = 16  # beyond this the filter only rings more
 SHORTEST_BAKE_STEP = 0.02  # frames: nearer keys would merge
+STRIDE_SHARE = 0.5  # of all that a foot moves in a cycle: a slide this long is the stride, and no slip
 
 
 def reduce_keys(
@@ -53,14 +54,27 @@ def reduce_keys(
 
 def smooth_gaussian(clip: Clip, keys: Keys, sigma_frames: float) -> Clip:
     check_positive(sigma_frames, "The width")
-    return _revalue(clip, keys, lambda curve, _: filters.gaussian(curve, sigma_frames))
+    return _smooth(clip, keys, lambda curve: filters.gaussian(curve, sigma_frames))
 
 
 def smooth_butterworth(clip: Clip, keys: Keys, cutoff_hz: float, order: int = 2) -> Clip:
     check_positive(cutoff_hz, "The cutoff")
     if not 1 <= order <= MAX_FILTER_ORDER:
         raise GaitError(f"The filter's order must be from 1 to {MAX_FILTER_ORDER}, not {order}.")
-    return _revalue(clip, keys, lambda curve, _: filters.butterworth(curve, cutoff_hz / float(clip.fps), int(order)))
+    return _smooth(clip, keys, lambda curve: filters.butterworth(curve, cutoff_hz / float(clip.fps), int(order)))
+
+
+def _smooth(clip: Clip, keys: Keys, filtered: Callable[[Curve], Floats]) -> Clip:
+    """The keys of a hold stay: blurred with the swing, a planted foot would slide."""
+
+    def smoothed(curve: Curve, _: Bools) -> Floats:
+        spans = held_spans(curve, curve.loops)
+        edges = np.bincount(spans[:, 0], minlength=len(curve) + 1) - np.bincount(
+            spans[:, 1] + 1, minlength=len(curve) + 1
+        )
+        return np.where(np.cumsum(edges[:-1]) > 0, curve.values, filtered(curve))
+
+    return _revalue(clip, keys, smoothed)
 
 
 def blend_to_neighbour(clip: Clip, keys: Keys, factor: float) -> Clip:
@@ -134,7 +148,22 @@ def hold_keys(clip: Clip, keys: Keys) -> Clip:
         raise GaitError(
             "There is nothing to hold. Make a foot's key EXTREME and the keys after it JITTER, and select them."
         )
-    return edit_keys(clip, keys, lambda curve, _: _held(curve))
+    held = edit_keys(clip, keys, lambda curve, _: _held(curve))
+    for name, _, _ in chosen_keys(clip, keys):
+        if _loses_stride(clip, name, held.curves[name]):
+            raise GaitError(
+                f"{clip.name} walks on the spot, so {split_channel(name).target} must slide back while it is planted. "
+                "Walk Along a Path holds it for you; use Hold on the baked clip."
+            )
+    return held
+
+
+def _loses_stride(clip: Clip, name: str, held: Curve) -> bool:
+    curve, (target, part, _) = clip.curves[name], split_channel(name)
+    if part != "location" or not (clip.role == ClipRole.CYCLE or np.isclose(curve.values[0], curve.values[-1])):
+        return False
+    ranges = [np.ptp(clip.curves[each].values) for each in part_channels(target, part) if each in clip.curves]
+    return bool(np.abs(held.values - curve.values).max() > STRIDE_SHARE * max(ranges))
 
 
 def _held(curve: Curve) -> Curve:

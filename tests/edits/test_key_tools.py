@@ -131,3 +131,21 @@ def test_hold_crosses_the_seam_of_a_loop():
 def test_hold_says_how_to_type_the_keys():
     with pytest.raises(GaitError, match="EXTREME"):
         apply(tools.hold_keys, make_curve([0, 1], [0, 1]))
+
+
+def test_hold_takes_the_drift_out_of_marching_on_the_spot():
+    types = [E, J, K, E]
+    curves = {
+        "foot.location.y": make_curve([0, 8, 12, 16], [0, 0.01, 0, 0], types=types),
+        "foot.location.z": make_curve([0, 8, 12, 16], [0, 0, 0.2, 0], types=types),
+    }
+    clip = Clip("March", curves, 0, 16)
+    assert tools.hold_keys(clip, all_keys(clip)).curves["foot.location.y"].values.tolist() == [0, 0, 0, 0]
+
+
+@pytest.mark.parametrize("tool", [tools.smooth_gaussian, tools.smooth_butterworth])
+def test_smoothing_leaves_a_planted_foot_where_it_is(tool):
+    curve = make_curve(range(9), [0, 0, 0, 0.9, 0.2, 1, 1, 1, 2], types=[E, J, J, K, K, E, J, J, K])
+    smoothed = apply(tool, curve, 2.0)
+    assert smoothed.values[[0, 1, 2, 5, 6, 7]].tolist() == [0, 0, 0, 1, 1, 1]
+    assert abs(smoothed.values[3] - smoothed.values[4]) < 0.3

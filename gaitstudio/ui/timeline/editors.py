@@ -10,6 +10,7 @@ from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.key_editing import KeyEditing
 from gaitstudio.controller.key_range_actions import range_actions
 from gaitstudio.ui.graph.view import Graph
+from gaitstudio.ui.panels.slow_edits import slowly
 from gaitstudio.ui.time_axis import TimeAxis
 from gaitstudio.ui.timeline import view_actions
 from gaitstudio.ui.timeline.canvas import Canvas
@@ -30,6 +31,7 @@ class Editors(QWidget):
         super().__init__()
         self.controller, self.axis = controller, axis
         self.editing = editing = KeyEditing(controller)
+        editing.worker = lambda title, work: slowly(self, title, lambda _: work())
         self.tree = ChannelTree(editing)
         self.ruler = Ruler(editing, axis)
         self.dope_sheet = DopeSheet(editing, axis, self.tree.rows)

@@ -1,10 +1,14 @@
+import threading
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF
 
+from gaitstudio.controller import key_editing
 from gaitstudio.curves.build import make_curve
 from gaitstudio.curves.curve import dense_curve
 from gaitstudio.curves.evaluate import evaluate
+from gaitstudio.edits.key_moves import mirror_keys
 from gaitstudio.model.clip import Clip
 from tests.support import real_input
 from tests.support.editor_hands import LEFT_ROW, LEFT_Y, RIGHT_ROW, RIGHT_Y, Hands
@@ -97,13 +101,42 @@ def test_after_make_loop_the_two_ends_are_one_key(show):
     assert hands.curve(RIGHT_Y).types.tolist() == [1, 0, 0, 1]
 
 
-def test_hold_pins_the_jitters_and_says_when_there_are_none(show):
+def test_hold_says_when_there_are_no_jitters(show):
     hands = Hands.on(show)
     hands.click_row(RIGHT_ROW)
     assert start(hands, "Hold").isHidden()
     assert "nothing to hold" in hands.messages[-1]
     assert hands.untouched()
+
+
+def test_hold_refuses_a_cycle_on_the_spot(show):
+    hands = Hands.on(show)
     hands.click_row(LEFT_ROW)
+    assert start(hands, "Hold").isHidden()
+    assert "walks on the spot" in hands.messages[-1]
+    assert hands.untouched()
+
+
+def test_hold_pins_a_foot_that_travels(show):
+    slipping = make_curve([0, 6, 12, 24], [-0.4, -0.37, -0.45, 0.9], types=[1, 3, 3, 1])
+    hands = Hands.on(show, Clip("Baked", {LEFT_Y: slipping}, 0, 24))
     start(hands, "Hold")
     hands.press("Return")
     assert evaluate(hands.curve(LEFT_Y), np.arange(13)) == pytest.approx(-0.4)
+
+
+def test_an_edit_of_very_many_keys_leaves_the_window_painting(show, monkeypatch):
+    monkeypatch.setattr(key_editing, "LONG_EDIT_KEYS", 100)
+    hands, _ = shaky(show)
+    threads = []
+
+    def mirror(clip, keys):
+        threads.append(threading.current_thread())
+        return mirror_keys(clip, keys, value=0.0)
+
+    before = hands.curve(HEIGHT).values
+    hands.press("A")
+    hands.editors.editing.change_keys("Mirror", mirror)
+    assert threads != [threading.main_thread()]
+    assert hands.curve(HEIGHT).values.tolist() == (-before).tolist()
+    assert hands.steps() == ["Mirror"]
