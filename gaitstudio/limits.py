@@ -1,11 +1,15 @@
 """Sizes that lie well above real use. They are checked before memory is taken."""
 
+import os
+import sys
+
 from gaitstudio.errors import GaitError
 
 MAX_FILE_BYTES = 2 * 1024**3
 MAX_JOINTS = 10_000
 MAX_FRAMES = 2_000_000
-MAX_JOINT_FRAMES = 100_000_000  # a pose of one joint takes 80 bytes
+MAX_JOINT_FRAMES = 100_000_000
+JOINT_FRAME_BYTES = 400  # at the peak: solving a walk takes about 240, and writing BVH 370
 MAX_NESTING = 2_000
 MAX_VERTICES = 20_000_000
 MAX_CELLS = 100_000_000  # of a CSV, counting those that short rows leave out
@@ -20,6 +24,27 @@ def check_frames(frames: float, where: str, joints: int = 1) -> None:
             f"{where}: {frames:,.0f} frames are more than the limit of {most:,}. "
             "Check the times and the frame rate, or split it into parts."
         )
+    # A system that runs out of memory may end the program without a word.
+    needed, memory = frames * joints * JOINT_FRAME_BYTES, installed_memory()
+    if memory and needed > memory:
+        raise GaitError(
+            f"{where}: {frames:,.0f} frames of {joints:,} joints need about {needed / 1e9:.0f} GB of memory, and this "
+            f"computer has {memory / 1e9:.0f} GB. Check the times and the frame rate, or split it into parts."
+        )
+
+
+def installed_memory() -> int | None:
+    """In bytes, if the system says."""
+    if sys.platform == "win32":
+        import ctypes
+
+        kilobytes = ctypes.c_ulonglong()
+        ctypes.windll.kernel32.GetPhysicallyInstalledSystemMemory(ctypes.byref(kilobytes))
+        return kilobytes.value * 1024 or None
+    try:
+        return max(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"), 0) or None
+    except (OSError, ValueError):
+        return None
 
 
 def check_joints(joints: int, where: str) -> None:
