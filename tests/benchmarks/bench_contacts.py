@@ -82,14 +82,14 @@ def run():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         capture, work = write_capture(folder / "long.bvh", FRAMES), f"BVH of 31 joints x {FRAMES:,} frames"
-        steps, ours = len(load_and_bake(capture).analysis.touchdowns(0)), best_of(lambda: load_and_bake(capture))
+        steps, ours = len(load_and_bake(capture).analysis.touchdowns(0)), best_of(lambda: load_and_bake(capture), 3)
         yield Row(f"{work}: load, find the legs, bake contacts", f"{ours:.2f} s ({steps} left steps)")
         start = time.perf_counter()
         peak = printed("peak", sys.executable, COMMAND, "contacts", capture, "-o", folder / "long.csv")
         memory = f", {peak / 1024:.0f} MB" if peak else ""
         yield Row("The same as a command, start to CSV", f"{time.perf_counter() - start:.2f} s{memory}", "under 300 MB")
         blender = os.environ.get("GAITSTUDIO_BLENDER_PYTHON")
-        theirs = blender and printed("seconds", blender, BLENDER, capture, FRAMES)
+        theirs = blender and min(printed("seconds", blender, BLENDER, capture, FRAMES) or 0 for _ in range(3))
         result = (
             f"{theirs:.1f} s: {theirs / ours:.0f} times ours" if theirs else "not run: set GAITSTUDIO_BLENDER_PYTHON"
         )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from gaitstudio.errors import GaitError
+from gaitstudio.formats.bvh.numbers import read_table
 from gaitstudio.formats.text import quoted
 from gaitstudio.limits import MAX_MAGNITUDE, MAX_NESTING, check_frames, check_joints
 from gaitstudio.maths.arrays import Floats
@@ -145,7 +146,7 @@ def _motion(words: _Words, declared: int, columns: int, joints: int) -> Floats:
     rows = [line for line in lines if line and not line.isspace()]
     values: Floats
     try:
-        values = np.loadtxt(rows, comments=None, ndmin=2) if rows else np.zeros((0, columns))
+        values = read_table(rows) if rows else np.zeros((0, columns))
     except ValueError:
         values = np.zeros((0, 0))
     if values.shape[1] != columns or not (np.abs(values) <= MAX_MAGNITUDE).all():

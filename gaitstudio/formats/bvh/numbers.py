@@ -1,0 +1,34 @@
+"""Reads a table of numbers, quickly where all have the same number of decimals, as most exporters write them."""
+
+import numpy as np
+
+from gaitstudio.maths.arrays import Floats
+
+MOST_DECIMALS = 12
+EXACT = 2**53  # whole numbers below this divide into the very float that their text means
+
+
+def read_table(rows: list[str]) -> Floats:
+    """Raises ValueError for ragged rows, or for a word that is no number."""
+    fixed = _fixed_point(rows)
+    return np.loadtxt(rows, comments=None, ndmin=2) if fixed is None else fixed
+
+
+def _fixed_point(rows: list[str]) -> Floats | None:
+    """Without their points the numbers are whole, and those parse four times as fast."""
+    lengths = {len(word.partition(".")[2]) for word in rows[0].split()}
+    decimals = max(lengths)
+    if len(lengths) > 1 or not 0 < decimals <= MOST_DECIMALS:
+        return None
+    text = "\n".join([*rows, " " * decimals]).encode(errors="replace")
+    letters = np.frombuffer(text, np.uint8)
+    points = np.flatnonzero(letters == ord("."))
+    digits_follow = all((letters[place:][points] >= ord("0")).all() for place in range(1, decimals + 1))
+    if not digits_follow or (letters[decimals + 1 :][points] > ord(" ")).any():
+        return None
+    try:
+        whole = np.loadtxt(text.translate(None, b".").decode().split("\n")[:-1], np.int64, comments=None, ndmin=2)
+    except ValueError:
+        return None
+    exact = whole.size == len(points) and whole.min() > -EXACT and whole.max() < EXACT
+    return whole / 10.0**decimals if exact else None
