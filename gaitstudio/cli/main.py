@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
 
 from gaitstudio import __version__
 from gaitstudio.errors import Cancelled, GaitError
@@ -19,6 +20,7 @@ COMMANDS = {
     "step": "step a rig's legs along a path",
 }
 INPUT_PROBLEM, WRONG_CALL, INTERRUPTED = 1, 2, 130
+_SHELL_LEAVES_WILDCARDS = sys.platform == "win32"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -28,6 +30,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         arguments = _parser(words[0] if words else None).parse_args(words)
+        if _SHELL_LEAVES_WILDCARDS and "files" in arguments:
+            arguments.files = [match for pattern in arguments.files for match in _matches(pattern)]
         code: int = arguments.run(arguments)
         sys.stdout.flush()
         return code
@@ -44,6 +48,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     return INPUT_PROBLEM
+
+
+def _matches(pattern: Path) -> list[Path]:
+    """Only * and ?, which no Windows name holds. Without a match it stays, so that it is reported as missing."""
+    from glob import glob
+
+    return sorted(map(Path, glob(str(pattern).replace("[", "[[]")))) or [pattern]
 
 
 def _parser(called: str | None) -> argparse.ArgumentParser:

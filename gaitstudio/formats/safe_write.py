@@ -4,7 +4,10 @@ import errno
 import os
 import re
 import stat
-from collections.abc import Mapping
+import sys
+import time
+import unicodedata
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,7 +16,9 @@ from gaitstudio.errors import GaitError
 BACKUP_SUFFIX = ".bak"
 LONGEST_STEM = 120  # bytes; leaves room for suffixes within the 255 that file systems allow
 _FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f\ud800-\udfff]')
-_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)  # Windows opens these instead of a file
+# Windows opens these instead of a file.
+_DEVICE = re.compile(r"(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$)", re.IGNORECASE)
+_RETRY_SECONDS = (0.02, 0.05, 0.1, 0.2, 0.4)
 _CURES = {
     errno.ENOSPC: "The disk is full. Free some space, or choose another disk.",
     errno.EDQUOT: "The disk is full. Free some space, or choose another disk.",
@@ -42,7 +47,7 @@ def write_files(contents: Mapping[Path, bytes], *, backup: bool = False) -> None
         for path, temporary, target in staged:  # noqa: B007 (`path` names the file in the message)
             if backup and target.exists():
                 _back_up(target)
-            os.replace(temporary, target)
+            _patiently(os.replace, temporary, target)
             _sync_folder(target.parent)
     except OSError as error:
         cure = _CURES.get(error.errno or 0, f"{error.strerror or error}. Choose another place or name.")
@@ -59,6 +64,7 @@ def backup_path(path: Path) -> Path:
 
 def safe_file_name(name: str) -> str:
     """A name from a file (a clip's, a curve's) as one part of a path that is legal on every system."""
+    name = unicodedata.normalize("NFC", name)  # macOS takes both spellings of an accent for one name
     safe = _FORBIDDEN.sub("_", name).encode()[:LONGEST_STEM].decode(errors="ignore").strip(" .")
     return f"_{safe}" if not safe or _DEVICE.match(safe) or safe.startswith("-") else safe
 
@@ -75,10 +81,12 @@ def _stage(temporary: Path, target: Path, content: bytes) -> None:
         raise OSError(errno.EINVAL, "It is not an ordinary file")
     if exists and not os.access(target, os.W_OK):  # a rename would ignore the protection
         raise OSError(errno.EACCES, "Read-only")
+    if exists:  # Windows replaces no file that Excel has open, and that must be known before any other is replaced
+        _patiently(lambda: os.close(os.open(target, os.O_WRONLY)))
     with open(temporary, "xb") as file:
         file.write(content)
         file.flush()
-        os.fsync(file.fileno())
+        _sync_file(file.fileno())
     if exists:
         with suppress(OSError):
             temporary.chmod(stat.S_IMODE(target.stat().st_mode))
@@ -92,10 +100,29 @@ def _back_up(target: Path) -> None:
             os.link(target, temporary)
         except OSError:  # FAT and some network drives have no hard links
             _stage(temporary, target, target.read_bytes())
-        os.replace(temporary, backup_path(target))
+        _patiently(os.replace, temporary, backup_path(target))
     finally:
         with suppress(OSError):
             temporary.unlink()
+
+
+def _patiently(step: Callable[..., object], *paths: Path) -> None:
+    """On Windows a virus scanner, an indexer or a sync client holds each new file for a moment."""
+    for pause in _RETRY_SECONDS:
+        with suppress(PermissionError):
+            step(*paths)
+            return
+        time.sleep(pause)
+    step(*paths)
+
+
+def _sync_file(handle: int) -> None:
+    os.fsync(handle)
+    if sys.platform == "darwin":  # where that stops at the drive's own cache
+        import fcntl
+
+        with suppress(OSError):  # a network drive may not offer it
+            fcntl.fcntl(handle, fcntl.F_FULLFSYNC)
 
 
 def _sync_folder(folder: Path) -> None:

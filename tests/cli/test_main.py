@@ -96,3 +96,14 @@ def test_a_command_needs_no_qt_and_the_locale_changes_nothing(tmp_path):
     words = [sys.executable, "-c", script, "export", put(tmp_path, "a b.csv", SAMPLES), "-o", "-"]
     plain = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     assert subprocess.run(words, env=os.environ | plain, capture_output=True, check=True).stdout == SAMPLES.encode()
+
+
+def test_on_windows_wildcards_are_expanded_as_a_shell_would(call, tmp_path, monkeypatch):
+    monkeypatch.setattr("gaitstudio.cli.main._SHELL_LEAVES_WILDCARDS", True)
+    takes, out = tmp_path / "takes [1]", tmp_path / "out"
+    takes.mkdir()
+    for name in ("a1.glb", "a2.glb", "b1.glb"):
+        put(takes, name, biped_file().read_bytes())
+    code, _, err = call("contacts", takes / "a*.glb", takes / "c?.glb", "--jobs", 1, "-o", out)
+    assert sorted(file.name[:2] for file in out.iterdir()) == ["a1", "a2"]
+    assert code == 1 and "c?.glb" in err

@@ -69,6 +69,34 @@ def test_no_file_is_touched_unless_all_can_be_written(tmp_path):
     assert list(tmp_path.iterdir()) == [file] and file.read_bytes() == b"old"
 
 
+def held(real, path, times):
+    """As on Windows, where a file that another program has open can be neither written nor replaced."""
+    refusals = iter(range(times))
+
+    def call(*arguments):
+        if os.path.realpath(path) in map(str, arguments) and next(refusals, None) is not None:
+            raise OSError(errno.EACCES, "In use")
+        return real(*arguments)
+
+    return call
+
+
+def test_a_file_that_a_virus_scanner_holds_for_a_moment_is_still_saved(tmp_path, monkeypatch):
+    file = put(tmp_path, "a.gait", b"old")
+    monkeypatch.setattr(os, "replace", held(os.replace, file, 2))
+    write_file(file, b"new", backup=True)
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"a.gait": b"new", "a.gait.bak": b"old"}
+
+
+def test_a_table_left_open_in_a_spreadsheet_stops_the_export_before_any_file_changes(tmp_path, monkeypatch):
+    walk, table = put(tmp_path, "a.glb", b"old"), put(tmp_path, "a.csv", b"old")
+    for name in ("open", "replace"):
+        monkeypatch.setattr(os, name, held(getattr(os, name), table, 99))
+    with pytest.raises(GaitError, match=r"a\.csv.*open in another program"):
+        write_files({walk: b"new", table: b"new"})
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old", b"old"]
+
+
 def test_a_backup_is_made_where_there_are_no_hard_links(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "link", failing(errno.EPERM))
     write_file(put(tmp_path, "a.gait", b"old"), b"new", backup=True)
@@ -89,6 +117,7 @@ def test_a_link_and_the_files_permissions_survive(tmp_path):
     [
         *[("../../etc/x", "_.._etc_x"), ("Armature|Walk: 1?", "Armature_Walk_ 1_"), ("CON", "_CON"), ("..", "_")],
         *[("nul.txt", "_nul.txt"), ("-rf", "_-rf"), ("歩く", "歩く"), ("é" * 200, "é" * 60), ("a\nb. ", "a_b")],
+        *[("CONOUT$", "_CONOUT$"), ("com².csv", "_com².csv"), ("cafe\u0301", "caf\u00e9")],
     ],
 )
 def test_a_name_from_a_file_becomes_one_legal_file_name(name, safe):

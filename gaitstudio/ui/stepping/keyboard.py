@@ -37,7 +37,7 @@ class KeyboardDrive(Overlay):
         if self._drive and self.running:
             self._drive.finish()
         else:
-            self._drive, self._down, self._last_tick = Drive(self._controller), set(), time.monotonic()
+            self._drive, self._down, self._last_tick = Drive(self._controller), set(), time.perf_counter()
             self._follow()
             self._view.setFocus()
             self._timer.start()
@@ -92,7 +92,7 @@ class KeyboardDrive(Overlay):
             return
         if not self._view.hasFocus():  # the releases would go elsewhere
             self._down.clear()
-        now = time.monotonic()
+        now = time.perf_counter()
         self._drive.advance(now - self._last_tick)
         self._last_tick = now
         forward, left = self._axis(FORWARD, BACK), self._axis({Key.Key_Q}, {Key.Key_E})

@@ -1,5 +1,6 @@
 """Turns a run of rendered frames into the bytes of a PNG, GIF, WebP or MP4 file."""
 
+import sys
 from collections.abc import Iterator
 from fractions import Fraction
 from importlib.util import find_spec
@@ -11,7 +12,11 @@ from PIL import Image
 from gaitstudio.errors import GaitError
 
 FORMATS = {".png": "PNG picture", ".gif": "GIF animation", ".webp": "WebP animation", ".mp4": "MP4 video"}
-NO_MP4 = 'MP4 needs the optional package "av": pip install "gaitstudio[mp4]". GIF and WebP work without it.'
+NO_MP4 = (
+    "This build has no MP4 encoder. Use GIF or WebP, or install Gait Studio with pip and add the package av."
+    if getattr(sys, "frozen", False)
+    else 'MP4 needs the optional package "av": pip install av. GIF and WebP work without it.'
+)
 FASTEST_GIF = 50  # frames per second: viewers slow anything faster down
 MOST_GIF_PIXELS = 600_000_000  # all frames are in memory at once, at a byte for each pixel
 

@@ -48,6 +48,12 @@ def _sent_path(armature: Any) -> Path:
     return blend.with_name(f"{blend.stem}_{bpy.path.clean_name(armature.name)}{exchange.SUFFIX}")
 
 
+def _command(chosen: str) -> list[str]:
+    """A macOS application is a folder, which only `open` can start."""
+    program = Path(bpy.path.abspath(chosen))
+    return ["open", "-a", str(program)] if program.suffix == ".app" else [str(program)]
+
+
 def _armature_is_active(context: Any) -> bool:
     return context.object is not None and context.object.type == "ARMATURE" and context.mode in ("OBJECT", "POSE")
 
@@ -76,7 +82,7 @@ class GAITSTUDIO_OT_send(bpy.types.Operator):
         entry = context.preferences.addons.get(__package__)
         if entry and entry.preferences and entry.preferences.program:
             try:
-                subprocess.Popen([bpy.path.abspath(entry.preferences.program), str(path)])
+                subprocess.Popen([*_command(entry.preferences.program), str(path)])
             except OSError as error:
                 self.report({"WARNING"}, f"Gait Studio did not start ({error.strerror}). Check it in the preferences.")
         return {"FINISHED"}

@@ -45,7 +45,7 @@ void main() {
     vec4 tint = blend(3);
     vec3 base = colour * (1.0 - tint.a) + tint.rgb;
     base = base * base + 0.012;
-    float edge = pow(1.0 - max(dot(n, back), 0.0), 3.0);
+    float edge = pow(1.0 - clamp(dot(n, back), 0.0, 1.0), 3.0);  // a negative base is NaN on graphics cards
     vec3 light = mix(vec3(0.07, 0.065, 0.07), vec3(0.20, 0.23, 0.28), n.z * 0.5 + 0.5)
         + vec3(0.86, 0.80, 0.71) * max(dot(n, key) * 0.9 + 0.1, 0.0)
         + vec3(0.10, 0.13, 0.18) * max(dot(n, fill), 0.0);
