@@ -79,9 +79,11 @@ class RowMarks:
         by_row = self._by_row(self._flags, np.bitwise_or)
         cells = np.flatnonzero(by_row != 0)
         flags, columns = by_row[cells], cells % self._width
-        close = (
-            (flags[1:] == flags[:-1]) & (np.diff(cells) <= CROWD_SPACING * self._ratio) & (columns[1:] > columns[:-1])
-        )
+        gaps, widest = np.diff(cells), CROWD_SPACING * self._ratio
+        # Evenly spaced keys fall on gaps that differ by a pixel. Both count, or the band would break into beads.
+        near = (flags[1:] == flags[:-1]) & (gaps <= widest + 1) & (columns[1:] > columns[:-1])
+        stretches = np.cumsum(~near)
+        close = near & (np.bincount(stretches, near & (gaps <= widest))[stretches] > 0)
         amid = np.zeros(len(cells), bool)
         amid[1:-1] = close[1:] & close[:-1] & (flags[1:-1] & TYPES == 1 << KeyType.KEYFRAME)
         return cells, flags, amid
