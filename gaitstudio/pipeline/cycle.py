@@ -18,7 +18,10 @@ from gaitstudio.rig.loops import body_track, closed_loop, find_cycle, lowered
 from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.soles import foot_joints, measure_soles, sole_points
 
-SHORTEST_STRIDE = 0.1  # legs; feet that cover less in a cycle are only shifting their weight
+# In legs. A clip is no walk if one of its feet is held over less ground than this:
+SHORTEST_STANCE = 0.06
+DOUBTFUL_STANCE = 0.27  # or than this, and a foot hardly lifts or ends far from where it started:
+LOWEST_STEP, OPEN_SEAM = 0.012, 0.35
 CARRIED_LEG = 0.3  # legs above its rest height: a foot that never comes lower takes no steps
 TRAVEL_AGREES = 0.2  # where the feet and the body's own travel differ by less than this share, the travel is right
 SQUARE = np.radians(2.5)  # a direction this near to straight ahead, back or sideways is meant to be that
@@ -73,7 +76,7 @@ def derive_cycle(rig: Rig, clip: Clip, frame_range: tuple[float, float] | None =
 
 
 def _analyse_range(rig: Rig, clip: Clip, start: float, end: float) -> _Analysis:
-    loop, travel = closed_loop(rig, clip, start, end)
+    loop, travel, gap = closed_loop(rig, clip, start, end)
     soles, flats, floor = measure_soles(rig, loop)
     loop = lowered(rig, loop, floor)
     posing, period = Posing(rig.skeleton, loop), len(loop) - 1
@@ -94,7 +97,9 @@ def _analyse_range(rig: Rig, clip: Clip, start: float, end: float) -> _Analysis:
     if length(own_move - move) < TRAVEL_AGREES * length(move):
         move = own_move
     direction, distance = _squared(rig, float(np.arctan2(-move[1], -move[0]))), float(length(move)) * period
-    if distance < SHORTEST_STRIDE * rig.leg_length:
+    covered = float((stances[1:] & stances[:-1])[:, walking].sum(axis=0).min() * length(move)) / rig.leg_length
+    lift = min(float(np.ptp(foot[:, :, 2].min(axis=1))) for foot in points) / rig.leg_length
+    if covered < SHORTEST_STANCE or (covered < DOUBTFUL_STANCE and (lift < LOWEST_STEP or gap > OPEN_SEAM)):
         distance = 0.0
     speed = distance / max((end - start) / float(clip.fps), 1e-9)
     # The loop has a whole number of frames, so its stride is what that speed covers in them.

@@ -1,22 +1,23 @@
 """Reads the plants off a solved clip: where each is, how far it slides, and whether the leg reaches it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from gaitstudio.maths import quat, transform
 from gaitstudio.maths.arrays import Bools, Floats, Ints, length, runs
 from gaitstudio.model.clip import Clip
-from gaitstudio.model.motion import rest_matrices
+from gaitstudio.model.motion import Motion, rest_matrices, with_ancestors
 from gaitstudio.model.results import Footprint, Notice
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.sampling import sample_rotation
 from gaitstudio.rig.controls import control_location, controlled_legs
-from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.posing import UNEVEN_SCALE, Posing
 from gaitstudio.rig.slide import slide_per_plant, sole_track
 from gaitstudio.rig.soles import sole_of, sole_points
 
 OUT_OF_REACH = 1e-3  # legs by which a foot may miss its control before it shows as sliding
+VISIBLE_SLIDE = 3e-3  # legs in one plant
 MOST_NOTICES = 20  # for one leg; the timeline marks them all
 
 
@@ -72,3 +73,18 @@ def reach_notices(rig: Rig, frames: Floats, out_of_reach: Bools, feet: Mapping[s
         if leg.control in feet
         for start, stop in runs(missed)[:MOST_NOTICES]
     ]
+
+
+def slide_notices(rig: Rig, motion: Motion, plants: Sequence[Footprint]) -> list[Notice]:
+    """For slide that no other warning explains."""
+    worst = max(plants, key=lambda plant: plant.slide, default=None)
+    if worst is None or worst.slide <= VISIBLE_SLIDE * rig.leg_length:
+        return []
+    sizes = np.abs(motion.scale)
+    uneven = np.flatnonzero(np.ptp(sizes, axis=2).max(axis=0) > UNEVEN_SCALE * sizes.max(axis=(0, 2)))
+    above = [joint for joint in with_ancestors(rig.skeleton, (leg.foot for leg in rig.legs)) if joint in uneven]
+    cure = "Use Hold on its keys, or turn Prevent slip on."
+    if above:
+        cure = f"The joint {rig.skeleton.names[above[0]]} is scaled unevenly, which skews the legs. Apply its scale."
+    text = f"{worst.control} slides by up to {1000 * worst.slide:.0f} mm in a plant. {cure}"
+    return [Notice(text, worst.start, f"{worst.control}.location.x", worst.end)]

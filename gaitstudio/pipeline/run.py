@@ -73,6 +73,7 @@ def _solved(
     posing = carried_pose(rig, clip, frames)
     cancel()
     out_of_reach = solve_legs(rig, clip, posing, frames, poses) > quality.OUT_OF_REACH * rig.leg_length
+    out_of_reach &= clip.role != ClipRole.CYCLE  # its hips give way only once it is on a path
     motion, feet = posing.motion(), typed_feet(rig, clip)
     cancel()
     planted = np.array([held_mask(clip, foot, frames) for foot in feet], dtype=bool).reshape(len(feet), len(frames))
@@ -82,7 +83,7 @@ def _solved(
         if clip.role == ClipRole.BAKED  # on the spot, a held foot moves with the ground
         for footprint in quality.footprints(rig, clip, posing, foot, held, anchors.get(foot))
     ]
-    notices = quality.reach_notices(rig, frames, out_of_reach, feet)
+    notices = quality.reach_notices(rig, frames, out_of_reach, feet) or quality.slide_notices(rig, motion, footprints)
     return Preview(
         rig, clip, motion, tuple(feet), tuple(feet.values()), planted.T, tuple(footprints), tuple(notices), out_of_reach
     )

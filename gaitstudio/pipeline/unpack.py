@@ -21,6 +21,7 @@ from gaitstudio.model.results import KeyedWalk, Notice
 from gaitstudio.model.rig import BODY_CONTROL, ROOT_CONTROL, Leg, Rig
 from gaitstudio.model.sampling import sample_part
 from gaitstudio.model.walk import UnpackSettings, Walk
+from gaitstudio.pipeline.cycle import DOUBTFUL_STANCE
 from gaitstudio.pipeline.track import part_of, root_track
 from gaitstudio.rig.controls import carried_joints, control_values, controlled_legs
 from gaitstudio.rig.footing import rolled_foot
@@ -177,7 +178,19 @@ def key_walk(
 def _cycle_notices(cycle: Cycle, measured: Stride | None) -> list[Notice]:
     if not any(control.foot for control in cycle.controls):
         return [Notice(f"No control of {cycle.clip.name} has EXTREME and JITTER keys, so nothing holds the feet.")]
-    if measured is None or abs(cycle.stride.distance / measured.distance - 1) <= DISAGREES:
+    if measured is None:
+        return []
+    held = {foot.name: np.diff(stance_phases(cycle, foot)).sum() for foot in cycle.controls if foot.foot}
+    foot = min(held, key=held.__getitem__)
+    covered = held[foot] / cycle.period * measured.distance
+    if cycle.clip.pristine and covered < DOUBTFUL_STANCE * cycle.leg_length:
+        return [
+            Notice(
+                f"{cycle.clip.origin} hardly looks like a walk: {foot} is held over only {100 * covered:.0f} cm. "
+                "Choose a walk or a run, or analyse the range that has the steps."
+            )
+        ]
+    if abs(cycle.stride.distance / measured.distance - 1) <= DISAGREES:
         return []
     return [
         Notice(

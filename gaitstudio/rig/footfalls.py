@@ -48,9 +48,10 @@ def find_stances(
 
     for low, height, sole, mask in zip(lows, heights, soles, down, strict=True):
         pads = height[:, : len(set(sole.joints.tolist()))].min(axis=1)
-        if exact and mask.sum() > 3:  # such a foot is on the floor or it is not
-            lowest = height.min(axis=1)
-            np.maximum(low, _per_move(lowest - np.median(lowest[:-1][mask])) / (EXACTLY_DOWN * leg_length), out=low)
+        if exact and mask.sum() > 3:  # such a foot has landed or it has not
+            lowest, ends = height.min(axis=1), ~(np.roll(mask, 1) & np.roll(mask, -1))
+            above = _per_move(lowest - np.median(lowest[:-1][mask])) / (EXACTLY_DOWN * leg_length)
+            np.maximum(low, above * ends, out=low)
         np.maximum(low, _per_move(pads - height.min(axis=1)) / (TIPTOE * leg_length), out=low)
     held = [_held_moves(*foot, ground, least) for foot in zip(moves, lows, weights, strict=True)]
     stances = np.array([mask | np.roll(mask, 1) for mask in held]).T

@@ -36,7 +36,8 @@ def rolled_foot(posing: Posing, leg: Leg, sole: Sole, roll: Floats, held: Bools,
     count = len(held)
     # In a loop, a plant or a swing runs on across the seam.
     rows, first = (np.arange(3 * count - 2) % (count - 1), count - 1) if loops else (slice(None), 0)
-    shift = _pivot_shift((points + ankle[:, None])[rows], sole.joints, held[rows], np.abs(roll).sum(axis=1)[rows])
+    moves = pivot_moves((points + ankle[:, None])[rows], sole.joints)
+    shift = pivot_shift(moves, held[rows], np.abs(roll).sum(axis=1)[rows])
     ankle += shift[first : first + count]
     return Rolled(ankle, rotation, points + ankle[:, None])
 
@@ -60,12 +61,12 @@ def pivot_moves(points: Floats, joints: Ints) -> Floats:
     return near + (far - near) * share[best, rows][:, None]
 
 
-def _pivot_shift(points: Floats, joints: Ints, held: Bools, tilt: Floats) -> Floats:
-    """What keeps the pivot still: nothing where a plant lies flattest, and fading away through each swing."""
-    if len(held) < 2 or not held.any():
-        return np.zeros((len(held), 3))
+def pivot_shift(moves: Floats, held: Bools, tilt: Floats) -> Floats:
+    """What undoes the pivot's moves: nothing where a plant lies flattest, and fading away through each swing."""
     shift = np.zeros((len(held), 3))
-    shift[1:] = -np.cumsum(pivot_moves(points, joints), axis=0)
+    if not held.any():
+        return shift
+    shift[1:] = -np.cumsum(moves, axis=0)
     for start, stop in runs(held).tolist():
         shift[start:stop] -= shift[start + tilt[start:stop].argmin()].copy()
     known = np.flatnonzero(held)

@@ -123,7 +123,8 @@ def _bend_and_aim(rig: Rig, posing: Posing, leg: Leg, position: Floats, strained
     relaxed = np.maximum(COMFORTABLE_REACH * full, limb.own_reach)
     turns = _turns_for(limb, np.minimum(length(wanted), relaxed + strained * np.maximum(full - relaxed, 0)))
     span = limb.span(turns)
-    turn = aim = _aim(span, wanted, up)
+    kick = _kick(span, wanted, limb.hinges[0])
+    turn = aim = quat.multiply(_aim(span if kick is quat.IDENTITY else quat.rotate(kick, span), wanted, up), kick)
     rotations = [posing.world(joint).rotation for joint in leg.chain]
     posing.place(leg.chain[0], rotation=quat.multiply(aim, rotations[0]))
     for joint, rotation, hinge, angle in zip(leg.chain[1:], rotations[1:], limb.hinges, turns, strict=True):
@@ -170,6 +171,15 @@ def _turns_for(limb: Limb, distance: Floats) -> list[Floats]:
         if np.abs(found[~unreachable]).max(initial=0) < 1e-7 * np.sqrt(full.max()):
             break
     return limb.turns(np.where(unreachable, limit, far))
+
+
+def _kick(span: Floats, wanted: Floats, hinge: Floats) -> Floats:
+    """For a goal on the far side of the hip, a swing in the knee's own plane. The shortest turn would flip the leg."""
+    far = smoothstep(0.3 - dot(unit(span), unit(wanted)))
+    if not far.any():
+        return quat.IDENTITY
+    angle = np.arctan2(dot(cross(span, wanted), hinge), dot(span, wanted) - dot(span, hinge) * dot(wanted, hinge))
+    return quat.from_axis_angle(hinge, angle * far)
 
 
 def _aim(span: Floats, wanted: Floats, up: Floats) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import TINY, Floats, length, turned
 from gaitstudio.model.clip import Clip
-from gaitstudio.model.motion import Motion
+from gaitstudio.model.motion import Motion, rest_motion
 from gaitstudio.model.rig import Rig
 from gaitstudio.rig.controls import body_rest, carried_joints
 from gaitstudio.rig.pose import leg_joints, solve_clip
@@ -21,12 +21,13 @@ LONGEST_SEAM = 3.0  # frames that a loop may lack: one of its own, which at a hi
 PERIOD_SLACK = 0.12  # captured strides differ in duration by up to this share
 TURN_COST = 0.5  # how much a radian of turning counts against a loop, beside the mismatch at its seam
 TRAVELS = 0.1  # legs that the body must cover in a cycle for the clip not to be in place
-FAR_FROM_ORIGIN = 1.5  # legs; a cycle in place further out than this is brought to the origin
+OFF_CENTRE = 0.45  # legs; a character that stands further from the origin is brought to it
 
 
 class Loop(NamedTuple):
     motion: Motion  # on the spot, on whole frames from 0; the last frame repeats the first
     travel: Floats  # (3,): what the body covered in the source; zero for a clip in place
+    gap: float  # legs by which a foot missed its first place, before the seam was closed
 
 
 def body_track(rig: Rig, posing: Posing) -> tuple[Floats, Floats]:
@@ -116,10 +117,26 @@ def closed_loop(rig: Rig, clip: Clip, start: float, end: float) -> Loop:
     if travels:
         steady[:, 2] -= min(travel[2], 0)
     centre = (place - steady)[:-1].mean(axis=0) * [1, 1, 0]
-    if travels or length(centre) > FAR_FROM_ORIGIN * rig.leg_length:
+    if not travels:
+        centre = _standing_place(rig, posing)
+    if travels or centre.any():
         straighten = quat.from_yaw((0.5 - share) * (yaw[-1] - yaw[0]))
         leave_root_behind(rig, posing, -quat.rotate(straighten, steady + centre), straighten)
-    return Loop(_seam_closed(posing.motion()), travel if travels else np.zeros(3))
+    gap = max(float(length(np.diff(posing.world(leg.foot).position[[0, -1]], axis=0))[0]) for leg in rig.legs)
+    return Loop(_seam_closed(posing.motion()), travel if travels else np.zeros(3), gap / rig.leg_length)
+
+
+def _standing_place(rig: Rig, posing: Posing) -> Floats:
+    """The middle of the feet, if that is too far from the origin for the origin to be meant as the root."""
+    middle = np.mean([posing.world(leg.foot).position for leg in rig.legs], axis=(0, 1)) * [1, 1, 0]
+    return middle * (length(middle) > OFF_CENTRE * rig.leg_length)
+
+
+def centred_rest(rig: Rig) -> Motion:
+    posing = Posing(rig.skeleton, rest_motion(rig.skeleton))
+    if (centre := _standing_place(rig, posing)).any():
+        leave_root_behind(rig, posing, -centre, quat.IDENTITY)
+    return posing.motion()
 
 
 def _sampled(rig: Rig, clip: Clip, frames: Floats) -> Motion:

@@ -6,15 +6,17 @@ import numpy as np
 
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import UP, Floats, length
-from gaitstudio.model.clip import Clip
+from gaitstudio.model.clip import Clip, Sole
 from gaitstudio.model.motion import Motion
-from gaitstudio.model.rig import BODY_CONTROL, Rig
+from gaitstudio.model.rig import BODY_CONTROL, Leg, Rig
 from gaitstudio.model.sampling import sample_clip, sample_rotation
 from gaitstudio.rig.controls import FootPose, carry_body, foot_pose, has_control
+from gaitstudio.rig.footing import pivot_moves, pivot_shift
 from gaitstudio.rig.holds import held_mask
-from gaitstudio.rig.ik import solve_leg
+from gaitstudio.rig.ik import SHEAR_PASSES, solve_leg
 from gaitstudio.rig.posing import Posing
-from gaitstudio.rig.soles import foot_joints
+from gaitstudio.rig.slide import sole_track
+from gaitstudio.rig.soles import foot_joints, sole_of
 
 
 def carried_pose(rig: Rig, clip: Clip, frames: Floats, joints: Iterable[int] | None = None) -> Posing:
@@ -51,8 +53,11 @@ def solve_legs(rig: Rig, clip: Clip, posing: Posing, frames: Floats, feet: Mappi
         up = quat.rotate(sample_rotation(clip, BODY_CONTROL, frames), UP)
     for index, leg in enumerate(rig.legs):
         if has_control(rig, clip, leg.control):
-            goal, rotation, _, held = feet.get(leg.control) or foot_pose(rig, clip, posing, leg, frames)
-            solve_leg(rig, posing, leg, goal, rotation, held.astype(float), up)
+            foot = feet.get(leg.control) or foot_pose(rig, clip, posing, leg, frames)
+            goal, held = foot.ankle, foot.held
+            solve_leg(rig, posing, leg, goal, foot.rotation, held.astype(float), up)
+            if posing.shears(max(foot_joints(leg))):
+                _undo_shear(rig, posing, leg, sole_of(rig, clip, leg), foot, up)
         elif leg.target is not None:
             (goal, rotation, _), held = posing.world(leg.target), held_mask(clip, leg.control, frames)
             solve_leg(rig, posing, leg, goal, rotation, up=up)
@@ -61,3 +66,12 @@ def solve_legs(rig: Rig, clip: Clip, posing: Posing, frames: Floats, feet: Mappi
         if not posing.shears(leg.foot):
             misses[:, index] = length(posing.world(leg.foot).position - goal) * held
     return misses
+
+
+def _undo_shear(rig: Rig, posing: Posing, leg: Leg, sole: Sole, foot: FootPose, up: Floats) -> None:
+    """Squash and stretch above a foot skew it, which would drag its sole along the ground."""
+    goal, meant = foot.ankle, pivot_moves(foot.points, sole.joints)
+    for _ in range(SHEAR_PASSES):
+        drift = pivot_moves(sole_track(rig.skeleton, posing.motion(), sole), sole.joints) - meant
+        goal = goal + pivot_shift(drift, foot.held, np.ptp(foot.points[:, :, 2], axis=1))
+        solve_leg(rig, posing, leg, goal, foot.rotation, foot.held.astype(float), up)

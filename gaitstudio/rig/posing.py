@@ -46,11 +46,20 @@ class Posing:
         location = self._location.get(joint, self._original.location[:, joint])
         rotation = self._rotation.get(joint, self._original.rotation[:, joint])
         scale, above = self._original.scale[:, joint], int(self.skeleton.parents[joint])
+        if (flip := self._flip(joint)) is not None:
+            rotation, scale = quat.multiply(rotation, flip), quat.rotate(flip, scale)
         if above < 0:
             return Placed(location, rotation, scale)
         parent = self._world[above]
         position = parent.position + quat.rotate(parent.rotation, parent.scale * location)
         return Placed(position, quat.multiply(parent.rotation, rotation), parent.scale * scale)
+
+    def _flip(self, joint: int) -> Floats | None:
+        """A scale whose signs differ is a half turn, this one, and a scale whose signs agree."""
+        negative = (self._original.scale[0, joint] < 0).tolist()
+        if sum(negative) in (0, 3):
+            return None
+        return np.eye(4)[1 + negative.index(sum(negative) == 1)]
 
     def place(self, joint: int, position: Floats | None = None, rotation: Floats | None = None) -> None:
         """Set a joint's world position or rotation. Its descendants follow."""
@@ -62,7 +71,8 @@ class Posing:
             self._location[joint] = quat.rotate(undo, position - parent.position) / scale
         if rotation is not None:
             rotation = np.broadcast_to(rotation, now.rotation.shape)
-            self._rotation[joint] = quat.multiply(undo, rotation)
+            local, flip = quat.multiply(undo, rotation), self._flip(joint)
+            self._rotation[joint] = local if flip is None else quat.multiply(local, flip)
         self._forget_below(joint)
         self._world[joint] = Placed(
             now.position if position is None else position, now.rotation if rotation is None else rotation, now.scale
@@ -93,8 +103,8 @@ class Posing:
 
     def _is_uneven(self, joint: int) -> bool:
         if joint not in self._uneven:
-            x, y, z = self._original.scale[:, joint].T
-            self._uneven[joint] = bool((np.abs(y - x) + np.abs(z - x) > UNEVEN_SCALE * np.abs(x)).any())
+            x, y, z = np.abs(self._original.scale[:, joint].T)
+            self._uneven[joint] = bool((np.abs(y - x) + np.abs(z - x) > UNEVEN_SCALE * x).any())
         return self._uneven[joint]
 
     def motion(self) -> Motion:

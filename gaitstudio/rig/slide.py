@@ -17,7 +17,9 @@ def sole_track(skeleton: Skeleton, motion: Motion, sole: Sole) -> Floats:
     points = np.empty((len(motion), len(sole.joints), 3))
     for column, joint in enumerate(joints):
         axes, mine = unit(world[:, column, :3, :3].swapaxes(1, 2)), sole.joints == joint
-        handed = np.sign(np.linalg.det(axes[0]))
+        # The sole's points are along the joint's axes as `Posing` has them, without any mirror.
+        own = np.sign(motion.scale[0, joint])
+        handed = np.sign(np.linalg.det(axes[0])) * own * own.prod()
         points[:, mine] = world[:, column, None, :3, 3] + handed * sole.points[mine] @ axes
     return points
 

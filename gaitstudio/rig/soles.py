@@ -1,19 +1,23 @@
 """Finds the underside of a foot."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
 from gaitstudio.maths import quat, transform
 from gaitstudio.maths.arrays import UP, Floats, length, level_direction, unit
 from gaitstudio.model.clip import Clip, Sole
-from gaitstudio.model.motion import Motion, rest_motion, world_matrices
+from gaitstudio.model.motion import Motion, rest_motion, world_matrices, world_positions
 from gaitstudio.model.rig import Leg, Rig
 from gaitstudio.rig.posing import Posing
 
 # In legs:
 SUNKEN_FLOOR = 0.05  # feet that reach less far below 0 have only sunk into a floor at 0
-RAISED_FLOOR = 0.3  # and feet whose joints are no higher than this may still stand on it
+RAISED_SKIN = 0.08  # feet whose skin comes no lower than this stand on a raised floor
+RAISED_JOINT = 0.3  # and the same for joints, where there is no skin
+THINNEST_SOLE = 0.01
 AS_LOW = 0.003  # heights that differ by less are the same
 SOLE_THICKNESS = 0.04  # skin this near the foot's lowest skin belongs to the sole
 POINTED = 0.04  # a sole shorter than this is a point
@@ -26,11 +30,19 @@ def foot_joints(leg: Leg) -> list[int]:
     return [leg.foot, *leg.toes]
 
 
-def floor_under(rig: Rig, lowest_joint: float) -> float:
-    """The floor is at 0 unless the lowest height of any foot joint says otherwise."""
-    plausible = -SUNKEN_FLOOR * rig.leg_length <= lowest_joint <= RAISED_FLOOR * rig.leg_length
-    loose_legs = lowest_joint > 0 and not any(leg.chain for leg in rig.legs)  # their only joint is the hip
-    return 0.0 if plausible or loose_legs else lowest_joint
+def floor_under(rig: Rig, flats: Sequence[tuple[Leg, Motion]]) -> float:
+    """The floor is at 0, unless feet that stand flat, each in its own one-frame pose, say otherwise."""
+    size = rig.leg_length
+    lowest = min(float(world_positions(rig.skeleton, pose, foot_joints(leg))[..., 2].min()) for leg, pose in flats)
+    if -SUNKEN_FLOOR * size <= lowest <= RAISED_SKIN * size:
+        return 0.0
+    skin = np.concatenate([_skin_of(rig, [*leg.chain, *foot_joints(leg)], pose)[:, 2] for leg, pose in flats])
+    if lowest < 0:  # nothing says how far the feet were meant to sink into it
+        return float(np.clip(skin.min(initial=lowest), lowest - THINNEST_SOLE * size, lowest))
+    if len(skin):
+        return min(float(skin.min()), lowest) if skin.min() > RAISED_SKIN * size else 0.0
+    loose_legs = not any(leg.chain for leg in rig.legs)  # their only joint is the hip
+    return 0.0 if lowest <= RAISED_JOINT * size or loose_legs else lowest
 
 
 def measure_sole(rig: Rig, leg: Leg, flat: Motion, floor: float) -> Sole:
@@ -62,7 +74,7 @@ def measure_sole(rig: Rig, leg: Leg, flat: Motion, floor: float) -> Sole:
 
 def _overhang(rig: Rig, leg: Leg, flat: Motion, ankle: Floats, ball: Floats, along: Floats) -> tuple[float, float]:
     """How far the sole reaches behind the ankle and ahead of the last toe."""
-    size, skin = float(length(ball)), _skin_of(rig, leg, flat)
+    size, skin = float(length(ball)), _skin_of(rig, foot_joints(leg), flat)
     if not len(skin):
         has_tip = len(leg.toes) > 1
         return BARE_HEEL * size, 0.0 if has_tip else BARE_TOE * size
@@ -71,12 +83,12 @@ def _overhang(rig: Rig, leg: Leg, flat: Motion, ankle: Floats, ball: Floats, alo
     return INSIDE_OUTLINE * max(-float(reach.min()), 0.0), INSIDE_OUTLINE * max(float(reach.max()) - size, 0.0)
 
 
-def _skin_of(rig: Rig, leg: Leg, pose: Motion) -> Floats:
-    """The world positions of the vertices that mostly follow the foot."""
+def _skin_of(rig: Rig, joints: list[int], pose: Motion) -> Floats:
+    """The world positions of the vertices that mostly follow these joints."""
     skin = rig.skin
     if skin is None:
         return np.zeros((0, 3))
-    mine = (np.isin(skin.slot_joints, foot_joints(leg))[skin.slots] * skin.weights).sum(axis=1) > 0.5
+    mine = (np.isin(skin.slot_joints, joints)[skin.slots] * skin.weights).sum(axis=1) > 0.5
     moves = world_matrices(rig.skeleton, pose)[0, skin.slot_joints] @ skin.inverse_bind
     return (transform.apply(moves[skin.slots[mine]], skin.vertices[mine, None]) * skin.weights[mine, :, None]).sum(
         axis=1
@@ -91,10 +103,11 @@ def measure_soles(rig: Rig, motion: Motion) -> tuple[dict[str, Sole], list[int],
     posing = Posing(rig.skeleton, motion)
     heights = [np.array([posing.world(joint).position[:, 2] for joint in foot_joints(leg)]) for leg in rig.legs]
     flats = [_flattest(posing, leg, height.mean(axis=0), rig) for leg, height in zip(rig.legs, heights, strict=True)]
-    floor = floor_under(rig, min(float(height[:, flat].min()) for height, flat in zip(heights, flats, strict=True)))
+    poses = [(leg, motion.at(motion.frames[[flat]])) for leg, flat in zip(rig.legs, flats, strict=True)]
+    floor = floor_under(rig, poses)
     soles = {
-        leg.control: _levelled(rig, posing, measure_sole(rig, leg, motion.at(motion.frames[[flat]]), floor), flat)
-        for leg, flat in zip(rig.legs, flats, strict=True)
+        leg.control: _levelled(rig, posing, measure_sole(rig, leg, pose, floor), flat)
+        for (leg, pose), flat in zip(poses, flats, strict=True)
     }
     return soles, flats, floor
 
@@ -121,12 +134,13 @@ def _flattest(posing: Posing, leg: Leg, height: Floats, rig: Rig) -> int:
 def sole_of(rig: Rig, clip: Clip, leg: Leg) -> Sole:
     """The clip's own sole for that foot, or else the one of the rest pose."""
     sole = clip.soles.get(leg.control)
-    if sole is not None and sole.joints[0] == leg.foot:
-        return sole
+    return sole if sole is not None and sole.joints[0] == leg.foot else _rest_sole(rig, leg)
+
+
+@lru_cache(maxsize=16)
+def _rest_sole(rig: Rig, leg: Leg) -> Sole:
     rest = rest_motion(rig.skeleton)
-    posing = Posing(rig.skeleton, rest)
-    lowest = min(posing.world(joint).position[0, 2] for each in (leg, *rig.legs) for joint in foot_joints(each))
-    return measure_sole(rig, leg, rest, floor_under(rig, float(lowest)))
+    return measure_sole(rig, leg, rest, floor_under(rig, [(each, rest) for each in {leg, *rig.legs}]))
 
 
 def sole_points(posing: Posing, sole: Sole) -> Floats:

@@ -9,14 +9,14 @@ from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats, length
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip
-from gaitstudio.model.motion import Motion, rest_motion
+from gaitstudio.model.motion import Motion
 from gaitstudio.model.rig import BODY_CONTROL, Rig
 from gaitstudio.model.sampling import motion_curves
 from gaitstudio.rig.controls import body_rest
 from gaitstudio.rig.convert import require_free_legs
 from gaitstudio.rig.footing import rolled_foot
 from gaitstudio.rig.ik import limb_of
-from gaitstudio.rig.loops import closed_loop, find_cycle, leave_root_behind, lowered
+from gaitstudio.rig.loops import centred_rest, closed_loop, find_cycle, leave_root_behind, lowered
 from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.soles import measure_soles
 
@@ -26,7 +26,7 @@ WIDEST_STANCE = 0.7  # of a leg's reach, sideways from its hip. A leg spread wid
 def standing_clip(rig: Rig, clip: Clip | None, fps: Fraction) -> Clip:
     """One frame: the clip's average pose, or the rest pose, with every foot flat on a floor at height 0."""
     require_free_legs(rig)
-    motion = rest_motion(rig.skeleton)
+    motion = centred_rest(rig)
     if clip is not None:
         span = find_cycle(rig, clip) if clip.frame_count > 2 else (clip.start, clip.end)
         motion = closed_loop(rig, clip, *span).motion
