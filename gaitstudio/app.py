@@ -9,6 +9,7 @@ _FBX_CHILD = "--fbx-child"  # how a frozen build starts the process that reads F
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    _replace_missing_streams()
     if getattr(sys, "frozen", False):
         from multiprocessing import freeze_support
 
@@ -31,6 +32,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         return run_window(arguments[0] if arguments else None)
     finally:
         gc.enable()
+
+
+def _replace_missing_streams() -> None:
+    """A Windows program without a console has none, and a command or a worker would fail at its first flush."""
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: SIM115 (for the process's life)
 
 
 def _is_one_file(arguments: list[str]) -> bool:

@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import pytest
+from PySide6.QtWidgets import QDialog
 
 from gaitstudio import __version__
 from gaitstudio.app import main
@@ -40,3 +41,19 @@ def test_without_a_display_it_says_so_in_place_of_aborting(monkeypatch, capsys):
     for name in {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"} & set(os.environ):
         monkeypatch.delenv(name)
     assert main([]) == 2 and "no display" in capsys.readouterr().err
+
+
+def test_a_command_works_in_a_windows_program_that_has_no_console(tmp_path):
+    script = "import sys; from gaitstudio.app import main; sys.stdout = sys.stderr = None; sys.exit(main())"
+    call = [sys.executable, "-c", script, "contacts", biped_file(), "-o", "-", "-o", tmp_path / "feet.csv"]
+    assert subprocess.call(call) == 0 and (tmp_path / "feet.csv").read_text().startswith("frame,time,")
+
+
+def test_a_file_from_the_finder_waits_for_the_open_dialog(window_for, qtbot):
+    window = window_for()
+    dialog = QDialog(window)
+    dialog.open()
+    launch.open_when_free(window, biped_file())
+    assert not window.controller.project.clips
+    dialog.reject()
+    qtbot.waitUntil(lambda: "Walk" in window.controller.project.clips, timeout=20_000)

@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import threading
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, Qt, QTimer
@@ -13,12 +14,15 @@ from PySide6.QtWidgets import QApplication
 
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.document import Document
+from gaitstudio.ui.icons import icon
 from gaitstudio.ui.main_window import MainWindow
 from gaitstudio.ui.theme import apply_theme
 from gaitstudio.ui.viewport.view import prepare_gl
 from gaitstudio.ui.window.samples import BIPED, sample_project
 
 _SWITCH_SECONDS = 0.001  # the longest that the worker keeps the window waiting for the interpreter
+_DIALOG_POLL_MILLISECONDS = 200
+_WINDOWS_ID = "GaitStudio.GaitStudio"
 _NO_SCREEN = "gaitstudio: there is no display for the window. `gaitstudio --help` lists the commands that need none."
 
 
@@ -29,7 +33,7 @@ class _MacApplication(QApplication):
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent) and self.window:
-            self.window.files.open(Path(event.file()))
+            open_when_free(self.window, Path(event.file()))
             return True
         return super().event(event)
 
@@ -40,7 +44,10 @@ def run_window(file: str | None) -> int:
         return 2
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
     prepare_gl()
-    app = (_MacApplication if sys.platform == "darwin" else QApplication)(sys.argv[:1])
+    _leave_pythons_taskbar_button()
+    # Qt is told of the file, or macOS would hand it over a second time, as an event.
+    app = (_MacApplication if sys.platform == "darwin" else QApplication)([*sys.argv[:1], *([file] if file else [])])
+    app.setWindowIcon(icon("gaitstudio"))
     app.setApplicationName("Gait Studio")
     app.setDesktopFileName("gaitstudio")
     apply_theme(app)
@@ -56,6 +63,22 @@ def run_window(file: str | None) -> int:
     gc.enable()
     sys.setswitchinterval(_SWITCH_SECONDS)
     return app.exec()
+
+
+def open_when_free(window: MainWindow, file: Path) -> None:
+    """A file may be double-clicked at any time, also in the middle of a save or of a question about other work."""
+    if QApplication.activeModalWidget():
+        QTimer.singleShot(_DIALOG_POLL_MILLISECONDS, window, partial(open_when_free, window, file))
+    else:
+        window.files.open(file)
+
+
+def _leave_pythons_taskbar_button() -> None:
+    """Windows would show the interpreter's icon, and group the window with other Python programs."""
+    if sys.platform == "win32" and not getattr(sys, "frozen", False):
+        import ctypes
+
+        ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID(_WINDOWS_ID)
 
 
 def open_window(file: Path | None) -> MainWindow:

@@ -10,8 +10,10 @@ from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QPlainT
 
 from gaitstudio.controller.actions import Action, Scope
 from gaitstudio.controller.controller import Controller
+from gaitstudio.ui import native_keys
 
 _Modifier = Qt.KeyboardModifier
+_ALT_GR = _Modifier.ControlModifier | _Modifier.AltModifier  # as Windows reports it
 _POINTING = (QEvent.Type.Enter, QEvent.Type.MouseButtonPress, QEvent.Type.FocusIn)
 _FORM_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab)  # lists need them
 
@@ -26,12 +28,18 @@ def same_keys(first: str, second: str) -> bool:
     return _combination(first) == _combination(second)
 
 
+def _combinations(shortcuts: tuple[str, ...]) -> list[int]:
+    return [_combination(each) for keys in shortcuts for each in (keys, native_keys.native_keys(keys))]
+
+
 def _readings(event: QKeyEvent) -> list[int]:
-    """The key as pressed; then as if off the number pad; then, for a symbol, without the Shift that typed it."""
+    """The key as pressed; then as if off the number pad; then, for a symbol, without the keys that typed it."""
     key, modifiers = Qt.Key(event.key()), event.modifiers() & ~_Modifier.GroupSwitchModifier
     variants = [modifiers, modifiers & ~_Modifier.KeypadModifier]
     if event.text().isprintable() and event.text().strip() and not event.text().isalpha():
         variants.append(variants[1] & ~_Modifier.ShiftModifier)
+        if native_keys.SYSTEM == "win32" and modifiers & _ALT_GR == _ALT_GR:
+            variants.append(variants[-1] & ~_ALT_GR)
     return [QKeyCombination(each, key).toCombined() for each in variants]
 
 
@@ -121,7 +129,7 @@ class Shortcuts(QObject):
     def _find(self, event: QKeyEvent, scopes: list[str]) -> Action | None:
         actions, keymap = self._controller.actions, self._controller.session.keymap
         for reading in _readings(event):
-            bound = [each for each in actions if reading in map(_combination, actions.keys_of(each, keymap))]
+            bound = [each for each in actions if reading in _combinations(actions.keys_of(each, keymap))]
             # The dope sheet's and the graph's own keys come before those that they share.
             for scope in sorted(scopes, key=lambda name: (name == Scope.WINDOW, name == Scope.EDITORS)):
                 for action in bound:

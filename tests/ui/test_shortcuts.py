@@ -3,10 +3,12 @@ from types import SimpleNamespace
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QWidget
 
 from gaitstudio.controller.actions import Action, Scope
 from gaitstudio.controller.controller import Controller
+from gaitstudio.ui import native_keys
 from tests.support.real_input import click, point_at, press
 
 
@@ -60,3 +62,26 @@ def test_the_maya_keymap_and_the_users_own_keys_take_over(desk):
     desk.controller.actions.custom_keys["maya", "editors"] = ("Shift+K",)
     press(desk.top, "W", "G", "X", "Shift+K")
     assert desk.ran == ["graph", "window", "editors"]
+
+
+@pytest.mark.parametrize(("system", "runs"), [("darwin", 4), ("win32", 0)])
+def test_a_mac_has_stand_ins_for_the_keys_that_it_lacks_or_keeps(desk, monkeypatch, system, runs):
+    monkeypatch.setattr(native_keys, "SYSTEM", system)
+    desk.controller.actions.custom_keys["blender", "graph"] = ("Ctrl+H", "Ctrl+Tab", "Del", "Ins")
+    click(desk.graph)
+    press(desk.top, "Meta+H", "Backspace", "Meta+I", "Meta+Tab")
+    assert desk.ran == ["graph"] * runs
+
+
+def test_hints_name_a_macs_own_keys(monkeypatch):
+    monkeypatch.setattr(native_keys, "SYSTEM", "darwin")
+    assert native_keys.native_words("Ctrl+drag: Alter   Alt+drag: pan") == "Cmd+drag: Alter   Option+drag: pan"
+
+
+def test_a_symbol_typed_with_alt_gr_on_windows_is_that_symbol(desk, monkeypatch):
+    monkeypatch.setattr(native_keys, "SYSTEM", "win32")
+    desk.controller.actions.custom_keys["blender", "graph"] = ("[",)
+    click(desk.graph)
+    alt_gr = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
+    QTest.sendKeyEvent(QTest.KeyAction.Click, desk.graph, Qt.Key.Key_BracketLeft, "[", alt_gr)
+    assert desk.ran == ["graph"]

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QListWidget, QVBoxLayout, QWidget
 
+from gaitstudio.ui.native_keys import native_words
 from gaitstudio.ui.widgets.dialogs import plain_label
 
 OnClips = Callable[[Sequence[str]], object]
@@ -29,7 +30,7 @@ class ClipChooser(QDialog):
         self.revert.clicked.connect(partial(self._finish, revert))
         self.clips.itemSelectionChanged.connect(self._follow_selection)
         self._follow_selection()
-        text = "Ctrl and Shift change the selection. The Contacts panel's settings apply."
+        text = native_words("Ctrl and Shift change the selection. The Contacts panel's settings apply.")
         layout = QVBoxLayout(self)
         layout.addWidget(plain_label(text if names else "No clip of this project moves.", dim=True, wrap=True))
         layout.addWidget(self.clips)

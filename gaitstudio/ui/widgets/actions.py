@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QKeySequence, QShowEvent
+from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
 from gaitstudio.controller.actions import Action
 from gaitstudio.controller.controller import Controller
 from gaitstudio.ui.icons import icon
+from gaitstudio.ui.native_keys import native_text, native_words
 from gaitstudio.ui.widgets.dialogs import plain_tip
 from gaitstudio.ui.widgets.listening import listen
 
@@ -16,7 +17,7 @@ from gaitstudio.ui.widgets.listening import listen
 def keys_text(controller: Controller, action: Action) -> str:
     """The action's first shortcut, as this system spells it."""
     keys = controller.actions.keys_of(action, controller.session.keymap)
-    return QKeySequence(keys[0]).toString(QKeySequence.SequenceFormat.NativeText) if keys else ""
+    return native_text(keys[0]) if keys else ""
 
 
 def literal(text: str) -> str:
@@ -66,7 +67,7 @@ class ActionButton(QToolButton):
         self.setToolButtonStyle(with_icon if action.icon and not self.property("centred") else style.ToolButtonTextOnly)
         self.setCheckable(action.checked is not None)
         self.setAccessibleName(action.title)
-        self.setToolTip(plain_tip(f"{action.title}{f' ({keys})' if keys else ''}\n{action.tip}".strip()))
+        self.setToolTip(plain_tip(f"{action.title}{f' ({keys})' if keys else ''}\n{native_words(action.tip)}".strip()))
 
     def set_primary(self, primary: bool) -> None:
         if primary != bool(self.property("primary")):
@@ -134,7 +135,7 @@ class ActionMenu(QMenu):
         item = self.addAction(icon(action.icon), literal(action.title) + (f"\t{keys}" if keys else ""))
         item.setData(action.id)
         item.setMenuRole(QAction.MenuRole.NoRole)
-        item.setToolTip(plain_tip(action.tip))
+        item.setToolTip(plain_tip(native_words(action.tip)))
         item.setEnabled(action.enabled())
         if action.checked:
             item.setCheckable(True)

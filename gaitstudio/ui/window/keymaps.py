@@ -3,7 +3,6 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
@@ -19,6 +18,7 @@ from PySide6.QtWidgets import (
 
 from gaitstudio.controller.actions import Action, Scope
 from gaitstudio.controller.controller import Controller
+from gaitstudio.ui.native_keys import native_text
 from gaitstudio.ui.settings import settings
 from gaitstudio.ui.shortcuts import same_keys
 from gaitstudio.ui.widgets.dialogs import plain_label
@@ -165,9 +165,9 @@ class ShortcutEditor(QDialog):
 
     def _refresh(self) -> None:
         actions, keymap = self._controller.actions, self._controller.session.keymap
-        words, native = self.filter.text().casefold().split(), QKeySequence.SequenceFormat.NativeText
+        words = self.filter.text().casefold().split()
         for action, row in zip(self._actions, self._rows, strict=True):
-            row.setText(2, ",  ".join(QKeySequence(keys).toString(native) for keys in actions.keys_of(action, keymap)))
+            row.setText(2, ",  ".join(dict.fromkeys(map(native_text, actions.keys_of(action, keymap)))))
             font = row.font(2)
             font.setBold((keymap, action.id) in actions.custom_keys)
             row.setFont(2, font)
