@@ -1,0 +1,1 @@
+"""The parts of gaitstudio.spec and check_packages.py."""

@@ -1,0 +1,123 @@
+"""Opens the real window and takes its picture. On Linux it has a screen of its own, and is worked by keyboard."""
+
+import subprocess
+import sys
+import time
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from PIL import Image, ImageGrab
+
+from shipping.trial import PATIENCE, Trial, expect
+
+WATCHED_SECONDS = 20  # where the window cannot be asked whether it is up
+PANELS = ("Step", "Contacts", "Key", "Path", "Terrain", "Rig", "History", "Unpack")
+SAMPLES = ("Hexapod", "Biped")
+
+
+def check_window(trial: Trial, screenshot: Path) -> None:
+    output = trial.folder / "window.txt"
+    with _display() as display, output.open("wb") as said:
+        environment = trial.environment | ({"DISPLAY": display, "QT_QPA_PLATFORM": "xcb"} if display else {})
+        command = [str(trial.window_program), "walk.gait"]
+        with subprocess.Popen(command, cwd=trial.folder, env=environment, stdout=said, stderr=said) as window:
+            try:
+                if display:
+                    _work(_Keyboard(display, window), trial, screenshot)
+                else:
+                    time.sleep(WATCHED_SECONDS)
+                    expect(window.poll() is None, f"the window ended by itself, with {window.returncode}")
+                    ImageGrab.grab().save(screenshot)
+            finally:
+                window.kill()
+                print(output.read_text(encoding="utf-8", errors="replace"), end="")
+    log = trial.folder / "home" / "gaitstudio.log"
+    expect(not log.exists(), f"the window logged an error in {log}")
+
+
+@contextmanager
+def _display() -> Iterator[str | None]:
+    if sys.platform != "linux":
+        yield None
+        return
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1600x900x24", "-nolisten", "tcp", "-noreset"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        try:
+            assert server.stdout
+            yield f":{server.stdout.readline().strip()}"
+        finally:
+            server.terminate()
+
+
+class _Keyboard:
+    def __init__(self, display: str, window: subprocess.Popen[bytes]) -> None:
+        self.display, self.window = display, window
+
+    def send(self, *words: str) -> str:
+        command = ["env", f"DISPLAY={self.display}", "xdotool", *words]
+        return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, check=False).stdout
+
+    def wait(self, holds: Callable[[], object], what: str) -> None:
+        deadline = time.monotonic() + PATIENCE
+        while not holds():
+            expect(self.window.poll() is None, f"the window ended with {self.window.returncode}, before {what}")
+            if time.monotonic() > deadline:
+                expect(False, f"waited in vain for {what}")
+            time.sleep(0.2)
+
+    def focus(self, title: str) -> None:
+        search = ("search", "--onlyvisible", "--name", title)
+        self.wait(lambda: self.send(*search), f"a window named {title}")
+        self.send(*search, "windowfocus", "--sync")
+        time.sleep(0.5)
+
+    def enter(self, text: str) -> None:
+        self.send("type", text)
+        self.send("key", "Return")
+
+    def command(self, name: str) -> None:
+        self.focus(" Gait Studio$")
+        self.send("key", "F3", "sleep", "0.5")
+        self.enter(name)
+
+    def save(self, command: str, dialog: str, file: Path) -> None:
+        self.command(command)
+        self.focus(dialog)
+        self.send("key", "ctrl+a")
+        self.enter(str(file.name))
+        self.wait(file.exists, file.name)
+
+    def picture(self) -> Image.Image:
+        return ImageGrab.grab(xdisplay=self.display)
+
+
+def _work(keys: _Keyboard, trial: Trial, screenshot: Path) -> None:
+    try:
+        keys.focus("^walk .* Gait Studio$")
+        # The playhead and the strips are flat colours, so only a lit, walking character changes this many shades.
+        first = keys.picture()
+        keys.wait(lambda: _new_colours(first, keys.picture()) > 200, "the character to walk")
+        keys.command("Playback Play")
+        for panel in PANELS:
+            keys.command(f"{panel} Panel")
+        addon, script = trial.folder / "addon.zip", trial.folder / "unreal.py"
+        keys.save("Save the Blender Add-on", "Blender Add-on", addon)
+        with zipfile.ZipFile(addon) as archive:
+            expect({"__init__.py", "blender_manifest.toml"} < set(archive.namelist()), "the add-on is incomplete")
+        keys.save("Save the Unreal Script", "Unreal Script", script)
+        expect(b"import unreal" in script.read_bytes(), "the Unreal script is not the one that ships")
+        for sample in SAMPLES:
+            keys.command(f"Samples {sample}")
+            keys.focus(f"^{sample} .* Gait Studio$")
+        time.sleep(2)
+    finally:
+        keys.picture().save(screenshot)
+    keys.send("key", "ctrl+q")
+    expect(keys.window.wait(PATIENCE) == 0, f"quitting ended with {keys.window.returncode}")
+
+
+def _new_colours(before: Image.Image, after: Image.Image) -> int:
+    old, new = ({colour for _, colour in each.getcolors(each.width * each.height) or ()} for each in (before, after))
+    return len(new - old)
