@@ -15,6 +15,7 @@ LEAST_SPEED = 0.03  # legs per second; a slower ground is noise
 STAIRS = 0.25  # the sine of the gentlest stairs
 MOST_OF_THE_TIME = 0.4  # a climber's foot is down for 0.6 of it, and rolls for some of that
 ON_THE_BELT = 0.15  # the least share of the low samples that move with it; a toe is low in its swing too
+RUNNING = 4.0  # legs per second; a stance is then a few frames long
 LEAST_INCLINE = 0.07  # rise over run; a flatter belt is the roll of the foot
 
 
@@ -65,6 +66,11 @@ def _steady_velocity(points: Floats, body: Floats, fps: float, leg_length: float
     if on_floor.sum() < 2:
         on_floor = low[step:] | low[:-step]
     ground, alike = _settled(velocities, on_floor, _median(velocities[on_floor]))
+    if not (alike & on_floor).any():
+        # A runner has so few samples on the floor that their median may fall between the landing and the stance.
+        few = velocities[on_floor]
+        if length(faster := few[np.argsort(length(few))[len(few) // 2]]) > RUNNING * leg_length:
+            ground, alike = _settled(velocities, on_floor, faster)
     # On stairs climbed in place a foot is lowest as it leaves, but it sinks with them for most of the time.
     if (usual := _median(velocities.reshape(-1, 3)))[2] < -STAIRS * length(usual):
         usual, with_usual = _settled(velocities, np.ones_like(on_floor), usual)
@@ -73,7 +79,9 @@ def _steady_velocity(points: Floats, body: Floats, fps: float, leg_length: float
     speed, travel = float(length(ground)), float(length(_median(body[step:] - body[:-step]))) * fps / step
     # A belt carries the feet; one foot that slides while another stands, or feet that go every way, are no belt.
     resting = on_floor & (length(velocities) <= SAME_SPEED * speed)
-    carried = alike.any(axis=1).sum() > resting.any(axis=1).sum() and alike[on_floor].mean() >= ON_THE_BELT
+    moving, standing = alike.any(axis=1).mean(), resting.any(axis=1).mean()
+    # Feet that drag through their swing, as a spider's do, are seldom on the belt when low; but one of them mostly is.
+    carried = moving > standing if alike[on_floor].mean() >= ON_THE_BELT else moving > max(0.5, 2 * standing)
     if speed < max(LEAST_SPEED * leg_length, travel) or not carried:
         return np.zeros(3)
     # On an incline every planted foot sinks at one rate. On the level some sink and some rise as they roll.

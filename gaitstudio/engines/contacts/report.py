@@ -69,13 +69,17 @@ class Statistics:
             return ""
         return f"{self.height_limit * 100:.1f} cm, {self.speed_limit * 100:.0f} cm/s"
 
+    @property
+    def steps_text(self) -> str:
+        count = sum(self.steps)
+        return f"{count:,} step{'s' * (count != 1)}, {self.cadence:.0f} a minute"
+
     def __str__(self) -> str:
         feet = [f"{curve} {share:.0%} planted" for curve, share in zip(self.curves, self.shares, strict=True)]
         if self.grounds:
             feet = [f"{text}, ground {level * 100:z.1f} cm" for text, level in zip(feet, self.grounds, strict=True)]
         method = f"{self.method} ({self.limits_text})" if self.limits_text else str(self.method)
-        steps = f"{sum(self.steps)} steps, {self.cadence:.0f} a minute"
-        return "; ".join([f"{method}, {self.samples:,} samples at {self.rate:g} Hz", steps, *feet])
+        return "; ".join([f"{method}, {self.samples:,} samples at {self.rate:g} Hz", self.steps_text, *feet])
 
 
 def statistics(analysis: Analysis) -> Statistics:

@@ -124,7 +124,7 @@ class Chart:
         if found is None:
             return ""
         source = "from the key types" if found.method == Method.KEYS else f"{found.method} method"
-        parts = [self.analysis.clip.name, source, f"{sum(found.steps)} steps, {found.cadence:.0f} a minute"]
+        parts = [self.analysis.clip.name, source, found.steps_text]
         return "  ·  ".join(parts + ([f"{overrides} overruled"] if overrides else []))
 
     def draw_summary(self, painter: QPainter) -> None:
@@ -230,4 +230,5 @@ class Chart:
 
 def write(painter: QPainter, box: QRectF, text: str, colour: str, align: Qt.AlignmentFlag = LEFT) -> None:
     painter.setPen(QColor(colour))
-    painter.drawText(box, align, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(box.width())))
+    short = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(box.width()))
+    painter.drawText(box, align | Qt.TextFlag.TextDontClip, short)  # or a thin lane loses its name's underscore

@@ -3,8 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from gaitstudio.engines.contacts.analysis import analyse
 from gaitstudio.engines.contacts.auto import detect
+from gaitstudio.jobs.opening import open_file
 from gaitstudio.maths.arrays import runs
+from gaitstudio.model.contact_settings import ContactSettings
 from tests.support.gaits import f1, standing, stride
 
 RUN = {"speed": 3.5, "period": 0.72, "duty": 0.33, "lift": 0.25}
@@ -141,3 +144,13 @@ def test_one_foot_that_slides_on_the_floor_is_no_treadmill_and_stays_planted():
     detection = found(replace(gait, feet=[sliding, gait.feet[1]]))
     assert not detection.ground_velocity.any()
     assert detection.planted.all()
+
+
+@pytest.mark.parametrize(
+    ("file", "name"), [("m2m_human_base.glb", "Sprint_Loop"), ("m2m_spider.glb", "Walk"), ("m2m_horse.glb", "Run")]
+)
+def test_the_ground_under_a_keyed_cycle_moves_alike_at_any_rate(shared_data, file, name):
+    project = open_file(shared_data / "gltf" / file).project
+    settings = [ContactSettings(rate=rate) for rate in (24, 60)]
+    found = [analyse(project.rig, project.clip(name), each).detection.ground_velocity[1] for each in settings]
+    assert found[1] > 0.5 and found[0] == pytest.approx(found[1], rel=0.1)
