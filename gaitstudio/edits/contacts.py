@@ -64,11 +64,11 @@ def contacts_to_key_types(rig: Rig, clip: Clip, settings: ContactSettings) -> Cl
     A clip without foot controls is put onto them. One that has them keeps its curves' shapes.
     """
     analysis = analyse(rig, clip, replace(settings, rate=None))
-    if all("location" in clip.parts.get(foot.control, ()) and _is_control(rig, foot.control) for foot in analysis.feet):
+    if _has_controls(analysis):
         return clear_overrides(_retyped(analysis))
     if stray := next((foot for foot in analysis.feet if foot.leg is None), None):
         raise GaitError(f"{stray.name} ends no leg, so it can have no foot control. Add its leg in the Rig panel.")
-    if analysis.detection.ground_velocity.any():
+    if walks_on_the_spot(analysis):
         raise GaitError(
             f"{clip.name} walks on the spot, so a held foot would tear away from it. "
             "Use Walk Along a Path, which makes a cycle with typed keys from it."
@@ -77,6 +77,17 @@ def contacts_to_key_types(rig: Rig, clip: Clip, settings: ContactSettings) -> Cl
     for foot, mask in zip(analysis.feet, analysis.planted.T, strict=True):
         planted[:, foot.order] = mask
     return clear_overrides(with_controls(rig, clip, planted))
+
+
+def walks_on_the_spot(analysis: Analysis) -> bool:
+    """Whether the feet are plain joints over a moving ground, so that they cannot be held where they are."""
+    on_legs = all(foot.leg for foot in analysis.feet)
+    return on_legs and not _has_controls(analysis) and bool(analysis.detection.ground_velocity.any())
+
+
+def _has_controls(analysis: Analysis) -> bool:
+    rig, parts = analysis.sampling.rig, analysis.clip.parts
+    return all("location" in parts.get(foot.control, ()) and _is_control(rig, foot.control) for foot in analysis.feet)
 
 
 def _is_control(rig: Rig, target: str) -> bool:

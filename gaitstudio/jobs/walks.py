@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from gaitstudio.errors import GaitError
+from gaitstudio.jobs.typed_contacts import overruled_cycle
 from gaitstudio.maths.arrays import turned
 from gaitstudio.model.clip import Clip, ClipRole, Stride
 from gaitstudio.model.path import RootPath, Waypoint
 from gaitstudio.model.project import Project, free_name
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.walk import Engine, RootMotion, UnpackSettings, Walk
-from gaitstudio.pipeline.cycle import derive_cycle
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.pipeline.unpack import cycle_of, is_ready
 from gaitstudio.rig.travel import skin_follows_root
@@ -64,7 +64,7 @@ def _cycle_for(project: Project, clip: Clip, frame_range: tuple[float, float] | 
     for known in project.clips.values():
         if known.role == ClipRole.CYCLE and known.origin == clip.name and frame_range is None:
             return known
-    cycle = derive_cycle(project.rig, clip, frame_range)
+    cycle = overruled_cycle(project.rig, clip, frame_range)
     return replace(cycle, name=free_name(cycle.name, project.clips))
 
 
@@ -78,7 +78,7 @@ def analyse_again(project: Project, walk_name: str, frame_range: tuple[float, fl
     if old.role != ClipRole.CYCLE or old.origin not in project.clips:
         raise GaitError(f"{old.name} was not derived from a clip of this project, so there is nothing to analyse.")
     source = project.clip(old.origin or "")
-    cycle = replace(derive_cycle(project.rig, source, frame_range or old.origin_range), name=old.name)
+    cycle = replace(overruled_cycle(project.rig, source, frame_range or old.origin_range), name=old.name)
     project = project.with_clip(cycle)
     if (cycle.start, cycle.end) == (old.start, old.end):
         return project

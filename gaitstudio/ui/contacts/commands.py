@@ -8,12 +8,13 @@ from PySide6.QtWidgets import QWidget
 from gaitstudio.controller.actions import Action
 from gaitstudio.controller.contact_watch import contact_watch
 from gaitstudio.controller.controller import Controller
-from gaitstudio.edits.contacts import clear_overrides, contacts_to_key_types, revert_contacts
+from gaitstudio.edits.contacts import clear_overrides, revert_contacts
 from gaitstudio.engines.contacts.analysis import analyse
 from gaitstudio.engines.contacts.bake import is_baked
 from gaitstudio.engines.contacts.report import doubts, statistics
 from gaitstudio.errors import Cancel, GaitError
 from gaitstudio.formats.safe_write import safe_file_name, write_file
+from gaitstudio.jobs.typed_contacts import typed_clip
 from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.project import Project, free_name
 from gaitstudio.pipeline.contacts import bake_clips, moving_clips
@@ -189,7 +190,7 @@ class _Commands:
             controller.message.emit(f"The key types of {typed.name} now give its contacts.")
 
         def work(cancel: Cancel, progress: Progress) -> Clip:
-            return contacts_to_key_types(project.rig, clip, project.contact_settings)
+            return typed_clip(project.rig, clip, project.contact_settings)
 
         run_task(self._window, "Typing the keys", work, done, controller.failed.emit, abandon=True)
 
@@ -200,7 +201,7 @@ class _Commands:
         controller, project, clip = self._controller, self._controller.project, self._clip
 
         def done(cleaned: Cleaned) -> None:
-            made = replace(cleaned.clip, name=free_name(clip.name, project.clips, SUFFIX))
+            made = replace(cleaned.clip, name=free_name(clip.name, project.clips, SUFFIX), origin=clip.name)
             controller.edit("Remove Foot Sliding", lambda old: old.with_clip(made), walk=None, clip=made.name)
             controller.message.emit(f"{made.name}: {cleaned}")
             SlideReport(controller, self._window, cleaned, clip.name, made.name).show()

@@ -1,0 +1,33 @@
+import numpy as np
+
+from gaitstudio.edits.contacts import paint_contact
+from gaitstudio.engines.contacts.analysis import analyse
+from gaitstudio.jobs.samples import open_biped
+from gaitstudio.jobs.typed_contacts import typed_clip
+from gaitstudio.jobs.walks import add_unpack_walk
+from gaitstudio.model.contact_settings import ContactSettings
+from gaitstudio.pipeline.run import preview_walk
+from gaitstudio.rig.holds import held_mask
+
+BIPED = open_biped()
+LIFTED_EARLY = paint_contact(BIPED.clip("Walk"), "foot_l", 14.5, 25.5, False)
+
+
+def test_a_clip_on_the_spot_becomes_a_cycle_that_is_held_where_its_contacts_were():
+    contacts = analyse(BIPED.rig, LIFTED_EARLY, ContactSettings()).planted
+    cycle = typed_clip(BIPED.rig, LIFTED_EARLY, ContactSettings())
+    held = np.stack([held_mask(cycle, leg.control, cycle.frames) for leg in BIPED.rig.legs], axis=1)
+    assert np.array_equal(held, contacts)
+    project, walk = add_unpack_walk(BIPED.with_clip(cycle), cycle.name)
+    assert max(footprint.slide for footprint in preview_walk(project, walk).footprints) < 1e-3
+
+
+def test_a_walk_takes_up_what_was_overruled_on_its_clip():
+    def left_foot(clip):
+        project, walk = add_unpack_walk(BIPED.with_clip(clip), clip.name)
+        cycle = project.clip(project.walk(walk).clip)
+        return held_mask(cycle, "foot_ik_l", cycle.frames)
+
+    found, overruled = left_foot(BIPED.clip("Walk")), left_foot(LIFTED_EARLY)
+    assert found[15:19].all() and not overruled[15:26].any()
+    assert np.array_equal(found[:15], overruled[:15])
