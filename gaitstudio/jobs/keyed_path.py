@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from gaitstudio.curves.build import make_curve
 from gaitstudio.curves.curve import Extrapolation, dense_curves
 from gaitstudio.curves.fitting import reduce_all
 from gaitstudio.errors import Cancel, GaitError, never_cancel
@@ -37,6 +38,8 @@ def key_path(project: Project, walk_name: str, cancel: Cancel = never_cancel) ->
     # Linear extrapolation lets the end keys slope, so that the root is at speed on its first frame.
     dense = [replace(curve, extrapolation=Extrapolation.LINEAR) for curve in dense_curves(track.frames, columns)]
     curves = dict(zip(names, reduce_all(dense, tolerances, [None] * len(dense), cancel), strict=True))
+    # One level key each, so that tilting the root for a wall or a ladder is only a matter of editing them.
+    curves |= {tilt: make_curve(track.frames[:1], 0.0) for tilt in part_channels(ROOT_CONTROL, "rotation")[:2]}
     name = free_name(path.name, project.clips)
     clip = Clip(name, curves, float(track.frames[0]), float(track.frames[-1]), track.fps, ClipRole.PATH)
     return project.with_clip(clip).with_path(replace(path, clip=name)), name

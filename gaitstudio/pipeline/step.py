@@ -2,14 +2,14 @@
 
 from fractions import Fraction
 from functools import lru_cache
-from math import sqrt
 
 from gaitstudio.curves.curve import Curve
 from gaitstudio.engines.stepper.build import Build
 from gaitstudio.engines.stepper.course import TICK_RATE
 from gaitstudio.engines.stepper.measure import measure_build
-from gaitstudio.engines.stepper.rules import rules_for
+from gaitstudio.engines.stepper.rules import beat_of, rules_for
 from gaitstudio.engines.stepper.run import StepInputs, run
+from gaitstudio.engines.stepper.stance import abreast, risen
 from gaitstudio.engines.stepper.step_curve import parabola
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.maths.arrays import Floats
@@ -30,7 +30,7 @@ STROLL = 0.85  # metres per second on legs of one metre. Animals of all sizes wa
 
 
 def natural_speed(rig: Rig) -> float:
-    return STROLL * sqrt(rig.leg_length)
+    return STROLL * rig.leg_length / beat_of(rig.leg_length)
 
 
 def walk_fps(project: Project, walk: Walk) -> Fraction:
@@ -53,7 +53,9 @@ def _standing(rig: Rig, clip: Clip | None) -> tuple[Clip, Build]:
             f"Stance: in {'the rest pose' if clip is None else clip.name} the hips are not above the feet. "
             "Choose a clip in which the character stands."
         )
-    return stance, build
+    # A clip that crouches was chosen for that, and a rest pose that staggers its feet was built so.
+    ready = risen(stance, build) if clip is None else abreast(rig, stance, build)
+    return ready, build if ready is stance else measure_build(rig, ready)
 
 
 def key_walk(project: Project, walk: Walk, cancel: Cancel = never_cancel) -> tuple[KeyedWalk, RootTrack, Floats | None]:

@@ -7,7 +7,7 @@ import numpy as np
 from gaitstudio.curves.curve import Curve
 from gaitstudio.engines.stepper.foot_keys import curves_through
 from gaitstudio.engines.stepper.prints import Prints, Setting
-from gaitstudio.engines.stepper.rules import Rules
+from gaitstudio.engines.stepper.rules import Rules, beat_of
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import UP, Floats, interpolate_rows, length
 from gaitstudio.maths.signals import smooth_cover, smoothed_trend
@@ -49,7 +49,7 @@ def body_curves(prints: Sequence[Prints], setting: Setting, rules: Rules) -> dic
         depth = setting.ground.heights(trunk) + BELLY_ROOM * build.hips[:, 2].min() - trunk[..., 2]
         location[:, 2] += smooth_cover(np.maximum(np.nan_to_num(depth).max(axis=1), 0), radius)
     values = np.column_stack([location, quat.to_euler_near(turn, track.heading[:, None] * UP)])
-    every = max(round(float(track.fps) * np.sqrt(build.leg_length) / KEY_RATE), 1)
+    every = max(round(float(track.fps) * beat_of(build.leg_length) / KEY_RATE), 1)
     return _sparse(track.frames, values, min(every, max(round(float(track.fps) / 4), 1)))
 
 

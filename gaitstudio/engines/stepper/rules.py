@@ -20,6 +20,7 @@ IDLE_TIME = 0.6
 BIPED_STEP_TIME, STEP_TIME = 0.4, 0.3
 BODY_SMOOTHING = 0.3
 LONGEST_TIME = 3600.0  # seconds
+SHORTEST_BEAT = 0.45  # at its true pace a beetle would take each step between two frames
 
 
 @dataclass(frozen=True)
@@ -47,9 +48,14 @@ class Rules:
         return int(self.groups.max()) + 1
 
 
+def beat_of(leg_length: float) -> float:
+    """How many times longer everything takes than on legs of one metre."""
+    return max(sqrt(leg_length), SHORTEST_BEAT)
+
+
 def sizes_of(rig: Rig, settings: StepSettings) -> Sizes:
     """A radius left to its default makes way for the other one."""
-    leg, beat = rig.leg_length, sqrt(rig.leg_length)
+    leg, beat = rig.leg_length, beat_of(rig.leg_length)
 
     def given(value: float | None, default: float) -> float:
         return default if value is None else value
@@ -79,6 +85,11 @@ def check_legs(rig: Rig) -> None:
         raise GaitError(
             "Legs: none were found in this rig, so there is nothing to step. "
             "Pick each foot's joint in the Rig panel, or build a creature."
+        )
+    if own := [leg.control for leg in rig.legs if leg.control in rig.skeleton.indices]:
+        raise GaitError(
+            f"Legs: this rig moves its feet with its own controls, such as {own[0]}, and the stepper cannot key those. "
+            "Open the character as glTF or FBX to step its bones, or unpack a cycle that is keyed on the controls."
         )
 
 

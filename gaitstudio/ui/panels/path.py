@@ -73,7 +73,8 @@ class PathPanel(SettingsForm):
 
         self.section("Root curves")
         self.note(
-            "The root follows its keys. Without keys on rotation.z, the character turns to follow the path.",
+            "The root follows its keys. Without keys on rotation.z, the character turns to follow the path. "
+            "For a wall or a ladder, tilt it with rotation.x or y and turn Ignore vertical off.",
             visible=keyed,
         )
         self.buttons("path.to_keys", visible=lambda: not keyed())

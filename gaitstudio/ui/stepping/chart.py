@@ -1,13 +1,12 @@
 """The footfall chart: a row for each leg, with a bar wherever its foot is down."""
 
-from math import sqrt
-
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from gaitstudio.controller.controller import Controller
+from gaitstudio.engines.stepper.rules import beat_of
 from gaitstudio.maths.arrays import runs
 from gaitstudio.model.step_settings import LegState
 from gaitstudio.ui import theme
@@ -40,7 +39,7 @@ class FootfallChart(QWidget):
         """The first frame in view, and the pixels to a frame."""
         controller = self._controller
         first, last = controller.frame_range
-        span = max(min(SECONDS * sqrt(controller.project.rig.leg_length) * controller.fps, last - first), 1.0)
+        span = max(min(SECONDS * beat_of(controller.project.rig.leg_length) * controller.fps, last - first), 1.0)
         start = max(min(controller.frame - span / 2, last - span), first)
         return start if self._held_start is None else self._held_start, max(self.width() - GUTTER, 1) / span
 

@@ -25,7 +25,7 @@ class KeyboardDrive(Overlay):
         self._controller, self._view = controller, view
         self._drive: Drive | None = None
         self._down: set[int] = set()
-        self._last_tick = 0.0
+        self._last_tick, self._had_focus = 0.0, False
         self._timer = QTimer(view, interval=TICK_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
 
@@ -90,8 +90,10 @@ class KeyboardDrive(Overlay):
             self._controller.hint.emit("")
             self._controller.actions.changed.emit()
             return
-        if not self._view.hasFocus():  # the releases would go elsewhere
+        # Without a window manager, keys arrive although nothing has the focus, so only its loss counts.
+        if self._had_focus and not self._view.hasFocus():  # the releases would go elsewhere
             self._down.clear()
+        self._had_focus = self._view.hasFocus()
         now = time.perf_counter()
         self._drive.advance(now - self._last_tick)
         self._last_tick = now

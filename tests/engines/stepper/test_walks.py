@@ -7,6 +7,7 @@ from gaitstudio.curves.build import make_curve
 from gaitstudio.curves.curve import Interpolation, KeyType
 from gaitstudio.edits.stepping import reset_step_curve
 from gaitstudio.edits.terrains import BuiltIn, built_in_terrain
+from gaitstudio.engines.stepper.rules import beat_of
 from gaitstudio.maths import quat
 from gaitstudio.model.rig import BODY_CONTROL
 from gaitstudio.model.sampling import sample_part
@@ -210,9 +211,8 @@ def test_defaults_scale_so_that_any_size_walks_alike(size):
         rig = creature(leg_length=leg_length)
         project = stepped_project(
             rig,
-            np.array([0, 6]) * np.sqrt(leg_length),
+            np.array([0, 6]) * beat_of(leg_length),
             np.array([0, 4.5]) * leg_length,
-            fps=240 if leg_length < 1 else 30,
         )
         return prints_of(keyed(project).clip, rig.legs[0])[1][:4] / leg_length
 
