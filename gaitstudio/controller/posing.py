@@ -83,7 +83,7 @@ class Poser:
         cycle_turn = None if turn is None else np.append(turn[0], quat.rotate(into_cycle, turn[1:]))
         self._apply(
             lambda clip: posed_values(rig, clip, self._key_frame, targets, cycle_shift, cycle_turn),
-            lambda shown: posed_values(rig, shown, controller.frame, targets, shift, turn),
+            lambda shown, frame: posed_values(rig, shown, frame, targets, shift, turn),
         )
 
     def commit(self) -> None:
@@ -129,7 +129,7 @@ class Poser:
 
         self._controller.edit_clip(label, change)
 
-    def _apply(self, for_edited: Callable[[Clip], Values], for_shown: Callable[[Clip], Values]) -> None:
+    def _apply(self, for_edited: Callable[[Clip], Values], for_shown: Callable[[Clip, float], Values]) -> None:
         controller, gesture, before = self._controller, self._gesture, self._before
         if gesture is None or not gesture.open or controller.preview is None:
             return
@@ -147,7 +147,10 @@ class Poser:
         shown = keyed
         if controller.walk:
             shown = before.shown if before else controller.preview.clip
-            shown = _keyed(shown, for_shown(shown), controller.frame)
+            # A whole frame of the cycle falls between two of the walk, and what is shown is a blend of those.
+            either_side = {side: for_shown(shown, side) for side in _frames_around(shown, controller.frame)}
+            for side, posed in either_side.items():
+                shown = _keyed(shown, posed, side)
         motion = _solved_frame(controller.project.rig, shown, controller.frame)
         self._set(PendingPose(self._moment, values, shown, motion, before))
 
@@ -169,11 +172,15 @@ class Poser:
             self._set(None)
 
 
+def _frames_around(clip: Clip, frame: float) -> list[float]:
+    return [clip.start + float(to_whole(frame - clip.start)) for to_whole in (np.floor, np.ceil)]
+
+
 def _solved_frame(rig: Rig, clip: Clip, frame: float) -> Motion:
     """Where a rolling foot is depends on its whole plant, so the frames around are solved too."""
     reach = round(PLANT_SECONDS * clip.fps)
-    frames = frame + np.arange(-reach, reach + 1.0)
-    within = (frames >= min(clip.start, frame)) & (frames <= max(clip.end, frame))
+    frames = _frames_around(clip, frame)[0] + np.arange(-reach, reach + 1.0)
+    within = (frames > min(clip.start, frame) - 1) & (frames < max(clip.end, frame) + 1)
     return solve_clip(rig, clip, frames[within]).at(np.array([frame]))
 
 

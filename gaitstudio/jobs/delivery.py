@@ -41,6 +41,14 @@ class Output:
     sampled: bool = True  # if not, it holds keys as they are, and takes no range or rate
 
 
+_FBX_HOLDS = (
+    "Skeleton, skin and motion. Curves are animated properties of the root. "
+    "The skin has no UVs, textures or blend shapes, so import the file as animation onto your own character."
+)
+_GLTF_HOLDS = (
+    "The character and the motion. Curves use KHR_animation_pointer. "
+    "UVs, textures and morph targets are kept only for a character that came from a glTF."
+)
 OUTPUTS = {
     "samples": Output("CSV: samples", ".csv", "One row for each sample, one column for each curve.", curves="all"),
     "keys": Output(
@@ -51,9 +59,9 @@ OUTPUTS = {
     ),
     "unreal-table": Output("CSV: Unreal Curve Table", ".csv", "One row for each curve.", "unreal-table", "all"),
     "unreal-curve": Output("CSV: Unreal float curves", ".csv", "One file for each curve.", "unreal-curve", "all"),
-    "fbx": Output("FBX", ".fbx", "Skeleton, skin and motion. Curves are animated properties of the root.", poses=True),
-    "glb": Output("glTF binary", ".glb", "The character and the motion. Curves use KHR_animation_pointer.", poses=True),
-    "gltf": Output("glTF", ".gltf", "The character and the motion. Curves use KHR_animation_pointer.", poses=True),
+    "fbx": Output("FBX", ".fbx", _FBX_HOLDS, poses=True),
+    "glb": Output("glTF binary", ".glb", _GLTF_HOLDS, poses=True),
+    "gltf": Output("glTF", ".gltf", _GLTF_HOLDS, poses=True),
     "bvh": Output("BVH", ".bvh", "Skeleton and motion, without skin or curves.", curves="none", poses=True),
     "unity": Output("Unity clip", ".anim", "Curves alone. Each drives the Animator parameter of its name."),
     "bridge": Output("Blender add-on", ".gaitx", "Keys on your own controls. Press Fetch in Blender.", sampled=False),

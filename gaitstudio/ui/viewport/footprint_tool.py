@@ -7,7 +7,7 @@ import numpy as np
 from gaitstudio.controller.controller import Controller, Edit
 from gaitstudio.edits import footprints
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import length
+from gaitstudio.maths.arrays import Floats, length
 from gaitstudio.model.results import Footprint
 from gaitstudio.model.walk import FootprintEdit
 from gaitstudio.pipeline.preview import Preview
@@ -23,6 +23,7 @@ from gaitstudio.ui.viewport.tracks import shown_prints
 from gaitstudio.ui.viewport.transform import Change, Subject, TransformDrag
 
 SAME_PLANT = 0.1  # legs: a selected footprint is lost when the path moves it farther than this
+EASY_TARGET = 14  # pixels: a footprint this long on the screen wins over the path that runs across it
 
 
 @lru_cache(maxsize=2)
@@ -35,6 +36,13 @@ def _edited(preview: Preview, edits: tuple[FootprintEdit, ...]) -> list[int]:
         offsets, turns = edits_at(edits, control, anchors, preview.rig.leg_length)
         found += rows[offsets.any(axis=1) | (turns != 0)].tolist()
     return found
+
+
+def _surrounds(outline: Floats) -> bool:
+    """Whether an outline in pixels is an easy target that goes round the origin."""
+    bearings = np.arctan2(outline[:, 1], outline[:, 0])
+    winding = quat.wrapped(np.roll(bearings, 1) - bearings).sum()
+    return bool(abs(winding) > np.pi and length(np.ptp(outline, axis=0)) >= EASY_TARGET)
 
 
 def describe(plant: Footprint) -> str:
@@ -121,8 +129,9 @@ class FootprintTool(Overlay):
             choose(at)
             return TransformDrag(_Plant(self._controller, preview, index), Tool.MOVE, at)
 
-        # Footprints lie close beside the path, so it takes nearness to their middle to win over it.
-        distance = hit[1] + 0.3 * float(length(pointer.scene.camera.project(middles[row]) - pointer.pixel))
+        # Footprints lie close beside the path, so a small one takes nearness to its middle to win over it.
+        around = pointer.scene.camera.project(outlines[row]) - pointer.pixel
+        distance = 0.0 if _surrounds(around) else hit[1] + 0.3 * float(length(around.mean(axis=0)))
         hint = f"{describe(plant)}   Drag: move it   R: turn it   Right click: reset"
         return Handle(
             ("footprint", index), distance, hint, grab, Rank.LINE, choose, ("footprint.reset", "footprint.reset_all")

@@ -4,6 +4,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication
 
 from gaitstudio.edits import paths
+from gaitstudio.edits.footprints import nudge_footprint
 from gaitstudio.jobs.keyed_path import key_path
 from gaitstudio.jobs.terrains import BuiltIn, lay_terrain
 from gaitstudio.rig.ground import ground_of
@@ -218,3 +219,21 @@ def test_the_terrain_is_moved_turned_and_scaled_about_the_click(view):
     press(view, "S", "Z", "2", "Return")
     assert np.divide(view.scene().stage.terrain.scale, before.scale) == pytest.approx([1, 1, 2])
     assert view.subject(view.scene()).pivot == pytest.approx(pivot)
+
+
+def test_a_footprint_under_the_path_can_be_grabbed(view):
+    controller, track = view.controller, view.controller.preview.track
+    plant = controller.preview.footprints[6]
+    on_path = track.position[np.linalg.norm(track.position - plant.position, axis=1).argmin()]
+    which = controller.session.walk, controller.preview.footprints, 6
+    controller.edit("Nudge", lambda project: nudge_footprint(project, *which, on_path - plant.position, 0.0))
+    controller.wait()
+    controller.set_frame(plant.start)
+    press(view, "F")
+    view.navigator.following = False
+    controller.set_frame(0.0)
+    before = places(view)
+    drag_through(view, on_path, on_path + np.array([0.2, 0, 0]))
+    controller.wait()
+    assert places(view) == pytest.approx(before)
+    assert controller.preview.footprints[6].position[0] == pytest.approx(on_path[0] + 0.2, abs=0.02)

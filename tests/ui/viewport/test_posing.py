@@ -5,6 +5,7 @@ import pytest
 from PySide6.QtCore import QPoint
 
 from gaitstudio.curves.evaluate import value_at
+from gaitstudio.edits import paths
 from gaitstudio.jobs.creatures import creature_project
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.rig import BODY_CONTROL
@@ -129,3 +130,17 @@ def test_a_procedural_walk_says_to_bake_before_posing(view_of):
     view.state.select(targets=[BODY_CONTROL])
     press(view, "G")
     assert "Bake it" in heard[-1] and view.controller.gesture is None
+
+
+def test_a_foot_goes_where_it_is_put_between_two_frames_of_a_walk(view):
+    controller, leg = view.controller, view.controller.project.rig.legs[0]
+    controller.edit("Hurry", paths.on_path(controller.walk.path, lambda path: paths.set_speed(path, 2.9)))
+    controller.wait()
+    swinging = np.flatnonzero(~controller.preview.planted[:, 0])
+    controller.set_frame(float(swinging[2]))
+    view.state.select(targets=[leg.control])
+    press(view, "G", "Esc")
+    before = joint_place(view, leg.foot)
+    move(view, "Z", ".1")
+    assert 0.05 < controller.frame % 1 < 0.95
+    assert joint_place(view, leg.foot) - before == pytest.approx([0, 0, 0.1], abs=1e-3)
