@@ -15,7 +15,7 @@ from gaitstudio.model.rig import Rig
 
 AT_ONCE = 400  # samples; so few take some milliseconds, and a thread would only make them lag behind the keys
 NO_CLIP = "Open a clip, or pick one in the list, to see when its feet are down."
-NOT_MOTION = "These curves have no feet. Pick a clip or a walk's cycle, or bake this walk, to see its contacts."
+NOT_MOTION = "Bake this walk, or pick a clip or a cycle, to see its contact curves."
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,12 +51,18 @@ class ContactWatch:
     def busy(self) -> bool:
         return self._thread is not None and self._thread.is_alive()
 
+    @property
+    def edits_no_motion(self) -> bool:
+        """Whether the editors hold a path's curves or a step curve, which have no feet."""
+        clip = self.controller.clip
+        return clip is not None and clip.role in (ClipRole.PATH, ClipRole.STEP_CURVE)
+
     def current(self) -> Contacts:
         """For a long clip, the last result while the next is being worked out: ask again while `behind`."""
         clip, project = self.controller.clip, self.controller.project
         if self._question() != self._asked and not self.busy:
             self._asked = self._question()
-            if clip is None or clip.role in (ClipRole.PATH, ClipRole.STEP_CURVE):
+            if clip is None or self.edits_no_motion:
                 self._result = Contacts(NOT_MOTION if clip or self.controller.walk else NO_CLIP)
             else:
                 work = project.rig, clip, project.contact_settings, self.why

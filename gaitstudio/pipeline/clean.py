@@ -110,7 +110,8 @@ def remove_sliding(
         pristine=False,
         stride=None,
         soles={leg.control: sole for leg, sole in zip(legs, shapes, strict=True)},
-        contacts=ClipContacts(baked.contacts.replaced, baked.contacts.marker_names, clip.contacts.overrides),
+        # The locks are no bake of this clip: a fresh analysis may differ from them without their being out of date.
+        contacts=ClipContacts({}, baked.contacts.marker_names, clip.contacts.overrides),
     )
     return Cleaned(cleaned, tuple(sorted(plants, key=lambda plant: plant.start)), _largest_move(rig, original, result))
 

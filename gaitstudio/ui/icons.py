@@ -3,9 +3,12 @@
 from functools import cache
 
 from PySide6.QtCore import QSize
-from PySide6.QtGui import QIcon
+from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPainter, QPixmap
 
 from gaitstudio.resource_files import resource
+
+_SIZE = QSize(16, 16)
+_DISABLED_ALPHA = 85  # of 255. On a dark theme Qt's own greying leaves a light icon as it was
 
 
 @cache
@@ -16,4 +19,14 @@ def icon(name: str) -> QIcon:
     file = str(resource("icons", f"{name}.svg"))
     made = QIcon(file)
     made.addFile(file, QSize(), QIcon.Mode.Selected)  # or Qt tints it into the highlight
+    for ratio in {screen.devicePixelRatio() for screen in QGuiApplication.screens()}:
+        made.addPixmap(_faded(made.pixmap(_SIZE, ratio)), QIcon.Mode.Disabled)
     return made
+
+
+def _faded(pixmap: QPixmap) -> QPixmap:
+    if not pixmap.isNull():
+        with QPainter(pixmap) as painter:
+            painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_DestinationIn)
+            painter.fillRect(pixmap.rect(), QColor(0, 0, 0, _DISABLED_ALPHA))
+    return pixmap

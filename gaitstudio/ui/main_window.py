@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QHBoxLayout, QMainWindow, QWidget
 from gaitstudio.controller.controller import Controller
 from gaitstudio.edits.items import Kind
 from gaitstudio.formats.table import TERRAIN_SUFFIXES, readable_suffixes
+from gaitstudio.model.clip import ClipRole
 from gaitstudio.model.project import Project
 from gaitstudio.model.walk import Engine
 from gaitstudio.ui import pipeline_actions
@@ -51,6 +52,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.controller = controller
         self._shown_walk: tuple[str, Engine] | None = None
+        self._on_step_curve = False
         self.setWindowIcon(icon("gaitstudio"))
         self.setAcceptDrops(True)
         self.files = Files(controller, self)
@@ -89,7 +91,7 @@ class MainWindow(QMainWindow):
         self._shortcuts, self._driver = Shortcuts(controller, self), Driver(controller, self)
         self.outliner.picked.connect(self._show_panel_for)
         listen(self, self._follow_project, controller.changed)
-        listen(self, self.banner.hide, controller.opened)
+        listen(self, self._start_afresh, controller.opened)
         listen(self, self._tell_how_it_opened, self.files.read)
         listen(self, lambda text: dialogs.show_error(self, text), controller.failed)
         self.parts.restore()
@@ -187,6 +189,16 @@ class MainWindow(QMainWindow):
                 self.banner.hide()
             if self.side_tabs.current in ("", *_ENGINE_TABS.values()):
                 self.side_tabs.open(_ENGINE_TABS[walk.engine])
+
+        on_step_curve = controller.clip is not None and controller.clip.role == ClipRole.STEP_CURVE
+        if on_step_curve != self._on_step_curve:
+            self._on_step_curve = on_step_curve
+            self.editors.show_graph(on_step_curve)  # its shape is all that matters, and a dope sheet hides that
+
+    def _start_afresh(self) -> None:
+        self.banner.hide()
+        if walk := self.controller.walk:
+            self.side_tabs.open(_ENGINE_TABS[walk.engine])
 
     def _show_panel_for(self, kind: str) -> None:
         walk = self.controller.walk

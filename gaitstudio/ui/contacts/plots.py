@@ -25,7 +25,8 @@ from gaitstudio.ui.widgets.actions import action_button, action_menu
 from gaitstudio.ui.widgets.listening import listen
 
 COMPACT_HEIGHT, LEAST_HEIGHT, WHY_HEIGHT = 92, 54, 200
-LEAST_LANE, MOST_FOR_LANES = 11, 88  # pixels: eight legs' names stay readable, and more do not crowd out the keys
+ANY_HEIGHT = 2**24 - 1  # Qt's value for no limit
+LEAST_LANE, MOST_FOR_LANES = 13, 104  # pixels: eight legs' names stay readable, and more do not crowd out the keys
 POLL_MILLISECONDS = 25
 DRAG_START = 3  # pixels; a press that moves less is a click, which only moves the playhead
 MANY_LEGS = 3  # from here on the footfall chart is the default
@@ -93,8 +94,8 @@ class ContactPlots(Surface):
                 MENU,
                 "export",
                 tip="Save the contact plots as they are shown, as PNG or SVG.",
-                icon="camera",
-                enabled=lambda: self.controller.clip is not None,
+                icon="picture",
+                enabled=lambda: self.controller.clip is not None and not self.watch.edits_no_motion,
             ),
         )
 
@@ -109,7 +110,10 @@ class ContactPlots(Surface):
 
     def _fit_height(self) -> None:
         lanes = min(len(self.controller.project.rig.legs) * LEAST_LANE, MOST_FOR_LANES)
-        self.setMinimumHeight(WHY_HEIGHT if self.watch.why else max(LEAST_HEIGHT, HEADER + lanes))
+        least = WHY_HEIGHT if self.watch.why else max(LEAST_HEIGHT, HEADER + lanes)
+        folded = self.watch.edits_no_motion  # with nothing to plot, the editors get the room
+        self.setMinimumHeight(HEADER if folded else least)
+        self.setMaximumHeight(HEADER if folded else ANY_HEIGHT)
 
     def _place_tools(self) -> None:
         self._tools.move(self.axis.gutter - self._tools.width() - 3, 0)
@@ -158,9 +162,13 @@ class ContactPlots(Surface):
         if chart is None:
             painter.fillRect(QRectF(0, 0, self.width(), HEADER), QColor(theme.PANEL))
             write(painter, QRectF(8, 0, gutter - 8, HEADER), "Contacts", theme.TEXT)
+            problem = self.watch.current().problem
+            if self.watch.edits_no_motion:
+                write(painter, QRectF(gutter + 6, 0, self.width() - gutter, HEADER), problem, theme.TEXT_DIM)
+                return
             painter.setPen(QColor(theme.TEXT_DIM))
             box = QRectF(12, HEADER, self.width() - 24, self.height() - HEADER)
-            painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.watch.current().problem)
+            painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, problem)
             return
         painter.save()
         painter.translate(gutter, 0)
@@ -185,8 +193,8 @@ class ContactPlots(Surface):
             painter.fillRect(QRectF(playhead_x - 1, HEADER, 2, self.height()), QColor(theme.PLAYHEAD))
 
     def hint(self) -> str:
-        why = "Drag a dashed line: threshold  ·  Click a name: that foot alone  ·  " if self.watch.why else ""
-        return f"{why}Drag an edge: move it  ·  Drag elsewhere: paint on or off  ·  Ctrl+drag: erase overrides"
+        why = "Drag a dashed line: threshold   Click a name: that foot alone   " if self.watch.why else ""
+        return f"{why}Drag an edge: move it   Drag elsewhere: paint on or off   Ctrl+drag: erase overrides"
 
     def _grip_at(self, event: QMouseEvent) -> Grip | None:
         chart, erase = self.chart(), bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)

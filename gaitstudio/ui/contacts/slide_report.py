@@ -11,6 +11,8 @@ from gaitstudio.ui import theme
 from gaitstudio.ui.contacts.tables import result_row, result_table
 from gaitstudio.ui.widgets.dialogs import plain_label
 
+_MARGIN, _BELOW_TABS = 12, 84  # pixels
+
 
 class SlideReport(QDialog):
     def __init__(self, controller: Controller, parent: QWidget, cleaned: Cleaned, before: str, after: str) -> None:
@@ -36,7 +38,10 @@ class SlideReport(QDialog):
         layout.addWidget(plain_label(f"{after}: {cleaned}. Click a plant to go to it.", wrap=True))
         layout.addWidget(self.table)
         layout.addWidget(buttons)
-        self.resize(460, 320)
+        self.resize(420, 300)
+        # Over the side panel, as Show Before and Show After are for looking at the character.
+        beside = parent.window().geometry()
+        self.move(beside.right() - self.width() - _MARGIN, beside.top() + _BELOW_TABS)
 
     def _go_to_plant(self) -> None:
         self._controller.set_frame(self._plants[self.table.currentIndex().row()].start)

@@ -14,8 +14,9 @@ from gaitstudio.engines.stepper.rules import Sizes, sizes_of
 from gaitstudio.model.clip import ClipRole
 from gaitstudio.model.project import Project
 from gaitstudio.model.step_settings import GaitPreset, LegSettings
-from gaitstudio.model.walk import RootMotion, Walk
+from gaitstudio.model.walk import Walk
 from gaitstudio.ui.panels.walk_report import FrameList, slide_summary, walk_preview, warning_lines
+from gaitstudio.ui.panels.walk_rows import add_root_motion, require_live_walk
 from gaitstudio.ui.stepping.chart import FootfallChart
 from gaitstudio.ui.stepping.groups import GroupTable
 from gaitstudio.ui.stepping.shown import stepped_walk
@@ -36,12 +37,12 @@ _MANNERS = (
     ("Quicken to keep up", "quicken", "Shorten the step time rather than leave a foot out of reach."),
     ("Look ahead on the path", "look_ahead", "Aim where the body will be. Off, aim by its present speed and turn."),
 )
-_ROOT_MOTIONS = {RootMotion.NONE: "None", RootMotion.ROOT: "On the root", RootMotion.HIPS: "On the hips"}
 
 
 class StepPanel(SettingsForm):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
+        require_live_walk(self)
         self.require(
             lambda: stepped_walk(controller),
             "Leg stepping needs no animation: give a rig a path, and it decides when and where each leg steps.",
@@ -88,9 +89,7 @@ class StepPanel(SettingsForm):
         self.choice(
             "Stance", *walk_field(controller, "clip"), self._stances, tip="The pose to stand in, and the facing."
         )
-        self.choice(
-            "Root motion", *walk_field(controller, "root_motion"), _ROOT_MOTIONS, tip="What carries the travel."
-        )
+        add_root_motion(self)
 
     def _add_leg_rows(self) -> None:
         self.section("One leg", collapsed=True)

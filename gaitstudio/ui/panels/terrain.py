@@ -78,7 +78,7 @@ class TerrainPanel(SettingsForm):
             lambda project, name: use_terrain(project, controller.session.walk or "", name),
             lambda: {None: "None", **{name: name for name in controller.project.terrains}},
         )
-        self.note("Without a terrain the ground is the root's own plane.", visible=lambda: not self._chosen())
+        self.note("Without a terrain, the feet walk at the height of the path.", visible=lambda: not self._chosen())
         self.section("Add")
         self.buttons(*(f"terrain.{kind}" for kind in BuiltIn))
         self.buttons(IMPORT_ACTION)

@@ -12,17 +12,16 @@ from gaitstudio.errors import GaitError
 from gaitstudio.jobs.cycles import derived_cycle, use_clip
 from gaitstudio.model.clip import ClipRole
 from gaitstudio.model.project import Project
-from gaitstudio.model.walk import Engine, RootMotion, Walk
+from gaitstudio.model.walk import Engine, Walk
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.pipeline.run import preview_walk
 from gaitstudio.pipeline.unpack import default_controls, default_stride_share
 from gaitstudio.ui.panels import walk_report as report
 from gaitstudio.ui.panels.slow_edits import slowly
-from gaitstudio.ui.panels.walk_actions import baked_walk
+from gaitstudio.ui.panels.walk_rows import add_root_motion, require_live_walk
 from gaitstudio.ui.widgets.form import SettingsForm, walk_field
 from gaitstudio.ui.widgets.number import DEGREES, FRAMES, METRES, PERCENT, SPEED
 
-ROOT_MOTIONS = {RootMotion.NONE: "Root stays still", RootMotion.ROOT: "Root travels", RootMotion.HIPS: "Hips travel"}
 SHORTEST_DISTANCE = 0.001  # metres; the cycle is repeated once for each such distance
 _CONTROLS_HEIGHT = 104
 
@@ -60,14 +59,7 @@ class UnpackPanel(SettingsForm):
             "file.open",
             "clip.new",
         )
-        self.require(
-            lambda: controller.walk or baked_walk(controller) is None,
-            "This clip is a snapshot of a walk. Edit its keys, export it, or revert to the live walk.",
-            "file.export",
-            "walk.revert",
-            "walk.travel_to_root",
-            "walk.travel_to_hips",
-        )
+        require_live_walk(self)
         self.require(
             lambda: controller.walk,
             "Repeat this clip along a path, with its feet planted. It may be on the spot or a travelling capture.",
@@ -79,6 +71,7 @@ class UnpackPanel(SettingsForm):
         self.require(
             lambda: self._walk.engine == Engine.UNPACK,
             "This walk's steps are procedural: its settings are in the Step tab. To unpack a cycle, pick a clip.",
+            "view.tab.step",
         )
 
     def _add_result(self) -> None:
@@ -91,12 +84,7 @@ class UnpackPanel(SettingsForm):
             lambda project, path: walks.set_path(project, self._walk.name, path),
             lambda: {name: name for name in controller.project.paths},
         )
-        self.choice(
-            "Root motion",
-            *walk_field(controller, "root_motion"),
-            ROOT_MOTIONS,
-            tip="What carries the travel in a baked or exported clip. Game engines want the root to.",
-        )
+        add_root_motion(self)
         self.readout("Worst slide", lambda: report.slide_summary(self._preview), tip="How far a planted foot moves.")
         self.buttons("walk.bake", "walk.revert", primary="walk.bake")
         self.add(

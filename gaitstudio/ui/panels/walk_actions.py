@@ -1,4 +1,4 @@
-"""The commands of the Walk menu that bake, revert, analyse and convert."""
+"""The commands that bake, revert and analyse a walk, and that convert paths and clips."""
 
 from collections.abc import Callable
 from functools import partial
@@ -45,7 +45,7 @@ def install(controller: Controller, window: QWidget | None = None) -> None:
     for action_id, (title, job, tip) in _CLIP_JOBS.items():
         run = partial(_convert_clip, controller, window, title, job)
         controller.actions.add(
-            Action(action_id, title, run, "Walk", "travel", tip=tip, enabled=lambda: shows_animation(controller))
+            Action(action_id, title, run, "Clip", "rig", tip=tip, enabled=lambda: shows_animation(controller))
         )
 
 

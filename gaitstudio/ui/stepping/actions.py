@@ -97,7 +97,7 @@ def install(
             menu=MENU,
             section="view",
             tip="Show each leg's home and circles, and colour the legs by their state.",
-            icon="step",
+            icon="circles",
             enabled=is_stepped,
             checked=lambda: circles.shown,
         ),

@@ -1,4 +1,4 @@
-"""The shapes and colours of keys: Blender's colours, and shapes too, as red and green may look alike."""
+"""The shapes and colours of keys: close to Blender's colours, and shapes too, as red and green may look alike."""
 
 from functools import cache
 
@@ -10,7 +10,7 @@ from gaitstudio.ui import theme
 
 KEY_COLOURS = {  # normal, selected
     KeyType.KEYFRAME: ("#e8e8e8", "#ffbe33"),
-    KeyType.EXTREME: ("#e8b3cc", "#f28080"),
+    KeyType.EXTREME: ("#f4646c", "#f4646c"),
     KeyType.BREAKDOWN: ("#b3dbe8", "#54bfed"),
     KeyType.JITTER: ("#94e575", "#61c042"),
     KeyType.MOVING_HOLD: ("#8a8484", "#ffaf23"),
@@ -62,7 +62,7 @@ def key_atlas(size: int, ratio: float) -> QPixmap:
         for key_type in KeyType:
             outline, radius = _SHAPES[key_type]
             fill = KEY_COLOURS[key_type][selected]
-            # Two greens, or two pinks, are too alike to show a selection by themselves.
+            # Two greens, or two reds, are too alike to show a selection by themselves.
             ringed = selected and key_type in (KeyType.EXTREME, KeyType.JITTER, KeyType.BREAKDOWN)
             painter.setPen(QPen(QColor(theme.SELECTED), 1.5) if ringed else QPen(QColor(theme.BORDER), 1))
             painter.setBrush(QColor(SELECTED_POINT if selected and size == GRAPH_CELL and not ringed else fill))

@@ -75,7 +75,7 @@ def popup_actions(editors: Editors) -> list[Action]:
     popups = {
         "Type": (("R",), ("Shift+R",)),
         "Interpolation": (("T",), None),
-        "Easing": (("Ctrl+E",), None),
+        "Easing": (("Shift+T",), None),  # Blender's Ctrl+E is Export here
         "Handles": (("V",), None),
         "Extrapolation": (("Shift+E",), None),
         "Snap": (("Shift+S",), None),

@@ -57,6 +57,10 @@ class Navigator:
         if self.following or not in_sight:
             self._cut(replace(camera, target=middle), scene, following=True)
 
+    def stay(self, scene: Scene) -> None:
+        """For the same motion under another name."""
+        self._focus = scene.stage.focus(scene.frame)
+
     def resize(self, width: int, height: int) -> None:
         if (width, height) != (self.camera.width, self.camera.height):
             self.camera = replace(self.camera, width=max(width, 1), height=max(height, 1))

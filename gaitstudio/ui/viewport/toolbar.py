@@ -10,7 +10,7 @@ from gaitstudio.ui.widgets.actions import action_button, action_menu
 
 TOOLS = ("tool.move", "tool.rotate", "tool.scale", "path.draw", "pose.key")
 VIEWS = ("view.frame_character", "view.frame_path", "view.follow", "show.skeleton", "show.onion_skins", "show.trails")
-MENUS = {"View/Look from": "camera", "View/Show": "eye"}
+MENUS = {"View/Look from": "cube", "View/Show": "eye"}
 
 
 class ButtonStrip(QFrame):
@@ -27,8 +27,10 @@ class ButtonStrip(QFrame):
         for action_id in action_ids:
             self.add_action(action_id)
 
-    def add_action(self, action_id: str) -> None:
-        self._row.addWidget(action_button(self._controller, action_id))
+    def add_action(self, action_id: str) -> QToolButton:
+        button = action_button(self._controller, action_id)
+        self._row.addWidget(button)
+        return button
 
     def add_menu(self, path: str, icon_name: str) -> None:
         button = QToolButton(self)

@@ -10,6 +10,10 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from gaitstudio.controller.actions import Scope
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.posing import Poser
+from gaitstudio.model.clip import Clip, ClipRole
+from gaitstudio.model.project import Project
+from gaitstudio.model.walk import Walk
+from gaitstudio.pipeline.preview import Preview
 from gaitstudio.ui import theme
 from gaitstudio.ui.viewport import toolbar
 from gaitstudio.ui.viewport.actions import add_viewport_actions
@@ -46,6 +50,19 @@ def prepare_gl() -> None:
     QSurfaceFormat.setDefaultFormat(surface_format())
 
 
+def _view_name(preview: Preview) -> str:
+    """A bake goes by the name of its walk, so that Bake and Revert leave the camera alone."""
+    clip = preview.clip
+    return preview.walk or (clip.origin if clip.role == ClipRole.BAKED else None) or clip.name
+
+
+def _walk_behind(project: Project, clip: Clip | None) -> Walk | None:
+    """A bake, and a cleaned copy of one, are shown on the terrain that they were made for."""
+    if clip and clip.role == ClipRole.ANIMATION:
+        clip = project.clips.get(clip.origin or "")
+    return project.walks.get(clip.origin or "") if clip and clip.role == ClipRole.BAKED else None
+
+
 class Viewport(QWidget):
     """Draws `controller.preview` at `controller.frame`."""
 
@@ -61,6 +78,7 @@ class Viewport(QWidget):
         self._gizmo, self._compass = Gizmo(self.state, self.subject), Compass(self._look_along)
         self._stage = Stage()
         self._framed_for: tuple[object, ...] = ()
+        self._was_clip = False
         self._drawn_from: tuple[object, ...] = ()
         self._broken = None if has_opengl() else NO_OPENGL
         self._glide = QTimer(self, singleShot=True, interval=GLIDE_MILLISECONDS)
@@ -83,7 +101,14 @@ class Viewport(QWidget):
         self.update()
 
     def add_tool_button(self, action_id: str) -> None:
-        self._tools.add_action(action_id)
+        """It is there only while its action is enabled."""
+        button = self._tools.add_action(action_id)
+
+        def show_if_enabled() -> None:
+            button.setVisible(self.controller.actions[action_id].enabled())
+
+        listen(self, show_if_enabled, self.controller.changed)
+        show_if_enabled()
 
     def update(self, *_region: object) -> None:
         """Paint again."""
@@ -100,13 +125,16 @@ class Viewport(QWidget):
 
     def _frame_if_new(self, scene: Scene) -> bool:
         navigator, preview, before = self.navigator, scene.preview, self._framed_for
-        character, shown = (scene.rig.skeleton, preview is None), preview and (preview.walk or preview.clip.name)
+        character, shown = (scene.rig.skeleton, preview is None), preview and _view_name(preview)
         self._framed_for = character, shown, self.size()
+        was_clip, self._was_clip = self._was_clip, preview is not None and preview.walk is None
         if before[:1] != (character,) or (navigator.untouched and before != self._framed_for):
             navigator.start(scene)
         elif shown != before[1]:
             navigator.switch(scene)
         else:
+            if was_clip != self._was_clip:
+                navigator.stay(scene)  # a walk is followed by its root, and its bake by the body
             return False
         self.controller.actions.changed.emit()
         return True
@@ -164,8 +192,7 @@ class Viewport(QWidget):
         if drag is not None and drag.gesture is not None and not drag.gesture.open:
             self.mouse.end(finished=False)
         project, preview = controller.project, controller.preview
-        # A baked clip is shown on the terrain that it was made for.
-        walk = controller.walk or project.walks.get((controller.clip.origin if controller.clip else None) or "")
+        walk = controller.walk or _walk_behind(project, controller.clip)
         terrain = project.terrains.get(walk.terrain or "") if walk else None
         if (preview, terrain, project.rig) != (stage.preview, stage.terrain, stage.idle_rig):
             self._stage = Stage(preview, terrain, project.rig)

@@ -96,7 +96,7 @@ class Importing:
                 "Units and Up Axis…",
                 self._correct_units,
                 menu="File",
-                section="import",
+                section="units",
                 tip="Read the character's file again, at another size or way up.",
                 enabled=lambda: controller.project.source is not None,
             ),

@@ -24,6 +24,7 @@ _CLIP_LOOKS = {
     ClipRole.PATH: ("curve", "The keys of a path."),
     ClipRole.STEP_CURVE: ("curve", "The height of a step."),
 }
+_ORDER = (Kind.WALK, Kind.PATH, Kind.TERRAIN, Kind.CLIP)  # clips last: a library of them would bury the rest
 _NEW_ITEMS = ("walk.along_path", "walk.step", None, "clip.new", "path.new", None, "file.import_path")
 
 
@@ -135,7 +136,7 @@ class Outliner(QWidget):
 
     def _refresh(self) -> None:
         controller, project = self._controller, self._controller.project
-        listed = [((kind, name), _look(project, kind, name)) for kind in Kind for name in items_of(project, kind)]
+        listed = [((kind, name), _look(project, kind, name)) for kind in _ORDER for name in items_of(project, kind)]
         shown = [(kind, name) for kind in Kind if (name := items.shown_name(controller, kind))]
         if (listed, shown) == (self._listed, self._shown):
             return
@@ -151,7 +152,8 @@ class Outliner(QWidget):
         if current in self._rows:
             self.tree.setCurrentItem(self._rows[current])
         self._listed, self._shown, self._filling = listed, shown, False
-        self._walk_button.set_primary(controller.walk is None)  # it is the next step only until there is a walk
+        baked = controller.clip is not None and controller.clip.role == ClipRole.BAKED
+        self._walk_button.set_primary(controller.walk is None and not baked)  # only while it is the next step
 
     def _leads(self, shown: list[Item]) -> bool:
         """Whether another walk or clip has come into the viewport by some other way than this list."""

@@ -10,6 +10,7 @@ from gaitstudio.controller.controller import Controller, Gesture
 from gaitstudio.model.results import Notice
 from gaitstudio.ui import theme
 from gaitstudio.ui.icons import icon
+from gaitstudio.ui.native_keys import native_words
 from gaitstudio.ui.widgets.actions import literal
 from gaitstudio.ui.widgets.dialogs import plain_label, plain_tip
 from gaitstudio.ui.widgets.listening import listen
@@ -19,6 +20,7 @@ _MILLISECONDS_PER_LETTER = 45
 _SLOW_MILLISECONDS = 500  # a recompute that ends sooner is not mentioned
 _MOST_LISTED = 30
 _MENU_WIDTH = 900
+_IDLE_HINT = "F1: first steps   F3: find a command"
 
 
 class _Line(QWidget):
@@ -78,7 +80,7 @@ class StatusLine(QStatusBar):
         self._show_result()
 
     def _show_hint(self, text: str) -> None:
-        self._hint = text
+        self._hint = native_words(text)
         if self._controller.gesture not in (None, self._message_gesture):
             self._message = ""  # it is from before this drag, whose values matter more
         self._show_line()
@@ -95,7 +97,7 @@ class StatusLine(QStatusBar):
         elif self._controller.preview_error:
             self.line.say(self._controller.preview_error, theme.ERROR)
         else:
-            self.line.say(self._hint, theme.TEXT_DIM)
+            self.line.say(self._hint or _IDLE_HINT, theme.TEXT_DIM)
 
     def _notices(self) -> tuple[Notice, ...]:
         return self._controller.preview.notices if self._controller.preview else ()

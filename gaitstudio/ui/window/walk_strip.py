@@ -19,7 +19,7 @@ _MARGIN = 5  # pixels at each end, so that the playhead can be seen there
 _WARNING_HEIGHT = 5
 _NEAR = 5
 _NUMBER_SPACING = 70
-_HINT = "Drag: scrub the whole result.  Bars: planted feet.  Yellow: warnings.  Red: a foot is out of reach."
+_HINT = "Drag: scrub the whole result   Bars: planted feet   Yellow: warnings   Red: a foot is out of reach"
 
 
 class WalkStrip(QWidget):

@@ -25,16 +25,19 @@ _PARTS = (
     ("editors", "Editors", ()),
     ("plots", "Contact Plots", ()),
 )
-_FIRST_STEPS = """\
-1.  File > Open a character: glTF, FBX or BVH.
-2.  Pick a walk cycle in the list on the left, and press Walk Along a Path. \
-For a character without animation, press Step Along a Path.
-3.  Drag the path's points in the viewport.
-4.  In the dope sheet an EXTREME key plants a foot, and the JITTER keys after it hold it. \
-Select keys and change their type to change the footfalls.
-5.  Press Bake to keep the walk as a clip, and Export to write it or its contact curves.
-
-F3 finds any command. The line at the foot of the window says what the mouse does."""
+_FIRST_STEPS = """
+<style>li { margin-bottom: 8px; }</style>
+<ol style="margin-left: -16px">
+<li><b>File &gt; Open</b> a character: glTF, FBX or BVH. Or try <b>File &gt; Samples</b>.</li>
+<li>Pick a walk cycle in the list on the left, and press <b>Walk Along a Path</b>.
+For a character without animation, press <b>Step Along a Path</b>.</li>
+<li>Drag the path's points in the viewport.</li>
+<li>In the dope sheet a red <b>Extreme</b> key plants a foot, and the green <b>Jitter</b> keys after it hold it.
+Select keys and change their type to change the footfalls.</li>
+<li>Press <b>Bake</b> to keep the walk as a clip, and <b>Export</b> to write it or its contact curves.</li>
+</ol>
+<p>F3 finds any command. The line at the foot of the window says what the mouse does.</p>
+"""
 
 
 def add_window_actions(window: MainWindow) -> None:
@@ -61,7 +64,7 @@ def add_window_actions(window: MainWindow) -> None:
         Action(
             "help.start",
             "First Steps",
-            partial(_tell, window, "First Steps", _FIRST_STEPS),
+            partial(_tell, window, "First Steps", _FIRST_STEPS, Qt.TextFormat.RichText),
             "Help",
             "new",
             keys=("F1",),
@@ -80,8 +83,9 @@ def _about(window: QWidget) -> None:
     _tell(window, "About Gait Studio", f"{text}MIT licence. It uses Qt {qVersion()}, under the LGPL.")
 
 
-def _tell(window: QWidget, title: str, text: str) -> None:
+def _tell(window: QWidget, title: str, text: str, kind: Qt.TextFormat = Qt.TextFormat.PlainText) -> None:
     box = dialogs.message_box(window, title, text, QMessageBox.Icon.NoIcon)
+    box.setTextFormat(kind)
     box.setIconPixmap(icon("gaitstudio").pixmap(64, 64))
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()

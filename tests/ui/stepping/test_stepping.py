@@ -158,3 +158,15 @@ def test_the_builder_opens_its_creature_as_the_project(qtbot, window):
     assert dialog.isVisible()
     qtbot.mouseClick(dialog.build_button, LEFT)
     assert len(window.controller.current_preview().rig.legs) == 9
+
+
+def test_the_step_curve_gets_the_graph_and_the_plots_room_until_a_bake(window, qapp):
+    editors, plots = window.editors, window.plots
+    folded = plots.height()
+    assert editors.canvas is editors.graph and folded < 30
+    window.controller.run("walk.bake")
+    window.controller.wait()
+    qapp.processEvents()
+    assert editors.canvas is editors.dope_sheet and plots.height() > 3 * folded
+    shown = [each.text() for each in window.show_panel("Step").findChildren(QToolButton) if each.isVisible()]
+    assert "Revert" in shown and "Step Along a Path" not in shown

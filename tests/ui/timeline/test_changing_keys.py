@@ -172,7 +172,7 @@ def test_the_type_is_set_by_key_menu_context_menu_and_toolbar(hands):
     ("key", "title", "read", "expected"),
     [
         ("T", "Bounce", lambda curve: curve.interpolation[1], Interpolation.BOUNCE),
-        ("Ctrl+E", "Ease In Out", lambda curve: curve.easing[1], Easing.EASE_IN_OUT),
+        ("Shift+T", "Ease In Out", lambda curve: curve.easing[1], Easing.EASE_IN_OUT),
         ("V", "Vector", lambda curve: curve.handle_types[1].tolist(), [HandleType.VECTOR] * 2),
         ("Shift+E", "Linear Extrapolation", lambda curve: curve.extrapolation, Extrapolation.LINEAR),
         ("Shift+E", "Repeat with Offset", lambda curve: curve.cycle_after, Cycle.REPEAT_OFFSET),

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication
 from gaitstudio.ui.viewport.camera import Camera
 from gaitstudio.ui.viewport.overlay import Overlay
 from tests.support.real_input import click, press
+from tests.support.small_projects import walking_biped
 from tests.support.viewing import joint_place, picture_of, pixel_of, stroke
 
 Button, Held = Qt.MouseButton, Qt.KeyboardModifier
@@ -126,6 +127,18 @@ def test_an_overlay_gets_its_keys_before_the_shortcuts(view):
     assert not view.scene().camera.orthographic
     press(view, "1")
     assert view.scene().camera.orthographic
+
+
+def test_baking_and_reverting_leave_the_camera_where_it_is(window_for):
+    window = window_for(walking_biped())
+    controller, view = window.controller, window.viewport
+    controller.set_frame(60)
+    before = view.picture() and view.scene().camera
+    for action in ("walk.bake", "walk.revert"):
+        assert controller.run(action)
+        controller.wait()
+        after = view.picture() and view.scene().camera
+        assert after.eye == pytest.approx(before.eye) and after.target == pytest.approx(before.target)
 
 
 def test_showing_another_clip_keeps_the_users_angle_and_finds_the_character(view):

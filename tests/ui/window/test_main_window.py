@@ -3,7 +3,7 @@ from dataclasses import replace
 from itertools import combinations
 
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, QRect
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QScrollArea
 
@@ -206,3 +206,31 @@ def test_every_icon_that_the_code_names_exists():
 
 def test_the_samples_menu_lists_every_sample():
     assert (samples.BIPED, *SAMPLES) == samples.TITLES
+
+
+@pytest.mark.parametrize("keymap", KEYMAPS)
+def test_no_editor_takes_a_key_from_the_file_or_edit_menu(window, keymap):
+    actions = list(window.controller.actions)
+    kept = {keys for each in actions if each.menu in ("File", "Edit") for keys in each.default_keys(keymap)}
+    assert not [each.id for each in actions if each.scope != Scope.WINDOW and kept & set(each.default_keys(keymap))]
+
+
+def test_a_disabled_button_looks_it(window):
+    def brightest(action_id):
+        button = window.findChild(ActionButton, action_id)
+        image = window.grab(QRect(button.mapTo(window, QPoint()), button.size())).toImage()
+        return max(image.pixelColor(x, y).value() for x in range(image.width()) for y in range(image.height()))
+
+    disabled = brightest("edit.undo")
+    window.controller.run("clip.new")
+    assert disabled < 0.6 * brightest("edit.undo")
+
+
+def test_a_cleaned_bake_stays_on_its_terrain_and_is_not_called_out_of_date(walking, qtbot):
+    controller = walking.controller
+    for action in ("terrain.ramp", "walk.bake", "contacts.clean"):
+        assert controller.run(action)
+        controller.wait()
+    qtbot.waitUntil(lambda: controller.session.clip == "Path_wu_clean", timeout=20_000)
+    assert walking.viewport.scene().stage.terrain is controller.project.terrain("Ramp")
+    assert not walking.plots.watch.wait().outdated and "contact_l" in controller.clip.curves
