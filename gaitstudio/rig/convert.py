@@ -12,7 +12,7 @@ from gaitstudio.curves.handles import place_all
 from gaitstudio.errors import GaitError
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Bools, Floats, Ints, runs, smoothstep, turned
-from gaitstudio.maths.signals import smoothed, worst_between
+from gaitstudio.maths.signals import worst_between
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip, Sole
 from gaitstudio.model.motion import Motion
@@ -143,10 +143,12 @@ class _Keyer:
             prints[:, 2] = 0.0
         location = location + _eased_between(np.repeat(prints, np.diff(stances)[:, 0], axis=0) - on_ground[held], held)
         if self.period is not None:
-            # A foot keyed by eye often lands at speed, which its lock would now stop dead.
-            eased = smoothed(location, LANDING_SECONDS * float(self.motion.fps))
-            location[~held, :2] = eased[~held, :2]
+            on_ground = location - np.arange(len(held))[:, None] * self.ground_move
             for start, stop in runs(~held):
+                if stop < len(held):  # a foot keyed by eye often lands at speed, which its lock would stop dead
+                    left = np.arange(stop - start, 0.0, -1)
+                    braking = left * np.exp(-left / (LANDING_SECONDS * float(self.motion.fps)))
+                    location[start:stop, :2] += np.outer(braking, on_ground[stop] - on_ground[stop - 1])[:, :2]
                 arch = np.sin(np.linspace(0, np.pi, stop - start + 2)[1:-1]) ** 2
                 location[start:stop, 2] = np.maximum(location[start:stop, 2], LEAST_LIFT * self.rig.leg_length * arch)
         return location

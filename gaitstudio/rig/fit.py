@@ -22,6 +22,7 @@ from gaitstudio.rig.posing import Posing
 STRAIGHTEST = 0.99  # of a straight leg: a clip that extends its legs beyond comfort may keep this much of it
 GIVE_SECONDS = 0.2  # the hips start to sink twice this long before they must
 MOST_FOLDED = 0.45  # and a swing comes no nearer to the hip than this, unless the clip itself does
+FURTHER_FOLD = 0.75  # and then no nearer than this share of the clip's own distance
 SWING_SECONDS = 0.1
 DEEPEST_GIVE = 0.35  # legs; a foot that needs more is reported as out of reach
 CLEARANCE = 0.025  # legs between a sole and what it passes over, in mid-swing
@@ -78,7 +79,9 @@ def _reach(rig: Rig, posing: Posing, leg: Leg) -> _Reach | None:
     limb = limb_of(rig, posing, leg)
     full, own = limb.full_reach, limb.own_reach
     return _Reach(
-        limb.hip, np.minimum(own, MOST_FOLDED * full), np.clip(own, COMFORTABLE_REACH * full, STRAIGHTEST * full)
+        limb.hip,
+        np.minimum(FURTHER_FOLD * own, MOST_FOLDED * full),
+        np.clip(own, COMFORTABLE_REACH * full, STRAIGHTEST * full),
     )
 
 

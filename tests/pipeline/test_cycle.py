@@ -125,3 +125,32 @@ def test_a_real_capture_walks_a_circle_with_no_set_up(shared_data):
     assert not preview.notices
     assert len(preview.footprints) >= 8
     assert preview.worst_slide < 1e-4
+
+
+@pytest.mark.parametrize("shift", [(0, 0, 0.2), (0.8, 0.5, 0)], ids=["raised floor", "off centre"])
+def test_a_character_that_stands_elsewhere_is_brought_to_the_origin(shift):
+    found = positions(BIPED, derive_cycle(RIG, replayed(np.arange(33), shift)))[:, RIG.body]
+    assert np.abs(found - positions(BIPED, WALK)[:, RIG.body]).max(axis=0) == pytest.approx([0, 0, 0], abs=0.06)
+
+
+def test_half_a_cycle_is_no_walk():
+    with pytest.raises(GaitError, match="no steps"):
+        derive_cycle(RIG, replayed(np.arange(17)))
+
+
+def scaled(joint, scale):
+    scales = RIG.skeleton.rest_scale.copy()
+    scales[joint] = scale
+    return replace(BIPED, rig=replace(RIG, skeleton=replace(RIG.skeleton, rest_scale=scales)))
+
+
+@pytest.mark.parametrize(("joint", "scale"), [(RIG.root, (-1, 1, 1)), (RIG.body, (1.03, 0.98, 1.03))])
+def test_mirrored_and_squashed_rigs_do_not_slide(joint, scale):
+    preview = walked(*add_unpack_walk(scaled(joint, scale), "Walk"), along(np.full(120, 1.3), 1.0))
+    assert len(preview.footprints) >= 6
+    assert preview.worst_slide < 1e-3
+
+
+def test_a_root_that_is_scaled_unevenly_is_named():
+    preview = walked(*add_unpack_walk(scaled(RIG.root, (1.4, 1, 1)), "Walk"), along(np.full(120, 1.3), 1.0))
+    assert any("root is scaled unevenly" in notice.text for notice in preview.notices)

@@ -162,21 +162,23 @@ def _riding_curves(placer: Riding, part: _Part, timing: Timing, stretch: Timing,
     return curves
 
 
-def lay_foot(inputs: Inputs, control: Control, pacing: Pacing, settings: UnpackSettings, natural: bool) -> LaidControl:
+def lay_foot(
+    inputs: Inputs, control: Control, pacing: Pacing, route: Route, settings: UnpackSettings, natural: bool
+) -> LaidControl:
+    """`route` is the root's, at the height of the ground under this foot."""
     cycle = inputs.cycle
-    route = pacing.route if inputs.ground is None else pacing.route.levelled()
     stances = planting.stance_phases(cycle, control)
     exact = planting.plant_frames(cycle, pacing, stances)
     if len(exact) < 2:
-        return LaidControl(lay_riding(Riding(cycle, control, pacing, pacing.route), settings, natural))
+        return LaidControl(lay_riding(Riding(cycle, control, pacing, route), settings, natural))
     if natural:
         return _lay_steps(inputs, control, pacing, settings, route, stances, exact)
     riding = Riding(cycle, control, pacing, route)
     timing = key_timing(cycle, pacing, _parts(cycle, control)[0].phases, settings.whole_frames)
     spans = timing.shown_at(exact)
     places = riding.location(spans[:, 0], pacing.phase_at(exact[:, 0]))
-    plants = planting.plants_at(spans, places, route.at(spans[:, 0]).heading)
-    plants, anchors = planting.grounded(plants, inputs, control, pacing.route)
+    plants = planting.plants_at(spans, places, route.at(spans[:, 0]))
+    plants, anchors = planting.grounded(plants, inputs, control)
     return LaidControl(lay_riding(replace(riding, plants=plants), settings, False), anchors, timing, plants)
 
 
@@ -193,8 +195,8 @@ def _lay_steps(
     timing = planting.plant_timing(cycle, pacing, stances, exact, settings.whole_frames)
     falls = footfalls(cycle, control, pacing, timing)
     roots = route.at(falls.middles)
-    plants = planting.plants_at(timing.frames.reshape(-1, 2), roots.carry(falls.homes), roots.heading)
-    plants, anchors = planting.grounded(planting.without_shuffles(plants, cycle), inputs, control, pacing.route)
+    plants = planting.plants_at(timing.frames.reshape(-1, 2), roots.carry(falls.homes), roots)
+    plants, anchors = planting.grounded(planting.without_shuffles(plants, cycle), inputs, control)
     placer = Stepping(cycle, control, pacing, route, plants, falls)
 
     curves: dict[str, Curve] = {}

@@ -12,7 +12,7 @@ from gaitstudio.engines.unpack.inputs import Control, Cycle, Inputs
 from gaitstudio.engines.unpack.keys import cropped
 from gaitstudio.engines.unpack.pacing import Pacing, pace
 from gaitstudio.engines.unpack.placers import Riding
-from gaitstudio.engines.unpack.trunk import trunk_route
+from gaitstudio.engines.unpack.trunk import heights_under, trunk_route
 from gaitstudio.engines.unpack.warnings import pace_notices, seam_notices
 from gaitstudio.errors import Cancel, never_cancel
 from gaitstudio.maths.arrays import length
@@ -35,10 +35,12 @@ def run(inputs: Inputs, settings: UnpackSettings, cancel: Cancel = never_cancel)
     pacing = pace(cycle, track, settings, share, spread, climbs=inputs.ground is not None)
 
     laid: dict[str, LaidControl] = {}
-    for control in feet:
+    heights = heights_under(pacing.route, inputs.ground, homes, cycle.leg_length)
+    for control, height in zip(feet, heights.T, strict=True):
         cancel()
-        laid[control.name] = lay_foot(inputs, control, pacing, settings, natural=bool(share))
-    trunk = trunk_route(inputs, pacing, homes, [laid[foot.name].plants for foot in feet], settings.lean)
+        laid[control.name] = lay_foot(inputs, control, pacing, pacing.route.at_height(height), settings, bool(share))
+    plants = [foot.plants for foot in laid.values() if foot.plants]
+    trunk = trunk_route(inputs, pacing, homes, heights, plants, settings.lean)
     for control in cycle.controls:
         if not control.foot:
             cancel()

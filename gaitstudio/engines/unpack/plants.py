@@ -10,7 +10,7 @@ from gaitstudio.engines.unpack.pacing import Pacing
 from gaitstudio.engines.unpack.route import Route
 from gaitstudio.engines.unpack.timing import Timing, crossings
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import Bools, Floats, Ints, runs, turned
+from gaitstudio.maths.arrays import UP, Bools, Floats, Ints, runs, turned
 from gaitstudio.rig.footprint_edits import edits_at
 from gaitstudio.rig.holds import held_spans, within_spans
 
@@ -33,6 +33,7 @@ class Plants:
     spans: Floats  # (plants, 2): its first and last frame
     positions: Floats
     headings: Floats
+    raised: Floats  # how far the control is above the root's plane: a hand-keyed one may sit at the ankle
     stays: Bools  # the step into it was skipped, so it is the plant before again
     shift: Floats
     turn: Floats
@@ -109,9 +110,9 @@ def plant_timing(cycle: Cycle, pacing: Pacing, stances: Floats, exact: Floats, w
     return Timing((spans if (np.diff(spans.ravel()) >= 0).all() else exact).ravel(), exact.ravel())
 
 
-def plants_at(spans: Floats, positions: Floats, headings: Floats) -> Plants:
-    zeros = np.zeros((len(spans), 3))
-    return Plants(spans, positions, headings, np.zeros(len(spans), dtype=bool), zeros, zeros[:, 0], zeros)
+def plants_at(spans: Floats, positions: Floats, roots: Route) -> Plants:
+    zeros, raised = np.zeros((len(spans), 3)), positions[:, 2] - roots.position[:, 2]
+    return Plants(spans, positions, roots.heading, raised, np.zeros(len(spans), dtype=bool), zeros, zeros[:, 0], zeros)
 
 
 def without_shuffles(plants: Plants, cycle: Cycle) -> Plants:
@@ -122,7 +123,7 @@ def without_shuffles(plants: Plants, cycle: Cycle) -> Plants:
         near = sum((a - b) ** 2 for a, b in zip(places[plant], places[standing], strict=True)) < shortest**2
         stays[plant] = near and abs(headings[plant] - headings[standing]) < SLIGHTEST_TURN
         standing = standing if stays[plant] else plant
-    # Of the footprints that become one, the last suits the stand best, if the step to it can be taken beforehand.
+    # Footprints that become one take the place of the middle one, where the character stands.
     source = np.maximum.accumulate(np.where(stays, 0, np.arange(len(stays))))
     for start, stop in runs(stays).tolist():
         source[start - 1 : stop] = (start - 1 + stop) // 2
@@ -130,13 +131,13 @@ def without_shuffles(plants: Plants, cycle: Cycle) -> Plants:
     return replace(plants, stays=stays, shift=shift, turn=turn)
 
 
-def grounded(plants: Plants, inputs: Inputs, control: Control, route: Route) -> tuple[Plants, Floats]:
+def grounded(plants: Plants, inputs: Inputs, control: Control) -> tuple[Plants, Floats]:
     """With the user's edits, then laid on the terrain. Also the anchors by which edits know each plant."""
     foot, ground, own = control.foot, inputs.ground, ~plants.stays
     assert foot is not None
     middles = plants.merged_spans.mean(axis=1)
     places, headings = (plants.positions + plants.shift)[own], (plants.headings + plants.turn)[own]
-    anchors = places if ground is None else np.column_stack([places[:, :2], route.at(middles).position[:, 2]])
+    anchors = places if ground is None else places - np.outer(plants.raised[own], UP)
     shift, turn = edits_at(inputs.footprint_edits, control.name, anchors, inputs.cycle.leg_length)
     tilt = np.zeros_like(shift)
     if ground is not None:
@@ -149,7 +150,7 @@ def grounded(plants: Plants, inputs: Inputs, control: Control, route: Route) -> 
         line = laid[:, None] + quat.rotate(tilts[:, None], turned(_ALONG_SOLE * foot.half_length, bearings[:, None]))
         gaps = np.nan_to_num(line[..., 2] - ground.heights(line)).min(axis=1)
         laid[:, 2] -= np.clip(gaps, 0, room / 2)  # the foot rolls along its middle, so that is what must touch
-        above = centre - places * [0, 0, 1]  # a hand-keyed control may sit at the ankle rather than on the ground
+        above = centre + anchors - places
         shift, tilt = laid - quat.rotate(tilts, above) - places, quat.to_rotation_vector(tilts)
     row = np.cumsum(own) - 1
     moved = replace(plants, shift=plants.shift + shift[row], turn=plants.turn + turn[row], tilt=tilt[row])

@@ -36,5 +36,5 @@ class Route:
     def carry(self, points: Floats) -> Floats:
         return self.position + self.turn(points)
 
-    def levelled(self) -> "Route":
-        return replace(self, position=self.position * [1, 1, 0])
+    def at_height(self, heights: Floats) -> "Route":
+        return replace(self, position=np.column_stack([self.position[:, :2], heights]))

@@ -23,21 +23,23 @@ SAMPLES_PER_TREAD = 8
 FOLLOW_FEET = 0.6  # how much of a footprint's sideways move the trunk shares
 
 
-def trunk_route(inputs: Inputs, pacing: Pacing, homes: Floats, plants: Sequence[Plants | None], lean: float) -> Route:
-    """`homes` is (feet, 3): where each foot is on average, in the root's space."""
+def trunk_route(
+    inputs: Inputs, pacing: Pacing, homes: Floats, heights: Floats, plants: Sequence[Plants], lean: float
+) -> Route:
+    """`homes` is (feet, 3): where each foot is on average, in the root's space. `heights` is the ground under them."""
     cycle, route = inputs.cycle, pacing.route
     places = [cycle.location(control, cycle.even_phases).mean(axis=0) for control in cycle.controls if not control.foot]
-    heights: Floats = np.zeros((len(route.frames), len(homes)))
     if inputs.ground is not None and len(homes) and places:
-        heights = _heights_under(route, inputs.ground, homes, cycle.leg_length)
         route = _over(route, heights, homes, np.mean(places, axis=0), cycle.leg_length)
     if inputs.ground is not None or inputs.footprint_edits:
-        route = replace(route, position=route.position + _after_feet(pacing, plants, heights, cycle.period))
+        route = replace(route, position=route.position + _after_feet(route.frames, plants, cycle.period))
     return _leaning(route, lean, float(inputs.track.fps)) if lean else route
 
 
-def _heights_under(route: Route, ground: Ground, homes: Floats, leg_length: float) -> Floats:
+def heights_under(route: Route, ground: Ground | None, homes: Floats, leg_length: float) -> Floats:
     """(frames, feet), smoothed along the way."""
+    if ground is None or not len(homes):
+        return np.repeat(route.position[:, 2:], len(homes), axis=1)
     spots = np.stack([route.carry(home * [1, 1, 0]) for home in homes], axis=1)
     heights = ground.heights(spots)
     heights = np.where(np.isfinite(heights), heights, route.position[:, 2:])
@@ -66,17 +68,14 @@ def _over(route: Route, heights: Floats, homes: Floats, pivot: Floats, leg_lengt
     return replace(pitched, position=position + route.turn(pivot) - pitched.turn(pivot))
 
 
-def _after_feet(pacing: Pacing, feet: Sequence[Plants | None], heights: Floats, period: float) -> Floats:
+def _after_feet(frames: Floats, feet: Sequence[Plants], period: float) -> Floats:
     """How far the footprints are from where the trunk expects them, as one smooth offset."""
-    frames, total, weight = pacing.route.frames, np.zeros((len(heights), 3)), np.full((len(heights), 1), 1e-3)
-    for plants, height in zip(feet, heights.T, strict=True):
-        if plants is not None:
-            offsets = plants.shift * [FOLLOW_FEET, FOLLOW_FEET, 1]
-            offsets[:, 2] -= np.interp(plants.spans.mean(axis=1), frames, height)
-            plant, swung = plants.locate(frames)
-            down = smoothed(((swung == 0) | (swung == 1)) * 1.0, period / 4)[:, None] + 0.02
-            total += down * blend(offsets, plant, swung)
-            weight += down
+    total, weight = np.zeros((len(frames), 3)), np.full((len(frames), 1), 1e-3)
+    for plants in feet:
+        plant, swung = plants.locate(frames)
+        down = smoothed(((swung == 0) | (swung == 1)) * 1.0, period / 4)[:, None] + 0.02
+        total += down * blend(plants.shift * [FOLLOW_FEET, FOLLOW_FEET, 1], plant, swung)
+        weight += down
     return smoothed(total / weight, period / 3)
 
 
