@@ -35,7 +35,7 @@ def move_keys(move: Move) -> list[tuple[Curve, Ints]]:
     """Each curve with its handles placed, and the ids of its moved keys that are left after merging."""
     counts = np.array([len(rows) for rows in move.rows])
     bounds = _bounds(move, np.cumsum(counts) - counts)
-    keys = _cut(move.curves, bounds)
+    keys = cut = _cut(move.curves, bounds)
     sizes = bounds[:, 1] - bounds[:, 0]
     owners = np.repeat(np.arange(len(sizes)), sizes)
     rows = np.concatenate(move.rows) + np.repeat(np.cumsum(sizes) - bounds[:, 1], counts)
@@ -52,8 +52,11 @@ def move_keys(move: Move) -> list[tuple[Curve, Ints]]:
     keys, owners, moved = take_keys(keys, order), owners[order], moved[order]
     edges = owners.searchsorted(np.arange(len(sizes) + 1))
     keys = _with_handles_placed(keys, changed[order], owners, edges, move.curves, bounds)
+    # Unless keys were added or merged, most columns are as they were, and the curves can go on sharing them.
+    in_place = np.array_equal(np.diff(edges), sizes)
+    names = [name for name in _columns(keys) if not (in_place and _same(name, cut, keys))]
     return [
-        (_spliced(curve, low, high, keys, start, stop), keys.ids[start:stop][moved[start:stop]])
+        (_spliced(curve, low, high, keys, names, start, stop), keys.ids[start:stop][moved[start:stop]])
         for curve, (low, high), start, stop in zip(
             move.curves, bounds.tolist(), edges[:-1].tolist(), edges[1:].tolist(), strict=True
         )
@@ -83,10 +86,14 @@ def _cut(curves: Sequence[Curve], bounds: Ints) -> Curve:
     return Curve(**columns)
 
 
-def _spliced(curve: Curve, low: int, high: int, keys: Curve, start: int, stop: int) -> Curve:
-    columns = {}
-    for name in _columns(curve):
-        old = getattr(curve, name)
+def _same(column: str, first: Curve, second: Curve) -> bool:
+    return np.array_equal(getattr(first, column), getattr(second, column))
+
+
+def _spliced(curve: Curve, low: int, high: int, keys: Curve, names: Sequence[str], start: int, stop: int) -> Curve:
+    columns = {name: getattr(curve, name) for name in KEY_COLUMNS}
+    for name in names:
+        old = columns[name]
         columns[name] = np.concatenate((old[:low], getattr(keys, name)[start:stop], old[high:]))
     return Curve(
         **columns, extrapolation=curve.extrapolation, cycle_before=curve.cycle_before, cycle_after=curve.cycle_after
