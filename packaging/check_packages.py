@@ -5,6 +5,7 @@ The packages, and a screenshot of each one's window, are left in dist/.
 """
 
 import argparse
+import io
 import os
 import shutil
 import subprocess
@@ -71,6 +72,8 @@ def main() -> int:
     arguments = parser.parse_args()
     if unknown := set(arguments.kinds) - set(KINDS):
         parser.error(f"there is no kind {', '.join(unknown)}")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     DIST.mkdir(exist_ok=True)
     failures = 0
     for kind in arguments.kinds or KINDS:
@@ -79,7 +82,7 @@ def main() -> int:
             check(kind, not arguments.no_window)
             print(f"{kind}: passed in {time.monotonic() - started:.0f} s", flush=True)
         except (Failure, OSError, subprocess.TimeoutExpired) as failure:
-            print(f"{kind}: FAILED. {ascii(failure) if WINDOWS else failure}", flush=True)
+            print(f"{kind}: FAILED. {failure}", flush=True)
             failures += 1
     return 1 if failures else 0
 

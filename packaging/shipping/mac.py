@@ -14,6 +14,7 @@ def info_plist() -> dict[str, Any]:
     return {
         "CFBundleVersion": __version__,
         "LSApplicationCategoryType": "public.app-category.graphics-design",
+        "LSMinimumSystemVersion": "14.0",  # that of the pinned Qt
         "NSHighResolutionCapable": True,
         "NSPrincipalClass": "NSApplication",
         "UTExportedTypeDeclarations": [

@@ -63,9 +63,11 @@ class _Keyboard:
         deadline = time.monotonic() + PATIENCE
         while not holds():
             expect(self.window.poll() is None, f"the window ended with {self.window.returncode}, before {what}")
-            if time.monotonic() > deadline:
-                expect(False, f"waited in vain for {what}")
+            expect(time.monotonic() < deadline, f"waited in vain for {what}")
             time.sleep(0.2)
+
+    def windows(self) -> set[str]:
+        return set(self.send("search", "--onlyvisible", "--pid", str(self.window.pid)).split())
 
     def focus(self, title: str) -> None:
         search = ("search", "--onlyvisible", "--name", title)
@@ -78,15 +80,25 @@ class _Keyboard:
         self.send("key", "Return")
 
     def command(self, name: str) -> None:
+        """Through the palette. A letter that is typed before it is up would be a shortcut."""
+        self.wait(lambda: len(self.windows()) == 1, "the last dialog to close")
         self.focus(" Gait Studio$")
-        self.send("key", "F3", "sleep", "0.5")
-        self.enter(name)
+        main = self.windows()
 
-    def save(self, command: str, dialog: str, file: Path) -> None:
-        self.command(command)
+        def opens() -> bool:
+            if self.windows() == main:  # a key that comes while a task is ending is dropped
+                self.send("key", "F3", "sleep", "0.5")
+            return self.windows() != main
+
+        self.wait(opens, "the palette")
+        palette = self.windows() - main
+        self.enter(name)
+        self.wait(lambda: not palette & self.windows(), f"the command {name}")
+
+    def save(self, dialog: str, file: Path) -> None:
         self.focus(dialog)
         self.send("key", "ctrl+a")
-        self.enter(str(file.name))
+        self.enter(file.name)
         self.wait(file.exists, file.name)
 
     def picture(self) -> Image.Image:
@@ -102,12 +114,8 @@ def _work(keys: _Keyboard, trial: Trial, screenshot: Path) -> None:
         keys.command("Playback Play")
         for panel in PANELS:
             keys.command(f"{panel} Panel")
-        addon, script = trial.folder / "addon.zip", trial.folder / "unreal.py"
-        keys.save("Save the Blender Add-on", "Blender Add-on", addon)
-        with zipfile.ZipFile(addon) as archive:
-            expect({"__init__.py", "blender_manifest.toml"} < set(archive.namelist()), "the add-on is incomplete")
-        keys.save("Save the Unreal Script", "Unreal Script", script)
-        expect(b"import unreal" in script.read_bytes(), "the Unreal script is not the one that ships")
+        _save_tools(keys, trial.folder / "addon.zip", trial.folder / "unreal.py")
+        _export_film(keys, trial.folder / "film.webp")
         for sample in SAMPLES:
             keys.command(f"Samples {sample}")
             keys.focus(f"^{sample} .* Gait Studio$")
@@ -116,6 +124,27 @@ def _work(keys: _Keyboard, trial: Trial, screenshot: Path) -> None:
         keys.picture().save(screenshot)
     keys.send("key", "ctrl+q")
     expect(keys.window.wait(PATIENCE) == 0, f"quitting ended with {keys.window.returncode}")
+
+
+def _save_tools(keys: _Keyboard, addon: Path, script: Path) -> None:
+    keys.command("Save the Blender Add-on")
+    keys.save("Blender Add-on", addon)
+    with zipfile.ZipFile(addon) as archive:
+        expect({"__init__.py", "blender_manifest.toml"} < set(archive.namelist()), "the add-on is incomplete")
+    keys.command("Save the Unreal Script")
+    keys.save("Unreal Script", script)
+    expect(b"import unreal" in script.read_bytes(), "the Unreal script is not the one that ships")
+
+
+def _export_film(keys: _Keyboard, film: Path) -> None:
+    """It needs Pillow, of which a frozen build leaves much out."""
+    keys.command("Export Viewport")
+    keys.focus("^Export Viewport")
+    keys.enter("WebP\t200\t0\t2")  # the format, the width, and the first and last frames
+    time.sleep(1)  # the next dialog has the same name
+    keys.save("^Export Viewport", film)
+    with Image.open(film) as made:
+        expect((made.width, getattr(made, "n_frames", 1)) == (200, 3), "the film is not the one that was asked for")
 
 
 def _new_colours(before: Image.Image, after: Image.Image) -> int:
