@@ -18,6 +18,7 @@ from gaitstudio.formats.project_codec import Mismatch, Store, UnknownField, code
 from gaitstudio.formats.safe_write import backup_path, write_file
 from gaitstudio.limits import MAX_FILE_BYTES
 from gaitstudio.model.project import Project
+from gaitstudio.model.view import View
 
 FORMAT = "gaitstudio-project"
 VERSION = 1
@@ -29,12 +30,16 @@ COMPRESS_ARRAYS_BELOW = 8 * 2**20  # larger ones are captured motion, which take
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, KeyError, EOFError, OSError, ValueError, RuntimeError, OverflowError)
 
 
-def save_project(project: Project, path: Path | str, *, backup: bool = True) -> None:
+def save_project(project: Project, path: Path | str, *, backup: bool = True, view: View | None = None) -> None:
     """The old file stays whole until the new one is, and is then kept as the one backup."""
-    write_file(path, project_bytes(project), backup=backup)
+    write_file(path, project_bytes(project, view), backup=backup)
 
 
 def load_project(path: Path | str) -> Project:
+    return load_with_view(path)[0]
+
+
+def load_with_view(path: Path | str) -> tuple[Project, View | None]:
     path = Path(path)
     content = read_file(path)
     try:
@@ -46,13 +51,14 @@ def load_project(path: Path | str) -> Project:
         raise GaitError(f"{path.name} is damaged{place}: {fault.problem}. {cure}") from None
 
 
-def project_bytes(project: Project) -> bytes:
+def project_bytes(project: Project, view: View | None = None) -> bytes:
     """The same project always gives the same bytes."""
     store = Store()
     encoded = codec_for(Project).encode(project, store)
     table, arrays = store.packed_arrays()
     document = {"format": FORMAT, "version": VERSION, "program": __version__}
     document |= {"project": encoded, "arrays": table, "files": [len(content) for content in store.files]}
+    document |= {"view": codec_for(View).encode(view, store)} if view else {}
     members = {
         DOCUMENT: json.dumps(document, separators=(",", ":")).encode(),
         ARRAYS: arrays,
@@ -68,7 +74,7 @@ def project_bytes(project: Project) -> bytes:
     return packed.getvalue()
 
 
-def _decode(content: bytes, file_name: str) -> Project:
+def _decode(content: bytes, file_name: str) -> tuple[Project, View | None]:
     try:
         document = json.loads(_member(content, DOCUMENT, LARGEST_DOCUMENT))
     except (ValueError, RecursionError):
@@ -103,7 +109,10 @@ def _decode(content: bytes, file_name: str) -> Project:
             f"that this Gait Studio {__version__} does not know. Update Gait Studio to open it."
         ) from None
     check_project(project)
-    return project
+    try:
+        return project, codec_for(View).decode(document.get("view"), store)
+    except Mismatch:  # no work is lost with it
+        return project, None
 
 
 def _member(content: bytes, name: str, largest: int) -> bytes:

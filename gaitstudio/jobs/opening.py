@@ -13,6 +13,7 @@ from gaitstudio.formats.types import Imported, ReadOptions
 from gaitstudio.model.clip import DEFAULT_FPS, Clip, ClipRole
 from gaitstudio.model.path import RootPath
 from gaitstudio.model.project import Project, free_name
+from gaitstudio.model.view import View
 from gaitstudio.rig.recognise import recognise
 
 AS_STATED = ReadOptions()
@@ -23,17 +24,19 @@ SUPPORTING_ROLES = (ClipRole.PATH, ClipRole.STEP_CURVE)
 class Opened:
     project: Project
     warnings: tuple[str, ...] = ()
+    view: View | None = None  # of a project that was saved from the window
 
 
 def open_file(path: Path | str, options: ReadOptions = AS_STATED) -> Opened:
     """A saved project, or a character or curves as a new project with its legs recognised."""
     path = Path(path)
     if path.suffix.lower() == PROJECT_SUFFIX or path.name.lower().endswith(f"{PROJECT_SUFFIX}.bak"):
-        from gaitstudio.formats.project_file import load_project
+        from gaitstudio.formats.project_file import load_with_view
 
         ignored = options.unit or options.up or options.fps
         warning = f"{path.name}: a project keeps its own unit, up axis and frame rates, so those options were ignored."
-        return Opened(load_project(path), (warning,) if ignored else ())
+        project, view = load_with_view(path)
+        return Opened(project, (warning,) if ignored else (), view)
     if format_to_read(path).id == "bridge":  # it brings its own legs, path and walk
         from gaitstudio.jobs.blender import open_exchange
 
@@ -42,10 +45,10 @@ def open_file(path: Path | str, options: ReadOptions = AS_STATED) -> Opened:
     return _as_project(import_file(path, options))
 
 
-def save_project(project: Project, path: Path | str, *, backup: bool = True) -> None:
+def save_project(project: Project, path: Path | str, *, backup: bool = True, view: View | None = None) -> None:
     from gaitstudio.formats import project_file  # the ZIP library is not needed to open a character
 
-    project_file.save_project(project, path, backup=backup)
+    project_file.save_project(project, path, backup=backup, view=view)
 
 
 def import_file(path: Path, options: ReadOptions = AS_STATED) -> Imported:

@@ -10,7 +10,8 @@ from gaitstudio.controller.actions import Action
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.document import Document, stamp_of
 from gaitstudio.controller.events import Event
-from gaitstudio.formats.safe_write import safe_file_name
+from gaitstudio.controller.views import return_to, view_of
+from gaitstudio.formats.safe_write import BACKUP_SUFFIX, safe_file_name
 from gaitstudio.formats.table import PROJECT_SUFFIX, readable_formats, readable_suffixes
 from gaitstudio.formats.types import ReadOptions
 from gaitstudio.jobs.opening import Opened, choose_clip, open_file, save_project
@@ -30,7 +31,8 @@ def file_filter(title: str, suffixes: Sequence[str]) -> str:
 
 def open_filters() -> list[str]:
     everything = file_filter("Projects and animations", (PROJECT_SUFFIX, *readable_suffixes()))
-    return [everything, _PROJECT_FILTER, *(file_filter(each.title, each.suffixes) for each in readable_formats())]
+    formats = [file_filter(each.title, each.suffixes) for each in readable_formats()]
+    return [everything, _PROJECT_FILTER, file_filter("Backups of projects", [PROJECT_SUFFIX + BACKUP_SUFFIX]), *formats]
 
 
 def recent_files() -> list[Path]:
@@ -40,6 +42,22 @@ def recent_files() -> list[Path]:
 def _likely_walk(project: Project) -> str | None:
     """Of a library's many clips, the plainest walk is the one to show first."""
     return min((name for name in project.clips if "walk" in name.casefold()), key=len, default=None)
+
+
+def may_drop_work(controller: Controller, window: QWidget) -> bool:
+    """Asks if the project is in no file as it is now, and saves it if that is the answer."""
+    controller.cancel_gesture()
+    document = controller.document
+    if controller.dirty:
+        question = f"{document.name} has changes that are not saved."
+    elif document.path and stamp_of(document.path) is None:
+        question = f"{document.path} has been moved or deleted, so this may be the only copy."
+    else:
+        return True
+    answer = dialogs.choose(window, "Unsaved Changes", question, ["Save", "Discard"])
+    if answer == "Save":
+        controller.run("file.save")
+    return answer == "Discard" or controller.document is not document
 
 
 class Files:
@@ -65,13 +83,7 @@ class Files:
         self._list_recent()
 
     def may_drop_work(self) -> bool:
-        """Asks if there are unsaved changes, and saves them if that is the answer."""
-        self._controller.cancel_gesture()
-        if not self._controller.dirty:
-            return True
-        question = f"{self._controller.document.name} has changes that are not saved."
-        answer = dialogs.choose(self._window, "Unsaved Changes", question, ["Save", "Discard"])
-        return answer == "Discard" or (answer == "Save" and self.save())
+        return may_drop_work(self._controller, self._window)
 
     def start_on(self, make: Callable[[], Project], name: str) -> bool:
         """A project that has no file yet, such as a sample."""
@@ -92,7 +104,9 @@ class Files:
             is_project = path.suffix.lower() == PROJECT_SUFFIX
             document = Document.at(opened.project, path) if is_project else Document(opened.project, name=path.stem)
             self._controller.open(opened.project, document)
-            if opened.project.walks:
+            if opened.view:
+                return_to(self._controller, opened.view)
+            elif opened.project.walks:
                 self._controller.play()
             elif opened.project.clips:
                 self._controller.show_clip(_likely_walk(opened.project) or choose_clip(opened.project).name)
@@ -145,7 +159,7 @@ class Files:
     def _write(self, path: Path) -> bool:
         controller = self._controller
         controller.cancel_gesture()
-        project = controller.project
+        project, view = controller.project, view_of(controller)
 
         def saved(_: object) -> None:
             controller.set_document(Document.at(project, path))
@@ -153,7 +167,9 @@ class Files:
             self._remember(path)
 
         title = f"Saving {path.name}"
-        return run_task(self._window, title, lambda *_: save_project(project, path), saved, controller.failed.emit)
+        return run_task(
+            self._window, title, lambda *_: save_project(project, path, view=view), saved, controller.failed.emit
+        )
 
     def _remember(self, path: Path) -> None:
         self._set_recent([path, *(each for each in recent_files() if each != path)][:_MOST_RECENT])

@@ -20,15 +20,18 @@ from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.document import Document
 from gaitstudio.controller.folders import home_folder
 from gaitstudio.controller.recompute import Recompute
+from gaitstudio.controller.views import return_to, view_of
 from gaitstudio.errors import Cancel, GaitError
 from gaitstudio.formats.safe_write import write_file
 from gaitstudio.formats.table import PROJECT_SUFFIX
 from gaitstudio.formats.types import ReadOptions
-from gaitstudio.jobs.opening import open_file, save_project
+from gaitstudio.jobs.opening import Opened, open_file, save_project
 from gaitstudio.model.project import Project
+from gaitstudio.model.view import View
 from gaitstudio.ui.tasks import run_task
 from gaitstudio.ui.widgets import dialogs
 from gaitstudio.ui.widgets.listening import listen
+from gaitstudio.ui.window.files import may_drop_work
 
 AUTOSAVE_SECONDS = 10  # which leaves 20 for a large project's write, within the 30 that a crash may cost
 
@@ -45,9 +48,9 @@ class Slot:
         lock.setStaleLockTime(0)  # only the end of its process frees a lock, never its age
         return lock if lock.tryLock(0) else None
 
-    def write(self, project: Project, document: Document, _cancel: Cancel) -> None:
+    def write(self, project: Project, document: Document, view: View, _cancel: Cancel) -> None:
         note = {"name": document.name, "path": document.path and str(document.path), "stamp": document.stamp}
-        save_project(project, self.file, backup=False)
+        save_project(project, self.file, backup=False, view=view)
         write_file(self.file.with_suffix(".json"), json.dumps(note).encode())
 
     def document(self) -> Document:
@@ -100,7 +103,8 @@ class Recovery(QObject):
         with suppress(OSError):  # the write then fails too, and says why
             self.slot.file.parent.mkdir(parents=True, exist_ok=True)
         self._lock, self._copied = self._lock or self.slot.lock(), project
-        self._writer.request(partial(self.slot.write, project, controller.document), interrupt=False)
+        write = partial(self.slot.write, project, controller.document, view_of(controller))
+        self._writer.request(write, interrupt=False)
 
     def save_now(self) -> Path | None:
         """The recovery file, once it holds the unsaved work. None if there is none, or it could not be written."""
@@ -140,8 +144,6 @@ class Recovery(QObject):
                 text = (
                     f"Gait Studio stopped with unsaved changes to {slot.document().name}. A copy from {when} is safe."
                 )
-                if self._controller.dirty:
-                    text += f"\n\nRecovering it drops the unsaved changes to {self._controller.document.name}."
                 answer = dialogs.choose(self._window, "Recover Unsaved Work", text, ["Recover", "Delete"], "Later")
                 if answer == "Delete":
                     slot.clear()
@@ -154,11 +156,15 @@ class Recovery(QObject):
         return False
 
     def _recover(self, slot: Slot) -> bool:
-        recovered = run_task(
+        def show(opened: Opened) -> None:
+            self._controller.open(opened.project, slot.document())
+            return_to(self._controller, opened.view or View())
+
+        recovered = may_drop_work(self._controller, self._window) and run_task(
             self._window,
             "Recovering",
-            lambda cancel, _progress: open_file(slot.file, ReadOptions(cancel=cancel)).project,
-            lambda project: self._controller.open(project, slot.document()),
+            lambda cancel, _progress: open_file(slot.file, ReadOptions(cancel=cancel)),
+            show,
             self._controller.failed.emit,
         )
         if recovered and self.save_now():  # the old copy goes only once there is a new one

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from gaitstudio.edits.keys import set_keys
 from gaitstudio.jobs.opening import open_file, save_project
 from gaitstudio.model.equality import same
+from gaitstudio.model.view import View
 from gaitstudio.ui.window.crashes import log_file
 from gaitstudio.ui.window.importing import UnitsDialog
 from tests.support.answers import answering
@@ -174,3 +175,38 @@ def test_an_unexpected_exception_is_shown_logged_and_survived(window, qtbot, mon
         qtbot.waitUntil(lambda: bool(shown))
     edit(window, 7.0)
     assert window.controller.current_preview().clip.curves["lift"].values[1] == 7
+
+
+def test_a_project_opens_where_it_was_left(window, saved):
+    controller = window.controller
+    controller.show_clip("B")
+    controller.set_session(preview_range=(4.0, 20.0), solo=frozenset({"sway"}))
+    controller.set_frame(12.0)
+    window.files.save()
+    controller.run("file.new")
+    window.files.open(saved)
+    controller.wait()
+    session = controller.session
+    assert (session.clip, session.preview_range, session.solo, controller.frame) == ("B", (4, 20), {"sway"}, 12)
+
+
+def test_a_view_that_does_not_fit_its_project_is_left_out(window, saved):
+    save_project(curves_project(), saved, view=View(None, "B", float("nan"), (9.0, 2.0), frozenset({"gone"})))
+    window.files.open(saved)
+    session = window.controller.session
+    assert (session.clip, session.preview_range, session.solo, window.controller.frame) == ("B", None, set(), 0)
+
+
+def test_closing_offers_to_save_a_project_whose_file_has_gone(window, saved):
+    saved.unlink()
+    with answering("Save") as shown:
+        window.close()
+    assert "moved or deleted" in shown[0] and window.isHidden() and lift_in(saved) == 1
+
+
+def test_recovering_offers_to_save_the_work_that_it_replaces(window, saved):
+    assert subprocess.run([sys.executable, "-c", CRASHING], check=False).returncode == 9
+    edit(window)
+    with answering("Recover", "Save"):
+        assert window.recovery.offer()
+    assert lift_in(saved) == 5 and list(window.controller.project.clips) == ["Precious"]

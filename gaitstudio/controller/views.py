@@ -1,0 +1,23 @@
+"""Taking up a project where it was left."""
+
+from gaitstudio.controller.controller import Controller
+from gaitstudio.limits import MAX_FRAMES
+from gaitstudio.model.view import View
+
+
+def view_of(controller: Controller) -> View:
+    session = controller.session
+    return View(session.walk, session.clip, float(round(controller.frame)), session.preview_range, session.solo)
+
+
+def return_to(controller: Controller, view: View) -> None:
+    """The view comes from a file, so whatever does not fit the project is left out."""
+    controller.set_session(walk=view.walk, clip=view.clip)
+    clip = controller.clip
+    if clip is None or (controller.session.walk, clip.name) != (view.walk, view.clip):
+        return
+    span = view.preview_range
+    usable = span is not None and -MAX_FRAMES <= span[0] < span[1] <= MAX_FRAMES
+    controller.set_session(preview_range=span if usable else None, solo=view.solo.intersection(clip.curves))
+    if abs(view.frame) <= MAX_FRAMES:
+        controller.set_frame(view.frame)
