@@ -54,7 +54,7 @@ def recognise(skeleton: Skeleton, skin: Skin | None = None, clips: Iterable[Clip
     order = leg_names(figure.points[[limb.foot for limb in limbs]], forward)
     if len(limbs) == 2 and not limbs[0].chain and figure.says([limbs[order[1][0]].foot], names.LEFT):
         order = [(order[1][0], "l"), (order[0][0], "r")]  # feet without hips may cross, so here the names decide
-    legs = [_leg(skeleton, name, limbs[index].chain, limbs[index].foot) for index, name in order]
+    legs = [_leg(figure, name, limbs[index].chain, limbs[index].foot) for index, name in order]
     if figure.matrices is not rest:
         hips = hip_joints(legs)
         forward = squared_up(forward + turn_between(figure.points[hips], rest[hips, :3, 3]))
@@ -87,10 +87,10 @@ def make_leg(rig: Rig, foot_joint: int, segments: int | None = None) -> Leg:
             f"Choose from 0 to {min(len(free), MOST_SEGMENTS)}, or pick a joint further down."
         )
     if same is not None:
-        return replace(same, chain=chain, foot=foot_joint, toes=tuple(skeleton.descendants(foot_joint)))
+        return replace(same, chain=chain, foot=foot_joint, toes=figure.toes(foot_joint))
     centre = figure.points[line[0] if rig.body is None else rig.body]
     side = "l" if (figure.points[foot_joint] - centre) @ cross(UP, level_direction(rig.forward)) >= 0 else "r"
-    return _leg(skeleton, free_name(side, {leg.name for leg in rig.legs}), chain, foot_joint)
+    return _leg(figure, free_name(side, {leg.name for leg in rig.legs}), chain, foot_joint)
 
 
 def with_legs(rig: Rig, legs: Iterable[Leg]) -> Rig:
@@ -129,9 +129,9 @@ def _up_to_a_fork(figure: Figure, above: list[int], foot: int) -> list[int]:
     return above
 
 
-def _leg(skeleton: Skeleton, name: str, chain: tuple[int, ...], foot: int) -> Leg:
-    control = free_name(f"foot_ik_{name}", skeleton.indices)
-    return Leg(name, chain, foot, tuple(skeleton.descendants(foot)), control, f"contact_{name}")
+def _leg(figure: Figure, name: str, chain: tuple[int, ...], foot: int) -> Leg:
+    control = free_name(f"foot_ik_{name}", figure.skeleton.indices)
+    return Leg(name, chain, foot, figure.toes(foot), control, f"contact_{name}")
 
 
 def _leg_length(figure: Figure, legs: Sequence[Leg]) -> float:
@@ -217,6 +217,7 @@ def _body_and_root(figure: Figure, limbs: Sequence[Limb], sample: _Sample | None
     else:  # the legs hang from the root, and the trunk beside them
         beside = skeleton.children[shared[-1]] if shared else np.flatnonzero(skeleton.parents < 0).tolist()
         choices = [joint for joint in beside if figure.kept[joint] and joint not in in_legs] or shared[-1:] or hips
+        choices = [joint for joint in choices if not figure.says([joint], names.ARM)] or choices
         body = max(choices, key=lambda j: (not low[j], len(figure.extent([j, *skeleton.descendants(j)]))))
     parent = int(skeleton.parents[body])
     return body, parent if parent >= 0 and low[parent] else None

@@ -8,12 +8,14 @@ import numpy as np
 
 from gaitstudio.maths import transform
 from gaitstudio.maths.arrays import Bools, Floats, Ints, length
+from gaitstudio.model.motion import rest_matrices
 from gaitstudio.model.skeleton import Skeleton
 from gaitstudio.model.skin import Skin
 from gaitstudio.rig import recognise_names as names
 
 SKIN_SAMPLES = 6000  # vertices; more tell nothing new about where a joint's flesh is
 LEAST_WEIGHT = 0.1  # a joint with less say than this in every vertex moves no flesh of its own
+IN_THE_SKIN = 0.5  # of the bone that leads to an end: where the flesh stops sooner, the end is no tip
 COINCIDENT = 0.05  # of the neighbouring bone's length
 LONGEST_SHIN = 2.0  # thighs: a loose foot further from a knee than this belongs to something else
 GROUND_LEVEL = 0.25  # of the figure's height: where loose feet are looked for
@@ -26,6 +28,7 @@ class Flesh:
     joints: Ints
     points: Floats
     weighted: Bools  # (joints,)
+    strays: Bools  # (joints,): ends that stick out of the skin, as those that exporters add often do
 
 
 def sample_flesh(skeleton: Skeleton, skin: Skin | None) -> Flesh | None:
@@ -36,7 +39,20 @@ def sample_flesh(skeleton: Skeleton, skin: Skin | None) -> Flesh | None:
     rows = np.arange(0, len(skin.vertices), len(skin.vertices) // SKIN_SAMPLES + 1)
     slots = skin.slots[rows, skin.weights[rows].argmax(axis=1)]
     points = transform.apply(skin.inverse_bind[slots], skin.vertices[rows].astype(float))
-    return Flesh(skin.slot_joints[slots], points, weighted)
+    joints = skin.slot_joints[slots]
+    return Flesh(joints, points, weighted, _strays(skeleton, joints, points, weighted))
+
+
+def _strays(skeleton: Skeleton, joints: Ints, points: Floats, weighted: Bools) -> Bools:
+    rest, fleshy, strays = rest_matrices(skeleton), set(joints.tolist()), np.zeros(len(skeleton), bool)
+    for end in (joint for joint, below in enumerate(skeleton.children) if not below and not weighted[joint]):
+        above = skeleton.ancestors(end)
+        if (owner := next((joint for joint in above if joint in fleshy), None)) is not None:
+            start = rest[above[0], :3, 3]
+            bone = rest[end, :3, 3] - start
+            flesh = transform.apply(rest[owner], points[joints == owner]) - start
+            strays[end] = (flesh @ bone).max() < IN_THE_SKIN * (bone @ bone)
+    return strays
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +90,11 @@ class Figure:
         while self.parents[found[-1]] >= 0:
             found.append(self.parents[found[-1]])
         return found[::-1]
+
+    def toes(self, foot: int) -> tuple[int, ...]:
+        """The joints below it that can be part of a sole."""
+        below = self.skeleton.descendants(foot)
+        return tuple(joint for joint in below if self.flesh is None or not self.flesh.strays[joint])
 
     def bones(self, joints: Sequence[int]) -> Floats:
         """The lengths between consecutive joints."""
@@ -113,7 +134,7 @@ def _kept(skeleton: Skeleton, flesh: Flesh | None) -> Bools:
     if flesh is not None:  # the tips that end a weighted bone
         ends = flesh.weighted & ~np.isin(np.arange(len(parents)), skeleton.parents[kept])
         for joint, parent in enumerate(parents):
-            if parent >= 0 and ends[parent] and not helper[joint]:
+            if parent >= 0 and ends[parent] and not (helper[joint] or flesh.strays[joint]):
                 kept[joint] = ends[joint] = True
     return kept
 

@@ -172,3 +172,25 @@ def test_hooves_that_hang_from_the_root_belong_to_their_legs_whatever_they_are_c
         ["BackLeg.L", "BackUpperLeg.L", "BackLowerLeg.L", "IKBackLeg.L"],
     ]
     assert (len(rig.legs), skeleton.names[rig.body]) == (4, "Body")
+
+
+@pytest.mark.parametrize("place", [(0.09, -0.45, 0.3), (0.09, -0.9, 0.01)])
+def test_an_end_bone_that_sticks_out_of_the_skin_is_no_part_of_the_foot(place):
+    def dog(rows):
+        skeleton = skeleton_of(rows)
+        weighted = [joint for joint, name in enumerate(skeleton.names) if "_end" not in name]
+        rig = recognise(skeleton, figures.skin_on(skeleton, weighted))
+        return [[skeleton.names[j] for j in (*leg.chain, leg.foot, *leg.toes)] for leg in rig.legs], rig.leg_length
+
+    assert dog([*figures.DOG, ("front_toe_{}_end", "front_toe_{}", *place)]) == dog(figures.DOG)
+
+
+def test_an_arm_is_not_the_body_of_a_flattened_skeleton():
+    fingers = [(f"finger{n}_{{}}", 0.5 + 0.02 * n, 0, 1.4) for n in range(5)]
+    rows = [
+        *chain(None, ("spine", 0, 0, 1.0), ("head", 0, 0, 1.6)),
+        *chain(None, ("upper_arm_{}", 0.2, 0, 1.4), *fingers),
+        *figures.leg(None, "thigh_{}", "calf_{}", "foot_{}", "toe_{}"),
+    ]
+    skeleton = skeleton_of(rows)
+    assert skeleton.names[recognise(skeleton).body] == "spine"
