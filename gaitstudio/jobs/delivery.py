@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from gaitstudio.edits.root_bone import add_root_bone, lacks_root_bone
+from gaitstudio.engines.contacts.analysis import analyse
+from gaitstudio.engines.contacts.bake import bake, is_baked, outdated_curves
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.formats.safe_write import write_files
 from gaitstudio.jobs.exporting import ExportOptions, render
@@ -106,6 +108,7 @@ class Plan:
     rate: Fraction | None = None
     travel: RootMotion = RootMotion.NONE  # what is to carry it; NONE leaves it where the clip has it
     root_bone: bool = False  # add one, to the exported copy alone
+    refresh: bool = False  # write outdated contact curves as they would be baked now
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,6 +119,8 @@ class Material:
     clip: Clip
     track: RootTrack | None = None  # of a walk
     detected: tuple[str, ...] = ()  # contact curves that the clip lacks, found for this export
+    outdated: tuple[str, ...] = ()  # baked contact curves that no longer match the feet
+    refreshed: Clip | None = None  # the clip with those baked again
 
 
 def outputs_for(project: Project, preset: Preset) -> list[str]:
@@ -131,16 +136,27 @@ def material_of(project: Project, preview: Preview, cancel: Cancel = never_cance
     clip, rig = preview.clip, project.rig
     try:
         names = contact_names(rig, clip, project.contact_settings)
-        if not names or not clip.parts or set(names) & set(clip.curves):
+        if not names or not clip.parts:
             return Material(project, clip)
+        if set(names) & set(clip.curves):
+            return _checked(project, clip, cancel) if is_baked(clip) else Material(project, clip)
         found = bake_contacts(rig, clip, project.contact_settings, cancel).clip
     except GaitError:  # the motion can still go out, and the Contacts panel explains
         return Material(project, clip)
     return Material(project, found, detected=tuple(name for name in found.curves if name not in clip.curves))
 
 
+def _checked(project: Project, clip: Clip, cancel: Cancel) -> Material:
+    analysis = analyse(project.rig, clip, replace(project.contact_settings, overwrite=True)).prepare(cancel)
+    outdated = outdated_curves(analysis)
+    return Material(project, clip, outdated=outdated, refreshed=bake(analysis).clip if outdated else None)
+
+
 def files_of(material: Material, plan: Plan, path: Path, cancel: Cancel = never_cancel) -> dict[Path, bytes]:
     output, project, clip = OUTPUTS[plan.output], material.project, material.clip
+    if plan.refresh and material.refreshed is not None:
+        fresh = material.refreshed.curves
+        clip = clip.with_curves({name: fresh[name] for name in clip.plain_channels if name in fresh})
     if output.curves != "none" and not plan.channels and not output.poses and plan.output != "bridge":
         cure = "Tick at least one." if clip.curves else "Choose another clip."
         raise GaitError(f"No curve of {clip.name} is chosen. {cure}")

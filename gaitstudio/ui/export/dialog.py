@@ -60,6 +60,9 @@ class ExportDialog(QDialog):
         self.travel, self.root_bone = QComboBox(), QCheckBox("Add a root bone")
         self.travel.addItems(list(_TRAVEL.values()))
         self.root_bone.setToolTip("Only the exported file gets it. Clip > Add Root Bone puts one in the project.")
+        self.refresh = QCheckBox("Write them as the feet are now")
+        self.refresh.setToolTip("Only the exported file gets them. Bake Contacts refreshes those in the project.")
+        self.outdated = plain_label(f"These no longer match the feet: {', '.join(material.outdated)}.", wrap=True)
         self.table, self.summary = CsvTable(), plain_label(wrap=True)
         self.about, self.status = plain_label(dim=True, wrap=True), plain_label(dim=True)
         buttons = QDialogButtonBox()
@@ -74,6 +77,7 @@ class ExportDialog(QDialog):
             self.curves.chosen_changed,
             self.travel.activated,
             self.root_bone.clicked,
+            self.refresh.clicked,
         ):
             signal.connect(self._refresh)
         for field in (self.first, self.last, self.rate):
@@ -109,6 +113,7 @@ class ExportDialog(QDialog):
             exact_rate(rate) if rate else None,
             list(_TRAVEL)[self.travel.currentIndex()],
             self.root_bone.isChecked(),
+            self.refresh.isChecked(),
         )
 
     def _arrange(self, buttons: QDialogButtonBox) -> None:
@@ -140,6 +145,8 @@ class ExportDialog(QDialog):
         left.addLayout(heading)
         left.addWidget(self._no_curves)
         left.addWidget(self.curves, 1)
+        left.addWidget(self.outdated)
+        left.addWidget(self.refresh)
 
         self.summary.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._pages = QStackedWidget()
@@ -164,6 +171,8 @@ class ExportDialog(QDialog):
         empty = output.curves == "none" or not (clip.curves if output.curves == "all" else clip.plain_channels)
         self._no_curves.setText("This format holds no curves." if output.curves == "none" else "This clip has none.")
         self._no_curves.setVisible(empty)
+        for widget in (self.outdated, self.refresh):
+            widget.setVisible(bool(self._material.outdated) and not empty)
         for field in (self.first, self.last, self.rate):
             field.setEnabled(output.sampled)
         self._form.setRowVisible(self.travel, output.poses)
