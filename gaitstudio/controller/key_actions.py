@@ -32,11 +32,18 @@ def _on_keys(editing: KeyEditing, name: str, title: str, change: _Change, label:
 
 def insert_actions(editing: KeyEditing) -> list[Action]:
     def insert(everywhere: bool) -> None:
+        if editing.controller.undo_first:  # a pose is waiting for its keys, and any other edit would drop it
+            editing.controller.run("pose.key")
+            if not everywhere:
+                return
         channels, frame = editing.channels, editing.playhead
         names = channels.shown if everywhere else channels.highlighted or channels.editable
         editing.change_channels("Insert Keys", lambda clip, free: insert_keys(clip, free, frame), names)
 
-    action = partial(Action, menu="Key", section="insert", scope=Scope.EDITORS, enabled=editing.has_channels)
+    def enabled() -> bool:
+        return editing.has_channels() or editing.controller.undo_first is not None
+
+    action = partial(Action, menu="Key", section="insert", scope=Scope.EDITORS, enabled=enabled)
     return [
         action(
             "key.insert",

@@ -13,20 +13,21 @@ _BEFORE_SEAM = 1e-6  # frames; the cycle's very end would be the start of the ne
 class Playback:
     def __init__(self, clock: Callable[[], float] = time.perf_counter) -> None:
         self.clock = clock
+        self.backwards = False
         self._last = 0.0
 
     def start(self) -> None:
-        self._last = self.clock()
+        self._last, self.backwards = self.clock(), False
 
     def advance(self, frame: float, fps: float, span: tuple[float, float], loop: bool) -> tuple[float, bool]:
         """The frame now, and whether playing goes on."""
         now, (start, end) = self.clock(), span
         elapsed, self._last = now - self._last, now
-        frame = max(frame, start) + elapsed * fps
-        if frame < end:
+        frame = min(frame, end) - elapsed * fps if self.backwards else max(frame, start) + elapsed * fps
+        if frame > start if self.backwards else frame < end:
             return frame, True
         if not loop or end <= start:
-            return end, loop
+            return start if self.backwards else end, loop
         return start + (frame - end) % (end - start), True
 
 

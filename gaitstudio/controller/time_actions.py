@@ -61,11 +61,19 @@ def add_time_actions(controller: Controller) -> None:
             controller.toggle_play,
             menu="View/Playback",
             section="time",
-            keys=("Space",),
+            keys=("Space", "Shift+Space"),
             maya_keys=("Alt+V", "Space"),
             tip="Play or pause.",
             icon="play",
             checked=lambda: controller.playing,
+        ),
+        Action(
+            "time.play_backwards",
+            "Play Backwards",
+            partial(_play_backwards, controller),
+            menu="View/Playback",
+            section="time",
+            keys=("Ctrl+Shift+Space",),
         ),
         move("previous_frame", "Previous Frame", "previous", ("Left",), ("Alt+,", "Left")),
         move("next_frame", "Next Frame", "next", ("Right",), ("Alt+.", "Right")),
@@ -85,6 +93,16 @@ def _step_history(controller: Controller, step: int) -> None:
     label = history.commands[history.position + min(step, 0)].label
     controller.go_to_step(history.position + step)
     controller.message.emit(f"{'Redone' if step > 0 else 'Undone'}: {label}")
+
+
+def _play_backwards(controller: Controller) -> None:
+    if controller.playing and controller.playback.backwards:
+        controller.pause()
+        return
+    frame, (start, end) = controller.frame, controller.play_range
+    controller.play()
+    controller.playback.backwards = True
+    controller.set_frame(frame if start < frame <= end else end)
 
 
 def _move_playhead(controller: Controller, to: str) -> None:

@@ -52,6 +52,9 @@ def write_files(contents: Mapping[Path, bytes], *, backup: bool = False) -> None
     except OSError as error:
         cure = _CURES.get(error.errno or 0, f"{error.strerror or error}. Choose another place or name.")
         raise GaitError(f"{path} could not be written. {cure}") from error
+    except UnicodeEncodeError as error:
+        problem = "This system's locale cannot spell its name. Use a UTF-8 locale, or a name in plain letters."
+        raise GaitError(f"{path} could not be written. {problem}") from error
     finally:
         for _, temporary, _ in staged:
             with suppress(OSError):
