@@ -74,6 +74,10 @@ def retarget(clip: Clip, source: Rig, rig: Rig, matches: dict[int, int]) -> Clip
     played = solve_clip(source, clip)
     moving, posing = Posing(theirs, played), Posing(ours, _scaled_rest(ours, theirs, played, matches, same_axes))
     trunk = set() if rig.body is None else {rig.body, *ours.ancestors(rig.body)}
+    # A body without a match, such as a control above the hips, goes along with the hips, or it would not travel.
+    hips = None
+    if rig.body is not None and rig.body not in matches:
+        hips = next((joint for joint in ours.descendants(rig.body) if joint in matches), None)
     for joint, other in matches.items():
         placed, parent, position = moving.world(other), above[joint], None
         if parent < 0:
@@ -87,12 +91,26 @@ def retarget(clip: Clip, source: Rig, rig: Rig, matches: dict[int, int]) -> Clip
             )
         posing.place(joint, position, quat.multiply(placed.rotation, offsets[joint]))
     joints = list(matches)
+    if rig.body is not None and hips is not None:
+        _carry_along(posing, our_rest, rig.body, hips, [j for j in ours.descendants(rig.body) if j in matches])
+        joints.append(rig.body)
     for leg in rig.legs:
         if leg.target is not None and leg.target not in matches:  # or IK would pull the foot back to its rest
             posing.place(leg.target, *posing.world(leg.foot)[:2])
             joints.append(leg.target)
     curves = motion_curves(ours, posing.motion(), joints) | {name: clip.curves[name] for name in clip.plain_channels}
     return Clip(clip.name, curves, clip.start, clip.end, clip.fps, markers=clip.markers)
+
+
+def _carry_along(posing: Posing, rest: Posing, body: int, hips: int, staying: list[int]) -> None:
+    """Move the body as if it hung from the hips, which hang from it."""
+    before = [posing.world(joint) for joint in staying]
+    now, was = posing.world(hips), rest.world(hips)
+    turn = quat.multiply(now.rotation, quat.inverse(was.rotation))
+    place = now.position + quat.rotate(turn, rest.world(body).position - was.position)
+    posing.place(body, place, quat.multiply(turn, rest.world(body).rotation))
+    for joint, placed in zip(staying, before, strict=True):
+        posing.place(joint, placed.position, placed.rotation)
 
 
 def _bone(posing: Posing, parent: int, child: int) -> Floats:

@@ -21,6 +21,7 @@ from gaitstudio.rig.recognise_limbs import MOST_SEGMENTS, Limb, find_limbs, turn
 
 POSES = 13  # taken from one clip; a prime, so that they do not keep hitting one phase of a repeated cycle
 ROOT_HEIGHT = 0.3  # of the hips' height: a joint above the legs in the hierarchy that stays below this is a root
+WALKS_AWAY = 0.5  # legs
 STANDS_WELL = 0.6  # the share of their length by which legs fall in a pose that needs no second opinion
 
 
@@ -211,6 +212,8 @@ def _body_and_root(figure: Figure, limbs: Sequence[Limb], sample: _Sample | None
         animated = sample is not None and "location" in sample.clip.parts.get(skeleton.names[joint], ())
         if low[joint] or (trunk and not figure.points[joint].round(6).any() and not animated):
             break
+        if trunk and sample is not None and _leaves_behind(figure, sample, trunk[-1], joint, limbs[0]):
+            break
         trunk.append(joint)
     if trunk:
         body = trunk[-1]
@@ -221,6 +224,12 @@ def _body_and_root(figure: Figure, limbs: Sequence[Limb], sample: _Sample | None
         body = max(choices, key=lambda j: (not low[j], len(figure.extent([j, *skeleton.descendants(j)]))))
     parent = int(skeleton.parents[body])
     return body, parent if parent >= 0 and low[parent] else None
+
+
+def _leaves_behind(figure: Figure, sample: _Sample, joint: int, parent: int, limb: Limb) -> bool:
+    """Whether the joint walks away from its parent, as captured hips do from a control that has no keys."""
+    apart = sample.points[:, joint] - sample.points[:, parent]
+    return bool(length(np.ptp(apart, axis=0)) > WALKS_AWAY * figure.bones([joint, *limb.joints]).sum())
 
 
 def _travel(sample: _Sample | None, limbs: Sequence[Limb], body: int) -> Floats | None:

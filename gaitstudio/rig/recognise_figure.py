@@ -162,6 +162,8 @@ def _with_loose_feet(figure: Figure) -> Figure:
         end, gap = int(limbs[distances.argmin()]), distances.min()
         if end not in leaves or parents[end] < 0 or figure.says([end], names.FOOT | names.NOT_A_LEG | {"toe", "toes"}):
             continue
+        if figure.says([end], names.ARM) and figure.says([foot], names.LEG) and not figure.says([foot], names.FRONT):
+            continue  # a toy's hand may hang just over its one-piece leg
         bone = figure.bones([parents[end], end])[0]
         drop = heights[end] - heights[foot]
         if gap < COINCIDENT * bone and (figure.flesh is not None or figure.says([foot], names.FOOT)):

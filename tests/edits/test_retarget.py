@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from gaitstudio.edits.retarget import match_joints, retarget
+from gaitstudio.edits.root_bone import add_root_bone
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.sampling import sample_clip
 from tests.support.puppet import JOINTS, joint_places, puppet
@@ -42,3 +43,14 @@ def test_a_file_whose_rest_pose_is_just_some_frame_moves_the_rig_the_same():
     posed = replace(source.rig, skeleton=skeleton)
     clip = retarget(Clip("Pose", end=1), posed, target.rig, dict(enumerate(range(len(JOINTS)))))
     assert joint_places(target.rig, clip)[0] == pytest.approx(joint_places(source.rig, source.clip("Spin"))[9])
+
+
+def test_a_control_above_the_hips_travels_with_them():
+    source = puppet()
+    rig = add_root_bone(puppet()).rig
+    rig = replace(rig, body=rig.root, root=None)
+    clip = retarget(source.clip("Spin"), source.rig, rig, match_joints(rig.skeleton.names, source.rig.skeleton.names))
+    places, wanted = joint_places(rig, clip), joint_places(source.rig, source.clip("Spin"))
+    assert places[:, 1:] == pytest.approx(wanted)
+    assert np.ptp(wanted[:, 0], axis=0).max() > 0.5
+    assert np.ptp(np.linalg.norm(places[:, 0] - places[:, 1], axis=1)) < 1e-6

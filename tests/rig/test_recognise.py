@@ -194,3 +194,28 @@ def test_an_arm_is_not_the_body_of_a_flattened_skeleton():
     ]
     skeleton = skeleton_of(rows)
     assert skeleton.names[recognise(skeleton).body] == "spine"
+
+
+def test_a_one_piece_leg_does_not_hang_from_the_arm_above_it():
+    rows = [
+        ("root", None, 0, 0, 0),
+        ("leg_{}", "root", 0.12, 0, 0.2),
+        *chain("root", ("torso", 0, 0, 0.2), ("head", 0, 0, 1.1)),
+        ("arm_{}", "torso", 0.25, 0, 0.45),
+    ]
+    skeleton = skeleton_of(rows)
+    skin = figures.skin_on(skeleton, range(1, len(skeleton)))
+    legs = np.isin(skin.slots[:, 0], [skeleton.index("leg_L"), skeleton.index("leg_R")])
+    rig = recognise(skeleton, replace(skin, vertices=skin.vertices - legs[:, None] * [0, 0, 0.2]))
+    assert [(leg.chain, skeleton.names[leg.foot]) for leg in rig.legs] == [((), "leg_L"), ((), "leg_R")]
+
+
+def test_hips_that_walk_away_from_their_control_are_the_body():
+    rows = [
+        *chain(None, ("cog", 0, 0, 1.02), ("hips", 0, 0, 1.0), ("head", 0, 0, 1.6)),
+        *figures.leg("hips", "thigh_{}", "calf_{}", "foot_{}", "toe_{}"),
+    ]
+    skeleton = skeleton_of(rows)
+    capture = Clip("Take", {"hips.location.y": dense_curve(np.array([0.0, 30]), np.array([0.0, -3]))}, end=30.0)
+    assert skeleton.names[recognise(skeleton).body] == "cog"
+    assert skeleton.names[recognise(skeleton, None, [capture]).body] == "hips"
