@@ -202,7 +202,7 @@ def _statistics_lines(found: Statistics | None) -> dict[str, str]:
         return {}
     return {
         "Samples": f"{found.samples:,} at {found.rate:g} Hz",
-        "Steps": f"{sum(found.steps):,}, {found.cadence:.0f} a minute",
+        "Steps": f"{sum(found.steps):,} ({found.cadence:.0f} a minute)",
         "Planted": ", ".join(f"{share:.0%}" for share in found.shares),
         "Ground level": ", ".join(f"{level * 100:z.1f}" for level in found.grounds) + " cm" * bool(found.grounds),
         "Thresholds": found.limits_text,

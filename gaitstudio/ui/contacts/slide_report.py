@@ -38,7 +38,7 @@ class SlideReport(QDialog):
         layout.addWidget(plain_label(f"{after}: {cleaned}. Click a plant to go to it.", wrap=True))
         layout.addWidget(self.table)
         layout.addWidget(buttons)
-        self.resize(420, 300)
+        self.resize(460, 300)
         # Over the side panel, as Show Before and Show After are for looking at the character.
         beside = parent.window().geometry()
         self.move(beside.right() - self.width() - _MARGIN, beside.top() + _BELOW_TABS)
