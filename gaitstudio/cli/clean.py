@@ -6,6 +6,7 @@ from pathlib import Path
 
 from gaitstudio.cli import options
 from gaitstudio.cli.contact_options import add_contact_options, chosen_settings
+from gaitstudio.cli.progress import progress
 from gaitstudio.errors import GaitError
 from gaitstudio.jobs.batch_file import naming
 from gaitstudio.jobs.exporting import STANDARD_OUTPUT, render_all
@@ -30,7 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     project = options.open_input(arguments, arguments.file)
     clip, settings = choose_clip(project, arguments.clip), chosen_settings(arguments, project.contact_settings)
-    with options.progress("Removing foot sliding") as report:
+    with progress("Removing foot sliding") as report:
         try:
             cleaned = remove_sliding(project.rig, clip, settings, arguments.blend, report)
         except GaitError as error:

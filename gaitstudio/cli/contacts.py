@@ -6,6 +6,7 @@ from pathlib import Path
 
 from gaitstudio.cli import options
 from gaitstudio.cli.contact_options import add_contact_options, chosen_settings
+from gaitstudio.cli.progress import progress
 from gaitstudio.controller.contact_presets import presets_folder
 from gaitstudio.engines.contacts.report import doubts, statistics
 from gaitstudio.errors import GaitError
@@ -48,7 +49,7 @@ def _one(arguments: argparse.Namespace, path: Path) -> int:
         raise GaitError("--events lists one clip's footsteps. For many, give -o a folder and add --extra events.")
     if arguments.report:
         raise GaitError("--report is the table of a batch. Give -o a folder that exists, or several files.")
-    with options.progress("Finding contacts") as report:
+    with progress("Finding contacts") as report:
         try:
             baked = [bake_contacts(project.rig, project.clips[name], settings, report) for name in names]
         except GaitError as error:
@@ -80,7 +81,7 @@ def _many(arguments: argparse.Namespace) -> int:
     settings, files = chosen_settings(arguments, ContactSettings()), batch.files_in(arguments.files, folder)
     reading = arguments.clip, arguments.unit, arguments.up, arguments.fps
     chosen = BatchOptions(settings, f".{arguments.format or 'csv'}", arguments.layout, arguments.all_clips, *reading)
-    with options.progress("Finding contacts") as report:
+    with progress("Finding contacts") as report:
         share = 0.0
 
         def advance(done: int, _: list[Outcome]) -> None:

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from gaitstudio.cli import options
+from gaitstudio.cli.progress import progress
 from gaitstudio.jobs.exporting import ExportOptions, render_all
 from gaitstudio.jobs.opening import SUPPORTING_ROLES, choose_clip
 from gaitstudio.model.clip import Clip
@@ -30,7 +31,7 @@ def run(arguments: argparse.Namespace) -> int:
         clips += [clip for clip in project.clips.values() if clip is not clips[0] and clip.role not in SUPPORTING_ROLES]
     curves = tuple(arguments.curve) if arguments.curve else None
     chosen = ExportOptions(arguments.layout, arguments.rate, arguments.range, curves)
-    with options.progress("Exporting") as report:
+    with progress("Exporting") as report:
         files = render_all(project, clips, arguments.output, chosen, report)
     options.deliver(files)
     return 0

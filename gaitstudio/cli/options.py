@@ -1,15 +1,13 @@
 """The options and the output that the commands share."""
 
 import argparse
-import shutil
 import sys
-import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from fractions import Fraction
 from math import isfinite
 from pathlib import Path
 
+from gaitstudio.cli.progress import progress
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.rates import FASTEST, SLOWEST, exact_rate
 from gaitstudio.formats.safe_write import write_files
@@ -20,7 +18,6 @@ from gaitstudio.jobs.exporting import STANDARD_OUTPUT, ExportOptions
 from gaitstudio.jobs.opening import open_file
 from gaitstudio.model.project import Project
 
-QUIET_SECONDS = 0.5  # work that ends sooner shows no progress
 SHOW_COLOURS = (PROJECT_SUFFIX, ".fbx")  # the outputs that need a source's textures turned into vertex colours
 
 
@@ -98,7 +95,8 @@ def read_options(arguments: argparse.Namespace) -> ReadOptions:
 
 def open_input(arguments: argparse.Namespace, path: Path | str) -> Project:
     """Prints what the reader warns of."""
-    opened = open_file(path, read_options(arguments))
+    with progress(f"Opening {Path(path).name}"):
+        opened = open_file(path, read_options(arguments))
     for warning in opened.warnings:
         warn(warning)
     return opened.project
@@ -110,7 +108,8 @@ def export_options(arguments: argparse.Namespace) -> ExportOptions:
 
 def deliver(files: Mapping[Path, bytes]) -> None:
     """Writes all of the files or none, and prints the one named `-`."""
-    write_files({path: content for path, content in files.items() if path != STANDARD_OUTPUT})
+    with progress("Writing"):
+        write_files({path: content for path, content in files.items() if path != STANDARD_OUTPUT})
     if STANDARD_OUTPUT in files:
         sys.stdout.flush()
         try:
@@ -124,28 +123,3 @@ def deliver(files: Mapping[Path, bytes]) -> None:
 
 def warn(text: str) -> None:
     print(f"warning: {text}", file=sys.stderr)
-
-
-@contextmanager
-def progress(title: str) -> Iterator[Callable[..., None]]:
-    """Gives `report(share=None, text="")`, which draws one line in a terminal and nothing in a log.
-
-    Called with nothing it shows the time taken, so it also serves as a `Cancel`. The line is wiped at the end.
-    """
-    started = time.monotonic()
-    due, drawn = started + QUIET_SECONDS, 0
-
-    def report(share: float | None = None, text: str = "") -> None:
-        nonlocal due, drawn
-        if (now := time.monotonic()) >= due and sys.stderr.isatty():
-            state = f"{now - started:.0f} s" if share is None else f"{share:.0%}"
-            width = shutil.get_terminal_size().columns
-            line = f"{title}: {state} {text}"[: width - 1]
-            print(f"\r{line:{drawn}}\r", end="", file=sys.stderr, flush=True)
-            due, drawn = now + 0.1, len(line)
-
-    try:
-        yield report
-    finally:
-        if drawn:
-            print(f"\r{'':{drawn}}\r", end="", file=sys.stderr, flush=True)

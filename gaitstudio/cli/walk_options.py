@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gaitstudio.cli import options
+from gaitstudio.cli.progress import progress
 from gaitstudio.curves.curve import Interpolation, dense_curves
 from gaitstudio.errors import GaitError
 from gaitstudio.jobs.exporting import STANDARD_OUTPUT, render, render_all
@@ -51,14 +52,15 @@ def open_inputs(arguments: argparse.Namespace) -> Inputs:
     if arguments.speed is not None and project.path(path).clip is not None:
         options.warn(f"{arguments.path.name} has its own times, so --speed was ignored.")
     if arguments.terrain is not None:
-        project, terrain = import_terrain(project, arguments.terrain)
+        with progress("Opening the terrain"):
+            project, terrain = import_terrain(project, arguments.terrain)
     return Inputs(project, path, terrain, clip)
 
 
 def finish(arguments: argparse.Namespace, project: Project, walk_name: str, terrain: str | None) -> int:
     """Works out the walk, and writes all of its files or none."""
     project = project.with_walk(replace(project.walk(walk_name), terrain=terrain, root_motion=arguments.root_motion))
-    with options.progress("Walking") as report:
+    with progress("Walking") as report:
         preview = preview_walk(project, walk_name, report)
         baked, name = bake_walk(project, preview)
         # A CSV of channels describes the controls; the contacts have an option of their own.

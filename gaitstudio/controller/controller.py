@@ -9,7 +9,7 @@ from gaitstudio.controller.document import Document
 from gaitstudio.controller.events import Event
 from gaitstudio.controller.history import Command, History, State
 from gaitstudio.controller.playback import Playback, cycle_frame, walk_frame
-from gaitstudio.controller.recompute import Recompute
+from gaitstudio.controller.recompute import Outcome, Recompute
 from gaitstudio.controller.session import Session
 from gaitstudio.controller.subject import Subject
 from gaitstudio.controller.time_actions import add_time_actions
@@ -21,6 +21,7 @@ from gaitstudio.model.walk import Walk
 from gaitstudio.pipeline.preview import Preview
 
 Edit = Callable[[Project], Project]
+STOPPED = "Solving was stopped, so the view is out of date. Press Solve, or change something."
 
 
 class Controller:
@@ -46,6 +47,7 @@ class Controller:
         self.hint: Event[[str]] = Event()  # what the mouse and keys do where the pointer is
         self.failed: Event[[str]] = Event()  # a problem that deserves a dialog
         self.recompute: Recompute[Preview] = Recompute()
+        self.sit_out: Callable[[Callable[[], None]], None] = lambda wait: wait()  # the window adds progress and Cancel
         self.playback = Playback()
         self._requested = Subject(self.project, None, None)
         self._previewed = self._requested.name
@@ -165,9 +167,26 @@ class Controller:
 
     def collect(self) -> None:
         """Take what the worker has finished. A bug in an engine is raised here, on the caller's thread."""
-        outcome = self.recompute.take()
-        if outcome is None:
-            return
+        if outcome := self.recompute.take():
+            self._take(outcome)
+
+    def stop_solving(self) -> None:
+        if self.busy:
+            self.recompute.drop()
+            self._take(Outcome(self.recompute.generation, error=GaitError(STOPPED)))
+
+    @property
+    def stopped(self) -> bool:
+        return self.preview_error == STOPPED and not self.busy
+
+    def solve_again(self) -> None:
+        """What was stopped."""
+        if self.stopped:
+            self.busy, self.preview_error = True, None
+            self.recompute.request(self._requested.preview, interrupt=True)
+            self.preview_changed.emit()
+
+    def _take(self, outcome: Outcome[Preview]) -> None:
         self.busy = outcome.generation != self.recompute.generation
         self.preview_error = None if outcome.error is None else str(outcome.error) or type(outcome.error).__name__
         another = self._previewed != self._requested.name
@@ -188,6 +207,9 @@ class Controller:
 
     def current_preview(self) -> Preview:
         """For Bake and Export, which must never take a stale result."""
+        self.solve_again()
+        if self.busy:
+            self.sit_out(self.recompute.wait)
         self.wait()
         if self.preview_error or self.preview is None:
             raise GaitError(self.preview_error or "There is no clip or walk yet. Open a file, or add a clip.")
@@ -301,7 +323,7 @@ class Controller:
             self._drop_requests()
             self.preview = self.preview_error = None
         elif subject.name != (None, None) and not subject.same_as(before):
-            self.busy = True
+            self.busy, self.preview_error = True, None if self.stopped else self.preview_error
             self.recompute.request(subject.preview, interrupt=self.gesture is None or subject.name != before.name)
         self.changed.emit()
         if emptied:

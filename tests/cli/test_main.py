@@ -2,11 +2,12 @@ import json
 import os
 import subprocess
 import sys
+import time
 
 import pytest
 
 from gaitstudio import __version__
-from gaitstudio.cli import export, options
+from gaitstudio.cli import export, options, progress
 from gaitstudio.cli.main import COMMANDS, main
 from gaitstudio.jobs.samples import biped_file
 from tests.support.sample_files import BVH, SAMPLES, Gltf, put
@@ -84,11 +85,35 @@ def test_ctrl_c_stops_without_a_traceback_or_a_file(call, tmp_path, monkeypatch)
 
 @pytest.mark.parametrize("terminal", [True, False])
 def test_progress_is_drawn_and_wiped_only_in_a_terminal(capsys, monkeypatch, terminal):
-    monkeypatch.setattr(options, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0.01)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
-    with options.progress("Baking") as report:
+    with progress.progress("Baking") as report:
         report(0.5, "Walk")
-    assert capsys.readouterr().err == (f"\rBaking: 50% Walk\r\r{' ' * 16}\r" if terminal else "")
+        drawn = printed_within(capsys, "\rBaking: 50% Walk\r", 10 if terminal else 0.05)
+    assert drawn == terminal
+    assert capsys.readouterr().err.endswith(f"\r{' ' * 16}\r") == terminal
+
+
+def test_a_slow_read_shows_progress_though_it_reports_nothing(call, capsys, tmp_path, monkeypatch):
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0.01)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    seen, read = [], options.open_file
+
+    def slow_read(*arguments):
+        seen.append(printed_within(capsys, "Opening a.bvh: 0 s", 10))
+        return read(*arguments)
+
+    monkeypatch.setattr(options, "open_file", slow_read)
+    assert call("info", put(tmp_path, "a.bvh", BVH))[0] == 0
+    assert seen == [True]
+
+
+def printed_within(capsys, text, seconds):
+    printed, end = "", time.monotonic() + seconds
+    while text not in printed and time.monotonic() < end:
+        time.sleep(0.01)
+        printed += capsys.readouterr().err
+    return text in printed
 
 
 def test_a_command_needs_no_qt_and_the_locale_changes_nothing(tmp_path):

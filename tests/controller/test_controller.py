@@ -162,6 +162,7 @@ def test_steps_on_a_long_curve_hold_only_their_keys_and_still_undo_and_redo_exac
     random, frames = np.random.default_rng(0), np.arange(3000.0)
     curves = {"keyed": make_curve(frames, random.normal(size=3000)), "dense": dense_curve(frames, frames)}
     controller = Controller(Project().with_clip(Clip("A", curves, end=2999.0)))
+    controller.wait()  # the worker caches on the clip, which would upset a copy in the making
     copies = [deepcopy(controller.project)]  # not the projects themselves, which the history would simply hand back
     for name in ("keyed", "dense", "keyed"):
         for edit in (
@@ -171,9 +172,11 @@ def test_steps_on_a_long_curve_hold_only_their_keys_and_still_undo_and_redo_exac
             lambda clip, name=name: delete_keys(clip, {name: clip.curves[name].ids[700:710]}),
         ):
             controller.edit_clip("Edit", edit)
+            controller.wait()
             copies.append(deepcopy(controller.project))
     assert np.median([command.size for command in controller.history.commands]) < 10_000
     controller.edit_clip("Remove", lambda clip: clip.with_curves({"keyed": None}))
+    controller.wait()
     copies.append(deepcopy(controller.project))
     for position in (*range(12, -1, -1), *range(14), 3, 11, 0):
         controller.go_to_step(position)

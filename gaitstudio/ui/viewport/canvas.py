@@ -12,6 +12,7 @@ from gaitstudio.errors import GaitError
 from gaitstudio.ui.viewport.gl.renderer import Picture, Renderer, surface_format
 
 REST_MILLISECONDS = 350  # without a graphics card, edges are smoothed only once nothing has moved for this long
+RETRY_MILLISECONDS = 100  # while a large terrain is being made ready
 
 
 @cache
@@ -34,6 +35,8 @@ class Canvas(QOpenGLWidget):
         self._rested = False
         self._rest = QTimer(self, singleShot=True, interval=REST_MILLISECONDS)
         self._rest.timeout.connect(self._refine)
+        self._retry = QTimer(self, singleShot=True, interval=RETRY_MILLISECONDS)
+        self._retry.timeout.connect(self.redraw)
         self.setFormat(surface_format())
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         if app := QGuiApplication.instance():
@@ -45,7 +48,7 @@ class Canvas(QOpenGLWidget):
 
     def initializeGL(self) -> None:
         try:
-            self._renderer = Renderer()
+            self._renderer = Renderer(patient=False)
         except GaitError as error:
             self.failed.emit(str(error))
 
@@ -73,7 +76,9 @@ class Canvas(QOpenGLWidget):
         smooth = self._rested or not self._renderer.is_software
         size = self.size() * self.devicePixelRatioF()
         self._renderer.draw(self._picture(), self.defaultFramebufferObject(), size, smooth)
-        if not smooth:
+        if self._renderer.incomplete:
+            self._retry.start()
+        elif not smooth:
             self._rest.start()
 
     def _refine(self) -> None:

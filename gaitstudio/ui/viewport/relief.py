@@ -1,5 +1,6 @@
 """A terrain made ready to be seen: smooth where it rolls, and crisp at its edges."""
 
+import threading
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ from gaitstudio.model.terrain import Terrain
 
 SMOOTH = np.cos(np.radians(28))  # faces that differ by less are one rolling surface
 MOST_CREASES = 4000  # beyond this the mesh is rubble, and lines would only hide it
+AT_ONCE = 20_000  # triangles, which take some hundredths of a second
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +22,34 @@ class Relief:
     creases: Floats  # (edges, 2, 3)
 
 
+class ReliefMaker:
+    """Keeps the relief of the last terrain that it was asked for, and makes a large one on a thread."""
+
+    def __init__(self) -> None:
+        self._wanted: Floats | None = None
+        self._made: Relief | None = None
+        self._thread: threading.Thread | None = None
+
+    def get(self, terrain: Terrain, wait: bool) -> Relief | None:
+        """Without `wait`, None until a large one is ready."""
+        working = self._thread is not None and self._thread.is_alive()
+        if self._made is None or self._made.vertices is not terrain.vertices:
+            if wait or len(terrain.triangles) <= AT_ONCE:
+                self._wanted = terrain.vertices
+                self._make(terrain)
+            elif not working and self._wanted is not terrain.vertices:
+                self._wanted = terrain.vertices
+                self._thread = threading.Thread(target=self._make, args=(terrain,), name="relief", daemon=True)
+                self._thread.start()
+        made = self._made
+        return made if made is not None and made.vertices is terrain.vertices else None
+
+    def _make(self, terrain: Terrain) -> None:
+        relief = relief_of(terrain)
+        if terrain.vertices is self._wanted:
+            self._made = relief
+
+
 def relief_of(terrain: Terrain) -> Relief:
     corners = terrain.vertices[terrain.triangles]
     areas = cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
@@ -29,7 +59,7 @@ def relief_of(terrain: Terrain) -> Relief:
     smooth = unit(sums.astype(float))[welded]
     on_an_edge = np.isin(welded, welded[dot(smooth, faces[:, None]) < SMOOTH])
     normals = np.where(~on_an_edge[..., None], smooth, faces[:, None])
-    rows = np.concatenate([corners, normals], axis=-1).reshape(-1, 6)
+    rows = np.concatenate([corners, normals], axis=-1, dtype=np.float32).reshape(-1, 6)
     return Relief(terrain.vertices, rows, _creases(corners, faces, welded))
 
 

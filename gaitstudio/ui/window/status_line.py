@@ -12,12 +12,12 @@ from gaitstudio.ui import theme
 from gaitstudio.ui.icons import icon
 from gaitstudio.ui.native_keys import native_words
 from gaitstudio.ui.widgets.actions import literal
-from gaitstudio.ui.widgets.dialogs import plain_label, plain_tip
+from gaitstudio.ui.widgets.dialogs import plain_tip
 from gaitstudio.ui.widgets.listening import listen
+from gaitstudio.ui.window.solving import Solving
 
 _MESSAGE_MILLISECONDS = 3000  # and more for a long one, which takes longer to read
 _MILLISECONDS_PER_LETTER = 45
-_SLOW_MILLISECONDS = 500  # a recompute that ends sooner is not mentioned
 _MOST_LISTED = 30
 _MENU_WIDTH = 900
 _IDLE_HINT = "F1: first steps   F3: find a command"
@@ -53,7 +53,7 @@ class StatusLine(QStatusBar):
         self._hint = self._message = ""
         self._message_gesture: Gesture | None = None
         self.line = _Line()
-        self._working = plain_label("Solving…", dim=True)
+        self.solving = Solving(controller)
         self.warnings = QToolButton()
         self.warnings.setIcon(icon("warning"))
         self.warnings.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
@@ -67,13 +67,10 @@ class StatusLine(QStatusBar):
         self.warnings.setMenu(self._menu)
         self.setSizeGripEnabled(False)
         self.addWidget(self.line, 1)
-        self.addPermanentWidget(self._working)
+        self.addPermanentWidget(self.solving)
         self.addPermanentWidget(self.warnings)
-        self._working.hide()
         self._forget = QTimer(self, singleShot=True)
         self._forget.timeout.connect(lambda: self._show_message(""))
-        self._slow = QTimer(self, singleShot=True, interval=_SLOW_MILLISECONDS)
-        self._slow.timeout.connect(self._working.show)
         listen(self, self._show_hint, controller.hint)
         listen(self, self._show_message, controller.message)
         listen(self, self._show_result, controller.preview_changed, controller.changed)
@@ -106,11 +103,6 @@ class StatusLine(QStatusBar):
         count = len(self._notices())
         self.warnings.setText(f"{count} warning{'' if count == 1 else 's'}")
         self.warnings.setVisible(count > 0)
-        if not self._controller.busy:
-            self._slow.stop()
-            self._working.hide()
-        elif not self._slow.isActive():
-            self._slow.start()
         self._show_line()
 
     def _list_warnings(self) -> None:

@@ -16,7 +16,7 @@ from gaitstudio.ui.viewport.gl import objects as gl
 from gaitstudio.ui.viewport.gl.character import Body, BodyPainter, bone_skin
 from gaitstudio.ui.viewport.gl.ground import GroundPainter
 from gaitstudio.ui.viewport.gl.strokes import StrokePainter
-from gaitstudio.ui.viewport.relief import Relief, relief_of
+from gaitstudio.ui.viewport.relief import Relief, ReliefMaker
 from gaitstudio.ui.viewport.scene import Scene
 from gaitstudio.ui.viewport.sketch import Rgba, Sketch, rgba
 
@@ -45,9 +45,9 @@ def surface_format() -> QSurfaceFormat:
 
 
 class Renderer:
-    """Made, used and destroyed with one context current."""
+    """Made, used and destroyed with one context current. Unless `patient`, it leaves out what is not ready."""
 
-    def __init__(self) -> None:
+    def __init__(self, patient: bool = True) -> None:
         context = QOpenGLContext.currentContext()
         if context is None or context.isOpenGLES() or context.format().version() < (3, 3):
             raise GaitError(NO_OPENGL)
@@ -57,7 +57,9 @@ class Renderer:
         self._figure: Figure | None = None
         self._skin: Body | None = None
         self._bones: Body | None = None
+        self._patient, self._reliefs = patient, ReliefMaker()
         self._relief: Relief | None = None
+        self.incomplete = False  # something was left out of the last picture
         self._fine: QOpenGLFramebufferObject | None = None
 
     def draw(self, picture: Picture, framebuffer: int, size: QSize, smooth: bool) -> None:
@@ -94,9 +96,11 @@ class Renderer:
         if main:
             self._bodies.draw(main, scene.camera)
         terrain = scene.stage.terrain
+        self._relief, self.incomplete = None, False
         if terrain is not None and len(terrain.triangles):
-            if self._relief is None or self._relief.vertices is not terrain.vertices:
-                self._relief = relief_of(terrain)
+            self._relief = self._reliefs.get(terrain, wait=self._patient)
+            self.incomplete = self._relief is None
+        if self._relief is not None:
             self._ground.draw_terrain(scene, self._relief)
         functions.glDepthMask(False)
         self._ground.draw_floor(scene)

@@ -1,0 +1,17 @@
+import numpy as np
+
+from gaitstudio.model.terrain import Terrain
+from gaitstudio.ui.viewport import relief
+
+
+def slab(height):
+    return Terrain("slab", np.array([[0, 0, height], [1, 0, height], [0, 1, height]], float), np.array([[0, 1, 2]]))
+
+
+def test_a_large_terrain_is_made_ready_in_the_background_and_never_mistaken_for_another(monkeypatch, qtbot):
+    monkeypatch.setattr(relief, "AT_ONCE", 0)
+    maker, low, high = relief.ReliefMaker(), slab(0), slab(2)
+    for terrain in (low, high, low):
+        qtbot.waitUntil(lambda terrain=terrain: maker.get(terrain, wait=False) is not None)
+        assert maker.get(terrain, wait=False).corners[:, :3].tolist() == terrain.vertices.tolist()
+    assert maker.get(high, wait=True).corners[0].tolist() == [0, 0, 2, 0, 0, 1]

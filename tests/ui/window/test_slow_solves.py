@@ -1,0 +1,67 @@
+"""A solve that takes long shows itself, can be stopped, and never freezes the window."""
+
+import threading
+
+import pytest
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QProgressDialog, QPushButton
+
+from gaitstudio.controller.subject import Subject
+from gaitstudio.edits.walks import set_unpack
+from gaitstudio.jobs.samples import first_launch
+
+
+@pytest.fixture
+def stuck(window_for, monkeypatch):
+    """A window whose newest edit is being solved until the event is set."""
+    project, walk = first_launch()
+    window, release, solve = window_for(project), threading.Event(), Subject.preview
+
+    def slow(subject, cancel):
+        while not release.wait(0.01):
+            cancel()
+        return solve(subject, cancel)
+
+    monkeypatch.setattr(Subject, "preview", slow)
+    window.controller.edit("Lean", lambda project: set_unpack(project, walk, lean=0.9))
+    yield window, release
+    release.set()
+
+
+def test_a_slow_solve_is_stopped_and_resumed_from_the_status_line(stuck, qtbot):
+    window, release = stuck
+    controller, button, before = window.controller, window.status.solving.button, window.controller.preview
+    qtbot.waitUntil(button.isVisible)
+    assert button.text() == "Stop"
+    button.click()
+    controller.recompute.wait()
+    assert not controller.busy and controller.preview is before
+    assert "out of date" in window.status.line.text and button.text() == "Solve"
+
+    release.set()
+    button.click()
+    controller.wait()
+    assert controller.preview is not before and controller.preview_error is None and not button.isVisible()
+
+
+def test_a_bake_after_a_stop_takes_the_walk_as_it_is_now(stuck):
+    window, release = stuck
+    controller, before = window.controller, window.controller.preview
+    controller.stop_solving()
+    release.set()
+    assert controller.current_preview() is not before
+
+
+def test_a_bake_that_waits_for_the_solve_can_be_cancelled(stuck):
+    controller = stuck[0].controller
+
+    def cancel():
+        if isinstance(dialog := QApplication.activeModalWidget(), QProgressDialog):
+            dialog.findChild(QPushButton).click()
+
+    timer = QTimer(interval=10)
+    timer.timeout.connect(cancel)
+    timer.start()
+    assert not controller.run("walk.bake")
+    timer.stop()
+    assert [command.label for command in controller.history.commands] == ["Lean"]
