@@ -18,6 +18,7 @@ from gaitstudio.ui.widgets.number import Number
 SLIDE = Number("mm", 1000.0, 2)
 MOST_LINES = 300  # a list is refilled on every step of a drag
 TALLEST = 132  # pixels, after which a list scrolls
+_FILLING_LINES = 8  # so many make it that tall
 _FRAME = Qt.ItemDataRole.UserRole
 
 Line = tuple[str, float | None]  # text, and the frame that a click goes to
@@ -77,13 +78,17 @@ class FrameList(QListWidget):
         wanted = list(islice(lines, MOST_LINES))
         if wanted == self._lines:
             return
-        self._lines = wanted
-        self.clear()
-        for text, frame in wanted:
-            item = QListWidgetItem(icon(self._icon_name), text, self)
-            item.setData(_FRAME, frame)
-            item.setToolTip(plain_tip(text if frame is None else f"{text}\nClick to go there."))
-        self._fit()
+        before, self._lines = self._lines, wanted
+        while self.count() > len(wanted):
+            self.takeItem(self.count() - 1)
+        for row, (text, frame) in enumerate(wanted):
+            if before[row : row + 1] != [(text, frame)]:
+                item = self.item(row) or QListWidgetItem(icon(self._icon_name), text, self)
+                item.setText(text)
+                item.setData(_FRAME, frame)
+                item.setToolTip(plain_tip(text if frame is None else f"{text}\nClick to go there."))
+        if min(len(before), len(wanted)) < _FILLING_LINES:
+            self._fit()
 
     def sizeHint(self) -> QSize:
         return QSize(100, self.minimumHeight())
@@ -95,7 +100,7 @@ class FrameList(QListWidget):
 
     def _fit(self) -> None:
         self.doItemsLayout()
-        heights = (self.visualItemRect(self.item(row)).height() for row in range(min(self.count(), 8)))
+        heights = (self.visualItemRect(self.item(row)).height() for row in range(min(self.count(), _FILLING_LINES)))
         self.setFixedHeight(min(sum(heights) + 2 * self.frameWidth() + 2, TALLEST))
 
     def _jump(self, item: QListWidgetItem) -> None:

@@ -27,12 +27,14 @@ class Surface(QWidget):
         self.editing, self.controller, self.axis = editing, editing.controller, axis
         self._picture = QPixmap()
         self._pictured: tuple[object, ...] = ()
+        self._followed: tuple[object, ...] = ()
         self._playhead_x = 0.0
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)  # the right button also zooms and cancels
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setMouseTracking(True)
-        listen(self, self.update, self.controller.changed, editing.channels.changed)
+        listen(self, self._follow_controller, self.controller.changed)
+        listen(self, self.update, editing.channels.changed)
         listen(self, self._move_playhead, self.controller.frame_changed, self.controller.preview_changed)
         axis.changed.connect(self.update)
 
@@ -66,6 +68,14 @@ class Surface(QWidget):
                 self._move_playhead()
             self._playhead_x = x
             self.draw_overlay(painter, x)
+
+    def _follow_controller(self) -> None:
+        """A drag of a path, a terrain or a walk's settings changes nothing here, and is quicker without a repaint."""
+        controller, project = self.controller, self.controller.project
+        followed = controller.gesture, controller.session, controller.clip, project.rig, project.contact_settings
+        if controller.gesture is None or followed != self._followed:
+            self.update()
+        self._followed = followed
 
     def _redraw(self, ratio: float) -> None:
         size = ceil(self.width() * ratio), ceil(self.height() * ratio)

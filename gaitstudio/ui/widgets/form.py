@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypedDict, TypeVar, Unpack
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -32,6 +32,7 @@ __all__ = ["SettingsForm", "project_field", "walk_field"]
 Condition = Callable[[], object]
 _Widget = TypeVar("_Widget", bound=QWidget)
 _LABEL_WIDTH = 112
+_DRAG_MILLISECONDS = 100  # between refreshes during a drag: nobody reads faster, and the viewport needs the time
 
 
 class RowOptions(TypedDict, total=False):
@@ -71,7 +72,9 @@ class SettingsForm(QWidget):
         self._form_layout.setContentsMargins(8, 6, 8, 8)
         self._form_layout.setSpacing(4)
         self._form_layout.addStretch()
-        listen(self, self._refresh_if_shown, controller.changed, controller.preview_changed)
+        self._form_refresh_due = QTimer(self, singleShot=True, interval=_DRAG_MILLISECONDS)
+        self._form_refresh_due.timeout.connect(self._refresh_if_shown)
+        listen(self, self._follow_controller, controller.changed, controller.preview_changed)
 
     def require(self, condition: Condition, text: str, *action_ids: str) -> None:
         """While the condition fails, show this line and these buttons in place of the rows."""
@@ -254,6 +257,13 @@ class SettingsForm(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
         super().showEvent(event)
+
+    def _follow_controller(self) -> None:
+        if self.controller.gesture is None:
+            self._form_refresh_due.stop()
+            self._refresh_if_shown()
+        elif self.isVisible() and not self._form_refresh_due.isActive():
+            self._form_refresh_due.start()
 
     def _refresh_if_shown(self) -> None:
         if self.isVisible():
