@@ -59,10 +59,15 @@ def run_window(file: str | None) -> int:
     )
     if isinstance(app, _MacApplication):
         app.window = window
+    favour_the_window()
+    return app.exec()
+
+
+def favour_the_window() -> None:
+    """Once it has started, keep the interpreter from holding up the window's thread."""
     gc.freeze()  # so that a collection need not go through all the code while the user drags
     gc.enable()
     sys.setswitchinterval(_SWITCH_SECONDS)
-    return app.exec()
 
 
 def open_when_free(window: MainWindow, file: Path) -> None:

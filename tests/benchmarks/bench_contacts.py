@@ -1,10 +1,10 @@
 """Loading a long capture and baking its contacts, against Blender in the same run; and a batch of many files."""
 
-import os
 import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +13,7 @@ from gaitstudio.jobs.batch import run_batch, usable_cores
 from gaitstudio.jobs.batch_file import BatchOptions
 from gaitstudio.jobs.opening import choose_clip, open_file
 from gaitstudio.pipeline.contacts import bake_contacts
-from tests.benchmarks.measure import Row, best_of
+from tests.benchmarks.measure import NO_BLENDER, Row, best_of, blender_python, tenfold
 
 FRAMES, FPS = 10_000, 30
 BLENDER = """
@@ -88,18 +88,23 @@ def run():
         peak = printed("peak", sys.executable, COMMAND, "contacts", capture, "-o", folder / "long.csv")
         memory = f", {peak / 1024:.0f} MB" if peak else ""
         yield Row("The same as a command, start to CSV", f"{time.perf_counter() - start:.2f} s{memory}", "under 300 MB")
-        blender = os.environ.get("GAITSTUDIO_BLENDER_PYTHON")
+        blender = blender_python()
         theirs = blender and min(printed("seconds", blender, BLENDER, capture, FRAMES) or 0 for _ in range(3))
-        result = (
-            f"{theirs:.1f} s: {theirs / ours:.0f} times ours" if theirs else "not run: set GAITSTUDIO_BLENDER_PYTHON"
-        )
+        result = f"{theirs:.1f} s: {theirs / ours:.0f} times ours" if theirs else NO_BLENDER
         yield Row("Blender loads it and samples two feet", result, "20 times")
 
-        content = write_capture(folder / "short.bvh", 1000).read_bytes()
-        for count in (10, 100):
-            files = [folder / f"{number}.bvh" for number in range(count)]
-            for file in files:
-                file.write_bytes(content)
-            seconds = best_of(lambda files=files: run_batch(files, folder / "out", BatchOptions()), 1)
-            work = f"Batch of {count} BVHs of 1,000 frames on {usable_cores()} cores"
-            yield Row(work, f"{seconds:.1f} s, {seconds / count * 1000:.0f} ms a file", "no more time a file for 100")
+        short = write_capture(folder / "short.bvh", FRAMES // 10)
+        yield tenfold("Contacts of ten times the frames", *(partial(load_and_bake, file) for file in (short, capture)))
+        yield from batches(folder, short.read_bytes())
+
+
+def batches(folder, content):
+    files = [folder / f"{number}.bvh" for number in range(100)]
+    for file in files:
+        file.write_bytes(content)
+    seconds = best_of(partial(run_batch, files, folder / "out", BatchOptions()), 1)
+    work = f"Batch of {len(files)} BVHs of 1,000 frames on {usable_cores()} cores"
+    yield Row(work, f"{seconds:.1f} s, {seconds / len(files) * 1000:.0f} ms a file")
+    # With one worker the batch stays in this process, where its memory can be traced.
+    few, many = (partial(run_batch, files[:count], folder / "out", BatchOptions(), 1) for count in (5, 50))
+    yield tenfold("Batch of ten times the files", few, many, repeats=1)

@@ -13,11 +13,17 @@ from gaitstudio.edits.key_moves import transform_keys
 from gaitstudio.edits.key_selection import all_keys
 from gaitstudio.edits.key_tools import reduce_keys
 from gaitstudio.model.clip import Clip
-from tests.benchmarks.measure import Row, best_of
+from tests.benchmarks.measure import Row, best_of, tenfold
 
 
 def timed(title, work, target="", repeats=15):
     return Row(title, f"{best_of(work, repeats) * 1000:.1f} ms", target)
+
+
+def key_and_move(values):
+    frames = np.arange(len(values)) * 2.0
+    clip = Clip("long", {"curve": make_curve(frames, values)})
+    evaluate(transform_keys(clip, all_keys(clip), frame_offset=1)[0].curves["curve"], frames)
 
 
 def run() -> Iterator[Row]:
@@ -36,6 +42,9 @@ def run() -> Iterator[Row]:
         keys = {name: curve.ids[500 : 500 + 1000 // count] for name, curve in clip.curves.items()}
         drag = partial(transform_keys, clip, keys, frame_offset=6)
         yield timed(f"Move 1,000 of 100,000 keys, on {count} curves", drag, "8 ms")
+
+    few, many = (partial(key_and_move, rng.normal(size=count).cumsum()) for count in (10_000, 100_000))
+    yield tenfold("Make, move and evaluate ten times the keys", few, many)
 
     waves = np.sin(np.outer(frames, rng.uniform(0.02, 0.2, 100)))
     clip = Clip("reduce", {f"c{number}": curve for number, curve in enumerate(dense_curves(frames, waves))})

@@ -1,6 +1,5 @@
 """Unpacking a biped of 65 joints along a path, IK included."""
 
-import tracemalloc
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +11,7 @@ from gaitstudio.model.channels import part_channels
 from gaitstudio.model.skeleton import Skeleton
 from gaitstudio.pipeline.run import preview_walk
 from tests.benchmarks.blender_bake import blender_bake_seconds
-from tests.benchmarks.measure import Row, best_of
+from tests.benchmarks.measure import NO_BLENDER, Row, best_of, tenfold
 from tests.support.walking import on_path, weaving
 
 JOINTS = 65
@@ -47,18 +46,7 @@ def run():
     yield Row("Unpack 1,000 frames of a 65-joint biped, with IK", f"{1000 * seconds:.0f} ms", "under 50 ms")
 
     ours, theirs = best_of(lambda: bake_walk(short, preview_walk(short, walk))), blender_bake_seconds(short.rig, 1_000)
-    result = "Blender not found" if theirs is None else f"{theirs / ours:.0f} times Blender's {theirs:.1f} s"
+    result = NO_BLENDER if theirs is None else f"{theirs / ours:.0f} times Blender's {theirs:.1f} s"
     yield Row("The same, baked", f"{1000 * ours:.0f} ms: {result}", "30 times Blender")
 
-    peaks = []
-    for each in (short, long):
-        tracemalloc.start()
-        preview_walk(each, walk)
-        peaks.append(tracemalloc.get_traced_memory()[1])
-        tracemalloc.stop()
-    growth = best_of(lambda: preview_walk(long, walk), 3) / seconds
-    yield Row(
-        "Unpack ten times the frames",
-        f"{growth:.1f} times the time, {peaks[1] / peaks[0]:.1f} the memory",
-        "at most 12",
-    )
+    yield tenfold("Unpack ten times the frames", lambda: preview_walk(short, walk), lambda: preview_walk(long, walk))

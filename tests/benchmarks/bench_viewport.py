@@ -1,8 +1,9 @@
-"""Playback and dragging in the real window, with all panels live. It needs a display: use xvfb-run where there is none.
+"""Playback and dragging in the real window, with all panels live.
 
 An empty viewport is the same window with an empty project. Both are painted as fast as they can be.
 "Our own Python" is the window's thread inside the playhead's listeners and all paint handlers, without the draw calls.
-Dragging is timed with the canvas hidden, and with the picture for it still put together: GL painting is left aside.
+Edits are timed twice. To leave GL painting aside the window is made without a canvas (with one, even hidden, Qt puts
+the whole window through GL), and the picture for the canvas is still put together. They are also timed as seen.
 """
 
 import os
@@ -25,12 +26,13 @@ from gaitstudio.edits.keys import set_key_type
 from gaitstudio.jobs.samples import open_biped
 from gaitstudio.jobs.walks import add_unpack_walk
 from gaitstudio.pipeline.run import preview_walk
+from gaitstudio.ui.launch import favour_the_window
 from gaitstudio.ui.main_window import MainWindow
 from gaitstudio.ui.theme import apply_theme
 from gaitstudio.ui.viewport.canvas import Canvas
 from gaitstudio.ui.viewport.gl.objects import Vertices
 from gaitstudio.ui.viewport.view import prepare_gl
-from tests.benchmarks.measure import Row
+from tests.benchmarks.measure import NO_DISPLAY, Row, has_display
 from tests.support.viewing import pixel_of
 
 TRIANGLES, FRAMES = 10_000, 1_000
@@ -65,6 +67,14 @@ def window_on(project):
     window.show()
     QTest.qWaitForWindowExposed(window)
     QTest.qWait(100)
+    favour_the_window()
+    return window
+
+
+def window_without_gl(project):
+    with mock.patch("gaitstudio.ui.viewport.view.has_opengl", return_value=False):
+        window = window_on(project)
+    window.viewport._break("")  # no longer broken, so that its tools take the mouse
     return window
 
 
@@ -126,9 +136,13 @@ def edit_times(window, edit):
         edit(index)
         while controller.busy:
             loop.exec()
-        window.viewport.picture()
+        if canvas := window.viewport.canvas:
+            canvas.repaint()
+        else:
+            window.viewport.picture()
         waits.append(time.perf_counter() - ticks[0])
-        QTest.qWait(30)  # for the panels that repaint after it
+        QTimer.singleShot(30, loop.quit)  # for the panels that repaint after it
+        loop.exec()
         holds.append(np.diff(ticks).max())
     heartbeat.stop()
     controller.preview_changed.disconnect(loop.quit)
@@ -136,18 +150,18 @@ def edit_times(window, edit):
     return f"{wait:.0f} ms; window held {hold:.0f} ms (worst {worst:.0f})"
 
 
-def editing(window):
+def editing(window, aside, target=""):
     controller, view, handle = window.controller, window.viewport, window.windowHandle()
     controller.pause()
     controller.run("view.frame_path")
-    view.canvas.hide()
-    target = "50 ms; 16 ms"
+    view.picture()
     start = view.mapTo(window, pixel_of(view, paths.positions_of(view.path_tool.path)[2]))
     QTest.mousePress(handle, Qt.MouseButton.LeftButton, pos=start)
     dragged = edit_times(window, lambda index: QTest.mouseMove(handle, start + QPoint(5 + index, 0)))
     QTest.mouseRelease(handle, Qt.MouseButton.LeftButton, pos=start)
     assert controller.history.position == 1
-    yield Row(f"From dragging a path point to the new walk, {len(controller.preview.motion):,} frames", dragged, target)
+    frames = len(controller.preview.motion)
+    yield Row(f"From dragging a path point to the new walk, {frames:,} frames, {aside}", dragged, target)
 
     channel = f"{controller.preview.feet[0]}.location.y"
     curve = controller.clip.curves[channel]
@@ -156,10 +170,13 @@ def editing(window):
     def retype(index):
         controller.edit_clip("Retype", lambda clip: set_key_type(clip, keys, kinds[index % 2]))
 
-    yield Row("From retyping a key to the new walk", edit_times(window, retype), target)
+    yield Row(f"From retyping a key to the new walk, {aside}", edit_times(window, retype), target)
 
 
 def run():
+    if not has_display():
+        yield Row("Playback and dragging", NO_DISPLAY)
+        return
     with tempfile.TemporaryDirectory() as home:
         os.environ[HOME_VARIABLE] = home
         prepare_gl()
@@ -175,8 +192,11 @@ def run():
         playing, view = frame_rate(window, window.controller.tick)[0], window.viewport
         work = f"Playback of {len(project.rig.skin.triangles):,} triangles in a {view.width()} by {view.height()} view"
         yield Row(work, f"{playing:.0f} fps, {playing / empty:.0%} of an empty view's {empty:.0f}", "40%")
-        yield from editing(window)
+        yield from editing(window, "painted by GL")
         widgets = window.findChildren(QWidget)
         classes = {kind for widget in widgets for kind in type(widget).__mro__ if "PySide6" not in kind.__module__}
         close(window)
-        yield Row("Our own Python for each frame of it", f"{own_python(project, classes) * 1000:.1f} ms", "8 ms")
+        window = window_without_gl(project)
+        yield from editing(window, "GL aside", "50 ms; 16 ms")
+        close(window)
+        yield Row("Our own Python for each frame of playback", f"{own_python(project, classes) * 1000:.1f} ms", "8 ms")

@@ -1,4 +1,4 @@
-"""Launch time, and the memory that the history takes. The launch needs a display: use xvfb-run where there is none."""
+"""Launch time, and the memory that the history takes."""
 
 import os
 import subprocess
@@ -15,7 +15,7 @@ from gaitstudio.curves.build import make_curve
 from gaitstudio.edits.key_moves import transform_keys
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project
-from tests.benchmarks.measure import Row
+from tests.benchmarks.measure import NO_DISPLAY, Row, has_display
 
 LAUNCHES = 5
 BARE = """
@@ -50,8 +50,8 @@ def run():
 
 
 def launch():
-    if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
-        yield Row("Launch to first frame", "not measured: no display")
+    if not has_display():
+        yield Row("Launch to first frame", NO_DISPLAY)
         return
     programs = BARE, OURS
     with tempfile.TemporaryDirectory() as home:

@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 import subprocess
 import sys
 import time
@@ -10,8 +9,9 @@ import time
 
 def blender_bake_seconds(rig, frames):
     from gaitstudio.model.motion import rest_matrices
+    from tests.benchmarks.measure import blender_python
 
-    python = os.environ.get("GAITSTUDIO_BLENDER_PYTHON")
+    python = blender_python()
     if not python:
         return None
     job = {

@@ -1,7 +1,15 @@
 """What every benchmark shares."""
 
+import os
+import sys
 import time
+import tracemalloc
 from dataclasses import dataclass
+from pathlib import Path
+
+NO_BLENDER = "Blender not found: run `python packaging/interop_tools.py`"
+NO_DISPLAY = "not measured: no display, and no Xvfb"
+_INSTALLED_BLENDER = Path(__file__).resolve().parents[2] / ".interop" / "blender"
 
 
 @dataclass(frozen=True)
@@ -19,3 +27,30 @@ def best_of(work, repeats=5):
         work()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def peak_memory(work):
+    """The most bytes that the call has allocated at once."""
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
+
+
+def tenfold(work, small, large, repeats=3):
+    """The row that compares two calls, of which the second has ten times as much to do."""
+    seconds = best_of(large, repeats) / best_of(small, 3 * repeats)
+    memory = peak_memory(large) / peak_memory(small)
+    return Row(work, f"{seconds:.1f} times the time, {memory:.1f} the memory", "at most 12")
+
+
+def blender_python():
+    """The Python that has bpy, if there is one."""
+    installed = _INSTALLED_BLENDER / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+    python = Path(os.environ.get("GAITSTUDIO_BLENDER_PYTHON") or installed)
+    return python if python.is_file() else None
+
+
+def has_display():
+    return sys.platform != "linux" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
