@@ -71,7 +71,7 @@ class SettingsForm(QWidget):
         self._form_layout = QVBoxLayout(self)
         self._form_layout.setContentsMargins(8, 6, 8, 8)
         self._form_layout.setSpacing(4)
-        self._form_layout.addStretch()
+        self._form_layout.addStretch(1)
         self._form_refresh_due = QTimer(self, singleShot=True, interval=_DRAG_MILLISECONDS)
         self._form_refresh_due.timeout.connect(self._refresh_if_shown)
         listen(self, self._follow_controller, controller.changed, controller.preview_changed)
