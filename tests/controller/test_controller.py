@@ -163,7 +163,12 @@ def test_steps_on_a_long_curve_hold_only_their_keys_and_still_undo_and_redo_exac
     curves = {"keyed": make_curve(frames, random.normal(size=3000)), "dense": dense_curve(frames, frames)}
     controller = Controller(Project().with_clip(Clip("A", curves, end=2999.0)))
     controller.wait()  # the worker caches on the clip, which would upset a copy in the making
-    copies = [deepcopy(controller.project)]  # not the projects themselves, which the history would simply hand back
+
+    def snapshot():
+        controller.wait()  # the worker fills in cached properties
+        return deepcopy(controller.project)
+
+    copies = [snapshot()]  # not the projects themselves, which the history would simply hand back
     for name in ("keyed", "dense", "keyed"):
         for edit in (
             lambda clip, name=name: set_keys(clip, {name: random.normal()}, 1500.0),
@@ -173,11 +178,11 @@ def test_steps_on_a_long_curve_hold_only_their_keys_and_still_undo_and_redo_exac
         ):
             controller.edit_clip("Edit", edit)
             controller.wait()
-            copies.append(deepcopy(controller.project))
+            copies.append(snapshot())
     assert np.median([command.size for command in controller.history.commands]) < 10_000
     controller.edit_clip("Remove", lambda clip: clip.with_curves({"keyed": None}))
     controller.wait()
-    copies.append(deepcopy(controller.project))
+    copies.append(snapshot())
     for position in (*range(12, -1, -1), *range(14), 3, 11, 0):
         controller.go_to_step(position)
         assert difference(controller.project, copies[position]) is None
