@@ -25,11 +25,12 @@ files = list(filter(contents.is_needed, [*found.binaries, *found.datas]))
 ico, icns = icons.write_icons(WORK)
 licences.write_licences(WORK / "licences", [*files, *found.pure])
 modules = PYZ(found.pure)
+scripts = [*found.scripts, ("X utf8", None, "OPTION")]  # file names in any script, whatever the locale
 
 
 def program(name, console):
     icon = str(ico) if WINDOWS else None
-    return EXE(modules, found.scripts, exclude_binaries=True, name=name, console=console, icon=icon, upx=False)
+    return EXE(modules, scripts, exclude_binaries=True, name=name, console=console, icon=icon, upx=False)
 
 
 # A Windows program either has a console or has none. The two names must differ by more than their case.
