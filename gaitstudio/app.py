@@ -14,6 +14,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         from multiprocessing import freeze_support
 
         freeze_support()
+    elif argv is None:
+        _restart_in_utf8()
     # Our matrices are 4 by 4. A pool of threads for them only slows the start and takes the window's core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     arguments = list(sys.argv[1:] if argv is None else argv)
@@ -32,6 +34,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         return run_window(arguments[0] if arguments else None)
     finally:
         gc.enable()
+
+
+def _restart_in_utf8() -> None:
+    """In an ASCII or Latin-1 locale, a name in another script could be neither an argument nor part of a file name."""
+    if os.name == "posix" and sys.getfilesystemencoding() != "utf-8" and "utf8" not in sys._xoptions:
+        os.environ["PYTHONUTF8"] = "1"  # for the processes that this one starts
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
 
 
 def _replace_missing_streams() -> None:

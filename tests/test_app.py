@@ -57,3 +57,11 @@ def test_a_file_from_the_finder_waits_for_the_open_dialog(window_for, qtbot):
     assert not window.controller.project.clips
     dialog.reject()
     qtbot.waitUntil(lambda: "Walk" in window.controller.project.clips, timeout=20_000)
+
+
+def test_an_ascii_locale_changes_no_name(tmp_path):
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    call = ["contacts", biped_file(), "--foot", "foot_l=\u63a5\u5730", "--layout", "unreal-curve"]
+    call += ["--foot", "foot_r=right", "-o", tmp_path / "feet.csv"]
+    subprocess.run([sys.executable, "-m", "gaitstudio", *call], env=ascii_only, check=True)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["feet_right.csv", "feet_\u63a5\u5730.csv"]
