@@ -1,13 +1,14 @@
 """Contacts for many files at once, on every core."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing
 from dataclasses import replace
-from multiprocessing import get_context
+from multiprocessing import get_context, parent_process
 from pathlib import Path
 
 from gaitstudio.engines.contacts.analysis import check_settings
@@ -125,7 +126,7 @@ def _made_in_order(
 def _pooled(waiting: deque[Path], options: BatchOptions, workers: int, cancel: Cancel) -> Generator[Made, None, None]:
     """A file leaves `waiting` when its result is in."""
     # Spawned on every system: a fork of a process with a window and threads may deadlock.
-    pool = ProcessPoolExecutor(min(workers, MOST_WORKERS), get_context("spawn"))
+    pool = ProcessPoolExecutor(min(workers, MOST_WORKERS), get_context("spawn"), _end_with_parent)
     running: deque[Future[Made]] = deque()
     try:
         while waiting:
@@ -139,6 +140,17 @@ def _pooled(waiting: deque[Path], options: BatchOptions, workers: int, cancel: C
     finally:
         # After a cancel the workers end by themselves, with the file in hand. They write nothing.
         pool.shutdown(wait=not waiting, cancel_futures=True)
+
+
+def _end_with_parent() -> None:
+    """The workers of a killed program would wait for ever, and on Windows keep its folder locked."""
+
+    def watch() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 COLUMNS = ("Result", "File", "Clip", "Method", "Samples", "Steps", "Cadence", "Planted", "Notes", "Written")
