@@ -57,7 +57,7 @@ class Limb:
 
 def limb_of(rig: Rig, posing: Posing, leg: Leg) -> Limb:
     joints = [posing.world(joint) for joint in (*leg.chain, leg.foot)]
-    bones = [lower.position - upper.position for upper, lower in itertools.pairwise(joints)]
+    bones: list[Floats] = [lower.position - upper.position for upper, lower in itertools.pairwise(joints)]
     hinges: list[Floats] = []
     bends: list[Floats] = []
     for index, (upper, lower) in enumerate(itertools.pairwise(bones)):

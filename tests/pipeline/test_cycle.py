@@ -152,5 +152,5 @@ def test_mirrored_and_squashed_rigs_do_not_slide(joint, scale):
 
 
 def test_a_root_that_is_scaled_unevenly_is_named():
-    preview = walked(*add_unpack_walk(scaled(RIG.root, (1.4, 1, 1)), "Walk"), along(np.full(120, 1.3), 1.0))
+    preview = walked(*add_unpack_walk(scaled(RIG.root, (1.8, 1, 0.6)), "Walk"), along(np.full(120, 1.3), 1.0))
     assert any("root is scaled unevenly" in notice.text for notice in preview.notices)
