@@ -96,6 +96,8 @@ def make_environment(testing: bool) -> None:
     if not succeeds(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-r", requirements):
         sys.exit("bootstrap: pip could not install the libraries. Check the network, and run this again.")
     link_checkout()
+    # As pip does for what it installs. Python may be set never to keep compiled code, which slows every start.
+    succeeds(PYTHON, "-m", "compileall", "-qq", CHECKOUT / "gaitstudio")
     stamp.write_text(digest, encoding="ascii")
 
 

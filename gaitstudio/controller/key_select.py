@@ -88,7 +88,7 @@ def contains(keys: Keys, picked: Keys) -> bool:
 
 
 def common(keys: Keys, others: Keys) -> Keys:
-    both = {name: np.intersect1d(ids, others[name]) for name, ids in keys.items() if name in others}
+    both = {name: np.intersect1d(ids, others[name], assume_unique=True) for name, ids in keys.items() if name in others}
     return {name: ids for name, ids in both.items() if len(ids)}
 
 

@@ -7,6 +7,7 @@ import sys
 import threading
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QFileOpenEvent
@@ -16,7 +17,7 @@ from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.document import Document
 from gaitstudio.ui.icons import icon
 from gaitstudio.ui.main_window import MainWindow
-from gaitstudio.ui.theme import apply_theme
+from gaitstudio.ui.theme import apply_font_and_palette, apply_style_sheet
 from gaitstudio.ui.viewport.view import prepare_gl
 from gaitstudio.ui.window.samples import BIPED, sample_project
 
@@ -50,7 +51,7 @@ def run_window(file: str | None) -> int:
     app.setWindowIcon(icon("gaitstudio"))
     app.setApplicationName("Gait Studio")
     app.setDesktopFileName("gaitstudio")
-    apply_theme(app)
+    apply_font_and_palette(app)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would swallow Ctrl+C; the recovery file stays
     window = open_window(Path(file) if file else None)
     sys.excepthook = window.crash_guard.handle
@@ -92,7 +93,9 @@ def open_window(file: Path | None) -> MainWindow:
     if file is None:
         sample = sample_project(BIPED)
         controller.open(sample, Document(sample, name=BIPED))
+        controller.wait()  # or every part would be filled twice, and the first frame would lack the character
     window = MainWindow(controller)
+    apply_style_sheet(cast(QApplication, QApplication.instance()))
     window.show()
     if file is None:
         controller.play()

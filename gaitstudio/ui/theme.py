@@ -44,6 +44,11 @@ def colour(name: str, alpha: float = 1.0) -> QColor:
 
 
 def apply_theme(app: QApplication) -> None:
+    apply_font_and_palette(app)
+    apply_style_sheet(app)
+
+
+def apply_font_and_palette(app: QApplication) -> None:
     if app.property(_THEMED):
         return
     app.setProperty(_THEMED, True)
@@ -53,6 +58,12 @@ def apply_theme(app: QApplication) -> None:
     font.setPixelSize(_FONT_PIXELS)
     app.setFont(font)
     app.setPalette(_palette())
+
+
+def apply_style_sheet(app: QApplication) -> None:
+    """Quickest once the widgets are built: under a sheet, each is styled again whenever it gets a new ancestor."""
+    if app.styleSheet():
+        return
     names = {name: value for name, value in globals().items() if name.isupper()}
     sheet = Template(resource("theme.qss").read_text(encoding="utf-8"))
     app.setStyleSheet(sheet.substitute(names, ICONS=resource("icons").as_posix()))

@@ -12,7 +12,7 @@ from gaitstudio.errors import GaitError
 from gaitstudio.ui.viewport.gl.renderer import Picture, Renderer, surface_format
 
 REST_MILLISECONDS = 350  # without a graphics card, edges are smoothed only once nothing has moved for this long
-RETRY_MILLISECONDS = 100  # while a large terrain is being made ready
+RETRY_MILLISECONDS = 100  # for a picture that was skipped, or lacked a large terrain
 
 
 @cache
@@ -32,7 +32,7 @@ class Canvas(QOpenGLWidget):
         super().__init__(parent)
         self._picture, self._is_busy = picture, is_busy
         self._renderer: Renderer | None = None
-        self._rested = False
+        self._rested = self._seen = False
         self._rest = QTimer(self, singleShot=True, interval=REST_MILLISECONDS)
         self._rest.timeout.connect(self._refine)
         self._retry = QTimer(self, singleShot=True, interval=RETRY_MILLISECONDS)
@@ -69,6 +69,11 @@ class Canvas(QOpenGLWidget):
         self._rested = False
 
     def paintGL(self) -> None:
+        window = self.window()
+        if not (self._seen or window.isHidden() or window.windowHandle().isExposed()):
+            self._retry.start()  # Qt asks for a picture at each size that the window goes through before it appears
+            return
+        self._seen = True
         if self._renderer is None:
             self.initializeGL()
         if self._renderer is None:
@@ -78,7 +83,9 @@ class Canvas(QOpenGLWidget):
         self._renderer.draw(self._picture(), self.defaultFramebufferObject(), size, smooth)
         if self._renderer.incomplete:
             self._retry.start()
-        elif not smooth:
+            return
+        self._retry.stop()
+        if not smooth:
             self._rest.start()
 
     def _refine(self) -> None:
