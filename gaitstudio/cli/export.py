@@ -6,7 +6,7 @@ from pathlib import Path
 from gaitstudio.cli import options
 from gaitstudio.cli.progress import progress
 from gaitstudio.jobs.exporting import ExportOptions, render_all
-from gaitstudio.jobs.opening import SUPPORTING_ROLES, choose_clip
+from gaitstudio.jobs.opening import choose_clip
 from gaitstudio.model.clip import Clip
 
 
@@ -28,7 +28,7 @@ def run(arguments: argparse.Namespace) -> int:
         options.warn(f"{arguments.file.name} has no animation, so its rest pose was written.")
         clips = [Clip("Rest")]
     if arguments.all_clips:
-        clips += [clip for clip in project.clips.values() if clip is not clips[0] and clip.role not in SUPPORTING_ROLES]
+        clips += [clip for clip in project.clips.values() if clip is not clips[0] and not clip.role.supporting]
     curves = tuple(arguments.curve) if arguments.curve else None
     chosen = ExportOptions(arguments.layout, arguments.rate, arguments.range, curves)
     with progress("Exporting") as report:

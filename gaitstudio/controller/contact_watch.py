@@ -9,7 +9,7 @@ from gaitstudio.engines.contacts.analysis import Analysis, analyse
 from gaitstudio.engines.contacts.bake import outdated_curves
 from gaitstudio.engines.contacts.report import Cure, Doubt, Statistics, doubts, find_cure, statistics
 from gaitstudio.errors import GaitError
-from gaitstudio.model.clip import Clip, ClipRole
+from gaitstudio.model.clip import Clip
 from gaitstudio.model.contact_settings import ContactSettings
 from gaitstudio.model.rig import Rig
 
@@ -55,7 +55,7 @@ class ContactWatch:
     def edits_no_motion(self) -> bool:
         """Whether the editors hold a path's curves or a step curve, which have no feet."""
         clip = self.controller.clip
-        return clip is not None and clip.role in (ClipRole.PATH, ClipRole.STEP_CURVE)
+        return clip is not None and clip.role.supporting
 
     def current(self) -> Contacts:
         """For a long clip, the last result while the next is being worked out: ask again while `behind`."""

@@ -8,7 +8,6 @@ from gaitstudio.edits import items
 from gaitstudio.edits.clips import new_clip
 from gaitstudio.edits.items import Kind
 from gaitstudio.edits.references import clips_of_walk
-from gaitstudio.jobs.opening import SUPPORTING_ROLES
 from gaitstudio.jobs.walks import add_default_path
 from gaitstudio.model.project import Project
 
@@ -26,7 +25,7 @@ def pick(controller: Controller, kind: Kind, name: str) -> None:
         controller.show_walk(name)
     elif kind == Kind.CLIP:
         users = [walk for walk in walks if name in clips_of_walk(project, walk.name)]
-        if users and project.clip(name).role in SUPPORTING_ROLES:
+        if users and project.clip(name).role.supporting:
             controller.show_walk(users[0].name)
             controller.edit_curves_of(name)
         else:

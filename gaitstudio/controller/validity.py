@@ -6,7 +6,6 @@ import numpy as np
 
 from gaitstudio.controller.session import Selection, Session
 from gaitstudio.edits.references import clips_of_walk
-from gaitstudio.jobs.opening import SUPPORTING_ROLES
 from gaitstudio.model.project import Project
 
 
@@ -19,7 +18,7 @@ def valid_session(project: Project, session: Session) -> Session:
         own = clips_of_walk(project, walk)
         clip = clip if clip in own else next(iter(own), None)
     elif clip not in project.clips:
-        clip = min(project.clips, key=lambda name: project.clips[name].role in SUPPORTING_ROLES, default=None)
+        clip = min(project.clips, key=lambda name: project.clips[name].role.supporting, default=None)
     if clip != session.clip:
         session = without_clip_state(session)
     if (walk, clip) != (session.walk, session.clip):

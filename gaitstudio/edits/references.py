@@ -1,4 +1,4 @@
-"""Which clips, paths and walks depend on which."""
+"""Which clips a walk depends on."""
 
 from gaitstudio.model.project import Project
 from gaitstudio.model.walk import Engine
@@ -11,11 +11,3 @@ def clips_of_walk(project: Project, name: str) -> list[str]:
     keyed = path.clip if path else None
     wanted = [walk.clip, keyed] if walk.engine == Engine.UNPACK else [keyed, walk.step.curve, walk.clip]
     return [clip for clip in wanted if clip is not None and clip in project.clips]
-
-
-def walks_using_clip(project: Project, name: str) -> list[str]:
-    return [walk for walk in project.walks if name in clips_of_walk(project, walk)]
-
-
-def walks_on_path(project: Project, name: str) -> list[str]:
-    return [walk.name for walk in project.walks.values() if walk.path == name]

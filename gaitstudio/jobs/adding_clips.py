@@ -7,7 +7,7 @@ from gaitstudio.edits.retarget import match_joints, retarget
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.formats.names import printable
 from gaitstudio.formats.types import ReadOptions
-from gaitstudio.jobs.opening import SUPPORTING_ROLES, open_file
+from gaitstudio.jobs.opening import open_file
 from gaitstudio.model.project import Project, free_name
 
 # What exporters call a take that nobody named. The file's name says more.
@@ -42,7 +42,7 @@ def add_clips(project: Project, path: Path | str, cancel: Cancel = never_cancel)
         raise GaitError(f"There is no skeleton to put the clips of {path.name} on. Open it instead.")
     opened = open_file(path, ReadOptions(textures=False, cancel=cancel))
     source, theirs = opened.project.rig, opened.project.rig.skeleton.names
-    clips = [clip for clip in opened.project.clips.values() if clip.curves and clip.role not in SUPPORTING_ROLES]
+    clips = [clip for clip in opened.project.clips.values() if clip.curves and not clip.role.supporting]
     if not clips or not theirs:
         raise GaitError(f"{path.name} has no animated skeleton. Choose another file, or use Import Curves for a CSV.")
     matches = match_joints(ours, theirs)

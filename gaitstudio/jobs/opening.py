@@ -17,7 +17,6 @@ from gaitstudio.model.view import View
 from gaitstudio.rig.recognise import recognise
 
 AS_STATED = ReadOptions()
-SUPPORTING_ROLES = (ClipRole.PATH, ClipRole.STEP_CURVE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +67,7 @@ def reimport(project: Project, unit: float, up: str, options: ReadOptions = AS_S
         raise GaitError(f"{unit:g} m with {up} up is not usable. Give the metres in one unit, and y or z.")
     options = replace(options, unit=unit, up=up, attachments=source.attachments)
     opened = _as_project(FORMATS[source.format].reader(Path(source.file_name), source.content, options))
-    kept = {name: clip for name, clip in project.clips.items() if clip.role in SUPPORTING_ROLES}
+    kept = {name: clip for name, clip in project.clips.items() if clip.role.supporting}
     fresh = replace(
         opened.project,
         clips={**opened.project.clips, **kept},
@@ -86,7 +85,7 @@ def choose_clip(project: Project, wanted: str | int | None = None) -> Clip:
     if not names:
         raise GaitError(f"{where} has no animation. Choose a file that has some.")
     if wanted is None:
-        clips = sorted(project.clips.values(), key=lambda clip: clip.role in SUPPORTING_ROLES)
+        clips = sorted(project.clips.values(), key=lambda clip: clip.role.supporting)
         return min(clips, key=lambda clip: (not clip.curves, clip.end <= clip.start))
     position = wanted if isinstance(wanted, int) else clip_position(names, wanted)
     if position is None or not 0 <= position < len(names):
@@ -140,7 +139,7 @@ def import_curves(project: Project, clip_name: str, path: Path | str) -> tuple[P
 
 def _as_project(imported: Imported) -> Opened:
     clips = {clip.name: clip for clip in imported.clips}
-    animations = [clip for clip in imported.clips if clip.role not in SUPPORTING_ROLES]
+    animations = [clip for clip in imported.clips if not clip.role.supporting]
     rig = recognise(imported.skeleton, imported.skin, animations)
     paths = {name: RootPath(name, clip=name) for name, clip in clips.items() if clip.role == ClipRole.PATH}
     return Opened(Project(rig, imported.source, clips, paths), imported.warnings)

@@ -38,7 +38,7 @@ def add_unpack_walk(
     The settings' `cycle_range` is in the clip's frames. Naming `controls` takes the clip as it is.
     """
     clip, settings = project.clip(clip_name), settings or UnpackSettings()
-    if clip.role in (ClipRole.PATH, ClipRole.STEP_CURVE):
+    if clip.role.supporting:
         raise GaitError(f"{clip.name} is not an animation of the character. Choose a walk or a run.")
     cycle = clip
     if not is_ready(project.rig, clip) and not set(settings.controls or ()) & {

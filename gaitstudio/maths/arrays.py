@@ -73,6 +73,32 @@ def runs(mask: Bools) -> Ints:
     return np.flatnonzero(np.diff(mask.astype(np.int8), prepend=0, append=0)).reshape(-1, 2)
 
 
+def loop_rows(count: int, times: int) -> Ints:
+    """The rows that play a loop of `count` samples, whose last is its first again, several times over."""
+    return np.arange(times * (count - 1) + 1) % (count - 1)
+
+
+def owners_and_ranks(counts: Ints) -> tuple[Ints, Ints]:
+    """For counts (2, 3): the owners 0 0 1 1 1, and the ranks 0 1 0 1 2."""
+    owners = np.repeat(np.arange(len(counts)), counts)
+    return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
+
+
+def running_total(steps: Floats) -> Floats:
+    """From 0, and so one longer than the steps."""
+    return np.concatenate([[0.0], np.cumsum(steps)])
+
+
+def distance_along(points: Floats) -> Floats:
+    """The length of the line through the points, from the first up to each."""
+    return running_total(length(np.diff(points, axis=0)))
+
+
+def interpolate_columns(at: Floats | Ints, known: Floats | Ints, rows: Floats) -> Floats:
+    """`np.interp` for each column of rows that lie at the rising places `known`."""
+    return np.array([np.interp(at, known, column) for column in rows.T]).T
+
+
 def interpolate_rows(rows: Floats, at: ArrayLike) -> Floats:
     """Rows at fractional indices, blended linearly and held beyond the ends."""
     index = np.clip(np.asarray(at, dtype=float), 0, len(rows) - 1)

@@ -25,6 +25,11 @@ class ClipRole(StrEnum):
     PATH = "path"  # the root's curves, on the target ROOT_CONTROL
     STEP_CURVE = "step_curve"  # the height of a procedural step
 
+    @property
+    def supporting(self) -> bool:
+        """Whether such a clip only serves a walk, and is no animation of the character."""
+        return self in (ClipRole.PATH, ClipRole.STEP_CURVE)
+
 
 @dataclass(frozen=True)
 class Marker:

@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from gaitstudio.maths import quat, transform
-from gaitstudio.maths.arrays import Floats, freeze_arrays, interpolate_rows
+from gaitstudio.maths.arrays import Floats, Ints, freeze_arrays, interpolate_rows
 from gaitstudio.model.clip import DEFAULT_FPS
 from gaitstudio.model.skeleton import Skeleton
 
@@ -27,6 +27,9 @@ class Motion:
 
     def __len__(self) -> int:
         return len(self.frames)
+
+    def take(self, rows: Ints | slice) -> "Motion":
+        return Motion(self.frames[rows], self.fps, self.location[rows], self.rotation[rows], self.scale[rows])
 
     def at(self, frames: Floats) -> "Motion":
         """Blended between the stored frames, and held beyond them."""

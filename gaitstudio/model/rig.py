@@ -33,3 +33,6 @@ class Rig:
     root: int | None = None  # the joint above the body that stays on the ground; None if the root is virtual
     forward: float = -pi / 2  # the way the rest pose faces, from +X
     leg_length: float = 1.0  # metres from hip to toe along the bones, averaged; default distances scale with it
+
+    def leg_of_control(self, control: str) -> Leg | None:
+        return next((leg for leg in self.legs if leg.control == control), None)

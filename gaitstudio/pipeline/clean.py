@@ -7,7 +7,7 @@ import numpy as np
 from gaitstudio.engines.contacts.analysis import analyse
 from gaitstudio.engines.contacts.bake import bake
 from gaitstudio.errors import Cancel, GaitError, never_cancel
-from gaitstudio.maths.arrays import TINY, UP, Bools, Floats, Ints, dot, length, runs, smoothstep, unit
+from gaitstudio.maths.arrays import TINY, UP, Bools, Floats, length, runs, smoothstep, unit
 from gaitstudio.maths.signals import smoothed
 from gaitstudio.model.clip import Clip, ClipRole, Sole
 from gaitstudio.model.contact_settings import ClipContacts, ContactSettings
@@ -16,7 +16,7 @@ from gaitstudio.model.rig import Leg, Rig
 from gaitstudio.model.sampling import motion_curves
 from gaitstudio.rig.controls import carried_joints
 from gaitstudio.rig.footing import pivot_moves
-from gaitstudio.rig.ik import Limb, limb_of, solve_leg
+from gaitstudio.rig.ik import Limb, hip_drop, limb_of, solve_leg
 from gaitstudio.rig.pose import solve_clip
 from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.slide import slide_per_plant, sole_track
@@ -69,7 +69,7 @@ def remove_sliding(
     original, fps = solve_clip(rig, clip), float(clip.fps)
     # A capture's first frame is often a T-pose. The second stands in for it, and it is put back as it was.
     skipped = int(analysis.sampling.starts_with_a_cut)
-    source = _rows(original, np.maximum(np.arange(len(original)), skipped))
+    source = original.take(np.maximum(np.arange(len(original)), skipped))
     soles = measure_soles(rig, source)[0]
     ground, masks = analysis.detection.ground_shift[:, None], list(analysis.planted.T)
 
@@ -114,10 +114,6 @@ def remove_sliding(
         contacts=ClipContacts({}, baked.contacts.marker_names, clip.contacts.overrides),
     )
     return Cleaned(cleaned, tuple(sorted(plants, key=lambda plant: plant.start)), _largest_move(rig, original, result))
-
-
-def _rows(motion: Motion, rows: Ints | slice) -> Motion:
-    return Motion(motion.frames[rows], motion.fps, motion.location[rows], motion.rotation[rows], motion.scale[rows])
 
 
 def _round_the_seam(values: Floats) -> Floats:
@@ -205,8 +201,8 @@ def _hip_shift(limbs: list[tuple[Limb, Floats]], hips_weight: float) -> Floats:
 
 def _drop_for(limb: Limb, goal: Floats) -> Floats:
     """How far the hips must still sink for the leg to be no straighter than the clip has it, or than is safe."""
-    reach, span = np.maximum(limb.own_reach, STRAIGHTEST * limb.full_reach), goal - limb.hip
-    return np.maximum(-span[:, 2] - np.sqrt(np.maximum(reach**2 - dot(span[:, :2], span[:, :2]), 0)), 0)
+    reach = np.maximum(limb.own_reach, STRAIGHTEST * limb.full_reach)
+    return np.maximum(hip_drop(goal - limb.hip, reach), 0)
 
 
 def _largest_move(rig: Rig, source: Motion, result: Motion, rows: int = 2000) -> float:
@@ -214,7 +210,7 @@ def _largest_move(rig: Rig, source: Motion, result: Motion, rows: int = 2000) ->
     largest = 0.0
     for first in range(0, len(source), rows):
         before, after = (
-            world_positions(rig.skeleton, _rows(each, slice(first, first + rows))) for each in (source, result)
+            world_positions(rig.skeleton, each.take(slice(first, first + rows))) for each in (source, result)
         )
         largest = max(largest, float(length(after - before).max()))
     return largest

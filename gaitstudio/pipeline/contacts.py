@@ -7,7 +7,7 @@ from gaitstudio.engines.contacts.analysis import analyse
 from gaitstudio.engines.contacts.bake import Baked, bake
 from gaitstudio.engines.contacts.feet import foot_settings
 from gaitstudio.errors import Cancel, GaitError, never_cancel
-from gaitstudio.model.clip import Clip, ClipRole
+from gaitstudio.model.clip import Clip
 from gaitstudio.model.contact_settings import ContactSettings, Method
 from gaitstudio.model.project import Project
 from gaitstudio.model.rig import Rig
@@ -45,9 +45,8 @@ def contact_names(rig: Rig, clip: Clip, settings: ContactSettings) -> list[str]:
 
 def moving_clips(project: Project) -> list[str]:
     """The clips that can have contacts: not the paths, step curves and single poses."""
-    supporting = (ClipRole.PATH, ClipRole.STEP_CURVE)
     return [
-        name for name, clip in project.clips.items() if clip.role not in supporting and clip.parts and clip.duration > 0
+        name for name, clip in project.clips.items() if not clip.role.supporting and clip.parts and clip.duration > 0
     ]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from gaitstudio.engines.contacts.auto import detect
 from gaitstudio.errors import GaitError
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import Bools, Floats, length
+from gaitstudio.maths.arrays import Bools, Floats, length, level_direction
 from gaitstudio.model.clip import Clip, ClipRole, Sole, Stride
 from gaitstudio.model.motion import Motion, rest_matrices
 from gaitstudio.model.rig import Rig
@@ -103,7 +103,7 @@ def _analyse_range(rig: Rig, clip: Clip, start: float, end: float) -> _Analysis:
         distance = 0.0
     speed = distance / max((end - start) / float(clip.fps), 1e-9)
     # The loop has a whole number of frames, so its stride is what that speed covers in them.
-    move = -speed / float(clip.fps) * np.array([np.cos(direction), np.sin(direction), 0.0])
+    move = -speed / float(clip.fps) * level_direction(direction)
     gait = Gait(not travel.any(), distance, speed, direction, start, end)
     return _Analysis(gait, loop, soles, stances, move)
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from gaitstudio.maths import quat, transform
-from gaitstudio.maths.arrays import Bools, Floats, Ints, length, runs
+from gaitstudio.maths.arrays import Bools, Floats, Ints, distance_along, runs
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.motion import Motion, rest_matrices, with_ancestors
 from gaitstudio.model.results import Footprint, Notice
@@ -56,7 +56,7 @@ def footprints(
 
 
 def _drift(location: Floats, plants: Ints) -> tuple[Floats, Floats]:
-    covered = np.concatenate([[0], np.cumsum(length(np.diff(location, axis=0)))])
+    covered = distance_along(location)
     return location[plants[:, 0]], covered[plants[:, 1] - 1] - covered[plants[:, 0]]
 
 

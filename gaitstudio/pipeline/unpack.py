@@ -106,7 +106,7 @@ def _prepared(rig: Rig, clip: Clip, controls: tuple[str, ...]) -> Clip:
 
 def _control(rig: Rig, clip: Clip, name: str, is_foot: bool) -> Control:
     skeleton = rig.skeleton
-    leg = next((leg for leg in rig.legs if leg.control == name), None)
+    leg = rig.leg_of_control(name)
     foot = (Foot() if leg is None else _foot(rig, clip, leg)) if is_foot else None
     if name in skeleton.indices:
         location, rotation, _ = transform.decompose(rest_matrices(skeleton)[skeleton.indices[name]])

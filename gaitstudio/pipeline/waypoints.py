@@ -7,7 +7,7 @@ import numpy as np
 
 from gaitstudio.errors import GaitError
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import TINY, Floats, length, smoothstep, unit
+from gaitstudio.maths.arrays import TINY, Floats, length, running_total, smoothstep, unit
 from gaitstudio.model.path import RootPath, Waypoint
 
 SAMPLES = 64  # between two waypoints, for measuring the distance along the curve
@@ -58,7 +58,7 @@ def timetable(path: RootPath, usual_speed: float) -> Timetable:
     even = np.linspace(0, len(points) - 1, SAMPLES * (len(points) - 1) + 1)
     places = np.floor(even) + smoothstep(even % 1)  # closer near the waypoints, where the root may be braking
     steps = length(np.diff(curve_at(path, places), axis=0))
-    distance = np.concatenate([[0], np.cumsum(steps)])
+    distance = running_total(steps)
     pace = np.interp(distance, distance[::SAMPLES], np.where(speeds > 0, speeds, speed))
     stops = distance[::SAMPLES][(pauses > 0) | (speeds == 0)]
     if len(stops):
@@ -72,7 +72,7 @@ def timetable(path: RootPath, usual_speed: float) -> Timetable:
 
     # A pause is a second row for the same place.
     rows = np.arange(len(points)) * SAMPLES
-    times = np.concatenate([[0], np.cumsum(np.insert(seconds, rows, pauses))])
+    times = running_total(np.insert(seconds, rows, pauses))
     return Timetable(times, np.insert(places, rows, places[rows]), times[rows + np.arange(len(rows))])
 
 

@@ -103,7 +103,7 @@ def _footprint_under(rig: Rig, clip: Clip, posing: Posing, leg: Leg) -> tuple[Fl
 def control_values(rig: Rig, clip: Clip, control: str, frame: float) -> dict[str, float]:
     """The control's channels on a frame. For a control without keys: the values at which it changes nothing."""
     frames = np.array([frame], dtype=float)
-    leg = next((leg for leg in rig.legs if leg.control == control and control not in rig.skeleton.indices), None)
+    leg = None if control in rig.skeleton.indices else rig.leg_of_control(control)
     parts = {part: sample_part(clip, control, part, frames) for part in ("location", "rotation")}
     if leg is not None:
         posing = Posing(rig.skeleton, sample_clip(rig.skeleton, clip, frames, foot_joints(leg)))

@@ -11,7 +11,7 @@ from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.curves.handles import place_all
 from gaitstudio.errors import GaitError
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import Bools, Floats, Ints, runs, smoothstep, turned
+from gaitstudio.maths.arrays import Bools, Floats, Ints, loop_rows, runs, smoothstep, turned
 from gaitstudio.maths.signals import worst_between
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip, Sole
@@ -58,7 +58,7 @@ def cycle_curves(
     """For a closed loop on the spot, over a floor at height 0 that moves by `ground_move` each frame."""
     period = len(loop) - 1
     # The middle one of three repeats has whole plants and swings on both sides of its seam.
-    planted = planted[np.arange(3 * period + 1) % period]
+    planted = planted[loop_rows(len(loop), 3)]
     return _Keyer(rig, repeated(loop, 3), ground_move, period).curves(soles, planted)
 
 

@@ -15,7 +15,7 @@ from gaitstudio.model.path import RootTrack
 from gaitstudio.model.rig import BODY_CONTROL, Leg, Rig
 from gaitstudio.rig.controls import FootPose, controlled_legs, foot_pose, has_control
 from gaitstudio.rig.ground import Ground
-from gaitstudio.rig.ik import COMFORTABLE_REACH, limb_of
+from gaitstudio.rig.ik import COMFORTABLE_REACH, hip_drop, limb_of
 from gaitstudio.rig.pose import carried_pose, leg_joints
 from gaitstudio.rig.posing import Posing
 
@@ -87,10 +87,7 @@ def _reach(rig: Rig, posing: Posing, leg: Leg) -> _Reach | None:
 
 def _needed_give(reach: _Reach, foot: FootPose, up: Floats) -> Floats:
     """How far the hip must sink for the leg to reach its held foot."""
-    span = reach.hip - foot.ankle
-    height = dot(span, up)
-    sideways = length(span - up * height[:, None])
-    return np.maximum(height - np.sqrt(np.maximum(reach.most**2 - sideways**2, 0)), 0) * foot.held
+    return np.maximum(hip_drop(foot.ankle - reach.hip, reach.most, up), 0) * foot.held
 
 
 def _within_reach(reach: _Reach, foot: FootPose, radius: float) -> Floats:

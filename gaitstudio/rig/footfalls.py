@@ -9,7 +9,7 @@ import numpy as np
 from gaitstudio.maths.arrays import TINY, Bools, Floats, length, runs, unit
 from gaitstudio.model.clip import Sole
 from gaitstudio.rig.footing import pivot_moves
-from gaitstudio.rig.ik import COMFORTABLE_REACH, Limb
+from gaitstudio.rig.ik import COMFORTABLE_REACH, Limb, hip_drop
 
 LOW_SHARE = 0.2  # of a foot's own lift, but between these heights in legs:
 LOW_LIMITS = 0.03, 0.06
@@ -68,8 +68,7 @@ def within_reach(stance: Bools, points: Floats, sole: Sole, limb: Limb, ground: 
         while len(rows) > fewest:
             pull = np.cumsum(lag[rows], axis=0) - lag[rows]
             locked = span[rows] + pull - pull.mean(axis=0)
-            level = length(locked[:, :2])
-            drop = -locked[:, 2] - np.sqrt(np.maximum(reach[rows] ** 2 - level**2, 0))
+            drop = hip_drop(locked, reach[rows])
             if max(drop[0], drop[-1]) <= TOLERABLE_DROP * leg_length:
                 break
             stance[rows[0 if drop[0] > drop[-1] else -1]] = False

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import TINY, Bools, Floats, Ints, runs
+from gaitstudio.maths.arrays import TINY, Bools, Floats, Ints, interpolate_columns, loop_rows, runs
 from gaitstudio.model.clip import Sole
 from gaitstudio.model.rig import Leg
 from gaitstudio.rig.posing import Posing
@@ -35,7 +35,7 @@ def rolled_foot(posing: Posing, leg: Leg, sole: Sole, roll: Floats, held: Bools,
     ankle[:, 2] = -np.minimum.reduce(list(points[:, :, 2].T))
     count = len(held)
     # In a loop, a plant or a swing runs on across the seam.
-    rows, first = (np.arange(3 * count - 2) % (count - 1), count - 1) if loops else (slice(None), 0)
+    rows, first = (loop_rows(count, 3), count - 1) if loops else (slice(None), 0)
     moves = pivot_moves((points + ankle[:, None])[rows], sole.joints)
     shift = pivot_shift(moves, held[rows], np.abs(roll).sum(axis=1)[rows])
     ankle += shift[first : first + count]
@@ -70,4 +70,4 @@ def pivot_shift(moves: Floats, held: Bools, tilt: Floats) -> Floats:
     for start, stop in runs(held).tolist():
         shift[start:stop] -= shift[start + tilt[start:stop].argmin()].copy()
     known = np.flatnonzero(held)
-    return np.array([np.interp(np.arange(len(held)), known, axis) for axis in shift[known].T]).T
+    return interpolate_columns(np.arange(len(held)), known, shift[known])

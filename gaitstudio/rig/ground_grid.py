@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gaitstudio.maths.arrays import Floats, Ints
+from gaitstudio.maths.arrays import Floats, Ints, owners_and_ranks
 
 ON_THE_EDGE = 1e-6  # of a triangle's size; without it a point on a shared edge can fall between both triangles
 MOST_CELLS_PER_TRIANGLE = 12  # on average; long diagonal triangles make a finer grid cost more than it saves
@@ -18,12 +18,6 @@ class Hits:
     points: Ints
     triangles: Ints
     heights: Floats
-
-
-def _counting(counts: Ints) -> tuple[Ints, Ints]:
-    """For counts (2, 3): the owners 0 0 1 1 1, and the ranks 0 1 0 1 2."""
-    owners = np.repeat(np.arange(len(counts)), counts)
-    return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
 
 
 class TriangleGrid:
@@ -48,7 +42,7 @@ class TriangleGrid:
                 break
             side = side * 2 // 3
         self._rows = len(self._lines[1]) + 1
-        owners, ranks = _counting(spans.prod(axis=0))
+        owners, ranks = owners_and_ranks(spans.prod(axis=0))
         column, row = np.divmod(ranks, spans[1][owners])
         cells = (first[0][owners] + column) * self._rows + first[1][owners] + row
         self._members = owners[np.argsort(cells)]
@@ -66,7 +60,7 @@ class TriangleGrid:
             half = len(points) // 2
             a, b = self.hits(points[:half]), self.hits(points[half:])
             return Hits(np.r_[a.points, b.points + half], np.r_[a.triangles, b.triangles], np.r_[a.heights, b.heights])
-        owners, ranks = _counting(self._counts[cells])
+        owners, ranks = owners_and_ranks(self._counts[cells])
         triangles = self._members[self._starts[cells][owners] + ranks]
         x0, y0, ux, uy, vx, vy = (values[triangles] for values in self._table[:6])
         x, y = points[:, 0][owners] - x0, points[:, 1][owners] - y0

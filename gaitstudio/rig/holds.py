@@ -4,11 +4,11 @@ import numpy as np
 
 from gaitstudio.curves import typed
 from gaitstudio.curves.curve import Curve, KeyType
-from gaitstudio.maths.arrays import Bools, Floats
+from gaitstudio.maths.arrays import Bools, Floats, owners_and_ranks
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.rig import Rig
-from gaitstudio.rig.recognise_names import words
+from gaitstudio.rig.recognise_names import LEFT, RIGHT, words
 
 ON_KEY = 1e-3  # frames; a sample this near the edge of a hold is within it
 
@@ -37,8 +37,8 @@ def common_spans(first: Floats, second: Floats) -> Floats:
         return first
     low = np.searchsorted(second[:, 1], first[:, 0] - ON_KEY)
     counts = np.maximum(np.searchsorted(second[:, 0], first[:, 1] + ON_KEY, side="right") - low, 0)
-    mine = np.repeat(np.arange(len(first)), counts)
-    theirs = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts - low, counts)
+    mine, ranks = owners_and_ranks(counts)
+    theirs = low[mine] + ranks
     starts = np.maximum(first[mine, 0], second[theirs, 0])
     return np.stack([starts, np.maximum(starts, np.minimum(first[mine, 1], second[theirs, 1]))], axis=1)
 
@@ -88,6 +88,5 @@ def typed_feet(rig: Rig, clip: Clip) -> dict[str, str]:
 
 
 def _side(name: str) -> str:
-
     found = words(name)
-    return "l" if found & {"l", "left"} else "r" if found & {"r", "right"} else ""
+    return "l" if found & LEFT else "r" if found & RIGHT else ""

@@ -81,6 +81,13 @@ def _forward_hinge(rig: Rig, joint: int, index: int) -> Floats:
     return quat.rotate(quat.inverse(rotation), cross(level_direction(rig.forward), -UP) * (-1) ** index)
 
 
+def hip_drop(span: Floats, reach: Floats, up: Floats = UP) -> Floats:
+    """How far a hip must sink for a foot that is `span` away to come within `reach`; negative if it could rise."""
+    depth = -dot(span, up)
+    sideways = length(span + up * depth[:, None])
+    return depth - np.sqrt(np.maximum(reach**2 - sideways**2, 0))
+
+
 def solve_leg(
     rig: Rig,
     posing: Posing,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import TINY, Floats, length, turned
+from gaitstudio.maths.arrays import TINY, Floats, length, loop_rows, running_total, turned
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.motion import Motion, rest_motion
 from gaitstudio.model.rig import Rig
@@ -95,7 +95,7 @@ def _best_stride(poses: Floats, yaw: Floats, period: int) -> tuple[int, int]:
     state = np.hstack([poses, np.gradient(poses, axis=0) * period / (2 * np.pi)])
     # Clipping keeps one wild frame, such as a T-pose, from passing for a lively stride.
     steps = length(np.diff(poses, axis=0))
-    covered = np.concatenate([[0], np.cumsum(np.minimum(steps, np.percentile(steps, 90)))])
+    covered = running_total(np.minimum(steps, np.percentile(steps, 90)))
     slack = max(1, round(PERIOD_SLACK * period))
     best = (np.inf, 0, period)
     for lag in range(max(period - slack, 2), min(period + slack, len(poses) - 1) + 1):
@@ -178,7 +178,7 @@ def _seam_closed(motion: Motion) -> Motion:
 
 def repeated(loop: Motion, times: int) -> Motion:
     """A closed loop played several times, ending on its first pose."""
-    rows = np.arange(times * (len(loop) - 1) + 1) % (len(loop) - 1)
+    rows = loop_rows(len(loop), times)
     return Motion(
         np.arange(len(rows), dtype=float), loop.fps, loop.location[rows], loop.rotation[rows], loop.scale[rows]
     )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import Floats, Ints, length, unit
+from gaitstudio.maths.arrays import Floats, Ints, length, running_total, unit
 from gaitstudio.model.clip import Sole
 from gaitstudio.model.motion import Motion, world_matrices
 from gaitstudio.model.skeleton import Skeleton
@@ -34,6 +34,6 @@ def slide_per_plant(points: Floats, carriers: Ints, plants: Ints, tilts: Floats 
     if tilts is not None:
         plant = np.maximum(np.searchsorted(plants[:, 0], np.arange(len(points)), side="right") - 1, 0)
         points = points @ quat.to_matrix(tilts)[plant]
-    covered = np.concatenate([[0], np.cumsum(length(pivot_moves(points, carriers)))])
+    covered = running_total(length(pivot_moves(points, carriers)))
     first = np.minimum(plants[:, 0], len(covered) - 1)
     return covered[np.maximum(plants[:, 1] - 1, first)] - covered[first]

@@ -8,7 +8,7 @@ import numpy as np
 from gaitstudio.engines.contacts.airborne import without_airborne
 from gaitstudio.engines.contacts.ground_motion import blocks, ground_velocities, low_points
 from gaitstudio.engines.contacts.masks import latched, without_flicker, without_short
-from gaitstudio.maths.arrays import Bools, Floats, dot, length, runs, unit
+from gaitstudio.maths.arrays import Bools, Floats, dot, interpolate_columns, length, runs, unit
 
 STILL_SPEED = 0.4  # legs per second: a heel or toe slower than this has planted, under a body at rest
 BODY_SHARE = 0.3  # of the body's speed, added to that: a faster gait lands harder and rolls faster
@@ -196,7 +196,7 @@ def _floors(mask: Bools, points: Floats) -> Floats:
         return np.broadcast_to(heights.min(axis=0), heights.shape)
     lowest = np.repeat([heights[start:stop].min(axis=0) for start, stop in spans], 2, axis=0)
     ends = (spans - [0, 1]).ravel()
-    return np.stack([np.interp(np.arange(len(mask)), ends, levels) for levels in lowest.T], axis=1)
+    return interpolate_columns(np.arange(len(mask)), ends, lowest)
 
 
 def _heel_and_toe(mask: Bools, heights: Floats, lift_height: float, fps: float) -> tuple[Bools, Bools]:

@@ -82,7 +82,7 @@ def resolve_feet(rig: Rig, clip: Clip, settings: ContactSettings) -> tuple[Foot,
 
 def _foot(rig: Rig, clip: Clip, setting: FootSetting, place: int) -> Foot:
     name = setting.joint
-    leg = next((leg for leg in rig.legs if leg.control == name), None)
+    leg = rig.leg_of_control(name)
     if leg is None and name not in rig.skeleton.indices:
         if "location" in clip.parts.get(name, ()):
             return Foot(name, setting.curve, None, name, None, place)

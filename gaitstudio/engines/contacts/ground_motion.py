@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from gaitstudio.maths.arrays import Bools, Floats, length
+from gaitstudio.maths.arrays import Bools, Floats, interpolate_columns, length
 
 LOW = 0.03  # legs above a point's floor. Less misses a foot that sinks in; more takes in the swing
 FLOOR_SHARE = 0.04  # of the frames lie below the floor, so that one stray frame does not set it
@@ -38,8 +38,8 @@ def ground_velocities(feet: Sequence[Floats], body: Floats, fps: float, leg_leng
     points = np.concatenate(feet, axis=1)
     parts = blocks(len(body), fps)
     found = np.array([_steady_velocity(points[part], body[part], fps, leg_length) for part in parts])
-    middles = [(part.start + part.stop - 1) / 2 for part in parts]
-    return np.stack([np.interp(np.arange(len(body)), middles, axis) for axis in found.T], axis=1)
+    middles = np.array([(part.start + part.stop - 1) / 2 for part in parts])
+    return interpolate_columns(np.arange(len(body)), middles, found)
 
 
 def _median(rows: Floats) -> Floats:

@@ -9,7 +9,7 @@ from gaitstudio.curves.curve import Curve, Interpolation, dense_curve
 from gaitstudio.engines.contacts.analysis import Analysis
 from gaitstudio.engines.contacts.feet import Foot
 from gaitstudio.errors import GaitError
-from gaitstudio.maths.arrays import Bools, Floats, length, runs
+from gaitstudio.maths.arrays import Bools, Floats, distance_along, runs
 from gaitstudio.maths.signals import smoothed_trend
 from gaitstudio.model.contact_settings import ContactSettings, Edges, Extra
 
@@ -101,7 +101,7 @@ def root_distance(analysis: Analysis) -> Floats:
         body = tracks.joints.mean(axis=1) if tracks.body is None else tracks.body
         body = analysis.sampling.without_cut(body)[::step] - shift
         place = smoothed_trend(body, min(SWAY_SECONDS * analysis.rate, count - 1))
-    return np.concatenate([[0.0], np.cumsum(length(np.diff(place[:, :2], axis=0)))])
+    return distance_along(place[:, :2])
 
 
 def footsteps(analysis: Analysis) -> list[Footstep]:

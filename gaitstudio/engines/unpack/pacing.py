@@ -8,7 +8,7 @@ import numpy as np
 from gaitstudio.engines.unpack.inputs import Cycle
 from gaitstudio.engines.unpack.route import Route
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import TINY, Bools, Floats, length, runs, smoothstep, turned
+from gaitstudio.maths.arrays import TINY, Bools, Floats, length, running_total, runs, smoothstep, turned
 from gaitstudio.maths.signals import smooth_cover, smoothed
 from gaitstudio.model.path import RootTrack
 from gaitstudio.model.walk import UnpackSettings
@@ -80,8 +80,8 @@ def pace(cycle: Cycle, track: RootTrack, settings: UnpackSettings, share: float,
     route, count = _with_run_up(cycle, track, rate)
     ahead = np.arange(1.0, count + 1)
 
-    def running_total(steps: Floats, first: float, last: float) -> Floats:
-        total = np.concatenate([[0], np.cumsum(steps)])
+    def with_run_ups(steps: Floats, first: float, last: float) -> Floats:
+        total = running_total(steps)
         return np.concatenate([-ahead[::-1] * first, total, total[-1] + ahead * last])
 
     def per_frame(steps: Floats) -> Floats:
@@ -91,8 +91,8 @@ def pace(cycle: Cycle, track: RootTrack, settings: UnpackSettings, share: float,
     return Pacing(
         route,
         track.frames,
-        running_total(rate, *np.where(rate[[0, -1]] < 0, -1.0, 1.0)),
-        running_total(effort + 1e-9, *(effort[[0, -1]] * gaps + 1e-9)),
+        with_run_ups(rate, *np.where(rate[[0, -1]] < 0, -1.0, 1.0)),
+        with_run_ups(effort + 1e-9, *(effort[[0, -1]] * gaps + 1e-9)),
         per_frame(stride),
         per_frame(vigour),
         track.frames[runs(np.abs(rate) < 1e-9).ravel()],

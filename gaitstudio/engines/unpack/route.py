@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import Floats, turned
+from gaitstudio.maths.arrays import Floats, interpolate_columns, turned
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,7 +17,7 @@ class Route:
 
     def at(self, frames: Floats) -> "Route":
         def sampled(rows: Floats) -> Floats:
-            return np.array([np.interp(frames, self.frames, column) for column in rows.T]).T
+            return interpolate_columns(frames, self.frames, rows)
 
         tilt = quat.normalised(sampled(self.tilt)) if self.tilted else np.broadcast_to(quat.IDENTITY, (len(frames), 4))
         return Route(frames, sampled(self.position), np.interp(frames, self.frames, self.heading), tilt)

@@ -10,7 +10,7 @@ from gaitstudio.engines.unpack.pacing import Pacing
 from gaitstudio.engines.unpack.plants import Plants, blend
 from gaitstudio.engines.unpack.route import Route
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import TINY, UP, Floats, cross, length, turned
+from gaitstudio.maths.arrays import TINY, UP, Floats, cross, length, running_total, turned
 from gaitstudio.maths.signals import smoothed, smoothed_trend
 from gaitstudio.rig.ground import Ground
 
@@ -43,7 +43,7 @@ def heights_under(route: Route, ground: Ground | None, homes: Floats, leg_length
     spots = np.stack([route.carry(home * [1, 1, 0]) for home in homes], axis=1)
     heights = ground.heights(spots)
     heights = np.where(np.isfinite(heights), heights, route.position[:, 2:])
-    covered = np.concatenate([[0], np.cumsum(length(np.diff(spots[..., :2], axis=0)).mean(axis=1) + TINY)])
+    covered = running_total(length(np.diff(spots[..., :2], axis=0)).mean(axis=1) + TINY)
     even = np.linspace(0, covered[-1], min(round(covered[-1] / (TREAD * leg_length) * SAMPLES_PER_TREAD), 10**6) + 2)
     for column in heights.T:
         column[:] = np.interp(covered, even, smoothed(np.interp(even, covered, column), SAMPLES_PER_TREAD))

@@ -18,7 +18,7 @@ from gaitstudio.formats.names import printable
 from gaitstudio.formats.types import Imported, ReadOptions
 from gaitstudio.limits import check_frames
 from gaitstudio.maths import quat, transform
-from gaitstudio.maths.arrays import TINY, cross, dot, length, unit
+from gaitstudio.maths.arrays import TINY, cross, dot, interpolate_columns, length, running_total, unit
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.path import RootPath, Waypoint
@@ -93,9 +93,9 @@ def _drawn_path(spline: Spline) -> RootPath:
     turns = np.pad(np.arccos(np.clip(dot(unit(steps[1:]), unit(steps[:-1])), -1, 1)), 1)
     count = int(np.clip(2 * turns.sum() / TURN_PER_WAYPOINT, FEWEST_WAYPOINTS - 1, MOST_WAYPOINTS))
     effort = length(steps) / length(steps).sum() + (turns[1:] + turns[:-1]) / 2 / max(turns.sum(), TURN_PER_WAYPOINT)
-    along = np.append(0, np.cumsum(effort))
+    along = running_total(effort)
     at = np.linspace(0, along[-1], count + 1)[: count + 1 - spline.closed]
-    places = np.column_stack([np.interp(at, along, column) for column in points.T]).tolist()
+    places = interpolate_columns(at, along, points).tolist()
     return RootPath(printable(spline.name), tuple(Waypoint((x, y, z)) for x, y, z in places), closed=spline.closed)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from gaitstudio.formats.fbx.nodes import Nodes, invertible, matrix_of
 from gaitstudio.maths import transform
-from gaitstudio.maths.arrays import Floats, Ints, unit
+from gaitstudio.maths.arrays import Floats, Ints, owners_and_ranks, unit
 from gaitstudio.model.skin import Skin
 
 GAMMA = 2.2  # FBX colours are linear
@@ -78,9 +78,7 @@ def _influences(clusters: list[dict[str, Any]], count: int) -> tuple[Ints, Float
 def _split_corners(mesh: dict[str, Any]) -> tuple[Ints, Floats, Floats, Ints]:
     """Vertices split where normals or materials differ: their originals, normals and colours, and the triangles."""
     first, size = _integers(mesh["faces"]).reshape(-1, 2).T
-    fans = np.maximum(size - 2, 0)
-    face = np.repeat(np.arange(len(first)), fans)
-    step = np.arange(len(face)) - np.repeat(np.cumsum(fans) - fans, fans)
+    face, step = owners_and_ranks(np.maximum(size - 2, 0))
     corners = (first[face, None] + np.stack([step * 0, step + 1, step + 2], axis=1)).ravel()
     palette = np.clip(np.array(mesh["colours"]), 0, 1) ** (1 / GAMMA)
     materials = _integers(mesh["face_materials"])

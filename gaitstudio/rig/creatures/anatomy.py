@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gaitstudio.maths.arrays import UP, Floats, length, level_direction, unit
+from gaitstudio.maths.arrays import UP, Floats, distance_along, level_direction, unit
 from gaitstudio.rig.creatures.design import Design, Trunk
 
 AHEAD = np.array([0.0, -1.0, 0.0])
@@ -66,6 +66,6 @@ def _folded(bones: Floats, chord: float, zigzag: bool) -> Floats:
 
 def leg_radius(design: Design, leg: Floats) -> Floats:
     """The thickness at each of its joints."""
-    along = np.r_[0, np.cumsum(length(np.diff(leg, axis=0)))]
+    along = distance_along(leg)
     ends = (0.042, 0.016) if design.sprawl > SPRAWLED else (0.075, 0.03)
     return np.interp(along / along[-1], [0, 1], ends) * design.thickness

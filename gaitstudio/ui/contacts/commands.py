@@ -15,7 +15,7 @@ from gaitstudio.engines.contacts.report import doubts, statistics
 from gaitstudio.errors import Cancel, GaitError
 from gaitstudio.formats.safe_write import safe_file_name, write_file
 from gaitstudio.jobs.typed_contacts import typed_clip
-from gaitstudio.model.clip import Clip, ClipRole
+from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project, free_name
 from gaitstudio.pipeline.contacts import bake_clips, moving_clips
 from gaitstudio.ui.tasks import Progress, run_task
@@ -47,7 +47,7 @@ class _Commands:
             )
 
         def has_motion() -> bool:
-            return controller.clip is not None and controller.clip.role not in (ClipRole.PATH, ClipRole.STEP_CURVE)
+            return controller.clip is not None and not controller.clip.role.supporting
 
         return [
             action(

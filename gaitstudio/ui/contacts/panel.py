@@ -13,7 +13,6 @@ from gaitstudio.engines.contacts.report import Statistics
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.safe_write import write_file
 from gaitstudio.jobs.batch_presets import load_preset, make_room_for, preset_bytes, preset_names
-from gaitstudio.model.clip import ClipRole
 from gaitstudio.model.contact_settings import FASTEST_RATE, SLOWEST_RATE, ContactSettings, Edges, Extra, Method
 from gaitstudio.model.project import Project
 from gaitstudio.ui import theme
@@ -71,7 +70,7 @@ class ContactsPanel(SettingsForm):
 
     def _has_motion(self) -> bool:
         clip = self.controller.clip
-        return clip is not None and clip.role not in (ClipRole.PATH, ClipRole.STEP_CURVE)
+        return clip is not None and not clip.role.supporting
 
     def _setting(self, name: str) -> tuple[Getter, Setter]:
         return project_field(self.controller, f"contact_settings.{name}")

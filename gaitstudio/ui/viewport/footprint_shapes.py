@@ -56,7 +56,7 @@ def prints_of(preview: Preview) -> Prints:
 def control_outline(preview: Preview, control: str) -> Floats:
     """(points, 3) around a foot control that is not turned."""
     rig = preview.rig
-    leg = next((leg for leg in rig.legs if leg.control == control), None)
+    leg = rig.leg_of_control(control)
     if leg is None:
         ahead = preview.stride.direction if preview.stride else rig.forward
         return turned(np.column_stack([_SHOE, np.zeros(len(_SHOE))]), ahead) * 0.26 * rig.leg_length

@@ -38,7 +38,7 @@ class Neighbours(Overlay):
             return
         motion, reach = scene.preview.motion, round(TRAIL_SECONDS * float(scene.preview.motion.fps))
         rows = slice(max(scene.index - reach, 0), scene.index + reach + 1)
-        part = Motion(motion.frames[rows], motion.fps, motion.location[rows], motion.rotation[rows], motion.scale[rows])
+        part = motion.take(rows)
         shades = np.where((part.frames < scene.frame)[:, None], rgba(colours.BEFORE), rgba(colours.AFTER))
         shades[:, 3] = 1 - 0.8 * np.abs(part.frames - scene.frame) / (reach + 1)
         for trail in self._trails(scene, part).swapaxes(0, 1)[:MOST_TRAILS]:

@@ -11,7 +11,6 @@ from gaitstudio.controller.controller import Controller, on_clip
 from gaitstudio.edits.clips import FASTEST_FPS, SLOWEST_FPS, set_fps, set_range
 from gaitstudio.edits.items import Kind
 from gaitstudio.formats.rates import exact_rate
-from gaitstudio.jobs.opening import SUPPORTING_ROLES
 from gaitstudio.jobs.walks import add_unpack_walk
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project
@@ -28,7 +27,7 @@ _RATE = Number("fps", decimals=3, step=0.1, minimum=SLOWEST_FPS, maximum=FASTEST
 def add_item_actions(controller: Controller, outliner: Outliner) -> None:
     def can_walk() -> bool:
         clip = controller.clip
-        return clip is not None and clip.role not in SUPPORTING_ROLES and bool(clip.curves)
+        return clip is not None and not clip.role.supporting and bool(clip.curves)
 
     controller.actions.add(
         Action(
