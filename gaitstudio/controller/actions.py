@@ -18,7 +18,7 @@ class Scope(StrEnum):
 
 
 # Sections that come early or late in their menu. The others keep the order in which they were added.
-_SECTION_RANKS = {"new": -3, "bake": -2, "about": 2, "quit": 2}
+_SECTION_RANKS = {"new": -3, "open": -3, "samples": -2, "bake": -2, "about": 2, "quit": 2}
 
 
 def _always() -> bool:

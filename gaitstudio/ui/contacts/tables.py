@@ -7,9 +7,12 @@ from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
 from gaitstudio.ui.widgets.dialogs import plain_tip
 
+_COLUMN_WIDTH = 88  # pixels; at Qt's 100 an empty batch table already needs a scroll bar
+
 
 def result_table(columns: Sequence[str]) -> QTreeWidget:
     table = QTreeWidget()
+    table.header().setDefaultSectionSize(_COLUMN_WIDTH)
     table.setHeaderLabels(list(columns))
     table.setRootIsDecorated(False)
     table.setUniformRowHeights(True)

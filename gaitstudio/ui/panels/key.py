@@ -64,7 +64,7 @@ class KeyPanel(SettingsForm):
         def key(clip: Clip, name: str, value: float) -> Clip:
             return key_edits.set_keys(clip, {name: value}, self._playhead())
 
-        self.section("At the Playhead", visible=lambda: self._channels)
+        self.section("At the playhead", visible=lambda: self._channels)
         self.playhead_values = ChannelValues(self.controller, "Key Value", key)
         self._playhead_note = self.note(self._playhead_text)
         self.add(self.playhead_values, "", self._show_playhead_values)
@@ -101,7 +101,7 @@ class KeyPanel(SettingsForm):
         def eased() -> bool:
             return any((curve.interpolation[mask] > Interpolation.BEZIER).any() for _, curve, mask in self._chosen)
 
-        self.section("Selected Keys", visible=lambda: self._chosen)
+        self.section("Selected keys", visible=lambda: self._chosen)
         self.note(lambda: key_titles.count_keys(self._keys))
         self.number(
             "Frame",
@@ -154,7 +154,7 @@ class KeyPanel(SettingsForm):
                 )
             return clip
 
-        self.section("Beyond the Keys")
+        self.section("Beyond the keys")
         for after, label, field in ((False, "Before", "cycle_before"), (True, "After", "cycle_after")):
             self.choice(label, partial(shared, field), self._on_clip(partial(set_cycle, after)), key_titles.CYCLES)
         self.choice(

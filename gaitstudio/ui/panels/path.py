@@ -9,8 +9,9 @@ from gaitstudio.controller.controller import Controller
 from gaitstudio.edits import paths, walks
 from gaitstudio.maths.arrays import length
 from gaitstudio.model.path import RootPath
+from gaitstudio.model.walk import Engine
 from gaitstudio.ui.panels.path_table import WaypointTable
-from gaitstudio.ui.panels.walk_report import walk_preview
+from gaitstudio.ui.panels.walk_report import own_speed, walk_preview
 from gaitstudio.ui.widgets.bindings import Setter
 from gaitstudio.ui.widgets.form import SettingsForm
 from gaitstudio.ui.widgets.number import METRES, SPEED
@@ -94,9 +95,9 @@ class PathPanel(SettingsForm):
         return f"{metres:.2f} m in {(len(preview.track) - 1) / float(preview.track.fps):.1f} s"
 
     def _usual_speed(self) -> float | None:
-        """The speed that the root keeps for most of its moving time."""
-        preview = walk_preview(self.controller)
-        if preview is None or preview.track is None:
-            return None
-        speeds = length(np.diff(preview.track.position, axis=0)) * float(preview.track.fps)
-        return float(np.median(speeds[speeds > SLOWEST])) if (speeds > SLOWEST).any() else None
+        walk = self.controller.walk
+        if walk and walk.engine == Engine.UNPACK:
+            return own_speed(walk, walk_preview(self.controller))
+        from gaitstudio.pipeline.step import natural_speed
+
+        return natural_speed(self.controller.project.rig)

@@ -207,11 +207,8 @@ class UnpackPanel(SettingsForm):
         return self.controller.frame_range if self._preview and self._walk.unpack.path_range is None else None
 
     def _own_speed(self) -> str:
-        preview = self._preview
-        if not (preview and preview.stride and preview.cycle_range):
-            return "\N{EM DASH}"
-        seconds = (preview.cycle_range[1] - preview.cycle_range[0]) / float(preview.clip.fps)
-        return SPEED.show((self._walk.unpack.distance or preview.stride.distance) / seconds)
+        speed = report.own_speed(self._walk, self._preview)
+        return "\N{EM DASH}" if speed is None else SPEED.show(speed)
 
     def _cycles(self) -> dict[str, str]:
         kinds, clips = (ClipRole.ANIMATION, ClipRole.CYCLE), self.controller.project.clips

@@ -24,6 +24,14 @@ _FRAME = Qt.ItemDataRole.UserRole
 Line = tuple[str, float | None]  # text, and the frame that a click goes to
 
 
+def own_speed(walk: Walk, preview: Preview | None) -> float | None:
+    """Metres per second at which an unpacked cycle keeps its timing and its stride."""
+    if not (preview and preview.stride and preview.cycle_range):
+        return None
+    seconds = (preview.cycle_range[1] - preview.cycle_range[0]) / float(preview.clip.fps)
+    return (walk.unpack.distance or preview.stride.distance) / seconds
+
+
 def walk_preview(controller: Controller) -> Preview | None:
     """The preview, if it is of the walk that is shown."""
     preview = controller.preview

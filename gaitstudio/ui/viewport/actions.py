@@ -71,7 +71,7 @@ def _camera_actions(viewport: "Viewport") -> list[Action]:
             "frame_character",
             "Frame Character",
             lambda: navigator.frame_character(viewport.scene()),
-            keys=(".", "F"),
+            keys=("F", "."),
             maya_keys=("F",),
             icon="frame_character",
         ),

@@ -10,6 +10,8 @@ from gaitstudio.ui import theme
 from gaitstudio.ui.widgets.actions import keys_text
 from gaitstudio.ui.widgets.dialogs import plain_tip
 
+_KEYS_WIDTH = 124  # pixels, enough for Ctrl+Shift+Space
+
 
 def matching(actions: list[Action], query: str) -> list[Action]:
     """Those that hold every word. Usable ones come first, and among them those whose own title matches best."""
@@ -40,6 +42,7 @@ class Palette(QFrame):
         self.results.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.results.header().setStretchLastSection(False)
         self.results.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.results.header().resizeSection(1, _KEYS_WIDTH)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(6, 6, 6, 6)
         layout.addWidget(self.query)

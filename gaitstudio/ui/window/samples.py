@@ -27,7 +27,7 @@ def sample_actions(files: Files) -> list[Action]:
             title,
             partial(files.start_on, partial(sample_project, title), title),
             menu="File/Samples",
-            section="open",
+            section="samples",
         )
         for title in TITLES
     ]

@@ -41,6 +41,12 @@ def test_the_speed_sets_how_long_the_walk_takes(panel):
     assert panel.field("Length").text() == f"{metres:.2f} m in {metres / 2:.1f} s"
 
 
+def test_the_automatic_speed_is_the_cycles_own_whatever_the_waypoints_say(panel):
+    for row in range(4):
+        type_in_cell(panel, row, 0, "0.5")
+    assert panel.field("Speed").text().startswith("auto (1.2")  # the sample covers 1.36 m in 32 frames
+
+
 def test_a_closed_path_ends_where_it_began(panel):
     push(panel, "Closed loop")
     position = panel.controller.preview.track.position
