@@ -9,7 +9,7 @@ from gaitstudio.errors import GaitError
 from gaitstudio.maths.quat import wrapped
 from gaitstudio.model.project import free_name
 from gaitstudio.model.rig import BODY_CONTROL, ROOT_CONTROL, Leg, Rig
-from gaitstudio.rig.recognise import make_leg, with_legs
+from gaitstudio.rig.recognition.legs import make_leg, with_legs
 
 
 def add_leg(rig: Rig, foot: int) -> Rig:

@@ -14,7 +14,7 @@ from gaitstudio.model.clip import DEFAULT_FPS, Clip, ClipRole
 from gaitstudio.model.path import RootPath
 from gaitstudio.model.project import Project, free_name
 from gaitstudio.model.view import View
-from gaitstudio.rig.recognise import recognise
+from gaitstudio.rig.recognition.legs import recognise
 
 AS_STATED = ReadOptions()
 

@@ -13,7 +13,7 @@ from gaitstudio.model.step_settings import StepSettings
 from gaitstudio.model.walk import Engine, Walk
 from gaitstudio.pipeline.cycle import measure_gait
 from gaitstudio.pipeline.step import standing
-from gaitstudio.rig.recognise_names import words
+from gaitstudio.rig.recognition.names import words
 
 PLAIN_WORDS = {"loop", "cycle", "anim", "fwd", "forward", "a"}  # in a clip's name, these say nothing of its pose
 LONGEST_STRIDE = 3.0  # legs, of a walk; the average pose of a run leans and has its knees up

@@ -8,7 +8,7 @@ from gaitstudio.maths.arrays import Bools, Floats, owners_and_ranks
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.rig import Rig
-from gaitstudio.rig.recognise_names import LEFT, RIGHT, words
+from gaitstudio.rig.recognition.names import LEFT, RIGHT, words
 
 ON_KEY = 1e-3  # frames; a sample this near the edge of a hold is within it
 

@@ -7,7 +7,7 @@ from gaitstudio.model.terrain import Terrain
 from gaitstudio.pipeline.run import preview_walk
 from gaitstudio.pipeline.step import key_walk
 from gaitstudio.rig.ground import Ground
-from gaitstudio.rig.recognise import recognise
+from gaitstudio.rig.recognition.legs import recognise
 from tests.benchmarks.measure import Row, best_of
 from tests.support.stepping import creature, stepped_project
 

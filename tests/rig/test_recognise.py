@@ -13,7 +13,7 @@ from gaitstudio.model.rig import Rig
 from gaitstudio.model.skeleton import NO_SKELETON
 from gaitstudio.rig.creatures.builder import build_creature
 from gaitstudio.rig.creatures.design import Design
-from gaitstudio.rig.recognise import make_leg, recognise, with_legs
+from gaitstudio.rig.recognition.legs import make_leg, recognise, with_legs
 from tests.support import figures
 from tests.support.figures import chain, nameless, skeleton_of
 

@@ -14,8 +14,8 @@ from gaitstudio.rig.controls import control_location, foot_pose
 from gaitstudio.rig.ik import limb_of
 from gaitstudio.rig.pose import carried_pose
 from gaitstudio.rig.posing import Posing
-from gaitstudio.rig.recognise import hip_joints
-from gaitstudio.rig.recognise_facing import squared_up, turn_between
+from gaitstudio.rig.recognition.facing import squared_up, turn_between
+from gaitstudio.rig.recognition.legs import hip_joints
 
 SMALLEST_SOLE = 0.035  # legs, to each side: even a pointed foot keeps this far from an edge
 SOLE_SHAPE = 0.45  # width over length

@@ -21,7 +21,7 @@ from gaitstudio.model.rig import Leg, Rig
 from gaitstudio.model.sampling import motion_curves, sample_clip
 from gaitstudio.model.skeleton import Skeleton
 from gaitstudio.model.skin import Skin
-from gaitstudio.rig.recognise import recognise
+from gaitstudio.rig.recognition.legs import recognise
 
 SAME_POSE = 2e-4  # in metres for each metre of rig, and in radians: a bone this near its own keys is unconstrained
 KEYS_SUFFIX = " (keys)"  # the action's channels of a bone whose joint shows its sampled movement

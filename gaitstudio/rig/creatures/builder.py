@@ -10,7 +10,7 @@ from gaitstudio.rig.creatures.anatomy import AHEAD, ANKLE_HEIGHT, anatomy_of, le
 from gaitstudio.rig.creatures.design import Design
 from gaitstudio.rig.creatures.shapes import Sculpture
 from gaitstudio.rig.creatures.trunks import LOOKS, SCULPTORS, head_place
-from gaitstudio.rig.recognise_facing import USUAL_FORWARD, leg_names
+from gaitstudio.rig.recognition.facing import USUAL_FORWARD, leg_names
 
 ROOT, BODY, HEAD = range(3)
 

@@ -17,7 +17,7 @@ from gaitstudio.jobs.opening import reimport
 from gaitstudio.model.project import Project
 from gaitstudio.model.rig import Leg, Rig
 from gaitstudio.model.source import Source
-from gaitstudio.rig.recognise_limbs import MOST_SEGMENTS
+from gaitstudio.rig.recognition.limbs import MOST_SEGMENTS
 from gaitstudio.ui.panels.slow_edits import slowly
 from gaitstudio.ui.widgets import dialogs
 from gaitstudio.ui.widgets.bindings import Setter

@@ -12,7 +12,7 @@ from gaitstudio.edits.markers import add_marker
 from gaitstudio.jobs.opening import open_file
 from gaitstudio.jobs.samples import biped_file
 from gaitstudio.jobs.walks import add_unpack_walk
-from gaitstudio.rig.recognise import recognise
+from gaitstudio.rig.recognition.legs import recognise
 from gaitstudio.ui.window.side_panels import TITLES
 
 MARKUP = "<b>a&z</b>"

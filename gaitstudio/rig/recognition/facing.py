@@ -6,9 +6,9 @@ from itertools import combinations
 import numpy as np
 
 from gaitstudio.maths.arrays import TINY, UP, Floats, cross, length, level_direction, unit
-from gaitstudio.rig import recognise_names as names
-from gaitstudio.rig.recognise_figure import Figure
-from gaitstudio.rig.recognise_limbs import Limb
+from gaitstudio.rig.recognition import names
+from gaitstudio.rig.recognition.figure import Figure
+from gaitstudio.rig.recognition.limbs import Limb
 
 USUAL_FORWARD = -np.pi / 2  # glTF's +Z
 MIRROR_JOINTS = 80  # enough to find the plane of symmetry

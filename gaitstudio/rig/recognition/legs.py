@@ -14,10 +14,10 @@ from gaitstudio.model.rig import Leg, Rig
 from gaitstudio.model.sampling import sample_clip
 from gaitstudio.model.skeleton import Skeleton
 from gaitstudio.model.skin import Skin
-from gaitstudio.rig import recognise_names as names
-from gaitstudio.rig.recognise_facing import find_forward, leg_names, squared_up, turn_between
-from gaitstudio.rig.recognise_figure import Figure, Flesh, sample_flesh, survey
-from gaitstudio.rig.recognise_limbs import MOST_SEGMENTS, Limb, find_limbs, turning_joints
+from gaitstudio.rig.recognition import names
+from gaitstudio.rig.recognition.facing import find_forward, leg_names, squared_up, turn_between
+from gaitstudio.rig.recognition.figure import Figure, Flesh, sample_flesh, survey
+from gaitstudio.rig.recognition.limbs import MOST_SEGMENTS, Limb, find_limbs, turning_joints
 
 POSES = 13  # taken from one clip; a prime, so that they do not keep hitting one phase of a repeated cycle
 ROOT_HEIGHT = 0.3  # of the hips' height: a joint above the legs in the hierarchy that stays below this is a root

@@ -6,8 +6,8 @@ from itertools import compress, takewhile
 import numpy as np
 
 from gaitstudio.maths.arrays import TINY, Floats, dot, length, unit
-from gaitstudio.rig import recognise_names as names
-from gaitstudio.rig.recognise_figure import Figure
+from gaitstudio.rig.recognition import names
+from gaitstudio.rig.recognition.figure import Figure
 
 # Ends are compared in pairs, so only the lowest are taken, or a rig with long hair would be slow to open.
 USUAL_ENDS = 32

@@ -11,7 +11,7 @@ from gaitstudio.maths.arrays import Bools, Floats, Ints, length
 from gaitstudio.model.motion import rest_matrices
 from gaitstudio.model.skeleton import Skeleton
 from gaitstudio.model.skin import Skin
-from gaitstudio.rig import recognise_names as names
+from gaitstudio.rig.recognition import names
 
 SKIN_SAMPLES = 6000  # vertices; more tell nothing new about where a joint's flesh is
 LEAST_WEIGHT = 0.1  # a joint with less say than this in every vertex moves no flesh of its own

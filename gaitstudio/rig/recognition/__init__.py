@@ -1,0 +1,1 @@
+"""Reads a character from its skeleton. `legs.recognise` is the way in."""
