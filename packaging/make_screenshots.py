@@ -19,10 +19,10 @@ from PySide6.QtGui import QCursor, QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
-from gaitstudio.controller import key_select
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.document import Document
 from gaitstudio.controller.folders import HOME_VARIABLE
+from gaitstudio.controller.keys import selecting
 from gaitstudio.edits.walks import set_unpack
 from gaitstudio.maths.arrays import UP
 from gaitstudio.ui.main_window import MainWindow
@@ -114,7 +114,7 @@ def dialog_of(window: MainWindow) -> QDialog:
 def select_keys(controller: Controller, row: str, first: float, last: float) -> None:
     cycle = controller.project.clip("Walk_cycle")
     channels = [name for name in cycle.curves if name.startswith(row)]
-    controller.select(keys=key_select.between(cycle, channels, first, last))
+    controller.select(keys=selecting.between(cycle, channels, first, last))
 
 
 def grab(parts: Sequence[QWidget]) -> QImage:

@@ -12,9 +12,9 @@ from PySide6.QtCore import QEvent, QPointF, Qt, qInstallMessageHandler
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
 
-from gaitstudio.controller import key_select
 from gaitstudio.controller.controller import Controller
-from gaitstudio.controller.key_transform import Kind
+from gaitstudio.controller.keys import selecting
+from gaitstudio.controller.keys.transform import Kind
 from gaitstudio.curves.build import make_curve
 from gaitstudio.curves.curve import dense_curves
 from gaitstudio.model.channels import part_channels
@@ -83,8 +83,8 @@ def drag(editors, channels):
     clip, canvas, axis = editors.editing.clip, editors.canvas, editors.axis
     spacing = np.diff(next(iter(clip.curves.values())).frames[:2])[0]
     first = (axis.start + axis.end) / 2 // spacing * spacing - DRAGGED // channels // 2 * spacing
-    keys = key_select.between(clip, list(clip.curves)[:channels], first, first + (DRAGGED // channels - 1) * spacing)
-    assert key_select.count(keys) == DRAGGED
+    keys = selecting.between(clip, list(clip.curves)[:channels], first, first + (DRAGGED // channels - 1) * spacing)
+    assert selecting.count(keys) == DRAGGED
     editors.editing.select(keys)
     canvas.pointer = QPointF(500, 100)
     canvas.begin_transform(Kind.MOVE)

@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QToolButton, QWidget
 
 from gaitstudio.controller.controller import Controller
-from gaitstudio.controller.key_units import unit_gain
+from gaitstudio.controller.keys.units import unit_gain
 from gaitstudio.curves.build import make_curve
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project

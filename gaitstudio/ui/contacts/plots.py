@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QHBoxLayout, QSplitter, QWidget
 from gaitstudio.controller.actions import Action
 from gaitstudio.controller.contact_watch import contact_watch
 from gaitstudio.controller.controller import Controller, Gesture
-from gaitstudio.controller.key_editing import KeyEditing
+from gaitstudio.controller.keys.editing import KeyEditing
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.safe_write import safe_file_name
 from gaitstudio.model.contact_settings import Method

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QMouseEvent, QPainter
 
-from gaitstudio.controller.key_editing import update_keys
-from gaitstudio.controller.key_units import ValueScale, value_text
+from gaitstudio.controller.keys.editing import update_keys
+from gaitstudio.controller.keys.units import ValueScale, value_text
 from gaitstudio.edits.handles import move_handle
 from gaitstudio.ui.timeline.drags import Drag, Modifier
 

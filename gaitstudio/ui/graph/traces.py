@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from gaitstudio.controller.key_units import ValueScale
+from gaitstudio.controller.keys.units import ValueScale
 from gaitstudio.curves.curve import Curve
 from gaitstudio.edits.key_selection import key_mask
 from gaitstudio.maths.arrays import Bools, Floats, Ints

@@ -7,10 +7,10 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter, QPolygonF, QResizeEvent, QShowEvent
 
-from gaitstudio.controller import key_select
 from gaitstudio.controller.actions import Scope
-from gaitstudio.controller.key_editing import KeyEditing
-from gaitstudio.controller.key_units import ValueScale, unit_name, value_scale
+from gaitstudio.controller.keys import selecting
+from gaitstudio.controller.keys.editing import KeyEditing
+from gaitstudio.controller.keys.units import ValueScale, unit_name, value_scale
 from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.edits.key_selection import Keys, chosen_keys
 from gaitstudio.maths.arrays import Floats
@@ -160,7 +160,7 @@ class Graph(Canvas):
 
     def keys_where(self, inside: Region) -> Keys:
         traces = {trace.name: trace for trace in self._traces()}
-        return key_select.where(
+        return selecting.where(
             self.editing.clip,
             traces,
             lambda name, curve: inside(self.axis.x(curve.frames), traces[name].y(curve.values)),
@@ -190,7 +190,7 @@ class Graph(Canvas):
         return lambda: HandleDrag(self, name, row, side, self.value_scales()[name], position)
 
     def pivot(self, keys: Keys) -> tuple[float, float]:
-        frames = key_select.frames_of(self.editing.clip, keys)
+        frames = selecting.frames_of(self.editing.clip, keys)
         return float(frames[0] + frames[-1]) / 2, sum(self._extent(keys)) / 2
 
     def tip_at(self, position: QPointF) -> str:
@@ -233,7 +233,7 @@ class Graph(Canvas):
     def _draft(self) -> bool:
         return (
             bool(self.drag and self.drag.gesture)
-            and key_select.count(self.controller.session.selection.keys) > MOST_FINE
+            and selecting.count(self.controller.session.selection.keys) > MOST_FINE
         )
 
     def picture_inputs(self) -> tuple[object, ...]:

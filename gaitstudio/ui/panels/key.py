@@ -7,10 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from gaitstudio.controller import key_select, key_titles
 from gaitstudio.controller.controller import Controller, on_clip
-from gaitstudio.controller.key_editing import NO_CLIP, keying_frame, unlocked
-from gaitstudio.controller.key_rows import highlighted_channels
+from gaitstudio.controller.keys import selecting
+from gaitstudio.controller.keys.editing import NO_CLIP, keying_frame, unlocked
+from gaitstudio.controller.keys.rows import highlighted_channels
+from gaitstudio.controller.keys.titles import (
+    CYCLES,
+    EASINGS,
+    EXTRAPOLATIONS,
+    HANDLE_TYPES,
+    INTERPOLATIONS,
+    KEY_TYPES,
+    count_keys,
+)
 from gaitstudio.curves.curve import Curve, Interpolation
 from gaitstudio.curves.evaluate import value_at
 from gaitstudio.edits import keys as key_edits
@@ -102,7 +111,7 @@ class KeyPanel(SettingsForm):
             return any((curve.interpolation[mask] > Interpolation.BEZIER).any() for _, curve, mask in self._chosen)
 
         self.section("Selected keys", visible=lambda: self._chosen)
-        self.note(lambda: key_titles.count_keys(self._keys))
+        self.note(lambda: count_keys(self._keys))
         self.number(
             "Frame",
             lambda: min(float(curve.frames[mask.argmax()]) for _, curve, mask in self._chosen),
@@ -112,22 +121,22 @@ class KeyPanel(SettingsForm):
         )
         self.key_values = ChannelValues(self.controller, "Set Value", set_value)
         self.add(self.key_values, "", lambda: self.key_values.show_values(values()))
-        self._key_choice("Type", lambda curve: curve.types, key_edits.set_key_type, key_titles.KEY_TYPES)
+        self._key_choice("Type", lambda curve: curve.types, key_edits.set_key_type, KEY_TYPES)
         self._key_choice(
-            "Interpolation", lambda curve: curve.interpolation, key_edits.set_interpolation, key_titles.INTERPOLATIONS
+            "Interpolation", lambda curve: curve.interpolation, key_edits.set_interpolation, INTERPOLATIONS
         )
-        self._key_choice("Easing", lambda curve: curve.easing, key_edits.set_easing, key_titles.EASINGS, visible=eased)
+        self._key_choice("Easing", lambda curve: curve.easing, key_edits.set_easing, EASINGS, visible=eased)
 
     def _add_handle_rows(self) -> None:
         def one_key() -> bool:
-            return key_select.count(self._keys) == 1
+            return selecting.count(self._keys) == 1
 
         self.section(
             "Handles", visible=lambda: self._chosen and all(curve.handles is not None for _, curve, _ in self._chosen)
         )
         for side, title in enumerate(("Left", "Right")):
             setter = partial(set_handle_type, side=side)
-            self._key_choice(title, partial(_handle_types, side), setter, key_titles.HANDLE_TYPES)
+            self._key_choice(title, partial(_handle_types, side), setter, HANDLE_TYPES)
             for part, label in enumerate((f"{title} frame", f"{title} value")):
                 get, edit = partial(self._handle, label, side, part), self._on_keys(partial(_set_handle, side, part))
                 self.number(label, get, edit, KEY_FRAMES, visible=one_key)
@@ -156,12 +165,12 @@ class KeyPanel(SettingsForm):
 
         self.section("Beyond the keys")
         for after, label, field in ((False, "Before", "cycle_before"), (True, "After", "cycle_after")):
-            self.choice(label, partial(shared, field), self._on_clip(partial(set_cycle, after)), key_titles.CYCLES)
+            self.choice(label, partial(shared, field), self._on_clip(partial(set_cycle, after)), CYCLES)
         self.choice(
             "Extrapolation",
             partial(shared, "extrapolation"),
             self._on_clip(lambda clip, value: key_edits.set_extrapolation(clip, names(), value)),
-            key_titles.EXTRAPOLATIONS,
+            EXTRAPOLATIONS,
             tip="Where there is no cycle",
         )
 

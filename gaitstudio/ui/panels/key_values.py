@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from gaitstudio.controller.controller import Controller
-from gaitstudio.controller.key_editing import edit_keys, update_keys
-from gaitstudio.controller.key_units import unit_name
+from gaitstudio.controller.keys.editing import edit_keys, update_keys
+from gaitstudio.controller.keys.units import unit_name
 from gaitstudio.model.channels import split_channel
 from gaitstudio.model.clip import Clip
 from gaitstudio.ui.widgets.dialogs import plain_label, plain_tip

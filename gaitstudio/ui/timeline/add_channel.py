@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox, QFormLayout, QHBoxLayout, QWidget
 
-from gaitstudio.controller.key_channels import add_to_clip, missing_controls
-from gaitstudio.controller.key_editing import KeyEditing
+from gaitstudio.controller.keys.channels import add_to_clip, missing_controls
+from gaitstudio.controller.keys.editing import KeyEditing
 from gaitstudio.edits.channels import CONTROL_PARTS, channels_for, usual_controls
 from gaitstudio.errors import GaitError
 from gaitstudio.ui.widgets.dialogs import plain_label

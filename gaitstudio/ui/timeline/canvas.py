@@ -6,12 +6,12 @@ from math import inf
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFocusEvent, QHideEvent, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 
-from gaitstudio.controller import key_select
-from gaitstudio.controller.key_editing import KeyEditing
-from gaitstudio.controller.key_select import Mode
-from gaitstudio.controller.key_titles import describe_keys
-from gaitstudio.controller.key_transform import KeyTransform, Kind
-from gaitstudio.controller.key_units import ValueScale
+from gaitstudio.controller.keys import selecting
+from gaitstudio.controller.keys.editing import KeyEditing
+from gaitstudio.controller.keys.selecting import Mode
+from gaitstudio.controller.keys.titles import describe_keys
+from gaitstudio.controller.keys.transform import KeyTransform, Kind
+from gaitstudio.controller.keys.units import ValueScale
 from gaitstudio.edits.key_selection import Keys, check_unlocked
 from gaitstudio.edits.keys import insert_keys
 from gaitstudio.errors import GaitError
@@ -94,7 +94,7 @@ class Canvas(Surface):
     def begin_extend(self) -> None:
         """Move the selected keys that are on the pointer's side of the playhead."""
         side = self._side_of_playhead(self.pointer.x() if self.pointer else inf)
-        self.begin_transform(Kind.MOVE, key_select.common(side, self.editing.keys))
+        self.begin_transform(Kind.MOVE, selecting.common(side, self.editing.keys))
 
     def arm_box(self, tall: bool) -> None:
         self._arm("Drag a box round the keys", lambda press: self._box(press.position(), press.modifiers(), tall))
@@ -232,7 +232,7 @@ class Canvas(Surface):
                 return self._box(at, modifiers)
             if extend:
                 editing.select(picked, Mode.ADD)
-            elif not key_select.contains(editing.keys, picked):
+            elif not selecting.contains(editing.keys, picked):
                 self.select_clicked(picked, at)
             return self._transform(Kind.MOVE, at)
 
@@ -247,22 +247,20 @@ class Canvas(Surface):
     def _alt_click(self, at: QPointF, modifiers: Modifier) -> None:
         clip, picked = self.editing.clip, self.keys_at(at)
         if modifiers & Modifier.ControlModifier:
-            picked = key_select.between(clip, picked or self.channels_at(at), -inf, inf)
+            picked = selecting.between(clip, picked or self.channels_at(at), -inf, inf)
         else:
-            picked = key_select.on_frames(clip, self.editing.channels.editable, key_select.frames_of(clip, picked))
+            picked = selecting.on_frames(clip, self.editing.channels.editable, selecting.frames_of(clip, picked))
         self.editing.select(picked, Mode.ADD if modifiers & Modifier.ShiftModifier else Mode.REPLACE)
 
     def _side_of_playhead(self, x: float) -> Keys:
         playhead = self.editing.playhead
         frames = (-inf, playhead) if self.axis.frame(x) < playhead else (playhead, inf)
-        return key_select.between(self.editing.clip, self.editing.channels.editable, *frames)
+        return selecting.between(self.editing.clip, self.editing.channels.editable, *frames)
 
     def _box(self, at: QPointF, modifiers: Modifier, tall: bool = False) -> Drag:
         def done(rect: QRectF) -> None:
             editing, frames = self.editing, (self.axis.frame(rect.left()), self.axis.frame(rect.right()))
-            picked = (
-                key_select.between(editing.clip, editing.channels.editable, *frames) if tall else self.keys_in(rect)
-            )
+            picked = selecting.between(editing.clip, editing.channels.editable, *frames) if tall else self.keys_in(rect)
             editing.select(picked, self._box_mode(modifiers))
 
         return Box(self, at, done, tall)
@@ -281,7 +279,7 @@ class Canvas(Surface):
 
     def _open_menu(self, at: QPointF) -> None:
         picked = self.keys_at(at)
-        if picked and not key_select.contains(self.editing.keys, picked):
+        if picked and not selecting.contains(self.editing.keys, picked):
             self.select_clicked(picked, at)
         menus.pop_up(self.controller, self, menus.KEYS, at)
 

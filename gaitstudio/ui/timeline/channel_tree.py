@@ -15,9 +15,9 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from gaitstudio.controller.key_channels import Switch, select_all_keys, switched, toggle
-from gaitstudio.controller.key_editing import KeyEditing
-from gaitstudio.controller.key_rows import Row, RowKind, with_descendants
+from gaitstudio.controller.keys.channels import Switch, select_all_keys, switched, toggle
+from gaitstudio.controller.keys.editing import KeyEditing
+from gaitstudio.controller.keys.rows import Row, RowKind, with_descendants
 from gaitstudio.model.channels import split_channel
 from gaitstudio.ui import theme
 from gaitstudio.ui.icons import icon

@@ -7,11 +7,11 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from gaitstudio.controller import key_select
 from gaitstudio.controller.actions import Scope
-from gaitstudio.controller.key_editing import KeyEditing
-from gaitstudio.controller.key_rows import Row, RowKind
-from gaitstudio.controller.key_select import Mode
+from gaitstudio.controller.keys import selecting
+from gaitstudio.controller.keys.editing import KeyEditing
+from gaitstudio.controller.keys.rows import Row, RowKind
+from gaitstudio.controller.keys.selecting import Mode
 from gaitstudio.curves.curve import Curve
 from gaitstudio.edits.key_selection import Keys
 from gaitstudio.maths.arrays import Bools, Floats, Ints
@@ -49,10 +49,10 @@ class DopeSheet(Canvas):
 
     def keys_at(self, position: QPointF) -> Keys:
         clip, channels = self.editing.clip, self.channels_at(position)
-        frame = key_select.nearest_frame(clip, channels, self.axis.frame(position.x()))
+        frame = selecting.nearest_frame(clip, channels, self.axis.frame(position.x()))
         if frame is None or abs(self.axis.x(frame) - position.x()) > PICK_RADIUS:
             return {}
-        return key_select.between(clip, channels, frame, frame)
+        return selecting.between(clip, channels, frame, frame)
 
     def keys_in(self, rect: QRectF) -> Keys:
         # A box takes a row when it touches the glyphs, not the bare edge of the row.
@@ -63,7 +63,7 @@ class DopeSheet(Canvas):
             if rect.top() <= top + ROW_HEIGHT - slack and rect.bottom() >= top + slack
         ]
         channels = dict.fromkeys(name for row in rows for name in self.editing.channels.channels_of(row))
-        return key_select.between(
+        return selecting.between(
             self.editing.clip, channels, self.axis.frame(rect.left()), self.axis.frame(rect.right())
         )
 
@@ -71,8 +71,8 @@ class DopeSheet(Canvas):
         clip, found = self.editing.clip, dict[str, Ints]()
         for row, top in self._rows.rows_between(0, self.height()):
             test = partial(self._inside_on_row, inside, top + ROW_HEIGHT / 2)
-            picked = key_select.where(clip, self.editing.channels.channels_of(row), test)
-            found = dict(key_select.combined(found, picked, Mode.ADD))
+            picked = selecting.where(clip, self.editing.channels.channels_of(row), test)
+            found = dict(selecting.combined(found, picked, Mode.ADD))
         return found
 
     def _inside_on_row(self, inside: Region, y: float, _: str, curve: Curve) -> Bools:

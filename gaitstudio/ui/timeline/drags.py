@@ -10,7 +10,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
 from gaitstudio.controller.controller import Gesture
-from gaitstudio.controller.key_transform import KeyTransform, Kind, Lock
+from gaitstudio.controller.keys.transform import KeyTransform, Kind, Lock
 from gaitstudio.ui import theme
 from gaitstudio.ui.time_axis import ZOOM_PER_PIXEL, Navigation
 

@@ -4,11 +4,14 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSplitter, QStackedWidget, QVBoxLayout, QWidget
 
-from gaitstudio.controller import key_actions, key_channels, key_select, key_select_actions
 from gaitstudio.controller.actions import Scope
 from gaitstudio.controller.controller import Controller
-from gaitstudio.controller.key_editing import KeyEditing
-from gaitstudio.controller.key_range_actions import range_actions
+from gaitstudio.controller.keys import selecting
+from gaitstudio.controller.keys.actions import clipboard_actions, insert_actions, kind_actions, placing_actions
+from gaitstudio.controller.keys.channels import adding_actions, channel_actions, extrapolation_actions
+from gaitstudio.controller.keys.editing import KeyEditing
+from gaitstudio.controller.keys.range_actions import range_actions
+from gaitstudio.controller.keys.select_actions import jump_actions, select_actions
 from gaitstudio.ui.graph.view import Graph
 from gaitstudio.ui.panels.slow_edits import slowly
 from gaitstudio.ui.time_axis import TimeAxis
@@ -81,7 +84,7 @@ class Editors(QWidget):
     def frame_selected(self) -> None:
         keys = self.editing.keys
         if keys:
-            frames = key_select.frames_of(self.editing.clip, keys)
+            frames = selecting.frames_of(self.editing.clip, keys)
             self.axis.show_range(float(frames[0]), float(frames[-1]))
             self.canvas.frame_values(keys)
 
@@ -112,17 +115,17 @@ class Editors(QWidget):
     def _add_actions(self) -> None:
         editing = self.editing
         self.controller.actions.add(
-            *key_actions.insert_actions(editing),
-            *key_channels.adding_actions(editing),
-            *key_actions.kind_actions(editing),
-            *key_channels.extrapolation_actions(editing),
+            *insert_actions(editing),
+            *adding_actions(editing),
+            *kind_actions(editing),
+            *extrapolation_actions(editing),
             *view_actions.transform_actions(self),
-            *key_actions.placing_actions(editing),
-            *key_actions.clipboard_actions(editing),
+            *placing_actions(editing),
+            *clipboard_actions(editing),
             *view_actions.tool_actions(self),
-            *key_select_actions.select_actions(editing),
-            *key_select_actions.jump_actions(editing),
-            *key_channels.channel_actions(editing),
+            *select_actions(editing),
+            *jump_actions(editing),
+            *channel_actions(editing),
             *range_actions(editing),
             *view_actions.asking_actions(self),
             *view_actions.popup_actions(self),

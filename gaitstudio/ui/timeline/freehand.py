@@ -9,7 +9,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPen, QPolygonF
 
-from gaitstudio.controller.key_select import Mode
+from gaitstudio.controller.keys.selecting import Mode
 from gaitstudio.maths.arrays import Bools, Floats
 from gaitstudio.ui import theme
 from gaitstudio.ui.timeline.drags import Drag

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollBar
 
-from gaitstudio.controller.key_rows import ChannelList, Row
+from gaitstudio.controller.keys.rows import ChannelList, Row
 
 ROW_HEIGHT = 19
 

@@ -8,8 +8,8 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPolygonF, Q
 from PySide6.QtWidgets import QInputDialog
 
 from gaitstudio.controller.controller import Gesture
-from gaitstudio.controller.key_editing import KeyEditing, update_keys
-from gaitstudio.controller.key_range_actions import marker_at_playhead, rename_marker
+from gaitstudio.controller.keys.editing import KeyEditing, update_keys
+from gaitstudio.controller.keys.range_actions import marker_at_playhead, rename_marker
 from gaitstudio.edits.markers import change_marker
 from gaitstudio.model.clip import Marker
 from gaitstudio.ui import theme

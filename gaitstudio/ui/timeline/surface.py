@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QEnterEvent, QHelpEvent, QNativeGestureEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from gaitstudio.controller.key_editing import KeyEditing
+from gaitstudio.controller.keys.editing import KeyEditing
 from gaitstudio.maths.arrays import Floats
 from gaitstudio.ui import theme
 from gaitstudio.ui.time_axis import TimeAxis

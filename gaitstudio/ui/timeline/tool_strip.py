@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QWidget
 
-from gaitstudio.controller.key_editing import KeyEditing
-from gaitstudio.controller.key_tools import Parameter, Tool, ToolRun
+from gaitstudio.controller.keys.editing import KeyEditing
+from gaitstudio.controller.keys.tools import Parameter, Tool, ToolRun
 from gaitstudio.errors import GaitError
 from gaitstudio.ui.tasks import run_task
 from gaitstudio.ui.widgets.dialogs import plain_label

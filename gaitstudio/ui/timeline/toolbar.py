@@ -7,7 +7,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolButton, QWidget
 
 from gaitstudio.controller.controller import Controller
-from gaitstudio.controller.key_editing import KeyEditing
+from gaitstudio.controller.keys.editing import KeyEditing
 from gaitstudio.ui.icons import icon
 from gaitstudio.ui.widgets.actions import action_button, action_menu
 from gaitstudio.ui.widgets.listening import listen

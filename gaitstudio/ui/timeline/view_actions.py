@@ -6,9 +6,9 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from gaitstudio.controller.actions import Action, Scope
-from gaitstudio.controller.key_range_actions import marker_at_playhead
-from gaitstudio.controller.key_tools import TOOLS
-from gaitstudio.controller.key_transform import Kind
+from gaitstudio.controller.keys.range_actions import marker_at_playhead
+from gaitstudio.controller.keys.tools import TOOLS
+from gaitstudio.controller.keys.transform import Kind
 from gaitstudio.ui.timeline import menus
 from gaitstudio.ui.timeline.add_channel import AddChannelDialog
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from gaitstudio.controller.key_units import ValueScale
+from gaitstudio.controller.keys.units import ValueScale
 from gaitstudio.curves.build import make_curve
 from gaitstudio.curves.curve import Cycle, HandleType, Interpolation, dense_curve
 from gaitstudio.curves.evaluate import evaluate

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from gaitstudio.controller.key_channels import Switch, toggle
+from gaitstudio.controller.keys.channels import Switch, toggle
 from gaitstudio.curves.curve import Cycle, KeyType
 from tests.support import real_input
 from tests.support.editor_hands import LEFT_ROW, LEFT_Y, LEFT_Z, RIGHT_ROW, RIGHT_Y, SHIFT, TURN, TURN_ROW, Hands

@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QApplication
 
-from gaitstudio.controller.key_channels import Switch
+from gaitstudio.controller.keys.channels import Switch
 from gaitstudio.curves.build import make_curve
 from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.rig.pose import solve_clip

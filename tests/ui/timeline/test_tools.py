@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF
 
-from gaitstudio.controller import key_editing
+from gaitstudio.controller.keys import editing
 from gaitstudio.curves.build import make_curve
 from gaitstudio.curves.curve import dense_curve
 from gaitstudio.curves.evaluate import evaluate
@@ -126,7 +126,7 @@ def test_hold_pins_a_foot_that_travels(show):
 
 
 def test_an_edit_of_very_many_keys_leaves_the_window_painting(show, monkeypatch):
-    monkeypatch.setattr(key_editing, "LONG_EDIT_KEYS", 100)
+    monkeypatch.setattr(editing, "LONG_EDIT_KEYS", 100)
     hands, _ = shaky(show)
     threads = []
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import radians
 
-from gaitstudio.controller import key_select
-from gaitstudio.controller.key_editing import KeyEditing, unlocked, update_keys
-from gaitstudio.controller.key_titles import count_keys
+from gaitstudio.controller.keys import selecting
+from gaitstudio.controller.keys.editing import KeyEditing, unlocked, update_keys
+from gaitstudio.controller.keys.titles import count_keys
 from gaitstudio.edits import key_tools
 from gaitstudio.edits.key_selection import Keys, all_keys
 from gaitstudio.errors import Cancel, GaitError, never_cancel
@@ -108,7 +108,7 @@ class ToolRun:
 
     @property
     def slow(self) -> bool:
-        return key_select.count(self.keys) > QUICK_KEYS
+        return selecting.count(self.keys) > QUICK_KEYS
 
     def compute(
         self, values: Sequence[float], cancel: Cancel = never_cancel, progress: Callable[[float], object] = float
@@ -130,7 +130,7 @@ class ToolRun:
     @property
     def summary(self) -> str:
         now = self._controller.clip or self._clip
-        change = key_select.count(all_keys(now)) - key_select.count(all_keys(self._clip))
+        change = selecting.count(all_keys(now)) - selecting.count(all_keys(self._clip))
         outcome = (
             f"{abs(change):,} {'more' if change > 0 else 'fewer'}"
             if change

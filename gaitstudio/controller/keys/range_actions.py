@@ -3,9 +3,9 @@
 from dataclasses import replace
 from functools import partial
 
-from gaitstudio.controller import key_select
 from gaitstudio.controller.actions import Action, Scope
-from gaitstudio.controller.key_editing import KeyEditing
+from gaitstudio.controller.keys import selecting
+from gaitstudio.controller.keys.editing import KeyEditing
 from gaitstudio.edits.clips import set_range
 from gaitstudio.edits.key_selection import all_keys
 from gaitstudio.edits.markers import add_marker, change_marker
@@ -32,7 +32,7 @@ def range_actions(editing: KeyEditing) -> list[Action]:
             controller.edit_clip("Delete Marker", lambda clip: change_marker(clip, marker, None))
 
     def preview_keys() -> None:
-        frames = key_select.frames_of(editing.clip, editing.keys)
+        frames = selecting.frames_of(editing.clip, editing.keys)
         if len(frames) < 2:
             raise GaitError("Select keys on two frames or more, and the preview range will span them.")
         controller.set_session(preview_range=(float(frames[0]), float(frames[-1])))
@@ -41,7 +41,7 @@ def range_actions(editing: KeyEditing) -> list[Action]:
         controller.edit_clip("Set Range", lambda clip: set_range(clip, start, end))
 
     def fit_keys() -> None:
-        frames = key_select.frames_of(editing.clip, all_keys(editing.clip))
+        frames = selecting.frames_of(editing.clip, all_keys(editing.clip))
         set_clip_range(float(frames[0]), float(frames[-1]))
 
     marker = partial(Action, menu="Key/Markers", section="time", scope=Scope.EDITORS)

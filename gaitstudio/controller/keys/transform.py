@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from enum import StrEnum
 from math import isfinite
 
-from gaitstudio.controller.key_editing import KeyEditing, update_keys
-from gaitstudio.controller.key_units import ValueScale, unit_gain
+from gaitstudio.controller.keys.editing import KeyEditing, update_keys
+from gaitstudio.controller.keys.units import ValueScale, unit_gain
 from gaitstudio.edits.key_moves import duplicate_keys, transform_keys
 from gaitstudio.edits.key_selection import Keys
 from gaitstudio.model.clip import Clip

@@ -2,8 +2,8 @@
 
 from enum import Enum
 
-from gaitstudio.controller.key_select import count
-from gaitstudio.controller.key_units import value_text
+from gaitstudio.controller.keys.selecting import count
+from gaitstudio.controller.keys.units import value_text
 from gaitstudio.curves.curve import Cycle, Easing, Extrapolation, HandleType, Interpolation, KeyType
 from gaitstudio.curves.typed import orphan_jitters
 from gaitstudio.edits.key_selection import Keys, chosen_keys

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from gaitstudio.controller import key_select
 from gaitstudio.controller.controller import Controller, Gesture
-from gaitstudio.controller.key_rows import ChannelList
-from gaitstudio.controller.key_select import Mode
+from gaitstudio.controller.keys import selecting
+from gaitstudio.controller.keys.rows import ChannelList
+from gaitstudio.controller.keys.selecting import Mode
 from gaitstudio.curves.curve import SAME_FRAME
 from gaitstudio.edits.key_selection import Keys
 from gaitstudio.errors import GaitError
@@ -55,7 +55,7 @@ def unlocked(clip: Clip, keys: Keys) -> Keys:
 def keying_frame(controller: Controller, channels: Iterable[str], snap: bool) -> float:
     """The playhead: on the key that it stands on, else with `snap` on the nearest whole frame."""
     frame = controller.editor_frame
-    keyed = key_select.nearest_frame(controller.clip or NO_CLIP, channels, frame) if frame % 1 else None
+    keyed = selecting.nearest_frame(controller.clip or NO_CLIP, channels, frame) if frame % 1 else None
     return keyed if keyed is not None and abs(keyed - frame) < SAME_FRAME else float(round(frame, 0 if snap else 2))
 
 
@@ -82,7 +82,7 @@ class KeyEditing:
     @property
     def keys(self) -> Keys:
         """The selected keys that are in sight."""
-        return key_select.existing(self.clip, self.controller.session.selection.keys, self.channels.editable)
+        return selecting.existing(self.clip, self.controller.session.selection.keys, self.channels.editable)
 
     def has_clip(self) -> bool:
         return self.controller.clip is not None
@@ -99,7 +99,7 @@ class KeyEditing:
         return self.channels.highlighted or list(self.keys) or self.channels.editable
 
     def select(self, picked: Keys, mode: Mode = Mode.REPLACE) -> None:
-        self.controller.select(keys=key_select.combined(self.controller.session.selection.keys, picked, mode))
+        self.controller.select(keys=selecting.combined(self.controller.session.selection.keys, picked, mode))
 
     def highlight(self, channels: Iterable[str], keys: Keys | None = None) -> None:
         """Choose channels, and with them their joints and controls in the viewport."""

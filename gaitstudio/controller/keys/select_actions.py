@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from math import inf
 
-from gaitstudio.controller import key_select
 from gaitstudio.controller.actions import Action, Scope
-from gaitstudio.controller.key_editing import KeyEditing
-from gaitstudio.controller.key_titles import KEY_TYPES
+from gaitstudio.controller.keys import selecting
+from gaitstudio.controller.keys.editing import KeyEditing
+from gaitstudio.controller.keys.titles import KEY_TYPES
 from gaitstudio.edits.key_selection import Keys, all_keys
 from gaitstudio.model.clip import Clip
 
@@ -33,29 +33,29 @@ def select_actions(editing: KeyEditing) -> list[Action]:
         )
 
     def columns(clip: Clip, names: Sequence[str]) -> Keys:
-        return key_select.on_frames(clip, names, key_select.frames_of(clip, editing.keys))
+        return selecting.on_frames(clip, names, selecting.frames_of(clip, editing.keys))
 
     def from_playhead(before: float, after: float) -> _Pick:
-        return lambda clip, names: key_select.between(clip, names, editing.playhead - before, editing.playhead + after)
+        return lambda clip, names: selecting.between(clip, names, editing.playhead - before, editing.playhead + after)
 
     return [
         action("all", "Select All Keys", all_keys, "A", "Ctrl+A", maya=("Ctrl+A", "Ctrl+Shift+A")),
         action("none", "Select No Keys", lambda *_: {}, "Alt+A", maya=("Alt+D",)),
         action(
-            "invert", "Invert Selection", lambda clip, names: key_select.inverted(clip, names, editing.keys), "Ctrl+I"
+            "invert", "Invert Selection", lambda clip, names: selecting.inverted(clip, names, editing.keys), "Ctrl+I"
         ),
         action("columns", "Select Columns of Selected Keys", columns, "K"),
         action("playhead", "Select Column at Playhead", from_playhead(0, 0), "Ctrl+K"),
         action("before", "Select Before Playhead", from_playhead(inf, 0), "["),
         action("after", "Select After Playhead", from_playhead(0, inf), "]"),
         action("linked", "Select Whole Curves", lambda clip, _: all_keys(clip, editing.keys), "L"),
-        action("more", "Select More", lambda clip, _: key_select.grown(clip, editing.keys), "Ctrl++", "Ctrl+="),
-        action("less", "Select Less", lambda clip, _: key_select.shrunk(clip, editing.keys), "Ctrl+-"),
+        action("more", "Select More", lambda clip, _: selecting.grown(clip, editing.keys), "Ctrl++", "Ctrl+="),
+        action("less", "Select Less", lambda clip, _: selecting.shrunk(clip, editing.keys), "Ctrl+-"),
         *(
             Action(
                 f"key.select.{kind.name.lower()}",
                 f"Select {title} Keys",
-                partial(select, partial(key_select.of_type, key_type=kind)),
+                partial(select, partial(selecting.of_type, key_type=kind)),
                 "Key/Select/By Type",
                 "select",
                 Scope.EDITORS,
@@ -73,14 +73,14 @@ def jump_actions(editing: KeyEditing) -> list[Action]:
 
     def jump(direction: int) -> None:
         names = editing.channels.highlighted or editing.channels.editable
-        frame = key_select.next_frame(editing.clip, names, controller.editor_frame, direction)
+        frame = selecting.next_frame(editing.clip, names, controller.editor_frame, direction)
         if frame is None:
             controller.message.emit(f"There is no {'later' if direction > 0 else 'earlier'} key.")
         else:
             controller.scrub(frame)
 
     def jump_to_selection() -> None:
-        frames = key_select.frames_of(editing.clip, editing.keys)
+        frames = selecting.frames_of(editing.clip, editing.keys)
         if len(frames):
             controller.scrub(editing.snapped(float(frames.mean())))
 

@@ -7,8 +7,8 @@ from functools import partial
 
 from gaitstudio.controller.actions import Action, Scope
 from gaitstudio.controller.controller import Controller
-from gaitstudio.controller.key_editing import NO_CLIP, KeyEditing
-from gaitstudio.controller.key_titles import CYCLES, EXTRAPOLATIONS
+from gaitstudio.controller.keys.editing import NO_CLIP, KeyEditing
+from gaitstudio.controller.keys.titles import CYCLES, EXTRAPOLATIONS
 from gaitstudio.curves.curve import Cycle, Extrapolation
 from gaitstudio.edits.channels import CONTROL_PARTS, add_channels, channels_for, usual_controls
 from gaitstudio.edits.key_selection import all_keys, keys_on_frame

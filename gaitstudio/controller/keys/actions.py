@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from functools import partial
 
-from gaitstudio.controller import key_select
 from gaitstudio.controller.actions import Action, Scope
-from gaitstudio.controller.key_editing import KeyEditing, edit_keys
-from gaitstudio.controller.key_titles import (
+from gaitstudio.controller.keys import selecting
+from gaitstudio.controller.keys.editing import KeyEditing, edit_keys
+from gaitstudio.controller.keys.titles import (
     EASINGS,
     HANDLE_TYPES,
     INTERPOLATIONS,
@@ -92,7 +92,7 @@ def _with_setting(change: Callable[..., Clip], setting: object, clip: Clip, keys
 
 def placing_actions(editing: KeyEditing) -> list[Action]:
     def mirror_in_place(clip: Clip, keys: Keys) -> tuple[Clip, Keys]:
-        frames = key_select.frames_of(clip, keys)
+        frames = selecting.frames_of(clip, keys)
         return mirror_keys(clip, keys, frame=float(frames[0] + frames[-1]) / 2)
 
     snaps: dict[str, tuple[str, _Change]] = {
