@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from gaitstudio import __version__
-from gaitstudio.errors import GaitError
+from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.formats.files import read_file
 from gaitstudio.formats.names import printable
 from gaitstudio.formats.project_check import check_project
@@ -30,9 +30,13 @@ COMPRESS_ARRAYS_BELOW = 8 * 2**20  # larger ones are captured motion, which take
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, KeyError, EOFError, OSError, ValueError, RuntimeError, OverflowError)
 
 
-def save_project(project: Project, path: Path | str, *, backup: bool = True, view: View | None = None) -> None:
+def save_project(
+    project: Project, path: Path | str, *, backup: bool = True, view: View | None = None, cancel: Cancel = never_cancel
+) -> None:
     """The old file stays whole until the new one is, and is then kept as the one backup."""
-    write_file(path, project_bytes(project, view), backup=backup)
+    content = project_bytes(project, view)
+    cancel()
+    write_file(path, content, backup=backup)
 
 
 def load_project(path: Path | str) -> Project:

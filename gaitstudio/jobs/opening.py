@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 
-from gaitstudio.errors import GaitError
+from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.formats.files import read_file
 from gaitstudio.formats.names import clip_position, printable
 from gaitstudio.formats.space import LARGEST_UNIT, SMALLEST_UNIT
@@ -44,10 +44,12 @@ def open_file(path: Path | str, options: ReadOptions = AS_STATED) -> Opened:
     return _as_project(import_file(path, options))
 
 
-def save_project(project: Project, path: Path | str, *, backup: bool = True, view: View | None = None) -> None:
+def save_project(
+    project: Project, path: Path | str, *, backup: bool = True, view: View | None = None, cancel: Cancel = never_cancel
+) -> None:
     from gaitstudio.formats import project_file  # the ZIP library is not needed to open a character
 
-    project_file.save_project(project, path, backup=backup, view=view)
+    project_file.save_project(project, path, backup=backup, view=view, cancel=cancel)
 
 
 def import_file(path: Path, options: ReadOptions = AS_STATED) -> Imported:

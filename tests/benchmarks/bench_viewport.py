@@ -10,7 +10,7 @@ import os
 import tempfile
 import time
 from dataclasses import replace
-from functools import wraps
+from functools import partial, wraps
 from unittest import mock
 
 import numpy as np
@@ -124,28 +124,37 @@ def own_python(project, classes):
     return sum(spent) / frames
 
 
-def edit_times(window, edit):
-    """The median time from an edit to the picture of its walk, and the median of the longest holds on the way."""
-    controller, loop, ticks, waits, holds = window.controller, QEventLoop(), [], [], []
-    heartbeat = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
-    heartbeat.timeout.connect(lambda: ticks.append(time.perf_counter()))
+def seconds_to_picture(window, edit):
+    controller, loop, start = window.controller, QEventLoop(), time.perf_counter()
     controller.preview_changed.connect(loop.quit)
-    heartbeat.start()
-    for index in range(EDITS):
-        ticks[:] = [time.perf_counter()]
-        edit(index)
-        while controller.busy:
-            loop.exec()
-        if canvas := window.viewport.canvas:
-            canvas.repaint()
-        else:
-            window.viewport.picture()
-        waits.append(time.perf_counter() - ticks[0])
-        QTimer.singleShot(30, loop.quit)  # for the panels that repaint after it
+    edit()
+    while controller.busy:
         loop.exec()
+    if canvas := window.viewport.canvas:
+        canvas.repaint()
+    else:
+        window.viewport.picture()
+    seconds = time.perf_counter() - start
+    controller.preview_changed.disconnect(loop.quit)
+    QTimer.singleShot(30, loop.quit)  # for the panels that repaint after it
+    loop.exec()
+    return seconds
+
+
+def edit_times(window, edit):
+    """The median time from an edit to the picture of its walk, and the median of the longest holds on the way.
+
+    The holds are found in a second pass, because the heartbeat that finds them takes the interpreter from the worker.
+    """
+    waits = [seconds_to_picture(window, partial(edit, index)) for index in range(EDITS)]
+    heartbeat, ticks, holds = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer), [], []
+    heartbeat.timeout.connect(lambda: ticks.append(time.perf_counter()))
+    heartbeat.start()
+    for index in range(EDITS, 2 * EDITS):
+        ticks[:] = [time.perf_counter()]
+        seconds_to_picture(window, partial(edit, index))
         holds.append(np.diff(ticks).max())
     heartbeat.stop()
-    controller.preview_changed.disconnect(loop.quit)
     wait, hold, worst = 1000 * np.array([np.median(waits), np.median(holds), max(holds)])
     return f"{wait:.0f} ms; window held {hold:.0f} ms (worst {worst:.0f})"
 

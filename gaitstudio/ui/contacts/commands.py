@@ -157,7 +157,7 @@ class _Commands:
             if refused:
                 controller.failed.emit("\n".join(["The other clips were baked, but not these.", *refused[:10]]))
 
-        run_task(self._window, "Baking contacts", work, done, controller.failed.emit)
+        run_task(self._window, "Baking contacts", work, done, controller.failed.emit, abandon=True)
 
     def _revert(self, names: Sequence[str]) -> None:
         self._controller.edit("Revert Contacts", lambda project: revert_contacts(project, names))
@@ -209,7 +209,7 @@ class _Commands:
         def work(cancel: Cancel, progress: Progress) -> Cleaned:
             return remove_sliding(project.rig, clip, project.contact_settings, cancel=cancel)
 
-        run_task(self._window, "Removing foot sliding", work, done, controller.failed.emit)
+        run_task(self._window, "Removing foot sliding", work, done, controller.failed.emit, abandon=True)
 
     def _export_events(self) -> None:
         from gaitstudio.jobs.batch_file import events_csv

@@ -87,7 +87,8 @@ class Exporting:
         try:
             project, preview = controller.project, controller.current_preview()
         except GaitError as error:
-            controller.failed.emit(f"There is nothing to export yet. {error}")
+            if not controller.busy:  # else the user has cancelled the wait for it
+                controller.failed.emit(f"There is nothing to export yet. {error}")
             return None
         title, failed = f"Preparing {preview.clip.name}", controller.failed.emit
         run_task(
@@ -137,7 +138,9 @@ class Exporting:
 
         files: dict[Path, bytes] = {}
         title = f"Writing {path.name}"
-        if not run_task(parent, title, lambda cancel, _: files_of(material, plan, path, cancel), files.update):
+        if not run_task(
+            parent, title, lambda cancel, _: files_of(material, plan, path, cancel), files.update, abandon=True
+        ):
             return False
         unasked = [file for file in files if file != path and file.exists()]
         if (unasked and not _may_replace(parent, unasked)) or not run_task(

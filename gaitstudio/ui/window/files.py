@@ -168,7 +168,11 @@ class Files:
 
         title = f"Saving {path.name}"
         return run_task(
-            self._window, title, lambda *_: save_project(project, path, view=view), saved, controller.failed.emit
+            self._window,
+            title,
+            lambda cancel, _: save_project(project, path, view=view, cancel=cancel),
+            saved,
+            controller.failed.emit,
         )
 
     def _remember(self, path: Path) -> None:

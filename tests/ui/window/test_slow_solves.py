@@ -1,14 +1,34 @@
-"""A solve that takes long shows itself, can be stopped, and never freezes the window."""
+"""A solve or a save that takes long shows itself, can be stopped, and never freezes the window."""
 
 import threading
+from contextlib import contextmanager
 
 import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QProgressDialog, QPushButton
 
+from gaitstudio.controller.document import Document
 from gaitstudio.controller.subject import Subject
 from gaitstudio.edits.walks import set_unpack
+from gaitstudio.formats import project_file
 from gaitstudio.jobs.samples import first_launch
+
+
+@contextmanager
+def cancelling(when_stopping=lambda: None):
+    """Presses Cancel in the progress dialog, once there is one."""
+
+    def press():
+        if isinstance(dialog := QApplication.activeModalWidget(), QProgressDialog):
+            if dialog.labelText() == "Stopping…":
+                when_stopping()
+            dialog.findChild(QPushButton).click()
+
+    timer = QTimer(interval=10)
+    timer.timeout.connect(press)
+    timer.start()
+    yield
+    timer.stop()
 
 
 @pytest.fixture
@@ -54,14 +74,16 @@ def test_a_bake_after_a_stop_takes_the_walk_as_it_is_now(stuck):
 
 def test_a_bake_that_waits_for_the_solve_can_be_cancelled(stuck):
     controller = stuck[0].controller
-
-    def cancel():
-        if isinstance(dialog := QApplication.activeModalWidget(), QProgressDialog):
-            dialog.findChild(QPushButton).click()
-
-    timer = QTimer(interval=10)
-    timer.timeout.connect(cancel)
-    timer.start()
-    assert not controller.run("walk.bake")
-    timer.stop()
+    with cancelling():
+        assert not controller.run("walk.bake")
     assert [command.label for command in controller.history.commands] == ["Lean"]
+
+
+def test_a_cancelled_save_leaves_the_old_file(window_for, monkeypatch, tmp_path):
+    window, path, pressed = window_for(first_launch()[0]), tmp_path / "a.gait", threading.Event()
+    path.write_bytes(b"old")
+    window.controller.set_document(Document.at(None, path))
+    monkeypatch.setattr(project_file, "project_bytes", lambda *_: pressed.wait(30) and b"new")
+    with cancelling(when_stopping=pressed.set):
+        assert not window.files.save()
+    assert path.read_bytes() == b"old" and window.controller.dirty
