@@ -223,13 +223,6 @@ class Controller:
         return (self.clip.start, self.clip.end) if self.clip else (0.0, 0.0)
 
     @property
-    def editor_range(self) -> tuple[float, float]:
-        preview = self._preview_of_edited_cycle()
-        if preview and preview.cycle_range:
-            return preview.cycle_range
-        return (self.clip.start, self.clip.end) if self.clip else self.frame_range
-
-    @property
     def play_range(self) -> tuple[float, float]:
         """The frames that playing goes through: the preview range, if one is set."""
         if self.session.preview_range is None or self._edits_step_curve():

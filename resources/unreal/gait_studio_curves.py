@@ -18,12 +18,15 @@ CONTACT_PREFIX = "contact_"
 EDGE_SECONDS = 0.001  # Unreal's API adds linear keys only, so a sharp edge needs two keys this close
 PLANTED = 0.5
 
+Curves = dict[str, list[float]]
+Footstep = tuple[float, str]  # the time of a landing, and its contact curve
+
 
 class BadFile(Exception):
     """The message names the file and the cure."""
 
 
-def read_rows(path):
+def read_rows(path: Path) -> list[list[str]]:
     try:
         with open(path, newline="", encoding="utf-8-sig") as file:
             rows = [row for row in csv.reader(file) if row]
@@ -34,7 +37,7 @@ def read_rows(path):
     return rows
 
 
-def numbers(cells, path):
+def numbers(cells: list[str], path: Path) -> list[float]:
     try:
         values = [float(cell) for cell in cells]
     except ValueError:
@@ -44,22 +47,22 @@ def numbers(cells, path):
     return values
 
 
-def plain_name(cell):
+def plain_name(cell: str) -> str:
     """Gait Studio puts an apostrophe before a name that a spreadsheet would take for a formula."""
     return cell[1:] if cell.startswith("'") else cell
 
 
-def read_curves(path):
+def read_curves(path: Path) -> tuple[list[float], Curves]:
     """The times in seconds, and each curve's values."""
     rows = read_rows(path)
     if rows[0][:2] == ["frame", "time"]:
-        rows = list(zip(*rows))[1:]  # noqa: B905 (Unreal 5.3 and older have Python 3.9)
+        rows = list(map(list, zip(*rows)))[1:]  # noqa: B905 (Unreal 5.3 and older have Python 3.9)
     elif rows[0][0] != "Name":
         raise BadFile(f"{path} is in neither the samples nor the Curve Table layout. Export it again in one of them.")
     return numbers(rows[0][1:], path), {plain_name(row[0]): numbers(row[1:], path) for row in rows[1:]}
 
 
-def read_footsteps(path):
+def read_footsteps(path: Path) -> list[Footstep]:
     """The time and the curve of each landing in an events file."""
     header, *rows = read_rows(path)
     if not {"time", "curve", "event"} <= set(header):
@@ -68,7 +71,7 @@ def read_footsteps(path):
     return [(numbers([row[header.index("time")]], path)[0], plain_name(row[header.index("curve")])) for row in landings]
 
 
-def footsteps_in(times, curves):
+def footsteps_in(times: list[float], curves: Curves) -> list[Footstep]:
     """The landings that the contact curves show."""
     return sorted(
         (times[row], name)
@@ -78,7 +81,7 @@ def footsteps_in(times, curves):
     )
 
 
-def keys_for(times, values):
+def keys_for(times: list[float], values: list[float]) -> tuple[list[float], list[float]]:
     """Without the keys inside flat stretches. A curve of only 0 and 1 gets sharp edges."""
     keys, steps, last = [], set(values) <= {0.0, 1.0}, len(times) - 1
     for row, time in enumerate(times):
@@ -90,7 +93,7 @@ def keys_for(times, values):
     return [time for time, _ in keys], [value for _, value in keys]
 
 
-def apply(sequence, folder):
+def apply(sequence: "unreal.AnimSequence", folder: Path) -> None:
     """Replaces curves of the same names and the Footsteps track. Both files are read before anything changes."""
     name, library = sequence.get_name(), unreal.AnimationLibrary
     curves_file, events_file = folder / f"{name}.csv", folder / f"{name}{EVENTS_SUFFIX}.csv"
@@ -117,7 +120,7 @@ def apply(sequence, folder):
     unreal.log(f"{name}: {len(curves)} curves and {len(footsteps)} footstep markers.")
 
 
-def main(folder):
+def main(folder: Path) -> None:
     selected = unreal.EditorUtilityLibrary.get_selected_assets()
     sequences = [asset for asset in selected if isinstance(asset, unreal.AnimSequence)]
     if not sequences:

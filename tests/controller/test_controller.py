@@ -111,7 +111,7 @@ def test_a_walk_that_cannot_be_solved_keeps_its_last_preview_but_cannot_be_baked
 
 
 def test_scrubbing_the_cycle_stays_in_the_present_repeat_of_the_walk(walking):
-    start, end = walking.editor_range
+    start, end = walking.current_preview().cycle_range
     walking.set_frame(walking.frame_range[1] / 2)
     before = walking.frame
     for frame in (start, start + 3, end - 1):

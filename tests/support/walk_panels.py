@@ -1,18 +1,11 @@
 """Working the side panels with real events, on the sample biped."""
 
-from functools import cache
-
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
 from gaitstudio.controller.controller import Controller
-from gaitstudio.jobs.samples import first_launch
 from gaitstudio.ui.panels import walk_actions
 from tests.support.real_input import click, press, type_text
-
-
-@cache
-def walking_biped():
-    return first_launch()[0]
+from tests.support.small_projects import walking_biped
 
 
 def open_panel(show, kind, project=None):

@@ -85,9 +85,6 @@ class Chart:
         lane = int((y - self.lanes_top) // self.lane_height)
         return lane if 0 <= lane < len(self.analysis.feet) else None
 
-    def lane_middle(self, lane: int) -> float:
-        return self.lanes_top + (lane + 0.5) * self.lane_height
-
     @property
     def lead(self) -> float:
         """How far before its first sample a contact's edge is drawn, in samples."""

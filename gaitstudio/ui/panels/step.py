@@ -20,8 +20,8 @@ from gaitstudio.ui.panels.walk_rows import add_root_motion, require_live_walk
 from gaitstudio.ui.stepping.chart import FootfallChart
 from gaitstudio.ui.stepping.groups import GroupTable
 from gaitstudio.ui.stepping.shown import stepped_walk
-from gaitstudio.ui.widgets.bindings import Getter, Setter
-from gaitstudio.ui.widgets.form import SettingsForm, walk_field
+from gaitstudio.ui.widgets.bindings import Getter, Setter, walk_field
+from gaitstudio.ui.widgets.form import SettingsForm
 from gaitstudio.ui.widgets.number import METRES, SECONDS, Number
 
 CUSTOM = "custom"

@@ -19,7 +19,8 @@ from gaitstudio.pipeline.unpack import default_controls, default_stride_share
 from gaitstudio.ui.panels import walk_report as report
 from gaitstudio.ui.panels.slow_edits import slowly
 from gaitstudio.ui.panels.walk_rows import add_root_motion, require_live_walk
-from gaitstudio.ui.widgets.form import SettingsForm, walk_field
+from gaitstudio.ui.widgets.bindings import walk_field
+from gaitstudio.ui.widgets.form import SettingsForm
 from gaitstudio.ui.widgets.number import DEGREES, FRAMES, METRES, PERCENT, SPEED
 
 SHORTEST_DISTANCE = 0.001  # metres; the cycle is repeated once for each such distance

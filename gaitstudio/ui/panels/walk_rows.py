@@ -2,7 +2,8 @@
 
 from gaitstudio.model.walk import RootMotion
 from gaitstudio.ui.panels.walk_actions import baked_walk
-from gaitstudio.ui.widgets.form import SettingsForm, walk_field
+from gaitstudio.ui.widgets.bindings import walk_field
+from gaitstudio.ui.widgets.form import SettingsForm
 
 _ROOT_MOTIONS = {RootMotion.NONE: "Root stays still", RootMotion.ROOT: "Root travels", RootMotion.HIPS: "Hips travel"}
 

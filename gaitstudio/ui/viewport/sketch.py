@@ -108,9 +108,6 @@ class Sketch:
         rows[..., :3], rows[..., 3:] = points, np.reshape(_numbers(colour), (-1, 1, 4))
         (self.on_top if on_top else self.in_scene).fills.append(rows.reshape(-1, 7))
 
-    def disc(self, centre: ArrayLike, radius: float, colour: Colour, normal: Floats = UP, on_top: bool = False) -> None:
-        self.triangles(fans_of(circle_points(centre, radius, normal)), colour, on_top)
-
     def markers(self, points: ArrayLike, colour: Colour, size: ArrayLike = 11.0, shape: Shape = Shape.DISC) -> None:
         """Handles of a fixed size on the screen, with a dark rim. They are always on top."""
         places = np.reshape(points, (-1, 3))

@@ -22,12 +22,10 @@ from gaitstudio.controller.controller import Controller
 from gaitstudio.model.project import Project
 from gaitstudio.ui.icons import icon
 from gaitstudio.ui.widgets.actions import action_button, literal
-from gaitstudio.ui.widgets.bindings import Getter, Setter, project_field, walk_field
+from gaitstudio.ui.widgets.bindings import Getter, Setter
 from gaitstudio.ui.widgets.dialogs import plain_label, plain_tip
 from gaitstudio.ui.widgets.listening import listen
 from gaitstudio.ui.widgets.number import PLAIN, Number, NumberField
-
-__all__ = ["SettingsForm", "project_field", "walk_field"]
 
 Condition = Callable[[], object]
 _Widget = TypeVar("_Widget", bound=QWidget)

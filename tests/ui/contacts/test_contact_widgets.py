@@ -60,7 +60,8 @@ def button(widget, name):
 
 
 def on_lane(plots, lane, frame):
-    return QPoint(round(200 + frame * PIXELS), round(plots.chart().lane_middle(lane)))
+    chart = plots.chart()
+    return QPoint(round(200 + frame * PIXELS), round(chart.lanes_top + (lane + 0.5) * chart.lane_height))
 
 
 def planted(plots, lane):

@@ -9,7 +9,8 @@ from gaitstudio.model.clip import ClipRole
 from gaitstudio.ui.panels.path import PathPanel
 from gaitstudio.ui.widgets.number import NumberField
 from tests.support.real_input import click, double_click, press, type_text
-from tests.support.walk_panels import enter, open_panel, pick, push, settle, walking_biped
+from tests.support.small_projects import walking_biped
+from tests.support.walk_panels import enter, open_panel, pick, push, settle
 
 
 @pytest.fixture

@@ -8,7 +8,8 @@ from gaitstudio.model.project import Project
 from gaitstudio.ui.panels.rig import RigPanel
 from gaitstudio.ui.widgets import dialogs
 from tests.support.real_input import click
-from tests.support.walk_panels import enter, open_panel, pick, push, walking_biped
+from tests.support.small_projects import walking_biped
+from tests.support.walk_panels import enter, open_panel, pick, push
 
 
 @pytest.fixture

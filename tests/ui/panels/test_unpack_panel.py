@@ -14,7 +14,8 @@ from gaitstudio.model.walk import RootMotion, UnpackSettings
 from gaitstudio.ui.panels.unpack import UnpackPanel
 from gaitstudio.ui.widgets import dialogs
 from tests.support.real_input import click, drag, let_go, press
-from tests.support.walk_panels import enter, open_panel, pick, push, settle, walking_biped
+from tests.support.small_projects import walking_biped
+from tests.support.walk_panels import enter, open_panel, pick, push, settle
 
 
 @pytest.fixture

@@ -16,13 +16,7 @@ from tests.support.editor_hands import (
     RIGHT_Y,
     TURN,
     TURN_ROW,
-    Hands,
 )
-
-
-@pytest.fixture
-def hands(show):
-    return Hands.on(show)
 
 
 def test_a_drag_moves_keys_by_whole_frames_as_one_step(hands):

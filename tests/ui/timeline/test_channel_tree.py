@@ -29,11 +29,6 @@ from tests.support.editor_hands import (
 )
 
 
-@pytest.fixture
-def hands(show):
-    return Hands.on(show)
-
-
 @pytest.fixture(scope="module")
 def rig():
     from gaitstudio.jobs.samples import open_biped

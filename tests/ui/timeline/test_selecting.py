@@ -14,13 +14,7 @@ from tests.support.editor_hands import (
     SHIFT,
     TURN,
     TURN_ROW,
-    Hands,
 )
-
-
-@pytest.fixture
-def hands(show):
-    return Hands.on(show)
 
 
 def left(*frames):

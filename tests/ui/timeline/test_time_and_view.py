@@ -13,11 +13,6 @@ from tests.support import real_input
 from tests.support.editor_hands import ALT, CTRL, LEFT, LEFT_ROW, MIDDLE, RIGHT, RIGHT_ROW, SHIFT, Hands
 
 
-@pytest.fixture
-def hands(show):
-    return Hands.on(show)
-
-
 def on_ruler(hands, frame, y=6):
     return QPointF(hands.editors.axis.x(frame), y)
 

@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QApplication
 
 from gaitstudio.errors import Cancelled, GaitError, never_cancel
 from gaitstudio.ui.viewport import film
-from gaitstudio.ui.viewport.capture import render_frames, strip_of
 from gaitstudio.ui.viewport.export_dialog import ExportViewportDialog, Recording, Shot
 from gaitstudio.ui.widgets import dialogs
 from tests.support.real_input import click
+from tests.support.strips import render_frames, strip_of
 from tests.support.viewing import differs, joint_place, pixel_of, pixels_of
 
 

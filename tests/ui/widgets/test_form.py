@@ -5,7 +5,8 @@ from PySide6.QtWidgets import QLabel
 
 from gaitstudio.controller.controller import Controller
 from gaitstudio.errors import GaitError
-from gaitstudio.ui.widgets.form import SettingsForm, project_field
+from gaitstudio.ui.widgets.bindings import project_field
+from gaitstudio.ui.widgets.form import SettingsForm
 from gaitstudio.ui.widgets.number import COUNT, DEGREES, METRES, Number
 from tests.support.real_input import click, drag, let_go, press, type_text
 
