@@ -50,17 +50,21 @@ def prepare_gl() -> None:
     QSurfaceFormat.setDefaultFormat(surface_format())
 
 
-def _view_name(preview: Preview) -> str:
-    """A bake goes by the name of its walk, so that Bake and Revert leave the camera alone."""
-    clip = preview.clip
-    return preview.walk or (clip.origin if clip.role == ClipRole.BAKED else None) or clip.name
+def _original(project: Project, clip: Clip) -> Clip:
+    """The clip that this one is a cleaned copy of, or else itself."""
+    return project.clips.get(clip.origin or "", clip) if clip.role == ClipRole.ANIMATION else clip
 
 
 def _walk_behind(project: Project, clip: Clip | None) -> Walk | None:
     """A bake, and a cleaned copy of one, are shown on the terrain that they were made for."""
-    if clip and clip.role == ClipRole.ANIMATION:
-        clip = project.clips.get(clip.origin or "")
+    clip = clip and _original(project, clip)
     return project.walks.get(clip.origin or "") if clip and clip.role == ClipRole.BAKED else None
+
+
+def _view_name(project: Project, preview: Preview) -> str:
+    """The same for a walk, its bake and a cleaned copy, so that going between them leaves the camera alone."""
+    walk = _walk_behind(project, preview.clip)
+    return preview.walk or (walk.name if walk else _original(project, preview.clip).name)
 
 
 class Viewport(QWidget):
@@ -125,7 +129,8 @@ class Viewport(QWidget):
 
     def _frame_if_new(self, scene: Scene) -> bool:
         navigator, preview, before = self.navigator, scene.preview, self._framed_for
-        character, shown = (scene.rig.skeleton, preview is None), preview and _view_name(preview)
+        character = scene.rig.skeleton, preview is None
+        shown = preview and _view_name(self.controller.project, preview)
         self._framed_for = character, shown, self.size()
         was_clip, self._was_clip = self._was_clip, preview is not None and preview.walk is None
         if before[:1] != (character,) or (navigator.untouched and before != self._framed_for):

@@ -228,9 +228,12 @@ def test_a_disabled_button_looks_it(window):
 
 def test_a_cleaned_bake_stays_on_its_terrain_and_is_not_called_out_of_date(walking, qtbot):
     controller = walking.controller
+    yaw = walking.viewport.scene().camera.yaw
     for action in ("terrain.ramp", "walk.bake", "contacts.clean"):
         assert controller.run(action)
         controller.wait()
     qtbot.waitUntil(lambda: controller.session.clip == "Path_wu_clean", timeout=20_000)
     assert walking.viewport.scene().stage.terrain is controller.project.terrain("Ramp")
+    controller.wait()
+    assert walking.viewport.scene().camera.yaw == yaw
     assert not walking.plots.watch.wait().outdated and "contact_l" in controller.clip.curves
