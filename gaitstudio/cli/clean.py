@@ -8,7 +8,7 @@ from gaitstudio.cli import options
 from gaitstudio.cli.contact_options import add_contact_options, chosen_settings
 from gaitstudio.cli.progress import progress
 from gaitstudio.errors import GaitError
-from gaitstudio.jobs.batch_file import naming
+from gaitstudio.jobs.batch_file import with_file_name
 from gaitstudio.jobs.exporting import STANDARD_OUTPUT, render_all
 from gaitstudio.jobs.opening import choose_clip
 from gaitstudio.pipeline.clean import BLEND_SECONDS, SLIDES, remove_sliding
@@ -35,7 +35,7 @@ def run(arguments: argparse.Namespace) -> int:
         try:
             cleaned = remove_sliding(project.rig, clip, settings, arguments.blend, report)
         except GaitError as error:
-            raise GaitError(naming(arguments.file, error)) from None
+            raise GaitError(with_file_name(arguments.file, error)) from None
         files = render_all(project, [cleaned.clip], arguments.output, options.export_options(arguments), report)
     options.deliver(files)
     for plant in cleaned.plants:

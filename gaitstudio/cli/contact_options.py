@@ -39,7 +39,7 @@ def add_contact_options(parser: argparse.ArgumentParser) -> None:
 def chosen_settings(arguments: argparse.Namespace, settings: ContactSettings) -> ContactSettings:
     """`settings`, or the preset if one is named, changed by the options that were given."""
     if arguments.preset:
-        from gaitstudio.jobs.batch_presets import load_preset
+        from gaitstudio.jobs.contact_presets import load_preset
 
         settings = load_preset(arguments.preset, presets_folder())
     height, speed, extras = arguments.ground_height, arguments.vertical_speed, arguments.extra or []

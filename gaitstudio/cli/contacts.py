@@ -11,7 +11,8 @@ from gaitstudio.controller.contact_presets import presets_folder
 from gaitstudio.engines.contacts.report import doubts, statistics
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.names import printable
-from gaitstudio.jobs.batch_file import BatchOptions, Outcome, chosen_clips, events_csv, naming, render_baked
+from gaitstudio.jobs.batch_file import BatchOptions, Outcome, chosen_clips, with_file_name
+from gaitstudio.jobs.contact_files import events_csv, render_baked
 from gaitstudio.jobs.exporting import STANDARD_OUTPUT
 from gaitstudio.model.contact_settings import ContactSettings
 from gaitstudio.pipeline.contacts import bake_contacts
@@ -53,7 +54,7 @@ def _one(arguments: argparse.Namespace, path: Path) -> int:
         try:
             baked = [bake_contacts(project.rig, project.clips[name], settings, report) for name in names]
         except GaitError as error:
-            raise GaitError(naming(path, error)) from None
+            raise GaitError(with_file_name(path, error)) from None
         files = _preset(arguments, settings)
         for out in arguments.output:
             files |= render_baked(project, baked, out, arguments.layout, report)
@@ -70,7 +71,7 @@ def _one(arguments: argparse.Namespace, path: Path) -> int:
 
 
 def _many(arguments: argparse.Namespace) -> int:
-    from gaitstudio.jobs import batch
+    from gaitstudio.jobs import batch, batch_table
 
     folder = arguments.output[0]
     names_a_file = folder.suffix.lower() in (".csv", *batch.animation_suffixes()) and not folder.is_dir()
@@ -90,11 +91,11 @@ def _many(arguments: argparse.Namespace) -> int:
 
         workers = arguments.jobs and max(1, round(arguments.jobs))
         outcomes = batch.run_batch(files, folder, chosen, workers, lambda: report(share), advance)
-    table = {arguments.report: batch.outcomes_csv(outcomes)} if arguments.report else {}
+    table = {arguments.report: batch_table.outcomes_csv(outcomes)} if arguments.report else {}
     options.deliver(table | _preset(arguments, settings))
     if arguments.report != STANDARD_OUTPUT:
-        _print_table([batch.COLUMNS, *map(batch.outcome_cells, outcomes)])
-        print(batch.tally(outcomes))
+        _print_table([batch_table.COLUMNS, *map(batch_table.outcome_cells, outcomes)])
+        print(batch_table.tally(outcomes))
     errors = list(dict.fromkeys(outcome.error for outcome in outcomes if outcome.error))
     for error in errors:
         print(printable(error), file=sys.stderr)
@@ -111,6 +112,6 @@ def _print_table(rows: list[tuple[str, ...]]) -> None:
 def _preset(arguments: argparse.Namespace, settings: ContactSettings) -> dict[Path, bytes]:
     if not arguments.save_preset:
         return {}
-    from gaitstudio.jobs.batch_presets import make_room_for, preset_bytes
+    from gaitstudio.jobs.contact_presets import make_room_for, preset_bytes
 
     return {make_room_for(arguments.save_preset, presets_folder()): preset_bytes(settings)}

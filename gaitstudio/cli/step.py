@@ -7,7 +7,7 @@ from math import pi
 
 from gaitstudio.cli import options, walk_options
 from gaitstudio.errors import GaitError
-from gaitstudio.jobs.steps import add_step_walk, facing
+from gaitstudio.jobs.steps import add_step_walk, with_facing
 from gaitstudio.model.step_settings import GaitPreset, StepSettings
 
 AXES = {"x": 0.0, "y": pi / 2, "-x": pi, "-y": -pi / 2}
@@ -55,7 +55,7 @@ def run(arguments: argparse.Namespace) -> int:
     try:
         project, walk = add_step_walk(project, path, clip.name if clip else None, settings)
         if arguments.forward is not None:
-            project = facing(project, walk, arguments.forward)
+            project = with_facing(project, walk, arguments.forward)
     except GaitError as error:
         raise GaitError(f"{arguments.file.name}: {error}") from None
     return walk_options.finish(arguments, project, walk, terrain)

@@ -15,16 +15,8 @@ from gaitstudio.engines.contacts.analysis import check_settings
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.formats.safe_write import write_files
 from gaitstudio.formats.table import readable_formats
-from gaitstudio.jobs.batch_file import (
-    BatchOptions,
-    Made,
-    Outcome,
-    csv_bytes,
-    free_path,
-    make_contacts,
-    path_key,
-    spreadsheet_text,
-)
+from gaitstudio.jobs.batch_file import BatchOptions, Made, Outcome, make_contacts
+from gaitstudio.jobs.contact_files import free_path, path_key
 
 POLL_SECONDS = 0.05
 AHEAD = 3  # files in hand for each worker: enough to keep it busy, few enough to bound the memory
@@ -151,26 +143,3 @@ def _end_with_parent() -> None:
             os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
-
-
-COLUMNS = ("Result", "File", "Clip", "Method", "Samples", "Steps", "Cadence", "Planted", "Notes", "Written")
-
-
-def outcome_cells(outcome: Outcome) -> tuple[str, ...]:
-    found, numbers = outcome.statistics, ("",) * 5
-    if found:
-        shares = " ".join(f"{share:.0%}" for share in found.shares)
-        numbers = (found.method, str(found.samples), str(sum(found.steps)), f"{found.cadence:.0f}", shares)
-    result = "failed" if outcome.error else "doubtful" if outcome.doubts else "ok"
-    notes, written = outcome.error or " ".join(outcome.doubts), ", ".join(path.name for path in outcome.written)
-    return (result, outcome.file.name, outcome.clip, *numbers, notes, written)
-
-
-def outcomes_csv(outcomes: Iterable[Outcome]) -> bytes:
-    return csv_bytes([COLUMNS, *([spreadsheet_text(cell) for cell in outcome_cells(each)] for each in outcomes)])
-
-
-def tally(outcomes: Sequence[Outcome]) -> str:
-    failed = sum(bool(outcome.error) for outcome in outcomes)
-    doubtful = sum(bool(outcome.doubts) and not outcome.error for outcome in outcomes)
-    return f"{len(outcomes) - failed - doubtful} ok, {doubtful} doubtful, {failed} failed"

@@ -1,28 +1,21 @@
 """One file's contacts, from opening it to the bytes to write. It runs in a worker process, and writes nothing."""
 
-import csv
-import io
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
 
-from gaitstudio.engines.contacts.analysis import Analysis
 from gaitstudio.engines.contacts.bake import Baked
-from gaitstudio.engines.contacts.outputs import footsteps
 from gaitstudio.engines.contacts.report import Statistics, doubts, statistics
 from gaitstudio.errors import Cancel, Cancelled, GaitError, never_cancel
-from gaitstudio.formats.rates import exact_rate
 from gaitstudio.formats.safe_write import safe_file_name
-from gaitstudio.formats.table import PROJECT_SUFFIX, format_to_write
+from gaitstudio.formats.table import format_to_write
 from gaitstudio.formats.types import ReadOptions
-from gaitstudio.jobs.exporting import HOLD_ONE_CLIP, STANDARD_OUTPUT, ExportOptions, render
+from gaitstudio.jobs.contact_files import events_csv, render_baked
+from gaitstudio.jobs.exporting import HOLD_ONE_CLIP, ExportOptions, render
 from gaitstudio.jobs.opening import choose_clip, open_file
 from gaitstudio.model.contact_settings import ContactSettings, Extra
-from gaitstudio.model.project import Project, free_name
+from gaitstudio.model.project import Project
 from gaitstudio.pipeline.contacts import bake_contacts, moving_clips
-
-FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 @dataclass(frozen=True)
@@ -58,65 +51,11 @@ Made = list[tuple[Outcome, dict[str, bytes]]]
 """Each outcome with its files, by the names that they would like."""
 
 
-def spreadsheet_text(text: str) -> str:
-    """A name from a file must not run as a formula."""
-    return f"'{text}" if text.startswith(FORMULA_STARTS) else text
-
-
-def csv_bytes(rows: Sequence[Sequence[object]]) -> bytes:
-    out = io.StringIO()
-    csv.writer(out, lineterminator="\n").writerows(rows)
-    return out.getvalue().encode(errors="replace")
-
-
-def events_csv(analysis: Analysis) -> bytes:
-    """A row for each touchdown and lift-off, with the foot joint's place in the world."""
-    rows: list[Sequence[object]] = [("frame", "time", "curve", "event", "foot", "x", "y", "z")]
-    for step in footsteps(analysis):
-        frame, time, *place = (f"{number:z.9g}" for number in (step.frame, step.time, *step.position))
-        curve, joint = spreadsheet_text(step.foot.curve), spreadsheet_text(step.foot.name)
-        rows.append((frame, time, curve, "down" if step.down else "up", joint, *place))
-    return csv_bytes(rows)
-
-
-def render_baked(
-    project: Project, baked: Sequence[Baked], path: Path, layout: str = "samples", cancel: Cancel = never_cancel
-) -> dict[Path, bytes]:
-    """A CSV or a Unity clip gets the baked curves alone, on their own samples. Other formats get the whole clips."""
-    kind = (
-        "csv" if path == STANDARD_OUTPUT else "" if path.suffix.lower() == PROJECT_SUFFIX else format_to_write(path).id
-    )
-    if kind == "bvh":
-        raise GaitError(f"{path.name}: a BVH cannot hold contact curves. Write a CSV, an FBX or a GLB.")
-    if kind not in HOLD_ONE_CLIP:
-        return render(project, [each.clip for each in baked], path, ExportOptions(), cancel)
-    if len(baked) > 1 and path == STANDARD_OUTPUT:
-        raise GaitError(f"This makes {len(baked)} files, which cannot be printed. Give -o a file name.")
-    files: dict[Path, bytes] = {}
-    for each in baked:
-        rate = each.analysis.settings.rate
-        options = ExportOptions(layout, exact_rate(rate, 1e-9) if rate else None, channels=each.written + each.kept)
-        own = path if len(baked) == 1 else path.with_stem(f"{path.stem}_{safe_file_name(each.clip.name)}")
-        for file, content in render(project, [each.clip], own, options, cancel).items():
-            files[free_path(file, {path_key(taken) for taken in files})] = content
-    return files
-
-
-def path_key(path: Path) -> str:
-    """Equal for names that Windows or macOS takes for the same."""
-    return str(path).casefold()
-
-
-def free_path(wanted: Path, taken: set[str]) -> Path:
-    stem, suffix = path_key(wanted.with_suffix("")), wanted.suffix.casefold()
-    return wanted.with_stem(wanted.stem + free_name(stem, taken, suffix)[len(stem) :].removesuffix(suffix))
-
-
 def chosen_clips(project: Project, all_clips: bool, clip: str | None) -> list[str]:
     return (moving_clips(project) if all_clips else []) or [choose_clip(project, clip).name]
 
 
-def naming(path: Path, problem: object) -> str:
+def with_file_name(path: Path, problem: object) -> str:
     return str(problem) if path.name in str(problem) else f"{path.name}: {problem}"
 
 
@@ -130,7 +69,7 @@ def make_contacts(path: Path, options: BatchOptions, cancel: Cancel = never_canc
         problem = str(error)
     except Exception as error:  # one file's fault, even ours, must not cost the rest of a library
         problem = f"it could not be processed ({type(error).__name__}: {error}). Try it alone, and report this."
-    return [(Outcome(path, error=naming(path, problem)), {})]
+    return [(Outcome(path, error=with_file_name(path, problem)), {})]
 
 
 def _make(path: Path, options: BatchOptions, cancel: Cancel) -> Made:
@@ -152,7 +91,7 @@ def _make(path: Path, options: BatchOptions, cancel: Cancel) -> Made:
             notes += tuple(f"{curve} was there already, and was left alone." for curve in result.kept)
             outcome = Outcome(path, name, statistics(result.analysis), notes)
         except GaitError as error:
-            outcome = Outcome(path, name, error=naming(path, error))
+            outcome = Outcome(path, name, error=with_file_name(path, error))
         made.append((outcome, {file.name: content for file, content in files.items()}))
     if baked and not one_each:
         clips = [baked[name].clip if name in baked else project.clips[name] for name in names]

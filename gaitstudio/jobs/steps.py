@@ -51,7 +51,7 @@ def _is_walk(rig: Rig, clip: Clip) -> bool:
         return False
 
 
-def facing(project: Project, walk_name: str, forward: float) -> Project:
+def with_facing(project: Project, walk_name: str, forward: float) -> Project:
     """The project with its rig facing `forward` from +X when it is in that walk's stance."""
     turn = forward - standing(project, project.walk(walk_name))[1].forward
     return replace(project, rig=replace(project.rig, forward=project.rig.forward + turn))

@@ -40,11 +40,8 @@ def add_unpack_walk(
     clip, settings = project.clip(clip_name), settings or UnpackSettings()
     if clip.role.supporting:
         raise GaitError(f"{clip.name} is not an animation of the character. Choose a walk or a run.")
-    cycle = clip
-    if not is_ready(project.rig, clip) and not set(settings.controls or ()) & {
-        *clip.parts,
-        *project.rig.skeleton.names,
-    }:
+    cycle, targets = clip, {*clip.parts, *project.rig.skeleton.names}
+    if not is_ready(project.rig, clip) and targets.isdisjoint(settings.controls or ()):
         cycle = _cycle_for(project, clip, settings.cycle_range)
         project, settings = project.with_clip(cycle), replace(settings, cycle_range=None)
     if path_name is None:

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from gaitstudio.curves.curve import Interpolation, dense_curve
-from gaitstudio.jobs.batch_file import events_csv
+from gaitstudio.jobs.contact_files import events_csv
 from gaitstudio.jobs.exporting import ExportOptions, export_clip
 from gaitstudio.jobs.samples import open_biped
 from gaitstudio.model.clip import Clip

@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 from gaitstudio.errors import Cancelled, GaitError
-from gaitstudio.jobs.batch import files_in, outcomes_csv, run_batch
+from gaitstudio.jobs.batch import files_in, run_batch
 from gaitstudio.jobs.batch_file import BatchOptions
-from gaitstudio.jobs.batch_presets import load_preset, preset_bytes
+from gaitstudio.jobs.batch_table import outcomes_csv
+from gaitstudio.jobs.contact_presets import load_preset, preset_bytes
 from gaitstudio.jobs.opening import open_file
 from gaitstudio.jobs.samples import biped_file
 from gaitstudio.model.contact_settings import ContactSettings, Edges, Extra, FootSetting

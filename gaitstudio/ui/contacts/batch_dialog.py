@@ -24,9 +24,9 @@ from gaitstudio.controller.controller import Controller
 from gaitstudio.errors import Cancel, GaitError
 from gaitstudio.formats.safe_write import write_file
 from gaitstudio.formats.table import CSV_LAYOUTS
-from gaitstudio.jobs import batch
+from gaitstudio.jobs import batch, batch_table
 from gaitstudio.jobs.batch_file import BatchOptions, Outcome
-from gaitstudio.jobs.batch_presets import load_preset, preset_names
+from gaitstudio.jobs.contact_presets import load_preset, preset_names
 from gaitstudio.model.contact_settings import ContactSettings
 from gaitstudio.ui import theme
 from gaitstudio.ui.contacts.tables import result_row, result_table
@@ -62,7 +62,7 @@ class BatchDialog(QDialog):
         self.preset.addItems([*OWN_SETTINGS, *preset_names(presets_folder())])
         self.all_clips = QCheckBox("All clips of each file")
         self.all_clips.setChecked(True)
-        self.table = result_table(batch.COLUMNS)
+        self.table = result_table(batch_table.COLUMNS)
         self.table.currentItemChanged.connect(self._show_notes)
         self.notes = plain_label(wrap=True)
         self.status = plain_label(
@@ -176,25 +176,25 @@ class BatchDialog(QDialog):
         whole = run_task(self, "Baking contacts", work)
         self.outcomes = sorted(finished, key=lambda outcome: outcome.rank)
         self.table.clear()
-        for cells in map(batch.outcome_cells, self.outcomes):
+        for cells in map(batch_table.outcome_cells, self.outcomes):
             self.table.addTopLevelItem(result_row(cells, {0: _COLOURS[cells[0]]}))
-        for column in range(len(batch.COLUMNS)):
+        for column in range(len(batch_table.COLUMNS)):
             self.table.resizeColumnToContents(column)
             self.table.setColumnWidth(column, min(self.table.columnWidth(column) + 6, WIDEST_COLUMN))
         if first := self.table.topLevelItem(0):
             self.table.setCurrentItem(first)
-        self.status.setText(("" if whole else "Stopped early: ") + batch.tally(self.outcomes))
+        self.status.setText(("" if whole else "Stopped early: ") + batch_table.tally(self.outcomes))
         self._follow()
 
     def _show_notes(self) -> None:
         """In full, as the table has room for only their beginning."""
         row = self.table.currentItem()
-        notes, written = (row.text(batch.COLUMNS.index(name)) if row else "" for name in ("Notes", "Written"))
+        notes, written = (row.text(batch_table.COLUMNS.index(name)) if row else "" for name in ("Notes", "Written"))
         self.notes.setText(notes or (f"Wrote {written}" if written else ""))
 
     def _save_table(self) -> None:
         if path := dialogs.ask_save_path(self, "Save Table", "CSV (*.csv)", "contacts_report.csv"):
             try:
-                write_file(path, batch.outcomes_csv(self.outcomes))
+                write_file(path, batch_table.outcomes_csv(self.outcomes))
             except GaitError as error:
                 dialogs.show_error(self, str(error))

@@ -212,7 +212,7 @@ class _Commands:
         run_task(self._window, "Removing foot sliding", work, done, controller.failed.emit, abandon=True)
 
     def _export_events(self) -> None:
-        from gaitstudio.jobs.batch_file import events_csv
+        from gaitstudio.jobs.contact_files import events_csv
 
         controller, project, clip = self._controller, self._controller.project, self._clip
         analysis = analyse(project.rig, clip, project.contact_settings)

@@ -12,7 +12,7 @@ from gaitstudio.controller.controller import Controller
 from gaitstudio.engines.contacts.report import Statistics
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.safe_write import write_file
-from gaitstudio.jobs.batch_presets import load_preset, make_room_for, preset_bytes, preset_names
+from gaitstudio.jobs.contact_presets import load_preset, make_room_for, preset_bytes, preset_names
 from gaitstudio.model.contact_settings import FASTEST_RATE, SLOWEST_RATE, ContactSettings, Edges, Extra, Method
 from gaitstudio.model.project import Project
 from gaitstudio.ui import theme
