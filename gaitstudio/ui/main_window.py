@@ -14,7 +14,6 @@ from gaitstudio.formats.table import TERRAIN_SUFFIXES, readable_suffixes
 from gaitstudio.model.clip import ClipRole
 from gaitstudio.model.project import Project
 from gaitstudio.model.walk import Engine
-from gaitstudio.ui import pipeline_actions
 from gaitstudio.ui.contacts.plots import ContactPlots
 from gaitstudio.ui.driver import Driver
 from gaitstudio.ui.icons import icon
@@ -27,7 +26,7 @@ from gaitstudio.ui.viewport.view import Viewport
 from gaitstudio.ui.widgets import dialogs
 from gaitstudio.ui.widgets.actions import ActionMenu, action_button
 from gaitstudio.ui.widgets.listening import listen
-from gaitstudio.ui.window import side_panels
+from gaitstudio.ui.window import exchange_actions, side_panels
 from gaitstudio.ui.window.banner import Banner
 from gaitstudio.ui.window.crashes import CrashGuard
 from gaitstudio.ui.window.files import Files
@@ -63,7 +62,7 @@ class MainWindow(QMainWindow):
         self.importing = Importing(controller, self, self.files.read)
         self.outliner = Outliner(controller)
         add_item_actions(controller, self.outliner)
-        pipeline_actions.install(controller, self)
+        exchange_actions.install(controller, self)
         self.banner = Banner(controller)
         self.axis = TimeAxis(self)
         self.editors = Editors(controller, self.axis)
