@@ -1,6 +1,7 @@
 """What `gaitstudio unpack` and `gaitstudio step` share: the path, the terrain and the output."""
 
 import argparse
+import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -75,6 +76,8 @@ def finish(arguments: argparse.Namespace, project: Project, walk_name: str, terr
     for notice in preview.notices:
         options.warn(_located(notice))
     options.deliver(files)
+    summary = f"{len(preview.motion)} frames, {len(preview.footprints)} plants, worst slide {1000 * preview.worst_slide:.2f} mm"
+    print(f"{name}: {summary}", file=sys.stderr if STANDARD_OUTPUT in files else None)
     return 0
 
 

@@ -67,7 +67,8 @@ def pace(cycle: Cycle, track: RootTrack, settings: UnpackSettings, share: float,
         slope = np.abs(smoothed(moves[:, 2], cycle.period / 2)) / (smoothed(travel, cycle.period / 2) + TINY)
         rate = _natural_rate(cycle, speed, turns, np.minimum(slope, 1) * climbs, share)
     else:
-        rate = speed.copy()
+        # A root that follows its path keeps turning a little through a pause, which is no reason to step.
+        rate = speed * ((speed > STANDING) | (travel > TINY))
     if share:
         vigour = smoothed(smoothstep(speed / rate / FULL_VIGOUR), cycle.period / 4)
     rate *= _directions(cycle, track, moves, (travel >= effort) & (speed > STANDING))

@@ -163,3 +163,7 @@ def test_a_cycle_without_holds_needs_its_distance():
     untyped = replace(CYCLE, curves={name: replace(c, types=0 * c.types) for name, c in CYCLE.curves.items()})
     with pytest.raises(GaitError, match="give the distance"):
         unpacked(untyped, line(SPEED))
+
+
+def test_a_pause_on_a_bend_finishes_the_step_too():
+    assert unpacked(CYCLE, along(stop_and_go(1.23), 0.02, direction=0.0)).planted[100:200].all()
