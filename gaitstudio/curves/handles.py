@@ -4,7 +4,7 @@ Any number of curves are laid end to end and placed in one pass, because numpy's
 Arrays of shape (2, keys) hold the left side, then the right.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -39,6 +39,11 @@ def place_all(curves: Sequence[Curve]) -> list[Curve]:
     for index, stop, count in zip(chosen, np.cumsum(counts).tolist(), counts.tolist(), strict=True):
         placed[index] = replace(curves[index], handles=handles[stop - count : stop])
     return placed
+
+
+def place_named(curves: Mapping[str, Curve]) -> dict[str, Curve]:
+    """`place_all`, by channel."""
+    return dict(zip(curves, place_all(list(curves.values())), strict=True))
 
 
 def placed_handles(parts: Sequence[Curve], counts: Ints, curves: Sequence[Curve]) -> Floats:

@@ -10,6 +10,7 @@ from gaitstudio.maths.arrays import Bools, Floats, Ints
 
 
 def with_frames(curve: Curve, frames: Floats) -> Curve:
+    """Its keys on other frames, each taking its handles along."""
     handles = curve.handles
     if handles is not None:
         handles = handles.copy()

@@ -12,9 +12,9 @@ from gaitstudio.model.project import Project, free_name
 SLOWEST_FPS, FASTEST_FPS = 1, 1000
 
 
-def new_clip(project: Project, name: str = "Clip", fps: Fraction | None = None) -> tuple[Project, str]:
+def new_clip(project: Project, name: str = "Clip") -> tuple[Project, str]:
     """An empty clip of one second, which is about one walk cycle, at the rate of the project's first clip."""
-    fps = fps or next((clip.fps for clip in project.clips.values()), DEFAULT_FPS)
+    fps = next((clip.fps for clip in project.clips.values()), DEFAULT_FPS)
     clip = Clip(free_name(name, project.clips), end=float(round(fps)), fps=fps)
     return project.with_clip(clip), clip.name
 

@@ -6,7 +6,7 @@ from itertools import compress
 import numpy as np
 
 from gaitstudio.curves.curve import Curve
-from gaitstudio.curves.handles import place_all
+from gaitstudio.curves.handles import place_named
 from gaitstudio.curves.loops import tie_ends
 from gaitstudio.curves.moving import Move, move_keys
 from gaitstudio.edits.key_selection import Keys, check_frame, check_number, check_positive, check_unlocked, chosen_keys
@@ -110,7 +110,7 @@ def _move(
         return clip, left
     curves = {name: curve for name, (curve, _) in moved.items()}
     loops = {name: tie_ends(clip.curves[name], curve) for name, curve in curves.items() if curve.loops}
-    return clip.with_curves(curves | dict(zip(loops, place_all(list(loops.values())), strict=True))), left
+    return clip.with_curves(curves | place_named(loops)), left
 
 
 def _move_alike(

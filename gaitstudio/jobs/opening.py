@@ -57,7 +57,7 @@ def import_file(path: Path, options: ReadOptions = AS_STATED) -> Imported:
     return entry.reader(path, read_file(path), options)
 
 
-def reimport(project: Project, unit: float, up: str, options: ReadOptions = AS_STATED) -> Opened:
+def reimport(project: Project, unit: float, up: str) -> Opened:
     """The project's source read again with another unit or up axis.
 
     Paths, terrain and contact settings are kept. Other clips and walks were measured on the old size, and are not.
@@ -67,7 +67,7 @@ def reimport(project: Project, unit: float, up: str, options: ReadOptions = AS_S
         raise GaitError("This character did not come from a glTF, FBX or BVH file: it has no unit or axis to correct.")
     if not SMALLEST_UNIT <= unit <= LARGEST_UNIT or up not in ("y", "z"):
         raise GaitError(f"{unit:g} m with {up} up is not usable. Give the metres in one unit, and y or z.")
-    options = replace(options, unit=unit, up=up, attachments=source.attachments)
+    options = ReadOptions(unit=unit, up=up, attachments=source.attachments)
     opened = _as_project(FORMATS[source.format].reader(Path(source.file_name), source.content, options))
     kept = {name: clip for name, clip in project.clips.items() if clip.role.supporting}
     fresh = replace(

@@ -50,6 +50,11 @@ def cross(a: Floats, b: Floats) -> Floats:
     return out
 
 
+def area_normals(corners: Floats) -> Floats:
+    """Of (triangles, 3, 3) corners: each one's normal, as long as twice its area."""
+    return cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+
+
 def turned(points: Floats, angle: ArrayLike) -> Floats:
     """3D points turned about Z."""
     cos, sin = np.cos(angle), np.sin(angle)

@@ -24,3 +24,8 @@ class Skin:
 
     def __post_init__(self) -> None:
         freeze_arrays(self)
+
+    def blended(self, by_slot: Floats) -> Floats:
+        """(vertices, 4, 4): each vertex's weighted sum of a matrix for each slot."""
+        parts = (by_slot[self.slots[:, column]] * self.weights[:, column, None, None] for column in range(4))
+        return sum(parts, next(parts))

@@ -31,6 +31,7 @@ STRAIGHTEST = 0.99  # of a straight leg. Beyond it a millimetre at the foot is d
 STRAIGHT_KNEE = 0.03  # half the bend, in radians, below which a knee counts as straight
 SLIDES = 0.001  # legs; a plant that is left with more is worth a warning
 MOST_DROP = 0.1  # legs; a foot that needs more is let slide rather than make the character crouch
+ROWS_AT_A_TIME = 2000
 
 
 @dataclass(frozen=True)
@@ -205,12 +206,12 @@ def _drop_for(limb: Limb, goal: Floats) -> Floats:
     return np.maximum(hip_drop(goal - limb.hip, reach), 0)
 
 
-def _largest_move(rig: Rig, source: Motion, result: Motion, rows: int = 2000) -> float:
+def _largest_move(rig: Rig, source: Motion, result: Motion) -> float:
     """A part at a time, as the matrices of a long capture would take gigabytes."""
     largest = 0.0
-    for first in range(0, len(source), rows):
+    for first in range(0, len(source), ROWS_AT_A_TIME):
         before, after = (
-            world_positions(rig.skeleton, each.take(slice(first, first + rows))) for each in (source, result)
+            world_positions(rig.skeleton, each.take(slice(first, first + ROWS_AT_A_TIME))) for each in (source, result)
         )
         largest = max(largest, float(length(after - before).max()))
     return largest

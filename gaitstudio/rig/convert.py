@@ -11,7 +11,7 @@ from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.curves.handles import place_all
 from gaitstudio.errors import GaitError
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import Bools, Floats, Ints, loop_rows, runs, smoothstep, turned
+from gaitstudio.maths.arrays import Bools, Floats, Ints, interpolate_rows, loop_rows, runs, smoothstep, turned
 from gaitstudio.maths.signals import worst_between
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip, Sole
@@ -188,5 +188,4 @@ def _eased_between(values: Floats, known: Bools) -> Floats:
     """A row for every frame, from those of the known frames."""
     place = np.interp(np.arange(len(known)), np.flatnonzero(known), np.arange(len(values)))
     before = place.astype(int)
-    share = smoothstep(place - before)[:, None]
-    return values[before] * (1 - share) + values[np.minimum(before + 1, len(values) - 1)] * share
+    return interpolate_rows(values, before + smoothstep(place - before))

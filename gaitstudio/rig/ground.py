@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from gaitstudio.errors import GaitError
 from gaitstudio.maths import quat, transform
-from gaitstudio.maths.arrays import UP, Floats, Ints, cross, length, unit
+from gaitstudio.maths.arrays import UP, Floats, Ints, area_normals, length, unit
 from gaitstudio.model.terrain import Terrain
 from gaitstudio.rig.ground_grid import Hits, TriangleGrid, connected_pieces
 from gaitstudio.rig.ground_settle import settle
@@ -43,7 +43,7 @@ class Ground:
     def __init__(self, terrain: Terrain) -> None:
         vertices = placed_vertices(terrain)
         corners = vertices[terrain.triangles]
-        areas = cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) * np.sign(np.prod(terrain.scale))
+        areas = area_normals(corners) * np.sign(np.prod(terrain.scale))
         self._all_corners, self._kept = corners, np.flatnonzero(np.abs(areas[:, 2]) > WALL * length(areas))
         if not len(self._kept):
             raise GaitError(

@@ -90,9 +90,8 @@ def _skin_of(rig: Rig, joints: list[int], pose: Motion) -> Floats:
         return np.zeros((0, 3))
     mine = (np.isin(skin.slot_joints, joints)[skin.slots] * skin.weights).sum(axis=1) > 0.5
     moves = world_matrices(rig.skeleton, pose)[0, skin.slot_joints] @ skin.inverse_bind
-    return (transform.apply(moves[skin.slots[mine]], skin.vertices[mine, None]) * skin.weights[mine, :, None]).sum(
-        axis=1
-    )
+    by_slot = transform.apply(moves[skin.slots[mine]], skin.vertices[mine, None])
+    return (by_slot * skin.weights[mine, :, None]).sum(axis=1)
 
 
 def measure_soles(rig: Rig, motion: Motion) -> tuple[dict[str, Sole], list[int], float]:
@@ -148,7 +147,6 @@ def sole_points(posing: Posing, sole: Sole) -> Floats:
     points = np.empty((len(posing.world(int(sole.joints[0])).position), len(sole.joints), 3))
     for joint in set(sole.joints.tolist()):
         placed, mine = posing.world(joint), sole.joints == joint
-        points[:, mine] = placed.position[:, None] + (quat.to_matrix(placed.rotation) @ sole.points[mine].T).swapaxes(
-            1, 2
-        )
+        offsets = quat.to_matrix(placed.rotation) @ sole.points[mine].T
+        points[:, mine] = placed.position[:, None] + offsets.swapaxes(1, 2)
     return points

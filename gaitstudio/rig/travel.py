@@ -32,6 +32,10 @@ def with_root_track(clip: Clip, track: RootTrack) -> Clip:
     return replace(clip, curves={**clip.curves, **dict(zip(names, curves, strict=True))})
 
 
+def without_root_track(clip: Clip) -> Clip:
+    return clip.with_curves({name: None for name in clip.curves if split_channel(name).target == ROOT_CONTROL})
+
+
 @lru_cache(maxsize=2)
 def skin_follows_root(rig: Rig) -> bool:
     """Whether stray weights would stretch the skin back to a root that is left behind."""
@@ -41,7 +45,7 @@ def skin_follows_root(rig: Rig) -> bool:
 
 def on_hips(rig: Rig, clip: Clip) -> Clip:
     """With the root at rest."""
-    clip = clip.with_curves({name: None for name in clip.curves if split_channel(name).target == ROOT_CONTROL})
+    clip = without_root_track(clip)
     if rig.root is None or rig.skeleton.names[rig.root] not in clip.parts:
         return clip
     joints = [rig.root, *carried_joints(rig)]

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gaitstudio.curves.curve import Curve
-from gaitstudio.curves.handles import place_all
+from gaitstudio.curves.handles import place_named
+from gaitstudio.curves.merging import with_frames
 from gaitstudio.engines.stepper.body import body_curves
 from gaitstudio.engines.stepper.build import Build
 from gaitstudio.engines.stepper.course import course_of
@@ -56,10 +57,10 @@ def run(inputs: StepInputs, settings: StepSettings, cancel: Cancel = never_cance
         prints.append(lay_prints(index, leg.control, plants[index], times, setting, inputs.edits))
         curves |= foot_curves(leg.control, prints[-1], arch_of(inputs.curve), rules.sizes.step_height)
     curves = body_curves(prints, setting, rules) | curves
-    curves = dict(zip(curves, place_all(list(curves.values())), strict=True))
+    curves = place_named(curves)
     first, last = float(track.frames[0]), float(track.frames[-1])
     for name, curve in inputs.stance.curves.items():
-        curves.setdefault(name, _at_frame(curve, first))
+        curves.setdefault(name, with_frames(curve, curve.frames + first))
     clip = replace(
         inputs.stance, name=inputs.name, curves=curves, start=first, end=last, fps=track.fps, role=ClipRole.BAKED
     )
@@ -76,11 +77,6 @@ def run(inputs: StepInputs, settings: StepSettings, cancel: Cancel = never_cance
         for leg, own in zip(rig.legs, prints, strict=True)
     }
     return KeyedWalk(clip, tuple(_notices(rig, rules, build, prints)), anchors=anchors, stepping=stepping)
-
-
-def _at_frame(curve: Curve, frame: float) -> Curve:
-    handles = None if curve.handles is None else curve.handles + np.array([frame, 0.0])
-    return replace(curve, frames=curve.frames + frame, handles=handles)
 
 
 def _notices(rig: Rig, rules: Rules, build: Build, prints: list[Prints]) -> Iterator[Notice]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from gaitstudio.curves.curve import Curve
 from gaitstudio.curves.handles import place_all
+from gaitstudio.curves.merging import with_frames
 from gaitstudio.engines.unpack.controls import LaidControl, lay_foot, lay_riding
 from gaitstudio.engines.unpack.copied import Playback, lay_copies
 from gaitstudio.engines.unpack.inputs import Control, Cycle, Inputs
@@ -52,7 +53,9 @@ def run(inputs: Inputs, settings: UnpackSettings, cancel: Cancel = never_cancel)
 
     start, end = float(track.frames[0]), float(track.frames[-1])
     curves = _trimmed(curves, start, end)
-    still = {name: _moved_to(curve, start) for name, curve in cycle.clip.curves.items() if name not in curves}
+    still = {
+        name: with_frames(curve, np.array([start])) for name, curve in cycle.clip.curves.items() if name not in curves
+    }
     order = {target: index for index, target in enumerate(cycle.clip.parts)}
     ordered = sorted((curves | still).items(), key=lambda item: order.get(split_channel(item[0]).target, len(order)))
     clip = Clip(
@@ -102,9 +105,3 @@ def _trimmed(curves: dict[str, Curve], start: float, end: float) -> dict[str, Cu
     sparse = [name for name, curve in curves.items() if curve.handles is not None]
     placed = place_all([curves[name] for name in sparse])
     return curves | {name: cropped(curve, start, end) for name, curve in zip(sparse, placed, strict=True)}
-
-
-def _moved_to(single_key: Curve, frame: float) -> Curve:
-    shift = np.array([frame - single_key.frames[0], 0.0])
-    handles = None if single_key.handles is None else single_key.handles + shift
-    return replace(single_key, frames=np.array([frame]), handles=handles)

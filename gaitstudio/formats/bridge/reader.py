@@ -18,7 +18,7 @@ from gaitstudio.formats.names import printable
 from gaitstudio.formats.types import Imported, ReadOptions
 from gaitstudio.limits import check_frames
 from gaitstudio.maths import quat, transform
-from gaitstudio.maths.arrays import TINY, cross, dot, interpolate_columns, length, running_total, unit
+from gaitstudio.maths.arrays import TINY, area_normals, dot, interpolate_columns, length, running_total, unit
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.path import RootPath, Waypoint
@@ -122,7 +122,7 @@ def _mesh(mesh: Mesh, joint_of: dict[str, int], fallback: int, start: int) -> li
         raise ValueError("ragged mesh")
     corners = vertices[triangles]
     normals = np.zeros(vertices.shape)
-    np.add.at(normals, triangles, cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])[:, None])
+    np.add.at(normals, triangles, area_normals(corners)[:, None])
     weights = np.array(mesh.weights, np.float32)
     slots = np.array([joint_of.get(name, fallback) for name in mesh.bones] or [fallback], np.int32)[mesh.groups,]
     loose = weights.sum(axis=1) <= 0

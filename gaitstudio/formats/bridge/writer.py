@@ -16,10 +16,11 @@ from gaitstudio.formats.types import WriteOptions
 from gaitstudio.model.channels import part_channels, split_channel
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project
-from gaitstudio.model.rig import BODY_CONTROL, ROOT_CONTROL, Rig
+from gaitstudio.model.rig import BODY_CONTROL, Rig
 from gaitstudio.model.sampling import motion_curves, sample_rotation
 from gaitstudio.rig.controls import controlled_legs, has_control
 from gaitstudio.rig.pose import solve_clip
+from gaitstudio.rig.travel import without_root_track
 
 
 def link_of(project: Project) -> Link | None:
@@ -77,7 +78,7 @@ def _on_sent_bones(rig: Rig, clip: Clip, link: Link) -> Clip:
                 f"{clip.name} turns the bone {names[joint]}, which constraints move in Blender. "
                 "Key the cycle on IK foot controls and send it again, or export a GLB or FBX."
             )
-    still_root = clip.with_curves({name: None for name in clip.curves if split_channel(name).target == ROOT_CONTROL})
+    still_root = without_root_track(clip)
     joints = [joint for joint, name in enumerate(names) if name in link.targets]
     motion = solve_clip(rig, still_root)
     kept = {

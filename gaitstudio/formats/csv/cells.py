@@ -21,8 +21,8 @@ def cell_name(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _NEEDS_GUARD.match(cell, 1) else cell
 
 
-def number_rows(rows: Floats, number_format: str = SAMPLE_FORMAT) -> list[str]:
-    template = ",".join([number_format] * rows.shape[1])
+def number_rows(rows: Floats) -> list[str]:
+    template = ",".join([SAMPLE_FORMAT] * rows.shape[1])
     return [template % tuple(row.tolist()) for row in rows + 0.0]  # adding zero turns -0 into 0
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from gaitstudio.curves.build import make_curve, take_keys
 from gaitstudio.curves.curve import Curve, Cycle, Easing, Extrapolation, HandleType, Interpolation, KeyType
-from gaitstudio.curves.handles import place_all
+from gaitstudio.curves.handles import place_named
 from gaitstudio.formats.csv.cells import cell_name, csv_bytes, name_cell
 from gaitstudio.formats.csv.table import Table
 from gaitstudio.formats.csv.timing import row_frames, stated_rate
@@ -69,7 +69,7 @@ def read_keys(table: Table, name: str, fps: Fraction | None) -> Clip:
         curves[channel] = curve
         if stated_orders[rows[0]] != "XYZ":
             orders[split_channel(channel).target] = stated_orders[rows[0]]
-    placed = dict(zip(curves, place_all(list(curves.values())), strict=True))
+    placed = place_named(curves)
     return Clip(name, placed, float(frames.min()), float(frames.max()), fps, rotation_orders=orders)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from gaitstudio.curves.curve import Curve, dense_curve
+from gaitstudio.curves.merging import with_frames
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.csv.keys import channel_name, read_keys
 from gaitstudio.formats.csv.table import Table, read_table
@@ -48,8 +49,7 @@ def curves_onto(clip: Clip, path: Path, content: bytes) -> tuple[Clip, list[str]
         if part == "rotation":  # quaternion curves would override the new angles
             changes.update({old: None for old in part_channels(target, "quaternion") if old not in found.curves})
             orders[target] = found.rotation_orders.get(split_channel(stated).target, "XYZ")
-        handles = None if curve.handles is None else curve.handles + np.array([shift, 0.0])
-        changes[name] = replace(curve, frames=curve.frames + shift, handles=handles)
+        changes[name] = with_frames(curve, curve.frames + shift)
     if locked := [name for name in changes if name in clip.locked]:
         raise GaitError(f"{path.name} would replace {locked[0]}, which is locked. Unlock it first.")
     names = [name for name, curve in changes.items() if curve is not None]

@@ -45,8 +45,7 @@ def add_skin(
 ) -> Element:
     """Returns the mesh's node. `pose` is the bind pose in our world, and `links` the same in the file's terms."""
     slots = to_file @ pose[skin.slot_joints] @ skin.inverse_bind
-    blend = sum(slots[skin.slots[:, column]] * skin.weights[:, column, None, None] for column in range(4))
-    assert isinstance(blend, np.ndarray)
+    blend = skin.blended(slots)
     points = transform.apply(blend, skin.vertices.astype(float))
     normals = unit(np.einsum("vab,vb->va", blend[:, :3, :3], skin.normals))
     triangles = skin.triangles[:, ::-1] if np.linalg.det(to_file) < 0 else skin.triangles

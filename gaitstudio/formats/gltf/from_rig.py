@@ -58,7 +58,7 @@ def _add_mesh(builder: Builder, skin: Skin, rest_world: Floats, inverse_bind: Fl
         matrices = placing[0]
         inverse_bind[skin.slot_joints] = skin.inverse_bind @ np.linalg.pinv(matrices)
     else:  # a glTF skin has one bind for each joint, so the mesh is bound again as it lies at rest
-        matrices = sum(placing[skin.slots[:, n]] * skin.weights[:, n, None, None] for n in range(4))
+        matrices = skin.blended(placing)
     normals = unit(np.einsum("...ab,...b->...a", matrices[..., :3, :3], skin.normals))
     joints, weights = skin.slot_joints[skin.slots], skin.weights.astype(float)
     for later in range(1, 4):  # a vertex may name each joint only once

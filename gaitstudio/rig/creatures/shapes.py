@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gaitstudio.maths import quat, transform
-from gaitstudio.maths.arrays import UP, Floats, Ints, cross, length, unit
+from gaitstudio.maths.arrays import UP, Floats, Ints, area_normals, length, unit
 from gaitstudio.model.skin import Skin
 
 SIDES, RINGS = 14, 11
@@ -67,7 +67,7 @@ class Sculpture:
         """For a skeleton whose joints are not turned."""
         vertices, triangles = np.concatenate(self.vertices), np.concatenate(self.triangles)
         corners = vertices[triangles]
-        faces = cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+        faces = area_normals(corners)
         normals = np.zeros_like(vertices)
         np.add.at(normals, triangles, faces[:, None])
         normals[length(normals) < 1e-12] = UP

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gaitstudio.maths.arrays import Floats, Ints, cross, dot, unit
+from gaitstudio.maths.arrays import Floats, Ints, area_normals, dot, unit
 from gaitstudio.model.terrain import Terrain
 
 SMOOTH = np.cos(np.radians(28))  # faces that differ by less are one rolling surface
@@ -52,7 +52,7 @@ class ReliefMaker:
 
 def relief_of(terrain: Terrain) -> Relief:
     corners = terrain.vertices[terrain.triangles]
-    areas = cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    areas = area_normals(corners)
     faces = unit(areas)
     welded = _welded(terrain.vertices)[terrain.triangles]
     sums = np.stack([np.bincount(welded.ravel(), np.repeat(column, 3)) for column in faces.T], axis=-1)

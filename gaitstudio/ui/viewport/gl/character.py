@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from gaitstudio.maths.arrays import Floats, Ints, cross, unit
+from gaitstudio.maths.arrays import Floats, Ints, area_normals, unit
 from gaitstudio.model.skin import Skin
 from gaitstudio.ui.viewport import colours
 from gaitstudio.ui.viewport.camera import Camera
@@ -113,7 +113,7 @@ def bone_skin(owners: Ints) -> Skin:
     faces = np.array(
         [[head, waist[i], waist[i + 1]] for i in range(4)] + [[tail, *waist[[i + 1, i]]] for i in range(4)]
     )
-    normals = unit(cross(faces[:, 1] - faces[:, 0], faces[:, 2] - faces[:, 0]) * [1, 0.02, 1])  # as on a long bone
+    normals = unit(area_normals(faces) * [1, 0.02, 1])  # as on a long bone
     count = len(owners) * faces.size // 3
     return Skin(
         vertices=np.tile(faces.reshape(-1, 3), (len(owners), 1)),
