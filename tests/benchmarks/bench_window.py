@@ -71,7 +71,8 @@ def seconds_to_exit(code, home):
     """With compiled code kept from one run to the next, as in an installed program."""
     environment = {**os.environ, HOME_VARIABLE: home, "PYTHONPYCACHEPREFIX": home, "PYTHONDONTWRITEBYTECODE": ""}
     start = time.perf_counter()
-    subprocess.run([sys.executable, "-c", code], env=environment, check=True, timeout=120)
+    # The pipe tells of the end at once. Without one, a wait with a timeout looks only every 50 ms.
+    subprocess.run([sys.executable, "-c", code], env=environment, check=True, timeout=120, stdout=subprocess.PIPE)
     return time.perf_counter() - start
 
 
