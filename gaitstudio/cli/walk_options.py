@@ -76,7 +76,6 @@ def finish(arguments: argparse.Namespace, project: Project, walk_name: str, terr
     for notice in preview.notices:
         options.warn(_located(notice))
     options.deliver(files)
-    slide_mm = 1000 * preview.worst_slide
     slide = 1000 * preview.worst_slide
     summary = f"{len(preview.motion)} frames, {len(preview.footprints)} plants, worst slide {slide:.2f} mm"
     print(f"{name}: {summary}", file=sys.stderr if STANDARD_OUTPUT in files else None)
