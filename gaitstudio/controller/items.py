@@ -19,7 +19,10 @@ def shown_name(controller: Controller, kind: Kind) -> str | None:
 
 def pick(controller: Controller, kind: Kind, name: str) -> None:
     """Show it. A path, a terrain or a step curve is shown with a walk that uses it, the present one if it does."""
+    controller.cancel_gesture()  # first, since the walks and clips that a drive has added go with it
     project = controller.project
+    if name not in items.items_of(project, kind):
+        return
     walks = sorted(project.walks.values(), key=lambda walk: walk is not controller.walk)
     if kind == Kind.WALK:
         controller.show_walk(name)

@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 
+from gaitstudio.controller import items
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.driving import Drive, Steering
+from gaitstudio.edits.items import Kind, items_of
 from gaitstudio.edits.terrains import BuiltIn, place_terrain
 from gaitstudio.jobs.creatures import creature_project
 from gaitstudio.jobs.opening import open_file, save_project
@@ -81,3 +83,11 @@ def test_a_drive_that_another_edit_cuts_short_is_kept(controller):
     drive.finish()
     assert "Drive" in controller.project.walks
     assert controller.project.terrain("Bumps").location == (0, 0, 1)
+
+
+@pytest.mark.parametrize("kind", Kind)
+def test_picking_anything_during_a_drive_shows_something_that_exists(controller, kind):
+    for place in (0, -1):
+        hold(Drive(controller), Steering(1), 0.2)
+        items.pick(controller, kind, list(items_of(controller.project, kind))[place])
+        assert controller.gesture is None and controller.session.walk in controller.project.walks
