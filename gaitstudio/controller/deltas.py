@@ -2,7 +2,7 @@
 
 import weakref
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -62,15 +62,16 @@ def _column_delta(wanted: object, base: object) -> object:
 
 class _CurveDelta:
     def __init__(self, wanted: Curve, base: Curve) -> None:
-        changed = (name for name, field in vars(wanted).items() if field is not getattr(base, name))
+        names = (field.name for field in fields(Curve))  # not `vars`, which also holds what the curve has cached
+        changed = (name for name in names if getattr(wanted, name) is not getattr(base, name))
         self.fields = {name: _column_delta(getattr(wanted, name), getattr(base, name)) for name in changed}
 
     def apply(self, base: Curve) -> Curve:
-        fields: dict[str, Any] = {
+        columns: dict[str, Any] = {
             name: field.apply(getattr(base, name)) if isinstance(field, _Rows | _Splice) else field
             for name, field in self.fields.items()
         }
-        return replace(base, **fields)
+        return replace(base, **columns)
 
 
 class _ClipDelta:
