@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gaitstudio.curves.bezier import bezier_change
+from gaitstudio.curves.cubics import MOST_KEYS, cubics
 from gaitstudio.curves.curve import Curve, Cycle, Easing, Extrapolation, Interpolation
 from gaitstudio.curves.easing import eased_change
 from gaitstudio.maths.arrays import TINY, Floats, Ints
@@ -18,7 +19,8 @@ def evaluate(curve: Curve, frames: ArrayLike) -> Floats:
         return np.full(at.shape, curve.values[0] if len(curve) else 0.0)
     if at.ndim != 1:
         return evaluate(curve, at.ravel()).reshape(at.shape)
-    if curve.cycle_before or curve.cycle_after:
+    repeats = curve.cycle_before or curve.cycle_after
+    if repeats and len(at) and (at.min() < curve.frames[0] or at.max() > curve.frames[-1]):
         at, offset = fold_cycles(curve, at)
         return _without_cycles(curve, at) + offset
     return _without_cycles(curve, at)
@@ -56,8 +58,12 @@ def _without_cycles(curve: Curve, at: Floats) -> Floats:
 def _between_keys(curve: Curve, at: Floats) -> Floats:
     """Held beyond the ends."""
     keys = np.maximum(np.searchsorted(curve.frames, at + ON_KEY, side="right") - 1, 0)
+    elapsed = at - curve.frames.take(keys)
+    if len(curve) <= min(MOST_KEYS, 4 * len(at)) and (table := cubics(curve)) is not None:
+        per_frame, constant, linear, square, cube = table.take(keys, axis=1)
+        t = np.where(elapsed > ON_KEY, elapsed * per_frame, 0.0)
+        return ((cube * t + square) * t + linear) * t + constant
     values = curve.values[keys]
-    elapsed = at - curve.frames[keys]
     inside = np.flatnonzero((elapsed > ON_KEY) & (keys < len(curve) - 1))
     if not len(inside):
         return values

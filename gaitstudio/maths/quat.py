@@ -15,14 +15,13 @@ EULER_ORDERS = ("XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX")
 
 def multiply(a: Floats, b: Floats) -> Floats:
     """The rotation `b` followed by `a`."""
-    aw, ax, ay, az = a[..., 0], a[..., 1], a[..., 2], a[..., 3]
-    bw, bx, by, bz = b[..., 0], b[..., 1], b[..., 2], b[..., 3]
-    out = np.empty(a.shape if a.shape == b.shape else np.broadcast_shapes(a.shape, b.shape))
-    out[..., 0] = aw * bw - ax * bx - ay * by - az * bz
-    out[..., 1] = aw * bx + ax * bw + ay * bz - az * by
-    out[..., 2] = aw * by - ax * bz + ay * bw + az * bx
-    out[..., 3] = aw * bz + ax * by - ay * bx + az * bw
-    return out
+    # As pairs of complex numbers it takes a third of the array operations.
+    p, q = (np.ascontiguousarray(each, dtype=np.float64).view(np.complex128) for each in (a, b))
+    conjugate = q.conj()
+    first = p[..., 0] * q[..., 0] - p[..., 1] * conjugate[..., 1]
+    out = np.empty((*first.shape, 2), np.complex128)
+    out[..., 0], out[..., 1] = first, p[..., 0] * q[..., 1] + p[..., 1] * conjugate[..., 0]
+    return out.view(np.float64)
 
 
 def inverse(q: Floats) -> Floats:

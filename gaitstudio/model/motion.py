@@ -45,10 +45,11 @@ def with_joints(values: Floats, changes: Mapping[int, Floats]) -> Floats:
     """A (frames, joints, axes) array with some joints replaced; the same array if none are."""
     if not changes:
         return values
-    rows = np.empty((values.shape[1], len(values), values.shape[2]))  # nearly all later work takes a joint at a time
+    # Nearly all later work takes a joint at a time, and filling is quickest along the frames.
+    rows = np.empty((*values.shape[1:], len(values)))
     for joint, row in enumerate(rows):
-        row[...] = changes[joint] if joint in changes else values[:, joint]
-    return rows.swapaxes(0, 1)
+        row[...] = (changes[joint] if joint in changes else values[:, joint]).T
+    return rows.transpose(2, 0, 1)
 
 
 def rest_motion(skeleton: Skeleton) -> Motion:

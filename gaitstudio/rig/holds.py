@@ -1,10 +1,12 @@
 """When a foot is held, read from the types of its keys."""
 
+from functools import lru_cache, reduce
+
 import numpy as np
 
 from gaitstudio.curves import typed
 from gaitstudio.curves.curve import Curve, KeyType
-from gaitstudio.maths.arrays import Bools, Floats, owners_and_ranks
+from gaitstudio.maths.arrays import Bools, Floats, read_only, owners_and_ranks
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.rig import Rig
@@ -45,11 +47,13 @@ def common_spans(first: Floats, second: Floats) -> Floats:
 
 def held_spans(clip: Clip, control: str) -> Floats:
     """(spans, 2): the first and last frame of each stretch in which all of the control's location channels are held."""
-    spans = None
-    for curve in _location_curves(clip, control):
-        own = curve.frames[typed.held_spans(curve, closes(curve))]
-        spans = own if spans is None else common_spans(spans, own)
-    return np.zeros((0, 2)) if spans is None else spans
+    return _common_holds(*_location_curves(clip, control))
+
+
+@lru_cache(maxsize=32)  # every stage from the engine to the plots asks about the same curves
+def _common_holds(*curves: Curve) -> Floats:
+    spans = [curve.frames[typed.held_spans(curve, closes(curve))] for curve in curves]
+    return read_only(reduce(common_spans, spans) if spans else np.zeros((0, 2)))
 
 
 def within_spans(spans: Floats, frames: Floats) -> Bools:

@@ -123,7 +123,8 @@ def cropped(curve: Curve, start: float, end: float) -> Curve:
     frames, values, types = part.frames.copy(), part.values.copy(), part.types.copy()
     handles, kinds = part.handles.copy(), part.handle_types.copy()
     holds = hold_sources(curve.types)[first : last + 1] != np.arange(first, last + 1)
-    samples = evaluate(part, [start, start + NUDGE, end, end - NUDGE]).reshape(2, 2)
+    beside_ends = [start, start + NUDGE, end, end - NUDGE]
+    samples = (np.full(4, values[0]) if part.is_level else evaluate(part, beside_ends)).reshape(2, 2)
     for key, inner, side, frame in ((0, 1, 1, start), (-1, -2, 0, end)):
         value, beside = samples[-key]
         within_hold = holds[key if key else inner]
