@@ -6,7 +6,7 @@ import numpy as np
 
 from gaitstudio.curves import typed
 from gaitstudio.curves.curve import Curve, KeyType
-from gaitstudio.maths.arrays import Bools, Floats, read_only, owners_and_ranks
+from gaitstudio.maths.arrays import Bools, Floats, owners_and_ranks, read_only
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.rig import Rig
