@@ -36,9 +36,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     files, out = arguments.files, arguments.output[0]
-    to_folder = out != STANDARD_OUTPUT and (
-        out.is_dir() or (not out.suffix and (arguments.all_clips or arguments.format))
-    )
+    to_folder = out != STANDARD_OUTPUT and (out.is_dir() or not out.suffix)  # a wildcard may match just one file
     return _many(arguments) if len(files) > 1 or files[0].is_dir() or to_folder else _one(arguments, files[0])
 
 

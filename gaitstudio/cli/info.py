@@ -56,9 +56,9 @@ def _facts(project: Project) -> dict[str, Any]:
 
 
 def _gait(project: Project, clip: Clip) -> dict[str, Any]:
-    from gaitstudio.pipeline.cycle import measure_gait
+    from gaitstudio.jobs.gait import gait_of
 
-    gait = measure_gait(project.rig, clip)
+    gait = gait_of(project.rig, clip)
     return {
         "clip": clip.name,
         "in_place": bool(gait.in_place),

@@ -5,7 +5,6 @@ from math import radians
 
 from gaitstudio.cli import options, walk_options
 from gaitstudio.errors import GaitError
-from gaitstudio.jobs.opening import choose_clip
 from gaitstudio.jobs.walks import add_unpack_walk
 from gaitstudio.model.walk import UnpackSettings
 
@@ -33,7 +32,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    project, path, terrain, clip = walk_options.open_inputs(arguments)
+    project, path, terrain, clip = walk_options.open_inputs(arguments, needs_clip=True)
+    assert clip is not None
     settings = UnpackSettings(
         cycle_range=arguments.cycle,
         distance=arguments.distance,
@@ -48,7 +48,7 @@ def run(arguments: argparse.Namespace) -> int:
         lean=arguments.lean,
     )
     try:
-        project, walk = add_unpack_walk(project, (clip or choose_clip(project)).name, path, settings)
+        project, walk = add_unpack_walk(project, clip.name, path, settings)
     except GaitError as error:
         raise GaitError(f"{arguments.file.name}: {error}") from None
     return walk_options.finish(arguments, project, walk, terrain)

@@ -1,6 +1,7 @@
 """What `gaitstudio unpack` and `gaitstudio step` share: the path, the terrain and the output."""
 
 import argparse
+import os
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -25,7 +26,7 @@ class Inputs(NamedTuple):
     project: Project
     path: str
     terrain: str | None
-    clip: Clip | None  # the one that --clip names
+    clip: Clip | None  # the one that --clip names, or the default if one is needed
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -46,9 +47,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def open_inputs(arguments: argparse.Namespace) -> Inputs:
+def open_inputs(arguments: argparse.Namespace, *, needs_clip: bool = False) -> Inputs:
     project, terrain = options.open_input(arguments, arguments.file), None
-    clip = None if arguments.clip is None else choose_clip(project, arguments.clip)
+    clip = choose_clip(project, arguments.clip) if needs_clip or arguments.clip is not None else None
     project, path = import_path(project, arguments.path, arguments.speed, arguments.fps or (clip.fps if clip else None))
     if arguments.speed is not None and project.path(path).clip is not None:
         options.warn(f"{arguments.path.name} has its own times, so --speed was ignored.")
@@ -62,7 +63,10 @@ def finish(arguments: argparse.Namespace, project: Project, walk_name: str, terr
     """Works out the walk, and writes all of its files or none."""
     project = project.with_walk(replace(project.walk(walk_name), terrain=terrain, root_motion=arguments.root_motion))
     with progress("Walking") as report:
-        preview = preview_walk(project, walk_name, report)
+        try:
+            preview = preview_walk(project, walk_name, report)
+        except GaitError as error:
+            raise GaitError(f"{arguments.file.name} along {arguments.path.name}: {error}") from None
         baked, name = bake_walk(project, preview)
         # A CSV of channels describes the controls; the contacts have an option of their own.
         tables = [out for out in arguments.output if _lists_channels(out, arguments.layout)]
@@ -70,7 +74,7 @@ def finish(arguments: argparse.Namespace, project: Project, walk_name: str, terr
         files = render_all(project, [preview.clip], tables, options.export_options(arguments), report)
         files |= render_all(baked, [baked.clip(name)], others, options.export_options(arguments), report)
         if arguments.contacts is not None:
-            if arguments.contacts in files:
+            if os.path.abspath(arguments.contacts) in map(os.path.abspath, files):
                 raise GaitError(f"{arguments.contacts} is given to both -o and --contacts. Give each its own file.")
             files |= render(project, [_plants(preview)], arguments.contacts)
     for notice in preview.notices:

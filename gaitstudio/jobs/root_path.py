@@ -38,6 +38,11 @@ def _root_columns(rig: Rig, clip: Clip) -> dict[str, Floats]:
         candidates = with_ancestors(skeleton, [rig.body])
     else:
         candidates = sorted(range(len(skeleton)), key=lambda joint: "root" not in skeleton.names[joint].lower())[:64]
+    bare = not len(rig.skeleton)
+    if bare and len(skeleton) > 1:  # the other targets are controls, which hang from the root
+        candidates = [joint for joint in candidates if "root" in skeleton.names[joint].lower()]
+        if not candidates:
+            return {}
     worlds = world_matrices(skeleton, written_motion(rig, skeleton, clip, clip.frames), candidates)
     for joint, world in zip(candidates, worlds.swapaxes(0, 1), strict=True):
         position, rotation, _ = transform.decompose(world)
@@ -53,6 +58,8 @@ def _root_columns(rig: Rig, clip: Clip) -> dict[str, Floats]:
             angles = {name: angle for name, angle in zip(names, turn.T, strict=True) if np.ptp(angle) > STILL}
             if np.ptp(position, axis=0).max() < STILL and names[2] not in angles:
                 continue
+            if bare:  # a steady turn of a joint may be a change of axes; one that is keyed on a bare root is meant
+                angles |= {name: angle for name, angle in zip(names, turn.T, strict=True) if abs(angle[0]) > STILL}
         return dict(zip(part_channels(ROOT_CONTROL, "location"), position.T, strict=True)) | angles
     return {}
 

@@ -1,7 +1,6 @@
 """Samples a path into the root's place on every frame."""
 
 from fractions import Fraction
-from math import floor
 
 import numpy as np
 
@@ -92,7 +91,7 @@ def _keyed(clip: Clip, fps: Fraction, direction: float, joints: int) -> tuple[Fl
     check_frames(span, f"The path {clip.name}", joints)
     if span + FRAME_SLACK < 1:
         raise _too_short(clip.name)
-    steps = np.arange(floor(span + 10 * FRAME_SLACK) + 1.0)
+    steps = np.arange(round(span) + 1.0)
     position, angles = (
         sample_part(clip, ROOT_CONTROL, part, clip.start + steps / ratio) for part in ("location", "rotation")
     )

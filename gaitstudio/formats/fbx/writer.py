@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gaitstudio.errors import GaitError
 from gaitstudio.formats.fbx.binary import Element
 from gaitstudio.formats.fbx.document import TICKS_PER_SECOND, Document
 from gaitstudio.formats.fbx.layout import ROTATION_ORDERS, JointLayout, Layout, layout_of
 from gaitstudio.formats.fbx.nodes import invertible
 from gaitstudio.formats.fbx.skinning import add_bind_pose, add_skin, bind_pose
 from gaitstudio.formats.plain_keys import plain_keys
+from gaitstudio.formats.poses import written_motion, written_skeleton
 from gaitstudio.formats.selection import output_frames, output_plain_channels, output_rate
 from gaitstudio.formats.types import WriteOptions
 from gaitstudio.maths import quat, transform
@@ -19,7 +19,6 @@ from gaitstudio.model.clip import DEFAULT_FPS, Clip
 from gaitstudio.model.motion import Motion, rest_motion
 from gaitstudio.model.project import Project, free_name
 from gaitstudio.model.skeleton import Skeleton
-from gaitstudio.rig.pose import solve_clip
 
 PARTS = {"T": "Lcl Translation", "R": "Lcl Rotation", "S": "Lcl Scaling"}
 LINEAR_KEY, CONSTANT_KEY = 0x6104, 0x2  # key attribute flags
@@ -29,10 +28,9 @@ KEY_DATA = np.array([0, 0, 3333 << 16 | 3333, 0], np.int32).view(np.float32)
 
 def write(project: Project, clips: Sequence[Clip], options: WriteOptions) -> bytes:
     rig, layout = project.rig, layout_of(project.source)
-    if not len(rig.skeleton):
-        raise GaitError("An FBX needs a skeleton, and this project has none. Export its curves as CSV instead.")
+    skeleton = written_skeleton(rig, clips[0]) if clips else rig.skeleton
     document = Document(layout, output_rate(clips[0], options) if clips else DEFAULT_FPS)
-    tree = _Tree(document, rig.skeleton, layout)
+    tree = _Tree(document, skeleton, layout)
     root = 0 if rig.body is None else [rig.body, *rig.skeleton.ancestors(rig.body)][-1]
     for name in dict.fromkeys(name for clip in clips for name in output_plain_channels(clip, options)):
         tree.tables[root].add("P", name, "Number", "", "A+U", 0.0)
@@ -44,8 +42,8 @@ def write(project: Project, clips: Sequence[Clip], options: WriteOptions) -> byt
         add_bind_pose(document, [mesh, *tree.helpers, *tree.models], [np.eye(4), *tree.helper_world, *links])
 
     for clip in clips:
-        frames = output_frames(clip, options, len(rig.skeleton))
-        motion, ticks = solve_clip(rig, clip, frames), _ticks(clip, frames)
+        frames = output_frames(clip, options, len(skeleton))
+        motion, ticks = written_motion(rig, skeleton, clip, frames), _ticks(clip, frames)
         layer = document.add_take(clip.name, int(ticks[0]), int(ticks[-1]))
         for joint, model in enumerate(tree.models):
             options.cancel()
