@@ -30,7 +30,10 @@ def rename(project: Project, kind: Kind, old: str, new: str) -> Project:
         raise GaitError(f"A {kind} needs a name of one line. Type one, or press Esc to keep {old}.")
     if new in items:
         raise GaitError(f"There is already a {kind} named {new}. Choose another name.")
-    renamed = [replace(item, name=new) if each is item else each for each in items.values()]
+    named = replace(item, name=new)
+    if kind == Kind.CLIP and item.role == ClipRole.BAKED:
+        named = replace(named, pristine=False)  # a bake is named in order to keep it, so the next may not replace it
+    renamed = [named if each is item else each for each in items.values()]
     return _redirect(_with_items(project, kind, renamed), kind, old, new)
 
 

@@ -8,6 +8,7 @@ from gaitstudio.errors import GaitError
 from gaitstudio.jobs.typed_contacts import overruled_cycle
 from gaitstudio.maths.arrays import turned
 from gaitstudio.model.clip import Clip, ClipRole, Stride
+from gaitstudio.model.equality import same
 from gaitstudio.model.path import RootPath, Waypoint
 from gaitstudio.model.project import Project, free_name
 from gaitstudio.model.rig import Rig
@@ -57,12 +58,25 @@ def default_root_motion(rig: Rig) -> RootMotion:
 
 
 def _cycle_for(project: Project, clip: Clip, frame_range: tuple[float, float] | None) -> Clip:
-    """The cycle that the clip already has, with any keys that were retyped, or a new one."""
+    """The cycle that the clip already has, with any keys that were retyped, or a new one.
+
+    An unedited cycle is passed over if the clip or the rig has changed since it was derived.
+    """
     for known in project.clips.values():
-        if known.role == ClipRole.CYCLE and known.origin == clip.name and frame_range is None:
+        if known.role != ClipRole.CYCLE or known.origin != clip.name or frame_range is not None:
+            continue
+        if not known.pristine or _is_current(project.rig, clip, known):
             return known
     cycle = overruled_cycle(project.rig, clip, frame_range)
     return replace(cycle, name=free_name(cycle.name, project.clips))
+
+
+def _is_current(rig: Rig, clip: Clip, cycle: Clip) -> bool:
+    try:
+        fresh = overruled_cycle(rig, clip, cycle.origin_range)
+    except GaitError:  # the range that was chosen may have left the clip
+        return False
+    return fresh.fps == cycle.fps and all(same(curve, cycle.curves.get(name)) for name, curve in fresh.curves.items())
 
 
 def analyse_again(project: Project, walk_name: str, frame_range: tuple[float, float] | None = None) -> Project:
