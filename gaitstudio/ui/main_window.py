@@ -152,8 +152,8 @@ class MainWindow(QMainWindow):
         else:
             self.files.open(path)
 
-    def _open_creature(self, project: Project) -> None:
-        self.files.start_on(lambda: project, "Creature")
+    def _open_creature(self, project: Project) -> bool:
+        return self.files.start_on(lambda: project, "Creature")
 
     def _show_graph(self) -> None:
         if not self.parts.is_shown("editors"):

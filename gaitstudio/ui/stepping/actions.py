@@ -17,10 +17,10 @@ MENU = "Walk/Leg Step"
 def install(
     controller: Controller,
     viewport: Viewport,
-    open_project: Callable[[Project], object],
+    open_project: Callable[[Project], bool],
     show_graph: Callable[[], object] = lambda: None,
 ) -> None:
-    """`open_project` replaces the document, asking first if it is unsaved. `show_graph` raises the graph editor."""
+    """`open_project` replaces the document, if the user lets it go. `show_graph` raises the graph editor."""
     circles, keyboard = StepCircles(controller), KeyboardDrive(controller, viewport)
     viewport.add_overlay(circles)
     viewport.add_overlay(keyboard)
@@ -44,8 +44,7 @@ def install(
         from gaitstudio.ui.stepping.builder_dialog import BuilderDialog
 
         controller.pause()
-        dialog = BuilderDialog(viewport.window())
-        dialog.accepted.connect(lambda: open_project(dialog.controller.project))
+        dialog = BuilderDialog(open_project, viewport.window())
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 

@@ -1,5 +1,6 @@
 """The creature builder: a few settings beside the creature that they make, walking."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout,
 
 from gaitstudio.controller.controller import Controller
 from gaitstudio.jobs.creatures import DESIGNS, creature_project
+from gaitstudio.model.project import Project
 from gaitstudio.rig.creatures.design import LIMITS, Design, Trunk
 from gaitstudio.ui.driver import Driver
 from gaitstudio.ui.viewport.view import Viewport
@@ -27,8 +29,9 @@ _NUMBERS = (
 class BuilderDialog(QDialog):
     """It has a controller of its own, so the open project is untouched until the creature is accepted."""
 
-    def __init__(self, parent: QWidget | None = None) -> None:
+    def __init__(self, open_project: Callable[[Project], bool], parent: QWidget | None = None) -> None:
         super().__init__(parent)
+        self._open_project = open_project
         self.setWindowTitle("Build a Creature")
         self.setWindowModality(Qt.WindowModality.WindowModal)
         self.resize(860, 480)
@@ -76,6 +79,11 @@ class BuilderDialog(QDialog):
         layout.addWidget(self.viewport, 1)
         layout.addWidget(side)
         self._show(self.design)
+
+    def accept(self) -> None:
+        """It stays open, with its design, if the question about unsaved work is cancelled."""
+        if self._open_project(self.controller.project):
+            super().accept()
 
     def _remember(self) -> None:
         self._before_drag = self.design

@@ -17,7 +17,7 @@ from gaitstudio.resource_files import resource
 from gaitstudio.ui.export.actions import Exporting
 from gaitstudio.ui.tasks import run_task
 from gaitstudio.ui.widgets import dialogs
-from gaitstudio.ui.window.files import file_filter
+from gaitstudio.ui.window.files import end_gesture, file_filter
 
 UNREAL_SCRIPT = "gait_studio_curves.py"
 
@@ -81,7 +81,7 @@ def _import_clips(controller: Controller, window: QWidget) -> None:
             box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             box.open()
 
-    controller.cancel_gesture()
+    end_gesture(controller)
     project, title, failed = controller.project, f"Reading {path.name}", controller.failed.emit
     run_task(window, title, lambda cancel, _: add_clips(project, path, cancel), show, failed, abandon=True)
 
@@ -98,7 +98,7 @@ def _import_curves(controller: Controller, window: QWidget) -> None:
         controller.edit(f"Import Curves from {path.name}", lambda _: edited)
         controller.message.emit(f"Put {', '.join(names) if len(names) < 5 else f'{len(names)} curves'} on {clip}.")
 
-    controller.cancel_gesture()
+    end_gesture(controller)
     project, clip, title = controller.project, controller.session.clip or "", f"Reading {path.name}"
     run_task(window, title, lambda *_: import_curves(project, clip, path), show, controller.failed.emit, abandon=True)
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from gaitstudio.controller.actions import Action
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.document import Document, stamp_of
+from gaitstudio.controller.driving import is_driving
 from gaitstudio.controller.events import Event
 from gaitstudio.controller.views import return_to, view_of
 from gaitstudio.formats.safe_write import BACKUP_SUFFIX, safe_file_name
@@ -44,9 +45,16 @@ def _likely_walk(project: Project) -> str | None:
     return min((name for name in project.clips if "walk" in name.casefold()), key=len, default=None)
 
 
+def end_gesture(controller: Controller) -> None:
+    """A drag is cancelled, but a drive is kept: it may be minutes of work."""
+    if is_driving(controller):
+        controller.run("step.drive")
+    controller.cancel_gesture()
+
+
 def may_drop_work(controller: Controller, window: QWidget) -> bool:
     """Asks if the project is in no file as it is now, and saves it if that is the answer."""
-    controller.cancel_gesture()
+    end_gesture(controller)
     document = controller.document
     if controller.dirty:
         question = f"{document.name} has changes that are not saved."
@@ -158,7 +166,7 @@ class Files:
 
     def _write(self, path: Path) -> bool:
         controller = self._controller
-        controller.cancel_gesture()
+        end_gesture(controller)
         project, view = controller.project, view_of(controller)
 
         def saved(_: object) -> None:

@@ -21,7 +21,7 @@ from gaitstudio.model.source import Source
 from gaitstudio.ui.tasks import run_task
 from gaitstudio.ui.widgets import dialogs
 from gaitstudio.ui.widgets.number import Number, NumberField
-from gaitstudio.ui.window.files import file_filter
+from gaitstudio.ui.window.files import end_gesture, file_filter
 
 _UNIT_SIZE = Number("m", decimals=5, step=1e-4, minimum=1e-6, maximum=1e3)
 _UP_AXES = ("y", "z")
@@ -105,7 +105,7 @@ class Importing:
     def bring_in(self, kind: Kind, path: Path) -> bool:
         """A path or a terrain, which the shown walk then uses."""
         controller = self._controller
-        controller.cancel_gesture()
+        end_gesture(controller)
         fps = controller.clip.fps if controller.clip else None  # what a path's `frame` column counts in
         read: Callable[[Project, Path], tuple[Project, str]]
         read, before = partial(import_path, fps=fps) if kind == Kind.PATH else import_terrain, controller.project
