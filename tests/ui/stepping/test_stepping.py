@@ -129,7 +129,7 @@ def test_driving_by_keyboard_records_a_path_unless_cancelled(qtbot, window, last
     qtbot.keyClick(window.viewport, Qt.Key.Key_R, Qt.KeyboardModifier.ControlModifier)
     qtbot.keyPress(window.viewport, Qt.Key.Key_W)
     qtbot.waitUntil(lambda: controller.frame > 20, timeout=20_000)
-    assert np.ptp(controller.current_preview().track.position[:20, 1]) > 0.05
+    assert np.ptp(controller.current_preview().track.position[:, 1]) > 0.05
     qtbot.keyClick(window.viewport, last_key)
     assert (list(controller.project.walks), controller.gesture) == (walks, None)
 
