@@ -38,7 +38,7 @@ def rename(project: Project, kind: Kind, old: str, new: str) -> Project:
 
 
 def duplicate(project: Project, kind: Kind, name: str) -> tuple[Project, str]:
-    """The copy comes next in the list. A keyed path's copy has keys of its own."""
+    """The copy comes next in the list. A keyed path's copy has keys of its own, and a walk's a step curve."""
     items, item = items_of(project, kind), getattr(project, kind)(name)
     copy = replace(item, name=free_name(f"{name}_copy", items))
     if kind == Kind.CLIP:
@@ -46,6 +46,9 @@ def duplicate(project: Project, kind: Kind, name: str) -> tuple[Project, str]:
     elif kind == Kind.PATH and item.clip in project.clips:
         project, keys = duplicate(project, Kind.CLIP, item.clip)
         copy = replace(copy, clip=keys)
+    elif kind == Kind.WALK and item.step.curve in project.clips:
+        project, curve = duplicate(project, Kind.CLIP, item.step.curve)
+        copy = replace(copy, step=replace(item.step, curve=curve))
     listed = list(items.values())
     listed.insert(list(items).index(name) + 1, copy)
     return _with_items(project, kind, listed), copy.name

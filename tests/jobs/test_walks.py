@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 
 from gaitstudio.curves.evaluate import evaluate
+from gaitstudio.edits.items import Kind, duplicate
 from gaitstudio.errors import GaitError
 from gaitstudio.jobs.samples import open_biped
+from gaitstudio.jobs.steps import add_step_walk
 from gaitstudio.jobs.walks import add_unpack_walk, analyse_again, bake_walk, revert_walk
 from gaitstudio.model.equality import same
 from gaitstudio.model.motion import world_positions
@@ -54,3 +56,16 @@ def test_revert_returns_to_the_sources_but_keeps_an_edited_bake():
 def test_analysing_again_restores_the_cycle_and_remembers_a_chosen_range():
     assert same(analyse_again(edited(PROJECT, "Walk_cycle"), WALK), PROJECT)
     assert analyse_again(analyse_again(PROJECT, WALK, (0, 31)), WALK).clip("Walk_cycle").end == 31
+
+
+def test_a_bake_that_gives_another_walk_its_stance_is_not_replaced():
+    project, name = bake_walk(PROJECT, PREVIEW)
+    assert bake_walk(add_step_walk(project, clip_name=name)[0], PREVIEW)[1] != name
+
+
+def test_a_duplicated_stepped_walk_has_its_own_step_curve():
+    project, name = add_step_walk(BIPED)
+    project, copy = duplicate(project, Kind.WALK, name)
+    first, second = (project.clip(project.walk(each).step.curve) for each in (name, copy))
+    assert first.name != second.name
+    assert same(first.curves, second.curves)
