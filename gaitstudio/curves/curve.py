@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gaitstudio.maths.arrays import Floats, Ints, freeze_arrays
+from gaitstudio.maths.arrays import Floats, Ints, freeze_arrays, read_only
 
 SAME_FRAME = 0.01  # keys nearer than this are one key to every edit, as in Blender
 
@@ -120,7 +120,12 @@ def dense_curves(frames: Floats, columns: Floats, interpolation: Interpolation =
     modes, ids = np.full(len(frames), interpolation, np.uint8), np.arange(len(frames))
     rows = np.ascontiguousarray(columns.T, dtype=float)
     frames = np.asarray(frames, dtype=float)
-    return [Curve(frames, values, zeros, modes, zeros, ids) for values in rows]
+    # Hundreds are made for every preview, and copying the fields of one is much quicker than constructing each.
+    shared = vars(Curve(frames, read_only(rows), zeros, modes, zeros, ids))
+    curves = [object.__new__(Curve) for _ in rows]
+    for curve, values in zip(curves, rows, strict=True):
+        vars(curve).update(shared, values=values)
+    return curves
 
 
 def dense_curve(frames: Floats, values: Floats, interpolation: Interpolation = Interpolation.LINEAR) -> Curve:

@@ -8,7 +8,7 @@ import numpy as np
 from gaitstudio.errors import Cancel, never_cancel
 from gaitstudio.limits import check_frames
 from gaitstudio.maths.arrays import Floats
-from gaitstudio.model.clip import Clip, ClipRole
+from gaitstudio.model.clip import ClipRole
 from gaitstudio.model.project import Project
 from gaitstudio.model.results import Notice
 from gaitstudio.model.rig import Rig
@@ -16,8 +16,7 @@ from gaitstudio.model.walk import Engine, RootMotion
 from gaitstudio.pipeline import quality, unpack
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.pipeline.track import off_terrain
-from gaitstudio.rig.controls import FootPose
-from gaitstudio.rig.fit import fit_to_ground
+from gaitstudio.rig.fit import Fitted, fit_to_ground
 from gaitstudio.rig.ground import ground_of
 from gaitstudio.rig.holds import held_mask, typed_feet
 from gaitstudio.rig.pose import carried_pose, solve_legs
@@ -28,7 +27,9 @@ NO_ROOT = "This rig has no root joint, so its hips carry the travel. Export can 
 
 
 def preview_clip(project: Project, name: str, cancel: Cancel = never_cancel) -> Preview:
-    return _solved(project.rig, project.clip(name), {}, {}, cancel)
+    rig, clip = project.rig, project.clip(name)
+    check_frames(clip.end - clip.start, f"The clip {clip.name}", len(rig.skeleton))
+    return _solved(rig, Fitted(clip, carried_pose(rig, clip, clip.frames), {}), {}, cancel)
 
 
 def preview_walk(project: Project, name: str, cancel: Cancel = never_cancel) -> Preview:
@@ -41,15 +42,14 @@ def preview_walk(project: Project, name: str, cancel: Cancel = never_cancel) -> 
     else:
         keyed, track, point_frames = unpack.key_walk(project, walk, ground, cancel)
     cancel()
-    fitted = fit_to_ground(rig, keyed.clip, track, ground)
-    clip = replace(fitted.clip, origin=name, role=ClipRole.BAKED, pristine=True)
+    clip = replace(keyed.clip, origin=name, role=ClipRole.BAKED, pristine=True)
     notices = [*keyed.notices, *off_terrain(track, ground)]
     if walk.root_motion == RootMotion.ROOT:
         clip = with_root_track(clip, track)
         notices += [Notice(NO_ROOT)] if rig.root is None and len(rig.skeleton) else []
     elif skin_follows_root(rig):
         notices.append(Notice(SKIN_ON_ROOT))
-    solved = _solved(rig, clip, fitted.feet, keyed.anchors, cancel)
+    solved = _solved(rig, fit_to_ground(rig, clip, track, ground), keyed.anchors, cancel)
     solved = replace(
         solved,
         notices=(*notices, *solved.notices),
@@ -65,12 +65,9 @@ def preview_walk(project: Project, name: str, cancel: Cancel = never_cancel) -> 
     return replace(solved, stride=measured, cycle_range=(cycle.start, cycle.end))
 
 
-def _solved(
-    rig: Rig, clip: Clip, poses: Mapping[str, FootPose], anchors: Mapping[str, Floats], cancel: Cancel
-) -> Preview:
-    check_frames(clip.end - clip.start, f"The clip {clip.name}", len(rig.skeleton))
+def _solved(rig: Rig, fitted: Fitted, anchors: Mapping[str, Floats], cancel: Cancel) -> Preview:
+    clip, posing, poses = fitted
     frames = clip.frames
-    posing = carried_pose(rig, clip, frames)
     cancel()
     out_of_reach = solve_legs(rig, clip, posing, frames, poses) > quality.OUT_OF_REACH * rig.leg_length
     out_of_reach &= clip.role != ClipRole.CYCLE  # its hips give way only once it is on a path

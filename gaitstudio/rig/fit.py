@@ -13,10 +13,10 @@ from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.path import RootTrack
 from gaitstudio.model.rig import BODY_CONTROL, Leg, Rig
-from gaitstudio.rig.controls import FootPose, controlled_legs, foot_pose, has_control
+from gaitstudio.rig.controls import FootPose, carried_joints, controlled_legs, foot_pose, has_control
 from gaitstudio.rig.ground import Ground
 from gaitstudio.rig.ik import COMFORTABLE_REACH, hip_drop, limb_of
-from gaitstudio.rig.pose import carried_pose, leg_joints
+from gaitstudio.rig.pose import carried_pose
 from gaitstudio.rig.posing import Posing
 
 STRAIGHTEST = 0.99  # of a straight leg: a clip that extends its legs beyond comfort may keep this much of it
@@ -36,17 +36,17 @@ class _Reach(NamedTuple):
 
 
 class Fitted(NamedTuple):
+    """The clip, and what has been worked out about it that solving its legs needs too."""
+
     clip: Clip
-    feet: dict[str, FootPose]  # by control, as the clip now places them; solving the legs need not work them out again
+    posing: Posing
+    feet: dict[str, FootPose]  # by control
 
 
 def fit_to_ground(rig: Rig, clip: Clip, track: RootTrack, ground: Ground | None) -> Fitted:
     """The clip with `adjust` curves on the controls that need them. Their keyed curves stay as they are."""
-    legs = controlled_legs(rig, clip)
-    if not legs:
-        return Fitted(clip, {})
-    frames, up = track.frames, quat.rotate(track.rotation, UP)
-    posing = carried_pose(rig, clip, frames, leg_joints(rig))
+    frames, legs = track.frames, controlled_legs(rig, clip)
+    posing, up = carried_pose(rig, clip, frames), quat.rotate(track.rotation, UP)
     feet = [foot_pose(rig, clip, posing, leg, frames) for leg in legs]
     reaches = [_reach(rig, posing, leg) for leg in legs]
     curves, give, fps = dict(clip.curves), np.zeros((len(frames), 3)), float(track.fps)
@@ -55,6 +55,8 @@ def fit_to_ground(rig: Rig, clip: Clip, track: RootTrack, ground: Ground | None)
         need = np.minimum(np.max([np.zeros(len(frames)), *needs], axis=0), DEEPEST_GIVE * rig.leg_length)
         give = -smooth_cover(need, GIVE_SECONDS * fps)[:, None] * up
         curves |= _adjustment(BODY_CONTROL, frames, give)
+        for joint in carried_joints(rig) if give.any() else ():
+            posing.place(joint, posing.world(joint).position + give)
     placed = {}
     for leg, foot, reach in zip(legs, feet, reaches, strict=True):
         shift: Floats = np.zeros((len(frames), 3))
@@ -64,7 +66,7 @@ def fit_to_ground(rig: Rig, clip: Clip, track: RootTrack, ground: Ground | None)
             shift[:, 2] += _clearance(foot.points + shift[:, None], foot.held, ground, rig.leg_length)
         curves |= _adjustment(leg.control, frames, shift)
         placed[leg.control] = foot._replace(ankle=foot.ankle + shift, points=foot.points + shift[:, None])
-    return Fitted(replace(clip, curves=curves), placed)
+    return Fitted(replace(clip, curves=curves), posing, placed)
 
 
 def _adjustment(control: str, frames: Floats, shift: Floats) -> dict[str, Curve]:

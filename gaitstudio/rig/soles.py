@@ -147,6 +147,6 @@ def sole_points(posing: Posing, sole: Sole) -> Floats:
     points = np.empty((len(posing.world(int(sole.joints[0])).position), len(sole.joints), 3))
     for joint in set(sole.joints.tolist()):
         placed, mine = posing.world(joint), sole.joints == joint
-        offsets = quat.to_matrix(placed.rotation) @ sole.points[mine].T
+        offsets = (quat.to_matrix(placed.rotation).reshape(-1, 3) @ sole.points[mine].T).reshape(len(points), 3, -1)
         points[:, mine] = placed.position[:, None] + offsets.swapaxes(1, 2)
     return points

@@ -199,26 +199,46 @@ def _lay_steps(
     plants, anchors = planting.grounded(planting.without_shuffles(plants, cycle), inputs, control)
     placer = Stepping(cycle, control, pacing, route, plants, falls)
 
-    curves: dict[str, Curve] = {}
-    for part in _parts(cycle, control):
-        source = apart(crossings(cycle, pacing, part.phases))
-        shown = apart(np.concatenate([timing.shown_at(source), timing.frames]))
-        frames = on_whole_frames(shown) if settings.whole_frames else shown
-        keys = Timing(frames, timing.exact_at(shown))
-        styles = part.styles(frames, lambda at, keys=keys: pacing.phase_at(keys.exact_at(at)))  # type: ignore[misc]
-        middles, phases = (frames[1:] + frames[:-1]) / 2, pacing.phase_at(timing.exact_at(frames))
-        planted = within_spans(plants.merged_spans, middles)
-        if part.part == "location":
-            styles, world = [style.holding(planted) for style in styles], placer.location(frames, phases)
-        else:
-            skipped = planted & ~within_spans(plants.spans[np.diff(exact)[:, 0] > 0], middles)
-            typed = [source is not None and has_holds(source) for source in part.sources]
-            styles = [style.holding(skipped) if held else style for style, held in zip(styles, typed, strict=True)]
-            loose = ~np.isin(styles[-1].types, (KeyType.EXTREME, KeyType.JITTER))
-            world = placer.rotation(frames, phases, loose & (within_spans(plants.spans, frames) | (not typed[-1])))
-        for name, column, style in zip(part.names, part.channels(world, frames, phases, route).T, styles, strict=True):
-            curves[name] = laid_curve(frames, column, _automatic(style), hold=True, follow=False)
+    location, rotation = _parts(cycle, control)
+    frames, own = _step_keys(location, pacing, timing, settings)
+    styles = [style.holding(within_spans(plants.merged_spans, _middles(frames))) for style in own]
+    phases = pacing.phase_at(timing.exact_at(frames))
+    curves = _step_curves(location, frames, phases, placer.location(frames, phases), styles, route)
+
+    if not all(_keyed_alike(source, location.sources[0]) for source in (*location.sources, *rotation.sources)):
+        frames, own = _step_keys(rotation, pacing, timing, settings)
+        phases = pacing.phase_at(timing.exact_at(frames))
+    else:
+        own = own[:1] * len(rotation.names)
+    middles, typed = _middles(frames), [source is not None and has_holds(source) for source in rotation.sources]
+    keyed_holds = plants.spans[exact[:, 1] > exact[:, 0]]
+    skipped = within_spans(plants.merged_spans, middles) & ~within_spans(keyed_holds, middles)
+    styles = [style.holding(skipped) if held else style for style, held in zip(own, typed, strict=True)]
+    loose = (styles[-1].types != KeyType.EXTREME) & (styles[-1].types != KeyType.JITTER)
+    world = placer.rotation(frames, phases, loose & (within_spans(plants.spans, frames) | (not typed[-1])))
+    curves |= _step_curves(rotation, frames, phases, world, styles, route)
     return LaidControl(curves, anchors, timing, plants, placer)
+
+
+def _middles(frames: Floats) -> Floats:
+    return (frames[1:] + frames[:-1]) / 2
+
+
+def _step_keys(part: _Part, pacing: Pacing, timing: Timing, settings: UnpackSettings) -> tuple[Floats, list[Style]]:
+    """The cycle's keys in the foot's own stretched time, with one on each landing and lift-off."""
+    source = apart(crossings(part.cycle, pacing, part.phases))
+    shown = apart(np.concatenate([timing.shown_at(source), timing.frames]))
+    keys = Timing(on_whole_frames(shown) if settings.whole_frames else shown, timing.exact_at(shown))
+    return keys.frames, part.styles(keys.frames, lambda at: pacing.phase_at(keys.exact_at(at)))
+
+
+def _step_curves(
+    part: _Part, frames: Floats, phases: Floats, world: Floats, styles: list[Style], route: Route
+) -> dict[str, Curve]:
+    columns = zip(part.names, part.channels(world, frames, phases, route).T, styles, strict=True)
+    return {
+        name: laid_curve(frames, values, _automatic(style), hold=True, follow=False) for name, values, style in columns
+    }
 
 
 def _automatic(style: Style) -> Style:
