@@ -118,7 +118,7 @@ def _levelled(rig: Rig, posing: Posing, sole: Sole, flat: int) -> Sole:
     standing = pads.max(axis=1) <= pads[flat].max() + SOLE_THICKNESS * rig.leg_length
     below = np.maximum(np.median(pads.min(axis=1)[standing, None] - heights[standing], axis=0), 0)
     lowest_joint = min(posing.world(joint).position[flat, 2] for joint in sole.joints.tolist())
-    below = np.minimum(below, max(lowest_joint - pads[flat].min(), 0) / 2)  # a sole stays under its bones
+    below = np.minimum(below, max(lowest_joint - pads[flat].min(), 0) / 4)  # a sole stays under its bones
     rotations = np.array([posing.world(joint).rotation[flat] for joint in sole.joints.tolist()])
     return replace(sole, points=sole.points + quat.rotate(quat.inverse(rotations), below[:, None] * UP))
 

@@ -192,7 +192,8 @@ def _lay_steps(
     exact: Floats,
 ) -> LaidControl:
     cycle = inputs.cycle
-    timing = planting.plant_timing(cycle, pacing, stances, exact, settings.whole_frames)
+    home = cycle.location(control, cycle.even_phases).mean(axis=0)
+    timing = planting.plant_timing(cycle, pacing, home, stances, exact, settings.whole_frames)
     falls = footfalls(cycle, control, pacing, timing)
     roots = route.at(falls.middles)
     plants = planting.plants_at(timing.frames.reshape(-1, 2), roots.carry(falls.homes), roots)

@@ -10,7 +10,7 @@ from gaitstudio.engines.unpack.pacing import Pacing
 from gaitstudio.engines.unpack.route import Route
 from gaitstudio.engines.unpack.timing import Timing, crossings
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import UP, Bools, Floats, Ints, runs, turned
+from gaitstudio.maths.arrays import TINY, UP, Bools, Floats, Ints, length, running_total, runs, turned
 from gaitstudio.rig.footprint_edits import edits_at
 from gaitstudio.rig.holds import held_spans, within_spans
 
@@ -83,7 +83,9 @@ def plant_frames(cycle: Cycle, pacing: Pacing, stances: Floats) -> Floats:
     return np.stack([edges[np.insert(~joined, 0, True)], edges[np.append(~joined, True)]], axis=1)
 
 
-def plant_timing(cycle: Cycle, pacing: Pacing, stances: Floats, exact: Floats, whole_frames: bool) -> Timing:
+def plant_timing(
+    cycle: Cycle, pacing: Pacing, home: Floats, stances: Floats, exact: Floats, whole_frames: bool
+) -> Timing:
     """Stretches a foot's time, so that a plant covers at least two frames and no more ground than in the cycle.
 
     Longer strides so get shorter stances, and a run that has slowed to a shuffle keeps a foot down.
@@ -95,7 +97,11 @@ def plant_timing(cycle: Cycle, pacing: Pacing, stances: Floats, exact: Floats, w
     spans[:-1, 1] += gain
     spans[1:, 0] -= gain
     reach = LONGEST_STANCE * np.abs(np.diff(pacing.phase_at(exact))) * cycle.metres_per_phase / 2
-    limits = pacing.frames_at(pacing.sample(pacing.effort, exact).mean(axis=1, keepdims=True) + reach * [-1, 1])
+    # The outer foot of a turn has further to go than the root.
+    covered = running_total(length(np.diff(pacing.route.carry(home)[:, :2], axis=0)) + TINY)
+    limits = np.interp(
+        pacing.sample(covered, exact).mean(axis=1, keepdims=True) + reach * [-1, 1], covered, pacing.route.frames
+    )
     shortest = exact.mean(axis=1, keepdims=True) + SHORTEST_STANCE * np.diff(exact) * [-0.5, 0.5]
     spans[:, 0] = np.maximum(spans[:, 0], np.minimum(limits[:, 0], shortest[:, 0]))
     spans[:, 1] = np.minimum(spans[:, 1], np.maximum(limits[:, 1], shortest[:, 1]))
