@@ -99,7 +99,14 @@ class Curve:
         modes = self.interpolation[: max(len(self) - 1, 1)]
         return int(modes[0]) if len(modes) and not np.count_nonzero(modes != modes[0]) else None
 
-    @property
+    @cached_property
+    def has_holds(self) -> bool:
+        """Whether any key is an EXTREME or a JITTER."""
+        if not np.count_nonzero(self.types):
+            return False
+        return bool(((self.types == int(KeyType.EXTREME)) | (self.types == int(KeyType.JITTER))).any())
+
+    @cached_property
     def is_level(self) -> bool:
         """Whether the curve has one value at all times."""
         if not len(self) or self.values[0] != self.values[-1] or (self.values != self.values[0]).any():

@@ -29,6 +29,8 @@ def freeze_arrays(instance: object) -> None:
 
 
 def dot(a: Floats, b: Floats) -> Floats:
+    if a.ndim == 2 and a.shape == b.shape:  # twice as quick as einsum on a list of short vectors
+        return (a * b) @ np.ones(a.shape[1])
     return np.einsum("...i,...i->...", a, b)
 
 

@@ -6,21 +6,27 @@ from numpy.lib.stride_tricks import sliding_window_view
 from gaitstudio.maths.arrays import Floats, Ints
 
 
-def _windows(values: Floats, radius: int) -> Floats:
-    padded = values[np.clip(np.arange(-radius, len(values) + radius), 0, len(values) - 1)]
-    return sliding_window_view(padded, 2 * radius + 1, axis=0)
+def _padded(values: Floats, radius: int) -> Floats:
+    return values.take(np.arange(-radius, len(values) + radius), axis=0, mode="clip")
 
 
 def smoothed(values: Floats, radius: float) -> Floats:
     """A bell-weighted mean over `radius` samples to each side."""
     reach = round(radius)
     weights = np.hanning(2 * reach + 3)[1:-1]
-    return _windows(values, reach) @ (weights / weights.sum())
+    weights /= weights.sum()
+    if values.ndim == 1:
+        return np.convolve(_padded(values, reach), weights, "valid")
+    return sliding_window_view(_padded(values, reach), len(weights), axis=0) @ weights
 
 
 def widened(values: Floats, radius: float) -> Floats:
     """The largest value within `radius` samples."""
-    return _windows(values, round(radius)).max(axis=-1)
+    width, covered, largest = 2 * round(radius) + 1, 1, _padded(values, round(radius))
+    while covered < width:  # each pass doubles the stretch that an element stands for
+        step = min(covered, width - covered)
+        largest, covered = np.maximum(largest[:-step], largest[step:]), covered + step
+    return largest
 
 
 def smooth_cover(values: Floats, radius: float) -> Floats:

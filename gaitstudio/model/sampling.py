@@ -1,6 +1,8 @@
 """Between curves and arrays, by forward kinematics alone. `rig.pose` adds the controls."""
 
 from collections.abc import Iterable
+from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
@@ -48,31 +50,45 @@ def sample_rotation(clip: Clip, target: str, frames: Floats) -> Floats:
     return quat.from_euler(sample_part(clip, target, "rotation", frames), clip.rotation_orders.get(target, "XYZ"))
 
 
+class Sampled(NamedTuple):
+    """By joint, (frames, axes) for each part that has curves."""
+
+    locations: dict[int, Floats]
+    rotations: dict[int, Floats]
+    scales: dict[int, Floats]
+
+
+def sample_joints(skeleton: Skeleton, clip: Clip, frames: Floats, joints: Iterable[int] | None = None) -> Sampled:
+    found, after_rest = Sampled({}, {}, {}), quat.multiply(skeleton.rest_rotation[:, None], np.eye(4))
+    for joint in range(len(skeleton)) if joints is None else with_ancestors(skeleton, joints):
+        name = skeleton.names[joint]
+        parts = clip.parts.get(name, ())
+        if "location" in parts:
+            offset = sample_part(clip, name, "location", frames) @ quat.to_matrix(skeleton.rest_rotation[joint]).T
+            found.locations[joint] = skeleton.rest_location[joint] + offset
+        if "rotation" in parts or "quaternion" in parts:
+            found.rotations[joint] = sample_rotation(clip, name, frames) @ after_rest[joint]
+        if "scale" in parts:
+            found.scales[joint] = skeleton.rest_scale[joint] * sample_part(clip, name, "scale", frames)
+    return found
+
+
+def resting_but(skeleton: Skeleton, frames: Floats, fps: Fraction, sampled: Sampled) -> Motion:
+    """The rest pose on every frame, except for the parts that were sampled."""
+    rests = skeleton.rest_location, skeleton.rest_rotation, skeleton.rest_scale
+    location, rotation, scale = (
+        with_joints(np.broadcast_to(rest, (len(frames), *rest.shape)), changes)
+        for rest, changes in zip(rests, sampled, strict=True)
+    )
+    return Motion(np.array(frames, dtype=float), fps, location, rotation, scale)
+
+
 def sample_clip(
     skeleton: Skeleton, clip: Clip, frames: Floats | None = None, joints: Iterable[int] | None = None
 ) -> Motion:
     """The joints' own channels, on every frame by default. With `joints`, all but them and their ancestors rest."""
-    frames = clip.frames if frames is None else np.array(frames, dtype=float)
-    locations, rotations, scales = {}, {}, {}
-    for joint in range(len(skeleton)) if joints is None else with_ancestors(skeleton, joints):
-        name, rest = skeleton.names[joint], skeleton.rest_rotation[joint]
-        parts = clip.parts.get(name, ())
-        if "location" in parts:
-            offset = sample_part(clip, name, "location", frames) @ quat.to_matrix(rest).T
-            locations[joint] = skeleton.rest_location[joint] + offset
-        if "rotation" in parts or "quaternion" in parts:
-            rotations[joint] = sample_rotation(clip, name, frames) @ quat.multiply(rest, np.eye(4))
-        if "scale" in parts:
-            scales[joint] = skeleton.rest_scale[joint] * sample_part(clip, name, "scale", frames)
-    location, rotation, scale = (
-        with_joints(np.broadcast_to(rest, (len(frames), *rest.shape)), changes)
-        for rest, changes in (
-            (skeleton.rest_location, locations),
-            (skeleton.rest_rotation, rotations),
-            (skeleton.rest_scale, scales),
-        )
-    )
-    return Motion(frames, clip.fps, location, rotation, scale)
+    frames = clip.frames if frames is None else np.asarray(frames, dtype=float)
+    return resting_but(skeleton, frames, clip.fps, sample_joints(skeleton, clip, frames, joints))
 
 
 def motion_curves(skeleton: Skeleton, motion: Motion, joints: Iterable[int] | None = None) -> dict[str, Curve]:

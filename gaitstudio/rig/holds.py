@@ -5,7 +5,7 @@ from functools import lru_cache, reduce
 import numpy as np
 
 from gaitstudio.curves import typed
-from gaitstudio.curves.curve import Curve, KeyType
+from gaitstudio.curves.curve import Curve
 from gaitstudio.maths.arrays import Bools, Floats, owners_and_ranks, read_only
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip
@@ -73,8 +73,7 @@ def held_mask(clip: Clip, control: str, frames: Floats) -> Bools:
 
 def is_typed(clip: Clip, control: str) -> bool:
     """Whether any of the control's location keys plants or holds it."""
-    types = (curve.types for curve in _location_curves(clip, control))
-    return any(((kinds == KeyType.EXTREME) | (kinds == KeyType.JITTER)).any() for kinds in types)
+    return any(curve.has_holds for curve in _location_curves(clip, control))
 
 
 def typed_feet(rig: Rig, clip: Clip) -> dict[str, str]:

@@ -9,7 +9,7 @@ from gaitstudio.maths.arrays import UP, Floats, length
 from gaitstudio.model.clip import Clip, Sole
 from gaitstudio.model.motion import Motion
 from gaitstudio.model.rig import BODY_CONTROL, Leg, Rig
-from gaitstudio.model.sampling import sample_clip, sample_rotation
+from gaitstudio.model.sampling import Sampled, resting_but, sample_joints, sample_rotation
 from gaitstudio.rig.controls import FootPose, carry_body, foot_pose, has_control
 from gaitstudio.rig.footing import pivot_moves, pivot_shift
 from gaitstudio.rig.holds import held_mask
@@ -21,7 +21,9 @@ from gaitstudio.rig.soles import foot_joints, sole_of
 
 def carried_pose(rig: Rig, clip: Clip, frames: Floats, joints: Iterable[int] | None = None) -> Posing:
     """The pose before the legs are solved. With `joints`, only they and their ancestors are animated."""
-    posing = Posing(rig.skeleton, sample_clip(rig.skeleton, clip, frames, joints))
+    skeleton, frames = rig.skeleton, np.asarray(frames, dtype=float)
+    sampled = sample_joints(skeleton, clip, frames, joints)
+    posing = Posing(skeleton, resting_but(skeleton, frames, clip.fps, Sampled({}, {}, sampled.scales)), sampled)
     carry_body(rig, clip, posing, frames)
     return posing
 

@@ -7,6 +7,7 @@ import numpy as np
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import TINY, Floats
 from gaitstudio.model.motion import Motion, with_joints
+from gaitstudio.model.sampling import Sampled
 from gaitstudio.model.skeleton import Skeleton
 
 UNEVEN_SCALE = 1e-4  # axes that differ by more than this share shear their children
@@ -26,10 +27,11 @@ _WORLD = Placed(np.zeros(3), quat.IDENTITY, np.ones(3))
 class Posing:
     """Reads and sets joints in world space. Exact where scales are the same along all three axes."""
 
-    def __init__(self, skeleton: Skeleton, motion: Motion) -> None:
+    def __init__(self, skeleton: Skeleton, motion: Motion, sampled: Sampled | None = None) -> None:
+        """`sampled` holds locations and rotations that stand in for the motion's, which saves copying them into it."""
         self.skeleton, self._original = skeleton, motion
-        self._location: dict[int, Floats] = {}
-        self._rotation: dict[int, Floats] = {}
+        self._location = dict(sampled.locations) if sampled else {}
+        self._rotation = dict(sampled.rotations) if sampled else {}
         self._uneven: dict[int, bool] = {}
         self._world: dict[int, Placed] = {}
 

@@ -19,7 +19,6 @@ from gaitstudio.engines.unpack.timing import (
     Timing,
     apart,
     crossings,
-    has_holds,
     is_dense,
     key_phases,
     key_timing,
@@ -135,7 +134,7 @@ def _riding_curves(placer: Riding, part: _Part, timing: Timing, stretch: Timing,
 
     if keyed and all(map(is_dense, keyed)):
         return dense_curves(pacing.frames, values(pacing.frames, pacing.frames))
-    holds = [hold and source is not None and has_holds(source) for source in part.sources]
+    holds = [hold and source is not None and source.has_holds for source in part.sources]
 
     def curves_on(frames: Floats) -> list[Curve]:
         styles = part.styles(frames, lambda at: pacing.phase_at(timing.exact_at(at)))
@@ -192,8 +191,7 @@ def _lay_steps(
     exact: Floats,
 ) -> LaidControl:
     cycle = inputs.cycle
-    home = cycle.location(control, cycle.even_phases).mean(axis=0)
-    timing = planting.plant_timing(cycle, pacing, home, stances, exact, settings.whole_frames)
+    timing = planting.plant_timing(cycle, pacing, cycle.homes[control.name], stances, exact, settings.whole_frames)
     falls = footfalls(cycle, control, pacing, timing)
     roots = route.at(falls.middles)
     plants = planting.plants_at(timing.frames.reshape(-1, 2), roots.carry(falls.homes), roots)
@@ -211,7 +209,7 @@ def _lay_steps(
         phases = pacing.phase_at(timing.exact_at(frames))
     else:
         own = own[:1] * len(rotation.names)
-    middles, typed = _middles(frames), [source is not None and has_holds(source) for source in rotation.sources]
+    middles, typed = _middles(frames), [source is not None and source.has_holds for source in rotation.sources]
     keyed_holds = plants.spans[exact[:, 1] > exact[:, 0]]
     skipped = within_spans(plants.merged_spans, middles) & ~within_spans(keyed_holds, middles)
     styles = [style.holding(skipped) if held else style for style, held in zip(own, typed, strict=True)]

@@ -30,8 +30,7 @@ def run(inputs: Inputs, settings: UnpackSettings, cancel: Cancel = never_cancel)
     cycle, track = inputs.cycle, inputs.track
     share = (settings.stride_share or 0.0) if settings.prevent_slip else 0.0
     feet = [control for control in cycle.controls if control.foot]
-    tracks = [cycle.location(foot, cycle.even_phases) for foot in feet]
-    homes = np.array([each.mean(axis=0) for each in tracks]).reshape(-1, 3)
+    homes = np.array([cycle.homes[foot.name] for foot in feet]).reshape(-1, 3)
     spread = float(length(homes[:, :2]).mean()) if feet else 0.0
     pacing = pace(cycle, track, settings, share, spread, climbs=inputs.ground is not None)
 

@@ -1,6 +1,7 @@
 """What the unpack engine is given."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -72,6 +73,11 @@ class Cycle:
         """Where the control is, with the root at the origin."""
         offsets = sample_part(self.clip, control.name, "location", self.frames_of(phases))
         return control.rest_location + offsets @ quat.to_matrix(control.rest_rotation).T
+
+    @cached_property
+    def homes(self) -> dict[str, Floats]:
+        """Where each control is on average, by name."""
+        return {control.name: self.location(control, self.even_phases).mean(axis=0) for control in self.controls}
 
     def rotation(self, control: Control, phases: Floats) -> Floats:
         return quat.multiply(control.rest_rotation, sample_rotation(self.clip, control.name, self.frames_of(phases)))

@@ -27,9 +27,9 @@ class Riding:
     route: Route
     plants: Plants | None = None  # if the terrain or the user moves a foot's plants
 
-    @cached_property
+    @property
     def home(self) -> Floats:
-        return self.cycle.location(self.control, self.cycle.even_phases).mean(axis=0)
+        return self.cycle.homes[self.control.name]
 
     def location(self, frames: Floats, phases: Floats) -> Floats:
         pacing, own = self.pacing, self.cycle.location(self.control, phases) - self.home

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gaitstudio.curves.curve import SAME_FRAME, Curve, KeyType
+from gaitstudio.curves.curve import SAME_FRAME, Curve
 from gaitstudio.engines.unpack.inputs import Cycle
 from gaitstudio.engines.unpack.pacing import Pacing
 from gaitstudio.limits import check_frames
@@ -34,13 +34,7 @@ UNSTRETCHED = Timing(np.zeros(0), np.zeros(0))
 
 def is_dense(curve: Curve) -> bool:
     gaps = len(curve.frames) - 1
-    return gaps > 1 and curve.frames[-1] - curve.frames[0] <= DENSE_GAP * gaps and not has_holds(curve)
-
-
-def has_holds(curve: Curve) -> bool:
-    return bool(np.count_nonzero(curve.types)) and bool(
-        ((curve.types == KeyType.EXTREME) | (curve.types == KeyType.JITTER)).any()
-    )
+    return gaps > 1 and curve.frames[-1] - curve.frames[0] <= DENSE_GAP * gaps and not curve.has_holds
 
 
 def key_phases(cycle: Cycle, curves: Iterable[Curve]) -> Floats:

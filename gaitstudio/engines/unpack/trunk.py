@@ -28,7 +28,7 @@ def trunk_route(
 ) -> Route:
     """`homes` is (feet, 3): where each foot is on average, in the root's space. `heights` is the ground under them."""
     cycle, route = inputs.cycle, pacing.route
-    places = [cycle.location(control, cycle.even_phases).mean(axis=0) for control in cycle.controls if not control.foot]
+    places = [cycle.homes[control.name] for control in cycle.controls if not control.foot]
     if inputs.ground is not None and len(homes) and places:
         route = _over(route, heights, homes, np.mean(places, axis=0), cycle.leg_length)
     if inputs.ground is not None or inputs.footprint_edits:

@@ -6,7 +6,6 @@ from gaitstudio.curves.curve import KeyType
 from gaitstudio.curves.insertion import key_at
 from gaitstudio.engines.unpack.inputs import Cycle
 from gaitstudio.engines.unpack.pacing import Pacing
-from gaitstudio.engines.unpack.timing import has_holds
 from gaitstudio.maths.arrays import runs
 from gaitstudio.model.channels import split_channel
 from gaitstudio.model.results import Notice
@@ -21,7 +20,7 @@ def seam_notices(cycle: Cycle) -> list[Notice]:
     controls = {control.name for control in cycle.controls}
     for name, curve in cycle.clip.curves.items():
         target = split_channel(name).target
-        if target in found or not (target in controls or has_holds(curve)):
+        if target in found or not (target in controls or curve.has_holds):
             continue
         first, last = key_at(curve, cycle.start), key_at(curve, cycle.end)
         if first is None or last is None:
