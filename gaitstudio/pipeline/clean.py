@@ -16,7 +16,7 @@ from gaitstudio.model.rig import Leg, Rig
 from gaitstudio.model.sampling import motion_curves
 from gaitstudio.rig.controls import carried_joints
 from gaitstudio.rig.footing import pivot_moves
-from gaitstudio.rig.ik import Limb, hip_drop, limb_of, solve_leg
+from gaitstudio.rig.ik import STRAIGHTEST, Limb, hip_drop, limb_of, solve_leg
 from gaitstudio.rig.pose import solve_clip
 from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.slide import slide_per_plant, sole_track
@@ -27,7 +27,6 @@ BLEND_SECONDS = 0.3  # over which a lock's correction fades in before a contact 
 EASE_SECONDS = 0.03  # in which the foot gets up to its own speed again, so that it leaves a lock without a jerk
 HIP_SECONDS = 0.1  # the hips' share of the correction is smoothed over this
 QUICK_HIPS = 8.0  # how much more a jerk of the hips counts than one of a knee, as they carry the whole body
-STRAIGHTEST = 0.99  # of a straight leg. Beyond it a millimetre at the foot is degrees at the knee
 STRAIGHT_KNEE = 0.03  # half the bend, in radians, below which a knee counts as straight
 SLIDES = 0.001  # legs; a plant that is left with more is worth a warning
 MOST_DROP = 0.1  # legs; a foot that needs more is let slide rather than make the character crouch

@@ -19,14 +19,13 @@ from gaitstudio.model.path import RootTrack
 from gaitstudio.model.project import Project
 from gaitstudio.model.results import KeyedWalk, Notice
 from gaitstudio.model.rig import BODY_CONTROL, ROOT_CONTROL, Leg, Rig
-from gaitstudio.model.sampling import sample_part
 from gaitstudio.model.walk import UnpackSettings, Walk
 from gaitstudio.pipeline.cycle import DOUBTFUL_STANCE
 from gaitstudio.pipeline.track import part_of, root_track
-from gaitstudio.rig.controls import carried_joints, control_values, controlled_legs
-from gaitstudio.rig.footing import rolled_foot
+from gaitstudio.rig.controls import carried_joints, control_values, controlled_legs, flattest_row
+from gaitstudio.rig.footing import flat_foot
 from gaitstudio.rig.ground import Ground
-from gaitstudio.rig.holds import held_mask, typed_feet
+from gaitstudio.rig.holds import typed_feet
 from gaitstudio.rig.pose import carried_pose
 from gaitstudio.rig.soles import foot_joints, sole_of
 
@@ -121,15 +120,9 @@ def _control(rig: Rig, clip: Clip, name: str, is_foot: bool) -> Control:
 def _foot(rig: Rig, clip: Clip, leg: Leg) -> Foot:
     if leg.control in rig.skeleton.indices:
         return Foot(bearing=rig.forward)
-    frames = clip.frames
-    roll = length(sample_part(clip, leg.control, "roll", frames))
-    flat = frames[[np.argmin(roll + np.pi * ~held_mask(clip, leg.control, frames))]]
+    flat = clip.frames[[flattest_row(clip, leg.control, clip.frames)]]
     posing = carried_pose(rig, clip, flat, foot_joints(leg))
-    points = rolled_foot(posing, leg, sole_of(rig, clip, leg), np.zeros((1, 3)), np.zeros(1, dtype=bool)).points[0] * [
-        1,
-        1,
-        0,
-    ]
+    points = flat_foot(posing, leg, sole_of(rig, clip, leg)).points[0] * [1, 1, 0]
     spans = points[:, None] - points
     heel, toe = np.unravel_index(length(spans).argmax(), spans.shape[:2])
     axis, names = spans[toe, heel], rig.skeleton.names

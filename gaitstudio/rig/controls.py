@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import Bools, Floats
+from gaitstudio.maths.arrays import Bools, Floats, length
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.motion import rest_motion
@@ -78,6 +78,12 @@ def carry_body(rig: Rig, clip: Clip, posing: Posing, frames: Floats) -> None:
         )
         for joint, placed in zip(carried, before, strict=True):
             posing.place(joint, placed.position, placed.rotation)
+
+
+def flattest_row(clip: Clip, control: str, frames: Floats) -> int:
+    """Of the frames on which the foot is held, the one with the least roll."""
+    roll = length(sample_part(clip, control, "roll", frames))
+    return int(np.argmin(roll + np.pi * ~held_mask(clip, control, frames)))
 
 
 def foot_pose(rig: Rig, clip: Clip, posing: Posing, leg: Leg, frames: Floats) -> FootPose:

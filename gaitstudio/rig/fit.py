@@ -15,15 +15,14 @@ from gaitstudio.model.path import RootTrack
 from gaitstudio.model.rig import BODY_CONTROL, Leg, Rig
 from gaitstudio.rig.controls import FootPose, carried_joints, controlled_legs, foot_pose, has_control
 from gaitstudio.rig.ground import Ground
-from gaitstudio.rig.ik import COMFORTABLE_REACH, hip_drop, limb_of
+from gaitstudio.rig.ik import COMFORTABLE_REACH, STRAIGHTEST, hip_drop, limb_of
 from gaitstudio.rig.pose import carried_pose
 from gaitstudio.rig.posing import Posing
 
-STRAIGHTEST = 0.99  # of a straight leg: a clip that extends its legs beyond comfort may keep this much of it
 GIVE_SECONDS = 0.2  # the hips start to sink twice this long before they must
-MOST_FOLDED = 0.45  # and a swing comes no nearer to the hip than this, unless the clip itself does
+MOST_FOLDED = 0.45  # of a straight leg: a swing comes no nearer to the hip, unless the clip itself does
 FURTHER_FOLD = 0.75  # and then no nearer than this share of the clip's own distance
-SWING_SECONDS = 0.1
+SWING_SECONDS = 0.1  # over which a swing is eased away from those limits
 DEEPEST_GIVE = 0.35  # legs; a foot that needs more is reported as out of reach
 CLEARANCE = 0.025  # legs between a sole and what it passes over, in mid-swing
 LONGEST_HULL = 600  # frames; a foot that is free for longer is not in a swing, and only keeps above the ground
@@ -95,10 +94,10 @@ def _needed_give(reach: _Reach, foot: FootPose, up: Floats) -> Floats:
 def _within_reach(reach: _Reach, foot: FootPose, radius: float) -> Floats:
     """Eases a swing away from where the knee would lock or jam. IK alone would stop it dead there."""
     span = foot.ankle - reach.hip
-    free = ~foot.held * smoothstep(2 * smoothed(~foot.held * 1.0, radius) - 0.8)
     distance = length(span)[~foot.held]
     if ((distance <= reach.most[~foot.held]) & (distance >= reach.least[~foot.held])).all():
         return np.zeros_like(span)
+    free = ~foot.held * smoothstep(2 * smoothed(~foot.held * 1.0, radius) - 0.8)
     too_far = smooth_cover(np.maximum(length(span) - reach.most, 0) * ~foot.held, radius) * free
     depth = np.sqrt(np.maximum(reach.least**2 - dot(span[:, :2], span[:, :2]), 0))
     too_near = smooth_cover(np.where(depth > 0, np.maximum(span[:, 2] + depth, 0), 0) * ~foot.held, radius) * free

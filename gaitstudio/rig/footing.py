@@ -42,6 +42,11 @@ def rolled_foot(posing: Posing, leg: Leg, sole: Sole, roll: Floats, held: Bools,
     return Rolled(ankle, rotation, points + ankle[:, None])
 
 
+def flat_foot(posing: Posing, leg: Leg, sole: Sole) -> Rolled:
+    """Without any roll, for a pose of one frame."""
+    return rolled_foot(posing, leg, sole, np.zeros((1, 3)), np.zeros(1, dtype=bool))
+
+
 def pivot_moves(points: Floats, joints: Ints) -> Floats:
     """(frames - 1, 3): from each frame to the next, how the part of the sole that bears on the ground moves.
 

@@ -13,6 +13,7 @@ from gaitstudio.model.skeleton import Skeleton
 from gaitstudio.rig.posing import Posing
 
 COMFORTABLE_REACH = 0.975  # of a straight leg. Above it a knee pops; below it a walk crouches
+STRAIGHTEST = 0.99  # for a clip that goes beyond comfort. Past it a millimetre at the foot is degrees at the knee
 STRAIGHT = 0.02  # the sine of a bend too slight to show which way the joint hinges
 LEAST_FOLD = 0.15  # radians of bend that a straight joint is taken to have, so that it can fold at all
 MOST_BEND = 2.9  # radians; beyond it the segments pass through each other

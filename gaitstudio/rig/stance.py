@@ -14,7 +14,7 @@ from gaitstudio.model.rig import BODY_CONTROL, Rig
 from gaitstudio.model.sampling import motion_curves
 from gaitstudio.rig.controls import body_rest
 from gaitstudio.rig.convert import require_free_legs
-from gaitstudio.rig.footing import rolled_foot
+from gaitstudio.rig.footing import flat_foot
 from gaitstudio.rig.ik import limb_of
 from gaitstudio.rig.loops import centred_rest, closed_loop, find_cycle, leave_root_behind, lowered
 from gaitstudio.rig.posing import Posing
@@ -47,8 +47,8 @@ def standing_clip(rig: Rig, clip: Clip | None, fps: Fraction) -> Clip:
             limb = limb_of(rig, posing, leg)
             outwards = (ankle - limb.hip[0]) * [1, 1, 0]
             ankle = ankle - outwards * max(1 - WIDEST_STANCE * limb.full_reach[0] / max(length(outwards), 1e-9), 0)
-        flat_foot = rolled_foot(posing, leg, soles[leg.control], np.zeros((1, 3)), np.zeros(1, dtype=bool))
-        values[leg.control] = np.concatenate([(ankle - flat_foot.ankle[0]) * [1, 1, 0], np.zeros(3)])
+        standing = flat_foot(posing, leg, soles[leg.control])
+        values[leg.control] = np.concatenate([(ankle - standing.ankle[0]) * [1, 1, 0], np.zeros(3)])
 
     # The body's usual tilt stays on its joint, so that the control's rotation is the root's alone.
     place = posing.world(rig.body or 0).position

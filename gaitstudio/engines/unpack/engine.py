@@ -20,9 +20,8 @@ from gaitstudio.maths.arrays import length
 from gaitstudio.model.channels import split_channel
 from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.results import KeyedWalk
-from gaitstudio.model.sampling import sample_part
 from gaitstudio.model.walk import UnpackSettings
-from gaitstudio.rig.holds import held_mask
+from gaitstudio.rig.controls import flattest_row
 
 
 def run(inputs: Inputs, settings: UnpackSettings, cancel: Cancel = never_cancel) -> KeyedWalk:
@@ -95,9 +94,7 @@ def _other_channels(
 
 
 def _flat_phase(cycle: Cycle, control: Control) -> float:
-    frames = cycle.frames_of(cycle.even_phases)
-    roll = length(sample_part(cycle.clip, control.name, "roll", frames))
-    return float(cycle.even_phases[np.argmin(roll + np.pi * ~held_mask(cycle.clip, control.name, frames))])
+    return float(cycle.even_phases[flattest_row(cycle.clip, control.name, cycle.frames_of(cycle.even_phases))])
 
 
 def _trimmed(curves: dict[str, Curve], start: float, end: float) -> dict[str, Curve]:

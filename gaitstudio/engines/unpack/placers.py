@@ -7,11 +7,11 @@ import numpy as np
 
 from gaitstudio.engines.unpack.inputs import Control, Cycle
 from gaitstudio.engines.unpack.pacing import Pacing
-from gaitstudio.engines.unpack.plants import Plants, blend
+from gaitstudio.engines.unpack.plants import Plants
 from gaitstudio.engines.unpack.route import Route
 from gaitstudio.engines.unpack.timing import Timing
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import TINY, UP, Bools, Floats, Ints, cross, length, smoothstep
+from gaitstudio.maths.arrays import TINY, UP, Bools, Floats, Ints, cross, interpolate_rows, length, smoothstep
 
 LOWEST_LIFT = 0.45  # of the cycle's own, for the shortest steps
 FULL_STEP = 0.7  # the share of the cycle's stride from which a foot lifts and rolls in full
@@ -42,7 +42,7 @@ class Riding:
         if self.plants is None:
             return world
         plant, share = self.plants.locate(frames)
-        return world + blend(self.plants.shift, plant, smoothstep(share))
+        return world + interpolate_rows(self.plants.shift, plant + smoothstep(share))
 
     def rotation(self, frames: Floats, phases: Floats) -> Floats:
         own, vigour = self.cycle.rotation(self.control, phases), self.pacing.sample(self.pacing.vigour, frames)
@@ -122,7 +122,7 @@ class Stepping:
         departure -= np.outer((departure @ ahead) * ~steady, ahead)
         size = self.sizes[plant]
         departure *= size[:, None]
-        departure[:, 2] = (here[:, 2] - blend(falls.homes[:, 2], plant, share)) * (
+        departure[:, 2] = (here[:, 2] - interpolate_rows(falls.homes[:, 2], plant + share)) * (
             LOWEST_LIFT + (1 - LOWEST_LIFT) * size
         )
         return plant, share, departure * swinging[:, None]
@@ -130,26 +130,27 @@ class Stepping:
     def _root(self, plant: Ints, share: Floats) -> Floats:
         """The frame on which the root is as far between the two plants as the foot is."""
         efforts = self.pacing.sample(self.pacing.effort, self.falls.middles)
-        return self.pacing.frames_at(blend(efforts, plant, share))
+        return self.pacing.frames_at(interpolate_rows(efforts, plant + share))
 
     def location(self, frames: Floats, phases: Floats) -> Floats:
         plant, share, departure = self._swing(frames, phases)
         root = self.route.at(self._root(plant, share))
-        return root.carry(blend(self.falls.homes, plant, share) + departure) + blend(self.plants.shift, plant, share)
+        return root.carry(interpolate_rows(self.falls.homes, plant + share) + departure) + interpolate_rows(
+            self.plants.shift, plant + share
+        )
 
-    def rotation(self, frames: Floats, phases: Floats, free: Bools | None = None) -> Floats:
+    def rotation(self, frames: Floats, phases: Floats, free: Bools) -> Floats:
         """Where its keys leave it `free`, a planted foot turns with the root."""
         plant, elapsed = self.plants.locate(frames)
         share = smoothstep(elapsed)
-        root = self._root(plant, share)
-        root = root if free is None else np.where(free, frames, root)
+        root = np.where(free, frames, self._root(plant, share))
         world = quat.multiply(self.route.at(root).rotation, self.cycle.rotation(self.control, phases))
         return _with_ground(world, self.plants, plant, share)
 
 
 def _with_ground(rotation: Floats, plants: Plants, plant: Ints, share: Floats) -> Floats:
     if plants.turn.any():
-        rotation = quat.multiply(quat.from_yaw(blend(plants.turn, plant, share)), rotation)
+        rotation = quat.multiply(quat.from_yaw(interpolate_rows(plants.turn, plant + share)), rotation)
     if plants.tilt.any():
-        rotation = quat.multiply(quat.from_rotation_vector(blend(plants.tilt, plant, share)), rotation)
+        rotation = quat.multiply(quat.from_rotation_vector(interpolate_rows(plants.tilt, plant + share)), rotation)
     return rotation

@@ -52,12 +52,6 @@ class Plants:
         return np.stack([self.spans[firsts, 0], self.spans[np.append(firsts[1:], len(self.spans)) - 1, 1]], axis=1)
 
 
-def blend(rows: Floats, plant: Ints, share: Floats) -> Floats:
-    """From each plant's row towards the next one's."""
-    weight = share.reshape(share.shape + (1,) * (rows.ndim - 1))
-    return rows[plant] * (1 - weight) + rows[plant + 1] * weight
-
-
 def stance_phases(cycle: Cycle, control: Control) -> Floats:
     """(stances, 2) within one repeat. A stance that crosses the seam ends beyond the period."""
     spans = held_spans(cycle.clip, control.name) - cycle.start
@@ -130,7 +124,7 @@ def without_shuffles(plants: Plants, cycle: Cycle) -> Plants:
         stays[plant] = near and abs(headings[plant] - headings[standing]) < SLIGHTEST_TURN
         standing = standing if stays[plant] else plant
     # Footprints that become one take the place of the middle one, where the character stands.
-    source = np.maximum.accumulate(np.where(stays, 0, np.arange(len(stays))))
+    source = np.arange(len(stays))
     for start, stop in runs(stays).tolist():
         source[start - 1 : stop] = (start - 1 + stop) // 2
     shift, turn = plants.positions[source] - plants.positions, plants.headings[source] - plants.headings

@@ -7,10 +7,10 @@ import numpy as np
 
 from gaitstudio.engines.unpack.inputs import Inputs
 from gaitstudio.engines.unpack.pacing import Pacing
-from gaitstudio.engines.unpack.plants import Plants, blend
+from gaitstudio.engines.unpack.plants import Plants
 from gaitstudio.engines.unpack.route import Route
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import TINY, UP, Floats, cross, length, running_total, turned
+from gaitstudio.maths.arrays import TINY, UP, Floats, cross, interpolate_rows, length, running_total, turned
 from gaitstudio.maths.signals import smoothed, smoothed_trend
 from gaitstudio.rig.ground import Ground
 
@@ -74,7 +74,7 @@ def _after_feet(frames: Floats, feet: Sequence[Plants], period: float) -> Floats
     for plants in feet:
         plant, swung = plants.locate(frames)
         down = smoothed(((swung == 0) | (swung == 1)) * 1.0, period / 4)[:, None] + 0.02
-        total += down * blend(plants.shift * [FOLLOW_FEET, FOLLOW_FEET, 1], plant, swung)
+        total += down * interpolate_rows(plants.shift * [FOLLOW_FEET, FOLLOW_FEET, 1], plant + swung)
         weight += down
     return smoothed(total / weight, period / 3)
 
