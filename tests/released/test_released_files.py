@@ -1,0 +1,101 @@
+"""The CSV layouts, the Blender exchange file and the version 1 projects of release 0.1.0."""
+
+import gzip
+import json
+import zipfile
+from math import prod
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import gaitstudio
+
+PROJECTS = {  # clips, paths, terrains, walks
+    "unpacked.gait": (["Walk", "Run", "Walk_cycle", "Path_wu"], ["Path"], ["ramp"], ["Walk on Path"]),
+    "stepped.gait": (["Step curve", "Path_step"], ["Path"], [], ["Steps"]),
+    "contacts.gait": (["Walk", "Run"], [], [], []),
+}
+
+
+@pytest.mark.parametrize("layout", ["samples", "keys", "unreal-table", "unreal-curve"])
+def test_csv_layouts(run, layout):
+    run(f"export curves.csv --layout {layout} -o out.csv")
+    assert Path("out.csv").read_bytes() == Path(f"layout-{layout}.csv").read_bytes()
+
+
+def test_the_positions_layout(run, rows):
+    run("export biped.glb --range 0:2 --layout positions -o out.csv")
+    written, frozen = rows("out.csv"), rows("layout-positions.csv")
+    assert written[0] == frozen[0]
+    assert np.array(written[1:], float) == pytest.approx(np.array(frozen[1:], float), abs=1e-6)
+
+
+@pytest.mark.parametrize("layout", ["samples", "keys"])
+def test_csv_layouts_read_back(run, layout):
+    assert (
+        run(f"export layout-{layout}.csv --layout {layout} -o -").encode() == Path(f"layout-{layout}.csv").read_bytes()
+    )
+
+
+def missing(old, new, place=""):
+    """The places in the JSON `old` that `new` lacks or has changed. More keys in `new` are fine."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return [lost for key in old for lost in missing(old[key], new.get(key, ...), f"{place}/{key}")]
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return [
+            lost for index, pair in enumerate(zip(old, new, strict=True)) for lost in missing(*pair, f"{place}/{index}")
+        ]
+    return [] if old == new else [place]
+
+
+def test_the_exchange_with_blender(run):
+    run("export sent.gaitx --clip Walk -o out.gaitx")
+    frozen, written = (json.loads(gzip.decompress(Path(name).read_bytes())) for name in ("result.gaitx", "out.gaitx"))
+    assert missing(frozen, written) == []
+
+
+def stored(file):
+    """A project's JSON, and its arrays and embedded files by index."""
+    with zipfile.ZipFile(file) as archive:
+        document, arrays, files = (
+            json.loads(archive.read("project.json")),
+            *map(archive.read, ("arrays.bin", "files.bin")),
+        )
+    blobs, start = {}, 0
+    for index, (kind, *shape) in enumerate(document["arrays"]):
+        size = np.dtype(kind).itemsize * prod(shape)
+        blobs[index], start = (shape, arrays[start : start + size]), start + size + -size % 8
+    return document, blobs, files
+
+
+def at(document, place):
+    for key in place.split("/")[1:]:
+        document = document[int(key) if isinstance(document, list) else key]
+    return document
+
+
+@pytest.mark.parametrize("file", PROJECTS)
+def test_a_version_1_project_opens_whole(file):
+    project = gaitstudio.load(file)
+    assert tuple(map(list, (project.clips, project.paths, project.terrains, project.walks))) == PROJECTS[file]
+    gaitstudio.save(project, "again.gait")
+    (old, old_arrays, old_files), (new, new_arrays, new_files) = stored(file), stored("again.gait")
+    assert old["version"] == 1 and old_files in new_files
+    assert all(array in new_arrays.values() for array in old_arrays.values())
+    for place in missing(old["project"], new["project"]):  # only an array's index may differ
+        assert old_arrays[at(old["project"], place)] == new_arrays[at(new["project"], place)], place
+
+
+@pytest.mark.parametrize(("file", "clip"), [("unpacked.gait", "Path_wu"), ("stepped.gait", "Path_step")])
+def test_a_saved_bake_plays_as_it_did(run, rows, file, clip):
+    run(f"export {file} --clip {clip} --layout positions --rate 2 -o out.csv")
+    written, frozen = rows("out.csv"), rows(f"played-{clip}.csv")
+    assert written[0] == frozen[0]
+    assert np.array(written[1:], float) == pytest.approx(np.array(frozen[1:], float), abs=0.005)
+
+
+def test_saved_contacts_keep_their_override():
+    project = gaitstudio.load("contacts.gait")
+    for clip in (project.clips["Walk"], gaitstudio.bake_contacts(project, "Walk")[1]):
+        assert clip.curves["contact_l"].values[20:23].tolist() == [1, 1, 1]
