@@ -8,11 +8,12 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any, TypeVar
 
+from gaitstudio.edits import baking, stepping, walks
 from gaitstudio.errors import GaitError, never_cancel
 from gaitstudio.formats.rates import FASTEST, SLOWEST, exact_rate
 from gaitstudio.formats.space import LARGEST_UNIT, SMALLEST_UNIT, UNITS
 from gaitstudio.formats.types import ReadOptions
-from gaitstudio.jobs import exporting, opening, steps, walks
+from gaitstudio.jobs import exporting, opening
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.contact_settings import Edges, Extra, FootSetting, Method
 from gaitstudio.model.path import RootPath, Waypoint
@@ -76,7 +77,7 @@ def step(
     if settings.get("gait") is not None:
         settings["gait"] = _word(GaitPreset, settings["gait"])
     project, path_name = _with_path(project, path, speed, stance.fps if stance else None)
-    project, walk = steps.add_step_walk(
+    project, walk = stepping.add_step_walk(
         project, path_name, stance.name if stance else None, _changed(StepSettings(), settings)
     )
     return _baked(project, walk, speed, terrain, root_motion)
@@ -150,7 +151,7 @@ def _baked(
     project = project.with_walk(walk)
     preview = preview_walk(project, name, never_cancel)
     _warn((notice.text for notice in preview.notices), depth=4)
-    project, baked = walks.bake_walk(project, preview)
+    project, baked = baking.bake_walk(project, preview)
     return project, project.clip(baked)
 
 

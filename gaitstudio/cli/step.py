@@ -6,8 +6,8 @@ from dataclasses import replace
 from math import pi
 
 from gaitstudio.cli import options, walk_options
+from gaitstudio.edits.stepping import add_step_walk, with_facing
 from gaitstudio.errors import GaitError
-from gaitstudio.jobs.steps import add_step_walk, with_facing
 from gaitstudio.model.step_settings import GaitPreset, StepSettings
 
 AXES = {"x": 0.0, "y": pi / 2, "-x": pi, "-y": -pi / 2}

@@ -4,8 +4,8 @@ import argparse
 from math import radians
 
 from gaitstudio.cli import options, walk_options
+from gaitstudio.edits.walks import add_unpack_walk
 from gaitstudio.errors import GaitError
-from gaitstudio.jobs.walks import add_unpack_walk
 from gaitstudio.model.walk import UnpackSettings
 
 

@@ -10,10 +10,10 @@ from typing import NamedTuple
 from gaitstudio.cli import options
 from gaitstudio.cli.progress import progress
 from gaitstudio.curves.curve import Interpolation, dense_curves
+from gaitstudio.edits.baking import bake_walk
 from gaitstudio.errors import GaitError
 from gaitstudio.jobs.exporting import STANDARD_OUTPUT, render, render_all
 from gaitstudio.jobs.opening import choose_clip, import_path, import_terrain
-from gaitstudio.jobs.walks import bake_walk
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project
 from gaitstudio.model.results import Notice

@@ -6,10 +6,9 @@ from typing import Any
 from gaitstudio.controller.controller import Controller
 from gaitstudio.edits import items
 from gaitstudio.edits.clips import new_clip
-from gaitstudio.edits.items import Kind
-from gaitstudio.edits.references import clips_of_walk
-from gaitstudio.jobs.walks import add_default_path
+from gaitstudio.edits.walks import add_default_path
 from gaitstudio.model.project import Project
+from gaitstudio.model.references import Kind, clips_of_walk, items_of
 
 
 def shown_name(controller: Controller, kind: Kind) -> str | None:
@@ -21,7 +20,7 @@ def pick(controller: Controller, kind: Kind, name: str) -> None:
     """Show it. A path, a terrain or a step curve is shown with a walk that uses it, the present one if it does."""
     controller.cancel_gesture()  # first, since the walks and clips that a drive has added go with it
     project = controller.project
-    if name not in items.items_of(project, kind):
+    if name not in items_of(project, kind):
         return
     walks = sorted(project.walks.values(), key=lambda walk: walk is not controller.walk)
     if kind == Kind.WALK:

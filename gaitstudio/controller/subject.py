@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from gaitstudio.controller.session import Session
-from gaitstudio.edits.references import clips_of_walk
 from gaitstudio.errors import Cancel
 from gaitstudio.model.project import Project
+from gaitstudio.model.references import walk_inputs
 from gaitstudio.pipeline.preview import Preview
 
 
@@ -39,9 +39,6 @@ class Subject:
         return preview_clip(self.project, self.clip or "", cancel)
 
     def _inputs(self) -> list[object]:
-        project = self.project
-        walk = project.walks.get(self.walk or "")
-        if walk is None:
-            return [project.rig, project.clips.get(self.clip or "")]
-        clips = [project.clips.get(name) for name in clips_of_walk(project, walk.name)]
-        return [project.rig, walk, project.paths.get(walk.path), project.terrains.get(walk.terrain or ""), *clips]
+        if self.walk and self.walk in self.project.walks:
+            return walk_inputs(self.project, self.walk)
+        return [self.project.rig, self.project.clips.get(self.clip or "")]

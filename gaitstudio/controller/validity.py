@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from gaitstudio.controller.session import Selection, Session
-from gaitstudio.edits.references import clips_of_walk
 from gaitstudio.model.project import Project
+from gaitstudio.model.references import clips_of_walk
 
 
 def valid_session(project: Project, session: Session) -> Session:

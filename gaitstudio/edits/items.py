@@ -1,25 +1,12 @@
 """Renaming, duplicating and deleting a project's walks, clips, paths and terrains. References follow."""
 
-from collections.abc import Mapping
 from dataclasses import replace
-from enum import StrEnum
 from typing import Any
 
 from gaitstudio.errors import GaitError
 from gaitstudio.model.clip import ClipRole
 from gaitstudio.model.project import Project, free_name
-from gaitstudio.model.walk import Engine
-
-
-class Kind(StrEnum):
-    WALK = "walk"
-    CLIP = "clip"
-    PATH = "path"
-    TERRAIN = "terrain"
-
-
-def items_of(project: Project, kind: Kind) -> Mapping[str, Any]:
-    return getattr(project, f"{kind}s")
+from gaitstudio.model.references import Kind, items_of, redirected, references
 
 
 def rename(project: Project, kind: Kind, old: str, new: str) -> Project:
@@ -46,9 +33,11 @@ def duplicate(project: Project, kind: Kind, name: str) -> tuple[Project, str]:
     elif kind == Kind.PATH and item.clip in project.clips:
         project, keys = duplicate(project, Kind.CLIP, item.clip)
         copy = replace(copy, clip=keys)
-    elif kind == Kind.WALK and item.step.curve in project.clips:
-        project, curve = duplicate(project, Kind.CLIP, item.step.curve)
-        copy = replace(copy, step=replace(item.step, curve=curve))
+    elif kind == Kind.WALK:
+        for reference in references(item):
+            if reference.owned and reference.name in items_of(project, reference.kind):
+                project, own = duplicate(project, reference.kind, reference.name)
+                copy = redirected(copy, reference.kind, reference.name, own)
     listed = list(items.values())
     listed.insert(list(items).index(name) + 1, copy)
     return _with_items(project, kind, listed), copy.name
@@ -58,13 +47,14 @@ def delete(project: Project, kind: Kind, name: str) -> Project:
     """What cannot do without it goes too: the walks of a cycle or a path, and a keyed path with its keys."""
     item = getattr(project, kind)(name)
     project = _with_items(project, kind, [each for each in items_of(project, kind).values() if each is not item])
-    dependants: list[tuple[Kind, str]] = []
+    dependants = [
+        (Kind.WALK, walk.name)
+        for walk in project.walks.values()
+        if any(each.required and (each.kind, each.name) == (kind, name) for each in references(walk))
+    ]
     if kind == Kind.CLIP:
-        unpacked = (walk for walk in project.walks.values() if walk.engine == Engine.UNPACK)
-        dependants += [(Kind.WALK, walk.name) for walk in unpacked if walk.clip == name]
         dependants += [(Kind.PATH, path.name) for path in project.paths.values() if path.clip == name]
     elif kind == Kind.PATH:
-        dependants += [(Kind.WALK, walk.name) for walk in project.walks.values() if walk.path == name]
         keys = project.clips.get(item.clip)
         if keys and keys.role == ClipRole.PATH and all(path.clip != keys.name for path in project.paths.values()):
             dependants.append((Kind.CLIP, keys.name))
@@ -84,10 +74,8 @@ def _redirect(project: Project, kind: Kind, old: str, new: str | None) -> Projec
         return replace(item, **{field: new}) if getattr(item, field) == old else item
 
     walks, paths, clips = (list(items_of(project, each).values()) for each in (Kind.WALK, Kind.PATH, Kind.CLIP))
-    if kind != Kind.WALK:
-        walks = [follow(walk, kind) for walk in walks]
+    walks = [redirected(walk, kind, old, new) for walk in walks]
     if kind == Kind.CLIP:
-        walks = [replace(walk, step=follow(walk.step, "curve")) if walk.step.curve == old else walk for walk in walks]
         paths = [follow(path, "clip") for path in paths]
     if kind in (Kind.CLIP, Kind.WALK):
         # A baked clip's origin is a walk; any other's is a clip.

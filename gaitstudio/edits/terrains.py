@@ -9,8 +9,13 @@ import numpy as np
 
 from gaitstudio.errors import GaitError
 from gaitstudio.maths.arrays import Floats, Ints, length, smoothstep, turned
-from gaitstudio.model.project import Project
+from gaitstudio.model.clip import DEFAULT_FPS
+from gaitstudio.model.equality import same
+from gaitstudio.model.motion import rest_matrices
+from gaitstudio.model.project import Project, free_name
 from gaitstudio.model.terrain import Terrain
+from gaitstudio.pipeline.step import natural_speed
+from gaitstudio.pipeline.track import root_track
 
 # In legs:
 TREAD, RISE = 0.5, 0.13
@@ -20,6 +25,7 @@ BUMP_HEIGHT, BUMP_LENGTH = 0.085, 1.9
 BUMP_SPACING = 0.14  # between vertices
 MOST_BUMP_VERTICES = 40_000  # over a long path the bumps grow instead, so that the mesh stays quick to draw
 LEVEL_SHARE, CLIMB_SHARE = 0.14, 0.28  # of the path: before the climb, and the climb
+MARGIN = 2.5  # legs of ground beyond the outermost foot
 
 
 class BuiltIn(StrEnum):
@@ -88,3 +94,16 @@ def place_terrain(name: str, **placement: Any) -> Callable[[Project], Project]:
         return project.with_terrain(replace(project.terrain(name), **values))
 
     return edit
+
+
+def lay_terrain(project: Project, walk_name: str, kind: BuiltIn) -> Project:
+    """A terrain that the project already has is used again rather than doubled."""
+    rig, walk = project.rig, project.walk(walk_name)
+    track, _ = root_track(project, walk.path, DEFAULT_FPS, natural_speed(rig), rig.forward, None)
+    feet = rest_matrices(rig.skeleton)[[leg.foot for leg in rig.legs], :2, 3] if rig.legs else np.zeros((1, 2))
+    margin = float(length(feet - feet.mean(axis=0)).max()) + MARGIN * rig.leg_length
+    terrain = built_in_terrain(kind, free_name(kind.title(), project.terrains), track.position, rig.leg_length, margin)
+    for known in project.terrains.values():
+        if same(known, replace(terrain, name=known.name)):
+            return project if walk.terrain == known.name else use_terrain(project, walk_name, known.name)
+    return use_terrain(project.with_terrain(terrain), walk_name, terrain.name)

@@ -1,11 +1,83 @@
-"""Edits of a walk that touch more than one of its settings, or that can be refused."""
+"""Starting a walk from a clip, and edits of a walk that touch several settings or can be refused."""
 
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from gaitstudio.edits.key_selection import check_frame
+from gaitstudio.edits.typed_contacts import overruled_cycle
 from gaitstudio.errors import GaitError
-from gaitstudio.model.project import Project
+from gaitstudio.maths.arrays import turned
+from gaitstudio.model.clip import Clip, ClipRole, Stride
+from gaitstudio.model.equality import same
+from gaitstudio.model.path import RootPath, Waypoint
+from gaitstudio.model.project import Project, free_name
+from gaitstudio.model.rig import Rig
+from gaitstudio.model.walk import Engine, RootMotion, UnpackSettings, Walk
+from gaitstudio.pipeline.unpack import cycle_of, is_ready
+from gaitstudio.rig.travel import skin_follows_root
+
+# An S-bend that sets off along +X, in strides.
+DEFAULT_PATH = np.array([[0, 0, 0], [1.3, 0.1, 0], [2.5, 0.9, 0], [3.9, 1.1, 0], [5.0, 0.1, 0], [6.3, -0.4, 0]])
+USUAL_STRIDE = 1.4  # legs
+
+
+def add_default_path(project: Project, stride: Stride | None = None) -> tuple[Project, str]:
+    """A gentle S from the origin, sized to the stride, or else to the rig, and setting off the way that it goes."""
+    rig = project.rig
+    size = max(stride.distance if stride else 0.0, USUAL_STRIDE * rig.leg_length)
+    points = turned(DEFAULT_PATH * size, stride.direction if stride else rig.forward).round(4) + 0.0
+    name = free_name("Path", {*project.paths, *project.clips})
+    return project.with_path(RootPath(name, tuple(Waypoint(tuple(point)) for point in points.tolist()))), name
+
+
+def add_unpack_walk(
+    project: Project, clip_name: str, path_name: str | None = None, settings: UnpackSettings | None = None
+) -> tuple[Project, str]:
+    """A walk of that clip, along a new path if none is named. A baked clip gets a typed cycle beside it.
+
+    The settings' `cycle_range` is in the clip's frames. Naming `controls` takes the clip as it is.
+    """
+    clip, settings = project.clip(clip_name), settings or UnpackSettings()
+    if clip.role.supporting:
+        raise GaitError(f"{clip.name} is not an animation of the character. Choose a walk or a run.")
+    cycle, targets = clip, {*clip.parts, *project.rig.skeleton.names}
+    if not is_ready(project.rig, clip) and targets.isdisjoint(settings.controls or ()):
+        cycle = _cycle_for(project, clip, settings.cycle_range)
+        project, settings = project.with_clip(cycle), replace(settings, cycle_range=None)
+    if path_name is None:
+        project, path_name = add_default_path(project, cycle_of(project.rig, cycle, settings)[1])
+    name = free_name(f"{clip.name} on {path_name}", project.walks)
+    walk = Walk(name, Engine.UNPACK, project.path(path_name).name, cycle.name, unpack=settings)
+    return project.with_walk(replace(walk, root_motion=default_root_motion(project.rig))), name
+
+
+def default_root_motion(rig: Rig) -> RootMotion:
+    """The root stays still, unless that would tear the skin."""
+    return RootMotion.ROOT if skin_follows_root(rig) else RootMotion.NONE
+
+
+def _cycle_for(project: Project, clip: Clip, frame_range: tuple[float, float] | None) -> Clip:
+    """The cycle that the clip already has, with any keys that were retyped, or a new one.
+
+    An unedited cycle is passed over if the clip or the rig has changed since it was derived.
+    """
+    for known in project.clips.values():
+        if known.role != ClipRole.CYCLE or known.origin != clip.name or frame_range is not None:
+            continue
+        if not known.pristine or _is_current(project.rig, clip, known):
+            return known
+    cycle = overruled_cycle(project.rig, clip, frame_range)
+    return replace(cycle, name=free_name(cycle.name, project.clips))
+
+
+def _is_current(rig: Rig, clip: Clip, cycle: Clip) -> bool:
+    try:
+        fresh = overruled_cycle(rig, clip, cycle.origin_range)
+    except GaitError:  # the range that was chosen may have left the clip
+        return False
+    return fresh.fps == cycle.fps and all(same(curve, cycle.curves.get(name)) for name, curve in fresh.curves.items())
 
 
 def set_unpack(project: Project, name: str, **settings: Any) -> Project:

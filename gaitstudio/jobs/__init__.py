@@ -1,1 +1,1 @@
-"""Whole tasks that the window, the command line and the Python API share."""
+"""Tasks with files that the window, the command line and the Python API share."""

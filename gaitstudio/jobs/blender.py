@@ -4,10 +4,10 @@ import io
 import zipfile
 from pathlib import Path
 
+from gaitstudio.edits.walks import add_default_path, add_unpack_walk
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.bridge.reader import read_exchange
 from gaitstudio.formats.types import ReadOptions
-from gaitstudio.jobs.walks import add_default_path, add_unpack_walk
 from gaitstudio.model.project import Project
 from gaitstudio.model.walk import UnpackSettings
 from gaitstudio.resource_files import resource

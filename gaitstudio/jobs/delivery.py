@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
+from gaitstudio.edits.baking import baked_clip
 from gaitstudio.edits.root_bone import add_root_bone, lacks_root_bone
 from gaitstudio.engines.contacts.analysis import analyse
 from gaitstudio.engines.contacts.bake import bake, is_baked, outdated_curves
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.formats.safe_write import write_files
 from gaitstudio.jobs.exporting import ExportOptions, render
-from gaitstudio.jobs.walks import baked_clip
 from gaitstudio.maths.arrays import length
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.motion import world_positions

@@ -9,10 +9,10 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QHBoxLayout, QMainWindow, QWidget
 
 from gaitstudio.controller.controller import Controller
-from gaitstudio.edits.items import Kind
 from gaitstudio.formats.table import TERRAIN_SUFFIXES, readable_suffixes
 from gaitstudio.model.clip import ClipRole
 from gaitstudio.model.project import Project
+from gaitstudio.model.references import Kind
 from gaitstudio.model.walk import Engine
 from gaitstudio.ui.contacts.plots import ContactPlots
 from gaitstudio.ui.driver import Driver

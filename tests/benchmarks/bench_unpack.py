@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from gaitstudio.curves.curve import dense_curves
+from gaitstudio.edits.baking import bake_walk
+from gaitstudio.edits.walks import add_unpack_walk
 from gaitstudio.jobs.samples import open_biped
-from gaitstudio.jobs.walks import add_unpack_walk, bake_walk
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.skeleton import Skeleton
 from gaitstudio.pipeline.run import preview_walk

@@ -23,8 +23,8 @@ from gaitstudio.controller.folders import HOME_VARIABLE
 from gaitstudio.curves.curve import KeyType
 from gaitstudio.edits import paths
 from gaitstudio.edits.keys import set_key_type
+from gaitstudio.edits.walks import add_unpack_walk
 from gaitstudio.jobs.samples import open_biped
-from gaitstudio.jobs.walks import add_unpack_walk
 from gaitstudio.pipeline.run import preview_walk
 from gaitstudio.ui.launch import favour_the_window
 from gaitstudio.ui.main_window import MainWindow

@@ -11,13 +11,13 @@ from gaitstudio.controller.document import Document
 from gaitstudio.controller.recompute import Recompute
 from gaitstudio.curves.build import make_curve
 from gaitstudio.curves.curve import dense_curve
-from gaitstudio.edits.items import Kind
 from gaitstudio.edits.keys import delete_keys, set_keys
 from gaitstudio.errors import GaitError
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.equality import difference
 from gaitstudio.model.path import RootPath
 from gaitstudio.model.project import Project
+from gaitstudio.model.references import Kind
 from tests.support.small_projects import curves_project, walking_biped
 
 

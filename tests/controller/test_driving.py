@@ -4,10 +4,10 @@ import pytest
 from gaitstudio.controller import items
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.driving import Drive, Steering
-from gaitstudio.edits.items import Kind, items_of
 from gaitstudio.edits.terrains import BuiltIn, place_terrain
-from gaitstudio.jobs.creatures import creature_project
 from gaitstudio.jobs.opening import open_file, save_project
+from gaitstudio.jobs.samples import creature_project
+from gaitstudio.model.references import Kind, items_of
 from gaitstudio.pipeline.run import preview_walk
 from gaitstudio.rig.creatures.design import Design
 

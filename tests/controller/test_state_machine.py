@@ -13,9 +13,9 @@ from gaitstudio.controller.controller import Controller, on_clip
 from gaitstudio.controller.document import Document
 from gaitstudio.curves.curve import Cycle, HandleType, Interpolation, KeyType
 from gaitstudio.edits import handles, key_moves, keys
-from gaitstudio.edits.items import Kind
 from gaitstudio.jobs.opening import open_file, save_project
 from gaitstudio.model.equality import difference
+from gaitstudio.model.references import Kind
 from tests.support.small_projects import curves_project
 
 CHANNELS = st.sampled_from(["lift", "sway", "new"])

@@ -4,11 +4,12 @@ from fractions import Fraction
 import pytest
 
 from gaitstudio.edits.clips import new_clip, set_fps, set_range
-from gaitstudio.edits.items import Kind, delete, duplicate, rename
+from gaitstudio.edits.items import delete, duplicate, rename
 from gaitstudio.errors import GaitError
 from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.path import RootPath
 from gaitstudio.model.project import Project
+from gaitstudio.model.references import Kind
 from gaitstudio.model.step_settings import StepSettings
 from gaitstudio.model.walk import Engine, Walk
 

@@ -3,13 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from gaitstudio.edits.terrains import BuiltIn
+from gaitstudio.edits.baking import bake_walk
+from gaitstudio.edits.stepping import usual_stance
+from gaitstudio.edits.terrains import BuiltIn, lay_terrain
 from gaitstudio.errors import GaitError
-from gaitstudio.jobs.creatures import SAMPLES, creature_project
-from gaitstudio.jobs.samples import open_biped
-from gaitstudio.jobs.steps import usual_stance
-from gaitstudio.jobs.terrains import lay_terrain
-from gaitstudio.jobs.walks import bake_walk
+from gaitstudio.jobs.samples import SAMPLES, creature_project, open_biped
 from gaitstudio.maths import quat
 from gaitstudio.model.motion import rest_matrices
 from gaitstudio.model.sampling import sample_channel

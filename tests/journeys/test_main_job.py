@@ -8,9 +8,9 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
 from gaitstudio.curves.curve import KeyType
-from gaitstudio.edits.items import Kind
 from gaitstudio.jobs.samples import biped_file
 from gaitstudio.model.motion import world_positions
+from gaitstudio.model.references import Kind
 from gaitstudio.ui.export.dialog import ExportDialog
 from gaitstudio.ui.timeline.row_scroll import ROW_HEIGHT
 from gaitstudio.ui.widgets.actions import ActionButton

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from gaitstudio.edits.travel import capture_to_cycle, travel_to_hips, travel_to_root
+from gaitstudio.edits.walks import add_unpack_walk
 from gaitstudio.errors import GaitError
 from gaitstudio.jobs.opening import choose_clip, open_file
 from gaitstudio.jobs.samples import open_biped
-from gaitstudio.jobs.travel import capture_to_cycle, travel_to_hips, travel_to_root
-from gaitstudio.jobs.walks import add_unpack_walk
 from gaitstudio.maths import quat
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.motion import world_positions

@@ -6,7 +6,7 @@ import numpy as np
 
 from gaitstudio.curves.build import make_curve
 from gaitstudio.curves.curve import KeyType, dense_curves
-from gaitstudio.jobs.walks import add_unpack_walk
+from gaitstudio.edits.walks import add_unpack_walk
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.path import RootPath

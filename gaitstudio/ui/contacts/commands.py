@@ -9,12 +9,12 @@ from gaitstudio.controller.actions import Action
 from gaitstudio.controller.contact_watch import contact_watch
 from gaitstudio.controller.controller import Controller
 from gaitstudio.edits.contacts import clear_overrides, revert_contacts
+from gaitstudio.edits.typed_contacts import typed_clip
 from gaitstudio.engines.contacts.analysis import analyse
 from gaitstudio.engines.contacts.bake import is_baked
 from gaitstudio.engines.contacts.report import doubts, statistics
 from gaitstudio.errors import Cancel, GaitError
 from gaitstudio.formats.safe_write import safe_file_name, write_file
-from gaitstudio.jobs.typed_contacts import typed_clip
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project, free_name
 from gaitstudio.pipeline.contacts import bake_clips, moving_clips

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QPushButton, QTreeWidget
 
 from gaitstudio.controller.controller import Controller
 from gaitstudio.edits import rigs
+from gaitstudio.edits.cycles import with_rig
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.space import UNITS, unit_label
-from gaitstudio.jobs.cycles import with_rig
 from gaitstudio.jobs.opening import reimport
 from gaitstudio.model.project import Project
 from gaitstudio.model.rig import Leg, Rig

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPushButton
 
 from gaitstudio.controller.controller import Controller
 from gaitstudio.edits import walks
+from gaitstudio.edits.cycles import derived_cycle, use_clip
 from gaitstudio.errors import GaitError
-from gaitstudio.jobs.cycles import derived_cycle, use_clip
 from gaitstudio.model.clip import ClipRole
 from gaitstudio.model.project import Project
 from gaitstudio.model.walk import Engine, Walk

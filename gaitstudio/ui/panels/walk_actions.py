@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QWidget
 
 from gaitstudio.controller.actions import Action
 from gaitstudio.controller.controller import Controller
-from gaitstudio.jobs import travel
-from gaitstudio.jobs.cycles import derived_cycle
-from gaitstudio.jobs.keyed_path import back_to_waypoints, key_path
-from gaitstudio.jobs.walks import analyse_again, bake_walk, revert_walk
+from gaitstudio.edits import travel
+from gaitstudio.edits.baking import bake_walk, revert_walk
+from gaitstudio.edits.cycles import analyse_again, derived_cycle
+from gaitstudio.edits.keyed_path import back_to_waypoints, key_path
 from gaitstudio.model.clip import ClipRole
 from gaitstudio.model.path import RootPath
 from gaitstudio.model.project import Project

@@ -109,7 +109,7 @@ def _reset_curve(controller: Controller) -> None:
 
 
 def _start_stepping(controller: Controller) -> None:
-    from gaitstudio.jobs.steps import add_step_walk, usual_stance
+    from gaitstudio.edits.stepping import add_step_walk, usual_stance
 
     controller.cancel_gesture()
     path = controller.walk.path if controller.walk else next(reversed(list(controller.project.paths)), None)

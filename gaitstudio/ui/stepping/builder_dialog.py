@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QHBoxLayout, QVBoxLayout, QWidget
 
 from gaitstudio.controller.controller import Controller
-from gaitstudio.jobs.creatures import DESIGNS, creature_project
+from gaitstudio.jobs.samples import DESIGNS, creature_project
 from gaitstudio.model.project import Project
 from gaitstudio.rig.creatures.design import LIMITS, Design, Trunk
 from gaitstudio.ui.driver import Driver

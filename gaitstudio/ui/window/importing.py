@@ -12,11 +12,11 @@ from gaitstudio.controller.actions import Action
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.document import Document
 from gaitstudio.controller.events import Event
-from gaitstudio.edits.items import Kind
 from gaitstudio.formats.space import UNITS, unit_label
 from gaitstudio.formats.table import FORMATS, TERRAIN_SUFFIXES
 from gaitstudio.jobs.opening import Opened, import_path, import_terrain, reimport
 from gaitstudio.model.project import Project
+from gaitstudio.model.references import Kind
 from gaitstudio.model.source import Source
 from gaitstudio.ui.tasks import run_task
 from gaitstudio.ui.widgets import dialogs

@@ -9,11 +9,11 @@ from gaitstudio.controller import items
 from gaitstudio.controller.actions import Action
 from gaitstudio.controller.controller import Controller, on_clip
 from gaitstudio.edits.clips import FASTEST_FPS, SLOWEST_FPS, set_fps, set_range
-from gaitstudio.edits.items import Kind
+from gaitstudio.edits.walks import add_unpack_walk
 from gaitstudio.formats.rates import exact_rate
-from gaitstudio.jobs.walks import add_unpack_walk
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project
+from gaitstudio.model.references import Kind
 from gaitstudio.ui.tasks import run_task
 from gaitstudio.ui.widgets.form import SettingsForm
 from gaitstudio.ui.widgets.number import Number

@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QToolButton, QTreeWidget, 
 
 from gaitstudio.controller import items
 from gaitstudio.controller.controller import Controller
-from gaitstudio.edits.items import Kind, items_of
 from gaitstudio.model.clip import ClipRole
 from gaitstudio.model.project import Project
+from gaitstudio.model.references import Kind, items_of
 from gaitstudio.model.walk import Engine
 from gaitstudio.ui import theme
 from gaitstudio.ui.icons import icon

@@ -15,7 +15,7 @@ def sample_project(title: str) -> Project:
         from gaitstudio.jobs.samples import first_launch
 
         return first_launch()[0]
-    from gaitstudio.jobs.creatures import SAMPLES
+    from gaitstudio.jobs.samples import SAMPLES
 
     return SAMPLES[title]()
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from gaitstudio.edits.keyed_path import key_path
 from gaitstudio.edits.keys import set_keys
 from gaitstudio.edits.rigs import set_control
+from gaitstudio.edits.stepping import add_step_walk, usual_stance
 from gaitstudio.errors import GaitError
-from gaitstudio.jobs.keyed_path import key_path
 from gaitstudio.jobs.samples import open_biped
-from gaitstudio.jobs.steps import add_step_walk, usual_stance
 from gaitstudio.maths.arrays import runs
 from gaitstudio.model.motion import world_positions
 from gaitstudio.model.path import RootPath, Waypoint

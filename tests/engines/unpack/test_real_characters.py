@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from gaitstudio.curves.build import with_rows
+from gaitstudio.edits.walks import add_unpack_walk
 from gaitstudio.jobs.samples import open_biped
-from gaitstudio.jobs.walks import add_unpack_walk
 from gaitstudio.model.motion import world_positions
 from gaitstudio.model.terrain import Terrain
 from gaitstudio.model.walk import FootprintEdit, RootMotion

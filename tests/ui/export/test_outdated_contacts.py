@@ -7,11 +7,11 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 
 from gaitstudio.curves.curve import KeyType
+from gaitstudio.edits.baking import bake_walk
 from gaitstudio.edits.key_selection import all_keys
 from gaitstudio.edits.keys import set_key_type
 from gaitstudio.jobs.delivery import files_of, material_of
 from gaitstudio.jobs.samples import first_launch
-from gaitstudio.jobs.walks import bake_walk
 from gaitstudio.model.channels import part_channels
 from gaitstudio.pipeline.run import preview_clip, preview_walk
 from gaitstudio.ui.export.dialog import ExportDialog

@@ -2,9 +2,9 @@
 
 import pytest
 
-from gaitstudio.jobs.keyed_path import key_path
+from gaitstudio.edits.keyed_path import key_path
+from gaitstudio.edits.stepping import add_step_walk
 from gaitstudio.jobs.samples import first_launch, open_biped
-from gaitstudio.jobs.steps import add_step_walk
 from gaitstudio.model.project import Project
 from gaitstudio.model.sampling import sample_channel
 from tests.support.editor_hands import Hands

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 
 from gaitstudio.edits.key_moves import transform_keys
 from gaitstudio.edits.key_selection import all_keys
-from gaitstudio.jobs.walks import add_default_path
+from gaitstudio.edits.walks import add_default_path
 from gaitstudio.model.clip import ClipRole
 from gaitstudio.ui.panels.path import PathPanel
 from gaitstudio.ui.widgets.number import NumberField

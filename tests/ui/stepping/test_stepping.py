@@ -6,8 +6,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QToolButton
 
 from gaitstudio.edits.keys import set_keys
-from gaitstudio.jobs.creatures import creature_project
-from gaitstudio.jobs.samples import open_biped
+from gaitstudio.jobs.samples import creature_project, open_biped
 from gaitstudio.model.step_settings import GaitPreset
 from gaitstudio.rig.creatures.design import Design
 from gaitstudio.ui.stepping.builder_dialog import BuilderDialog

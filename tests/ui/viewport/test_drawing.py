@@ -6,8 +6,8 @@ import pytest
 from gaitstudio.controller.controller import Controller
 from gaitstudio.curves.build import make_curve
 from gaitstudio.edits import paths
-from gaitstudio.jobs.creatures import creature_project
-from gaitstudio.jobs.terrains import BuiltIn, lay_terrain
+from gaitstudio.edits.terrains import BuiltIn, lay_terrain
+from gaitstudio.jobs.samples import creature_project
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project
 from gaitstudio.model.rig import Rig

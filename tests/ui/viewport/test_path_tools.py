@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QApplication
 
 from gaitstudio.edits import paths
 from gaitstudio.edits.footprints import nudge_footprint
-from gaitstudio.jobs.keyed_path import key_path
-from gaitstudio.jobs.terrains import BuiltIn, lay_terrain
+from gaitstudio.edits.keyed_path import key_path
+from gaitstudio.edits.terrains import BuiltIn, lay_terrain
 from gaitstudio.rig.ground import ground_of
 from tests.support.real_input import click, double_click, let_go, point_at, press, type_text
 from tests.support.viewing import drag_through, picture_of, pixel_of, stroke

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint
 
 from gaitstudio.curves.evaluate import value_at
 from gaitstudio.edits import paths
-from gaitstudio.jobs.creatures import creature_project
+from gaitstudio.jobs.samples import creature_project
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.rig import BODY_CONTROL
 from gaitstudio.rig.creatures.design import Design

@@ -8,9 +8,9 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QScrollArea
 
 from gaitstudio.controller.actions import Scope
-from gaitstudio.edits.items import Kind
-from gaitstudio.jobs.creatures import SAMPLES
-from gaitstudio.jobs.keyed_path import key_path
+from gaitstudio.edits.keyed_path import key_path
+from gaitstudio.jobs.samples import SAMPLES
+from gaitstudio.model.references import Kind
 from gaitstudio.model.results import Notice
 from gaitstudio.resource_files import resource
 from gaitstudio.ui.launch import open_window

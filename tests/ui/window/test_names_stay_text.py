@@ -7,11 +7,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QComboBox, QLabel, QMenu, QWidget
 
-from gaitstudio.edits.items import Kind, items_of, rename
+from gaitstudio.edits.items import rename
 from gaitstudio.edits.markers import add_marker
+from gaitstudio.edits.walks import add_unpack_walk
 from gaitstudio.jobs.opening import open_file
 from gaitstudio.jobs.samples import biped_file
-from gaitstudio.jobs.walks import add_unpack_walk
+from gaitstudio.model.references import Kind, items_of
 from gaitstudio.rig.recognition.legs import recognise
 from gaitstudio.ui.window.side_panels import TITLES
 

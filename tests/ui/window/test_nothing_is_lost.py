@@ -6,9 +6,9 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from gaitstudio.edits.items import Kind
-from gaitstudio.jobs.creatures import creature_project
 from gaitstudio.jobs.opening import import_terrain, open_file
+from gaitstudio.jobs.samples import creature_project
+from gaitstudio.model.references import Kind
 from gaitstudio.rig.creatures.design import Design
 from gaitstudio.ui.stepping.builder_dialog import BuilderDialog
 from gaitstudio.ui.window import importing

@@ -2,13 +2,16 @@ import numpy as np
 import pytest
 
 from gaitstudio.curves.evaluate import evaluate
-from gaitstudio.edits.items import Kind, duplicate
+from gaitstudio.edits.baking import bake_walk, revert_walk
+from gaitstudio.edits.cycles import analyse_again
+from gaitstudio.edits.items import duplicate
+from gaitstudio.edits.stepping import add_step_walk
+from gaitstudio.edits.walks import add_unpack_walk
 from gaitstudio.errors import GaitError
 from gaitstudio.jobs.samples import open_biped
-from gaitstudio.jobs.steps import add_step_walk
-from gaitstudio.jobs.walks import add_unpack_walk, analyse_again, bake_walk, revert_walk
 from gaitstudio.model.equality import same
 from gaitstudio.model.motion import world_positions
+from gaitstudio.model.references import Kind
 from gaitstudio.pipeline.run import preview_clip, preview_walk
 
 BIPED = open_biped()

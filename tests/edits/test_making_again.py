@@ -4,10 +4,12 @@ from dataclasses import replace
 
 import pytest
 
-from gaitstudio.edits.items import Kind, rename
-from gaitstudio.jobs.walks import add_unpack_walk, bake_walk
+from gaitstudio.edits.baking import bake_walk
+from gaitstudio.edits.items import rename
+from gaitstudio.edits.walks import add_unpack_walk
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project
+from gaitstudio.model.references import Kind
 from gaitstudio.model.sampling import motion_curves
 from gaitstudio.pipeline.run import preview_clip, preview_walk
 from tests.support.small_projects import walking_biped

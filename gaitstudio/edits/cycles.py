@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from gaitstudio.edits.walks import set_cycle
+from gaitstudio.edits.typed_contacts import overruled_cycle
+from gaitstudio.edits.walks import add_unpack_walk, set_cycle
 from gaitstudio.errors import Cancel, GaitError, never_cancel
-from gaitstudio.jobs.walks import add_unpack_walk, analyse_again
 from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.project import Project
 from gaitstudio.model.rig import Rig
@@ -36,3 +36,20 @@ def with_rig(project: Project, rig: Rig, cancel: Cancel = never_cancel) -> tuple
         except GaitError as error:  # a rig is often wrong halfway through being corrected
             left.append(str(error))
     return project, left
+
+
+def analyse_again(project: Project, walk_name: str, frame_range: tuple[float, float] | None = None) -> Project:
+    """Derives the walk's cycle afresh, which discards any edits to it.
+
+    `frame_range` is in the original clip. Without it, a range that was chosen before is used again.
+    """
+    walk = project.walk(walk_name)
+    old = project.clip(walk.clip or "")
+    if old.role != ClipRole.CYCLE or old.origin not in project.clips:
+        raise GaitError(f"{old.name} was not derived from a clip of this project, so there is nothing to analyse.")
+    source = project.clip(old.origin or "")
+    cycle = replace(overruled_cycle(project.rig, source, frame_range or old.origin_range), name=old.name)
+    project = project.with_clip(cycle)
+    if (cycle.start, cycle.end) == (old.start, old.end):
+        return project
+    return project.with_walk(replace(walk, unpack=replace(walk.unpack, cycle_range=None)))

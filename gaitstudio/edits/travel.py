@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from gaitstudio.edits.root_bone import add_root_bone
 from gaitstudio.errors import GaitError
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project, free_name
@@ -19,8 +20,6 @@ def travel_to_root(project: Project, clip_name: str) -> tuple[Project, str]:
     """A rig whose top joint is its hips gets a root bone first."""
     _require_skeleton(project)
     if project.rig.root is None:
-        from gaitstudio.edits.root_bone import add_root_bone
-
         project = add_root_bone(project)
     return _added(project, on_root(project.rig, project.clip(clip_name)), f"{clip_name}_root")
 

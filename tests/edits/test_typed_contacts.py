@@ -1,10 +1,10 @@
 import numpy as np
 
 from gaitstudio.edits.contacts import paint_contact
+from gaitstudio.edits.typed_contacts import typed_clip
+from gaitstudio.edits.walks import add_unpack_walk
 from gaitstudio.engines.contacts.analysis import analyse
 from gaitstudio.jobs.samples import open_biped
-from gaitstudio.jobs.typed_contacts import typed_clip
-from gaitstudio.jobs.walks import add_unpack_walk
 from gaitstudio.model.contact_settings import ContactSettings
 from gaitstudio.pipeline.run import preview_walk
 from gaitstudio.rig.holds import held_mask
