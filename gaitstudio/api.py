@@ -12,9 +12,10 @@ from gaitstudio.edits import baking, stepping, walks
 from gaitstudio.errors import GaitError, never_cancel
 from gaitstudio.formats.rates import FASTEST, SLOWEST, exact_rate
 from gaitstudio.formats.space import LARGEST_UNIT, SMALLEST_UNIT, UNITS
-from gaitstudio.formats.types import ReadOptions
-from gaitstudio.jobs import exporting, opening
-from gaitstudio.model.clip import Clip
+from gaitstudio.formats.types import ExportSettings, ReadOptions
+from gaitstudio.jobs import opening
+from gaitstudio.jobs.export import export_clip
+from gaitstudio.model.clip import Clip, Travel
 from gaitstudio.model.contact_settings import Edges, Extra, FootSetting, Method
 from gaitstudio.model.path import RootPath, Waypoint
 from gaitstudio.model.project import Project, free_name
@@ -105,10 +106,12 @@ def export(
     rate: float | None = None,
     frames: tuple[float, float] | None = None,
     curves: Iterable[str] | None = None,
+    root_motion: str = "none",
 ) -> list[Path]:
     """Writes the clip to each file, in the format of its suffix, or to none if one fails. Returns the files written."""
-    options = exporting.ExportOptions(layout, _rate(rate), frames, None if curves is None else tuple(curves))
-    return exporting.export_clip(project, _chosen(project, clip)[1], files, options)
+    channels = None if curves is None else tuple(curves)
+    settings = ExportSettings(layout, _rate(rate), frames, channels, _word(Travel, root_motion))
+    return export_clip(project, _chosen(project, clip)[1], files, settings)
 
 
 def save(project: Project, file: File) -> None:

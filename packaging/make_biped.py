@@ -13,7 +13,7 @@ from biped.gaits import RUN, WALK, idle, stride
 
 from gaitstudio.formats.gltf.writer import write_glb
 from gaitstudio.formats.safe_write import write_file
-from gaitstudio.formats.types import WriteOptions
+from gaitstudio.formats.types import ExportSettings
 from gaitstudio.model.project import Project
 from gaitstudio.model.rig import Rig
 
@@ -28,7 +28,7 @@ def make_biped() -> Project:
 
 def main(out: Path) -> None:
     project = make_biped()
-    write_file(out, write_glb(project, list(project.clips.values()), WriteOptions()))
+    write_file(out, write_glb(project, list(project.clips.values()), ExportSettings()))
     print(f"Wrote {out}")
 
 

@@ -8,8 +8,9 @@ from gaitstudio.cli import options
 from gaitstudio.cli.contact_options import add_contact_options, chosen_settings
 from gaitstudio.cli.progress import progress
 from gaitstudio.errors import GaitError
+from gaitstudio.formats.types import ExportSettings
 from gaitstudio.jobs.batch_file import with_file_name
-from gaitstudio.jobs.exporting import STANDARD_OUTPUT, render_all
+from gaitstudio.jobs.export import STANDARD_OUTPUT, render_all
 from gaitstudio.jobs.opening import choose_clip
 from gaitstudio.pipeline.clean import BLEND_SECONDS, SLIDES, remove_sliding
 
@@ -36,8 +37,8 @@ def run(arguments: argparse.Namespace) -> int:
             cleaned = remove_sliding(project.rig, clip, settings, arguments.blend, report)
         except GaitError as error:
             raise GaitError(with_file_name(arguments.file, error)) from None
-        files = render_all(project, [cleaned.clip], arguments.output, options.export_options(arguments), report)
-    options.deliver(files)
+        files = render_all(project, [cleaned.clip], arguments.output, ExportSettings(arguments.layout), report)
+    options.write_output(files)
     for plant in cleaned.plants:
         if plant.after > SLIDES * project.rig.leg_length:
             where = f"{plant.curve}, frames {plant.start:g} to {plant.end:g}"

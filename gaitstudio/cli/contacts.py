@@ -13,7 +13,7 @@ from gaitstudio.errors import GaitError
 from gaitstudio.formats.names import printable
 from gaitstudio.jobs.batch_file import BatchOptions, Outcome, chosen_clips, with_file_name
 from gaitstudio.jobs.contact_files import events_csv, render_baked
-from gaitstudio.jobs.exporting import STANDARD_OUTPUT
+from gaitstudio.jobs.export import STANDARD_OUTPUT
 from gaitstudio.model.contact_settings import ContactSettings
 from gaitstudio.pipeline.contacts import bake_contacts
 
@@ -58,7 +58,7 @@ def _one(arguments: argparse.Namespace, path: Path) -> int:
             files |= render_baked(project, baked, out, arguments.layout, report)
         if arguments.events:
             files[arguments.events] = events_csv(baked[0].analysis)
-    options.deliver(files)
+    options.write_output(files)
     for each in baked:
         for name in each.kept:
             options.warn(f"{each.clip.name}: {name} was there already, and was left alone.")
@@ -90,7 +90,7 @@ def _many(arguments: argparse.Namespace) -> int:
         workers = arguments.jobs and max(1, round(arguments.jobs))
         outcomes = batch.run_batch(files, folder, chosen, workers, lambda: report(share), advance)
     table = {arguments.report: batch_table.outcomes_csv(outcomes)} if arguments.report else {}
-    options.deliver(table | _preset(arguments, settings))
+    options.write_output(table | _preset(arguments, settings))
     if arguments.report != STANDARD_OUTPUT:
         _print_table([batch_table.COLUMNS, *map(batch_table.outcome_cells, outcomes)])
         print(batch_table.tally(outcomes))

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from gaitstudio.cli import options
 from gaitstudio.cli.progress import progress
-from gaitstudio.jobs.exporting import ExportOptions, render_all
+from gaitstudio.formats.types import ExportSettings
+from gaitstudio.jobs.export import render_all
 from gaitstudio.jobs.opening import choose_clip
-from gaitstudio.model.clip import Clip
+from gaitstudio.model.clip import Clip, Travel
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -18,6 +19,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--range", type=options.frame_range, metavar="START:END", help="frames (default: all)")
     parser.add_argument("--rate", type=options.frame_rate, metavar="HZ", help="samples a second (default: the clip's)")
     parser.add_argument("--curve", action="append", metavar="NAME", help="write only this curve; may be repeated")
+    parser.add_argument(
+        "--root-motion",
+        type=Travel,
+        choices=list(Travel),
+        default=Travel.AS_IS,
+        help="what carries the travel; root adds a root bone if there is none (default: none, as in the clip)",
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -30,8 +38,8 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.all_clips:
         clips += [clip for clip in project.clips.values() if clip is not clips[0] and not clip.role.supporting]
     curves = tuple(arguments.curve) if arguments.curve else None
-    chosen = ExportOptions(arguments.layout, arguments.rate, arguments.range, curves)
+    chosen = ExportSettings(arguments.layout, arguments.rate, arguments.range, curves, arguments.root_motion)
     with progress("Exporting") as report:
         files = render_all(project, clips, arguments.output, chosen, report)
-    options.deliver(files)
+    options.write_output(files)
     return 0

@@ -14,7 +14,7 @@ from gaitstudio.formats.safe_write import write_files
 from gaitstudio.formats.space import LARGEST_UNIT, SMALLEST_UNIT, UNITS
 from gaitstudio.formats.table import CSV_LAYOUTS, PROJECT_SUFFIX
 from gaitstudio.formats.types import ReadOptions
-from gaitstudio.jobs.exporting import STANDARD_OUTPUT, ExportOptions
+from gaitstudio.jobs.export import STANDARD_OUTPUT
 from gaitstudio.jobs.opening import open_file
 from gaitstudio.model.project import Project
 
@@ -102,11 +102,7 @@ def open_input(arguments: argparse.Namespace, path: Path | str) -> Project:
     return opened.project
 
 
-def export_options(arguments: argparse.Namespace) -> ExportOptions:
-    return ExportOptions(arguments.layout)
-
-
-def deliver(files: Mapping[Path, bytes]) -> None:
+def write_output(files: Mapping[Path, bytes]) -> None:
     """Writes all of the files or none, and prints the one named `-`."""
     with progress("Writing"):
         write_files({path: content for path, content in files.items() if path != STANDARD_OUTPUT})

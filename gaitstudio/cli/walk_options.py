@@ -12,7 +12,8 @@ from gaitstudio.cli.progress import progress
 from gaitstudio.curves.curve import Interpolation, dense_curves
 from gaitstudio.edits.baking import bake_walk
 from gaitstudio.errors import GaitError
-from gaitstudio.jobs.exporting import STANDARD_OUTPUT, render, render_all
+from gaitstudio.formats.types import ExportSettings
+from gaitstudio.jobs.export import STANDARD_OUTPUT, render, render_all
 from gaitstudio.jobs.opening import choose_clip, import_path, import_terrain
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project
@@ -71,15 +72,15 @@ def finish(arguments: argparse.Namespace, project: Project, walk_name: str, terr
         # A CSV of channels describes the controls; the contacts have an option of their own.
         tables = [out for out in arguments.output if _lists_channels(out, arguments.layout)]
         others = [out for out in arguments.output if out not in tables]
-        files = render_all(project, [preview.clip], tables, options.export_options(arguments), report)
-        files |= render_all(baked, [baked.clip(name)], others, options.export_options(arguments), report)
+        files = render_all(project, [preview.clip], tables, ExportSettings(arguments.layout), report)
+        files |= render_all(baked, [baked.clip(name)], others, ExportSettings(arguments.layout), report)
         if arguments.contacts is not None:
             if os.path.abspath(arguments.contacts) in map(os.path.abspath, files):
                 raise GaitError(f"{arguments.contacts} is given to both -o and --contacts. Give each its own file.")
             files |= render(project, [_plants(preview)], arguments.contacts)
     for notice in preview.notices:
         options.warn(_located(notice))
-    options.deliver(files)
+    options.write_output(files)
     slide = 1000 * preview.worst_slide
     summary = f"{len(preview.motion)} frames, {len(preview.footprints)} plants, worst slide {slide:.2f} mm"
     print(f"{name}: {summary}", file=sys.stderr if STANDARD_OUTPUT in files else None)

@@ -1,13 +1,23 @@
 """From a capture to a cycle, and moving a clip's travel between the hips and the root. Each makes a new clip."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
-from gaitstudio.edits.root_bone import add_root_bone
+import numpy as np
+
+from gaitstudio.edits.root_bone import add_root_bone, lacks_root_bone
 from gaitstudio.errors import GaitError
-from gaitstudio.model.clip import Clip
+from gaitstudio.maths.arrays import length
+from gaitstudio.model.clip import Clip, Travel
+from gaitstudio.model.motion import world_positions
 from gaitstudio.model.project import Project, free_name
+from gaitstudio.model.rig import ROOT_CONTROL, Rig
 from gaitstudio.pipeline.cycle import derive_cycle
+from gaitstudio.rig.pose import solve_clip
 from gaitstudio.rig.travel import on_hips, on_root
+
+MIN_TRAVEL_LEGS = 0.5  # a joint that strays less from where it starts is on the spot
+TRAVEL_SAMPLES = 17
 
 
 def capture_to_cycle(project: Project, clip_name: str) -> tuple[Project, str]:
@@ -27,6 +37,29 @@ def travel_to_root(project: Project, clip_name: str) -> tuple[Project, str]:
 def travel_to_hips(project: Project, clip_name: str) -> tuple[Project, str]:
     _require_skeleton(project)
     return _added(project, on_hips(project.rig, project.clip(clip_name)), f"{clip_name}_hips")
+
+
+def with_root_motion(
+    project: Project, clips: Sequence[Clip], travel: Travel, root_bone: bool
+) -> tuple[Project, Sequence[Clip]]:
+    """The clips with their travel moved, and the project with the root bone that this may need."""
+    if travel == Travel.ROOT and root_bone and lacks_root_bone(project.rig):
+        project = add_root_bone(replace(project, clips={**project.clips, **{clip.name: clip for clip in clips}}))
+        clips = [project.clip(clip.name) for clip in clips]
+    if travel == Travel.ROOT and project.rig.root is not None:
+        return project, [_on_root(project.rig, clip) for clip in clips]
+    return project, [on_hips(project.rig, clip) for clip in clips] if travel == Travel.HIPS else clips
+
+
+def _on_root(rig: Rig, clip: Clip) -> Clip:
+    """A clip on the spot, or whose root already travels, is left as it is."""
+    if ROOT_CONTROL in clip.parts:
+        return clip
+    joints = [rig.root or 0, rig.body or 0]
+    motion = solve_clip(rig, clip, np.linspace(clip.start, clip.end, TRAVEL_SAMPLES), joints)
+    places = world_positions(rig.skeleton, motion, joints)[..., :2]
+    root_travels, body_travels = length(places - places[0]).max(axis=0) > MIN_TRAVEL_LEGS * rig.leg_length
+    return on_root(rig, clip) if body_travels and not root_travels else clip
 
 
 def _require_skeleton(project: Project) -> None:

@@ -6,17 +6,17 @@ from math import floor
 import numpy as np
 
 from gaitstudio.errors import GaitError
-from gaitstudio.formats.types import WriteOptions
+from gaitstudio.formats.types import ExportSettings
 from gaitstudio.limits import check_frames
 from gaitstudio.maths.arrays import Floats
 from gaitstudio.model.clip import FRAME_SLACK, Clip
 
 
-def output_rate(clip: Clip, options: WriteOptions) -> Fraction:
+def output_rate(clip: Clip, options: ExportSettings) -> Fraction:
     return options.rate or clip.fps
 
 
-def output_frames(clip: Clip, options: WriteOptions, joints: int = 1) -> Floats:
+def output_frames(clip: Clip, options: ExportSettings, joints: int = 1) -> Floats:
     """The clip's frames to sample: evenly spaced at the output rate, so fractional if that is not the clip's."""
     first, last = options.frame_range or (clip.start, clip.end)
     if last < first:
@@ -32,7 +32,7 @@ def output_times(clip: Clip, frames: Floats) -> Floats:
     return (frames - frames[0]) / float(clip.fps)
 
 
-def output_channels(clip: Clip, options: WriteOptions) -> list[str]:
+def output_channels(clip: Clip, options: ExportSettings) -> list[str]:
     if options.channels is None:
         return list(clip.curves)
     for name in options.channels:
@@ -44,7 +44,7 @@ def output_channels(clip: Clip, options: WriteOptions) -> list[str]:
     return list(options.channels)
 
 
-def output_plain_channels(clip: Clip, options: WriteOptions) -> list[str]:
+def output_plain_channels(clip: Clip, options: ExportSettings) -> list[str]:
     """The chosen curves that move nothing, such as contacts."""
     plain = set(clip.plain_channels)
     return [name for name in output_channels(clip, options) if name in plain]

@@ -1,9 +1,9 @@
-"""The one table of formats. Their modules are imported only when used."""
+"""The one table of formats. A format's module is imported on first use, as some take long to load."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.types import Reader, Writer
@@ -14,77 +14,97 @@ class Format:
     id: str
     title: str
     suffixes: tuple[str, ...]
-    read_with: str | None = None  # "module:function", under gaitstudio.formats
-    write_with: str | None = None
+    read_with: str | None  # "module:function", under gaitstudio.formats
+    write_with: str
+    about: str  # what an exported file holds
     poses: bool = False  # it holds a skeleton's motion, as against curves alone
+    curves: Literal["all", "plain", "none"] = "plain"  # which of a clip's curves it can list
+    file_per: Literal["export", "clip", "curve"] = "export"
+    sampled: bool = True  # if not, it holds keys as they are
+    layout: str | None = None  # of a CSV
 
     @property
     def reader(self) -> Reader:
-        return _load(self.read_with, f"{self.title} files cannot be opened.")
+        if self.read_with is None:
+            raise GaitError(f"{self.title} files cannot be opened.")
+        return _load(self.read_with)
 
     @property
     def writer(self) -> Writer:
-        return _load(self.write_with, f"{self.title} files cannot be written.")
+        return _load(self.write_with)
+
+    @property
+    def export_title(self) -> str:
+        return f"CSV: {self.layout}" if self.title == "CSV" else self.title
+
+
+def _csv(layout: str, title: str, writer: str, about: str, **changes: Any) -> Format:
+    row = Format(layout, title, (".csv", ".tsv", ".txt"), None, f"csv.{writer}", about, False, "all", "clip")
+    return replace(row, layout=layout, **changes)
 
 
 PROJECT_SUFFIX = ".gait"
 TERRAIN_SUFFIXES = (".obj", ".glb", ".gltf")
+_FBX_HOLDS = (
+    "Skeleton, skin and motion. Curves are animated properties of the root. "
+    "The skin has no UVs, textures or blend shapes, so import the file as animation onto your own character."
+)
+_GLTF_HOLDS = (
+    "The character and the motion. Curves use KHR_animation_pointer. "
+    "UVs, textures and morph targets are kept only for a character that came from a glTF."
+)
 FORMATS = {
-    entry.id: entry
-    for entry in (
-        Format("glb", "glTF binary", (".glb",), "gltf.reader:read", "gltf.writer:write_glb", poses=True),
-        Format("gltf", "glTF", (".gltf",), "gltf.reader:read", "gltf.writer:write_gltf", poses=True),
-        Format("fbx", "FBX", (".fbx",), "fbx.reader:read", "fbx.writer:write", poses=True),
-        Format("bvh", "BVH", (".bvh",), "bvh.reader:read", "bvh.writer:write", poses=True),
-        Format("csv", "CSV", (".csv", ".tsv", ".txt"), "csv.reader:read", "csv.layouts:write_samples"),
-        Format("unity", "Unity animation clip", (".anim",), None, "unity:write"),
-        Format("bridge", "Blender exchange", (".gaitx",), "bridge.reader:read", "bridge.writer:write", poses=True),
+    row.id: row
+    for row in (
+        Format("glb", "glTF binary", (".glb",), "gltf.reader:read", "gltf.writer:write_glb", _GLTF_HOLDS, poses=True),
+        Format("gltf", "glTF", (".gltf",), "gltf.reader:read", "gltf.writer:write_gltf", _GLTF_HOLDS, poses=True),
+        Format("fbx", "FBX", (".fbx",), "fbx.reader:read", "fbx.writer:write", _FBX_HOLDS, poses=True),
+        Format("bvh", "BVH", (".bvh",), "bvh.reader:read", "bvh.writer:write",
+               "Skeleton and motion, without skin or curves.", poses=True, curves="none", file_per="clip"),
+        _csv("samples", "CSV", "layouts:write_samples",
+             "One row for each sample, one column for each curve.", id="csv", read_with="csv.reader:read"),
+        _csv("positions", "CSV: joint positions", "layouts:write_positions",
+             "Each joint in world space, in metres, Z up.", curves="none"),
+        _csv("keys", "CSV: keys", "keys:write_keys", "One row for each key, with its type and handles.", sampled=False),
+        _csv("unreal-table", "CSV: Unreal Curve Table", "layouts:write_unreal_table", "One row for each curve."),
+        _csv("unreal-curve", "CSV: Unreal float curves", "layouts:write_unreal_curve",
+             "One file for each curve.", file_per="curve"),
+        Format("unity", "Unity clip", (".anim",), None, "unity:write",
+               "Curves alone. Each drives the Animator parameter of its name.", file_per="clip"),
+        Format("bridge", "Blender exchange", (".gaitx",), "bridge.reader:read", "bridge.writer:write",
+               "Keys on your own controls, for the add-on. Press Fetch in Blender.", poses=True, sampled=False),
     )
-}
-CSV_LAYOUTS = {
-    "samples": "csv.layouts:write_samples",
-    "positions": "csv.layouts:write_positions",
-    "keys": "csv.keys:write_keys",
-    "unreal-table": "csv.layouts:write_unreal_table",
-    "unreal-curve": "csv.layouts:write_unreal_curve",
-}
-
-
-def layout_writer(layout: str) -> Writer:
-    return _load(CSV_LAYOUTS.get(layout), f"There is no CSV layout {layout}. Choose one of {', '.join(CSV_LAYOUTS)}.")
+}  # fmt: skip
+CSV_LAYOUTS = [row.layout for row in FORMATS.values() if row.layout]
 
 
 def readable_formats() -> list[Format]:
-    return [entry for entry in FORMATS.values() if entry.read_with]
-
-
-def writable_formats() -> list[Format]:
-    return [entry for entry in FORMATS.values() if entry.write_with]
+    return [row for row in FORMATS.values() if row.read_with]
 
 
 def readable_suffixes() -> tuple[str, ...]:
-    return tuple(suffix for entry in readable_formats() for suffix in entry.suffixes)
+    return tuple(suffix for row in readable_formats() for suffix in row.suffixes)
 
 
 def format_to_read(path: Path) -> Format:
     return _by_suffix(path, readable_formats(), "open")
 
 
-def format_to_write(path: Path) -> Format:
-    return _by_suffix(path, writable_formats(), "write")
+def format_to_write(path: Path, layout: str = "samples") -> Format:
+    if layout not in CSV_LAYOUTS and path.suffix.lower() in FORMATS["csv"].suffixes:
+        raise GaitError(f"There is no CSV layout {layout}. Choose one of {', '.join(CSV_LAYOUTS)}.")
+    return _by_suffix(path, [row for row in FORMATS.values() if row.layout in (None, layout)], "write")
 
 
 def _by_suffix(path: Path, choices: list[Format], verb: str) -> Format:
-    for entry in choices:
-        if path.suffix.lower() in entry.suffixes:
-            return entry
-    known = ", ".join(entry.suffixes[0] for entry in choices)
+    for row in choices:
+        if path.suffix.lower() in row.suffixes:
+            return row
+    known = ", ".join(row.suffixes[0] for row in choices)
     kind = f"{path.suffix} files" if path.suffix else "a file without a suffix"
     raise GaitError(f"{path.name or path}: Gait Studio cannot {verb} {kind}. Use one of {known}.")
 
 
-def _load(place: str | None, refusal: str) -> Any:
-    if place is None:
-        raise GaitError(refusal)
+def _load(place: str) -> Any:
     module, function = place.split(":")
     return getattr(import_module(f"gaitstudio.formats.{module}"), function)

@@ -6,7 +6,7 @@ from fractions import Fraction
 from pathlib import Path
 
 from gaitstudio.errors import Cancel, never_cancel
-from gaitstudio.model.clip import Clip
+from gaitstudio.model.clip import Clip, Travel
 from gaitstudio.model.project import Project
 from gaitstudio.model.skeleton import Skeleton
 from gaitstudio.model.skin import Skin
@@ -36,14 +36,18 @@ class Imported:
 
 
 @dataclass(frozen=True)
-class WriteOptions:
-    """What to write of each clip. `formats.selection` applies it, so that all writers agree."""
+class ExportSettings:
+    """The settings of an export, from any front. Writers apply them through `formats.selection`, so that all agree."""
 
+    layout: str = "samples"  # of a CSV
     rate: Fraction | None = None  # samples per second; None is the clip's own rate
     frame_range: tuple[float, float] | None = None  # first and last frame; None is the whole clip
     channels: tuple[str, ...] | None = None  # the curves to write, in order; None is all. Poses are always whole
+    travel: Travel = Travel.AS_IS
+    root_bone: bool = True  # add one, to the file alone, if root motion needs it
+    refresh_contacts: bool = False  # write outdated contact curves as they would be baked now
     cancel: Cancel = never_cancel
 
 
 Reader = Callable[[Path, bytes, ReadOptions], Imported]
-Writer = Callable[[Project, Sequence[Clip], WriteOptions], bytes]
+Writer = Callable[[Project, Sequence[Clip], ExportSettings], bytes]

@@ -8,7 +8,7 @@ import numpy as np
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.plain_keys import plain_keys
 from gaitstudio.formats.selection import output_frames, output_plain_channels, output_rate, output_times
-from gaitstudio.formats.types import WriteOptions
+from gaitstudio.formats.types import ExportSettings
 from gaitstudio.maths.arrays import Bools, Floats
 from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.project import Project
@@ -76,7 +76,7 @@ KEY = """\
 """
 
 
-def write(project: Project, clips: Sequence[Clip], options: WriteOptions) -> bytes:
+def write(project: Project, clips: Sequence[Clip], options: ExportSettings) -> bytes:
     clip = clips[0]
     names = output_plain_channels(clip, options)
     if not names:

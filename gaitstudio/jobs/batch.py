@@ -16,11 +16,11 @@ from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.formats.safe_write import write_files
 from gaitstudio.formats.table import readable_formats
 from gaitstudio.jobs.batch_file import BatchOptions, Made, Outcome, make_contacts
-from gaitstudio.jobs.contact_files import free_path, path_key
+from gaitstudio.jobs.export import path_key, reserve_path
 
 POLL_SECONDS = 0.05
 AHEAD = 3  # files in hand for each worker: enough to keep it busy, few enough to bound the memory
-MOST_WORKERS = 61  # Windows can wait for no more
+MAX_WORKERS = 61  # Windows can wait for no more
 DIED = "the program that read it stopped, perhaps for lack of memory. Try it alone."
 
 
@@ -48,7 +48,7 @@ def files_in(paths: Iterable[Path], skip: Path | None = None) -> list[Path]:
 
 def usable_cores() -> int:
     affinity = getattr(os, "sched_getaffinity", None)
-    return min(len(affinity(0)) if affinity else os.cpu_count() or 1, MOST_WORKERS)
+    return min(len(affinity(0)) if affinity else os.cpu_count() or 1, MAX_WORKERS)
 
 
 def run_batch(
@@ -84,11 +84,7 @@ def run_batch(
 
 
 def _write(outcome: Outcome, contents: dict[str, bytes], folder: Path, taken: set[str]) -> Outcome:
-    files = {}
-    for name, content in contents.items():
-        path = free_path(folder / name, taken)
-        taken.add(path_key(path))
-        files[path] = content
+    files = {reserve_path(folder / name, taken): content for name, content in contents.items()}
     try:
         write_files(files)
     except GaitError as error:
@@ -118,7 +114,7 @@ def _made_in_order(
 def _pooled(waiting: deque[Path], options: BatchOptions, workers: int, cancel: Cancel) -> Generator[Made, None, None]:
     """A file leaves `waiting` when its result is in."""
     # Spawned on every system: a fork of a process with a window and threads may deadlock.
-    pool = ProcessPoolExecutor(min(workers, MOST_WORKERS), get_context("spawn"), _end_with_parent)
+    pool = ProcessPoolExecutor(min(workers, MAX_WORKERS), get_context("spawn"), _end_with_parent)
     running: deque[Future[Made]] = deque()
     try:
         while waiting:

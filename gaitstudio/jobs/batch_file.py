@@ -11,7 +11,7 @@ from gaitstudio.formats.safe_write import safe_file_name
 from gaitstudio.formats.table import format_to_write
 from gaitstudio.formats.types import ReadOptions
 from gaitstudio.jobs.contact_files import events_csv, render_baked
-from gaitstudio.jobs.exporting import HOLD_ONE_CLIP, ExportOptions, render
+from gaitstudio.jobs.export import render
 from gaitstudio.jobs.opening import choose_clip, open_file
 from gaitstudio.model.contact_settings import ContactSettings, Extra
 from gaitstudio.model.project import Project
@@ -76,7 +76,7 @@ def _make(path: Path, options: BatchOptions, cancel: Cancel) -> Made:
     reading = ReadOptions(options.unit, options.up, options.fps, textures=options.suffix == ".fbx", cancel=cancel)
     project = open_file(path, reading).project
     names, stem = chosen_clips(project, options.all_clips, options.clip), safe_file_name(path.stem)
-    one_each = format_to_write(Path(stem + options.suffix)).id in HOLD_ONE_CLIP
+    one_each = format_to_write(Path(stem + options.suffix)).file_per != "export"
     made: Made = []
     baked: dict[str, Baked] = {}
     for name in names:
@@ -95,6 +95,6 @@ def _make(path: Path, options: BatchOptions, cancel: Cancel) -> Made:
         made.append((outcome, {file.name: content for file, content in files.items()}))
     if baked and not one_each:
         clips = [baked[name].clip if name in baked else project.clips[name] for name in names]
-        whole = render(project, clips, stem + options.suffix, ExportOptions(), cancel)
+        whole = render(project, clips, stem + options.suffix, cancel=cancel)
         next(files for outcome, files in made if not outcome.error).update({f.name: b for f, b in whole.items()})
     return made

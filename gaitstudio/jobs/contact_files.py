@@ -10,10 +10,9 @@ from gaitstudio.engines.contacts.bake import Baked
 from gaitstudio.engines.contacts.outputs import footsteps
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.formats.rates import exact_rate
-from gaitstudio.formats.safe_write import safe_file_name
-from gaitstudio.formats.table import PROJECT_SUFFIX, format_to_write
-from gaitstudio.jobs.exporting import HOLD_ONE_CLIP, STANDARD_OUTPUT, ExportOptions, render
-from gaitstudio.model.project import Project, free_name
+from gaitstudio.formats.types import ExportSettings
+from gaitstudio.jobs.export import output_format, path_for_each, render, reserve_path
+from gaitstudio.model.project import Project
 
 FORMULA_STARTS = ("=", "+", "-", "@")
 
@@ -43,30 +42,15 @@ def render_baked(
     project: Project, baked: Sequence[Baked], path: Path, layout: str = "samples", cancel: Cancel = never_cancel
 ) -> dict[Path, bytes]:
     """A CSV or a Unity clip gets the baked curves alone, on their own samples. Other formats get the whole clips."""
-    kind = (
-        "csv" if path == STANDARD_OUTPUT else "" if path.suffix.lower() == PROJECT_SUFFIX else format_to_write(path).id
-    )
-    if kind == "bvh":
-        raise GaitError(f"{path.name}: a BVH cannot hold contact curves. Write a CSV, an FBX or a GLB.")
-    if kind not in HOLD_ONE_CLIP:
-        return render(project, [each.clip for each in baked], path, ExportOptions(), cancel)
-    if len(baked) > 1 and path == STANDARD_OUTPUT:
-        raise GaitError(f"This makes {len(baked)} files, which cannot be printed. Give -o a file name.")
-    files: dict[Path, bytes] = {}
-    for each in baked:
+    row = output_format(path, layout)
+    if row and row.poses and row.curves == "none":
+        raise GaitError(f"{path.name}: a {row.title} cannot hold contact curves. Write a CSV, an FBX or a GLB.")
+    if row is None or row.poses:
+        return render(project, [each.clip for each in baked], path, cancel=cancel)
+    files, taken = {}, set[str]()
+    for each, own in zip(baked, path_for_each(path, [each.clip.name for each in baked]), strict=True):
         rate = each.analysis.settings.rate
-        options = ExportOptions(layout, exact_rate(rate, 1e-9) if rate else None, channels=each.written + each.kept)
-        own = path if len(baked) == 1 else path.with_stem(f"{path.stem}_{safe_file_name(each.clip.name)}")
-        for file, content in render(project, [each.clip], own, options, cancel).items():
-            files[free_path(file, {path_key(taken) for taken in files})] = content
+        settings = ExportSettings(layout, exact_rate(rate, 1e-9) if rate else None, channels=each.written + each.kept)
+        for file, content in render(project, [each.clip], own, settings, cancel).items():
+            files[reserve_path(file, taken)] = content
     return files
-
-
-def path_key(path: Path) -> str:
-    """Equal for names that Windows or macOS takes for the same."""
-    return str(path).casefold()
-
-
-def free_path(wanted: Path, taken: set[str]) -> Path:
-    stem, suffix = path_key(wanted.with_suffix("")), wanted.suffix.casefold()
-    return wanted.with_stem(wanted.stem + free_name(stem, taken, suffix)[len(stem) :].removesuffix(suffix))

@@ -31,6 +31,14 @@ class ClipRole(StrEnum):
         return self in (ClipRole.PATH, ClipRole.STEP_CURVE)
 
 
+class Travel(StrEnum):
+    """What is to carry a clip's movement over the ground."""
+
+    AS_IS = "none"
+    ROOT = "root"
+    HIPS = "hips"
+
+
 @dataclass(frozen=True)
 class Marker:
     frame: float

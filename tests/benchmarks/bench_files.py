@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from gaitstudio.formats.project_file import load_project, save_project
-from gaitstudio.jobs.exporting import render
+from gaitstudio.jobs.export import render
 from gaitstudio.jobs.opening import import_file, open_file
 from tests.benchmarks.measure import Row, best_of
 from tests.support.sample_files import BVH, put

@@ -3,7 +3,7 @@ import csv
 import pytest
 
 from gaitstudio.cli.main import main
-from gaitstudio.jobs.exporting import export_clip
+from gaitstudio.jobs.export import export_clip
 from gaitstudio.jobs.opening import open_file
 from gaitstudio.jobs.samples import biped_file
 from tests.support.gaits import sliding_walk, stride, write_markers

@@ -16,7 +16,7 @@ from gaitstudio.curves.curve import KeyType
 from gaitstudio.errors import GaitError
 from gaitstudio.formats import project_file
 from gaitstudio.formats.project_file import VERSION, load_project, project_bytes, save_project
-from gaitstudio.jobs.exporting import export_clip
+from gaitstudio.jobs.export import export_clip
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.equality import difference, same
 from gaitstudio.model.project import Project

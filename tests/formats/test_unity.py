@@ -7,7 +7,7 @@ import pytest
 from gaitstudio.curves.curve import Interpolation, dense_curve
 from gaitstudio.errors import GaitError
 from gaitstudio.formats import unity
-from gaitstudio.formats.types import WriteOptions
+from gaitstudio.formats.types import ExportSettings
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project
 
@@ -16,7 +16,7 @@ RAMP = dense_curve(np.array([10.0, 20]), np.array([0.0, 5]))
 
 
 def written(curves, **options):
-    return unity.write(Project(), [Clip("Walk", curves, 10, 20, Fraction(10))], WriteOptions(**options)).decode()
+    return unity.write(Project(), [Clip("Walk", curves, 10, 20, Fraction(10))], ExportSettings(**options)).decode()
 
 
 def column(text, field):

@@ -18,12 +18,14 @@ import sys
 from pathlib import Path
 sys.path.insert(0, {str(Path(__file__).parents[2])!r})
 from gaitstudio.formats.bridge.writer import link_of, result_path
-from gaitstudio.jobs.delivery import Plan, deliver, material_of
+from gaitstudio.jobs.export_source import export_source
+from gaitstudio.formats.types import ExportSettings
+from gaitstudio.formats.safe_write import write_files
 from gaitstudio.jobs.opening import open_file
 from gaitstudio.pipeline.run import preview_walk
 project = open_file(sys.argv[1]).project
-material = material_of(project, preview_walk(project, next(iter(project.walks))))
-deliver(material, Plan("bridge", tuple(material.clip.plain_channels)), result_path(link_of(project)))
+source = export_source(project, preview_walk(project, next(iter(project.walks))))
+write_files(source.render(result_path(link_of(project)), ExportSettings()))
 """
 MIXED = {"foot_ik.L": "QUATERNION", "foot_ik.R": "ZXY", "torso": "YZX", "spine": "XYZ"}
 AT_ORIGIN = {"location": [0, 0, 0], "turn": 0, "scale": 1}

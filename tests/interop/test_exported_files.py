@@ -3,16 +3,17 @@
 import json
 import subprocess
 import sys
-from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from gaitstudio.jobs.delivery import Material, Plan, deliver, material_of
+from gaitstudio.formats.safe_write import write_files
+from gaitstudio.formats.types import ExportSettings
+from gaitstudio.jobs.export_source import ExportSource, export_source
 from gaitstudio.jobs.opening import open_file
 from gaitstudio.jobs.samples import first_launch
 from gaitstudio.maths.arrays import length
-from gaitstudio.model.walk import RootMotion
+from gaitstudio.model.clip import Travel
 from gaitstudio.pipeline.run import preview_walk
 from tests.support.puppet import joint_places, puppet, skin_places
 
@@ -38,37 +39,38 @@ os._exit(0)
 
 
 @pytest.fixture(scope="module")
-def materials():
+def sources():
     """Our sample's walk, which came from a GLB, and a figure that came from no file."""
     project, walk = first_launch()
     figure = puppet()
-    spin = Material(figure, figure.clip("Spin"))
-    return {"walk": material_of(project, preview_walk(project, walk)), "puppet": spin, "rooted": spin}
+    spin = ExportSource(figure, figure.clip("Spin"))
+    return {"walk": export_source(project, preview_walk(project, walk)), "puppet": spin, "rooted": spin}
 
 
 @pytest.fixture(scope="module")
-def files(materials, tmp_path_factory):
+def files(sources, tmp_path_factory):
     folder, written = tmp_path_factory.mktemp("exported"), {}
-    for name, material in materials.items():
-        plan = Plan(channels=tuple(material.clip.plain_channels), travel=RootMotion.ROOT, root_bone=name == "rooted")
+    for name, source in sources.items():
+        settings = ExportSettings(travel=Travel.ROOT, root_bone=name == "rooted")
         for kind in FORMATS:
-            (written[name, kind],) = deliver(material, replace(plan, output=kind), folder / f"{name}.{kind}")
+            written[name, kind] = folder / f"{name}.{kind}"
+            write_files(source.render(written[name, kind], settings))
     return written
 
 
 @pytest.fixture(scope="module")
-def in_blender(blender, materials, files):
+def in_blender(blender, sources, files):
     request = {}
     for (name, kind), path in files.items():
         unit = open_file(path).project.source.unit if kind == "bvh" else 1.0
-        request[path.name] = {"path": path, "fps": int(materials[name].clip.fps), "frames": FRAMES, "unit": unit}
+        request[path.name] = {"path": path, "fps": int(sources[name].clip.fps), "frames": FRAMES, "unit": unit}
     return blender("import_files.py", request)
 
 
 @pytest.mark.parametrize("kind", FORMATS)
 @pytest.mark.parametrize("name", SUBJECTS)
-def test_blender_puts_every_joint_within_a_tenth_of_a_millimetre(in_blender, materials, name, kind):
-    rig, clip = materials[name].project.rig, materials[name].clip
+def test_blender_puts_every_joint_within_a_tenth_of_a_millimetre(in_blender, sources, name, kind):
+    rig, clip = sources[name].project.rig, sources[name].clip
     joints = [joint for joint in range(len(rig.skeleton)) if joint != rig.root]
     found = [[pose["joints"][rig.skeleton.names[joint]] for joint in joints] for pose in in_blender[f"{name}.{kind}"]]
     assert length(np.array(found) - joint_places(rig, clip)[FRAMES][:, joints]).max() < TOLERANCE
@@ -76,16 +78,16 @@ def test_blender_puts_every_joint_within_a_tenth_of_a_millimetre(in_blender, mat
 
 @pytest.mark.parametrize("kind", ["fbx", "glb"])
 @pytest.mark.parametrize("name", SUBJECTS)
-def test_blender_has_the_skinned_mesh_in_place(in_blender, materials, name, kind):
-    rig, clip = materials[name].project.rig, materials[name].clip
+def test_blender_has_the_skinned_mesh_in_place(in_blender, sources, name, kind):
+    rig, clip = sources[name].project.rig, sources[name].clip
     for ours, pose in zip(skin_places(rig, clip, FRAMES), in_blender[f"{name}.{kind}"], strict=True):
         theirs, step = np.array(pose["vertices"]), len(ours) // 200 + 1
         assert length(ours[::step, None] - theirs).min(axis=1).max() < TOLERANCE
         assert length(theirs[::step, None] - ours).min(axis=1).max() < TOLERANCE
 
 
-def test_ufbx_reads_the_contact_curves_from_the_root(materials, files):
-    project, clip = materials["walk"].project, materials["walk"].clip
+def test_ufbx_reads_the_contact_curves_from_the_root(sources, files):
+    project, clip = sources["walk"].project, sources["walk"].clip
     times = json.dumps((clip.frames / float(clip.fps) + 1e-6).tolist())
     done = subprocess.run(
         [sys.executable, "-c", READ_CONTACTS, files["walk", "fbx"], times], capture_output=True, check=True

@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 
 from gaitstudio.curves.curve import Interpolation, dense_curve
+from gaitstudio.formats.types import ExportSettings
 from gaitstudio.jobs.contact_files import events_csv
-from gaitstudio.jobs.exporting import ExportOptions, export_clip
+from gaitstudio.jobs.export import export_clip
 from gaitstudio.jobs.samples import open_biped
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project
@@ -69,7 +70,7 @@ def export_walk(folder, layout="samples"):
         "contact_l": dense_curve(FRAMES, PLANTED, Interpolation.CONSTANT),
         "speed": dense_curve(FRAMES, FRAMES**2),
     }
-    export_clip(Project(), Clip("Walk", curves, 0, 30), [folder / "Walk.csv"], ExportOptions(layout=layout))
+    export_clip(Project(), Clip("Walk", curves, 0, 30), [folder / "Walk.csv"], ExportSettings(layout=layout))
 
 
 @pytest.mark.parametrize("layout", ["samples", "unreal-table"])

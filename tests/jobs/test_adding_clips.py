@@ -3,8 +3,9 @@ from dataclasses import replace
 import pytest
 
 from gaitstudio.errors import GaitError
+from gaitstudio.formats.types import ExportSettings
 from gaitstudio.jobs.adding_clips import add_clips
-from gaitstudio.jobs.exporting import ExportOptions, export_clip
+from gaitstudio.jobs.export import export_clip
 from tests.support.puppet import joint_places, puppet
 
 
@@ -16,7 +17,7 @@ def renamed(project, names):
 @pytest.fixture(scope="module")
 def download(tmp_path_factory):
     path, source = tmp_path_factory.mktemp("clips") / "Happy Spin.fbx", puppet(prefix="mixamorig:")
-    export_clip(source, replace(source.clip("Spin"), name="mixamo.com"), [path], ExportOptions())
+    export_clip(source, replace(source.clip("Spin"), name="mixamo.com"), [path], ExportSettings())
     return path
 
 

@@ -9,7 +9,8 @@ import numpy as np
 
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.project_check import check_project
-from gaitstudio.jobs.exporting import ExportOptions, render
+from gaitstudio.formats.types import ExportSettings
+from gaitstudio.jobs.export import render
 from gaitstudio.jobs.opening import import_path, import_terrain, open_file
 from gaitstudio.model.project import Project
 from tests.support.sample_files import BVH, KEYS, OBJ, PATH, SAMPLES, Gltf, put
@@ -44,7 +45,7 @@ def accepts(folder, name, content):
         assert name == "a.gait" or all(np.isfinite(curve.values).all() for curve in clip.curves.values())
         for out in ("out.glb", "out.bvh", "out.csv") if clip.frame_count < SHORT else ():
             try:
-                render(project, [clip], out, ExportOptions())
+                render(project, [clip], out, ExportSettings())
             except GaitError:
                 continue
     return True

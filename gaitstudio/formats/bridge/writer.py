@@ -12,7 +12,7 @@ from gaitstudio.errors import GaitError
 from gaitstudio.formats.bridge import fcurves, schema
 from gaitstudio.formats.bridge.schema import FCurve, Link, Result, Target
 from gaitstudio.formats.selection import output_plain_channels
-from gaitstudio.formats.types import WriteOptions
+from gaitstudio.formats.types import ExportSettings
 from gaitstudio.model.channels import part_channels, split_channel
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project
@@ -35,7 +35,7 @@ def result_path(link: Link) -> Path:
     return sent.with_name(f"{sent.stem}_result{schema.SUFFIX}")
 
 
-def write(project: Project, clips: Sequence[Clip], options: WriteOptions) -> bytes:
+def write(project: Project, clips: Sequence[Clip], options: ExportSettings) -> bytes:
     """Keys go back as they are, so the range and the rate do not apply."""
     link = link_of(project)
     if link is None:

@@ -13,7 +13,7 @@ from gaitstudio.formats.bvh.stamp import stamped_frame_time
 from gaitstudio.formats.poses import written_motion, written_skeleton
 from gaitstudio.formats.selection import output_frames, output_rate
 from gaitstudio.formats.space import up_rotation
-from gaitstudio.formats.types import WriteOptions
+from gaitstudio.formats.types import ExportSettings
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats
 from gaitstudio.model.clip import Clip
@@ -26,7 +26,7 @@ MOVES = 2e-6  # of the skeleton's size: a joint that strays further from its off
 ROWS_AT_A_TIME = 2000
 
 
-def write(project: Project, clips: Sequence[Clip], options: WriteOptions) -> bytes:
+def write(project: Project, clips: Sequence[Clip], options: ExportSettings) -> bytes:
     clip, source = clips[0], project.source
     unit, up, details = USUAL_UNIT, USUAL_UP, {}
     if source is not None and source.format == "bvh":

@@ -17,7 +17,7 @@ from gaitstudio.formats.csv.timing import row_frames, stated_rate
 from gaitstudio.formats.names import printable
 from gaitstudio.formats.selection import output_channels
 from gaitstudio.formats.text import quoted
-from gaitstudio.formats.types import WriteOptions
+from gaitstudio.formats.types import ExportSettings
 from gaitstudio.maths.arrays import Floats, Ints
 from gaitstudio.maths.quat import EULER_ORDERS
 from gaitstudio.model.channels import is_angle, split_channel
@@ -73,7 +73,7 @@ def read_keys(table: Table, name: str, fps: Fraction | None) -> Clip:
     return Clip(name, placed, float(frames.min()), float(frames.max()), fps, rotation_orders=orders)
 
 
-def write_keys(project: Project, clips: Sequence[Clip], options: WriteOptions) -> bytes:
+def write_keys(project: Project, clips: Sequence[Clip], options: ExportSettings) -> bytes:
     """The columns after the handles appear only if some curve needs them."""
     clip = clips[0]
     curves = {name: clip.curves[name] for name in output_channels(clip, options)}

@@ -8,7 +8,7 @@ from gaitstudio.errors import GaitError
 from gaitstudio.formats.csv.cells import csv_bytes, name_cell, number_rows
 from gaitstudio.formats.poses import written_motion, written_skeleton
 from gaitstudio.formats.selection import output_channels, output_frames, output_times
-from gaitstudio.formats.types import WriteOptions
+from gaitstudio.formats.types import ExportSettings
 from gaitstudio.limits import check_frames
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats
@@ -22,7 +22,7 @@ ROWS_AT_A_TIME = 2000  # between looks at Cancel, and to bound the memory that m
 POSITION_DECIMALS = 9  # drops the 1e-17 that a rotation leaves of a zero
 
 
-def write_samples(project: Project, clips: Sequence[Clip], options: WriteOptions) -> bytes:
+def write_samples(project: Project, clips: Sequence[Clip], options: ExportSettings) -> bytes:
     clip = clips[0]
     frames = output_frames(clip, options)
     columns = _sampled(clip, output_channels(clip, options), frames)
@@ -34,7 +34,7 @@ def write_samples(project: Project, clips: Sequence[Clip], options: WriteOptions
     return csv_bytes(lines)
 
 
-def write_positions(project: Project, clips: Sequence[Clip], options: WriteOptions) -> bytes:
+def write_positions(project: Project, clips: Sequence[Clip], options: ExportSettings) -> bytes:
     clip = clips[0]
     skeleton = written_skeleton(project.rig, clip)
     frames = output_frames(clip, options, len(skeleton))
@@ -49,7 +49,7 @@ def write_positions(project: Project, clips: Sequence[Clip], options: WriteOptio
     return csv_bytes(lines)
 
 
-def write_unreal_table(project: Project, clips: Sequence[Clip], options: WriteOptions) -> bytes:
+def write_unreal_table(project: Project, clips: Sequence[Clip], options: ExportSettings) -> bytes:
     clip = clips[0]
     frames = output_frames(clip, options)
     times = output_times(clip, frames)
@@ -61,7 +61,7 @@ def write_unreal_table(project: Project, clips: Sequence[Clip], options: WriteOp
     return csv_bytes(f"{name},{row}" for name, row in zip(names, rows, strict=True))
 
 
-def write_unreal_curve(project: Project, clips: Sequence[Clip], options: WriteOptions) -> bytes:
+def write_unreal_curve(project: Project, clips: Sequence[Clip], options: ExportSettings) -> bytes:
     """The first of the chosen curves: the layout holds only one."""
     clip = clips[0]
     frames = output_frames(clip, options)
@@ -69,7 +69,7 @@ def write_unreal_curve(project: Project, clips: Sequence[Clip], options: WriteOp
     return csv_bytes(number_rows(np.column_stack([output_times(clip, frames), values])))
 
 
-def unreal_channels(clip: Clip, options: WriteOptions) -> list[str]:
+def unreal_channels(clip: Clip, options: ExportSettings) -> list[str]:
     """Unless told otherwise, the plain curves: joints reach Unreal through FBX."""
     names = (clip.plain_channels if options.channels is None else None) or output_channels(clip, options)
     if not names:

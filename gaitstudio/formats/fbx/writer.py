@@ -12,7 +12,7 @@ from gaitstudio.formats.fbx.skinning import add_bind_pose, add_skin, bind_pose
 from gaitstudio.formats.plain_keys import plain_keys
 from gaitstudio.formats.poses import written_motion, written_skeleton
 from gaitstudio.formats.selection import output_frames, output_plain_channels, output_rate
-from gaitstudio.formats.types import WriteOptions
+from gaitstudio.formats.types import ExportSettings
 from gaitstudio.maths import quat, transform
 from gaitstudio.maths.arrays import Bools, Floats, Ints
 from gaitstudio.model.clip import DEFAULT_FPS, Clip
@@ -26,7 +26,7 @@ LINEAR_KEY, CONSTANT_KEY = 0x6104, 0x2  # key attribute flags
 KEY_DATA = np.array([0, 0, 3333 << 16 | 3333, 0], np.int32).view(np.float32)
 
 
-def write(project: Project, clips: Sequence[Clip], options: WriteOptions) -> bytes:
+def write(project: Project, clips: Sequence[Clip], options: ExportSettings) -> bytes:
     rig, layout = project.rig, layout_of(project.source)
     skeleton = written_skeleton(rig, clips[0]) if clips else rig.skeleton
     document = Document(layout, output_rate(clips[0], options) if clips else DEFAULT_FPS)

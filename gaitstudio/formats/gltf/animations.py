@@ -14,7 +14,7 @@ from gaitstudio.formats.gltf.nodes import TO_XYZW
 from gaitstudio.formats.gltf.targets import NodeTarget
 from gaitstudio.formats.gltf.tracks import CURVE, POINTER, channel_target, key_times
 from gaitstudio.formats.selection import output_rate, output_times
-from gaitstudio.formats.types import WriteOptions
+from gaitstudio.formats.types import ExportSettings
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats
 from gaitstudio.model.clip import Clip
@@ -27,7 +27,7 @@ STILL = 1e-7  # a part that changes less than this needs only its two ends
 class AnimationWriter:
     """Builds one animation, which starts at time 0."""
 
-    def __init__(self, builder: Builder, clip: Clip, frames: Floats, options: WriteOptions) -> None:
+    def __init__(self, builder: Builder, clip: Clip, frames: Floats, options: ExportSettings) -> None:
         self.builder, self.clip, self.frames, self.options = builder, clip, frames, options
         self.times = output_times(clip, frames)
         self.inputs: dict[bytes, int] = {}

@@ -17,17 +17,17 @@ from gaitstudio.formats.gltf.from_source import document_of_source
 from gaitstudio.formats.poses import written_motion, written_skeleton
 from gaitstudio.formats.rates import ON_A_FRAME
 from gaitstudio.formats.selection import output_frames, output_plain_channels
-from gaitstudio.formats.types import WriteOptions
+from gaitstudio.formats.types import ExportSettings
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project
 
 
-def write_glb(project: Project, clips: Sequence[Clip], options: WriteOptions) -> bytes:
+def write_glb(project: Project, clips: Sequence[Clip], options: ExportSettings) -> bytes:
     builder = _build(project, clips, options)
     return join_container(builder.document, bytes(builder.buffer))
 
 
-def write_gltf(project: Project, clips: Sequence[Clip], options: WriteOptions) -> bytes:
+def write_gltf(project: Project, clips: Sequence[Clip], options: ExportSettings) -> bytes:
     """One file, with its data and textures embedded."""
     builder = _build(project, clips, options)
     encoded = base64.b64encode(builder.buffer).decode()
@@ -35,7 +35,7 @@ def write_gltf(project: Project, clips: Sequence[Clip], options: WriteOptions) -
     return json.dumps(builder.document, separators=(",", ":")).encode()
 
 
-def _build(project: Project, clips: Sequence[Clip], options: WriteOptions) -> Builder:
+def _build(project: Project, clips: Sequence[Clip], options: ExportSettings) -> Builder:
     rig, source = project.rig, project.source
     skeleton = written_skeleton(rig, clips[0])
     asset = own = None

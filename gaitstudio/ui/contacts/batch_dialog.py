@@ -23,7 +23,7 @@ from gaitstudio.controller.contact_presets import presets_folder
 from gaitstudio.controller.controller import Controller
 from gaitstudio.errors import Cancel, GaitError
 from gaitstudio.formats.safe_write import write_file
-from gaitstudio.formats.table import CSV_LAYOUTS
+from gaitstudio.formats.table import FORMATS
 from gaitstudio.jobs import batch, batch_table
 from gaitstudio.jobs.batch_file import BatchOptions, Outcome
 from gaitstudio.jobs.contact_presets import load_preset, preset_names
@@ -34,11 +34,7 @@ from gaitstudio.ui.tasks import Progress, run_task
 from gaitstudio.ui.widgets import dialogs
 from gaitstudio.ui.widgets.dialogs import plain_label
 
-OUTPUTS = {f"CSV: {layout}": (".csv", layout) for layout in CSV_LAYOUTS if layout != "positions"} | {
-    "FBX: the clips with their curves": (".fbx", "samples"),
-    "GLB: the clips with their curves": (".glb", "samples"),
-    "Unity .anim: the curves": (".anim", "samples"),
-}
+OUTPUTS = [row for row in FORMATS.values() if row.curves != "none" and row.id != "bridge"]
 OWN_SETTINGS = ("The Contacts panel's", "Defaults, with each rig's own legs")
 WIDEST_COLUMN = 360
 _COLOURS = {"failed": theme.ERROR, "doubtful": theme.WARNING, "ok": theme.GOOD}
@@ -58,7 +54,8 @@ class BatchDialog(QDialog):
         self.folder = QLineEdit(placeholderText="The folder for the results")
         self.folder.textChanged.connect(self._follow)
         self.output, self.preset = QComboBox(), QComboBox()
-        self.output.addItems(list(OUTPUTS))
+        self.output.addItems([row.export_title for row in OUTPUTS])
+        self.output.setCurrentText(FORMATS["csv"].export_title)
         self.preset.addItems([*OWN_SETTINGS, *preset_names(presets_folder())])
         self.all_clips = QCheckBox("All clips of each file")
         self.all_clips.setChecked(True)
@@ -158,7 +155,8 @@ class BatchDialog(QDialog):
             self.preset.currentIndex(),
             self.preset.currentText(),
         )
-        (suffix, layout), all_clips = OUTPUTS[self.output.currentText()], self.all_clips.isChecked()
+        row, all_clips = OUTPUTS[self.output.currentIndex()], self.all_clips.isChecked()
+        suffix, layout = row.suffixes[0], row.layout or "samples"
         finished: list[Outcome] = []
 
         def work(cancel: Cancel, progress: Progress) -> None:

@@ -1,10 +1,7 @@
 """Export, Export Again and Send Back to Blender."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
@@ -12,30 +9,36 @@ from PySide6.QtWidgets import QWidget
 from gaitstudio.controller.actions import Action
 from gaitstudio.controller.controller import Controller
 from gaitstudio.errors import Cancel, GaitError
+from gaitstudio.formats.bridge.writer import link_of, result_path
 from gaitstudio.formats.safe_write import safe_file_name, write_files
+from gaitstudio.formats.table import FORMATS, Format
+from gaitstudio.formats.types import ExportSettings
+from gaitstudio.jobs.export_source import ExportSource, export_source
+from gaitstudio.pipeline.run import preview_clip, preview_walk
+from gaitstudio.ui.export.dialog import ExportDialog
 from gaitstudio.ui.tasks import Progress, run_task
 from gaitstudio.ui.widgets import dialogs
 from gaitstudio.ui.widgets.listening import listen
 
-if TYPE_CHECKING:
-    from gaitstudio.jobs.delivery import Material, Plan
-
 
 @dataclass(frozen=True)
-class _Done:
+class _LastExport:
     """An export that can be repeated."""
 
     walk: str | None
     clip: str | None
-    plan: Plan
+    settings: ExportSettings
     path: Path
 
 
 class Exporting:
     def __init__(self, controller: Controller, window: QWidget) -> None:
         self._controller, self._window = controller, window
-        self._last: _Done | None = None
-        self._chosen: tuple[int, Plan | None] = (0, None)  # the preset, and the choices under it
+        self._last: _LastExport | None = None
+        self._chosen: tuple[int, tuple[Format, ExportSettings] | None] = (
+            0,
+            None,
+        )  # the preset, and its choices
         listen(window, self._forget, controller.opened)
         controller.actions.add(
             Action(
@@ -78,11 +81,9 @@ class Exporting:
     def _forget(self) -> None:
         self._last = None
 
-    def _shown_material(self) -> Material | None:
-        from gaitstudio.jobs.delivery import material_of
-
+    def _shown_source(self) -> ExportSource | None:
         controller = self._controller
-        found: list[Material] = []
+        found: list[ExportSource] = []
         controller.cancel_gesture()
         try:
             project, preview = controller.project, controller.current_preview()
@@ -94,7 +95,7 @@ class Exporting:
         run_task(
             self._window,
             title,
-            lambda cancel, _: material_of(project, preview, cancel),
+            lambda cancel, _: export_source(project, preview, cancel),
             found.append,
             failed,
             abandon=True,
@@ -102,44 +103,38 @@ class Exporting:
         return found[0] if found else None
 
     def _open_dialog(self) -> None:
-        from gaitstudio.ui.export.dialog import ExportDialog
-
-        material = self._shown_material()
-        if material is None:
+        source = self._shown_source()
+        if source is None:
             return
 
-        def export(plan: Plan) -> bool:
-            self._chosen = dialog.presets.checkedId(), plan
-            path = self._ask_path(dialog, material, plan)
-            return path is not None and self._write(dialog, material, plan, path)
+        def export(row: Format, settings: ExportSettings) -> bool:
+            self._chosen = dialog.presets.checkedId(), (row, settings)
+            path = self._ask_path(dialog, source, row)
+            return path is not None and self._write(dialog, source, settings, path)
 
-        dialog = ExportDialog(material, export, self._window)
+        dialog = ExportDialog(source, export, self._window)
         if self._chosen[1]:
             dialog.use_preset(*self._chosen)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.open()
 
-    def _ask_path(self, parent: QWidget, material: Material, plan: Plan) -> Path | None:
-        from gaitstudio.jobs.delivery import OUTPUTS
-
-        output = OUTPUTS[plan.output]
-        suggestion = Path(safe_file_name(material.clip.name) + output.suffix)
-        if plan.output == "bridge":
+    def _ask_path(self, parent: QWidget, source: ExportSource, row: Format) -> Path | None:
+        suffix = row.suffixes[0]
+        suggestion = Path(safe_file_name(source.clip.name) + suffix)
+        if row.id == "bridge":
             suggestion = self._result_path()
-        path = dialogs.ask_save_path(parent, "Export", f"{output.title} (*{output.suffix})", suggestion)
-        if path is None or path.suffix.lower() == output.suffix:
+        path = dialogs.ask_save_path(parent, "Export", f"{row.export_title} (*{suffix})", suggestion)
+        if path is None or path.suffix.lower() == suffix:
             return path
-        path = path.with_name(path.name + output.suffix)  # "walk.v2" is a name, and the format was chosen already
+        path = path.with_name(path.name + suffix)  # "walk.v2" is a name, and the format was chosen already
         return path if not path.exists() or _may_replace(parent, [path]) else None
 
-    def _write(self, parent: QWidget, material: Material, plan: Plan, path: Path) -> bool:
+    def _write(self, parent: QWidget, source: ExportSource, settings: ExportSettings, path: Path) -> bool:
         """Files that the save dialog did not name, one for each curve, are not replaced unasked."""
-        from gaitstudio.jobs.delivery import files_of
-
         files: dict[Path, bytes] = {}
         title = f"Writing {path.name}"
         if not run_task(
-            parent, title, lambda cancel, _: files_of(material, plan, path, cancel), files.update, abandon=True
+            parent, title, lambda cancel, _: source.render(path, settings, cancel), files.update, abandon=True
         ):
             return False
         unasked = [file for file in files if file != path and file.exists()]
@@ -148,7 +143,7 @@ class Exporting:
         ):
             return False
         session = self._controller.session
-        self._last = _Done(session.walk, session.clip, plan, path)
+        self._last = _LastExport(session.walk, session.clip, settings, path)
         self._controller.actions.changed.emit()
         self._report(list(files))
         return True
@@ -159,9 +154,6 @@ class Exporting:
         self._controller.message.emit(f"Exported {written}.{fetch}")
 
     def _again(self) -> None:
-        from gaitstudio.jobs.delivery import deliver, material_of
-        from gaitstudio.pipeline.run import preview_clip, preview_walk
-
         self._controller.cancel_gesture()
         last, project = self._last, self._controller.project
         if last is None:
@@ -172,27 +164,26 @@ class Exporting:
                 preview = preview_walk(project, last.walk, cancel)
             else:
                 preview = preview_clip(project, last.clip or "", cancel)
-            return deliver(material_of(project, preview, cancel), last.plan, last.path, cancel)
+            files = export_source(project, preview, cancel).render(last.path, last.settings, cancel)
+            cancel()
+            write_files(files)
+            return list(files)
 
         run_task(self._window, f"Writing {last.path.name}", work, self._report, self._controller.failed.emit)
 
     def _result_path(self) -> Path:
-        from gaitstudio.formats.bridge.writer import link_of, result_path
-
         link = link_of(self._controller.project)
         return result_path(link) if link else Path("result.gaitx")
 
     def _send_back(self) -> None:
-        from gaitstudio.jobs.delivery import Plan
-
-        material, path = self._shown_material(), self._result_path()
-        if material is None:
+        source, path = self._shown_source(), self._result_path()
+        if source is None:
             return
-        plan = Plan("bridge", tuple(material.clip.plain_channels))
+        settings = ExportSettings(channels=tuple(source.clip.plain_channels))
         # A project may have moved to another machine since Blender sent it.
-        chosen = path if path.parent.is_dir() else self._ask_path(self._window, material, plan)
+        chosen = path if path.parent.is_dir() else self._ask_path(self._window, source, FORMATS["bridge"])
         if chosen is not None:
-            self._write(self._window, material, plan, chosen)
+            self._write(self._window, source, settings, chosen)
 
 
 def _may_replace(parent: QWidget, paths: list[Path]) -> bool:

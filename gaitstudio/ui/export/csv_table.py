@@ -7,8 +7,8 @@ from itertools import islice
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTableWidget, QTableWidgetItem
 
-MOST_ROWS, MOST_COLUMNS = 200, 24
-_ROW_HEIGHT, _NARROWEST = 20, 64
+MAX_ROWS, MAX_COLUMNS = 200, 24
+_ROW_HEIGHT, _MIN_COLUMN_WIDTH = 20, 64
 
 
 class CsvTable(QTableWidget):
@@ -22,12 +22,12 @@ class CsvTable(QTableWidget):
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(_ROW_HEIGHT)
         self.verticalHeader().setDefaultSectionSize(_ROW_HEIGHT)
-        self.horizontalHeader().setMinimumSectionSize(_NARROWEST)
+        self.horizontalHeader().setMinimumSectionSize(_MIN_COLUMN_WIDTH)
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.horizontalHeader().setResizeContentsPrecision(20)
 
     def show_csv(self, text: str, has_header: bool) -> None:
-        rows = [row[:MOST_COLUMNS] for row in islice(csv.reader(io.StringIO(text)), MOST_ROWS + has_header)]
+        rows = [row[:MAX_COLUMNS] for row in islice(csv.reader(io.StringIO(text)), MAX_ROWS + has_header)]
         self.clear()
         self.setColumnCount(len(rows[0]))
         self.horizontalHeader().setVisible(has_header)

@@ -1,6 +1,8 @@
 """The one export dialog. It opens on the contact curves as CSV, so that the commonest export is one press."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -21,19 +23,21 @@ from gaitstudio.edits.root_bone import lacks_root_bone
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.rates import exact_rate
 from gaitstudio.formats.selection import output_frames
-from gaitstudio.formats.types import WriteOptions
-from gaitstudio.jobs.delivery import OUTPUTS, PRESETS, Material, Plan, csv_sample, outputs_for
-from gaitstudio.model.walk import RootMotion
-from gaitstudio.ui.export.csv_table import MOST_COLUMNS, CsvTable
+from gaitstudio.formats.table import FORMATS, Format
+from gaitstudio.formats.types import ExportSettings
+from gaitstudio.jobs.export_source import ExportSource
+from gaitstudio.model.clip import Travel
+from gaitstudio.ui.export.csv_table import MAX_COLUMNS, MAX_ROWS, CsvTable
 from gaitstudio.ui.export.curve_list import CurveList
+from gaitstudio.ui.export.presets import PRESETS
 from gaitstudio.ui.widgets.dialogs import plain_label
 from gaitstudio.ui.widgets.number import Number, NumberField
 
 _RATE = Number("fps", decimals=2, step=0.25, minimum=1, maximum=1000)
 _TRAVEL = {
-    RootMotion.NONE: "As in the clip",
-    RootMotion.ROOT: "On the root (root motion)",
-    RootMotion.HIPS: "On the hips",
+    Travel.AS_IS: "As in the clip",
+    Travel.ROOT: "On the root (root motion)",
+    Travel.HIPS: "On the hips",
 }
 _SETTINGS_WIDTH = 320
 _NO_ROOT = "This rig has no root bone, so its hips carry the travel. Add one, unless the engine's skeleton has none."
@@ -42,10 +46,12 @@ _NO_ROOT = "This rig has no root bone, so its hips carry the travel. Add one, un
 class ExportDialog(QDialog):
     """`export` does the work, and says whether it did. Until then the dialog stays open with its choices."""
 
-    def __init__(self, material: Material, export: Callable[[Plan], bool], parent: QWidget | None = None) -> None:
+    def __init__(
+        self, source: ExportSource, export: Callable[[Format, ExportSettings], bool], parent: QWidget | None = None
+    ) -> None:
         super().__init__(parent)
-        self._material, self._export = material, export
-        clip = material.clip
+        self._source, self._export = source, export
+        clip = source.clip
         self.setWindowTitle(f"Export {clip.name}")
         self.presets = QButtonGroup(self)
         self.output = QComboBox()
@@ -62,7 +68,7 @@ class ExportDialog(QDialog):
         self.root_bone.setToolTip("Only the exported file gets it. Clip > Add Root Bone puts one in the project.")
         self.refresh = QCheckBox("Write them as the feet are now")
         self.refresh.setToolTip("Only the exported file gets them. Bake Contacts refreshes those in the project.")
-        self.outdated = plain_label(f"These no longer match the feet: {', '.join(material.outdated)}.", wrap=True)
+        self.outdated = plain_label(f"These no longer match the feet: {', '.join(source.outdated)}.", wrap=True)
         self.table, self.summary = CsvTable(), plain_label(wrap=True)
         self.about, self.status = plain_label(dim=True, wrap=True), plain_label(dim=True)
         buttons = QDialogButtonBox()
@@ -89,29 +95,33 @@ class ExportDialog(QDialog):
         self.use_preset(0)
         self.export_button.setFocus()
 
-    def use_preset(self, index: int, plan: Plan | None = None) -> None:
-        """With the format and the root settings of an earlier plan, if one is given."""
+    @property
+    def format(self) -> Format:
+        return FORMATS[self.output.currentData()]
+
+    def use_preset(self, index: int, earlier: tuple[Format, ExportSettings] | None = None) -> None:
+        """With the format and the root settings of an earlier export, if one is given."""
         self.presets.button(index).setChecked(True)
         self.output.clear()
-        for key in outputs_for(self._material.project, PRESETS[index]):
-            self.output.addItem(OUTPUTS[key].title, key)
-        self.travel.setCurrentText(_TRAVEL[(plan or PRESETS[index]).travel])
-        if plan:
-            self.output.setCurrentIndex(max(self.output.findData(plan.output), 0))
-            self.root_bone.setChecked(plan.root_bone)
+        for row in PRESETS[index].formats_for(self._source.project):
+            self.output.addItem(row.export_title, row.id)
+        self.travel.setCurrentText(_TRAVEL[earlier[1].travel if earlier else PRESETS[index].travel])
+        if earlier:
+            self.output.setCurrentIndex(max(self.output.findData(earlier[0].id), 0))
+            self.root_bone.setChecked(earlier[1].root_bone)
         self._refresh()
 
-    def plan(self) -> Plan:
-        clip, rate = self._material.clip, self.rate.value()
+    def settings(self) -> ExportSettings:
+        row, clip, rate = self.format, self._source.clip, self.rate.value()
         span = self.first.value() or 0.0, self.last.value() or 0.0
         if clip.start % 1 == clip.end % 1 == 0:
             span = round(span[0]), round(span[1])
-        return Plan(
-            self.output.currentData(),
+        return ExportSettings(
+            row.layout or "samples",
+            exact_rate(rate) if rate and row.sampled else None,
+            span if span != (clip.start, clip.end) and row.sampled else None,
             self.curves.chosen(),
-            None if span == (clip.start, clip.end) else span,
-            exact_rate(rate) if rate else None,
-            list(_TRAVEL)[self.travel.currentIndex()],
+            list(_TRAVEL)[self.travel.currentIndex()] if row.poses and row.sampled else Travel.AS_IS,
             self.root_bone.isChecked(),
             self.refresh.isChecked(),
         )
@@ -166,24 +176,27 @@ class ExportDialog(QDialog):
         self.resize(800, 500)
 
     def _refresh(self) -> None:
-        output, rig, clip = OUTPUTS[self.output.currentData()], self._material.project.rig, self._material.clip
+        output, rig, clip = self.format, self._source.project.rig, self._source.clip
         self.curves.offer(output.curves)
         empty = output.curves == "none" or not (clip.curves if output.curves == "all" else clip.plain_channels)
         self._no_curves.setText("This format holds no curves." if output.curves == "none" else "This clip has none.")
         self._no_curves.setVisible(empty)
         for widget in (self.outdated, self.refresh):
-            widget.setVisible(bool(self._material.outdated) and not empty)
+            widget.setVisible(bool(self._source.outdated) and not empty)
         for field in (self.first, self.last, self.rate):
             field.setEnabled(output.sampled)
-        self._form.setRowVisible(self.travel, output.poses)
-        self._form.setRowVisible(self.root_bone, output.poses and lacks_root_bone(rig))
+        settings, is_csv = self.settings(), output.layout is not None
+        self._form.setRowVisible(self.travel, output.poses and output.sampled)
+        self._form.setRowVisible(self.root_bone, settings.travel == Travel.ROOT and lacks_root_bone(rig))
         self.about.setText(output.about)
-        plan, is_csv = self.plan(), output.suffix == ".csv"
         try:
-            self.status.setText(self._size(plan))
+            if output.curves != "none" and not output.poses and not settings.channels:
+                cure = "Tick at least one." if clip.curves else "Choose another clip."
+                raise GaitError(f"No curve of {clip.name} is chosen. {cure}")
+            self.status.setText(self._size(settings))
             if is_csv:
-                self.table.show_csv(csv_sample(self._material, plan, MOST_COLUMNS), plan.output != "unreal-curve")
-            self.summary.setText(self._summary(plan))
+                self.table.show_csv(self._csv_start(settings), output.file_per != "curve")
+            self.summary.setText(self._summary(settings))
             usable = True
         except GaitError as error:
             self.summary.setText(str(error))
@@ -192,30 +205,39 @@ class ExportDialog(QDialog):
         self._pages.setCurrentWidget(self.table if is_csv and usable else self.summary)
         self.export_button.setEnabled(usable)
 
-    def _size(self, plan: Plan) -> str:
-        clip, count = self._material.clip, len(plan.channels)
+    def _csv_start(self, settings: ExportSettings) -> str:
+        """Only what the table shows, so that it is quick however long the clip is."""
+        clip = self._source.clip
+        first, last = settings.frame_range or (clip.start, clip.end)
+        end = min(last, first + (MAX_ROWS - 1) * float(clip.fps / (settings.rate or clip.fps)))
+        span = (first, end) if self.format.sampled else None
+        short = replace(settings, frame_range=span, channels=self.curves.chosen()[:MAX_COLUMNS])
+        return next(iter(self._source.render(Path("preview.csv"), short).values())).decode()
+
+    def _size(self, settings: ExportSettings) -> str:
+        clip, count = self._source.clip, len(self.curves.chosen())
         curves = f"{count:,} curve{'s' * (count != 1)}"
-        if found := [name for name in self._material.detected if name in plan.channels]:
+        if found := [name for name in self._source.detected if name in self.curves.chosen()]:
             curves += f" ({len(found)} detected just now, with the Contacts panel's settings)"
-        if not OUTPUTS[plan.output].sampled:
+        if not self.format.sampled:
             return curves
-        frames = output_frames(clip, WriteOptions(plan.rate, plan.frame_range))
+        frames = output_frames(clip, settings)
         return f"{len(frames):,} samples over {(frames[-1] - frames[0]) / float(clip.fps):.2f} s, {curves}"
 
-    def _summary(self, plan: Plan) -> str:
-        rig, lines = self._material.project.rig, []
-        if OUTPUTS[plan.output].poses:
-            added = plan.root_bone and lacks_root_bone(rig)
-            lines.append(f"{self._material.clip.name}, on {len(rig.skeleton) + added:,} joints.")
-            if plan.travel == RootMotion.ROOT and rig.root is not None:
+    def _summary(self, settings: ExportSettings) -> str:
+        rig, lines = self._source.project.rig, []
+        if self.format.poses and self.format.sampled:
+            added = settings.travel == Travel.ROOT and settings.root_bone and lacks_root_bone(rig)
+            lines.append(f"{self._source.clip.name}, on {len(rig.skeleton) + added:,} joints.")
+            if settings.travel == Travel.ROOT and rig.root is not None:
                 lines.append(f"Root motion is on the joint “{rig.skeleton.names[rig.root]}”.")
-            elif plan.travel == RootMotion.ROOT and lacks_root_bone(rig):
+            elif settings.travel == Travel.ROOT and lacks_root_bone(rig):
                 lines.append("A new root bone carries the travel." if added else _NO_ROOT)
         return "\n\n".join([*lines, PRESETS[self.presets.checkedId()].advice]).strip()
 
     def _try_export(self) -> None:
         self.export_button.setFocus()  # which enters a number that is still being typed
-        if self.export_button.isEnabled() and self._export(self.plan()):
+        if self.export_button.isEnabled() and self._export(self.format, self.settings()):
             self.accept()
 
 

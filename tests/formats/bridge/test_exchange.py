@@ -12,7 +12,7 @@ from gaitstudio.curves.curve import KeyType
 from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.bridge import fcurves, writer
-from gaitstudio.formats.types import ReadOptions, WriteOptions
+from gaitstudio.formats.types import ExportSettings, ReadOptions
 from gaitstudio.jobs.blender import open_exchange
 from gaitstudio.maths import quat
 from tests.support.puppet import joint_places, puppet
@@ -56,7 +56,7 @@ def test_an_action_goes_there_and_back_unchanged_and_is_in_metres_while_here():
     cycle = project.clip("Walk")
     assert joint_places(project.rig, cycle)[12, 1] == pytest.approx([0.2, 0.5, 0])
     assert next(iter(project.walks.values())).clip == "Walk"
-    result = json.loads(gzip.decompress(writer.write(project, [cycle], WriteOptions())))
+    result = json.loads(gzip.decompress(writer.write(project, [cycle], ExportSettings())))
     assert result["curves"][0] == sent()["curves"][0]
     assert result["rotation_modes"] == {"foot.L": "ZYX"}
 
@@ -86,7 +86,7 @@ def test_a_bad_file_is_refused_by_name(content, words):
 
 def test_a_character_that_blender_never_sent_cannot_go_back():
     with pytest.raises(GaitError, match="Press Send in Blender"):
-        writer.write(puppet(), [puppet().clip("Spin")], WriteOptions())
+        writer.write(puppet(), [puppet().clip("Spin")], ExportSettings())
 
 
 def test_location_curves_turned_to_other_axes_keep_their_shape_and_types():

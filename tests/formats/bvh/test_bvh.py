@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 
 from gaitstudio.curves.curve import dense_curve
 from gaitstudio.errors import GaitError
-from gaitstudio.jobs.exporting import export_clip
+from gaitstudio.jobs.export import export_clip
 from gaitstudio.jobs.opening import open_file
 from gaitstudio.model.clip import Clip
 from tests.support.sample_files import BVH, BVH_LEFT_FOOT, Gltf, opened, put, track

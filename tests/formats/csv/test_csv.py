@@ -10,7 +10,8 @@ from numpy.testing import assert_allclose
 from gaitstudio.curves.build import make_curve
 from gaitstudio.curves.curve import Cycle, Extrapolation, HandleType, KeyType, dense_curve
 from gaitstudio.errors import GaitError
-from gaitstudio.jobs.exporting import ExportOptions, export_clip, render
+from gaitstudio.formats.types import ExportSettings
+from gaitstudio.jobs.export import export_clip, render
 from gaitstudio.jobs.opening import import_curves, import_path, open_file
 from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.equality import difference
@@ -67,7 +68,7 @@ def only_clip(folder, content, **options):
 
 
 def table_of(project, clip, **options):
-    (content,) = render(project, [clip], "out.csv", ExportOptions(**options)).values()
+    (content,) = render(project, [clip], "out.csv", ExportSettings(**options)).values()
     return list(csv.reader(io.StringIO(content.decode())))
 
 
@@ -102,7 +103,7 @@ def test_keys_read_back_exactly(tmp_path):
         "dense": dense_curve(frames, rng.normal(size=6)),
     }
     clip = Clip("a", curves, frames[0], frames[-1], Fraction(30000, 1001), rotation_orders={"a": "ZXY"})
-    export_clip(Project(), clip, [tmp_path / "a.csv"], ExportOptions("keys"))
+    export_clip(Project(), clip, [tmp_path / "a.csv"], ExportSettings("keys"))
     assert difference(open_file(tmp_path / "a.csv").project.clips["a"], clip) is None
     assert "a.rotation.y,15,30," in (tmp_path / "a.csv").read_text()
 
@@ -113,7 +114,7 @@ def test_names_that_look_like_formulas_stay_text_and_read_back(tmp_path, layout)
     clip = Clip("a", {name: dense_curve(np.arange(2.0), np.arange(2.0)) for name in names}, 0, 1)
     rows = table_of(Project(), clip, layout=layout)
     assert not [cell for row in rows for cell in row if cell.startswith(("=", "+", "@", "-x"))]
-    export_clip(Project(), clip, [tmp_path / "a.csv"], ExportOptions(layout))
+    export_clip(Project(), clip, [tmp_path / "a.csv"], ExportSettings(layout))
     assert list(open_file(tmp_path / "a.csv").project.clips["a"].curves) == names
 
 
@@ -153,7 +154,7 @@ def test_unreals_layouts_hold_the_plain_curves(tmp_path):
         ["contact_é", "1", "0.5", "0", "0.25"],
     ]
     clip = clip.with_curves({"../Up": clip.curves["contact_é"], "../up": clip.curves["contact_é"]})
-    files = render(Project(), [clip], tmp_path / "out.csv", ExportOptions("unreal-curve"))
+    files = render(Project(), [clip], tmp_path / "out.csv", ExportSettings("unreal-curve"))
     assert list(files) == [tmp_path / name for name in ("out_contact_é.csv", "out__Up.csv", "out__up_2.csv")]
     assert set(files.values()) == {b"0,1\n0.04,0.5\n0.08,0\n0.12,0.25\n"}
 

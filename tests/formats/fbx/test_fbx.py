@@ -13,7 +13,7 @@ from gaitstudio.edits.root_bone import add_root_bone
 from gaitstudio.errors import Cancelled, GaitError
 from gaitstudio.formats.fbx import process, reader, writer
 from gaitstudio.formats.fbx.layout import layout_of
-from gaitstudio.formats.types import ReadOptions, WriteOptions
+from gaitstudio.formats.types import ExportSettings, ReadOptions
 from gaitstudio.model.motion import rest_matrices
 from gaitstudio.model.project import Project
 from gaitstudio.model.rig import Rig
@@ -90,7 +90,7 @@ def read(content, **options):
 
 
 def written(project, **options):
-    return writer.write(project, list(project.clips.values()), WriteOptions(**options))
+    return writer.write(project, list(project.clips.values()), ExportSettings(**options))
 
 
 @pytest.fixture(scope="module")

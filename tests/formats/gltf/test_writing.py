@@ -9,7 +9,8 @@ from gaitstudio.curves.curve import Interpolation, dense_curve
 from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.edits.root_bone import add_root_bone
 from gaitstudio.formats.gltf.asset import Asset
-from gaitstudio.jobs.exporting import ExportOptions, export_clip
+from gaitstudio.formats.types import ExportSettings
+from gaitstudio.jobs.export import export_clip
 from gaitstudio.jobs.opening import open_file
 from gaitstudio.model.clip import Clip
 from tests.support.sample_files import (
@@ -32,7 +33,7 @@ def project(tmp_path):
 
 
 def written(project, clip, path, **options):
-    export_clip(project, clip, [path], ExportOptions(**options))
+    export_clip(project, clip, [path], ExportSettings(**options))
     return open_file(path).project
 
 

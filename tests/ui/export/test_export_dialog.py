@@ -9,7 +9,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
-from gaitstudio.jobs.exporting import export_clip
+from gaitstudio.jobs.export import export_clip
 from gaitstudio.jobs.opening import open_file
 from gaitstudio.jobs.samples import first_launch
 from gaitstudio.maths.arrays import length

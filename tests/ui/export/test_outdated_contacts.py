@@ -10,15 +10,15 @@ from gaitstudio.curves.curve import KeyType
 from gaitstudio.edits.baking import bake_walk
 from gaitstudio.edits.key_selection import all_keys
 from gaitstudio.edits.keys import set_key_type
-from gaitstudio.jobs.delivery import files_of, material_of
+from gaitstudio.jobs.export_source import export_source
 from gaitstudio.jobs.samples import first_launch
 from gaitstudio.model.channels import part_channels
 from gaitstudio.pipeline.run import preview_clip, preview_walk
 from gaitstudio.ui.export.dialog import ExportDialog
 
 
-def planted_frames(material, plan):
-    (content,) = files_of(material, plan, Path("out.csv")).values()
+def planted_frames(source, settings):
+    (content,) = source.render(Path("out.csv"), settings).values()
     return sum(float(row["contact_l"]) > 0.5 for row in csv.DictReader(io.StringIO(content.decode())))
 
 
@@ -26,16 +26,16 @@ def test_outdated_curves_are_named_and_can_be_written_afresh(qtbot, show):
     project, walk = first_launch()
     preview = preview_walk(project, walk)
     project, name = bake_walk(project, preview)
-    fresh = show(ExportDialog(material_of(project, preview_clip(project, name)), lambda _: True))
+    fresh = show(ExportDialog(export_source(project, preview_clip(project, name)), lambda *_: True))
     assert not fresh.outdated.isVisible() and not fresh.refresh.isVisible()
 
     clip, first_plant = project.clip(name), preview.footprints[1]
     channels = part_channels("foot_ik_l", "location")
     early = {each: ids[clip.curves[each].frames <= first_plant.end] for each, ids in all_keys(clip, channels).items()}
     project = project.with_clip(set_key_type(clip, early, KeyType.KEYFRAME))
-    material = material_of(project, preview_clip(project, name))
-    dialog = show(ExportDialog(material, lambda _: True))
+    source = export_source(project, preview_clip(project, name))
+    dialog = show(ExportDialog(source, lambda *_: True))
     assert dialog.outdated.isVisible() and dialog.outdated.text().endswith(": contact_l.")
-    assert planted_frames(material, dialog.plan()) == preview.planted[:, 0].sum()
+    assert planted_frames(source, dialog.settings()) == preview.planted[:, 0].sum()
     qtbot.keyClick(dialog.refresh, Qt.Key.Key_Space)
-    assert planted_frames(material, dialog.plan()) == preview.planted[round(first_plant.end) + 1 :, 0].sum()
+    assert planted_frames(source, dialog.settings()) == preview.planted[round(first_plant.end) + 1 :, 0].sum()

@@ -1,0 +1,95 @@
+"""The one path by which the window, the commands and the API write clips."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from gaitstudio.edits.travel import with_root_motion
+from gaitstudio.errors import Cancel, GaitError, never_cancel
+from gaitstudio.formats.csv.layouts import unreal_channels
+from gaitstudio.formats.project_file import project_bytes
+from gaitstudio.formats.safe_write import safe_file_name, write_files
+from gaitstudio.formats.table import PROJECT_SUFFIX, Format, format_to_write
+from gaitstudio.formats.types import ExportSettings
+from gaitstudio.model.clip import Clip
+from gaitstudio.model.project import Project, free_name
+
+STANDARD_OUTPUT = Path("-")  # stands for CSV that is printed
+AS_IT_IS = ExportSettings()
+
+
+def export_clip(
+    project: Project, clip: Clip, paths: Iterable[Path | str], settings: ExportSettings = AS_IT_IS
+) -> list[Path]:
+    """Writes all of the files or none, and returns those written."""
+    files = render_all(project, [clip], paths, settings)
+    write_files(files)
+    return list(files)
+
+
+def render_all(
+    project: Project,
+    clips: Sequence[Clip],
+    paths: Iterable[Path | str],
+    settings: ExportSettings = AS_IT_IS,
+    cancel: Cancel = never_cancel,
+) -> dict[Path, bytes]:
+    return {file: content for path in paths for file, content in render(project, clips, path, settings, cancel).items()}
+
+
+def render(
+    project: Project,
+    clips: Sequence[Clip],
+    path: Path | str,
+    settings: ExportSettings = AS_IT_IS,
+    cancel: Cancel = never_cancel,
+) -> dict[Path, bytes]:
+    """What exporting to `path` would write. Where a format holds one clip or one curve, each gets its own file."""
+    path, settings = Path(path), replace(settings, cancel=cancel)
+    if not clips:
+        raise GaitError(f"{path}: there is no clip to write. Choose one.")
+    row = output_format(path, settings.layout)
+    project, clips = with_root_motion(project, clips, settings.travel, settings.root_bone)
+    if row is None:
+        return {path: project_bytes(replace(project, clips={**project.clips, **{clip.name: clip for clip in clips}}))}
+    if row.file_per == "export":
+        return {path: row.writer(project, clips, settings)}
+    files = {}
+    for clip, clip_path in zip(clips, path_for_each(path, [clip.name for clip in clips]), strict=True):
+        if row.file_per == "curve":
+            names = unreal_channels(clip, settings)
+            for name, curve_path in zip(names, path_for_each(clip_path, names), strict=True):
+                files[curve_path] = row.writer(project, [clip], replace(settings, channels=(name,)))
+        else:
+            files[clip_path] = row.writer(project, [clip], settings)
+    return files
+
+
+def output_format(path: Path, layout: str = "samples") -> Format | None:
+    """None for a project file."""
+    if path.suffix.lower() == PROJECT_SUFFIX:
+        return None
+    return format_to_write(Path("printed.csv") if path == STANDARD_OUTPUT else path, layout)
+
+
+def path_for_each(path: Path, names: Sequence[str]) -> list[Path]:
+    """`path` for a single name, and otherwise a distinct path for each, with the name after its stem."""
+    if len(names) == 1:
+        return [path]
+    if path == STANDARD_OUTPUT:
+        raise GaitError(f"This makes {len(names)} files, which cannot be printed. Give -o a file name.")
+    taken: set[str] = set()
+    return [reserve_path(path.with_stem(f"{path.stem}_{safe_file_name(name)}"), taken) for name in names]
+
+
+def path_key(path: Path) -> str:
+    """Equal for names that Windows or macOS takes for the same."""
+    return str(path).casefold()
+
+
+def reserve_path(wanted: Path, taken: set[str]) -> Path:
+    """`wanted`, numbered if its key is in `taken`. The result's key is added there."""
+    stem, suffix = path_key(wanted.with_suffix("")), wanted.suffix.casefold()
+    free = free_name(stem, taken, suffix)
+    taken.add(free)
+    return wanted.with_stem(wanted.stem + free[len(stem) :].removesuffix(suffix))

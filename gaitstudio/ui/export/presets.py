@@ -1,0 +1,42 @@
+"""The formats and settings that suit each program."""
+
+from dataclasses import dataclass
+
+from gaitstudio.formats.table import FORMATS, Format
+from gaitstudio.model.clip import Travel
+from gaitstudio.model.project import Project
+
+
+@dataclass(frozen=True)
+class Preset:
+    title: str
+    formats: tuple[str, ...]  # the first that suits the project is the default
+    advice: str = ""
+    travel: Travel = Travel.AS_IS
+
+    def formats_for(self, project: Project) -> list[Format]:
+        sent = project.source is not None and project.source.format == "bridge"
+        jointed = len(project.rig.skeleton) > 0
+        return [FORMATS[key] for key in self.formats if (sent or key != "bridge") and (jointed or key != "fbx")]
+
+
+PRESETS = (
+    Preset("Plain CSV", ("csv", "keys", "positions")),
+    Preset(
+        "Unreal",
+        ("fbx", "unreal-table", "unreal-curve", "csv"),
+        "Import an FBX with Import Custom Attribute on, and tick Enable Root Motion on the sequence.",
+        Travel.ROOT,
+    ),
+    Preset("Unity", ("fbx", "unity"), "Import an FBX with Animated Custom Properties on.", Travel.ROOT),
+    Preset(
+        "Godot",
+        ("glb", "gltf", "csv"),
+        "Set the AnimationTree's Root Motion Track to the root bone. Take contact curves from a CSV.",
+        Travel.ROOT,
+    ),
+    Preset(
+        "Blender", ("bridge", "glb", "fbx", "bvh"), "Contact curves and key types reach Blender only by the add-on."
+    ),
+    Preset("Any format", tuple(FORMATS)),
+)
