@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from gaitstudio.edits import baking, stepping, walks
 from gaitstudio.errors import GaitError, never_cancel
+from gaitstudio.formats.project_file import save_project
 from gaitstudio.formats.rates import FASTEST, SLOWEST, exact_rate
 from gaitstudio.formats.space import LARGEST_UNIT, SMALLEST_UNIT, UNITS
 from gaitstudio.formats.types import ExportSettings, ReadOptions
@@ -118,7 +119,7 @@ def save(project: Project, file: File) -> None:
     """Writes a `.gait` file that the window opens, and keeps what the file held as a backup."""
     if Path(file).suffix.lower() != ".gait":
         raise GaitError(f"{file}: a project's name ends in .gait. For other formats, use `export`.")
-    opening.save_project(project, file)
+    save_project(project, file)
 
 
 def _chosen(project: Project, clip: ClipChoice) -> tuple[Project, Clip]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from gaitstudio.cli import options
 from gaitstudio.controller.contact_presets import presets_folder
 from gaitstudio.engines.contacts.analysis import check_settings
+from gaitstudio.jobs.contact_presets import load_preset
 from gaitstudio.model.contact_settings import ContactSettings, Edges, Extra, FootSetting, Method
 
 CENTIMETRE = 0.01
@@ -39,8 +40,6 @@ def add_contact_options(parser: argparse.ArgumentParser) -> None:
 def chosen_settings(arguments: argparse.Namespace, settings: ContactSettings) -> ContactSettings:
     """`settings`, or the preset if one is named, changed by the options that were given."""
     if arguments.preset:
-        from gaitstudio.jobs.contact_presets import load_preset
-
         settings = load_preset(arguments.preset, presets_folder())
     height, speed, extras = arguments.ground_height, arguments.vertical_speed, arguments.extra or []
     implied = Method.THRESHOLD if height or speed else None

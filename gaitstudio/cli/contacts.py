@@ -11,8 +11,10 @@ from gaitstudio.controller.contact_presets import presets_folder
 from gaitstudio.engines.contacts.report import doubts, statistics
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.names import printable
-from gaitstudio.jobs.batch_file import BatchOptions, Outcome, chosen_clips, with_file_name
+from gaitstudio.jobs import batch, batch_table
+from gaitstudio.jobs.batch_file import BatchOptions, BatchResult, chosen_clips, with_file_name
 from gaitstudio.jobs.contact_files import events_csv, render_baked
+from gaitstudio.jobs.contact_presets import prepare_preset_path, preset_bytes
 from gaitstudio.jobs.export import STANDARD_OUTPUT
 from gaitstudio.model.contact_settings import ContactSettings
 from gaitstudio.pipeline.contacts import bake_contacts
@@ -69,8 +71,6 @@ def _one(arguments: argparse.Namespace, path: Path) -> int:
 
 
 def _many(arguments: argparse.Namespace) -> int:
-    from gaitstudio.jobs import batch, batch_table
-
     folder = arguments.output[0]
     names_a_file = folder.suffix.lower() in (".csv", *batch.animation_suffixes()) and not folder.is_dir()
     if len(arguments.output) > 1 or folder == STANDARD_OUTPUT or names_a_file:
@@ -83,16 +83,16 @@ def _many(arguments: argparse.Namespace) -> int:
     with progress("Finding contacts") as report:
         share = 0.0
 
-        def advance(done: int, _: list[Outcome]) -> None:
+        def advance(done: int, _: list[BatchResult]) -> None:
             nonlocal share
             share = done / len(files)
 
         workers = arguments.jobs and max(1, round(arguments.jobs))
         outcomes = batch.run_batch(files, folder, chosen, workers, lambda: report(share), advance)
-    table = {arguments.report: batch_table.outcomes_csv(outcomes)} if arguments.report else {}
+    table = {arguments.report: batch_table.results_csv(outcomes)} if arguments.report else {}
     options.write_output(table | _preset(arguments, settings))
     if arguments.report != STANDARD_OUTPUT:
-        _print_table([batch_table.COLUMNS, *map(batch_table.outcome_cells, outcomes)])
+        _print_table([batch_table.COLUMNS, *map(batch_table.result_cells, outcomes)])
         print(batch_table.tally(outcomes))
     errors = list(dict.fromkeys(outcome.error for outcome in outcomes if outcome.error))
     for error in errors:
@@ -110,6 +110,4 @@ def _print_table(rows: list[tuple[str, ...]]) -> None:
 def _preset(arguments: argparse.Namespace, settings: ContactSettings) -> dict[Path, bytes]:
     if not arguments.save_preset:
         return {}
-    from gaitstudio.jobs.contact_presets import make_room_for, preset_bytes
-
-    return {make_room_for(arguments.save_preset, presets_folder()): preset_bytes(settings)}
+    return {prepare_preset_path(arguments.save_preset, presets_folder()): preset_bytes(settings)}

@@ -5,6 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from glob import glob
 from importlib import import_module
 from pathlib import Path
 
@@ -52,8 +53,6 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _matches(pattern: Path) -> list[Path]:
     """Only * and ?, which no Windows name holds. Without a match it stays, so that it is reported as missing."""
-    from glob import glob
-
     return sorted(map(Path, glob(str(pattern).replace("[", "[[]")))) or [pattern]
 
 

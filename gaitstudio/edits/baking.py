@@ -13,7 +13,7 @@ def bakes_of(project: Project, walk_name: str) -> list[Clip]:
     return [clip for clip in project.clips.values() if clip.role == ClipRole.BAKED and clip.origin == walk_name]
 
 
-def _spare_bakes(project: Project, walk_name: str) -> list[str]:
+def _replaceable_bakes(project: Project, walk_name: str) -> list[str]:
     used = {walk.clip for walk in project.walks.values()}
     return [clip.name for clip in bakes_of(project, walk_name) if clip.pristine and clip.name not in used]
 
@@ -28,7 +28,7 @@ def bake_walk(project: Project, preview: Preview) -> tuple[Project, str]:
     """Adds the result as a clip. It replaces the walk's last bake, unless that has been edited or is in use."""
     if preview.walk is None:
         raise GaitError("Only a walk can be baked. Choose one, or walk this clip along a path.")
-    unedited = _spare_bakes(project, preview.walk)
+    unedited = _replaceable_bakes(project, preview.walk)
     stem, _, suffix = preview.clip.name.rpartition("_")
     name = unedited[-1] if unedited else free_name(stem, project.clips, f"_{suffix}")
     return project.with_clip(replace(baked_clip(project, preview), name=name)), name
@@ -36,7 +36,7 @@ def bake_walk(project: Project, preview: Preview) -> tuple[Project, str]:
 
 def revert_walk(project: Project, walk_name: str) -> Project:
     """Removes the walk's unedited bakes. The cycle and the path were never changed."""
-    bakes, dropped = bakes_of(project, walk_name), _spare_bakes(project, walk_name)
+    bakes, dropped = bakes_of(project, walk_name), _replaceable_bakes(project, walk_name)
     if not dropped:
         kept = (
             f"{bakes[-1].name} has been edited or is in use, so it was kept. Delete it if you do not want it."

@@ -39,7 +39,7 @@ def copy_keys(clip: Clip, keys: Keys) -> Clipboard:
 
 
 def _copied(curve: Curve, part: Curve) -> Curve:
-    """Part of a cycle is not a cycle."""
+    """The chosen keys as a curve, which repeats only if it has all of them."""
     whole = part.frames[0] == curve.frames[0] and part.frames[-1] == curve.frames[-1]
     return part if whole else replace(part, cycle_before=Cycle.NONE, cycle_after=Cycle.NONE)
 

@@ -9,7 +9,7 @@ from gaitstudio.limits import check_frames
 from gaitstudio.model.clip import DEFAULT_FPS, Clip
 from gaitstudio.model.project import Project, free_name
 
-SLOWEST_FPS, FASTEST_FPS = 1, 1000
+MIN_FPS, MAX_FPS = 1, 1000
 
 
 def new_clip(project: Project, name: str = "Clip") -> tuple[Project, str]:
@@ -20,7 +20,7 @@ def new_clip(project: Project, name: str = "Clip") -> tuple[Project, str]:
 
 
 def set_range(clip: Clip, start: float, end: float, joints: int = 1) -> Clip:
-    """Keys outside the range stay."""
+    """Set the first and last frame. Keys outside them stay."""
     if not (isfinite(start) and isfinite(end) and start <= end):
         raise GaitError(f"{clip.name} cannot end before it starts. Move the other end first.")
     check_frames(end - start, clip.name, joints)
@@ -31,6 +31,6 @@ def set_range(clip: Clip, start: float, end: float, joints: int = 1) -> Clip:
 
 def set_fps(clip: Clip, fps: Fraction) -> Clip:
     """Keys stay on their frames, so the clip plays faster or slower."""
-    if not SLOWEST_FPS <= fps <= FASTEST_FPS:
-        raise GaitError(f"A frame rate must be from {SLOWEST_FPS} to {FASTEST_FPS} frames per second.")
+    if not MIN_FPS <= fps <= MAX_FPS:
+        raise GaitError(f"A frame rate must be from {MIN_FPS} to {MAX_FPS} frames per second.")
     return clip if fps == clip.fps else replace(clip, fps=fps, pristine=False)

@@ -59,7 +59,7 @@ def set_feet(project: Project, clip: Clip, feet: tuple[FootSetting, ...]) -> Pro
 
 
 def contacts_to_key_types(rig: Rig, clip: Clip, settings: ContactSettings) -> Clip:
-    """Each contact, overrides included, becomes an EXTREME key and JITTER keys, which then are the truth.
+    """Each contact, overrides included, becomes an EXTREME key and JITTER keys, which define the contacts from then on.
 
     A clip without foot controls is put onto them. One that has them keeps its curves' shapes.
     """
@@ -67,7 +67,7 @@ def contacts_to_key_types(rig: Rig, clip: Clip, settings: ContactSettings) -> Cl
     if _has_controls(analysis):
         return clear_overrides(_retyped(analysis))
     if stray := next((foot for foot in analysis.feet if foot.leg is None), None):
-        raise GaitError(f"{stray.name} ends no leg, so it can have no foot control. Add its leg in the Rig panel.")
+        raise GaitError(f"{stray.name} is not the foot joint of any leg. Add its leg in the Rig panel.")
     if walks_on_the_spot(analysis):
         raise GaitError(
             f"{clip.name} walks on the spot, so a held foot would tear away from it. "

@@ -16,8 +16,8 @@ from gaitstudio.model.clip import Clip
 from gaitstudio.model.motion import rest_matrices
 from gaitstudio.model.rig import Rig
 
-SQUARE = 0.02  # axes this near to their mirror images swap whole curves; others are converted key by key
-TWIN_DISTANCE = 0.05  # legs: how far a joint may lie from the mirror image of its twin
+AXIS_TOLERANCE = 0.02  # axes this near to their mirror images swap whole curves; others are converted key by key
+MAX_TWIN_DISTANCE_LEGS = 0.05  # how far a joint may lie from the mirror image of its twin
 _OTHER_SIDE = {"left": "right", "right": "left", "l": "r", "r": "l"}
 _SIDE = re.compile(
     r"Left|Right|(?<=[a-z])[LR]$"
@@ -90,13 +90,13 @@ class _Mirror:
     def _opposite(self, joint: int, among: Collection[int]) -> int:
         skeleton = self._rig.skeleton
         away = length(self._positions - self._reflection @ self._positions[joint])
-        near = [other for other in among if away[other] < TWIN_DISTANCE * self._rig.leg_length]
+        near = [other for other in among if away[other] < MAX_TWIN_DISTANCE_LEGS * self._rig.leg_length]
         alike = [other for other in near if len(skeleton.ancestors(other)) == len(skeleton.ancestors(joint))]
         return min(alike, key=lambda other: (round(float(away[other]), 6), other != joint), default=joint)
 
 
 def _flipped_part(given: list[Curve | None], part: str, axes: Floats, orders: tuple[str, str]) -> list[Curve | None]:
-    square = np.abs(axes - axes.round()).max() < SQUARE
+    square = np.abs(axes - axes.round()).max() < AXIS_TOLERANCE
     sources = np.abs(axes).argmax(axis=1)
     signs = np.sign(axes[np.arange(3), sources])
     if part == "scale":

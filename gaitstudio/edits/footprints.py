@@ -13,7 +13,7 @@ from gaitstudio.rig.footprint_edits import edits_at
 
 
 def edits_of(project: Project, walk_name: str, plants: Sequence[Footprint], index: int) -> list[FootprintEdit]:
-    """The edits that lay claim to one of the walk's footprints, as the engines match them."""
+    """The edits that apply to one of the walk's footprints, as the engines match them."""
     plant = plants[index]
     rows = [row for row, other in enumerate(plants) if other.control == plant.control]
     anchors = np.array([plants[row].anchor for row in rows])

@@ -10,7 +10,7 @@ from gaitstudio.edits.key_selection import Keys, check_frame, check_number, chos
 from gaitstudio.maths.arrays import TINY, Bools, Floats, Ints
 from gaitstudio.model.clip import Clip
 
-SHORTEST_REACH = 1e-3  # frames: a handle dragged past its key stops here, so that it still has a slope
+MIN_HANDLE_FRAMES = 1e-3  # a handle dragged past its key stops here, so that it still has a slope
 
 
 def set_handle_type(clip: Clip, keys: Keys, handle_type: HandleType, side: int | None = None) -> Clip:
@@ -33,7 +33,7 @@ def move_handle(clip: Clip, channel: str, key_id: int, side: int, frame: float, 
         curve, (kinds,), (handles,) = _handles_of(curve, chosen)
         key = np.array([curve.frames[chosen][0], curve.values[chosen][0]])
         way, other = (1 if side else -1), 1 - side
-        offset = np.array([way * max(way * (frame - key[0]), SHORTEST_REACH), value - key[1]])
+        offset = np.array([way * max(way * (frame - key[0]), MIN_HANDLE_FRAMES), value - key[1]])
         handles[side] = key + offset
         kinds[is_automatic(kinds)] = HandleType.ALIGNED
         if kinds[side] == HandleType.VECTOR or kinds[other] == HandleType.VECTOR:

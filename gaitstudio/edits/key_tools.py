@@ -29,8 +29,8 @@ from gaitstudio.model.channels import ANGLE_PARTS, is_angle, part_channels, spli
 from gaitstudio.model.clip import Clip, ClipRole
 
 MAX_FILTER_ORDER = 16  # beyond this the filter only rings more
-SHORTEST_BAKE_STEP = 0.02  # frames: nearer keys would merge
-STRIDE_SHARE = 0.5  # of all that a foot moves in a cycle: a slide this long is the stride, and no slip
+MIN_BAKE_STEP_FRAMES = 0.02  # nearer keys would merge
+MIN_STRIDE_SHARE = 0.5  # of all that a foot moves in a cycle: a slide this long is the stride, and no slip
 
 
 def reduce_keys(
@@ -65,7 +65,7 @@ def smooth_butterworth(clip: Clip, keys: Keys, cutoff_hz: float, order: int = 2)
 
 
 def _smooth(clip: Clip, keys: Keys, filtered: Callable[[Curve], Floats]) -> Clip:
-    """The keys of a hold stay: blurred with the swing, a planted foot would slide."""
+    """Filter the chosen keys, except those of a hold: blurred with the swing, a planted foot would slide."""
 
     def smoothed(curve: Curve, _: Bools) -> Floats:
         spans = held_spans(curve, curve.loops)
@@ -117,7 +117,7 @@ def euler_filter(clip: Clip, keys: Keys) -> Clip:
 def bake_keys(clip: Clip, keys: Keys, step: float = 1.0) -> Clip:
     """A key every `step` frames between each channel's first and last chosen key, joined by straight lines."""
     check_positive(step, "The step")
-    step = max(step, SHORTEST_BAKE_STEP)
+    step = max(step, MIN_BAKE_STEP_FRAMES)
 
     def bake(curve: Curve, chosen: Bools) -> Curve:
         first, last = curve.frames[chosen][[0, -1]]
@@ -163,7 +163,7 @@ def _loses_stride(clip: Clip, name: str, held: Curve) -> bool:
     if part != "location" or not (clip.role == ClipRole.CYCLE or np.isclose(curve.values[0], curve.values[-1])):
         return False
     ranges = [np.ptp(clip.curves[each].values) for each in part_channels(target, part) if each in clip.curves]
-    return bool(np.abs(held.values - curve.values).max() > STRIDE_SHARE * max(ranges))
+    return bool(np.abs(held.values - curve.values).max() > MIN_STRIDE_SHARE * max(ranges))
 
 
 def _held(curve: Curve) -> Curve:

@@ -14,8 +14,8 @@ from gaitstudio.model.project import Project, free_name
 from gaitstudio.model.rig import ROOT_CONTROL
 from gaitstudio.pipeline.run import preview_walk
 
-PLACE_TOLERANCE = 0.004  # legs: too little to see, and it leaves about as many keys as there were waypoints
-HEADING_TOLERANCE = np.radians(0.5)
+POSITION_TOLERANCE_LEGS = 0.004  # too little to see, and it leaves about as many keys as there were waypoints
+HEADING_TOLERANCE_RADIANS = np.radians(0.5)
 
 
 def key_path(project: Project, walk_name: str, cancel: Cancel = never_cancel) -> tuple[Project, str]:
@@ -31,10 +31,10 @@ def key_path(project: Project, walk_name: str, cancel: Cancel = never_cancel) ->
     track = preview_walk(project.with_walk(whole), walk_name, cancel).track
     assert track is not None
     names, columns = part_channels(ROOT_CONTROL, "location"), track.position
-    tolerances = [PLACE_TOLERANCE * project.rig.leg_length] * 3
+    tolerances = [POSITION_TOLERANCE_LEGS * project.rig.leg_length] * 3
     if any(point.heading is not None for point in path.points):
         names, columns = [*names, f"{ROOT_CONTROL}.rotation.z"], np.column_stack([columns, track.heading])
-        tolerances.append(HEADING_TOLERANCE)
+        tolerances.append(HEADING_TOLERANCE_RADIANS)
     # Linear extrapolation lets the end keys slope, so that the root is at speed on its first frame.
     dense = [replace(curve, extrapolation=Extrapolation.LINEAR) for curve in dense_curves(track.frames, columns)]
     curves = dict(zip(names, reduce_all(dense, tolerances, [None] * len(dense), cancel), strict=True))

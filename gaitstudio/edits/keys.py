@@ -33,7 +33,7 @@ def set_keys(clip: Clip, values: Mapping[str, float], frame: float, key_type: Ke
     for name, value in values.items():
         check_number(value, f"The value for {name}")
     edited = {}
-    for name, value in _on_the_near_side(clip, values, frame).items():
+    for name, value in _same_hemisphere(clip, values, frame).items():
         curve = clip.curves.get(name) or make_curve([frame], [value], place=False)
         row, new_type = key_at(curve, frame), key_type
         if row is None:
@@ -46,7 +46,7 @@ def set_keys(clip: Clip, values: Mapping[str, float], frame: float, key_type: Ke
     return with_edited(clip, edited)
 
 
-def _on_the_near_side(clip: Clip, values: Mapping[str, float], frame: float) -> dict[str, float]:
+def _same_hemisphere(clip: Clip, values: Mapping[str, float], frame: float) -> dict[str, float]:
     """A quaternion and its negative are one rotation; the one nearer to the curves keeps them from swinging round."""
     near = dict(values)
     for target in {channel.target for channel in map(split_channel, values) if channel.part == "quaternion"}:
@@ -76,7 +76,7 @@ def insert_keys(clip: Clip, channels: Iterable[str], frame: float) -> tuple[Clip
 
 
 def delete_keys(clip: Clip, keys: Keys) -> Clip:
-    """A channel goes with its last key."""
+    """Remove the keys, and any channel that is left without one."""
     return edit_keys(clip, keys, lambda curve, chosen: take_keys(curve, ~chosen))
 
 

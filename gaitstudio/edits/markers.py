@@ -6,7 +6,7 @@ from gaitstudio.model.clip import Clip, Marker
 
 
 def add_marker(clip: Clip, frame: float) -> Clip:
-    """A frame that has a marker keeps it."""
+    """Add a marker, unless the frame has one."""
     if any(marker.frame == frame for marker in clip.markers):
         return clip
     return _with_markers(clip, [*clip.markers, Marker(frame, f"F{frame:g}")])

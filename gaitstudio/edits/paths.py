@@ -13,7 +13,7 @@ from gaitstudio.maths.arrays import Floats, length
 from gaitstudio.model.path import RootPath, Waypoint
 from gaitstudio.model.project import Project
 
-FEWEST_POINTS = 2
+MIN_POINTS = 2
 
 
 def on_path(name: str, change: Callable[[RootPath], RootPath]) -> Callable[[Project], Project]:
@@ -44,7 +44,7 @@ def set_speed(path: RootPath, speed: float | None) -> RootPath:
 
 
 def set_closed(path: RootPath, closed: bool) -> RootPath:
-    if closed and len(path.points) <= FEWEST_POINTS:
+    if closed and len(path.points) <= MIN_POINTS:
         raise GaitError(f"{path.name} needs three points to be a loop. Add one first.")
     return replace(path, closed=closed)
 
@@ -72,9 +72,9 @@ def extend(path: RootPath, index: int) -> RootPath:
 
 def delete_points(path: RootPath, indices: Collection[int]) -> RootPath:
     kept = tuple(point for index, point in enumerate(path.points) if index not in indices)
-    if len(kept) < FEWEST_POINTS:
+    if len(kept) < MIN_POINTS:
         raise GaitError(f"{path.name} needs at least two points. Move them, or draw a new path.")
-    return replace(path, points=kept, closed=path.closed and len(kept) > FEWEST_POINTS)
+    return replace(path, points=kept, closed=path.closed and len(kept) > MIN_POINTS)
 
 
 def reverse(path: RootPath) -> RootPath:

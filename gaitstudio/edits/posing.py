@@ -16,7 +16,7 @@ from gaitstudio.rig.pose import solve_clip
 from gaitstudio.rig.posing import Posing
 
 Values = dict[str, float]
-LEVEL = 1e-6  # a turn with less tilt than this is about the vertical
+MAX_LEVEL_TILT = 1e-6  # a turn with less tilt than this is about the vertical
 
 
 def joint_of(rig: Rig, target: str) -> int | None:
@@ -92,7 +92,7 @@ def _is_animated(rig: Rig, clip: Clip, joints: Iterable[int]) -> bool:
 
 
 def _steered(rig: Rig, clip: Clip, target: str, moving: bool) -> str:
-    """The target whose channels have the last word on where this one is."""
+    """The control that overrides this target, or the target itself."""
     joint = joint_of(rig, target)
     for leg in rig.legs:
         solved = has_control(rig, clip, leg.control) or leg.target is not None
@@ -131,7 +131,7 @@ def _moved_control(rig: Rig, clip: Clip, frame: float, name: str, shift: Floats 
         rotation = quat.from_euler(part("rotation"), clip.rotation_orders.get(name, "XYZ"))
         if "quaternion" in clip.parts.get(name, ()):
             rotation = sample_rotation(clip, name, np.array([frame]))[0]
-        if f"{name}.roll.x" in now and np.abs(turn[1:3]).max() > LEVEL:
+        if f"{name}.roll.x" in now and np.abs(turn[1:3]).max() > MAX_LEVEL_TILT:
             # A tilted foot rolls onto its heel or toe, rather than sinking into the floor.
             tilt = quat.multiply(quat.inverse(rotation), quat.multiply(turn, rotation))
             roll = quat.multiply(tilt, quat.from_rotation_vector(part("roll")))

@@ -17,8 +17,8 @@ from gaitstudio.pipeline.step import standing
 from gaitstudio.rig.recognition.names import words
 
 PLAIN_WORDS = {"loop", "cycle", "anim", "fwd", "forward", "a"}  # in a clip's name, these say nothing of its pose
-LONGEST_STRIDE = 3.0  # legs, of a walk; the average pose of a run leans and has its knees up
-LONGEST_GUESS = 15.0  # seconds; a longer clip is a performance, and slow to analyse
+MAX_WALK_STRIDE_LEGS = 3.0  # the average pose of a run leans and has its knees up
+MAX_WALK_SECONDS = 15.0  # a longer clip is a performance, and slow to analyse
 
 
 def add_step_walk(
@@ -45,9 +45,12 @@ def usual_stance(project: Project) -> str | None:
 
 
 def _is_walk(rig: Rig, clip: Clip) -> bool:
-    """A capture, or a Mixamo download, is seldom named for what it holds."""
+    """Judged by the motion, as a capture or a download is seldom named for what it holds."""
     try:
-        return clip.duration < LONGEST_GUESS and 0 < measure_gait(rig, clip).distance < LONGEST_STRIDE * rig.leg_length
+        return (
+            clip.duration < MAX_WALK_SECONDS
+            and 0 < measure_gait(rig, clip).distance < MAX_WALK_STRIDE_LEGS * rig.leg_length
+        )
     except GaitError:
         return False
 
@@ -61,7 +64,7 @@ def with_facing(project: Project, walk_name: str, forward: float) -> Project:
 def set_step(project: Project, walk_name: str, **changes: Any) -> Project:
     walk = project.walk(walk_name)
     settings = replace(walk.step, **changes)
-    # Settings that a change of rig has broken must stay editable, one mend at a time.
+    # Settings that a change of rig has broken must stay editable, so that they can be corrected one at a time.
     if (problem := _problem(project, settings)) and not _problem(project, walk.step):
         raise GaitError(problem)
     return project if settings == walk.step else project.with_walk(replace(walk, step=settings))

@@ -17,15 +17,14 @@ from gaitstudio.model.terrain import Terrain
 from gaitstudio.pipeline.step import natural_speed
 from gaitstudio.pipeline.track import root_track
 
-# In legs:
-TREAD, RISE = 0.5, 0.13
-MOST_STAIRS = 12  # in one flight
+TREAD_LEGS, RISE_LEGS = 0.5, 0.13
+MAX_STAIRS = 12  # in one flight
 RAMP_SLOPE = np.tan(np.radians(14))
-BUMP_HEIGHT, BUMP_LENGTH = 0.085, 1.9
-BUMP_SPACING = 0.14  # between vertices
-MOST_BUMP_VERTICES = 40_000  # over a long path the bumps grow instead, so that the mesh stays quick to draw
+BUMP_HEIGHT_LEGS, BUMP_LENGTH_LEGS = 0.085, 1.9
+BUMP_SPACING_LEGS = 0.14  # between vertices
+MAX_BUMP_VERTICES = 40_000  # over a long path the bumps grow instead, so that the mesh stays quick to draw
 LEVEL_SHARE, CLIMB_SHARE = 0.14, 0.28  # of the path: before the climb, and the climb
-MARGIN = 2.5  # legs of ground beyond the outermost foot
+MARGIN_LEGS = 2.5  # of ground beyond the outermost foot
 
 
 class BuiltIn(StrEnum):
@@ -50,8 +49,8 @@ def built_in_terrain(kind: BuiltIn, name: str, path: Floats, leg_length: float, 
 def _hill(kind: BuiltIn, span: float, outer: Floats) -> Floats:
     run = CLIMB_SHARE * span
     if kind is BuiltIn.STAIRS:
-        stairs = int(np.clip(run / TREAD, 2, MOST_STAIRS))
-        climb = np.array([(TREAD * stair, RISE * (stair + top)) for stair in range(stairs) for top in (0, 1)])
+        stairs = int(np.clip(run / TREAD_LEGS, 2, MAX_STAIRS))
+        climb = np.array([(TREAD_LEGS * stair, RISE_LEGS * (stair + top)) for stair in range(stairs) for top in (0, 1)])
     else:
         climb = np.array([(0.0, 0.0), (run, run * RAMP_SLOPE)])
     half = np.vstack([(-outer[0], 0.0), climb + np.array([(LEVEL_SHARE - 0.5) * span, 0.0])])
@@ -60,14 +59,14 @@ def _hill(kind: BuiltIn, span: float, outer: Floats) -> Floats:
 
 
 def _bumps(outer: Floats) -> Floats:
-    spacing = max(BUMP_SPACING, float(np.sqrt(4 * outer.prod() / MOST_BUMP_VERTICES)))
+    spacing = max(BUMP_SPACING_LEGS, float(np.sqrt(4 * outer.prod() / MAX_BUMP_VERTICES)))
     x, y = np.meshgrid(*(np.linspace(-half, half, int(2 * half / spacing) + 2) for half in outer), indexing="ij")
     # Waves of unrelated lengths and directions never repeat.
     waves = ((1.0, 0.3, 0.0), (0.62, 2.0, 1.0), (1.37, 4.4, 2.5), (0.41, 5.3, 4.0))
-    wavenumber = 2 * np.pi / max(BUMP_LENGTH, 8 * spacing)
+    wavenumber = 2 * np.pi / max(BUMP_LENGTH_LEGS, 8 * spacing)
     z = sum(np.sin((x * np.cos(way) + y * np.sin(way)) * wavenumber * rate + shift) for rate, way, shift in waves)
     border = smoothstep(np.minimum(outer[0] - np.abs(x), outer[1] - np.abs(y)))
-    return np.stack([x, y, BUMP_HEIGHT * (z / 2 + 1) * border], axis=-1)
+    return np.stack([x, y, BUMP_HEIGHT_LEGS * (z / 2 + 1) * border], axis=-1)
 
 
 def _triangles(rows: int, columns: int) -> Ints:
@@ -90,18 +89,18 @@ def place_terrain(name: str, **placement: Any) -> Callable[[Project], Project]:
         if not np.isfinite(list(values.values())).all():
             raise GaitError(f"The terrain {name} needs ordinary numbers for its place and size.")
         if 0 in values.get("scale", ()):
-            raise GaitError(f"Scale: the terrain {name} would be flat as paper. Make it more than 0 on every axis.")
+            raise GaitError(f"Scale: the terrain {name} would have no thickness. Make it more than 0 on every axis.")
         return project.with_terrain(replace(project.terrain(name), **values))
 
     return edit
 
 
 def lay_terrain(project: Project, walk_name: str, kind: BuiltIn) -> Project:
-    """A terrain that the project already has is used again rather than doubled."""
+    """Put a built-in terrain under the walk, reusing an identical one if the project has it."""
     rig, walk = project.rig, project.walk(walk_name)
     track, _ = root_track(project, walk.path, DEFAULT_FPS, natural_speed(rig), rig.forward, None)
     feet = rest_matrices(rig.skeleton)[[leg.foot for leg in rig.legs], :2, 3] if rig.legs else np.zeros((1, 2))
-    margin = float(length(feet - feet.mean(axis=0)).max()) + MARGIN * rig.leg_length
+    margin = float(length(feet - feet.mean(axis=0)).max()) + MARGIN_LEGS * rig.leg_length
     terrain = built_in_terrain(kind, free_name(kind.title(), project.terrains), track.position, rig.leg_length, margin)
     for known in project.terrains.values():
         if same(known, replace(terrain, name=known.name)):

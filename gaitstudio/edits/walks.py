@@ -20,13 +20,13 @@ from gaitstudio.rig.travel import skin_follows_root
 
 # An S-bend that sets off along +X, in strides.
 DEFAULT_PATH = np.array([[0, 0, 0], [1.3, 0.1, 0], [2.5, 0.9, 0], [3.9, 1.1, 0], [5.0, 0.1, 0], [6.3, -0.4, 0]])
-USUAL_STRIDE = 1.4  # legs
+DEFAULT_STRIDE_LEGS = 1.4
 
 
 def add_default_path(project: Project, stride: Stride | None = None) -> tuple[Project, str]:
     """A gentle S from the origin, sized to the stride, or else to the rig, and setting off the way that it goes."""
     rig = project.rig
-    size = max(stride.distance if stride else 0.0, USUAL_STRIDE * rig.leg_length)
+    size = max(stride.distance if stride else 0.0, DEFAULT_STRIDE_LEGS * rig.leg_length)
     points = turned(DEFAULT_PATH * size, stride.direction if stride else rig.forward).round(4) + 0.0
     name = free_name("Path", {*project.paths, *project.clips})
     return project.with_path(RootPath(name, tuple(Waypoint(tuple(point)) for point in points.tolist()))), name

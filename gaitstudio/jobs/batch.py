@@ -15,13 +15,13 @@ from gaitstudio.engines.contacts.analysis import check_settings
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.formats.safe_write import write_files
 from gaitstudio.formats.table import readable_formats
-from gaitstudio.jobs.batch_file import BatchOptions, Made, Outcome, make_contacts
+from gaitstudio.jobs.batch_file import BatchOptions, BatchResult, RenderedResults, make_contacts
 from gaitstudio.jobs.export import path_key, reserve_path
 
 POLL_SECONDS = 0.05
-AHEAD = 3  # files in hand for each worker: enough to keep it busy, few enough to bound the memory
+FILES_PER_WORKER = 3  # files in hand for each worker: enough to keep it busy, few enough to bound the memory
 MAX_WORKERS = 61  # Windows can wait for no more
-DIED = "the program that read it stopped, perhaps for lack of memory. Try it alone."
+WORKER_DIED = "the program that read it stopped, perhaps for lack of memory. Try it alone."
 
 
 def animation_suffixes() -> set[str]:
@@ -57,8 +57,8 @@ def run_batch(
     options: BatchOptions,
     workers: int | None = None,
     cancel: Cancel = never_cancel,
-    report: Callable[[int, list[Outcome]], object] | None = None,
-) -> list[Outcome]:
+    report: Callable[[int, list[BatchResult]], object] | None = None,
+) -> list[BatchResult]:
     """Writes each file's results into the folder, and returns the outcomes with the doubtful ones first.
 
     `report` is told how many files are done, and the last one's outcomes. No output replaces another, or an input.
@@ -74,7 +74,7 @@ def run_batch(
     real = Path(os.path.realpath(folder))
     taken, outcomes = {path_key(Path(os.path.realpath(file))) for file in files}, []
     # Results are taken in the order given, so that the same call always gives the same names.
-    with closing(_made_in_order(files, options, min(workers or usable_cores(), len(files)), cancel)) as results:
+    with closing(_rendered_in_order(files, options, min(workers or usable_cores(), len(files)), cancel)) as results:
         for done, made in enumerate(results, start=1):
             written = [_write(outcome, contents, real, taken) for outcome, contents in made]
             outcomes += written
@@ -83,7 +83,7 @@ def run_batch(
     return sorted(outcomes, key=lambda outcome: outcome.rank)
 
 
-def _write(outcome: Outcome, contents: dict[str, bytes], folder: Path, taken: set[str]) -> Outcome:
+def _write(outcome: BatchResult, contents: dict[str, bytes], folder: Path, taken: set[str]) -> BatchResult:
     files = {reserve_path(folder / name, taken): content for name, content in contents.items()}
     try:
         write_files(files)
@@ -92,9 +92,9 @@ def _write(outcome: Outcome, contents: dict[str, bytes], folder: Path, taken: se
     return replace(outcome, written=tuple(files))
 
 
-def _made_in_order(
+def _rendered_in_order(
     files: Sequence[Path], options: BatchOptions, workers: int, cancel: Cancel
-) -> Generator[Made, None, None]:
+) -> Generator[RenderedResults, None, None]:
     waiting = deque(files)
     while workers == 1 and waiting:
         cancel()
@@ -103,22 +103,24 @@ def _made_in_order(
         try:
             yield from _pooled(waiting, options, workers, cancel)
         except BrokenProcessPool:
-            # Any file in hand may have killed the worker. The first gets a process of its own, to clear or convict it.
+            # Any file in hand may have killed the worker. The first gets a process of its own, to see whether it did.
             file = waiting.popleft()
             try:
                 yield from _pooled(deque([file]), options, 1, cancel)
             except BrokenProcessPool:
-                yield [(Outcome(file, error=f"{file.name}: {DIED}"), {})]
+                yield [(BatchResult(file, error=f"{file.name}: {WORKER_DIED}"), {})]
 
 
-def _pooled(waiting: deque[Path], options: BatchOptions, workers: int, cancel: Cancel) -> Generator[Made, None, None]:
+def _pooled(
+    waiting: deque[Path], options: BatchOptions, workers: int, cancel: Cancel
+) -> Generator[RenderedResults, None, None]:
     """A file leaves `waiting` when its result is in."""
     # Spawned on every system: a fork of a process with a window and threads may deadlock.
     pool = ProcessPoolExecutor(min(workers, MAX_WORKERS), get_context("spawn"), _end_with_parent)
-    running: deque[Future[Made]] = deque()
+    running: deque[Future[RenderedResults]] = deque()
     try:
         while waiting:
-            while len(running) < min(AHEAD * workers, len(waiting)):
+            while len(running) < min(FILES_PER_WORKER * workers, len(waiting)):
                 running.append(pool.submit(make_contacts, waiting[len(running)], options))
             cancel()
             if wait([running[0]], POLL_SECONDS).done:

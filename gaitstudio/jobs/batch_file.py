@@ -31,7 +31,7 @@ class BatchOptions:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class BatchResult:
     """A row of the table of results: a clip, or a file that could not be read."""
 
     file: Path
@@ -47,7 +47,7 @@ class Outcome:
         return not self.error, -len(self.doubts)
 
 
-Made = list[tuple[Outcome, dict[str, bytes]]]
+RenderedResults = list[tuple[BatchResult, dict[str, bytes]]]
 """Each outcome with its files, by the names that they would like."""
 
 
@@ -59,7 +59,7 @@ def with_file_name(path: Path, problem: object) -> str:
     return str(problem) if path.name in str(problem) else f"{path.name}: {problem}"
 
 
-def make_contacts(path: Path, options: BatchOptions, cancel: Cancel = never_cancel) -> Made:
+def make_contacts(path: Path, options: BatchOptions, cancel: Cancel = never_cancel) -> RenderedResults:
     """Never raises for the file's sake: whatever goes wrong is an outcome."""
     try:
         return _make(path, options, cancel)
@@ -69,15 +69,15 @@ def make_contacts(path: Path, options: BatchOptions, cancel: Cancel = never_canc
         problem = str(error)
     except Exception as error:  # one file's fault, even ours, must not cost the rest of a library
         problem = f"it could not be processed ({type(error).__name__}: {error}). Try it alone, and report this."
-    return [(Outcome(path, error=with_file_name(path, problem)), {})]
+    return [(BatchResult(path, error=with_file_name(path, problem)), {})]
 
 
-def _make(path: Path, options: BatchOptions, cancel: Cancel) -> Made:
+def _make(path: Path, options: BatchOptions, cancel: Cancel) -> RenderedResults:
     reading = ReadOptions(options.unit, options.up, options.fps, textures=options.suffix == ".fbx", cancel=cancel)
     project = open_file(path, reading).project
     names, stem = chosen_clips(project, options.all_clips, options.clip), safe_file_name(path.stem)
     one_each = format_to_write(Path(stem + options.suffix)).file_per != "export"
-    made: Made = []
+    made: RenderedResults = []
     baked: dict[str, Baked] = {}
     for name in names:
         own, files = stem if len(names) == 1 else f"{stem}_{safe_file_name(name)}", {}
@@ -89,9 +89,9 @@ def _make(path: Path, options: BatchOptions, cancel: Cancel) -> Made:
                 files[Path(f"{own}_events.csv")] = events_csv(result.analysis)
             notes = tuple(doubt.text for doubt in doubts(result.analysis))
             notes += tuple(f"{curve} was there already, and was left alone." for curve in result.kept)
-            outcome = Outcome(path, name, statistics(result.analysis), notes)
+            outcome = BatchResult(path, name, statistics(result.analysis), notes)
         except GaitError as error:
-            outcome = Outcome(path, name, error=with_file_name(path, error))
+            outcome = BatchResult(path, name, error=with_file_name(path, error))
         made.append((outcome, {file.name: content for file, content in files.items()}))
     if baked and not one_each:
         clips = [baked[name].clip if name in baked else project.clips[name] for name in names]

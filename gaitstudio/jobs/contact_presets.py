@@ -28,7 +28,7 @@ def preset_bytes(settings: ContactSettings) -> bytes:
     return msgspec.json.format(msgspec.json.encode(settings, order="deterministic")) + b"\n"
 
 
-def make_room_for(name: str, folder: Path) -> Path:
+def prepare_preset_path(name: str, folder: Path) -> Path:
     """Where to save that preset."""
     path = preset_path(name, folder)
     try:

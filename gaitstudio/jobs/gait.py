@@ -12,7 +12,7 @@ from gaitstudio.pipeline.cycle import Gait, measure_gait
 from gaitstudio.pipeline.unpack import cycle_of
 from gaitstudio.rig.holds import typed_feet
 
-IN_PLACE = 0.05  # legs between where a clip starts and where it ends
+MAX_IN_PLACE_LEGS = 0.05  # legs between where a clip starts and where it ends
 
 
 def gait_of(rig: Rig, clip: Clip) -> Gait:
@@ -26,7 +26,7 @@ def gait_of(rig: Rig, clip: Clip) -> Gait:
     feet = [skeleton.indices[foot] for foot in typed_feet(rig, clip) if foot in skeleton.indices]
     travel = np.median((last - first)[feet or slice(None)], axis=0)[:2]
     distance, direction = float(length(travel)), float(np.arctan2(travel[1], travel[0]))
-    if in_place := distance < IN_PLACE * rig.leg_length:
+    if in_place := distance < MAX_IN_PLACE_LEGS * rig.leg_length:
         stride = cycle_of(rig, clip, UnpackSettings())[1] if feet else None
         distance, direction = (stride.distance, stride.direction) if stride else (0.0, rig.forward)
     return Gait(in_place, distance, distance / clip.duration, direction, clip.start, clip.end)

@@ -1,15 +1,22 @@
 """Opening a file as a project, and bringing paths, terrain and curves into one."""
 
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from fractions import Fraction
 from pathlib import Path
 
-from gaitstudio.errors import Cancel, GaitError, never_cancel
+from gaitstudio.errors import GaitError
+from gaitstudio.formats.csv.paths import read_path
+from gaitstudio.formats.csv.reader import curves_onto
 from gaitstudio.formats.files import read_file
 from gaitstudio.formats.names import clip_position, printable
+from gaitstudio.formats.project_file import load_with_view
 from gaitstudio.formats.space import LARGEST_UNIT, SMALLEST_UNIT
 from gaitstudio.formats.table import FORMATS, PROJECT_SUFFIX, format_to_read
+from gaitstudio.formats.terrain import read_terrain
 from gaitstudio.formats.types import Imported, ReadOptions
+from gaitstudio.jobs.blender import open_exchange
+from gaitstudio.jobs.root_path import root_path_clip
 from gaitstudio.model.clip import DEFAULT_FPS, Clip, ClipRole
 from gaitstudio.model.path import RootPath
 from gaitstudio.model.project import Project, free_name
@@ -30,26 +37,14 @@ def open_file(path: Path | str, options: ReadOptions = AS_STATED) -> Opened:
     """A saved project, or a character or curves as a new project with its legs recognised."""
     path = Path(path)
     if path.suffix.lower() == PROJECT_SUFFIX or path.name.lower().endswith(f"{PROJECT_SUFFIX}.bak"):
-        from gaitstudio.formats.project_file import load_with_view
-
         ignored = options.unit or options.up or options.fps
         warning = f"{path.name}: a project keeps its own unit, up axis and frame rates, so those options were ignored."
         project, view = load_with_view(path)
         return Opened(project, (warning,) if ignored else (), view)
     if format_to_read(path).id == "bridge":  # it brings its own legs, path and walk
-        from gaitstudio.jobs.blender import open_exchange
-
         project, warnings = open_exchange(path, read_file(path), options)
         return Opened(project, tuple(warnings))
     return _as_project(import_file(path, options))
-
-
-def save_project(
-    project: Project, path: Path | str, *, backup: bool = True, view: View | None = None, cancel: Cancel = never_cancel
-) -> None:
-    from gaitstudio.formats import project_file  # the ZIP library is not needed to open a character
-
-    project_file.save_project(project, path, backup=backup, view=view, cancel=cancel)
 
 
 def import_file(path: Path, options: ReadOptions = AS_STATED) -> Imported:
@@ -91,8 +86,6 @@ def choose_clip(project: Project, wanted: str | int | None = None) -> Clip:
         return min(clips, key=lambda clip: (not clip.curves, clip.end <= clip.start))
     position = wanted if isinstance(wanted, int) else clip_position(names, wanted)
     if position is None or not 0 <= position < len(names):
-        from difflib import get_close_matches
-
         nearest = names if len(names) <= 8 else get_close_matches(str(wanted), names, 8, 0.0)
         raise GaitError(
             f"{where} has no clip {wanted}. Give a name such as {', '.join(nearest)}, "
@@ -110,12 +103,8 @@ def import_path(
     name = free_name(printable(path.stem), {*project.paths, *project.clips})
     route = None
     if path.suffix.lower() != PROJECT_SUFFIX and format_to_read(path).id == "csv":
-        from gaitstudio.formats.csv.paths import read_path
-
         route = read_path(path, read_file(path), fps)
     if route is None:
-        from gaitstudio.jobs.root_path import root_path_clip
-
         route = root_path_clip(open_file(path, ReadOptions(fps=fps, textures=False)).project, path.name)
     if isinstance(route, Clip):
         return project.with_clip(replace(route, name=name)).with_path(RootPath(name, speed=speed, clip=name)), name
@@ -123,8 +112,6 @@ def import_path(
 
 
 def import_terrain(project: Project, path: Path | str) -> tuple[Project, str]:
-    from gaitstudio.formats.terrain import read_terrain
-
     terrain = read_terrain(Path(path))
     terrain = replace(terrain, name=free_name(terrain.name, project.terrains))
     return project.with_terrain(terrain), terrain.name
@@ -132,8 +119,6 @@ def import_terrain(project: Project, path: Path | str) -> tuple[Project, str]:
 
 def import_curves(project: Project, clip_name: str, path: Path | str) -> tuple[Project, list[str]]:
     """Puts a CSV's curves on a clip, in place of any of the same names. Returns their names too."""
-    from gaitstudio.formats.csv.reader import curves_onto
-
     path, clip = Path(path), project.clip(clip_name)
     edited, names = curves_onto(clip, path, read_file(path))
     return project.with_clip(edited), names

@@ -13,8 +13,8 @@ from gaitstudio.model.motion import rest_matrices, with_ancestors, world_matrice
 from gaitstudio.model.project import Project
 from gaitstudio.model.rig import ROOT_CONTROL, Rig
 
-STILL = 1e-4  # metres, or radians
-HIPS_TRAVEL = 0.5  # leg lengths. Hips that stay within this are swaying, not going anywhere
+MAX_STILL_CHANGE = 1e-4  # metres, or radians
+MIN_HIPS_TRAVEL_LEGS = 0.5  # hips that stay within this are swaying, not going anywhere
 SWAY_SECONDS = 1.1  # about one stride: averaging over it takes the hips' sway out of their route
 
 
@@ -48,23 +48,27 @@ def _root_columns(rig: Rig, clip: Clip) -> dict[str, Floats]:
         position, rotation, _ = transform.decompose(world)
         angles = {}
         if rig.legs and joint == rig.body:
-            if length(np.ptp(position[:, :2], axis=0)) < HIPS_TRAVEL * rig.leg_length:
+            if length(np.ptp(position[:, :2], axis=0)) < MIN_HIPS_TRAVEL_LEGS * rig.leg_length:
                 continue
-            position = _averaged(position, round(SWAY_SECONDS * float(clip.fps) / 2)) * [1.0, 1.0, 0.0]
+            position = _moving_average(position, round(SWAY_SECONDS * float(clip.fps) / 2)) * [1.0, 1.0, 0.0]
         else:
             rest = transform.decompose(rest_matrices(skeleton)[joint])[1]
             turn = quat.to_euler_track(quat.multiply(rotation, quat.inverse(rest)))
             names = part_channels(ROOT_CONTROL, "rotation")
-            angles = {name: angle for name, angle in zip(names, turn.T, strict=True) if np.ptp(angle) > STILL}
-            if np.ptp(position, axis=0).max() < STILL and names[2] not in angles:
+            angles = {
+                name: angle for name, angle in zip(names, turn.T, strict=True) if np.ptp(angle) > MAX_STILL_CHANGE
+            }
+            if np.ptp(position, axis=0).max() < MAX_STILL_CHANGE and names[2] not in angles:
                 continue
             if bare:  # a steady turn of a joint may be a change of axes; one that is keyed on a bare root is meant
-                angles |= {name: angle for name, angle in zip(names, turn.T, strict=True) if abs(angle[0]) > STILL}
+                angles |= {
+                    name: angle for name, angle in zip(names, turn.T, strict=True) if abs(angle[0]) > MAX_STILL_CHANGE
+                }
         return dict(zip(part_channels(ROOT_CONTROL, "location"), position.T, strict=True)) | angles
     return {}
 
 
-def _averaged(rows: Floats, reach: int) -> Floats:
+def _moving_average(rows: Floats, reach: int) -> Floats:
     """A moving average that leaves the two ends where they are."""
     reach = min(reach, len(rows) - 1)
     sums = np.cumsum(np.pad(rows, ((reach + 1, reach), (0, 0)), "reflect", reflect_type="odd"), axis=0)

@@ -13,7 +13,8 @@ from gaitstudio.controller.controller import Controller, on_clip
 from gaitstudio.controller.document import Document
 from gaitstudio.curves.curve import Cycle, HandleType, Interpolation, KeyType
 from gaitstudio.edits import handles, key_moves, keys
-from gaitstudio.jobs.opening import open_file, save_project
+from gaitstudio.formats.project_file import save_project
+from gaitstudio.jobs.opening import open_file
 from gaitstudio.model.equality import difference
 from gaitstudio.model.references import Kind
 from tests.support.small_projects import curves_project

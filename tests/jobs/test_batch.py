@@ -9,7 +9,7 @@ import pytest
 from gaitstudio.errors import Cancelled, GaitError
 from gaitstudio.jobs.batch import files_in, run_batch
 from gaitstudio.jobs.batch_file import BatchOptions
-from gaitstudio.jobs.batch_table import outcomes_csv
+from gaitstudio.jobs.batch_table import results_csv
 from gaitstudio.jobs.contact_presets import load_preset, preset_bytes
 from gaitstudio.jobs.opening import open_file
 from gaitstudio.jobs.samples import biped_file
@@ -39,7 +39,7 @@ def test_a_bad_file_fails_alone_and_the_doubtful_come_first(tmp_path):
     assert "never rises" in outcomes[1].doubts[0]
     rows = {file.name: len(file.read_text().splitlines()) for file in (tmp_path / "out").iterdir()}
     assert rows == {"flamingo.csv": 31, "walk.csv": 62, "WALK_2.csv": 92}
-    assert outcomes_csv(outcomes).splitlines()[1].startswith(b"failed,'=broken.bvh")
+    assert results_csv(outcomes).splitlines()[1].startswith(b"failed,'=broken.bvh")
 
 
 def test_a_worker_that_dies_costs_only_its_own_file(tmp_path):

@@ -25,7 +25,7 @@ from gaitstudio.errors import Cancel, GaitError
 from gaitstudio.formats.safe_write import write_file
 from gaitstudio.formats.table import FORMATS
 from gaitstudio.jobs import batch, batch_table
-from gaitstudio.jobs.batch_file import BatchOptions, Outcome
+from gaitstudio.jobs.batch_file import BatchOptions, BatchResult
 from gaitstudio.jobs.contact_presets import load_preset, preset_names
 from gaitstudio.model.contact_settings import ContactSettings
 from gaitstudio.ui import theme
@@ -44,7 +44,7 @@ class BatchDialog(QDialog):
     def __init__(self, controller: Controller, parent: QWidget) -> None:
         super().__init__(parent)
         self._controller = controller
-        self.outcomes: list[Outcome] = []
+        self.outcomes: list[BatchResult] = []
         self.setWindowTitle("Batch Contacts")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setAcceptDrops(True)
@@ -157,7 +157,7 @@ class BatchDialog(QDialog):
         )
         row, all_clips = OUTPUTS[self.output.currentIndex()], self.all_clips.isChecked()
         suffix, layout = row.suffixes[0], row.layout or "samples"
-        finished: list[Outcome] = []
+        finished: list[BatchResult] = []
 
         def work(cancel: Cancel, progress: Progress) -> None:
             settings = (
@@ -165,7 +165,7 @@ class BatchDialog(QDialog):
             )
             files = batch.files_in(paths, folder)
 
-            def advance(done: int, outcomes: list[Outcome]) -> None:
+            def advance(done: int, outcomes: list[BatchResult]) -> None:
                 finished.extend(outcomes)
                 progress(done / len(files), f"{done} of {len(files)} files")
 
@@ -174,7 +174,7 @@ class BatchDialog(QDialog):
         whole = run_task(self, "Baking contacts", work)
         self.outcomes = sorted(finished, key=lambda outcome: outcome.rank)
         self.table.clear()
-        for cells in map(batch_table.outcome_cells, self.outcomes):
+        for cells in map(batch_table.result_cells, self.outcomes):
             self.table.addTopLevelItem(result_row(cells, {0: _COLOURS[cells[0]]}))
         for column in range(len(batch_table.COLUMNS)):
             self.table.resizeColumnToContents(column)
@@ -193,6 +193,6 @@ class BatchDialog(QDialog):
     def _save_table(self) -> None:
         if path := dialogs.ask_save_path(self, "Save Table", "CSV (*.csv)", "contacts_report.csv"):
             try:
-                write_file(path, batch_table.outcomes_csv(self.outcomes))
+                write_file(path, batch_table.results_csv(self.outcomes))
             except GaitError as error:
                 dialogs.show_error(self, str(error))

@@ -12,7 +12,7 @@ from gaitstudio.controller.controller import Controller
 from gaitstudio.engines.contacts.report import Statistics
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.safe_write import write_file
-from gaitstudio.jobs.contact_presets import load_preset, make_room_for, preset_bytes, preset_names
+from gaitstudio.jobs.contact_presets import load_preset, prepare_preset_path, preset_bytes, preset_names
 from gaitstudio.model.contact_settings import FASTEST_RATE, SLOWEST_RATE, ContactSettings, Edges, Extra, Method
 from gaitstudio.model.project import Project
 from gaitstudio.ui import theme
@@ -188,7 +188,7 @@ class ContactsPanel(SettingsForm):
         if not accepted or not (name := name.strip().removesuffix(".json")):
             return
         try:
-            path = make_room_for(name, presets_folder())
+            path = prepare_preset_path(name, presets_folder())
             if not path.exists() or dialogs.confirm(self, "Save Preset", f"Replace the preset {name}?", "Replace"):
                 write_file(path, preset_bytes(self._settings))
                 self.controller.message.emit(f"Saved the preset as {path}")

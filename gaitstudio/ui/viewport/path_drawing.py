@@ -33,7 +33,7 @@ class PathDrawing(Drag):
         self._show([*self._placed, *([] if self._next is None else [self._next])])
 
     def click(self, pointer: Pointer) -> bool:
-        if len(self._placed) >= paths.FEWEST_POINTS and pointer.nearest_point(self._placed[-1]):
+        if len(self._placed) >= paths.MIN_POINTS and pointer.nearest_point(self._placed[-1]):
             return True
         if (place := self._fresh_place(pointer)) is not None:
             self._placed.append(place)
@@ -46,7 +46,7 @@ class PathDrawing(Drag):
             self._show(self._placed)
 
     def finish(self) -> None:
-        if len(self._placed) < paths.FEWEST_POINTS:
+        if len(self._placed) < paths.MIN_POINTS:
             self.cancel()
             self._controller.message.emit(
                 "A path needs two points, so the old one stays. Click twice before you finish."
@@ -72,5 +72,5 @@ class PathDrawing(Drag):
         return place
 
     def _show(self, places: list[Floats]) -> None:
-        enough = len(places) >= paths.FEWEST_POINTS
+        enough = len(places) >= paths.MIN_POINTS
         self._gesture.update(paths.on_path(self._name, lambda path: paths.redrawn(path, places) if enough else path))

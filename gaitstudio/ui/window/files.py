@@ -12,10 +12,11 @@ from gaitstudio.controller.document import Document, stamp_of
 from gaitstudio.controller.driving import is_driving
 from gaitstudio.controller.events import Event
 from gaitstudio.controller.views import return_to, view_of
+from gaitstudio.formats.project_file import save_project
 from gaitstudio.formats.safe_write import BACKUP_SUFFIX, safe_file_name
 from gaitstudio.formats.table import PROJECT_SUFFIX, readable_formats, readable_suffixes
 from gaitstudio.formats.types import ReadOptions
-from gaitstudio.jobs.opening import Opened, choose_clip, open_file, save_project
+from gaitstudio.jobs.opening import Opened, choose_clip, open_file
 from gaitstudio.model.project import Project
 from gaitstudio.ui.settings import settings
 from gaitstudio.ui.tasks import run_task

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QVBoxLayout, QWidget
 from gaitstudio.controller import items
 from gaitstudio.controller.actions import Action
 from gaitstudio.controller.controller import Controller, on_clip
-from gaitstudio.edits.clips import FASTEST_FPS, SLOWEST_FPS, set_fps, set_range
+from gaitstudio.edits.clips import MAX_FPS, MIN_FPS, set_fps, set_range
 from gaitstudio.edits.walks import add_unpack_walk
 from gaitstudio.formats.rates import exact_rate
 from gaitstudio.model.clip import Clip
@@ -21,7 +21,7 @@ from gaitstudio.ui.window.outliner import Item, Outliner
 
 _MENUS = {Kind.CLIP: "Clip", Kind.WALK: "Walk", Kind.PATH: "Walk/Path"}
 _WHOLE_FRAMES = Number(whole=True, step=0.25)
-_RATE = Number("fps", decimals=3, step=0.1, minimum=SLOWEST_FPS, maximum=FASTEST_FPS)
+_RATE = Number("fps", decimals=3, step=0.1, minimum=MIN_FPS, maximum=MAX_FPS)
 
 
 def add_item_actions(controller: Controller, outliner: Outliner) -> None:

@@ -22,10 +22,11 @@ from gaitstudio.controller.folders import home_folder
 from gaitstudio.controller.recompute import Recompute
 from gaitstudio.controller.views import return_to, view_of
 from gaitstudio.errors import Cancel, GaitError
+from gaitstudio.formats.project_file import save_project
 from gaitstudio.formats.safe_write import write_file
 from gaitstudio.formats.table import PROJECT_SUFFIX
 from gaitstudio.formats.types import ReadOptions
-from gaitstudio.jobs.opening import Opened, open_file, save_project
+from gaitstudio.jobs.opening import Opened, open_file
 from gaitstudio.model.project import Project
 from gaitstudio.model.view import View
 from gaitstudio.ui.tasks import run_task

@@ -16,7 +16,8 @@ from gaitstudio.curves.curve import KeyType
 from gaitstudio.edits.contacts import paint_contact
 from gaitstudio.edits.key_selection import all_keys
 from gaitstudio.edits.keys import set_key_type
-from gaitstudio.jobs.opening import open_file, save_project
+from gaitstudio.formats.project_file import save_project
+from gaitstudio.jobs.opening import open_file
 from gaitstudio.jobs.samples import biped_file, open_biped
 from gaitstudio.maths.arrays import runs
 from gaitstudio.model.contact_settings import ContactSettings, Method

@@ -9,7 +9,8 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from gaitstudio.edits.keys import set_keys
-from gaitstudio.jobs.opening import open_file, save_project
+from gaitstudio.formats.project_file import save_project
+from gaitstudio.jobs.opening import open_file
 from gaitstudio.model.equality import same
 from gaitstudio.model.view import View
 from gaitstudio.ui.window.crashes import log_file
