@@ -1,6 +1,5 @@
 """The entry point: a command if the first argument names one, else the window."""
 
-import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -27,13 +26,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         from gaitstudio.cli.main import main as run_command
 
         return run_command(arguments)
-    gc.disable()  # starting up makes many objects and no garbage; `run_window` turns it on again
-    try:
+    from gaitstudio.ui.runtime import window_runtime
+
+    with window_runtime():
         from gaitstudio.ui.launch import run_window
 
         return run_window(arguments[0] if arguments else None)
-    finally:
-        gc.enable()
 
 
 def _restart_in_utf8() -> None:

@@ -9,10 +9,13 @@ from PySide6.QtCore import QCoreApplication, QEvent, Qt
 from PySide6.QtWidgets import QApplication
 
 from gaitstudio.controller.folders import HOME_VARIABLE
+from gaitstudio.controller.time_actions import add_time_actions
+from gaitstudio.ui.runtime import guard_overrides
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 THREAD_GRACE_SECONDS = 20
 
+guard_overrides()
 QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
 QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
 
@@ -61,6 +64,8 @@ def show(qtbot, qapp):
         shown.append(widget)
         if controller is not None:
             controllers.append(controller)
+            if "edit.undo" not in controller.actions:
+                add_time_actions(controller)
             Shortcuts(controller, widget)
             Driver(controller, widget)
             controller.wait()

@@ -4,7 +4,7 @@ import argparse
 from dataclasses import replace
 
 from gaitstudio.cli import options
-from gaitstudio.controller.contact_presets import presets_folder
+from gaitstudio.controller.folders import presets_folder
 from gaitstudio.engines.contacts.analysis import check_settings
 from gaitstudio.jobs.contact_presets import load_preset
 from gaitstudio.model.contact_settings import ContactSettings, Edges, Extra, FootSetting, Method

@@ -7,7 +7,7 @@ from pathlib import Path
 from gaitstudio.cli import options
 from gaitstudio.cli.contact_options import add_contact_options, chosen_settings
 from gaitstudio.cli.progress import progress
-from gaitstudio.controller.contact_presets import presets_folder
+from gaitstudio.controller.folders import presets_folder
 from gaitstudio.engines.contacts.report import doubts, statistics
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.names import printable

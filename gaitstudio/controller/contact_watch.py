@@ -1,10 +1,11 @@
 """Keeps the edited clip's contacts current for whoever shows them. It works only when asked."""
 
-import threading
 from dataclasses import dataclass
+from functools import partial
 from weakref import WeakValueDictionary
 
 from gaitstudio.controller.controller import Controller
+from gaitstudio.controller.recompute import Recompute
 from gaitstudio.engines.contacts.analysis import Analysis, analyse
 from gaitstudio.engines.contacts.bake import outdated_curves
 from gaitstudio.engines.contacts.report import Cure, Doubt, Statistics, doubts, find_cure, statistics
@@ -13,7 +14,7 @@ from gaitstudio.model.clip import Clip
 from gaitstudio.model.contact_settings import ContactSettings
 from gaitstudio.model.rig import Rig
 
-AT_ONCE = 400  # samples; so few take some milliseconds, and a thread would only make them lag behind the keys
+MAX_SYNCHRONOUS_SAMPLES = 400  # so few take some milliseconds, and a thread would only make them lag behind the keys
 NO_CLIP = "Open a clip, or pick one in the list, to see when its feet are down."
 NOT_MOTION = "Bake this walk, or pick a clip or a cycle, to see its contact curves."
 
@@ -45,11 +46,8 @@ class ContactWatch:
         self.why = False  # whether heights and speeds are wanted too
         self._asked: tuple[object, ...] = ()
         self._result = WORKING
-        self._thread: threading.Thread | None = None
-
-    @property
-    def busy(self) -> bool:
-        return self._thread is not None and self._thread.is_alive()
+        self.busy = False  # until the outcome has been taken
+        self._worker: Recompute[Contacts] = Recompute()
 
     @property
     def edits_no_motion(self) -> bool:
@@ -60,16 +58,20 @@ class ContactWatch:
     def current(self) -> Contacts:
         """For a long clip, the last result while the next is being worked out: ask again while `behind`."""
         clip, project = self.controller.clip, self.controller.project
+        if outcome := self._worker.take():
+            self.busy, self._result = False, Contacts(f"The contacts could not be worked out: {outcome.error!r}")
+            self._result = outcome.value() or self._result
         if self._question() != self._asked and not self.busy:
             self._asked = self._question()
             if clip is None or self.edits_no_motion:
                 self._result = Contacts(NOT_MOTION if clip or self.controller.walk else NO_CLIP)
             else:
-                work = project.rig, clip, project.contact_settings, self.why
-                if clip.duration * (project.contact_settings.rate or float(clip.fps)) <= AT_ONCE:
-                    self._work(*work)
+                work = partial(_contacts, project.rig, clip, project.contact_settings, self.why, self._result.analysis)
+                if clip.duration * (project.contact_settings.rate or float(clip.fps)) <= MAX_SYNCHRONOUS_SAMPLES:
+                    self._result = work()
                 else:
-                    self._start(*work)
+                    self.busy, self._result = True, self._result if self._result.analysis else WORKING
+                    self._worker.request(lambda _: work(), interrupt=False)
         shown = self._result.analysis
         return WORKING if shown and (clip is None or shown.clip.name != clip.name) else self._result
 
@@ -79,8 +81,7 @@ class ContactWatch:
 
     def wait(self) -> Contacts:
         while self.behind:
-            if self._thread:
-                self._thread.join()
+            self._worker.wait()
             self.current()
         return self.current()
 
@@ -88,25 +89,15 @@ class ContactWatch:
         project = self.controller.project
         return project.rig, self.controller.clip, project.contact_settings, self.why, self.controller.walk is None
 
-    def _start(self, rig: Rig, clip: Clip, settings: ContactSettings, why: bool) -> None:
-        if self._result.analysis is None:
-            self._result = WORKING
-        self._thread = threading.Thread(
-            target=self._work, args=(rig, clip, settings, why), name="contacts", daemon=True
-        )
-        self._thread.start()
 
-    def _work(self, rig: Rig, clip: Clip, settings: ContactSettings, why: bool) -> None:
-        try:
-            analysis = analyse(rig, clip, settings, self._result.analysis).prepare(signals=why)
-            found = tuple(doubts(analysis))
-            cure = find_cure(analysis) if found else None
-            self._result = Contacts("", analysis, statistics(analysis), found, cure, why, outdated_curves(analysis))
-        except GaitError as error:
-            self._result = Contacts(str(error))
-        except Exception as error:
-            self._result = Contacts(f"The contacts of {clip.name} could not be worked out: {error!r}")
-            raise
+def _contacts(rig: Rig, clip: Clip, settings: ContactSettings, why: bool, before: Analysis | None) -> Contacts:
+    try:
+        analysis = analyse(rig, clip, settings, before).prepare(signals=why)
+        found = tuple(doubts(analysis))
+        cure = find_cure(analysis) if found else None
+        return Contacts("", analysis, statistics(analysis), found, cure, why, outdated_curves(analysis))
+    except GaitError as error:
+        return Contacts(str(error))
 
 
 _watches: WeakValueDictionary[int, ContactWatch] = WeakValueDictionary()

@@ -12,7 +12,6 @@ from gaitstudio.controller.playback import Playback, cycle_frame, walk_frame
 from gaitstudio.controller.recompute import Outcome, Recompute
 from gaitstudio.controller.session import Session
 from gaitstudio.controller.subject import Subject
-from gaitstudio.controller.time_actions import add_time_actions
 from gaitstudio.controller.validity import valid_session, without_clip_state
 from gaitstudio.errors import GaitError
 from gaitstudio.model.clip import DEFAULT_FPS, Clip, ClipRole
@@ -47,12 +46,13 @@ class Controller:
         self.hint: Event[[str]] = Event()  # what the mouse and keys do where the pointer is
         self.failed: Event[[str]] = Event()  # a problem that deserves a dialog
         self.recompute: Recompute[Preview] = Recompute()
-        self.sit_out: Callable[[Callable[[], None]], None] = lambda wait: wait()  # the window adds progress and Cancel
+        self.wait_with_progress: Callable[[Callable[[], None]], None] = lambda wait: (
+            wait()
+        )  # the window adds progress and Cancel
         self.playback = Playback()
         self._requested = Subject(self.project, None, None)
         self._previewed = self._requested.name
         self._step_curve_frame = 0.0
-        add_time_actions(self)
         self._show(State(self.project, self.session))
         self.frame = self.frame_range[0]
 
@@ -179,8 +179,8 @@ class Controller:
     def stopped(self) -> bool:
         return self.preview_error == STOPPED and not self.busy
 
-    def solve_again(self) -> None:
-        """What was stopped."""
+    def restart_solve(self) -> None:
+        """Restart a cancelled solve."""
         if self.stopped:
             self.busy, self.preview_error = True, None
             self.recompute.request(self._requested.preview, interrupt=True)
@@ -207,9 +207,9 @@ class Controller:
 
     def current_preview(self) -> Preview:
         """For Bake and Export, which must never take a stale result."""
-        self.solve_again()
+        self.restart_solve()
         if self.busy:
-            self.sit_out(self.recompute.wait)
+            self.wait_with_progress(self.recompute.wait)
         self.wait()
         if self.preview_error or self.preview is None:
             raise GaitError(self.preview_error or "There is no clip or walk yet. Open a file, or add a clip.")

@@ -13,7 +13,7 @@ from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project
 
 _Column = NDArray[Any]
-_SMALL_CURVE = 200  # keys; keeping such a curve whole costs about what describing its changes does
+_SMALL_CURVE_KEYS = 200  # keeping such a curve whole costs about what describing its changes does
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +84,7 @@ class _ClipDelta:
         for name, curve in wanted.curves.items():
             other = base.curves.get(name)
             if curve is not other:
-                self.curves[name] = _CurveDelta(curve, other) if other and len(curve) > _SMALL_CURVE else curve
+                self.curves[name] = _CurveDelta(curve, other) if other and len(curve) > _SMALL_CURVE_KEYS else curve
 
     def apply(self, base: Clip) -> Clip:
         order = base.curves if self._order is None else self._order

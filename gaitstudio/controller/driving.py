@@ -25,12 +25,12 @@ from gaitstudio.model.walk import Engine
 from gaitstudio.pipeline.step import natural_speed, standing
 
 LABEL = "Drive"
-LATENCY = 0.1  # seconds between a key and its effect, in which the new steps are worked out
-AHEAD = 2.0  # seconds of path before the playhead; it is extended when half of that is left
-LONGEST = 300.0  # seconds; the whole drive is worked out again at each key, so a longer one would lag
-HALF_LIFE = 0.16  # seconds for half of a change of speed, on legs of one metre
-HURRY, SIDEWAYS, BACKWARDS = 1.8, 0.55, 0.65  # of the natural speed
-FASTEST_TURN = 1.3  # radians per second, on legs of one metre
+LATENCY_SECONDS = 0.1  # seconds between a key and its effect, in which the new steps are worked out
+LOOKAHEAD_SECONDS = 2.0  # seconds of path before the playhead; it is extended when half of that is left
+MAX_DRIVE_SECONDS = 300.0  # the whole drive is worked out again at each key, so a longer one would lag
+HALF_LIFE_SECONDS = 0.16  # seconds for half of a change of speed, on legs of one metre
+SPRINT_FACTOR, STRAFE_FACTOR, REVERSE_FACTOR = 1.8, 0.55, 0.65  # of the natural speed
+MAX_TURN_RADIANS_PER_SECOND = 1.3  # radians per second, on legs of one metre
 
 
 @dataclass(frozen=True)
@@ -60,8 +60,8 @@ class Drive:
         row = int(np.abs(track.frames - controller.frame).argmin())
         self._controller, self._fps = controller, Fraction(track.fps)
         self._facing, self._height = build.forward, float(track.position[row, 2])
-        self._speed, self._half_life = natural_speed(rig), HALF_LIFE * beat
-        self._turn_rate = min(FASTEST_TURN / beat, self._speed / float(length(build.homes).max() + 1e-9))
+        self._speed, self._half_life = natural_speed(rig), HALF_LIFE_SECONDS * beat
+        self._turn_rate = min(MAX_TURN_RADIANS_PER_SECOND / beat, self._speed / float(length(build.homes).max() + 1e-9))
         sizes = sizes_of(rig, walk.step)
         self._settling = 12 * self._half_life + min(sizes.idle_time + len(rig.legs) * sizes.step_time, 20.0)
         self._steering = Steering()
@@ -74,7 +74,7 @@ class Drive:
         self.seconds, self.ended = 0.0, False
         controller.pause()
         self._gesture = controller.begin(LABEL)
-        self._plan(AHEAD)
+        self._plan(LOOKAHEAD_SECONDS)
         controller.set_frame(0.0)
 
     @property
@@ -84,19 +84,19 @@ class Drive:
     def steer(self, steering: Steering) -> None:
         if steering != self._steering and self.running:
             self._steering = steering
-            self._plan(AHEAD)
+            self._plan(LOOKAHEAD_SECONDS)
 
     def advance(self, seconds: float) -> None:
         """Let that much time pass."""
         if not self.running:
             return
         planned = (len(self._rows) - 1) / self._fps
-        self.seconds = min(self.seconds + seconds, float(planned) - 2 * LATENCY)
-        if self.seconds >= LONGEST:
+        self.seconds = min(self.seconds + seconds, float(planned) - 2 * LATENCY_SECONDS)
+        if self.seconds >= MAX_DRIVE_SECONDS:
             self.finish()
             return
-        if planned - self.seconds < AHEAD / 2:
-            self._plan(AHEAD)
+        if planned - self.seconds < LOOKAHEAD_SECONDS / 2:
+            self._plan(LOOKAHEAD_SECONDS)
         self._controller.set_frame(self.seconds * self._fps)
 
     def finish(self) -> None:
@@ -129,16 +129,16 @@ class Drive:
         )
 
     def _plan(self, seconds: float) -> None:
-        kept = self._rows[: ceil((self.seconds + LATENCY) * self._fps) + 1]
+        kept = self._rows[: ceil((self.seconds + LATENCY_SECONDS) * self._fps) + 1]
         self._rows = np.concatenate([kept, self._coast(kept[-1], ceil(seconds * self._fps))])
         self._gesture.update(self._recorded, walk=self.name, clip=self._walk.step.curve)
 
     def _coast(self, last: Floats, count: int) -> Floats:
         """The next rows, if the steering stays as it is."""
         wish, step = self._steering, 1 / float(self._fps)
-        speed = self._speed * (HURRY if wish.hurry else 1.0)
-        forward = wish.forward * (1.0 if wish.forward > 0 else BACKWARDS)
-        wanted = np.array([forward * speed, wish.left * SIDEWAYS * speed, wish.turn * self._turn_rate])
+        speed = self._speed * (SPRINT_FACTOR if wish.hurry else 1.0)
+        forward = wish.forward * (1.0 if wish.forward > 0 else REVERSE_FACTOR)
+        wanted = np.array([forward * speed, wish.left * STRAFE_FACTOR * speed, wish.turn * self._turn_rate])
         left_over = 0.5 ** (np.arange(1, count + 1) * step / self._half_life)
         rates = wanted + (last[3:] - wanted) * left_over[:, None]
         heading = last[2] + np.cumsum(rates[:, 2]) * step

@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+from platformdirs import user_data_path
+
 HOME_VARIABLE = "GAITSTUDIO_HOME"  # moves them all: for a portable install, and for tests
 
 
@@ -10,6 +12,8 @@ def home_folder() -> Path:
     """Holds the settings, the log and the recovery files. It may not exist yet."""
     if chosen := os.environ.get(HOME_VARIABLE):
         return Path(chosen)
-    from platformdirs import user_data_path
-
     return user_data_path("GaitStudio", appauthor=False)
+
+
+def presets_folder() -> Path:
+    return home_folder() / "contact_presets"

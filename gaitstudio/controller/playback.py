@@ -7,7 +7,7 @@ import numpy as np
 
 from gaitstudio.pipeline.preview import Preview
 
-_BEFORE_SEAM = 1e-6  # frames; the cycle's very end would be the start of the next repeat
+_SEAM_MARGIN_FRAMES = 1e-6  # the cycle's very end would be the start of the next repeat
 
 
 class Playback:
@@ -46,8 +46,8 @@ def walk_frame(preview: Preview | None, time_in_cycle: float, near: float) -> fl
     start, end = preview.cycle_range
     frames, times = preview.motion.frames, preview.cycle_frames
     repeat_offset = np.interp(near, frames, times) - cycle_frame(preview, near)
-    wanted = repeat_offset + min(max(time_in_cycle, start + _BEFORE_SEAM), end - _BEFORE_SEAM)
-    if wanted < times.min() - 2 * _BEFORE_SEAM:
+    wanted = repeat_offset + min(max(time_in_cycle, start + _SEAM_MARGIN_FRAMES), end - _SEAM_MARGIN_FRAMES)
+    if wanted < times.min() - 2 * _SEAM_MARGIN_FRAMES:
         wanted += end - start
     elif wanted > times.max() and wanted - (end - start) >= times.min():
         wanted -= end - start

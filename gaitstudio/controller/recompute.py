@@ -1,4 +1,4 @@
-"""One worker, with one running request and one waiting."""
+"""A background worker with one running request and one waiting: for previews, contacts and terrain meshes."""
 
 import threading
 from collections.abc import Callable
@@ -15,6 +15,12 @@ class Outcome(Generic[_Result]):
     generation: int
     result: _Result | None = None
     error: Exception | None = None
+
+    def value(self) -> _Result | None:
+        """The result, or else its error, raised on the caller's thread."""
+        if self.error:
+            raise self.error
+        return self.result
 
 
 class Recompute(Generic[_Result]):

@@ -1,17 +1,12 @@
-"""The actions that every controller has: undo, redo and the transport."""
-
-from __future__ import annotations
+"""The actions for undo, redo and the transport."""
 
 from functools import partial
 from math import ceil, floor
-from typing import TYPE_CHECKING
 
 from gaitstudio.controller.actions import Action
+from gaitstudio.controller.controller import Controller
 
-if TYPE_CHECKING:
-    from gaitstudio.controller.controller import Controller
-
-_WHOLE = 1e-3  # a playhead this near a whole frame is on it
+_TOLERANCE_FRAMES = 1e-3  # a playhead this near a whole frame is on it
 
 
 def add_time_actions(controller: Controller) -> None:
@@ -108,7 +103,12 @@ def _play_backwards(controller: Controller) -> None:
 def _move_playhead(controller: Controller, to: str) -> None:
     controller.pause()
     frame, (start, end) = controller.frame, controller.play_range
-    wanted = {"start": start, "end": end, "next": floor(frame + _WHOLE) + 1, "previous": ceil(frame - _WHOLE) - 1}[to]
+    wanted = {
+        "start": start,
+        "end": end,
+        "next": floor(frame + _TOLERANCE_FRAMES) + 1,
+        "previous": ceil(frame - _TOLERANCE_FRAMES) - 1,
+    }[to]
     # A clip can be keyed beyond its range; a walk has no frames there.
     first, last = controller.frame_range if controller.walk else (wanted, wanted)
     controller.set_frame(float(min(max(wanted, first), last)))

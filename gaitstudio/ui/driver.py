@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
 from gaitstudio.controller.controller import Controller
-from gaitstudio.ui.panels.slow_edits import slowly
+from gaitstudio.ui.tasks import run_with_progress
 from gaitstudio.ui.widgets.listening import listen
 
 _TICK_MILLISECONDS = 16
@@ -25,7 +25,7 @@ class Driver(QObject):
         self._woken.connect(self._collect, Qt.ConnectionType.QueuedConnection)
         listen(self, self._follow_playing, controller.playing_changed)
         controller.recompute.wake = self._wake
-        controller.sit_out = lambda wait: slowly(parent, "Solving", lambda _: wait())
+        controller.wait_with_progress = lambda wait: run_with_progress(parent, "Solving", lambda _: wait())
         self._follow_playing()
         self._wake()
 

@@ -1,6 +1,6 @@
 """Starts Qt and opens the window."""
 
-import gc
+import ctypes
 import os
 import signal
 import sys
@@ -17,11 +17,11 @@ from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.document import Document
 from gaitstudio.ui.icons import icon
 from gaitstudio.ui.main_window import MainWindow
+from gaitstudio.ui.runtime import finish_startup
 from gaitstudio.ui.theme import apply_font_and_palette, apply_style_sheet
 from gaitstudio.ui.viewport.view import prepare_gl
 from gaitstudio.ui.window.samples import BIPED, sample_project
 
-_SWITCH_SECONDS = 0.001  # the longest that the worker keeps the window waiting for the interpreter
 _DIALOG_POLL_MILLISECONDS = 200
 _WINDOWS_ID = "GaitStudio.GaitStudio"
 _NO_SCREEN = "gaitstudio: there is no display for the window. `gaitstudio --help` lists the commands that need none."
@@ -60,15 +60,8 @@ def run_window(file: str | None) -> int:
     )
     if isinstance(app, _MacApplication):
         app.window = window
-    favour_the_window()
+    finish_startup()
     return app.exec()
-
-
-def favour_the_window() -> None:
-    """Once it has started, keep the interpreter from holding up the window's thread."""
-    gc.freeze()  # so that a collection need not go through all the code while the user drags
-    gc.enable()
-    sys.setswitchinterval(_SWITCH_SECONDS)
 
 
 def open_when_free(window: MainWindow, file: Path) -> None:
@@ -82,8 +75,6 @@ def open_when_free(window: MainWindow, file: Path) -> None:
 def _leave_pythons_taskbar_button() -> None:
     """Windows would show the interpreter's icon, and group the window with other Python programs."""
     if sys.platform == "win32" and not getattr(sys, "frozen", False):
-        import ctypes
-
         ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID(_WINDOWS_ID)
 
 

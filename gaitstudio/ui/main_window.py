@@ -9,6 +9,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QHBoxLayout, QMainWindow, QWidget
 
 from gaitstudio.controller.controller import Controller
+from gaitstudio.controller.time_actions import add_time_actions
 from gaitstudio.formats.table import TERRAIN_SUFFIXES, readable_suffixes
 from gaitstudio.model.clip import ClipRole
 from gaitstudio.model.project import Project
@@ -22,11 +23,12 @@ from gaitstudio.ui.shortcuts import Shortcuts
 from gaitstudio.ui.stepping import actions as stepping_actions
 from gaitstudio.ui.time_axis import TimeAxis
 from gaitstudio.ui.timeline.editors import Editors
+from gaitstudio.ui.viewport.export_dialog import export_action
 from gaitstudio.ui.viewport.view import Viewport
 from gaitstudio.ui.widgets import dialogs
 from gaitstudio.ui.widgets.actions import ActionMenu, action_button
 from gaitstudio.ui.widgets.listening import listen
-from gaitstudio.ui.window import exchange_actions, side_panels
+from gaitstudio.ui.window import exchange_actions
 from gaitstudio.ui.window.banner import Banner
 from gaitstudio.ui.window.crashes import CrashGuard
 from gaitstudio.ui.window.files import Files
@@ -54,6 +56,7 @@ class MainWindow(QMainWindow):
         self._on_step_curve = False
         self.setWindowIcon(icon("gaitstudio"))
         self.setAcceptDrops(True)
+        add_time_actions(controller)
         self.files = Files(controller, self)
         controller.actions.add(*sample_actions(self.files))
         self.recovery = Recovery(controller, self)
@@ -67,9 +70,10 @@ class MainWindow(QMainWindow):
         self.axis = TimeAxis(self)
         self.editors = Editors(controller, self.axis)
         self.viewport = Viewport(controller)
+        controller.actions.add(export_action(self.viewport))
         self.plots = ContactPlots(controller, self.axis)
         self.transport = Transport(controller)
-        self.side_tabs = SideTabs(side_panels.TITLES, partial(side_panels.build_panel, controller))
+        self.side_tabs = SideTabs(controller)
         self.status = StatusLine(controller)
         self.setStatusBar(self.status)
         self.parts = Layout(
@@ -84,7 +88,7 @@ class MainWindow(QMainWindow):
         stepping_actions.install(controller, self.viewport, self._open_creature, self._show_graph)
         terrain.install(controller)
         walk_actions.install(controller, self)
-        add_window_actions(self)
+        add_window_actions(controller, self, self.parts, self.show_panel)
         install_keymaps(controller, self)
         self._add_menus()
         self._shortcuts, self._driver = Shortcuts(controller, self), Driver(controller, self)

@@ -99,3 +99,12 @@ def _wait_with_dialog(parent: QWidget | None, title: str, task: _Task[_Result], 
         task.cancelled |= dialog.wasCanceled()
     dialog.hide()
     dialog.deleteLater()
+
+
+def run_with_progress(parent: QWidget | None, title: str, work: Callable[[Cancel], _Result]) -> _Result:
+    """The result of pure work that is run off the window's thread. Its refusal, or Cancel, is raised here."""
+    results: list[_Result] = []
+    problems: list[str] = []
+    if not run_task(parent, title, lambda cancel, _: work(cancel), results.append, problems.append, abandon=True):
+        raise GaitError(problems[0] if problems else "Cancelled. Nothing was changed.")
+    return results[0]

@@ -26,8 +26,8 @@ from gaitstudio.edits.keys import set_key_type
 from gaitstudio.edits.walks import add_unpack_walk
 from gaitstudio.jobs.samples import open_biped
 from gaitstudio.pipeline.run import preview_walk
-from gaitstudio.ui.launch import favour_the_window
 from gaitstudio.ui.main_window import MainWindow
+from gaitstudio.ui.runtime import finish_startup
 from gaitstudio.ui.theme import apply_theme
 from gaitstudio.ui.viewport.canvas import Canvas
 from gaitstudio.ui.viewport.gl.objects import Vertices
@@ -67,7 +67,7 @@ def window_on(project):
     window.show()
     QTest.qWaitForWindowExposed(window)
     QTest.qWait(100)
-    favour_the_window()
+    finish_startup()
     return window
 
 

@@ -20,6 +20,7 @@ from tests.benchmarks.measure import NO_DISPLAY, Row, has_display
 LAUNCHES = 5
 BARE = """
 import os
+import numpy, pyqtgraph, OpenGL.GL
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
 from PySide6.QtWidgets import QApplication, QMainWindow
 app, window, view = QApplication([]), QMainWindow(), QOpenGLWidget()
@@ -32,14 +33,17 @@ app.exec()
 # The real start-up, stopped at the first frame for which the condition holds.
 OURS = """
 import os
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
 from gaitstudio.app import main
-from gaitstudio.ui import launch
-def watched(file, open_window=launch.open_window):
+from gaitstudio.ui.runtime import window_runtime
+def watched(file):
     window = open_window(file)
     window.viewport.canvas.frameSwapped.connect(lambda: {condition} and os._exit(0))
     return window
-launch.open_window = watched
-main([])
+with window_runtime():  # as `main` would, around the imports
+    from gaitstudio.ui import launch
+    open_window, launch.open_window = launch.open_window, watched
+    main([])
 """
 DRAWN = "window.controller.preview and window.viewport.canvas._seen"
 
@@ -55,9 +59,8 @@ def launch():
         yield Row("Launch to first frame", NO_DISPLAY)
         return
     programs = {
-        "A bare window with a GL view": (BARE, ""),
-        "The same with `import numpy`": (f"import numpy\n{BARE}", ""),
-        "Launch to first frame": (OURS.format(condition="True"), "1.3 times"),
+        "A bare GL window that imports numpy, pyqtgraph and PyOpenGL": (BARE, ""),
+        "Launch to first frame": (OURS.format(condition="True"), "1.7 times"),
         "Launch to the first frame with the character": (OURS.format(condition=DRAWN), ""),
     }
     with tempfile.TemporaryDirectory() as home:

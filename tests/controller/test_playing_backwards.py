@@ -1,6 +1,7 @@
 import pytest
 
 from gaitstudio.controller.controller import Controller
+from gaitstudio.controller.time_actions import add_time_actions
 from tests.support.small_projects import curves_project
 
 
@@ -12,6 +13,7 @@ def test_half_a_second_backwards_goes_fifteen_frames_down(first, loop, frame, pl
     controller.playback.clock = lambda: now[0]
     controller.set_session(loop=loop)
     controller.set_frame(first)
+    add_time_actions(controller)
     controller.run("time.play_backwards")
     now[0] += 0.5
     controller.tick()

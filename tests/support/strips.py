@@ -10,10 +10,10 @@ from PySide6.QtGui import QImage, QPainter
 from gaitstudio.model.terrain import Terrain
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.ui.viewport.camera import Camera
-from gaitstudio.ui.viewport.capture import Darkroom, compose
+from gaitstudio.ui.viewport.capture import OffscreenRenderer, compose
 from gaitstudio.ui.viewport.scene import Display, Scene, Stage
-from gaitstudio.ui.viewport.tracks import Tracks
 from gaitstudio.ui.viewport.views import character_points, seen_from
+from gaitstudio.ui.viewport.walk_overlay import WalkOverlay
 
 
 def render_frames(
@@ -34,9 +34,9 @@ def render_frames(
     for scene, camera in zip(scenes, cameras, strict=True):
         target = np.append(camera.target[:2], stage.focus(scene.frame)[2] + offset[2])
         steady = replace(camera, distance=distance, target=target)
-        pictures.append(compose(replace(scene, camera=steady), [Tracks()]))
+        pictures.append(compose(replace(scene, camera=steady), [WalkOverlay()]))
         pictures[-1].sketch.label(steady.unproject(np.array([22.0, 14.0])), f"{scene.frame:g}", offset=(0, 0))
-    return list(Darkroom().develop(pictures, QSize(*size)))
+    return list(OffscreenRenderer().render(pictures, QSize(*size)))
 
 
 def strip_of(images: Sequence[QImage], columns: int = 6) -> QImage:

@@ -19,8 +19,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gaitstudio.controller.contact_presets import presets_folder
 from gaitstudio.controller.controller import Controller
+from gaitstudio.controller.folders import presets_folder
 from gaitstudio.errors import Cancel, GaitError
 from gaitstudio.formats.safe_write import write_file
 from gaitstudio.formats.table import FORMATS

@@ -6,9 +6,9 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QInputDialog, QMenu, QPushButton
 
-from gaitstudio.controller.contact_presets import presets_folder
 from gaitstudio.controller.contact_watch import NO_CLIP, NOT_MOTION, WORKING, contact_watch
 from gaitstudio.controller.controller import Controller
+from gaitstudio.controller.folders import presets_folder
 from gaitstudio.engines.contacts.report import Statistics
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.safe_write import write_file

@@ -30,7 +30,7 @@ from gaitstudio.maths.arrays import Bools
 from gaitstudio.model.channels import split_channel
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project
-from gaitstudio.ui.panels.key_values import MOST_CHANNELS, ChannelValues, number_for
+from gaitstudio.ui.panels.key_values import MAX_CHANNELS, ChannelValues, number_for
 from gaitstudio.ui.widgets.bindings import Setter
 from gaitstudio.ui.widgets.form import SettingsForm
 from gaitstudio.ui.widgets.listening import listen
@@ -84,13 +84,13 @@ class KeyPanel(SettingsForm):
         return keying_frame(controller, self._channels, snap=controller.playing or controller.walk is not None)
 
     def _playhead_text(self) -> str:
-        if len(self._channels) > MOST_CHANNELS:
+        if len(self._channels) > MAX_CHANNELS:
             return "Click one row of the channel list to type its values."
         targets = {split_channel(name).target for name in self._channels}
         return f"{f'{targets.pop()}: a' if len(targets) == 1 else 'A'} new value keys frame {self._playhead():g}."
 
     def _show_playhead_values(self) -> None:
-        names, curves = self._channels if len(self._channels) <= MOST_CHANNELS else [], self._clip.curves
+        names, curves = self._channels if len(self._channels) <= MAX_CHANNELS else [], self._clip.curves
         frame = self._playhead()
         self.playhead_values.show_values({name: value_at(curves[name], frame) for name in names})
 
@@ -104,7 +104,7 @@ class KeyPanel(SettingsForm):
             return set_exact(clip, {name: self.controller.session.selection.keys.get(name, _NO_IDS)}, value=value)[0]
 
         def values() -> Mapping[str, float | None]:
-            few = self._chosen if len(self._chosen) <= MOST_CHANNELS else []
+            few = self._chosen if len(self._chosen) <= MAX_CHANNELS else []
             return {name: _only(curve.values[mask]) for name, curve, mask in few}
 
         def eased() -> bool:

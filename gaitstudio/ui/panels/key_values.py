@@ -14,7 +14,7 @@ from gaitstudio.model.clip import Clip
 from gaitstudio.ui.widgets.dialogs import plain_label, plain_tip
 from gaitstudio.ui.widgets.number import DEGREES, METRES, Number, NumberField
 
-MOST_CHANNELS = 13  # a joint with every part
+MAX_CHANNELS = 13  # a joint with every part
 LABEL_WIDTH = 112
 _NUMBERS = {"m": METRES, "°": replace(DEGREES, decimals=2), "": Number(decimals=3, step=0.005)}
 
@@ -37,7 +37,7 @@ class ChannelValues(QWidget):
         self._grid.setHorizontalSpacing(8)
         self._grid.setVerticalSpacing(3)
         self._grid.setColumnStretch(1, 1)
-        for _ in range(MOST_CHANNELS):
+        for _ in range(MAX_CHANNELS):
             self._add_row()
 
     def field(self, channel: str) -> NumberField:

@@ -10,13 +10,14 @@ from gaitstudio.edits import paths, walks
 from gaitstudio.maths.arrays import length
 from gaitstudio.model.path import RootPath
 from gaitstudio.model.walk import Engine
+from gaitstudio.pipeline.step import natural_speed
 from gaitstudio.ui.panels.path_table import WaypointTable
 from gaitstudio.ui.panels.walk_report import own_speed, walk_preview
 from gaitstudio.ui.widgets.bindings import Setter
 from gaitstudio.ui.widgets.form import SettingsForm
 from gaitstudio.ui.widgets.number import METRES, SPEED
 
-SLOWEST = 0.01  # metres per second: a drag stops here, short of a walk that never ends
+MIN_METRES_PER_SECOND = 0.01  # metres per second: a drag stops here, short of a walk that never ends
 
 
 class PathPanel(SettingsForm):
@@ -52,7 +53,7 @@ class PathPanel(SettingsForm):
             "Speed",
             lambda: self._path.speed,
             self._edit(paths.set_speed),
-            SPEED.within(SLOWEST),
+            SPEED.within(MIN_METRES_PER_SECOND),
             auto=self._usual_speed,
             tip="Wherever a waypoint gives none. Clear it to use the cycle's own speed.",
         )
@@ -98,6 +99,4 @@ class PathPanel(SettingsForm):
         walk = self.controller.walk
         if walk and walk.engine == Engine.UNPACK:
             return own_speed(walk, walk_preview(self.controller))
-        from gaitstudio.pipeline.step import natural_speed
-
         return natural_speed(self.controller.project.rig)

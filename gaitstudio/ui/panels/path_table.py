@@ -19,7 +19,7 @@ COLUMNS = (
     ("heading", DEGREES, None, "The turn about Z, 0 being the clip as authored. Clear it to follow the path."),
 )
 ROW_HEIGHT = 20
-MOST_ROWS = 7  # shown without scrolling
+MAX_ROWS = 7  # shown without scrolling
 _Role = Qt.ItemDataRole
 _Index = QModelIndex | Persistent
 
@@ -108,7 +108,7 @@ class WaypointTable(QTableView):
             self.scrollTo(self._model.index(min(selected, default=0), 0))
         self._following = False
         heading = self.horizontalHeader().sizeHint().height()
-        self.setFixedHeight(heading + ROW_HEIGHT * min(len(path.points), MOST_ROWS) + 2 * self.frameWidth())
+        self.setFixedHeight(heading + ROW_HEIGHT * min(len(path.points), MAX_ROWS) + 2 * self.frameWidth())
 
     def _selected_rows(self) -> frozenset[int]:
         return frozenset(index.row() for index in self.selectionModel().selectedRows())

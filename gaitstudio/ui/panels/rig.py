@@ -18,14 +18,14 @@ from gaitstudio.model.project import Project
 from gaitstudio.model.rig import Leg, Rig
 from gaitstudio.model.source import Source
 from gaitstudio.rig.recognition.limbs import MOST_SEGMENTS
-from gaitstudio.ui.panels.slow_edits import slowly
+from gaitstudio.ui.tasks import run_with_progress
 from gaitstudio.ui.widgets import dialogs
 from gaitstudio.ui.widgets.bindings import Setter
 from gaitstudio.ui.widgets.form import SettingsForm
 from gaitstudio.ui.widgets.number import DEGREES, METRES
 
 ROW_HEIGHT = 20
-MOST_ROWS = 6  # shown without scrolling
+MAX_ROWS = 6  # shown without scrolling
 SEGMENTS = {0: "None: a loose foot"} | {count: str(count) for count in range(1, MOST_SEGMENTS + 1)}
 
 
@@ -172,7 +172,9 @@ class RigPanel(SettingsForm):
         has_work = self.controller.history.position or project.walks
         if has_work and not dialogs.confirm(self, "Change Unit or Up Axis", question, "Read Again"):
             return project
-        opened = slowly(self, f"Reading {self._source.file_name} again", lambda _: reimport(project, unit, up))
+        opened = run_with_progress(
+            self, f"Reading {self._source.file_name} again", lambda _: reimport(project, unit, up)
+        )
         if opened.warnings:
             self.controller.message.emit(" ".join(opened.warnings))
         return opened.project
@@ -196,7 +198,9 @@ class RigPanel(SettingsForm):
             rig = edit(project.rig, value)
             if rig is project.rig:
                 return project
-            corrected, left = slowly(self, "Analysing with the corrected rig", partial(with_rig, project, rig))
+            corrected, left = run_with_progress(
+                self, "Analysing with the corrected rig", partial(with_rig, project, rig)
+            )
             if left:
                 self.controller.message.emit(left[0])
             added = {leg.name for leg in rig.legs} - {leg.name for leg in project.rig.legs}
@@ -247,7 +251,7 @@ class RigPanel(SettingsForm):
                     row.setToolTip(
                         column, dialogs.plain_tip(" > ".join(names[joint] for joint in (*leg.chain, leg.foot)))
                     )
-            rows = min(len(rig.legs), MOST_ROWS) * max(self.legs.sizeHintForRow(0), ROW_HEIGHT)
+            rows = min(len(rig.legs), MAX_ROWS) * max(self.legs.sizeHintForRow(0), ROW_HEIGHT)
             self.legs.setFixedHeight(self.legs.header().sizeHint().height() + rows + 2 * self.legs.frameWidth() + 2)
         if current := self.legs.topLevelItem(self._index):
             self.legs.setCurrentItem(current)

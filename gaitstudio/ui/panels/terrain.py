@@ -5,7 +5,7 @@ from functools import partial
 from gaitstudio.controller import items
 from gaitstudio.controller.actions import Action
 from gaitstudio.controller.controller import Controller
-from gaitstudio.edits.terrains import BuiltIn, place_terrain, use_terrain
+from gaitstudio.edits.terrains import BuiltIn, lay_terrain, place_terrain, use_terrain
 from gaitstudio.model.references import Kind
 from gaitstudio.model.terrain import Terrain
 from gaitstudio.ui.widgets.form import SettingsForm
@@ -20,8 +20,6 @@ def install(controller: Controller) -> None:
     """Add the terrain's actions."""
 
     def lay(kind: BuiltIn) -> None:
-        from gaitstudio.edits.terrains import lay_terrain
-
         controller.edit(
             f"Add {kind.title()}", lambda project: lay_terrain(project, controller.session.walk or "", kind)
         )

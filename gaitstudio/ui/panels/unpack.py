@@ -17,13 +17,13 @@ from gaitstudio.pipeline.preview import Preview
 from gaitstudio.pipeline.run import preview_walk
 from gaitstudio.pipeline.unpack import default_controls, default_stride_share
 from gaitstudio.ui.panels import walk_report as report
-from gaitstudio.ui.panels.slow_edits import slowly
 from gaitstudio.ui.panels.walk_rows import add_root_motion, require_live_walk
+from gaitstudio.ui.tasks import run_with_progress
 from gaitstudio.ui.widgets.bindings import walk_field
 from gaitstudio.ui.widgets.form import SettingsForm
 from gaitstudio.ui.widgets.number import DEGREES, FRAMES, METRES, PERCENT, SPEED
 
-SHORTEST_DISTANCE = 0.001  # metres; the cycle is repeated once for each such distance
+MIN_CYCLE_METRES = 0.001  # the cycle is repeated once for each such distance
 _CONTROLS_HEIGHT = 104
 
 _Range = tuple[float, float]
@@ -105,7 +105,7 @@ class UnpackPanel(SettingsForm):
         self.number(
             "Distance",
             *walk_field(controller, "unpack.distance"),
-            METRES.within(SHORTEST_DISTANCE),
+            METRES.within(MIN_CYCLE_METRES),
             auto=partial(stride, "distance"),
             tip="How far one cycle travels. Clear it to use the measured distance.",
         )
@@ -217,7 +217,7 @@ class UnpackPanel(SettingsForm):
 
     def _use_clip(self, project: Project, clip: str) -> Project:
         name = self._walk.name
-        return slowly(self, f"Analysing {clip}", lambda _: use_clip(project, name, clip))
+        return run_with_progress(self, f"Analysing {clip}", lambda _: use_clip(project, name, clip))
 
     def _carried(self) -> tuple[str, ...]:
         controls, project = self._walk.unpack.controls, self.controller.project
@@ -250,7 +250,10 @@ class UnpackPanel(SettingsForm):
         try:
             locked, name = self.controller.current_preview(), self._walk.name
             project = self.controller.project.with_walk(report.unlocked(self._walk))
-            self._compared = locked, slowly(self, "Measuring", partial(preview_walk, project, name)).worst_slide
+            self._compared = (
+                locked,
+                run_with_progress(self, "Measuring", partial(preview_walk, project, name)).worst_slide,
+            )
         except GaitError as error:
             self.controller.message.emit(str(error))
         self.refresh()

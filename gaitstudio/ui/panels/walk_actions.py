@@ -16,7 +16,7 @@ from gaitstudio.model.path import RootPath
 from gaitstudio.model.project import Project
 from gaitstudio.pipeline.cycle import measure_gait
 from gaitstudio.ui.panels.range_dialog import ask_cycle_range
-from gaitstudio.ui.panels.slow_edits import slowly
+from gaitstudio.ui.tasks import run_with_progress
 from gaitstudio.ui.widgets import dialogs
 
 _ClipJob = Callable[[Project, str], tuple[Project, str]]
@@ -171,7 +171,7 @@ def _analyse_range(controller: Controller, window: QWidget | None) -> None:
     project = controller.project
     cycle = derived_cycle(project, controller.walk)
     clip = project.clip(cycle.origin or "" if cycle else "")
-    found = slowly(window, f"Analysing {clip.name}", lambda _: measure_gait(project.rig, clip))
+    found = run_with_progress(window, f"Analysing {clip.name}", lambda _: measure_gait(project.rig, clip))
     if frames := ask_cycle_range(window, clip, (found.start, found.end)):
         _analyse(controller, window, frames)
 
@@ -181,19 +181,21 @@ def _analyse(controller: Controller, window: QWidget | None, frames: tuple[float
     cycle = project.clip(project.walk(name).clip or "")
     question = f"The keys of {cycle.name} have been edited. Replace them with a fresh analysis of {cycle.origin}?"
     if cycle.pristine or dialogs.confirm(window, "Analyse Again", question, "Replace Keys"):
-        analysed = slowly(window, f"Analysing {cycle.origin}", lambda _: analyse_again(project, name, frames))
+        analysed = run_with_progress(
+            window, f"Analysing {cycle.origin}", lambda _: analyse_again(project, name, frames)
+        )
         controller.edit("Analyse Again", lambda _: analysed)
 
 
 def _convert_clip(controller: Controller, window: QWidget | None, title: str, job: _ClipJob) -> None:
     project, clip = controller.project, controller.session.clip or ""
-    converted, name = slowly(window, title, lambda _: job(project, clip))
+    converted, name = run_with_progress(window, title, lambda _: job(project, clip))
     controller.edit(title, lambda _: converted, walk=None, clip=name)
 
 
 def _key_path(controller: Controller, window: QWidget | None) -> None:
     project, walk = controller.project, controller.session.walk or ""
-    keyed, name = slowly(window, "Converting the path", lambda cancel: key_path(project, walk, cancel))
+    keyed, name = run_with_progress(window, "Converting the path", lambda cancel: key_path(project, walk, cancel))
     controller.edit("Convert to Root Curves", lambda _: keyed, clip=name)
 
 

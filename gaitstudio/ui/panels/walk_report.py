@@ -16,8 +16,8 @@ from gaitstudio.ui.widgets.dialogs import plain_tip
 from gaitstudio.ui.widgets.number import Number
 
 SLIDE = Number("mm", 1000.0, 2)
-MOST_LINES = 300  # a list is refilled on every step of a drag
-TALLEST = 132  # pixels, after which a list scrolls
+MAX_LINES = 300  # a list is refilled on every step of a drag
+MAX_LIST_PIXELS = 132  # after which a list scrolls
 _FILLING_LINES = 8  # so many make it that tall
 _FRAME = Qt.ItemDataRole.UserRole
 
@@ -47,7 +47,7 @@ def slide_summary(preview: Preview | None) -> str:
 
 def plant_lines(preview: Preview | None) -> Iterable[Line]:
     """In order of time; of too many, those that slide most."""
-    worst = sorted(preview.footprints if preview else (), key=lambda plant: -plant.slide)[:MOST_LINES]
+    worst = sorted(preview.footprints if preview else (), key=lambda plant: -plant.slide)[:MAX_LINES]
     for plant in sorted(worst, key=lambda plant: plant.start):
         yield f"{SLIDE.show(plant.slide)}    {plant.control}, frames {plant.start:.0f} to {plant.end:.0f}", plant.start
 
@@ -83,7 +83,7 @@ class FrameList(QListWidget):
         self.itemClicked.connect(self._jump)
 
     def show_lines(self, lines: Iterable[Line]) -> None:
-        wanted = list(islice(lines, MOST_LINES))
+        wanted = list(islice(lines, MAX_LINES))
         if wanted == self._lines:
             return
         before, self._lines = self._lines, wanted
@@ -109,7 +109,7 @@ class FrameList(QListWidget):
     def _fit(self) -> None:
         self.doItemsLayout()
         heights = (self.visualItemRect(self.item(row)).height() for row in range(min(self.count(), _FILLING_LINES)))
-        self.setFixedHeight(min(sum(heights) + 2 * self.frameWidth() + 2, TALLEST))
+        self.setFixedHeight(min(sum(heights) + 2 * self.frameWidth() + 2, MAX_LIST_PIXELS))
 
     def _jump(self, item: QListWidgetItem) -> None:
         if item.data(_FRAME) is not None:

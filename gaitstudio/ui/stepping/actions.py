@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 from gaitstudio.controller.actions import Action
 from gaitstudio.controller.controller import Controller
-from gaitstudio.edits.stepping import reset_step_curve
+from gaitstudio.edits.stepping import add_step_walk, reset_step_curve, usual_stance
 from gaitstudio.model.project import Project
+from gaitstudio.ui.stepping.builder_dialog import BuilderDialog
 from gaitstudio.ui.stepping.circles import StepCircles
 from gaitstudio.ui.stepping.keyboard import HINT, KeyboardDrive
 from gaitstudio.ui.stepping.shown import stepped_walk
@@ -41,8 +42,6 @@ def install(
             show_graph()
 
     def build() -> None:
-        from gaitstudio.ui.stepping.builder_dialog import BuilderDialog
-
         controller.pause()
         dialog = BuilderDialog(open_project, viewport.window())
         dialog.finished.connect(dialog.deleteLater)
@@ -109,8 +108,6 @@ def _reset_curve(controller: Controller) -> None:
 
 
 def _start_stepping(controller: Controller) -> None:
-    from gaitstudio.edits.stepping import add_step_walk, usual_stance
-
     controller.cancel_gesture()
     path = controller.walk.path if controller.walk else next(reversed(list(controller.project.paths)), None)
     project, name = add_step_walk(controller.project, path, usual_stance(controller.project))

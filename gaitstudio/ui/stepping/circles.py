@@ -18,8 +18,8 @@ from gaitstudio.ui.viewport.scene import Scene
 from gaitstudio.ui.viewport.sketch import Rgba, Shape, Sketch, circle_points, rgba, segments_of
 
 RADII = ("stand_radius", "step_radius")
-LIFT = 0.004  # of the character's size, so that the ground does not hide the lines
-SMALLEST_RADIUS = 0.005  # legs
+LIFT_SHARE = 0.004  # of the character's size, so that the ground does not hide the lines
+MIN_RADIUS_LEGS = 0.005
 TINTS = {LegState.STANDING: 0.0, LegState.STRETCHED: 0.4, LegState.OUT_OF_BOUNDS: 0.7, LegState.STEPPING: 0.6}
 
 
@@ -106,7 +106,7 @@ class StepCircles(Overlay):
         def edit_at(pointer: Pointer) -> Edit | None:
             if (place := pointer.on_plane(home, quat.rotate(rotation, UP))) is None:
                 return None
-            radius = float(max(before + length(place - home) - length(start - home), SMALLEST_RADIUS * rig.leg_length))
+            radius = float(max(before + length(place - home) - length(start - home), MIN_RADIUS_LEGS * rig.leg_length))
             if alone:
                 return lambda project: set_leg(project, walk.name, name, **{field: radius})
             return lambda project: set_step(project, walk.name, **{field: radius})
@@ -127,7 +127,7 @@ def _rotation(scene: Scene) -> Floats:
 
 
 def _on_ground(scene: Scene, points: Floats) -> Floats:
-    return scene.draped(points) + quat.rotate(_rotation(scene), UP) * LIFT * scene.size
+    return scene.draped(points) + quat.rotate(_rotation(scene), UP) * LIFT_SHARE * scene.size
 
 
 def _rings(scene: Scene, stepping: Stepping) -> Floats:

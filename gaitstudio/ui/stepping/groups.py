@@ -10,7 +10,7 @@ from gaitstudio.engines.stepper.rules import group_numbers
 from gaitstudio.ui import theme
 from gaitstudio.ui.stepping.shown import stepped_walk
 
-ROW = 18  # pixels
+ROW_PIXELS = 18
 MARK = "\N{BLACK CIRCLE}"
 
 
@@ -35,8 +35,8 @@ class GroupTable(QTableWidget):
             header.setMinimumSectionSize(8)
             header.setSectionResizeMode(mode)
             header.setSectionsClickable(False)
-        self.horizontalHeader().setFixedHeight(ROW)
-        self.verticalHeader().setDefaultSectionSize(ROW)
+        self.horizontalHeader().setFixedHeight(ROW_PIXELS)
+        self.verticalHeader().setDefaultSectionSize(ROW_PIXELS)
         self.cellClicked.connect(self._choose)
 
     def refresh(self) -> None:
@@ -56,7 +56,7 @@ class GroupTable(QTableWidget):
                 item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
                 item.setForeground(theme.colour(theme.leg_colour(column)))
                 self.setItem(row, column, item)
-        self.setFixedHeight(ROW * (len(groups) + 1) + 2 * self.frameWidth())
+        self.setFixedHeight(ROW_PIXELS * (len(groups) + 1) + 2 * self.frameWidth())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Return) and self.currentRow() >= 0:

@@ -13,7 +13,7 @@ from gaitstudio.controller.keys.editing import KeyEditing
 from gaitstudio.controller.keys.range_actions import range_actions
 from gaitstudio.controller.keys.select_actions import jump_actions, select_actions
 from gaitstudio.ui.graph.view import Graph
-from gaitstudio.ui.panels.slow_edits import slowly
+from gaitstudio.ui.tasks import run_with_progress
 from gaitstudio.ui.time_axis import TimeAxis
 from gaitstudio.ui.timeline import view_actions
 from gaitstudio.ui.timeline.canvas import Canvas
@@ -34,7 +34,7 @@ class Editors(QWidget):
         super().__init__()
         self.controller, self.axis = controller, axis
         self.editing = editing = KeyEditing(controller)
-        editing.worker = lambda title, work: slowly(self, title, lambda _: work())
+        editing.worker = lambda title, work: run_with_progress(self, title, lambda _: work())
         self.tree = ChannelTree(editing)
         self.ruler = Ruler(editing, axis)
         self.dope_sheet = DopeSheet(editing, axis, self.tree.rows)

@@ -3,18 +3,23 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gaitstudio.controller.actions import Action, Scope
+from gaitstudio.controller.posing import Poser
 from gaitstudio.edits import paths
 from gaitstudio.errors import GaitError
+from gaitstudio.ui.viewport.footprint_tool import FootprintTool
+from gaitstudio.ui.viewport.mouse import Mouse
+from gaitstudio.ui.viewport.navigator import Navigator
+from gaitstudio.ui.viewport.overlay import Transformable
 from gaitstudio.ui.viewport.path_drawing import PathDrawing
+from gaitstudio.ui.viewport.path_tool import PathTool
 from gaitstudio.ui.viewport.pointer import Pointer
-from gaitstudio.ui.viewport.state import POINTS, TARGETS, Tool
+from gaitstudio.ui.viewport.scene import Scene
+from gaitstudio.ui.viewport.state import POINTS, TARGETS, Tool, ViewState
+from gaitstudio.ui.viewport.terrain_tool import TerrainTool
 from gaitstudio.ui.viewport.transform import TransformDrag
-
-if TYPE_CHECKING:
-    from gaitstudio.ui.viewport.view import Viewport
 
 # The digits work on the number pad and off it.
 _VIEWS = {
@@ -39,38 +44,26 @@ _SHOWN = {  # title, icon and keys, by field of `Display`
 _TOOL_KEYS = {Tool.MOVE: ("G", "W"), Tool.ROTATE: ("R", "E"), Tool.SCALE: ("S", "R")}  # Blender's, and Maya's
 
 
-def add_viewport_actions(viewport: "Viewport") -> None:
-    groups = _camera_actions, _display_actions, _tool_actions, _path_actions, _pose_actions
-    viewport.controller.actions.add(*(action for group in groups for action in group(viewport)))
-
-
 def _action(action_id: str, title: str, run: Callable[[], object], menu: str, section: str, **more: Any) -> Action:
     return Action(action_id, title, run, menu, section, Scope.VIEWPORT, **more)
 
 
-def _camera_actions(viewport: "Viewport") -> list[Action]:
-    navigator = viewport.navigator
-
+def camera_actions(state: ViewState, navigator: Navigator, scene: Callable[[], Scene]) -> list[Action]:
     def camera(name: str, title: str, move: Callable[[], object], menu: str = "View", **more: Any) -> Action:
         def run() -> None:
             move()
-            viewport.state.set()
+            state.set()
 
         return _action(f"view.{name}", title, run, menu, "camera", **more)
 
     def look(view: str) -> None:
-        navigator.look(viewport.scene(), view)
-
-    def export() -> None:
-        from gaitstudio.ui.viewport.export_dialog import export_viewport
-
-        export_viewport(viewport)
+        navigator.look(scene(), view)
 
     return [
         camera(
             "frame_character",
             "Frame Character",
-            lambda: navigator.frame_character(viewport.scene()),
+            lambda: navigator.frame_character(scene()),
             keys=("F", "."),
             maya_keys=("F",),
             icon="frame_character",
@@ -78,7 +71,7 @@ def _camera_actions(viewport: "Viewport") -> list[Action]:
         camera(
             "frame_path",
             "Frame Whole Path",
-            lambda: navigator.frame_route(viewport.scene()),
+            lambda: navigator.frame_route(scene()),
             keys=("Home",),
             maya_keys=("A",),
             icon="frame_all",
@@ -86,7 +79,7 @@ def _camera_actions(viewport: "Viewport") -> list[Action]:
         camera(
             "follow",
             "Follow Character",
-            lambda: navigator.toggle_follow(viewport.scene()),
+            lambda: navigator.toggle_follow(scene()),
             keys=("Shift+F",),
             icon="follow",
             checked=lambda: navigator.following,
@@ -103,22 +96,10 @@ def _camera_actions(viewport: "Viewport") -> list[Action]:
             keys=("5",),
             checked=lambda: navigator.camera.orthographic,
         ),
-        Action(
-            "file.export_viewport",
-            "Export Viewport…",
-            export,
-            "File",
-            "export",
-            tip="A picture or a film of what the viewport shows",
-            icon="camera",
-            enabled=lambda: viewport.canvas is not None and viewport.controller.preview is not None,
-        ),
     ]
 
 
-def _display_actions(viewport: "Viewport") -> list[Action]:
-    state = viewport.state
-
+def display_actions(state: ViewState) -> list[Action]:
     def shown(name: str) -> bool:
         return getattr(state.display, name)
 
@@ -140,13 +121,18 @@ def _display_actions(viewport: "Viewport") -> list[Action]:
     ]
 
 
-def _tool_actions(viewport: "Viewport") -> list[Action]:
-    state = viewport.state
-
+def tool_actions(
+    state: ViewState,
+    mouse: Mouse,
+    poser: Poser,
+    terrain_tool: TerrainTool,
+    subject_in: Callable[[Scene], Transformable | None],
+    scene: Callable[[], Scene],
+) -> list[Action]:
     def begin(tool: Tool, pointer: Pointer) -> TransformDrag:
-        subject = viewport.subject(pointer.scene)
+        subject = subject_in(pointer.scene)
         if subject is None:
-            refusal = viewport.poser.refusal if state.active == TARGETS else None
+            refusal = poser.refusal if state.active == TARGETS else None
             raise GaitError(refusal or "Select a joint, a control, a path point, a footprint or the terrain first.")
         if tool not in subject.tools:
             raise GaitError(f"There is nothing to {tool.lower()} on the {subject.name}.")
@@ -156,7 +142,7 @@ def _tool_actions(viewport: "Viewport") -> list[Action]:
         return state.tool == tool
 
     def select_terrain() -> None:
-        viewport.terrain_tool.select(viewport.scene(), viewport.navigator.camera.target)
+        terrain_tool.select(scene(), scene().camera.target)
 
     actions = [
         _action("view.select_none", "Select Nothing", state.select, "View/Transform", "tools", keys=("Alt+A",)),
@@ -166,12 +152,12 @@ def _tool_actions(viewport: "Viewport") -> list[Action]:
             select_terrain,
             "Walk/Terrain",
             "place",
-            enabled=lambda: viewport.scene().stage.terrain is not None,
+            enabled=lambda: scene().stage.terrain is not None,
         ),
     ]
     for tool, (blender, maya) in _TOOL_KEYS.items():
         name, place = tool.lower(), ("View/Transform", "tools")
-        gizmo, start = partial(state.set, tool=tool), partial(viewport.mouse.start_modal, partial(begin, tool))
+        gizmo, start = partial(state.set, tool=tool), partial(mouse.start_modal, partial(begin, tool))
         actions += [
             _action(
                 f"tool.{name}",
@@ -187,21 +173,23 @@ def _tool_actions(viewport: "Viewport") -> list[Action]:
     return actions
 
 
-def _path_actions(viewport: "Viewport") -> list[Action]:
-    controller, tool, prints = viewport.controller, viewport.path_tool, viewport.footprint_tool
+def path_actions(
+    state: ViewState, mouse: Mouse, tool: PathTool, prints: FootprintTool, has_canvas: bool
+) -> list[Action]:
+    controller = state.controller
 
     def draw() -> None:
         if walk := controller.walk:
-            viewport.state.select()
-            viewport.state.set(display=replace(viewport.state.display, path=True))
-            viewport.mouse.start_modal(lambda _: PathDrawing(controller, walk.path))
+            state.select()
+            state.set(display=replace(state.display, path=True))
+            mouse.start_modal(lambda _: PathDrawing(controller, walk.path))
 
     def on_path(name: str, title: str, run: Callable[[], object], **more: Any) -> Action:
         more.setdefault("enabled", lambda: tool.path is not None)
         return _action(f"path.{name}", title, run, "Walk/Path", "draw", **more)
 
     def on_points(name: str, title: str, run: Callable[[], object], **more: Any) -> Action:
-        return on_path(name, title, run, enabled=lambda: bool(tool.chosen) and viewport.state.active == POINTS, **more)
+        return on_path(name, title, run, enabled=lambda: bool(tool.chosen) and state.active == POINTS, **more)
 
     def close() -> None:
         tool.change("Close or open path", lambda path: paths.set_closed(path, not path.closed))
@@ -214,7 +202,7 @@ def _path_actions(viewport: "Viewport") -> list[Action]:
             keys=("D",),
             icon="draw_path",
             tip="Click on the ground, point by point, to replace this walk's path",
-            enabled=lambda: controller.walk is not None and viewport.canvas is not None,
+            enabled=lambda: controller.walk is not None and has_canvas,
         ),
         on_path("add_point", "Add Point", tool.add_point, keys=("E",), maya_keys=("Ins",), icon="add"),
         on_points("delete_points", "Delete Points", tool.delete_points, keys=("X", "Del", "Backspace"), icon="remove"),
@@ -242,11 +230,9 @@ def _path_actions(viewport: "Viewport") -> list[Action]:
     ]
 
 
-def _pose_actions(viewport: "Viewport") -> list[Action]:
-    poser = viewport.poser
-
+def pose_actions(state: ViewState, poser: Poser) -> list[Action]:
     def pose(name: str, title: str, run: Callable[[], object], **more: Any) -> Action:
-        more.setdefault("enabled", lambda: bool(poser.targets) and viewport.state.active == TARGETS)
+        more.setdefault("enabled", lambda: bool(poser.targets) and state.active == TARGETS)
         return _action(f"pose.{name}", title, run, "Key/Pose", "pose", **more)
 
     return [

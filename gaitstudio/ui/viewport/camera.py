@@ -8,9 +8,9 @@ import numpy as np
 
 from gaitstudio.maths.arrays import Floats, unit
 
-HALF_VIEW = tan(radians(30) / 2)  # a long lens, which keeps a character's proportions
+TAN_HALF_FOV = tan(radians(30) / 2)  # a long lens, which keeps a character's proportions
 NEAR, FAR = 0.02, 200.0  # in distances from the target, so that any size of rig has the same depth precision
-CLOSEST, FARTHEST = 1e-3, 1e6  # metres
+MIN_DISTANCE_METRES, MAX_DISTANCE_METRES = 1e-3, 1e6
 ORBIT_PER_PIXEL = radians(0.4)
 
 
@@ -42,7 +42,7 @@ class Camera:
         view = np.eye(4)
         view[:3, :3], view[:3, 3] = self.axes, -self.axes @ self.eye
         near, far = NEAR * self.distance, FAR * self.distance
-        lens = np.diag([self.height / self.width / HALF_VIEW, 1 / HALF_VIEW, 0.0, 0.0])
+        lens = np.diag([self.height / self.width / TAN_HALF_FOV, 1 / TAN_HALF_FOV, 0.0, 0.0])
         if self.orthographic:
             lens[2, 2], lens[3, 3] = -self.distance / far, self.distance
         else:
@@ -70,7 +70,7 @@ class Camera:
     def pixel_size(self, point: Floats) -> float:
         """How many metres one pixel spans at that point."""
         depth = self.distance if self.orthographic else float((self.eye - point) @ self.axes[2])
-        return max(depth, NEAR * self.distance) * 2 * HALF_VIEW / self.height
+        return max(depth, NEAR * self.distance) * 2 * TAN_HALF_FOV / self.height
 
     def orbited(self, pixels: Floats) -> "Camera":
         pitch = min(max(self.pitch + pixels[1] * ORBIT_PER_PIXEL, -pi / 2), pi / 2)
@@ -82,16 +82,16 @@ class Camera:
         return replace(self, target=self.target + shift)
 
     def zoomed(self, factor: float) -> "Camera":
-        return replace(self, distance=min(max(self.distance * factor, CLOSEST), FARTHEST))
+        return replace(self, distance=min(max(self.distance * factor, MIN_DISTANCE_METRES), MAX_DISTANCE_METRES))
 
     def framing(self, points: Floats, fill: float = 0.85) -> "Camera":
         """From the same side, as close as it can be with all points within `fill` of the view."""
         local = points @ self.axes.T
-        slopes = np.array([self.width / self.height, 1.0]) * HALF_VIEW * fill
+        slopes = np.array([self.width / self.height, 1.0]) * TAN_HALF_FOV * fill
         nearness = 0.0 if self.orthographic else local[:, 2:] * slopes
         # Each pair of opposite sides of the view touches the points; the eye is where the wider pair meets.
         high, low = (local[:, :2] + nearness).max(axis=0), (local[:, :2] - nearness).min(axis=0)
         depth = (local[:, 2].max() + local[:, 2].min()) / 2
         distance = float(((high - low) / 2 / slopes).max()) - (0.0 if self.orthographic else depth)
         target = np.append((high + low) / 2, depth) @ self.axes
-        return replace(self, target=target, distance=min(max(distance, CLOSEST), FARTHEST))
+        return replace(self, target=target, distance=min(max(distance, MIN_DISTANCE_METRES), MAX_DISTANCE_METRES))

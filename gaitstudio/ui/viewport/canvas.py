@@ -48,7 +48,7 @@ class Canvas(QOpenGLWidget):
 
     def initializeGL(self) -> None:
         try:
-            self._renderer = Renderer(patient=False)
+            self._renderer = Renderer(blocking=False)
         except GaitError as error:
             self.failed.emit(str(error))
 

@@ -20,27 +20,27 @@ def compose(scene: Scene, overlays: Iterable[Overlay]) -> Picture:
     return picture
 
 
-class Darkroom:
-    """Make it on the window's thread. `develop` may then run on any."""
+class OffscreenRenderer:
+    """Make it on the window's thread. `render` may then run on any."""
 
     def __init__(self) -> None:
         self._surface = QOffscreenSurface()
         self._surface.setFormat(surface_format())
         self._surface.create()
 
-    def develop(self, pictures: Iterable[Picture], size: QSize) -> Generator[QImage, None, None]:
+    def render(self, pictures: Iterable[Picture], size: QSize) -> Generator[QImage, None, None]:
         context = QOpenGLContext()
         context.setFormat(surface_format())
         if not (context.create() and context.makeCurrent(self._surface)):
             raise GaitError(NO_OPENGL)
-        renderer, film = Renderer(), depth_framebuffer(size)
+        renderer, target = Renderer(), depth_framebuffer(size)
         try:
-            if not film.isValid():
+            if not target.isValid():
                 raise GaitError(f"The graphics driver cannot draw {size.width()} by {size.height()} pixels. Use fewer.")
             for picture in pictures:
-                renderer.draw(picture, film.handle(), size, smooth=True)
-                yield film.toImage().convertToFormat(QImage.Format.Format_RGB888)
+                renderer.draw(picture, target.handle(), size, smooth=True)
+                yield target.toImage().convertToFormat(QImage.Format.Format_RGB888)
         finally:
             renderer.destroy()
-            del renderer, film
+            del renderer, target
             context.doneCurrent()

@@ -11,7 +11,7 @@ from gaitstudio.ui.viewport.pointer import Pointer
 from gaitstudio.ui.viewport.scene import Scene
 from gaitstudio.ui.viewport.sketch import Sketch, rgba
 
-ARM, MARGIN = 23.0, 40.0  # pixels
+ARM_PIXELS, MARGIN_PIXELS = 23.0, 40.0
 
 
 class Compass(Overlay):
@@ -36,5 +36,5 @@ class Compass(Overlay):
     @staticmethod
     def _layout(scene: Scene) -> tuple[Floats, Floats]:
         camera = scene.camera
-        middle = np.array([MARGIN, camera.height - MARGIN])
-        return camera.unproject(middle), camera.unproject(middle + camera.axes[:2].T * [ARM, -ARM])
+        middle = np.array([MARGIN_PIXELS, camera.height - MARGIN_PIXELS])
+        return camera.unproject(middle), camera.unproject(middle + camera.axes[:2].T * [ARM_PIXELS, -ARM_PIXELS])

@@ -6,28 +6,26 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import ceil, floor
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PIL import Image
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QSpinBox
 
+from gaitstudio.controller.actions import Action
 from gaitstudio.errors import Cancel
 from gaitstudio.formats.safe_write import safe_file_name, write_file
 from gaitstudio.ui.tasks import Progress, run_task
-from gaitstudio.ui.viewport import film
-from gaitstudio.ui.viewport.capture import Darkroom, compose
+from gaitstudio.ui.viewport import video
+from gaitstudio.ui.viewport.capture import OffscreenRenderer, compose
 from gaitstudio.ui.viewport.gl.renderer import Picture
+from gaitstudio.ui.viewport.view import Viewport
 from gaitstudio.ui.widgets import dialogs
 
-if TYPE_CHECKING:
-    from gaitstudio.ui.viewport.view import Viewport
-
-NARROWEST, WIDEST = 64, 4096
+MIN_WIDTH_PIXELS, MAX_WIDTH_PIXELS = 64, 4096
 
 
 @dataclass(frozen=True)
-class Shot:
+class VideoSettings:
     """A PNG is of the playhead's frame, whatever the range."""
 
     width: int
@@ -36,14 +34,14 @@ class Shot:
 
 
 class ExportViewportDialog(QDialog):
-    def __init__(self, viewport: "Viewport") -> None:
+    def __init__(self, viewport: Viewport) -> None:
         super().__init__(viewport)
         self._viewport, controller = viewport, viewport.controller
         self.setWindowTitle("Export Viewport")
         self.format = QComboBox()
-        for suffix, title in film.FORMATS.items():
+        for suffix, title in video.FORMATS.items():
             self.format.addItem(title, suffix)
-        self.pixels = _whole_number(NARROWEST, WIDEST, viewport.width(), " px")
+        self.pixels = _whole_number(MIN_WIDTH_PIXELS, MAX_WIDTH_PIXELS, viewport.width(), " px")
         (start, end), (first, last) = controller.frame_range, controller.play_range
         self.first, self.last = (_whole_number(floor(start), ceil(end), round(at)) for at in (first, last))
         self._summary = dialogs.plain_label(dim=True, wrap=True)
@@ -66,21 +64,21 @@ class ExportViewportDialog(QDialog):
         self._describe()
 
     @property
-    def shot(self) -> Shot:
+    def settings(self) -> VideoSettings:
         first, last = sorted((self.first.value(), self.last.value()))
-        return Shot(self.pixels.value(), first, last)
+        return VideoSettings(self.pixels.value(), first, last)
 
     def _describe(self) -> None:
-        suffix, shot, controller = self.format.currentData(), self.shot, self._viewport.controller
+        suffix, settings, controller = self.format.currentData(), self.settings, self._viewport.controller
         size, count, missing = (
-            _size(self._viewport, shot),
-            shot.last - shot.first + 1,
-            suffix == ".mp4" and not film.has_mp4(),
+            _size(self._viewport, settings),
+            settings.last - settings.first + 1,
+            suffix == ".mp4" and not video.has_mp4(),
         )
         what = (
             f"frame {controller.frame:.0f}" if suffix == ".png" else f"{count} frames, {count / controller.fps:.1f} s"
         )
-        self._summary.setText(film.NO_MP4 if missing else f"{size.width()} by {size.height()} pixels, {what}.")
+        self._summary.setText(video.NO_MP4 if missing else f"{size.width()} by {size.height()} pixels, {what}.")
         self._export.setEnabled(not missing)
         self.first.setEnabled(suffix != ".png")
         self.last.setEnabled(suffix != ".png")
@@ -93,27 +91,41 @@ def _whole_number(least: int, most: int, value: int, unit: str = "") -> QSpinBox
     return box
 
 
-def _size(viewport: "Viewport", shot: Shot) -> QSize:
+def _size(viewport: Viewport, settings: VideoSettings) -> QSize:
     """The viewport's own shape, in the even numbers that video needs."""
     return QSize(
-        shot.width // 2 * 2, min(max(round(shot.width * viewport.height() / viewport.width() / 2) * 2, 2), 2 * WIDEST)
+        settings.width // 2 * 2,
+        min(max(round(settings.width * viewport.height() / viewport.width() / 2) * 2, 2), 2 * MAX_WIDTH_PIXELS),
     )
 
 
-def export_viewport(viewport: "Viewport") -> None:
+def export_action(viewport: Viewport) -> Action:
+    return Action(
+        "file.export_viewport",
+        "Export Viewport…",
+        lambda: export_viewport(viewport),
+        "File",
+        "export",
+        tip="A picture or a video of what the viewport shows",
+        icon="camera",
+        enabled=lambda: viewport.canvas is not None and viewport.controller.preview is not None,
+    )
+
+
+def export_viewport(viewport: Viewport) -> None:
     controller = viewport.controller
     controller.pause()
     name = controller.current_preview().clip.name
     dialog = ExportViewportDialog(viewport)
-    accepted, suffix, shot = dialog.exec(), dialog.format.currentData(), dialog.shot
+    accepted, suffix, settings = dialog.exec(), dialog.format.currentData(), dialog.settings
     dialog.deleteLater()
     if accepted:
-        filters = f"{film.FORMATS[suffix]} (*{suffix})"
+        filters = f"{video.FORMATS[suffix]} (*{suffix})"
         if path := dialogs.ask_save_path(viewport, "Export Viewport", filters, safe_file_name(name) + suffix):
             run_task(
                 viewport,
                 f"Rendering {path.name}",
-                Recording(viewport, path, shot).write,
+                Recording(viewport, path, settings).write,
                 lambda _: controller.message.emit(f"Saved {path}"),
                 controller.failed.emit,
             )
@@ -122,25 +134,25 @@ def export_viewport(viewport: "Viewport") -> None:
 class Recording:
     """The view as it is now, without handles. Make it on the window's thread; `write` may run on any."""
 
-    def __init__(self, viewport: "Viewport", path: Path, shot: Shot) -> None:
-        self._path, self._size, self._darkroom = path, _size(viewport, shot), Darkroom()
+    def __init__(self, viewport: Viewport, path: Path, settings: VideoSettings) -> None:
+        self._path, self._size, self._renderer = path, _size(viewport, settings), OffscreenRenderer()
         self._scene, self._overlays = replace(viewport.scene(), hover=None), viewport.scenery
         self._following, self._suffix = viewport.navigator.following, path.suffix.lower()
         fps = viewport.controller.current_preview().motion.fps
-        step = ceil(fps / film.FASTEST_GIF) if self._suffix == ".gif" else 1
+        step = ceil(fps / video.MAX_GIF_FPS) if self._suffix == ".gif" else 1
         self._fps = Fraction(fps) / step
-        self._frames = [self._scene.frame] if self._suffix == ".png" else range(shot.first, shot.last + 1, step)
+        self._frames = [self._scene.frame] if self._suffix == ".png" else range(settings.first, settings.last + 1, step)
 
     def write(self, cancel: Cancel, progress: Progress) -> None:
         size, count = self._size, len(self._frames)
-        film.check_film(self._suffix, count, size.width(), size.height())
-        with closing(self._darkroom.develop(self._pictures(cancel, progress), size)) as drawn:
+        video.check_video(self._suffix, count, size.width(), size.height())
+        with closing(self._renderer.render(self._pictures(cancel, progress), size)) as drawn:
             shape = size.width(), size.height()
             images = (
                 Image.frombytes("RGB", shape, bytes(each.constBits()), "raw", "RGB", each.bytesPerLine())
                 for each in drawn
             )
-            content = film.encode(self._suffix, images, count, self._fps)
+            content = video.encode(self._suffix, images, count, self._fps)
         cancel()
         write_file(self._path, content)
 

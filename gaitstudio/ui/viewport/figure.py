@@ -12,8 +12,8 @@ from gaitstudio.model.rig import Rig
 from gaitstudio.model.skin import Skin
 
 HULL_POINTS = 300  # enough vertices to bound a character, and few enough to skin on every frame
-BONE_WIDTH = 0.13  # of its length...
-WIDEST_BONE = 0.02  # ...but no more than this much of the character
+BONE_WIDTH_SHARE = 0.13  # of its length...
+MAX_BONE_WIDTH_SHARE = 0.02  # ...but no more than this much of the character
 SIZE_IN_LEGS = 2.0  # for a rig that has no extent of its own
 
 
@@ -44,7 +44,7 @@ class Figure:
         axes = unit(world[self.owners, :3, :3].swapaxes(1, 2))
         squarest = np.abs(np.einsum("bij,bj->bi", axes, along)).argmin(axis=1)
         across = unit(cross(along, axes[np.arange(len(axes)), squarest]))
-        width = np.minimum(length(along) * BONE_WIDTH, self.size * WIDEST_BONE)[:, None]
+        width = np.minimum(length(along) * BONE_WIDTH_SHARE, self.size * MAX_BONE_WIDTH_SHARE)[:, None]
         matrices = np.zeros((len(along), 4, 4))
         columns = [across * width, along, cross(across, unit(along)) * width, segments[:, 0]]
         matrices[:, :3], matrices[:, 3, 3] = np.stack(columns, axis=-1), 1.0

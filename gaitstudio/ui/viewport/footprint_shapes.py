@@ -16,10 +16,10 @@ from gaitstudio.rig.soles import sole_of, sole_points
 from gaitstudio.ui.viewport import colours
 from gaitstudio.ui.viewport.sketch import rgba
 
-SLIDE_STEPS = (0.001, 0.005, 0.02)  # of the leg's length: still, doubtful, sliding
-SHORTEST_FOOT = 0.1  # in legs. Anything shorter leaves a round print
-PAW_RADIUS = 0.045
-WIDEST_FOOT = 0.36  # a foot that is longer than this, in legs, gets no wider
+SLIDE_THRESHOLDS_LEGS = (0.001, 0.005, 0.02)  # of the leg's length: still, doubtful, sliding
+MIN_FOOT_LEGS = 0.1  # in legs. Anything shorter leaves a round print
+PAW_RADIUS_LEGS = 0.045
+MAX_WIDENING_FOOT_LEGS = 0.36  # a foot that is longer than this, in legs, gets no wider
 
 # A left shoe of length 1 that points along +X: from the heel, round by the arch and the toe.
 _SHOE = np.array(
@@ -33,7 +33,7 @@ _ROUND = np.linspace(-np.pi, np.pi, len(_SHOE))
 
 
 @dataclass(frozen=True, eq=False)
-class Prints:
+class FootprintShapes:
     """A row for each footprint."""
 
     outlines: Floats  # (prints, points, 3), closed
@@ -42,15 +42,17 @@ class Prints:
 
 
 @lru_cache(maxsize=2)
-def prints_of(preview: Preview) -> Prints:
+def footprint_shapes(preview: Preview) -> FootprintShapes:
     footprints = preview.footprints
     shapes = {control: control_outline(preview, control) for control in {each.control for each in footprints}}
     flat = np.array([shapes[each.control] for each in footprints]).reshape(-1, len(_SHOE), 3)
     turns = quat.to_matrix(np.array([each.rotation for each in footprints]).reshape(-1, 4))
     outlines = np.array([each.position for each in footprints]).reshape(-1, 1, 3) + flat @ turns.swapaxes(1, 2)
     slides = np.array([each.slide for each in footprints]) / preview.rig.leg_length
-    shades = np.stack([np.interp(slides, SLIDE_STEPS, part) for part in np.array([*map(rgba, colours.SLIDE)]).T], -1)
-    return Prints(outlines, shades, np.array([(each.start, each.end) for each in footprints]).reshape(-1, 2))
+    shades = np.stack(
+        [np.interp(slides, SLIDE_THRESHOLDS_LEGS, part) for part in np.array([*map(rgba, colours.SLIDE)]).T], -1
+    )
+    return FootprintShapes(outlines, shades, np.array([(each.start, each.end) for each in footprints]).reshape(-1, 2))
 
 
 def control_outline(preview: Preview, control: str) -> Floats:
@@ -77,10 +79,10 @@ def _outline(rig: Rig, leg: Leg, sole: Sole) -> Floats:
     toe = points[length(points).argmax()]
     heel = points[length(points - toe).argmax()]
     middle, size = (toe + heel) / 2 - points.mean(axis=0), float(length(toe - heel)) * 1.15
-    if size < SHORTEST_FOOT * rig.leg_length:
-        return middle + turned(np.array([PAW_RADIUS * rig.leg_length, 0.0, 0.0]), _ROUND)
+    if size < MIN_FOOT_LEGS * rig.leg_length:
+        return middle + turned(np.array([PAW_RADIUS_LEGS * rig.leg_length, 0.0, 0.0]), _ROUND)
     centre = posing.world(rig.body).position[0] if rig.body is not None else np.zeros(3)
     is_left = (foot.position[0] - centre) @ level_direction(rig.forward + np.pi / 2) > 0
-    width = min(max(size, 0.2 * rig.leg_length), WIDEST_FOOT * rig.leg_length) * (1 if is_left else -1)
+    width = min(max(size, 0.2 * rig.leg_length), MAX_WIDENING_FOOT_LEGS * rig.leg_length) * (1 if is_left else -1)
     shoe = np.column_stack([_SHOE * [size, width], np.zeros(len(_SHOE))])
     return middle + turned(shoe, np.arctan2(*(toe - heel)[1::-1]))

@@ -13,17 +13,17 @@ from gaitstudio.model.walk import FootprintEdit
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.rig.footprint_edits import edits_at
 from gaitstudio.ui.viewport import colours
-from gaitstudio.ui.viewport.footprint_shapes import prints_of
-from gaitstudio.ui.viewport.overlay import Drag, Handle, Overlay, Rank
+from gaitstudio.ui.viewport.footprint_shapes import footprint_shapes
+from gaitstudio.ui.viewport.overlay import Change, Drag, Handle, Overlay, Rank, Transformable
 from gaitstudio.ui.viewport.pointer import Pointer
 from gaitstudio.ui.viewport.scene import Scene
 from gaitstudio.ui.viewport.sketch import Shape, Sketch, rgba
 from gaitstudio.ui.viewport.state import Tool, ViewState
-from gaitstudio.ui.viewport.tracks import shown_prints
-from gaitstudio.ui.viewport.transform import Change, Subject, TransformDrag
+from gaitstudio.ui.viewport.transform import TransformDrag
+from gaitstudio.ui.viewport.walk_overlay import shown_footprints
 
-SAME_PLANT = 0.1  # legs: a selected footprint is lost when the path moves it farther than this
-EASY_TARGET = 14  # pixels: a footprint this long on the screen wins over the path that runs across it
+SAME_PLANT_LEGS = 0.1  # a selected footprint is lost when the path moves it farther than this
+EASY_TARGET_PIXELS = 14  # a footprint this long on the screen wins over the path that runs across it
 
 
 @lru_cache(maxsize=2)
@@ -42,14 +42,14 @@ def _surrounds(outline: Floats) -> bool:
     """Whether an outline in pixels is an easy target that goes round the origin."""
     bearings = np.arctan2(outline[:, 1], outline[:, 0])
     winding = quat.wrapped(np.roll(bearings, 1) - bearings).sum()
-    return bool(abs(winding) > np.pi and length(np.ptp(outline, axis=0)) >= EASY_TARGET)
+    return bool(abs(winding) > np.pi and length(np.ptp(outline, axis=0)) >= EASY_TARGET_PIXELS)
 
 
 def describe(plant: Footprint) -> str:
     return f"{plant.control}   frames {plant.start:.0f} to {plant.end:.0f}   slide {plant.slide * 1000:.2f} mm"
 
 
-class _Plant(Subject):
+class _Plant(Transformable):
     name, grounded, lifts = "footprint", True, False
 
     def __init__(self, controller: Controller, preview: Preview, index: int) -> None:
@@ -73,7 +73,7 @@ class FootprintTool(Overlay):
             case ("footprint", walk, Footprint() as then), Preview() as preview if walk == preview.walk:
                 rows = [row for row, plant in enumerate(preview.footprints) if plant.control == then.control]
                 gaps = length(np.array([preview.footprints[row].anchor for row in rows]).reshape(-1, 3) - then.anchor)
-                if rows and gaps.min() < SAME_PLANT * preview.rig.leg_length:
+                if rows and gaps.min() < SAME_PLANT_LEGS * preview.rig.leg_length:
                     return rows[int(gaps.argmin())]
         return None
 
@@ -96,7 +96,7 @@ class FootprintTool(Overlay):
         preview, walk = scene.preview, self._controller.walk
         if preview is None or not scene.display.footprints:
             return
-        outlines = prints_of(preview).outlines
+        outlines = footprint_shapes(preview).outlines
         for index in _edited(preview, walk.footprint_edits) if walk else ():
             plant = preview.footprints[index]
             sketch.polyline([plant.anchor, plant.position], rgba(colours.SELECTED, 0.7), 1.0)
@@ -109,10 +109,10 @@ class FootprintTool(Overlay):
                 sketch.label(preview.footprints[index].position, describe(preview.footprints[index]), offset=(0, 30))
 
     def pick(self, pointer: Pointer) -> Handle | None:
-        preview, shown = pointer.scene.preview, shown_prints(pointer.scene)
+        preview, shown = pointer.scene.preview, shown_footprints(pointer.scene)
         if preview is None or not len(shown):
             return None
-        outlines = prints_of(preview).outlines[shown]
+        outlines = footprint_shapes(preview).outlines[shown]
         middles = outlines.mean(axis=1)
         spokes = np.stack(np.broadcast_arrays(middles[:, None], outlines), axis=2).reshape(-1, 2, 3)
         if not (hit := pointer.nearest_segment(spokes, 4)):
@@ -137,7 +137,7 @@ class FootprintTool(Overlay):
             ("footprint", index), distance, hint, grab, Rank.LINE, choose, ("footprint.reset", "footprint.reset_all")
         )
 
-    def subject(self, scene: Scene) -> Subject | None:
+    def subject(self, scene: Scene) -> Transformable | None:
         index, preview = self.selected, self._controller.preview
         shown = preview is not None and scene.display.footprints
         return _Plant(self._controller, preview, index) if preview and shown and index is not None else None

@@ -7,15 +7,15 @@ import numpy as np
 
 from gaitstudio.maths.arrays import Floats, cross, unit
 from gaitstudio.ui.viewport import colours
-from gaitstudio.ui.viewport.overlay import Handle, Overlay, Rank
+from gaitstudio.ui.viewport.overlay import Handle, Overlay, Rank, Transformable
 from gaitstudio.ui.viewport.pointer import Pointer
 from gaitstudio.ui.viewport.scene import Scene
 from gaitstudio.ui.viewport.sketch import Shape, Sketch, circle_points, segments_of
 from gaitstudio.ui.viewport.state import Tool, ViewState
-from gaitstudio.ui.viewport.transform import Subject, TransformDrag
+from gaitstudio.ui.viewport.transform import TransformDrag
 
-RADIUS = 62.0  # pixels
-END_ON = 0.97  # an arrow that points at the eye more than this cannot be dragged
+RADIUS_PIXELS = 62.0
+MAX_VIEW_COSINE = 0.97  # an arrow that points at the eye more than this cannot be dragged
 
 
 class _Part(NamedTuple):
@@ -29,7 +29,7 @@ class _Part(NamedTuple):
 
 
 class Gizmo(Overlay):
-    def __init__(self, state: ViewState, subject_in: Callable[[Scene], Subject | None]) -> None:
+    def __init__(self, state: ViewState, subject_in: Callable[[Scene], Transformable | None]) -> None:
         self._state, self._subject_in = state, subject_in
 
     def draw(self, sketch: Sketch, scene: Scene) -> None:
@@ -68,9 +68,9 @@ class Gizmo(Overlay):
             Rank.GIZMO,
         )
 
-    def _parts(self, subject: Subject, scene: Scene) -> Iterator[_Part]:
+    def _parts(self, subject: Transformable, scene: Scene) -> Iterator[_Part]:
         pivot, back = subject.pivot, scene.camera.axes[2]
-        radius = RADIUS * scene.camera.pixel_size(pivot)
+        radius = RADIUS_PIXELS * scene.camera.pixel_size(pivot)
         tool = self._state.tool if self._state.tool in subject.tools else Tool.MOVE
         if subject.grounded and tool != Tool.SCALE:
             # It is dragged by itself, so all that it needs is a ring to turn it by.
@@ -83,6 +83,6 @@ class Gizmo(Overlay):
             yield _Part(tool, None, segments_of(circle_points(pivot, radius, back)))
         else:
             for axis, along in enumerate(subject.own_axes if tool == Tool.SCALE else np.eye(3)):
-                if abs(along @ back) < END_ON:
+                if abs(along @ back) < MAX_VIEW_COSINE:
                     yield _Part(tool, axis, pivot + np.outer([0.22, 1.0], along)[None] * radius)
             yield _Part(tool, None, np.array([[pivot, pivot]]))

@@ -2,20 +2,20 @@
 
 from collections.abc import Callable
 from enum import Enum, auto
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QCursor, QInputDevice, QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtWidgets import QWidget
 
 from gaitstudio.errors import GaitError
 from gaitstudio.maths.arrays import Floats
+from gaitstudio.ui.viewport.navigator import Navigator
 from gaitstudio.ui.viewport.overlay import Drag, Handle
 from gaitstudio.ui.viewport.pointer import Pointer
+from gaitstudio.ui.viewport.scene import Scene
+from gaitstudio.ui.viewport.state import ViewState
 from gaitstudio.ui.widgets.actions import action_menu
-
-if TYPE_CHECKING:
-    from gaitstudio.ui.viewport.view import Viewport
 
 _Button, _Modifier = Qt.MouseButton, Qt.KeyboardModifier
 CLICK_PIXELS = 4.0  # a press that strays less is a click
@@ -27,31 +27,43 @@ HINTS = {
 VIEW_MENU = ("view.frame_character", "view.frame_path", "view.follow", None, "path.draw", "View/Look from", "View/Show")
 
 
-class Way(Enum):
+class CameraMove(Enum):
     ORBIT = auto()
     PAN = auto()
     ZOOM = auto()
 
 
-def way_for(button: Qt.MouseButton, modifiers: Qt.KeyboardModifier, keymap: str) -> Way:
+def camera_move_for(button: Qt.MouseButton, modifiers: Qt.KeyboardModifier, keymap: str) -> CameraMove:
     """What dragging does to the camera. The left button can do it all, for a laptop."""
     maya = keymap == "maya"
     if button == _Button.RightButton:
-        return Way.ZOOM if maya and modifiers & _Modifier.AltModifier else Way.PAN
+        return CameraMove.ZOOM if maya and modifiers & _Modifier.AltModifier else CameraMove.PAN
     if modifiers & _Modifier.ControlModifier:
-        return Way.ZOOM
-    return Way.PAN if modifiers & _Modifier.ShiftModifier or (maya and button == _Button.MiddleButton) else Way.ORBIT
+        return CameraMove.ZOOM
+    return (
+        CameraMove.PAN
+        if modifiers & _Modifier.ShiftModifier or (maya and button == _Button.MiddleButton)
+        else CameraMove.ORBIT
+    )
 
 
 class Mouse:
-    def __init__(self, viewport: "Viewport") -> None:
-        self._viewport, self._controller = viewport, viewport.controller
+    def __init__(
+        self,
+        viewport: QWidget,
+        state: ViewState,
+        navigator: Navigator,
+        scene: Callable[[], Scene],
+        pick: Callable[[Pointer], Handle | None],
+    ) -> None:
+        self._viewport, self._controller, self._state, self._navigator = viewport, state.controller, state, navigator
+        self._scene, self._pick = scene, pick
         self.drag: Drag | None = None
         self.hovered: Handle | None = None
         self.pixel: Floats | None = None  # None while the pointer is elsewhere
         self._modal = False  # the drag was started by a key or a menu, and no button is held
         self._button = _Button.NoButton
-        self._way: Way | None = None
+        self._camera_move: CameraMove | None = None
         self._pressed_at: Floats = np.zeros(2)
         self._strayed = False
 
@@ -60,13 +72,12 @@ class Mouse:
         return self.drag is not None or self._button != _Button.NoButton
 
     def pointer(self, modifiers: Qt.KeyboardModifier = _Modifier.NoModifier) -> Pointer:
-        scene = self._viewport.scene()
         # Away from the viewport, as in a menu, no events say where the pointer is.
         pixel = (
             np.array(self._viewport.mapFromGlobal(QCursor.pos()).toTuple(), float) if self.pixel is None else self.pixel
         )
         shift, ctrl = (bool(modifiers & each) for each in (_Modifier.ShiftModifier, _Modifier.ControlModifier))
-        return Pointer(scene, pixel, shift, ctrl)
+        return Pointer(self._scene(), pixel, shift, ctrl)
 
     def start_modal(self, begin: Callable[[Pointer], Drag | None]) -> None:
         """A drag that follows the pointer until a click or Enter."""
@@ -93,35 +104,35 @@ class Mouse:
         elif self._button == _Button.NoButton:
             self._button, self._pressed_at = button, self.pixel
             self._strayed = navigates or self.drag is not None or button == _Button.MiddleButton
-            self._way = way_for(button, event.modifiers(), self._controller.session.keymap)
+            self._camera_move = camera_move_for(button, event.modifiers(), self._controller.session.keymap)
             if not self._strayed:
-                self._hover(self._viewport.pick(pointer))
+                self._hover(self._pick(pointer))
                 if button == _Button.LeftButton and self.hovered and self.hovered.press:
                     self._start(self.hovered.press, pointer, modal=False)
-                    self._way = None if self.drag else self._way
+                    self._camera_move = None if self.drag else self._camera_move
 
     def move(self, event: QMouseEvent) -> None:
         before, self.pixel = self.pixel, np.array(event.position().toTuple())
         if self._button != _Button.NoButton and not event.buttons() & self._button:  # a dialog took the release
-            self._button, self._way = _Button.NoButton, None
+            self._button, self._camera_move = _Button.NoButton, None
             self.end(finished=False)
         if self._button != _Button.NoButton and not self._strayed:
             if np.abs(self.pixel - self._pressed_at).sum() < CLICK_PIXELS:
                 return
             before, self._strayed = self._pressed_at, True
-        if self._way is not None and before is not None:
-            self._navigate(self._way, self.pixel - before)
+        if self._camera_move is not None and before is not None:
+            self._navigate(self._camera_move, self.pixel - before)
         elif self.drag is not None:
             self.drag.move(self.pointer(event.modifiers()))
             self._viewport.update()
         elif self._button == _Button.NoButton:
-            self._hover(self._viewport.pick(self.pointer(event.modifiers())))
+            self._hover(self._pick(self.pointer(event.modifiers())))
 
     def release(self, event: QMouseEvent) -> None:
         if event.button() != self._button:
             return
         button, handle, clicked = self._button, self.hovered, not self._strayed
-        self._button, self._way = _Button.NoButton, None
+        self._button, self._camera_move = _Button.NoButton, None
         if not self._modal:
             self.end(finished=True)
         if clicked:
@@ -132,10 +143,10 @@ class Mouse:
         """Two fingers on a trackpad orbit, as in Blender, and pan or zoom with Shift or Ctrl."""
         pixels = np.array(event.pixelDelta().toTuple(), dtype=float)
         if event.device().type() == QInputDevice.DeviceType.TouchPad and pixels.any():
-            self._navigate(way_for(_Button.LeftButton, event.modifiers(), "blender"), pixels)
+            self._navigate(camera_move_for(_Button.LeftButton, event.modifiers(), "blender"), pixels)
             return
         notches = (event.angleDelta().y() or event.angleDelta().x()) / 120
-        self._viewport.navigator.zoom(ZOOM_PER_NOTCH**-notches, np.array(event.position().toTuple()))
+        self._navigator.zoom(ZOOM_PER_NOTCH**-notches, np.array(event.position().toTuple()))
         self._viewport.update()
 
     def leave(self) -> None:
@@ -160,7 +171,7 @@ class Mouse:
         self._controller.hint.emit(shown.hint if shown else HINTS.get(self._controller.session.keymap, ""))
 
     def _start(self, begin: Callable[[Pointer], Drag | None], pointer: Pointer, modal: bool) -> None:
-        self._viewport.navigator.untouched = False
+        self._navigator.untouched = False
         try:
             self.drag = begin(pointer)
         except GaitError as error:
@@ -172,7 +183,7 @@ class Mouse:
     def _click(self, handle: Handle | None, button: Qt.MouseButton, event: QMouseEvent) -> None:
         pointer = self.pointer(event.modifiers())
         if button == _Button.LeftButton and handle is None and not pointer.shift:
-            self._viewport.state.select()
+            self._state.select()
         elif handle and handle.click and (button == _Button.LeftButton or not self._is_among_many(handle)):
             handle.click(pointer)
         if button == _Button.RightButton:
@@ -188,13 +199,13 @@ class Mouse:
             ("target", name) for name in selection.targets
         }
 
-    def _navigate(self, way: Way, pixels: Floats) -> None:
-        navigator = self._viewport.navigator
-        if way == Way.ZOOM:
+    def _navigate(self, move: CameraMove, pixels: Floats) -> None:
+        navigator = self._navigator
+        if move == CameraMove.ZOOM:
             maya = self._controller.session.keymap == "maya"
             navigator.zoom(ZOOM_PER_PIXEL ** float(-pixels.sum() if maya else pixels[1]))
         else:
-            (navigator.orbit if way == Way.ORBIT else navigator.pan)(pixels)
+            (navigator.orbit if move == CameraMove.ORBIT else navigator.pan)(pixels)
         self._viewport.update()
 
     def _hover(self, handle: Handle | None, force: bool = False) -> None:

@@ -11,7 +11,7 @@ from gaitstudio.ui.viewport.camera import Camera
 from gaitstudio.ui.viewport.scene import Scene, Stage
 
 CATCH_UP_SECONDS = 0.09  # the half-life of the way left to go after a wait
-ARRIVED = 1e-3  # of the character's size
+ARRIVED_SHARE = 1e-3  # of the character's size
 
 
 class Navigator:
@@ -38,7 +38,7 @@ class Navigator:
         if frozen:
             self._owed, step = self._owed + step, np.zeros(3)
         else:
-            arrived = length(self._owed) < ARRIVED * stage.figure.size
+            arrived = length(self._owed) < ARRIVED_SHARE * stage.figure.size
             paid = self._owed * (1.0 if arrived else 1 - 0.5 ** (elapsed / CATCH_UP_SECONDS))
             self._owed, step = self._owed - paid, step + paid
         if step.any():

@@ -3,20 +3,18 @@
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 from PySide6.QtGui import QKeyEvent
 
 from gaitstudio.controller.controller import Controller, Edit, Gesture
+from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats
 from gaitstudio.ui.viewport.pointer import Pointer
 from gaitstudio.ui.viewport.scene import Scene
 from gaitstudio.ui.viewport.sketch import Rgba, Sketch
-
-if TYPE_CHECKING:
-    from gaitstudio.ui.viewport.transform import Subject
+from gaitstudio.ui.viewport.state import Tool
 
 
 class Drag:
@@ -66,6 +64,48 @@ class EditDrag(Drag):
             self.gesture.cancel()
 
 
+@dataclass(frozen=True, eq=False)
+class Change:
+    """The whole of a drag so far, about the subject's pivot. Only the part for the tool in use is set."""
+
+    shift: Floats | None = None
+    turn: Floats | None = None
+    scale: Floats | None = None  # along the subject's own axes
+
+    def applied(self, points: Floats, pivot: Floats) -> Floats:
+        if self.shift is not None:
+            return points + self.shift
+        offsets = points - pivot
+        if self.turn is not None:
+            return pivot + quat.rotate(self.turn, offsets)
+        return points if self.scale is None else pivot + offsets * self.scale
+
+
+class Transformable:
+    """Something that is selected, as it is when a drag starts. A subclass gives `edit`."""
+
+    name = ""  # for the history: "Move path point"
+    tools: tuple[Tool, ...] = (Tool.MOVE, Tool.ROTATE)
+    grounded = False  # it moves over the ground, and turns about the vertical
+    lifts = True  # it can move along Z
+    own_axes: Floats = np.eye(3)  # rows; scaling goes along these
+
+    def __init__(self, controller: Controller, pivot: Floats) -> None:
+        self.controller, self.pivot = controller, pivot
+
+    def edit(self, change: Change) -> Edit:
+        raise NotImplementedError
+
+    def begin(self, label: str) -> Gesture:
+        return self.controller.begin(label)
+
+    def update(self, gesture: Gesture, change: Change) -> None:
+        gesture.update(self.edit(change))
+
+    def cancel(self, gesture: Gesture) -> None:
+        gesture.cancel()
+
+
 class Rank(IntEnum):
     """Of the things under the pointer the highest rank wins, and then the nearest."""
 
@@ -111,7 +151,7 @@ class Overlay:
         """More poses to draw the character in, see-through: world matrices and a colour."""
         return []
 
-    def subject(self, scene: Scene) -> "Subject | None":
+    def subject(self, scene: Scene) -> Transformable | None:
         """What of this overlay is selected, for the gizmo and for G, R and S."""
         return None
 

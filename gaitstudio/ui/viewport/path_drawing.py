@@ -13,7 +13,7 @@ from gaitstudio.ui.viewport.pointer import Pointer
 from gaitstudio.ui.viewport.scene import Scene
 from gaitstudio.ui.viewport.sketch import Shape, Sketch
 
-SHORTEST_STRETCH = 0.1  # of the character's size
+MIN_SEGMENT_SHARE = 0.1  # of the character's size
 
 
 class PathDrawing(Drag):
@@ -67,7 +67,9 @@ class PathDrawing(Drag):
 
     def _fresh_place(self, pointer: Pointer) -> Floats | None:
         place = pointer.on_ground(self._placed[-1][2] if self._placed else None)
-        if place is None or (self._placed and length(place - self._placed[-1]) < SHORTEST_STRETCH * pointer.scene.size):
+        if place is None or (
+            self._placed and length(place - self._placed[-1]) < MIN_SEGMENT_SHARE * pointer.scene.size
+        ):
             return None
         return place
 

@@ -12,14 +12,14 @@ from gaitstudio.model.clip import Clip
 from gaitstudio.model.rig import ROOT_CONTROL
 from gaitstudio.model.sampling import sample_part
 from gaitstudio.ui.viewport import colours
-from gaitstudio.ui.viewport.overlay import Drag, Handle, Overlay
+from gaitstudio.ui.viewport.overlay import Change, Drag, Handle, Overlay, Transformable
 from gaitstudio.ui.viewport.pointer import Pointer
 from gaitstudio.ui.viewport.scene import Scene
 from gaitstudio.ui.viewport.sketch import Shape, Sketch, rgba
 from gaitstudio.ui.viewport.state import Tool, ViewState
-from gaitstudio.ui.viewport.transform import Change, Subject, TransformDrag
+from gaitstudio.ui.viewport.transform import TransformDrag
 
-MOST_KEYS = 80  # a denser path is a recording: moving one key would only put a spike in it
+MAX_KEYS = 80  # a denser path is a recording: moving one key would only put a spike in it
 _CHANNELS = part_channels(ROOT_CONTROL, "location")
 
 
@@ -27,11 +27,11 @@ _CHANNELS = part_channels(ROOT_CONTROL, "location")
 def _keys(clip: Clip) -> tuple[Floats, Floats]:
     """Their frames, and where the root is on each."""
     frames = np.unique(np.concatenate([[], *(clip.curves[name].frames for name in _CHANNELS if name in clip.curves)]))
-    frames = frames if len(frames) <= MOST_KEYS else frames[:0]
+    frames = frames if len(frames) <= MAX_KEYS else frames[:0]
     return frames, sample_part(clip, ROOT_CONTROL, "location", frames).reshape(-1, 3)
 
 
-class _Key(Subject):
+class _Key(Transformable):
     name, tools, grounded = "path key", (Tool.MOVE,), True
 
     def __init__(self, controller: Controller, scene: Scene, clip: Clip, index: int) -> None:
@@ -68,7 +68,7 @@ class PathKeyTool(Overlay):
 
         return Handle(("path key", hit[0]), hit[1], f"Drag: move the key on frame {_keys(clip)[0][hit[0]]:g}", grab)
 
-    def subject(self, scene: Scene) -> Subject | None:
+    def subject(self, scene: Scene) -> Transformable | None:
         match self._state.active, self._clip(scene):
             case ("path key", int(index)), Clip() as clip if index < len(_keys(clip)[0]):
                 return _Key(self._controller, scene, clip, index)

@@ -14,15 +14,15 @@ from gaitstudio.maths.arrays import Floats, level_direction
 from gaitstudio.model.path import RootPath, Waypoint
 from gaitstudio.pipeline.waypoints import curve_at, visited
 from gaitstudio.ui.viewport import colours
-from gaitstudio.ui.viewport.overlay import Drag, Handle, Overlay, Rank
+from gaitstudio.ui.viewport.overlay import Change, Drag, Handle, Overlay, Rank, Transformable
 from gaitstudio.ui.viewport.pointer import Pointer
 from gaitstudio.ui.viewport.scene import Scene
 from gaitstudio.ui.viewport.sketch import Shape, Sketch, rgba, segments_of
 from gaitstudio.ui.viewport.state import POINTS, Tool, ViewState, toggled
-from gaitstudio.ui.viewport.transform import Change, Subject, TransformDrag
+from gaitstudio.ui.viewport.transform import TransformDrag
 
 LINE_SAMPLES = 1200  # for the whole path, and at most 48 between two points
-MOST_LABELS = 30
+MAX_LABELS = 30
 POINT_MENU = ("path.add_point", "path.delete_points", "path.toggle_pause", "path.clear_point", "path.close")
 INVITATION = "Drag the path, or one of its points, to walk somewhere else"
 PAUSE_SECONDS = 1.0
@@ -45,7 +45,7 @@ def _caption(point: Waypoint) -> str:
     return "   ".join(filter(None, parts))
 
 
-class _Points(Subject):
+class _Points(Transformable):
     """Turning one point sets its heading; several go round their middle. `added` is a point that the drag inserts."""
 
     grounded = True
@@ -113,7 +113,7 @@ class PathTool(Overlay):
         sketch.markers(places[~waits], shades[~waits], sizes[~waits])
         sketch.markers(places[waits], shades[waits], sizes[waits], Shape.SQUARE)
         captioned = [(place, point) for place, point in zip(places, path.points, strict=True) if _caption(point)]
-        for place, point in captioned[:MOST_LABELS]:
+        for place, point in captioned[:MAX_LABELS]:
             sketch.label(place, _caption(point), offset=(0, 22))
             if point.heading is not None:
                 ahead, aside = (level_direction(scene.rig.forward + point.heading + turn) for turn in (0, np.pi / 2))
@@ -159,7 +159,7 @@ class PathTool(Overlay):
             return Handle("onward", 0, hint, None, Rank.LINE, lambda _: self._add(len(path.points), end))
         return None
 
-    def subject(self, scene: Scene) -> Subject | None:
+    def subject(self, scene: Scene) -> Transformable | None:
         path = self._shown(scene)
         if path is None or self._state.active != POINTS or not self.chosen:
             return None

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from gaitstudio.maths.arrays import TINY, UP, Floats, dot, length
 from gaitstudio.ui.viewport.scene import Scene
 
-REACH = 10.0  # pixels within which a handle is hit
-GRAZING = 0.02  # a plane seen flatter than this sends the smallest move of the mouse to the horizon
+PICK_RADIUS_PIXELS = 10.0  # pixels within which a handle is hit
+MIN_PLANE_COSINE = 0.02  # a plane seen flatter than this sends the smallest move of the mouse to the horizon
 MARCH_STEPS = 96  # along the line of sight, twice: once to find the terrain and once to refine
 
 
@@ -20,11 +20,11 @@ class Pointer:
     shift: bool = False
     ctrl: bool = False
 
-    def nearest_point(self, points: ArrayLike, reach: float = REACH) -> tuple[int, float] | None:
+    def nearest_point(self, points: ArrayLike, reach: float = PICK_RADIUS_PIXELS) -> tuple[int, float] | None:
         """The index of the nearest of (n, 3) points within reach, and its distance in pixels."""
         return _nearest(length(self.scene.camera.project(np.reshape(points, (-1, 3))) - self.pixel), reach)
 
-    def nearest_segment(self, segments: Floats, reach: float = REACH * 0.7) -> tuple[int, float] | None:
+    def nearest_segment(self, segments: Floats, reach: float = PICK_RADIUS_PIXELS * 0.7) -> tuple[int, float] | None:
         """The same for (n, 2, 3) segments. `sketch.segments_of` makes them from a polyline or a circle."""
         ends = self.scene.camera.project(segments)
         along, offset = ends[:, 1] - ends[:, 0], self.pixel - ends[:, 0]
@@ -35,7 +35,7 @@ class Pointer:
         """Where the line of sight meets the plane through `point`. None beyond the horizon."""
         origin, direction = self.scene.camera.ray(self.pixel)
         slope = float(direction @ normal)
-        if abs(slope) < GRAZING:
+        if abs(slope) < MIN_PLANE_COSINE:
             return None
         along = float((np.asarray(point) - origin) @ normal) / slope
         return origin + direction * along if along > 0 or self.scene.camera.orthographic else None
@@ -45,7 +45,7 @@ class Pointer:
         origin, direction = self.scene.camera.ray(self.pixel)
         across = axis - direction * float(axis @ direction)
         size = float(across @ across)
-        return point + axis * float((origin - point) @ across) / size if size > GRAZING**2 else None
+        return point + axis * float((origin - point) @ across) / size if size > MIN_PLANE_COSINE**2 else None
 
     def on_terrain(self) -> Floats | None:
         """The first place where the line of sight goes under the terrain."""

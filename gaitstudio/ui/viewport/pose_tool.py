@@ -11,15 +11,15 @@ from gaitstudio.maths.arrays import Floats, length
 from gaitstudio.model.rig import BODY_CONTROL
 from gaitstudio.rig.controls import has_control
 from gaitstudio.ui.viewport import colours
-from gaitstudio.ui.viewport.overlay import Drag, Handle, Overlay, Rank
-from gaitstudio.ui.viewport.pointer import REACH, Pointer
+from gaitstudio.ui.viewport.overlay import Change, Drag, Handle, Overlay, Rank, Transformable
+from gaitstudio.ui.viewport.pointer import PICK_RADIUS_PIXELS, Pointer
 from gaitstudio.ui.viewport.scene import Scene
 from gaitstudio.ui.viewport.sketch import Rgba, Sketch, circle_points, rgba, segments_of
 from gaitstudio.ui.viewport.state import TARGETS, Tool, ViewState, toggled
-from gaitstudio.ui.viewport.transform import Change, Subject, TransformDrag
+from gaitstudio.ui.viewport.transform import TransformDrag
 
-FOOT_RING, BODY_RING = 0.09, 0.28  # radii, in legs
-FLESH = 0.045  # of the character's size: a click this near to a bone is on its skin
+FOOT_RING_LEGS, BODY_RING_LEGS = 0.09, 0.28  # radii, in legs
+SKIN_RADIUS_SHARE = 0.045  # of the character's size: a click this near to a bone is on its skin
 TARGET_MENU = ("pose.key", "pose.discard", "pose.clear_location", "pose.clear_rotation")
 
 
@@ -31,7 +31,7 @@ def target_place(scene: Scene, target: str) -> Floats | None:
     return scene.loose_places[loose.index(target)] if target in loose else None
 
 
-class _Pose(Subject):
+class _Pose(Transformable):
     def __init__(self, controller: Controller, poser: Poser, places: list[Floats]) -> None:
         super().__init__(controller, np.mean(places, axis=0))
         self._poser, self.name = poser, poser.targets[0] if len(places) == 1 else "pose"
@@ -92,7 +92,7 @@ class PoseTool(Overlay):
         hint = f"{name}   Click: select   Shift+click: select more   Drag: orbit"
         return Handle(("target", name), distance, hint, None, Rank.BODY, lambda at: self._choose(at, name), TARGET_MENU)
 
-    def subject(self, scene: Scene) -> Subject | None:
+    def subject(self, scene: Scene) -> Transformable | None:
         if self._state.active != TARGETS or self._poser.refusal:
             return None
         places = [place for name in self._poser.targets if (place := target_place(scene, name)) is not None]
@@ -102,7 +102,9 @@ class PoseTool(Overlay):
         rig = scene.rig
         if not scene.display.controls or self._controller.playing or self._poser.refusal:
             return {}
-        radii = {leg.control: FOOT_RING for leg in rig.legs} | ({} if rig.body is None else {BODY_CONTROL: BODY_RING})
+        radii = {leg.control: FOOT_RING_LEGS for leg in rig.legs} | (
+            {} if rig.body is None else {BODY_CONTROL: BODY_RING_LEGS}
+        )
         places = {name: target_place(scene, name) for name in radii}
         return {name: circle_points(at, radii[name] * rig.leg_length) for name, at in places.items() if at is not None}
 
@@ -111,9 +113,9 @@ class PoseTool(Overlay):
         if not len(scene.world):
             return None
         places = scene.world[:, :3, 3]
-        reach = REACH * 0.7
+        reach = PICK_RADIUS_PIXELS * 0.7
         if scene.shows_mesh:
-            reach = max(reach, FLESH * scene.size / scene.camera.pixel_size(scene.hull[0]))
+            reach = max(reach, SKIN_RADIUS_SHARE * scene.size / scene.camera.pixel_size(scene.hull[0]))
         # A joint that ends a chain has no bone, so it is picked as a point.
         leaves = np.setdiff1d(figure.ends, figure.owners)
         bones = np.concatenate([figure.bone_segments(scene.world), np.repeat(places[leaves, None], 2, axis=1)])

@@ -2,8 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING
+from functools import cached_property
 
 import numpy as np
 
@@ -17,14 +16,12 @@ from gaitstudio.model.rig import Rig
 from gaitstudio.model.sampling import sample_part
 from gaitstudio.model.terrain import Terrain
 from gaitstudio.pipeline.preview import Preview
+from gaitstudio.rig.ground import Ground, ground_of
 from gaitstudio.ui.viewport.camera import Camera
 from gaitstudio.ui.viewport.figure import Figure, figure_of
 
-if TYPE_CHECKING:
-    from gaitstudio.rig.ground import Ground
-
-FLOOR_SLACK = 0.06  # of the character's size: feet that come this near to z = 0 are meant to stand on it
-FOCUS_SMOOTHING = 0.5  # seconds either side, so that a following camera ignores each step's sway and each stair
+FLOOR_TOLERANCE_SHARE = 0.06  # of the character's size: feet that come this near to z = 0 are meant to stand on it
+FOCUS_SMOOTHING_SECONDS = 0.5  # seconds either side, so that a following camera ignores each step's sway and each stair
 CELLS_PER_CHARACTER = 3.0
 NO_RIG = Rig()
 
@@ -114,7 +111,7 @@ class Stage:
             return float(min(feet) if feet else preview.track.position[:, 2].min())
         some = preview.motion.at(np.linspace(preview.motion.frames[0], preview.motion.frames[-1], 6))
         lowest = min(self.figure.hull(world)[:, 2].min() for world in world_matrices(preview.rig.skeleton, some))
-        return 0.0 if abs(lowest) < FLOOR_SLACK * self.figure.size else float(lowest)
+        return 0.0 if abs(lowest) < FLOOR_TOLERANCE_SHARE * self.figure.size else float(lowest)
 
     @cached_property
     def route(self) -> Floats:
@@ -138,19 +135,18 @@ class Stage:
         if self.preview is None:
             return 0.0
         frames = self.preview.motion.frames
-        return float(np.interp(frame, frames, _counting(len(frames))))
+        return float(np.interp(frame, frames, self._rows))
+
+    @cached_property
+    def _rows(self) -> Floats:
+        return np.arange(len(self.preview.motion) if self.preview else 0, dtype=float)
 
     @cached_property
     def _smooth_route(self) -> Floats:
         route = self.route
         if self.preview is None or (self.preview.track is None and np.ptp(route, axis=0).max() < self.figure.size / 2):
             return route.mean(axis=0, keepdims=True)  # it stays in place, and so does the camera
-        return smoothed_trend(route, FOCUS_SMOOTHING * float(self.preview.motion.fps))
-
-
-@lru_cache(maxsize=2)
-def _counting(count: int) -> Floats:
-    return np.arange(count, dtype=float)
+        return smoothed_trend(route, FOCUS_SMOOTHING_SECONDS * float(self.preview.motion.fps))
 
 
 @dataclass(frozen=True, eq=False)
@@ -184,11 +180,9 @@ class Scene:
         return self.stage.terrain_box
 
     @property
-    def ground(self) -> "Ground | None":
+    def ground(self) -> Ground | None:
         if self.stage.terrain is None:
             return None
-        from gaitstudio.rig.ground import ground_of
-
         return ground_of(self.stage.terrain)
 
     @cached_property

@@ -18,7 +18,7 @@ class Tool(StrEnum):
 
 class ViewState:
     def __init__(self, controller: Controller) -> None:
-        self._controller = controller
+        self.controller = controller
         self._selection = controller.session.selection
         self.display = Display()
         self.tool = Tool.MOVE
@@ -30,17 +30,17 @@ class ViewState:
     def set(self, **changes: object) -> None:
         vars(self).update(changes)
         self.changed.emit()
-        self._controller.actions.changed.emit()
+        self.controller.actions.changed.emit()
 
     def select(self, thing: Hashable = None, targets: Iterable[str] = (), points: Iterable[int] = ()) -> None:
         """One kind of thing is selected at a time."""
         names, indices = frozenset(targets), frozenset(points)
-        self._controller.select(targets=names, path_points=indices)
+        self.controller.select(targets=names, path_points=indices)
         self.set(active=TARGETS if names else POINTS if indices else thing)
 
     def _follow_selection(self) -> None:
         """The panels and editors select too, and the last choice wins."""
-        before, now = self._selection, self._controller.session.selection
+        before, now = self._selection, self.controller.session.selection
         self._selection = now
         if now.path_points and now.path_points != before.path_points:
             self.set(active=POINTS)

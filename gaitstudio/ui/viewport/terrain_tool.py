@@ -9,18 +9,17 @@ from gaitstudio.maths import quat, transform
 from gaitstudio.maths.arrays import Floats
 from gaitstudio.model.terrain import Terrain
 from gaitstudio.ui.viewport import colours
-from gaitstudio.ui.viewport.overlay import Handle, Overlay, Rank, as_point
+from gaitstudio.ui.viewport.overlay import Change, Handle, Overlay, Rank, Transformable, as_point
 from gaitstudio.ui.viewport.pointer import Pointer
 from gaitstudio.ui.viewport.scene import Scene
 from gaitstudio.ui.viewport.sketch import Sketch, rgba
 from gaitstudio.ui.viewport.state import Tool, ViewState
-from gaitstudio.ui.viewport.transform import Change, Subject
 
 _CORNERS = np.array(list(np.ndindex(2, 2, 2)))
 _EDGES = np.array([(corner, corner | bit) for corner in range(8) for bit in (1, 2, 4) if not corner & bit])
 
 
-class _Placement(Subject):
+class _Placement(Transformable):
     """`grip` is the pivot in the terrain's own space."""
 
     name, tools = "terrain", tuple(Tool)
@@ -71,7 +70,7 @@ class TerrainTool(Overlay):
             self._grip = np.clip(own, terrain.vertices.min(axis=0), terrain.vertices.max(axis=0))
             self._state.select(("terrain", terrain.name))
 
-    def subject(self, scene: Scene) -> Subject | None:
+    def subject(self, scene: Scene) -> Transformable | None:
         terrain = self._selected(scene)
         return _Placement(self._controller, terrain, scene.stage.terrain_matrix, self._grip) if terrain else None
 

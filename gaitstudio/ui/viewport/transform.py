@@ -1,76 +1,33 @@
 """Moving, turning and scaling whatever is selected, by a drag or by G, R and S."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import degrees, radians
 
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 
-from gaitstudio.controller.controller import Controller, Edit, Gesture
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import UP, Floats, length
 from gaitstudio.ui.viewport import colours
-from gaitstudio.ui.viewport.overlay import Drag
+from gaitstudio.ui.viewport.overlay import Change, Drag, Transformable
 from gaitstudio.ui.viewport.pointer import Pointer
 from gaitstudio.ui.viewport.scene import Scene, grid_cell
 from gaitstudio.ui.viewport.sketch import Sketch, rgba
 from gaitstudio.ui.viewport.state import Tool
 
-FINE = 0.1  # of the mouse's movement, with Shift
+FINE_FACTOR = 0.1  # of the mouse's movement, with Shift
 SNAP_ANGLE, SNAP_SCALE = radians(5), 0.1
 SNAPS_PER_CELL = 5
-FARTHEST_MOVE = 4.0  # in distances from the camera's target: near the horizon a pixel is a mile
-SMALLEST_SCALE = 1e-3
+MAX_MOVE_VIEW_DISTANCES = 4.0  # in distances from the camera's target: near the horizon a pixel is a mile
+MIN_SCALE = 1e-3
 _AXIS_KEYS = {Qt.Key.Key_X: 0, Qt.Key.Key_Y: 1, Qt.Key.Key_Z: 2}
-
-
-@dataclass(frozen=True, eq=False)
-class Change:
-    """The whole of a drag so far, about the subject's pivot. Only the part for the tool in use is set."""
-
-    shift: Floats | None = None
-    turn: Floats | None = None
-    scale: Floats | None = None  # along the subject's own axes
-
-    def applied(self, points: Floats, pivot: Floats) -> Floats:
-        if self.shift is not None:
-            return points + self.shift
-        offsets = points - pivot
-        if self.turn is not None:
-            return pivot + quat.rotate(self.turn, offsets)
-        return points if self.scale is None else pivot + offsets * self.scale
-
-
-class Subject:
-    """Something that is selected, as it is when a drag starts. A subclass gives `edit`."""
-
-    name = ""  # for the history: "Move path point"
-    tools: tuple[Tool, ...] = (Tool.MOVE, Tool.ROTATE)
-    grounded = False  # it moves over the ground, and turns about the vertical
-    lifts = True  # it can move along Z
-    own_axes: Floats = np.eye(3)  # rows; scaling goes along these
-
-    def __init__(self, controller: Controller, pivot: Floats) -> None:
-        self.controller, self.pivot = controller, pivot
-
-    def edit(self, change: Change) -> Edit:
-        raise NotImplementedError
-
-    def begin(self, label: str) -> Gesture:
-        return self.controller.begin(label)
-
-    def update(self, gesture: Gesture, change: Change) -> None:
-        gesture.update(self.edit(change))
-
-    def cancel(self, gesture: Gesture) -> None:
-        gesture.cancel()
 
 
 class TransformDrag(Drag):
     """X, Y and Z lock it to an axis, and with Shift to the plane across it. Digits give an exact amount."""
 
-    def __init__(self, subject: Subject, tool: Tool, pointer: Pointer, axis: int | None = None) -> None:
+    def __init__(self, subject: Transformable, tool: Tool, pointer: Pointer, axis: int | None = None) -> None:
         self._subject, self._tool, self._start, self._pointer = subject, tool, pointer, pointer
         self._axis, self._across, self._typed, self._readout = axis, False, "", ""
         self._pixel = pointer.pixel  # where the mouse would be, had Shift not slowed it
@@ -80,7 +37,7 @@ class TransformDrag(Drag):
         self.hint = f"{tool}   X, Y, Z: axis   Type a number   Shift: fine   Ctrl: snap   Esc: cancel"
 
     def move(self, pointer: Pointer) -> None:
-        pixel = self._pixel + (pointer.pixel - self._pointer.pixel) * (FINE if pointer.shift else 1.0)
+        pixel = self._pixel + (pointer.pixel - self._pointer.pixel) * (FINE_FACTOR if pointer.shift else 1.0)
         (x0, y0), (x1, y1) = self._pixel - self._centre, pixel - self._centre
         self._swept += float(np.nan_to_num(np.arctan2(y0 * x1 - x0 * y1, x0 * x1 + y0 * y1)))
         self._pixel, self._pointer = pixel, pointer
@@ -139,7 +96,7 @@ class TransformDrag(Drag):
         if shift is None:
             return None
         if number is None:
-            shift = shift * min(1.0, FARTHEST_MOVE * scene.camera.distance / max(float(length(shift)), 1e-9))
+            shift = shift * min(1.0, MAX_MOVE_VIEW_DISTANCES * scene.camera.distance / max(float(length(shift)), 1e-9))
             if self._pointer.ctrl:
                 step = grid_cell(scene.size) / SNAPS_PER_CELL
                 shift = np.round(shift / step) * step
@@ -180,7 +137,7 @@ class TransformDrag(Drag):
         if self._pointer.ctrl:
             factor = round(factor / SNAP_SCALE) * SNAP_SCALE
         factor = factor if number is None else number
-        if factor < SMALLEST_SCALE:
+        if factor < MIN_SCALE:
             return None
         scaled = np.full(3, True) if self._axis is None else (np.arange(3) == self._axis) != self._across
         self._readout = f"{factor:.0%}"

@@ -15,8 +15,7 @@ from gaitstudio.model.project import Project
 from gaitstudio.model.walk import Walk
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.ui import theme
-from gaitstudio.ui.viewport import toolbar
-from gaitstudio.ui.viewport.actions import add_viewport_actions
+from gaitstudio.ui.viewport import actions, toolbar
 from gaitstudio.ui.viewport.canvas import Canvas, has_opengl
 from gaitstudio.ui.viewport.capture import compose
 from gaitstudio.ui.viewport.compass import Compass
@@ -25,8 +24,8 @@ from gaitstudio.ui.viewport.gizmo import Gizmo
 from gaitstudio.ui.viewport.gl.renderer import NO_OPENGL, Picture, surface_format
 from gaitstudio.ui.viewport.mouse import Mouse
 from gaitstudio.ui.viewport.navigator import Navigator
-from gaitstudio.ui.viewport.neighbours import Neighbours
-from gaitstudio.ui.viewport.overlay import Handle, Overlay, Rank
+from gaitstudio.ui.viewport.onion_skins import OnionSkins
+from gaitstudio.ui.viewport.overlay import Handle, Overlay, Rank, Transformable
 from gaitstudio.ui.viewport.path_key_tool import PathKeyTool
 from gaitstudio.ui.viewport.path_tool import PathTool
 from gaitstudio.ui.viewport.pointer import Pointer
@@ -34,8 +33,7 @@ from gaitstudio.ui.viewport.pose_tool import PoseTool
 from gaitstudio.ui.viewport.scene import Scene, Stage
 from gaitstudio.ui.viewport.state import ViewState
 from gaitstudio.ui.viewport.terrain_tool import TerrainTool
-from gaitstudio.ui.viewport.tracks import Tracks
-from gaitstudio.ui.viewport.transform import Subject
+from gaitstudio.ui.viewport.walk_overlay import WalkOverlay
 from gaitstudio.ui.widgets.dialogs import plain_label
 from gaitstudio.ui.widgets.listening import listen
 
@@ -73,10 +71,11 @@ class Viewport(QWidget):
     def __init__(self, controller: Controller) -> None:
         super().__init__()
         self.controller, self.navigator = controller, Navigator()
-        self.state, self.poser, self.mouse = ViewState(controller), Poser(controller), Mouse(self)
+        self.state, self.poser = ViewState(controller), Poser(controller)
+        self.mouse = Mouse(self, self.state, self.navigator, self.scene, self.pick)
         self.path_tool, self.footprint_tool = PathTool(controller, self.state), FootprintTool(controller, self.state)
         self.terrain_tool = TerrainTool(controller, self.state)
-        self.scenery: list[Overlay] = [Tracks(), Neighbours(controller)]  # what an export shows too
+        self.scenery: list[Overlay] = [WalkOverlay(), OnionSkins(controller)]  # what an export shows too
         self._overlays = [*self.scenery, self.footprint_tool, self.terrain_tool, self.path_tool]
         self._overlays += [PathKeyTool(controller, self.state), PoseTool(controller, self.state, self.poser)]
         self._gizmo, self._compass = Gizmo(self.state, self.subject), Compass(self._look_along)
@@ -93,7 +92,13 @@ class Viewport(QWidget):
         self.setMouseTracking(True)
         self.installEventFilter(self)
         self.setMinimumSize(380, 160)
-        add_viewport_actions(self)
+        controller.actions.add(
+            *actions.camera_actions(self.state, self.navigator, self.scene),
+            *actions.display_actions(self.state),
+            *actions.tool_actions(self.state, self.mouse, self.poser, self.terrain_tool, self.subject, self.scene),
+            *actions.path_actions(self.state, self.mouse, self.path_tool, self.footprint_tool, not self._broken),
+            *actions.pose_actions(self.state, self.poser),
+        )
         self._build()
         listen(self, self._follow_controller, controller.changed, controller.preview_changed, self.poser.changed)
         listen(self, self.update, controller.frame_changed, controller.playing_changed, self.state.changed)
@@ -144,7 +149,7 @@ class Viewport(QWidget):
         self.controller.actions.changed.emit()
         return True
 
-    def subject(self, scene: Scene) -> Subject | None:
+    def subject(self, scene: Scene) -> Transformable | None:
         """What the gizmo, and G, R and S, act on."""
         return next((subject for overlay in self._overlays if (subject := overlay.subject(scene))), None)
 

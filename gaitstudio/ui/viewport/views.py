@@ -19,8 +19,8 @@ VIEWS = {
     "top": (0.0, pi / 2),
 }
 OVERVIEW_PITCH = radians(21)  # high enough to drag things on the ground
-OVERVIEW_TURNS = (65, 52, 40)  # degrees from straight ahead
-SMALLEST_SHARE = 0.28  # of the view's height, for a square of the character's area. A smaller one is followed
+OVERVIEW_YAWS_DEGREES = (65, 52, 40)  # degrees from straight ahead
+MIN_CHARACTER_SHARE = 0.28  # of the view's height, for a square of the character's area. A smaller one is followed
 CLOSE_FILL = 0.8
 FOLLOWED_FILL = 0.56  # leaves room for the nearest stretch of the path
 
@@ -72,9 +72,9 @@ def first_view(scene: Scene) -> tuple[Camera, bool]:
     route, points = scene.stage.route, route_points(scene)
     along = route[np.linalg.norm(route - route[0], axis=1).argmax()] - route[0]
     ahead = float(np.arctan2(along[1], along[0])) if along[:2].any() else facing(scene)
-    cameras = [replace(camera, yaw=ahead - radians(turn), pitch=OVERVIEW_PITCH) for turn in OVERVIEW_TURNS]
+    cameras = [replace(camera, yaw=ahead - radians(turn), pitch=OVERVIEW_PITCH) for turn in OVERVIEW_YAWS_DEGREES]
     overview = min((each.framing(points, CLOSE_FILL) for each in cameras), key=lambda each: each.pixel_size(route[0]))
     seen = np.ptp(overview.project(scene.hull), axis=0) * overview.pixel_size(route[scene.index])
-    if np.sqrt(seen.prod()) / overview.pixel_size(route[0]) >= SMALLEST_SHARE * camera.height:
+    if np.sqrt(seen.prod()) / overview.pixel_size(route[0]) >= MIN_CHARACTER_SHARE * camera.height:
         return overview, False
     return cameras[1].framing(character_points(scene), FOLLOWED_FILL), True

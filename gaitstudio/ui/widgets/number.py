@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
 from gaitstudio.errors import GaitError
 
-_DRAG_START = 3  # pixels; a press that moves less is a click, which starts typing
-_FINE = 0.1  # of the step, while Shift is held
+_DRAG_START_PIXELS = 3  # a press that moves less is a click, which starts typing
+_FINE_FACTOR = 0.1  # of the step, while Shift is held
 _NUMBER_AND_UNIT = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(.*)")
 _METRES_IN = {"m": 1.0, "cm": 0.01, "mm": 0.001}
 
@@ -123,12 +123,12 @@ class NumberField(QLineEdit):
             return
         moved = event.position().x() - self._pointer
         if not self._dragging:
-            if abs(moved) < _DRAG_START:
+            if abs(moved) < _DRAG_START_PIXELS:
                 return
             self._dragging, self._before_drag, self._unlimited = True, self._value, self._effective()
             self.drag_started.emit()
         self._pointer += moved
-        step = self.number.drag_step * (_FINE if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1.0)
+        step = self.number.drag_step * (_FINE_FACTOR if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1.0)
         self._unlimited = min(max(self._unlimited + moved * step, self.number.minimum), self.number.maximum)
         value = self.number.limited(round(self._unlimited, 10))
         if value != self._value:

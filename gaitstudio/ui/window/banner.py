@@ -8,7 +8,7 @@ from gaitstudio.ui.icons import icon
 from gaitstudio.ui.widgets.actions import action_button
 from gaitstudio.ui.widgets.dialogs import plain_label, plain_tip
 
-_MOST_LINES = 4
+_MAX_LINES = 4
 
 
 class Banner(QWidget):
@@ -38,7 +38,7 @@ class Banner(QWidget):
         self._buttons = [action_button(self._controller, each, text=True) for each in action_ids]
         for button in self._buttons:
             self._row.insertWidget(self._row.count() - 1, button)
-        more = [f"Point here for {len(lines) - _MOST_LINES} more."] if len(lines) > _MOST_LINES else []
-        self.label.setText("\n".join(lines[:_MOST_LINES] + more))
+        more = [f"Point here for {len(lines) - _MAX_LINES} more."] if len(lines) > _MAX_LINES else []
+        self.label.setText("\n".join(lines[:_MAX_LINES] + more))
         self.label.setToolTip(plain_tip("\n".join(lines) if more else ""))
         self.setVisible(bool(lines))

@@ -17,7 +17,7 @@ from gaitstudio.controller.folders import home_folder
 from gaitstudio.errors import Cancelled, GaitError
 from gaitstudio.ui.widgets import dialogs
 
-_LONGEST_LOG = 1_000_000  # bytes; a longer one becomes the one old log that is kept
+_MAX_LOG_BYTES = 1_000_000  # a longer one becomes the one old log that is kept
 
 
 def log_file() -> Path:
@@ -28,7 +28,7 @@ def _append_to_log(details: str) -> bool:
     path = log_file()
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        if path.exists() and path.stat().st_size > _LONGEST_LOG:
+        if path.exists() and path.stat().st_size > _MAX_LOG_BYTES:
             path.replace(path.with_suffix(".old.log"))
         with path.open("a", encoding="utf-8", errors="backslashreplace") as log:
             log.write(f"--- {time.strftime('%Y-%m-%d %H:%M:%S')}\n{details}\n")

@@ -1,4 +1,4 @@
-"""The commands that connect to the animator's other programs. What they need is imported when they run."""
+"""The commands that connect to the animator's other programs."""
 
 from collections.abc import Callable
 from functools import partial
@@ -12,6 +12,9 @@ from gaitstudio.controller.controller import Controller
 from gaitstudio.edits.root_bone import add_root_bone, lacks_root_bone
 from gaitstudio.formats.safe_write import write_file
 from gaitstudio.formats.table import FORMATS, PROJECT_SUFFIX, readable_formats
+from gaitstudio.jobs.adding_clips import AddedClips, add_clips
+from gaitstudio.jobs.blender import ADDON_NAME, addon_zip
+from gaitstudio.jobs.opening import import_curves
 from gaitstudio.model.project import Project
 from gaitstudio.resource_files import resource
 from gaitstudio.ui.export.actions import Exporting
@@ -65,8 +68,6 @@ def install(controller: Controller, window: QWidget) -> None:
 
 
 def _import_clips(controller: Controller, window: QWidget) -> None:
-    from gaitstudio.jobs.adding_clips import AddedClips, add_clips
-
     suffixes = [suffix for entry in readable_formats() if entry.poses for suffix in entry.suffixes]
     path = dialogs.ask_open_path(window, "Import Clips", file_filter("Animation", [*suffixes, PROJECT_SUFFIX]))
     if path is None:
@@ -87,8 +88,6 @@ def _import_clips(controller: Controller, window: QWidget) -> None:
 
 
 def _import_curves(controller: Controller, window: QWidget) -> None:
-    from gaitstudio.jobs.opening import import_curves
-
     path = dialogs.ask_open_path(window, "Import Curves", file_filter("Curves", FORMATS["csv"].suffixes))
     if path is None:
         return
@@ -104,8 +103,6 @@ def _import_curves(controller: Controller, window: QWidget) -> None:
 
 
 def _save_addon(controller: Controller, window: QWidget) -> None:
-    from gaitstudio.jobs.blender import ADDON_NAME, addon_zip
-
     advice = "In Blender, choose Edit > Preferences > Add-ons > Install from Disk."
     _save(controller, window, "Blender Add-on", Path(f"{ADDON_NAME}.zip"), addon_zip, advice)
 

@@ -23,7 +23,7 @@ from gaitstudio.ui.tasks import run_task
 from gaitstudio.ui.widgets import dialogs
 
 _RECENT = "files/recent"
-_MOST_RECENT = 10
+_MAX_RECENT = 10
 _PROJECT_FILTER = f"Gait Studio projects (*{PROJECT_SUFFIX})"
 
 
@@ -185,7 +185,7 @@ class Files:
         )
 
     def _remember(self, path: Path) -> None:
-        self._set_recent([path, *(each for each in recent_files() if each != path)][:_MOST_RECENT])
+        self._set_recent([path, *(each for each in recent_files() if each != path)][:_MAX_RECENT])
 
     def _set_recent(self, paths: list[Path]) -> None:
         settings().setValue(_RECENT, "\n".join(map(str, paths)))

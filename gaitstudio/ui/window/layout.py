@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QMainWindow, QSplitter, QVBoxLayout, QWidget
 from gaitstudio.ui.settings import settings
 
 _FIRST_SIZE = (1600, 940)
-_TITLE_BAR = 40  # pixels that the system adds, at most
+_TITLE_BAR_PIXELS = 40  # pixels that the system adds, at most
 _SIDE_WIDTH, _OUTLINER_WIDTH = 304, 190
 _TIME_SHARE = 0.46  # of the window's height, for the transport, the editors and the plots
 _PLOTS_SHARE = 0.3  # of that
@@ -74,7 +74,7 @@ class Layout:
         if not (isinstance(geometry, QByteArray) and window.restoreGeometry(geometry)):
             room = window.screen().availableGeometry()
             window.resize(min(_FIRST_SIZE[0], room.width()), min(_FIRST_SIZE[1], room.height()))
-            if room.width() < _FIRST_SIZE[0] or room.height() < _FIRST_SIZE[1] + _TITLE_BAR:
+            if room.width() < _FIRST_SIZE[0] or room.height() < _FIRST_SIZE[1] + _TITLE_BAR_PIXELS:
                 window.setWindowState(Qt.WindowState.WindowMaximized)
         self.reset()
         for name, splitter in self._splitters.items():

@@ -1,23 +1,17 @@
-"""File > Samples. What builds them is imported only when one is asked for."""
+"""File > Samples."""
 
 from functools import partial
 
 from gaitstudio.controller.actions import Action
+from gaitstudio.jobs.samples import SAMPLES, first_launch
 from gaitstudio.model.project import Project
 from gaitstudio.ui.window.files import Files
 
 BIPED = "Biped"
-TITLES = (BIPED, "Hexapod", "Quadruped", "Walking building")
 
 
 def sample_project(title: str) -> Project:
-    if title == BIPED:
-        from gaitstudio.jobs.samples import first_launch
-
-        return first_launch()[0]
-    from gaitstudio.jobs.samples import SAMPLES
-
-    return SAMPLES[title]()
+    return first_launch()[0] if title == BIPED else SAMPLES[title]()
 
 
 def sample_actions(files: Files) -> list[Action]:
@@ -29,5 +23,5 @@ def sample_actions(files: Files) -> list[Action]:
             menu="File/Samples",
             section="samples",
         )
-        for title in TITLES
+        for title in (BIPED, *SAMPLES)
     ]

@@ -54,4 +54,4 @@ class Solving(QWidget):
         if self._controller.busy:
             self._controller.stop_solving()
         else:
-            self._controller.solve_again()
+            self._controller.restart_solve()

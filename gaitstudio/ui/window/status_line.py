@@ -18,7 +18,7 @@ from gaitstudio.ui.window.solving import Solving
 
 _MESSAGE_MILLISECONDS = 3000  # and more for a long one, which takes longer to read
 _MILLISECONDS_PER_LETTER = 45
-_MOST_LISTED = 30
+_MAX_LISTED = 30
 _MENU_WIDTH = 900
 _IDLE_HINT = "F1: first steps   F3: find a command"
 
@@ -108,12 +108,12 @@ class StatusLine(QStatusBar):
     def _list_warnings(self) -> None:
         self._menu.clear()
         notices = self._notices()
-        for notice in notices[:_MOST_LISTED]:
+        for notice in notices[:_MAX_LISTED]:
             text = notice.text if notice.frame is None else f"Frame {notice.frame:.0f}:  {notice.text}"
             short = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, _MENU_WIDTH)
             self._menu.addAction(literal(short), partial(self._jump, notice)).setToolTip(plain_tip(text))
-        if len(notices) > _MOST_LISTED:
-            self._menu.addAction(f"{len(notices) - _MOST_LISTED} more are marked on the strip").setEnabled(False)
+        if len(notices) > _MAX_LISTED:
+            self._menu.addAction(f"{len(notices) - _MAX_LISTED} more are marked on the strip").setEnabled(False)
 
     def _jump(self, notice: Notice) -> None:
         controller = self._controller

@@ -1,9 +1,7 @@
 """The actions on the window itself: its parts, the palette, help and quitting."""
 
-from __future__ import annotations
-
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QUrl, qVersion
 from PySide6.QtGui import QDesktopServices
@@ -11,13 +9,13 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from gaitstudio import __version__
 from gaitstudio.controller.actions import Action
+from gaitstudio.controller.controller import Controller
 from gaitstudio.ui.icons import icon
 from gaitstudio.ui.widgets import dialogs
 from gaitstudio.ui.window.crashes import log_file
+from gaitstudio.ui.window.layout import Layout
 from gaitstudio.ui.window.palette import Palette
-
-if TYPE_CHECKING:
-    from gaitstudio.ui.main_window import MainWindow
+from gaitstudio.ui.window.side_tabs import PANELS
 
 _PARTS = (
     ("outliner", "Outliner", ()),
@@ -40,17 +38,18 @@ Select keys and change their type to change the footfalls.</li>
 """
 
 
-def add_window_actions(window: MainWindow) -> None:
-    controller, layout = window.controller, window.parts
+def add_window_actions(
+    controller: Controller, window: QWidget, layout: Layout, show_panel: Callable[[str], object]
+) -> None:
     add = controller.actions.add
     for part, title, keys in _PARTS:
         toggle, shown = partial(layout.toggle, part), partial(layout.is_shown, part)
         add(Action(f"view.part.{part}", title, toggle, "View/Layout", "window", keys=keys, checked=shown))
-    for title in window.side_tabs.buttons:
-        add(Action(f"view.tab.{title.lower()}", f"{title} Panel", partial(window.show_panel, title)))
+    for title in PANELS:
+        add(Action(f"view.tab.{title.lower()}", f"{title} Panel", partial(show_panel, title)))
     add(
         Action("view.reset_layout", "Reset Layout", layout.reset, "View/Layout", "reset"),
-        Action("edit.history", "History", partial(window.show_panel, "History"), "Edit", "history"),
+        Action("edit.history", "History", partial(show_panel, "History"), "Edit", "history"),
         Action(
             "edit.palette",
             "Find a Command…",

@@ -16,9 +16,9 @@ from gaitstudio.model.skin import Skin
 from gaitstudio.model.terrain import Terrain
 from gaitstudio.rig.creatures.design import Design
 from gaitstudio.ui.viewport import view as view_module
-from gaitstudio.ui.viewport.footprint_shapes import prints_of
-from gaitstudio.ui.viewport.relief import relief_of
+from gaitstudio.ui.viewport.footprint_shapes import footprint_shapes
 from gaitstudio.ui.viewport.scene import grid_cell
+from gaitstudio.ui.viewport.terrain_mesh import build_terrain_mesh
 from tests.support.puppet import puppet_skeleton
 from tests.support.real_input import press
 from tests.support.small_projects import walking_biped
@@ -88,7 +88,7 @@ def test_a_footprint_is_shaped_and_turned_like_the_foot_and_coloured_by_its_slid
     leg = next(leg for leg in preview.rig.legs if leg.control == plant.control)
     view.controller.set_frame((plant.start + plant.end) / 2)
     foot = (joint_place(view, leg.toes[0]) - joint_place(view, leg.foot))[:2]
-    prints = prints_of(replace(preview, footprints=(plant, replace(plant, slide=0.05))))
+    prints = footprint_shapes(replace(preview, footprints=(plant, replace(plant, slide=0.05))))
     along, across = (prints.outlines[0, :, :2] @ axis / np.hypot(*foot) for axis in (foot, foot[::-1] * [1, -1]))
     assert np.ptp(along) > 2 * np.ptp(across)
     (still_red, still_green), (sliding_red, sliding_green) = prints.colours[:, :2]
@@ -114,7 +114,7 @@ def test_stairs_keep_flat_treads_and_get_a_line_on_each_edge():
     profile = [(0, 0), (3, 0), (3, 0.2), (3.3, 0.2), (3.3, 0.4), (5, 0.4)]
     vertices = np.array([(x, y, z) for x, z in profile for y in (0.0, 1.0)])
     triangles = np.array([[2 * at + corner for corner in half] for at in range(5) for half in ((0, 2, 1), (1, 2, 3))])
-    relief = relief_of(Terrain("Stairs", vertices, triangles))
+    relief = build_terrain_mesh(Terrain("Stairs", vertices, triangles))
     assert np.abs(relief.corners[:, 3:]).max(axis=1) == pytest.approx(1)
     assert sorted(relief.creases[:, 0, [0, 2]].tolist()) == [list(point) for point in profile[1:-1]]
 

@@ -7,8 +7,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from gaitstudio.errors import Cancelled, GaitError, never_cancel
-from gaitstudio.ui.viewport import film
-from gaitstudio.ui.viewport.export_dialog import ExportViewportDialog, Recording, Shot
+from gaitstudio.ui.viewport import video
+from gaitstudio.ui.viewport.export_dialog import ExportViewportDialog, Recording, VideoSettings, export_action
 from gaitstudio.ui.widgets import dialogs
 from tests.support.real_input import click
 from tests.support.strips import render_frames, strip_of
@@ -26,7 +26,7 @@ def export(view, monkeypatch, path, width):
 
     monkeypatch.setattr(dialogs, "ask_save_path", lambda *_: path)
     QTimer.singleShot(0, fill_in)
-    view.controller.run("file.export_viewport")
+    export_action(view).run()
 
 
 def test_a_png_shows_the_character_where_the_viewport_does(view, monkeypatch, tmp_path):
@@ -58,7 +58,7 @@ def test_an_mp4_plays(view, monkeypatch, tmp_path):
 
 
 def test_without_av_the_dialog_says_how_to_get_mp4(view, monkeypatch):
-    monkeypatch.setattr(film, "has_mp4", lambda: False)
+    monkeypatch.setattr(video, "has_mp4", lambda: False)
     dialog = ExportViewportDialog(view)
     dialog.format.setCurrentIndex(dialog.format.findData(".mp4"))
     assert not next(button for button in dialog.buttons.buttons() if button.text() == "Export…").isEnabled()
@@ -74,14 +74,14 @@ def test_cancel_stops_at_once_and_keeps_the_old_file(view, tmp_path, suffix):
             raise Cancelled
 
     with pytest.raises(Cancelled):
-        Recording(view, path, Shot(100, 0, 99)).write(cancel, lambda share, _text: shares.append(share))
+        Recording(view, path, VideoSettings(100, 0, 99)).write(cancel, lambda share, _text: shares.append(share))
     assert shares == [0, 0.01] and path.read_bytes() == b"old"
 
 
 @pytest.mark.parametrize(("name", "words"), [("walk.avi", "End the name with"), ("walk.gif", "too much for a GIF")])
 def test_what_cannot_be_written_is_refused_before_any_drawing(view, tmp_path, name, words):
     with pytest.raises(GaitError, match=words):
-        Recording(view, tmp_path / name, Shot(4000, 0, 500)).write(never_cancel, pytest.fail)
+        Recording(view, tmp_path / name, VideoSettings(4000, 0, 500)).write(never_cancel, pytest.fail)
 
 
 def test_frames_are_rendered_to_a_strip_without_a_window(view):

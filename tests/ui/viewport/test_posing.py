@@ -10,7 +10,7 @@ from gaitstudio.jobs.samples import creature_project
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.rig import BODY_CONTROL
 from gaitstudio.rig.creatures.design import Design
-from gaitstudio.ui.viewport.pose_tool import FOOT_RING
+from gaitstudio.ui.viewport.pose_tool import FOOT_RING_LEGS
 from tests.support.real_input import click, point_at, press, type_text
 from tests.support.small_projects import walking_biped
 from tests.support.viewing import drag_through, joint_place, pixel_of, stroke
@@ -43,7 +43,7 @@ def test_a_dragged_foot_is_pending_until_it_is_keyed(standing):
     rig, before = controller.project.rig, controller.project
     leg = rig.legs[0]
     ankle, knee = joint_place(view, leg.foot), joint_place(view, leg.chain[1])
-    ring = ankle + np.array([FOOT_RING * rig.leg_length * 0.8, 0, 0])
+    ring = ankle + np.array([FOOT_RING_LEGS * rig.leg_length * 0.8, 0, 0])
     drag_through(view, ring, ring + np.array([0, 0, 0.2]))
     assert joint_place(view, leg.foot) - ankle == pytest.approx([0, 0, 0.2], abs=0.01)
     assert np.linalg.norm(joint_place(view, leg.chain[1]) - knee) > 0.1

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QApplication, QScrollArea
 
 from gaitstudio.controller.actions import Scope
 from gaitstudio.edits.keyed_path import key_path
-from gaitstudio.jobs.samples import SAMPLES
 from gaitstudio.model.references import Kind
 from gaitstudio.model.results import Notice
 from gaitstudio.resource_files import resource
@@ -202,10 +201,6 @@ def test_every_icon_that_the_code_names_exists():
     code = "".join(path.read_text(encoding="utf-8") for path in resource().parent.glob("gaitstudio/ui/**/*.py"))
     named = set(re.findall(r'\bicon\("(\w+)"\)', code))
     assert named and not [name for name in named if not resource("icons", f"{name}.svg").exists()]
-
-
-def test_the_samples_menu_lists_every_sample():
-    assert (samples.BIPED, *SAMPLES) == samples.TITLES
 
 
 @pytest.mark.parametrize("keymap", KEYMAPS)

@@ -14,7 +14,7 @@ from gaitstudio.jobs.opening import open_file
 from gaitstudio.jobs.samples import biped_file
 from gaitstudio.model.references import Kind, items_of
 from gaitstudio.rig.recognition.legs import recognise
-from gaitstudio.ui.window.side_panels import TITLES
+from gaitstudio.ui.window.side_tabs import PANELS
 
 MARKUP = "<b>a&z</b>"
 DIALOGS = ("file.export", "clip.settings", "contacts.bake_many", "contacts.clean", "channel.add")
@@ -73,7 +73,7 @@ def test_no_label_tooltip_button_or_menu_takes_a_name_for_markup(window_for):
         controller.wait()
         controller.run("key.select.all")
         controller.select(targets=frozenset([MARKUP + "foot_l"]))
-        for title in TITLES:
+        for title in PANELS:
             window.show_panel(title)
             QApplication.processEvents()
             found |= interpreted(window)

@@ -1,1 +1,1 @@
-"""Drawing with OpenGL 3.3, through Qt's own wrappers: they load at once, and suit every window system."""
+"""Drawing with OpenGL 3.3 through PyOpenGL. Qt provides the context and the framebuffers."""

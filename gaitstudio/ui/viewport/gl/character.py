@@ -8,7 +8,7 @@ from gaitstudio.maths.arrays import Floats, Ints, area_normals, unit
 from gaitstudio.model.skin import Skin
 from gaitstudio.ui.viewport import colours
 from gaitstudio.ui.viewport.camera import Camera
-from gaitstudio.ui.viewport.gl.objects import TABLE_WIDTH, Program, Table, Vertices
+from gaitstudio.ui.viewport.gl.objects import TABLE_WIDTH, Program, Texture, Vertices, table_texels
 from gaitstudio.ui.viewport.sketch import Rgba, rgba
 
 SHADOW_CELLS = 40  # along the character. A soft shadow hides all finer detail, and triangles are what costs
@@ -68,11 +68,11 @@ class Body:
     def __init__(self, skin: Skin) -> None:
         self.skin = skin
         rows = np.hstack([skin.vertices, skin.normals, skin.colours, skin.slots, skin.weights], dtype=np.float32)
-        self.surface, self.rough = Vertices(_LAYOUT), Vertices(_LAYOUT)
+        self.surface, self.coarse = Vertices(_LAYOUT), Vertices(_LAYOUT)
         self.surface.fill(rows, skin.triangles)
-        kept, triangles = _roughened(skin)
-        self.rough.fill(rows[kept], triangles)
-        self.table = Table(4 * len(skin.slot_joints))
+        kept, triangles = _decimated(skin)
+        self.coarse.fill(rows[kept], triangles)
+        self.table = Texture(table_texels(skin.inverse_bind))
 
     def pose(self, matrices: Floats, tints: Mapping[int, Rgba]) -> None:
         """`matrices` has one for each slot, and `tints` is by joint."""
@@ -80,10 +80,10 @@ class Body:
         rows[:, 3] = 0.0
         for joint, (red, green, blue, strength) in tints.items():
             rows[self.skin.slot_joints == joint, 3] = red * strength, green * strength, blue * strength, strength
-        self.table.fill(rows)
+        self.table.fill(table_texels(rows))
 
     def destroy(self) -> None:
-        for part in (self.surface, self.rough, self.table):
+        for part in (self.surface, self.coarse, self.table):
             part.destroy()
 
 
@@ -103,7 +103,11 @@ class BodyPainter:
     def draw_outline(self, body: Body, view: Floats) -> None:
         body.table.bind(0)
         self._outline.use(table=0, view=view)
-        body.rough.draw()
+        body.coarse.draw()
+
+    def destroy(self) -> None:
+        self._lit.destroy()
+        self._outline.destroy()
 
 
 def bone_skin(owners: Ints) -> Skin:
@@ -127,7 +131,7 @@ def bone_skin(owners: Ints) -> Skin:
     )
 
 
-def _roughened(skin: Skin) -> tuple[Ints, Ints]:
+def _decimated(skin: Skin) -> tuple[Ints, Ints]:
     """The vertices and triangles that are left when neighbours on one joint are merged."""
     extent = max(float(np.ptp(skin.vertices, axis=0).max()), 1e-9)
     cells = ((skin.vertices - skin.vertices.min(axis=0)) * (SHADOW_CELLS / extent)).astype(np.int64)

@@ -3,16 +3,16 @@
 from collections.abc import Callable
 
 import numpy as np
+from OpenGL import GL
 from PySide6.QtOpenGL import QOpenGLFramebufferObject
 
 from gaitstudio.maths.arrays import UP, Floats, cross, unit
 from gaitstudio.ui.viewport import colours
-from gaitstudio.ui.viewport.camera import HALF_VIEW
-from gaitstudio.ui.viewport.gl import objects as gl
+from gaitstudio.ui.viewport.camera import TAN_HALF_FOV
 from gaitstudio.ui.viewport.gl.objects import Program, Vertices
-from gaitstudio.ui.viewport.relief import Relief
 from gaitstudio.ui.viewport.scene import Scene, grid_cell
 from gaitstudio.ui.viewport.sketch import rgba
+from gaitstudio.ui.viewport.terrain_mesh import TerrainMesh
 
 SUN = unit(np.array([-0.26, -0.17, 1.0]))  # high, so that the shadow stays near the feet
 SHADOW_PIXELS = 112  # few, so that filtering softens the edge
@@ -99,7 +99,7 @@ class GroundPainter:
         self._shadow = Program(_QUAD.replace("DEPTH", "gl_Position.w * 0.999999"), _SHADE + _SHADOW)
         self._terrain = Program(_TERRAIN_VERTEX, _GRID + _SHADE + _TERRAIN)
         self._quad, self._surface = Vertices(()), Vertices((3, 3))
-        self._relief: Relief | None = None
+        self._terrain_mesh: TerrainMesh | None = None
         self._mask = QOpenGLFramebufferObject(SHADOW_PIXELS, SHADOW_PIXELS)
         self._sun: Floats | None = None  # from the world to the mask's square, while there is a shadow
 
@@ -117,17 +117,16 @@ class GroundPainter:
         half = (high - low) / 2 + 0.15 * scene.size
         self._sun = np.eye(4)
         self._sun[:3, :3], self._sun[:3, 3] = axes / half[:, None], -(low + high) / 2 / half
-        functions = gl.functions()
         self._mask.bind()
-        functions.glViewport(0, 0, SHADOW_PIXELS, SHADOW_PIXELS)
-        functions.glClearColor(0, 0, 0, 0)
-        functions.glClear(gl.COLOUR_BIT)
+        GL.glViewport(0, 0, SHADOW_PIXELS, SHADOW_PIXELS)
+        GL.glClearColor(0, 0, 0, 0)
+        GL.glClear(GL.GL_COLOR_BUFFER_BIT)
         draw_outline(self._sun)
 
-    def draw_terrain(self, scene: Scene, relief: Relief) -> None:
-        if relief is not self._relief:
-            self._relief = relief
-            self._surface.fill(relief.corners)
+    def draw_terrain(self, scene: Scene, terrain_mesh: TerrainMesh) -> None:
+        if terrain_mesh is not self._terrain_mesh:
+            self._terrain_mesh = terrain_mesh
+            self._surface.fill(terrain_mesh.corners)
         stage, box = scene.stage, scene.terrain_box
         low, high = (0.0, 0.0) if box is None else box[:, 2]
         self._bind_mask()
@@ -153,7 +152,7 @@ class GroundPainter:
         axes = camera.axes[:2] if edge_on else np.eye(3)[:2]
         origin = UP * scene.floor
         middle = axes @ (camera.target - origin)
-        radius = max(camera.distance * HALF_VIEW * max(camera.width / camera.height, 1.5) * 3.4, 4 * scene.size)
+        radius = max(camera.distance * TAN_HALF_FOV * max(camera.width / camera.height, 1.5) * 3.4, 4 * scene.size)
         while radius > 150 * cell:
             cell *= 5
         plane = np.eye(4)
@@ -181,12 +180,11 @@ class GroundPainter:
         self._quad.draw_quad()
 
     def _bind_mask(self) -> None:
-        functions = gl.functions()
-        functions.glActiveTexture(gl.TEXTURE0)
-        functions.glBindTexture(gl.TEXTURE_2D, self._mask.texture())
-        functions.glTexParameteri(gl.TEXTURE_2D, gl.TEXTURE_MAG_FILTER, gl.LINEAR)
-        functions.glTexParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.LINEAR)
+        GL.glActiveTexture(GL.GL_TEXTURE0)
+        GL.glBindTexture(GL.GL_TEXTURE_2D, self._mask.texture())
+        GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MAG_FILTER, GL.GL_LINEAR)
+        GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR)
 
     def destroy(self) -> None:
-        self._quad.destroy()
-        self._surface.destroy()
+        for part in (self._floor, self._shadow, self._terrain, self._quad, self._surface):
+            part.destroy()

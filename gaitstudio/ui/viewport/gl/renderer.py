@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from OpenGL import GL
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QOpenGLContext, QSurfaceFormat
 from PySide6.QtOpenGL import QOpenGLFramebufferObject, QOpenGLFramebufferObjectFormat
@@ -12,13 +13,12 @@ from gaitstudio.maths import transform
 from gaitstudio.maths.arrays import Floats
 from gaitstudio.ui.viewport import colours
 from gaitstudio.ui.viewport.figure import Figure
-from gaitstudio.ui.viewport.gl import objects as gl
 from gaitstudio.ui.viewport.gl.character import Body, BodyPainter, bone_skin
 from gaitstudio.ui.viewport.gl.ground import GroundPainter
 from gaitstudio.ui.viewport.gl.strokes import StrokePainter
-from gaitstudio.ui.viewport.relief import Relief, ReliefMaker
 from gaitstudio.ui.viewport.scene import Scene
 from gaitstudio.ui.viewport.sketch import Rgba, Sketch, rgba
+from gaitstudio.ui.viewport.terrain_mesh import TerrainMesh, TerrainMeshCache
 
 NO_OPENGL = "The 3D view needs OpenGL 3.3, which this display does not offer. Update the graphics driver."
 SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swrast", "software", "basic render", "swiftshader")
@@ -45,93 +45,93 @@ def surface_format() -> QSurfaceFormat:
 
 
 class Renderer:
-    """Made, used and destroyed with one context current. Unless `patient`, it leaves out what is not ready."""
+    """Made, used and destroyed with one context current. Unless `blocking`, it leaves out what is not ready."""
 
-    def __init__(self, patient: bool = True) -> None:
+    def __init__(self, blocking: bool = True) -> None:
         context = QOpenGLContext.currentContext()
         if context is None or context.isOpenGLES() or context.format().version() < (3, 3):
             raise GaitError(NO_OPENGL)
-        name = str(gl.functions().glGetString(gl.RENDERER)).lower()
+        name = str(GL.glGetString(GL.GL_RENDERER)).lower()
         self.is_software = any(word in name for word in SOFTWARE_RENDERERS)
         self._bodies, self._ground, self._strokes = BodyPainter(), GroundPainter(), StrokePainter()
         self._figure: Figure | None = None
         self._skin: Body | None = None
         self._bones: Body | None = None
-        self._patient, self._reliefs = patient, ReliefMaker()
-        self._relief: Relief | None = None
+        self._blocking, self._terrain_meshes = blocking, TerrainMeshCache()
+        self._terrain_mesh: TerrainMesh | None = None
         self.incomplete = False  # something was left out of the last picture
         self._fine: QOpenGLFramebufferObject | None = None
 
     def draw(self, picture: Picture, framebuffer: int, size: QSize, smooth: bool) -> None:
         """`size` is in device pixels. `smooth` multisamples, which is slow without a graphics card."""
-        scene, functions = picture.scene, gl.functions()
+        scene = picture.scene
         self._load(scene.stage.figure)
         main = self._skin if scene.shows_mesh else self._bones
         if main:
             self._pose(main, scene, scene.world, picture.tints)
-        functions.glDisable(gl.BLEND)
-        functions.glDisable(gl.DEPTH_TEST)
+        GL.glDisable(GL.GL_BLEND)
+        GL.glDisable(GL.GL_DEPTH_TEST)
         casts = main is not None and scene.display.shadow
         self._ground.cast_shadow(scene, (lambda sun: self._bodies.draw_outline(main, sun)) if main and casts else None)
         target = self._multisampled(size) if smooth else framebuffer
-        functions.glBindFramebuffer(gl.FRAMEBUFFER, target)
-        functions.glViewport(0, 0, size.width(), size.height())
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, target)
+        GL.glViewport(0, 0, size.width(), size.height())
         self._draw_solids(picture, main)
         self._draw_overlays(picture, main, size.height() / scene.camera.height)
         if target != framebuffer:
-            functions.glBindFramebuffer(gl.FRAMEBUFFER, framebuffer)
-            functions.glBindFramebuffer(gl.READ_FRAMEBUFFER, target)
+            GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, framebuffer)
+            GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, target)
             whole = 0, 0, size.width(), size.height()
-            functions.glBlitFramebuffer(*whole, *whole, gl.COLOUR_BIT, gl.NEAREST)
-            functions.glBindFramebuffer(gl.FRAMEBUFFER, framebuffer)
+            GL.glBlitFramebuffer(*whole, *whole, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
+            GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, framebuffer)
 
     def _draw_solids(self, picture: Picture, main: Body | None) -> None:
         """Near things first, so that the pixels behind them are never shaded."""
-        scene, functions = picture.scene, gl.functions()
-        functions.glDepthMask(True)
-        functions.glClearColor(*rgba(colours.SKY))
-        functions.glClear(gl.COLOUR_BIT | gl.DEPTH_BIT)
-        functions.glEnable(gl.DEPTH_TEST)
-        functions.glDepthFunc(gl.LEQUAL)
+        scene = picture.scene
+        GL.glDepthMask(True)
+        GL.glClearColor(*rgba(colours.SKY))
+        GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
+        GL.glEnable(GL.GL_DEPTH_TEST)
+        GL.glDepthFunc(GL.GL_LEQUAL)
         if main:
             self._bodies.draw(main, scene.camera)
         terrain = scene.stage.terrain
-        self._relief, self.incomplete = None, False
+        self._terrain_mesh, self.incomplete = None, False
         if terrain is not None and len(terrain.triangles):
-            self._relief = self._reliefs.get(terrain, wait=self._patient)
-            self.incomplete = self._relief is None
-        if self._relief is not None:
-            self._ground.draw_terrain(scene, self._relief)
-        functions.glDepthMask(False)
+            self._terrain_mesh = self._terrain_meshes.get(terrain, wait=self._blocking)
+            self.incomplete = self._terrain_mesh is None
+        if self._terrain_mesh is not None:
+            self._ground.draw_terrain(scene, self._terrain_mesh)
+        GL.glDepthMask(False)
         self._ground.draw_floor(scene)
 
     def _draw_overlays(self, picture: Picture, main: Body | None, ratio: float) -> None:
-        scene, camera, functions = picture.scene, picture.scene.camera, gl.functions()
-        functions.glEnable(gl.BLEND)
-        functions.glBlendFuncSeparate(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA, gl.ZERO, gl.ONE)
+        scene, camera = picture.scene, picture.scene.camera
+        GL.glEnable(GL.GL_BLEND)
+        GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
         if scene.stage.terrain is None:
             self._ground.draw_shadow(scene)
-        elif self._relief is not None:
+        elif self._terrain_mesh is not None:
             edges = Sketch()
-            creases = transform.apply(scene.stage.terrain_matrix, self._relief.creases)
+            creases = transform.apply(scene.stage.terrain_matrix, self._terrain_mesh.creases)
             edges.lines(creases, rgba(colours.CREASE, 0.8), 1.2)
             self._strokes.draw_layer(edges.in_scene, camera, ratio)
         self._strokes.draw_layer(picture.sketch.in_scene, camera, ratio)
         if main and picture.ghosts:
-            functions.glEnable(gl.CULL_FACE)
+            GL.glEnable(GL.GL_CULL_FACE)
             for world, colour in picture.ghosts:
                 self._pose(main, scene, world, {})
                 self._bodies.draw(main, camera, colour)
-            functions.glDisable(gl.CULL_FACE)
-        functions.glDepthMask(True)
+            GL.glDisable(GL.GL_CULL_FACE)
+        GL.glDepthMask(True)
         if self._bones and main is not self._bones and scene.display.skeleton:
-            functions.glClear(gl.DEPTH_BIT)
+            GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
             self._pose(self._bones, scene, scene.world, picture.tints)
             self._bodies.draw(self._bones, camera)
-        functions.glDisable(gl.DEPTH_TEST)
+        GL.glDisable(GL.GL_DEPTH_TEST)
         self._strokes.draw_layer(picture.sketch.on_top, camera, ratio)
         self._strokes.draw_marks(picture.sketch, camera, ratio)
-        functions.glDisable(gl.BLEND)
+        GL.glDisable(GL.GL_BLEND)
 
     def _pose(self, body: Body, scene: Scene, world: Floats, tints: Mapping[int, Rgba]) -> None:
         if body is self._bones:
@@ -160,8 +160,8 @@ class Renderer:
 
     def destroy(self) -> None:
         self._drop_bodies()
-        self._ground.destroy()
-        self._strokes.destroy()
+        for painter in (self._bodies, self._ground, self._strokes):
+            painter.destroy()
         self._fine = None
 
 

@@ -5,14 +5,13 @@ from math import ceil
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter
-from PySide6.QtOpenGL import QOpenGLTexture
 
 from gaitstudio.ui.viewport import colours
 from gaitstudio.ui.viewport.camera import NEAR, Camera
-from gaitstudio.ui.viewport.gl.objects import Program, Vertices
+from gaitstudio.ui.viewport.gl.objects import Program, Texture, Vertices
 from gaitstudio.ui.viewport.sketch import Label, Layer, Sketch
 
-LABELS_KEPT = 200
+MAX_CACHED_LABELS = 200
 LIFT = 0.006  # of the distance to the eye: what lies on a surface is drawn this much before it
 
 _COMMON = """
@@ -108,7 +107,7 @@ class StrokePainter:
         self._lines = Program(_COMMON + _LINE_VERTEX, _LINE), Vertices((3, 3, 4, 1))
         self._marks = Program(_COMMON + _MARK_VERTEX, _MARK), Vertices((3, 4, 2))
         self._text = Program(_TEXT_VERTEX, _TEXT), Vertices(())
-        self._images: dict[tuple[str, str, bool, float], QOpenGLTexture] = {}
+        self._images: dict[tuple[str, str, bool, float], Texture] = {}
 
     def draw_layer(self, layer: Layer, camera: Camera, ratio: float) -> None:
         if layer.fills:
@@ -126,24 +125,24 @@ class StrokePainter:
             middle = (camera.project(label.point) + label.offset) * ratio
             if ((middle > 0) & (middle < screen)).all():
                 image = self._image(label, ratio)
-                size = np.array([image.width(), image.height()])
+                size = np.array(image.size)
                 corner = np.clip(np.round(middle - size / 2), 0, np.maximum(screen - size, 0))
                 image.bind(0)
                 program.use(image=0, box=(*(corner / screen), *(size / screen)))
                 quad.draw_quad()
 
-    def _image(self, label: Label, ratio: float) -> QOpenGLTexture:
+    def _image(self, label: Label, ratio: float) -> Texture:
         key = label.text, label.colour, label.boxed, ratio
         if key not in self._images:
-            if len(self._images) >= LABELS_KEPT:
+            if len(self._images) >= MAX_CACHED_LABELS:
                 self._images.pop(next(iter(self._images))).destroy()
-            texture = QOpenGLTexture(_lettering(label, ratio), QOpenGLTexture.MipMapGeneration.DontGenerateMipMaps)
-            texture.setMinMagFilters(QOpenGLTexture.Filter.Nearest, QOpenGLTexture.Filter.Nearest)
-            self._images[key] = texture
+            image = _label_image(label, ratio).convertToFormat(QImage.Format.Format_RGBA8888)
+            self._images[key] = Texture(np.array(image.constBits()).reshape(image.height(), image.width(), 4))
         return self._images[key]
 
     def destroy(self) -> None:
-        for _, vertices in (self._fills, self._lines, self._marks, self._text):
+        for program, vertices in (self._fills, self._lines, self._marks, self._text):
+            program.destroy()
             vertices.destroy()
         for texture in self._images.values():
             texture.destroy()
@@ -158,7 +157,7 @@ def _draw(program: Program, vertices: Vertices, rows: np.ndarray, camera: Camera
     vertices.draw()
 
 
-def _lettering(label: Label, ratio: float) -> QImage:
+def _label_image(label: Label, ratio: float) -> QImage:
     font = QFont()
     font.setPixelSize(11 if label.boxed else 10)
     font.setBold(not label.boxed)

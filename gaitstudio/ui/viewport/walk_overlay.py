@@ -10,21 +10,21 @@ from gaitstudio.maths.arrays import Floats, Ints, cross, length, unit
 from gaitstudio.model.path import RootTrack
 from gaitstudio.rig.soles import foot_joints
 from gaitstudio.ui.viewport import colours
-from gaitstudio.ui.viewport.footprint_shapes import prints_of
+from gaitstudio.ui.viewport.footprint_shapes import footprint_shapes
 from gaitstudio.ui.viewport.overlay import Overlay
 from gaitstudio.ui.viewport.scene import Scene
 from gaitstudio.ui.viewport.sketch import Rgba, Shape, Sketch, fans_of, rgba, segments_of
 
-MOST_SEGMENTS = 500
-MOST_PRINTS = 160  # those nearest in time; more would cost frames and show nothing new
-MOST_ARROWS = 40
-MOST_NAMES = 12
+MAX_SEGMENTS = 500
+MAX_FOOTPRINTS = 160  # those nearest in time; more would cost frames and show nothing new
+MAX_ARROWS = 40
+MAX_NAMES = 12
 
 
 @lru_cache(maxsize=2)
 def line_rows(track: RootTrack) -> Ints:
     """The rows of the track that its line is drawn through."""
-    return np.unique(np.linspace(0, len(track) - 1, MOST_SEGMENTS + 1).round().astype(int))
+    return np.unique(np.linspace(0, len(track) - 1, MAX_SEGMENTS + 1).round().astype(int))
 
 
 @lru_cache(maxsize=2)
@@ -34,27 +34,27 @@ def _arrows(track: RootTrack, size: float) -> Floats:
     travelled = np.cumsum(length(steps))
     if not len(steps) or travelled[-1] < size / 2:
         return np.zeros((0, 3, 3))
-    gap = max(size, travelled[-1] / MOST_ARROWS)
+    gap = max(size, travelled[-1] / MAX_ARROWS)
     rows = np.searchsorted(travelled, np.arange(gap / 2, travelled[-1], gap))
     ahead, tips = unit(steps[rows]) * 0.04 * size, track.position[rows]
     aside = cross(quat.rotate(track.rotation[rows], np.array([0.0, 0.0, 0.7])), ahead)
     return np.stack([tips - ahead + aside, tips, tips - ahead - aside], axis=1)
 
 
-def shown_prints(scene: Scene) -> Ints:
+def shown_footprints(scene: Scene) -> Ints:
     """Indices into the preview's footprints."""
     if scene.preview is None or not scene.display.footprints:
         return np.zeros(0, int)
-    return np.argsort(np.abs(prints_of(scene.preview).spans.mean(axis=1) - scene.frame))[:MOST_PRINTS]
+    return np.argsort(np.abs(footprint_shapes(scene.preview).spans.mean(axis=1) - scene.frame))[:MAX_FOOTPRINTS]
 
 
-class Tracks(Overlay):
+class WalkOverlay(Overlay):
     def draw(self, sketch: Sketch, scene: Scene) -> None:
         preview = scene.preview
         if preview is None:
             return
-        if len(shown := shown_prints(scene)):
-            prints = prints_of(preview)
+        if len(shown := shown_footprints(scene)):
+            prints = footprint_shapes(preview)
             outlines, shades, (starts, ends) = prints.outlines[shown], prints.colours[shown], prints.spans[shown].T
             down = (starts <= scene.frame) & (scene.frame <= ends)
             sides = outlines.shape[1] - 1
@@ -75,7 +75,7 @@ class Tracks(Overlay):
             held = self._planted(scene)
             shades = np.array([rgba(colours.PLANTED if name in held else colours.CONTROL) for name in controls])
             sketch.markers(scene.loose_places, shades, 13, Shape.DIAMOND)
-            for name, place in zip(controls[:MOST_NAMES], scene.loose_places, strict=False):
+            for name, place in zip(controls[:MAX_NAMES], scene.loose_places, strict=False):
                 sketch.label(place, name)
 
     def joint_tints(self, scene: Scene) -> Mapping[int, Rgba]:

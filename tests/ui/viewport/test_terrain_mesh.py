@@ -1,7 +1,7 @@
 import numpy as np
 
 from gaitstudio.model.terrain import Terrain
-from gaitstudio.ui.viewport import relief
+from gaitstudio.ui.viewport import terrain_mesh
 
 
 def slab(height):
@@ -9,8 +9,8 @@ def slab(height):
 
 
 def test_a_large_terrain_is_made_ready_in_the_background_and_never_mistaken_for_another(monkeypatch, qtbot):
-    monkeypatch.setattr(relief, "AT_ONCE", 0)
-    maker, low, high = relief.ReliefMaker(), slab(0), slab(2)
+    monkeypatch.setattr(terrain_mesh, "MAX_SYNCHRONOUS_TRIANGLES", 0)
+    maker, low, high = terrain_mesh.TerrainMeshCache(), slab(0), slab(2)
     for terrain in (low, high, low):
         qtbot.waitUntil(lambda terrain=terrain: maker.get(terrain, wait=False) is not None)
         assert maker.get(terrain, wait=False).corners[:, :3].tolist() == terrain.vertices.tolist()

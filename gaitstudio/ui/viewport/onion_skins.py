@@ -14,10 +14,10 @@ from gaitstudio.ui.viewport.sketch import Rgba, Sketch, rgba
 GHOST_SECONDS = 0.17  # between onion skins: about a third of a step
 GHOSTS = {-2: 0.12, 2: 0.12, -1: 0.24, 1: 0.24}  # opacity, by steps from now
 TRAIL_SECONDS = 1.2  # to each side
-MOST_TRAILS = 16
+MAX_TRAILS = 16
 
 
-class Neighbours(Overlay):
+class OnionSkins(Overlay):
     """Blue is earlier and orange is later. Trails are of the selection, or else of the feet."""
 
     def __init__(self, controller: Controller) -> None:
@@ -41,7 +41,7 @@ class Neighbours(Overlay):
         part = motion.take(rows)
         shades = np.where((part.frames < scene.frame)[:, None], rgba(colours.BEFORE), rgba(colours.AFTER))
         shades[:, 3] = 1 - 0.8 * np.abs(part.frames - scene.frame) / (reach + 1)
-        for trail in self._trails(scene, part).swapaxes(0, 1)[:MOST_TRAILS]:
+        for trail in self._trails(scene, part).swapaxes(0, 1)[:MAX_TRAILS]:
             sketch.polyline(trail, shades[:-1], 1.5, on_top=True)
             sketch.markers(trail, shades, 3)
 

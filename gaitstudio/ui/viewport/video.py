@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from importlib.util import find_spec
 from io import BytesIO
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -17,20 +18,20 @@ NO_MP4 = (
     if getattr(sys, "frozen", False)
     else 'MP4 needs the optional package "av": pip install av. GIF and WebP work without it.'
 )
-FASTEST_GIF = 50  # frames per second: viewers slow anything faster down
-MOST_GIF_PIXELS = 600_000_000  # all frames are in memory at once, at a byte for each pixel
+MAX_GIF_FPS = 50  # frames per second: viewers slow anything faster down
+MAX_GIF_PIXELS = 600_000_000  # all frames are in memory at once, at a byte for each pixel
 
 
 def has_mp4() -> bool:
     return find_spec("av") is not None
 
 
-def check_film(suffix: str, count: int, width: int, height: int) -> None:
+def check_video(suffix: str, count: int, width: int, height: int) -> None:
     if suffix not in FORMATS:
         raise GaitError(f"The viewport cannot be saved as {suffix or 'that'}. End the name with {', '.join(FORMATS)}.")
     if suffix == ".mp4" and not has_mp4():
         raise GaitError(NO_MP4)
-    if suffix == ".gif" and count * width * height > MOST_GIF_PIXELS:
+    if suffix == ".gif" and count * width * height > MAX_GIF_PIXELS:
         raise GaitError(f"{count:,} frames of that size are too much for a GIF. Use WebP, fewer frames or less width.")
 
 
@@ -45,7 +46,9 @@ def encode(suffix: str, images: Iterator[Image.Image], count: int, fps: Fraction
             out, "GIF", save_all=True, append_images=reduced, duration=_durations(count, fps, 10), loop=0
         )
     elif suffix == ".webp":
-        _Reel(images, count).save(out, "WEBP", save_all=True, duration=_durations(count, fps, 1), quality=88, method=2)
+        _streamed(images, count).save(
+            out, "WEBP", save_all=True, duration=_durations(count, fps, 1), quality=88, method=2
+        )
     else:
         _write_mp4(out, images, fps)
     return out.getvalue()
@@ -56,21 +59,11 @@ def _durations(count: int, fps: Fraction, tick: int) -> list[int]:
     return (np.diff(np.round(np.arange(count + 1) * 1000 / float(fps) / tick)) * tick).astype(int).tolist()
 
 
-class _Reel(Image.Image):
+def _streamed(images: Iterator[Image.Image], count: int) -> Image.Image:
     """An animation that holds one frame at a time. Given a list, Pillow's WebP writer would hold them all."""
-
-    def __init__(self, images: Iterator[Image.Image], count: int) -> None:
-        super().__init__()
-        first = next(images)
-        self.im, self._mode, self._size = first.im, first.mode, first.size
-        self._images, self._at, self.n_frames = images, 0, count
-
-    def seek(self, frame: int) -> None:
-        if frame > self._at:
-            self.im, self._at = next(self._images).im, frame
-
-    def tell(self) -> int:
-        return self._at
+    shown: Any = next(images)
+    shown.n_frames, shown.seek = count, lambda frame: frame and shown.paste(next(images))
+    return shown
 
 
 def _write_mp4(out: BytesIO, images: Iterator[Image.Image], fps: Fraction) -> None:

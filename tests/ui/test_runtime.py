@@ -2,6 +2,8 @@ import subprocess
 import sys
 
 FAULTY_PAINTING = """
+from gaitstudio.ui.runtime import guard_overrides
+guard_overrides()
 from PySide6.QtWidgets import QApplication
 from gaitstudio.controller.controller import Controller
 from gaitstudio.ui.window.walk_strip import WalkStrip
