@@ -7,12 +7,13 @@ from pathlib import Path
 from gaitstudio.cli import options
 from gaitstudio.cli.contact_options import add_contact_options, chosen_settings
 from gaitstudio.cli.progress import progress
+from gaitstudio.engines.foot_lock.lock import BLEND_SECONDS, SLIDES
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.jobs.batch_file import with_file_name
 from gaitstudio.jobs.export import STANDARD_OUTPUT, render_all
 from gaitstudio.jobs.opening import choose_clip
-from gaitstudio.pipeline.clean import BLEND_SECONDS, SLIDES, remove_sliding
+from gaitstudio.pipeline.contacts import remove_sliding
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

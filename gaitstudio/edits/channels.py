@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gaitstudio.edits.keys import set_keys
+from gaitstudio.engines.cycles.standing import standing_clip
 from gaitstudio.errors import GaitError
 from gaitstudio.model.channels import part_channels, resting_value, split_channel
 from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.rig import BODY_CONTROL, ROOT_CONTROL, Rig
-from gaitstudio.rig.stance import standing_clip
 
 CONTROL_PARTS = ("location", "rotation")
 BIPED_FEET = ("foot_ik_l", "foot_ik_r")  # offered when there is no character to go by

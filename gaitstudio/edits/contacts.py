@@ -10,9 +10,10 @@ from gaitstudio.curves.insertion import insert_keeping_shape, key_at
 from gaitstudio.edits.key_selection import check_unlocked, with_edited
 from gaitstudio.engines.contacts.analysis import Analysis, analyse
 from gaitstudio.engines.contacts.bake import revert
-from gaitstudio.engines.contacts.feet import check_curve_names, resolve_feet
+from gaitstudio.engines.contacts.feet import check_curve_names, legs_of, resolve_feet
 from gaitstudio.engines.contacts.masks import spans_of
 from gaitstudio.engines.contacts.overrides import erased, painted
+from gaitstudio.engines.cycles.keying import with_controls
 from gaitstudio.errors import GaitError
 from gaitstudio.maths.arrays import Floats
 from gaitstudio.model.channels import part_channels
@@ -20,7 +21,6 @@ from gaitstudio.model.clip import Clip
 from gaitstudio.model.contact_settings import ContactSettings, FootSetting, Override
 from gaitstudio.model.project import Project
 from gaitstudio.model.rig import Rig
-from gaitstudio.rig.convert import with_controls
 from gaitstudio.rig.holds import within_spans
 
 
@@ -66,16 +66,14 @@ def contacts_to_key_types(rig: Rig, clip: Clip, settings: ContactSettings) -> Cl
     analysis = analyse(rig, clip, replace(settings, rate=None))
     if _has_controls(analysis):
         return clear_overrides(_retyped(analysis))
-    if stray := next((foot for foot in analysis.feet if foot.leg is None), None):
-        raise GaitError(f"{stray.name} is not the foot joint of any leg. Add its leg in the Rig panel.")
+    legs = legs_of(analysis.feet)
     if walks_on_the_spot(analysis):
         raise GaitError(
             f"{clip.name} walks on the spot, so a held foot would tear away from it. "
             "Use Walk Along a Path, which makes a cycle with typed keys from it."
         )
     planted = np.zeros((len(analysis.frames), len(rig.legs)), bool)
-    for foot, mask in zip(analysis.feet, analysis.planted.T, strict=True):
-        planted[:, foot.order] = mask
+    planted[:, [rig.legs.index(leg) for leg in legs]] = analysis.planted
     return clear_overrides(with_controls(rig, clip, planted))
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from gaitstudio.edits.walks import add_default_path, default_root_motion
+from gaitstudio.engines.cycles.extract import measure_gait
 from gaitstudio.engines.stepper.rules import group_numbers, rules_for
 from gaitstudio.engines.stepper.step_curve import parabola
 from gaitstudio.errors import GaitError
@@ -12,7 +13,6 @@ from gaitstudio.model.project import Project, free_name
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.step_settings import STEP_CURVE_CHANNEL, STEP_CURVE_END, GaitPreset, LegSettings, StepSettings
 from gaitstudio.model.walk import Engine, Walk
-from gaitstudio.pipeline.cycle import measure_gait
 from gaitstudio.pipeline.step import standing
 from gaitstudio.rig.recognition.names import words
 

@@ -6,15 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from gaitstudio.edits.root_bone import add_root_bone, lacks_root_bone
+from gaitstudio.engines.cycles.extract import derive_cycle
+from gaitstudio.engines.cycles.root_motion import on_root
 from gaitstudio.errors import GaitError
 from gaitstudio.maths.arrays import length
 from gaitstudio.model.clip import Clip, Travel
 from gaitstudio.model.motion import world_positions
 from gaitstudio.model.project import Project, free_name
 from gaitstudio.model.rig import ROOT_CONTROL, Rig
-from gaitstudio.pipeline.cycle import derive_cycle
 from gaitstudio.rig.pose import solve_clip
-from gaitstudio.rig.travel import on_hips, on_root
+from gaitstudio.rig.travel import on_hips
 
 MIN_TRAVEL_LEGS = 0.5  # a joint that strays less from where it starts is on the spot
 TRAVEL_SAMPLES = 17

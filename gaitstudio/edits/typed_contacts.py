@@ -8,13 +8,13 @@ from gaitstudio.edits.contacts import contacts_to_key_types, paint_contact, walk
 from gaitstudio.engines.contacts.analysis import analyse
 from gaitstudio.engines.contacts.masks import spans_of
 from gaitstudio.engines.contacts.overrides import overruled
+from gaitstudio.engines.cycles.extract import derive_cycle
+from gaitstudio.engines.cycles.loops import find_cycle
 from gaitstudio.maths.arrays import Bools, Floats
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.contact_settings import ContactSettings
 from gaitstudio.model.rig import Rig
-from gaitstudio.pipeline.cycle import derive_cycle
 from gaitstudio.rig.holds import held_mask
-from gaitstudio.rig.loops import find_cycle
 
 
 def typed_clip(rig: Rig, clip: Clip, settings: ContactSettings) -> Clip:

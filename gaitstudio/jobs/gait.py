@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from gaitstudio.engines.cycles.extract import Gait, measure_gait
 from gaitstudio.formats.poses import written_motion, written_skeleton
 from gaitstudio.maths.arrays import length
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.motion import world_positions
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.walk import UnpackSettings
-from gaitstudio.pipeline.cycle import Gait, measure_gait
 from gaitstudio.pipeline.unpack import cycle_of
 from gaitstudio.rig.holds import typed_feet
 

@@ -1,17 +1,36 @@
-"""Contact curves for the clips of a project."""
+"""Contact curves for the clips of a project, and slide removal, which starts from them."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 from gaitstudio.engines.contacts.analysis import analyse
 from gaitstudio.engines.contacts.bake import Baked, bake
-from gaitstudio.engines.contacts.feet import foot_settings
+from gaitstudio.engines.contacts.feet import foot_settings, legs_of
+from gaitstudio.engines.foot_lock.lock import BLEND_SECONDS, Contacts, PlantSlide, lock_feet
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.model.clip import Clip
-from gaitstudio.model.contact_settings import ContactSettings, Method
+from gaitstudio.model.contact_settings import ClipContacts, ContactSettings, Method
 from gaitstudio.model.project import Project
 from gaitstudio.model.rig import Rig
+from gaitstudio.model.sampling import motion_curves
 from gaitstudio.rig.holds import typed_feet
+from gaitstudio.rig.pose import solve_clip
+
+CLEAN_SUFFIX = "_clean"
+
+
+@dataclass(frozen=True, eq=False)
+class Cleaned:
+    clip: Clip  # with the locks as its contact curves
+    plants: tuple[PlantSlide, ...]
+    largest_move: float  # of any joint on any frame
+
+    def __str__(self) -> str:
+        before, after = (1000 * max(getattr(plant, when) for plant in self.plants) for when in ("before", "after"))
+        return (
+            f"{len(self.plants)} plants; the worst slide went from {before:.1f} mm to {after:.2f} mm; "
+            f"no joint moved more than {self.largest_move * 100:.1f} cm"
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,3 +87,30 @@ def bake_clips(
     if baked:
         project = replace(project, clips={**project.clips, **{each.clip.name: each.clip for each in baked}})
     return BakedClips(project, tuple(baked), tuple(dict.fromkeys(refused)))
+
+
+def remove_sliding(
+    rig: Rig, clip: Clip, settings: ContactSettings, blend: float = BLEND_SECONDS, cancel: Cancel = never_cancel
+) -> Cleaned:
+    """A new clip with a key on every frame. The feet of a clip in place are locked to its moving ground."""
+    analysis = analyse(rig, clip, replace(settings, rate=None, overwrite=True)).prepare(cancel)
+    legs, names = legs_of(analysis.feet), [foot.curve for foot in analysis.feet]
+    if not analysis.planted.any():
+        raise GaitError(f"No foot of {clip.name} is ever down, so there is nothing to lock. Check its contacts first.")
+    shift, cut = analysis.detection.ground_shift, analysis.sampling.starts_with_a_cut
+    contacts = Contacts(legs, names, analysis.planted, shift, analysis.loops, cut)
+    locked = lock_feet(rig, solve_clip(rig, clip), contacts, blend, cancel)
+    baked = bake(analysis).clip
+    cleaned = Clip(
+        clip.name + CLEAN_SUFFIX,
+        motion_curves(rig.skeleton, locked.motion) | {name: baked.curves[name] for name in baked.plain_channels},
+        clip.start,
+        clip.end,
+        clip.fps,
+        markers=baked.markers,
+        locked=clip.locked,
+        soles=locked.soles,
+        # The locks are no bake of this clip: a fresh analysis may differ from them without their being out of date.
+        contacts=ClipContacts({}, baked.contacts.marker_names, clip.contacts.overrides),
+    )
+    return Cleaned(cleaned, locked.plants, locked.largest_move)

@@ -4,6 +4,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 from gaitstudio.curves.curve import Curve
+from gaitstudio.engines.cycles.standing import standing_clip
 from gaitstudio.engines.stepper.build import Build
 from gaitstudio.engines.stepper.course import TICK_RATE
 from gaitstudio.engines.stepper.measure import measure_build
@@ -22,7 +23,6 @@ from gaitstudio.model.step_settings import STEP_CURVE_CHANNEL
 from gaitstudio.model.walk import Walk
 from gaitstudio.pipeline.track import root_track
 from gaitstudio.rig.ground import ground_of
-from gaitstudio.rig.stance import standing_clip
 
 SUFFIX = "_step"
 LOWEST_HIPS = 0.01  # legs above the ankles; a spider's are six times that

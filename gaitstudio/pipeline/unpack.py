@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from gaitstudio.curves.build import make_curve
+from gaitstudio.engines.cycles.extract import DOUBTFUL_STANCE
 from gaitstudio.engines.unpack.engine import run
 from gaitstudio.engines.unpack.inputs import Control, Cycle, Foot, Inputs
 from gaitstudio.engines.unpack.plants import stance_phases
@@ -20,7 +21,6 @@ from gaitstudio.model.project import Project
 from gaitstudio.model.results import KeyedWalk, Notice
 from gaitstudio.model.rig import BODY_CONTROL, ROOT_CONTROL, Leg, Rig
 from gaitstudio.model.walk import UnpackSettings, Walk
-from gaitstudio.pipeline.cycle import DOUBTFUL_STANCE
 from gaitstudio.pipeline.track import part_of, root_track
 from gaitstudio.rig.controls import carried_joints, control_values, controlled_legs, flattest_row
 from gaitstudio.rig.footing import flat_foot

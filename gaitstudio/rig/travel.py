@@ -8,19 +8,13 @@ import numpy as np
 from gaitstudio.curves.curve import dense_curves
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats
-from gaitstudio.maths.signals import smoothed_trend
 from gaitstudio.model.channels import part_channels, split_channel
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.path import RootTrack
 from gaitstudio.model.rig import ROOT_CONTROL, Rig
 from gaitstudio.model.sampling import motion_curves, sample_clip
-from gaitstudio.rig.controls import carried_joints
-from gaitstudio.rig.loops import body_track, find_cycle, leave_root_behind
-from gaitstudio.rig.pose import carried_pose
+from gaitstudio.rig.controls import body_rest, carried_joints
 from gaitstudio.rig.posing import Posing
-
-ONE_CYCLE = 1.3  # a clip of fewer cycles than this travels in a straight line at an even speed
-UNKNOWN_CYCLE = 1.0  # seconds of sway to take out of a clip that has no legs to time
 
 
 def with_root_track(clip: Clip, track: RootTrack) -> Clip:
@@ -58,22 +52,17 @@ def on_hips(rig: Rig, clip: Clip) -> Clip:
     return clip.with_curves(old | motion_curves(rig.skeleton, posing.motion(), joints))
 
 
-def on_root(rig: Rig, clip: Clip) -> Clip:
-    """With the root on the ground under the hips, following their travel and turning but not their sway."""
-    clip, frames = on_hips(rig, clip), clip.frames
-    place, yaw = body_track(rig, carried_pose(rig, clip, frames, [rig.body or 0]))
-    period = np.diff(find_cycle(rig, clip))[0] if rig.legs and len(frames) > 2 else UNKNOWN_CYCLE * float(clip.fps)
-    steady = _without_sway(np.column_stack([place, yaw]), float(period))
-    position = steady[:, :3] - [0, 0, steady[0, 2]]
-    # Only a real climb lifts the root; crouching and bobbing do not.
-    position[:, 2] *= np.ptp(position[:, 2]) > 0.5 * rig.leg_length
-    return with_root_track(
-        clip, RootTrack(frames, clip.fps, position, steady[:, 3], np.tile(quat.IDENTITY, (len(frames), 1)))
-    )
+def body_track(rig: Rig, posing: Posing) -> tuple[Floats, Floats]:
+    """The body's world position, and its unwrapped turn about Z from the rest pose."""
+    body = posing.world(rig.body if rig.body is not None else 0)
+    return body.position, np.unwrap(quat.yaw(quat.multiply(body.rotation, quat.inverse(body_rest(rig)[1]))))
 
 
-def _without_sway(values: Floats, period: float) -> Floats:
-    if len(values) >= ONE_CYCLE * period:
-        return smoothed_trend(values, period)  # a bell two cycles wide takes out everything that repeats each cycle
-    line = np.linspace(values[0], values[-1], len(values))
-    return line + (values - line).mean(axis=0)
+def leave_root_behind(rig: Rig, posing: Posing, shift: Floats, turn: Floats) -> None:
+    """Move the character rigidly, and put its root joint at rest."""
+    carried = carried_joints(rig)
+    before = [posing.world(joint) for joint in carried]
+    if rig.root is not None:
+        posing.reset(rig.root)
+    for joint, placed in zip(carried, before, strict=True):
+        posing.place(joint, shift + quat.rotate(turn, placed.position), quat.multiply(turn, placed.rotation))

@@ -1,10 +1,10 @@
 import pytest
 
 from gaitstudio.edits.root_bone import add_root_bone, lacks_root_bone
+from gaitstudio.engines.cycles.standing import standing_clip
 from gaitstudio.errors import GaitError
 from gaitstudio.model.project import Project
 from gaitstudio.rig.recognition.legs import recognise
-from gaitstudio.rig.stance import standing_clip
 from tests.support.puppet import joint_places, puppet, skin_places
 
 

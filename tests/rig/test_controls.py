@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from gaitstudio.curves.build import make_curve
+from gaitstudio.engines.cycles.standing import standing_clip
 from gaitstudio.jobs.samples import open_biped
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.motion import world_positions
@@ -13,7 +14,6 @@ from gaitstudio.rig.holds import held_mask, held_spans, typed_feet
 from gaitstudio.rig.pose import solve_clip
 from gaitstudio.rig.slide import sole_track
 from gaitstudio.rig.soles import sole_of
-from gaitstudio.rig.stance import standing_clip
 from tests.support.walking import E, J, K, hand_keyed_cycle
 
 BIPED = open_biped()

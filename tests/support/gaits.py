@@ -97,11 +97,11 @@ def marker_project(folder, gait):
 
 def sliding_walk(too_fast=1.06, cycles=3):
     """The sample biped with one plain clip, Slide: its walk, travelling faster than its feet do."""
+    from gaitstudio.engines.cycles.extract import measure_gait
+    from gaitstudio.engines.cycles.loops import repeated
     from gaitstudio.jobs.samples import open_biped
     from gaitstudio.model.clip import Clip
     from gaitstudio.model.sampling import motion_curves
-    from gaitstudio.pipeline.cycle import measure_gait
-    from gaitstudio.rig.loops import repeated
     from gaitstudio.rig.pose import solve_clip
 
     project = open_biped()

@@ -80,6 +80,13 @@ def resolve_feet(rig: Rig, clip: Clip, settings: ContactSettings) -> tuple[Foot,
     return feet
 
 
+def legs_of(feet: tuple[Foot, ...]) -> list[Leg]:
+    """Refuses a foot without a leg, as IK cannot hold it."""
+    if stray := next((foot for foot in feet if foot.leg is None), None):
+        raise GaitError(f"{stray.name} is not the foot joint of any leg. Add its leg in the Rig panel.")
+    return [foot.leg for foot in feet if foot.leg]
+
+
 def _foot(rig: Rig, clip: Clip, setting: FootSetting, place: int) -> Foot:
     name = setting.joint
     leg = rig.leg_of_control(name)

@@ -22,7 +22,7 @@ SOLE_SHAPE = 0.45  # width over length
 
 
 def measure_build(rig: Rig, stance: Clip) -> Build:
-    """`stance` is from `rig.stance.standing_clip`."""
+    """`stance` is from `cycles.standing.standing_clip`."""
     frames, hips = np.zeros(1), hip_joints(rig.legs)
     posing = carried_pose(rig, stance, frames)
     hip_places = np.array([posing.world(joint).position[0] for joint in hips])

@@ -33,7 +33,7 @@ from gaitstudio.rig.holds import within_spans
 class StepInputs:
     name: str  # of the result
     rig: Rig
-    stance: Clip  # from `rig.stance.standing_clip`
+    stance: Clip  # from `cycles.standing.standing_clip`
     build: Build  # measured on it
     curve: Curve
     track: RootTrack  # on the frames of the result

@@ -195,13 +195,13 @@ class _Commands:
         run_task(self._window, "Typing the keys", work, done, controller.failed.emit, abandon=True)
 
     def _clean(self) -> None:
-        from gaitstudio.pipeline.clean import SUFFIX, Cleaned, remove_sliding
+        from gaitstudio.pipeline.contacts import CLEAN_SUFFIX, Cleaned, remove_sliding
         from gaitstudio.ui.contacts.slide_report import SlideReport
 
         controller, project, clip = self._controller, self._controller.project, self._clip
 
         def done(cleaned: Cleaned) -> None:
-            made = replace(cleaned.clip, name=free_name(clip.name, project.clips, SUFFIX), origin=clip.name)
+            made = replace(cleaned.clip, name=free_name(clip.name, project.clips, CLEAN_SUFFIX), origin=clip.name)
             controller.edit("Remove Foot Sliding", lambda old: old.with_clip(made), walk=None, clip=made.name)
             controller.message.emit(f"{made.name}: {cleaned}")
             SlideReport(controller, self._window, cleaned, clip.name, made.name).show()

@@ -6,7 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QVBoxLayout, QWidget
 
 from gaitstudio.controller.controller import Controller
-from gaitstudio.pipeline.clean import SLIDES, Cleaned
+from gaitstudio.engines.foot_lock.lock import SLIDES
+from gaitstudio.pipeline.contacts import Cleaned
 from gaitstudio.ui import theme
 from gaitstudio.ui.contacts.tables import result_row, result_table
 from gaitstudio.ui.widgets.dialogs import plain_label

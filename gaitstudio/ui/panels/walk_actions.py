@@ -11,10 +11,10 @@ from gaitstudio.edits import travel
 from gaitstudio.edits.baking import bake_walk, revert_walk
 from gaitstudio.edits.cycles import analyse_again, derived_cycle
 from gaitstudio.edits.keyed_path import back_to_waypoints, key_path
+from gaitstudio.engines.cycles.extract import measure_gait
 from gaitstudio.model.clip import ClipRole
 from gaitstudio.model.path import RootPath
 from gaitstudio.model.project import Project
-from gaitstudio.pipeline.cycle import measure_gait
 from gaitstudio.ui.panels.range_dialog import ask_cycle_range
 from gaitstudio.ui.tasks import run_with_progress
 from gaitstudio.ui.widgets import dialogs

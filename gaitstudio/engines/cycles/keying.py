@@ -9,6 +9,7 @@ from gaitstudio.curves.build import make_curve
 from gaitstudio.curves.curve import Curve, Cycle, Interpolation, KeyType, dense_curves
 from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.curves.handles import place_all
+from gaitstudio.engines.cycles.loops import repeated
 from gaitstudio.errors import GaitError
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Bools, Floats, Ints, interpolate_rows, loop_rows, runs, smoothstep, turned
@@ -20,10 +21,10 @@ from gaitstudio.model.rig import BODY_CONTROL, Leg, Rig
 from gaitstudio.model.sampling import motion_curves
 from gaitstudio.rig.controls import body_rest
 from gaitstudio.rig.footing import rolled_foot
-from gaitstudio.rig.loops import leave_root_behind, repeated
 from gaitstudio.rig.pose import solve_clip
 from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.soles import measure_soles
+from gaitstudio.rig.travel import leave_root_behind
 
 KEY_SECONDS = 0.1  # between keys: close enough to keep a swing's shape, far enough apart to edit
 KEY_TOLERANCE = 0.02  # legs, or radians, by which a curve may miss the source before it gets another key

@@ -5,6 +5,8 @@ from fractions import Fraction
 import numpy as np
 
 from gaitstudio.curves.build import make_curve
+from gaitstudio.engines.cycles.keying import require_free_legs
+from gaitstudio.engines.cycles.loops import centred_rest, closed_loop, find_cycle, lowered
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats, length
 from gaitstudio.model.channels import part_channels
@@ -13,12 +15,11 @@ from gaitstudio.model.motion import Motion
 from gaitstudio.model.rig import BODY_CONTROL, Rig
 from gaitstudio.model.sampling import motion_curves
 from gaitstudio.rig.controls import body_rest
-from gaitstudio.rig.convert import require_free_legs
 from gaitstudio.rig.footing import flat_foot
 from gaitstudio.rig.ik import limb_of
-from gaitstudio.rig.loops import centred_rest, closed_loop, find_cycle, leave_root_behind, lowered
 from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.soles import measure_soles
+from gaitstudio.rig.travel import leave_root_behind
 
 WIDEST_STANCE = 0.7  # of a leg's reach, sideways from its hip. A leg spread wider has nothing left to step with
 

@@ -7,7 +7,7 @@ from gaitstudio.jobs.opening import open_file
 from gaitstudio.jobs.samples import open_biped
 from gaitstudio.maths.arrays import length, runs, unit
 from gaitstudio.model.contact_settings import ContactSettings
-from gaitstudio.pipeline.clean import remove_sliding
+from gaitstudio.pipeline.contacts import remove_sliding
 from gaitstudio.rig.pose import solve_clip
 from gaitstudio.rig.slide import sole_track
 from tests.support.gaits import sliding_walk

@@ -1,28 +1,23 @@
 """Removes foot sliding: each foot is locked through its contacts, and the legs and hips make up for it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from gaitstudio.engines.contacts.analysis import analyse
-from gaitstudio.engines.contacts.bake import bake
-from gaitstudio.errors import Cancel, GaitError, never_cancel
+from gaitstudio.errors import Cancel, never_cancel
 from gaitstudio.maths.arrays import TINY, UP, Bools, Floats, length, runs, smoothstep, unit
 from gaitstudio.maths.signals import smoothed
-from gaitstudio.model.clip import Clip, ClipRole, Sole
-from gaitstudio.model.contact_settings import ClipContacts, ContactSettings
+from gaitstudio.model.clip import Sole
 from gaitstudio.model.motion import Motion, world_positions
 from gaitstudio.model.rig import Leg, Rig
-from gaitstudio.model.sampling import motion_curves
 from gaitstudio.rig.controls import carried_joints
 from gaitstudio.rig.footing import pivot_moves
 from gaitstudio.rig.ik import STRAIGHTEST, Limb, hip_drop, limb_of, solve_leg
-from gaitstudio.rig.pose import solve_clip
 from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.slide import slide_per_plant, sole_track
 from gaitstudio.rig.soles import measure_soles
 
-SUFFIX = "_clean"
 BLEND_SECONDS = 0.3  # over which a lock's correction fades in before a contact and out after it
 EASE_SECONDS = 0.03  # in which the foot gets up to its own speed again, so that it leaves a lock without a jerk
 HIP_SECONDS = 0.1  # the hips' share of the correction is smoothed over this
@@ -34,7 +29,7 @@ ROWS_AT_A_TIME = 2000
 
 
 @dataclass(frozen=True)
-class Plant:
+class PlantSlide:
     curve: str
     start: float
     end: float
@@ -43,77 +38,60 @@ class Plant:
 
 
 @dataclass(frozen=True, eq=False)
-class Cleaned:
-    clip: Clip  # with the locks as its contact curves
-    plants: tuple[Plant, ...]
+class Contacts:
+    legs: list[Leg]
+    curves: list[str]  # a name for each leg
+    planted: Bools  # (frames, legs)
+    ground_shift: Floats  # (frames, 3): how far the ground has moved under a clip in place
+    loops: bool
+    starts_with_a_cut: bool
+
+
+class Locked(NamedTuple):
+    motion: Motion
+    soles: dict[str, Sole]  # by foot control
+    plants: tuple[PlantSlide, ...]
     largest_move: float  # of any joint on any frame
 
-    def __str__(self) -> str:
-        before, after = (1000 * max(getattr(plant, when) for plant in self.plants) for when in ("before", "after"))
-        return (
-            f"{len(self.plants)} plants; the worst slide went from {before:.1f} mm to {after:.2f} mm; "
-            f"no joint moved more than {self.largest_move * 100:.1f} cm"
-        )
 
-
-def remove_sliding(
-    rig: Rig, clip: Clip, settings: ContactSettings, blend: float = BLEND_SECONDS, cancel: Cancel = never_cancel
-) -> Cleaned:
-    """A new clip with a key on every frame. The feet of a clip in place are locked to its moving ground."""
-    analysis = analyse(rig, clip, replace(settings, rate=None, overwrite=True)).prepare(cancel)
-    legs = [foot.leg for foot in analysis.feet if foot.leg]
-    if stray := next((foot for foot in analysis.feet if foot.leg is None), None):
-        raise GaitError(f"{stray.name} ends no leg, so nothing can bend to hold it. Add its leg in the Rig panel.")
-    if not analysis.planted.any():
-        raise GaitError(f"No foot of {clip.name} is ever down, so there is nothing to lock. Check its contacts first.")
-    original, fps = solve_clip(rig, clip), float(clip.fps)
+def lock_feet(
+    rig: Rig,
+    original: Motion,
+    contacts: Contacts,
+    blend: float = BLEND_SECONDS,
+    cancel: Cancel = never_cancel,
+) -> Locked:
+    """The motion with each foot still on its ground through each contact. A lock fades over `blend` seconds."""
+    legs, masks, skipped = contacts.legs, list(contacts.planted.T), int(contacts.starts_with_a_cut)
     # A capture's first frame is often a T-pose. The second stands in for it, and it is put back as it was.
-    skipped = int(analysis.sampling.starts_with_a_cut)
     source = original.take(np.maximum(np.arange(len(original)), skipped))
-    soles = measure_soles(rig, source)[0]
-    ground, masks = analysis.detection.ground_shift[:, None], list(analysis.planted.T)
+    measured = measure_soles(rig, source)[0]
+    soles = [measured[leg.control] for leg in legs]
 
     def on_ground(motion: Motion, sole: Sole) -> Floats:
         cancel()
-        return sole_track(rig.skeleton, motion, sole) - ground
+        return sole_track(rig.skeleton, motion, sole) - contacts.ground_shift[:, None]
 
-    shapes = [soles[leg.control] for leg in legs]
-    tracks = [on_ground(source, sole) for sole in shapes]
+    tracks = [on_ground(source, sole) for sole in soles]
     offsets = [
-        _lock_offsets(pivot_moves(track, sole.joints), held, fps, blend, analysis.loops)
-        for track, sole, held in zip(tracks, shapes, masks, strict=True)
+        _lock_offsets(pivot_moves(track, sole.joints), held, float(source.fps), blend, contacts.loops)
+        for track, sole, held in zip(tracks, soles, masks, strict=True)
     ]
-    result = _with_feet_moved(rig, source, legs, offsets, analysis.loops, cancel)
+    result = _with_feet_moved(rig, source, legs, offsets, contacts.loops, cancel)
     if skipped:
         parts = ("location", "rotation", "scale")
-        result = Motion(
-            original.frames,
-            original.fps,
-            *(np.concatenate([getattr(original, part)[:1], getattr(result, part)[1:]]) for part in parts),
-        )
+        joined = (np.concatenate([getattr(original, part)[:1], getattr(result, part)[1:]]) for part in parts)
+        result = Motion(original.frames, original.fps, *joined)
 
-    plants: list[Plant] = []
-    for foot, sole, track, held in zip(analysis.feet, shapes, tracks, masks, strict=True):
+    plants: list[PlantSlide] = []
+    for curve, sole, track, held in zip(contacts.curves, soles, tracks, masks, strict=True):
         spans = np.maximum(runs(held), skipped)
         slides = (slide_per_plant(points, sole.joints, spans).tolist() for points in (track, on_ground(result, sole)))
         for (start, stop), before, after in zip(spans, *slides, strict=True):
-            plants.append(Plant(foot.curve, float(result.frames[start]), float(result.frames[stop - 1]), before, after))
-    baked = bake(analysis).clip
-    cleaned = replace(
-        baked,
-        name=clip.name + SUFFIX,
-        curves=motion_curves(rig.skeleton, result) | {name: baked.curves[name] for name in baked.plain_channels},
-        role=ClipRole.ANIMATION,
-        rotation_orders={},
-        muted=frozenset(),
-        origin=None,
-        pristine=False,
-        stride=None,
-        soles={leg.control: sole for leg, sole in zip(legs, shapes, strict=True)},
-        # The locks are no bake of this clip: a fresh analysis may differ from them without their being out of date.
-        contacts=ClipContacts({}, baked.contacts.marker_names, clip.contacts.overrides),
-    )
-    return Cleaned(cleaned, tuple(sorted(plants, key=lambda plant: plant.start)), _largest_move(rig, original, result))
+            plants.append(PlantSlide(curve, float(result.frames[start]), float(result.frames[stop - 1]), before, after))
+    plants.sort(key=lambda plant: plant.start)
+    by_control = {leg.control: sole for leg, sole in zip(legs, soles, strict=True)}
+    return Locked(result, by_control, tuple(plants), _largest_move(rig, original, result))
 
 
 def _round_the_seam(values: Floats) -> Floats:

@@ -7,6 +7,7 @@ import pytest
 
 from gaitstudio.edits.travel import capture_to_cycle, travel_to_hips, travel_to_root
 from gaitstudio.edits.walks import add_unpack_walk
+from gaitstudio.engines.cycles.extract import derive_cycle, measure_gait
 from gaitstudio.errors import GaitError
 from gaitstudio.jobs.opening import choose_clip, open_file
 from gaitstudio.jobs.samples import open_biped
@@ -14,7 +15,6 @@ from gaitstudio.maths import quat
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.motion import world_positions
 from gaitstudio.model.sampling import motion_curves
-from gaitstudio.pipeline.cycle import derive_cycle, measure_gait
 from gaitstudio.rig.holds import held_mask
 from gaitstudio.rig.pose import solve_clip
 from gaitstudio.rig.posing import Posing

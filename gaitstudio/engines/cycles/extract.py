@@ -4,17 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gaitstudio.engines.contacts.auto import detect
+from gaitstudio.engines.cycles.keying import cycle_curves, require_free_legs
+from gaitstudio.engines.cycles.loops import closed_loop, find_cycle, lowered
+from gaitstudio.engines.cycles.stances import find_stances, within_reach
 from gaitstudio.errors import GaitError
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Bools, Floats, length, level_direction
 from gaitstudio.model.clip import Clip, ClipRole, Sole, Stride
 from gaitstudio.model.motion import Motion, rest_matrices
 from gaitstudio.model.rig import Rig
-from gaitstudio.rig.convert import cycle_curves, require_free_legs
-from gaitstudio.rig.footfalls import find_stances, within_reach
 from gaitstudio.rig.ik import limb_of
-from gaitstudio.rig.loops import body_track, closed_loop, find_cycle, lowered
 from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.soles import foot_joints, measure_soles, sole_points
 
@@ -81,13 +80,11 @@ def _analyse_range(rig: Rig, clip: Clip, start: float, end: float) -> _Analysis:
     loop = lowered(rig, loop, floor)
     posing, period = Posing(rig.skeleton, loop), len(loop) - 1
     feet = [np.stack([posing.world(joint).position for joint in foot_joints(leg)], axis=1) for leg in rig.legs]
-    bearing = detect(feet, float(clip.fps), rig.leg_length, loop=True, body=body_track(rig, posing)[0])
 
     walking = _walking_legs(rig, feet, flats)
     used = [soles[rig.legs[index].control] for index in walking]
     points = [sole_points(posing, sole) for sole in used]
-    guess = bearing.ground_velocity / float(clip.fps)
-    found, move = find_stances(points, used, bearing.planted[:, walking], guess, rig.leg_length)
+    found, move = find_stances(points, used, rig.leg_length)
     stances = np.zeros((len(loop), len(rig.legs)), dtype=bool)
     for index, stance, foot, sole in zip(walking, found.T, points, used, strict=True):
         if len(rig.legs[index].chain) > 1:

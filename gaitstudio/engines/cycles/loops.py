@@ -9,9 +9,10 @@ from gaitstudio.maths.arrays import TINY, Floats, length, loop_rows, running_tot
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.motion import Motion, rest_motion
 from gaitstudio.model.rig import Rig
-from gaitstudio.rig.controls import body_rest, carried_joints
+from gaitstudio.rig.controls import carried_joints
 from gaitstudio.rig.pose import leg_joints, solve_clip
 from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.travel import body_track, leave_root_behind
 
 SEARCH_RATE = 30.0  # samples per second that are enough to find a stride's length in time
 LONGEST_CYCLE = 8.0  # seconds
@@ -28,12 +29,6 @@ class Loop(NamedTuple):
     motion: Motion  # on the spot, on whole frames from 0; the last frame repeats the first
     travel: Floats  # (3,): what the body covered in the source; zero for a clip in place
     gap: float  # legs by which a foot missed its first place, before the seam was closed
-
-
-def body_track(rig: Rig, posing: Posing) -> tuple[Floats, Floats]:
-    """The body's world position, and its unwrapped turn about Z from the rest pose."""
-    body = posing.world(rig.body if rig.body is not None else 0)
-    return body.position, np.unwrap(quat.yaw(quat.multiply(body.rotation, quat.inverse(body_rest(rig)[1]))))
 
 
 def find_cycle(rig: Rig, clip: Clip) -> tuple[float, float]:
@@ -150,16 +145,6 @@ def _sampled(rig: Rig, clip: Clip, frames: Floats) -> Motion:
         location[last + 1 :] = location[last] + (location[last] - location[before]) * ahead[..., None]
         rotation[last + 1 :] = quat.slerp(rotation[last], rotation[0], ahead / len(ahead))
     return Motion(np.arange(len(frames), dtype=float), motion.fps, location, rotation, motion.scale)
-
-
-def leave_root_behind(rig: Rig, posing: Posing, shift: Floats, turn: Floats) -> None:
-    """Move the character rigidly, and put its root joint at rest."""
-    carried = carried_joints(rig)
-    before = [posing.world(joint) for joint in carried]
-    if rig.root is not None:
-        posing.reset(rig.root)
-    for joint, placed in zip(carried, before, strict=True):
-        posing.place(joint, shift + quat.rotate(turn, placed.position), quat.multiply(turn, placed.rotation))
 
 
 def _seam_closed(motion: Motion) -> Motion:

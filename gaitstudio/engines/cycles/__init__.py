@@ -1,0 +1,1 @@
+"""Cycle extraction: from any clip with steps in it to one closed, typed cycle on the spot."""

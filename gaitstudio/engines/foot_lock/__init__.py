@@ -1,0 +1,1 @@
+"""Slide removal: locks each foot through its contacts."""

@@ -1,0 +1,30 @@
+"""How fast the ground goes by under a character that walks on the spot."""
+
+import numpy as np
+
+from gaitstudio.maths.arrays import TINY, Floats, unit
+
+MIN_SPEED_SHARE = 0.2  # of the ground's speed; a low foot that is slower is landing, lifting or swinging
+EXACT_SHARE = 0.03  # speeds within this share of each other agree
+
+
+def speed_shares(velocities: Floats, ground: Floats) -> Floats:
+    """1 for a velocity that keeps up with the ground, 0 for one at rest, and less for one that goes against it."""
+    return velocities @ ground / (ground @ ground + TINY**2)
+
+
+def carried(velocities: Floats) -> Floats:
+    """Of the (samples, 3) velocities of feet near the floor, those that go the way that most do."""
+    going = speed_shares(velocities, np.median(velocities, axis=0)) > MIN_SPEED_SHARE
+    return velocities[going] if going.any() else velocities
+
+
+def ground_velocity(velocities: Floats) -> tuple[Floats, bool]:
+    """From the velocities of feet that the ground carries, and whether most of them agree on it exactly.
+
+    Feet keyed by eye have no one speed. Their mean is then the speed at which locking them changes the clip least.
+    """
+    mean = velocities.mean(axis=0)
+    speeds = velocities @ unit(mean)
+    agreeing = np.abs(speeds - np.median(speeds)) <= EXACT_SHARE * abs(np.median(speeds))
+    return (velocities[agreeing].mean(axis=0), True) if agreeing.mean() > 0.5 else (mean, False)
