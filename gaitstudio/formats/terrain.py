@@ -6,6 +6,7 @@ import numpy as np
 
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.files import read_file
+from gaitstudio.formats.gltf.reader import read_mesh
 from gaitstudio.formats.names import printable
 from gaitstudio.formats.space import file_to_world
 from gaitstudio.formats.table import TERRAIN_SUFFIXES
@@ -24,8 +25,6 @@ def read_terrain(path: Path) -> Terrain:
     if path.suffix.lower() == ".obj":
         vertices, triangles = read_obj(read_file(path), path.name)
     else:
-        from gaitstudio.formats.gltf.reader import read_mesh
-
         vertices, triangles = read_mesh(path, read_file(path))
     if not len(triangles):
         raise GaitError(f"{path.name} has no faces that can be read. Export the mesh with faces, and uncompressed.")

@@ -74,7 +74,7 @@ class _Words:
 def parse(text: str, file_name: str) -> Parsed:
     words = _Words(text, file_name)
     if words.word().upper() != "HIERARCHY":
-        raise words.error("a BVH file starts with HIERARCHY, and this one does not", "Export it again as BVH.")
+        raise words.error("a BVH file starts with HIERARCHY, and this one does not", "Export it again as BVH, in UTF-8.")
     joints, columns = _hierarchy(words)
     if (timing := words.take(_TIMING)) is None:
         raise words.error("MOTION is not followed by `Frames:` and `Frame Time:`", CUT_SHORT)

@@ -31,9 +31,10 @@ FLIP = np.radians(150)  # an angle that changes this much in one frame has wrapp
 
 
 def read(path: Path, content: bytes, options: ReadOptions) -> Imported:
-    parsed = parse(decode_text(content, path.name, "BVH"), path.name)
+    warnings: list[str] = []
+    parsed = parse(decode_text(content, path.name, "BVH", warnings), path.name)
     options.cancel()
-    warnings = list(parsed.warnings)
+    warnings += parsed.warnings
     stamp = read_stamp(parsed.frame_time_text)
     unit, up = options.unit or (stamp[0] if stamp else None), options.up or (stamp[1] if stamp else None)
     guessed = unit is None or up is None

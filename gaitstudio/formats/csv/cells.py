@@ -1,30 +1,39 @@
-"""Names and numbers as cells, and back."""
+"""Writes rows of CSV, and keeps a spreadsheet from running a name as a formula."""
 
+import csv
+import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+
+import numpy as np
 
 from gaitstudio.maths.arrays import Floats
 
 # A spreadsheet runs a cell that starts with one of the first four. The rest would read back as a comment or a column.
 _NEEDS_GUARD = re.compile(r"'*(?:\s*[=+\-@#]|\s|(?:frame|time)$)", re.IGNORECASE)
-_NEEDS_QUOTES = re.compile(r'[,;"\t\r\n|]')
+_OTHER_DELIMITERS = re.compile(r"[;\t|]")
 SAMPLE_FORMAT = "%.9g"  # enough for a float32, and for a micrometre in a kilometre
 
 
-def name_cell(name: str) -> str:
-    text = "'" + name if _NEEDS_GUARD.match(name) else name
-    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+def guarded(name: str) -> str:
+    return "'" + name if _NEEDS_GUARD.match(name) else name
 
 
-def cell_name(cell: str) -> str:
-    """Undoes the guard of `name_cell`."""
+def unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _NEEDS_GUARD.match(cell, 1) else cell
 
 
-def number_rows(rows: Floats) -> list[str]:
-    template = ",".join([SAMPLE_FORMAT] * rows.shape[1])
-    return [template % tuple(row.tolist()) for row in rows + 0.0]  # adding zero turns -0 into 0
+def csv_bytes(rows: Iterable[Sequence[str]]) -> bytes:
+    """A row is quoted whole if a spreadsheet in another locale would split one of its cells."""
+    out = io.StringIO()
+    plain, quoting = (csv.writer(out, lineterminator="\n", quoting=how) for how in (csv.QUOTE_MINIMAL, csv.QUOTE_ALL))
+    for row in rows:
+        (quoting if _OTHER_DELIMITERS.search("".join(row)) else plain).writerow(row)
+    return out.getvalue().encode(errors="replace")
 
 
-def csv_bytes(lines: Iterable[str]) -> bytes:
-    return ("\n".join(lines) + "\n").encode(errors="replace")
+def number_bytes(rows: Floats) -> bytes:
+    """Rows of numbers alone, which need no quoting."""
+    out = io.BytesIO()
+    np.savetxt(out, rows + 0.0, SAMPLE_FORMAT, ",")  # adding zero turns -0 into 0
+    return out.getvalue()

@@ -11,7 +11,7 @@ import numpy as np
 from gaitstudio.curves.build import make_curve, take_keys
 from gaitstudio.curves.curve import Curve, Cycle, Easing, Extrapolation, HandleType, Interpolation, KeyType
 from gaitstudio.curves.handles import place_named
-from gaitstudio.formats.csv.cells import cell_name, csv_bytes, name_cell
+from gaitstudio.formats.csv.cells import csv_bytes, guarded, unguarded
 from gaitstudio.formats.csv.table import Table
 from gaitstudio.formats.csv.timing import row_frames, stated_rate
 from gaitstudio.formats.names import printable
@@ -26,14 +26,13 @@ from gaitstudio.model.project import Project
 
 TOTALS = ("total", "totals", "sum", "grand total")
 SIDES = ("left", "right")
-HEADER = "channel,frame,value,type,interpolation,easing," + ",".join(
-    f"{side}_{what}" for side in SIDES for what in ("type", "frame", "value")
-)
+KEY_COLUMNS = ("channel", "frame", "value", "type", "interpolation", "easing")
+HANDLE_COLUMNS = tuple(f"{side}_{what}" for side in SIDES for what in ("type", "frame", "value"))
 
 
 def channel_name(cell: str) -> str:
     """The part and the axis may be in any letter case."""
-    name = printable(cell_name(cell))
+    name = printable(unguarded(cell))
     target, part, axis = split_channel(name.lower())
     return f"{name.rsplit('.', 2)[0]}.{part}.{axis}" if part and target else name
 
@@ -79,7 +78,7 @@ def write_keys(project: Project, clips: Sequence[Clip], options: ExportSettings)
     curves = {name: clip.curves[name] for name in output_channels(clip, options)}
     settings = {name: _settings(clip, name) for name in curves}
     extra = list(dict.fromkeys(title for stated in settings.values() for title in stated))
-    lines = [",".join([HEADER, *extra])]
+    rows = [(*KEY_COLUMNS, *HANDLE_COLUMNS, *extra)]
     for name, curve in curves.items():
         options.cancel()
         if options.frame_range is not None:
@@ -87,10 +86,8 @@ def write_keys(project: Project, clips: Sequence[Clip], options: ExportSettings)
                 curve, (curve.frames >= options.frame_range[0]) & (curve.frames <= options.frame_range[1])
             )
         ending = [repeat(settings[name].get(title, "")) for title in extra]
-        lines += map(
-            ",".join, zip(repeat(name_cell(name)), *_key_columns(curve, is_angle(name)), *ending, strict=False)
-        )
-    return csv_bytes(lines)
+        rows += zip(repeat(guarded(name)), *_key_columns(curve, is_angle(name)), *ending, strict=False)
+    return csv_bytes(rows)
 
 
 def _codes(table: Table, name: str, default: IntEnum) -> Ints:

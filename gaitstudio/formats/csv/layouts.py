@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gaitstudio.errors import GaitError
-from gaitstudio.formats.csv.cells import csv_bytes, name_cell, number_rows
+from gaitstudio.formats.csv.cells import SAMPLE_FORMAT, csv_bytes, guarded, number_bytes
 from gaitstudio.formats.poses import written_motion, written_skeleton
 from gaitstudio.formats.selection import output_channels, output_frames, output_times
 from gaitstudio.formats.types import ExportSettings
@@ -27,11 +27,11 @@ def write_samples(project: Project, clips: Sequence[Clip], options: ExportSettin
     frames = output_frames(clip, options)
     columns = _sampled(clip, output_channels(clip, options), frames)
     rows = np.column_stack([frames, output_times(clip, frames), *columns.values()])
-    lines = [",".join(["frame", "time", *map(name_cell, columns)])]
+    blocks = [csv_bytes([["frame", "time", *map(guarded, columns)]])]
     for start in range(0, len(rows), ROWS_AT_A_TIME):
         options.cancel()
-        lines += number_rows(rows[start : start + ROWS_AT_A_TIME])
-    return csv_bytes(lines)
+        blocks.append(number_bytes(rows[start : start + ROWS_AT_A_TIME]))
+    return b"".join(blocks)
 
 
 def write_positions(project: Project, clips: Sequence[Clip], options: ExportSettings) -> bytes:
@@ -39,14 +39,14 @@ def write_positions(project: Project, clips: Sequence[Clip], options: ExportSett
     skeleton = written_skeleton(project.rig, clip)
     frames = output_frames(clip, options, len(skeleton))
     times = output_times(clip, frames)
-    lines = [",".join(["frame", "time", *(name_cell(f"{name}.{axis}") for name in skeleton.names for axis in "xyz")])]
+    blocks = [csv_bytes([["frame", "time", *(guarded(f"{name}.{axis}") for name in skeleton.names for axis in "xyz")]])]
     for start in range(0, len(frames), ROWS_AT_A_TIME):
         options.cancel()
         rows = slice(start, start + ROWS_AT_A_TIME)
         positions = world_positions(skeleton, written_motion(project.rig, skeleton, clip, frames[rows]))
         flat = positions.reshape(len(positions), -1).round(POSITION_DECIMALS)
-        lines += number_rows(np.column_stack([frames[rows], times[rows], flat]))
-    return csv_bytes(lines)
+        blocks.append(number_bytes(np.column_stack([frames[rows], times[rows], flat])))
+    return b"".join(blocks)
 
 
 def write_unreal_table(project: Project, clips: Sequence[Clip], options: ExportSettings) -> bytes:
@@ -56,9 +56,8 @@ def write_unreal_table(project: Project, clips: Sequence[Clip], options: ExportS
     if (np.diff(times.astype(np.float32)) <= 0).any():
         raise GaitError(f"{clip.name}: Unreal cannot tell these samples' times apart. Lower the rate or the range.")
     columns = _sampled(clip, unreal_channels(clip, options), frames)
-    names = ["Name", *map(name_cell, columns)]
-    rows = number_rows(np.array([times, *columns.values()]))
-    return csv_bytes(f"{name},{row}" for name, row in zip(names, rows, strict=True))
+    rows = [("Name", times), *((guarded(name), values + 0.0) for name, values in columns.items())]
+    return csv_bytes([name, *(SAMPLE_FORMAT % value for value in values.tolist())] for name, values in rows)
 
 
 def write_unreal_curve(project: Project, clips: Sequence[Clip], options: ExportSettings) -> bytes:
@@ -66,7 +65,7 @@ def write_unreal_curve(project: Project, clips: Sequence[Clip], options: ExportS
     clip = clips[0]
     frames = output_frames(clip, options)
     (values,) = _sampled(clip, unreal_channels(clip, options)[:1], frames).values()
-    return csv_bytes(number_rows(np.column_stack([output_times(clip, frames), values])))
+    return number_bytes(np.column_stack([output_times(clip, frames), values]))
 
 
 def unreal_channels(clip: Clip, options: ExportSettings) -> list[str]:

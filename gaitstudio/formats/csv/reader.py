@@ -66,12 +66,12 @@ def holds_keys(table: Table) -> bool:
 
 def _clip(table: Table, name: str, fps: Fraction | None) -> tuple[Clip, list[str]]:
     if holds_keys(table):
-        return read_keys(table, name, fps), []
+        return read_keys(table, name, fps), table.warnings
     if "channel" in table.keys:
         raise GaitError(f"{table.file_name}: it has a column channel but none named value. Name them {WANTED}.")
     frames, fps = row_frames(table, fps)
     check_rising(table, frames)
-    curves, warnings = {}, []
+    curves, warnings = {}, table.warnings
     for column, (title, key) in enumerate(zip(table.titles, table.keys, strict=True)):
         cells = table.columns[column]
         if key in TIMING or not title or not any(cells):

@@ -45,6 +45,7 @@ class Table:
     titles: list[str]
     columns: list[tuple[str, ...]]
     lines: list[int]  # of each row
+    warnings: list[str]
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -135,7 +136,8 @@ class Table:
 
 def read_table(content: bytes, file_name: str, is_header: Callable[[Sequence[str]], bool], wanted: str) -> Table:
     """`is_header` is given each row's column keys. `wanted` describes the columns, for when no row has them."""
-    text = decode_text(content, file_name, "CSV")
+    warnings: list[str] = []
+    text = decode_text(content, file_name, "CSV", warnings)
     if (header := _find_header(text, file_name, is_header)) is None:
         first = quoted(text.lstrip().partition("\n")[0], 60)
         raise GaitError(f"{file_name}: no row names the columns; it starts with {first}. Add a header: {wanted}.")
@@ -156,7 +158,7 @@ def read_table(content: bytes, file_name: str, is_header: Callable[[Sequence[str
         lines.append(number)
     if not rows:
         raise GaitError(f"{file_name}, line {line}: there are no rows below the header. Add some, or save it again.")
-    return Table(file_name, delimiter, titles, list(zip(*rows, strict=True)), lines)
+    return Table(file_name, delimiter, titles, list(zip(*rows, strict=True)), lines, warnings)
 
 
 def _rows(text: str, delimiter: str, file_name: str) -> Iterator[tuple[int, list[str]]]:

@@ -30,14 +30,14 @@ class Compressed(Exception):
 class Asset:
     def __init__(self, path: Path, content: bytes, attachments: Mapping[str, bytes] | None = None) -> None:
         self.name = path.name
-        self.json, chunk = split_container(content, self.name)
+        self.warnings: list[str] = []
+        self.json, chunk = split_container(content, self.name, self.warnings)
         try:
             self.document = msgspec.convert(self.json, schema.Document, strict=False)
         except (msgspec.ValidationError, UnicodeError, OverflowError) as error:
             raise GaitError(f"{self.name} is not valid glTF: {str(error)[:200]}. Export it again.") from None
         self.attachments = Attachments(path, attachments)
         self.buffers = [self._buffer(index, chunk) for index in range(len(self.document.buffers))]
-        self.warnings: list[str] = []
 
     def damaged(self, place: str, problem: str) -> GaitError:
         return GaitError(f"{self.name}, {place}: {problem}. The file is damaged; export it again.")

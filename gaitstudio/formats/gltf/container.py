@@ -8,6 +8,7 @@ import struct
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.files import read_file
@@ -19,10 +20,10 @@ LARGEST_GLB = 2**32 - 1  # its header has four bytes for the length
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:")  # also a Windows drive
 
 
-def split_container(content: bytes, file_name: str) -> tuple[Json, memoryview | None]:
+def split_container(content: bytes, file_name: str, warnings: list[str]) -> tuple[Json, memoryview | None]:
     """The document and the binary chunk. The content decides between GLB and text, not the suffix."""
     if not content.startswith(MAGIC):
-        return _parse_json(content, file_name), None
+        return _parse_json(content, file_name, warnings), None
     cut_short = f"{file_name} is cut short: it ends after {len(content):,} bytes, inside %s. Export or copy it again."
     if len(content) < 20:
         raise GaitError(cut_short.replace("%s", "its header"))
@@ -40,7 +41,7 @@ def split_container(content: bytes, file_name: str) -> tuple[Json, memoryview | 
         position += 8 + size
     if b"JSON" not in chunks:
         raise GaitError(f"{file_name} is damaged: the description at byte 12 is missing. Export it again.")
-    return _parse_json(bytes(chunks[b"JSON"]), file_name), chunks.get(b"BIN\0")
+    return _parse_json(bytes(chunks[b"JSON"]), file_name, warnings), chunks.get(b"BIN\0")
 
 
 def join_container(document: Json, buffer: bytes) -> bytes:
@@ -55,9 +56,9 @@ def join_container(document: Json, buffer: bytes) -> bytes:
     return b"".join([struct.pack("<4sII", MAGIC, 2, 12 + sum(map(len, parts))), *parts])
 
 
-def _parse_json(content: bytes, file_name: str) -> Json:
+def _parse_json(content: bytes, file_name: str, warnings: list[str]) -> Json:
     try:
-        document = json.loads(decode_text(content, file_name, "glTF"), strict=False)
+        document = json.loads(decode_text(content, file_name, "glTF", warnings), strict=False)
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         raise GaitError(f"{file_name}, {place}: its JSON is damaged ({error.msg}). Export it again.") from None
@@ -91,8 +92,6 @@ class Attachments:
         return self.fetched[uri]
 
     def _locate(self, uri: str) -> Path:
-        from urllib.parse import unquote
-
         needs = f"{self.path.name} needs {quoted(uri, 120)}"
         outside = GaitError(f"{needs}, which is outside its folder. Export it as GLB, or with its files beside it.")
         folder = os.path.realpath(self.path.parent)
