@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 from gaitstudio.edits import baking, stepping, walks
 from gaitstudio.errors import GaitError, never_cancel
 from gaitstudio.formats.project_file import save_project
-from gaitstudio.formats.rates import FASTEST, SLOWEST, exact_rate
-from gaitstudio.formats.space import LARGEST_UNIT, SMALLEST_UNIT, UNITS
+from gaitstudio.formats.rates import MAX_FPS, MIN_FPS, exact_rate
+from gaitstudio.formats.space import MAX_UNIT_METRES, MIN_UNIT_METRES, UNITS
 from gaitstudio.formats.types import ExportSettings, ReadOptions
 from gaitstudio.jobs import opening
 from gaitstudio.jobs.export import export_clip
@@ -40,7 +40,7 @@ class GaitWarning(UserWarning):
 def load(file: File, *, unit: float | str | None = None, up: str | None = None, fps: float | None = None) -> Project:
     """Opens a project, a character or a CSV of curves. `unit` is metres per file unit, or a name such as "cm"."""
     size = UNITS.get(unit, 0.0) if isinstance(unit, str) else unit
-    if (size is not None and not SMALLEST_UNIT <= size <= LARGEST_UNIT) or up not in (None, "y", "z"):
+    if (size is not None and not MIN_UNIT_METRES <= size <= MAX_UNIT_METRES) or up not in (None, "y", "z"):
         raise GaitError(f"`unit` is one of {', '.join(UNITS)} or a number of metres, and `up` is y or z.")
     opened = opening.open_file(file, ReadOptions(size, up, _rate(fps)))
     _warn(opened.warnings)
@@ -177,8 +177,8 @@ def _word(kind: type[_Word], word: object) -> _Word:
 
 
 def _rate(rate: float | None) -> Fraction | None:
-    if rate is not None and not SLOWEST <= rate <= FASTEST:
-        raise GaitError(f"{rate} is not a rate from {float(SLOWEST):g} to {FASTEST} a second.")
+    if rate is not None and not MIN_FPS <= rate <= MAX_FPS:
+        raise GaitError(f"{rate} is not a rate from {float(MIN_FPS):g} to {MAX_FPS} a second.")
     return None if rate is None else exact_rate(float(rate), 5e-5)
 
 

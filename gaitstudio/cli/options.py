@@ -9,9 +9,9 @@ from pathlib import Path
 
 from gaitstudio.cli.progress import progress
 from gaitstudio.errors import GaitError
-from gaitstudio.formats.rates import FASTEST, SLOWEST, exact_rate
+from gaitstudio.formats.rates import MAX_FPS, MIN_FPS, exact_rate
 from gaitstudio.formats.safe_write import write_files
-from gaitstudio.formats.space import LARGEST_UNIT, SMALLEST_UNIT, UNITS
+from gaitstudio.formats.space import MAX_UNIT_METRES, MIN_UNIT_METRES, UNITS
 from gaitstudio.formats.table import CSV_LAYOUTS, PROJECT_SUFFIX
 from gaitstudio.formats.types import ReadOptions
 from gaitstudio.jobs.export import STANDARD_OUTPUT
@@ -47,8 +47,8 @@ def frame_range(text: str) -> tuple[float, float]:
 def frame_rate(text: str) -> Fraction:
     """29.97 and 30000/1001 are the same rate."""
     top, _, bottom = text.partition("/")
-    if not SLOWEST <= (rate := positive_number(top) / positive_number(bottom or "1")) <= FASTEST:
-        raise argparse.ArgumentTypeError(f"{text} is not a rate from {float(SLOWEST):g} to {FASTEST} a second")
+    if not MIN_FPS <= (rate := positive_number(top) / positive_number(bottom or "1")) <= MAX_FPS:
+        raise argparse.ArgumentTypeError(f"{text} is not a rate from {float(MIN_FPS):g} to {MAX_FPS} a second")
     return exact_rate(rate, 5e-5)
 
 
@@ -56,7 +56,7 @@ def unit_size(text: str) -> float:
     if text.lower() in UNITS:
         return UNITS[text.lower()]
     try:
-        if SMALLEST_UNIT <= (size := float(text)) <= LARGEST_UNIT:
+        if MIN_UNIT_METRES <= (size := float(text)) <= MAX_UNIT_METRES:
             return size
     except ValueError:
         pass

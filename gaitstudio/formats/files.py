@@ -1,4 +1,4 @@
-"""Getting a file's bytes."""
+"""Reads a file's bytes, or says why it cannot."""
 
 import os
 import stat

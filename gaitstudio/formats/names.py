@@ -1,4 +1,4 @@
-"""Names from files, made fit to be keys of the project."""
+"""Makes names from files printable and distinct, and finds a clip by name."""
 
 import re
 from collections.abc import Iterable, Sequence

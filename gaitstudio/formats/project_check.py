@@ -1,4 +1,4 @@
-"""What must hold of a project beyond its types, for the rest of the program to be safe with it.
+"""Validates a loaded project beyond its types: shapes, orders and indices.
 
 It asks for no more than that: refusing a project that we saved would lose work.
 """
@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaitstudio.curves.curve import Curve, Easing, HandleType, Interpolation, KeyType
-from gaitstudio.formats.project_codec import Mismatch
-from gaitstudio.formats.space import LARGEST_UNIT, SMALLEST_UNIT
+from gaitstudio.formats.project_codec import DecodeError
+from gaitstudio.formats.space import MAX_UNIT_METRES, MIN_UNIT_METRES
 from gaitstudio.limits import MAX_FRAMES, MAX_JOINTS
 from gaitstudio.maths.quat import EULER_ORDERS
 from gaitstudio.model.clip import Clip
@@ -20,7 +20,7 @@ from gaitstudio.model.skin import Skin
 
 
 def check_project(project: Project) -> None:
-    """Raises `Mismatch`."""
+    """Raises `DecodeError`."""
     _check_rig(project.rig)
     for kind in ("clips", "paths", "terrains", "walks"):
         for name, item in getattr(project, kind).items():
@@ -32,7 +32,7 @@ def check_project(project: Project) -> None:
         _check_mesh(terrain.vertices, terrain.triangles, f"/terrains/{name}")
     if project.source is not None:
         _require(
-            SMALLEST_UNIT <= project.source.unit <= LARGEST_UNIT and project.source.up in ("y", "z"),
+            MIN_UNIT_METRES <= project.source.unit <= MAX_UNIT_METRES and project.source.up in ("y", "z"),
             "/source",
             "its unit or axis is wrong",
         )
@@ -40,7 +40,7 @@ def check_project(project: Project) -> None:
 
 def _require(holds: object, place: str, problem: str) -> None:
     if not holds:
-        mismatch = Mismatch(problem)
+        mismatch = DecodeError(problem)
         mismatch.place = place
         raise mismatch
 

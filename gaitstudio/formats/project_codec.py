@@ -17,14 +17,14 @@ ARRAY_TYPES = frozenset({"|b1", "|i1", "|u1", "<i2", "<u2", "<i4", "<u4", "<i8",
 _ARRAY_KINDS = {np.floating: "f", np.integer: "iu", np.bool_: "b"}
 
 
-class Mismatch(Exception):
+class DecodeError(Exception):
     """A value is not what its place calls for. `place` grows as the error rises."""
 
     def __init__(self, problem: str) -> None:
         self.problem, self.place = problem, ""
 
 
-class UnknownField(Mismatch):
+class UnknownField(DecodeError):
     """The model has no such field."""
 
 
@@ -65,11 +65,11 @@ def unpacked_arrays(table: Any, content: bytes) -> list[NDArray[Any]]:
     for entry in _expect(table, list):
         kind, *shape = _expect(entry, list) or [None]
         if not isinstance(kind, str) or kind not in ARRAY_TYPES or any(type(n) is not int or n < 0 for n in shape):
-            raise Mismatch(f"array {len(arrays)} has no usable type and shape")
+            raise DecodeError(f"array {len(arrays)} has no usable type and shape")
         try:
             arrays.append(np.ndarray(shape, kind, content, position))
         except (TypeError, ValueError, OverflowError):
-            raise Mismatch(f"array {len(arrays)} reaches past the end of the data") from None
+            raise DecodeError(f"array {len(arrays)} reaches past the end of the data") from None
         position += arrays[-1].nbytes + -arrays[-1].nbytes % ALIGNMENT
     return arrays
 
@@ -112,33 +112,33 @@ def codec_for(hint: Any) -> Codec:
 
 def _expect(value: Any, *kinds: type) -> Any:
     if type(value) not in kinds:
-        raise Mismatch(f"expected {kinds[0].__name__}, found {type(value).__name__}")
+        raise DecodeError(f"expected {kinds[0].__name__}, found {type(value).__name__}")
     return value
 
 
 def _within(place: str, codec: Codec, value: Any, store: Store) -> Any:
     try:
         return codec.decode(value, store)
-    except Mismatch as mismatch:
+    except DecodeError as mismatch:
         mismatch.place = f"/{place}{mismatch.place}"
         raise
 
 
 def _numbered(items: list[Any], number: Any) -> Any:
     if not 0 <= _expect(number, int) < len(items):
-        raise Mismatch(f"it refers to item {number} of {len(items)}")
+        raise DecodeError(f"it refers to item {number} of {len(items)}")
     return items[number]
 
 
 def _decode_float(value: Any, _: Store) -> float:
     if value not in ("inf", "-inf", "nan") and abs(_expect(value, float, int)) > 1.7e308:
-        raise Mismatch("the number is too large")
+        raise DecodeError("the number is too large")
     return float(value)
 
 
 def _decode_fraction(value: Any, _: Store) -> Fraction:
     if len(_expect(value, list)) != 2 or not all(0 < _expect(part, int) < 2**128 for part in value):
-        raise Mismatch("expected a numerator and a denominator above 0")
+        raise DecodeError("expected a numerator and a denominator above 0")
     return Fraction(*value)
 
 
@@ -161,7 +161,7 @@ def _array(kinds: str) -> Codec:
     def decode(value: Any, store: Store) -> Any:
         array = _numbered(store.arrays, value)
         if array.dtype.kind not in kinds or not array.ndim:
-            raise Mismatch(f"array {value} has the wrong type")
+            raise DecodeError(f"array {value} has the wrong type")
         return array
 
     return Codec(encode, decode)
@@ -179,7 +179,7 @@ def _one_of(choices: dict[Any, Any], spell: Callable[[Any], Any]) -> Codec:
 
     def decode(value: Any, _: Store) -> Any:
         if _expect(value, str, int) not in choices:
-            raise Mismatch(f"expected one of {', '.join(map(str, choices))}")
+            raise DecodeError(f"expected one of {', '.join(map(str, choices))}")
         return choices[value]
 
     return Codec(lambda value, _: spellings[value], decode)
@@ -194,7 +194,7 @@ def _tuple(hints: tuple[Any, ...]) -> Codec:
 
     def decode(values: Any, store: Store) -> tuple[Any, ...]:
         if len(_expect(values, list)) != len(codecs) and not any_length:
-            raise Mismatch(f"expected {len(codecs)} items")
+            raise DecodeError(f"expected {len(codecs)} items")
         return tuple(_within(str(index), codec, value, store) for index, (codec, value) in enumerate(paired(values)))
 
     return Codec(lambda values, store: [codec.encode(value, store) for codec, value in paired(values)], decode)
@@ -217,7 +217,7 @@ def _record(kind: type) -> Codec:
         if unknown := _expect(items, dict).keys() - codecs.keys():
             raise UnknownField(f"a field named {min(unknown)[:60]!r}")
         if missing := needed - items.keys():
-            raise Mismatch(f"{min(missing)} is missing")
+            raise DecodeError(f"{min(missing)} is missing")
         return kind(**{name: _within(name, codecs[name], value, store) for name, value in items.items()})
 
     return Codec(

@@ -14,7 +14,7 @@ from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.formats.files import read_file
 from gaitstudio.formats.names import printable
 from gaitstudio.formats.project_check import check_project
-from gaitstudio.formats.project_codec import Mismatch, Store, UnknownField, codec_for, unpacked_arrays
+from gaitstudio.formats.project_codec import DecodeError, Store, UnknownField, codec_for, unpacked_arrays
 from gaitstudio.formats.safe_write import backup_path, write_file
 from gaitstudio.limits import MAX_FILE_BYTES
 from gaitstudio.model.project import Project
@@ -25,8 +25,8 @@ VERSION = 1
 # UPGRADES[n] turns the JSON of a version n project into that of version n + 1. A field with a default needs none.
 UPGRADES: dict[int, Callable[[dict[str, Any], Store], dict[str, Any]]] = {}
 DOCUMENT, ARRAYS, FILES = "project.json", "arrays.bin", "files.bin"
-LARGEST_DOCUMENT = 256 * 2**20  # about two million curves
-COMPRESS_ARRAYS_BELOW = 8 * 2**20  # larger ones are captured motion, which takes long to shrink by a tenth
+MAX_DOCUMENT_BYTES = 256 * 2**20  # about two million curves
+MAX_DEFLATED_ARRAY_BYTES = 8 * 2**20  # larger ones are captured motion, which takes long to shrink by a tenth
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, KeyError, EOFError, OSError, ValueError, RuntimeError, OverflowError)
 
 
@@ -48,11 +48,11 @@ def load_with_view(path: Path | str) -> tuple[Project, View | None]:
     content = read_file(path)
     try:
         return _decode(content, path.name)
-    except Mismatch as fault:
+    except DecodeError as fault:
         place = f", at {printable(fault.place)[:200]}" if fault.place else ""
         backup = backup_path(path)
-        cure = f"Open its backup, {backup.name}." if backup.exists() else "Open another copy of it."
-        raise GaitError(f"{path.name} is damaged{place}: {fault.problem}. {cure}") from None
+        advice = f"Open its backup, {backup.name}." if backup.exists() else "Open another copy of it."
+        raise GaitError(f"{path.name} is damaged{place}: {fault.problem}. {advice}") from None
 
 
 def project_bytes(project: Project, view: View | None = None) -> bytes:
@@ -68,26 +68,26 @@ def project_bytes(project: Project, view: View | None = None) -> bytes:
         ARRAYS: arrays,
         FILES: b"".join(store.files),
     }
-    if sum(map(len, members.values())) > MAX_FILE_BYTES or len(members[DOCUMENT]) > LARGEST_DOCUMENT:
+    if sum(map(len, members.values())) > MAX_FILE_BYTES or len(members[DOCUMENT]) > MAX_DOCUMENT_BYTES:
         raise GaitError("The project is too large to be opened again, so it was not saved. Delete some clips first.")
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for name, content in members.items():
-            stored = name == ARRAYS and len(content) > COMPRESS_ARRAYS_BELOW
+            stored = name == ARRAYS and len(content) > MAX_DEFLATED_ARRAY_BYTES
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_STORED if stored else zipfile.ZIP_DEFLATED, 1)
     return packed.getvalue()
 
 
 def _decode(content: bytes, file_name: str) -> tuple[Project, View | None]:
     try:
-        document = json.loads(_member(content, DOCUMENT, LARGEST_DOCUMENT))
+        document = json.loads(_member(content, DOCUMENT, MAX_DOCUMENT_BYTES))
     except (ValueError, RecursionError):
-        raise Mismatch(f"{DOCUMENT} is not JSON") from None
+        raise DecodeError(f"{DOCUMENT} is not JSON") from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise Mismatch("it does not say that it is a Gait Studio project")
+        raise DecodeError("it does not say that it is a Gait Studio project")
     version, program = document.get("version"), printable(str(document.get("program")))[:40]
     if type(version) is not int or (version < VERSION and version not in UPGRADES):
-        raise Mismatch("it has no usable version number")
+        raise DecodeError("it has no usable version number")
     if version > VERSION:
         raise GaitError(
             f"{file_name} is in version {version} of the project format (from Gait Studio {program}), and this "
@@ -100,7 +100,7 @@ def _decode(content: bytes, file_name: str) -> tuple[Project, View | None]:
         or any(type(size) is not int or size < 0 for size in sizes)
         or sum(sizes) != len(files)
     ):
-        raise Mismatch("the list of its files does not match them")
+        raise DecodeError("the list of its files does not match them")
     store.files = [files[start:end] for start, end in pairwise(accumulate(sizes, initial=0))]
     encoded: Any = document.get("project")
     for step in range(version, VERSION):
@@ -115,7 +115,7 @@ def _decode(content: bytes, file_name: str) -> tuple[Project, View | None]:
     check_project(project)
     try:
         return project, codec_for(View).decode(document.get("view"), store)
-    except Mismatch:  # no work is lost with it
+    except DecodeError:  # no work is lost with it
         return project, None
 
 
@@ -124,8 +124,8 @@ def _member(content: bytes, name: str, largest: int) -> bytes:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             member = archive.getinfo(name)
             if member.file_size > largest or member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                raise Mismatch(f"{name} is larger than the limit, or packed in an unknown way")
+                raise DecodeError(f"{name} is larger than the limit, or packed in an unknown way")
             with archive.open(member) as stream:
                 return stream.read(member.file_size + 1)  # bounded, whatever the data would inflate to
     except _ZIP_FAULTS:
-        raise Mismatch(f"it is cut short, garbled or not a project ({name} cannot be unpacked)") from None
+        raise DecodeError(f"it is cut short, garbled or not a project ({name} cannot be unpacked)") from None

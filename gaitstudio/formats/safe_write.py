@@ -14,12 +14,12 @@ from pathlib import Path
 from gaitstudio.errors import GaitError
 
 BACKUP_SUFFIX = ".bak"
-LONGEST_STEM = 120  # bytes; leaves room for suffixes within the 255 that file systems allow
+MAX_STEM_BYTES = 120  # bytes; leaves room for suffixes within the 255 that file systems allow
 _FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f\ud800-\udfff]')
 # Windows opens these instead of a file.
 _DEVICE = re.compile(r"(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$)", re.IGNORECASE)
 _RETRY_SECONDS = (0.02, 0.05, 0.1, 0.2, 0.4)
-_CURES = {
+_ADVICE = {
     errno.ENOSPC: "The disk is full. Free some space, or choose another disk.",
     errno.EDQUOT: "The disk is full. Free some space, or choose another disk.",
     errno.EACCES: "It or its folder is read-only, or it is open in another program. Choose another place.",
@@ -47,11 +47,11 @@ def write_files(contents: Mapping[Path, bytes], *, backup: bool = False) -> None
         for path, temporary, target in staged:  # noqa: B007 (`path` names the file in the message)
             if backup and target.exists():
                 _back_up(target)
-            _patiently(os.replace, temporary, target)
+            _with_retries(os.replace, temporary, target)
             _sync_folder(target.parent)
     except OSError as error:
-        cure = _CURES.get(error.errno or 0, f"{error.strerror or error}. Choose another place or name.")
-        raise GaitError(f"{path} could not be written. {cure}") from error
+        advice = _ADVICE.get(error.errno or 0, f"{error.strerror or error}. Choose another place or name.")
+        raise GaitError(f"{path} could not be written. {advice}") from error
     except UnicodeEncodeError as error:
         problem = "This system's locale cannot spell its name. Use a UTF-8 locale, or a name in plain letters."
         raise GaitError(f"{path} could not be written. {problem}") from error
@@ -68,7 +68,7 @@ def backup_path(path: Path) -> Path:
 def safe_file_name(name: str) -> str:
     """A name from a file (a clip's, a curve's) as one part of a path that is legal on every system."""
     name = unicodedata.normalize("NFC", name)  # macOS takes both spellings of an accent for one name
-    safe = _FORBIDDEN.sub("_", name).encode()[:LONGEST_STEM].decode(errors="ignore").strip(" .")
+    safe = _FORBIDDEN.sub("_", name).encode()[:MAX_STEM_BYTES].decode(errors="ignore").strip(" .")
     return f"_{safe}" if not safe or _DEVICE.match(safe) or safe.startswith("-") else safe
 
 
@@ -85,7 +85,7 @@ def _stage(temporary: Path, target: Path, content: bytes) -> None:
     if exists and not os.access(target, os.W_OK):  # a rename would ignore the protection
         raise OSError(errno.EACCES, "Read-only")
     if exists:  # Windows replaces no file that Excel has open, and that must be known before any other is replaced
-        _patiently(lambda: os.close(os.open(target, os.O_WRONLY)))
+        _with_retries(lambda: os.close(os.open(target, os.O_WRONLY)))
     with open(temporary, "xb") as file:
         file.write(content)
         file.flush()
@@ -103,13 +103,13 @@ def _back_up(target: Path) -> None:
             os.link(target, temporary)
         except OSError:  # FAT and some network drives have no hard links
             _stage(temporary, target, target.read_bytes())
-        _patiently(os.replace, temporary, backup_path(target))
+        _with_retries(os.replace, temporary, backup_path(target))
     finally:
         with suppress(OSError):
             temporary.unlink()
 
 
-def _patiently(step: Callable[..., object], *paths: Path) -> None:
+def _with_retries(step: Callable[..., object], *paths: Path) -> None:
     """On Windows a virus scanner, an indexer or a sync client holds each new file for a moment."""
     for pause in _RETRY_SECONDS:
         with suppress(PermissionError):

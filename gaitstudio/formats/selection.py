@@ -5,10 +5,12 @@ from math import floor
 
 import numpy as np
 
+from gaitstudio.curves.curve import Curve, Interpolation
+from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.limits import check_frames
-from gaitstudio.maths.arrays import Floats
+from gaitstudio.maths.arrays import Bools, Floats
 from gaitstudio.model.clip import FRAME_SLACK, Clip
 
 
@@ -48,3 +50,9 @@ def output_plain_channels(clip: Clip, options: ExportSettings) -> list[str]:
     """The chosen curves that move nothing, such as contacts."""
     plain = set(clip.plain_channels)
     return [name for name in output_channels(clip, options) if name in plain]
+
+
+def output_keys(curve: Curve, frames: Floats) -> tuple[Floats, Bools]:
+    """For formats with only linear and held keys: each frame's value, and whether it is held until the next."""
+    segment = np.clip(np.searchsorted(curve.frames, frames + 1e-6) - 1, 0, len(curve) - 1)
+    return evaluate(curve, frames), curve.interpolation[segment] == Interpolation.CONSTANT

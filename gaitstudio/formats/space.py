@@ -6,7 +6,7 @@ from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats, read_only
 
 UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048, "dm": 0.1}
-SMALLEST_UNIT, LARGEST_UNIT = 1e-9, 1e6  # metres
+MIN_UNIT_METRES, MAX_UNIT_METRES = 1e-9, 1e6  # metres
 Y_UP_TO_Z_UP = read_only(np.array([np.sqrt(0.5), np.sqrt(0.5), 0.0, 0.0]))
 
 

@@ -16,7 +16,7 @@ from gaitstudio.maths import transform
 from gaitstudio.maths.arrays import Floats, Ints, cross, dot
 from gaitstudio.model.terrain import Terrain
 
-MOST_CORNERS = 1000  # of a face that is checked for being concave: the work grows with the square
+MAX_CORNERS = 1000  # of a face that is checked for being concave: the work grows with the square
 
 
 def read_terrain(path: Path) -> Terrain:
@@ -71,7 +71,7 @@ def _triangles(vertices: Floats, faces: list[list[int]]) -> Ints:
         a, b, c = np.moveaxis(vertices[fans], 2, 0)
         areas = cross(b - a, c - a)
         normals = areas.sum(axis=1)
-        folded = (dot(areas, normals[:, None]) < 0).any(axis=1) & (size <= MOST_CORNERS)
+        folded = (dot(areas, normals[:, None]) < 0).any(axis=1) & (size <= MAX_CORNERS)
         found.append(fans[~folded].reshape(-1, 3))
         found += [_clip_ears(vertices, corners[face], normals[face]) for face in np.flatnonzero(folded)]
     return np.concatenate(found)

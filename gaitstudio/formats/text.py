@@ -9,7 +9,7 @@ ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 
 
 def decode_text(content: bytes, file_name: str, kind: str, warnings: list[str] | None = None) -> str:
-    """The text, with every line ending as a line feed. Give `warnings` if the text holds names that the user will see."""
+    """The text, with every line ending as a line feed. Give `warnings` if the text holds names that the user sees."""
     match = from_bytes(content, cp_isolation=ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
     if match is None:
         raise GaitError(f"{file_name} cannot be read as text. If it is a {kind} file, save it as UTF-8.")

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gaitstudio.errors import GaitError
-from gaitstudio.formats.plain_keys import plain_keys
-from gaitstudio.formats.selection import output_frames, output_plain_channels, output_rate, output_times
+from gaitstudio.formats.selection import output_frames, output_keys, output_plain_channels, output_rate, output_times
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.maths.arrays import Bools, Floats
 from gaitstudio.model.clip import Clip, ClipRole
@@ -87,7 +86,7 @@ def write(project: Project, clips: Sequence[Clip], options: ExportSettings) -> b
     frames = output_frames(clip, options)
     times = output_times(clip, frames)
     curves = "".join(
-        CURVE.format(name=_quoted(name), keys=_keys(times, *plain_keys(clip.curves[name], frames))) for name in names
+        CURVE.format(name=_quoted(name), keys=_keys(times, *output_keys(clip.curves[name], frames))) for name in names
     )
     rate, loop = float(output_rate(clip, options)), clip.role == ClipRole.CYCLE
     return CLIP.format(name=_quoted(clip.name), curves=curves, rate=rate, stop=times[-1], loop=loop).encode()

@@ -11,7 +11,7 @@ from gaitstudio.formats.csv.reader import curves_onto
 from gaitstudio.formats.files import read_file
 from gaitstudio.formats.names import clip_position, printable
 from gaitstudio.formats.project_file import load_with_view
-from gaitstudio.formats.space import LARGEST_UNIT, SMALLEST_UNIT
+from gaitstudio.formats.space import MAX_UNIT_METRES, MIN_UNIT_METRES
 from gaitstudio.formats.table import FORMATS, PROJECT_SUFFIX, format_to_read
 from gaitstudio.formats.terrain import read_terrain
 from gaitstudio.formats.types import Imported, ReadOptions
@@ -60,7 +60,7 @@ def reimport(project: Project, unit: float, up: str) -> Opened:
     source = project.source
     if source is None or source.format in ("csv", "bridge"):
         raise GaitError("This character did not come from a glTF, FBX or BVH file: it has no unit or axis to correct.")
-    if not SMALLEST_UNIT <= unit <= LARGEST_UNIT or up not in ("y", "z"):
+    if not MIN_UNIT_METRES <= unit <= MAX_UNIT_METRES or up not in ("y", "z"):
         raise GaitError(f"{unit:g} m with {up} up is not usable. Give the metres in one unit, and y or z.")
     options = ReadOptions(unit=unit, up=up, attachments=source.attachments)
     opened = _as_project(FORMATS[source.format].reader(Path(source.file_name), source.content, options))

@@ -15,7 +15,7 @@ from gaitstudio.maths.arrays import Floats
 from gaitstudio.model.channels import AXES, resting_value
 from gaitstudio.model.project import free_name
 
-AT_REST = 1e-6
+REST_TOLERANCE = 1e-6
 
 BoneCurves = dict[str, Curve]  # by "location.x" and so on
 
@@ -35,7 +35,7 @@ def target_of(bone: Bone) -> Target:
     if bone.base and bone.location_axes:
         axes = np.array(bone.base)[:3, :3]
         measured = np.linalg.solve(axes / transform.decompose(np.array(bone.base))[2], np.array(bone.location_axes))
-        matrix = matrix if np.allclose(measured, matrix, atol=fcurves.UNMIXED * matrix[0, 0]) else measured
+        matrix = matrix if np.allclose(measured, matrix, atol=fcurves.AXIS_MIX_TOLERANCE * matrix[0, 0]) else measured
     return Target(bone.name, bone.rotation_mode, matrix.tolist())
 
 
@@ -69,7 +69,7 @@ def _bone_curves(sent: Sent, bone: Bone, keyed: Mapping[tuple[str, int], Curve])
         needed = axis_angle or (bone.base is not None and part != "scale" and not any(curves))
         like = max(filter(None, curves if any(curves) else keyed.values()), key=len, default=None)
         for index, (axis, value) in enumerate(zip(AXES[part], bone.pose[prop], strict=True)):
-            if not curves[index] and (needed or abs(value - resting_value(f"_.{part}.{axis}")) > AT_REST):
+            if not curves[index] and (needed or abs(value - resting_value(f"_.{part}.{axis}")) > REST_TOLERANCE):
                 curves[index] = _constant(sent, value, like)
         if axis_angle:
             curves = [*fcurves.axis_angle_to_quaternion([curve for curve in curves if curve], whole_frames(sent))]

@@ -31,7 +31,7 @@ PROPERTIES = {
     "scale": "scale",
 }
 AXIS_ANGLE = "rotation_axis_angle"
-UNMIXED = 1e-4  # of the largest term: an axis that adds less than this to another is rounding
+AXIS_MIX_TOLERANCE = 1e-4  # of the largest term: an axis that adds less than this to another is rounding
 
 
 def rotation_part(mode: str) -> str:
@@ -85,7 +85,7 @@ def mixed(curves: Sequence[Curve | None], matrix: Floats) -> list[Curve | None]:
     """Three curves times a 3x3 matrix. Keys and handles carry over wherever an axis draws on just one other."""
     result: list[Curve | None] = []
     for row in matrix:
-        strong = np.abs(row) > UNMIXED * np.abs(row).max()
+        strong = np.abs(row) > AXIS_MIX_TOLERANCE * np.abs(row).max()
         terms = [(float(factor), c) for factor, c, kept in zip(row, curves, strong, strict=True) if kept and c]
         if len(terms) > 1:
             result.append(_sum([_scaled(*term) for term in terms]))

@@ -23,7 +23,7 @@ from gaitstudio.model.skeleton import Skeleton
 from gaitstudio.model.skin import Skin
 from gaitstudio.rig.recognition.legs import recognise
 
-SAME_POSE = 2e-4  # in metres for each metre of rig, and in radians: a bone this near its own keys is unconstrained
+POSE_TOLERANCE = 2e-4  # in metres for each metre of rig, and in radians: a bone this near its own keys is unconstrained
 KEYS_SUFFIX = " (keys)"  # the action's channels of a bone whose joint shows its sampled movement
 
 
@@ -88,7 +88,7 @@ def build(sent: Sent, action: dict[str, BoneCurves], skin: Skin | None) -> Previ
     expected = transform.compose(keyed.location, keyed.rotation, keyed.scale)
     size = float(length(np.ptp(rest_matrices(skeleton)[:, :3, 3], axis=0))) or 1.0
     error = np.abs((local - expected) / [1, 1, 1, size]).max(axis=(0, 2, 3))
-    constrained = [joint for joint in deformed if error[joint] > SAME_POSE]
+    constrained = [joint for joint in deformed if error[joint] > POSE_TOLERANCE]
 
     sampled = {skeleton.names[joint] for joint in constrained}
     names = {name: name + KEYS_SUFFIX * (name in sampled) for name in action}

@@ -27,8 +27,8 @@ from gaitstudio.model.rig import ROOT_CONTROL
 from gaitstudio.model.skin import Skin
 from gaitstudio.model.source import Source
 
-TURN_PER_WAYPOINT = 0.3  # radians; a smooth curve through points this close strays by about a thousandth
-FEWEST_WAYPOINTS, MOST_WAYPOINTS = 4, 200
+RADIANS_PER_WAYPOINT = 0.3  # radians; a smooth curve through points this close strays by about a thousandth
+MIN_WAYPOINTS, MAX_WAYPOINTS = 4, 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +54,7 @@ def read_exchange(path: Path, content: bytes) -> Exchange:
         return _exchange(path, content, sent)
     except (KeyError, IndexError, ValueError) as error:  # well-formed, but its parts contradict each other
         raise GaitError(
-            f"{path.name} is damaged: its bones, keys and meshes do not fit together. {schema.CURE}"
+            f"{path.name} is damaged: its bones, keys and meshes do not fit together. {schema.ADVICE}"
         ) from error
 
 
@@ -91,8 +91,8 @@ def _drawn_path(spline: Spline) -> RootPath:
         )
     steps = np.diff(points, axis=0)
     turns = np.pad(np.arccos(np.clip(dot(unit(steps[1:]), unit(steps[:-1])), -1, 1)), 1)
-    count = int(np.clip(2 * turns.sum() / TURN_PER_WAYPOINT, FEWEST_WAYPOINTS - 1, MOST_WAYPOINTS))
-    effort = length(steps) / length(steps).sum() + (turns[1:] + turns[:-1]) / 2 / max(turns.sum(), TURN_PER_WAYPOINT)
+    count = int(np.clip(2 * turns.sum() / RADIANS_PER_WAYPOINT, MIN_WAYPOINTS - 1, MAX_WAYPOINTS))
+    effort = length(steps) / length(steps).sum() + (turns[1:] + turns[:-1]) / 2 / max(turns.sum(), RADIANS_PER_WAYPOINT)
     along = running_total(effort)
     at = np.linspace(0, along[-1], count + 1)[: count + 1 - spline.closed]
     places = interpolate_columns(at, along, points).tolist()

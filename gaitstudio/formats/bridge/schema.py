@@ -16,7 +16,7 @@ from gaitstudio.limits import MAX_FILE_BYTES, MAX_JOINTS
 
 VERSION = 1
 SUFFIX = ".gaitx"
-CURE = "Send it from Blender again."
+ADVICE = "Send it from Blender again."
 
 Pair = tuple[float, float]
 Vector = tuple[float, float, float]
@@ -149,4 +149,4 @@ def decode_sent(name: str, content: bytes) -> Sent:
             raise GaitError(f"{name} is a result on its way to Blender. Press Fetch there, or open the file it sent.")
         return msgspec.json.decode(text, type=Sent)
     except (OSError, EOFError, zlib.error, msgspec.DecodeError, RecursionError) as error:
-        raise GaitError(f"{name} is not an exchange file from Blender, or is damaged ({error}). {CURE}") from error
+        raise GaitError(f"{name} is not an exchange file from Blender, or is damaged ({error}). {ADVICE}") from error

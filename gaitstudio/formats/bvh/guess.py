@@ -7,10 +7,10 @@ import numpy as np
 from gaitstudio.maths.arrays import TINY, Floats, length, unit
 from gaitstudio.model.skeleton import Skeleton
 
-HIPS_TO_FOOT, HEIGHT = 0.92, 1.65  # metres, of an adult
-CMU_UNIT = 0.056444
+ADULT_LEG_METRES, ADULT_HEIGHT_METRES = 0.92, 1.65  # metres, of an adult
+CMU_UNIT_METRES = 0.056444
 # Each unit, with how much better than a metric one (as the log of a ratio) it must fit to be chosen.
-CANDIDATES = {1.0: 0.0, 0.01: 0.0, 0.001: 0.0, CMU_UNIT: 0.2, 0.0254: 0.25, 0.1: 0.3}
+UNIT_PENALTIES = {1.0: 0.0, 0.01: 0.0, 0.001: 0.0, CMU_UNIT_METRES: 0.2, 0.0254: 0.25, 0.1: 0.3}
 Y_BIAS = 0.15  # most files are Y up
 _FOOT = re.compile(r"foot|ankle|paw|hoof", re.IGNORECASE)
 _HELPER = re.compile(r"(?<![a-z])(?:ik|IK)|IK|[Pp]ole|[Tt]arget|[Ss]teps")
@@ -18,26 +18,26 @@ _HELPER = re.compile(r"(?<![a-z])(?:ik|IK)|IK|[Pp]ole|[Tt]arget|[Ss]teps")
 
 def guess_up(skeleton: Skeleton, rest: Floats, poses: Floats) -> str:
     """`rest` is (joints, 3) and `poses` is (frames, joints, 3), in the file's own space."""
-    size = max(float(_middle(length(np.ptp(poses, axis=1)))), TINY)
-    on_a_floor = np.exp(-_middle(np.abs(poses.min(axis=1))) / (0.05 * size))
+    size = max(float(_median(length(np.ptp(poses, axis=1)))), TINY)
+    on_a_floor = np.exp(-_median(np.abs(poses.min(axis=1))) / (0.05 * size))
     score = _upright(skeleton, poses) + 0.5 * _upright(skeleton, rest[None]) + 0.6 * on_a_floor
     return "z" if score[2] > score[1] + Y_BIAS else "y"
 
 
 def guess_unit(skeleton: Skeleton, poses: Floats) -> float:
     extent = float(np.ptp(poses, axis=1).max())
-    measured, expected = extent, HEIGHT
+    measured, expected = extent, ADULT_HEIGHT_METRES
     if (legs := _legs(skeleton, poses)) is not None:
-        leg = float(_middle(length(legs).max(axis=0)))
+        leg = float(_median(length(legs).max(axis=0)))
         if leg > extent / 4:  # otherwise the feet hang from a root on the ground
-            measured, expected = leg, HIPS_TO_FOOT
+            measured, expected = leg, ADULT_LEG_METRES
     if measured < TINY:
         return 0.01
-    return min(CANDIDATES, key=lambda size: abs(np.log(measured * size / expected)) + CANDIDATES[size])
+    return min(UNIT_PENALTIES, key=lambda size: abs(np.log(measured * size / expected)) + UNIT_PENALTIES[size])
 
 
-def _middle(values: Floats) -> Floats:
-    """Along the first axis. `np.median` would import masked arrays, which takes longer than the whole guess."""
+def _median(values: Floats) -> Floats:
+    """Along the first axis. `np.median` would import masked arrays, which is slower than the whole guess."""
     return np.sort(values, axis=0)[len(values) // 2]
 
 

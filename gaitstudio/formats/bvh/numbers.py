@@ -4,11 +4,11 @@ import numpy as np
 
 from gaitstudio.maths.arrays import Floats
 
-MOST_DECIMALS = 12
-EXACT = 2**53  # whole numbers below this divide into the very float that their text means
+MAX_DECIMALS = 12
+MAX_EXACT_INTEGER = 2**53  # whole numbers below this divide into the very float that their text means
 
 
-def read_table(rows: list[str]) -> Floats:
+def read_numbers(rows: list[str]) -> Floats:
     """Raises ValueError for ragged rows, or for a word that is no number."""
     fixed = _fixed_point(rows)
     return np.loadtxt(rows, comments=None, ndmin=2) if fixed is None else fixed
@@ -18,7 +18,7 @@ def _fixed_point(rows: list[str]) -> Floats | None:
     """Without their points the numbers are whole, and those parse four times as fast."""
     lengths = {len(word.partition(".")[2]) for word in rows[0].split()}
     decimals = max(lengths)
-    if len(lengths) > 1 or not 0 < decimals <= MOST_DECIMALS:
+    if len(lengths) > 1 or not 0 < decimals <= MAX_DECIMALS:
         return None
     text = "\n".join([*rows, " " * decimals]).encode(errors="replace")
     letters = np.frombuffer(text, np.uint8)
@@ -30,5 +30,5 @@ def _fixed_point(rows: list[str]) -> Floats | None:
         whole = np.loadtxt(text.translate(None, b".").decode().split("\n")[:-1], np.int64, comments=None, ndmin=2)
     except ValueError:
         return None
-    exact = whole.size == len(points) and whole.min() > -EXACT and whole.max() < EXACT
+    exact = whole.size == len(points) and whole.min() > -MAX_EXACT_INTEGER and whole.max() < MAX_EXACT_INTEGER
     return whole / 10.0**decimals if exact else None

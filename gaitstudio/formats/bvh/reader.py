@@ -8,10 +8,10 @@ import numpy as np
 
 from gaitstudio.curves.curve import dense_curves
 from gaitstudio.formats.bvh.guess import guess_unit, guess_up
-from gaitstudio.formats.bvh.parser import Joint, Parsed, parse
+from gaitstudio.formats.bvh.parser import BvhFile, Joint, parse
 from gaitstudio.formats.bvh.stamp import read_stamp
 from gaitstudio.formats.names import distinct_names, printable
-from gaitstudio.formats.rates import FASTEST, SLOWEST, exact_rate, frames_through
+from gaitstudio.formats.rates import MAX_FPS, MIN_FPS, exact_rate, frames_through
 from gaitstudio.formats.space import unit_label, up_rotation
 from gaitstudio.formats.text import decode_text
 from gaitstudio.formats.types import Imported, ReadOptions
@@ -27,7 +27,7 @@ from gaitstudio.model.source import Source
 
 ORDER_DETAIL = "order:"  # and a joint's name: the key of its rotation order in the source's details
 GUESSING_FRAMES = 24
-FLIP = np.radians(150)  # an angle that changes this much in one frame has wrapped or flipped
+FLIP_RADIANS = np.radians(150)  # an angle that changes this much in one frame has wrapped or flipped
 
 
 def read(path: Path, content: bytes, options: ReadOptions) -> Imported:
@@ -60,9 +60,9 @@ def read(path: Path, content: bytes, options: ReadOptions) -> Imported:
     return Imported(skeleton, None, tuple(clips), source, tuple(warnings))
 
 
-def _rate(parsed: Parsed) -> Fraction | None:
+def _rate(parsed: BvhFile) -> Fraction | None:
     """A frame time is only as exact as its digits: 0.0333 is 30 frames a second."""
-    if not 1 / FASTEST <= parsed.frame_time <= 1 / SLOWEST:
+    if not 1 / MAX_FPS <= parsed.frame_time <= 1 / MIN_FPS:
         return None
     decimals = len(parsed.frame_time_text.replace(",", ".").partition(".")[2].rstrip("0"))
     rounding = 10.0 ** -min(max(decimals, 3), 7) / parsed.frame_time
@@ -74,7 +74,7 @@ def _rate(parsed: Parsed) -> Fraction | None:
     return exact_rate(fps, min(max(rounding, 1e-4), 2e-3))
 
 
-def _guess(parsed: Parsed) -> tuple[float, str]:
+def _guess(parsed: BvhFile) -> tuple[float, str]:
     skeleton = _skeleton(parsed.joints, 1.0, "z")
     poses = rest = rest_matrices(skeleton)[None, :, :3, 3]
     if len(parsed.values):
@@ -126,7 +126,7 @@ def _angles(joint: Joint, columns: Floats) -> Floats:
     for axis, turn in turns:
         angles[axis] = turn
     repeats_an_axis = len({axis for axis, _ in turns}) < len(turns)
-    if not repeats_an_axis and np.abs(np.diff(angles)).max(initial=0) < FLIP:
+    if not repeats_an_axis and np.abs(np.diff(angles)).max(initial=0) < FLIP_RADIANS:
         return angles
     rotation = quat.IDENTITY
     for axis, turn in turns:

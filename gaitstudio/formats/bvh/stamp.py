@@ -6,7 +6,7 @@ of the frame time, where they change it by less than a picosecond.
 
 import re
 
-from gaitstudio.formats.space import LARGEST_UNIT, SMALLEST_UNIT
+from gaitstudio.formats.space import MAX_UNIT_METRES, MIN_UNIT_METRES
 
 _MARK = "04248"
 _STAMP = re.compile(rf"\d+\.\d{{12}}{_MARK}([12])([1-9]\d{{6}})(\d\d)")
@@ -23,4 +23,4 @@ def read_stamp(frame_time: str) -> tuple[float, str] | None:
     if found is None:
         return None
     unit = float(f"{found[2]}e{int(found[3]) - _EXPONENT_BIAS - 6}")
-    return (unit, "xyz"[int(found[1])]) if SMALLEST_UNIT <= unit <= LARGEST_UNIT else None
+    return (unit, "xyz"[int(found[1])]) if MIN_UNIT_METRES <= unit <= MAX_UNIT_METRES else None

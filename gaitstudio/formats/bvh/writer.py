@@ -22,7 +22,7 @@ from gaitstudio.model.project import Project
 from gaitstudio.model.skeleton import Skeleton
 
 USUAL_UNIT, USUAL_UP, USUAL_ORDER = 0.01, "y", "YXZ"  # the file spells that order Zrotation Xrotation Yrotation
-MOVES = 2e-6  # of the skeleton's size: a joint that strays further from its offset gets position channels
+POSITION_TOLERANCE = 2e-6  # of the skeleton's size: a joint that strays further from its offset gets position channels
 ROWS_AT_A_TIME = 2000
 
 
@@ -37,7 +37,7 @@ def write(project: Project, clips: Sequence[Clip], options: ExportSettings) -> b
     offsets = _local(skeleton, rest, rest)[0][0]
     places, turns = _local(skeleton, _world(skeleton, motion, unit, up), rest)
     tips = np.zeros_like(offsets) if skeleton.tips is None else quat.rotate(rest[1][0], skeleton.tips / unit)
-    moves = np.abs(places - offsets).max(axis=(0, 2)) > MOVES * np.ptp(rest[0][0], axis=0).max()
+    moves = np.abs(places - offsets).max(axis=(0, 2)) > POSITION_TOLERANCE * np.ptp(rest[0][0], axis=0).max()
     lines, columns = ["HIERARCHY"], []
     waiting = [(int(joint), 0) for joint in np.flatnonzero(skeleton.parents < 0)[::-1]]
     while waiting:

@@ -8,7 +8,7 @@ _NUMERIC = re.compile(r"[+-]?[.,]?\d[\d.,' ]{0,400}+(?:[eE][+-]?\d++)?")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,' ])(?:\d\d\1)*\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d*)?")
 
 
-class Ambiguous(Exception):
+class AmbiguousNumber(Exception):
     """The mark in a cell such as 1,234 may be for decimals or for thousands."""
 
 
@@ -37,5 +37,5 @@ def parse_number(cell: str, marks: set[str], delimiter: str) -> float:
         if mark not in ".," or sum(map(cell.count, ".,")) > 1 or (marks and mark not in marks):
             cell = cell.replace(mark, "")
         elif len(marks) > 1 or (not marks and mark == "," and delimiter != ";"):
-            raise Ambiguous
+            raise AmbiguousNumber
     return float(cell.replace(",", "."))

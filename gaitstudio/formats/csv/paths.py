@@ -22,7 +22,7 @@ WANTED = "time,x,y or frame,x,y for a timed path, or x,y for waypoints"
 ANGLES = {"pitch": "x", "roll": "y", "heading": "z"}
 LENGTH_UNITS = {**UNITS, "metres": 1.0, "meters": 1.0}
 ANGLE_UNITS = {"deg": 1.0, "degrees": 1.0, "\u00b0": 1.0, "rad": 180 / np.pi, "radians": 180 / np.pi}
-FASTEST_TURN = 360.0  # degrees a second. An angle that jumps faster has wrapped round
+MAX_TURN_DEGREES_PER_SECOND = 360.0  # degrees a second. An angle that jumps faster has wrapped round
 
 
 def read_path(path: Path, content: bytes, fps: Fraction) -> Clip | RootPath | None:
@@ -69,7 +69,7 @@ def _unwrapped(degrees: Floats, times: Floats) -> Floats:
     """From 170 to -170 is a small turn. From 0 to 270, or to 360, with time to make it, is the large one it says."""
     steps = np.diff(degrees)
     size = np.abs(steps)
-    wrapped = (size > FASTEST_TURN * np.diff(times)) | ((size > 270) & (size < 360))
+    wrapped = (size > MAX_TURN_DEGREES_PER_SECOND * np.diff(times)) | ((size > 270) & (size < 360))
     return degrees - 360 * np.cumsum(np.append(0, np.where(wrapped, np.round(steps / 360), 0)))
 
 

@@ -13,14 +13,14 @@ from typing import TypeVar
 import numpy as np
 
 from gaitstudio.errors import GaitError
-from gaitstudio.formats.csv.numbers import Ambiguous, decimal_marks, parse_number
+from gaitstudio.formats.csv.numbers import AmbiguousNumber, decimal_marks, parse_number
 from gaitstudio.formats.text import decode_text, quoted
 from gaitstudio.limits import MAX_CELLS, MAX_MAGNITUDE
 from gaitstudio.maths.arrays import Floats
 
 DELIMITERS = ",;\t| "
-HEADER_WITHIN = 100  # rows
-NOTHING = frozenset({"", "na", "n/a", "null", "none", "-"})  # how programs write a missing value
+MAX_HEADER_ROW = 100  # rows
+MISSING_VALUES = frozenset({"", "na", "n/a", "null", "none", "-"})  # how programs write a missing value
 _UNIT = re.compile(r"(.*?)\s*[(\[]\s*([^()\[\]]*?)\s*[)\]]")
 _SYNONYMS = {"frames": "frame", "seconds": "time", "yaw": "heading"}
 
@@ -30,11 +30,11 @@ _Choice = TypeVar("_Choice")
 def column_key(title: str) -> str:
     """`Left Frame`, `left-frame` and `leftFrame` are one column, and so are `x` and `X (cm)`."""
     title = title.strip().lstrip("#")
-    key = _squeezed(found[1] if (found := _UNIT.fullmatch(title[:200])) else title)
+    key = _normalised(found[1] if (found := _UNIT.fullmatch(title[:200])) else title)
     return _SYNONYMS.get(key, key)
 
 
-def _squeezed(text: str) -> str:
+def _normalised(text: str) -> str:
     return re.sub(r"[\s_-]+", "", text).casefold()
 
 
@@ -67,7 +67,7 @@ class Table:
 
     def find(self, name: str) -> int | None:
         """The column of that name, unless it is absent or wholly blank."""
-        found = [index for index, key in enumerate(self.keys) if key == _squeezed(name) and any(self.columns[index])]
+        found = [index for index, key in enumerate(self.keys) if key == _normalised(name) and any(self.columns[index])]
         if len(found) > 1:
             raise GaitError(f"{self.file_name}: there are {len(found)} columns named {name}. Keep one of them.")
         return found[0] if found else None
@@ -94,19 +94,19 @@ class Table:
         """A column of words, in any case and spacing. It may be absent."""
         if (column := self.find(name)) is None:
             return [default] * len(self)
-        spellings = {_squeezed(word): choice for word, choice in known.items()}
+        spellings = {_normalised(word): choice for word, choice in known.items()}
         cells, meanings = self.columns[column], {}
         for cell in dict.fromkeys(cells):
-            if _squeezed(cell) not in spellings and cell.casefold() not in NOTHING:
+            if _normalised(cell) not in spellings and cell.casefold() not in MISSING_VALUES:
                 raise self.error(
                     cells.index(cell), f"{quoted(cell)} is not a known {name}. Use one of {', '.join(known)}."
                 )
-            meanings[cell] = spellings.get(_squeezed(cell), default)
+            meanings[cell] = spellings.get(_normalised(cell), default)
         return [meanings[cell] for cell in cells]
 
     def _number(self, column: int, row: int, blanks: bool) -> float:
         cell, title = self.columns[column][row], self.titles[column]
-        if blanks and cell.casefold() in NOTHING:
+        if blanks and cell.casefold() in MISSING_VALUES:
             return np.nan
         if row == 0 and len(self) > 1 and not any(_looks_numeric(cells[0]) for cells in self.columns):
             raise self.error(row, "this row has no numbers. If it gives units, put them in the header, as in x (cm).")
@@ -116,7 +116,7 @@ class Table:
             )
         try:
             value = parse_number(cell, self._marks, self.delimiter)
-        except Ambiguous:
+        except AmbiguousNumber:
             problem = f"the mark in {quoted(cell)} may be for decimals or for thousands"
             raise self.error(row, f"{problem}. Save the numbers with a decimal point and no grouping.") from None
         except ValueError:
@@ -179,7 +179,7 @@ def _find_header(
     for delimiter in DELIMITERS:
         above = None
         with suppress(GaitError):  # quotes that make no sense with this delimiter
-            for line, cells in islice(_rows(text, delimiter, file_name), HEADER_WITHIN):
+            for line, cells in islice(_rows(text, delimiter, file_name), MAX_HEADER_ROW):
                 if above and sum(map(_looks_numeric, cells)) > 1:
                     return above
                 above = (line, delimiter, cells) if is_header([column_key(cell) for cell in cells]) else None

@@ -1,4 +1,4 @@
-"""When each row of a table is."""
+"""The frame of each row of a table, and the table's frame rate."""
 
 from fractions import Fraction
 
@@ -6,13 +6,13 @@ import numpy as np
 
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.csv.table import Table
-from gaitstudio.formats.rates import FASTEST, SLOWEST, exact_rate, rate_of_times
+from gaitstudio.formats.rates import MAX_FPS, MIN_FPS, exact_rate, rate_of_times
 from gaitstudio.limits import check_frames
 from gaitstudio.maths.arrays import Floats
 from gaitstudio.model.clip import DEFAULT_FPS
 
 TIME_UNITS = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 0.001}
-TIME_ROUNDING = 6e-4  # seconds: people write times to the millisecond
+TIME_ROUNDING_SECONDS = 6e-4  # seconds: people write times to the millisecond
 
 
 def row_frames(table: Table, fps: Fraction | None) -> tuple[Floats, Fraction]:
@@ -25,7 +25,7 @@ def row_frames(table: Table, fps: Fraction | None) -> tuple[Floats, Fraction]:
     if frame is None and times is not None:
         fps = fps or rate_of_times(np.sort(times))
         frames = times * float(fps)
-        if np.abs(frames - np.round(frames)).max() <= min(TIME_ROUNDING * float(fps), 0.1):
+        if np.abs(frames - np.round(frames)).max() <= min(TIME_ROUNDING_SECONDS * float(fps), 0.1):
             frames = np.round(frames)
     else:
         frames = table.numbers(table.need("frame"))
@@ -44,7 +44,7 @@ def stated_rate(table: Table) -> Fraction | None:
     rates = rates[~np.isnan(rates)]
     if not len(rates):
         return None
-    if np.ptp(rates) or not SLOWEST <= rates[0] <= FASTEST:
+    if np.ptp(rates) or not MIN_FPS <= rates[0] <= MAX_FPS:
         raise GaitError(f"{table.file_name}: the column fps must hold one frame rate, such as 30. Correct it.")
     return exact_rate(float(rates[0]), 1e-5)
 
@@ -58,11 +58,11 @@ def _rate_between(table: Table, frames: Floats, times: Floats) -> Fraction | Non
     span = float(np.ptp(times))
     if not np.ptp(frames) or not span:
         return None
-    if not SLOWEST <= (rate := float(np.ptp(frames)) / span) <= FASTEST:
+    if not MIN_FPS <= (rate := float(np.ptp(frames)) / span) <= MAX_FPS:
         raise GaitError(
             f"{table.file_name}: its frames and times give {rate:g} frames a second. Correct or remove one."
         )
-    return exact_rate(rate, min(max(TIME_ROUNDING / span, 2e-4), 0.01) if _is_rounded(times) else 2e-4)
+    return exact_rate(rate, min(max(TIME_ROUNDING_SECONDS / span, 2e-4), 0.01) if _is_rounded(times) else 2e-4)
 
 
 def _is_rounded(times: Floats) -> bool:

@@ -16,7 +16,7 @@ FOOTER_ID = bytes.fromhex("fabcab09d0c8d466b176fb831cf7267e")
 FOOTER_MAGIC = bytes.fromhex("f85a8c6adef5d97eece90ce3758f290b")
 END_OF_LIST = bytes(13)
 ALWAYS_A_LIST = ("AnimationStack", "AnimationLayer")  # Autodesk's reader drops these if they end without one
-PACK_FROM = 128  # bytes; smaller arrays grow when deflated
+MIN_DEFLATE_BYTES = 128  # bytes; smaller arrays grow when deflated
 ARRAY_CODES = {"float32": b"f", "float64": b"d", "int32": b"i", "int64": b"l"}
 
 
@@ -79,6 +79,6 @@ def _value(value: Any) -> bytes:
     if isinstance(value, bytes):
         return b"R" + struct.pack("<I", len(value)) + value
     raw = np.ascontiguousarray(value, value.dtype.newbyteorder("<")).tobytes()
-    packed = len(raw) >= PACK_FROM
+    packed = len(raw) >= MIN_DEFLATE_BYTES
     raw = zlib.compress(raw, 1) if packed else raw
     return ARRAY_CODES[value.dtype.name] + struct.pack("<III", value.size, packed, len(raw)) + raw

@@ -15,7 +15,7 @@ from typing import Any, NoReturn
 
 Record = tuple[str, dict[str, Any]]
 
-MOST_FRAMES, MOST_SAMPLES = 2_000_000, 100_000_000  # as in `limits`; the parent words the refusal
+MAX_FRAMES, MAX_JOINT_FRAMES = 2_000_000, 100_000_000  # as in `limits`; the parent words the refusal
 FRAME_SLACK = 1e-3
 PLAIN_GREY = (0.5, 0.5, 0.5)
 BOOKKEEPING = {"lockInfluenceWeights", "filmboxTypeID", "MaxHandle", "IsNull"}  # exporters add these to every joint
@@ -181,7 +181,7 @@ def _take(ufbx: Any, scene: Any, nodes: list[Any], stack: Any, fps: float, wante
         begin = round(begin * fps) / fps
     count = int((end - begin) * fps + FRAME_SLACK) + 1
     yield "take", {"name": stack.name, "begin": begin, "count": count, "fps": fps}
-    if count > MOST_FRAMES or count * len(nodes) > MOST_SAMPLES:
+    if count > MAX_FRAMES or count * len(nodes) > MAX_JOINT_FRAMES:
         return
     # The ends and the middle of a take that nobody asked for still show which helper nodes move.
     times = [begin + frame / fps for frame in (range(count) if wanted else (0, count // 2, count - 1))]

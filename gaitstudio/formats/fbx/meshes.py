@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from gaitstudio.formats.fbx.nodes import Nodes, invertible, matrix_of
+from gaitstudio.formats.fbx.nodes import FbxNodes, invertible, matrix_of
 from gaitstudio.maths import transform
 from gaitstudio.maths.arrays import Floats, Ints, owners_and_ranks, unit
 from gaitstudio.model.skin import Skin
 
 GAMMA = 2.2  # FBX colours are linear
-SLOTS = 4
+WEIGHTS_PER_VERTEX = 4
 
 
 def read_skin(
-    meshes: list[dict[str, Any]], nodes: Nodes, joint_of: Mapping[int, int], sizes: Floats, to_world: Floats
+    meshes: list[dict[str, Any]], nodes: FbxNodes, joint_of: Mapping[int, int], sizes: Floats, to_world: Floats
 ) -> tuple[Skin | None, list[str]]:
     """The skin, and the names of the meshes that no joint moves."""
     parts: list[list[Any]] = []
@@ -61,7 +61,7 @@ def _integers(packed: bytes) -> Ints:
 
 def _influences(clusters: list[dict[str, Any]], count: int) -> tuple[Ints, Floats]:
     """Each vertex's four heaviest clusters. One that has none gets the slot after the last cluster."""
-    slots, weights = np.full((count, SLOTS), len(clusters)), np.zeros((count, SLOTS))
+    slots, weights = np.full((count, WEIGHTS_PER_VERTEX), len(clusters)), np.zeros((count, WEIGHTS_PER_VERTEX))
     if clusters:
         vertex = np.concatenate([_integers(cluster["vertices"]) for cluster in clusters])
         weight = np.concatenate([np.frombuffer(cluster["weights"]) for cluster in clusters])
@@ -69,7 +69,7 @@ def _influences(clusters: list[dict[str, Any]], count: int) -> tuple[Ints, Float
         sound = np.flatnonzero((vertex < count) & (weight > 0) & np.isfinite(weight))
         order = sound[np.lexsort((-weight[sound], vertex[sound]))]
         rank = np.arange(len(order)) - np.searchsorted(vertex[order], vertex[order])
-        order, rank = order[rank < SLOTS], rank[rank < SLOTS]
+        order, rank = order[rank < WEIGHTS_PER_VERTEX], rank[rank < WEIGHTS_PER_VERTEX]
         slots[vertex[order], rank], weights[vertex[order], rank] = slot[order], weight[order]
     weights[weights[:, 0] == 0, 0] = 1.0
     return np.where(weights > 0, slots, slots[:, :1]), weights / weights.sum(axis=1, keepdims=True)

@@ -9,7 +9,7 @@ from gaitstudio.maths import quat, transform
 from gaitstudio.maths.arrays import Floats
 
 NORMAL, IGNORE_PARENT_SCALE = 0, 1  # ufbx's inherit modes; the third multiplies scales axis by axis
-SAME_SCALE = 0.01  # a bind pose whose scale strays further was taken before the character was resized
+SCALE_TOLERANCE = 0.01  # a bind pose whose scale strays further was taken before the character was resized
 
 
 def matrix_of(columns: Sequence[float]) -> Floats:
@@ -27,7 +27,7 @@ def invertible(matrices: Floats) -> Floats:
     return mended
 
 
-class Nodes:
+class FbxNodes:
     """Node 0 is the scene's root, and parents come before their children."""
 
     def __init__(self, records: list[dict[str, Any]]) -> None:
@@ -97,7 +97,7 @@ class Nodes:
                 above = binds.get(parent, rest[parent]) if parent in is_joint else rest[parent]
                 bound = np.linalg.solve(invertible(above), binds[node])
                 sizes = np.cbrt(np.linalg.det(np.array([bound, local])))
-                if abs(sizes[0] - sizes[1]) <= SAME_SCALE * abs(sizes[1]):
+                if abs(sizes[0] - sizes[1]) <= SCALE_TOLERANCE * abs(sizes[1]):
                     local = bound
             rest[node] = rest[parent] @ local
         return rest

@@ -1,4 +1,4 @@
-"""Runs `child`, and turns its crash or silence into a message."""
+"""Runs the FBX reader's process, and reports a crash or a timeout as an error."""
 
 import marshal
 import subprocess
@@ -13,10 +13,10 @@ from gaitstudio.formats.names import printable
 from gaitstudio.formats.types import ReadOptions
 
 CHILD_FLAG = "--fbx-child"  # a frozen app has no Python to call, so it starts itself with this
-PATIENCE = 30.0  # seconds without a new record, plus the allowance for the file's size
-PATIENCE_PER_BYTE = 1e-6
-POLL = 0.05  # seconds between looks at Cancel
-CURE = "The file looks damaged or cut short; export it again."
+TIMEOUT_SECONDS = 30.0  # seconds without a new record, plus the allowance for the file's size
+TIMEOUT_SECONDS_PER_BYTE = 1e-6
+POLL_SECONDS = 0.05  # seconds between looks at Cancel
+ADVICE = "The file looks damaged or cut short; export it again."
 
 
 def child_command() -> list[str]:
@@ -34,8 +34,8 @@ def load_records(name: str, content: bytes, options: ReadOptions) -> list[child.
             target.touch()
             clip = printable(options.clip or "")
             command = [*child_command(), str(source), str(target), repr(float(options.fps or 0)), clip]
-            if not _run(command, target, PATIENCE + PATIENCE_PER_BYTE * len(content), options):
-                raise GaitError(f"{name}: the FBX reader stopped responding and was ended. {CURE}")
+            if not _run(command, target, TIMEOUT_SECONDS + TIMEOUT_SECONDS_PER_BYTE * len(content), options):
+                raise GaitError(f"{name}: the FBX reader stopped responding and was ended. {ADVICE}")
             records = _parse(target)
     except OSError as error:
         raise GaitError(
@@ -43,25 +43,25 @@ def load_records(name: str, content: bytes, options: ReadOptions) -> list[child.
         ) from error
     kind, last = records[-1] if records else ("", {})
     if kind == "error":
-        raise GaitError(f"{name} cannot be read as FBX ({printable(last['text'])[:200]}). {CURE}")
+        raise GaitError(f"{name} cannot be read as FBX ({printable(last['text'])[:200]}). {ADVICE}")
     if kind != "end":
-        raise GaitError(f"{name}: the FBX reader crashed on this file. {CURE}")
+        raise GaitError(f"{name}: the FBX reader crashed on this file. {ADVICE}")
     return records
 
 
-def _run(command: list[str], target: Path, patience: float, options: ReadOptions) -> bool:
+def _run(command: list[str], target: Path, timeout: float, options: ReadOptions) -> bool:
     """False if it hung."""
     quiet, no_console = subprocess.DEVNULL, getattr(subprocess, "CREATE_NO_WINDOW", 0)
     with subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, creationflags=no_console) as process:
         try:
-            size, deadline = 0, time.monotonic() + patience
+            size, deadline = 0, time.monotonic() + timeout
             while time.monotonic() < deadline:
                 options.cancel()
                 try:
-                    process.wait(POLL)
+                    process.wait(POLL_SECONDS)
                 except subprocess.TimeoutExpired:
                     if (grown := target.stat().st_size) > size:
-                        size, deadline = grown, time.monotonic() + patience
+                        size, deadline = grown, time.monotonic() + timeout
                 else:
                     return True
             return False

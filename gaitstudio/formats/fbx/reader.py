@@ -17,8 +17,8 @@ from gaitstudio.errors import GaitError
 from gaitstudio.formats.fbx.child import Record
 from gaitstudio.formats.fbx.layout import ROTATION_ORDERS, Y_UP, Z_UP, Helper, JointLayout, Layout
 from gaitstudio.formats.fbx.meshes import read_skin
-from gaitstudio.formats.fbx.nodes import Nodes, invertible, matrix_of
-from gaitstudio.formats.fbx.process import CURE, load_records
+from gaitstudio.formats.fbx.nodes import FbxNodes, invertible, matrix_of
+from gaitstudio.formats.fbx.process import ADVICE, load_records
 from gaitstudio.formats.names import distinct_names, printable
 from gaitstudio.formats.rates import exact_rate
 from gaitstudio.formats.types import Imported, ReadOptions
@@ -32,7 +32,7 @@ from gaitstudio.model.skeleton import Skeleton
 from gaitstudio.model.source import Source
 
 FLOAT32_NOISE = 2e-5  # FBX keys are 32-bit: a scale this close to another is the same scale
-POSITION_NOISE = 1e-6  # metres
+POSITION_NOISE_METRES = 1e-6  # metres
 
 
 @dataclass
@@ -56,9 +56,9 @@ def read(path: Path, content: bytes, options: ReadOptions) -> Imported:
     numbers += [track for take in takes for track in take.tracks.values()]
     numbers += [np.frombuffer(mesh["vertices"]) for mesh in meshes]
     if not all(np.isfinite(values).all() for values in numbers):
-        raise GaitError(f"{path.name} has transforms or vertices that are not numbers. {CURE}")
+        raise GaitError(f"{path.name} has transforms or vertices that are not numbers. {ADVICE}")
 
-    nodes = Nodes(scene["nodes"])
+    nodes = FbxNodes(scene["nodes"])
     bound = {cluster["node"] for mesh in meshes for cluster in mesh["clusters"]}
     joints = nodes.joints(bound, _moving(nodes, takes))
     if not 0 < len(joints) <= MAX_JOINTS:
@@ -86,7 +86,7 @@ def read(path: Path, content: bytes, options: ReadOptions) -> Imported:
         if take.whole:
             world = [space.to_world @ matrices for matrices in nodes.world(take.tracks, joints)]
             location, rotation, scale = _local_parts(world, sizes, parents, take.count)
-            location = _snapped(location, skeleton.rest_location, POSITION_NOISE)
+            location = _snapped(location, skeleton.rest_location, POSITION_NOISE_METRES)
             motion = Motion(clip.frames, fps, location, rotation, _snapped(scale, skeleton.rest_scale, FLOAT32_NOISE))
             clip = replace(clip, curves=motion_curves(skeleton, motion) | _plain_curves(take, nodes, joint_of))
         clips.append(clip)
@@ -112,7 +112,7 @@ def _takes(records: list[Record], file_name: str, nodes: int) -> list[_Take]:
     return takes
 
 
-def _moving(nodes: Nodes, takes: list[_Take]) -> set[int]:
+def _moving(nodes: FbxNodes, takes: list[_Take]) -> set[int]:
     """The nodes that leave their default transform. Exporters key many that never do."""
     found = set()
     for take in takes:
@@ -157,7 +157,7 @@ def _snapped(values: Floats, rest: Floats, noise: float) -> Floats:
     return np.where(strays[:, None] <= noise, rest, values)
 
 
-def _plain_curves(take: _Take, nodes: Nodes, joint_of: dict[int, int]) -> dict[str, Curve]:
+def _plain_curves(take: _Take, nodes: FbxNodes, joint_of: dict[int, int]) -> dict[str, Curve]:
     found = []
     for entry in take.properties:
         keys = np.frombuffer(entry["keys"]).reshape(-1, 3)
@@ -175,7 +175,7 @@ def _plain_curves(take: _Take, nodes: Nodes, joint_of: dict[int, int]) -> dict[s
     return curves
 
 
-def _layout(space: Layout, nodes: Nodes, joints: list[int], names: list[str], sizes: Floats) -> Layout:
+def _layout(space: Layout, nodes: FbxNodes, joints: list[int], names: list[str], sizes: Floats) -> Layout:
     above = sorted(nodes.with_ancestors(joints) - set(joints) - {0})
     helper_of = {node: index for index, node in enumerate(above)}
     helpers = []
@@ -196,5 +196,5 @@ def _warnings(file_name: str, unused: dict[str, int], loose: list[str]) -> tuple
     left = [f"{kind} ({count})" for kind, count in unused.items() if count]
     if loose:
         left.append(f"meshes that no joint moves ({printable(', '.join(loose[:5]))}{', ...' * (len(loose) > 5)})")
-    cure = " Bake constraints into the joints before exporting." if unused["constraints"] else ""
-    return (f"{file_name}: left out {', '.join(left)}.{cure}",) if left else ()
+    advice = " Bake constraints into the joints before exporting." if unused["constraints"] else ""
+    return (f"{file_name}: left out {', '.join(left)}.{advice}",) if left else ()

@@ -12,8 +12,8 @@ from gaitstudio.model.motion import rest_matrices
 from gaitstudio.model.skeleton import Skeleton
 from gaitstudio.model.skin import Skin
 
-MOST_MATERIALS = 16  # with more colours than this, they came from a texture, and go into a vertex colour layer
-SAME_BIND = 1e-3
+MAX_MATERIALS = 16  # with more colours than this, they came from a texture, and go into a vertex colour layer
+BIND_TOLERANCE = 1e-3
 
 
 def bind_pose(skeleton: Skeleton, skin: Skin) -> Floats:
@@ -36,7 +36,7 @@ def bind_pose(skeleton: Skeleton, skin: Skin) -> Floats:
             pose[joint] = bound[joint]
         elif parent >= 0:
             pose[joint] = pose[parent] @ np.linalg.solve(invertible(rest[parent]), rest[joint])
-    agreed = np.abs(pose[joints] @ binds - placed).max() <= SAME_BIND * np.abs(placed[:3]).max()
+    agreed = np.abs(pose[joints] @ binds - placed).max() <= BIND_TOLERANCE * np.abs(placed[:3]).max()
     return pose if agreed else rest
 
 
@@ -103,7 +103,7 @@ def _add_layers(
     codes = np.round(colours[triangles[:, 0]] * 255) @ [1, 256, 256**2]
     _, first, materials = np.unique(codes, return_index=True, return_inverse=True)
     palette = colours[triangles[first, 0]]
-    if len(palette) > MOST_MATERIALS:
+    if len(palette) > MAX_MATERIALS:
         palette, materials = colours.mean(axis=0, keepdims=True), materials * 0
         opaque = np.column_stack([colours, np.ones(len(colours))])
         layer("Color", "ByPolygonVertex", "IndexToDirect").fields(Colors=opaque, ColorIndex=triangles.astype(np.int32))

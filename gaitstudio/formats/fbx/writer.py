@@ -9,9 +9,8 @@ from gaitstudio.formats.fbx.document import TICKS_PER_SECOND, Document
 from gaitstudio.formats.fbx.layout import ROTATION_ORDERS, JointLayout, Layout, layout_of
 from gaitstudio.formats.fbx.nodes import invertible
 from gaitstudio.formats.fbx.skinning import add_bind_pose, add_skin, bind_pose
-from gaitstudio.formats.plain_keys import plain_keys
 from gaitstudio.formats.poses import written_motion, written_skeleton
-from gaitstudio.formats.selection import output_frames, output_plain_channels, output_rate
+from gaitstudio.formats.selection import output_frames, output_keys, output_plain_channels, output_rate
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.maths import quat, transform
 from gaitstudio.maths.arrays import Bools, Floats, Ints
@@ -53,7 +52,7 @@ def write(project: Project, clips: Sequence[Clip], options: ExportSettings) -> b
                     keys = [0, -1] if len(column) > 2 and (column == column[0]).all() else slice(None)
                     _add_curve(document, node, axis, ticks[keys], column[keys])
         for name in output_plain_channels(clip, options):
-            values, held = plain_keys(clip.curves[name], frames)
+            values, held = output_keys(clip.curves[name], frames)
             node = _add_curve_node(document, layer, name, tree.models[root], name, {name: values[0]})
             _add_curve(document, node, name, ticks, values, held)
     return document.encode()

@@ -6,7 +6,7 @@ import numpy as np
 
 from gaitstudio.curves.curve import Cycle, Extrapolation, Interpolation
 from gaitstudio.formats.gltf import schema
-from gaitstudio.formats.gltf.asset import Asset, Compressed
+from gaitstudio.formats.gltf.asset import Asset, UnsupportedCompression
 from gaitstudio.formats.gltf.builder import Builder
 from gaitstudio.formats.gltf.clips import RATE
 from gaitstudio.formats.gltf.container import Json
@@ -21,7 +21,7 @@ from gaitstudio.model.clip import Clip
 from gaitstudio.model.motion import Motion
 from gaitstudio.model.sampling import sample_channel
 
-STILL = 1e-7  # a part that changes less than this needs only its two ends
+STATIC_TOLERANCE = 1e-7  # a part that changes less than this needs only its two ends
 
 
 class AnimationWriter:
@@ -43,7 +43,9 @@ class AnimationWriter:
             parts = {"translation": location, "rotation": quat.continuous(rotation)[:, TO_XYZW], "scale": scale}
             for part, values in parts.items():
                 rows = (
-                    slice(None) if np.ptp(values, axis=0).max() > STILL else slice(None, None, max(len(values) - 1, 1))
+                    slice(None)
+                    if np.ptp(values, axis=0).max() > STATIC_TOLERANCE
+                    else slice(None, None, max(len(values) - 1, 1))
                 )
                 self._add({"node": target.node, "path": part}, self.times[rows], values[rows])
 
@@ -68,7 +70,7 @@ class AnimationWriter:
         typed, ours = asset.document.animations[index], {target.node for target in targets}
         if not (others := [n for n, channel in enumerate(typed.channels) if not _is_ours(channel, ours)]):
             return
-        with suppress(Compressed):
+        with suppress(UnsupportedCompression):
             inputs = {sampler.input: key_times(asset, sampler.input) for sampler in typed.samplers}
             start = min((times[0] for times in inputs.values()), default=0.0)
             if self.frames[0] != 0:  # their keys would fall before time 0

@@ -23,7 +23,7 @@ MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
 _Item = TypeVar("_Item")
 
 
-class Compressed(Exception):
+class UnsupportedCompression(Exception):
     """The data is sound, but packed in a way that we cannot unpack."""
 
 
@@ -55,7 +55,7 @@ class Asset:
         view = self.item(self.document.buffer_views, index, "buffer view")
         buffer = self.item(self.buffers, view.buffer, "buffer")
         if buffer is None:
-            raise Compressed
+            raise UnsupportedCompression
         if view.byte_offset + view.byte_length > len(buffer):
             raise self.damaged(f"buffer view {index}", "it reaches past the end of its data")
         return buffer[view.byte_offset : view.byte_offset + view.byte_length]

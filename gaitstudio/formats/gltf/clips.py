@@ -9,11 +9,11 @@ import numpy as np
 
 from gaitstudio.curves.curve import Curve, Interpolation, dense_curve
 from gaitstudio.formats.gltf import schema
-from gaitstudio.formats.gltf.asset import Asset, Compressed
+from gaitstudio.formats.gltf.asset import Asset, UnsupportedCompression
 from gaitstudio.formats.gltf.joints import Joints, to_our_space
 from gaitstudio.formats.gltf.tracks import CURVE, PART_WIDTHS, Tracks, key_times, node_channels, read_tracks
 from gaitstudio.formats.names import distinct_names, printable
-from gaitstudio.formats.rates import FASTEST, ON_A_FRAME, SLOWEST, exact_rate, frames_through, rate_of_times
+from gaitstudio.formats.rates import FRAME_TOLERANCE, MAX_FPS, MIN_FPS, exact_rate, frames_through, rate_of_times
 from gaitstudio.formats.types import ReadOptions
 from gaitstudio.limits import check_frames
 from gaitstudio.maths.arrays import Floats
@@ -52,7 +52,7 @@ def read_clips(asset: Asset, joints: Joints, options: ReadOptions) -> list[Clip]
             total += length
             check_frames(total, f"{asset.name}, up to the clip {name}", len(joints.nodes))
             clips.append(_clip(asset, joints, found, name, fps, frames_through(length)))
-    except Compressed:
+    except UnsupportedCompression:
         asset.warn("its animation is compressed (meshopt) and was left out. Export it without compression.")
         return []
     return clips
@@ -60,7 +60,7 @@ def read_clips(asset: Asset, joints: Joints, options: ReadOptions) -> list[Clip]
 
 def _stated_rate(animation: schema.Animation) -> Fraction | None:
     stated = animation.extra(RATE)
-    return exact_rate(stated, 1e-6) if isinstance(stated, int | float) and SLOWEST <= stated <= FASTEST else None
+    return exact_rate(stated, 1e-6) if isinstance(stated, int | float) and MIN_FPS <= stated <= MAX_FPS else None
 
 
 def _find_keys(asset: Asset, joints: Joints, animation: schema.Animation) -> _Keys:
@@ -104,7 +104,7 @@ def _plain_curve(tracks: Tracks, start: float, fps: float, frames: Floats) -> Cu
     if tracks.interpolation == "CUBICSPLINE":
         return dense_curve(frames, tracks.at(start + frames / fps)[:, 0, 0])
     own = (tracks.times - start) * fps
-    own = np.where(np.abs(own - np.round(own)) < ON_A_FRAME, np.round(own), own)
+    own = np.where(np.abs(own - np.round(own)) < FRAME_TOLERANCE, np.round(own), own)
     last = np.diff(own, append=np.inf) > 0
     mode = Interpolation.CONSTANT if tracks.interpolation == "STEP" else Interpolation.LINEAR
     return dense_curve(own[last], tracks.values[last, 0, 0], mode)

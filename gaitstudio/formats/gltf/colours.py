@@ -12,7 +12,7 @@ from gaitstudio.formats.gltf import schema
 from gaitstudio.formats.gltf.asset import Asset
 from gaitstudio.maths.arrays import Floats
 
-UNPAINTED = 0.5  # linear; the grey of a mesh without a material
+DEFAULT_GREY = 0.5  # linear; the grey of a mesh without a material
 TEXTURE_SIZE = 512  # pixels; vertices lie further apart than this resolves
 CLAMP, MIRROR = 33071, 33648
 
@@ -26,7 +26,7 @@ def to_linear(srgb: Floats) -> Floats:
     return np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
 
 
-class Painter:
+class VertexColours:
     def __init__(self, asset: Asset, textures: bool) -> None:
         self.asset, self.textures = asset, textures
         self.images: dict[int, NDArray[np.uint8] | None] = {}
@@ -34,7 +34,7 @@ class Painter:
     def colours(self, primitive: schema.Primitive, count: int) -> Floats:
         """(count, 3), sRGB."""
         asset, own = self.asset, primitive.attributes.get("COLOR_0")
-        linear = np.full((count, 3), UNPAINTED if primitive.material is None and own is None else 1.0)
+        linear = np.full((count, 3), DEFAULT_GREY if primitive.material is None and own is None else 1.0)
         if own is not None and len(painted := asset.floats(own, 3, 4)) == count:
             linear *= painted[:, :3]
         if primitive.material is not None:
@@ -58,9 +58,9 @@ class Painter:
             f"TEXCOORD_{use.tex_coord if placing.tex_coord is None else placing.tex_coord}"
         )
         if accessor is None or not isinstance(source, int) or source < 0 or (pixels := self._pixels(source)) is None:
-            return UNPAINTED
+            return DEFAULT_GREY
         if len(uv := asset.array(accessor, 2)) != count:
-            return UNPAINTED
+            return DEFAULT_GREY
         wraps = schema.TextureSampler()
         if texture.sampler is not None:
             wraps = asset.item(asset.document.samplers, texture.sampler, "texture sampler")

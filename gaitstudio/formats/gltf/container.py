@@ -16,7 +16,7 @@ from gaitstudio.formats.text import decode_text, quoted
 
 Json = dict[str, Any]
 MAGIC = b"glTF"
-LARGEST_GLB = 2**32 - 1  # its header has four bytes for the length
+MAX_GLB_BYTES = 2**32 - 1  # its header has four bytes for the length
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:")  # also a Windows drive
 
 
@@ -46,7 +46,7 @@ def split_container(content: bytes, file_name: str, warnings: list[str]) -> tupl
 
 def join_container(document: Json, buffer: bytes) -> bytes:
     text = json.dumps(document, separators=(",", ":")).encode()
-    if len(text) + len(buffer) + 36 > LARGEST_GLB:
+    if len(text) + len(buffer) + 36 > MAX_GLB_BYTES:
         raise GaitError("The result is larger than the 4 GB that a GLB can hold. Export a shorter range.")
     parts = []
     for kind, chunk, padding in ((b"JSON", text, b" "), (b"BIN\0", buffer, b"\0")):

@@ -16,7 +16,7 @@ from gaitstudio.model.project import free_name
 from gaitstudio.model.skeleton import Skeleton
 from gaitstudio.model.skin import Skin
 
-SAME_BIND = 1e-5
+BIND_TOLERANCE = 1e-5
 SURFACE = {"name": "Skin", "doubleSided": True, "pbrMetallicRoughness": {"metallicFactor": 0, "roughnessFactor": 0.8}}
 
 
@@ -54,7 +54,7 @@ def _add_mesh(builder: Builder, skin: Skin, rest_world: Floats, inverse_bind: Fl
     placing = rest_world[skin.slot_joints] @ skin.inverse_bind
     for_joint = inverse_bind.copy()
     for_joint[skin.slot_joints] = skin.inverse_bind
-    if np.allclose(for_joint[skin.slot_joints], skin.inverse_bind, atol=SAME_BIND):
+    if np.allclose(for_joint[skin.slot_joints], skin.inverse_bind, atol=BIND_TOLERANCE):
         matrices = placing[0]
         inverse_bind[skin.slot_joints] = skin.inverse_bind @ np.linalg.pinv(matrices)
     else:  # a glTF skin has one bind for each joint, so the mesh is bound again as it lies at rest

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gaitstudio.formats.gltf.asset import Asset, Compressed
+from gaitstudio.formats.gltf.asset import Asset, UnsupportedCompression
 from gaitstudio.formats.gltf.nodes import Nodes, holds_curve
 from gaitstudio.formats.gltf.tracks import CURVE, key_times, node_channels, read_tracks
 from gaitstudio.formats.names import distinct_names
@@ -18,9 +18,9 @@ from gaitstudio.maths import quat, transform
 from gaitstudio.maths.arrays import Floats
 from gaitstudio.model.skeleton import Skeleton
 
-NEARLY_UNIFORM = 1e-2  # a scale whose axes differ by less is folded away, but for the difference
+UNIFORM_SCALE_TOLERANCE = 1e-2  # a scale whose axes differ by less is folded away, but for the difference
 SCALE_NOISE = 2e-5  # exporters leave this much on a scale of 1; it moves a fingertip by hundredths of a millimetre
-STILL = 1e-5  # a helper node whose keys stray less than this from its rest is static
+STATIC_TOLERANCE = 1e-5  # a helper node whose keys stray less than this from its rest is static
 TIP = "tip"  # the custom property in which our own files keep the end of a bone
 
 
@@ -89,7 +89,7 @@ def _tip(stated: object) -> list[float]:
 
 def _uniform_part(scale: Floats) -> Floats:
     mean = scale.mean(axis=1)
-    return np.where(np.ptp(scale, axis=1) < NEARLY_UNIFORM * mean, mean, 1.0)
+    return np.where(np.ptp(scale, axis=1) < UNIFORM_SCALE_TOLERANCE * mean, mean, 1.0)
 
 
 def _choose(asset: Asset, nodes: Nodes) -> list[int]:
@@ -130,11 +130,11 @@ def _moving(asset: Asset, nodes: Nodes, joints: set[int]) -> set[int]:
             idle = not described.children and (described.skin is not None or described.camera is not None)
             if part == CURVE or node in joints or node in moving or idle:
                 continue
-            with suppress(Compressed):
+            with suppress(UnsupportedCompression):
                 tracks = read_tracks(asset, part, key_times(asset, sampler.input), [sampler])
                 values, rest = tracks.at(tracks.times)[:, 0], rests[part][node]
                 if part == "rotation":
                     values = values * np.where(values @ rest < 0, -1, 1)[:, None]
-                if np.abs(values - rest).max() > STILL:
+                if np.abs(values - rest).max() > STATIC_TOLERANCE:
                     moving.add(node)
     return moving

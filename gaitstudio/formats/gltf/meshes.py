@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from gaitstudio.formats.gltf import schema
-from gaitstudio.formats.gltf.asset import Asset, Compressed
-from gaitstudio.formats.gltf.colours import Painter
+from gaitstudio.formats.gltf.asset import Asset, UnsupportedCompression
+from gaitstudio.formats.gltf.colours import VertexColours
 from gaitstudio.formats.gltf.joints import Joints
 from gaitstudio.formats.gltf.nodes import Nodes
 from gaitstudio.formats.types import ReadOptions
@@ -45,11 +45,11 @@ def read_pieces(asset: Asset, nodes: Nodes) -> Iterator[Piece]:
         try:
             accessor = primitive.attributes["POSITION"]
             if primitive.extension("KHR_draco_mesh_compression") and document.accessors[accessor].buffer_view is None:
-                raise Compressed
+                raise UnsupportedCompression
             vertices = asset.floats(accessor, 3)
             if len(triangles := _triangles(asset, primitive, len(vertices))):
                 yield Piece(node, primitive, vertices, triangles)
-        except Compressed:
+        except UnsupportedCompression:
             asset.warn(COMPRESSED)
 
 
@@ -62,7 +62,7 @@ def read_surface(asset: Asset, nodes: Nodes, to_world: Floats) -> tuple[Floats, 
 
 
 def read_skin(asset: Asset, nodes: Nodes, joints: Joints, options: ReadOptions) -> Skin | None:
-    binder, painter = _Binder(asset, nodes, joints), Painter(asset, options.textures)
+    binder, vertex_colours = _Binder(asset, nodes, joints), VertexColours(asset, options.textures)
     pieces, columns = [], []
     for piece in read_pieces(asset, nodes):
         options.cancel()
@@ -70,10 +70,10 @@ def read_skin(asset: Asset, nodes: Nodes, joints: Joints, options: ReadOptions) 
             if (binding := binder.bind(piece)) is None:
                 asset.warn("meshes that are not attached to the skeleton are not shown. They stay in an exported glTF.")
                 continue
-            colours = painter.colours(piece.primitive, len(piece.vertices))
+            colours = vertex_colours.colours(piece.primitive, len(piece.vertices))
             columns.append((piece.vertices, _normals(asset, piece), colours, *binding))
             pieces.append(piece)
-        except Compressed:
+        except UnsupportedCompression:
             asset.warn(COMPRESSED)
     if not pieces:
         return None

@@ -16,7 +16,9 @@ from gaitstudio.maths.arrays import Floats
 POINTER = "KHR_animation_pointer"
 PART_WIDTHS = {"translation": 3, "rotation": 4, "scale": 3}
 CURVE = "extras"  # the part of a channel that animates a custom property
-ON_A_KEY = 2e-7  # relative. Times are float32, so a frame that is meant to be on a key may fall just short of it
+KEY_TIME_TOLERANCE = (
+    2e-7  # relative. Times are float32, so a frame that is meant to be on a key may fall just short of it
+)
 _NODE_POINTER = re.compile(r"/nodes/(\d{1,9})/(translation|rotation|scale|extras)(?:/(.+))?")
 
 
@@ -31,7 +33,7 @@ class Tracks:
 
     def at(self, times: Floats) -> Floats:
         keys, values = self.times, self.values
-        slack = ON_A_KEY * max(1.0, abs(keys[-1]))
+        slack = KEY_TIME_TOLERANCE * max(1.0, abs(keys[-1]))
         before = np.clip(np.searchsorted(keys, times + slack, side="right") - 1, 0, len(keys) - 1)
         after = np.minimum(before + 1, len(keys) - 1)
         gap, since = keys[after] - keys[before], times - keys[before]

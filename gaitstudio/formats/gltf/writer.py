@@ -15,7 +15,7 @@ from gaitstudio.formats.gltf.container import join_container
 from gaitstudio.formats.gltf.from_rig import document_of_rig
 from gaitstudio.formats.gltf.from_source import document_of_source
 from gaitstudio.formats.poses import written_motion, written_skeleton
-from gaitstudio.formats.rates import ON_A_FRAME
+from gaitstudio.formats.rates import FRAME_TOLERANCE
 from gaitstudio.formats.selection import output_frames, output_plain_channels
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.model.clip import Clip
@@ -49,7 +49,7 @@ def _build(project: Project, clips: Sequence[Clip], options: ExportSettings) -> 
     animations = []
     for clip in clips:
         frames = output_frames(clip, options, len(skeleton))
-        if options.frame_range is None and clip.end - frames[-1] > ON_A_FRAME:
+        if options.frame_range is None and clip.end - frames[-1] > FRAME_TOLERANCE:
             frames = np.append(frames, clip.end)  # a loop closes only if its last pose is kept
         writer = AnimationWriter(builder, clip, frames, options)
         writer.add_poses(written_motion(rig, skeleton, clip, frames), targets)

@@ -189,7 +189,7 @@ def test_a_take_of_absurd_length_is_refused():
 )
 def test_a_child_that_dies_or_hangs_becomes_a_message(monkeypatch, code, words):
     monkeypatch.setattr(process, "child_command", lambda: [sys.executable, "-c", code])
-    monkeypatch.setattr(process, "PATIENCE", 0.3 if "sleep" in code else 30)
+    monkeypatch.setattr(process, "TIMEOUT_SECONDS", 0.3 if "sleep" in code else 30)
     with pytest.raises(GaitError, match=f"hero.fbx.*{words}"):
         read(TEXT)
 
