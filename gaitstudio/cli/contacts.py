@@ -8,7 +8,7 @@ from gaitstudio.cli import options
 from gaitstudio.cli.contact_options import add_contact_options, chosen_settings
 from gaitstudio.cli.progress import progress
 from gaitstudio.controller.folders import presets_folder
-from gaitstudio.engines.contacts.report import doubts, statistics
+from gaitstudio.engines.contacts.report import contact_warnings, statistics
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.names import printable
 from gaitstudio.jobs import batch, batch_table
@@ -64,8 +64,8 @@ def _one(arguments: argparse.Namespace, path: Path) -> int:
     for each in baked:
         for name in each.kept:
             options.warn(f"{each.clip.name}: {name} was there already, and was left alone.")
-        for doubt in doubts(each.analysis):
-            options.warn(f"{each.clip.name}: {doubt.text}")
+        for warning in contact_warnings(each.analysis):
+            options.warn(f"{each.clip.name}: {warning.text}")
         print(f"{each.clip.name}: {statistics(each.analysis)}", file=sys.stderr if STANDARD_OUTPUT in files else None)
     return 0
 

@@ -8,7 +8,14 @@ from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.recompute import Recompute
 from gaitstudio.engines.contacts.analysis import Analysis, analyse
 from gaitstudio.engines.contacts.bake import outdated_curves
-from gaitstudio.engines.contacts.report import Cure, Doubt, Statistics, doubts, find_cure, statistics
+from gaitstudio.engines.contacts.report import (
+    ContactWarning,
+    Statistics,
+    SuggestedFix,
+    contact_warnings,
+    statistics,
+    suggest_fix,
+)
 from gaitstudio.errors import GaitError
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.contact_settings import ContactSettings
@@ -26,8 +33,8 @@ class Contacts:
     problem: str = ""
     analysis: Analysis | None = None
     statistics: Statistics | None = None
-    doubts: tuple[Doubt, ...] = ()
-    cure: Cure | None = None
+    doubts: tuple[ContactWarning, ...] = ()
+    cure: SuggestedFix | None = None
     has_signals: bool = False
     outdated: tuple[str, ...] = ()  # baked curves that differ from the analysis
 
@@ -93,8 +100,8 @@ class ContactWatch:
 def _contacts(rig: Rig, clip: Clip, settings: ContactSettings, why: bool, before: Analysis | None) -> Contacts:
     try:
         analysis = analyse(rig, clip, settings, before).prepare(signals=why)
-        found = tuple(doubts(analysis))
-        cure = find_cure(analysis) if found else None
+        found = tuple(contact_warnings(analysis))
+        cure = suggest_fix(analysis) if found else None
         return Contacts("", analysis, statistics(analysis), found, cure, why, outdated_curves(analysis))
     except GaitError as error:
         return Contacts(str(error))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from gaitstudio.curves.curve import Curve, Cycle, Easing, Extrapolation, HandleType, Interpolation, KeyType
+from gaitstudio.curves.curve import Curve, CycleMode, Easing, Extrapolation, HandleType, Interpolation, KeyType
 from gaitstudio.curves.handles import place_handles, with_handles
 from gaitstudio.maths.arrays import Bools, Floats, Ints
 
@@ -23,7 +23,7 @@ def make_curve(
     handle_types: ArrayLike | None = HandleType.AUTO_CLAMPED,
     handles: ArrayLike | None = None,
     extrapolation: Extrapolation = Extrapolation.CONSTANT,
-    cycle: Cycle = Cycle.NONE,
+    cycle: CycleMode = CycleMode.NONE,
     place: bool = True,
 ) -> Curve:
     """A curve with its keys in order of time. Any column may be one value for all keys.

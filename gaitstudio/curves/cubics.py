@@ -8,7 +8,7 @@ from gaitstudio.curves.bezier import EVEN_TIME
 from gaitstudio.curves.curve import Curve, Interpolation
 from gaitstudio.maths.arrays import TINY, Floats
 
-MOST_KEYS = 5_000  # a longer curve is seldom sampled all along, and its table would be a burden to keep
+MAX_TABLE_KEYS = 5_000  # a longer curve is seldom sampled all along, and its table would be a burden to keep
 
 _LINEAR, _BEZIER = int(Interpolation.LINEAR), int(Interpolation.BEZIER)
 

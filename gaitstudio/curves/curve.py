@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gaitstudio.maths.arrays import Floats, Ints, freeze_arrays, read_only
+from gaitstudio.maths.arrays import Floats, Ints, freeze_arrays
 
 SAME_FRAME = 0.01  # keys nearer than this are one key to every edit, as in Blender
 
@@ -60,7 +60,7 @@ class Extrapolation(IntEnum):
     LINEAR = 1
 
 
-class Cycle(IntEnum):
+class CycleMode(IntEnum):
     NONE = 0
     REPEAT = 1
     REPEAT_OFFSET = 2
@@ -84,8 +84,8 @@ class Curve:
     handle_types: Ints | None = None  # (keys, 2): left, right
     handles: Floats | None = None  # (keys, 2, 2): left or right, then frame or value
     extrapolation: Extrapolation = Extrapolation.CONSTANT
-    cycle_before: Cycle = Cycle.NONE
-    cycle_after: Cycle = Cycle.NONE
+    cycle_before: CycleMode = CycleMode.NONE
+    cycle_after: CycleMode = CycleMode.NONE
 
     def __post_init__(self) -> None:
         freeze_arrays(self)
@@ -117,7 +117,7 @@ class Curve:
     @property
     def loops(self) -> bool:
         """Whether the first and the last key are one key of an endless cycle."""
-        repeating = (Cycle.REPEAT, Cycle.REPEAT_OFFSET)
+        repeating = (CycleMode.REPEAT, CycleMode.REPEAT_OFFSET)
         return self.cycle_before in repeating and self.cycle_after in repeating and len(self) > 1
 
 
@@ -127,12 +127,7 @@ def dense_curves(frames: Floats, columns: Floats, interpolation: Interpolation =
     modes, ids = np.full(len(frames), interpolation, np.uint8), np.arange(len(frames))
     rows = np.ascontiguousarray(columns.T, dtype=float)
     frames = np.asarray(frames, dtype=float)
-    # Hundreds are made for every preview, and copying the fields of one is much quicker than constructing each.
-    shared = vars(Curve(frames, read_only(rows), zeros, modes, zeros, ids))
-    curves = [object.__new__(Curve) for _ in rows]
-    for curve, values in zip(curves, rows, strict=True):
-        vars(curve).update(shared, values=values)
-    return curves
+    return [Curve(frames, values, zeros, modes, zeros, ids) for values in rows]
 
 
 def dense_curve(frames: Floats, values: Floats, interpolation: Interpolation = Interpolation.LINEAR) -> Curve:

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gaitstudio.curves.bezier import bezier_change
-from gaitstudio.curves.cubics import MOST_KEYS, cubics
-from gaitstudio.curves.curve import Curve, Cycle, Easing, Extrapolation, Interpolation
+from gaitstudio.curves.cubics import MAX_TABLE_KEYS, cubics
+from gaitstudio.curves.curve import Curve, CycleMode, Easing, Extrapolation, Interpolation
 from gaitstudio.curves.easing import eased_change
 from gaitstudio.maths.arrays import TINY, Floats, Ints
 
@@ -59,7 +59,7 @@ def _between_keys(curve: Curve, at: Floats) -> Floats:
     """Held beyond the ends."""
     keys = np.maximum(np.searchsorted(curve.frames, at + ON_KEY, side="right") - 1, 0)
     elapsed = at - curve.frames.take(keys)
-    if len(curve) <= min(MOST_KEYS, 4 * len(at)) and (table := cubics(curve)) is not None:
+    if len(curve) <= min(MAX_TABLE_KEYS, 4 * len(at)) and (table := cubics(curve)) is not None:
         per_frame, constant, linear, square, cube = table.take(keys, axis=1)
         t = np.where(elapsed > ON_KEY, elapsed * per_frame, 0.0)
         return ((cube * t + square) * t + linear) * t + constant
@@ -99,12 +99,12 @@ def fold_cycles(curve: Curve, at: Floats) -> tuple[Floats, Floats]:
     for cycle, way, edge, far_edge in ((curve.cycle_before, -1, first, last), (curve.cycle_after, 1, last, first)):
         beyond = (at - edge) * way
         outside = np.flatnonzero(beyond > 0)
-        if cycle == Cycle.NONE or period <= 0 or not len(outside):
+        if cycle == CycleMode.NONE or period <= 0 or not len(outside):
             continue
         repeat = np.ceil(beyond[outside] / period)  # a boundary belongs to the repeat that ends on it
         into = (beyond[outside] - (repeat - 1) * period) * way
-        backwards = (repeat % 2 == 1) & (cycle == Cycle.MIRROR)
+        backwards = (repeat % 2 == 1) & (cycle == CycleMode.MIRROR)
         folded[outside] = np.clip(np.where(backwards, edge - into, far_edge + into), first, last)
-        if cycle == Cycle.REPEAT_OFFSET:
+        if cycle == CycleMode.REPEAT_OFFSET:
             offset[outside] = way * repeat * (curve.values[-1] - curve.values[0])
     return folded, offset

@@ -10,7 +10,7 @@ from gaitstudio.maths.arrays import Floats, dot
 from gaitstudio.maths.quat import wrapped
 
 MAX_SAMPLES = 2**21  # keeps a curve with one far-off key from taking all memory
-FINEST_STEP = 0.1  # frames
+MIN_STEP_FRAMES = 0.1  # frames
 
 
 def gaussian(curve: Curve, sigma: float) -> Floats:
@@ -28,7 +28,7 @@ def _filtered(curve: Curve, gain: Callable[[Floats], Floats]) -> Floats:
     first, last = curve.frames[0], curve.frames[-1]
     if len(curve) < 3 or last <= first:
         return curve.values
-    step = np.clip(np.median(np.diff(curve.frames)), FINEST_STEP, 1.0)
+    step = np.clip(np.median(np.diff(curve.frames)), MIN_STEP_FRAMES, 1.0)
     count = int(np.clip(round((last - first) / step), 2, MAX_SAMPLES))
     grid = np.linspace(first, last, count + 1)
     samples = evaluate(curve, grid)

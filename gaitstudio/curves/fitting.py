@@ -14,9 +14,9 @@ from gaitstudio.errors import Cancel, never_cancel
 from gaitstudio.maths.arrays import TINY, Bools, Floats, Ints
 
 CHECKS_PER_SEGMENT = 8  # of a curved or long segment; dense samples are only compared on their keys
-DENSE_GAP = 1.5  # frames
-PATIENT_ROUNDS = 64  # after this many, every key that strays comes back at once, so that noise cannot take forever
-SLOPE_SPAN = 0.1  # of the shorter segment beside a key: a slope measured across this much is not upset by noise
+DENSE_GAP_FRAMES = 1.5  # frames
+MAX_SINGLE_ROUNDS = 64  # after this many, every key that strays comes back at once, so that noise cannot take forever
+SLOPE_SPAN_SHARE = 0.1  # of the shorter segment beside a key: a slope measured across this much is not upset by noise
 
 _Bridge = Callable[[Curve, Ints], Curve]
 """From a curve and the keys to keep to a curve of those keys, with the gaps bridged."""
@@ -34,13 +34,15 @@ def reduce_curve(curve: Curve, tolerance: float, removable: Bools | None = None)
         needed |= ~removable
     needed[[0, -1]] = True
     frames = curve.frames
-    if curve.only_interpolation != Interpolation.LINEAR or np.diff(frames).max() > DENSE_GAP:
+    if curve.only_interpolation != Interpolation.LINEAR or np.diff(frames).max() > DENSE_GAP_FRAMES:
         rows = np.arange(len(curve))
         frames = np.interp(np.arange(rows[-1] * CHECKS_PER_SEGMENT + 1) / CHECKS_PER_SEGMENT, rows, frames)
     wanted = evaluate(curve, frames)
     best = curve
-    for bridge, most in ((_curved, -1), (_straight, 0)):
-        best = _refine(curve, needed, bridge, frames, wanted, tolerance, min(len(best) + most, len(curve) - 1)) or best
+    for bridge, max_keys in ((_curved, -1), (_straight, 0)):
+        best = (
+            _refine(curve, needed, bridge, frames, wanted, tolerance, min(len(best) + max_keys, len(curve) - 1)) or best
+        )
     return best if best is curve else place_handles(best)
 
 
@@ -58,17 +60,17 @@ def reduce_all(
 
 
 def _refine(
-    curve: Curve, needed: Bools, bridge: _Bridge, frames: Floats, wanted: Floats, tolerance: float, most: int
+    curve: Curve, needed: Bools, bridge: _Bridge, frames: Floats, wanted: Floats, tolerance: float, max_keys: int
 ) -> Curve | None:
-    """Brings back the key nearest to the worst place of each segment that strays. None if it takes over `most` keys."""
+    """Restores the key nearest to the worst error of each segment that strays. None if that exceeds `max_keys`."""
     kept, rounds = needed.copy(), 0
-    while len(rows := kept.nonzero()[0]) <= most:
+    while len(rows := kept.nonzero()[0]) <= max_keys:
         attempt = bridge(curve, rows)
         error = np.abs(evaluate(attempt, frames) - wanted)
         bad = (error > tolerance + TINY).nonzero()[0]
         if not len(bad):
             return attempt
-        if (rounds := rounds + 1) <= PATIENT_ROUNDS:
+        if (rounds := rounds + 1) <= MAX_SINGLE_ROUNDS:
             segments = attempt.frames.searchsorted(frames[bad])
             bad = bad[np.lexsort((error[bad], segments))[np.append(segments[1:] != segments[:-1], True)]]
         gone = (~kept).nonzero()[0]
@@ -86,7 +88,7 @@ def _curved(curve: Curve, rows: Ints) -> Curve:
         return fewer
     keys, gaps = np.stack([fewer.frames, fewer.values], axis=-1), np.diff(fewer.frames)
     reach = np.stack([-np.append(gaps[0], gaps), np.append(gaps, gaps[-1])], axis=1) / 3
-    span = np.maximum(np.abs(reach).min(axis=1) * 3 * SLOPE_SPAN, np.median(np.diff(curve.frames)))
+    span = np.maximum(np.abs(reach).min(axis=1) * 3 * SLOPE_SPAN_SHARE, np.median(np.diff(curve.frames)))
     around = fewer.frames + np.array([[-1], [1]]) * span
     if not curve.loops:
         around = around.clip(fewer.frames[0], fewer.frames[-1])

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from gaitstudio.curves.build import join_keys, new_ids, take_keys, with_rows, with_values
-from gaitstudio.curves.curve import SAME_FRAME, Curve, Cycle, HandleType
+from gaitstudio.curves.curve import SAME_FRAME, Curve, CycleMode, HandleType
 from gaitstudio.curves.handles import place_handles
 from gaitstudio.curves.insertion import insert_keeping_shape, key_at
 from gaitstudio.curves.merging import with_frames
@@ -30,7 +30,7 @@ def tie_ends(before: Curve, after: Curve) -> Curve:
 
 
 def _end_state(curve: Curve, end: int) -> tuple[object, ...]:
-    """What the user has set on that key. Handles that are placed for her are no part of it."""
+    """What the user has set on that key. Handles that are placed automatically are no part of it."""
     kinds, offsets = [HandleType.AUTO_CLAMPED] * 2, []
     if curve.handles is not None and curve.handle_types is not None:
         kinds = curve.handle_types[end].tolist()
@@ -42,7 +42,7 @@ def _end_state(curve: Curve, end: int) -> tuple[object, ...]:
 def copy_end(curve: Curve, source: int) -> Curve:
     """The other end made like key `source` (0 or -1). A loop with an offset keeps that offset."""
     target = -1 - source
-    offset = Cycle.REPEAT_OFFSET in (curve.cycle_before, curve.cycle_after)
+    offset = CycleMode.REPEAT_OFFSET in (curve.cycle_before, curve.cycle_after)
     value = curve.values[target if offset else source]
     columns = {"values": value, "types": curve.types[source]}
     if curve.handles is not None and curve.handle_types is not None:
@@ -57,12 +57,12 @@ def close_loop(curve: Curve, start: float, end: float, angle: bool = False) -> C
     If it is keyed through both ends, the difference between them is spread evenly over the cycle, but for an
     angle's whole turns. Otherwise its last key leads back to its first.
     """
-    curve = replace(curve, cycle_before=Cycle.NONE, cycle_after=Cycle.NONE)
+    curve = replace(curve, cycle_before=CycleMode.NONE, cycle_after=CycleMode.NONE)
     for edge, beyond in ((start, curve.frames[0] < start), (end, curve.frames[-1] > end)):
         if beyond:
             curve = insert_keeping_shape(curve, edge)
     curve = take_keys(curve, (curve.frames > start - SAME_FRAME) & (curve.frames < end + SAME_FRAME))
-    cycle = Cycle.REPEAT
+    cycle = CycleMode.REPEAT
     if key_at(curve, start) is None or key_at(curve, end) is None:
         curve = join_keys(curve, _repeat_of_first(curve, end - start, 0.0))
     else:
@@ -70,14 +70,14 @@ def close_loop(curve: Curve, start: float, end: float, angle: bool = False) -> C
         turns = round(gap / FULL_TURN) if angle else 0
         share = (curve.frames - curve.frames[0]) / (curve.frames[-1] - curve.frames[0])
         curve = with_values(curve, curve.values - share * (gap - turns * FULL_TURN))
-        cycle = Cycle.REPEAT_OFFSET if turns else cycle
+        cycle = CycleMode.REPEAT_OFFSET if turns else cycle
     return start_loop_at(place_handles(copy_end(replace(curve, cycle_before=cycle, cycle_after=cycle), 0)), start)
 
 
 def start_loop_at(curve: Curve, start: float) -> Curve:
     """The same endless shape, with the keys of the one period that begins at `start`."""
     period = curve.frames[-1] - curve.frames[0]
-    climb = curve.values[-1] - curve.values[0] if curve.cycle_after == Cycle.REPEAT_OFFSET else 0.0
+    climb = curve.values[-1] - curve.values[0] if curve.cycle_after == CycleMode.REPEAT_OFFSET else 0.0
     repeats = np.floor((start - curve.frames[0] + SAME_FRAME / 2) / period)
     curve = _shifted(curve, repeats * period, repeats * climb)
     curve = insert_keeping_shape(curve, start)

@@ -46,7 +46,7 @@ def move_keys(move: Move) -> list[tuple[Curve, Ints]]:
         keys = replace(take_keys(keys, doubled), ids=np.concatenate([keys.ids, *copies]))
     moved = np.zeros(len(keys), bool)
     moved[rows] = True
-    changed = _widened(moved, 1)  # the keys on both sides of the gap that is left, too
+    changed = _dilated(moved, 1)  # the keys on both sides of the gap that is left, too
 
     keys, order = merged_rows(_placed(keys, rows, move), moved, owners)
     keys, owners, moved = take_keys(keys, order), owners[order], moved[order]
@@ -113,7 +113,7 @@ def _placed(keys: Curve, rows: Ints, move: Move) -> Curve:
     return replace(keys, frames=frames, values=values, handles=handles, handle_types=kinds)
 
 
-def _widened(mask: Bools, reach: int) -> Bools:
+def _dilated(mask: Bools, reach: int) -> Bools:
     total = np.concatenate([np.zeros(reach + 1, bool), mask, np.zeros(reach, bool)]).cumsum()
     return total[2 * reach + 1 :] > total[: len(mask)]
 
@@ -124,7 +124,7 @@ def _with_handles_placed(
     """Only near the changed keys. Those that border on the rest of their curve keep their handles."""
     if keys.handles is None or keys.handle_types is None:
         return keys
-    near = _widened(changed, REACH_KEYS) | np.array([curve.loops for curve in curves])[owners]
+    near = _dilated(changed, REACH_KEYS) | np.array([curve.loops for curve in curves])[owners]
     goes_back, goes_on = np.append(False, near[:-1]), np.append(near[1:], False)
     goes_back[edges[:-1]] = bounds[:, 0] == 0
     goes_on[edges[1:] - 1] = bounds[:, 1] == [len(curve) for curve in curves]

@@ -8,7 +8,7 @@ from gaitstudio.maths.arrays import Bools, Floats, Ints
 
 # Each round squares the pull of the neighbours, which starts at a half or less: six leave under 1e-19.
 REDUCTION_ROUNDS = 6
-NO_PULL = 1e-15
+MIN_COUPLING = 1e-15
 MAX_RELEASES = 2  # for each unknown, so that pinning and releasing must end
 
 
@@ -29,7 +29,7 @@ def solve(chains: Chains) -> Floats:
     """Parallel cyclic reduction: every row takes in its neighbours' rows, and then refers to their neighbours."""
     base, back, ahead, before, after = chains
     for _ in range(REDUCTION_ROUNDS):
-        if np.abs(back).max() + np.abs(ahead).max() < NO_PULL:
+        if np.abs(back).max() + np.abs(ahead).max() < MIN_COUPLING:
             break
         scale = 1 / (1 - back * ahead[before] - ahead * back[after])
         base = (base + back * base[before] + ahead * base[after]) * scale

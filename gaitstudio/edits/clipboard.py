@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gaitstudio.curves.build import join_keys, take_keys
-from gaitstudio.curves.curve import SAME_FRAME, Curve, Cycle
+from gaitstudio.curves.curve import SAME_FRAME, Curve, CycleMode
 from gaitstudio.curves.loops import close_loop, start_loop_at
 from gaitstudio.curves.merging import lay_over, with_frames
 from gaitstudio.edits.flipping import flipped_curves
@@ -41,7 +41,7 @@ def copy_keys(clip: Clip, keys: Keys) -> Clipboard:
 def _copied(curve: Curve, part: Curve) -> Curve:
     """The chosen keys as a curve, which repeats only if it has all of them."""
     whole = part.frames[0] == curve.frames[0] and part.frames[-1] == curve.frames[-1]
-    return part if whole else replace(part, cycle_before=Cycle.NONE, cycle_after=Cycle.NONE)
+    return part if whole else replace(part, cycle_before=CycleMode.NONE, cycle_after=CycleMode.NONE)
 
 
 def paste_keys(clip: Clip, clipboard: Clipboard, frame: float, channels: Collection[str] = ()) -> tuple[Clip, Keys]:
@@ -92,7 +92,7 @@ def _half_a_cycle_later(keys: Curve, start: float, end: float) -> Curve:
     frames = keys.frames + period / 2
     frames -= period * np.floor((frames - start + SAME_FRAME) / period)
     wrapped = take_keys(with_frames(keys, frames), np.argsort(frames))
-    wrapped = replace(wrapped, cycle_before=Cycle.NONE, cycle_after=Cycle.NONE)
+    wrapped = replace(wrapped, cycle_before=CycleMode.NONE, cycle_after=CycleMode.NONE)
     if abs(wrapped.frames[0] - start) < SAME_FRAME:
         wrapped = join_keys(wrapped, with_frames(take_keys(wrapped, np.array([0])), np.array([end])))
     return replace(wrapped, ids=np.arange(len(wrapped)))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gaitstudio.curves.build import make_curve, take_keys, with_rows, with_values
-from gaitstudio.curves.curve import Curve, Cycle, Easing, Extrapolation, Interpolation, KeyType
+from gaitstudio.curves.curve import Curve, CycleMode, Easing, Extrapolation, Interpolation, KeyType
 from gaitstudio.curves.evaluate import fold_cycles, value_at
 from gaitstudio.curves.handles import with_handles
 from gaitstudio.curves.insertion import insert_keeping_shape, insert_key, key_at
@@ -101,7 +101,7 @@ def set_extrapolation(clip: Clip, channels: Iterable[str], extrapolation: Extrap
     return _set_fields(clip, channels, extrapolation=extrapolation)
 
 
-def set_cycle(clip: Clip, channels: Iterable[str], before: Cycle, after: Cycle | None = None) -> Clip:
+def set_cycle(clip: Clip, channels: Iterable[str], before: CycleMode, after: CycleMode | None = None) -> Clip:
     """How the curves go on before their first key and after their last: the same way, unless `after` is given."""
     return _set_fields(clip, channels, cycle_before=before, cycle_after=before if after is None else after)
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 from pathlib import Path
 
 from gaitstudio.engines.contacts.bake import Baked
-from gaitstudio.engines.contacts.report import Statistics, doubts, statistics
+from gaitstudio.engines.contacts.report import Statistics, contact_warnings, statistics
 from gaitstudio.errors import Cancel, Cancelled, GaitError, never_cancel
 from gaitstudio.formats.safe_write import safe_file_name
 from gaitstudio.formats.table import format_to_write
@@ -37,14 +37,14 @@ class BatchResult:
     file: Path
     clip: str = ""
     statistics: Statistics | None = None
-    doubts: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
     error: str = ""
     written: tuple[Path, ...] = ()
 
     @property
     def rank(self) -> tuple[bool, int]:
-        """Failures sort first, then the clips with the most doubts."""
-        return not self.error, -len(self.doubts)
+        """Failures sort first, then the clips with the most warnings."""
+        return not self.error, -len(self.warnings)
 
 
 RenderedResults = list[tuple[BatchResult, dict[str, bytes]]]
@@ -87,7 +87,7 @@ def _make(path: Path, options: BatchOptions, cancel: Cancel) -> RenderedResults:
                 files = render_baked(project, [result], Path(own + options.suffix), options.layout, cancel)
             if Extra.EVENTS in options.settings.extras:
                 files[Path(f"{own}_events.csv")] = events_csv(result.analysis)
-            notes = tuple(doubt.text for doubt in doubts(result.analysis))
+            notes = tuple(warning.text for warning in contact_warnings(result.analysis))
             notes += tuple(f"{curve} was there already, and was left alone." for curve in result.kept)
             outcome = BatchResult(path, name, statistics(result.analysis), notes)
         except GaitError as error:

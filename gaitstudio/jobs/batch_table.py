@@ -13,8 +13,8 @@ def result_cells(result: BatchResult) -> tuple[str, ...]:
     if found:
         shares = " ".join(f"{share:.0%}" for share in found.shares)
         numbers = (found.method, str(found.samples), str(sum(found.steps)), f"{found.cadence:.0f}", shares)
-    verdict = "failed" if result.error else "doubtful" if result.doubts else "ok"
-    notes, written = result.error or " ".join(result.doubts), ", ".join(path.name for path in result.written)
+    verdict = "failed" if result.error else "doubtful" if result.warnings else "ok"
+    notes, written = result.error or " ".join(result.warnings), ", ".join(path.name for path in result.written)
     return (verdict, result.file.name, result.clip, *numbers, notes, written)
 
 
@@ -24,5 +24,5 @@ def results_csv(results: Iterable[BatchResult]) -> bytes:
 
 def tally(results: Sequence[BatchResult]) -> str:
     failed = sum(bool(result.error) for result in results)
-    doubtful = sum(bool(result.doubts) and not result.error for result in results)
+    doubtful = sum(bool(result.warnings) and not result.error for result in results)
     return f"{len(results) - failed - doubtful} ok, {doubtful} doubtful, {failed} failed"

@@ -11,7 +11,7 @@ def _padded(values: Floats, radius: int) -> Floats:
 
 
 def smoothed(values: Floats, radius: float) -> Floats:
-    """A bell-weighted mean over `radius` samples to each side."""
+    """A Hann-windowed mean over `radius` samples to each side."""
     reach = round(radius)
     weights = np.hanning(2 * reach + 3)[1:-1]
     weights /= weights.sum()
@@ -20,18 +20,15 @@ def smoothed(values: Floats, radius: float) -> Floats:
     return sliding_window_view(_padded(values, reach), len(weights), axis=0) @ weights
 
 
-def widened(values: Floats, radius: float) -> Floats:
+def maximum_filter(values: Floats, radius: float) -> Floats:
     """The largest value within `radius` samples."""
-    width, covered, largest = 2 * round(radius) + 1, 1, _padded(values, round(radius))
-    while covered < width:  # each pass doubles the stretch that an element stands for
-        step = min(covered, width - covered)
-        largest, covered = np.maximum(largest[:-step], largest[step:]), covered + step
-    return largest
+    reach = round(radius)
+    return sliding_window_view(_padded(values, reach), 2 * reach + 1, axis=0).max(axis=-1)
 
 
 def smooth_cover(values: Floats, radius: float) -> Floats:
     """A smooth signal that is nowhere below the values."""
-    return smoothed(widened(values, radius), radius)
+    return smoothed(maximum_filter(values, radius), radius)
 
 
 def smoothed_trend(values: Floats, radius: float) -> Floats:
@@ -42,7 +39,7 @@ def smoothed_trend(values: Floats, radius: float) -> Floats:
 
 
 def upper_hull(values: Floats) -> Floats:
-    """A string pulled taut over the values from the first to the last."""
+    """Upper convex hull, sampled at each index."""
     index = np.arange(len(values))
     rise = (values[None, :] - values[:, None]) / np.maximum(index[None, :] - index[:, None], 1)
     corners = [0]

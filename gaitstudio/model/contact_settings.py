@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from gaitstudio.curves.curve import Curve
 
-SLOWEST_RATE, FASTEST_RATE = 10.0, 240.0
+MIN_SAMPLE_RATE, MAX_SAMPLE_RATE = 10.0, 240.0
 
 
 class Method(StrEnum):

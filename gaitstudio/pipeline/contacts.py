@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from gaitstudio.engines.contacts.analysis import analyse
 from gaitstudio.engines.contacts.bake import Baked, bake
 from gaitstudio.engines.contacts.feet import foot_settings, legs_of
-from gaitstudio.engines.foot_lock.lock import BLEND_SECONDS, Contacts, PlantSlide, lock_feet
+from gaitstudio.engines.foot_lock.lock import BLEND_SECONDS, Locks, PlantSlide, lock_feet
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.contact_settings import ClipContacts, ContactSettings, Method
@@ -98,7 +98,7 @@ def remove_sliding(
     if not analysis.planted.any():
         raise GaitError(f"No foot of {clip.name} is ever down, so there is nothing to lock. Check its contacts first.")
     shift, cut = analysis.detection.ground_shift, analysis.sampling.starts_with_a_cut
-    contacts = Contacts(legs, names, analysis.planted, shift, analysis.loops, cut)
+    contacts = Locks(legs, names, analysis.planted, shift, analysis.loops, cut)
     locked = lock_feet(rig, solve_clip(rig, clip), contacts, blend, cancel)
     baked = bake(analysis).clip
     cleaned = Clip(

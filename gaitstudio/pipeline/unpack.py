@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from gaitstudio.curves.build import make_curve
-from gaitstudio.engines.cycles.extract import DOUBTFUL_STANCE
+from gaitstudio.engines.cycles.extract import SHORT_STANCE_LEGS
 from gaitstudio.engines.unpack.engine import run
 from gaitstudio.engines.unpack.inputs import Control, Cycle, Foot, Inputs
 from gaitstudio.engines.unpack.plants import stance_phases
@@ -176,7 +176,7 @@ def _cycle_notices(cycle: Cycle, measured: Stride | None) -> list[Notice]:
     held = {foot.name: np.diff(stance_phases(cycle, foot)).sum() for foot in cycle.controls if foot.foot}
     foot = min(held, key=held.__getitem__)
     covered = held[foot] / cycle.period * measured.distance
-    if cycle.clip.pristine and covered < DOUBTFUL_STANCE * cycle.leg_length:
+    if cycle.clip.pristine and covered < SHORT_STANCE_LEGS * cycle.leg_length:
         return [
             Notice(
                 f"{cycle.clip.origin} hardly looks like a walk: {foot} is held over only {100 * covered:.0f} cm. "

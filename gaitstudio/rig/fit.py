@@ -8,7 +8,7 @@ import numpy as np
 from gaitstudio.curves.curve import Curve, dense_curves
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import UP, Bools, Floats, dot, length, runs, smoothstep, unit
-from gaitstudio.maths.signals import smooth_cover, smoothed, upper_hull, widened
+from gaitstudio.maths.signals import maximum_filter, smooth_cover, smoothed, upper_hull
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.path import RootTrack
@@ -124,7 +124,7 @@ def _clearance(points: Floats, held: Bools, ground: Ground, leg_length: float) -
             lift[start:stop] = need
             continue
         ends = [0.0 if start else need[0]], [0.0 if stop < len(depth) else need[-1]]
-        early = np.maximum(need, np.minimum(widened(need, 1), need + need.max() * arch))
+        early = np.maximum(need, np.minimum(maximum_filter(need, 1), need + need.max() * arch))
         hull = upper_hull(np.concatenate([ends[0], early, ends[1]]))
         lift[start:stop] = np.maximum(smoothed(hull, 1)[1:-1], need)
     return lift

@@ -8,7 +8,7 @@ import numpy as np
 from biped.acting import Foot, Performance, turn
 from biped.bones import HEADS, HEEL_Y, SIDES, TOE_Y
 from gaitstudio.curves.build import make_curve
-from gaitstudio.curves.curve import Cycle, HandleType
+from gaitstudio.curves.curve import CycleMode, HandleType
 from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats
@@ -160,7 +160,7 @@ def _arm(side: str, back: Floats, elbow: Floats, wrist: Floats) -> dict[str, Flo
 
 def _foot(gait: Gait, side: str, frames: Floats) -> Foot:
     def looped(times: Sequence[float] | Floats, values: Sequence[float] | Floats, handles: HandleType) -> Floats:
-        closed = make_curve([*times, gait.frames], [*values, values[0]], handle_types=handles, cycle=Cycle.REPEAT)
+        closed = make_curve([*times, gait.frames], [*values, values[0]], handle_types=handles, cycle=CycleMode.REPEAT)
         return evaluate(closed, frames)
 
     sign = SIDES[side]

@@ -11,7 +11,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from gaitstudio.controller import items
 from gaitstudio.controller.controller import Controller, on_clip
 from gaitstudio.controller.document import Document
-from gaitstudio.curves.curve import Cycle, HandleType, Interpolation, KeyType
+from gaitstudio.curves.curve import CycleMode, HandleType, Interpolation, KeyType
 from gaitstudio.edits import handles, key_moves, keys
 from gaitstudio.formats.project_file import save_project
 from gaitstudio.jobs.opening import open_file
@@ -30,7 +30,7 @@ KEY_EDITS = st.one_of(
     st.tuples(st.just(handles.set_handle_type), st.sampled_from(HandleType)),
     st.tuples(st.just(key_moves.duplicate_keys), FRAMES),
     st.tuples(st.just(key_moves.mirror_keys), FRAMES),
-    st.tuples(st.just(keys.set_cycle), st.sampled_from(Cycle)),
+    st.tuples(st.just(keys.set_cycle), st.sampled_from(CycleMode)),
 )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from gaitstudio.curves.build import make_curve
-from gaitstudio.curves.curve import Cycle, Easing, Extrapolation, HandleType, Interpolation
+from gaitstudio.curves.curve import CycleMode, Easing, Extrapolation, HandleType, Interpolation
 from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.curves.handles import place_all, place_handles
 
@@ -27,7 +27,7 @@ def unplaced(case):
         extrapolation=Extrapolation[case["extrapolation"]],
         place=False,
     )
-    return replace(curve, cycle_before=Cycle[case["cycles"][0]], cycle_after=Cycle[case["cycles"][1]])
+    return replace(curve, cycle_before=CycleMode[case["cycles"][0]], cycle_after=CycleMode[case["cycles"][1]])
 
 
 @pytest.mark.parametrize("number", range(len(CASES)))

@@ -5,7 +5,7 @@ import pytest
 
 from gaitstudio.curves.bezier import control_points
 from gaitstudio.curves.build import make_curve
-from gaitstudio.curves.curve import Cycle, Easing, Extrapolation, HandleType, Interpolation, dense_curve
+from gaitstudio.curves.curve import CycleMode, Easing, Extrapolation, HandleType, Interpolation, dense_curve
 from gaitstudio.curves.evaluate import evaluate, value_at
 
 
@@ -52,9 +52,9 @@ def test_handles_that_pass_each_other_are_shortened_separately_and_time_may_stal
 @pytest.mark.parametrize(
     ("cycle", "expected"),
     [
-        (Cycle.REPEAT, [1, 0, 1.5, 0.5, 2]),
-        (Cycle.REPEAT_OFFSET, [-3, -2, -0.5, 2.5, 4]),
-        (Cycle.MIRROR, [1, 2, 0.5, 1.5, 0]),
+        (CycleMode.REPEAT, [1, 0, 1.5, 0.5, 2]),
+        (CycleMode.REPEAT_OFFSET, [-3, -2, -0.5, 2.5, 4]),
+        (CycleMode.MIRROR, [1, 2, 0.5, 1.5, 0]),
     ],
 )
 def test_cycles_before_after_and_on_their_boundaries(cycle, expected):
@@ -64,7 +64,7 @@ def test_cycles_before_after_and_on_their_boundaries(cycle, expected):
 
 def test_a_side_without_a_cycle_is_extrapolated():
     ramp = make_curve([0, 4], [0, 2], interpolation=Interpolation.LINEAR, extrapolation=Extrapolation.LINEAR)
-    assert evaluate(replace(ramp, cycle_after=Cycle.REPEAT), [-2, 6]).tolist() == [-1, 1]
+    assert evaluate(replace(ramp, cycle_after=CycleMode.REPEAT), [-2, 6]).tolist() == [-1, 1]
 
 
 def test_keys_are_sorted_with_their_columns():

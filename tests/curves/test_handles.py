@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from gaitstudio.curves.build import make_curve
-from gaitstudio.curves.curve import Cycle, Extrapolation, HandleType
+from gaitstudio.curves.curve import CycleMode, Extrapolation, HandleType
 from gaitstudio.curves.evaluate import evaluate
 from tests.support.random_curves import random_curve
 
@@ -18,7 +18,7 @@ def accelerations(curve):
 
 @pytest.mark.parametrize("seed", range(10))
 def test_acceleration_is_continuous_through_auto_keys_and_across_the_seam(seed):
-    curve = random_curve(np.random.default_rng(seed), cycle=Cycle.REPEAT_OFFSET, kinds=[HandleType.AUTO])
+    curve = random_curve(np.random.default_rng(seed), cycle=CycleMode.REPEAT_OFFSET, kinds=[HandleType.AUTO])
     starts, ends = accelerations(curve)
     np.testing.assert_allclose(np.roll(ends, 1), starts, atol=1e-10)
 
@@ -45,4 +45,4 @@ def test_manual_handles_are_kept_to_the_last_digit():
 
 def test_keys_on_one_frame_give_finite_handles():
     assert np.isfinite(make_curve([0, 5, 5, 9], [0, 1, 3, 4], handle_types=HandleType.VECTOR).handles).all()
-    assert np.isfinite(make_curve([0, 5, 5, 9], [0, 1, 3, 4], cycle=Cycle.REPEAT).handles).all()
+    assert np.isfinite(make_curve([0, 5, 5, 9], [0, 1, 3, 4], cycle=CycleMode.REPEAT).handles).all()

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from gaitstudio.curves.build import make_curve
-from gaitstudio.curves.curve import Cycle, KeyType
+from gaitstudio.curves.curve import CycleMode, KeyType
 from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.edits.clipboard import copy_keys, paste_flipped, paste_keys
 from gaitstudio.edits.flipping import flipped_name
@@ -63,7 +63,7 @@ def test_names_change_sides(left, right):
 
 
 def test_a_whole_cycle_goes_to_the_other_foot_half_a_cycle_later():
-    left = make_curve([0, 5, 14, 19, 24], [0.1, 0.1, 0.1, 0.3, 0.1], types=[E, J, J, K, E], cycle=Cycle.REPEAT)
+    left = make_curve([0, 5, 14, 19, 24], [0.1, 0.1, 0.1, 0.3, 0.1], types=[E, J, J, K, E], cycle=CycleMode.REPEAT)
     curves = {"foot_l.location.x": left, "foot_l.location.y": left, "foot_r.location.x": make_curve([1, 9], [5, 6])}
     clip = Clip("c", curves, 0, 24)
     pasted, _ = paste_flipped(Rig(), clip, copy_keys(clip, all_keys(clip, list(curves)[:2])), half_cycle=True)

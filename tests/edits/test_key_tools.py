@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from gaitstudio.curves.build import make_curve, with_rows
-from gaitstudio.curves.curve import Cycle, HandleType, Interpolation, KeyType, dense_curve, dense_curves
+from gaitstudio.curves.curve import CycleMode, HandleType, Interpolation, KeyType, dense_curve, dense_curves
 from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.edits import key_tools as tools
 from gaitstudio.edits.key_selection import all_keys
@@ -61,7 +61,7 @@ def test_butterworth_halves_its_cutoff_without_delay_and_keeps_the_trend(hertz, 
 
 def test_smoothing_goes_round_the_seam_of_a_loop():
     wave = np.cos(2 * np.pi * FRAMES / 30)
-    smooth = apply(tools.smooth_butterworth, make_curve(FRAMES, wave, cycle=Cycle.REPEAT), 1.0)
+    smooth = apply(tools.smooth_butterworth, make_curve(FRAMES, wave, cycle=CycleMode.REPEAT), 1.0)
     np.testing.assert_allclose(smooth.values, wave / 2, atol=1e-9)
 
 
@@ -102,7 +102,7 @@ def test_making_a_loop_spreads_the_gap_over_the_cycle():
 
 def test_making_a_loop_of_a_few_poses_leads_back_to_the_first():
     loop = apply(tools.make_loop, make_curve([3, 9, 15], [1, 4, 2], types=[E, J, K]), end=24)
-    by_hand = make_curve([3, 9, 15, 27], [1, 4, 2, 1], cycle=Cycle.REPEAT)
+    by_hand = make_curve([3, 9, 15, 27], [1, 4, 2, 1], cycle=CycleMode.REPEAT)
     assert loop.frames.tolist() == [0, 3, 9, 15, 24]
     np.testing.assert_allclose(evaluate(loop, FRAMES), evaluate(by_hand, FRAMES), atol=1e-6)
 
@@ -124,7 +124,7 @@ def test_hold_pins_jitters_with_no_bulge_between_them(kind, mode):
 
 
 def test_hold_crosses_the_seam_of_a_loop():
-    curve = make_curve(range(5), [3, 4, 9, 2, 3], types=[J, J, K, E, J], cycle=Cycle.REPEAT)
+    curve = make_curve(range(5), [3, 4, 9, 2, 3], types=[J, J, K, E, J], cycle=CycleMode.REPEAT)
     assert apply(tools.hold_keys, curve).values.tolist() == [2, 2, 9, 2, 2]
 
 

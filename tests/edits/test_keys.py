@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from gaitstudio.curves.build import make_curve
-from gaitstudio.curves.curve import Cycle, Easing, Extrapolation, HandleType, Interpolation, KeyType, dense_curve
+from gaitstudio.curves.curve import CycleMode, Easing, Extrapolation, HandleType, Interpolation, KeyType, dense_curve
 from gaitstudio.curves.evaluate import evaluate, value_at
 from gaitstudio.edits import clipboard, handles, key_moves, key_tools, keys
 from gaitstudio.edits.key_selection import all_keys
@@ -47,7 +47,7 @@ def test_a_quaternion_is_keyed_on_the_side_of_its_curves():
     assert [value_at(clip.curves[name], 5) for name in names] == [0.8, -0.6, 0, 0]
 
 
-@pytest.mark.parametrize("cycle", [Cycle.NONE, Cycle.REPEAT, Cycle.REPEAT_OFFSET])
+@pytest.mark.parametrize("cycle", [CycleMode.NONE, CycleMode.REPEAT, CycleMode.REPEAT_OFFSET])
 def test_inserting_keeps_the_shape(cycle):
     rng = np.random.default_rng(cycle)
     for _ in range(60):
@@ -89,7 +89,7 @@ def test_a_dense_curve_gets_handles_when_it_turns_bezier():
 def test_settings_of_a_whole_curve_move_its_end_handles():
     clip = keys.set_extrapolation(clip_of((0, 10, 20), (0, 1, 2)), ["x"], Extrapolation.LINEAR)
     assert value_at(clip.curves["x"], 30) == pytest.approx(3)
-    clip = keys.set_cycle(clip_of((0, 10, 20), (0, 1, 2)), ["x"], Cycle.REPEAT_OFFSET)
+    clip = keys.set_cycle(clip_of((0, 10, 20), (0, 1, 2)), ["x"], CycleMode.REPEAT_OFFSET)
     assert value_at(clip.curves["x"], 41) == pytest.approx(4.1)
 
 
@@ -103,7 +103,7 @@ def test_an_edit_that_changes_nothing_gives_the_same_clip():
 
 @pytest.mark.parametrize("end", [0, 3])
 def test_editing_one_end_of_a_cycle_keeps_the_other_equal(end):
-    clip = clip_of(values=(0, 1, 3, 0), cycle=Cycle.REPEAT)
+    clip = clip_of(values=(0, 1, 3, 0), cycle=CycleMode.REPEAT)
     clip, _ = key_moves.transform_keys(keys.set_key_type(clip, ids(end), E), ids(end), value_offset=0.5)
     frame = clip.curves["x"].frames[end]
     curve = handles.move_handle(clip, "x", end, 1, frame + 2, 1.5).curves["x"]
@@ -113,7 +113,7 @@ def test_editing_one_end_of_a_cycle_keeps_the_other_equal(end):
 
 
 def test_a_cycle_with_an_offset_shares_only_the_type_of_its_ends():
-    clip = keys.set_keys(clip_of(cycle=Cycle.REPEAT_OFFSET), {"x": 7.0}, 30, J)
+    clip = keys.set_keys(clip_of(cycle=CycleMode.REPEAT_OFFSET), {"x": 7.0}, 30, J)
     assert clip.curves["x"].values.tolist() == [0, 1, 3, 7]
     assert clip.curves["x"].types.tolist() == [J, K, K, J]
 
@@ -195,7 +195,7 @@ EDITS_WITHOUT_NUMBERS = [
     lambda clip, chosen, n: keys.delete_keys(clip, {"x": chosen["x"][:1]}),
     lambda clip, chosen, n: keys.set_key_type(clip, chosen, E if n > 0 else J),
     lambda clip, chosen, n: keys.set_interpolation(clip, chosen, Interpolation(int(abs(n)) % 4)),
-    lambda clip, chosen, n: keys.set_cycle(clip, ["x"], Cycle(int(abs(n)) % 4)),
+    lambda clip, chosen, n: keys.set_cycle(clip, ["x"], CycleMode(int(abs(n)) % 4)),
     lambda clip, chosen, n: handles.set_handle_type(clip, chosen, HandleType(int(abs(n)) % 5)),
     lambda clip, chosen, n: handles.flatten_handles(clip, chosen),
     lambda clip, chosen, n: key_tools.make_loop(clip, chosen),
@@ -220,7 +220,7 @@ def test_what_is_no_usable_number_is_refused(edit, number):
 def test_any_run_of_edits_leaves_a_sound_curve(seed):
     rng, edits = np.random.default_rng(seed), EDITS + EDITS_WITHOUT_NUMBERS
     dense = dense_curve(np.arange(150.0), rng.normal(size=150))
-    clip = Clip("c", {"x": random_curve(rng, 8, Cycle(seed % 2)) if seed % 3 else dense}, 0, 30)
+    clip = Clip("c", {"x": random_curve(rng, 8, CycleMode(seed % 2)) if seed % 3 else dense}, 0, 30)
     for _ in range(40):
         if "x" not in clip.curves:
             clip = clip_of()

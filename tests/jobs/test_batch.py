@@ -36,7 +36,7 @@ def test_a_bad_file_fails_alone_and_the_doubtful_come_first(tmp_path):
     outcomes = run_batch(files_in([tmp_path]), tmp_path / "out", MARKERS, workers=2)
     assert [outcome.file.name for outcome in outcomes] == ["=broken.bvh", "flamingo.bvh", "walk.bvh", "WALK.bvh"]
     assert "=broken.bvh" in outcomes[0].error
-    assert "never rises" in outcomes[1].doubts[0]
+    assert "never rises" in outcomes[1].warnings[0]
     rows = {file.name: len(file.read_text().splitlines()) for file in (tmp_path / "out").iterdir()}
     assert rows == {"flamingo.csv": 31, "walk.csv": 62, "WALK_2.csv": 92}
     assert results_csv(outcomes).splitlines()[1].startswith(b"failed,'=broken.bvh")

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from gaitstudio.curves.build import make_curve
-from gaitstudio.curves.curve import Cycle, KeyType
+from gaitstudio.curves.curve import CycleMode, KeyType
 from gaitstudio.model.clip import Clip, ClipRole, Marker, Sole, Stride
 from gaitstudio.model.contact_settings import ClipContacts, ContactSettings, Extra, Method
 from gaitstudio.model.path import RootPath, Waypoint
@@ -17,7 +17,9 @@ from tests.support.sample_files import Gltf, opened
 
 def full_project(folder):
     project = opened(folder, "kick.glb", Gltf().glb())
-    foot = make_curve([0, 4, 9.5], [0.25, 0.25, 1.5], types=[KeyType.EXTREME, KeyType.JITTER, 0], cycle=Cycle.REPEAT)
+    foot = make_curve(
+        [0, 4, 9.5], [0.25, 0.25, 1.5], types=[KeyType.EXTREME, KeyType.JITTER, 0], cycle=CycleMode.REPEAT
+    )
     cycle = Clip(
         "Cycle é",
         {"foot_ik_l.location.y": foot},

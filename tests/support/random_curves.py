@@ -3,20 +3,20 @@
 import numpy as np
 
 from gaitstudio.curves.build import make_curve
-from gaitstudio.curves.curve import SAME_FRAME, Cycle, Extrapolation, HandleType, Interpolation
+from gaitstudio.curves.curve import SAME_FRAME, CycleMode, Extrapolation, HandleType, Interpolation
 from gaitstudio.curves.handles import place_handles
 
 
-def random_curve(rng, count=None, cycle=Cycle.NONE, modes=(Interpolation.BEZIER,), kinds=tuple(HandleType)):
+def random_curve(rng, count=None, cycle=CycleMode.NONE, modes=(Interpolation.BEZIER,), kinds=tuple(HandleType)):
     count = count or int(rng.integers(2, 10))
     frames = np.cumsum(rng.integers(2, 8, count)).astype(float)
     values = rng.normal(size=count).cumsum()
     handle_types = rng.choice(kinds, count)
     reach = rng.uniform(0.3, 1, (count, 2)) * (-1, 1)
     slope = rng.normal(0, 0.4, (count, 1))
-    if cycle != Cycle.NONE:
+    if cycle != CycleMode.NONE:
         handle_types[-1], reach[-1], slope[-1] = handle_types[0], reach[0], slope[0]
-        values[-1] = values[-1] if cycle == Cycle.REPEAT_OFFSET else values[0]
+        values[-1] = values[-1] if cycle == CycleMode.REPEAT_OFFSET else values[0]
     return make_curve(
         frames,
         values,

@@ -9,7 +9,7 @@ from gaitstudio.controller.actions import Action, Scope
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.keys.editing import NO_CLIP, KeyEditing
 from gaitstudio.controller.keys.titles import CYCLES, EXTRAPOLATIONS
-from gaitstudio.curves.curve import Cycle, Extrapolation
+from gaitstudio.curves.curve import CycleMode, Extrapolation
 from gaitstudio.edits.channels import CONTROL_PARTS, add_channels, channels_for, usual_controls
 from gaitstudio.edits.key_selection import all_keys, keys_on_frame
 from gaitstudio.edits.keys import delete_keys, set_cycle, set_extrapolation
@@ -121,10 +121,11 @@ def channel_actions(editing: KeyEditing) -> list[Action]:
 def extrapolation_actions(editing: KeyEditing) -> list[Action]:
     def extrapolate(kind: Extrapolation) -> None:
         editing.change_channels(
-            "Set Extrapolation", lambda clip, names: set_extrapolation(set_cycle(clip, names, Cycle.NONE), names, kind)
+            "Set Extrapolation",
+            lambda clip, names: set_extrapolation(set_cycle(clip, names, CycleMode.NONE), names, kind),
         )
 
-    def cycle(kind: Cycle) -> None:
+    def cycle(kind: CycleMode) -> None:
         editing.change_channels("Set Cycle", lambda clip, names: set_cycle(clip, names, kind))
 
     action = partial(
@@ -135,7 +136,7 @@ def extrapolation_actions(editing: KeyEditing) -> list[Action]:
             action(f"key.extrapolation.{kind.name.lower()}", f"{title} Extrapolation", partial(extrapolate, kind))
             for kind, title in EXTRAPOLATIONS.items()
         ),
-        *(action(f"key.cycle.{kind.name.lower()}", CYCLES[kind], partial(cycle, kind)) for kind in Cycle if kind),
+        *(action(f"key.cycle.{kind.name.lower()}", CYCLES[kind], partial(cycle, kind)) for kind in CycleMode if kind),
     ]
 
 

@@ -4,7 +4,7 @@ from enum import Enum
 
 from gaitstudio.controller.keys.selecting import count
 from gaitstudio.controller.keys.units import value_text
-from gaitstudio.curves.curve import Cycle, Easing, Extrapolation, HandleType, Interpolation, KeyType
+from gaitstudio.curves.curve import CycleMode, Easing, Extrapolation, HandleType, Interpolation, KeyType
 from gaitstudio.curves.typed import orphan_jitters
 from gaitstudio.edits.key_selection import Keys, chosen_keys
 from gaitstudio.model.clip import Clip
@@ -54,10 +54,10 @@ HANDLE_TYPES = {
 }
 EXTRAPOLATIONS = {kind: _title(kind) for kind in Extrapolation}
 CYCLES = {
-    Cycle.NONE: "No Cycle",
-    Cycle.REPEAT: "Repeat",
-    Cycle.REPEAT_OFFSET: "Repeat with Offset",
-    Cycle.MIRROR: "Repeat Mirrored",
+    CycleMode.NONE: "No Cycle",
+    CycleMode.REPEAT: "Repeat",
+    CycleMode.REPEAT_OFFSET: "Repeat with Offset",
+    CycleMode.MIRROR: "Repeat Mirrored",
 }
 
 

@@ -7,26 +7,26 @@ import numpy as np
 from gaitstudio.engines.contacts.masks import mask_of
 from gaitstudio.maths.arrays import Bools, Floats, Ints, runs
 
-CLEAR = 0.05  # legs: a difference in height that neither noise nor the roll of a foot explains
-TALLEST_REST = 0.2  # legs above the standing foot. A foot that is never seen lower may rest on a step this high
+CLEAR_LEGS = 0.05  # a difference in height that neither noise nor the roll of a foot explains
+MAX_REST_LEGS = 0.2  # above the standing foot. A foot that is never seen lower may rest on a step this high
 LOOK_SECONDS = 1.0  # how far from a contact to look for where the foot came from and went
 
 
 def without_airborne(planted: Bools, feet: Sequence[Floats], fps: float, leg_length: float) -> Bools:
     """`planted` (frames, feet) without the contacts that can only be in the air."""
-    clear, look = CLEAR * leg_length, max(1, round(LOOK_SECONDS * fps))
+    clear, look = CLEAR_LEGS * leg_length, max(1, round(LOOK_SECONDS * fps))
     spans, levels = [], []
     for mask, points in zip(planted.T, feet, strict=True):
         middle, lowest = points[..., 2].mean(axis=1), points[..., 2].min(axis=1)
         found = runs(mask)
-        found = found[np.array([not _is_summit(middle, start, stop, clear, look) for start, stop in found], bool)]
+        found = found[np.array([not _is_apex(middle, start, stop, clear, look) for start, stop in found], bool)]
         spans.append(found)
         levels.append(np.array([lowest[start:stop].min() for start, stop in found]))
     kept = [own[~_held_up(foot, spans, levels, leg_length)] for foot, own in enumerate(spans)]
     return np.stack([mask_of(own, len(planted)) for own in kept], axis=1)
 
 
-def _is_summit(heights: Floats, start: int, stop: int, clear: float, look: int) -> bool:
+def _is_apex(heights: Floats, start: int, stop: int, clear: float, look: int) -> bool:
     """A foot comes down onto the ground or rises from it. One that came up and then falls was at the top of a jump."""
     level = heights[(start + stop) // 2]
     for side in (heights[stop - 1 : stop + look], heights[max(0, start - look) : start + 1][::-1]):
@@ -39,7 +39,7 @@ def _is_summit(heights: Floats, start: int, stop: int, clear: float, look: int) 
 
 def _held_up(foot: int, spans: Sequence[Ints], levels: Sequence[Floats], leg_length: float) -> Bools:
     """The foot's contacts that never bear the weight, as a lower foot stands through them, and lie above its floor."""
-    own, level, clear = spans[foot], levels[foot], CLEAR * leg_length
+    own, level, clear = spans[foot], levels[foot], CLEAR_LEGS * leg_length
     held = np.zeros(len(own), bool)
     for other, (theirs, their_level) in enumerate(zip(spans, levels, strict=True)):
         if other == foot or not len(theirs) or not len(own):
@@ -50,7 +50,7 @@ def _held_up(foot: int, spans: Sequence[Ints], levels: Sequence[Floats], leg_len
             (start, stop), support = theirs[under[contact]], their_level[under[contact]]
             meanwhile = (own[:, 1] >= start) & (own[:, 0] <= stop)
             if len(own) == 1:
-                held[contact] |= level[contact] - support > TALLEST_REST * leg_length
+                held[contact] |= level[contact] - support > MAX_REST_LEGS * leg_length
                 continue
             floor = level[meanwhile].min()
             on_stairs = support - floor > clear

@@ -7,14 +7,14 @@ from math import ceil, floor, isfinite
 import numpy as np
 
 from gaitstudio.engines.contacts.auto import SPEED_SECONDS, Detection, detect, is_loop
-from gaitstudio.engines.contacts.feet import Foot, Tracks, resolve_feet, starts_with_a_cut, track_feet
+from gaitstudio.engines.contacts.feet import Foot, FootTracks, resolve_feet, starts_with_a_cut, track_feet
 from gaitstudio.engines.contacts.overrides import overruled
 from gaitstudio.engines.contacts.threshold import threshold
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.limits import check_frames
 from gaitstudio.maths.arrays import Bools, Floats, Ints, runs
 from gaitstudio.model.clip import FRAME_SLACK, Clip, ClipRole
-from gaitstudio.model.contact_settings import FASTEST_RATE, SLOWEST_RATE, ContactSettings, Method
+from gaitstudio.model.contact_settings import MAX_SAMPLE_RATE, MIN_SAMPLE_RATE, ContactSettings, Method
 from gaitstudio.model.rig import Rig
 from gaitstudio.rig.holds import closes, held_mask, is_typed
 
@@ -42,13 +42,13 @@ class Sampling:
     frames: Floats
 
     @property
-    def fineness(self) -> int:
+    def oversampling(self) -> int:
         """The tracks have this many rows to a sample, because `auto` would miss a short stance at a low rate."""
         return max(1, ceil(1 / (SPEED_SECONDS * self.rate) - 0.25))
 
     @cached_property
-    def tracks(self) -> Tracks:
-        rows = np.arange((len(self.frames) - 1) * self.fineness + 1) / self.fineness
+    def tracks(self) -> FootTracks:
+        rows = np.arange((len(self.frames) - 1) * self.oversampling + 1) / self.oversampling
         return track_feet(self.rig, self.clip, self.feet, np.interp(rows, np.arange(len(self.frames)), self.frames))
 
     @cached_property
@@ -64,7 +64,7 @@ class Sampling:
 
     def without_cut(self, track: Floats) -> Floats:
         """One of the tracks, with the motion carried back over a first frame that is no part of it."""
-        rows = ceil(self.rate * self.fineness / float(self.clip.fps))
+        rows = ceil(self.rate * self.oversampling / float(self.clip.fps))
         if not self.starts_with_a_cut or len(track) <= 2 * rows:
             return track
         return np.concatenate([2 * track[rows] - track[2 * rows : rows : -1], track[rows:]])
@@ -115,7 +115,7 @@ class Analysis:
     @cached_property
     def detection(self) -> Detection:
         """What `auto` finds. The other methods borrow the ground's motion and the heels and toes from it."""
-        tracks, step = self.sampling.tracks, self.sampling.fineness
+        tracks, step = self.sampling.tracks, self.sampling.oversampling
         found = detect(
             [self.sampling.without_cut(points) for points in tracks.points],
             self.rate * step,
@@ -156,7 +156,7 @@ class Analysis:
 
     @property
     def _joint_heights(self) -> Floats:
-        return self.sampling.tracks.joints[:: self.sampling.fineness, :, 2]
+        return self.sampling.tracks.joints[:: self.sampling.oversampling, :, 2]
 
     def touchdowns(self, foot: int) -> Ints:
         """The samples on which a contact begins. One under way at the start counts only if a loop begins with it."""
@@ -177,10 +177,10 @@ class Analysis:
 
 
 def check_settings(settings: ContactSettings) -> None:
-    if settings.rate is not None and not SLOWEST_RATE <= settings.rate <= FASTEST_RATE:
+    if settings.rate is not None and not MIN_SAMPLE_RATE <= settings.rate <= MAX_SAMPLE_RATE:
         raise GaitError(
             f"A sample rate of {settings.rate:g} cannot be used. "
-            f"Give a rate from {SLOWEST_RATE:g} to {FASTEST_RATE:g} per second."
+            f"Give a rate from {MIN_SAMPLE_RATE:g} to {MAX_SAMPLE_RATE:g} per second."
         )
     limits = settings.ground_height, settings.vertical_speed, settings.still_speed, settings.lift_height
     if any(limit is not None and not (isfinite(limit) and limit >= 0) for limit in limits):

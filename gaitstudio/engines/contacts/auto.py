@@ -7,23 +7,23 @@ import numpy as np
 
 from gaitstudio.engines.contacts.airborne import without_airborne
 from gaitstudio.engines.contacts.ground_motion import blocks, ground_velocities, low_points
-from gaitstudio.engines.contacts.masks import latched, without_flicker, without_short
+from gaitstudio.engines.contacts.masks import hysteresis, without_flicker, without_short
 from gaitstudio.maths.arrays import Bools, Floats, dot, interpolate_columns, length, runs, unit
 
-STILL_SPEED = 0.4  # legs per second: a heel or toe slower than this has planted, under a body at rest
+STILL_SPEED_LEGS = 0.4  #  per second: a heel or toe slower than this has planted, under a body at rest
 BODY_SHARE = 0.3  # of the body's speed, added to that: a faster gait lands harder and rolls faster
 LIFT_FACTOR = 1.5  # a planted foot lifts only at this many times the speed at which it plants
-LIFT_HEIGHT = 0.05  # legs: a foot this far above where it stood has lifted, however slowly
-SHORTEST_GAP = 0.07  # seconds; no step is quicker
-SHORTEST_CONTACT = 0.05  # seconds; a sprinter's lasts 0.08
+LIFT_HEIGHT_LEGS = 0.05  # a foot this far above where it stood has lifted, however slowly
+MIN_GAP_SECONDS = 0.07  # seconds; no step is quicker
+MIN_CONTACT_SECONDS = 0.05  # seconds; a sprinter's lasts 0.08
 SPEED_SECONDS = 1 / 30  # speeds are taken over this time at any frame rate, so that noise weighs the same
-DEAD_STOP = 4.0  # a frame's speed is at most this many times that on its slower side
-BACKWARDS = -0.7  # the cosine between a foot's way and the body's
+MAX_SPEED_RATIO = 4.0  # a frame's speed is at most this many times that on its slower side
+BACKWARDS_COSINE = -0.7  # the cosine between a foot's way and the body's
 PACE_SECONDS = 0.5  # the body's speed is taken over about one step
-SAME_POSE = 0.02  # legs
-FURTHEST_STEP = 0.3  # legs that feet may move in a frame; more is a cut
+SAME_POSE_LEGS = 0.02
+MAX_FRAME_MOVE_LEGS = 0.3  # that feet may move in a frame; more is a cut
 SLIDE_FACTOR = 6.0  # times the still speed: how fast a foot keyed by eye may slide under a body that stays
-SLOPPY = 0.25  # a foot whose usual speed on the floor is over this share of the limit was keyed by eye
+SLIDING_SHARE = 0.25  # a foot whose usual speed on the floor is over this share of the limit was keyed by eye
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,8 +77,8 @@ def detect(
     pace = length(heading)
     gets_somewhere = length(np.ptp(body - shift, axis=0)) > leg_length
     if still_speed is None:  # in slow motion even a swing is slow, so a walk is held to its own pace
-        still_speed = min(STILL_SPEED * leg_length, float(np.percentile(pace, 90)) if gets_somewhere else np.inf)
-    lift_height = LIFT_HEIGHT * leg_length if lift_height is None else lift_height
+        still_speed = min(STILL_SPEED_LEGS * leg_length, float(np.percentile(pace, 90)) if gets_somewhere else np.inf)
+    lift_height = LIFT_HEIGHT_LEGS * leg_length if lift_height is None else lift_height
 
     speeds = [point_speeds(points, fps) for points in feet]
     limit = still_speed + BODY_SHARE * pace
@@ -121,7 +121,7 @@ def point_speeds(points: Floats, fps: float) -> Floats:
     if not len(between):
         return np.zeros(points.shape[:2])
     before, after = np.concatenate([between[:step], between]), np.concatenate([between, between[-step:]])
-    return np.minimum((before + after) / 2, DEAD_STOP * np.minimum(before, after))
+    return np.minimum((before + after) / 2, MAX_SPEED_RATIO * np.minimum(before, after))
 
 
 def is_loop(feet: Sequence[Floats], leg_length: float) -> bool:
@@ -132,7 +132,9 @@ def is_loop(feet: Sequence[Floats], leg_length: float) -> bool:
     first, second, before_last, last = (pose - pose.mean(axis=0) for pose in points[[0, 1, -2, -1]])
     step = max(length(second - first).mean(), length(last - before_last).mean())
     gap, same_way = length(last - first).mean(), np.vdot(second - first, last - before_last) >= 0
-    return bool(gap < SAME_POSE * leg_length or (same_way and gap < min(2 * step, FURTHEST_STEP * leg_length)))
+    return bool(
+        gap < SAME_POSE_LEGS * leg_length or (same_way and gap < min(2 * step, MAX_FRAME_MOVE_LEGS * leg_length))
+    )
 
 
 def _repeated(feet: Sequence[Floats], body: Floats) -> tuple[list[Floats], Floats, int]:
@@ -163,21 +165,21 @@ def _limits_for(speed: Floats, low: Bools, limit: Floats, sliding: Floats) -> Fl
     limits = np.repeat(limit[:, None], speed.shape[1], axis=1)
     slowest = speed.min(axis=1)
     trailing = low.any(axis=1) & (slowest < sliding)
-    if trailing.any() and np.median(slowest[trailing] / limit[trailing]) < SLOPPY:
+    if trailing.any() and np.median(slowest[trailing] / limit[trailing]) < SLIDING_SHARE:
         return limits
     return np.where(low, np.maximum(limits, sliding[:, None]), limits)
 
 
 def _skidding(points: Floats, low: Bools, heading: Floats, still_speed: float) -> Bools:
     """On the floor and going backwards over it. That is a keyed foot outrunning the ground: no step begins so."""
-    backwards = dot(unit(np.gradient(points, axis=0)), unit(heading)[:, None]) < BACKWARDS
+    backwards = dot(unit(np.gradient(points, axis=0)), unit(heading)[:, None]) < BACKWARDS_COSINE
     return (low & backwards).any(axis=1) & (length(heading) > still_speed)
 
 
 def _slow(speed: Floats, limits: Floats, skidding: Bools, fps: float) -> Bools:
     lift = np.maximum(limits, LIFT_FACTOR * limits.min(axis=1, keepdims=True))
-    mask = latched((speed < limits).any(axis=1) | skidding, (speed >= lift).all(axis=1) & ~skidding)
-    return without_flicker(mask, SHORTEST_GAP * fps, 0)
+    mask = hysteresis((speed < limits).any(axis=1) | skidding, (speed >= lift).all(axis=1) & ~skidding)
+    return without_flicker(mask, MIN_GAP_SECONDS * fps, 0)
 
 
 def _until_lifted(mask: Bools, points: Floats, lift_height: float, fps: float) -> Bools:
@@ -186,7 +188,7 @@ def _until_lifted(mask: Bools, points: Floats, lift_height: float, fps: float) -
     for start, stop in runs(mask):
         heights = points[start:stop, :, 2]
         kept[start:stop] = (heights - heights.min(axis=0)).min(axis=1) < lift_height
-    return without_flicker(kept, SHORTEST_GAP * fps, SHORTEST_CONTACT * fps)
+    return without_flicker(kept, MIN_GAP_SECONDS * fps, MIN_CONTACT_SECONDS * fps)
 
 
 def _floors(mask: Bools, points: Floats) -> Floats:
@@ -203,4 +205,4 @@ def _heel_and_toe(mask: Bools, heights: Floats, lift_height: float, fps: float) 
     """Within a contact, an end of the foot is down while it is about as low as the lowest point."""
     down = mask[:, None] & (heights < heights.min(axis=1, keepdims=True) + lift_height / 2)
     heel, toe = down[:, 0], down[:, min(1, down.shape[1] - 1) :].any(axis=1)
-    return mask & ~without_short(~heel, SHORTEST_GAP * fps), mask & ~without_short(~toe, SHORTEST_GAP * fps)
+    return mask & ~without_short(~heel, MIN_GAP_SECONDS * fps), mask & ~without_short(~toe, MIN_GAP_SECONDS * fps)

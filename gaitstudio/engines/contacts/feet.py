@@ -19,8 +19,8 @@ from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.slide import sole_track
 from gaitstudio.rig.soles import sole_of
 
-MOST_TOES = 12  # joints below a foot that are followed; a joint with more is no foot
-CUT = 0.25  # legs; no joint moves so far in one frame and then calms down
+MAX_TOES = 12  # joints below a foot that are followed; a joint with more is no foot
+CUT_LEGS = 0.25  # no joint moves so far in one frame and then calms down
 NO_FEET = "No feet were found on this rig. Name them in the Contacts panel, or with --foot JOINT=CURVE."
 
 
@@ -40,7 +40,7 @@ class Foot:
 
 
 @dataclass(frozen=True, eq=False)
-class Tracks:
+class FootTracks:
     """World positions on evenly spaced samples."""
 
     joints: Floats  # (samples, feet, 3): each foot's own joint
@@ -100,9 +100,9 @@ def _foot(rig: Rig, clip: Clip, setting: FootSetting, place: int) -> Foot:
     return Foot(name, setting.curve, joint, leg.control if leg else name, leg, rig.legs.index(leg) if leg else place)
 
 
-def track_feet(rig: Rig, clip: Clip, feet: tuple[Foot, ...], frames: Floats) -> Tracks:
+def track_feet(rig: Rig, clip: Clip, feet: tuple[Foot, ...], frames: Floats) -> FootTracks:
     skeleton = rig.skeleton
-    below = [[] if foot.joint is None else [foot.joint, *skeleton.descendants(foot.joint)[:MOST_TOES]] for foot in feet]
+    below = [[] if foot.joint is None else [foot.joint, *skeleton.descendants(foot.joint)[:MAX_TOES]] for foot in feet]
     needed = [joint for joints in below for joint in joints]
     if not needed:
         return _control_tracks(clip, feet, frames)
@@ -120,7 +120,7 @@ def track_feet(rig: Rig, clip: Clip, feet: tuple[Foot, ...], frames: Floats) -> 
     known = all(foot.leg for foot in feet) or (bool(rig.legs) and all(leg.chain for leg in rig.legs))
     size = rig.leg_length if known else _reach(skeleton, posing, below, points) or rig.leg_length
     moves = root is not None and np.ptp(root[:, :2], axis=0).max() > 0.1 * size
-    return Tracks(np.stack(joints, axis=1), points, body, root if moves else None, size)
+    return FootTracks(np.stack(joints, axis=1), points, body, root if moves else None, size)
 
 
 def starts_with_a_cut(rig: Rig, clip: Clip) -> bool:
@@ -129,17 +129,17 @@ def starts_with_a_cut(rig: Rig, clip: Clip) -> bool:
         return False
     places = world_positions(rig.skeleton, solve_clip(rig, clip, clip.start + np.arange(3.0)))
     first, second = length(np.diff(places, axis=0)).max(axis=1)
-    return bool(first > max(CUT * rig.leg_length, 4 * second))
+    return bool(first > max(CUT_LEGS * rig.leg_length, 4 * second))
 
 
-def _control_tracks(clip: Clip, feet: tuple[Foot, ...], frames: Floats) -> Tracks:
+def _control_tracks(clip: Clip, feet: tuple[Foot, ...], frames: Floats) -> FootTracks:
     """Without a skeleton there is no leg to measure, but a foot moves about a leg's length to and fro."""
     joints = np.stack([control_location(clip, foot.control, frames) for foot in feet], axis=1)
     body, root = (
         control_location(clip, name, frames) if name in clip.parts else None for name in (BODY_CONTROL, ROOT_CONTROL)
     )
     swing = float(np.ptp(joints - joints.mean(axis=1, keepdims=True), axis=0).max())
-    return Tracks(joints, list(joints.swapaxes(0, 1)[:, :, None]), body, root, 1.5 * swing if swing > TINY else 1.0)
+    return FootTracks(joints, list(joints.swapaxes(0, 1)[:, :, None]), body, root, 1.5 * swing if swing > TINY else 1.0)
 
 
 def _reach(skeleton: Skeleton, posing: Posing, below: list[list[int]], points: list[Floats]) -> float:

@@ -8,11 +8,11 @@ import numpy as np
 from gaitstudio.maths.arrays import UP, Bools, Floats, interpolate_columns, length
 from gaitstudio.rig.ground_velocity import carried, ground_velocity
 
-LOW_LEGS = 0.03  # legs above a point's floor. Less misses a foot that sinks in; more takes in the swing
+LOW_LEGS = 0.03  # above a point's floor. Less misses a foot that sinks in; more takes in the swing
 FLOOR_SHARE = 0.04  # of the frames lie below the floor, so that one stray frame does not set it
 BLOCK_SECONDS = 4.0  # several strides, yet short enough to follow a treadmill that changes speed
 SAME_SPEED_SHARE = 0.35  # velocities within this share of the ground's speed are the ground's
-MIN_SPEED_LEGS = 0.03  # legs per second; a slower ground is noise
+MIN_SPEED_LEGS = 0.03  #  per second; a slower ground is noise
 MIN_STAIRS_SINE = 0.25  # the sine of the gentlest stairs
 MIN_STAIRS_SHARE = 0.4  # a climber's foot is down for 0.6 of it, and rolls for some of that
 MIN_BELT_SHARE = 0.15  # the least share of the low samples that move with it; a toe is low in its swing too

@@ -13,8 +13,8 @@ def mask_of(spans: Ints, count: int) -> Bools:
     return np.cumsum(steps[:-1]) > 0
 
 
-def latched(on: Bools, off: Bools) -> Bools:
-    """True from each `on` until the next `off`. Where both hold, `off` wins."""
+def hysteresis(on: Bools, off: Bools) -> Bools:
+    """A Schmitt trigger: True from each `on` until the next `off`. Where both hold, `off` wins."""
     index = np.arange(len(on))
     last_on, last_off = (np.maximum.accumulate(np.where(events, index, -1)) for events in (on, off))
     return last_on > last_off

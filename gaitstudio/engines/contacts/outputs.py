@@ -14,7 +14,7 @@ from gaitstudio.maths.signals import smoothed_trend
 from gaitstudio.model.contact_settings import ContactSettings, Edges, Extra
 
 SWAY_SECONDS = 0.8  # hips sway and surge with each step; the root under them does not
-CENTIMETRES = 100.0  # distance matching reads `Distance` in them
+CM_PER_METRE = 100.0  # distance matching reads `Distance` in them
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def output_curves(analysis: Analysis) -> dict[str, Curve]:
     if Extra.PHASE in settings.extras:
         values.append(("gait_phase", gait_phase(analysis)))
     if Extra.DISTANCE in settings.extras:
-        values.append(("Distance", root_distance(analysis) * CENTIMETRES))
+        values.append(("Distance", root_distance(analysis) * CM_PER_METRE))
     if Extra.ROOT_SPEED in settings.extras:
         speed = np.gradient(root_distance(analysis)) * analysis.rate if len(frames) > 1 else np.zeros(1)
         values.append(("root_speed", speed))
@@ -92,7 +92,7 @@ def root_distance(analysis: Analysis) -> Floats:
     clip, count = analysis.clip, len(analysis.frames)
     if clip.stride:
         return clip.stride.distance * (analysis.frames - clip.start) / (clip.end - clip.start)
-    tracks, step = analysis.sampling.tracks, analysis.sampling.fineness
+    tracks, step = analysis.sampling.tracks, analysis.sampling.oversampling
     shift = analysis.detection.ground_shift
     place: Floats
     if tracks.root is not None:
@@ -106,7 +106,7 @@ def root_distance(analysis: Analysis) -> Floats:
 
 def footsteps(analysis: Analysis) -> list[Footstep]:
     """In order of time. A foot is down on its first planted sample, and up on the first after its last."""
-    joints, steps = analysis.sampling.tracks.joints[:: analysis.sampling.fineness], []
+    joints, steps = analysis.sampling.tracks.joints[:: analysis.sampling.oversampling], []
     for index, foot in enumerate(analysis.feet):
         lifts = runs(analysis.planted[:, index])[:, 1]
         for down, rows in ((True, analysis.touchdowns(index)), (False, lifts[lifts < len(joints)])):

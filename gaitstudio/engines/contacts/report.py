@@ -7,14 +7,14 @@ from enum import StrEnum
 import numpy as np
 
 from gaitstudio.engines.contacts.analysis import Analysis, analyse
-from gaitstudio.engines.contacts.auto import LIFT_HEIGHT, SHORTEST_GAP
+from gaitstudio.engines.contacts.auto import LIFT_HEIGHT_LEGS, MIN_GAP_SECONDS
 from gaitstudio.engines.contacts.feet import Foot
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.maths.arrays import Bools
 from gaitstudio.model.contact_settings import ContactSettings, Method
 
 FLICKER_SHARE = 0.25  # of a curve's runs and gaps: a few short ones are a scuff or a quick shuffle
-LEAST_FLICKERS = 2
+MIN_FLICKERS = 2
 
 
 class Fault(StrEnum):
@@ -36,14 +36,14 @@ _CAUSES = {
 
 
 @dataclass(frozen=True)
-class Doubt:
+class ContactWarning:
     foot: Foot
     fault: Fault
     text: str
 
 
 @dataclass(frozen=True)
-class Cure:
+class SuggestedFix:
     title: str
     settings: ContactSettings
 
@@ -104,7 +104,7 @@ def statistics(analysis: Analysis) -> Statistics:
     )
 
 
-def doubts(analysis: Analysis) -> list[Doubt]:
+def contact_warnings(analysis: Analysis) -> list[ContactWarning]:
     found = []
     for index, foot in enumerate(analysis.feet):
         mask = analysis.planted[:, index]
@@ -116,57 +116,57 @@ def doubts(analysis: Analysis) -> list[Doubt]:
             fault = Fault.FLICKERS
         else:
             continue
-        found.append(Doubt(foot, fault, f"{foot.curve} {fault}. {_CAUSES[fault, analysis.method]}"))
+        found.append(ContactWarning(foot, fault, f"{foot.curve} {fault}. {_CAUSES[fault, analysis.method]}"))
     return found
 
 
 def _stands(analysis: Analysis, foot: int) -> bool:
     """A flat 1 is right for a foot that stays where it is."""
     tracks = analysis.sampling.tracks
-    return bool(np.ptp(tracks.points[foot], axis=0).max(axis=1).min() < LIFT_HEIGHT * tracks.leg_length)
+    return bool(np.ptp(tracks.points[foot], axis=0).max(axis=1).min() < LIFT_HEIGHT_LEGS * tracks.leg_length)
 
 
 def _flickers(mask: Bools, rate: float) -> bool:
     lengths = np.diff(np.flatnonzero(mask[1:] != mask[:-1]))
-    short = int((lengths < SHORTEST_GAP * rate * 0.9).sum())
-    return short >= max(LEAST_FLICKERS, FLICKER_SHARE * len(lengths))
+    short = int((lengths < MIN_GAP_SECONDS * rate * 0.9).sum())
+    return short >= max(MIN_FLICKERS, FLICKER_SHARE * len(lengths))
 
 
-def find_cure(analysis: Analysis, cancel: Cancel = never_cancel) -> Cure | None:
-    """The first change of the settings that, when tried, leaves no doubt; else the one that leaves the fewest."""
-    faults = {doubt.fault for doubt in doubts(analysis)}
-    best, fewest = None, len(doubts(analysis))
-    for cure in _cures(analysis, faults) if faults else ():
+def suggest_fix(analysis: Analysis, cancel: Cancel = never_cancel) -> SuggestedFix | None:
+    """Tries changes of the settings, and returns the first that leaves the fewest warnings."""
+    faults = {warning.fault for warning in contact_warnings(analysis)}
+    best, fewest = None, len(contact_warnings(analysis))
+    for fix in _fixes(analysis, faults) if faults else ():
         cancel()
         try:
-            left = len(doubts(analyse(analysis.sampling.rig, analysis.clip, cure.settings, analysis)))
+            left = len(contact_warnings(analyse(analysis.sampling.rig, analysis.clip, fix.settings, analysis)))
         except GaitError:
             continue
         if left < fewest:
-            best, fewest = cure, left
+            best, fewest = fix, left
         if not fewest:
             break
     return best
 
 
-def _cures(analysis: Analysis, faults: set[Fault]) -> Iterator[Cure]:
+def _fixes(analysis: Analysis, faults: set[Fault]) -> Iterator[SuggestedFix]:
     settings, method = analysis.settings, analysis.method
     if any(foot.leg is None for foot in analysis.feet) and settings.feet is not None:
-        yield Cure("Use the recognised feet", replace(settings, feet=None))
+        yield SuggestedFix("Use the recognised feet", replace(settings, feet=None))
     if method == Method.THRESHOLD:
         usual, size = ContactSettings(), analysis.sampling.tracks.leg_length
         height, speed = usual.ground_height, usual.vertical_speed
-        yield Cure("Reset the thresholds", replace(settings, ground_height=height, vertical_speed=speed))
+        yield SuggestedFix("Reset the thresholds", replace(settings, ground_height=height, vertical_speed=speed))
         scaled = replace(settings, ground_height=height * size, vertical_speed=speed * size)
-        yield Cure("Scale the thresholds to this rig", scaled)
+        yield SuggestedFix("Scale the thresholds to this rig", scaled)
         if Fault.FLICKERS in faults:
-            yield Cure(f"Sample at {usual.rate:g} Hz", replace(settings, rate=usual.rate))
+            yield SuggestedFix(f"Sample at {usual.rate:g} Hz", replace(settings, rate=usual.rate))
     untuned = replace(settings, method=Method.AUTO, still_speed=None, lift_height=None)
-    yield Cure("Reset the limits" if method == Method.AUTO else "Use the auto method", untuned)
+    yield SuggestedFix("Reset the limits" if method == Method.AUTO else "Use the auto method", untuned)
     if method == Method.AUTO:
         auto = analysis.detection
         factor, title = (0.25, "Tighten the limits") if Fault.NEVER_FALLS in faults else (2.0, "Loosen the limits")
-        yield Cure(
+        yield SuggestedFix(
             title, replace(settings, still_speed=auto.still_speed * factor, lift_height=auto.lift_height * factor)
         )
-        yield Cure("Use the threshold method", replace(settings, method=Method.THRESHOLD))
+        yield SuggestedFix("Use the threshold method", replace(settings, method=Method.THRESHOLD))

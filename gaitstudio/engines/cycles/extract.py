@@ -18,12 +18,12 @@ from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.soles import foot_joints, measure_soles, sole_points
 
 # In legs. A clip is no walk if one of its feet is held over less ground than this:
-SHORTEST_STANCE = 0.06
-DOUBTFUL_STANCE = 0.27  # or than this, and a foot hardly lifts or ends far from where it started:
-LOWEST_STEP, OPEN_SEAM = 0.012, 0.35
-CARRIED_LEG = 0.3  # legs above its rest height: a foot that never comes lower takes no steps
-TRAVEL_AGREES = 0.2  # where the feet and the body's own travel differ by less than this share, the travel is right
-SQUARE = np.radians(2.5)  # a direction this near to straight ahead, back or sideways is meant to be that
+MIN_STANCE_LEGS = 0.06
+SHORT_STANCE_LEGS = 0.27  # or than this, and a foot hardly lifts or ends far from where it started:
+MIN_LIFT_LEGS, MAX_SEAM_LEGS = 0.012, 0.35
+CARRIED_LEGS = 0.3  # legs above its rest height: a foot that never comes lower takes no steps
+SAME_TRAVEL_SHARE = 0.2  # where the feet and the body's own travel differ by less than this share, the travel is right
+SNAP_RADIANS = np.radians(2.5)  # a direction this near to straight ahead, back or sideways is meant to be that
 
 
 @dataclass(frozen=True)
@@ -91,12 +91,12 @@ def _analyse_range(rig: Rig, clip: Clip, start: float, end: float) -> _Analysis:
             stance = within_reach(stance, foot, sole, limb_of(rig, posing, rig.legs[index]), move, rig.leg_length)
         stances[:, index] = stance
     own_move = -travel * [1, 1, 0] / period
-    if length(own_move - move) < TRAVEL_AGREES * length(move):
+    if length(own_move - move) < SAME_TRAVEL_SHARE * length(move):
         move = own_move
-    direction, distance = _squared(rig, float(np.arctan2(-move[1], -move[0]))), float(length(move)) * period
+    direction, distance = _snapped(rig, float(np.arctan2(-move[1], -move[0]))), float(length(move)) * period
     covered = float((stances[1:] & stances[:-1])[:, walking].sum(axis=0).min() * length(move)) / rig.leg_length
     lift = min(float(np.ptp(foot[:, :, 2].min(axis=1))) for foot in points) / rig.leg_length
-    if covered < SHORTEST_STANCE or (covered < DOUBTFUL_STANCE and (lift < LOWEST_STEP or gap > OPEN_SEAM)):
+    if covered < MIN_STANCE_LEGS or (covered < SHORT_STANCE_LEGS and (lift < MIN_LIFT_LEGS or gap > MAX_SEAM_LEGS)):
         distance = 0.0
     speed = distance / max((end - start) / float(clip.fps), 1e-9)
     # The loop has a whole number of frames, so its stride is what that speed covers in them.
@@ -127,9 +127,9 @@ def _walking_legs(rig: Rig, feet: list[Floats], flats: list[int]) -> list[int]:
             for leg, foot, flat in zip(rig.legs, feet, flats, strict=True)
         ]
     )
-    return np.flatnonzero(raised <= raised.min() + CARRIED_LEG * rig.leg_length).tolist()
+    return np.flatnonzero(raised <= raised.min() + CARRIED_LEGS * rig.leg_length).tolist()
 
 
-def _squared(rig: Rig, direction: float) -> float:
+def _snapped(rig: Rig, direction: float) -> float:
     nearest = rig.forward + np.pi / 2 * round((direction - rig.forward) / (np.pi / 2))
-    return float(quat.wrapped(np.array(nearest))) if abs(nearest - direction) < SQUARE else direction
+    return float(quat.wrapped(np.array(nearest))) if abs(nearest - direction) < SNAP_RADIANS else direction

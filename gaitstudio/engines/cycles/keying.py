@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gaitstudio.curves.build import make_curve
-from gaitstudio.curves.curve import Curve, Cycle, Interpolation, KeyType, dense_curves
+from gaitstudio.curves.curve import Curve, CycleMode, Interpolation, KeyType, dense_curves
 from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.curves.handles import place_all
 from gaitstudio.engines.cycles.loops import repeated
@@ -29,7 +29,7 @@ from gaitstudio.rig.travel import leave_root_behind
 KEY_SECONDS = 0.1  # between keys: close enough to keep a swing's shape, far enough apart to edit
 KEY_TOLERANCE = 0.02  # legs, or radians, by which a curve may miss the source before it gets another key
 LANDING_SECONDS = 1 / 30
-LEAST_LIFT = 0.03  # legs that every swing of a cycle clears
+MIN_SWING_LEGS = 0.03  # legs that every swing of a cycle clears
 
 
 def require_free_legs(rig: Rig) -> None:
@@ -80,8 +80,8 @@ class _Keyer:
         return self.motion.frames[: len(self.kept)]
 
     @property
-    def cycle(self) -> Cycle:
-        return Cycle.NONE if self.period is None else Cycle.REPEAT
+    def cycle(self) -> CycleMode:
+        return CycleMode.NONE if self.period is None else CycleMode.REPEAT
 
     def curves(self, soles: dict[str, Sole], planted: Bools) -> dict[str, Curve]:
         rig, posing = self.rig, Posing(self.rig.skeleton, self.motion)
@@ -151,7 +151,9 @@ class _Keyer:
                     braking = left * np.exp(-left / (LANDING_SECONDS * float(self.motion.fps)))
                     location[start:stop, :2] += np.outer(braking, on_ground[stop] - on_ground[stop - 1])[:, :2]
                 arch = np.sin(np.linspace(0, np.pi, stop - start + 2)[1:-1]) ** 2
-                location[start:stop, 2] = np.maximum(location[start:stop, 2], LEAST_LIFT * self.rig.leg_length * arch)
+                location[start:stop, 2] = np.maximum(
+                    location[start:stop, 2], MIN_SWING_LEGS * self.rig.leg_length * arch
+                )
         return location
 
     def _spread(self, knots: list[int]) -> Ints:

@@ -14,15 +14,15 @@ from gaitstudio.rig.pose import leg_joints, solve_clip
 from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.travel import body_track, leave_root_behind
 
-SEARCH_RATE = 30.0  # samples per second that are enough to find a stride's length in time
-LONGEST_CYCLE = 8.0  # seconds
-SAME_POSE = 0.12  # of the legs' own range of movement: poses nearer than this repeat each other
-LIKE_POSE = 0.45  # and poses nearer than this are the same moment of two captured strides
-LONGEST_SEAM = 3.0  # frames that a loop may lack: one of its own, which at a higher rate is several
+SEARCH_FPS = 30.0  # samples per second that are enough to find a stride's length in time
+MAX_CYCLE_SECONDS = 8.0  # seconds
+SAME_POSE_SHARE = 0.12  # of the legs' own range of movement: poses nearer than this repeat each other
+LIKE_POSE_SHARE = 0.45  # and poses nearer than this are the same moment of two captured strides
+MAX_SEAM_FRAMES = 3.0  # frames that a loop may lack: one of its own, which at a higher rate is several
 PERIOD_SLACK = 0.12  # captured strides differ in duration by up to this share
 TURN_COST = 0.5  # how much a radian of turning counts against a loop, beside the mismatch at its seam
-TRAVELS = 0.1  # legs that the body must cover in a cycle for the clip not to be in place
-OFF_CENTRE = 0.45  # legs; a character that stands further from the origin is brought to it
+MIN_TRAVEL_LEGS = 0.1  # legs that the body must cover in a cycle for the clip not to be in place
+OFF_CENTRE_LEGS = 0.45  # legs; a character that stands further from the origin is brought to it
 
 
 class Loop(NamedTuple):
@@ -47,7 +47,7 @@ def find_cycle(rig: Rig, clip: Clip) -> tuple[float, float]:
     poses, yaw = poses[first : last + 1], yaw[first : last + 1]
     missing, closes = _seam(poses)
     period, mismatch = _period(poses, float(clip.fps))
-    if period is None or (closes and (mismatch > SAME_POSE or period > 0.75 * len(poses))):
+    if period is None or (closes and (mismatch > SAME_POSE_SHARE or period > 0.75 * len(poses))):
         return float(frames[first]), float(frames[last] + missing)
     start, period = _best_stride(poses, yaw, period)
     return float(frames[first + start]), float(frames[first + start + period])
@@ -62,25 +62,25 @@ def _seam(poses: Floats) -> tuple[float, bool]:
     """The frames by which the clip stops short of its first pose, and whether it then is a loop."""
     gap, velocity = poses[0] - poses[-1], (poses[1] - poses[0] + poses[-1] - poses[-2]) / 2
     missing = round(4 * float(gap @ velocity / (velocity @ velocity + TINY))) / 4
-    missing = missing if 0.5 <= missing <= LONGEST_SEAM else 0.0
-    allowed = min(0.75 * float(length(velocity)), LIKE_POSE * _range_of(poses)) + 0.02 * _range_of(poses)
+    missing = missing if 0.5 <= missing <= MAX_SEAM_FRAMES else 0.0
+    allowed = min(0.75 * float(length(velocity)), LIKE_POSE_SHARE * _range_of(poses)) + 0.02 * _range_of(poses)
     return missing, bool(length(gap - missing * velocity) < allowed)
 
 
 def _period(poses: Floats, fps: float) -> tuple[int | None, float]:
     """The shortest lag at which the legs repeat themselves, and how badly, as a share of their range."""
-    stride = max(1, round(fps / SEARCH_RATE))
+    stride = max(1, round(fps / SEARCH_FPS))
     few = poses[::stride]
-    lags = np.arange(1, min(len(few) - 1, round(LONGEST_CYCLE * fps / stride)))
+    lags = np.arange(1, min(len(few) - 1, round(MAX_CYCLE_SECONDS * fps / stride)))
     if len(lags) < 3:
         return None, np.inf
     starts = slice(None, None, max(1, len(few) // 1000))
     gaps = np.array([length(few[lag:][starts] - few[:-lag][starts]).mean() for lag in lags])
     gaps /= np.maximum.accumulate(gaps) + TINY
     dips = np.flatnonzero((gaps[1:-1] <= gaps[:-2]) & (gaps[1:-1] <= gaps[2:])) + 1
-    if not len(dips) or gaps[dips].min() > 2 * LIKE_POSE:
+    if not len(dips) or gaps[dips].min() > 2 * LIKE_POSE_SHARE:
         return None, np.inf
-    best = dips[gaps[dips] <= max(LIKE_POSE, 1.2 * gaps[dips].min())][0]
+    best = dips[gaps[dips] <= max(LIKE_POSE_SHARE, 1.2 * gaps[dips].min())][0]
     # A period between two frames leaves a mismatch that is no fault of the clip's.
     return int(lags[best]) * stride, float(gaps[best] - min(gaps[best - 1], gaps[best + 1]) / 3)
 
@@ -107,7 +107,7 @@ def closed_loop(rig: Rig, clip: Clip, start: float, end: float) -> Loop:
     posing, share = Posing(rig.skeleton, motion), np.linspace(0, 1, count + 1)
     place, yaw = body_track(rig, posing)
     travel = place[-1] - place[0]
-    travels = length(travel) > TRAVELS * rig.leg_length
+    travels = length(travel) > MIN_TRAVEL_LEGS * rig.leg_length
     steady = share[:, None] * travel
     if travels:
         steady[:, 2] -= min(travel[2], 0)
@@ -124,7 +124,7 @@ def closed_loop(rig: Rig, clip: Clip, start: float, end: float) -> Loop:
 def _standing_place(rig: Rig, posing: Posing) -> Floats:
     """The middle of the feet, if that is too far from the origin for the origin to be meant as the root."""
     middle = np.mean([posing.world(leg.foot).position for leg in rig.legs], axis=(0, 1)) * [1, 1, 0]
-    return middle * (length(middle) > OFF_CENTRE * rig.leg_length)
+    return middle * (length(middle) > OFF_CENTRE_LEGS * rig.leg_length)
 
 
 def centred_rest(rig: Rig) -> Motion:

@@ -13,14 +13,14 @@ from gaitstudio.rig.ground_velocity import MIN_SPEED_SHARE, carried, ground_velo
 from gaitstudio.rig.ik import COMFORTABLE_REACH, Limb, hip_drop
 
 LOW_SHARE = 0.2  # of a foot's own lift, but between these heights in legs:
-LOW_LIMITS = 0.03, 0.06
-EXACTLY_DOWN = 0.01  # legs, in a cycle whose feet agree exactly on the speed of the ground
-TIPTOE = 0.025  # legs: a foot whose joints have all risen by more is only trailing its tip
+LOW_LIMITS_LEGS = 0.03, 0.06
+EXACTLY_DOWN_LEGS = 0.01  # legs, in a cycle whose feet agree exactly on the speed of the ground
+TIPTOE_LEGS = 0.025  # legs: a foot whose joints have all risen by more is only trailing its tip
 MIN_EXACT_SPEED_SHARE = 0.75  # of the ground's speed, for a foot of such a cycle to go with it
-TOLERABLE_DROP = 0.08  # legs by which the hips may have to sink for a lock, at the cycle's own speed
-KEPT_STANCE = 0.6  # of a stance is locked even so
-HESITATION = 0.12  # of the cycle: a low foot that stops for no longer is still in the same stance
-SCUFF = 0.4  # a stance shorter than this share of the foot's longest is a scuff in mid-swing
+MAX_DROP_LEGS = 0.08  # legs by which the hips may have to sink for a lock, at the cycle's own speed
+MIN_KEPT_SHARE = 0.6  # of a stance is locked even so
+MAX_PAUSE_SHARE = 0.12  # of the cycle: a low foot that stops for no longer is still in the same stance
+SCUFF_SHARE = 0.4  # a stance shorter than this share of the foot's longest is a scuff in mid-swing
 
 
 def find_stances(points: list[Floats], soles: list[Sole], leg_length: float) -> tuple[Bools, Floats]:
@@ -39,9 +39,9 @@ def find_stances(points: list[Floats], soles: list[Sole], leg_length: float) -> 
         pads = height[:, : len(set(sole.joints.tolist()))].min(axis=1)
         if exact and mask.sum() > 3:  # such a foot has landed or it has not
             lowest, ends = height.min(axis=1), ~(np.roll(mask, 1) & np.roll(mask, -1))
-            above = _per_move(lowest - np.median(lowest[:-1][mask])) / (EXACTLY_DOWN * leg_length)
+            above = _per_move(lowest - np.median(lowest[:-1][mask])) / (EXACTLY_DOWN_LEGS * leg_length)
             np.maximum(low, above * ends, out=low)
-        np.maximum(low, _per_move(pads - height.min(axis=1)) / (TIPTOE * leg_length), out=low)
+        np.maximum(low, _per_move(pads - height.min(axis=1)) / (TIPTOE_LEGS * leg_length), out=low)
     held = [_held_moves(*foot, ground, min_share) for foot in zip(moves, lows, strict=True)]
     stances = np.array([mask | np.roll(mask, 1) for mask in held]).T
     return np.vstack([stances, stances[:1]]), ground
@@ -52,13 +52,13 @@ def within_reach(stance: Bools, points: Floats, sole: Sole, limb: Limb, ground: 
     stance, span = stance[:-1].copy(), np.sum(limb.bones, axis=0)
     lag = ground - pivot_moves(points, sole.joints) * [1, 1, 0]
     reach = np.maximum(COMFORTABLE_REACH * limb.full_reach, limb.own_reach)
-    for rows in _round_runs(stance):
-        fewest = max(2, round(KEPT_STANCE * len(rows)))
+    for rows in _cyclic_runs(stance):
+        fewest = max(2, round(MIN_KEPT_SHARE * len(rows)))
         while len(rows) > fewest:
             pull = np.cumsum(lag[rows], axis=0) - lag[rows]
             locked = span[rows] + pull - pull.mean(axis=0)
             drop = hip_drop(locked, reach[rows])
-            if max(drop[0], drop[-1]) <= TOLERABLE_DROP * leg_length:
+            if max(drop[0], drop[-1]) <= MAX_DROP_LEGS * leg_length:
                 break
             stance[rows[0 if drop[0] > drop[-1] else -1]] = False
             rows = rows[stance[rows]]
@@ -71,7 +71,7 @@ def _per_move(values: Floats) -> Floats:
 
 def _low(height: Floats, leg_length: float) -> Floats:
     """The foot's height as a share of the most at which it can be locked."""
-    limit = np.clip(LOW_SHARE * np.ptp(height), *(leg_length * np.array(LOW_LIMITS)))
+    limit = np.clip(LOW_SHARE * np.ptp(height), *(leg_length * np.array(LOW_LIMITS_LEGS)))
     # A sole that is pressed into the floor for a moment does not make the rest of its stance high.
     return (height - max(float(height.min()), min(0.0, float(np.median(height))))) / limit
 
@@ -81,12 +81,14 @@ def _held_moves(moves: Floats, low: Floats, ground: Floats, min_share: float) ->
     count = len(moves)
     going = speed_shares(moves, ground)
     held = (low < 1) & (going > min_share)
-    for rows in _round_runs(~held):
-        if len(rows) < 2 or (len(rows) <= HESITATION * count and (low[rows] < 1).all() and going[rows].mean() > -0.5):
+    for rows in _cyclic_runs(~held):
+        if len(rows) < 2 or (
+            len(rows) <= MAX_PAUSE_SHARE * count and (low[rows] < 1).all() and going[rows].mean() > -0.5
+        ):
             held[rows] = True
-    stances = _round_runs(held)
+    stances = _cyclic_runs(held)
     for rows in stances:
-        held[rows] = len(rows) >= SCUFF * max(map(len, stances))
+        held[rows] = len(rows) >= SCUFF_SHARE * max(map(len, stances))
     if not held.any():
         held[np.argmin(low - np.minimum(going, 1))] = True
     if held.all():
@@ -94,7 +96,7 @@ def _held_moves(moves: Floats, low: Floats, ground: Floats, min_share: float) ->
     return held
 
 
-def _round_runs(mask: Bools) -> list[np.ndarray]:
+def _cyclic_runs(mask: Bools) -> list[np.ndarray]:
     """The indices of each stretch of True in a loop."""
     first = int(mask.argmin())
     return [(first + np.arange(start, stop)) % len(mask) for start, stop in runs(np.roll(mask, -first))]

@@ -21,10 +21,10 @@ from gaitstudio.rig.soles import measure_soles
 BLEND_SECONDS = 0.3  # over which a lock's correction fades in before a contact and out after it
 EASE_SECONDS = 0.03  # in which the foot gets up to its own speed again, so that it leaves a lock without a jerk
 HIP_SECONDS = 0.1  # the hips' share of the correction is smoothed over this
-QUICK_HIPS = 8.0  # how much more a jerk of the hips counts than one of a knee, as they carry the whole body
-STRAIGHT_KNEE = 0.03  # half the bend, in radians, below which a knee counts as straight
-SLIDES = 0.001  # legs; a plant that is left with more is worth a warning
-MOST_DROP = 0.1  # legs; a foot that needs more is let slide rather than make the character crouch
+HIP_JERK_WEIGHT = 8.0  # how much more a jerk of the hips counts than one of a knee, as they carry the whole body
+STRAIGHT_KNEE_RADIANS = 0.03  # half the bend, in radians, below which a knee counts as straight
+MAX_SLIDE_LEGS = 0.001  # legs; a plant that is left with more is worth a warning
+MAX_DROP_LEGS = 0.1  # legs; a foot that needs more is let slide rather than make the character crouch
 ROWS_AT_A_TIME = 2000
 
 
@@ -38,7 +38,7 @@ class PlantSlide:
 
 
 @dataclass(frozen=True, eq=False)
-class Contacts:
+class Locks:
     legs: list[Leg]
     curves: list[str]  # a name for each leg
     planted: Bools  # (frames, legs)
@@ -57,7 +57,7 @@ class Locked(NamedTuple):
 def lock_feet(
     rig: Rig,
     original: Motion,
-    contacts: Contacts,
+    contacts: Locks,
     blend: float = BLEND_SECONDS,
     cancel: Cancel = never_cancel,
 ) -> Locked:
@@ -94,12 +94,12 @@ def lock_feet(
     return Locked(result, by_control, tuple(plants), _largest_move(rig, original, result))
 
 
-def _round_the_seam(values: Floats) -> Floats:
-    """Three turns of a closed loop; `_middle` takes the second."""
+def _three_turns(values: Floats) -> Floats:
+    """Three turns of a closed loop; `_middle_turn` takes the second."""
     return np.concatenate([values[:-1], values[:-1], values])
 
 
-def _middle(values: Floats) -> Floats:
+def _middle_turn(values: Floats) -> Floats:
     period = len(values) // 3
     return values[period : 2 * period + 1]
 
@@ -107,8 +107,8 @@ def _middle(values: Floats) -> Floats:
 def _lock_offsets(moves: Floats, held: Bools, fps: float, blend: float, loop: bool) -> Floats:
     """(frames, 3): what to add to a foot so that the part of its sole that bears on the ground stays put."""
     if loop and not held.all():
-        thrice = _round_the_seam(held.astype(float)) > 0
-        return _middle(_lock_offsets(np.tile(moves, (3, 1)), thrice, fps, blend, False))
+        thrice = _three_turns(held.astype(float)) > 0
+        return _middle_turn(_lock_offsets(np.tile(moves, (3, 1)), thrice, fps, blend, False))
     offsets = np.zeros((len(held), 3))
     if not held.any():
         return offsets
@@ -149,10 +149,10 @@ def _with_feet_moved(
 
     if limbs():
         shift, radius = _hip_shift(limbs(), 1.0), HIP_SECONDS * float(source.fps)
-        move_hips(_middle(smoothed(_round_the_seam(shift), radius)) if loop else smoothed(shift, radius))
+        move_hips(_middle_turn(smoothed(_three_turns(shift), radius)) if loop else smoothed(shift, radius))
         # What is left is the capture's jitter: a millimetre or two at the hips, but a chatter in a straight knee.
-        move_hips(_hip_shift(limbs(), QUICK_HIPS))
-        drop = np.minimum(np.max([_drop_for(*each) for each in limbs()], axis=0), MOST_DROP * rig.leg_length)
+        move_hips(_hip_shift(limbs(), HIP_JERK_WEIGHT))
+        drop = np.minimum(np.max([_drop_for(*each) for each in limbs()], axis=0), MAX_DROP_LEGS * rig.leg_length)
         move_hips(-UP * drop[:, None])
     for leg, foot, goal in zip(legs, feet, goals, strict=True):
         cancel()
@@ -171,7 +171,7 @@ def _hip_shift(limbs: list[tuple[Limb, Floats]], hips_weight: float) -> Floats:
     for limb, goal in limbs:
         span = np.sum(limb.bones, axis=0)
         along, straightness = unit(span), np.minimum(limb.own_reach / np.maximum(limb.full_reach, TINY), 1.0)
-        weight = straightness**2 / (1 - straightness**2 + STRAIGHT_KNEE**2)
+        weight = straightness**2 / (1 - straightness**2 + STRAIGHT_KNEE_RADIANS**2)
         stiffness = stiffness + weight[:, None, None] * along[:, :, None] * along[:, None, :]
         pull = pull + along * (weight * (length(goal - limb.hip) - limb.own_reach))[:, None]
     return np.linalg.solve(stiffness, pull[..., None])[..., 0]

@@ -10,7 +10,7 @@ from gaitstudio.curves.build import make_curve
 from gaitstudio.curves.curve import (
     SAME_FRAME,
     Curve,
-    Cycle,
+    CycleMode,
     Easing,
     Extrapolation,
     HandleType,
@@ -55,7 +55,7 @@ def from_blender(entry: FCurve) -> Curve:
         extrapolation=Extrapolation[entry.extrapolation],
         place=False,
     )
-    return replace(curve, cycle_before=Cycle[entry.cycles[0]], cycle_after=Cycle[entry.cycles[1]])
+    return replace(curve, cycle_before=CycleMode[entry.cycles[0]], cycle_after=CycleMode[entry.cycles[1]])
 
 
 def to_blender(curve: Curve, bone: str, prop: str, index: int) -> FCurve:

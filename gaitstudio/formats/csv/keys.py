@@ -9,7 +9,7 @@ from itertools import repeat
 import numpy as np
 
 from gaitstudio.curves.build import make_curve, take_keys
-from gaitstudio.curves.curve import Curve, Cycle, Easing, Extrapolation, HandleType, Interpolation, KeyType
+from gaitstudio.curves.curve import Curve, CycleMode, Easing, Extrapolation, HandleType, Interpolation, KeyType
 from gaitstudio.curves.handles import place_named
 from gaitstudio.formats.csv.cells import csv_bytes, guarded, unguarded
 from gaitstudio.formats.csv.table import Table
@@ -45,7 +45,7 @@ def read_keys(table: Table, name: str, fps: Fraction | None) -> Clip:
     types, easing = _codes(table, "type", KeyType.KEYFRAME), _codes(table, "easing", Easing.AUTO)
     interpolation = _codes(table, "interpolation", Interpolation.BEZIER)
     extrapolation = _codes(table, "extrapolation", Extrapolation.CONSTANT)
-    before, after = _codes(table, "cycle_before", Cycle.NONE), _codes(table, "cycle_after", Cycle.NONE)
+    before, after = _codes(table, "cycle_before", CycleMode.NONE), _codes(table, "cycle_after", CycleMode.NONE)
     stated_orders = table.choices("rotation_order", {order: order for order in EULER_ORDERS}, "XYZ")
     curves, orders = {}, {}
     for channel, rows in _rows_by_channel(table, frames).items():
@@ -61,7 +61,7 @@ def read_keys(table: Table, name: str, fps: Fraction | None) -> Clip:
             extrapolation=Extrapolation(extrapolation[rows].max()),
             place=False,
         )
-        curve = replace(curve, cycle_before=Cycle(before[rows].max()), cycle_after=Cycle(after[rows].max()))
+        curve = replace(curve, cycle_before=CycleMode(before[rows].max()), cycle_after=CycleMode(after[rows].max()))
         plain = (handle_types[rows] == HandleType.AUTO_CLAMPED).all() and np.isnan(handles[rows]).all()
         if plain and (curve.interpolation <= Interpolation.LINEAR).all():
             curve = replace(curve, handles=None, handle_types=None)
@@ -133,8 +133,8 @@ def _settings(clip: Clip, name: str) -> dict[str, str]:
     curve, (target, part, _) = clip.curves[name], split_channel(name)
     settings = {
         "extrapolation": Extrapolation(curve.extrapolation).name,
-        "cycle_before": Cycle(curve.cycle_before).name,
-        "cycle_after": Cycle(curve.cycle_after).name,
+        "cycle_before": CycleMode(curve.cycle_before).name,
+        "cycle_after": CycleMode(curve.cycle_after).name,
         "rotation_order": clip.rotation_orders.get(target, "XYZ") if part == "rotation" else "XYZ",
         "fps": f"{float(clip.fps):.10g}",
     }

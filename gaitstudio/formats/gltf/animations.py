@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from gaitstudio.curves.curve import Cycle, Extrapolation, Interpolation
+from gaitstudio.curves.curve import CycleMode, Extrapolation, Interpolation
 from gaitstudio.formats.gltf import schema
 from gaitstudio.formats.gltf.asset import Asset, UnsupportedCompression
 from gaitstudio.formats.gltf.builder import Builder
@@ -54,7 +54,9 @@ class AnimationWriter:
         curve, frames = self.clip.curves[name], self.frames
         stepped = bool((curve.interpolation[:-1] == Interpolation.CONSTANT).all())
         straight = stepped or bool((curve.interpolation[:-1] == Interpolation.LINEAR).all())
-        held = curve.extrapolation == Extrapolation.CONSTANT and curve.cycle_before == curve.cycle_after == Cycle.NONE
+        held = (
+            curve.extrapolation == Extrapolation.CONSTANT and curve.cycle_before == curve.cycle_after == CycleMode.NONE
+        )
         if straight and held and self.options.rate is None:
             inner = curve.frames[(curve.frames > frames[0]) & (curve.frames < frames[-1])]
             frames = np.concatenate([frames[:1], inner, frames[-1:]])

@@ -12,7 +12,7 @@ from gaitstudio.edits.contacts import clear_overrides, revert_contacts
 from gaitstudio.edits.typed_contacts import typed_clip
 from gaitstudio.engines.contacts.analysis import analyse
 from gaitstudio.engines.contacts.bake import is_baked
-from gaitstudio.engines.contacts.report import doubts, statistics
+from gaitstudio.engines.contacts.report import contact_warnings, statistics
 from gaitstudio.errors import Cancel, GaitError
 from gaitstudio.formats.safe_write import safe_file_name, write_file
 from gaitstudio.model.clip import Clip
@@ -145,7 +145,7 @@ class _Commands:
                 only = result.baked[0]
                 notes += [f"Baked {', '.join(only.written)}: {statistics(only.analysis)}"] if only.written else []
             else:
-                doubtful = [each.clip.name for each in result.baked if doubts(each.analysis)]
+                doubtful = [each.clip.name for each in result.baked if contact_warnings(each.analysis)]
                 notes += [f"Baked {len(result.baked)} clips."] + [f"Doubtful: {', '.join(doubtful)}."] * bool(doubtful)
             wrote = any(each.written for each in result.baked)
             return result.project if wrote else project, " ".join(notes), result.refused

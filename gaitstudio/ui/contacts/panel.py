@@ -13,7 +13,7 @@ from gaitstudio.engines.contacts.report import Statistics
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.safe_write import write_file
 from gaitstudio.jobs.contact_presets import load_preset, prepare_preset_path, preset_bytes, preset_names
-from gaitstudio.model.contact_settings import FASTEST_RATE, SLOWEST_RATE, ContactSettings, Edges, Extra, Method
+from gaitstudio.model.contact_settings import MAX_SAMPLE_RATE, MIN_SAMPLE_RATE, ContactSettings, Edges, Extra, Method
 from gaitstudio.model.project import Project
 from gaitstudio.ui import theme
 from gaitstudio.ui.contacts.commands import install
@@ -26,7 +26,7 @@ from gaitstudio.ui.widgets.form import SettingsForm
 from gaitstudio.ui.widgets.number import CENTIMETRES, Number
 
 CENTIMETRES_A_SECOND = Number("cm/s", 100.0, 1, step=0.005, minimum=0.0)
-RATE = Number("Hz", decimals=0, step=0.5, minimum=SLOWEST_RATE, maximum=FASTEST_RATE)
+RATE = Number("Hz", decimals=0, step=0.5, minimum=MIN_SAMPLE_RATE, maximum=MAX_SAMPLE_RATE)
 MOST_DOUBTS = 3
 EXTRAS = {
     Extra.HEEL_TOE: ("Heel and toe", "heel_l, toe_l and so on: which end of each planted foot is down."),

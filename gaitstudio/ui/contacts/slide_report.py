@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QVBoxLayout, QWidget
 
 from gaitstudio.controller.controller import Controller
-from gaitstudio.engines.foot_lock.lock import SLIDES
+from gaitstudio.engines.foot_lock.lock import MAX_SLIDE_LEGS
 from gaitstudio.pipeline.contacts import Cleaned
 from gaitstudio.ui import theme
 from gaitstudio.ui.contacts.tables import result_row, result_table
@@ -24,7 +24,7 @@ class SlideReport(QDialog):
         self.table = result_table(("Foot", "Frames", "Slide before", "Slide after"))
         for plant in cleaned.plants:
             slides = f"{plant.before * 1000:.1f} mm", f"{plant.after * 1000:.2f} mm"
-            colour = theme.WARNING if plant.after > SLIDES * controller.project.rig.leg_length else theme.GOOD
+            colour = theme.WARNING if plant.after > MAX_SLIDE_LEGS * controller.project.rig.leg_length else theme.GOOD
             cells = plant.curve, f"{plant.start:g} to {plant.end:g}", *slides
             self.table.addTopLevelItem(result_row(cells, {3: colour}))
         self.table.itemClicked.connect(self._go_to_plant)

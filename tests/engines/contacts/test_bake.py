@@ -8,7 +8,7 @@ from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.edits.contacts import clear_overrides, contacts_to_key_types, paint_contact
 from gaitstudio.engines.contacts.analysis import analyse
 from gaitstudio.engines.contacts.bake import revert
-from gaitstudio.engines.contacts.report import Fault, doubts, find_cure, statistics
+from gaitstudio.engines.contacts.report import Fault, contact_warnings, statistics, suggest_fix
 from gaitstudio.engines.contacts.threshold import threshold
 from gaitstudio.errors import GaitError
 from gaitstudio.maths.arrays import runs
@@ -125,14 +125,14 @@ def test_overrides_survive_a_bake_at_another_rate(trial):
 def test_a_bad_curve_gets_a_diagnosis_and_a_cure_that_works(tmp_path, gait, settings, fault):
     rig, clip = opened(tmp_path, gait)
     analysis = baked(rig, clip, **settings).analysis
-    assert {doubt.fault for doubt in doubts(analysis)} == {fault}
-    assert 0.3 < analyse(rig, clip, find_cure(analysis).settings).planted.mean() < 0.7
+    assert {warning.fault for warning in contact_warnings(analysis)} == {fault}
+    assert 0.3 < analyse(rig, clip, suggest_fix(analysis).settings).planted.mean() < 0.7
 
 
 def test_standing_still_is_no_fault(tmp_path):
     analysis = baked(*opened(tmp_path, standing(np.zeros(40)))).analysis
     assert analysis.planted.all()
-    assert not doubts(analysis)
+    assert not contact_warnings(analysis)
 
 
 def test_a_pose_from_elsewhere_in_the_first_frame_makes_no_step(tmp_path):

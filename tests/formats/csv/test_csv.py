@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from gaitstudio.curves.build import make_curve
-from gaitstudio.curves.curve import Cycle, Extrapolation, HandleType, KeyType, dense_curve
+from gaitstudio.curves.curve import CycleMode, Extrapolation, HandleType, KeyType, dense_curve
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.jobs.export import export_clip, render
@@ -98,7 +98,9 @@ def test_keys_read_back_exactly(tmp_path):
     handles = np.stack([frames[:, None] + [-0.3, 0.7], rng.normal(size=(6, 2))], axis=-1)
     curves = {
         "a.location.x": make_curve(frames, rng.normal(size=6), handle_types=HandleType.FREE, handles=handles),
-        "a.rotation.y": make_curve([15, 19], np.radians([30, 45]), handle_types=HandleType.VECTOR, cycle=Cycle.MIRROR),
+        "a.rotation.y": make_curve(
+            [15, 19], np.radians([30, 45]), handle_types=HandleType.VECTOR, cycle=CycleMode.MIRROR
+        ),
         "b": make_curve(frames, rng.normal(size=6), types=range(6), extrapolation=Extrapolation.LINEAR),
         "dense": dense_curve(frames, rng.normal(size=6)),
     }

@@ -5,7 +5,7 @@ import pytest
 
 from gaitstudio.controller.keys.units import ValueScale
 from gaitstudio.curves.build import make_curve
-from gaitstudio.curves.curve import Cycle, HandleType, Interpolation, dense_curve
+from gaitstudio.curves.curve import CycleMode, HandleType, Interpolation, dense_curve
 from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.ui.graph.polylines import lines_between_keys, lines_beyond_keys
 from gaitstudio.ui.graph.traces import Trace
@@ -47,7 +47,7 @@ def test_lines_stay_within_a_pixel_of_the_curves(view):
 
 
 def test_repeats_are_drawn_beyond_the_keys():
-    curve = make_curve([0, 5, 10], [0, 1, 0.3], cycle=Cycle.REPEAT_OFFSET)
+    curve = make_curve([0, 5, 10], [0, 1, 0.3], cycle=CycleMode.REPEAT_OFFSET)
     (trace,), axis = traces_of([curve], -15, 30)
     before, after = lines_beyond_keys(trace, axis)
     assert worst_gap(before, curve, axis, -15, 0) < 1

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from gaitstudio.controller.keys.channels import Switch, toggle
-from gaitstudio.curves.curve import Cycle, KeyType
+from gaitstudio.curves.curve import CycleMode, KeyType
 from tests.support import real_input
 from tests.support.editor_hands import LEFT_ROW, LEFT_Y, LEFT_Z, RIGHT_ROW, RIGHT_Y, SHIFT, TURN, TURN_ROW, Hands
 
@@ -70,4 +70,4 @@ def test_handles_and_cycles_take_exact_settings(hands):
     assert hands.curve(TURN).handles[1, 1] == pytest.approx([16, np.pi / 6])
     hands.panel.field("After").setFocus()
     hands.press("Down")
-    assert (hands.curve(TURN).cycle_before, hands.curve(TURN).cycle_after) == (Cycle.NONE, Cycle.REPEAT)
+    assert (hands.curve(TURN).cycle_before, hands.curve(TURN).cycle_after) == (CycleMode.NONE, CycleMode.REPEAT)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF
 
-from gaitstudio.curves.curve import Cycle, Easing, Extrapolation, HandleType, Interpolation, KeyType
+from gaitstudio.curves.curve import CycleMode, Easing, Extrapolation, HandleType, Interpolation, KeyType
 from gaitstudio.curves.evaluate import evaluate
 from tests.support.editor_hands import (
     CTRL,
@@ -169,7 +169,7 @@ def test_the_type_is_set_by_key_menu_context_menu_and_toolbar(hands):
         ("Shift+T", "Ease In Out", lambda curve: curve.easing[1], Easing.EASE_IN_OUT),
         ("V", "Vector", lambda curve: curve.handle_types[1].tolist(), [HandleType.VECTOR] * 2),
         ("Shift+E", "Linear Extrapolation", lambda curve: curve.extrapolation, Extrapolation.LINEAR),
-        ("Shift+E", "Repeat with Offset", lambda curve: curve.cycle_after, Cycle.REPEAT_OFFSET),
+        ("Shift+E", "Repeat with Offset", lambda curve: curve.cycle_after, CycleMode.REPEAT_OFFSET),
         ("Shift+S", "Snap to Playhead", lambda curve: curve.frames.tolist(), [0, 11, 16, 24]),
         ("Shift+S", "Snap to Nearest Second", lambda curve: curve.values.tolist(), [-0.3, -0.1, 0.3]),
         ("Ctrl+M", "Mirror Time over Playhead", lambda curve: curve.frames.tolist(), [0, 14, 16, 24]),

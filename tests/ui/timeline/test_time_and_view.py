@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QInputDialog
 
 from gaitstudio.curves.build import make_curve
-from gaitstudio.curves.curve import Cycle, KeyType, dense_curve
+from gaitstudio.curves.curve import CycleMode, KeyType, dense_curve
 from gaitstudio.model.clip import Clip, Marker
 from gaitstudio.ui import theme
 from gaitstudio.ui.timeline.dope_sheet import HELD, ORPHAN_OFFSET, PARTLY_HELD
@@ -134,7 +134,7 @@ def test_a_hold_is_a_bar_from_the_extreme_to_its_last_jitter(hands):
 def test_a_jitter_without_an_extreme_is_marked_unless_the_hold_crosses_the_seam(show):
     frames, types = [0, 6, 12, 18, 24], [3, 0, 3, 1, 3]
     curves = {
-        "looped": make_curve(frames, 0, types=types, cycle=Cycle.REPEAT),
+        "looped": make_curve(frames, 0, types=types, cycle=CycleMode.REPEAT),
         "open": make_curve(frames, frames, types=types),
     }
     hands = Hands.on(show, Clip("Clip", curves, 0, 24))
