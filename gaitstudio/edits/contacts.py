@@ -12,7 +12,6 @@ from gaitstudio.engines.contacts.analysis import Analysis, analyse
 from gaitstudio.engines.contacts.bake import revert
 from gaitstudio.engines.contacts.feet import check_curve_names, legs_of, resolve_feet
 from gaitstudio.engines.contacts.masks import spans_of
-from gaitstudio.engines.contacts.overrides import erased, painted
 from gaitstudio.engines.cycles.keying import with_controls
 from gaitstudio.errors import GaitError
 from gaitstudio.maths.arrays import Floats
@@ -29,8 +28,25 @@ def paint_contact(clip: Clip, foot: str, start: float, stop: float, planted: boo
     if not start < stop:
         return clip
     old = clip.contacts.overrides.get(foot, ())
-    new = erased(old, start, stop) if planted is None else painted(old, Override(start, stop, planted))
+    new = _erased(old, start, stop) if planted is None else _painted(old, Override(start, stop, planted))
     return clip if new == old else _with_overrides(clip, {**clip.contacts.overrides, foot: new})
+
+
+def _erased(overrides: tuple[Override, ...], start: float, stop: float) -> tuple[Override, ...]:
+    """What is left outside that stretch."""
+    before = [replace(each, stop=min(each.stop, start)) for each in overrides if each.start < start]
+    return (*before, *(replace(each, start=max(each.start, stop)) for each in overrides if each.stop > stop))
+
+
+def _painted(overrides: tuple[Override, ...], new: Override) -> tuple[Override, ...]:
+    """The new one over the others, joined with those of its kind that it touches."""
+    joined: list[Override] = []
+    for each in sorted((*_erased(overrides, new.start, new.stop), new), key=lambda each: each.start):
+        if joined and joined[-1].planted == each.planted and joined[-1].stop >= each.start - 1e-9:
+            joined[-1] = replace(joined[-1], stop=each.stop)
+        else:
+            joined.append(each)
+    return tuple(joined)
 
 
 def clear_overrides(clip: Clip) -> Clip:

@@ -6,8 +6,7 @@ import numpy as np
 
 from gaitstudio.edits.contacts import contacts_to_key_types, paint_contact, walks_on_the_spot
 from gaitstudio.engines.contacts.analysis import analyse
-from gaitstudio.engines.contacts.masks import spans_of
-from gaitstudio.engines.contacts.overrides import overruled
+from gaitstudio.engines.contacts.masks import overruled, spans_of
 from gaitstudio.engines.cycles.extract import derive_cycle
 from gaitstudio.engines.cycles.loops import find_cycle
 from gaitstudio.maths.arrays import Bools, Floats

@@ -8,8 +8,7 @@ import numpy as np
 
 from gaitstudio.engines.contacts.auto import SPEED_SECONDS, Detection, detect, is_loop
 from gaitstudio.engines.contacts.feet import Foot, FootTracks, resolve_feet, starts_with_a_cut, track_feet
-from gaitstudio.engines.contacts.overrides import overruled
-from gaitstudio.engines.contacts.threshold import threshold
+from gaitstudio.engines.contacts.masks import overruled
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.limits import check_frames
 from gaitstudio.maths.arrays import Bools, Floats, Ints, runs
@@ -147,8 +146,8 @@ class Analysis:
     def signals(self) -> Signals:
         if self.method == Method.THRESHOLD:
             height, speed = self.settings.ground_height, self.settings.vertical_speed
-            found, ground = threshold(self._joint_heights, self.rate, height, speed), self._joint_heights.min(axis=0)
-            return Signals(found.height, found.speed, np.full_like(found.speed, speed), height, speed, ground)
+            _, heights, speeds = threshold(self._joint_heights, self.rate, height, speed)
+            return Signals(heights, speeds, np.full_like(speeds, speed), height, speed, self._joint_heights.min(axis=0))
         auto, ground = self.detection, self.detection.ground.min(axis=0)
         if self.method == Method.KEYS:
             return Signals(auto.height, auto.speed, None, None, None, ground)
@@ -174,6 +173,16 @@ class Analysis:
             cancel()
             getattr(self, part)
         return self
+
+
+def threshold(heights: Floats, rate: float, max_height: float, max_speed: float) -> tuple[Bools, Floats, Floats]:
+    """The `threshold` method on (samples, feet) world heights: planted, height and speed.
+
+    A foot is down while it is near its own lowest height and slow along Z. The first sample borrows the second's speed.
+    """
+    above, steps = heights - heights.min(axis=0), np.abs(np.diff(heights, axis=0)) * rate
+    speed = np.concatenate([steps[:1], steps]) if len(steps) else np.zeros_like(heights)
+    return (above < max_height) & (speed < max_speed), above, speed
 
 
 def check_settings(settings: ContactSettings) -> None:

@@ -99,19 +99,8 @@ def detect(
         columns.append((heel, toe, speed.min(axis=1), own.max(axis=1), heights.min(axis=1), ground))
     shown = slice(first, first + count)
     heel, toe, speed, limit, height, ground = (np.stack(part, axis=1)[shown] for part in zip(*columns, strict=True))
-    return Detection(
-        planted[shown],
-        np.median(velocities, axis=0),
-        heel,
-        toe,
-        speed,
-        limit,
-        height,
-        ground,
-        shift[shown] - shift[first],
-        still_speed,
-        lift_height,
-    )
+    belt, shift = np.median(velocities, axis=0), shift[shown] - shift[first]
+    return Detection(planted[shown], belt, heel, toe, speed, limit, height, ground, shift, still_speed, lift_height)
 
 
 def point_speeds(points: Floats, fps: float) -> Floats:

@@ -6,8 +6,8 @@ import numpy as np
 
 from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.engines.contacts.analysis import Analysis
+from gaitstudio.engines.contacts.masks import overruled
 from gaitstudio.engines.contacts.outputs import footsteps, output_curves
-from gaitstudio.engines.contacts.overrides import overruled
 from gaitstudio.model.clip import Clip, Marker
 from gaitstudio.model.contact_settings import Extra, Method
 from gaitstudio.rig.holds import held_mask

@@ -1,8 +1,11 @@
 """Operations on a foot's planted-or-not samples."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from gaitstudio.maths.arrays import Bools, Floats, Ints, runs
+from gaitstudio.model.contact_settings import Override
 
 
 def mask_of(spans: Ints, count: int) -> Bools:
@@ -35,3 +38,11 @@ def without_flicker(mask: Bools, gap: float, contact: float) -> Bools:
 def spans_of(mask: Bools, frames: Floats) -> Floats:
     """(contacts, 2): the first and last frame of each run."""
     return frames[runs(mask) - np.array([0, 1])]
+
+
+def overruled(planted: Bools, frames: Floats, overrides: Sequence[Override]) -> Bools:
+    result = planted.copy()
+    for override in overrides:
+        first, stop = np.searchsorted(frames, [override.start, override.stop])
+        result[first:stop] = override.planted
+    return result

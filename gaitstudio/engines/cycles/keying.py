@@ -2,6 +2,7 @@
 
 import itertools
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -91,8 +92,7 @@ class _Keyer:
         curves |= self._body(posing)
         for leg in rig.legs:  # the control turns the foot now
             posing.place(leg.foot, rotation=self._rest_rotation(posing, leg.foot))
-        left = posing.motion()
-        rest = Motion(self.frames, left.fps, left.location[self.kept], left.rotation[self.kept], left.scale[self.kept])
+        rest = replace(posing.motion().take(self.kept), frames=self.frames)
         return curves | {name: self._looped(curve) for name, curve in motion_curves(rig.skeleton, rest).items()}
 
     def _rest_rotation(self, posing: Posing, joint: int) -> Floats:
@@ -169,18 +169,10 @@ class _Keyer:
             types = np.where(lands[keys], KeyType.EXTREME, np.where(held[keys], KeyType.JITTER, KeyType.KEYFRAME))
             holding = np.append(types[1:] == KeyType.JITTER, False)
             modes = np.where(holding, Interpolation.LINEAR, Interpolation.BEZIER)
-            curves = place_all(
-                [
-                    make_curve(
-                        self.frames[keys], column, types=types, interpolation=modes, cycle=self.cycle, place=False
-                    )
-                    for column in values[keys].T
-                ]
-            )
-            misses = (np.abs(np.array([evaluate(curve, self.frames) for curve in curves]).T - values) / tolerance).max(
-                axis=1
-            )
-            more = np.setdiff1d(worst_between(misses, keys), keys)
+            keyed = partial(make_curve, self.frames[keys], types=types, interpolation=modes, cycle=self.cycle)
+            curves = place_all([keyed(column, place=False) for column in values[keys].T])
+            errors = np.abs(np.array([evaluate(curve, self.frames) for curve in curves]).T - values) / tolerance
+            more = np.setdiff1d(worst_between(errors.max(axis=1), keys), keys)
             if not len(more):
                 names = part_channels(control, "location") + part_channels(control, "rotation")
                 return dict(zip(names, curves, strict=True))

@@ -1,5 +1,6 @@
 """Finds one cycle in a clip, closes its seam and makes it walk on the spot."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -152,21 +153,14 @@ def _seam_closed(motion: Motion) -> Motion:
     share = np.linspace(0, 1, len(motion))[:, None, None]
     location, scale = (part + share * (part[0] - part[-1]) for part in (motion.location, motion.scale))
     gap = quat.to_rotation_vector(quat.multiply(quat.inverse(motion.rotation[-1]), motion.rotation[0]))
-    return Motion(
-        motion.frames,
-        motion.fps,
-        location,
-        quat.multiply(motion.rotation, quat.from_rotation_vector(share * gap)),
-        scale,
-    )
+    rotation = quat.multiply(motion.rotation, quat.from_rotation_vector(share * gap))
+    return Motion(motion.frames, motion.fps, location, rotation, scale)
 
 
 def repeated(loop: Motion, times: int) -> Motion:
     """A closed loop played several times, ending on its first pose."""
     rows = loop_rows(len(loop), times)
-    return Motion(
-        np.arange(len(rows), dtype=float), loop.fps, loop.location[rows], loop.rotation[rows], loop.scale[rows]
-    )
+    return replace(loop.take(rows), frames=np.arange(len(rows), dtype=float))
 
 
 def lowered(rig: Rig, motion: Motion, floor: float) -> Motion:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaitstudio.errors import Cancel, never_cancel
-from gaitstudio.maths.arrays import TINY, UP, Bools, Floats, length, runs, smoothstep, unit
+from gaitstudio.errors import Cancel
+from gaitstudio.maths.arrays import TINY, UP, Bools, Floats, length, loop_rows, runs, smoothstep, unit
 from gaitstudio.maths.signals import smoothed
 from gaitstudio.model.clip import Sole
 from gaitstudio.model.motion import Motion, world_positions
@@ -22,9 +22,9 @@ BLEND_SECONDS = 0.3  # over which a lock's correction fades in before a contact 
 EASE_SECONDS = 0.03  # in which the foot gets up to its own speed again, so that it leaves a lock without a jerk
 HIP_SECONDS = 0.1  # the hips' share of the correction is smoothed over this
 HIP_JERK_WEIGHT = 8.0  # how much more a jerk of the hips counts than one of a knee, as they carry the whole body
-STRAIGHT_KNEE_RADIANS = 0.03  # half the bend, in radians, below which a knee counts as straight
-MAX_SLIDE_LEGS = 0.001  # legs; a plant that is left with more is worth a warning
-MAX_DROP_LEGS = 0.1  # legs; a foot that needs more is let slide rather than make the character crouch
+STRAIGHT_KNEE_RADIANS = 0.03  # half the bend below which a knee counts as straight
+MAX_SLIDE_LEGS = 0.001  # a plant that is left with more is worth a warning
+MAX_DROP_LEGS = 0.1  # a foot that needs more is let slide rather than make the character crouch
 ROWS_AT_A_TIME = 2000
 
 
@@ -54,15 +54,9 @@ class Locked(NamedTuple):
     largest_move: float  # of any joint on any frame
 
 
-def lock_feet(
-    rig: Rig,
-    original: Motion,
-    contacts: Locks,
-    blend: float = BLEND_SECONDS,
-    cancel: Cancel = never_cancel,
-) -> Locked:
+def lock_feet(rig: Rig, original: Motion, locks: Locks, blend: float, cancel: Cancel) -> Locked:
     """The motion with each foot still on its ground through each contact. A lock fades over `blend` seconds."""
-    legs, masks, skipped = contacts.legs, list(contacts.planted.T), int(contacts.starts_with_a_cut)
+    legs, masks, skipped = locks.legs, list(locks.planted.T), int(locks.starts_with_a_cut)
     # A capture's first frame is often a T-pose. The second stands in for it, and it is put back as it was.
     source = original.take(np.maximum(np.arange(len(original)), skipped))
     measured = measure_soles(rig, source)[0]
@@ -70,21 +64,21 @@ def lock_feet(
 
     def on_ground(motion: Motion, sole: Sole) -> Floats:
         cancel()
-        return sole_track(rig.skeleton, motion, sole) - contacts.ground_shift[:, None]
+        return sole_track(rig.skeleton, motion, sole) - locks.ground_shift[:, None]
 
     tracks = [on_ground(source, sole) for sole in soles]
     offsets = [
-        _lock_offsets(pivot_moves(track, sole.joints), held, float(source.fps), blend, contacts.loops)
+        _lock_offsets(pivot_moves(track, sole.joints), held, float(source.fps), blend, locks.loops)
         for track, sole, held in zip(tracks, soles, masks, strict=True)
     ]
-    result = _with_feet_moved(rig, source, legs, offsets, contacts.loops, cancel)
+    result = _with_feet_moved(rig, source, legs, offsets, locks.loops, cancel)
     if skipped:
         parts = ("location", "rotation", "scale")
         joined = (np.concatenate([getattr(original, part)[:1], getattr(result, part)[1:]]) for part in parts)
         result = Motion(original.frames, original.fps, *joined)
 
     plants: list[PlantSlide] = []
-    for curve, sole, track, held in zip(contacts.curves, soles, tracks, masks, strict=True):
+    for curve, sole, track, held in zip(locks.curves, soles, tracks, masks, strict=True):
         spans = np.maximum(runs(held), skipped)
         slides = (slide_per_plant(points, sole.joints, spans).tolist() for points in (track, on_ground(result, sole)))
         for (start, stop), before, after in zip(spans, *slides, strict=True):
@@ -94,12 +88,8 @@ def lock_feet(
     return Locked(result, by_control, tuple(plants), _largest_move(rig, original, result))
 
 
-def _three_turns(values: Floats) -> Floats:
-    """Three turns of a closed loop; `_middle_turn` takes the second."""
-    return np.concatenate([values[:-1], values[:-1], values])
-
-
 def _middle_turn(values: Floats) -> Floats:
+    """Of three turns of a closed loop."""
     period = len(values) // 3
     return values[period : 2 * period + 1]
 
@@ -107,8 +97,7 @@ def _middle_turn(values: Floats) -> Floats:
 def _lock_offsets(moves: Floats, held: Bools, fps: float, blend: float, loop: bool) -> Floats:
     """(frames, 3): what to add to a foot so that the part of its sole that bears on the ground stays put."""
     if loop and not held.all():
-        thrice = _three_turns(held.astype(float)) > 0
-        return _middle_turn(_lock_offsets(np.tile(moves, (3, 1)), thrice, fps, blend, False))
+        return _middle_turn(_lock_offsets(np.tile(moves, (3, 1)), held[loop_rows(len(held), 3)], fps, blend, False))
     offsets = np.zeros((len(held), 3))
     if not held.any():
         return offsets
@@ -149,7 +138,7 @@ def _with_feet_moved(
 
     if limbs():
         shift, radius = _hip_shift(limbs(), 1.0), HIP_SECONDS * float(source.fps)
-        move_hips(_middle_turn(smoothed(_three_turns(shift), radius)) if loop else smoothed(shift, radius))
+        move_hips(_middle_turn(smoothed(shift[loop_rows(len(shift), 3)], radius)) if loop else smoothed(shift, radius))
         # What is left is the capture's jitter: a millimetre or two at the hips, but a chatter in a straight knee.
         move_hips(_hip_shift(limbs(), HIP_JERK_WEIGHT))
         drop = np.minimum(np.max([_drop_for(*each) for each in limbs()], axis=0), MAX_DROP_LEGS * rig.leg_length)

@@ -6,10 +6,9 @@ import pytest
 from gaitstudio.curves.curve import Interpolation, dense_curve
 from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.edits.contacts import clear_overrides, contacts_to_key_types, paint_contact
-from gaitstudio.engines.contacts.analysis import analyse
+from gaitstudio.engines.contacts.analysis import analyse, threshold
 from gaitstudio.engines.contacts.bake import revert
 from gaitstudio.engines.contacts.report import Fault, contact_warnings, statistics, suggest_fix
-from gaitstudio.engines.contacts.threshold import threshold
 from gaitstudio.errors import GaitError
 from gaitstudio.maths.arrays import runs
 from gaitstudio.model.contact_settings import ContactSettings, Edges, Extra, FootSetting, Method
@@ -39,7 +38,7 @@ def baked(rig, clip, **settings):
 
 def test_threshold_needs_both_low_and_slow_and_the_first_sample_borrows_the_second():
     heights = 5 + np.array([[0, 2, 2, 2.5, 6.1, 6.1, 5.9, 0]]).T / 100
-    assert threshold(heights, 30, 0.06, 0.3).planted[:, 0].tolist() == [0, 0, 1, 1, 0, 0, 1, 0]
+    assert threshold(heights, 30, 0.06, 0.3)[0][:, 0].tolist() == [0, 0, 1, 1, 0, 0, 1, 0]
 
 
 @pytest.mark.parametrize("rate, count", [(10, 51), (30, 151), (240, 1201), (None, 151)])
