@@ -13,7 +13,7 @@ import numpy as np
 
 from gaitstudio.controller.controller import Controller
 from gaitstudio.curves.curve import dense_curves
-from gaitstudio.engines.stepper.rules import beat_of, sizes_of
+from gaitstudio.engines.stepper.rules import sizes_of, time_scale
 from gaitstudio.errors import GaitError
 from gaitstudio.maths.arrays import Floats, length
 from gaitstudio.model.channels import part_channels
@@ -56,7 +56,7 @@ class Drive:
             raise GaitError("Only a stepped walk can be driven. Add one in the Step panel.")
         track, rig = controller.current_preview().track, project.rig
         assert track is not None
-        build, beat = standing(project, walk)[1], beat_of(rig.leg_length)
+        build, beat = standing(project, walk)[1], time_scale(rig.leg_length)
         row = int(np.abs(track.frames - controller.frame).argmin())
         self._controller, self._fps = controller, Fraction(track.fps)
         self._facing, self._height = build.forward, float(track.position[row, 2])

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from gaitstudio.model.project import Project
 from gaitstudio.model.results import Footprint
 from gaitstudio.model.walk import FootprintEdit
-from gaitstudio.rig.footprint_edits import edits_at
+from gaitstudio.rig.footprints import edits_at
 
 
 def edits_of(project: Project, walk_name: str, plants: Sequence[Footprint], index: int) -> list[FootprintEdit]:

@@ -5,12 +5,11 @@ from functools import lru_cache
 
 from gaitstudio.curves.curve import Curve
 from gaitstudio.engines.cycles.standing import standing_clip
-from gaitstudio.engines.stepper.build import Build
 from gaitstudio.engines.stepper.course import TICK_RATE
-from gaitstudio.engines.stepper.measure import measure_build
-from gaitstudio.engines.stepper.rules import beat_of, rules_for
+from gaitstudio.engines.stepper.geometry import LegGeometry
+from gaitstudio.engines.stepper.measure import measure_geometry, with_feet_abreast, with_legs_unfolded
+from gaitstudio.engines.stepper.rules import rules_for, time_scale
 from gaitstudio.engines.stepper.run import StepInputs, run
-from gaitstudio.engines.stepper.stance import abreast, risen
 from gaitstudio.engines.stepper.step_curve import parabola
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.maths.arrays import Floats
@@ -25,12 +24,12 @@ from gaitstudio.pipeline.track import root_track
 from gaitstudio.rig.ground import ground_of
 
 SUFFIX = "_step"
-LOWEST_HIPS = 0.01  # legs above the ankles; a spider's are six times that
-STROLL = 0.85  # metres per second on legs of one metre. Animals of all sizes walk at this times the root of their legs
+MIN_HIP_HEIGHT_LEGS = 0.01  # legs above the ankles; a spider's are six times that
+WALK_METRES_PER_SECOND = 0.85  # on legs of one metre; it grows with the square root of their length
 
 
 def natural_speed(rig: Rig) -> float:
-    return STROLL * rig.leg_length / beat_of(rig.leg_length)
+    return WALK_METRES_PER_SECOND * rig.leg_length / time_scale(rig.leg_length)
 
 
 def walk_fps(project: Project, walk: Walk) -> Fraction:
@@ -39,38 +38,41 @@ def walk_fps(project: Project, walk: Walk) -> Fraction:
     return DEFAULT_FPS if name is None else project.clip(name).fps
 
 
-def standing(project: Project, walk: Walk) -> tuple[Clip, Build]:
-    """The walk's stance, and the creature's build in it."""
+def standing(project: Project, walk: Walk) -> tuple[Clip, LegGeometry]:
+    """The walk's stance, and the creature's geometry in it."""
     return _standing(project.rig, None if walk.clip is None else project.clip(walk.clip))
 
 
 @lru_cache(maxsize=4)
-def _standing(rig: Rig, clip: Clip | None) -> tuple[Clip, Build]:
+def _standing(rig: Rig, clip: Clip | None) -> tuple[Clip, LegGeometry]:
     stance = standing_clip(rig, clip, DEFAULT_FPS)
-    build = measure_build(rig, stance)
-    if any(leg.chain for leg in rig.legs) and (build.hips - build.ankles)[:, 2].mean() < LOWEST_HIPS * rig.leg_length:
+    geometry = measure_geometry(rig, stance)
+    if (
+        any(leg.chain for leg in rig.legs)
+        and (geometry.hips - geometry.ankles)[:, 2].mean() < MIN_HIP_HEIGHT_LEGS * rig.leg_length
+    ):
         raise GaitError(
             f"Stance: in {'the rest pose' if clip is None else clip.name} the hips are not above the feet. "
             "Choose a clip in which the character stands."
         )
     # A clip that crouches was chosen for that, and a rest pose that staggers its feet was built so.
-    ready = risen(stance, build) if clip is None else abreast(rig, stance, build)
-    return ready, build if ready is stance else measure_build(rig, ready)
+    ready = with_legs_unfolded(stance, geometry) if clip is None else with_feet_abreast(rig, stance, geometry)
+    return ready, geometry if ready is stance else measure_geometry(rig, ready)
 
 
 def key_walk(project: Project, walk: Walk, cancel: Cancel = never_cancel) -> tuple[KeyedWalk, RootTrack, Floats | None]:
     """The keyed result, the root's track, and the frame on which the root reaches each waypoint."""
     rig, fps = project.rig, walk_fps(project, walk)
     rules_for(rig, walk.step)  # bad settings are named before anything else can go wrong
-    stance, build = standing(project, walk)
+    stance, geometry = standing(project, walk)
     ground = None if walk.terrain is None else ground_of(project.terrain(walk.terrain))
-    track, point_frames = root_track(project, walk.path, fps, natural_speed(rig), build.forward, ground)
-    fine, _ = root_track(project, walk.path, Fraction(TICK_RATE), natural_speed(rig), build.forward, None)
+    track, point_frames = root_track(project, walk.path, fps, natural_speed(rig), geometry.forward, ground)
+    fine, _ = root_track(project, walk.path, Fraction(TICK_RATE), natural_speed(rig), geometry.forward, None)
     # A drawn path is stretched a little to end on a frame; a keyed one is cut there.
     drawn = project.path(walk.path).clip is None
     rate = (len(track) - 1) / (len(fine) - 1) if drawn else float(fps) / TICK_RATE
     curve, edits = _step_curve(project, walk), walk.footprint_edits
-    inputs = StepInputs(walk.path + SUFFIX, rig, stance, build, curve, track, fine, rate, ground, edits)
+    inputs = StepInputs(walk.path + SUFFIX, rig, stance, geometry, curve, track, fine, rate, ground, edits)
     return run(inputs, walk.step, cancel), track, point_frames
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from gaitstudio.curves.build import make_curve
 from gaitstudio.engines.cycles.extract import SHORT_STANCE_LEGS
 from gaitstudio.engines.unpack.engine import run
-from gaitstudio.engines.unpack.inputs import Control, Cycle, Foot, Inputs
+from gaitstudio.engines.unpack.inputs import Control, Foot, FootPlacement, UnpackInputs, WalkCycle
 from gaitstudio.engines.unpack.plants import stance_phases
 from gaitstudio.errors import Cancel, GaitError
 from gaitstudio.maths import transform
@@ -24,6 +24,7 @@ from gaitstudio.model.walk import UnpackSettings, Walk
 from gaitstudio.pipeline.track import part_of, root_track
 from gaitstudio.rig.controls import carried_joints, control_values, controlled_legs, flattest_row
 from gaitstudio.rig.footing import flat_foot
+from gaitstudio.rig.footprints import SoleOutline, sole_outline
 from gaitstudio.rig.ground import Ground
 from gaitstudio.rig.holds import typed_feet
 from gaitstudio.rig.pose import carried_pose
@@ -31,13 +32,23 @@ from gaitstudio.rig.soles import foot_joints, sole_of
 
 SUFFIX = "_wu"
 NATURAL_SHARE = 0.25  # of a speed-up that people take as longer strides
-DISAGREES = 0.05  # a typed distance this far from the measured one is probably a mistake
-FOOT_WIDTH = 0.35  # of its length
+DISTANCE_TOLERANCE_SHARE = 0.05  # a typed distance this far from the measured one is probably a mistake
 
 
 def default_stride_share(cycle: Clip) -> float:
     """A cycle keyed on its own controls keeps its stride; one derived from a baked clip may stretch it."""
     return NATURAL_SHARE if cycle.role == ClipRole.CYCLE else 0.0
+
+
+def placement_of(cycle: Clip, settings: UnpackSettings) -> FootPlacement:
+    share = default_stride_share(cycle) if settings.stride_share is None else settings.stride_share
+    return FootPlacement.of(replace(settings, stride_share=share))
+
+
+def share_for(cycle: Clip, placement: FootPlacement) -> float | None:
+    """The stride share that selects this placement: None where it is the cycle's default."""
+    share = NATURAL_SHARE if placement is FootPlacement.FOOTPRINTS else 0.0
+    return None if share == default_stride_share(cycle) else share
 
 
 def default_controls(rig: Rig, clip: Clip) -> tuple[str, ...]:
@@ -63,7 +74,7 @@ def is_ready(rig: Rig, clip: Clip) -> bool:
 @lru_cache(maxsize=4)
 def _shape(
     rig: Rig, clip: Clip, span: tuple[float, float] | None, names: tuple[str, ...] | None
-) -> tuple[Cycle, Stride | None]:
+) -> tuple[WalkCycle, Stride | None]:
     start, end = span or (clip.start, clip.end)
     if not end - start >= 1:
         raise GaitError(f"The cycle {clip.name} runs from frame {start:g} to {end:g}. It must end after it starts.")
@@ -72,13 +83,13 @@ def _shape(
         raise GaitError(f"The clip {clip.name} has no controls to move. Key a location, or choose another clip.")
     feet = typed_feet(rig, clip)
     controls = tuple(_control(rig, clip, name, name in feet) for name in dict.fromkeys(names))
-    cycle = Cycle(_prepared(rig, clip, names), start, end, Stride(1.0, rig.forward), controls, rig.leg_length)
+    cycle = WalkCycle(_prepared(rig, clip, names), start, end, Stride(1.0, rig.forward), controls, rig.leg_length)
     if clip.stride is not None:
         return cycle, replace(clip.stride, distance=clip.stride.distance * cycle.period / (clip.end - clip.start))
     return cycle, _stride_of_holds(cycle)
 
 
-def cycle_of(rig: Rig, clip: Clip, settings: UnpackSettings) -> tuple[Cycle, Stride | None]:
+def cycle_of(rig: Rig, clip: Clip, settings: UnpackSettings) -> tuple[WalkCycle, Stride | None]:
     """The cycle with the stride in force, and the stride as measured, if it could be."""
     cycle, measured = _shape(rig, clip, settings.cycle_range, settings.controls)
     usual = measured or Stride(0.0, rig.forward)
@@ -119,19 +130,15 @@ def _control(rig: Rig, clip: Clip, name: str, is_foot: bool) -> Control:
 
 def _foot(rig: Rig, clip: Clip, leg: Leg) -> Foot:
     if leg.control in rig.skeleton.indices:
-        return Foot(bearing=rig.forward)
+        return Foot(SoleOutline(yaw=rig.forward))
     flat = clip.frames[[flattest_row(clip, leg.control, clip.frames)]]
     posing = carried_pose(rig, clip, flat, foot_joints(leg))
-    points = flat_foot(posing, leg, sole_of(rig, clip, leg)).points[0] * [1, 1, 0]
-    spans = points[:, None] - points
-    heel, toe = np.unravel_index(length(spans).argmax(), spans.shape[:2])
-    axis, names = spans[toe, heel], rig.skeleton.names
-    half = float(length(axis)) / 2
-    joints = (tuple(names[joint] for joint in part) for part in (leg.chain, leg.toes))
-    return Foot((points[heel] + points[toe]) / 2, float(np.arctan2(axis[1], axis[0])), half, FOOT_WIDTH * half, *joints)
+    points = flat_foot(posing, leg, sole_of(rig, clip, leg)).points[0]
+    joints = (tuple(rig.skeleton.names[joint] for joint in part) for part in (leg.chain, leg.toes))
+    return Foot(sole_outline(points, rig.forward, rig.leg_length), *joints)
 
 
-def _stride_of_holds(cycle: Cycle) -> Stride | None:
+def _stride_of_holds(cycle: WalkCycle) -> Stride | None:
     """On the spot, a held foot goes back as fast as the character goes forward."""
     moved, time = np.zeros(3), 0.0
     for control in cycle.controls:
@@ -164,11 +171,11 @@ def key_walk(
     speed = cycle.metres_per_phase * float(clip.fps)
     track, point_frames = root_track(project, walk.path, clip.fps, speed, cycle.stride.direction, ground)
     track = part_of(track, settings.path_range)
-    keyed = run(Inputs(walk.path + SUFFIX, cycle, track, ground, walk.footprint_edits), settings, cancel)
+    keyed = run(UnpackInputs(walk.path + SUFFIX, cycle, track, ground, walk.footprint_edits), settings, cancel)
     return replace(keyed, notices=(*_cycle_notices(cycle, measured), *keyed.notices)), track, point_frames
 
 
-def _cycle_notices(cycle: Cycle, measured: Stride | None) -> list[Notice]:
+def _cycle_notices(cycle: WalkCycle, measured: Stride | None) -> list[Notice]:
     if not any(control.foot for control in cycle.controls):
         return [Notice(f"No control of {cycle.clip.name} has EXTREME and JITTER keys, so nothing holds the feet.")]
     if measured is None:
@@ -183,7 +190,7 @@ def _cycle_notices(cycle: Cycle, measured: Stride | None) -> list[Notice]:
                 "Choose a walk or a run, or analyse the range that has the steps."
             )
         ]
-    if abs(cycle.stride.distance / measured.distance - 1) <= DISAGREES:
+    if abs(cycle.stride.distance / measured.distance - 1) <= DISTANCE_TOLERANCE_SHARE:
         return []
     return [
         Notice(

@@ -1,4 +1,4 @@
-"""The last step of both walking engines: swings clear the terrain, and the hips give way so that the feet reach."""
+"""The ground stage of a walk: raises swings over the terrain, and lowers the hips so that the feet reach."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -13,25 +13,26 @@ from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.path import RootTrack
 from gaitstudio.model.rig import BODY_CONTROL, Leg, Rig
-from gaitstudio.rig.controls import FootPose, carried_joints, controlled_legs, foot_pose, has_control
+from gaitstudio.rig.body import pelvis_drop, shift_body
+from gaitstudio.rig.controls import FootPose, controlled_legs, foot_pose, has_control
 from gaitstudio.rig.ground import Ground
 from gaitstudio.rig.ik import COMFORTABLE_REACH, STRAIGHTEST, hip_drop, limb_of
 from gaitstudio.rig.pose import carried_pose
 from gaitstudio.rig.posing import Posing
 
-GIVE_SECONDS = 0.2  # the hips start to sink twice this long before they must
-MOST_FOLDED = 0.45  # of a straight leg: a swing comes no nearer to the hip, unless the clip itself does
-FURTHER_FOLD = 0.75  # and then no nearer than this share of the clip's own distance
+DROP_SECONDS = 0.2  # the hips start to sink twice this long before they must
+MIN_REACH_SHARE = 0.45  # of a straight leg: a swing comes no nearer to the hip, unless the clip itself does
+MIN_OWN_REACH_SHARE = 0.75  # and then no nearer than this share of the clip's own distance
 SWING_SECONDS = 0.1  # over which a swing is eased away from those limits
-DEEPEST_GIVE = 0.35  # legs; a foot that needs more is reported as out of reach
-CLEARANCE = 0.025  # legs between a sole and what it passes over, in mid-swing
-LONGEST_HULL = 600  # frames; a foot that is free for longer is not in a swing, and only keeps above the ground
+MAX_DROP_LEGS = 0.35  # a foot that needs more is reported as out of reach
+CLEARANCE_LEGS = 0.025  # between a sole and what it passes over, in mid-swing
+MAX_SWING_FRAMES = 600  # a foot that is free for longer is not in a swing, and only keeps above the ground
 
 
 class _Reach(NamedTuple):
     hip: Floats
-    least: Floats  # metres from the hip to the foot
-    most: Floats
+    nearest: Floats  # metres from the hip to the foot
+    furthest: Floats
 
 
 class Fitted(NamedTuple):
@@ -48,19 +49,21 @@ def fit_to_ground(rig: Rig, clip: Clip, track: RootTrack, ground: Ground | None)
     posing, up = carried_pose(rig, clip, frames), quat.rotate(track.rotation, UP)
     feet = [foot_pose(rig, clip, posing, leg, frames) for leg in legs]
     reaches = [_reach(rig, posing, leg) for leg in legs]
-    curves, give, fps = dict(clip.curves), np.zeros((len(frames), 3)), float(track.fps)
-    if has_control(rig, clip, BODY_CONTROL):
-        needs = [_needed_give(reach, foot, up) for reach, foot in zip(reaches, feet, strict=True) if reach]
-        need = np.minimum(np.max([np.zeros(len(frames)), *needs], axis=0), DEEPEST_GIVE * rig.leg_length)
-        give = -smooth_cover(need, GIVE_SECONDS * fps)[:, None] * up
-        curves |= _adjustment(BODY_CONTROL, frames, give)
-        for joint in carried_joints(rig) if give.any() else ():
-            posing.place(joint, posing.world(joint).position + give)
+    curves, sink, fps = dict(clip.curves), np.zeros((len(frames), 3)), float(track.fps)
+    needs = [
+        hip_drop(foot.ankle - reach.hip, reach.furthest, up) * foot.held
+        for reach, foot in zip(reaches, feet, strict=True)
+        if reach
+    ]
+    if needs and has_control(rig, clip, BODY_CONTROL):
+        sink = -pelvis_drop(needs, MAX_DROP_LEGS * rig.leg_length, DROP_SECONDS * fps)[:, None] * up
+        curves |= _adjustment(BODY_CONTROL, frames, sink)
+        shift_body(rig, posing, sink)
     placed = {}
     for leg, foot, reach in zip(legs, feet, reaches, strict=True):
         shift: Floats = np.zeros((len(frames), 3))
         if reach:
-            shift = _within_reach(reach._replace(hip=reach.hip + give), foot, SWING_SECONDS * fps)
+            shift = _within_reach(reach._replace(hip=reach.hip + sink), foot, SWING_SECONDS * fps)
         if ground is not None:
             shift[:, 2] += _clearance(foot.points + shift[:, None], foot.held, ground, rig.leg_length)
         curves |= _adjustment(leg.control, frames, shift)
@@ -81,25 +84,20 @@ def _reach(rig: Rig, posing: Posing, leg: Leg) -> _Reach | None:
     full, own = limb.full_reach, limb.own_reach
     return _Reach(
         limb.hip,
-        np.minimum(FURTHER_FOLD * own, MOST_FOLDED * full),
+        np.minimum(MIN_OWN_REACH_SHARE * own, MIN_REACH_SHARE * full),
         np.clip(own, COMFORTABLE_REACH * full, STRAIGHTEST * full),
     )
-
-
-def _needed_give(reach: _Reach, foot: FootPose, up: Floats) -> Floats:
-    """How far the hip must sink for the leg to reach its held foot."""
-    return np.maximum(hip_drop(foot.ankle - reach.hip, reach.most, up), 0) * foot.held
 
 
 def _within_reach(reach: _Reach, foot: FootPose, radius: float) -> Floats:
     """Eases a swing away from where the knee would lock or jam. IK alone would stop it dead there."""
     span = foot.ankle - reach.hip
     distance = length(span)[~foot.held]
-    if ((distance <= reach.most[~foot.held]) & (distance >= reach.least[~foot.held])).all():
+    if ((distance <= reach.furthest[~foot.held]) & (distance >= reach.nearest[~foot.held])).all():
         return np.zeros_like(span)
     free = ~foot.held * smoothstep(2 * smoothed(~foot.held * 1.0, radius) - 0.8)
-    too_far = smooth_cover(np.maximum(length(span) - reach.most, 0) * ~foot.held, radius) * free
-    depth = np.sqrt(np.maximum(reach.least**2 - dot(span[:, :2], span[:, :2]), 0))
+    too_far = smooth_cover(np.maximum(length(span) - reach.furthest, 0) * ~foot.held, radius) * free
+    depth = np.sqrt(np.maximum(reach.nearest**2 - dot(span[:, :2], span[:, :2]), 0))
     too_near = smooth_cover(np.where(depth > 0, np.maximum(span[:, 2] + depth, 0), 0) * ~foot.held, radius) * free
     room = np.maximum(foot.points[..., 2].min(axis=1) - _ground_line(foot), 0)
     return -unit(span) * too_far[:, None] - UP * np.minimum(too_near, room / 2)[:, None]
@@ -117,10 +115,10 @@ def _clearance(points: Floats, held: Bools, ground: Ground, leg_length: float) -
     lift = np.zeros(len(depth))
     for start, stop in runs(~held).tolist():
         arch = np.sin(np.linspace(0, np.pi, stop - start + 2))[1:-1]
-        need = np.maximum(depth[start:stop] + CLEARANCE * leg_length * arch, 0)
+        need = np.maximum(depth[start:stop] + CLEARANCE_LEGS * leg_length * arch, 0)
         if not need.any():
             continue
-        if stop - start > LONGEST_HULL:
+        if stop - start > MAX_SWING_FRAMES:
             lift[start:stop] = need
             continue
         ends = [0.0 if start else need[0]], [0.0 if stop < len(depth) else need[-1]]

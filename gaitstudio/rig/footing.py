@@ -17,7 +17,7 @@ from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.soles import sole_points
 
 
-class Rolled(NamedTuple):
+class RolledFoot(NamedTuple):
     """A foot in its footprint's space, resting on the plane z = 0."""
 
     ankle: Floats  # (frames, 3)
@@ -25,7 +25,7 @@ class Rolled(NamedTuple):
     points: Floats  # (frames, points, 3)
 
 
-def rolled_foot(posing: Posing, leg: Leg, sole: Sole, roll: Floats, held: Bools, loops: bool = False) -> Rolled:
+def rolled_foot(posing: Posing, leg: Leg, sole: Sole, roll: Floats, held: Bools, loops: bool = False) -> RolledFoot:
     """`roll` is (frames, 3), axis times angle. The toes keep the bend that `posing` gives them."""
     foot = posing.world(leg.foot)
     rotation = quat.multiply(quat.from_rotation_vector(roll), sole.flat_rotation)
@@ -39,10 +39,10 @@ def rolled_foot(posing: Posing, leg: Leg, sole: Sole, roll: Floats, held: Bools,
     moves = pivot_moves((points + ankle[:, None])[rows], sole.joints)
     shift = pivot_shift(moves, held[rows], np.abs(roll).sum(axis=1)[rows])
     ankle += shift[first : first + count]
-    return Rolled(ankle, rotation, points + ankle[:, None])
+    return RolledFoot(ankle, rotation, points + ankle[:, None])
 
 
-def flat_foot(posing: Posing, leg: Leg, sole: Sole) -> Rolled:
+def flat_foot(posing: Posing, leg: Leg, sole: Sole) -> RolledFoot:
     """Without any roll, for a pose of one frame."""
     return rolled_foot(posing, leg, sole, np.zeros((1, 3)), np.zeros(1, dtype=bool))
 

@@ -1,4 +1,4 @@
-"""Asks a terrain how high it is and how a foot would lie on it. See docs/terrain.md."""
+"""Height and normal queries on a terrain. See docs/terrain.md."""
 
 from functools import cached_property, lru_cache
 
@@ -10,11 +10,10 @@ from gaitstudio.maths import quat, transform
 from gaitstudio.maths.arrays import UP, Floats, Ints, area_normals, length, unit
 from gaitstudio.model.terrain import Terrain
 from gaitstudio.rig.ground_grid import Hits, TriangleGrid, connected_pieces
-from gaitstudio.rig.ground_settle import settle
 
-WALL = 1e-7  # a triangle whose normal rises less than this has no height to speak of
-SAME_LEVEL = 1e-5  # of the terrain's size: faces this close together are one surface
-REACHES_DOWN = 0.1  # of its own height: an object whose base is this near to a floor stands on it
+MIN_NORMAL_Z = 1e-7  # a triangle whose normal rises less than this has no height to speak of
+SAME_LEVEL_SHARE = 1e-5  # of the terrain's size: faces this close together are one surface
+RESTING_GAP_SHARE = 0.1  # of its own height: an object whose base is this near to a floor stands on it
 CLIMB_COST = 2.0  # a floor above a point counts as this much further away than one below it
 
 
@@ -44,7 +43,7 @@ class Ground:
         vertices = placed_vertices(terrain)
         corners = vertices[terrain.triangles]
         areas = area_normals(corners) * np.sign(np.prod(terrain.scale))
-        self._all_corners, self._kept = corners, np.flatnonzero(np.abs(areas[:, 2]) > WALL * length(areas))
+        self._all_corners, self._kept = corners, np.flatnonzero(np.abs(areas[:, 2]) > MIN_NORMAL_Z * length(areas))
         if not len(self._kept):
             raise GaitError(
                 f"The terrain {terrain.name} has no surface to stand on. "
@@ -55,7 +54,7 @@ class Ground:
         self._faces_up = (areas[:, 2] > 0) != inside_out
         self._normals = unit(areas) * np.sign(areas[:, 2:])
         self._grid = TriangleGrid(corners[self._kept])
-        self._tolerance = SAME_LEVEL * float(np.nanmax(np.nanmax(vertices, axis=0) - np.nanmin(vertices, axis=0)))
+        self._tolerance = SAME_LEVEL_SHARE * float(np.nanmax(np.nanmax(vertices, axis=0) - np.nanmin(vertices, axis=0)))
 
     def heights(self, points: ArrayLike) -> Floats:
         """For (..., 3) points, (...). NaN off the terrain."""
@@ -66,7 +65,7 @@ class Ground:
         return self.surface(points)[1]
 
     def surface(self, points: ArrayLike) -> tuple[Floats, Floats]:
-        """The heights and the normals, for the price of one."""
+        """The heights and the normals, from one query."""
         heights, triangles = self._look_up(points)
         return heights, np.where((triangles >= 0)[..., None], self._normals[triangles], UP)
 
@@ -80,21 +79,6 @@ class Ground:
                 choices = floors.heights[first[index] : last[index]]
                 heights[index] = choices[np.abs(choices - heights[index - 1]).argmin()]
         return heights
-
-    def settle(
-        self,
-        centres: Floats,
-        yaws: ArrayLike,
-        half_length: ArrayLike,
-        half_width: ArrayLike,
-        most_shift: float = np.inf,
-    ) -> tuple[Floats, Floats]:
-        """Lays soles on the ground, clear of edges. Gives their new centres, and the tilts to apply after the yaws.
-
-        A yaw is the direction of the sole's long axis, from +X.
-        None moves more than `most_shift`, and one off the terrain stays.
-        """
-        return settle(self.surface, np.asarray(centres, dtype=float), yaws, half_length, half_width, most_shift)
 
     def _look_up(self, points: ArrayLike) -> tuple[Floats, Ints]:
         shaped = np.asarray(points, dtype=float)
@@ -128,7 +112,7 @@ class Ground:
             pieces, bases = self._pieces
             lower, upper = pieces[triangles[stacked]], pieces[triangles[stacked + 1]]
             gap = heights[stacked + 1] - heights[stacked]
-            keep[stacked] = (lower == upper) | (bases[upper] > heights[stacked] + REACHES_DOWN * gap)
+            keep[stacked] = (lower == upper) | (bases[upper] > heights[stacked] + RESTING_GAP_SHARE * gap)
         return Hits(owners[keep], triangles[keep], heights[keep])
 
     @cached_property

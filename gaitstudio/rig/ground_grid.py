@@ -6,9 +6,9 @@ import numpy as np
 
 from gaitstudio.maths.arrays import Floats, Ints, owners_and_ranks
 
-ON_THE_EDGE = 1e-6  # of a triangle's size; without it a point on a shared edge can fall between both triangles
-MOST_CELLS_PER_TRIANGLE = 12  # on average; long diagonal triangles make a finer grid cost more than it saves
-MOST_PAIRS = 500_000  # points and triangles tested at once, which bounds the memory
+EDGE_TOLERANCE = 1e-6  # of a triangle's size; without it a point on a shared edge can fall between both triangles
+MAX_CELLS_PER_TRIANGLE = 12  # on average; long diagonal triangles make a finer grid cost more than it saves
+MAX_PAIRS = 500_000  # points and triangles tested at once, which bounds the memory
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +38,7 @@ class TriangleGrid:
             self._lines = [np.unique(row[np.arange(1, side) * len(row) // side]) for row in middles]
             first, last = self._cells(low), self._cells(high)
             spans = last - first + 1
-            if side == 1 or spans.prod(axis=0).sum() <= MOST_CELLS_PER_TRIANGLE * len(corners) + 50_000:
+            if side == 1 or spans.prod(axis=0).sum() <= MAX_CELLS_PER_TRIANGLE * len(corners) + 50_000:
                 break
             side = side * 2 // 3
         self._rows = len(self._lines[1]) + 1
@@ -56,7 +56,7 @@ class TriangleGrid:
         """Every triangle on the vertical line through each of the (points, 2 or 3)."""
         column, row = self._cells(points[:, :2].T)
         cells = column * self._rows + row
-        if len(points) > 1 and self._counts[cells].sum() > MOST_PAIRS:
+        if len(points) > 1 and self._counts[cells].sum() > MAX_PAIRS:
             half = len(points) // 2
             a, b = self.hits(points[:half]), self.hits(points[half:])
             return Hits(np.r_[a.points, b.points + half], np.r_[a.triangles, b.triangles], np.r_[a.heights, b.heights])
@@ -65,7 +65,7 @@ class TriangleGrid:
         x0, y0, ux, uy, vx, vy = (values[triangles] for values in self._table[:6])
         x, y = points[:, 0][owners] - x0, points[:, 1][owners] - y0
         u, v = ux * x + uy * y, vx * x + vy * y
-        inside = np.flatnonzero((np.minimum(u, v) >= -ON_THE_EDGE) & (u + v <= 1 + ON_THE_EDGE))
+        inside = np.flatnonzero((np.minimum(u, v) >= -EDGE_TOLERANCE) & (u + v <= 1 + EDGE_TOLERANCE))
         z0, rise_u, rise_v = self._table[6:, triangles[inside]]
         return Hits(owners[inside], triangles[inside], z0 + u[inside] * rise_u + v[inside] * rise_v)
 

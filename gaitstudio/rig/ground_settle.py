@@ -1,21 +1,17 @@
-"""Lays a flat sole on uneven ground, and moves it off an edge."""
-
-from collections.abc import Callable
+"""Rests a flat sole on uneven ground, and moves it off an edge."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import Floats, length, turned, unit
-
-Surface = Callable[[Floats], tuple[Floats, Floats]]
-"""Heights and normals under points."""
+from gaitstudio.maths.arrays import UP, Floats, length, turned, unit
+from gaitstudio.rig.ground import Ground
 
 # Lengths are in half lengths of the sole.
-UNEVEN = 0.12  # ground that strays further from a plane under the sole has an edge in it
+MAX_ROUGHNESS = 0.12  # ground that strays further from a plane under the sole has an edge in it
 MARGIN = 0.06  # kept clear around the sole, so that a toe does not touch a riser
-SMALLEST = 1e-4  # metres: a pointed foot still needs a patch of ground to have a slope
-STEEPEST = 1.0  # rise over run; a sole tilts no further
+MIN_HALF_METRES = 1e-4  # metres: a pointed foot still needs a patch of ground to have a slope
+MAX_SLOPE = 1.0  # rise over run; a sole tilts no further
 EDGE_COST = 2.0  # above any shift, so a sole that fits somewhere always goes there
 OVERHANG_COST = 8.0  # for the whole sole; this ranks the places where it does not fit
 
@@ -27,41 +23,40 @@ _SHIFTS = np.array([(0.0, 0.0, 0.0), *_ALONG, *_ACROSS])  # in half lengths and 
 
 
 def settle(
-    surface: Surface, centres: Floats, yaws: ArrayLike, half_length: ArrayLike, half_width: ArrayLike, most_shift: float
+    ground: Ground, centres: Floats, yaws: ArrayLike, half_length: float, half_width: float, max_shift: float = np.inf
 ) -> tuple[Floats, Floats]:
+    """The soles' new centres, and the tilts to apply after `yaws`, their long axes. One off the terrain stays."""
     count = len(centres)
     yaw = np.broadcast_to(np.asarray(yaws, dtype=float), count)
-    halves = np.zeros((count, 3))
-    halves[:, 0], halves[:, 1] = np.maximum(half_length, SMALLEST), np.maximum(half_width, SMALLEST)
+    halves = np.tile([max(half_length, MIN_HALF_METRES), max(half_width, MIN_HALF_METRES), 0.0], (count, 1))
     halves[:, :2] += MARGIN * halves.max(axis=1, keepdims=True)
-    places, slopes, costs = _lay(surface, centres, yaw, halves)
+    places, slopes, costs = _rest_soles(ground, centres, yaw, halves)
 
     awkward = np.flatnonzero((costs > 0) & np.isfinite(costs))
     if len(awkward):
-        shifts = turned(_SHIFTS * np.minimum(halves[awkward, None], most_shift / _SHIFTS.max()), yaw[awkward, None])
+        shifts = turned(_SHIFTS * np.minimum(halves[awkward, None], max_shift / _SHIFTS.max()), yaw[awkward, None])
         rows = np.repeat(awkward, len(_SHIFTS))
-        tried = _lay(surface, (centres[awkward, None] + shifts).reshape(-1, 3), yaw[rows], halves[rows])
+        tried = _rest_soles(ground, (centres[awkward, None] + shifts).reshape(-1, 3), yaw[rows], halves[rows])
         effort = length(shifts) / halves[awkward].max(axis=1, keepdims=True)
         best = (tried[2].reshape(effort.shape) + effort).argmin(axis=1) + len(_SHIFTS) * np.arange(len(awkward))
         places[awkward], slopes[awkward] = tried[0][best], tried[1][best]
     normals = turned(unit(np.column_stack([-slopes, np.ones(count)])), yaw)
-    # The shortest turn from straight up to the normal.
-    return places, quat.normalised(np.column_stack([1 + normals[:, 2], -normals[:, 1], normals[:, 0], np.zeros(count)]))
+    return places, quat.between(UP, normals)
 
 
-def _lay(surface: Surface, centres: Floats, yaw: Floats, halves: Floats) -> tuple[Floats, Floats, Floats]:
+def _rest_soles(ground: Ground, centres: Floats, yaw: Floats, halves: Floats) -> tuple[Floats, Floats, Floats]:
     """Where each sole comes to rest, its slope along and across, and how badly it lies: 0 is well, inf not at all."""
     offsets = _SAMPLES * halves[:, None]
-    heights, normals = surface(centres[:, None] + turned(offsets, yaw[:, None]))
+    heights, normals = ground.surface(centres[:, None] + turned(offsets, yaw[:, None]))
     size, missing = halves.max(axis=1), np.isnan(heights)
     off_terrain = missing.all(axis=1)
     if missing.any():  # the terrain's border is an edge like any other
         lowest = np.where(off_terrain, centres[:, 2], np.where(missing, np.inf, heights).min(axis=1))
         heights = np.where(missing, (lowest - size * ~off_terrain)[:, None], heights)
-    offsets, tolerance = offsets[..., :2], UNEVEN * size
+    offsets, tolerance = offsets[..., :2], MAX_ROUGHNESS * size
 
     def rest(slopes: Floats) -> tuple[Floats, Floats, Floats, Floats]:
-        slopes = slopes / np.maximum(length(slopes) / STEEPEST, 1.0)[:, None]
+        slopes = slopes / np.maximum(length(slopes) / MAX_SLOPE, 1.0)[:, None]
         left = heights - np.einsum("nsa,na->ns", offsets, slopes)
         top = left.max(axis=1)
         return slopes, top, top - left.min(axis=1), (left >= (top - tolerance)[:, None]).mean(axis=1)

@@ -12,7 +12,7 @@ from gaitstudio.model.clip import Clip
 from gaitstudio.model.rig import Rig
 from gaitstudio.rig.recognition.names import LEFT, RIGHT, words
 
-ON_KEY = 1e-3  # frames; a sample this near the edge of a hold is within it
+ON_KEY_FRAMES = 1e-3  # frames; a sample this near the edge of a hold is within it
 
 
 def closes(curve: Curve) -> bool:
@@ -30,15 +30,15 @@ def spans_one_cycle(clip: Clip, control: str, frames: Floats) -> bool:
     """Whether the control repeats, and the last of the frames is the first again."""
     curves = _location_curves(clip, control)
     period = curves[0].frames[-1] - curves[0].frames[0] if curves and curves[0].loops else np.inf
-    return bool(abs(frames[-1] - frames[0] - period) < ON_KEY)
+    return bool(abs(frames[-1] - frames[0] - period) < ON_KEY_FRAMES)
 
 
 def common_spans(first: Floats, second: Floats) -> Floats:
     """Where two ordered sets of (start, end) spans overlap."""
     if np.array_equal(first, second):
         return first
-    low = np.searchsorted(second[:, 1], first[:, 0] - ON_KEY)
-    counts = np.maximum(np.searchsorted(second[:, 0], first[:, 1] + ON_KEY, side="right") - low, 0)
+    low = np.searchsorted(second[:, 1], first[:, 0] - ON_KEY_FRAMES)
+    counts = np.maximum(np.searchsorted(second[:, 0], first[:, 1] + ON_KEY_FRAMES, side="right") - low, 0)
     mine, ranks = owners_and_ranks(counts)
     theirs = low[mine] + ranks
     starts = np.maximum(first[mine, 0], second[theirs, 0])
@@ -59,8 +59,8 @@ def _common_holds(*curves: Curve) -> Floats:
 def within_spans(spans: Floats, frames: Floats) -> Bools:
     if not len(spans):
         return np.zeros(len(frames), dtype=bool)
-    latest = np.searchsorted(spans[:, 0], frames + ON_KEY, side="right") - 1
-    return (latest >= 0) & (frames <= spans[latest, 1] + ON_KEY)
+    latest = np.searchsorted(spans[:, 0], frames + ON_KEY_FRAMES, side="right") - 1
+    return (latest >= 0) & (frames <= spans[latest, 1] + ON_KEY_FRAMES)
 
 
 def held_mask(clip: Clip, control: str, frames: Floats) -> Bools:

@@ -14,9 +14,9 @@ from gaitstudio.rig.posing import Posing
 
 COMFORTABLE_REACH = 0.975  # of a straight leg. Above it a knee pops; below it a walk crouches
 STRAIGHTEST = 0.99  # for a clip that goes beyond comfort. Past it a millimetre at the foot is degrees at the knee
-STRAIGHT = 0.02  # the sine of a bend too slight to show which way the joint hinges
-LEAST_FOLD = 0.15  # radians of bend that a straight joint is taken to have, so that it can fold at all
-MOST_BEND = 2.9  # radians; beyond it the segments pass through each other
+MIN_HINGE_SINE = 0.02  # the sine of a bend too slight to show which way the joint hinges
+MIN_BEND_RADIANS = 0.15  # radians of bend that a straight joint is taken to have, so that it can fold at all
+MAX_BEND_RADIANS = 2.9  # radians; beyond it the segments pass through each other
 FOLDS = 0.1, 0.25, 0.45, 0.7, 1.0  # tried in turn, until the leg is short enough
 SEARCH_STEPS = 12  # enough for a millionth of the leg
 SHEAR_PASSES = 3  # each one divides the error that uneven scale causes by ten or more
@@ -44,8 +44,8 @@ class Limb:
         bent = [np.maximum(bend, 0) for bend in self.bends]
         if not bent:
             return []
-        room = np.min([np.maximum(MOST_BEND - bend, 0) / (bend + LEAST_FOLD) for bend in bent], axis=0)
-        return [fold * np.where(fold < 0, bend, room * (bend + LEAST_FOLD)) for bend in bent]
+        room = np.min([np.maximum(MAX_BEND_RADIANS - bend, 0) / (bend + MIN_BEND_RADIANS) for bend in bent], axis=0)
+        return [fold * np.where(fold < 0, bend, room * (bend + MIN_BEND_RADIANS)) for bend in bent]
 
     @property
     def full_reach(self) -> Floats:
@@ -64,7 +64,7 @@ def limb_of(rig: Rig, posing: Posing, leg: Leg) -> Limb:
     for index, (upper, lower) in enumerate(itertools.pairwise(bones)):
         rotation, normal = joints[index].rotation, cross(unit(upper), unit(lower))
         local = quat.rotate(quat.inverse(rotation), normal).mean(axis=0)
-        if length(local) < STRAIGHT:
+        if length(local) < MIN_HINGE_SINE:
             local = _forward_hinge(rig, leg.chain[index], index)
         hinge = quat.rotate(rotation, unit(local))
         hinges.append(hinge)
@@ -131,8 +131,8 @@ def _bend_and_aim(rig: Rig, posing: Posing, leg: Leg, position: Floats, strained
     relaxed = np.maximum(COMFORTABLE_REACH * full, limb.own_reach)
     turns = _turns_for(limb, np.minimum(length(wanted), relaxed + strained * np.maximum(full - relaxed, 0)))
     span = limb.span(turns)
-    kick = _kick(span, wanted, limb.hinges[0])
-    turn = aim = quat.multiply(_aim(span if kick is quat.IDENTITY else quat.rotate(kick, span), wanted, up), kick)
+    swing = _hinge_swing(span, wanted, limb.hinges[0])
+    turn = aim = quat.multiply(_aim(span if swing is quat.IDENTITY else quat.rotate(swing, span), wanted, up), swing)
     rotations = [posing.world(joint).rotation for joint in leg.chain]
     posing.place(leg.chain[0], rotation=quat.multiply(aim, rotations[0]))
     for joint, rotation, hinge, angle in zip(leg.chain[1:], rotations[1:], limb.hinges, turns, strict=True):
@@ -149,7 +149,7 @@ def _turns_for(limb: Limb, distance: Floats) -> list[Floats]:
         fixed = dot(upper, hinge) * dot(lower, hinge)
         swing = np.hypot(dot(upper, lower) - fixed, dot(cross(upper, lower), hinge))
         cosine = ((distance**2 - dot(upper, upper) - dot(lower, lower)) / 2 - fixed) / np.maximum(swing, TINY)
-        return [np.where(swing > TINY, np.arccos(np.clip(cosine, np.cos(MOST_BEND), 1)) - bend, 0.0)]
+        return [np.where(swing > TINY, np.arccos(np.clip(cosine, np.cos(MAX_BEND_RADIANS), 1)) - bend, 0.0)]
 
     full = limb.full_reach
     goal = np.sqrt(np.maximum(full - distance, 0))
@@ -181,7 +181,7 @@ def _turns_for(limb: Limb, distance: Floats) -> list[Floats]:
     return limb.turns(np.where(unreachable, limit, far))
 
 
-def _kick(span: Floats, wanted: Floats, hinge: Floats) -> Floats:
+def _hinge_swing(span: Floats, wanted: Floats, hinge: Floats) -> Floats:
     """For a goal on the far side of the hip, a swing in the knee's own plane. The shortest turn would flip the leg."""
     far = smoothstep(0.3 - dot(unit(span), unit(wanted)))
     if not far.any():

@@ -13,17 +13,16 @@ from gaitstudio.model.motion import Motion, rest_motion, world_matrices, world_p
 from gaitstudio.model.rig import Leg, Rig
 from gaitstudio.rig.posing import Posing
 
-# In legs:
-SUNKEN_FLOOR = 0.05  # feet that reach less far below 0 have only sunk into a floor at 0
-RAISED_SKIN = 0.08  # feet whose skin comes no lower than this stand on a raised floor
-RAISED_JOINT = 0.3  # and the same for joints, where there is no skin
-THINNEST_SOLE = 0.01
-AS_LOW = 0.003  # heights that differ by less are the same
-SOLE_THICKNESS = 0.04  # skin this near the foot's lowest skin belongs to the sole
-POINTED = 0.04  # a sole shorter than this is a point
-TIP_THICKNESS = 0.005  # the most by which a pointed foot reaches past its last joint
-INSIDE_OUTLINE = 0.8  # heels and toes are rounded, so they touch the ground short of their ends
-BARE_HEEL, BARE_TOE = 0.3, 0.35  # without a skin, as shares of the distance from ankle to ball
+MAX_SINK_LEGS = 0.05  # feet that reach less far below 0 have only sunk into a floor at 0
+MAX_SKIN_HEIGHT_LEGS = 0.08  # feet whose skin comes no lower than this stand on a raised floor
+MAX_JOINT_HEIGHT_LEGS = 0.3  # and the same for joints, where there is no skin
+MIN_THICKNESS_LEGS = 0.01
+SAME_HEIGHT_LEGS = 0.003  # heights that differ by less are the same
+SOLE_THICKNESS_LEGS = 0.04  # skin this near the foot's lowest skin belongs to the sole
+MIN_SOLE_LEGS = 0.04  # a sole shorter than this is a point
+TIP_THICKNESS_LEGS = 0.005  # the most by which a pointed foot reaches past its last joint
+CONTACT_SHARE = 0.8  # heels and toes are rounded, so they touch the ground short of their ends
+BARE_HEEL_SHARE, BARE_TOE_SHARE = 0.3, 0.35  # without a skin, as shares of the distance from ankle to ball
 
 
 def foot_joints(leg: Leg) -> list[int]:
@@ -34,15 +33,15 @@ def floor_under(rig: Rig, flats: Sequence[tuple[Leg, Motion]]) -> float:
     """The floor is at 0, unless feet that stand flat, each in its own one-frame pose, say otherwise."""
     size = rig.leg_length
     lowest = min(float(world_positions(rig.skeleton, pose, foot_joints(leg))[..., 2].min()) for leg, pose in flats)
-    if -SUNKEN_FLOOR * size <= lowest <= RAISED_SKIN * size:
+    if -MAX_SINK_LEGS * size <= lowest <= MAX_SKIN_HEIGHT_LEGS * size:
         return 0.0
     skin = np.concatenate([_skin_of(rig, [*leg.chain, *foot_joints(leg)], pose)[:, 2] for leg, pose in flats])
     if lowest < 0:  # nothing says how far the feet were meant to sink into it
-        return float(np.clip(skin.min(initial=lowest), lowest - THINNEST_SOLE * size, lowest))
+        return float(np.clip(skin.min(initial=lowest), lowest - MIN_THICKNESS_LEGS * size, lowest))
     if len(skin):
-        return min(float(skin.min()), lowest) if skin.min() > RAISED_SKIN * size else 0.0
+        return min(float(skin.min()), lowest) if skin.min() > MAX_SKIN_HEIGHT_LEGS * size else 0.0
     loose_legs = not any(leg.chain for leg in rig.legs)  # their only joint is the hip
-    return 0.0 if lowest <= RAISED_JOINT * size or loose_legs else lowest
+    return 0.0 if lowest <= MAX_JOINT_HEIGHT_LEGS * size or loose_legs else lowest
 
 
 def measure_sole(rig: Rig, leg: Leg, flat: Motion, floor: float) -> Sole:
@@ -52,14 +51,14 @@ def measure_sole(rig: Rig, leg: Leg, flat: Motion, floor: float) -> Sole:
     ankle, height = places[leg.foot], min(floor, *(place[2] for place in places.values()))
     toe = max(joints, key=lambda joint: float(length((places[joint] - ankle)[:2])))
     ball = (places[toe] - ankle) * [1, 1, 0]
-    along = unit(ball) if length(ball) > POINTED * rig.leg_length else level_direction(rig.forward)
+    along = unit(ball) if length(ball) > MIN_SOLE_LEGS * rig.leg_length else level_direction(rig.forward)
     behind, ahead = _overhang(rig, leg, flat, ankle, ball, along)
 
     pads = [(joint, places[joint]) for joint in joints]
-    on_its_tip = not leg.toes and ankle[2] - height < POINTED * rig.leg_length
+    on_its_tip = not leg.toes and ankle[2] - height < MIN_SOLE_LEGS * rig.leg_length
     if on_its_tip:
-        height = max(height, ankle[2] - TIP_THICKNESS * rig.leg_length)
-    elif behind + ahead + length(ball) > POINTED * rig.leg_length:
+        height = max(height, ankle[2] - TIP_THICKNESS_LEGS * rig.leg_length)
+    elif behind + ahead + length(ball) > MIN_SOLE_LEGS * rig.leg_length:
         # The pad under a toe is the far end of the bone before it too, so that each bone can rock from end to end.
         pads += [
             (int(skeleton.parents[joint]), places[joint]) for joint in leg.toes if skeleton.parents[joint] in joints
@@ -77,10 +76,10 @@ def _overhang(rig: Rig, leg: Leg, flat: Motion, ankle: Floats, ball: Floats, alo
     size, skin = float(length(ball)), _skin_of(rig, foot_joints(leg), flat)
     if not len(skin):
         has_tip = len(leg.toes) > 1
-        return BARE_HEEL * size, 0.0 if has_tip else BARE_TOE * size
-    underside = skin[skin[:, 2] <= skin[:, 2].min() + SOLE_THICKNESS * rig.leg_length]
+        return BARE_HEEL_SHARE * size, 0.0 if has_tip else BARE_TOE_SHARE * size
+    underside = skin[skin[:, 2] <= skin[:, 2].min() + SOLE_THICKNESS_LEGS * rig.leg_length]
     reach = (underside - ankle) @ along
-    return INSIDE_OUTLINE * max(-float(reach.min()), 0.0), INSIDE_OUTLINE * max(float(reach.max()) - size, 0.0)
+    return CONTACT_SHARE * max(-float(reach.min()), 0.0), CONTACT_SHARE * max(float(reach.max()) - size, 0.0)
 
 
 def _skin_of(rig: Rig, joints: list[int], pose: Motion) -> Floats:
@@ -115,7 +114,7 @@ def _levelled(rig: Rig, posing: Posing, sole: Sole, flat: int) -> Sole:
     """Raises a heel or tip that would prop up the standing foot, as it does if a toe was bent on the flat frame."""
     heights = sole_points(posing, sole)[:, :, 2]
     pads = heights[:, : len(set(sole.joints.tolist()))]
-    standing = pads.max(axis=1) <= pads[flat].max() + SOLE_THICKNESS * rig.leg_length
+    standing = pads.max(axis=1) <= pads[flat].max() + SOLE_THICKNESS_LEGS * rig.leg_length
     below = np.maximum(np.median(pads.min(axis=1)[standing, None] - heights[standing], axis=0), 0)
     lowest_joint = min(posing.world(joint).position[flat, 2] for joint in sole.joints.tolist())
     below = np.minimum(below, max(lowest_joint - pads[flat].min(), 0) / 4)  # a sole stays under its bones
@@ -125,7 +124,7 @@ def _levelled(rig: Rig, posing: Posing, sole: Sole, flat: int) -> Sole:
 
 def _flattest(posing: Posing, leg: Leg, height: Floats, rig: Rig) -> int:
     """Of the frames on which the foot is as good as lowest, the one with the most usual rotation."""
-    low = np.flatnonzero(height <= height.min() + AS_LOW * rig.leg_length)
+    low = np.flatnonzero(height <= height.min() + SAME_HEIGHT_LEGS * rig.leg_length)
     rotations = posing.world(leg.foot).rotation[low]
     return int(low[np.abs(rotations @ quat.mean(rotations)).argmax()])
 

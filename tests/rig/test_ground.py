@@ -8,6 +8,7 @@ from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import UP
 from gaitstudio.model.terrain import Terrain
 from gaitstudio.rig.ground import Ground, ground_of
+from gaitstudio.rig.ground_settle import settle
 
 
 def field(xs, ys, height):
@@ -84,8 +85,8 @@ def test_a_wall_is_no_terrain():
 
 
 def test_a_sole_on_a_slope_tilts_and_stays():
-    centres, tilts = Ground(field([-5, 5], [-5, 5], lambda x, y: 0.25 * x)).settle(
-        np.array([[1.0, 2, 9]]), [0.7], 0.12, 0.05
+    centres, tilts = settle(
+        Ground(field([-5, 5], [-5, 5], lambda x, y: 0.25 * x)), np.array([[1.0, 2, 9]]), [0.7], 0.12, 0.05
     )
     assert centres[0] == pytest.approx([1, 2, 0.25])
     assert quat.rotate(tilts[0], UP) == pytest.approx(np.array([-0.25, 0, 1]) / np.hypot(1, 0.25))
@@ -94,7 +95,7 @@ def test_a_sole_on_a_slope_tilts_and_stays():
 @pytest.mark.parametrize(("yaw", "extent"), [(0.0, 0.12), (np.pi, 0.12), (np.pi / 2, 0.05), (0.4, 0.13)])
 def test_a_sole_that_fits_a_tread_lies_wholly_on_one(yaw, extent):
     wanted = np.outer(np.linspace(1, 2, 97), [1, 0, 0])
-    centres, tilts = Ground(stairs(0.32)).settle(wanted, yaw, 0.12, 0.05)
+    centres, tilts = settle(Ground(stairs(0.32)), wanted, yaw, 0.12, 0.05)
     heel, toe = (centres[:, 0] - extent) // 0.32, (centres[:, 0] + extent) // 0.32
     assert (heel == toe).all()
     assert centres[:, 2] == pytest.approx(0.15 * heel)
@@ -103,7 +104,7 @@ def test_a_sole_that_fits_a_tread_lies_wholly_on_one(yaw, extent):
 
 
 def test_a_sole_longer_than_the_tread_overhangs_level_and_clear_of_the_riser():
-    centres, tilts = Ground(stairs(0.2)).settle(np.outer(np.linspace(0.6, 1.4, 41), [1, 0, 0]), 0.0, 0.15, 0.05)
+    centres, tilts = settle(Ground(stairs(0.2)), np.outer(np.linspace(0.6, 1.4, 41), [1, 0, 0]), 0.0, 0.15, 0.05)
     toes = centres[:, 0] + 0.15
     assert centres[:, 2] == pytest.approx(0.15 * (toes // 0.2))
     assert (toes % 0.2).min() > 0.13  # most of the tread is under it
@@ -114,7 +115,7 @@ def test_a_sole_on_bumps_neither_sinks_nor_hovers():
     ground = Ground(
         field(np.linspace(-1, 5, 121), np.linspace(-1, 1, 41), lambda x, y: 0.04 * np.sin(4 * x) + 0.02 * np.sin(5 * y))
     )
-    centres, tilts = ground.settle(np.outer(np.linspace(0, 4, 60), [1, 0.1, 0]), 0.0, 0.13, 0.05)
+    centres, tilts = settle(ground, np.outer(np.linspace(0, 4, 60), [1, 0.1, 0]), 0.0, 0.13, 0.05)
     sole = centres[:, None] + quat.rotate(
         tilts[:, None], np.array([(x, y, 0) for x in (-0.13, 0, 0.13) for y in (-0.05, 0, 0.05)])
     )
@@ -122,5 +123,5 @@ def test_a_sole_on_bumps_neither_sinks_nor_hovers():
 
 
 def test_a_sole_off_the_terrain_is_left_alone():
-    centres, tilts = Ground(level(1)).settle(np.array([[9.0, 0, 4]]), 0.0, 0.1, 0.0)
+    centres, tilts = settle(Ground(level(1)), np.array([[9.0, 0, 4]]), 0.0, 0.1, 0.0)
     assert [*centres[0], *tilts[0]] == pytest.approx([9, 0, 4, 1, 0, 0, 0])

@@ -21,7 +21,7 @@ from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.soles import measure_soles
 from gaitstudio.rig.travel import leave_root_behind
 
-WIDEST_STANCE = 0.7  # of a leg's reach, sideways from its hip. A leg spread wider has nothing left to step with
+MAX_SPREAD_SHARE = 0.7  # of a leg's reach, sideways from its hip. A leg spread wider has nothing left to step with
 
 
 def standing_clip(rig: Rig, clip: Clip | None, fps: Fraction) -> Clip:
@@ -47,7 +47,7 @@ def standing_clip(rig: Rig, clip: Clip | None, fps: Fraction) -> Clip:
         if len(leg.chain) > 1:
             limb = limb_of(rig, posing, leg)
             outwards = (ankle - limb.hip[0]) * [1, 1, 0]
-            ankle = ankle - outwards * max(1 - WIDEST_STANCE * limb.full_reach[0] / max(length(outwards), 1e-9), 0)
+            ankle = ankle - outwards * max(1 - MAX_SPREAD_SHARE * limb.full_reach[0] / max(length(outwards), 1e-9), 0)
         standing = flat_foot(posing, leg, soles[leg.control])
         values[leg.control] = np.concatenate([(ankle - standing.ankle[0]) * [1, 1, 0], np.zeros(3)])
 

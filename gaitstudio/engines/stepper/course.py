@@ -1,10 +1,10 @@
-"""The feet's homes as the root carries them, on a clock of the stepper's own."""
+"""Samples the feet's homes along the path, at the stepper's fixed tick rate."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from gaitstudio.engines.stepper.build import Build, towards
+from gaitstudio.engines.stepper.geometry import LegGeometry, towards
 from gaitstudio.engines.stepper.rules import Rules
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import TINY, Floats, interpolate_rows, length
@@ -12,12 +12,12 @@ from gaitstudio.model.path import RootTrack
 from gaitstudio.rig.ground import Ground
 
 TICK_RATE = 120  # per second. Every decision falls on a tick, so the frame rate has no say in it
-SLOPE_CARE = 1.5  # a slope of one in three takes a third off the stride, which is about one stair for a person
-MOST_TWIST = np.radians(28)  # a foot turned this far from the body is as far out as one on its step radius
+SLOPE_STRIDE = 1.5  # a slope of one in three takes a third off the stride, which is about one stair for a person
+MAX_TWIST_RADIANS = np.radians(28)  # a foot turned this far from the body is as far out as one on its step radius
 
 
 @dataclass(frozen=True, eq=False)
-class Course:
+class HomeTrack:
     """A place is (x, y, z, turn): the heading counts as a fourth length, so that turning on the spot makes steps.
 
     Rates are per tick, and look only backwards.
@@ -63,20 +63,20 @@ def _grades(ground: Ground, position: Floats, leg_length: float) -> Floats:
     return np.repeat(np.minimum(grades, 1.0), every)[: len(position)]
 
 
-def course_of(track: RootTrack, build: Build, rules: Rules, ground: Ground | None) -> Course:
+def home_track(track: RootTrack, geometry: LegGeometry, rules: Rules, ground: Ground | None) -> HomeTrack:
     per_tick = float(track.fps) / TICK_RATE
     at = np.arange(int((len(track) - 1) / per_tick + 1e-6) + 1) * per_tick
     position, heading = interpolate_rows(track.position, at), interpolate_rows(track.heading, at)
     tilt = quat.normalised(interpolate_rows(quat.continuous(track.tilt), at))
     shortening = np.ones((len(at), 1))
     if ground is not None:
-        shortening[:, 0] /= 1 + SLOPE_CARE * _grades(ground, position, build.leg_length)
+        shortening[:, 0] /= 1 + SLOPE_STRIDE * _grades(ground, position, geometry.leg_length)
         position[:, 2], tilt[:] = 0.0, quat.IDENTITY
     basis = quat.to_matrix(quat.multiply(quat.from_yaw(heading), tilt))
-    lever = rules.sizes.step_radius / MOST_TWIST if rules.settings.keep_rhythm else 0.0
+    lever = rules.sizes.step_radius / MAX_TWIST_RADIANS if rules.settings.keep_rhythm else 0.0
 
-    homes = np.empty((len(at), len(build.homes), 4))
-    homes[..., :3] = position[:, None] + build.homes @ basis.swapaxes(1, 2)
+    homes = np.empty((len(at), len(geometry.homes), 4))
+    homes[..., :3] = position[:, None] + geometry.homes @ basis.swapaxes(1, 2)
     homes[..., 3] = lever * heading[:, None]
     velocity = np.diff(homes, axis=0, prepend=homes[:1])
     velocity[0] = velocity[min(1, len(at) - 1)]
@@ -84,8 +84,8 @@ def course_of(track: RootTrack, build: Build, rules: Rules, ground: Ground | Non
     directions = velocity / np.maximum(speeds, TINY)[..., None]
     axes = basis[:, :, :2]
     level = directions[..., :3] @ axes
-    share, widest = np.maximum(length(level), 1e-3), max(build.room.max(), rules.sizes.step_radius)
-    ahead, behind = (np.minimum(towards(build.room, way) / share, widest) * shortening for way in (level, -level))
-    return Course(
+    share, widest = np.maximum(length(level), 1e-3), max(geometry.room.max(), rules.sizes.step_radius)
+    ahead, behind = (np.minimum(towards(geometry.room, way) / share, widest) * shortening for way in (level, -level))
+    return HomeTrack(
         position, heading, tilt, axes, lever, homes, speeds, directions, ahead, behind, rules.settings.look_ahead
     )

@@ -1,16 +1,16 @@
-"""The sparse keys of a foot control: EXTREME where it lands, JITTER where it lifts, and the arch between."""
+"""The sparse keys of a foot control: EXTREME where it lands, JITTER where it lifts, and the profile between."""
 
 import numpy as np
 
 from gaitstudio.curves.build import make_curve
 from gaitstudio.curves.curve import SAME_FRAME, Curve, HandleType, KeyType
-from gaitstudio.engines.stepper.prints import Prints
-from gaitstudio.engines.stepper.step_curve import Arch
+from gaitstudio.engines.stepper.footprints import Footprints
+from gaitstudio.engines.stepper.step_curve import SwingProfile
 from gaitstudio.maths.arrays import TINY, Floats, Ints, dot, length, smoothstep
 from gaitstudio.model.channels import part_channels
 
-FULL_CLIMB = 0.25  # rise over length: a step this steep is taken as a stair
-MOST_HASTE = 0.45  # with more, the keys between would overshoot
+STAIR_SLOPE = 0.25  # rise over length: a step this steep is taken as a stair
+MAX_EASE_BIAS = 0.45  # with more, the keys between would overshoot
 
 
 def curves_through(
@@ -30,36 +30,36 @@ def curves_through(
     return curves
 
 
-def foot_curves(control: str, prints: Prints, arch: Arch, step_height: float) -> dict[str, Curve]:
-    flat = Arch(np.array([0.0, 1.0]), np.zeros(2), np.zeros((2, 2)))
-    rises, moves = prints.ups[:-1] * step_height, np.diff(prints.positions, axis=0)
+def foot_curves(control: str, footprints: Footprints, profile: SwingProfile, step_height: float) -> dict[str, Curve]:
+    flat = SwingProfile(np.array([0.0, 1.0]), np.zeros(2), np.zeros((2, 2)))
+    rises, moves = footprints.ups[:-1] * step_height, np.diff(footprints.positions, axis=0)
     # Up a stair the foot rises before it travels; down one, it travels before it sinks.
-    climbs = dot(moves, prints.ups[:-1]) / np.maximum(length(moves), TINY)
-    haste = np.clip(climbs / FULL_CLIMB, -1, 1)[:, None] * MOST_HASTE * (2 * prints.ups[:-1] ** 2 - 1)
+    climbs = dot(moves, footprints.ups[:-1]) / np.maximum(length(moves), TINY)
+    ease_bias = np.clip(climbs / STAIR_SLOPE, -1, 1)[:, None] * MAX_EASE_BIAS * (2 * footprints.ups[:-1] ** 2 - 1)
     none = np.zeros_like(rises)
     return {
-        **_keyed(part_channels(control, "location"), prints, prints.positions, arch, rises, haste),
-        **_keyed(part_channels(control, "rotation"), prints, prints.angles, flat, none, none),
+        **_keyed(part_channels(control, "location"), footprints, footprints.positions, profile, rises, ease_bias),
+        **_keyed(part_channels(control, "rotation"), footprints, footprints.angles, flat, none, none),
     }
 
 
 def _keyed(
-    names: list[str], prints: Prints, held: Floats, arch: Arch, rises: Floats, haste: Floats
+    names: list[str], footprints: Footprints, held: Floats, profile: SwingProfile, rises: Floats, ease_bias: Floats
 ) -> dict[str, Curve]:
-    """Each swing eases from one held value to the next, early by its `haste`, and adds the arch times its rise."""
-    lifts, shares = prints.lifts[:-1], arch.shares[:, None]
-    spans, moves = prints.lands[1:] - lifts, np.diff(held, axis=0)[:, None]
-    frames = lifts[:, None] + spans[:, None] * arch.shares
-    progress = shares + haste[:, None] * shares * (1 - shares)
-    values = held[:-1, None] + smoothstep(progress) * moves + arch.heights[:, None] * rises[:, None]
+    """Ease each swing from one held value to the next, early by `ease_bias`, and add the profile times its rise."""
+    lifts, shares = footprints.lifts[:-1], profile.shares[:, None]
+    spans, moves = footprints.lands[1:] - lifts, np.diff(held, axis=0)[:, None]
+    frames = lifts[:, None] + spans[:, None] * profile.shares
+    progress = shares + ease_bias[:, None] * shares * (1 - shares)
+    values = held[:-1, None] + smoothstep(progress) * moves + profile.heights[:, None] * rises[:, None]
     values[:, 0], values[:, -1] = held[:-1], held[1:]
-    rising = arch.slopes.copy()
+    rising = profile.slopes.copy()
     rising[0, 0] = rising[-1, 1] = 0.0
-    eased = 6 * progress * (1 - progress) * (1 + haste[:, None] * (1 - 2 * shares)) * moves
+    eased = 6 * progress * (1 - progress) * (1 + ease_bias[:, None] * (1 - 2 * shares)) * moves
     slopes = (eased[:, :, None] + rising[..., None] * rises[:, None, None]) / spans[:, None, None, None]
     swing_types = [KeyType.JITTER, *[KeyType.KEYFRAME] * (len(shares) - 2), KeyType.EXTREME]
 
-    frames = np.r_[prints.lands[0], frames.ravel(), prints.lifts[-1]]
+    frames = np.r_[footprints.lands[0], frames.ravel(), footprints.lifts[-1]]
     values = np.concatenate([held[:1], values.reshape(-1, 3), held[-1:]])
     slopes = np.pad(slopes.reshape(-1, 2, 3), [(1, 1), (0, 0), (0, 0)])
     types = np.r_[KeyType.EXTREME, np.tile(swing_types, len(lifts)), KeyType.JITTER].astype(int)

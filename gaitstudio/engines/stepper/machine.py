@@ -4,47 +4,47 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gaitstudio.engines.stepper.build import Build, towards
-from gaitstudio.engines.stepper.course import TICK_RATE, Course
+from gaitstudio.engines.stepper.course import TICK_RATE, HomeTrack
+from gaitstudio.engines.stepper.geometry import LegGeometry, towards
 from gaitstudio.engines.stepper.rules import Rules
 from gaitstudio.errors import Cancel, never_cancel
 from gaitstudio.maths.arrays import TINY, Bools, Floats, Ints, dot, length
 from gaitstudio.model.step_settings import LegState
 
-SHORTEST_STEP = 2  # ticks
-HAIR = 1 + 1e-6  # a foot that lands exactly on a circle is inside it
-LONGEST_LEAD = 4  # step times: a foot is not put down for a body that takes longer to come
-LONGEST_FORECAST = 60 * TICK_RATE
-STOPPED = 1e-3 / TICK_RATE  # legs per tick
+MIN_STEP_TICKS = 2  # ticks
+RADIUS_SLACK = 1 + 1e-6  # a foot that lands exactly on a circle is inside it
+MAX_LEAD_STEPS = 4  # step times: a foot is not put down for a body that takes longer to come
+MAX_FORECAST_TICKS = 60 * TICK_RATE
+STOPPED_LEGS_PER_TICK = 1e-3 / TICK_RATE  # legs per tick
 
 
 @dataclass(frozen=True, eq=False)
-class Plants:
+class TickPlants:
     """One leg's. It lands on each place at a tick, and stays until the next lift. The last lift never comes."""
 
     lands: Ints
     lifts: Floats
-    places: Floats  # (plants, 4), as in `Course`
+    places: Floats  # (plants, 4), as in `HomeTrack`
     headings: Floats  # (plants,)
 
 
-def simulate(course: Course, build: Build, rules: Rules, cancel: Cancel = never_cancel) -> list[Plants]:
-    machine = _Machine(course, build, rules)
+def simulate(course: HomeTrack, geometry: LegGeometry, rules: Rules, cancel: Cancel = never_cancel) -> list[TickPlants]:
+    machine = _Machine(course, geometry, rules)
     while machine.seen < len(course):
         cancel()
         machine.advance()
     return [
-        Plants(np.array(lands), np.array([*lifts[1:], np.inf]), np.array(places), np.array(headings))
+        TickPlants(np.array(lands), np.array([*lifts[1:], np.inf]), np.array(places), np.array(headings))
         for lifts, lands, places, headings in (zip(*steps, strict=True) for steps in machine.steps)
     ]
 
 
-def leg_states(course: Course, rules: Rules, plants: list[Plants], ticks: Ints) -> Ints:
+def leg_states(course: HomeTrack, rules: Rules, plants: list[TickPlants], ticks: Ints) -> Ints:
     """(ticks, legs) of `LegState`."""
     states = np.empty((len(ticks), len(plants)), np.int8)
     for leg, own in enumerate(plants):
         latest = np.searchsorted(own.lands, ticks, side="right") - 1
-        distance = length(own.places[latest] - course.homes[ticks, leg]) / HAIR
+        distance = length(own.places[latest] - course.homes[ticks, leg]) / RADIUS_SLACK
         conditions = [ticks > own.lifts[latest], distance > rules.step_radii[leg], distance > rules.stand_radii[leg]]
         choices = [LegState.STEPPING, LegState.OUT_OF_BOUNDS, LegState.STRETCHED]
         states[:, leg] = np.select(conditions, choices, LegState.STANDING)
@@ -54,11 +54,11 @@ def leg_states(course: Course, rules: Rules, plants: list[Plants], ticks: Ints) 
 class _Machine:
     """Times are in ticks. Arrays over a window of time are (ticks, legs)."""
 
-    def __init__(self, course: Course, build: Build, rules: Rules) -> None:
-        self.course, self.build, self.rules = course, build, rules
+    def __init__(self, course: HomeTrack, geometry: LegGeometry, rules: Rules) -> None:
+        self.course, self.geometry, self.rules = course, geometry, rules
         self.rhythm, self.quicken = rules.settings.keep_rhythm, rules.settings.quicken
         self.groups, self.group_count = rules.groups, rules.group_count
-        self.step_ticks = max(round(rules.sizes.step_time * TICK_RATE), SHORTEST_STEP)
+        self.step_ticks = max(round(rules.sizes.step_time * TICK_RATE), MIN_STEP_TICKS)
         self.idle_ticks = rules.sizes.idle_time * TICK_RATE
 
         # What the speed at each tick asks for, were it to stay: the step's time, and how long a foot then stands.
@@ -66,7 +66,7 @@ class _Machine:
         self.paces = np.full(len(course), float(self.step_ticks))
         if self.quicken and waits:
             longest = ((course.room_ahead + course.room_behind) / speeds).min(axis=1)
-            self.paces = np.clip(longest / waits, SHORTEST_STEP, self.step_ticks)
+            self.paces = np.clip(longest / waits, MIN_STEP_TICKS, self.step_ticks)
         self.bounds = np.broadcast_to(rules.step_radii, speeds.shape)
         if self.quicken:
             self.bounds = np.minimum(self.bounds, course.room_behind)
@@ -78,7 +78,7 @@ class _Machine:
         self.seen = 0  # the idle clocks are up to date before this tick
         self.free = 0  # when the group in the air lands
         self.feet = self._first_feet()
-        self.calm = np.zeros(len(self.groups), int)  # the last tick on which each idle clock stood at 0
+        self.idle_since = np.zeros(len(self.groups), int)  # the last tick on which each idle clock stood at 0
         self.steps = [[(0, 0, place.copy(), course.heading[0])] for place in self.feet]
 
     def _first_feet(self) -> Floats:
@@ -96,16 +96,16 @@ class _Machine:
         window = slice(self.seen, min(self.free + min(self.step_ticks, 400) + 30, len(self.course)))
         ticks = np.arange(window.start, window.stop)
         offsets = self.feet - self.course.homes[window]
-        distances = length(offsets) / HAIR
+        distances = length(offsets) / RADIUS_SLACK
         stretched = distances > self.rules.stand_radii
         # In rhythm a foot lands well ahead of its home, and must not be called back for that.
         counting = stretched & self.at_rest[window] if self.rhythm else stretched
-        calm = np.maximum(np.maximum.accumulate(np.where(counting, 0, ticks[:, None]), axis=0), self.calm)
-        idle = ticks[:, None] - calm > self.idle_ticks
+        idle_since = np.maximum(np.maximum.accumulate(np.where(counting, 0, ticks[:, None]), axis=0), self.idle_since)
+        idle = ticks[:, None] - idle_since > self.idle_ticks
         out = self._due(window, offsets, distances, stretched)
         rows = np.flatnonzero((out | idle).any(axis=1) & (ticks >= self.free))
         row = int(rows[0]) if len(rows) else len(ticks) - 1
-        self.seen, self.calm = int(ticks[row]) + 1, calm[row]
+        self.seen, self.idle_since = int(ticks[row]) + 1, idle_since[row]
         self.free = max(self.free, self.seen)
         if len(rows) and self.seen < len(self.course):
             self._step(int(ticks[row]), out[row], idle[row])
@@ -138,7 +138,7 @@ class _Machine:
     def _step(self, tick: int, out: Bools, idle: Bools) -> None:
         group = (self.turn + int(self._queue(self.turn)[out | idle].min())) % self.group_count
         members, course = self.groups == group, self.course
-        future = course.forecast(tick, min((LONGEST_LEAD + 1) * self.step_ticks, LONGEST_FORECAST) + 1)
+        future = course.forecast(tick, min((MAX_LEAD_STEPS + 1) * self.step_ticks, MAX_FORECAST_TICKS) + 1)
         duration = min(self._duration(tick, group, future), len(future) - 1)
         land = min(tick + duration, len(course) - 1) if course.look_ahead else tick
         stepping = members & (out | idle)
@@ -153,10 +153,10 @@ class _Machine:
 
         self.turn = (group + 1) % self.group_count
         for leg in np.flatnonzero(stepping).tolist():
-            self.feet[leg], self.calm[leg], self.free = targets[leg], tick + duration, tick + duration
+            self.feet[leg], self.idle_since[leg], self.free = targets[leg], tick + duration, tick + duration
             self.steps[leg].append((tick, tick + duration, targets[leg].copy(), headings[leg]))
         if self.group_count == 1 and stepping.any():  # or the feet would never be seen on the ground
-            self.free += max(duration // 2, SHORTEST_STEP)
+            self.free += max(duration // 2, MIN_STEP_TICKS)
 
     def _duration(self, tick: int, group: int, future: Floats) -> int:
         """The step time, or less if the legs that wait would be left out of reach."""
@@ -168,9 +168,9 @@ class _Machine:
         soon = future[: int(pace * (self.group_count - 1)) + 1]
         rows = np.minimum(tick + np.arange(len(soon)) * course.look_ahead, len(course) - 1)
         level = (self.feet - soon)[..., :3] @ course.axes[rows]
-        lost = (length(level) > towards(self.build.reach, level)) & (queue > 0)
+        lost = (length(level) > towards(self.geometry.reach, level)) & (queue > 0)
         deadlines = np.where(lost.any(axis=0), (lost.argmax(axis=0) - 1) / np.maximum(queue, 1), np.inf)
-        return max(int(min(pace + 1e-6, deadlines.min())), SHORTEST_STEP)
+        return max(int(min(pace + 1e-6, deadlines.min())), MIN_STEP_TICKS)
 
     def _lead(self, tick: int) -> Floats:
         """How far ahead of its home each foot lands, to be as far behind when its turn comes again."""
@@ -181,6 +181,6 @@ class _Machine:
     def _centred(self, homes: Floats, land: int) -> Floats:
         """Of the homes from the landing on, those that are a lead further along, or where the body stops."""
         moves = length(np.diff(homes, axis=0))
-        going = np.logical_and.accumulate(moves.max(axis=1) > STOPPED * self.build.leg_length)
-        rows = ((np.cumsum(moves, axis=0) <= self._lead(land) * HAIR) & going[:, None]).sum(axis=0)
+        going = np.logical_and.accumulate(moves.max(axis=1) > STOPPED_LEGS_PER_TICK * self.geometry.leg_length)
+        rows = ((np.cumsum(moves, axis=0) <= self._lead(land) * RADIUS_SLACK) & going[:, None]).sum(axis=0)
         return homes[rows, np.arange(len(rows))]

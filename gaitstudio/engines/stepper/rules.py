@@ -1,26 +1,25 @@
-"""A walk's step settings, checked, with every default scaled to the rig."""
+"""A walk's step settings, checked, with defaults scaled to the rig and the legs sorted into groups."""
 
 from dataclasses import dataclass
 from math import isfinite, sqrt
 
 import numpy as np
 
-from gaitstudio.engines.stepper.gaits import gait_groups, usual_gait
 from gaitstudio.errors import GaitError
-from gaitstudio.maths.arrays import Floats, Ints
+from gaitstudio.maths.arrays import Floats, Ints, turned
 from gaitstudio.model.motion import rest_matrices
 from gaitstudio.model.rig import Rig
-from gaitstudio.model.step_settings import LegSettings, StepSettings
+from gaitstudio.model.step_settings import GaitPreset, LegSettings, StepSettings
 
 # Lengths are in legs. Times are for a leg of one metre and grow with the root of its length, as a pendulum's do.
-STAND_RADIUS = 0.06
-STEP_RADIUS = 0.3
-STEP_HEIGHT = 0.11
-IDLE_TIME = 0.6
-BIPED_STEP_TIME, STEP_TIME = 0.4, 0.3
-BODY_SMOOTHING = 0.3
-LONGEST_TIME = 3600.0  # seconds
-SHORTEST_BEAT = 0.45  # at its true pace a beetle would take each step between two frames
+STAND_RADIUS_LEGS = 0.06
+STEP_RADIUS_LEGS = 0.3
+STEP_HEIGHT_LEGS = 0.11
+IDLE_SECONDS = 0.6
+BIPED_STEP_SECONDS, STEP_SECONDS = 0.4, 0.3
+BODY_SMOOTHING_SECONDS = 0.3
+MAX_SECONDS = 3600.0  # seconds
+MIN_TIME_SCALE = 0.45  # at its true pace a beetle would take each step between two frames
 
 
 @dataclass(frozen=True)
@@ -48,26 +47,26 @@ class Rules:
         return int(self.groups.max()) + 1
 
 
-def beat_of(leg_length: float) -> float:
-    """How many times longer everything takes than on legs of one metre."""
-    return max(sqrt(leg_length), SHORTEST_BEAT)
+def time_scale(leg_length: float) -> float:
+    """How many times longer a movement takes than on legs of one metre."""
+    return max(sqrt(leg_length), MIN_TIME_SCALE)
 
 
 def sizes_of(rig: Rig, settings: StepSettings) -> Sizes:
     """A radius left to its default makes way for the other one."""
-    leg, beat = rig.leg_length, beat_of(rig.leg_length)
+    leg, scale = rig.leg_length, time_scale(rig.leg_length)
 
     def given(value: float | None, default: float) -> float:
         return default if value is None else value
 
-    stand = given(settings.stand_radius, min(STAND_RADIUS * leg, given(settings.step_radius, leg) / 2))
+    stand = given(settings.stand_radius, min(STAND_RADIUS_LEGS * leg, given(settings.step_radius, leg) / 2))
     return Sizes(
         stand,
-        given(settings.step_radius, max(STEP_RADIUS * leg, stand)),
-        given(settings.idle_time, IDLE_TIME * beat),
-        given(settings.step_time, (BIPED_STEP_TIME if len(rig.legs) <= 2 else STEP_TIME) * beat),
-        given(settings.step_height, STEP_HEIGHT * leg),
-        given(settings.body_smoothing, BODY_SMOOTHING * beat),
+        given(settings.step_radius, max(STEP_RADIUS_LEGS * leg, stand)),
+        given(settings.idle_time, IDLE_SECONDS * scale),
+        given(settings.step_time, (BIPED_STEP_SECONDS if len(rig.legs) <= 2 else STEP_SECONDS) * scale),
+        given(settings.step_height, STEP_HEIGHT_LEGS * leg),
+        given(settings.body_smoothing, BODY_SMOOTHING_SECONDS * scale),
     )
 
 
@@ -98,10 +97,10 @@ def rules_for(rig: Rig, settings: StepSettings) -> Rules:
     check_legs(rig)
     sizes = sizes_of(rig, settings)
     for name, seconds in (("Step time", sizes.step_time), ("Idle time", sizes.idle_time)):
-        if not 0 < seconds <= LONGEST_TIME:
-            raise GaitError(f"{name} is {seconds:g} s. Make it more than 0 and at most {LONGEST_TIME:g} s.")
-    if not 0 <= sizes.body_smoothing <= LONGEST_TIME:
-        raise GaitError(f"Body smoothing is {sizes.body_smoothing:g} s. Make it from 0 to {LONGEST_TIME:g} s.")
+        if not 0 < seconds <= MAX_SECONDS:
+            raise GaitError(f"{name} is {seconds:g} s. Make it more than 0 and at most {MAX_SECONDS:g} s.")
+    if not 0 <= sizes.body_smoothing <= MAX_SECONDS:
+        raise GaitError(f"Body smoothing is {sizes.body_smoothing:g} s. Make it from 0 to {MAX_SECONDS:g} s.")
     if not (isfinite(sizes.step_height) and sizes.step_height >= 0):
         raise GaitError(f"Step height is {sizes.step_height:g} m. Make it 0 or more.")
     _check_radii(sizes.stand_radius, sizes.step_radius, "")
@@ -129,3 +128,33 @@ def _check_radii(stand: float, step: float, whose: str) -> None:
             f"Step radius{whose} ({step:.3g} m) is under the stand radius ({stand:.3g} m). "
             "Raise the step radius or lower the stand radius."
         )
+
+
+def usual_gait(leg_count: int) -> GaitPreset:
+    usual = {4: GaitPreset.TROT, 6: GaitPreset.TRIPOD, 8: GaitPreset.TETRAPOD}
+    return usual.get(leg_count, GaitPreset.WAVE if leg_count == 3 else GaitPreset.ALTERNATE)
+
+
+def gait_groups(gait: GaitPreset, feet: Floats, forward: float) -> Ints:
+    """A group for each of the (legs, 3) feet, numbered from 0 in the order of their turns."""
+    along, left, _ = turned(feet - feet.mean(axis=0), -forward).T
+    count = len(feet)
+    sides = np.ones(count, int)  # 0 is left. An odd leg out joins the left
+    sides[np.argsort(-left, kind="stable")[: (count + 1) // 2]] = 0
+    places = np.argsort(np.argsort(-along, kind="stable"))
+    ranks = ((sides == sides[:, None]) & (places < places[:, None])).sum(axis=1)  # from the front
+    if gait is GaitPreset.PACE:
+        groups = sides
+    elif gait is GaitPreset.WAVE:
+        groups = sides * count - ranks
+    else:
+        groups = (sides - ranks) % _group_count(gait, count)
+    return np.unique(groups, return_inverse=True)[1]
+
+
+def _group_count(gait: GaitPreset, legs: int) -> int:
+    if gait is GaitPreset.TRIPOD:  # three legs step at once
+        return max(2, round(legs / 3))
+    if gait is GaitPreset.TETRAPOD:  # four of six stay down; of more, four step at once
+        return 3 if legs in (5, 6, 7) else max(2, round(legs / 4))
+    return 2

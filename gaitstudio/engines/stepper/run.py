@@ -9,14 +9,14 @@ from gaitstudio.curves.curve import Curve
 from gaitstudio.curves.handles import place_named
 from gaitstudio.curves.merging import with_frames
 from gaitstudio.engines.stepper.body import body_curves
-from gaitstudio.engines.stepper.build import Build
-from gaitstudio.engines.stepper.course import course_of
+from gaitstudio.engines.stepper.course import home_track
 from gaitstudio.engines.stepper.foot_keys import foot_curves
+from gaitstudio.engines.stepper.footprints import MIN_STEP_FRAMES, Footprints, StepScene, frame_times, place_footprints
+from gaitstudio.engines.stepper.geometry import LegGeometry
 from gaitstudio.engines.stepper.machine import leg_states, simulate
 from gaitstudio.engines.stepper.measure import with_homes
-from gaitstudio.engines.stepper.prints import FEWEST_FRAMES, Prints, Setting, frame_times, lay_prints
 from gaitstudio.engines.stepper.rules import Rules, rules_for
-from gaitstudio.engines.stepper.step_curve import arch_of
+from gaitstudio.engines.stepper.step_curve import swing_profile
 from gaitstudio.errors import Cancel, never_cancel
 from gaitstudio.maths import quat
 from gaitstudio.model.clip import Clip, ClipRole
@@ -34,7 +34,7 @@ class StepInputs:
     name: str  # of the result
     rig: Rig
     stance: Clip  # from `cycles.standing.standing_clip`
-    build: Build  # measured on it
+    geometry: LegGeometry  # measured on it
     curve: Curve
     track: RootTrack  # on the frames of the result
     fine_track: RootTrack  # the same path at any rate, which the steps are decided on
@@ -45,18 +45,18 @@ class StepInputs:
 
 def run(inputs: StepInputs, settings: StepSettings, cancel: Cancel = never_cancel) -> KeyedWalk:
     rig, track = inputs.rig, inputs.track
-    rules, build = rules_for(rig, settings), with_homes(inputs.build, rig, settings)
-    course = course_of(inputs.fine_track, build, rules, inputs.ground)
-    plants = simulate(course, build, rules, cancel)
+    rules, geometry = rules_for(rig, settings), with_homes(inputs.geometry, rig, settings)
+    course = home_track(inputs.fine_track, geometry, rules, inputs.ground)
+    plants = simulate(course, geometry, rules, cancel)
 
-    setting = Setting(track, inputs.frames_per_tick, course, build, inputs.ground)
-    prints: list[Prints] = []
+    scene = StepScene(track, inputs.frames_per_tick, course, geometry, inputs.ground)
+    footprints: list[Footprints] = []
     curves: dict[str, Curve] = {}
-    for index, (leg, times) in enumerate(zip(rig.legs, frame_times(plants, setting), strict=True)):
+    for index, (leg, times) in enumerate(zip(rig.legs, frame_times(plants, scene), strict=True)):
         cancel()
-        prints.append(lay_prints(index, leg.control, plants[index], times, setting, inputs.edits))
-        curves |= foot_curves(leg.control, prints[-1], arch_of(inputs.curve), rules.sizes.step_height)
-    curves = body_curves(prints, setting, rules) | curves
+        footprints.append(place_footprints(index, leg.control, plants[index], times, scene, inputs.edits))
+        curves |= foot_curves(leg.control, footprints[-1], swing_profile(inputs.curve), rules.sizes.step_height)
+    curves = body_curves(footprints, scene, rules) | curves
     curves = place_named(curves)
     first, last = float(track.frames[0]), float(track.frames[-1])
     for name, curve in inputs.stance.curves.items():
@@ -68,31 +68,32 @@ def run(inputs: StepInputs, settings: StepSettings, cancel: Cancel = never_cance
     ticks = np.minimum(np.rint((track.frames - first) / inputs.frames_per_tick).astype(int), len(course) - 1)
     states = leg_states(course, rules, plants, ticks)
     # The keys are on whole frames, and what is drawn must agree with them.
-    held = np.column_stack([within_spans(np.column_stack([own.lands, own.lifts]), track.frames) for own in prints])
+    held = np.column_stack([within_spans(np.column_stack([own.lands, own.lifts]), track.frames) for own in footprints])
     states = np.where(held, np.where(states == LegState.STEPPING, LegState.STRETCHED, states), LegState.STEPPING)
-    homes = track.position[:, None] + quat.rotate(track.rotation[:, None], build.homes)
+    homes = track.position[:, None] + quat.rotate(track.rotation[:, None], geometry.homes)
     stepping = Stepping(states, homes, rules.stand_radii, rules.step_radii, rules.groups)
     anchors = {
         leg.control: np.column_stack([(own.lands + own.lifts) / 2, own.anchors])
-        for leg, own in zip(rig.legs, prints, strict=True)
+        for leg, own in zip(rig.legs, footprints, strict=True)
     }
-    return KeyedWalk(clip, tuple(_notices(rig, rules, build, prints)), anchors=anchors, stepping=stepping)
+    return KeyedWalk(clip, tuple(_notices(rig, rules, geometry, footprints)), anchors=anchors, stepping=stepping)
 
 
-def _notices(rig: Rig, rules: Rules, build: Build, prints: list[Prints]) -> Iterator[Notice]:
-    hurried = np.concatenate([own.lifts[:-1][own.lands[1:] - own.lifts[:-1] < FEWEST_FRAMES - 0.5] for own in prints])
+def _notices(rig: Rig, rules: Rules, geometry: LegGeometry, footprints: list[Footprints]) -> Iterator[Notice]:
+    swings = np.concatenate([np.column_stack([own.lifts[:-1], own.lands[1:]]) for own in footprints])
+    hurried = swings[swings[:, 1] - swings[:, 0] < MIN_STEP_FRAMES - 0.5, 0]
     if len(hurried):
         text = (
-            f"Some steps last less than {FEWEST_FRAMES} frames and will not be seen. "
+            f"Some steps last less than {MIN_STEP_FRAMES} frames and will not be seen. "
             "Slow the path, lengthen the step time, or choose a gait with fewer groups."
         )
         yield Notice(text, float(hurried.min()), last_frame=float(hurried.max()))
-    too_wide = rules.step_radii > build.reach.max(axis=1)
+    too_wide = rules.step_radii > geometry.reach.max(axis=1)
     if too_wide.any():
         leg = int(too_wide.argmax())
         yield Notice(
             f"Step radius is {rules.step_radii[leg]:.3g} m, but leg {rig.legs[leg].name} reaches only "
-            f"{build.reach[leg].max():.3g} m from its home. Lower the radius."
+            f"{geometry.reach[leg].max():.3g} m from its home. Lower the radius."
         )
     if rules.group_count == 1 and len(rig.legs) > 1:
         yield Notice("Every leg is in one group, so the creature hops. Choose a gait, or move legs to a second group.")

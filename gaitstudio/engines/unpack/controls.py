@@ -8,17 +8,16 @@ from gaitstudio.curves.curve import Curve, HandleType, Interpolation, KeyType, d
 from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.curves.handles import is_automatic
 from gaitstudio.engines.unpack import plants as planting
-from gaitstudio.engines.unpack.inputs import Control, Cycle, Inputs
-from gaitstudio.engines.unpack.keys import PhaseAt, Style, around, laid_curve, style_of
-from gaitstudio.engines.unpack.pacing import Pacing
-from gaitstudio.engines.unpack.placers import Riding, Stepping, footfalls
+from gaitstudio.engines.unpack.inputs import Control, FootPlacement, UnpackInputs, WalkCycle
+from gaitstudio.engines.unpack.keys import KeyStyle, PhaseAt, style_of, styled_curve, with_neighbours
+from gaitstudio.engines.unpack.pacing import Pacing, RootRoute
+from gaitstudio.engines.unpack.placers import FootprintPlacer, RootRelativePlacer, footfalls
 from gaitstudio.engines.unpack.plants import Plants
-from gaitstudio.engines.unpack.route import Route
 from gaitstudio.engines.unpack.timing import (
-    UNSTRETCHED,
-    Timing,
-    apart,
+    NO_WARP,
+    TimeWarp,
     crossings,
+    distinct_frames,
     is_dense,
     key_phases,
     key_timing,
@@ -32,26 +31,26 @@ from gaitstudio.model.sampling import sample_part
 from gaitstudio.model.walk import UnpackSettings
 from gaitstudio.rig.holds import within_spans
 
-TOLERANCE = 0.006  # legs, or radians, by which a riding control may stray between keys before it gets another
-MOST_REFINEMENTS = 8  # each halves the gaps that need it
+KEY_TOLERANCE_LEGS = 0.006  # or radians: a control that strays further between keys gets another
+MAX_REFINEMENTS = 8  # each halves the gaps that need it
 
 
 @dataclass(frozen=True, eq=False)
-class LaidControl:
+class PlacedControl:
     """The curves run on past both ends of the path, and their automatic handles are not yet placed."""
 
     curves: dict[str, Curve]
     anchors: Floats | None = None
-    timing: Timing = UNSTRETCHED
+    timing: TimeWarp = NO_WARP
     plants: Plants | None = None
-    stepping: Stepping | None = None
+    placer: FootprintPlacer | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class _Part:
     """The location or the rotation of a control. Its channels share their keys, because turning mixes them."""
 
-    cycle: Cycle
+    cycle: WalkCycle
     control: Control
     part: str
 
@@ -72,15 +71,15 @@ class _Part:
     def phases(self) -> Floats:
         return key_phases(self.cycle, filter(None, self.sources))
 
-    def styles(self, frames: Floats, phase_at: PhaseAt) -> list[Style]:
-        styles: list[Style] = []
+    def styles(self, frames: Floats, phase_at: PhaseAt) -> list[KeyStyle]:
+        styles: list[KeyStyle] = []
         sources = self.sources
         for index, source in enumerate(sources):
             twin = index and _keyed_alike(source, sources[index - 1])
             styles.append(styles[-1] if twin else style_of(self.cycle, source, frames, phase_at))
         return styles
 
-    def channels(self, world: Floats, frames: Floats, phases: Floats, route: Route) -> Floats:
+    def channels(self, world: Floats, frames: Floats, phases: Floats, route: RootRoute) -> Floats:
         """World locations or rotations as this part's channels. Any rows after the first `frames` lie beside those."""
         undo = quat.inverse(self.control.rest_rotation)
         if self.part == "location":
@@ -109,27 +108,30 @@ def _keyed_alike(a: Curve | None, b: Curve | None) -> bool:
     )
 
 
-def _parts(cycle: Cycle, control: Control) -> list[_Part]:
+def _parts(cycle: WalkCycle, control: Control) -> list[_Part]:
     turning = "quaternion" if "quaternion" in cycle.clip.parts.get(control.name, ()) else "rotation"
     return [_Part(cycle, control, "location"), _Part(cycle, control, turning)]
 
 
-def lay_riding(placer: Riding, settings: UnpackSettings, exact_phase: bool) -> dict[str, Curve]:
-    """The base rule. With `exact_phase`, a key that moves to a whole frame takes the value that belongs there."""
+def place_on_root(placer: RootRelativePlacer, settings: UnpackSettings) -> dict[str, Curve]:
+    """A control's curves, with the root's movement and turning added to each key."""
     curves: dict[str, Curve] = {}
     for part in _parts(placer.cycle, placer.control):
         timing = key_timing(placer.cycle, placer.pacing, part.phases, settings.whole_frames)
-        stretch = UNSTRETCHED if exact_phase else timing
-        curves |= zip(part.names, _riding_curves(placer, part, timing, stretch, settings.prevent_slip), strict=True)
+        # Beside footprints, a key that moves to a whole frame takes the value that belongs there.
+        warp = NO_WARP if FootPlacement.of(settings) is FootPlacement.FOOTPRINTS else timing
+        curves |= zip(part.names, _carried_curves(placer, part, timing, warp, settings.prevent_slip), strict=True)
     return curves
 
 
-def _riding_curves(placer: Riding, part: _Part, timing: Timing, stretch: Timing, hold: bool) -> list[Curve]:
+def _carried_curves(
+    placer: RootRelativePlacer, part: _Part, timing: TimeWarp, warp: TimeWarp, hold: bool
+) -> list[Curve]:
     pacing, keyed = placer.pacing, [curve for curve in part.sources if curve]
     place = placer.location if part.part == "location" else placer.rotation
 
     def values(frames: Floats, at: Floats) -> Floats:
-        phases = pacing.phase_at(stretch.exact_at(at))
+        phases = pacing.phase_at(warp.exact_at(at))
         return part.channels(place(at, phases), frames, phases, placer.route)
 
     if keyed and all(map(is_dense, keyed)):
@@ -138,9 +140,9 @@ def _riding_curves(placer: Riding, part: _Part, timing: Timing, stretch: Timing,
 
     def curves_on(frames: Floats) -> list[Curve]:
         styles = part.styles(frames, lambda at: pacing.phase_at(timing.exact_at(at)))
-        columns = values(frames, around(frames)).T
+        columns = values(frames, with_neighbours(frames)).T
         return [
-            laid_curve(frames, column, style, held, follow=not held)
+            styled_curve(frames, column, style, held, follow=not held)
             for column, style, held in zip(columns, styles, holds, strict=True)
         ]
 
@@ -149,54 +151,44 @@ def _riding_curves(placer: Riding, part: _Part, timing: Timing, stretch: Timing,
     if any(holds) or stepped or placer.control.foot:
         return curves
     # Keys as sparse as the cycle's may cut the corners of the path, or drift through a pause.
-    tolerance = TOLERANCE * (placer.cycle.leg_length if part.part == "location" else 1.0)
+    tolerance = KEY_TOLERANCE_LEGS * (placer.cycle.leg_length if part.part == "location" else 1.0)
     wanted = values(pacing.frames, pacing.frames)
-    for _ in range(MOST_REFINEMENTS):
+    for _ in range(MAX_REFINEMENTS):
         found = np.array([evaluate(curve, pacing.frames) for curve in curves]).T
         misses = np.abs(quat.wrapped(found - wanted) if part.part == "rotation" else found - wanted).max(axis=1)
         more = pacing.frames[worst_between(misses / tolerance, np.searchsorted(pacing.frames, frames))]
-        if len(denser := apart(np.concatenate([frames, more]))) == len(frames):
+        if len(denser := distinct_frames(np.concatenate([frames, more]))) == len(frames):
             break
         frames, curves = denser, curves_on(denser)
     return curves
 
 
-def lay_foot(
-    inputs: Inputs, control: Control, pacing: Pacing, route: Route, settings: UnpackSettings, natural: bool
-) -> LaidControl:
-    """`route` is the root's, at the height of the ground under this foot."""
-    cycle = inputs.cycle
-    stances = planting.stance_phases(cycle, control)
-    exact = planting.plant_frames(cycle, pacing, stances)
+def place_foot(inputs: UnpackInputs, placer: RootRelativePlacer, settings: UnpackSettings) -> PlacedControl:
+    """A foot control's curves and plants. The placer's route is at the height of the ground under this foot."""
+    cycle, control, pacing, route = placer.cycle, placer.control, placer.pacing, placer.route
+    exact = planting.plant_frames(cycle, pacing, planting.stance_phases(cycle, control))
     if len(exact) < 2:
-        return LaidControl(lay_riding(Riding(cycle, control, pacing, route), settings, natural))
-    if natural:
-        return _lay_steps(inputs, control, pacing, settings, route, stances, exact)
-    riding = Riding(cycle, control, pacing, route)
+        return PlacedControl(place_on_root(placer, settings))
+    if FootPlacement.of(settings) is FootPlacement.FOOTPRINTS:
+        return _place_on_footprints(inputs, placer, exact, settings)
     timing = key_timing(cycle, pacing, _parts(cycle, control)[0].phases, settings.whole_frames)
     spans = timing.shown_at(exact)
-    places = riding.location(spans[:, 0], pacing.phase_at(exact[:, 0]))
+    places = placer.location(spans[:, 0], pacing.phase_at(exact[:, 0]))
     plants = planting.plants_at(spans, places, route.at(spans[:, 0]))
     plants, anchors = planting.grounded(plants, inputs, control)
-    return LaidControl(lay_riding(replace(riding, plants=plants), settings, False), anchors, timing, plants)
+    return PlacedControl(place_on_root(replace(placer, plants=plants), settings), anchors, timing, plants)
 
 
-def _lay_steps(
-    inputs: Inputs,
-    control: Control,
-    pacing: Pacing,
-    settings: UnpackSettings,
-    route: Route,
-    stances: Floats,
-    exact: Floats,
-) -> LaidControl:
-    cycle = inputs.cycle
-    timing = planting.plant_timing(cycle, pacing, cycle.homes[control.name], stances, exact, settings.whole_frames)
+def _place_on_footprints(
+    inputs: UnpackInputs, carried: RootRelativePlacer, exact: Floats, settings: UnpackSettings
+) -> PlacedControl:
+    cycle, control, pacing, route = carried.cycle, carried.control, carried.pacing, carried.route
+    timing = planting.plant_timing(cycle, pacing, control, exact, settings.whole_frames)
     falls = footfalls(cycle, control, pacing, timing)
     roots = route.at(falls.middles)
     plants = planting.plants_at(timing.frames.reshape(-1, 2), roots.carry(falls.homes), roots)
-    plants, anchors = planting.grounded(planting.without_shuffles(plants, cycle), inputs, control)
-    placer = Stepping(cycle, control, pacing, route, plants, falls)
+    plants, anchors = planting.grounded(planting.skip_short_steps(plants, cycle), inputs, control)
+    placer = FootprintPlacer(cycle, control, pacing, route, plants, falls)
 
     location, rotation = _parts(cycle, control)
     frames, own = _step_keys(location, pacing, timing, settings)
@@ -216,31 +208,34 @@ def _lay_steps(
     loose = (styles[-1].types != KeyType.EXTREME) & (styles[-1].types != KeyType.JITTER)
     world = placer.rotation(frames, phases, loose & (within_spans(plants.spans, frames) | (not typed[-1])))
     curves |= _step_curves(rotation, frames, phases, world, styles, route)
-    return LaidControl(curves, anchors, timing, plants, placer)
+    return PlacedControl(curves, anchors, timing, plants, placer)
 
 
 def _middles(frames: Floats) -> Floats:
     return (frames[1:] + frames[:-1]) / 2
 
 
-def _step_keys(part: _Part, pacing: Pacing, timing: Timing, settings: UnpackSettings) -> tuple[Floats, list[Style]]:
+def _step_keys(
+    part: _Part, pacing: Pacing, timing: TimeWarp, settings: UnpackSettings
+) -> tuple[Floats, list[KeyStyle]]:
     """The cycle's keys in the foot's own stretched time, with one on each landing and lift-off."""
-    source = apart(crossings(part.cycle, pacing, part.phases))
-    shown = apart(np.concatenate([timing.shown_at(source), timing.frames]))
-    keys = Timing(on_whole_frames(shown) if settings.whole_frames else shown, timing.exact_at(shown))
+    source = distinct_frames(crossings(part.cycle, pacing, part.phases))
+    shown = distinct_frames(np.concatenate([timing.shown_at(source), timing.frames]))
+    keys = TimeWarp(on_whole_frames(shown) if settings.whole_frames else shown, timing.exact_at(shown))
     return keys.frames, part.styles(keys.frames, lambda at: pacing.phase_at(keys.exact_at(at)))
 
 
 def _step_curves(
-    part: _Part, frames: Floats, phases: Floats, world: Floats, styles: list[Style], route: Route
+    part: _Part, frames: Floats, phases: Floats, world: Floats, styles: list[KeyStyle], route: RootRoute
 ) -> dict[str, Curve]:
     columns = zip(part.names, part.channels(world, frames, phases, route).T, styles, strict=True)
     return {
-        name: laid_curve(frames, values, _automatic(style), hold=True, follow=False) for name, values, style in columns
+        name: styled_curve(frames, values, _automatic(style), hold=True, follow=False)
+        for name, values, style in columns
     }
 
 
-def _automatic(style: Style) -> Style:
+def _automatic(style: KeyStyle) -> KeyStyle:
     """Swings are stretched and bent to fit their footprints, so a handle set for the cycle would no longer suit."""
     return replace(
         style, handle_types=np.where(is_automatic(style.handle_types), style.handle_types, HandleType.AUTO_CLAMPED)

@@ -1,6 +1,7 @@
 """What the unpack engine is given."""
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import cached_property
 
 import numpy as np
@@ -10,18 +11,28 @@ from gaitstudio.maths.arrays import Floats, level_direction
 from gaitstudio.model.clip import Clip, Stride
 from gaitstudio.model.path import RootTrack
 from gaitstudio.model.sampling import sample_part, sample_rotation
-from gaitstudio.model.walk import FootprintEdit
+from gaitstudio.model.walk import FootprintEdit, UnpackSettings
+from gaitstudio.rig.footprints import SoleOutline
 from gaitstudio.rig.ground import Ground
+
+
+class FootPlacement(StrEnum):
+    """The two ways in which unpack places feet."""
+
+    AS_KEYED = "as keyed"  # each key rides on the root, and the cycle advances with the distance covered
+    FOOTPRINTS = "footprints"  # feet step from footprint to footprint, and stride and cadence adapt
+
+    @classmethod
+    def of(cls, settings: UnpackSettings) -> "FootPlacement":
+        """Only footprints can change the stride, and they need the holds."""
+        return cls.FOOTPRINTS if settings.stride_share and settings.prevent_slip else cls.AS_KEYED
 
 
 @dataclass(frozen=True, eq=False)
 class Foot:
-    """The outline of a sole around its control, in the cycle's space, and the joints that keep its time."""
+    """A foot control's sole, and the joints that keep its time."""
 
-    centre: Floats = field(default_factory=lambda: np.zeros(3))
-    bearing: float = 0.0  # of its long axis, from +X
-    half_length: float = 0.0
-    half_width: float = 0.0
+    sole: SoleOutline = field(default_factory=SoleOutline)
     chain: tuple[str, ...] = ()
     toes: tuple[str, ...] = ()
 
@@ -37,7 +48,7 @@ class Control:
 
 
 @dataclass(frozen=True, eq=False)
-class Cycle:
+class WalkCycle:
     """A phase is time in the cycle: frames from `start`, counting on through the repeats."""
 
     clip: Clip
@@ -84,9 +95,9 @@ class Cycle:
 
 
 @dataclass(frozen=True, eq=False)
-class Inputs:
+class UnpackInputs:
     name: str  # of the result
-    cycle: Cycle
+    cycle: WalkCycle
     track: RootTrack
     ground: Ground | None = None
     footprint_edits: tuple[FootprintEdit, ...] = ()

@@ -10,16 +10,16 @@ from gaitstudio.curves.curve import SAME_FRAME, Curve, HandleType, Interpolation
 from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.curves.handles import is_automatic
 from gaitstudio.curves.typed import apply_holds, hold_sources
-from gaitstudio.engines.unpack.inputs import Cycle
+from gaitstudio.engines.unpack.inputs import WalkCycle
 from gaitstudio.maths.arrays import Bools, Floats, Ints
 
-NUDGE = 0.02  # frames to each side of a key, over which its slopes are measured
+SLOPE_STEP_FRAMES = 0.02  # frames to each side of a key, over which its slopes are measured
 
 PhaseAt = Callable[[Floats], Floats]
 
 
 @dataclass(frozen=True, eq=False)
-class Style:
+class KeyStyle:
     """What the cycle says about each laid key of one channel."""
 
     types: Ints
@@ -28,7 +28,7 @@ class Style:
     handle_types: Ints  # (keys, 2)
     reach: Floats  # (keys, 2): each handle's length in time, as a share of the gap to the next key
 
-    def holding(self, joined: Bools) -> "Style":
+    def holding(self, joined: Bools) -> "KeyStyle":
         """With a hold across each of the (keys - 1) gaps that are `joined`."""
         types = self.types.copy()
         types[:-1][joined & (types[:-1] != KeyType.JITTER)] = KeyType.EXTREME
@@ -36,14 +36,14 @@ class Style:
         return replace(self, types=types)
 
 
-def style_of(cycle: Cycle, curve: Curve | None, frames: Floats, phase_at: PhaseAt) -> Style:
+def style_of(cycle: WalkCycle, curve: Curve | None, frames: Floats, phase_at: PhaseAt) -> KeyStyle:
     """Read by phase, so that it is right in reverse, in a pause, and for keys that only a sister channel has."""
     count = len(frames)
     rows = np.zeros(0, int) if curve is None else _one_repeat(cycle, curve)
     if curve is None or not len(rows):
         zeros = np.zeros(count, np.uint8)
         automatic = np.full((count, 2), HandleType.AUTO_CLAMPED)
-        return Style(zeros, zeros + np.uint8(Interpolation.BEZIER), zeros, automatic, np.full((count, 2), 1 / 3))
+        return KeyStyle(zeros, zeros + np.uint8(Interpolation.BEZIER), zeros, automatic, np.full((count, 2), 1 / 3))
     own, times = curve.types[rows], curve.frames[rows]
     twice = np.tile(own, 2)  # the memory crosses the seam
     held = (twice[hold_sources(twice)] == KeyType.EXTREME)[len(rows) :]
@@ -66,21 +66,22 @@ def style_of(cycle: Cycle, curve: Curve | None, frames: Floats, phase_at: PhaseA
             reach[manual] = np.minimum(shares, 1)[key[manual]]
             backwards = np.append(middles < phases[:-1], False)
             kinds[backwards], reach[backwards] = kinds[backwards, ::-1], reach[backwards, ::-1]
-    return Style(types, curve.interpolation[following], curve.easing[following], kinds, reach).holding(joins_next[gap])
+    style = KeyStyle(types, curve.interpolation[following], curve.easing[following], kinds, reach)
+    return style.holding(joins_next[gap])
 
 
-def _one_repeat(cycle: Cycle, curve: Curve) -> Ints:
+def _one_repeat(cycle: WalkCycle, curve: Curve) -> Ints:
     """The keys from the cycle's start up to its end, which is the next repeat's start."""
     return np.flatnonzero((curve.frames > cycle.start - SAME_FRAME) & (curve.frames < cycle.end - SAME_FRAME))
 
 
-def around(frames: Floats) -> Floats:
-    """The frames, then a little before each, then a little after: what `laid_curve` needs values for."""
-    return np.concatenate([frames, frames - NUDGE, frames + NUDGE])
+def with_neighbours(frames: Floats) -> Floats:
+    """The frames, then a little before each, then a little after: what `styled_curve` needs values for."""
+    return np.concatenate([frames, frames - SLOPE_STEP_FRAMES, frames + SLOPE_STEP_FRAMES])
 
 
-def laid_curve(frames: Floats, values: Floats, style: Style, hold: bool, follow: bool) -> Curve:
-    """`values` are for `around(frames)`, or only for the frames if no handle needs a slope. Handles are not yet placed.
+def styled_curve(frames: Floats, values: Floats, style: KeyStyle, hold: bool, follow: bool) -> Curve:
+    """A curve with unplaced handles. `values` are at `with_neighbours(frames)`, or at the frames if no slope is needed.
 
     Manual handles take the slope of the movement itself, which scales and turns them. With `follow` all handles do.
     """
@@ -88,7 +89,7 @@ def laid_curve(frames: Floats, values: Floats, style: Style, hold: bool, follow:
     now = values[:count]
     final = apply_holds(now, style.types) if hold else now
     if len(values) > count:
-        slopes = np.stack([now - values[count : 2 * count], values[2 * count :] - now], axis=1) / NUDGE
+        slopes = np.stack([now - values[count : 2 * count], values[2 * count :] - now], axis=1) / SLOPE_STEP_FRAMES
         curved = style.interpolation == Interpolation.BEZIER
         smooth = (is_automatic(kinds) | (kinds == HandleType.ALIGNED)).all(axis=1) & curved & np.roll(curved, 1)
         slopes[smooth] = slopes[smooth].mean(axis=1, keepdims=True)
@@ -123,7 +124,7 @@ def cropped(curve: Curve, start: float, end: float) -> Curve:
     frames, values, types = part.frames.copy(), part.values.copy(), part.types.copy()
     handles, kinds = part.handles.copy(), part.handle_types.copy()
     holds = hold_sources(curve.types)[first : last + 1] != np.arange(first, last + 1)
-    beside_ends = [start, start + NUDGE, end, end - NUDGE]
+    beside_ends = [start, start + SLOPE_STEP_FRAMES, end, end - SLOPE_STEP_FRAMES]
     samples = (np.full(4, values[0]) if part.is_level else evaluate(part, beside_ends)).reshape(2, 2)
     for key, inner, side, frame in ((0, 1, 1, start), (-1, -2, 0, end)):
         value, beside = samples[-key]
@@ -132,7 +133,7 @@ def cropped(curve: Curve, start: float, end: float) -> Curve:
             share = (frames[inner] - frame) / (frames[inner] - frames[key])
             handles[inner, 1 - side] += (1 - share) * ([frames[inner], values[inner]] - handles[inner, 1 - side])
             reach = (frames[inner] - frame) / 3
-            step = np.array([reach, (beside - value) / NUDGE * abs(reach)])
+            step = np.array([reach, (beside - value) / SLOPE_STEP_FRAMES * abs(reach)])
             frames[key], values[key] = frame, value
             handles[key, [side, 1 - side]] = np.array([step, -step]) + np.array([frame, value])
             types[key] = KeyType.JITTER if within_hold else KeyType.KEYFRAME

@@ -5,26 +5,25 @@ from functools import cached_property
 
 import numpy as np
 
-from gaitstudio.engines.unpack.inputs import Control, Cycle
-from gaitstudio.engines.unpack.pacing import Pacing
+from gaitstudio.engines.unpack.inputs import Control, WalkCycle
+from gaitstudio.engines.unpack.pacing import Pacing, RootRoute
 from gaitstudio.engines.unpack.plants import Plants
-from gaitstudio.engines.unpack.route import Route
-from gaitstudio.engines.unpack.timing import Timing
+from gaitstudio.engines.unpack.timing import TimeWarp
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import TINY, UP, Bools, Floats, Ints, cross, interpolate_rows, length, smoothstep
 
-LOWEST_LIFT = 0.45  # of the cycle's own, for the shortest steps
-FULL_STEP = 0.7  # the share of the cycle's stride from which a foot lifts and rolls in full
+MIN_LIFT_SHARE = 0.45  # of the cycle's own, for the shortest steps
+FULL_STEP_SHARE = 0.7  # the share of the cycle's stride from which a foot lifts and rolls in full
 
 
 @dataclass(frozen=True, eq=False)
-class Riding:
-    """The base rule: the root's movement and turning are added to the control's own."""
+class RootRelativePlacer:
+    """Places a control as keyed: the root's movement and turning are added to the control's own."""
 
-    cycle: Cycle
+    cycle: WalkCycle
     control: Control
     pacing: Pacing
-    route: Route
+    route: RootRoute
     plants: Plants | None = None  # if the terrain or the user moves a foot's plants
 
     @property
@@ -37,7 +36,7 @@ class Riding:
             ahead = self.cycle.heading
             own -= np.outer((1 - pacing.sample(pacing.stride, frames)) * (own @ ahead), ahead)
         else:
-            own *= pacing.sample(pacing.vigour, frames)[:, None]
+            own *= pacing.sample(pacing.amplitude, frames)[:, None]
         world = self.route.at(frames).carry(self.home + own)
         if self.plants is None:
             return world
@@ -45,9 +44,9 @@ class Riding:
         return world + interpolate_rows(self.plants.shift, plant + smoothstep(share))
 
     def rotation(self, frames: Floats, phases: Floats) -> Floats:
-        own, vigour = self.cycle.rotation(self.control, phases), self.pacing.sample(self.pacing.vigour, frames)
-        if not self.control.foot and vigour.min() < 1 - 1e-9:
-            own = quat.slerp(quat.mean(self.cycle.rotation(self.control, self.cycle.even_phases)), own, vigour)
+        own, amplitude = self.cycle.rotation(self.control, phases), self.pacing.sample(self.pacing.amplitude, frames)
+        if not self.control.foot and amplitude.min() < 1 - 1e-9:
+            own = quat.slerp(quat.mean(self.cycle.rotation(self.control, self.cycle.even_phases)), own, amplitude)
         world = quat.multiply(self.route.at(frames).rotation, own)
         if self.plants is None:
             return world
@@ -65,10 +64,10 @@ class Footfalls:
     steady: Bools  # (plants - 1,): the swing after it plays one way and covers ground
 
 
-def footfalls(cycle: Cycle, control: Control, pacing: Pacing, timing: Timing) -> Footfalls:
-    foot_length = 2 * control.foot.half_length if control.foot else 0.0
+def footfalls(cycle: WalkCycle, control: Control, pacing: Pacing, timing: TimeWarp) -> Footfalls:
+    foot_length = 2 * control.foot.sole.half_length if control.foot else 0.0
     phases = pacing.phase_at(timing.exact.reshape(-1, 2))
-    middles = pacing.frames_at(pacing.sample(pacing.effort, timing.frames.reshape(-1, 2)).mean(axis=1))
+    middles = pacing.frames_at(pacing.sample(pacing.distance, timing.frames.reshape(-1, 2)).mean(axis=1))
     edges = _straight(cycle, control, phases.ravel()).reshape(-1, 2, 3)
     held = edges[np.arange(len(edges)), phases.argmin(axis=1)]  # what the EXTREME key remembers
     homes = held - np.outer(phases.mean(axis=1), cycle.heading * cycle.metres_per_phase)
@@ -80,18 +79,18 @@ def footfalls(cycle: Cycle, control: Control, pacing: Pacing, timing: Timing) ->
     return Footfalls(middles, homes, edges, covered > 0.05 * cycle.stride.distance)
 
 
-def _straight(cycle: Cycle, control: Control, phases: Floats) -> Floats:
+def _straight(cycle: WalkCycle, control: Control, phases: Floats) -> Floats:
     return cycle.location(control, phases) + np.outer(phases, cycle.heading * cycle.metres_per_phase)
 
 
 @dataclass(frozen=True, eq=False)
-class Stepping:
+class FootprintPlacer:
     """A footprint is the root's pose at mid-stance, and a swing follows the path from one to the next."""
 
-    cycle: Cycle
+    cycle: WalkCycle
     control: Control
     pacing: Pacing
-    route: Route
+    route: RootRoute
     plants: Plants
     falls: Footfalls
 
@@ -100,7 +99,7 @@ class Stepping:
         """For each swing, from 0 if it is skipped to 1 for a full step."""
         taken = length(np.diff(self.plants.positions, axis=0))
         own = np.maximum(length(np.diff(self.falls.edges[:, 0], axis=0)), self.cycle.stride.distance / 4)
-        return np.minimum(taken / own / FULL_STEP, 1) * ~self.plants.stays[1:]
+        return np.minimum(taken / own / FULL_STEP_SHARE, 1) * ~self.plants.skipped[1:]
 
     def weight(self, frames: Floats) -> Floats:
         """How much of the cycle's roll the foot shows."""
@@ -123,14 +122,14 @@ class Stepping:
         size = self.sizes[plant]
         departure *= size[:, None]
         departure[:, 2] = (here[:, 2] - interpolate_rows(falls.homes[:, 2], plant + share)) * (
-            LOWEST_LIFT + (1 - LOWEST_LIFT) * size
+            MIN_LIFT_SHARE + (1 - MIN_LIFT_SHARE) * size
         )
         return plant, share, departure * swinging[:, None]
 
     def _root(self, plant: Ints, share: Floats) -> Floats:
         """The frame on which the root is as far between the two plants as the foot is."""
-        efforts = self.pacing.sample(self.pacing.effort, self.falls.middles)
-        return self.pacing.frames_at(interpolate_rows(efforts, plant + share))
+        distances = self.pacing.sample(self.pacing.distance, self.falls.middles)
+        return self.pacing.frames_at(interpolate_rows(distances, plant + share))
 
     def location(self, frames: Floats, phases: Floats) -> Floats:
         plant, share, departure = self._swing(frames, phases)

@@ -5,25 +5,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gaitstudio.curves.curve import SAME_FRAME
-from gaitstudio.engines.unpack.inputs import Control, Cycle, Inputs
-from gaitstudio.engines.unpack.pacing import Pacing
-from gaitstudio.engines.unpack.route import Route
-from gaitstudio.engines.unpack.timing import Timing, crossings
+from gaitstudio.engines.unpack.inputs import Control, UnpackInputs, WalkCycle
+from gaitstudio.engines.unpack.pacing import Pacing, RootRoute
+from gaitstudio.engines.unpack.timing import TimeWarp, crossings
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import TINY, UP, Bools, Floats, Ints, length, running_total, runs, turned
-from gaitstudio.rig.footprint_edits import edits_at
+from gaitstudio.maths.arrays import TINY, UP, Bools, Floats, Ints, length, running_total, runs
+from gaitstudio.rig.footprints import edits_at, place_on_ground
 from gaitstudio.rig.holds import held_spans, within_spans
 
-SHORTEST_STEP = 0.05  # legs; a foot stays down rather than shuffle less far
-SLIGHTEST_TURN = np.radians(10)  # unless it has this far to turn
-LONGEST_STANCE = 1.05  # times the ground that the cycle's own stance covers; more would pull the hips down
-SHORTEST_STANCE = 0.85  # of its time in the cycle; less would turn a walk into a run
-ROOM = 0.06  # legs before the toe and behind the heel, for a foot to come down past a stair
-BEARING_PART = 0.6  # of a sole lies on the ground; its ends may press into a bump rather than leave a gap
-MOST_SHIFT = 0.25  # legs that a footprint may move to find a tread
+MIN_STEP_LEGS = 0.05  # legs; a foot stays down rather than shuffle less far
+MIN_TURN_RADIANS = np.radians(10)  # unless it has this far to turn
+MAX_STANCE_STRETCH = 1.05  # times the ground that the cycle's own stance covers; more would pull the hips down
+MIN_STANCE_SHARE = 0.85  # of its time in the cycle; less would turn a walk into a run
 WALKING_DUTY = 0.55  # the share of a cycle that a foot is down once a run has slowed to a shuffle
-
-_ALONG_SOLE = np.outer([-BEARING_PART, BEARING_PART], [1, 0, 0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +28,7 @@ class Plants:
     positions: Floats
     headings: Floats
     raised: Floats  # how far the control is above the root's plane: a hand-keyed one may sit at the ankle
-    stays: Bools  # the step into it was skipped, so it is the plant before again
+    skipped: Bools  # the step into it was skipped, so it is the plant before again
     shift: Floats
     turn: Floats
     tilt: Floats  # axis times angle, in world space
@@ -48,11 +42,11 @@ class Plants:
     @property
     def merged_spans(self) -> Floats:
         """With the skipped steps held too."""
-        firsts = np.flatnonzero(~self.stays)
+        firsts = np.flatnonzero(~self.skipped)
         return np.stack([self.spans[firsts, 0], self.spans[np.append(firsts[1:], len(self.spans)) - 1, 1]], axis=1)
 
 
-def stance_phases(cycle: Cycle, control: Control) -> Floats:
+def stance_phases(cycle: WalkCycle, control: Control) -> Floats:
     """(stances, 2) within one repeat. A stance that crosses the seam ends beyond the period."""
     spans = held_spans(cycle.clip, control.name) - cycle.start
     spans = np.clip(spans[(spans[:, 1] > -SAME_FRAME) & (spans[:, 0] < cycle.period - SAME_FRAME)], 0, cycle.period)
@@ -62,11 +56,11 @@ def stance_phases(cycle: Cycle, control: Control) -> Floats:
     return spans
 
 
-def in_stance(cycle: Cycle, stances: Floats, phases: Floats) -> Bools:
+def in_stance(cycle: WalkCycle, stances: Floats, phases: Floats) -> Bools:
     return within_spans(stances, phases % cycle.period) | within_spans(stances, phases % cycle.period + cycle.period)
 
 
-def plant_frames(cycle: Cycle, pacing: Pacing, stances: Floats) -> Floats:
+def plant_frames(cycle: WalkCycle, pacing: Pacing, stances: Floats) -> Floats:
     """(plants, 2): the exact frames on which each plant starts and ends."""
     if not len(stances):
         return np.zeros((0, 2))
@@ -77,26 +71,25 @@ def plant_frames(cycle: Cycle, pacing: Pacing, stances: Floats) -> Floats:
     return np.stack([edges[np.insert(~joined, 0, True)], edges[np.append(~joined, True)]], axis=1)
 
 
-def plant_timing(
-    cycle: Cycle, pacing: Pacing, home: Floats, stances: Floats, exact: Floats, whole_frames: bool
-) -> Timing:
+def plant_timing(cycle: WalkCycle, pacing: Pacing, control: Control, exact: Floats, whole_frames: bool) -> TimeWarp:
     """Stretches a foot's time, so that a plant covers at least two frames and no more ground than in the cycle.
 
     Longer strides so get shorter stances, and a run that has slowed to a shuffle keeps a foot down.
     """
+    home, stances = cycle.homes[control.name], stance_phases(cycle, control)
     spans, swings = exact.copy(), exact[1:, 0] - exact[:-1, 1]
     flight = 1 - np.diff(stances).sum() / cycle.period
-    slowness = 1 - pacing.sample(pacing.vigour, exact[:-1, 1] + swings / 2)
+    slowness = 1 - pacing.sample(pacing.amplitude, exact[:-1, 1] + swings / 2)
     gain = swings * slowness * max(1 - (1 - WALKING_DUTY) / max(flight, 1e-9), 0) / 2
     spans[:-1, 1] += gain
     spans[1:, 0] -= gain
-    reach = LONGEST_STANCE * np.abs(np.diff(pacing.phase_at(exact))) * cycle.metres_per_phase / 2
+    reach = MAX_STANCE_STRETCH * np.abs(np.diff(pacing.phase_at(exact))) * cycle.metres_per_phase / 2
     # The outer foot of a turn has further to go than the root.
     covered = running_total(length(np.diff(pacing.route.carry(home)[:, :2], axis=0)) + TINY)
     limits = np.interp(
         pacing.sample(covered, exact).mean(axis=1, keepdims=True) + reach * [-1, 1], covered, pacing.route.frames
     )
-    shortest = exact.mean(axis=1, keepdims=True) + SHORTEST_STANCE * np.diff(exact) * [-0.5, 0.5]
+    shortest = exact.mean(axis=1, keepdims=True) + MIN_STANCE_SHARE * np.diff(exact) * [-0.5, 0.5]
     spans[:, 0] = np.maximum(spans[:, 0], np.minimum(limits[:, 0], shortest[:, 0]))
     spans[:, 1] = np.minimum(spans[:, 1], np.maximum(limits[:, 1], shortest[:, 1]))
     least = 1 if whole_frames else 2
@@ -107,33 +100,33 @@ def plant_timing(
     # A swing needs a frame of its own. Where the path is too fast for that, plants keep their fractions.
     crowded = spans[1:, 0] - spans[:-1, 1] < 2
     spans = np.where((np.append(crowded, False) | np.insert(crowded, 0, False))[:, None], exact, spans)
-    return Timing((spans if (np.diff(spans.ravel()) >= 0).all() else exact).ravel(), exact.ravel())
+    return TimeWarp((spans if (np.diff(spans.ravel()) >= 0).all() else exact).ravel(), exact.ravel())
 
 
-def plants_at(spans: Floats, positions: Floats, roots: Route) -> Plants:
+def plants_at(spans: Floats, positions: Floats, roots: RootRoute) -> Plants:
     zeros, raised = np.zeros((len(spans), 3)), positions[:, 2] - roots.position[:, 2]
     return Plants(spans, positions, roots.heading, raised, np.zeros(len(spans), dtype=bool), zeros, zeros[:, 0], zeros)
 
 
-def without_shuffles(plants: Plants, cycle: Cycle) -> Plants:
-    shortest = min(SHORTEST_STEP * cycle.leg_length, cycle.stride.distance / 4)
-    stays, standing = np.zeros(len(plants.spans), dtype=bool), 0
+def skip_short_steps(plants: Plants, cycle: WalkCycle) -> Plants:
+    shortest = min(MIN_STEP_LEGS * cycle.leg_length, cycle.stride.distance / 4)
+    skipped, standing = np.zeros(len(plants.spans), dtype=bool), 0
     places, headings = plants.positions.tolist(), plants.headings.tolist()
     for plant in range(1, len(places)):
         near = sum((a - b) ** 2 for a, b in zip(places[plant], places[standing], strict=True)) < shortest**2
-        stays[plant] = near and abs(headings[plant] - headings[standing]) < SLIGHTEST_TURN
-        standing = standing if stays[plant] else plant
+        skipped[plant] = near and abs(headings[plant] - headings[standing]) < MIN_TURN_RADIANS
+        standing = standing if skipped[plant] else plant
     # Footprints that become one take the place of the middle one, where the character stands.
-    source = np.arange(len(stays))
-    for start, stop in runs(stays).tolist():
+    source = np.arange(len(skipped))
+    for start, stop in runs(skipped).tolist():
         source[start - 1 : stop] = (start - 1 + stop) // 2
     shift, turn = plants.positions[source] - plants.positions, plants.headings[source] - plants.headings
-    return replace(plants, stays=stays, shift=shift, turn=turn)
+    return replace(plants, skipped=skipped, shift=shift, turn=turn)
 
 
-def grounded(plants: Plants, inputs: Inputs, control: Control) -> tuple[Plants, Floats]:
+def grounded(plants: Plants, inputs: UnpackInputs, control: Control) -> tuple[Plants, Floats]:
     """With the user's edits, then laid on the terrain. Also the anchors by which edits know each plant."""
-    foot, ground, own = control.foot, inputs.ground, ~plants.stays
+    foot, ground, own = control.foot, inputs.ground, ~plants.skipped
     assert foot is not None
     middles = plants.merged_spans.mean(axis=1)
     places, headings = (plants.positions + plants.shift)[own], (plants.headings + plants.turn)[own]
@@ -141,17 +134,8 @@ def grounded(plants: Plants, inputs: Inputs, control: Control) -> tuple[Plants, 
     shift, turn = edits_at(inputs.footprint_edits, control.name, anchors, inputs.cycle.leg_length)
     tilt = np.zeros_like(shift)
     if ground is not None:
-        size, centre = inputs.cycle.leg_length, turned(foot.centre, headings + turn)
-        bearings, room = headings + turn + foot.bearing, ROOM * size
-        wanted = anchors + shift + centre
-        roomy, _ = ground.settle(wanted, bearings, foot.half_length + room, foot.half_width + room, MOST_SHIFT * size)
-        long, wide = (max(BEARING_PART * half, room / 3) for half in (foot.half_length, foot.half_width))
-        laid, tilts = ground.settle(roomy, bearings, long, wide, 0.0)
-        line = laid[:, None] + quat.rotate(tilts[:, None], turned(_ALONG_SOLE * foot.half_length, bearings[:, None]))
-        gaps = np.nan_to_num(line[..., 2] - ground.heights(line)).min(axis=1)
-        laid[:, 2] -= np.clip(gaps, 0, room / 2)  # the foot rolls along its middle, so that is what must touch
-        above = centre + anchors - places
-        shift, tilt = laid - quat.rotate(tilts, above) - places, quat.to_rotation_vector(tilts)
+        on_ground, tilts = place_on_ground(ground, anchors + shift, headings + turn, foot.sole, inputs.cycle.leg_length)
+        shift, tilt = on_ground + quat.rotate(tilts, places - anchors) - places, quat.to_rotation_vector(tilts)
     row = np.cumsum(own) - 1
     moved = replace(plants, shift=plants.shift + shift[row], turn=plants.turn + turn[row], tilt=tilt[row])
     return moved, np.column_stack([np.clip(middles, inputs.track.frames[0], inputs.track.frames[-1]), anchors])

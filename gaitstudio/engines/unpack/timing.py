@@ -7,16 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from gaitstudio.curves.curve import SAME_FRAME, Curve
-from gaitstudio.engines.unpack.inputs import Cycle
+from gaitstudio.engines.unpack.inputs import WalkCycle
 from gaitstudio.engines.unpack.pacing import Pacing
 from gaitstudio.limits import check_frames
 from gaitstudio.maths.arrays import Floats
 
-DENSE_GAP = 1.01  # frames; untyped keys that are no further apart are samples, not poses
+DENSE_GAP_FRAMES = 1.01  # frames; untyped keys that are no further apart are samples, not poses
 
 
 @dataclass(frozen=True, eq=False)
-class Timing:
+class TimeWarp:
     """Pairs each of the result's `frames` with the `exact` frame whose phase it shows. Between them time stretches."""
 
     frames: Floats
@@ -29,15 +29,15 @@ class Timing:
         return exact + np.interp(exact, self.exact, self.frames - self.exact) if len(self.frames) else exact
 
 
-UNSTRETCHED = Timing(np.zeros(0), np.zeros(0))
+NO_WARP = TimeWarp(np.zeros(0), np.zeros(0))
 
 
 def is_dense(curve: Curve) -> bool:
     gaps = len(curve.frames) - 1
-    return gaps > 1 and curve.frames[-1] - curve.frames[0] <= DENSE_GAP * gaps and not curve.has_holds
+    return gaps > 1 and curve.frames[-1] - curve.frames[0] <= DENSE_GAP_FRAMES * gaps and not curve.has_holds
 
 
-def key_phases(cycle: Cycle, curves: Iterable[Curve]) -> Floats:
+def key_phases(cycle: WalkCycle, curves: Iterable[Curve]) -> Floats:
     """The phases, within one repeat, at which any of the curves has a key."""
     phases = np.sort(np.concatenate([np.zeros(0), *(curve.frames for curve in curves)])) - cycle.start
     phases = phases[(phases > -SAME_FRAME) & (phases < cycle.period + SAME_FRAME)]
@@ -45,7 +45,7 @@ def key_phases(cycle: Cycle, curves: Iterable[Curve]) -> Floats:
     return phases[np.diff(phases, prepend=-1.0) >= SAME_FRAME] if len(phases) else np.zeros(1)
 
 
-def crossings(cycle: Cycle, pacing: Pacing, phases: Floats) -> Floats:
+def crossings(cycle: WalkCycle, pacing: Pacing, phases: Floats) -> Floats:
     """The frames on which the walk passes any of the phases, in any repeat. Across a pause the earliest frame wins."""
     frames, phase = pacing.route.frames, pacing.phase
     check_frames(np.abs(np.diff(phase)).sum() / cycle.period * len(phases), "The keys of this walk")
@@ -65,7 +65,7 @@ def crossings(cycle: Cycle, pacing: Pacing, phases: Floats) -> Floats:
     return np.concatenate(found)
 
 
-def apart(frames: Floats) -> Floats:
+def distinct_frames(frames: Floats) -> Floats:
     """In order, without those that are the same frame as the one before."""
     frames = np.sort(frames)
     return frames[np.diff(frames, prepend=-np.inf) >= SAME_FRAME]
@@ -78,7 +78,7 @@ def on_whole_frames(frames: Floats) -> Floats:
     return np.where(np.append(shared, False) | np.insert(shared, 0, False), frames, whole)
 
 
-def key_timing(cycle: Cycle, pacing: Pacing, phases: Floats, whole_frames: bool) -> Timing:
-    """The base rule: every key once per repeat, and one where the cycle stops and starts again."""
-    exact = apart(np.concatenate([crossings(cycle, pacing, phases), pacing.pauses]))
-    return Timing(on_whole_frames(exact) if whole_frames else exact, exact)
+def key_timing(cycle: WalkCycle, pacing: Pacing, phases: Floats, whole_frames: bool) -> TimeWarp:
+    """Every key once per repeat, and one where the cycle stops and starts again."""
+    exact = distinct_frames(np.concatenate([crossings(cycle, pacing, phases), pacing.pauses]))
+    return TimeWarp(on_whole_frames(exact) if whole_frames else exact, exact)

@@ -8,26 +8,26 @@ import numpy as np
 from gaitstudio.maths.arrays import TINY, UP, Floats, cross, length, level_direction, unit
 from gaitstudio.rig.recognition import names
 from gaitstudio.rig.recognition.figure import Figure
-from gaitstudio.rig.recognition.limbs import Limb
+from gaitstudio.rig.recognition.limbs import FoundLeg
 
 USUAL_FORWARD = -np.pi / 2  # glTF's +Z
 MIRROR_JOINTS = 80  # enough to find the plane of symmetry
-SNAP = np.radians(15)  # a rig this near to an axis was built along it, and is caught in mid-stride
-ON_THE_MIDLINE = 0.1  # of the widest foot's offset
+SNAP_RADIANS = np.radians(15)  # a rig this near to an axis was built along it, and is caught in mid-stride
+MIDLINE_SHARE = 0.1  # of the widest foot's offset
 
 
-def find_forward(figure: Figure, limbs: Sequence[Limb], body: int, travel: Floats | None) -> float:
+def find_forward(figure: Figure, limbs: Sequence[FoundLeg], body: int, travel: Floats | None) -> float:
     """The angle from +X. `travel` is the way that a forward walk goes, if there is one."""
     ahead = cross(_across(figure, limbs), UP)
     if sum(weight * np.clip(clue @ ahead, -1, 1) for weight, clue in _clues(figure, limbs, body, travel)) < 0:
         ahead = -ahead
-    return squared_up(float(np.arctan2(ahead[1], ahead[0])))
+    return snapped_to_axis(float(np.arctan2(ahead[1], ahead[0])))
 
 
-def squared_up(angle: float) -> float:
+def snapped_to_axis(angle: float) -> float:
     """The nearest axis, if the angle is close to one."""
     square = round(angle / (np.pi / 2)) * np.pi / 2
-    return square if abs(angle - square) < SNAP else angle
+    return square if abs(angle - square) < SNAP_RADIANS else angle
 
 
 def turn_between(before: Floats, after: Floats) -> float:
@@ -40,7 +40,7 @@ def _level(vector: Floats) -> Floats:
     return vector * [1.0, 1.0, 0.0]
 
 
-def _across(figure: Figure, limbs: Sequence[Limb]) -> Floats:
+def _across(figure: Figure, limbs: Sequence[FoundLeg]) -> Floats:
     """The normal of the plane in which the figure is most nearly its own mirror image."""
     hips = _level(figure.points[[(limb.chain or limb.joints)[0] for limb in limbs]])
     feet = _level(figure.points[[limb.foot for limb in limbs]])
@@ -60,7 +60,7 @@ def _across(figure: Figure, limbs: Sequence[Limb]) -> Floats:
     return normals[np.argmax(errors <= errors.min() + 1e-4 * np.ptp(points))]
 
 
-def _clues(figure: Figure, limbs: Sequence[Limb], body: int, travel: Floats | None) -> list[tuple[float, Floats]]:
+def _clues(figure: Figure, limbs: Sequence[FoundLeg], body: int, travel: Floats | None) -> list[tuple[float, Floats]]:
     """Weights, and vectors that point forwards with a length of 1 or more when they are sure."""
     points = figure.points
     feet = points[[limb.foot for limb in limbs]]
@@ -99,7 +99,7 @@ def leg_names(feet: Floats, forward: float) -> list[tuple[int, str]]:
     along, left = (feet - feet.mean(axis=0)) @ ahead, (feet - feet.mean(axis=0)) @ cross(UP, ahead)
     if len(feet) == 2:
         return list(zip(np.argsort(-left, kind="stable").tolist(), "lr", strict=True))
-    sides = np.where(np.abs(left) <= ON_THE_MIDLINE * np.abs(left).max(), "c", np.where(left > 0, "l", "r"))
+    sides = np.where(np.abs(left) <= MIDLINE_SHARE * np.abs(left).max(), "c", np.where(left > 0, "l", "r"))
     places = np.argsort(np.argsort(-along, kind="stable"))
     ranks = ((sides == sides[:, None]) & (places < places[:, None])).sum(axis=1).tolist()
     four = sorted(sides) == list("llrr")

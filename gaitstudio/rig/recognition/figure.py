@@ -14,15 +14,15 @@ from gaitstudio.model.skin import Skin
 from gaitstudio.rig.recognition import names
 
 SKIN_SAMPLES = 6000  # vertices; more tell nothing new about where a joint's flesh is
-LEAST_WEIGHT = 0.1  # a joint with less say than this in every vertex moves no flesh of its own
-IN_THE_SKIN = 0.5  # of the bone that leads to an end: where the flesh stops sooner, the end is no tip
+MIN_WEIGHT = 0.1  # a joint with less say than this in every vertex moves no flesh of its own
+MIN_SKINNED_SHARE = 0.5  # of the bone that leads to an end: where the flesh stops sooner, the end is no tip
 COINCIDENT = 0.05  # of the neighbouring bone's length
-LONGEST_SHIN = 2.0  # thighs: a loose foot further from a knee than this belongs to something else
-GROUND_LEVEL = 0.25  # of the figure's height: where loose feet are looked for
+MAX_SHIN_THIGHS = 2.0  # thighs: a loose foot further from a knee than this belongs to something else
+LOOSE_FOOT_HEIGHT_SHARE = 0.25  # of the figure's height: where loose feet are looked for
 
 
 @dataclass(frozen=True, eq=False)
-class Flesh:
+class SkinSample:
     """A sample of the skin's vertices, each in the space of the joint that moves it most."""
 
     joints: Ints
@@ -31,16 +31,16 @@ class Flesh:
     strays: Bools  # (joints,): ends that stick out of the skin, as those that exporters add often do
 
 
-def sample_flesh(skeleton: Skeleton, skin: Skin | None) -> Flesh | None:
+def sample_skin(skeleton: Skeleton, skin: Skin | None) -> SkinSample | None:
     if skin is None or not len(skin.vertices):
         return None
     weighted = np.zeros(len(skeleton), bool)
-    weighted[skin.slot_joints[skin.slots[skin.weights >= LEAST_WEIGHT]]] = True
+    weighted[skin.slot_joints[skin.slots[skin.weights >= MIN_WEIGHT]]] = True
     rows = np.arange(0, len(skin.vertices), len(skin.vertices) // SKIN_SAMPLES + 1)
     slots = skin.slots[rows, skin.weights[rows].argmax(axis=1)]
     points = transform.apply(skin.inverse_bind[slots], skin.vertices[rows].astype(float))
     joints = skin.slot_joints[slots]
-    return Flesh(joints, points, weighted, _strays(skeleton, joints, points, weighted))
+    return SkinSample(joints, points, weighted, _strays(skeleton, joints, points, weighted))
 
 
 def _strays(skeleton: Skeleton, joints: Ints, points: Floats, weighted: Bools) -> Bools:
@@ -51,7 +51,7 @@ def _strays(skeleton: Skeleton, joints: Ints, points: Floats, weighted: Bools) -
             start = rest[above[0], :3, 3]
             bone = rest[end, :3, 3] - start
             flesh = transform.apply(rest[owner], points[joints == owner]) - start
-            strays[end] = (flesh @ bone).max() < IN_THE_SKIN * (bone @ bone)
+            strays[end] = (flesh @ bone).max() < MIN_SKINNED_SHARE * (bone @ bone)
     return strays
 
 
@@ -59,7 +59,7 @@ def _strays(skeleton: Skeleton, joints: Ints, points: Floats, weighted: Bools) -
 class Figure:
     skeleton: Skeleton
     matrices: Floats  # (joints, 4, 4), in world space
-    flesh: Flesh | None
+    flesh: SkinSample | None
     parents: tuple[int, ...]  # a loose foot's parent is its shin here
     kept: Bools  # False for controls, targets and the like
 
@@ -111,11 +111,11 @@ class Figure:
         return np.concatenate(found)
 
 
-def survey(skeleton: Skeleton, matrices: Floats, flesh: Flesh | None) -> Figure:
+def figure_of(skeleton: Skeleton, matrices: Floats, flesh: SkinSample | None) -> Figure:
     return _with_loose_feet(Figure(skeleton, matrices, flesh, tuple(skeleton.parents.tolist()), _kept(skeleton, flesh)))
 
 
-def _kept(skeleton: Skeleton, flesh: Flesh | None) -> Bools:
+def _kept(skeleton: Skeleton, flesh: SkinSample | None) -> Bools:
     """The joints that make up the body, and everything above them. The skin overrules the names."""
     vocabulary = [names.words(name) for name in skeleton.names]
     parents = skeleton.parents.tolist()
@@ -144,7 +144,7 @@ def _with_loose_feet(figure: Figure) -> Figure:
     heights, kept, parents = figure.points[:, 2], figure.kept.copy(), list(figure.parents)
     if not kept.any():
         return figure
-    low = heights < heights[kept].min() + GROUND_LEVEL * np.ptp(heights[kept])
+    low = heights < heights[kept].min() + LOOSE_FOOT_HEIGHT_SHARE * np.ptp(heights[kept])
     grounded, all_low = low.copy(), low.copy()  # low with all that is above it; with all that is below it
     for joint, parent in enumerate(parents):
         grounded[joint] &= parent < 0 or grounded[parent]
@@ -168,7 +168,7 @@ def _with_loose_feet(figure: Figure) -> Figure:
         drop = heights[end] - heights[foot]
         if gap < COINCIDENT * bone and (figure.flesh is not None or figure.says([foot], names.FOOT)):
             parents[foot], kept[end] = parents[end], False
-        elif bone / 3 < gap < LONGEST_SHIN * bone and drop > 0.7 * gap and _is_paired(figure, foot):
+        elif bone / 3 < gap < MAX_SHIN_THIGHS * bone and drop > 0.7 * gap and _is_paired(figure, foot):
             parents[foot] = end
         else:
             continue

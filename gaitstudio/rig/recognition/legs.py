@@ -15,14 +15,14 @@ from gaitstudio.model.sampling import sample_clip
 from gaitstudio.model.skeleton import Skeleton
 from gaitstudio.model.skin import Skin
 from gaitstudio.rig.recognition import names
-from gaitstudio.rig.recognition.facing import find_forward, leg_names, squared_up, turn_between
-from gaitstudio.rig.recognition.figure import Figure, Flesh, sample_flesh, survey
-from gaitstudio.rig.recognition.limbs import MOST_SEGMENTS, Limb, find_limbs, turning_joints
+from gaitstudio.rig.recognition.facing import find_forward, leg_names, snapped_to_axis, turn_between
+from gaitstudio.rig.recognition.figure import Figure, SkinSample, figure_of, sample_skin
+from gaitstudio.rig.recognition.limbs import MAX_SEGMENTS, FoundLeg, find_limbs, turning_joints
 
 POSES = 13  # taken from one clip; a prime, so that they do not keep hitting one phase of a repeated cycle
-ROOT_HEIGHT = 0.3  # of the hips' height: a joint above the legs in the hierarchy that stays below this is a root
-WALKS_AWAY = 0.5  # legs
-STANDS_WELL = 0.6  # the share of their length by which legs fall in a pose that needs no second opinion
+MAX_ROOT_HEIGHT_SHARE = 0.3  # of the hips' height: an ancestor of the legs that stays below this is a root
+MIN_TRAVEL_LEGS = 0.5
+UPRIGHT_SHARE = 0.6  # the share of their length by which legs fall in a pose that needs no second opinion
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,7 @@ def recognise(skeleton: Skeleton, skin: Skin | None = None, clips: Iterable[Clip
     """The rig with what could be found. One with no legs is a result, not an error."""
     if not len(skeleton):
         return Rig(skeleton, skin)
-    rest, flesh = rest_matrices(skeleton), sample_flesh(skeleton, skin)
+    rest, flesh = rest_matrices(skeleton), sample_skin(skeleton, skin)
     sample = _sample(skeleton, clips.values() if isinstance(clips, Mapping) else clips)
     figure, limbs = _best_figure(skeleton, rest, flesh, sample)
     if not limbs and flesh is not None:  # the skin may be no more than a prop
@@ -58,7 +58,7 @@ def recognise(skeleton: Skeleton, skin: Skin | None = None, clips: Iterable[Clip
     legs = [_leg(figure, name, limbs[index].chain, limbs[index].foot) for index, name in order]
     if figure.matrices is not rest:
         hips = hip_joints(legs)
-        forward = squared_up(forward + turn_between(figure.points[hips], rest[hips, :3, 3]))
+        forward = snapped_to_axis(forward + turn_between(figure.points[hips], rest[hips, :3, 3]))
     return Rig(skeleton, skin, tuple(legs), body, root, forward, _leg_length(figure, legs))
 
 
@@ -78,14 +78,14 @@ def make_leg(rig: Rig, foot_joint: int, segments: int | None = None) -> Leg:
     free = [joint for joint in line[1:-1] if joint not in trunk]
     if segments is None:
         chain = turning_joints(figure, [*_up_to_a_fork(figure, free, foot_joint), foot_joint], [])
-    elif 0 <= segments <= min(len(free), MOST_SEGMENTS):
+    elif 0 <= segments <= min(len(free), MAX_SEGMENTS):
         turning = turning_joints(figure, [*free, foot_joint], [])
         joints = turning if segments <= len(turning) else tuple(free)
         chain = joints[len(joints) - segments :]
     else:
         raise GaitError(
             f"A leg that ends at {skeleton.names[foot_joint]} cannot have {segments} segments. "
-            f"Choose from 0 to {min(len(free), MOST_SEGMENTS)}, or pick a joint further down."
+            f"Choose from 0 to {min(len(free), MAX_SEGMENTS)}, or pick a joint further down."
         )
     if same is not None:
         return replace(same, chain=chain, foot=foot_joint, toes=figure.toes(foot_joint))
@@ -109,7 +109,8 @@ def with_legs(rig: Rig, legs: Iterable[Leg]) -> Rig:
         legs = [legs[index] for index, _ in leg_names(figure.points[[leg.foot for leg in legs]], rig.forward)]
     body, root = rig.body, rig.root
     if body is None:
-        body, root = _body_and_root(figure, [Limb((*leg.chain, leg.foot), leg.chain, leg.foot) for leg in legs], None)
+        limbs = [FoundLeg((*leg.chain, leg.foot), leg.chain, leg.foot) for leg in legs]
+        body, root = _body_and_root(figure, limbs, None)
     return replace(rig, legs=tuple(legs), body=body, root=root, leg_length=_leg_length(figure, legs))
 
 
@@ -118,7 +119,7 @@ def hip_joints(legs: Iterable[Leg]) -> list[int]:
 
 
 def _rest_figure(rig: Rig) -> Figure:
-    return survey(rig.skeleton, rest_matrices(rig.skeleton), sample_flesh(rig.skeleton, rig.skin))
+    return figure_of(rig.skeleton, rest_matrices(rig.skeleton), sample_skin(rig.skeleton, rig.skin))
 
 
 def _up_to_a_fork(figure: Figure, above: list[int], foot: int) -> list[int]:
@@ -167,24 +168,24 @@ def _sample(skeleton: Skeleton, clips: Iterable[Clip]) -> _Sample | None:
 
 
 def _best_figure(
-    skeleton: Skeleton, rest: Floats, flesh: Flesh | None, sample: _Sample | None
-) -> tuple[Figure, list[Limb]]:
+    skeleton: Skeleton, rest: Floats, flesh: SkinSample | None, sample: _Sample | None
+) -> tuple[Figure, list[FoundLeg]]:
     """The rest pose, unless it is folded or lies down and a pose of the clip stands much better."""
     moving = None if sample is None else sample.points
     gait = moving if sample is not None and sample.is_gait else None
-    figure = survey(skeleton, rest, flesh)
+    figure = figure_of(skeleton, rest, flesh)
     limbs = find_limbs(figure, gait, moving)
-    if sample is None or (best := _uprightness(figure, limbs)) > STANDS_WELL:
+    if sample is None or (best := _uprightness(figure, limbs)) > UPRIGHT_SHARE:
         return figure, limbs
     for matrices in sample.matrices[:: POSES // 3]:
-        posed = survey(skeleton, matrices, flesh)
+        posed = figure_of(skeleton, matrices, flesh)
         found = find_limbs(posed, moving, moving)
         if (score := _uprightness(posed, found) / 2) > best:
             figure, limbs, best = posed, found, score
     return figure, limbs
 
 
-def _uprightness(figure: Figure, limbs: Sequence[Limb]) -> float:
+def _uprightness(figure: Figure, limbs: Sequence[FoundLeg]) -> float:
     """The share of their length by which the limbs fall. Limbs as small as fingers score little."""
     shares, least = [], max(np.ptp(figure.points[figure.kept], axis=0).max() / 4, TINY) if limbs else 0
     for limb in limbs:
@@ -194,7 +195,7 @@ def _uprightness(figure: Figure, limbs: Sequence[Limb]) -> float:
     return float(np.mean(shares)) if shares else 0.0
 
 
-def _body_and_root(figure: Figure, limbs: Sequence[Limb], sample: _Sample | None) -> tuple[int, int | None]:
+def _body_and_root(figure: Figure, limbs: Sequence[FoundLeg], sample: _Sample | None) -> tuple[int, int | None]:
     skeleton = figure.skeleton
     hips = [(limb.chain or limb.joints)[0] for limb in limbs]
     lines = [figure.line(hip)[:-1] for hip in hips]
@@ -202,11 +203,11 @@ def _body_and_root(figure: Figure, limbs: Sequence[Limb], sample: _Sample | None
     in_legs = [joint for limb in limbs for joint in limb.joints]
 
     floor = figure.extent(in_legs)[:, 2].min()
-    low = figure.points[:, 2] - floor < ROOT_HEIGHT * (figure.points[hips, 2].mean() - floor)
+    low = figure.points[:, 2] - floor < MAX_ROOT_HEIGHT_SHARE * (figure.points[hips, 2].mean() - floor)
     if sample is not None:  # a rest pose may have the hips on top of the root, where only the clip lifts them
         heights = sample.points[..., 2] - sample.points[:, in_legs, 2].min(axis=1, keepdims=True)
         heights = np.median(heights, axis=0)
-        low |= heights < min(ROOT_HEIGHT * heights[hips].mean(), heights[shared[-1]] / 2 if shared else 0)
+        low |= heights < min(MAX_ROOT_HEIGHT_SHARE * heights[hips].mean(), heights[shared[-1]] / 2 if shared else 0)
     trunk: list[int] = []
     for joint in reversed(shared):
         animated = sample is not None and "location" in sample.clip.parts.get(skeleton.names[joint], ())
@@ -226,13 +227,13 @@ def _body_and_root(figure: Figure, limbs: Sequence[Limb], sample: _Sample | None
     return body, parent if parent >= 0 and low[parent] else None
 
 
-def _leaves_behind(figure: Figure, sample: _Sample, joint: int, parent: int, limb: Limb) -> bool:
+def _leaves_behind(figure: Figure, sample: _Sample, joint: int, parent: int, limb: FoundLeg) -> bool:
     """Whether the joint walks away from its parent, as captured hips do from a control that has no keys."""
     apart = sample.points[:, joint] - sample.points[:, parent]
-    return bool(length(np.ptp(apart, axis=0)) > WALKS_AWAY * figure.bones([joint, *limb.joints]).sum())
+    return bool(length(np.ptp(apart, axis=0)) > MIN_TRAVEL_LEGS * figure.bones([joint, *limb.joints]).sum())
 
 
-def _travel(sample: _Sample | None, limbs: Sequence[Limb], body: int) -> Floats | None:
+def _travel(sample: _Sample | None, limbs: Sequence[FoundLeg], body: int) -> Floats | None:
     """The way an in-place forward walk goes: against its lowest feet. None if the clip travels, and so may turn."""
     if sample is None or not sample.is_gait:
         return None

@@ -11,23 +11,23 @@ from gaitstudio.rig.recognition.figure import Figure
 
 # Ends are compared in pairs, so only the lowest are taken, or a rig with long hair would be slow to open.
 USUAL_ENDS = 32
-MOST_ENDS = 200  # if they are all near the floor
-MOST_SEGMENTS = 4
+MAX_ENDS = 200  # if they are all near the floor
+MAX_SEGMENTS = 4
 # Heights are shares of the way from the floor to the limb's highest joint.
-LEAST_DROP = 0.15  # of the largest drop of any limb: less is a finger or an ear
+MIN_DROP_SHARE = 0.15  # of the largest drop of any limb: less is a finger or an ear
 TOE_HEIGHT = 0.35  # branches that part below this are the toes of one foot
 JOINT_ON_FLOOR = 0.18  # a paw's last joint may be this high
 FLESH_ON_FLOOR = 0.07
 ANKLE_HEIGHT = 0.2  # a joint below this is in the foot
 HIGH_ANKLE = 0.38  # and so is one up to here if the bone after it runs forwards, as in a short-legged character
-FOOT_SLOPE = np.sin(np.radians(55))  # a steeper bone is a cannon, not a foot
-TWIN_LIKENESS = 0.12  # how much the lengths of a pair of legs may differ
-STUB_LENGTH = 0.1  # of the leg
-STRAIGHT = np.cos(np.radians(1.0))  # a joint that never bends more than this only twists
+MAX_FOOT_SINE = np.sin(np.radians(55))  # a steeper bone is a cannon, not a foot
+TWIN_TOLERANCE_SHARE = 0.12  # how much the lengths of a pair of legs may differ
+MAX_STUB_LEGS = 0.1  # of the leg
+STRAIGHT_COSINE = np.cos(np.radians(1.0))  # a joint that never bends more than this only twists
 
 
 @dataclass(frozen=True)
-class Limb:
+class FoundLeg:
     """Joints from the trunk to the tip."""
 
     joints: tuple[int, ...]
@@ -35,7 +35,7 @@ class Limb:
     foot: int
 
 
-def find_limbs(figure: Figure, gait: Floats | None = None, moving: Floats | None = None) -> list[Limb]:
+def find_limbs(figure: Figure, gait: Floats | None = None, moving: Floats | None = None) -> list[FoundLeg]:
     """`gait` and `moving` are (poses, joints, 3): of a walk, which says what touches the floor, and of any clip."""
     lines = _one_line_per_foot(figure)
     tails = _below_forks(lines)
@@ -83,7 +83,7 @@ def _reach(figure: Figure, line: list[int], shared: int) -> float:
 def _one_line_per_foot(figure: Figure) -> list[list[int]]:
     """The lines to the ends that hang low, without all but one toe of each foot, and without twist bones."""
     heights = figure.points[:, 2]
-    ends = sorted(figure.leaves, key=lambda end: heights[end])[:MOST_ENDS]
+    ends = sorted(figure.leaves, key=lambda end: heights[end])[:MAX_ENDS]
     if not ends:
         return []
     low = heights[ends[0]] + ANKLE_HEIGHT * (heights.max() - heights[ends[0]])
@@ -98,7 +98,9 @@ def _one_line_per_foot(figure: Figure) -> list[list[int]]:
     hanging = [
         (line, drop)
         for line, drop in zip(lines, drops, strict=True)
-        if drop > LEAST_DROP * drops.max() or figure.says(line[-4:], names.FOOT) or figure.says(line[-1:], names.LEG)
+        if drop > MIN_DROP_SHARE * drops.max()
+        or figure.says(line[-4:], names.FOOT)
+        or figure.says(line[-1:], names.LEG)
     ]
     found: list[list[int]] = []
     for line, drop in sorted(hanging, key=lambda item: -figure.bones(item[0]).sum()):
@@ -129,7 +131,7 @@ def _are_twins(figure: Figure, line: list[int], other: list[int]) -> bool:
     count = min(own + (own <= 2), len(line), len(other))  # so short a limb is judged with the bone that leads to it
     a, b = figure.bones(line[-count:]), figure.bones(other[-count:])
     apart = length(figure.points[line[-1]] - figure.points[other[-1]])
-    return bool(np.abs(a - b).sum() <= TWIN_LIKENESS * a.sum() and apart > 0.02 * a.sum())
+    return bool(np.abs(a - b).sum() <= TWIN_TOLERANCE_SHARE * a.sum() and apart > 0.02 * a.sum())
 
 
 def _may_be_leg(figure: Figure, tail: list[int], feet_are_named: bool) -> bool:
@@ -167,9 +169,9 @@ def _with_tails(lines: list[list[int]]) -> list[tuple[list[int], list[int]]]:
     return list(zip(lines, _below_forks(lines), strict=True))
 
 
-def split_limb(figure: Figure, joints: list[int], others: list[list[int]], moving: Floats | None = None) -> Limb:
+def split_limb(figure: Figure, joints: list[int], others: list[list[int]], moving: Floats | None = None) -> FoundLeg:
     ankle = _ankle(figure, joints, biped=len(others) <= 2)
-    return Limb(tuple(joints), turning_joints(figure, joints[: ankle + 1], others, moving), joints[ankle])
+    return FoundLeg(tuple(joints), turning_joints(figure, joints[: ankle + 1], others, moving), joints[ankle])
 
 
 def _is_upright(points: Floats) -> bool:
@@ -191,7 +193,7 @@ def _ankle(figure: Figure, joints: list[int], biped: bool) -> int:
     slopes = np.abs(unit(np.diff(points, axis=0))[:, 2])
     for index in range(1, len(joints) - 1):
         highest = heights[index:].max()
-        if highest < ANKLE_HEIGHT or (upright and index > 1 and highest < HIGH_ANKLE and slopes[index] < FOOT_SLOPE):
+        if highest < ANKLE_HEIGHT or (upright and index > 1 and highest < HIGH_ANKLE and slopes[index] < MAX_FOOT_SINE):
             return index
     return len(joints) - 1
 
@@ -214,7 +216,7 @@ def _without_twists(figure: Figure, joints: list[int], moving: Floats | None) ->
         return joints
     poses = figure.points[None] if moving is None else np.concatenate([figure.points[None], moving])
     directions = unit(np.diff(poses[:, joints], axis=1))
-    straight = dot(directions[:, 1:], directions[:, :-1]).min(axis=0) > STRAIGHT
+    straight = dot(directions[:, 1:], directions[:, :-1]).min(axis=0) > STRAIGHT_COSINE
     label = figure.skeleton.names
     named = np.array(
         [
@@ -235,14 +237,14 @@ def _is_stub(figure: Figure, chain: list[int], others: list[list[int]]) -> bool:
     """Whether the first bone is a pelvis or a shoulder: part of the trunk, which leads out to the true hip."""
     points, bones = figure.points[chain], figure.bones(chain)
     upright = _is_upright(points[1:])
-    if len(bones) > MOST_SEGMENTS - upright or figure.says(chain[:1], names.STUB):
+    if len(bones) > MAX_SEGMENTS - upright or figure.says(chain[:1], names.STUB):
         return True
-    if bones[0] < STUB_LENGTH * bones.sum():
+    if bones[0] < MAX_STUB_LEGS * bones.sum():
         return True
     if not others:
-        return bool(upright and abs(unit(points[1] - points[0])[2]) < FOOT_SLOPE)
+        return bool(upright and abs(unit(points[1] - points[0])[2]) < MAX_FOOT_SINE)
     twin = min(others, key=lambda other: length(figure.points[other] - points[1]).min())
     widths = length(figure.points[twin][None] - points[:3, None]).min(axis=1)
     if widths[0] < 0.02 * bones.sum():
-        return upright or bones[0] < 2 * STUB_LENGTH * bones.sum()
+        return upright or bones[0] < 2 * MAX_STUB_LEGS * bones.sum()
     return bool(upright and widths[0] < 0.65 * widths[1] and widths[1] - widths[0] > 2 * abs(widths[2] - widths[1]))

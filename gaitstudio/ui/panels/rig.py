@@ -17,7 +17,7 @@ from gaitstudio.jobs.opening import reimport
 from gaitstudio.model.project import Project
 from gaitstudio.model.rig import Leg, Rig
 from gaitstudio.model.source import Source
-from gaitstudio.rig.recognition.limbs import MOST_SEGMENTS
+from gaitstudio.rig.recognition.limbs import MAX_SEGMENTS
 from gaitstudio.ui.tasks import run_with_progress
 from gaitstudio.ui.widgets import dialogs
 from gaitstudio.ui.widgets.bindings import Setter
@@ -26,7 +26,7 @@ from gaitstudio.ui.widgets.number import DEGREES, METRES
 
 ROW_HEIGHT = 20
 MAX_ROWS = 6  # shown without scrolling
-SEGMENTS = {0: "None: a loose foot"} | {count: str(count) for count in range(1, MOST_SEGMENTS + 1)}
+SEGMENTS = {0: "None: a loose foot"} | {count: str(count) for count in range(1, MAX_SEGMENTS + 1)}
 
 
 class RigPanel(SettingsForm):

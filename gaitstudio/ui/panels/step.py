@@ -9,8 +9,7 @@ from PySide6.QtWidgets import QComboBox
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.driving import is_driving
 from gaitstudio.edits.stepping import set_gait, set_leg, set_step
-from gaitstudio.engines.stepper.gaits import usual_gait
-from gaitstudio.engines.stepper.rules import Sizes, sizes_of
+from gaitstudio.engines.stepper.rules import Sizes, sizes_of, usual_gait
 from gaitstudio.model.clip import ClipRole
 from gaitstudio.model.project import Project
 from gaitstudio.model.step_settings import GaitPreset, LegSettings

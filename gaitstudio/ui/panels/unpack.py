@@ -9,13 +9,14 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPushButton
 from gaitstudio.controller.controller import Controller
 from gaitstudio.edits import walks
 from gaitstudio.edits.cycles import derived_cycle, use_clip
+from gaitstudio.engines.unpack.inputs import FootPlacement
 from gaitstudio.errors import GaitError
-from gaitstudio.model.clip import ClipRole
+from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.project import Project
 from gaitstudio.model.walk import Engine, Walk
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.pipeline.run import preview_walk
-from gaitstudio.pipeline.unpack import default_controls, default_stride_share
+from gaitstudio.pipeline.unpack import default_controls, default_stride_share, placement_of, share_for
 from gaitstudio.ui.panels import walk_report as report
 from gaitstudio.ui.panels.walk_rows import add_root_motion, require_live_walk
 from gaitstudio.ui.tasks import run_with_progress
@@ -124,12 +125,21 @@ class UnpackPanel(SettingsForm):
     def _add_gait(self) -> None:
         field = partial(walk_field, self.controller)
         self.section("Gait")
+        self.choice(
+            "Place feet",
+            self._placement,
+            self._set_placement,
+            {FootPlacement.FOOTPRINTS: "On footprints", FootPlacement.AS_KEYED: "As keyed"},
+            enabled=lambda: self._walk.unpack.prevent_slip,
+            tip="On footprints, stride and cadence adapt to the path. As keyed, every key rides on the root.",
+        )
         self.number(
             "Stride share",
             *field("unpack.stride_share"),
-            PERCENT.within(0, 1),
-            auto=lambda: default_stride_share(self.controller.project.clip(self._walk.clip or "")),
+            PERCENT.within(0.01, 1),
+            auto=lambda: default_stride_share(self._cycle) if self._cycle else None,
             enabled=lambda: not self._walk.unpack.sync_speed,
+            visible=lambda: self._placement() is FootPlacement.FOOTPRINTS,
             tip="How much of a change of speed goes into longer steps rather than quicker ones.",
         )
         self.number("Lean", *field("unpack.lean"), PERCENT.within(0, 1), tip="How far the body leans into turns.")
@@ -144,6 +154,17 @@ class UnpackPanel(SettingsForm):
             ("Whole frames", "whole_frames", "Put keys on whole frames, except where two would collide."),
         ):
             self.check(label, *field(f"unpack.{name}"), tip=tip)
+
+    @property
+    def _cycle(self) -> Clip | None:
+        return self.controller.project.clips.get(self._walk.clip or "")
+
+    def _placement(self) -> FootPlacement | None:
+        return placement_of(self._cycle, self._walk.unpack) if self._cycle else None
+
+    def _set_placement(self, project: Project, placement: FootPlacement) -> Project:
+        share = share_for(project.clip(self._walk.clip or ""), placement)
+        return walks.set_unpack(project, self._walk.name, stride_share=share)
 
     def _add_path_range(self) -> None:
         self.section("Part of the path", collapsed=True)

@@ -6,7 +6,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from gaitstudio.controller.controller import Controller
-from gaitstudio.engines.stepper.rules import beat_of
+from gaitstudio.engines.stepper.rules import time_scale
 from gaitstudio.maths.arrays import runs
 from gaitstudio.model.step_settings import LegState
 from gaitstudio.ui import theme
@@ -39,7 +39,7 @@ class FootfallChart(QWidget):
         """The first frame in view, and the pixels to a frame."""
         controller = self._controller
         first, last = controller.frame_range
-        span = max(min(SECONDS * beat_of(controller.project.rig.leg_length) * controller.fps, last - first), 1.0)
+        span = max(min(SECONDS * time_scale(controller.project.rig.leg_length) * controller.fps, last - first), 1.0)
         start = max(min(controller.frame - span / 2, last - span), first)
         return start if self._held_start is None else self._held_start, max(self.width() - GUTTER, 1) / span
 

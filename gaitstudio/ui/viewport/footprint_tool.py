@@ -11,7 +11,7 @@ from gaitstudio.maths.arrays import Floats, length
 from gaitstudio.model.results import Footprint
 from gaitstudio.model.walk import FootprintEdit
 from gaitstudio.pipeline.preview import Preview
-from gaitstudio.rig.footprint_edits import edits_at
+from gaitstudio.rig.footprints import edits_at
 from gaitstudio.ui.viewport import colours
 from gaitstudio.ui.viewport.footprint_shapes import footprint_shapes
 from gaitstudio.ui.viewport.overlay import Change, Drag, Handle, Overlay, Rank, Transformable

@@ -7,7 +7,7 @@ from gaitstudio.curves.build import make_curve
 from gaitstudio.curves.curve import Interpolation, KeyType
 from gaitstudio.edits.stepping import reset_step_curve
 from gaitstudio.edits.terrains import BuiltIn, built_in_terrain
-from gaitstudio.engines.stepper.rules import beat_of
+from gaitstudio.engines.stepper.rules import time_scale
 from gaitstudio.maths import quat
 from gaitstudio.model.rig import BODY_CONTROL
 from gaitstudio.model.sampling import sample_part
@@ -211,7 +211,7 @@ def test_defaults_scale_so_that_any_size_walks_alike(size):
         rig = creature(leg_length=leg_length)
         project = stepped_project(
             rig,
-            np.array([0, 6]) * beat_of(leg_length),
+            np.array([0, 6]) * time_scale(leg_length),
             np.array([0, 4.5]) * leg_length,
         )
         return prints_of(keyed(project).clip, rig.legs[0])[1][:4] / leg_length

@@ -65,6 +65,13 @@ def test_every_setting_can_be_changed_and_undone(panel):
     assert controller.project is walking_biped()
 
 
+def test_foot_placement_is_a_named_mode_saved_as_the_stride_share(panel):
+    pick(panel, "Place feet", "As keyed")
+    assert not panel.controller.walk.unpack.stride_share and not panel.field("Stride share").isVisible()
+    pick(panel, "Place feet", "On footprints")
+    assert panel.field("Stride share").isVisible() and "25" in panel.field("Stride share").text()
+
+
 def test_a_wrong_distance_warns_until_it_is_cleared(panel):
     assert not panel.warnings.isVisible()
     enter(panel, "Distance", "0.8")

@@ -5,46 +5,45 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gaitstudio.engines.stepper.build import Build
-from gaitstudio.engines.stepper.course import Course
-from gaitstudio.engines.stepper.machine import Plants
+from gaitstudio.engines.stepper.course import HomeTrack
+from gaitstudio.engines.stepper.geometry import LegGeometry
+from gaitstudio.engines.stepper.machine import TickPlants
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import UP, Floats, turned
+from gaitstudio.maths.arrays import UP, Floats
 from gaitstudio.model.path import RootTrack
 from gaitstudio.model.walk import FootprintEdit
-from gaitstudio.rig.footprint_edits import edits_at
+from gaitstudio.rig.footprints import edits_at, place_on_ground
 from gaitstudio.rig.ground import Ground
 
-FURTHEST_SHIFT = 0.25  # legs that a footprint may move to get off an edge: half of a long tread
-FEWEST_FRAMES = 2  # a step that would be shorter keeps its exact times
+MIN_STEP_FRAMES = 2  # a step that would be shorter keeps its exact times
 
 
 @dataclass(frozen=True, eq=False)
-class Prints:
+class Footprints:
     """One leg's footprints, in order."""
 
     lands: Floats  # frames
     lifts: Floats
-    positions: Floats  # (prints, 3)
-    angles: Floats  # (prints, 3): Euler XYZ, without jumps
-    ups: Floats  # (prints, 3): the way that the step after each one rises
-    anchors: Floats  # (prints, 3): the positions without edits
+    positions: Floats  # (footprints, 3)
+    angles: Floats  # (footprints, 3): Euler XYZ, without jumps
+    ups: Floats  # (footprints, 3): the way that the step after each one rises
+    anchors: Floats  # (footprints, 3): the positions without edits
 
 
 @dataclass(frozen=True, eq=False)
-class Setting:
+class StepScene:
     """What every leg's footprints are laid on."""
 
     track: RootTrack
     frames_per_tick: float
-    course: Course
-    build: Build
+    course: HomeTrack
+    geometry: LegGeometry
     ground: Ground | None
 
 
-def frame_times(plants: Sequence[Plants], setting: Setting) -> list[tuple[Floats, Floats]]:
+def frame_times(plants: Sequence[TickPlants], scene: StepScene) -> list[tuple[Floats, Floats]]:
     """Each leg's landings and lifts. One map from ticks to frames serves all, so the groups keep their order."""
-    rate, first, last = setting.frames_per_tick, setting.track.frames[0], setting.track.frames[-1]
+    rate, first, last = scene.frames_per_tick, scene.track.frames[0], scene.track.frames[-1]
     events = [np.column_stack([own.lands, own.lifts]).ravel()[1:-1] for own in plants]
     ticks = np.unique(np.concatenate([[0.0], *events]))
     exact = ticks * rate
@@ -53,7 +52,7 @@ def frame_times(plants: Sequence[Plants], setting: Setting) -> list[tuple[Floats
     close = np.zeros(len(ticks), bool)
     for own in events:
         rows = np.searchsorted(ticks, own)
-        short = np.flatnonzero(np.diff(whole[rows]) < np.where(np.arange(max(len(own) - 1, 0)) % 2, 1, FEWEST_FRAMES))
+        short = np.flatnonzero(np.diff(whole[rows]) < np.where(np.arange(max(len(own) - 1, 0)) % 2, 1, MIN_STEP_FRAMES))
         close |= np.isin(whole, whole[rows[np.r_[short, short + 1]]])
     frames = first + np.where(close, exact, whole)
     times = []
@@ -63,40 +62,36 @@ def frame_times(plants: Sequence[Plants], setting: Setting) -> list[tuple[Floats
     return times
 
 
-def lay_prints(
+def place_footprints(
     leg: int,
     control: str,
-    plants: Plants,
+    plants: TickPlants,
     times: tuple[Floats, Floats],
-    setting: Setting,
+    scene: StepScene,
     edits: Sequence[FootprintEdit],
-) -> Prints:
-    course, track = setting.course, setting.track
+) -> Footprints:
+    course, track = scene.course, scene.track
     tilts = course.tilt[np.minimum(plants.lands, len(course) - 1)]
     places, headings = plants.places[:, :3].copy(), plants.headings
     ups = quat.rotate(quat.multiply(quat.from_yaw(headings), tilts), UP)
-    if setting.ground is not None:
+    if scene.ground is not None:
         places[:, 2] = np.interp(times[0], track.frames, track.position[:, 2])
-    anchors, rotations = _settled(leg, places, headings, tilts, setting)
+    anchors, rotations = _settled(leg, places, headings, tilts, scene)
     positions = anchors
     if any(edit.control == control for edit in edits):
-        offsets, turns = edits_at(edits, control, anchors, setting.build.leg_length)
+        offsets, turns = edits_at(edits, control, anchors, scene.geometry.leg_length)
         rows = np.flatnonzero(offsets.any(axis=1) | (turns != 0))
         positions, moved = anchors.copy(), anchors[rows] + offsets[rows]
-        positions[rows], rotations[rows] = _settled(leg, moved, headings[rows], tilts[rows], setting, turns[rows])
+        positions[rows], rotations[rows] = _settled(leg, moved, headings[rows], tilts[rows], scene, turns[rows])
     angles = quat.to_euler_near(rotations, headings[:, None] * UP)
-    return Prints(*times, positions, angles, ups, anchors)
+    return Footprints(*times, positions, angles, ups, anchors)
 
 
 def _settled(
-    leg: int, places: Floats, headings: Floats, tilts: Floats, setting: Setting, turns: Floats | float = 0.0
+    leg: int, places: Floats, headings: Floats, tilts: Floats, scene: StepScene, turns: Floats | float = 0.0
 ) -> tuple[Floats, Floats]:
-    build, yaws = setting.build, headings + turns
-    if setting.ground is None or not len(places):
+    geometry, yaws = scene.geometry, headings + turns
+    if scene.ground is None or not len(places):
         return places, quat.multiply(quat.multiply(quat.from_yaw(headings), tilts), quat.from_yaw(turns))
-    middles = turned(build.sole_middles[leg], yaws)
-    half_length, half_width = build.half_soles[leg]
-    centres, slopes = setting.ground.settle(
-        places + middles, yaws + build.sole_yaws[leg], half_length, half_width, FURTHEST_SHIFT * build.leg_length
-    )
-    return centres - quat.rotate(slopes, middles), quat.multiply(slopes, quat.from_yaw(yaws))
+    places, slopes = place_on_ground(scene.ground, places, yaws, geometry.soles[leg], geometry.leg_length, rolls=False)
+    return places, quat.multiply(slopes, quat.from_yaw(yaws))

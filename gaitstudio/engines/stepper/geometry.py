@@ -6,20 +6,20 @@ from functools import cached_property
 import numpy as np
 
 from gaitstudio.maths.arrays import TINY, Floats, dot, length
+from gaitstudio.rig.footprints import SoleOutline
+from gaitstudio.rig.ik import COMFORTABLE_REACH
 
-# In legs:
-FURTHEST = 0.5  # from its home; beyond this a leg looks wrong even if it is long enough
-LEAST_REACH = 0.08  # a stance with its legs stretched out still has to move
-CROUCH = 0.11  # how far the hips may give way for a long step
-STRAIGHTEST = 0.975
-COMFORT = 0.82  # the share of its reach that a leg plans to use; the rest is for surprises
-INWARDS = 0.7  # of the way from its home to its hip
-OWN_HALF = 0.45  # of the way to another foot's home: keeping within it, legs never cross
+MAX_REACH_LEGS = 0.5  # from its home; beyond this a leg looks wrong even if it is long enough
+MIN_REACH_LEGS = 0.08  # a stance with its legs stretched out still has to move
+MAX_PELVIS_DROP_LEGS = 0.11  # how far the hips may give way for a long step
+PLANNED_REACH_SHARE = 0.82  # the share of its reach that a leg plans to use; the rest is for surprises
+MAX_INWARD_SHARE = 0.7  # of the way from its home to its hip
+MAX_CROSSING_SHARE = 0.45  # of the way to another foot's home: keeping within it, legs never cross
 DIRECTIONS = 120
 
 
 @dataclass(frozen=True, eq=False)
-class Build:
+class LegGeometry:
     """In the space of the stance, whose root is at the origin."""
 
     leg_length: float
@@ -30,32 +30,31 @@ class Build:
     homes: Floats  # (legs, 3): the footprints
     ankles: Floats  # (legs, 3)
     lengths: Floats  # (legs,): hip to ankle when straight; infinite for a leg that slides in its socket
-    sole_middles: Floats  # (legs, 3): from the footprints
-    half_soles: Floats  # (legs, 2): half the length and half the width
-    sole_yaws: Floats  # (legs,): of the soles' long axes
+    soles: tuple[SoleOutline, ...]
 
     @cached_property
     def reach(self) -> Floats:
         """(legs, directions): how far each foot can be from its home."""
         leg, spans = self.leg_length, self.ankles - self.hips
-        height = np.maximum(-spans[:, 2] - CROUCH * leg, 0)
-        squared_radius = (STRAIGHTEST * np.minimum(self.lengths, 100 * leg)) ** 2 - height**2
+        height = np.maximum(-spans[:, 2] - MAX_PELVIS_DROP_LEGS * leg, 0)
+        squared_radius = (COMFORTABLE_REACH * np.minimum(self.lengths, 100 * leg)) ** 2 - height**2
         along = spans[:, :2] @ _COMPASS.T
         spare = squared_radius - dot(spans[:, :2], spans[:, :2])
         reach = np.sqrt(np.maximum(along**2 + spare[:, None], 0)) - along
         # A sprawled leg would flip over if its foot came in under the hip.
         outwards = length(spans[:, :2])[:, None]
         sprawled = (outwards > np.abs(spans[:, 2:])) & np.isfinite(self.lengths)[:, None] & (along < 0)
-        inwards = np.where(sprawled, INWARDS * outwards**2 / np.maximum(-along, TINY), np.inf)
-        return np.clip(np.minimum(reach, inwards), LEAST_REACH * leg, FURTHEST * leg)
+        inwards = np.where(sprawled, MAX_INWARD_SHARE * outwards**2 / np.maximum(-along, TINY), np.inf)
+        return np.clip(np.minimum(reach, inwards), MIN_REACH_LEGS * leg, MAX_REACH_LEGS * leg)
 
     @cached_property
     def room(self) -> Floats:
         """(legs, directions): how far it goes by choice."""
         apart = self.homes[None, :, :2] - self.homes[:, None, :2]
         towards = apart @ _COMPASS.T
-        borders = np.where(towards > TINY, OWN_HALF * dot(apart, apart)[..., None] / np.maximum(towards, TINY), np.inf)
-        return np.minimum(COMFORT * self.reach, np.maximum(borders.min(axis=1), LEAST_REACH * self.leg_length / 2))
+        to_homes = np.where(towards > TINY, dot(apart, apart)[..., None] / np.maximum(towards, TINY), np.inf)
+        borders = np.maximum(MAX_CROSSING_SHARE * to_homes.min(axis=1), MIN_REACH_LEGS * self.leg_length / 2)
+        return np.minimum(PLANNED_REACH_SHARE * self.reach, borders)
 
 
 def towards(table: Floats, vectors: Floats) -> Floats:
