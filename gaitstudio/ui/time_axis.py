@@ -13,8 +13,8 @@ from gaitstudio.maths.arrays import Floats
 _Frames = TypeVar("_Frames", float, Floats)
 
 DEFAULT_GUTTER = 230
-SHORTEST_SPAN = 0.05  # frames; keys closer than 0.01 are one key, so there is nothing finer to see
-LONGEST_SPAN = 4.0 * MAX_FRAMES
+MIN_SPAN_FRAMES = 0.05  # frames; keys closer than 0.01 are one key, so there is nothing finer to see
+MAX_SPAN_FRAMES = 4.0 * MAX_FRAMES
 FRAMING_MARGIN = 0.04  # of the span, on each side, so that end keys can be clicked
 WHEEL_NOTCH = 120
 ZOOM_PER_NOTCH = 1.2
@@ -49,15 +49,15 @@ class TimeAxis(QObject):
     def set_range(self, start: float, end: float) -> None:
         if not (isfinite(start) and isfinite(end)) or (start, end) == (self.start, self.end):
             return
-        if not SHORTEST_SPAN <= end - start <= LONGEST_SPAN:
-            middle, half = (start + end) / 2, min(max(end - start, SHORTEST_SPAN), LONGEST_SPAN) / 2
+        if not MIN_SPAN_FRAMES <= end - start <= MAX_SPAN_FRAMES:
+            middle, half = (start + end) / 2, min(max(end - start, MIN_SPAN_FRAMES), MAX_SPAN_FRAMES) / 2
             start, end = middle - half, middle + half
         self.start, self.end = float(start), float(end)
         self.changed.emit()
 
     def show_range(self, start: float, end: float) -> None:
         """Frame these frames, with a margin. A single frame is centred without zooming."""
-        if end - start < SHORTEST_SPAN:
+        if end - start < MIN_SPAN_FRAMES:
             self.centre_on(start)
             return
         margin = (end - start) * FRAMING_MARGIN
@@ -81,7 +81,7 @@ class TimeAxis(QObject):
     def zoom(self, factor: float, x: float) -> None:
         """Magnify, keeping the frame at `x` in place."""
         span, pivot = self.end - self.start, self.frame(x)
-        share = min(max(span / factor, SHORTEST_SPAN), LONGEST_SPAN) / span
+        share = min(max(span / factor, MIN_SPAN_FRAMES), MAX_SPAN_FRAMES) / span
         self.set_range(pivot + (self.start - pivot) * share, pivot + (self.end - pivot) * share)
 
     def wheel(self, event: QWheelEvent, x: float) -> None:
@@ -103,10 +103,10 @@ class TimeAxis(QObject):
         return multiples(step, self.start, self.end)
 
 
-def round_step(least: float) -> float:
-    """The smallest of 1, 2 or 5 times a power of ten that is at least `least`."""
-    power = 10.0 ** floor(log10(least))
-    return next(power * digit for digit in (1, 2, 5, 10) if power * digit >= least * (1 - 1e-9))
+def round_step(minimum: float) -> float:
+    """The smallest of 1, 2 or 5 times a power of ten that is at least `minimum`."""
+    power = 10.0 ** floor(log10(minimum))
+    return next(power * digit for digit in (1, 2, 5, 10) if power * digit >= minimum * (1 - 1e-9))
 
 
 def multiples(step: float, low: float, high: float) -> Floats:

@@ -5,7 +5,7 @@ from functools import partial
 
 from gaitstudio.controller.actions import Action, Scope
 from gaitstudio.controller.keys import selecting
-from gaitstudio.controller.keys.editing import KeyEditing, edit_keys
+from gaitstudio.controller.keys.editing import KeyEditing
 from gaitstudio.controller.keys.titles import (
     EASINGS,
     HANDLE_TYPES,
@@ -130,11 +130,11 @@ def clipboard_actions(editing: KeyEditing) -> list[Action]:
         # One curve goes to another channel only if that is the one channel highlighted.
         highlighted = editing.channels.highlighted
         into = highlighted if len(highlighted) == 1 else ()
-        edit_keys(controller, "Paste Keys", lambda clip: paste_keys(clip, copied[0], editing.playhead, into))
+        editing.change_clip("Paste Keys", lambda clip: paste_keys(clip, copied[0], editing.playhead, into))
 
     def flip(half_cycle: bool) -> None:
         rig, frame = controller.project.rig, None if half_cycle else editing.playhead
-        if edit_keys(controller, "Paste Flipped", lambda clip: paste_flipped(rig, clip, copied[0], frame, half_cycle)):
+        if editing.change_clip("Paste Flipped", lambda clip: paste_flipped(rig, clip, copied[0], frame, half_cycle)):
             editing.bring_keys_into_sight()
 
     action = partial(

@@ -39,14 +39,6 @@ def update_keys(controller: Controller, gesture: Gesture, change: KeyChange) -> 
     )
 
 
-def edit_keys(controller: Controller, label: str, change: KeyChange) -> bool:
-    """One undo step."""
-    gesture = controller.begin(label)
-    done = update_keys(controller, gesture, change)
-    gesture.commit()
-    return done
-
-
 def unlocked(clip: Clip, keys: Keys) -> Keys:
     """Without the locked channels, unless that leaves nothing: then the edit itself refuses, naming one."""
     return {name: ids for name, ids in keys.items() if name not in clip.locked} or keys
@@ -128,7 +120,7 @@ class KeyEditing:
     def change_keys(self, label: str, change: Callable[[Clip, Keys], Clip | tuple[Clip, Keys]]) -> bool:
         self.controller.cancel_gesture()
         keys = self.keys_to_change()
-        return bool(keys) and self._edit(label, keys, lambda clip: change(clip, keys))
+        return bool(keys) and self.change_clip(label, lambda clip: change(clip, keys), keys)
 
     def change_channels(
         self,
@@ -138,10 +130,19 @@ class KeyEditing:
     ) -> bool:
         names = self.chosen_channels if channels is None else channels
         free = [name for name in names if name not in self.clip.locked] or names
-        return bool(free) and self._edit(label, free, lambda clip: change(clip, free))
+        return bool(free) and self.change_clip(label, lambda clip: change(clip, free), free)
 
-    def _edit(self, label: str, channels: Iterable[str], change: KeyChange) -> bool:
+    def change_clip(self, label: str, change: KeyChange, channels: Iterable[str] = ()) -> bool:
+        """One undo step. If the `channels` that it touches are very long, it runs with a progress bar."""
+        controller = self.controller
+        controller.cancel_gesture()
+        clip, selection = self.clip, controller.session.selection
         # One key's edit may place every handle of its curve, so whole curves are counted.
-        if sum(len(self.clip.curves.get(name, ())) for name in channels) <= LONG_EDIT_KEYS:
-            return edit_keys(self.controller, label, change)
-        return edit_keys(self.controller, label, lambda clip: self.worker(label, lambda: change(clip)))
+        long = sum(len(clip.curves.get(name, ())) for name in channels) > LONG_EDIT_KEYS
+        try:
+            result = self.worker(label, lambda: change(clip)) if long else change(clip)
+        except GaitError as error:
+            controller.message.emit(str(error))
+            return False
+        edited, keys = result if isinstance(result, tuple) else (result, selection.keys)
+        return controller.edit_clip(label, lambda _: edited, selection=replace(selection, keys=keys))

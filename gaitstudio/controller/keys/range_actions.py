@@ -12,12 +12,12 @@ from gaitstudio.edits.markers import add_marker, change_marker
 from gaitstudio.errors import GaitError
 from gaitstudio.model.clip import Marker
 
-MARKER_REACH = 0.5  # frames from the playhead
+MARKER_REACH_FRAMES = 0.5  # frames from the playhead
 
 
 def marker_at_playhead(editing: KeyEditing) -> Marker | None:
     frame = editing.controller.editor_frame
-    return next((marker for marker in editing.clip.markers if abs(marker.frame - frame) <= MARKER_REACH), None)
+    return next((marker for marker in editing.clip.markers if abs(marker.frame - frame) <= MARKER_REACH_FRAMES), None)
 
 
 def rename_marker(editing: KeyEditing, marker: Marker, name: str) -> None:

@@ -10,7 +10,7 @@ from gaitstudio.edits.key_selection import Keys, chosen_keys
 from gaitstudio.model.clip import Clip
 from gaitstudio.rig.holds import closes
 
-MOST_LINES = 6
+MAX_LINES = 6
 
 
 def _title(member: Enum) -> str:
@@ -79,8 +79,8 @@ def describe_keys(clip: Clip, keys: Keys) -> str:
         lines = lines or [f"Frame {curve.frames[row]:g}"]
         lines.append(f"{name}: {value_text(name, curve.values[row])}, {KEY_TYPES[kind]}")
         orphan |= kind == KeyType.JITTER and row in orphan_jitters(curve, closes(curve))
-    if len(lines) > MOST_LINES + 1:
-        lines[MOST_LINES:] = [f"and {len(lines) - MOST_LINES} more"]
+    if len(lines) > MAX_LINES + 1:
+        lines[MAX_LINES:] = [f"and {len(lines) - MAX_LINES} more"]
     if orphan:
         lines.append("This Jitter has no Extreme before it, so it holds nothing.")
     return "\n".join(lines)

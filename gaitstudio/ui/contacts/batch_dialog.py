@@ -36,7 +36,7 @@ from gaitstudio.ui.widgets.dialogs import plain_label
 
 OUTPUTS = [row for row in FORMATS.values() if row.curves != "none" and row.id != "bridge"]
 OWN_SETTINGS = ("The Contacts panel's", "Defaults, with each rig's own legs")
-WIDEST_COLUMN = 360
+MAX_COLUMN_PIXELS = 360
 _COLOURS = {"failed": theme.ERROR, "doubtful": theme.WARNING, "ok": theme.GOOD}
 
 
@@ -178,7 +178,7 @@ class BatchDialog(QDialog):
             self.table.addTopLevelItem(result_row(cells, {0: _COLOURS[cells[0]]}))
         for column in range(len(batch_table.COLUMNS)):
             self.table.resizeColumnToContents(column)
-            self.table.setColumnWidth(column, min(self.table.columnWidth(column) + 6, WIDEST_COLUMN))
+            self.table.setColumnWidth(column, min(self.table.columnWidth(column) + 6, MAX_COLUMN_PIXELS))
         if first := self.table.topLevelItem(0):
             self.table.setCurrentItem(first)
         self.status.setText(("" if whole else "Stopped early: ") + batch_table.tally(self.outcomes))

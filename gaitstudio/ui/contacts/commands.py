@@ -15,9 +15,13 @@ from gaitstudio.engines.contacts.bake import is_baked
 from gaitstudio.engines.contacts.report import contact_warnings, statistics
 from gaitstudio.errors import Cancel, GaitError
 from gaitstudio.formats.safe_write import safe_file_name, write_file
+from gaitstudio.jobs.contact_files import events_csv
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project, free_name
-from gaitstudio.pipeline.contacts import bake_clips, moving_clips
+from gaitstudio.pipeline.contacts import CLEAN_SUFFIX, Cleaned, bake_clips, moving_clips, remove_sliding
+from gaitstudio.ui.contacts.batch_dialog import BatchDialog
+from gaitstudio.ui.contacts.clip_chooser import ClipChooser
+from gaitstudio.ui.contacts.slide_report import SlideReport
 from gaitstudio.ui.tasks import Progress, run_task
 from gaitstudio.ui.widgets import dialogs
 
@@ -163,14 +167,10 @@ class _Commands:
         self._controller.edit("Revert Contacts", lambda project: revert_contacts(project, names))
 
     def _choose_clips(self) -> None:
-        from gaitstudio.ui.contacts.clip_chooser import ClipChooser
-
         names = moving_clips(self._controller.project)
         ClipChooser(self._window, names, self._bake, self._revert).open()
 
     def _batch(self) -> None:
-        from gaitstudio.ui.contacts.batch_dialog import BatchDialog
-
         BatchDialog(self._controller, self._window).open()
 
     def _cure(self) -> None:
@@ -195,9 +195,6 @@ class _Commands:
         run_task(self._window, "Typing the keys", work, done, controller.failed.emit, abandon=True)
 
     def _clean(self) -> None:
-        from gaitstudio.pipeline.contacts import CLEAN_SUFFIX, Cleaned, remove_sliding
-        from gaitstudio.ui.contacts.slide_report import SlideReport
-
         controller, project, clip = self._controller, self._controller.project, self._clip
 
         def done(cleaned: Cleaned) -> None:
@@ -212,8 +209,6 @@ class _Commands:
         run_task(self._window, "Removing foot sliding", work, done, controller.failed.emit, abandon=True)
 
     def _export_events(self) -> None:
-        from gaitstudio.jobs.contact_files import events_csv
-
         controller, project, clip = self._controller, self._controller.project, self._clip
         analysis = analyse(project.rig, clip, project.contact_settings)
         suggestion = f"{safe_file_name(clip.name)}_events.csv"

@@ -27,7 +27,7 @@ from gaitstudio.ui.widgets.number import CENTIMETRES, Number
 
 CENTIMETRES_A_SECOND = Number("cm/s", 100.0, 1, step=0.005, minimum=0.0)
 RATE = Number("Hz", decimals=0, step=0.5, minimum=MIN_SAMPLE_RATE, maximum=MAX_SAMPLE_RATE)
-MOST_DOUBTS = 3
+MAX_WARNINGS = 3
 EXTRAS = {
     Extra.HEEL_TOE: ("Heel and toe", "heel_l, toe_l and so on: which end of each planted foot is down."),
     Extra.FOOT_SPEED: ("Foot speed", "foot_speed_l and so on, in metres a second over the ground."),
@@ -96,8 +96,8 @@ class ContactsPanel(SettingsForm):
 
     def _diagnosis(self) -> str:
         doubts = self._contacts.warnings
-        more = [f"And {len(doubts) - MOST_DOUBTS} more."] if len(doubts) > MOST_DOUBTS else []
-        return self._contacts.problem or "\n".join(doubts[:MOST_DOUBTS] + more)
+        more = [f"And {len(doubts) - MAX_WARNINGS} more."] if len(doubts) > MAX_WARNINGS else []
+        return self._contacts.problem or "\n".join(doubts[:MAX_WARNINGS] + more)
 
     def _name_cure(self) -> None:
         self.cure.setText(self._contacts.cure.title if self._contacts.cure else "")

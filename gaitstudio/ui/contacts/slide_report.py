@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QVBoxLayout, QWidget
 
 from gaitstudio.controller.controller import Controller
@@ -10,9 +11,32 @@ from gaitstudio.engines.foot_lock.lock import MAX_SLIDE_LEGS
 from gaitstudio.pipeline.contacts import Cleaned
 from gaitstudio.ui import theme
 from gaitstudio.ui.contacts.tables import result_row, result_table
+from gaitstudio.ui.lanes.slide import SlideLane
+from gaitstudio.ui.lanes.view import LaneView
+from gaitstudio.ui.time_axis import TimeAxis
 from gaitstudio.ui.widgets.dialogs import plain_label
 
-_MARGIN, _BELOW_TABS = 12, 84  # pixels
+_MARGIN, _BELOW_TABS, _GUTTER = 12, 84, 132  # pixels
+
+
+class SlidePlots(LaneView):
+    """Before above after, on one scale."""
+
+    def __init__(self, controller: Controller, cleaned: Cleaned) -> None:
+        super().__init__(controller, TimeAxis())
+        self.shows_numbers = True
+        self.setFixedHeight(140)
+        before, after = (SlideLane(controller, self.axis, title) for title in ("Before", "After"))
+        before.set_plants([(plant.start, plant.end, plant.before) for plant in cleaned.plants])
+        worst = max(plant.before for plant in cleaned.plants)
+        after.set_plants([(plant.start, plant.end, plant.after) for plant in cleaned.plants], worst)
+        self.axis.show_range(cleaned.clip.start, cleaned.clip.end)
+        self.show_lanes([before, after], (cleaned.clip.start, cleaned.clip.end))
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if event:
+            self.axis.set_geometry(_GUTTER, self.width() - _GUTTER)
 
 
 class SlideReport(QDialog):
@@ -37,9 +61,11 @@ class SlideReport(QDialog):
             button.clicked.connect(partial(self._show, name))
         layout = QVBoxLayout(self)
         layout.addWidget(plain_label(f"{after}: {cleaned}. Click a plant to go to it.", wrap=True))
+        self.plots = SlidePlots(controller, cleaned)
+        layout.addWidget(self.plots)
         layout.addWidget(self.table)
         layout.addWidget(buttons)
-        self.resize(460, 300)
+        self.resize(460, 440)
         # Over the side panel, as Show Before and Show After are for looking at the character.
         beside = parent.window().geometry()
         self.move(beside.right() - self.width() - _MARGIN, beside.top() + _BELOW_TABS)

@@ -1,25 +1,19 @@
 """Dragging one handle."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QMouseEvent, QPainter
 
 from gaitstudio.controller.keys.editing import update_keys
 from gaitstudio.controller.keys.units import ValueScale, value_text
 from gaitstudio.edits.handles import move_handle
-from gaitstudio.ui.timeline.drags import Drag, Modifier
-
-if TYPE_CHECKING:
-    from gaitstudio.ui.timeline.canvas import Canvas
+from gaitstudio.ui.timeline.drags import Modifier
+from gaitstudio.ui.timeline.key_view import Drag, KeyView
 
 
 class HandleDrag(Drag):
     """With Shift the handle stays level with its key."""
 
-    def __init__(self, canvas: Canvas, channel: str, row: int, side: int, scale: ValueScale, press: QPointF) -> None:
+    def __init__(self, canvas: KeyView, channel: str, row: int, side: int, scale: ValueScale, press: QPointF) -> None:
         curve = canvas.editing.clip.curves[channel]
         assert curve.handles is not None
         self._canvas, self._channel, self._side, self._scale = canvas, channel, side, scale

@@ -12,19 +12,19 @@ from gaitstudio.maths.arrays import Floats, Ints
 from gaitstudio.model.channels import split_channel
 from gaitstudio.model.clip import Clip
 from gaitstudio.ui import theme
+from gaitstudio.ui.graph.bands import draw_bands, is_band
 from gaitstudio.ui.graph.polylines import lines_between_keys, lines_beyond_keys
-from gaitstudio.ui.graph.smear import draw_smears, smears
-from gaitstudio.ui.graph.traces import CROWDED, Trace, joined
+from gaitstudio.ui.graph.traces import DENSE_KEY_PIXELS, Trace, joined
 from gaitstudio.ui.graph.value_axis import ValueAxis
 from gaitstudio.ui.time_axis import TimeAxis
 from gaitstudio.ui.timeline.batches import draw_lines, polygon, stamp
 from gaitstudio.ui.timeline.glyphs import GRAPH_CELL, HANDLE_COLOURS, SELECTED_CELLS, handle_atlas, key_atlas
 
 # A wide pen is fifteen times slower than a hairline, so a bold curve is a hairline drawn three times.
-MOST_BOLD_POINTS = 3_000
-FEWEST_SMEARED = 8  # curves; fewer are quick enough to draw as lines
-MOST_SMOOTH = 48  # curves; beyond it antialiasing costs more than it shows
-MOST_DOTS = 12_000  # beyond it the unselected ones would hide the curves
+MAX_BOLD_POINTS = 3_000
+MIN_BANDED_CURVES = 8  # curves; fewer are quick enough to draw as lines
+MAX_ANTIALIASED_CURVES = 48  # curves; beyond it antialiasing costs more than it shows
+MAX_DOTS = 12_000  # beyond it the unselected ones would hide the curves
 GHOST = QColor("#7d828c")
 _AXES = list(theme.AXIS_COLOURS)
 _COLOURS = [QColor(name) for name in theme.AXIS_COLOURS.values()]
@@ -59,13 +59,13 @@ def draw_value_labels(painter: QPainter, values: ValueAxis, unit: str) -> None:
 
 
 def ghost_lines(traces: Sequence[Trace], axis: TimeAxis) -> list[QPolygonF]:
-    """None for a crowded curve, which would hide its own ghost."""
-    lines = lines_between_keys([trace for trace in traces if not trace.crowded], axis)
+    """None for a dense curve, which would hide its own ghost."""
+    lines = lines_between_keys([trace for trace in traces if not trace.dense], axis)
     return [polygon(line) for line in lines.values()]
 
 
 def draw_ghosts(painter: QPainter, lines: Sequence[QPolygonF]) -> None:
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing, sum(line.size() for line in lines) <= MOST_BOLD_POINTS)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, sum(line.size() for line in lines) <= MAX_BOLD_POINTS)
     painter.setPen(QPen(GHOST, 0))
     for line in lines:
         painter.drawPolyline(line)
@@ -81,26 +81,26 @@ def draw_curves(
     draft: bool,
 ) -> None:
     lines = lines_between_keys(traces, axis)
-    smeared: list[list[Floats]] = [[] for _ in _COLOURS]
+    bands: list[list[Floats]] = [[] for _ in _COLOURS]
     for trace in traces:
-        if trace.crowded and len(traces) >= FEWEST_SMEARED and smears(lines[trace]):
-            smeared[_colour_index(trace)].append(lines.pop(trace))
-    if any(smeared):
-        draw_smears(painter, smeared, _COLOURS, axis.width, height)
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(traces) <= MOST_SMOOTH and not draft)
+        if trace.dense and len(traces) >= MIN_BANDED_CURVES and is_band(lines[trace]):
+            bands[_colour_index(trace)].append(lines.pop(trace))
+    if any(bands):
+        draw_bands(painter, bands, _COLOURS, axis.width, height)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(traces) <= MAX_ANTIALIASED_CURVES and not draft)
     faint = [QPen(colour.darker(210), 0) for colour in _COLOURS]
     for trace in traces:
         painter.setPen(faint[_colour_index(trace)])
         for line in lines_beyond_keys(trace, axis):
             painter.drawPolyline(polygon(line))
-    bold = not draft and sum(map(len, lines.values())) <= MOST_BOLD_POINTS and len(traces) <= MOST_SMOOTH // 2
+    bold = not draft and sum(map(len, lines.values())) <= MAX_BOLD_POINTS and len(traces) <= MAX_ANTIALIASED_CURVES // 2
     pens = [QPen(colour, 0) for colour in _COLOURS]
     for trace, line in lines.items():
         pen = QPen((faint if trace.name in clip.muted else pens)[_colour_index(trace)])
         if trace.name in clip.locked:
             pen.setStyle(Qt.PenStyle.DashLine)
         painter.setPen(pen)
-        if bold and not trace.crowded and trace.name not in clip.locked:
+        if bold and not trace.dense and trace.name not in clip.locked:
             for shift in ((0, 0.3), (0.26, -0.15), (-0.26, -0.15)):
                 painter.drawPolyline(polygon(line + shift))
         else:
@@ -110,16 +110,16 @@ def draw_curves(
 
 def draw_keys(painter: QPainter, traces: Sequence[Trace], axis: TimeAxis, ratio: float) -> None:
     dots: list[tuple[Floats, Floats, Ints]] = []
-    roomy = [trace for trace in traces if not trace.crowded]
+    roomy = [trace for trace in traces if not trace.dense]
     if roomy:
         keys = joined(tuple(roomy), axis)
         cells = keys.column(lambda trace: trace.curve.types) + SELECTED_CELLS * keys.selected
-        order = np.flatnonzero(keys.selected) if len(cells) > MOST_DOTS else np.argsort(keys.selected, kind="stable")
+        order = np.flatnonzero(keys.selected) if len(cells) > MAX_DOTS else np.argsort(keys.selected, kind="stable")
         dots.append((keys.x[order], keys.y[order], cells[order]))
-    crowded = [trace for trace in traces if trace.crowded and trace.has_selection]
-    for trace in crowded:
+    dense = [trace for trace in traces if trace.dense and trace.has_selection]
+    for trace in dense:
         rows, curve = np.flatnonzero(trace.selected) + trace.part.start, trace.curve
-        rows = rows[:: int(len(rows) / min(axis.width / CROWDED, MOST_DOTS / len(crowded))) + 1]
+        rows = rows[:: int(len(rows) / min(axis.width / DENSE_KEY_PIXELS, MAX_DOTS / len(dense))) + 1]
         dots.append((axis.x(curve.frames[rows]), trace.y(curve.values[rows]), curve.types[rows] + SELECTED_CELLS))
     if dots:
         x, y, cells = (np.concatenate(column) for column in zip(*dots, strict=True))
@@ -134,7 +134,7 @@ def _stamp_in_view(painter: QPainter, atlas: QPixmap, x: Floats, y: Floats, cell
 
 def find_handles(traces: Sequence[Trace], axis: TimeAxis) -> Handles | None:
     """Those of the selected keys, on each side where the curve is a Bezier."""
-    chosen = [i for i, t in enumerate(traces) if t.has_selection and not t.crowded and t.curve.handles is not None]
+    chosen = [i for i, t in enumerate(traces) if t.has_selection and not t.dense and t.curve.handles is not None]
     if not chosen:
         return None
     keys = joined(tuple(traces[index] for index in chosen), axis)
@@ -143,7 +143,7 @@ def find_handles(traces: Sequence[Trace], axis: TimeAxis) -> Handles | None:
     arrives = np.roll(leaves, 1)
     arrives[firsts] = leaves[firsts]
     rows, sides = np.nonzero(np.stack([arrives, leaves], axis=1) & keys.selected[:, None])
-    if len(rows) > MOST_DOTS:
+    if len(rows) > MAX_DOTS:
         return None
     owners = keys.stops.searchsorted(rows, side="right")
     offsets = np.array([trace.part.start for trace in keys.traces]) - firsts

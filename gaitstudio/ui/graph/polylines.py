@@ -8,13 +8,13 @@ from gaitstudio.curves.bezier import control_points
 from gaitstudio.curves.curve import Curve, Extrapolation, Interpolation
 from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.maths.arrays import Floats
-from gaitstudio.ui.graph.traces import CROWDED, Joined, Trace, joined
+from gaitstudio.ui.graph.traces import DENSE_KEY_PIXELS, JoinedTraces, Trace, joined
 from gaitstudio.ui.time_axis import TimeAxis
-from gaitstudio.ui.timeline.batches import FAR
+from gaitstudio.ui.timeline.batches import MAX_PIXELS
 
-FLATNESS = 0.3  # pixels that a straight piece may stray from its Bezier
-SAMPLE_SPACING = 2  # pixels, where a curve is sampled rather than traced
-MOST_PIECES = 400  # of one segment, which may be far wider than the view
+MAX_ERROR_PIXELS = 0.3  # pixels that a straight piece may stray from its Bezier
+SAMPLE_PIXELS = 2  # pixels, where a curve is sampled rather than traced
+MAX_PIECES = 400  # of one segment, which may be far wider than the view
 _BEZIER = int(Interpolation.BEZIER)
 
 
@@ -23,7 +23,9 @@ def lines_between_keys(traces: Sequence[Trace], axis: TimeAxis) -> dict[Trace, F
     lines, traced = {}, []
     for trace in traces:
         curve, mode = trace.curve, trace.curve.only_interpolation
-        if trace.crowded and (mode == Interpolation.LINEAR or _widest_gap(trace) * axis.pixels_per_frame < CROWDED):
+        if trace.dense and (
+            mode == Interpolation.LINEAR or _widest_gap(trace) * axis.pixels_per_frame < DENSE_KEY_PIXELS
+        ):
             lines[trace] = _key_to_key(trace, axis)
         elif (curve.interpolation[trace.part].max() if mode is None else mode) > _BEZIER:
             lines[trace] = _eased(trace, axis)
@@ -44,7 +46,7 @@ def lines_beyond_keys(trace: Trace, axis: TimeAxis) -> Iterator[Floats]:
             if cycle or curve.extrapolation != Extrapolation.CONSTANT:
                 yield _sampled(trace, axis, _even_frames(axis, *sorted((frame, edge))))
             else:
-                y = min(max(float(curve.values[key]) * trace.slope + trace.offset, -FAR), FAR)
+                y = min(max(float(curve.values[key]) * trace.slope + trace.offset, -MAX_PIXELS), MAX_PIXELS)
                 yield np.array([[axis.x(frame), y], [axis.x(edge), y]])
 
 
@@ -56,8 +58,8 @@ def _widest_gap(trace: Trace) -> float:
 def _points(x: Floats, y: Floats) -> Floats:
     points = np.empty((len(x), 2))
     points[:, 0], points[:, 1] = x, y
-    np.minimum(points, FAR, out=points)
-    return np.maximum(points, -FAR, out=points)
+    np.minimum(points, MAX_PIXELS, out=points)
+    return np.maximum(points, -MAX_PIXELS, out=points)
 
 
 def _key_to_key(trace: Trace, axis: TimeAxis) -> Floats:
@@ -73,7 +75,7 @@ def _key_to_key(trace: Trace, axis: TimeAxis) -> Floats:
 
 
 def _even_frames(axis: TimeAxis, first: float, last: float) -> Floats:
-    pieces = max(int((last - first) * axis.pixels_per_frame / SAMPLE_SPACING), 0) + 1
+    pieces = max(int((last - first) * axis.pixels_per_frame / SAMPLE_PIXELS), 0) + 1
     return first + np.arange(pieces + 1) * ((last - first) / pieces)
 
 
@@ -87,7 +89,7 @@ def _eased(trace: Trace, axis: TimeAxis) -> Floats:
     return _sampled(trace, axis, np.union1d(_even_frames(axis, first, last), keyed[(keyed > first) & (keyed < last)]))
 
 
-def _trace(keys: Joined) -> list[Floats]:
+def _trace(keys: JoinedTraces) -> list[Floats]:
     """Steps, straight lines and Beziers. A Bezier is walked by its parameter, which needs no root finding."""
     modes = keys.interpolation.copy()
     modes[keys.stops - 1] = Interpolation.LINEAR  # a last key starts no segment, and gives only itself
@@ -104,9 +106,9 @@ def _trace(keys: Joined) -> list[Floats]:
             early, late = a - 2 * b + c, b - 2 * c + d
             terms[1, curved], terms[2, curved], terms[3, curved] = 3 * (b - a), 3 * early, late - early
             bend += np.maximum(np.abs(early), np.abs(late))
-        needed = np.sqrt(bend * (0.75 / FLATNESS))  # Wang's bound
-        room = (keys.x[curved + 1] - keys.x[curved]) / SAMPLE_SPACING
-        pieces[curved] = np.minimum(np.minimum(needed, room), MOST_PIECES).astype(int) + 1
+        needed = np.sqrt(bend * (0.75 / MAX_ERROR_PIXELS))  # Wang's bound
+        room = (keys.x[curved + 1] - keys.x[curved]) / SAMPLE_PIXELS
+        pieces[curved] = np.minimum(np.minimum(needed, room), MAX_PIECES).astype(int) + 1
     ends = np.cumsum(pieces)
     t = (np.arange(ends[-1]) - np.repeat(ends - pieces, pieces)) / np.repeat(pieces, pieces)
     x, y = np.repeat(x, pieces, axis=1), np.repeat(y, pieces, axis=1)

@@ -12,7 +12,7 @@ from gaitstudio.maths.arrays import Bools, Floats, Ints
 from gaitstudio.ui.graph.value_axis import ValueAxis
 from gaitstudio.ui.time_axis import TimeAxis
 
-CROWDED = 4.0  # pixels from key to key, below which their dots would only thicken the line
+DENSE_KEY_PIXELS = 4.0  # pixels from key to key, below which their dots would only thicken the line
 
 
 class Trace:
@@ -33,7 +33,7 @@ class Trace:
         first, stop = max(first - 1, 0), min(stop + 1, len(frames))
         self.part, self.count = slice(first, stop), stop - first
         self.spacing = float(frames[stop - 1] - frames[first]) * axis.pixels_per_frame / max(self.count - 1, 1)
-        self.crowded = self.count > 8 and self.spacing < CROWDED
+        self.dense = self.count > 8 and self.spacing < DENSE_KEY_PIXELS
         self.slope = -scale.gain * values.pixels_per_unit
         self.offset = values.y(-scale.centre * scale.gain)
 
@@ -50,7 +50,7 @@ class Trace:
         return key_mask(self.curve, self._selected, self.part)
 
 
-class Joined:
+class JoinedTraces:
     """The keys in view of many traces, end to end, so that numpy is called once for them all."""
 
     def __init__(self, traces: Sequence[Trace], axis: TimeAxis) -> None:
@@ -85,6 +85,6 @@ class Joined:
 
 
 @lru_cache(maxsize=1)
-def joined(traces: tuple[Trace, ...], axis: TimeAxis) -> Joined:
+def joined(traces: tuple[Trace, ...], axis: TimeAxis) -> JoinedTraces:
     """The lines, the handles and the keys of one picture mostly ask for the same traces."""
-    return Joined(traces, axis)
+    return JoinedTraces(traces, axis)

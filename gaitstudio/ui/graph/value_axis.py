@@ -8,7 +8,7 @@ from gaitstudio.ui.time_axis import multiples, round_step
 
 _Values = TypeVar("_Values", float, Floats)
 
-SHORTEST_SPAN, LONGEST_SPAN = 1e-6, 1e15
+MIN_SPAN, MAX_SPAN = 1e-6, 1e15
 RESOLUTION = 1e-9  # of the values' size; a shorter span would show the steps between floats
 MARGIN = 14  # pixels above and below framed curves
 FLAT_SPAN = 1.0  # shown around a curve that never changes
@@ -36,13 +36,13 @@ class ValueAxis:
 
     def zoomed(self, factor: float, y: float) -> "ValueAxis":
         pivot = self.value(y)
-        if not _shortest(pivot) <= (self.high - self.low) / factor <= LONGEST_SPAN:
+        if not _min_span(pivot) <= (self.high - self.low) / factor <= MAX_SPAN:
             return self
         return replace(self, low=pivot + (self.low - pivot) / factor, high=pivot + (self.high - pivot) / factor)
 
     def fitted(self, low: float, high: float, flat_span: float = FLAT_SPAN) -> "ValueAxis":
-        if high - low < _shortest(high):
-            half = max(flat_span, _shortest(high)) / 2
+        if high - low < _min_span(high):
+            half = max(flat_span, _min_span(high)) / 2
             return replace(self, low=low - half, high=high + half)
         margin = (high - low) * MARGIN / max(self.height - 2 * MARGIN, MARGIN)
         return replace(self, low=low - margin, high=high + margin)
@@ -51,5 +51,5 @@ class ValueAxis:
         return multiples(round_step(spacing / self.pixels_per_unit), self.low, self.high)
 
 
-def _shortest(value: float) -> float:
-    return max(SHORTEST_SPAN, abs(value) * RESOLUTION)
+def _min_span(value: float) -> float:
+    return max(MIN_SPAN, abs(value) * RESOLUTION)

@@ -20,13 +20,12 @@ from gaitstudio.ui.graph.handle_drag import HandleDrag
 from gaitstudio.ui.graph.traces import Trace
 from gaitstudio.ui.graph.value_axis import FLAT_SPAN, ValueAxis
 from gaitstudio.ui.time_axis import TimeAxis
-from gaitstudio.ui.timeline.canvas import PICK_RADIUS, Canvas
-from gaitstudio.ui.timeline.drags import Drag
-from gaitstudio.ui.timeline.freehand import Region
+from gaitstudio.ui.timeline.canvas import PICK_PIXELS, Canvas
+from gaitstudio.ui.timeline.key_view import Drag, Region
 from gaitstudio.ui.widgets.listening import listen
 
-MOST_GHOSTS = 24  # more would be a grey blur
-MOST_FINE = 400  # keys; while more are being dragged, handles and antialiasing give way to speed
+MAX_GHOSTS = 24  # more would be a grey blur
+MAX_KEYS_IN_FULL_DETAIL = 400  # keys; while more are being dragged, handles and antialiasing give way to speed
 
 
 class Graph(Canvas):
@@ -138,8 +137,8 @@ class Graph(Canvas):
 
     def _nearest_key(self, position: QPointF) -> tuple[float, Keys]:
         """Of keys that coincide, a selected one wins."""
-        reach = self.axis.frame(position.x() + np.array([-PICK_RADIUS, PICK_RADIUS], float))
-        best: tuple[float, Keys] = (PICK_RADIUS, {})
+        reach = self.axis.frame(position.x() + np.array([-PICK_PIXELS, PICK_PIXELS], float))
+        best: tuple[float, Keys] = (PICK_PIXELS, {})
         for trace in self._traces():
             curve = trace.curve
             first, stop = curve.frames[trace.part].searchsorted(reach).tolist()
@@ -168,14 +167,14 @@ class Graph(Canvas):
 
     def channels_at(self, position: QPointF) -> Sequence[str]:
         """The curve that passes under the pointer."""
-        x = position.x() + np.arange(-PICK_RADIUS, PICK_RADIUS + 0.25, 0.25)
+        x = position.x() + np.arange(-PICK_PIXELS, PICK_PIXELS + 0.25, 0.25)
 
         def distance(trace: Trace) -> float:
             y: Floats = trace.y(evaluate(trace.curve, self.axis.frame(x)))
             return float(np.hypot(x - position.x(), y - position.y()).min())
 
         distances = {trace.name: distance(trace) for trace in self._traces()}
-        return [name for name in sorted(distances, key=distances.__getitem__)[:1] if distances[name] <= PICK_RADIUS]
+        return [name for name in sorted(distances, key=distances.__getitem__)[:1] if distances[name] <= PICK_PIXELS]
 
     def handle_drag_at(self, position: QPointF) -> Callable[[], Drag | None] | None:
         traces = self._traces()
@@ -216,7 +215,7 @@ class Graph(Canvas):
         """They are kept from one step of a drag to the next."""
         before = self.clip_before_edit() or self.editing.clip
         changed = [trace for trace in traces if before.curves.get(trace.name, trace.curve) is not trace.curve]
-        if len(changed) > MOST_GHOSTS:
+        if len(changed) > MAX_GHOSTS:
             return []
         inputs = (
             before,
@@ -233,7 +232,7 @@ class Graph(Canvas):
     def _draft(self) -> bool:
         return (
             bool(self.drag and self.drag.gesture)
-            and selecting.count(self.controller.session.selection.keys) > MOST_FINE
+            and selecting.count(self.controller.session.selection.keys) > MAX_KEYS_IN_FULL_DETAIL
         )
 
     def picture_inputs(self) -> tuple[object, ...]:

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from gaitstudio.controller.controller import Controller
-from gaitstudio.controller.keys.editing import edit_keys, update_keys
+from gaitstudio.controller.keys.editing import update_keys
 from gaitstudio.controller.keys.units import unit_name
 from gaitstudio.model.channels import split_channel
 from gaitstudio.model.clip import Clip
@@ -81,7 +81,7 @@ class ChannelValues(QWidget):
             return lambda clip: self._edit(clip, self._names[index], value)
 
         def enter(value: float) -> None:
-            if not edit_keys(controller, self._step, change(value)):
+            if not controller.edit_clip(self._step, change(value)):
                 self.show_values(self._values)
 
         def finish() -> None:

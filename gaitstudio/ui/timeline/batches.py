@@ -2,21 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import numpy as np
-import shiboken6
+from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
+from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap, QPolygonF
 
 from gaitstudio.maths.arrays import Floats, Ints
 
-FAR = 1e6  # pixels; Qt's rasteriser overflows on coordinates much beyond this
-
-
-def _as_array_of(kind: type, rows: Floats) -> Any:
-    """Qt's structs of doubles have the layout of an array's rows. `rows` must outlive the result."""
-    return shiboken6.wrapInstance(rows.ctypes.data, kind)
+MAX_PIXELS = 1e6  # pixels; Qt's rasteriser overflows on coordinates much beyond this
 
 
 @contextmanager
@@ -35,12 +30,13 @@ def stamp(painter: QPainter, atlas: QPixmap, x: Floats, y: Floats, cells: Ints) 
         return
     with device_pixels(painter) as ratio:
         size = atlas.height()
-        fragments = np.empty((len(x), 10))
+        batch = _batch(QPainter.PixmapFragment, len(x), 10)
+        fragments = batch.ndarray()
         fragments[:] = (0, 0, 0, 0, size, size, 1, 1, 0, 1)  # centre, source, scale, turn, opacity
         fragments[:, 0] = np.floor(x * ratio) + size % 2 / 2
         fragments[:, 1] = np.floor(y * ratio) + size % 2 / 2
         fragments[:, 2] = cells.astype(float) * size
-        painter.drawPixmapFragments(_as_array_of(QPainter.PixmapFragment, fragments), len(x), atlas)
+        painter.drawPixmapFragments(*batch.drawargs(), atlas)  # type: ignore[call-overload]
 
 
 def fill_bars(painter: QPainter, spans: Floats, top: float | Floats, height: float, colour: QColor) -> None:
@@ -48,26 +44,32 @@ def fill_bars(painter: QPainter, spans: Floats, top: float | Floats, height: flo
     if not len(spans):
         return
     with device_pixels(painter) as ratio:
-        edges = np.floor(np.clip(spans, -FAR, FAR) * ratio)
-        rects = np.empty((len(spans), 4))
+        edges = np.floor(np.clip(spans, -MAX_PIXELS, MAX_PIXELS) * ratio)
+        batch = _batch(QRectF, len(spans), 4)
+        rects = batch.ndarray()
         rects[:, 1], rects[:, 3] = np.round(top * ratio), round(height * ratio)
         rects[:, 0], rects[:, 2] = edges[:, 0], np.maximum(edges[:, 1] - edges[:, 0], 1)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(colour)
-        painter.drawRects(_as_array_of(QRectF, rects), len(rects))
+        painter.drawRects(*batch.drawargs())
 
 
 def draw_lines(painter: QPainter, lines: Floats, colour: QColor) -> None:
     """`lines` is (lines, 4): x and y of both ends."""
     if len(lines):
-        ends = np.ascontiguousarray(np.clip(lines, -FAR, FAR), dtype=float)
+        batch = _batch(QLineF, len(lines), 4)
+        batch.ndarray()[:] = np.clip(lines, -MAX_PIXELS, MAX_PIXELS)
         painter.setPen(QPen(colour, 0))
-        painter.drawLines(_as_array_of(QLineF, ends), len(ends))
+        painter.drawLines(*batch.drawargs())
 
 
 def polygon(points: Floats) -> QPolygonF:
-    made = QPolygonF()
-    made.resize(len(points))
-    memory: Any = shiboken6.VoidPtr(made.data(), points.size * 8, True)  # type: ignore[call-arg, arg-type]
-    np.frombuffer(memory).reshape(-1, 2)[:] = points
+    made = create_qpolygonf(len(points))
+    ndarray_from_qpolygonf(made)[:] = points
     return made
+
+
+def _batch(kind: type, count: int, fields: int) -> PrimitiveArray:
+    batch = PrimitiveArray(kind, fields)
+    batch.resize(count)
+    return batch

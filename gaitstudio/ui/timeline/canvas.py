@@ -1,6 +1,6 @@
 """The mouse and the keyboard, which work alike in the dope sheet and the graph editor."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from math import inf
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
@@ -11,71 +11,29 @@ from gaitstudio.controller.keys.editing import KeyEditing
 from gaitstudio.controller.keys.selecting import Mode
 from gaitstudio.controller.keys.titles import describe_keys
 from gaitstudio.controller.keys.transform import KeyTransform, Kind
-from gaitstudio.controller.keys.units import ValueScale
 from gaitstudio.edits.key_selection import Keys, check_unlocked
 from gaitstudio.edits.keys import insert_keys
 from gaitstudio.errors import GaitError
 from gaitstudio.ui import theme
 from gaitstudio.ui.time_axis import PAN_PER_NOTCH, WHEEL_NOTCH, ZOOM_PER_NOTCH, Navigation, TimeAxis
 from gaitstudio.ui.timeline import menus
-from gaitstudio.ui.timeline.drags import Box, Drag, Modifier, Navigate, Press, Scrub, Transform
-from gaitstudio.ui.timeline.freehand import Freehand, Region
-from gaitstudio.ui.timeline.surface import Surface
+from gaitstudio.ui.timeline.drags import Box, Modifier, Navigate, Press, Scrub, Transform
+from gaitstudio.ui.timeline.freehand import Freehand
+from gaitstudio.ui.timeline.key_view import Drag, KeyView
 from gaitstudio.ui.widgets.listening import listen
 
 Button = Qt.MouseButton
-PICK_RADIUS = 7  # pixels
+PICK_PIXELS = 7  # pixels
 
 
-class Canvas(Surface):
-    has_values = False  # whether up and down means a value, rather than a row
-
+class Canvas(KeyView):
     def __init__(self, editing: KeyEditing, axis: TimeAxis) -> None:
         super().__init__(editing, axis)
-        self.drag: Drag | None = None
         self.pointer: QPointF | None = None
         self._modal = False  # the drag was begun by a key, and ends with a click
         self._armed: Callable[[QMouseEvent], Drag] | None = None  # what the next press begins
         self.setMinimumSize(120, 40)
         listen(self, self._drop_closed_drag, self.controller.changed)
-
-    # What differs between the two editors.
-
-    def keys_at(self, position: QPointF) -> Keys:
-        raise NotImplementedError
-
-    def keys_in(self, rect: QRectF) -> Keys:
-        raise NotImplementedError
-
-    def keys_where(self, inside: Region) -> Keys:
-        raise NotImplementedError
-
-    def channels_at(self, position: QPointF) -> Sequence[str]:
-        raise NotImplementedError
-
-    def pan_vertically(self, pixels: float) -> None:
-        raise NotImplementedError
-
-    def zoom_vertically(self, factor: float, y: float) -> None:
-        pass
-
-    def frame_values(self, keys: Keys | None) -> None:
-        """Fit these keys, or all, from top to bottom."""
-
-    def to_curve(self, position: QPointF) -> tuple[float, float]:
-        return self.axis.frame(position.x()), position.y()
-
-    def to_widget(self, frame: float, value: float) -> QPointF:
-        return QPointF(self.axis.x(frame), value)
-
-    def pivot(self, keys: Keys) -> tuple[float, float]:
-        return self.editing.playhead, 0.0
-
-    def value_scales(self) -> Mapping[str, ValueScale] | None:
-        return None
-
-    def select_clicked(self, picked: Keys, position: QPointF) -> None:
-        self.editing.select(picked)
 
     def handle_drag_at(self, position: QPointF) -> Callable[[], Drag | None] | None:
         return None
@@ -334,13 +292,6 @@ class Canvas(Surface):
             super().draw_overlay(painter, playhead_x)
         if self.drag:
             self.drag.paint(painter)
-
-    def draw_readout(self, painter: QPainter, text: str) -> None:
-        box = QRectF(painter.fontMetrics().boundingRect(text)).adjusted(-8, -3, 8, 3)
-        box.moveTopRight(QPointF(self.width() - 6, 4))
-        painter.fillRect(box, theme.colour(theme.WINDOW, 0.92))
-        painter.setPen(QColor(theme.TEXT))
-        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 
     def draw_if_empty(self, painter: QPainter) -> bool:
         """Say how to fill an editor that has nothing to show."""

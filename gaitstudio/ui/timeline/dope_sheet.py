@@ -18,20 +18,20 @@ from gaitstudio.maths.arrays import Bools, Floats, Ints
 from gaitstudio.ui import theme
 from gaitstudio.ui.time_axis import TimeAxis
 from gaitstudio.ui.timeline.batches import fill_bars, stamp
-from gaitstudio.ui.timeline.canvas import PICK_RADIUS, Canvas
-from gaitstudio.ui.timeline.freehand import Region
+from gaitstudio.ui.timeline.canvas import PICK_PIXELS, Canvas
 from gaitstudio.ui.timeline.glyphs import DOPE_CELL, ORPHAN_CELL, key_atlas
 from gaitstudio.ui.timeline.key_marks import ORPHAN, RowMarks, atlas_cells
+from gaitstudio.ui.timeline.key_view import Region
 from gaitstudio.ui.timeline.row_scroll import ROW_HEIGHT, RowScroll
 
 HELD = QColor("#44773a")
 PARTLY_HELD = QColor("#33462e")  # some of the row's channels are held, but not all
 BAR_HEIGHT = 7
-CROWDS = (QColor("#868a92"), QColor("#d9a32e"))  # normal, selected
-CROWD_HEIGHT = 5
+DENSE_COLOURS = (QColor("#868a92"), QColor("#d9a32e"))  # normal, selected
+DENSE_HEIGHT = 5
 SUMMARY_ROW = QColor("#2b2e34")
 HIGHLIGHTED_ROW = QColor("#28323f")
-VEIL = theme.colour(theme.BASE, 0.6)  # over muted and locked rows
+DIMMED = theme.colour(theme.BASE, 0.6)  # over muted and locked rows
 ORPHAN_OFFSET = (8, -4)  # pixels from the key to its warning
 
 
@@ -50,7 +50,7 @@ class DopeSheet(Canvas):
     def keys_at(self, position: QPointF) -> Keys:
         clip, channels = self.editing.clip, self.channels_at(position)
         frame = selecting.nearest_frame(clip, channels, self.axis.frame(position.x()))
-        if frame is None or abs(self.axis.x(frame) - position.x()) > PICK_RADIUS:
+        if frame is None or abs(self.axis.x(frame) - position.x()) > PICK_PIXELS:
             return {}
         return selecting.between(clip, channels, frame, frame)
 
@@ -101,12 +101,12 @@ class DopeSheet(Canvas):
         if any(names):
             marks = RowMarks(names, clip, self.controller.session.selection.keys, self.axis, self.devicePixelRatioF())
             middles = np.array([top for _, top in placed]) + ROW_HEIGHT / 2
-            self._draw_crowds(painter, marks, middles)
+            self._draw_dense_spans(painter, marks, middles)
             self._draw_holds(painter, marks, middles, skip=int(placed[0][0].kind is RowKind.SUMMARY))
             self._draw_keys(painter, marks, middles)
         for row, top in placed:
             if clip.locked.issuperset(row.channels) or clip.muted.issuperset(row.channels):
-                painter.fillRect(0, top, self.width(), ROW_HEIGHT, VEIL)
+                painter.fillRect(0, top, self.width(), ROW_HEIGHT, DIMMED)
 
     def _draw_rows(self, painter: QPainter, placed: Sequence[tuple[Row, int]]) -> None:
         highlighted = set(self.editing.channels.highlighted)
@@ -117,10 +117,10 @@ class DopeSheet(Canvas):
                 painter.fillRect(0, top, self.width(), ROW_HEIGHT, HIGHLIGHTED_ROW)
             painter.fillRect(0, top + ROW_HEIGHT - 1, self.width(), 1, QColor(theme.WINDOW))
 
-    def _draw_crowds(self, painter: QPainter, marks: RowMarks, middles: Floats) -> None:
-        for selected, colour in enumerate(CROWDS):
-            rows, spans = marks.crowds(bool(selected))
-            fill_bars(painter, spans, middles[rows] - CROWD_HEIGHT / 2, CROWD_HEIGHT, colour)
+    def _draw_dense_spans(self, painter: QPainter, marks: RowMarks, middles: Floats) -> None:
+        for selected, colour in enumerate(DENSE_COLOURS):
+            rows, spans = marks.dense_spans(bool(selected))
+            fill_bars(painter, spans, middles[rows] - DENSE_HEIGHT / 2, DENSE_HEIGHT, colour)
 
     def _draw_holds(self, painter: QPainter, marks: RowMarks, middles: Floats, skip: int) -> None:
         """On all but the first `skip` rows: on the summary, one foot or another is always held."""

@@ -1,58 +1,31 @@
 """What the pointer is doing in an editor, from a press (or G, or S) until it is released, confirmed or cancelled."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from math import copysign, hypot
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
-from gaitstudio.controller.controller import Gesture
 from gaitstudio.controller.keys.transform import KeyTransform, Kind, Lock
 from gaitstudio.ui import theme
 from gaitstudio.ui.time_axis import ZOOM_PER_PIXEL, Navigation
-
-if TYPE_CHECKING:
-    from gaitstudio.ui.timeline.canvas import Canvas
+from gaitstudio.ui.timeline.key_view import Drag, KeyView
 
 Modifier = Qt.KeyboardModifier
-DRAG_START = 4  # pixels; a press that moves less is a click
-SHORTEST_LEVER = 30  # pixels; a scale begun nearer to its pivot than this would be uncontrollable
-
-
-class Drag:
-    gesture: Gesture | None = None  # the drag ends if something else closes it
-
-    def move(self, event: QMouseEvent) -> None:
-        pass
-
-    def finish(self) -> None:
-        if self.gesture:
-            self.gesture.commit()
-
-    def cancel(self) -> None:
-        if self.gesture:
-            self.gesture.cancel()
-
-    def press_key(self, event: QKeyEvent) -> None:
-        pass
-
-    def paint(self, painter: QPainter) -> None:
-        pass
+MIN_DRAG_PIXELS = 4  # pixels; a press that moves less is a click
+MIN_LEVER_PIXELS = 30  # pixels; a scale begun nearer to its pivot than this would be uncontrollable
 
 
 class Press(Drag):
     """Not yet a click or a drag."""
 
     def __init__(
-        self, canvas: Canvas, at: QPointF, click: Callable[[], object], drag: Callable[[], Drag | None]
+        self, canvas: KeyView, at: QPointF, click: Callable[[], object], drag: Callable[[], Drag | None]
     ) -> None:
         self._canvas, self._at, self._click, self._drag = canvas, at, click, drag
 
     def move(self, event: QMouseEvent) -> None:
-        if (event.position() - self._at).manhattanLength() >= DRAG_START:
+        if (event.position() - self._at).manhattanLength() >= MIN_DRAG_PIXELS:
             self._canvas.drag = drag = self._drag()
             if drag:
                 drag.move(event)
@@ -62,7 +35,7 @@ class Press(Drag):
 
 
 class Navigate(Drag):
-    def __init__(self, canvas: Canvas, press: QMouseEvent) -> None:
+    def __init__(self, canvas: KeyView, press: QMouseEvent) -> None:
         self._canvas, self._y = canvas, press.position().y()
         self._navigation = Navigation(canvas.axis, press, press.position().x())
 
@@ -75,7 +48,7 @@ class Navigate(Drag):
 
 
 class Scrub(Drag):
-    def __init__(self, canvas: Canvas) -> None:
+    def __init__(self, canvas: KeyView) -> None:
         self._canvas = canvas
 
     def move(self, event: QMouseEvent) -> None:
@@ -86,7 +59,7 @@ class Scrub(Drag):
 class Box(Drag):
     """With `tall`, only its stretch of time counts."""
 
-    def __init__(self, canvas: Canvas, at: QPointF, done: Callable[[QRectF], object], tall: bool = False) -> None:
+    def __init__(self, canvas: KeyView, at: QPointF, done: Callable[[QRectF], object], tall: bool = False) -> None:
         self._canvas, self._at, self._to, self._done, self._tall = canvas, at, at, done, tall
 
     def move(self, event: QMouseEvent) -> None:
@@ -109,7 +82,7 @@ class Box(Drag):
 class Transform(Drag):
     """`origin` is None if the pointer is elsewhere, as after a menu: it is then taken from the first move."""
 
-    def __init__(self, canvas: Canvas, transform: KeyTransform, origin: QPointF | None) -> None:
+    def __init__(self, canvas: KeyView, transform: KeyTransform, origin: QPointF | None) -> None:
         self._canvas, self._transform = canvas, transform
         # In frames and values, so that the view may be zoomed on the way.
         self._origin = None if origin is None else canvas.to_curve(origin)
@@ -135,11 +108,11 @@ class Transform(Drag):
         """How far out the pointer now is along the line from the pivot to where it began."""
         lever, step = origin - self._canvas.to_widget(*self._transform.pivot), pointer - origin
         if self._transform.lock is Lock.VALUE:
-            return 1 + step.y() / copysign(max(abs(lever.y()), SHORTEST_LEVER), lever.y() or -1)
+            return 1 + step.y() / copysign(max(abs(lever.y()), MIN_LEVER_PIXELS), lever.y() or -1)
         length = hypot(lever.x(), lever.y())
         if self._transform.lock is Lock.TIME or not self._canvas.has_values or not length:
-            return 1 + step.x() / copysign(max(abs(lever.x()), SHORTEST_LEVER), lever.x())
-        return 1 + QPointF.dotProduct(step, lever) / length / max(length, SHORTEST_LEVER)
+            return 1 + step.x() / copysign(max(abs(lever.x()), MIN_LEVER_PIXELS), lever.x())
+        return 1 + QPointF.dotProduct(step, lever) / length / max(length, MIN_LEVER_PIXELS)
 
     def press_key(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_X, Qt.Key.Key_Y):

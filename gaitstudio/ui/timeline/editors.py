@@ -25,7 +25,7 @@ from gaitstudio.ui.timeline.toolbar import Toolbar, menu_button
 from gaitstudio.ui.widgets.actions import action_button
 from gaitstudio.ui.widgets.listening import listen
 
-NARROWEST_TREE = 150
+MIN_TREE_PIXELS = 150
 EMPTY_CLIP_FRAMES = 24  # shown for a clip that has no length yet
 
 
@@ -148,7 +148,7 @@ class Editors(QWidget):
         self._splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
         for widgets in ((header, self.tree), (self.ruler, self._stack)):
             self._splitter.addWidget(_column(QWidget(), *widgets))
-        self.tree.setMinimumWidth(NARROWEST_TREE)
+        self.tree.setMinimumWidth(MIN_TREE_PIXELS)
         self._splitter.setStretchFactor(1, 1)
         self._splitter.setSizes([self.axis.gutter - 1, self.axis.width])
         self.tool_strip.setFixedHeight(self.toolbar.height())

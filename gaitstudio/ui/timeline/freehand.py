@@ -1,10 +1,5 @@
 """Selecting with a lasso, or by painting with a circle."""
 
-from __future__ import annotations
-
-from collections.abc import Callable
-from typing import TYPE_CHECKING
-
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPen, QPolygonF
@@ -12,19 +7,13 @@ from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPen, QPolygonF
 from gaitstudio.controller.keys.selecting import Mode
 from gaitstudio.maths.arrays import Bools, Floats
 from gaitstudio.ui import theme
-from gaitstudio.ui.timeline.drags import Drag
-
-if TYPE_CHECKING:
-    from gaitstudio.ui.timeline.canvas import Canvas
-
-Region = Callable[[Floats, Floats], Bools]
-"""Which of the points, given as x and y, are inside."""
+from gaitstudio.ui.timeline.key_view import Drag, KeyView
 
 BRUSH_WIDTH = 26  # pixels: on one row of the dope sheet it does not reach the keys of the next
 
 
 class Freehand(Drag):
-    def __init__(self, canvas: Canvas, at: QPointF, mode: Mode, lasso: bool) -> None:
+    def __init__(self, canvas: KeyView, at: QPointF, mode: Mode, lasso: bool) -> None:
         self._canvas, self._mode, self._lasso = canvas, mode, lasso
         self._track = QPolygonF([at, at + QPointF(0.1, 0)])
 

@@ -1,4 +1,4 @@
-"""Boils the keys of many channels down to one glyph for every few pixels of a row."""
+"""Bins the keys of many channels into at most one glyph for every few pixels of a row."""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -18,8 +18,8 @@ from gaitstudio.ui.timeline.glyphs import SELECTED_CELLS
 # The flags of keys that share a pixel are ORed.
 ORPHAN = 1 << len(KeyType)
 TYPES, SELECTED = ORPHAN - 1, 1 << 8
-GLYPH_SPACING = 4  # pixels; keys nearer than this are drawn as one
-CROWD_SPACING = 3  # pixels; normal keys this near are drawn as a band
+GLYPH_PIXELS = 4  # pixels; keys nearer than this are drawn as one
+DENSE_PIXELS = 3  # pixels; normal keys this near are drawn as a band
 MARGIN = 16  # pixels beyond the edges in which a glyph still shows
 
 _PRECEDENCE = (
@@ -34,7 +34,7 @@ _EXTREME, _JITTER = int(KeyType.EXTREME), int(KeyType.JITTER)
 
 
 def atlas_cells(flags: Ints) -> Ints:
-    """A glyph that stands for several keys shows the selected ones' type, and of several types the weightiest."""
+    """A glyph that stands for several keys shows the selected ones' type, and of several types the most important."""
     return np.where(flags >= SELECTED, _LEADING_TYPE[flags >> 8] + SELECTED_CELLS, _LEADING_TYPE[flags & TYPES])
 
 
@@ -75,31 +75,31 @@ class RowMarks:
 
     @cached_property
     def _keyed(self) -> tuple[Ints, Ints, Bools]:
-        """The rows' pixels that have keys, their flags, and which of them are amid a crowd of like normal keys."""
+        """The rows' pixels that have keys, their flags, and which of them are inside a dense run of normal keys."""
         by_row = self._by_row(self._flags, np.bitwise_or)
         cells = np.flatnonzero(by_row != 0)
         flags, columns = by_row[cells], cells % self._width
-        gaps, widest = np.diff(cells), CROWD_SPACING * self._ratio
+        gaps, widest = np.diff(cells), DENSE_PIXELS * self._ratio
         # Evenly spaced keys fall on gaps that differ by a pixel. Both count, or the band would break into beads.
         near = (flags[1:] == flags[:-1]) & (gaps <= widest + 1) & (columns[1:] > columns[:-1])
         stretches = np.cumsum(~near)
         close = near & (np.bincount(stretches, near & (gaps <= widest))[stretches] > 0)
-        amid = np.zeros(len(cells), bool)
-        amid[1:-1] = close[1:] & close[:-1] & (flags[1:-1] & TYPES == 1 << KeyType.KEYFRAME)
-        return cells, flags, amid
+        inside = np.zeros(len(cells), bool)
+        inside[1:-1] = close[1:] & close[:-1] & (flags[1:-1] & TYPES == 1 << KeyType.KEYFRAME)
+        return cells, flags, inside
 
     def glyphs(self) -> tuple[Ints, Floats, Ints]:
         """For each glyph: its row, its x and its flags."""
-        cells, flags, amid = self._keyed
-        cells, flags = cells[~amid], flags[~amid]
-        firsts = _run_starts(cells // round(GLYPH_SPACING * self._ratio))
+        cells, flags, inside = self._keyed
+        cells, flags = cells[~inside], flags[~inside]
+        firsts = _run_starts(cells // round(GLYPH_PIXELS * self._ratio))
         rows, columns = np.divmod(cells[firsts], self._width)
         return rows, self._x(columns), _merged(flags, firsts)
 
-    def crowds(self, selected: bool) -> tuple[Ints, Floats]:
+    def dense_spans(self, selected: bool) -> tuple[Ints, Floats]:
         """For each stretch of normal keys that are too close to tell apart: its row and its two x."""
-        cells, flags, amid = self._keyed
-        spans = cells[runs(amid & ((flags >= SELECTED) == selected)) - np.array([1, 0])]
+        cells, flags, inside = self._keyed
+        spans = cells[runs(inside & ((flags >= SELECTED) == selected)) - np.array([1, 0])]
         return spans[:, 0] // self._width, self._x(spans % self._width)
 
     def holds(self, wholly: bool) -> tuple[Ints, Floats]:

@@ -16,16 +16,16 @@ from gaitstudio.ui import theme
 from gaitstudio.ui.time_axis import Navigation, TimeAxis
 from gaitstudio.ui.timeline import menus
 from gaitstudio.ui.timeline.drags import Modifier
-from gaitstudio.ui.timeline.surface import Surface
+from gaitstudio.ui.timeline.time_widget import TimeWidget
 
 RULER_HEIGHT = 24
 GRIP_TOP = 14  # below this y the markers and the ends of the preview range can be gripped; above it a press scrubs
-GRIP_REACH = 6
+GRIP_PIXELS = 6
 PREVIEW = QColor("#d9822b")
 _CENTRED = Qt.AlignmentFlag.AlignCenter
 
 
-class Ruler(Surface):
+class Ruler(TimeWidget):
     playhead_reach = 36
 
     def __init__(self, editing: KeyEditing, axis: TimeAxis) -> None:
@@ -114,7 +114,7 @@ class Ruler(Surface):
         return round(frame, 2) if event.modifiers() & Modifier.ShiftModifier else self.editing.snapped(frame)
 
     def _grips(self, position: QPointF, frame: float) -> bool:
-        return position.y() >= GRIP_TOP and abs(self.axis.x(frame) - position.x()) <= GRIP_REACH
+        return position.y() >= GRIP_TOP and abs(self.axis.x(frame) - position.x()) <= GRIP_PIXELS
 
     def _marker_at(self, position: QPointF) -> Marker | None:
         return next((marker for marker in self.editing.clip.markers if self._grips(position, marker.frame)), None)

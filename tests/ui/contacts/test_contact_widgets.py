@@ -6,7 +6,8 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtCore import QPoint, Qt
+from pyqtgraph import PlotCurveItem
+from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QInputDialog
 
@@ -61,8 +62,7 @@ def button(widget, name):
 
 
 def on_lane(plots, lane, frame):
-    chart = plots.chart()
-    return QPoint(round(200 + frame * PIXELS), round(chart.lanes_top + (lane + 0.5) * chart.lane_height))
+    return QPoint(round(200 + frame * PIXELS), round(plots.feet[lane].geometry().center().y()))
 
 
 def planted(plots, lane):
@@ -123,12 +123,47 @@ def test_a_click_only_moves_the_playhead(plots_for):
 def test_dragging_a_threshold_line_changes_the_setting_and_the_curve(plots_for):
     plots = plots_for(replace(open_biped(), contact_settings=ContactSettings(Method.THRESHOLD)), 300)
     click(button(plots, "contacts.why"))
-    before, chart = planted(plots, 0).sum(), plots.chart()
-    speed = chart.plots[1]
-    drag(plots, QPoint(400, round(chart.limit_y(speed, 400))), (0, -40))
-    assert plots.controller.project.contact_settings.vertical_speed == pytest.approx(0.3 + 40 * speed.per_pixel)
+    before, speed = planted(plots, 0).sum(), plots.signals[1]
+    per_pixel = speed.viewPixelSize()[1] / 100
+    drag(plots, speed.mapViewToScene(QPointF(10, 30)), (0, -40))
+    assert plots.controller.project.contact_settings.vertical_speed == pytest.approx(0.3 + 40 * per_pixel)
     assert planted(plots, 0).sum() > before
     assert plots.controller.history.position == 1
+
+
+def test_the_speed_plot_gives_the_panels_number(plots_for):
+    plots = plots_for(replace(open_biped(), contact_settings=ContactSettings(Method.AUTO, still_speed=0.397)), 300)
+    click(button(plots, "contacts.why"))
+    speed = plots.signals[1]
+    assert speed.subtitle.startswith("Still speed 39.7") and speed.line.value() == pytest.approx(39.7)
+
+
+def test_the_plots_stay_on_the_time_axis(plots_for):
+    plots = plots_for(open_biped(), 300)
+    click(button(plots, "contacts.why"))
+    plots.axis.set_geometry(150, 850)
+    plots.axis.set_range(5, 22)
+    assert [lane.mapViewToScene(QPointF(9, 0)).x() for lane in plots.lanes] == pytest.approx([350] * 5, abs=0.6)
+
+
+def test_a_long_capture_is_drawn_with_few_points(plots_for):
+    plots = plots_for(sliding_walk(cycles=200), 300)
+    click(button(plots, "contacts.why"))
+    frames = plots.watch.wait().analysis.frames
+    plots.refresh()
+    plots.axis.set_range(0, frames[-1])
+    plots.grab()
+    drawn = max(len(curve.curve.xData) for curve in plots.signals[0]._curves)
+    assert 100 < drawn < 3 * plots.axis.width < len(frames)
+
+
+def test_an_error_while_painting_is_not_swallowed(plots_for, qtbot, monkeypatch):
+    plots = plots_for(open_biped())
+    monkeypatch.setattr(PlotCurveItem, "getPath", lambda _: 1 / 0)
+    monkeypatch.setattr(PlotCurveItem, "_shouldUseDrawLineSegments", lambda *_: False)
+    with qtbot.captureExceptions() as errors:
+        plots.grab()
+    assert "ZeroDivisionError" in str(errors[0][1])
 
 
 def test_a_long_clip_is_analysed_off_the_windows_thread(plots_for, qtbot, monkeypatch):
@@ -140,9 +175,7 @@ def test_a_long_clip_is_analysed_off_the_windows_thread(plots_for, qtbot, monkey
 
     monkeypatch.setattr(contact_watch, "analyse", watched)
     plots = plots_for(sliding_walk(cycles=20))
-    qtbot.waitUntil(
-        lambda: plots._pictured and any(getattr(item, "analysis", None) for item in plots._pictured), timeout=20_000
-    )
+    qtbot.waitUntil(lambda: bool(plots.feet), timeout=20_000)
     assert threads and threading.main_thread() not in threads
     assert is_filled(plots, 0, 6)
 

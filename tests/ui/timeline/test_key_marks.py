@@ -17,7 +17,7 @@ def marks_at(pixels_apart, count=200):
 @pytest.mark.parametrize("pixels_apart", [0.4, 2.5, 3.1, 3.9])
 def test_evenly_crowded_keys_are_one_band_between_two_glyphs(qapp, pixels_apart):
     marks = marks_at(pixels_apart)
-    assert (len(marks.crowds(False)[0]), len(marks.glyphs()[0])) == (1, 2)
+    assert (len(marks.dense_spans(False)[0]), len(marks.glyphs()[0])) == (1, 2)
 
 
 @pytest.mark.parametrize(("pixels_apart", "count"), [(4.3, 200), (3.0, 1)])

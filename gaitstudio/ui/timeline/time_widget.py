@@ -19,7 +19,7 @@ OUTSIDE_CLIP = theme.colour("#000000", 0.3)
 OUTSIDE_PREVIEW = theme.colour("#a14d00", 0.11)
 
 
-class Surface(QWidget):
+class TimeWidget(QWidget):
     playhead_reach = 2  # pixels to either side that the playhead paints on
 
     def __init__(self, editing: KeyEditing, axis: TimeAxis) -> None:

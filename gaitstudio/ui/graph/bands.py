@@ -10,19 +10,19 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from gaitstudio.maths.arrays import Floats
 
 CELL_WIDTH = 2  # pixels
-LEAST_INK = 6  # pixels of line for each pixel across; a calmer curve is quick to draw as a line
-MOST_COLOURS = 4  # each is counted in one byte of a 32-bit cell
+MIN_LENGTH_PER_PIXEL = 6  # pixels of line for each pixel across; a calmer curve is quick to draw as a line
+MAX_COLOURS = 4  # each is counted in one byte of a 32-bit cell
 
 
-def smears(line: Floats) -> bool:
+def is_band(line: Floats) -> bool:
     across = line[-1, 0] - line[0, 0]
     if across > len(line) * CELL_WIDTH or len(line) < 32:
         return False
     steps = line[1:] - line[:-1]
-    return bool(np.abs(steps[:, 1]).sum() > LEAST_INK * across and steps[:, 0].max() <= 1.5 * CELL_WIDTH)
+    return bool(np.abs(steps[:, 1]).sum() > MIN_LENGTH_PER_PIXEL * across and steps[:, 0].max() <= 1.5 * CELL_WIDTH)
 
 
-def draw_smears(
+def draw_bands(
     painter: QPainter, lines_by_colour: Sequence[Sequence[Floats]], colours: Sequence[QColor], width: int, height: int
 ) -> None:
     """Each piece adds one at its top and takes one away below its bottom; a running sum then gives the cover."""
@@ -54,7 +54,7 @@ def draw_smears(
 
 def _palette(colours: Sequence[QColor]) -> np.ndarray:
     """For each set of colours that may overlap, their mean."""
-    table = np.zeros(1 << MOST_COLOURS, np.uint32)
+    table = np.zeros(1 << MAX_COLOURS, np.uint32)
     for mix in range(1, len(table)):
         mixed = [colour.getRgb() for index, colour in enumerate(colours) if mix >> index & 1]
         if mixed:

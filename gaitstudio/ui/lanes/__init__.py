@@ -1,0 +1,1 @@
+"""Plots in rows on the time axis, drawn with pyqtgraph."""
