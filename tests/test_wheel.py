@@ -29,7 +29,8 @@ def files_under(folder):
 
 
 def test_it_holds_the_code_and_every_resource_and_nothing_else(names):
-    wanted = files_under("gaitstudio") | {f"gaitstudio/{name}" for name in files_under("resources")}
+    resources = files_under("resources") - files_under("resources/samples/source")
+    wanted = files_under("gaitstudio") | {f"gaitstudio/{name}" for name in resources}
     assert "gaitstudio/resources/samples/biped.glb" in wanted
     assert {name for name in names if ".dist-info/" not in name} == wanted
     assert {Path(name).name for name in names if "/licenses/" in name} == {"LICENSE", "THIRD-PARTY-NOTICES.md"}

@@ -21,7 +21,7 @@ DESIGNS = {
 
 
 def biped_file() -> Path:
-    """A mannequin with the clips Walk, Run and Idle. packaging/make_biped.py makes it."""
+    """A mannequin with the clips Walk, Run and Idle. resources/samples/source/make_biped.py makes it."""
     return resource("samples", "biped.glb")
 
 

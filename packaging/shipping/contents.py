@@ -37,9 +37,9 @@ def own_modules() -> Iterator[str]:
 
 
 def resource_files() -> Iterator[tuple[str, str]]:
-    """Each file, and its folder in the build."""
+    """Each file, and its folder in the build. The scripts that make the samples are left out."""
     for file in sorted((CHECKOUT / "resources").rglob("*")):
-        if file.is_file() and "__pycache__" not in file.parts:
+        if file.is_file() and {"__pycache__", "source"}.isdisjoint(file.relative_to(CHECKOUT).parts):
             yield str(file), str("gaitstudio" / file.parent.relative_to(CHECKOUT))
 
 

@@ -1,6 +1,6 @@
 """Prints the benchmarks as a table: `python -m tests.benchmarks [AREA...]`. They gate nothing.
 
-Without a display it starts Xvfb. Blender is the one that `python packaging/interop_tools.py` installs.
+Without a display it starts Xvfb. Blender is the one that `python tests/interop/install_tools.py` installs.
 """
 
 import importlib

@@ -7,7 +7,7 @@ import tracemalloc
 from dataclasses import dataclass
 from pathlib import Path
 
-NO_BLENDER = "Blender not found: run `python packaging/interop_tools.py`"
+NO_BLENDER = "Blender not found: run `python tests/interop/install_tools.py`"
 NO_DISPLAY = "not measured: no display, and no Xvfb"
 _INSTALLED_BLENDER = Path(__file__).resolve().parents[2] / ".interop" / "blender"
 

@@ -1,4 +1,4 @@
-"""Finds the real programs that these tests run. `python3 packaging/interop_tools.py` installs them."""
+"""Finds the real programs that these tests run. `python3 tests/interop/install_tools.py` installs them."""
 
 import json
 import os
@@ -10,7 +10,7 @@ import pytest
 
 INSTALLED = Path(__file__).resolve().parents[2] / ".interop"
 SCRIPTS = Path(__file__).parent / "in_blender"
-HOW = "run `python3 packaging/interop_tools.py`"
+HOW = "run `python3 tests/interop/install_tools.py`"
 PATIENCE = 600  # seconds
 VALIDATE = """
 const validator = require(process.argv[1]), fs = require("fs");

@@ -12,7 +12,7 @@ from gaitstudio.model.motion import world_matrices
 from gaitstudio.model.sampling import sample_clip
 from gaitstudio.pipeline.run import preview_walk
 
-SCRIPT = Path(__file__).parents[2] / "packaging" / "make_biped.py"
+SCRIPT = Path(__file__).parents[2] / "resources" / "samples" / "source" / "make_biped.py"
 
 
 def skinned(project, clip):

@@ -1,6 +1,6 @@
 """Writes resources/samples/biped.glb: a mannequin with a walk, a run and an idle.
 
-Run it in the project's environment:  python packaging/make_biped.py [OUT.glb]
+Run it in the project's environment:  python resources/samples/source/make_biped.py [OUT.glb]
 """
 
 import sys
@@ -17,7 +17,7 @@ from gaitstudio.formats.types import ExportSettings
 from gaitstudio.model.project import Project
 from gaitstudio.model.rig import Rig
 
-SAMPLE = Path(__file__).resolve().parent.parent / "resources" / "samples" / "biped.glb"
+SAMPLE = Path(__file__).resolve().parents[1] / "biped.glb"
 
 
 def make_biped() -> Project:

@@ -1,6 +1,6 @@
 """Writes the pictures in docs/images/ by taking the real window through the tutorials.
 
-    python packaging/make_screenshots.py [front_page] [unpack] [contacts] [leg_step]
+    python docs/make_screenshots.py [front_page] [unpack] [contacts] [leg_step]
 
 It needs a display of at least 1600 x 900 with OpenGL. On Linux, `xvfb-run -s "-screen 0 1920x1080x24"` gives one.
 """
@@ -31,7 +31,7 @@ from gaitstudio.ui.viewport.canvas import REST_MILLISECONDS
 from gaitstudio.ui.viewport.view import prepare_gl
 from gaitstudio.ui.window.samples import BIPED, sample_project
 
-FOLDER = Path(__file__).resolve().parent.parent / "docs" / "images"
+FOLDER = Path(__file__).resolve().parent / "images"
 TUTORIAL_SIZE, README_SIZE = (1366, 748), (1500, 880)
 
 # A picture's name, and what it shows: one widget, or the part of the window from one to another.

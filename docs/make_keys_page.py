@@ -11,11 +11,11 @@ from gaitstudio.controller.controller import Controller
 from gaitstudio.ui.main_window import MainWindow
 from gaitstudio.ui.window.keymaps import KEYMAPS, SCOPE_TITLES
 
-PAGE = Path(__file__).resolve().parent.parent / "docs" / "keys.md"
+PAGE = Path(__file__).resolve().parent / "keys.md"
 INTRODUCTION = """\
 # Keys
 
-<!-- Written by packaging/make_keys_page.py. Change the actions, not this page. -->
+<!-- Written by docs/make_keys_page.py. Change the actions, not this page. -->
 
 A key goes to the editor under the pointer, else to the one with the focus, and then to the window.
 The Edit menu chooses the Blender or the Maya keymap, and Edit > Shortcuts changes any key.

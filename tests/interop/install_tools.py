@@ -9,7 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-FOLDER = Path(__file__).resolve().parents[1] / ".interop"
+FOLDER = Path(__file__).resolve().parents[2] / ".interop"
 BLENDER_VARIABLE, VALIDATOR_VARIABLE = "GAITSTUDIO_BLENDER_PYTHON", "GAITSTUDIO_GLTF_VALIDATOR"
 BLENDER_PACKAGES = ("bpy==5.0.1", "numpy==1.26.4")
 BLENDER_PYTHON = (3, 11)  # the only one that bpy is built for
