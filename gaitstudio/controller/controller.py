@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from gaitstudio.controller.actions import Actions
@@ -18,6 +19,7 @@ from gaitstudio.model.clip import DEFAULT_FPS, Clip, ClipRole
 from gaitstudio.model.project import Project
 from gaitstudio.model.walk import Walk
 from gaitstudio.pipeline.preview import Preview
+from gaitstudio.pipeline.stages import StageCache
 
 Edit = Callable[[Project], Project]
 STOPPED = "Solving was stopped, so the view is out of date. Press Solve, or change something."
@@ -50,6 +52,7 @@ class Controller:
             wait()
         )  # the window adds progress and Cancel
         self.playback = Playback()
+        self._stages = StageCache()  # the worker's alone
         self._requested = Subject(self.project, None, None)
         self._previewed = self._requested.name
         self._step_curve_frame = 0.0
@@ -183,7 +186,7 @@ class Controller:
         """Restart a cancelled solve."""
         if self.stopped:
             self.busy, self.preview_error = True, None
-            self.recompute.request(self._requested.preview, interrupt=True)
+            self.recompute.request(partial(self._requested.preview, self._stages), interrupt=True)
             self.preview_changed.emit()
 
     def _take(self, outcome: Outcome[Preview]) -> None:
@@ -317,7 +320,8 @@ class Controller:
             self.preview = self.preview_error = None
         elif subject.name != (None, None) and not subject.same_as(before):
             self.busy, self.preview_error = True, None if self.stopped else self.preview_error
-            self.recompute.request(subject.preview, interrupt=self.gesture is None or subject.name != before.name)
+            interrupt = self.gesture is None or subject.name != before.name
+            self.recompute.request(partial(subject.preview, self._stages), interrupt)
         self.changed.emit()
         if emptied:
             self.preview_changed.emit()

@@ -7,6 +7,8 @@ from gaitstudio.errors import Cancel
 from gaitstudio.model.project import Project
 from gaitstudio.model.references import walk_inputs
 from gaitstudio.pipeline.preview import Preview
+from gaitstudio.pipeline.run import preview_clip, preview_walk
+from gaitstudio.pipeline.stages import StageCache
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,12 +32,9 @@ class Subject:
         mine, theirs = self._inputs(), other._inputs()
         return len(mine) == len(theirs) and all(a is b for a, b in zip(mine, theirs, strict=True))
 
-    def preview(self, cancel: Cancel) -> Preview:
-        # On the worker's thread, so that loading the engines does not hold up the launch.
-        from gaitstudio.pipeline.run import preview_clip, preview_walk
-
+    def preview(self, cache: StageCache, cancel: Cancel) -> Preview:
         if self.walk:
-            return preview_walk(self.project, self.walk, cancel)
+            return preview_walk(self.project, self.walk, cancel, cache)
         return preview_clip(self.project, self.clip or "", cancel)
 
     def _inputs(self) -> list[object]:

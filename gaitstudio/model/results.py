@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from gaitstudio.maths.arrays import Floats
-from gaitstudio.model.clip import Clip
+from gaitstudio.model.clip import Clip, Stride
 from gaitstudio.model.step_settings import Stepping
 
 
@@ -41,3 +41,5 @@ class KeyedWalk:
     # By control, (plants, 4): a frame within each plant, and where its footprint would be without the user's edits.
     anchors: Mapping[str, Floats] = field(default_factory=dict)
     stepping: Stepping | None = None  # leg step: what its overlay draws
+    stride: Stride | None = None  # unpack: as measured on the cycle
+    cycle_range: tuple[float, float] | None = None

@@ -1,84 +1,121 @@
-"""From a walk or a clip to its preview: keys, ground, root motion, IK, and the measures of the result."""
+"""From a walk or a clip to its preview, in stages: path, engine, layers, ground, IK and measures."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from gaitstudio.errors import Cancel, never_cancel
 from gaitstudio.limits import check_frames
-from gaitstudio.maths.arrays import Floats
-from gaitstudio.model.clip import ClipRole
+from gaitstudio.maths.arrays import Bools
+from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.project import Project
-from gaitstudio.model.results import Notice
+from gaitstudio.model.results import KeyedWalk, Notice
 from gaitstudio.model.rig import Rig
-from gaitstudio.model.walk import Engine, RootMotion
-from gaitstudio.pipeline import quality, unpack
+from gaitstudio.model.walk import Engine, RootMotion, Walk
+from gaitstudio.pipeline import quality
 from gaitstudio.pipeline.preview import Preview
-from gaitstudio.pipeline.track import off_terrain
+from gaitstudio.pipeline.stages import StageCache, WalkEngine
+from gaitstudio.pipeline.step import StepEngine
+from gaitstudio.pipeline.track import PathSource, SampledPath, off_terrain, sample_path
+from gaitstudio.pipeline.unpack import UnpackEngine
 from gaitstudio.rig.fit import Fitted, fit_to_ground
-from gaitstudio.rig.ground import ground_of
+from gaitstudio.rig.ground import Ground, ground_of
 from gaitstudio.rig.holds import held_mask, typed_feet
 from gaitstudio.rig.pose import carried_pose, solve_legs
+from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.travel import skin_follows_root, with_root_track
 
 SKIN_ON_ROOT = "Part of the skin is weighted to the root joint and stays behind with it. Let the root carry the motion."
 NO_ROOT = "This rig has no root joint, so its hips carry the travel. Export can add a root bone."
 
 
+@dataclass(frozen=True, eq=False)
+class _Solved:
+    clip: Clip
+    posing: Posing
+    out_of_reach: Bools  # (frames, legs)
+
+
 def preview_clip(project: Project, name: str, cancel: Cancel = never_cancel) -> Preview:
     rig, clip = project.rig, project.clip(name)
     check_frames(clip.end - clip.start, f"The clip {clip.name}", len(rig.skeleton))
-    return _solved(rig, Fitted(clip, carried_pose(rig, clip, clip.frames), {}), {}, cancel)
-
-
-def preview_walk(project: Project, name: str, cancel: Cancel = never_cancel) -> Preview:
-    walk, rig = project.walk(name), project.rig
-    ground = None if walk.terrain is None else ground_of(project.terrain(walk.terrain))
-    if walk.engine == Engine.STEP:
-        from gaitstudio.pipeline.step import key_walk
-
-        keyed, track, point_frames = key_walk(project, walk, cancel)
-    else:
-        keyed, track, point_frames = unpack.key_walk(project, walk, ground, cancel)
+    solved = _solve_legs(rig, Fitted(clip, carried_pose(rig, clip, clip.frames), {}))
     cancel()
-    clip = replace(keyed.clip, origin=name, role=ClipRole.BAKED, pristine=True)
-    notices = [*keyed.notices, *off_terrain(track, ground)]
-    if walk.root_motion == RootMotion.ROOT:
-        clip = with_root_track(clip, track)
-        notices += [Notice(NO_ROOT)] if rig.root is None and len(rig.skeleton) else []
-    elif skin_follows_root(rig):
-        notices.append(Notice(SKIN_ON_ROOT))
-    solved = _solved(rig, fit_to_ground(rig, clip, track, ground), keyed.anchors, cancel)
-    solved = replace(
-        solved,
-        notices=(*notices, *solved.notices),
+    return _measure(rig, solved, KeyedWalk(clip))
+
+
+def preview_walk(
+    project: Project, name: str, cancel: Cancel = never_cancel, cache: StageCache | None = None
+) -> Preview:
+    """With a `cache` that has served before, only the stages whose inputs have changed are run."""
+    walk, rig, stage = project.walk(name), project.rig, (cache or StageCache()).run
+    ground, path, keyed = key_walk(project, walk, cancel, cache)
+    cancel()
+    clip = stage(_layer, keyed, path, name, walk.root_motion)
+    fitted = stage(fit_to_ground, rig, clip, path.track, ground)
+    cancel()
+    solved = stage(_solve_legs, rig, fitted)
+    cancel()
+    preview = stage(_measure, rig, solved, keyed)
+    return replace(
+        preview,
+        notices=(*keyed.notices, *off_terrain(path.track, ground), *_root_notices(rig, walk), *preview.notices),
         walk=name,
-        track=track,
+        track=path.track,
+        point_frames=path.point_frames,
+        stride=keyed.stride,
+        cycle_range=keyed.cycle_range,
         cycle_frames=keyed.cycle_frames,
-        point_frames=point_frames,
         stepping=keyed.stepping,
     )
-    if walk.engine == Engine.STEP:
-        return solved
-    cycle, measured = unpack.cycle_of(rig, project.clip(walk.clip or ""), walk.unpack)
-    return replace(solved, stride=measured, cycle_range=(cycle.start, cycle.end))
 
 
-def _solved(rig: Rig, fitted: Fitted, anchors: Mapping[str, Floats], cancel: Cancel) -> Preview:
-    clip, posing, poses = fitted
-    frames = clip.frames
-    cancel()
-    out_of_reach = solve_legs(rig, clip, posing, frames, poses) > quality.OUT_OF_REACH * rig.leg_length
-    out_of_reach &= clip.role != ClipRole.CYCLE  # its hips give way only once it is on a path
-    motion, feet = posing.motion(), typed_feet(rig, clip)
-    cancel()
+def key_walk(
+    project: Project, walk: Walk, cancel: Cancel = never_cancel, cache: StageCache | None = None
+) -> tuple[Ground | None, SampledPath, KeyedWalk]:
+    """The path and engine stages: the terrain, the root on every frame, and the typed keys."""
+    engine, stage = engine_of(project, walk), (cache or StageCache()).run
+    ground = None if walk.terrain is None else ground_of(project.terrain(walk.terrain))
+    path = stage(sample_path, PathSource.of(project, walk.path), engine.path_defaults(), ground)
+    return ground, path, stage(_key, engine, path, ground, cancel=cancel)
+
+
+def engine_of(project: Project, walk: Walk) -> WalkEngine:
+    return StepEngine.of(project, walk) if walk.engine == Engine.STEP else UnpackEngine.of(project, walk)
+
+
+def _key(engine: WalkEngine, path: SampledPath, ground: Ground | None, cancel: Cancel = never_cancel) -> KeyedWalk:
+    return engine.key_walk(path, ground, cancel)
+
+
+def _layer(keyed: KeyedWalk, path: SampledPath, name: str, root_motion: RootMotion) -> Clip:
+    """The engine's keys with everything that goes over them before the feet are locked."""
+    clip = replace(keyed.clip, origin=name, role=ClipRole.BAKED, pristine=True)
+    return with_root_track(clip, path.track) if root_motion == RootMotion.ROOT else clip
+
+
+def _root_notices(rig: Rig, walk: Walk) -> list[Notice]:
+    if walk.root_motion == RootMotion.ROOT:
+        return [Notice(NO_ROOT)] if rig.root is None and len(rig.skeleton) else []
+    return [Notice(SKIN_ON_ROOT)] if skin_follows_root(rig) else []
+
+
+def _solve_legs(rig: Rig, fitted: Fitted) -> _Solved:
+    clip, posing = fitted.clip, fitted.posing.copy()
+    out_of_reach = solve_legs(rig, clip, posing, clip.frames, fitted.feet) > quality.OUT_OF_REACH * rig.leg_length
+    out_of_reach &= clip.role != ClipRole.CYCLE  # its hips drop only once it is on a path
+    return _Solved(clip, posing, out_of_reach)
+
+
+def _measure(rig: Rig, solved: _Solved, keyed: KeyedWalk) -> Preview:
+    clip, posing, out_of_reach = solved.clip, solved.posing, solved.out_of_reach
+    frames, motion, feet = clip.frames, posing.motion(), typed_feet(rig, clip)
     planted = np.array([held_mask(clip, foot, frames) for foot in feet], dtype=bool).reshape(len(feet), len(frames))
     footprints = [
         footprint
         for foot, held in zip(feet, planted, strict=True)
         if clip.role == ClipRole.BAKED  # on the spot, a held foot moves with the ground
-        for footprint in quality.footprints(rig, clip, posing, foot, held, anchors.get(foot))
+        for footprint in quality.footprints(rig, clip, posing, foot, held, keyed.anchors.get(foot))
     ]
     notices = quality.reach_notices(rig, frames, out_of_reach, feet) or quality.slide_notices(rig, motion, footprints)
     return Preview(

@@ -1,5 +1,6 @@
 """Gathers what the leg step engine needs from a project, and runs it."""
 
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 
@@ -11,17 +12,15 @@ from gaitstudio.engines.stepper.measure import measure_geometry, with_feet_abrea
 from gaitstudio.engines.stepper.rules import rules_for, time_scale
 from gaitstudio.engines.stepper.run import StepInputs, run
 from gaitstudio.engines.stepper.step_curve import parabola
-from gaitstudio.errors import Cancel, GaitError, never_cancel
-from gaitstudio.maths.arrays import Floats
+from gaitstudio.errors import Cancel, GaitError
 from gaitstudio.model.clip import DEFAULT_FPS, Clip
-from gaitstudio.model.path import RootTrack
 from gaitstudio.model.project import Project
 from gaitstudio.model.results import KeyedWalk
 from gaitstudio.model.rig import Rig
-from gaitstudio.model.step_settings import STEP_CURVE_CHANNEL
-from gaitstudio.model.walk import Walk
-from gaitstudio.pipeline.track import root_track
-from gaitstudio.rig.ground import ground_of
+from gaitstudio.model.step_settings import STEP_CURVE_CHANNEL, StepSettings
+from gaitstudio.model.walk import FootprintEdit, Walk
+from gaitstudio.pipeline.track import PathDefaults, SampledPath, sample_path
+from gaitstudio.rig.ground import Ground
 
 SUFFIX = "_step"
 MIN_HIP_HEIGHT_LEGS = 0.01  # legs above the ankles; a spider's are six times that
@@ -60,20 +59,32 @@ def _standing(rig: Rig, clip: Clip | None) -> tuple[Clip, LegGeometry]:
     return ready, geometry if ready is stance else measure_geometry(rig, ready)
 
 
-def key_walk(project: Project, walk: Walk, cancel: Cancel = never_cancel) -> tuple[KeyedWalk, RootTrack, Floats | None]:
-    """The keyed result, the root's track, and the frame on which the root reaches each waypoint."""
-    rig, fps = project.rig, walk_fps(project, walk)
-    rules_for(rig, walk.step)  # bad settings are named before anything else can go wrong
-    stance, geometry = standing(project, walk)
-    ground = None if walk.terrain is None else ground_of(project.terrain(walk.terrain))
-    track, point_frames = root_track(project, walk.path, fps, natural_speed(rig), geometry.forward, ground)
-    fine, _ = root_track(project, walk.path, Fraction(TICK_RATE), natural_speed(rig), geometry.forward, None)
-    # A drawn path is stretched a little to end on a frame; a keyed one is cut there.
-    drawn = project.path(walk.path).clip is None
-    rate = (len(track) - 1) / (len(fine) - 1) if drawn else float(fps) / TICK_RATE
-    curve, edits = _step_curve(project, walk), walk.footprint_edits
-    inputs = StepInputs(walk.path + SUFFIX, rig, stance, geometry, curve, track, fine, rate, ground, edits)
-    return run(inputs, walk.step, cancel), track, point_frames
+@dataclass(frozen=True)
+class StepEngine:
+    rig: Rig
+    stance: Clip | None
+    fps: Fraction
+    settings: StepSettings
+    curve: Curve
+    edits: tuple[FootprintEdit, ...]
+
+    @classmethod
+    def of(cls, project: Project, walk: Walk) -> "StepEngine":
+        fps, stance = walk_fps(project, walk), None if walk.clip is None else project.clip(walk.clip)
+        rules_for(project.rig, walk.step)  # bad settings are named before anything else can go wrong
+        return cls(project.rig, stance, fps, walk.step, _step_curve(project, walk), walk.footprint_edits)
+
+    def path_defaults(self) -> PathDefaults:
+        return PathDefaults(self.fps, natural_speed(self.rig), _standing(self.rig, self.stance)[1].forward)
+
+    def key_walk(self, path: SampledPath, ground: Ground | None, cancel: Cancel) -> KeyedWalk:
+        (stance, geometry), source, track = _standing(self.rig, self.stance), path.source, path.track
+        fine = sample_path(source, self.path_defaults()._replace(fps=Fraction(TICK_RATE)), None).track
+        # A drawn path is stretched a little to end on a frame; a keyed one is cut there.
+        rate = (len(track) - 1) / (len(fine) - 1) if source.clip is None else float(self.fps) / TICK_RATE
+        name = source.path.name + SUFFIX
+        inputs = StepInputs(name, self.rig, stance, geometry, self.curve, track, fine, rate, ground, self.edits)
+        return run(inputs, self.settings, cancel)
 
 
 def _step_curve(project: Project, walk: Walk) -> Curve:

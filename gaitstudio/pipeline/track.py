@@ -1,6 +1,8 @@
 """Samples a path into the root's place on every frame."""
 
+from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,23 +20,52 @@ from gaitstudio.model.sampling import sample_part
 from gaitstudio.pipeline import waypoints
 from gaitstudio.rig.ground import Ground
 
-STANDING = 0.01  # of the mean speed: a slower root has no direction to follow
+STANDING_SHARE = 0.01  # of the mean speed: a slower root has no direction to follow
 TURN_SECONDS = 0.2  # to each side of a corner, over which a character that follows the path turns
+
+
+@dataclass(frozen=True)
+class PathSource:
+    path: RootPath
+    clip: Clip | None  # of a keyed path
+    joints: int  # of the rig, which limit how long a walk may be
+
+    @classmethod
+    def of(cls, project: Project, name: str) -> "PathSource":
+        path = project.path(name)
+        return cls(path, None if path.clip is None else project.clip(path.clip), len(project.rig.skeleton))
+
+
+class PathDefaults(NamedTuple):
+    """What the engine decides about a path."""
+
+    fps: Fraction
+    speed: float  # where the path states none
+    direction: float  # the way that the character travels at heading 0
+    frame_range: tuple[float, float] | None = None  # the part of the path to use
+
+
+@dataclass(frozen=True, eq=False)
+class SampledPath:
+    source: PathSource
+    track: RootTrack
+    point_frames: Floats | None  # for a path of waypoints, the frame on which each is reached
 
 
 def root_track(
     project: Project, path_name: str, fps: Fraction, speed: float, direction: float, ground: Ground | None
 ) -> tuple[RootTrack, Floats | None]:
-    """The track, and for a path of waypoints the frame on which each is reached.
+    sampled = sample_path(PathSource.of(project, path_name), PathDefaults(fps, speed, direction), ground)
+    return sampled.track, sampled.point_frames
 
-    `speed` serves where the path states none. `direction` is the way that the character travels at heading 0.
-    """
-    path, joints = project.path(path_name), len(project.rig.skeleton)
-    if path.clip is None:
+
+def sample_path(source: PathSource, defaults: PathDefaults, ground: Ground | None) -> SampledPath:
+    path, joints, (fps, speed, direction, frame_range) = source.path, source.joints, defaults
+    if source.clip is None:
         frames, position, heading, point_frames = _drawn(path, fps, speed, direction, joints)
         tilt = np.tile(quat.IDENTITY, (len(frames), 1))
     else:
-        frames, position, heading, tilt = _keyed(project.clip(path.clip), fps, direction, joints)
+        frames, position, heading, tilt = _keyed(source.clip, fps, direction, joints)
         point_frames = None
     if ground is not None:
         heights = ground.drape(position)
@@ -42,7 +73,7 @@ def root_track(
         if not len(known):
             raise GaitError(f"The path {path.name} never crosses the terrain. Move one of them, or choose no terrain.")
         position = np.column_stack([position[:, :2], np.interp(np.arange(len(frames)), known, heights[known])])
-    return RootTrack(frames, fps, position, heading, tilt), point_frames
+    return SampledPath(source, _part_of(RootTrack(frames, fps, position, heading, tilt), frame_range), point_frames)
 
 
 def off_terrain(track: RootTrack, ground: Ground | None) -> list[Notice]:
@@ -53,7 +84,7 @@ def off_terrain(track: RootTrack, ground: Ground | None) -> list[Notice]:
     return [Notice(text, float(track.frames[start]), last_frame=float(track.frames[stop - 1])) for start, stop in gaps]
 
 
-def part_of(track: RootTrack, frame_range: tuple[float, float] | None) -> RootTrack:
+def _part_of(track: RootTrack, frame_range: tuple[float, float] | None) -> RootTrack:
     if frame_range is None:
         return track
     rows = (track.frames >= frame_range[0]) & (track.frames <= frame_range[1])
@@ -105,7 +136,7 @@ def _following(position: Floats, direction: float, fps: Fraction) -> Floats:
     """The heading at which the character travels along the path. While it stands, it turns to where it goes next."""
     velocity = np.gradient(position[:, :2], axis=0)
     speed = length(velocity)
-    moving = np.flatnonzero(speed > STANDING * speed.mean() + 1e-9)
+    moving = np.flatnonzero(speed > STANDING_SHARE * speed.mean() + 1e-9)
     if not len(moving):
         return np.zeros(len(position))
     heading = np.unwrap(quat.wrapped(np.arctan2(velocity[moving, 1], velocity[moving, 0]) - direction))

@@ -1,6 +1,6 @@
 """Gathers what the unpack engine needs from a project: the cycle's controls, feet and stride, and the root's track."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -12,16 +12,15 @@ from gaitstudio.engines.unpack.inputs import Control, Foot, FootPlacement, Unpac
 from gaitstudio.engines.unpack.plants import stance_phases
 from gaitstudio.errors import Cancel, GaitError
 from gaitstudio.maths import transform
-from gaitstudio.maths.arrays import Floats, length
+from gaitstudio.maths.arrays import length
 from gaitstudio.model.channels import split_channel
 from gaitstudio.model.clip import Clip, ClipRole, Stride
 from gaitstudio.model.motion import rest_matrices
-from gaitstudio.model.path import RootTrack
 from gaitstudio.model.project import Project
 from gaitstudio.model.results import KeyedWalk, Notice
 from gaitstudio.model.rig import BODY_CONTROL, ROOT_CONTROL, Leg, Rig
-from gaitstudio.model.walk import UnpackSettings, Walk
-from gaitstudio.pipeline.track import part_of, root_track
+from gaitstudio.model.walk import FootprintEdit, UnpackSettings, Walk
+from gaitstudio.pipeline.track import PathDefaults, SampledPath
 from gaitstudio.rig.controls import carried_joints, control_values, controlled_legs, flattest_row
 from gaitstudio.rig.footing import flat_foot
 from gaitstudio.rig.footprints import SoleOutline, sole_outline
@@ -151,28 +150,41 @@ def _stride_of_holds(cycle: WalkCycle) -> Stride | None:
     return Stride(float(length(moved)) / time * cycle.period, float(np.arctan2(moved[1], moved[0])))
 
 
-def key_walk(
-    project: Project, walk: Walk, ground: Ground | None, cancel: Cancel
-) -> tuple[KeyedWalk, RootTrack, Floats | None]:
-    """The keyed result, the root's track, and the frame on which the root reaches each waypoint."""
-    if walk.clip is None:
-        raise GaitError(f"The walk {walk.name} has no cycle. Choose one in the Unpack panel.")
-    settings, clip = walk.unpack, project.clip(walk.clip)
-    cycle, measured = cycle_of(project.rig, clip, settings)
-    if settings.distance is None and measured is None:
-        raise GaitError(
-            f"The distance of the cycle {clip.name} cannot be measured, because no foot is held while it moves back. "
-            "Type its keys EXTREME and JITTER, or give the distance."
+@dataclass(frozen=True)
+class UnpackEngine:
+    rig: Rig
+    clip: Clip
+    settings: UnpackSettings
+    edits: tuple[FootprintEdit, ...]
+
+    @classmethod
+    def of(cls, project: Project, walk: Walk) -> "UnpackEngine":
+        if walk.clip is None:
+            raise GaitError(f"The walk {walk.name} has no cycle. Choose one in the Unpack panel.")
+        settings, clip = walk.unpack, project.clip(walk.clip)
+        cycle, measured = cycle_of(project.rig, clip, settings)
+        if settings.distance is None and measured is None:
+            raise GaitError(
+                f"The distance of the cycle {clip.name} cannot be measured, because no foot is held while it moves "
+                "back. Type its keys EXTREME and JITTER, or give the distance."
+            )
+        if not cycle.stride.distance > 0:
+            raise GaitError(f"The distance that one cycle covers must be more than 0, not {cycle.stride.distance:g}.")
+        if settings.stride_share is None:
+            settings = replace(settings, stride_share=default_stride_share(clip))
+        return cls(project.rig, clip, settings, walk.footprint_edits)
+
+    def path_defaults(self) -> PathDefaults:
+        cycle, fps = cycle_of(self.rig, self.clip, self.settings)[0], self.clip.fps
+        return PathDefaults(fps, cycle.metres_per_phase * float(fps), cycle.stride.direction, self.settings.path_range)
+
+    def key_walk(self, path: SampledPath, ground: Ground | None, cancel: Cancel) -> KeyedWalk:
+        cycle, measured = cycle_of(self.rig, self.clip, self.settings)
+        keyed = run(
+            UnpackInputs(path.source.path.name + SUFFIX, cycle, path.track, ground, self.edits), self.settings, cancel
         )
-    if not cycle.stride.distance > 0:
-        raise GaitError(f"The distance that one cycle covers must be more than 0, not {cycle.stride.distance:g}.")
-    if settings.stride_share is None:
-        settings = replace(settings, stride_share=default_stride_share(clip))
-    speed = cycle.metres_per_phase * float(clip.fps)
-    track, point_frames = root_track(project, walk.path, clip.fps, speed, cycle.stride.direction, ground)
-    track = part_of(track, settings.path_range)
-    keyed = run(UnpackInputs(walk.path + SUFFIX, cycle, track, ground, walk.footprint_edits), settings, cancel)
-    return replace(keyed, notices=(*_cycle_notices(cycle, measured), *keyed.notices)), track, point_frames
+        notices = (*_cycle_notices(cycle, measured), *keyed.notices)
+        return replace(keyed, notices=notices, stride=measured, cycle_range=(cycle.start, cycle.end))
 
 
 def _cycle_notices(cycle: WalkCycle, measured: Stride | None) -> list[Notice]:

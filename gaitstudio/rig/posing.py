@@ -35,6 +35,12 @@ class Posing:
         self._uneven: dict[int, bool] = {}
         self._world: dict[int, Placed] = {}
 
+    def copy(self) -> "Posing":
+        """One that can be changed by itself. Arrays are shared, because they are replaced and never written to."""
+        twin = Posing(self.skeleton, self._original, Sampled(self._location, self._rotation, {}))
+        twin._world = dict(self._world)
+        return twin
+
     def world(self, joint: int) -> Placed:
         if joint < 0:
             return _WORLD

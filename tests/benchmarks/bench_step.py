@@ -4,8 +4,7 @@ import numpy as np
 
 from gaitstudio.jobs.samples import open_biped
 from gaitstudio.model.terrain import Terrain
-from gaitstudio.pipeline.run import preview_walk
-from gaitstudio.pipeline.step import key_walk
+from gaitstudio.pipeline.run import key_walk, preview_walk
 from gaitstudio.rig.ground import Ground
 from gaitstudio.rig.recognition.legs import recognise
 from tests.benchmarks.measure import Row, best_of

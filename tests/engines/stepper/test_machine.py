@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from gaitstudio.model.step_settings import LegState
-from gaitstudio.pipeline.step import key_walk
+from gaitstudio.pipeline.run import key_walk
 from tests.support.stepping import creature, prints_of, stepped_project
 
 STANDING, STRETCHED, OUT, STEPPING = LegState
@@ -25,7 +25,7 @@ TICK = 1.01 / 120
 def walked(times, ahead, **settings):
     """For each leg: its states in order, the second at which each begins, and how far ahead each plant is."""
     project = stepped_project(RIG, times, ahead, fps=120, **(BASE | settings))
-    keyed, _, _ = key_walk(project, project.walk("walk"))
+    _, _, keyed = key_walk(project, project.walk("walk"))
     results = []
     for states, leg in zip(keyed.stepping.states.T, RIG.legs, strict=True):
         places = prints_of(keyed.clip, leg)[1]

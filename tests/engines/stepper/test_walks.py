@@ -13,8 +13,7 @@ from gaitstudio.model.rig import BODY_CONTROL
 from gaitstudio.model.sampling import sample_part
 from gaitstudio.model.step_settings import GaitPreset, LegSettings
 from gaitstudio.model.walk import FootprintEdit
-from gaitstudio.pipeline.run import preview_walk
-from gaitstudio.pipeline.step import key_walk
+from gaitstudio.pipeline.run import key_walk, preview_walk
 from gaitstudio.rig.ground import ground_of
 from gaitstudio.rig.holds import held_mask
 from gaitstudio.rig.slide import sole_track
@@ -24,7 +23,7 @@ STRAIGHT = [0, 8], [0, 6]
 
 
 def keyed(project):
-    return key_walk(project, project.walk("walk"))[0]
+    return key_walk(project, project.walk("walk"))[2]
 
 
 def terrain(kind):

@@ -1,0 +1,35 @@
+"""The cache between the stages of a walk, and what the stages ask of a walking engine."""
+
+from collections.abc import Callable
+from typing import Any, Protocol, TypeVar, TypeVarTuple
+
+from gaitstudio.errors import Cancel
+from gaitstudio.model.results import KeyedWalk
+from gaitstudio.pipeline.track import PathDefaults, SampledPath
+from gaitstudio.rig.ground import Ground
+
+_Result = TypeVar("_Result")
+_Inputs = TypeVarTuple("_Inputs")
+
+
+class WalkEngine(Protocol):
+    """An engine with its clips and settings. Two that are equal give the same keys."""
+
+    def path_defaults(self) -> PathDefaults: ...
+
+    def key_walk(self, path: SampledPath, ground: Ground | None, cancel: Cancel) -> KeyedWalk: ...
+
+
+class StageCache:
+    """The latest result of each stage, so that an edit re-runs only the stages after it. For one thread at a time."""
+
+    def __init__(self) -> None:
+        self._latest: dict[object, tuple[tuple[Any, ...], Any]] = {}
+
+    def run(self, stage: Callable[[*_Inputs], _Result], *inputs: *_Inputs, **extras: Cancel) -> _Result:
+        """Settings compare by value, and anything that holds arrays by identity. `extras` do not affect the result."""
+        latest = self._latest.get(stage)
+        if latest is None or latest[0] != inputs:
+            latest = self._latest[stage] = inputs, stage(*inputs, **extras)
+        result: _Result = latest[1]
+        return result
