@@ -16,7 +16,8 @@ from PySide6.QtCore import QCoreApplication, QEvent, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QDesktopServices, QWheelEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QFileDialog, QLineEdit, QMessageBox, QWidget
 
-from gaitstudio.ui.window.samples import BIPED, TITLES, sample_project
+from gaitstudio.jobs.samples import SAMPLES
+from gaitstudio.ui.window.samples import BIPED, sample_project
 from tests.support.real_input import LEFT, NO_MODIFIER, click, double_click, drag, let_go, point_at, press, type_text
 
 # These end the run, or write outside the test's folder without asking.
@@ -183,7 +184,7 @@ def test_random_use_raises_nothing_and_leaks_nothing(window_for, request, monkey
     timer.start()
     for step in range(steps):
         if step % STEPS_PER_PROJECT == 0:
-            monkey.start_afresh(BIPED if step // STEPS_PER_PROJECT % 2 == 0 else monkey.random.choice(TITLES))
+            monkey.start_afresh(BIPED if step // STEPS_PER_PROJECT % 2 == 0 else monkey.random.choice([BIPED, *SAMPLES]))
             memory.append(resident_mb())
             widgets.append(len(window.findChildren(QWidget)))
         try:

@@ -161,4 +161,4 @@ def _outline(frames: Floats, planted: Bools, edges: Edges) -> tuple[Floats, Floa
     samples = changes[:, None] + (np.ones(2) if edges == Edges.CONSTANT else along)
     values = np.where(planted[changes, None], 1 - rise, rise)
     x = np.interp(np.r_[0, samples.ravel(), len(frames)], np.arange(len(frames)), frames)
-    return x, np.r_[planted[0], values.ravel(), planted[-1]]
+    return np.asarray(x), np.r_[planted[0], values.ravel(), planted[-1]]

@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QPainter, QPen, QPixmap, QPolygonF
 
 from gaitstudio.maths.arrays import Floats, Ints
 
-MAX_PIXELS = 1e6  # pixels; Qt's rasteriser overflows on coordinates much beyond this
+MAX_PIXELS = 1e6  # Qt's rasteriser overflows on coordinates much beyond this
 
 
 @contextmanager
@@ -36,7 +36,7 @@ def stamp(painter: QPainter, atlas: QPixmap, x: Floats, y: Floats, cells: Ints) 
         fragments[:, 0] = np.floor(x * ratio) + size % 2 / 2
         fragments[:, 1] = np.floor(y * ratio) + size % 2 / 2
         fragments[:, 2] = cells.astype(float) * size
-        painter.drawPixmapFragments(*batch.drawargs(), atlas)  # type: ignore[call-overload]
+        painter.drawPixmapFragments(*batch.drawargs(), atlas)  # type: ignore[call-arg]
 
 
 def fill_bars(painter: QPainter, spans: Floats, top: float | Floats, height: float, colour: QColor) -> None:
