@@ -184,7 +184,9 @@ def test_random_use_raises_nothing_and_leaks_nothing(window_for, request, monkey
     timer.start()
     for step in range(steps):
         if step % STEPS_PER_PROJECT == 0:
-            monkey.start_afresh(BIPED if step // STEPS_PER_PROJECT % 2 == 0 else monkey.random.choice([BIPED, *SAMPLES]))
+            monkey.start_afresh(
+                BIPED if step // STEPS_PER_PROJECT % 2 == 0 else monkey.random.choice([BIPED, *SAMPLES])
+            )
             memory.append(resident_mb())
             widgets.append(len(window.findChildren(QWidget)))
         try:
