@@ -33,15 +33,15 @@ class Contacts:
     problem: str = ""
     analysis: Analysis | None = None
     statistics: Statistics | None = None
-    doubts: tuple[ContactWarning, ...] = ()
-    cure: SuggestedFix | None = None
+    findings: tuple[ContactWarning, ...] = ()
+    fix: SuggestedFix | None = None
     has_signals: bool = False
     outdated: tuple[str, ...] = ()  # baked curves that differ from the analysis
 
     @property
     def warnings(self) -> list[str]:
         stale = f"Bake Contacts again to update {', '.join(self.outdated)}: the clip still has the earlier curves."
-        return [stale] * bool(self.outdated) + [doubt.text for doubt in self.doubts]
+        return [stale] * bool(self.outdated) + [finding.text for finding in self.findings]
 
 
 WORKING = Contacts("Finding the contacts…")
@@ -101,8 +101,8 @@ def _contacts(rig: Rig, clip: Clip, settings: ContactSettings, why: bool, before
     try:
         analysis = analyse(rig, clip, settings, before).prepare(signals=why)
         found = tuple(contact_warnings(analysis))
-        cure = suggest_fix(analysis) if found else None
-        return Contacts("", analysis, statistics(analysis), found, cure, why, outdated_curves(analysis))
+        fix = suggest_fix(analysis) if found else None
+        return Contacts("", analysis, statistics(analysis), found, fix, why, outdated_curves(analysis))
     except GaitError as error:
         return Contacts(str(error))
 

@@ -18,7 +18,7 @@ from gaitstudio.rig.soles import sole_of, sole_points
 
 OUT_OF_REACH = 1e-3  # legs by which a foot may miss its control before it shows as sliding
 VISIBLE_SLIDE = 3e-3  # legs in one plant
-MOST_NOTICES = 20  # for one leg; the timeline marks them all
+MAX_NOTICES = 20  # for one leg; the timeline marks them all
 
 
 def footprints(
@@ -71,7 +71,7 @@ def reach_notices(rig: Rig, frames: Floats, out_of_reach: Bools, feet: Mapping[s
         )
         for leg, missed in zip(rig.legs, out_of_reach.T, strict=True)
         if leg.control in feet
-        for start, stop in runs(missed)[:MOST_NOTICES]
+        for start, stop in runs(missed)[:MAX_NOTICES]
     ]
 
 
@@ -83,8 +83,8 @@ def slide_notices(rig: Rig, motion: Motion, plants: Sequence[Footprint]) -> list
     sizes = np.abs(motion.scale)
     uneven = np.flatnonzero(np.ptp(sizes, axis=2).max(axis=0) > UNEVEN_SCALE * sizes.max(axis=(0, 2)))
     above = [joint for joint in with_ancestors(rig.skeleton, (leg.foot for leg in rig.legs)) if joint in uneven]
-    cure = "Use Hold on its keys, or turn Prevent slip on."
+    fix = "Use Hold on its keys, or turn Prevent slip on."
     if above:
-        cure = f"The joint {rig.skeleton.names[above[0]]} is scaled unevenly, which skews the legs. Apply its scale."
-    text = f"{worst.control} slides by up to {1000 * worst.slide:.0f} mm in a plant. {cure}"
+        fix = f"The joint {rig.skeleton.names[above[0]]} is scaled unevenly, which skews the legs. Apply its scale."
+    text = f"{worst.control} slides by up to {1000 * worst.slide:.0f} mm in a plant. {fix}"
     return [Notice(text, worst.start, f"{worst.control}.location.x", worst.end)]

@@ -8,7 +8,7 @@ import numpy as np
 from gaitstudio.curves.build import make_curve
 from gaitstudio.engines.cycles.extract import SHORT_STANCE_LEGS
 from gaitstudio.engines.unpack.engine import run
-from gaitstudio.engines.unpack.inputs import Control, Foot, FootPlacement, UnpackInputs, WalkCycle
+from gaitstudio.engines.unpack.inputs import Control, FootControl, FootPlacement, UnpackInputs, WalkCycle
 from gaitstudio.engines.unpack.plants import stance_phases
 from gaitstudio.errors import Cancel, GaitError
 from gaitstudio.maths import transform
@@ -116,7 +116,7 @@ def _prepared(rig: Rig, clip: Clip, controls: tuple[str, ...]) -> Clip:
 def _control(rig: Rig, clip: Clip, name: str, is_foot: bool) -> Control:
     skeleton = rig.skeleton
     leg = rig.leg_of_control(name)
-    foot = (Foot() if leg is None else _foot(rig, clip, leg)) if is_foot else None
+    foot = (FootControl() if leg is None else _foot(rig, clip, leg)) if is_foot else None
     if name in skeleton.indices:
         location, rotation, _ = transform.decompose(rest_matrices(skeleton)[skeleton.indices[name]])
         return Control(name, location, rotation, foot)
@@ -127,14 +127,14 @@ def _control(rig: Rig, clip: Clip, name: str, is_foot: bool) -> Control:
     return Control(name, foot=foot)
 
 
-def _foot(rig: Rig, clip: Clip, leg: Leg) -> Foot:
+def _foot(rig: Rig, clip: Clip, leg: Leg) -> FootControl:
     if leg.control in rig.skeleton.indices:
-        return Foot(SoleOutline(yaw=rig.forward))
+        return FootControl(SoleOutline(yaw=rig.forward))
     flat = clip.frames[[flattest_row(clip, leg.control, clip.frames)]]
     posing = carried_pose(rig, clip, flat, foot_joints(leg))
     points = flat_foot(posing, leg, sole_of(rig, clip, leg)).points[0]
     joints = (tuple(rig.skeleton.names[joint] for joint in part) for part in (leg.chain, leg.toes))
-    return Foot(sole_outline(points, rig.forward, rig.leg_length), *joints)
+    return FootControl(sole_outline(points, rig.forward, rig.leg_length), *joints)
 
 
 def _stride_of_holds(cycle: WalkCycle) -> Stride | None:

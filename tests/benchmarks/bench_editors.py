@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication
 
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.keys import selecting
-from gaitstudio.controller.keys.transform import Kind
+from gaitstudio.controller.keys.transform import TransformKind
 from gaitstudio.curves.build import make_curve
 from gaitstudio.curves.curve import dense_curves
 from gaitstudio.model.channels import part_channels
@@ -87,7 +87,7 @@ def drag(editors, channels):
     assert selecting.count(keys) == DRAGGED
     editors.editing.select(keys)
     canvas.pointer = QPointF(500, 100)
-    canvas.begin_transform(Kind.MOVE)
+    canvas.begin_transform(TransformKind.MOVE)
     places = cycle(QPointF(500 + frames * axis.pixels_per_frame, 100 + frames) for frames in (1, 2, 3, 4))
     none = Qt.MouseButton.NoButton
 

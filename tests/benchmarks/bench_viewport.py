@@ -29,7 +29,7 @@ from gaitstudio.pipeline.run import preview_walk
 from gaitstudio.ui.main_window import MainWindow
 from gaitstudio.ui.runtime import finish_startup
 from gaitstudio.ui.theme import apply_theme
-from gaitstudio.ui.viewport.canvas import Canvas
+from gaitstudio.ui.viewport.canvas import ViewportCanvas
 from gaitstudio.ui.viewport.gl.objects import Vertices
 from gaitstudio.ui.viewport.view import prepare_gl
 from tests.benchmarks.measure import NO_DISPLAY, Row, has_display
@@ -111,7 +111,7 @@ def own_python(project, classes):
 
     handlers = [(kind, "paintEvent") for kind in classes if "paintEvent" in vars(kind)]
     patches = [mock.patch.object(Vertices, name, lambda _: None) for name in ("draw", "draw_quad")]
-    for kind, name in [*handlers, (Canvas, "paintGL"), (Controller, "tick")]:
+    for kind, name in [*handlers, (ViewportCanvas, "paintGL"), (Controller, "tick")]:
         patches.append(mock.patch.object(kind, name, timed(getattr(kind, name))))
     for patch in patches:
         patch.start()

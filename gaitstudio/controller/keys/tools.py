@@ -29,7 +29,7 @@ class Parameter:
 
 
 @dataclass(frozen=True)
-class Tool:
+class KeyTool:
     id: str
     title: str
     tip: str
@@ -41,7 +41,7 @@ class Tool:
 
 
 TOOLS = (
-    Tool(
+    KeyTool(
         "reduce",
         "Reduce Keys",
         "Remove the keys that the shape can do without. Typed keys stay",
@@ -52,7 +52,7 @@ TOOLS = (
         ),
         by_target=True,
     ),
-    Tool(
+    KeyTool(
         "gaussian",
         "Smooth (Gaussian)",
         "Average each key with its neighbours. Planted keys stay",
@@ -61,7 +61,7 @@ TOOLS = (
         ("Alt+O",),
         by_target=True,
     ),
-    Tool(
+    KeyTool(
         "butterworth",
         "Smooth (Butterworth)",
         "Remove shaking that is faster than the cutoff, without delay. Planted keys stay",
@@ -69,8 +69,8 @@ TOOLS = (
         (Parameter("Cutoff", 5.0, 0.05, 500, 0.05, "Hz"), Parameter("Order", 2, 1, key_tools.MAX_FILTER_ORDER, 1)),
         by_target=True,
     ),
-    Tool("euler", "Euler Filter", "Take flips and whole turns out of rotations", key_tools.euler_filter),
-    Tool(
+    KeyTool("euler", "Euler Filter", "Take flips and whole turns out of rotations", key_tools.euler_filter),
+    KeyTool(
         "bake",
         "Bake to Frames",
         "Put a key on every frame between the first and the last",
@@ -78,7 +78,7 @@ TOOLS = (
         (Parameter("Every", 1.0, 0.1, 1000, 0.05, "frames"),),
         ("Shift+Alt+O",),
     ),
-    Tool(
+    KeyTool(
         "blend",
         "Blend to Neighbour",
         "Draw the keys towards the one before (below 0) or the one after",
@@ -86,17 +86,19 @@ TOOLS = (
         (Parameter("Blend", 0.5, -1, 1, 0.005, "%"),),
         needs_selection=True,
     ),
-    Tool(
+    KeyTool(
         "loop", "Make Loop", "Make the curves end as they begin, and repeat over the clip's range", key_tools.make_loop
     ),
-    Tool("hold", "Hold", "Pin every Jitter to its Extreme, so that a planted foot stands still", key_tools.hold_keys),
+    KeyTool(
+        "hold", "Hold", "Pin every Jitter to its Extreme, so that a planted foot stands still", key_tools.hold_keys
+    ),
 )
 
 
 class ToolRun:
     """On the selected keys, or, if there are none, on all keys of the highlighted channels or of those in sight."""
 
-    def __init__(self, editing: KeyEditing, tool: Tool) -> None:
+    def __init__(self, editing: KeyEditing, tool: KeyTool) -> None:
         self._controller, self.tool = editing.controller, tool
         self._controller.cancel_gesture()
         self._clip = clip = editing.clip

@@ -11,7 +11,7 @@ from gaitstudio.edits.key_selection import Keys
 from gaitstudio.model.clip import Clip
 
 
-class Kind(StrEnum):
+class TransformKind(StrEnum):
     MOVE = "Move"
     SCALE = "Scale"
     DUPLICATE = "Duplicate"
@@ -29,7 +29,7 @@ class KeyTransform:
     def __init__(
         self,
         editing: KeyEditing,
-        kind: Kind,
+        kind: TransformKind,
         keys: Keys,
         pivot: tuple[float, float] = (0.0, 0.0),
         scales: Mapping[str, ValueScale] | None = None,
@@ -39,7 +39,7 @@ class KeyTransform:
         self.kind, self.pivot = kind, pivot
         self.lock = Lock.NONE
         self.typed = ""
-        self._rest = 1.0 if kind is Kind.SCALE else 0.0
+        self._rest = 1.0 if kind is TransformKind.SCALE else 0.0
         self._pointer = (self._rest, self._rest)
         self._unsnapped = False
         self._applied: tuple[float, float, bool, bool] | None = None
@@ -69,7 +69,7 @@ class KeyTransform:
         if self.typed and self._number() is None:
             self.gesture.cancel()
             self._controller.message.emit(f"{self.typed} is not a number, so the keys stay where they were.")
-        elif self.kind is not Kind.SCALE and self._amounts()[0] == self._amounts()[1] == 0:
+        elif self.kind is not TransformKind.SCALE and self._amounts()[0] == self._amounts()[1] == 0:
             self.gesture.cancel()
         else:
             self.gesture.commit()
@@ -77,7 +77,7 @@ class KeyTransform:
     @property
     def status(self) -> str:
         time, value = self._amounts()
-        scaling = self.kind is Kind.SCALE
+        scaling = self.kind is TransformKind.SCALE
         parts = [f"time by {time:.4g}" if scaling else f"{time:+z.6g} frames"] if self.lock is not Lock.VALUE else []
         if self._scales is not None and self.lock is not Lock.TIME:
             parts.append(f"values by {value:.4g}" if scaling else f"value {value:+z.4g}")
@@ -95,8 +95,8 @@ class KeyTransform:
         if self.typed:
             number = self._number()
             time = self._rest if number is None else number
-            value = time if self.lock is Lock.VALUE or self.kind is Kind.SCALE else self._rest
-        elif self.kind is not Kind.SCALE and self._whole_frames and not self._unsnapped:
+            value = time if self.lock is Lock.VALUE or self.kind is TransformKind.SCALE else self._rest
+        elif self.kind is not TransformKind.SCALE and self._whole_frames and not self._unsnapped:
             time = float(round(time))
         keeps_value = self._scales is None or self.lock is Lock.TIME
         return self._rest if self.lock is Lock.VALUE else time, self._rest if keeps_value else value
@@ -111,7 +111,7 @@ class KeyTransform:
     def _change(self, clip: Clip) -> tuple[Clip, Keys]:
         time, value = self._amounts()
         scales = {name: (self._scales or {}).get(name, ValueScale()) for name in self._keys}
-        if self.kind is Kind.SCALE:
+        if self.kind is TransformKind.SCALE:
             return transform_keys(
                 clip,
                 self._keys,
@@ -123,6 +123,6 @@ class KeyTransform:
             )
         # A typed number is in metres or degrees even while the view is normalised.
         offsets = {name: value / (unit_gain(name) if self.typed else scale.gain) for name, scale in scales.items()}
-        if self.kind is Kind.DUPLICATE:
+        if self.kind is TransformKind.DUPLICATE:
             return duplicate_keys(clip, self._keys, time, offsets)
         return transform_keys(clip, self._keys, frame_offset=time, value_offset=offsets)

@@ -16,7 +16,7 @@ from gaitstudio.model.walk import UnpackSettings
 
 
 @dataclass(frozen=True, eq=False)
-class Playback:
+class ChannelPlayback:
     """How a group of channels is played."""
 
     timing: TimeWarp = NO_WARP  # a leg keeps its foot's time
@@ -25,7 +25,7 @@ class Playback:
 
 
 def copy_channels(
-    cycle: WalkCycle, pacing: Pacing, names: Sequence[str], playback: Playback, settings: UnpackSettings
+    cycle: WalkCycle, pacing: Pacing, names: Sequence[str], playback: ChannelPlayback, settings: UnpackSettings
 ) -> dict[str, Curve]:
     curves: dict[str, Curve] = {}
     batches: dict[bytes, list[str]] = {}
@@ -47,12 +47,12 @@ def copy_channels(
     return curves
 
 
-def _neutral_frames(cycle: WalkCycle, playback: Playback) -> Floats:
+def _neutral_frames(cycle: WalkCycle, playback: ChannelPlayback) -> Floats:
     return cycle.frames_of(cycle.even_phases if playback.neutral_phase is None else np.array([playback.neutral_phase]))
 
 
 def _scaled(
-    cycle: WalkCycle, pacing: Pacing, curve: Curve, playback: Playback, frames: Floats, phases: Floats
+    cycle: WalkCycle, pacing: Pacing, curve: Curve, playback: ChannelPlayback, frames: Floats, phases: Floats
 ) -> Floats:
     values = evaluate(curve, cycle.frames_of(phases))
     if playback.weight is None:
@@ -61,7 +61,7 @@ def _scaled(
     return neutral + (values - neutral) * pacing.sample(playback.weight, frames)
 
 
-def _keys(cycle: WalkCycle, pacing: Pacing, curve: Curve, playback: Playback, settings: UnpackSettings) -> Curve:
+def _keys(cycle: WalkCycle, pacing: Pacing, curve: Curve, playback: ChannelPlayback, settings: UnpackSettings) -> Curve:
     phases = key_phases(cycle, [curve])
     timing = key_timing(cycle, pacing, phases, settings.whole_frames)
     if playback.timing is not NO_WARP and len(exact := crossings(cycle, pacing, phases)) == len(timing.exact):
@@ -78,7 +78,7 @@ def _keys(cycle: WalkCycle, pacing: Pacing, curve: Curve, playback: Playback, se
     return styled_curve(timing.frames, values, style, settings.prevent_slip, follow=False)
 
 
-def _samples(cycle: WalkCycle, pacing: Pacing, curves: list[Curve], playback: Playback) -> list[Curve]:
+def _samples(cycle: WalkCycle, pacing: Pacing, curves: list[Curve], playback: ChannelPlayback) -> list[Curve]:
     """Dense channels are sampled at the exact phase of every frame; keys moved to whole frames would stutter."""
     keys, rows = curves[0].frames, np.array([curve.values for curve in curves]).T
 

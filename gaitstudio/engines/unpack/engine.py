@@ -9,7 +9,7 @@ from gaitstudio.curves.handles import place_all
 from gaitstudio.curves.insertion import key_at
 from gaitstudio.curves.merging import with_frames
 from gaitstudio.engines.unpack.controls import PlacedControl, place_foot, place_on_root
-from gaitstudio.engines.unpack.copied import Playback, copy_channels
+from gaitstudio.engines.unpack.copied import ChannelPlayback, copy_channels
 from gaitstudio.engines.unpack.inputs import Control, FootPlacement, UnpackInputs, WalkCycle
 from gaitstudio.engines.unpack.keys import cropped
 from gaitstudio.engines.unpack.pacing import Pacing, pace
@@ -69,18 +69,21 @@ def run(inputs: UnpackInputs, settings: UnpackSettings, cancel: Cancel = never_c
 
 def _other_channels(
     cycle: WalkCycle, pacing: Pacing, placed: dict[str, PlacedControl], done: set[str], placement: FootPlacement
-) -> list[tuple[list[str], Playback]]:
+) -> list[tuple[list[str], ChannelPlayback]]:
     """The channels that move and are not yet laid, in groups that are played alike."""
-    trunk, plain = Playback(weight=pacing.amplitude if placement is FootPlacement.FOOTPRINTS else None), Playback()
-    playbacks: dict[str, Playback] = {}
+    trunk, plain = (
+        ChannelPlayback(weight=pacing.amplitude if placement is FootPlacement.FOOTPRINTS else None),
+        ChannelPlayback(),
+    )
+    playbacks: dict[str, ChannelPlayback] = {}
     for control in cycle.controls:
         timing, placer = placed[control.name].timing, placed[control.name].placer
         if control.foot:
             weight = None if placer is None else placer.weight(pacing.route.frames)
-            foot = Playback(timing, weight, _flat_phase(cycle, control))
+            foot = ChannelPlayback(timing, weight, _flat_phase(cycle, control))
             playbacks |= dict.fromkeys(control.foot.chain, replace(trunk, timing=timing))
             playbacks |= dict.fromkeys((control.name, *control.foot.toes), foot)
-    groups: dict[Playback, list[str]] = {}
+    groups: dict[ChannelPlayback, list[str]] = {}
     for name, curve in cycle.clip.curves.items():
         if name not in done and len(curve) > 1:
             target, part, _ = split_channel(name)

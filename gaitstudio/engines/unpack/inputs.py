@@ -29,7 +29,7 @@ class FootPlacement(StrEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class Foot:
+class FootControl:
     """A foot control's sole, and the joints that keep its time."""
 
     sole: SoleOutline = field(default_factory=SoleOutline)
@@ -44,7 +44,7 @@ class Control:
     name: str
     rest_location: Floats = field(default_factory=lambda: np.zeros(3))
     rest_rotation: Floats = field(default_factory=lambda: quat.IDENTITY)
-    foot: Foot | None = None
+    foot: FootControl | None = None
 
 
 @dataclass(frozen=True, eq=False)

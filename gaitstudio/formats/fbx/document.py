@@ -6,7 +6,7 @@ from typing import Any
 
 from gaitstudio import __version__
 from gaitstudio.formats.fbx.binary import CREATION_TIME, FILE_ID, VERSION, Element, Long, encode
-from gaitstudio.formats.fbx.layout import Layout
+from gaitstudio.formats.fbx.layout import FbxLayout
 
 TICKS_PER_SECOND = 46_186_158_000
 CREATOR = f"Gait Studio {__version__}"
@@ -46,8 +46,8 @@ CLASS_NAMES = {
 }
 
 
-class Document:
-    def __init__(self, layout: Layout, fps: Fraction) -> None:
+class FbxDocument:
+    def __init__(self, layout: FbxLayout, fps: Fraction) -> None:
         self._layout, self._fps = layout, fps
         self._objects, self._connections = Element("Objects"), Element("Connections")
         self._takes: list[tuple[str, Long, Long]] = []
@@ -77,7 +77,7 @@ class Document:
         root = Element("")
         _add_header(root)
         self._add_settings(root, start, stop)
-        scene = root.add("Documents").fields(Count=1).add("Document", Long(FIRST_ID), "Scene", "Scene")
+        scene = root.add("Documents").fields(Count=1).add("FbxDocument", Long(FIRST_ID), "Scene", "Scene")
         scene.properties(("SourceObject", "object", "", ""), ("ActiveAnimStackName", "KString", "", "", current))
         scene.fields(RootNode=Long(0))
         root.add("References")

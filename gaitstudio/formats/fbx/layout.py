@@ -33,7 +33,7 @@ class JointLayout:
 
 
 @dataclass(frozen=True)
-class Layout:
+class FbxLayout:
     axes: tuple[int, ...] = Y_UP
     unit: float = 0.01
     helpers: list[Helper] = field(default_factory=list)  # parents first
@@ -56,11 +56,11 @@ def axes_to_world(axes: tuple[int, ...], unit: float) -> Floats:
     return matrix
 
 
-def layout_of(source: Source | None) -> Layout:
+def layout_of(source: Source | None) -> FbxLayout:
     """Centimetres and Y up, unless the character came from an FBX."""
     if source is None or DETAILS_KEY not in source.details:
-        return Layout()
+        return FbxLayout()
     saved = json.loads(source.details[DETAILS_KEY])
     helpers = [Helper(**helper) for helper in saved["helpers"]]
     joints = {name: JointLayout(**joint) for name, joint in saved["joints"].items()}
-    return Layout(tuple(saved["axes"]), saved["unit"], helpers, joints)
+    return FbxLayout(tuple(saved["axes"]), saved["unit"], helpers, joints)

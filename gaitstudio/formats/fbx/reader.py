@@ -1,7 +1,7 @@
 """Reads binary and ASCII FBX.
 
 Our joints keep the file's local axes but lose its scales: units and any uniform rest scale are divided out, and
-helper nodes that never move are folded into the top joints. `Layout` remembers both for the writer.
+helper nodes that never move are folded into the top joints. `FbxLayout` remembers both for the writer.
 """
 
 from collections import Counter
@@ -15,7 +15,7 @@ import numpy as np
 from gaitstudio.curves.curve import Curve, Interpolation, dense_curve
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.fbx.child import Record
-from gaitstudio.formats.fbx.layout import ROTATION_ORDERS, Y_UP, Z_UP, Helper, JointLayout, Layout
+from gaitstudio.formats.fbx.layout import ROTATION_ORDERS, Y_UP, Z_UP, FbxLayout, Helper, JointLayout
 from gaitstudio.formats.fbx.meshes import read_skin
 from gaitstudio.formats.fbx.nodes import FbxNodes, invertible, matrix_of
 from gaitstudio.formats.fbx.process import ADVICE, load_records
@@ -125,13 +125,13 @@ def _moving(nodes: FbxNodes, takes: list[_Take]) -> set[int]:
     return found
 
 
-def _space(scene: dict[str, Any], options: ReadOptions) -> Layout:
+def _space(scene: dict[str, Any], options: ReadOptions) -> FbxLayout:
     axes = tuple(scene["axes"])
     if sorted(axis // 2 for axis in axes) != [0, 1, 2]:  # some exporters state the up axis alone
         axes = Z_UP if axes[1] == Z_UP[1] else Y_UP
     if options.up and axes[1] != 2 * "xyz".index(options.up):
         axes = Y_UP if options.up == "y" else Z_UP
-    return Layout(axes, options.unit or (scene["unit"] if 0 < scene["unit"] < np.inf else Layout.unit))
+    return FbxLayout(axes, options.unit or (scene["unit"] if 0 < scene["unit"] < np.inf else FbxLayout.unit))
 
 
 def _local_parts(world: Sequence[Floats], sizes: Floats, parents: Ints, frames: int) -> tuple[Floats, Floats, Floats]:
@@ -175,7 +175,7 @@ def _plain_curves(take: _Take, nodes: FbxNodes, joint_of: dict[int, int]) -> dic
     return curves
 
 
-def _layout(space: Layout, nodes: FbxNodes, joints: list[int], names: list[str], sizes: Floats) -> Layout:
+def _layout(space: FbxLayout, nodes: FbxNodes, joints: list[int], names: list[str], sizes: Floats) -> FbxLayout:
     above = sorted(nodes.with_ancestors(joints) - set(joints) - {0})
     helper_of = {node: index for index, node in enumerate(above)}
     helpers = []

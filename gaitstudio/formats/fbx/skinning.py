@@ -3,7 +3,7 @@
 import numpy as np
 
 from gaitstudio.formats.fbx.binary import Element
-from gaitstudio.formats.fbx.document import Document
+from gaitstudio.formats.fbx.document import FbxDocument
 from gaitstudio.formats.fbx.meshes import GAMMA
 from gaitstudio.formats.fbx.nodes import invertible
 from gaitstudio.maths import transform
@@ -41,7 +41,7 @@ def bind_pose(skeleton: Skeleton, skin: Skin) -> Floats:
 
 
 def add_skin(
-    document: Document, name: str, skin: Skin, pose: Floats, to_file: Floats, models: list[Element], links: Floats
+    document: FbxDocument, name: str, skin: Skin, pose: Floats, to_file: Floats, models: list[Element], links: Floats
 ) -> Element:
     """Returns the mesh's node. `pose` is the bind pose in our world, and `links` the same in the file's terms."""
     slots = to_file @ pose[skin.slot_joints] @ skin.inverse_bind
@@ -74,7 +74,7 @@ def add_skin(
     return model
 
 
-def add_bind_pose(document: Document, models: list[Element], matrices: list[Floats]) -> None:
+def add_bind_pose(document: FbxDocument, models: list[Element], matrices: list[Floats]) -> None:
     pose = document.add("Pose", "BindPose", "BindPose").fields(Type="BindPose", Version=100, NbPoseNodes=len(models))
     for model, matrix in zip(models, matrices, strict=True):
         pose.add("PoseNode").fields(Node=model.values[0], Matrix=matrix.T)
@@ -91,7 +91,7 @@ def _clusters(skin: Skin, joints: int) -> list[tuple[Ints, Floats]]:
 
 
 def _add_layers(
-    document: Document, model: Element, geometry: Element, normals: Floats, colours: Floats, triangles: Ints
+    document: FbxDocument, model: Element, geometry: Element, normals: Floats, colours: Floats, triangles: Ints
 ) -> None:
     def layer(kind: str, mapping: str, reference: str) -> Element:
         kinds.append(f"LayerElement{kind}")

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from gaitstudio.formats.fbx.binary import Element
-from gaitstudio.formats.fbx.document import TICKS_PER_SECOND, Document
-from gaitstudio.formats.fbx.layout import ROTATION_ORDERS, JointLayout, Layout, layout_of
+from gaitstudio.formats.fbx.document import TICKS_PER_SECOND, FbxDocument
+from gaitstudio.formats.fbx.layout import ROTATION_ORDERS, FbxLayout, JointLayout, layout_of
 from gaitstudio.formats.fbx.nodes import invertible
 from gaitstudio.formats.fbx.skinning import add_bind_pose, add_skin, bind_pose
 from gaitstudio.formats.poses import written_motion, written_skeleton
@@ -28,7 +28,7 @@ KEY_DATA = np.array([0, 0, 3333 << 16 | 3333, 0], np.int32).view(np.float32)
 def write(project: Project, clips: Sequence[Clip], options: ExportSettings) -> bytes:
     rig, layout = project.rig, layout_of(project.source)
     skeleton = written_skeleton(rig, clips[0]) if clips else rig.skeleton
-    document = Document(layout, output_rate(clips[0], options) if clips else DEFAULT_FPS)
+    document = FbxDocument(layout, output_rate(clips[0], options) if clips else DEFAULT_FPS)
     tree = _Tree(document, skeleton, layout)
     root = 0 if rig.body is None else [rig.body, *rig.skeleton.ancestors(rig.body)][-1]
     for name in dict.fromkeys(name for clip in clips for name in output_plain_channels(clip, options)):
@@ -61,7 +61,7 @@ def write(project: Project, clips: Sequence[Clip], options: ExportSettings) -> b
 class _Tree:
     """The nodes of the file: the source's helpers, and the joints with the source's scales put back."""
 
-    def __init__(self, document: Document, skeleton: Skeleton, layout: Layout) -> None:
+    def __init__(self, document: FbxDocument, skeleton: Skeleton, layout: FbxLayout) -> None:
         self._document, self._skeleton, self._layout = document, skeleton, layout
         self.helpers: list[Element] = []
         self.helper_world: list[Floats] = []
@@ -138,7 +138,7 @@ def _ticks(clip: Clip, frames: Floats) -> Ints:
 
 
 def _add_curve_node(
-    document: Document, layer: Element, name: str, model: Element, prop: str, defaults: dict[str, float]
+    document: FbxDocument, layer: Element, name: str, model: Element, prop: str, defaults: dict[str, float]
 ) -> Element:
     """Unreal names a property's curve after this node."""
     node = document.add("AnimationCurveNode", name)
@@ -149,7 +149,7 @@ def _add_curve_node(
 
 
 def _add_curve(
-    document: Document, node: Element, channel: str, ticks: Ints, values: Floats, held: Bools | None = None
+    document: FbxDocument, node: Element, channel: str, ticks: Ints, values: Floats, held: Bools | None = None
 ) -> None:
     """Linear keys, but for those that are `held` until the next."""
     flags = np.full(len(ticks), LINEAR_KEY) if held is None else np.where(held, CONSTANT_KEY, LINEAR_KEY)

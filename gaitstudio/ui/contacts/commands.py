@@ -88,11 +88,11 @@ class _Commands:
             ),
             action(
                 "cure",
-                "Cure Doubtful Contacts",
-                self._cure,
+                "Apply Suggested Fix",
+                self._apply_fix,
                 "edit",
                 "Make the change of settings that the diagnosis suggests.",
-                lambda: has_motion() and self._watch.current().cure,
+                lambda: has_motion() and self._watch.current().fix,
             ),
             action(
                 "clear_overrides",
@@ -173,9 +173,9 @@ class _Commands:
     def _batch(self) -> None:
         BatchDialog(self._controller, self._window).open()
 
-    def _cure(self) -> None:
-        if cure := self._watch.wait().cure:
-            self._controller.edit(cure.title, lambda project: replace(project, contact_settings=cure.settings))
+    def _apply_fix(self) -> None:
+        if fix := self._watch.wait().fix:
+            self._controller.edit(fix.title, lambda project: replace(project, contact_settings=fix.settings))
 
     def _to_key_types(self) -> None:
         controller, project, clip = self._controller, self._controller.project, self._clip

@@ -89,18 +89,18 @@ class ContactsPanel(SettingsForm):
         self.buttons("contacts.bake", "contacts.revert", primary="contacts.bake")
         self.diagnosis = self.note(self._diagnosis)
         self.diagnosis.setStyleSheet(f"color: {theme.WARNING}")
-        self.cure = QPushButton()
-        self.cure.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.cure.clicked.connect(lambda: self.controller.run("contacts.cure"))
-        self.add(self.cure, show_value=self._name_cure, visible=lambda: self._contacts.cure)
+        self.fix = QPushButton()
+        self.fix.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.fix.clicked.connect(lambda: self.controller.run("contacts.cure"))
+        self.add(self.fix, show_value=self._name_fix, visible=lambda: self._contacts.fix)
 
     def _diagnosis(self) -> str:
-        doubts = self._contacts.warnings
-        more = [f"And {len(doubts) - MAX_WARNINGS} more."] if len(doubts) > MAX_WARNINGS else []
-        return self._contacts.problem or "\n".join(doubts[:MAX_WARNINGS] + more)
+        findings = self._contacts.warnings
+        more = [f"And {len(findings) - MAX_WARNINGS} more."] if len(findings) > MAX_WARNINGS else []
+        return self._contacts.problem or "\n".join(findings[:MAX_WARNINGS] + more)
 
-    def _name_cure(self) -> None:
-        self.cure.setText(self._contacts.cure.title if self._contacts.cure else "")
+    def _name_fix(self) -> None:
+        self.fix.setText(self._contacts.fix.title if self._contacts.fix else "")
 
     def _add_method(self) -> None:
         def methods() -> dict[Method | None, str]:

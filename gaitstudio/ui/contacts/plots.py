@@ -191,7 +191,7 @@ class ContactPlots(LaneView):
         for index, (lane, foot) in enumerate(zip(self.feet, analysis.feet, strict=False)):
             lane.as_bars, lane.max_height = self.shows_footfalls, 200 if signals else 2000
             lane.title_colour = theme.SELECTED if signals and foot.curve == self._focus else theme.TEXT
-            lane.note_colour = theme.WARNING if any(each.foot == foot for each in contacts.doubts) else theme.TEXT_DIM
+            lane.note_colour = theme.WARNING if any(each.foot == foot for each in contacts.findings) else theme.TEXT_DIM
             lane.set_foot(analysis, index)
         self.show_lanes([header, *signals, *self.feet[: len(analysis.feet)]], (analysis.clip.start, analysis.clip.end))
 

@@ -191,8 +191,8 @@ class ExportDialog(QDialog):
         self.about.setText(output.about)
         try:
             if output.curves != "none" and not output.poses and not settings.channels:
-                cure = "Tick at least one." if clip.curves else "Choose another clip."
-                raise GaitError(f"No curve of {clip.name} is chosen. {cure}")
+                fix = "Tick at least one." if clip.curves else "Choose another clip."
+                raise GaitError(f"No curve of {clip.name} is chosen. {fix}")
             self.status.setText(self._size(settings))
             if is_csv:
                 self.table.show_csv(self._csv_start(settings), output.file_per != "curve")

@@ -7,10 +7,10 @@ from gaitstudio.controller.keys.editing import update_keys
 from gaitstudio.controller.keys.units import ValueScale, value_text
 from gaitstudio.edits.handles import move_handle
 from gaitstudio.ui.timeline.drags import Modifier
-from gaitstudio.ui.timeline.key_view import Drag, KeyView
+from gaitstudio.ui.timeline.key_view import KeyDrag, KeyView
 
 
-class HandleDrag(Drag):
+class HandleDrag(KeyDrag):
     """With Shift the handle stays level with its key."""
 
     def __init__(self, canvas: KeyView, channel: str, row: int, side: int, scale: ValueScale, press: QPointF) -> None:

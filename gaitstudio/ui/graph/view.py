@@ -20,15 +20,15 @@ from gaitstudio.ui.graph.handle_drag import HandleDrag
 from gaitstudio.ui.graph.traces import Trace
 from gaitstudio.ui.graph.value_axis import FLAT_SPAN, ValueAxis
 from gaitstudio.ui.time_axis import TimeAxis
-from gaitstudio.ui.timeline.canvas import PICK_PIXELS, Canvas
-from gaitstudio.ui.timeline.key_view import Drag, Region
+from gaitstudio.ui.timeline.canvas import PICK_PIXELS, KeyCanvas
+from gaitstudio.ui.timeline.key_view import KeyDrag, Region
 from gaitstudio.ui.widgets.listening import listen
 
 MAX_GHOSTS = 24  # more would be a grey blur
 MAX_KEYS_IN_FULL_DETAIL = 400  # keys; while more are being dragged, handles and antialiasing give way to speed
 
 
-class Graph(Canvas):
+class Graph(KeyCanvas):
     has_values = True
 
     def __init__(self, editing: KeyEditing, axis: TimeAxis) -> None:
@@ -176,7 +176,7 @@ class Graph(Canvas):
         distances = {trace.name: distance(trace) for trace in self._traces()}
         return [name for name in sorted(distances, key=distances.__getitem__)[:1] if distances[name] <= PICK_PIXELS]
 
-    def handle_drag_at(self, position: QPointF) -> Callable[[], Drag | None] | None:
+    def handle_drag_at(self, position: QPointF) -> Callable[[], KeyDrag | None] | None:
         traces = self._traces()
         handles = picture.find_handles(traces, self.axis) if self.is_on("handles") else None
         if handles is None or not len(handles.rows):

@@ -10,7 +10,7 @@ from gaitstudio.controller.keys import selecting
 from gaitstudio.controller.keys.editing import KeyEditing
 from gaitstudio.controller.keys.selecting import Mode
 from gaitstudio.controller.keys.titles import describe_keys
-from gaitstudio.controller.keys.transform import KeyTransform, Kind
+from gaitstudio.controller.keys.transform import KeyTransform, TransformKind
 from gaitstudio.edits.key_selection import Keys, check_unlocked
 from gaitstudio.edits.keys import insert_keys
 from gaitstudio.errors import GaitError
@@ -19,28 +19,28 @@ from gaitstudio.ui.time_axis import PAN_PER_NOTCH, WHEEL_NOTCH, ZOOM_PER_NOTCH, 
 from gaitstudio.ui.timeline import menus
 from gaitstudio.ui.timeline.drags import Box, Modifier, Navigate, Press, Scrub, Transform
 from gaitstudio.ui.timeline.freehand import Freehand
-from gaitstudio.ui.timeline.key_view import Drag, KeyView
+from gaitstudio.ui.timeline.key_view import KeyDrag, KeyView
 from gaitstudio.ui.widgets.listening import listen
 
 Button = Qt.MouseButton
 PICK_PIXELS = 7  # pixels
 
 
-class Canvas(KeyView):
+class KeyCanvas(KeyView):
     def __init__(self, editing: KeyEditing, axis: TimeAxis) -> None:
         super().__init__(editing, axis)
         self.pointer: QPointF | None = None
         self._modal = False  # the drag was begun by a key, and ends with a click
-        self._armed: Callable[[QMouseEvent], Drag] | None = None  # what the next press begins
+        self._armed: Callable[[QMouseEvent], KeyDrag] | None = None  # what the next press begins
         self.setMinimumSize(120, 40)
         listen(self, self._drop_closed_drag, self.controller.changed)
 
-    def handle_drag_at(self, position: QPointF) -> Callable[[], Drag | None] | None:
+    def handle_drag_at(self, position: QPointF) -> Callable[[], KeyDrag | None] | None:
         return None
 
     # Commands.
 
-    def begin_transform(self, kind: Kind, keys: Keys | None = None) -> None:
+    def begin_transform(self, kind: TransformKind, keys: Keys | None = None) -> None:
         """As G, S and Shift+D do: the keys follow the pointer until a click or Enter."""
         self.end_drag(confirm=False)
         self.setFocus()
@@ -52,13 +52,13 @@ class Canvas(KeyView):
     def begin_extend(self) -> None:
         """Move the selected keys that are on the pointer's side of the playhead."""
         side = self._side_of_playhead(self.pointer.x() if self.pointer else inf)
-        self.begin_transform(Kind.MOVE, selecting.common(side, self.editing.keys))
+        self.begin_transform(TransformKind.MOVE, selecting.common(side, self.editing.keys))
 
     def arm_box(self, tall: bool) -> None:
         self._arm("Drag a box round the keys", lambda press: self._box(press.position(), press.modifiers(), tall))
 
     def arm_brush(self) -> None:
-        def begin(press: QMouseEvent) -> Drag:
+        def begin(press: QMouseEvent) -> KeyDrag:
             mode = Mode.REMOVE if press.modifiers() & Modifier.ShiftModifier else Mode.ADD
             return Freehand(self, press.position(), mode, lasso=False)
 
@@ -83,7 +83,7 @@ class Canvas(KeyView):
         if drag:
             (drag.finish if confirm else drag.cancel)()
 
-    def _arm(self, hint: str, begin: Callable[[QMouseEvent], Drag]) -> None:
+    def _arm(self, hint: str, begin: Callable[[QMouseEvent], KeyDrag]) -> None:
         self._armed = begin
         self.setFocus()
         self.setCursor(Qt.CursorShape.CrossCursor)
@@ -93,7 +93,7 @@ class Canvas(KeyView):
         if self.drag and self.drag.gesture and not self.drag.gesture.open:
             self.end_drag(confirm=False)
 
-    def _transform(self, kind: Kind, origin: QPointF | None, keys: Keys | None = None) -> Drag | None:
+    def _transform(self, kind: TransformKind, origin: QPointF | None, keys: Keys | None = None) -> KeyDrag | None:
         self.controller.cancel_gesture()
         keys = self.editing.keys_to_change(keys)
         if not keys:
@@ -118,7 +118,7 @@ class Canvas(KeyView):
             else:
                 self.end_drag(confirm=False)
         elif button == Button.MiddleButton and self._maya and not modifiers & Modifier.AltModifier:
-            self.drag = self._transform(Kind.MOVE, self.pointer)
+            self.drag = self._transform(TransformKind.MOVE, self.pointer)
         elif Navigation.starts(event):
             navigate, at = Navigate(self, event), self.pointer
             left = button == Button.LeftButton
@@ -165,7 +165,7 @@ class Canvas(KeyView):
             if not modifiers and abs(turn.y()) >= abs(turn.x()):
                 self.zoom_vertically(ZOOM_PER_NOTCH**notches, position.y())
 
-    def _left_press(self, at: QPointF, modifiers: Modifier) -> Drag:
+    def _left_press(self, at: QPointF, modifiers: Modifier) -> KeyDrag:
         editing, picked = self.editing, self.keys_at(at)
         if not modifiers and (handle_drag := self.handle_drag_at(at)):
             return Press(self, at, lambda: None, handle_drag)
@@ -185,18 +185,18 @@ class Canvas(KeyView):
             else:
                 self.select_clicked(picked, at)
 
-        def drag() -> Drag | None:
+        def drag() -> KeyDrag | None:
             if not picked:
                 return self._box(at, modifiers)
             if extend:
                 editing.select(picked, Mode.ADD)
             elif not selecting.contains(editing.keys, picked):
                 self.select_clicked(picked, at)
-            return self._transform(Kind.MOVE, at)
+            return self._transform(TransformKind.MOVE, at)
 
         return Press(self, at, click, drag)
 
-    def _right_press(self, at: QPointF, modifiers: Modifier) -> Drag:
+    def _right_press(self, at: QPointF, modifiers: Modifier) -> KeyDrag:
         if not modifiers & Modifier.ControlModifier:
             return Press(self, at, lambda: self._open_menu(at), lambda: None)
         mode = Mode.REMOVE if modifiers & Modifier.ShiftModifier else Mode.ADD
@@ -215,7 +215,7 @@ class Canvas(KeyView):
         frames = (-inf, playhead) if self.axis.frame(x) < playhead else (playhead, inf)
         return selecting.between(self.editing.clip, self.editing.channels.editable, *frames)
 
-    def _box(self, at: QPointF, modifiers: Modifier, tall: bool = False) -> Drag:
+    def _box(self, at: QPointF, modifiers: Modifier, tall: bool = False) -> KeyDrag:
         def done(rect: QRectF) -> None:
             editing, frames = self.editing, (self.axis.frame(rect.left()), self.axis.frame(rect.right()))
             picked = selecting.between(editing.clip, editing.channels.editable, *frames) if tall else self.keys_in(rect)

@@ -18,7 +18,7 @@ from gaitstudio.maths.arrays import Bools, Floats, Ints
 from gaitstudio.ui import theme
 from gaitstudio.ui.time_axis import TimeAxis
 from gaitstudio.ui.timeline.batches import fill_bars, stamp
-from gaitstudio.ui.timeline.canvas import PICK_PIXELS, Canvas
+from gaitstudio.ui.timeline.canvas import PICK_PIXELS, KeyCanvas
 from gaitstudio.ui.timeline.glyphs import DOPE_CELL, ORPHAN_CELL, key_atlas
 from gaitstudio.ui.timeline.key_marks import ORPHAN, RowMarks, atlas_cells
 from gaitstudio.ui.timeline.key_view import Region
@@ -35,7 +35,7 @@ DIMMED = theme.colour(theme.BASE, 0.6)  # over muted and locked rows
 ORPHAN_OFFSET = (8, -4)  # pixels from the key to its warning
 
 
-class DopeSheet(Canvas):
+class DopeSheet(KeyCanvas):
     def __init__(self, editing: KeyEditing, axis: TimeAxis, rows: RowScroll) -> None:
         super().__init__(editing, axis)
         self._rows = rows

@@ -6,21 +6,21 @@ from math import copysign, hypot
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
-from gaitstudio.controller.keys.transform import KeyTransform, Kind, Lock
+from gaitstudio.controller.keys.transform import KeyTransform, Lock, TransformKind
 from gaitstudio.ui import theme
 from gaitstudio.ui.time_axis import ZOOM_PER_PIXEL, Navigation
-from gaitstudio.ui.timeline.key_view import Drag, KeyView
+from gaitstudio.ui.timeline.key_view import KeyDrag, KeyView
 
 Modifier = Qt.KeyboardModifier
 MIN_DRAG_PIXELS = 4  # pixels; a press that moves less is a click
 MIN_LEVER_PIXELS = 30  # pixels; a scale begun nearer to its pivot than this would be uncontrollable
 
 
-class Press(Drag):
+class Press(KeyDrag):
     """Not yet a click or a drag."""
 
     def __init__(
-        self, canvas: KeyView, at: QPointF, click: Callable[[], object], drag: Callable[[], Drag | None]
+        self, canvas: KeyView, at: QPointF, click: Callable[[], object], drag: Callable[[], KeyDrag | None]
     ) -> None:
         self._canvas, self._at, self._click, self._drag = canvas, at, click, drag
 
@@ -34,7 +34,7 @@ class Press(Drag):
         self._click()
 
 
-class Navigate(Drag):
+class Navigate(KeyDrag):
     def __init__(self, canvas: KeyView, press: QMouseEvent) -> None:
         self._canvas, self._y = canvas, press.position().y()
         self._navigation = Navigation(canvas.axis, press, press.position().x())
@@ -47,7 +47,7 @@ class Navigate(Drag):
             self._canvas.pan_vertically(step)
 
 
-class Scrub(Drag):
+class Scrub(KeyDrag):
     def __init__(self, canvas: KeyView) -> None:
         self._canvas = canvas
 
@@ -56,7 +56,7 @@ class Scrub(Drag):
         canvas.controller.scrub(canvas.editing.snapped(canvas.axis.frame(event.position().x())))
 
 
-class Box(Drag):
+class Box(KeyDrag):
     """With `tall`, only its stretch of time counts."""
 
     def __init__(self, canvas: KeyView, at: QPointF, done: Callable[[QRectF], object], tall: bool = False) -> None:
@@ -79,7 +79,7 @@ class Box(Drag):
         return QRectF(rect.left(), -1, rect.width(), self._canvas.height() + 2) if self._tall else rect
 
 
-class Transform(Drag):
+class Transform(KeyDrag):
     """`origin` is None if the pointer is elsewhere, as after a menu: it is then taken from the first move."""
 
     def __init__(self, canvas: KeyView, transform: KeyTransform, origin: QPointF | None) -> None:
@@ -94,11 +94,15 @@ class Transform(Drag):
         canvas, self._pointer = self._canvas, event.position()
         self._origin = self._origin or canvas.to_curve(self._pointer)
         origin = canvas.to_widget(*self._origin)
-        if self._transform.kind is Kind.SCALE:
+        if self._transform.kind is TransformKind.SCALE:
             time = value = self._factor(origin, self._pointer)
         else:
             time, value = (now - then for now, then in zip(canvas.to_curve(self._pointer), self._origin, strict=True))
-            if event.modifiers() & Modifier.ShiftModifier and self._transform.kind is Kind.MOVE and canvas.has_values:
+            if (
+                event.modifiers() & Modifier.ShiftModifier
+                and self._transform.kind is TransformKind.MOVE
+                and canvas.has_values
+            ):
                 step = self._pointer - origin
                 time, value = (time, 0.0) if abs(step.x()) >= abs(step.y()) else (0.0, value)
         self._transform.point(time, value, unsnapped=bool(event.modifiers() & Modifier.ControlModifier))
@@ -131,7 +135,7 @@ class Transform(Drag):
             painter.fillRect(QRectF(0, pivot.y(), canvas.width(), 1), QColor(theme.AXIS_COLOURS["x"]))
         elif transform.lock is Lock.VALUE:
             painter.fillRect(QRectF(pivot.x(), 0, 1, canvas.height()), QColor(theme.AXIS_COLOURS["y"]))
-        if transform.kind is Kind.SCALE and self._pointer is not None:
+        if transform.kind is TransformKind.SCALE and self._pointer is not None:
             painter.setPen(QPen(QColor(theme.TEXT_DIM), 0, Qt.PenStyle.DashLine))
             painter.drawLine(pivot if canvas.has_values else QPointF(pivot.x(), self._pointer.y()), self._pointer)
         canvas.draw_readout(painter, transform.status)

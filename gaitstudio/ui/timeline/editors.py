@@ -16,7 +16,7 @@ from gaitstudio.ui.graph.view import Graph
 from gaitstudio.ui.tasks import run_with_progress
 from gaitstudio.ui.time_axis import TimeAxis
 from gaitstudio.ui.timeline import view_actions
-from gaitstudio.ui.timeline.canvas import Canvas
+from gaitstudio.ui.timeline.canvas import KeyCanvas
 from gaitstudio.ui.timeline.channel_tree import ChannelTree
 from gaitstudio.ui.timeline.dope_sheet import DopeSheet
 from gaitstudio.ui.timeline.ruler import RULER_HEIGHT, Ruler
@@ -55,7 +55,7 @@ class Editors(QWidget):
         self._follow_clip()
 
     @property
-    def canvas(self) -> Canvas:
+    def canvas(self) -> KeyCanvas:
         """The editor that is on show."""
         return self.graph if self.editing.channels.in_graph else self.dope_sheet
 

@@ -7,12 +7,12 @@ from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPen, QPolygonF
 from gaitstudio.controller.keys.selecting import Mode
 from gaitstudio.maths.arrays import Bools, Floats
 from gaitstudio.ui import theme
-from gaitstudio.ui.timeline.key_view import Drag, KeyView
+from gaitstudio.ui.timeline.key_view import KeyDrag, KeyView
 
 BRUSH_WIDTH = 26  # pixels: on one row of the dope sheet it does not reach the keys of the next
 
 
-class Freehand(Drag):
+class Freehand(KeyDrag):
     def __init__(self, canvas: KeyView, at: QPointF, mode: Mode, lasso: bool) -> None:
         self._canvas, self._mode, self._lasso = canvas, mode, lasso
         self._track = QPolygonF([at, at + QPointF(0.1, 0)])

@@ -16,7 +16,7 @@ Region = Callable[[Floats, Floats], Bools]
 """Which of the points, given as x and y, are inside."""
 
 
-class Drag:
+class KeyDrag:
     gesture: Gesture | None = None  # the drag ends if something else closes it
 
     def move(self, event: QMouseEvent) -> None:
@@ -39,7 +39,7 @@ class Drag:
 
 class KeyView(TimeWidget):
     has_values = False  # whether up and down means a value, rather than a row
-    drag: Drag | None = None
+    drag: KeyDrag | None = None
 
     def keys_at(self, position: QPointF) -> Keys:
         raise NotImplementedError

@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QWidget
 
 from gaitstudio.controller.keys.editing import KeyEditing
-from gaitstudio.controller.keys.tools import Parameter, Tool, ToolRun
+from gaitstudio.controller.keys.tools import KeyTool, Parameter, ToolRun
 from gaitstudio.errors import GaitError
 from gaitstudio.ui.tasks import run_task
 from gaitstudio.ui.widgets.dialogs import plain_label
@@ -48,7 +48,7 @@ class ToolStrip(QWidget):
         self.hide()
         listen(self, self._close_if_ended, self._controller.changed)
 
-    def start(self, tool: Tool) -> None:
+    def start(self, tool: KeyTool) -> None:
         self.finish(keep=False)
         run = ToolRun(self._editing, tool)
         self._title.setText(tool.title)
@@ -78,7 +78,7 @@ class ToolStrip(QWidget):
         else:
             event.ignore()
 
-    def _make_fields(self, tool: Tool, slow: bool) -> None:
+    def _make_fields(self, tool: KeyTool, slow: bool) -> None:
         while (item := self._parameters.takeAt(0)) and (widget := item.widget()):
             widget.hide()
             widget.deleteLater()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from gaitstudio.controller.actions import Action, Scope
 from gaitstudio.controller.keys.range_actions import marker_at_playhead
 from gaitstudio.controller.keys.tools import TOOLS
-from gaitstudio.controller.keys.transform import Kind
+from gaitstudio.controller.keys.transform import TransformKind
 from gaitstudio.ui.timeline import menus
 from gaitstudio.ui.timeline.add_channel import AddChannelDialog
 
@@ -19,7 +19,7 @@ ZOOM_STEP = 1.4
 
 
 def transform_actions(editors: Editors) -> list[Action]:
-    def begin(kind: Kind) -> None:
+    def begin(kind: TransformKind) -> None:
         editors.canvas.begin_transform(kind)
 
     def enabled() -> bool:
@@ -27,11 +27,11 @@ def transform_actions(editors: Editors) -> list[Action]:
 
     action = partial(Action, menu="Key", section="transform", scope=Scope.EDITORS, enabled=enabled)
     return [
-        action("key.move", "Move Keys", partial(begin, Kind.MOVE), keys=("G",), maya_keys=("W",), icon="move"),
+        action("key.move", "Move Keys", partial(begin, TransformKind.MOVE), keys=("G",), maya_keys=("W",), icon="move"),
         action(
             "key.scale",
             "Scale Keys",
-            partial(begin, Kind.SCALE),
+            partial(begin, TransformKind.SCALE),
             keys=("S",),
             maya_keys=("R",),
             tip="About the playhead in the dope sheet, and about their middle in the graph",
@@ -46,7 +46,7 @@ def transform_actions(editors: Editors) -> list[Action]:
         action(
             "key.duplicate",
             "Duplicate Keys",
-            partial(begin, Kind.DUPLICATE),
+            partial(begin, TransformKind.DUPLICATE),
             keys=("Shift+D",),
             maya_keys=("Ctrl+D",),
             icon="duplicate",

@@ -25,7 +25,7 @@ def has_opengl() -> bool:
     return context.create() and not context.isOpenGLES() and context.format().version() >= (3, 3)
 
 
-class Canvas(QOpenGLWidget):
+class ViewportCanvas(QOpenGLWidget):
     failed = Signal(str)
 
     def __init__(self, picture: Callable[[], Picture], is_busy: Callable[[], bool], parent: QWidget) -> None:

@@ -17,8 +17,8 @@ from gaitstudio.model.sampling import sample_part
 from gaitstudio.model.terrain import Terrain
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.rig.ground import Ground, ground_of
+from gaitstudio.ui.viewport.bone_shapes import BoneShapes, bone_shapes
 from gaitstudio.ui.viewport.camera import Camera
-from gaitstudio.ui.viewport.figure import Figure, figure_of
 
 FLOOR_TOLERANCE_SHARE = 0.06  # of the character's size: feet that come this near to z = 0 are meant to stand on it
 FOCUS_SMOOTHING_SECONDS = 0.5  # seconds either side, so that a following camera ignores each step's sway and each stair
@@ -57,8 +57,8 @@ class Stage:
     idle_rig: Rig = NO_RIG  # shown at rest while there is no preview
 
     @cached_property
-    def figure(self) -> Figure:
-        return figure_of(self.preview.rig if self.preview else self.idle_rig)
+    def figure(self) -> BoneShapes:
+        return bone_shapes(self.preview.rig if self.preview else self.idle_rig)
 
     def pose(self, frame: float) -> Floats:
         """(joints, 4, 4) in the world."""

@@ -16,7 +16,7 @@ from gaitstudio.model.walk import Walk
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.ui import theme
 from gaitstudio.ui.viewport import actions, toolbar
-from gaitstudio.ui.viewport.canvas import Canvas, has_opengl
+from gaitstudio.ui.viewport.canvas import ViewportCanvas, has_opengl
 from gaitstudio.ui.viewport.capture import compose
 from gaitstudio.ui.viewport.compass import Compass
 from gaitstudio.ui.viewport.footprint_tool import FootprintTool
@@ -160,7 +160,7 @@ class Viewport(QWidget):
         return min(handles, key=lambda handle: (-handle.rank, handle.distance), default=None)
 
     def _build(self) -> None:
-        self.canvas = None if self._broken else Canvas(self.picture, self._is_busy, self)
+        self.canvas = None if self._broken else ViewportCanvas(self.picture, self._is_busy, self)
         self._tools = toolbar.ButtonStrip(self.controller, toolbar.TOOLS, self)
         self._views = toolbar.ButtonStrip(self.controller, toolbar.VIEWS, self)
         for path, icon_name in toolbar.MENUS.items():

@@ -219,7 +219,7 @@ def test_an_unknown_joint_is_refused_with_the_nearest_names(panel_for):
 def test_one_click_cures_a_flat_curve(panel_for):
     panel = panel_for(replace(open_biped(), contact_settings=ContactSettings(Method.THRESHOLD, ground_height=0)))
     assert "contact_l never rises" in panel.diagnosis.text()
-    click(panel.cure)
+    click(panel.fix)
     assert panel.controller.project.contact_settings.ground_height == 0.06
     assert not panel.diagnosis.isVisible()
 

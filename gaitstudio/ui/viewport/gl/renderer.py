@@ -12,7 +12,7 @@ from gaitstudio.errors import GaitError
 from gaitstudio.maths import transform
 from gaitstudio.maths.arrays import Floats
 from gaitstudio.ui.viewport import colours
-from gaitstudio.ui.viewport.figure import Figure
+from gaitstudio.ui.viewport.bone_shapes import BoneShapes
 from gaitstudio.ui.viewport.gl.character import Body, BodyPainter, bone_skin
 from gaitstudio.ui.viewport.gl.ground import GroundPainter
 from gaitstudio.ui.viewport.gl.strokes import StrokePainter
@@ -54,7 +54,7 @@ class Renderer:
         name = str(GL.glGetString(GL.GL_RENDERER)).lower()
         self.is_software = any(word in name for word in SOFTWARE_RENDERERS)
         self._bodies, self._ground, self._strokes = BodyPainter(), GroundPainter(), StrokePainter()
-        self._figure: Figure | None = None
+        self._figure: BoneShapes | None = None
         self._skin: Body | None = None
         self._bones: Body | None = None
         self._blocking, self._terrain_meshes = blocking, TerrainMeshCache()
@@ -139,7 +139,7 @@ class Renderer:
         else:
             body.pose(world[body.skin.slot_joints] @ body.skin.inverse_bind, tints)
 
-    def _load(self, figure: Figure) -> None:
+    def _load(self, figure: BoneShapes) -> None:
         if figure is self._figure:
             return
         self._drop_bodies()

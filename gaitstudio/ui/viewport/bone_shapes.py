@@ -18,7 +18,7 @@ SIZE_IN_LEGS = 2.0  # for a rig that has no extent of its own
 
 
 @dataclass(frozen=True, eq=False)
-class Figure:
+class BoneShapes:
     """A bone runs from the joint that turns it, its owner, to a point that its end joint carries."""
 
     rig: Rig
@@ -52,7 +52,7 @@ class Figure:
 
 
 @lru_cache(maxsize=2)
-def figure_of(rig: Rig) -> Figure:
+def bone_shapes(rig: Rig) -> BoneShapes:
     skeleton = rig.skeleton
     # A bone from the root up to the hips would be a stilt.
     above_body = [] if rig.body is None else skeleton.ancestors(rig.body)
@@ -68,9 +68,9 @@ def figure_of(rig: Rig) -> Figure:
         others = np.setdiff1d(np.arange(len(skeleton)), above_body)
         joints = np.append(others, ends)[:, None]
         points = np.column_stack([np.vstack([np.zeros((len(others), 3)), end_points]), np.ones(len(joints))])[:, None]
-    unsized = Figure(rig, owners, ends, end_points, joints, points)
+    unsized = BoneShapes(rig, owners, ends, end_points, joints, points)
     size = float(np.ptp(unsized.hull(rest_matrices(skeleton)), axis=0).max()) if len(joints) else 0.0
-    return Figure(rig, owners, ends, end_points, joints, points, size or rig.leg_length * SIZE_IN_LEGS)
+    return BoneShapes(rig, owners, ends, end_points, joints, points, size or rig.leg_length * SIZE_IN_LEGS)
 
 
 def _skin_sample(skin: Skin) -> tuple[Ints, Floats]:
