@@ -77,7 +77,7 @@ class FbxDocument:
         root = Element("")
         _add_header(root)
         self._add_settings(root, start, stop)
-        scene = root.add("Documents").fields(Count=1).add("FbxDocument", Long(FIRST_ID), "Scene", "Scene")
+        scene = root.add("Documents").fields(Count=1).add("Document", Long(FIRST_ID), "Scene", "Scene")
         scene.properties(("SourceObject", "object", "", ""), ("ActiveAnimStackName", "KString", "", "", current))
         scene.fields(RootNode=Long(0))
         root.add("References")
