@@ -1,0 +1,111 @@
+"""Finds the parts of a character other than its legs: pelvis, spine, neck, head, arms and tail.
+
+Bone lengths and branching decide, with help from names, so a rest pose that is no pose at all does little harm.
+"""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from gaitstudio.maths.arrays import UP, Floats, cross, level_direction, unit
+from gaitstudio.model.motion import rest_matrices
+from gaitstudio.model.rig import Rig
+from gaitstudio.rig.recognition import names
+from gaitstudio.rig.recognition.arms import Arm, find_arms
+from gaitstudio.rig.recognition.branches import Branches
+from gaitstudio.rig.recognition.figure import Figure, sample_flesh, survey
+
+HEAD, NECK = frozenset({"head", "skull"}), frozenset({"neck"})
+MIN_TAIL_LEGS = 0.25  # the length of a tail that has no name
+
+
+@dataclass(frozen=True)
+class BodyParts:
+    """Joint indices, each chain from the pelvis outwards. What the character lacks is None or empty."""
+
+    pelvis: int | None = None  # carries the hind legs; `Rig.body` or a joint below it
+    spine: tuple[int, ...] = ()  # after the pelvis, up to the chest, which carries the arms or the forelegs
+    neck: tuple[int, ...] = ()
+    head: int | None = None
+    arms: tuple[Arm, ...] = ()  # the left, then the right. Forelegs are legs, not arms
+    tail: tuple[int, ...] = ()
+
+    @property
+    def chest(self) -> int | None:
+        return self.spine[-1] if self.spine else self.pelvis
+
+
+@lru_cache(maxsize=8)
+def body_parts(rig: Rig) -> BodyParts:
+    """The parts as the rest pose shows them. A rig without a body has none."""
+    return body_parts_in_pose(rig, rest_matrices(rig.skeleton), rig.forward)
+
+
+def body_parts_in_pose(rig: Rig, matrices: Floats, forward: float) -> BodyParts:
+    """The same from any pose that faces `forward`: without names, only a real pose tells left from right."""
+    if rig.body is None:
+        return BodyParts()
+    figure = survey(rig.skeleton, matrices, sample_flesh(rig.skeleton, rig.skin))
+    ahead, hips = level_direction(forward), [(*leg.chain, leg.foot)[0] for leg in rig.legs]
+    hips.sort(key=lambda hip: float(figure.points[hip] @ ahead))
+    pelvis = _fork(figure, hips[:2], rig.body)
+    tree = Branches(figure, [*hips, *(leg.foot for leg in rig.legs)])
+    arms = find_arms(tree, pelvis, cross(UP, ahead), rig.leg_length, named_only=len(hips) > 2)
+    shoulders = [arm.upper for arm in arms] or (hips[-2:] if len(hips) > 2 else [])
+    chest = _fork(figure, shoulders, rig.body) if shoulders else pelvis
+
+    trunk = {*figure.line(chest), *figure.line(pelvis)}
+    limbs = {next((j for j in figure.line(end) if j not in trunk), end) for end in (*hips, *shoulders)}
+    tree = Branches(figure, [*limbs - trunk, *(leg.foot for leg in rig.legs)])
+    head = _head(tree, chest, trunk, ahead if len(hips) > 2 else unit(ahead + UP))
+    to_head = [] if head is None else figure.line(head)[:-1]
+    on_the_way = to_head if chest in to_head else figure.line(chest)
+    back = [joint for joint in on_the_way if joint not in figure.line(pelvis)]
+    # Biped hangs the arms from the neck, so a name overrules the fork.
+    after_chest = sum(joint in trunk for joint in back) if arms or chest != pelvis else max(len(back) - 1, 0)
+    split = next((index for index, joint in enumerate(back) if figure.says([joint], NECK)), after_chest)
+    taken = {*trunk, *to_head, head}
+    tail = _tail(tree, [*figure.line(pelvis), *back[:1]], taken, ahead, rig.leg_length)
+    return BodyParts(pelvis, tuple(back[:split]), tuple(back[split:]), head, arms, tail)
+
+
+def _fork(figure: Figure, joints: list[int], body: int) -> int:
+    """The last joint above all of these, or the body if they part before it."""
+    lines = [figure.line(joint)[:-1] for joint in joints]
+    shared = [joint for joint in lines[0] if all(joint in line for line in lines)] if lines else []
+    return shared[-1] if body in shared else body
+
+
+def _head(tree: Branches, chest: int, trunk: set[int], outwards: Floats) -> int | None:
+    figure = tree.figure
+    if named := [joint for joint in tree.joints if joint not in trunk and figure.says([joint], HEAD)]:
+        return min(named, key=lambda joint: (chest not in figure.line(joint), len(figure.line(joint))))
+    lines = [tree.longest_line(child) for child in tree.children[chest] if child not in trunk]
+    lines = [line for line in lines if not figure.says(line[:1], names.NOT_A_LEG)]
+    gains = [(figure.points[line[:3]] - figure.points[chest]).mean(axis=0) @ outwards for line in lines]
+    if not lines or (max(gains) <= 0 and len(lines) > 1):
+        return None
+    line = lines[gains.index(max(gains))]
+    if figure.flesh is not None:
+        vertices = np.bincount(figure.flesh.joints, minlength=len(figure.points))
+        return max(line, key=lambda joint: vertices[joint])
+    if forks := [joint for joint in line if len(tree.children[joint]) > 1]:  # eyes, jaw, ears or hair
+        return forks[0]
+    has_tip = figure.skeleton.tips is not None and figure.skeleton.tips[line[-1]].any()
+    marks_the_crown = len(line) > 2 and not has_tip and tree.bone[line[-1]] > 1.2 * tree.bone[line[-2]]
+    return line[-2] if marks_the_crown else line[-1]
+
+
+def _tail(tree: Branches, bases: list[int], taken: set[int | None], ahead: Floats, leg: float) -> tuple[int, ...]:
+    figure = tree.figure
+    lines = [tree.longest_line(child) for base in bases for child in tree.children[base] if child not in taken]
+    lines = [line for line in lines if figure.says(line, names.TAIL)] or [
+        line
+        for line in lines
+        if len(line) > 1
+        and not figure.says(line, names.NOT_A_LEG | names.LEG | names.FOOT)
+        and (figure.points[line[0]] - figure.points[line[-1]]) @ ahead > MIN_TAIL_LEGS * leg / 2
+        and tree.reach[line[0]] > MIN_TAIL_LEGS * leg
+    ]
+    return tuple(max(lines, key=lambda line: tree.reach[line[0]], default=()))
