@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
-from math import isfinite
+from itertools import pairwise
+from math import inf, isfinite
 from typing import Any
 
 import numpy as np
@@ -43,6 +44,31 @@ def set_speed(path: RootPath, speed: float | None) -> RootPath:
     return replace(path, speed=speed)
 
 
+def set_arrival(path: RootPath, index: int, seconds: float | None) -> RootPath:
+    """Fix when that point is reached; None leaves it to the speeds. It must keep its order among the fixed points."""
+    if seconds is not None:
+        if index == 0:
+            raise GaitError("The first point is where the walk starts. To set off later, give it a pause.")
+        earliest, latest = arrival_limits(path, index)
+        if not earliest < seconds < latest:
+            raise GaitError(
+                f"Point {index + 1} must be reached after {earliest:.4g} s"
+                + (f" and before {latest:.4g} s" if isfinite(latest) else "")
+                + ", because of the pauses and the fixed frames round it. Change those first."
+            )
+    return set_points(path, [index], arrival=seconds)
+
+
+def arrival_limits(path: RootPath, index: int) -> tuple[float, float]:
+    """The seconds between which the pauses and the other fixed arrivals leave that point."""
+    earliest, latest = 0.0, inf
+    for point in path.points[:index]:
+        earliest = (point.arrival or earliest) + point.pause
+    for point, following in reversed(list(pairwise(path.points[index:]))):
+        latest = (following.arrival or latest) - point.pause
+    return earliest, latest
+
+
 def set_closed(path: RootPath, closed: bool) -> RootPath:
     if closed and len(path.points) <= MIN_POINTS:
         raise GaitError(f"{path.name} needs three points to be a loop. Add one first.")
@@ -74,11 +100,13 @@ def delete_points(path: RootPath, indices: Collection[int]) -> RootPath:
     kept = tuple(point for index, point in enumerate(path.points) if index not in indices)
     if len(kept) < MIN_POINTS:
         raise GaitError(f"{path.name} needs at least two points. Move them, or draw a new path.")
+    kept = (replace(kept[0], arrival=None), *kept[1:])
     return replace(path, points=kept, closed=path.closed and len(kept) > MIN_POINTS)
 
 
 def reverse(path: RootPath) -> RootPath:
-    return replace(path, points=path.points[::-1])
+    """Fixed arrivals are freed, since they would now run backwards."""
+    return replace(path, points=tuple(replace(point, arrival=None) for point in path.points[::-1]))
 
 
 def redrawn(path: RootPath, positions: Iterable[ArrayLike]) -> RootPath:
@@ -92,8 +120,8 @@ def _waypoint(position: ArrayLike) -> Waypoint:
 
 
 def _checked(point: Waypoint) -> Waypoint:
-    if not all(map(isfinite, (*point.position, point.pause, point.heading or 0.0))):
-        raise GaitError("A path point's place, pause and heading must be numbers.")
+    if not all(map(isfinite, (*point.position, point.pause, point.heading or 0.0, *(point.face or ())))):
+        raise GaitError("A path point's place, pause, heading and the place that it faces must be numbers.")
     if point.pause < 0:
         raise GaitError("A pause cannot be negative. Use 0 for none.")
     _check_speed(point.speed)

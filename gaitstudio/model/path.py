@@ -13,6 +13,8 @@ class Waypoint:
     speed: float | None = None  # metres per second here; None takes the path's
     pause: float = 0.0  # seconds to stand here
     heading: float | None = None  # the root's turn about Z, 0 being the clip as authored; None follows the path
+    arrival: float | None = None  # seconds from the start at which it must be reached; the speeds before it adapt
+    face: tuple[float, float] | None = None  # stop here, and turn on the spot to face this place before any pause
 
 
 @dataclass(frozen=True)

@@ -9,19 +9,17 @@ import numpy as np
 from gaitstudio.errors import GaitError
 from gaitstudio.limits import check_frames
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import Floats, length, runs
-from gaitstudio.maths.signals import smoothed_trend
+from gaitstudio.maths.arrays import Floats, runs
 from gaitstudio.model.clip import FRAME_SLACK, Clip
 from gaitstudio.model.path import RootPath, RootTrack
 from gaitstudio.model.project import Project
 from gaitstudio.model.results import Notice
 from gaitstudio.model.rig import ROOT_CONTROL
 from gaitstudio.model.sampling import sample_part
-from gaitstudio.pipeline import waypoints
+from gaitstudio.pipeline.headings import following, headings_along
+from gaitstudio.pipeline.timetable import Timetable, timetable
+from gaitstudio.pipeline.waypoints import curve_at
 from gaitstudio.rig.ground import Ground
-
-STANDING_SHARE = 0.01  # of the mean speed: a slower root has no direction to follow
-TURN_SECONDS = 0.2  # to each side of a corner, over which a character that follows the path turns
 
 
 @dataclass(frozen=True)
@@ -43,6 +41,7 @@ class PathDefaults(NamedTuple):
     speed: float  # where the path states none
     direction: float  # the way that the character travels at heading 0
     frame_range: tuple[float, float] | None = None  # the part of the path to use
+    facing: float | None = None  # the way that it faces at heading 0, if that is not the way that it travels
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,12 +59,12 @@ def root_track(
 
 
 def sample_path(source: PathSource, defaults: PathDefaults, ground: Ground | None) -> SampledPath:
-    path, joints, (fps, speed, direction, frame_range) = source.path, source.joints, defaults
+    path, joints, fps = source.path, source.joints, defaults.fps
     if source.clip is None:
-        frames, position, heading, point_frames = _drawn(path, fps, speed, direction, joints)
+        frames, position, heading, point_frames = _drawn(path, defaults, joints)
         tilt = np.tile(quat.IDENTITY, (len(frames), 1))
     else:
-        frames, position, heading, tilt = _keyed(source.clip, fps, direction, joints)
+        frames, position, heading, tilt = _keyed(source.clip, fps, defaults.direction, joints)
         point_frames = None
     if ground is not None:
         heights = ground.drape(position)
@@ -73,7 +72,8 @@ def sample_path(source: PathSource, defaults: PathDefaults, ground: Ground | Non
         if not len(known):
             raise GaitError(f"The path {path.name} never crosses the terrain. Move one of them, or choose no terrain.")
         position = np.column_stack([position[:, :2], np.interp(np.arange(len(frames)), known, heights[known])])
-    return SampledPath(source, _part_of(RootTrack(frames, fps, position, heading, tilt), frame_range), point_frames)
+    track = _part_of(RootTrack(frames, fps, position, heading, tilt), defaults.frame_range)
+    return SampledPath(source, track, point_frames)
 
 
 def off_terrain(track: RootTrack, ground: Ground | None) -> list[Notice]:
@@ -100,20 +100,24 @@ def _too_short(name: str) -> GaitError:
     return GaitError(f"The path {name} lasts less than a frame. Give it a second point, or a later last key.")
 
 
-def _drawn(
-    path: RootPath, fps: Fraction, speed: float, direction: float, joints: int
-) -> tuple[Floats, Floats, Floats, Floats]:
-    table = waypoints.timetable(path, speed)
+def _drawn(path: RootPath, defaults: PathDefaults, joints: int) -> tuple[Floats, Floats, Floats, Floats]:
+    fps, facing = defaults.fps, defaults.direction if defaults.facing is None else defaults.facing
+    table = timetable(path, defaults.speed, defaults.direction, facing)
     check_frames(table.times[-1] * float(fps), f"The path {path.name}", joints)
     last = round(table.times[-1] * float(fps))
     if last < 1:
         raise _too_short(path.name)
-    # Stretched by less than half a frame, so that the last frame is on the last waypoint.
-    frames, per_second = np.arange(last + 1.0), last / table.times[-1]
-    places = np.interp(frames / per_second, table.times, table.places)
-    position = waypoints.curve_at(path, places)
-    heading = waypoints.with_stated_headings(path, places, _following(position, direction, fps))
-    return frames, position, heading, table.arrivals[: len(path.points)] * per_second
+    frames, clock = np.arange(last + 1.0), _clock(path, table, last, float(fps))
+    places = np.interp(np.interp(frames, *clock), table.times, table.places)
+    position = curve_at(path, table.on_curve(places))
+    heading = headings_along(table.marks, places, position, defaults.direction, fps)
+    return frames, position, heading, np.interp(table.arrivals[: len(path.points)], *clock[::-1])
+
+
+def _clock(path: RootPath, table: Timetable, last: int, fps: float) -> tuple[Floats, Floats]:
+    """Frames and their seconds. After the last fixed arrival, time stretches a little to end on a whole frame."""
+    fixed = [point.arrival for point in path.points[1:] if point.arrival is not None and point.arrival * fps < last - 0.5]
+    return np.array([0, *(fps * time for time in fixed), last]), np.array([0, *fixed, table.times[-1]])
 
 
 def _keyed(clip: Clip, fps: Fraction, direction: float, joints: int) -> tuple[Floats, Floats, Floats, Floats]:
@@ -128,16 +132,5 @@ def _keyed(clip: Clip, fps: Fraction, direction: float, joints: int) -> tuple[Fl
     )
     name = f"{ROOT_CONTROL}.rotation.z"
     stated = name in clip.curves and name not in clip.muted
-    heading = np.unwrap(angles[:, 2]) if stated else _following(position, direction, fps)
+    heading = np.unwrap(angles[:, 2]) if stated else following(position, direction, fps)
     return round(clip.start * ratio) + steps, position, heading, quat.from_euler(angles * [1, 1, 0])
-
-
-def _following(position: Floats, direction: float, fps: Fraction) -> Floats:
-    """The heading at which the character travels along the path. While it stands, it turns to where it goes next."""
-    velocity = np.gradient(position[:, :2], axis=0)
-    speed = length(velocity)
-    moving = np.flatnonzero(speed > STANDING_SHARE * speed.mean() + 1e-9)
-    if not len(moving):
-        return np.zeros(len(position))
-    heading = np.unwrap(quat.wrapped(np.arctan2(velocity[moving, 1], velocity[moving, 0]) - direction))
-    return smoothed_trend(np.interp(np.arange(len(position)), moving, heading), TURN_SECONDS * float(fps))
