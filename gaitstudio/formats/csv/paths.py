@@ -41,7 +41,7 @@ def read_path(path: Path, content: bytes, fps: Fraction) -> Clip | RootPath | No
     for title, key in zip(table.titles, table.keys, strict=True):
         if key == "t" or key.startswith(TIMING):  # silently walking it at another pace would be worse
             raise GaitError(f"{path.name}: is the column {quoted(title)} the timing? Name it time (seconds) or frame.")
-    return _waypoints(table, position)
+    return _waypoints(table, position, fps)
 
 
 def _names_a_path(keys: Sequence[str]) -> bool:
@@ -73,19 +73,35 @@ def _unwrapped(degrees: Floats, times: Floats) -> Floats:
     return degrees - 360 * np.cumsum(np.append(0, np.where(wrapped, np.round(steps / 360), 0)))
 
 
-def _waypoints(table: Table, position: Floats) -> RootPath:
+def _waypoints(table: Table, position: Floats, fps: Fraction) -> RootPath:
     if not np.ptp(position, axis=0).any():
         raise table.error(-1, "all the waypoints are in one place. Move one, or add a column time to stand still.")
     speeds, pauses = _optional(table, "speed", {"m/s": 1.0}), _optional(table, "pause", {"s": 1.0})
-    headings = _optional(table, "heading", ANGLE_UNITS)
+    headings, arrivals = _optional(table, "heading", ANGLE_UNITS), _arrivals(table, fps)
+    faces = zip(_optional(table, "face_x", LENGTH_UNITS), _optional(table, "face_y", LENGTH_UNITS), strict=True)
     points = []
-    for row, ((x, y, z), speed, pause, heading) in enumerate(
-        zip(position.tolist(), speeds, pauses, headings, strict=True)
+    for row, ((x, y, z), speed, pause, degrees, arrival, (face_x, face_y)) in enumerate(
+        zip(position.tolist(), speeds, pauses, headings, arrivals, faces, strict=True)
     ):
         if (speed is not None and speed <= 0) or (pause or 0) < 0:
             raise table.error(row, "a speed must be above 0, and a pause cannot be negative. Correct it.")
-        points.append(Waypoint((x, y, z), speed, pause or 0.0, None if heading is None else float(np.radians(heading))))
+        if (face_x is None) != (face_y is None):
+            raise table.error(row, "a place to face needs both face_x and face_y. Fill in the other.")
+        heading = None if degrees is None else float(np.radians(degrees))
+        face = None if face_x is None or face_y is None else (face_x, face_y)
+        points.append(Waypoint((x, y, z), speed, pause or 0.0, heading, arrival, face))
     return RootPath("", tuple(points))
+
+
+def _arrivals(table: Table, fps: Fraction) -> list[float | None]:
+    """Seconds, from the column arrival or arrival_frame."""
+    seconds, frames = _optional(table, "arrival", {"s": 1.0}), _optional(table, "arrival_frame", {})
+    if any(time is not None and frame is not None for time, frame in zip(seconds, frames, strict=True)):
+        raise GaitError(f"{table.file_name}: a waypoint has both an arrival and an arrival_frame. Keep one of them.")
+    arrivals = [time if frame is None else frame / float(fps) for time, frame in zip(seconds, frames, strict=True)]
+    if arrivals[0]:
+        raise table.error(0, "the first waypoint is reached at 0. To set off later, give it a pause.")
+    return [None, *arrivals[1:]]
 
 
 def _optional(table: Table, name: str, units: dict[str, float]) -> list[float | None]:

@@ -176,6 +176,26 @@ def test_a_heading_that_wraps_does_not_spin_the_character(tmp_path, stated, mean
     assert np.degrees(clip.curves["root_control.rotation.z"].values[1]) == pytest.approx(meant)
 
 
+def test_waypoints_take_an_arrival_and_a_place_to_face(tmp_path):
+    text = "x,y,arrival,Arrival Frame,face_x (cm),face_y (cm)\n0,0,0,,,\n2,1,1.5,,,\n4,1,,90,400,-50\n"
+    project, name = import_path(Project(), put(tmp_path, "marks.csv", text))
+    found = [(point.arrival, point.face) for point in project.paths[name].points]
+    assert found == [(None, None), (1.5, None), (3.0, (4.0, -0.5))]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("x,y,arrival\n0,0,1\n1,0,2\n", "line 2: the first waypoint"),
+        ("x,y,face_x\n0,0,\n1,0,2\n", "line 3: a place to face"),
+        ("x,y,arrival,arrival_frame\n0,0,,\n1,0,2,60\n", "Keep one"),
+    ],
+)
+def test_marks_that_make_no_sense_are_refused(tmp_path, text, words):
+    with pytest.raises(GaitError, match=words):
+        import_path(Project(), put(tmp_path, "marks.csv", text))
+
+
 def test_rows_without_times_are_waypoints(tmp_path):
     project, name = import_path(Project(), put(tmp_path, "yard.csv", "y,x,pause\n0,0,\n2,1,0.5\n"), speed=1.5)
     path = project.paths[name]
