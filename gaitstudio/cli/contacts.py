@@ -78,7 +78,7 @@ def _many(arguments: argparse.Namespace) -> int:
     if arguments.events:
         raise GaitError("--events lists one clip's footsteps. For a folder, add --extra events.")
     settings, files = chosen_settings(arguments, ContactSettings()), batch.files_in(arguments.files, folder)
-    reading = arguments.clip, arguments.unit, arguments.up, arguments.fps
+    reading = arguments.clip, arguments.unit, arguments.up, arguments.fps, tuple(arguments.add)
     chosen = BatchOptions(settings, f".{arguments.format or 'csv'}", arguments.layout, arguments.all_clips, *reading)
     with progress("Finding contacts") as report:
         share = 0.0

@@ -14,8 +14,8 @@ from gaitstudio.formats.safe_write import write_files
 from gaitstudio.formats.space import MAX_UNIT_METRES, MIN_UNIT_METRES, UNITS
 from gaitstudio.formats.table import CSV_LAYOUTS, PROJECT_SUFFIX
 from gaitstudio.formats.types import ReadOptions
+from gaitstudio.jobs.adding_clips import open_with_clips
 from gaitstudio.jobs.export import STANDARD_OUTPUT
-from gaitstudio.jobs.opening import open_file
 from gaitstudio.model.project import Project
 
 SHOW_COLOURS = (PROJECT_SUFFIX, ".fbx")  # the outputs that need a source's textures turned into vertex colours
@@ -71,6 +71,14 @@ def add_input_options(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--up", type=str.lower, choices=("y", "z"), help="the up axis (default: stated or guessed)")
     group.add_argument("--fps", type=frame_rate, metavar="N", help="the frame rate to work at (default: the file's)")
+    group.add_argument(
+        "--add",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="also take this file's clips, retargeted if its skeleton differs; may be repeated",
+    )
 
 
 def add_output_options(parser: argparse.ArgumentParser) -> None:
@@ -96,7 +104,7 @@ def read_options(arguments: argparse.Namespace) -> ReadOptions:
 def open_input(arguments: argparse.Namespace, path: Path | str) -> Project:
     """Prints what the reader warns of."""
     with progress(f"Opening {Path(path).name}"):
-        opened = open_file(path, read_options(arguments))
+        opened = open_with_clips(Path(path), arguments.add, read_options(arguments))
     for warning in opened.warnings:
         warn(warning)
     return opened.project

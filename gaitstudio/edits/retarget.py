@@ -8,19 +8,23 @@ from dataclasses import replace
 import numpy as np
 
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import TINY, Floats, dot, length, unit
+from gaitstudio.maths.arrays import TINY, UP, Floats, dot, length, unit
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.motion import Motion, rest_motion
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.sampling import motion_curves, sample_clip
 from gaitstudio.model.skeleton import Skeleton
+from gaitstudio.rig.controls import carried_joints
 from gaitstudio.rig.pose import solve_clip
 from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.soles import foot_joints
 
 PREFIX_SHARE = 0.6  # of a skeleton's names; above a half, so that "Left" is never taken for a prefix
 SAME_AXES = np.cos(np.radians(5))  # most bones lie this near the same local direction in skeletons of one family
 OTHER_POSE = np.cos(np.radians(20))  # within a family, more than this is an A pose against a T, and less is build
 STILL = 1e-4  # of the skeleton's size: a joint that strays less from its parent keeps the open rig's bone length
+STANDING_SHARE = 0.15  # of the frames, at least, have a foot flat on the floor, even in a run
+MAX_FLOOR_GAP_LEGS = 0.15  # a clip that stands higher or lower than this is on a ledge or a ladder
 
 
 def match_joints(ours: Sequence[str], theirs: Sequence[str]) -> dict[int, int]:
@@ -100,6 +104,26 @@ def retarget(clip: Clip, source: Rig, rig: Rig, matches: dict[int, int]) -> Clip
             joints.append(leg.target)
     curves = motion_curves(ours, posing.motion(), joints) | {name: clip.curves[name] for name in clip.plain_channels}
     return Clip(clip.name, curves, clip.start, clip.end, clip.fps, markers=clip.markers)
+
+
+def on_floor_of(rig: Rig, clip: Clip, other: Clip) -> Clip:
+    """Raised or lowered so that its feet stand as high as the other clip's. Each capture has a floor of its own."""
+    if not rig.legs:
+        return clip
+    feet, carried = [foot_joints(leg) for leg in rig.legs], carried_joints(rig)
+
+    def standing_height(each: Clip) -> float:
+        posing = Posing(rig.skeleton, solve_clip(rig, each, joints=[]))
+        heights = [np.mean([posing.world(joint).position[:, 2] for joint in foot], axis=0) for foot in feet]
+        return float(np.quantile(np.min(heights, axis=0), STANDING_SHARE))
+
+    rise = standing_height(other) - standing_height(clip)
+    if abs(rise) > MAX_FLOOR_GAP_LEGS * rig.leg_length:
+        return clip
+    posing = Posing(rig.skeleton, sample_clip(rig.skeleton, clip, joints=carried))
+    for joint in carried:
+        posing.place(joint, posing.world(joint).position + rise * UP)
+    return clip.with_curves(motion_curves(rig.skeleton, posing.motion(), carried))
 
 
 def _carry_along(posing: Posing, rest: Posing, body: int, hips: int, staying: list[int]) -> None:

@@ -10,9 +10,10 @@ from gaitstudio.errors import Cancel, Cancelled, GaitError, never_cancel
 from gaitstudio.formats.safe_write import safe_file_name
 from gaitstudio.formats.table import format_to_write
 from gaitstudio.formats.types import ReadOptions
+from gaitstudio.jobs.adding_clips import open_with_clips
 from gaitstudio.jobs.contact_files import events_csv, render_baked
 from gaitstudio.jobs.export import render
-from gaitstudio.jobs.opening import choose_clip, open_file
+from gaitstudio.jobs.opening import choose_clip
 from gaitstudio.model.contact_settings import ContactSettings, Extra
 from gaitstudio.model.project import Project
 from gaitstudio.pipeline.contacts import bake_contacts, moving_clips
@@ -28,6 +29,7 @@ class BatchOptions:
     unit: float | None = None
     up: str | None = None
     fps: Fraction | None = None
+    added: tuple[Path, ...] = ()  # files whose clips each input also gets
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,7 @@ def make_contacts(path: Path, options: BatchOptions, cancel: Cancel = never_canc
 
 def _make(path: Path, options: BatchOptions, cancel: Cancel) -> RenderedResults:
     reading = ReadOptions(options.unit, options.up, options.fps, textures=options.suffix == ".fbx", cancel=cancel)
-    project = open_file(path, reading).project
+    project = open_with_clips(path, options.added, reading).project
     names, stem = chosen_clips(project, options.all_clips, options.clip), safe_file_name(path.stem)
     one_each = format_to_write(Path(stem + options.suffix)).file_per != "export"
     made: RenderedResults = []
