@@ -1,0 +1,1 @@
+"""Follow-through: the body leans, leads with its head, bends along the path and lets loose parts lag."""

@@ -1,0 +1,106 @@
+"""The body as the engine posed it, and the turns that follow-through adds to its joints."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from gaitstudio.curves.curve import Curve
+from gaitstudio.maths import quat
+from gaitstudio.maths.arrays import Floats, turned
+from gaitstudio.model.channels import part_channels
+from gaitstudio.model.clip import Clip
+from gaitstudio.model.path import RootTrack
+from gaitstudio.model.rig import BODY_CONTROL, Rig
+from gaitstudio.model.sampling import motion_curves, sample_rotation
+from gaitstudio.rig.controls import body_rest, carried_joints, control_location, has_control
+from gaitstudio.rig.pose import carried_pose
+from gaitstudio.rig.recognition import names
+from gaitstudio.rig.recognition.body import body_parts
+
+LOOSE = frozenset({"ear", "ears", "hair", "ponytail", "braid", "mane", "antenna", "trunk", "cape", "cloak", "scarf"})
+MIN_CHANGE = 1e-5  # radians or metres; a joint that changes less keeps its curves
+
+
+class Body:
+    """Turns are axis times angle in world space, for each frame. A joint's turn carries everything below it."""
+
+    def __init__(self, rig: Rig, clip: Clip, track: RootTrack, root: int) -> None:
+        self.rig, self.clip, self.track, self.root, self.parts = rig, clip, track, root, body_parts(rig)
+        self.neck = (*self.parts.neck, *([] if self.parts.head is None else [self.parts.head]))
+        self.loose = _loose_chains(rig, {root, *self.parts.spine, *self.neck, *self.parts.tail})
+        self.hips = [(*leg.chain, leg.foot)[0] for leg in rig.legs]
+        # The body control also carries props and any part of the trunk that is not below the body joint.
+        self._carried = carried_joints(rig) if has_control(rig, clip, BODY_CONTROL) else []
+        chains = (self.parts.spine, self.neck, self.parts.tail, self.hips, self._carried, *self.loose)
+        self.posing = carried_pose(rig, clip, track.frames, [root, *(joint for chain in chains for joint in chain)])
+        self.shift: Floats = np.zeros((len(track), 3))
+        self._turns: dict[int, Floats] = {}
+
+    def position(self, joint: int) -> Floats:
+        return self.posing.world(joint).position
+
+    def home(self, joint: int) -> Floats:
+        """Where the joint is on average, in the root's space."""
+        return turned(self.position(joint) - self.track.position, -self.track.heading).mean(axis=0)
+
+    def turn(self, joint: int, turn: Floats) -> None:
+        self._turns[joint] = self._turns.get(joint, 0.0) + turn
+
+    def spread(self, chain: Sequence[int], turn: Floats) -> None:
+        """Bend a chain evenly, so that its end turns by this much."""
+        for joint in chain:
+            self.turn(joint, turn / len(chain))
+
+    def moved(self, joint: int) -> Floats:
+        """How far the turns so far take the joint."""
+        position = self.position(joint)
+        for above in self.rig.skeleton.ancestors(joint):
+            if above in self._turns:
+                pivot = self.position(above)
+                position = pivot + quat.rotate(quat.from_rotation_vector(self._turns[above]), position - pivot)
+        return position - self.position(joint)
+
+    def keyed(self) -> Clip:
+        """The clip with the turns and the shift on its joints' own channels. The controls keep their keys."""
+        turns = {joint: turn for joint, turn in self._turns.items() if np.abs(turn).max() > MIN_CHANGE}
+        posing, tops = self.posing.copy(), self._carried or [self.root]
+        if self.root in turns or np.abs(self.shift).max() > MIN_CHANGE:
+            whole, pivot = quat.from_rotation_vector(turns.pop(self.root, 0 * self.shift)), self.position(self.root)
+            for joint in tops:
+                posing.carry(joint, self.shift + pivot - quat.rotate(whole, pivot), whole)
+        else:
+            tops = []
+        for joint in sorted(turns):
+            turn = quat.from_rotation_vector(turns[joint])
+            posing.place(joint, rotation=quat.multiply(turn, posing.world(joint).rotation))
+        if self._carried:
+            frames, rest = self.track.frames, body_rest(self.rig)[0]
+            undo = quat.inverse(sample_rotation(self.clip, BODY_CONTROL, frames))
+            back = rest - quat.rotate(undo, control_location(self.clip, BODY_CONTROL, frames, rest))
+            for joint in self._carried:
+                posing.carry(joint, back, undo)
+        changed = sorted({*tops, *turns})
+        if not changed:
+            return self.clip
+        fresh = motion_curves(self.rig.skeleton, posing.motion(), changed)
+        changes: dict[str, Curve | None] = {name: fresh.get(name) for name in self._channels(changed, tops)}
+        return self.clip.with_curves(changes)
+
+    def _channels(self, joints: list[int], shifted: list[int]) -> Iterable[str]:
+        for joint in joints:
+            for part in ("rotation", "quaternion", *(["location"] if joint in shifted else [])):
+                yield from part_channels(self.rig.skeleton.names[joint], part)
+
+
+def _loose_chains(rig: Rig, trunk: set[int]) -> list[tuple[int, ...]]:
+    """Ears, hair and the like, by their names: by shape alone, a jaw or an eye would swing too."""
+    skeleton, chains = rig.skeleton, []
+    for base in (child for joint in sorted(trunk) for child in skeleton.children[joint] if child not in trunk):
+        if names.words(skeleton.names[base]) & LOOSE and not any(
+            leg.foot in skeleton.descendants(base) for leg in rig.legs
+        ):
+            chain = [base]
+            while len(skeleton.children[chain[-1]]) == 1:
+                chain += skeleton.children[chain[-1]]
+            chains.append(tuple(chain))
+    return chains

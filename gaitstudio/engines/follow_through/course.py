@@ -1,0 +1,54 @@
+"""How the root moves, smoothed enough to drive a body by."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaitstudio.maths.arrays import Floats, interpolate_columns, length, level_direction, turned, unit
+from gaitstudio.maths.signals import smoothed, smoothed_trend
+from gaitstudio.model.path import RootTrack
+
+GRAVITY = 9.81
+SMOOTHING_SECONDS = 0.4  # to each side: a body answers to a step's worth of the path, not to each frame of it
+MIN_TRAVEL_LEGS_PER_SECOND = 0.1  # a slower root has no direction of travel
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
+    """One row for each frame. Vectors are level, and in world space."""
+
+    track: RootTrack
+    fps: float
+    heading: Floats
+    speed: Floats
+    ahead: Floats  # the direction of travel, which turns with the root while it stands
+    acceleration: Floats
+
+    def heading_in(self, seconds: float) -> Floats:
+        """How much further the root will have turned by then."""
+        rows = np.arange(len(self.heading))
+        return np.interp(rows + seconds * self.fps, rows, self.heading) - self.heading
+
+
+def course_of(track: RootTrack, forward: float, leg_length: float) -> Course:
+    fps = float(track.fps)
+    velocity = np.gradient(track.position * [1, 1, 0], axis=0) * fps
+    speed, rows = length(velocity), np.arange(len(track))
+    moving = np.flatnonzero(speed > MIN_TRAVEL_LEGS_PER_SECOND * leg_length)
+    ahead = np.tile(level_direction(forward), (len(track), 1))
+    if len(moving):
+        ahead = interpolate_columns(rows, moving, unit(turned(velocity, -track.heading))[moving])
+    radius = SMOOTHING_SECONDS * fps
+    return Course(
+        track,
+        fps,
+        smoothed_trend(track.heading, radius),
+        speed,
+        turned(smoothed(ahead, radius), track.heading),
+        smoothed(np.gradient(velocity, axis=0) * fps, radius),
+    )
+
+
+def limited(values: Floats, limit: float) -> Floats:
+    """Small values as they are, and large ones easing up to the limit. A hard stop would show as a jolt."""
+    return limit * np.tanh(values / limit)

@@ -1,0 +1,38 @@
+"""Adds follow-through to a keyed walk. It reads only the root's track, so a steady straight walk is left as it is."""
+
+from dataclasses import asdict
+
+import numpy as np
+
+from gaitstudio.engines.follow_through.body import Body
+from gaitstudio.engines.follow_through.course import course_of
+from gaitstudio.engines.follow_through.lean import lean
+from gaitstudio.engines.follow_through.loose import swing_loose_parts
+from gaitstudio.engines.follow_through.turning import bend_spine, lead_with_head
+from gaitstudio.errors import GaitError
+from gaitstudio.model.clip import Clip
+from gaitstudio.model.follow_through import MAX_AMOUNT, FollowThrough
+from gaitstudio.model.path import RootTrack
+from gaitstudio.model.rig import Rig
+from gaitstudio.rig.ground import Ground
+
+
+def follow_through(rig: Rig, clip: Clip, track: RootTrack, ground: Ground | None, amounts: FollowThrough) -> Clip:
+    """The clip with new curves on the joints of the trunk. The feet's controls are not touched."""
+    for name, amount in asdict(amounts).items():
+        if not 0 <= amount <= MAX_AMOUNT:
+            raise GaitError(f"The follow-through's {name} is {amount:g}. Give an amount from 0 to {MAX_AMOUNT:g}.")
+    if amounts == FollowThrough() or rig.body is None or not rig.legs:
+        return clip
+    body, course = Body(rig, clip, track, rig.body), course_of(track, rig.forward, rig.leg_length)
+    for part, amount in (
+        (lean, amounts.lean),
+        (lead_with_head, amounts.head_lead),
+        (bend_spine, amounts.spine_bend),
+        (swing_loose_parts, amounts.loose_parts),
+    ):
+        if amount:
+            part(body, course, amount)
+    # The body turns about the middle of its hips and shoulders, so that they stay over their feet.
+    body.shift -= np.mean([body.moved(hip) for hip in body.hips], axis=0)
+    return body.keyed()

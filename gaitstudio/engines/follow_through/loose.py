@@ -1,0 +1,41 @@
+"""Tails, ears and necks lag behind changes of speed and heading, and settle."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gaitstudio.engines.follow_through.body import Body
+from gaitstudio.engines.follow_through.course import GRAVITY, Course, limited
+from gaitstudio.engines.follow_through.spring import sprung
+from gaitstudio.maths.arrays import TINY, UP, cross, length, turned, unit
+
+MAX_SWING_RADIANS = np.radians(45)
+TIP_SLOWNESS = 2.0  # the tip's half-life over the base's, which sends a wave down the chain
+
+
+class Looseness(NamedTuple):
+    swing: float  # 1 hangs as freely as a plumb line
+    drag_seconds: float  # by which it trails a turn
+    half_life_seconds: float
+    damping: float
+
+
+TAIL, EAR, NECK = Looseness(1.3, 0.15, 0.12, 0.35), Looseness(1.0, 0.05, 0.08, 0.3), Looseness(0.25, 0.0, 0.1, 0.45)
+
+
+def swing_loose_parts(body: Body, course: Course, amount: float) -> None:
+    for chain, looseness in ((body.parts.tail, TAIL), (body.neck, NECK), *((chain, EAR) for chain in body.loose)):
+        if chain:
+            _swing(body, course, chain, looseness, amount)
+
+
+def _swing(body: Body, course: Course, chain: Sequence[int], looseness: Looseness, amount: float) -> None:
+    base = chain[0] if len(chain) > 1 else int(body.rig.skeleton.parents[chain[0]])
+    outwards = turned(unit(body.home(chain[-1]) - body.home(base)), course.heading)
+    turning = np.gradient(course.heading)[:, None] * course.fps * UP
+    swing = looseness.swing * cross(course.acceleration, outwards) / GRAVITY - looseness.drag_seconds * turning
+    swing *= amount * (limited(length(swing), MAX_SWING_RADIANS) / (length(swing) + TINY))[:, None]
+    for joint, slowness in zip(chain, np.linspace(1, TIP_SLOWNESS, len(chain)), strict=True):
+        half_life = looseness.half_life_seconds * slowness * course.fps
+        body.turn(joint, sprung(swing, half_life, looseness.damping) / len(chain))
