@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gaitstudio.engines.cycles.extract import Gait, measure_gait
+from gaitstudio.engines.cycles.extract import MeasuredGait, measure_gait
 from gaitstudio.formats.poses import written_motion, written_skeleton
 from gaitstudio.maths.arrays import length
 from gaitstudio.model.clip import Clip
@@ -15,12 +15,12 @@ from gaitstudio.rig.holds import typed_feet
 MAX_IN_PLACE_LEGS = 0.05  # legs between where a clip starts and where it ends
 
 
-def gait_of(rig: Rig, clip: Clip) -> Gait:
+def gait_of(rig: Rig, clip: Clip) -> MeasuredGait:
     """Without legs to analyse, the whole clip is the cycle: it covers what it travels, or what its held feet do."""
     if rig.legs and not any(leg.control in rig.skeleton.indices for leg in rig.legs):
         return measure_gait(rig, clip)
     if not clip.parts or clip.end - clip.start < 1:
-        return Gait(True, 0.0, 0.0, rig.forward, clip.start, clip.end)
+        return MeasuredGait(True, 0.0, 0.0, rig.forward, clip.start, clip.end)
     skeleton = written_skeleton(rig, clip)
     first, last = world_positions(skeleton, written_motion(rig, skeleton, clip, np.array([clip.start, clip.end])))
     feet = [skeleton.indices[foot] for foot in typed_feet(rig, clip) if foot in skeleton.indices]
@@ -29,4 +29,4 @@ def gait_of(rig: Rig, clip: Clip) -> Gait:
     if in_place := distance < MAX_IN_PLACE_LEGS * rig.leg_length:
         stride = cycle_of(rig, clip, UnpackSettings())[1] if feet else None
         distance, direction = (stride.distance, stride.direction) if stride else (0.0, rig.forward)
-    return Gait(in_place, distance, distance / clip.duration, direction, clip.start, clip.end)
+    return MeasuredGait(in_place, distance, distance / clip.duration, direction, clip.start, clip.end)

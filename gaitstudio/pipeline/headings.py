@@ -45,5 +45,7 @@ def headings_along(marks: list[Mark], places: Floats, position: Floats, directio
             resolved[index] = near + quat.wrapped(np.array(heading - near))
         laps[index] = 2 * np.pi * round((resolved[index] - there[index]) / (2 * np.pi))
     piece = np.minimum(places.astype(int), len(marks) - 2)
-    start, end = (np.where(free[at] & ~turns[piece + 1], followed + laps[at], resolved[at]) for at in (piece, piece + 1))
+    start, end = (
+        np.where(free[at] & ~turns[piece + 1], followed + laps[at], resolved[at]) for at in (piece, piece + 1)
+    )
     return start + smoothstep(places - piece) * (end - start)

@@ -116,7 +116,7 @@ def _turning_seconds(marks: list[Mark], moves: Floats, direction: float) -> Floa
             if counts_whole_turns(here, there):
                 seconds[piece] = abs(angle) / TURN_RADIANS_PER_SECOND
             else:
-                angle = abs(quat.wrapped(angle))
+                angle = abs(quat.wrapped(np.asarray(angle)))
                 seconds[piece] = max(angle, np.sqrt(angle * QUICK_TURN_RADIANS)) / TURN_RADIANS_PER_SECOND
     return seconds
 

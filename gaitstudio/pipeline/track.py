@@ -116,7 +116,9 @@ def _drawn(path: RootPath, defaults: PathDefaults, joints: int) -> tuple[Floats,
 
 def _clock(path: RootPath, table: Timetable, last: int, fps: float) -> tuple[Floats, Floats]:
     """Frames and their seconds. After the last fixed arrival, time stretches a little to end on a whole frame."""
-    fixed = [point.arrival for point in path.points[1:] if point.arrival is not None and point.arrival * fps < last - 0.5]
+    fixed = [
+        point.arrival for point in path.points[1:] if point.arrival is not None and point.arrival * fps < last - 0.5
+    ]
     return np.array([0, *(fps * time for time in fixed), last]), np.array([0, *fixed, table.times[-1]])
 
 

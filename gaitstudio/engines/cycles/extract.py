@@ -27,7 +27,7 @@ SNAP_RADIANS = np.radians(2.5)  # a direction this near to straight ahead, back 
 
 
 @dataclass(frozen=True)
-class Gait:
+class MeasuredGait:
     in_place: bool
     distance: float  # of one cycle
     speed: float
@@ -38,14 +38,14 @@ class Gait:
 
 @dataclass(frozen=True, eq=False)
 class _Analysis:
-    gait: Gait
+    gait: MeasuredGait
     loop: Motion
     soles: dict[str, Sole]
     stances: Bools
     ground_move: Floats
 
 
-def measure_gait(rig: Rig, clip: Clip) -> Gait:
+def measure_gait(rig: Rig, clip: Clip) -> MeasuredGait:
     """A clip without steps has a distance of 0."""
     return _analyse(rig, clip, None).gait
 
@@ -101,7 +101,7 @@ def _analyse_range(rig: Rig, clip: Clip, start: float, end: float) -> _Analysis:
     speed = distance / max((end - start) / float(clip.fps), 1e-9)
     # The loop has a whole number of frames, so its stride is what that speed covers in them.
     move = -speed / float(clip.fps) * level_direction(direction)
-    gait = Gait(not travel.any(), distance, speed, direction, start, end)
+    gait = MeasuredGait(not travel.any(), distance, speed, direction, start, end)
     return _Analysis(gait, loop, soles, stances, move)
 
 

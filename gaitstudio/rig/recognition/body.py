@@ -14,7 +14,7 @@ from gaitstudio.model.rig import Rig
 from gaitstudio.rig.recognition import names
 from gaitstudio.rig.recognition.arms import Arm, find_arms
 from gaitstudio.rig.recognition.branches import Branches
-from gaitstudio.rig.recognition.figure import Figure, sample_flesh, survey
+from gaitstudio.rig.recognition.figure import Figure, figure_of, sample_skin
 
 HEAD, NECK = frozenset({"head", "skull"}), frozenset({"neck"})
 MIN_TAIL_LEGS = 0.25  # the length of a tail that has no name
@@ -46,7 +46,7 @@ def body_parts_in_pose(rig: Rig, matrices: Floats, forward: float) -> BodyParts:
     """The same from any pose that faces `forward`: without names, only a real pose tells left from right."""
     if rig.body is None:
         return BodyParts()
-    figure = survey(rig.skeleton, matrices, sample_flesh(rig.skeleton, rig.skin))
+    figure = figure_of(rig.skeleton, matrices, sample_skin(rig.skeleton, rig.skin))
     ahead, hips = level_direction(forward), [(*leg.chain, leg.foot)[0] for leg in rig.legs]
     hips.sort(key=lambda hip: float(figure.points[hip] @ ahead))
     pelvis = _fork(figure, hips[:2], rig.body)
@@ -87,8 +87,8 @@ def _head(tree: Branches, chest: int, trunk: set[int], outwards: Floats) -> int 
     if not lines or (max(gains) <= 0 and len(lines) > 1):
         return None
     line = lines[gains.index(max(gains))]
-    if figure.flesh is not None:
-        vertices = np.bincount(figure.flesh.joints, minlength=len(figure.points))
+    if figure.skin is not None:
+        vertices = np.bincount(figure.skin.joints, minlength=len(figure.points))
         return max(line, key=lambda joint: vertices[joint])
     if forks := [joint for joint in line if len(tree.children[joint]) > 1]:  # eyes, jaw, ears or hair
         return forks[0]
