@@ -87,8 +87,8 @@ def _head(tree: Branches, chest: int, trunk: set[int], outwards: Floats) -> int 
     if not lines or (max(gains) <= 0 and len(lines) > 1):
         return None
     line = lines[gains.index(max(gains))]
-    if figure.skin is not None:
-        vertices = np.bincount(figure.skin.joints, minlength=len(figure.points))
+    if figure.flesh is not None:
+        vertices = np.bincount(figure.flesh.joints, minlength=len(figure.points))
         return max(line, key=lambda joint: vertices[joint])
     if forks := [joint for joint in line if len(tree.children[joint]) > 1]:  # eyes, jaw, ears or hair
         return forks[0]
