@@ -160,7 +160,7 @@ class SpanLane(Lane):
         self._span = int(outside.argmin())
         region.setRegion(self.spans[self._span].tolist())
         for end, line in enumerate(region.lines):
-            line.setVisible(self.can_drag(self._span, end))
+            line.setVisible(bool(self.can_drag(self._span, end)))
         region.show()
 
     def leave(self) -> None:
