@@ -17,3 +17,7 @@ Cancel = Callable[[], None]
 
 def never_cancel() -> None:
     """The `Cancel` for work that always runs to its end."""
+
+
+class WrongCall(Exception):
+    """A command's options make no sense, whatever the files hold."""

@@ -13,6 +13,8 @@ JOINT_FRAME_BYTES = 400  # at the peak: solving a walk takes about 240, and writ
 MAX_NESTING = 2_000
 MAX_VERTICES = 20_000_000
 MAX_CELLS = 100_000_000  # of a CSV, counting those that short rows leave out
+MAX_GAITS = 32  # cycles in one gait set
+MAX_LAYERS = 200  # over one walk
 MAX_MAGNITUDE = 1e15  # of any number in a file: products of a few such numbers stay finite
 
 

@@ -10,7 +10,7 @@ from importlib import import_module
 from pathlib import Path
 
 from gaitstudio import __version__
-from gaitstudio.errors import Cancelled, GaitError
+from gaitstudio.errors import Cancelled, GaitError, WrongCall
 
 COMMANDS = {
     "info": "list a file's joints, clips and legs",
@@ -38,6 +38,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return code
     except SystemExit as stop:  # argparse has printed the help, or what is wrong with the call
         return stop.code if isinstance(stop.code, int) else WRONG_CALL
+    except WrongCall as error:
+        print(f"gaitstudio {words[0]}: error: {error}", file=sys.stderr)
+        return WRONG_CALL
     except GaitError as error:
         print(f"gaitstudio: {error}", file=sys.stderr)
     except MemoryError:

@@ -2,13 +2,13 @@
 
 import argparse
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from math import isfinite
 from pathlib import Path
 
 from gaitstudio.cli.progress import progress
-from gaitstudio.errors import GaitError
+from gaitstudio.errors import GaitError, WrongCall
 from gaitstudio.formats.rates import MAX_FPS, MIN_FPS, exact_rate
 from gaitstudio.formats.safe_write import write_files
 from gaitstudio.formats.space import MAX_UNIT_METRES, MIN_UNIT_METRES, UNITS
@@ -35,6 +35,27 @@ def positive_number(text: str) -> float:
     if (value := number(text)) <= 0:
         raise argparse.ArgumentTypeError(f"{text} must be above 0")
     return value
+
+
+def share(text: str, most: float = 1.0) -> float:
+    if not 0 <= (value := number(text)) <= most:
+        raise argparse.ArgumentTypeError(f"{text} is not from 0 to {most:g}")
+    return value
+
+
+def wrong_call(read: Callable[[str], float], option: str, text: str) -> float:
+    """Reads one value of an option that takes several kinds, which argparse cannot."""
+    try:
+        return read(text)
+    except argparse.ArgumentTypeError as error:
+        raise WrongCall(f"argument {option}: {error}") from None
+
+
+def frames_given(option: str, first: str, last: str) -> tuple[float, float]:
+    start, end = (wrong_call(number, option, text) for text in (first, last))
+    if not start < end:
+        raise WrongCall(f"argument {option}: the end, {last}, must come after the start, {first}")
+    return start, end
 
 
 def frame_range(text: str) -> tuple[float, float]:

@@ -6,13 +6,8 @@ from math import radians
 from gaitstudio.cli import options, walk_options
 from gaitstudio.edits.walks import add_unpack_walk
 from gaitstudio.errors import GaitError
+from gaitstudio.jobs.shots import GaitRequest, with_gaits
 from gaitstudio.model.walk import UnpackSettings
-
-
-def _share(text: str) -> float:
-    if not 0 <= (value := options.number(text)) <= 1:
-        raise argparse.ArgumentTypeError(f"{text} is not from 0 to 1")
-    return value
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -27,11 +22,38 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--use-vertical", action="store_true", help="rising and falling count as distance, as on a ladder")
     add("--no-lock", action="store_true", help="ignore the key types, and let the feet slide")
     add("--fractional-frames", action="store_true", help="leave keys between frames")
-    add("--stride-share", type=_share, metavar="0..1", help="of a change of speed that goes into the stride")
-    add("--lean", type=_share, default=0.0, metavar="0..1", help="into turns (default: 0)")
+    add("--stride-share", type=options.share, metavar="0..1", help="of a change of speed that goes into the stride")
+    add("--lean", type=options.share, default=0.0, metavar="0..1", help="the whole character into turns (default: 0)")
+    add = parser.add_argument_group("a gait set").add_argument
+    add("--with", dest="cycles", action="append", default=[], metavar="CLIP", help="another cycle; may be repeated")
+    add("--idle", metavar="CLIP", help="plays while the character stands")
+    add("--all-gaits", action="store_true", help="add the idle and the cycles that suit, found by measuring the clips")
+    add(
+        "--takeover",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("CLIP", "M_PER_S"),
+        help="the speed from which it plays",
+    )
+    add(
+        "--force",
+        nargs=3,
+        action="append",
+        default=[],
+        metavar=("CLIP", "START", "END"),
+        help="plays on these frames, at any speed",
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
+    request = GaitRequest(
+        arguments.idle,
+        arguments.cycles,
+        arguments.all_gaits,
+        {clip: options.wrong_call(options.positive_number, "--takeover", speed) for clip, speed in arguments.takeover},
+        [(clip, *options.frames_given("--force", *frames)) for clip, *frames in arguments.force],
+    )
     project, path, terrain, clip = walk_options.open_inputs(arguments, needs_clip=True)
     assert clip is not None
     settings = UnpackSettings(
@@ -49,6 +71,9 @@ def run(arguments: argparse.Namespace) -> int:
     )
     try:
         project, walk = add_unpack_walk(project, clip.name, path, settings)
+        project = with_gaits(project, walk, request)
     except GaitError as error:
         raise GaitError(f"{arguments.file.name}: {error}") from None
+    if project.walk(walk).has_gait_set and (arguments.sync_speed or arguments.no_lock or arguments.use_vertical):
+        options.warn("--sync-speed, --no-lock and --use-vertical apply to a single cycle, so they were ignored.")
     return walk_options.finish(arguments, project, walk, terrain)

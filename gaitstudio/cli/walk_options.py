@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +16,9 @@ from gaitstudio.errors import GaitError
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.jobs.export import STANDARD_OUTPUT, render, render_all
 from gaitstudio.jobs.opening import choose_clip, import_path, import_terrain
+from gaitstudio.jobs.shots import with_follow_through
 from gaitstudio.model.clip import Clip
+from gaitstudio.model.follow_through import AMOUNTS, MAX_AMOUNT
 from gaitstudio.model.project import Project
 from gaitstudio.model.results import Notice
 from gaitstudio.model.walk import RootMotion
@@ -28,6 +31,13 @@ class Inputs(NamedTuple):
     path: str
     terrain: str | None
     clip: Clip | None  # the one that --clip names, or the default if one is needed
+
+
+def _amount(text: str) -> tuple[str, float]:
+    name, _, amount = text.partition("=")
+    if name not in AMOUNTS:
+        raise argparse.ArgumentTypeError(f"{name!r} is not one of {', '.join(AMOUNTS)}")
+    return name, options.share(amount, MAX_AMOUNT)
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -46,6 +56,20 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         default=RootMotion.NONE,
         help="what carries the travel (default: none, which leaves the root still)",
     )
+    group.add_argument(
+        "--follow-through",
+        type=partial(options.share, most=MAX_AMOUNT),
+        metavar=f"0..{MAX_AMOUNT:g}",
+        help="lean, head lead, spine bend, loose parts and slope (default: 1 for a gait set, else 0)",
+    )
+    group.add_argument(
+        "--follow",
+        type=_amount,
+        action="append",
+        default=[],
+        metavar="NAME=AMOUNT",
+        help=f"one of those by itself: {', '.join(AMOUNTS)}",
+    )
 
 
 def open_inputs(arguments: argparse.Namespace, *, needs_clip: bool = False) -> Inputs:
@@ -63,6 +87,7 @@ def open_inputs(arguments: argparse.Namespace, *, needs_clip: bool = False) -> I
 def finish(arguments: argparse.Namespace, project: Project, walk_name: str, terrain: str | None) -> int:
     """Works out the walk, and writes all of its files or none."""
     project = project.with_walk(replace(project.walk(walk_name), terrain=terrain, root_motion=arguments.root_motion))
+    project = with_follow_through(project, walk_name, arguments.follow_through, dict(arguments.follow))
     with progress("Walking") as report:
         try:
             preview = preview_walk(project, walk_name, report)

@@ -52,6 +52,23 @@ def make_curve(
     return place_handles(curve) if place else curve
 
 
+def curves_through(
+    names: list[str], frames: Floats, values: Floats, slopes: Floats, types: Ints | KeyType = KeyType.KEYFRAME
+) -> dict[str, Curve]:
+    """`values` is (keys, channels), and `slopes` (keys, 2, channels): per frame, before and after each key."""
+    gaps = np.diff(frames) / 3 if len(frames) > 1 else np.ones(1)
+    reach = np.column_stack([-np.r_[gaps[0], gaps], np.r_[gaps, gaps[-1]]])[: len(frames)]
+    curves = {}
+    for column, name in enumerate(names):
+        own = slopes[:, :, column]
+        handles = np.stack([frames[:, None] + reach, values[:, column, None] + own * reach], axis=-1)
+        kinds = np.where(np.abs(own[:, 0] - own[:, 1]) <= 1e-3 * np.abs(own[:, 0]), HandleType.ALIGNED, HandleType.FREE)
+        curves[name] = make_curve(
+            frames, values[:, column], types=types, handle_types=kinds, handles=handles, place=False
+        )
+    return curves
+
+
 def _column(given: ArrayLike, shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
     column = np.empty(shape, dtype)
     column[...] = given

@@ -44,7 +44,7 @@ def add_unpack_walk(
         raise GaitError(f"{clip.name} is not an animation of the character. Choose a walk or a run.")
     cycle, targets = clip, {*clip.parts, *project.rig.skeleton.names}
     if not is_ready(project.rig, clip) and targets.isdisjoint(settings.controls or ()):
-        cycle = _cycle_for(project, clip, settings.cycle_range)
+        cycle = cycle_for(project, clip, settings.cycle_range)
         project, settings = project.with_clip(cycle), replace(settings, cycle_range=None)
     if path_name is None:
         project, path_name = add_default_path(project, cycle_of(project.rig, cycle, settings)[1])
@@ -58,7 +58,7 @@ def default_root_motion(rig: Rig) -> RootMotion:
     return RootMotion.ROOT if skin_follows_root(rig) else RootMotion.NONE
 
 
-def _cycle_for(project: Project, clip: Clip, frame_range: tuple[float, float] | None) -> Clip:
+def cycle_for(project: Project, clip: Clip, frame_range: tuple[float, float] | None) -> Clip:
     """The cycle that the clip already has, with any keys that were retyped, or a new one.
 
     An unedited cycle is passed over if the clip or the rig has changed since it was derived.

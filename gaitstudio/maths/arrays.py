@@ -12,6 +12,7 @@ Bools = NDArray[np.bool_]
 _Array = TypeVar("_Array", bound=np.ndarray[Any, Any])
 
 TINY = 1e-12  # a length below this has no direction
+GRAVITY = 9.81  # metres per second squared
 UP = np.array([0.0, 0.0, 1.0])
 UP.flags.writeable = False
 

@@ -20,4 +20,5 @@ class FollowThrough:
         return cls(*[amount] * len(fields(cls)))
 
 
+AMOUNTS = tuple(each.name for each in fields(FollowThrough))
 FULL_FOLLOW_THROUGH = FollowThrough.all_at(1.0)

@@ -15,6 +15,7 @@ class Waypoint:
     heading: float | None = None  # the root's turn about Z, 0 being the clip as authored; None follows the path
     arrival: float | None = None  # seconds from the start at which it must be reached; the speeds before it adapt
     face: tuple[float, float] | None = None  # stop here, and turn on the spot to face this place before any pause
+    tag: int | None = None  # unique within the path; given when something is first tied to this point
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,10 @@ def references(walk: Walk) -> list[Reference]:
         Reference(Kind.CLIP, walk.step.curve or "", ("step", "curve"), owned=True, active=not unpacked),
         Reference(Kind.CLIP, walk.clip or "", ("clip",), required=unpacked),
     ]
+    clips: list[tuple[str | None, Place]] = [(walk.gaits.idle, ("gaits", "idle"))]
+    for field in ("cycles", "forced"):
+        clips += [(each.clip, ("gaits", field, at, "clip")) for at, each in enumerate(getattr(walk.gaits, field))]
+    found += [Reference(Kind.CLIP, name or "", place, active=unpacked) for name, place in clips]
     return [reference for reference in found if reference.name]
 
 

@@ -31,6 +31,27 @@ class Footprint:
     slide: float = 0.0  # metres, measured on the solved skeleton
 
 
+@dataclass(frozen=True)
+class PlacedGait:
+    """Where a clip of a gait set lies among the speeds and directions."""
+
+    clip: str | None  # None for the average pose that stands in for a missing idle
+    speed: float = 0.0  # metres per second; 0 for the idle
+    direction: float = 0.0  # to the left of the way that the first cycle travels
+    takeover: float = 0.0  # the speed from which it is used
+    reversed: bool = False  # a forward cycle that is played backwards, because the set has none for that
+
+
+@dataclass(frozen=True, eq=False)
+class GaitMix:
+    """What a gait set plays on each frame."""
+
+    gaits: tuple[PlacedGait, ...]  # the idle comes last
+    weights: Floats  # (frames, gaits), summing to 1
+    times: Floats  # (frames, gaits): the frame of each clip that is playing
+    velocity: Floats  # (frames, 2): metres per second, ahead and to the left
+
+
 @dataclass(frozen=True, eq=False)
 class KeyedWalk:
     """What unpack and leg step both end in: a clip whose foot controls have typed keys."""
@@ -43,3 +64,4 @@ class KeyedWalk:
     stepping: Stepping | None = None  # leg step: what its overlay draws
     stride: Stride | None = None  # unpack: as measured on the cycle
     cycle_range: tuple[float, float] | None = None
+    mix: GaitMix | None = None

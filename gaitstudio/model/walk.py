@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from gaitstudio.model.follow_through import FollowThrough
+from gaitstudio.model.gaits import GaitSet
 from gaitstudio.model.step_settings import StepSettings
 
 
@@ -57,3 +59,11 @@ class Walk:
     unpack: UnpackSettings = field(default_factory=UnpackSettings)
     step: StepSettings = field(default_factory=StepSettings)
     footprint_edits: tuple[FootprintEdit, ...] = ()
+    gaits: GaitSet = field(default_factory=GaitSet)
+    follow_through: FollowThrough = field(default_factory=FollowThrough)
+
+    @property
+    def has_gait_set(self) -> bool:
+        """Whether it unpacks more than its one cycle."""
+        others = [gait for gait in self.gaits.cycles if gait.clip != self.clip]
+        return self.engine == Engine.UNPACK and bool(self.gaits.idle or others)

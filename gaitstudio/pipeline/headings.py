@@ -1,6 +1,6 @@
 """Which way the root is turned on each frame: along the path, as waypoints state, and through turns on the spot."""
 
-from fractions import Fraction
+from collections.abc import Callable
 
 import numpy as np
 
@@ -13,25 +13,28 @@ STANDING_SHARE = 0.01  # of the mean speed: a slower root has no direction to fo
 CORNER_SECONDS = 0.2  # to each side of a corner, over which a character that follows the path turns
 
 
-def following(position: Floats, direction: float, fps: Fraction) -> Floats:
-    """The heading at which the character travels along the path. While it stands, it turns to where it goes next."""
+def following(position: Floats, direction: float, standing: float, radius: float) -> Floats:
+    """The heading at which the character travels along the path. While it stands, it turns to where it goes next.
+
+    A root that covers less than `standing` in a frame is standing, unless it never goes much faster.
+    """
     if len(position) < 2:
         return np.zeros(len(position))
     velocity = np.gradient(position[:, :2], axis=0)
     speed = length(velocity)
-    moving = np.flatnonzero(speed > STANDING_SHARE * speed.mean() + 1e-9)
+    moving = np.flatnonzero(speed > max(STANDING_SHARE * speed.mean(), min(standing, speed.max() / 4)) + 1e-9)
     if not len(moving):
         return np.zeros(len(position))
     heading = np.unwrap(quat.wrapped(np.arctan2(velocity[moving, 1], velocity[moving, 0]) - direction))
-    return smoothed_trend(np.interp(np.arange(len(position)), moving, heading), CORNER_SECONDS * float(fps))
+    return smoothed_trend(np.interp(np.arange(len(position)), moving, heading), radius)
 
 
-def headings_along(marks: list[Mark], places: Floats, position: Floats, direction: float, fps: Fraction) -> Floats:
+def headings_along(marks: list[Mark], places: Floats, position: Floats, follow: Callable[[Floats], Floats]) -> Floats:
     """Eases from the heading that follows the curve into those that the marks state."""
     turns, free = np.array([mark.turns for mark in marks]), np.array([mark.heading is None for mark in marks])
     # Each stretch between turns is followed by itself, or the character would drift round to the next while it waits.
     stretches = np.split(position, np.searchsorted(places, np.flatnonzero(turns) - 0.5))
-    followed = np.concatenate([following(stretch, direction, fps) for stretch in stretches])
+    followed = np.concatenate([follow(stretch) for stretch in stretches])
     if free.all():
         return followed
     there = np.interp(np.arange(len(marks)), places, followed)

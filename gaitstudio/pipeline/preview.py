@@ -6,7 +6,7 @@ from gaitstudio.maths.arrays import Bools, Floats
 from gaitstudio.model.clip import Clip, Stride
 from gaitstudio.model.motion import Motion
 from gaitstudio.model.path import RootTrack
-from gaitstudio.model.results import Footprint, Notice
+from gaitstudio.model.results import Footprint, GaitMix, Notice
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.step_settings import Stepping
 
@@ -31,6 +31,7 @@ class Preview:
     cycle_frames: Floats | None = None  # for each frame, the time in the cycle, counting on through repeats
     point_frames: Floats | None = None  # the frame on which the root reaches each waypoint
     stepping: Stepping | None = None
+    mix: GaitMix | None = None
 
     @property
     def worst_slide(self) -> float:

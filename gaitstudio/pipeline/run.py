@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from gaitstudio.engines.follow_through.engine import follow_through
 from gaitstudio.errors import Cancel, never_cancel
 from gaitstudio.limits import check_frames
 from gaitstudio.maths.arrays import Bools
@@ -13,6 +14,7 @@ from gaitstudio.model.results import KeyedWalk, Notice
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.walk import Engine, RootMotion, Walk
 from gaitstudio.pipeline import quality
+from gaitstudio.pipeline.gait_set import GaitSetEngine
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.pipeline.stages import StageCache, WalkEngine
 from gaitstudio.pipeline.step import StepEngine
@@ -51,7 +53,8 @@ def preview_walk(
     walk, rig, stage = project.walk(name), project.rig, (cache or StageCache()).run
     ground, path, keyed = key_walk(project, walk, cancel, cache)
     cancel()
-    clip = stage(_layer, keyed, path, name, walk.root_motion)
+    clip = stage(follow_through, rig, keyed.clip, path.track, ground, walk.follow_through)
+    clip = stage(_layer, clip, path, name, walk.root_motion)
     fitted = stage(fit_to_ground, rig, clip, path.track, ground)
     cancel()
     solved = stage(_solve_legs, rig, fitted)
@@ -67,6 +70,7 @@ def preview_walk(
         cycle_range=keyed.cycle_range,
         cycle_frames=keyed.cycle_frames,
         stepping=keyed.stepping,
+        mix=keyed.mix,
     )
 
 
@@ -81,16 +85,18 @@ def key_walk(
 
 
 def engine_of(project: Project, walk: Walk) -> WalkEngine:
-    return StepEngine.of(project, walk) if walk.engine == Engine.STEP else UnpackEngine.of(project, walk)
+    if walk.engine == Engine.STEP:
+        return StepEngine.of(project, walk)
+    return GaitSetEngine.of(project, walk) if walk.has_gait_set else UnpackEngine.of(project, walk)
 
 
 def _key(engine: WalkEngine, path: SampledPath, ground: Ground | None, cancel: Cancel = never_cancel) -> KeyedWalk:
     return engine.key_walk(path, ground, cancel)
 
 
-def _layer(keyed: KeyedWalk, path: SampledPath, name: str, root_motion: RootMotion) -> Clip:
+def _layer(clip: Clip, path: SampledPath, name: str, root_motion: RootMotion) -> Clip:
     """The engine's keys with everything that goes over them before the feet are locked."""
-    clip = replace(keyed.clip, origin=name, role=ClipRole.BAKED, pristine=True)
+    clip = replace(clip, origin=name, role=ClipRole.BAKED, pristine=True)
     return with_root_track(clip, path.track) if root_motion == RootMotion.ROOT else clip
 
 

@@ -16,7 +16,8 @@ from gaitstudio.model.project import Project
 from gaitstudio.model.results import Notice
 from gaitstudio.model.rig import ROOT_CONTROL
 from gaitstudio.model.sampling import sample_part
-from gaitstudio.pipeline.headings import following, headings_along
+from gaitstudio.model.shot_time import ShotTime
+from gaitstudio.pipeline.headings import CORNER_SECONDS, following, headings_along
 from gaitstudio.pipeline.timetable import Timetable, timetable
 from gaitstudio.pipeline.waypoints import curve_at
 from gaitstudio.rig.ground import Ground
@@ -42,6 +43,13 @@ class PathDefaults(NamedTuple):
     direction: float  # the way that the character travels at heading 0
     frame_range: tuple[float, float] | None = None  # the part of the path to use
     facing: float | None = None  # the way that it faces at heading 0, if that is not the way that it travels
+    standing_speed: float = 0.0  # a slower root does not turn a character that follows it
+    corner_seconds: float = CORNER_SECONDS
+
+    def following(self, position: Floats) -> Floats:
+        return following(
+            position, self.direction, self.standing_speed / float(self.fps), self.corner_seconds * float(self.fps)
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +57,16 @@ class SampledPath:
     source: PathSource
     track: RootTrack
     point_frames: Floats | None  # for a path of waypoints, the frame on which each is reached
+
+    def frame_of(self, time: ShotTime) -> float:
+        return frame_of(time, self.source.path, self.point_frames)
+
+
+def frame_of(time: ShotTime, path: RootPath, point_frames: Floats | None) -> float:
+    tags = [point.tag for point in path.points]
+    if time.waypoint is None or time.waypoint not in tags or point_frames is None:
+        return time.frame
+    return float(round(point_frames[tags.index(time.waypoint)] + time.offset))
 
 
 def root_track(
@@ -64,7 +82,7 @@ def sample_path(source: PathSource, defaults: PathDefaults, ground: Ground | Non
         frames, position, heading, point_frames = _drawn(path, defaults, joints)
         tilt = np.tile(quat.IDENTITY, (len(frames), 1))
     else:
-        frames, position, heading, tilt = _keyed(source.clip, fps, defaults.direction, joints)
+        frames, position, heading, tilt = _keyed(source.clip, defaults, joints)
         point_frames = None
     if ground is not None:
         heights = ground.drape(position)
@@ -110,7 +128,7 @@ def _drawn(path: RootPath, defaults: PathDefaults, joints: int) -> tuple[Floats,
     frames, clock = np.arange(last + 1.0), _clock(path, table, last, float(fps))
     places = np.interp(np.interp(frames, *clock), table.times, table.places)
     position = curve_at(path, table.on_curve(places))
-    heading = headings_along(table.marks, places, position, defaults.direction, fps)
+    heading = headings_along(table.marks, places, position, defaults.following)
     return frames, position, heading, np.interp(table.arrivals[: len(path.points)], *clock[::-1])
 
 
@@ -122,7 +140,8 @@ def _clock(path: RootPath, table: Timetable, last: int, fps: float) -> tuple[Flo
     return np.array([0, *(fps * time for time in fixed), last]), np.array([0, *fixed, table.times[-1]])
 
 
-def _keyed(clip: Clip, fps: Fraction, direction: float, joints: int) -> tuple[Floats, Floats, Floats, Floats]:
+def _keyed(clip: Clip, defaults: PathDefaults, joints: int) -> tuple[Floats, Floats, Floats, Floats]:
+    fps = defaults.fps
     ratio = float(fps / clip.fps)
     span = (clip.end - clip.start) * ratio
     check_frames(span, f"The path {clip.name}", joints)
@@ -134,5 +153,5 @@ def _keyed(clip: Clip, fps: Fraction, direction: float, joints: int) -> tuple[Fl
     )
     name = f"{ROOT_CONTROL}.rotation.z"
     stated = name in clip.curves and name not in clip.muted
-    heading = np.unwrap(angles[:, 2]) if stated else following(position, direction, fps)
+    heading = np.unwrap(angles[:, 2]) if stated else defaults.following(position)
     return round(clip.start * ratio) + steps, position, heading, quat.from_euler(angles * [1, 1, 0])

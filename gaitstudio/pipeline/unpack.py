@@ -98,6 +98,19 @@ def cycle_of(rig: Rig, clip: Clip, settings: UnpackSettings) -> tuple[WalkCycle,
     return replace(cycle, stride=stride, leg_length=rig.leg_length if rig.legs else 0.8 * distance), measured
 
 
+def checked_cycle(rig: Rig, clip: Clip, settings: UnpackSettings) -> tuple[WalkCycle, Stride | None]:
+    """`cycle_of`, refusing a cycle that covers no ground."""
+    cycle, measured = cycle_of(rig, clip, settings)
+    if settings.distance is None and measured is None:
+        raise GaitError(
+            f"The distance of the cycle {clip.name} cannot be measured, because no foot is held while it moves "
+            "back. Type its keys EXTREME and JITTER, or give the distance."
+        )
+    if not cycle.stride.distance > 0:
+        raise GaitError(f"The distance that one cycle covers must be more than 0, not {cycle.stride.distance:g}.")
+    return cycle, measured
+
+
 def _prepared(rig: Rig, clip: Clip, controls: tuple[str, ...]) -> Clip:
     """Without muted channels or keys on the root, and with a key wherever a control's axis has none."""
     roots = {ROOT_CONTROL, *([] if rig.root is None else [rig.skeleton.names[rig.root]])} - set(controls)
@@ -162,14 +175,7 @@ class UnpackEngine:
         if walk.clip is None:
             raise GaitError(f"The walk {walk.name} has no cycle. Choose one in the Unpack panel.")
         settings, clip = walk.unpack, project.clip(walk.clip)
-        cycle, measured = cycle_of(project.rig, clip, settings)
-        if settings.distance is None and measured is None:
-            raise GaitError(
-                f"The distance of the cycle {clip.name} cannot be measured, because no foot is held while it moves "
-                "back. Type its keys EXTREME and JITTER, or give the distance."
-            )
-        if not cycle.stride.distance > 0:
-            raise GaitError(f"The distance that one cycle covers must be more than 0, not {cycle.stride.distance:g}.")
+        checked_cycle(project.rig, clip, settings)
         if settings.stride_share is None:
             settings = replace(settings, stride_share=default_stride_share(clip))
         return cls(project.rig, clip, settings, walk.footprint_edits)

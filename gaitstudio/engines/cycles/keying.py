@@ -13,7 +13,7 @@ from gaitstudio.curves.handles import place_all
 from gaitstudio.engines.cycles.loops import repeated
 from gaitstudio.errors import GaitError
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import Bools, Floats, Ints, interpolate_rows, loop_rows, runs, smoothstep, turned
+from gaitstudio.maths.arrays import Bools, Floats, Ints, interpolate_rows, length, loop_rows, runs, smoothstep, turned
 from gaitstudio.maths.signals import worst_between
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip, Sole
@@ -55,13 +55,16 @@ def with_controls(rig: Rig, clip: Clip, planted: Bools) -> Clip:
 
 
 def cycle_curves(
-    rig: Rig, loop: Motion, soles: dict[str, Sole], planted: Bools, ground_move: Floats
+    rig: Rig, loop: Motion, soles: dict[str, Sole], planted: Bools, ground_move: Floats, splayed: bool = False
 ) -> dict[str, Curve]:
-    """For a closed loop on the spot, over a floor at height 0 that moves by `ground_move` each frame."""
+    """For a closed loop on the spot, over a floor at height 0 that moves by `ground_move` each frame.
+
+    `splayed` is for soles that were measured on another clip: the way that each foot points here goes on its control.
+    """
     period = len(loop) - 1
     # The middle one of three repeats has whole plants and swings on both sides of its seam.
     planted = planted[loop_rows(len(loop), 3)]
-    return _Keyer(rig, repeated(loop, 3), ground_move, period).curves(soles, planted)
+    return _Keyer(rig, repeated(loop, 3), ground_move, period, splayed).curves(soles, planted)
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,7 @@ class _Keyer:
     motion: Motion
     ground_move: Floats
     period: int | None
+    splayed: bool = False
 
     @property
     def kept(self) -> Ints:
@@ -121,6 +125,8 @@ class _Keyer:
             known = np.unwrap(quat.yaw(turn[held]))
             middles = np.cumsum(np.diff(stances)[:, 0]) - (np.diff(stances)[:, 0] + 1) // 2
             yaw = _eased_between(np.repeat(known[middles], np.diff(stances)[:, 0])[:, None], held)[:, 0]
+        elif self.splayed and held.any():
+            yaw = yaw + quat.yaw(turn[held][length(turn[held, 1:3]).argmin()])
         roll = quat.to_rotation_vector(quat.multiply(quat.from_yaw(-yaw), turn))
         location: Floats = foot.position - turned(rolled_foot(posing, leg, sole, roll, held).ankle, yaw)
         location = self._locked(location, held)

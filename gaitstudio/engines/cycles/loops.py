@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import TINY, Floats, length, loop_rows, running_total, turned
+from gaitstudio.maths.arrays import TINY, Floats, dot, length, loop_rows, running_total, turned
 from gaitstudio.model.clip import Clip
-from gaitstudio.model.motion import Motion, rest_motion
+from gaitstudio.model.motion import Motion, rest_motion, world_positions
 from gaitstudio.model.rig import Rig
 from gaitstudio.rig.controls import carried_joints
 from gaitstudio.rig.pose import leg_joints, solve_clip
@@ -23,6 +23,8 @@ MAX_SEAM_FRAMES = 3.0  # frames that a loop may lack: one of its own, which at a
 PERIOD_SLACK = 0.12  # captured strides differ in duration by up to this share
 TURN_COST = 0.5  # how much a radian of turning counts against a loop, beside the mismatch at its seam
 MIN_TRAVEL_LEGS = 0.1  # legs that the body must cover in a cycle for the clip not to be in place
+MAX_IDLE_SAMPLES = 300  # each is compared with every other
+MIN_IDLE_SHARE = 0.4  # of an idle that does not loop is kept
 OFF_CENTRE_LEGS = 0.45  # legs; a character that stands further from the origin is brought to it
 
 
@@ -52,6 +54,20 @@ def find_cycle(rig: Rig, clip: Clip) -> tuple[float, float]:
         return float(frames[first]), float(frames[last] + missing)
     start, period = _best_stride(poses, yaw, period)
     return float(frames[first + start]), float(frames[first + start + period])
+
+
+def idle_range(rig: Rig, clip: Clip) -> tuple[float, float]:
+    """The whole of an idle that loops. Of any other, the longest stretch that ends much as it starts."""
+    frames = np.linspace(clip.start, clip.end, min(clip.frame_count, MAX_IDLE_SAMPLES))
+    poses = world_positions(rig.skeleton, solve_clip(rig, clip, frames)).reshape(len(frames), -1)
+    poses -= poses.mean(axis=0)
+    sizes = dot(poses, poses)
+    gaps = np.sqrt(np.maximum(sizes[:, None] + sizes - 2 * poses @ poses.T, 0)) / _range_of(poses)
+    shares = (frames - frames[:, None]) / max(clip.end - clip.start, 1)
+    if len(frames) < 3 or gaps[0, -1] < LIKE_POSE_SHARE:
+        return clip.start, clip.end
+    start, end = np.unravel_index(np.where(shares >= MIN_IDLE_SHARE, gaps - shares, np.inf).argmin(), gaps.shape)
+    return float(frames[start]), float(frames[end])
 
 
 def _range_of(poses: Floats) -> float:

@@ -8,7 +8,6 @@ from gaitstudio.maths.arrays import Floats, interpolate_columns, length, level_d
 from gaitstudio.maths.signals import smoothed, smoothed_trend
 from gaitstudio.model.path import RootTrack
 
-GRAVITY = 9.81
 SMOOTHING_SECONDS = 0.4  # to each side: a body answers to a step's worth of the path, not to each frame of it
 MIN_TRAVEL_LEGS_PER_SECOND = 0.1  # a slower root has no direction of travel
 

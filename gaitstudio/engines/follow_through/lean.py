@@ -3,9 +3,9 @@
 import numpy as np
 
 from gaitstudio.engines.follow_through.body import Body
-from gaitstudio.engines.follow_through.course import GRAVITY, Course, limited
+from gaitstudio.engines.follow_through.course import Course, limited
 from gaitstudio.engines.follow_through.spring import sprung
-from gaitstudio.maths.arrays import TINY, UP, Floats, cross, dot, length, turned, unit
+from gaitstudio.maths.arrays import GRAVITY, TINY, UP, Floats, cross, dot, length, turned, unit
 
 MAX_LEAN_RADIANS = np.radians(28)
 # Shares of the lean that would balance the acceleration. In captured running turns, the line from the feet to the

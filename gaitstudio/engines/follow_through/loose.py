@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gaitstudio.engines.follow_through.body import Body
-from gaitstudio.engines.follow_through.course import GRAVITY, Course, limited
+from gaitstudio.engines.follow_through.course import Course, limited
 from gaitstudio.engines.follow_through.spring import sprung
-from gaitstudio.maths.arrays import TINY, UP, cross, length, turned, unit
+from gaitstudio.maths.arrays import GRAVITY, TINY, UP, cross, length, turned, unit
 
 MAX_SWING_RADIANS = np.radians(45)
 TIP_SLOWNESS = 2.0  # the tip's half-life over the base's, which sends a wave down the chain

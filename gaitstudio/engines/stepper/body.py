@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from gaitstudio.curves.build import curves_through
 from gaitstudio.curves.curve import Curve
-from gaitstudio.engines.stepper.foot_keys import curves_through
 from gaitstudio.engines.stepper.footprints import Footprints, StepScene
 from gaitstudio.engines.stepper.rules import Rules, time_scale
 from gaitstudio.maths import quat

@@ -2,32 +2,15 @@
 
 import numpy as np
 
-from gaitstudio.curves.build import make_curve
-from gaitstudio.curves.curve import SAME_FRAME, Curve, HandleType, KeyType
+from gaitstudio.curves.build import curves_through
+from gaitstudio.curves.curve import SAME_FRAME, Curve, KeyType
 from gaitstudio.engines.stepper.footprints import Footprints
 from gaitstudio.engines.stepper.step_curve import SwingProfile
-from gaitstudio.maths.arrays import TINY, Floats, Ints, dot, length, smoothstep
+from gaitstudio.maths.arrays import TINY, Floats, dot, length, smoothstep
 from gaitstudio.model.channels import part_channels
 
 STAIR_SLOPE = 0.25  # rise over length: a step this steep is taken as a stair
 MAX_EASE_BIAS = 0.45  # with more, the keys between would overshoot
-
-
-def curves_through(
-    names: list[str], frames: Floats, values: Floats, slopes: Floats, types: Ints | KeyType = KeyType.KEYFRAME
-) -> dict[str, Curve]:
-    """`values` is (keys, channels), and `slopes` (keys, 2, channels): per frame, before and after each key."""
-    gaps = np.diff(frames) / 3 if len(frames) > 1 else np.ones(1)
-    reach = np.column_stack([-np.r_[gaps[0], gaps], np.r_[gaps, gaps[-1]]])[: len(frames)]
-    curves = {}
-    for column, name in enumerate(names):
-        own = slopes[:, :, column]
-        handles = np.stack([frames[:, None] + reach, values[:, column, None] + own * reach], axis=-1)
-        kinds = np.where(np.abs(own[:, 0] - own[:, 1]) <= 1e-3 * np.abs(own[:, 0]), HandleType.ALIGNED, HandleType.FREE)
-        curves[name] = make_curve(
-            frames, values[:, column], types=types, handle_types=kinds, handles=handles, place=False
-        )
-    return curves
 
 
 def foot_curves(control: str, footprints: Footprints, profile: SwingProfile, step_height: float) -> dict[str, Curve]:

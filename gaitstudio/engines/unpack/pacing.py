@@ -101,8 +101,8 @@ def pace(cycle: WalkCycle, track: RootTrack, settings: UnpackSettings, spread: f
     if settings.sync_speed:
         rate = np.ones(len(speed))
     elif adapts:
-        slope = np.abs(smoothed(moves[:, 2], cycle.period / 2)) / (smoothed(travel, cycle.period / 2) + TINY)
-        rate = _natural_rate(cycle, speed, turns, np.minimum(slope, 1) * climbs, settings.stride_share or 0.0)
+        slope = steepness(moves[:, 2], travel, cycle.period / 2) * climbs
+        rate = _natural_rate(cycle, speed, turns, slope, settings.stride_share or 0.0)
     else:
         # A root that follows its path keeps turning a little through a pause, which is no reason to step.
         rate = speed * ((speed > STANDING_SPEED_SHARE) | (travel > TINY))
@@ -137,9 +137,18 @@ def pace(cycle: WalkCycle, track: RootTrack, settings: UnpackSettings, spread: f
     )
 
 
+def steepness(rises: Floats, travel: Floats, radius: float) -> Floats:
+    return np.minimum(np.abs(smoothed(rises, radius)) / (smoothed(travel, radius) + TINY), 1)
+
+
+def cadence_on_slope(cadence: Floats, speed: Floats, slope: Floats) -> Floats:
+    """Quicker, and so shorter, steps on steep ground. Cadence and speed are multiples of the cycle's own."""
+    return np.clip(speed * (1 + SLOPE_STRIDE * slope), cadence, np.maximum(cadence, 1) * (1 + SLOPE_CADENCE * slope))
+
+
 def _natural_rate(cycle: WalkCycle, speed: Floats, turns: Floats, slope: Floats, share: float) -> Floats:
     rate = speed ** (1 - np.where(speed < 1, max(share, SLOWING_SHARE), share))
-    rate = np.clip(speed * (1 + SLOPE_STRIDE * slope), rate, np.maximum(rate, 1) * (1 + SLOPE_CADENCE * slope))
+    rate = cadence_on_slope(rate, speed, slope)
     turning = np.minimum(smoothed(np.abs(turns), cycle.period / 2) * cycle.period / MAX_TURN_RADIANS, 2.0)
     rate = np.maximum(np.maximum(rate, turning), MIN_CADENCE)
     return smooth_cover(rate, BRAKING_CYCLES * cycle.period)

@@ -51,7 +51,7 @@ class RootRelativePlacer:
         if self.plants is None:
             return world
         plant, share = self.plants.locate(frames)
-        return _with_ground(world, self.plants, plant, smoothstep(share))
+        return with_ground(world, self.plants, plant, smoothstep(share))
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,10 +144,10 @@ class FootprintPlacer:
         share = smoothstep(elapsed)
         root = np.where(free, frames, self._root(plant, share))
         world = quat.multiply(self.route.at(root).rotation, self.cycle.rotation(self.control, phases))
-        return _with_ground(world, self.plants, plant, share)
+        return with_ground(world, self.plants, plant, share)
 
 
-def _with_ground(rotation: Floats, plants: Plants, plant: Ints, share: Floats) -> Floats:
+def with_ground(rotation: Floats, plants: Plants, plant: Ints, share: Floats) -> Floats:
     if plants.turn.any():
         rotation = quat.multiply(quat.from_yaw(interpolate_rows(plants.turn, plant + share)), rotation)
     if plants.tilt.any():

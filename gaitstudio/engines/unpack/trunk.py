@@ -6,15 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from gaitstudio.engines.unpack.inputs import UnpackInputs
-from gaitstudio.engines.unpack.pacing import Pacing, RootRoute
+from gaitstudio.engines.unpack.pacing import RootRoute
 from gaitstudio.engines.unpack.plants import Plants
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import TINY, UP, Floats, cross, interpolate_rows, length, running_total, turned
+from gaitstudio.maths.arrays import GRAVITY, TINY, UP, Floats, cross, interpolate_rows, length, running_total, turned
 from gaitstudio.maths.signals import smoothed, smoothed_trend
 from gaitstudio.rig.body import body_tilt, support_plane
 from gaitstudio.rig.ground import Ground
 
-GRAVITY = 9.81
 MAX_LEAN_RADIANS = np.radians(25)
 MAX_SLOPE = np.tan(np.radians(15))  # on steeper ground the legs make up the rest
 LEAN_SECONDS = 0.4
@@ -24,10 +23,10 @@ FOLLOW_FEET_SHARE = 0.6  # how much of a footprint's sideways move the trunk sha
 
 
 def trunk_route(
-    inputs: UnpackInputs, pacing: Pacing, homes: Floats, heights: Floats, plants: Sequence[Plants], lean: float
+    inputs: UnpackInputs, route: RootRoute, homes: Floats, heights: Floats, plants: Sequence[Plants], lean: float
 ) -> RootRoute:
     """`homes` is (feet, 3): where each foot is on average, in the root's space. `heights` is the ground under them."""
-    cycle, route = inputs.cycle, pacing.route
+    cycle = inputs.cycle
     places = [cycle.homes[control.name] for control in cycle.controls if not control.foot]
     if inputs.ground is not None and len(homes) and places:
         route = _on_slope(route, heights, homes, np.mean(places, axis=0), cycle.leg_length)

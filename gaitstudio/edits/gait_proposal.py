@@ -1,0 +1,2 @@
+def with_proposed_gaits(project, walk):
+    return project

@@ -1,0 +1,92 @@
+"""Makes the clips of a gait set agree: one facing, one floor and one definition of each sole."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from gaitstudio.engines.cycles.keying import cycle_curves
+from gaitstudio.engines.cycles.loops import closed_loop, idle_range, lowered
+from gaitstudio.maths import quat
+from gaitstudio.maths.arrays import Bools, Floats, length, level_direction, turned
+from gaitstudio.model.clip import Clip, ClipRole, Sole, Stride
+from gaitstudio.model.motion import Motion
+from gaitstudio.model.rig import Rig
+from gaitstudio.rig.holds import held_mask
+from gaitstudio.rig.pose import solve_clip
+from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.recognition.body import body_parts
+from gaitstudio.rig.soles import sole_of, sole_points
+from gaitstudio.rig.travel import leave_root_behind
+
+SAME_WAY_RADIANS = np.radians(20)  # a body that travels this near to the way it faces is going straight ahead
+AUTHORED_RADIANS = np.radians(12)  # an idle that is turned by less was posed so
+MAX_BLADED_RADIANS = np.radians(50)  # a strafe or a fighting stance turns its head no further from the front
+OFF_CENTRE_LEGS = 0.12  # an idle that stands further from the cycle's place was not made to go with it
+
+
+def cycle_motion(rig: Rig, cycle: Clip, span: tuple[float, float]) -> tuple[Motion, Bools]:
+    """The loop on whole frames from 0, and the (frames, legs) on which it is held."""
+    frames = np.linspace(*span, max(round(span[1] - span[0]), 2) + 1)
+    held = np.array([held_mask(cycle, leg.control, frames) for leg in rig.legs]).T
+    return replace(solve_clip(rig, cycle, frames), frames=np.arange(len(frames), dtype=float)), held
+
+
+def aligned_cycle(
+    rig: Rig, cycle: Clip, span: tuple[float, float], stride: Stride, first: tuple[Motion, float], soled: Clip
+) -> Clip:
+    """The cycle facing as the `first` does, given with its direction of travel, and on the soles of `soled`."""
+    loop, held = cycle_motion(rig, cycle, span)
+    hips, head = _turns(rig, first[0], loop)
+    turn = head if abs(head) > MAX_BLADED_RADIANS else 0.0
+    for way in (first[1], first[1] + np.pi):  # a capture faces wherever it happened to be going
+        exact = float(quat.wrapped(np.array(stride.direction - way)))
+        if np.abs(quat.wrapped(np.array([hips, head]) - exact)).max() < SAME_WAY_RADIANS:
+            turn = exact
+    stride = Stride(stride.distance, stride.direction - turn)
+    return _keyed(rig, cycle, _moved(rig, loop, np.zeros(3), -turn), held, stride, soled)
+
+
+def aligned_idle(rig: Rig, idle: Clip, first: Motion, soled: Clip) -> Clip:
+    """The idle as a loop with every foot held, where and how the `first` cycle stands."""
+    loop = closed_loop(rig, idle, *idle_range(rig, idle)).motion
+    hips, head = _turns(rig, first, loop)
+    square = abs(quat.wrapped(np.array(hips - head))) < SAME_WAY_RADIANS
+    turn = (hips if square else head) * (abs(head) > (AUTHORED_RADIANS if square else MAX_BLADED_RADIANS))
+    home, own = (Posing(rig.skeleton, each).world(rig.body or 0).position.mean(axis=0) for each in (first, loop))
+    shift = (home - turned(own, -turn)) * [1, 1, 0]
+    loop = _moved(rig, loop, shift * bool(turn or length(shift) > OFF_CENTRE_LEGS * rig.leg_length), -turn)
+    return _keyed(rig, idle, loop, np.ones((len(loop), len(rig.legs)), dtype=bool), Stride(0.0, rig.forward), soled)
+
+
+def _turns(rig: Rig, first: Motion, other: Motion) -> tuple[float, float]:
+    """How far the hips and the head are turned about Z, on average, from where the first cycle has them."""
+    parts, posings = body_parts(rig), [Posing(rig.skeleton, motion) for motion in (first, other)]
+    pelvis = parts.pelvis if parts.pelvis is not None else rig.body or 0
+    turns = []
+    for joint in (pelvis, parts.head if parts.head is not None else pelvis):
+        before, after = (quat.mean(posing.world(joint).rotation) for posing in posings)
+        turns.append(float(quat.yaw(quat.multiply(after, quat.inverse(before)))))
+    return turns[0], turns[1]
+
+
+def _moved(rig: Rig, loop: Motion, shift: Floats, turn: float) -> Motion:
+    posing = Posing(rig.skeleton, loop)
+    leave_root_behind(rig, posing, shift, quat.from_yaw(turn))
+    return posing.motion()
+
+
+def _keyed(rig: Rig, clip: Clip, loop: Motion, held: Bools, stride: Stride, soled: Clip) -> Clip:
+    soles = {leg.control: sole_of(rig, soled, leg) for leg in rig.legs}
+    period = len(loop) - 1
+    ground_move = -stride.distance / period * level_direction(stride.direction)
+    curves = cycle_curves(rig, lowered(rig, loop, _floor(rig, loop, held, soles)), soles, held, ground_move, True)
+    plain = {name: clip.curves[name] for name in clip.plain_channels if clip.role == ClipRole.CYCLE}
+    return Clip(clip.name, curves | plain, 0.0, float(period), clip.fps, ClipRole.CYCLE, stride=stride, soles=soles)
+
+
+def _floor(rig: Rig, loop: Motion, held: Bools, soles: Mapping[str, Sole]) -> float:
+    """The usual height of the held soles."""
+    posing = Posing(rig.skeleton, loop)
+    lowest = np.array([sole_points(posing, soles[leg.control])[..., 2].min(axis=1) for leg in rig.legs]).T
+    return float(np.median(lowest[held])) if held.any() else 0.0

@@ -1,0 +1,173 @@
+"""Walks a gait set along a path."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gaitstudio.curves.curve import Curve, dense_curves
+from gaitstudio.engines.unpack.gait_set.blend import Blend
+from gaitstudio.engines.unpack.gait_set.cadence import cadence_of
+from gaitstudio.engines.unpack.gait_set.channels import rotation_channels
+from gaitstudio.engines.unpack.gait_set.course import course_of
+from gaitstudio.engines.unpack.gait_set.feet import place_foot
+from gaitstudio.engines.unpack.gait_set.members import Member, SetLayout, average_member, idle_member, members_of
+from gaitstudio.engines.unpack.gait_set.mixing import Rule, mix, takeovers
+from gaitstudio.engines.unpack.gait_set.rhythm import rhythm_of
+from gaitstudio.engines.unpack.inputs import UnpackInputs, WalkCycle
+from gaitstudio.engines.unpack.pacing import RootRoute
+from gaitstudio.engines.unpack.plants import Plants
+from gaitstudio.engines.unpack.trunk import heights_under, trunk_route
+from gaitstudio.errors import Cancel, GaitError, never_cancel
+from gaitstudio.maths import quat
+from gaitstudio.maths.arrays import GRAVITY, Floats, length, runs, turned
+from gaitstudio.maths.signals import smoothed
+from gaitstudio.model.channels import part_channels, split_channel
+from gaitstudio.model.clip import Clip, ClipRole
+from gaitstudio.model.results import GaitMix, KeyedWalk, Notice, PlacedGait
+from gaitstudio.model.walk import UnpackSettings
+from gaitstudio.rig.holds import within_spans
+
+BACKWARDS_RADIANS = np.radians(120)  # a set with no cycle this far from its first plays that one in reverse
+WEIGHT_SHIFT_SHARE = 0.5  # of the way from between the feet to over the standing ones, at a standstill
+WEIGHT_SHIFT_SECONDS, WEIGHT_LEAD_SECONDS = 0.3, 0.1
+MAX_SPEED_RATIO, MAX_RUNNING_RATIO, RUNNING_FROUDE = 2.0, 1.5, 2.0  # times a cycle's own speed
+MIN_WARNING_SECONDS = 0.4
+
+Forced = tuple[int, float, float]
+"""A cycle's index, and the first and last frame on which it plays whatever the speed."""
+
+
+@dataclass(frozen=True, eq=False)
+class PreparedSet:
+    """What does not depend on the path."""
+
+    layout: SetLayout
+    cycles: tuple[WalkCycle, ...]  # one for each member
+    members: tuple[Member, ...]
+    rules: tuple[Rule, ...]
+    idle: Member
+    gaits: tuple[PlacedGait, ...]
+    forward: float
+    hip_height: float
+
+
+def prepare(
+    cycles: Sequence[WalkCycle], rules: Sequence[Rule], idle: WalkCycle | None, forward: float, hip_height: float
+) -> PreparedSet:
+    """The cycles must face one way and share their soles."""
+    layout, first = SetLayout.of(cycles, idle), cycles[0]
+    free = [cycle for cycle, rule in zip(cycles, rules, strict=True) if not rule.forced_only]
+    if not free:
+        raise GaitError("Every cycle of the gait set plays only where it is forced. Let speed choose at least one.")
+    slowest = min(free, key=lambda cycle: cycle.metres_per_phase * float(cycle.clip.fps))
+    played = [(cycle, False) for cycle in cycles]
+    if all(cycle.heading @ slowest.heading > np.cos(BACKWARDS_RADIANS) for cycle in free):
+        played, rules = [*played, (slowest, True)], [*rules, Rule()]
+    members = members_of(layout, played)
+    standing = idle_member(layout, first, idle) if idle else average_member(members[cycles.index(slowest)])
+    gaits = [
+        PlacedGait(
+            cycle.clip.name, member.speed, float(quat.wrapped(np.array(member.direction - forward))), start, back
+        )
+        for (cycle, back), member, start in zip(played, members, takeovers(members, rules, hip_height), strict=True)
+    ]
+    gaits.append(PlacedGait(idle.clip.name if idle else None))
+    own = tuple(cycle for cycle, _ in played)
+    return PreparedSet(layout, own, tuple(members), tuple(rules), standing, tuple(gaits), forward, hip_height)
+
+
+def run(
+    inputs: UnpackInputs,
+    gaits: PreparedSet,
+    forced: Sequence[Forced],
+    settings: UnpackSettings,
+    cancel: Cancel = never_cancel,
+) -> KeyedWalk:
+    """`inputs.cycle` is the first of the set."""
+    track, leg_length = inputs.track, inputs.cycle.leg_length
+    blend = _blend(inputs, gaits, forced, settings)
+    homes = np.array([foot.home for foot in gaits.members[0].feet])
+    heights, feet = heights_under(blend.course.route, inputs.ground, homes, leg_length), []
+    for index, steps in enumerate(blend.rhythm.steps):
+        cancel()
+        feet.append(place_foot(inputs, blend, index, steps, heights[:, index], settings.whole_frames))
+    plants = [foot.plants for foot in feet]
+    route = trunk_route(inputs, blend.course.route, homes, heights, plants, settings.lean)
+    cancel()
+    curves = {name: curve for foot in feet for name, curve in foot.curves.items()}
+    curves |= _trunk_curves(blend, route.at(track.frames), _weight_shift(blend, plants))
+    pattern = inputs.cycle.clip
+    order = {target: index for index, target in enumerate(pattern.parts)}
+    curves = dict(sorted(curves.items(), key=lambda item: order.get(split_channel(item[0]).target, len(order))))
+    start, end = float(track.frames[0]), float(track.frames[-1])
+    clip = Clip(inputs.name, curves, start, end, track.fps, ClipRole.BAKED, pattern.rotation_orders)
+    anchors = {control.name: foot.anchors for control, foot in zip(gaits.layout.feet, feet, strict=True)}
+    clip = replace(clip, pristine=True, soles=pattern.soles)
+    return KeyedWalk(clip, _speed_notices(blend, gaits), anchors=anchors, mix=_mix_record(blend, gaits))
+
+
+def _blend(inputs: UnpackInputs, gaits: PreparedSet, forced: Sequence[Forced], settings: UnpackSettings) -> Blend:
+    members, leg_length = gaits.members, inputs.cycle.leg_length
+    homes = np.array([foot.home for foot in gaits.idle.feet]) * [1, 1, 0]
+    longest = max(member.seconds for member in members)
+    course = course_of(inputs.track, gaits.forward, float(length(homes).mean()), leg_length, longest)
+    frames, choice = course.route.frames.clip(*inputs.track.frames[[0, -1]]), np.full(len(course.effort), -1)
+    for cycle, first, last in forced:
+        choice[(frames >= first) & (frames <= last)] = cycle
+    starts = np.array([gait.takeover for gait in gaits.gaits[:-1]])
+    weights = mix(members, gaits.rules, starts, course.velocity, course.moving, choice, course.fps)
+    cadence = cadence_of(members, weights, course, settings.stride_share, leg_length, inputs.ground is not None)
+    rhythm = rhythm_of(course, cadence, homes, leg_length)
+    return Blend(gaits.layout, members, gaits.idle, course, weights, cadence, rhythm, leg_length)
+
+
+def _weight_shift(blend: Blend, feet: Sequence[Plants]) -> Floats:
+    """In the root's axes. Slow steps bring the weight over the standing feet, before the others lift."""
+    course = blend.course
+    frames = course.route.frames + WEIGHT_LEAD_SECONDS * course.fps
+    down = np.array([within_spans(plants.spans, frames) for plants in feet]).T
+    homes = np.array([foot.home for foot in blend.idle.feet]) * [1, 1, 0]
+    over = down @ (homes - homes.mean(axis=0)) / np.maximum(down.sum(axis=1, keepdims=True), 1)
+    over -= np.outer(over @ course.ahead, course.ahead)
+    return smoothed(over * blend.shares[:, -1:] * WEIGHT_SHIFT_SHARE, WEIGHT_SHIFT_SECONDS * course.fps)[course.shown]
+
+
+def _trunk_curves(blend: Blend, route: RootRoute, shift: Floats) -> dict[str, Curve]:
+    layout, values, curves = blend.layout, blend.trunk(), dict[str, Curve]()
+    for index, control in enumerate(layout.carried):
+        own, undo = values[:, 7 * index : 7 * index + 7], quat.inverse(control.rest_rotation)
+        location = (route.carry(own[:, :3] + shift) - control.rest_location) @ quat.to_matrix(undo).T
+        turns = quat.multiply(undo, quat.multiply(route.rotation, quat.normalised(own[:, 3:])))
+        names, angles = rotation_channels(layout.trunk.pattern, control.name, turns)
+        names = part_channels(control.name, "location") + names
+        curves.update(zip(names, dense_curves(route.frames, np.hstack([location, angles])), strict=True))
+    return curves | layout.trunk.curves(route.frames, values[:, 7 * len(layout.carried) :])
+
+
+def _speed_notices(blend: Blend, gaits: PreparedSet) -> tuple[Notice, ...]:
+    course = blend.course
+    frames, speed = course.route.frames[course.shown], length(course.velocity[course.shown])
+    running = speed**2 > RUNNING_FROUDE * GRAVITY * gaits.hip_height
+    too_fast = blend.cadence.speed[course.shown] > np.where(running, MAX_RUNNING_RATIO, MAX_SPEED_RATIO)
+    notices = []
+    for start, stop in runs(too_fast).tolist():
+        if stop - start >= MIN_WARNING_SECONDS * course.fps:
+            worst = start + int(speed[start:stop].argmax())
+            gait = gaits.gaits[int(blend.weights[course.shown][worst].argmax())]
+            text = (
+                f"No cycle of the gait set can carry {speed[worst]:.1f} m/s here: {gait.clip} is made for "
+                f"{gait.speed:.1f} m/s. Slow the path, or add a faster cycle that goes this way."
+            )
+            notices.append(Notice(text, float(frames[start]), last_frame=float(frames[stop - 1])))
+    return tuple(notices)
+
+
+def _mix_record(blend: Blend, gaits: PreparedSet) -> GaitMix:
+    shown, times = blend.course.shown, []
+    for cycle, member, gait in zip(gaits.cycles, gaits.members, gaits.gaits, strict=False):
+        share = (blend.rhythm.phase[shown] + member.offset) / member.trunk.span * (-1 if gait.reversed else 1)
+        times.append(cycle.start + share % 1 * cycle.period)
+    times.append(blend.idle_seconds % gaits.idle.seconds * blend.course.fps)
+    velocity = turned(blend.course.velocity[shown], -gaits.forward)[:, :2]
+    return GaitMix(gaits.gaits, blend.shares[shown], np.array(times).T, velocity)

@@ -1,0 +1,222 @@
+"""One foot through a shot: its footprints, its swings between them, and its roll."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from gaitstudio.curves.curve import Curve
+from gaitstudio.engines.unpack.gait_set.blend import Blend
+from gaitstudio.engines.unpack.gait_set.channels import rotation_channels
+from gaitstudio.engines.unpack.gait_set.members import STAGES
+from gaitstudio.engines.unpack.gait_set.rhythm import Steps
+from gaitstudio.engines.unpack.inputs import UnpackInputs
+from gaitstudio.engines.unpack.pacing import RootRoute
+from gaitstudio.engines.unpack.placers import with_ground
+from gaitstudio.engines.unpack.plants import Plants, grounded, plants_at
+from gaitstudio.maths import quat
+from gaitstudio.maths.arrays import TINY, UP, Floats, Ints, cross, interpolate_rows, length, smoothstep
+from gaitstudio.model.channels import part_channels
+from gaitstudio.rig.foot_keys import typed_curves
+
+MAX_STANCE_STRETCH = 1.15  # times the ground that the cycles' own stance covers; more would pull the hips down
+MIN_STANCE_LEGS = 0.5  # that any stance may cover, however short the cycle's own
+MAX_ROLL_STRETCH = 1.3  # a longer plant waits flat between its landing and its lift-off
+STEP_SIZE_POWER = 0.6  # a step of half the length lifts and rolls two thirds as much
+MIN_LIFT_SHARE, MIN_LIFT_LEGS = 0.3, 0.03
+MIN_GAP_LEGS = 0.16  # between feet that pass each other
+
+
+@dataclass(frozen=True, eq=False)
+class PlacedFoot:
+    curves: dict[str, Curve]
+    plants: Plants
+    anchors: Floats
+
+
+def place_foot(
+    inputs: UnpackInputs, blend: Blend, index: int, steps: Steps, heights: Floats, whole: bool
+) -> PlacedFoot:
+    """`heights` is the ground under this foot on each frame of the course."""
+    course, control = blend.course, blend.layout.feet[index]
+    route, first = course.route.at_height(heights), course.route.frames[0]
+    spans = _spans(blend, index, steps, inputs.cycle.leg_length, whole)
+    middles = np.where(
+        steps.stands < 0, course.row_at(course.sample(course.distance, spans).mean(axis=1)), steps.stands
+    )
+    homes, rotations = _stances(blend, index, middles, steps.stands >= 0, inputs.cycle.leg_length)
+    roots = route.at(first + middles)
+    plants = plants_at(first + spans, roots.carry(homes), roots)
+    splay = quat.yaw(quat.multiply(rotations, quat.inverse(blend.members[0].feet[index].rotation)))
+    plants, anchors = grounded(replace(plants, headings=plants.headings + splay), inputs, control)
+    foot = _Foot(blend, index, route, plants, steps, middles, homes, rotations)
+
+    frames, layout = inputs.track.frames, blend.layout
+    pose, undo = foot.pose, quat.inverse(control.rest_rotation)
+    location = (foot.location(inputs.cycle.leg_length) - control.rest_location) @ quat.to_matrix(undo).T
+    names, angles = rotation_channels(
+        layout.trunk.pattern, control.name, quat.multiply(undo, foot.rotation(pose[:, :3]))
+    )
+    channels = part_channels(control.name, "location") + names
+    curves = typed_curves(
+        channels, frames, np.hstack([location, angles]), plants.spans, inputs.cycle.leg_length, float(inputs.track.fps)
+    )
+    curves |= layout.toes[index].curves(frames, pose[:, 3:]) | layout.legs[index].curves(frames, foot.leg)
+    return PlacedFoot(curves, plants, anchors)
+
+
+def _spans(blend: Blend, index: int, steps: Steps, leg_length: float, whole_frames: bool) -> Floats:
+    """(plants, 2) in rows. A plant covers no more ground than the leg reaches, and lasts at least two frames."""
+    course, cadence = blend.course, blend.cadence
+    spans = np.concatenate([[0], steps.swings.ravel(), [len(course.distance) - 1]]).reshape(-1, 2)
+    covered = course.sample(course.distance, spans)
+    middles = np.where(steps.stands < 0, covered.mean(axis=1), course.distance[steps.stands])
+    own = course.sample(cadence.own_stride * cadence.own_duty[:, index], spans)
+    reach = np.maximum(MAX_STANCE_STRETCH * own, MIN_STANCE_LEGS * leg_length) / 2
+    limits = course.row_at(middles[:, None] + reach * [-1, 1])
+    kept = spans.mean(axis=1, keepdims=True) + np.diff(spans) * [-0.35, 0.35]
+    kept = np.where(steps.stands[:, None] < 0, kept, limits)
+    spans[1:, 0] = np.maximum(spans[1:, 0], np.minimum(limits, kept)[1:, 0])
+    spans[:-1, 1] = np.minimum(spans[:-1, 1], np.maximum(limits, kept)[:-1, 1])
+    lengths = np.maximum(np.floor(np.diff(spans) + 0.4) if whole_frames else np.diff(spans), 1 if whole_frames else 2)
+    starts = spans.mean(axis=1, keepdims=True) - lengths / 2
+    spans = (np.floor(starts + 0.5) if whole_frames else starts) + lengths * [0, 1]
+    # A swing needs a frame of its own, and a plant two.
+    least = np.cumsum(np.tile([2, 1], len(spans)))
+    return (np.maximum.accumulate(spans.ravel() - least) + least).reshape(-1, 2)
+
+
+def _stances(
+    blend: Blend, index: int, middles: Floats, standing: np.ndarray, leg_length: float
+) -> tuple[Floats, Floats]:
+    """Each footprint in the root's space, and its control's rotation there."""
+    course, feet = blend.course, [member.feet[index] for member in (*blend.members, blend.idle)]
+    weights = np.where(standing[:, None], np.eye(len(feet))[-1], interpolate_rows(blend.shares, middles))
+    homes = weights @ [foot.home for foot in feet]
+    left = cross(UP, course.ahead)
+    sides = np.array([foot.home for foot in blend.members[0].feet]) @ left
+    side, width = np.sign(sides[index] - sides.mean()), 2 * np.abs((homes @ left) - sides.mean())
+
+    # Going sideways, the feet either pass clear of each other or never draw level.
+    across = course.sample(blend.cadence.across, middles)
+    stride = course.sample(length(course.velocity) / course.fps / blend.cadence.brisk_rate, middles)
+    gap = np.minimum(np.maximum(width, across * MIN_GAP_LEGS * leg_length), MIN_GAP_LEGS * leg_length)
+    wider = np.minimum(gap / np.sqrt(np.maximum(1 - across**2, TINY)), gap + stride * across / 2) - width
+    # Feet that point different ways need a wider stance too, or their heels meet.
+    control = blend.layout.feet[index].foot
+    turn = np.abs(course.sample(course.turning / course.fps / blend.cadence.brisk_rate, middles))
+    heels = (control.sole.half_length if control else 0.0) * np.sin(np.minimum(turn, np.pi / 2) / 4)
+    homes += np.outer(side * (np.maximum(wider, 0) / 2 + heels) * ~standing, left)
+    return homes, quat.normalised(weights @ [foot.rotation for foot in feet])
+
+
+@dataclass(frozen=True, eq=False)
+class _Foot:
+    """Its properties have a row for each frame of the path."""
+
+    blend: Blend
+    index: int
+    route: RootRoute
+    plants: Plants
+    steps: Steps
+    middles: Floats
+    homes: Floats
+    rotations: Floats
+
+    @cached_property
+    def _rows(self) -> Ints:
+        return np.arange(len(self.route.frames))[self.blend.course.shown]
+
+    @cached_property
+    def _spans(self) -> Floats:
+        return self.plants.spans - self.route.frames[0]
+
+    @cached_property
+    def _swing(self) -> tuple[Ints, Floats]:
+        """The plant before, and the share of the swing after it that is over."""
+        if len(self._spans) < 2:
+            return np.zeros(len(self._rows), dtype=int), np.zeros(len(self._rows))
+        return self.plants.locate(self.route.frames[self._rows])
+
+    @cached_property
+    def _stages(self) -> Floats:
+        """Where the foot is in its cycles' tables."""
+        blend, spans, strides = self.blend, self._spans, self.steps.strides
+        if not len(strides):
+            return np.ones(len(self._rows))
+        cadence, sample = blend.cadence, blend.course.sample
+        flat = sample(
+            blend.weights @ [member.feet[self.index].flat_share for member in blend.members], spans.mean(axis=1)
+        )
+        rolling = np.minimum(
+            np.diff(spans), MAX_ROLL_STRETCH * sample(cadence.duty[:, self.index] / cadence.brisk_rate, spans)
+        )
+        knots = np.column_stack(
+            [spans[:, 0], spans[:, 0] + flat * rolling[:, 0], spans[:, 1] - (1 - flat) * rolling[:, 1], spans[:, 1]]
+        )
+        knots[0, :2], knots[-1, 2:] = knots[0, 0], knots[-1, 3]
+        stages = STAGES * np.arange(len(spans))[:, None] + np.array([0, 1, 1, 2])
+        local = np.interp(self._rows, np.maximum.accumulate(knots.ravel()), stages.ravel())
+        # Each bout numbers its strides afresh, so a standing plant passes from one count to the next while it is flat.
+        swing = np.clip((local - 1) // STAGES, 0, len(strides) - 1).astype(int)
+        return local + STAGES * (strides[swing] - swing)
+
+    def _played(self, table: str, stages: Floats) -> Floats:
+        def rows_of(member: int, rows: Ints) -> Floats:
+            foot = self.blend.members[member].feet[self.index]
+            return getattr(foot, table).at(stages[rows] - STAGES * foot.laps)
+
+        return self.blend.of_cycles(rows_of)
+
+    @cached_property
+    def _sizes(self) -> Floats:
+        """How much of the cycles' lift and roll the foot shows, from the length of its steps."""
+        if len(self._spans) < 2:
+            return np.zeros(len(self._rows))
+        course, swings = self.blend.course, self._spans.ravel()[1:-1]
+        own = course.sample(self.blend.cadence.own_stride, swings.reshape(-1, 2).mean(axis=1))
+        taken = np.maximum(
+            length(np.diff(self.plants.positions, axis=0)), np.abs(np.diff(self.plants.headings)) * course.spread
+        )
+        return np.interp(self._rows, swings, np.repeat(np.minimum(taken / own, 1.15) ** STEP_SIZE_POWER, 2))
+
+    @property
+    def pose(self) -> Floats:
+        """The columns of the foot's own table."""
+        blend, flat = self.blend, self._played("foot", np.floor(self._stages / STAGES) * STAGES + 1)
+        idle = blend.idle.feet[self.index].foot.at(blend.idle_seconds)
+        return idle + blend.moving * (flat - idle) + self._sizes[:, None] * (self._played("foot", self._stages) - flat)
+
+    @property
+    def leg(self) -> Floats:
+        blend = self.blend
+        mean = blend.weights[self._rows] @ [member.feet[self.index].leg.mean for member in blend.members]
+        return blend.scaled(self._played("leg", self._stages), mean, blend.idle.feet[self.index].leg)
+
+    def _root(self, share: Floats) -> RootRoute:
+        """The root's pose when it is as far between the two plants as the foot is."""
+        course = self.blend.course
+        distance = interpolate_rows(course.sample(course.distance, self.middles), self._swing[0] + share)
+        return self.route.at(self.route.frames[0] + course.row_at(distance))
+
+    def location(self, leg_length: float) -> Floats:
+        (plant, elapsed), course, swing = self._swing, self.blend.course, self._played("swing", self._stages)
+        swing *= ((elapsed > 0) & (elapsed < 1))[:, None]
+        share, sizes, arch = smoothstep(elapsed) + swing[:, 0], self._sizes, np.sin(np.pi * elapsed)
+        if len(self._spans) > 1:  # a root that speeds up or slows down takes the foot with it
+            ends = course.sample(course.distance, self._spans.ravel()[1:-1]).reshape(-1, 2)[plant]
+            ahead = course.distance[self._rows] - ends[:, 0] - elapsed * (ends[:, 1] - ends[:, 0])
+            share += arch * ahead / (np.diff(course.sample(course.distance, self.middles))[plant] + leg_length / 2)
+        share = np.clip(share, 0, 1)
+        departure = swing[:, 1:] * sizes[:, None]
+        lift = swing[:, 3] * np.maximum(sizes, MIN_LIFT_SHARE)
+        departure[:, 2] = np.maximum(lift, MIN_LIFT_LEGS * leg_length * arch**2)
+        own = interpolate_rows(self.homes, plant + share) + departure
+        return self._root(share).carry(own) + interpolate_rows(self.plants.shift, plant + share)
+
+    def rotation(self, turns: Floats) -> Floats:
+        plant, share = self._swing[0], smoothstep(self._swing[1])
+        own = quat.multiply(
+            quat.from_rotation_vector(turns), quat.normalised(interpolate_rows(self.rotations, plant + share))
+        )
+        return with_ground(quat.multiply(self._root(share).rotation, own), self.plants, plant, share)

@@ -1,0 +1,179 @@
+"""When each foot lifts and lands.
+
+A bout is the stepping from one stand to the next. It starts as the body passes over a foot that still stands in the
+idle's place, and ends as it comes over one that stands there again. The steps between are timed to fit.
+"""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from gaitstudio.engines.unpack.gait_set.cadence import Cadence
+from gaitstudio.engines.unpack.gait_set.course import Course
+from gaitstudio.maths.arrays import UP, Floats, Ints, cross, running_total, smoothstep
+
+FIRST_STEP_LEGS = 0.12  # how far the root has gone when the first foot is in mid-swing
+ADJUSTING_STRIDES = 2.5  # the last ones of a bout, which share what does not come out even
+MIN_STAND_SECONDS = 0.15  # on all feet; a briefer stop is stepped through
+MAX_SWING_STRETCH = 1.3  # times the cycle's own swing, in time
+FADE_STRIDES = 0.5, 0.3  # outside a bout and inside it, over which the idle gives way
+
+
+@dataclass(frozen=True, eq=False)
+class Steps:
+    """One foot's swings, in rows of the course. Its plants lie before, between and after them."""
+
+    swings: Floats  # (swings, 2): lift-off and landing
+    strides: Ints  # (swings,): which stride of the shared phase each belongs to
+    stands: Ints  # (plants,): the row whose place a standing plant takes, or -1
+
+
+@dataclass(frozen=True, eq=False)
+class Rhythm:
+    phase: Floats
+    stepping: Floats  # from 0 in a stand to 1 in a bout
+    steps: tuple[Steps, ...]
+
+
+class _Bout(NamedTuple):
+    start: float
+    end: float
+    before: int  # the row of the stand that it leaves, or -1 if it was under way already
+    after: int
+
+
+def rhythm_of(course: Course, cadence: Cadence, homes: Floats, leg_length: float) -> Rhythm:
+    """`homes` is (feet, 3): where the feet stand in the idle."""
+    count, bouts = len(course.effort), _bouts(course, cadence, leg_length)
+    rows, total = np.arange(count), running_total(cadence.rate)[:-1]
+    phase, stepping = np.zeros(count), np.zeros(count)
+    swings: list[list[Floats]] = [[np.zeros((0, 3))] for _ in homes]
+    stands = [[bouts[0].before if bouts else course.stands[0][1]] for _ in homes]
+    middles = [0, *(round((one.end + other.start) / 2) for one, other in pairwise(bouts)), count]
+    for bout, first, last in zip(bouts, middles, middles[1:], strict=False):
+        strides = 1 / course.sample(cadence.brisk_rate, np.array(bout[:2]))
+        near = rows[max(int(bout.start - 1.5 * strides[0]), 0) : int(bout.end + 1.5 * strides[1]) + 2]
+        own = _phase(bout, near, total, strides, course, cadence, homes)
+        for foot, (found, standing) in enumerate(zip(swings, stands, strict=True)):
+            found.append(_swings(bout, near, own, cadence, foot))
+            standing += [-1] * (len(found[-1]) - 1) + [bout.after]
+        share = rows[first:last]
+        phase[share] = np.interp(share, near, own)
+        outer, inner = np.multiply.outer(FADE_STRIDES, strides)
+        rise, fall = max(bout.start - outer[0], first), min(bout.end + outer[1], last - 1)
+        stepping[share] = np.minimum(
+            smoothstep((share - rise) / max(bout.start + inner[0] - rise, 1)) + (bout.before < 0),
+            smoothstep((fall - share) / max(fall - bout.end + inner[1], 1)) + (bout.after < 0),
+        ).clip(0, 1)
+    tables = [np.vstack(found) for found in swings]
+    steps = (
+        Steps(table[:, :2], table[:, 2].astype(int), np.array(at)) for table, at in zip(tables, stands, strict=True)
+    )
+    return Rhythm(phase, stepping, tuple(steps))
+
+
+def _gaps(middles: Floats, way: int) -> Floats:
+    """For each foot, the strides from its mid-stance to the next of any other foot, or with -1 to the one before."""
+    gaps = way * (middles - middles[:, None]) % 1 + np.eye(len(middles))
+    return gaps.min(axis=1)
+
+
+def _beats(middles: Floats, way: int) -> Ints:
+    """The feet that end a beat, or with -1 begin one. In a trot two feet share each beat."""
+    gaps = _gaps(middles + 1e-6 * np.arange(len(middles)), way)
+    return np.flatnonzero(gaps >= 0.6 * gaps.max())
+
+
+def _bouts(course: Course, cadence: Cadence, leg_length: float) -> list[_Bout]:
+    last, margin = len(course.effort) - 1, course.shown.start / 3
+    stands = course.stands
+    stands = ([] if stands and stands[0][0] == 0 else [(0, -1, 0)]) + stands
+    stands = stands + ([] if stands[-1][2] == last else [(last, -1, last)])
+    bouts: list[_Bout] = []
+    for (first, before, leaves), (arrives, after, final) in pairwise(stands):
+        reach = FIRST_STEP_LEGS * leg_length
+        start = (
+            margin
+            if before < 0
+            else first + _leaving(course.away_from(before, slice(first, arrives + 1)), leaves - first, reach)
+        )
+        end = last - margin
+        if after >= 0:
+            end = final - _leaving(course.away_from(after, slice(leaves, final + 1))[::-1], final - arrives, reach)
+        middle = int((start + end) / 2)
+        shortest = 0.9 * _gaps(cadence.middles[middle], 1).max() / cadence.brisk_rate[middle]
+        spare = max(shortest - (end - start), 0) / 2
+        bout = _Bout(start - spare, end + spare, before, after)
+        if bouts and bout.start - bouts[-1].end < _shortest_stand(course, cadence, bouts[-1].end, bout.start):
+            earlier = bouts.pop()
+            bout = _Bout(min(earlier.start, bout.start), max(earlier.end, bout.end), earlier.before, after)
+        bouts.append(bout)
+    return bouts
+
+
+def _leaving(away: Floats, last_standing: int, reach: float) -> float:
+    """The fractional row on which the root finally goes further than `reach`, or half of as far as it goes."""
+    reach = min(reach, away[last_standing:].max() / 2)
+    within = np.flatnonzero(away[: last_standing + 1] <= reach)
+    start = int(within[-1]) if len(within) else 0
+    row = start + int((away[start:] > reach).argmax())
+    return float(np.interp(reach, away[row - 1 : row + 1], [row - 1, row])) if row > start else float(last_standing)
+
+
+def _shortest_stand(course: Course, cadence: Cadence, *edges: float) -> float:
+    """The frames from the end of one bout to the start of the next that their last and first steps need."""
+    frames = MIN_STAND_SECONDS * course.fps
+    for row in (min(max(int(edge), 0), len(cadence.rate) - 1) for edge in edges):
+        outside = 1 - _gaps(cadence.middles[row], 1).max() - cadence.duty[row].min() / 2
+        frames += max(outside, 0.1) / cadence.brisk_rate[row]
+    return frames
+
+
+def _phase(
+    bout: _Bout, near: Ints, total: Floats, strides: Floats, course: Course, cadence: Cadence, homes: Floats
+) -> Floats:
+    inside = np.clip(near, bout.start, bout.end)
+    covered = course.sample(total, inside) - course.sample(total, np.array([bout.start]))[0]
+    first, last = (cadence.middles[min(max(round(row), 0), len(total) - 1)] for row in bout[:2])
+    start = first[_support(first, homes, course, bout)] if bout.before >= 0 else 0.0
+    if bout.after >= 0:
+        ends = last[_beats(last, -1)] - start
+        ends = np.concatenate([ends + np.floor(covered[-1] - ends) + lap for lap in (0, 1, 2)])
+        ends = ends[ends > 0.9 * _gaps(last, 1).max() - 0.05]
+        remainder = ends[np.abs(ends - covered[-1]).argmin()] - covered[-1]
+        if bout.before < 0:
+            start += remainder
+        elif covered[-1] > ADJUSTING_STRIDES:
+            covered += remainder * smoothstep((covered - covered[-1]) / ADJUSTING_STRIDES + 1)
+        else:
+            covered += remainder * (inside - bout.start) / (bout.end - bout.start)
+    return start + covered + (near - inside) / np.where(near < bout.start, *strides)
+
+
+def _support(middles: Floats, homes: Floats, course: Course, bout: _Bout) -> int:
+    """The foot that stands longest. The first to step is the one behind, or on the side that the body goes to."""
+    rows = slice(max(int(bout.start), 0), int(min(bout.start + course.fps / 2, bout.end)) + 2)
+    velocity, turning = course.velocity[rows].mean(axis=0), course.turning[rows].mean()
+    places, ahead = homes - homes.mean(axis=0), course.ahead
+    left = cross(UP, ahead)
+    wish = left * (velocity @ left + turning * course.spread) - ahead * (velocity @ ahead) / 2
+    supports = _beats(middles, 1)
+    leads = [int(((middles - middles[foot] - 1e-6) % 1).argmin()) for foot in supports]
+    return int(supports[(places[leads] @ wish).argmax()])
+
+
+def _swings(bout: _Bout, near: Ints, phase: Floats, cadence: Cadence, foot: int) -> Floats:
+    """(swings, 3): the rows of lift-off and landing, and the number of the stride."""
+    own, half = phase - cadence.middles[near, foot], cadence.duty[near, foot] / 2
+    first, last = np.interp(bout[:2], near, own)
+    first = np.floor(first + 0.02)
+    strides = np.arange(first, max(np.ceil(last - 0.02), first + 1))
+    lifts, lands = (
+        np.interp(strides + lap, np.maximum.accumulate(own + side * half) + 1e-9 * near, near)
+        for lap, side in ((0, -1), (1, 1))
+    )
+    longest = MAX_SWING_STRETCH * np.interp(lifts, near, (1 - cadence.own_duty[near, foot]) * cadence.own_frames[near])
+    spare = np.maximum(lands - lifts - longest, 0) / 2
+    return np.column_stack([lifts + spare, lands - spare, strides])
