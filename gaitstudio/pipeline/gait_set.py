@@ -24,6 +24,7 @@ from gaitstudio.rig.ground import Ground
 
 STANDING_LEGS_PER_SECOND = 0.3  # a slower root sways rather than travels, and does not turn the character
 CORNER_SECONDS = 0.45  # to each side of a corner: a turn takes a step or two
+MAX_BRAKING = 3.5  # metres per second squared: a runner needs several steps to stop
 HIP_HEIGHT_LEGS = 0.92
 
 
@@ -42,7 +43,7 @@ class GaitSetEngine:
         first, member = self.gaits.cycles[0], self.gaits.members[0]
         standing = STANDING_LEGS_PER_SECOND * first.leg_length
         frames, facing = self.settings.path_range, self.gaits.forward
-        return PathDefaults(first.clip.fps, member.speed, facing, frames, facing, standing, CORNER_SECONDS)
+        return PathDefaults(first.clip.fps, member.speed, facing, frames, facing, standing, CORNER_SECONDS, MAX_BRAKING)
 
     def key_walk(self, path: SampledPath, ground: Ground | None, cancel: Cancel) -> KeyedWalk:
         names = [gait.clip for gait in self.gaits.gaits[:-1]]

@@ -42,7 +42,7 @@ class Timetable(NamedTuple):
         return _on_curve(self.marks, places)
 
 
-def timetable(path: RootPath, usual_speed: float, direction: float, facing: float) -> Timetable:
+def timetable(path: RootPath, usual_speed: float, direction: float, facing: float, max_braking: float = np.inf) -> Timetable:
     """At heading 0, the character travels towards `direction` and looks towards `facing`."""
     points, speed = visited(path), usual_speed if path.speed is None else path.speed
     if len(path.points) < 2:
@@ -62,7 +62,7 @@ def timetable(path: RootPath, usual_speed: float, direction: float, facing: floa
     distance = running_total(length(moves))
     pace = np.interp(distance, distance[rows], np.where(speeds > 0, speeds, speed)[owners])
     stops = (pauses > 0) | (speeds == 0)[owners] | turns | [points[owner].face is not None for owner in owners]
-    travel = _Travel(distance, pace, _to_nearest(distance, distance[rows[stops]]))
+    travel = _Travel(distance, pace, _to_nearest(distance, distance[rows[stops]]), max_braking)
     turning = np.repeat(_turning_seconds(marks, moves, direction) / SAMPLES, SAMPLES)
     reached = np.searchsorted(owners, np.arange(len(points)))  # the first mark of each waypoint
     seconds = _punctual_seconds(path, travel, turning, pauses, reached)
@@ -134,11 +134,12 @@ class _Travel(NamedTuple):
     distance: Floats
     pace: Floats  # metres per second, as the waypoints and the path state it
     to_stop: Floats
+    max_braking: float  # metres per second squared
 
     def seconds(self, factor: Floats | float = 1.0) -> Floats:
         """From each sample to the next, at `factor` times the pace, braking into the stops."""
         pace = self.pace * factor
-        pace = np.minimum(pace, np.sqrt(2 * pace / BRAKING_SECONDS * self.to_stop))
+        pace = np.minimum(pace, np.sqrt(2 * np.minimum(pace / BRAKING_SECONDS, self.max_braking) * self.to_stop))
         return np.diff(self.distance) / np.maximum((pace[1:] + pace[:-1]) / 2, 1e-6 * self.pace.max())
 
     def eased(self, ends: Ints, factors: Floats) -> Floats:

@@ -45,6 +45,7 @@ class PathDefaults(NamedTuple):
     facing: float | None = None  # the way that it faces at heading 0, if that is not the way that it travels
     standing_speed: float = 0.0  # a slower root does not turn a character that follows it
     corner_seconds: float = CORNER_SECONDS
+    max_braking: float = np.inf  # metres per second squared, into a stop and out of it
 
     def following(self, position: Floats) -> Floats:
         return following(
@@ -120,7 +121,7 @@ def _too_short(name: str) -> GaitError:
 
 def _drawn(path: RootPath, defaults: PathDefaults, joints: int) -> tuple[Floats, Floats, Floats, Floats]:
     fps, facing = defaults.fps, defaults.direction if defaults.facing is None else defaults.facing
-    table = timetable(path, defaults.speed, defaults.direction, facing)
+    table = timetable(path, defaults.speed, defaults.direction, facing, defaults.max_braking)
     check_frames(table.times[-1] * float(fps), f"The path {path.name}", joints)
     last = round(table.times[-1] * float(fps))
     if last < 1:

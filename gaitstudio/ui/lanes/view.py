@@ -1,5 +1,6 @@
 """A stack of lanes on the time axis, with their names in its gutter, a grid and the playhead."""
 
+from PySide6.QtSvg import QSvgGenerator
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -107,17 +108,22 @@ class LaneView(pg.GraphicsView):
         numbered, self.shows_numbers = self.shows_numbers, True
         self.lay_out()
         try:
-            if path.suffix.lower() == ".svg":
-                content = SVGExporter(self.scene()).export(toBytes=True)
+            buffer = QBuffer()
+            if path.suffix.lower() == ".svg":  # pyqtgraph's own exporter fails on the closed paths that Qt 6 writes
+                drawing = QSvgGenerator()
+                drawing.setSize(self.size())
+                drawing.setViewBox(self.rect())
+                drawing.setOutputDevice(buffer)
+                with QPainter(drawing) as painter:
+                    self.render(painter)
             else:
-                exporter, buffer = ImageExporter(self.scene()), QBuffer()
+                exporter = ImageExporter(self.scene())
                 exporter.parameters()["width"] = self.width() * PNG_SCALE
                 exporter.export(toBytes=True).save(buffer, "PNG")
-                content = bytes(buffer.data().data())
         finally:
             self.shows_numbers = numbered
             self.lay_out()
-        write_file(path, content)
+        write_file(path, bytes(buffer.data().data()))
 
     def _move_playhead(self) -> None:
         if self.isVisible():

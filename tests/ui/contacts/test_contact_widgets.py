@@ -157,13 +157,14 @@ def test_a_long_capture_is_drawn_with_few_points(plots_for):
     assert 100 < drawn < 3 * plots.axis.width < len(frames)
 
 
-def test_an_error_while_painting_is_not_swallowed(plots_for, qtbot, monkeypatch):
+def test_an_error_while_painting_is_a_warning_that_fails_a_test(plots_for, monkeypatch, pytestconfig):
     plots = plots_for(open_biped())
     monkeypatch.setattr(PlotCurveItem, "getPath", lambda _: 1 / 0)
     monkeypatch.setattr(PlotCurveItem, "_shouldUseDrawLineSegments", lambda *_: False)
-    with qtbot.captureExceptions() as errors:
+    with pytest.warns(RuntimeWarning, match="(?s)Ignored exception.*ZeroDivisionError"):
         plots.grab()
-    assert "ZeroDivisionError" in str(errors[0][1])
+    monkeypatch.undo()
+    assert any(rule.startswith("error:(Ignored exception") for rule in pytestconfig.getini("filterwarnings"))
 
 
 def test_a_long_clip_is_analysed_off_the_windows_thread(plots_for, qtbot, monkeypatch):

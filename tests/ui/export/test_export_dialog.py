@@ -146,7 +146,7 @@ def test_clips_curves_and_a_root_bone_each_come_in_as_one_undo_step(window_for, 
 
     controller.run("file.import_clips")
     box = window.findChild(QMessageBox)
-    assert controller.clip.name == "Spin_2" and "Flipper" in box.text() and "RightFoot" in box.text()
+    assert controller.clip.name == "other" and "Flipper" in box.text() and "RightFoot" in box.text()
     box.accept()
     controller.run("file.import_curves")
     assert controller.clip.curves["effort"].values.tolist() == [1, 3]

@@ -37,10 +37,10 @@ def stuck(window_for, monkeypatch):
     project, walk = first_launch()
     window, release, solve = window_for(project), threading.Event(), Subject.preview
 
-    def slow(subject, cancel):
+    def slow(subject, cache, cancel):
         while not release.wait(0.01):
             cancel()
-        return solve(subject, cancel)
+        return solve(subject, cache, cancel)
 
     monkeypatch.setattr(Subject, "preview", slow)
     window.controller.edit("Lean", lambda project: set_unpack(project, walk, lean=0.9))

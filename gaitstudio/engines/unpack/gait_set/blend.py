@@ -17,6 +17,7 @@ AMPLITUDE_POWER, MAX_AMPLITUDE = 0.6, 1.15  # arms and hips swing with this powe
 UNDER_WAY_SHARE = 0.5  # of the slowest cycle's speed, from which nothing of the idle is left
 UNDER_WAY_LEGS_PER_SECOND = 0.7  # or from this, if that cycle is a run
 SMOOTHING_SECONDS = 0.3
+POSTURE_SHARE = 0.5  # a run with no stride left is this far from its own crouch to standing
 MIN_WEIGHT = 1e-6
 
 
@@ -62,6 +63,7 @@ class Blend:
     def scaled(self, played: Floats, mean: Floats, idle: Table) -> Floats:
         """The cycles' pose, swinging about their mean as far as the stride calls for, and fading into the idle."""
         pose = mean + self._amplitude * (played - mean)
+        pose += POSTURE_SHARE * np.maximum(1 - self._amplitude, 0) * (idle.mean - mean)
         if len(rows := np.flatnonzero(self.moving < 1 - MIN_WEIGHT)):
             pose[rows] += (1 - self.moving[rows]) * (idle.at(self.idle_seconds[rows]) - pose[rows])
         return pose

@@ -13,7 +13,7 @@ from gaitstudio.maths.signals import smooth_cover, smoothed
 
 SPEEDING_SHARE = 0.4  # of a speed-up goes into longer strides
 RUNNING_DUTY, WALKING_DUTY = 0.35, 0.55
-SLOWING_SHARES = 0.8, 0.55  # a run that slows keeps nearly its cadence, and a walk about half
+SLOWING_SHARES = 0.8, 0.65  # of a slow-down: a run keeps nearly its cadence, and a walk less of it
 MAX_TURN_RADIANS = np.radians(110), np.radians(60)  # in one stride, on two legs and on more
 MAX_SIDESTEP_LEGS = 0.7  # in one stride, across the way that the cycles travel
 HARD_ACCELERATION, HARD_CADENCE = 0.4 * GRAVITY, 0.25  # under the one, the cadence rises by the other
@@ -58,7 +58,9 @@ def cadence_of(
     )
 
     bearing = np.arctan2(course.velocity[:, 1], course.velocity[:, 0])
-    across = (weights * np.abs(np.sin(bearing[:, None] - [member.direction for member in members]))).sum(axis=1)
+    # Doubled angles average to a line, so that a forward cycle and a backward one do not cancel.
+    line = np.angle(weights @ np.exp([2j * member.direction for member in members])) / 2
+    across = np.abs(np.sin(bearing - line))
     needed = np.maximum(
         np.abs(course.turning) / MAX_TURN_RADIANS[len(members[0].feet) > 2],
         speed * across / (MAX_SIDESTEP_LEGS * leg_length),

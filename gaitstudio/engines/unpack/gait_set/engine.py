@@ -70,7 +70,7 @@ def prepare(
         PlacedGait(
             cycle.clip.name, member.speed, float(quat.wrapped(np.array(member.direction - forward))), start, back
         )
-        for (cycle, back), member, start in zip(played, members, takeovers(members, rules, hip_height), strict=True)
+        for (cycle, back), member, start in zip(played, members, takeovers(members, rules, hip_height).tolist(), strict=True)
     ]
     gaits.append(PlacedGait(idle.clip.name if idle else None))
     own = tuple(cycle for cycle, _ in played)

@@ -22,7 +22,7 @@ from gaitstudio.rig.foot_keys import typed_curves
 MAX_STANCE_STRETCH = 1.15  # times the ground that the cycles' own stance covers; more would pull the hips down
 MIN_STANCE_LEGS = 0.5  # that any stance may cover, however short the cycle's own
 MAX_ROLL_STRETCH = 1.3  # a longer plant waits flat between its landing and its lift-off
-STEP_SIZE_POWER = 0.6  # a step of half the length lifts and rolls two thirds as much
+STEP_SIZE_POWER = 0.75  # a step of half the length lifts and rolls 60% as much
 MIN_LIFT_SHARE, MIN_LIFT_LEGS = 0.3, 0.03
 MIN_GAP_LEGS = 0.16  # between feet that pass each other
 

@@ -14,7 +14,7 @@ from gaitstudio.engines.unpack.gait_set.cadence import Cadence
 from gaitstudio.engines.unpack.gait_set.course import Course
 from gaitstudio.maths.arrays import UP, Floats, Ints, cross, running_total, smoothstep
 
-FIRST_STEP_LEGS = 0.12  # how far the root has gone when the first foot is in mid-swing
+FIRST_STEP_LEGS = 0.08  # how far the root has gone when the first foot is in mid-swing
 ADJUSTING_STRIDES = 2.5  # the last ones of a bout, which share what does not come out even
 MIN_STAND_SECONDS = 0.15  # on all feet; a briefer stop is stepped through
 MAX_SWING_STRETCH = 1.3  # times the cycle's own swing, in time
