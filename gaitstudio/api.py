@@ -1,20 +1,21 @@
 """The interface for scripts. Projects and clips never change: each function returns new ones."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from enum import Enum
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, TypeVar
 
-from gaitstudio.edits import baking, stepping, walks
+from gaitstudio.edits import baking, paths, stepping, walks
 from gaitstudio.errors import GaitError, never_cancel
 from gaitstudio.formats.project_file import save_project
 from gaitstudio.formats.rates import MAX_FPS, MIN_FPS, exact_rate
 from gaitstudio.formats.space import MAX_UNIT_METRES, MIN_UNIT_METRES, UNITS
 from gaitstudio.formats.types import ExportSettings, ReadOptions
-from gaitstudio.jobs import opening
+from gaitstudio.jobs import opening, shots
+from gaitstudio.jobs.adding_clips import open_with_clips
 from gaitstudio.jobs.export import export_clip
 from gaitstudio.model.clip import Clip, Travel
 from gaitstudio.model.contact_settings import Edges, Extra, FootSetting, Method
@@ -27,7 +28,9 @@ from gaitstudio.pipeline.run import preview_walk
 
 File = Path | str
 ClipChoice = Clip | str | int | None
-Route = File | Sequence[Sequence[float]] | None
+Route = File | Sequence[Sequence[float] | Mapping[str, Any]] | None
+Amounts = float | Mapping[str, float] | None
+NEEDS_POINTS = "A path needs at least two points, each (x, y) or (x, y, z)."
 
 _Settings = TypeVar("_Settings")
 _Word = TypeVar("_Word", bound=Enum)
@@ -37,12 +40,22 @@ class GaitWarning(UserWarning):
     """Something was guessed, left out or not quite possible. The result is still usable."""
 
 
-def load(file: File, *, unit: float | str | None = None, up: str | None = None, fps: float | None = None) -> Project:
-    """Opens a project, a character or a CSV of curves. `unit` is metres per file unit, or a name such as "cm"."""
+def load(
+    file: File,
+    *,
+    unit: float | str | None = None,
+    up: str | None = None,
+    fps: float | None = None,
+    add: Sequence[File] = (),
+) -> Project:
+    """Opens a project, a character or a CSV of curves, with the clips of the files in `add`.
+
+    `unit` is metres per file unit, or a name such as "cm".
+    """
     size = UNITS.get(unit, 0.0) if isinstance(unit, str) else unit
     if (size is not None and not MIN_UNIT_METRES <= size <= MAX_UNIT_METRES) or up not in (None, "y", "z"):
         raise GaitError(f"`unit` is one of {', '.join(UNITS)} or a number of metres, and `up` is y or z.")
-    opened = opening.open_file(file, ReadOptions(size, up, _rate(fps)))
+    opened = open_with_clips(Path(file), list(map(Path, add)), ReadOptions(size, up, _rate(fps)))
     _warn(opened.warnings)
     return opened.project
 
@@ -55,12 +68,23 @@ def unpack(
     speed: float | None = None,
     terrain: File | None = None,
     root_motion: str = "none",
+    cycles: Sequence[str] = (),
+    idle: str | None = None,
+    all_gaits: bool = False,
+    takeovers: Mapping[str, float] | None = None,
+    forced: Sequence[tuple[str, float, float]] = (),
+    follow_through: Amounts = None,
+    overlays: Sequence[tuple[str, str, float, float]] = (),
+    inserts: Sequence[tuple[str, float]] = (),
+    looks: Sequence[tuple[tuple[float, float, float], float, float]] = (),
     **settings: Any,
 ) -> tuple[Project, Clip]:
     """Walks a cycle along a path. Returns the project with the walk and its baked clip added, and that clip."""
     project, cycle = _chosen(project, clip)
     project, path_name = _with_path(project, path, speed, cycle.fps)
     project, walk = walks.add_unpack_walk(project, cycle.name, path_name, _changed(UnpackSettings(), settings))
+    project = shots.with_gaits(project, walk, shots.GaitRequest(idle, cycles, all_gaits, takeovers or {}, forced))
+    project = _polished(project, walk, follow_through, shots.LayerRequest(overlays, inserts, looks))
     return _baked(project, walk, speed, terrain, root_motion)
 
 
@@ -72,6 +96,10 @@ def step(
     speed: float | None = None,
     terrain: File | None = None,
     root_motion: str = "none",
+    follow_through: Amounts = None,
+    overlays: Sequence[tuple[str, str, float, float]] = (),
+    inserts: Sequence[tuple[str, float]] = (),
+    looks: Sequence[tuple[tuple[float, float, float], float, float]] = (),
     **settings: Any,
 ) -> tuple[Project, Clip]:
     """Steps the rig's legs along a path. `clip` gives the stance; without it the rest pose does."""
@@ -82,6 +110,7 @@ def step(
     project, walk = stepping.add_step_walk(
         project, path_name, stance.name if stance else None, _changed(StepSettings(), settings)
     )
+    project = _polished(project, walk, follow_through, shots.LayerRequest(overlays, inserts, looks))
     return _baked(project, walk, speed, terrain, root_motion)
 
 
@@ -135,11 +164,24 @@ def _with_path(project: Project, path: Route, speed: float | None, fps: Fraction
         return project, path
     if isinstance(path, Path | str):
         return opening.import_path(project, path, speed, fps)
-    if len(path) < 2 or any(len(point) not in (2, 3) for point in path):
-        raise GaitError("A path needs at least two points, each (x, y) or (x, y, z).")
-    points = tuple(Waypoint((float(x), float(y), float(z[0]) if z else 0.0)) for x, y, *z in path)
+    if len(path) < 2:
+        raise GaitError(NEEDS_POINTS)
+    points = tuple(map(_waypoint, path))
     name = free_name("Path", {*project.paths, *project.clips})
     return project.with_path(RootPath(name, points)), name
+
+
+def _polished(project: Project, walk: str, amounts: Amounts, layers: shots.LayerRequest) -> Project:
+    overall, own = (None, amounts) if isinstance(amounts, Mapping) else (amounts, {})
+    return shots.with_layers(shots.with_follow_through(project, walk, overall, own), walk, layers)
+
+
+def _waypoint(point: Sequence[float] | Mapping[str, Any]) -> Waypoint:
+    given: dict[str, Any] = dict(point) if isinstance(point, Mapping) else {"position": point}
+    if len(place := given.pop("position", ())) not in (2, 3):
+        raise GaitError(NEEDS_POINTS)
+    x, y, z = (*map(float, place), 0.0)[:3]
+    return paths.checked_point(_changed(Waypoint((x, y, z)), given))
 
 
 def _baked(

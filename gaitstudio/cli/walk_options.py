@@ -16,7 +16,7 @@ from gaitstudio.errors import GaitError
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.jobs.export import STANDARD_OUTPUT, render, render_all
 from gaitstudio.jobs.opening import choose_clip, import_path, import_terrain
-from gaitstudio.jobs.shots import with_follow_through
+from gaitstudio.jobs.shots import LayerRequest, with_follow_through, with_layers
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.follow_through import AMOUNTS, MAX_AMOUNT
 from gaitstudio.model.project import Project
@@ -70,9 +70,26 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=AMOUNT",
         help=f"one of those by itself: {', '.join(AMOUNTS)}",
     )
+    add = partial(
+        parser.add_argument_group("layers (on frames of the path; each may be repeated)").add_argument,
+        action="append",
+        default=[],
+    )
+    add("--overlay", nargs=4, metavar=("CLIP", "JOINT", "START", "END"), help="the clip's pose from that joint down")
+    add("--insert", nargs=2, metavar=("CLIP", "START"), help="the whole body plays the clip once, where it is")
+    add("--look-at", nargs=5, type=options.number, metavar=("X", "Y", "Z", "START", "END"), help="a point in the world")
+
+
+def _layers(arguments: argparse.Namespace) -> LayerRequest:
+    return LayerRequest(
+        [(clip, joint, *options.frames_given("--overlay", *frames)) for clip, joint, *frames in arguments.overlay],
+        [(clip, options.wrong_call(options.number, "--insert", start)) for clip, start in arguments.insert],
+        [((x, y, z), *options.frames_given("--look-at", *map(str, frames))) for x, y, z, *frames in arguments.look_at],
+    )
 
 
 def open_inputs(arguments: argparse.Namespace, *, needs_clip: bool = False) -> Inputs:
+    _layers(arguments)  # a wrong call is named before any file is read
     project, terrain = options.open_input(arguments, arguments.file), None
     clip = choose_clip(project, arguments.clip) if needs_clip or arguments.clip is not None else None
     project, path = import_path(project, arguments.path, arguments.speed, arguments.fps or (clip.fps if clip else None))
@@ -90,6 +107,7 @@ def finish(arguments: argparse.Namespace, project: Project, walk_name: str, terr
     project = with_follow_through(project, walk_name, arguments.follow_through, dict(arguments.follow))
     with progress("Walking") as report:
         try:
+            project = with_layers(project, walk_name, _layers(arguments))
             preview = preview_walk(project, walk_name, report)
         except GaitError as error:
             raise GaitError(f"{arguments.file.name} along {arguments.path.name}: {error}") from None

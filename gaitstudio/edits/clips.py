@@ -1,13 +1,17 @@
-"""New clips, and a clip's range and frame rate."""
+"""New and mirrored clips, and a clip's range and frame rate."""
 
 from dataclasses import replace
 from fractions import Fraction
 from math import isfinite
 
+from gaitstudio.edits.flipping import flipped_curves, flipped_name
+from gaitstudio.edits.key_selection import with_edited
 from gaitstudio.errors import GaitError
 from gaitstudio.limits import check_frames
 from gaitstudio.model.clip import DEFAULT_FPS, Clip
 from gaitstudio.model.project import Project, free_name
+from gaitstudio.model.sampling import motion_curves
+from gaitstudio.rig.pose import solve_clip
 
 MIN_FPS, MAX_FPS = 1, 1000
 
@@ -34,3 +38,22 @@ def set_fps(clip: Clip, fps: Fraction) -> Clip:
     if not MIN_FPS <= fps <= MAX_FPS:
         raise GaitError(f"A frame rate must be from {MIN_FPS} to {MAX_FPS} frames per second.")
     return clip if fps == clip.fps else replace(clip, fps=fps, pristine=False)
+
+
+def mirror_clip(project: Project, name: str) -> tuple[Project, str]:
+    """A new clip with left and right exchanged. One on controls is flattened, because each foot has its own sole."""
+    rig, clip = project.rig, project.clip(name)
+    if clip.role.supporting or not clip.curves:
+        raise GaitError(f"{name} is not an animation of the character, so it has no mirror image.")
+    if clip.soles:
+        plain = {channel: clip.curves[channel] for channel in clip.plain_channels}
+        curves = motion_curves(rig.skeleton, solve_clip(rig, clip)) | plain
+        clip = Clip(name, curves, clip.start, clip.end, clip.fps, markers=clip.markers)
+    mirrored = Clip("", {}, clip.start, clip.end, clip.fps, markers=clip.markers)
+    orders = {flipped_name(target): order for target, order in clip.rotation_orders.items()}
+    mirrored = replace(mirrored, rotation_orders=orders)
+    active = {channel: curve for channel, curve in clip.curves.items() if channel not in clip.muted}
+    mirrored = with_edited(mirrored, flipped_curves(rig, mirrored, active, clip.rotation_orders))
+    wanted = flipped_name(name) if flipped_name(name) != name else f"{name}_mirrored"
+    mirrored = replace(mirrored, name=free_name(wanted, project.clips))
+    return project.with_clip(mirrored), mirrored.name

@@ -1,2 +1,141 @@
-def with_proposed_gaits(project, walk):
+"""Proposes an idle and further cycles for a walk, by measuring the character's clips."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+
+from gaitstudio.edits import gaits
+from gaitstudio.edits.walks import add_unpack_walk, with_standing_ends
+from gaitstudio.engines.cycles.extract import measure_loop
+from gaitstudio.engines.unpack.gait_set.mixing import SAME_DIRECTION_RADIANS
+from gaitstudio.errors import Cancel, GaitError, never_cancel
+from gaitstudio.maths import quat
+from gaitstudio.maths.arrays import Floats, length, runs, turned
+from gaitstudio.model.clip import Clip, ClipRole
+from gaitstudio.model.follow_through import FULL_FOLLOW_THROUGH
+from gaitstudio.model.motion import world_positions
+from gaitstudio.model.project import Project
+from gaitstudio.model.rig import Rig
+from gaitstudio.pipeline.gait_set import gait_set_of
+from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.recognition.names import words
+from gaitstudio.rig.travel import body_track
+
+MIN_SECONDS, MAX_SECONDS = 0.3, 60.0
+MAX_SEAM_LEGS = 0.12  # by which a foot misses its first place; more is a one-off action
+MAX_IDLE_FOOT_LEGS = 0.08  # that a foot of an idle moves
+MAX_IDLE_SWAY_LEGS = 0.12  # that its joints move on average; more is a gesture
+MIN_STRIDE_LEGS = 0.4
+MAX_TUMBLE_RADIANS = np.radians(35)  # of the hips from their usual attitude; more is a roll or a spin
+MIN_ALTERNATION = 0.3  # of a stride between two legs' stances; less is a hop or a dodge
+MIN_SPEED_RATIO = 1.45  # between cycles that go the same way
+MAX_HEIGHT_GAP_LEGS = 0.16  # between the hips of clips that belong together; more is a crouch or a seat
+MAX_POSE_GAP_LEGS = 0.3
+NAME_BONUS_LEGS = 0.05  # between clips that measure alike, the plainer name wins
+PLAIN_WORDS = frozenset(
+    "idle stand standing walk walking jog run running sprint trot canter gallop loop cycle fwd forward back backward "  # noqa: SIM905
+    "backwards strafe left right".split()
+)
+
+
+@dataclass(frozen=True, eq=False)
+class _Measured:
+    name: str
+    speed: float  # 0 for an idle
+    bearing: float  # of its travel, from the way that its hips face
+    pose: Floats  # each joint's average place, from the hips and in legs
+    height: float  # of the hips, in legs
+    sway: float
+
+
+def add_shot(
+    project: Project, clip_name: str, path_name: str | None = None, cancel: Cancel = never_cancel
+) -> tuple[Project, str]:
+    """A walk as the window starts one: with the gaits that suit the clip, and with follow-through."""
+    project, name = add_unpack_walk(project, clip_name, path_name)
+    project = with_proposed_gaits(project, name, cancel)
+    walk = replace(project.walk(name), follow_through=FULL_FOLLOW_THROUGH)
+    if path_name is None and walk.gaits.idle:
+        project = with_standing_ends(project, walk.path)
+    return project.with_walk(walk), name
+
+
+def with_proposed_gaits(project: Project, walk_name: str, cancel: Cancel = never_cancel) -> Project:
+    """Adds what the set lacks: an idle, and for each speed and direction the cycle most like the walk's own."""
+    walk, rig = project.walk(walk_name), project.rig
+    found = {}
+    for clip in project.clips.values():
+        cancel()
+        if clip.role == ClipRole.ANIMATION and (measured := _measure(rig, clip)):
+            found[clip.name] = measured
+    cycles = [project.clip(gait.clip) for gait in gaits.gaits_of(walk)]
+    present = [each for cycle in cycles if (each := found.get(cycle.origin or "") or _measure(rig, cycle))]
+    if not present:
+        return project
+    first = present[0]
+
+    def unlikeness(other: _Measured) -> float:
+        plain = words(other.name) & PLAIN_WORDS and all(
+            word in PLAIN_WORDS or len(word) < 2 for word in words(other.name)
+        )
+        return float(length(other.pose - first.pose).mean()) + other.sway - NAME_BONUS_LEGS * bool(plain)
+
+    for other in sorted(found.values(), key=unlikeness):
+        cancel()
+        if abs(other.height - first.height) > MAX_HEIGHT_GAP_LEGS or unlikeness(other) > MAX_POSE_GAP_LEGS:
+            continue
+        try:
+            if other.speed and all(_differ(other, each) for each in present):
+                grown = gaits.add_gait(project, walk_name, other.name)[0]
+            elif not other.speed and project.walk(walk_name).gaits.idle is None:
+                grown = gaits.set_idle(project, walk_name, other.name)
+            else:
+                continue
+            gait_set_of(grown, grown.walk(walk_name))
+        except GaitError:  # it cannot blend with the others, so it is no proposal
+            continue
+        project, present = grown, present + [other] * bool(other.speed)
     return project
+
+
+def _differ(one: _Measured, other: _Measured) -> bool:
+    apart = abs(quat.wrapped(np.array(one.bearing - other.bearing))) > SAME_DIRECTION_RADIANS
+    return bool(apart) or max(one.speed, other.speed) > MIN_SPEED_RATIO * min(one.speed, other.speed)
+
+
+@lru_cache(maxsize=256)
+def _measure(rig: Rig, clip: Clip) -> _Measured | None:
+    """None for a clip that is neither a steady gait nor an idle."""
+    if not clip.parts or not MIN_SECONDS <= clip.duration <= MAX_SECONDS:
+        return None
+    try:
+        found = measure_loop(rig, clip)
+    except GaitError:
+        return None
+    size, gait, posing = rig.leg_length, found.gait, Posing(rig.skeleton, found.loop)
+    body, yaw = body_track(rig, posing)
+    places = world_positions(rig.skeleton, found.loop) / size
+    ranges, hips = length(np.ptp(places, axis=0)), posing.world(rig.body or 0).rotation
+    tumble = length(quat.to_rotation_vector(quat.multiply(hips, quat.inverse(quat.mean(hips))))).max()
+    stands = ranges[[leg.foot for leg in rig.legs]].max() < MAX_IDLE_FOOT_LEGS and ranges.mean() < MAX_IDLE_SWAY_LEGS
+    if tumble > MAX_TUMBLE_RADIANS or not (stands or _is_steady(rig, found.stances[:-1], gait.distance, found.seam)):
+        return None
+    facing = 0.0 if gait.in_place and abs(quat.wrapped(yaw.mean())) < np.pi / 3 else float(yaw.mean())
+    joints = [rig.body or 0, *rig.skeleton.descendants(rig.body or 0)]
+    pose = turned(places[:, joints].mean(axis=0) - body.mean(axis=0) / size, -facing)
+    height = float(body[:, 2].mean()) / size
+    if stands:
+        return _Measured(clip.name, 0.0, 0.0, pose, height, float(ranges.mean()) if ranges.mean() > 1e-4 else 0.1)
+    return _Measured(clip.name, gait.speed, gait.direction - facing, pose, height, 0.0)
+
+
+def _is_steady(rig: Rig, stances: np.ndarray, distance: float, seam: float) -> bool:
+    """Whether it loops, every foot steps as often as the others, and two legs take turns."""
+    counts = {len(runs(np.roll(foot, -int(foot.argmin())))) for foot in stances.T}
+    if distance < MIN_STRIDE_LEGS * rig.leg_length or seam > MAX_SEAM_LEGS or len(counts) > 1 or 0 in counts:
+        return False
+    if stances.mean(axis=0).max() > 2.5 * stances.mean(axis=0).min():
+        return False
+    beats = np.exp(2j * np.pi * min(counts) * np.arange(len(stances)) / len(stances)) @ stances
+    return len(rig.legs) != 2 or abs(np.angle(beats[0] / beats[1])) > 2 * np.pi * MIN_ALTERNATION

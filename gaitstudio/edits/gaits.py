@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from gaitstudio.edits.clips import mirror_clip
 from gaitstudio.edits.walks import cycle_for, set_cycle
 from gaitstudio.errors import GaitError
 from gaitstudio.limits import MAX_GAITS
@@ -29,6 +30,14 @@ def add_gait(project: Project, walk_name: str, clip_name: str, forced_only: bool
         raise GaitError(f"A gait set holds at most {MAX_GAITS} cycles. Remove one first.")
     cycles = (*walk.gaits.cycles, Gait(cycle.name, forced_only=forced_only))
     return _with_gaits(project.with_clip(cycle), walk, cycles=cycles), cycle.name
+
+
+def add_mirrored_gait(project: Project, walk_name: str, cycle: str) -> tuple[Project, str]:
+    """A strafe to the other side, say. The mirror image is a clip of its own."""
+    clip = project.clip(cycle)
+    derived = clip.pristine and clip.origin in project.clips and clip.origin_range is None
+    project, mirrored = mirror_clip(project, clip.origin or "" if derived else cycle)
+    return add_gait(project, walk_name, mirrored)
 
 
 def remove_gait(project: Project, walk_name: str, cycle: str) -> Project:

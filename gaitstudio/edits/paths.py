@@ -35,7 +35,9 @@ def positions_of(path: RootPath) -> Floats:
 
 def set_points(path: RootPath, indices: Collection[int], **fields: Any) -> RootPath:
     """Set fields of `Waypoint` on each of those points."""
-    points = (_checked(replace(point, **fields)) if at in indices else point for at, point in enumerate(path.points))
+    points = (
+        checked_point(replace(point, **fields)) if at in indices else point for at, point in enumerate(path.points)
+    )
     return replace(path, points=tuple(points))
 
 
@@ -116,10 +118,10 @@ def redrawn(path: RootPath, positions: Iterable[ArrayLike]) -> RootPath:
 
 def _waypoint(position: ArrayLike) -> Waypoint:
     x, y, z = np.asarray(position, dtype=float).tolist()
-    return _checked(Waypoint((x, y, z)))
+    return checked_point(Waypoint((x, y, z)))
 
 
-def _checked(point: Waypoint) -> Waypoint:
+def checked_point(point: Waypoint) -> Waypoint:
     if not all(map(isfinite, (*point.position, point.pause, point.heading or 0.0, *(point.face or ())))):
         raise GaitError("A path point's place, pause, heading and the place that it faces must be numbers.")
     if point.pause < 0:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from gaitstudio.edits.key_selection import check_frame
+from gaitstudio.edits.paths import set_points
 from gaitstudio.edits.typed_contacts import overruled_cycle
 from gaitstudio.errors import GaitError
 from gaitstudio.maths.arrays import turned
@@ -21,6 +22,7 @@ from gaitstudio.rig.travel import skin_follows_root
 # An S-bend that sets off along +X, in strides.
 DEFAULT_PATH = np.array([[0, 0, 0], [1.3, 0.1, 0], [2.5, 0.9, 0], [3.9, 1.1, 0], [5.0, 0.1, 0], [6.3, -0.4, 0]])
 DEFAULT_STRIDE_LEGS = 1.4
+STAND_SECONDS = 1.5
 
 
 def add_default_path(project: Project, stride: Stride | None = None) -> tuple[Project, str]:
@@ -51,6 +53,12 @@ def add_unpack_walk(
     name = free_name(f"{clip.name} on {path_name}", project.walks)
     walk = Walk(name, Engine.UNPACK, project.path(path_name).name, cycle.name, unpack=settings)
     return project.with_walk(replace(walk, root_motion=default_root_motion(project.rig))), name
+
+
+def with_standing_ends(project: Project, path_name: str) -> Project:
+    """The path with a pause at each end, so that the shot starts and ends in the idle."""
+    path = project.path(path_name)
+    return project.with_path(set_points(path, (0, len(path.points) - 1), pause=STAND_SECONDS))
 
 
 def default_root_motion(rig: Rig) -> RootMotion:

@@ -1,13 +1,17 @@
 """The samples that ship with the program: a biped, and creatures that are built on demand."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from gaitstudio.edits.gaits import add_gait, set_idle
 from gaitstudio.edits.stepping import add_step_walk
 from gaitstudio.edits.terrains import BuiltIn, lay_terrain
 from gaitstudio.edits.walks import add_unpack_walk
 from gaitstudio.jobs.opening import open_file
+from gaitstudio.model.follow_through import FULL_FOLLOW_THROUGH
+from gaitstudio.model.path import RootPath, Waypoint
 from gaitstudio.model.project import Project
 from gaitstudio.resource_files import resource
 from gaitstudio.rig.creatures.builder import build_creature
@@ -18,6 +22,14 @@ DESIGNS = {
     "Quadruped": Design(legs=4, segments=3, leg_length=0.7, sprawl=0.0, trunk=Trunk.BEAST),
     "Walking building": Design(legs=4, segments=3, leg_length=24.0, sprawl=0.6, thickness=1.3, trunk=Trunk.BUILDING),
 }
+FIRST_PATH = (
+    Waypoint((0.0, 0.0, 0.0), pause=0.7),
+    Waypoint((0.3, -2.0, 0.0)),
+    Waypoint((1.4, -3.6, 0.0)),
+    Waypoint((4.0, -5.0, 0.0), speed=3.4),
+    Waypoint((7.5, -4.6, 0.0), speed=3.4),
+    Waypoint((9.5, -2.0, 0.0), speed=2.8, pause=1.5, face=(9.5, -8.0)),
+)
 
 
 def biped_file() -> Path:
@@ -30,13 +42,16 @@ def open_biped() -> Project:
 
 
 def first_launch() -> tuple[Project, str]:
-    """The biped walking a curved path, and that walk's name."""
-    return add_unpack_walk(open_biped(), "Walk")
+    """The biped standing, walking, running, stopping on a mark and turning, and that walk's name."""
+    project, name = add_unpack_walk(open_biped().with_path(RootPath("Path", FIRST_PATH)), "Walk", "Path")
+    project = set_idle(add_gait(project, name, "Run")[0], name, "Idle")
+    return project.with_walk(replace(project.walk(name), follow_through=FULL_FOLLOW_THROUGH)), name
 
 
 def creature_project(design: Design, ground: BuiltIn | None = None) -> Project:
     """The creature, already walking a path."""
     project, walk = add_step_walk(Project(build_creature(design)))
+    project = project.with_walk(replace(project.walk(walk), follow_through=FULL_FOLLOW_THROUGH))
     return project if ground is None else lay_terrain(project, walk, ground)
 
 

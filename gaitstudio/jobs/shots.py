@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from gaitstudio.edits import gaits
+from gaitstudio.edits import gaits, layers
 from gaitstudio.edits.gait_proposal import with_proposed_gaits
 from gaitstudio.errors import GaitError
 from gaitstudio.jobs.opening import choose_clip
@@ -19,6 +19,22 @@ class GaitRequest(NamedTuple):
     propose: bool = False
     takeovers: Mapping[str, float] = {}
     forced: Sequence[tuple[str, float, float]] = ()
+
+
+class LayerRequest(NamedTuple):
+    overlays: Sequence[tuple[str, str, float, float]] = ()
+    inserts: Sequence[tuple[str, float]] = ()
+    looks: Sequence[tuple[tuple[float, float, float], float, float]] = ()
+
+
+def with_layers(project: Project, walk: str, request: LayerRequest) -> Project:
+    for clip, start in request.inserts:
+        project = layers.add_insert(project, walk, choose_clip(project, clip).name, start)[0]
+    for clip, joint, start, end in request.overlays:
+        project = layers.add_overlay(project, walk, choose_clip(project, clip).name, start, end, joint)[0]
+    for target, start, end in request.looks:
+        project = layers.add_look_at(project, walk, target, start, end)[0]
+    return project
 
 
 def with_gaits(project: Project, walk: str, request: GaitRequest) -> Project:

@@ -113,3 +113,10 @@ def interpolate_rows(rows: Floats, at: ArrayLike) -> Floats:
     before = index.astype(int)
     share = (index - before).reshape(index.shape + (1,) * (rows.ndim - 1))
     return rows[before] * (1 - share) + rows[np.minimum(before + 1, len(rows) - 1)] * share
+
+
+def eased_between(values: Floats, known: Bools) -> Floats:
+    """A row for every sample, from the rows of those that are `known`."""
+    place = np.interp(np.arange(len(known)), np.flatnonzero(known), np.arange(len(values)))
+    before = place.astype(int)
+    return interpolate_rows(values, before + smoothstep(place - before))

@@ -24,11 +24,12 @@ class ClipRole(StrEnum):
     BAKED = "baked"  # a snapshot of a walk
     PATH = "path"  # the root's curves, on the target ROOT_CONTROL
     STEP_CURVE = "step_curve"  # the height of a procedural step
+    LAYER = "layer"  # the keys of an offset layer, in the shot's time
 
     @property
     def supporting(self) -> bool:
         """Whether such a clip only serves a walk, and is no animation of the character."""
-        return self in (ClipRole.PATH, ClipRole.STEP_CURVE)
+        return self in (ClipRole.PATH, ClipRole.STEP_CURVE, ClipRole.LAYER)
 
 
 class Travel(StrEnum):

@@ -5,6 +5,7 @@ from dataclasses import replace
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from gaitstudio.model.layers import LayerKind
 from gaitstudio.model.project import Project
 from gaitstudio.model.walk import Engine, Walk
 
@@ -35,13 +36,17 @@ def references(walk: Walk) -> list[Reference]:
     found = [
         Reference(Kind.PATH, walk.path, ("path",), required=True),
         Reference(Kind.TERRAIN, walk.terrain or "", ("terrain",)),
-        Reference(Kind.CLIP, walk.step.curve or "", ("step", "curve"), owned=True, active=not unpacked),
-        Reference(Kind.CLIP, walk.clip or "", ("clip",), required=unpacked),
+        Reference(Kind.CLIP, walk.step.curve or "", ("step", "curve"), owned=True, active=walk.engine == Engine.STEP),
+        Reference(Kind.CLIP, walk.clip or "", ("clip",), required=walk.engine != Engine.STEP),
     ]
     clips: list[tuple[str | None, Place]] = [(walk.gaits.idle, ("gaits", "idle"))]
     for field in ("cycles", "forced"):
         clips += [(each.clip, ("gaits", field, at, "clip")) for at, each in enumerate(getattr(walk.gaits, field))]
     found += [Reference(Kind.CLIP, name or "", place, active=unpacked) for name, place in clips]
+    found += [
+        Reference(Kind.CLIP, layer.clip or "", ("layers", at, "clip"), owned=layer.kind == LayerKind.OFFSET)
+        for at, layer in enumerate(walk.layers)
+    ]
     return [reference for reference in found if reference.name]
 
 

@@ -5,12 +5,14 @@ from enum import StrEnum
 
 from gaitstudio.model.follow_through import FollowThrough
 from gaitstudio.model.gaits import GaitSet
+from gaitstudio.model.layers import Layer
 from gaitstudio.model.step_settings import StepSettings
 
 
 class Engine(StrEnum):
     UNPACK = "unpack"
     STEP = "step"
+    PLAY = "play"  # a clip as it is, under layers; it has no path
 
 
 class RootMotion(StrEnum):
@@ -46,6 +48,8 @@ class FootprintEdit:
     anchor: tuple[float, float, float]  # where the engine had put the footprint
     offset: tuple[float, float, float] = (0.0, 0.0, 0.0)
     turn: float = 0.0
+    landing: float = 0.0  # frames by which the foot comes down later
+    lift_off: float = 0.0  # and leaves later
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,7 @@ class Walk:
     footprint_edits: tuple[FootprintEdit, ...] = ()
     gaits: GaitSet = field(default_factory=GaitSet)
     follow_through: FollowThrough = field(default_factory=FollowThrough)
+    layers: tuple[Layer, ...] = ()
 
     @property
     def has_gait_set(self) -> bool:

@@ -9,6 +9,7 @@ from gaitstudio.model.path import RootTrack
 from gaitstudio.model.results import Footprint, GaitMix, Notice
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.step_settings import Stepping
+from gaitstudio.pipeline.track import SampledPath
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,9 +30,15 @@ class Preview:
     stride: Stride | None = None  # as measured on the cycle
     cycle_range: tuple[float, float] | None = None
     cycle_frames: Floats | None = None  # for each frame, the time in the cycle, counting on through repeats
-    point_frames: Floats | None = None  # the frame on which the root reaches each waypoint
+    path: SampledPath | None = None  # a clip under layers has one too, which follows its body
+    facing: float = 0.0  # how far the walk at heading 0 is turned from the way that the rig faces
     stepping: Stepping | None = None
     mix: GaitMix | None = None
+
+    @property
+    def point_frames(self) -> Floats | None:
+        """The frame on which the root reaches each waypoint."""
+        return self.path.point_frames if self.path else None
 
     @property
     def worst_slide(self) -> float:

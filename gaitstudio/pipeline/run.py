@@ -5,16 +5,23 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gaitstudio.engines.follow_through.engine import follow_through
+from gaitstudio.engines.layers.placed import Shot
+from gaitstudio.engines.layers.steps import retime_steps
 from gaitstudio.errors import Cancel, never_cancel
 from gaitstudio.limits import check_frames
 from gaitstudio.maths.arrays import Bools
+from gaitstudio.model.channels import split_channel
 from gaitstudio.model.clip import Clip, ClipRole
+from gaitstudio.model.motion import Motion, with_joints
 from gaitstudio.model.project import Project
 from gaitstudio.model.results import KeyedWalk, Notice
 from gaitstudio.model.rig import Rig
+from gaitstudio.model.sampling import sample_joints
 from gaitstudio.model.walk import Engine, RootMotion, Walk
 from gaitstudio.pipeline import quality
 from gaitstudio.pipeline.gait_set import GaitSetEngine
+from gaitstudio.pipeline.layers import Effect, apply_layers, may_move_legs, place_layers
+from gaitstudio.pipeline.play import played
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.pipeline.stages import StageCache, WalkEngine
 from gaitstudio.pipeline.step import StepEngine
@@ -25,8 +32,9 @@ from gaitstudio.rig.ground import Ground, ground_of
 from gaitstudio.rig.holds import held_mask, typed_feet
 from gaitstudio.rig.pose import carried_pose, solve_legs
 from gaitstudio.rig.posing import Posing
-from gaitstudio.rig.travel import skin_follows_root, with_root_track
+from gaitstudio.rig.travel import hips_and_head, own_facing, skin_follows_root, with_root_track
 
+FACING_SAMPLES = 100
 SKIN_ON_ROOT = "Part of the skin is weighted to the root joint and stays behind with it. Let the root carry the motion."
 NO_ROOT = "This rig has no root joint, so its hips carry the travel. Export can add a root bone."
 
@@ -41,7 +49,7 @@ class _Solved:
 def preview_clip(project: Project, name: str, cancel: Cancel = never_cancel) -> Preview:
     rig, clip = project.rig, project.clip(name)
     check_frames(clip.end - clip.start, f"The clip {clip.name}", len(rig.skeleton))
-    solved = _solve_legs(rig, Fitted(clip, carried_pose(rig, clip, clip.frames), {}))
+    solved = _solve_legs(rig, _as_it_is(rig, clip))
     cancel()
     return _measure(rig, solved, KeyedWalk(clip))
 
@@ -53,19 +61,25 @@ def preview_walk(
     walk, rig, stage = project.walk(name), project.rig, (cache or StageCache()).run
     ground, path, keyed = key_walk(project, walk, cancel, cache)
     cancel()
-    clip = stage(follow_through, rig, keyed.clip, path.track, ground, walk.follow_through)
-    clip = stage(_layer, clip, path, name, walk.root_motion)
-    fitted = stage(fit_to_ground, rig, clip, path.track, ground)
+    shot = Shot(rig, path.track, stage(_facing, rig, keyed, path), ground)
+    layers = place_layers(project, walk, path, keyed.clip)
+    clip = stage(retime_steps, rig, keyed, walk.footprint_edits)
+    clip = stage(follow_through, rig, clip, path.track, ground, walk.follow_through)
+    clip = stage(_under_legs, clip, layers.lower, shot, name, walk.root_motion)
+    on_path = walk.engine != Engine.PLAY
+    fitted = stage(fit_to_ground, rig, clip, path.track, ground) if on_path else stage(_as_it_is, rig, clip)
     cancel()
     solved = stage(_solve_legs, rig, fitted)
     cancel()
-    preview = stage(_measure, rig, solved, keyed)
+    preview = stage(_over_legs, stage(_measure, rig, solved, keyed), layers.upper, shot)
+    own = (*off_terrain(path.track, ground), *_root_notices(rig, walk)) if on_path else ()
     return replace(
         preview,
-        notices=(*keyed.notices, *off_terrain(path.track, ground), *_root_notices(rig, walk), *preview.notices),
+        notices=(*keyed.notices, *own, *layers.notices, *preview.notices),
         walk=name,
-        track=path.track,
-        point_frames=path.point_frames,
+        track=path.track if on_path else None,
+        path=path,
+        facing=shot.facing,
         stride=keyed.stride,
         cycle_range=keyed.cycle_range,
         cycle_frames=keyed.cycle_frames,
@@ -78,6 +92,9 @@ def key_walk(
     project: Project, walk: Walk, cancel: Cancel = never_cancel, cache: StageCache | None = None
 ) -> tuple[Ground | None, SampledPath, KeyedWalk]:
     """The path and engine stages: the terrain, the root on every frame, and the typed keys."""
+    if walk.engine == Engine.PLAY:
+        clip = project.clip(walk.clip or "")
+        return None, *played(project.rig, clip, may_move_legs(project, walk))
     engine, stage = engine_of(project, walk), (cache or StageCache()).run
     ground = None if walk.terrain is None else ground_of(project.terrain(walk.terrain))
     path = stage(sample_path, PathSource.of(project, walk.path), engine.path_defaults(), ground)
@@ -94,10 +111,39 @@ def _key(engine: WalkEngine, path: SampledPath, ground: Ground | None, cancel: C
     return engine.key_walk(path, ground, cancel)
 
 
-def _layer(clip: Clip, path: SampledPath, name: str, root_motion: RootMotion) -> Clip:
+def _facing(rig: Rig, keyed: KeyedWalk, path: SampledPath) -> float:
+    if rig.body is None:
+        return 0.0
+    rows = slice(None, None, len(path.track) // FACING_SAMPLES + 1)
+    posing = carried_pose(rig, keyed.clip, path.track.frames[rows], hips_and_head(rig))
+    return own_facing(rig, posing, path.track.heading[rows])
+
+
+def _under_legs(clip: Clip, layers: tuple[Effect, ...], shot: Shot, name: str, root_motion: RootMotion) -> Clip:
     """The engine's keys with everything that goes over them before the feet are locked."""
-    clip = replace(clip, origin=name, role=ClipRole.BAKED, pristine=True)
-    return with_root_track(clip, path.track) if root_motion == RootMotion.ROOT else clip
+    clip = replace(apply_layers(clip, layers, shot), origin=name, role=ClipRole.BAKED, pristine=True)
+    return with_root_track(clip, shot.track) if root_motion == RootMotion.ROOT else clip
+
+
+def _over_legs(preview: Preview, layers: tuple[Effect, ...], shot: Shot) -> Preview:
+    """With the layers that no leg feels. Only the joints that they change are posed again."""
+    if not layers:
+        return preview
+    skeleton, old, motion = shot.rig.skeleton, preview.clip, preview.motion
+    clip = replace(apply_layers(old, layers, shot), pristine=True)
+    changed = {split_channel(name).target for name, curve in clip.curves.items() if curve is not old.curves.get(name)}
+    joints = {skeleton.indices[name] for name in changed if name in skeleton.indices}
+    parts = zip(
+        (motion.location, motion.rotation, motion.scale),
+        sample_joints(skeleton, clip, motion.frames, joints),
+        strict=True,
+    )
+    arrays = (with_joints(values, {joint: new[joint] for joint in joints & set(new)}) for values, new in parts)
+    return replace(preview, clip=clip, motion=Motion(motion.frames, motion.fps, *arrays))
+
+
+def _as_it_is(rig: Rig, clip: Clip) -> Fitted:
+    return Fitted(clip, carried_pose(rig, clip, clip.frames), {})
 
 
 def _root_notices(rig: Rig, walk: Walk) -> list[Notice]:

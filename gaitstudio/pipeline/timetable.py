@@ -42,7 +42,9 @@ class Timetable(NamedTuple):
         return _on_curve(self.marks, places)
 
 
-def timetable(path: RootPath, usual_speed: float, direction: float, facing: float, max_braking: float = np.inf) -> Timetable:
+def timetable(
+    path: RootPath, usual_speed: float, direction: float, facing: float, max_braking: float = np.inf
+) -> Timetable:
     """At heading 0, the character travels towards `direction` and looks towards `facing`."""
     points, speed = visited(path), usual_speed if path.speed is None else path.speed
     if len(path.points) < 2:

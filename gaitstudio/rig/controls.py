@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gaitstudio.curves.curve import Curve, dense_curves
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import Bools, Floats, length
+from gaitstudio.maths.arrays import UP, Bools, Floats, length
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.motion import rest_motion
@@ -126,3 +127,15 @@ def control_values(rig: Rig, clip: Clip, control: str, frame: float) -> dict[str
         for part, values in parts.items()
         for name, value in zip(part_channels(control, part), values[0], strict=True)
     }
+
+
+def with_foot_controls(rig: Rig, clip: Clip, posing: Posing) -> Clip:
+    """With a dense control for each leg that lacks one, which leaves its foot where `posing` has it."""
+    curves: dict[str, Curve] = {}
+    for leg in rig.legs:
+        if leg.control not in clip.parts and leg.control not in rig.skeleton.indices:
+            location, yaw, roll = _footprint_under(rig, clip, posing, leg)
+            names = [name for part in ("location", "rotation", "roll") for name in part_channels(leg.control, part)]
+            values = np.hstack([location, np.outer(np.unwrap(yaw), UP), roll])
+            curves.update(zip(names, dense_curves(clip.frames, values), strict=True))
+    return clip.with_curves(curves) if curves else clip

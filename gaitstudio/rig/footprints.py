@@ -57,14 +57,23 @@ def place_on_ground(
     return placed - np.outer(gaps, UP) - quat.rotate(tilts, centres), tilts
 
 
-def edits_at(edits: Iterable[FootprintEdit], control: str, anchors: Floats, leg_length: float) -> tuple[Floats, Floats]:
-    """The offset and the turn for each of one foot's (plants, 3) footprints. An edit near no plant is left out."""
-    offsets, turns = np.zeros_like(anchors), np.zeros(len(anchors))
-    nearest = np.full(len(anchors), MAX_EDIT_LEGS * leg_length)
+def matched_edits(
+    edits: Iterable[FootprintEdit], control: str, anchors: Floats, leg_length: float
+) -> dict[int, FootprintEdit]:
+    """By row of one foot's (plants, 3) footprints, the edit that is nearest. An edit near no plant is left out."""
+    matched, nearest = {}, np.full(len(anchors), MAX_EDIT_LEGS * leg_length)
     for edit in edits:
         if edit.control == control and len(anchors):
             gaps = length(anchors - edit.anchor)
             plant = int(gaps.argmin())
             if gaps[plant] <= nearest[plant]:
-                offsets[plant], turns[plant], nearest[plant] = edit.offset, edit.turn, gaps[plant]
+                matched[plant], nearest[plant] = edit, gaps[plant]
+    return matched
+
+
+def edits_at(edits: Iterable[FootprintEdit], control: str, anchors: Floats, leg_length: float) -> tuple[Floats, Floats]:
+    """The offset and the turn for each of those footprints."""
+    offsets, turns = np.zeros_like(anchors), np.zeros(len(anchors))
+    for plant, edit in matched_edits(edits, control, anchors, leg_length).items():
+        offsets[plant], turns[plant] = edit.offset, edit.turn
     return offsets, turns

@@ -8,13 +8,21 @@ import numpy as np
 from gaitstudio.curves.curve import dense_curves
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats
+from gaitstudio.maths.signals import smoothed_trend
 from gaitstudio.model.channels import part_channels, split_channel
 from gaitstudio.model.clip import Clip
+from gaitstudio.model.motion import rest_motion
 from gaitstudio.model.path import RootTrack
 from gaitstudio.model.rig import ROOT_CONTROL, Rig
 from gaitstudio.model.sampling import motion_curves, sample_clip
 from gaitstudio.rig.controls import body_rest, carried_joints
 from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.recognition.body import body_parts
+
+SQUARE_RADIANS = np.radians(20)  # hips and head that differ by less face one way
+AUTHORED_RADIANS = np.radians(12)  # a body that is turned by less was posed so
+MAX_BLADED_RADIANS = np.radians(50)  # a strafe or a fighting stance turns its head no further from the front
+SWAY_SECONDS = 1.0
 
 
 def with_root_track(clip: Clip, track: RootTrack) -> Clip:
@@ -56,6 +64,36 @@ def body_track(rig: Rig, posing: Posing) -> tuple[Floats, Floats]:
     """The body's world position, and its unwrapped turn about Z from the rest pose."""
     body = posing.world(rig.body if rig.body is not None else 0)
     return body.position, np.unwrap(quat.yaw(quat.multiply(body.rotation, quat.inverse(body_rest(rig)[1]))))
+
+
+def root_under(rig: Rig, posing: Posing, fps: float) -> tuple[Floats, Floats]:
+    """A place on the ground and a heading for each frame, which follow the body without its sway."""
+    place, yaw = body_track(rig, posing)
+    steady = smoothed_trend(np.column_stack([place * [1, 1, 0], yaw]), min(SWAY_SECONDS * fps, len(yaw) - 1))
+    return steady[:, :3], steady[:, 3]
+
+
+def hips_and_head(rig: Rig) -> list[int]:
+    parts = body_parts(rig)
+    hips = parts.pelvis if parts.pelvis is not None else rig.body or 0
+    return [hips, parts.head if parts.head is not None else hips]
+
+
+def mean_turns(rig: Rig, posing: Posing, usual: Posing, heading: Floats | float = 0.0) -> tuple[float, float]:
+    """How far the hips and the head are turned about Z, on average and beyond `heading`, from the `usual` pose."""
+    turns = []
+    for joint in hips_and_head(rig):
+        now = quat.mean(quat.multiply(quat.from_yaw(-heading), posing.world(joint).rotation))
+        turns.append(float(quat.yaw(quat.multiply(now, quat.inverse(quat.mean(usual.world(joint).rotation))))))
+    return turns[0], turns[1]
+
+
+def own_facing(rig: Rig, posing: Posing, heading: Floats | float = 0.0, usual: Posing | None = None) -> float:
+    """The turn of a clip that faces wherever its actor happened to. It is 0 for one that was posed to the front."""
+    hips, head = mean_turns(rig, posing, usual or Posing(rig.skeleton, rest_motion(rig.skeleton)), heading)
+    if abs(quat.wrapped(np.array(hips - head))) < SQUARE_RADIANS:
+        return hips * (abs(head) > AUTHORED_RADIANS)
+    return head * (abs(head) > MAX_BLADED_RADIANS)
 
 
 def leave_root_behind(rig: Rig, posing: Posing, shift: Floats, turn: Floats) -> None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gaitstudio.engines.cycles.keying import cycle_curves
+from gaitstudio.engines.cycles.keying import cycle_curves, keyed_motion
 from gaitstudio.engines.cycles.loops import closed_loop, idle_range, lowered
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Bools, Floats, length, level_direction, turned
@@ -15,13 +15,11 @@ from gaitstudio.model.rig import Rig
 from gaitstudio.rig.holds import held_mask
 from gaitstudio.rig.pose import solve_clip
 from gaitstudio.rig.posing import Posing
-from gaitstudio.rig.recognition.body import body_parts
 from gaitstudio.rig.soles import sole_of, sole_points
-from gaitstudio.rig.travel import leave_root_behind
+from gaitstudio.rig.travel import MAX_BLADED_RADIANS, leave_root_behind, mean_turns, own_facing
 
 SAME_WAY_RADIANS = np.radians(20)  # a body that travels this near to the way it faces is going straight ahead
-AUTHORED_RADIANS = np.radians(12)  # an idle that is turned by less was posed so
-MAX_BLADED_RADIANS = np.radians(50)  # a strafe or a fighting stance turns its head no further from the front
+STRAY_LEGS = 0.4  # an action that starts further from the origin is brought to it, and one that moves further travels
 OFF_CENTRE_LEGS = 0.12  # an idle that stands further from the cycle's place was not made to go with it
 
 
@@ -37,7 +35,7 @@ def aligned_cycle(
 ) -> Clip:
     """The cycle facing as the `first` does, given with its direction of travel, and on the soles of `soled`."""
     loop, held = cycle_motion(rig, cycle, span)
-    hips, head = _turns(rig, first[0], loop)
+    hips, head = mean_turns(rig, Posing(rig.skeleton, loop), Posing(rig.skeleton, first[0]))
     turn = head if abs(head) > MAX_BLADED_RADIANS else 0.0
     for way in (first[1], first[1] + np.pi):  # a capture faces wherever it happened to be going
         exact = float(quat.wrapped(np.array(stride.direction - way)))
@@ -50,24 +48,24 @@ def aligned_cycle(
 def aligned_idle(rig: Rig, idle: Clip, first: Motion, soled: Clip) -> Clip:
     """The idle as a loop with every foot held, where and how the `first` cycle stands."""
     loop = closed_loop(rig, idle, *idle_range(rig, idle)).motion
-    hips, head = _turns(rig, first, loop)
-    square = abs(quat.wrapped(np.array(hips - head))) < SAME_WAY_RADIANS
-    turn = (hips if square else head) * (abs(head) > (AUTHORED_RADIANS if square else MAX_BLADED_RADIANS))
+    turn = own_facing(rig, Posing(rig.skeleton, loop), usual=Posing(rig.skeleton, first))
     home, own = (Posing(rig.skeleton, each).world(rig.body or 0).position.mean(axis=0) for each in (first, loop))
     shift = (home - turned(own, -turn)) * [1, 1, 0]
     loop = _moved(rig, loop, shift * bool(turn or length(shift) > OFF_CENTRE_LEGS * rig.leg_length), -turn)
     return _keyed(rig, idle, loop, np.ones((len(loop), len(rig.legs)), dtype=bool), Stride(0.0, rig.forward), soled)
 
 
-def _turns(rig: Rig, first: Motion, other: Motion) -> tuple[float, float]:
-    """How far the hips and the head are turned about Z, on average, from where the first cycle has them."""
-    parts, posings = body_parts(rig), [Posing(rig.skeleton, motion) for motion in (first, other)]
-    pelvis = parts.pelvis if parts.pelvis is not None else rig.body or 0
-    turns = []
-    for joint in (pelvis, parts.head if parts.head is not None else pelvis):
-        before, after = (quat.mean(posing.world(joint).rotation) for posing in posings)
-        turns.append(float(quat.yaw(quat.multiply(after, quat.inverse(before)))))
-    return turns[0], turns[1]
+def aligned_action(rig: Rig, clip: Clip, planted: Bools, soles: dict[str, Sole]) -> tuple[Clip, Floats]:
+    """A one-off clip on controls, starting at the origin and facing the front, and the way that it travels."""
+    motion = solve_clip(rig, clip)
+    turn = own_facing(rig, Posing(rig.skeleton, motion.take(slice(1))))
+    place = turned(Posing(rig.skeleton, motion).world(rig.body or 0).position * [1, 1, 0], -turn)
+    start, travel = place[0], place[-1] - place[0]
+    start = start * bool(turn or length(start) > STRAY_LEGS * rig.leg_length)
+    motion = _moved(rig, motion, -start, -turn)
+    keyed = keyed_motion(rig, lowered(rig, motion, _floor(rig, motion, planted, soles)), soles, planted)
+    action = Clip(clip.name, keyed, clip.start, clip.start + len(motion) - 1, clip.fps, soles=soles)
+    return action, travel * (length(travel) > STRAY_LEGS * rig.leg_length)
 
 
 def _moved(rig: Rig, loop: Motion, shift: Floats, turn: float) -> Motion:

@@ -37,22 +37,23 @@ class MeasuredGait:
 
 
 @dataclass(frozen=True, eq=False)
-class _Analysis:
+class MeasuredLoop:
     gait: MeasuredGait
     loop: Motion
     soles: dict[str, Sole]
     stances: Bools
     ground_move: Floats
+    seam: float  # legs by which a foot missed its first place, before the loop was closed
 
 
 def measure_gait(rig: Rig, clip: Clip) -> MeasuredGait:
     """A clip without steps has a distance of 0."""
-    return _analyse(rig, clip, None).gait
+    return measure_loop(rig, clip).gait
 
 
 def derive_cycle(rig: Rig, clip: Clip, frame_range: tuple[float, float] | None = None) -> Clip:
     """The clip's best cycle, or the given range, closed, on the spot and on typed controls. It starts on frame 0."""
-    found = _analyse(rig, clip, frame_range)
+    found = measure_loop(rig, clip, frame_range)
     if not found.gait.distance:
         raise GaitError(
             f"The clip {clip.name} has no steps in it: its feet cover no ground. "
@@ -74,7 +75,7 @@ def derive_cycle(rig: Rig, clip: Clip, frame_range: tuple[float, float] | None =
     )
 
 
-def _analyse_range(rig: Rig, clip: Clip, start: float, end: float) -> _Analysis:
+def _analyse_range(rig: Rig, clip: Clip, start: float, end: float) -> MeasuredLoop:
     loop, travel, gap = closed_loop(rig, clip, start, end)
     soles, flats, floor = measure_soles(rig, loop)
     loop = lowered(rig, loop, floor)
@@ -102,10 +103,10 @@ def _analyse_range(rig: Rig, clip: Clip, start: float, end: float) -> _Analysis:
     # The loop has a whole number of frames, so its stride is what that speed covers in them.
     move = -speed / float(clip.fps) * level_direction(direction)
     gait = MeasuredGait(not travel.any(), distance, speed, direction, start, end)
-    return _Analysis(gait, loop, soles, stances, move)
+    return MeasuredLoop(gait, loop, soles, stances, move, gap)
 
 
-def _analyse(rig: Rig, clip: Clip, frame_range: tuple[float, float] | None) -> _Analysis:
+def measure_loop(rig: Rig, clip: Clip, frame_range: tuple[float, float] | None = None) -> MeasuredLoop:
     require_free_legs(rig)
     if frame_range is None:
         return _analyse_range(rig, clip, *find_cycle(rig, clip))

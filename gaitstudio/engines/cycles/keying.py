@@ -13,7 +13,16 @@ from gaitstudio.curves.handles import place_all
 from gaitstudio.engines.cycles.loops import repeated
 from gaitstudio.errors import GaitError
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import Bools, Floats, Ints, interpolate_rows, length, loop_rows, runs, smoothstep, turned
+from gaitstudio.maths.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    eased_between,
+    length,
+    loop_rows,
+    runs,
+    turned,
+)
 from gaitstudio.maths.signals import worst_between
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip, Sole
@@ -49,9 +58,13 @@ def with_controls(rig: Rig, clip: Clip, planted: Bools) -> Clip:
     require_free_legs(rig)
     motion = solve_clip(rig, clip)
     soles = measure_soles(rig, motion)[0]
-    curves = _Keyer(rig, motion, np.zeros(3), None).curves(soles, planted)
+    curves = keyed_motion(rig, motion, soles, planted)
     plain = {name: clip.curves[name] for name in clip.plain_channels}
     return replace(clip, curves=curves | plain, soles=soles, rotation_orders={}, muted=frozenset(), pristine=False)
+
+
+def keyed_motion(rig: Rig, motion: Motion, soles: dict[str, Sole], planted: Bools) -> dict[str, Curve]:
+    return _Keyer(rig, motion, np.zeros(3), None).curves(soles, planted)
 
 
 def cycle_curves(
@@ -124,7 +137,7 @@ class _Keyer:
         if self.period is None and held.any():
             known = np.unwrap(quat.yaw(turn[held]))
             middles = np.cumsum(np.diff(stances)[:, 0]) - (np.diff(stances)[:, 0] + 1) // 2
-            yaw = _eased_between(np.repeat(known[middles], np.diff(stances)[:, 0])[:, None], held)[:, 0]
+            yaw = eased_between(np.repeat(known[middles], np.diff(stances)[:, 0])[:, None], held)[:, 0]
         elif self.splayed and held.any():
             yaw = yaw + quat.yaw(turn[held][length(turn[held, 1:3]).argmin()])
         roll = quat.to_rotation_vector(quat.multiply(quat.from_yaw(-yaw), turn))
@@ -148,7 +161,7 @@ class _Keyer:
         prints = np.array([on_ground[start:stop].mean(axis=0) for start, stop in stances])
         if self.period is not None:
             prints[:, 2] = 0.0
-        location = location + _eased_between(np.repeat(prints, np.diff(stances)[:, 0], axis=0) - on_ground[held], held)
+        location = location + eased_between(np.repeat(prints, np.diff(stances)[:, 0], axis=0) - on_ground[held], held)
         if self.period is not None:
             on_ground = location - np.arange(len(held))[:, None] * self.ground_move
             for start, stop in runs(~held):
@@ -183,10 +196,3 @@ class _Keyer:
                 names = part_channels(control, "location") + part_channels(control, "rotation")
                 return dict(zip(names, curves, strict=True))
             keys = np.union1d(keys, more)
-
-
-def _eased_between(values: Floats, known: Bools) -> Floats:
-    """A row for every frame, from those of the known frames."""
-    place = np.interp(np.arange(len(known)), np.flatnonzero(known), np.arange(len(values)))
-    before = place.astype(int)
-    return interpolate_rows(values, before + smoothstep(place - before))

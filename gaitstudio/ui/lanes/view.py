@@ -1,14 +1,14 @@
 """A stack of lanes on the time axis, with their names in its gutter, a grid and the playhead."""
 
-from PySide6.QtSvg import QSvgGenerator
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import pyqtgraph as pg
-from pyqtgraph.exporters import ImageExporter, SVGExporter
+from pyqtgraph.exporters import ImageExporter
 from PySide6.QtCore import QBuffer, QEvent, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QShowEvent, QWheelEvent
+from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QGraphicsScene, QToolTip, QWidget
 
 from gaitstudio.controller.controller import Controller

@@ -8,7 +8,6 @@ import numpy as np
 from gaitstudio.curves.curve import Curve, dense_curves
 from gaitstudio.engines.unpack.gait_set.blend import Blend
 from gaitstudio.engines.unpack.gait_set.cadence import cadence_of
-from gaitstudio.engines.unpack.gait_set.channels import rotation_channels
 from gaitstudio.engines.unpack.gait_set.course import course_of
 from gaitstudio.engines.unpack.gait_set.feet import place_foot
 from gaitstudio.engines.unpack.gait_set.members import Member, SetLayout, average_member, idle_member, members_of
@@ -24,6 +23,7 @@ from gaitstudio.maths.arrays import GRAVITY, Floats, length, runs, turned
 from gaitstudio.maths.signals import smoothed
 from gaitstudio.model.channels import part_channels, split_channel
 from gaitstudio.model.clip import Clip, ClipRole
+from gaitstudio.model.columns import rotation_channels
 from gaitstudio.model.results import GaitMix, KeyedWalk, Notice, PlacedGait
 from gaitstudio.model.walk import UnpackSettings
 from gaitstudio.rig.holds import within_spans
@@ -70,7 +70,9 @@ def prepare(
         PlacedGait(
             cycle.clip.name, member.speed, float(quat.wrapped(np.array(member.direction - forward))), start, back
         )
-        for (cycle, back), member, start in zip(played, members, takeovers(members, rules, hip_height).tolist(), strict=True)
+        for (cycle, back), member, start in zip(
+            played, members, takeovers(members, rules, hip_height).tolist(), strict=True
+        )
     ]
     gaits.append(PlacedGait(idle.clip.name if idle else None))
     own = tuple(cycle for cycle, _ in played)

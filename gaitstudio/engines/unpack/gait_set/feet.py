@@ -7,7 +7,6 @@ import numpy as np
 
 from gaitstudio.curves.curve import Curve
 from gaitstudio.engines.unpack.gait_set.blend import Blend
-from gaitstudio.engines.unpack.gait_set.channels import rotation_channels
 from gaitstudio.engines.unpack.gait_set.members import STAGES
 from gaitstudio.engines.unpack.gait_set.rhythm import Steps
 from gaitstudio.engines.unpack.inputs import UnpackInputs
@@ -17,6 +16,7 @@ from gaitstudio.engines.unpack.plants import Plants, grounded, plants_at
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import TINY, UP, Floats, Ints, cross, interpolate_rows, length, smoothstep
 from gaitstudio.model.channels import part_channels
+from gaitstudio.model.columns import rotation_channels
 from gaitstudio.rig.foot_keys import typed_curves
 
 MAX_STANCE_STRETCH = 1.15  # times the ground that the cycles' own stance covers; more would pull the hips down

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gaitstudio.engines.unpack.gait_set.channels import Columns, same_side
 from gaitstudio.engines.unpack.inputs import Control, WalkCycle
 from gaitstudio.engines.unpack.plants import stance_phases
 from gaitstudio.errors import GaitError
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import TINY, Floats, interpolate_rows, length, smoothstep
+from gaitstudio.model.columns import Columns, same_side
 from gaitstudio.model.sampling import sample_part
 
 STAGES = 3  # of one step: from landing to lying flat, on to lift-off, and the swing

@@ -1,0 +1,33 @@
+"""Fits keys that several channels share to samples on every frame, with the samples' own slopes."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from gaitstudio.maths.arrays import Bools, Floats, Ints
+from gaitstudio.maths.signals import worst_between
+
+
+def sample_slopes(values: Floats, holding: Bools) -> Floats:
+    """(frames, 2, channels): before and after each frame. `holding` marks the gaps between frames that stay flat."""
+    steps = np.diff(values, axis=0)
+    sides = np.stack([np.vstack([steps[:1], steps]), np.vstack([steps, steps[-1:]])], axis=1)
+    flat = np.stack([np.vstack([holding[:1], holding]), np.vstack([holding, holding[-1:]])], axis=1)
+    return np.where(flat, 0.0, sides.mean(axis=1, keepdims=True))
+
+
+def refined_keys(keys: Ints, values: Floats, slopes: Floats, misses: Callable[[Floats], Floats]) -> Ints:
+    """The rows `keys` and as many more as it takes until `misses`, given the fitted samples, is nowhere over 1."""
+    while len(more := np.setdiff1d(worst_between(misses(_fitted(keys, values, slopes)), keys), keys)):
+        keys = np.union1d(keys, more)
+    return keys
+
+
+def _fitted(keys: Ints, values: Floats, slopes: Floats) -> Floats:
+    rows = np.arange(len(values))
+    piece = np.minimum(np.searchsorted(keys, rows, side="right") - 1, len(keys) - 2)
+    start, end = keys[piece], keys[piece + 1]
+    span = (end - start)[:, None]
+    t = (rows - start)[:, None] / span
+    bulge = span * t * (1 - t) * ((1 - t) * slopes[start, 1] - t * slopes[end, 0])
+    return values[start] + t * t * (3 - 2 * t) * (values[end] - values[start]) + bulge

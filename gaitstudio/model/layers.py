@@ -1,0 +1,40 @@
+"""What goes over a live walk, in the shot's own time."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from gaitstudio.model.shot_time import ShotTime
+
+FADE_SECONDS = 0.3
+
+
+class LayerKind(StrEnum):
+    OFFSET = "offset"  # sparse keys that are added to the walk
+    OVERLAY = "overlay"  # a clip that replaces the pose below a joint
+    INSERT = "insert"  # a clip that the whole body plays once, where it is
+    LOOK_AT = "look at"
+
+
+@dataclass(frozen=True)
+class Layer:
+    """An offset layer lasts as long as its keys, which move with `start`, and an insert as long as its clip."""
+
+    name: str
+    kind: LayerKind
+    start: ShotTime
+    end: ShotTime | None = None
+    clip: str | None = None  # the keys of an offset layer, or what an overlay or an insert plays
+    joint: str | None = None  # overlay: the topmost joint that it poses
+    in_root_axes: bool = False  # overlay: that joint keeps steady while the hips sway under it
+    target: tuple[float, float, float] = (0.0, 0.0, 0.0)  # look at: in the world
+    weight: float = 1.0
+    fade_in: float = FADE_SECONDS  # seconds, within its range
+    fade_out: float = FADE_SECONDS
+    muted: bool = False
+    solo: bool = False
+
+
+def audible(layers: tuple[Layer, ...]) -> list[Layer]:
+    """Those that have an effect: the solo ones if there are any, and never a muted one."""
+    solo = any(layer.solo for layer in layers)
+    return [layer for layer in layers if not layer.muted and layer.weight > 0 and (layer.solo or not solo)]
