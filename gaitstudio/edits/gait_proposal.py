@@ -19,8 +19,9 @@ from gaitstudio.model.project import Project
 from gaitstudio.model.rig import Rig
 from gaitstudio.pipeline.gait_set import gait_set_of
 from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.recognition.body import body_parts
 from gaitstudio.rig.recognition.names import words
-from gaitstudio.rig.travel import body_track
+from gaitstudio.rig.travel import body_track, hips_and_head
 
 MIN_SECONDS, MAX_SECONDS = 0.3, 60.0
 MAX_SEAM_LEGS = 0.12  # by which a foot misses its first place; more is a one-off action
@@ -29,9 +30,10 @@ MAX_IDLE_SWAY_LEGS = 0.12  # that its joints move on average; more is a gesture
 MIN_STRIDE_LEGS = 0.4
 MAX_TUMBLE_RADIANS = np.radians(35)  # of the hips from their usual attitude; more is a roll or a spin
 MIN_ALTERNATION = 0.3  # of a stride between two legs' stances; less is a hop or a dodge
+MAX_LIMP = 1.8  # the longest stance over the shortest; more is a lunge
 MIN_SPEED_RATIO = 1.45  # between cycles that go the same way
 MAX_HEIGHT_GAP_LEGS = 0.16  # between the hips of clips that belong together; more is a crouch or a seat
-MAX_POSE_GAP_LEGS = 0.3
+MAX_POSE_GAP_LEGS = 0.4
 NAME_BONUS_LEGS = 0.05  # between clips that measure alike, the plainer name wins
 PLAIN_WORDS = frozenset(
     "idle stand standing walk walking jog run running sprint trot canter gallop loop cycle fwd forward back backward "  # noqa: SIM905
@@ -70,7 +72,7 @@ def with_proposed_gaits(project: Project, walk_name: str, cancel: Cancel = never
         if clip.role == ClipRole.ANIMATION and (measured := _measure(rig, clip)):
             found[clip.name] = measured
     cycles = [project.clip(gait.clip) for gait in gaits.gaits_of(walk)]
-    present = [each for cycle in cycles if (each := found.get(cycle.origin or "") or _measure(rig, cycle))]
+    present = [each for cycle in cycles if (each := found.get(cycle.origin or "") or _measure(rig, cycle, True))]
     if not present:
         return project
     first = present[0]
@@ -105,8 +107,8 @@ def _differ(one: _Measured, other: _Measured) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _measure(rig: Rig, clip: Clip) -> _Measured | None:
-    """None for a clip that is neither a steady gait nor an idle."""
+def _measure(rig: Rig, clip: Clip, chosen: bool = False) -> _Measured | None:
+    """None for a clip that is neither a steady gait nor an idle, unless the user has `chosen` it as a gait."""
     if not clip.parts or not MIN_SECONDS <= clip.duration <= MAX_SECONDS:
         return None
     try:
@@ -119,10 +121,17 @@ def _measure(rig: Rig, clip: Clip) -> _Measured | None:
     ranges, hips = length(np.ptp(places, axis=0)), posing.world(rig.body or 0).rotation
     tumble = length(quat.to_rotation_vector(quat.multiply(hips, quat.inverse(quat.mean(hips))))).max()
     stands = ranges[[leg.foot for leg in rig.legs]].max() < MAX_IDLE_FOOT_LEGS and ranges.mean() < MAX_IDLE_SWAY_LEGS
-    if tumble > MAX_TUMBLE_RADIANS or not (stands or _is_steady(rig, found.stances[:-1], gait.distance, found.seam)):
+    steady = stands or _is_steady(rig, found.stances[:-1], gait.distance, found.seam)
+    if not chosen and (tumble > MAX_TUMBLE_RADIANS or not steady):
         return None
     facing = 0.0 if gait.in_place and abs(quat.wrapped(yaw.mean())) < np.pi / 3 else float(yaw.mean())
-    joints = [rig.body or 0, *rig.skeleton.descendants(rig.body or 0)]
+    parts = body_parts(rig)
+    limbs = (*(arm.chain for arm in parts.arms), *((*leg.chain, leg.foot) for leg in rig.legs))
+    joints = [
+        *hips_and_head(rig),
+        *parts.spine,
+        *(joint for limb in limbs for joint in limb),
+    ]  # fingers would outvote them
     pose = turned(places[:, joints].mean(axis=0) - body.mean(axis=0) / size, -facing)
     height = float(body[:, 2].mean()) / size
     if stands:
@@ -135,7 +144,7 @@ def _is_steady(rig: Rig, stances: np.ndarray, distance: float, seam: float) -> b
     counts = {len(runs(np.roll(foot, -int(foot.argmin())))) for foot in stances.T}
     if distance < MIN_STRIDE_LEGS * rig.leg_length or seam > MAX_SEAM_LEGS or len(counts) > 1 or 0 in counts:
         return False
-    if stances.mean(axis=0).max() > 2.5 * stances.mean(axis=0).min():
+    if stances.mean(axis=0).max() > MAX_LIMP * stances.mean(axis=0).min():
         return False
     beats = np.exp(2j * np.pi * min(counts) * np.arange(len(stances)) / len(stances)) @ stances
     return len(rig.legs) != 2 or abs(np.angle(beats[0] / beats[1])) > 2 * np.pi * MIN_ALTERNATION

@@ -71,6 +71,16 @@ def fit_to_ground(rig: Rig, clip: Clip, track: RootTrack, ground: Ground | None)
     return Fitted(replace(clip, curves=curves), posing, placed)
 
 
+def held_drops(rig: Rig, clip: Clip, posing: Posing, frames: Floats) -> Floats:
+    """(frames, legs): how far each hip must sink for its held foot, or could rise if negative. -inf for a free leg."""
+    drops = np.full((len(frames), len(rig.legs)), -np.inf)
+    for index, leg in enumerate(rig.legs):
+        if reach := _reach(rig, posing, leg):
+            foot = foot_pose(rig, clip, posing, leg, frames)
+            drops[foot.held, index] = hip_drop(foot.ankle - reach.hip, reach.furthest)[foot.held]
+    return drops
+
+
 def _adjustment(control: str, frames: Floats, shift: Floats) -> dict[str, Curve]:
     curves = zip(part_channels(control, "adjust"), dense_curves(frames, shift), strict=True)
     return {name: curve for name, curve in curves if np.abs(curve.values).max() > 1e-9}

@@ -11,11 +11,11 @@ from gaitstudio.formats.safe_write import write_files
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.jobs.export_source import ExportSource, export_source
 from gaitstudio.jobs.opening import open_file
-from gaitstudio.jobs.samples import first_launch
 from gaitstudio.maths.arrays import length
 from gaitstudio.model.clip import Travel
 from gaitstudio.pipeline.run import preview_walk
 from tests.support.puppet import joint_places, puppet, skin_places
+from tests.support.small_projects import biped_walk
 
 TOLERANCE = 1e-4  # metres
 FRAMES = [0, 7, 23]
@@ -41,7 +41,7 @@ os._exit(0)
 @pytest.fixture(scope="module")
 def sources():
     """Our sample's walk, which came from a GLB, and a figure that came from no file."""
-    project, walk = first_launch()
+    project, walk = biped_walk()
     figure = puppet()
     spin = ExportSource(figure, figure.clip("Spin"))
     return {"walk": export_source(project, preview_walk(project, walk)), "puppet": spin, "rooted": spin}

@@ -2,11 +2,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from gaitstudio.jobs.samples import first_launch
 from gaitstudio.model.equality import same
 from gaitstudio.model.walk import RootMotion
 from gaitstudio.pipeline.run import key_walk, preview_walk
 from gaitstudio.pipeline.stages import StageCache
+from tests.support.small_projects import biped_walk
 from tests.support.walking import along, on_path
 
 
@@ -15,7 +15,7 @@ def changed(project, name, **changes):
 
 
 def test_an_edit_reruns_only_the_stages_after_it():
-    project, name = first_launch()
+    project, name = biped_walk()
     cache, walk = StageCache(), project.walk(name)
     _, path, keyed = key_walk(project, walk, cache=cache)
 
@@ -27,7 +27,7 @@ def test_an_edit_reruns_only_the_stages_after_it():
 
 
 def test_a_cache_never_changes_the_result():
-    project, name = first_launch()
+    project, name = biped_walk()
     cache = StageCache()
     rooted = changed(project, name, root_motion=RootMotion.ROOT)
     turning = on_path(rooted, name, along(np.full(60, 1.0), 0.5))

@@ -3,7 +3,8 @@
 from functools import cache
 
 from gaitstudio.curves.build import make_curve
-from gaitstudio.jobs.samples import first_launch
+from gaitstudio.edits.walks import add_unpack_walk
+from gaitstudio.jobs.samples import first_launch, open_biped
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project
 
@@ -19,5 +20,15 @@ def curves_project(*names):
 
 @cache
 def walking_biped():
-    """The sample with its walk. A project is immutable, so tests can share it."""
-    return first_launch()[0]
+    """The sample with its one cycle on a path. A project is immutable, so tests can share it."""
+    return biped_walk()[0]
+
+
+def biped_walk():
+    return add_unpack_walk(open_biped(), "Walk")
+
+
+@cache
+def biped_shot():
+    """The sample standing, walking, running and turning, and that walk's name."""
+    return first_launch()

@@ -8,6 +8,7 @@ from gaitstudio.engines.follow_through.body import Body
 from gaitstudio.engines.follow_through.course import course_of
 from gaitstudio.engines.follow_through.lean import lean
 from gaitstudio.engines.follow_through.loose import swing_loose_parts
+from gaitstudio.engines.follow_through.slope import follow_slope
 from gaitstudio.engines.follow_through.turning import bend_spine, lead_with_head
 from gaitstudio.errors import GaitError
 from gaitstudio.model.clip import Clip
@@ -33,6 +34,8 @@ def follow_through(rig: Rig, clip: Clip, track: RootTrack, ground: Ground | None
     ):
         if amount:
             part(body, course, amount)
+    if amounts.slope and ground is not None:
+        follow_slope(body, course, ground, amounts.slope)
     # The body turns about the middle of its hips and shoulders, so that they stay over their feet.
     body.shift -= np.mean([body.moved(hip) for hip in body.hips], axis=0)
     return body.keyed()

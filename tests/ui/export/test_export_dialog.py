@@ -11,19 +11,19 @@ from PySide6.QtWidgets import QMessageBox
 
 from gaitstudio.jobs.export import export_clip
 from gaitstudio.jobs.opening import open_file
-from gaitstudio.jobs.samples import first_launch
 from gaitstudio.maths.arrays import length
 from gaitstudio.model.walk import RootMotion
 from gaitstudio.ui.export.dialog import ExportDialog
 from gaitstudio.ui.widgets import dialogs
 from tests.support.puppet import joint_places, puppet
+from tests.support.small_projects import biped_walk
 
 LEFT = Qt.MouseButton.LeftButton
 
 
 @pytest.fixture(scope="module")
 def walking():
-    project, name = first_launch()
+    project, name = biped_walk()
     return project.with_walk(replace(project.walk(name), root_motion=RootMotion.NONE))
 
 

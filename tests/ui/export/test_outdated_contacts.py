@@ -11,10 +11,10 @@ from gaitstudio.edits.baking import bake_walk
 from gaitstudio.edits.key_selection import all_keys
 from gaitstudio.edits.keys import set_key_type
 from gaitstudio.jobs.export_source import export_source
-from gaitstudio.jobs.samples import first_launch
 from gaitstudio.model.channels import part_channels
 from gaitstudio.pipeline.run import preview_clip, preview_walk
 from gaitstudio.ui.export.dialog import ExportDialog
+from tests.support.small_projects import biped_walk
 
 
 def planted_frames(source, settings):
@@ -23,7 +23,7 @@ def planted_frames(source, settings):
 
 
 def test_outdated_curves_are_named_and_can_be_written_afresh(qtbot, show):
-    project, walk = first_launch()
+    project, walk = biped_walk()
     preview = preview_walk(project, walk)
     project, name = bake_walk(project, preview)
     fresh = show(ExportDialog(export_source(project, preview_clip(project, name)), lambda *_: True))

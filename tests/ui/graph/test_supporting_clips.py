@@ -4,16 +4,17 @@ import pytest
 
 from gaitstudio.edits.keyed_path import key_path
 from gaitstudio.edits.stepping import add_step_walk
-from gaitstudio.jobs.samples import first_launch, open_biped
+from gaitstudio.jobs.samples import open_biped
 from gaitstudio.model.project import Project
 from gaitstudio.model.sampling import sample_channel
 from tests.support.editor_hands import Hands
+from tests.support.small_projects import biped_walk
 
 ACROSS = "root_control.location.x"
 
 
 def test_moving_a_root_key_moves_the_walk(window_for):
-    project, walk = first_launch()
+    project, walk = biped_walk()
     project, path_clip = key_path(project, walk)
     window = window_for(project)
     controller, hands = window.controller, Hands(window.editors)

@@ -11,7 +11,7 @@ from gaitstudio.controller.document import Document
 from gaitstudio.controller.subject import Subject
 from gaitstudio.edits.walks import set_unpack
 from gaitstudio.formats import project_file
-from gaitstudio.jobs.samples import first_launch
+from tests.support.small_projects import biped_walk
 
 
 @contextmanager
@@ -34,7 +34,7 @@ def cancelling(when_stopping=lambda: None):
 @pytest.fixture
 def stuck(window_for, monkeypatch):
     """A window whose newest edit is being solved until the event is set."""
-    project, walk = first_launch()
+    project, walk = biped_walk()
     window, release, solve = window_for(project), threading.Event(), Subject.preview
 
     def slow(subject, cache, cancel):
@@ -80,7 +80,7 @@ def test_a_bake_that_waits_for_the_solve_can_be_cancelled(stuck):
 
 
 def test_a_cancelled_save_leaves_the_old_file(window_for, monkeypatch, tmp_path):
-    window, path, pressed = window_for(first_launch()[0]), tmp_path / "a.gait", threading.Event()
+    window, path, pressed = window_for(biped_walk()[0]), tmp_path / "a.gait", threading.Event()
     path.write_bytes(b"old")
     window.controller.set_document(Document.at(None, path))
     monkeypatch.setattr(project_file, "project_bytes", lambda *_: pressed.wait(30) and b"new")

@@ -1,0 +1,42 @@
+"""On uneven ground each end of a long body finds its own height, so that no pair of legs kneels for the other."""
+
+import numpy as np
+
+from gaitstudio.engines.follow_through.body import Body
+from gaitstudio.engines.follow_through.course import SMOOTHING_SECONDS, Course
+from gaitstudio.maths.arrays import UP, Floats, cross, length, unit
+from gaitstudio.maths.signals import smooth_cover, smoothed
+from gaitstudio.rig.controls import controlled_legs
+from gaitstudio.rig.fit import DROP_SECONDS, MAX_DROP_LEGS, held_drops
+from gaitstudio.rig.ground import Ground
+from gaitstudio.rig.pose import carried_pose, leg_joints
+
+MIN_LENGTH_LEGS = 0.4  # between hips and shoulders; a shorter body just sinks
+RISE_LEGS = 0.6  # for each unit of slope, by which an end may rise on legs that are folded under it
+NECK_RIGHTING = 0.5  # of the ground's slope, that the neck takes out again to look ahead
+
+
+def follow_slope(body: Body, course: Course, ground: Ground, amount: float) -> None:
+    rig, frames = body.rig, body.track.frames
+    if len(rig.legs) <= 2 or len(controlled_legs(rig, body.clip)) < len(rig.legs):
+        return
+    hips = np.stack([body.position(hip) for hip in body.hips], axis=1)
+    along = np.einsum("fla,fa->l", hips - hips.mean(axis=1, keepdims=True), course.ahead) / len(frames)
+    if np.ptp(along) < MIN_LENGTH_LEGS * rig.leg_length:
+        return
+    ends = along > 0, along <= 0
+    fore, hind = (hips[:, legs].mean(axis=1) for legs in ends)
+    span = np.maximum(length((fore - hind)[:, :2]), MIN_LENGTH_LEGS * rig.leg_length)
+    rise = np.nan_to_num(ground.heights(fore) - ground.heights(hind))
+    slope = smoothed(rise / span, 2 * SMOOTHING_SECONDS * course.fps)
+    needs = held_drops(rig, body.clip, carried_pose(rig, body.clip, frames, leg_joints(rig)), frames)
+    drops: list[Floats] = []
+    least = -RISE_LEGS * rig.leg_length * np.abs(slope)
+    for legs in ends:
+        need = np.clip(needs[:, legs].max(axis=1), least, MAX_DROP_LEGS * rig.leg_length)
+        drops.append(min(amount, 1) * smooth_cover(need, DROP_SECONDS * course.fps))
+    nose_up = unit(cross((fore - hind) * [1, 1, 0], UP))
+    pitch = (drops[1] - drops[0]) / span
+    body.turn(body.root, nose_up * pitch[:, None])
+    body.shift -= np.outer((drops[0] * ends[0].sum() + drops[1] * ends[1].sum()) / len(along), UP)
+    body.spread(body.neck, -nose_up * (pitch + amount * NECK_RIGHTING * np.arctan(slope))[:, None])
