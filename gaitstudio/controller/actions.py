@@ -14,6 +14,7 @@ class Scope(StrEnum):
     EDITORS = "editors"  # the dope sheet and the graph editor alike
     DOPE_SHEET = "dope_sheet"
     GRAPH = "graph"
+    SHOT = "shot"  # the lanes of a walk
     VIEWPORT = "viewport"
 
 

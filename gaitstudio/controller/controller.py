@@ -9,11 +9,12 @@ from gaitstudio.controller.actions import Actions
 from gaitstudio.controller.document import Document
 from gaitstudio.controller.events import Event
 from gaitstudio.controller.history import Command, History, State
-from gaitstudio.controller.playback import Playback, cycle_frame, walk_frame
+from gaitstudio.controller.playback import CycleClock, Playback, cycle_clock, cycle_frame, walk_frame
 from gaitstudio.controller.recompute import Outcome, Recompute
 from gaitstudio.controller.session import Session
 from gaitstudio.controller.subject import Subject
 from gaitstudio.controller.validity import valid_session, without_clip_state
+from gaitstudio.edits.ties import with_ties_followed
 from gaitstudio.errors import GaitError
 from gaitstudio.model.clip import DEFAULT_FPS, Clip, ClipRole
 from gaitstudio.model.project import Project
@@ -113,22 +114,32 @@ class Controller:
 
     def show_walk(self, name: str) -> None:
         self.cancel_gesture()
-        self.set_session(walk=name, clip=self.project.walk(name).clip)
+        self.set_session(walk=self.project.walk(name).name, clip=None)
 
     def show_clip(self, name: str) -> None:
         self.cancel_gesture()
         self.set_session(walk=None, clip=self.project.clip(name).name)
 
-    def edit_curves_of(self, clip: str) -> None:
-        """Put another of the shown walk's clips in the editors: its keyed path, its step curve or its cycle."""
+    def edit_curves_of(self, clip: str | None) -> None:
+        """Put one of the shown walk's clips in the editors, or with None go back to the shot."""
         self.cancel_gesture()
         self.set_session(clip=clip)
+
+    @property
+    def in_shot_time(self) -> bool:
+        """Whether the time axis counts the frames of a walk, rather than those of a cycle or a clip."""
+        return self.walk is not None and (self.clip is None or self.clip.role in (ClipRole.PATH, ClipRole.LAYER))
+
+    @property
+    def editor_range(self) -> tuple[float, float]:
+        """The frames that the time axis is about."""
+        return self.frame_range if self.in_shot_time or not self.clip else (self.clip.start, self.clip.end)
 
     def edit(self, label: str, change: Edit, **session: Any) -> bool:
         """One undo step, which may set fields of the session too. A refusal goes to the status line."""
         self.cancel_gesture()
         try:
-            project = change(self.project)
+            project = with_ties_followed(self.project, change(self.project))
         except GaitError as error:
             self.message.emit(str(error))
             return False
@@ -230,8 +241,7 @@ class Controller:
         """The frames that playing goes through: the preview range, if one is set."""
         if self.session.preview_range is None or self._edits_step_curve():
             return self.frame_range
-        preview = self._preview_of_edited_cycle()
-        start, end = (walk_frame(preview, frame, self.frame) for frame in self.session.preview_range)
+        start, end = (walk_frame(self._cycle_clock(), frame, self.frame) for frame in self.session.preview_range)
         return (start, end) if start < end else self.frame_range
 
     @property
@@ -248,7 +258,7 @@ class Controller:
         """The playhead in the edited clip's time. While a walk plays, it goes round and round the cycle."""
         if self._edits_step_curve():
             return self._step_curve_frame
-        return round(cycle_frame(self._preview_of_edited_cycle(), self.frame), 4)
+        return round(cycle_frame(self._cycle_clock(), self.frame), 4)
 
     def scrub(self, editor_frame: float) -> None:
         """Move the playhead from an editor. In a walk it stays within the current repeat of the cycle."""
@@ -256,7 +266,7 @@ class Controller:
             self._step_curve_frame = editor_frame
             self.frame_changed.emit()
         else:
-            self.set_frame(walk_frame(self._preview_of_edited_cycle(), editor_frame, self.frame))
+            self.set_frame(walk_frame(self._cycle_clock(), editor_frame, self.frame))
 
     def play(self) -> None:
         start, end = self.play_range
@@ -280,7 +290,9 @@ class Controller:
     def tick(self) -> None:
         """Bring the playhead up to the clock."""
         if self.playing:
-            frame, goes_on = self.playback.advance(self.frame, self.fps, self.play_range, self.session.loop)
+            frame, goes_on = self.playback.advance(
+                self.frame, self.fps * self.session.speed, self.play_range, self.session.loop
+            )
             self.set_frame(frame)
             self._set_playing(goes_on)
 
@@ -294,8 +306,10 @@ class Controller:
         """Its frames are per cent of a step, and have no place in the walk's time."""
         return self.walk is not None and self.clip is not None and self.clip.role == ClipRole.STEP_CURVE
 
-    def _preview_of_edited_cycle(self) -> Preview | None:
-        return self.preview if self.walk and self.walk.clip == self.session.clip else None
+    def _cycle_clock(self) -> CycleClock | None:
+        if self.walk is None or self.clip is None or self.in_shot_time:
+            return None
+        return cycle_clock(self.preview, self.clip, self.walk.clip == self.clip.name)
 
     def _session_with(self, changes: dict[str, Any]) -> Session:
         if not changes:
@@ -305,7 +319,9 @@ class Controller:
 
     def _restore(self, state: State) -> None:
         then = state.session
-        session = self._session_with({"walk": then.walk, "clip": then.clip, "selection": then.selection})
+        session = self._session_with(
+            {"walk": then.walk, "clip": then.clip, "layer": then.layer, "selection": then.selection}
+        )
         self._show(State(state.project, session))
 
     def _show(self, state: State) -> None:
@@ -359,7 +375,8 @@ class Gesture:
         if not self.open:
             return
         controller.gesture = None
-        after = State(controller.project, valid_session(controller.project, controller.session))
+        project = with_ties_followed(self.before.project, controller.project)
+        after = State(project, valid_session(project, controller.session))
         if after.project is not self.before.project:
             controller.history.push(Command(self.label, self.before, after))
         controller._show(after)

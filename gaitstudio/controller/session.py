@@ -12,18 +12,21 @@ class Selection:
     channels: frozenset[str] = frozenset()
     targets: frozenset[str] = frozenset()  # joints and controls
     path_points: frozenset[int] = frozenset()
+    step_key: tuple[str, float] | None = None  # a foot control, and the frame of one of its keys in the shot
 
 
 @dataclass(frozen=True, eq=False)
 class Session:
-    """The viewport shows `walk` if there is one, else `clip`. The editors always show `clip`."""
+    """The viewport shows `walk` if there is one, else `clip`. The editors show `clip`, or else the shot."""
 
     walk: str | None = None
-    clip: str | None = None  # with a walk: its cycle, its path's curves or its step curve
+    clip: str | None = None  # with a walk: one of its cycles, its path's or a layer's keys, or its step curve
+    layer: str | None = None  # of the walk
     selection: Selection = field(default_factory=Selection)
     preview_range: tuple[float, float] | None = None  # in the editors' frames
     solo: frozenset[str] = frozenset()  # if any, the only channels that the editors show
     loop: bool = True
+    speed: float = 1.0  # of playing
     auto_key: bool = False
     show_seconds: bool = False
     keymap: str = "blender"  # or "maya": it chooses the shortcuts and the mouse navigation

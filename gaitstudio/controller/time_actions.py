@@ -6,6 +6,7 @@ from math import ceil, floor
 from gaitstudio.controller.actions import Action
 from gaitstudio.controller.controller import Controller
 
+SPEEDS = {"Full": 1.0, "Half": 0.5, "Quarter": 0.25, "Tenth": 0.1}
 _TOLERANCE_FRAMES = 1e-3  # a playhead this near a whole frame is on it
 
 
@@ -74,10 +75,25 @@ def add_time_actions(controller: Controller) -> None:
         move("next_frame", "Next Frame", "next", ("Right",), ("Alt+.", "Right")),
         move("start", "Jump to Start", "start", ("Shift+Left",), ("Alt+Shift+V", "Shift+Left")),
         move("end", "Jump to End", "end", ("Shift+Right",), ("Shift+Right",)),
+        *(
+            Action(
+                f"time.speed.{name.lower()}",
+                f"{name} Speed",
+                partial(controller.set_session, speed=speed),
+                menu="View/Playback",
+                section="speed",
+                checked=partial(_plays_at, controller, speed),
+            )
+            for name, speed in SPEEDS.items()
+        ),
         toggle("time.loop", "Loop", "loop", "Start again at the end.", "loop"),
         toggle("time.auto_key", "Auto Key", "auto_key", "Posing a joint or control sets its keys.", "record"),
         toggle("time.seconds", "Show Seconds", "show_seconds", "Count time in seconds, not frames.", keys=("Ctrl+T",)),
     )
+
+
+def _plays_at(controller: Controller, speed: float) -> bool:
+    return controller.session.speed == speed
 
 
 def _step_history(controller: Controller, step: int) -> None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from gaitstudio.controller.session import Selection, Session
+from gaitstudio.edits.layers import layer_named
 from gaitstudio.model.project import Project
 from gaitstudio.model.references import clips_of_walk
 
@@ -16,13 +17,15 @@ def valid_session(project: Project, session: Session) -> Session:
         walk = None if clip in project.clips else next(iter(project.walks), None)
     if walk is not None:
         own = clips_of_walk(project, walk)
-        clip = clip if clip in own else next(iter(own), None)
+        clip = clip if clip in own else None
     elif clip not in project.clips:
         clip = min(project.clips, key=lambda name: project.clips[name].role.supporting, default=None)
     if clip != session.clip:
         session = without_clip_state(session)
     if (walk, clip) != (session.walk, session.clip):
         session = replace(session, walk=walk, clip=clip)
+    if session.layer is not None and (walk is None or layer_named(project.walks[walk], session.layer) is None):
+        session = replace(session, layer=None)
     selection = _valid_selection(project, session)
     return session if selection is session.selection else replace(session, selection=selection)
 

@@ -11,6 +11,7 @@ import numpy as np
 from gaitstudio.maths.arrays import Floats, Ints, freeze_arrays
 
 SAME_FRAME = 0.01  # keys nearer than this are one key to every edit, as in Blender
+DENSE_GAP_FRAMES = 1.01  # untyped keys that are no further apart are samples, not poses
 
 
 class KeyType(IntEnum):
@@ -105,6 +106,11 @@ class Curve:
         if not np.count_nonzero(self.types):
             return False
         return bool(((self.types == int(KeyType.EXTREME)) | (self.types == int(KeyType.JITTER))).any())
+
+    @property
+    def is_dense(self) -> bool:
+        gaps = len(self.frames) - 1
+        return gaps > 1 and self.frames[-1] - self.frames[0] <= DENSE_GAP_FRAMES * gaps and not self.has_holds
 
     @cached_property
     def is_level(self) -> bool:

@@ -5,12 +5,21 @@ from itertools import compress
 
 import numpy as np
 
-from gaitstudio.curves.curve import Curve
-from gaitstudio.curves.handles import place_named
+from gaitstudio.curves.build import with_rows
+from gaitstudio.curves.curve import Curve, HandleType
+from gaitstudio.curves.handles import is_automatic, place_named
 from gaitstudio.curves.loops import tie_ends
 from gaitstudio.curves.moving import Move, move_keys
-from gaitstudio.edits.key_selection import Keys, check_frame, check_number, check_positive, check_unlocked, chosen_keys
-from gaitstudio.maths.arrays import Floats, Ints
+from gaitstudio.edits.key_selection import (
+    Keys,
+    check_frame,
+    check_number,
+    check_positive,
+    check_unlocked,
+    chosen_keys,
+    with_edited,
+)
+from gaitstudio.maths.arrays import Floats, Ints, smoothstep
 from gaitstudio.model.clip import Clip
 
 PerChannel = float | Mapping[str, float]
@@ -57,6 +66,52 @@ def duplicate_keys(
     return transform_keys(
         clip, keys, frame_offset=frame_offset, value_offset=value_offset, whole_frames=whole_frames, duplicate=True
     )
+
+
+def move_proportionally(
+    clip: Clip, keys: Keys, frame_offset: float, value_offset: PerChannel, radius: float
+) -> tuple[Clip, Keys]:
+    """Move the keys, and those within `radius` frames of them by less and less."""
+    centres = np.unique(np.concatenate([curve.frames[mask] for _, curve, mask in chosen_keys(clip, keys)]))
+
+    def share(frames: Floats) -> Floats:
+        after = np.searchsorted(centres, frames).clip(0, len(centres) - 1)
+        away = np.minimum(np.abs(frames - centres[after]), np.abs(frames - centres[np.maximum(after - 1, 0)]))
+        return smoothstep(1 - away / radius)
+
+    def place(frames: Floats, values: Floats, for_each_key: _ForEachKey) -> tuple[Floats, Floats]:
+        # The falloff is at most half as steep again as a straight one, so within this no key passes another.
+        shift = np.clip(frame_offset, -0.6 * radius, 0.6 * radius)
+        return frames + shift * share(frames), values + for_each_key(value_offset) * share(frames)
+
+    near = {name: curve.ids[share(curve.frames) > 0] for name, curve, _ in chosen_keys(clip, keys)}
+    return _move(clip, near, place)[0], keys
+
+
+def rotate_keys(
+    clip: Clip, keys: Keys, angle: float, frame_pivot: float, value_pivot: PerChannel, frames_per_value: PerChannel
+) -> tuple[Clip, Keys]:
+    """Anticlockwise as the graph shows them, with their handles. A lone key gives up automatic handles to turn them."""
+    cos, sin = np.cos(angle), np.sin(angle)
+
+    def turn(across: Floats, up: Floats, aspect: Floats | float) -> tuple[Floats, Floats]:
+        return across * cos - up * aspect * sin, up * cos + across * sin / aspect
+
+    def place(frames: Floats, values: Floats, for_each_key: _ForEachKey) -> tuple[Floats, Floats]:
+        across, up = turn(frames - frame_pivot, values - for_each_key(value_pivot), for_each_key(frames_per_value))
+        return frame_pivot + across, for_each_key(value_pivot) + up
+
+    turned = {}
+    for name, curve, mask in chosen_keys(clip, keys):
+        if curve.handles is not None and curve.handle_types is not None:
+            points = np.stack([curve.frames, curve.values], axis=1)[mask, None]
+            aspect = frames_per_value[name] if isinstance(frames_per_value, Mapping) else frames_per_value
+            reach = curve.handles[mask] - points
+            handles = points + np.stack(turn(reach[..., 0], reach[..., 1], aspect), axis=-1)
+            kinds = curve.handle_types[mask]
+            kinds = np.where(is_automatic(kinds), HandleType.ALIGNED, kinds) if mask.sum() == 1 else kinds
+            turned[name] = with_rows(curve, mask, handles=handles, handle_types=kinds)
+    return _move(with_edited(clip, turned), keys, place)
 
 
 def set_exact(clip: Clip, keys: Keys, frame: float | None = None, value: float | None = None) -> tuple[Clip, Keys]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from gaitstudio.curves import filters
 from gaitstudio.curves.build import join_keys, with_rows, with_values
-from gaitstudio.curves.curve import Curve, HandleType, Interpolation
+from gaitstudio.curves.curve import SAME_FRAME, Curve, HandleType, Interpolation, KeyType
 from gaitstudio.curves.fitting import reduce_all
 from gaitstudio.curves.insertion import keys_along, near_any
 from gaitstudio.curves.loops import close_loop
@@ -21,6 +21,7 @@ from gaitstudio.edits.key_selection import (
     edit_keys,
     with_edited,
 )
+from gaitstudio.edits.keys import set_keys
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.limits import check_frames
 from gaitstudio.maths import quat
@@ -197,3 +198,16 @@ def _revalue(clip: Clip, keys: Keys, new_values: Callable[[Curve, Bools], Floats
 
 def _with_new_values(curve: Curve, values: Floats) -> Curve:
     return curve if np.array_equal(values, curve.values) else with_values(curve, values)
+
+
+def breakdown(clip: Clip, keys: Keys, share: float, frame: float) -> Clip:
+    """Key each of the channels on that frame, `share` of the way from its key before to its key after."""
+    values = {}
+    for name in keys:
+        curve = clip.curves[name]
+        before, after = curve.values[curve.frames < frame - SAME_FRAME], curve.values[curve.frames > frame + SAME_FRAME]
+        if len(before) and len(after):
+            values[name] = float(before[-1] + share * (after[0] - before[-1]))
+    if not values:
+        raise GaitError("A breakdown needs a key on each side of the playhead. Move the playhead between two poses.")
+    return set_keys(clip, values, frame, KeyType.BREAKDOWN)

@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gaitstudio.errors import GaitError
-from gaitstudio.maths.arrays import Floats, length
+from gaitstudio.maths.arrays import Floats, length, turned, unit
 from gaitstudio.model.path import RootPath, Waypoint
 from gaitstudio.model.project import Project
 
 MIN_POINTS = 2
+FACE_LEGS, FACE_SECONDS = 2.0, 1.0
 
 
 def on_path(name: str, change: Callable[[RootPath], RootPath]) -> Callable[[Project], Project]:
@@ -69,6 +70,17 @@ def arrival_limits(path: RootPath, index: int) -> tuple[float, float]:
     for point, following in reversed(list(pairwise(path.points[index:]))):
         latest = (following.arrival or latest) - point.pause
     return earliest, latest
+
+
+def with_facing(path: RootPath, indices: Collection[int], faces: bool, leg_length: float) -> RootPath:
+    """Each of those points stops and turns to a place on its left, which is then dragged, or no longer does."""
+    places = positions_of(path)
+    for index in indices:
+        ahead = unit(places[max(index, 1)] - places[max(index, 1) - 1])
+        x, y, _ = (places[index] + FACE_LEGS * leg_length * turned(ahead, np.pi / 2)).tolist()
+        pause = path.points[index].pause or FACE_SECONDS * faces
+        path = set_points(path, [index], face=(x, y) if faces else None, pause=pause)
+    return path
 
 
 def set_closed(path: RootPath, closed: bool) -> RootPath:

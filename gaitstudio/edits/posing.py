@@ -6,13 +6,13 @@ import numpy as np
 
 from gaitstudio.edits.keys import set_keys
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import TINY, Floats
+from gaitstudio.maths.arrays import TINY, Floats, unit
 from gaitstudio.model.channels import part_channels, resting_value
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.rig import BODY_CONTROL, Leg, Rig
 from gaitstudio.model.sampling import sample_part, sample_rotation
 from gaitstudio.rig.controls import control_values, has_control
-from gaitstudio.rig.pose import solve_clip
+from gaitstudio.rig.pose import carried_pose, solve_clip
 from gaitstudio.rig.posing import Posing
 
 Values = dict[str, float]
@@ -34,7 +34,7 @@ def posed_values(
     Giving a control its first key would freeze a leg that is animated joint by joint, so such a leg is solved on this
     frame only, and its joints get the values.
     """
-    steered = {_steered(rig, clip, target, shift is not None) for target in targets}
+    steered = {steering_target(rig, clip, target, shift is not None) for target in targets}
     moves_body = any(rig.body is not None and joint_of(rig, target) == rig.body for target in steered)
     free_legs = [leg for leg in _solvable_legs(rig) if not has_control(rig, clip, leg.control)]
     pinned = [leg for leg in free_legs if leg.control in steered or (moves_body and leg.chain)]
@@ -53,11 +53,21 @@ def posed_values(
     return _through_joints(rig, clip, frame, values, by_joints) if by_joints else values
 
 
+def knee_values(rig: Rig, clip: Clip, frame: float, leg: Leg, angle: float) -> Values:
+    """The leg turned about the line from its hip to its foot. IK starts from the thigh, so that points the knee."""
+    posing = carried_pose(rig, clip, np.array([frame]))
+    turn = quat.from_axis_angle(unit(posing.world(leg.foot).position - posing.world(leg.chain[0]).position)[0], angle)
+    values = _moved_joint(clip, frame, posing, leg.chain[0], None, turn)
+    if not has_control(rig, clip, leg.control) and leg.chain[0] in rig.skeleton.ancestors(leg.foot):
+        values |= _moved_joint(clip, frame, posing, leg.foot, None, quat.inverse(turn))
+    return values
+
+
 def present_values(rig: Rig, clip: Clip, frame: float, targets: Collection[str]) -> Values:
     """What to key so that the targets stay as they are: all of a control, and of a joint its rotation at least."""
     values: Values = {}
     for target in sorted(targets):
-        target = _steered(rig, clip, target, moving=False)
+        target = steering_target(rig, clip, target, moving=False)
         leg = next((leg for leg in _solvable_legs(rig) if leg.control == target), None)
         if leg and not has_control(rig, clip, target) and _is_animated(rig, clip, (*leg.chain, leg.foot)):
             values |= present_values(rig, clip, frame, [rig.skeleton.names[joint] for joint in (*leg.chain, leg.foot)])
@@ -66,14 +76,14 @@ def present_values(rig: Rig, clip: Clip, frame: float, targets: Collection[str])
         else:
             parts = clip.parts.get(target, set())
             for part in sorted(parts if "quaternion" in parts else parts | {"rotation"}):
-                values |= _named(target, part, sample_part(clip, target, part, np.array([frame]))[0])
+                values |= named_values(target, part, sample_part(clip, target, part, np.array([frame]))[0])
     return values
 
 
 def resting_values(rig: Rig, clip: Clip, targets: Collection[str], part: str) -> Values:
     """The targets' "location" or "rotation" as in the rest pose."""
     values: Values = {}
-    for target in sorted(_steered(rig, clip, target, moving=False) for target in targets):
+    for target in sorted(steering_target(rig, clip, target, moving=False) for target in targets):
         keyed = clip.parts.get(target, set())
         parts = keyed & ({"location"} if part == "location" else {"rotation", "quaternion", "roll"})
         rest = {} if target in rig.skeleton.indices else control_values(rig, Clip("", soles=clip.soles), target, 0.0)
@@ -91,7 +101,7 @@ def _is_animated(rig: Rig, clip: Clip, joints: Iterable[int]) -> bool:
     return any(len(clip.curves.get(channel, ())) > 1 for channel in channels)
 
 
-def _steered(rig: Rig, clip: Clip, target: str, moving: bool) -> str:
+def steering_target(rig: Rig, clip: Clip, target: str, moving: bool) -> str:
     """The control that overrides this target, or the target itself."""
     joint = joint_of(rig, target)
     for leg in rig.legs:
@@ -106,16 +116,16 @@ def _steered(rig: Rig, clip: Clip, target: str, moving: bool) -> str:
     return target
 
 
-def _named(target: str, part: str, numbers: Floats) -> Values:
+def named_values(target: str, part: str, numbers: Floats) -> Values:
     return dict(zip(part_channels(target, part), numbers.tolist(), strict=True))
 
 
-def _rotation_values(clip: Clip, frame: float, target: str, rotation: Floats) -> Values:
+def rotation_values(clip: Clip, frame: float, target: str, rotation: Floats) -> Values:
     """In the form that the clip uses for the target, and near to what it has."""
     if "quaternion" in clip.parts.get(target, ()):
-        return _named(target, "quaternion", rotation)
+        return named_values(target, "quaternion", rotation)
     near = sample_part(clip, target, "rotation", np.array([frame]))[0]
-    return _named(target, "rotation", quat.to_euler_near(rotation, near, clip.rotation_orders.get(target, "XYZ")))
+    return named_values(target, "rotation", quat.to_euler_near(rotation, near, clip.rotation_orders.get(target, "XYZ")))
 
 
 def _moved_control(rig: Rig, clip: Clip, frame: float, name: str, shift: Floats | None, turn: Floats | None) -> Values:
@@ -126,7 +136,7 @@ def _moved_control(rig: Rig, clip: Clip, frame: float, name: str, shift: Floats 
         return np.array([now[channel] for channel in part_channels(name, which)])
 
     if shift is not None:
-        values |= _named(name, "location", part("location") + shift)
+        values |= named_values(name, "location", part("location") + shift)
     if turn is not None:
         rotation = quat.from_euler(part("rotation"), clip.rotation_orders.get(name, "XYZ"))
         if "quaternion" in clip.parts.get(name, ()):
@@ -135,9 +145,9 @@ def _moved_control(rig: Rig, clip: Clip, frame: float, name: str, shift: Floats 
             # A tilted foot rolls onto its heel or toe, rather than sinking into the floor.
             tilt = quat.multiply(quat.inverse(rotation), quat.multiply(turn, rotation))
             roll = quat.multiply(tilt, quat.from_rotation_vector(part("roll")))
-            values |= _named(name, "roll", quat.to_rotation_vector(roll))
+            values |= named_values(name, "roll", quat.to_rotation_vector(roll))
         else:
-            values |= _rotation_values(clip, frame, name, quat.multiply(turn, rotation))
+            values |= rotation_values(clip, frame, name, quat.multiply(turn, rotation))
     return values
 
 
@@ -152,9 +162,9 @@ def _moved_joint(
     if shift is not None:
         scale = float(np.mean(posing.world(int(skeleton.parents[joint])).scale))
         moved = quat.rotate(into_channels, shift) / (scale if abs(scale) > TINY else 1.0)
-        values |= _named(name, "location", sample_part(clip, name, "location", frames)[0] + moved)
+        values |= named_values(name, "location", sample_part(clip, name, "location", frames)[0] + moved)
     if turn is not None:
-        values |= _rotation_values(clip, frame, name, quat.multiply(into_channels, quat.multiply(turn, world)))
+        values |= rotation_values(clip, frame, name, quat.multiply(into_channels, quat.multiply(turn, world)))
     return values
 
 
@@ -165,8 +175,8 @@ def _through_joints(rig: Rig, clip: Clip, frame: float, values: Values, legs: li
     kept = {name: value for name, value in values.items() if not name.startswith(prefixes)}
     for joint in (joint for leg in legs for joint in (*leg.chain, leg.foot)):
         name, undo_rest = skeleton.names[joint], quat.inverse(skeleton.rest_rotation[joint])
-        kept |= _rotation_values(clip, frame, name, quat.multiply(undo_rest, solved.rotation[0, joint]))
+        kept |= rotation_values(clip, frame, name, quat.multiply(undo_rest, solved.rotation[0, joint]))
         location = quat.rotate(undo_rest, solved.location[0, joint] - skeleton.rest_location[joint])
         if not np.allclose(location, sample_part(clip, name, "location", np.array([frame]))[0], atol=1e-7):
-            kept |= _named(name, "location", location)
+            kept |= named_values(name, "location", location)
     return kept

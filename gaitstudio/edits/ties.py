@@ -54,6 +54,15 @@ def settled(project: Project, walk_name: str) -> Project:
     return project if now == walk else project.with_walk(now)
 
 
+def with_ties_followed(before: Project, after: Project) -> Project:
+    """`after`, with every walk whose path an edit has changed settled."""
+    if after.paths is not before.paths:
+        for walk in after.walks.values():
+            if after.paths.get(walk.path) is not before.paths.get(walk.path):
+                after = settled(after, walk.name)
+    return after
+
+
 def with_keys_delayed(project: Project, clip_name: str, frames: float) -> Project:
     clip = project.clip(clip_name)
     return project.with_clip(

@@ -48,7 +48,7 @@ class GaitMix:
 
     gaits: tuple[PlacedGait, ...]  # the idle comes last
     weights: Floats  # (frames, gaits), summing to 1
-    times: Floats  # (frames, gaits): the frame of each clip that is playing
+    phases: Floats  # (frames, gaits - 1): how far through its cycle each is, counting on through the repeats
     velocity: Floats  # (frames, 2): metres per second, ahead and to the left
 
 

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
+from gaitstudio.maths import transform
 from gaitstudio.maths.arrays import Floats, Ints, freeze_arrays
 
 
@@ -29,3 +32,9 @@ class Skin:
         """(vertices, 4, 4): each vertex's weighted sum of a matrix for each slot."""
         parts = (by_slot[self.slots[:, column]] * self.weights[:, column, None, None] for column in range(4))
         return sum(parts, next(parts))
+
+    def posed(self, world: Floats) -> Floats:
+        """(vertices, 3), given the joints' world matrices."""
+        return transform.apply(
+            self.blended((world[self.slot_joints] @ self.inverse_bind).astype(np.float32)), self.vertices
+        )

@@ -98,7 +98,7 @@ def remove_sliding(
     if not analysis.planted.any():
         raise GaitError(f"No foot of {clip.name} is ever down, so there is nothing to lock. Check its contacts first.")
     shift, cut = analysis.detection.ground_shift, analysis.sampling.starts_with_a_cut
-    contacts = Locks(legs, names, analysis.planted, shift, analysis.loops, cut)
+    contacts = Locks(legs, names, analysis.planted, shift, analysis.loops, cut, clip.soles)
     locked = lock_feet(rig, solve_clip(rig, clip), contacts, blend, cancel)
     baked = bake(analysis).clip
     cleaned = Clip(

@@ -11,7 +11,7 @@ from gaitstudio.engines.unpack.gait_set.mixing import Rule
 from gaitstudio.engines.unpack.inputs import UnpackInputs, WalkCycle
 from gaitstudio.errors import Cancel, GaitError
 from gaitstudio.limits import MAX_GAITS
-from gaitstudio.model.clip import Clip
+from gaitstudio.model.clip import Clip, Stride
 from gaitstudio.model.gaits import ForcedGait
 from gaitstudio.model.project import Project
 from gaitstudio.model.results import KeyedWalk
@@ -34,10 +34,16 @@ class GaitSetEngine:
     forced: tuple[ForcedGait, ...]
     settings: UnpackSettings
     edits: tuple[FootprintEdit, ...]
+    measured: Stride | None  # of the first cycle
+    cycle_range: tuple[float, float]
 
     @classmethod
     def of(cls, project: Project, walk: Walk) -> "GaitSetEngine":
-        return cls(gait_set_of(project, walk), walk.gaits.forced, walk.unpack, walk.footprint_edits)
+        gaits, (first, measured) = (
+            gait_set_of(project, walk),
+            cycle_of(project.rig, project.clip(walk.clip or ""), walk.unpack),
+        )
+        return cls(gaits, walk.gaits.forced, walk.unpack, walk.footprint_edits, measured, (first.start, first.end))
 
     def path_defaults(self) -> PathDefaults:
         first, member = self.gaits.cycles[0], self.gaits.members[0]
@@ -53,7 +59,8 @@ class GaitSetEngine:
             if each.clip in names
         ]
         inputs = UnpackInputs(path.source.path.name + SUFFIX, self.gaits.cycles[0], path.track, ground, self.edits)
-        return run(inputs, self.gaits, forced, self.settings, cancel)
+        keyed = run(inputs, self.gaits, forced, self.settings, cancel)
+        return replace(keyed, stride=self.measured, cycle_range=self.cycle_range)
 
 
 def gait_set_of(project: Project, walk: Walk) -> PreparedSet:

@@ -9,7 +9,7 @@ from gaitstudio.engines.layers.placed import Shot
 from gaitstudio.engines.layers.steps import retime_steps
 from gaitstudio.errors import Cancel, never_cancel
 from gaitstudio.limits import check_frames
-from gaitstudio.maths.arrays import Bools
+from gaitstudio.maths.arrays import Bools, Floats
 from gaitstudio.model.channels import split_channel
 from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.motion import Motion, with_joints
@@ -101,6 +101,17 @@ def key_walk(
     return ground, path, stage(_key, engine, path, ground, cancel=cancel)
 
 
+def root_at(project: Project, name: str, preview: Preview | None, frame: float) -> tuple[Floats, float]:
+    """Where a walk's root is, and the turn that brings the rig's own front onto it. The walk's preview saves work."""
+    if preview is not None and preview.path is not None:
+        track, facing = preview.path.track, preview.facing
+    else:
+        _, path, keyed = key_walk(project, project.walk(name))
+        track, facing = path.track, _facing(project.rig, keyed, path)
+    row = np.abs(track.frames - frame).argmin()
+    return track.position[row], float(track.heading[row]) + facing
+
+
 def engine_of(project: Project, walk: Walk) -> WalkEngine:
     if walk.engine == Engine.STEP:
         return StepEngine.of(project, walk)
@@ -112,7 +123,7 @@ def _key(engine: WalkEngine, path: SampledPath, ground: Ground | None, cancel: C
 
 
 def _facing(rig: Rig, keyed: KeyedWalk, path: SampledPath) -> float:
-    if rig.body is None:
+    if rig.body is None or not path.source.path.name:  # a clip under layers has a root that follows its body
         return 0.0
     rows = slice(None, None, len(path.track) // FACING_SAMPLES + 1)
     posing = carried_pose(rig, keyed.clip, path.track.frames[rows], hips_and_head(rig))

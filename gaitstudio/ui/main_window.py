@@ -9,6 +9,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QHBoxLayout, QMainWindow, QWidget
 
 from gaitstudio.controller.controller import Controller
+from gaitstudio.controller.shot import add_shot_actions
 from gaitstudio.controller.time_actions import add_time_actions
 from gaitstudio.formats.table import TERRAIN_SUFFIXES, readable_suffixes
 from gaitstudio.model.clip import ClipRole
@@ -20,6 +21,7 @@ from gaitstudio.ui.driver import Driver
 from gaitstudio.ui.icons import icon
 from gaitstudio.ui.panels import terrain, walk_actions
 from gaitstudio.ui.shortcuts import Shortcuts
+from gaitstudio.ui.shot.view import ShotView
 from gaitstudio.ui.stepping import actions as stepping_actions
 from gaitstudio.ui.time_axis import TimeAxis
 from gaitstudio.ui.timeline.editors import Editors
@@ -45,7 +47,7 @@ from gaitstudio.ui.window.transport import Transport
 from gaitstudio.ui.window.window_actions import add_window_actions
 
 MENUS = ("File", "Edit", "Key", "Clip", "Walk", "View", "Help")
-_ENGINE_TABS = {Engine.UNPACK: "Unpack", Engine.STEP: "Step"}
+_ENGINE_TABS = {Engine.UNPACK: "Unpack", Engine.STEP: "Step", Engine.PLAY: "Layers"}
 
 
 class MainWindow(QMainWindow):
@@ -57,6 +59,7 @@ class MainWindow(QMainWindow):
         self.setWindowIcon(icon("gaitstudio"))
         self.setAcceptDrops(True)
         add_time_actions(controller)
+        add_shot_actions(controller)
         self.files = Files(controller, self)
         controller.actions.add(*sample_actions(self.files))
         self.recovery = Recovery(controller, self)
@@ -72,6 +75,7 @@ class MainWindow(QMainWindow):
         self.viewport = Viewport(controller)
         controller.actions.add(export_action(self.viewport))
         self.plots = ContactPlots(controller, self.axis)
+        self.shot = ShotView(controller, self.axis)
         self.transport = Transport(controller)
         self.side_tabs = SideTabs(controller)
         self.status = StatusLine(controller)
@@ -83,6 +87,7 @@ class MainWindow(QMainWindow):
             transport=self.transport,
             editors=self.editors,
             plots=self.plots,
+            shot=self.shot,
             side=self.side_tabs,
         )
         stepping_actions.install(controller, self.viewport, self._open_creature, self._show_graph)
@@ -97,8 +102,9 @@ class MainWindow(QMainWindow):
         listen(self, self._start_afresh, controller.opened)
         listen(self, self._tell_how_it_opened, self.files.read)
         listen(self, lambda text: dialogs.show_error(self, text), controller.failed)
-        self.parts.restore()
+        self.outliner.clip_dropped.connect(self.shot.drop_clip)
         self._follow_project()
+        self.parts.restore()
         self.side_tabs.open(self.side_tabs.current or "Unpack")
         self.viewport.setFocus()
 
@@ -186,11 +192,12 @@ class MainWindow(QMainWindow):
         controller, walk = self.controller, self.controller.walk
         self.setWindowTitle(f"{controller.document.name.replace('[*]', '[*][*]')}[*] \N{EM DASH} Gait Studio")
         self.setWindowModified(controller.dirty)
+        self.parts.set_mode(controller.in_shot_time, controller.clip is not None)
         before, self._shown_walk = self._shown_walk, (walk.name, walk.engine) if walk else None
         if walk and self._shown_walk != before:
             if self.banner.property("until_walk"):
                 self.banner.hide()
-            if self.side_tabs.current in ("", *_ENGINE_TABS.values()):
+            if self.side_tabs.current in ("", "Unpack", "Step"):
                 self.side_tabs.open(_ENGINE_TABS[walk.engine])
 
         on_step_curve = controller.clip is not None and controller.clip.role == ClipRole.STEP_CURVE

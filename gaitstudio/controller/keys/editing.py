@@ -58,6 +58,10 @@ class KeyEditing:
         self.controller = controller
         self.channels = ChannelList(controller)
         self.snap = True
+        self.proportional, self.falloff_frames = (
+            False,
+            10.0,
+        )  # whether a move draws the keys near it along, and how near
         self.worker: Worker = lambda _, work: work()  # the window gives one that shows progress
 
     @property

@@ -1,5 +1,7 @@
 """The channel tree's rows, and which channels the editors show."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -11,7 +13,9 @@ from gaitstudio.model.channels import AXES, split_channel
 from gaitstudio.model.rig import BODY_CONTROL, Rig
 
 SUMMARY = "summary"
+MIN_PREFIX_SHARE = 0.8
 _PART_ORDER = list(AXES)
+_PREFIX = re.compile(r".*[:|](?=.)|[^_ -]+[_ -](?=.)")
 
 
 class RowKind(Enum):
@@ -58,27 +62,35 @@ def build_rows(rig: Rig, names: Sequence[str]) -> list[Row]:
     for control in sorted((name for name in controls if name not in feet), key=lambda name: name != BODY_CONTROL):
         rows += [_part_row(control, part, targets[control][part], RowKind.CONTROL) for part in _parts(targets[control])]
     rows += plain
-    rows += [_joint_row(joint, targets[joint]) for joint in joints if joint in targets and joint not in feet]
+    prefix = shared_prefix(rig.skeleton.names)
+    rows += [_joint_row(joint, targets[joint], prefix) for joint in joints if joint in targets and joint not in feet]
     return [Row(SUMMARY, "Summary", RowKind.SUMMARY, tuple(names)), *rows] if rows else []
+
+
+def shared_prefix(names: Sequence[str]) -> str:
+    """Such as `mixamorig:`, if nearly all joints start with it. It would push their own names out of sight."""
+    starts = Counter(match[0] for name in names if (match := _PREFIX.match(name)))
+    prefix, count = starts.most_common(1)[0] if starts else ("", 0)
+    return prefix if count >= MIN_PREFIX_SHARE * len(names) and count > 2 else ""
 
 
 def _parts(parts: Iterable[str]) -> list[str]:
     return sorted(parts, key=_PART_ORDER.index)
 
 
-def _part_row(target: str, part: str, names: list[str], kind: RowKind, depth: int = 0) -> Row:
+def _part_row(target: str, part: str, names: list[str], kind: RowKind, depth: int = 0, prefix: str = "") -> Row:
     names = sorted(names, key=lambda name: AXES[part].index(name[-1]))
     axes = [Row(f"channel:{n}", f"{n[-1].upper()} {part}", RowKind.CHANNEL, (n,), target, depth + 1) for n in names]
-    label = part if depth else f"{target} > {part}"
+    label = part if depth else f"{target.removeprefix(prefix)} > {part}"
     return Row(f"part:{target}.{part}", label, kind, tuple(names), target, depth, tuple(axes))
 
 
-def _joint_row(joint: str, parts: dict[str, list[str]]) -> Row:
-    rows = [_part_row(joint, part, parts[part], RowKind.JOINT, int(len(parts) > 1)) for part in _parts(parts)]
+def _joint_row(joint: str, parts: dict[str, list[str]], prefix: str) -> Row:
+    rows = [_part_row(joint, part, parts[part], RowKind.JOINT, int(len(parts) > 1), prefix) for part in _parts(parts)]
     if len(rows) == 1:
         return rows[0]
     channels = tuple(name for row in rows for name in row.channels)
-    return Row(f"joint:{joint}", joint, RowKind.JOINT, channels, joint, 0, tuple(rows))
+    return Row(f"joint:{joint}", joint.removeprefix(prefix), RowKind.JOINT, channels, joint, 0, tuple(rows))
 
 
 def with_descendants(rows: Iterable[Row], expanded: frozenset[str] | None = None) -> Iterator[Row]:

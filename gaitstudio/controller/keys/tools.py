@@ -38,6 +38,7 @@ class KeyTool:
     keys: tuple[str, ...] = ()
     needs_selection: bool = False
     by_target: bool = False  # it can be run on one joint after another, with progress
+    at_playhead: bool = False  # it takes the frame after its parameters
 
 
 TOOLS = (
@@ -87,6 +88,15 @@ TOOLS = (
         needs_selection=True,
     ),
     KeyTool(
+        "breakdown",
+        "Breakdowner",
+        "Key a pose at the playhead, part of the way from the key before to the key after",
+        key_tools.breakdown,
+        (Parameter("Towards next", 0.5, -0.5, 1.5, 0.005, "%"),),
+        ("Alt+E",),
+        at_playhead=True,
+    ),
+    KeyTool(
         "loop", "Make Loop", "Make the curves end as they begin, and repeat over the clip's range", key_tools.make_loop
     ),
     KeyTool(
@@ -105,6 +115,7 @@ class ToolRun:
         keys = editing.keys or ({} if tool.needs_selection else all_keys(clip, editing.chosen_channels))
         if not keys:
             raise GaitError(f"Select the keys for {tool.title} first.")
+        self._frame = [editing.playhead] if tool.at_playhead else []
         self.keys: Keys = unlocked(clip, keys)
         self.gesture = self._controller.begin(tool.title)
 
@@ -123,7 +134,7 @@ class ToolRun:
         for done, keys in enumerate(groups.values()):
             cancel()
             progress(done / len(groups))
-            clip = self.tool.run(clip, keys, *values)
+            clip = self.tool.run(clip, keys, *values, *self._frame)
         return clip
 
     def show(self, result: Clip) -> None:

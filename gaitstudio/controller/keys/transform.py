@@ -2,18 +2,21 @@
 
 from collections.abc import Mapping
 from enum import StrEnum
-from math import isfinite
+from math import isfinite, radians
 
 from gaitstudio.controller.keys.editing import KeyEditing, update_keys
 from gaitstudio.controller.keys.units import ValueScale, unit_gain
-from gaitstudio.edits.key_moves import duplicate_keys, transform_keys
+from gaitstudio.edits.key_moves import duplicate_keys, move_proportionally, rotate_keys, transform_keys
 from gaitstudio.edits.key_selection import Keys
 from gaitstudio.model.clip import Clip
+
+MAX_FALLOFF_FRAMES = 10_000.0
 
 
 class TransformKind(StrEnum):
     MOVE = "Move"
     SCALE = "Scale"
+    ROTATE = "Rotate"
     DUPLICATE = "Duplicate"
 
 
@@ -24,7 +27,10 @@ class Lock(StrEnum):
 
 
 class KeyTransform:
-    """`scales` says how the graph shows each channel, and `pivot` is in those units. Without it only time changes."""
+    """`scales` says how the graph shows each channel, and `pivot` is in those units. Without it only time changes.
+
+    `aspect` is the frames that are as long on the screen as one of those units is high.
+    """
 
     def __init__(
         self,
@@ -33,9 +39,10 @@ class KeyTransform:
         keys: Keys,
         pivot: tuple[float, float] = (0.0, 0.0),
         scales: Mapping[str, ValueScale] | None = None,
+        aspect: float = 1.0,
     ) -> None:
         self._controller, self._keys, self._scales = editing.controller, keys, scales
-        self._whole_frames = editing.snap
+        self._editing, self._whole_frames, self._aspect = editing, editing.snap, aspect
         self.kind, self.pivot = kind, pivot
         self.lock = Lock.NONE
         self.typed = ""
@@ -49,6 +56,16 @@ class KeyTransform:
         """Follow the pointer: offsets in frames and shown units, or two factors. False if the edit is refused."""
         self._pointer, self._unsnapped = (time, value), unsnapped
         return self._apply()
+
+    @property
+    def falloff(self) -> float:
+        """The frames over which a move fades out, or 0."""
+        return self._editing.falloff_frames * (self._editing.proportional and self.kind is TransformKind.MOVE)
+
+    def widen_falloff(self, factor: float) -> None:
+        self._editing.falloff_frames = min(max(self._editing.falloff_frames * factor, 1.0), MAX_FALLOFF_FRAMES)
+        self._applied = None
+        self._apply()
 
     def toggle_lock(self, lock: Lock) -> None:
         if self._scales is not None:
@@ -77,10 +94,13 @@ class KeyTransform:
     @property
     def status(self) -> str:
         time, value = self._amounts()
+        if self.kind is TransformKind.ROTATE:
+            return f"Rotate: {time:+z.1f}°"
         scaling = self.kind is TransformKind.SCALE
         parts = [f"time by {time:.4g}" if scaling else f"{time:+z.6g} frames"] if self.lock is not Lock.VALUE else []
         if self._scales is not None and self.lock is not Lock.TIME:
             parts.append(f"values by {value:.4g}" if scaling else f"value {value:+z.4g}")
+        parts += [f"falloff {self.falloff:.0f} frames (wheel)"] if self.falloff else []
         return f"{self.kind}: {', '.join(parts)}" + (f"   [{self.typed}]" if self.typed else "")
 
     def _number(self) -> float | None:
@@ -111,6 +131,10 @@ class KeyTransform:
     def _change(self, clip: Clip) -> tuple[Clip, Keys]:
         time, value = self._amounts()
         scales = {name: (self._scales or {}).get(name, ValueScale()) for name in self._keys}
+        pivots = {name: self.pivot[1] / gain + centre for name, (gain, centre) in scales.items()}
+        if self.kind is TransformKind.ROTATE:
+            aspects = {name: self._aspect * scale.gain for name, scale in scales.items()}
+            return rotate_keys(clip, self._keys, radians(time), self.pivot[0], pivots, aspects)
         if self.kind is TransformKind.SCALE:
             return transform_keys(
                 clip,
@@ -118,11 +142,13 @@ class KeyTransform:
                 frame_scale=time,
                 frame_pivot=self.pivot[0],
                 value_scale=value,
-                value_pivot={name: self.pivot[1] / gain + centre for name, (gain, centre) in scales.items()},
+                value_pivot=pivots,
                 whole_frames=self._whole_frames and not self._unsnapped and time != 1,
             )
         # A typed number is in metres or degrees even while the view is normalised.
         offsets = {name: value / (unit_gain(name) if self.typed else scale.gain) for name, scale in scales.items()}
         if self.kind is TransformKind.DUPLICATE:
             return duplicate_keys(clip, self._keys, time, offsets)
+        if self.falloff:
+            return move_proportionally(clip, self._keys, time, offsets, self.falloff)
         return transform_keys(clip, self._keys, frame_offset=time, value_offset=offsets)

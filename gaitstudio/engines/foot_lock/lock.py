@@ -1,5 +1,6 @@
 """Removes foot sliding: each foot is locked through its contacts, and the legs and hips make up for it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -45,6 +46,7 @@ class Locks:
     ground_shift: Floats  # (frames, 3): how far the ground has moved under a clip in place
     loops: bool
     starts_with_a_cut: bool
+    soles: Mapping[str, Sole]  # by control: those that the clip already has, on which its slide is measured everywhere
 
 
 class Locked(NamedTuple):
@@ -59,7 +61,7 @@ def lock_feet(rig: Rig, original: Motion, locks: Locks, blend: float, cancel: Ca
     legs, masks, skipped = locks.legs, list(locks.planted.T), int(locks.starts_with_a_cut)
     # A capture's first frame is often a T-pose. The second stands in for it, and it is put back as it was.
     source = original.take(np.maximum(np.arange(len(original)), skipped))
-    measured = measure_soles(rig, source)[0]
+    measured = {**measure_soles(rig, source)[0], **locks.soles}
     soles = [measured[leg.control] for leg in legs]
 
     def on_ground(motion: Motion, sole: Sole) -> Floats:

@@ -18,7 +18,6 @@ from gaitstudio.engines.unpack.timing import (
     TimeWarp,
     crossings,
     distinct_frames,
-    is_dense,
     key_phases,
     key_timing,
     on_whole_frames,
@@ -134,7 +133,7 @@ def _carried_curves(
         phases = pacing.phase_at(warp.exact_at(at))
         return part.channels(place(at, phases), frames, phases, placer.route)
 
-    if keyed and all(map(is_dense, keyed)):
+    if keyed and all(curve.is_dense for curve in keyed):
         return dense_curves(pacing.frames, values(pacing.frames, pacing.frames))
     holds = [hold and source is not None and source.has_holds for source in part.sources]
 

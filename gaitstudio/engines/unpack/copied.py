@@ -10,7 +10,7 @@ from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.engines.unpack.inputs import WalkCycle
 from gaitstudio.engines.unpack.keys import style_of, styled_curve, with_neighbours
 from gaitstudio.engines.unpack.pacing import Pacing
-from gaitstudio.engines.unpack.timing import NO_WARP, TimeWarp, crossings, is_dense, key_phases, key_timing
+from gaitstudio.engines.unpack.timing import NO_WARP, TimeWarp, crossings, key_phases, key_timing
 from gaitstudio.maths.arrays import Floats, interpolate_rows
 from gaitstudio.model.walk import UnpackSettings
 
@@ -31,7 +31,7 @@ def copy_channels(
     batches: dict[bytes, list[str]] = {}
     for name in names:
         curve = cycle.clip.curves[name]
-        if not is_dense(curve):
+        if not curve.is_dense:
             curves[name] = _keys(cycle, pacing, curve, playback, settings)
         elif curve.only_interpolation == Interpolation.LINEAR:
             batches.setdefault(curve.frames.tobytes(), []).append(name)

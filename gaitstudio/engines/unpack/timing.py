@@ -12,8 +12,6 @@ from gaitstudio.engines.unpack.pacing import Pacing
 from gaitstudio.limits import check_frames
 from gaitstudio.maths.arrays import Floats
 
-DENSE_GAP_FRAMES = 1.01  # frames; untyped keys that are no further apart are samples, not poses
-
 
 @dataclass(frozen=True, eq=False)
 class TimeWarp:
@@ -30,11 +28,6 @@ class TimeWarp:
 
 
 NO_WARP = TimeWarp(np.zeros(0), np.zeros(0))
-
-
-def is_dense(curve: Curve) -> bool:
-    gaps = len(curve.frames) - 1
-    return gaps > 1 and curve.frames[-1] - curve.frames[0] <= DENSE_GAP_FRAMES * gaps and not curve.has_holds
 
 
 def key_phases(cycle: WalkCycle, curves: Iterable[Curve]) -> Floats:

@@ -41,6 +41,7 @@ class Graph(KeyCanvas):
         self.setProperty("scope", [Scope.GRAPH.value, Scope.EDITORS.value])
         self.setAccessibleName("Graph editor")
         self._earlier = self._settled = editing.clip
+        self._looked_at = editing.clip.curves
         listen(self, self._remember_clip, self.controller.changed)
         listen(self, self._forget_clip, self.controller.opened)
         listen(self, self._keep_in_view, self.controller.changed, editing.channels.changed)
@@ -113,6 +114,11 @@ class Graph(KeyCanvas):
             low, high = self._extent(None)
             if low < self.values.low or high > self.values.high:
                 self.frame_values(None)
+        elif not self.controller.gesture and self.editing.clip.curves is not self._looked_at and self.editing.keys:
+            low, high = self._extent(self.editing.keys)  # such as one that has just been set
+            if low < self.values.low or high > self.values.high:
+                self._steer(self.values.fitted(min(low, self.values.low), max(high, self.values.high), FLAT_SPAN))
+        self._looked_at = self.editing.clip.curves
 
     def showEvent(self, event: QShowEvent) -> None:
         self._keep_in_view()

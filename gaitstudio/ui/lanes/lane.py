@@ -1,6 +1,6 @@
 """One row of a plot: x is frames, and y is its own."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,9 +9,10 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 
 from gaitstudio.controller.controller import Controller, Edit, Gesture
-from gaitstudio.maths.arrays import Floats
+from gaitstudio.maths.arrays import Floats, Ints
 from gaitstudio.ui import theme
 from gaitstudio.ui.time_axis import TimeAxis
+from gaitstudio.ui.timeline.glyphs import GRAPH_CELL, key_atlas
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -60,6 +61,13 @@ class Lane(pg.ViewBox):
         """The name and the edit of a drag that starts on this frame and value."""
         return None
 
+    def click(self, frame: float, double: bool) -> None:
+        self.scrub(frame)
+
+    def menu_at(self, frame: float) -> Sequence[str | None]:
+        """Action ids for a right click, which may select what it is on. Without any, the view's own menu opens."""
+        return ()
+
     def scrub(self, frame: float) -> None:
         self.controller.scrub(round(frame))
 
@@ -107,7 +115,7 @@ class Lane(pg.ViewBox):
 
     def mouseClickEvent(self, event: Any) -> None:
         event.accept()
-        self.scrub(self.mapToView(event.pos()).x())
+        self.click(self.mapToView(event.pos()).x(), event.double())
 
     def mouseDragEvent(self, event: Any, axis: int | None = None) -> None:
         event.accept()
@@ -179,6 +187,15 @@ class SpanLane(Lane):
             self.edit_with(line, lambda end=end: self.start_edge_drag(self._span, end))  # type: ignore[misc]
         self.addItem(region)
         return region
+
+
+def draw_keys(lane: Lane, painter: QPainter, frames: Floats, cells: Ints) -> None:
+    """Along the middle of the lane, as the editors draw them. `cells` are those of the key atlas."""
+    x, atlas = lane.axis.x(frames), key_atlas(GRAPH_CELL, painter.device().devicePixelRatioF())
+    inside, side = (x >= 0) & (x <= lane.width()), atlas.height()
+    for left, cell in zip((x[inside] - GRAPH_CELL / 2).round().tolist(), cells[inside].tolist(), strict=True):
+        place = QRectF(left, (lane.height() - GRAPH_CELL) // 2, GRAPH_CELL, GRAPH_CELL)
+        painter.drawPixmap(place, atlas, QRectF(cell * side, 0, side, side))
 
 
 def write(painter: QPainter, box: QRectF, text: str, colour: str, align: Qt.AlignmentFlag = LEFT) -> None:

@@ -165,8 +165,9 @@ class LaneView(pg.GraphicsView):
             lane.title_clicked.emit()
 
     def open_menu(self, at: QPointF) -> None:
-        if self.menu:
-            menus.pop_up(self.controller, self, self.menu, at)
+        lane = self.lane_at(at.y())
+        if menu := (lane.menu_at(self.axis.frame(at.x() - self.axis.gutter)) if lane is not None else ()) or self.menu:
+            menus.pop_up(self.controller, self, menu, at)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._navigation:

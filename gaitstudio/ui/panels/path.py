@@ -66,6 +66,7 @@ class PathPanel(SettingsForm):
             METRES,
             visible=lambda: len(self._selected()) == 1,
         )
+        self.buttons("path.face", visible=self._selected)
         self.buttons("path.add_point", "path.delete_points")
         self.buttons("path.draw", "path.reverse")
 

@@ -7,13 +7,16 @@ from PySide6.QtCore import QPersistentModelIndex as Persistent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from gaitstudio.controller.controller import Controller
+from gaitstudio.controller.shot import walk_preview
 from gaitstudio.edits import paths
 from gaitstudio.model.path import RootPath, Waypoint
+from gaitstudio.ui import theme
 from gaitstudio.ui.panels.walk_actions import shown_path
-from gaitstudio.ui.widgets.number import DEGREES, SECONDS, SPEED
+from gaitstudio.ui.widgets.number import DEGREES, SECONDS, SPEED, WHOLE_FRAMES
 
 # The field of `Waypoint`, how it is shown, what an empty cell stands for, and a line of help.
 COLUMNS = (
+    ("frame", WHOLE_FRAMES, None, "The frame on which it is reached. Type one to fix it; clear it to free it."),
     ("speed", SPEED, None, "The speed at this point. Clear it to use the path's."),
     ("pause", SECONDS, 0.0, "How long the character stands here."),
     ("heading", DEGREES, None, "The turn about Z, 0 being the clip as authored. Clear it to follow the path."),
@@ -29,13 +32,16 @@ class _Waypoints(QAbstractTableModel):
         super().__init__(parent)
         self._controller = controller
         self.points: tuple[Waypoint, ...] = ()
+        self._frames: list[float] = []
 
     def show_points(self, points: tuple[Waypoint, ...]) -> None:
+        preview, before = walk_preview(self._controller), self._frames
+        self._frames = [] if preview is None or preview.point_frames is None else preview.point_frames.round().tolist()
         if len(points) != len(self.points):
             self.beginResetModel()
             self.points = points
             self.endResetModel()
-        elif points is not self.points:
+        elif points is not self.points or before != self._frames:
             self.points = points
             self.dataChanged.emit(self.index(0, 0), self.index(len(points) - 1, len(COLUMNS) - 1))
 
@@ -55,7 +61,14 @@ class _Waypoints(QAbstractTableModel):
 
     def data(self, index: _Index, role: int = _Role.DisplayRole) -> Any:
         name, number, empty, tip = COLUMNS[index.column()]
-        value = getattr(self.points[index.row()], name)
+        point, row = self.points[index.row()], index.row()
+        value = getattr(point, name, self._frames[row] if row < len(self._frames) else None)
+        if role == _Role.ForegroundRole:
+            return theme.colour(
+                theme.TEXT_DIM if value == empty or (name == "frame" and point.arrival is None) else theme.TEXT
+            )
+        if role == _Role.EditRole and name == "frame" and point.arrival is None:
+            return ""
         if role == _Role.DisplayRole:
             return number.show(value) if value != empty else "auto" if empty is None else "\N{EM DASH}"
         if role == _Role.EditRole:
@@ -74,7 +87,10 @@ class _Waypoints(QAbstractTableModel):
         rows = selected if index.row() in selected else {index.row()}
 
         def change(path: RootPath) -> RootPath:
-            return paths.set_points(path, rows, **{name: empty if text.lower() in ("", "auto") else number.parse(text)})
+            typed = empty if text.lower() in ("", "auto") else number.parse(text)
+            if name == "frame":
+                return paths.set_arrival(path, index.row(), None if typed is None else typed / self._controller.fps)
+            return paths.set_points(path, rows, **{name: typed})
 
         return self._controller.edit(f"Set {name.title()}", paths.on_path(path.name, change))
 

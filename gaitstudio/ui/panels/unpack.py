@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPushButton
 from gaitstudio.controller.controller import Controller
 from gaitstudio.edits import walks
 from gaitstudio.edits.cycles import derived_cycle, use_clip
+from gaitstudio.engines.unpack.gait_set.cadence import SPEEDING_SHARE
 from gaitstudio.engines.unpack.inputs import FootPlacement
 from gaitstudio.errors import GaitError
 from gaitstudio.model.clip import Clip, ClipRole
@@ -72,13 +73,13 @@ class UnpackPanel(SettingsForm):
         )
         self.require(
             lambda: self._walk.engine == Engine.UNPACK,
-            "This walk's steps are procedural: its settings are in the Step tab. To unpack a cycle, pick a clip.",
-            "view.tab.step",
+            "This walk repeats no cycle. To unpack one, pick a clip in the list.",
         )
 
     def _add_result(self) -> None:
         controller = self.controller
         self.section()
+        self.note("Unpack repeats the cycle along the path. An Extreme key plants a foot, and Jitter keys hold it.")
         self.choice("Cycle", lambda: self._walk.clip, self._use_clip, self._cycles, tip="The clip that is repeated.")
         self.choice(
             "Path",
@@ -101,7 +102,7 @@ class UnpackPanel(SettingsForm):
         def stride(part: str) -> float | None:
             return getattr(self._preview.stride, part) if self._preview and self._preview.stride else None
 
-        self.section("Cycle")
+        self.section("Cycle", collapsed=True)
         self._range("Start", "End", "cycle_range", self._cycle_range, "The two poses must be the same.")
         self.number(
             "Distance",
@@ -124,25 +125,36 @@ class UnpackPanel(SettingsForm):
 
     def _add_gait(self) -> None:
         field = partial(walk_field, self.controller)
-        self.section("Gait")
+
+        def single() -> bool:
+            return not self._walk.has_gait_set
+
+        self.section("Stride")
         self.choice(
             "Place feet",
             self._placement,
             self._set_placement,
             {FootPlacement.FOOTPRINTS: "On footprints", FootPlacement.AS_KEYED: "As keyed"},
             enabled=lambda: self._walk.unpack.prevent_slip,
+            visible=single,
             tip="On footprints, stride and cadence adapt to the path. As keyed, every key rides on the root.",
         )
         self.number(
             "Stride share",
             *field("unpack.stride_share"),
             PERCENT.within(0.01, 1),
-            auto=lambda: default_stride_share(self._cycle) if self._cycle else None,
+            auto=lambda: default_stride_share(self._cycle) if self._cycle and single() else SPEEDING_SHARE,
             enabled=lambda: not self._walk.unpack.sync_speed,
-            visible=lambda: self._placement() is FootPlacement.FOOTPRINTS,
+            visible=lambda: not single() or self._placement() is FootPlacement.FOOTPRINTS,
             tip="How much of a change of speed goes into longer steps rather than quicker ones.",
         )
-        self.number("Lean", *field("unpack.lean"), PERCENT.within(0, 1), tip="How far the body leans into turns.")
+        self.number(
+            "Tip into turns",
+            *field("unpack.lean"),
+            PERCENT.within(0, 1),
+            visible=lambda: self._walk.unpack.lean,
+            tip="The whole character, about the ground. Follow-through, in the Layers panel, leans it more naturally.",
+        )
         for label, name, tip in (
             ("Prevent slip", "prevent_slip", "Hold each foot from an EXTREME key through its JITTER keys."),
             ("Sync speed", "sync_speed", "Keep the cycle's own key spacing, whatever the speed of the root."),
@@ -153,7 +165,7 @@ class UnpackPanel(SettingsForm):
             ),
             ("Whole frames", "whole_frames", "Put keys on whole frames, except where two would collide."),
         ):
-            self.check(label, *field(f"unpack.{name}"), tip=tip)
+            self.check(label, *field(f"unpack.{name}"), tip=tip, visible=None if name == "whole_frames" else single)
 
     @property
     def _cycle(self) -> Clip | None:
@@ -195,7 +207,7 @@ class UnpackPanel(SettingsForm):
         self.compare_button.clicked.connect(self._compare)
         self.add(
             self.compare_button,
-            enabled=lambda: self._preview and self._walk.unpack.prevent_slip,
+            enabled=lambda: self._preview and self._walk.unpack.prevent_slip and not self._walk.has_gait_set,
             tip="Measure the same walk with Prevent slip off. Turn that off to watch it.",
         )
         self.readout("Locking off", self._comparison, visible=self._comparison)

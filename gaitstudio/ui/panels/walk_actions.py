@@ -137,7 +137,7 @@ def _add_path_actions(controller: Controller, window: QWidget | None) -> None:
             partial(_toggle_root_curves, controller),
             "Walk/Path",
             "keys",
-            tip="Show the path's curves in the editors, in place of the cycle.",
+            tip="Show the path's curves in the editors.",
             enabled=lambda: keyed() is not None,
             checked=lambda: keyed() is not None and controller.session.clip == keyed(),
         ),
@@ -162,8 +162,7 @@ def _bake(controller: Controller) -> None:
 
 def _revert(controller: Controller) -> None:
     name = baked_walk(controller) or ""
-    cycle = controller.project.walk(name).clip
-    if not controller.edit("Revert", lambda project: revert_walk(project, name), walk=name, clip=cycle):
+    if not controller.edit("Revert", lambda project: revert_walk(project, name), walk=name, clip=None):
         controller.show_walk(name)  # an edited bake is kept, and the status line says so
 
 
@@ -202,7 +201,7 @@ def _key_path(controller: Controller, window: QWidget | None) -> None:
 def _toggle_root_curves(controller: Controller) -> None:
     walk = controller.project.walk(controller.session.walk or "")
     curves = controller.project.path(walk.path).clip or ""
-    controller.edit_curves_of((walk.clip or curves) if controller.session.clip == curves else curves)
+    controller.edit_curves_of(None if controller.session.clip == curves else curves)
 
 
 def _back_to_waypoints(controller: Controller) -> None:

@@ -9,6 +9,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSizePolicy
 
 from gaitstudio.controller.controller import Controller
+from gaitstudio.controller.shot import walk_preview
 from gaitstudio.model.walk import Walk
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.ui.icons import icon
@@ -30,12 +31,6 @@ def own_speed(walk: Walk, preview: Preview | None) -> float | None:
         return None
     seconds = (preview.cycle_range[1] - preview.cycle_range[0]) / float(preview.clip.fps)
     return (walk.unpack.distance or preview.stride.distance) / seconds
-
-
-def walk_preview(controller: Controller) -> Preview | None:
-    """The preview, if it is of the walk that is shown."""
-    preview = controller.preview
-    return preview if preview and controller.walk and preview.walk == controller.walk.name else None
 
 
 def slide_summary(preview: Preview | None) -> str:

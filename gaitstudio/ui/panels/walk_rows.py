@@ -1,11 +1,53 @@
-"""What the Unpack and Step panels have in common."""
+"""What the panels of a walk have in common."""
 
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QListWidget, QSizePolicy
+
+from gaitstudio.controller.controller import Controller
+from gaitstudio.model.clip import ClipRole
+from gaitstudio.model.project import Project
 from gaitstudio.model.walk import RootMotion
-from gaitstudio.ui.panels.walk_actions import baked_walk
+from gaitstudio.ui.panels.walk_actions import baked_walk, shown_path
 from gaitstudio.ui.widgets.bindings import walk_field
 from gaitstudio.ui.widgets.form import SettingsForm
 
+MAX_LIST_ROWS = 7
 _ROOT_MOTIONS = {RootMotion.NONE: "Root stays still", RootMotion.ROOT: "Root travels", RootMotion.HIPS: "Hips travel"}
+
+
+class NameList(QListWidget):
+    """A short list of which one line is chosen. It is as tall as its lines need."""
+
+    picked = Signal()
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setObjectName(name)
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.itemClicked.connect(lambda: self.picked.emit())
+
+    def show_names(self, names: list[str], chosen: int | None = None) -> None:
+        """Without `chosen` the same row stays chosen, or a line that has just been added."""
+        row = self.currentRow() if len(names) <= self.count() or not self.count() else len(names) - 1
+        if names != [self.item(at).text() for at in range(self.count())]:
+            self.clear()
+            self.addItems(names)
+            self.setFixedHeight(self.sizeHintForRow(0) * min(len(names), MAX_LIST_ROWS) + 2 * self.frameWidth() + 2)
+        self.setCurrentRow(min(max(row, 0), len(names) - 1) if chosen is None else chosen)
+
+
+def animations(project: Project) -> list[str]:
+    kinds = (ClipRole.ANIMATION, ClipRole.CYCLE)
+    return [name for name, clip in project.clips.items() if clip.role in kinds and clip.parts]
+
+
+def waypoint_choices(controller: Controller) -> dict[int | None, str]:
+    path = shown_path(controller)
+    count = len(path.points) if path and path.clip is None else 0
+    return {None: "Its frames", **{index: f"Waypoint {index + 1}" for index in range(count)}}
 
 
 def require_live_walk(form: SettingsForm) -> None:

@@ -1,10 +1,12 @@
 """Puts the leg stepper into the window: its actions, and its overlays in the viewport."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from gaitstudio.controller.actions import Action
 from gaitstudio.controller.controller import Controller
 from gaitstudio.edits.stepping import add_step_walk, reset_step_curve, usual_stance
+from gaitstudio.model.follow_through import FULL_FOLLOW_THROUGH
 from gaitstudio.model.project import Project
 from gaitstudio.ui.stepping.builder_dialog import BuilderDialog
 from gaitstudio.ui.stepping.circles import StepCircles
@@ -109,8 +111,9 @@ def _reset_curve(controller: Controller) -> None:
 
 def _start_stepping(controller: Controller) -> None:
     controller.cancel_gesture()
-    path = controller.walk.path if controller.walk else next(reversed(list(controller.project.paths)), None)
+    path = (controller.walk and controller.walk.path) or next(reversed(list(controller.project.paths)), None)
     project, name = add_step_walk(controller.project, path, usual_stance(controller.project))
-    controller.edit("Step Along a Path", lambda _: project, walk=name, clip=project.walk(name).step.curve)
+    project = project.with_walk(replace(project.walk(name), follow_through=FULL_FOLLOW_THROUGH))
+    controller.edit("Step Along a Path", lambda _: project, walk=name, clip=None)
     controller.set_frame(0.0)
     controller.play()

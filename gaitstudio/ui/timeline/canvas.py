@@ -103,7 +103,11 @@ class KeyCanvas(KeyView):
         except GaitError as error:
             self.controller.message.emit(str(error))
             return None
-        return Transform(self, KeyTransform(self.editing, kind, keys, self.pivot(keys), self.value_scales()), origin)
+        unit = self.to_widget(1, 1) - self.to_widget(0, 0)
+        transform = KeyTransform(
+            self.editing, kind, keys, self.pivot(keys), self.value_scales(), abs(unit.y() / unit.x())
+        )
+        return Transform(self, transform, origin)
 
     # The mouse.
 
@@ -153,6 +157,8 @@ class KeyCanvas(KeyView):
     def wheelEvent(self, event: QWheelEvent) -> None:
         modifiers, position, turn = event.modifiers(), event.position(), event.angleDelta()
         notches = (turn.y() or turn.x()) / WHEEL_NOTCH  # with Alt or Shift, some systems turn the wheel sideways
+        if self.drag and self.drag.wheel(notches):
+            return
         if event.phase() != Qt.ScrollPhase.NoScrollPhase and not modifiers:  # two fingers on a touchpad
             self.axis.pan(event.pixelDelta().x())
             self.pan_vertically(event.pixelDelta().y())

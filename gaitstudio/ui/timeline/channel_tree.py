@@ -146,7 +146,7 @@ class ChannelTree(QWidget):
         painter.setPen(QColor(theme.TEXT_OFF if off else "#b9bdc4" if quiet else theme.TEXT))
         rect = QRect(left + ARROW_WIDTH + 2, top, right - left - ARROW_WIDTH - 4, ROW_HEIGHT - 1)
         text = f"{row.label} of {self._editing.clip.name}" if row.kind is RowKind.SUMMARY else row.label
-        label = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, rect.width())
+        label = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, rect.width())
         painter.drawText(rect, Qt.AlignmentFlag.AlignVCenter, label)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from math import copysign, hypot
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
 from gaitstudio.controller.keys.transform import KeyTransform, Lock, TransformKind
@@ -12,6 +12,7 @@ from gaitstudio.ui.time_axis import ZOOM_PER_PIXEL, Navigation
 from gaitstudio.ui.timeline.key_view import KeyDrag, KeyView
 
 Modifier = Qt.KeyboardModifier
+FALLOFF_PER_NOTCH = 1.2
 MIN_DRAG_PIXELS = 4  # pixels; a press that moves less is a click
 MIN_LEVER_PIXELS = 30  # pixels; a scale begun nearer to its pivot than this would be uncontrollable
 
@@ -96,6 +97,9 @@ class Transform(KeyDrag):
         origin = canvas.to_widget(*self._origin)
         if self._transform.kind is TransformKind.SCALE:
             time = value = self._factor(origin, self._pointer)
+        elif self._transform.kind is TransformKind.ROTATE:
+            pivot = canvas.to_widget(*self._transform.pivot)
+            time, value = (QLineF(pivot, origin).angleTo(QLineF(pivot, self._pointer)) + 180) % 360 - 180, 0.0
         else:
             time, value = (now - then for now, then in zip(canvas.to_curve(self._pointer), self._origin, strict=True))
             if (
@@ -118,6 +122,12 @@ class Transform(KeyDrag):
             return 1 + step.x() / copysign(max(abs(lever.x()), MIN_LEVER_PIXELS), lever.x())
         return 1 + QPointF.dotProduct(step, lever) / length / max(length, MIN_LEVER_PIXELS)
 
+    def wheel(self, notches: float) -> bool:
+        if self._transform.falloff:
+            self._transform.widen_falloff(FALLOFF_PER_NOTCH**notches)
+            self._show_status()
+        return bool(self._transform.falloff)
+
     def press_key(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_X, Qt.Key.Key_Y):
             self._transform.toggle_lock(Lock.TIME if event.key() == Qt.Key.Key_X else Lock.VALUE)
@@ -135,7 +145,7 @@ class Transform(KeyDrag):
             painter.fillRect(QRectF(0, pivot.y(), canvas.width(), 1), QColor(theme.AXIS_COLOURS["x"]))
         elif transform.lock is Lock.VALUE:
             painter.fillRect(QRectF(pivot.x(), 0, 1, canvas.height()), QColor(theme.AXIS_COLOURS["y"]))
-        if transform.kind is TransformKind.SCALE and self._pointer is not None:
+        if transform.kind in (TransformKind.SCALE, TransformKind.ROTATE) and self._pointer is not None:
             painter.setPen(QPen(QColor(theme.TEXT_DIM), 0, Qt.PenStyle.DashLine))
             painter.drawLine(pivot if canvas.has_values else QPointF(pivot.x(), self._pointer.y()), self._pointer)
         canvas.draw_readout(painter, transform.status)

@@ -23,8 +23,10 @@ from gaitstudio.ui.timeline.ruler import RULER_HEIGHT, Ruler
 from gaitstudio.ui.timeline.tool_strip import ToolStrip
 from gaitstudio.ui.timeline.toolbar import Toolbar, menu_button
 from gaitstudio.ui.widgets.actions import action_button
+from gaitstudio.ui.widgets.dialogs import plain_label
 from gaitstudio.ui.widgets.listening import listen
 
+ANY_HEIGHT = 2**24 - 1  # Qt's value for no limit
 MIN_TREE_PIXELS = 150
 EMPTY_CLIP_FRAMES = 24  # shown for a clip that has no length yet
 
@@ -41,7 +43,8 @@ class Editors(QWidget):
         self.graph = Graph(editing, axis)
         self.tool_strip = ToolStrip(editing)
         self.search = QLineEdit(placeholderText="Search channels", clearButtonEnabled=True)
-        self._framed: tuple[object, ...] = ()
+        self._framed: tuple[object, tuple[float, float]] = None, (0.0, 0.0)
+        self._ruler_only = False
         self._add_actions()
         self.toolbar = Toolbar(editing)
         self._lay_out()
@@ -49,7 +52,7 @@ class Editors(QWidget):
         self.search.textChanged.connect(editing.channels.set_search)
         for watched in (self.ruler, self.search, self.tool_strip):
             watched.installEventFilter(self)
-        listen(self, self._follow_clip, controller.changed)
+        listen(self, self._follow_clip, controller.changed, controller.preview_changed)
         listen(self, self.frame_clip, controller.opened)
         listen(self, self._follow_list, editing.channels.changed)
         self._follow_clip()
@@ -70,14 +73,15 @@ class Editors(QWidget):
         self._set_scope()
 
     def frame_clip(self) -> None:
-        clip = self.editing.clip
-        self.axis.show_range(clip.start, clip.end if clip.end > clip.start else clip.start + EMPTY_CLIP_FRAMES)
+        start, end = self.controller.editor_range
+        self.axis.show_range(start, end if end > start else start + EMPTY_CLIP_FRAMES)
 
     def frame_all(self) -> None:
         clip = self.editing.clip
         curves = [clip.curves[name] for name in self.editing.channels.editable]
-        first = min([clip.start, *(float(curve.frames[0]) for curve in curves)])
-        last = max([clip.end, *(float(curve.frames[-1]) for curve in curves)])
+        start, end = self.controller.editor_range
+        first = min([start, *(float(curve.frames[0]) for curve in curves)])
+        last = max([end, *(float(curve.frames[-1]) for curve in curves)])
         self.axis.show_range(first, last if last > first else first + EMPTY_CLIP_FRAMES)
         self.canvas.frame_values(None)
 
@@ -97,7 +101,7 @@ class Editors(QWidget):
         if watched is self.ruler and kind == QEvent.Type.Resize:
             self.axis.set_geometry(self._splitter.width() - self.ruler.width(), self.ruler.width())
         elif watched is self.tool_strip and kind in (QEvent.Type.ShowToParent, QEvent.Type.HideToParent):
-            self.toolbar.setVisible(kind == QEvent.Type.HideToParent)
+            self.toolbar.setVisible(kind == QEvent.Type.HideToParent and not self._ruler_only)
             if kind == QEvent.Type.HideToParent and self.isVisible():
                 self.canvas.setFocus()
         elif watched is self.search and isinstance(event, QKeyEvent) and kind == QEvent.Type.KeyPress:
@@ -133,21 +137,30 @@ class Editors(QWidget):
         )
 
     def _lay_out(self) -> None:
-        header = QWidget()
-        header.setFixedHeight(RULER_HEIGHT)
+        self._header, self._shot_header = QWidget(), QWidget()
         self.search.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.add_button = menu_button(self.controller, "Key/Add", "Add a control or a channel", icon_name="add")
-        row = QHBoxLayout(header)
-        row.setContentsMargins(3, 0, 2, 0)
-        row.setSpacing(1)
-        for widget in (self.search, action_button(self.controller, "channel.only_selected"), self.add_button):
-            row.addWidget(widget)
+        shot_tools = [
+            action_button(self.controller, each)
+            for each in ("layer.add_offsets", "layer.add_look", "editors.frame_all")
+        ]
+        for header, widgets in (
+            (self._header, [self.search, action_button(self.controller, "channel.only_selected"), self.add_button]),
+            (self._shot_header, [plain_label(" Frame", dim=True), *shot_tools]),
+        ):
+            header.setFixedHeight(RULER_HEIGHT)
+            row = QHBoxLayout(header)
+            row.setContentsMargins(3, 0, 2, 0)
+            row.setSpacing(1)
+            for widget in widgets:
+                row.addWidget(widget, int(widget is widgets[0]))
+        self._shot_header.hide()
         self._stack = QStackedWidget()
         self._stack.addWidget(self.dope_sheet)
         self._stack.addWidget(self.graph)
         self._splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
-        for widgets in ((header, self.tree), (self.ruler, self._stack)):
-            self._splitter.addWidget(_column(QWidget(), *widgets))
+        for column in ((self._header, self._shot_header, self.tree), (self.ruler, self._stack)):
+            self._splitter.addWidget(_column(QWidget(), *column))
         self.tree.setMinimumWidth(MIN_TREE_PIXELS)
         self._splitter.setStretchFactor(1, 1)
         self._splitter.setSizes([self.axis.gutter - 1, self.axis.width])
@@ -159,10 +172,24 @@ class Editors(QWidget):
         self.setProperty("scope", [own.value, Scope.EDITORS.value])
 
     def _follow_clip(self) -> None:
-        clip = self.editing.clip
-        if (clip.name, clip.start, clip.end) != self._framed and not self.controller.gesture:
-            self._framed = (clip.name, clip.start, clip.end)
-            self.frame_clip()
+        """In a shot with no keys to edit, only the ruler is left. A view of the whole shot follows its length."""
+        controller = self.controller
+        if (ruler_only := controller.in_shot_time and controller.clip is None) != self._ruler_only:
+            self._ruler_only = ruler_only
+            for widget in (self.toolbar, self.tree, self._stack, self._header):
+                widget.setVisible(not ruler_only)
+            self._shot_header.setVisible(ruler_only)
+            self.setMaximumHeight(RULER_HEIGHT if ruler_only else ANY_HEIGHT)
+        subject = (controller.session.walk, None) if controller.in_shot_time else (None, controller.session.clip)
+        span, (before, old) = controller.editor_range, self._framed
+        if (subject, span) != self._framed and not controller.gesture:
+            self._framed = subject, span
+            if (
+                subject != before
+                or not controller.in_shot_time
+                or (self.axis.start <= old[0] and old[1] <= self.axis.end)
+            ):
+                self.frame_clip()
 
     def _follow_list(self) -> None:
         if self.search.text() != self.editing.channels.search:

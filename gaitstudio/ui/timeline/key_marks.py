@@ -19,7 +19,7 @@ from gaitstudio.ui.timeline.glyphs import SELECTED_CELLS
 ORPHAN = 1 << len(KeyType)
 TYPES, SELECTED = ORPHAN - 1, 1 << 8
 GLYPH_PIXELS = 4  # pixels; keys nearer than this are drawn as one
-DENSE_PIXELS = 3  # pixels; normal keys this near are drawn as a band
+DENSE_PIXELS = 7  # keys this near would overlap, and are drawn as a band. Landings stay
 MARGIN = 16  # pixels beyond the edges in which a glyph still shows
 
 _PRECEDENCE = (
@@ -81,11 +81,12 @@ class RowMarks:
         flags, columns = by_row[cells], cells % self._width
         gaps, widest = np.diff(cells), DENSE_PIXELS * self._ratio
         # Evenly spaced keys fall on gaps that differ by a pixel. Both count, or the band would break into beads.
-        near = (flags[1:] == flags[:-1]) & (gaps <= widest + 1) & (columns[1:] > columns[:-1])
+        chosen = flags >= SELECTED
+        near = (chosen[1:] == chosen[:-1]) & (gaps <= widest + 1) & (columns[1:] > columns[:-1])
         stretches = np.cumsum(~near)
         close = near & (np.bincount(stretches, near & (gaps <= widest))[stretches] > 0)
         inside = np.zeros(len(cells), bool)
-        inside[1:-1] = close[1:] & close[:-1] & (flags[1:-1] & TYPES == 1 << KeyType.KEYFRAME)
+        inside[1:-1] = close[1:] & close[:-1] & (flags[1:-1] & (1 << KeyType.EXTREME | ORPHAN) == 0)
         return cells, flags, inside
 
     def glyphs(self) -> tuple[Ints, Floats, Ints]:

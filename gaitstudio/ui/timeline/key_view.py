@@ -30,6 +30,10 @@ class KeyDrag:
         if self.gesture:
             self.gesture.cancel()
 
+    def wheel(self, notches: float) -> bool:
+        """Whether the drag takes the wheel, which otherwise zooms."""
+        return False
+
     def press_key(self, event: QKeyEvent) -> None:
         pass
 

@@ -36,6 +36,10 @@ class Ruler(TimeWidget):
         self.setFixedHeight(RULER_HEIGHT)
         self.setAccessibleName("Ruler")
 
+    @property
+    def _has_time(self) -> bool:
+        return self.editing.has_clip() or self.controller.walk is not None
+
     def hint(self) -> str:
         return (
             "Drag: scrub (Shift: between frames)   Ctrl+drag: preview range   M: marker   "
@@ -48,20 +52,27 @@ class Ruler(TimeWidget):
 
     def time_text(self, frame: float, decimals: int = 3) -> str:
         if self.controller.session.show_seconds:
-            return f"{round(frame / float(self.editing.clip.fps), decimals):z.10g} s"
+            return f"{round(frame / self.controller.fps, decimals):z.10g} s"
         return f"{round(frame, decimals):z.10g}"
 
     def picture_inputs(self) -> tuple[object, ...]:
         clip, session, axis = self.editing.clip, self.controller.session, self.axis
-        shown = (clip.name, clip.start, clip.end, clip.fps, clip.markers, session.preview_range, session.show_seconds)
+        shown = (
+            clip.name,
+            self.controller.editor_range,
+            self.controller.fps,
+            clip.markers,
+            session.preview_range,
+            session.show_seconds,
+        )
         return *shown, axis.start, axis.end, axis.width
 
     def draw_picture(self, painter: QPainter) -> None:
         painter.fillRect(self.rect(), QColor(theme.WINDOW))
-        clip = self.controller.clip
-        if clip is None:
+        clip = self.editing.clip
+        if not self._has_time:
             return
-        self._draw_band(painter, (clip.start, clip.end), 0, QColor(theme.PANEL))
+        self._draw_band(painter, self.controller.editor_range, 0, QColor(theme.PANEL))
         if preview_range := self.controller.session.preview_range:
             self._draw_band(painter, preview_range, RULER_HEIGHT - 2, PREVIEW)
             for frame in preview_range:
@@ -94,10 +105,10 @@ class Ruler(TimeWidget):
             painter.drawText(QPointF(x + 8, RULER_HEIGHT - 3), name)
 
     def draw_overlay(self, painter: QPainter, playhead_x: float) -> None:
-        if not self.editing.has_clip():
+        if not self._has_time:
             return
         controller = self.controller
-        frame_decimals = 0 if controller.playing else 1 if controller.walk else 2  # a walk seldom hits a whole frame
+        frame_decimals = 0 if controller.playing or (controller.walk and not controller.in_shot_time) else 2
         text = self.time_text(controller.editor_frame, 2 if controller.session.show_seconds else frame_decimals)
         half = min(painter.fontMetrics().horizontalAdvance(text) / 2 + 6, self.playhead_reach - 1)
         badge = QRectF(playhead_x - half, 0, 2 * half, GRIP_TOP + 1)

@@ -36,11 +36,19 @@ class TimeWidget(QWidget):
         listen(self, self._follow_controller, self.controller.changed)
         listen(self, self.update, editing.channels.changed)
         listen(self, self._move_playhead, self.controller.frame_changed, self.controller.preview_changed)
+        listen(self, self._follow_range, self.controller.preview_changed)
         axis.changed.connect(self.update)
 
     def picture_inputs(self) -> tuple[object, ...]:
         """All that the picture is made from. It is drawn again when any of it changes."""
-        return self.controller.clip, self.controller.session, self.axis.start, self.axis.end, self.axis.width
+        return (
+            self.controller.clip,
+            self.controller.session,
+            self.controller.editor_range,
+            self.axis.start,
+            self.axis.end,
+            self.axis.width,
+        )
 
     def draw_picture(self, painter: QPainter) -> None:
         raise NotImplementedError
@@ -77,6 +85,10 @@ class TimeWidget(QWidget):
             self.update()
         self._followed = followed
 
+    def _follow_range(self) -> None:
+        if self.controller.in_shot_time:
+            self.update()
+
     def _redraw(self, ratio: float) -> None:
         size = ceil(self.width() * ratio), ceil(self.height() * ratio)
         if self._picture.size().toTuple() != size:
@@ -100,7 +112,7 @@ class TimeWidget(QWidget):
                 self.update(QRect(floor(x) - self.playhead_reach, 0, 2 * self.playhead_reach + 1, self.height()))
 
     def ticks(self) -> Floats:
-        return self.axis.ticks(60, float(self.editing.clip.fps) if self.controller.session.show_seconds else 1.0)
+        return self.axis.ticks(60, self.controller.fps if self.controller.session.show_seconds else 1.0)
 
     def draw_time_lines(self, painter: QPainter, frames: Floats, colour: QColor) -> None:
         x = self.axis.x(frames)
@@ -113,7 +125,7 @@ class TimeWidget(QWidget):
             return
         self.draw_time_lines(painter, self.ticks(), QColor(theme.GRID))
         self.draw_time_lines(painter, np.array([mark.frame for mark in clip.markers]), QColor(theme.TEXT_OFF))
-        self.shade_outside(painter, (clip.start, clip.end), OUTSIDE_CLIP)
+        self.shade_outside(painter, self.controller.editor_range, OUTSIDE_CLIP)
         if preview_range := self.controller.session.preview_range:
             self.shade_outside(painter, preview_range, OUTSIDE_PREVIEW)
 

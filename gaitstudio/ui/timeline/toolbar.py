@@ -46,7 +46,7 @@ class Toolbar(QWidget):
             menu("Key/Tools", "Reduce, smooth, bake, loop and hold, with a live preview"),
         ]
         self._graph_buttons = [button(f"graph.{name}") for name in ("normalise", "ghosts", "handles")]
-        framing = [button(f"editors.{name}") for name in ("snap", "frame_selected", "frame_all")]
+        framing = [button(f"editors.{name}") for name in ("proportional", "snap", "frame_selected", "frame_all")]
         self._spare = [*other_types[:0:-1], *menus[:3], other_types[0], menus[3]]  # in the order in which they go
         layout = QHBoxLayout(self)
         layout.setContentsMargins(4, 0, 4, 0)

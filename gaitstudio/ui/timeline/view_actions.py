@@ -37,6 +37,16 @@ def transform_actions(editors: Editors) -> list[Action]:
             tip="About the playhead in the dope sheet, and about their middle in the graph",
         ),
         action(
+            "key.rotate",
+            "Rotate Keys",
+            partial(begin, TransformKind.ROTATE),
+            scope=Scope.GRAPH,
+            keys=("R",),
+            maya_keys=("Shift+W",),
+            tip="In the graph, about their middle",
+            enabled=lambda: enabled() and editors.editing.channels.in_graph,
+        ),
+        action(
             "key.extend",
             "Extend Keys",
             lambda: editors.canvas.begin_extend(),
@@ -155,6 +165,10 @@ def view_actions(editors: Editors) -> list[Action]:
         editing.snap = not editing.snap
         editors.controller.actions.changed.emit()
 
+    def toggle_proportional() -> None:
+        editing.proportional = not editing.proportional
+        editors.controller.actions.changed.emit()
+
     action = partial(Action, menu="View/Editors", section="editors", scope=Scope.EDITORS)
     return [
         action(
@@ -204,6 +218,15 @@ def view_actions(editors: Editors) -> list[Action]:
             tip="Hold Ctrl during a move to go between frames",
             icon="snap",
             checked=lambda: editing.snap,
+        ),
+        action(
+            "editors.proportional",
+            "Proportional Editing",
+            toggle_proportional,
+            keys=("O",),
+            tip="A move draws the keys near it along, less and less. The wheel sets how near",
+            icon="curve",
+            checked=lambda: editing.proportional,
         ),
         *(
             action(

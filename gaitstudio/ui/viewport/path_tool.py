@@ -23,7 +23,15 @@ from gaitstudio.ui.viewport.transform import TransformDrag
 
 LINE_SAMPLES = 1200  # for the whole path, and at most 48 between two points
 MAX_LABELS = 30
-POINT_MENU = ("path.add_point", "path.delete_points", "path.toggle_pause", "path.clear_point", "path.close")
+POINT_MENU = (
+    "path.add_point",
+    "path.delete_points",
+    "path.toggle_pause",
+    "path.face",
+    "path.free_arrival",
+    "path.clear_point",
+    "path.close",
+)
 INVITATION = "Drag the path, or one of its points, to walk somewhere else"
 PAUSE_SECONDS = 1.0
 
@@ -36,8 +44,9 @@ def _line(path: RootPath) -> tuple[Floats, int]:
     return curve_at(path, np.linspace(0, pieces, pieces * each + 1)), each
 
 
-def _caption(point: Waypoint) -> str:
+def _caption(point: Waypoint, frame: float | None) -> str:
     parts = [
+        "" if frame is None else f"{'on frame ' * (point.arrival is not None)}{frame:.0f}",
         "" if point.speed is None else f"{point.speed:.3g} m/s",
         f"wait {point.pause:.3g} s" if point.pause else "",
         "" if point.heading is None else f"{degrees(point.heading):.0f}°",
@@ -112,9 +121,12 @@ class PathTool(Overlay):
         waits = np.array([point.pause > 0 for point in path.points])
         sketch.markers(places[~waits], shades[~waits], sizes[~waits])
         sketch.markers(places[waits], shades[waits], sizes[waits], Shape.SQUARE)
-        captioned = [(place, point) for place, point in zip(places, path.points, strict=True) if _caption(point)]
-        for place, point in captioned[:MAX_LABELS]:
-            sketch.label(place, _caption(point), offset=(0, 22))
+        reached = scene.preview.point_frames if scene.preview else None
+        frames = reached.tolist() if reached is not None and len(reached) == len(places) else [None] * len(places)
+        captions = [_caption(point, frame) for point, frame in zip(path.points, frames, strict=True)]
+        captioned = [each for each in zip(places, path.points, captions, strict=True) if each[2]]
+        for place, point, caption in captioned[:MAX_LABELS]:
+            sketch.label(place, caption, offset=(0, 22))
             if point.heading is not None:
                 ahead, aside = (level_direction(scene.rig.forward + point.heading + turn) for turn in (0, np.pi / 2))
                 arrow = np.array([0 * ahead, ahead, 0.8 * ahead + 0.12 * aside, ahead, 0.8 * ahead - 0.12 * aside])
@@ -189,8 +201,22 @@ class PathTool(Overlay):
         pause = 0.0 if self.pauses else PAUSE_SECONDS
         self.change("Set pause", lambda path: paths.set_points(path, self.chosen, pause=pause))
 
+    @property
+    def faces(self) -> bool:
+        path = self.path
+        return path is not None and any(path.points[index].face for index in self.chosen)
+
+    def toggle_face(self) -> None:
+        self.change(
+            "Stop and Face",
+            lambda path: paths.with_facing(path, self.chosen, not self.faces, self._controller.project.rig.leg_length),
+        )
+
+    def free_arrivals(self) -> None:
+        self.change("Free Arrival Frame", lambda path: paths.set_points(path, self.chosen, arrival=None))
+
     def clear_points(self) -> None:
-        plain = {"pause": 0.0, "speed": None, "heading": None}
+        plain = {"pause": 0.0, "speed": None, "heading": None, "arrival": None, "face": None}
         self.change("Clear path points", lambda path: paths.set_points(path, self.chosen, **plain))
 
     def _shown(self, scene: Scene) -> RootPath | None:

@@ -1,26 +1,37 @@
 """Picking joints and controls, and posing them."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 
 from gaitstudio.controller.controller import Controller, Gesture
 from gaitstudio.controller.posing import Poser
 from gaitstudio.edits.posing import joint_of
-from gaitstudio.maths.arrays import Floats, length
-from gaitstudio.model.rig import BODY_CONTROL
+from gaitstudio.maths.arrays import Floats, cross, length, unit
+from gaitstudio.model.rig import BODY_CONTROL, Leg
 from gaitstudio.rig.controls import has_control
 from gaitstudio.ui.viewport import colours
 from gaitstudio.ui.viewport.overlay import Change, Drag, Handle, Overlay, Rank, Transformable
 from gaitstudio.ui.viewport.pointer import PICK_RADIUS_PIXELS, Pointer
 from gaitstudio.ui.viewport.scene import Scene
-from gaitstudio.ui.viewport.sketch import Rgba, Sketch, circle_points, rgba, segments_of
+from gaitstudio.ui.viewport.sketch import Rgba, Shape, Sketch, circle_points, rgba, segments_of
+from gaitstudio.ui.viewport.skin_picking import SkinPicker
 from gaitstudio.ui.viewport.state import TARGETS, Tool, ViewState, toggled
 from gaitstudio.ui.viewport.transform import TransformDrag
 
 FOOT_RING_LEGS, BODY_RING_LEGS = 0.09, 0.28  # radii, in legs
 SKIN_RADIUS_SHARE = 0.045  # of the character's size: a click this near to a bone is on its skin
-TARGET_MENU = ("pose.key", "pose.discard", "pose.clear_location", "pose.clear_rotation")
+KNEE_HANDLE_LEGS = 0.3
+TARGET_MENU = (
+    "pose.key",
+    "pose.discard",
+    "pose.copy",
+    "pose.paste",
+    "pose.mirror",
+    "pose.clear_location",
+    "pose.clear_rotation",
+)
 
 
 def target_place(scene: Scene, target: str) -> Floats | None:
@@ -32,8 +43,9 @@ def target_place(scene: Scene, target: str) -> Floats | None:
 
 
 class _Pose(Transformable):
-    def __init__(self, controller: Controller, poser: Poser, places: list[Floats]) -> None:
+    def __init__(self, controller: Controller, poser: Poser, places: list[Floats], axes: Floats) -> None:
         super().__init__(controller, np.mean(places, axis=0))
+        self.own_axes = axes
         self._poser, self.name = poser, poser.targets[0] if len(places) == 1 else "pose"
 
     def begin(self, label: str) -> Gesture:
@@ -46,11 +58,35 @@ class _Pose(Transformable):
         self._poser.cancel()
 
 
+class _KneeDrag(Drag):
+    """The knee turns to the pointer, round the line from its hip to its foot."""
+
+    def __init__(self, poser: Poser, leg: Leg, pointer: Pointer, handle: Floats) -> None:
+        hip, foot = pointer.scene.world[[leg.chain[0], leg.foot], :3, 3]
+        self._poser, self._leg, self._axis, self._start = poser, leg, unit(foot - hip), pointer
+        self._handle, self._pole = handle, cross(self._axis, handle - hip)
+        self._hip, self.gesture = hip, poser.begin("Point the Knee")
+
+    def move(self, pointer: Pointer) -> None:
+        camera = self._start.scene.camera
+        before, after = (each.on_plane(self._handle, camera.axes[2]) for each in (self._start, pointer))
+        if before is not None and after is not None:
+            pole = cross(self._axis, self._handle + after - before - self._hip)
+            self._poser.swivel(self._leg, float(np.arctan2(cross(self._pole, pole) @ self._axis, self._pole @ pole)))
+
+    def finish(self) -> None:
+        self._poser.commit()
+
+    def cancel(self) -> None:
+        self._poser.cancel()
+
+
 class PoseTool(Overlay):
     """Controls are rings round the joints that they steer. They keep out of the way while the clip plays."""
 
     def __init__(self, controller: Controller, state: ViewState, poser: Poser) -> None:
         self._controller, self._state, self._poser = controller, state, poser
+        self._skin = SkinPicker()
 
     def draw(self, sketch: Sketch, scene: Scene) -> None:
         chosen = self._controller.session.selection.targets
@@ -58,6 +94,10 @@ class PoseTool(Overlay):
             lit = colours.SELECTED if name in chosen else colours.HOVER if scene.hover == ("target", name) else None
             sketch.polyline(ring, rgba(lit or colours.CONTROL, 0.85 if lit else 0.2), 2.0 if lit else 1.2, on_top=True)
             sketch.polyline(ring, rgba(lit or colours.CONTROL, 0.8), 1.6)
+        for leg, (knee, handle) in self._knees(scene).items():
+            colour = colours.HOVER if scene.hover == ("knee", leg.name) else colours.CONTROL
+            sketch.polyline([knee, handle], rgba(colour, 0.6), 1.2, on_top=True)
+            sketch.markers(handle, colour, 10, Shape.DIAMOND)
         for name in self._poser.targets:
             if (place := target_place(scene, name)) is not None:
                 sketch.markers(place, colours.SELECTED, 6)
@@ -76,6 +116,14 @@ class PoseTool(Overlay):
 
     def pick(self, pointer: Pointer) -> Handle | None:
         scene = pointer.scene
+        for leg, (_, handle) in self._knees(scene).items():
+            if hit := pointer.nearest_point(handle):
+                return Handle(
+                    ("knee", leg.name),
+                    hit[1],
+                    "Drag: point the knee   I: insert keys",
+                    partial(_KneeDrag, self._poser, leg, handle=handle),
+                )
         hits = [(pointer.nearest_segment(segments_of(ring), 5), name) for name, ring in self._rings(scene).items()]
         hits += [
             (pointer.nearest_point(scene.loose_places[at]), name) for at, name in enumerate(scene.stage.loose_controls)
@@ -83,9 +131,8 @@ class PoseTool(Overlay):
         if controls := [(hit[1], name) for hit, name in hits if hit]:
             distance, name = min(controls)
             hint = f"{name}   Drag: move   R: rotate   I: insert keys"
-            return Handle(
-                ("target", name), distance, hint, lambda at: self._grab(at, name), Rank.LINE, menu=TARGET_MENU
-            )
+            grab, click = partial(self._grab, name=name), partial(self._choose_alone, name=name)
+            return Handle(("target", name), distance, hint, grab, Rank.LINE, click, TARGET_MENU)
         if not (joint := self._joint_at(pointer)):
             return None
         distance, name = joint
@@ -96,7 +143,9 @@ class PoseTool(Overlay):
         if self._state.active != TARGETS or self._poser.refusal:
             return None
         places = [place for name in self._poser.targets if (place := target_place(scene, name)) is not None]
-        return _Pose(self._controller, self._poser, places) if places else None
+        joint = joint_of(scene.rig, self._poser.targets[0]) if places else None
+        axes = np.eye(3) if joint is None else unit(scene.world[joint, :3, :3].T)
+        return _Pose(self._controller, self._poser, places, axes) if places else None
 
     def _rings(self, scene: Scene) -> dict[str, Floats]:
         rig = scene.rig
@@ -108,13 +157,28 @@ class PoseTool(Overlay):
         places = {name: target_place(scene, name) for name in radii}
         return {name: circle_points(at, radii[name] * rig.leg_length) for name, at in places.items() if at is not None}
 
+    def _knees(self, scene: Scene) -> dict[Leg, tuple[Floats, Floats]]:
+        """For each leg with something selected on it: its knee, and a handle out in front of that."""
+        if not self._rings(scene):
+            return {}
+        rig, found = scene.rig, {}
+        chosen = {joint_of(rig, name) for name in self._poser.targets}
+        for leg in rig.legs:
+            if len(leg.chain) > 1 and not chosen.isdisjoint((*leg.chain, leg.foot)):
+                hip, knee, foot = scene.world[[*leg.chain[:2], leg.foot], :3, 3]
+                outwards = unit(cross(cross(foot - hip, knee - hip), foot - hip))
+                found[leg] = knee, knee + KNEE_HANDLE_LEGS * rig.leg_length * outwards
+        return found
+
     def _joint_at(self, pointer: Pointer) -> tuple[float, str] | None:
         scene, figure = pointer.scene, pointer.scene.stage.figure
         if not len(scene.world):
             return None
-        places = scene.world[:, :3, 3]
-        reach = PICK_RADIUS_PIXELS * 0.7
-        if scene.shows_mesh:
+        places, reach = scene.world[:, :3, 3], PICK_RADIUS_PIXELS * 0.7
+        if scene.shows_mesh and scene.rig.skin is not None and not scene.display.skeleton:
+            if not self._controller.playing:  # posing the skin for every move of the mouse would cost frames
+                joint = self._skin.joint_at(pointer, scene.rig.skin)
+                return None if joint is None else (0.0, self._steering(scene, joint))
             reach = max(reach, SKIN_RADIUS_SHARE * scene.size / scene.camera.pixel_size(scene.hull[0]))
         # A joint that ends a chain has no bone, so it is picked as a point.
         leaves = np.setdiff1d(figure.ends, figure.owners)
@@ -129,13 +193,17 @@ class PoseTool(Overlay):
 
     def _steering(self, scene: Scene, joint: int) -> str:
         """A foot or body that the clip moves by a control is picked as that control."""
-        rig, clip = scene.rig, self._controller.clip
+        rig, clip = scene.rig, scene.preview.clip if scene.preview else None
         controls = {leg.foot: leg.control for leg in rig.legs} | ({} if rig.body is None else {rig.body: BODY_CONTROL})
         steered = joint in controls and clip is not None and has_control(rig, clip, controls[joint])
         return controls[joint] if steered else rig.skeleton.names[joint]
 
     def _choose(self, pointer: Pointer, name: str) -> None:
         self._state.select(targets=toggled(self._controller.session.selection.targets, name, pointer.shift))
+
+    def _choose_alone(self, pointer: Pointer, name: str) -> None:
+        if not pointer.shift:  # the press kept the others, in case it was a drag of them all
+            self._choose(pointer, name)
 
     def _grab(self, pointer: Pointer, name: str) -> Drag | None:
         if pointer.shift or name not in self._poser.targets or self._state.active != TARGETS:

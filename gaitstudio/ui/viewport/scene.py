@@ -42,6 +42,8 @@ class Display:
     controls: bool = True
     path: bool = True
     footprints: bool = True
+    terrain: bool = True
+    see_through: bool = False  # the terrain hides nothing
     grid: bool = True
     shadow: bool = True
     onion_skins: bool = False

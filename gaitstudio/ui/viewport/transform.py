@@ -25,16 +25,26 @@ _AXIS_KEYS = {Qt.Key.Key_X: 0, Qt.Key.Key_Y: 1, Qt.Key.Key_Z: 2}
 
 
 class TransformDrag(Drag):
-    """X, Y and Z lock it to an axis, and with Shift to the plane across it. Digits give an exact amount."""
+    """X, Y and Z lock it to an axis, again to the subject's own, and with Shift to the plane across it.
+
+    Digits give an exact amount.
+    """
 
     def __init__(self, subject: Transformable, tool: Tool, pointer: Pointer, axis: int | None = None) -> None:
         self._subject, self._tool, self._start, self._pointer = subject, tool, pointer, pointer
         self._axis, self._across, self._typed, self._readout = axis, False, "", ""
+        self._local = False
         self._pixel = pointer.pixel  # where the mouse would be, had Shift not slowed it
         self._centre = pointer.scene.camera.project(subject.pivot)
         self._swept = 0.0  # anticlockwise round the centre, counting whole turns
         self.gesture = self._gesture = subject.begin(f"{tool} {subject.name}")
-        self.hint = f"{tool}   X, Y, Z: axis   Type a number   Shift: fine   Ctrl: snap   Esc: cancel"
+        self.hint = (
+            f"{tool}   X, Y, Z: axis, twice for its own   Type a number   Shift: fine   Ctrl: snap   Esc: cancel"
+        )
+
+    @property
+    def _axes(self) -> Floats:
+        return self._subject.own_axes if self._local or self._tool == Tool.SCALE else np.eye(3)
 
     def move(self, pointer: Pointer) -> None:
         pixel = self._pixel + (pointer.pixel - self._pointer.pixel) * (FINE_FACTOR if pointer.shift else 1.0)
@@ -48,7 +58,13 @@ class TransformDrag(Drag):
         if axis is not None:
             across = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier) and self._tool != Tool.ROTATE
             again = (axis, across) == (self._axis, self._across)
-            self._axis, self._across = (None, False) if again else (axis, across)
+            self._local = (
+                again
+                and not self._local
+                and self._tool != Tool.SCALE
+                and not np.allclose(self._subject.own_axes, np.eye(3))
+            )
+            self._axis, self._across = (None, False) if again and not self._local else (axis, across)
         elif event.key() == Qt.Key.Key_Backspace:
             self._typed = self._typed[:-1]
         elif text == "-":
@@ -71,10 +87,9 @@ class TransformDrag(Drag):
 
     def draw(self, sketch: Sketch, scene: Scene) -> None:
         pivot, camera = self._subject.pivot, scene.camera
-        axes = self._subject.own_axes if self._tool == Tool.SCALE else np.eye(3)
         for axis in range(3):
             if self._axis is not None and (axis == self._axis) != self._across:
-                ends = pivot + np.outer([-3, 3], axes[axis]) * camera.distance
+                ends = pivot + np.outer([-3, 3], self._axes[axis]) * camera.distance
                 sketch.polyline(ends, rgba(colours.AXES[axis], 0.7), 1.2, on_top=True)
         at_mouse = camera.unproject(self._pointer.pixel)
         if self._tool != Tool.MOVE:
@@ -92,7 +107,7 @@ class TransformDrag(Drag):
 
     def _moved(self, number: float | None) -> Change | None:
         scene = self._start.scene
-        shift = self._dragged_shift() if number is None else np.eye(3)[self._axis or 0] * number
+        shift = self._dragged_shift() if number is None else self._axes[self._axis or 0] * number
         if shift is None:
             return None
         if number is None:
@@ -109,7 +124,7 @@ class TransformDrag(Drag):
         subject, start, pivot = self._subject, self._start, self._subject.pivot
         now, back = replace(start, pixel=self._pixel), start.scene.camera.axes[2]
         if self._axis is not None:
-            axis = np.eye(3)[self._axis]
+            axis = self._axes[self._axis]
             find = Pointer.on_plane if self._across else Pointer.on_axis
             before, after = find(start, pivot, axis), find(now, pivot, axis)
         elif subject.grounded and abs(back[2]) > 0.05 and np.isfinite(self._centre).all():
@@ -122,7 +137,7 @@ class TransformDrag(Drag):
 
     def _turned(self, number: float | None) -> Change:
         back = self._start.scene.camera.axes[2]
-        axis = UP if self._subject.grounded else back if self._axis is None else np.eye(3)[self._axis]
+        axis = UP if self._subject.grounded else back if self._axis is None else self._axes[self._axis]
         angle = self._swept * (-1.0 if axis @ back < 0 else 1.0)
         if self._pointer.ctrl:
             angle = round(angle / SNAP_ANGLE) * SNAP_ANGLE

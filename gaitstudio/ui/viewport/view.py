@@ -16,6 +16,7 @@ from gaitstudio.model.walk import Walk
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.ui import theme
 from gaitstudio.ui.viewport import actions, toolbar
+from gaitstudio.ui.viewport.aim_tool import AimTool
 from gaitstudio.ui.viewport.canvas import ViewportCanvas, has_opengl
 from gaitstudio.ui.viewport.capture import compose
 from gaitstudio.ui.viewport.compass import Compass
@@ -78,6 +79,7 @@ class Viewport(QWidget):
         self.scenery: list[Overlay] = [WalkOverlay(), OnionSkins(controller)]  # what an export shows too
         self._overlays = [*self.scenery, self.footprint_tool, self.terrain_tool, self.path_tool]
         self._overlays += [PathKeyTool(controller, self.state), PoseTool(controller, self.state, self.poser)]
+        self._overlays.append(AimTool(controller, self.state))
         self._gizmo, self._compass = Gizmo(self.state, self.subject), Compass(self._look_along)
         self._stage = Stage()
         self._framed_for: tuple[object, ...] = ()

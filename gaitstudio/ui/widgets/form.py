@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypedDict, TypeVar, Unpack
 
 from PySide6.QtCore import Qt, QTimer
@@ -13,12 +14,15 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLineEdit,
+    QMenu,
+    QSizePolicy,
     QToolButton,
     QVBoxLayout,
     QWidget,
 )
 
 from gaitstudio.controller.controller import Controller
+from gaitstudio.errors import GaitError
 from gaitstudio.model.project import Project
 from gaitstudio.ui.icons import icon
 from gaitstudio.ui.widgets.actions import action_button, literal
@@ -235,6 +239,42 @@ class SettingsForm(QWidget):
 
     def buttons(self, *action_ids: str, primary: str = "", **options: Unpack[RowOptions]) -> QWidget:
         return self.add(_side_by_side(*(self._button(each, each == primary) for each in action_ids)), **options)
+
+    def button_row(self, *buttons: QWidget, **options: Unpack[RowOptions]) -> QWidget:
+        return self.add(_side_by_side(*buttons), **options)
+
+    def push_button(self, title: str, run: Callable[[], object], tip: str) -> QToolButton:
+        """For a command that only this panel has. A refusal goes to the status line."""
+        button = QToolButton(text=title, toolTip=plain_tip(tip), focusPolicy=Qt.FocusPolicy.NoFocus)
+        button.setProperty("framed", True)
+        button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        button.setMinimumSize(40, 24)
+        button.clicked.connect(lambda: self._attempt(run))
+        self._name(button, title)
+        return button
+
+    def clip_button(
+        self, title: str, names: Callable[[], list[str]], use: Callable[[str], object], tip: str
+    ) -> QToolButton:
+        """It opens a menu of those clips."""
+
+        def open_menu() -> None:
+            menu = QMenu(button)
+            menu.aboutToHide.connect(menu.deleteLater)
+            for name in names():
+                menu.addAction(literal(name), partial(self._attempt, partial(use, name)))
+            if menu.isEmpty():
+                menu.addAction("No other clips. Import some from the File menu.").setEnabled(False)
+            menu.popup(button.mapToGlobal(button.rect().bottomLeft()))
+
+        button = self.push_button(f"{title}…", open_menu, tip)
+        return button
+
+    def _attempt(self, run: Callable[[], object]) -> None:
+        try:
+            run()
+        except GaitError as error:
+            self.controller.message.emit(str(error))
 
     def refresh(self) -> None:
         unmet = self._unmet_notice()

@@ -9,6 +9,7 @@ from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
 from gaitstudio.errors import GaitError
+from gaitstudio.limits import MAX_FRAMES
 
 _DRAG_START_PIXELS = 3  # a press that moves less is a click, which starts typing
 _FINE_FACTOR = 0.1  # of the step, while Shift is held
@@ -62,6 +63,7 @@ SPEED = Number("m/s")
 DEGREES = Number("°", 180 / pi, 1, step=pi / 360)
 SECONDS = Number("s")
 FRAMES = Number(decimals=1)
+WHOLE_FRAMES = Number(whole=True, step=0.25, minimum=-MAX_FRAMES, maximum=MAX_FRAMES)
 PERCENT = Number("%", 100.0, 0, step=0.005)
 COUNT = Number(whole=True)
 

@@ -1,6 +1,7 @@
 """The commands that connect to the animator's other programs."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -10,12 +11,14 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 from gaitstudio.controller.actions import Action
 from gaitstudio.controller.controller import Controller
 from gaitstudio.edits.root_bone import add_root_bone, lacks_root_bone
+from gaitstudio.formats.names import printable
 from gaitstudio.formats.safe_write import write_file
 from gaitstudio.formats.table import FORMATS, PROJECT_SUFFIX, readable_formats
 from gaitstudio.jobs.adding_clips import AddedClips, add_clips
 from gaitstudio.jobs.blender import ADDON_NAME, addon_zip
 from gaitstudio.jobs.opening import import_curves
-from gaitstudio.model.project import Project
+from gaitstudio.model.clip import ClipRole
+from gaitstudio.model.project import Project, free_name
 from gaitstudio.resource_files import resource
 from gaitstudio.ui.export.actions import Exporting
 from gaitstudio.ui.tasks import run_task
@@ -94,6 +97,30 @@ def _import_curves(controller: Controller, window: QWidget) -> None:
 
     def show(imported: tuple[Project, list[str]]) -> None:
         edited, names = imported
+        old, new = project.clip(clip), edited.clip(clip)
+        if replaced := [name for name in names if name in old.curves]:
+            longer = f", and lengthen it from {old.frame_count} frames to {new.frame_count}" * (
+                new.frame_count > old.frame_count
+            )
+            question = f"{path.name} would replace {len(replaced)} of the curves of {clip}{longer}."
+            answer = dialogs.choose(window, "Import Curves", question, ["Add as a New Clip", "Replace"])
+            if answer != "Replace":
+                if answer:
+                    added = replace(
+                        new,
+                        name=free_name(printable(path.stem), project.clips),
+                        role=ClipRole.ANIMATION,
+                        origin=None,
+                        stride=None,
+                    )
+                    added = replace(added, curves={name: new.curves[name] for name in names})
+                    controller.edit(
+                        f"Import Curves from {path.name}",
+                        lambda _: project.with_clip(added),
+                        walk=None,
+                        clip=added.name,
+                    )
+                return
         controller.edit(f"Import Curves from {path.name}", lambda _: edited)
         controller.message.emit(f"Put {', '.join(names) if len(names) < 5 else f'{len(names)} curves'} on {clip}.")
 

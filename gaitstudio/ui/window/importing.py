@@ -106,7 +106,8 @@ class Importing:
         """A path or a terrain, which the shown walk then uses."""
         controller = self._controller
         end_gesture(controller)
-        fps = controller.clip.fps if controller.clip else None  # what a path's `frame` column counts in
+        timed = controller.clip or (controller.preview.clip if controller.preview else None)
+        fps = timed.fps if timed else None  # what a path's `frame` column counts in
         read: Callable[[Project, Path], tuple[Project, str]]
         read, before = partial(import_path, fps=fps) if kind == Kind.PATH else import_terrain, controller.project
 

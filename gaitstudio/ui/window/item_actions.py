@@ -8,19 +8,18 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QVBoxLayout, QWidget
 from gaitstudio.controller import items
 from gaitstudio.controller.actions import Action
 from gaitstudio.controller.controller import Controller, on_clip
-from gaitstudio.edits.clips import MAX_FPS, MIN_FPS, set_fps, set_range
-from gaitstudio.edits.walks import add_unpack_walk
+from gaitstudio.edits.clips import MAX_FPS, MIN_FPS, mirror_clip, set_fps, set_range
+from gaitstudio.edits.gait_proposal import add_shot
 from gaitstudio.formats.rates import exact_rate
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project
 from gaitstudio.model.references import Kind
 from gaitstudio.ui.tasks import run_task
 from gaitstudio.ui.widgets.form import SettingsForm
-from gaitstudio.ui.widgets.number import Number
+from gaitstudio.ui.widgets.number import WHOLE_FRAMES, Number
 from gaitstudio.ui.window.outliner import Item, Outliner
 
 _MENUS = {Kind.CLIP: "Clip", Kind.WALK: "Walk", Kind.PATH: "Walk/Path"}
-_WHOLE_FRAMES = Number(whole=True, step=0.25)
 _RATE = Number("fps", decimals=3, step=0.1, minimum=MIN_FPS, maximum=MAX_FPS)
 
 
@@ -54,6 +53,16 @@ def add_item_actions(controller: Controller, outliner: Outliner) -> None:
     for kind in _MENUS:
         _add_actions_on_shown(controller, outliner, kind)
     controller.actions.add(
+        Action(
+            "clip.mirror",
+            "Mirror Clip",
+            partial(_mirror_clip, controller),
+            "Clip",
+            "clip",
+            icon="mirror",
+            tip="A new clip with left and right exchanged.",
+            enabled=can_walk,
+        ),
         Action("path.new", "New Path", partial(items.add_path, controller), "Walk/Path", "new", icon="path"),
         Action(
             "clip.settings",
@@ -82,22 +91,28 @@ def _add_actions_on_shown(controller: Controller, outliner: Outliner, kind: Kind
         )
 
 
+def _mirror_clip(controller: Controller) -> None:
+    controller.cancel_gesture()
+    project, name = mirror_clip(controller.project, controller.session.clip or "")
+    controller.edit("Mirror Clip", lambda _: project, walk=None, clip=name)
+
+
 def _walk_along_path(controller: Controller, parent: QWidget) -> None:
     controller.cancel_gesture()
     project, clip = controller.project, controller.session.clip or ""
     # The path that was last worked on, so that trying another clip does not mean drawing it again.
-    path = controller.walk.path if controller.walk else next(reversed(list(project.paths)), None)
+    path = (controller.walk and controller.walk.path) or next(reversed(list(project.paths)), None)
 
     def show(made: tuple[Project, str]) -> None:
         with_walk, name = made
-        controller.edit("Walk Along a Path", lambda _: with_walk, walk=name, clip=with_walk.walk(name).clip)
+        controller.edit("Walk Along a Path", lambda _: with_walk, walk=name, clip=None)
         controller.set_frame(0.0)
         controller.play()
 
     run_task(
         parent.window(),
         f"Finding the footfalls of {clip}",
-        lambda _cancel, _progress: add_unpack_walk(project, clip, path),
+        lambda cancel, _: add_shot(project, clip, path, cancel),
         show,
         controller.failed.emit,
         abandon=True,
@@ -128,8 +143,8 @@ class ClipSettings(QDialog):
         self.setMinimumWidth(300)
         self.form = form = SettingsForm(controller)
         form.require(lambda: name in controller.project.clips, "The clip has been deleted.")
-        form.number("First frame", lambda: clip().start, set_start, _WHOLE_FRAMES)
-        form.number("Last frame", lambda: clip().end, set_end, _WHOLE_FRAMES)
+        form.number("First frame", lambda: clip().start, set_start, WHOLE_FRAMES)
+        form.number("Last frame", lambda: clip().end, set_end, WHOLE_FRAMES)
         form.number("Frame rate", lambda: float(clip().fps), set_rate, _RATE, tip="Keys stay on their frames.")
         form.readout("Length", lambda: f"{clip().duration:.2f} s")
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)

@@ -29,6 +29,7 @@ SCOPE_TITLES = {
     Scope.EDITORS: "Dope sheet and graph",
     Scope.DOPE_SHEET: "Dope sheet",
     Scope.GRAPH: "Graph",
+    Scope.SHOT: "Shot lanes",
     Scope.VIEWPORT: "Viewport",
 }
 _SEPARATOR = "\t"  # no key is spelled with one

@@ -1,7 +1,7 @@
 """The list of the project's walks, clips, paths and terrains."""
 
 from PySide6.QtCore import QPoint, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QToolButton, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from gaitstudio.controller import items
@@ -18,11 +18,20 @@ from gaitstudio.ui.widgets.listening import listen
 
 Item = tuple[Kind, str]
 _CLIP_LOOKS = {
-    ClipRole.ANIMATION: ("clip", "An animation. Double-click to walk it along a path."),
+    ClipRole.ANIMATION: (
+        "clip",
+        "An animation. Double-click to walk it along a path, or drag it onto a shot's timeline.",
+    ),
     ClipRole.CYCLE: ("cycle", "A cycle with foot controls and typed keys."),
     ClipRole.BAKED: ("baked", "A baked walk."),
     ClipRole.PATH: ("curve", "The keys of a path."),
     ClipRole.STEP_CURVE: ("curve", "The height of a step."),
+    ClipRole.LAYER: ("layers", "The keys of an offset layer."),
+}
+_WALK_LOOKS = {
+    Engine.UNPACK: ("walk", "Cycles laid along a path."),
+    Engine.STEP: ("step", "Procedural steps along a path."),
+    Engine.PLAY: ("layers", "A clip with layers over it."),
 }
 _ORDER = (Kind.WALK, Kind.PATH, Kind.TERRAIN, Kind.CLIP)  # clips last: a library of them would bury the rest
 _NEW_ITEMS = ("walk.along_path", "walk.step", None, "clip.new", "path.new", None, "file.import_path")
@@ -33,13 +42,35 @@ def _look(project: Project, kind: Kind, name: str) -> tuple[str, str]:
     if kind == Kind.CLIP:
         return _CLIP_LOOKS[project.clips[name].role]
     if kind == Kind.WALK:
-        unpacked = project.walks[name].engine == Engine.UNPACK
-        return ("walk", "A cycle laid along a path.") if unpacked else ("step", "Procedural steps along a path.")
+        return _WALK_LOOKS[project.walks[name].engine]
     return kind, "Double-click to use it for the walk that is shown."
 
 
 class _Tree(QTreeWidget):
+    """A row is picked when the button is released on it, so that a clip can be dragged out over the walk on show."""
+
     delete_pressed = Signal()
+    dragged_out = Signal(object, QPoint)  # the row, and where on the screen it was let go
+    pressed_row: QTreeWidgetItem | None = None
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.pressed_row = (
+            self.itemAt(event.position().toPoint()) if event.button() == Qt.MouseButton.LeftButton else None
+        )
+        super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.pressed_row is None:
+            super().mouseMoveEvent(event)
+        elif not self.viewport().rect().contains(event.position().toPoint()):
+            self.viewport().setCursor(Qt.CursorShape.DragCopyCursor)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        row, self.pressed_row = self.pressed_row, None
+        self.viewport().unsetCursor()
+        super().mouseReleaseEvent(event)
+        if row is not None and not self.viewport().rect().contains(event.position().toPoint()):
+            self.dragged_out.emit(row, event.globalPosition().toPoint())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
@@ -50,6 +81,7 @@ class _Tree(QTreeWidget):
 
 class Outliner(QWidget):
     picked = Signal(str)  # the kind
+    clip_dropped = Signal(str, QPoint)
 
     def __init__(self, controller: Controller) -> None:
         super().__init__()
@@ -66,7 +98,7 @@ class Outliner(QWidget):
         self.tree.setIndentation(10)
         self.tree.setRootIsDecorated(False)
         self.tree.setIconSize(QSize(14, 14))
-        self.tree.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.tree.setTextElideMode(Qt.TextElideMode.ElideRight)
         self.tree.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
         self.tree.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self._empty = dialogs.plain_label("Open a character, or drop its file here.", dim=True, wrap=True)
@@ -78,6 +110,7 @@ class Outliner(QWidget):
         self.tree.itemDoubleClicked.connect(self._use)
         self.tree.itemChanged.connect(self._renamed)
         self.tree.customContextMenuRequested.connect(self._open_menu)
+        self.tree.dragged_out.connect(self._drop)
         self.tree.delete_pressed.connect(lambda: self.delete(self.current()))
         listen(self, self._refresh, controller.changed)
         listen(self, self.filter.clear, controller.opened)
@@ -189,11 +222,17 @@ class Outliner(QWidget):
             self.tree.setFocus()
 
     def _pick(self, row: QTreeWidgetItem | None) -> None:
-        if not self._filling and (item := self._item_of(row)):
+        if not self._filling and self.tree.pressed_row is None and (item := self._item_of(row)):
             self._picking = True
             items.pick(self._controller, *item)
             self._picking = False
             self.picked.emit(item[0])
+
+    def _drop(self, row: QTreeWidgetItem, screen: QPoint) -> None:
+        item, self._shown = self._item_of(row), []
+        self._refresh()
+        if item and item[0] == Kind.CLIP:
+            self.clip_dropped.emit(item[1], screen)
 
     def _use(self, row: QTreeWidgetItem) -> None:
         item = self._item_of(row)

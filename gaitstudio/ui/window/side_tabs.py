@@ -3,29 +3,59 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QScrollArea, QSizePolicy, QStackedWidget, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QScrollArea, QSizePolicy, QStackedWidget, QToolButton, QVBoxLayout, QWidget
 
 from gaitstudio.controller.controller import Controller
+from gaitstudio.model.walk import Engine
 from gaitstudio.ui.contacts.panel import ContactsPanel
+from gaitstudio.ui.panels.gaits import GaitsPanel
 from gaitstudio.ui.panels.key import KeyPanel
+from gaitstudio.ui.panels.layers import LayersPanel
 from gaitstudio.ui.panels.path import PathPanel
 from gaitstudio.ui.panels.rig import RigPanel
 from gaitstudio.ui.panels.step import StepPanel
 from gaitstudio.ui.panels.terrain import TerrainPanel
 from gaitstudio.ui.panels.unpack import UnpackPanel
+from gaitstudio.ui.widgets.listening import listen
 from gaitstudio.ui.window.history_panel import HistoryPanel
 
 PANELS: dict[str, Callable[[Controller], QWidget]] = {
     "Unpack": UnpackPanel,
     "Step": StepPanel,
+    "Gaits": GaitsPanel,
+    "Path": PathPanel,
+    "Layers": LayersPanel,
     "Contacts": ContactsPanel,
     "Key": KeyPanel,
-    "Path": PathPanel,
-    "Rig": RigPanel,
     "Terrain": TerrainPanel,
+    "Rig": RigPanel,
     "History": HistoryPanel,
 }
-_TABS_PER_ROW = 4  # two rows, so that every title can be read in a narrow panel
+_TIPS = {
+    "Unpack": "Unpacking repeats a cycle along a path, with its feet planted",
+    "Step": "Stepping works out the steps of a character that has no animation",
+    "Gaits": "The idle and the cycles that are blended by speed and direction",
+    "Path": "Where the character goes, and when it gets there",
+    "Layers": "Poses, clips and looks over the walk, and its follow-through",
+    "Contacts": "Curves that say when each foot is down",
+    "Key": "The selected keys' frames, values and types",
+    "Terrain": "The ground that the walk goes over",
+    "Rig": "Which joints are legs, and which way the character faces",
+    "History": "Every edit, to go back to",
+}
+
+
+def fitting_panels(controller: Controller) -> tuple[str, ...]:
+    """Those that have something to say about what is shown. The View menu has them all."""
+    walk = controller.walk
+    if walk is None:
+        return "Unpack", "Layers", "Contacts", "Key", "Rig"
+    if walk.engine == Engine.PLAY:
+        return "Layers", "Key", "Rig"
+    own = ("Unpack", "Gaits") if walk.engine == Engine.UNPACK else ("Step",)
+    if controller.clip is None:
+        return (*own, "Path", "Layers", "Terrain", *["Rig"][: 2 - len(own)])
+    return (*own, "Path", "Layers", "Key") if controller.clip.role.supporting else (*own, "Contacts", "Key", "Rig")
 
 
 class SideTabs(QWidget):
@@ -37,20 +67,34 @@ class SideTabs(QWidget):
         self._stack = QStackedWidget()
         self.buttons: dict[str, QToolButton] = {}
         self.current = ""
+        self._fitting: tuple[str, ...] = ()
         strip = QWidget()
         strip.setObjectName("tab_strip")
-        grid = QGridLayout(strip)
+        grid = QHBoxLayout(strip)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(0)
-        for index, title in enumerate(PANELS):
+        for title in PANELS:
             self.buttons[title] = self._button(title)
-            grid.addWidget(self.buttons[title], *divmod(index, _TABS_PER_ROW))
+            grid.addWidget(self.buttons[title])
+            self.buttons[title].hide()
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
         layout.addWidget(strip)
         layout.addWidget(self._stack)
         self.setMinimumWidth(270)
+        listen(self, self._show_fitting, controller.changed)
+
+    def _show_fitting(self) -> None:
+        """A panel that no longer fits gives way, unless the user asked for it as things stand."""
+        fitting = fitting_panels(self._controller)
+        if fitting != self._fitting and self.current in self._fitting and self.current not in fitting:
+            self._fitting = fitting
+            self.open(fitting[0])
+        self._fitting = fitting
+        for title, button in self.buttons.items():
+            if button.isHidden() == (title in fitting or title == self.current):
+                button.setVisible(button.isHidden())
 
     def open(self, title: str) -> QWidget:
         """Bring that panel to the front."""
@@ -64,11 +108,13 @@ class SideTabs(QWidget):
         self.current = title
         self.buttons[title].setChecked(True)
         self._stack.setCurrentWidget(self._pages[title])
+        self._show_fitting()
         return self._panels[title]
 
     def _button(self, title: str) -> QToolButton:
         button = QToolButton()
         button.setText(title)
+        button.setToolTip(_TIPS[title])
         button.setCheckable(True)
         button.setAutoExclusive(True)
         button.setFocusPolicy(Qt.FocusPolicy.NoFocus)

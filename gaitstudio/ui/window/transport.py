@@ -6,9 +6,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
 
 from gaitstudio.controller.controller import Controller
+from gaitstudio.controller.time_actions import SPEEDS
 from gaitstudio.limits import MAX_FRAMES
 from gaitstudio.ui.icons import icon
-from gaitstudio.ui.widgets.actions import action_button
+from gaitstudio.ui.shot.crumbs import Crumbs
+from gaitstudio.ui.widgets.actions import action_button, action_menu
 from gaitstudio.ui.widgets.listening import listen
 from gaitstudio.ui.widgets.number import SECONDS, Number, NumberField
 from gaitstudio.ui.window.walk_strip import WalkStrip
@@ -31,13 +33,23 @@ class Transport(QWidget):
         self.frame = NumberField(_FRAME)
         self.frame.setFixedWidth(62)
         self.frame.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.frame.setToolTip("The frame in the viewport")
-        self.strip = WalkStrip(controller)
+        self.frame.setToolTip("The playhead")
+        self.strip, self.crumbs = WalkStrip(controller), Crumbs(controller)
+        self.speed = QToolButton(toolTip="Playback speed", focusPolicy=Qt.FocusPolicy.NoFocus)
+        self.speed.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.speed.setMenu(action_menu(controller, [f"time.speed.{name.lower()}" for name in SPEEDS], self.speed))
         self.length = QToolButton()
         self.length.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.length.setToolTip("Set the range and frame rate of the clip in the editors")
-        for widget, stretch in ((self.frame, 0), (self.strip, 1), (self.length, 0)):
-            layout.addSpacing(6)
+        for widget, stretch in (
+            (self.frame, 0),
+            (self.speed, 0),
+            (self.crumbs, 0),
+            (self.strip, 100),
+            (QWidget(), 1),
+            (self.length, 0),
+        ):
+            layout.addSpacing(4)
             layout.addWidget(widget, stretch)
         self.frame.entered.connect(self._go_to)
         self.frame.dragged.connect(self._go_to)
@@ -51,17 +63,19 @@ class Transport(QWidget):
 
     def _go_to(self, frame: float) -> None:
         self._controller.pause()
-        self._controller.set_frame(float(round(frame)))
+        self._controller.scrub(float(round(frame)))
 
     def _show_frame(self) -> None:
-        self.frame.set_value(float(round(self._controller.frame)))
+        self.frame.set_value(float(round(self._controller.editor_frame)))
 
     def _show_range(self) -> None:
         controller = self._controller
-        (start, end), fps, seconds = controller.frame_range, controller.fps, controller.session.show_seconds
+        (start, end), fps, seconds = controller.editor_range, controller.fps, controller.session.show_seconds
         self.frame.number = replace(_FRAME, unit="s", scale=1 / fps, decimals=2) if seconds else _FRAME
         span = SECONDS.show((end - start) / fps) if seconds else f"{start:.0f} \N{EN DASH} {end:.0f}"
         self.length.setText(f"{span}  ·  {fps:.5g} fps")
+        self.speed.setText(f"{controller.session.speed:g}\N{MULTIPLICATION SIGN}")
+        self.strip.setVisible(not controller.in_shot_time)  # the lanes show the same, with a ruler
         self._show_frame()
 
     def _show_playing(self) -> None:

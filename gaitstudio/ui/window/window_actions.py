@@ -29,9 +29,10 @@ _FIRST_STEPS = """
 <li><b>File &gt; Open</b> a character: glTF, FBX or BVH. Or try <b>File &gt; Samples</b>.</li>
 <li>Pick a walk cycle in the list on the left, and press <b>Walk Along a Path</b>.
 For a character without animation, press <b>Step Along a Path</b>.</li>
-<li>Drag the path's points in the viewport.</li>
-<li>In the dope sheet a red <b>Extreme</b> key plants a foot, and the green <b>Jitter</b> keys after it hold it.
-Select keys and change their type to change the footfalls.</li>
+<li>Drag the path's points in the viewport, and their frames in the timeline.</li>
+<li>In the timeline a red <b>Extreme</b> key plants a foot, and the green <b>Jitter</b> keys after it hold it.
+Drag one to change that step, or open the cycle to change every step.</li>
+<li>Pose the character and press I, or drag a clip onto the timeline, to polish the shot in <b>layers</b>.</li>
 <li>Press <b>Bake</b> to keep the walk as a clip, and <b>Export</b> to write it or its contact curves.</li>
 </ol>
 <p>F3 finds any command. The line at the foot of the window says what the mouse does.</p>
@@ -46,8 +47,17 @@ def add_window_actions(
         toggle, shown = partial(layout.toggle, part), partial(layout.is_shown, part)
         add(Action(f"view.part.{part}", title, toggle, "View/Layout", "window", keys=keys, checked=shown))
     for title in PANELS:
-        add(Action(f"view.tab.{title.lower()}", f"{title} Panel", partial(show_panel, title)))
+        add(Action(f"view.tab.{title.lower()}", f"{title} Panel", partial(show_panel, title), "View/Panels", "window"))
     add(
+        Action(
+            "view.maximise",
+            "Maximise the Editor under the Pointer",
+            layout.toggle_maximised,
+            "View/Layout",
+            "reset",
+            keys=("Ctrl+Space",),
+            checked=lambda: layout.maximised,
+        ),
         Action("view.reset_layout", "Reset Layout", layout.reset, "View/Layout", "reset"),
         Action("edit.history", "History", partial(show_panel, "History"), "Edit", "history"),
         Action(

@@ -166,10 +166,10 @@ def _speed_notices(blend: Blend, gaits: PreparedSet) -> tuple[Notice, ...]:
 
 
 def _mix_record(blend: Blend, gaits: PreparedSet) -> GaitMix:
-    shown, times = blend.course.shown, []
-    for cycle, member, gait in zip(gaits.cycles, gaits.members, gaits.gaits, strict=False):
-        share = (blend.rhythm.phase[shown] + member.offset) / member.trunk.span * (-1 if gait.reversed else 1)
-        times.append(cycle.start + share % 1 * cycle.period)
-    times.append(blend.idle_seconds % gaits.idle.seconds * blend.course.fps)
+    shown = blend.course.shown
+    phase = blend.rhythm.phase[shown]
+    shares = np.array([(phase + member.offset) / member.trunk.span for member in gaits.members]).T
+    # Each bout starts its count afresh.
+    phases = shares[0] % 1 + np.vstack([0 * shares[0], np.cumsum((np.diff(shares, axis=0) + 1e-9) % 1, axis=0)])
     velocity = turned(blend.course.velocity[shown], -gaits.forward)[:, :2]
-    return GaitMix(gaits.gaits, blend.shares[shown], np.array(times).T, velocity)
+    return GaitMix(gaits.gaits, blend.shares[shown], phases, velocity)

@@ -93,9 +93,9 @@ class Renderer:
         GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
         GL.glEnable(GL.GL_DEPTH_TEST)
         GL.glDepthFunc(GL.GL_LEQUAL)
-        if main:
+        if main and not scene.display.see_through:
             self._bodies.draw(main, scene.camera)
-        terrain = scene.stage.terrain
+        terrain = scene.stage.terrain if scene.display.terrain else None
         self._terrain_mesh, self.incomplete = None, False
         if terrain is not None and len(terrain.triangles):
             self._terrain_mesh = self._terrain_meshes.get(terrain, wait=self._blocking)
@@ -104,6 +104,12 @@ class Renderer:
             self._ground.draw_terrain(scene, self._terrain_mesh)
         GL.glDepthMask(False)
         self._ground.draw_floor(scene)
+        if scene.display.see_through:
+            GL.glDepthMask(True)
+            GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
+            if main:
+                self._bodies.draw(main, scene.camera)
+            GL.glDepthMask(False)
 
     def _draw_overlays(self, picture: Picture, main: Body | None, ratio: float) -> None:
         scene, camera = picture.scene, picture.scene.camera

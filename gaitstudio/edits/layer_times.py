@@ -1,0 +1,36 @@
+"""Moving a layer in time, and tying it to a waypoint."""
+
+from gaitstudio.edits import ties
+from gaitstudio.edits.layers import layer_named, set_layer
+from gaitstudio.errors import GaitError
+from gaitstudio.model.layers import Layer, LayerKind
+from gaitstudio.model.project import Project
+from gaitstudio.pipeline.layers import layer_span
+from gaitstudio.pipeline.track import SampledPath
+
+
+def retime_layer(project: Project, walk_name: str, name: str, path: SampledPath, first: float, last: float) -> Project:
+    """An offset layer and an insert keep their length, and only move."""
+    project, layer = _settled(project, walk_name, name)
+    span = layer_span(project, layer, path)
+    if (first, last) == span:
+        return project
+    if layer.kind == LayerKind.OFFSET:
+        return ties.with_keys_delayed(project, layer.clip or "", first - span[0])
+    end = None if layer.kind == LayerKind.INSERT else ties.moved(layer.end or layer.start, path, last)
+    return set_layer(project, walk_name, name, start=ties.moved(layer.start, path, first), end=end)
+
+
+def tie_layer(project: Project, walk_name: str, name: str, path: SampledPath, point: int | None) -> Project:
+    """It stays on its frames for now. With None it is tied to those frames."""
+    project, layer = _settled(project, walk_name, name)
+    project, start = ties.tied(project, path, layer.start, point)
+    project, end = ties.tied(project, path, layer.end, point) if layer.end else (project, None)
+    return set_layer(project, walk_name, name, start=start, end=end)
+
+
+def _settled(project: Project, walk_name: str, name: str) -> tuple[Project, Layer]:
+    project = ties.settled(project, walk_name)
+    if (layer := layer_named(project.walk(walk_name), name)) is None:
+        raise GaitError(f"{walk_name} has no layer named {name}.")
+    return project, layer

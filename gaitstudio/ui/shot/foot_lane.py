@@ -1,0 +1,119 @@
+"""One foot in the shot: its contact curve, with its typed keys on top. Edits here change single steps."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QPainter
+
+from gaitstudio.controller.controller import Controller, Edit
+from gaitstudio.curves.curve import KeyType
+from gaitstudio.edits.footprints import move_plant_edge
+from gaitstudio.maths.arrays import Bools
+from gaitstudio.model.contact_settings import Edges
+from gaitstudio.model.walk import Engine, Walk
+from gaitstudio.pipeline.preview import Preview
+from gaitstudio.rig.footprints import matched_edits
+from gaitstudio.ui import theme
+from gaitstudio.ui.contacts.lanes import ContactLane
+from gaitstudio.ui.lanes.lane import GRAB_PIXELS, DragEdit, draw_keys
+from gaitstudio.ui.time_axis import TimeAxis
+from gaitstudio.ui.timeline.glyphs import SELECTED_CELLS
+
+HINT = "Drag a landing or a lift-off: that one step   Click a key, then 1, 2, 3: retype it   Alt+G: reset the step"
+MENU = ("step.type.keyframe", "step.type.extreme", "step.type.jitter", None, "step.reset", "footprint.reset_all")
+MIN_KEY_PIXELS = 9  # between keys, below which only landings and lift-offs are drawn, and then none
+
+
+class FootLane(ContactLane):
+    min_height, max_height = 12, 34
+
+    def __init__(self, controller: Controller, axis: TimeAxis) -> None:
+        super().__init__(controller, axis)
+        self.hint = HINT
+        self._planted: Bools | None = None
+        self._shown = ""
+        self._keys = _Keys(self)
+
+    def set_foot(self, walk: Walk, preview: Preview, index: int) -> None:
+        self._walk, self._preview, self._foot = walk, preview, preview.feet[index]
+        self._keys.update()
+        if preview.planted is self._planted and self._foot == self._shown:
+            return
+        self._planted, self._shown = preview.planted, self._foot
+        legs = [leg.control for leg in preview.rig.legs]
+        self.title = preview.contact_names[index]
+        self.swatch = theme.leg_colour(legs.index(self._foot) if self._foot in legs else index)
+        self._plants = [at for at, plant in enumerate(preview.footprints) if plant.control == self._foot]
+        own = [preview.footprints[at] for at in self._plants]
+        spans = np.array([(plant.start, plant.end) for plant in own]).reshape(-1, 2)
+        anchors = np.array([plant.anchor for plant in own]).reshape(-1, 3)
+        edited = list(matched_edits(walk.footprint_edits, self._foot, anchors, preview.rig.leg_length))
+        assert preview.planted is not None
+        self.set_contacts(preview.motion.frames, preview.planted[:, index], Edges.LINEAR, spans[edited])
+        self.spans = spans
+
+    def draw_keys(self, painter: QPainter) -> None:
+        curve, chosen = (
+            self._preview.clip.curves.get(f"{self._foot}.location.x"),
+            self.controller.session.selection.step_key,
+        )
+        if curve is None or self.height() < 10:
+            return
+        edges = np.isin(curve.frames, self.spans) | (curve.types == KeyType.EXTREME)
+        for shown in (np.ones(len(curve), dtype=bool), edges, edges & (curve.types == KeyType.EXTREME)):
+            if (
+                shown.sum() < 2
+                or np.median(np.diff(curve.frames[shown])) * self.axis.pixels_per_frame >= MIN_KEY_PIXELS
+            ):
+                break
+        else:
+            shown = np.zeros(len(curve), dtype=bool)
+        selected = (
+            (curve.frames == chosen[1]) if chosen and chosen[0] == self._foot else np.zeros(len(curve), dtype=bool)
+        )
+        cells = curve.types + SELECTED_CELLS * selected
+        draw_keys(self, painter, curve.frames[shown | selected], cells[shown | selected])
+
+    def can_drag(self, span: int, end: int) -> bool:
+        frames = self._preview.motion.frames
+        return self._walk.engine != Engine.PLAY and frames[0] < self.spans[span, end] < frames[-1]
+
+    def start_edge_drag(self, span: int, end: int) -> tuple[str, DragEdit]:
+        walk, plants, index = self._walk.name, self._preview.footprints, self._plants[span]
+
+        def edit(at: QPointF) -> Edit:
+            return lambda project: move_plant_edge(project, walk, plants, index, end, round(at.x()))
+
+        return "Move Lift-off" if end else "Move Landing", edit
+
+    def _choose(self, frame: float) -> float | None:
+        curve, key = self._preview.clip.curves.get(f"{self._foot}.location.x"), None
+        if curve is not None and self._walk.engine != Engine.PLAY:
+            gaps = np.abs(curve.frames - frame) * self.axis.pixels_per_frame
+            key = float(curve.frames[gaps.argmin()]) if gaps.min() <= GRAB_PIXELS + 2 else None
+        self.controller.select(step_key=None if key is None else (self._foot, key))
+        return key
+
+    def click(self, frame: float, double: bool) -> None:
+        key = self._choose(frame)
+        self.scrub(frame if key is None else key)
+
+    def menu_at(self, frame: float) -> tuple[str | None, ...]:
+        self._choose(frame)
+        return MENU
+
+
+class _Keys(pg.GraphicsWidget):
+    """In pixels, and over the lane's curve."""
+
+    def __init__(self, lane: FootLane) -> None:
+        super().__init__(lane)
+        self._lane = lane
+        self.setZValue(1000)
+        lane.sigResized.connect(self._fit)
+
+    def _fit(self) -> None:
+        self.setGeometry(self._lane.rect())
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        self._lane.draw_keys(painter)

@@ -1,0 +1,115 @@
+"""The lanes of the walk that is shown."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QPoint, QSize
+from PySide6.QtWidgets import QMenu
+
+from gaitstudio.controller.actions import Scope
+from gaitstudio.controller.controller import Controller
+from gaitstudio.controller.shot import add_clip_at, walk_preview
+from gaitstudio.errors import GaitError
+from gaitstudio.maths.arrays import length
+from gaitstudio.model.layers import LayerKind
+from gaitstudio.model.path import RootTrack
+from gaitstudio.model.walk import Engine
+from gaitstudio.ui import theme
+from gaitstudio.ui.lanes.lane import Lane
+from gaitstudio.ui.lanes.view import LaneView
+from gaitstudio.ui.shot.foot_lane import FootLane
+from gaitstudio.ui.shot.gait_lane import GaitLane
+from gaitstudio.ui.shot.layer_lane import LayerLane
+from gaitstudio.ui.shot.waypoint_lane import WaypointLane
+from gaitstudio.ui.time_axis import TimeAxis
+from gaitstudio.ui.widgets.actions import literal
+from gaitstudio.ui.widgets.listening import listen
+
+MAX_RESERVED_HEIGHT = 260  # pixels; more lanes than fit into it shrink
+CLIP_USES: dict[LayerKind | None, str] = {
+    LayerKind.OVERLAY: "Overlay {} on the Upper Body",
+    LayerKind.INSERT: "Insert {} for the Whole Body",
+    None: "Force {} as the Gait",
+}
+
+
+class SpeedLane(Lane):
+    min_height, max_height = 30, 400
+
+    def __init__(self, controller: Controller, axis: TimeAxis) -> None:
+        super().__init__(controller, axis, "Speed", "m/s")
+        self._curve = self.add_curve(theme.PLAYHEAD, fillLevel=0, fillBrush=theme.colour(theme.PLAYHEAD, 0.18))
+        self._track: RootTrack | None = None
+
+    def set_track(self, track: RootTrack) -> None:
+        if track is not self._track:
+            self._track = track
+            self._speeds = length(np.gradient(track.position[:, :2], axis=0)) * float(track.fps)
+            self._curve.setData(track.frames, self._speeds)
+            top = max(float(self._speeds.max()), 0.1)
+            self.setYRange(-0.06 * top, 1.15 * top)
+
+    def tip_at(self, frame: float) -> str:
+        return f"{np.interp(frame, self._track.frames, self._speeds):.2f} m/s" if self._track else ""
+
+
+class ShotView(LaneView):
+    menu = "Walk/Layers"
+
+    def __init__(self, controller: Controller, axis: TimeAxis) -> None:
+        super().__init__(controller, axis)
+        self.waypoints, self.gaits, self.speed = (
+            kind(controller, axis) for kind in (WaypointLane, GaitLane, SpeedLane)
+        )
+        self.layers: list[LayerLane] = []
+        self.feet: list[FootLane] = []
+        self.setProperty("scope", [Scope.SHOT.value, Scope.EDITORS.value])
+        self.setAccessibleName("Shot")
+        listen(self, self.refresh, controller.changed, controller.preview_changed)
+
+    def sizeHint(self) -> QSize:
+        return QSize(600, 170)
+
+    def refresh(self) -> None:
+        controller, walk, preview = self.controller, self.controller.walk, walk_preview(self.controller)
+        if not self.isVisible():
+            return
+        if walk is None or preview is None:
+            self.show_lanes([], (0, 0))
+            return
+        self.layers += [LayerLane(controller, self.axis) for _ in walk.layers[len(self.layers) :]]
+        self.feet += [FootLane(controller, self.axis) for _ in preview.feet[len(self.feet) :]]
+        layers, feet = self.layers[: len(walk.layers)], self.feet[: len(preview.feet)]
+        top = [self.waypoints] * (preview.track is not None) + [self.gaits] * (walk.engine == Engine.UNPACK)
+        for lane in (*top, *layers):
+            lane.set_walk(walk, preview)
+        for lane, layer in zip(layers, walk.layers, strict=True):
+            lane.set_layer(layer)
+        for index, foot in enumerate(feet):
+            foot.set_foot(walk, preview, index)
+        lanes: list[Lane] = [*top, *layers, *feet]
+        if preview.track is not None and controller.clip is None:  # beside keys in the editors there is no room
+            self.speed.set_track(preview.track)
+            lanes.append(self.speed)
+        self.setMinimumHeight(min(max(sum(lane.min_height for lane in lanes), 40), MAX_RESERVED_HEIGHT))
+        self.show_lanes(lanes, controller.frame_range)
+
+    def drop_clip(self, clip: str, screen: QPoint) -> QMenu | None:
+        """Offers the uses of a clip that was dragged here from the list."""
+        at, walk = self.mapFromGlobal(screen), self.controller.walk
+        if walk is None or not self.isVisible() or not self.rect().contains(at):
+            return None
+        frame = float(round(np.clip(self.axis.frame(float(at.x() - self.axis.gutter)), *self.controller.frame_range)))
+        menu = QMenu(self)
+        menu.aboutToHide.connect(menu.deleteLater)
+        for kind, title in CLIP_USES.items():
+            if kind is not None or walk.engine == Engine.UNPACK:
+                menu.addAction(literal(title.format(clip)), partial(self._use, kind, clip, frame))
+        menu.popup(screen)
+        return menu
+
+    def _use(self, kind: LayerKind | None, clip: str, frame: float) -> None:
+        try:
+            add_clip_at(self.controller, kind, clip, frame)
+        except GaitError as error:
+            self.controller.message.emit(str(error))

@@ -1,0 +1,39 @@
+"""Finds the joint whose skin is under the pointer."""
+
+import numpy as np
+
+from gaitstudio.maths.arrays import TINY, Floats, cross, dot
+from gaitstudio.model.skin import Skin
+from gaitstudio.ui.viewport.pointer import Pointer
+
+
+class SkinPicker:
+    """Keeps the posed and projected skin while only the pointer moves."""
+
+    def __init__(self) -> None:
+        self._made_for: tuple[object, ...] = ()
+
+    def joint_at(self, pointer: Pointer, skin: Skin) -> int | None:
+        """Of the nearest triangle there, the joint that moves its nearest corner most."""
+        scene = pointer.scene
+        if (wanted := (scene.stage, scene.frame, scene.pending, scene.camera.matrix.tobytes())) != self._made_for:
+            self._made_for, self._points = wanted, skin.posed(scene.world)
+            corners = scene.camera.project(self._points).astype(np.float32)[skin.triangles.T]
+            self._low, self._high = corners.min(axis=0), corners.max(axis=0)
+        (x, y), low, high = pointer.pixel, self._low, self._high
+        triangles = skin.triangles[(low[:, 0] <= x) & (high[:, 0] >= x) & (low[:, 1] <= y) & (high[:, 1] >= y)]
+        depths, shares = _hits(*scene.camera.ray(pointer.pixel), self._points[triangles])
+        if not np.isfinite(depths).any():
+            return None
+        vertex = triangles[depths.argmin(), shares[depths.argmin()].argmax()]
+        return int(skin.slot_joints[skin.slots[vertex, skin.weights[vertex].argmax()]])
+
+
+def _hits(origin: Floats, direction: Floats, corners: Floats) -> tuple[Floats, Floats]:
+    """For (triangles, 3, 3): how far along the ray each is, infinite for a miss, and the corners' weights there."""
+    relative = corners - origin
+    shares = np.stack([cross(relative[:, at - 2], relative[:, at - 1]) @ direction for at in range(3)], axis=1)
+    total = shares.sum(axis=1, keepdims=True)
+    shares = shares / np.where(np.abs(total) < TINY, np.inf, total)
+    inside = (shares >= 0).all(axis=1) & shares.any(axis=1)
+    return np.where(inside, dot(shares, relative @ direction), np.inf), shares
