@@ -18,9 +18,12 @@ def sample_slopes(values: Floats, holding: Bools) -> Floats:
 
 def refined_keys(keys: Ints, values: Floats, slopes: Floats, misses: Callable[[Floats], Floats]) -> Ints:
     """The rows `keys` and as many more as it takes until `misses`, given the fitted samples, is nowhere over 1."""
-    while len(more := np.setdiff1d(worst_between(misses(_fitted(keys, values, slopes)), keys), keys)):
+    while True:
+        missed = misses(_fitted(keys, values, slopes))
+        missed[keys] = 0  # a miss in speed can be worst on a key, which is there already
+        if not len(more := worst_between(missed, keys)):
+            return keys
         keys = np.union1d(keys, more)
-    return keys
 
 
 def _fitted(keys: Ints, values: Floats, slopes: Floats) -> Floats:

@@ -18,7 +18,7 @@ from gaitstudio.model.equality import difference
 from gaitstudio.model.path import RootPath
 from gaitstudio.model.project import Project
 from gaitstudio.model.references import Kind
-from tests.support.small_projects import curves_project, walking_biped
+from tests.support.small_projects import curves_project, in_cycle, walking_biped
 
 
 def lift(value):
@@ -111,7 +111,7 @@ def test_a_walk_that_cannot_be_solved_keeps_its_last_preview_but_cannot_be_baked
 
 
 def test_scrubbing_the_cycle_stays_in_the_present_repeat_of_the_walk(walking):
-    start, end = walking.current_preview().cycle_range
+    start, end = in_cycle(walking).current_preview().cycle_range
     walking.set_frame(walking.frame_range[1] / 2)
     before = walking.frame
     for frame in (start, start + 3, end - 1):

@@ -6,12 +6,13 @@ import numpy as np
 
 from gaitstudio.engines.follow_through.body import Body
 from gaitstudio.engines.follow_through.course import SMOOTHING_SECONDS, Course, limited
-from gaitstudio.maths.arrays import UP, Floats, dot, running_total, turned
+from gaitstudio.maths.arrays import UP, Floats, dot, length, running_total, turned
 from gaitstudio.maths.signals import smoothed
 
 HEAD_LEAD_SECONDS, MAX_HEAD_LEAD_RADIANS = 0.35, np.radians(50)  # ahead of the hips
 CHEST_SHARE = 0.35  # of the head's lead
 MAX_BEND_RADIANS_PER_LEG = np.radians(40)
+MAX_HIP_SWING_LEGS = 0.2
 TURNING_RADIUS_LEGS = 1.5  # a turn on the spot bends the body as a circle of this size would
 STRAIGHTENING_LEGS_PER_SECOND = 0.8  # at which the bend passes down the body once it stands
 
@@ -42,6 +43,21 @@ def bend_spine(body: Body, course: Course, amount: float) -> None:
         return found
 
     wanted = yaws(list(dict.fromkeys((body.root, *body.parts.spine, *body.neck)))) | yaws(body.parts.tail)
-    for joint, yaw in wanted.items():
-        inherited = next((wanted[above] for above in body.rig.skeleton.ancestors(joint) if above in wanted), 0.0)
-        body.turn(joint, (yaw - inherited)[:, None] * UP)
+    ancestors = body.rig.skeleton.ancestors
+    own = {
+        joint: yaw - next((wanted[above] for above in ancestors(joint) if above in wanted), 0.0)
+        for joint, yaw in wanted.items()
+    }
+    share = _share_within_reach(body, own)
+    for joint, yaw in own.items():
+        body.turn(joint, (share * yaw)[:, None] * UP)
+
+
+def _share_within_reach(body: Body, yaws: dict[int, Floats]) -> Floats:
+    """For each frame. The feet were placed under a straight body, so a long one bends only as far as they reach."""
+    moves = np.zeros((len(body.hips), len(body.track), 3))
+    for move, hip in zip(moves, body.hips, strict=True):
+        for above in set(body.rig.skeleton.ancestors(hip)) & set(yaws):
+            move += yaws[above][:, None] * np.cross(UP, body.home(hip) - body.home(above))
+    furthest = length(moves - moves.mean(axis=0)).max(axis=0) / body.rig.leg_length + 1e-9
+    return limited(furthest, MAX_HIP_SWING_LEGS) / furthest

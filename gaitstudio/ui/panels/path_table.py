@@ -62,7 +62,7 @@ class _Waypoints(QAbstractTableModel):
     def data(self, index: _Index, role: int = _Role.DisplayRole) -> Any:
         name, number, empty, tip = COLUMNS[index.column()]
         point, row = self.points[index.row()], index.row()
-        value = getattr(point, name, self._frames[row] if row < len(self._frames) else None)
+        value: Any = getattr(point, name, self._frames[row] if row < len(self._frames) else None)
         if role == _Role.ForegroundRole:
             return theme.colour(
                 theme.TEXT_DIM if value == empty or (name == "frame" and point.arrival is None) else theme.TEXT

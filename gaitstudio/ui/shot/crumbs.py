@@ -38,7 +38,11 @@ class Crumbs(QWidget):
         return clip_at_playhead(controller) if controller.in_shot_time else controller.session.clip
 
     def _button(self, text: str, icon_name: str, tip: str) -> QToolButton:
-        button = QToolButton(checkable=True, toolTip=tip, text=text, icon=icon(icon_name))
+        button = QToolButton()
+        button.setCheckable(True)
+        button.setText(text)
+        button.setToolTip(tip)
+        button.setIcon(icon(icon_name))
         button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         button.setProperty("framed", True)

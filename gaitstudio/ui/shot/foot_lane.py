@@ -25,7 +25,7 @@ MIN_KEY_PIXELS = 9  # between keys, below which only landings and lift-offs are 
 
 
 class FootLane(ContactLane):
-    min_height, max_height = 12, 34
+    min_height, max_height = 12, 56
 
     def __init__(self, controller: Controller, axis: TimeAxis) -> None:
         super().__init__(controller, axis)

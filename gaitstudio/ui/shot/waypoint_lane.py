@@ -49,7 +49,8 @@ class WaypointLane(ShotLane):
                 painter.setPen(QPen(QColor(colour), 1.2))
                 painter.setBrush(QColor(colour if fixed else theme.BASE))
                 box = QRectF(x - RADIUS, middle - RADIUS, 2 * RADIUS, 2 * RADIUS)
-                painter.drawRoundedRect(box, *[2 if point.pause or point.face else RADIUS] * 2)
+                corner = 2 if point.pause or point.face else RADIUS
+                painter.drawRoundedRect(box, corner, corner)
                 write(
                     painter,
                     box.adjusted(-4, 0, 4, 0),

@@ -98,7 +98,7 @@ def popup_actions(editors: Editors) -> list[Action]:
             f"key.menu.{name.lower()}",
             f"Key {name} Menu",
             partial(menus.pop_up, editors.controller, editors, f"Key/{name}"),
-            scope=Scope.EDITORS,
+            scope=Scope.DOPE_SHEET if name == "Type" else Scope.EDITORS,  # in the graph, R rotates
             keys=keys,
             maya_keys=maya_keys,
             enabled=editors.editing.has_clip,

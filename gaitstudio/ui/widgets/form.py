@@ -245,7 +245,10 @@ class SettingsForm(QWidget):
 
     def push_button(self, title: str, run: Callable[[], object], tip: str) -> QToolButton:
         """For a command that only this panel has. A refusal goes to the status line."""
-        button = QToolButton(text=title, toolTip=plain_tip(tip), focusPolicy=Qt.FocusPolicy.NoFocus)
+        button = QToolButton()
+        button.setText(title)
+        button.setToolTip(plain_tip(tip))
+        button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         button.setProperty("framed", True)
         button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         button.setMinimumSize(40, 24)

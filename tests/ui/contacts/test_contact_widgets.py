@@ -32,7 +32,7 @@ from gaitstudio.ui.time_axis import TimeAxis
 from gaitstudio.ui.widgets import dialogs
 from tests.support.gaits import sliding_walk
 from tests.support.real_input import click, drag, let_go, press, type_text
-from tests.support.small_projects import walking_biped
+from tests.support.small_projects import in_cycle, walking_biped
 
 PIXELS = 20  # to a frame
 
@@ -40,7 +40,7 @@ PIXELS = 20  # to a frame
 @pytest.fixture
 def plots_for(show):
     def make(project, height=100):
-        controller, axis = Controller(project), TimeAxis()
+        controller, axis = in_cycle(Controller(project)), TimeAxis()
         axis.set_geometry(200, 40 * PIXELS)
         axis.set_range(0, 40)
         return show(ContactPlots(controller, axis), controller, (200 + 40 * PIXELS, height))
@@ -51,7 +51,7 @@ def plots_for(show):
 @pytest.fixture
 def panel_for(show):
     def make(project):
-        controller = Controller(project)
+        controller = in_cycle(Controller(project))
         return show(ContactsPanel(controller), controller, (300, 900))
 
     return make

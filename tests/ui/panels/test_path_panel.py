@@ -55,18 +55,18 @@ def test_a_closed_path_ends_where_it_began(panel):
 
 
 def test_a_waypoint_takes_a_speed_a_pause_and_a_heading(panel):
-    for column, text in enumerate(("0,5", "1.5 s", "90")):
+    for column, text in enumerate(("0,5", "1.5 s", "90"), 1):
         type_in_cell(panel, 2, column, text)
     point = path_of(panel).points[2]
     assert (point.speed, point.pause, point.heading) == (0.5, 1.5, pytest.approx(np.pi / 2))
     assert panel.controller.history.position == 3
-    type_in_cell(panel, 2, 0, "")
+    type_in_cell(panel, 2, 1, "")
     assert path_of(panel).points[2].speed is None
 
 
 @pytest.mark.parametrize(("text", "word"), [("fast", "not a number"), ("-1", "above zero")])
 def test_a_bad_speed_in_the_table_is_refused(panel, text, word):
-    type_in_cell(panel, 1, 0, text)
+    type_in_cell(panel, 1, 1, text)
     assert word in panel.said[-1]
     assert panel.controller.project is walking_biped()
 
@@ -93,8 +93,8 @@ def test_the_walk_can_take_another_path(show):
 @pytest.mark.parametrize("stop", [False, True])
 def test_root_curves_follow_the_drawn_path_with_few_keys(panel, stop):
     if stop:
-        type_in_cell(panel, 2, 1, "1")
-        type_in_cell(panel, 2, 2, "45")
+        type_in_cell(panel, 2, 2, "1")
+        type_in_cell(panel, 2, 3, "45")
     controller = panel.controller
     drawn = controller.preview.track
     push(panel, "path.to_keys")
@@ -113,7 +113,7 @@ def test_editing_root_curves_moves_the_walk_and_the_waypoints_can_come_back(pane
     settle(panel)
     assert controller.preview.track.position[0, 0] == pytest.approx(3)
     push(panel, "path.edit_curves")
-    assert controller.clip.role == ClipRole.CYCLE
+    assert controller.clip is None
     push(panel, "path.to_waypoints")
     assert controller.project.paths == walking_biped().paths
     assert list(controller.project.clips) == list(walking_biped().clips)

@@ -8,7 +8,7 @@ from gaitstudio.model.project import Project
 from gaitstudio.ui.panels.rig import RigPanel
 from gaitstudio.ui.widgets import dialogs
 from tests.support.real_input import click
-from tests.support.small_projects import walking_biped
+from tests.support.small_projects import in_cycle, walking_biped
 from tests.support.walk_panels import enter, open_panel, pick, push
 
 
@@ -47,7 +47,7 @@ def test_without_a_character_it_says_what_to_do(show):
 
 
 def test_a_removed_leg_can_be_added_again_from_the_picked_joint(panel):
-    controller = panel.controller
+    controller = in_cycle(panel.controller)
     push(panel, "Remove Leg")
     assert listed(panel) == [["r", "thigh_r", "foot_r"]]
     assert "foot_ik_l" not in controller.clip.parts
@@ -104,7 +104,7 @@ def test_root_and_facing_can_be_corrected(panel):
 
 
 def test_a_correction_keeps_a_cycle_that_was_edited(panel):
-    panel.controller.edit_clip("Key", lambda clip: set_keys(clip, {"body_control.location.z": 0.9}, 5))
+    in_cycle(panel.controller).edit_clip("Key", lambda clip: set_keys(clip, {"body_control.location.z": 0.9}, 5))
     edited = panel.controller.clip
     pick(panel, "Root", "None: a virtual root")
     assert panel.controller.clip is edited

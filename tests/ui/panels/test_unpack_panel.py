@@ -8,19 +8,23 @@ from PySide6.QtWidgets import QApplication, QDoubleSpinBox
 from gaitstudio.curves.curve import KeyType
 from gaitstudio.edits.key_selection import all_keys
 from gaitstudio.edits.keys import set_key_type
+from gaitstudio.edits.walks import set_unpack
 from gaitstudio.model.clip import ClipRole
 from gaitstudio.model.motion import world_positions
 from gaitstudio.model.walk import RootMotion, UnpackSettings
 from gaitstudio.ui.panels.unpack import UnpackPanel
 from gaitstudio.ui.widgets import dialogs
 from tests.support.real_input import click, drag, let_go, press
-from tests.support.small_projects import walking_biped
+from tests.support.small_projects import in_cycle, walking_biped
 from tests.support.walk_panels import enter, open_panel, pick, push, settle
 
 
 @pytest.fixture
 def panel(show):
-    return open_panel(show, UnpackPanel)
+    made = open_panel(show, UnpackPanel)
+    in_cycle(made.controller)
+    push(made, "Cycle")
+    return made
 
 
 def retype(controller):
@@ -46,7 +50,6 @@ def test_every_setting_can_be_changed_and_undone(panel):
         "Distance": "120 cm",
         "Direction": "-85",
         "Stride share": "60",
-        "Lean": "50",
         "To frame": "90",
     }
     for label, text in typed.items():
@@ -56,11 +59,13 @@ def test_every_setting_can_be_changed_and_undone(panel):
     pick(panel, "Root motion", "Root travels")
     controller = panel.controller
     settings = controller.walk.unpack
-    assert [f.name for f in fields(settings) if getattr(settings, f.name) == getattr(UnpackSettings(), f.name)] == []
+    assert [f.name for f in fields(settings) if getattr(settings, f.name) == getattr(UnpackSettings(), f.name)] == [
+        "lean"
+    ]
     assert (settings.cycle_range, settings.path_range, settings.distance) == ((1, 32), (0, 90), pytest.approx(1.2))
     assert controller.walk.root_motion == RootMotion.ROOT
     assert controller.preview.motion.frames[-1] == 90
-    assert controller.history.position == 12
+    assert controller.history.position == 11
     controller.go_to_step(0)
     assert controller.project is walking_biped()
 
@@ -89,8 +94,8 @@ def test_a_range_that_ends_before_it_starts_is_refused(panel):
 
 
 def test_escape_cancels_a_drag(panel):
-    drag(panel.field("Lean"), None, (40, 0), release=False)
-    assert panel.controller.walk.unpack.lean > 0
+    drag(panel.field("Stride share"), None, (40, 0), release=False)
+    assert panel.controller.walk.unpack.stride_share > 0
     press(panel, "Esc")
     let_go(panel)
     assert panel.controller.project is walking_biped()
@@ -100,7 +105,8 @@ def test_choosing_another_clip_derives_its_cycle(panel):
     enter(panel, "Distance", "1.2")
     pick(panel, "Cycle", "Run")
     controller = panel.controller
-    assert (controller.clip.role, controller.clip.origin) == (ClipRole.CYCLE, "Run")
+    cycle = controller.project.clip(controller.walk.clip)
+    assert (cycle.role, cycle.origin) == (ClipRole.CYCLE, "Run")
     assert controller.walk.unpack.distance is None
     assert len(controller.project.walks) == 1
 
@@ -128,7 +134,7 @@ def test_each_plant_is_listed_and_locking_off_slides_more(panel):
     click(panel.compare_button)
     assert float(panel.field("Locking off").text().split()[0]) > 10
     assert panel.controller.project is walking_biped()
-    enter(panel, "Lean", "10")
+    enter(panel, "Stride share", "10")
     assert not panel.field("Locking off").isVisible()
 
 
@@ -194,3 +200,10 @@ def test_the_travel_of_a_bake_moves_to_the_root_and_back(panel):
     assert travel() == pytest.approx([hips, hips], abs=0.1)
     push(panel, "walk.travel_to_hips")
     assert travel() == pytest.approx([0, hips], abs=1e-3)
+
+
+def test_the_lean_of_an_earlier_project_can_still_be_changed(show):
+    (name,) = walking_biped().walks
+    panel = open_panel(show, UnpackPanel, set_unpack(walking_biped(), name, lean=0.5))
+    enter(panel, "Tip into turns", "20")
+    assert panel.controller.walk.unpack.lean == pytest.approx(0.2)

@@ -161,6 +161,8 @@ def test_the_builder_opens_its_creature_as_the_project(qtbot, window):
 
 def test_the_step_curve_gets_the_graph_and_the_plots_room_until_a_bake(window, qapp):
     editors, plots = window.editors, window.plots
+    window.controller.run("shot.cycle")
+    qapp.processEvents()
     folded = plots.height()
     assert editors.canvas is editors.graph and folded < 30
     window.controller.run("walk.bake")

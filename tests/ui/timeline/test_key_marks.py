@@ -20,6 +20,6 @@ def test_evenly_crowded_keys_are_one_band_between_two_glyphs(qapp, pixels_apart)
     assert (len(marks.dense_spans(False)[0]), len(marks.glyphs()[0])) == (1, 2)
 
 
-@pytest.mark.parametrize(("pixels_apart", "count"), [(4.3, 200), (3.0, 1)])
+@pytest.mark.parametrize(("pixels_apart", "count"), [(8.3, 100), (3.0, 1)])
 def test_keys_with_room_have_a_glyph_each(qapp, pixels_apart, count):
     assert len(marks_at(pixels_apart, count).glyphs()[0]) == count

@@ -138,7 +138,8 @@ def test_baking_and_reverting_leave_the_camera_where_it_is(window_for):
         assert controller.run(action)
         controller.wait()
         after = view.picture() and view.scene().camera
-        assert after.eye == pytest.approx(before.eye) and after.target == pytest.approx(before.target)
+        # It follows a walk's root but a bake's hips, which are centimetres apart.
+        assert [*after.eye, *after.target] == pytest.approx([*before.eye, *before.target], abs=0.05)
 
 
 def test_showing_another_clip_keeps_the_users_angle_and_finds_the_character(view):

@@ -8,11 +8,12 @@ from gaitstudio.curves.evaluate import value_at
 from gaitstudio.edits import paths
 from gaitstudio.jobs.samples import creature_project
 from gaitstudio.model.clip import Clip
+from gaitstudio.model.motion import world_positions
 from gaitstudio.model.rig import BODY_CONTROL
 from gaitstudio.rig.creatures.design import Design
 from gaitstudio.ui.viewport.pose_tool import FOOT_RING_LEGS
 from tests.support.real_input import click, point_at, press, type_text
-from tests.support.small_projects import walking_biped
+from tests.support.small_projects import in_cycle, walking_biped
 from tests.support.viewing import drag_through, joint_place, pixel_of, stroke
 
 
@@ -98,7 +99,7 @@ def test_r_turns_a_joint_the_way_that_the_mouse_goes_round_it(standing):
 
 
 def test_posing_a_walk_keys_its_cycle_in_the_roots_space(view):
-    controller, track = view.controller, view.controller.preview.track
+    controller, track = in_cycle(view.controller), view.controller.preview.track
     controller.set_frame(float(track.frames[np.abs(track.heading).argmax()]))
     view.state.select(targets=[BODY_CONTROL])
     press(view, "G", "Esc")  # brings the playhead to a whole frame of the cycle
@@ -116,7 +117,7 @@ def test_posing_a_walk_keys_its_cycle_in_the_roots_space(view):
 
 
 def test_a_locked_channel_refuses_the_pose(view, messages):
-    controller = view.controller
+    controller = in_cycle(view.controller)
     controller.edit_clip("Lock", lambda clip: replace(clip, locked=frozenset(clip.curves)))
     controller.wait()
     view.state.select(targets=[BODY_CONTROL])
@@ -124,16 +125,26 @@ def test_a_locked_channel_refuses_the_pose(view, messages):
     assert view.poser.pending is None and "locked" in messages[-1]
 
 
-def test_a_procedural_walk_says_to_bake_before_posing(view_of):
-    view, heard = view_of(creature_project(Design())), []
-    view.controller.message.connect(heard.append)
+def test_a_pose_on_a_live_walk_goes_into_a_layer_and_stays_local(view_of):
+    view = view_of(creature_project(Design()))
+    controller, body = view.controller, view.controller.project.rig.body
+
+    def heights():
+        return world_positions(controller.project.rig.skeleton, controller.current_preview().motion, [body])[:, 0, 2]
+
+    before = heights()
+    controller.set_frame(60)
     view.state.select(targets=[BODY_CONTROL])
-    press(view, "G")
-    assert "Bake it" in heard[-1] and view.controller.gesture is None
+    move(view, "Z", "-.05")
+    press(view, "I")
+    change = heights() - before
+    assert [layer.kind for layer in controller.walk.layers] == ["offset"]
+    assert change[60] == pytest.approx(-0.05, abs=1e-3) and np.abs(change[[*range(30), *range(90, 120)]]).max() < 1e-6
+    assert np.abs(np.diff(change)).max() < 0.01 and controller.preview.worst_slide < 1e-4
 
 
 def test_a_foot_goes_where_it_is_put_between_two_frames_of_a_walk(view):
-    controller, leg = view.controller, view.controller.project.rig.legs[0]
+    controller, leg = in_cycle(view.controller), view.controller.project.rig.legs[0]
     controller.edit("Hurry", paths.on_path(controller.walk.path, lambda path: paths.set_speed(path, 2.9)))
     controller.wait()
     swinging = np.flatnonzero(~controller.preview.planted[:, 0])

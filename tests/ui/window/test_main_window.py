@@ -22,7 +22,7 @@ from gaitstudio.ui.window.item_actions import ClipSettings
 from gaitstudio.ui.window.keymaps import KEYMAPS, ShortcutEditor
 from tests.support.answers import answering
 from tests.support.real_input import click, double_click, drag, point_at, press, type_text
-from tests.support.small_projects import curves_project, walking_biped
+from tests.support.small_projects import curves_project, in_cycle, walking_biped
 
 
 def place_of(window, kind, name):
@@ -71,7 +71,7 @@ def test_a_double_click_walks_a_clip_along_the_path_that_is_there(walking, qtbot
     controller, path = walking.controller, walking.controller.walk.path
     double_click(*place_of(walking, Kind.CLIP, "Run"))
     qtbot.waitUntil(lambda: controller.walk is not None and controller.playing, timeout=20_000)
-    assert (controller.clip.origin, controller.walk.path) == ("Run", path)
+    assert (controller.project.clip(controller.walk.clip).origin, controller.walk.path) == ("Run", path)
     assert walking.outliner.current() == (Kind.WALK, controller.walk.name)
 
 
@@ -83,7 +83,7 @@ def test_picking_a_keyed_path_edits_its_curves_while_the_walk_stays_in_view(wind
     session = window.controller.session
     assert (session.walk, session.clip, window.side_tabs.current) == (walk.name, keys, "Path")
     click(*place_of(window, Kind.WALK, walk.name))
-    assert window.controller.session.clip == walk.clip
+    assert window.controller.session.clip is None
 
 
 def test_deleting_a_path_in_use_says_which_walks_go_with_it(walking):
@@ -106,9 +106,9 @@ def test_the_range_and_rate_are_set_from_the_transport(window, qtbot):
 
 
 def test_the_strip_scrubs_the_walk_and_a_warning_jumps_to_its_frame(walking):
-    controller, strip = walking.controller, walking.transport.strip
+    controller, strip = in_cycle(walking.controller), walking.transport.strip
     drag(strip, QPoint(20, 10), (round(strip.x_of(40)) - 20, 0))
-    assert controller.frame == 40 and walking.transport.frame.text() == "40"
+    assert controller.frame == 40 and walking.transport.frame.text() == "8", "the cycle has 32 frames"
     controller.preview = replace(controller.preview, notices=(Notice("The <b>left</b> foot drags.", 17.0),))
     controller.preview_changed.emit()
     menu = walking.status.warnings.menu()
@@ -157,7 +157,7 @@ def test_a_changed_shortcut_the_keymap_and_the_layout_are_there_next_time(window
     point_at(again.outliner)
     press(again, "Ctrl+T")
     assert list(again.controller.project.clips) == ["Clip"] and again.controller.session.keymap == "maya"
-    assert again.plots.isHidden() and again.controller.run("view.reset_layout") and again.plots.isVisible()
+    assert not again.plots.isVisible() and again.controller.run("view.reset_layout") and again.plots.isVisible()
 
 
 def test_without_opengl_a_message_takes_the_viewports_place_and_the_rest_works(window_for, monkeypatch):

@@ -1,0 +1,56 @@
+"""Shots of the sample biped, and what the tests measure on them."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from gaitstudio.edits.gaits import add_gait, set_idle
+from gaitstudio.edits.walks import add_unpack_walk
+from gaitstudio.jobs.samples import open_biped
+from gaitstudio.model.motion import world_matrices, world_positions
+from gaitstudio.model.path import RootPath, Waypoint
+from gaitstudio.pipeline.run import preview_walk
+from tests.support.small_projects import with_gestures
+
+WALK = "Walk on Path"
+
+
+@cache
+def _gait_set():
+    project, _ = add_unpack_walk(with_gestures(open_biped()), "Walk")
+    return set_idle(add_gait(project, WALK, "Run")[0], WALK, "Idle")
+
+
+def shot(*points, **fields):
+    """The biped with its idle, walk and run. It faces -Y. A point is (x, y), or (x, y, {more of a Waypoint})."""
+    project = _gait_set()
+    waypoints = tuple(Waypoint((x, y, 0.0), **(more[0] if more else {})) for x, y, *more in points)
+    project = project.with_path(RootPath(project.walk(WALK).path, waypoints))
+    return project.with_walk(replace(project.walk(WALK), **fields))
+
+
+def straight(speed, metres=12.0, **fields):
+    return shot((0, 0, {"speed": speed}), (0, -metres, {"speed": speed}), **fields)
+
+
+def solved(project):
+    return preview_walk(project, WALK)
+
+
+def places(preview, *joints):
+    """(frames, joints, 3)."""
+    skeleton = preview.rig.skeleton
+    return world_positions(skeleton, preview.motion, [skeleton.index(joint) for joint in joints])
+
+
+def headings(preview, joint):
+    """Degrees that the joint has turned about Z since the first frame."""
+    skeleton = preview.rig.skeleton
+    axes = world_matrices(skeleton, preview.motion, [skeleton.index(joint)])[:, 0, :3, :3]
+    across = axes @ axes[0].T[:, 0]
+    return np.degrees(np.unwrap(np.arctan2(across[:, 1], across[:, 0])))
+
+
+def steps_a_minute(preview):
+    return 60 * float(preview.clip.fps) / np.median(np.diff(sorted(plant.start for plant in preview.footprints)[2:]))
