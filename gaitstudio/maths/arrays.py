@@ -112,7 +112,11 @@ def interpolate_rows(rows: Floats, at: ArrayLike) -> Floats:
     index = np.clip(np.asarray(at, dtype=float), 0, len(rows) - 1)
     before = index.astype(int)
     share = (index - before).reshape(index.shape + (1,) * (rows.ndim - 1))
-    return rows[before] * (1 - share) + rows[np.minimum(before + 1, len(rows) - 1)] * share
+    first = rows.take(before, axis=0)
+    blended = np.subtract(rows.take(before + 1, axis=0, mode="clip"), first, dtype=float)
+    blended *= share
+    blended += first
+    return blended
 
 
 def eased_between(values: Floats, known: Bools) -> Floats:

@@ -31,7 +31,7 @@ class Preview:
     cycle_range: tuple[float, float] | None = None
     cycle_frames: Floats | None = None  # for each frame, the time in the cycle, counting on through repeats
     path: SampledPath | None = None  # a clip under layers has one too, which follows its body
-    facing: float = 0.0  # how far the walk at heading 0 is turned from the way that the rig faces
+    facing: float | None = None  # with layers: how far the walk at heading 0 is turned from the way that the rig faces
     stepping: Stepping | None = None
     mix: GaitMix | None = None
 

@@ -61,7 +61,8 @@ def preview_walk(
     walk, rig, stage = project.walk(name), project.rig, (cache or StageCache()).run
     ground, path, keyed = key_walk(project, walk, cancel, cache)
     cancel()
-    shot = Shot(rig, path.track, stage(_facing, rig, keyed, path), ground)
+    facing = stage(_facing, rig, keyed.clip, path) if walk.layers else None
+    shot = Shot(rig, path.track, facing or 0.0, ground)
     layers = place_layers(project, walk, path, keyed.clip)
     clip = stage(retime_steps, rig, keyed, walk.footprint_edits)
     clip = stage(follow_through, rig, clip, path.track, ground, walk.follow_through)
@@ -79,7 +80,7 @@ def preview_walk(
         walk=name,
         track=path.track if on_path else None,
         path=path,
-        facing=shot.facing,
+        facing=facing,
         stride=keyed.stride,
         cycle_range=keyed.cycle_range,
         cycle_frames=keyed.cycle_frames,
@@ -104,10 +105,11 @@ def key_walk(
 def root_at(project: Project, name: str, preview: Preview | None, frame: float) -> tuple[Floats, float]:
     """Where a walk's root is, and the turn that brings the rig's own front onto it. The walk's preview saves work."""
     if preview is not None and preview.path is not None:
-        track, facing = preview.path.track, preview.facing
+        track = preview.path.track
+        facing = _facing(project.rig, preview.clip, preview.path) if preview.facing is None else preview.facing
     else:
         _, path, keyed = key_walk(project, project.walk(name))
-        track, facing = path.track, _facing(project.rig, keyed, path)
+        track, facing = path.track, _facing(project.rig, keyed.clip, path)
     row = np.abs(track.frames - frame).argmin()
     return track.position[row], float(track.heading[row]) + facing
 
@@ -122,11 +124,11 @@ def _key(engine: WalkEngine, path: SampledPath, ground: Ground | None, cancel: C
     return engine.key_walk(path, ground, cancel)
 
 
-def _facing(rig: Rig, keyed: KeyedWalk, path: SampledPath) -> float:
+def _facing(rig: Rig, clip: Clip, path: SampledPath) -> float:
     if rig.body is None or not path.source.path.name:  # a clip under layers has a root that follows its body
         return 0.0
     rows = slice(None, None, len(path.track) // FACING_SAMPLES + 1)
-    posing = carried_pose(rig, keyed.clip, path.track.frames[rows], hips_and_head(rig))
+    posing = carried_pose(rig, clip, path.track.frames[rows], hips_and_head(rig))
     return own_facing(rig, posing, path.track.heading[rows])
 
 

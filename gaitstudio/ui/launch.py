@@ -23,6 +23,7 @@ from gaitstudio.ui.viewport.view import prepare_gl
 from gaitstudio.ui.window.samples import BIPED, sample_project
 
 _DIALOG_POLL_MILLISECONDS = 200
+_FIRST_FRAME_MILLISECONDS = 500  # the longest wait for it: a minimised window draws none
 _WINDOWS_ID = "GaitStudio.GaitStudio"
 _NO_SCREEN = "gaitstudio: there is no display for the window. `gaitstudio --help` lists the commands that need none."
 
@@ -79,21 +80,24 @@ def _leave_pythons_taskbar_button() -> None:
 
 
 def open_window(file: Path | None) -> MainWindow:
-    """Without a file it shows the sample, already walking."""
+    """The window comes first, and then the file, or without one the sample, already walking."""
     controller = Controller()
-    if file is None:
-        sample = sample_project(BIPED)
-        controller.open(sample, Document(sample, name=BIPED))
-        controller.wait()  # or every part would be filled twice, and the first frame would lack the character
     window = MainWindow(controller)
     apply_style_sheet(cast(QApplication, QApplication.instance()))
     window.show()
-    if file is None:
-        controller.play()
 
     def go_on() -> None:
+        if file is None:
+            sample = sample_project(BIPED)
+            controller.open(sample, Document(sample, name=BIPED))
+            controller.wait()
+            controller.play()
         if not window.recovery.offer() and file:
             window.files.open(file)
 
-    QTimer.singleShot(0, window, go_on)
+    soon = QTimer(window, singleShot=True)
+    soon.timeout.connect(go_on)
+    soon.start(_FIRST_FRAME_MILLISECONDS)
+    if canvas := window.viewport.canvas:
+        canvas.frameSwapped.connect(lambda: soon.isActive() and soon.start(0), Qt.ConnectionType.SingleShotConnection)
     return window

@@ -80,7 +80,7 @@ def _keys(cycle: WalkCycle, pacing: Pacing, curve: Curve, playback: ChannelPlayb
 
 def _samples(cycle: WalkCycle, pacing: Pacing, curves: list[Curve], playback: ChannelPlayback) -> list[Curve]:
     """Dense channels are sampled at the exact phase of every frame; keys moved to whole frames would stutter."""
-    keys, rows = curves[0].frames, np.array([curve.values for curve in curves]).T
+    keys, rows = curves[0].frames, np.column_stack([curve.values for curve in curves])
 
     def blended(frames: Floats) -> Floats:
         return interpolate_rows(rows, np.interp(frames, keys, np.arange(len(keys))))

@@ -16,6 +16,7 @@ from gaitstudio.ui.timeline.glyphs import GRAPH_CELL, key_atlas
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_UNCLIPPED = Qt.TextFlag.TextDontClip.value
 GRAB_PIXELS = 5
 
 DragEdit = Callable[[QPointF], Edit]
@@ -193,12 +194,13 @@ def draw_keys(lane: Lane, painter: QPainter, frames: Floats, cells: Ints) -> Non
     """Along the middle of the lane, as the editors draw them. `cells` are those of the key atlas."""
     x, atlas = lane.axis.x(frames), key_atlas(GRAPH_CELL, painter.device().devicePixelRatioF())
     inside, side = (x >= 0) & (x <= lane.width()), atlas.height()
+    top = (lane.height() - GRAPH_CELL) // 2
     for left, cell in zip((x[inside] - GRAPH_CELL / 2).round().tolist(), cells[inside].tolist(), strict=True):
-        place = QRectF(left, (lane.height() - GRAPH_CELL) // 2, GRAPH_CELL, GRAPH_CELL)
+        place = QRectF(left, top, GRAPH_CELL, GRAPH_CELL)
         painter.drawPixmap(place, atlas, QRectF(cell * side, 0, side, side))
 
 
 def write(painter: QPainter, box: QRectF, text: str, colour: str, align: Qt.AlignmentFlag = LEFT) -> None:
     painter.setPen(QColor(colour))
     short = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(box.width()))
-    painter.drawText(box, align | Qt.TextFlag.TextDontClip, short)  # or a thin lane loses its name's underscore
+    painter.drawText(box, align.value | _UNCLIPPED, short)  # or a thin lane loses its name's underscore

@@ -53,6 +53,7 @@ class _Row:
 @dataclass
 class _Section:
     whole: QWidget
+    body: QWidget  # hidden while it is collapsed
     grid: QGridLayout
     visible: Condition | None
     rows: list[_Row] = field(default_factory=list)
@@ -96,7 +97,8 @@ class SettingsForm(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(1)
         if title:
-            layout.addWidget(_heading(title, body, collapsed))
+            layout.addWidget(heading := _heading(title, body, collapsed))
+            heading.clicked.connect(self._refresh_if_shown)
         layout.addWidget(body)
         grid = QGridLayout(body)
         grid.setContentsMargins(0, 0, 0, 2)
@@ -104,7 +106,7 @@ class SettingsForm(QWidget):
         grid.setVerticalSpacing(3)
         grid.setColumnStretch(1, 1)
         self._form_layout.insertWidget(self._form_layout.count() - 1, whole)
-        self._form_sections.append(_Section(whole, grid, visible))
+        self._form_sections.append(_Section(whole, body, grid, visible))
 
     def add(
         self,
@@ -285,7 +287,7 @@ class SettingsForm(QWidget):
             _set_visible(notice, notice is unmet)
         for section in self._form_sections:
             shown = unmet is None and _holds(section.visible)
-            for row in section.rows if shown else ():
+            for row in section.rows if shown and not section.body.isHidden() else ():
                 visible = _holds(row.options.get("visible"))
                 for widget in row.widgets:
                     _set_visible(widget, visible)
