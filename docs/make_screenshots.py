@@ -25,6 +25,7 @@ from gaitstudio.controller.folders import HOME_VARIABLE
 from gaitstudio.controller.keys import selecting
 from gaitstudio.edits.walks import set_unpack
 from gaitstudio.maths.arrays import UP
+from gaitstudio.model.gaits import GaitSet
 from gaitstudio.ui.main_window import MainWindow
 from gaitstudio.ui.theme import apply_theme
 from gaitstudio.ui.viewport.canvas import REST_MILLISECONDS
@@ -42,10 +43,9 @@ def front_page(window: MainWindow) -> Shots:
     controller, view = window.controller, window.viewport
     window.resize(*README_SIZE)
     window.parts.reset()
-    controller.set_frame(113)
+    controller.set_frame(176)
     put_away_invitation(window)
     view.state.set(display=replace(view.state.display, controls=False))
-    select_keys(controller, "foot_ik_r.location", 16, 16)
     view.navigator.frame_character(view.scene())
     camera = view.navigator.camera
     lower = camera.target - 0.2 * UP
@@ -55,14 +55,16 @@ def front_page(window: MainWindow) -> Shots:
 
 def unpack(window: MainWindow) -> Shots:
     controller, view = window.controller, window.viewport
-    controller.set_frame(39)
+    controller.set_frame(75)
+    controller.run("shot.cycle")
     select_keys(controller, "foot_ik_l.location", 13, 19)
     controller.run("key.type.keyframe")
     yield "unpack-keys", [window.transport, window.plots]
     controller.undo()
+    controller.run("shot.cycle")
     controller.run("terrain.stairs")
     put_away_invitation(window)
-    controller.set_frame(65)
+    controller.set_frame(105)
     view.navigator.frame_character(view.scene())
     view.navigator.camera = replace(view.navigator.camera.zoomed(1.15), yaw=radians(155), pitch=radians(14))
     yield "unpack-stairs", [view]
@@ -77,6 +79,9 @@ def contacts(window: MainWindow) -> Shots:
     controller.run("contacts.why")
     yield "contacts-why", [window.plots]
     controller.show_walk("Walk on Path")
+    controller.edit(
+        "One Cycle", lambda project: project.with_walk(replace(project.walk("Walk on Path"), gaits=GaitSet()))
+    )
     controller.edit("Slip", lambda project: set_unpack(project, "Walk on Path", prevent_slip=False))
     controller.run("walk.bake")
     controller.run("contacts.clean")

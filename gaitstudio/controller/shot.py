@@ -92,7 +92,7 @@ def add_shot_actions(controller: Controller) -> None:
             lambda: controller.edit_curves_of(clip_at_playhead(controller) if controller.in_shot_time else None),
             "Walk",
             "shot",
-            keys=("Ctrl+I",),
+            keys=("Ctrl+J",),
             tip="A cycle's keys shape every step. The shot's lanes change single steps.",
             icon="cycle",
             enabled=lambda: (

@@ -57,14 +57,16 @@ def run():
 
 
 def holds(project, walk, reweigh):
-    """The longest that the window's thread is busy at a stretch, with the edit or with its result."""
+    """The longest that the window's thread is busy between events: with the edit, its result, or a repaint."""
     from PySide6.QtWidgets import QApplication
 
     from gaitstudio.ui.main_window import MainWindow
+    from gaitstudio.ui.runtime import finish_startup
 
     app, controller = QApplication.instance() or QApplication([]), Controller(project)
     window = MainWindow(controller)
     window.show()
+    finish_startup()
     window.viewport.hide()  # GL is in software here
     plants = controller.current_preview().footprints
     arrivals, landings = (20 + step / 30 for step in count()), (plants[40].start + 1 + step % 2 for step in count())
@@ -75,13 +77,8 @@ def holds(project, walk, reweigh):
     }
 
     def hold(edit):
-        start = time.thread_time()
-        controller.edit("Edit", edit)
-        app.processEvents()
-        middle = time.thread_time()
-        controller.wait()
-        app.processEvents()
-        return max(middle - start, time.thread_time() - middle)
+        steps = lambda: controller.edit("Edit", edit), app.processEvents, controller.wait, app.processEvents
+        return np.diff([time.thread_time(), *((step(), time.thread_time())[1] for step in steps)]).max()
 
     for name, edit in edits.items():
         median = np.median([hold(edit) for _ in range(9)])

@@ -68,7 +68,7 @@ def test_the_main_job(window_for, qtbot, tmp_path):
 
     # The last key of the left foot's hold becomes a normal one, so that foot lifts sooner in every stride.
     controller.set_frame(len(walk.motion) // 2)
-    press(window, "Ctrl+I")
+    press(window, "Ctrl+J")
     qtbot.wait(50)
     curve = controller.clip.curves[LEFT_FOOT]
     assert {KeyType.EXTREME, KeyType.JITTER, KeyType.KEYFRAME} <= set(curve.types.tolist())

@@ -37,7 +37,7 @@ class SpeedLane(Lane):
     min_height, max_height = 30, 110
 
     def __init__(self, controller: Controller, axis: TimeAxis) -> None:
-        super().__init__(controller, axis, "Speed", "m/s")
+        super().__init__(controller, axis, "Speed, m/s")
         self._curve = self.add_curve(theme.PLAYHEAD, fillLevel=0, fillBrush=theme.colour(theme.PLAYHEAD, 0.18))
         self._track: RootTrack | None = None
 
@@ -48,8 +48,7 @@ class SpeedLane(Lane):
             self._curve.setData(track.frames, self._speeds)
             top = max(float(self._speeds.max()), 0.1)
             self.setYRange(-0.06 * top, 1.15 * top)
-            assert self.value_axis is not None
-            self.value_axis.setTicks([[(top, f"{top:.1f}")]])
+            self.note = f"\N{LESS-THAN OR EQUAL TO} {top:.1f}"
 
     def tip_at(self, frame: float) -> str:
         return f"{np.interp(frame, self._track.frames, self._speeds):.2f} m/s" if self._track else ""
