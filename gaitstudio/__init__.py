@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import Any
 
 __version__ = "0.1.0"
-__all__ = ["GaitError", "GaitWarning", "bake_contacts", "export", "load", "save", "step", "unpack"]
+__all__ = ["GaitError", "GaitWarning", "bake_contacts", "export", "load", "retarget", "save", "step", "unpack"]
 
 
 def __getattr__(name: str) -> Any:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from enum import Enum
 from fractions import Fraction
+from math import degrees
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,15 +13,16 @@ from gaitstudio.edits import baking, paths, stepping, walks
 from gaitstudio.errors import GaitError, never_cancel
 from gaitstudio.formats.project_file import save_project
 from gaitstudio.formats.rates import MAX_FPS, MIN_FPS, exact_rate
+from gaitstudio.formats.retarget_map import read_map
 from gaitstudio.formats.space import MAX_UNIT_METRES, MIN_UNIT_METRES, UNITS
 from gaitstudio.formats.types import ExportSettings, ReadOptions
-from gaitstudio.jobs import opening, shots
-from gaitstudio.jobs.adding_clips import open_with_clips
+from gaitstudio.jobs import adding_clips, opening, shots
 from gaitstudio.jobs.export import export_clip
 from gaitstudio.model.clip import Clip, Travel
 from gaitstudio.model.contact_settings import Edges, Extra, FootSetting, Method
 from gaitstudio.model.path import RootPath, Waypoint
 from gaitstudio.model.project import Project, free_name
+from gaitstudio.model.retarget_map import MAX_ARM_SPACING_DEG, MIN_ARM_SPACING_DEG
 from gaitstudio.model.step_settings import GaitPreset, StepSettings
 from gaitstudio.model.walk import RootMotion, UnpackSettings
 from gaitstudio.pipeline import contacts
@@ -55,7 +57,7 @@ def load(
     size = UNITS.get(unit, 0.0) if isinstance(unit, str) else unit
     if (size is not None and not MIN_UNIT_METRES <= size <= MAX_UNIT_METRES) or up not in (None, "y", "z"):
         raise GaitError(f"`unit` is one of {', '.join(UNITS)} or a number of metres, and `up` is y or z.")
-    opened = open_with_clips(Path(file), list(map(Path, add)), ReadOptions(size, up, _rate(fps)))
+    opened = adding_clips.open_with_clips(Path(file), list(map(Path, add)), ReadOptions(size, up, _rate(fps)))
     _warn(opened.warnings)
     return opened.project
 
@@ -112,6 +114,30 @@ def step(
     )
     project = _polished(project, walk, follow_through, shots.LayerRequest(overlays, inserts, looks))
     return _baked(project, walk, speed, terrain, root_motion)
+
+
+def retarget(
+    project: Project,
+    source: Project | File,
+    clip: ClipChoice = None,
+    *,
+    map: File | None = None,
+    arm_spacing: float | None = None,
+) -> tuple[Project, Clip]:
+    """Puts a clip of another project or file on the project's character. `arm_spacing` is in radians."""
+    name = "The source" if isinstance(source, Project) else Path(source).name
+    source, chosen = _chosen(source if isinstance(source, Project) else load(source), clip)
+    given = adding_clips.remembered_map(project, source.rig) if map is None else read_map(Path(map))
+    if arm_spacing is not None:
+        if not MIN_ARM_SPACING_DEG <= round(degrees(arm_spacing), 6) <= MAX_ARM_SPACING_DEG:
+            raise GaitError(
+                f"`arm_spacing` is in radians, from {MIN_ARM_SPACING_DEG} to {MAX_ARM_SPACING_DEG} degrees."
+            )
+        given = replace(given, arm_spacing=arm_spacing)
+    file = adding_clips.ClipFile(name, source, (chosen,))
+    result = adding_clips.retargeted(project, file, chosen, given, never_cancel)
+    _warn(adding_clips.notes_on(result, source.rig, project.rig))
+    return project.with_clip(result.clip), result.clip
 
 
 def bake_contacts(project: Project, clip: ClipChoice = None, **settings: Any) -> tuple[Project, Clip]:

@@ -19,6 +19,7 @@ COMMANDS = {
     "clean": "take the foot slide out of a clip",
     "unpack": "walk a cycle along a path",
     "step": "step a rig's legs along a path",
+    "retarget": "put a clip on another character",
 }
 INPUT_PROBLEM, WRONG_CALL, INTERRUPTED = 1, 2, 130
 _SHELL_LEAVES_WILDCARDS = sys.platform == "win32"

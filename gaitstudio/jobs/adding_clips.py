@@ -1,86 +1,153 @@
-"""Adds the clips of another file to the open rig."""
+"""Adds the clips of other files to the open character."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from gaitstudio.edits.retarget import match_joints, on_floor_of, retarget
+from gaitstudio.engines.retarget.by_name import match_joints, on_floor_of
+from gaitstudio.engines.retarget.chains import unmatched
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.formats.names import printable
 from gaitstudio.formats.types import ReadOptions
 from gaitstudio.jobs.opening import AS_STATED, Opened, open_file
-from gaitstudio.model.clip import ClipRole
+from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project, free_name
+from gaitstudio.model.retarget_map import RetargetMap
+from gaitstudio.model.rig import Rig
+from gaitstudio.pipeline.retarget import AUTOMATIC, Retargeted, own_clip, retarget_clip
 
 # What exporters call a take that nobody named. The file's name says more.
 NAMELESS_TAKES = ("mixamo.com", "take 001", "take 1", "unreal take", "scene", "animation")
-NAMES_SHOWN = 30
+MAX_NAMES_SHOWN = 30
+MAX_SLIDE_LEGS = 0.001  # a plant that is left with more is worth a warning
+
+
+@dataclass(frozen=True, eq=False)
+class ClipFile:
+    name: str
+    project: Project
+    clips: tuple[Clip, ...]  # its animations, under the names that they should be added by
+    warnings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
 class AddedClips:
     project: Project
-    names: tuple[str, ...]
-    unused: tuple[str, ...]  # the file's joints that the rig lacks
-    resting: tuple[str, ...]  # the rig's joints that the file lacks
-    warnings: tuple[str, ...]
+    names: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()  # what was guessed, not matched or not quite possible
+    refused: tuple[str, ...] = ()  # a message for each file that added nothing
 
-    @property
-    def report(self) -> str:
-        """Empty if every joint found its match and nothing was left out."""
-        lines = list(self.warnings)
-        for joints, fate in (
-            (self.unused, "Left out, as the rig has no such joint"),
-            (self.resting, "At rest, as the file has no such joint"),
-        ):
-            if joints:
-                lines.append(f"{fate} ({len(joints)}): {_listed(joints)}.")
-        return "\n\n".join(lines)
+
+def read_clips(path: Path, options: ReadOptions = AS_STATED) -> ClipFile:
+    """A file's only moving clip is named after the file."""
+    opened = open_file(path, replace(options, textures=False))
+    clips = [clip for clip in opened.project.clips.values() if clip.curves and not clip.role.supporting]
+    if not clips or not len(opened.project.rig.skeleton):
+        raise GaitError(f"{path.name} has no animated skeleton. Choose another file, or use Import Curves for a CSV.")
+    moving = [clip for clip in clips if clip.duration > 0]
+    named = (
+        replace(clip, name=printable(path.stem)) if moving == [clip] or clip.name.casefold() in NAMELESS_TAKES else clip
+        for clip in clips
+    )
+    return ClipFile(path.name, opened.project, tuple(named), opened.warnings)
+
+
+def retargeted(project: Project, file: ClipFile, clip: Clip, given: RetargetMap, cancel: Cancel) -> Retargeted:
+    """One of the file's clips on the character, under a name that is free in its project."""
+    if not len(project.rig.skeleton):
+        raise GaitError(f"There is no skeleton to put the clips of {file.name} on. Choose a character that has one.")
+    if not len(file.project.rig.skeleton):
+        raise GaitError(f"{file.name} has no skeleton to take a clip from. Choose a BVH, FBX or glTF file with one.")
+    try:
+        result = retarget_clip(file.project.rig, clip, project, given, cancel)
+    except GaitError as error:
+        raise type(error)(f"{file.name}: {error}") from None
+    moved, source, own = result.clip, file.project.source, own_clip(project)
+    if result.map is None and own is not None and source is not None and source.format == "bvh":
+        moved = on_floor_of(project.rig, moved, own)
+    return replace(result, clip=replace(moved, name=free_name(clip.name, project.clips)))
+
+
+def notes_on(result: Retargeted, source: Rig, rig: Rig) -> list[str]:
+    """What was not matched, and how far the feet still slide."""
+    if result.map is None:
+        ours, theirs = rig.skeleton.names, source.skeleton.names
+        matches = match_joints(ours, theirs)
+        resting = [name for joint, name in enumerate(ours) if joint not in matches]
+        unused = [name for joint, name in enumerate(theirs) if joint not in matches.values()]
+    else:
+        resting, unused = unmatched(result.map)
+    notes = [
+        f"{fate}: {', '.join(parts[:MAX_NAMES_SHOWN])}{', ...' * (len(parts) > MAX_NAMES_SHOWN)}."
+        for parts, fate in ((resting, "At rest, for lack of a match"), (unused, "Left out, for lack of a match"))
+        if parts
+    ]
+    if result.slide > MAX_SLIDE_LEGS * rig.leg_length:
+        notes.append(f"A leg cannot reach in {result.clip.name}, so its foot slides {result.slide * 1000:.1f} mm.")
+    return notes
+
+
+def add_clips(
+    project: Project,
+    file: ClipFile,
+    given: RetargetMap | None = None,
+    cancel: Cancel = never_cancel,
+    progress: Callable[[float, str], object] | None = None,
+) -> AddedClips:
+    """All of them or none. Without a map, the one that the project remembers for that skeleton is used."""
+    given = given or remembered_map(project, file.project.rig)
+    names, notes = [], []
+    for done, clip in enumerate(file.clips):
+        cancel()
+        if progress:
+            progress(done / len(file.clips), clip.name)
+        result = retargeted(project, file, clip, given, cancel)
+        project = project.with_clip(result.clip)
+        names.append(result.clip.name)
+        notes += notes_on(result, file.project.rig, project.rig)
+    return AddedClips(project, tuple(names), (*file.warnings, *(f"{file.name}: {n}" for n in dict.fromkeys(notes))))
+
+
+def add_files(
+    project: Project,
+    paths: Sequence[Path],
+    cancel: Cancel = never_cancel,
+    progress: Callable[[float, str], object] | None = None,
+) -> AddedClips:
+    """A file that is refused does not stop the others."""
+    total = AddedClips(project)
+    for done, path in enumerate(paths):
+        cancel()
+        if progress:
+            progress(done / len(paths), path.name)
+        try:
+            added = add_clips(total.project, read_clips(path, ReadOptions(cancel=cancel)), cancel=cancel)
+            total = AddedClips(added.project, total.names + added.names, total.notes + added.notes, total.refused)
+        except GaitError as error:
+            total = replace(total, refused=(*total.refused, str(error)))
+    return total
 
 
 def open_with_clips(path: Path, others: Sequence[Path], options: ReadOptions) -> Opened:
     """A file, and the clips of others on its rig. Its unit and up axis hold for those of its own format."""
     opened = open_file(path, options)
     for other in others:
-        same_format = other.suffix.lower() == path.suffix.lower()
-        reading = options if same_format else replace(options, unit=None, up=None)
-        added = add_clips(opened.project, other, options.cancel, reading)
-        opened = replace(opened, project=added.project, warnings=opened.warnings + added.warnings)
+        reading = options if other.suffix.lower() == path.suffix.lower() else replace(options, unit=None, up=None)
+        added = add_clips(opened.project, read_clips(other, reading), cancel=options.cancel)
+        opened = replace(opened, project=added.project, warnings=opened.warnings + added.notes)
     return opened
 
 
-def add_clips(
-    project: Project, path: Path | str, cancel: Cancel = never_cancel, options: ReadOptions = AS_STATED
-) -> AddedClips:
-    path, ours = Path(path), project.rig.skeleton.names
-    if not ours:
-        raise GaitError(f"There is no skeleton to put the clips of {path.name} on. Open it instead.")
-    opened = open_file(path, replace(options, textures=False, cancel=cancel))
-    source, theirs = opened.project.rig, opened.project.rig.skeleton.names
-    clips = [clip for clip in opened.project.clips.values() if clip.curves and not clip.role.supporting]
-    if not clips or not theirs:
-        raise GaitError(f"{path.name} has no animated skeleton. Choose another file, or use Import Curves for a CSV.")
-    matches = match_joints(ours, theirs)
-    if len(matches) < min(2, len(ours), len(theirs)):
-        raise GaitError(
-            f"The joints of {path.name} ({_listed(theirs, 4)}) are not named like this rig's ({_listed(ours, 4)}). "
-            "Rename them to match, or open the file as a character of its own."
-        )
-    names, moving = [], [clip for clip in clips if clip.duration > 0]
-    is_capture = opened.project.source is not None and opened.project.source.format == "bvh"
-    own = next((clip for clip in project.clips.values() if clip.role is ClipRole.ANIMATION and clip.parts), None)
-    for clip in clips:
-        cancel()
-        wanted = printable(path.stem) if moving == [clip] or clip.name.casefold() in NAMELESS_TAKES else clip.name
-        names.append(free_name(wanted, project.clips))
-        moved = retarget(clip, source, project.rig, matches)
-        moved = on_floor_of(project.rig, moved, own) if is_capture and own else moved
-        project = project.with_clip(replace(moved, name=names[-1]))
-    used = set(matches.values())
-    unused = tuple(name for joint, name in enumerate(theirs) if joint not in used)
-    resting = tuple(name for joint, name in enumerate(ours) if joint not in matches)
-    return AddedClips(project, tuple(names), unused, resting, opened.warnings)
+def remembered_map(project: Project, source: Rig) -> RetargetMap:
+    return next((each for each in project.retarget_maps if _fits(each, source, project.rig)), AUTOMATIC)
 
 
-def _listed(names: tuple[str, ...], most: int = NAMES_SHOWN) -> str:
-    return ", ".join(names[:most]) + (", ..." if len(names) > most else "")
+def remembering(project: Project, source: Rig, chains: RetargetMap | None) -> Project:
+    """With this complete map in place of any for the same skeleton. None goes back to recognising it."""
+    others = tuple(each for each in project.retarget_maps if not _fits(each, source, project.rig))
+    return replace(project, retarget_maps=others if chains is None else (chains, *others))
+
+
+def _fits(chains: RetargetMap, source: Rig, rig: Rig) -> bool:
+    sides = (chains.source, source.skeleton), (chains.target, rig.skeleton)
+    return all(name in skeleton.indices for side, skeleton in sides for names in side.values() for name in names)

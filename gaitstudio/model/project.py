@@ -8,6 +8,7 @@ from gaitstudio.errors import GaitError
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.contact_settings import ContactSettings
 from gaitstudio.model.path import RootPath
+from gaitstudio.model.retarget_map import RetargetMap
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.source import Source
 from gaitstudio.model.terrain import Terrain
@@ -27,6 +28,7 @@ class Project:
     terrains: Mapping[str, Terrain] = field(default_factory=dict)
     walks: Mapping[str, Walk] = field(default_factory=dict)
     contact_settings: ContactSettings = field(default_factory=ContactSettings)
+    retarget_maps: tuple[RetargetMap, ...] = ()  # corrected maps, each used again for the skeleton that it fits
 
     def clip(self, name: str) -> Clip:
         return _named(self.clips, name, "clip")

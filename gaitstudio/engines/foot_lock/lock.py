@@ -70,10 +70,10 @@ def lock_feet(rig: Rig, original: Motion, locks: Locks, blend: float, cancel: Ca
 
     tracks = [on_ground(source, sole) for sole in soles]
     offsets = [
-        _lock_offsets(pivot_moves(track, sole.joints), held, float(source.fps), blend, locks.loops)
+        lock_offsets(pivot_moves(track, sole.joints), held, float(source.fps), blend, locks.loops)
         for track, sole, held in zip(tracks, soles, masks, strict=True)
     ]
-    result = _with_feet_moved(rig, source, legs, offsets, locks.loops, cancel)
+    result = with_feet_moved(rig, source, legs, offsets, locks.loops, cancel)
     if skipped:
         parts = ("location", "rotation", "scale")
         joined = (np.concatenate([getattr(original, part)[:1], getattr(result, part)[1:]]) for part in parts)
@@ -96,10 +96,10 @@ def _middle_turn(values: Floats) -> Floats:
     return values[period : 2 * period + 1]
 
 
-def _lock_offsets(moves: Floats, held: Bools, fps: float, blend: float, loop: bool) -> Floats:
+def lock_offsets(moves: Floats, held: Bools, fps: float, blend: float, loop: bool) -> Floats:
     """(frames, 3): what to add to a foot so that the part of its sole that bears on the ground stays put."""
     if loop and not held.all():
-        return _middle_turn(_lock_offsets(np.tile(moves, (3, 1)), held[loop_rows(len(held), 3)], fps, blend, False))
+        return _middle_turn(lock_offsets(np.tile(moves, (3, 1)), held[loop_rows(len(held), 3)], fps, blend, False))
     offsets = np.zeros((len(held), 3))
     if not held.any():
         return offsets
@@ -124,7 +124,7 @@ def _lock_offsets(moves: Floats, held: Bools, fps: float, blend: float, loop: bo
     return np.where(held[:, None], offsets, blended)
 
 
-def _with_feet_moved(
+def with_feet_moved(
     rig: Rig, source: Motion, legs: list[Leg], offsets: list[Floats], loop: bool, cancel: Cancel
 ) -> Motion:
     posing = Posing(rig.skeleton, source)

@@ -1,4 +1,4 @@
-"""Puts a clip from another file on the open rig. Joints match by name; local axes, rest pose and size may differ."""
+"""Copies a clip between skeletons of one build, joint by joint by name. Axes, rest pose and size may differ."""
 
 import re
 from collections import Counter
@@ -10,7 +10,7 @@ import numpy as np
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import TINY, UP, Floats, dot, length, unit
 from gaitstudio.model.clip import Clip
-from gaitstudio.model.motion import Motion, rest_motion
+from gaitstudio.model.motion import Motion, rest_matrices, rest_motion
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.sampling import motion_curves, sample_clip
 from gaitstudio.model.skeleton import Skeleton
@@ -23,6 +23,8 @@ PREFIX_SHARE = 0.6  # of a skeleton's names; above a half, so that "Left" is nev
 SAME_AXES = np.cos(np.radians(5))  # most bones lie this near the same local direction in skeletons of one family
 OTHER_POSE = np.cos(np.radians(20))  # within a family, more than this is an A pose against a T, and less is build
 STILL = 1e-4  # of the skeleton's size: a joint that strays less from its parent keeps the open rig's bone length
+MIN_MATCHED_SHARE = 0.8  # of the smaller skeleton; exporters add and drop end joints
+SAME_BONE_LEGS = 0.002
 STANDING_SHARE = 0.15  # of the frames, at least, have a foot flat on the floor, even in a run
 MAX_FLOOR_GAP_LEGS = 0.15  # a clip that stands higher or lower than this is on a ledge or a ladder
 
@@ -47,7 +49,34 @@ def _spellings(names: Sequence[str]) -> list[list[str]]:
     return [list(names), bare, [name.removeprefix(prefix) for name in bare]]
 
 
-def retarget(clip: Clip, source: Rig, rig: Rig, matches: dict[int, int]) -> Clip:
+def is_identical(source: Rig, rig: Rig) -> bool:
+    """Whether curves mean the same on both."""
+    ours, theirs = rig.skeleton, source.skeleton
+    parts = ("parents", "rest_location", "rest_rotation", "rest_scale")
+    same = ours.names == theirs.names and (source.legs, source.body, source.root) == (rig.legs, rig.body, rig.root)
+    return same and all(np.allclose(getattr(ours, part), getattr(theirs, part), atol=1e-6) for part in parts)
+
+
+def has_same_build(source: Rig, rig: Rig) -> bool:
+    """Whether nearly all joints match by name, the legs among them, with bones in one proportion."""
+    ours, theirs = rig.skeleton, source.skeleton
+    matches = match_joints(ours.names, theirs.names)
+    if len(matches) < MIN_MATCHED_SHARE * min(len(ours), len(theirs)):
+        return False
+    if not all(joint in matches for leg in rig.legs for joint in (*leg.chain, leg.foot)):
+        return False
+    free = {rig.body, *carried_joints(rig)}  # they may rest anywhere
+    pairs = [
+        (joint, parent) for joint in matches if (parent := int(ours.parents[joint])) in matches and joint not in free
+    ]
+    our_points, their_points = rest_matrices(ours)[:, :3, 3], rest_matrices(theirs)[:, :3, 3]
+    our_bones = np.array([length(our_points[a] - our_points[b]) for a, b in pairs])
+    their_bones = np.array([length(their_points[matches[a]] - their_points[matches[b]]) for a, b in pairs])
+    scaled = their_bones * our_bones.sum() / max(their_bones.sum(), TINY)
+    return bool(pairs) and bool(np.abs(our_bones - scaled).max() < SAME_BONE_LEGS * rig.leg_length)
+
+
+def copy_by_name(clip: Clip, source: Rig, rig: Rig, matches: dict[int, int]) -> Clip:
     """The source's clip as curves on the rig's joints. Joints without a match rest; plain curves carry over."""
     ours, theirs = rig.skeleton, source.skeleton
     our_rest, their_rest = Posing(ours, rest_motion(ours)), Posing(theirs, rest_motion(theirs))

@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from gaitstudio.edits.retarget import match_joints, retarget
 from gaitstudio.edits.root_bone import add_root_bone
+from gaitstudio.engines.retarget.by_name import copy_by_name, match_joints
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.sampling import sample_clip
 from tests.support.puppet import JOINTS, joint_places, puppet
@@ -24,7 +24,7 @@ def test_an_exact_name_wins_and_sides_never_cross():
 
 def moved(source, target):
     matches = match_joints(target.rig.skeleton.names, source.rig.skeleton.names)
-    return retarget(source.clip("Spin"), source.rig, target.rig, matches)
+    return copy_by_name(source.clip("Spin"), source.rig, target.rig, matches)
 
 
 @pytest.mark.parametrize(("axes", "size"), [(0, 1.0), (0, 2.5), (7, 1.0), (7, 0.01)])
@@ -41,7 +41,7 @@ def test_a_file_whose_rest_pose_is_just_some_frame_moves_the_rig_the_same():
     pose = sample_clip(source.rig.skeleton, source.clip("Spin"), np.array([9.0]))
     skeleton = replace(source.rig.skeleton, rest_location=pose.location[0], rest_rotation=pose.rotation[0])
     posed = replace(source.rig, skeleton=skeleton)
-    clip = retarget(Clip("Pose", end=1), posed, target.rig, dict(enumerate(range(len(JOINTS)))))
+    clip = copy_by_name(Clip("Pose", end=1), posed, target.rig, dict(enumerate(range(len(JOINTS)))))
     assert joint_places(target.rig, clip)[0] == pytest.approx(joint_places(source.rig, source.clip("Spin"))[9])
 
 
@@ -49,7 +49,9 @@ def test_a_control_above_the_hips_travels_with_them():
     source = puppet()
     rig = add_root_bone(puppet()).rig
     rig = replace(rig, body=rig.root, root=None)
-    clip = retarget(source.clip("Spin"), source.rig, rig, match_joints(rig.skeleton.names, source.rig.skeleton.names))
+    clip = copy_by_name(
+        source.clip("Spin"), source.rig, rig, match_joints(rig.skeleton.names, source.rig.skeleton.names)
+    )
     places, wanted = joint_places(rig, clip), joint_places(source.rig, source.clip("Spin"))
     assert places[:, 1:] == pytest.approx(wanted)
     assert np.ptp(wanted[:, 0], axis=0).max() > 0.5

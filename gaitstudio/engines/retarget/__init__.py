@@ -1,0 +1,1 @@
+"""Retargeting: the motion of one skeleton on another."""

@@ -1,0 +1,203 @@
+"""Turns the legs and feet, carries the hips, and says where each foot must go."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gaitstudio.engines.retarget.chains import leg_chain
+from gaitstudio.engines.retarget.neutral import MIN_FOOT_LEGS, Neutral, ball_joint, hip_joint
+from gaitstudio.engines.retarget.transfer import Transfer
+from gaitstudio.engines.retarget.upper_body import AHEAD, limb_alignments
+from gaitstudio.maths import quat
+from gaitstudio.maths.arrays import UP, Bools, Floats, length, runs, smoothstep, turned
+from gaitstudio.model.rig import Leg
+from gaitstudio.rig.controls import carried_joints
+from gaitstudio.rig.ik import solve_leg
+from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.soles import sole_points
+
+MIN_STRAIGHT_REACH = 0.93  # of its length: a leg that stands shorter than this is built bent, as a bird's is
+UNEVEN_FLOOR_LEGS = 0.08  # plants within this of the lowest are on one floor, which a capture tilts or dents
+MIN_STEP_LEGS = 0.14  # and those above this are on a step
+MAX_ANKLE_LEGS = 0.5  # a foot joint that stands higher is the hip of a leg in one piece
+
+
+class _Span(NamedTuple):
+    """The two ends of a leg in world space, (frames, 3)."""
+
+    hip: Floats
+    end: Floats
+
+
+def _is_one_piece(neutral: Neutral, leg: Leg) -> bool:
+    return not leg.chain and neutral.points[leg.foot, 2] - neutral.floor > MAX_ANKLE_LEGS * neutral.rig.leg_length
+
+
+def _span(neutral: Neutral, posing: Posing, leg: Leg, pelvis: int, yaw: float) -> _Span:
+    hip, end = posing.world(hip_joint(leg)).position, posing.world(leg.foot).position
+    if _is_one_piece(neutral, leg):
+        end = sole_points(posing, neutral.soles[leg.control]).mean(axis=1)
+    elif not leg.chain:  # a foot without a leg
+        hip = posing.world(pelvis).position
+    return _Span(turned(hip, yaw), turned(end, yaw))
+
+
+def _neutral_spans(neutral: Neutral, pelvis: int) -> Floats:
+    """(legs, 2, 3): each leg's hip and end, facing +X."""
+    posing = Posing(neutral.rig.skeleton, neutral.pose)
+    return np.array([_span(neutral, posing, leg, pelvis, -neutral.rig.forward) for leg in neutral.rig.legs])[:, :, 0]
+
+
+def _leg_bones(neutral: Neutral) -> Floats:
+    """(legs,): the length of each from hip to ankle."""
+    return np.array([length(np.diff(neutral.points[[*leg.chain, leg.foot]], axis=0)).sum() for leg in neutral.rig.legs])
+
+
+def _stands_like_a_person(neutral: Neutral, spans: Floats) -> bool:
+    if [len(leg.chain) for leg in neutral.rig.legs] != [2, 2]:
+        return False
+    return not neutral.is_rest or bool(
+        (spans[:, 0, 2] - spans[:, 1, 2] > MIN_STRAIGHT_REACH * _leg_bones(neutral)).all()
+    )
+
+
+class Legs:
+    """People's legs point as the source's do. Other legs swing from their own neutral pose, and fold to reach."""
+
+    def __init__(self, transfer: Transfer) -> None:
+        source, target = transfer.source, transfer.target
+        self._transfer, self._pelvis = transfer, transfer.ours["pelvis"][0]
+        self._pairs = list(zip(target.rig.legs, source.rig.legs, strict=True))
+        self._ours, self._theirs = (
+            _neutral_spans(target, self._pelvis),
+            _neutral_spans(source, transfer.theirs["pelvis"][0]),
+        )
+        self._moving = [
+            _span(source, transfer.moving, leg, transfer.theirs["pelvis"][0], transfer.yaw) for leg in source.rig.legs
+        ]
+        self._people = _stands_like_a_person(target, self._ours) and _stands_like_a_person(source, self._theirs)
+        self._heights = self._ours[:, 0, 2].mean() - target.floor, self._theirs[:, 0, 2].mean() - source.floor
+        self.scale = float(self._heights[0] / self._heights[1])  # of strides, jumps and travel
+        if self._people:  # the bones set the swing, and the feet add their roll to it
+            bones = _leg_bones(target).sum() / _leg_bones(source).sum()
+            self.scale = float(bones ** (2 / 3) * (target.rig.leg_length / source.rig.leg_length) ** (1 / 3))
+
+    def turn(self) -> None:
+        transfer = self._transfer
+        for index, (ours, theirs) in enumerate(self._pairs):
+            if self._people:
+                alignments = limb_alignments(transfer, leg_chain(ours), -AHEAD)
+                for our, their, alignment in zip(ours.chain, theirs.chain, alignments, strict=True):
+                    transfer.follow(our, their, alignment)
+            else:
+                transfer.turns[hip_joint(ours)] = self._swing(index)
+            if _is_one_piece(transfer.source, theirs) and not _is_one_piece(transfer.target, ours):
+                transfer.turns[ours.foot] = quat.from_yaw(quat.yaw(transfer.turns[self._pelvis]))
+            elif not _is_one_piece(transfer.target, ours):
+                self._turn_foot(ours, theirs)
+
+    def _swing(self, index: int) -> Floats:
+        """The turn of the source's whole leg: with the pelvis, and then from hip to ankle."""
+        pelvis, (hip, end) = self._transfer.turns[self._pelvis], self._moving[index]
+        carried = quat.rotate(pelvis, self._theirs[index, 1] - self._theirs[index, 0])
+        return quat.multiply(quat.between(carried, end - hip), pelvis)
+
+    def _turn_foot(self, ours: Leg, theirs: Leg) -> None:
+        """Flat is flat. People's feet also point the same way, whatever the splay of their rest poses."""
+        transfer, alignment = self._transfer, quat.IDENTITY
+        source, target = transfer.source, transfer.target
+        our_ball, their_ball = ball_joint(target.rig, ours), ball_joint(source.rig, theirs)
+        if our_ball is None or their_ball is None:
+            transfer.follow(ours.foot, theirs.foot)
+            return
+        our_way, their_way = target.bone(ours.foot, our_ball)[:2], source.bone(theirs.foot, their_ball)[:2]
+        shorter = min(length(our_way) / target.rig.leg_length, length(their_way) / source.rig.leg_length)
+        if self._people and shorter > MIN_FOOT_LEGS:
+            alignment = quat.between(np.append(our_way, 0), np.append(their_way, 0))
+        transfer.follow(ours.foot, theirs.foot, alignment)
+        transfer.follow(our_ball, their_ball, alignment)
+
+    def place(self, planted: Bools, ground_rise: Floats) -> list[Floats]:
+        """Carry the turned body, and return how far each foot must move to be on its own track.
+
+        `ground_rise` is (frames,): how far the ground has risen under a source that climbs in place.
+        """
+        transfer, target = self._transfer, self._transfer.target
+        self._attach_loose_feet()
+        floor, clearances = self._clearances(planted, ground_rise)
+        hips = np.mean([span.hip for span in self._moving], axis=0) * self.scale
+        hips[:, 2] += target.floor - floor * self.scale
+        self._carry(hips - np.mean([self._posed(leg).hip for leg in target.rig.legs], axis=0))
+
+        goals = [self._goal(index, target.floor + self.scale * height) for index, height in enumerate(clearances)]
+        rises = np.array(self._offsets(goals))[:, :, 2].T
+        if self._people and planted.any():  # standing legs are then as straight as the source's
+            self._carry(UP * np.median(rises[planted]))
+        elif self._people:
+            self._carry(UP * np.median(rises))
+        else:
+            self._carry(UP * (self._heights[0] - self.scale * self._heights[1]))
+            for leg, goal in zip(target.rig.legs, goals, strict=True):
+                if len(leg.chain) > 1:
+                    solve_leg(target.rig, transfer.posing, leg, goal, transfer.posing.world(leg.foot).rotation, 0.0)
+        return self._offsets(goals)
+
+    def _offsets(self, goals: list[Floats]) -> list[Floats]:
+        feet = (self._transfer.posing.world(leg.foot).position for leg, _ in self._pairs)
+        return [goal - foot for goal, foot in zip(goals, feet, strict=True)]
+
+    def _posed(self, leg: Leg) -> _Span:
+        return _span(self._transfer.target, self._transfer.posing, leg, self._pelvis, 0.0)
+
+    def _carry(self, shift: Floats) -> None:
+        posing = self._transfer.posing
+        for joint in carried_joints(self._transfer.target.rig):
+            posing.place(joint, posing.world(joint).position + shift)
+
+    def _attach_loose_feet(self) -> None:
+        """A foot that hangs from the root goes to the end of its shin, and a leg that does so goes to its hip."""
+        target, posing = self._transfer.target, self._transfer.posing
+        for leg in target.rig.legs:
+            links = [(self._pelvis, hip_joint(leg)), *([(leg.chain[-1], leg.foot)] if leg.chain else [])]
+            for above, joint in links:
+                if above not in target.rig.skeleton.ancestors(
+                    joint
+                ) and target.rig.body not in target.rig.skeleton.ancestors(joint):
+                    placed = posing.world(above)
+                    local = quat.rotate(quat.inverse(target.rotations[above]), target.bone(above, joint))
+                    posing.place(joint, placed.position + quat.rotate(placed.rotation, local))
+
+    def _goal(self, index: int, sole_height: Floats) -> Floats:
+        """The source's foot as seen from its hip, scaled, at our own stance, with the sole at the given height."""
+        transfer, (leg, _) = self._transfer, self._pairs[index]
+        foot = transfer.posing.world(leg.foot).position
+        goal = foot.copy()
+        if not _is_one_piece(transfer.target, leg):
+            ours, theirs = (np.diff(spans[index], axis=0)[0] for spans in (self._ours, self._theirs))
+            if self._people:  # a mean pose has its feet where the clip has them, which is no part of the build
+                ours, theirs = ours * [0, transfer.target.is_rest, 0], theirs * [0, transfer.source.is_rest, 0]
+            stance = quat.rotate(transfer.turns[self._pelvis], (ours - self.scale * theirs) * [1, 1, 0])
+            goal = self._posed(leg).hip + self.scale * (self._moving[index].end - self._moving[index].hip) + stance
+        lowest = sole_points(transfer.posing, transfer.target.soles[leg.control])[:, :, 2].min(axis=1)
+        goal[:, 2] = foot[:, 2] + sole_height - lowest
+        return goal
+
+    def _clearances(self, planted: Bools, ground_rise: Floats) -> tuple[float, list[Floats]]:
+        """The source's floor, and each sole's height above it, with every plant exactly on the floor or on its step."""
+        source, frames = self._transfer.source, np.arange(len(planted))
+        soles = (sole_points(self._transfer.moving, source.soles[leg.control]) for leg in source.rig.legs)
+        lows = [points[:, :, 2].min(axis=1) - ground_rise for points in soles]
+        plants = [[np.median(low[a:b]) for a, b in runs(held)] for low, held in zip(lows, planted.T, strict=True)]
+        levels, size = np.concatenate(plants), source.rig.leg_length
+        floor = min(source.floor, float(np.min(lows)))
+        if len(levels):
+            floor = float(np.median(levels[levels < levels.min() + UNEVEN_FLOOR_LEGS * size]))
+        clearances = []
+        for low, held, own in zip(lows, planted.T, plants, strict=True):
+            ground, step = floor, 0.0
+            if own:
+                above = np.repeat(own, np.diff(runs(held))[:, 0]) - floor
+                above *= smoothstep((above / size - UNEVEN_FLOOR_LEGS) / (MIN_STEP_LEGS - UNEVEN_FLOOR_LEGS))
+                ground, step = np.interp(frames, frames[held], low[held]), np.interp(frames, frames[held], above)
+            clearances.append(np.maximum(low - ground + step, 0) + ground_rise)
+        return floor, clearances

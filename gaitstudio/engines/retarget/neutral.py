@@ -1,0 +1,190 @@
+"""The pose in which a character stands at ease. Two skeletons are compared by how each departs from its own."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from gaitstudio.maths import quat
+from gaitstudio.maths.arrays import TINY, UP, Floats, Ints, cross, dot, length, turned, unit
+from gaitstudio.model.clip import Clip, Sole
+from gaitstudio.model.motion import Motion, rest_matrices, rest_motion, world_matrices
+from gaitstudio.model.rig import Leg, Rig
+from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.recognition.body import BodyParts, body_parts, body_parts_in_pose
+from gaitstudio.rig.soles import floor_under, measure_soles, sole_of
+
+MAX_POSES = 400  # of a clip; more do not change a mean
+MIN_UPRIGHT_COSINE = 0.5  # between the vertical and a leg that stands
+MAX_LEG_SPLAY_RAD = np.radians(10)  # the feet of a bare skeleton whose legs lean further are not flat
+MIN_FOOT_LEGS = 0.06  # a shorter way from ankle to ball does not show where a foot points
+MIN_ELBOW_BEND_RAD = np.radians(10)  # on average, for a clip to show which way the elbow hinges
+
+
+@dataclass(frozen=True, eq=False)
+class Neutral:
+    rig: Rig
+    pose: Motion  # one frame, facing `rig.forward`
+    is_rest: bool  # else it is the mean of a clip
+    parts: BodyParts
+    soles: dict[str, Sole]  # by foot control
+    floor: float
+
+    @cached_property
+    def points(self) -> Floats:
+        """(joints, 3) in world space, turned to face +X."""
+        return turned(world_matrices(self.rig.skeleton, self.pose)[0, :, :3, 3], -self.rig.forward)
+
+    @cached_property
+    def rotations(self) -> Floats:
+        """(joints, 4) in world space, turned to face +X."""
+        posing = Posing(self.rig.skeleton, self.pose)
+        world = np.array([posing.world(joint).rotation[0] for joint in range(len(self.rig.skeleton))])
+        return quat.multiply(quat.from_yaw(-self.rig.forward), world)
+
+    def bone(self, start: int, end: int | None) -> Floats:
+        """From one joint to another, or else to where its own bone ends. Zero if nothing says where."""
+        skeleton = self.rig.skeleton
+        if end is None and len(skeleton.children[start]) == 1:
+            end = skeleton.children[start][0]
+        if end is not None:
+            return self.points[end] - self.points[start]
+        return np.zeros(3) if skeleton.tips is None else quat.rotate(self.rotations[start], skeleton.tips[start])
+
+
+def neutral_of(rig: Rig, motion: Motion | None) -> Neutral:
+    """The rest pose if it can be trusted, or else the mean of the motion, stood upright on flat feet."""
+    skeleton, parts = rig.skeleton, body_parts(rig)
+    if motion is not None:
+        motion = motion.take(slice(None, None, len(motion) // MAX_POSES + 1))
+    if motion is None or not _sided_hips(rig) or _rest_is_neutral(rig):
+        rest = rest_motion(skeleton)
+        soles = {leg.control: sole_of(rig, Clip(""), leg) for leg in rig.legs}
+        floor = floor_under(rig, [(leg, rest) for leg in rig.legs]) if rig.legs else 0.0
+        pose = rest if motion is None or rig.skin is not None else _with_elbows_of(rest, motion, parts)
+        return Neutral(rig, pose, True, parts, soles, floor)
+    pose, (soles, _, floor) = _mean_pose(rig, motion, parts), measure_soles(rig, motion)
+    return Neutral(
+        rig, pose, False, body_parts_in_pose(rig, world_matrices(skeleton, pose)[0], rig.forward), soles, floor
+    )
+
+
+def hip_joint(leg: Leg) -> int:
+    return (*leg.chain, leg.foot)[0]
+
+
+def ball_joint(rig: Rig, leg: Leg) -> int | None:
+    """The toe joint on which the foot rolls: of those under the ankle, the one with most after it."""
+    first = [toe for toe in leg.toes if rig.skeleton.parents[toe] == leg.foot]
+    offsets = length(rig.skeleton.rest_location)
+    return max(first, key=lambda toe: offsets[[toe, *rig.skeleton.descendants(toe)]].sum(), default=None)
+
+
+def frame_of(along: Floats, across: Floats) -> Floats:
+    """The rotation that takes X to `along`, and Y as near to `across` as it can."""
+    x = unit(along)
+    z = unit(cross(x, across))
+    return quat.from_matrix(np.stack([x, cross(z, x), z], axis=-1))
+
+
+def rest_stands(rig: Rig) -> bool:
+    """Whether the legs reach down in the rest pose. In many captures every bone lies along one axis."""
+    falls = [-unit(span)[2] for span in _rest_spans(rig)]
+    return rig.skin is not None or len(falls) != 2 or min(falls) > MIN_UPRIGHT_COSINE
+
+
+def _rest_spans(rig: Rig) -> list[Floats]:
+    points = rest_matrices(rig.skeleton)[:, :3, 3]
+    return [points[leg.foot] - points[leg.chain[0]] for leg in rig.legs if leg.chain]
+
+
+def _rest_is_neutral(rig: Rig) -> bool:
+    """A skin was bound to a pose that stands. A bare skeleton may rest in any pose, or in none."""
+    spans = _rest_spans(rig)
+    if rig.skin is not None or not spans:
+        return True
+    if len(spans) != 2:
+        return all(span[2] < 0 for span in spans)
+    left, right = turned(unit(np.array(spans)), -rig.forward)
+    in_step = length(left - right * [1, -1, 1]) < MAX_LEG_SPLAY_RAD / 4
+    return bool(in_step and -left[2] > np.cos(MAX_LEG_SPLAY_RAD))
+
+
+def _sided_hips(rig: Rig) -> list[list[int]]:
+    """The left hips and the right ones; nothing unless there are both."""
+    sides = [[hip_joint(leg) for leg in rig.legs if leg.name.split("_")[-1].startswith(side)] for side in "lr"]
+    return sides if all(sides) else []
+
+
+def _mean(rotations: Floats) -> Floats:
+    """Along the first axis, for rotations in any order."""
+    return np.linalg.eigh(np.einsum("f...a,f...b->...ab", rotations, rotations))[1][..., -1]
+
+
+def _with_elbows_of(rest: Motion, motion: Motion, parts: BodyParts) -> Motion:
+    """With the elbows bent as they usually are. A straight arm does not show its hinge."""
+    rotation = rest.rotation.copy()
+    for elbow in (arm.forearm for arm in parts.arms if arm.forearm is not None):
+        usual = _mean(motion.rotation[:, elbow])
+        if abs(usual @ rotation[0, elbow]) < np.cos(MIN_ELBOW_BEND_RAD / 2):
+            rotation[0, elbow] = usual
+    return replace(rest, rotation=rotation)
+
+
+def _mean_pose(rig: Rig, motion: Motion, parts: BodyParts) -> Motion:
+    skeleton, facing = rig.skeleton, quat.from_yaw(rig.forward)
+    moving = Posing(skeleton, motion)
+
+    def centre(joints: list[int]) -> Floats:
+        return np.mean([moving.world(joint).position for joint in joints], axis=0)
+
+    left, right = map(centre, _sided_hips(rig))
+    hips, shoulders = (left + right) / 2, [arm.upper for arm in parts.arms]
+    level = frame_of(cross(left - right, UP), cross(UP, cross(left - right, UP)))
+    trunk, chest, rows = level, level, np.arange(len(motion))
+    if shoulders and len(rig.legs) == 2:  # a runner leans all the time, and that is no part of his neutral pose
+        up = unit(centre(shoulders) - hips)
+        rows = np.flatnonzero(up[:, 2] >= np.median(up[:, 2]))
+        trunk = chest = frame_of(cross(left - right, up), cross(up, cross(left - right, up)))
+        across = centre(shoulders[:1]) - centre(shoulders[1:])
+        across *= np.sign(dot(across, left - right).mean())  # without names, the arms' sides are not known yet
+        chest = frame_of(cross(across, up), cross(up, cross(across, up)))
+        level = quat.from_yaw(quat.yaw(chest))
+
+    means = np.median(motion.location[rows], axis=0), _mean(motion.rotation[rows]), np.median(motion.scale, axis=0)
+    posing = Posing(skeleton, Motion(np.zeros(1), motion.fps, *(part[None] for part in means)))
+    for above in [] if rig.body is None else skeleton.ancestors(rig.body):
+        posing.reset(above)
+
+    def settle(joint: int | None, within: Floats, chosen: Ints) -> None:
+        if joint is not None:
+            usual = _mean(quat.multiply(quat.inverse(within), moving.world(joint).rotation)[chosen])
+            posing.place(joint, rotation=quat.multiply(facing, usual))
+
+    for joint in (rig.body, parts.pelvis, *parts.spine[:-1]):
+        settle(joint, trunk, rows)
+    for joint in parts.spine[-1:]:
+        settle(joint, chest, rows)
+    for joint in (*parts.neck, parts.head):
+        settle(joint, level, rows)
+    heading = quat.yaw(trunk)
+    for leg in (leg for leg in rig.legs if leg.chain):
+        ball, flat = ball_joint(rig, leg), _flat_rows(moving, leg)
+        foot = np.zeros((len(motion), 3)) if ball is None else centre([ball]) - centre([leg.foot])
+        points = np.median(length(foot[flat, :2])) > MIN_FOOT_LEGS * rig.leg_length
+        for joint in (leg.foot, ball):
+            settle(joint, quat.from_yaw(np.arctan2(foot[:, 1], foot[:, 0]) if points else heading), flat)
+    if rig.body is not None:
+        posing.place(rig.body, UP * np.median(moving.world(rig.body).position[rows, 2]))
+    return posing.motion()
+
+
+def _flat_rows(moving: Posing, leg: Leg) -> Ints:
+    """The frames on which a foot stands flat: of those with the ankle low, the ones on which it turns least."""
+    foot = moving.world(leg.foot)
+    heights = foot.position[:, 2]
+    low = np.flatnonzero(heights <= np.quantile(heights, 0.3) + TINY)
+    if len(heights) < 3:
+        return low
+    turning = length(np.gradient(quat.continuous(foot.rotation), axis=0))[low]
+    return low[turning <= np.quantile(turning, 0.4)]
