@@ -4,10 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from gaitstudio.engines.foot_lock.lock import MAX_SLIDE_LEGS
 from gaitstudio.engines.retarget.by_name import match_joints, on_floor_of
 from gaitstudio.engines.retarget.chains import unmatched
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.formats.names import printable
+from gaitstudio.formats.table import PROJECT_SUFFIX, readable_formats
 from gaitstudio.formats.types import ReadOptions
 from gaitstudio.jobs.opening import AS_STATED, Opened, open_file
 from gaitstudio.model.clip import Clip
@@ -19,7 +21,6 @@ from gaitstudio.pipeline.retarget import AUTOMATIC, Retargeted, own_clip, retarg
 # What exporters call a take that nobody named. The file's name says more.
 NAMELESS_TAKES = ("mixamo.com", "take 001", "take 1", "unreal take", "scene", "animation")
 MAX_NAMES_SHOWN = 30
-MAX_SLIDE_LEGS = 0.001  # a plant that is left with more is worth a warning
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +37,10 @@ class AddedClips:
     names: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()  # what was guessed, not matched or not quite possible
     refused: tuple[str, ...] = ()  # a message for each file that added nothing
+
+
+def clip_suffixes() -> list[str]:
+    return [*(suffix for entry in readable_formats() if entry.poses for suffix in entry.suffixes), PROJECT_SUFFIX]
 
 
 def read_clips(path: Path, options: ReadOptions = AS_STATED) -> ClipFile:
@@ -114,8 +119,11 @@ def add_files(
     cancel: Cancel = never_cancel,
     progress: Callable[[float, str], object] | None = None,
 ) -> AddedClips:
-    """A file that is refused does not stop the others."""
-    total = AddedClips(project)
+    """A folder stands for the animation files in it. A file that is refused does not stop the others."""
+    total, folders = AddedClips(project), [path.name for path in paths]
+    paths = [file for path in paths for file in (_files_in(path) if path.is_dir() else [path])]
+    if not paths:
+        raise GaitError(f"There are no BVH, FBX or glTF files in {', '.join(folders)}. Choose another folder.")
     for done, path in enumerate(paths):
         cancel()
         if progress:
@@ -126,6 +134,11 @@ def add_files(
         except GaitError as error:
             total = replace(total, refused=(*total.refused, str(error)))
     return total
+
+
+def _files_in(folder: Path) -> list[Path]:
+    found = (path for path in folder.rglob("*") if path.suffix.lower() in clip_suffixes() and path.is_file())
+    return sorted(path for path in found if path.suffix.lower() != PROJECT_SUFFIX and not path.name.startswith("."))
 
 
 def open_with_clips(path: Path, others: Sequence[Path], options: ReadOptions) -> Opened:
@@ -150,4 +163,5 @@ def remembering(project: Project, source: Rig, chains: RetargetMap | None) -> Pr
 
 def _fits(chains: RetargetMap, source: Rig, rig: Rig) -> bool:
     sides = (chains.source, source.skeleton), (chains.target, rig.skeleton)
-    return all(name in skeleton.indices for side, skeleton in sides for names in side.values() for name in names)
+    named = ((name, skeleton) for side, skeleton in sides for names in side.values() for name in names)
+    return any(chains.source.values()) and all(name in skeleton.indices for name, skeleton in named)

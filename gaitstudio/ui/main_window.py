@@ -1,6 +1,6 @@
 """The window: it puts the parts together, and leaves the work to them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QHBoxLayout, QMainWindow, QWidget
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.shot import add_shot_actions
 from gaitstudio.controller.time_actions import add_time_actions
-from gaitstudio.formats.table import TERRAIN_SUFFIXES, readable_suffixes
+from gaitstudio.formats.table import PROJECT_SUFFIX, TERRAIN_SUFFIXES, readable_suffixes
+from gaitstudio.jobs.adding_clips import clip_suffixes
 from gaitstudio.model.clip import ClipRole
 from gaitstudio.model.project import Project
 from gaitstudio.model.references import Kind
@@ -20,6 +21,7 @@ from gaitstudio.ui.contacts.plots import ContactPlots
 from gaitstudio.ui.driver import Driver
 from gaitstudio.ui.icons import icon
 from gaitstudio.ui.panels import terrain, walk_actions
+from gaitstudio.ui.retarget import actions as retarget_actions
 from gaitstudio.ui.shortcuts import Shortcuts
 from gaitstudio.ui.shot.view import ShotView
 from gaitstudio.ui.stepping import actions as stepping_actions
@@ -90,6 +92,7 @@ class MainWindow(QMainWindow):
             shot=self.shot,
             side=self.side_tabs,
         )
+        retarget_actions.install(controller, self)
         stepping_actions.install(controller, self.viewport, self._open_creature, self._show_graph)
         terrain.install(controller)
         walk_actions.install(controller, self)
@@ -137,30 +140,33 @@ class MainWindow(QMainWindow):
             self.banner.say([text], "file.reload", "file.save_as")
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if _dropped_file(event.mimeData()):
+        if _dropped_files(event.mimeData()):
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        if path := _dropped_file(event.mimeData()):
+        if paths := _dropped_files(event.mimeData()):
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()
             # Later, or the program that the file came from would wait for our dialogs.
-            QTimer.singleShot(0, self, partial(self._take_dropped, path))
+            QTimer.singleShot(0, self, partial(self._take_dropped, paths))
 
-    def _take_dropped(self, path: Path) -> None:
-        suffix = path.suffix.lower()
+    def _take_dropped(self, paths: list[Path]) -> None:
+        path, suffix = paths[0], paths[0].suffix.lower()
+        add_clips = partial(retarget_actions.import_clips, self.controller, self, paths)
+        uses: dict[str, Callable[[], object]] = {"Open": partial(self.files.open, path)}
+        question = f"Put the clips of {path.name} on this character, or open it by itself?"
         if suffix in TERRAIN_SUFFIXES and suffix not in readable_suffixes():
-            self.importing.bring_in(Kind.TERRAIN, path)
+            uses = {"Use as Terrain": partial(self.importing.bring_in, Kind.TERRAIN, path)}
         elif suffix == ".csv" and self.controller.walk:
             question = f"Is {path.name} a path for this walk, or curves to open by themselves?"
-            answer = dialogs.choose(self, "Open", question, ["Use as Path", "Open"])
-            if answer == "Use as Path":
-                self.importing.bring_in(Kind.PATH, path)
-            elif answer:
-                self.files.open(path)
-        else:
-            self.files.open(path)
+            uses = {"Use as Path": partial(self.importing.bring_in, Kind.PATH, path), **uses}
+        elif retarget_actions.takes_clips(self.controller) and (len(paths) > 1 or path.is_dir()):
+            uses = {"Add Clips": add_clips}
+        elif retarget_actions.takes_clips(self.controller) and suffix in clip_suffixes() and suffix != PROJECT_SUFFIX:
+            uses = {"Add Clips": add_clips, **uses}
+        if answer := dialogs.choose(self, "Open", question, list(uses)) if len(uses) > 1 else next(iter(uses)):
+            uses[answer]()
 
     def _open_creature(self, project: Project) -> bool:
         return self.files.start_on(lambda: project, "Creature")
@@ -234,5 +240,5 @@ class MainWindow(QMainWindow):
         self.banner.setProperty("until_walk", True)
 
 
-def _dropped_file(data: QMimeData) -> Path | None:
-    return next((Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()), None)
+def _dropped_files(data: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]

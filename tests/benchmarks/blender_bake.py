@@ -7,7 +7,8 @@ import sys
 import time
 
 
-def blender_bake_seconds(rig, frames):
+def blender_bake_seconds(rig, frames, copying=False):
+    """With `copying` the bones follow a second armature by constraints, as in retargeting."""
     from gaitstudio.model.motion import rest_matrices
     from tests.benchmarks.measure import blender_python
 
@@ -19,6 +20,7 @@ def blender_bake_seconds(rig, frames):
         "heads": rest_matrices(rig.skeleton)[:, :3, 3].tolist(),
         "shins": [leg.chain[-1] for leg in rig.legs],
         "frames": frames,
+        "copying": copying,
     }
     done = subprocess.run([python, __file__], input=json.dumps(job), capture_output=True, text=True, check=True)
     return float(next(line for line in done.stdout.splitlines() if line.startswith("seconds")).split()[1])
@@ -47,6 +49,14 @@ def _bake(job):
         for bone in armature.pose.bones:
             bone.rotation_quaternion = (1, 0.2 * math.sin(frame), 0, 0)
             bone.keyframe_insert("rotation_quaternion", frame=frame)
+    if job["copying"]:
+        source = armature.copy()
+        bpy.context.scene.collection.objects.link(source)
+        source.select_set(False)
+        armature.animation_data_clear()
+        for bone in armature.pose.bones:
+            constraint = bone.constraints.new("COPY_ROTATION")
+            constraint.target, constraint.subtarget = source, bone.name
     start = time.perf_counter()
     bpy.ops.nla.bake(
         frame_start=1, frame_end=job["frames"], only_selected=False, visual_keying=True, bake_types={"POSE"}

@@ -4,7 +4,7 @@ import pytest
 
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.types import ExportSettings
-from gaitstudio.jobs.adding_clips import add_clips
+from gaitstudio.jobs.adding_clips import add_clips, read_clips
 from gaitstudio.jobs.export import export_clip
 from tests.support.puppet import joint_places, puppet
 
@@ -23,14 +23,15 @@ def download(tmp_path_factory):
 
 def test_a_nameless_take_is_named_after_its_file_and_strays_are_listed(download):
     ours = puppet()
-    added = add_clips(renamed(ours, [name.replace("Spine", "Chest") for name in ours.rig.skeleton.names]), download)
+    added = add_clips(
+        renamed(ours, [name.replace("Spine", "Chest") for name in ours.rig.skeleton.names]), read_clips(download)
+    )
     assert list(added.project.clips) == ["Spin", "Happy Spin"]
-    assert (added.unused, added.resting) == (("mixamorig:Spine",), ("Chest",))
-    assert "mixamorig:Spine" in added.report and "Chest" in added.report
+    assert [note.rpartition(": ")[2] for note in added.notes] == ["Chest.", "mixamorig:Spine."]
     found = joint_places(added.project.rig, added.project.clip("Happy Spin"))
     assert found == pytest.approx(joint_places(ours.rig, ours.clip("Spin")), abs=1e-5)
 
 
 def test_a_file_of_another_skeleton_is_refused(download):
-    with pytest.raises(GaitError, match=r"Happy Spin\.fbx .* not named like"):
-        add_clips(renamed(puppet(), "abcdefgh"), download)
+    with pytest.raises(GaitError, match=r"Happy Spin\.fbx: .* 2 legs and the character has none"):
+        add_clips(renamed(puppet(), "abcdefgh"), read_clips(download))

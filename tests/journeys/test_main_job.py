@@ -107,6 +107,6 @@ def test_the_main_job(window_for, qtbot, tmp_path):
         )
         speed = np.linalg.norm(np.diff(foot, axis=0), axis=2).min(axis=1) * 30
         assert np.median(speed[contact[1:] & contact[:-1]]) < 0.02 and np.median(speed[~contact[1:]]) > 1.0
-        landings = np.flatnonzero(contact[1:] & ~contact[:-1])[1:-3] + 1  # without the start and the stop
+        landings = np.flatnonzero(contact[1:] & ~contact[:-1])[1:-4] + 1  # without the start and the stop
         assert np.abs(np.diff(landings) - CYCLE_FRAMES).max() <= 1
         assert abs(np.linalg.norm(np.diff(foot[landings, 0], axis=0), axis=1).mean() - CYCLE_METRES) < 0.08

@@ -1,8 +1,9 @@
 """Mouse and key events that go through the window, so that Qt picks the receiver as it does for a user."""
 
-from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QKeySequence
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 LEFT, NO_MODIFIER = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
@@ -61,3 +62,10 @@ def type_text(widget, text):
         QTest.sendKeyEvent(
             QTest.KeyAction.Click, _keyboard_window(widget), Qt.Key(ord(letter.upper())), letter, NO_MODIFIER
         )
+
+
+def drop(widget, *paths):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
+    for kind, place in ((QDragEnterEvent, QPoint(9, 9)), (QDropEvent, QPointF(9, 9))):
+        QApplication.sendEvent(widget, kind(place, Qt.DropAction.CopyAction, data, LEFT, NO_MODIFIER))

@@ -9,6 +9,7 @@ from gaitstudio.maths.arrays import Bools, Floats, Ints, runs
 
 CLEAR_LEGS = 0.05  # a difference in height that neither noise nor the roll of a foot explains
 MAX_REST_LEGS = 0.2  # above the standing foot. A foot that is never seen lower may rest on a step this high
+MAX_KICK_SECONDS, MIN_KICK_LEGS = 0.12, 0.5
 LOOK_SECONDS = 1.0  # how far from a contact to look for where the foot came from and went
 
 
@@ -20,6 +21,7 @@ def without_airborne(planted: Bools, feet: Sequence[Floats], fps: float, leg_len
         middle, lowest = points[..., 2].mean(axis=1), points[..., 2].min(axis=1)
         found = runs(mask)
         found = found[np.array([not _is_apex(middle, start, stop, clear, look) for start, stop in found], bool)]
+        found = found[np.array([not _is_kick(middle, start, stop, fps, leg_length) for start, stop in found], bool)]
         spans.append(found)
         levels.append(np.array([lowest[start:stop].min() for start, stop in found]))
     kept = [own[~_held_up(foot, spans, levels, leg_length)] for foot, own in enumerate(spans)]
@@ -35,6 +37,13 @@ def _is_apex(heights: Floats, start: int, stop: int, clear: float, look: int) ->
         if not moved.any() or away[moved.argmax()] > 0:
             return False
     return True
+
+
+def _is_kick(heights: Floats, start: int, stop: int, fps: float, leg_length: float) -> bool:
+    """Too brief to push off from, and far above where the foot came from and goes."""
+    look = round(LOOK_SECONDS * fps)
+    floor = max(heights[max(0, start - look) : start + 1].min(), heights[stop - 1 : stop + look].min())
+    return bool(stop - start < MAX_KICK_SECONDS * fps and heights[start] - floor > MIN_KICK_LEGS * leg_length)
 
 
 def _held_up(foot: int, spans: Sequence[Ints], levels: Sequence[Floats], leg_length: float) -> Bools:

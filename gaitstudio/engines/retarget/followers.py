@@ -5,9 +5,10 @@ import numpy as np
 from gaitstudio.engines.retarget.by_name import match_joints
 from gaitstudio.engines.retarget.transfer import Transfer
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import TINY, dot, length, turned
+from gaitstudio.maths.arrays import TINY, UP, dot, length, turned
 from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.recognition import names
+from gaitstudio.rig.travel import skin_follows_root
 
 SAME_PLACE_LEGS = 0.03
 MAX_TWIST_OFFSET = 0.15  # of a bone's length: a joint further from its line does not twist it
@@ -28,6 +29,10 @@ def move_root(transfer: Transfer, scale: float) -> None:
         transfer.posing.place(ours, transfer.posing.world(ours).position + travel)
         if transfer.yaw == transfer.target.rig.forward - transfer.source.rig.forward:
             transfer.follow(ours, theirs)
+    if skin_follows_root(transfer.target.rig):  # left behind, it would stretch the skin
+        under_hips = transfer.source_position(transfer.theirs["pelvis"][0]) * scale * [1, 1, 0]
+        for ours in transfer.ours["root"]:
+            transfer.posing.place(ours, under_hips + transfer.posing.world(ours).position * UP)
 
 
 def turn_namesakes(transfer: Transfer) -> None:

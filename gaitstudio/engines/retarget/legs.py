@@ -10,6 +10,7 @@ from gaitstudio.engines.retarget.transfer import Transfer
 from gaitstudio.engines.retarget.upper_body import AHEAD, limb_alignments
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import UP, Bools, Floats, length, runs, smoothstep, turned
+from gaitstudio.maths.signals import smoothed
 from gaitstudio.model.rig import Leg
 from gaitstudio.rig.controls import carried_joints
 from gaitstudio.rig.ik import solve_leg
@@ -19,6 +20,10 @@ from gaitstudio.rig.soles import sole_points
 MIN_STRAIGHT_REACH = 0.93  # of its length: a leg that stands shorter than this is built bent, as a bird's is
 UNEVEN_FLOOR_LEGS = 0.08  # plants within this of the lowest are on one floor, which a capture tilts or dents
 MIN_STEP_LEGS = 0.14  # and those above this are on a step
+MAX_DRIFT_LEGS = 0.2  # of a floor; plants that differ by more are on a slope
+FLOOR_SECONDS, HIP_SECONDS = 0.3, 0.1  # over which the floor, and the hips' share of a correction, are smoothed
+SPARE_CLEARANCE_SHARE = 0.7  # of the source's, that a swing may do without
+MAX_FOOT_OVERSIZE = 1.3  # times the source's, for its leg
 MAX_ANKLE_LEGS = 0.5  # a foot joint that stands higher is the hip of a leg in one piece
 
 
@@ -116,6 +121,17 @@ class Legs:
             alignment = quat.between(np.append(our_way, 0), np.append(their_way, 0))
         transfer.follow(ours.foot, theirs.foot, alignment)
         transfer.follow(our_ball, their_ball, alignment)
+        if self._people and shorter > MIN_FOOT_LEGS:
+            oversize = length(our_way) / _leg_bones(target).mean() / (length(their_way) / _leg_bones(source).mean())
+            self._level((ours.foot, our_ball), 1 - min(MAX_FOOT_OVERSIZE / float(oversize), 1))
+
+    def _level(self, joints: tuple[int, ...], share: float) -> None:
+        """A foot that is long for its leg tips less under an upright body, or the knee would fold to clear its toe."""
+        turns = self._transfer.turns
+        upright = smoothstep(2 * quat.rotate(turns[self._pelvis], UP)[:, 2] - 0.6)
+        for joint in joints if share else ():
+            level = quat.multiply(quat.between(quat.rotate(turns[joint], UP), UP), turns[joint])
+            turns[joint] = quat.slerp(turns[joint], level, share * upright)
 
     def place(self, planted: Bools, ground_rise: Floats) -> list[Floats]:
         """Carry the turned body, and return how far each foot must move to be on its own track.
@@ -130,17 +146,32 @@ class Legs:
         self._carry(hips - np.mean([self._posed(leg).hip for leg in target.rig.legs], axis=0))
 
         goals = [self._goal(index, target.floor + self.scale * height) for index, height in enumerate(clearances)]
-        rises = np.array(self._offsets(goals))[:, :, 2].T
-        if self._people and planted.any():  # standing legs are then as straight as the source's
-            self._carry(UP * np.median(rises[planted]))
-        elif self._people:
-            self._carry(UP * np.median(rises))
-        else:
-            self._carry(UP * (self._heights[0] - self.scale * self._heights[1]))
-            for leg, goal in zip(target.rig.legs, goals, strict=True):
-                if len(leg.chain) > 1:
-                    solve_leg(target.rig, transfer.posing, leg, goal, transfer.posing.world(leg.foot).rotation, 0.0)
+        if self._people:
+            return self._stood(self._offsets(goals), planted, [self.scale * height for height in clearances])
+        self._carry(UP * (self._heights[0] - self.scale * self._heights[1]))
+        for leg, goal in zip(target.rig.legs, goals, strict=True):
+            if len(leg.chain) > 1:
+                solve_leg(target.rig, transfer.posing, leg, goal, transfer.posing.world(leg.foot).rotation, 0.0)
         return self._offsets(goals)
+
+    def _stood(self, offsets: list[Floats], planted: Bools, clearances: list[Floats]) -> list[Floats]:
+        """The hips take up what a planted foot must rise or sink, so that the legs still point as the source's do.
+
+        A long foot on a short leg needs much of that as it rolls. A swing needs only to clear the ground.
+        """
+        rows, rises = np.arange(len(planted)), np.array(offsets)[:, :, 2].T
+        down, radius = planted.any(axis=1), HIP_SECONDS * self._transfer.fps
+        lift = np.full(len(rows), np.median(rises))
+        if down.any():
+            needed = np.where(planted, rises, np.inf).min(axis=1)[down]
+            lift = smoothed(np.interp(rows, rows[down], needed), radius)
+        self._carry(UP * lift[:, None])
+        for offset, held, clearance in zip(offsets, planted.T, clearances, strict=True):
+            offset[:, 2] -= lift
+            if held.any():
+                eased = np.interp(rows, rows[held], offset[held, 2])
+                offset[:, 2] = np.maximum(eased, offset[:, 2] - SPARE_CLEARANCE_SHARE * clearance)
+        return offsets
 
     def _offsets(self, goals: list[Floats]) -> list[Floats]:
         feet = (self._transfer.posing.world(leg.foot).position for leg, _ in self._pairs)
@@ -168,7 +199,7 @@ class Legs:
                     posing.place(joint, placed.position + quat.rotate(placed.rotation, local))
 
     def _goal(self, index: int, sole_height: Floats) -> Floats:
-        """The source's foot as seen from its hip, scaled, at our own stance, with the sole at the given height."""
+        """Where the foot belongs: at our own stance width, with the sole at the given height."""
         transfer, (leg, _) = self._transfer, self._pairs[index]
         foot = transfer.posing.world(leg.foot).position
         goal = foot.copy()
@@ -177,27 +208,38 @@ class Legs:
             if self._people:  # a mean pose has its feet where the clip has them, which is no part of the build
                 ours, theirs = ours * [0, transfer.target.is_rest, 0], theirs * [0, transfer.source.is_rest, 0]
             stance = quat.rotate(transfer.turns[self._pelvis], (ours - self.scale * theirs) * [1, 1, 0])
-            goal = self._posed(leg).hip + self.scale * (self._moving[index].end - self._moving[index].hip) + stance
+            reach = self.scale * (self._moving[index].end - self._moving[index].hip)
+            goal = stance + (foot if self._people else self._posed(leg).hip + reach)
         lowest = sole_points(transfer.posing, transfer.target.soles[leg.control])[:, :, 2].min(axis=1)
         goal[:, 2] = foot[:, 2] + sole_height - lowest
         return goal
 
-    def _clearances(self, planted: Bools, ground_rise: Floats) -> tuple[float, list[Floats]]:
-        """The source's floor, and each sole's height above it, with every plant exactly on the floor or on its step."""
+    def _clearances(self, planted: Bools, ground_rise: Floats) -> tuple[Floats, list[Floats]]:
+        """The source's floor on each frame, and each sole's height above it. A plant is on the floor or on its step."""
         source, frames = self._transfer.source, np.arange(len(planted))
         soles = (sole_points(self._transfer.moving, source.soles[leg.control]) for leg in source.rig.legs)
-        lows = [points[:, :, 2].min(axis=1) - ground_rise for points in soles]
-        plants = [[np.median(low[a:b]) for a, b in runs(held)] for low, held in zip(lows, planted.T, strict=True)]
-        levels, size = np.concatenate(plants), source.rig.leg_length
-        floor = min(source.floor, float(np.min(lows)))
-        if len(levels):
-            floor = float(np.median(levels[levels < levels.min() + UNEVEN_FLOOR_LEGS * size]))
+        lows = np.column_stack([points[:, :, 2].min(axis=1) - ground_rise for points in soles])
+        floor = np.full(len(frames), min(source.floor, float(lows.min())))
+        levels = np.zeros_like(lows)
+        for foot, held in enumerate(planted.T):
+            for start, stop in runs(held):
+                levels[start:stop, foot] = np.median(lows[start:stop, foot])
+        steps, down = np.zeros_like(lows), planted.any(axis=1)
+        if down.any():
+            steps[planted] = _step_heights(levels[planted], source.rig.leg_length)
+            under = ((levels - steps) * planted).sum(axis=1)[down] / planted.sum(axis=1)[down]
+            floor = smoothed(np.interp(frames, frames[down], under), FLOOR_SECONDS * self._transfer.fps)
         clearances = []
-        for low, held, own in zip(lows, planted.T, plants, strict=True):
-            ground, step = floor, 0.0
-            if own:
-                above = np.repeat(own, np.diff(runs(held))[:, 0]) - floor
-                above *= smoothstep((above / size - UNEVEN_FLOOR_LEGS) / (MIN_STEP_LEGS - UNEVEN_FLOOR_LEGS))
-                ground, step = np.interp(frames, frames[held], low[held]), np.interp(frames, frames[held], above)
-            clearances.append(np.maximum(low - ground + step, 0) + ground_rise)
+        for low, step, held in zip(lows.T, steps.T, planted.T, strict=True):
+            ground = floor + np.interp(frames, frames[held], (low - step - floor)[held]) if held.any() else floor
+            clearances.append(np.maximum(low - ground, 0) + ground_rise)
         return floor, clearances
+
+
+def _step_heights(levels: Floats, leg_length: float) -> Floats:
+    """How much of each plant's height is a real step. A capture's floor tilts and drifts, but has no edges."""
+    above = (levels - levels.min()) / leg_length
+    if above.max() < MAX_DRIFT_LEGS and np.diff(np.sort(above)).max(initial=0) < UNEVEN_FLOOR_LEGS:
+        return np.zeros_like(levels)
+    above -= np.median(above[above < UNEVEN_FLOOR_LEGS])
+    return leg_length * above * smoothstep((above - UNEVEN_FLOOR_LEGS) / (MIN_STEP_LEGS - UNEVEN_FLOOR_LEGS))

@@ -18,7 +18,7 @@ class Transfer:
         # A cycle that goes the way its source faces must go the way the character faces.
         self.yaw = target.rig.forward - source.rig.forward if rest_stands(source.rig) else 0.0
         self.moving = Posing(source.rig.skeleton, motion)
-        pose = target.pose
+        self.fps, pose = float(motion.fps), target.pose
         parts = (
             np.broadcast_to(part, (len(motion), *part.shape[1:])) for part in (pose.location, pose.rotation, pose.scale)
         )

@@ -69,8 +69,9 @@ def _view_name(project: Project, preview: Preview) -> str:
 class Viewport(QWidget):
     """Draws `controller.preview` at `controller.frame`."""
 
-    def __init__(self, controller: Controller) -> None:
+    def __init__(self, controller: Controller, editable: bool = True) -> None:
         super().__init__()
+        self._editable = editable
         self.controller, self.navigator = controller, Navigator()
         self.state, self.poser = ViewState(controller), Poser(controller)
         self.mouse = Mouse(self, self.state, self.navigator, self.scene, self.pick)
@@ -80,6 +81,8 @@ class Viewport(QWidget):
         self._overlays = [*self.scenery, self.footprint_tool, self.terrain_tool, self.path_tool]
         self._overlays += [PathKeyTool(controller, self.state), PoseTool(controller, self.state, self.poser)]
         self._overlays.append(AimTool(controller, self.state))
+        if not editable:
+            self._overlays = list(self.scenery)
         self._gizmo, self._compass = Gizmo(self.state, self.subject), Compass(self._look_along)
         self._stage = Stage()
         self._framed_for: tuple[object, ...] = ()
@@ -140,6 +143,8 @@ class Viewport(QWidget):
         shown = preview and _view_name(self.controller.project, preview)
         self._framed_for = character, shown, self.size()
         was_clip, self._was_clip = self._was_clip, preview is not None and preview.walk is None
+        if before[:2] == (character, shown) and was_clip != self._was_clip:
+            navigator.untouched = False  # baking lays the window out anew, which must not frame the view again
         if before[:1] != (character,) or (navigator.untouched and before != self._framed_for):
             navigator.start(scene)
         elif shown != before[1]:
@@ -234,8 +239,8 @@ class Viewport(QWidget):
             top = (self.height() - height) // 2 if self._broken or empty else self.height() - height - 10
             self.notice.setGeometry((self.width() - width) // 2, top, width, height)
         self.notice.setVisible(bool(text))
-        for strip in (self._tools, self._views):
-            strip.setVisible(not self._broken)
+        self._tools.setVisible(self._editable and not self._broken)
+        self._views.setVisible(not self._broken)
 
     def _break(self, reason: str) -> None:
         self._broken = reason

@@ -63,6 +63,12 @@ def ask_open_path(parent: QWidget | None, title: str, filters: str | Sequence[st
     return _chosen_path(dialog)
 
 
+def ask_folder(parent: QWidget | None, title: str) -> Path | None:
+    dialog = _file_dialog(parent, title, "")
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    return _chosen_path(dialog)
+
+
 def ask_save_path(
     parent: QWidget | None, title: str, filters: str | Sequence[str], suggestion: str | Path = ""
 ) -> Path | None:

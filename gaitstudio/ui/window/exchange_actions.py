@@ -5,16 +5,14 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from gaitstudio.controller.actions import Action
 from gaitstudio.controller.controller import Controller
 from gaitstudio.edits.root_bone import add_root_bone, lacks_root_bone
 from gaitstudio.formats.names import printable
 from gaitstudio.formats.safe_write import write_file
-from gaitstudio.formats.table import FORMATS, PROJECT_SUFFIX, readable_formats
-from gaitstudio.jobs.adding_clips import AddedClips, add_clips
+from gaitstudio.formats.table import FORMATS
 from gaitstudio.jobs.blender import ADDON_NAME, addon_zip
 from gaitstudio.jobs.opening import import_curves
 from gaitstudio.model.clip import ClipRole
@@ -30,16 +28,6 @@ UNREAL_SCRIPT = "gait_studio_curves.py"
 
 def install(controller: Controller, window: QWidget) -> None:
     controller.actions.add(
-        Action(
-            "file.import_clips",
-            "Import Clips…",
-            partial(_import_clips, controller, window),
-            "File",
-            "import",
-            tip="Add another file's clips to this character, matching its joints by name.",
-            icon="clip",
-            enabled=lambda: len(controller.project.rig.skeleton) > 0,
-        ),
         Action(
             "file.import_curves",
             "Import Curves…",
@@ -68,26 +56,6 @@ def install(controller: Controller, window: QWidget) -> None:
         ),
     )
     Exporting(controller, window)
-
-
-def _import_clips(controller: Controller, window: QWidget) -> None:
-    suffixes = [suffix for entry in readable_formats() if entry.poses for suffix in entry.suffixes]
-    path = dialogs.ask_open_path(window, "Import Clips", file_filter("Animation", [*suffixes, PROJECT_SUFFIX]))
-    if path is None:
-        return
-
-    def show(added: AddedClips) -> None:
-        controller.edit(f"Import Clips from {path.name}", lambda _: added.project, walk=None, clip=added.names[0])
-        news = f"Added {added.names[0]}." if len(added.names) == 1 else f"Added {len(added.names)} clips."
-        controller.message.emit(news)
-        if added.report:
-            box = dialogs.message_box(window, "Import Clips", f"{news}\n\n{added.report}", QMessageBox.Icon.Information)
-            box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            box.open()
-
-    end_gesture(controller)
-    project, title, failed = controller.project, f"Reading {path.name}", controller.failed.emit
-    run_task(window, title, lambda cancel, _: add_clips(project, path, cancel), show, failed, abandon=True)
 
 
 def _import_curves(controller: Controller, window: QWidget) -> None:

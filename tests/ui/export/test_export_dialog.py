@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMessageBox
 
 from gaitstudio.jobs.export import export_clip
 from gaitstudio.jobs.opening import open_file
 from gaitstudio.maths.arrays import length
 from gaitstudio.model.walk import RootMotion
 from gaitstudio.ui.export.dialog import ExportDialog
+from gaitstudio.ui.retarget.dialog import RetargetDialog
 from gaitstudio.ui.widgets import dialogs
 from tests.support.puppet import joint_places, puppet
 from tests.support.small_projects import biped_walk
@@ -145,9 +145,10 @@ def test_clips_curves_and_a_root_bone_each_come_in_as_one_undo_step(window_for, 
     controller = window.controller
 
     controller.run("file.import_clips")
-    box = window.findChild(QMessageBox)
-    assert controller.clip.name == "other" and "Flipper" in box.text() and "RightFoot" in box.text()
-    box.accept()
+    dialog = window.findChild(RetargetDialog)
+    assert "Flipper" in dialog.verdict.text() and "RightFoot" in dialog.verdict.text()
+    dialog.accept()
+    assert controller.clip.name == "other"
     controller.run("file.import_curves")
     assert controller.clip.curves["effort"].values.tolist() == [1, 3]
     assert controller.run("clip.add_root_bone") and not controller.run("clip.add_root_bone")

@@ -4,9 +4,8 @@ import subprocess
 import sys
 
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QMessageBox
 
 from gaitstudio.edits.keys import set_keys
 from gaitstudio.formats.project_file import save_project
@@ -16,7 +15,7 @@ from gaitstudio.model.view import View
 from gaitstudio.ui.window.crashes import log_file
 from gaitstudio.ui.window.importing import UnitsDialog
 from tests.support.answers import answering
-from tests.support.real_input import LEFT, NO_MODIFIER, press
+from tests.support.real_input import drop, press
 from tests.support.small_projects import curves_project, walking_biped
 
 BVH = """HIERARCHY
@@ -116,11 +115,8 @@ def test_a_file_changed_by_another_program_is_warned_of_and_not_overwritten_unas
 
 
 def test_a_dropped_file_opens_and_its_guessed_unit_can_be_corrected(window, tmp_path, qtbot, monkeypatch):
-    path, data = tmp_path / "take.bvh", QMimeData()
-    path.write_text(BVH)
-    data.setUrls([QUrl.fromLocalFile(str(path))])
-    QApplication.sendEvent(window, QDragEnterEvent(QPointF(9, 9), Qt.DropAction.CopyAction, data, LEFT, NO_MODIFIER))
-    QApplication.sendEvent(window, QDropEvent(QPointF(9, 9), Qt.DropAction.CopyAction, data, LEFT, NO_MODIFIER))
+    (tmp_path / "take.bvh").write_text(BVH)
+    drop(window, tmp_path / "take.bvh")
     qtbot.waitUntil(window.banner.isVisible, timeout=20_000)
     assert "Guessed: cm, Y up" in window.banner.label.text()
     monkeypatch.setattr(UnitsDialog, "exec", lambda dialog: dialog.named.textActivated.emit("mm") or True)

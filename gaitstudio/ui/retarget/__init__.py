@@ -1,0 +1,1 @@
+"""Adding the clips of other files and other skeletons."""
