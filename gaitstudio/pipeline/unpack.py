@@ -6,14 +6,15 @@ from functools import lru_cache
 import numpy as np
 
 from gaitstudio.curves.build import make_curve
+from gaitstudio.curves.curve import CycleMode
 from gaitstudio.engines.cycles.extract import SHORT_STANCE_LEGS
 from gaitstudio.engines.unpack.engine import run
 from gaitstudio.engines.unpack.inputs import Control, FootControl, FootPlacement, UnpackInputs, WalkCycle
 from gaitstudio.engines.unpack.plants import stance_phases
 from gaitstudio.errors import Cancel, GaitError
 from gaitstudio.maths import transform
-from gaitstudio.maths.arrays import length
-from gaitstudio.model.channels import split_channel
+from gaitstudio.maths.arrays import length, level_direction
+from gaitstudio.model.channels import part_channels, split_channel
 from gaitstudio.model.clip import Clip, ClipRole, Stride
 from gaitstudio.model.motion import rest_matrices
 from gaitstudio.model.project import Project
@@ -31,6 +32,7 @@ from gaitstudio.rig.soles import foot_joints, sole_of
 
 SUFFIX = "_wu"
 NATURAL_SHARE = 0.25  # of a speed-up that people take as longer strides
+SAME_STRIDE_SHARE = 0.01  # edited keys that cover the derived stride this nearly have not changed it
 DISTANCE_TOLERANCE_SHARE = 0.05  # a typed distance this far from the measured one is probably a mistake
 
 
@@ -74,7 +76,7 @@ def is_ready(rig: Rig, clip: Clip) -> bool:
 def _shape(
     rig: Rig, clip: Clip, span: tuple[float, float] | None, names: tuple[str, ...] | None
 ) -> tuple[WalkCycle, Stride | None]:
-    start, end = span or (clip.start, clip.end)
+    start, end = span or keyed_range(rig, clip)
     if not end - start >= 1:
         raise GaitError(f"The cycle {clip.name} runs from frame {start:g} to {end:g}. It must end after it starts.")
     names = default_controls(rig, clip) if names is None else names
@@ -83,9 +85,28 @@ def _shape(
     feet = typed_feet(rig, clip)
     controls = tuple(_control(rig, clip, name, name in feet) for name in dict.fromkeys(names))
     cycle = WalkCycle(_prepared(rig, clip, names), start, end, Stride(1.0, rig.forward), controls, rig.leg_length)
-    if clip.stride is not None:
-        return cycle, replace(clip.stride, distance=clip.stride.distance * cycle.period / (clip.end - clip.start))
-    return cycle, _stride_of_holds(cycle)
+    if clip.stride is None:
+        return cycle, _stride_of_holds(cycle)
+    derived = replace(clip.stride, distance=clip.stride.distance * cycle.period / (clip.end - clip.start))
+    keyed = None if clip.pristine else _stride_of_holds(cycle)
+    if keyed is None:
+        return cycle, derived
+    gap = keyed.distance * level_direction(keyed.direction) - derived.distance * level_direction(derived.direction)
+    return cycle, derived if length(gap) < SAME_STRIDE_SHARE * derived.distance else keyed
+
+
+def keyed_range(rig: Rig, clip: Clip) -> tuple[float, float]:
+    """The frames over which the feet's curves repeat, if they agree on them; else the clip's own."""
+    curves = (clip.curves.get(name) for foot in typed_feet(rig, clip) for name in part_channels(foot, "location"))
+    ranges = {
+        (float(curve.frames[0]), float(curve.frames[-1])) if curve.cycle_after != CycleMode.NONE else None
+        for curve in curves
+        if curve is not None and len(curve) > 1
+    }
+    found = ranges.pop() if len(ranges) == 1 else None
+    # A clip may be meant to hold several repeats, and a cycle that is only shifted in time is the same cycle.
+    repeats = (clip.end - clip.start) / (found[1] - found[0]) if found else 1.0
+    return found if found and abs(repeats - round(repeats)) > 1e-6 else (clip.start, clip.end)
 
 
 def cycle_of(rig: Rig, clip: Clip, settings: UnpackSettings) -> tuple[WalkCycle, Stride | None]:

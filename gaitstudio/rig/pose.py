@@ -10,7 +10,7 @@ from gaitstudio.model.clip import Clip, Sole
 from gaitstudio.model.motion import Motion
 from gaitstudio.model.rig import BODY_CONTROL, Leg, Rig
 from gaitstudio.model.sampling import Sampled, resting_but, sample_joints, sample_rotation
-from gaitstudio.rig.controls import FootPose, carry_body, foot_pose, has_control
+from gaitstudio.rig.controls import FootPose, carry_body, controlled_legs, foot_pose, has_control
 from gaitstudio.rig.footing import pivot_moves, pivot_shift
 from gaitstudio.rig.holds import held_mask
 from gaitstudio.rig.ik import SHEAR_PASSES, solve_leg
@@ -25,7 +25,17 @@ def carried_pose(rig: Rig, clip: Clip, frames: Floats, joints: Iterable[int] | N
     sampled = sample_joints(skeleton, clip, frames, joints)
     posing = Posing(skeleton, resting_but(skeleton, frames, clip.fps, Sampled({}, {}, sampled.scales)), sampled)
     carry_body(rig, clip, posing, frames)
+    _attach_loose_feet(rig, clip, posing)
     return posing
+
+
+def _attach_loose_feet(rig: Rig, clip: Clip, posing: Posing) -> None:
+    """A foot that hangs from the root parts from its shin as soon as either is retimed, blended or turned."""
+    for leg in controlled_legs(rig, clip):
+        loose = bool(leg.chain) and leg.chain[-1] not in rig.skeleton.ancestors(leg.foot)
+        if loose and (offset := sole_of(rig, clip, leg).on_shin) is not None:
+            shin = posing.world(leg.chain[-1])
+            posing.place(leg.foot, shin.position + quat.rotate(shin.rotation, offset))
 
 
 def leg_joints(rig: Rig) -> list[int]:

@@ -9,13 +9,15 @@ import numpy as np
 from gaitstudio.maths import quat, transform
 from gaitstudio.maths.arrays import UP, Floats, length, level_direction, unit
 from gaitstudio.model.clip import Clip, Sole
-from gaitstudio.model.motion import Motion, rest_motion, world_matrices, world_positions
+from gaitstudio.model.motion import Motion, rest_matrices, rest_motion, world_matrices, world_positions
 from gaitstudio.model.rig import Leg, Rig
 from gaitstudio.rig.posing import Posing
 
 MAX_SINK_LEGS = 0.05  # feet that reach less far below 0 have only sunk into a floor at 0
 MAX_SKIN_HEIGHT_LEGS = 0.08  # feet whose skin comes no lower than this stand on a raised floor
 MAX_JOINT_HEIGHT_LEGS = 0.3  # and the same for joints, where there is no skin
+CARRIED_LEGS = 0.3  # a foot that stays this much higher than another takes no steps
+MAX_SHIN_PLAY_LEGS = 0.1  # a loose foot that strays further from one place on its shin is meant to
 MIN_THICKNESS_LEGS = 0.01
 SAME_HEIGHT_LEGS = 0.003  # heights that differ by less are the same
 SOLE_THICKNESS_LEGS = 0.04  # skin this near the foot's lowest skin belongs to the sole
@@ -32,8 +34,10 @@ def foot_joints(leg: Leg) -> list[int]:
 def floor_under(rig: Rig, flats: Sequence[tuple[Leg, Motion]]) -> float:
     """The floor is at 0, unless feet that stand flat, each in its own one-frame pose, say otherwise."""
     size = rig.leg_length
-    lowest = min(float(world_positions(rig.skeleton, pose, foot_joints(leg))[..., 2].min()) for leg, pose in flats)
-    if -MAX_SINK_LEGS * size <= lowest <= MAX_SKIN_HEIGHT_LEGS * size:
+    lows = np.array([world_positions(rig.skeleton, pose, foot_joints(leg))[..., 2].min() for leg, pose in flats])
+    lowest = float(lows.min())
+    at_zero = (lows >= -MAX_SINK_LEGS * size) & (lows <= MAX_SKIN_HEIGHT_LEGS * size)
+    if at_zero[lows < lowest + CARRIED_LEGS * size].any():  # one foot that dips does not lower the floor of the others
         return 0.0
     skin = np.concatenate([_skin_of(rig, [*leg.chain, *foot_joints(leg)], pose)[:, 2] for leg, pose in flats])
     if lowest < 0:  # nothing says how far the feet were meant to sink into it
@@ -68,7 +72,18 @@ def measure_sole(rig: Rig, leg: Leg, flat: Motion, floor: float) -> Sole:
         quat.rotate(quat.inverse(posing.world(joint).rotation[0]), np.array([*place[:2], height]) - places[joint])
         for joint, place in pads
     ]
-    return Sole(posing.world(leg.foot).rotation[0].copy(), np.array([joint for joint, _ in pads]), np.array(points))
+    rotation, joints = posing.world(leg.foot).rotation[0].copy(), [joint for joint, _ in pads]
+    return Sole(rotation, np.array(joints), np.array(points), _on_shin(rig, leg, posing))
+
+
+def _on_shin(rig: Rig, leg: Leg, posing: Posing) -> Floats | None:
+    """Where a foot that hangs from the root usually is, in its shin's space."""
+    if not leg.chain or leg.chain[-1] in rig.skeleton.ancestors(leg.foot):
+        return None
+    shin = posing.world(leg.chain[-1])
+    offsets = quat.rotate(quat.inverse(shin.rotation), posing.world(leg.foot).position - shin.position)
+    usual = offsets[length(offsets - np.median(offsets, axis=0)).argmin()]
+    return usual if length(offsets - usual).max() < MAX_SHIN_PLAY_LEGS * rig.leg_length else None
 
 
 def _overhang(rig: Rig, leg: Leg, flat: Motion, ankle: Floats, ball: Floats, along: Floats) -> tuple[float, float]:
@@ -99,15 +114,27 @@ def measure_soles(rig: Rig, motion: Motion) -> tuple[dict[str, Sole], list[int],
     A foot is taken to be flat where its joints are lowest.
     """
     posing = Posing(rig.skeleton, motion)
-    heights = [np.array([posing.world(joint).position[:, 2] for joint in foot_joints(leg)]) for leg in rig.legs]
-    flats = [_flattest(posing, leg, height.mean(axis=0), rig) for leg, height in zip(rig.legs, heights, strict=True)]
+    flats = [_flattest(posing, leg, _foot_height(rig, leg, posing), rig) for leg in rig.legs]
     poses = [(leg, motion.at(motion.frames[[flat]])) for leg, flat in zip(rig.legs, flats, strict=True)]
     floor = floor_under(rig, poses)
     soles = {
-        leg.control: _levelled(rig, posing, measure_sole(rig, leg, pose, floor), flat)
+        leg.control: replace(
+            _levelled(rig, posing, measure_sole(rig, leg, pose, floor), flat), on_shin=_on_shin(rig, leg, posing)
+        )
         for (leg, pose), flat in zip(poses, flats, strict=True)
     }
     return soles, flats, floor
+
+
+def _foot_height(rig: Rig, leg: Leg, posing: Posing) -> Floats:
+    """The mean of its joints. A toe that curls down through the floor makes it no flatter, but less so."""
+    heights, rest = {j: posing.world(j).position[:, 2] for j in foot_joints(leg)}, rest_matrices(rig.skeleton)[:, 2, 3]
+    total = np.sum(list(heights.values()), axis=0)
+    for toe in leg.toes:
+        if (above := int(rig.skeleton.parents[toe])) in leg.toes:
+            dip = heights[above] - heights[toe] - (rest[above] - rest[toe])
+            total += 2 * dip * (dip > MAX_SINK_LEGS * rig.leg_length)
+    return total / len(heights)
 
 
 def _levelled(rig: Rig, posing: Posing, sole: Sole, flat: int) -> Sole:

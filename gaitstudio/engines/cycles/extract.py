@@ -15,13 +15,12 @@ from gaitstudio.model.motion import Motion, rest_matrices
 from gaitstudio.model.rig import Rig
 from gaitstudio.rig.ik import limb_of
 from gaitstudio.rig.posing import Posing
-from gaitstudio.rig.soles import foot_joints, measure_soles, sole_points
+from gaitstudio.rig.soles import CARRIED_LEGS, foot_joints, measure_soles, sole_points
 
 # In legs. A clip is no walk if one of its feet is held over less ground than this:
 MIN_STANCE_LEGS = 0.06
-SHORT_STANCE_LEGS = 0.27  # or than this, and a foot hardly lifts or ends far from where it started:
+SHORT_STANCE_LEGS = 0.27  # or than this, and that foot hardly lifts, or the clip ends far from its first pose:
 MIN_LIFT_LEGS, MAX_SEAM_LEGS = 0.012, 0.35
-CARRIED_LEGS = 0.3  # legs above its rest height: a foot that never comes lower takes no steps
 SAME_TRAVEL_SHARE = 0.2  # where the feet and the body's own travel differ by less than this share, the travel is right
 SNAP_RADIANS = np.radians(2.5)  # a direction this near to straight ahead, back or sideways is meant to be that
 
@@ -95,9 +94,11 @@ def _analyse_range(rig: Rig, clip: Clip, start: float, end: float) -> MeasuredLo
     if length(own_move - move) < SAME_TRAVEL_SHARE * length(move):
         move = own_move
     direction, distance = _snapped(rig, float(np.arctan2(-move[1], -move[0]))), float(length(move)) * period
-    covered = float((stances[1:] & stances[:-1])[:, walking].sum(axis=0).min() * length(move)) / rig.leg_length
-    lift = min(float(np.ptp(foot[:, :, 2].min(axis=1))) for foot in points) / rig.leg_length
-    if covered < MIN_STANCE_LEGS or (covered < SHORT_STANCE_LEGS and (lift < MIN_LIFT_LEGS or gap > MAX_SEAM_LEGS)):
+    covered = stances[:-1, walking].sum(axis=0) * length(move) / rig.leg_length
+    lifts = np.array([np.ptp(foot[:, :, 2].min(axis=1)) for foot in points]) / rig.leg_length
+    short = covered < SHORT_STANCE_LEGS
+    idle = (covered < MIN_STANCE_LEGS) | (short & (lifts < MIN_LIFT_LEGS))
+    if idle.any() if gap <= MAX_SEAM_LEGS else short.any():
         distance = 0.0
     speed = distance / max((end - start) / float(clip.fps), 1e-9)
     # The loop has a whole number of frames, so its stride is what that speed covers in them.

@@ -23,6 +23,7 @@ MAX_SEAM_FRAMES = 3.0  # frames that a loop may lack: one of its own, which at a
 PERIOD_SLACK = 0.12  # captured strides differ in duration by up to this share
 TURN_COST = 0.5  # how much a radian of turning counts against a loop, beside the mismatch at its seam
 MIN_TRAVEL_LEGS = 0.1  # legs that the body must cover in a cycle for the clip not to be in place
+MAX_SWAY_LEGS = 1.0  # from a straight line, within one cycle
 MAX_IDLE_SAMPLES = 300  # each is compared with every other
 MIN_IDLE_SHARE = 0.4  # of an idle that does not loop is kept
 OFF_CENTRE_LEGS = 0.45  # legs; a character that stands further from the origin is brought to it
@@ -50,10 +51,17 @@ def find_cycle(rig: Rig, clip: Clip) -> tuple[float, float]:
     poses, yaw = poses[first : last + 1], yaw[first : last + 1]
     missing, closes = _seam(poses)
     period, mismatch = _period(poses, float(clip.fps))
+    closes &= not _goes_round(place[first : last + 1], rig.leg_length)
     if period is None or (closes and (mismatch > SAME_POSE_SHARE or period > 0.75 * len(poses))):
         return float(frames[first]), float(frames[last] + missing)
     start, period = _best_stride(poses, yaw, period)
     return float(frames[first + start]), float(frames[first + start + period])
+
+
+def _goes_round(place: Floats, leg_length: float) -> bool:
+    """A capture of a circuit ends as it began, but is no one cycle."""
+    straight = np.linspace(place[0], place[-1], len(place))
+    return bool(length((place - straight)[:, :2]).max() > MAX_SWAY_LEGS * leg_length)
 
 
 def idle_range(rig: Rig, clip: Clip) -> tuple[float, float]:

@@ -116,7 +116,7 @@ def _sided_hips(rig: Rig) -> list[list[int]]:
     return sides if all(sides) else []
 
 
-def _mean(rotations: Floats) -> Floats:
+def mean_rotation(rotations: Floats) -> Floats:
     """Along the first axis, for rotations in any order."""
     return np.linalg.eigh(np.einsum("f...a,f...b->...ab", rotations, rotations))[1][..., -1]
 
@@ -125,7 +125,7 @@ def _with_elbows_of(rest: Motion, motion: Motion, parts: BodyParts) -> Motion:
     """With the elbows bent as they usually are. A straight arm does not show its hinge."""
     rotation = rest.rotation.copy()
     for elbow in (arm.forearm for arm in parts.arms if arm.forearm is not None):
-        usual = _mean(motion.rotation[:, elbow])
+        usual = mean_rotation(motion.rotation[:, elbow])
         if abs(usual @ rotation[0, elbow]) < np.cos(MIN_ELBOW_BEND_RAD / 2):
             rotation[0, elbow] = usual
     return replace(rest, rotation=rotation)
@@ -151,14 +151,18 @@ def _mean_pose(rig: Rig, motion: Motion, parts: BodyParts) -> Motion:
         chest = frame_of(cross(across, up), cross(up, cross(across, up)))
         level = quat.from_yaw(quat.yaw(chest))
 
-    means = np.median(motion.location[rows], axis=0), _mean(motion.rotation[rows]), np.median(motion.scale, axis=0)
+    means = (
+        np.median(motion.location[rows], axis=0),
+        mean_rotation(motion.rotation[rows]),
+        np.median(motion.scale, axis=0),
+    )
     posing = Posing(skeleton, Motion(np.zeros(1), motion.fps, *(part[None] for part in means)))
     for above in [] if rig.body is None else skeleton.ancestors(rig.body):
         posing.reset(above)
 
     def settle(joint: int | None, within: Floats, chosen: Ints) -> None:
         if joint is not None:
-            usual = _mean(quat.multiply(quat.inverse(within), moving.world(joint).rotation)[chosen])
+            usual = mean_rotation(quat.multiply(quat.inverse(within), moving.world(joint).rotation)[chosen])
             posing.place(joint, rotation=quat.multiply(facing, usual))
 
     for joint in (rig.body, parts.pelvis, *parts.spine[:-1]):

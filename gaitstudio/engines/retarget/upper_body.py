@@ -6,7 +6,7 @@ The trunk departs from its own neutral pose as the source's does. Arms and finge
 import numpy as np
 
 from gaitstudio.engines.retarget.chains import Chains
-from gaitstudio.engines.retarget.neutral import Neutral, frame_of
+from gaitstudio.engines.retarget.neutral import Neutral, frame_of, mean_rotation
 from gaitstudio.engines.retarget.transfer import Transfer
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import TINY, Floats, cross, dot, length, smoothstep, unit
@@ -27,6 +27,9 @@ def turn_trunk(transfer: Transfer) -> None:
         )
     if theirs["tail"]:
         transfer.follow_chain(ours["pelvis"] + ours["tail"], theirs["pelvis"] + theirs["tail"])
+        for joint in ours["tail"]:  # how high a tail is carried belongs to the animal, so only its swing passes over
+            own = quat.multiply(quat.inverse(transfer.turns[ours["pelvis"][0]]), transfer.turns[joint])
+            transfer.turns[joint] = quat.multiply(transfer.turns[joint], quat.inverse(mean_rotation(own)))
 
 
 def limb_frames(neutral: Neutral, joints: tuple[int, ...], folds_towards: Floats) -> list[Floats]:

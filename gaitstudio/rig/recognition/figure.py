@@ -17,6 +17,8 @@ SKIN_SAMPLES = 6000  # vertices; more tell nothing new about where a joint's fle
 MIN_WEIGHT = 0.1  # a joint with less say than this in every vertex moves no flesh of its own
 MIN_SKINNED_SHARE = 0.5  # of the bone that leads to an end: where the flesh stops sooner, the end is no tip
 COINCIDENT = 0.05  # of the neighbouring bone's length
+MAX_ANKLE_GAP_SHARE = 0.35  # of a shin, between its end and a loose foot
+MIN_SHIN_SINE = 0.7
 MAX_SHIN_THIGHS = 2.0  # thighs: a loose foot further from a knee than this belongs to something else
 LOOSE_FOOT_HEIGHT_SHARE = 0.25  # of the figure's height: where loose feet are looked for
 
@@ -155,24 +157,29 @@ def _with_loose_feet(figure: Figure) -> Figure:
     if not len(limbs):
         return figure
     leaves = set(figure.leaves)
-    for foot in np.flatnonzero(kept & grounded & all_low).tolist():
-        if parents[foot] >= 0 and all_low[parents[foot]]:
-            continue
+    # An end that moves no skin is not part of the figure, but it still shows where its shin stops.
+    tips = [joint for joint, parent in enumerate(parents) if parent in leaves and not grounded[parent]]
+    limbs = np.union1d(limbs, tips).astype(int)
+    feet = [
+        foot for foot in np.flatnonzero(kept & grounded & all_low) if parents[foot] < 0 or not all_low[parents[foot]]
+    ]
+    for foot in map(int, feet):
         distances = length(figure.points[limbs] - figure.points[foot])
         end, gap = int(limbs[distances.argmin()]), distances.min()
-        if end not in leaves or parents[end] < 0 or figure.says([end], names.FOOT | names.NOT_A_LEG | {"toe", "toes"}):
+        shin = parents[end] if end in tips else end
+        if shin not in leaves or parents[end] < 0 or figure.says([end], names.FOOT | names.NOT_A_LEG | {"toe", "toes"}):
             continue
         if figure.says([end], names.ARM) and figure.says([foot], names.LEG) and not figure.says([foot], names.FRONT):
             continue  # a toy's hand may hang just over its one-piece leg
-        bone = figure.bones([parents[end], end])[0]
-        drop = heights[end] - heights[foot]
-        if gap < COINCIDENT * bone and (figure.flesh is not None or figure.says([foot], names.FOOT)):
+        bone, drop = figure.bones([parents[end], end])[0], heights[end] - heights[foot]
+        is_foot = figure.says([foot], names.FOOT) or (figure.flesh is not None and gap < COINCIDENT * bone)
+        if gap <= MAX_ANKLE_GAP_SHARE * bone and (is_foot or _is_paired(figure, foot)):
             parents[foot], kept[end] = parents[end], False
-        elif bone / 3 < gap < MAX_SHIN_THIGHS * bone and drop > 0.7 * gap and _is_paired(figure, foot):
-            parents[foot] = end
+        elif gap < MAX_SHIN_THIGHS * bone and drop > MIN_SHIN_SINE * gap and _is_paired(figure, foot):
+            parents[foot] = shin
         else:
             continue
-        leaves.discard(end)
+        leaves.discard(shin)
     return replace(figure, parents=tuple(parents), kept=kept)
 
 

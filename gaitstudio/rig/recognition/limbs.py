@@ -17,6 +17,7 @@ MAX_SEGMENTS = 4
 MIN_DROP_SHARE = 0.15  # of the largest drop of any limb: less is a finger or an ear
 TOE_HEIGHT = 0.35  # branches that part below this are the toes of one foot
 JOINT_ON_FLOOR = 0.18  # a paw's last joint may be this high
+CARRIED_HEIGHT = 0.35  # an end that comes no lower in a walk is carried
 FLESH_ON_FLOOR = 0.07
 ANKLE_HEIGHT = 0.2  # a joint below this is in the foot
 HIGH_ANKLE = 0.38  # and so is one up to here if the bone after it runs forwards, as in a short-legged character
@@ -52,6 +53,8 @@ def find_limbs(figure: Figure, gait: Floats | None = None, moving: Floats | None
     if not lines:
         return []
     standing = _on_the_floor(figure, lines, gait)
+    if gait is not None:  # a name makes a foot only of what the walk does not carry in the air
+        named = list(np.array(named) & (_lowest_in_gait(figure, lines, gait) < CARRIED_HEIGHT))
     legs = [line for line, *reasons in zip(lines, standing, named, strict=True) if any(reasons)]
     for leg in list(legs):  # in mid-stride, a leg's twin may be in the air
         twins = [line for line in lines if _are_twins(figure, leg, line)]
@@ -62,7 +65,30 @@ def find_limbs(figure: Figure, gait: Floats | None = None, moving: Floats | None
         tails = [tails[0][1:][-4:]] if any(named) and len(tails[0]) > 1 else []
     if any(len(tail) > 1 for tail in tails):
         tails = [tail for tail in tails if len(tail) > 1]
-    return [split_limb(figure, tail, tails, moving) for tail in tails]
+    limbs = [split_limb(figure, tail, tails, moving) for tail in tails]
+    return [_like_its_twins(figure, limb, limbs) for limb in limbs]
+
+
+def _lowest_in_gait(figure: Figure, lines: list[list[int]], gait: Floats) -> Floats:
+    """How near each line's end comes to the lowest end, as a share of the line's own height."""
+    ends = gait[:, [line[-1] for line in lines], 2]
+    floor = ends.min(axis=1, keepdims=True)
+    peaks = np.column_stack([gait[:, line, 2].max(axis=1) for line in lines])
+    return ((ends - floor) / np.maximum(peaks - floor, TINY)).min(axis=0)
+
+
+def _like_its_twins(figure: Figure, limb: FoundLeg, limbs: list[FoundLeg]) -> FoundLeg:
+    """Twins in different poses may be split differently. All take the split with the highest ankle and lowest hip."""
+    own = figure.line(limb.joints[-1])
+    twins = [
+        other
+        for other in limbs
+        if (figure.parents[other.joints[0]], len(other.joints)) == (figure.parents[limb.joints[0]], len(limb.joints))
+        and (other is limb or _are_twins(figure, own, figure.line(other.joints[-1])))
+    ]
+    model = min(twins, key=lambda other: (len(other.chain) < 2, other.joints.index(other.foot), len(other.chain)))
+    *chain, foot = (limb.joints[model.joints.index(joint)] for joint in (*model.chain, model.foot))
+    return FoundLeg(limb.joints, tuple(chain), foot)
 
 
 def _shared(a: list[int], b: list[int]) -> int:
