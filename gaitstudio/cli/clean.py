@@ -7,7 +7,7 @@ from pathlib import Path
 from gaitstudio.cli import options
 from gaitstudio.cli.contact_options import add_contact_options, chosen_settings
 from gaitstudio.cli.progress import progress
-from gaitstudio.engines.foot_lock.lock import BLEND_SECONDS, MAX_SLIDE_LEGS
+from gaitstudio.engines.foot_lock.lock import BLEND_SECONDS
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.jobs.batch_file import with_file_name
@@ -40,9 +40,7 @@ def run(arguments: argparse.Namespace) -> int:
             raise GaitError(with_file_name(arguments.file, error)) from None
         files = render_all(project, [cleaned.clip], arguments.output, ExportSettings(arguments.layout), report)
     options.write_output(files)
-    for plant in cleaned.plants:
-        if plant.after > MAX_SLIDE_LEGS * project.rig.leg_length:
-            where = f"{plant.curve}, frames {plant.start:g} to {plant.end:g}"
-            options.warn(f"{where}: the leg cannot reach, so {plant.after * 1000:.1f} mm of slide are left.")
+    for warning in cleaned.warnings:
+        options.warn(warning)
     print(f"{cleaned.clip.name}: {cleaned}", file=sys.stderr if STANDARD_OUTPUT in files else None)
     return 0

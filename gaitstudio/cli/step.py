@@ -41,6 +41,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     for name, unit, meaning in SIZES:
         add(f"--{name.replace('_', '-')}", type=options.number, metavar=unit, help=meaning)
     add("--gait", type=str.lower, choices=[gait.value for gait in GaitPreset], help="which legs step together")
+    add("--stance-frame", type=options.number, metavar="FRAME", help="of --clip, in place of its average pose")
     add("--forward", type=_axis, metavar="AXIS", help="that the rig faces: x, y, -x or -y (default: recognised)")
     for flag, name, meaning in SWITCHES:
         add(flag, dest=name, action="store_false", help=meaning)
@@ -48,7 +49,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     project, path, terrain, clip = walk_options.open_inputs(arguments)
-    names = [name for name, _, _ in SIZES] + [name for _, name, _ in SWITCHES]
+    names = [name for name, _, _ in SIZES] + [name for _, name, _ in SWITCHES] + ["stance_frame"]
     settings = StepSettings(**{name: getattr(arguments, name) for name in names})
     if arguments.gait:
         settings = replace(settings, gait=GaitPreset(arguments.gait))

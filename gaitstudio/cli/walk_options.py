@@ -125,7 +125,9 @@ def finish(arguments: argparse.Namespace, project: Project, walk_name: str, terr
         options.warn(_located(notice))
     options.write_output(files)
     slide = 1000 * preview.worst_slide
-    summary = f"{len(preview.motion)} frames, {len(preview.footprints)} plants, worst slide {slide:.2f} mm"
+    summary = (
+        f"{len(preview.motion)} frames, {len(preview.footprints)} plants, worst slide {slide:.2f} mm; {preview.verdict}"
+    )
     print(f"{name}: {summary}", file=sys.stderr if STANDARD_OUTPUT in files else None)
     return 0
 

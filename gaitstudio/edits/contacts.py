@@ -89,7 +89,7 @@ def contacts_to_key_types(rig: Rig, clip: Clip, settings: ContactSettings) -> Cl
             "Use Walk Along a Path, which makes a cycle with typed keys from it."
         )
     planted = np.zeros((len(analysis.frames), len(rig.legs)), bool)
-    planted[:, [rig.legs.index(leg) for leg in legs]] = analysis.planted
+    planted[:, [rig.legs.index(leg) for leg in legs]] = analysis.still
     return clear_overrides(with_controls(rig, clip, planted))
 
 
@@ -111,7 +111,7 @@ def _is_control(rig: Rig, target: str) -> bool:
 
 def _retyped(analysis: Analysis) -> Clip:
     clip, edited = analysis.clip, {}
-    for foot, mask in zip(analysis.feet, analysis.planted.T, strict=True):
+    for foot, mask in zip(analysis.feet, analysis.still.T, strict=True):
         mask = mask.copy()
         if analysis.loops and np.isclose(analysis.frames[-1], clip.end):
             mask[[0, -1]] = mask[0] | mask[-1]

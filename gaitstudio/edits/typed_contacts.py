@@ -23,7 +23,7 @@ def typed_clip(rig: Rig, clip: Clip, settings: ContactSettings) -> Clip:
         return contacts_to_key_types(rig, clip, settings)
     cycle = derive_cycle(rig, clip)
     rows = np.clip(np.round(_source_frames(rig, clip, cycle) - clip.start).astype(int), 0, len(analysis.frames) - 1)
-    return _retyped(rig, cycle, {foot.name: analysis.planted[rows, n] for n, foot in enumerate(analysis.feet)})
+    return _retyped(rig, cycle, {foot.name: analysis.still[rows, n] for n, foot in enumerate(analysis.feet)})
 
 
 def overruled_cycle(rig: Rig, clip: Clip, frame_range: tuple[float, float] | None = None) -> Clip:

@@ -17,6 +17,7 @@ from gaitstudio.jobs.opening import choose_clip
 from gaitstudio.model.contact_settings import ContactSettings, Extra
 from gaitstudio.model.project import Project
 from gaitstudio.pipeline.contacts import bake_contacts, moving_clips
+from gaitstudio.pipeline.verdict import rig_findings
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,7 @@ def _make(path: Path, options: BatchOptions, cancel: Cancel) -> RenderedResults:
             if Extra.EVENTS in options.settings.extras:
                 files[Path(f"{own}_events.csv")] = events_csv(result.analysis)
             notes = tuple(warning.text for warning in contact_warnings(result.analysis))
+            notes += tuple(finding.text for finding in rig_findings(project.rig))
             notes += tuple(f"{curve} was there already, and was left alone." for curve in result.kept)
             outcome = BatchResult(path, name, statistics(result.analysis), notes)
         except GaitError as error:

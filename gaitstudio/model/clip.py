@@ -61,7 +61,7 @@ class Sole:
     flat_rotation: Floats  # the foot joint's world rotation under a control that is not turned or rolled
     joints: Ints  # (points,): the foot joint or toe that carries each point. First comes a pad under each of them
     points: Floats  # (points, 3): metres along that joint's own axes
-    on_shin: Floats | None = None  # for a foot that hangs from the root: its place along the shin's axes
+    on_shin: Floats | None = None  # (2, 3), for a foot that hangs from the root: its range along the shin's axes
 
     def __post_init__(self) -> None:
         freeze_arrays(self)

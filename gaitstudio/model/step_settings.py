@@ -47,6 +47,7 @@ class StepSettings:
     body_height: bool = True  # the body's height follows the feet
     body_tilt: bool = True
     body_smoothing: float | None = None  # seconds to each side
+    stance_frame: float | None = None  # of the walk's clip; None is its average pose
 
 
 class LegState(IntEnum):

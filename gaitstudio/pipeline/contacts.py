@@ -1,12 +1,12 @@
 """Contact curves for the clips of a project, and slide removal, which starts from them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from gaitstudio.engines.contacts.analysis import analyse
 from gaitstudio.engines.contacts.bake import Baked, bake
 from gaitstudio.engines.contacts.feet import foot_settings, legs_of
-from gaitstudio.engines.foot_lock.lock import BLEND_SECONDS, Locks, PlantSlide, lock_feet
+from gaitstudio.engines.foot_lock.lock import BLEND_SECONDS, MAX_SLIDE_LEGS, Locked, Locks, PlantSlide, lock_feet
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.contact_settings import ClipContacts, ContactSettings, Method
@@ -17,6 +17,7 @@ from gaitstudio.rig.holds import typed_feet
 from gaitstudio.rig.pose import solve_clip
 
 CLEAN_SUFFIX = "_clean"
+MAX_DEPTH_LEGS = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +25,7 @@ class Cleaned:
     clip: Clip  # with the locks as its contact curves
     plants: tuple[PlantSlide, ...]
     largest_move: float  # of any joint on any frame
+    warnings: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         before, after = (1000 * max(getattr(plant, when) for plant in self.plants) for when in ("before", "after"))
@@ -98,7 +100,7 @@ def remove_sliding(
     if not analysis.planted.any():
         raise GaitError(f"No foot of {clip.name} is ever down, so there is nothing to lock. Check its contacts first.")
     shift, cut = analysis.detection.ground_shift, analysis.sampling.starts_with_a_cut
-    contacts = Locks(legs, names, analysis.planted, shift, analysis.loops, cut, clip.soles)
+    contacts = Locks(legs, names, analysis.still, shift, analysis.loops, cut, clip.soles)
     locked = lock_feet(rig, solve_clip(rig, clip), contacts, blend, cancel)
     baked = bake(analysis).clip
     cleaned = Clip(
@@ -113,4 +115,14 @@ def remove_sliding(
         # The locks are no bake of this clip: a fresh analysis may differ from them without their being out of date.
         contacts=ClipContacts({}, baked.contacts.marker_names, clip.contacts.overrides),
     )
-    return Cleaned(cleaned, locked.plants, locked.largest_move)
+    return Cleaned(cleaned, locked.plants, locked.largest_move, tuple(_lock_warnings(locked, rig.leg_length)))
+
+
+def _lock_warnings(locked: Locked, leg_length: float) -> Iterator[str]:
+    for plant in locked.plants:
+        if plant.after > MAX_SLIDE_LEGS * leg_length:
+            cause = "the leg cannot reach" if plant.locked else "the foot glides too far to be held"
+            where = f"{plant.curve}, frames {plant.start:g} to {plant.end:g}"
+            yield f"{where}: {cause}, so {plant.after * 1000:.1f} mm of slide are left."
+    if locked.depth > MAX_DEPTH_LEGS * leg_length:
+        yield f"A foot is still {locked.depth * 1000:.0f} mm under the floor. Check the clip's height."

@@ -43,3 +43,8 @@ class Preview:
     @property
     def worst_slide(self) -> float:
         return max((footprint.slide for footprint in self.footprints), default=0.0)
+
+    @property
+    def verdict(self) -> str:
+        count = len(self.notices)
+        return f"{count} finding{'s' * (count > 1)}" if count else "no faults found"

@@ -97,7 +97,7 @@ def source_contacts(rig: Rig, clip: Clip, cancel: Cancel = never_cancel) -> Lock
         return Locks(legs, curves, np.zeros((count, len(legs)), bool), np.zeros((count, 3)), False, False, {})
     found = analyse(rig, clip, ContactSettings(rate=None)).prepare(cancel)
     return Locks(
-        legs, curves, found.planted, found.detection.ground_shift, found.loops, found.sampling.starts_with_a_cut, {}
+        legs, curves, found.still, found.detection.ground_shift, found.loops, found.sampling.starts_with_a_cut, {}
     )
 
 

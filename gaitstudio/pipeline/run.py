@@ -27,6 +27,7 @@ from gaitstudio.pipeline.stages import StageCache, WalkEngine
 from gaitstudio.pipeline.step import StepEngine
 from gaitstudio.pipeline.track import PathSource, SampledPath, off_terrain, sample_path
 from gaitstudio.pipeline.unpack import UnpackEngine
+from gaitstudio.pipeline.verdict import findings
 from gaitstudio.rig.fit import Fitted, fit_to_ground
 from gaitstudio.rig.ground import Ground, ground_of
 from gaitstudio.rig.holds import held_mask, typed_feet
@@ -74,9 +75,10 @@ def preview_walk(
     cancel()
     preview = stage(_over_legs, stage(_measure, rig, solved, keyed), layers.upper, shot)
     own = (*off_terrain(path.track, ground), *_root_notices(rig, walk)) if on_path else ()
+    seen = stage(findings, rig, solved.clip, solved.posing, path.track, ground) if on_path else ()
     return replace(
         preview,
-        notices=(*keyed.notices, *own, *layers.notices, *preview.notices),
+        notices=(*keyed.notices, *own, *layers.notices, *preview.notices, *seen),
         walk=name,
         track=path.track if on_path else None,
         path=path,

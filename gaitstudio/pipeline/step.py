@@ -39,12 +39,12 @@ def walk_fps(project: Project, walk: Walk) -> Fraction:
 
 def standing(project: Project, walk: Walk) -> tuple[Clip, LegGeometry]:
     """The walk's stance, and the creature's geometry in it."""
-    return _standing(project.rig, None if walk.clip is None else project.clip(walk.clip))
+    return _standing(project.rig, None if walk.clip is None else project.clip(walk.clip), walk.step.stance_frame)
 
 
 @lru_cache(maxsize=4)
-def _standing(rig: Rig, clip: Clip | None) -> tuple[Clip, LegGeometry]:
-    stance = standing_clip(rig, clip, DEFAULT_FPS)
+def _standing(rig: Rig, clip: Clip | None, frame: float | None) -> tuple[Clip, LegGeometry]:
+    stance = standing_clip(rig, clip, DEFAULT_FPS, frame)
     geometry = measure_geometry(rig, stance)
     if (
         any(leg.chain for leg in rig.legs)
@@ -52,7 +52,7 @@ def _standing(rig: Rig, clip: Clip | None) -> tuple[Clip, LegGeometry]:
     ):
         raise GaitError(
             f"Stance: in {'the rest pose' if clip is None else clip.name} the hips are not above the feet. "
-            "Choose a clip in which the character stands."
+            "Choose a clip in which the character stands, or one frame of it."
         )
     # A clip that crouches was chosen for that, and a rest pose that staggers its feet was built so.
     ready = with_legs_unfolded(stance, geometry) if clip is None else with_feet_abreast(rig, stance, geometry)
@@ -75,10 +75,16 @@ class StepEngine:
         return cls(project.rig, stance, fps, walk.step, _step_curve(project, walk), walk.footprint_edits)
 
     def path_defaults(self) -> PathDefaults:
-        return PathDefaults(self.fps, natural_speed(self.rig), _standing(self.rig, self.stance)[1].forward)
+        return PathDefaults(
+            self.fps, natural_speed(self.rig), _standing(self.rig, self.stance, self.settings.stance_frame)[1].forward
+        )
 
     def key_walk(self, path: SampledPath, ground: Ground | None, cancel: Cancel) -> KeyedWalk:
-        (stance, geometry), source, track = _standing(self.rig, self.stance), path.source, path.track
+        (stance, geometry), source, track = (
+            _standing(self.rig, self.stance, self.settings.stance_frame),
+            path.source,
+            path.track,
+        )
         fine = sample_path(source, self.path_defaults()._replace(fps=Fraction(TICK_RATE)), None).track
         # A drawn path is stretched a little to end on a frame; a keyed one is cut there.
         rate = (len(track) - 1) / (len(fine) - 1) if source.clip is None else float(self.fps) / TICK_RATE

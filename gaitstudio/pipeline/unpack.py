@@ -32,7 +32,7 @@ from gaitstudio.rig.soles import foot_joints, sole_of
 
 SUFFIX = "_wu"
 NATURAL_SHARE = 0.25  # of a speed-up that people take as longer strides
-SAME_STRIDE_SHARE = 0.01  # edited keys that cover the derived stride this nearly have not changed it
+SAME_STRIDE_SHARE = 0.03  # while one foot covers the derived stride this nearly, edits have not changed it
 DISTANCE_TOLERANCE_SHARE = 0.05  # a typed distance this far from the measured one is probably a mistake
 
 
@@ -88,11 +88,16 @@ def _shape(
     if clip.stride is None:
         return cycle, _stride_of_holds(cycle)
     derived = replace(clip.stride, distance=clip.stride.distance * cycle.period / (clip.end - clip.start))
-    keyed = None if clip.pristine else _stride_of_holds(cycle)
-    if keyed is None:
+    if clip.pristine or any(_is_like(_stride_of_holds(replace(cycle, controls=(one,))), derived) for one in controls):
         return cycle, derived
-    gap = keyed.distance * level_direction(keyed.direction) - derived.distance * level_direction(derived.direction)
-    return cycle, derived if length(gap) < SAME_STRIDE_SHARE * derived.distance else keyed
+    return cycle, _stride_of_holds(cycle) or derived
+
+
+def _is_like(stride: Stride | None, other: Stride) -> bool:
+    if stride is None:
+        return False
+    gap = stride.distance * level_direction(stride.direction) - other.distance * level_direction(other.direction)
+    return bool(length(gap) < SAME_STRIDE_SHARE * other.distance)
 
 
 def keyed_range(rig: Rig, clip: Clip) -> tuple[float, float]:

@@ -16,7 +16,7 @@ from gaitstudio.rig.holds import held_mask
 from gaitstudio.rig.ik import SHEAR_PASSES, solve_leg
 from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.slide import sole_track
-from gaitstudio.rig.soles import foot_joints, sole_of
+from gaitstudio.rig.soles import foot_from_shin, foot_joints, has_loose_foot, sole_of
 
 
 def carried_pose(rig: Rig, clip: Clip, frames: Floats, joints: Iterable[int] | None = None) -> Posing:
@@ -32,9 +32,8 @@ def carried_pose(rig: Rig, clip: Clip, frames: Floats, joints: Iterable[int] | N
 def _attach_loose_feet(rig: Rig, clip: Clip, posing: Posing) -> None:
     """A foot that hangs from the root parts from its shin as soon as either is retimed, blended or turned."""
     for leg in controlled_legs(rig, clip):
-        loose = bool(leg.chain) and leg.chain[-1] not in rig.skeleton.ancestors(leg.foot)
-        if loose and (offset := sole_of(rig, clip, leg).on_shin) is not None:
-            shin = posing.world(leg.chain[-1])
+        if has_loose_foot(rig, leg) and (box := sole_of(rig, clip, leg).on_shin) is not None:
+            shin, offset = posing.world(leg.chain[-1]), np.clip(foot_from_shin(leg, posing), box[0], box[1])
             posing.place(leg.foot, shin.position + quat.rotate(shin.rotation, offset))
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from gaitstudio.maths import quat, transform
-from gaitstudio.maths.arrays import UP, Floats, length, level_direction, unit
+from gaitstudio.maths.arrays import UP, Floats, Ints, length, level_direction, unit
 from gaitstudio.model.clip import Clip, Sole
 from gaitstudio.model.motion import Motion, rest_matrices, rest_motion, world_matrices, world_positions
 from gaitstudio.model.rig import Leg, Rig
@@ -17,7 +17,6 @@ MAX_SINK_LEGS = 0.05  # feet that reach less far below 0 have only sunk into a f
 MAX_SKIN_HEIGHT_LEGS = 0.08  # feet whose skin comes no lower than this stand on a raised floor
 MAX_JOINT_HEIGHT_LEGS = 0.3  # and the same for joints, where there is no skin
 CARRIED_LEGS = 0.3  # a foot that stays this much higher than another takes no steps
-MAX_SHIN_PLAY_LEGS = 0.1  # a loose foot that strays further from one place on its shin is meant to
 MIN_THICKNESS_LEGS = 0.01
 SAME_HEIGHT_LEGS = 0.003  # heights that differ by less are the same
 SOLE_THICKNESS_LEGS = 0.04  # skin this near the foot's lowest skin belongs to the sole
@@ -25,10 +24,21 @@ MIN_SOLE_LEGS = 0.04  # a sole shorter than this is a point
 TIP_THICKNESS_LEGS = 0.005  # the most by which a pointed foot reaches past its last joint
 CONTACT_SHARE = 0.8  # heels and toes are rounded, so they touch the ground short of their ends
 BARE_HEEL_SHARE, BARE_TOE_SHARE = 0.3, 0.35  # without a skin, as shares of the distance from ankle to ball
+_ALL = slice(None)
 
 
 def foot_joints(leg: Leg) -> list[int]:
     return [leg.foot, *leg.toes]
+
+
+def has_loose_foot(rig: Rig, leg: Leg) -> bool:
+    return bool(leg.chain) and leg.chain[-1] not in rig.skeleton.ancestors(leg.foot)
+
+
+def foot_from_shin(leg: Leg, posing: Posing) -> Floats:
+    """(frames, 3), along the shin's axes."""
+    shin = posing.world(leg.chain[-1])
+    return quat.rotate(quat.inverse(shin.rotation), posing.world(leg.foot).position - shin.position)
 
 
 def floor_under(rig: Rig, flats: Sequence[tuple[Leg, Motion]]) -> float:
@@ -77,13 +87,11 @@ def measure_sole(rig: Rig, leg: Leg, flat: Motion, floor: float) -> Sole:
 
 
 def _on_shin(rig: Rig, leg: Leg, posing: Posing) -> Floats | None:
-    """Where a foot that hangs from the root usually is, in its shin's space."""
-    if not leg.chain or leg.chain[-1] in rig.skeleton.ancestors(leg.foot):
+    """The corners of the box, in its shin's space, within which a foot that hangs from the root stays."""
+    if not has_loose_foot(rig, leg):
         return None
-    shin = posing.world(leg.chain[-1])
-    offsets = quat.rotate(quat.inverse(shin.rotation), posing.world(leg.foot).position - shin.position)
-    usual = offsets[length(offsets - np.median(offsets, axis=0)).argmin()]
-    return usual if length(offsets - usual).max() < MAX_SHIN_PLAY_LEGS * rig.leg_length else None
+    offsets = foot_from_shin(leg, posing)
+    return np.array([offsets.min(axis=0), offsets.max(axis=0)])
 
 
 def _overhang(rig: Rig, leg: Leg, flat: Motion, ankle: Floats, ball: Floats, along: Floats) -> tuple[float, float]:
@@ -168,11 +176,12 @@ def _rest_sole(rig: Rig, leg: Leg) -> Sole:
     return measure_sole(rig, leg, rest, floor_under(rig, [(each, rest) for each in {leg, *rig.legs}]))
 
 
-def sole_points(posing: Posing, sole: Sole) -> Floats:
+def sole_points(posing: Posing, sole: Sole, rows: Ints | slice = _ALL) -> Floats:
     """(frames, points, 3) in world space."""
-    points = np.empty((len(posing.world(int(sole.joints[0])).position), len(sole.joints), 3))
-    for joint in set(sole.joints.tolist()):
+    points = np.empty((len(posing.world(int(sole.joints[0])).position[rows]), len(sole.joints), 3))
+    for joint in set(sole.joints.tolist()) if len(points) else ():
         placed, mine = posing.world(joint), sole.joints == joint
-        offsets = (quat.to_matrix(placed.rotation).reshape(-1, 3) @ sole.points[mine].T).reshape(len(points), 3, -1)
-        points[:, mine] = placed.position[:, None] + offsets.swapaxes(1, 2)
+        axes = quat.to_matrix(placed.rotation[rows]).reshape(-1, 3)
+        offsets = (axes @ sole.points[mine].T).reshape(len(points), 3, -1)
+        points[:, mine] = placed.position[rows, None] + offsets.swapaxes(1, 2)
     return points

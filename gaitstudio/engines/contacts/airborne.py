@@ -5,10 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from gaitstudio.engines.contacts.masks import mask_of
-from gaitstudio.maths.arrays import Bools, Floats, Ints, runs
+from gaitstudio.maths.arrays import Bools, Floats, Ints, runs, unit
 
 CLEAR_LEGS = 0.05  # a difference in height that neither noise nor the roll of a foot explains
 MAX_REST_LEGS = 0.2  # above the standing foot. A foot that is never seen lower may rest on a step this high
+MAX_SEAT_LEGS = 0.6  # feet may rest this high, on a chair
+MIN_BOB_LEGS = 0.02
+MAX_FLAT_RADIANS, STILL_LEGS = np.radians(12), 0.01
 MAX_KICK_SECONDS, MIN_KICK_LEGS = 0.12, 0.5
 LOOK_SECONDS = 1.0  # how far from a contact to look for where the foot came from and went
 
@@ -26,6 +29,24 @@ def without_airborne(planted: Bools, feet: Sequence[Floats], fps: float, leg_len
         levels.append(np.array([lowest[start:stop].min() for start, stop in found]))
     kept = [own[~_held_up(foot, spans, levels, leg_length)] for foot, own in enumerate(spans)]
     return np.stack([mask_of(own, len(planted)) for own in kept], axis=1)
+
+
+def dangles(planted: Bools, feet: Sequence[Floats], rests: Sequence[Floats], body: Floats, leg_length: float) -> bool:
+    """Whether slow feet only hang, as in a fall, a swim or a flight. `rests` are their points in the rest pose."""
+    down = [(points[mask], rest, body[mask]) for mask, points, rest in zip(planted.T, feet, rests, strict=True)]
+    return bool(planted.any()) and all(_hangs(*each, leg_length) for each in down if len(each[0]))
+
+
+def _hangs(points: Floats, rest: Floats, body: Floats, leg_length: float) -> bool:
+    """It bobs with the body, is far above the rig's floor, or is off that floor and neither flat nor still."""
+    lowest = points[..., 2].min(axis=1)
+    height, bobbing = (np.median(lowest) - rest[:, 2].min()) / leg_length, np.ptp(lowest)
+    if height > MAX_SEAT_LEGS or bobbing > max(MIN_BOB_LEGS * leg_length, 1.5 * np.ptp(lowest - body[:, 2])):
+        return True
+    pitches = np.arcsin(unit(points[:, 0] - points[:, -1])[:, 2])
+    flat = np.median(np.abs(pitches - np.arcsin(unit(rest[0] - rest[-1])[2]))) < MAX_FLAT_RADIANS
+    still = np.ptp(points, axis=0).max(axis=1).min() < STILL_LEGS * leg_length
+    return bool(abs(height) > CLEAR_LEGS and not flat and not still)
 
 
 def _is_apex(heights: Floats, start: int, stop: int, clear: float, look: int) -> bool:

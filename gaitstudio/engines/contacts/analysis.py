@@ -6,6 +6,7 @@ from math import ceil, floor, isfinite
 
 import numpy as np
 
+from gaitstudio.engines.contacts.airborne import dangles
 from gaitstudio.engines.contacts.auto import SPEED_SECONDS, Detection, detect, is_loop
 from gaitstudio.engines.contacts.feet import Foot, FootTracks, resolve_feet, starts_with_a_cut, track_feet
 from gaitstudio.engines.contacts.masks import overruled
@@ -14,8 +15,10 @@ from gaitstudio.limits import check_frames
 from gaitstudio.maths.arrays import Bools, Floats, Ints, runs
 from gaitstudio.model.clip import FRAME_SLACK, Clip, ClipRole
 from gaitstudio.model.contact_settings import MAX_SAMPLE_RATE, MIN_SAMPLE_RATE, ContactSettings, Method
+from gaitstudio.model.motion import rest_matrices
 from gaitstudio.model.rig import Rig
 from gaitstudio.rig.holds import closes, held_mask, is_typed
+from gaitstudio.rig.soles import foot_joints
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,8 +127,20 @@ class Analysis:
             still_speed=self.settings.still_speed,
             lift_height=self.settings.lift_height,
         )
-        sampled = ("planted", "heel", "toe", "speed", "speed_limit", "height", "ground", "ground_shift")
+        if self._dangles(found.planted):
+            nothing = np.zeros_like(found.planted)
+            found = replace(found, planted=nothing, pushing=nothing, heel=nothing, toe=nothing)
+        found = replace(found, toe=found.toe | found.pushing)
+        sampled = ("planted", "pushing", "heel", "toe", "speed", "speed_limit", "height", "ground", "ground_shift")
         return replace(found, **{name: getattr(found, name)[::step] for name in sampled})
+
+    def _dangles(self, planted: Bools) -> bool:
+        rig, legs = self.sampling.rig, [foot.leg for foot in self.feet if foot.leg and foot.joint == foot.leg.foot]
+        if not self.loops or len(legs) < len(self.feet) or rig.skin is None:  # only a skin vouches for the rest pose
+            return False
+        rest = rest_matrices(rig.skeleton)[:, :3, 3]
+        tracks, rests = self.sampling.tracks, [rest[foot_joints(leg)] for leg in legs]
+        return tracks.body is not None and dangles(planted, tracks.points, rests, tracks.body, rig.leg_length)
 
     @cached_property
     def found(self) -> Bools:
@@ -133,7 +148,7 @@ class Analysis:
         if self.method == Method.KEYS:
             return np.stack([held_mask(self.clip, foot.control, self.frames) for foot in self.feet], axis=1)
         if self.method == Method.AUTO:
-            return self.detection.planted
+            return self.detection.planted | self.detection.pushing
         return threshold(self._joint_heights, self.rate, self.settings.ground_height, self.settings.vertical_speed)[0]
 
     @cached_property
@@ -141,6 +156,11 @@ class Analysis:
         overrides = self.clip.contacts.overrides
         columns = zip(self.found.T, self.feet, strict=True)
         return np.stack([overruled(mask, self.frames, overrides.get(foot.name, ())) for mask, foot in columns], axis=1)
+
+    @cached_property
+    def still(self) -> Bools:
+        """Where a foot can be locked, which in a run ends before it stops bearing weight."""
+        return self.planted & ~self.detection.pushing if self.method == Method.AUTO else self.planted
 
     @cached_property
     def signals(self) -> Signals:

@@ -8,6 +8,7 @@ import numpy as np
 from gaitstudio.engines.contacts.airborne import without_airborne
 from gaitstudio.engines.contacts.ground_motion import blocks, ground_velocities, low_points
 from gaitstudio.engines.contacts.masks import hysteresis, without_flicker, without_short
+from gaitstudio.engines.contacts.push_off import pushing
 from gaitstudio.maths.arrays import Bools, Floats, dot, interpolate_columns, length, runs, unit
 
 STILL_SPEED_LEGS = 0.4  #  per second: a heel or toe slower than this has planted, under a body at rest
@@ -31,6 +32,7 @@ class Detection:
     """Arrays are (frames, feet) unless they say otherwise. Speeds are relative to the ground."""
 
     planted: Bools
+    pushing: Bools  # no longer still, but bearing weight on the toes
     ground_velocity: Floats  # (3,): zero for a clip that travels; for one in place, minus the character's velocity
     heel: Bools  # planted, and the foot's first point is down
     toe: Bools  # planted, and one of its other points is down
@@ -100,7 +102,10 @@ def detect(
     shown = slice(first, first + count)
     heel, toe, speed, limit, height, ground = (np.stack(part, axis=1)[shown] for part in zip(*columns, strict=True))
     belt, shift = np.median(velocities, axis=0), shift[shown] - shift[first]
-    return Detection(planted[shown], belt, heel, toe, speed, limit, height, ground, shift, still_speed, lift_height)
+    pushes = pushing(planted, feet, pace, fps, leg_length)[shown]
+    return Detection(
+        planted[shown], pushes, belt, heel, toe, speed, limit, height, ground, shift, still_speed, lift_height
+    )
 
 
 def point_speeds(points: Floats, fps: float) -> Floats:

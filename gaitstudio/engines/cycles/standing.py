@@ -7,6 +7,7 @@ import numpy as np
 from gaitstudio.curves.build import make_curve
 from gaitstudio.engines.cycles.keying import require_free_legs
 from gaitstudio.engines.cycles.loops import centred_rest, closed_loop, find_cycle, lowered
+from gaitstudio.errors import GaitError
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats, length
 from gaitstudio.model.channels import part_channels
@@ -24,12 +25,17 @@ from gaitstudio.rig.travel import leave_root_behind
 MAX_SPREAD_SHARE = 0.7  # of a leg's reach, sideways from its hip. A leg spread wider has nothing left to step with
 
 
-def standing_clip(rig: Rig, clip: Clip | None, fps: Fraction) -> Clip:
-    """One frame: the clip's average pose, or the rest pose, with every foot flat on a floor at height 0."""
+def standing_clip(rig: Rig, clip: Clip | None, fps: Fraction, frame: float | None = None) -> Clip:
+    """The clip's average pose or that on one frame, or the rest pose, with every foot flat on a floor at height 0."""
     require_free_legs(rig)
     motion = centred_rest(rig)
     if clip is not None:
         span = find_cycle(rig, clip) if clip.frame_count > 2 else (clip.start, clip.end)
+        if frame is not None and not clip.start <= frame <= clip.end:
+            raise GaitError(
+                f"Stance: {clip.name} has no frame {frame:g}. Give one from {clip.start:g} to {clip.end:g}."
+            )
+        span = span if frame is None else (frame, frame)
         motion = closed_loop(rig, clip, *span).motion
     soles, flats, floor = measure_soles(rig, motion)
     motion = lowered(rig, motion, floor)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gaitstudio.errors import Cancel
-from gaitstudio.maths.arrays import TINY, UP, Bools, Floats, length, loop_rows, runs, smoothstep, unit
-from gaitstudio.maths.signals import smoothed
+from gaitstudio.maths.arrays import TINY, UP, Bools, Floats, eased_between, length, loop_rows, runs, smoothstep, unit
+from gaitstudio.maths.signals import smooth_cover, smoothed
 from gaitstudio.model.clip import Sole
 from gaitstudio.model.motion import Motion, world_positions
 from gaitstudio.model.rig import Leg, Rig
@@ -23,9 +23,12 @@ BLEND_SECONDS = 0.3  # over which a lock's correction fades in before a contact 
 EASE_SECONDS = 0.03  # in which the foot gets up to its own speed again, so that it leaves a lock without a jerk
 HIP_SECONDS = 0.1  # the hips' share of the correction is smoothed over this
 HIP_JERK_WEIGHT = 8.0  # how much more a jerk of the hips counts than one of a knee, as they carry the whole body
+MAX_HIP_SHARE = 1.5  # times the furthest that a foot must go
 STRAIGHT_KNEE_RADIANS = 0.03  # half the bend below which a knee counts as straight
 MAX_SLIDE_LEGS = 0.001  # a plant that is left with more is worth a warning
 MAX_DROP_LEGS = 0.1  # a foot that needs more is let slide rather than make the character crouch
+MAX_GLIDE_LEGS = 0.4
+MAX_RAISE_LEGS = 0.15  # a foot that is deeper than this is on some other floor
 ROWS_AT_A_TIME = 2000
 
 
@@ -36,6 +39,7 @@ class PlantSlide:
     end: float
     before: float  # metres of slide
     after: float
+    locked: bool = True
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +58,7 @@ class Locked(NamedTuple):
     soles: dict[str, Sole]  # by foot control
     plants: tuple[PlantSlide, ...]
     largest_move: float  # of any joint on any frame
+    depth: float  # of the lowest sole under the floor
 
 
 def lock_feet(rig: Rig, original: Motion, locks: Locks, blend: float, cancel: Cancel) -> Locked:
@@ -61,7 +66,8 @@ def lock_feet(rig: Rig, original: Motion, locks: Locks, blend: float, cancel: Ca
     legs, masks, skipped = locks.legs, list(locks.planted.T), int(locks.starts_with_a_cut)
     # A capture's first frame is often a T-pose. The second stands in for it, and it is put back as it was.
     source = original.take(np.maximum(np.arange(len(original)), skipped))
-    measured = {**measure_soles(rig, source)[0], **locks.soles}
+    measured, _, floor = measure_soles(rig, source)
+    measured |= locks.soles
     soles = [measured[leg.control] for leg in legs]
 
     def on_ground(motion: Motion, sole: Sole) -> Floats:
@@ -69,10 +75,13 @@ def lock_feet(rig: Rig, original: Motion, locks: Locks, blend: float, cancel: Ca
         return sole_track(rig.skeleton, motion, sole) - locks.ground_shift[:, None]
 
     tracks = [on_ground(source, sole) for sole in soles]
-    offsets = [
-        lock_offsets(pivot_moves(track, sole.joints), held, float(source.fps), blend, locks.loops)
-        for track, sole, held in zip(tracks, soles, masks, strict=True)
-    ]
+    offsets, kept = [], []
+    for track, sole, held in zip(tracks, soles, masks, strict=True):
+        moves = pivot_moves(track, sole.joints)
+        kept.append(held := _without_glides(moves, held, rig.leg_length))
+        offsets.append(offset := lock_offsets(moves, held, float(source.fps), blend, locks.loops))
+        depths = floor - track[..., 2].min(axis=1) - locks.ground_shift[:, 2] - offset[:, 2]
+        offset[:, 2] += _out_of_the_floor(depths, held, rig.leg_length, float(source.fps))
     result = with_feet_moved(rig, source, legs, offsets, locks.loops, cancel)
     if skipped:
         parts = ("location", "rotation", "scale")
@@ -80,14 +89,35 @@ def lock_feet(rig: Rig, original: Motion, locks: Locks, blend: float, cancel: Ca
         result = Motion(original.frames, original.fps, *joined)
 
     plants: list[PlantSlide] = []
-    for curve, sole, track, held in zip(locks.curves, soles, tracks, masks, strict=True):
-        spans = np.maximum(runs(held), skipped)
-        slides = (slide_per_plant(points, sole.joints, spans).tolist() for points in (track, on_ground(result, sole)))
+    depth = 0.0
+    for curve, sole, track, held, own in zip(locks.curves, soles, tracks, masks, kept, strict=True):
+        spans, moved = np.maximum(runs(held), skipped), on_ground(result, sole)
+        slides = (slide_per_plant(points, sole.joints, spans).tolist() for points in (track, moved))
+        depth = max(depth, float(floor - (moved[..., 2] + locks.ground_shift[:, 2:])[skipped:].min()))
         for (start, stop), before, after in zip(spans, *slides, strict=True):
-            plants.append(PlantSlide(curve, float(result.frames[start]), float(result.frames[stop - 1]), before, after))
+            first, last = result.frames[[start, stop - 1]].tolist()
+            plants.append(PlantSlide(curve, first, last, before, after, bool(own[stop - 1])))
     plants.sort(key=lambda plant: plant.start)
     by_control = {leg.control: sole for leg, sole in zip(legs, soles, strict=True)}
-    return Locked(result, by_control, tuple(plants), _largest_move(rig, original, result))
+    return Locked(result, by_control, tuple(plants), _largest_move(rig, original, result), depth)
+
+
+def _without_glides(moves: Floats, held: Bools, leg_length: float) -> Bools:
+    """A foot that goes this far along the ground was meant to. Holding it would wrench the whole pose."""
+    kept, track = held.copy(), np.vstack([np.zeros(3), np.cumsum(moves, axis=0)])
+    for start, stop in runs(held):
+        kept[start:stop] = length(np.ptp(track[start:stop], axis=0)) < MAX_GLIDE_LEGS * leg_length
+    return kept
+
+
+def _out_of_the_floor(depths: Floats, held: Bools, leg_length: float, fps: float) -> Floats:
+    """How far to raise a sole on each frame. A plant is raised as a whole, so that it stays still."""
+    depths = np.clip(depths, 0, MAX_RAISE_LEGS * leg_length)
+    if not held.any() or not depths.any():
+        return depths
+    plants = np.concatenate([np.full(stop - start, depths[start:stop].max()) for start, stop in runs(held)])
+    raised = eased_between(plants[:, None], held)[:, 0]
+    return raised + smooth_cover(np.maximum(depths - raised, 0), EASE_SECONDS * fps) * ~held
 
 
 def _middle_turn(values: Floats) -> Floats:
@@ -165,7 +195,10 @@ def _hip_shift(limbs: list[tuple[Limb, Floats]], hips_weight: float) -> Floats:
         weight = straightness**2 / (1 - straightness**2 + STRAIGHT_KNEE_RADIANS**2)
         stiffness = stiffness + weight[:, None, None] * along[:, :, None] * along[:, None, :]
         pull = pull + along * (weight * (length(goal - limb.hip) - limb.own_reach))[:, None]
-    return np.linalg.solve(stiffness, pull[..., None])[..., 0]
+    shift = np.linalg.solve(stiffness, pull[..., None])[..., 0]
+    # Two straight legs side by side that ask for opposite things would send the hips far off sideways.
+    most = np.max([length(goal - limb.hip - np.sum(limb.bones, axis=0)) for limb, goal in limbs], axis=0)
+    return shift * np.minimum(MAX_HIP_SHARE * most / np.maximum(length(shift), TINY), 1)[:, None]
 
 
 def _drop_for(limb: Limb, goal: Floats) -> Floats:

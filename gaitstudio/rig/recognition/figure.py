@@ -17,7 +17,7 @@ SKIN_SAMPLES = 6000  # vertices; more tell nothing new about where a joint's fle
 MIN_WEIGHT = 0.1  # a joint with less say than this in every vertex moves no flesh of its own
 MIN_SKINNED_SHARE = 0.5  # of the bone that leads to an end: where the flesh stops sooner, the end is no tip
 COINCIDENT = 0.05  # of the neighbouring bone's length
-MAX_ANKLE_GAP_SHARE = 0.35  # of a shin, between its end and a loose foot
+MAX_ANKLE_GAP_SHARE = 0.35  # of the way from a knee to a loose foot, that its shin may fall short
 MIN_SHIN_SINE = 0.7
 MAX_SHIN_THIGHS = 2.0  # thighs: a loose foot further from a knee than this belongs to something else
 LOOSE_FOOT_HEIGHT_SHARE = 0.25  # of the figure's height: where loose feet are looked for
@@ -173,7 +173,7 @@ def _with_loose_feet(figure: Figure) -> Figure:
             continue  # a toy's hand may hang just over its one-piece leg
         bone, drop = figure.bones([parents[end], end])[0], heights[end] - heights[foot]
         is_foot = figure.says([foot], names.FOOT) or (figure.flesh is not None and gap < COINCIDENT * bone)
-        if gap <= MAX_ANKLE_GAP_SHARE * bone and (is_foot or _is_paired(figure, foot)):
+        if gap <= MAX_ANKLE_GAP_SHARE * (bone + gap) and (is_foot or _is_paired(figure, foot)):
             parents[foot], kept[end] = parents[end], False
         elif gap < MAX_SHIN_THIGHS * bone and drop > MIN_SHIN_SINE * gap and _is_paired(figure, foot):
             parents[foot] = shin

@@ -16,6 +16,7 @@ from gaitstudio.ui.lanes.view import LaneView
 from gaitstudio.ui.time_axis import TimeAxis
 from gaitstudio.ui.widgets.dialogs import plain_label
 
+MAX_WARNINGS = 3  # the table marks every plant
 _MARGIN, _BELOW_TABS, _GUTTER = 12, 84, 132  # pixels
 
 
@@ -61,6 +62,8 @@ class SlideReport(QDialog):
             button.clicked.connect(partial(self._show, name))
         layout = QVBoxLayout(self)
         layout.addWidget(plain_label(f"{after}: {cleaned}. Click a plant to go to it.", wrap=True))
+        for warning in cleaned.warnings[-MAX_WARNINGS:]:
+            layout.addWidget(plain_label(warning, dim=True, wrap=True))
         self.plots = SlidePlots(controller, cleaned)
         layout.addWidget(self.plots)
         layout.addWidget(self.table)

@@ -67,6 +67,7 @@ class ExportDialog(QDialog):
         self.travel.addItems(list(_TRAVEL.values()))
         self.root_bone.setToolTip("Only the exported file gets it. Clip > Add Root Bone puts one in the project.")
         self.refresh = QCheckBox("Write them as the feet are now")
+        self.refresh.setChecked(True)  # what the plots show is what is written
         self.refresh.setToolTip("Only the exported file gets them. Bake Contacts refreshes those in the project.")
         self.outdated = plain_label(f"These no longer match the feet: {', '.join(source.outdated)}.", wrap=True)
         self.table, self.summary = CsvTable(), plain_label(wrap=True)

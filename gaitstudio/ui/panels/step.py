@@ -14,14 +14,14 @@ from gaitstudio.model.clip import ClipRole
 from gaitstudio.model.project import Project
 from gaitstudio.model.step_settings import GaitPreset, LegSettings
 from gaitstudio.model.walk import Walk
-from gaitstudio.ui.panels.walk_report import FrameList, slide_summary, walk_preview, warning_lines
+from gaitstudio.ui.panels.walk_report import CHECK_TIP, FrameList, check_summary, walk_preview, warning_lines
 from gaitstudio.ui.panels.walk_rows import add_root_motion, require_live_walk
 from gaitstudio.ui.stepping.chart import FootfallChart
 from gaitstudio.ui.stepping.groups import GroupTable
 from gaitstudio.ui.stepping.shown import stepped_walk
 from gaitstudio.ui.widgets.bindings import Getter, Setter, walk_field
 from gaitstudio.ui.widgets.form import SettingsForm
-from gaitstudio.ui.widgets.number import METRES, SECONDS, Number
+from gaitstudio.ui.widgets.number import FRAMES, METRES, SECONDS, Number
 
 CUSTOM = "custom"
 _SIZES = (
@@ -55,7 +55,7 @@ class StepPanel(SettingsForm):
         )
         self.section()
         self.buttons("walk.bake", "walk.revert", "step.drive", primary="walk.bake")
-        self.readout("Worst slide", lambda: slide_summary(walk_preview(controller)))
+        self.readout("Check", lambda: check_summary(walk_preview(controller)), tip=CHECK_TIP)
         warnings = FrameList(controller, "Warnings", "warning")
         self.add(
             warnings,
@@ -87,6 +87,14 @@ class StepPanel(SettingsForm):
         self.choice("Path", self._path, self._set_path, lambda: {name: name for name in controller.project.paths})
         self.choice(
             "Stance", *walk_field(controller, "clip"), self._stances, tip="The pose to stand in, and the facing."
+        )
+        self.number(
+            "On frame",
+            *self._setting("stance_frame"),
+            FRAMES,
+            lambda: None,
+            visible=lambda: self._walk.clip,
+            tip="Stand as on this frame of the clip. Clear it to use the clip's average pose.",
         )
         add_root_motion(self)
 

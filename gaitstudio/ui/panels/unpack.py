@@ -88,7 +88,7 @@ class UnpackPanel(SettingsForm):
             lambda: {name: name for name in controller.project.paths},
         )
         add_root_motion(self)
-        self.readout("Worst slide", lambda: report.slide_summary(self._preview), tip="How far a planted foot moves.")
+        self.readout("Check", lambda: report.check_summary(self._preview), tip=report.CHECK_TIP)
         self.buttons("walk.bake", "walk.revert", primary="walk.bake")
         self.add(
             self.warnings,
@@ -202,6 +202,7 @@ class UnpackPanel(SettingsForm):
 
     def _add_slide(self) -> None:
         self.section("Slide per plant", collapsed=True)
+        self.readout("Worst slide", lambda: report.slide_summary(self._preview), tip="How far a planted foot moves.")
         self.compare_button = QPushButton("Compare with Locking Off")
         self.compare_button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.compare_button.clicked.connect(self._compare)

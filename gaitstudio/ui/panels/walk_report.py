@@ -33,6 +33,15 @@ def own_speed(walk: Walk, preview: Preview | None) -> float | None:
     return (walk.unpack.distance or preview.stride.distance) / seconds
 
 
+CHECK_TIP = (
+    "Slide, hovering and sinking; legs that tear, cross or pop; a body off its path; wrong steps, size or cadence."
+)
+
+
+def check_summary(preview: Preview | None) -> str:
+    return "\N{EM DASH}" if preview is None else preview.verdict.capitalize()
+
+
 def slide_summary(preview: Preview | None) -> str:
     if preview is None:
         return "\N{EM DASH}"

@@ -1,6 +1,7 @@
 """Opening and saving, so that unsaved work is never dropped without a question."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -44,6 +45,11 @@ def recent_files() -> list[Path]:
 def _likely_walk(project: Project) -> str | None:
     """Of a library's many clips, the plainest walk is the one to show first."""
     return min((name for name in project.clips if "walk" in name.casefold()), key=len, default=None)
+
+
+def _on_own_frames(project: Project) -> Project:
+    """In the window, contacts are sampled on a clip's own frames. The commands keep their 30 a second."""
+    return replace(project, contact_settings=replace(project.contact_settings, rate=None))
 
 
 def end_gesture(controller: Controller) -> None:
@@ -103,7 +109,12 @@ class Files:
                 self._controller.play()
 
         return self.may_drop_work() and run_task(
-            self._window, f"Opening {name}", lambda *_: make(), show, self._controller.failed.emit, abandon=True
+            self._window,
+            f"Opening {name}",
+            lambda *_: _on_own_frames(make()),
+            show,
+            self._controller.failed.emit,
+            abandon=True,
         )
 
     def open(self, path: Path) -> bool:
@@ -111,8 +122,10 @@ class Files:
 
         def show(opened: Opened) -> None:
             is_project = path.suffix.lower() == PROJECT_SUFFIX
-            document = Document.at(opened.project, path) if is_project else Document(opened.project, name=path.stem)
-            self._controller.open(opened.project, document)
+            project = opened.project if is_project else _on_own_frames(opened.project)
+            self._controller.open(
+                project, Document.at(project, path) if is_project else Document(project, name=path.stem)
+            )
             if opened.view:
                 return_to(self._controller, opened.view)
             elif opened.project.walks:

@@ -22,7 +22,7 @@ def planted_frames(source, settings):
     return sum(float(row["contact_l"]) > 0.5 for row in csv.DictReader(io.StringIO(content.decode())))
 
 
-def test_outdated_curves_are_named_and_can_be_written_afresh(qtbot, show):
+def test_outdated_curves_are_named_and_written_as_the_plots_show_them(qtbot, show):
     project, walk = biped_walk()
     preview = preview_walk(project, walk)
     project, name = bake_walk(project, preview)
@@ -36,6 +36,6 @@ def test_outdated_curves_are_named_and_can_be_written_afresh(qtbot, show):
     source = export_source(project, preview_clip(project, name))
     dialog = show(ExportDialog(source, lambda *_: True))
     assert dialog.outdated.isVisible() and dialog.outdated.text().endswith(": contact_l.")
-    assert planted_frames(source, dialog.settings()) == preview.planted[:, 0].sum()
-    qtbot.keyClick(dialog.refresh, Qt.Key.Key_Space)
     assert planted_frames(source, dialog.settings()) == preview.planted[round(first_plant.end) + 1 :, 0].sum()
+    qtbot.keyClick(dialog.refresh, Qt.Key.Key_Space)
+    assert planted_frames(source, dialog.settings()) == preview.planted[:, 0].sum()

@@ -39,7 +39,7 @@ def test_measured_values_are_shown_as_automatic(panel):
     assert panel.field("Distance").text() == f"auto ({distance:.3f} m)"
     assert panel.field("End").text() == "auto (32.0)"
     assert panel.field("Direction").text() == "auto (-90.0°)"
-    assert panel.field("Worst slide").text().startswith("0.0")
+    assert panel.field("Check").text() == "No faults found"
 
 
 def test_every_setting_can_be_changed_and_undone(panel):
