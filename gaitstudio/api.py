@@ -163,10 +163,14 @@ def export(
     frames: tuple[float, float] | None = None,
     curves: Iterable[str] | None = None,
     root_motion: str = "none",
+    alone: bool = False,
+    godot: bool = False,
 ) -> list[Path]:
     """Writes the clip to each file, in the format of its suffix, or to none if one fails. Returns the files written."""
     channels = None if curves is None else tuple(curves)
-    settings = ExportSettings(layout, _rate(rate), frames, channels, _word(Travel, root_motion))
+    settings = ExportSettings(
+        layout, _rate(rate), frames, channels, _word(Travel, root_motion), alone=alone, godot=godot
+    )
     return export_clip(project, _chosen(project, clip)[1], files, settings)
 
 

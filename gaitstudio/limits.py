@@ -59,3 +59,6 @@ def check_vertices(vertices: int, where: str) -> None:
         raise GaitError(
             f"{where}: {vertices:,} vertices are more than the limit of {MAX_VERTICES:,}. Export a lighter mesh."
         )
+
+
+MAX_TEXTURE_PIXELS = 16_384 * 8_192

@@ -1,6 +1,7 @@
 """`gaitstudio export`: converts a clip."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 from gaitstudio.cli import options
@@ -26,6 +27,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default=Travel.AS_IS,
         help="what carries the travel; root adds a root bone if there is none (default: none, as in the clip)",
     )
+    parser.add_argument("--alone", action="store_true", help="leave out the other clips of a glTF")
+    parser.add_argument("--godot", action="store_true", help="write Godot's import settings beside a glTF")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -39,6 +42,7 @@ def run(arguments: argparse.Namespace) -> int:
         clips += [clip for clip in project.clips.values() if clip is not clips[0] and not clip.role.supporting]
     curves = tuple(arguments.curve) if arguments.curve else None
     chosen = ExportSettings(arguments.layout, arguments.rate, arguments.range, curves, arguments.root_motion)
+    chosen = replace(chosen, alone=arguments.alone, godot=arguments.godot)
     with progress("Exporting") as report:
         files = render_all(project, clips, arguments.output, chosen, report)
     options.write_output(files)

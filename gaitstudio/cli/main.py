@@ -20,6 +20,7 @@ COMMANDS = {
     "unpack": "walk a cycle along a path",
     "step": "step a rig's legs along a path",
     "retarget": "put a clip on another character",
+    "locomotion": "make a set of clips ready for a game engine",
 }
 INPUT_PROBLEM, WRONG_CALL, INTERRUPTED = 1, 2, 130
 _SHELL_LEAVES_WILDCARDS = sys.platform == "win32"

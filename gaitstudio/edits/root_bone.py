@@ -2,14 +2,10 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from gaitstudio.errors import GaitError
-from gaitstudio.maths import quat
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project, free_name
 from gaitstudio.model.rig import Leg, Rig
-from gaitstudio.model.skeleton import Skeleton
 
 ROOT_NAME = "root"
 
@@ -26,14 +22,7 @@ def add_root_bone(project: Project) -> Project:
     if not len(old):
         raise GaitError("There is no skeleton to add a root bone to. Open a character first.")
     taken = {*old.names, *(target for clip in project.clips.values() for target in clip.parts)}
-    skeleton = Skeleton(
-        (free_name(ROOT_NAME, taken), *old.names),
-        np.append(-1, old.parents + 1),
-        np.vstack([np.zeros(3), old.rest_location]),
-        np.vstack([quat.IDENTITY, old.rest_rotation]),
-        np.vstack([np.ones(3), old.rest_scale]),
-        None if old.tips is None else np.vstack([np.zeros(3), old.tips]),
-    )
+    skeleton = old.under_root(free_name(ROOT_NAME, taken))
     rig = replace(
         rig,
         skeleton=skeleton,

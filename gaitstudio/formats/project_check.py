@@ -76,8 +76,19 @@ def _check_skin(skin: Skin, joints: int) -> None:
         place,
         (skin.normals, (count, 3)),
         (skin.colours, (count, 3)),
-        (skin.slots, (count, 4)),
-        (skin.weights, (count, 4)),
+        (skin.slots, (count, max(skin.slots.shape[-1] // 4, 1) * 4)),
+        (skin.weights, skin.slots.shape),
+        (skin.uvs, (count, 2)),
+        *((morph.offsets, (*morph.vertices.shape[:1], 3)) for morph in skin.morphs),
+    )
+    parts = [part for part, _ in skin.part_ranges()]
+    _require(
+        sum(part.count for part in parts) == len(skin.triangles)
+        and all(part.count >= 0 and 0 <= part.material < len(skin.materials) for part in parts)
+        and _below([image for material in skin.materials for image in material.maps.values()], len(skin.images))
+        and all(morph.vertices.ndim == 1 and _below(morph.vertices, count) for morph in skin.morphs),
+        place,
+        "it uses a material, an image or a vertex that is not there",
     )
     _shaped(place, (skin.slot_joints, (slots,)), (skin.inverse_bind, (slots, 4, 4)))
     _require(_below(skin.slots, slots) and _below(skin.slot_joints, joints), place, "it uses a joint that is not there")
@@ -96,7 +107,13 @@ def _check_clip(clip: Clip, joints: int, place: str, seen: set[tuple[int, ...]])
             _check_curve(curve, f"{place}/curves/{name}", seen)
     for name, sole in clip.soles.items():
         count, where = len(sole.joints), f"{place}/soles/{name}"
-        _shaped(where, (sole.flat_rotation, (4,)), (sole.joints, (count,)), (sole.points, (count, 3)))
+        _shaped(
+            where,
+            (sole.flat_rotation, (4,)),
+            (sole.joints, (count,)),
+            (sole.points, (count, 3)),
+            (sole.on_shin, (2, 3)),
+        )
         _require(_below(sole.joints, joints), where, "it uses a joint that is not there")
 
 

@@ -50,8 +50,9 @@ class Store:
         return self._by_identity[id(array)]
 
     def add_file(self, content: bytes) -> int:
-        self.files.append(content)
-        return len(self.files) - 1
+        if content not in self.files:
+            self.files.append(content)
+        return self.files.index(content)
 
     def packed_arrays(self) -> tuple[list[list[Any]], bytes]:
         """Each array's type and shape, and their bytes end to end, padded to the alignment."""

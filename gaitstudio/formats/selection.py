@@ -12,6 +12,7 @@ from gaitstudio.formats.types import ExportSettings
 from gaitstudio.limits import check_frames
 from gaitstudio.maths.arrays import Bools, Floats
 from gaitstudio.model.clip import FRAME_SLACK, Clip
+from gaitstudio.model.skin import Skin
 
 
 def output_rate(clip: Clip, options: ExportSettings) -> Fraction:
@@ -56,3 +57,9 @@ def output_keys(curve: Curve, frames: Floats) -> tuple[Floats, Bools]:
     """For formats with only linear and held keys: each frame's value, and whether it is held until the next."""
     segment = np.clip(np.searchsorted(curve.frames, frames + 1e-6) - 1, 0, len(curve) - 1)
     return evaluate(curve, frames), curve.interpolation[segment] == Interpolation.CONSTANT
+
+
+def output_properties(clip: Clip, options: ExportSettings, skin: Skin | None) -> list[str]:
+    """The plain curves of a file with poses. Those of morph targets go with the meshes instead."""
+    morphs = {morph.channel for morph in skin.morphs} if skin else ()
+    return [name for name in output_plain_channels(clip, options) if name not in morphs]

@@ -45,18 +45,13 @@ def _csv(layout: str, title: str, writer: str, about: str, **changes: Any) -> Fo
 
 PROJECT_SUFFIX = ".gait"
 TERRAIN_SUFFIXES = (".obj", ".glb", ".gltf")
-_FBX_HOLDS = (
-    "Skeleton, skin and motion. Curves are animated properties of the root. "
-    "The skin has no UVs, textures or blend shapes, so import the file as animation onto your own character."
-)
-_GLTF_HOLDS = (
-    "The character and the motion. Curves use KHR_animation_pointer. "
-    "UVs, textures and morph targets are kept only for a character that came from a glTF."
-)
+_FBX_HOLDS = "The character with its textures, and the motion. Curves are animated properties of the root."
+_GLTF_HOLDS = "The character with its textures, and the motion. Each curve is the X position of a node of its name."
 FORMATS = {
     row.id: row
     for row in (
-        Format("glb", "glTF binary", (".glb",), "gltf.reader:read", "gltf.writer:write_glb", _GLTF_HOLDS, poses=True),
+        Format("glb", "glTF binary", (".glb", ".vrm", ".vrma"), "gltf.reader:read", "gltf.writer:write_glb",
+               _GLTF_HOLDS, poses=True),
         Format("gltf", "glTF", (".gltf",), "gltf.reader:read", "gltf.writer:write_gltf", _GLTF_HOLDS, poses=True),
         Format("fbx", "FBX", (".fbx",), "fbx.reader:read", "fbx.writer:write", _FBX_HOLDS, poses=True),
         Format("bvh", "BVH", (".bvh",), "bvh.reader:read", "bvh.writer:write",

@@ -46,6 +46,8 @@ class ExportSettings:
     travel: Travel = Travel.AS_IS
     root_bone: bool = True  # add one, to the file alone, if root motion needs it
     refresh_contacts: bool = False  # write outdated contact curves as they would be baked now
+    alone: bool = False  # leave out the other clips of a glTF that is written back
+    godot: bool = False  # a glTF gets import settings beside it, and clip names that stay apart there
     cancel: Cancel = never_cancel
 
 

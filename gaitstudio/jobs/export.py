@@ -7,6 +7,7 @@ from pathlib import Path
 from gaitstudio.edits.travel import with_root_motion
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.formats.csv.layouts import unreal_channels
+from gaitstudio.formats.godot import import_settings
 from gaitstudio.formats.project_file import project_bytes
 from gaitstudio.formats.safe_write import safe_file_name, write_files
 from gaitstudio.formats.table import PROJECT_SUFFIX, Format, format_to_write
@@ -53,15 +54,18 @@ def render(
     if row is None:
         return {path: project_bytes(replace(project, clips={**project.clips, **{clip.name: clip for clip in clips}}))}
     if row.file_per == "export":
-        return {path: row.writer(project, clips, settings)}
+        for_godot = settings.godot and row.id in ("glb", "gltf")
+        beside = import_settings(path, settings.rate or max(clip.fps for clip in clips)) if for_godot else {}
+        return {path: row.writer(project, clips, settings), **beside}
     files = {}
     for clip, clip_path in zip(clips, path_for_each(path, [clip.name for clip in clips]), strict=True):
         if row.file_per == "curve":
             names = unreal_channels(clip, settings)
             for name, curve_path in zip(names, path_for_each(clip_path, names), strict=True):
                 files[curve_path] = row.writer(project, [clip], replace(settings, channels=(name,)))
-        else:
-            files[clip_path] = row.writer(project, [clip], settings)
+        else:  # Unity warns about a clip that is not named as its file is
+            named = replace(clip, name=clip_path.stem) if row.id == "unity" else clip
+            files[clip_path] = row.writer(project, [named], settings)
     return files
 
 

@@ -17,6 +17,7 @@ from gaitstudio.formats.terrain import read_terrain
 from gaitstudio.formats.types import Imported, ReadOptions
 from gaitstudio.jobs.blender import open_exchange
 from gaitstudio.jobs.root_path import root_path_clip
+from gaitstudio.jobs.textures import with_source_surface
 from gaitstudio.model.clip import DEFAULT_FPS, Clip, ClipRole
 from gaitstudio.model.path import RootPath
 from gaitstudio.model.project import Project, free_name
@@ -40,7 +41,7 @@ def open_file(path: Path | str, options: ReadOptions = AS_STATED) -> Opened:
         ignored = options.unit or options.up or options.fps
         warning = f"{path.name}: a project keeps its own unit, up axis and frame rates, so those options were ignored."
         project, view = load_with_view(path)
-        return Opened(project, (warning,) if ignored else (), view)
+        return Opened(with_source_surface(project), (warning,) if ignored else (), view)
     if format_to_read(path).id == "bridge":  # it brings its own legs, path and walk
         project, warnings = open_exchange(path, read_file(path), options)
         return Opened(project, tuple(warnings))

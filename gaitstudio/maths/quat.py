@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from gaitstudio.maths.arrays import TINY, UP, Floats, cross, dot, length, read_only, unit
 
+LOCKED_COSINE = 1e-6
 IDENTITY = read_only(np.array([1.0, 0.0, 0.0, 0.0]))
 EULER_ORDERS = ("XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX")
 
@@ -169,9 +170,23 @@ def to_euler_near(q: Floats, near: Floats, order: str = "XYZ") -> Floats:
     return near + np.where((dot(second, second) < dot(first, first))[..., None], second, first)
 
 
+def _through_gimbal_lock(angles: Floats, order: str) -> Floats:
+    """Where the middle angle is a quarter turn, the first is free. It keeps the value that it has nearby."""
+    i, j, k, sign = _axes(order)
+    locked = np.abs(np.cos(angles[..., j])) < LOCKED_COSINE
+    if locked.any():
+        rows = np.arange(len(angles)).reshape(-1, *[1] * (locked.ndim - 1))
+        before = np.maximum.accumulate(np.where(locked, -1, rows), axis=0)
+        nearby = np.take_along_axis(angles[..., i], np.where(before < 0, locked.argmin(axis=0), before), axis=0)
+        change = (nearby * ~locked.all(axis=0) - angles[..., i]) * locked
+        angles[..., i] += change
+        angles[..., k] += change * sign * np.sign(angles[..., j])
+    return angles
+
+
 def to_euler_track(q: Floats, order: str = "XYZ", row: int = 0, near: Floats | None = None) -> Floats:
     """Euler angles without flips or jumps along the first axis. On `row` they are as close to `near` as they can be."""
-    angles = to_euler(q, order)
+    angles = _through_gimbal_lock(to_euler(q, order), order)
     other = _other_euler(angles, order)
     stay, swap = wrapped(angles[1:] - angles[:-1]), wrapped(other[1:] - angles[:-1])
     flipped = np.zeros(angles.shape[:-1], dtype=bool)

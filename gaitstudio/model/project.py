@@ -28,6 +28,7 @@ class Project:
     terrains: Mapping[str, Terrain] = field(default_factory=dict)
     walks: Mapping[str, Walk] = field(default_factory=dict)
     contact_settings: ContactSettings = field(default_factory=ContactSettings)
+    hidden_meshes: frozenset[str] = frozenset()  # in the viewport; an export has them all
     retarget_maps: tuple[RetargetMap, ...] = ()  # corrected maps, each used again for the skeleton that it fits
 
     def clip(self, name: str) -> Clip:

@@ -1,6 +1,6 @@
 """Between curves and arrays, by forward kinematics alone. `rig.pose` adds the controls."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from gaitstudio.model.channels import part_channels, resting_value
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.motion import Motion, with_ancestors, with_joints
 from gaitstudio.model.skeleton import Skeleton
+from gaitstudio.model.skin import Morph
 
 UNCHANGED = 1e-7  # a part that strays less than this from rest, or from its first value, needs no more keys
 
@@ -120,3 +121,12 @@ def motion_curves(skeleton: Skeleton, motion: Motion, joints: Iterable[int] | No
             columns = np.concatenate([block[:, :count] for block in blocks]).T
             curves.update(zip(names, dense_curves(motion.frames[:count], columns), strict=True))
     return {name: curves[name] for name in order}
+
+
+def morph_weights(clip: Clip, morphs: Sequence[Morph], frames: Floats) -> Floats:
+    """(frames, morphs)."""
+    weights = np.tile([morph.weight for morph in morphs], (len(frames), 1))
+    for column, morph in enumerate(morphs):
+        if morph.channel in clip.curves and morph.channel not in clip.muted:
+            weights[:, column] = sample_channel(clip, morph.channel, frames)
+    return weights

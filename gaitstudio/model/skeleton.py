@@ -41,6 +41,17 @@ class Skeleton:
                 found[parent].append(joint)
         return tuple(map(tuple, found))
 
+    def under_root(self, name: str) -> "Skeleton":
+        """With a new first joint, at the origin and above all others."""
+        return Skeleton(
+            (name, *self.names),
+            np.append(-1, self.parents + 1),
+            np.vstack([np.zeros(3), self.rest_location]),
+            np.vstack([[1.0, 0.0, 0.0, 0.0], self.rest_rotation]),
+            np.vstack([np.ones(3), self.rest_scale]),
+            None if self.tips is None else np.vstack([np.zeros(3), self.tips]),
+        )
+
     def index(self, name: str) -> int:
         """The joint of that name. For an unknown one, the error lists the nearest names."""
         if name in self.indices:

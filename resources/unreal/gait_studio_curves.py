@@ -15,7 +15,7 @@ import unreal
 MARKER_TRACK = "Footsteps"
 EVENTS_SUFFIX = "_events"
 CONTACT_PREFIX = "contact_"
-EDGE_SECONDS = 0.001  # Unreal's API adds linear keys only, so a sharp edge needs two keys this close
+EDGE_SECONDS = 0.001  # `add_float_curve_keys` makes linear keys, so a sharp edge needs two keys this close
 PLANTED = 0.5
 
 Curves = dict[str, list[float]]

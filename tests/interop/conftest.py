@@ -53,3 +53,29 @@ def validator_errors():
         return json.loads(done.stdout)
 
     return errors
+
+
+@pytest.fixture(scope="session")
+def node_modules():
+    folder = Path(os.environ.get("GAITSTUDIO_GLTF_VALIDATOR") or INSTALLED / "validator").resolve() / "node_modules"
+    if not (folder / "three").is_dir() or shutil.which("node") is None:
+        pytest.skip(f"three.js and Autodesk's reader are not installed: {HOW}")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def debian(tmp_path_factory):
+    """Runs Godot or assimp on the libraries that came with it, and returns what it printed."""
+    root, home = INSTALLED / "debian", tmp_path_factory.mktemp("home")
+    if not (root / "installed").is_file():
+        pytest.skip(f"Godot and assimp are not installed: {HOW}")
+    loader = next(root.glob("usr/lib/*/ld-linux*"))
+    libraries = f"{loader.parent}:{loader.parent / 'pulseaudio'}"
+
+    def run(program, *words):
+        command = [loader, "--library-path", libraries, root / "usr/bin" / program, *words]
+        environment = {"HOME": str(home), "PATH": os.environ["PATH"]}
+        done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, env=environment, check=False)
+        return done.stdout + done.stderr
+
+    return run

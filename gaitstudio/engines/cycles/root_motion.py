@@ -1,35 +1,63 @@
-"""Extracts root motion from the hips: their travel and turning, without the sway of each cycle."""
+"""Root motion: the hips' travel and turning without the sway of each cycle, or the travel that a cycle's feet imply."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from gaitstudio.engines.cycles.loops import find_cycle
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import Floats
-from gaitstudio.maths.signals import smoothed_trend
-from gaitstudio.model.clip import Clip
+from gaitstudio.maths.arrays import UP, Bools, Floats, cross, eased_between, length, level_direction, runs, smoothstep
+from gaitstudio.maths.signals import smoothed, smoothed_trend
+from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.path import RootTrack
 from gaitstudio.model.rig import Rig
-from gaitstudio.rig.pose import carried_pose
-from gaitstudio.rig.travel import body_track, on_hips, with_root_track
+from gaitstudio.model.sampling import motion_curves
+from gaitstudio.rig.controls import body_rest
+from gaitstudio.rig.pose import carried_pose, solve_clip
+from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.travel import leave_root_behind, on_hips, with_root_track
 
 MIN_CYCLES = 1.3  # a clip of fewer cycles than this travels in a straight line at an even speed
 DEFAULT_CYCLE_SECONDS = 1.0  # seconds of sway to take out of a clip that has no legs to time
+UPRIGHT_COSINE = 0.5  # a body that is tipped further has no heading of its own
+STANDING_LEGS_PER_SECOND, MIN_STAND_SECONDS = 0.12, 0.2
 
 
 def on_root(rig: Rig, clip: Clip) -> Clip:
     """With the root on the ground under the hips, following their travel and turning but not their sway."""
-    clip, frames = on_hips(rig, clip), clip.frames
-    place, yaw = body_track(rig, carried_pose(rig, clip, frames, [rig.body or 0]))
-    period = (
-        np.diff(find_cycle(rig, clip))[0] if rig.legs and len(frames) > 2 else DEFAULT_CYCLE_SECONDS * float(clip.fps)
-    )
-    steady = _without_sway(np.column_stack([place, yaw]), float(period))
+    clip, frames, fps = on_hips(rig, clip), clip.frames, float(clip.fps)
+    body = carried_pose(rig, clip, frames, [rig.body or 0]).world(rig.body or 0)
+    yaw = _heading(rig, quat.multiply(body.rotation, quat.inverse(body_rest(rig)[1])))
+    period = float(np.diff(find_cycle(rig, clip))[0]) if rig.legs and len(frames) > 2 else DEFAULT_CYCLE_SECONDS * fps
+    values = np.column_stack([body.position, yaw])
+    steady = _still_in_stands(values, _without_sway(values, period), _standing(values, rig.leg_length, fps), fps)
     position = steady[:, :3] - [0, 0, steady[0, 2]]
-    # Only a real climb lifts the root; crouching and bobbing do not.
-    position[:, 2] *= np.ptp(position[:, 2]) > 0.5 * rig.leg_length
-    return with_root_track(
-        clip, RootTrack(frames, clip.fps, position, steady[:, 3], np.tile(quat.IDENTITY, (len(frames), 1)))
-    )
+    # Only a real climb lifts the root; crouching, bobbing and rolling do not.
+    position[:, 2] *= abs(position[-1, 2]) > 0.5 * rig.leg_length
+    return with_root_track(clip, _track(clip, position, steady[:, 3]))
+
+
+def with_travel(rig: Rig, clip: Clip, velocity: Floats) -> Clip:
+    """A clip on the spot, carried along by its root at this many metres a second."""
+    position = np.outer((clip.frames - clip.start) / float(clip.fps), velocity)
+    posing = Posing(rig.skeleton, solve_clip(rig, clip))
+    leave_root_behind(rig, posing, position, quat.IDENTITY)
+    curves = motion_curves(rig.skeleton, posing.motion()) | {name: clip.curves[name] for name in clip.plain_channels}
+    moved = replace(clip, curves=curves, role=ClipRole.ANIMATION, stride=None, rotation_orders={}, pristine=False)
+    return with_root_track(moved, _track(clip, position, np.zeros(len(position))))
+
+
+def _track(clip: Clip, position: Floats, heading: Floats) -> RootTrack:
+    return RootTrack(clip.frames, clip.fps, position, heading, np.tile(quat.IDENTITY, (len(heading), 1)))
+
+
+def _heading(rig: Rig, turns: Floats) -> Floats:
+    """Through a roll or a flip it goes straight from the heading before to the one after."""
+    rows, upright = np.arange(len(turns)), quat.rotate(turns, UP)[:, 2] > UPRIGHT_COSINE
+    if upright.any():
+        return np.interp(rows, rows[upright], np.unwrap(quat.yaw(turns[upright])))
+    left = quat.rotate(turns, cross(UP, level_direction(rig.forward)))  # a crawl or a swim
+    return np.unwrap(np.arctan2(left[:, 1], left[:, 0])) - rig.forward - np.pi / 2
 
 
 def _without_sway(values: Floats, period: float) -> Floats:
@@ -37,3 +65,25 @@ def _without_sway(values: Floats, period: float) -> Floats:
         return smoothed_trend(values, period)  # a bell two cycles wide takes out everything that repeats each cycle
     line = np.linspace(values[0], values[-1], len(values))
     return line + (values - line).mean(axis=0)
+
+
+def _standing(values: Floats, leg_length: float, fps: float) -> Bools:
+    standing = np.zeros(len(values), bool)
+    if len(values) > 2:
+        level: Floats = np.divide(values[:, [0, 1, 3]], [leg_length, leg_length, 4])  # a turn on the spot is no stand
+        slow = length(smoothed(np.gradient(level, axis=0), 0.1 * fps)) * fps < STANDING_LEGS_PER_SECOND
+        for start, stop in runs(slow):
+            standing[start:stop] = stop - start >= MIN_STAND_SECONDS * fps
+    return standing
+
+
+def _still_in_stands(values: Floats, steady: Floats, standing: Bools, fps: float) -> Floats:
+    """Smoothing would set the root off before the hips. Round a stand it follows the hips themselves."""
+    if not standing.any():
+        return steady
+    held = np.concatenate([np.tile(values[a:b].mean(axis=0), (b - a, 1)) for a, b in runs(standing)])
+    own = values + eased_between(held - values[standing], standing)
+    rows, edges = np.arange(len(values)), np.flatnonzero(standing)
+    after = np.searchsorted(edges, rows).clip(0, len(edges) - 1)
+    away = np.minimum(np.abs(edges[after] - rows), np.abs(edges[np.maximum(after - 1, 0)] - rows))
+    return own + smoothstep(away / (DEFAULT_CYCLE_SECONDS * fps))[:, None] * (steady - own)

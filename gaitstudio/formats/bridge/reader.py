@@ -13,7 +13,7 @@ from gaitstudio.errors import GaitError
 from gaitstudio.formats.bridge import preview_rig, schema
 from gaitstudio.formats.bridge.action import read_action
 from gaitstudio.formats.bridge.schema import Link, Mesh, Sent, Spline, Track
-from gaitstudio.formats.fbx.meshes import GAMMA
+from gaitstudio.formats.images import to_srgb
 from gaitstudio.formats.names import printable
 from gaitstudio.formats.types import Imported, ReadOptions
 from gaitstudio.limits import check_frames
@@ -129,4 +129,4 @@ def _mesh(mesh: Mesh, joint_of: dict[str, int], fallback: int, start: int) -> li
     slots[loose], weights[loose, 0] = fallback, 1.0
     colours = np.clip(np.array(mesh.colours, np.float32), 0, 1)[np.clip(mesh.materials, 0, len(mesh.colours) - 1)]
     weights /= weights.sum(axis=1, keepdims=True)
-    return [vertices, unit(normals).astype(np.float32), colours ** (1 / GAMMA), triangles + start, slots, weights]
+    return [vertices, unit(normals).astype(np.float32), to_srgb(colours), triangles + start, slots, weights]

@@ -10,6 +10,7 @@ import numpy as np
 
 from gaitstudio.formats.bvh.reader import ORDER_DETAIL
 from gaitstudio.formats.bvh.stamp import stamped_frame_time
+from gaitstudio.formats.names import distinct_names
 from gaitstudio.formats.poses import written_motion, written_skeleton
 from gaitstudio.formats.selection import output_frames, output_rate
 from gaitstudio.formats.space import up_rotation
@@ -38,6 +39,10 @@ def write(project: Project, clips: Sequence[Clip], options: ExportSettings) -> b
     places, turns = _local(skeleton, _world(skeleton, motion, unit, up), rest)
     tips = np.zeros_like(offsets) if skeleton.tips is None else quat.rotate(rest[1][0], skeleton.tips / unit)
     moves = np.abs(places - offsets).max(axis=(0, 2)) > POSITION_TOLERANCE * np.ptp(rest[0][0], axis=0).max()
+    # three.js adds the offset to a joint's position, where Blender replaces it. Only the hips can do without theirs.
+    body = [] if project.rig.body is None else [project.rig.body, *skeleton.ancestors(project.rig.body)]
+    offsets[(skeleton.parents < 0) | (moves & np.isin(np.arange(len(skeleton)), body))] = 0
+    names = distinct_names([re.sub(r"[{}\s]", "_", name) for name in skeleton.names], skeleton.names)  # for assimp
     lines, columns = ["HIERARCHY"], []
     waiting = [(int(joint), 0) for joint in np.flatnonzero(skeleton.parents < 0)[::-1]]
     while waiting:
@@ -56,7 +61,7 @@ def write(project: Project, clips: Sequence[Clip], options: ExportSettings) -> b
         angles = quat.to_euler_track(turns[:, joint], order)
         columns.append(np.degrees(angles[:, ["XYZ".index(axis) for axis in reversed(order)]]))
         lines += [
-            f"{indent}{'JOINT' if depth else 'ROOT'} {re.sub('[{}]', '_', name)}",
+            f"{indent}{'JOINT' if depth else 'ROOT'} {names[joint]}",
             indent + "{",
             f"{indent}\tOFFSET {_numbers(offsets[joint])}",
             f"{indent}\tCHANNELS {len(channels)} {' '.join(channels)}",

@@ -17,7 +17,7 @@ Record = tuple[str, dict[str, Any]]
 
 MAX_FRAMES, MAX_JOINT_FRAMES = 2_000_000, 100_000_000  # as in `limits`; the parent words the refusal
 FRAME_SLACK = 1e-3
-PLAIN_GREY = (0.5, 0.5, 0.5)
+PLAIN = {"name": "Plain", "colour": (0.5, 0.5, 0.5), "maps": {}, "cut_out": False, "clamped": False}
 BOOKKEEPING = {"lockInfluenceWeights", "filmboxTypeID", "MaxHandle", "IsNull"}  # exporters add these to every joint
 
 _kept: list[Any] = []
@@ -51,7 +51,7 @@ def main(arguments: list[str]) -> NoReturn:
 def _records(source: str, fps: float, clip: str) -> Iterator[Record]:
     import ufbx
 
-    options: Any = {"ignore_embedded": True, "generate_missing_normals": True, "file_format": ufbx.FileFormat.FBX}
+    options: Any = {"generate_missing_normals": True, "file_format": ufbx.FileFormat.FBX}
     with open(source, "rb") as file:
         scene = keep(ufbx.load_memory(keep(file.read()), **options))
     settings = keep(scene.settings)
@@ -66,12 +66,14 @@ def _records(source: str, fps: float, clip: str) -> Iterator[Record]:
             "poses": _bind_poses(scene),
             "unused": {
                 "constraints": len(keep(scene.constraints)),
-                "blend shapes": len(keep(scene.blend_channels)),
                 "NURBS surfaces": len(keep(scene.nurbs_surfaces)),
                 "geometry caches": len(keep(scene.cache_deformers)),
             },
         },
     )
+    for texture in items(scene.textures):
+        if name := _texture_name(texture):
+            yield "image", {"name": name, "content": bytes(keep(texture.content))}
     for node in nodes:
         if (mesh := keep(node.mesh)) is not None and mesh.num_triangles:
             yield "mesh", _mesh(node, mesh)
@@ -137,7 +139,7 @@ def _bind_poses(scene: Any) -> dict[int, list[float]]:
 
 
 def _mesh(node: Any, mesh: Any) -> dict[str, Any]:
-    normals = keep(mesh.vertex_normal)
+    normals, uvs, paint = keep(mesh.vertex_normal), keep(mesh.vertex_uv), keep(mesh.vertex_color)
     clusters = [
         {
             "node": keep(cluster.bone_node).typed_id,
@@ -158,16 +160,49 @@ def _mesh(node: Any, mesh: Any) -> dict[str, Any]:
         "normals": _packed(keep(normals.values)),
         "corner_normals": _integers(normals.indices),
         "face_materials": _integers(mesh.face_material),
-        "colours": [_colour(material) for material in items(node.materials)] or [PLAIN_GREY],
+        "uvs": (_packed(keep(uvs.values)), _integers(uvs.indices)) if uvs.exists else None,
+        "paint": (_packed(keep(paint.values)), _integers(paint.indices)) if paint.exists else None,
+        "materials": [_material(material) for material in items(node.materials)] or [PLAIN],
         "clusters": clusters,
+        "morphs": [
+            {
+                "id": channel.typed_id,
+                "name": channel.name.rpartition(".")[2] or channel.name,  # Maya puts the deformer's name first
+                "weight": channel.weight,
+                "vertices": _integers(shape.offset_vertices),
+                "offsets": _packed(keep(shape.position_offsets)),
+            }
+            for deformer in items(mesh.blend_deformers)
+            for channel in items(deformer.channels)
+            if (shape := keep(channel.target_shape)) is not None
+        ],
     }
 
 
-def _colour(material: Any) -> tuple[float, ...]:
-    diffuse = keep(keep(material.fbx).diffuse_color)
-    if not diffuse.has_value or keep(diffuse.texture) is not None:
-        return PLAIN_GREY
-    return tuple(keep(diffuse.value_vec4))[:3]
+def _texture_name(texture: Any) -> str:
+    return str(texture.relative_filename or texture.absolute_filename or texture.filename)
+
+
+def _material(material: Any) -> dict[str, Any]:
+    maps = keep(material.pbr)
+    base, own = keep(maps.base_color), keep(material.fbx)
+
+    def texture_of(*slots: Any) -> Any:
+        layered = (texture for slot in slots if (texture := keep(keep(slot).texture)) is not None)
+        return next((file for texture in layered for file in items(texture.file_textures) if _texture_name(file)), None)
+
+    textures = {
+        "colour": texture_of(base, own.diffuse_color),
+        "normal": texture_of(maps.normal_map, own.normal_map),
+        "emission": texture_of(maps.emission_color, own.emission_color),
+    }
+    return {
+        "name": material.name,
+        "colour": tuple(keep(base.value_vec4))[:3] if base.has_value else PLAIN["colour"],
+        "maps": {role: _texture_name(texture) for role, texture in textures.items() if texture is not None},
+        "cut_out": texture_of(own.transparency_color, own.transparency_factor, maps.opacity) is not None,
+        "clamped": textures["colour"] is not None and bool(int(keep(textures["colour"].wrap_u))),
+    }
 
 
 def _take(ufbx: Any, scene: Any, nodes: list[Any], stack: Any, fps: float, wanted: bool) -> Iterator[Record]:
@@ -192,6 +227,11 @@ def _take(ufbx: Any, scene: Any, nodes: list[Any], stack: Any, fps: float, wante
         yield "track", {"node": index, "samples": samples, "whole": wanted}
     if wanted:
         yield from _properties(ufbx, stack, times)
+        keyed = {keep(each.element).element_id for layer in items(stack.layers) for each in items(layer.anim_props)}
+        for channel in items(scene.blend_channels):
+            if channel.element_id in keyed:
+                weights = array("d", (ufbx.evaluate_blend_weight(anim, channel, time) for time in times))
+                yield "weights", {"id": channel.typed_id, "values": weights.tobytes()}
 
 
 def _properties(ufbx: Any, stack: Any, times: list[float]) -> Iterator[Record]:

@@ -9,6 +9,7 @@ from gaitstudio.maths import quat, transform
 from gaitstudio.maths.arrays import Floats
 
 NORMAL, IGNORE_PARENT_SCALE = 0, 1  # ufbx's inherit modes; the third multiplies scales axis by axis
+MIN_SCALE = 1e-3  # in place of zero, under which a child would have no place that can be worked out
 SCALE_TOLERANCE = 0.01  # a bind pose whose scale strays further was taken before the character was resized
 
 
@@ -34,6 +35,7 @@ class FbxNodes:
         self.records = records
         self.parents: list[int] = [record["parent"] for record in records]
         self.defaults = np.array([record["local"] for record in records])  # location, quaternion xyzw, scale
+        self.defaults[:, 7:][self.defaults[:, 7:] == 0] = 1.0  # a joint that is hidden at rest still has a size
         self.default_world = np.concatenate(self.world({}, range(len(records))))
 
     def world(self, tracks: Mapping[int, Floats], wanted: Sequence[int]) -> list[Floats]:
@@ -45,6 +47,7 @@ class FbxNodes:
         for node in sorted(self.with_ancestors(wanted)):
             local, parent, mode = tracks.get(node, self.defaults[node, None]), self.parents[node], self._mode(node)
             location, rotation, scale = local[:, :3], quat.normalised(local[:, [6, 3, 4, 5]]), local[:, 7:]
+            scale = np.where(scale == 0, MIN_SCALE, scale)
             source = -1 if mode == NORMAL else scale_sources[parent] if mode == IGNORE_PARENT_SCALE else parent
             if mode == NORMAL:
                 above = world[parent] if parent >= 0 else np.eye(4)

@@ -16,9 +16,11 @@ from gaitstudio.curves.curve import Curve, Interpolation, dense_curve
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.fbx.child import Record
 from gaitstudio.formats.fbx.layout import ROTATION_ORDERS, Y_UP, Z_UP, FbxLayout, Helper, JointLayout
-from gaitstudio.formats.fbx.meshes import read_skin
+from gaitstudio.formats.fbx.materials import read_images
+from gaitstudio.formats.fbx.meshes import mesh_names, morph_names, read_skin
 from gaitstudio.formats.fbx.nodes import FbxNodes, invertible, matrix_of
 from gaitstudio.formats.fbx.process import ADVICE, load_records
+from gaitstudio.formats.images import missing_text
 from gaitstudio.formats.names import distinct_names, printable
 from gaitstudio.formats.rates import exact_rate
 from gaitstudio.formats.types import Imported, ReadOptions
@@ -29,6 +31,7 @@ from gaitstudio.model.clip import Clip
 from gaitstudio.model.motion import Motion
 from gaitstudio.model.sampling import motion_curves
 from gaitstudio.model.skeleton import Skeleton
+from gaitstudio.model.skin import morph_channel
 from gaitstudio.model.source import Source
 
 FLOAT32_NOISE = 2e-5  # FBX keys are 32-bit: a scale this close to another is the same scale
@@ -44,6 +47,7 @@ class _Take:
     whole: bool = True  # False if it was left unsampled because another clip was asked for
     tracks: dict[int, Floats] = field(default_factory=dict)
     properties: list[dict[str, Any]] = field(default_factory=list)
+    weights: dict[int, Floats] = field(default_factory=dict)  # by morph target
 
 
 def read(path: Path, content: bytes, options: ReadOptions) -> Imported:
@@ -59,6 +63,7 @@ def read(path: Path, content: bytes, options: ReadOptions) -> Imported:
         raise GaitError(f"{path.name} has transforms or vertices that are not numbers. {ADVICE}")
 
     nodes = FbxNodes(scene["nodes"])
+    takes = _with_parts_joined(takes, nodes)
     bound = {cluster["node"] for mesh in meshes for cluster in mesh["clusters"]}
     joints = nodes.joints(bound, _moving(nodes, takes))
     if not 0 < len(joints) <= MAX_JOINTS:
@@ -88,14 +93,44 @@ def read(path: Path, content: bytes, options: ReadOptions) -> Imported:
             location, rotation, scale = _local_parts(world, sizes, parents, take.count)
             location = _snapped(location, skeleton.rest_location, POSITION_NOISE_METRES)
             motion = Motion(clip.frames, fps, location, rotation, _snapped(scale, skeleton.rest_scale, FLOAT32_NOISE))
-            clip = replace(clip, curves=motion_curves(skeleton, motion) | _plain_curves(take, nodes, joint_of))
+            plain = _plain_curves(take, nodes, joint_of) | _morph_curves(take, clip.frames, meshes, nodes)
+            clip = replace(clip, curves=motion_curves(skeleton, motion) | plain)
         clips.append(clip)
 
-    skin, loose = read_skin(meshes, nodes, joint_of, sizes, space.to_world)
+    pictures = [record for kind, record in records if kind == "image"]
+    images = read_images(path, sorted(pictures, key=lambda each: len(each["content"])), options.attachments)
+    skin, loose = read_skin(meshes, images, nodes, joint_of, sizes, space.to_world)
     layout = _layout(space, nodes, joints, names, sizes)
     up = "z" if space.axes[1] // 2 == 2 else "y"
-    source = Source(path.name, "fbx", content, space.unit, up, details=layout.details())
-    return Imported(skeleton, skin, tuple(clips), source, _warnings(path.name, scene["unused"], loose))
+    embedded = {each["name"] for each in pictures if each["content"]}
+    beside = {name: image.content for name, image in images.items() if image.content and name not in embedded}
+    source = Source(path.name, "fbx", content, space.unit, up, attachments=beside, details=layout.details())
+    used = {image for material in skin.materials for image in material.maps.values()} if skin else ()
+    notes = [missing_text(name) for at, name in enumerate(images) if at in used and not images[name].content]
+    notes += [
+        f"{printable(name)} has a scale of zero, which was raised a little."
+        for name in _flattened(nodes, joints, takes)
+    ]
+    warnings = (*_warnings(path.name, scene["unused"], loose), *(f"{path.name}: {note}" for note in notes))
+    return Imported(skeleton, skin, tuple(clips), source, warnings)
+
+
+def _flattened(nodes: FbxNodes, joints: list[int], takes: list[_Take]) -> list[str]:
+    def scales(node: int) -> Floats:
+        return np.vstack([nodes.records[node]["local"], *(take.tracks[node] for take in takes if node in take.tracks)])[
+            :, 7:
+        ]
+
+    return [nodes.records[node]["name"] for node in sorted(nodes.with_ancestors(joints)) if not scales(node).all()][:5]
+
+
+def _morph_curves(take: _Take, frames: Floats, meshes: list[dict[str, Any]], nodes: FbxNodes) -> dict[str, Curve]:
+    return {
+        morph_channel(name, morph): dense_curve(frames, take.weights[record["id"]])
+        for mesh, name in zip(meshes, mesh_names(meshes, nodes), strict=True)
+        for record, morph in zip(mesh["morphs"], morph_names(mesh), strict=True)
+        if record["id"] in take.weights and np.abs(take.weights[record["id"]] - record["weight"]).max() > FLOAT32_NOISE
+    }
 
 
 def _takes(records: list[Record], file_name: str, nodes: int) -> list[_Take]:
@@ -109,7 +144,38 @@ def _takes(records: list[Record], file_name: str, nodes: int) -> list[_Take]:
             takes[-1].whole = record["whole"]
         elif kind == "property":
             takes[-1].properties.append(record)
+        elif kind == "weights":
+            takes[-1].weights[record["id"]] = np.nan_to_num(np.frombuffer(record["values"])).clip(-100, 100)
     return takes
+
+
+def _with_parts_joined(takes: list[_Take], nodes: FbxNodes) -> list[_Take]:
+    """Blender can write a take `Object|Action` for each object. Where no two move one node, they are one clip."""
+
+    def moved(take: _Take) -> set[int]:
+        return {node for node, track in take.tracks.items() if np.ptp(track, axis=0).max() > FLOAT32_NOISE}
+
+    names = {record["name"] for record in nodes.records}
+    parts = [take for take in takes if take.name.partition("|")[0] in names and "|" in take.name and moved(take)]
+    by_action: dict[str, list[_Take]] = {}
+    for take in parts:
+        by_action.setdefault(take.name.rpartition("|")[2], []).append(take)
+    if len({take.name.partition("|")[0] for take in parts}) == len(parts):
+        by_action = {"Scene": parts}
+    joined = []
+    for action, group in by_action.items():
+        counts = Counter(node for take in group for node in moved(take))
+        if len(group) > 1 and max(counts.values()) == 1 and all(take.whole for take in group):
+            first, fps = min(take.begin for take in group), group[0].fps
+            starts = [round((take.begin - first) * fps) for take in group]
+            rows = np.arange(max(start + take.count for start, take in zip(starts, group, strict=True)))
+            tracks = {
+                node: take.tracks[node].take(rows - start, axis=0, mode="clip")
+                for start, take in zip(starts, group, strict=True)
+                for node in moved(take)
+            }
+            joined.append(_Take(action, first, len(rows), fps, True, tracks))
+    return [*joined, *takes]
 
 
 def _moving(nodes: FbxNodes, takes: list[_Take]) -> set[int]:

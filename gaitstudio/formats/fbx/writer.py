@@ -8,18 +8,20 @@ from gaitstudio.formats.fbx.binary import Element
 from gaitstudio.formats.fbx.document import TICKS_PER_SECOND, FbxDocument
 from gaitstudio.formats.fbx.layout import ROTATION_ORDERS, FbxLayout, JointLayout, layout_of
 from gaitstudio.formats.fbx.nodes import invertible
-from gaitstudio.formats.fbx.skinning import add_bind_pose, add_skin, bind_pose
+from gaitstudio.formats.fbx.skinning import SkinWriter, add_bind_pose, bind_pose
 from gaitstudio.formats.poses import written_motion, written_skeleton
-from gaitstudio.formats.selection import output_frames, output_keys, output_plain_channels, output_rate
+from gaitstudio.formats.selection import output_frames, output_keys, output_properties, output_rate
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.maths import quat, transform
 from gaitstudio.maths.arrays import Bools, Floats, Ints
 from gaitstudio.model.clip import DEFAULT_FPS, Clip
 from gaitstudio.model.motion import Motion, rest_motion
 from gaitstudio.model.project import Project, free_name
+from gaitstudio.model.sampling import sample_channel
 from gaitstudio.model.skeleton import Skeleton
 
 PARTS = {"T": "Lcl Translation", "R": "Lcl Rotation", "S": "Lcl Scaling"}
+PERCENT = "DeformPercent"
 LINEAR_KEY, CONSTANT_KEY = 0x6104, 0x2  # key attribute flags
 # No slopes, and both tangent weights a third, packed as two 16-bit numbers.
 KEY_DATA = np.array([0, 0, 3333 << 16 | 3333, 0], np.int32).view(np.float32)
@@ -31,14 +33,19 @@ def write(project: Project, clips: Sequence[Clip], options: ExportSettings) -> b
     document = FbxDocument(layout, output_rate(clips[0], options) if clips else DEFAULT_FPS)
     tree = _Tree(document, skeleton, layout)
     root = 0 if rig.body is None else [rig.body, *rig.skeleton.ancestors(rig.body)][-1]
-    for name in dict.fromkeys(name for clip in clips for name in output_plain_channels(clip, options)):
+    for name in dict.fromkeys(name for clip in clips for name in output_properties(clip, options, rig.skin)):
         tree.tables[root].add("P", name, "Number", "", "A+U", 0.0)
+    morphs: dict[str, Element] = {}
     if rig.skin is not None and len(rig.skin.triangles):
         pose, to_file = bind_pose(rig.skeleton, rig.skin), np.linalg.inv(layout.to_world)
         links = to_file @ pose * np.array([[*[joint.size] * 3, 1.0] for joint in tree.joints])[:, None]
-        name = free_name("Skin", {*rig.skeleton.names, *(helper.name for helper in layout.helpers)})
-        mesh = add_skin(document, name, rig.skin, pose, to_file, tree.models, links)
-        add_bind_pose(document, [mesh, *tree.helpers, *tree.models], [np.eye(4), *tree.helper_world, *links])
+        skin = SkinWriter(document, rig.skin, pose, to_file, tree.models, links)
+        taken = {*rig.skeleton.names, *(helper.name for helper in layout.helpers)}
+        for mesh in rig.skin.meshes:
+            skin.add_mesh(mesh, free_name(mesh.name, taken))
+        matrices = [*[np.eye(4)] * len(skin.models), *tree.helper_world, *links]
+        add_bind_pose(document, [*skin.models, *tree.helpers, *tree.models], matrices)
+        morphs = skin.morphs
 
     for clip in clips:
         frames = output_frames(clip, options, len(skeleton))
@@ -51,10 +58,14 @@ def write(project: Project, clips: Sequence[Clip], options: ExportSettings) -> b
                 for axis, column in zip("XYZ", values.T.astype(np.float32), strict=True):
                     keys = [0, -1] if len(column) > 2 and (column == column[0]).all() else slice(None)
                     _add_curve(document, node, axis, ticks[keys], column[keys])
-        for name in output_plain_channels(clip, options):
+        for name in output_properties(clip, options, rig.skin):
             values, held = output_keys(clip.curves[name], frames)
             node = _add_curve_node(document, layer, name, tree.models[root], name, {name: values[0]})
             _add_curve(document, node, name, ticks, values, held)
+        for name in (name for name in morphs if name in clip.curves):
+            values = 100 * sample_channel(clip, name, frames)
+            node = _add_curve_node(document, layer, PERCENT, morphs[name], PERCENT, {PERCENT: values[0]})
+            _add_curve(document, node, PERCENT, ticks, values)
     return document.encode()
 
 

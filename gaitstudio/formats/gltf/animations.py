@@ -6,20 +6,22 @@ import numpy as np
 
 from gaitstudio.curves.curve import CycleMode, Extrapolation, Interpolation
 from gaitstudio.formats.gltf import schema
-from gaitstudio.formats.gltf.asset import Asset, UnsupportedCompression
+from gaitstudio.formats.gltf.asset import Asset
 from gaitstudio.formats.gltf.builder import Builder
 from gaitstudio.formats.gltf.clips import RATE
+from gaitstudio.formats.gltf.compression import UnsupportedCompression
 from gaitstudio.formats.gltf.container import Json
-from gaitstudio.formats.gltf.nodes import TO_XYZW
+from gaitstudio.formats.gltf.nodes import TO_XYZW, holds_curve
 from gaitstudio.formats.gltf.targets import NodeTarget
-from gaitstudio.formats.gltf.tracks import CURVE, POINTER, channel_target, key_times
+from gaitstudio.formats.gltf.tracks import CURVE, WEIGHTS, channel_target, key_times
 from gaitstudio.formats.selection import output_rate, output_times
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.motion import Motion
-from gaitstudio.model.sampling import sample_channel
+from gaitstudio.model.sampling import morph_weights, sample_channel
+from gaitstudio.model.skin import Morph
 
 STATIC_TOLERANCE = 1e-7  # a part that changes less than this needs only its two ends
 
@@ -60,17 +62,28 @@ class AnimationWriter:
         if straight and held and self.options.rate is None:
             inner = curve.frames[(curve.frames > frames[0]) & (curve.frames < frames[-1])]
             frames = np.concatenate([frames[:1], inner, frames[-1:]])
-        escaped = name.replace("~", "~0").replace("/", "~1")
-        pointer = {"pointer": f"/nodes/{self._curve_node(name)}/{CURVE}/{escaped}"}
-        self.builder.use_extension(POINTER)
-        values = sample_channel(self.clip, name, frames)[:, None]
-        target = {"path": "pointer", "extensions": {POINTER: pointer}}
+        # The X of a node's position is the one form of a curve that every reader takes.
+        values = np.outer(sample_channel(self.clip, name, frames), [1, 0, 0])
+        target = {"node": self._curve_node(name), "path": "translation"}
         self._add(target, output_times(self.clip, frames), values, "STEP" if stepped else "LINEAR")
 
+    def add_morphs(self, node: int, morphs: list[Morph]) -> None:
+        if any(morph.channel in self.clip.curves for morph in morphs):
+            weights = morph_weights(self.clip, morphs, self.frames)
+            output = self.builder.add_accessor(weights.reshape(-1, 1))
+            self._link({"node": node, "path": WEIGHTS}, self.times, output, "LINEAR")
+
     def keep_others(self, asset: Asset, index: int, old: Json, targets: list[NodeTarget]) -> None:
-        """Carries over what we do not model, such as morph weights, from the animation that this one replaces."""
+        """Carries over what we do not model, such as a moving light, from the animation that this one replaces."""
         typed, ours = asset.document.animations[index], {target.node for target in targets}
-        if not (others := [n for n, channel in enumerate(typed.channels) if not _is_ours(channel, ours)]):
+        ours |= {node for node, described in enumerate(asset.document.nodes) if holds_curve(described)}
+        written = [channel["target"] for channel in self.animation["channels"]]
+        others = [
+            number
+            for number, channel in enumerate(typed.channels)
+            if not _is_ours(channel, ours) and old["channels"][number]["target"] not in written
+        ]
+        if not others:
             return
         with suppress(UnsupportedCompression):
             inputs = {sampler.input: key_times(asset, sampler.input) for sampler in typed.samplers}

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.gltf import schema
+from gaitstudio.formats.gltf.compression import unpack_draco, unpack_meshopt
 from gaitstudio.formats.gltf.container import Attachments, split_container
 from gaitstudio.limits import MAX_VERTICES
 
@@ -23,10 +24,6 @@ MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
 _Item = TypeVar("_Item")
 
 
-class UnsupportedCompression(Exception):
-    """The data is sound, but packed in a way that we cannot unpack."""
-
-
 class Asset:
     def __init__(self, path: Path, content: bytes, attachments: Mapping[str, bytes] | None = None) -> None:
         self.name = path.name
@@ -37,6 +34,8 @@ class Asset:
         except (msgspec.ValidationError, UnicodeError, OverflowError) as error:
             raise GaitError(f"{self.name} is not valid glTF: {str(error)[:200]}. Export it again.") from None
         self.attachments = Attachments(path, attachments)
+        self._views: dict[int, memoryview] = {}
+        self._accessors: dict[int, NDArray[Any]] = {}  # those that Draco held
         self.buffers = [self._buffer(index, chunk) for index in range(len(self.document.buffers))]
 
     def damaged(self, place: str, problem: str) -> GaitError:
@@ -55,10 +54,40 @@ class Asset:
         view = self.item(self.document.buffer_views, index, "buffer view")
         buffer = self.item(self.buffers, view.buffer, "buffer")
         if buffer is None:
-            raise UnsupportedCompression
+            return self._meshopt_view(index)
         if view.byte_offset + view.byte_length > len(buffer):
             raise self.damaged(f"buffer view {index}", "it reaches past the end of its data")
         return buffer[view.byte_offset : view.byte_offset + view.byte_length]
+
+    def _meshopt_view(self, index: int) -> memoryview:
+        if index not in self._views:
+            try:
+                described = next(filter(None, map(self.document.buffer_views[index].extension, MESHOPT)), {})
+                packed = msgspec.convert(described, schema.Meshopt)
+                data = bytes(
+                    (self.item(self.buffers, packed.buffer, "buffer") or b"")[packed.byte_offset :][
+                        : packed.byte_length
+                    ]
+                )
+                unpacked = unpack_meshopt(data, packed.count, packed.byte_stride, packed.mode, packed.filter)
+            except (ValueError, RuntimeError, msgspec.ValidationError):
+                raise self.damaged(f"buffer view {index}", "its meshopt data cannot be unpacked") from None
+            self._views[index] = memoryview(unpacked)
+        return self._views[index]
+
+    def unpack_primitive(self, primitive: schema.Primitive) -> None:
+        """After this its accessors can be read, if Draco holds them."""
+        described = primitive.extension("KHR_draco_mesh_compression")
+        if described is None or self.document.accessors[primitive.attributes["POSITION"]].buffer_view is not None:
+            return
+        try:
+            packed = msgspec.convert(described, schema.Draco)
+            triangles, attributes = unpack_draco(bytes(self.view_bytes(packed.buffer_view)))
+            self._accessors |= {primitive.attributes[name]: attributes[at] for name, at in packed.attributes.items()}
+        except (ValueError, KeyError, msgspec.ValidationError):
+            raise self.damaged("a mesh", "its Draco data cannot be unpacked") from None
+        if primitive.indices is not None:
+            self._accessors[primitive.indices] = triangles.reshape(-1, 1)
 
     def array(self, index: int, *widths: int) -> NDArray[Any]:
         """(count, width), in the file's own type, or as floats where it is normalised. Not checked for NaN."""
@@ -66,7 +95,11 @@ class Asset:
         kind, width = COMPONENTS.get(accessor.component_type), WIDTHS.get(accessor.type, 0)
         if kind is None or width not in widths:
             raise self.damaged(f"accessor {index}", "its type does not suit its use")
-        if accessor.buffer_view is not None:
+        if index in self._accessors:
+            values = self._accessors[index].astype(kind)
+            if values.shape[1:] != (width,):
+                raise self.damaged(f"accessor {index}", "its Draco data is of another type")
+        elif accessor.buffer_view is not None:
             values = self._strided(index, accessor.buffer_view, accessor.byte_offset, (accessor.count, width), kind)
         elif accessor.count * width > MAX_VERTICES:
             raise self.damaged(f"accessor {index}", f"it claims {accessor.count:,} values, and holds none")

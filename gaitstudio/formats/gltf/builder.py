@@ -18,6 +18,7 @@ class Builder:
     def __init__(self, document: Json) -> None:
         self.document = document
         self.buffer = bytearray()
+        self.mesh_nodes: dict[str, int] = {}  # by the name that the skin has for each mesh
 
     def add(self, kind: str, item: Json) -> int:
         items = self.document.setdefault(kind, [])
@@ -57,7 +58,3 @@ class Builder:
         if scenes := self.document.get("scenes"):
             scenes[int(self.document.get("scene", 0))].setdefault("nodes", []).append(index)
         return index
-
-    def use_extension(self, name: str) -> None:
-        if name not in self.document.setdefault("extensionsUsed", []):
-            self.document["extensionsUsed"].append(name)

@@ -9,9 +9,11 @@ import numpy as np
 
 from gaitstudio.curves.curve import Curve, Interpolation, dense_curve
 from gaitstudio.formats.gltf import schema
-from gaitstudio.formats.gltf.asset import Asset, UnsupportedCompression
+from gaitstudio.formats.gltf.asset import Asset
+from gaitstudio.formats.gltf.compression import UnsupportedCompression
 from gaitstudio.formats.gltf.joints import Joints, to_our_space
-from gaitstudio.formats.gltf.tracks import CURVE, PART_WIDTHS, Tracks, key_times, node_channels, read_tracks
+from gaitstudio.formats.gltf.morphs import mesh_names, morph_targets
+from gaitstudio.formats.gltf.tracks import CURVE, PART_WIDTHS, WEIGHTS, Tracks, key_times, node_channels, read_tracks
 from gaitstudio.formats.names import distinct_names, printable
 from gaitstudio.formats.rates import FRAME_TOLERANCE, MAX_FPS, MIN_FPS, exact_rate, frames_through, rate_of_times
 from gaitstudio.formats.types import ReadOptions
@@ -20,7 +22,9 @@ from gaitstudio.maths.arrays import Floats
 from gaitstudio.model.clip import DEFAULT_FPS, Clip
 from gaitstudio.model.motion import Motion
 from gaitstudio.model.sampling import motion_curves
+from gaitstudio.model.skin import morph_channel
 
+STILL_WEIGHT = 1e-6
 RATE = "fps"  # the custom property in which our own files state an animation's frame rate
 
 
@@ -30,6 +34,7 @@ class _Keys:
 
     groups: dict[tuple[str, int, str], dict[int, schema.Sampler]]  # by part, input and interpolation, then by joint
     curves: dict[str, schema.Sampler]
+    morphs: dict[int, schema.Sampler]  # by node
     inputs: dict[int, Floats]
     times: Floats  # of all its keys, rising
 
@@ -53,7 +58,7 @@ def read_clips(asset: Asset, joints: Joints, options: ReadOptions) -> list[Clip]
             check_frames(total, f"{asset.name}, up to the clip {name}", len(joints.nodes))
             clips.append(_clip(asset, joints, found, name, fps, frames_through(length)))
     except UnsupportedCompression:
-        asset.warn("its animation is compressed (meshopt) and was left out. Export it without compression.")
+        asset.warn("its compressed animation needs `pip install gaitstudio[compression]`, and was left out.")
         return []
     return clips
 
@@ -74,13 +79,18 @@ def _find_keys(asset: Asset, joints: Joints, animation: schema.Animation) -> _Ke
             if node in joint_of and (node, part) not in seen:
                 seen.add((node, part))
                 groups[part, sampler.input, sampler.interpolation][joint_of[node]] = sampler
-        elif asset.item(asset.document.accessors, sampler.output, "accessor").type == "SCALAR":
+        elif asset.item(asset.document.accessors, sampler.output, "accessor").type in ("SCALAR", "VEC3"):
             curves[printable(name if name not in curves else f"{name}_{node}")] = sampler
-    if understood < len(animation.channels):
-        asset.warn("animated morph targets and materials are not shown. They stay in an exported glTF.")
+    morphs = {
+        shown: asset.item(animation.samplers, channel.sampler, "animation sampler")
+        for channel in animation.channels
+        if channel.target.path == WEIGHTS and (shown := channel.target.node) is not None and shown in mesh_names(asset)
+    }
+    if understood + len(morphs) < len(animation.channels):
+        asset.warn("animated materials, lights and cameras are not shown. They stay in an exported glTF.")
     inputs = {index: key_times(asset, index) for index in {sampler.input for sampler in animation.samplers}}
     times = np.sort(np.concatenate(list(inputs.values()))) if inputs else np.zeros(1)
-    return _Keys(groups, curves, inputs, times[np.diff(times, prepend=-np.inf) > 0])
+    return _Keys(groups, curves, morphs, inputs, times[np.diff(times, prepend=-np.inf) > 0])
 
 
 def _clip(asset: Asset, joints: Joints, keys: _Keys, name: str, fps: Fraction, frames: Floats) -> Clip:
@@ -97,6 +107,14 @@ def _clip(asset: Asset, joints: Joints, keys: _Keys, name: str, fps: Fraction, f
     for curve, sampler in keys.curves.items():
         tracks = read_tracks(asset, CURVE, keys.inputs[sampler.input], [sampler])
         curves[curve] = _plain_curve(tracks, start, float(fps), frames)
+    for node, sampler in keys.morphs.items():
+        weights, mesh = (
+            read_tracks(asset, WEIGHTS, keys.inputs[sampler.input], [sampler]).at(times),
+            mesh_names(asset)[node],
+        )
+        for (morph, resting), column in zip(morph_targets(asset, node), weights[:, 0].T, strict=False):
+            if np.abs(column - resting).max() > STILL_WEIGHT:
+                curves[morph_channel(mesh, morph)] = dense_curve(frames, column)
     return Clip(name, curves, 0.0, float(frames[-1]), fps)
 
 

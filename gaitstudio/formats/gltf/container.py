@@ -12,6 +12,7 @@ from urllib.parse import unquote
 
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.files import read_file
+from gaitstudio.formats.images import find_image
 from gaitstudio.formats.text import decode_text, quoted
 
 Json = dict[str, Any]
@@ -90,6 +91,14 @@ class Attachments:
         if uri not in self.fetched:
             self.fetched[uri] = read_file(self._locate(uri))
         return self.fetched[uri]
+
+    def fetch_image(self, uri: str) -> bytes:
+        """Nothing if it is not found. An image may also lie in a folder of textures nearby."""
+        if uri[:5].lower() == "data:" or uri in self.fetched:
+            return self.fetch(uri)
+        if self.from_disk and (content := find_image(self.path, uri)):
+            self.fetched[uri] = content
+        return self.fetched.get(uri, b"")
 
     def _locate(self, uri: str) -> Path:
         needs = f"{self.path.name} needs {quoted(uri, 120)}"

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gaitstudio.formats.gltf.asset import Asset, UnsupportedCompression
+from gaitstudio.formats.gltf.asset import Asset
+from gaitstudio.formats.gltf.compression import UnsupportedCompression
 from gaitstudio.formats.gltf.nodes import Nodes, holds_curve
 from gaitstudio.formats.gltf.tracks import CURVE, key_times, node_channels, read_tracks
 from gaitstudio.formats.names import distinct_names

@@ -6,18 +6,22 @@ from dataclasses import dataclass
 import numpy as np
 
 from gaitstudio.formats.gltf import schema
-from gaitstudio.formats.gltf.asset import Asset, UnsupportedCompression
-from gaitstudio.formats.gltf.colours import VertexColours
+from gaitstudio.formats.gltf.asset import Asset
+from gaitstudio.formats.gltf.compression import UnsupportedCompression
 from gaitstudio.formats.gltf.joints import Joints
+from gaitstudio.formats.gltf.materials import Materials
+from gaitstudio.formats.gltf.morphs import mesh_names, morph_targets
 from gaitstudio.formats.gltf.nodes import Nodes
 from gaitstudio.formats.types import ReadOptions
+from gaitstudio.formats.weights import joined_bindings
 from gaitstudio.limits import check_vertices
 from gaitstudio.maths import transform
 from gaitstudio.maths.arrays import Floats, Ints, cross, unit
-from gaitstudio.model.skin import Skin
+from gaitstudio.model.skin import Morph, Part, Skin
 
 TRIANGLES, STRIP, FAN = 4, 5, 6
-COMPRESSED = "compressed meshes (Draco or meshopt) are not shown. Export without compression to see them."
+MAX_WEIGHT_SETS = 8  # of four joints each
+COMPRESSED = "its compressed meshes need `pip install gaitstudio[compression]`, or an export without compression."
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,10 +47,8 @@ def read_pieces(asset: Asset, nodes: Nodes) -> Iterator[Piece]:
     check_vertices(max(sum(vertices for vertices, _ in counts), sum(corners for _, corners in counts) // 6), asset.name)
     for node, primitive in found:
         try:
-            accessor = primitive.attributes["POSITION"]
-            if primitive.extension("KHR_draco_mesh_compression") and document.accessors[accessor].buffer_view is None:
-                raise UnsupportedCompression
-            vertices = asset.floats(accessor, 3)
+            asset.unpack_primitive(primitive)
+            vertices = asset.floats(primitive.attributes["POSITION"], 3)
             if len(triangles := _triangles(asset, primitive, len(vertices))):
                 yield Piece(node, primitive, vertices, triangles)
         except UnsupportedCompression:
@@ -62,22 +64,28 @@ def read_surface(asset: Asset, nodes: Nodes, to_world: Floats) -> tuple[Floats, 
 
 
 def read_skin(asset: Asset, nodes: Nodes, joints: Joints, options: ReadOptions) -> Skin | None:
-    binder, vertex_colours = _Binder(asset, nodes, joints), VertexColours(asset, options.textures)
-    pieces, columns = [], []
+    binder, materials, names = _Binder(asset, nodes, joints), Materials(asset, options.textures), mesh_names(asset)
+    pieces, columns, bindings, parts = [], [], [], []
     for piece in read_pieces(asset, nodes):
         options.cancel()
+        primitive, count = piece.primitive, len(piece.vertices)
         try:
             if (binding := binder.bind(piece)) is None:
                 asset.warn("meshes that are not attached to the skeleton are not shown. They stay in an exported glTF.")
                 continue
-            colours = vertex_colours.colours(piece.primitive, len(piece.vertices))
-            columns.append((piece.vertices, _normals(asset, piece), colours, *binding))
-            pieces.append(piece)
+            surface = _normals(asset, piece), materials.colours(primitive, count), materials.uvs(primitive, count)
         except UnsupportedCompression:
             asset.warn(COMPRESSED)
+            continue
+        columns.append((piece.vertices, *surface))
+        painted = "COLOR_0" in primitive.attributes
+        parts.append(Part(names[piece.node], materials.number(primitive), len(piece.triangles), painted))
+        bindings.append(binding)
+        pieces.append(piece)
     if not pieces:
         return None
-    vertices, normals, colours, slots, weights = (np.concatenate(column) for column in zip(*columns, strict=True))
+    vertices, normals, colours, uvs = (np.concatenate(column) for column in zip(*columns, strict=True))
+    slots, weights = joined_bindings(bindings)
     slot_joints = np.array(binder.slot_joints)
     inverse_bind = np.array(binder.matrices)
     inverse_bind[:, :3] *= joints.size[slot_joints, None, None]
@@ -91,7 +99,27 @@ def read_skin(asset: Asset, nodes: Nodes, joints: Joints, options: ReadOptions) 
         weights.astype(np.float32),
         slot_joints,
         inverse_bind,
+        uvs.astype(np.float32),
+        tuple(parts),
+        tuple(materials.materials),
+        tuple(materials.images),
+        tuple(_morphs(asset, pieces, names)),
     )
+
+
+def _morphs(asset: Asset, pieces: list[Piece], names: dict[int, str]) -> Iterator[Morph]:
+    starts = np.cumsum([0, *(len(piece.vertices) for piece in pieces)])
+    for node in dict.fromkeys(piece.node for piece in pieces):
+        own = [(piece, start) for piece, start in zip(pieces, starts, strict=False) if piece.node == node]
+        for index, (name, weight) in enumerate(morph_targets(asset, node)):
+            rows, offsets = [np.zeros(0, int)], [np.zeros((0, 3))]
+            for piece, start in own:
+                accessor = next(iter(piece.primitive.targets[index:]), {}).get("POSITION")
+                if accessor is not None and len(moves := asset.floats(accessor, 3)) == len(piece.vertices):
+                    rows.append(start + np.flatnonzero(moves.any(axis=1)))
+                    offsets.append(moves[moves.any(axis=1)])
+            moved = np.concatenate(rows).astype(np.int32), np.concatenate(offsets).astype(np.float32)
+            yield Morph(names[node], name, *moved, weight)
 
 
 class _Binder:
@@ -124,14 +152,14 @@ class _Binder:
             matrices = asset.floats(skin.inverse_bind_matrices, 16).reshape(-1, 4, 4).swapaxes(1, 2)
         if not 0 < len(skin.joints) <= len(matrices):
             raise asset.damaged(f"skin {index}", f"it has {len(skin.joints)} joints and {len(matrices)} bind poses")
-        sets = [n for n in range(4) if f"JOINTS_{n}" in attributes and f"WEIGHTS_{n}" in attributes]
+        sets = [n for n in range(MAX_WEIGHT_SETS) if f"JOINTS_{n}" in attributes and f"WEIGHTS_{n}" in attributes]
         slot_sets = [asset.indices(attributes[f"JOINTS_{n}"], 4) for n in sets]
         weight_sets = [asset.floats(attributes[f"WEIGHTS_{n}"], 4) for n in sets]
         if any(len(values) != count for values in (*slot_sets, *weight_sets)):
             raise asset.damaged(f"node {piece.node}", "its mesh does not have weights for every vertex")
         slots, weights = np.hstack(slot_sets), np.maximum(np.hstack(weight_sets), 0)
         if len(sets) > 1:
-            strongest = np.argsort(-weights, axis=1)[:, :4]
+            strongest = np.argsort(-weights, axis=1, kind="stable")
             slots, weights = np.take_along_axis(slots, strongest, 1), np.take_along_axis(weights, strongest, 1)
         slots[weights == 0] = 0
         if slots.max() >= len(skin.joints):

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from gaitstudio.formats.gltf.asset import Asset
 from gaitstudio.formats.gltf.clips import read_clips
-from gaitstudio.formats.gltf.colours import image_bytes
 from gaitstudio.formats.gltf.container import MAGIC
 from gaitstudio.formats.gltf.joints import read_joints
+from gaitstudio.formats.gltf.materials import image_bytes
 from gaitstudio.formats.gltf.meshes import read_skin, read_surface
 from gaitstudio.formats.gltf.nodes import read_nodes
 from gaitstudio.formats.space import file_to_world

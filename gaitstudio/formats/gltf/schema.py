@@ -86,10 +86,12 @@ class Primitive(Part):
     indices: Index | None = None
     material: Index | None = None
     mode: int = 4
+    targets: tuple[dict[str, Index], ...] = ()
 
 
 class Mesh(Part):
     primitives: tuple[Primitive, ...] = ()
+    weights: tuple[float, ...] = ()
 
 
 class TextureUse(Part):
@@ -107,10 +109,18 @@ class TextureTransform(Part):
 class Surface(Part):
     base_color_factor: tuple[float, ...] = (1.0, 1.0, 1.0, 1.0)
     base_color_texture: TextureUse | None = None
+    metallic_roughness_texture: TextureUse | None = None
+    metallic_factor: float = 1.0
+    roughness_factor: float = 1.0
 
 
 class Material(Part):
     pbr_metallic_roughness: Surface | None = None
+    normal_texture: TextureUse | None = None
+    emissive_texture: TextureUse | None = None
+    occlusion_texture: TextureUse | None = None
+    alpha_mode: str = "OPAQUE"
+    alpha_cutoff: float = 0.5
 
 
 class Texture(Part):
@@ -136,6 +146,21 @@ class Target(Part):
 class Channel(Part):
     sampler: Index
     target: Target
+
+
+class Meshopt(Part):
+    buffer: Index
+    byte_length: Index
+    byte_stride: Index
+    count: Index
+    mode: str
+    byte_offset: Index = 0
+    filter: str = "NONE"
+
+
+class Draco(Part):
+    buffer_view: Index
+    attributes: dict[str, Index]
 
 
 class Sampler(Part):

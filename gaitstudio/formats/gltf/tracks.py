@@ -8,14 +8,15 @@ import numpy as np
 
 from gaitstudio.formats.gltf import schema
 from gaitstudio.formats.gltf.asset import Asset
-from gaitstudio.formats.gltf.nodes import FROM_XYZW
+from gaitstudio.formats.gltf.nodes import FROM_XYZW, holds_curve
 from gaitstudio.limits import MAX_MAGNITUDE
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats
 
 POINTER = "KHR_animation_pointer"
 PART_WIDTHS = {"translation": 3, "rotation": 4, "scale": 3}
-CURVE = "extras"  # the part of a channel that animates a custom property
+CURVE = "extras"  # the part of a channel that animates a custom property, or a node that stands for one
+WEIGHTS = "weights"
 KEY_TIME_TOLERANCE = (
     2e-7  # relative. Times are float32, so a frame that is meant to be on a key may fall just short of it
 )
@@ -64,7 +65,9 @@ def channel_target(channel: schema.Channel) -> tuple[int, str, str] | None:
 def node_channels(asset: Asset, animation: schema.Animation) -> Iterator[tuple[int, str, str, schema.Sampler]]:
     for channel in animation.channels:
         if (target := channel_target(channel)) is not None:
-            asset.item(asset.document.nodes, target[0], "node")
+            node = asset.item(asset.document.nodes, target[0], "node")
+            if target[1] == "translation" and holds_curve(node):
+                target = target[0], CURVE, node.name or ""
             yield *target, asset.item(animation.samplers, channel.sampler, "animation sampler")
 
 
@@ -81,7 +84,11 @@ def read_tracks(asset: Asset, part: str, times: Floats, samplers: list[schema.Sa
     """The samplers have one input and one interpolation."""
     interpolation = samplers[0].interpolation
     rows = len(times) * (3 if interpolation == "CUBICSPLINE" else 1)
-    outputs = [asset.array(sampler.output, PART_WIDTHS.get(part, 1)) for sampler in samplers]
+    outputs = [
+        asset.array(sampler.output, *([PART_WIDTHS[part]] if part in PART_WIDTHS else [1, 3])) for sampler in samplers
+    ]
+    if part == WEIGHTS and not len(outputs[0]) % rows:
+        outputs = [outputs[0].reshape(rows, -1)]
     for sampler, output in zip(samplers, outputs, strict=True):
         if len(output) != rows:
             raise asset.damaged(f"accessor {sampler.output}", f"it has {len(output):,} values for {len(times):,} keys")

@@ -1,6 +1,8 @@
 """Export, Export Again and Send Back to Blender."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -16,6 +18,7 @@ from gaitstudio.formats.types import ExportSettings
 from gaitstudio.jobs.export_source import ExportSource, export_source
 from gaitstudio.pipeline.run import preview_clip, preview_walk
 from gaitstudio.ui.export.dialog import ExportDialog
+from gaitstudio.ui.export.locomotion import LocomotionDialog
 from gaitstudio.ui.tasks import Progress, run_task
 from gaitstudio.ui.widgets import dialogs
 from gaitstudio.ui.widgets.listening import listen
@@ -39,7 +42,9 @@ class Exporting:
             0,
             None,
         )  # the preset, and its choices
+        self._project = controller.project
         listen(window, self._forget, controller.opened)
+        listen(window, self._follow_rename, controller.changed)
         controller.actions.add(
             Action(
                 "file.export",
@@ -63,6 +68,16 @@ class Exporting:
                 enabled=lambda: self._last is not None,
             ),
             Action(
+                "clip.locomotion_set",
+                "Locomotion Set…",
+                lambda: LocomotionDialog(controller, self._write_files, window).show(),
+                "Clip",
+                "rig",
+                tip="Loop several clips, move their travel, bake their contacts, and export them alone.",
+                icon="export",
+                enabled=lambda: bool(controller.project.rig.legs and controller.project.clips),
+            ),
+            Action(
                 "file.send_to_blender",
                 "Send Back to Blender",
                 self._send_back,
@@ -80,6 +95,13 @@ class Exporting:
 
     def _forget(self) -> None:
         self._last = None
+
+    def _follow_rename(self) -> None:
+        before, now = self._project, self._controller.project
+        self._project = now
+        if (last := self._last) and now is not before:
+            walk, clip = _renamed(last.walk, before.walks, now.walks), _renamed(last.clip, before.clips, now.clips)
+            self._last = replace(last, walk=walk, clip=clip)
 
     def _shown_source(self) -> ExportSource | None:
         controller = self._controller
@@ -129,23 +151,26 @@ class Exporting:
         path = path.with_name(path.name + suffix)  # "walk.v2" is a name, and the format was chosen already
         return path if not path.exists() or _may_replace(parent, [path]) else None
 
-    def _write(self, parent: QWidget, source: ExportSource, settings: ExportSettings, path: Path) -> bool:
+    def _write_files(self, parent: QWidget, path: Path, render: Callable[[Cancel], dict[Path, bytes]]) -> bool:
         """Files that the save dialog did not name, one for each curve, are not replaced unasked."""
         files: dict[Path, bytes] = {}
         title = f"Writing {path.name}"
-        if not run_task(
-            parent, title, lambda cancel, _: source.render(path, settings, cancel), files.update, abandon=True
-        ):
+        if not run_task(parent, title, lambda cancel, _: render(cancel), files.update, abandon=True):
             return False
         unasked = [file for file in files if file != path and file.exists()]
         if (unasked and not _may_replace(parent, unasked)) or not run_task(
             parent, title, lambda *_: write_files(files)
         ):
             return False
+        self._report(list(files))
+        return True
+
+    def _write(self, parent: QWidget, source: ExportSource, settings: ExportSettings, path: Path) -> bool:
+        if not self._write_files(parent, path, partial(source.render, path, settings)):
+            return False
         session = self._controller.session
         self._last = _LastExport(session.walk, session.clip, settings, path)
         self._controller.actions.changed.emit()
-        self._report(list(files))
         return True
 
     def _report(self, paths: list[Path]) -> None:
@@ -184,6 +209,12 @@ class Exporting:
         chosen = path if path.parent.is_dir() else self._ask_path(self._window, source, FORMATS["bridge"])
         if chosen is not None:
             self._write(self._window, source, settings, chosen)
+
+
+def _renamed(name: str | None, before: Mapping[str, object], now: Mapping[str, object]) -> str | None:
+    """An edit, or its undo, that takes away one name and brings one is a rename."""
+    new = now.keys() - before.keys()
+    return new.pop() if before.keys() - now.keys() == {name} and len(new) == 1 else name
 
 
 def _may_replace(parent: QWidget, paths: list[Path]) -> bool:

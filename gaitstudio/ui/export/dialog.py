@@ -125,6 +125,7 @@ class ExportDialog(QDialog):
             list(_TRAVEL)[self.travel.currentIndex()] if row.poses and row.sampled else Travel.AS_IS,
             self.root_bone.isChecked(),
             self.refresh.isChecked(),
+            godot=PRESETS[self.presets.checkedId()].godot,
         )
 
     def _arrange(self, buttons: QDialogButtonBox) -> None:

@@ -13,6 +13,7 @@ class Preset:
     formats: tuple[str, ...]  # the first that suits the project is the default
     advice: str = ""
     travel: Travel = Travel.AS_IS
+    godot: bool = False
 
     def formats_for(self, project: Project) -> list[Format]:
         sent = project.source is not None and project.source.format == "bridge"
@@ -25,15 +26,16 @@ PRESETS = (
     Preset(
         "Unreal",
         ("fbx", "unreal-table", "unreal-curve", "csv"),
-        "Import an FBX with Import Custom Attribute on, and tick Enable Root Motion on the sequence.",
+        "Import an FBX with Import Attributes as Curves on, and tick Enable Root Motion on the sequence.",
         Travel.ROOT,
     ),
     Preset("Unity", ("fbx", "unity"), "Import an FBX with Animated Custom Properties on.", Travel.ROOT),
     Preset(
         "Godot",
         ("glb", "gltf", "csv"),
-        "Set the AnimationTree's Root Motion Track to the root bone. Take contact curves from a CSV.",
+        "Set the AnimationTree's Root Motion Track to the top bone. Import settings are written beside the file.",
         Travel.ROOT,
+        godot=True,
     ),
     Preset(
         "Blender", ("bridge", "glb", "fbx", "bvh"), "Contact curves and key types reach Blender only by the add-on."

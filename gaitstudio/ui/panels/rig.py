@@ -18,6 +18,7 @@ from gaitstudio.model.project import Project
 from gaitstudio.model.rig import Leg, Rig
 from gaitstudio.model.source import Source
 from gaitstudio.rig.recognition.limbs import MAX_SEGMENTS
+from gaitstudio.ui.panels.meshes import add_mesh_rows
 from gaitstudio.ui.tasks import run_with_progress
 from gaitstudio.ui.widgets import dialogs
 from gaitstudio.ui.widgets.bindings import Setter
@@ -39,6 +40,7 @@ class RigPanel(SettingsForm):
         self._add_legs()
         self._add_leg()
         self._add_body()
+        add_mesh_rows(self)
         self._add_file()
 
     @property

@@ -57,6 +57,7 @@ class Stage:
     preview: Preview | None = None
     terrain: Terrain | None = None
     idle_rig: Rig = NO_RIG  # shown at rest while there is no preview
+    hidden: frozenset[str] = frozenset()  # meshes
 
     @cached_property
     def figure(self) -> BoneShapes:

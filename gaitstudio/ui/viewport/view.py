@@ -211,8 +211,9 @@ class Viewport(QWidget):
         project, preview = controller.project, controller.preview
         walk = controller.walk or _walk_behind(project, controller.clip)
         terrain = project.terrains.get(walk.terrain or "") if walk else None
-        if (preview, terrain, project.rig) != (stage.preview, stage.terrain, stage.idle_rig):
-            self._stage = Stage(preview, terrain, project.rig)
+        shown = preview, terrain, project.rig, project.hidden_meshes
+        if shown != (stage.preview, stage.terrain, stage.idle_rig, stage.hidden):
+            self._stage = Stage(*shown)
         session, selection = controller.session, controller.session.selection
         chosen = session.walk, session.clip, selection.targets, selection.path_points
         drawn_from = self._stage, project, chosen, self.poser.pending, controller.preview_error, controller.gesture

@@ -37,7 +37,10 @@ class GaitStudioSettings(bpy.types.PropertyGroup):
     path_action: PointerProperty(name="Action", type=bpy.types.Action)
     path_curve: PointerProperty(name="Curve", type=bpy.types.Object, poll=lambda _, chosen: chosen.type == "CURVE")
     file: StringProperty(
-        name="File", subtype="FILE_PATH", description="The exchange file. Empty puts it beside the .blend file"
+        name="File",
+        subtype="FILE_PATH",
+        description="The exchange file. Empty puts it beside the .blend file",
+        options={"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set(),  # for `//`
     )
 
 

@@ -1,4 +1,5 @@
 import base64
+import sys
 from fractions import Fraction
 
 import numpy as np
@@ -41,8 +42,9 @@ def test_the_skin_and_a_rigid_prop_follow_their_joints(tmp_path):
 
 
 def test_colours_come_from_the_texture_and_the_factor(tmp_path):
-    colours = opened(tmp_path, "a.glb", Gltf().glb()).rig.skin.colours
-    assert_allclose(colours[:4], [[1, 0, 0], [0, 0, 1], [1, 0, 0], [0, 1, 0.5]], atol=1e-3)
+    skin = opened(tmp_path, "a.glb", Gltf().glb()).rig.skin
+    assert_allclose(skin.colours[:4], [[1, 1, 1]] * 3 + [[0, 1, 0.5]], atol=1e-3)
+    assert skin.images[skin.materials[0].maps["colour"]].content == red_and_blue_png()
 
 
 def test_step_and_cubic_spline_keys(tmp_path):
@@ -107,15 +109,18 @@ def test_a_stretched_or_mirrored_armature_keeps_its_shape(tmp_path):
     assert_allclose(track(opened(tmp_path, "a.glb", file.glb()), "Knee")[-1], [2, -1, 1], atol=1e-6)
 
 
-def test_a_compressed_mesh_and_a_missing_texture_are_warnings(tmp_path):
+def test_a_compressed_mesh_and_a_missing_texture_are_warnings(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "DracoPy", None)
     file = Gltf()
     file.json["accessors"].append({"componentType": 5126, "count": 3, "type": "VEC3"})
     packed = {"attributes": {"POSITION": len(file.json["accessors"]) - 1}}
-    file.json["meshes"][1]["primitives"] = [packed | {"extensions": {"KHR_draco_mesh_compression": {"bufferView": 0}}}]
+    file.json["meshes"][1]["primitives"] = [
+        packed | {"extensions": {"KHR_draco_mesh_compression": {"bufferView": 0, "attributes": {}}}}
+    ]
     file.json["images"] = [{"uri": "gone.png"}]
     result = open_file(put(tmp_path, "a.glb", file.glb()))
     assert len(result.project.rig.skin.triangles) == 1
-    assert "Draco" in " ".join(result.warnings) and "gone.png" in " ".join(result.warnings)
+    assert "compression" in " ".join(result.warnings) and "gone.png" in " ".join(result.warnings)
 
 
 def test_files_beside_it_are_kept_so_that_it_can_be_read_again_without_them(tmp_path):
@@ -127,7 +132,7 @@ def test_files_beside_it_are_kept_so_that_it_can_be_read_again_without_them(tmp_
         other.unlink()
     again = reimport(project, 0.5, "z").project
     assert_allclose(track(again, "Knee")[0], [0, 0.25, 0], atol=1e-6)
-    assert_allclose(again.rig.skin.colours[1], [0, 0, 1], atol=1e-6)
+    assert again.rig.skin.images[0].content == red_and_blue_png()
 
 
 def test_embedded_data(tmp_path):

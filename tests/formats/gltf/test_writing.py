@@ -89,7 +89,7 @@ def test_an_added_root_becomes_a_joint_of_the_skin_and_carries_the_rest(project,
         f"{root}.rotation.z": dense_curve(ramp, ramp * np.pi / 2),
     }
     back = written(rooted, Clip("Turn", moves, 0, 1), tmp_path / "out.glb")
-    assert back.rig.skeleton.names == (root, "Hips", "Knee")
+    assert back.rig.skeleton.names == (root, "Armature", "Hips", "Knee")
     assert_allclose(skinned(back, "Turn", 1)[2], [3, 0.1, 0.5], atol=1e-6)
     assert_allclose(track(back, "Knee", "Kick")[-1], [0.5, -2, 1], atol=1e-6)
 
@@ -106,15 +106,16 @@ def test_files_beside_a_gltf_go_inside_the_glb(tmp_path):
     file.json["images"] = [{"uri": "skin.png"}]
     put(folder, "a.bin", file.buffer), put(folder, "skin.png", red_and_blue_png())
     project = opened(folder, "a.gltf", file.text("a.bin"))
-    assert_allclose(
-        written(project, project.clips["Sink"], tmp_path / "out.glb").rig.skin.colours[1], [0, 0, 1], atol=1e-6
+    assert (
+        written(project, project.clips["Sink"], tmp_path / "out.glb").rig.skin.images[0].content == red_and_blue_png()
     )
 
 
 def test_without_a_source_the_skeleton_skin_and_colours_are_written(project, tmp_path):
     back = written(replace(project, source=None), project.clips["Kick"], tmp_path / "out.glb")
     assert_allclose(skinned(back, "Kick", 24)[[0, 2, 4]], [[0, -2, 1], [0.5, -2, 1.1], [0, -2.2, 1]], atol=1e-6)
-    assert_allclose(back.rig.skin.colours[:4], [[1, 0, 0], [0, 0, 1], [1, 0, 0], [0, 1, 0.5]], atol=1e-3)
+    assert_allclose(back.rig.skin.colours[:4], [[1, 1, 1]] * 3 + [[0, 1, 0.5]], atol=1e-3)
+    assert back.rig.skin.images[0].content == red_and_blue_png()
 
 
 def test_a_bvh_keeps_its_joints_and_bone_ends(tmp_path):

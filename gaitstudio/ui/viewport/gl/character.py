@@ -4,15 +4,17 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from gaitstudio.formats.images import decode_image
 from gaitstudio.maths.arrays import Floats, Ints, area_normals, unit
-from gaitstudio.model.skin import Skin
+from gaitstudio.model.skin import COLOUR_MAP, Material, Skin
 from gaitstudio.ui.viewport import colours
 from gaitstudio.ui.viewport.camera import Camera
 from gaitstudio.ui.viewport.gl.objects import TABLE_WIDTH, Program, Texture, Vertices, table_texels
 from gaitstudio.ui.viewport.sketch import Rgba, rgba
 
 SHADOW_CELLS = 40  # along the character. A soft shadow hides all finer detail, and triangles are what costs
-_LAYOUT = (3, 3, 3, 4, 4)
+MAX_TEXTURE_SIDE = 2048
+_LAYOUT = (3, 3, 3, 4, 4, 2)
 
 _SKINNING = f"""
 layout(location = 0) in vec3 position;
@@ -20,6 +22,7 @@ layout(location = 1) in vec3 normal;
 layout(location = 2) in vec3 colour;
 layout(location = 3) in vec4 slots;
 layout(location = 4) in vec4 weights;
+layout(location = 5) in vec2 uv;
 uniform sampler2D table;  // for each slot: three rows of its matrix, and its tint
 uniform mat4 view;
 
@@ -37,6 +40,10 @@ _LIT = """
 uniform vec3 back, key, fill;
 uniform vec4 ghost;
 out vec4 shade;
+#ifdef TEXTURED
+out vec3 glow;
+out vec2 place;
+#endif
 void main() {
     mat3x4 skin = mat3x4(blend(0), blend(1), blend(2));
     gl_Position = view * vec4(vec4(position, 1.0) * skin, 1.0);
@@ -53,9 +60,25 @@ void main() {
         + vec3(0.10, 0.14, 0.20) * edge * (n.z * 0.4 + 0.6);
     shade = ghost.a > 0.0 ? vec4(ghost.rgb * (0.55 + 0.5 * light), ghost.a * (0.7 + 1.5 * edge))
         : vec4(sqrt(base * light + sheen), 1.0);
+#ifdef TEXTURED
+    glow = sqrt((tint.rgb * tint.rgb + 0.012) * light + sheen);  // what a black texture would leave
+    shade.rgb -= glow;
+    place = uv;
+#endif
 }
 """
 _SHADED = "in vec4 shade; out vec4 pixel; void main() { pixel = shade; }"
+_PICTURED = """
+in vec4 shade; in vec3 glow; in vec2 place;
+uniform sampler2D picture;
+uniform float cutoff;
+out vec4 pixel;
+void main() {
+    vec4 texel = texture(picture, place);
+    if (texel.a < cutoff) discard;
+    pixel = vec4(shade.rgb * texel.rgb + glow, 1.0);
+}
+"""
 _OUTLINE = """
 void main() { gl_Position = view * vec4(vec4(position, 1.0) * mat3x4(blend(0), blend(1), blend(2)), 1.0); }
 """
@@ -65,14 +88,41 @@ _WHITE = "out vec4 pixel; void main() { pixel = vec4(1.0); }"
 class Body:
     """A skin in the graphics card's memory."""
 
-    def __init__(self, skin: Skin) -> None:
-        self.skin = skin
-        rows = np.hstack([skin.vertices, skin.normals, skin.colours, skin.slots, skin.weights], dtype=np.float32)
+    def __init__(self, skin: Skin, hidden: frozenset[str] = frozenset()) -> None:
+        self.skin, self.hidden = skin, hidden
+        weights = skin.weights[:, :4] / skin.weights[:, :4].sum(axis=1, keepdims=True)
+        uvs = np.zeros((len(weights), 2)) if skin.uvs is None else skin.uvs
+        self._rows = np.hstack(
+            [skin.vertices, skin.normals, skin.colours, skin.slots[:, :4], weights, uvs], dtype=np.float32
+        )
+        self._morphed: Floats = np.zeros(len(skin.morphs))
         self.surface, self.coarse = Vertices(_LAYOUT), Vertices(_LAYOUT)
-        self.surface.fill(rows, skin.triangles)
-        kept, triangles = _decimated(skin)
-        self.coarse.fill(rows[kept], triangles)
+        self.surface.fill(self._rows, skin.triangles)
+        shown = [(skin.materials[part.material], rows) for part, rows in skin.part_ranges() if part.mesh not in hidden]
+        kept, triangles = _decimated(
+            skin, np.concatenate([skin.triangles[:0], *(skin.triangles[rows] for _, rows in shown)])
+        )
+        self.coarse.fill(self._rows[kept], triangles)
         self.table = Texture(table_texels(skin.inverse_bind))
+        self._pictures: dict[int, Texture | None] = {}
+        self.parts = [(rows, self._picture(material), material.cutoff) for material, rows in shown]
+
+    def _picture(self, material: Material) -> Texture | None:
+        if (index := material.maps.get(COLOUR_MAP)) is None:
+            return None
+        if index not in self._pictures:
+            pixels = decode_image(self.skin.images[index].content, MAX_TEXTURE_SIDE)
+            picture = self._pictures[index] = None if pixels is None else Texture(pixels)
+            if picture is not None:
+                picture.smooth(material.clamped)
+        return self._pictures[index]
+
+    def morph(self, weights: Floats) -> None:
+        if not np.array_equal(weights, self._morphed):
+            self._morphed, self._rows[:, :3] = weights, self.skin.vertices
+            for index in np.flatnonzero(weights):
+                self._rows[self.skin.morphs[index].vertices, :3] += weights[index] * self.skin.morphs[index].offsets
+            self.surface.refill(self._rows)
 
     def pose(self, matrices: Floats, tints: Mapping[int, Rgba]) -> None:
         """`matrices` has one for each slot, and `tints` is by joint."""
@@ -85,11 +135,14 @@ class Body:
     def destroy(self) -> None:
         for part in (self.surface, self.coarse, self.table):
             part.destroy()
+        for picture in filter(None, self._pictures.values()):
+            picture.destroy()
 
 
 class BodyPainter:
     def __init__(self) -> None:
         self._lit = Program(_SKINNING + _LIT, _SHADED)
+        self._textured = Program("#define TEXTURED\n" + _SKINNING + _LIT, _PICTURED)
         self._outline = Program(_SKINNING + _OUTLINE, _WHITE)
 
     def draw(self, body: Body, camera: Camera, ghost: Rgba = (0.0, 0.0, 0.0, 0.0)) -> None:
@@ -97,8 +150,17 @@ class BodyPainter:
         right, up, back = camera.axes
         key, fill = unit(back * 0.62 + up * 0.6 - right * 0.5), unit(right + back * 0.2)
         body.table.bind(0)
-        self._lit.use(table=0, view=camera.matrix, back=back, key=key, fill=fill, ghost=ghost)
-        body.surface.draw()
+        shared = {"table": 0, "view": camera.matrix, "back": back, "key": key, "fill": fill, "ghost": ghost}
+        self._lit.use(**shared)
+        for rows, picture, _ in body.parts:
+            if picture is None or ghost[3]:
+                body.surface.draw_triangles(rows)
+        for rows, picture, cutoff in () if ghost[3] else body.parts:
+            if picture is not None:
+                picture.bind(1)
+                self._textured.use(**shared, picture=1, cutoff=float(cutoff))
+                body.surface.draw_triangles(rows)
+                shared = {}
 
     def draw_outline(self, body: Body, view: Floats) -> None:
         body.table.bind(0)
@@ -107,6 +169,7 @@ class BodyPainter:
 
     def destroy(self) -> None:
         self._lit.destroy()
+        self._textured.destroy()
         self._outline.destroy()
 
 
@@ -131,7 +194,7 @@ def bone_skin(owners: Ints) -> Skin:
     )
 
 
-def _decimated(skin: Skin) -> tuple[Ints, Ints]:
+def _decimated(skin: Skin, shown: Ints) -> tuple[Ints, Ints]:
     """The vertices and triangles that are left when neighbours on one joint are merged."""
     extent = max(float(np.ptp(skin.vertices, axis=0).max()), 1e-9)
     cells = ((skin.vertices - skin.vertices.min(axis=0)) * (SHADOW_CELLS / extent)).astype(np.int64)
@@ -139,5 +202,5 @@ def _decimated(skin: Skin) -> tuple[Ints, Ints]:
     side = SHADOW_CELLS + 1
     groups = main_slots * side**3 + cells @ np.array([side**2, side, 1])
     _, kept, merged = np.unique(groups, return_index=True, return_inverse=True)
-    triangles = merged[skin.triangles]
+    triangles = merged[shown]
     return kept, triangles[(triangles != np.roll(triangles, 1, axis=1)).all(axis=1)]

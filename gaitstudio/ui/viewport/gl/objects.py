@@ -72,6 +72,15 @@ class Vertices:
         else:
             GL.glDrawArrays(GL.GL_TRIANGLES, 0, self._count)
 
+    def draw_triangles(self, rows: slice) -> None:
+        GL.glBindVertexArray(self._array)
+        GL.glDrawElements(GL.GL_TRIANGLES, 3 * (rows.stop - rows.start), GL.GL_UNSIGNED_INT, c_void_p(12 * rows.start))
+
+    def refill(self, rows: Floats) -> None:
+        """The triangles stay."""
+        self._bind()
+        GL.glBufferData(GL.GL_ARRAY_BUFFER, np.ascontiguousarray(rows, np.float32), GL.GL_DYNAMIC_DRAW)
+
     def draw_quad(self) -> None:
         """Four corners that the shader makes from their numbers."""
         GL.glBindVertexArray(self._array)
@@ -100,6 +109,19 @@ class Texture:
         stored, given = (GL.GL_RGBA8, GL.GL_UNSIGNED_BYTE) if texels.dtype == np.uint8 else (GL.GL_RGBA32F, GL.GL_FLOAT)
         self.bind(0)
         GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, stored, *self.size, 0, GL.GL_RGBA, given, texels)
+
+    def smooth(self, clamped: bool) -> None:
+        """For a picture, as against a table."""
+        self.bind(0)
+        GL.glGenerateMipmap(GL.GL_TEXTURE_2D)
+        wrap = GL.GL_CLAMP_TO_EDGE if clamped else GL.GL_REPEAT
+        for setting, value in (
+            (GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR_MIPMAP_NEAREST),
+            (GL.GL_TEXTURE_MAG_FILTER, GL.GL_LINEAR),
+            (GL.GL_TEXTURE_WRAP_S, wrap),
+            (GL.GL_TEXTURE_WRAP_T, wrap),
+        ):
+            GL.glTexParameteri(GL.GL_TEXTURE_2D, setting, value)
 
     def bind(self, unit: int) -> None:
         GL.glActiveTexture(GL.GL_TEXTURE0 + unit)

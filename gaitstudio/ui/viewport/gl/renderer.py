@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
 from OpenGL import GL
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QOpenGLContext, QSurfaceFormat
@@ -11,6 +12,8 @@ from PySide6.QtOpenGL import QOpenGLFramebufferObject, QOpenGLFramebufferObjectF
 from gaitstudio.errors import GaitError
 from gaitstudio.maths import transform
 from gaitstudio.maths.arrays import Floats
+from gaitstudio.model.clip import Clip
+from gaitstudio.model.sampling import morph_weights
 from gaitstudio.ui.viewport import colours
 from gaitstudio.ui.viewport.bone_shapes import BoneShapes
 from gaitstudio.ui.viewport.gl.character import Body, BodyPainter, bone_skin
@@ -65,7 +68,10 @@ class Renderer:
     def draw(self, picture: Picture, framebuffer: int, size: QSize, smooth: bool) -> None:
         """`size` is in device pixels. `smooth` multisamples, which is slow without a graphics card."""
         scene = picture.scene
-        self._load(scene.stage.figure)
+        self._load(scene.stage.figure, scene.stage.hidden)
+        if self._skin and self._skin.skin.morphs:
+            clip = scene.preview.clip if scene.preview else Clip("")
+            self._skin.morph(morph_weights(clip, self._skin.skin.morphs, np.array([scene.frame]))[0])
         main = self._skin if scene.shows_mesh else self._bones
         if main:
             self._pose(main, scene, scene.world, picture.tints)
@@ -145,27 +151,26 @@ class Renderer:
         else:
             body.pose(world[body.skin.slot_joints] @ body.skin.inverse_bind, tints)
 
-    def _load(self, figure: BoneShapes) -> None:
-        if figure is self._figure:
-            return
-        self._drop_bodies()
+    def _load(self, figure: BoneShapes, hidden: frozenset[str]) -> None:
         skin = figure.rig.skin
-        self._figure = figure
-        self._skin = Body(skin) if skin is not None and len(skin.triangles) else None
-        self._bones = Body(bone_skin(figure.owners)) if len(figure.owners) else None
+        if self._skin and (self._skin.skin is not skin or self._skin.hidden != hidden):
+            self._skin.destroy()
+            self._skin = None
+        if self._skin is None and skin is not None and len(skin.triangles):
+            self._skin = Body(skin, hidden)
+        if figure is not self._figure:
+            if self._bones:
+                self._bones.destroy()
+            self._figure, self._bones = figure, Body(bone_skin(figure.owners)) if len(figure.owners) else None
 
     def _multisampled(self, size: QSize) -> int:
         if self._fine is None or self._fine.size() != size:
             self._fine = depth_framebuffer(size, SAMPLES)
         return self._fine.handle()
 
-    def _drop_bodies(self) -> None:
-        for body in (self._skin, self._bones):
-            if body:
-                body.destroy()
-
     def destroy(self) -> None:
-        self._drop_bodies()
+        for body in filter(None, (self._skin, self._bones)):
+            body.destroy()
         for painter in (self._bodies, self._ground, self._strokes):
             painter.destroy()
         self._fine = None

@@ -1,0 +1,66 @@
+"""`gaitstudio locomotion`: makes a character's clips, or a folder of them, ready for a game engine."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from gaitstudio.cli import options
+from gaitstudio.cli.progress import progress
+from gaitstudio.errors import GaitError
+from gaitstudio.jobs.adding_clips import add_files
+from gaitstudio.jobs.locomotion import COLUMNS, SetOptions, make_set
+from gaitstudio.jobs.opening import choose_clip
+from gaitstudio.model.clip import Travel
+from gaitstudio.pipeline.contacts import moving_clips
+
+SWITCHES = {
+    "loop": "keep each clip whole, rather than close one cycle of it",
+    "contacts": "bake nothing",
+    "markers": "no sync markers",
+    "distance": "no distance curve",
+}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="CHARACTER")
+    parser.add_argument(
+        "sources", type=Path, nargs="*", metavar="CLIPS", help="files or folders (default: its own clips)"
+    )
+    options.add_input_options(parser)
+    add = parser.add_argument_group("the set").add_argument
+    add("-o", "--output", dest="out", type=Path, required=True, metavar="OUT", help="the format follows the suffix")
+    add("--only", action="append", metavar="CLIP", help="take only this clip; may be repeated")
+    add("--each", action="store_true", help="one file for each clip, named OUT_CLIP")
+    add("--godot", action="store_true", help="write Godot's import settings beside a glTF")
+    add("--report", type=Path, metavar="OUT.csv", help="also write the table")
+    add("--root-motion", type=Travel, choices=list(Travel), default=Travel.ROOT, help="(default: root)")
+    for name, meaning in SWITCHES.items():
+        add(f"--no-{name}", dest=name, action="store_false", help=meaning)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    project, refused = options.open_input(arguments, arguments.file), tuple[str, ...]()
+    names = moving_clips(project)
+    with progress("Making the set") as report:
+        if arguments.sources:
+            added = add_files(project, arguments.sources, report)
+            project, names, refused = added.project, list(added.names), added.refused
+            for note in (*added.notes, *refused):
+                options.warn(note)
+        if only := arguments.only or (arguments.clip and [arguments.clip]):
+            names = [choose_clip(project, name).name for name in only]
+        chosen = SetOptions(travel=arguments.root_motion, **{name: getattr(arguments, name) for name in SWITCHES})
+        made = make_set(project, names, chosen, report)
+        if not made.clips:
+            causes = " ".join(finding for row in made.rows for finding in row.findings[:1])
+            raise GaitError(f"{arguments.file.name}: there is no clip to write. {causes}".strip())
+        files = made.render(arguments.out, arguments.each, arguments.godot, report)
+    if arguments.report in files:
+        raise GaitError(f"{arguments.report} is given to both -o and --report. Give each its own file.")
+    options.write_output(files | ({arguments.report: made.table_csv()} if arguments.report else {}))
+    table = [COLUMNS, *(row.cells for row in made.rows)]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    for cells in table:
+        line = "  ".join(cell.ljust(width) for cell, width in zip(cells, widths, strict=True))
+        print(line.rstrip(), file=sys.stderr if arguments.out == Path("-") else None)
+    return int(bool(refused) or len(made.clips) < len(made.rows))
