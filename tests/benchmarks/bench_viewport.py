@@ -45,10 +45,10 @@ def finer(skin, count):
     while (wanted := min((count - len(skin.triangles)) // 2, len(skin.triangles))) > 0:
         cut, new = skin.triangles[:wanted], len(skin.vertices) + np.arange(wanted)
         thirds = [np.column_stack([cut[:, side], cut[:, (side + 1) % 3], new]) for side in range(3)]
-        added = {name: getattr(skin, name)[cut[:, 0]] for name in ("normals", "colours", "slots", "weights")}
+        added = {name: getattr(skin, name)[cut[:, 0]] for name in ("normals", "colours", "slots", "weights", "uvs")}
         added["vertices"] = skin.vertices[cut].mean(axis=1)
         columns = {name: np.vstack([getattr(skin, name), rows]) for name, rows in added.items()}
-        skin = replace(skin, triangles=np.vstack([skin.triangles[wanted:], *thirds]), **columns)
+        skin = replace(skin, triangles=np.vstack([skin.triangles[wanted:], *thirds]), parts=(), **columns)
     return skin
 
 

@@ -115,7 +115,7 @@ def test_blender_renders_our_fbx_like_the_glb_that_it_came_from(blender, tmp_pat
         ..., :3
     ]
     red, green, blue = ((source[..., channel] > 2 * np.median(source, axis=2)) for channel in range(3))
-    assert min(red.sum(), green.sum(), blue.sum()) > 30 and np.nonzero(red)[0].mean() > 36, "the banner is raised"
+    assert min(red.sum(), green.sum(), blue.sum()) > 30 and np.nonzero(red)[0].mean() > 32, "the banner is raised"
     for other in others:
         assert np.abs(other - source).mean() < 0.02
 

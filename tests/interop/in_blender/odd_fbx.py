@@ -23,6 +23,7 @@ for name in ("takes", "zero"):
             action, made.animation_data.action = made.animation_data.action, None
             made.animation_data.nla_tracks.new().strips.new(f"{part}|Move", 1, action).name = f"{part}|Move"
     bpy.context.scene.frame_end = 11
+    bpy.context.view_layer.update()
     several = name == "takes"
     bpy.ops.export_scene.fbx(
         filepath=str(folder / f"{name}.fbx"), bake_anim_use_all_actions=False, bake_anim_use_nla_strips=several
