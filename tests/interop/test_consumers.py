@@ -122,8 +122,8 @@ def test_blender_renders_our_fbx_like_the_glb_that_it_came_from(blender, tmp_pat
 
 def test_blenders_takes_for_each_object_are_one_clip_and_a_zero_scale_is_named(blender, tmp_path):
     blender("odd_fbx.py", {"folder": tmp_path})
-    for name in ("takes", "zero"):
+    for name, end in (("takes", [2, 0, 2]), ("zero", [2, 0, 1])):
         opened = open_file(tmp_path / f"{name}.fbx")
         hand = places(opened.project, next(iter(opened.project.clips.values())), ["Hand"])[:, 0]
-        assert hand[[0, -1]] == pytest.approx(np.array([[0, 0, 3], [2, 0, 3]]), abs=1e-3) and np.abs(hand).max() < 3.1
+        assert hand[[0, -1]] == pytest.approx(np.array([[0, 0, 2], end]), abs=1e-3) and np.abs(hand).max() < 2.1
     assert "Arm has a scale of zero" in " ".join(opened.warnings)

@@ -11,12 +11,12 @@ for name in ("takes", "zero"):
     bpy.ops.wm.read_factory_settings(use_empty=True)
     parent = None
     for part in ("Body", "Arm", "Hand"):
-        bpy.ops.mesh.primitive_cube_add(size=0.2, location=(0, 0, 1))
+        bpy.ops.mesh.primitive_cube_add(size=0.2, location=(0, 0, parent is not None))
         made = bpy.context.object
         made.name, made.parent, parent = part, parent, made
         for frame in (1, 11) if part != "Hand" else ():
             made.location.x = (frame - 1) / 10
-            made.scale.y = 0 if (name, part, frame) == ("zero", "Arm", 11) else 1
+            made.scale = [0 if (name, part, frame) == ("zero", "Arm", 11) else 1] * 3
             made.keyframe_insert("location", frame=frame)
             made.keyframe_insert("scale", frame=frame)
         if name == "takes" and made.animation_data:
