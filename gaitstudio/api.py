@@ -20,6 +20,7 @@ from gaitstudio.jobs import adding_clips, opening, shots
 from gaitstudio.jobs.export import export_clip
 from gaitstudio.model.clip import Clip, Travel
 from gaitstudio.model.contact_settings import Edges, Extra, FootSetting, Method
+from gaitstudio.model.natural_style import STYLES, NaturalStyle
 from gaitstudio.model.path import RootPath, Waypoint
 from gaitstudio.model.project import Project, free_name
 from gaitstudio.model.retarget_map import MAX_ARM_SPACING_DEG, MIN_ARM_SPACING_DEG
@@ -106,6 +107,7 @@ def step(
 ) -> tuple[Project, Clip]:
     """Steps the rig's legs along a path. `clip` gives the stance; without it the rest pose does."""
     project, stance = (project, None) if clip is None else _chosen(project, clip)
+    settings["natural"] = _style(settings.get("natural"))
     if settings.get("gait") is not None:
         settings["gait"] = _word(GaitPreset, settings["gait"])
     project, path_name = _with_path(project, path, speed, stance.fps if stance else None)
@@ -204,6 +206,14 @@ def _with_path(project: Project, path: Route, speed: float | None, fps: Fraction
 def _polished(project: Project, walk: str, amounts: Amounts, layers: shots.LayerRequest) -> Project:
     overall, own = (None, amounts) if isinstance(amounts, Mapping) else (amounts, {})
     return shots.with_layers(shots.with_follow_through(project, walk, overall, own), walk, layers)
+
+
+def _style(natural: bool | str | Mapping[str, float] | None) -> NaturalStyle | None:
+    if isinstance(natural, Mapping):
+        return _changed(NaturalStyle(), dict(natural))
+    if isinstance(natural, str) and natural not in STYLES:
+        raise GaitError(f"There is no style {natural}. Choose one of {', '.join(STYLES)}.")
+    return STYLES[natural if isinstance(natural, str) else "plain"] if natural else None
 
 
 def _waypoint(point: Sequence[float] | Mapping[str, Any]) -> Waypoint:

@@ -6,8 +6,9 @@ from dataclasses import replace
 from math import pi
 
 from gaitstudio.cli import options, walk_options
-from gaitstudio.edits.stepping import add_step_walk, with_facing
+from gaitstudio.edits.stepping import add_step_walk, make_cycles, with_facing
 from gaitstudio.errors import GaitError
+from gaitstudio.model.natural_style import STYLES
 from gaitstudio.model.step_settings import GaitPreset, StepSettings
 
 AXES = {"x": 0.0, "y": pi / 2, "-x": pi, "-y": -pi / 2}
@@ -41,6 +42,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     for name, unit, meaning in SIZES:
         add(f"--{name.replace('_', '-')}", type=options.number, metavar=unit, help=meaning)
     add("--gait", type=str.lower, choices=[gait.value for gait in GaitPreset], help="which legs step together")
+    add("--natural", action="store_true", help="lifelike gaits for the whole body, in place of the radius rule")
+    add("--style", choices=list(STYLES), help="of natural stepping, which it implies (default: plain)")
+    add("--make-cycles", action="store_true", help="natural: also add each gait and the idle as a loop")
     add("--stance-frame", type=options.number, metavar="FRAME", help="of --clip, in place of its average pose")
     add("--forward", type=_axis, metavar="AXIS", help="that the rig faces: x, y, -x or -y (default: recognised)")
     for flag, name, meaning in SWITCHES:
@@ -51,12 +55,17 @@ def run(arguments: argparse.Namespace) -> int:
     project, path, terrain, clip = walk_options.open_inputs(arguments)
     names = [name for name, _, _ in SIZES] + [name for _, name, _ in SWITCHES] + ["stance_frame"]
     settings = StepSettings(**{name: getattr(arguments, name) for name in names})
+    if arguments.natural or arguments.style or arguments.make_cycles:
+        if settings != StepSettings(stance_frame=arguments.stance_frame) or arguments.gait:
+            options.warn("natural stepping has no radii, step times or groups, so those options were ignored.")
+        settings = replace(settings, natural=STYLES[arguments.style or "plain"])
     if arguments.gait:
         settings = replace(settings, gait=GaitPreset(arguments.gait))
     try:
         project, walk = add_step_walk(project, path, clip.name if clip else None, settings)
         if arguments.forward is not None:
             project = with_facing(project, walk, arguments.forward)
+        project, cycles = make_cycles(project, walk) if arguments.make_cycles else (project, [])
     except GaitError as error:
         raise GaitError(f"{arguments.file.name}: {error}") from None
-    return walk_options.finish(arguments, project, walk, terrain)
+    return walk_options.finish(arguments, project, walk, terrain, cycles)

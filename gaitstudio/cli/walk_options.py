@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -101,8 +102,10 @@ def open_inputs(arguments: argparse.Namespace, *, needs_clip: bool = False) -> I
     return Inputs(project, path, terrain, clip)
 
 
-def finish(arguments: argparse.Namespace, project: Project, walk_name: str, terrain: str | None) -> int:
-    """Works out the walk, and writes all of its files or none."""
+def finish(
+    arguments: argparse.Namespace, project: Project, walk_name: str, terrain: str | None, also: Sequence[str] = ()
+) -> int:
+    """Works out the walk, and writes all of its files or none. Animation files get the clips in `also` too."""
     project = project.with_walk(replace(project.walk(walk_name), terrain=terrain, root_motion=arguments.root_motion))
     project = with_follow_through(project, walk_name, arguments.follow_through, dict(arguments.follow))
     with progress("Walking") as report:
@@ -116,7 +119,9 @@ def finish(arguments: argparse.Namespace, project: Project, walk_name: str, terr
         tables = [out for out in arguments.output if _lists_channels(out, arguments.layout)]
         others = [out for out in arguments.output if out not in tables]
         files = render_all(project, [preview.clip], tables, ExportSettings(arguments.layout), report)
-        files |= render_all(baked, [baked.clip(name)], others, ExportSettings(arguments.layout), report)
+        files |= render_all(
+            baked, [baked.clip(each) for each in (name, *also)], others, ExportSettings(arguments.layout), report
+        )
         if arguments.contacts is not None:
             if os.path.abspath(arguments.contacts) in map(os.path.abspath, files):
                 raise GaitError(f"{arguments.contacts} is given to both -o and --contacts. Give each its own file.")

@@ -22,6 +22,7 @@ from gaitstudio.model.path import RootPath
 from gaitstudio.model.project import Project, free_name
 from gaitstudio.model.rig import ROOT_CONTROL
 from gaitstudio.model.walk import Engine
+from gaitstudio.pipeline.natural import natural_build
 from gaitstudio.pipeline.step import natural_speed, standing
 
 LABEL = "Drive"
@@ -56,7 +57,8 @@ class Drive:
             raise GaitError("Only a stepped walk can be driven. Add one in the Step panel.")
         track, rig = controller.current_preview().track, project.rig
         assert track is not None
-        build, beat = standing(project, walk)[1], time_scale(rig.leg_length)
+        build = natural_build(project, walk) if walk.step.natural else standing(project, walk)[1]
+        beat = time_scale(rig.leg_length)
         row = int(np.abs(track.frames - controller.frame).argmin())
         self._controller, self._fps = controller, Fraction(track.fps)
         self._facing, self._height = build.forward, float(track.position[row, 2])
@@ -131,7 +133,7 @@ class Drive:
     def _plan(self, seconds: float) -> None:
         kept = self._rows[: ceil((self.seconds + LATENCY_SECONDS) * self._fps) + 1]
         self._rows = np.concatenate([kept, self._coast(kept[-1], ceil(seconds * self._fps))])
-        self._gesture.update(self._recorded, walk=self.name, clip=self._walk.step.curve)
+        self._gesture.update(self._recorded, walk=self.name, clip=None)
 
     def _coast(self, last: Floats, count: int) -> Floats:
         """The next rows, if the steering stays as it is."""

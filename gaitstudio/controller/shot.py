@@ -42,7 +42,7 @@ def clip_at_playhead(controller: Controller) -> str | None:
     if walk is None:
         return None
     if walk.engine == Engine.STEP:
-        return walk.step.curve
+        return None if walk.step.natural else walk.step.curve
     if preview is None or preview.mix is None:
         return walk.clip
     row = abs(preview.motion.frames - controller.frame).argmin()

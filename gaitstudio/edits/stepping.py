@@ -9,10 +9,13 @@ from gaitstudio.engines.stepper.rules import group_numbers, rules_for
 from gaitstudio.engines.stepper.step_curve import parabola
 from gaitstudio.errors import GaitError
 from gaitstudio.model.clip import Clip, ClipRole
+from gaitstudio.model.contact_settings import Method
 from gaitstudio.model.project import Project, free_name
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.step_settings import STEP_CURVE_CHANNEL, STEP_CURVE_END, GaitPreset, LegSettings, StepSettings
 from gaitstudio.model.walk import Engine, Walk
+from gaitstudio.pipeline.contacts import bake_contacts
+from gaitstudio.pipeline.natural import natural_cycles
 from gaitstudio.pipeline.step import standing
 from gaitstudio.rig.recognition.names import words
 
@@ -26,13 +29,27 @@ def add_step_walk(
 ) -> tuple[Project, str]:
     """Along the named path, or a new one. The clip gives the stance and the facing; without it the rest pose does."""
     settings = settings or StepSettings()
-    rules_for(project.rig, settings)
+    if settings.natural is None:
+        rules_for(project.rig, settings)
     if path_name is None:
         project, path_name = add_default_path(project)
     stance = None if clip_name is None else project.clip(clip_name).name
     walk = Walk(free_name("Steps", project.walks), Engine.STEP, project.path(path_name).name, stance)
     project = project.with_walk(replace(walk, step=settings, root_motion=default_root_motion(project.rig)))
     return project if settings.curve else reset_step_curve(project, walk.name), walk.name
+
+
+def make_cycles(project: Project, walk_name: str) -> tuple[Project, list[str]]:
+    """A natural walk's gaits and its idle as ordinary loops with contact curves, and their names."""
+    names = []
+    for clip in natural_cycles(project, project.walk(walk_name)):
+        settings = replace(project.contact_settings, method=Method.KEYS, rate=None, loop=True, feet=None)
+        clip = bake_contacts(project.rig, replace(clip, name=free_name(clip.name, project.clips)), settings).clip
+        project = project.with_clip(
+            clip if clip.stride and clip.stride.distance else replace(clip, role=ClipRole.ANIMATION)
+        )
+        names.append(clip.name)
+    return project, names
 
 
 def usual_stance(project: Project) -> str | None:

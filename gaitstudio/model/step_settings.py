@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 
 from gaitstudio.maths.arrays import Floats, Ints
+from gaitstudio.model.natural_style import NaturalStyle
 
 STEP_CURVE_CHANNEL = "height"  # of a STEP_CURVE clip, in step heights
 STEP_CURVE_END = 100.0  # its frames are per cent of the step
@@ -48,6 +49,7 @@ class StepSettings:
     body_tilt: bool = True
     body_smoothing: float | None = None  # seconds to each side
     stance_frame: float | None = None  # of the walk's clip; None is its average pose
+    natural: NaturalStyle | None = None  # with it, only the stance matters of all the above
 
 
 class LegState(IntEnum):

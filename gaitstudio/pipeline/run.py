@@ -21,6 +21,7 @@ from gaitstudio.model.walk import Engine, RootMotion, Walk
 from gaitstudio.pipeline import quality
 from gaitstudio.pipeline.gait_set import GaitSetEngine
 from gaitstudio.pipeline.layers import Effect, apply_layers, may_move_legs, place_layers
+from gaitstudio.pipeline.natural import NaturalEngine
 from gaitstudio.pipeline.play import played
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.pipeline.stages import StageCache, WalkEngine
@@ -118,7 +119,7 @@ def root_at(project: Project, name: str, preview: Preview | None, frame: float) 
 
 def engine_of(project: Project, walk: Walk) -> WalkEngine:
     if walk.engine == Engine.STEP:
-        return StepEngine.of(project, walk)
+        return (NaturalEngine if walk.step.natural else StepEngine).of(project, walk)
     return GaitSetEngine.of(project, walk) if walk.has_gait_set else UnpackEngine.of(project, walk)
 
 

@@ -39,11 +39,11 @@ def walk_fps(project: Project, walk: Walk) -> Fraction:
 
 def standing(project: Project, walk: Walk) -> tuple[Clip, LegGeometry]:
     """The walk's stance, and the creature's geometry in it."""
-    return _standing(project.rig, None if walk.clip is None else project.clip(walk.clip), walk.step.stance_frame)
+    return stance_of(project.rig, None if walk.clip is None else project.clip(walk.clip), walk.step.stance_frame)
 
 
 @lru_cache(maxsize=4)
-def _standing(rig: Rig, clip: Clip | None, frame: float | None) -> tuple[Clip, LegGeometry]:
+def stance_of(rig: Rig, clip: Clip | None, frame: float | None) -> tuple[Clip, LegGeometry]:
     stance = standing_clip(rig, clip, DEFAULT_FPS, frame)
     geometry = measure_geometry(rig, stance)
     if (
@@ -76,12 +76,12 @@ class StepEngine:
 
     def path_defaults(self) -> PathDefaults:
         return PathDefaults(
-            self.fps, natural_speed(self.rig), _standing(self.rig, self.stance, self.settings.stance_frame)[1].forward
+            self.fps, natural_speed(self.rig), stance_of(self.rig, self.stance, self.settings.stance_frame)[1].forward
         )
 
     def key_walk(self, path: SampledPath, ground: Ground | None, cancel: Cancel) -> KeyedWalk:
         (stance, geometry), source, track = (
-            _standing(self.rig, self.stance, self.settings.stance_frame),
+            stance_of(self.rig, self.stance, self.settings.stance_frame),
             path.source,
             path.track,
         )

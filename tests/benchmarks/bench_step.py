@@ -1,8 +1,11 @@
 """Leg stepping, ground queries and leg recognition."""
 
+from functools import partial
+
 import numpy as np
 
 from gaitstudio.jobs.samples import open_biped
+from gaitstudio.model.natural_style import NaturalStyle
 from gaitstudio.model.terrain import Terrain
 from gaitstudio.pipeline.run import key_walk, preview_walk
 from gaitstudio.rig.ground import Ground
@@ -28,7 +31,11 @@ def run():
     for label, terrain in (("hills", hills(False)), ("terraces", hills(True))):
         project = stepped_project(creature(8), times, 10 * np.sin(angle), angle, -10 * np.cos(angle), terrain=terrain)
         yield from _walk_rows(project, f"8 legs, {SECONDS} s, {len(terrain.triangles):,} triangles of {label}")
-    yield Row("index those triangles", f"{best_of(lambda: Ground(terrain), 3) * 1000:.0f} ms")
+    for rig, legs, target in ((open_biped().rig, 2, 200), (creature(8), 8, 100)):
+        project = stepped_project(rig, times, 10 * np.sin(angle), angle, -10 * np.cos(angle), natural=NaturalStyle())
+        whole = best_of(partial(preview_walk, project, "walk"), 3)
+        yield Row(f"natural, {legs} legs, {SECONDS} s", f"{SECONDS / whole:.0f} x real time", f"at least {target} x")
+    yield Row("index the terraces", f"{best_of(lambda: Ground(terrain), 3) * 1000:.0f} ms")
     ground, points = Ground(terrain), np.random.default_rng(0).uniform(-14, 14, (100_000, 3))
     yield Row("heights under 100,000 points", f"{best_of(lambda: ground.heights(points), 3) * 1000:.0f} ms")
     biped = open_biped()

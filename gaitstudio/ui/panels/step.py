@@ -18,6 +18,7 @@ from gaitstudio.ui.panels.walk_report import CHECK_TIP, FrameList, check_summary
 from gaitstudio.ui.panels.walk_rows import add_root_motion, require_live_walk
 from gaitstudio.ui.stepping.chart import FootfallChart
 from gaitstudio.ui.stepping.groups import GroupTable
+from gaitstudio.ui.stepping.natural_rows import add_natural_rows
 from gaitstudio.ui.stepping.shown import stepped_walk
 from gaitstudio.ui.widgets.bindings import Getter, Setter, walk_field
 from gaitstudio.ui.widgets.form import SettingsForm
@@ -62,21 +63,22 @@ class StepPanel(SettingsForm):
             show_value=lambda: warnings.show_lines(warning_lines(controller)),
             visible=lambda: any(warning_lines(controller)),
         )
-        self.add(FootfallChart(controller))
+        self.add(FootfallChart(controller), visible=self._by_radius)
+        add_natural_rows(self)
 
-        self.section("Steps")
+        self.section("Steps", visible=self._by_radius)
         for label, name, number, tip in _SIZES:
             self.number(label, *self._setting(name), number.within(0), partial(self._size, name), tip=tip)
         self.buttons("step.curve.edit", "step.curve.reset")
 
-        self.section("Gait")
+        self.section("Gait", visible=self._by_radius)
         self.choice("Gait", self._gait, self._set_gait, self._gaits, tip="Which legs step together.")
         self.groups = GroupTable(controller)
         self.add(self.groups, show_value=self.groups.refresh, tip="Click to put a leg in a group. Groups take turns.")
         for label, name, tip in _MANNERS:
             self.check(label, *self._setting(name), tip=tip)
 
-        self.section("Body")
+        self.section("Body", visible=self._by_radius)
         self.check("Height follows the feet", *self._setting("body_height"))
         self.check("Tilt follows the feet", *self._setting("body_tilt"))
         smoothing = partial(self._size, "body_smoothing")
@@ -99,7 +101,7 @@ class StepPanel(SettingsForm):
         add_root_motion(self)
 
     def _add_leg_rows(self) -> None:
-        self.section("One leg", collapsed=True)
+        self.section("One leg", collapsed=True, visible=self._by_radius)
         self._leg = self.add(QComboBox(), "Leg", self._list_legs)
         self._leg.activated.connect(self.refresh)
         self.vector("Home offset", *self._leg_setting("home_offset"), Number("m", decimals=2, step=0.005), size=2)
@@ -146,6 +148,9 @@ class StepPanel(SettingsForm):
         gaits: dict[Any, str] = {None: f"auto ({usual_gait(len(self.controller.project.rig.legs))})"}
         gaits |= {gait: gait.title() for gait in GaitPreset}
         return gaits | ({CUSTOM: "Custom"} if self._gait() == CUSTOM else {})
+
+    def _by_radius(self) -> bool:
+        return self._walk.step.natural is None
 
     def _path(self) -> str:
         return self._walk.path

@@ -81,7 +81,9 @@ class ShotView(LaneView):
         self.layers += [LayerLane(controller, self.axis) for _ in walk.layers[len(self.layers) :]]
         self.feet += [FootLane(controller, self.axis) for _ in preview.feet[len(self.feet) :]]
         layers, feet = self.layers[: len(walk.layers)], self.feet[: len(preview.feet)]
-        top = [self.waypoints] * (preview.track is not None) + [self.gaits] * (walk.engine == Engine.UNPACK)
+        top = [self.waypoints] * (preview.track is not None) + [self.gaits] * (
+            walk.engine == Engine.UNPACK or bool(preview.mix)
+        )
         for lane in (*top, *layers):
             lane.set_walk(walk, preview)
         for lane, layer in zip(layers, walk.layers, strict=True):

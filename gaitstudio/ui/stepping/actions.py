@@ -5,9 +5,11 @@ from dataclasses import replace
 
 from gaitstudio.controller.actions import Action
 from gaitstudio.controller.controller import Controller
-from gaitstudio.edits.stepping import add_step_walk, reset_step_curve, usual_stance
+from gaitstudio.edits.stepping import add_step_walk, make_cycles, reset_step_curve, usual_stance
 from gaitstudio.model.follow_through import FULL_FOLLOW_THROUGH
+from gaitstudio.model.natural_style import NaturalStyle
 from gaitstudio.model.project import Project
+from gaitstudio.model.step_settings import StepSettings
 from gaitstudio.ui.stepping.builder_dialog import BuilderDialog
 from gaitstudio.ui.stepping.circles import StepCircles
 from gaitstudio.ui.stepping.keyboard import HINT, KeyboardDrive
@@ -59,6 +61,15 @@ def install(
             tip="Move the rig along a path and let its legs find their own steps. No animation is needed.",
             icon="step",
             enabled=lambda: len(controller.project.rig.skeleton) > 0,
+        ),
+        Action(
+            "step.make_cycles",
+            "Make Cycles",
+            lambda: _make_cycles(controller),
+            menu=MENU,
+            tip="Add each natural gait and the idle as a loop, with typed keys and contact curves.",
+            icon="add",
+            enabled=lambda: bool((walk := stepped_walk(controller)) and walk.step.natural),
         ),
         Action("step.build", "Build a Creature…", build, "Walk", "new", tip="A body with 2 to 12 legs.", icon="add"),
         Action(
@@ -112,8 +123,15 @@ def _reset_curve(controller: Controller) -> None:
 def _start_stepping(controller: Controller) -> None:
     controller.cancel_gesture()
     path = (controller.walk and controller.walk.path) or next(reversed(list(controller.project.paths)), None)
-    project, name = add_step_walk(controller.project, path, usual_stance(controller.project))
+    settings = StepSettings(natural=NaturalStyle() if len(controller.project.rig.legs) > 1 else None)
+    project, name = add_step_walk(controller.project, path, usual_stance(controller.project), settings)
     project = project.with_walk(replace(project.walk(name), follow_through=FULL_FOLLOW_THROUGH))
     controller.edit("Step Along a Path", lambda _: project, walk=name, clip=None)
     controller.set_frame(0.0)
     controller.play()
+
+
+def _make_cycles(controller: Controller) -> None:
+    project, names = make_cycles(controller.project, controller.session.walk or "")
+    controller.edit("Make Cycles", lambda _: project, walk=None, clip=names[0])
+    controller.message.emit(f"Added {', '.join(names)}.")

@@ -171,3 +171,13 @@ def test_the_step_curve_gets_the_graph_and_the_plots_room_until_a_bake(window, q
     assert editors.canvas is editors.dope_sheet and plots.height() > 3 * folded
     shown = [each.text() for each in window.show_panel("Step").findChildren(QToolButton) if each.isVisible()]
     assert "Revert" in shown and "Step Along a Path" not in shown
+
+
+def test_a_new_stepped_walk_is_natural_and_its_cycles_are_one_undo_step(window):
+    controller, before = window.controller, set(window.controller.project.clips)
+    controller.actions.run("walk.step")
+    assert controller.walk.step.natural is not None
+    controller.actions.run("step.make_cycles")
+    assert {"Walk", "Run", "Idle"} <= set(controller.project.clips) - before
+    controller.undo()
+    assert "Run" not in controller.project.clips

@@ -1,0 +1,1 @@
+"""Makes up lifelike cycles for a character that has no animation."""
