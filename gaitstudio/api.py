@@ -173,7 +173,10 @@ def export(
     settings = ExportSettings(
         layout, _rate(rate), frames, channels, _word(Travel, root_motion), alone=alone, godot=godot
     )
-    return export_clip(project, _chosen(project, clip)[1], files, settings)
+    notes: list[str] = []
+    written = export_clip(project, _chosen(project, clip)[1], files, settings, notes)
+    _warn(notes)
+    return written
 
 
 def save(project: Project, file: File) -> None:
@@ -195,7 +198,10 @@ def _with_path(project: Project, path: Route, speed: float | None, fps: Fraction
     if path is None or (isinstance(path, str) and path in project.paths):
         return project, path
     if isinstance(path, Path | str):
-        return opening.import_path(project, path, speed, fps)
+        notes: list[str] = []
+        imported = opening.import_path(project, path, speed, fps, notes)
+        _warn(notes, depth=4)
+        return imported
     if len(path) < 2:
         raise GaitError(NEEDS_POINTS)
     points = tuple(map(_waypoint, path))

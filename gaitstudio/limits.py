@@ -13,6 +13,7 @@ JOINT_FRAME_BYTES = 400  # at the peak: solving a walk takes about 240, and writ
 MAX_NESTING = 2_000
 MAX_VERTICES = 20_000_000
 MAX_CELLS = 100_000_000  # of a CSV, counting those that short rows leave out
+MAX_WALK_HOURS = 2
 MAX_GAITS = 32  # cycles in one gait set
 MAX_LAYERS = 200  # over one walk
 MAX_MAGNITUDE = 1e15  # of any number in a file: products of a few such numbers stay finite
@@ -32,6 +33,15 @@ def check_frames(frames: float, where: str, joints: int = 1) -> None:
         raise GaitError(
             f"{where}: {frames:,.0f} frames of {joints:,} joints need about {needed / 1e9:.0f} GB of memory, and this "
             f"computer has {memory / 1e9:.0f} GB. Check the times and the frame rate, or split it into parts."
+        )
+
+
+def check_walk(seconds: float, where: str) -> None:
+    """A path in millimetres is the usual cause."""
+    if seconds > MAX_WALK_HOURS * 3600:
+        raise GaitError(
+            f"{where} takes {seconds / 3600:,.1f} hours to walk, more than the limit of {MAX_WALK_HOURS}. "
+            "Is its unit metres? A CSV may name another, as in x (mm). Check its speeds and pauses too."
         )
 
 

@@ -39,7 +39,7 @@ def run(arguments: argparse.Namespace) -> int:
         except GaitError as error:
             raise GaitError(with_file_name(arguments.file, error)) from None
         files = render_all(project, [cleaned.clip], arguments.output, ExportSettings(arguments.layout), report)
-    options.write_output(files)
+    options.write_output(arguments, files)
     for warning in cleaned.warnings:
         options.warn(warning)
     print(f"{cleaned.clip.name}: {cleaned}", file=sys.stderr if STANDARD_OUTPUT in files else None)

@@ -60,7 +60,7 @@ def _one(arguments: argparse.Namespace, path: Path) -> int:
             files |= render_baked(project, baked, out, arguments.layout, report)
         if arguments.events:
             files[arguments.events] = events_csv(baked[0].analysis)
-    options.write_output(files)
+    options.write_output(arguments, files)
     for each in baked:
         for name in each.kept:
             options.warn(f"{each.clip.name}: {name} was there already, and was left alone.")
@@ -90,7 +90,7 @@ def _many(arguments: argparse.Namespace) -> int:
         workers = arguments.jobs and max(1, round(arguments.jobs))
         outcomes = batch.run_batch(files, folder, chosen, workers, lambda: report(share), advance)
     table = {arguments.report: batch_table.results_csv(outcomes)} if arguments.report else {}
-    options.write_output(table | _preset(arguments, settings))
+    options.write_output(arguments, table | _preset(arguments, settings))
     if arguments.report != STANDARD_OUTPUT:
         _print_table([batch_table.COLUMNS, *map(batch_table.result_cells, outcomes)])
         print(batch_table.tally(outcomes))

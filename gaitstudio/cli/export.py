@@ -45,5 +45,5 @@ def run(arguments: argparse.Namespace) -> int:
     chosen = replace(chosen, alone=arguments.alone, godot=arguments.godot)
     with progress("Exporting") as report:
         files = render_all(project, clips, arguments.output, chosen, report)
-    options.write_output(files)
+    options.write_output(arguments, files)
     return 0

@@ -57,7 +57,7 @@ def run(arguments: argparse.Namespace) -> int:
         files = made.render(arguments.out, arguments.each, arguments.godot, report)
     if arguments.report in files:
         raise GaitError(f"{arguments.report} is given to both -o and --report. Give each its own file.")
-    options.write_output(files | ({arguments.report: made.table_csv()} if arguments.report else {}))
+    options.write_output(arguments, files | ({arguments.report: made.table_csv()} if arguments.report else {}))
     table = [COLUMNS, *(row.cells for row in made.rows)]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     for cells in table:

@@ -1,6 +1,7 @@
 """The options and the output that the commands share."""
 
 import argparse
+import os
 import sys
 from collections.abc import Callable, Mapping
 from fractions import Fraction
@@ -10,14 +11,18 @@ from pathlib import Path
 from gaitstudio.cli.progress import progress
 from gaitstudio.errors import GaitError, WrongCall
 from gaitstudio.formats.rates import MAX_FPS, MIN_FPS, exact_rate
-from gaitstudio.formats.safe_write import write_files
 from gaitstudio.formats.space import MAX_UNIT_METRES, MIN_UNIT_METRES, UNITS
 from gaitstudio.formats.table import CSV_LAYOUTS, PROJECT_SUFFIX
 from gaitstudio.formats.types import ReadOptions
 from gaitstudio.jobs.adding_clips import open_with_clips
 from gaitstudio.jobs.export import STANDARD_OUTPUT
+from gaitstudio.jobs.outputs import write_outputs
 from gaitstudio.model.project import Project
 
+INPUT_OPTIONS = ("file", "files", "add", "onto", "map", "path", "terrain", "preset")
+OUTPUT_OPTIONS = {"output": "-o", "out": "-o"} | {
+    name: f"--{name.replace('_', '-')}" for name in ("contacts", "events", "report", "save_map", "save_preset")
+}
 SHOW_COLOURS = (PROJECT_SUFFIX, ".fbx")  # the outputs that need a source's textures turned into vertex colours
 
 
@@ -131,10 +136,27 @@ def open_input(arguments: argparse.Namespace, path: Path | str) -> Project:
     return opened.project
 
 
-def write_output(files: Mapping[Path, bytes]) -> None:
+def check_outputs(arguments: argparse.Namespace) -> None:
+    """Two options that name one file would lose one's result."""
+    owners: dict[str, str] = {}
+    for name, flag in OUTPUT_OPTIONS.items():
+        for path in _paths(arguments, name):
+            if (owner := owners.setdefault(os.path.normcase(os.path.realpath(path)), flag)) != flag:
+                raise GaitError(f"{path} is given to both {owner} and {flag}. Give each its own file.")
+
+
+def _paths(arguments: argparse.Namespace, name: str) -> list[Path]:
+    given = getattr(arguments, name, None)
+    return [Path(each) for each in (given if isinstance(given, list) else [given]) if isinstance(each, (str, Path))]
+
+
+def write_output(arguments: argparse.Namespace, files: Mapping[Path, bytes]) -> None:
     """Writes all of the files or none, and prints the one named `-`."""
+    inputs = [path for name in INPUT_OPTIONS for path in _paths(arguments, name)]
     with progress("Writing"):
-        write_files({path: content for path, content in files.items() if path != STANDARD_OUTPUT})
+        notes = write_outputs({path: content for path, content in files.items() if path != STANDARD_OUTPUT}, inputs)
+    for note in notes:
+        warn(note)
     if STANDARD_OUTPUT in files:
         sys.stdout.flush()
         try:

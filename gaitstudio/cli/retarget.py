@@ -55,7 +55,7 @@ def run(arguments: argparse.Namespace) -> int:
             files[arguments.save_map] = map_bytes(result.map or recognised_map(source.rig, clip, project, given))
     for warning in (*opened.warnings, *notes_on(result, source.rig, project.rig)):
         options.warn(warning)
-    options.write_output(files)
+    options.write_output(arguments, files)
     how = "copied by joint name" if result.map is None else f"worst slide {result.slide * 1000:.2f} mm"
     print(
         f"{result.clip.name}: {clip.frame_count} frames, {how}", file=sys.stderr if STANDARD_OUTPUT in files else None

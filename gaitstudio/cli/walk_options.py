@@ -93,7 +93,10 @@ def open_inputs(arguments: argparse.Namespace, *, needs_clip: bool = False) -> I
     _layers(arguments)  # a wrong call is named before any file is read
     project, terrain = options.open_input(arguments, arguments.file), None
     clip = choose_clip(project, arguments.clip) if needs_clip or arguments.clip is not None else None
-    project, path = import_path(project, arguments.path, arguments.speed, arguments.fps or (clip.fps if clip else None))
+    fps, notes = arguments.fps or (clip.fps if clip else None), list[str]()
+    project, path = import_path(project, arguments.path, arguments.speed, fps, notes)
+    for note in notes:
+        options.warn(note)
     if arguments.speed is not None and project.path(path).clip is not None:
         options.warn(f"{arguments.path.name} has its own times, so --speed was ignored.")
     if arguments.terrain is not None:
@@ -123,12 +126,12 @@ def finish(
             baked, [baked.clip(each) for each in (name, *also)], others, ExportSettings(arguments.layout), report
         )
         if arguments.contacts is not None:
-            if os.path.abspath(arguments.contacts) in map(os.path.abspath, files):
+            if os.path.abspath(arguments.contacts) in map(os.path.abspath, files):  # one named after a clip or curve
                 raise GaitError(f"{arguments.contacts} is given to both -o and --contacts. Give each its own file.")
             files |= render(project, [_plants(preview)], arguments.contacts)
     for notice in preview.notices:
         options.warn(_located(notice))
-    options.write_output(files)
+    options.write_output(arguments, files)
     slide = 1000 * preview.worst_slide
     summary = (
         f"{len(preview.motion)} frames, {len(preview.footprints)} plants, worst slide {slide:.2f} mm; {preview.verdict}"

@@ -7,6 +7,8 @@ from pathlib import Path
 from gaitstudio.errors import GaitError
 from gaitstudio.limits import MAX_FILE_BYTES
 
+LFS_POINTER = b"version https://git-lfs.github.com/spec/"
+
 
 def read_file(path: Path) -> bytes:
     try:
@@ -25,4 +27,6 @@ def read_file(path: Path) -> bytes:
         raise GaitError(f"{path} cannot be read ({error.strerror}). Check that you may open it.") from None
     if not content:
         raise GaitError(f"{path} is empty. Export or copy it again.")
+    if content.startswith(LFS_POINTER):
+        raise GaitError(f"{path} is a Git LFS placeholder, not the file itself. Run `git lfs pull` in its repository.")
     return content

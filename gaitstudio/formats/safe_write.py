@@ -32,11 +32,14 @@ _ADVICE = {
 
 def write_file(path: Path | str, content: bytes, *, backup: bool = False) -> None:
     """Replace the file in one step. With `backup`, what it held is kept beside it."""
-    write_files({Path(path): content}, backup=backup)
+    write_files({Path(path): content}, {Path(path): None} if backup else {})
 
 
-def write_files(contents: Mapping[Path, bytes], *, backup: bool = False) -> None:
-    """No file is replaced until all of them are safely on disk under temporary names."""
+def write_files(contents: Mapping[Path, bytes], backups: Mapping[Path, Path | None] | None = None) -> None:
+    """No file is replaced until all of them are safely on disk under temporary names.
+
+    `backups` names the files whose old content is kept, and where; None is the usual `backup_path`.
+    """
     staged: list[tuple[Path, Path, Path]] = []
     path = Path()
     try:
@@ -44,9 +47,9 @@ def write_files(contents: Mapping[Path, bytes], *, backup: bool = False) -> None
             target = Path(os.path.realpath(path))  # write through a link, not over it
             staged.append((path, _temporary_name(target), target))
             _stage(staged[-1][1], target, content)
-        for path, temporary, target in staged:  # noqa: B007 (`path` names the file in the message)
-            if backup and target.exists():
-                _back_up(target)
+        for path, temporary, target in staged:
+            if backups and path in backups and target.exists():
+                _back_up(target, backups[path] or backup_path(target))
             _with_retries(os.replace, temporary, target)
             _sync_folder(target.parent)
     except OSError as error:
@@ -95,7 +98,7 @@ def _stage(temporary: Path, target: Path, content: bytes) -> None:
             temporary.chmod(stat.S_IMODE(target.stat().st_mode))
 
 
-def _back_up(target: Path) -> None:
+def _back_up(target: Path, backup: Path) -> None:
     """The target keeps its name throughout, so that there is no moment without it."""
     temporary = _temporary_name(target)
     try:
@@ -103,7 +106,7 @@ def _back_up(target: Path) -> None:
             os.link(target, temporary)
         except OSError:  # FAT and some network drives have no hard links
             _stage(temporary, target, target.read_bytes())
-        _with_retries(os.replace, temporary, backup_path(target))
+        _with_retries(os.replace, temporary, backup)
     finally:
         with suppress(OSError):
             temporary.unlink()

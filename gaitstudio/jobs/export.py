@@ -9,9 +9,10 @@ from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.formats.csv.layouts import unreal_channels
 from gaitstudio.formats.godot import import_settings
 from gaitstudio.formats.project_file import project_bytes
-from gaitstudio.formats.safe_write import safe_file_name, write_files
+from gaitstudio.formats.safe_write import safe_file_name
 from gaitstudio.formats.table import PROJECT_SUFFIX, Format, format_to_write
 from gaitstudio.formats.types import ExportSettings
+from gaitstudio.jobs.outputs import sources_among, write_outputs
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project, free_name
 
@@ -20,11 +21,17 @@ AS_IT_IS = ExportSettings()
 
 
 def export_clip(
-    project: Project, clip: Clip, paths: Iterable[Path | str], settings: ExportSettings = AS_IT_IS
+    project: Project,
+    clip: Clip,
+    paths: Iterable[Path | str],
+    settings: ExportSettings = AS_IT_IS,
+    warnings: list[str] | None = None,
 ) -> list[Path]:
     """Writes all of the files or none, and returns those written."""
     files = render_all(project, [clip], paths, settings)
-    write_files(files)
+    notes = write_outputs(files, sources_among(files, project))
+    if warnings is not None:
+        warnings += notes
     return list(files)
 
 

@@ -96,7 +96,11 @@ def choose_clip(project: Project, wanted: str | int | None = None) -> Clip:
 
 
 def import_path(
-    project: Project, path: Path | str, speed: float | None = None, fps: Fraction | None = None
+    project: Project,
+    path: Path | str,
+    speed: float | None = None,
+    fps: Fraction | None = None,
+    warnings: list[str] | None = None,
 ) -> tuple[Project, str]:
     """Adds a CSV's rows, or an animation's moving root, as a path. `fps` is the rate that `frame` rows count in."""
     path = Path(path)
@@ -104,7 +108,7 @@ def import_path(
     name = free_name(printable(path.stem), {*project.paths, *project.clips})
     route = None
     if path.suffix.lower() != PROJECT_SUFFIX and format_to_read(path).id == "csv":
-        route = read_path(path, read_file(path), fps)
+        route = read_path(path, read_file(path), fps, [] if warnings is None else warnings)
     if route is None:
         route = root_path_clip(open_file(path, ReadOptions(fps=fps, textures=False)).project, path.name)
     if isinstance(route, Clip):
@@ -118,10 +122,12 @@ def import_terrain(project: Project, path: Path | str) -> tuple[Project, str]:
     return project.with_terrain(terrain), terrain.name
 
 
-def import_curves(project: Project, clip_name: str, path: Path | str) -> tuple[Project, list[str]]:
+def import_curves(
+    project: Project, clip_name: str, path: Path | str, warnings: list[str] | None = None
+) -> tuple[Project, list[str]]:
     """Puts a CSV's curves on a clip, in place of any of the same names. Returns their names too."""
     path, clip = Path(path), project.clip(clip_name)
-    edited, names = curves_onto(clip, path, read_file(path))
+    edited, names = curves_onto(clip, path, read_file(path), [] if warnings is None else warnings)
     return project.with_clip(edited), names
 
 

@@ -25,6 +25,7 @@ from gaitstudio.model.clip import DEFAULT_FPS, Clip
 from gaitstudio.model.project import Project
 
 TOTALS = ("total", "totals", "sum", "grand total")
+VALUE_UNITS = {"m": 1.0, "deg": 1.0, "degrees": 1.0}  # one column holds every channel, so it cannot be converted
 SIDES = ("left", "right")
 KEY_COLUMNS = ("channel", "frame", "value", "type", "interpolation", "easing")
 HANDLE_COLUMNS = tuple(f"{side}_{what}" for side in SIDES for what in ("type", "frame", "value"))
@@ -39,7 +40,7 @@ def channel_name(cell: str) -> str:
 
 def read_keys(table: Table, name: str, fps: Fraction | None) -> Clip:
     frames, fps = row_frames(table, fps)
-    values = table.numbers(table.need("value"))
+    values = table.numbers(table.need("value"), units=VALUE_UNITS)
     handles, handle_types = _read_handles(table)
     handles[..., 0] *= float(fps / (stated_rate(table) or fps))
     types, easing = _codes(table, "type", KeyType.KEYFRAME), _codes(table, "easing", Easing.AUTO)
@@ -68,6 +69,7 @@ def read_keys(table: Table, name: str, fps: Fraction | None) -> Clip:
         curves[channel] = curve
         if stated_orders[rows[0]] != "XYZ":
             orders[split_channel(channel).target] = stated_orders[rows[0]]
+    table.warn_of_unused(", ".join(KEY_COLUMNS))
     placed = place_named(curves)
     return Clip(name, placed, float(frames.min()), float(frames.max()), fps, rotation_orders=orders)
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from gaitstudio.curves.curve import dense_curve
 from gaitstudio.errors import GaitError
+from gaitstudio.formats.csv.columns import ANGLE_UNITS, LENGTH_UNITS, SPEED_UNITS, TIME_UNITS
 from gaitstudio.formats.csv.reader import TIMING
 from gaitstudio.formats.csv.table import Table, read_table
 from gaitstudio.formats.csv.timing import check_rising, row_frames
-from gaitstudio.formats.space import UNITS
 from gaitstudio.formats.text import quoted
 from gaitstudio.maths.arrays import Floats
 from gaitstudio.model.clip import Clip, ClipRole
@@ -20,16 +20,22 @@ from gaitstudio.model.rig import ROOT_CONTROL
 
 WANTED = "time,x,y or frame,x,y for a timed path, or x,y for waypoints"
 ANGLES = {"pitch": "x", "roll": "y", "heading": "z"}
-LENGTH_UNITS = {**UNITS, "metres": 1.0, "meters": 1.0}
-ANGLE_UNITS = {"deg": 1.0, "degrees": 1.0, "\u00b0": 1.0, "rad": 180 / np.pi, "radians": 180 / np.pi}
 MAX_TURN_DEGREES_PER_SECOND = 360.0  # degrees a second. An angle that jumps faster has wrapped round
 
 
-def read_path(path: Path, content: bytes, fps: Fraction) -> Clip | RootPath | None:
+def read_path(path: Path, content: bytes, fps: Fraction, warnings: list[str]) -> Clip | RootPath | None:
     """A clip of the root's curves, or waypoints. None if the file holds an animation's curves instead."""
     table = read_table(content, path.name, lambda keys: _names_a_path(keys) or _names_an_animation(keys), WANTED)
     if not _names_a_path(table.keys):
         return None
+    route = _route(table, fps)
+    timed = isinstance(route, Clip)
+    table.warn_of_unused("time, x, y, z, heading, pitch and roll" if timed else "x, y, z, speed, pause and heading")
+    warnings += table.warnings
+    return route
+
+
+def _route(table: Table, fps: Fraction) -> Clip | RootPath:
     if len(table) < 2:
         raise table.error(0, "a path needs at least two rows. Add where it ends.")
     position = np.zeros((len(table), 3))
@@ -40,7 +46,9 @@ def read_path(path: Path, content: bytes, fps: Fraction) -> Clip | RootPath | No
         return _timed(table, position, fps)
     for title, key in zip(table.titles, table.keys, strict=True):
         if key == "t" or key.startswith(TIMING):  # silently walking it at another pace would be worse
-            raise GaitError(f"{path.name}: is the column {quoted(title)} the timing? Name it time (seconds) or frame.")
+            raise GaitError(
+                f"{table.file_name}: is the column {quoted(title)} the timing? Name it time (seconds) or frame."
+            )
     return _waypoints(table, position, fps)
 
 
@@ -76,7 +84,7 @@ def _unwrapped(degrees: Floats, times: Floats) -> Floats:
 def _waypoints(table: Table, position: Floats, fps: Fraction) -> RootPath:
     if not np.ptp(position, axis=0).any():
         raise table.error(-1, "all the waypoints are in one place. Move one, or add a column time to stand still.")
-    speeds, pauses = _optional(table, "speed", {"m/s": 1.0}), _optional(table, "pause", {"s": 1.0})
+    speeds, pauses = _optional(table, "speed", SPEED_UNITS), _optional(table, "pause", TIME_UNITS)
     headings, arrivals = _optional(table, "heading", ANGLE_UNITS), _arrivals(table, fps)
     faces = zip(_optional(table, "face_x", LENGTH_UNITS), _optional(table, "face_y", LENGTH_UNITS), strict=True)
     points = []
@@ -95,7 +103,7 @@ def _waypoints(table: Table, position: Floats, fps: Fraction) -> RootPath:
 
 def _arrivals(table: Table, fps: Fraction) -> list[float | None]:
     """Seconds, from the column arrival or arrival_frame."""
-    seconds, frames = _optional(table, "arrival", {"s": 1.0}), _optional(table, "arrival_frame", {})
+    seconds, frames = _optional(table, "arrival", TIME_UNITS), _optional(table, "arrival_frame", {})
     if any(time is not None and frame is not None for time, frame in zip(seconds, frames, strict=True)):
         raise GaitError(f"{table.file_name}: a waypoint has both an arrival and an arrival_frame. Keep one of them.")
     arrivals = [time if frame is None else frame / float(fps) for time, frame in zip(seconds, frames, strict=True)]

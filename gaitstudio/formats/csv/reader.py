@@ -27,7 +27,8 @@ TIMING = ("frame", "time")
 
 def read(path: Path, content: bytes, options: ReadOptions) -> Imported:
     """The targets of the curves are controls: there is no skeleton."""
-    clip, warnings = _clip(read_table(content, path.name, names_curves, WANTED), printable(path.stem), options.fps)
+    table = read_table(content, path.name, names_curves, WANTED)
+    clip, warnings = _clip(table, printable(path.stem), options.fps), table.warnings
     if options.unit not in (None, 1.0) or options.up == "y":
         warnings.append(
             f"{path.name}: curves in a CSV are always in metres with Z up, so --unit and --up were ignored."
@@ -35,10 +36,11 @@ def read(path: Path, content: bytes, options: ReadOptions) -> Imported:
     return Imported(NO_SKELETON, None, (clip,), Source(path.name, "csv", content, 1.0, "z"), tuple(warnings))
 
 
-def curves_onto(clip: Clip, path: Path, content: bytes) -> tuple[Clip, list[str]]:
+def curves_onto(clip: Clip, path: Path, content: bytes, warnings: list[str]) -> tuple[Clip, list[str]]:
     """Rows keep their frame numbers. Where a table has only times, time 0 is the clip's start."""
     table = read_table(content, path.name, names_curves, WANTED)
-    found = _clip(table, clip.name, clip.fps)[0]
+    found = _clip(table, clip.name, clip.fps)
+    warnings += table.warnings
     shift = clip.start if table.find("frame") is None else 0.0
     known = {name.casefold(): name for name in clip.curves}
     changes: dict[str, Curve | None] = {}
@@ -64,9 +66,9 @@ def holds_keys(table: Table) -> bool:
     return "channel" in table.keys and "value" in table.keys
 
 
-def _clip(table: Table, name: str, fps: Fraction | None) -> tuple[Clip, list[str]]:
+def _clip(table: Table, name: str, fps: Fraction | None) -> Clip:
     if holds_keys(table):
-        return read_keys(table, name, fps), table.warnings
+        return read_keys(table, name, fps)
     if "channel" in table.keys:
         raise GaitError(f"{table.file_name}: it has a column channel but none named value. Name them {WANTED}.")
     frames, fps = row_frames(table, fps)
@@ -74,7 +76,10 @@ def _clip(table: Table, name: str, fps: Fraction | None) -> tuple[Clip, list[str
     curves, warnings = {}, table.warnings
     for column, (title, key) in enumerate(zip(table.titles, table.keys, strict=True)):
         cells = table.columns[column]
-        if key in TIMING or not title or not any(cells):
+        if key in TIMING or not any(cells):
+            continue
+        if not title:
+            warnings.append(f"{table.file_name}: column number {column + 1} has no name, and was left out.")
             continue
         if not any(cell.lstrip("+-\u2212.,'")[:1].isdigit() for cell in cells):
             warnings.append(f"{table.file_name}: the column {quoted(title)} holds no numbers, and was left out.")
@@ -88,4 +93,4 @@ def _clip(table: Table, name: str, fps: Fraction | None) -> tuple[Clip, list[str
         curves[channel] = dense_curve(frames[given], np.radians(values[given]) if is_angle(channel) else values[given])
     if not curves:
         raise GaitError(f"{table.file_name} has no curves: no column but the time holds numbers. Name them {WANTED}.")
-    return Clip(name, curves, float(frames[0]), float(frames[-1]), fps), warnings
+    return Clip(name, curves, float(frames[0]), float(frames[-1]), fps)

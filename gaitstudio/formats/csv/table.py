@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, islice
 from typing import TypeVar
@@ -13,6 +13,7 @@ from typing import TypeVar
 import numpy as np
 
 from gaitstudio.errors import GaitError
+from gaitstudio.formats.csv.columns import Column, columns_of, normalised
 from gaitstudio.formats.csv.numbers import AmbiguousNumber, decimal_marks, parse_number
 from gaitstudio.formats.text import decode_text, quoted
 from gaitstudio.limits import MAX_CELLS, MAX_MAGNITUDE
@@ -21,21 +22,11 @@ from gaitstudio.maths.arrays import Floats
 DELIMITERS = ",;\t| "
 MAX_HEADER_ROW = 100  # rows
 MISSING_VALUES = frozenset({"", "na", "n/a", "null", "none", "-"})  # how programs write a missing value
-_UNIT = re.compile(r"(.*?)\s*[(\[]\s*([^()\[\]]*?)\s*[)\]]")
-_SYNONYMS = {"frames": "frame", "seconds": "time", "yaw": "heading"}
+MAX_NAMES_SHOWN = 12
+# What a spreadsheet shows for a broken formula, in any language (#REF!, #NAME?, #N/A, #NV), or for a narrow column.
+_ERROR_VALUE = re.compile(r"#[^\sa-z]{2,12}[!?]|#[^\sa-z]/[^\sa-z]{1,2}|#NV|#N\.?A\.?|#{4,}")
 
 _Choice = TypeVar("_Choice")
-
-
-def column_key(title: str) -> str:
-    """`Left Frame`, `left-frame` and `leftFrame` are one column, and so are `x` and `X (cm)`."""
-    title = title.strip().lstrip("#")
-    key = _normalised(found[1] if (found := _UNIT.fullmatch(title[:200])) else title)
-    return _SYNONYMS.get(key, key)
-
-
-def _normalised(text: str) -> str:
-    return re.sub(r"[\s_-]+", "", text).casefold()
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,13 +37,18 @@ class Table:
     columns: list[tuple[str, ...]]
     lines: list[int]  # of each row
     warnings: list[str]
+    used: set[int] = field(default_factory=set)  # the columns that `find` has given out
 
     def __len__(self) -> int:
         return len(self.lines)
 
     @cached_property
+    def _meanings(self) -> list[Column]:
+        return columns_of(self.titles)
+
+    @cached_property
     def keys(self) -> list[str]:
-        return [column_key(title) for title in self.titles]
+        return [column.key for column in self._meanings]
 
     @cached_property
     def _marks(self) -> set[str]:
@@ -67,10 +63,19 @@ class Table:
 
     def find(self, name: str) -> int | None:
         """The column of that name, unless it is absent or wholly blank."""
-        found = [index for index, key in enumerate(self.keys) if key == _normalised(name) and any(self.columns[index])]
+        found = [index for index, key in enumerate(self.keys) if key == normalised(name) and any(self.columns[index])]
         if len(found) > 1:
             raise GaitError(f"{self.file_name}: there are {len(found)} columns named {name}. Keep one of them.")
+        self.used.update(found)
         return found[0] if found else None
+
+    def warn_of_unused(self, known: str) -> None:
+        """Call it after reading. `known` lists the columns that this kind of table may have."""
+        unused = [index for index, cells in enumerate(self.columns) if index not in self.used and any(cells)]
+        if names := [quoted(self.titles[index]) if self.titles[index] else f"number {index + 1}" for index in unused]:
+            listed = ", ".join(names[:MAX_NAMES_SHOWN]) + (", ..." if len(names) > MAX_NAMES_SHOWN else "")
+            subject = f"the column {listed} was" if len(names) == 1 else f"the columns {listed} were"
+            self.warnings.append(f"{self.file_name}: {subject} not used. Known columns include {known}.")
 
     def need(self, name: str) -> int:
         if (column := self.find(name)) is None:
@@ -94,14 +99,14 @@ class Table:
         """A column of words, in any case and spacing. It may be absent."""
         if (column := self.find(name)) is None:
             return [default] * len(self)
-        spellings = {_normalised(word): choice for word, choice in known.items()}
+        spellings = {normalised(word): choice for word, choice in known.items()}
         cells, meanings = self.columns[column], {}
         for cell in dict.fromkeys(cells):
-            if _normalised(cell) not in spellings and cell.casefold() not in MISSING_VALUES:
+            if normalised(cell) not in spellings and cell.casefold() not in MISSING_VALUES:
                 raise self.error(
                     cells.index(cell), f"{quoted(cell)} is not a known {name}. Use one of {', '.join(known)}."
                 )
-            meanings[cell] = spellings.get(_normalised(cell), default)
+            meanings[cell] = spellings.get(normalised(cell), default)
         return [meanings[cell] for cell in cells]
 
     def _number(self, column: int, row: int, blanks: bool) -> float:
@@ -126,12 +131,11 @@ class Table:
         return value
 
     def _unit(self, column: int, units: Mapping[str, float]) -> float:
-        title = self.titles[column]
-        if (found := _UNIT.fullmatch(title[:200])) is None:
-            return 1.0
-        if found[2].casefold() not in units:
-            raise GaitError(f"{self.file_name}: the unit of {quoted(title)} is unknown. Use one of {', '.join(units)}.")
-        return units[found[2].casefold()]
+        title, unit = quoted(self.titles[column]), self._meanings[column].unit
+        if unit is not None and unit not in units:
+            known = ", ".join(list(units)[:6])
+            raise GaitError(f"{self.file_name}: the unit of {title} is unknown. Use one of {known}.")
+        return 1.0 if unit is None else units[unit]
 
 
 def read_table(content: bytes, file_name: str, is_header: Callable[[Sequence[str]], bool], wanted: str) -> Table:
@@ -147,6 +151,8 @@ def read_table(content: bytes, file_name: str, is_header: Callable[[Sequence[str
     for number, cells in _rows(text, delimiter, file_name):
         if number <= line or cells == titles or _is_comment(cells):
             continue
+        if _ERROR_VALUE.fullmatch(cells[0]):
+            raise GaitError(f"{file_name}, line {number}: {quoted(cells[0])} is a spreadsheet's error. Correct it.")
         if any(cells[width:]):
             raise GaitError(
                 f"{file_name}, line {number}: it has {len(cells)} cells and the header has {width}. "
@@ -163,12 +169,22 @@ def read_table(content: bytes, file_name: str, is_header: Callable[[Sequence[str
 
 def _rows(text: str, delimiter: str, file_name: str) -> Iterator[tuple[int, list[str]]]:
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    line = 1
     try:
         for row in reader:
+            if reader.line_num > line and _holds_rows(row, delimiter):
+                raise csv.Error
             if any(cells := [cell.strip() for cell in row]):
-                yield reader.line_num, cells
+                yield line, cells
+            line = reader.line_num + 1
     except csv.Error:
-        raise GaitError(f"{file_name}, line {reader.line_num}: a quote is never closed. Save it again.") from None
+        raise GaitError(f"{file_name}, line {line}: a quote is not closed on this line. Close or remove it.") from None
+
+
+def _holds_rows(cells: list[str], delimiter: str) -> bool:
+    """Whether a quoted cell has swallowed rows of numbers. A note may run over several lines of words."""
+    lines = (line for cell in cells for line in cell.split("\n")[1:])
+    return any(sum(_looks_numeric(part.strip()) for part in line.split(delimiter)) > 1 for line in lines)
 
 
 def _find_header(
@@ -182,7 +198,7 @@ def _find_header(
             for line, cells in islice(_rows(text, delimiter, file_name), MAX_HEADER_ROW):
                 if above and sum(map(_looks_numeric, cells)) > 1:
                     return above
-                above = (line, delimiter, cells) if is_header([column_key(cell) for cell in cells]) else None
+                above = (line, delimiter, cells) if is_header([column.key for column in columns_of(cells)]) else None
                 first = first or above
     return first
 
@@ -192,4 +208,6 @@ def _looks_numeric(cell: str) -> bool:
 
 
 def _is_comment(cells: list[str]) -> bool:
-    return cells[0].startswith("#") and sum(map(_looks_numeric, cells)) < 2
+    if not cells[0].startswith("#") or (_ERROR_VALUE.fullmatch(cells[0]) and (cells[0].strip("#") or any(cells[1:]))):
+        return False
+    return sum(map(_looks_numeric, cells)) < 2

@@ -5,13 +5,13 @@ from fractions import Fraction
 import numpy as np
 
 from gaitstudio.errors import GaitError
+from gaitstudio.formats.csv.columns import TIME_UNITS
 from gaitstudio.formats.csv.table import Table
 from gaitstudio.formats.rates import MAX_FPS, MIN_FPS, exact_rate, rate_of_times
 from gaitstudio.limits import check_frames
 from gaitstudio.maths.arrays import Floats
 from gaitstudio.model.clip import DEFAULT_FPS
 
-TIME_UNITS = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 0.001}
 TIME_ROUNDING_SECONDS = 6e-4  # seconds: people write times to the millisecond
 
 

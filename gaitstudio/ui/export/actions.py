@@ -12,16 +12,20 @@ from gaitstudio.controller.actions import Action
 from gaitstudio.controller.controller import Controller
 from gaitstudio.errors import Cancel, GaitError
 from gaitstudio.formats.bridge.writer import link_of, result_path
-from gaitstudio.formats.safe_write import safe_file_name, write_files
+from gaitstudio.formats.safe_write import safe_file_name
 from gaitstudio.formats.table import FORMATS, Format
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.jobs.export_source import ExportSource, export_source
+from gaitstudio.jobs.outputs import sources_among, write_outputs
+from gaitstudio.model.project import Project
 from gaitstudio.pipeline.run import preview_clip, preview_walk
 from gaitstudio.ui.export.dialog import ExportDialog
 from gaitstudio.ui.export.locomotion import LocomotionDialog
 from gaitstudio.ui.tasks import Progress, run_task
 from gaitstudio.ui.widgets import dialogs
 from gaitstudio.ui.widgets.listening import listen
+
+_Written = tuple[list[Path], list[str]]  # the files, and what to say about backups
 
 
 @dataclass(frozen=True)
@@ -158,12 +162,10 @@ class Exporting:
         if not run_task(parent, title, lambda cancel, _: render(cancel), files.update, abandon=True):
             return False
         unasked = [file for file in files if file != path and file.exists()]
-        if (unasked and not _may_replace(parent, unasked)) or not run_task(
-            parent, title, lambda *_: write_files(files)
-        ):
+        if unasked and not _may_replace(parent, unasked):
             return False
-        self._report(list(files))
-        return True
+        project = self._controller.project
+        return run_task(parent, title, lambda *_: _write_out(files, project), self._report)
 
     def _write(self, parent: QWidget, source: ExportSource, settings: ExportSettings, path: Path) -> bool:
         if not self._write_files(parent, path, partial(source.render, path, settings)):
@@ -173,10 +175,11 @@ class Exporting:
         self._controller.actions.changed.emit()
         return True
 
-    def _report(self, paths: list[Path]) -> None:
+    def _report(self, result: _Written) -> None:
+        paths, notes = result
         written = str(paths[0]) if len(paths) == 1 else f"{len(paths)} files to {paths[0].parent}"
         fetch = " Press Fetch in Blender." if paths[0].suffix == ".gaitx" else ""
-        self._controller.message.emit(f"Exported {written}.{fetch}")
+        self._controller.message.emit(" ".join((f"Exported {written}.{fetch}", *notes)))
 
     def _again(self) -> None:
         self._controller.cancel_gesture()
@@ -184,15 +187,14 @@ class Exporting:
         if last is None:
             return
 
-        def work(cancel: Cancel, _: Progress) -> list[Path]:
+        def work(cancel: Cancel, _: Progress) -> _Written:
             if last.walk is not None:
                 preview = preview_walk(project, last.walk, cancel)
             else:
                 preview = preview_clip(project, last.clip or "", cancel)
             files = export_source(project, preview, cancel).render(last.path, last.settings, cancel)
             cancel()
-            write_files(files)
-            return list(files)
+            return _write_out(files, project)
 
         run_task(self._window, f"Writing {last.path.name}", work, self._report, self._controller.failed.emit)
 
@@ -215,6 +217,10 @@ def _renamed(name: str | None, before: Mapping[str, object], now: Mapping[str, o
     """An edit, or its undo, that takes away one name and brings one is a rename."""
     new = now.keys() - before.keys()
     return new.pop() if before.keys() - now.keys() == {name} and len(new) == 1 else name
+
+
+def _write_out(files: dict[Path, bytes], project: Project) -> _Written:
+    return list(files), write_outputs(files, sources_among(files, project))
 
 
 def _may_replace(parent: QWidget, paths: list[Path]) -> bool:

@@ -90,11 +90,20 @@ def _import_curves(controller: Controller, window: QWidget) -> None:
                     )
                 return
         controller.edit(f"Import Curves from {path.name}", lambda _: edited)
-        controller.message.emit(f"Put {', '.join(names) if len(names) < 5 else f'{len(names)} curves'} on {clip}.")
+        put = f"Put {', '.join(names) if len(names) < 5 else f'{len(names)} curves'} on {clip}."
+        controller.message.emit(" ".join((put, *warnings)))
 
     end_gesture(controller)
     project, clip, title = controller.project, controller.session.clip or "", f"Reading {path.name}"
-    run_task(window, title, lambda *_: import_curves(project, clip, path), show, controller.failed.emit, abandon=True)
+    warnings: list[str] = []
+    run_task(
+        window,
+        title,
+        lambda *_: import_curves(project, clip, path, warnings),
+        show,
+        controller.failed.emit,
+        abandon=True,
+    )
 
 
 def _save_addon(controller: Controller, window: QWidget) -> None:

@@ -109,7 +109,8 @@ class Importing:
         timed = controller.clip or (controller.preview.clip if controller.preview else None)
         fps = timed.fps if timed else None  # what a path's `frame` column counts in
         read: Callable[[Project, Path], tuple[Project, str]]
-        read, before = partial(import_path, fps=fps) if kind == Kind.PATH else import_terrain, controller.project
+        before, warnings = controller.project, list[str]()
+        read = partial(import_path, fps=fps, warnings=warnings) if kind == Kind.PATH else import_terrain
 
         def add(imported: tuple[Project, str]) -> None:
             project, name = imported
@@ -117,6 +118,8 @@ class Importing:
                 change: dict[str, Any] = {kind.value: name}
                 project = project.with_walk(replace(controller.walk, **change))
             controller.edit(f"Import {kind.title()} {name}", lambda _: project)
+            if warnings:
+                self._read.emit(warnings)
 
         title = f"Reading {path.name}"
         return run_task(self._window, title, lambda *_: read(before, path), add, controller.failed.emit, abandon=True)
