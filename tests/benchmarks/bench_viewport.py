@@ -173,6 +173,7 @@ def editing(window, aside, target=""):
     yield Row(f"From dragging a path point to the new walk, {frames:,} frames, {aside}", dragged, target)
 
     channel = f"{controller.preview.feet[0]}.location.y"
+    controller.edit_curves_of(controller.walk.clip)
     curve = controller.clip.curves[channel]
     keys, kinds = {channel: curve.ids[curve.types == KeyType.JITTER][-1:]}, (KeyType.KEYFRAME, KeyType.JITTER)
 
