@@ -61,7 +61,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         "--follow-through",
         type=partial(options.share, most=MAX_AMOUNT),
         metavar=f"0..{MAX_AMOUNT:g}",
-        help="lean, head lead, spine bend, loose parts and slope (default: 1 for a gait set, else 0)",
+        help="lean, head lead, spine bend, loose parts and slope (default: 1 for a gait set or --natural, else 0)",
     )
     group.add_argument(
         "--follow",

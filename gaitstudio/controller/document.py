@@ -19,7 +19,9 @@ def stamp_of(path: Path | None) -> Stamp | None:
 
 @dataclass(frozen=True, eq=False)
 class Document:
-    saved: Project | None  # as last opened or saved; None for recovered work, which is in no file of the user's
+    saved: (
+        Project | None
+    )  # as last opened or saved; None for built or recovered work, which is in no file of the user's
     path: Path | None = None  # of a project file, never of an import
     name: str = "Untitled"
     stamp: Stamp | None = None

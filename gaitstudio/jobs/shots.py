@@ -62,5 +62,6 @@ def with_follow_through(project: Project, name: str, overall: float | None, amou
     walk = project.walk(name)
     if unknown := amounts.keys() - set(AMOUNTS):
         raise GaitError(f"Follow-through has no part named {min(unknown)}. Its parts are {', '.join(AMOUNTS)}.")
-    whole = FollowThrough.all_at(float(walk.has_gait_set) if overall is None else overall)
+    lively = walk.has_gait_set or walk.step.natural is not None
+    whole = FollowThrough.all_at(float(lively) if overall is None else overall)
     return project.with_walk(replace(walk, follow_through=replace(whole, **amounts)))

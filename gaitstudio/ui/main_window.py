@@ -169,7 +169,7 @@ class MainWindow(QMainWindow):
             uses[answer]()
 
     def _open_creature(self, project: Project) -> bool:
-        return self.files.start_on(lambda: project, "Creature")
+        return self.files.start_on(lambda: project, "Creature", is_work=True)
 
     def _show_graph(self) -> None:
         if not self.parts.is_shown("editors"):

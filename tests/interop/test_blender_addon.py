@@ -27,6 +27,14 @@ project = open_file(sys.argv[1]).project
 source = export_source(project, preview_walk(project, next(iter(project.walks))))
 write_files(source.render(result_path(link_of(project)), ExportSettings()))
 """
+NATURAL = """
+from dataclasses import replace
+from gaitstudio.edits.stepping import add_step_walk
+from gaitstudio.model.natural_style import NaturalStyle
+from gaitstudio.model.step_settings import StepSettings
+settings = StepSettings(natural=NaturalStyle())
+project = add_step_walk(replace(project, walks={}), next(iter(project.paths)), None, settings)[0]
+"""
 MIXED = {"foot_ik.L": "QUATERNION", "foot_ik.R": "ZXY", "torso": "YZX", "spine": "XYZ"}
 AT_ORIGIN = {"location": [0, 0, 0], "turn": 0, "scale": 1}
 ELSEWHERE = {"location": [3, -2, 0.5], "turn": 2.0, "scale": 1.7}
@@ -80,6 +88,17 @@ def test_the_body_and_the_pole_targets_follow_the_path_while_the_root_rests(trip
     assert length((places(trip, "hips") - path)[:, :2]).max() < 0.02 * placed["scale"]
     assert length(places(trip, "knee.L") - path) == pytest.approx(np.sqrt(0.9) * placed["scale"], abs=0.01)
     assert places(trip, "root") == pytest.approx(np.tile(placed["location"], (len(path), 1)), abs=1e-5)
+
+
+def test_a_rig_with_its_own_controls_steps_naturally_in_blender(blender, tmp_path):
+    (tmp_path / "addon.zip").write_bytes(addon_zip())
+    step = [sys.executable, "-c", UNPACK.replace("source = ", NATURAL + "source = ", 1)]
+    request = {"zip": tmp_path / "addon.zip", "folder": tmp_path, "unpack": step, "cases": {"plain": CASES["plain"]}}
+    trip = blender("round_trip.py", request)["plain"]
+    for side in "LR":
+        planted = np.array(trip["contacts"][f"contact_{side.lower()}"]) > 0.5
+        stays, steps = planted[1:] & planted[:-1], length(np.diff(places(trip, f"foot.{side}"), axis=0))
+        assert 0.35 < stays.mean() < 0.75 and steps[stays].max() < 1e-3 and steps.sum() > 3
 
 
 def test_a_curve_object_is_walked_from_end_to_end(trips):

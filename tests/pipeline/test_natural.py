@@ -89,3 +89,12 @@ def test_made_cycles_are_typed_loops_that_unpack():
 def test_a_bad_style_is_named(natural, cause):
     with pytest.raises(gs.GaitError, match=cause):
         walked(open_biped(), natural=natural)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("legs", [2, 4, 6])
+def test_it_stands_sets_off_stops_and_turns_with_its_feet_held(legs):
+    points = [{"position": (0, 0), "pause": 1.0}, {"position": (0, -4), "pause": 2.0, "heading": 90}]
+    project, _ = gs.step(replace(character(legs), walks={}), points, natural=True)
+    preview = preview_walk(project, next(iter(project.walks)))
+    assert preview.worst_slide < 1e-3 and len(preview.footprints) > 3 * legs

@@ -21,6 +21,7 @@ from gaitstudio.rig.posing import Posing
 
 STRIDE_FACTOR, STRIDE_POWER = 2.4, 0.3  # Alexander's law, in hip heights, with the factor that our captures give
 MAX_STANCE, MAX_SPRAWLED_STANCE = 0.95, 0.45  # of a leg's reach, that its foot covers on the ground
+FLAT_STRIDE = 0.75  # feet that do not roll would need a crouch to reach a whole stride
 MIN_FRAMES, IDLE_SECONDS = 10, 5.0
 STRAIGHT_REACH, BENT_REACH = 0.992, 0.96
 CROUCH_HEIGHTS = 0.22
@@ -41,6 +42,8 @@ class Made(NamedTuple):
 def make_cycle(build: Build, gait: Gait | None, style: NaturalStyle, fps: Fraction, rolls: bool = True) -> Made:
     """Without a gait, an idle."""
     rig = build.rig
+    if not rolls:
+        style = replace(style, stride=FLAT_STRIDE * style.stride)
     stride, seconds = (0.0, IDLE_SECONDS) if gait is None else _stride(build, gait, style)
     count = max(2 * round(seconds * fps / 2), MIN_FRAMES)
     phase = np.arange(count + 1) / count

@@ -88,7 +88,7 @@ def check_legs(rig: Rig) -> None:
     if own := [leg.control for leg in rig.legs if leg.control in rig.skeleton.indices]:
         raise GaitError(
             f"Legs: this rig moves its feet with its own controls, such as {own[0]}, and the stepper cannot key those. "
-            "Open the character as glTF or FBX to step its bones, or unpack a cycle that is keyed on the controls."
+            "Use natural stepping, or open the character as glTF or FBX to step its bones."
         )
 
 

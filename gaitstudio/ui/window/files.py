@@ -100,11 +100,11 @@ class Files:
     def may_drop_work(self) -> bool:
         return may_drop_work(self._controller, self._window)
 
-    def start_on(self, make: Callable[[], Project], name: str) -> bool:
-        """A project that has no file yet, such as a sample."""
+    def start_on(self, make: Callable[[], Project], name: str, *, is_work: bool = False) -> bool:
+        """A project that has no file yet. A sample can be opened again; the user's own work counts as unsaved."""
 
         def show(project: Project) -> None:
-            self._controller.open(project, Document(project, name=name))
+            self._controller.open(project, Document(None if is_work else project, name=name))
             if project.walks:
                 self._controller.play()
 

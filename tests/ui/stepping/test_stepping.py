@@ -157,6 +157,7 @@ def test_the_builder_opens_its_creature_as_the_project(qtbot, window):
     assert dialog.isVisible()
     qtbot.mouseClick(dialog.build_button, LEFT)
     assert len(window.controller.current_preview().rig.legs) == 9
+    assert window.controller.document.saved is None
 
 
 def test_the_step_curve_gets_the_graph_and_the_plots_room_until_a_bake(window, qapp):
@@ -181,3 +182,18 @@ def test_a_new_stepped_walk_is_natural_and_its_cycles_are_one_undo_step(window):
     assert {"Walk", "Run", "Idle"} <= set(controller.project.clips) - before
     controller.undo()
     assert "Run" not in controller.project.clips
+
+
+def test_a_natural_walk_is_driven_and_kept(qtbot, window):
+    controller = window.controller
+    controller.run("walk.step")
+    controller.pause()
+    before = len(controller.project.walks)
+    window.viewport.setFocus()
+    qtbot.waitUntil(window.viewport.hasFocus)
+    controller.run("step.drive")
+    qtbot.keyPress(window.viewport, Qt.Key.Key_W)
+    qtbot.waitUntil(lambda: controller.frame > 30, timeout=20_000)
+    qtbot.keyClick(window.viewport, Qt.Key.Key_Return)
+    assert len(controller.project.walks) == before + 1 and controller.walk.step.natural
+    assert np.ptp(controller.current_preview().track.position, axis=0).max() > 0.05
