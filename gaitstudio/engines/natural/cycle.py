@@ -23,14 +23,14 @@ STRIDE_FACTOR, STRIDE_POWER = 2.4, 0.3  # Alexander's law, in hip heights, with 
 MAX_STANCE, MAX_SPRAWLED_STANCE = 0.95, 0.45  # of a leg's reach, that its foot covers on the ground
 FLAT_STRIDE = 0.75  # feet that do not roll would need a crouch to reach a whole stride
 MIN_FRAMES, IDLE_SECONDS = 10, 5.0
-STRAIGHT_REACH, BENT_REACH = 0.992, 0.96
+STRAIGHT_REACH, BENT_REACH = 0.997, 0.96
 CROUCH_HEIGHTS = 0.22
 MIN_SOLE_LEGS = 0.06  # a shorter sole is a point, which does not roll
 # Degrees of toe down at shares of the stance (0 to 1) and of the swing (1 to 2).
-WALK_ROLL = (0, 0.2, 0.55, 0.8, 1, 1.2, 1.65, 1.9, 2), (-22, 0, 0, 16, 50, 54, 8, -18, -22)
+WALK_ROLL = (0, 0.2, 0.55, 0.8, 1, 1.2, 1.65, 1.9, 2), (-24, 0, 0, 16, 48, 50, 6, -20, -24)
 RUN_ROLL = (0, 0.2, 0.45, 0.75, 1, 1.25, 1.6, 1.85, 2), (-10, 0, 0, 24, 58, 85, 40, -6, -10)
 PAW_ROLL = (0, 0.65, 1, 1.35, 1.8, 2), (0, 0, 22, 55, 0, 0)
-MAX_TOE_DEGREES = 35.0
+MAX_TOE_DEGREES = 50.0
 
 
 class Made(NamedTuple):
@@ -122,8 +122,9 @@ def _roll(build: Build, posing: Posing, leg: Leg, gait: Gait | None, steps: Floa
         return np.zeros((len(steps), 3))
     keys = PAW_ROLL if not build.walks_like_a_person else RUN_ROLL if gait.runs else WALK_ROLL
     pitch = np.interp(steps, *keys) * min(style.stride, 1) * (1 - style.crouch / 3) * (not build.sprawls)
-    bend = np.clip(pitch, 0, MAX_TOE_DEGREES) * np.interp(steps, (1, 1.35), (1, 0)) * build.walks_like_a_person
-    for toe in (toe for toe in leg.toes if rig.skeleton.parents[toe] == leg.foot and rig.skeleton.children[toe]):
+    bend = np.clip(pitch, 0, MAX_TOE_DEGREES) * np.interp(steps, (1.35, 1.65), (1, 0)) * build.walks_like_a_person
+    first_toes = (toe for toe in leg.toes if rig.skeleton.parents[toe] == leg.foot)
+    for toe in (toe for toe in first_toes if rig.skeleton.children[toe] or toe in sole.joints):
         lifted = quat.from_axis_angle(build.left, -np.radians(bend))
         posing.place(toe, rotation=quat.multiply(lifted, posing.world(toe).rotation))
     return np.outer(np.radians(pitch), build.left)

@@ -27,7 +27,7 @@ class Gait:
         return len(self.landings) == 4 and self.landings[1] < 0.3
 
 
-TWO_LEGS = (Gait("Walk", 0.2, None, 0.62, 0.035, 0.019, (0, 0.5)), Gait("Run", 1.3, 0.5, 0.34, 0.27, 0.04, (0, 0.5)))
+TWO_LEGS = (Gait("Walk", 0.2, None, 0.62, 0.035, 0.016, (0, 0.5)), Gait("Run", 1.3, 0.5, 0.34, 0.27, 0.04, (0, 0.5)))
 FOUR_LEGS = (
     Gait("Walk", 0.13, None, 0.66, 0.08, 0.008, (0, 0.5, 0.22, 0.72)),
     Gait("Trot", 0.9, 0.4, 0.4, 0.16, 0.022, (0, 0.5, 0.5, 0)),
