@@ -1,5 +1,6 @@
 """Opens the real window and takes its picture. On Linux it has a screen of its own, and is worked by keyboard."""
 
+import shutil
 import subprocess
 import sys
 import time
@@ -42,6 +43,8 @@ def _display() -> Iterator[str | None]:
     if sys.platform != "linux":
         yield None
         return
+    for tool in ("Xvfb", "xdotool"):
+        expect(shutil.which(tool), f"the window check needs {tool}")
     command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1600x900x24", "-nolisten", "tcp", "-noreset"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         try:
