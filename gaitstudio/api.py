@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from gaitstudio.edits import baking, paths, stepping, walks
 from gaitstudio.errors import GaitError, never_cancel
-from gaitstudio.formats.project_file import save_project
+from gaitstudio.formats.project_file import save_project, saved_view
 from gaitstudio.formats.rates import MAX_FPS, MIN_FPS, exact_rate
 from gaitstudio.formats.retarget_map import read_map
 from gaitstudio.formats.space import MAX_UNIT_METRES, MIN_UNIT_METRES, UNITS
@@ -183,7 +183,7 @@ def save(project: Project, file: File) -> None:
     """Writes a `.gait` file that the window opens, and keeps what the file held as a backup."""
     if Path(file).suffix.lower() != ".gait":
         raise GaitError(f"{file}: a project's name ends in .gait. For other formats, use `export`.")
-    save_project(project, file)
+    save_project(project, file, view=saved_view(Path(file)))
 
 
 def _chosen(project: Project, clip: ClipChoice) -> tuple[Project, Clip]:

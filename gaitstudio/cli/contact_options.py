@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from gaitstudio.cli import options
 from gaitstudio.controller.folders import presets_folder
-from gaitstudio.engines.contacts.analysis import check_settings
+from gaitstudio.engines.contacts.analysis import MAX_SAMPLE_RATE, MIN_SAMPLE_RATE, check_settings
 from gaitstudio.jobs.contact_presets import load_preset
 from gaitstudio.model.contact_settings import ContactSettings, Edges, Extra, FootSetting, Method
 
@@ -23,7 +23,8 @@ def add_contact_options(parser: argparse.ArgumentParser) -> None:
     size, add = options.positive_number, parser.add_argument_group("finding contacts").add_argument
     add("--method", choices=list(map(str, Method)), help="default: keys if the feet have typed keys, else auto")
     add("--foot", type=_foot, action="append", metavar="JOINT=CURVE", help="repeatable (default: the legs found)")
-    add("--rate", type=options.number, metavar="HZ", help="samples a second, from 10 to 240 (default: 30)")
+    rate = options.number_within(MIN_SAMPLE_RATE, MAX_SAMPLE_RATE)
+    add("--rate", type=rate, metavar="HZ", help="samples a second, from 10 to 240 (default: 30)")
     add("--ground-height", type=size, metavar="CM", help="implies the threshold method (default: 6)")
     add("--vertical-speed", type=size, metavar="CM_PER_S", help="implies the threshold method (default: 30)")
     add("--still-speed", type=size, metavar="M_PER_S", help="auto: plant below this (default: 0.4 legs a second)")

@@ -14,12 +14,11 @@ from gaitstudio.formats.rates import MAX_FPS, MIN_FPS, exact_rate
 from gaitstudio.formats.space import MAX_UNIT_METRES, MIN_UNIT_METRES, UNITS
 from gaitstudio.formats.table import CSV_LAYOUTS, PROJECT_SUFFIX
 from gaitstudio.formats.types import ReadOptions
-from gaitstudio.jobs.adding_clips import open_with_clips
 from gaitstudio.jobs.export import STANDARD_OUTPUT
+from gaitstudio.jobs.opening import open_file
 from gaitstudio.jobs.outputs import write_outputs
 from gaitstudio.model.project import Project
 
-INPUT_OPTIONS = ("file", "files", "add", "onto", "map", "path", "terrain", "preset")
 OUTPUT_OPTIONS = {"output": "-o", "out": "-o"} | {
     name: f"--{name.replace('_', '-')}" for name in ("contacts", "events", "report", "save_map", "save_preset")
 }
@@ -42,10 +41,17 @@ def positive_number(text: str) -> float:
     return value
 
 
-def share(text: str, most: float = 1.0) -> float:
-    if not 0 <= (value := number(text)) <= most:
-        raise argparse.ArgumentTypeError(f"{text} is not from 0 to {most:g}")
-    return value
+def number_within(least: float, most: float) -> Callable[[str], float]:
+    def read(text: str) -> float:
+        if not least <= (value := number(text)) <= most:
+            wanted = f"from {least:g} to {most:g}" if isfinite(most) else f"{least:g} or more"
+            raise argparse.ArgumentTypeError(f"{text} is not {wanted}")
+        return value
+
+    return read
+
+
+share = number_within(0, 1)
 
 
 def wrong_call(read: Callable[[str], float], option: str, text: str) -> float:
@@ -130,7 +136,12 @@ def read_options(arguments: argparse.Namespace) -> ReadOptions:
 def open_input(arguments: argparse.Namespace, path: Path | str) -> Project:
     """Prints what the reader warns of."""
     with progress(f"Opening {Path(path).name}"):
-        opened = open_with_clips(Path(path), arguments.add, read_options(arguments))
+        if arguments.add:
+            from gaitstudio.jobs.adding_clips import open_with_clips  # late: retargeting is slow to import
+
+            opened = open_with_clips(Path(path), arguments.add, read_options(arguments))
+        else:
+            opened = open_file(path, read_options(arguments))
     for warning in opened.warnings:
         warn(warning)
     return opened.project
@@ -152,7 +163,7 @@ def _paths(arguments: argparse.Namespace, name: str) -> list[Path]:
 
 def write_output(arguments: argparse.Namespace, files: Mapping[Path, bytes]) -> None:
     """Writes all of the files or none, and prints the one named `-`."""
-    inputs = [path for name in INPUT_OPTIONS for path in _paths(arguments, name)]
+    inputs = [*_paths(arguments, "files"), *_paths(arguments, "add")]  # a batch reads them in its workers
     with progress("Writing"):
         notes = write_outputs({path: content for path, content in files.items() if path != STANDARD_OUTPUT}, inputs)
     for note in notes:

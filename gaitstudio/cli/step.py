@@ -3,11 +3,12 @@
 import argparse
 import re
 from dataclasses import replace
-from math import pi
+from math import inf, pi
 
 from gaitstudio.cli import options, walk_options
 from gaitstudio.edits.stepping import add_step_walk, make_cycles, with_facing
-from gaitstudio.errors import GaitError
+from gaitstudio.engines.stepper.rules import MAX_SECONDS
+from gaitstudio.errors import GaitError, WrongCall
 from gaitstudio.model.natural_style import STYLES
 from gaitstudio.model.step_settings import GaitPreset, StepSettings
 
@@ -34,13 +35,19 @@ def _axis(text: str) -> float:
     return AXES[axis]
 
 
+def _seconds(text: str) -> float:
+    options.positive_number(text)
+    return options.number_within(0, MAX_SECONDS)(text)
+
+
 def configure(parser: argparse.ArgumentParser) -> None:
     # argparse would take the -y of `--forward -y` for an option, and has no public way to say otherwise.
     parser._negative_number_matcher = re.compile(rf"{parser._negative_number_matcher.pattern}|^-[xyzXYZ]$")
     walk_options.add_options(parser)
     add = parser.add_argument_group("the steps (defaults are scaled to the rig)").add_argument
     for name, unit, meaning in SIZES:
-        add(f"--{name.replace('_', '-')}", type=options.number, metavar=unit, help=meaning)
+        size = options.number_within(0, inf) if name == "step_height" else options.positive_number
+        add(f"--{name.replace('_', '-')}", type=_seconds if unit == "S" else size, metavar=unit, help=meaning)
     add("--gait", type=str.lower, choices=[gait.value for gait in GaitPreset], help="which legs step together")
     add("--natural", action="store_true", help="lifelike gaits for the whole body, in place of the radius rule")
     add("--style", choices=list(STYLES), help="of natural stepping, which it implies (default: plain)")
@@ -52,6 +59,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if (arguments.step_radius or inf) < (arguments.stand_radius or 0):
+        raise WrongCall("argument --step-radius: it must be at least the stand radius")
     project, path, terrain, clip = walk_options.open_inputs(arguments)
     names = [name for name, _, _ in SIZES] + [name for _, name, _ in SWITCHES] + ["stance_frame"]
     settings = StepSettings(**{name: getattr(arguments, name) for name in names})

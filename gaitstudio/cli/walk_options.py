@@ -38,7 +38,7 @@ def _amount(text: str) -> tuple[str, float]:
     name, _, amount = text.partition("=")
     if name not in AMOUNTS:
         raise argparse.ArgumentTypeError(f"{name!r} is not one of {', '.join(AMOUNTS)}")
-    return name, options.share(amount, MAX_AMOUNT)
+    return name, options.number_within(0, MAX_AMOUNT)(amount)
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -59,7 +59,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument(
         "--follow-through",
-        type=partial(options.share, most=MAX_AMOUNT),
+        type=options.number_within(0, MAX_AMOUNT),
         metavar=f"0..{MAX_AMOUNT:g}",
         help="lean, head lead, spine bend, loose parts and slope (default: 1 for a gait set or --natural, else 0)",
     )

@@ -8,6 +8,7 @@ from gaitstudio.errors import GaitError
 from gaitstudio.limits import MAX_FILE_BYTES
 
 LFS_POINTER = b"version https://git-lfs.github.com/spec/"
+_read: set[tuple[int, ...]] = set()  # every input passes here, textures and buffers too, so no caller need list them
 
 
 def read_file(path: Path) -> bytes:
@@ -29,4 +30,14 @@ def read_file(path: Path) -> bytes:
         raise GaitError(f"{path} is empty. Export or copy it again.")
     if content.startswith(LFS_POINTER):
         raise GaitError(f"{path} is a Git LFS placeholder, not the file itself. Run `git lfs pull` in its repository.")
+    _read.add(_stamp(status))
     return content
+
+
+def was_read(path: Path) -> bool:
+    """Whether this process has read the file as it now is, under any of its names."""
+    return _stamp(os.stat(path)) in _read
+
+
+def _stamp(status: os.stat_result) -> tuple[int, ...]:
+    return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns

@@ -55,6 +55,16 @@ def load_with_view(path: Path | str) -> tuple[Project, View | None]:
         raise GaitError(f"{path.name} is damaged{place}: {fault.problem}. {advice}") from None
 
 
+def saved_view(path: Path) -> View | None:
+    """Of the project that is about to be replaced, if there is one. A script has no view to put in its place."""
+    try:
+        document = json.loads(_member(read_file(path), DOCUMENT, MAX_DOCUMENT_BYTES))
+        view: View = codec_for(View).decode(document["view"], Store())
+    except (GaitError, DecodeError, LookupError, TypeError, ValueError, RecursionError):
+        return None
+    return view
+
+
 def project_bytes(project: Project, view: View | None = None) -> bytes:
     """The same project always gives the same bytes."""
     store = Store()

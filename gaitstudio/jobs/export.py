@@ -8,7 +8,7 @@ from gaitstudio.edits.travel import with_root_motion
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.formats.csv.layouts import unreal_channels
 from gaitstudio.formats.godot import import_settings
-from gaitstudio.formats.project_file import project_bytes
+from gaitstudio.formats.project_file import project_bytes, saved_view
 from gaitstudio.formats.safe_write import safe_file_name
 from gaitstudio.formats.table import PROJECT_SUFFIX, Format, format_to_write
 from gaitstudio.formats.types import ExportSettings
@@ -59,7 +59,8 @@ def render(
     row = output_format(path, settings.layout)
     project, clips = with_root_motion(project, clips, settings.travel, settings.root_bone)
     if row is None:
-        return {path: project_bytes(replace(project, clips={**project.clips, **{clip.name: clip for clip in clips}}))}
+        whole = replace(project, clips={**project.clips, **{clip.name: clip for clip in clips}})
+        return {path: project_bytes(whole, saved_view(path))}
     if row.file_per == "export":
         for_godot = settings.godot and row.id in ("glb", "gltf")
         beside = import_settings(path, settings.rate or max(clip.fps for clip in clips)) if for_godot else {}

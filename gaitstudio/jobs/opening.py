@@ -5,6 +5,8 @@ from difflib import get_close_matches
 from fractions import Fraction
 from pathlib import Path
 
+import numpy as np
+
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.csv.paths import read_path
 from gaitstudio.formats.csv.reader import curves_onto
@@ -15,16 +17,17 @@ from gaitstudio.formats.space import MAX_UNIT_METRES, MIN_UNIT_METRES
 from gaitstudio.formats.table import FORMATS, PROJECT_SUFFIX, format_to_read
 from gaitstudio.formats.terrain import read_terrain
 from gaitstudio.formats.types import Imported, ReadOptions
-from gaitstudio.jobs.blender import open_exchange
 from gaitstudio.jobs.root_path import root_path_clip
 from gaitstudio.jobs.textures import with_source_surface
 from gaitstudio.model.clip import DEFAULT_FPS, Clip, ClipRole
+from gaitstudio.model.motion import rest_matrices
 from gaitstudio.model.path import RootPath
 from gaitstudio.model.project import Project, free_name
 from gaitstudio.model.view import View
 from gaitstudio.rig.recognition.legs import recognise
 
 AS_STATED = ReadOptions()
+MAX_LIKELY_HEIGHT, MIN_LIKELY_LEG = 25.0, 0.02  # metres: above any dinosaur, and below a mouse
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,9 +46,28 @@ def open_file(path: Path | str, options: ReadOptions = AS_STATED) -> Opened:
         project, view = load_with_view(path)
         return Opened(with_source_surface(project), (warning,) if ignored else (), view)
     if format_to_read(path).id == "bridge":  # it brings its own legs, path and walk
+        from gaitstudio.jobs.blender import open_exchange  # late: it needs the engines, which are slow to import
+
         project, warnings = open_exchange(path, read_file(path), options)
         return Opened(project, tuple(warnings))
-    return _as_project(import_file(path, options))
+    opened = _as_project(import_file(path, options))
+    return opened if options.unit else replace(opened, warnings=opened.warnings + _size_hint(opened.project, path))
+
+
+def _size_hint(project: Project, path: Path) -> tuple[str, ...]:
+    """Exporters often state the wrong unit. Only legs tell a character from a camera or a set."""
+    rig = project.rig
+    if not rig.legs:
+        return ()
+    body = [rig.body, *rig.skeleton.descendants(rig.body)] if rig.body is not None else slice(None)
+    height = float(np.ptp(rest_matrices(rig.skeleton)[body][:, 2, 3]))
+    if height <= MAX_LIKELY_HEIGHT and rig.leg_length >= MIN_LIKELY_LEG:
+        return ()
+    size = f"is {height:,.0f} m tall" if height > MAX_LIKELY_HEIGHT else f"has legs of {rig.leg_length * 1000:.1f} mm"
+    return (
+        f"{path.name}: the character {size}. If that is wrong, correct its unit with --unit, "
+        "or with File > Units and Up Axis.",
+    )
 
 
 def import_file(path: Path, options: ReadOptions = AS_STATED) -> Imported:

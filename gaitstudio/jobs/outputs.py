@@ -5,18 +5,22 @@ from collections.abc import Collection, Iterable, Mapping
 from itertools import count
 from pathlib import Path
 
+from gaitstudio.formats.files import was_read
 from gaitstudio.formats.safe_write import BACKUP_SUFFIX, backup_path, write_files
 from gaitstudio.formats.table import PROJECT_SUFFIX
 from gaitstudio.model.project import Project
 
 
 def write_outputs(files: Mapping[Path, bytes], inputs: Collection[Path] = ()) -> list[str]:
-    """Writes all or none. A project keeps its one backup. Returns a note on each input that was set aside."""
+    """Writes all or none. A project keeps its one backup. Returns a note on each input that was set aside.
+
+    Any file that this process has read is an input. `inputs` names those that were read by another.
+    """
     backups: dict[Path, Path | None] = {}
     for path in filter(Path.is_file, files):
         if path.suffix.lower() == PROJECT_SUFFIX:
             backups[path] = None
-        elif any(each.is_file() and each.samefile(path) for each in inputs):
+        elif was_read(path) or any(each.is_file() and each.samefile(path) for each in inputs):
             backups[path] = _unused_backup(path)
     write_files(files, backups)
     return [f"{path.name} was also an input. The original is kept as {to.name}." for path, to in backups.items() if to]

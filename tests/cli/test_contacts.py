@@ -61,10 +61,12 @@ def test_all_clips_get_a_table_each(tmp_path):
     assert [row[0] for row in rows(tmp_path / "c_Run.csv")] == ["Name", "contact_l", "contact_r"]
 
 
-@pytest.mark.parametrize("options, message", [(("--foot", "LeftFot=a"), "LeftFoot"), (("--rate", 500), "10 to 240")])
-def test_a_refusal_leaves_the_output_alone(trial, tmp_path, capfd, options, message):
+@pytest.mark.parametrize(
+    "options, code, message", [(("--foot", "LeftFot=a"), 1, "LeftFoot"), (("--rate", 500), 2, "10 to 240")]
+)
+def test_a_refusal_leaves_the_output_alone(trial, tmp_path, capfd, options, code, message):
     (out := tmp_path / "c.csv").write_text("earlier")
-    assert run("contacts", trial, *options, "-o", out) == 1
+    assert run("contacts", trial, *options, "-o", out) == code
     assert message in capfd.readouterr().err
     assert out.read_text() == "earlier"
 

@@ -97,13 +97,13 @@ def test_progress_is_drawn_and_wiped_only_in_a_terminal(capsys, monkeypatch, ter
 def test_a_slow_read_shows_progress_though_it_reports_nothing(call, capsys, tmp_path, monkeypatch):
     monkeypatch.setattr(progress, "QUIET_SECONDS", 0.01)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    seen, read = [], options.open_with_clips
+    seen, read = [], options.open_file
 
     def slow_read(*arguments, **more):
         seen.append(printed_within(capsys, "Opening a.bvh: 0 s", 10))
         return read(*arguments, **more)
 
-    monkeypatch.setattr(options, "open_with_clips", slow_read)
+    monkeypatch.setattr(options, "open_file", slow_read)
     assert call("info", put(tmp_path, "a.bvh", BVH))[0] == 0
     assert seen == [True]
 

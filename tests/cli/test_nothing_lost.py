@@ -1,13 +1,16 @@
 """Outputs that would replace inputs or each other, and text that could be misread."""
 
+import warnings
 from pathlib import Path
 
 import pytest
 
 import gaitstudio as gs
 from gaitstudio.cli.main import main
+from gaitstudio.formats.project_file import load_with_view, save_project
 from gaitstudio.jobs.opening import import_path
 from gaitstudio.jobs.samples import open_biped
+from gaitstudio.model.view import View
 
 
 @pytest.fixture
@@ -20,8 +23,8 @@ def hero(tmp_path, monkeypatch):
 
 def path_of(tmp_path, text):
     (file := tmp_path / "path.csv").write_text(text)
-    project, name = import_path(open_biped(), file, warnings=(warnings := []))
-    return project.path(name), warnings
+    project, name = import_path(open_biped(), file, warnings=(notes := []))
+    return project.path(name), notes
 
 
 def test_an_input_that_is_replaced_twice_survives(hero, capsys):
@@ -71,11 +74,64 @@ def test_rows_are_not_dropped(tmp_path, text, cause):
 
 @pytest.mark.parametrize(("title", "speed"), [("speed_mps", 3.6), ("Speed m/s", 3.6), ("speed (km/h)", 1.0)])
 def test_a_unit_in_a_title_is_read_and_an_unused_column_is_named(tmp_path, title, speed):
-    path, warnings = path_of(tmp_path, f"x,y,{title},mood\n0,0,3.6,1\n0,-3,3.6,2\n")
+    path, notes = path_of(tmp_path, f"x,y,{title},mood\n0,0,3.6,1\n0,-3,3.6,2\n")
     assert path.points[0].speed == pytest.approx(speed)
-    assert len(warnings) == 1 and "'mood' was not used" in warnings[0]
+    assert len(notes) == 1 and "'mood' was not used" in notes[0]
 
 
 def test_a_path_in_millimetres_is_asked_about():
     with pytest.raises(gs.GaitError, match="unit"):
         gs.unpack(open_biped(), None, [(0, 0), (0, -30_000), (20_000, -50_000)])
+
+
+def test_a_clip_of_a_locomotion_set_is_an_input_too(hero):
+    gs.export(open_biped(), "Run", "run.glb", alone=True)
+    original = Path("run.glb").read_bytes()
+    assert main(["locomotion", "hero.glb", "run.glb", "-o", "run.glb"]) == 0
+    assert Path("run.glb.bak").read_bytes() == original
+
+
+def test_a_script_that_exports_over_its_path_keeps_it(hero):
+    Path("path.csv").write_text(text := "x,y\n0,0\n0,-3\n")
+    with pytest.warns(gs.GaitWarning, match="path.csv.bak"):
+        gs.export(*gs.unpack(gs.load(hero), "Walk", "path.csv"), "path.csv")
+    assert Path("path.csv.bak").read_text() == text
+
+
+def test_a_replaced_project_keeps_its_view(hero):
+    save_project(gs.load(hero), "work.gait", view=(view := View(clip="Run", frame=7.0)))
+    assert main(["contacts", "work.gait", "--clip", "Walk", "-o", "work.gait"]) == 0
+    project, kept = load_with_view("work.gait")
+    assert kept == view and "contact_l" in project.clip("Walk").curves
+    gs.save(project, "work.gait")
+    assert load_with_view("work.gait")[1] == view
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "contacts --rate 5",
+        "clean --rate 500",
+        "clean --blend 0",
+        "export --rate 0",
+        "step --path p.csv --step-time 0",
+        "step --path p.csv --idle-time 1e9",
+        "step --path p.csv --step-height -1",
+        "step --path p.csv --stand-radius -1",
+        "step --path p.csv --stand-radius 2 --step-radius 1",
+        "unpack --path p.csv --lean 2",
+        "unpack --path p.csv --follow lean=9",
+    ],
+)
+def test_an_option_out_of_range_is_a_wrong_call_before_any_file_is_read(call, capsys):
+    assert main([*call.split(), "absent.glb", "-o", "out.glb"]) == 2
+    assert call.split()[-2] in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("scale", "hint"), [(50, r"is 78 m tall"), (0.01, r"has legs of \d+\.\d mm")])
+def test_a_character_of_an_unlikely_size_gets_a_hint_unless_its_unit_was_given(hero, scale, hint):
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        gs.export(gs.load(hero, unit=scale), "Walk", "resized.fbx")
+    with pytest.warns(gs.GaitWarning, match=f"{hint}.*--unit"):
+        gs.load("resized.fbx")

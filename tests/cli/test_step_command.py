@@ -36,7 +36,7 @@ def test_forward_says_which_way_the_rig_faces(step, tmp_path, axis, turn):
 
 @pytest.mark.parametrize(
     ("options", "named"),
-    [(("--step-time", "0"), "Step time"), (("--stand-radius", "0.3", "--step-radius", "0.1"), "Step radius")],
+    [(("--stand-radius", "30"), "Step radius"), (("--step-radius", "0.001"), "Step radius")],
 )
 def test_a_bad_setting_is_named_and_nothing_is_written(step, tmp_path, capsys, options, named):
     assert step("-o", tmp_path / "out.glb", *options) == 1

@@ -77,7 +77,8 @@ def test_godot_gets_import_settings_once_and_names_that_stay_apart(tmp_path):
     assert [path.name for path in written] == ["hero.glb", "hero.glb.import"]
     assert list(gs.load(written[0]).clips) == ["Walk_2_cycle", "Walk", "Run", "Idle"]
     written[1].write_text("mine")
-    gs.export(project, "Walk", tmp_path / "hero.glb", godot=True)
+    with pytest.warns(gs.GaitWarning, match="also an input"):
+        gs.export(project, "Walk", tmp_path / "hero.glb", godot=True)
     assert written[1].read_text() == "mine"
 
 

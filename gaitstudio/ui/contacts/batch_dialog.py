@@ -22,11 +22,11 @@ from PySide6.QtWidgets import (
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.folders import presets_folder
 from gaitstudio.errors import Cancel, GaitError
-from gaitstudio.formats.safe_write import write_file
 from gaitstudio.formats.table import FORMATS
 from gaitstudio.jobs import batch, batch_table
 from gaitstudio.jobs.batch_file import BatchOptions, BatchResult
 from gaitstudio.jobs.contact_presets import load_preset, preset_names
+from gaitstudio.jobs.outputs import write_outputs
 from gaitstudio.model.contact_settings import ContactSettings
 from gaitstudio.ui import theme
 from gaitstudio.ui.contacts.tables import result_row, result_table
@@ -193,6 +193,6 @@ class BatchDialog(QDialog):
     def _save_table(self) -> None:
         if path := dialogs.ask_save_path(self, "Save Table", "CSV (*.csv)", "contacts_report.csv"):
             try:
-                write_file(path, batch_table.results_csv(self.outcomes))
+                self.notes.setText(" ".join(write_outputs({path: batch_table.results_csv(self.outcomes)})))
             except GaitError as error:
                 dialogs.show_error(self, str(error))

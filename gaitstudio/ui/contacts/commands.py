@@ -14,8 +14,9 @@ from gaitstudio.engines.contacts.analysis import analyse
 from gaitstudio.engines.contacts.bake import is_baked
 from gaitstudio.engines.contacts.report import contact_warnings, statistics
 from gaitstudio.errors import Cancel, GaitError
-from gaitstudio.formats.safe_write import safe_file_name, write_file
+from gaitstudio.formats.safe_write import safe_file_name
 from gaitstudio.jobs.contact_files import events_csv
+from gaitstudio.jobs.outputs import write_outputs
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project, free_name
 from gaitstudio.pipeline.contacts import CLEAN_SUFFIX, Cleaned, bake_clips, moving_clips, remove_sliding
@@ -214,8 +215,10 @@ class _Commands:
         suggestion = f"{safe_file_name(clip.name)}_events.csv"
         if path := dialogs.ask_save_path(self._window, "Export Footsteps", "CSV (*.csv)", suggestion):
 
-            def work(cancel: Cancel, progress: Progress) -> None:
-                write_file(path, events_csv(analysis.prepare(cancel)))
+            def work(cancel: Cancel, progress: Progress) -> list[str]:
+                return write_outputs({path: events_csv(analysis.prepare(cancel))})
 
-            if run_task(self._window, "Exporting footsteps", work, failed=controller.failed.emit):
-                controller.message.emit(f"Wrote {path}")
+            def done(notes: list[str]) -> None:
+                controller.message.emit(" ".join((f"Wrote {path}.", *notes)))
+
+            run_task(self._window, "Exporting footsteps", work, done, controller.failed.emit)
