@@ -2,6 +2,7 @@
 
 import os
 import sys
+from dataclasses import fields, is_dataclass
 
 from gaitstudio.errors import GaitError
 
@@ -16,6 +17,7 @@ MAX_CELLS = 100_000_000  # of a CSV, counting those that short rows leave out
 MAX_WALK_HOURS = 2
 MAX_GAITS = 32  # cycles in one gait set
 MAX_LAYERS = 200  # over one walk
+MAX_TEXTURE_PIXELS = 16_384 * 8_192
 MAX_MAGNITUDE = 1e15  # of any number in a file: products of a few such numbers stay finite
 
 
@@ -71,4 +73,14 @@ def check_vertices(vertices: int, where: str) -> None:
         )
 
 
-MAX_TEXTURE_PIXELS = 16_384 * 8_192
+def check_numbers(item: object, where: str, name: str = "") -> None:
+    """Every number in a dataclass of settings, however deep. A script or a damaged project may hold any."""
+    if isinstance(item, float):
+        if not abs(item) <= MAX_MAGNITUDE:
+            raise GaitError(f"{where} has {item:g} for its {name.replace('_', ' ')}. Give it a usable number.")
+    elif isinstance(item, tuple):
+        for each in item:
+            check_numbers(each, where, name)
+    elif is_dataclass(item):
+        for field in fields(item):
+            check_numbers(getattr(item, field.name), where, field.name)

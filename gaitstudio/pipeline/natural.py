@@ -66,7 +66,8 @@ def natural_build(project: Project, walk: Walk) -> Build:
 def _made_for(project: Project, walk: Walk) -> tuple[Build, tuple[Clip, ...]]:
     style = walk.step.natural or NaturalStyle()
     for name, value in asdict(style).items():
-        if not (least := STYLE_LIMITS[name][0]) <= value <= (most := STYLE_LIMITS[name][1]):
+        least, most = STYLE_LIMITS[name]
+        if not least <= value <= most:
             raise GaitError(f"The {name.replace('_', ' ')} is {value:g}. Give it from {least:g} to {most:g}.")
     if len(project.rig.legs) < 2:
         raise GaitError("Natural stepping needs two legs or more. Add them in the Rig panel.")

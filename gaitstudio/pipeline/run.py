@@ -8,7 +8,7 @@ from gaitstudio.engines.follow_through.engine import follow_through
 from gaitstudio.engines.layers.placed import Shot
 from gaitstudio.engines.layers.steps import retime_steps
 from gaitstudio.errors import Cancel, never_cancel
-from gaitstudio.limits import check_frames
+from gaitstudio.limits import check_frames, check_numbers
 from gaitstudio.maths.arrays import Bools, Floats
 from gaitstudio.model.channels import split_channel
 from gaitstudio.model.clip import Clip, ClipRole
@@ -96,6 +96,7 @@ def key_walk(
     project: Project, walk: Walk, cancel: Cancel = never_cancel, cache: StageCache | None = None
 ) -> tuple[Ground | None, SampledPath, KeyedWalk]:
     """The path and engine stages: the terrain, the root on every frame, and the typed keys."""
+    check_numbers(walk, walk.name)
     if walk.engine == Engine.PLAY:
         clip = project.clip(walk.clip or "")
         return None, *played(project.rig, clip, may_move_legs(project, walk))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gaitstudio.errors import GaitError
-from gaitstudio.limits import check_frames, check_walk
+from gaitstudio.limits import check_frames, check_numbers, check_walk
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats, runs
 from gaitstudio.model.clip import FRAME_SLACK, Clip
@@ -120,6 +120,7 @@ def _too_short(name: str) -> GaitError:
 
 
 def _drawn(path: RootPath, defaults: PathDefaults, joints: int) -> tuple[Floats, Floats, Floats, Floats]:
+    check_numbers(path, f"The path {path.name}")
     fps, facing = defaults.fps, defaults.direction if defaults.facing is None else defaults.facing
     table = timetable(path, defaults.speed, defaults.direction, facing, defaults.max_braking)
     check_walk(table.times[-1], f"The path {path.name}")

@@ -36,9 +36,9 @@ def test_forward_says_which_way_the_rig_faces(step, tmp_path, axis, turn):
 
 @pytest.mark.parametrize(
     ("options", "named"),
-    [(("--stand-radius", "30"), "Step radius"), (("--step-radius", "0.001"), "Step radius")],
+    [(("--step-time", "0"), "--step-time"), (("--stand-radius", "0.3", "--step-radius", "0.1"), "--step-radius")],
 )
 def test_a_bad_setting_is_named_and_nothing_is_written(step, tmp_path, capsys, options, named):
-    assert step("-o", tmp_path / "out.glb", *options) == 1
+    assert step("-o", tmp_path / "out.glb", *options) == 2
     assert named in capsys.readouterr().err
     assert not (tmp_path / "out.glb").exists()

@@ -14,10 +14,24 @@ from pathlib import Path
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QDesktopServices, QWheelEvent
-from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QFileDialog, QLineEdit, QMessageBox, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QFileDialog,
+    QLineEdit,
+    QMessageBox,
+    QProgressDialog,
+    QWidget,
+)
+from shiboken6 import isValid
 
-from gaitstudio.jobs.samples import SAMPLES
+import gaitstudio as gs
+from gaitstudio.jobs.samples import SAMPLES, open_biped
+from gaitstudio.ui.retarget.actions import import_clips, takes_clips
 from gaitstudio.ui.window.samples import BIPED, sample_project
+from tests.support.every_field import full_shot
 from tests.support.real_input import LEFT, NO_MODIFIER, click, double_click, drag, let_go, point_at, press, type_text
 
 # These end the run, or write outside the test's folder without asking.
@@ -70,11 +84,13 @@ class Monkey:
         self.log = deque(maxlen=6)
         self.moves = [self.run_action] * 5 + [self.press_key, self.drag_somewhere, self.click_somewhere] * 2
         self.moves += [self.click_control, self.click_control, self.type_in_field, self.turn_wheel, self.pick_item]
+        self.moves += [self.import_clip, self.show_panel]
 
     def step(self):
         self.random.choice(self.moves)()
         self.controller.wait()
         QApplication.processEvents()
+        self.use_dialog()
         self.dismiss()
         QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
@@ -151,15 +167,35 @@ class Monkey:
             type_text(self.window, text)
             press(self.window, "Return")
 
+    def show_panel(self):
+        self.log.append(title := self.random.choice(list(self.window.side_tabs.buttons)))
+        self.window.show_panel(title)
+
     def pick_item(self):
         view = self.window.outliner.tree.viewport()
         if view.isVisible():
             self.log.append("outliner")
             click(view, QPoint(60, self.random.randrange(min(view.height(), 200))))
 
-    def start_afresh(self, title):
+    def use_dialog(self):
+        """Retargeting, the locomotion set and the others that stay open."""
+        shown = [each for each in self.window.findChildren(QDialog) if each.isVisible()]
+        for dialog in [each for each in shown if not isinstance(each, QMessageBox | QProgressDialog)][:1]:
+            for _ in range(self.random.randint(0, 4)):
+                if isValid(dialog) and dialog.isVisible() and (widget := self.one_of(QAbstractButton, dialog)):
+                    click(widget)
+            if isValid(dialog):
+                dialog.close()
+
+    def import_clip(self):
+        """The file dialog is always cancelled, so the action itself gets no further."""
+        if self.random.random() < 0.3 and takes_clips(self.controller):
+            self.log.append("import a clip")
+            import_clips(self.controller, self.window, [Path("other.bvh")])
+
+    def start_afresh(self, project):
         press(self.window, "Escape")
-        self.controller.open(sample_project(title))
+        self.controller.open(project)
         self.controller.run("view.reset_layout")
         self.controller.wait()
         QApplication.processEvents()
@@ -171,6 +207,7 @@ def test_random_use_raises_nothing_and_leaks_nothing(window_for, request, monkey
     steps, seed = (request.config.getoption(f"--monkey-{name}") for name in ("steps", "seed"))
     errors, faults, memory, widgets = [], {}, [], []
     monkeypatch.chdir(tmp_path)
+    gs.export(open_biped(), "Run", "other.bvh")
     monkeypatch.setattr(QFileDialog, "exec", lambda dialog: 0)
     monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: True)
     monkeypatch.setattr(sys, "excepthook", lambda _kind, error, _trace: errors.append(error))
@@ -184,9 +221,8 @@ def test_random_use_raises_nothing_and_leaks_nothing(window_for, request, monkey
     timer.start()
     for step in range(steps):
         if step % STEPS_PER_PROJECT == 0:
-            monkey.start_afresh(
-                BIPED if step // STEPS_PER_PROJECT % 2 == 0 else monkey.random.choice([BIPED, *SAMPLES])
-            )
+            sample = step // STEPS_PER_PROJECT % 2 and monkey.random.choice([BIPED, *SAMPLES])
+            monkey.start_afresh(sample_project(sample) if sample else full_shot())
             memory.append(resident_mb())
             widgets.append(len(window.findChildren(QWidget)))
         try:
@@ -198,7 +234,7 @@ def test_random_use_raises_nothing_and_leaks_nothing(window_for, request, monkey
             trace = "".join(traceback.format_tb(error.__traceback__)[-6:])
             faults.setdefault(trace, f"{error!r:.200} at step {step} of seed {seed}, after {list(monkey.log)}")
     timer.stop()
-    monkey.start_afresh(BIPED)
+    monkey.start_afresh(sample_project(BIPED))
     window.shut_down()
     memory.append(resident_mb())
     widgets.append(len(window.findChildren(QWidget)))

@@ -1,18 +1,28 @@
-"""A project that uses every kind of thing that is saved."""
+"""Two projects that together use every kind of thing that is saved."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
 from gaitstudio.curves.build import make_curve
 from gaitstudio.curves.curve import CycleMode, KeyType
+from gaitstudio.edits import gaits, layers
+from gaitstudio.edits.stepping import add_step_walk
 from gaitstudio.model.clip import Clip, ClipRole, Marker, Sole, Stride
 from gaitstudio.model.contact_settings import ClipContacts, ContactSettings, Extra, Method
+from gaitstudio.model.follow_through import FULL_FOLLOW_THROUGH
+from gaitstudio.model.natural_style import STYLES
 from gaitstudio.model.path import RootPath, Waypoint
+from gaitstudio.model.retarget_map import RetargetMap
 from gaitstudio.model.rig import Leg
+from gaitstudio.model.shot_time import ShotTime
+from gaitstudio.model.step_settings import StepSettings
 from gaitstudio.model.terrain import Terrain
 from gaitstudio.model.walk import Engine, FootprintEdit, RootMotion, UnpackSettings, Walk
+from tests.support.dressed import dressed
 from tests.support.sample_files import Gltf, opened
+from tests.support.shots import WALK, shot
 
 
 def full_project(folder):
@@ -45,3 +55,17 @@ def full_project(folder):
         .with_terrain(Terrain("Ramp", np.eye(3), np.array([[0, 1, 2]]), scale=(2, 2, 1)))
         .with_walk(replace(walk, footprint_edits=(FootprintEdit("foot_ik_l", (0, 1, 0), turn=0.25),)))
     )
+
+
+@cache
+def full_shot():
+    """A textured character with a gait set under every kind of layer, and a natural walk on the same path."""
+    project = shot((0, 0, {"pause": 0.3}), (0, -2), (1, -3, {"pause": 0.3}), follow_through=FULL_FOLLOW_THROUGH)
+    project = gaits.force_gait(project, WALK, "Run", ShotTime(40.0), ShotTime(55.0))
+    project = layers.add_offset_layer(project, WALK)[0]
+    project = layers.add_overlay(project, WALK, "Wave", 10.0, 50.0, "upperarm_r")[0]
+    project = layers.add_insert(project, WALK, "Bow", 60.0)[0]
+    project = layers.add_look_at(project, WALK, (2.0, -2.0, 1.5), 5.0, 40.0)[0]
+    project = add_step_walk(project, project.walk(WALK).path, None, StepSettings(natural=STYLES["heavy"]))[0]
+    chains = RetargetMap({"head": ("Head",)}, {"head": ("head",)}, 0.1)
+    return replace(project, rig=replace(project.rig, skin=dressed().rig.skin), source=None, retarget_maps=(chains,))

@@ -9,6 +9,7 @@ import numpy as np
 
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.project_check import check_project
+from gaitstudio.formats.retarget_map import read_map
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.jobs.export import render
 from gaitstudio.jobs.opening import import_path, import_terrain, open_file
@@ -21,6 +22,7 @@ SAMPLES_BY_NAME = {
     "keys.csv": KEYS.encode(),
     "samples.csv": SAMPLES.encode(),
     "path.csv": PATH.encode(),
+    "map.json": b'{"chains": {"arm_l": {"source": ["Arm", "Hand"], "target": ["upperarm_l"]}}, "arm_spacing": 5}',
     "a.obj": OBJ.encode(),
     "a.gait": (Path(__file__).parents[1] / "formats" / "frozen" / "version_1.gait").read_bytes(),
 }
@@ -33,7 +35,9 @@ def accepts(folder, name, content):
     """True if it is read into a sound project that can be written out, False if it is refused by name."""
     file = put(folder, name, content)
     try:
-        if name == "path.csv":
+        if name == "map.json":
+            project = Project(retarget_maps=(read_map(file),))
+        elif name == "path.csv":
             project = import_path(Project(), file)[0]
         else:
             project = import_terrain(Project(), file)[0] if name == "a.obj" else open_file(file).project

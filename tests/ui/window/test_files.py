@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QTimer
@@ -15,6 +16,7 @@ from gaitstudio.model.view import View
 from gaitstudio.ui.window.crashes import log_file
 from gaitstudio.ui.window.importing import UnitsDialog
 from tests.support.answers import answering
+from tests.support.every_field import full_shot
 from tests.support.real_input import drop, press
 from tests.support.small_projects import curves_project, walking_biped
 
@@ -156,6 +158,15 @@ def test_work_is_recovered_after_a_crash_but_never_from_a_running_copy(window, w
     assert not second.recovery.abandoned()
     second.shut_down()
     assert list(running.parent.glob("*.gait")) == [running]
+
+
+def test_a_whole_shot_is_recovered_with_its_textures_gaits_layers_and_maps(window):
+    crashing = CRASHING.replace('new_clip(project, "Precious")[0]', "full_shot()")
+    script = f"from tests.support.every_field import full_shot{crashing}"
+    assert subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[3], check=False).returncode == 9
+    with answering("Recover"):
+        assert window.recovery.offer()
+    assert same(window.controller.project, full_shot())
 
 
 def test_an_unexpected_exception_is_shown_logged_and_survived(window, qtbot, monkeypatch):
