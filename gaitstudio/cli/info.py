@@ -9,7 +9,6 @@ from typing import Any
 
 from gaitstudio.cli import options
 from gaitstudio.formats.space import unit_label
-from gaitstudio.jobs.gait import gait_of
 from gaitstudio.jobs.opening import choose_clip
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project
@@ -57,6 +56,8 @@ def _facts(project: Project) -> dict[str, Any]:
 
 
 def _gait(project: Project, clip: Clip) -> dict[str, Any]:
+    from gaitstudio.jobs.gait import gait_of  # late: it needs the engines, which are slow to import
+
     gait = gait_of(project.rig, clip)
     return {
         "clip": clip.name,

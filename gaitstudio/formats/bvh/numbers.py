@@ -4,14 +4,18 @@ import numpy as np
 
 from gaitstudio.maths.arrays import Floats
 
+ROWS_AT_A_TIME = 250  # so that the passes over the text stay in the cache
 MAX_DECIMALS = 12
 MAX_EXACT_INTEGER = 2**53  # whole numbers below this divide into the very float that their text means
 
 
 def read_numbers(rows: list[str]) -> Floats:
     """Raises ValueError for ragged rows, or for a word that is no number."""
-    fixed = _fixed_point(rows)
-    return np.loadtxt(rows, comments=None, ndmin=2) if fixed is None else fixed
+    blocks = []
+    for start in range(0, len(rows), ROWS_AT_A_TIME):
+        fixed = _fixed_point(block := rows[start : start + ROWS_AT_A_TIME])
+        blocks.append(np.loadtxt(block, comments=None, ndmin=2) if fixed is None else fixed)
+    return np.concatenate(blocks)
 
 
 def _fixed_point(rows: list[str]) -> Floats | None:

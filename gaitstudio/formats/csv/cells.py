@@ -34,6 +34,5 @@ def csv_bytes(rows: Iterable[Sequence[str]]) -> bytes:
 
 def number_bytes(rows: Floats) -> bytes:
     """Rows of numbers alone, which need no quoting."""
-    out = io.BytesIO()
-    np.savetxt(out, rows + 0.0, SAMPLE_FORMAT, ",")  # adding zero turns -0 into 0
-    return out.getvalue()
+    line = ",".join([SAMPLE_FORMAT] * rows.shape[1]) + "\n"
+    return (line * len(rows) % tuple((rows + 0.0).ravel().tolist())).encode()  # adding zero turns -0 into 0
