@@ -33,24 +33,34 @@ from gaitstudio.ui.viewport.view import prepare_gl
 from gaitstudio.ui.window.samples import BIPED, sample_project
 
 FOLDER = Path(__file__).resolve().parent / "images"
-TUTORIAL_SIZE, README_SIZE = (1366, 748), (1500, 880)
+TUTORIAL_SIZE, README_SIZE = (1366, 748), (1366, 800)
+FILM_STEP, FILM_WIDTH = 2, 1024  # frames between two pictures; pixels
 
 # A picture's name, and what it shows: one widget, or the part of the window from one to another.
 Shots = Iterator[tuple[str, Sequence[QWidget]]]
 
 
 def front_page(window: MainWindow) -> Shots:
+    """A film, and no stills."""
     controller, view = window.controller, window.viewport
     window.resize(*README_SIZE)
     window.parts.reset()
-    controller.set_frame(176)
+    controller.set_frame(0)
     put_away_invitation(window)
     view.state.set(display=replace(view.state.display, controls=False))
     view.navigator.frame_character(view.scene())
     camera = view.navigator.camera
     lower = camera.target - 0.2 * UP
     view.navigator.camera = replace(camera.zoomed(1.18), target=lower, yaw=radians(-131), pitch=radians(17))
-    yield "window", [window]
+    pictures = []
+    for frame in range(0, round(controller.frame_range[1]), FILM_STEP):
+        controller.set_frame(frame)
+        settle(window)
+        pictures.append(as_pillow(grab([window])))
+        pictures[-1].thumbnail((FILM_WIDTH, FILM_WIDTH), Image.Resampling.LANCZOS)
+    each = round(1000 * FILM_STEP / controller.current_preview().clip.fps)
+    pictures[0].save(FOLDER / "shot.webp", save_all=True, append_images=pictures[1:], duration=each, quality=60)
+    yield from ()
 
 
 def unpack(window: MainWindow) -> Shots:
@@ -136,11 +146,15 @@ def settle(window: MainWindow) -> None:
         QTest.qWait(REST_MILLISECONDS)
 
 
-def save(image: QImage, path: Path) -> None:
-    """Through Pillow, whose files are smaller than Qt's."""
+def as_pillow(image: QImage) -> Image.Image:
     rgb = image.convertToFormat(QImage.Format.Format_RGB888)
     size, pixels = (rgb.width(), rgb.height()), bytes(rgb.constBits())
-    Image.frombytes("RGB", size, pixels, "raw", "RGB", rgb.bytesPerLine()).save(path, optimize=True)
+    return Image.frombytes("RGB", size, pixels, "raw", "RGB", rgb.bytesPerLine())
+
+
+def save(image: QImage, path: Path) -> None:
+    """Through Pillow, whose files are smaller than Qt's."""
+    as_pillow(image).save(path, optimize=True)
     print(f"{path.name}: {path.stat().st_size // 1000} kB")
 
 
