@@ -3,7 +3,6 @@
 import subprocess
 import sys
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 
@@ -84,14 +83,18 @@ def run():
         capture, work = write_capture(folder / "long.bvh", FRAMES), f"BVH of 31 joints x {FRAMES:,} frames"
         steps, ours = len(load_and_bake(capture).analysis.touchdowns(0)), best_of(lambda: load_and_bake(capture), 3)
         yield Row(f"{work}: load, find the legs, bake contacts", f"{ours:.2f} s ({steps} left steps)")
-        start = time.perf_counter()
-        peak = printed("peak", sys.executable, COMMAND, "contacts", capture, "-o", folder / "long.csv")
-        memory = f", {peak / 1024:.0f} MB" if peak else ""
-        yield Row("The same as a command, start to CSV", f"{time.perf_counter() - start:.2f} s{memory}", "under 300 MB")
+        command = partial(printed, "peak", sys.executable, COMMAND, "contacts", "-o", folder / "out.csv")
+        memory = f", {peak / 1024:.0f} MB" if (peak := command(capture)) else ""
+        # Its start is the same command on two seconds of capture.
+        brief = write_capture(folder / "brief.bvh", 2 * FPS)
+        whole, start = (best_of(partial(command, file), 7) for file in (capture, brief))
+        yield Row("The same as a command, start to CSV", f"{whole:.2f} s{memory}", "under 300 MB")
         blender = blender_python()
         theirs = blender and min(printed("seconds", blender, BLENDER, capture, FRAMES) or 0 for _ in range(3))
         result = f"{theirs:.1f} s: {theirs / ours:.0f} times ours" if theirs else NO_BLENDER
         yield Row("Blender loads it and samples two feet", result, "20 times")
+        result = f"{whole - start:.2f} s: {theirs / (whole - start):.0f} times Blender" if theirs else NO_BLENDER
+        yield Row("The command, less its start", result, "25 times")
 
         short = write_capture(folder / "short.bvh", FRAMES // 10)
         yield tenfold("Contacts of ten times the frames", *(partial(load_and_bake, file) for file in (short, capture)))

@@ -5,12 +5,14 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication
 
+from gaitstudio.edits.layers import set_layer
 from gaitstudio.jobs.samples import open_biped
 from gaitstudio.model.references import Kind
 from tests.journeys.test_main_job import press_button
 from tests.support.answers import answering
+from tests.support.every_field import full_shot
 from tests.support.real_input import click, double_click, drag, press, type_text
-from tests.support.shots import headings, places
+from tests.support.shots import WALK, headings, places
 from tests.support.small_projects import with_gestures
 
 JOINTS = ("head", "hand_r", "foot_l", "foot_r")
@@ -99,3 +101,26 @@ def test_a_shot(window_for, qtbot, tmp_path):
     assert again.controller.project.walks == project.walks and again.controller.project.paths == project.paths
     assert np.array_equal(places(settle(again), *JOINTS), places(done, *JOINTS))
     assert [lane.title for lane in again.shot.layers] == ["Wave", "Look"]
+
+
+def test_the_lanes_look_the_same_playing_as_paused_whatever_has_changed(window_for):
+    window = window_for(full_shot())
+    controller = window.controller
+    controller.show_walk(WALK)
+
+    def picture(playing):
+        (controller.play if playing else controller.pause)()
+        settle(window)
+        controller.set_frame(30.0)
+        return window.shot.grab().toImage()
+
+    before = picture(True)
+    for change in (
+        lambda: controller.edit("Fade", lambda project: set_layer(project, WALK, "Wave", fade_in=1.0)),
+        lambda: controller.select(step_key=("foot_ik_l", 0.0)),
+        lambda: window.axis.set_range(10, 60),
+    ):
+        change()
+        now = picture(True)
+        assert now != before and now == picture(False)
+        before = picture(True)

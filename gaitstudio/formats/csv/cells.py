@@ -5,8 +5,6 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 
-import numpy as np
-
 from gaitstudio.maths.arrays import Floats
 
 # A spreadsheet runs a cell that starts with one of the first four. The rest would read back as a comment or a column.

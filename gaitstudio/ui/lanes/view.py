@@ -7,7 +7,18 @@ import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.exporters import ImageExporter
 from PySide6.QtCore import QBuffer, QEvent, QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QShowEvent, QWheelEvent
+from PySide6.QtGui import (
+    QColor,
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPixmap,
+    QResizeEvent,
+    QShowEvent,
+    QWheelEvent,
+)
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QGraphicsScene, QToolTip, QWidget
 
@@ -40,6 +51,7 @@ class LaneView(pg.GraphicsView):
         self._hovered: Lane | None = None
         self._navigation: Navigation | None = None
         self._playhead_x = 0
+        self._still: QPixmap | None = None  # all but the playhead, while nothing else moves
         self._backdrop, self._names = _Backdrop(self), _Names(self)
         self._numbers = pg.AxisItem("bottom", pen=theme.BORDER, textPen=theme.TEXT_DIM)
         for item in (self._backdrop, self._names, self._numbers):
@@ -52,6 +64,7 @@ class LaneView(pg.GraphicsView):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)  # the right button also zooms and cancels
         self.setAcceptDrops(False)
+        self.scene().changed.connect(self._forget_still)
         axis.changed.connect(self._follow_axis)
         listen(self, self._move_playhead, controller.frame_changed, controller.preview_changed)
 
@@ -97,6 +110,7 @@ class LaneView(pg.GraphicsView):
             self._numbers.setGeometry(axis.gutter, bottom, axis.width, NUMBERS_HEIGHT)
             self._numbers.setRange(axis.start, axis.end)
             self._numbers.setTicks([[(frame, f"{frame:g}") for frame in axis.ticks(60).tolist()]])
+        self._forget_still()
         self.viewport().update()
 
     def lane_at(self, y: float) -> Lane | None:
@@ -133,6 +147,29 @@ class LaneView(pg.GraphicsView):
 
     def _find_playhead(self) -> int:
         return self.axis.gutter + round(min(max(self.axis.x(self.playhead), -2), self.width()))
+
+    def _forget_still(self, *_: object) -> None:
+        self._still = None
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Painting every lane's items under a moving playhead would take a third of a frame of playback."""
+        ratio = self.devicePixelRatioF()
+        if not self.controller.playing or self.controller.gesture:
+            self._still = None
+            super().paintEvent(event)
+            return
+        if self._still is None or self._still.devicePixelRatio() != ratio:
+            self.scene().prepareForPaint()
+            still, area = QPixmap(self.viewport().size() * ratio), QRectF(self.viewport().rect())
+            still.setDevicePixelRatio(ratio)
+            still.fill(QColor(theme.BASE))
+            with QPainter(still) as painter:
+                painter.setFont(self.font())
+                self.scene().render(painter, area, area)
+            self._still = still
+        with QPainter(self.viewport()) as painter:
+            painter.drawPixmap(0, 0, self._still)
+            self.drawForeground(painter, QRectF())
 
     def drawForeground(self, painter: QPainter, _: QRectF) -> None:
         self._playhead_x = x = self._find_playhead()

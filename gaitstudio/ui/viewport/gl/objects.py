@@ -18,6 +18,7 @@ _VERSION = "#version 330 core\n"
 class Program:
     def __init__(self, vertex: str, fragment: str) -> None:
         self._locations: dict[str, int] = {}
+        self._values: dict[str, object] = {}  # a program keeps its uniforms, and most are the same on every frame
         try:
             self._id = compileProgram(
                 compileShader(_VERSION + vertex, GL.GL_VERTEX_SHADER),
@@ -33,13 +34,16 @@ class Program:
         for name, value in uniforms.items():
             if name not in self._locations:
                 self._locations[name] = GL.glGetUniformLocation(self._id, name)
-            location = self._locations[name]
-            if isinstance(value, int):
-                GL.glUniform1i(location, value)
-            elif np.size(value) == 16:
-                GL.glUniformMatrix4fv(location, 1, True, np.ravel(value).tolist())
+            location, numbers = self._locations[name], value if isinstance(value, int) else np.ravel(value).tolist()
+            if self._values.get(name) == numbers:
+                continue
+            self._values[name] = numbers
+            if isinstance(numbers, int):
+                GL.glUniform1i(location, numbers)
+            elif len(numbers) == 16:
+                GL.glUniformMatrix4fv(location, 1, True, np.array(numbers, np.float32).data)
             else:
-                getattr(GL, f"glUniform{np.size(value)}f")(location, *np.ravel(value).tolist())
+                getattr(GL, f"glUniform{len(numbers)}f")(location, *numbers)
 
     def destroy(self) -> None:
         GL.glDeleteProgram(self._id)
