@@ -183,7 +183,7 @@ class Monkey:
         for dialog in [each for each in shown if not isinstance(each, QMessageBox | QProgressDialog)][:1]:
             for _ in range(self.random.randint(0, 4)):
                 if isValid(dialog) and dialog.isVisible() and (widget := self.one_of(QAbstractButton, dialog)):
-                    click(widget)
+                    widget.click()  # at once: during a real click, the timer could close the dialog
             if isValid(dialog):
                 dialog.close()
 
