@@ -41,3 +41,9 @@ def test_a_guess_is_a_warning_and_a_mistake_names_the_choices(biped, tmp_path):
         gaitstudio.bake_contacts(biped, method="magic")
     with pytest.raises(TypeError, match="stride_share"):
         gaitstudio.unpack(biped, "Walk", stride=1)
+
+
+def test_a_natural_walk_that_is_too_fast_is_not_told_to_add_a_cycle(biped):
+    with pytest.warns(gaitstudio.GaitWarning) as caught:
+        gaitstudio.step(biped, [(0, 0), (0, -40)], speed=14, natural=True)
+    assert any(str(each.message).endswith("m/s. Slow the path.") for each in caught)

@@ -32,6 +32,7 @@ BACKWARDS_RADIANS = np.radians(120)  # a set with no cycle this far from its fir
 WEIGHT_SHIFT_SHARE = 0.5  # of the way from between the feet to over the standing ones, at a standstill
 WEIGHT_SHIFT_SECONDS, WEIGHT_LEAD_SECONDS = 0.3, 0.1
 MAX_SPEED_RATIO, MAX_RUNNING_RATIO, RUNNING_FROUDE = 2.0, 1.5, 2.0  # times a cycle's own speed
+OR_ADD_A_CYCLE = ", or add a faster cycle that goes this way"
 MIN_WARNING_SECONDS = 0.4
 
 Forced = tuple[int, float, float]
@@ -159,7 +160,7 @@ def _speed_notices(blend: Blend, gaits: PreparedSet) -> tuple[Notice, ...]:
             gait = gaits.gaits[int(blend.weights[course.shown][worst].argmax())]
             text = (
                 f"No cycle of the gait set can carry {speed[worst]:.1f} m/s here: {gait.clip} is made for "
-                f"{gait.speed:.1f} m/s. Slow the path, or add a faster cycle that goes this way."
+                f"{gait.speed:.1f} m/s. Slow the path{OR_ADD_A_CYCLE}."
             )
             notices.append(Notice(text, float(frames[start]), last_frame=float(frames[stop - 1])))
     return tuple(notices)
