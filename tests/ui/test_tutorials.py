@@ -6,7 +6,7 @@ import pytest
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 
 
-@pytest.mark.parametrize("engine", ["unpack", "contacts", "leg-step"])
+@pytest.mark.parametrize("engine", ["shot", "contacts", "leg-step"])
 def test_a_tutorial_names_real_commands_tabs_and_files(engine, window_for):
     text = " ".join((DOCS / f"tutorial-{engine}.md").read_text(encoding="utf-8").split())
     window = window_for()
