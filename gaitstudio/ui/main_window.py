@@ -226,17 +226,12 @@ class MainWindow(QMainWindow):
     def _tell_how_it_opened(self, warnings: Sequence[str]) -> None:
         controller, project = self.controller, self.controller.project
         lines, actions = [], []
-        if controller.document.path is None and not project.walks:
+        just_read = controller.document.path is None and not project.walks
+        if just_read:
             lines = how_it_was_read(project)
             if lines:  # which say, with a button, what the reader's warning tells a user of the command line
                 actions, warnings = ["file.units"], [each for each in warnings if "--unit" not in each]
-            moving = any(clip.parts and clip.frame_count > 1 for clip in project.clips.values())
-            if moving and len(project.rig.skeleton):
-                pick = "Pick a walk cycle in the list, then press" if len(project.clips) > 1 else "Next, press"
-                lines.append(f"{pick} Walk Along a Path.")
-            elif project.rig.legs:
-                lines.append("This character has no animation. Press Step Along a Path to make it walk.")
-        self.banner.say([*warnings, *lines], *actions)
+        self.banner.say([*warnings, *lines], *actions, with_next_step=just_read)
         self.banner.setProperty("until_walk", True)
 
 

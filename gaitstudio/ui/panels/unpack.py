@@ -57,6 +57,13 @@ class UnpackPanel(SettingsForm):
     def _add_requirements(self) -> None:
         controller = self.controller
         self.require(
+            lambda: controller.walk or controller.project.animated or not controller.project.rig.legs,
+            "Give this character clips from any other skeleton, or let it step by itself.",
+            "file.import_clips",
+            "walk.step",
+            "clip.new",
+        )
+        self.require(
             lambda: controller.walk or controller.clip,
             "Open a character with a walk cycle, or key one in a new clip.",
             "file.open",

@@ -34,6 +34,8 @@ _WALK_LOOKS = {
     Engine.PLAY: ("layers", "A clip with layers over it."),
 }
 _ORDER = (Kind.WALK, Kind.PATH, Kind.TERRAIN, Kind.CLIP)  # clips last: a library of them would bury the rest
+_NO_CHARACTER = "Open a character, or drop its file here."
+_NO_CLIPS = "Drop animation files here to add their clips."
 _NEW_ITEMS = ("walk.along_path", "walk.step", None, "clip.new", "path.new", None, "file.import_path")
 
 
@@ -101,7 +103,7 @@ class Outliner(QWidget):
         self.tree.setTextElideMode(Qt.TextElideMode.ElideRight)
         self.tree.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
         self.tree.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self._empty = dialogs.plain_label("Open a character, or drop its file here.", dim=True, wrap=True)
+        self._empty = dialogs.plain_label(dim=True, wrap=True)
         self._lay_out()
         self.filter.textChanged.connect(self._apply_filter)
         self.filter.returnPressed.connect(self._pick_first_match)
@@ -171,6 +173,7 @@ class Outliner(QWidget):
         controller, project = self._controller, self._controller.project
         listed = [((kind, name), _look(project, kind, name)) for kind in _ORDER for name in items_of(project, kind)]
         shown = [(kind, name) for kind in Kind if (name := items.shown_name(controller, kind))]
+        self._empty.setText(_NO_CLIPS if len(project.rig.skeleton) else _NO_CHARACTER)
         if (listed, shown) == (self._listed, self._shown):
             return
         self._filling, current = True, self.current()

@@ -2,15 +2,19 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QLabel, QMessageBox
 
+import gaitstudio as gs
 from gaitstudio.edits.keys import set_keys
 from gaitstudio.formats.project_file import save_project
 from gaitstudio.jobs.opening import open_file
+from gaitstudio.jobs.samples import open_biped
+from gaitstudio.model.clip import Clip
 from gaitstudio.model.equality import same
 from gaitstudio.model.view import View
 from gaitstudio.ui.window.crashes import log_file
@@ -218,3 +222,14 @@ def test_recovering_offers_to_save_the_work_that_it_replaces(window, saved):
     with answering("Recover", "Save"):
         assert window.recovery.offer()
     assert lift_in(saved) == 5 and list(window.controller.project.clips) == ["Precious"]
+
+
+def test_the_next_step_follows_a_character_that_gains_clips(window, tmp_path, qtbot):
+    biped = open_biped()
+    gs.export(replace(biped, clips={"Rest": Clip("Rest")}), "Rest", tmp_path / "still.glb", alone=True)
+    drop(window, tmp_path / "still.glb")
+    qtbot.waitUntil(window.banner.isVisible, timeout=20_000)
+    shown = " ".join(label.text() for label in window.findChildren(QLabel) if label.isVisible())
+    assert "has no animation" in shown and "Give this character clips" in shown and "Open a character" not in shown
+    window.controller.edit("Add", lambda project: project.with_clip(biped.clip("Walk")))
+    assert window.banner.label.text() == "Pick a walk cycle in the list, then press Walk Along a Path."
