@@ -34,14 +34,17 @@ def without_airborne(planted: Bools, feet: Sequence[Floats], fps: float, leg_len
 def dangles(planted: Bools, feet: Sequence[Floats], rests: Sequence[Floats], body: Floats, leg_length: float) -> bool:
     """Whether slow feet only hang, as in a fall, a swim or a flight. `rests` are their points in the rest pose."""
     down = [(points[mask], rest, body[mask]) for mask, points, rest in zip(planted.T, feet, rests, strict=True)]
-    return bool(planted.any()) and all(_hangs(*each, leg_length) for each in down if len(each[0]))
+    take_turns = bool(planted.any(axis=0).all() and not planted.all(axis=1).any())
+    return bool(planted.any()) and all(_hangs(*each, leg_length, take_turns) for each in down if len(each[0]))
 
 
-def _hangs(points: Floats, rest: Floats, body: Floats, leg_length: float) -> bool:
+def _hangs(points: Floats, rest: Floats, body: Floats, leg_length: float, take_turns: bool) -> bool:
     """It bobs with the body, is far above the rig's floor, or is off that floor and neither flat nor still."""
     lowest = points[..., 2].min(axis=1)
     height, bobbing = (np.median(lowest) - rest[:, 2].min()) / leg_length, np.ptp(lowest)
-    if height > MAX_SEAT_LEGS or bobbing > max(MIN_BOB_LEGS * leg_length, 1.5 * np.ptp(lowest - body[:, 2])):
+    bobs = bobbing > max(MIN_BOB_LEGS * leg_length, 1.5 * np.ptp(lowest - body[:, 2]))
+    # In a bouncy run keyed by eye a foot sinks with the body too, but such feet reach the floor in turn.
+    if height > MAX_SEAT_LEGS or (bobs and not (take_turns and abs(height) < CLEAR_LEGS)):
         return True
     pitches = np.arcsin(unit(points[:, 0] - points[:, -1])[:, 2])
     flat = np.median(np.abs(pitches - np.arcsin(unit(rest[0] - rest[-1])[2]))) < MAX_FLAT_RADIANS
