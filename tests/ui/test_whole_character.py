@@ -55,6 +55,9 @@ def test_a_locomotion_set_is_reviewed_exported_and_kept(window_for, qtbot, tmp_p
         click(dialog.clips.viewport(), dialog.clips.visualItemRect(dialog.clips.item(row)).center(), modifier)
     click(dialog.review)
     assert [float(dialog.table.topLevelItem(row).text(3)) for row in (0, 1)] == pytest.approx([1.36, 2.35], abs=0.05)
+    dialog.table.setCurrentItem(dialog.table.topLevelItem(1))
+    assert dialog.findings.text() == "Findings of Run: none"
+    assert dialog.clips.visualItemRect(dialog.clips.item(1)).top() >= dialog.clips.sizeHintForRow(0)
     with answering(tmp_path / "set.fbx"):
         click(dialog.export)
     assert list(gs.load(tmp_path / "set.fbx").clips) == ["Walk", "Run"]

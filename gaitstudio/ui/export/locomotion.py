@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QGridLayout,
     QListWidget,
     QPushButton,
+    QTreeWidgetItem,
     QVBoxLayout,
     QWidget,
 )
@@ -50,17 +51,21 @@ class LocomotionDialog(QDialog):
         self.setWindowTitle("Locomotion Set")
         self.setWindowModality(Qt.WindowModality.WindowModal)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(900, 480)
+        self.resize(1000, 520)
         self.clips, self.table = QListWidget(), result_table(COLUMNS)
         self.clips.setAccessibleName("Clips")
         self.clips.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
+        self.clips.ensurePolished()  # selecting lays the rows out, and they must have the theme's height by then
         self.clips.addItems(moving_clips(controller.project))
+        self.findings = dialogs.plain_label(wrap=True)  # a cell shows only their first words
+        self.table.currentItemChanged.connect(self._spell_out)
         self.steps = {name: QCheckBox(title) for name, title in _STEPS.items()}
         self.travel, self.target, self.each = QComboBox(), QComboBox(), QCheckBox("One file for each clip")
         self.travel.addItems(list(_TRAVEL.values()))
         self.target.addItems(list(_TARGETS))
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         buttons.rejected.connect(self.reject)
+        buttons.button(QDialogButtonBox.StandardButton.Close).setAutoDefault(False)
         self.review = QPushButton("Review")
         self.keep, self.export = QPushButton("Add to Project"), QPushButton("Export…")
         self.export.setProperty("primary", True)
@@ -73,9 +78,11 @@ class LocomotionDialog(QDialog):
         for widget in (self.clips, *self.steps.values(), self.travel, self.target, self.each):
             left.addWidget(widget)
         layout = QGridLayout(self)
-        layout.addLayout(left, 0, 0)
+        layout.addLayout(left, 0, 0, 2, 1)
         layout.addWidget(self.table, 0, 1)
-        layout.addWidget(buttons, 1, 0, 1, 2)
+        layout.addWidget(self.findings, 1, 1)
+        layout.addWidget(buttons, 2, 0, 1, 2)
+        layout.setRowStretch(0, 1)
         layout.setColumnStretch(1, 1)
         for box in self.steps.values():
             box.setChecked(True)
@@ -83,12 +90,13 @@ class LocomotionDialog(QDialog):
         self.travel.activated.connect(self._forget)
         self.clips.itemSelectionChanged.connect(self._forget)
         for item in self.clips.findItems(controller.session.clip or "", Qt.MatchFlag.MatchExactly):
-            item.setSelected(True)
+            self.clips.setCurrentItem(item)
         self._forget()
 
     def _forget(self) -> None:
         self.made = None
         self.table.clear()
+        self.findings.clear()
         for button in (self.review, self.keep, self.export):
             button.setEnabled(bool(self.clips.selectedItems()))
         for name in ("markers", "distance"):
@@ -115,6 +123,12 @@ class LocomotionDialog(QDialog):
             self.table.addTopLevelItem(result_row(row.cells, {len(COLUMNS) - 1: colour}))
         for column in range(len(COLUMNS) - 1):
             self.table.resizeColumnToContents(column)
+        first = next((index for index, row in enumerate(made.rows) if row.findings), None)
+        if first is not None and (item := self.table.topLevelItem(first)):
+            self.table.setCurrentItem(item)
+
+    def _spell_out(self, row: QTreeWidgetItem | None) -> None:
+        self.findings.setText(f"Findings of {row.text(0)}: {row.text(len(COLUMNS) - 1)}" if row else "")
 
     def _keep(self) -> None:
         def add(_: Project) -> Project:

@@ -102,6 +102,7 @@ class Outliner(QWidget):
         self.tree.setIconSize(QSize(14, 14))
         self.tree.setTextElideMode(Qt.TextElideMode.ElideRight)
         self.tree.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
+        self.tree.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # exporters give every clip one long prefix
         self.tree.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self._empty = dialogs.plain_label(dim=True, wrap=True)
         self._lay_out()
