@@ -172,8 +172,14 @@ def _foot(rig: Rig, clip: Clip, leg: Leg) -> FootControl:
     flat = clip.frames[[flattest_row(clip, leg.control, clip.frames)]]
     posing = carried_pose(rig, clip, flat, foot_joints(leg))
     points = flat_foot(posing, leg, sole_of(rig, clip, leg)).points[0]
-    joints = (tuple(rig.skeleton.names[joint] for joint in part) for part in (leg.chain, leg.toes))
-    return FootControl(sole_outline(points, rig.forward, rig.leg_length), *joints)
+    chain, toes = (tuple(rig.skeleton.names[joint] for joint in part) for part in (leg.chain, leg.toes))
+    return FootControl(sole_outline(points, rig.forward, rig.leg_length), chain, toes, _leg_share(rig, leg))
+
+
+def _leg_share(rig: Rig, leg: Leg) -> float:
+    rest = rest_matrices(rig.skeleton)[:, :3, 3]
+    own, *spans = (length(np.diff(rest[[*each.chain, each.foot]], axis=0)).sum() for each in (leg, *rig.legs))
+    return min(float(own / np.mean(spans)), 1.0) if own else 1.0
 
 
 def _stride_of_holds(cycle: WalkCycle) -> Stride | None:

@@ -9,7 +9,9 @@ import gaitstudio as gs
 from gaitstudio.curves.curve import KeyType
 from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.edits.stepping import add_step_walk, make_cycles
+from gaitstudio.edits.terrains import BuiltIn, lay_terrain
 from gaitstudio.jobs.samples import creature_project, open_biped
+from gaitstudio.model.follow_through import FULL_FOLLOW_THROUGH
 from gaitstudio.model.motion import world_matrices
 from gaitstudio.model.natural_style import STYLES, NaturalStyle
 from gaitstudio.model.step_settings import StepSettings
@@ -98,3 +100,9 @@ def test_it_stands_sets_off_stops_and_turns_with_its_feet_held(legs):
     project, _ = gs.step(replace(character(legs), walks={}), points, natural=True)
     preview = preview_walk(project, next(iter(project.walks)))
     assert preview.worst_slide < 1e-3 and len(preview.footprints) > 3 * legs
+
+
+def test_short_forelegs_reach_their_treads(shared_data):
+    project, name = natural_walk(gs.load(shared_data / "gltf" / "quaternius_triceratops.glb"))
+    project = project.with_walk(replace(project.walk(name), follow_through=FULL_FOLLOW_THROUGH))
+    assert preview_walk(lay_terrain(project, name, BuiltIn.STAIRS), name).worst_slide < 1e-3

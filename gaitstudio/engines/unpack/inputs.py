@@ -35,6 +35,7 @@ class FootControl:
     sole: SoleOutline = field(default_factory=SoleOutline)
     chain: tuple[str, ...] = ()
     toes: tuple[str, ...] = ()
+    leg_share: float = 1.0  # its leg's length over the average, at most 1
 
 
 @dataclass(frozen=True, eq=False)

@@ -134,7 +134,8 @@ def grounded(plants: Plants, inputs: UnpackInputs, control: Control) -> tuple[Pl
     shift, turn = edits_at(inputs.footprint_edits, control.name, anchors, inputs.cycle.leg_length)
     tilt = np.zeros_like(shift)
     if ground is not None:
-        on_ground, tilts = place_on_ground(ground, anchors + shift, headings + turn, foot.sole, inputs.cycle.leg_length)
+        own_leg = inputs.cycle.leg_length * foot.leg_share  # a short foreleg cannot go as far for a tread
+        on_ground, tilts = place_on_ground(ground, anchors + shift, headings + turn, foot.sole, own_leg)
         shift, tilt = on_ground + quat.rotate(tilts, places - anchors) - places, quat.to_rotation_vector(tilts)
     row = np.cumsum(own) - 1
     moved = replace(plants, shift=plants.shift + shift[row], turn=plants.turn + turn[row], tilt=tilt[row])
