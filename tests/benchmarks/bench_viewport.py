@@ -110,7 +110,7 @@ def own_python(project, classes):
         return call
 
     handlers = [(kind, "paintEvent") for kind in classes if "paintEvent" in vars(kind)]
-    patches = [mock.patch.object(Vertices, name, lambda _: None) for name in ("draw", "draw_quad", "draw_triangles")]
+    patches = [mock.patch.object(Vertices, name, lambda *_: None) for name in ("draw", "draw_quad", "draw_triangles")]
     for kind, name in [*handlers, (ViewportCanvas, "paintGL"), (Controller, "tick")]:
         patches.append(mock.patch.object(kind, name, timed(getattr(kind, name))))
     for patch in patches:
