@@ -16,9 +16,10 @@ LOW_SHARE = 0.2  # of a foot's own lift, but between these heights in legs:
 LOW_LIMITS_LEGS = 0.03, 0.06
 EXACTLY_DOWN_LEGS = 0.01  # legs, in a cycle whose feet agree exactly on the speed of the ground
 TIPTOE_LEGS = 0.025  # legs: a foot whose joints have all risen by more is only trailing its tip
+MIN_FLATTEST_SHARE = 0.5  # of a stance is locked even on tiptoe. More would take in a walker's heel strike and toe-off
 MIN_EXACT_SPEED_SHARE = 0.75  # of the ground's speed, for a foot of such a cycle to go with it
 MAX_DROP_LEGS = 0.08  # legs by which the hips may have to sink for a lock, at the cycle's own speed
-MIN_KEPT_SHARE = 0.6  # of a stance is locked even on tiptoe, or if the hips sink further
+MIN_KEPT_SHARE = 0.6  # of a stance is locked even so
 MAX_PAUSE_SHARE = 0.12  # of the cycle: a low foot that stops for no longer is still in the same stance
 SCUFF_SHARE = 0.4  # a stance shorter than this share of the foot's longest is a scuff in mid-swing
 
@@ -43,7 +44,7 @@ def find_stances(points: list[Floats], soles: list[Sole], leg_length: float) -> 
             np.maximum(low, above * ends, out=low)
         raised = _per_move(pads - height.min(axis=1))
         # A runner, or a foot that is long for its leg, spends much of the stance on tiptoe and bears weight there.
-        kept = np.quantile(raised[mask], MIN_KEPT_SHARE, method="higher")
+        kept = np.quantile(raised[mask], MIN_FLATTEST_SHARE, method="higher")
         np.maximum(low, (raised > kept) * raised / (TIPTOE_LEGS * leg_length), out=low)
     held = [_held_moves(*foot, ground, min_share) for foot in zip(moves, lows, strict=True)]
     stances = np.array([mask | np.roll(mask, 1) for mask in held]).T

@@ -17,8 +17,8 @@ def foot(flat_frames, offset):
     return np.stack([tip + FOOT * np.column_stack([-np.cos(pitch), 0 * pitch, np.sin(pitch)]), tip], axis=1)
 
 
-@pytest.mark.parametrize(("flat_frames", "locked"), [(1, 8), (8, 9)])
-def test_a_lock_ends_on_tiptoe_but_keeps_most_of_the_stance(flat_frames, locked):
+@pytest.mark.parametrize(("flat_frames", "locked"), [(1, 7), (8, 9)])
+def test_a_lock_ends_on_tiptoe_but_keeps_half_of_the_stance(flat_frames, locked):
     sole = Sole(np.array([1.0, 0, 0, 0]), np.array([0, 0]), np.array([[0, 0, 0], [FOOT, 0, 0]]))
     stances, ground = find_stances([foot(flat_frames, 0), foot(flat_frames, FRAMES // 2)], [sole, sole], 1.0)
     assert stances[:-1].sum(axis=0).tolist() == [locked, locked]
