@@ -81,6 +81,7 @@ def resident_mb():
 class Monkey:
     def __init__(self, window, seed):
         self.window, self.controller, self.random = window, window.controller, random.Random(seed)
+        self.answers = random.Random(seed)  # a timer draws from these, and must not shift the moves of a seed
         self.log = deque(maxlen=6)
         self.moves = [self.run_action] * 5 + [self.press_key, self.drag_somewhere, self.click_somewhere] * 2
         self.moves += [self.click_control, self.click_control, self.type_in_field, self.turn_wheel, self.pick_item]
@@ -97,12 +98,12 @@ class Monkey:
     def dismiss(self):
         """Takes an item of an open menu, and answers or closes an open dialog."""
         if QApplication.activePopupWidget():
-            press(self.window, *["Down"] * self.random.randint(0, 5), "Return")
+            press(self.window, *["Down"] * self.answers.randint(0, 5), "Return")
         while popup := QApplication.activePopupWidget():
             popup.close()
         dialog = QApplication.activeModalWidget()
         if isinstance(dialog, QMessageBox):
-            self.random.choice([each for each in dialog.buttons() if "Details" not in each.text()]).click()
+            self.answers.choice([each for each in dialog.buttons() if "Details" not in each.text()]).click()
         elif dialog is not None and not dialog.inherits("QProgressDialog"):
             dialog.close()
 

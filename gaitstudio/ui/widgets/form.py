@@ -207,7 +207,7 @@ class SettingsForm(QWidget):
             box.setCurrentIndex(next((index for index, (each, _) in enumerate(listed) if each == value), -1))
 
         def pick(index: int) -> None:
-            if listed[index][0] != get():
+            if self._unmet_notice() is None and listed[index][0] != get():
                 self._apply(label, edit, listed[index][0])
 
         box.activated.connect(pick)

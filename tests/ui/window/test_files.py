@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QLabel, QMessageBox
+from PySide6.QtWidgets import QComboBox, QLabel, QMessageBox
 
 import gaitstudio as gs
 from gaitstudio.edits.keys import set_keys
@@ -233,3 +233,13 @@ def test_the_next_step_follows_a_character_that_gains_clips(window, tmp_path, qt
     assert "has no animation" in shown and "Give this character clips" in shown and "Open a character" not in shown
     window.controller.edit("Add", lambda project: project.with_clip(biped.clip("Walk")))
     assert window.banner.label.text() == "Pick a walk cycle in the list, then press Walk Along a Path."
+
+
+def test_a_choice_that_outlives_its_walk_changes_nothing(window):
+    window.controller.open(walking_biped())
+    window.show_panel("Unpack")
+    boxes = [box for box in window.side_tabs.findChildren(QComboBox) if box.isVisible()]
+    window.controller.run("file.new")
+    for box in boxes:
+        box.activated.emit(0)
+    assert boxes and not window.controller.project.walks and window.controller.history.position == 0
