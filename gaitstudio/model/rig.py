@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from math import pi
 
+import numpy as np
+
+from gaitstudio.maths.arrays import Floats, length
 from gaitstudio.model.skeleton import NO_SKELETON, Skeleton
 from gaitstudio.model.skin import Skin
 
@@ -33,6 +36,10 @@ class Rig:
     root: int | None = None  # the joint above the body that stays on the ground; None if the root is virtual
     forward: float = -pi / 2  # the way the rest pose faces, from +X
     leg_length: float = 1.0  # metres from hip to toe along the bones, averaged; default distances scale with it
+
+    def leg_bones(self, points: Floats) -> Floats:
+        """(legs,): the length of each from hip to ankle, with the joints at these (joints, 3) points."""
+        return np.array([length(np.diff(points[[*leg.chain, leg.foot]], axis=0)).sum() for leg in self.legs])
 
     def leg_of_control(self, control: str) -> Leg | None:
         return next((leg for leg in self.legs if leg.control == control), None)

@@ -177,9 +177,9 @@ def _foot(rig: Rig, clip: Clip, leg: Leg) -> FootControl:
 
 
 def _leg_share(rig: Rig, leg: Leg) -> float:
-    rest = rest_matrices(rig.skeleton)[:, :3, 3]
-    own, *spans = (length(np.diff(rest[[*each.chain, each.foot]], axis=0)).sum() for each in (leg, *rig.legs))
-    return min(float(own / np.mean(spans)), 1.0) if own else 1.0
+    bones = rig.leg_bones(rest_matrices(rig.skeleton)[:, :3, 3])
+    own = bones[rig.legs.index(leg)]
+    return min(float(own / bones.mean()), 1.0) if own else 1.0
 
 
 def _stride_of_holds(cycle: WalkCycle) -> Stride | None:

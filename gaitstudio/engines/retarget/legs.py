@@ -54,8 +54,7 @@ def _neutral_spans(neutral: Neutral, pelvis: int) -> Floats:
 
 
 def _leg_bones(neutral: Neutral) -> Floats:
-    """(legs,): the length of each from hip to ankle."""
-    return np.array([length(np.diff(neutral.points[[*leg.chain, leg.foot]], axis=0)).sum() for leg in neutral.rig.legs])
+    return neutral.rig.leg_bones(neutral.points)
 
 
 def _stands_like_a_person(neutral: Neutral, spans: Floats) -> bool:
