@@ -31,11 +31,6 @@ class Project:
     hidden_meshes: frozenset[str] = frozenset()  # in the viewport; an export has them all
     retarget_maps: tuple[RetargetMap, ...] = ()  # corrected maps, each used again for the skeleton that it fits
 
-    @property
-    def animated(self) -> bool:
-        """Whether a clip moves the character. Exporters often add a take of one frame to a character without any."""
-        return any(clip.parts and clip.frame_count > 1 for clip in self.clips.values())
-
     def clip(self, name: str) -> Clip:
         return _named(self.clips, name, "clip")
 

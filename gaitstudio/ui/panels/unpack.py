@@ -15,6 +15,7 @@ from gaitstudio.errors import GaitError
 from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.project import Project
 from gaitstudio.model.walk import Engine, Walk
+from gaitstudio.pipeline.contacts import moving_clips
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.pipeline.run import preview_walk
 from gaitstudio.pipeline.unpack import default_controls, default_stride_share, placement_of, share_for
@@ -57,7 +58,7 @@ class UnpackPanel(SettingsForm):
     def _add_requirements(self) -> None:
         controller = self.controller
         self.require(
-            lambda: controller.walk or controller.project.animated or not controller.project.rig.legs,
+            lambda: controller.walk or moving_clips(controller.project) or not controller.project.rig.legs,
             "Give this character clips from any other skeleton, or let it step by itself.",
             "file.import_clips",
             "walk.step",

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
 
 from gaitstudio.controller.controller import Controller
 from gaitstudio.model.project import Project
+from gaitstudio.pipeline.contacts import moving_clips
 from gaitstudio.ui.icons import icon
 from gaitstudio.ui.widgets.actions import action_button
 from gaitstudio.ui.widgets.dialogs import plain_label, plain_tip
@@ -59,7 +60,7 @@ class Banner(QWidget):
 
 
 def _next_step(project: Project) -> list[str]:
-    if project.animated and len(project.rig.skeleton):
+    if moving_clips(project) and len(project.rig.skeleton):
         pick = "Pick a walk cycle in the list, then press" if len(project.clips) > 1 else "Next, press"
         return [f"{pick} Walk Along a Path."]
     if project.rig.legs:
