@@ -11,7 +11,7 @@ from gaitstudio.engines.cycles.keying import cycle_curves
 from gaitstudio.engines.natural.build import Build
 from gaitstudio.engines.natural.cycle import Made, make_cycle
 from gaitstudio.engines.natural.gaits import gaits_for
-from gaitstudio.engines.unpack.gait_set.engine import OR_ADD_A_CYCLE, PreparedSet, prepare
+from gaitstudio.engines.unpack.gait_set.engine import PreparedSet, prepare
 from gaitstudio.engines.unpack.gait_set.mixing import Rule
 from gaitstudio.errors import Cancel, GaitError
 from gaitstudio.maths import quat
@@ -51,8 +51,7 @@ class NaturalEngine:
 
     def key_walk(self, path: SampledPath, ground: Ground | None, cancel: Cancel) -> KeyedWalk:
         keyed = self.gait_set.key_walk(path, ground, cancel)
-        notices = tuple(replace(each, text=each.text.replace(OR_ADD_A_CYCLE, "")) for each in keyed.notices)
-        return replace(keyed, clip=replace(keyed.clip, name=path.source.path.name + SUFFIX), notices=notices)
+        return replace(keyed, clip=replace(keyed.clip, name=path.source.path.name + SUFFIX))
 
 
 def natural_cycles(project: Project, walk: Walk) -> tuple[Clip, ...]:
@@ -135,4 +134,4 @@ def _prepared(rig: Rig, build: Build, clips: tuple[Clip, ...]) -> PreparedSet:
     *cycles, idle = (cycle_of(rig, replace(clip, pristine=True), UnpackSettings())[0] for clip in clips)
     froudes = (gait.takeover for gait in gaits_for(len(rig.legs)))
     rules = tuple(Rule(each and float(np.sqrt(each * GRAVITY * build.hip_height)), False) for each in froudes)
-    return prepare(cycles, rules, idle, build.forward, build.hip_height)
+    return replace(prepare(cycles, rules, idle, build.forward, build.hip_height), takes_cycles=False)

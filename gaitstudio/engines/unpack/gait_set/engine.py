@@ -32,7 +32,6 @@ BACKWARDS_RADIANS = np.radians(120)  # a set with no cycle this far from its fir
 WEIGHT_SHIFT_SHARE = 0.5  # of the way from between the feet to over the standing ones, at a standstill
 WEIGHT_SHIFT_SECONDS, WEIGHT_LEAD_SECONDS = 0.3, 0.1
 MAX_SPEED_RATIO, MAX_RUNNING_RATIO, RUNNING_FROUDE = 2.0, 1.5, 2.0  # times a cycle's own speed
-OR_ADD_A_CYCLE = ", or add a faster cycle that goes this way"
 MIN_WARNING_SECONDS = 0.4
 
 Forced = tuple[int, float, float]
@@ -51,6 +50,7 @@ class PreparedSet:
     gaits: tuple[PlacedGait, ...]
     forward: float
     hip_height: float
+    takes_cycles: bool = True  # whether the user can add one
 
 
 def prepare(
@@ -153,6 +153,7 @@ def _speed_notices(blend: Blend, gaits: PreparedSet) -> tuple[Notice, ...]:
     frames, speed = course.route.frames[course.shown], length(course.velocity[course.shown])
     running = speed**2 > RUNNING_FROUDE * GRAVITY * gaits.hip_height
     too_fast = blend.cadence.speed[course.shown] > np.where(running, MAX_RUNNING_RATIO, MAX_SPEED_RATIO)
+    or_add = ", or add a faster cycle that goes this way" if gaits.takes_cycles else ""
     notices = []
     for start, stop in runs(too_fast).tolist():
         if stop - start >= MIN_WARNING_SECONDS * course.fps:
@@ -160,7 +161,7 @@ def _speed_notices(blend: Blend, gaits: PreparedSet) -> tuple[Notice, ...]:
             gait = gaits.gaits[int(blend.weights[course.shown][worst].argmax())]
             text = (
                 f"No cycle of the gait set can carry {speed[worst]:.1f} m/s here: {gait.clip} is made for "
-                f"{gait.speed:.1f} m/s. Slow the path{OR_ADD_A_CYCLE}."
+                f"{gait.speed:.1f} m/s. Slow the path{or_add}."
             )
             notices.append(Notice(text, float(frames[start]), last_frame=float(frames[stop - 1])))
     return tuple(notices)
