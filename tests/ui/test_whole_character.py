@@ -7,6 +7,7 @@ import gaitstudio as gs
 from gaitstudio.edits import items
 from gaitstudio.jobs.samples import open_biped
 from gaitstudio.model.references import Kind
+from gaitstudio.ui.contacts.clip_chooser import ClipChooser
 from gaitstudio.ui.export.dialog import ExportDialog
 from gaitstudio.ui.export.locomotion import LocomotionDialog
 from tests.journeys.test_main_job import pixels
@@ -76,3 +77,11 @@ def test_export_again_follows_a_rename(window_for, tmp_path):
     controller.edit("Rename", lambda project: items.rename(project, Kind.CLIP, "Walk", "Stroll"))
     controller.run("file.export_again")
     assert file.read_bytes() == content
+
+
+def test_the_rows_of_bake_many_clips_do_not_overlap(window_for, qtbot):
+    dialog = ClipChooser(window_for(open_biped()), ["Jump_up", "Jump_long"], print, print)
+    with qtbot.waitExposed(dialog):
+        dialog.show()
+    assert dialog.clips.visualItemRect(dialog.clips.item(1)).top() >= dialog.clips.sizeHintForRow(0)
+    dialog.close()

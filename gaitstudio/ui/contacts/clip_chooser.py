@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QListWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QVBoxLayout, QWidget
 
 from gaitstudio.ui.native_keys import native_words
-from gaitstudio.ui.widgets.dialogs import plain_label
+from gaitstudio.ui.widgets.dialogs import list_of, plain_label
 
 OnClips = Callable[[Sequence[str]], object]
 
@@ -17,9 +17,7 @@ class ClipChooser(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Contacts of Many Clips")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.clips = QListWidget()
-        self.clips.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
-        self.clips.addItems(list(names))
+        self.clips = list_of(names)
         self.clips.selectAll()
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         buttons.rejected.connect(self.reject)

@@ -12,7 +12,6 @@ from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QGridLayout,
-    QListWidget,
     QPushButton,
     QTreeWidgetItem,
     QVBoxLayout,
@@ -52,11 +51,8 @@ class LocomotionDialog(QDialog):
         self.setWindowModality(Qt.WindowModality.WindowModal)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(1000, 520)
-        self.clips, self.table = QListWidget(), result_table(COLUMNS)
+        self.clips, self.table = dialogs.list_of(moving_clips(controller.project)), result_table(COLUMNS)
         self.clips.setAccessibleName("Clips")
-        self.clips.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
-        self.clips.ensurePolished()  # selecting lays the rows out, and they must have the theme's height by then
-        self.clips.addItems(moving_clips(controller.project))
         self.findings = dialogs.plain_label(wrap=True)  # a cell shows only their first words
         self.table.currentItemChanged.connect(self._spell_out)
         self.steps = {name: QCheckBox(title) for name, title in _STEPS.items()}
@@ -120,12 +116,11 @@ class LocomotionDialog(QDialog):
         self.made = made
         for row in made.rows:
             colour = theme.WARNING if row.findings else theme.GOOD
-            self.table.addTopLevelItem(result_row(row.cells, {len(COLUMNS) - 1: colour}))
+            self.table.addTopLevelItem(item := result_row(row.cells, {len(COLUMNS) - 1: colour}))
+            if row.findings and not self.table.selectedItems():
+                self.table.setCurrentItem(item)
         for column in range(len(COLUMNS) - 1):
             self.table.resizeColumnToContents(column)
-        first = next((index for index, row in enumerate(made.rows) if row.findings), None)
-        if first is not None and (item := self.table.topLevelItem(first)):
-            self.table.setCurrentItem(item)
 
     def _spell_out(self, row: QTreeWidgetItem | None) -> None:
         self.findings.setText(f"Findings of {row.text(0)}: {row.text(len(COLUMNS) - 1)}" if row else "")

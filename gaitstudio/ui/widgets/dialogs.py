@@ -5,11 +5,20 @@ from html import escape
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QLabel, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QLabel, QListWidget, QMessageBox, QWidget
 
 from gaitstudio.ui.settings import settings
 
 _LAST_FOLDER = "files/last_folder"
+
+
+def list_of(names: Sequence[str]) -> QListWidget:
+    """A list of which several can be selected."""
+    listed = QListWidget()
+    listed.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
+    listed.ensurePolished()  # selecting lays the rows out, and they must have the theme's height by then
+    listed.addItems(names)
+    return listed
 
 
 def plain_label(text: str = "", dim: bool = False, wrap: bool = False) -> QLabel:
