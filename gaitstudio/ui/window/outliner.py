@@ -1,15 +1,26 @@
 """The list of the project's walks, clips, paths and terrains."""
 
-from PySide6.QtCore import QPoint, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QLocale, QPoint, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QToolButton, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QLineEdit,
+    QStyledItemDelegate,
+    QToolButton,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
 
 from gaitstudio.controller import items
 from gaitstudio.controller.controller import Controller
+from gaitstudio.controller.keys.rows import shared_prefix
 from gaitstudio.model.clip import ClipRole
 from gaitstudio.model.project import Project
 from gaitstudio.model.references import Kind, items_of
 from gaitstudio.model.walk import Engine
+from gaitstudio.pipeline.contacts import moving_clips
 from gaitstudio.ui import theme
 from gaitstudio.ui.icons import icon
 from gaitstudio.ui.widgets import dialogs
@@ -46,6 +57,15 @@ def _look(project: Project, kind: Kind, name: str) -> tuple[str, str]:
     if kind == Kind.WALK:
         return _WALK_LOOKS[project.walks[name].engine]
     return kind, "Double-click to use it for the walk that is shown."
+
+
+class _Names(QStyledItemDelegate):
+    """Draws names without the clips' namespace, such as `Armature|`. Renaming and tooltips have the whole name."""
+
+    namespace = ""
+
+    def displayText(self, value: object, locale: QLocale | QLocale.Language) -> str:
+        return str(value).removeprefix(self.namespace)
 
 
 class _Tree(QTreeWidget):
@@ -102,7 +122,8 @@ class Outliner(QWidget):
         self.tree.setIconSize(QSize(14, 14))
         self.tree.setTextElideMode(Qt.TextElideMode.ElideRight)
         self.tree.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
-        self.tree.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # exporters give every clip one long prefix
+        self._names = _Names(self.tree)
+        self.tree.setItemDelegate(self._names)
         self.tree.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self._empty = dialogs.plain_label(dim=True, wrap=True)
         self._lay_out()
@@ -198,6 +219,8 @@ class Outliner(QWidget):
 
     def _fill(self, listed: list[tuple[Item, tuple[str, str]]]) -> None:
         scrolled = self.tree.verticalScrollBar().value()
+        prefix = shared_prefix(moving_clips(self._controller.project))
+        self._names.namespace = prefix if prefix.endswith((":", "|")) else ""  # a shared word, as in Walk_A, says much
         self._rows = {}
         self.tree.clear()
         groups: dict[Kind, QTreeWidgetItem] = {}

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QScrollArea
 
 from gaitstudio.controller.actions import Scope
 from gaitstudio.edits.keyed_path import key_path
+from gaitstudio.jobs.samples import open_biped
 from gaitstudio.model.references import Kind
 from gaitstudio.model.results import Notice
 from gaitstudio.resource_files import resource
@@ -232,3 +233,12 @@ def test_a_cleaned_bake_stays_on_its_terrain_and_is_not_called_out_of_date(walki
     controller.wait()
     assert walking.viewport.scene().camera.yaw == yaw
     assert not walking.plots.watch.wait().outdated and "contact_l" in controller.clip.curves
+
+
+@pytest.mark.parametrize(("prefix", "shown"), [("Armature|", "Run"), ("Hero_", "Hero_Run")])
+def test_the_list_hides_a_namespace_that_the_clips_share(window_for, prefix, shown):
+    project = open_biped()
+    clips = {prefix + name: replace(clip, name=prefix + name) for name, clip in project.clips.items()}
+    outliner = window_for(replace(project, clips=clips)).outliner
+    name = outliner.row(Kind.CLIP, f"{prefix}Run").text(0)
+    assert name == f"{prefix}Run" and outliner.tree.itemDelegate().displayText(name, outliner.locale()) == shown
