@@ -49,6 +49,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         size = options.number_within(0, inf) if name == "step_height" else options.positive_number
         add(f"--{name.replace('_', '-')}", type=_seconds if unit == "S" else size, metavar=unit, help=meaning)
     add("--gait", type=str.lower, choices=[gait.value for gait in GaitPreset], help="which legs step together")
+    add("--radius", action="store_true", help="step by the radius rule")
     add("--natural", action="store_true", help="lifelike gaits for the whole body, in place of the radius rule")
     add("--style", choices=list(STYLES), help="of natural stepping, which it implies (default: plain)")
     add("--make-cycles", action="store_true", help="natural: also add each gait and the idle as a loop")
@@ -61,6 +62,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if (arguments.step_radius or inf) < (arguments.stand_radius or 0):
         raise WrongCall("argument --step-radius: it must be at least the stand radius")
+    if arguments.radius and (arguments.natural or arguments.style or arguments.make_cycles):
+        raise WrongCall("argument --radius: it cannot go with natural stepping or its options")
     project, path, terrain, clip = walk_options.open_inputs(arguments)
     names = [name for name, _, _ in SIZES] + [name for _, name, _ in SWITCHES] + ["stance_frame"]
     settings = StepSettings(**{name: getattr(arguments, name) for name in names})
