@@ -82,6 +82,7 @@ class Clip:
     origin: str | None = None  # the clip that a cycle was derived from, or the walk that was baked
     origin_range: tuple[float, float] | None = None  # the frames that a cycle was taken from, if the user chose them
     pristine: bool = False  # made by an engine and not edited since, so that making it again may replace it
+    loops: bool = False  # closed so that it ends as it starts; game engines are told to repeat it
     stride: Stride | None = None  # of a derived cycle
     soles: Mapping[str, Sole] = field(default_factory=dict)  # by foot control; from the rest pose where absent
     contacts: ClipContacts = field(default_factory=ClipContacts)
