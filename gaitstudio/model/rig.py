@@ -1,6 +1,7 @@
-"""A character: its skeleton and skin, and what we know of its legs."""
+"""A character: its skeleton and skin, and what we know of its legs and arms."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from math import pi
 
 import numpy as np
@@ -12,6 +13,7 @@ from gaitstudio.model.skin import Skin
 # Controls are channel targets that are not joints. Their location and rotation (Euler XYZ) are in world space.
 BODY_CONTROL = "body_control"  # at the body joint; it carries everything below the root
 ROOT_CONTROL = "root_control"  # where the root is. It moves the root joint, and nothing that a control places
+FINGERS = ("thumb", "index", "middle", "ring", "little")
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,34 @@ class Leg:
     target: int | None = None  # on a hand-made IK rig, the joint whose world transform the foot must take
 
 
+@dataclass(frozen=True)
+class Arm:
+    """Joint indices. Twist joints between them are left out."""
+
+    side: str  # "l" or "r"
+    clavicle: int | None
+    upper: int  # at the shoulder
+    forearm: int | None  # at the elbow; None if the arm is one piece
+    hand: int | None  # at the wrist
+    fingers: Mapping[str, tuple[int, ...]] = field(default_factory=dict)  # by a name in FINGERS, from the knuckle out
+
+    @property
+    def chain(self) -> tuple[int, ...]:
+        """Shoulder, elbow and wrist, as far as the arm has them."""
+        return tuple(joint for joint in (self.upper, self.forearm, self.hand) if joint is not None)
+
+    @property
+    def joints(self) -> tuple[int, ...]:
+        clavicle = () if self.clavicle is None else (self.clavicle,)
+        return (*clavicle, *self.chain, *(joint for finger in self.fingers.values() for joint in finger))
+
+    def shifted(self, by: int) -> "Arm":
+        """The same arm after `by` joints were put before all others."""
+        clavicle, forearm, hand = (None if j is None else j + by for j in (self.clavicle, self.forearm, self.hand))
+        fingers = {name: tuple(joint + by for joint in joints) for name, joints in self.fingers.items()}
+        return Arm(self.side, clavicle, self.upper + by, forearm, hand, fingers)
+
+
 @dataclass(frozen=True, eq=False)
 class Rig:
     skeleton: Skeleton = NO_SKELETON
@@ -36,6 +66,7 @@ class Rig:
     root: int | None = None  # the joint above the body that stays on the ground; None if the root is virtual
     forward: float = -pi / 2  # the way the rest pose faces, from +X
     leg_length: float = 1.0  # metres from hip to toe along the bones, averaged; default distances scale with it
+    arms: tuple[Arm, ...] | None = None  # left, then right; None until looked for. Read them through `body_parts`
 
     def leg_bones(self, points: Floats) -> Floats:
         """(legs,): the length of each from hip to ankle, with the joints at these (joints, 3) points."""

@@ -1,6 +1,7 @@
 """The joints of a character and their rest pose."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -22,6 +23,8 @@ class Skeleton:
     rest_rotation: Floats  # (joints, 4)
     rest_scale: Floats  # (joints, 3)
     tips: Floats | None = None  # (joints, 3): where a bone ends in its own space, if the file says; else zero
+    # Joints whose part the file states, by VRM 1.0's names: `hips`, `leftUpperArm`, `leftThumbMetacarpal`...
+    human_bones: Mapping[str, int] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         freeze_arrays(self)
@@ -50,6 +53,7 @@ class Skeleton:
             np.vstack([[1.0, 0.0, 0.0, 0.0], self.rest_rotation]),
             np.vstack([np.ones(3), self.rest_scale]),
             None if self.tips is None else np.vstack([np.zeros(3), self.tips]),
+            {bone: joint + 1 for bone, joint in self.human_bones.items()},
         )
 
     def index(self, name: str) -> int:

@@ -9,9 +9,9 @@ from gaitstudio.engines.natural.gaits import Gait
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import UP, Floats, cross, length, unit
 from gaitstudio.model.natural_style import NaturalStyle
+from gaitstudio.model.rig import Arm
 from gaitstudio.rig.controls import carried_joints
 from gaitstudio.rig.posing import Posing
-from gaitstudio.rig.recognition.arms import Arm
 
 # Degrees: standing, walking and running.
 ARM_SWING, ELBOW, LEAN = (1.0, 13.0, 27.0), (12.0, 22.0, 88.0), (0.0, 2.5, 9.0)

@@ -7,8 +7,7 @@ from itertools import pairwise
 from gaitstudio.engines.retarget.neutral import Neutral
 from gaitstudio.errors import GaitError
 from gaitstudio.model.retarget_map import RetargetMap
-from gaitstudio.model.rig import Leg, Rig
-from gaitstudio.rig.recognition.arms import FINGERS
+from gaitstudio.model.rig import FINGERS, Leg, Rig
 from gaitstudio.rig.recognition.legs import make_leg
 
 Chains = dict[str, tuple[int, ...]]

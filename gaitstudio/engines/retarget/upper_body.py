@@ -10,7 +10,7 @@ from gaitstudio.engines.retarget.neutral import Neutral, frame_of, mean_rotation
 from gaitstudio.engines.retarget.transfer import Transfer
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import TINY, Floats, cross, dot, length, smoothstep, unit
-from gaitstudio.rig.recognition.arms import FINGERS
+from gaitstudio.model.rig import FINGERS
 
 AHEAD, DOWN = np.array([[1.0, 0, 0], [0, 0, -1.0]])
 CLEAR_BEND_SINE = 0.35  # a joint that is bent less than this may owe the plane of its bend to the modeller's hand

@@ -1,16 +1,14 @@
 """Finds a figure's pair of arms, and the shoulder, elbow, wrist and fingers of each."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
 from gaitstudio.maths.arrays import TINY, Floats, length, running_total, unit
+from gaitstudio.model.rig import FINGERS, Arm
 from gaitstudio.rig.recognition import names
 from gaitstudio.rig.recognition.branches import Branches
 
-FINGERS = ("thumb", "index", "middle", "ring", "little")
 FINGER_WORDS = {"mid": "middle", "pinky": "little", "pinkie": "little"} | {finger: finger for finger in FINGERS}
 HAND = frozenset({"hand", "wrist"})
 FOREARM = frozenset({"fore", "lower", "low", "elbow", "radius"})
@@ -21,23 +19,6 @@ MAX_TWIN_DIFFERENCE = 0.15  # between the bones of a left arm and a right, as a 
 MAX_CHILDREN = 12  # the longest under one joint; they are compared in pairs, and hair may have hundreds
 MAX_ARM_JOINTS = 10  # from the trunk to the wrist
 PHALANGES = 3
-
-
-@dataclass(frozen=True)
-class Arm:
-    """Joint indices. Twist joints between them are left out."""
-
-    side: str  # "l" or "r"
-    clavicle: int | None
-    upper: int  # at the shoulder
-    forearm: int | None  # at the elbow; None if the arm is one piece
-    hand: int | None  # at the wrist
-    fingers: Mapping[str, tuple[int, ...]]  # by a name in FINGERS, from the knuckle outwards
-
-    @property
-    def chain(self) -> tuple[int, ...]:
-        """Shoulder, elbow and wrist, as far as the arm has them."""
-        return tuple(joint for joint in (self.upper, self.forearm, self.hand) if joint is not None)
 
 
 def find_arms(tree: Branches, pelvis: int, left: Floats, leg_length: float, named_only: bool) -> tuple[Arm, ...]:

@@ -10,9 +10,9 @@ import numpy as np
 
 from gaitstudio.maths.arrays import UP, Floats, cross, level_direction, unit
 from gaitstudio.model.motion import rest_matrices
-from gaitstudio.model.rig import Rig
+from gaitstudio.model.rig import Arm, Rig
 from gaitstudio.rig.recognition import names
-from gaitstudio.rig.recognition.arms import Arm, find_arms
+from gaitstudio.rig.recognition.arms import find_arms
 from gaitstudio.rig.recognition.branches import Branches
 from gaitstudio.rig.recognition.figure import Figure, figure_of, sample_skin
 
