@@ -28,6 +28,7 @@ def add_root_bone(project: Project) -> Project:
         skeleton=skeleton,
         skin=rig.skin and replace(rig.skin, slot_joints=rig.skin.slot_joints + 1),
         legs=tuple(map(_shifted_leg, rig.legs)),
+        arms=rig.arms and tuple(arm.shifted(1) for arm in rig.arms),
         body=None if rig.body is None else rig.body + 1,
         root=0,
     )

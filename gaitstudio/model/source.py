@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from gaitstudio.model.skin import Skin
+
 
 @dataclass(frozen=True, eq=False)
 class Source:
@@ -14,3 +16,5 @@ class Source:
     guessed: bool = False  # the format states no unit or axis, and the user has not either
     attachments: Mapping[str, bytes] = field(default_factory=dict)  # files that the content refers to, by URI
     details: Mapping[str, str] = field(default_factory=dict)  # whatever else the format's writer needs from its reader
+    # The meshes that no joint moves, with their vertices in our world. They have one slot, which means nothing.
+    static_meshes: Skin | None = None
