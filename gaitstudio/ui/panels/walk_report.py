@@ -4,22 +4,27 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSizePolicy
 
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.shot import walk_preview
 from gaitstudio.model.walk import Walk
 from gaitstudio.pipeline.preview import Preview
+from gaitstudio.ui import theme
 from gaitstudio.ui.icons import icon
 from gaitstudio.ui.widgets.dialogs import plain_tip
+from gaitstudio.ui.widgets.form import SettingsForm
 from gaitstudio.ui.widgets.number import Number
 
 SLIDE = Number("mm", 1000.0, 2)
 MAX_LINES = 300  # a list is refilled on every step of a drag
-MAX_LIST_PIXELS = 132  # after which a list scrolls
-_FILLING_LINES = 8  # so many make it that tall
+CHECK_TIP = (
+    "Checked on every edit: feet that slide, hover, sink or miss a plant; a body in the terrain or off its path; "
+    "legs that tear, cross or pop."
+)
+_FINDING_LINES = 5  # of text, which hold one whole finding
 _FRAME = Qt.ItemDataRole.UserRole
 
 Line = tuple[str, float | None]  # text, and the frame that a click goes to
@@ -33,9 +38,21 @@ def own_speed(walk: Walk, preview: Preview | None) -> float | None:
     return (walk.unpack.distance or preview.stride.distance) / seconds
 
 
-CHECK_TIP = (
-    "Slide, hovering and sinking; legs that tear, cross or pop; a body off its path; wrong steps, size or cadence."
-)
+def solved_preview(controller: Controller) -> Preview | None:
+    """The shown walk's preview, unless it is only left over from before an edit that cannot be solved."""
+    return None if controller.preview_error else walk_preview(controller)
+
+
+def add_check(form: SettingsForm) -> "FrameList":
+    """Add the verdict and the findings. They always take the same room, so that no setting moves during an edit."""
+    controller = form.controller
+    form.readout("Check", lambda: _verdict(controller), tip=CHECK_TIP)
+    findings = FrameList(controller, "Warnings", "warning", _FINDING_LINES, placeholder=CHECK_TIP)
+    return form.add(findings, show_value=lambda: findings.show_lines(warning_lines(controller)))
+
+
+def _verdict(controller: Controller) -> str:
+    return "Not solved" if controller.preview_error else check_summary(walk_preview(controller))
 
 
 def check_summary(preview: Preview | None) -> str:
@@ -70,11 +87,13 @@ def unlocked(walk: Walk) -> Walk:
 
 
 class FrameList(QListWidget):
-    """Lines of plain text, each of which moves the playhead to its frame. It is as tall as they need."""
+    """Lines of plain text, each of which moves the playhead to its frame. It is `lines` tall, and scrolls."""
 
-    def __init__(self, controller: Controller, name: str, icon_name: str = "") -> None:
+    def __init__(
+        self, controller: Controller, name: str, icon_name: str = "", lines: int = 8, placeholder: str = ""
+    ) -> None:
         super().__init__()
-        self._controller, self._icon_name = controller, icon_name
+        self._controller, self._icon_name, self._placeholder = controller, icon_name, placeholder
         self._lines: list[Line] = []
         self.setObjectName(name)
         self.setAccessibleName(name)
@@ -84,6 +103,7 @@ class FrameList(QListWidget):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 2 * self.frameWidth() + 6)
         self.itemClicked.connect(self._jump)
 
     def show_lines(self, lines: Iterable[Line]) -> None:
@@ -99,21 +119,15 @@ class FrameList(QListWidget):
                 item.setText(text)
                 item.setData(_FRAME, frame)
                 item.setToolTip(plain_tip(text if frame is None else f"{text}\nClick to go there."))
-        if min(len(before), len(wanted)) < _FILLING_LINES:
-            self._fit()
 
-    def sizeHint(self) -> QSize:
-        return QSize(100, self.minimumHeight())
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        if event.size().width() != event.oldSize().width():
-            self._fit()
-
-    def _fit(self) -> None:
-        self.doItemsLayout()
-        heights = (self.visualItemRect(self.item(row)).height() for row in range(min(self.count(), _FILLING_LINES)))
-        self.setFixedHeight(min(sum(heights) + 2 * self.frameWidth() + 2, MAX_LIST_PIXELS))
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self._lines:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(theme.colour(theme.TEXT_DIM))
+                painter.drawText(
+                    self.viewport().rect().adjusted(6, 3, -6, 0), Qt.TextFlag.TextWordWrap, self._placeholder
+                )
 
     def _jump(self, item: QListWidgetItem) -> None:
         if item.data(_FRAME) is not None:

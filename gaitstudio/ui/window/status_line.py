@@ -97,7 +97,8 @@ class StatusLine(QStatusBar):
             self.line.say(self._hint or _IDLE_HINT, theme.TEXT_DIM)
 
     def _notices(self) -> tuple[Notice, ...]:
-        return self._controller.preview.notices if self._controller.preview else ()
+        preview = self._controller.preview
+        return preview.notices if preview and not self._controller.preview_error else ()
 
     def _show_result(self) -> None:
         count = len(self._notices())
