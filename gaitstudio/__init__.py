@@ -6,7 +6,7 @@ The names in `__all__` are the interface for scripts (docs/python-api.md). Every
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["GaitError", "GaitWarning", "bake_contacts", "export", "load", "retarget", "save", "step", "unpack"]
 
 

@@ -25,7 +25,7 @@ from gaitstudio.model.path import RootPath, Waypoint
 from gaitstudio.model.project import Project, free_name
 from gaitstudio.model.retarget_map import MAX_ARM_SPACING_DEG, MIN_ARM_SPACING_DEG
 from gaitstudio.model.step_settings import GaitPreset, StepSettings
-from gaitstudio.model.walk import RootMotion, UnpackSettings
+from gaitstudio.model.walk import ROOT_MOTION_WORDS, RootMotion, UnpackSettings
 from gaitstudio.pipeline import contacts
 from gaitstudio.pipeline.run import preview_walk
 
@@ -84,10 +84,14 @@ def unpack(
 ) -> tuple[Project, Clip]:
     """Walks a cycle along a path. Returns the project with the walk and its baked clip added, and that clip."""
     project, cycle = _chosen(project, clip)
+    lean = settings.pop("lean", None)
     project, path_name = _with_path(project, path, speed, cycle.fps)
     project, walk = walks.add_unpack_walk(project, cycle.name, path_name, _changed(UnpackSettings(), settings))
     project = shots.with_gaits(project, walk, shots.GaitRequest(idle, cycles, all_gaits, takeovers or {}, forced))
     project = _polished(project, walk, follow_through, shots.LayerRequest(overlays, inserts, looks))
+    if lean is not None:
+        made = project.walk(walk)
+        project = project.with_walk(replace(made, follow_through=replace(made.follow_through, lean=lean)))
     return _baked(project, walk, speed, terrain, root_motion)
 
 
@@ -233,7 +237,7 @@ def _waypoint(point: Sequence[float] | Mapping[str, Any]) -> Waypoint:
 def _baked(
     project: Project, name: str, speed: float | None, terrain: File | None, root_motion: str
 ) -> tuple[Project, Clip]:
-    walk = replace(project.walk(name), root_motion=_word(RootMotion, root_motion))
+    walk = replace(project.walk(name), root_motion=_word(RootMotion, ROOT_MOTION_WORDS.get(root_motion, root_motion)))
     if speed is not None:
         project = project.with_path(replace(project.path(walk.path), speed=speed))
     if terrain is not None:

@@ -23,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--no-lock", action="store_true", help="ignore the key types, and let the feet slide")
     add("--fractional-frames", action="store_true", help="leave keys between frames")
     add("--stride-share", type=options.share, metavar="0..1", help="of a change of speed that goes into the stride")
-    add("--lean", type=options.share, default=0.0, metavar="0..1", help="the whole character into turns (default: 0)")
+    add("--lean", type=options.share, metavar="0..1", help="into turns; the same as --follow lean=AMOUNT")
     add = parser.add_argument_group("a gait set").add_argument
     add("--with", dest="cycles", action="append", default=[], metavar="CLIP", help="another cycle; may be repeated")
     add("--idle", metavar="CLIP", help="plays while the character stands")
@@ -54,6 +54,8 @@ def run(arguments: argparse.Namespace) -> int:
         {clip: options.wrong_call(options.positive_number, "--takeover", speed) for clip, speed in arguments.takeover},
         [(clip, *options.frames_given("--force", *frames)) for clip, *frames in arguments.force],
     )
+    if arguments.lean is not None:
+        arguments.follow = [("lean", arguments.lean), *arguments.follow]
     project, path, terrain, clip = walk_options.open_inputs(arguments, needs_clip=True)
     assert clip is not None
     settings = UnpackSettings(
@@ -67,7 +69,6 @@ def run(arguments: argparse.Namespace) -> int:
         prevent_slip=not arguments.no_lock,
         whole_frames=not arguments.fractional_frames,
         stride_share=arguments.stride_share,
-        lean=arguments.lean,
     )
     try:
         project, walk = add_unpack_walk(project, clip.name, path, settings)

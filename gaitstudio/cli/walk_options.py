@@ -22,7 +22,7 @@ from gaitstudio.model.clip import Clip
 from gaitstudio.model.follow_through import AMOUNTS, MAX_AMOUNT
 from gaitstudio.model.project import Project
 from gaitstudio.model.results import Notice
-from gaitstudio.model.walk import RootMotion
+from gaitstudio.model.walk import ROOT_MOTION_WORDS
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.pipeline.run import preview_walk
 
@@ -52,9 +52,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--contacts", type=Path, metavar="OUT.csv", help="also write when each foot is held")
     group.add_argument(
         "--root-motion",
-        type=RootMotion,
-        choices=list(RootMotion),
-        default=RootMotion.NONE,
+        choices=ROOT_MOTION_WORDS,
+        default="none",
         help="what carries the travel (default: none, which leaves the root still)",
     )
     group.add_argument(
@@ -109,7 +108,9 @@ def finish(
     arguments: argparse.Namespace, project: Project, walk_name: str, terrain: str | None, also: Sequence[str] = ()
 ) -> int:
     """Works out the walk, and writes all of its files or none. Animation files get the clips in `also` too."""
-    project = project.with_walk(replace(project.walk(walk_name), terrain=terrain, root_motion=arguments.root_motion))
+    project = project.with_walk(
+        replace(project.walk(walk_name), terrain=terrain, root_motion=ROOT_MOTION_WORDS[arguments.root_motion])
+    )
     project = with_follow_through(project, walk_name, arguments.follow_through, dict(arguments.follow))
     with progress("Walking") as report:
         try:

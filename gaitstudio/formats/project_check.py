@@ -64,6 +64,7 @@ def _check_rig(rig: Rig) -> None:
         ((skeleton.parents >= -1) & (skeleton.parents < np.arange(count))).all(), place, "a parent follows its child"
     )
     joints = [rig.body, rig.root, *(j for leg in rig.legs for j in (*leg.chain, leg.foot, *leg.toes, leg.target))]
+    joints += [*skeleton.human_bones.values(), *(joint for arm in rig.arms or () for joint in arm.joints)]
     _require(all(joint is None or 0 <= joint < count for joint in joints), "/rig", "it uses a joint that is not there")
     if rig.skin is not None:
         _check_skin(rig.skin, count)

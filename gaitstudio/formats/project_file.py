@@ -4,7 +4,6 @@ import io
 import json
 import zipfile
 import zlib
-from collections.abc import Callable
 from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
@@ -15,15 +14,13 @@ from gaitstudio.formats.files import read_file
 from gaitstudio.formats.names import printable
 from gaitstudio.formats.project_check import check_project
 from gaitstudio.formats.project_codec import DecodeError, Store, UnknownField, codec_for, unpacked_arrays
+from gaitstudio.formats.project_upgrades import UPGRADES, VERSION, upgrade
 from gaitstudio.formats.safe_write import backup_path, write_file
 from gaitstudio.limits import MAX_FILE_BYTES
 from gaitstudio.model.project import Project
 from gaitstudio.model.view import View
 
 FORMAT = "gaitstudio-project"
-VERSION = 1
-# UPGRADES[n] turns the JSON of a version n project into that of version n + 1. A field with a default needs none.
-UPGRADES: dict[int, Callable[[dict[str, Any], Store], dict[str, Any]]] = {}
 DOCUMENT, ARRAYS, FILES = "project.json", "arrays.bin", "files.bin"
 MAX_DOCUMENT_BYTES = 256 * 2**20  # about two million curves
 MAX_DEFLATED_ARRAY_BYTES = 8 * 2**20  # larger ones are captured motion, which takes long to shrink by a tenth
@@ -113,8 +110,7 @@ def _decode(content: bytes, file_name: str) -> tuple[Project, View | None]:
         raise DecodeError("the list of its files does not match them")
     store.files = [files[start:end] for start, end in pairwise(accumulate(sizes, initial=0))]
     encoded: Any = document.get("project")
-    for step in range(version, VERSION):
-        encoded = UPGRADES[step](encoded, store)
+    upgrade(encoded, store, version)
     try:
         project: Project = codec_for(Project).decode(encoded, store)
     except UnknownField as fault:  # dropping it would lose it at the next save

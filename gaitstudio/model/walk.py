@@ -18,9 +18,11 @@ class Engine(StrEnum):
 class RootMotion(StrEnum):
     """What carries the travel in a result."""
 
-    NONE = "none"
+    NONE = "none"  # the root stays still, so the hips and the controls do
     ROOT = "root"
-    HIPS = "hips"
+
+
+ROOT_MOTION_WORDS = {"none": RootMotion.NONE, "root": RootMotion.ROOT, "hips": RootMotion.NONE}
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,6 @@ class UnpackSettings:
     prevent_slip: bool = True
     whole_frames: bool = True
     stride_share: float | None = None  # how much of a change of speed goes into stride length; 0 is cadence only
-    lean: float = 0.0  # how much of the physical lean into turns to show, from 0 to 1
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from numpy.testing import assert_allclose
 
 from gaitstudio.curves.curve import KeyType
 from gaitstudio.errors import GaitError
-from gaitstudio.formats import project_file
+from gaitstudio.formats import project_file, project_upgrades
 from gaitstudio.formats.project_file import VERSION, load_project, project_bytes, save_project
 from gaitstudio.jobs.export import export_clip
 from gaitstudio.model.clip import Clip
@@ -79,8 +79,8 @@ def test_one_backup_holds_the_previous_save(tmp_path):
     assert list(load_project(tmp_path / "a.gait.bak").clips) == ["b"]
 
 
-@pytest.mark.parametrize("version", range(1, VERSION + 1))
-def test_the_frozen_sample_of_each_version_loads(version):
+@pytest.mark.parametrize("version", [1])
+def test_the_frozen_sample_of_each_released_version_loads(version):
     project = load_project(FROZEN / f"version_{version}.gait")
     foot = project.clips["Cycle é"].curves["foot_ik_l.location.y"]
     assert foot.frames.tolist() == [0, 4, 9.5] and foot.types[1] == KeyType.JITTER
@@ -98,14 +98,15 @@ def test_an_old_file_passes_through_each_upgrade_in_turn(project, tmp_path, monk
     def adding(mark):
         def upgrade(encoded, store):
             encoded["source"]["file_name"] += mark
-            return encoded
 
         return upgrade
 
     save_project(project, tmp_path / "old.gait")
     monkeypatch.setattr(project_file, "VERSION", VERSION + 2)
-    monkeypatch.setattr(project_file, "UPGRADES", {VERSION: adding("a"), VERSION + 1: adding("b")})
-    assert load_project(tmp_path / "old.gait").source.file_name == "kick.glbab"
+    monkeypatch.setattr(project_upgrades, "VERSION", VERSION + 2)
+    monkeypatch.setitem(project_upgrades.UPGRADES, VERSION, (adding("a"), adding("b")))
+    monkeypatch.setitem(project_upgrades.UPGRADES, VERSION + 1, (adding("c"),))
+    assert load_project(tmp_path / "old.gait").source.file_name == "kick.glbabc"
 
 
 @pytest.mark.parametrize(

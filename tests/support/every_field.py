@@ -44,7 +44,7 @@ def full_project(folder):
         soles={"foot_ik_l": Sole(np.array([1.0, 0, 0, 0]), np.array([1]), np.array([[0, 0, -0.1]]))},
         contacts=ClipContacts(replaced={"contact_l": None, "contact_r": foot}),
     )
-    walk = Walk("Walk", Engine.UNPACK, "Path", cycle.name, "Ramp", RootMotion.HIPS, UnpackSettings(distance=1.3))
+    walk = Walk("Walk", Engine.UNPACK, "Path", cycle.name, "Ramp", RootMotion.ROOT, UnpackSettings(distance=1.3))
     project = replace(
         project,
         rig=replace(project.rig, legs=(Leg("l", (0,), 1, (), "foot_ik_l", "contact_l"),), body=0),

@@ -42,7 +42,7 @@ def run(inputs: UnpackInputs, settings: UnpackSettings, cancel: Cancel = never_c
         placer = RootRelativePlacer(cycle, control, pacing, pacing.route.at_height(height))
         placed[control.name] = place_foot(inputs, placer, settings)
     plants = [foot.plants for foot in placed.values() if foot.plants]
-    trunk = trunk_route(inputs, pacing.route, homes, heights, plants, settings.lean)
+    trunk = trunk_route(inputs, pacing.route, homes, heights, plants)
     for control in cycle.controls:
         if not control.foot:
             cancel()

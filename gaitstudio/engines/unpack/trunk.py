@@ -1,4 +1,4 @@
-"""How the trunk rides on the root: over uneven ground, after feet that were moved, and into turns."""
+"""How the trunk rides on the root: over uneven ground, and after feet that were moved."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,21 +9,19 @@ from gaitstudio.engines.unpack.inputs import UnpackInputs
 from gaitstudio.engines.unpack.pacing import RootRoute
 from gaitstudio.engines.unpack.plants import Plants
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import GRAVITY, TINY, UP, Floats, cross, interpolate_rows, length, running_total, turned
-from gaitstudio.maths.signals import smoothed, smoothed_trend
+from gaitstudio.maths.arrays import TINY, UP, Floats, interpolate_rows, length, running_total
+from gaitstudio.maths.signals import smoothed
 from gaitstudio.rig.body import body_tilt, support_plane
 from gaitstudio.rig.ground import Ground
 
-MAX_LEAN_RADIANS = np.radians(25)
 MAX_SLOPE = np.tan(np.radians(15))  # on steeper ground the legs make up the rest
-LEAN_SECONDS = 0.4
 SMOOTHING_LEGS = 0.6  # legs to each side over which the trunk averages the ground, so that it glides up stairs
 SMOOTHING_SAMPLES = 8
 FOLLOW_FEET_SHARE = 0.6  # how much of a footprint's sideways move the trunk shares
 
 
 def trunk_route(
-    inputs: UnpackInputs, route: RootRoute, homes: Floats, heights: Floats, plants: Sequence[Plants], lean: float
+    inputs: UnpackInputs, route: RootRoute, homes: Floats, heights: Floats, plants: Sequence[Plants]
 ) -> RootRoute:
     """`homes` is (feet, 3): where each foot is on average, in the root's space. `heights` is the ground under them."""
     cycle = inputs.cycle
@@ -32,7 +30,7 @@ def trunk_route(
         route = _on_slope(route, heights, homes, np.mean(places, axis=0), cycle.leg_length)
     if inputs.ground is not None or inputs.footprint_edits:
         route = replace(route, position=route.position + _footprint_offset(route.frames, plants, cycle.period))
-    return _leaning(route, lean, float(inputs.track.fps)) if lean else route
+    return route
 
 
 def heights_under(route: RootRoute, ground: Ground | None, homes: Floats, leg_length: float) -> Floats:
@@ -69,13 +67,3 @@ def _footprint_offset(frames: Floats, feet: Sequence[Plants], period: float) -> 
         total += down * interpolate_rows(plants.shift * [FOLLOW_FEET_SHARE, FOLLOW_FEET_SHARE, 1], plant + swung)
         weight += down
     return smoothed(total / weight, period / 3)
-
-
-def _leaning(route: RootRoute, share: float, fps: float) -> RootRoute:
-    """Tipped about the ground into each turn, by a share of what would balance it."""
-    velocity = np.gradient(route.position, route.frames, axis=0) * fps
-    inwards = cross(UP, velocity) * (np.gradient(route.heading, route.frames) * fps)[:, None]
-    pull = turned(smoothed_trend(inwards, LEAN_SECONDS * fps), -route.heading) / GRAVITY
-    angle = share * np.minimum(np.arctan(length(pull)), MAX_LEAN_RADIANS)
-    lean = quat.from_rotation_vector(cross(UP, pull) * (angle / (length(pull) + TINY))[:, None])
-    return replace(route, tilt=quat.multiply(lean, route.tilt))

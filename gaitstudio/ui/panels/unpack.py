@@ -156,13 +156,6 @@ class UnpackPanel(SettingsForm):
             visible=lambda: not single() or self._placement() is FootPlacement.FOOTPRINTS,
             tip="How much of a change of speed goes into longer steps rather than quicker ones.",
         )
-        self.number(
-            "Tip into turns",
-            *field("unpack.lean"),
-            PERCENT.within(0, 1),
-            visible=lambda: self._walk.unpack.lean,
-            tip="The whole character, about the ground. Follow-through, in the Layers panel, leans it more naturally.",
-        )
         for label, name, tip in (
             ("Prevent slip", "prevent_slip", "Hold each foot from an EXTREME key through its JITTER keys."),
             ("Sync speed", "sync_speed", "Keep the cycle's own key spacing, whatever the speed of the root."),

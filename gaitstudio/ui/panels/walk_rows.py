@@ -12,7 +12,7 @@ from gaitstudio.ui.widgets.bindings import walk_field
 from gaitstudio.ui.widgets.form import SettingsForm
 
 MAX_LIST_ROWS = 7
-_ROOT_MOTIONS = {RootMotion.NONE: "Root stays still", RootMotion.ROOT: "Root travels", RootMotion.HIPS: "Hips travel"}
+_ROOT_MOTIONS = {RootMotion.NONE: "Root stays still", RootMotion.ROOT: "Root travels"}
 
 
 class NameList(QListWidget):
@@ -68,5 +68,5 @@ def add_root_motion(form: SettingsForm) -> None:
         "Root motion",
         *walk_field(form.controller, "root_motion"),
         _ROOT_MOTIONS,
-        tip="What carries the travel in a baked or exported clip. Game engines want the root to.",
+        tip="What carries the travel in a baked or exported clip: the hips, or the root, as game engines want.",
     )

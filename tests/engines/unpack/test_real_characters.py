@@ -166,13 +166,6 @@ def test_a_foot_out_of_reach_is_marked_and_warned_of():
     assert any("cannot reach" in notice.text for notice in preview.notices)
 
 
-def test_leaning_tips_the_head_into_the_turn():
-    upright, leaning = (joints(walked(PROJECT, WALK, ROUTES["tight circle"], lean=lean))[100] for lean in (0.0, 1.0))
-    heading, head = ROUTES["tight circle"][100, 3], RIG.skeleton.index("head")
-    inwards = (leaning - upright)[head] @ [np.cos(heading), np.sin(heading), 0]
-    assert inwards == pytest.approx(upright[head, 2] * np.sin(np.arctan(SPEED * 1.5 / 9.81)), rel=0.15)
-
-
 def test_root_motion_moves_the_root_joint_and_nothing_else():
     route = ROUTES["tight circle"]
     still, carried = (

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QApplication, QDoubleSpinBox
 from gaitstudio.curves.curve import KeyType
 from gaitstudio.edits.key_selection import all_keys
 from gaitstudio.edits.keys import set_key_type
-from gaitstudio.edits.walks import set_unpack
 from gaitstudio.model.clip import ClipRole
 from gaitstudio.model.motion import world_positions
 from gaitstudio.model.walk import RootMotion, UnpackSettings
@@ -59,9 +58,7 @@ def test_every_setting_can_be_changed_and_undone(panel):
     pick(panel, "Root motion", "Root travels")
     controller = panel.controller
     settings = controller.walk.unpack
-    assert [f.name for f in fields(settings) if getattr(settings, f.name) == getattr(UnpackSettings(), f.name)] == [
-        "lean"
-    ]
+    assert [f.name for f in fields(settings) if getattr(settings, f.name) == getattr(UnpackSettings(), f.name)] == []
     assert (settings.cycle_range, settings.path_range, settings.distance) == ((1, 32), (0, 90), pytest.approx(1.2))
     assert controller.walk.root_motion == RootMotion.ROOT
     assert controller.preview.motion.frames[-1] == 90
@@ -200,10 +197,3 @@ def test_the_travel_of_a_bake_moves_to_the_root_and_back(panel):
     assert travel() == pytest.approx([hips, hips], abs=0.1)
     push(panel, "walk.travel_to_hips")
     assert travel() == pytest.approx([0, hips], abs=1e-3)
-
-
-def test_the_lean_of_an_earlier_project_can_still_be_changed(show):
-    (name,) = walking_biped().walks
-    panel = open_panel(show, UnpackPanel, set_unpack(walking_biped(), name, lean=0.5))
-    enter(panel, "Tip into turns", "20")
-    assert panel.controller.walk.unpack.lean == pytest.approx(0.2)

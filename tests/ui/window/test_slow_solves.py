@@ -43,7 +43,7 @@ def stuck(window_for, monkeypatch):
         return solve(subject, cache, cancel)
 
     monkeypatch.setattr(Subject, "preview", slow)
-    window.controller.edit("Lean", lambda project: set_unpack(project, walk, lean=0.9))
+    window.controller.edit("Stride", lambda project: set_unpack(project, walk, stride_share=0.9))
     yield window, release
     release.set()
 

@@ -96,7 +96,7 @@ def run(
         cancel()
         feet.append(place_foot(inputs, blend, index, steps, heights[:, index], settings.whole_frames))
     plants = [foot.plants for foot in feet]
-    route = trunk_route(inputs, blend.course.route, homes, heights, plants, settings.lean)
+    route = trunk_route(inputs, blend.course.route, homes, heights, plants)
     cancel()
     curves = {name: curve for foot in feet for name, curve in foot.curves.items()}
     curves |= _trunk_curves(blend, route.at(track.frames), _weight_shift(blend, plants))

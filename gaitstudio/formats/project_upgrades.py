@@ -1,0 +1,42 @@
+"""Turns the JSON of an older project into that of the next version. A new field with a default needs no step here.
+
+A step changes the JSON in place. It may take the JSON to be well formed: one that trips over it reports it as damaged.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from gaitstudio.formats.project_codec import DecodeError, Store
+
+VERSION = 2
+
+Step = Callable[[dict[str, Any], Store], None]
+
+
+def upgrade(project: Any, store: Store, version: int) -> None:
+    """Bring the JSON of a project of that version up to VERSION."""
+    for old in range(version, VERSION):
+        try:
+            for step in UPGRADES[old]:
+                step(project, store)
+        except (AttributeError, LookupError, TypeError, ValueError, OverflowError):
+            raise DecodeError(f"it is not laid out as a version {old} project") from None
+
+
+def _lean_into_follow_through(project: dict[str, Any], _: Store) -> None:
+    """Version 1 had a second lean among the unpack settings. Either one balances a turn, so the larger is kept."""
+    for walk in project.get("walks", {}).values():
+        if (lean := walk.get("unpack", {}).pop("lean", 0)) and walk["engine"] == "UNPACK":
+            amounts = walk.setdefault("follow_through", {})
+            amounts["lean"] = max(lean, amounts.get("lean", 0))
+
+
+def _merge_root_motions(project: dict[str, Any], _: Store) -> None:
+    """Version 1's HIPS gave the same curves as NONE."""
+    for walk in project.get("walks", {}).values():
+        if walk.get("root_motion") == "HIPS":
+            walk["root_motion"] = "NONE"
+
+
+UPGRADES: dict[int, tuple[Step, ...]] = {1: (_lean_into_follow_through, _merge_root_motions)}
+"""The steps that lead from each version to the next."""

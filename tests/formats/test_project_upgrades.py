@@ -1,0 +1,55 @@
+import json
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from gaitstudio.errors import GaitError
+from gaitstudio.formats.project_file import load_project, save_project
+from gaitstudio.model.equality import difference
+from gaitstudio.model.follow_through import FollowThrough
+from gaitstudio.model.walk import RootMotion
+
+VERSION_1 = Path(__file__).parent / "frozen" / "version_1.gait"
+
+
+def version_1(folder, **fields):
+    """The frozen sample, with these fields in the JSON of its walk."""
+    with zipfile.ZipFile(VERSION_1) as old, zipfile.ZipFile(folder / "old.gait", "w") as new:
+        document = json.loads(old.read("project.json"))
+        assert document["version"] == 1
+        document["project"]["walks"]["Walk"] |= fields
+        for name in old.namelist():
+            new.writestr(name, json.dumps(document) if name == "project.json" else old.read(name))
+    return folder / "old.gait"
+
+
+@pytest.mark.parametrize(
+    ("fields", "amounts"),
+    [
+        ({"unpack": {"lean": 0.5}}, FollowThrough(lean=0.5)),
+        ({"unpack": {"lean": 0.5}, "follow_through": {"lean": 1.0, "slope": 0.25}}, FollowThrough(1.0, slope=0.25)),
+        ({"unpack": {"lean": 0.75}, "follow_through": {"lean": 0.25}}, FollowThrough(lean=0.75)),
+        ({"unpack": {"lean": 0.5}, "engine": "STEP"}, FollowThrough()),
+    ],
+)
+def test_the_two_leans_of_version_1_become_one(tmp_path, fields, amounts):
+    assert load_project(version_1(tmp_path, **fields)).walks["Walk"].follow_through == amounts
+
+
+@pytest.mark.parametrize(("old", "new"), [("HIPS", "none"), ("NONE", "none"), ("ROOT", "root")])
+def test_each_root_motion_of_version_1_opens(tmp_path, old, new):
+    assert load_project(version_1(tmp_path, root_motion=old)).walks["Walk"].root_motion is RootMotion(new)
+
+
+def test_an_upgraded_project_is_saved_whole_in_version_2(tmp_path):
+    save_project(project := load_project(VERSION_1), tmp_path / "new.gait")
+    with zipfile.ZipFile(tmp_path / "new.gait") as archive:
+        assert json.loads(archive.read("project.json"))["version"] == 2
+    assert difference(load_project(tmp_path / "new.gait"), project) is None
+
+
+@pytest.mark.parametrize("fields", [{"unpack": 3}, {"unpack": {"lean": "far"}}, {"unpack": None}])
+def test_a_damaged_version_1_project_is_refused_as_such(tmp_path, fields):
+    with pytest.raises(GaitError, match=r"old\.gait is damaged"):
+        load_project(version_1(tmp_path, **fields))
