@@ -15,15 +15,21 @@ pytestmark = pytest.mark.filterwarnings("ignore::gaitstudio.GaitWarning")
 
 ROUTE = [(0, 0), (0, -1.5), (1, -3)]
 NEEDED = inspect.Parameter.empty
-WALK = {"speed": None, "terrain": None, "root_motion": "none"}
+FREE = ...  # the keyword is promised, and its default is not
+WALK = {"speed": None, "terrain": None} | dict.fromkeys(
+    ["root_motion", "follow_through", "overlays", "inserts", "looks"], FREE
+)
+GAITS = dict.fromkeys(["idle", "cycles", "all_gaits", "takeovers", "forced"], FREE)
 SIGNATURES = {  # positional parameters in order, then those by keyword
-    "load": ({"file": NEEDED}, {"unit": None, "up": None, "fps": None}),
-    "unpack": ({"project": NEEDED, "clip": None, "path": None}, WALK),
+    "load": ({"file": NEEDED}, {"unit": None, "up": None, "fps": None, "add": FREE}),
+    "unpack": ({"project": NEEDED, "clip": None, "path": None}, WALK | GAITS),
+    "retarget": ({"project": NEEDED, "source": NEEDED, "clip": None}, {"map": None, "arm_spacing": None}),
     "step": ({"project": NEEDED, "path": None}, {"clip": None, **WALK}),
     "bake_contacts": ({"project": NEEDED, "clip": None}, {}),
     "export": (
         {"project": NEEDED, "clip": NEEDED},
-        {"layout": "samples", "rate": None, "frames": None, "curves": None},
+        {"layout": "samples", "rate": None, "frames": None, "curves": None}
+        | dict.fromkeys(["root_motion", "alone", "godot"], FREE),
     ),
     "save": ({"project": NEEDED, "file": NEEDED}, {}),
 }
@@ -40,7 +46,8 @@ def test_signatures(name):
     parameters = inspect.signature(getattr(gaitstudio, name)).parameters
     assert name in gaitstudio.__all__
     assert [(each.name, each.default) for each in parameters.values()][: len(positional)] == list(positional.items())
-    assert {key: parameters[key].default for key in keywords} == keywords
+    assert keywords.keys() <= parameters.keys()
+    assert all(default is FREE or parameters[key].default == default for key, default in keywords.items())
 
 
 def test_scripts_do_not_import_qt():
@@ -103,6 +110,44 @@ def test_every_step_setting(biped):
     project, clip = gaitstudio.step(biped, ROUTE, clip="Walk", speed=0.5, terrain="ramp.obj", **settings)
     assert clip.name.endswith("_step") and project.clips[clip.name] is clip
     assert set(clip.curves["contact_l"].values) == {0, 1}
+
+
+def test_a_shot():
+    project = gaitstudio.load("biped.glb", add=["idle.glb"])
+    assert list(project.clips) == ["Walk", "Run", "idle"]
+    path = [
+        {"position": (0, 0), "pause": 0.5, "heading": 0},
+        {"position": (0, -2), "speed": 1.5},
+        {"position": (0, -4), "arrival": 4, "face": (4, -4), "pause": 1},
+    ]
+    gaits = {"idle": "idle", "cycles": ["Run"], "takeovers": {"Run": 2.5}, "forced": [("Run", 50, 70)]}
+    layers = {"looks": [((3, -4, 1.6), 30, 90)], "overlays": [("Run", "spine_02", 20, 60)]}
+    amounts = dict.fromkeys(["lean", "head_lead", "spine_bend", "loose_parts", "slope"], 0.5)
+    shot = gaitstudio.unpack(project, "Walk", path, follow_through=amounts, **gaits, **layers)[1]
+    assert 5 < shot.duration < 8
+    assert all(shot.curves[foot].values[[0, -1]].tolist() == [1, 1] for foot in ("contact_l", "contact_r"))
+    assert gaitstudio.unpack(project, "Walk", ROUTE, all_gaits=True, follow_through=0, inserts=[("Run", 10)])[1].curves
+
+
+def test_natural_stepping(biped):
+    style = dict.fromkeys(["stride", "bounce", "sway", "arm_swing", "stance_width", "crouch", "weight", "limp"], 0.8)
+    clips = [gaitstudio.step(biped, ROUTE, speed=1, natural=natural)[1] for natural in (True, "sneak", style)]
+    assert len({clip.curves["body_control.location.z"].values.tobytes() for clip in clips}) == 3
+    assert gaitstudio.step(biped, ROUTE, clip="Walk", natural=False, stance_frame=4)[1].name.endswith("_step")
+
+
+@pytest.mark.parametrize("opened", [False, True])
+def test_retarget(biped, opened):
+    source = gaitstudio.load("biped.glb", unit=1.3) if opened else "biped.glb"
+    project, clip = gaitstudio.retarget(biped, source, "Run", map="map.json", arm_spacing=0.1)
+    assert project.clips[clip.name] is clip and len(project.clips) == 3 and clip.duration == pytest.approx(22 / 30)
+
+
+def test_export_for_a_game(biped):
+    gaitstudio.export(biped, "Run", "a.glb", root_motion="root", alone=True, godot=True)
+    (clip,) = gaitstudio.load("a.glb").clips.values()
+    assert max(np.ptp(clip.curves[f"root.location.{axis}"].values) for axis in "xyz") > 1.5
+    assert "animation/fps" in Path("a.glb.import").read_text()
 
 
 def test_every_contact_setting(biped):

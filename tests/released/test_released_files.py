@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import zipfile
 from math import prod
 from pathlib import Path
@@ -15,7 +16,25 @@ PROJECTS = {  # clips, paths, terrains, walks
     "unpacked.gait": (["Walk", "Run", "Walk_cycle", "Path_wu"], ["Path"], ["ramp"], ["Walk on Path"]),
     "stepped.gait": (["Step curve", "Path_step"], ["Path"], [], ["Steps"]),
     "contacts.gait": (["Walk", "Run"], [], [], []),
+    "shot.gait": (
+        ["Walk", "Run", "Idle", "Nod", "Walk_cycle", "Run_cycle", "Offsets", "Marks_wu"],
+        ["Marks"],
+        [],
+        ["Walk on Marks"],
+    ),
+    "walks.gait": (
+        ["Walk", "Run", "Walk_cycle", "Bend_wu", "Step curve", "Bend_step", "Step curve_2", "Offsets"],
+        ["Bend"],
+        [],
+        ["Walk on Bend", "Steps", "Steps_2", "Run with layers"],
+    ),
+    "marked.gait": (["Painted", "Baked", "Imported"], [], [], []),
+    "banner-glb.gait": (["Flap"], [], [], []),
+    "banner-fbx.gait": (["Flap"], [], [], []),
 }
+BAKES = {"Path_wu": "unpacked", "Path_step": "stepped", "Marks_wu": "shot", "Bend_wu": "walks", "Bend_step": "walks"}
+# Fields that an upgrade may move. test_released_projects.py checks what becomes of their values.
+MIGRATED = re.compile(r"/walks/[^/]+/(unpack/lean|follow_through/lean|root_motion)")
 
 
 @pytest.mark.parametrize("layout", ["samples", "keys", "unreal-table", "unreal-curve"])
@@ -84,12 +103,13 @@ def test_a_version_1_project_opens_whole(file):
     assert old["version"] == 1 and old_files in new_files
     assert all(array in new_arrays.values() for array in old_arrays.values())
     for place in missing(old["project"], new["project"]):  # only an array's index may differ
-        assert old_arrays[at(old["project"], place)] == new_arrays[at(new["project"], place)], place
+        if not MIGRATED.fullmatch(place):
+            assert old_arrays[at(old["project"], place)] == new_arrays[at(new["project"], place)], place
 
 
-@pytest.mark.parametrize(("file", "clip"), [("unpacked.gait", "Path_wu"), ("stepped.gait", "Path_step")])
-def test_a_saved_bake_plays_as_it_did(run, rows, file, clip):
-    run(f"export {file} --clip {clip} --layout positions --rate 2 -o out.csv")
+@pytest.mark.parametrize("clip", BAKES)
+def test_a_saved_bake_plays_as_it_did(run, rows, clip):
+    run(f"export {BAKES[clip]}.gait --clip {clip} --layout positions --rate 2 -o out.csv")
     written, frozen = rows("out.csv"), rows(f"played-{clip}.csv")
     assert written[0] == frozen[0]
     assert np.array(written[1:], float) == pytest.approx(np.array(frozen[1:], float), abs=0.005)
