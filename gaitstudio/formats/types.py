@@ -48,6 +48,7 @@ class ExportSettings:
     refresh_contacts: bool = False  # write outdated contact curves as they would be baked now
     alone: bool = False  # leave out the other clips of a glTF that is written back
     godot: bool = False  # a glTF gets import settings beside it, and clip names that stay apart there
+    unreal: bool = False  # an FBX gets whole frames at a whole rate, and the travel on Unreal's own root bone
     cancel: Cancel = never_cancel
 
 

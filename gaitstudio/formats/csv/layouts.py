@@ -7,7 +7,7 @@ import numpy as np
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.csv.cells import SAMPLE_FORMAT, csv_bytes, guarded, number_bytes
 from gaitstudio.formats.poses import written_motion, written_skeleton
-from gaitstudio.formats.selection import output_channels, output_frames, output_times
+from gaitstudio.formats.selection import key_frames, output_channels, output_frames, output_times
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.limits import check_frames
 from gaitstudio.maths import quat
@@ -51,7 +51,7 @@ def write_positions(project: Project, clips: Sequence[Clip], options: ExportSett
 
 def write_unreal_table(project: Project, clips: Sequence[Clip], options: ExportSettings) -> bytes:
     clip = clips[0]
-    frames = output_frames(clip, options)
+    frames = key_frames(clip, options)
     times = output_times(clip, frames)
     if (np.diff(times.astype(np.float32)) <= 0).any():
         raise GaitError(f"{clip.name}: Unreal cannot tell these samples' times apart. Lower the rate or the range.")
@@ -63,7 +63,7 @@ def write_unreal_table(project: Project, clips: Sequence[Clip], options: ExportS
 def write_unreal_curve(project: Project, clips: Sequence[Clip], options: ExportSettings) -> bytes:
     """The first of the chosen curves: the layout holds only one."""
     clip = clips[0]
-    frames = output_frames(clip, options)
+    frames = key_frames(clip, options)
     (values,) = _sampled(clip, unreal_channels(clip, options)[:1], frames).values()
     return number_bytes(np.column_stack([output_times(clip, frames), values]))
 

@@ -14,6 +14,7 @@ class Preset:
     advice: str = ""
     travel: Travel = Travel.AS_IS
     godot: bool = False
+    unreal: bool = False
 
     def formats_for(self, project: Project) -> list[Format]:
         sent = project.source is not None and project.source.format == "bridge"
@@ -28,6 +29,7 @@ PRESETS = (
         ("fbx", "unreal-table", "unreal-curve", "csv"),
         "Import an FBX with Import Attributes as Curves on, and tick Enable Root Motion on the sequence.",
         Travel.ROOT,
+        unreal=True,
     ),
     Preset("Unity", ("fbx", "unity"), "Import an FBX with Animated Custom Properties on.", Travel.ROOT),
     Preset(
