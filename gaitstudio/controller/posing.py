@@ -15,6 +15,7 @@ from gaitstudio.edits.key_selection import keys_on_frame
 from gaitstudio.edits.keys import set_keys
 from gaitstudio.edits.pose_keys import key_offsets, key_softly, keying_layer, takes_layers, walk_over
 from gaitstudio.edits.posing import Values, joint_of, knee_values, posed_values, present_values, resting_values
+from gaitstudio.edits.ties import with_steps_followed
 from gaitstudio.errors import GaitError
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats
@@ -23,7 +24,7 @@ from gaitstudio.model.motion import Motion
 from gaitstudio.model.project import Project
 from gaitstudio.model.rig import Leg, Rig
 from gaitstudio.pipeline.preview import Preview
-from gaitstudio.pipeline.run import root_at
+from gaitstudio.pipeline.run import key_walk, root_at
 from gaitstudio.rig.controls import with_foot_controls
 from gaitstudio.rig.pose import carried_pose, solve_clip
 
@@ -232,21 +233,27 @@ class _Posed:
     def root(self) -> tuple[Floats, float]:
         return root_at(*self._walk, self.preview, self.frame) if self.in_layer else (np.zeros(3), 0.0)
 
+    def _heading_at(self, frame: float) -> float:
+        return root_at(*self._walk, self.preview, frame)[1]
+
     def keyed(self, values: Values) -> tuple[Project, dict[str, Any]]:
         """The project with the keys, and the session in which they are selected."""
         project, session, changes = self.state.project, self.state.session, dict[str, Any]()
         if self.in_layer:
             project, walk = self._walk
-            project, layer = keying_layer(project, walk, session.layer, self.clip)
+            path, is_open = self.preview.path or key_walk(project, project.walk(walk))[1], session.clip is not None
+            project, layer = keying_layer(project, walk, session.layer, self.clip, path, self.frame, is_open)
             old = project.clip(layer.clip or "")
-            clip = key_offsets(project.rig, old, layer.weight, self.clip, values, self.frame, self.root[1])
+            clip = key_offsets(project.rig, old, layer.weight, self.clip, values, self.frame, self._heading_at)
+            project = with_steps_followed(project.with_clip(clip), walk, layer, self.clip, path) if values else project
+            clip = project.clip(clip.name)
             changes = {"walk": walk, "layer": layer.name, "clip": session.clip if session.walk else None}
         else:
             old, clip = self.clip, key_softly(self.clip, values, self.frame) if values else self.clip
         if clip.name == changes.get("clip", session.clip):
             names = [name for name in clip.curves if name in values or clip.curves[name] is not old.curves.get(name)]
             changes["selection"] = replace(session.selection, keys=keys_on_frame(clip, names, self.frame))
-        return project if clip is old else project.with_clip(clip), changes
+        return project if clip is old or self.in_layer else project.with_clip(clip), changes
 
 
 @lru_cache(maxsize=1)

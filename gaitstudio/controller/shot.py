@@ -10,6 +10,7 @@ from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.keys.titles import KEY_TYPE_TIPS, KEY_TYPES
 from gaitstudio.curves.curve import KeyType
 from gaitstudio.edits import footprints, gaits, layers, ties
+from gaitstudio.edits.layer_times import tie_if_near
 from gaitstudio.edits.pose_keys import walk_over
 from gaitstudio.errors import GaitError
 from gaitstudio.maths.arrays import UP, level_direction
@@ -56,8 +57,26 @@ def add_layer(controller: Controller, label: str, add: LayerAdder) -> None:
     if walk is None:
         project, walk = walk_over(project, project.clip(controller.session.clip or ""))
     project, name = add(project, walk)
+    if project.walk(walk).layers[-1].kind != LayerKind.OFFSET:  # which is tied by its first pose
+        project = _tied_if_near(controller, project, walk, name)
     clip = controller.session.clip if controller.in_shot_time else None
     controller.edit(label, lambda _: project, walk=walk, clip=clip, layer=name)
+
+
+def _tied_if_near(controller: Controller, project: Project, walk: str, name: str) -> Project:
+    try:
+        path = controller.current_preview().path
+    except GaitError:  # a walk that cannot be solved has no times for its waypoints
+        return project
+    return tie_if_near(project, walk, name, path) if path else project
+
+
+def with_layer_on_steps(controller: Controller, project: Project, layer: Layer) -> Project:
+    """The project with the layer's keys of the feet where they act in the preview."""
+    preview = walk_preview(controller)
+    if preview is None or preview.path is None:
+        return project
+    return ties.with_steps_followed(project, preview.walk or "", layer, preview.clip, preview.path)
 
 
 def add_clip_at(controller: Controller, kind: LayerKind | None, clip: str, frame: float) -> None:
@@ -80,7 +99,8 @@ def edit_layer_keys(controller: Controller) -> None:
     """Put the chosen offset layer's keys in the editors, or take them out again."""
     if (layer := chosen_layer(controller)) and layer.kind == LayerKind.OFFSET:
         walk, clip = controller.session.walk or "", None if controller.session.clip == layer.clip else layer.clip
-        controller.edit("Follow Waypoints", lambda project: ties.settled(project, walk), clip=clip)
+        project = ties.settled(with_layer_on_steps(controller, controller.project, layer), walk)
+        controller.edit("Follow Waypoints", lambda _: project, clip=clip)
 
 
 def add_shot_actions(controller: Controller) -> None:

@@ -18,6 +18,16 @@ def with_frames(curve: Curve, frames: Floats) -> Curve:
     return replace(curve, frames=frames, handles=handles)
 
 
+def with_stretched_frames(curve: Curve, frames: Floats) -> Curve:
+    """Its keys on other frames, in the same order, each handle stretched with the segment that it shapes."""
+    if curve.handles is None or len(curve) < 2:
+        return with_frames(curve, frames)
+    stretch = np.maximum(np.diff(frames), SAME_FRAME) / np.maximum(np.diff(curve.frames), SAME_FRAME)
+    sides, handles = np.column_stack([np.r_[1, stretch], np.r_[stretch, 1]]), curve.handles.copy()
+    handles[..., 0] = frames[:, None] + (handles[..., 0] - curve.frames[:, None]) * sides
+    return replace(curve, frames=frames, handles=handles)
+
+
 def merged_rows(keys: Curve, moved: Bools, owners: Ints) -> tuple[Curve, Ints]:
     """The rows that are left, in order of owner and then of time, and the keys with their merged values.
 

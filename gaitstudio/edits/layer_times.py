@@ -16,7 +16,7 @@ def retime_layer(project: Project, walk_name: str, name: str, path: SampledPath,
     if (first, last) == span:
         return project
     if layer.kind == LayerKind.OFFSET:
-        return ties.with_keys_delayed(project, layer.clip or "", first - span[0])
+        return ties.with_keys_delayed(project, walk_name, layer, first - span[0], path.track)
     end = None if layer.kind == LayerKind.INSERT else ties.moved(layer.end or layer.start, path, last)
     return set_layer(project, walk_name, name, start=ties.moved(layer.start, path, first), end=end)
 
@@ -27,6 +27,13 @@ def tie_layer(project: Project, walk_name: str, name: str, path: SampledPath, po
     project, start = ties.tied(project, path, layer.start, point)
     project, end = ties.tied(project, path, layer.end, point) if layer.end else (project, None)
     return set_layer(project, walk_name, name, start=start, end=end)
+
+
+def tie_if_near(project: Project, walk_name: str, name: str, path: SampledPath) -> Project:
+    """A new layer that plays at a waypoint is meant for that place, so it is tied to it."""
+    project, layer = _settled(project, walk_name, name)
+    point = ties.point_near(path, *layer_span(project, layer, path))
+    return project if point is None else tie_layer(project, walk_name, name, path, point)
 
 
 def _settled(project: Project, walk_name: str, name: str) -> tuple[Project, Layer]:

@@ -1,24 +1,52 @@
-"""Ties layers and forced gaits to waypoints, and keeps their frames in step when the path is retimed."""
+"""Ties layers and forced gaits to waypoints, and a foot's offsets to its steps, so that they follow a retimed walk."""
 
 from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
+
 from gaitstudio.curves.merging import with_frames
 from gaitstudio.edits import paths
+from gaitstudio.engines.layers.foot_offsets import foot_timing, keys_on_steps, walk_timing
 from gaitstudio.errors import GaitError
-from gaitstudio.model.layers import LayerKind
-from gaitstudio.model.path import RootPath
+from gaitstudio.maths.arrays import length
+from gaitstudio.model.clip import Clip
+from gaitstudio.model.layers import Layer, LayerKind
+from gaitstudio.model.path import RootPath, RootTrack, Waypoint
 from gaitstudio.model.project import Project
 from gaitstudio.model.shot_time import ShotTime
 from gaitstudio.model.walk import Walk
 from gaitstudio.pipeline.run import engine_of
 from gaitstudio.pipeline.track import PathSource, SampledPath, sample_path
+from gaitstudio.rig.holds import is_typed
+
+NEAR_SECONDS = 1.0  # from the arrival at a waypoint, or from leaving it
+STILL_METRES = 1e-3
 
 
 def tied_point(path: RootPath, time: ShotTime) -> int | None:
     """The index of the waypoint that it is tied to, if that is there."""
     tags = [point.tag for point in path.points]
     return tags.index(time.waypoint) if time.waypoint is not None and time.waypoint in tags else None
+
+
+def is_mark(point: Waypoint) -> bool:
+    """Whether the character stops there or must be there on time, rather than only passing."""
+    return bool(point.pause) or point.face is not None or point.arrival is not None
+
+
+def point_near(path: SampledPath, first: float, last: float) -> int | None:
+    """The waypoint that these frames belong to: a mark that is near, or else any that is."""
+    if path.point_frames is None:
+        return None
+    points, track = path.source.path.points, path.track
+    arrivals = path.point_frames[: len(points)]
+    gone = np.append(0, length(np.diff(track.position, axis=0)).cumsum())
+    left = gone.searchsorted(np.interp(np.ceil(arrivals), track.frames, gone) + STILL_METRES)
+    departures = track.frames[(left - 1).clip(0)]
+    seconds = np.maximum(np.maximum(arrivals - last, first - departures), 0) / float(track.fps)
+    near = np.flatnonzero(seconds <= NEAR_SECONDS).tolist()
+    return min(near, key=lambda index: (not is_mark(points[index]), seconds[index]), default=None)
 
 
 def tied(project: Project, path: SampledPath, time: ShotTime, point: int | None) -> tuple[Project, ShotTime]:
@@ -49,9 +77,26 @@ def settled(project: Project, walk_name: str) -> Project:
         return project
     for layer in walk.layers:
         if layer.kind == LayerKind.OFFSET and (delay := path.frame_of(layer.start) - layer.start.frame):
-            project = with_keys_delayed(project, layer.clip or "", delay)
-    now = _with_times(walk, lambda time: replace(time, frame=path.frame_of(time)))
+            project = with_keys_delayed(project, walk_name, layer, delay)
+    now = _with_times(project.walk(walk_name), lambda time: replace(time, frame=path.frame_of(time)))
     return project if now == walk else project.with_walk(now)
+
+
+def with_steps_followed(project: Project, walk_name: str, layer: Layer, shown: Clip, path: SampledPath) -> Project:
+    """With the layer's keys of the feet moved to where they act in the result that is `shown`."""
+    keys, delay = project.clips.get(layer.clip or ""), path.frame_of(layer.start) - layer.start.frame
+    if layer.kind != LayerKind.OFFSET or keys is None:
+        return project
+    feet = [target for target in keys.parts if is_typed(shown, target)]
+    if not feet and not layer.feet:
+        return project
+    timings = [timing.delayed(delay) for timing in layer.feet]
+    curves = _delayed(keys, delay).curves
+    moved = keys_on_steps(curves, timings, shown, path.track, project.rig.leg_length)
+    if any(curve is not curves[name] for name, curve in moved.items()):
+        project = project.with_clip(keys.with_curves(_delayed(Clip("", moved), -delay).curves))
+    now = tuple(walk_timing(shown, foot, path.track).delayed(-delay) for foot in feet)
+    return _with_layer(project, walk_name, replace(layer, feet=now))
 
 
 def with_ties_followed(before: Project, after: Project) -> Project:
@@ -63,11 +108,26 @@ def with_ties_followed(before: Project, after: Project) -> Project:
     return after
 
 
-def with_keys_delayed(project: Project, clip_name: str, frames: float) -> Project:
-    clip = project.clip(clip_name)
-    return project.with_clip(
-        clip.with_curves({name: with_frames(curve, curve.frames + frames) for name, curve in clip.curves.items()})
-    )
+def with_keys_delayed(
+    project: Project, walk_name: str, layer: Layer, frames: float, track: RootTrack | None = None
+) -> Project:
+    """With a `track`, the feet's keys go on to the steps that are there. Without one they keep their steps."""
+    feet = [timing.delayed(frames) for timing in layer.feet]
+    if track is not None:
+        feet = [foot_timing(timing.control, np.array(timing.edges), track) for timing in feet]
+    project = project.with_clip(_delayed(project.clip(layer.clip or ""), frames))
+    return _with_layer(project, walk_name, replace(layer, feet=tuple(feet)))
+
+
+def _delayed(clip: Clip, frames: float) -> Clip:
+    curves = {name: with_frames(curve, curve.frames + frames) for name, curve in clip.curves.items() if frames}
+    return clip.with_curves(curves) if curves else clip
+
+
+def _with_layer(project: Project, walk_name: str, layer: Layer) -> Project:
+    walk = project.walk(walk_name)
+    layers = tuple(layer if each.name == layer.name else each for each in walk.layers)
+    return project if layers == walk.layers else project.with_walk(replace(walk, layers=layers))
 
 
 def _with_times(walk: Walk, change: Callable[[ShotTime], ShotTime]) -> Walk:

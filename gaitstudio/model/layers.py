@@ -1,6 +1,6 @@
 """What goes over a live walk, in the shot's own time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from gaitstudio.model.shot_time import ShotTime
@@ -13,6 +13,18 @@ class LayerKind(StrEnum):
     OVERLAY = "overlay"  # a clip that replaces the pose below a joint
     INSERT = "insert"  # a clip that the whole body plays once, where it is
     LOOK_AT = "look at"
+
+
+@dataclass(frozen=True)
+class FootTiming:
+    """A foot's steps as they were when its offsets were keyed, by which the keys find their steps after a retime."""
+
+    control: str
+    edges: tuple[float, ...]  # the frames of its landings and lift-offs, in turn
+    places: tuple[tuple[float, float], ...]  # of the root on each of them
+
+    def delayed(self, frames: float) -> "FootTiming":
+        return replace(self, edges=tuple(edge + frames for edge in self.edges))
 
 
 @dataclass(frozen=True)
@@ -32,6 +44,7 @@ class Layer:
     fade_out: float = FADE_SECONDS
     muted: bool = False
     solo: bool = False
+    feet: tuple[FootTiming, ...] = ()  # offset: for each foot that has keys
 
 
 def audible(layers: tuple[Layer, ...]) -> list[Layer]:

@@ -67,7 +67,7 @@ def place_layers(project: Project, walk: Walk, path: SampledPath, keyed: Clip) -
     for layer in sorted(audible(walk.layers), key=lambda layer: layer.kind != LayerKind.INSERT):
         first, last = layer_span(project, layer, path)
         envelope = Envelope(first, last, layer.fade_in * fps, layer.fade_out * fps, layer.weight)
-        if last < path.track.frames[0] or first > path.track.frames[-1]:
+        if not layer.feet and (last < path.track.frames[0] or first > path.track.frames[-1]):
             notices.append(Notice(f"The layer {layer.name} lies outside the shot. Move it, or lengthen the path."))
         elif layer.kind == LayerKind.LOOK_AT:
             carries_legs = not _leg_carriers(rig).isdisjoint(turned_joints(rig))
@@ -85,7 +85,7 @@ def place_layers(project: Project, walk: Walk, path: SampledPath, keyed: Clip) -
                 if own := tuple(item for item in curves if moves_legs(rig, split_channel(item[0]).target) == wanted):
                     # Without fades its range is no input, so a new key on an arm leaves the legs' stages cached.
                     whole = replace(envelope, first=-np.inf, last=np.inf) if _rests_at_ends(layer, own) else envelope
-                    effects.append(Offsets(own, delay, whole))
+                    effects.append(Offsets(own, delay, whole, layer.feet if wanted else ()))
     return PlacedLayers(tuple(lower), tuple(upper), tuple(notices))
 
 

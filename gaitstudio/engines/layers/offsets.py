@@ -3,17 +3,20 @@
 A joint's offset is along its own axes. A control's is along the root's, so that it means the same on any path.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from gaitstudio.curves.curve import Curve
+from gaitstudio.curves.merging import with_frames
+from gaitstudio.engines.layers.foot_offsets import keys_on_steps
 from gaitstudio.engines.layers.placed import Envelope, Shot, with_parts
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Bools, Floats, eased_between, length, runs, turned
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.columns import rotation_channels
+from gaitstudio.model.layers import FootTiming
 from gaitstudio.model.sampling import sample_channel, sample_part, sample_rotation
 from gaitstudio.rig.foot_keys import typed_curves
 from gaitstudio.rig.holds import held_mask, held_spans, is_typed
@@ -24,18 +27,25 @@ class Offsets:
     curves: tuple[tuple[str, Curve], ...]
     delay: float  # frames by which its waypoint has moved since the keys were set
     envelope: Envelope
+    feet: tuple[FootTiming, ...] = ()
 
     def over(self, clip: Clip, shot: Shot) -> Clip:
-        keys, frames = Clip("", dict(self.curves)), shot.frames
-        weight, parts = self.envelope.at(frames)[:, None], dict[tuple[str, str], Floats]()
+        curves = {name: with_frames(curve, curve.frames + self.delay) for name, curve in self.curves}
+        timings = [timing.delayed(self.delay) for timing in self.feet]
+        curves |= keys_on_steps(curves, timings, clip, shot.track, shot.rig.leg_length)
+        ends = [curve.frames[[0, -1]] for curve in curves.values()]  # a foot's keys may have left the layer's range
+        first, last = min(self.envelope.first, np.min(ends)), max(self.envelope.last, np.max(ends))
+        keys, frames = Clip("", curves), shot.frames
+        weight = replace(self.envelope, first=first, last=last).at(frames)[:, None]
+        parts = dict[tuple[str, str], Floats]()
         for target, own in keys.parts.items():
-            shift: Floats = weight * sample_part(keys, target, "location", frames - self.delay)
-            turn: Floats = weight * quat.to_rotation_vector(sample_rotation(keys, target, frames - self.delay))
+            shift: Floats = weight * sample_part(keys, target, "location", frames)
+            turn: Floats = weight * quat.to_rotation_vector(sample_rotation(keys, target, frames))
             is_joint = target in shot.rig.skeleton.indices
             if not is_joint and target not in clip.parts:
                 continue
             if not is_joint:
-                shift, turn = turned(shift, shot.heading), turned(turn, shot.heading)
+                shift, turn = turned(shift, _headings(clip, shot, target)), turned(turn, shot.heading)
             if is_typed(clip, target):
                 clip = _foot_moved(clip, shot, target, shift, turn, is_joint)
                 continue
@@ -45,13 +55,22 @@ class Offsets:
                 pair = sample_rotation(clip, target, frames), quat.from_rotation_vector(turn)
                 parts[target, "quaternion"] = quat.multiply(*(pair if is_joint else pair[::-1]))
             if "scale" in own:
-                factor = 1 + weight * (sample_part(keys, target, "scale", frames - self.delay) - 1)
+                factor = 1 + weight * (sample_part(keys, target, "scale", frames) - 1)
                 parts[target, "scale"] = sample_part(clip, target, "scale", frames) * factor
         plain = {
-            name: sample_channel(clip, name, frames) + weight[:, 0] * sample_channel(keys, name, frames - self.delay)
+            name: sample_channel(clip, name, frames) + weight[:, 0] * sample_channel(keys, name, frames)
             for name in keys.plain_channels
         }
         return with_parts(clip, frames, parts | {(name, ""): values[:, None] for name, values in plain.items()})
+
+
+def _headings(clip: Clip, shot: Shot, control: str) -> Floats:
+    """The root's, but throughout a plant that of its middle frame, so that a steady offset does not swing round."""
+    heading = shot.heading
+    if is_typed(clip, control):
+        for start, stop in runs(held_mask(clip, control, shot.frames)).tolist():
+            heading[start:stop] = heading[(start + stop - 1) // 2]
+    return heading
 
 
 def _foot_moved(clip: Clip, shot: Shot, control: str, shift: Floats, turn: Floats, is_joint: bool) -> Clip:

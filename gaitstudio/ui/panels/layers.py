@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from gaitstudio.controller.controller import Controller
-from gaitstudio.controller.shot import add_clip_at, chosen_layer, walk_preview
+from gaitstudio.controller.shot import add_clip_at, chosen_layer, walk_preview, with_layer_on_steps
 from gaitstudio.edits import layers, ties
 from gaitstudio.edits.layer_times import retime_layer, tie_layer
 from gaitstudio.engines.layers.overlay import posed_joints
@@ -178,14 +178,18 @@ class LayersPanel(SettingsForm):
     @property
     def _span(self) -> tuple[float, float]:
         preview = walk_preview(self.controller)
-        return (
-            layer_span(self.controller.project, self._layer, preview.path) if preview and preview.path else (0.0, 0.0)
-        )
+        project = with_layer_on_steps(self.controller, self.controller.project, self._layer)
+        return layer_span(project, self._layer, preview.path) if preview and preview.path else (0.0, 0.0)
 
     def _move(self, end: int, project: Project, frame: float) -> Project:
-        preview, (first, last) = walk_preview(self.controller), self._span
-        if preview is None or preview.path is None:
+        preview, layer = (
+            walk_preview(self.controller),
+            layers.layer_named(project.walk(self._walk.name), self._layer.name),
+        )
+        if preview is None or preview.path is None or layer is None:
             return project
+        project = with_layer_on_steps(self.controller, project, layer)
+        first, last = layer_span(project, layer, preview.path)
         span = (first, frame) if end else (frame, last + frame - first)
         return retime_layer(project, self._walk.name, self._layer.name, preview.path, *span)
 

@@ -5,9 +5,10 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter
 
 from gaitstudio.controller.controller import Controller, Edit
-from gaitstudio.controller.shot import edit_layer_keys
+from gaitstudio.controller.shot import edit_layer_keys, with_layer_on_steps
 from gaitstudio.edits.layer_times import retime_layer
 from gaitstudio.model.layers import Layer, LayerKind, audible
+from gaitstudio.model.project import Project
 from gaitstudio.pipeline.layers import layer_span
 from gaitstudio.ui import theme
 from gaitstudio.ui.lanes.lane import DragEdit, draw_keys
@@ -38,14 +39,18 @@ class LayerLane(ShotLane):
         self.note = "muted" if layer.muted else "solo" if layer.solo else f"{layer.weight:.0%}" * (layer.weight < 1)
 
     @property
+    def _project(self) -> Project:
+        return with_layer_on_steps(self.controller, self.controller.project, self.layer)
+
+    @property
     def _span(self) -> Span:
         assert self.preview.path is not None
-        return layer_span(self.controller.project, self.layer, self.preview.path)
+        return layer_span(self._project, self.layer, self.preview.path)
 
     def draw(self, painter: QPainter) -> None:
         layer, fps, path = self.layer, float(self.preview.clip.fps), self.preview.path
         colour = theme.colour(self.swatch, 1.0 if layer in audible(self.walk.layers) else 0.3)
-        keys = self.controller.project.clips.get(layer.clip or "") if layer.kind == LayerKind.OFFSET else None
+        keys = self._project.clips.get(layer.clip or "") if layer.kind == LayerKind.OFFSET else None
         text = {LayerKind.OVERLAY: f"overlay below {layer.joint}"}.get(layer.kind, layer.kind.value)
         if keys is not None:
             text = "" if keys.curves else "Pose the character and press I to key it here"
@@ -78,12 +83,13 @@ class LayerLane(ShotLane):
         if (grip := self.grip((first, last), at.x())) is None or path is None:
             return None
         moves_start, moves_end = grip if layer.kind in (LayerKind.OVERLAY, LayerKind.LOOK_AT) else (True, True)
+        on_steps = self._project
         self._choose()
 
         def edit(to: QPointF) -> Edit:
             shift = round(to.x() - at.x())
             start = first + shift * moves_start if moves_end else min(first + shift, last - 1)
             end = max(last + shift * moves_end, start + 1)
-            return lambda project: retime_layer(project, walk, layer.name, path, start, end)
+            return lambda project: retime_layer(on_steps, walk, layer.name, path, start, end) if shift else project
 
         return "Move Layer", edit
