@@ -1,14 +1,21 @@
 """Makes names from files printable and distinct, and finds a clip by name."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_INVISIBLE = re.compile(r"[\u00ad\u200b\u200e\u200f\u2060\ufeff]")  # marks that come along with pasted text
 
 
 def printable(name: str) -> str:
     """Without line breaks, terminal escapes or halves of characters."""
     return _UNPRINTABLE.sub("_", name)
+
+
+def as_it_looks(name: str) -> str:
+    """Equal for names that differ only by the kind of space, an invisible mark, or how an accent is stored."""
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", name)).split())
 
 
 def distinct_names(names: Sequence[str], fallbacks: Iterable[str]) -> list[str]:

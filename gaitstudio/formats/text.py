@@ -1,23 +1,27 @@
 """Decodes text files, and quotes pieces of them in messages."""
 
-from charset_normalizer import from_bytes
-
 from gaitstudio.errors import GaitError
 
-# Left to choose among all encodings, the library misreads short files.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+# Tried after a byte order mark. The last takes any bytes, so the library never goes on to a guesser that is installed.
+ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
+_BYTES_OF_MARKS = b"\xef\xbb\xbf\xfe\xff\x00"
 
 
 def decode_text(content: bytes, file_name: str, kind: str, warnings: list[str] | None = None) -> str:
     """The text, with every line ending as a line feed. Give `warnings` if the text holds names that the user sees."""
-    match = from_bytes(content, cp_isolation=ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
-    if match is None:
+    from bs4 import UnicodeDammit  # late: it takes 0.1 s, and a project or an FBX needs none of it
+
+    empty = GaitError(f"{file_name} is empty. Export it again.")
+    if not content.lstrip(_BYTES_OF_MARKS):
+        raise empty
+    decoded = UnicodeDammit(content, user_encodings=ENCODINGS)
+    text = (decoded.unicode_markup or "").lstrip("\ufeff").rstrip("\x00\x1a")
+    if decoded.original_encoding == ENCODINGS[-1] or "\x00" in text[:4]:
         raise GaitError(f"{file_name} cannot be read as text. If it is a {kind} file, save it as UTF-8.")
-    if match.encoding == "cp1252" and warnings is not None:  # most other code pages decode as this one, wrongly
+    if decoded.original_encoding == "windows-1252" and warnings is not None:  # other code pages decode so too, wrongly
         warnings.append(f"{file_name} was read as Windows-1252. If its names look wrong, save it as UTF-8.")
-    text = str(match).lstrip("\ufeff").rstrip("\x00\x1a")
     if not text or text.isspace():
-        raise GaitError(f"{file_name} is empty. Export it again.")
+        raise empty
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 

@@ -88,7 +88,8 @@ def write(project: Project, clips: Sequence[Clip], options: ExportSettings) -> b
     curves = "".join(
         CURVE.format(name=_quoted(name), keys=_keys(times, *output_keys(clip.curves[name], frames))) for name in names
     )
-    rate, loop = float(output_rate(clip, options)), clip.role == ClipRole.CYCLE
+    whole = options.frame_range in (None, (clip.start, clip.end))
+    rate, loop = float(output_rate(clip, options)), whole and (clip.loops or clip.role == ClipRole.CYCLE)
     return CLIP.format(name=_quoted(clip.name), curves=curves, rate=rate, stop=times[-1], loop=loop).encode()
 
 

@@ -1,7 +1,5 @@
 """Baked contacts and footsteps as the bytes of files."""
 
-import csv
-import io
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,6 +7,7 @@ from gaitstudio.engines.contacts.analysis import Analysis
 from gaitstudio.engines.contacts.bake import Baked
 from gaitstudio.engines.contacts.outputs import footsteps
 from gaitstudio.errors import Cancel, GaitError, never_cancel
+from gaitstudio.formats.csv.cells import csv_bytes
 from gaitstudio.formats.rates import exact_rate
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.jobs.export import output_format, path_for_each, render, reserve_path
@@ -23,9 +22,7 @@ def spreadsheet_text(text: str) -> str:
 
 
 def table_bytes(rows: Sequence[Sequence[object]]) -> bytes:
-    out = io.StringIO()
-    csv.writer(out, lineterminator="\n").writerows(rows)
-    return out.getvalue().encode(errors="replace")
+    return csv_bytes([str(cell) for cell in row] for row in rows)
 
 
 def events_csv(analysis: Analysis) -> bytes:

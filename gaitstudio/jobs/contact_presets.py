@@ -1,5 +1,6 @@
 """Contact settings, with a rig's joint and curve names, kept as small JSON files."""
 
+import os
 from dataclasses import fields
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from gaitstudio.engines.contacts.feet import check_curve_names
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.files import read_file
 from gaitstudio.formats.safe_write import safe_file_name
+from gaitstudio.formats.text import decode_text
 from gaitstudio.model.contact_settings import ContactSettings
 
 SUFFIX = ".json"
@@ -41,20 +43,20 @@ def prepare_preset_path(name: str, folder: Path) -> Path:
 
 def load_preset(name: str, folder: Path) -> ContactSettings:
     path = preset_path(name, folder)
-    if path.parent == folder and not path.exists():
+    if path.parent == folder and not os.path.exists(path):
         known = ", ".join(preset_names(folder))
         raise GaitError(
             f"There is no preset named {name}. " + (f"Choose one of {known}." if known else "Save it first.")
         )
-    content = read_file(path)
+    text = decode_text(read_file(path), path.name, "JSON")
     try:
-        values = msgspec.json.decode(content.removeprefix(b"\xef\xbb\xbf"), type=dict[str, object])
+        values = msgspec.json.decode(text, type=dict[str, object])
         if unknown := sorted(set(values) - {field.name for field in fields(ContactSettings)}):
             raise GaitError(f"There is no setting named {unknown[0]}.")
         settings = msgspec.convert(values, ContactSettings)
         check_settings(settings)
         check_curve_names(settings.feet or ())
-    except (msgspec.MsgspecError, UnicodeError, RecursionError, GaitError) as error:
+    except (msgspec.MsgspecError, RecursionError, GaitError) as error:
         reason = str(error).rstrip(".")
         raise GaitError(
             f"{path.name} is not a usable contact preset: {reason}. Correct it, or save it again."

@@ -11,7 +11,7 @@ Entry = tuple[str, str, str]  # as PyInstaller lists a file: its place in the fo
 UNUSED_MODULES = (
     *("av", "readline"),  # both would bring libraries under the GPL
     *("DracoPy", "meshoptimizer"),  # an extra, which the folder must not hold just because the builder has it
-    "typing_extensions",  # none of our libraries requires it
+    *("chardet", "cchardet", "charset_normalizer", "lxml", "html5lib"),  # which bs4 takes if the builder has them
     *("ssl", "_ssl", "_hashlib", "bz2", "_bz2", "lzma", "_lzma", "_uuid", "sqlite3", "curses", "tkinter"),
     *("setuptools", "unittest", "doctest", "pdb", "numpy.f2py", "numpy.testing", "PySide6.QtNetwork"),
     *("PIL._avif", "PIL.AvifImagePlugin", "PIL._imagingft", "PIL._imagingcms", "PIL._imagingtk", "PIL.ImageTk"),

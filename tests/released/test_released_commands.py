@@ -40,7 +40,7 @@ CHANGES = {
     "unpack biped.glb --path timed.csv --stride-share 0": """--clip Run, --distance 1, --direction 0,
         --path-range 10:50, --sync-speed, --use-vertical, --no-lock, --fractional-frames, --stride-share 1, --lean 0.5,
         --control foot_ik_l""",
-    "step stepped.gait --path timed.csv --terrain ramp.obj": """--step-radius 0.1, --step-time 0.05, --step-height 0.3,
+    "step stepped.gait --path timed.csv --terrain ramp.obj --idle-time 0.3": """--step-radius 0.1, --step-time 0.05, --step-height 0.3,
         --gait wave, --gait tetrapod, --forward x, --no-rhythm, --no-look-ahead, --no-body-height, --no-body-tilt""",
     "step biped.glb --path timed.csv --step-time 2": "--no-quicken, --clip Run",
     "step biped.glb --path path.csv --clip Walk --step-radius 0.3": "--stance-frame 4",

@@ -4,6 +4,10 @@ import gzip
 import json
 import re
 import zipfile
+from collections.abc import Mapping
+from enum import Enum
+from fractions import Fraction
+from itertools import accumulate, pairwise
 from math import prod
 from pathlib import Path
 
@@ -83,28 +87,43 @@ def stored(file):
         )
     blobs, start = {}, 0
     for index, (kind, *shape) in enumerate(document["arrays"]):
-        size = np.dtype(kind).itemsize * prod(shape)
-        blobs[index], start = (shape, arrays[start : start + size]), start + size + -size % 8
-    return document, blobs, files
+        blobs[index] = array = np.frombuffer(arrays, kind, prod(shape), start).reshape(shape)
+        start += array.nbytes + -array.nbytes % 8
+    return document, blobs, [files[first:last] for first, last in pairwise(accumulate(document["files"], initial=0))]
 
 
-def at(document, place):
-    for key in place.split("/")[1:]:
-        document = document[int(key) if isinstance(document, list) else key]
-    return document
+def lost(old, loaded, arrays, files, place=""):
+    """The places in a project's JSON whose values are not in what was loaded from it."""
+    if MIGRATED.fullmatch(place):
+        return []
+    if isinstance(old, dict):
+        parts = [
+            (key, loaded.get(key, ...) if isinstance(loaded, Mapping) else getattr(loaded, key, ...)) for key in old
+        ]
+    elif isinstance(loaded, tuple | frozenset) and isinstance(old, list) and len(old) == len(loaded):
+        parts = enumerate(sorted(loaded) if isinstance(loaded, frozenset) else loaded)
+    else:
+        return [] if is_stored_as(loaded, old, arrays, files) else [place]
+    return [found for key, part in parts for found in lost(old[key], part, arrays, files, f"{place}/{key}")]
+
+
+def is_stored_as(value, old, arrays, files):
+    if isinstance(value, np.ndarray):
+        return np.array_equal(value, arrays[old], equal_nan=True)
+    if isinstance(value, bytes):
+        return value == files[old]
+    if isinstance(value, Fraction):
+        return value == Fraction(*old)
+    return old == (value.name if isinstance(value, Enum) else value)
 
 
 @pytest.mark.parametrize("file", PROJECTS)
 def test_a_version_1_project_opens_whole(file):
-    project = gaitstudio.load(file)
+    project, (document, arrays, files) = gaitstudio.load(file), stored(file)
     assert tuple(map(list, (project.clips, project.paths, project.terrains, project.walks))) == PROJECTS[file]
+    assert document["version"] == 1 and lost(document["project"], project, arrays, files) == []
     gaitstudio.save(project, "again.gait")
-    (old, old_arrays, old_files), (new, new_arrays, new_files) = stored(file), stored("again.gait")
-    assert old["version"] == 1 and old_files in new_files
-    assert all(array in new_arrays.values() for array in old_arrays.values())
-    for place in missing(old["project"], new["project"]):  # only an array's index may differ
-        if not MIGRATED.fullmatch(place):
-            assert old_arrays[at(old["project"], place)] == new_arrays[at(new["project"], place)], place
+    assert lost(document["project"], gaitstudio.load("again.gait"), arrays, files) == []
 
 
 @pytest.mark.parametrize("clip", BAKES)

@@ -149,7 +149,7 @@ def _recognised(bones: dict[str, Bone], skeleton: Skeleton, skin: Skin | None, c
         for leg in found.legs
     ]
     body = kept[found.body] if found.body else None
-    return replace(found, skeleton=skeleton, skin=skin, legs=tuple(legs), body=body, root=0)
+    return replace(found, skeleton=skeleton, skin=skin, legs=tuple(legs), body=body, root=0, arms=None)
 
 
 def _with_foot_targets(bones: dict[str, Bone], rig: Rig) -> Rig:

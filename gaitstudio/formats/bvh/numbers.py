@@ -24,7 +24,7 @@ def _fixed_point(rows: list[str]) -> Floats | None:
     decimals = max(lengths)
     if len(lengths) > 1 or not 0 < decimals <= MAX_DECIMALS:
         return None
-    text = "\n".join([*rows, " " * decimals]).encode(errors="replace")
+    text = "\n".join([*rows, " " * decimals]).encode()
     letters = np.frombuffer(text, np.uint8)
     points = np.flatnonzero(letters == ord("."))
     digits_follow = all((letters[place:][points] >= ord("0")).all() for place in range(1, decimals + 1))

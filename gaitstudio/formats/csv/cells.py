@@ -27,7 +27,7 @@ def csv_bytes(rows: Iterable[Sequence[str]]) -> bytes:
     plain, quoting = (csv.writer(out, lineterminator="\n", quoting=how) for how in (csv.QUOTE_MINIMAL, csv.QUOTE_ALL))
     for row in rows:
         (quoting if _OTHER_DELIMITERS.search("".join(row)) else plain).writerow(row)
-    return out.getvalue().encode(errors="replace")
+    return out.getvalue().encode(errors="backslashreplace")  # a file name that is not Unicode stays recognisable
 
 
 def number_bytes(rows: Floats) -> bytes:

@@ -14,7 +14,7 @@ from gaitstudio.curves.handles import place_named
 from gaitstudio.formats.csv.cells import csv_bytes, guarded, unguarded
 from gaitstudio.formats.csv.table import Table
 from gaitstudio.formats.csv.timing import row_frames, stated_rate
-from gaitstudio.formats.names import printable
+from gaitstudio.formats.names import as_it_looks, printable
 from gaitstudio.formats.selection import output_channels
 from gaitstudio.formats.text import quoted
 from gaitstudio.formats.types import ExportSettings
@@ -112,9 +112,21 @@ def _read_handles(table: Table) -> tuple[Floats, Ints]:
     return handles, np.where(kinds >= 0, kinds, np.where(blank, HandleType.AUTO_CLAMPED, HandleType.FREE))
 
 
+def _channel_names(cells: Sequence[str], frames: Floats) -> dict[str, str]:
+    """By cell. Names that look the same are one curve, unless they share a frame, as one curve's keys cannot."""
+    alike: dict[str, list[str]] = {}
+    names = {cell: channel_name(cell) for cell in dict.fromkeys(cells)}
+    for cell, name in names.items():
+        alike.setdefault(channel_name(guarded(as_it_looks(name))), []).append(cell)
+    for plain, spellings in alike.items():
+        if len(spellings) > 1 and len(set(own := frames[np.isin(cells, spellings)])) == len(own):
+            names |= dict.fromkeys(spellings, plain)
+    return names
+
+
 def _rows_by_channel(table: Table, frames: Floats) -> dict[str, Ints]:
     cells = table.columns[table.need("channel")]
-    names = {cell: channel_name(cell) for cell in set(cells)}
+    names = _channel_names(cells, frames)
     found: dict[str, list[int]] = {}
     for row, cell in enumerate(cells):
         if not cell:

@@ -13,7 +13,7 @@ from gaitstudio.errors import GaitError
 from gaitstudio.formats.csv.keys import channel_name, read_keys
 from gaitstudio.formats.csv.table import Table, read_table
 from gaitstudio.formats.csv.timing import check_rising, row_frames
-from gaitstudio.formats.names import printable
+from gaitstudio.formats.names import as_it_looks, printable
 from gaitstudio.formats.text import quoted
 from gaitstudio.formats.types import Imported, ReadOptions
 from gaitstudio.model.channels import is_angle, part_channels, split_channel
@@ -42,11 +42,11 @@ def curves_onto(clip: Clip, path: Path, content: bytes, warnings: list[str]) -> 
     found = _clip(table, clip.name, clip.fps)
     warnings += table.warnings
     shift = clip.start if table.find("frame") is None else 0.0
-    known = {name.casefold(): name for name in clip.curves}
+    known = {as_it_looks(name).casefold(): name for name in clip.curves}
     changes: dict[str, Curve | None] = {}
     orders = dict(clip.rotation_orders)
     for stated, curve in found.curves.items():
-        name = stated if stated in clip.curves else known.get(stated.casefold(), stated)
+        name = stated if stated in clip.curves else known.get(as_it_looks(stated).casefold(), stated)
         target, part, _ = split_channel(name)
         if part == "rotation":  # quaternion curves would override the new angles
             changes.update({old: None for old in part_channels(target, "quaternion") if old not in found.curves})

@@ -44,7 +44,6 @@ SAVED_AS = {
     "quoted": lambda text: resaved(text, quoting=csv.QUOTE_ALL),
     "bom": lambda text: text.encode("utf-8-sig"),
     "utf-16": lambda text: text.encode("utf-16"),
-    "utf-16-unmarked": lambda text: text.encode("utf-16-be"),
     "windows-1252": lambda text: text.encode("cp1252"),
     "crlf": lambda text: text.replace("\n", "\r\n"),
     "blank-rows": lambda text: text.replace("\n", "\n,,,\n\n"),
