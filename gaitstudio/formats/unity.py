@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gaitstudio.errors import GaitError
-from gaitstudio.formats.selection import output_frames, output_keys, output_plain_channels, output_rate, output_times
+from gaitstudio.formats.selection import key_frames, output_keys, output_plain_channels, output_rate, output_times
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.maths.arrays import Bools, Floats
 from gaitstudio.model.clip import Clip, ClipRole
@@ -83,7 +83,7 @@ def write(project: Project, clips: Sequence[Clip], options: ExportSettings) -> b
             f"{clip.name} has no contact curves or other plain curves, which are all that a Unity .anim takes. "
             "Bake contacts first, or export the motion as FBX."
         )
-    frames = output_frames(clip, options)
+    frames = key_frames(clip, options)
     times = output_times(clip, frames)
     curves = "".join(
         CURVE.format(name=_quoted(name), keys=_keys(times, *output_keys(clip.curves[name], frames))) for name in names

@@ -1,3 +1,4 @@
+import csv
 import multiprocessing
 import os
 import shutil
@@ -39,7 +40,7 @@ def test_a_bad_file_fails_alone_and_the_doubtful_come_first(tmp_path):
     assert "never rises" in outcomes[1].warnings[0]
     rows = {file.name: len(file.read_text().splitlines()) for file in (tmp_path / "out").iterdir()}
     assert rows == {"flamingo.csv": 31, "walk.csv": 62, "WALK_2.csv": 92}
-    assert results_csv(outcomes).splitlines()[1].startswith(b"failed,'=broken.bvh")
+    assert next(csv.reader(results_csv(outcomes).decode().splitlines()[1:]))[:2] == ["failed", "'=broken.bvh"]
 
 
 def test_a_worker_that_dies_costs_only_its_own_file(tmp_path):

@@ -12,7 +12,7 @@ from gaitstudio.formats.bvh.reader import ORDER_DETAIL
 from gaitstudio.formats.bvh.stamp import stamped_frame_time
 from gaitstudio.formats.names import distinct_names
 from gaitstudio.formats.poses import written_motion, written_skeleton
-from gaitstudio.formats.selection import output_frames, output_rate
+from gaitstudio.formats.selection import evenly_spaced, output_frames, output_rate
 from gaitstudio.formats.space import up_rotation
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.maths import quat
@@ -33,7 +33,7 @@ def write(project: Project, clips: Sequence[Clip], options: ExportSettings) -> b
     if source is not None and source.format == "bvh":
         unit, up, details = float(f"{source.unit:.6e}"), source.up, dict(source.details)
     skeleton = written_skeleton(project.rig, clip)
-    motion = written_motion(project.rig, skeleton, clip, output_frames(clip, options, len(skeleton)))
+    motion = written_motion(project.rig, skeleton, clip, evenly_spaced(output_frames(clip, options, len(skeleton))))
     rest = _world(skeleton, rest_motion(skeleton), unit, up)
     offsets = _local(skeleton, rest, rest)[0][0]
     places, turns = _local(skeleton, _world(skeleton, motion, unit, up), rest)
