@@ -25,6 +25,8 @@ class Skeleton:
     tips: Floats | None = None  # (joints, 3): where a bone ends in its own space, if the file says; else zero
     # Joints whose part the file states, by VRM 1.0's names: `hips`, `leftUpperArm`, `leftThumbMetacarpal`...
     human_bones: Mapping[str, int] = field(default_factory=dict)
+    # Joints whose scale multiplies their parent's axis by axis, so that a stretched parent does not shear them.
+    unsheared: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
         freeze_arrays(self)
@@ -54,6 +56,7 @@ class Skeleton:
             np.vstack([np.ones(3), self.rest_scale]),
             None if self.tips is None else np.vstack([np.zeros(3), self.tips]),
             {bone: joint + 1 for bone, joint in self.human_bones.items()},
+            self.unsheared,
         )
 
     def index(self, name: str) -> int:
