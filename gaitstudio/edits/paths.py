@@ -97,8 +97,9 @@ def place_points(path: RootPath, indices: Iterable[int], positions: Floats) -> R
 
 
 def insert_point(path: RootPath, index: int, position: ArrayLike) -> RootPath:
-    """A new point, which gets that index."""
-    return replace(path, points=(*path.points[:index], _waypoint(position), *path.points[index:]))
+    """A new point, which gets that index. Both halves of a straight stretch are straight."""
+    point = replace(_waypoint(position), straight=index > 0 and path.points[index - 1].straight)
+    return replace(path, points=(*path.points[:index], point, *path.points[index:]))
 
 
 def extend(path: RootPath, index: int) -> RootPath:
@@ -120,7 +121,9 @@ def delete_points(path: RootPath, indices: Collection[int]) -> RootPath:
 
 def reverse(path: RootPath) -> RootPath:
     """Fixed arrivals are freed, since they would now run backwards."""
-    return replace(path, points=tuple(replace(point, arrival=None) for point in path.points[::-1]))
+    points = path.points[::-1]
+    pairs = zip(points, points[1:] + points[:1], strict=True)  # a stretch now starts at its other end
+    return replace(path, points=tuple(replace(point, arrival=None, straight=after.straight) for point, after in pairs))
 
 
 def redrawn(path: RootPath, positions: Iterable[ArrayLike]) -> RootPath:

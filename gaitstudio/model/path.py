@@ -16,11 +16,13 @@ class Waypoint:
     arrival: float | None = None  # seconds from the start at which it must be reached; the speeds before it adapt
     face: tuple[float, float] | None = None  # stop here, and turn on the spot to face this place before any pause
     tag: int | None = None  # unique within the path; given when something is first tied to this point
+    corner: bool = False  # the path changes its direction here at once, not in a curve
+    straight: bool = False  # the stretch from here to the next point is a straight line
 
 
 @dataclass(frozen=True)
 class RootPath:
-    """A smooth curve through `points`, or, if `clip` names one, the ROOT_CONTROL curves of that clip.
+    """A curve through `points`, or, if `clip` names one, the ROOT_CONTROL curves of that clip.
 
     A keyed path without a `rotation.z` curve turns the character to follow it.
     """

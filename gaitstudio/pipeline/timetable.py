@@ -1,4 +1,4 @@
-"""When the root is where on a path of waypoints: speeds, braking, pauses, turns on the spot and fixed arrivals."""
+"""When the root is where on a path of waypoints: speeds, bends, pauses, turns on the spot and fixed arrivals."""
 
 import itertools
 from math import atan2, dist
@@ -10,6 +10,7 @@ from gaitstudio.errors import GaitError
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import TINY, Bools, Floats, Ints, length, running_total, smoothstep
 from gaitstudio.model.path import RootPath, Waypoint
+from gaitstudio.pipeline.bends import Agility, Bends
 from gaitstudio.pipeline.waypoints import curve_at, visited
 
 SAMPLES = 64  # between two marks, for measuring the distance along the curve
@@ -18,6 +19,8 @@ EASING_SECONDS = 0.6  # to each side of a fixed arrival, over which one speed ch
 TURN_RADIANS_PER_SECOND = np.pi / 2
 QUICK_TURN_RADIANS = np.pi / 2  # a smaller turn goes more slowly, because it still takes a step
 FITTING_ROUNDS = 12  # of speeds to fixed arrivals; what then remains is too little to feel
+MAX_CATCH_UP = 1.3  # how much faster the straights may go to keep an arrival, before the bends are hurried too
+TURNING_PAUSE_SECONDS = 0.5  # a pause this long leaves time to turn to the way on
 
 
 class Mark(NamedTuple):
@@ -36,14 +39,22 @@ class Timetable(NamedTuple):
     marks: list[Mark]
     times: Floats
     places: Floats
+    gains: Floats  # from each row to the next: the change of the place's rate, over the sum of its two rates
     arrivals: Floats  # the time at which each waypoint is reached
+
+    def places_at(self, times: Floats) -> Floats:
+        """Between two rows the place is a parabola in time."""
+        rows = np.interp(times, self.times, np.arange(len(self.times)))
+        row = np.minimum(rows.astype(int), len(self.gains) - 1)
+        share = rows - row
+        return self.places[row] + np.diff(self.places)[row] * share * (1 + self.gains[row] * (share - 1))
 
     def on_curve(self, places: Floats) -> Floats:
         return _on_curve(self.marks, places)
 
 
 def timetable(
-    path: RootPath, usual_speed: float, direction: float, facing: float, max_braking: float = np.inf
+    path: RootPath, usual_speed: float, direction: float, facing: float, max_braking: float, agility: Agility
 ) -> Timetable:
     """At heading 0, the character travels towards `direction` and looks towards `facing`."""
     points, speed = visited(path), usual_speed if path.speed is None else path.speed
@@ -60,18 +71,27 @@ def timetable(
     for piece, (here, there) in enumerate(itertools.pairwise(marks)):
         if there.turns and not counts_whole_turns(here, there):  # easing the heading is easing enough
             places[rows[piece] : rows[piece + 1]] = even[rows[piece] : rows[piece + 1]]
-    moves = np.diff(curve_at(path, _on_curve(marks, places)), axis=0)
+    samples = curve_at(path, _on_curve(marks, places))
+    moves, slowness = np.diff(samples, axis=0), max(agility.time_scale, 1.0)
     distance = running_total(length(moves))
     pace = np.interp(distance, distance[rows], np.where(speeds > 0, speeds, speed)[owners])
     stops = (pauses > 0) | (speeds == 0)[owners] | turns | [points[owner].face is not None for owner in owners]
-    travel = _Travel(distance, pace, _to_nearest(distance, distance[rows[stops]]), max_braking)
-    turning = np.repeat(_turning_seconds(marks, moves, direction) / SAMPLES, SAMPLES)
+    to_turn = _to_nearest(distance, distance[rows[turns | (pauses >= TURNING_PAUSE_SECONDS * slowness)]])
+    stated = np.interp(distance, distance[rows], [points[owner].speed is not None for owner in owners])
+    bends = Bends.of(samples, distance, to_turn, stated, path.closed, agility)
+    to_stop = _to_nearest(distance, distance[rows[stops]])
+    travel = _Travel(distance, pace, to_stop, bends, slowness, max_braking * agility.acceleration_scale)
+    turning = np.repeat(slowness * _turning_seconds(marks, moves, direction) / SAMPLES, SAMPLES)
     reached = np.searchsorted(owners, np.arange(len(points)))  # the first mark of each waypoint
-    seconds = _punctual_seconds(path, travel, turning, pauses, reached)
+    seconds, at = _punctual_seconds(path, travel, turning, pauses, reached)
+    # A place runs unevenly for two reasons: the speed changes, and so does the curve's length for each unit of place.
+    halves = length(curve_at(path, _on_curve(marks, (places[1:] + places[:-1]) / 2)) - samples[:-1])
+    gains = np.diff(at) / (at[1:] + at[:-1] + TINY) + 4 * (halves + TINY / 2) / (length(moves) + TINY) - 2
+    gains = np.insert(gains.clip(-1, 1) * (length(moves) > TINY), rows, 0.0)
 
     # A pause is a second row for the same place.
     times = running_total(np.insert(seconds, rows, pauses))
-    return Timetable(marks, times, np.insert(places, rows, places[rows]), times[rows[reached] + reached])
+    return Timetable(marks, times, np.insert(places, rows, places[rows]), gains, times[rows[reached] + reached])
 
 
 def _marks(path: RootPath, facing: float) -> list[Mark]:
@@ -82,7 +102,7 @@ def _marks(path: RootPath, facing: float) -> list[Mark]:
         turns = bool(index) and point.position == points[index - 1].position
         turns = turns and (point.heading is not None or marks[-1].heading is not None)
         if (bearing := _bearing(point)) is None:
-            marks.append(Mark(index, point.heading, pause, turns))
+            marks.append(Mark(index, point.heading, pause, turns, short_way=last and path.closed))
             continue
         marks += [Mark(index, point.heading, 0.0, turns)] if index else []
         marks.append(Mark(index, bearing - facing, pause, bool(index), short_way=True))
@@ -136,13 +156,21 @@ class _Travel(NamedTuple):
     distance: Floats
     pace: Floats  # metres per second, as the waypoints and the path state it
     to_stop: Floats
+    bends: Bends
+    slowness: float  # how many times longer than a person the character takes to stop
     max_braking: float  # metres per second squared
 
-    def seconds(self, factor: Floats | float = 1.0) -> Floats:
-        """From each sample to the next, at `factor` times the pace, braking into the stops."""
+    def speeds(self, factor: Floats | float = 1.0, hurry: Floats | float | None = 1.0) -> Floats:
+        """At `factor` times the pace, braking into stops and bends. `hurry` speeds the bends up; None ignores them."""
         pace = self.pace * factor
-        pace = np.minimum(pace, np.sqrt(2 * np.minimum(pace / BRAKING_SECONDS, self.max_braking) * self.to_stop))
-        return np.diff(self.distance) / np.maximum((pace[1:] + pace[:-1]) / 2, 1e-6 * self.pace.max())
+        braking = np.minimum(pace / (BRAKING_SECONDS * self.slowness), self.max_braking)
+        if hurry is not None:
+            pace = hurry * self.bends.slowed(pace / hurry)
+        return np.minimum(pace, np.sqrt(2 * braking * self.to_stop))
+
+    def seconds(self, speeds: Floats) -> Floats:
+        """From each sample to the next."""
+        return np.diff(self.distance) / np.maximum((speeds[1:] + speeds[:-1]) / 2, 1e-6 * self.pace.max())
 
     def eased(self, ends: Ints, factors: Floats) -> Floats:
         """For each sample: the factor of the stretch that it is in, easing into the next one's round each of `ends`."""
@@ -160,11 +188,17 @@ class _Travel(NamedTuple):
         return eased
 
 
-def _punctual_seconds(path: RootPath, travel: _Travel, turning: Floats, pauses: Floats, reached: Ints) -> Floats:
-    """From each sample to the next. Each stretch up to a fixed arrival is sped up or slowed down to keep it."""
+def _punctual_seconds(
+    path: RootPath, travel: _Travel, turning: Floats, pauses: Floats, reached: Ints
+) -> tuple[Floats, Floats]:
+    """The seconds from each sample to the next, and the speed at each.
+
+    Each stretch up to a fixed arrival is sped up or slowed down to keep it.
+    """
     fixed = {index: point.arrival for index, point in enumerate(path.points) if index and point.arrival is not None}
     if not fixed:
-        return travel.seconds() + turning
+        speeds = travel.speeds()
+        return travel.seconds(speeds) + turning, speeds
     marks = reached[list(fixed)]
     ends = marks * SAMPLES
 
@@ -181,11 +215,22 @@ def _punctual_seconds(path: RootPath, travel: _Travel, turning: Floats, pauses: 
                 f"Point {index + 1} of the path {path.name} cannot be reached after {arrival:.4g} s: the arrivals, "
                 f"pauses and turns before it take {arrival - spare:.4g} s. Make it later, or clear its frame."
             )
-    factors, seconds = np.ones(len(ends) + 1), travel.seconds()
+
+    def lateness(speeds: Floats) -> Floats:
+        return np.append(np.where(travels, totals(travel.seconds(speeds)) / wanted, 1.0), 1.0)
+
+    factors = np.ones(len(ends) + 1)
+    for _ in range(FITTING_ROUNDS // 4):
+        factors *= lateness(travel.speeds(travel.eased(ends, factors), None))
+    unhurried = np.maximum(MAX_CATCH_UP * factors, 1.0)
     for _ in range(FITTING_ROUNDS):
-        factors[:-1] *= np.where(travels, totals(seconds) / wanted, 1.0)
-        seconds = travel.seconds(travel.eased(ends, factors))
+        speeds = travel.speeds(travel.eased(ends, factors), travel.eased(ends, np.maximum(factors / unhurried, 1.0)))
+        late = lateness(speeds)
+        if np.abs(late - 1).max() < 1e-4:
+            break
+        factors *= late
+    seconds = travel.seconds(speeds)
     for start, end, moves, spare in zip([0, *ends[:-1]], ends, travels, wanted, strict=True):
         part = (seconds if moves else turning)[start:end]
         part[:] = spare * (part + TINY) / (part + TINY).sum()
-    return seconds + turning
+    return seconds + turning, speeds

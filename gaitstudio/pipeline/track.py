@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from gaitstudio.model.results import Notice
 from gaitstudio.model.rig import ROOT_CONTROL
 from gaitstudio.model.sampling import sample_part
 from gaitstudio.model.shot_time import ShotTime
+from gaitstudio.pipeline.bends import Agility
 from gaitstudio.pipeline.headings import CORNER_SECONDS, following, headings_along
 from gaitstudio.pipeline.timetable import Timetable, timetable
 from gaitstudio.pipeline.waypoints import curve_at
@@ -28,11 +30,13 @@ class PathSource:
     path: RootPath
     clip: Clip | None  # of a keyed path
     joints: int  # of the rig, which limit how long a walk may be
+    leg_length: float = 1.0
 
     @classmethod
     def of(cls, project: Project, name: str) -> "PathSource":
         path = project.path(name)
-        return cls(path, None if path.clip is None else project.clip(path.clip), len(project.rig.skeleton))
+        clip = None if path.clip is None else project.clip(path.clip)
+        return cls(path, clip, len(project.rig.skeleton), project.rig.leg_length)
 
 
 class PathDefaults(NamedTuple):
@@ -46,11 +50,10 @@ class PathDefaults(NamedTuple):
     standing_speed: float = 0.0  # a slower root does not turn a character that follows it
     corner_seconds: float = CORNER_SECONDS
     max_braking: float = np.inf  # metres per second squared, into a stop and out of it
+    stride_seconds: float = np.inf  # of the cycle, if there is one
 
-    def following(self, position: Floats) -> Floats:
-        return following(
-            position, self.direction, self.standing_speed / float(self.fps), self.corner_seconds * float(self.fps)
-        )
+    def following(self, agility: Agility, position: Floats) -> Floats:
+        return following(position, self.direction, self.standing_speed, self.corner_seconds, float(self.fps), agility)
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,11 +82,12 @@ def root_track(
 
 def sample_path(source: PathSource, defaults: PathDefaults, ground: Ground | None) -> SampledPath:
     path, joints, fps = source.path, source.joints, defaults.fps
+    agility = Agility(source.leg_length, defaults.stride_seconds)
     if source.clip is None:
-        frames, position, heading, point_frames = _drawn(path, defaults, joints)
+        frames, position, heading, point_frames = _drawn(path, defaults, joints, agility)
         tilt = np.tile(quat.IDENTITY, (len(frames), 1))
     else:
-        frames, position, heading, tilt = _keyed(source.clip, defaults, joints)
+        frames, position, heading, tilt = _keyed(source.clip, defaults, joints, agility)
         point_frames = None
     if ground is not None:
         heights = ground.drape(position)
@@ -119,19 +123,21 @@ def _too_short(name: str) -> GaitError:
     return GaitError(f"The path {name} lasts less than a frame. Give it a second point, or a later last key.")
 
 
-def _drawn(path: RootPath, defaults: PathDefaults, joints: int) -> tuple[Floats, Floats, Floats, Floats]:
+def _drawn(
+    path: RootPath, defaults: PathDefaults, joints: int, agility: Agility
+) -> tuple[Floats, Floats, Floats, Floats]:
     check_numbers(path, f"The path {path.name}")
     fps, facing = defaults.fps, defaults.direction if defaults.facing is None else defaults.facing
-    table = timetable(path, defaults.speed, defaults.direction, facing, defaults.max_braking)
+    table = timetable(path, defaults.speed, defaults.direction, facing, defaults.max_braking, agility)
     check_walk(table.times[-1], f"The path {path.name}")
     check_frames(table.times[-1] * float(fps), f"The path {path.name}", joints)
     last = round(table.times[-1] * float(fps))
     if last < 1:
         raise _too_short(path.name)
     frames, clock = np.arange(last + 1.0), _clock(path, table, last, float(fps))
-    places = np.interp(np.interp(frames, *clock), table.times, table.places)
+    places = table.places_at(np.interp(frames, *clock))
     position = curve_at(path, table.on_curve(places))
-    heading = headings_along(table.marks, places, position, defaults.following)
+    heading = headings_along(table.marks, places, position, partial(defaults.following, agility))
     return frames, position, heading, np.interp(table.arrivals[: len(path.points)], *clock[::-1])
 
 
@@ -143,7 +149,7 @@ def _clock(path: RootPath, table: Timetable, last: int, fps: float) -> tuple[Flo
     return np.array([0, *(fps * time for time in fixed), last]), np.array([0, *fixed, table.times[-1]])
 
 
-def _keyed(clip: Clip, defaults: PathDefaults, joints: int) -> tuple[Floats, Floats, Floats, Floats]:
+def _keyed(clip: Clip, defaults: PathDefaults, joints: int, agility: Agility) -> tuple[Floats, Floats, Floats, Floats]:
     fps = defaults.fps
     ratio = float(fps / clip.fps)
     span = (clip.end - clip.start) * ratio
@@ -156,5 +162,5 @@ def _keyed(clip: Clip, defaults: PathDefaults, joints: int) -> tuple[Floats, Flo
     )
     name = f"{ROOT_CONTROL}.rotation.z"
     stated = name in clip.curves and name not in clip.muted
-    heading = np.unwrap(angles[:, 2]) if stated else defaults.following(position)
+    heading = np.unwrap(angles[:, 2]) if stated else defaults.following(agility, position)
     return round(clip.start * ratio) + steps, position, heading, quat.from_euler(angles * [1, 1, 0])

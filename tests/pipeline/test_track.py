@@ -19,7 +19,7 @@ def speeds(track):
 
 
 def test_the_root_passes_through_every_waypoint_at_an_even_speed():
-    points = [(0, 0), (3, 1), (4, 5), (9, 5)]
+    points = [(0, 0), (9, 3), (12, 15), (27, 15)]
     track, frames = track_of(*points)
     assert np.allclose(speeds(track), 1.5, rtol=0.01)
     found = [[np.interp(frame, track.frames, axis) for axis in track.position.T[:2]] for frame in frames]
