@@ -9,9 +9,9 @@ from gaitstudio.cli.contact_options import add_contact_options, chosen_settings
 from gaitstudio.cli.progress import progress
 from gaitstudio.engines.foot_lock.lock import BLEND_SECONDS
 from gaitstudio.errors import GaitError
-from gaitstudio.formats.types import ExportSettings
 from gaitstudio.jobs.batch_file import with_file_name
-from gaitstudio.jobs.export import STANDARD_OUTPUT, render_all
+from gaitstudio.jobs.contact_files import render_with_others
+from gaitstudio.jobs.export import STANDARD_OUTPUT
 from gaitstudio.jobs.opening import choose_clip
 from gaitstudio.pipeline.contacts import remove_sliding
 
@@ -21,6 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_input_options(parser)
     options.add_output_options(parser)
     add_contact_options(parser)
+    parser.add_argument("--alone", action="store_true", help="leave the file's other clips out of an FBX or a glTF")
     parser.add_argument(
         "--blend",
         type=options.positive_number,
@@ -38,7 +39,9 @@ def run(arguments: argparse.Namespace) -> int:
             cleaned = remove_sliding(project.rig, clip, settings, arguments.blend, report)
         except GaitError as error:
             raise GaitError(with_file_name(arguments.file, error)) from None
-        files = render_all(project, [cleaned.clip], arguments.output, ExportSettings(arguments.layout), report)
+        files: dict[Path, bytes] = {}
+        for out in arguments.output:
+            files |= render_with_others(project, [cleaned.clip], out, arguments.layout, arguments.alone, report)
     options.write_output(arguments, files)
     for warning in cleaned.warnings:
         options.warn(warning)

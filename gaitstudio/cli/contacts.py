@@ -1,6 +1,7 @@
 """`gaitstudio contacts`: bakes contact curves, for one file or a library."""
 
 import argparse
+import os
 import sys
 from pathlib import Path
 
@@ -28,6 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_output_options(parser)
     add_contact_options(parser)
     parser.add_argument("--all-clips", action="store_true", help="every clip that moves")
+    parser.add_argument("--alone", action="store_true", help="leave the file's other clips out of an FBX or a glTF")
     parser.add_argument("--events", type=Path, metavar="OUT.csv", help="write one clip's footsteps as a list")
     parser.add_argument("--save-preset", metavar="NAME|FILE.json", help="keep these settings and joint names")
     add = parser.add_argument_group("into a folder").add_argument
@@ -38,8 +40,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     files, out = arguments.files, arguments.output[0]
-    to_folder = out != STANDARD_OUTPUT and (out.is_dir() or not out.suffix)  # a wildcard may match just one file
-    return _many(arguments) if len(files) > 1 or files[0].is_dir() or to_folder else _one(arguments, files[0])
+    to_folder = out != STANDARD_OUTPUT and (os.path.isdir(out) or not out.suffix)  # a wildcard may match just one file
+    return _many(arguments) if len(files) > 1 or os.path.isdir(files[0]) or to_folder else _one(arguments, files[0])
 
 
 def _one(arguments: argparse.Namespace, path: Path) -> int:
@@ -57,7 +59,7 @@ def _one(arguments: argparse.Namespace, path: Path) -> int:
             raise GaitError(with_file_name(path, error)) from None
         files = _preset(arguments, settings)
         for out in arguments.output:
-            files |= render_baked(project, baked, out, arguments.layout, report)
+            files |= render_baked(project, baked, out, arguments.layout, report, arguments.alone)
         if arguments.events:
             files[arguments.events] = events_csv(baked[0].analysis)
     options.write_output(arguments, files)
@@ -72,13 +74,13 @@ def _one(arguments: argparse.Namespace, path: Path) -> int:
 
 def _many(arguments: argparse.Namespace) -> int:
     folder = arguments.output[0]
-    names_a_file = folder.suffix.lower() in (".csv", *batch.animation_suffixes()) and not folder.is_dir()
+    names_a_file = folder.suffix.lower() in (".csv", *batch.animation_suffixes()) and not os.path.isdir(folder)
     if len(arguments.output) > 1 or folder == STANDARD_OUTPUT or names_a_file:
         raise GaitError(f"With several inputs the output is one folder, not {folder}. Choose the kind with --format.")
     if arguments.events:
         raise GaitError("--events lists one clip's footsteps. For a folder, add --extra events.")
     settings, files = chosen_settings(arguments, ContactSettings()), batch.files_in(arguments.files, folder)
-    reading = arguments.clip, arguments.unit, arguments.up, arguments.fps, tuple(arguments.add)
+    reading = arguments.clip, arguments.unit, arguments.up, arguments.fps, tuple(arguments.add), arguments.alone
     chosen = BatchOptions(settings, f".{arguments.format or 'csv'}", arguments.layout, arguments.all_clips, *reading)
     with progress("Finding contacts") as report:
         share = 0.0

@@ -1,6 +1,6 @@
 """One file's contacts, from opening it to the bytes to write. It runs in a worker process, and writes nothing."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
 
@@ -11,8 +11,7 @@ from gaitstudio.formats.safe_write import safe_file_name
 from gaitstudio.formats.table import format_to_write
 from gaitstudio.formats.types import ReadOptions
 from gaitstudio.jobs.adding_clips import open_with_clips
-from gaitstudio.jobs.contact_files import events_csv, render_baked
-from gaitstudio.jobs.export import render
+from gaitstudio.jobs.contact_files import events_csv, render_baked, render_with_others
 from gaitstudio.jobs.opening import choose_clip
 from gaitstudio.model.contact_settings import ContactSettings, Extra
 from gaitstudio.model.project import Project
@@ -31,6 +30,7 @@ class BatchOptions:
     up: str | None = None
     fps: Fraction | None = None
     added: tuple[Path, ...] = ()  # files whose clips each input also gets
+    alone: bool = False  # an FBX or a GLB leaves out the clips that were not asked for
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,7 @@ class BatchResult:
     warnings: tuple[str, ...] = ()
     error: str = ""
     written: tuple[Path, ...] = ()
+    notes: tuple[str, ...] = ()  # on reading and writing; unlike `warnings`, they cast no doubt on the contacts
 
     @property
     def rank(self) -> tuple[bool, int]:
@@ -77,7 +78,8 @@ def make_contacts(path: Path, options: BatchOptions, cancel: Cancel = never_canc
 
 def _make(path: Path, options: BatchOptions, cancel: Cancel) -> RenderedResults:
     reading = ReadOptions(options.unit, options.up, options.fps, textures=options.suffix == ".fbx", cancel=cancel)
-    project = open_with_clips(path, options.added, reading).project
+    opened = open_with_clips(path, options.added, reading)
+    project = opened.project
     names, stem = chosen_clips(project, options.all_clips, options.clip), safe_file_name(path.stem)
     one_each = format_to_write(Path(stem + options.suffix)).file_per != "export"
     made: RenderedResults = []
@@ -90,15 +92,16 @@ def _make(path: Path, options: BatchOptions, cancel: Cancel) -> RenderedResults:
                 files = render_baked(project, [result], Path(own + options.suffix), options.layout, cancel)
             if Extra.EVENTS in options.settings.extras:
                 files[Path(f"{own}_events.csv")] = events_csv(result.analysis)
-            notes = tuple(warning.text for warning in contact_warnings(result.analysis))
-            notes += tuple(finding.text for finding in rig_findings(project.rig))
-            notes += tuple(f"{curve} was there already, and was left alone." for curve in result.kept)
-            outcome = BatchResult(path, name, statistics(result.analysis), notes)
+            doubts = tuple(warning.text for warning in contact_warnings(result.analysis))
+            doubts += tuple(finding.text for finding in rig_findings(project.rig))
+            doubts += tuple(f"{curve} was there already, and was left alone." for curve in result.kept)
+            outcome = BatchResult(path, name, statistics(result.analysis), doubts)
         except GaitError as error:
             outcome = BatchResult(path, name, error=with_file_name(path, error))
+        outcome = replace(outcome, notes=() if made else opened.warnings)
         made.append((outcome, {file.name: content for file, content in files.items()}))
     if baked and not one_each:
         clips = [baked[name].clip if name in baked else project.clips[name] for name in names]
-        whole = render(project, clips, stem + options.suffix, cancel=cancel)
+        whole = render_with_others(project, clips, Path(stem + options.suffix), options.layout, options.alone, cancel)
         next(files for outcome, files in made if not outcome.error).update({f.name: b for f, b in whole.items()})
     return made

@@ -11,8 +11,10 @@ from gaitstudio.formats.csv.cells import csv_bytes
 from gaitstudio.formats.rates import exact_rate
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.jobs.export import output_format, path_for_each, render, reserve_path
+from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project
 
+GLTF = ("glb", "gltf")
 FORMULA_STARTS = ("=", "+", "-", "@")
 
 
@@ -35,15 +37,33 @@ def events_csv(analysis: Analysis) -> bytes:
     return table_bytes(rows)
 
 
+def render_with_others(
+    project: Project, clips: Sequence[Clip], path: Path, layout: str, alone: bool, cancel: Cancel = never_cancel
+) -> dict[Path, bytes]:
+    """The clips, and after them the project's others, unless `alone` or the format holds only one."""
+    row, names = output_format(path, layout), {clip.name for clip in clips}
+    source = project.source.format if project.source else None
+    # A glTF that is written back keeps its own clips as they were keyed.
+    if row and not alone and (row.id == "fbx" or (row.id in GLTF and source not in GLTF)):
+        others = (clip for clip in project.clips.values() if clip.name not in names and not clip.role.supporting)
+        clips = [*clips, *others]
+    return render(project, clips, path, ExportSettings(layout, alone=alone), cancel)
+
+
 def render_baked(
-    project: Project, baked: Sequence[Baked], path: Path, layout: str = "samples", cancel: Cancel = never_cancel
+    project: Project,
+    baked: Sequence[Baked],
+    path: Path,
+    layout: str = "samples",
+    cancel: Cancel = never_cancel,
+    alone: bool = False,
 ) -> dict[Path, bytes]:
     """A CSV or a Unity clip gets the baked curves alone, on their own samples. Other formats get the whole clips."""
     row = output_format(path, layout)
     if row and row.poses and row.curves == "none":
         raise GaitError(f"{path.name}: a {row.title} cannot hold contact curves. Write a CSV, an FBX or a GLB.")
     if row is None or row.poses:
-        return render(project, [each.clip for each in baked], path, cancel=cancel)
+        return render_with_others(project, [each.clip for each in baked], path, layout, alone, cancel)
     files, taken = {}, set[str]()
     for each, own in zip(baked, path_for_each(path, [each.clip.name for each in baked]), strict=True):
         rate = each.analysis.settings.rate
