@@ -54,6 +54,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # the reader, such as `head`, has all it wants
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
+    except OSError as error:  # such as a name that is too long even to be looked for
+        if error.filename is None:
+            raise
+        print(f"gaitstudio: {error.filename}: {error.strerror}. Choose another name or place.", file=sys.stderr)
     return INPUT_PROBLEM
 
 

@@ -7,11 +7,12 @@ import stat
 import sys
 import time
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from gaitstudio.errors import GaitError
+from gaitstudio.formats.temporary_files import clear_abandoned, temporary_name
 
 BACKUP_SUFFIX = ".bak"
 MAX_STEM_BYTES = 120  # bytes; leaves room for suffixes within the 255 that file systems allow
@@ -26,30 +27,37 @@ _ADVICE = {
     errno.EPERM: "It or its folder is read-only. Choose another place.",
     errno.EROFS: "The disk is read-only. Choose another place.",
     errno.ENOENT: "Its folder does not exist. Create it, or choose another.",
+    errno.ENAMETOOLONG: "Its name, or its backup's, is too long for this disk. Choose a shorter one.",
     errno.EISDIR: "That is a folder. Give a file name.",
 }
 
 
 def write_file(path: Path | str, content: bytes, *, backup: bool = False) -> None:
     """Replace the file in one step. With `backup`, what it held is kept beside it."""
-    write_files({Path(path): content}, {Path(path): None} if backup else {})
+    kept = [backup_path(Path(os.path.realpath(path)))] if backup else []
+    write_files({Path(path): content}, {Path(path): kept})
 
 
-def write_files(contents: Mapping[Path, bytes], backups: Mapping[Path, Path | None] | None = None) -> None:
+def write_files(
+    contents: Mapping[Path, bytes], backups: Mapping[Path, Sequence[Path]] | None = None, *, clear: bool = True
+) -> None:
     """No file is replaced until all of them are safely on disk under temporary names.
 
-    `backups` names the files whose old content is kept, and where; None is the usual `backup_path`.
+    `backups` names the files whose old content is kept, and where. `clear` first deletes what killed runs left there.
     """
     staged: list[tuple[Path, Path, Path]] = []
     path = Path()
     try:
+        for folder in {Path(os.path.realpath(path)).parent for path in contents} if clear else ():
+            clear_abandoned(folder)
         for path, content in contents.items():
             target = Path(os.path.realpath(path))  # write through a link, not over it
-            staged.append((path, _temporary_name(target), target))
+            staged.append((path, temporary_name(target), target))
             _stage(staged[-1][1], target, content)
-        for path, temporary, target in staged:
-            if backups and path in backups and target.exists():
-                _back_up(target, backups[path] or backup_path(target))
+        for path, _, target in staged:
+            for backup in (backups or {}).get(path, ()) if target.exists() else ():
+                _back_up(target, backup)
+        for path, temporary, target in staged:  # noqa: B007 (the message names `path`)
             _with_retries(os.replace, temporary, target)
             _sync_folder(target.parent)
     except OSError as error:
@@ -75,10 +83,6 @@ def safe_file_name(name: str) -> str:
     return f"_{safe}" if not safe or _DEVICE.match(safe) or safe.startswith("-") else safe
 
 
-def _temporary_name(target: Path) -> Path:
-    return target.parent / f".{target.name[:40]}.{os.urandom(4).hex()}.tmp"
-
-
 def _stage(temporary: Path, target: Path, content: bytes) -> None:
     if target.is_dir():
         raise OSError(errno.EISDIR, "Is a folder")
@@ -100,7 +104,7 @@ def _stage(temporary: Path, target: Path, content: bytes) -> None:
 
 def _back_up(target: Path, backup: Path) -> None:
     """The target keeps its name throughout, so that there is no moment without it."""
-    temporary = _temporary_name(target)
+    temporary = temporary_name(target)
     try:
         try:
             os.link(target, temporary)

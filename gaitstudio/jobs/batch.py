@@ -13,10 +13,10 @@ from pathlib import Path
 
 from gaitstudio.engines.contacts.analysis import check_settings
 from gaitstudio.errors import Cancel, GaitError, never_cancel
-from gaitstudio.formats.safe_write import write_files
 from gaitstudio.formats.table import readable_formats
 from gaitstudio.jobs.batch_file import BatchOptions, BatchResult, RenderedResults, make_contacts
-from gaitstudio.jobs.export import path_key, reserve_path
+from gaitstudio.jobs.batch_folder import BatchFolder
+from gaitstudio.jobs.ledger import Ledger
 
 POLL_SECONDS = 0.05
 FILES_PER_WORKER = 3  # files in hand for each worker: enough to keep it busy, few enough to bound the memory
@@ -31,17 +31,18 @@ def animation_suffixes() -> set[str]:
 def files_in(paths: Iterable[Path], skip: Path | None = None) -> list[Path]:
     """Files as they are given, and the animation files at any depth of each folder, each once.
 
-    `skip` is the output folder, whose files are an earlier run's results unless it is itself one of the paths.
+    `skip` is the output folder. If it is itself one of the paths, only an earlier run's results in it are left out.
     """
     found: dict[str, Path] = {}
     suffixes, skipped = animation_suffixes(), skip and os.path.realpath(skip)
     for path in paths:
-        if not path.is_dir():
+        if not os.path.isdir(path):
             found.setdefault(os.path.realpath(path), path)
         for folder, below, names in os.walk(path):
             below[:] = sorted(n for n in below if n[0] != "." and os.path.realpath(Path(folder, n)) != skipped)
+            results = Ledger(Path(folder)) if os.path.realpath(folder) == skipped else None
             for file in (Path(folder, name) for name in sorted(names) if name[0] != "."):
-                if file.suffix.lower() in suffixes:
+                if file.suffix.lower() in suffixes and not (results and results.unchanged(file.name)):
                     found.setdefault(os.path.realpath(file), file)
     return list(found.values())
 
@@ -61,35 +62,30 @@ def run_batch(
 ) -> list[BatchResult]:
     """Writes each file's results into the folder, and returns the outcomes with the doubtful ones first.
 
-    `report` is told how many files are done, and the last one's outcomes. No output replaces another, or an input.
+    `report` is told how many files are done, and the last one's outcomes. No output replaces another clip's,
+    an input, or a file of the user's.
     """
     check_settings(options.settings)
     if not files:
         kinds = ", ".join(sorted(animation_suffixes()))
         raise GaitError(f"There are no animation files there. Choose files, or a folder, of these kinds: {kinds}.")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise GaitError(f"{folder} cannot be used as a folder ({error.strerror}). Choose another.") from None
-    real = Path(os.path.realpath(folder))
-    taken, outcomes = {path_key(Path(os.path.realpath(file))) for file in files}, []
+    target, outcomes = BatchFolder(folder, [*files, *options.added]), []
     # Results are taken in the order given, so that the same call always gives the same names.
     with closing(_rendered_in_order(files, options, min(workers or usable_cores(), len(files)), cancel)) as results:
         for done, made in enumerate(results, start=1):
-            written = [_write(outcome, contents, real, taken) for outcome, contents in made]
+            written = [_write(outcome, contents, target) for outcome, contents in made]
             outcomes += written
             if report:
                 report(done, written)
     return sorted(outcomes, key=lambda outcome: outcome.rank)
 
 
-def _write(outcome: BatchResult, contents: dict[str, bytes], folder: Path, taken: set[str]) -> BatchResult:
-    files = {reserve_path(folder / name, taken): content for name, content in contents.items()}
+def _write(outcome: BatchResult, contents: dict[str, bytes], folder: BatchFolder) -> BatchResult:
     try:
-        write_files(files)
+        written, notes = folder.write(outcome.file, contents)
     except GaitError as error:
         return replace(outcome, error=f"{outcome.file.name}: {error}")
-    return replace(outcome, written=tuple(files))
+    return replace(outcome, written=tuple(written), notes=(*outcome.notes, *notes))
 
 
 def _rendered_in_order(

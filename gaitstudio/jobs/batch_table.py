@@ -14,7 +14,8 @@ def result_cells(result: BatchResult) -> tuple[str, ...]:
         shares = " ".join(f"{share:.0%}" for share in found.shares)
         numbers = (found.method, str(found.samples), str(sum(found.steps)), f"{found.cadence:.0f}", shares)
     verdict = "failed" if result.error else "doubtful" if result.warnings else "ok"
-    notes, written = result.error or " ".join(result.warnings), ", ".join(path.name for path in result.written)
+    notes = " ".join(filter(None, (result.error, *result.warnings, *result.notes)))
+    written = ", ".join(path.name for path in result.written)
     return (verdict, result.file.name, result.clip, *numbers, notes, written)
 
 

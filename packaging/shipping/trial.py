@@ -20,7 +20,14 @@ def expect(holds: object, otherwise: str) -> None:
 def run(*command: str | Path, cwd: Path, env: dict[str, str] | None = None, timeout: float | None = None) -> str:
     """What it printed."""
     done = subprocess.run(
-        command, cwd=cwd, env=env, timeout=timeout, capture_output=True, encoding="utf-8", errors="replace", check=False
+        command,
+        cwd=cwd,
+        env=env,
+        timeout=timeout,
+        capture_output=True,
+        encoding="utf-8",
+        errors="backslashreplace",
+        check=False,
     )
     said = (done.stdout + done.stderr)[-4000:]
     expect(done.returncode == 0, f"{' '.join(map(str, command))} ended with {done.returncode}:\n{said}")

@@ -33,7 +33,7 @@ def check_window(trial: Trial, screenshot: Path) -> None:
                     ImageGrab.grab().save(screenshot)
             finally:
                 window.kill()
-                print(output.read_text(encoding="utf-8", errors="replace"), end="")
+                print(output.read_text(encoding="utf-8", errors="backslashreplace"), end="")
     log = trial.folder / "home" / "gaitstudio.log"
     expect(not log.exists(), f"the window logged an error in {log}")
 

@@ -48,7 +48,7 @@ def test_a_preset_keeps_the_joint_names_for_a_batch(trial, tmp_path, capfd):
     options = "--unit", "m", "--up", "z", "--preset", "lab", "--layout", "unreal-curve", "--jobs", 1
     assert run("contacts", trial, tmp_path / "absent.bvh", *options, "-o", tmp_path / "out") == 1
     assert "absent.bvh" in capfd.readouterr().err
-    assert {file.name for file in (tmp_path / "out").iterdir()} == {
+    assert {file.name for file in (tmp_path / "out").glob("*.csv")} == {
         "trial_left.csv",
         "trial_right.csv",
         "trial_events.csv",

@@ -38,7 +38,7 @@ def test_a_bad_file_fails_alone_and_the_doubtful_come_first(tmp_path):
     assert [outcome.file.name for outcome in outcomes] == ["=broken.bvh", "flamingo.bvh", "walk.bvh", "WALK.bvh"]
     assert "=broken.bvh" in outcomes[0].error
     assert "never rises" in outcomes[1].warnings[0]
-    rows = {file.name: len(file.read_text().splitlines()) for file in (tmp_path / "out").iterdir()}
+    rows = {file.name: len(file.read_text().splitlines()) for file in (tmp_path / "out").glob("[!.]*")}
     assert rows == {"flamingo.csv": 31, "walk.csv": 62, "WALK_2.csv": 92}
     assert next(csv.reader(results_csv(outcomes).decode().splitlines()[1:]))[:2] == ["failed", "'=broken.bvh"]
 
@@ -71,7 +71,7 @@ def test_cancel_stops_the_writing(tmp_path, workers):
         run_batch(files, tmp_path / "out", MARKERS, workers, cancel)
     for worker in multiprocessing.active_children():
         worker.join()
-    assert [file.name for file in (tmp_path / "out").iterdir()] == ["0.csv"]
+    assert [file.name for file in (tmp_path / "out").glob("[!.]*")] == ["0.csv"]
 
 
 def test_a_preset_comes_back_as_it_was_saved(tmp_path):

@@ -1,5 +1,6 @@
 """Opening and saving, so that unsaved work is never dropped without a question."""
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -13,11 +14,13 @@ from gaitstudio.controller.document import Document, stamp_of
 from gaitstudio.controller.driving import is_driving
 from gaitstudio.controller.events import Event
 from gaitstudio.controller.views import return_to, view_of
-from gaitstudio.formats.project_file import save_project
+from gaitstudio.errors import Cancel
+from gaitstudio.formats.project_file import project_bytes, save_project
 from gaitstudio.formats.safe_write import BACKUP_SUFFIX, safe_file_name
 from gaitstudio.formats.table import PROJECT_SUFFIX, readable_formats, readable_suffixes
 from gaitstudio.formats.types import ReadOptions
 from gaitstudio.jobs.opening import Opened, choose_clip, open_file
+from gaitstudio.jobs.outputs import write_outputs
 from gaitstudio.model.project import Project
 from gaitstudio.ui.settings import settings
 from gaitstudio.ui.tasks import run_task
@@ -162,7 +165,8 @@ class Files:
         if path and path.suffix.lower() != PROJECT_SUFFIX:
             # The dialog has not asked about this longer name.
             path = path.with_name(path.name + PROJECT_SUFFIX)
-            if path.exists() and not dialogs.confirm(self._window, "Save Project", f"{path.name} exists.", "Replace"):
+            exists = os.path.exists(path)
+            if exists and not dialogs.confirm(self._window, "Save Project", f"{path.name} exists.", "Replace"):
                 return False
         return path is not None and self._write(path)
 
@@ -182,20 +186,22 @@ class Files:
         controller = self._controller
         end_gesture(controller)
         project, view = controller.project, view_of(controller)
+        is_own_file = path == controller.document.path and not controller.document.changed_on_disk()
 
-        def saved(_: object) -> None:
+        def write(cancel: Cancel, _: object) -> list[str]:
+            if is_own_file:
+                save_project(project, path, view=view, cancel=cancel)
+                return []
+            content = project_bytes(project, view)
+            cancel()
+            return write_outputs({path: content}, by_hand=True)
+
+        def saved(notes: list[str]) -> None:
             controller.set_document(Document.at(project, path))
-            controller.message.emit(f"Saved {path}")
+            controller.message.emit(". ".join((f"Saved {path}", *notes)))
             self._remember(path)
 
-        title = f"Saving {path.name}"
-        return run_task(
-            self._window,
-            title,
-            lambda cancel, _: save_project(project, path, view=view, cancel=cancel),
-            saved,
-            controller.failed.emit,
-        )
+        return run_task(self._window, f"Saving {path.name}", write, saved, controller.failed.emit)
 
     def _remember(self, path: Path) -> None:
         self._set_recent([path, *(each for each in recent_files() if each != path)][:_MAX_RECENT])

@@ -262,7 +262,7 @@ def test_a_batch_lists_the_failure_first(panel_for, tmp_path):
     click(dialog.start)
     assert [dialog.table.topLevelItem(row).text(0) for row in range(4)] == ["failed", "ok", "ok", "ok"]
     assert dialog.notes.text().startswith("torn.bvh")
-    assert len(list((tmp_path / "contacts").iterdir())) == 3
+    assert len(list((tmp_path / "contacts").glob("*.csv"))) == 3
     dialog.close()
 
 
