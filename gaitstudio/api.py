@@ -19,7 +19,7 @@ from gaitstudio.formats.types import ExportSettings, ReadOptions
 from gaitstudio.jobs import adding_clips, opening, shots
 from gaitstudio.jobs.export import export_clip
 from gaitstudio.model.clip import Clip, Travel
-from gaitstudio.model.contact_settings import Edges, Extra, FootSetting, Method
+from gaitstudio.model.contact_settings import DETECTION_SETTINGS, Edges, Extra, FootSetting, Method
 from gaitstudio.model.natural_style import STYLES, NaturalStyle
 from gaitstudio.model.path import RootPath, Waypoint
 from gaitstudio.model.project import Project, free_name
@@ -156,6 +156,7 @@ def bake_contacts(project: Project, clip: ClipChoice = None, **settings: Any) ->
         settings["extras"] = frozenset(_word(Extra, extra) for extra in settings["extras"])
     if settings.get("feet") is not None:
         settings["feet"] = tuple(FootSetting(joint, curve) for joint, curve in settings["feet"].items())
+    settings.setdefault("detect_again", any(settings.get(name) is not None for name in DETECTION_SETTINGS))
     baked = contacts.bake_contacts(project.rig, chosen, _changed(project.contact_settings, settings)).clip
     return project.with_clip(baked), baked
 

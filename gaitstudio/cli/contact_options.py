@@ -7,7 +7,7 @@ from gaitstudio.cli import options
 from gaitstudio.controller.folders import presets_folder
 from gaitstudio.engines.contacts.analysis import MAX_SAMPLE_RATE, MIN_SAMPLE_RATE, check_settings
 from gaitstudio.jobs.contact_presets import load_preset
-from gaitstudio.model.contact_settings import ContactSettings, Edges, Extra, FootSetting, Method
+from gaitstudio.model.contact_settings import DETECTION_SETTINGS, ContactSettings, Edges, Extra, FootSetting, Method
 
 CENTIMETRE = 0.01
 
@@ -22,9 +22,10 @@ def _foot(text: str) -> FootSetting:
 def add_contact_options(parser: argparse.ArgumentParser) -> None:
     size, add = options.positive_number, parser.add_argument_group("finding contacts").add_argument
     add("--method", choices=list(map(str, Method)), help="default: keys if the feet have typed keys, else auto")
+    add("--detect-again", action="store_true", help="set aside the clip's own contact curves; a method implies it")
     add("--foot", type=_foot, action="append", metavar="JOINT=CURVE", help="repeatable (default: the legs found)")
     rate = options.number_within(MIN_SAMPLE_RATE, MAX_SAMPLE_RATE)
-    add("--rate", type=rate, metavar="HZ", help="samples a second, from 10 to 240 (default: 30)")
+    add("--rate", type=rate, metavar="HZ", help="samples a second, 10 to 240 (default: the clip's; threshold: 30)")
     add("--ground-height", type=size, metavar="CM", help="implies the threshold method (default: 6)")
     add("--vertical-speed", type=size, metavar="CM_PER_S", help="implies the threshold method (default: 30)")
     add("--still-speed", type=size, metavar="M_PER_S", help="auto: plant below this (default: 0.4 legs a second)")
@@ -59,6 +60,7 @@ def chosen_settings(arguments: argparse.Namespace, settings: ContactSettings) ->
         "overwrite": False if arguments.keep_existing else None,
         "extras": settings.extras | frozenset(Extra if "all" in extras else map(Extra, extras)),
     }
+    given["detect_again"] = arguments.detect_again or any(given[name] for name in DETECTION_SETTINGS)
     settings = replace(settings, **{name: value for name, value in given.items() if value is not None})
     if (height or speed) and settings.method != Method.THRESHOLD:
         options.warn(f"--ground-height and --vertical-speed mean nothing to the {settings.method} method.")

@@ -14,7 +14,6 @@ from gaitstudio.model.clip import Travel
 from gaitstudio.pipeline.contacts import moving_clips
 
 SWITCHES = {
-    "loop": "keep each clip whole, rather than close one cycle of it",
     "contacts": "bake nothing",
     "markers": "no sync markers",
     "distance": "no distance curve",
@@ -32,6 +31,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--only", action="append", metavar="CLIP", help="take only this clip; may be repeated")
     add("--each", action="store_true", help="one file for each clip, named OUT_CLIP")
     add("--godot", action="store_true", help="write Godot's import settings beside a glTF")
+    add("--unreal", action="store_true", help="write an FBX as Unreal's importers need it")
+    add("--loop", action=argparse.BooleanOptionalAction, help="close every clip, or none (default: gaits and idles)")
     add("--report", type=Path, metavar="OUT.csv", help="also write the table")
     add("--root-motion", type=Travel, choices=list(Travel), default=Travel.ROOT, help="(default: root)")
     for name, meaning in SWITCHES.items():
@@ -49,12 +50,14 @@ def run(arguments: argparse.Namespace) -> int:
                 options.warn(note)
         if only := arguments.only or (arguments.clip and [arguments.clip]):
             names = [choose_clip(project, name).name for name in only]
-        chosen = SetOptions(travel=arguments.root_motion, **{name: getattr(arguments, name) for name in SWITCHES})
+        chosen = SetOptions(
+            arguments.loop, arguments.root_motion, **{name: getattr(arguments, name) for name in SWITCHES}
+        )
         made = make_set(project, names, chosen, report)
         if not made.clips:
             causes = " ".join(finding for row in made.rows for finding in row.findings[:1])
             raise GaitError(f"{arguments.file.name}: there is no clip to write. {causes}".strip())
-        files = made.render(arguments.out, arguments.each, arguments.godot, report)
+        files = made.render(arguments.out, arguments.each, arguments.godot, arguments.unreal, report)
     if arguments.report in files:
         raise GaitError(f"{arguments.report} is given to both -o and --report. Give each its own file.")
     options.write_output(arguments, files | ({arguments.report: made.table_csv()} if arguments.report else {}))

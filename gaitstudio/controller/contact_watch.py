@@ -7,7 +7,6 @@ from weakref import WeakValueDictionary
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.recompute import Recompute
 from gaitstudio.engines.contacts.analysis import Analysis, analyse
-from gaitstudio.engines.contacts.bake import outdated_curves
 from gaitstudio.engines.contacts.report import (
     ContactWarning,
     Statistics,
@@ -36,12 +35,10 @@ class Contacts:
     findings: tuple[ContactWarning, ...] = ()
     fix: SuggestedFix | None = None
     has_signals: bool = False
-    outdated: tuple[str, ...] = ()  # baked curves that differ from the analysis
 
     @property
     def warnings(self) -> list[str]:
-        stale = f"Bake Contacts again to update {', '.join(self.outdated)}: the clip still has the earlier curves."
-        return [stale] * bool(self.outdated) + [finding.text for finding in self.findings]
+        return [finding.text for finding in self.findings]
 
 
 WORKING = Contacts("Finding the contacts…")
@@ -73,7 +70,8 @@ class ContactWatch:
             if clip is None or self.edits_no_motion:
                 self._result = Contacts(NOT_MOTION if clip or self.controller.walk else NO_CLIP)
             else:
-                work = partial(_contacts, project.rig, clip, project.contact_settings, self.why, self._result.analysis)
+                settings, earlier = project.contact_settings, self._result.analysis
+                work = partial(_contacts, project.rig, clip, settings, self.why, self._retuning, earlier)
                 if clip.duration * (project.contact_settings.rate or float(clip.fps)) <= MAX_SYNCHRONOUS_SAMPLES:
                     self._result = work()
                 else:
@@ -92,17 +90,28 @@ class ContactWatch:
             self.current()
         return self.current()
 
+    @property
+    def _retuning(self) -> bool:
+        """Whether a setting is being dragged. A baked clip follows on release, and the plots show how it will."""
+        gesture = self.controller.gesture
+        return (
+            gesture is not None and gesture.before.project.contact_settings != self.controller.project.contact_settings
+        )
+
     def _question(self) -> tuple[object, ...]:
         project = self.controller.project
-        return project.rig, self.controller.clip, project.contact_settings, self.why, self.controller.walk is None
+        shown = self.controller.clip, self.controller.walk is None
+        return project.rig, *shown, project.contact_settings, self.why, self._retuning
 
 
-def _contacts(rig: Rig, clip: Clip, settings: ContactSettings, why: bool, before: Analysis | None) -> Contacts:
+def _contacts(
+    rig: Rig, clip: Clip, settings: ContactSettings, why: bool, baking: bool, before: Analysis | None
+) -> Contacts:
     try:
-        analysis = analyse(rig, clip, settings, before).prepare(signals=why)
+        analysis = analyse(rig, clip, settings, before, baking).prepare(signals=why)
         found = tuple(contact_warnings(analysis))
         fix = suggest_fix(analysis) if found else None
-        return Contacts("", analysis, statistics(analysis), found, fix, why, outdated_curves(analysis))
+        return Contacts("", analysis, statistics(analysis), found, fix, why)
     except GaitError as error:
         return Contacts(str(error))
 

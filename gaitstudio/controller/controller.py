@@ -14,6 +14,7 @@ from gaitstudio.controller.recompute import Outcome, Recompute
 from gaitstudio.controller.session import Session
 from gaitstudio.controller.subject import Subject
 from gaitstudio.controller.validity import valid_session, without_clip_state
+from gaitstudio.edits.contact_sync import with_contacts_followed
 from gaitstudio.edits.ties import with_ties_followed
 from gaitstudio.errors import GaitError
 from gaitstudio.model.clip import DEFAULT_FPS, Clip, ClipRole
@@ -139,7 +140,7 @@ class Controller:
         """One undo step, which may set fields of the session too. A refusal goes to the status line."""
         self.cancel_gesture()
         try:
-            project = with_ties_followed(self.project, change(self.project))
+            project = _followed(State(self.project, self.session), change(self.project))
         except GaitError as error:
             self.message.emit(str(error))
             return False
@@ -353,6 +354,7 @@ class Gesture:
     def __init__(self, controller: Controller, label: str) -> None:
         self._controller, self.label = controller, label
         self.before = State(controller.project, controller.session)
+        self._edited = controller.project
 
     @property
     def open(self) -> bool:
@@ -363,10 +365,12 @@ class Gesture:
         if not self.open:
             return False
         try:
-            project = change(self.before.project)
+            edited = change(self.before.project)
+            project = with_contacts_followed(self.before.project, edited, self.before.session.clip, dragging=True)
         except GaitError as error:
             self._controller.message.emit(str(error))
             return False
+        self._edited = edited
         self._controller._show(State(project, self._controller._session_with(session)))
         return True
 
@@ -375,7 +379,7 @@ class Gesture:
         if not self.open:
             return
         controller.gesture = None
-        project = with_ties_followed(self.before.project, controller.project)
+        project = _followed(self.before, self._edited)
         after = State(project, valid_session(project, controller.session))
         if after.project is not self.before.project:
             controller.history.push(Command(self.label, self.before, after))
@@ -385,6 +389,11 @@ class Gesture:
         if self.open:
             self._controller.gesture = None
             self._controller._restore(self.before)
+
+
+def _followed(before: State, edited: Project) -> Project:
+    """The edited project, with all that must keep in step with the edit."""
+    return with_contacts_followed(before.project, with_ties_followed(before.project, edited), before.session.clip)
 
 
 def on_clip(name: str, change: Callable[[Clip], Clip]) -> Edit:

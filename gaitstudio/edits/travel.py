@@ -7,29 +7,28 @@ import numpy as np
 
 from gaitstudio.edits.root_bone import add_root_bone, lacks_root_bone
 from gaitstudio.engines.contacts.analysis import analyse
-from gaitstudio.engines.cycles.extract import derive_cycle, measure_gait, measure_loop
-from gaitstudio.engines.cycles.loops import closed_loop, idle_range
+from gaitstudio.engines.cycles.extract import measure_gait
 from gaitstudio.engines.cycles.root_motion import on_root, with_travel
 from gaitstudio.errors import GaitError
 from gaitstudio.maths.arrays import Floats, length, level_direction
-from gaitstudio.model.clip import Clip, Stride, Travel
-from gaitstudio.model.contact_settings import ContactSettings
+from gaitstudio.model.clip import Clip, Travel
+from gaitstudio.model.contact_settings import ClipContacts, ContactSettings
 from gaitstudio.model.motion import world_positions
 from gaitstudio.model.project import Project, free_name
 from gaitstudio.model.rig import ROOT_CONTROL, Rig
-from gaitstudio.model.sampling import motion_curves
+from gaitstudio.pipeline.contacts import contact_curves, typed_cycle
+from gaitstudio.rig.holds import typed_feet
 from gaitstudio.rig.pose import solve_clip
 from gaitstudio.rig.travel import on_hips
 
 MIN_TRAVEL_LEGS = 0.5  # a joint that strays less from where it starts is on the spot
 TRAVEL_SAMPLES = 17
 SAME_SPEED_SHARE = 0.5
-MAX_SEAM_LEGS = 0.15
 
 
 def capture_to_cycle(project: Project, clip_name: str) -> tuple[Project, str]:
     """The clip's best loop, closed, on the spot and with typed foot keys."""
-    cycle = derive_cycle(project.rig, project.clip(clip_name))
+    cycle = typed_cycle(project.rig, project.clip(clip_name), project.contact_settings)
     return _added(project, cycle, cycle.name)
 
 
@@ -39,12 +38,22 @@ def travel_to_root(project: Project, clip_name: str) -> tuple[Project, str]:
     if project.rig.root is None:
         project = add_root_bone(project)
     clip = _on_root(project.rig, project.clip(clip_name))
+    clip = _with_contacts_of(project, project.clip(clip_name), clip)
     return _added(project, clip if ROOT_CONTROL in clip.parts else on_root(project.rig, clip), f"{clip_name}_root")
 
 
 def travel_to_hips(project: Project, clip_name: str) -> tuple[Project, str]:
     _require_skeleton(project)
-    return _added(project, on_hips(project.rig, project.clip(clip_name)), f"{clip_name}_hips")
+    clip = project.clip(clip_name)
+    return _added(project, _with_contacts_of(project, clip, on_hips(project.rig, clip)), f"{clip_name}_hips")
+
+
+def _with_contacts_of(project: Project, clip: Clip, moved: Clip) -> Clip:
+    """A copy that has lost its foot controls keeps, as curves, what their key types said."""
+    if not typed_feet(project.rig, clip) or typed_feet(project.rig, moved):
+        return moved
+    curves = moved.with_curves(contact_curves(project.rig, clip, project.contact_settings)).curves
+    return replace(moved, curves=curves, contacts=ClipContacts())
 
 
 def with_root_motion(
@@ -86,22 +95,6 @@ def _implied_velocity(rig: Rig, clip: Clip) -> Floats | None:
         return None
     velocity = gait.speed * level_direction(gait.direction)
     return velocity if length(velocity + ground) < SAME_SPEED_SHARE * gait.speed else None
-
-
-def closed_clip(rig: Rig, clip: Clip) -> tuple[Clip, list[str]]:
-    """One cycle of it, or the best stretch of an idle, on the spot and ending as it starts; and what is doubtful."""
-    found = measure_loop(rig, clip)
-    if found.gait.distance:
-        loop, seam, stride = (
-            found.loop,
-            found.seam,
-            Stride(float(length(found.ground_move)) * (len(found.loop) - 1), found.gait.direction),
-        )
-    else:
-        (loop, _, seam), stride = closed_loop(rig, clip, *idle_range(rig, clip)), None
-    closed = Clip(clip.name, motion_curves(rig.skeleton, loop), 0.0, len(loop) - 1.0, clip.fps, stride=stride)
-    doubt = f"It is no loop: a foot ends {seam * rig.leg_length * 100:.0f} cm from where it starts."
-    return closed, [doubt] * (seam > MAX_SEAM_LEGS)
 
 
 def _require_skeleton(project: Project) -> None:

@@ -7,7 +7,6 @@ import numpy as np
 
 from gaitstudio.edits.key_selection import check_frame
 from gaitstudio.edits.paths import set_points
-from gaitstudio.edits.typed_contacts import overruled_cycle
 from gaitstudio.errors import GaitError
 from gaitstudio.maths.arrays import turned
 from gaitstudio.model.clip import Clip, ClipRole, Stride
@@ -16,6 +15,7 @@ from gaitstudio.model.path import RootPath, Waypoint
 from gaitstudio.model.project import Project, free_name
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.walk import Engine, RootMotion, UnpackSettings, Walk
+from gaitstudio.pipeline.contacts import typed_cycle
 from gaitstudio.pipeline.unpack import cycle_of, is_ready
 from gaitstudio.rig.travel import skin_follows_root
 
@@ -74,15 +74,15 @@ def cycle_for(project: Project, clip: Clip, frame_range: tuple[float, float] | N
     for known in project.clips.values():
         if known.role != ClipRole.CYCLE or known.origin != clip.name or frame_range is not None:
             continue
-        if not known.pristine or _is_current(project.rig, clip, known):
+        if not known.pristine or _is_current(project, clip, known):
             return known
-    cycle = overruled_cycle(project.rig, clip, frame_range)
+    cycle = typed_cycle(project.rig, clip, project.contact_settings, frame_range)
     return replace(cycle, name=free_name(cycle.name, project.clips))
 
 
-def _is_current(rig: Rig, clip: Clip, cycle: Clip) -> bool:
+def _is_current(project: Project, clip: Clip, cycle: Clip) -> bool:
     try:
-        fresh = overruled_cycle(rig, clip, cycle.origin_range)
+        fresh = typed_cycle(project.rig, clip, project.contact_settings, cycle.origin_range)
     except GaitError:  # the range that was chosen may have left the clip
         return False
     return fresh.fps == cycle.fps and all(same(curve, cycle.curves.get(name)) for name, curve in fresh.curves.items())

@@ -119,6 +119,10 @@ def _decode(content: bytes, file_name: str) -> tuple[Project, View | None]:
             f"that this Gait Studio {__version__} does not know. Update Gait Studio to open it."
         ) from None
     check_project(project)
+    if version == 1:
+        from gaitstudio.formats.upgrade_contacts import with_contacts_upgraded  # late: the engines are slow to import
+
+        project = with_contacts_upgraded(project)
     try:
         return project, codec_for(View).decode(document.get("view"), store)
     except DecodeError:  # no work is lost with it

@@ -45,7 +45,6 @@ class ExportSettings:
     channels: tuple[str, ...] | None = None  # the curves to write, in order; None is all. Poses are always whole
     travel: Travel = Travel.AS_IS
     root_bone: bool = True  # add one, to the file alone, if root motion needs it
-    refresh_contacts: bool = False  # write outdated contact curves as they would be baked now
     alone: bool = False  # leave out the other clips of a glTF that is written back
     godot: bool = False  # a glTF gets import settings beside it, and clip names that stay apart there
     unreal: bool = False  # an FBX gets whole frames at a whole rate, and the travel on Unreal's own root bone

@@ -1,4 +1,4 @@
-"""Opening a file as a project, and bringing paths, terrain and curves into one."""
+"""Opening a file as a project, and bringing paths and terrain into one."""
 
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -9,7 +9,6 @@ import numpy as np
 
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.csv.paths import read_path
-from gaitstudio.formats.csv.reader import curves_onto
 from gaitstudio.formats.files import read_file
 from gaitstudio.formats.names import clip_position, printable
 from gaitstudio.formats.project_file import load_with_view
@@ -144,18 +143,14 @@ def import_terrain(project: Project, path: Path | str) -> tuple[Project, str]:
     return project.with_terrain(terrain), terrain.name
 
 
-def import_curves(
-    project: Project, clip_name: str, path: Path | str, warnings: list[str] | None = None
-) -> tuple[Project, list[str]]:
-    """Puts a CSV's curves on a clip, in place of any of the same names. Returns their names too."""
-    path, clip = Path(path), project.clip(clip_name)
-    edited, names = curves_onto(clip, path, read_file(path), [] if warnings is None else warnings)
-    return project.with_clip(edited), names
-
-
 def _as_project(imported: Imported) -> Opened:
     clips = {clip.name: clip for clip in imported.clips}
     animations = [clip for clip in imported.clips if not clip.role.supporting]
     rig = recognise(imported.skeleton, imported.skin, animations)
     paths = {name: RootPath(name, clip=name) for name, clip in clips.items() if clip.role == ClipRole.PATH}
-    return Opened(Project(rig, imported.source, clips, paths), imported.warnings)
+    project = Project(rig, imported.source, clips, paths)
+    if with_curves := [clip for clip in animations if clip.plain_channels]:
+        from gaitstudio.engines.contacts.syncing import with_types_first  # late: the engines are slow to import
+
+        clips = clips | {clip.name: with_types_first(rig, clip, project.contact_settings) for clip in with_curves}
+    return Opened(replace(project, clips=clips), imported.warnings)

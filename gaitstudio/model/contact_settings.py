@@ -7,6 +7,9 @@ from enum import StrEnum
 from gaitstudio.curves.curve import Curve
 
 MIN_SAMPLE_RATE, MAX_SAMPLE_RATE = 10.0, 240.0
+THRESHOLD_RATE = 30.0  # its speed limit was chosen for differences over this long
+# A command or a script that gives one of these asks for detection, whatever contacts the clip has.
+DETECTION_SETTINGS = "method", "ground_height", "vertical_speed", "still_speed", "lift_height"
 
 
 class Method(StrEnum):
@@ -43,9 +46,9 @@ class FootSetting:
 
 @dataclass(frozen=True)
 class ContactSettings:
-    method: Method | None = None  # None: `keys` where the feet have typed keys, else `auto`
+    method: Method | None = None  # for feet without typed keys; None is `auto`
     feet: tuple[FootSetting, ...] | None = None  # None: the rig's legs
-    rate: float | None = 30.0  # samples per second; None is the clip's own frame rate
+    rate: float | None = None  # samples per second; None is the clip's own frame rate, or 30 for `threshold`
     ground_height: float = 0.06  # `threshold`, in metres
     vertical_speed: float = 0.3  # `threshold`, in metres per second
     still_speed: float | None = None  # `auto`, in metres per second; None scales it to the leg
@@ -55,6 +58,7 @@ class ContactSettings:
     edges_only: bool = False  # keys only where a contact changes, not on every sample
     overwrite: bool = True
     extras: frozenset[Extra] = frozenset()
+    detect_again: bool = False  # for one bake: `method` wins over the clip's own contact curves and key types
 
 
 @dataclass(frozen=True)
@@ -73,3 +77,4 @@ class ClipContacts:
     replaced: Mapping[str, Curve | None] = field(default_factory=dict)  # each baked curve's predecessor, for Revert
     marker_names: frozenset[str] = frozenset()  # of the footstep markers that a bake added
     overrides: Mapping[str, tuple[Override, ...]] = field(default_factory=dict)  # by foot joint; in order, disjoint
+    settings: ContactSettings | None = None  # of the bake, by which its curves follow later edits

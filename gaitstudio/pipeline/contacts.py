@@ -3,11 +3,18 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from gaitstudio.engines.contacts.analysis import analyse
+import numpy as np
+
+from gaitstudio.curves.curve import Curve
+from gaitstudio.engines.contacts.analysis import analyse, on_own_frames
 from gaitstudio.engines.contacts.bake import Baked, bake
 from gaitstudio.engines.contacts.feet import foot_settings, legs_of
+from gaitstudio.engines.contacts.outputs import contact_curve
+from gaitstudio.engines.contacts.syncing import feet_of
+from gaitstudio.engines.cycles.extract import derive_cycle
 from gaitstudio.engines.foot_lock.lock import BLEND_SECONDS, MAX_SLIDE_LEGS, Locked, Locks, PlantSlide, lock_feet
 from gaitstudio.errors import Cancel, GaitError, never_cancel
+from gaitstudio.maths.arrays import Bools
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.contact_settings import ClipContacts, ContactSettings, Method
 from gaitstudio.model.project import Project
@@ -43,7 +50,35 @@ class BakedClips:
 
 
 def bake_contacts(rig: Rig, clip: Clip, settings: ContactSettings, cancel: Cancel = never_cancel) -> Baked:
-    return bake(analyse(rig, clip, settings).prepare(cancel))
+    return bake(analyse(rig, clip, settings, baking=True).prepare(cancel))
+
+
+def contact_curves(rig: Rig, clip: Clip, settings: ContactSettings) -> dict[str, Curve]:
+    """The clip's contacts as a curve for each foot, on its own frames, for a clip that is made from it to carry."""
+    found = on_own_frames(rig, clip, settings)
+    columns = zip(found.feet, found.planted.T, strict=True)
+    return {foot.curve: contact_curve(found.frames, mask, settings) for foot, mask in columns}
+
+
+def planted_legs(rig: Rig, clip: Clip, settings: ContactSettings) -> Bools:
+    """(frames, legs): the clip's contacts. A leg that the settings do not list is judged as if they listed none."""
+    planted, known = np.zeros((clip.frame_count, len(rig.legs)), dtype=bool), set[int]()
+    usable = replace(settings, method=None) if settings.method == Method.KEYS else settings
+    for each in (usable, replace(usable, feet=None)):
+        if len(known) < len(rig.legs) and feet_of(rig, clip, each):
+            found = on_own_frames(rig, clip, each)
+            columns = [(rig.legs.index(foot.leg), at) for at, foot in enumerate(found.feet) if foot.leg]
+            for leg, at in columns:
+                planted[:, leg] |= found.planted[:, at] & (leg not in known)
+            known |= {leg for leg, _ in columns}
+    return planted
+
+
+def typed_cycle(
+    rig: Rig, clip: Clip, settings: ContactSettings, frame_range: tuple[float, float] | None = None
+) -> Clip:
+    """The clip's cycle, whose key types are the clip's contacts."""
+    return derive_cycle(rig, clip, frame_range, planted_legs(rig, clip, settings))
 
 
 def with_contact_curves(rig: Rig, clip: Clip, settings: ContactSettings) -> Clip:
@@ -54,6 +89,8 @@ def with_contact_curves(rig: Rig, clip: Clip, settings: ContactSettings) -> Clip
     if clip.end <= clip.start or not typed_feet(rig, clip):
         return clip
     exact = replace(settings, method=Method.KEYS, rate=None, loop=False, overwrite=True)
+    copied = [*contact_names(rig, clip, exact), *typed_feet(rig, clip).values()]  # from the cycle, by the engine
+    clip = replace(clip.with_curves(dict.fromkeys(copied)), pristine=clip.pristine)
     try:
         return bake_contacts(rig, clip, exact).clip
     except GaitError:  # the listed feet are not this walk's, which must not stop it from being baked
@@ -95,7 +132,7 @@ def remove_sliding(
     rig: Rig, clip: Clip, settings: ContactSettings, blend: float = BLEND_SECONDS, cancel: Cancel = never_cancel
 ) -> Cleaned:
     """A new clip with a key on every frame. The feet of a clip in place are locked to its moving ground."""
-    analysis = analyse(rig, clip, replace(settings, rate=None, overwrite=True)).prepare(cancel)
+    analysis = on_own_frames(rig, clip, replace(settings, overwrite=True), baking=settings.detect_again).prepare(cancel)
     legs, names = legs_of(analysis.feet), [foot.curve for foot in analysis.feet]
     if not analysis.planted.any():
         raise GaitError(f"No foot of {clip.name} is ever down, so there is nothing to lock. Check its contacts first.")
@@ -112,8 +149,7 @@ def remove_sliding(
         markers=baked.markers,
         locked=clip.locked,
         soles=locked.soles,
-        # The locks are no bake of this clip: a fresh analysis may differ from them without their being out of date.
-        contacts=ClipContacts({}, baked.contacts.marker_names, clip.contacts.overrides),
+        contacts=ClipContacts({}, baked.contacts.marker_names),  # the locks are its own curves, which no bake undoes
     )
     return Cleaned(cleaned, locked.plants, locked.largest_move, tuple(_lock_warnings(locked, rig.leg_length)))
 

@@ -138,12 +138,13 @@ def checked_cycle(rig: Rig, clip: Clip, settings: UnpackSettings) -> tuple[WalkC
 
 
 def _prepared(rig: Rig, clip: Clip, controls: tuple[str, ...]) -> Clip:
-    """Without muted channels or keys on the root, and with a key wherever a control's axis has none."""
+    """Without muted or baked channels, or keys on the root, and with a key wherever a control's axis has none."""
     roots = {ROOT_CONTROL, *([] if rig.root is None else [rig.skeleton.names[rig.root]])} - set(controls)
+    left_out = {*clip.muted, *clip.contacts.replaced}  # a bake's curves describe the cycle, not the walk
     curves = {
         name: curve
         for name, curve in clip.curves.items()
-        if name not in clip.muted and not (split_channel(name).part and split_channel(name).target in roots)
+        if name not in left_out and not (split_channel(name).part and split_channel(name).target in roots)
     }
     for control in controls:
         for name, value in control_values(rig, clip, control, clip.start).items():

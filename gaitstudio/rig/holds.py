@@ -20,7 +20,7 @@ def closes(curve: Curve) -> bool:
     return curve.loops or (len(curve) > 1 and bool(np.isclose(curve.values[0], curve.values[-1])))
 
 
-def _location_curves(clip: Clip, control: str) -> list[Curve]:
+def location_curves(clip: Clip, control: str) -> list[Curve]:
     """A channel with a single key never moves, so it has no say beside those that do."""
     curves = [clip.curves[name] for name in part_channels(control, "location") if name in clip.curves]
     return [curve for curve in curves if len(curve) > 1] or curves
@@ -28,7 +28,7 @@ def _location_curves(clip: Clip, control: str) -> list[Curve]:
 
 def spans_one_cycle(clip: Clip, control: str, frames: Floats) -> bool:
     """Whether the control repeats, and the last of the frames is the first again."""
-    curves = _location_curves(clip, control)
+    curves = location_curves(clip, control)
     period = curves[0].frames[-1] - curves[0].frames[0] if curves and curves[0].loops else np.inf
     return bool(abs(frames[-1] - frames[0] - period) < ON_KEY_FRAMES)
 
@@ -47,7 +47,7 @@ def common_spans(first: Floats, second: Floats) -> Floats:
 
 def held_spans(clip: Clip, control: str) -> Floats:
     """(spans, 2): the first and last frame of each stretch in which all of the control's location channels are held."""
-    return _common_holds(*_location_curves(clip, control))
+    return _common_holds(*location_curves(clip, control))
 
 
 @lru_cache(maxsize=32)  # every stage from the engine to the plots asks about the same curves
@@ -64,7 +64,7 @@ def within_spans(spans: Floats, frames: Floats) -> Bools:
 
 
 def held_mask(clip: Clip, control: str, frames: Floats) -> Bools:
-    curves = _location_curves(clip, control)
+    curves = location_curves(clip, control)
     if curves and curves[0].loops and (period := curves[0].frames[-1] - curves[0].frames[0]) > 0:
         first = curves[0].frames[0]
         frames = np.where((frames < first) | (frames > first + period), first + (frames - first) % period, frames)
@@ -73,7 +73,7 @@ def held_mask(clip: Clip, control: str, frames: Floats) -> Bools:
 
 def is_typed(clip: Clip, control: str) -> bool:
     """Whether any of the control's location keys plants or holds it."""
-    return any(curve.has_holds for curve in _location_curves(clip, control))
+    return any(curve.has_holds for curve in location_curves(clip, control))
 
 
 def typed_feet(rig: Rig, clip: Clip) -> dict[str, str]:

@@ -1,9 +1,9 @@
 import numpy as np
 
-from gaitstudio.edits.contacts import paint_contact
-from gaitstudio.edits.typed_contacts import typed_clip
+from gaitstudio.edits.contacts import contacts_to_key_types
 from gaitstudio.edits.walks import add_unpack_walk
 from gaitstudio.engines.contacts.analysis import analyse
+from gaitstudio.engines.contacts.overrides import paint_contact
 from gaitstudio.jobs.samples import open_biped
 from gaitstudio.model.contact_settings import ContactSettings
 from gaitstudio.pipeline.run import preview_walk
@@ -15,7 +15,7 @@ LIFTED_EARLY = paint_contact(BIPED.clip("Walk"), "foot_l", 14.5, 25.5, False)
 
 def test_a_clip_on_the_spot_becomes_a_cycle_that_is_held_where_its_contacts_were():
     contacts = analyse(BIPED.rig, LIFTED_EARLY, ContactSettings()).planted
-    cycle = typed_clip(BIPED.rig, LIFTED_EARLY, ContactSettings())
+    cycle = contacts_to_key_types(BIPED.rig, LIFTED_EARLY, ContactSettings())
     held = np.stack([held_mask(cycle, leg.control, cycle.frames) for leg in BIPED.rig.legs], axis=1)
     assert np.array_equal(held, contacts)
     project, walk = add_unpack_walk(BIPED.with_clip(cycle), cycle.name)

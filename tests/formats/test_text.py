@@ -8,7 +8,7 @@ import gaitstudio as gs
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.csv.cells import csv_bytes
 from gaitstudio.formats.text import decode_text
-from gaitstudio.jobs.opening import import_curves
+from gaitstudio.jobs.curve_import import import_curves
 from gaitstudio.model.project import Project
 
 NAMES = ["\u0413\u043e\u043b\u043e\u0432\u0430", "\u5de6\u8db3", "pied_\u00e9", "a\u00a0b", "\u2212", "\U0001f9b6"]
@@ -60,7 +60,7 @@ def test_names_that_look_the_same_are_one_curve(tmp_path, odd):
     name = "pied \u00e9.location.x"
     project = gs.load(keys(tmp_path, f"{odd}.location.x,1,1", f"{name},2,4", f"{odd}.location.x,3,9"))
     assert {key: curve.values.tolist() for key, curve in project.clips["keys"].curves.items()} == {name: [1, 4, 9]}
-    assert import_curves(project, "keys", keys(tmp_path, f"{odd}.location.x,1,5"))[1] == [name]
+    assert list(import_curves(project, "keys", keys(tmp_path, f"{odd}.location.x,1,5")).alone.curves) == [name]
 
 
 def test_a_name_that_is_spelled_one_way_is_kept(tmp_path):

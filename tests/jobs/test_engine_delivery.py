@@ -94,10 +94,12 @@ def test_a_set_loops_travels_and_has_its_curves():
     assert places[-1] - places[0] == pytest.approx(np.tile([0, -1.36, 0], (23, 1)), abs=0.03)
 
 
-def test_a_set_says_that_a_one_off_action_is_no_loop():
+def test_a_set_keeps_a_one_off_action_whole_unless_told_to_loop_it():
     project = open_biped()
     half = replace(project.clip("Run"), end=9.0)
-    assert "no loop" in " ".join(make_set(project.with_clip(half), ["Run"], SetOptions()).rows[0].findings)
+    (clip,) = make_set(project.with_clip(half), ["Run"], SetOptions()).clips
+    assert (clip.end, clip.loops) == (9, False)
+    assert "no loop" in " ".join(make_set(project.with_clip(half), ["Run"], SetOptions(loop=True)).rows[0].findings)
 
 
 @pytest.mark.filterwarnings("ignore::gaitstudio.GaitWarning")

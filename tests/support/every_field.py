@@ -42,7 +42,7 @@ def full_project(folder):
         loops=True,
         stride=Stride(1.25, -1.5),
         soles={"foot_ik_l": Sole(np.array([1.0, 0, 0, 0]), np.array([1]), np.array([[0, 0, -0.1]]))},
-        contacts=ClipContacts(replaced={"contact_l": None, "contact_r": foot}),
+        contacts=ClipContacts(replaced={"contact_l": None, "contact_r": foot}, settings=ContactSettings(rate=60.0)),
     )
     walk = Walk("Walk", Engine.UNPACK, "Path", cycle.name, "Ramp", RootMotion.ROOT, UnpackSettings(distance=1.3))
     project = replace(

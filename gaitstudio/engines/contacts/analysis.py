@@ -1,4 +1,7 @@
-"""Runs a method on a clip: which samples are planted, and the signals that say why."""
+"""The one answer to "is this foot down?", and the signals that say why.
+
+A foot's contact curve gives it, if the clip has one; else its key types; else detection. Overrides lie over all three.
+"""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -6,15 +9,17 @@ from math import ceil, floor, isfinite
 
 import numpy as np
 
+from gaitstudio.curves.curve import Curve
+from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.engines.contacts.airborne import dangles
 from gaitstudio.engines.contacts.auto import SPEED_SECONDS, Detection, detect, is_loop
 from gaitstudio.engines.contacts.feet import Foot, FootTracks, resolve_feet, starts_with_a_cut, track_feet
-from gaitstudio.engines.contacts.masks import overruled
+from gaitstudio.engines.contacts.overrides import covered, overruled
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.limits import check_frames
 from gaitstudio.maths.arrays import Bools, Floats, Ints, runs
 from gaitstudio.model.clip import FRAME_SLACK, Clip, ClipRole
-from gaitstudio.model.contact_settings import MAX_SAMPLE_RATE, MIN_SAMPLE_RATE, ContactSettings, Method
+from gaitstudio.model.contact_settings import MAX_SAMPLE_RATE, MIN_SAMPLE_RATE, THRESHOLD_RATE, ContactSettings, Method
 from gaitstudio.model.motion import rest_matrices
 from gaitstudio.model.rig import Rig
 from gaitstudio.rig.holds import closes, held_mask, is_typed
@@ -85,6 +90,8 @@ class Analysis:
     clip: Clip
     settings: ContactSettings
     method: Method
+    baking: bool = False  # the curves that a bake will replace have no say, unless the animator brought them
+    sampled: "Analysis | None" = None  # the same at the settings' rate, if this one is on other frames
 
     @property
     def feet(self) -> tuple[Foot, ...]:
@@ -144,23 +151,46 @@ class Analysis:
 
     @cached_property
     def found(self) -> Bools:
-        """(samples, feet), before the user's overrides."""
+        """(samples, feet), by the method alone."""
         if self.method == Method.KEYS:
             return np.stack([held_mask(self.clip, foot.control, self.frames) for foot in self.feet], axis=1)
+        if self.sampled is not None:
+            columns = [np.interp(self.frames, self.sampled.frames, mask) for mask in self.sampled.found.T]
+            return np.stack(columns, axis=1) > 0.5
         if self.method == Method.AUTO:
             return self.detection.planted | self.detection.pushing
         return threshold(self._joint_heights, self.rate, self.settings.ground_height, self.settings.vertical_speed)[0]
 
+    def curve_of(self, foot: Foot) -> Curve | None:
+        """The clip's curve that answers for this foot, if one does."""
+        clip, settings = self.clip, self.settings
+        replaceable = self.baking and settings.overwrite and foot.curve not in clip.locked
+        if replaceable and (settings.detect_again or self.method == Method.KEYS or not self.is_her_own(foot)):
+            return None
+        return clip.curves.get(foot.curve)
+
+    def is_her_own(self, foot: Foot) -> bool:
+        """Whether the foot has a curve that was imported or keyed, rather than baked."""
+        return foot.curve in self.clip.curves and foot.curve not in self.clip.contacts.replaced
+
     @cached_property
     def planted(self) -> Bools:
-        overrides = self.clip.contacts.overrides
-        columns = zip(self.found.T, self.feet, strict=True)
-        return np.stack([overruled(mask, self.frames, overrides.get(foot.name, ())) for mask, foot in columns], axis=1)
+        """(samples, feet): the answer."""
+        columns = []
+        for index, foot in enumerate(self.feet):
+            curve = self.curve_of(foot)
+            mask = self.found[:, index] if curve is None else says_down(curve, self.frames)
+            columns.append(overruled(mask, self.frames, self.clip.contacts.overrides.get(foot.name, ())))
+        return np.stack(columns, axis=1)
 
     @cached_property
     def still(self) -> Bools:
-        """Where a foot can be locked, which in a run ends before it stops bearing weight."""
-        return self.planted & ~self.detection.pushing if self.method == Method.AUTO else self.planted
+        """Where a foot can be locked. In a run, a detected contact bears weight for a little longer than that."""
+        if self.method != Method.AUTO:
+            return self.planted
+        overrides = self.clip.contacts.overrides
+        said = [covered(self.frames, overrides.get(foot.name, ())) | self.is_her_own(foot) for foot in self.feet]
+        return self.planted & (~self.detection.pushing | np.stack(said, axis=1))
 
     @cached_property
     def signals(self) -> Signals:
@@ -195,6 +225,10 @@ class Analysis:
         return self
 
 
+def says_down(curve: Curve, frames: Floats) -> Bools:
+    return evaluate(curve, frames) > 0.5
+
+
 def threshold(heights: Floats, rate: float, max_height: float, max_speed: float) -> tuple[Bools, Floats, Floats]:
     """The `threshold` method on (samples, feet) world heights: planted, height and speed.
 
@@ -216,7 +250,9 @@ def check_settings(settings: ContactSettings) -> None:
         raise GaitError("A contact threshold is negative or not a number. Give a height or a speed of 0 or more.")
 
 
-def analyse(rig: Rig, clip: Clip, settings: ContactSettings, earlier: Analysis | None = None) -> Analysis:
+def analyse(
+    rig: Rig, clip: Clip, settings: ContactSettings, earlier: Analysis | None = None, baking: bool = False
+) -> Analysis:
     """Checks the input and returns at once: each result is worked out when it is first read.
 
     An `earlier` analysis of the same motion lends its tracks.
@@ -224,18 +260,31 @@ def analyse(rig: Rig, clip: Clip, settings: ContactSettings, earlier: Analysis |
     check_settings(settings)
     if clip.end <= clip.start:
         raise GaitError(f"The clip {clip.name} has no length, so it has no contacts. Choose a clip that moves.")
-    feet, rate = resolve_feet(rig, clip, settings), settings.rate or float(clip.fps)
+    feet = resolve_feet(rig, clip, settings)
     typed = any(is_typed(clip, foot.control) for foot in feet)
     if settings.method == Method.KEYS and not typed:
         raise GaitError(
             f"The feet of {clip.name} have no EXTREME or JITTER keys for the keys method to read. "
             "Use the auto method, or turn its contacts into key types."
         )
-    if earlier and earlier.sampling.serves(rig, clip, feet, rate):
-        sampling = earlier.sampling
-    else:
-        step = float(clip.fps) / rate
-        check_frames((clip.end - clip.start) / step, clip.name, len(rig.skeleton))
-        count = floor((clip.end - clip.start + FRAME_SLACK) / step) + 1
-        sampling = Sampling(rig, clip, feet, rate, clip.start + np.arange(count) * float(clip.fps) / rate)
-    return Analysis(sampling, clip, settings, settings.method or (Method.KEYS if typed else Method.AUTO))
+    method = Method.KEYS if typed and not settings.detect_again else settings.method
+    method = method or (Method.KEYS if typed else Method.AUTO)
+    rate = settings.rate or (THRESHOLD_RATE if method == Method.THRESHOLD else float(clip.fps))
+    reusable = earlier is not None and earlier.sampling.serves(rig, clip, feet, rate)
+    sampling = earlier.sampling if earlier and reusable else _sampling(rig, clip, feet, rate)
+    return Analysis(sampling, clip, settings, method, baking)
+
+
+def on_own_frames(rig: Rig, clip: Clip, settings: ContactSettings, baking: bool = False) -> Analysis:
+    """The answer that `analyse` gives, read on each frame of the clip whatever the sample rate."""
+    found = analyse(rig, clip, settings, baking=baking)
+    if found.rate == float(clip.fps):
+        return found
+    return replace(found, sampling=_sampling(rig, clip, found.feet, float(clip.fps)), sampled=found)
+
+
+def _sampling(rig: Rig, clip: Clip, feet: tuple[Foot, ...], rate: float) -> Sampling:
+    step = float(clip.fps) / rate
+    check_frames((clip.end - clip.start) / step, clip.name, len(rig.skeleton))
+    count = floor((clip.end - clip.start + FRAME_SLACK) / step) + 1
+    return Sampling(rig, clip, feet, rate, clip.start + np.arange(count) * float(clip.fps) / rate)

@@ -2,15 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
-from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.engines.contacts.analysis import Analysis
-from gaitstudio.engines.contacts.masks import overruled
 from gaitstudio.engines.contacts.outputs import footsteps, output_curves
+from gaitstudio.engines.contacts.syncing import with_curve_as_overrides
 from gaitstudio.model.clip import Clip, Marker
 from gaitstudio.model.contact_settings import Extra, Method
-from gaitstudio.rig.holds import held_mask
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +21,10 @@ def bake(analysis: Analysis) -> Baked:
     """Baking again replaces the earlier bake, so that Revert always leads back to before the first."""
     clip, curves, overwrite = analysis.clip, output_curves(analysis), analysis.settings.overwrite
     kept = tuple(name for name in curves if name in clip.curves and (name in clip.locked or not overwrite))
+    for foot in analysis.feet:  # her own curve is replaced, but what it said is kept
+        spoke = analysis.is_her_own(foot) and analysis.curve_of(foot) is not None
+        if spoke and foot.curve not in kept and analysis.method != Method.KEYS:
+            clip = with_curve_as_overrides(clip, foot)
     base = revert(clip, spare=frozenset(kept if overwrite else clip.curves))
     written = {name: curve for name, curve in curves.items() if name not in kept}
     markers = []
@@ -34,6 +34,7 @@ def bake(analysis: Analysis) -> Baked:
         base.contacts,
         replaced={**base.contacts.replaced, **{name: base.curves.get(name) for name in written}},
         marker_names=frozenset(marker.name for marker in markers),
+        settings=analysis.settings,
     )
     ordered = tuple(sorted({*base.markers, *markers}, key=lambda marker: (marker.frame, marker.name)))
     ordered = ordered if markers else base.markers
@@ -43,21 +44,6 @@ def bake(analysis: Analysis) -> Baked:
 
 def is_baked(clip: Clip) -> bool:
     return bool(clip.contacts.replaced or clip.contacts.marker_names)
-
-
-def outdated_curves(analysis: Analysis) -> tuple[str, ...]:
-    """The baked contact curves that no longer say what the analysis finds."""
-    clip, names = analysis.clip, []
-    for foot, mask in zip(analysis.feet, analysis.planted.T, strict=True):
-        if foot.curve not in clip.contacts.replaced or (curve := clip.curves.get(foot.curve)) is None:
-            continue
-        frames = analysis.frames
-        if analysis.method == Method.KEYS:  # a walk is baked on its own frames, whatever the sample rate
-            frames = curve.frames
-            mask = overruled(held_mask(clip, foot.control, frames), frames, clip.contacts.overrides.get(foot.name, ()))
-        if not np.array_equal(evaluate(curve, frames) > 0.5, mask):
-            names.append(foot.curve)
-    return tuple(names)
 
 
 def revert(clip: Clip, spare: frozenset[str] = frozenset()) -> Clip:
@@ -72,6 +58,7 @@ def revert(clip: Clip, spare: frozenset[str] = frozenset()) -> Clip:
             memory,
             replaced={name: curve for name, curve in memory.replaced.items() if name in staying},
             marker_names=frozenset(),
+            settings=None,
         ),
         pristine=clip.pristine,
     )

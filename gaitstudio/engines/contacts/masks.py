@@ -1,11 +1,8 @@
 """Operations on a foot's planted-or-not samples."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from gaitstudio.maths.arrays import Bools, Floats, Ints, runs
-from gaitstudio.model.contact_settings import Override
+from gaitstudio.maths.arrays import Bools, Ints, runs
 
 
 def mask_of(spans: Ints, count: int) -> Bools:
@@ -33,16 +30,3 @@ def without_short(mask: Bools, samples: float) -> Bools:
 def without_flicker(mask: Bools, gap: float, contact: float) -> Bools:
     """Closes the gaps, then drops the contacts, that last fewer samples than these."""
     return without_short(~without_short(~mask, gap), contact)
-
-
-def spans_of(mask: Bools, frames: Floats) -> Floats:
-    """(contacts, 2): the first and last frame of each run."""
-    return frames[runs(mask) - np.array([0, 1])]
-
-
-def overruled(planted: Bools, frames: Floats, overrides: Sequence[Override]) -> Bools:
-    result = planted.copy()
-    for override in overrides:
-        first, stop = np.searchsorted(frames, [override.start, override.stop])
-        result[first:stop] = override.planted
-    return result

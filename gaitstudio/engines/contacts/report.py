@@ -11,7 +11,7 @@ from gaitstudio.engines.contacts.auto import LIFT_HEIGHT_LEGS, MIN_GAP_SECONDS
 from gaitstudio.engines.contacts.feet import Foot
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.maths.arrays import Bools
-from gaitstudio.model.contact_settings import ContactSettings, Method
+from gaitstudio.model.contact_settings import THRESHOLD_RATE, ContactSettings, Method
 
 FLICKER_SHARE = 0.25  # of a curve's runs and gaps: a few short ones are a scuff or a quick shuffle
 MIN_FLICKERS = 2
@@ -116,7 +116,11 @@ def contact_warnings(analysis: Analysis) -> list[ContactWarning]:
             fault = Fault.FLICKERS
         else:
             continue
-        found.append(ContactWarning(foot, fault, f"{foot.curve} {fault}. {_CAUSES[fault, analysis.method]}"))
+        if analysis.method != Method.KEYS and analysis.is_her_own(foot) and analysis.curve_of(foot):
+            cause = "That is what the clip's own curve says. Paint it, or use Detect Again."
+        else:
+            cause = _CAUSES[fault, analysis.method]
+        found.append(ContactWarning(foot, fault, f"{foot.curve} {fault}. {cause}"))
     return found
 
 
@@ -139,7 +143,8 @@ def suggest_fix(analysis: Analysis, cancel: Cancel = never_cancel) -> SuggestedF
     for fix in _fixes(analysis, faults) if faults else ():
         cancel()
         try:
-            left = len(contact_warnings(analyse(analysis.sampling.rig, analysis.clip, fix.settings, analysis)))
+            tried = analyse(analysis.sampling.rig, analysis.clip, fix.settings, analysis, baking=True)
+            left = len(contact_warnings(tried))
         except GaitError:
             continue
         if left < fewest:
@@ -160,7 +165,7 @@ def _fixes(analysis: Analysis, faults: set[Fault]) -> Iterator[SuggestedFix]:
         scaled = replace(settings, ground_height=height * size, vertical_speed=speed * size)
         yield SuggestedFix("Scale the thresholds to this rig", scaled)
         if Fault.FLICKERS in faults:
-            yield SuggestedFix(f"Sample at {usual.rate:g} Hz", replace(settings, rate=usual.rate))
+            yield SuggestedFix(f"Sample at {THRESHOLD_RATE:g} Hz", replace(settings, rate=usual.rate))
     untuned = replace(settings, method=Method.AUTO, still_speed=None, lift_height=None)
     yield SuggestedFix("Reset the limits" if method == Method.AUTO else "Use the auto method", untuned)
     if method == Method.AUTO:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gaitstudio.engines.cycles.keying import cycle_curves, require_free_legs
-from gaitstudio.engines.cycles.loops import closed_loop, find_cycle, lowered
+from gaitstudio.engines.cycles.loops import closed_loop, find_cycle, loop_contacts, lowered
 from gaitstudio.engines.cycles.stances import find_stances, within_reach
 from gaitstudio.errors import GaitError
 from gaitstudio.maths import quat
@@ -50,18 +50,27 @@ def measure_gait(rig: Rig, clip: Clip) -> MeasuredGait:
     return measure_loop(rig, clip).gait
 
 
-def derive_cycle(rig: Rig, clip: Clip, frame_range: tuple[float, float] | None = None) -> Clip:
-    """The clip's best cycle, or the given range, closed, on the spot and on typed controls. It starts on frame 0."""
+def derive_cycle(
+    rig: Rig, clip: Clip, frame_range: tuple[float, float] | None = None, planted: Bools | None = None
+) -> Clip:
+    """The clip's best cycle, or the given range, closed, on the spot and on typed controls. It starts on frame 0.
+
+    `planted` is the clip's (frames, legs) contacts. A foot that takes no step in them is held where it goes with the
+    ground.
+    """
     found = measure_loop(rig, clip, frame_range)
     if not found.gait.distance:
         raise GaitError(
             f"The clip {clip.name} has no steps in it: its feet cover no ground. "
             "Choose a walk or a run, or let the leg stepper move the rig."
         )
-    period = len(found.loop) - 1
+    period, stances = len(found.loop) - 1, found.stances
+    if planted is not None:
+        looped = loop_contacts(clip, planted, found.gait.start, found.gait.end)
+        stances = np.where(looped.any(axis=0) & ~looped.all(axis=0) & stances.any(axis=0), looped, stances)
     return Clip(
         f"{clip.name}_cycle",
-        cycle_curves(rig, found.loop, found.soles, found.stances, found.ground_move),
+        cycle_curves(rig, found.loop, found.soles, stances, found.ground_move),
         0.0,
         float(period),
         clip.fps,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import TINY, Floats, dot, length, loop_rows, running_total, turned
+from gaitstudio.maths.arrays import TINY, Bools, Floats, dot, length, loop_rows, running_total, turned
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.motion import Motion, rest_motion, world_positions
 from gaitstudio.model.rig import Rig
@@ -126,10 +126,27 @@ def _best_stride(poses: Floats, yaw: Floats, period: int) -> tuple[int, int]:
     return best[1], best[2]
 
 
+def loop_frames(start: float, end: float) -> Floats:
+    """Where in its clip each frame of a loop is taken."""
+    return np.linspace(start, end, max(round(end - start), 2) + 1)
+
+
+def loop_contacts(clip: Clip, planted: Bools, start: float, end: float) -> Bools:
+    """The clip's (frames, feet) contacts on the frames of a loop, ending as they start."""
+    looped = planted[np.clip(np.round(loop_frames(start, end) - clip.start).astype(int), 0, len(planted) - 1)]
+    if start > clip.start or end < clip.end:
+        # Two captured strides differ by a frame or two, and an edge that falls on the seam must not come twice.
+        for mask in looped.T:
+            lead = int((mask != mask[0]).argmax())
+            if mask[-2] == mask[-1] != mask[0] and lead <= PERIOD_SLACK * len(mask):
+                mask[:lead] = mask[-1]
+    looped[-1] = looped[0]
+    return looped
+
+
 def closed_loop(rig: Rig, clip: Clip, start: float, end: float) -> Loop:
-    count = max(round(end - start), 2)
-    motion = _sampled(rig, clip, np.linspace(start, end, count + 1))
-    posing, share = Posing(rig.skeleton, motion), np.linspace(0, 1, count + 1)
+    motion = _sampled(rig, clip, loop_frames(start, end))
+    posing, share = Posing(rig.skeleton, motion), np.linspace(0, 1, len(motion))
     place, yaw = body_track(rig, posing)
     travel = place[-1] - place[0]
     travels = length(travel) > MIN_TRAVEL_LEGS * rig.leg_length

@@ -8,8 +8,7 @@ from PySide6.QtWidgets import QWidget
 from gaitstudio.controller.actions import Action
 from gaitstudio.controller.contact_watch import contact_watch
 from gaitstudio.controller.controller import Controller
-from gaitstudio.edits.contacts import clear_overrides, revert_contacts
-from gaitstudio.edits.typed_contacts import typed_clip
+from gaitstudio.edits.contacts import contacts_to_key_types, detect_again, has_own_contacts, revert_contacts
 from gaitstudio.engines.contacts.analysis import analyse
 from gaitstudio.engines.contacts.bake import is_baked
 from gaitstudio.engines.contacts.report import contact_warnings, statistics
@@ -20,6 +19,7 @@ from gaitstudio.jobs.outputs import write_outputs
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project, free_name
 from gaitstudio.pipeline.contacts import CLEAN_SUFFIX, Cleaned, bake_clips, moving_clips, remove_sliding
+from gaitstudio.rig.holds import typed_feet
 from gaitstudio.ui.contacts.batch_dialog import BatchDialog
 from gaitstudio.ui.contacts.clip_chooser import ClipChooser
 from gaitstudio.ui.contacts.slide_report import SlideReport
@@ -96,12 +96,12 @@ class _Commands:
                 lambda: has_motion() and self._watch.current().fix,
             ),
             action(
-                "clear_overrides",
-                "Clear Overrides",
-                lambda: controller.edit_clip("Clear Contact Overrides", clear_overrides),
+                "detect_again",
+                "Detect Again",
+                self._detect_again,
                 "edit",
-                "Forget every edge that was dragged and every stretch that was painted on this clip.",
-                lambda: controller.clip and controller.clip.contacts.overrides,
+                "Set aside all that was painted, imported or typed on this clip, and take what the method finds.",
+                lambda: has_motion() and self._has_own_contacts(),
             ),
             action(
                 "to_key_types",
@@ -109,7 +109,7 @@ class _Commands:
                 self._to_key_types,
                 "edit",
                 "Make each contact an EXTREME key and JITTER keys. A plain clip gets a copy on foot controls.",
-                has_motion,
+                lambda: controller.clip and has_motion() and not typed_feet(controller.project.rig, controller.clip),
             ),
             action(
                 "clean",
@@ -178,20 +178,34 @@ class _Commands:
         if fix := self._watch.wait().fix:
             self._controller.edit(fix.title, lambda project: replace(project, contact_settings=fix.settings))
 
+    def _has_own_contacts(self) -> bool:
+        analysis = self._watch.current().analysis
+        return analysis is not None and has_own_contacts(analysis)
+
+    def _detect_again(self) -> None:
+        controller, project, clip = self._controller, self._controller.project, self._clip
+
+        def work(cancel: Cancel, progress: Progress) -> Clip:
+            return detect_again(project.rig, clip, project.contact_settings)
+
+        def done(detected: Clip) -> None:
+            controller.edit("Detect Contacts Again", lambda _: project.with_clip(detected))
+
+        run_task(self._window, "Detecting contacts", work, done, controller.failed.emit, abandon=True)
+
     def _to_key_types(self) -> None:
         controller, project, clip = self._controller, self._controller.project, self._clip
 
         def done(typed: Clip) -> None:
-            settings, session = replace(project.contact_settings, method=None), {}
+            session = {}
             if typed.curves.keys() != clip.curves.keys():  # it was put onto controls: the import stays as it was
                 typed = replace(typed, name=free_name(clip.name, project.clips, "_typed"))
                 session = {"walk": None, "clip": typed.name}
-            edited = replace(project.with_clip(typed), contact_settings=settings)
-            controller.edit("Contacts to Key Types", lambda _: edited, **session)
+            controller.edit("Contacts to Key Types", lambda _: project.with_clip(typed), **session)
             controller.message.emit(f"The key types of {typed.name} now give its contacts.")
 
         def work(cancel: Cancel, progress: Progress) -> Clip:
-            return typed_clip(project.rig, clip, project.contact_settings)
+            return contacts_to_key_types(project.rig, clip, project.contact_settings)
 
         run_task(self._window, "Typing the keys", work, done, controller.failed.emit, abandon=True)
 

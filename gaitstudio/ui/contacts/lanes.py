@@ -7,8 +7,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt
 
 from gaitstudio.controller.controller import Controller, Edit, on_clip
-from gaitstudio.edits.contacts import paint_contact
 from gaitstudio.engines.contacts.analysis import Analysis
+from gaitstudio.engines.contacts.overrides import paint_contact
 from gaitstudio.maths.arrays import Bools, Floats, runs, smoothstep
 from gaitstudio.model.contact_settings import Edges, Method
 from gaitstudio.model.project import Project
@@ -105,12 +105,13 @@ class ContactLane(SpanLane):
 
 
 class ClipContactLane(ContactLane):
-    """Its drags overrule what the method found."""
+    """Its drags paint the contacts. The clip's key types and curves follow."""
 
     def set_foot(self, analysis: Analysis, index: int) -> None:
         self._analysis, self._foot, self._planted = analysis, analysis.feet[index], analysis.planted[:, index]
         self.title, self.swatch = self._foot.curve, theme.leg_colour(self._foot.order)
-        self.hint = "Drag an edge: move it   Drag elsewhere: paint on or off   Ctrl+drag: erase overrides"
+        detected = analysis.method != Method.KEYS and not analysis.is_her_own(self._foot)
+        self.hint = "Drag an edge: move it   Drag elsewhere: paint on or off" + "   Ctrl+drag: detect again" * detected
         overrides = [(each.start, each.stop) for each in analysis.clip.contacts.overrides.get(self._foot.name, ())]
         self.set_contacts(analysis.frames, self._planted, analysis.settings.edges, np.array(overrides).reshape(-1, 2))
 
@@ -136,12 +137,6 @@ class ClipContactLane(ContactLane):
             return self._paint(first, last + 1, planted)
 
         return "Erase Contact Overrides" if erase else "Paint Contact", edit
-
-    def end_drag(self, keep: bool) -> None:
-        done = keep and self.gesture and self.gesture.open
-        super().end_drag(keep)
-        if done and self._analysis.method == Method.KEYS and self._analysis.clip.contacts.overrides:
-            self.controller.message.emit("Overruled. To make the feet follow, use Contacts to Key Types.")
 
     def _sample(self, at: QPointF) -> float:
         return float((at.x() - self._analysis.frames[0]) / self._spacing + self._lead)

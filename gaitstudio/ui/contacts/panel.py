@@ -58,7 +58,7 @@ class ContactsPanel(SettingsForm):
         self.section("Tools")
         self.buttons("contacts.to_key_types")
         self.buttons("contacts.clean")
-        self.buttons("contacts.clear_overrides", "contacts.export_events")
+        self.buttons("contacts.detect_again", "contacts.export_events")
         self.buttons("contacts.bake_many", "contacts.batch")
         self._add_presets()
 
@@ -82,7 +82,7 @@ class ContactsPanel(SettingsForm):
     @property
     def _method(self) -> Method | None:
         analysis = self._contacts.analysis
-        return self._settings.method or (analysis.method if analysis else None)
+        return analysis.method if analysis else self._settings.method
 
     def _add_result(self) -> None:
         self.section()
@@ -99,13 +99,25 @@ class ContactsPanel(SettingsForm):
         more = [f"And {len(findings) - MAX_WARNINGS} more."] if len(findings) > MAX_WARNINGS else []
         return self._contacts.problem or "\n".join(findings[:MAX_WARNINGS] + more)
 
+    def _overruled_by(self) -> str:
+        analysis = self._contacts.analysis
+        if analysis is None or not (analysis.method == Method.KEYS or any(map(analysis.is_her_own, analysis.feet))):
+            return ""
+        source = "key types" if analysis.method == Method.KEYS else "own curves"
+        return f"This clip's {source} give its contacts. The method counts only for Detect Again."
+
     def _name_fix(self) -> None:
         self.fix.setText(self._contacts.fix.title if self._contacts.fix else "")
 
     def _add_method(self) -> None:
         def methods() -> dict[Method | None, str]:
-            default = f"Default ({self._method})" if self._method and not self._settings.method else "Default"
-            return {None: default, Method.AUTO: "Auto", Method.THRESHOLD: "Threshold", Method.KEYS: "Key types"}
+            chosen = {Method.KEYS: "Key types"} if self._settings.method == Method.KEYS else {}  # by a preset
+            offered: dict[Method | None, str] = {
+                None: "Default (auto)",
+                Method.AUTO: "Auto",
+                Method.THRESHOLD: "Threshold",
+            }
+            return offered | chosen
 
         def limit(name: str) -> float | None:
             return getattr(self._contacts.statistics, name, None)
@@ -114,10 +126,11 @@ class ContactsPanel(SettingsForm):
             return self._method == method
 
         self.section("Method")
-        tip = "The default reads the key types where the feet have them, and is auto elsewhere."
+        self.note(self._overruled_by)
+        tip = "How contacts are detected. Key types, imported curves and what you paint all win over it."
         self.choice("Method", *self._setting("method"), methods, tip=tip)
-        tip = "Samples a second. Clear it to sample on the clip's own frames."
-        self.number("Sample rate", *self._setting("rate"), RATE, lambda: self.controller.fps, tip=tip)
+        tip = "Samples a second. Clear it for the clip's own frames, or 30 for the threshold method."
+        self.number("Sample rate", *self._setting("rate"), RATE, lambda: limit("rate"), tip=tip)
         height, threshold, auto = CENTIMETRES.within(0), partial(using, Method.THRESHOLD), partial(using, Method.AUTO)
         tip = "A foot is planted only while it is less than this above its own lowest height."
         self.number("Ground height", *self._setting("ground_height"), height, tip=tip, visible=threshold)

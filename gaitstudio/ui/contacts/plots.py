@@ -10,6 +10,7 @@ from gaitstudio.controller.actions import Action
 from gaitstudio.controller.contact_watch import Contacts, contact_watch
 from gaitstudio.controller.controller import Controller
 from gaitstudio.engines.contacts.analysis import Analysis
+from gaitstudio.engines.contacts.bake import is_baked
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.safe_write import safe_file_name
 from gaitstudio.model.contact_settings import Method
@@ -216,6 +217,11 @@ def _summary(contacts: Contacts) -> str:
     if contacts.statistics is None or contacts.analysis is None:
         return ""
     found, clip = contacts.statistics, contacts.analysis.clip
-    source = "from the key types" if found.method == Method.KEYS else f"{found.method} method"
+    method = (clip.contacts.settings or contacts.analysis.settings).method or found.method
+    source = f"{method} method" + ", baked" * is_baked(clip)
+    if found.method == Method.KEYS:
+        source = "from the key types"
+    elif any(map(contacts.analysis.is_her_own, contacts.analysis.feet)):
+        source = "from its own curves"
     overrides = sum(map(len, clip.contacts.overrides.values()))
     return "  ·  ".join([clip.name, source, found.steps_text] + [f"{overrides} overruled"] * bool(overrides))

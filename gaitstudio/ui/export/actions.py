@@ -107,25 +107,29 @@ class Exporting:
             walk, clip = _renamed(last.walk, before.walks, now.walks), _renamed(last.clip, before.clips, now.clips)
             self._last = replace(last, walk=walk, clip=clip)
 
+    def _shown_names(self) -> tuple[str | None, str | None]:
+        """The walk or else the clip that the editors and the plots show. A path or a layer stands for its walk."""
+        controller = self._controller
+        in_walk = controller.walk is not None and (controller.clip is None or controller.clip.role.supporting)
+        return (controller.session.walk, None) if in_walk else (None, controller.session.clip)
+
     def _shown_source(self) -> ExportSource | None:
         controller = self._controller
         found: list[ExportSource] = []
         controller.cancel_gesture()
+        project, (_, clip) = controller.project, self._shown_names()
         try:
-            project, preview = controller.project, controller.current_preview()
+            preview = None if clip is not None and controller.walk else controller.current_preview()
         except GaitError as error:
             if not controller.busy:  # else the user has cancelled the wait for it
                 controller.failed.emit(f"There is nothing to export yet. {error}")
             return None
-        title, failed = f"Preparing {preview.clip.name}", controller.failed.emit
-        run_task(
-            self._window,
-            title,
-            lambda cancel, _: export_source(project, preview, cancel),
-            found.append,
-            failed,
-            abandon=True,
-        )
+
+        def work(cancel: Cancel, _: Progress) -> ExportSource:
+            return export_source(project, preview or preview_clip(project, clip or "", cancel), cancel)
+
+        title = f"Preparing {preview.clip.name if preview else clip}"
+        run_task(self._window, title, work, found.append, controller.failed.emit, abandon=True)
         return found[0] if found else None
 
     def _open_dialog(self) -> None:
@@ -138,7 +142,14 @@ class Exporting:
             path = self._ask_path(dialog, source, row)
             return path is not None and self._write(dialog, source, settings, path)
 
+        def export_walk() -> None:
+            dialog.reject()
+            self._controller.edit_curves_of(None)
+            self._open_dialog()
+
         dialog = ExportDialog(source, export, self._window)
+        if self._controller.walk is not None and source.walk is None:
+            dialog.offer_walk(self._controller.walk.name, export_walk)
         if self._chosen[1]:
             dialog.use_preset(*self._chosen)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -170,8 +181,7 @@ class Exporting:
     def _write(self, parent: QWidget, source: ExportSource, settings: ExportSettings, path: Path) -> bool:
         if not self._write_files(parent, path, partial(source.render, path, settings)):
             return False
-        session = self._controller.session
-        self._last = _LastExport(session.walk, session.clip, settings, path)
+        self._last = _LastExport(*self._shown_names(), settings, path)
         self._controller.actions.changed.emit()
         return True
 

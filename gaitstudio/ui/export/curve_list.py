@@ -11,7 +11,10 @@ _STATES = {True: Qt.CheckState.Checked, False: Qt.CheckState.Unchecked}
 
 
 class CurveList(QListWidget):
-    """Plain curves come first and start ticked. Then there is a row for each part of each joint or control."""
+    """Plain curves come first and start ticked. Then there is a row for each part of each joint or control.
+
+    For a format that holds key types, the typed channels start ticked too.
+    """
 
     chosen_changed = Signal()
 
@@ -20,6 +23,7 @@ class CurveList(QListWidget):
         self.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._plain = len(clip.plain_channels)
+        self._typed: list[QListWidgetItem] = []  # that she has not ticked or unticked herself
         self._pressed: Qt.CheckState | None = None
         rows: dict[str, list[str]] = {name: [name] for name in clip.plain_channels}
         for name in clip.curves:
@@ -30,12 +34,19 @@ class CurveList(QListWidget):
             item = QListWidgetItem(title, self)
             item.setData(_CHANNELS, channels)
             item.setCheckState(_STATES[row < self._plain or not self._plain])
+            if 0 < self._plain <= row and any(clip.curves[name].has_holds for name in channels):
+                self._typed.append(item)
+        self.itemChanged.connect(self._leave_to_her)
         self.itemChanged.connect(self.chosen_changed)
         self.itemPressed.connect(self._remember)
         self.itemClicked.connect(self._toggle)
 
-    def offer(self, kind: str) -> None:
+    def offer(self, kind: str, with_types: bool = False) -> None:
         """Shows only what the format can hold: "all", "plain" or "none"."""
+        self.blockSignals(True)
+        for item in self._typed:
+            item.setCheckState(_STATES[with_types])
+        self.blockSignals(False)
         for row in range(self.count()):
             self.setRowHidden(row, kind == "none" or (kind == "plain" and row >= self._plain))
 
@@ -44,6 +55,7 @@ class CurveList(QListWidget):
         return tuple(name for item in ticked for name in item.data(_CHANNELS))
 
     def tick_all(self, ticked: bool) -> None:
+        self._typed.clear()
         self.blockSignals(True)
         for item in self._offered():
             item.setCheckState(_STATES[ticked])
@@ -52,6 +64,9 @@ class CurveList(QListWidget):
 
     def _offered(self) -> list[QListWidgetItem]:
         return [self.item(row) for row in range(self.count()) if not self.isRowHidden(row)]
+
+    def _leave_to_her(self, item: QListWidgetItem) -> None:
+        self._typed = [other for other in self._typed if other is not item]
 
     def _remember(self, item: QListWidgetItem) -> None:
         self._pressed = item.checkState()

@@ -30,7 +30,7 @@ from gaitstudio.model.clip import Travel
 from gaitstudio.ui.export.csv_table import MAX_COLUMNS, MAX_ROWS, CsvTable
 from gaitstudio.ui.export.curve_list import CurveList
 from gaitstudio.ui.export.presets import PRESETS
-from gaitstudio.ui.widgets.dialogs import plain_label
+from gaitstudio.ui.widgets.dialogs import plain_label, plain_tip
 from gaitstudio.ui.widgets.number import Number, NumberField
 
 _RATE = Number("fps", decimals=2, step=0.25, minimum=1, maximum=1000)
@@ -53,6 +53,8 @@ class ExportDialog(QDialog):
         self._source, self._export = source, export
         clip = source.clip
         self.setWindowTitle(f"Export {clip.name}")
+        self.subject, self.whole_walk = plain_label(source.title), _tool_button("Export the Whole Walk Instead")
+        self.whole_walk.hide()
         self.presets = QButtonGroup(self)
         self.output = QComboBox()
         self.curves = CurveList(clip)
@@ -66,10 +68,6 @@ class ExportDialog(QDialog):
         self.travel, self.root_bone = QComboBox(), QCheckBox("Add a root bone")
         self.travel.addItems(list(_TRAVEL.values()))
         self.root_bone.setToolTip("Only the exported file gets it. Clip > Add Root Bone puts one in the project.")
-        self.refresh = QCheckBox("Write them as the feet are now")
-        self.refresh.setChecked(True)  # what the plots show is what is written
-        self.refresh.setToolTip("Only the exported file gets them. Bake Contacts refreshes those in the project.")
-        self.outdated = plain_label(f"These no longer match the feet: {', '.join(source.outdated)}.", wrap=True)
         self.table, self.summary = CsvTable(), plain_label(wrap=True)
         self.about, self.status = plain_label(dim=True, wrap=True), plain_label(dim=True)
         buttons = QDialogButtonBox()
@@ -84,7 +82,6 @@ class ExportDialog(QDialog):
             self.curves.chosen_changed,
             self.travel.activated,
             self.root_bone.clicked,
-            self.refresh.clicked,
         ):
             signal.connect(self._refresh)
         for field in (self.first, self.last, self.rate):
@@ -99,6 +96,12 @@ class ExportDialog(QDialog):
     @property
     def format(self) -> Format:
         return FORMATS[self.output.currentData()]
+
+    def offer_walk(self, name: str, export_walk: Callable[[], None]) -> None:
+        """For a cycle that is open within that walk."""
+        self.whole_walk.setToolTip(plain_tip(f"Write {name}, from its first frame to its last."))
+        self.whole_walk.clicked.connect(export_walk)
+        self.whole_walk.show()
 
     def use_preset(self, index: int, earlier: tuple[Format, ExportSettings] | None = None) -> None:
         """With the format and the root settings of an earlier export, if one is given."""
@@ -124,8 +127,8 @@ class ExportDialog(QDialog):
             self.curves.chosen(),
             list(_TRAVEL)[self.travel.currentIndex()] if row.poses and row.sampled else Travel.AS_IS,
             self.root_bone.isChecked(),
-            self.refresh.isChecked(),
             godot=PRESETS[self.presets.checkedId()].godot,
+            unreal=PRESETS[self.presets.checkedId()].unreal,
         )
 
     def _arrange(self, buttons: QDialogButtonBox) -> None:
@@ -157,8 +160,6 @@ class ExportDialog(QDialog):
         left.addLayout(heading)
         left.addWidget(self._no_curves)
         left.addWidget(self.curves, 1)
-        left.addWidget(self.outdated)
-        left.addWidget(self.refresh)
 
         self.summary.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._pages = QStackedWidget()
@@ -173,18 +174,19 @@ class ExportDialog(QDialog):
         foot = _row(self.status, buttons)
         page = QVBoxLayout(self)
         page.setSpacing(10)
-        for part in (presets, middle, foot):
+        head = _row(self.subject, self.whole_walk)
+        head.setSpacing(12)
+        head.addStretch()
+        for part in (head, presets, middle, foot):
             page.addLayout(part, int(part is middle))
-        self.resize(800, 500)
+        self.resize(800, 530)
 
     def _refresh(self) -> None:
         output, rig, clip = self.format, self._source.project.rig, self._source.clip
-        self.curves.offer(output.curves)
+        self.curves.offer(output.curves, with_types=output.layout == "keys")
         empty = output.curves == "none" or not (clip.curves if output.curves == "all" else clip.plain_channels)
         self._no_curves.setText("This format holds no curves." if output.curves == "none" else "This clip has none.")
         self._no_curves.setVisible(empty)
-        for widget in (self.outdated, self.refresh):
-            widget.setVisible(bool(self._source.outdated) and not empty)
         for field in (self.first, self.last, self.rate):
             field.setEnabled(output.sampled)
         settings, is_csv = self.settings(), output.layout is not None

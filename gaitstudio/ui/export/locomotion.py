@@ -31,9 +31,14 @@ from gaitstudio.ui.widgets import dialogs
 
 SET_SUFFIX = "_set"
 _TRAVEL = {Travel.ROOT: "Travel on the root", Travel.HIPS: "Travel on the hips", Travel.AS_IS: "Travel as it is"}
-_TARGETS = {"FBX, for Unreal or Unity": ("fbx", False), "GLB, for Godot": ("glb", True), "GLB": ("glb", False)}
+_TARGETS = {  # the format, and whether it is for Godot and for Unreal
+    "FBX, for Unreal": ("fbx", False, True),
+    "FBX, for Unity": ("fbx", False, False),
+    "GLB, for Godot": ("glb", True, False),
+    "GLB": ("glb", False, False),
+}
+_LOOPS = {None: "Loop the gaits and idles", True: "Loop every clip", False: "Keep every clip whole"}
 _STEPS = {
-    "loop": "Make each a loop",
     "contacts": "Contact curves",
     "markers": "Sync markers",
     "distance": "Distance curve",
@@ -57,6 +62,8 @@ class LocomotionDialog(QDialog):
         self.table.currentItemChanged.connect(self._spell_out)
         self.steps = {name: QCheckBox(title) for name, title in _STEPS.items()}
         self.travel, self.target, self.each = QComboBox(), QComboBox(), QCheckBox("One file for each clip")
+        self.loop = QComboBox()
+        self.loop.addItems(list(_LOOPS.values()))
         self.travel.addItems(list(_TRAVEL.values()))
         self.target.addItems(list(_TARGETS))
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
@@ -71,7 +78,7 @@ class LocomotionDialog(QDialog):
             button.clicked.connect(lambda _=False, run=run: run())
         left = QVBoxLayout()
         left.addWidget(dialogs.plain_label("Choose clips with Ctrl or Shift.", dim=True))
-        for widget in (self.clips, *self.steps.values(), self.travel, self.target, self.each):
+        for widget in (self.clips, self.loop, *self.steps.values(), self.travel, self.target, self.each):
             left.addWidget(widget)
         layout = QGridLayout(self)
         layout.addLayout(left, 0, 0, 2, 1)
@@ -83,6 +90,7 @@ class LocomotionDialog(QDialog):
         for box in self.steps.values():
             box.setChecked(True)
             box.toggled.connect(self._forget)
+        self.loop.activated.connect(self._forget)
         self.travel.activated.connect(self._forget)
         self.clips.itemSelectionChanged.connect(self._forget)
         for item in self.clips.findItems(controller.session.clip or "", Qt.MatchFlag.MatchExactly):
@@ -102,7 +110,9 @@ class LocomotionDialog(QDialog):
         if self.made is None:
             names = [item.text() for item in sorted(self.clips.selectedItems(), key=self.clips.row)]
             steps = {name: box.isChecked() for name, box in self.steps.items()}
-            options = SetOptions(travel=list(_TRAVEL)[self.travel.currentIndex()], **steps)
+            options = SetOptions(
+                list(_LOOPS)[self.loop.currentIndex()], list(_TRAVEL)[self.travel.currentIndex()], **steps
+            )
             run_task(
                 self,
                 "Making the set",
@@ -138,9 +148,9 @@ class LocomotionDialog(QDialog):
             self.accept()
 
     def _export(self) -> None:
-        kind, godot = _TARGETS[self.target.currentText()]
+        kind, godot, unreal = _TARGETS[self.target.currentText()]
         row, suffix = FORMATS[kind], FORMATS[kind].suffixes[0]
         if (made := self._made()) and (
             path := dialogs.ask_save_path(self, "Export", f"{row.export_title} (*{suffix})", f"locomotion{suffix}")
         ):
-            self._write(self, path, partial(made.render, path, self.each.isChecked(), godot))
+            self._write(self, path, partial(made.render, path, self.each.isChecked(), godot, unreal))

@@ -14,9 +14,8 @@ from gaitstudio.formats.names import printable
 from gaitstudio.formats.safe_write import write_file
 from gaitstudio.formats.table import FORMATS
 from gaitstudio.jobs.blender import ADDON_NAME, addon_zip
-from gaitstudio.jobs.opening import import_curves
-from gaitstudio.model.clip import ClipRole
-from gaitstudio.model.project import Project, free_name
+from gaitstudio.jobs.curve_import import ImportedCurves, import_curves
+from gaitstudio.model.project import free_name
 from gaitstudio.resource_files import resource
 from gaitstudio.ui.export.actions import Exporting
 from gaitstudio.ui.tasks import run_task
@@ -24,6 +23,7 @@ from gaitstudio.ui.widgets import dialogs
 from gaitstudio.ui.window.files import end_gesture, file_filter
 
 UNREAL_SCRIPT = "gait_studio_curves.py"
+ADD, PUT = "Add as a New Clip", "Replace"
 
 
 def install(controller: Controller, window: QWidget) -> None:
@@ -63,47 +63,27 @@ def _import_curves(controller: Controller, window: QWidget) -> None:
     if path is None:
         return
 
-    def show(imported: tuple[Project, list[str]]) -> None:
-        edited, names = imported
-        old, new = project.clip(clip), edited.clip(clip)
-        if replaced := [name for name in names if name in old.curves]:
-            longer = f", and lengthen it from {old.frame_count} frames to {new.frame_count}" * (
-                new.frame_count > old.frame_count
+    def show(imported: ImportedCurves) -> None:
+        old, names, label = project.clip(clip), list(imported.alone.curves), f"Import Curves from {path.name}"
+        alone, question = imported.alone, ""
+        if not imported.fits:
+            question = (
+                f"{path.name} runs from frame {alone.start:g} to {alone.end:g}, and {clip} from {old.start:g} to "
+                f"{old.end:g}. It looks made for another clip."
             )
-            question = f"{path.name} would replace {len(replaced)} of the curves of {clip}{longer}."
-            answer = dialogs.choose(window, "Import Curves", question, ["Add as a New Clip", "Replace"])
-            if answer != "Replace":
-                if answer:
-                    added = replace(
-                        new,
-                        name=free_name(printable(path.stem), project.clips),
-                        role=ClipRole.ANIMATION,
-                        origin=None,
-                        stride=None,
-                    )
-                    added = replace(added, curves={name: new.curves[name] for name in names})
-                    controller.edit(
-                        f"Import Curves from {path.name}",
-                        lambda _: project.with_clip(added),
-                        walk=None,
-                        clip=added.name,
-                    )
-                return
-        controller.edit(f"Import Curves from {path.name}", lambda _: edited)
-        put = f"Put {', '.join(names) if len(names) < 5 else f'{len(names)} curves'} on {clip}."
-        controller.message.emit(" ".join((put, *warnings)))
+        elif replaced := [name for name in names if name in old.curves]:
+            question = f"{path.name} would replace {len(replaced)} of the curves of {clip}."
+        answer = dialogs.choose(window, "Import Curves", question, [ADD, PUT]) if question else PUT
+        if answer == ADD:
+            added = replace(imported.alone, name=free_name(printable(path.stem), project.clips))
+            controller.edit(label, lambda _: project.with_clip(added), walk=None, clip=added.name)
+        elif answer == PUT and controller.edit(label, lambda _: project.with_clip(imported.clip)):
+            put = f"Put {', '.join(names) if len(names) < 5 else f'{len(names)} curves'} on {clip}."
+            controller.message.emit(" ".join((put, *imported.warnings)))
 
     end_gesture(controller)
     project, clip, title = controller.project, controller.session.clip or "", f"Reading {path.name}"
-    warnings: list[str] = []
-    run_task(
-        window,
-        title,
-        lambda *_: import_curves(project, clip, path, warnings),
-        show,
-        controller.failed.emit,
-        abandon=True,
-    )
+    run_task(window, title, lambda *_: import_curves(project, clip, path), show, controller.failed.emit, abandon=True)
 
 
 def _save_addon(controller: Controller, window: QWidget) -> None:

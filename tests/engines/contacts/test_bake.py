@@ -5,14 +5,16 @@ import pytest
 
 from gaitstudio.curves.curve import Interpolation, dense_curve
 from gaitstudio.curves.evaluate import evaluate
-from gaitstudio.edits.contacts import clear_overrides, contacts_to_key_types, paint_contact
+from gaitstudio.edits.contacts import contacts_to_key_types, detect_again, revert_contacts
 from gaitstudio.engines.contacts.analysis import analyse, threshold
 from gaitstudio.engines.contacts.bake import revert
+from gaitstudio.engines.contacts.overrides import paint_contact
 from gaitstudio.engines.contacts.report import Fault, contact_warnings, statistics, suggest_fix
 from gaitstudio.errors import GaitError
 from gaitstudio.maths.arrays import runs
 from gaitstudio.model.contact_settings import ContactSettings, Edges, Extra, FootSetting, Method
 from gaitstudio.model.equality import same
+from gaitstudio.model.project import Project
 from gaitstudio.pipeline.contacts import bake_contacts, with_contact_curves
 from gaitstudio.rig.holds import held_mask
 from tests.support.gaits import f1, marker_project, sliding_walk, standing, stride
@@ -63,7 +65,7 @@ def test_revert_brings_back_what_the_first_bake_replaced(trial):
     twice = baked(rig, baked(rig, clip, extras=frozenset(Extra)).clip, rate=60).clip
     assert twice.plain_channels == ["contact_l", "contact_r"]
     assert len(twice.curves["contact_l"]) == 301
-    assert same(revert(twice), clip)
+    assert same(revert_contacts(Project(rig).with_clip(twice), [clip.name]).clip(clip.name).curves, clip.curves)
 
 
 def test_without_overwrite_a_curve_is_left_alone(trial):
@@ -108,7 +110,9 @@ def test_overrides_survive_a_bake_at_another_rate(trial):
     clip = paint_contact(paint_contact(clip, "LeftFoot", 19.5, 27.5, True), "LeftFoot", 22.5, 24.5, None)
     curve = baked(rig, baked(rig, clip).clip, rate=60).clip.curves["contact_l"]
     assert evaluate(curve, np.arange(20.0, 29)).tolist() == [1, 1, 1, 0, 0, 1, 1, 1, 0]
-    assert not evaluate(baked(rig, clear_overrides(clip)).clip.curves["contact_l"], np.arange(20.0, 28)).any()
+    assert not evaluate(
+        baked(rig, detect_again(rig, clip, ContactSettings())).clip.curves["contact_l"], np.arange(20.0, 28)
+    ).any()
 
 
 @pytest.mark.parametrize(
@@ -179,11 +183,9 @@ def test_typed_feet_default_to_their_keys_and_follow_overrides_into_key_types():
     )
 
 
-def test_a_plain_clip_goes_onto_typed_controls_unless_it_walks_on_the_spot():
+def test_a_plain_clip_goes_onto_typed_controls():
     project = sliding_walk()
     rig, clip = project.rig, project.clips["Slide"]
     after = analyse(rig, contacts_to_key_types(rig, clip, ContactSettings()), ContactSettings())
     assert after.method == Method.KEYS
     assert np.array_equal(after.planted, analyse(rig, clip, ContactSettings()).planted)
-    with pytest.raises(GaitError, match="on the spot"):
-        contacts_to_key_types(rig, walking_biped().clips["Walk"], ContactSettings())

@@ -11,8 +11,9 @@ from gaitstudio.curves.build import make_curve
 from gaitstudio.curves.curve import CycleMode, Extrapolation, HandleType, KeyType, dense_curve
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.types import ExportSettings
+from gaitstudio.jobs.curve_import import import_curves
 from gaitstudio.jobs.export import export_clip, render
-from gaitstudio.jobs.opening import import_curves, import_path, open_file
+from gaitstudio.jobs.opening import import_path, open_file
 from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.equality import difference
 from gaitstudio.model.project import Project
@@ -247,8 +248,8 @@ def test_bad_keys_are_refused_with_the_line(tmp_path, old, new, message):
 def test_curves_are_imported_onto_a_clip_at_its_rate_unless_locked(tmp_path):
     clip = Clip("walk", {"other": dense_curve(np.zeros(1), np.ones(1))}, 10, 20, Fraction(50))
     file = put(tmp_path, "c.csv", "time,contact_l\n0,1\n0.1,0\n")
-    project, names = import_curves(Project().with_clip(clip), "walk", file)
-    assert names == ["contact_l"] and list(project.clips["walk"].curves) == ["other", "contact_l"]
-    assert project.clips["walk"].curves["contact_l"].frames.tolist() == [10, 15]
+    imported = import_curves(Project().with_clip(clip), "walk", file)
+    assert list(imported.alone.curves) == ["contact_l"] and list(imported.clip.curves) == ["other", "contact_l"]
+    assert imported.clip.curves["contact_l"].frames.tolist() == [10, 15]
     with pytest.raises(GaitError, match="locked"):
-        import_curves(Project().with_clip(replace(clip, locked=frozenset(names))), "walk", file)
+        import_curves(Project().with_clip(replace(clip, locked=frozenset({"contact_l"}))), "walk", file)

@@ -14,9 +14,10 @@ from PySide6.QtWidgets import QAbstractButton, QInputDialog
 from gaitstudio.controller import contact_watch
 from gaitstudio.controller.controller import Controller
 from gaitstudio.curves.curve import KeyType
-from gaitstudio.edits.contacts import paint_contact
+from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.edits.key_selection import all_keys
 from gaitstudio.edits.keys import set_key_type
+from gaitstudio.engines.contacts.overrides import paint_contact
 from gaitstudio.formats.project_file import save_project
 from gaitstudio.jobs.opening import open_file
 from gaitstudio.jobs.samples import biped_file, open_biped
@@ -249,7 +250,7 @@ def test_contacts_become_key_types_on_a_copy(panel_for):
     panel = panel_for(sliding_walk())
     click(button(panel, "contacts.to_key_types"))
     assert list(panel.controller.project.clips) == ["Slide", "Slide_typed"]
-    assert panel.field("Method").currentText() == "Default (keys)"
+    assert panel.controller.clip.curves["foot_ik_l.location.x"].has_holds
 
 
 def test_a_batch_lists_the_failure_first(panel_for, tmp_path):
@@ -288,11 +289,9 @@ def test_the_panel_saves_a_preset_and_brings_it_back(panel_for, monkeypatch):
 
 
 @pytest.mark.parametrize("project", [open_biped, walking_biped])
-def test_the_panel_says_when_the_baked_curves_are_out_of_date(panel_for, project):
+def test_a_baked_curve_follows_what_is_painted(panel_for, project):
     panel = panel_for(project())
     click(button(panel, "contacts.bake"))
-    assert not panel.diagnosis.isVisible()
+    assert evaluate(panel.controller.clip.curves["contact_l"], np.arange(4.0, 10)).all()
     panel.controller.edit_clip("Paint", lambda clip: paint_contact(clip, "foot_l", 4.5, 8.5, False))
-    assert "update contact_l:" in panel.diagnosis.text()
-    click(button(panel, "contacts.bake"))
-    assert not panel.diagnosis.isVisible()
+    assert evaluate(panel.controller.clip.curves["contact_l"], np.arange(4.0, 10)).tolist() == [1, 0, 0, 0, 0, 1]
