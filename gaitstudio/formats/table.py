@@ -50,12 +50,15 @@ _GLTF_HOLDS = "The character with its textures, and the motion. Each curve is th
 FORMATS = {
     row.id: row
     for row in (
-        Format("glb", "glTF binary", (".glb", ".vrm", ".vrma"), "gltf.reader:read", "gltf.writer:write_glb",
-               _GLTF_HOLDS, poses=True),
+        Format("glb", "glTF binary", (".glb",), "gltf.reader:read", "gltf.writer:write_glb", _GLTF_HOLDS, poses=True),
         Format("gltf", "glTF", (".gltf",), "gltf.reader:read", "gltf.writer:write_gltf", _GLTF_HOLDS, poses=True),
         Format("fbx", "FBX", (".fbx",), "fbx.reader:read", "fbx.writer:write", _FBX_HOLDS, poses=True),
         Format("bvh", "BVH", (".bvh",), "bvh.reader:read", "bvh.writer:write",
                "Skeleton and motion, without skin or curves.", poses=True, curves="none", file_per="clip"),
+        Format("vrm", "VRM avatar", (".vrm",), "gltf.reader:read", "gltf.writer:write_vrm",
+               "Your VRM with the motion added. Only for a character that came from one.", poses=True),
+        Format("vrma", "VRM animation", (".vrma",), "gltf.reader:read", "gltf.vrma:write",
+               "A humanoid's motion and expressions, which any VRM avatar can play.", poses=True, file_per="clip"),
         _csv("samples", "CSV", "layouts:write_samples",
              "One row for each sample, one column for each curve.", id="csv", read_with="csv.reader:read"),
         _csv("positions", "CSV: joint positions", "layouts:write_positions",

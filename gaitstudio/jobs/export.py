@@ -7,7 +7,7 @@ from pathlib import Path
 from gaitstudio.edits.travel import with_root_motion
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.formats.csv.layouts import unreal_channels
-from gaitstudio.formats.godot import import_settings
+from gaitstudio.formats.godot import import_file
 from gaitstudio.formats.project_file import project_bytes, saved_view
 from gaitstudio.formats.safe_write import safe_file_name
 from gaitstudio.formats.table import PROJECT_SUFFIX, Format, format_to_write
@@ -62,9 +62,8 @@ def render(
         whole = replace(project, clips={**project.clips, **{clip.name: clip for clip in clips}})
         return {path: project_bytes(whole, saved_view(path))}
     if row.file_per == "export":
-        for_godot = settings.godot and row.id in ("glb", "gltf")
-        beside = import_settings(path, settings.rate or max(clip.fps for clip in clips)) if for_godot else {}
-        return {path: row.writer(project, clips, settings), **beside}
+        content, for_godot = row.writer(project, clips, settings), settings.godot and row.id in ("glb", "gltf")
+        return {path: content, **(import_file(path, content) if for_godot else {})}
     files = {}
     for clip, clip_path in zip(clips, path_for_each(path, [clip.name for clip in clips]), strict=True):
         if row.file_per == "curve":

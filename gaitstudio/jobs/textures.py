@@ -11,6 +11,7 @@ from gaitstudio.formats.images import find_image, image_file_name, read_image
 from gaitstudio.formats.table import FORMATS
 from gaitstudio.formats.types import ReadOptions
 from gaitstudio.model.project import Project
+from gaitstudio.model.skin import SKIN_VERSION
 
 
 def missing_textures(project: Project) -> list[str]:
@@ -35,9 +36,14 @@ def _with_images(project: Project, found: Mapping[str, bytes]) -> Project:
 
 
 def with_source_surface(project: Project) -> Project:
-    """A project that was saved with one plain mesh gets its meshes and textures from the file that it embeds."""
+    """A project whose skin an older reader made gets what that left out, from the file that it embeds."""
     source, rig = project.source, project.rig
-    if source is None or source.format not in ("glb", "gltf", "fbx") or rig.skin is None or rig.skin.parts:
+    if (
+        source is None
+        or source.format not in ("glb", "gltf", "fbx")
+        or not rig.skin
+        or rig.skin.version >= SKIN_VERSION
+    ):
         return project
     options = ReadOptions(source.unit, source.up, clip="0", attachments=source.attachments)
     try:
@@ -45,6 +51,9 @@ def with_source_surface(project: Project) -> Project:
         joints = np.array([rig.skeleton.index(name) for name in read.skeleton.names])
     except GaitError:  # the project is whole without them
         return project
-    if read.skin is None:
+    if read.skin is None or read.source is None:
         return project
-    return replace(project, rig=replace(rig, skin=replace(read.skin, slot_joints=joints[read.skin.slot_joints])))
+    skin = replace(read.skin, slot_joints=joints[read.skin.slot_joints])
+    stated = {bone: int(joints[joint]) for bone, joint in read.skeleton.human_bones.items()}
+    rig = replace(rig, skin=skin, skeleton=replace(rig.skeleton, human_bones=stated))
+    return replace(project, rig=rig, source=replace(source, static_meshes=read.source.static_meshes))

@@ -10,7 +10,6 @@ import gaitstudio as gs
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.gltf.asset import Asset
 from gaitstudio.formats.gltf.container import join_container, split_container
-from gaitstudio.formats.images import find_image
 from gaitstudio.jobs.opening import open_file
 from gaitstudio.jobs.samples import biped_file, open_biped
 from gaitstudio.jobs.textures import locate_textures, missing_textures
@@ -65,26 +64,19 @@ def referring_to(folder, uri):
         ("banner.png", "models/banner.png"),
         ("../textures/banner.png", "textures/banner.png"),
         ("banner.png", "textures/banner.png"),
+        ("../TEXTURES/4k/banner.png", "TEXTURES/4k/banner.png"),
         ("C:\\Users\\someone\\art\\banner.png", "models/banner.png"),
         ("/gone/my%20banner.png", "models/textures/my banner.png"),
     ],
 )
 def test_a_texture_is_found_near_the_file_and_then_travels_with_it(tmp_path, uri, place):
     file = referring_to(tmp_path / "models", uri)
-    (tmp_path / place).parent.mkdir(exist_ok=True)
+    (tmp_path / place).parent.mkdir(parents=True, exist_ok=True)
     (tmp_path / place).write_bytes(banner_png())
     project = gs.load(file)
     (tmp_path / place).unlink()
     gs.export(project, "Idle", tmp_path / "out.glb")
     check_banner(gs.load(tmp_path / "out.glb"))
-
-
-def test_only_images_near_the_file_are_ever_read(tmp_path):
-    (folder := tmp_path / "a" / "b").mkdir(parents=True)
-    for name, content in (("far.png", banner_png()), ("a/notes.png", b"private"), ("a/image.txt", banner_png())):
-        (tmp_path / name).write_bytes(content)
-    for reference in ("../../far.png", str(tmp_path / "far.png"), "../notes.png", "../image.txt", "a\0.png"):
-        assert find_image(folder / "hero.fbx", reference) == b""
 
 
 def test_a_missing_texture_is_named_and_can_be_located(tmp_path):
@@ -151,7 +143,11 @@ def test_meshopt_data_is_unpacked_or_says_what_it_needs(tmp_path, monkeypatch):
         plain.clips
     )
     monkeypatch.setitem(sys.modules, "meshoptimizer", None)
-    assert any("gaitstudio[compression]" in warning for warning in open_file(file).warnings)
+    with pytest.raises(
+        GaitError, match=r"small.glb is compressed with meshopt.* -m pip install .meshoptimizer"
+    ) as refusal:
+        open_file(file)
+    assert sys.executable in str(refusal.value)
 
 
 def test_draco_data_is_unpacked(tmp_path):

@@ -1,6 +1,6 @@
 """Clips as glTF animations."""
 
-from contextlib import suppress
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -8,22 +8,19 @@ from gaitstudio.curves.curve import CycleMode, Extrapolation, Interpolation
 from gaitstudio.formats.gltf import schema
 from gaitstudio.formats.gltf.asset import Asset
 from gaitstudio.formats.gltf.builder import Builder
-from gaitstudio.formats.gltf.clips import RATE
-from gaitstudio.formats.gltf.compression import UnsupportedCompression
-from gaitstudio.formats.gltf.container import Json
+from gaitstudio.formats.gltf.container import LOOP, RATE, Json
 from gaitstudio.formats.gltf.nodes import TO_XYZW, holds_curve
 from gaitstudio.formats.gltf.targets import NodeTarget
-from gaitstudio.formats.gltf.tracks import CURVE, WEIGHTS, channel_target, key_times
+from gaitstudio.formats.gltf.tracks import CURVE, PART_WIDTHS, WEIGHTS, channel_target, key_times
 from gaitstudio.formats.selection import output_rate, output_times
+from gaitstudio.formats.steps import Samples
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats
-from gaitstudio.model.clip import Clip
+from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.motion import Motion
 from gaitstudio.model.sampling import morph_weights, sample_channel
 from gaitstudio.model.skin import Morph
-
-STATIC_TOLERANCE = 1e-7  # a part that changes less than this needs only its two ends
 
 
 class AnimationWriter:
@@ -35,43 +32,57 @@ class AnimationWriter:
         self.inputs: dict[bytes, int] = {}
         rate = float(output_rate(clip, options))
         self.animation: Json = {"name": clip.name, "channels": [], "samplers": [], "extras": {RATE: rate}}
+        whole = options.frame_range in (None, (clip.start, clip.end))
+        if whole and (clip.loops or clip.role == ClipRole.CYCLE):
+            self.animation["extras"][LOOP] = True
 
-    def add_poses(self, motion: Motion, targets: list[NodeTarget]) -> None:
+    def samples(self, channels: Iterable[str]) -> Samples:
+        """Where to sample what these channels move, so that their steps stay sharp."""
+        heard = (name for name in channels if name in self.clip.curves and name not in self.clip.muted)
+        return Samples.of((self.clip.curves[name] for name in heard), self.frames)
+
+    def pose_samples(self) -> Samples:
+        return self.samples(self.clip.curves.keys() - self.clip.plain_channels)
+
+    def add_poses(self, samples: Samples, motion: Motion, targets: list[NodeTarget]) -> None:
         """Joints that stay still are keyed too: an engine would leave them as the previous clip did."""
         for target in targets:
             self.options.cancel()
             own = (part[:, target.joint] for part in (motion.location, motion.rotation, motion.scale))
-            location, rotation, scale = target.local(*own)
-            parts = {"translation": location, "rotation": quat.continuous(rotation)[:, TO_XYZW], "scale": scale}
-            for part, values in parts.items():
-                rows = (
-                    slice(None)
-                    if np.ptp(values, axis=0).max() > STATIC_TOLERANCE
-                    else slice(None, None, max(len(values) - 1, 1))
-                )
-                self._add({"node": target.node, "path": part}, self.times[rows], values[rows])
+            for part, values in zip(PART_WIDTHS, target.local(*own), strict=True):
+                self.add_track(target.node, part, samples, values)
 
-    def add_curve(self, name: str) -> None:
-        """A curve of straight or stepped segments keeps its own keys, and so its sharp edges."""
+    def add_track(self, node: int, part: str, samples: Samples, values: Floats) -> None:
+        """`values` is (samples, width), and a rotation has w first."""
+        if part == "rotation":
+            values = quat.continuous(values)[:, TO_XYZW]
+        rows, stepped = samples.keys(values)
+        self._add({"node": node, "path": part}, samples.frames[rows], values[rows], stepped)
+
+    def add_curve(self, name: str) -> int:
+        """Returns its node. A curve of straight or stepped segments keeps its own keys, and so its sharp edges."""
         curve, frames = self.clip.curves[name], self.frames
         stepped = bool((curve.interpolation[:-1] == Interpolation.CONSTANT).all())
         straight = stepped or bool((curve.interpolation[:-1] == Interpolation.LINEAR).all())
         held = (
             curve.extrapolation == Extrapolation.CONSTANT and curve.cycle_before == curve.cycle_after == CycleMode.NONE
         )
-        if straight and held and self.options.rate is None:
+        samples, node = Samples.of((), frames), self.curve_node(name)
+        if not (straight and held):
+            samples = self.samples([name])
+        elif self.options.rate is None:
             inner = curve.frames[(curve.frames > frames[0]) & (curve.frames < frames[-1])]
-            frames = np.concatenate([frames[:1], inner, frames[-1:]])
+            samples = Samples.of((), np.concatenate([frames[:1], inner, frames[-1:]]))
         # The X of a node's position is the one form of a curve that every reader takes.
-        values = np.outer(sample_channel(self.clip, name, frames), [1, 0, 0])
-        target = {"node": self._curve_node(name), "path": "translation"}
-        self._add(target, output_times(self.clip, frames), values, "STEP" if stepped else "LINEAR")
+        values = np.outer(sample_channel(self.clip, name, samples.frames), [1, 0, 0])
+        rows = samples.keys(values)[0]
+        self._add({"node": node, "path": "translation"}, samples.frames[rows], values[rows], stepped)
+        return node
 
     def add_morphs(self, node: int, morphs: list[Morph]) -> None:
         if any(morph.channel in self.clip.curves for morph in morphs):
-            weights = morph_weights(self.clip, morphs, self.frames)
-            output = self.builder.add_accessor(weights.reshape(-1, 1))
-            self._link({"node": node, "path": WEIGHTS}, self.times, output, "LINEAR")
+            samples = self.samples(morph.channel for morph in morphs)
+            self.add_track(node, WEIGHTS, samples, morph_weights(self.clip, morphs, samples.frames))
 
     def keep_others(self, asset: Asset, index: int, old: Json, targets: list[NodeTarget]) -> None:
         """Carries over what we do not model, such as a moving light, from the animation that this one replaces."""
@@ -83,22 +94,23 @@ class AnimationWriter:
             for number, channel in enumerate(typed.channels)
             if not _is_ours(channel, ours) and old["channels"][number]["target"] not in written
         ]
-        if not others:
+        if not others or self.frames[0] != 0:  # their keys would fall before time 0
             return
-        with suppress(UnsupportedCompression):
-            inputs = {sampler.input: key_times(asset, sampler.input) for sampler in typed.samplers}
-            start = min((times[0] for times in inputs.values()), default=0.0)
-            if self.frames[0] != 0:  # their keys would fall before time 0
-                return
-            for number in others:
-                sampler = asset.item(typed.samplers, typed.channels[number].sampler, "animation sampler")
-                times = inputs[sampler.input] - start
-                if times[-1] <= self.times[-1] + 1 / float(self.clip.fps):
-                    self._link(old["channels"][number]["target"], times, sampler.output, sampler.interpolation)
+        inputs = {sampler.input: key_times(asset, sampler.input) for sampler in typed.samplers}
+        start = min((times[0] for times in inputs.values()), default=0.0)
+        for number in others:
+            sampler = asset.item(typed.samplers, typed.channels[number].sampler, "animation sampler")
+            times = inputs[sampler.input] - start
+            if times[-1] <= self.times[-1] + 1 / float(self.clip.fps):
+                self._link(old["channels"][number]["target"], times, sampler.output, sampler.interpolation)
 
-    def _add(self, target: Json, times: Floats, values: Floats, interpolation: str = "LINEAR") -> None:
-        distinct = np.diff(times.astype(np.float32), append=np.inf) > 0
-        self._link(target, times[distinct], self.builder.add_accessor(values[distinct]), interpolation)
+    def _add(self, target: Json, frames: Floats, values: Floats, stepped: bool) -> None:
+        times = output_times(self.clip, frames).astype(np.float32)
+        if stepped:  # a time that was rounded up would show the step a frame late
+            times[1:-1] = np.nextafter(times[1:-1], np.float32(0))
+        distinct = np.diff(times, append=np.inf) > 0
+        values = values[distinct].reshape(-1, 1) if target["path"] == WEIGHTS else values[distinct]
+        self._link(target, times[distinct], self.builder.add_accessor(values), "STEP" if stepped else "LINEAR")
 
     def _link(self, target: Json, times: Floats, output: int, interpolation: str) -> None:
         if (key := times.tobytes()) not in self.inputs:
@@ -106,7 +118,7 @@ class AnimationWriter:
         self.animation["channels"].append({"sampler": len(self.animation["samplers"]), "target": target})
         self.animation["samplers"].append({"input": self.inputs[key], "output": output, "interpolation": interpolation})
 
-    def _curve_node(self, name: str) -> int:
+    def curve_node(self, name: str) -> int:
         for index, node in enumerate(self.builder.document["nodes"]):
             if node.get("name") == name and isinstance(node.get(CURVE), dict) and name in node[CURVE]:
                 return index

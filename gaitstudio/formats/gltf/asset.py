@@ -10,8 +10,10 @@ from numpy.typing import NDArray
 
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.gltf import schema
-from gaitstudio.formats.gltf.compression import unpack_draco, unpack_meshopt
+from gaitstudio.formats.gltf.compression import unpack_draco, unpack_meshopt, unsupported
 from gaitstudio.formats.gltf.container import Attachments, split_container
+from gaitstudio.formats.gltf.humanoid import ANIMATION, AVATAR, OLD_AVATAR, expression_nodes
+from gaitstudio.formats.names import printable
 from gaitstudio.limits import MAX_VERTICES
 
 COMPONENTS = {
@@ -20,6 +22,13 @@ COMPONENTS = {
 }
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
+DRACO, INSTANCING = "KHR_draco_mesh_compression", "EXT_mesh_gpu_instancing"
+HONOURED_EXTENSIONS = (
+    *MESHOPT,
+    *(DRACO, INSTANCING, "KHR_mesh_quantization", "KHR_animation_pointer", AVATAR, OLD_AVATAR, ANIMATION),
+    *("KHR_texture_transform", "EXT_texture_webp", "KHR_materials_emissive_strength"),
+    "KHR_materials_pbrSpecularGlossiness",
+)
 
 _Item = TypeVar("_Item")
 
@@ -33,13 +42,25 @@ class Asset:
             self.document = msgspec.convert(self.json, schema.Document, strict=False)
         except (msgspec.ValidationError, UnicodeError, OverflowError) as error:
             raise GaitError(f"{self.name} is not valid glTF: {str(error)[:200]}. Export it again.") from None
+        for name, node in expression_nodes(self.json).items():  # which hold a curve just as ours do
+            self.json["nodes"][node] |= {"name": name, "extras": {name: 0.0}}
+            self.document.nodes[node].name, self.document.nodes[node].extras = name, {name: 0.0}
+        required = (printable(name)[:80] for name in self.document.extensions_required)
+        self.unknown_extensions = [name for name in required if name not in HONOURED_EXTENSIONS]
         self.attachments = Attachments(path, attachments)
         self._views: dict[int, memoryview] = {}
         self._accessors: dict[int, NDArray[Any]] = {}  # those that Draco held
         self.buffers = [self._buffer(index, chunk) for index in range(len(self.document.buffers))]
 
     def damaged(self, place: str, problem: str) -> GaitError:
+        if names := self.unknown_geometry_extensions():
+            return GaitError(f"{self.name}, {place}: {problem}. It requires {names}; export it without that.")
         return GaitError(f"{self.name}, {place}: {problem}. The file is damaged; export it again.")
+
+    def unknown_geometry_extensions(self) -> str:
+        """Those that the file requires and we lack, leaving out the ones that can change only its look."""
+        looks = ("_materials_", "_texture_", "_lights_")
+        return ", ".join([name for name in self.unknown_extensions if not any(kind in name for kind in looks)][:5])
 
     def warn(self, text: str) -> None:
         if (text := f"{self.name}: {text}") not in self.warnings:
@@ -70,6 +91,8 @@ class Asset:
                     ]
                 )
                 unpacked = unpack_meshopt(data, packed.count, packed.byte_stride, packed.mode, packed.filter)
+            except ImportError:
+                raise unsupported(self.name, "meshopt") from None
             except (ValueError, RuntimeError, msgspec.ValidationError):
                 raise self.damaged(f"buffer view {index}", "its meshopt data cannot be unpacked") from None
             self._views[index] = memoryview(unpacked)
@@ -77,13 +100,15 @@ class Asset:
 
     def unpack_primitive(self, primitive: schema.Primitive) -> None:
         """After this its accessors can be read, if Draco holds them."""
-        described = primitive.extension("KHR_draco_mesh_compression")
+        described = primitive.extension(DRACO)
         if described is None or self.document.accessors[primitive.attributes["POSITION"]].buffer_view is not None:
             return
         try:
             packed = msgspec.convert(described, schema.Draco)
             triangles, attributes = unpack_draco(bytes(self.view_bytes(packed.buffer_view)))
             self._accessors |= {primitive.attributes[name]: attributes[at] for name, at in packed.attributes.items()}
+        except ImportError:
+            raise unsupported(self.name, "Draco") from None
         except (ValueError, KeyError, msgspec.ValidationError):
             raise self.damaged("a mesh", "its Draco data cannot be unpacked") from None
         if primitive.indices is not None:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.gltf.asset import COMPONENTS, WIDTHS
-from gaitstudio.formats.gltf.container import Json
+from gaitstudio.formats.gltf.container import Json, join_container
 
 VERTEX_DATA, INDEX_DATA = 34962, 34963
 _COMPONENT_CODES = {kind: code for code, kind in COMPONENTS.items()}
@@ -19,11 +19,18 @@ class Builder:
         self.document = document
         self.buffer = bytearray()
         self.mesh_nodes: dict[str, int] = {}  # by the name that the skin has for each mesh
+        self.images: dict[bytes, int] = {}  # those that were added, by their content
 
     def add(self, kind: str, item: Json) -> int:
         items = self.document.setdefault(kind, [])
         items.append(item)
         return len(items) - 1
+
+    def extension(self, name: str, content: Json) -> Json:
+        """The `extensions` of an object that uses this one, which the document then lists."""
+        if name not in (used := self.document.setdefault("extensionsUsed", [])):
+            used.append(name)
+        return {name: content}
 
     def add_bytes(self, data: bytes | memoryview) -> int:
         """Returns where they start."""
@@ -51,6 +58,16 @@ class Builder:
         if bounds:
             accessor |= {"min": values.min(axis=0).tolist(), "max": values.max(axis=0).tolist()}
         return self.add("accessors", accessor)
+
+    def close(self) -> Json:
+        """States the buffer's length, and returns its entry."""
+        entry: Json = self.document.setdefault("buffers", [{}])[0]
+        entry["byteLength"] = len(self.buffer)
+        return entry
+
+    def glb(self) -> bytes:
+        self.close()
+        return join_container(self.document, bytes(self.buffer))
 
     def add_top_node(self, node: Json) -> int:
         """To the default scene, if there is one."""

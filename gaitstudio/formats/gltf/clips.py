@@ -1,7 +1,7 @@
 """A glTF's animations as clips of dense curves."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import PurePath
 
@@ -10,7 +10,7 @@ import numpy as np
 from gaitstudio.curves.curve import Curve, Interpolation, dense_curve
 from gaitstudio.formats.gltf import schema
 from gaitstudio.formats.gltf.asset import Asset
-from gaitstudio.formats.gltf.compression import UnsupportedCompression
+from gaitstudio.formats.gltf.container import LOOP, RATE
 from gaitstudio.formats.gltf.joints import Joints, to_our_space
 from gaitstudio.formats.gltf.morphs import mesh_names, morph_targets
 from gaitstudio.formats.gltf.tracks import CURVE, PART_WIDTHS, WEIGHTS, Tracks, key_times, node_channels, read_tracks
@@ -18,14 +18,15 @@ from gaitstudio.formats.names import distinct_names, printable
 from gaitstudio.formats.rates import FRAME_TOLERANCE, MAX_FPS, MIN_FPS, exact_rate, frames_through, rate_of_times
 from gaitstudio.formats.types import ReadOptions
 from gaitstudio.limits import check_frames
-from gaitstudio.maths.arrays import Floats
-from gaitstudio.model.clip import DEFAULT_FPS, Clip
+from gaitstudio.maths.arrays import Bools, Floats
+from gaitstudio.model.clip import DEFAULT_FPS, FRAME_SLACK, Clip
 from gaitstudio.model.motion import Motion
 from gaitstudio.model.sampling import motion_curves
+from gaitstudio.model.skeleton import Skeleton
 from gaitstudio.model.skin import morph_channel
 
 STILL_WEIGHT = 1e-6
-RATE = "fps"  # the custom property in which our own files state an animation's frame rate
+MAX_JUMP_SHARE = 0.05  # of a frame, and of the gap before: linear keys that lie closer than this stand for a step
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,20 +47,17 @@ def clip_names(asset: Asset) -> list[str]:
 
 def read_clips(asset: Asset, joints: Joints, options: ReadOptions) -> list[Clip]:
     animations = asset.document.animations
-    try:
-        keys = [_find_keys(asset, joints, animation) for animation in animations]
-        usual = rate_of_times(max((found.times for found in keys), key=len)) if keys else DEFAULT_FPS
-        clips, total = [], 0.0
-        for name, animation, found in zip(clip_names(asset), animations, keys, strict=True):
-            options.cancel()
-            fps = options.fps or _stated_rate(animation) or rate_of_times(found.times, usual)
-            length = float(found.times[-1] - found.times[0]) * float(fps)
-            total += length
-            check_frames(total, f"{asset.name}, up to the clip {name}", len(joints.nodes))
-            clips.append(_clip(asset, joints, found, name, fps, frames_through(length)))
-    except UnsupportedCompression:
-        asset.warn("its compressed animation needs `pip install gaitstudio[compression]`, and was left out.")
-        return []
+    keys = [_find_keys(asset, joints, animation) for animation in animations]
+    usual = rate_of_times(max((found.times for found in keys), key=len)) if keys else DEFAULT_FPS
+    clips, total = [], 0.0
+    for name, animation, found in zip(clip_names(asset), animations, keys, strict=True):
+        options.cancel()
+        fps = options.fps or _stated_rate(animation) or rate_of_times(found.times, usual)
+        length = float(found.times[-1] - found.times[0]) * float(fps)
+        total += length
+        check_frames(total, f"{asset.name}, up to the clip {name}", len(joints.nodes))
+        clip = _clip(asset, joints, found, name, fps, frames_through(length))
+        clips.append(replace(clip, loops=animation.extra(LOOP) is True))
     return clips
 
 
@@ -97,32 +95,71 @@ def _clip(asset: Asset, joints: Joints, keys: _Keys, name: str, fps: Fraction, f
     """Frame 0 is the first key: the wait before it would make a loop stutter."""
     skeleton, start = joints.skeleton, float(keys.times[0])
     times = start + frames / float(fps)
-    rests = skeleton.rest_location, skeleton.rest_rotation, skeleton.rest_scale
-    parts = {part: np.repeat(rest[None], len(frames), axis=0) for part, rest in zip(PART_WIDTHS, rests, strict=True)}
+    parts = _resting(skeleton, len(frames))
+    stepped: dict[str, Curve] = {}
     for (part, source, _), samplers in keys.groups.items():
-        tracks = read_tracks(asset, part, keys.inputs[source], list(samplers.values()))
-        parts[part][:, list(samplers)] = to_our_space(joints, list(samplers), part, tracks.at(times))
+        tracks, which = read_tracks(asset, part, keys.inputs[source], list(samplers.values())), list(samplers)
+        parts[part][:, which] = to_our_space(joints, which, part, tracks.at(times))
+        if (steps := _steps(tracks, start, float(fps), frames)) is not None:
+            check_frames(len(steps.frames), f"{asset.name}, the clip {name}", len(skeleton))
+            own = _resting(skeleton, len(steps.frames))
+            own[part][:, which] = to_our_space(joints, which, part, steps.values)
+            found = motion_curves(skeleton, Motion(steps.frames, fps, *own.values()), which)
+            stepped |= {name: steps.curve(curve.values) for name, curve in found.items() if len(curve) > 1}
     animated = sorted({joint for samplers in keys.groups.values() for joint in samplers})
-    curves = motion_curves(skeleton, Motion(frames, fps, *parts.values()), animated) if animated else {}
+    curves = motion_curves(skeleton, Motion(frames, fps, *parts.values()), animated) | stepped if animated else {}
     for curve, sampler in keys.curves.items():
         tracks = read_tracks(asset, CURVE, keys.inputs[sampler.input], [sampler])
-        curves[curve] = _plain_curve(tracks, start, float(fps), frames)
+        plain = _sampled(tracks, start, float(fps), frames) if tracks.is_cubic else _own_keys(tracks, start, float(fps))
+        curves[curve] = plain.curve(plain.values[:, 0, 0])
     for node, sampler in keys.morphs.items():
-        weights, mesh = (
-            read_tracks(asset, WEIGHTS, keys.inputs[sampler.input], [sampler]).at(times),
-            mesh_names(asset)[node],
-        )
-        for (morph, resting), column in zip(morph_targets(asset, node), weights[:, 0].T, strict=False):
+        tracks, mesh = read_tracks(asset, WEIGHTS, keys.inputs[sampler.input], [sampler]), mesh_names(asset)[node]
+        weights = _steps(tracks, start, float(fps), frames) or _sampled(tracks, start, float(fps), frames)
+        for (morph, resting), column in zip(morph_targets(asset, node), weights.values[:, 0].T, strict=False):
             if np.abs(column - resting).max() > STILL_WEIGHT:
-                curves[morph_channel(mesh, morph)] = dense_curve(frames, column)
+                curves[morph_channel(mesh, morph)] = weights.curve(column)
     return Clip(name, curves, 0.0, float(frames[-1]), fps)
 
 
-def _plain_curve(tracks: Tracks, start: float, fps: float, frames: Floats) -> Curve:
-    if tracks.interpolation == "CUBICSPLINE":
-        return dense_curve(frames, tracks.at(start + frames / fps)[:, 0, 0])
+def _resting(skeleton: Skeleton, count: int) -> dict[str, Floats]:
+    rests = skeleton.rest_location, skeleton.rest_rotation, skeleton.rest_scale
+    return {part: np.repeat(rest[None], count, axis=0) for part, rest in zip(PART_WIDTHS, rests, strict=True)}
+
+
+@dataclass(frozen=True, eq=False)
+class _Keyed:
+    """Tracks as the keys that their curves will have."""
+
+    frames: Floats
+    values: Floats  # (keys, tracks, width)
+    held: Bools  # until the next key
+
+    def curve(self, values: Floats) -> Curve:
+        modes = np.where(self.held, Interpolation.CONSTANT, Interpolation.LINEAR).astype(np.uint8)
+        return replace(dense_curve(self.frames, values), interpolation=modes)
+
+
+def _sampled(tracks: Tracks, start: float, fps: float, frames: Floats) -> _Keyed:
+    return _Keyed(frames, tracks.at(start + frames / fps), np.zeros(len(frames), bool))
+
+
+def _own_keys(tracks: Tracks, start: float, fps: float) -> _Keyed:
     own = (tracks.times - start) * fps
     own = np.where(np.abs(own - np.round(own)) < FRAME_TOLERANCE, np.round(own), own)
     last = np.diff(own, append=np.inf) > 0
-    mode = Interpolation.CONSTANT if tracks.interpolation == "STEP" else Interpolation.LINEAR
-    return dense_curve(own[last], tracks.values[last, 0, 0], mode)
+    return _Keyed(own[last], tracks.values[last], np.full(last.sum(), tracks.interpolation == "STEP"))
+
+
+def _steps(tracks: Tracks, start: float, fps: float, frames: Floats) -> _Keyed | None:
+    """None for tracks that never jump. One that both moves and jumps has to be LINEAR, with two keys close together."""
+    if tracks.interpolation == "STEP":
+        return _own_keys(tracks, start, fps) if (tracks.values != tracks.values[0]).any() else None
+    own = (tracks.times - start) * fps
+    gaps = np.diff(own)
+    jumps = 1 + np.flatnonzero((gaps[1:] > FRAME_SLACK) & (gaps[1:] < MAX_JUMP_SHARE * np.minimum(gaps[:-1], 1)))
+    if tracks.is_cubic or not len(jumps):
+        return None
+    pairs = np.array([own[jumps], own[jumps + 1]])
+    pairs = np.where(np.abs(pairs - np.round(pairs)) < FRAME_SLACK / 2, np.round(pairs), pairs)
+    every = np.union1d(frames, pairs)
+    return replace(_sampled(tracks, start, fps, every), held=np.isin(every, pairs[0]))

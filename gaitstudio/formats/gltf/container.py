@@ -17,6 +17,8 @@ from gaitstudio.formats.text import decode_text, quoted
 
 Json = dict[str, Any]
 MAGIC = b"glTF"
+RATE, LOOP = "fps", "loop"  # the custom properties of an animation in our own files
+BUFFER_SUFFIXES = (".bin", ".glbin", ".glbuf")  # the specification's. Any other file may be a private document
 MAX_GLB_BYTES = 2**32 - 1  # its header has four bytes for the length
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:")  # also a Windows drive
 
@@ -113,5 +115,7 @@ class Attachments:
             if not found.is_relative_to(folder):
                 raise outside
             if os.path.isfile(found):
+                if found.suffix.lower() not in BUFFER_SUFFIXES:
+                    raise GaitError(f"{needs}, which is no .bin file and so is not read. Export it as GLB.")
                 return found
         raise GaitError(f"{needs}, which is missing. Put that file beside it, or export it as GLB.")

@@ -9,29 +9,34 @@ from gaitstudio import __version__
 from gaitstudio.formats.gltf.builder import INDEX_DATA, VERTEX_DATA, Builder
 from gaitstudio.formats.gltf.container import Json
 from gaitstudio.formats.gltf.joints import TIP
-from gaitstudio.formats.gltf.materials import MaterialWriter
+from gaitstudio.formats.gltf.material_writer import MaterialWriter
+from gaitstudio.formats.gltf.pieces import turned_normals
 from gaitstudio.formats.gltf.targets import NodeTarget, Similarity, node_transform, scaling
 from gaitstudio.formats.images import to_linear
 from gaitstudio.formats.space import Y_UP_TO_Z_UP, file_to_world
 from gaitstudio.maths import quat, transform
-from gaitstudio.maths.arrays import UP, Floats, length, unit
+from gaitstudio.maths.arrays import UP, Floats, length
 from gaitstudio.model.motion import rest_matrices
 from gaitstudio.model.project import free_name
 from gaitstudio.model.skeleton import Skeleton
-from gaitstudio.model.skin import Skin
+from gaitstudio.model.skin import Mesh, Skin
 
 BIND_TOLERANCE = 1e-5
 
 
+def new_document() -> Builder:
+    asset = {"version": "2.0", "generator": f"Gait Studio {__version__}"}
+    return Builder({"asset": asset, "scene": 0, "scenes": [{"name": "Scene"}]})
+
+
 def document_of_rig(
-    skeleton: Skeleton, skin: Skin | None, carrier: int | None = None
+    skeleton: Skeleton, skin: Skin | None, static: Skin | None, carrier: int | None = None
 ) -> tuple[Builder, list[NodeTarget]]:
     """There is a skin even without a mesh, because that is what makes programs take the nodes for a skeleton.
 
     The `carrier` of the travel, a top joint that rests unturned in our axes, does so in the file's.
     """
-    builder = Builder({"asset": {"version": "2.0", "generator": f"Gait Studio {__version__}"}, "scene": 0})
-    builder.add("scenes", {"name": "Scene"})
+    builder = new_document()
     to_file, unchanged = Similarity(np.zeros(3), quat.inverse(Y_UP_TO_Z_UP)), scaling(1.0)
     targets = []
     for joint, name in enumerate(skeleton.names):
@@ -57,26 +62,36 @@ def document_of_rig(
         rest_world[carrier] = rest_world[carrier] @ file_to_world(1.0, "y")
     inverse_bind = np.linalg.pinv(rest_world)
     if skin is not None and len(skin.triangles):
-        for name, mesh in _add_meshes(builder, skin, rest_world, inverse_bind):
-            node = {"name": free_name(name, skeleton.indices), "mesh": mesh, "skin": 0}
-            builder.mesh_nodes[name] = builder.add_top_node(node)
+        placing = _bind(skin, rest_world, inverse_bind)
+        _add_meshes(builder, skin, placing, _weight_columns(skin), skeleton)
+    if static is not None:
+        _add_meshes(builder, static, file_to_world(1.0, "y").T, {}, skeleton)
     inverse_bind[:, 3] = 0, 0, 0, 1
     matrices = builder.add_accessor(inverse_bind.swapaxes(1, 2).reshape(-1, 16))
     builder.add("skins", {"joints": list(range(len(skeleton))), "inverseBindMatrices": matrices})
     return builder, targets
 
 
-def _add_meshes(builder: Builder, skin: Skin, rest_world: Floats, inverse_bind: Floats) -> Iterator[tuple[str, int]]:
-    """Also corrects `inverse_bind` where the mesh was bound in another pose than the rest."""
+def _bind(skin: Skin, rest_world: Floats, inverse_bind: Floats) -> Floats:
+    """The matrix, or one for each vertex, that puts the skin in the file's bind pose.
+
+    Also corrects `inverse_bind` where the mesh was bound in another pose than the rest.
+    """
     placing = rest_world[skin.slot_joints] @ skin.inverse_bind
     for_joint = inverse_bind.copy()
     for_joint[skin.slot_joints] = skin.inverse_bind
-    if np.allclose(for_joint[skin.slot_joints], skin.inverse_bind, atol=BIND_TOLERANCE):
-        matrices = placing[0]
-        inverse_bind[skin.slot_joints] = skin.inverse_bind @ np.linalg.pinv(matrices)
-    else:  # a glTF skin has one bind for each joint, so the mesh is bound again as it lies at rest
-        matrices = skin.blended(placing)
-    normals = unit(np.einsum("...ab,...b->...a", matrices[..., :3, :3], skin.normals))
+    mirrored = np.linalg.det(placing) < 0
+    if np.allclose(for_joint[skin.slot_joints], skin.inverse_bind, atol=BIND_TOLERANCE) and all(
+        mirrored == mirrored[0]
+    ):
+        inverse_bind[skin.slot_joints] = skin.inverse_bind @ np.linalg.pinv(placing[0])
+        return placing[0]
+    return skin.blended(
+        placing
+    )  # a glTF skin has one bind for each joint, so the mesh is bound again as it lies at rest
+
+
+def _weight_columns(skin: Skin) -> dict[str, Floats]:
     joints, weights = skin.slot_joints[skin.slots], skin.weights.astype(float)
     for later in range(1, joints.shape[1]):  # a vertex may name each joint only once
         for earlier in range(later):
@@ -84,25 +99,30 @@ def _add_meshes(builder: Builder, skin: Skin, rest_world: Floats, inverse_bind: 
             weights[repeated, earlier] += weights[repeated, later]
             weights[repeated, later] = 0
     weights = (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
-    points, normals = transform.apply(matrices, skin.vertices), np.where(length(normals)[:, None] > 0.5, normals, UP)
-    columns = {"NORMAL": normals} | ({} if skin.uvs is None else {"TEXCOORD_0": skin.uvs})
+    columns = {}
     for number, first in enumerate(range(0, joints.shape[1], 4)):
         columns[f"JOINTS_{number}"] = np.where(weights > 0, joints, 0)[:, first : first + 4].astype("<u2")
         columns[f"WEIGHTS_{number}"] = weights[:, first : first + 4]
+    return columns
+
+
+def _add_meshes(builder: Builder, skin: Skin, placing: Floats, weights: dict[str, Floats], skeleton: Skeleton) -> None:
+    """Without `weights` they stand still."""
+    points, normals = transform.apply(placing, skin.vertices), turned_normals(placing, skin.normals)
+    columns = {"NORMAL": np.where(length(normals)[:, None] > 0.5, normals, UP), **weights}
     materials = MaterialWriter(builder, skin)
     for mesh in skin.meshes:
-        rows, linear = mesh.vertices, np.broadcast_to(matrices[..., :3, :3], (len(points), 3, 3))[mesh.vertices]
+        rows, linear = mesh.vertices, np.broadcast_to(placing[..., :3, :3], (len(points), 3, 3))[mesh.vertices]
         attributes = {"POSITION": builder.add_accessor(points[rows], VERTEX_DATA, bounds=True)}
         attributes |= {name: builder.add_accessor(values[rows], VERTEX_DATA) for name, values in columns.items()}
-        if painted := any(part.painted for part, _ in mesh.parts):
-            attributes["COLOR_0"] = builder.add_accessor(np.clip(to_linear(skin.colours[rows]), 0, 1), VERTEX_DATA)
+        attributes |= {name: builder.add_accessor(values, VERTEX_DATA) for name, values in _look_columns(skin, mesh)}
         moves = (np.einsum("vab,vb->va", linear, skin.morph_offsets(morph)[rows]) for morph in mesh.morphs)
         targets = [{"POSITION": builder.add_accessor(move, VERTEX_DATA, bounds=True)} for move in moves]
         primitives = [
             {
                 "attributes": attributes,
                 "indices": builder.add_accessor(triangles.astype("<u4").reshape(-1, 1), INDEX_DATA),
-                "material": materials.number(part.material, painted),
+                "material": materials.number(part.material, "COLOR_0" in attributes and skin.paint is None),
                 **({"targets": targets} if targets else {}),
             }
             for part, triangles in mesh.parts
@@ -111,4 +131,16 @@ def _add_meshes(builder: Builder, skin: Skin, rest_world: Floats, inverse_bind: 
         if targets:
             described["weights"] = [morph.weight for morph in mesh.morphs]
             described["extras"] = {"targetNames": [morph.name for morph in mesh.morphs]}
-        yield mesh.name, builder.add("meshes", described)
+        node = {"name": free_name(mesh.name, skeleton.indices), "mesh": builder.add("meshes", described)}
+        builder.mesh_nodes[mesh.name] = builder.add_top_node(node | ({"skin": 0} if weights else {}))
+
+
+def _look_columns(skin: Skin, mesh: Mesh) -> Iterator[tuple[str, Floats]]:
+    """The mesh's UV sets, with any that its maps ask for, and its vertex colours."""
+    materials = [skin.materials[part.material] for part, _ in mesh.parts]
+    mapped = (material.mapping(role).uv_set + 1 for material in materials for role in material.maps)
+    for number, uvs in enumerate(skin.uv_sets[: max([*mapped, *(len(part.uv_names) for part, _ in mesh.parts)])]):
+        yield f"TEXCOORD_{number}", uvs[mesh.vertices]
+    if any(part.painted for part, _ in mesh.parts):
+        colours = (skin.colours if skin.paint is None else skin.paint)[mesh.vertices]
+        yield "COLOR_0", np.column_stack([to_linear(colours[:, :3]), colours[:, 3:]]).clip(0, 1)

@@ -4,13 +4,12 @@ Static nodes above the joints, the file's unit and every uniform rest scale are 
 skeleton is in metres with a scale of 1. Each joint keeps the axes that it has in the file.
 """
 
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
 from gaitstudio.formats.gltf.asset import Asset
-from gaitstudio.formats.gltf.compression import UnsupportedCompression
+from gaitstudio.formats.gltf.humanoid import human_nodes
 from gaitstudio.formats.gltf.nodes import Nodes, holds_curve
 from gaitstudio.formats.gltf.tracks import CURVE, key_times, node_channels, read_tracks
 from gaitstudio.formats.names import distinct_names
@@ -63,6 +62,7 @@ def read_joints(asset: Asset, nodes: Nodes, to_world: Floats) -> Joints:
         quat.multiply(lead_rotation, nodes.rotation[chosen]),
         without_noise(nodes.scale[chosen] / own[:, None]),
         tips if tips.any() else None,
+        human_bones={bone: joint_of[node] for bone, node in human_nodes(asset.json).items() if node in joint_of},
     )
     return Joints(skeleton, chosen, size, lead_location, lead_rotation, lead_size)
 
@@ -100,6 +100,7 @@ def _choose(asset: Asset, nodes: Nodes) -> list[int]:
         asset.item(described, node, "node")
     if not chosen:
         return [node for node in nodes.order if not holds_curve(described[node])]
+    chosen.update(human_nodes(asset.json).values())
     below = set(chosen)
     for node in nodes.order:  # bone ends and sockets are not in the skin, but they belong to the skeleton
         if nodes.parents[node] in below:
@@ -131,11 +132,10 @@ def _moving(asset: Asset, nodes: Nodes, joints: set[int]) -> set[int]:
             idle = not described.children and (described.skin is not None or described.camera is not None)
             if part == CURVE or node in joints or node in moving or idle:
                 continue
-            with suppress(UnsupportedCompression):
-                tracks = read_tracks(asset, part, key_times(asset, sampler.input), [sampler])
-                values, rest = tracks.at(tracks.times)[:, 0], rests[part][node]
-                if part == "rotation":
-                    values = values * np.where(values @ rest < 0, -1, 1)[:, None]
-                if np.abs(values - rest).max() > STATIC_TOLERANCE:
-                    moving.add(node)
+            tracks = read_tracks(asset, part, key_times(asset, sampler.input), [sampler])
+            values, rest = tracks.at(tracks.times)[:, 0], rests[part][node]
+            if part == "rotation":
+                values = values * np.where(values @ rest < 0, -1, 1)[:, None]
+            if np.abs(values - rest).max() > STATIC_TOLERANCE:
+                moving.add(node)
     return moving

@@ -1,125 +1,138 @@
-"""A glTF's meshes as one skin, or as one surface to stand on."""
+"""A glTF's meshes as skins."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gaitstudio.formats.gltf import schema
 from gaitstudio.formats.gltf.asset import Asset
 from gaitstudio.formats.gltf.compression import UnsupportedCompression
 from gaitstudio.formats.gltf.joints import Joints
-from gaitstudio.formats.gltf.materials import Materials
+from gaitstudio.formats.gltf.materials import MAX_FACTOR, Materials
 from gaitstudio.formats.gltf.morphs import mesh_names, morph_targets
 from gaitstudio.formats.gltf.nodes import Nodes
+from gaitstudio.formats.gltf.pieces import Piece, joined_triangles, read_piece, shown_primitives, turned_over
+from gaitstudio.formats.images import to_srgb
 from gaitstudio.formats.types import ReadOptions
 from gaitstudio.formats.weights import joined_bindings
-from gaitstudio.limits import check_vertices
-from gaitstudio.maths import transform
-from gaitstudio.maths.arrays import Floats, Ints, cross, unit
-from gaitstudio.model.skin import Morph, Part, Skin
+from gaitstudio.maths.arrays import Floats, Ints
+from gaitstudio.model.skin import SKIN_VERSION, Morph, Part, Skin
 
-TRIANGLES, STRIP, FAN = 4, 5, 6
 MAX_WEIGHT_SETS = 8  # of four joints each
-COMPRESSED = "its compressed meshes need `pip install gaitstudio[compression]`, or an export without compression."
+MAX_UV_SETS = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Piece:
-    node: int
-    primitive: schema.Primitive
-    vertices: Floats
-    triangles: Ints
+class _Surface:
+    """A piece with what each of its vertices has."""
+
+    piece: Piece
+    binding: tuple[Ints, Floats]
+    normals: Floats
+    paint: Floats | None  # linear, with opacity
+    uv_sets: list[Floats]
 
 
-def read_pieces(asset: Asset, nodes: Nodes) -> Iterator[Piece]:
-    """Every primitive of the default scene that has a surface."""
-    document = asset.document
-    found = [
-        (node, primitive)
-        for node in sorted(nodes.shown)
-        if (mesh := document.nodes[node].mesh) is not None
-        for primitive in asset.item(document.meshes, mesh, "mesh").primitives
-        if "POSITION" in primitive.attributes and primitive.mode in (TRIANGLES, STRIP, FAN)
-    ]
-    # Counted first, because many nodes may show one mesh.
-    counts = [_counts(asset, primitive) for _, primitive in found]
-    check_vertices(max(sum(vertices for vertices, _ in counts), sum(corners for _, corners in counts) // 6), asset.name)
-    for node, primitive in found:
-        try:
-            asset.unpack_primitive(primitive)
-            vertices = asset.floats(primitive.attributes["POSITION"], 3)
-            if len(triangles := _triangles(asset, primitive, len(vertices))):
-                yield Piece(node, primitive, vertices, triangles)
-        except UnsupportedCompression:
-            asset.warn(COMPRESSED)
-
-
-def read_surface(asset: Asset, nodes: Nodes, to_world: Floats) -> tuple[Floats, Ints]:
-    pieces = list(read_pieces(asset, nodes))
-    if not pieces:
-        return np.zeros((0, 3)), np.zeros((0, 3), int)
-    vertices = [transform.apply(to_world @ nodes.world[piece.node], piece.vertices) for piece in pieces]
-    return np.concatenate(vertices), _joined_triangles(pieces)
-
-
-def read_skin(asset: Asset, nodes: Nodes, joints: Joints, options: ReadOptions) -> Skin | None:
-    binder, materials, names = _Binder(asset, nodes, joints), Materials(asset, options.textures), mesh_names(asset)
-    pieces, columns, bindings, parts = [], [], [], []
-    for piece in read_pieces(asset, nodes):
+def read_skins(
+    asset: Asset, nodes: Nodes, joints: Joints, to_world: Floats, options: ReadOptions
+) -> tuple[Skin | None, Skin | None]:
+    """The meshes that joints move; and the others, in our world."""
+    binder, moving, static = _Binder(asset, nodes, joints), [], []
+    for node, primitive in shown_primitives(asset, nodes):
         options.cancel()
-        primitive, count = piece.primitive, len(piece.vertices)
         try:
-            if (binding := binder.bind(piece)) is None:
-                asset.warn("meshes that are not attached to the skeleton are not shown. They stay in an exported glTF.")
+            if (piece := read_piece(asset, node, primitive)) is None:
                 continue
-            surface = _normals(asset, piece), materials.colours(primitive, count), materials.uvs(primitive, count)
-        except UnsupportedCompression:
-            asset.warn(COMPRESSED)
-            continue
-        columns.append((piece.vertices, *surface))
-        painted = "COLOR_0" in primitive.attributes
-        parts.append(Part(names[piece.node], materials.number(primitive), len(piece.triangles), painted))
-        bindings.append(binding)
-        pieces.append(piece)
-    if not pieces:
-        return None
-    vertices, normals, colours, uvs = (np.concatenate(column) for column in zip(*columns, strict=True))
-    slots, weights = joined_bindings(bindings)
-    slot_joints = np.array(binder.slot_joints)
-    inverse_bind = np.array(binder.matrices)
+            if (binding := binder.bind(piece)) is None:
+                piece = piece.placed(to_world @ nodes.world[node])
+                static.append(_surface(asset, piece, _rigid(0, piece)))
+            else:
+                moving.append(_surface(asset, binder.outside_out(piece, *binding), binding))
+        except UnsupportedCompression as error:  # the skeleton and the clips are of use without them
+            asset.warn(f"some meshes are not shown, and stay only in an exported glTF. {error}")
+    slot_joints, inverse_bind = np.array(binder.slot_joints, int), np.reshape(binder.matrices, (-1, 4, 4))
     inverse_bind[:, :3] *= joints.size[slot_joints, None, None]
     inverse_bind[:, 3] = 0, 0, 0, 1
+    return (
+        _skin(asset, moving, slot_joints, inverse_bind, options),
+        _skin(asset, static, np.zeros(1, int), np.eye(4)[None], options),
+    )
+
+
+def _surface(asset: Asset, piece: Piece, binding: tuple[Ints, Floats]) -> _Surface:
+    attributes = piece.primitive.attributes
+    paint = piece.column(asset, attributes.get("COLOR_0"), 3, 4)
+    if paint is not None and paint.shape[1] == 3:
+        paint = np.column_stack([paint, np.ones(len(paint))])
+    uv_sets = []
+    for number in range(MAX_UV_SETS):
+        if (uvs := piece.column(asset, attributes.get(f"TEXCOORD_{number}"), 2)) is None:
+            break
+        uv_sets.append(uvs.clip(-MAX_FACTOR, MAX_FACTOR))
+    return _Surface(piece, binding, piece.normals(asset), None if paint is None else paint.clip(0, 1), uv_sets)
+
+
+def _skin(
+    asset: Asset, surfaces: list[_Surface], slot_joints: Ints, inverse_bind: Floats, options: ReadOptions
+) -> Skin | None:
+    if not surfaces:
+        return None
+    materials, names = Materials(asset, options.textures), mesh_names(asset)
+    pieces = [surface.piece for surface in surfaces]
+    starts = np.cumsum([0, *(len(piece.vertices) for piece in pieces)])
+    paint, colours = np.ones((starts[-1], 4), np.float32), np.ones((starts[-1], 3), np.float32)
+    uv_sets = np.zeros((max(1, *(len(surface.uv_sets) for surface in surfaces)), starts[-1], 2), np.float32)
+    parts = []
+    for surface, piece, rows in zip(surfaces, pieces, map(slice, starts, starts[1:]), strict=True):
+        material = materials.number(piece.primitive)
+        tint = np.array(materials.materials[material].colour[:3])
+        colours[rows] = to_srgb(tint if surface.paint is None else surface.paint[:, :3] * tint)
+        if surface.paint is not None:
+            paint[rows] = np.column_stack([to_srgb(surface.paint[:, :3]), surface.paint[:, 3]])
+        for number, uvs in enumerate(surface.uv_sets):
+            uv_sets[number, rows] = uvs
+        uv_names = tuple(f"UVMap_{number + 1}" if number else "UVMap" for number in range(len(surface.uv_sets)))
+        parts.append(Part(names[piece.node], material, len(piece.triangles), surface.paint is not None, uv_names))
+    slots, weights = joined_bindings([surface.binding for surface in surfaces])
     return Skin(
-        vertices.astype(np.float32),
-        normals.astype(np.float32),
-        colours.astype(np.float32),
-        _joined_triangles(pieces),
+        np.concatenate([piece.vertices for piece in pieces]).astype(np.float32),
+        np.concatenate([surface.normals for surface in surfaces]).astype(np.float32),
+        colours,
+        joined_triangles(pieces),
         slots.astype(np.int32),
         weights.astype(np.float32),
         slot_joints,
         inverse_bind,
-        uvs.astype(np.float32),
+        uv_sets[0],
         tuple(parts),
         tuple(materials.materials),
         tuple(materials.images),
-        tuple(_morphs(asset, pieces, names)),
+        tuple(_morphs(asset, pieces, starts, names)),
+        more_uvs=tuple(uv_sets[1:]),
+        paint=paint if any(part.painted for part in parts) else None,
+        version=SKIN_VERSION,
     )
 
 
-def _morphs(asset: Asset, pieces: list[Piece], names: dict[int, str]) -> Iterator[Morph]:
-    starts = np.cumsum([0, *(len(piece.vertices) for piece in pieces)])
+def _morphs(asset: Asset, pieces: list[Piece], starts: Ints, names: dict[int, str]) -> Iterator[Morph]:
     for node in dict.fromkeys(piece.node for piece in pieces):
+        if not (targets := morph_targets(asset, node)):
+            continue
         own = [(piece, start) for piece, start in zip(pieces, starts, strict=False) if piece.node == node]
-        for index, (name, weight) in enumerate(morph_targets(asset, node)):
-            rows, offsets = [np.zeros(0, int)], [np.zeros((0, 3))]
+        for index, (name, weight) in enumerate(targets):
+            rows = [np.zeros(0, int)]
+            offsets: list[Floats] = [np.zeros((0, 3))]
             for piece, start in own:
                 accessor = next(iter(piece.primitive.targets[index:]), {}).get("POSITION")
-                if accessor is not None and len(moves := asset.floats(accessor, 3)) == len(piece.vertices):
+                if (moves := piece.moves(asset, accessor)) is not None:
                     rows.append(start + np.flatnonzero(moves.any(axis=1)))
                     offsets.append(moves[moves.any(axis=1)])
             moved = np.concatenate(rows).astype(np.int32), np.concatenate(offsets).astype(np.float32)
             yield Morph(names[node], name, *moved, weight)
+
+
+def _rigid(slot: int, piece: Piece) -> tuple[Ints, Floats]:
+    return np.full((len(piece.vertices), 4), slot), np.tile([1.0, 0, 0, 0], (len(piece.vertices), 1))
 
 
 class _Binder:
@@ -130,6 +143,7 @@ class _Binder:
         self.joint_of = {node: joint for joint, node in enumerate(joints.nodes)}
         self.slot_joints: list[int] = []
         self.matrices: list[Floats] = []
+        self.mirrored: list[bool] = []
         self.first_slots: dict[tuple[str, int], int] = {}
 
     def bind(self, piece: Piece) -> tuple[Ints, Floats] | None:
@@ -141,8 +155,15 @@ class _Binder:
             node, matrix = self.nodes.parents[node], self.nodes.local[node] @ matrix
             if node < 0:
                 return None
-        slot, count = self._slots(("node", piece.node), [node], matrix[None]), len(piece.vertices)
-        return np.full((count, 4), slot), np.tile([1.0, 0, 0, 0], (count, 1))
+        return _rigid(self._slots(("node", piece.node), [node], matrix[None]), piece)
+
+    def outside_out(self, piece: Piece, slots: Ints, weights: Floats) -> Piece:
+        """With the triangles turned over that the rest pose mirrors."""
+        if not any(self.mirrored):
+            return piece
+        strongest = slots[np.arange(len(slots)), weights.argmax(axis=1)]
+        mirrored = np.array(self.mirrored)[strongest[piece.triangles[:, 0]]]
+        return replace(piece, triangles=turned_over(piece.triangles, mirrored))
 
     def _skinned(self, piece: Piece, index: int) -> tuple[Ints, Floats]:
         asset, attributes, count = self.asset, piece.primitive.attributes, len(piece.vertices)
@@ -173,44 +194,5 @@ class _Binder:
             self.first_slots[key] = len(self.slot_joints)
             self.slot_joints += [self.joint_of[node] for node in nodes]
             self.matrices += list(matrices[: len(nodes)])
+            self.mirrored += (np.linalg.det(self.nodes.world[nodes] @ matrices[: len(nodes)]) < 0).tolist()
         return self.first_slots[key]
-
-
-def _counts(asset: Asset, primitive: schema.Primitive) -> tuple[int, int]:
-    vertices = asset.item(asset.document.accessors, primitive.attributes["POSITION"], "accessor").count
-    if primitive.indices is None:
-        return vertices, vertices
-    return vertices, asset.item(asset.document.accessors, primitive.indices, "accessor").count
-
-
-def _triangles(asset: Asset, primitive: schema.Primitive, count: int) -> Ints:
-    corners = np.arange(count) if primitive.indices is None else asset.indices(primitive.indices, 1)[:, 0]
-    if len(corners) < 3:
-        return np.zeros((0, 3), int)
-    if corners.max() >= count:
-        raise asset.damaged(f"accessor {primitive.indices}", f"a triangle uses vertex {corners.max():,} of {count:,}")
-    if primitive.mode == TRIANGLES:
-        return corners[: len(corners) // 3 * 3].reshape(-1, 3)
-    triangles = np.column_stack([corners[:-2], corners[1:-1], corners[2:]])
-    if primitive.mode == FAN:
-        triangles[:, 0] = corners[0]
-    else:
-        triangles[1::2] = triangles[1::2][:, [0, 2, 1]]
-    return triangles
-
-
-def _joined_triangles(pieces: list[Piece]) -> Ints:
-    starts = np.cumsum([0] + [len(piece.vertices) for piece in pieces[:-1]])
-    joined = np.concatenate([piece.triangles + start for piece, start in zip(pieces, starts, strict=True)])
-    return joined.astype(np.int32)
-
-
-def _normals(asset: Asset, piece: Piece) -> Floats:
-    accessor = piece.primitive.attributes.get("NORMAL")
-    if accessor is not None:
-        stated = asset.array(accessor, 3)
-        if len(stated) == len(piece.vertices) and np.isfinite(stated).all():
-            return unit(stated.astype(float))
-    a, b, c = piece.vertices[piece.triangles.T]
-    faces, corners = np.repeat(cross(b - a, c - a), 3, axis=0), piece.triangles.ravel()
-    return unit(np.column_stack([np.bincount(corners, axis, len(piece.vertices)) for axis in faces.T]))

@@ -18,7 +18,9 @@ def morph_targets(asset: Asset, node: int) -> list[tuple[str, float]]:
     if (index := asset.document.nodes[node].mesh) is None:
         return []
     mesh = asset.item(asset.document.meshes, index, "mesh")
-    count, stated = max((len(part.targets) for part in mesh.primitives), default=0), mesh.extra("targetNames")
+    count = max((len(part.targets) for part in mesh.primitives), default=0)
+    stated = next(filter(None, (part.extra("targetNames") for part in (mesh, *mesh.primitives))), None)
+    resting = asset.document.nodes[node].weights or mesh.weights
     stated = [*map(str, stated if isinstance(stated, list) else ()), *[""] * count][:count]
-    weights = np.nan_to_num([*mesh.weights, *[0.0] * count][:count]).clip(-100, 100).tolist()
+    weights = np.nan_to_num([*resting, *[0.0] * count][:count]).clip(-100, 100).tolist()
     return list(zip(distinct_names(stated, (f"Morph_{number}" for number in range(count))), weights, strict=True))

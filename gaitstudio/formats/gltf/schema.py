@@ -70,6 +70,11 @@ class Node(Part):
     mesh: Index | None = None
     skin: Index | None = None
     camera: Index | None = None
+    weights: tuple[float, ...] = ()
+
+
+class Instancing(Part):
+    attributes: dict[str, Index]
 
 
 class Scene(Part):
@@ -97,6 +102,8 @@ class Mesh(Part):
 class TextureUse(Part):
     index: Index
     tex_coord: Index = 0
+    scale: float = 1.0  # of a normal map
+    strength: float = 1.0  # of an occlusion map
 
 
 class TextureTransform(Part):
@@ -121,6 +128,18 @@ class Material(Part):
     occlusion_texture: TextureUse | None = None
     alpha_mode: str = "OPAQUE"
     alpha_cutoff: float = 0.5
+    emissive_factor: tuple[float, ...] = ()
+    double_sided: bool = False
+
+
+class EmissiveStrength(Part):
+    emissive_strength: float = 1.0
+
+
+class SpecularGlossiness(Part):
+    diffuse_factor: tuple[float, ...] = ()
+    diffuse_texture: TextureUse | None = None
+    glossiness_factor: float = 1.0
 
 
 class Texture(Part):
@@ -189,3 +208,4 @@ class Document(Part):
     skins: tuple[Skin, ...] = ()
     textures: tuple[Texture, ...] = ()
     extensions_used: tuple[str, ...] = ()
+    extensions_required: tuple[str, ...] = ()

@@ -32,6 +32,10 @@ class Tracks:
     times: Floats
     values: Floats  # (keys, tracks, width), w first; CUBICSPLINE has three rows for each key
 
+    @property
+    def is_cubic(self) -> bool:
+        return self.interpolation == "CUBICSPLINE"
+
     def at(self, times: Floats) -> Floats:
         keys, values = self.times, self.values
         slack = KEY_TIME_TOLERANCE * max(1.0, abs(keys[-1]))
@@ -39,7 +43,7 @@ class Tracks:
         after = np.minimum(before + 1, len(keys) - 1)
         gap, since = keys[after] - keys[before], times - keys[before]
         share = np.where((gap > 0) & (since > slack), since / np.maximum(gap, slack), 0.0)[:, None, None]
-        if self.interpolation == "CUBICSPLINE":
+        if self.is_cubic:
             arriving, value, leaving = values[0::3], values[1::3], values[2::3]
             bend = gap[:, None, None] * share * (1 - share) * ((1 - share) * leaving[before] - share * arriving[after])
             return value[before] + share**2 * (3 - 2 * share) * (value[after] - value[before]) + bend

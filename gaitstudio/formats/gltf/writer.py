@@ -5,35 +5,44 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
+from gaitstudio.errors import GaitError
 from gaitstudio.formats.gltf.animations import AnimationWriter
 from gaitstudio.formats.gltf.asset import Asset
 from gaitstudio.formats.gltf.builder import Builder
 from gaitstudio.formats.gltf.carrier import Carrier
 from gaitstudio.formats.gltf.clips import clip_names
-from gaitstudio.formats.gltf.container import join_container
 from gaitstudio.formats.gltf.from_rig import document_of_rig
 from gaitstudio.formats.gltf.from_source import document_of_source
+from gaitstudio.formats.gltf.humanoid import AVATAR, OLD_AVATAR
+from gaitstudio.formats.gltf.repack import repack
 from gaitstudio.formats.godot import keep_names_apart
 from gaitstudio.formats.poses import written_motion, written_skeleton
-from gaitstudio.formats.rates import FRAME_TOLERANCE
-from gaitstudio.formats.selection import output_frames, output_properties
+from gaitstudio.formats.selection import key_frames, output_plain_channels
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project
 
 
 def write_glb(project: Project, clips: Sequence[Clip], options: ExportSettings) -> bytes:
+    return _build(project, clips, options).glb()
+
+
+def write_vrm(project: Project, clips: Sequence[Clip], options: ExportSettings) -> bytes:
+    """Only a VRM can stay one: the format needs its author's name and licence, which nobody else may state."""
     builder = _build(project, clips, options)
-    return join_container(builder.document, bytes(builder.buffer))
+    if not {AVATAR, OLD_AVATAR} & set(builder.document.get("extensions") or ()):
+        raise GaitError(
+            "This character did not come from a VRM, so it cannot be written as one. "
+            "Write a .glb, or a .vrma to play its motion on VRM avatars."
+        )
+    return builder.glb()
 
 
 def write_gltf(project: Project, clips: Sequence[Clip], options: ExportSettings) -> bytes:
     """One file, with its data and textures embedded."""
     builder = _build(project, clips, options)
     encoded = base64.b64encode(builder.buffer).decode()
-    builder.document["buffers"][0]["uri"] = f"data:application/octet-stream;base64,{encoded}"
+    builder.close()["uri"] = f"data:application/octet-stream;base64,{encoded}"
     return json.dumps(builder.document, separators=(",", ":")).encode()
 
 
@@ -45,21 +54,23 @@ def _build(project: Project, clips: Sequence[Clip], options: ExportSettings) -> 
     rig, skeleton = project.rig, written_skeleton(project.rig, clips[0])
     if asset and source:
         own = document_of_source(asset, source, carrier.skeleton(skeleton))
-    builder, targets = own or document_of_rig(carrier.skeleton(skeleton), carrier.skin(rig.skin), carrier.joint)
+    static = source.static_meshes if source else None
+    builder, targets = own or document_of_rig(carrier.skeleton(skeleton), carrier.skin(rig.skin), static, carrier.joint)
+    morphing = [mesh for skin in (rig.skin, static) if skin and skin.morphs for mesh in skin.meshes]
+    morph_channels = {morph.channel for mesh in morphing for morph in mesh.morphs}
     earlier = {}
     if asset and own:
         earlier = dict(zip(clip_names(asset), enumerate(builder.document.get("animations", [])), strict=True))
     animations = []
     for clip in clips:
-        frames = output_frames(clip, options, len(skeleton))
-        if options.frame_range is None and clip.end - frames[-1] > FRAME_TOLERANCE:
-            frames = np.append(frames, clip.end)  # a loop closes only if its last pose is kept
-        writer = AnimationWriter(builder, clip, frames, options)
-        writer.add_poses(carrier.motion(written_motion(rig, skeleton, clip, frames)), targets)
-        for mesh in rig.skin.meshes if rig.skin and rig.skin.morphs else ():
+        writer = AnimationWriter(builder, clip, key_frames(clip, options, len(skeleton)), options)
+        samples = writer.pose_samples()
+        writer.add_poses(samples, carrier.motion(written_motion(rig, skeleton, clip, samples.frames)), targets)
+        for mesh in morphing:
             writer.add_morphs(builder.mesh_nodes[mesh.name], mesh.morphs)
-        for name in output_properties(clip, options, rig.skin):
-            writer.add_curve(name)
+        for name in output_plain_channels(clip, options):
+            if name not in morph_channels:
+                writer.add_curve(name)
         if asset and clip.name in earlier:
             writer.keep_others(asset, *earlier.pop(clip.name), targets)
         animations.append(writer.animation)
@@ -67,5 +78,6 @@ def _build(project: Project, clips: Sequence[Clip], options: ExportSettings) -> 
     builder.document["animations"] = animations
     if options.godot:
         keep_names_apart(animations)
-    builder.document.setdefault("buffers", [{}])[0]["byteLength"] = len(builder.buffer)
+    if asset and own:
+        repack(builder, asset)
     return builder

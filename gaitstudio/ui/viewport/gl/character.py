@@ -1,20 +1,21 @@
 """Draws a skin, or a skeleton's bones, in any pose: lit, as a ghost, or as the shape of its shadow."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
-from gaitstudio.formats.images import decode_image
 from gaitstudio.maths.arrays import Floats, Ints, area_normals, unit
-from gaitstudio.model.skin import COLOUR_MAP, Material, Skin
+from gaitstudio.model.skin import Skin
 from gaitstudio.ui.viewport import colours
 from gaitstudio.ui.viewport.camera import Camera
+from gaitstudio.ui.viewport.gl.looks import INVISIBLE, SOLID, Look, Looks
 from gaitstudio.ui.viewport.gl.objects import TABLE_WIDTH, Program, Texture, Vertices, table_texels
 from gaitstudio.ui.viewport.sketch import Rgba, rgba
 
 SHADOW_CELLS = 40  # along the character. A soft shadow hides all finer detail, and triangles are what costs
-MAX_TEXTURE_SIDE = 2048
-_LAYOUT = (3, 3, 3, 4, 4, 2)
+_NO_GHOST = (0.0, 0.0, 0.0, 0.0)
+_LAYOUT = (3, 3, 3, 4, 4, 4)
 
 _SKINNING = f"""
 layout(location = 0) in vec3 position;
@@ -22,7 +23,7 @@ layout(location = 1) in vec3 normal;
 layout(location = 2) in vec3 colour;
 layout(location = 3) in vec4 slots;
 layout(location = 4) in vec4 weights;
-layout(location = 5) in vec2 uv;
+layout(location = 5) in vec4 uvs;
 uniform sampler2D table;  // for each slot: three rows of its matrix, and its tint
 uniform mat4 view;
 
@@ -41,8 +42,10 @@ uniform vec3 back, key, fill;
 uniform vec4 ghost;
 out vec4 shade;
 #ifdef TEXTURED
+uniform mat4 tiling;
+uniform vec4 shift;
 out vec3 glow;
-out vec2 place;
+out vec4 places;  // in the picture of its colour, and in that of its emission
 #endif
 void main() {
     mat3x4 skin = mat3x4(blend(0), blend(1), blend(2));
@@ -63,20 +66,27 @@ void main() {
 #ifdef TEXTURED
     glow = sqrt((tint.rgb * tint.rgb + 0.012) * light + sheen);  // what a black texture would leave
     shade.rgb -= glow;
-    place = uv;
+    places = tiling * uvs + shift;
 #endif
 }
 """
 _SHADED = "in vec4 shade; out vec4 pixel; void main() { pixel = shade; }"
 _PICTURED = """
-in vec4 shade; in vec3 glow; in vec2 place;
-uniform sampler2D picture;
-uniform float cutoff;
+in vec4 shade; in vec3 glow; in vec4 places;
+uniform sampler2D picture, lights;
+uniform float opacity;
+uniform vec2 drawn;  // the opacities from and below which this pass draws
+uniform vec3 emission;
 out vec4 pixel;
 void main() {
-    vec4 texel = texture(picture, place);
-    if (texel.a < cutoff) discard;
-    pixel = vec4(shade.rgb * texel.rgb + glow, 1.0);
+    vec4 texel = texture(picture, places.xy);
+    float alpha = texel.a * opacity;
+    if (alpha < drawn.x || alpha >= drawn.y) discard;
+    pixel = vec4(shade.rgb * texel.rgb + glow, drawn.y > 1.0 ? 1.0 : alpha);
+#ifdef EMITS
+    vec3 light = texture(lights, places.zw).rgb;
+    pixel.rgb = sqrt(pixel.rgb * pixel.rgb + emission * light * light);
+#endif
 }
 """
 _OUTLINE = """
@@ -91,10 +101,9 @@ class Body:
     def __init__(self, skin: Skin, hidden: frozenset[str] = frozenset()) -> None:
         self.skin, self.hidden = skin, hidden
         weights = skin.weights[:, :4] / skin.weights[:, :4].sum(axis=1, keepdims=True)
-        uvs = np.zeros((len(weights), 2)) if skin.uvs is None else skin.uvs
-        self._rows = np.hstack(
-            [skin.vertices, skin.normals, skin.colours, skin.slots[:, :4], weights, uvs], dtype=np.float32
-        )
+        self._looks = Looks(skin)
+        columns = skin.vertices, skin.normals, skin.colours, skin.slots[:, :4], weights, self._looks.uvs()
+        self._rows = np.hstack(columns, dtype=np.float32)
         self._morphed: Floats = np.zeros(len(skin.morphs))
         self.surface, self.coarse = Vertices(_LAYOUT), Vertices(_LAYOUT)
         self.surface.fill(self._rows, skin.triangles)
@@ -104,18 +113,7 @@ class Body:
         )
         self.coarse.fill(self._rows[kept], triangles)
         self.table = Texture(table_texels(skin.inverse_bind))
-        self._pictures: dict[int, Texture | None] = {}
-        self.parts = [(rows, self._picture(material), material.cutoff) for material, rows in shown]
-
-    def _picture(self, material: Material) -> Texture | None:
-        if (index := material.maps.get(COLOUR_MAP)) is None:
-            return None
-        if index not in self._pictures:
-            pixels = decode_image(self.skin.images[index].content, MAX_TEXTURE_SIDE)
-            picture = self._pictures[index] = None if pixels is None else Texture(pixels)
-            if picture is not None:
-                picture.smooth(material.clamped)
-        return self._pictures[index]
+        self.parts = [(rows, self._looks.of(material)) for material, rows in shown]
 
     def morph(self, weights: Floats) -> None:
         if not np.array_equal(weights, self._morphed):
@@ -133,34 +131,44 @@ class Body:
         self.table.fill(table_texels(rows))
 
     def destroy(self) -> None:
-        for part in (self.surface, self.coarse, self.table):
+        for part in (self.surface, self.coarse, self.table, self._looks):
             part.destroy()
-        for picture in filter(None, self._pictures.values()):
-            picture.destroy()
 
 
 class BodyPainter:
     def __init__(self) -> None:
         self._lit = Program(_SKINNING + _LIT, _SHADED)
         self._textured = Program("#define TEXTURED\n" + _SKINNING + _LIT, _PICTURED)
+        self._emitting = Program("#define TEXTURED\n" + _SKINNING + _LIT, "#define EMITS\n" + _PICTURED)
         self._outline = Program(_SKINNING + _OUTLINE, _WHITE)
 
-    def draw(self, body: Body, camera: Camera, ghost: Rgba = (0.0, 0.0, 0.0, 0.0)) -> None:
-        """The lights go round with the camera, so that no side is ever dark."""
-        right, up, back = camera.axes
-        key, fill = unit(back * 0.62 + up * 0.6 - right * 0.5), unit(right + back * 0.2)
+    def draw(self, body: Body, camera: Camera, ghost: Rgba = _NO_GHOST) -> None:
+        """All of a ghost, or else what is solid."""
+        shared = _lighting(camera, ghost)
         body.table.bind(0)
-        shared = {"table": 0, "view": camera.matrix, "back": back, "key": key, "fill": fill, "ghost": ghost}
         self._lit.use(**shared)
-        for rows, picture, _ in body.parts:
-            if picture is None or ghost[3]:
+        for rows, look in body.parts:
+            if look is None or ghost[3]:
                 body.surface.draw_triangles(rows)
-        for rows, picture, cutoff in () if ghost[3] else body.parts:
-            if picture is not None:
-                picture.bind(1)
-                self._textured.use(**shared, picture=1, cutoff=float(cutoff))
+        for rows, look in () if ghost[3] else body.parts:
+            if look is not None:
+                self._use(look, shared, (look.cutoff, 2.0))
                 body.surface.draw_triangles(rows)
-                shared = {}
+
+    def draw_see_through(self, body: Body, camera: Camera) -> None:
+        """What `draw` left out, to be blended over all that is solid."""
+        for rows, look in body.parts:
+            if look is not None and look.blends:
+                body.table.bind(0)
+                self._use(look, _lighting(camera, _NO_GHOST), (INVISIBLE, SOLID))
+                body.surface.draw_triangles(rows)
+
+    def _use(self, look: Look, shared: dict[str, Any], drawn: tuple[float, float]) -> None:
+        look.colour.texture.bind(1)
+        if look.emission:
+            look.emission.texture.bind(2)
+        program = self._emitting if look.emission else self._textured
+        program.use(**shared, **look.uniforms, picture=1, lights=2, drawn=drawn)
 
     def draw_outline(self, body: Body, view: Floats) -> None:
         body.table.bind(0)
@@ -168,9 +176,15 @@ class BodyPainter:
         body.coarse.draw()
 
     def destroy(self) -> None:
-        self._lit.destroy()
-        self._textured.destroy()
-        self._outline.destroy()
+        for program in (self._lit, self._textured, self._emitting, self._outline):
+            program.destroy()
+
+
+def _lighting(camera: Camera, ghost: Rgba) -> dict[str, Any]:
+    """The lights go round with the camera, so that no side is ever dark."""
+    right, up, back = camera.axes
+    key, fill = unit(back * 0.62 + up * 0.6 - right * 0.5), unit(right + back * 0.2)
+    return {"table": 0, "view": camera.matrix, "back": back, "key": key, "fill": fill, "ghost": ghost}
 
 
 def bone_skin(owners: Ints) -> Skin:

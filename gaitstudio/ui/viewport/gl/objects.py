@@ -10,6 +10,7 @@ from OpenGL.GL.shaders import compileProgram, compileShader
 
 from gaitstudio.errors import GaitError
 from gaitstudio.maths.arrays import Floats, Ints
+from gaitstudio.model.skin import Wrap
 
 TABLE_WIDTH = 1024  # texels: the widest texture that every driver must take
 _VERSION = "#version 330 core\n"
@@ -114,16 +115,16 @@ class Texture:
         self.bind(0)
         GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, stored, *self.size, 0, GL.GL_RGBA, given, texels)
 
-    def smooth(self, clamped: bool) -> None:
+    def smooth(self, wrap: tuple[Wrap, Wrap]) -> None:
         """For a picture, as against a table."""
         self.bind(0)
         GL.glGenerateMipmap(GL.GL_TEXTURE_2D)
-        wrap = GL.GL_CLAMP_TO_EDGE if clamped else GL.GL_REPEAT
+        modes = {Wrap.REPEAT: GL.GL_REPEAT, Wrap.CLAMP: GL.GL_CLAMP_TO_EDGE, Wrap.MIRROR: GL.GL_MIRRORED_REPEAT}
         for setting, value in (
             (GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR_MIPMAP_NEAREST),
             (GL.GL_TEXTURE_MAG_FILTER, GL.GL_LINEAR),
-            (GL.GL_TEXTURE_WRAP_S, wrap),
-            (GL.GL_TEXTURE_WRAP_T, wrap),
+            (GL.GL_TEXTURE_WRAP_S, modes[wrap[0]]),
+            (GL.GL_TEXTURE_WRAP_T, modes[wrap[1]]),
         ):
             GL.glTexParameteri(GL.GL_TEXTURE_2D, setting, value)
 

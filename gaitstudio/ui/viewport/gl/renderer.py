@@ -129,6 +129,8 @@ class Renderer:
             edges.lines(creases, rgba(colours.CREASE, 0.8), 1.2)
             self._strokes.draw_layer(edges.in_scene, camera, ratio)
         self._strokes.draw_layer(picture.sketch.in_scene, camera, ratio)
+        if main:
+            self._bodies.draw_see_through(main, camera)
         if main and picture.ghosts:
             GL.glEnable(GL.GL_CULL_FACE)
             for world, colour in picture.ghosts:
