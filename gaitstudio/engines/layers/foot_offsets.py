@@ -49,7 +49,7 @@ def keys_on_steps(
     keys: Mapping[str, Curve], timings: Sequence[FootTiming], walk: Clip, track: RootTrack, leg_length: float
 ) -> dict[str, Curve]:
     """The curves of the typed feet, moved from the steps that `timings` record to those of the `walk`."""
-    moved = {}
+    moved: dict[str, Curve] = {}
     for control in dict.fromkeys(split_channel(name).target for name in keys):
         if not is_typed(walk, control):
             continue

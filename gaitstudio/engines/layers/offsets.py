@@ -33,8 +33,9 @@ class Offsets:
         curves = {name: with_frames(curve, curve.frames + self.delay) for name, curve in self.curves}
         timings = [timing.delayed(self.delay) for timing in self.feet]
         curves |= keys_on_steps(curves, timings, clip, shot.track, shot.rig.leg_length)
-        ends = [curve.frames[[0, -1]] for curve in curves.values()]  # a foot's keys may have left the layer's range
-        first, last = min(self.envelope.first, np.min(ends)), max(self.envelope.last, np.max(ends))
+        # A foot's keys may have left the layer's range.
+        ends = [float(frame) for curve in curves.values() for frame in curve.frames[[0, -1]]]
+        first, last = min([self.envelope.first, *ends]), max([self.envelope.last, *ends])
         keys, frames = Clip("", curves), shot.frames
         weight = replace(self.envelope, first=first, last=last).at(frames)[:, None]
         parts = dict[tuple[str, str], Floats]()

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from gaitstudio.curves.curve import SAME_FRAME, Curve
+from gaitstudio.curves.curve import Curve
 from gaitstudio.curves.evaluate import evaluate
+from gaitstudio.curves.merging import with_stretched_frames
 from gaitstudio.maths.arrays import Floats
 from gaitstudio.model.channels import split_channel
 from gaitstudio.model.clip import Clip
@@ -54,8 +55,4 @@ def _within_neighbours(spans: Floats, plant: int, edit: FootprintEdit, clip: Cli
 def _warped(curve: Curve, before: Floats, after: Floats) -> Curve:
     if curve.handles is None:
         return replace(curve, values=evaluate(curve, np.interp(curve.frames, after, before)))
-    frames, handles = np.interp(curve.frames, before, after), curve.handles.copy()
-    gaps = [np.maximum(np.diff(each), SAME_FRAME) for each in (curve.frames, frames)]
-    stretch = np.column_stack([np.r_[1, gaps[1] / gaps[0]], np.r_[gaps[1] / gaps[0], 1]])
-    handles[..., 0] = frames[:, None] + (handles[..., 0] - curve.frames[:, None]) * stretch
-    return replace(curve, frames=frames, handles=handles)
+    return with_stretched_frames(curve, np.interp(curve.frames, before, after))
