@@ -2,13 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import Enum, auto
 
 from gaitstudio.maths.arrays import Ints
+
+
+class EditorView(Enum):
+    DOPE_SHEET = auto()
+    GRAPH = auto()
+    BOTH = auto()
 
 
 @dataclass(frozen=True, eq=False)
 class Selection:
     keys: Mapping[str, Ints] = field(default_factory=dict)  # key ids, by channel of the edited clip
+    handles: Mapping[str, Ints] = field(default_factory=dict)  # of those keys, as `edits.handles.handle_ids` gives
     channels: frozenset[str] = frozenset()
     targets: frozenset[str] = frozenset()  # joints and controls
     path_points: frozenset[int] = frozenset()
@@ -25,6 +33,9 @@ class Session:
     selection: Selection = field(default_factory=Selection)
     preview_range: tuple[float, float] | None = None  # in the editors' frames
     solo: frozenset[str] = frozenset()  # if any, the only channels that the editors show
+    search: str = ""  # the words that a channel's name must hold to be listed
+    only_selected: bool = False  # whether only the selected joints' channels are listed
+    editor_view: EditorView = EditorView.DOPE_SHEET
     loop: bool = True
     speed: float = 1.0  # of playing
     auto_key: bool = False

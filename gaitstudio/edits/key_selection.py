@@ -89,7 +89,7 @@ def check_number(number: float, what: str, largest: float = MAX_VALUE) -> None:
 def check_positive(number: float, what: str) -> None:
     check_number(number, what)
     if number <= 0:
-        raise GaitError(f"{what} must be more than 0, not {number:g}.")
+        raise GaitError(f"{what} must be more than 0, not {number:zg}.")
 
 
 def check_frame(frame: float) -> None:

@@ -9,6 +9,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QHBoxLayout, QMainWindow, QWidget
 
 from gaitstudio.controller.controller import Controller
+from gaitstudio.controller.session import EditorView
 from gaitstudio.controller.shot import add_shot_actions
 from gaitstudio.controller.time_actions import add_time_actions
 from gaitstudio.formats.table import PROJECT_SUFFIX, TERRAIN_SUFFIXES, readable_suffixes
@@ -198,7 +199,9 @@ class MainWindow(QMainWindow):
         controller, walk = self.controller, self.controller.walk
         self.setWindowTitle(f"{controller.document.name.replace('[*]', '[*][*]')}[*] \N{EM DASH} Gait Studio")
         self.setWindowModified(controller.dirty)
-        self.parts.set_mode(controller.in_shot_time, controller.clip is not None)
+        self.parts.set_mode(
+            controller.in_shot_time, controller.clip is not None, controller.session.editor_view is EditorView.BOTH
+        )
         before, self._shown_walk = self._shown_walk, (walk.name, walk.engine) if walk else None
         if walk and self._shown_walk != before:
             if self.banner.property("until_walk"):

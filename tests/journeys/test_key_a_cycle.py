@@ -50,7 +50,7 @@ def test_keying_a_cycle_from_an_empty_clip_and_unpacking_it(window_for, characte
     hands.double_click(QPointF(90, hands.row_y(LEFT_ROW)), window.editors.tree)
     hands.press("Alt+S")
     hands.choose("Make Loop")
-    hands.press("Return", "L", "Ctrl+C", "Ctrl+Alt+V")
+    hands.press("L", "Ctrl+C", "Ctrl+Alt+V")
     assert (hands.frames(LEFT_Y), hands.curve(LEFT_Y).types.tolist()) == ([0, 15, 22, 30], [1, 3, 0, 1])
     assert (hands.frames(RIGHT_Y), hands.curve(RIGHT_Y).types.tolist()) == ([0, 7, 15, 30], [3, 0, 1, 3])
 

@@ -14,8 +14,9 @@ from gaitstudio.controller.keys.titles import (
     KEY_TYPES,
     count_keys,
 )
+from gaitstudio.curves.curve import HandleType
 from gaitstudio.edits.clipboard import Clipboard, copy_keys, paste_flipped, paste_keys
-from gaitstudio.edits.handles import flatten_handles, set_handle_type
+from gaitstudio.edits.handles import flatten_handles, set_handle_type, set_type_of_handles
 from gaitstudio.edits.key_moves import mirror_keys, set_exact, snap_keys
 from gaitstudio.edits.key_selection import Keys
 from gaitstudio.edits.keys import delete_keys, insert_keys, set_easing, set_interpolation, set_key_type
@@ -77,13 +78,18 @@ def kind_actions(editing: KeyEditing) -> list[Action]:
     for menu, titles, change in (
         ("Interpolation", INTERPOLATIONS, set_interpolation),
         ("Easing", EASINGS, set_easing),
-        ("Handles", HANDLE_TYPES, set_handle_type),
+        ("Handles", HANDLE_TYPES, partial(_set_handle_type, editing)),
     ):
         for kind, title in titles.items():
             name = f"{menu}.{kind.name}".lower()
             setter = partial(_with_setting, change, kind)
             actions.append(_on_keys(editing, name, title, setter, f"Set {menu}")(menu=f"Key/{menu}", section="kind"))
     return actions
+
+
+def _set_handle_type(editing: KeyEditing, clip: Clip, keys: Keys, kind: HandleType) -> Clip:
+    handles = editing.handles
+    return set_type_of_handles(clip, handles, kind) if handles else set_handle_type(clip, keys, kind)
 
 
 def _with_setting(change: Callable[..., Clip], setting: object, clip: Clip, keys: Keys) -> Clip:

@@ -3,11 +3,14 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from gaitstudio.controller.controller import Controller, Gesture
 from gaitstudio.controller.keys import selecting
 from gaitstudio.controller.keys.rows import ChannelList
 from gaitstudio.controller.keys.selecting import Mode
 from gaitstudio.curves.curve import SAME_FRAME
+from gaitstudio.edits.handles import key_ids
 from gaitstudio.edits.key_selection import Keys
 from gaitstudio.errors import GaitError
 from gaitstudio.model.channels import split_channel
@@ -48,7 +51,11 @@ def keying_frame(controller: Controller, channels: Iterable[str], snap: bool) ->
     """The playhead: on the key that it stands on, else with `snap` on the nearest whole frame."""
     frame = controller.editor_frame
     keyed = selecting.nearest_frame(controller.clip or NO_CLIP, channels, frame) if frame % 1 else None
-    return keyed if keyed is not None and abs(keyed - frame) < SAME_FRAME else float(round(frame, 0 if snap else 2))
+    return keyed if keyed is not None and abs(keyed - frame) < SAME_FRAME else _snapped(frame, snap)
+
+
+def _snapped(frame: float, whole: bool) -> float:
+    return float(round(frame, 0 if whole else 2)) + 0.0  # the sum turns -0 into 0
 
 
 class KeyEditing:
@@ -73,12 +80,25 @@ class KeyEditing:
         return keying_frame(self.controller, self.channels.editable, self.snap)
 
     def snapped(self, frame: float) -> float:
-        return float(round(frame, 0 if self.snap else 2))
+        return _snapped(frame, self.snap)
 
     @property
     def keys(self) -> Keys:
         """The selected keys that are in sight."""
         return selecting.existing(self.clip, self.controller.session.selection.keys, self.channels.editable)
+
+    @property
+    def handles(self) -> Keys:
+        """The selected handles. While there are any, the graph moves them in place of their keys."""
+        chosen = self.controller.session.selection.handles
+        if not chosen or not self.channels.in_graph:
+            return {}
+        keys = self.keys
+        own = {name: ids[np.isin(key_ids(ids), keys[name])] for name, ids in chosen.items() if name in keys}
+        return {name: ids for name, ids in own.items() if len(ids)}
+
+    def select_handles(self, picked: Keys, mode: Mode = Mode.REPLACE) -> None:
+        self.controller.select(handles=selecting.combined(self.handles, picked, mode))
 
     def has_clip(self) -> bool:
         return self.controller.clip is not None
@@ -95,7 +115,9 @@ class KeyEditing:
         return self.channels.highlighted or list(self.keys) or self.channels.editable
 
     def select(self, picked: Keys, mode: Mode = Mode.REPLACE) -> None:
-        self.controller.select(keys=selecting.combined(self.controller.session.selection.keys, picked, mode))
+        self.controller.select(
+            keys=selecting.combined(self.controller.session.selection.keys, picked, mode), handles={}
+        )
 
     def highlight(self, channels: Iterable[str], keys: Keys | None = None) -> None:
         """Choose channels, and with them their joints and controls in the viewport."""
@@ -103,7 +125,9 @@ class KeyEditing:
         targets = frozenset(target for target, part, _ in map(split_channel, names) if part)
         if self.channels.only_selected:  # a change of joints would take rows from under the pointer
             targets = selection.targets
-        self.controller.select(channels=names, targets=targets, keys=selection.keys if keys is None else keys)
+        self.controller.select(
+            channels=names, targets=targets, keys=selection.keys if keys is None else keys, handles={}
+        )
 
     def bring_keys_into_sight(self) -> None:
         """Have the graph show every curve that has a selected key."""

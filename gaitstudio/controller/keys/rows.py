@@ -8,7 +8,7 @@ from enum import Enum, auto
 
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.events import Event
-from gaitstudio.controller.session import Selection
+from gaitstudio.controller.session import EditorView, Selection
 from gaitstudio.model.channels import AXES, split_channel
 from gaitstudio.model.rig import BODY_CONTROL, Rig
 
@@ -114,26 +114,46 @@ class ChannelList:
 
     def __init__(self, controller: Controller) -> None:
         self._controller = controller
-        self.search = ""
-        self.only_selected = False
         self.expanded: frozenset[str] = frozenset()
-        self.in_graph = False
+        self._graph_has_pointer = False
         self.changed: Event[[]] = Event()
         self._tree: list[Row] = []
         self._rows: list[Row] = []
         self._built_from: tuple[object, ...] = ()
 
+    @property
+    def search(self) -> str:
+        return self._controller.session.search
+
+    @property
+    def only_selected(self) -> bool:
+        return self._controller.session.only_selected
+
+    @property
+    def view(self) -> EditorView:
+        return self._controller.session.editor_view
+
+    @property
+    def in_graph(self) -> bool:
+        """Whether commands go to the graph. With both editors on show, they go to the one last pointed at."""
+        return self._graph_has_pointer if self.view is EditorView.BOTH else self.view is EditorView.GRAPH
+
     def set_search(self, text: str) -> None:
-        self.search = text
+        self._controller.set_session(search=text)
         self.changed.emit()
 
     def set_only_selected(self, only: bool) -> None:
-        self.only_selected = only
+        self._controller.set_session(only_selected=only)
         self.changed.emit()
 
-    def set_in_graph(self, in_graph: bool) -> None:
-        self.in_graph = in_graph
+    def set_view(self, view: EditorView) -> None:
+        self._controller.set_session(editor_view=view)
         self.changed.emit()
+
+    def point_at(self, graph: bool) -> None:
+        if graph != self._graph_has_pointer:
+            self._graph_has_pointer = graph
+            self.changed.emit()
 
     def expand(self, rows: Iterable[Row], expand: bool) -> None:
         ids = {row.id for row in rows}
@@ -162,13 +182,19 @@ class ChannelList:
 
     @property
     def graphed(self) -> Sequence[str]:
-        """The curves in the graph: the soloed, else the highlighted, else the controls' locations, else all."""
+        """The curves in the graph: the soloed, else the highlighted, else the controls' locations, else all.
+
+        Under the dope sheet it also has the curves of whatever keys are selected there.
+        """
         shown = self.shown
         if self._solo():
             return shown
         controls = (row for row in self._tree if row.kind in (RowKind.FOOT, RowKind.CONTROL))
         located = (name for row in controls if row.id.endswith(".location") for name in row.channels)
-        return self.highlighted or list(located) or shown
+        chosen, keyed = self.highlighted or list(located) or shown, self._controller.session.selection.keys
+        if self.view is EditorView.BOTH and not (names := set(chosen)).issuperset(keyed):
+            return [name for name in shown if name in names or name in keyed]
+        return chosen
 
     @property
     def editable(self) -> Sequence[str]:

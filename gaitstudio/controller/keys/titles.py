@@ -76,7 +76,7 @@ def describe_keys(clip: Clip, keys: Keys) -> str:
     for name, curve, mask in chosen_keys(clip, keys):
         row = int(mask.argmax())
         kind = KeyType(curve.types[row])
-        lines = lines or [f"Frame {curve.frames[row]:g}"]
+        lines = lines or [f"Frame {curve.frames[row]:zg}"]
         lines.append(f"{name}: {value_text(name, curve.values[row])}, {KEY_TYPES[kind]}")
         orphan |= kind == KeyType.JITTER and row in orphan_jitters(curve, closes(curve))
     if len(lines) > MAX_LINES + 1:

@@ -1,13 +1,19 @@
-"""Moving, scaling and duplicating keys as one gesture, steered by the pointer or by a typed number."""
+"""Moving, scaling and duplicating keys or handles as one gesture, steered by the pointer or by a typed number."""
 
 from collections.abc import Mapping
 from enum import StrEnum
-from math import isfinite, radians
+from math import cos, isfinite, radians, sin
 
+import numpy as np
+
+from gaitstudio.controller.keys import selecting
 from gaitstudio.controller.keys.editing import KeyEditing, update_keys
 from gaitstudio.controller.keys.units import ValueScale, unit_gain
+from gaitstudio.edits.handles import move_handles
 from gaitstudio.edits.key_moves import duplicate_keys, move_proportionally, rotate_keys, transform_keys
-from gaitstudio.edits.key_selection import Keys
+from gaitstudio.edits.key_selection import Keys, all_keys
+from gaitstudio.edits.retime import MIN_FRAMES, is_cycle, retime_clip
+from gaitstudio.maths.arrays import Floats
 from gaitstudio.model.clip import Clip
 
 MAX_FALLOFF_FRAMES = 10_000.0
@@ -50,7 +56,10 @@ class KeyTransform:
         self._pointer = (self._rest, self._rest)
         self._unsnapped = False
         self._applied: tuple[float, float, bool, bool] | None = None
-        self.gesture = self._controller.begin(f"{kind} Keys")
+        self.gesture = self._controller.begin(self._label())
+
+    def _label(self) -> str:
+        return f"{self.kind} Keys"
 
     def point(self, time: float, value: float, unsnapped: bool = False) -> bool:
         """Follow the pointer: offsets in frames and shown units, or two factors. False if the edit is refused."""
@@ -97,9 +106,9 @@ class KeyTransform:
         if self.kind is TransformKind.ROTATE:
             return f"Rotate: {time:+z.1f}°"
         scaling = self.kind is TransformKind.SCALE
-        parts = [f"time by {time:.4g}" if scaling else f"{time:+z.6g} frames"] if self.lock is not Lock.VALUE else []
+        parts = [f"time by {time:z.4g}" if scaling else f"{time:+z.6g} frames"] if self.lock is not Lock.VALUE else []
         if self._scales is not None and self.lock is not Lock.TIME:
-            parts.append(f"values by {value:.4g}" if scaling else f"value {value:+z.4g}")
+            parts.append(f"values by {value:z.4g}" if scaling else f"value {value:+z.4g}")
         parts += [f"falloff {self.falloff:.0f} frames (wheel)"] if self.falloff else []
         return f"{self.kind}: {', '.join(parts)}" + (f"   [{self.typed}]" if self.typed else "")
 
@@ -126,6 +135,9 @@ class KeyTransform:
         if wanted == self._applied:
             return True
         self._applied = wanted
+        return self._update()
+
+    def _update(self) -> bool:
         return update_keys(self._controller, self.gesture, self._change)
 
     def _change(self, clip: Clip) -> tuple[Clip, Keys]:
@@ -152,3 +164,57 @@ class KeyTransform:
         if self.falloff:
             return move_proportionally(clip, self._keys, time, offsets, self.falloff)
         return transform_keys(clip, self._keys, frame_offset=time, value_offset=offsets)
+
+
+class HandleTransform(KeyTransform):
+    """Its `keys` are handles. Each is scaled or turned about its own key, and none snaps to a frame."""
+
+    def _label(self) -> str:
+        return f"{self.kind} Handle{'s' * (selecting.count(self._keys) > 1)}"
+
+    def point(self, time: float, value: float, unsnapped: bool = False) -> bool:
+        return super().point(round(time, 2), value, unsnapped=True)
+
+    @property
+    def falloff(self) -> float:
+        return 0.0
+
+    def _update(self) -> bool:
+        return update_keys(self._controller, self.gesture, lambda clip: move_handles(clip, self._keys, self._place))
+
+    def _place(self, name: str, _: Floats, offsets: Floats) -> Floats:
+        (time, value), gain = self._amounts(), (self._scales or {}).get(name, ValueScale()).gain
+        if self.kind is TransformKind.SCALE:
+            return offsets * (time, value)
+        if self.kind is TransformKind.ROTATE:
+            along, across, aspect = cos(radians(time)), sin(radians(time)), self._aspect * gain
+            return offsets @ np.array([[along, across / aspect], [-across * aspect, along]])
+        return offsets + np.array([time, value / (unit_gain(name) if self.typed else gain)])
+
+
+class CycleRetime(KeyTransform):
+    """A scale in time of all the keys of a cycle. Its range goes along, or the walk would play only a part of it."""
+
+    @staticmethod
+    def applies(editing: KeyEditing, keys: Keys) -> bool:
+        clip = editing.clip
+        return is_cycle(editing.controller.project, clip) and selecting.count(keys) == selecting.count(all_keys(clip))
+
+    def __init__(self, editing: KeyEditing, keys: Keys) -> None:
+        self._clip = editing.clip
+        super().__init__(editing, TransformKind.SCALE, keys, (self._clip.start, 0.0))
+
+    def _label(self) -> str:
+        return "Retime"
+
+    @property
+    def _frames(self) -> float:
+        frames, factor = self._clip.end - self._clip.start, self._amounts()[0]
+        return frames if factor == 1 else max(round(frames * factor, 0), MIN_FRAMES)
+
+    @property
+    def status(self) -> str:
+        return f"Retime the cycle: {self._frames:g} frames" + (f"   [{self.typed}]" if self.typed else "")
+
+    def _update(self) -> bool:
+        return self.gesture.update(lambda project: retime_clip(project, self._clip.name, self._frames))

@@ -27,7 +27,7 @@ def unit_name(channel: str) -> str:
 
 def value_text(channel: str, value: float) -> str:
     unit = unit_name(channel)
-    return f"{value * unit_gain(channel):.4g}{' ' if unit == 'm' else ''}{unit}"
+    return f"{value * unit_gain(channel):z.4g}{' ' if unit == 'm' else ''}{unit}"
 
 
 def value_scale(channel: str, curve: Curve, normalised: bool) -> ValueScale:

@@ -38,4 +38,4 @@ class HandleDrag(KeyDrag):
 
     def paint(self, painter: QPainter) -> None:
         frame, value = self._place
-        self._canvas.draw_readout(painter, f"Handle: frame {frame:.2f}, {value_text(self._channel, value)}")
+        self._canvas.draw_readout(painter, f"Handle: frame {frame:z.2f}, {value_text(self._channel, value)}")

@@ -1,24 +1,33 @@
 """Paints the graph's grid, curves, keys and handles."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap, QPolygonF
 
 from gaitstudio.curves.curve import HandleType, Interpolation
-from gaitstudio.maths.arrays import Floats, Ints
-from gaitstudio.model.channels import split_channel
+from gaitstudio.edits.handles import handle_ids
+from gaitstudio.edits.key_selection import Keys
+from gaitstudio.maths.arrays import Bools, Floats, Ints
 from gaitstudio.model.clip import Clip
 from gaitstudio.ui import theme
 from gaitstudio.ui.graph.bands import draw_bands, is_band
 from gaitstudio.ui.graph.polylines import lines_between_keys, lines_beyond_keys
+from gaitstudio.ui.graph.styles import COLOURS, colour_index, curve_pen
 from gaitstudio.ui.graph.traces import DENSE_KEY_PIXELS, Trace, joined
 from gaitstudio.ui.graph.value_axis import ValueAxis
 from gaitstudio.ui.time_axis import TimeAxis
 from gaitstudio.ui.timeline.batches import draw_lines, polygon, stamp
-from gaitstudio.ui.timeline.glyphs import GRAPH_CELL, HANDLE_COLOURS, SELECTED_CELLS, handle_atlas, key_atlas
+from gaitstudio.ui.timeline.glyphs import (
+    GRAPH_CELL,
+    HANDLE_COLOURS,
+    SELECTED_CELLS,
+    SELECTED_HANDLE,
+    handle_atlas,
+    key_atlas,
+)
 
 # A wide pen is fifteen times slower than a hairline, so a bold curve is a hairline drawn three times.
 MAX_BOLD_POINTS = 3_000
@@ -26,22 +35,15 @@ MIN_BANDED_CURVES = 8  # curves; fewer are quick enough to draw as lines
 MAX_ANTIALIASED_CURVES = 48  # curves; beyond it antialiasing costs more than it shows
 MAX_DOTS = 12_000  # beyond it the unselected ones would hide the curves
 GHOST = QColor("#7d828c")
-_AXES = list(theme.AXIS_COLOURS)
-_COLOURS = [QColor(name) for name in theme.AXIS_COLOURS.values()]
 
 
 class Handles(NamedTuple):
     """One row for each handle that is on show."""
 
     traces: Ints
-    rows: Ints  # of the key in its curve
-    sides: Ints
+    ids: Ints
     types: Ints
     lines: Floats  # (handles, 4): from the key to the handle, in pixels
-
-
-def _colour_index(trace: Trace) -> int:
-    return _AXES.index(split_channel(trace.name).axis or "w")
 
 
 def draw_value_grid(painter: QPainter, values: ValueAxis, width: int) -> None:
@@ -55,7 +57,7 @@ def draw_value_labels(painter: QPainter, values: ValueAxis, unit: str) -> None:
     painter.setFont(font)
     painter.setPen(QColor(theme.TEXT_DIM))
     for value in values.ticks().tolist():
-        painter.drawText(QPointF(4, values.y(value) - 3), f"{value:.8g}{unit}")
+        painter.drawText(QPointF(4, values.y(value) - 3), f"{value:z.8g}{unit}")
 
 
 def ghost_lines(traces: Sequence[Trace], axis: TimeAxis) -> list[QPolygonF]:
@@ -73,34 +75,25 @@ def draw_ghosts(painter: QPainter, lines: Sequence[QPolygonF]) -> None:
 
 
 def draw_curves(
-    painter: QPainter,
-    traces: Sequence[Trace],
-    axis: TimeAxis,
-    height: int,
-    clip: Clip,
-    draft: bool,
+    painter: QPainter, lines: Mapping[Trace, Floats], axis: TimeAxis, height: int, clip: Clip, draft: bool
 ) -> None:
-    lines = lines_between_keys(traces, axis)
-    bands: list[list[Floats]] = [[] for _ in _COLOURS]
+    traces, lines = list(lines), dict(lines)
+    bands: list[list[Floats]] = [[] for _ in theme.AXIS_COLOURS]
     for trace in traces:
         if trace.dense and len(traces) >= MIN_BANDED_CURVES and is_band(lines[trace]):
-            bands[_colour_index(trace)].append(lines.pop(trace))
+            bands[colour_index(trace.name) % len(bands)].append(lines.pop(trace))
     if any(bands):
-        draw_bands(painter, bands, _COLOURS, axis.width, height)
+        draw_bands(painter, bands, COLOURS[: len(bands)], axis.width, height)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(traces) <= MAX_ANTIALIASED_CURVES and not draft)
-    faint = [QPen(colour.darker(210), 0) for colour in _COLOURS]
     for trace in traces:
-        painter.setPen(faint[_colour_index(trace)])
+        painter.setPen(curve_pen(colour_index(trace.name), faint=True))
         for line in lines_beyond_keys(trace, axis):
             painter.drawPolyline(polygon(line))
     bold = not draft and sum(map(len, lines.values())) <= MAX_BOLD_POINTS and len(traces) <= MAX_ANTIALIASED_CURVES // 2
-    pens = [QPen(colour, 0) for colour in _COLOURS]
     for trace, line in lines.items():
-        pen = QPen((faint if trace.name in clip.muted else pens)[_colour_index(trace)])
-        if trace.name in clip.locked:
-            pen.setStyle(Qt.PenStyle.DashLine)
-        painter.setPen(pen)
-        if bold and not trace.dense and trace.name not in clip.locked:
+        locked = trace.name in clip.locked
+        painter.setPen(curve_pen(colour_index(trace.name), trace.name in clip.muted, bold, locked))
+        if bold and not trace.dense and not locked:
             for shift in ((0, 0.3), (0.26, -0.15), (-0.26, -0.15)):
                 painter.drawPolyline(polygon(line + shift))
         else:
@@ -146,15 +139,27 @@ def find_handles(traces: Sequence[Trace], axis: TimeAxis) -> Handles | None:
     if len(rows) > MAX_DOTS:
         return None
     owners = keys.stops.searchsorted(rows, side="right")
-    offsets = np.array([trace.part.start for trace in keys.traces]) - firsts
+    ids = handle_ids(keys.column(lambda trace: trace.curve.ids)[rows], sides)
     types = keys.column(lambda trace: np.asarray(trace.curve.handle_types))[rows, sides]
     lines = np.column_stack([keys.x[rows], keys.y[rows], keys.handles[rows, sides]])
-    return Handles(np.array(chosen)[owners], rows + offsets[owners], sides, types, lines)
+    return Handles(np.array(chosen)[owners], ids, types, lines)
 
 
-def draw_handles(painter: QPainter, handles: Handles, ratio: float) -> None:
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(handles.rows) < 500)
+def selected_handles(handles: Handles, traces: Sequence[Trace], selection: Keys) -> Bools:
+    selected = np.zeros(len(handles.ids), dtype=bool)
+    for index, trace in enumerate(traces):
+        if trace.name in selection:
+            selected |= (handles.traces == index) & np.isin(handles.ids, selection[trace.name])
+    return selected
+
+
+def draw_handles(painter: QPainter, handles: Handles, selected: Bools, ratio: float) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(handles.ids) < 500)
     for kind in HandleType:
         draw_lines(painter, handles.lines[handles.types == int(kind)], QColor(HANDLE_COLOURS[kind]).darker(120))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     _stamp_in_view(painter, handle_atlas(ratio), handles.lines[:, 2], handles.lines[:, 3], handles.types)
+    if selected.any():
+        draw_lines(painter, handles.lines[selected], QColor(SELECTED_HANDLE))
+        x, y = handles.lines[selected, 2:].T
+        _stamp_in_view(painter, handle_atlas(ratio), x, y, np.full(len(x), len(HandleType)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -10,13 +11,16 @@ from PySide6.QtGui import QPainter, QPolygonF, QResizeEvent, QShowEvent
 from gaitstudio.controller.actions import Scope
 from gaitstudio.controller.keys import selecting
 from gaitstudio.controller.keys.editing import KeyEditing
+from gaitstudio.controller.keys.transform import TransformKind
 from gaitstudio.controller.keys.units import ValueScale, unit_name, value_scale
 from gaitstudio.curves.evaluate import evaluate
-from gaitstudio.edits.key_selection import Keys, chosen_keys
-from gaitstudio.maths.arrays import Floats
+from gaitstudio.edits.handles import key_ids
+from gaitstudio.edits.key_selection import Keys, chosen_keys, key_mask
+from gaitstudio.maths.arrays import Bools, Floats
 from gaitstudio.model.clip import Clip
-from gaitstudio.ui.graph import picture
+from gaitstudio.ui.graph import picture, styles
 from gaitstudio.ui.graph.handle_drag import HandleDrag
+from gaitstudio.ui.graph.polylines import lines_between_keys
 from gaitstudio.ui.graph.traces import Trace
 from gaitstudio.ui.graph.value_axis import FLAT_SPAN, ValueAxis
 from gaitstudio.ui.time_axis import TimeAxis
@@ -34,7 +38,7 @@ class Graph(KeyCanvas):
     def __init__(self, editing: KeyEditing, axis: TimeAxis) -> None:
         super().__init__(editing, axis)
         self.values = ValueAxis()
-        self._options = frozenset({"ghosts", "handles"})
+        self._options = frozenset({"ghosts", "handles", "labels"})
         self._fitted_to: tuple[object, ...] = ()
         self._ghosts: tuple[tuple[object, ...], list[QPolygonF]] = ((), [])
         self._follows_keys = True  # until the user moves the view up or down
@@ -50,8 +54,10 @@ class Graph(KeyCanvas):
         return option in self._options
 
     def toggle(self, option: str) -> None:
-        """`normalise`, `ghosts` or `handles`."""
+        """`normalise`, `ghosts`, `handles` or `labels`."""
         self._options ^= {option}
+        if not self.is_on("handles"):
+            self.editing.select_handles({})
         self._keep_in_view()
         self.update()
         self.controller.actions.changed.emit()
@@ -159,9 +165,7 @@ class Graph(KeyCanvas):
         return self._nearest_key(position)[1]
 
     def keys_in(self, rect: QRectF) -> Keys:
-        return self.keys_where(
-            lambda x, y: (x >= rect.left()) & (x <= rect.right()) & (y >= rect.top()) & (y <= rect.bottom())
-        )
+        return self.keys_where(partial(_inside, rect))
 
     def keys_where(self, inside: Region) -> Keys:
         traces = {trace.name: trace for trace in self._traces()}
@@ -182,17 +186,39 @@ class Graph(KeyCanvas):
         distances = {trace.name: distance(trace) for trace in self._traces()}
         return [name for name in sorted(distances, key=distances.__getitem__)[:1] if distances[name] <= PICK_PIXELS]
 
-    def handle_drag_at(self, position: QPointF) -> Callable[[], KeyDrag | None] | None:
+    def _handles(self, traces: Sequence[Trace]) -> picture.Handles | None:
+        return picture.find_handles(traces, self.axis) if self.is_on("handles") else None
+
+    def _handles_where(self, pick: Callable[[Floats, Floats], Bools]) -> Keys:
         traces = self._traces()
-        handles = picture.find_handles(traces, self.axis) if self.is_on("handles") else None
-        if handles is None or not len(handles.rows):
-            return None
-        gaps = np.hypot(handles.lines[:, 2] - position.x(), handles.lines[:, 3] - position.y())
-        nearest = int(gaps.argmin())
-        if gaps[nearest] >= self._nearest_key(position)[0]:
-            return None
-        name, row, side = traces[handles.traces[nearest]].name, int(handles.rows[nearest]), int(handles.sides[nearest])
-        return lambda: HandleDrag(self, name, row, side, self.value_scales()[name], position)
+        handles = self._handles(traces)
+        if handles is None or not len(handles.ids):
+            return {}
+        picked = pick(handles.lines[:, 2], handles.lines[:, 3])
+        owners = np.unique(handles.traces[picked]).tolist()
+        return {traces[owner].name: handles.ids[picked & (handles.traces == owner)] for owner in owners}
+
+    def handle_at(self, position: QPointF) -> Keys:
+        """Unless a key is nearer."""
+
+        def nearest(x: Floats, y: Floats) -> Bools:
+            gaps = np.hypot(x - position.x(), y - position.y())
+            return (np.arange(len(gaps)) == gaps.argmin()) & (gaps < self._nearest_key(position)[0])
+
+        return self._handles_where(nearest)
+
+    def handles_in(self, rect: QRectF) -> Keys:
+        return self._handles_where(partial(_inside, rect))
+
+    def drag_handle(self, handle: Keys, at: QPointF) -> KeyDrag | None:
+        """One of several that are selected takes the others along."""
+        selected = self.editing.handles
+        if selecting.count(selected) > 1 and selecting.contains(selected, handle):
+            return self._transform(TransformKind.MOVE, at)
+        self.editing.select_handles(handle)
+        ((name, ids),) = handle.items()
+        row = int(key_mask(self.editing.clip.curves[name], key_ids(ids)).argmax())
+        return HandleDrag(self, name, row, int(ids[0] % 2), self.value_scales()[name], at)
 
     def pivot(self, keys: Keys) -> tuple[float, float]:
         frames = selecting.frames_of(self.editing.clip, keys)
@@ -237,12 +263,19 @@ class Graph(KeyCanvas):
     @property
     def _draft(self) -> bool:
         return (
-            bool(self.drag and self.drag.gesture)
+            bool(self.controller.gesture)
             and selecting.count(self.controller.session.selection.keys) > MAX_KEYS_IN_FULL_DETAIL
         )
 
     def picture_inputs(self) -> tuple[object, ...]:
-        own = (self.editing.channels.rows, self.values, self._options, self.clip_before_edit(), self._draft)
+        own = (
+            self.editing.channels.rows,
+            self.values,
+            self._options,
+            self.clip_before_edit(),
+            self._draft,
+            self.editing.channels.in_graph,
+        )
         return *super().picture_inputs(), *own
 
     def draw_picture(self, painter: QPainter) -> None:
@@ -252,10 +285,19 @@ class Graph(KeyCanvas):
         picture.draw_value_grid(painter, self.values, self.width())
         self.draw_backdrop(painter)
         picture.draw_ghosts(painter, self._ghost_lines(traces))
-        picture.draw_curves(painter, traces, self.axis, self.height(), clip, self._draft)
-        if self.is_on("handles") and not self._draft and (handles := picture.find_handles(traces, self.axis)):
-            picture.draw_handles(painter, handles, ratio)
+        lines = lines_between_keys(traces, self.axis)
+        picture.draw_curves(painter, lines, self.axis, self.height(), clip, self._draft)
+        if self.is_on("labels") and not self._draft:
+            styles.draw_labels(painter, {trace: lines[trace] for trace in traces}, self.width(), self.height())
+        if not self._draft and (handles := self._handles(traces)):
+            picture.draw_handles(
+                painter, handles, picture.selected_handles(handles, traces, self.editing.handles), ratio
+            )
         picture.draw_keys(painter, traces, self.axis, ratio)
         units = {unit_name(trace.name) for trace in traces}
         unit = units.pop() if len(units) == 1 and not self.is_on("normalise") else ""
         picture.draw_value_labels(painter, self.values, " m" if unit == "m" else unit)
+
+
+def _inside(rect: QRectF, x: Floats, y: Floats) -> Bools:
+    return (x >= rect.left()) & (x <= rect.right()) & (y >= rect.top()) & (y <= rect.bottom())

@@ -9,8 +9,7 @@ import numpy as np
 
 from gaitstudio.controller.controller import Controller, on_clip
 from gaitstudio.controller.keys import selecting
-from gaitstudio.controller.keys.editing import NO_CLIP, keying_frame, unlocked
-from gaitstudio.controller.keys.rows import highlighted_channels
+from gaitstudio.controller.keys.editing import NO_CLIP, KeyEditing, keying_frame, unlocked
 from gaitstudio.controller.keys.titles import (
     CYCLES,
     EASINGS,
@@ -43,6 +42,7 @@ _Column = Callable[[Curve], Any]
 class KeyPanel(SettingsForm):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
+        self._editing = KeyEditing(controller)
         self._chosen: list[tuple[str, Curve, Bools]] = []
         self._keys: Keys = {}
         self._channels: list[str] = []
@@ -63,10 +63,8 @@ class KeyPanel(SettingsForm):
         return self.controller.clip or NO_CLIP
 
     def refresh(self) -> None:
-        selection = self.controller.session.selection
-        self._chosen = list(chosen_keys(self._clip, selection.keys))
-        self._keys = {name: selection.keys[name] for name, _, _ in self._chosen}
-        self._channels = highlighted_channels(selection, self._clip.curves)
+        self._keys, self._channels = self._editing.keys, self._editing.channels.highlighted
+        self._chosen = list(chosen_keys(self._clip, self._keys))
         super().refresh()
 
     def _add_playhead_rows(self) -> None:
@@ -87,7 +85,7 @@ class KeyPanel(SettingsForm):
         if len(self._channels) > MAX_CHANNELS:
             return "Click one row of the channel list to type its values."
         targets = {split_channel(name).target for name in self._channels}
-        return f"{f'{targets.pop()}: a' if len(targets) == 1 else 'A'} new value keys frame {self._playhead():g}."
+        return f"{f'{targets.pop()}: a' if len(targets) == 1 else 'A'} new value keys frame {self._playhead():zg}."
 
     def _show_playhead_values(self) -> None:
         names, curves = self._channels if len(self._channels) <= MAX_CHANNELS else [], self._clip.curves
@@ -101,7 +99,7 @@ class KeyPanel(SettingsForm):
 
     def _add_key_rows(self) -> None:
         def set_value(clip: Clip, name: str, value: float) -> Clip:
-            return set_exact(clip, {name: self.controller.session.selection.keys.get(name, _NO_IDS)}, value=value)[0]
+            return set_exact(clip, {name: self._editing.keys.get(name, _NO_IDS)}, value=value)[0]
 
         def values() -> Mapping[str, float | None]:
             few = self._chosen if len(self._chosen) <= MAX_CHANNELS else []
@@ -189,9 +187,7 @@ class KeyPanel(SettingsForm):
         self.choice(label, shared, self._on_keys(change), titles, visible=visible).setPlaceholderText("Mixed")
 
     def _on_keys(self, change: Callable[[Clip, Keys, Any], Clip]) -> Setter:
-        return self._on_clip(
-            lambda clip, value: change(clip, unlocked(clip, self.controller.session.selection.keys), value)
-        )
+        return self._on_clip(lambda clip, value: change(clip, unlocked(clip, self._editing.keys), value))
 
     def _on_clip(self, change: Callable[[Clip, Any], Clip]) -> Setter:
         def edit(project: Project, value: Any) -> Project:

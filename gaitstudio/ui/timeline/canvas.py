@@ -10,7 +10,8 @@ from gaitstudio.controller.keys import selecting
 from gaitstudio.controller.keys.editing import KeyEditing
 from gaitstudio.controller.keys.selecting import Mode
 from gaitstudio.controller.keys.titles import describe_keys
-from gaitstudio.controller.keys.transform import KeyTransform, TransformKind
+from gaitstudio.controller.keys.transform import CycleRetime, HandleTransform, KeyTransform, TransformKind
+from gaitstudio.edits.handles import key_ids
 from gaitstudio.edits.key_selection import Keys, check_unlocked
 from gaitstudio.edits.keys import insert_keys
 from gaitstudio.errors import GaitError
@@ -35,7 +36,13 @@ class KeyCanvas(KeyView):
         self.setMinimumSize(120, 40)
         listen(self, self._drop_closed_drag, self.controller.changed)
 
-    def handle_drag_at(self, position: QPointF) -> Callable[[], KeyDrag | None] | None:
+    def handle_at(self, position: QPointF) -> Keys:
+        return {}
+
+    def handles_in(self, rect: QRectF) -> Keys:
+        return {}
+
+    def drag_handle(self, handle: Keys, at: QPointF) -> KeyDrag | None:
         return None
 
     # Commands.
@@ -95,7 +102,8 @@ class KeyCanvas(KeyView):
 
     def _transform(self, kind: TransformKind, origin: QPointF | None, keys: Keys | None = None) -> KeyDrag | None:
         self.controller.cancel_gesture()
-        keys = self.editing.keys_to_change(keys)
+        handles = self.editing.handles if keys is None and kind is not TransformKind.DUPLICATE else {}
+        keys = self.editing.keys_to_change(handles or keys)
         if not keys:
             return None
         try:
@@ -103,9 +111,12 @@ class KeyCanvas(KeyView):
         except GaitError as error:
             self.controller.message.emit(str(error))
             return None
+        if kind is TransformKind.SCALE and not self.has_values and CycleRetime.applies(self.editing, keys):
+            return Transform(self, CycleRetime(self.editing, keys), origin)
         unit = self.to_widget(1, 1) - self.to_widget(0, 0)
-        transform = KeyTransform(
-            self.editing, kind, keys, self.pivot(keys), self.value_scales(), abs(unit.y() / unit.x())
+        pivot = self.pivot({name: key_ids(ids) for name, ids in keys.items()} if handles else keys)
+        transform = (HandleTransform if handles else KeyTransform)(
+            self.editing, kind, keys, pivot, self.value_scales(), abs(unit.y() / unit.x())
         )
         return Transform(self, transform, origin)
 
@@ -140,7 +151,7 @@ class KeyCanvas(KeyView):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         plain = event.button() == Button.LeftButton and not event.modifiers()
         busy = self.drag or self._armed or self.controller.gesture
-        if plain and not busy and not self.keys_at(event.position()) and not self.handle_drag_at(event.position()):
+        if plain and not busy and not self.keys_at(event.position()) and not self.handle_at(event.position()):
             self._insert_at(event.position())
         else:
             self.mousePressEvent(event)
@@ -173,8 +184,9 @@ class KeyCanvas(KeyView):
 
     def _left_press(self, at: QPointF, modifiers: Modifier) -> KeyDrag:
         editing, picked = self.editing, self.keys_at(at)
-        if not modifiers and (handle_drag := self.handle_drag_at(at)):
-            return Press(self, at, lambda: None, handle_drag)
+        if not modifiers & Modifier.ControlModifier and (handle := self.handle_at(at)):
+            mode = Mode.TOGGLE if modifiers & Modifier.ShiftModifier else Mode.REPLACE
+            return Press(self, at, lambda: editing.select_handles(handle, mode), lambda: self.drag_handle(handle, at))
         if modifiers & Modifier.ControlModifier:
             mode = self._box_mode(modifiers)
             if not self._maya:
@@ -198,6 +210,7 @@ class KeyCanvas(KeyView):
                 editing.select(picked, Mode.ADD)
             elif not selecting.contains(editing.keys, picked):
                 self.select_clicked(picked, at)
+            editing.select_handles({})
             return self._transform(TransformKind.MOVE, at)
 
         return Press(self, at, click, drag)
@@ -225,7 +238,10 @@ class KeyCanvas(KeyView):
         def done(rect: QRectF) -> None:
             editing, frames = self.editing, (self.axis.frame(rect.left()), self.axis.frame(rect.right()))
             picked = selecting.between(editing.clip, editing.channels.editable, *frames) if tall else self.keys_in(rect)
-            editing.select(picked, self._box_mode(modifiers))
+            if not picked and not tall and (handles := self.handles_in(rect)):  # keys come first, as in Maya
+                editing.select_handles(handles, self._box_mode(modifiers))
+            else:
+                editing.select(picked, self._box_mode(modifiers))
 
         return Box(self, at, done, tall)
 

@@ -18,8 +18,8 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from gaitstudio.controller.keys.channels import Switch, select_all_keys, switched, toggle
 from gaitstudio.controller.keys.editing import KeyEditing
 from gaitstudio.controller.keys.rows import Row, RowKind, with_descendants
-from gaitstudio.model.channels import split_channel
 from gaitstudio.ui import theme
+from gaitstudio.ui.graph.styles import COLOURS, colour_index
 from gaitstudio.ui.icons import icon
 from gaitstudio.ui.time_axis import WHEEL_NOTCH
 from gaitstudio.ui.timeline import menus
@@ -51,6 +51,7 @@ class ChannelTree(QWidget):
         self.rows.setParent(self)
         self._hovered: Row | None = None
         self._anchor = ""  # the row from which Shift+click extends
+        self._sheet_height: int | None = None
         self._shown: tuple[object, ...] = ()
         self._targets: frozenset[str] = frozenset()
         self.setAccessibleName("Channels")
@@ -81,15 +82,23 @@ class ChannelTree(QWidget):
         if shown == self._shown:
             return
         self._shown = shown
-        self.rows.fit(self.height())
+        self._fit()
         if selection.targets != self._targets:
             self._targets = selection.targets
             self._reveal_targets()
         self.update()
 
+    def set_sheet_height(self, height: int | None) -> None:
+        """Of a dope sheet that is shorter than the list. Every row must be able to scroll up into it."""
+        self._sheet_height = height
+        self._fit()
+
+    def _fit(self) -> None:
+        self.rows.fit(self._sheet_height or self.height())
+
     def _reveal_targets(self) -> None:
         """Scroll to a joint that was picked in the viewport."""
-        if not any(row.target in self._targets for row, _ in self.rows.rows_between(0, self.height() - 1)):
+        if not any(row.target in self._targets for row, _ in self.rows.rows_between(0, self.rows.pageStep() - 1)):
             index = next((i for i, row in enumerate(self._channels.rows) if row.target in self._targets), None)
             if index is not None:
                 self.rows.reveal(index)
@@ -99,7 +108,7 @@ class ChannelTree(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.rows.setGeometry(self.width() - SCROLL_WIDTH, 0, SCROLL_WIDTH, self.height())
-        self.rows.fit(self.height())
+        self._fit()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         highlighted = set(self._channels.highlighted)
@@ -135,8 +144,7 @@ class ChannelTree(QWidget):
             arrow = icon("expanded" if row.id in self._channels.expanded else "collapsed")
             arrow.paint(painter, QRect(left + 4, top + 2, ICON_SIZE, ICON_SIZE))
         elif row.kind is RowKind.CHANNEL:
-            axis = split_channel(row.channels[0]).axis or "w"
-            painter.fillRect(left + 8, top + 4, 4, ROW_HEIGHT - 9, QColor(theme.AXIS_COLOURS[axis]))
+            painter.fillRect(left + 8, top + 4, 4, ROW_HEIGHT - 9, COLOURS[colour_index(row.channels[0])])
         if row.kind is RowKind.FOOT:
             controls = [leg.control for leg in self._controller.project.rig.legs]
             if row.target in controls:

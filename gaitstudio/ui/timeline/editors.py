@@ -1,8 +1,8 @@
-"""The channel tree beside the dope sheet or the graph editor, with their toolbar and ruler."""
+"""The channel tree beside the dope sheet, the graph editor or both, with their toolbar and ruler."""
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSplitter, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSplitter, QVBoxLayout, QWidget
 
 from gaitstudio.controller.actions import Scope
 from gaitstudio.controller.controller import Controller
@@ -12,6 +12,7 @@ from gaitstudio.controller.keys.channels import adding_actions, channel_actions,
 from gaitstudio.controller.keys.editing import KeyEditing
 from gaitstudio.controller.keys.range_actions import range_actions
 from gaitstudio.controller.keys.select_actions import jump_actions, select_actions
+from gaitstudio.controller.session import EditorView
 from gaitstudio.ui.graph.view import Graph
 from gaitstudio.ui.tasks import run_with_progress
 from gaitstudio.ui.time_axis import TimeAxis
@@ -19,6 +20,7 @@ from gaitstudio.ui.timeline import view_actions
 from gaitstudio.ui.timeline.canvas import KeyCanvas
 from gaitstudio.ui.timeline.channel_tree import ChannelTree
 from gaitstudio.ui.timeline.dope_sheet import DopeSheet
+from gaitstudio.ui.timeline.retime import retime_action
 from gaitstudio.ui.timeline.ruler import RULER_HEIGHT, Ruler
 from gaitstudio.ui.timeline.tool_strip import ToolStrip
 from gaitstudio.ui.timeline.toolbar import Toolbar, menu_button
@@ -29,6 +31,8 @@ from gaitstudio.ui.widgets.listening import listen
 ANY_HEIGHT = 2**24 - 1  # Qt's value for no limit
 MIN_TREE_PIXELS = 150
 EMPTY_CLIP_FRAMES = 24  # shown for a clip that has no length yet
+BOTH_SHARES = (400, 600)  # of the height: the dope sheet's and the graph's
+_POINTING = (QEvent.Type.Enter, QEvent.Type.MouseMove, QEvent.Type.MouseButtonPress)
 
 
 class Editors(QWidget):
@@ -44,53 +48,63 @@ class Editors(QWidget):
         self.tool_strip = ToolStrip(editing)
         self.search = QLineEdit(placeholderText="Search channels", clearButtonEnabled=True)
         self._framed: tuple[object, tuple[float, float]] = None, (0.0, 0.0)
-        self._ruler_only = False
+        self._ruler_only, self._view = False, EditorView.DOPE_SHEET
         self._add_actions()
         self.toolbar = Toolbar(editing)
         self._lay_out()
         self._set_scope()
         self.search.textChanged.connect(editing.channels.set_search)
-        for watched in (self.ruler, self.search, self.tool_strip):
+        for watched in (self.ruler, self.search, self.tool_strip, self.dope_sheet, self.graph):
             watched.installEventFilter(self)
         listen(self, self._follow_clip, controller.changed, controller.preview_changed)
-        listen(self, self.frame_clip, controller.opened)
+        listen(self, self._start_afresh, controller.opened)
         listen(self, self._follow_list, editing.channels.changed)
         self._follow_clip()
 
     @property
     def canvas(self) -> KeyCanvas:
-        """The editor that is on show."""
+        """The editor that commands go to."""
         return self.graph if self.editing.channels.in_graph else self.dope_sheet
 
     def show_graph(self, graph: bool) -> None:
+        """Bring the graph or the dope sheet into sight, unless both are."""
+        if self.editing.channels.view is not EditorView.BOTH:
+            self.show_view(EditorView.GRAPH if graph else EditorView.DOPE_SHEET)
+
+    def show_view(self, view: EditorView) -> None:
         before = self.canvas
-        self.editing.channels.set_in_graph(graph)
+        pointer, had_focus, self._view = before.pointer, before.hasFocus(), view
+        self.editing.channels.point_at(before is self.graph)
+        self.editing.channels.set_view(view)
         self.editing.bring_keys_into_sight()
-        self.canvas.pointer, had_focus = before.pointer, before.hasFocus()
-        self._stack.setCurrentWidget(self.canvas)
+        self.dope_sheet.setVisible(view is not EditorView.GRAPH)
+        self.graph.setVisible(view is not EditorView.DOPE_SHEET)
+        self.canvas.pointer = pointer
         if had_focus:
             self.canvas.setFocus()
-        self._set_scope()
+        self._fit_tree()
 
     def frame_clip(self) -> None:
         start, end = self.controller.editor_range
         self.axis.show_range(start, end if end > start else start + EMPTY_CLIP_FRAMES)
 
     def frame_all(self) -> None:
-        clip = self.editing.clip
-        curves = [clip.curves[name] for name in self.editing.channels.editable]
+        """The keys that are listed, or the whole range if they span no time."""
+        clip, channels = self.editing.clip, self.editing.channels
+        listed = channels.graphed if channels.view is EditorView.GRAPH else channels.shown
+        ends = [float(frame) for name in listed for frame in clip.curves[name].frames[[0, -1]]]
         start, end = self.controller.editor_range
-        first = min([start, *(float(curve.frames[0]) for curve in curves)])
-        last = max([end, *(float(curve.frames[-1]) for curve in curves)])
-        self.axis.show_range(first, last if last > first else first + EMPTY_CLIP_FRAMES)
-        self.canvas.frame_values(None)
+        if len(set(ends)) < 2:
+            ends += [start, end if end > start else start + EMPTY_CLIP_FRAMES]
+        self.axis.show_range(min(ends), max(ends))
+        self.graph.frame_values(None)
 
     def frame_selected(self) -> None:
         keys = self.editing.keys
         if keys:
             frames = selecting.frames_of(self.editing.clip, keys)
             self.axis.show_range(float(frames[0]), float(frames[-1]))
-            self.canvas.frame_values(keys)
+            self.graph.frame_values(keys)
 
     def focus_search(self) -> None:
         self.search.setFocus()
@@ -100,6 +114,11 @@ class Editors(QWidget):
         kind = event.type()
         if watched is self.ruler and kind == QEvent.Type.Resize:
             self.axis.set_geometry(self._splitter.width() - self.ruler.width(), self.ruler.width())
+        elif isinstance(watched, KeyCanvas):
+            if kind in _POINTING and not self.canvas.drag:
+                self.editing.channels.point_at(watched is self.graph)
+            elif kind == QEvent.Type.Resize:
+                self._fit_tree()
         elif watched is self.tool_strip and kind in (QEvent.Type.ShowToParent, QEvent.Type.HideToParent):
             self.toolbar.setVisible(kind == QEvent.Type.HideToParent and not self._ruler_only)
             if kind == QEvent.Type.HideToParent and self.isVisible():
@@ -132,6 +151,7 @@ class Editors(QWidget):
             *channel_actions(editing),
             *range_actions(editing),
             *view_actions.asking_actions(self),
+            retime_action(self.controller, self),
             *view_actions.popup_actions(self),
             *view_actions.view_actions(self),
         )
@@ -155,9 +175,11 @@ class Editors(QWidget):
             for widget in widgets:
                 row.addWidget(widget, int(widget is widgets[0]))
         self._shot_header.hide()
-        self._stack = QStackedWidget()
+        self._stack = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=3)
         self._stack.addWidget(self.dope_sheet)
         self._stack.addWidget(self.graph)
+        self._stack.setSizes(BOTH_SHARES)
+        self.graph.hide()
         self._splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
         for column in ((self._header, self._shot_header, self.tree), (self.ruler, self._stack)):
             self._splitter.addWidget(_column(QWidget(), *column))
@@ -166,6 +188,14 @@ class Editors(QWidget):
         self._splitter.setSizes([self.axis.gutter - 1, self.axis.width])
         self.tool_strip.setFixedHeight(self.toolbar.height())
         _column(self, self.toolbar, self.tool_strip, self._splitter)
+
+    def _fit_tree(self) -> None:
+        self.tree.set_sheet_height(self.dope_sheet.height() if self._view is EditorView.BOTH else None)
+
+    def _start_afresh(self) -> None:
+        self.show_view(self._view)
+        self._follow_list()
+        self.frame_clip()
 
     def _set_scope(self) -> None:
         own = Scope.GRAPH if self.editing.channels.in_graph else Scope.DOPE_SHEET
@@ -194,6 +224,7 @@ class Editors(QWidget):
     def _follow_list(self) -> None:
         if self.search.text() != self.editing.channels.search:
             self.search.setText(self.editing.channels.search)
+        self._set_scope()
         self.controller.actions.changed.emit()
 
 

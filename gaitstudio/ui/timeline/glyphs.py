@@ -23,12 +23,12 @@ HANDLE_COLOURS = {
     HandleType.ALIGNED: "#f090a0",
     HandleType.AUTO_CLAMPED: "#f0af90",
 }
-SELECTED_POINT = "#ff8500"
+SELECTED_POINT, SELECTED_HANDLE = "#ff8500", "#ffffff"
 
 # The cells of a key atlas: each type, then each type selected, then the mark of an orphan JITTER.
 SELECTED_CELLS = len(KeyType)
 ORPHAN_CELL = 2 * len(KeyType)
-DOPE_CELL, GRAPH_CELL, HANDLE_CELL = 15, 11, 7  # logical pixels
+DOPE_CELL, GRAPH_CELL, HANDLE_CELL = 15, 11, 9  # logical pixels
 
 _DIAMOND = ((0, -1), (1, 0), (0, 1), (-1, 0))
 _WEDGE = ((-1, -0.8), (1, -0.8), (0, 1))  # points down, at the ground
@@ -83,11 +83,15 @@ def _draw_warning(painter: QPainter) -> None:
 
 @cache
 def handle_atlas(ratio: float) -> QPixmap:
-    atlas, painter = _blank_atlas(len(HandleType), HANDLE_CELL, ratio)
+    """A ring for each type, and then the dot of a selected handle."""
+    atlas, painter = _blank_atlas(len(HandleType) + 1, HANDLE_CELL, ratio)
     painter.setBrush(QColor(theme.BASE))
     for handle_type in HandleType:
         painter.setPen(QPen(QColor(HANDLE_COLOURS[handle_type]), 1.2))
         painter.drawEllipse(QPointF(), 2.5, 2.5)
         painter.translate(HANDLE_CELL, 0)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(SELECTED_HANDLE))
+    painter.drawEllipse(QPointF(), 4, 4)
     painter.end()
     return atlas

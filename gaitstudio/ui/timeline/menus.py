@@ -25,7 +25,7 @@ CHANNELS = (
 RULER = (
     *("marker.add", "marker.rename", "marker.delete", None),
     *("range.preview", "range.preview_keys", "range.clear_preview", None),
-    *("range.start_here", "range.end_here", "range.fit_keys", None),
+    *("range.start_here", "range.end_here", "range.fit_keys", "clip.retime", None),
     "time.seconds",
 )
 

@@ -48,7 +48,7 @@ class Ruler(TimeWidget):
 
     def tip_at(self, position: QPointF) -> str:
         marker = self._marker_at(position)
-        return f"{marker.name}\nFrame {marker.frame:g}" if marker else ""
+        return f"{marker.name}\nFrame {marker.frame:zg}" if marker else ""
 
     def time_text(self, frame: float, decimals: int = 3) -> str:
         if self.controller.session.show_seconds:

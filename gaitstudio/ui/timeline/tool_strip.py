@@ -54,15 +54,19 @@ class ToolStrip(QWidget):
         self._title.setText(tool.title)
         self._make_fields(tool, run.slow)
         self.run = run
-        self.show()
-        self.setFocus()
-        self._controller.hint.emit("Drag or type the numbers   Enter: keep the result   Esc: drop it")
+        if tool.parameters:
+            self.show()
+            self.setFocus()
+            self._controller.hint.emit("Drag or type the numbers   Enter: keep the result   Esc: drop it")
         if problem := self._preview():
             self.finish(keep=False)
             raise GaitError(problem)
+        if not tool.parameters and self.run:
+            self._controller.message.emit(f"{tool.title}, {run.summary}.")
+            self.finish(keep=True)
 
     def finish(self, keep: bool) -> None:
-        if keep:
+        if keep and self.isVisible():
             self.setFocus()  # a number that is still being typed counts
         run, self.run = self.run, None
         if run:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolButton, QWidget
 
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.keys.editing import KeyEditing
+from gaitstudio.controller.session import EditorView
 from gaitstudio.ui.icons import icon
 from gaitstudio.ui.widgets.actions import action_button, action_menu
 from gaitstudio.ui.widgets.listening import listen
@@ -36,7 +37,7 @@ class Toolbar(QWidget):
         super().__init__()
         self._editing, controller = editing, editing.controller
         button, menu = partial(action_button, controller), partial(menu_button, controller)
-        views = [button("editors.dope_sheet", True), button("editors.graph", "Graph")]
+        views = [button("editors.dope_sheet", True), button("editors.graph", "Graph"), button("editors.both", "Both")]
         main_types = [button(f"key.type.{name}", True) for name in ("keyframe", "extreme", "jitter")]
         other_types = [button(f"key.type.{name}") for name in ("breakdown", "moving_hold", "generated")]
         menus = [
@@ -45,7 +46,7 @@ class Toolbar(QWidget):
             menu("Key/Handles", "The type of the selected keys' handles"),
             menu("Key/Tools", "Reduce, smooth, bake, loop and hold, with a live preview"),
         ]
-        self._graph_buttons = [button(f"graph.{name}") for name in ("normalise", "ghosts", "handles")]
+        self._graph_buttons = [button(f"graph.{name}") for name in ("normalise", "ghosts", "handles", "labels")]
         framing = [button(f"editors.{name}") for name in ("proportional", "snap", "frame_selected", "frame_all")]
         self._spare = [*other_types[:0:-1], *menus[:3], other_types[0], menus[3]]  # in the order in which they go
         layout = QHBoxLayout(self)
@@ -69,7 +70,7 @@ class Toolbar(QWidget):
 
     def _fit(self) -> None:
         for button in self._graph_buttons:
-            button.setVisible(self._editing.channels.in_graph)
+            button.setVisible(self._editing.channels.view is not EditorView.DOPE_SHEET)
         hidden = sum(widget.sizeHint().width() + 2 for widget in self._spare if widget.isHidden())
         excess = self.sizeHint().width() + hidden - self.width()
         for widget in self._spare:

@@ -9,6 +9,7 @@ from gaitstudio.controller.actions import Action, Scope
 from gaitstudio.controller.keys.range_actions import marker_at_playhead
 from gaitstudio.controller.keys.tools import TOOLS
 from gaitstudio.controller.keys.transform import TransformKind
+from gaitstudio.controller.session import EditorView
 from gaitstudio.ui.timeline import menus
 from gaitstudio.ui.timeline.add_channel import AddChannelDialog
 
@@ -161,6 +162,9 @@ def view_actions(editors: Editors) -> list[Action]:
         axis.zoom(factor, axis.width / 2)
         editors.canvas.zoom_vertically(factor, editors.canvas.height() / 2)
 
+    def shows(view: EditorView) -> bool:
+        return editing.channels.view is view
+
     def toggle_snap() -> None:
         editing.snap = not editing.snap
         editors.controller.actions.changed.emit()
@@ -171,24 +175,24 @@ def view_actions(editors: Editors) -> list[Action]:
 
     action = partial(Action, menu="View/Editors", section="editors", scope=Scope.EDITORS)
     return [
-        action(
-            "editors.dope_sheet",
-            "Dope Sheet",
-            partial(editors.show_graph, False),
-            icon="dope_sheet",
-            checked=lambda: not editing.channels.in_graph,
-        ),
-        action(
-            "editors.graph",
-            "Graph Editor",
-            partial(editors.show_graph, True),
-            icon="graph",
-            checked=lambda: editing.channels.in_graph,
+        *(
+            action(
+                f"editors.{view.name.lower()}",
+                title,
+                partial(editors.show_view, view),
+                icon=icon,
+                checked=partial(shows, view),
+            )
+            for view, title, icon in (
+                (EditorView.DOPE_SHEET, "Dope Sheet", "dope_sheet"),
+                (EditorView.GRAPH, "Graph Editor", "graph"),
+                (EditorView.BOTH, "Dope Sheet and Graph", "both_editors"),
+            )
         ),
         action(
             "editors.swap",
             "Swap Dope Sheet and Graph",
-            lambda: editors.show_graph(not editing.channels.in_graph),
+            lambda: editors.show_view(EditorView.DOPE_SHEET if editing.channels.in_graph else EditorView.GRAPH),
             keys=("Ctrl+Tab", "Shift+G"),
         ),
         action(
@@ -243,6 +247,7 @@ def view_actions(editors: Editors) -> list[Action]:
                 ("normalise", "Normalise Curves", ("Shift+N",), "Show each curve from -1 to 1"),
                 ("ghosts", "Ghost Curves", (), "Show each curve as it was before the latest edit"),
                 ("handles", "Show Handles", ("Ctrl+H",), "Those of the selected keys"),
+                ("labels", "Label Curves", (), "Write each curve's name beside it"),
             )
         ),
     ]

@@ -11,6 +11,7 @@ _TITLE_BAR_PIXELS = 40  # pixels that the system adds, at most
 _SIDE_WIDTH, _OUTLINER_WIDTH = 304, 190
 # Of the window's height, for the transport, the editors and the plots together, and the plots' share of that.
 _KEYS_SHARES, _SHOT_SHARES, _SHOT_AND_KEYS_SHARES = (0.48, 0.24), (0.29, 1.0), (0.52, 0.3)
+_BOTH_EDITORS_SHARES, _SHOT_AND_BOTH_EDITORS_SHARES = (0.62, 0.19), (0.64, 0.26)
 
 
 def stacked(*widgets: QWidget, stretch: int | None) -> QWidget:
@@ -68,9 +69,11 @@ class Layout:
         self.optional[part].setVisible(not self.is_shown(part))
         self._fit_time_area()
 
-    def set_mode(self, in_shot_time: bool, has_keys: bool) -> None:
-        """A shot, a shot with keys over it and a clip each keep their own share of the height."""
+    def set_mode(self, in_shot_time: bool, has_keys: bool, both_editors: bool = False) -> None:
+        """A shot, a shot with keys over it and a clip each keep their own share of the height, as do both editors."""
         shares = _KEYS_SHARES if not in_shot_time else _SHOT_AND_KEYS_SHARES if has_keys else _SHOT_SHARES
+        if has_keys and both_editors:
+            shares = _SHOT_AND_BOTH_EDITORS_SHARES if in_shot_time else _BOTH_EDITORS_SHARES
         if shares is not self._shares:
             heights = {name: self._splitters[name] for name in ("left", "curves")}
             if self._window.isVisible() and not self._put_away:
@@ -148,7 +151,9 @@ class Layout:
             store.setValue(self._setting(name), splitter.saveState())
 
     def _setting(self, splitter: str) -> str:
-        return f"layout/{splitter}" + "_in_shot" * (splitter in ("left", "curves") and self._shares is not _KEYS_SHARES)
+        both = self._shares in (_BOTH_EDITORS_SHARES, _SHOT_AND_BOTH_EDITORS_SHARES)
+        mode = "_with_both" if both else "" if self._shares is _KEYS_SHARES else "_in_shot"
+        return f"layout/{splitter}" + mode * (splitter in ("left", "curves"))
 
     def _fit_time_area(self) -> None:
         """With neither editors nor plots, the viewport takes all but the transport's height."""

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from PySide6.QtWidgets import QLabel
 
 from gaitstudio.controller.keys.channels import Switch, toggle
 from gaitstudio.curves.curve import CycleMode, KeyType
@@ -71,3 +72,20 @@ def test_handles_and_cycles_take_exact_settings(hands):
     hands.panel.field("After").setFocus()
     hands.press("Down")
     assert (hands.curve(TURN).cycle_before, hands.curve(TURN).cycle_after) == (CycleMode.NONE, CycleMode.REPEAT)
+
+
+def test_selected_keys_that_are_searched_away_stay_as_they_are(hands):
+    hands.click(hands.cell(LEFT_ROW, 18))
+    hands.click(hands.cell(RIGHT_ROW, 16), SHIFT)
+    real_input.click(hands.editors.search)
+    hands.type("ik_r")
+    hands.enter(hands.panel.field("Frame"), "15")
+    assert (hands.frames(LEFT_Y)[3], hands.frames(RIGHT_Y)[2]) == (18, 15)
+
+
+@pytest.mark.parametrize("frame", [-0.0, -0.001])
+def test_no_frame_is_called_minus_zero(hands, frame):
+    hands.click_row(TURN_ROW)
+    hands.controller.set_frame(frame)
+    hands.move(hands.cell(TURN_ROW, 3))
+    assert "keys frame 0." in " ".join(label.text() for label in hands.panel.findChildren(QLabel))

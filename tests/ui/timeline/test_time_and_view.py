@@ -178,3 +178,12 @@ def test_the_summary_shows_the_type_of_the_selected_key(show):
     assert hands.pixel(hands.cell("Summary", 8)) == KEY_COLOURS[KeyType.EXTREME][0]
     hands.click(hands.cell("hold", 8))
     assert hands.pixel(hands.cell("Summary", 8)) == KEY_COLOURS[KeyType.BREAKDOWN][1]
+
+
+def test_home_frames_the_keys_that_are_listed(show):
+    curves = {"near.location.x": make_curve([40, 60], [0, 1]), "far.location.x": make_curve([0, 900], [0, 1])}
+    hands = Hands.on(show, Clip("Long", curves, 0, 900))
+    hands.editors.search.setText("near")
+    hands.press("Home")
+    axis = hands.editors.axis
+    assert 0 < axis.x(40.0) < 0.1 * axis.width and 0.9 * axis.width < axis.x(60.0) < axis.width

@@ -88,14 +88,13 @@ def test_the_euler_filter_takes_out_a_whole_turn(show):
     turn = make_curve([0, 1, 2], np.radians([170, -175, -160]))
     hands = Hands.on(show, Clip("Turn", {"hips.rotation.z": turn}, 0, 2))
     start(hands, "Euler Filter")
-    hands.press("Return")
     assert np.degrees(hands.curve("hips.rotation.z").values) == pytest.approx([170, 185, 200])
+    assert hands.steps() == ["Euler Filter"] and hands.editors.tool_strip.isHidden()
 
 
 def test_after_make_loop_the_two_ends_are_one_key(show):
     hands = Hands.on(show)
     start(hands, "Make Loop")
-    hands.press("Return")
     hands.click(hands.cell(RIGHT_ROW, 0))
     hands.press("2")
     assert hands.curve(RIGHT_Y).types.tolist() == [1, 0, 0, 1]
@@ -121,7 +120,6 @@ def test_hold_pins_a_foot_that_travels(show):
     slipping = make_curve([0, 6, 12, 24], [-0.4, -0.37, -0.45, 0.9], types=[1, 3, 3, 1])
     hands = Hands.on(show, Clip("Baked", {LEFT_Y: slipping}, 0, 24))
     start(hands, "Hold")
-    hands.press("Return")
     assert evaluate(hands.curve(LEFT_Y), np.arange(13)) == pytest.approx(-0.4)
 
 
