@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from gaitstudio.errors import GaitError
 from gaitstudio.maths.arrays import Floats, length, turned, unit
-from gaitstudio.model.path import RootPath, Waypoint
+from gaitstudio.model.path import MIN_LOOP_POINTS, RootPath, Waypoint
 from gaitstudio.model.project import Project
 
 MIN_POINTS = 2
@@ -84,9 +84,17 @@ def with_facing(path: RootPath, indices: Collection[int], faces: bool, leg_lengt
 
 
 def set_closed(path: RootPath, closed: bool) -> RootPath:
-    if closed and len(path.points) <= MIN_POINTS:
+    if closed and len(path.points) < MIN_LOOP_POINTS:
         raise GaitError(f"{path.name} needs three points to be a loop. Add one first.")
     return replace(path, closed=closed)
+
+
+def stretches_at(path: RootPath, indices: Collection[int]) -> set[int]:
+    """The stretches between those points, each by the point at its start. A lone point stands for the one after it."""
+    count = len(path.points)
+    last = count - 1 if path.closed else count - 2
+    between = {index for index in indices if index <= last and (index + 1) % count in indices}
+    return between | {min(index, last) for index in indices if (index - 1) % count not in between}
 
 
 def place_points(path: RootPath, indices: Iterable[int], positions: Floats) -> RootPath:
@@ -116,7 +124,7 @@ def delete_points(path: RootPath, indices: Collection[int]) -> RootPath:
     if len(kept) < MIN_POINTS:
         raise GaitError(f"{path.name} needs at least two points. Move them, or draw a new path.")
     kept = (replace(kept[0], arrival=None), *kept[1:])
-    return replace(path, points=kept, closed=path.closed and len(kept) > MIN_POINTS)
+    return replace(path, points=kept, closed=path.closed and len(kept) >= MIN_LOOP_POINTS)
 
 
 def reverse(path: RootPath) -> RootPath:

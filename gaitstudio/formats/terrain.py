@@ -8,11 +8,9 @@ from gaitstudio.errors import GaitError
 from gaitstudio.formats.files import read_file
 from gaitstudio.formats.gltf.reader import read_mesh
 from gaitstudio.formats.names import printable
-from gaitstudio.formats.space import file_to_world
+from gaitstudio.formats.obj import read_obj
 from gaitstudio.formats.table import TERRAIN_SUFFIXES
-from gaitstudio.formats.text import decode_text, quoted
-from gaitstudio.limits import MAX_MAGNITUDE, check_vertices
-from gaitstudio.maths import transform
+from gaitstudio.formats.up_axis import in_world
 from gaitstudio.maths.arrays import Floats, Ints, cross, dot
 from gaitstudio.model.terrain import Terrain
 
@@ -23,40 +21,13 @@ def read_terrain(path: Path) -> Terrain:
     if path.suffix.lower() not in TERRAIN_SUFFIXES:
         raise GaitError(f"{path.name} cannot be used as terrain. Export the mesh as {' or '.join(TERRAIN_SUFFIXES)}.")
     if path.suffix.lower() == ".obj":
-        vertices, triangles = read_obj(read_file(path), path.name)
+        points, faces, _ = read_obj(read_file(path), path.name, "f")
+        vertices, triangles = in_world(points, "y"), _triangles(points, faces)
     else:
         vertices, triangles = read_mesh(path, read_file(path))
     if not len(triangles):
         raise GaitError(f"{path.name} has no faces that can be read. Export the mesh with faces, and uncompressed.")
     return Terrain(printable(path.stem), vertices, triangles)
-
-
-def read_obj(content: bytes, file_name: str) -> tuple[Floats, Ints]:
-    text = decode_text(content, file_name, "OBJ")
-    check_vertices(text.count("\nv "), file_name)
-    points: list[tuple[float, float, float]] = []
-    faces: list[tuple[int, list[int]]] = []
-    for number, line in enumerate(text.replace("\\\n", " ").split("\n"), 1):
-        kind, *cells = line.partition("#")[0].split() or [""]
-        try:
-            if kind == "v":
-                x, y, z = (float(cell.replace(",", ".")) for cell in cells[:3])
-                if not abs(x) + abs(y) + abs(z) <= MAX_MAGNITUDE:
-                    raise ValueError
-                points.append((x, y, z))
-            elif kind == "f":
-                corners = [int(cell.partition("/")[0]) for cell in cells]
-                if len(corners) < 3:
-                    raise ValueError
-                faces.append((number, [corner - 1 if corner >= 0 else len(points) + corner for corner in corners]))
-        except ValueError:
-            what = "vertex" if kind == "v" else "face"
-            raise GaitError(f"{file_name}, line {number}: {quoted(line)} is not a {what}. Export it again.") from None
-    vertices = transform.apply(file_to_world(1.0, "y"), np.array(points).reshape(-1, 3))
-    for number, corners in faces:
-        if min(corners) < 0 or max(corners) >= len(points):
-            raise GaitError(f"{file_name}, line {number}: the face uses a vertex that is missing. Export it again.")
-    return vertices, _triangles(vertices, [corners for _, corners in faces])
 
 
 def _triangles(vertices: Floats, faces: list[list[int]]) -> Ints:

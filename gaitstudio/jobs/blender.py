@@ -4,9 +4,13 @@ import io
 import zipfile
 from pathlib import Path
 
+import numpy as np
+
+from gaitstudio.edits.tracing import traced_path
 from gaitstudio.edits.walks import add_default_path, add_unpack_walk
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.bridge.reader import read_exchange
+from gaitstudio.formats.names import printable
 from gaitstudio.formats.types import ReadOptions
 from gaitstudio.model.project import Project
 from gaitstudio.model.walk import UnpackSettings
@@ -20,6 +24,9 @@ def open_exchange(path: Path, content: bytes, options: ReadOptions) -> tuple[Pro
     """The project with its walk ready, and warnings. It keeps Blender's frame rate, so that keys go back in place."""
     exchange = read_exchange(path, content)
     project, warnings = exchange.project, list(exchange.warnings)
+    if (spline := exchange.spline) and not project.paths:
+        line = np.array(spline.points + spline.points[: spline.closed])
+        project = project.with_path(traced_path(printable(spline.name), line, project.rig.leg_length))
     cycle, route = project.clip(exchange.cycle), next(iter(project.paths), None)
     typed = bool(typed_feet(project.rig, cycle))
     if not typed and not any(leg.target is not None for leg in project.rig.legs):

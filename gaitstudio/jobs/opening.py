@@ -7,21 +7,26 @@ from pathlib import Path
 
 import numpy as np
 
+from gaitstudio.edits.tracing import traced_path
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.csv.paths import read_path
 from gaitstudio.formats.files import read_file
 from gaitstudio.formats.names import clip_position, printable
+from gaitstudio.formats.obj import read_polyline
 from gaitstudio.formats.project_file import load_with_view
 from gaitstudio.formats.space import MAX_UNIT_METRES, MIN_UNIT_METRES
 from gaitstudio.formats.table import FORMATS, PROJECT_SUFFIX, format_to_read
 from gaitstudio.formats.terrain import read_terrain
 from gaitstudio.formats.types import Imported, ReadOptions
+from gaitstudio.formats.up_axis import guess_path_up, in_world
 from gaitstudio.jobs.root_path import root_path_clip
+from gaitstudio.jobs.terrain_axis import is_on_its_side, with_z_up
 from gaitstudio.jobs.textures import with_source_surface
 from gaitstudio.model.clip import DEFAULT_FPS, Clip, ClipRole
 from gaitstudio.model.motion import rest_matrices
 from gaitstudio.model.path import RootPath
 from gaitstudio.model.project import Project, free_name
+from gaitstudio.model.rig import Rig
 from gaitstudio.model.view import View
 from gaitstudio.rig.recognition.legs import recognise
 
@@ -122,23 +127,59 @@ def import_path(
     speed: float | None = None,
     fps: Fraction | None = None,
     warnings: list[str] | None = None,
+    *,
+    unit: float | None = None,
+    up: str | None = None,
 ) -> tuple[Project, str]:
-    """Adds a CSV's rows, or an animation's moving root, as a path. `fps` is the rate that `frame` rows count in."""
+    """Adds the path that a file holds. `fps` is the rate that `frame` rows count in; `speed` replaces the file's."""
     path = Path(path)
     fps = fps or (choose_clip(project).fps if project.clips else DEFAULT_FPS)
     name = free_name(printable(path.stem), {*project.paths, *project.clips})
-    route = None
-    if path.suffix.lower() != PROJECT_SUFFIX and format_to_read(path).id == "csv":
-        route = read_path(path, read_file(path), fps, [] if warnings is None else warnings)
-    if route is None:
-        route = root_path_clip(open_file(path, ReadOptions(fps=fps, textures=False)).project, path.name)
+    route = _read_route(
+        path, project.rig, ReadOptions(unit, up, fps, textures=False), [] if warnings is None else warnings
+    )
     if isinstance(route, Clip):
         return project.with_clip(replace(route, name=name)).with_path(RootPath(name, speed=speed, clip=name)), name
-    return project.with_path(replace(route, name=name, speed=speed)), name
+    return project.with_path(replace(route, name=name, speed=speed or route.speed)), name
 
 
-def import_terrain(project: Project, path: Path | str) -> tuple[Project, str]:
-    terrain = read_terrain(Path(path))
+def _read_route(path: Path, walker: Rig, options: ReadOptions, warnings: list[str]) -> Clip | RootPath:
+    if path.suffix.lower() == ".obj":
+        points = read_polyline(read_file(path), path.name, warnings) * (options.unit or 1.0)
+        up = options.up or guess_path_up(points, "y", walker.leg_length)
+        if up == "z" and not options.up:
+            warnings.append(f"{path.name} was read with Z up, since with Y up it could not be walked.")
+        return traced_path(path.name, in_world(points, up), walker.leg_length)
+    if path.suffix.lower() in FORMATS["csv"].suffixes and (
+        route := read_path(path, read_file(path), options, walker.leg_length, warnings)
+    ):
+        return route
+    source = open_file(path, options).project
+    if not source.paths:
+        return root_path_clip(source, path.name, walker)
+    own = source.path(next((walk.path for walk in source.walks.values()), next(iter(source.paths))))
+    return own if own.clip is None else source.clip(own.clip)
+
+
+def import_terrain(
+    project: Project,
+    path: Path | str,
+    warnings: list[str] | None = None,
+    *,
+    unit: float | None = None,
+    up: str | None = None,
+    under: str | None = None,
+) -> tuple[Project, str]:
+    """`under` names the path that it is meant for; by default the newest."""
+    path = Path(path)
+    terrain = read_terrain(path)
+    terrain = replace(terrain, vertices=terrain.vertices * (unit or 1.0))
+    if up is None and path.suffix.lower() == ".obj" and is_on_its_side(terrain, project, under):
+        up = "z"
+        if warnings is not None:
+            warnings.append(f"{path.name} was read with Z up, since with Y up it would stand on its side.")
+    if up == "z":
+        terrain = with_z_up(terrain)
     terrain = replace(terrain, name=free_name(terrain.name, project.terrains))
     return project.with_terrain(terrain), terrain.name
 

@@ -1,10 +1,12 @@
 """Where the root goes: as the user draws or keys it, and as the engines take it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats, freeze_arrays
+
+MIN_LOOP_POINTS = 3
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,15 @@ class RootPath:
     speed: float | None = None  # metres per second; None takes the cycle's own, or one that suits the rig
     closed: bool = False
     clip: str | None = None
+
+
+def path_through(name: str, points: tuple[Waypoint, ...]) -> RootPath:
+    """A list of points that ends as it starts is a closed loop, unless it stops there or only goes there and back."""
+    first, last = points[0], points[-1]
+    goes_round = len({point.position for point in points}) >= MIN_LOOP_POINTS and not first.pause and first.face is None
+    if goes_round and replace(last, corner=first.corner, straight=first.straight) == first:
+        return RootPath(name, (replace(first, corner=first.corner or last.corner), *points[1:-1]), closed=True)
+    return RootPath(name, points)
 
 
 @dataclass(frozen=True, eq=False)

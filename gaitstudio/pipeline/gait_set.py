@@ -49,7 +49,9 @@ class GaitSetEngine:
         first, member = self.gaits.cycles[0], self.gaits.members[0]
         standing = STANDING_LEGS_PER_SECOND * first.leg_length
         frames, facing = self.settings.path_range, self.gaits.forward
-        return PathDefaults(first.clip.fps, member.speed, facing, frames, facing, standing, CORNER_SECONDS, MAX_BRAKING)
+        return PathDefaults(
+            first.clip.fps, member.speed, facing, frames, facing, standing, CORNER_SECONDS, MAX_BRAKING, member.seconds
+        )
 
     def key_walk(self, path: SampledPath, ground: Ground | None, cancel: Cancel) -> KeyedWalk:
         names = [gait.clip for gait in self.gaits.gaits[:-1]]

@@ -215,7 +215,8 @@ class UnpackEngine:
 
     def path_defaults(self) -> PathDefaults:
         cycle, fps = cycle_of(self.rig, self.clip, self.settings)[0], self.clip.fps
-        return PathDefaults(fps, cycle.metres_per_phase * float(fps), cycle.stride.direction, self.settings.path_range)
+        speed, seconds = cycle.metres_per_phase * float(fps), cycle.period / float(fps)
+        return PathDefaults(fps, speed, cycle.stride.direction, self.settings.path_range, stride_seconds=seconds)
 
     def key_walk(self, path: SampledPath, ground: Ground | None, cancel: Cancel) -> KeyedWalk:
         cycle, measured = cycle_of(self.rig, self.clip, self.settings)

@@ -37,3 +37,11 @@ def test_impossible_values_are_refused(fields):
 def test_an_edit_that_changes_nothing_returns_the_same_project():
     project = Project().with_path(CORNER)
     assert paths.on_path("Path", lambda path: paths.set_points(path, [1], pause=1.0))(project) is project
+
+
+@pytest.mark.parametrize(
+    ("closed", "chosen", "stretches"),
+    [(False, {0}, {0}), (False, {2}, {1}), (False, {0, 1}, {0}), (True, {2}, {2}), (True, {0, 2}, {2})],
+)
+def test_selected_points_name_the_stretches_between_them_or_after_them(closed, chosen, stretches):
+    assert paths.stretches_at(paths.set_closed(CORNER, closed), chosen) == stretches

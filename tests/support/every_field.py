@@ -52,7 +52,11 @@ def full_project(folder):
     )
     return (
         project.with_clip(cycle)
-        .with_path(RootPath("Path", (Waypoint((0, 0, 0)), Waypoint((1, -2, 0), speed=0.5, pause=1))))
+        .with_path(
+            RootPath(
+                "Path", (Waypoint((0, 0, 0)), Waypoint((1, -2, 0), speed=0.5, pause=1, corner=True, straight=True))
+            )
+        )
         .with_terrain(Terrain("Ramp", np.eye(3), np.array([[0, 1, 2]]), scale=(2, 2, 1)))
         .with_walk(replace(walk, footprint_edits=(FootprintEdit("foot_ik_l", (0, 1, 0), turn=0.25),)))
     )

@@ -18,25 +18,23 @@ from gaitstudio.formats.names import printable
 from gaitstudio.formats.types import Imported, ReadOptions
 from gaitstudio.limits import check_frames
 from gaitstudio.maths import quat, transform
-from gaitstudio.maths.arrays import TINY, area_normals, dot, interpolate_columns, length, running_total, unit
+from gaitstudio.maths.arrays import area_normals, unit
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip, ClipRole
-from gaitstudio.model.path import RootPath, Waypoint
+from gaitstudio.model.path import RootPath
 from gaitstudio.model.project import Project, free_name
 from gaitstudio.model.rig import ROOT_CONTROL
 from gaitstudio.model.skin import Skin
 from gaitstudio.model.source import Source
 
-RADIANS_PER_WAYPOINT = 0.3  # radians; a smooth curve through points this close strays by about a thousandth
-MIN_WAYPOINTS, MAX_WAYPOINTS = 4, 200
-
 
 @dataclass(frozen=True, eq=False)
 class Exchange:
-    project: Project  # with the rig, the cycle and the path, if one was sent
+    project: Project  # with the rig, the cycle and the path, if an action was sent as one
     cycle: str
     controls: tuple[str, ...]
     warnings: tuple[str, ...]
+    spline: Spline | None  # a curve that was sent as the path
 
 
 def read(path: Path, content: bytes, options: ReadOptions) -> Imported:
@@ -68,9 +66,7 @@ def _exchange(path: Path, content: bytes, sent: Sent) -> Exchange:
     if sent.track:
         keyed = _path_clip(sent.track, free_name(printable(sent.track.name), project.clips), clip.fps)
         project = project.with_clip(keyed).with_path(RootPath(keyed.name, clip=keyed.name))
-    elif sent.spline:
-        project = project.with_path(_drawn_path(sent.spline))
-    return Exchange(project, clip.name, built.controls, tuple(map(printable, sent.warnings)))
+    return Exchange(project, clip.name, built.controls, tuple(map(printable, sent.warnings)), sent.spline)
 
 
 def _path_clip(track: Track, name: str, fps: Fraction) -> Clip:
@@ -79,24 +75,6 @@ def _path_clip(track: Track, name: str, fps: Fraction) -> Clip:
     channels = part_channels(ROOT_CONTROL, "location") + part_channels(ROOT_CONTROL, "rotation")
     curves = dense_curves(frames, np.hstack([location, quat.to_euler_track(rotation)]))
     return Clip(name, dict(zip(channels, curves, strict=True)), frames[0], frames[-1], fps, ClipRole.PATH)
-
-
-def _drawn_path(spline: Spline) -> RootPath:
-    """Few enough waypoints to edit: they crowd where the spline turns."""
-    points = np.array(spline.points + spline.points[: spline.closed])
-    points = points[np.append(True, length(np.diff(points, axis=0)) > TINY)]
-    if len(points) < 2:
-        raise GaitError(
-            f"The curve {printable(spline.name)} has no length. Draw the path in Blender and send it again."
-        )
-    steps = np.diff(points, axis=0)
-    turns = np.pad(np.arccos(np.clip(dot(unit(steps[1:]), unit(steps[:-1])), -1, 1)), 1)
-    count = int(np.clip(2 * turns.sum() / RADIANS_PER_WAYPOINT, MIN_WAYPOINTS - 1, MAX_WAYPOINTS))
-    effort = length(steps) / length(steps).sum() + (turns[1:] + turns[:-1]) / 2 / max(turns.sum(), RADIANS_PER_WAYPOINT)
-    along = running_total(effort)
-    at = np.linspace(0, along[-1], count + 1)[: count + 1 - spline.closed]
-    places = interpolate_columns(at, along, points).tolist()
-    return RootPath(printable(spline.name), tuple(Waypoint((x, y, z)) for x, y, z in places), closed=spline.closed)
 
 
 def _skin(sent: Sent) -> Skin | None:

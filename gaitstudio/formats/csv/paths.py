@@ -1,59 +1,87 @@
 """Reads a path from a CSV: timed rows, or waypoints."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
+from math import radians
 from pathlib import Path
 
 import numpy as np
 
 from gaitstudio.curves.curve import dense_curve
 from gaitstudio.errors import GaitError
-from gaitstudio.formats.csv.columns import ANGLE_UNITS, LENGTH_UNITS, SPEED_UNITS, TIME_UNITS
+from gaitstudio.formats.csv.columns import ANGLE_UNITS, LENGTH_UNITS, SPEED_UNITS, TIME_UNITS, columns_of
 from gaitstudio.formats.csv.reader import TIMING
 from gaitstudio.formats.csv.table import Table, read_table
 from gaitstudio.formats.csv.timing import check_rising, row_frames
 from gaitstudio.formats.text import quoted
-from gaitstudio.maths.arrays import Floats
-from gaitstudio.model.clip import Clip, ClipRole
-from gaitstudio.model.path import RootPath, Waypoint
+from gaitstudio.formats.types import ReadOptions
+from gaitstudio.formats.up_axis import guess_path_up, in_world
+from gaitstudio.limits import check_frames
+from gaitstudio.maths.arrays import Floats, Ints
+from gaitstudio.model.clip import DEFAULT_FPS, FRAME_SLACK, Clip, ClipRole
+from gaitstudio.model.path import MIN_LOOP_POINTS, RootPath, Waypoint, path_through
 from gaitstudio.model.rig import ROOT_CONTROL
 
 WANTED = "time,x,y or frame,x,y for a timed path, or x,y for waypoints"
+TIMED_COLUMNS = "time, x, y, z, pause, heading, pitch and roll"
+WAYPOINT_COLUMNS = "x, y, z, speed, pause, heading, arrival, corner, straight and closed"
+FLAGS = {"1": True, "0": False, "yes": True, "no": False, "true": True, "false": False, "x": True}
+FLAGS |= {"1.0": True, "0.0": False}  # as a table of floats is saved
 ANGLES = {"pitch": "x", "roll": "y", "heading": "z"}
 MAX_TURN_DEGREES_PER_SECOND = 360.0  # degrees a second. An angle that jumps faster has wrapped round
 
 
-def read_path(path: Path, content: bytes, fps: Fraction, warnings: list[str]) -> Clip | RootPath | None:
+def read_path(
+    path: Path, content: bytes, options: ReadOptions, leg_length: float, warnings: list[str]
+) -> Clip | RootPath | None:
     """A clip of the root's curves, or waypoints. None if the file holds an animation's curves instead."""
     table = read_table(content, path.name, lambda keys: _names_a_path(keys) or _names_an_animation(keys), WANTED)
     if not _names_a_path(table.keys):
         return None
-    route = _route(table, fps)
-    timed = isinstance(route, Clip)
-    table.warn_of_unused("time, x, y, z, heading, pitch and roll" if timed else "x, y, z, speed, pause and heading")
+    route = _route(table, options, leg_length)
+    table.warn_of_unused(TIMED_COLUMNS if isinstance(route, Clip) else WAYPOINT_COLUMNS)
     warnings += table.warnings
     return route
 
 
-def _route(table: Table, fps: Fraction) -> Clip | RootPath:
+def _route(table: Table, options: ReadOptions, leg_length: float) -> Clip | RootPath:
     if len(table) < 2:
         raise table.error(0, "a path needs at least two rows. Add where it ends.")
-    position = np.zeros((len(table), 3))
-    for axis, column in enumerate((table.need("x"), table.need("y"), table.find("z"))):
+    stated = np.zeros((len(table), 3))
+    columns = table.need("x"), table.need("y") if "y" in table.keys else None, table.find("z")
+    for axis, column in enumerate(columns):
         if column is not None:
-            position[:, axis] = table.numbers(column, units=LENGTH_UNITS)
+            stated[:, axis] = _lengths(table, column, options.unit)
+    up, fps = options.up or _up_axis(table, stated, leg_length), options.fps or DEFAULT_FPS
     if any(key in TIMING for key in table.keys):
-        return _timed(table, position, fps)
+        return _timed(table, in_world(stated, up), fps)
     for title, key in zip(table.titles, table.keys, strict=True):
         if key == "t" or key.startswith(TIMING):  # silently walking it at another pace would be worse
             raise GaitError(
                 f"{table.file_name}: is the column {quoted(title)} the timing? Name it time (seconds) or frame."
             )
-    return _waypoints(table, position, fps)
+    return _waypoints(table, in_world(stated, up), _faces(table, up, options.unit), fps)
+
+
+def _up_axis(table: Table, stated: Floats, leg_length: float) -> str:
+    axes = set(table.choices("up", {"y": "y", "z": "z"}, "")) - {""}
+    if len(axes) > 1:
+        raise GaitError(f"{table.file_name}: the column up names both Y and Z. Keep one of them.")
+    if axes or "y" not in table.keys:
+        return axes.pop() if axes else "y"
+    is_tilted = any(_optional(table, "pitch", ANGLE_UNITS)) or any(_optional(table, "roll", ANGLE_UNITS))  # for a wall
+    if is_tilted or guess_path_up(stated, "z", leg_length) == "z":
+        return "z"
+    table.warnings.append(
+        f"{table.file_name} was read with Y up, since with Z up it could not be walked. "
+        "If it does climb like that, add a column up that holds z."
+    )
+    return "y"
 
 
 def _names_a_path(keys: Sequence[str]) -> bool:
-    return "x" in keys and "y" in keys
+    return "x" in keys and ("y" in keys or "z" in keys)
 
 
 def _names_an_animation(keys: Sequence[str]) -> bool:
@@ -61,16 +89,39 @@ def _names_an_animation(keys: Sequence[str]) -> bool:
 
 
 def _timed(table: Table, position: Floats, fps: Fraction) -> Clip:
+    for name in ("arrival", "arrival_frame", "face_x", "face_y", "face_z", "closed"):
+        if any(_flags(table, name)) if name == "closed" else table.find(name) is not None:
+            raise GaitError(
+                f"{table.file_name}: the column {name} is for waypoints, and this path has a time on each row. "
+                "Remove it, or give the times under arrival."
+            )
     frames, fps = row_frames(table, fps)
     check_rising(table, frames)
-    curves = {f"{ROOT_CONTROL}.location.{axis}": dense_curve(frames, position[:, n]) for n, axis in enumerate("xyz")}
+    rows, frames = _with_pauses(table, frames, float(fps))
+    curves = {f"{ROOT_CONTROL}.location.{axis}": dense_curve(frames, position[rows, n]) for n, axis in enumerate("xyz")}
     for name, axis in ANGLES.items():
         if (column := table.find(name)) is not None:
-            degrees = table.numbers(column, blanks=True, units=ANGLE_UNITS)
+            degrees = table.numbers(column, blanks=True, units=ANGLE_UNITS)[rows]
             if (given := ~np.isnan(degrees)).any():
                 angles = _unwrapped(degrees[given], frames[given] / float(fps))
                 curves[f"{ROOT_CONTROL}.rotation.{axis}"] = dense_curve(frames[given], np.radians(angles))
     return Clip("", curves, float(frames[0]), float(frames[-1]), fps, ClipRole.PATH)
+
+
+def _with_pauses(table: Table, frames: Floats, fps: float) -> tuple[Ints, Floats]:
+    """The rows and their frames, with a row given again where its pause ends."""
+    pauses = np.array(_pauses(table))
+    leaving = frames + pauses * fps
+    spare = np.append(frames[1:] - leaving[:-1], np.inf)
+    if len(late := np.flatnonzero((pauses > 0) & (spare < FRAME_SLACK))):
+        row = int(late[0])
+        raise table.error(
+            row,
+            f"the pause of {pauses[row]:g} s leaves no time to reach the next row. Make that later, or this shorter.",
+        )
+    check_frames(leaving[-1] - frames[0], f"{table.file_name}, line {table.lines[-1]}")
+    waits = np.flatnonzero(leaving > frames)
+    return np.insert(np.arange(len(frames)), waits + 1, waits), np.insert(frames, waits + 1, leaving[waits])
 
 
 def _unwrapped(degrees: Floats, times: Floats) -> Floats:
@@ -81,24 +132,72 @@ def _unwrapped(degrees: Floats, times: Floats) -> Floats:
     return degrees - 360 * np.cumsum(np.append(0, np.where(wrapped, np.round(steps / 360), 0)))
 
 
-def _waypoints(table: Table, position: Floats, fps: Fraction) -> RootPath:
+def _waypoints(table: Table, position: Floats, faces: list[tuple[float, float] | None], fps: Fraction) -> RootPath:
     if not np.ptp(position, axis=0).any():
         raise table.error(-1, "all the waypoints are in one place. Move one, or add a column time to stand still.")
-    speeds, pauses = _optional(table, "speed", SPEED_UNITS), _optional(table, "pause", TIME_UNITS)
-    headings, arrivals = _optional(table, "heading", ANGLE_UNITS), _arrivals(table, fps)
-    faces = zip(_optional(table, "face_x", LENGTH_UNITS), _optional(table, "face_y", LENGTH_UNITS), strict=True)
-    points = []
-    for row, ((x, y, z), speed, pause, degrees, arrival, (face_x, face_y)) in enumerate(
-        zip(position.tolist(), speeds, pauses, headings, arrivals, faces, strict=True)
-    ):
-        if (speed is not None and speed <= 0) or (pause or 0) < 0:
-            raise table.error(row, "a speed must be above 0, and a pause cannot be negative. Correct it.")
-        if (face_x is None) != (face_y is None):
-            raise table.error(row, "a place to face needs both face_x and face_y. Fill in the other.")
-        heading = None if degrees is None else float(np.radians(degrees))
-        face = None if face_x is None or face_y is None else (face_x, face_y)
-        points.append(Waypoint((x, y, z), speed, pause or 0.0, heading, arrival, face))
-    return RootPath("", tuple(points))
+    if tilts := [name for name in ("pitch", "roll") if any(_optional(table, name, ANGLE_UNITS))]:
+        raise GaitError(f"{table.file_name}: waypoints cannot have a {tilts[0]}. Add a column time, or remove it.")
+    headings = [None if turn is None else radians(turn) for turn in _optional(table, "heading", ANGLE_UNITS)]
+    rows = zip(
+        position.tolist(),
+        _speeds(table, "speed"),
+        _pauses(table),
+        headings,
+        _arrivals(table, fps),
+        faces,
+        _flags(table, "corner"),
+        _flags(table, "straight"),
+        strict=True,
+    )
+    points = tuple(
+        Waypoint((x, y, z), speed, pause, heading, arrival, face, corner=corner, straight=straight)
+        for (x, y, z), speed, pause, heading, arrival, face, corner, straight in rows
+    )
+    path = path_through("", points)
+    if table.find("closed") is not None and any(_flags(table, "closed")) != path.closed:
+        path = RootPath("", points, closed=not path.closed)
+    if path.closed and len(path.points) < MIN_LOOP_POINTS:
+        raise table.error(-1, "a closed loop needs three waypoints. Add one.")
+    speeds = set(_speeds(table, "path_speed")) - {None}
+    if len(speeds) > 1:
+        raise GaitError(f"{table.file_name}: path_speed holds several speeds. Give a waypoint its own under speed.")
+    return replace(path, speed=speeds.pop() if speeds else None)
+
+
+def _speeds(table: Table, name: str) -> list[float | None]:
+    speeds = _optional(table, name, SPEED_UNITS)
+    for row, speed in enumerate(speeds):
+        if speed is not None and speed <= 0:
+            raise table.error(row, "a speed must be above 0. To stop there, give a pause.")
+    return speeds
+
+
+def _pauses(table: Table) -> list[float]:
+    pauses = [pause or 0.0 for pause in _optional(table, "pause", TIME_UNITS)]
+    if min(pauses) < 0:
+        raise table.error(pauses.index(min(pauses)), "a pause cannot be negative. Correct it.")
+    return pauses
+
+
+def _faces(table: Table, up: str, unit: float | None) -> list[tuple[float, float] | None]:
+    second, sign = ("face_y", 1) if up == "z" else ("face_z", -1)
+    xs, ys = (
+        np.full(len(table), np.nan) if column is None else _lengths(table, column, unit, blanks=True)
+        for column in (table.find("face_x"), table.find(second))
+    )
+    if len(halves := np.flatnonzero(np.isnan(xs) != np.isnan(ys))):
+        raise table.error(int(halves[0]), f"a place to face needs both face_x and {second}. Fill in the other.")
+    return [None if np.isnan(x) else (x, sign * y) for x, y in zip(xs.tolist(), ys.tolist(), strict=True)]
+
+
+def _lengths(table: Table, column: int, unit: float | None, blanks: bool = False) -> Floats:
+    """In metres. `unit` holds where the column's title states none."""
+    own = columns_of(table.titles)[column].unit is not None
+    return table.numbers(column, blanks=blanks, units=LENGTH_UNITS) * (1.0 if own else unit or 1.0)
+
+
+def _flags(table: Table, name: str) -> list[bool]:
+    return table.choices(name, FLAGS, False)
 
 
 def _arrivals(table: Table, fps: Fraction) -> list[float | None]:

@@ -17,7 +17,7 @@ from gaitstudio.ui.widgets.bindings import Setter
 from gaitstudio.ui.widgets.form import SettingsForm
 from gaitstudio.ui.widgets.number import METRES, SPEED
 
-MIN_METRES_PER_SECOND = 0.01  # metres per second: a drag stops here, short of a walk that never ends
+MIN_METRES_PER_SECOND = 0.001  # a drag stops here, short of a walk that never ends
 
 
 class PathPanel(SettingsForm):
@@ -38,7 +38,7 @@ class PathPanel(SettingsForm):
             lambda: {name: name for name in controller.project.paths},
         )
         self.readout("Length", self._length)
-        self.buttons("path.new", "file.import_path")
+        self.buttons("path.new", "file.import_path", "file.export_path")
         self._add_waypoints()
         self._add_root_curves()
 
@@ -55,7 +55,7 @@ class PathPanel(SettingsForm):
             self._edit(paths.set_speed),
             SPEED.within(MIN_METRES_PER_SECOND),
             auto=self._usual_speed,
-            tip="Wherever a waypoint gives none. Clear it to use the cycle's own speed.",
+            tip="Wherever a waypoint gives none. Bends are taken more slowly. Clear it to use the cycle's own speed.",
         )
         self.check("Closed loop", lambda: self._path.closed, self._edit(paths.set_closed))
         self.add(self.table, show_value=lambda: self.table.show_path(self._path))
@@ -66,6 +66,7 @@ class PathPanel(SettingsForm):
             METRES,
             visible=lambda: len(self._selected()) == 1,
         )
+        self.buttons("path.corner", "path.straight", visible=self._selected)
         self.buttons("path.face", visible=self._selected)
         self.buttons("path.add_point", "path.delete_points")
         self.buttons("path.draw", "path.reverse")

@@ -208,6 +208,20 @@ def path_actions(
         ),
         on_path("add_point", "Add Point", tool.add_point, keys=("E",), maya_keys=("Ins",), icon="add"),
         on_points("delete_points", "Delete Points", tool.delete_points, keys=("X", "Del", "Backspace"), icon="remove"),
+        on_points(
+            "corner",
+            "Corner",
+            tool.toggle_corners,
+            tip="Change direction at this point, not in a curve through it. The character slows for it",
+            checked=lambda: tool.on_corners,
+        ),
+        on_points(
+            "straight",
+            "Straight Stretch",
+            tool.toggle_straights,
+            tip="Go in a straight line between the selected points, or from a single one to the next",
+            checked=lambda: tool.on_straights,
+        ),
         on_points("toggle_pause", "Pause Here", tool.toggle_pause, checked=lambda: tool.pauses),
         on_points(
             "face",

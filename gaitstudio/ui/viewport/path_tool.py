@@ -23,9 +23,12 @@ from gaitstudio.ui.viewport.transform import TransformDrag
 
 LINE_SAMPLES = 1200  # for the whole path, and at most 48 between two points
 MAX_LABELS = 30
+CORNER_SCALE = 1.3  # so that a diamond looks as large as a disc
 POINT_MENU = (
     "path.add_point",
     "path.delete_points",
+    "path.corner",
+    "path.straight",
     "path.toggle_pause",
     "path.face",
     "path.free_arrival",
@@ -119,7 +122,10 @@ class PathTool(Overlay):
             case ("line", int(segment)) if len(places) > 1 and segment < len(line := _line(path)[0]) - 1:
                 sketch.markers(scene.draped(line[segment : segment + 2].mean(axis=0)), colours.HOVER, 11, Shape.RING)
         waits = np.array([point.pause > 0 for point in path.points])
-        sketch.markers(places[~waits], shades[~waits], sizes[~waits])
+        corners = np.array([point.corner for point in path.points]) & ~waits
+        plain = ~waits & ~corners
+        sketch.markers(places[plain], shades[plain], sizes[plain])
+        sketch.markers(places[corners], shades[corners], CORNER_SCALE * sizes[corners], Shape.DIAMOND)
         sketch.markers(places[waits], shades[waits], sizes[waits], Shape.SQUARE)
         reached = scene.preview.point_frames if scene.preview else None
         frames = reached.tolist() if reached is not None and len(reached) == len(places) else [None] * len(places)
@@ -145,7 +151,7 @@ class PathTool(Overlay):
             return Handle(
                 ("point", index),
                 hit[1],
-                "Drag: move the point   Shift+click: select more   X: delete   Right click: pause and more",
+                "Drag: move the point   Shift+click: select more   X: delete   Right click: corner, pause and more",
                 lambda at: self._grab(at, index),
                 click=lambda at: None if at.shift else self._state.select(points=[index]),
                 menu=POINT_MENU,
@@ -191,6 +197,29 @@ class PathTool(Overlay):
     def delete_points(self) -> None:
         chosen = self.chosen
         self.change("Delete path points", lambda path: paths.delete_points(path, chosen), [])
+
+    @property
+    def on_corners(self) -> bool:
+        path, chosen = self.path, self.chosen
+        return path is not None and bool(chosen) and all(path.points[index].corner for index in chosen)
+
+    def toggle_corners(self) -> None:
+        corner = not self.on_corners
+        self.change("Set corner", lambda path: paths.set_points(path, self.chosen, corner=corner))
+
+    @property
+    def on_straights(self) -> bool:
+        path = self.path
+        if path is None or not self.chosen:
+            return False
+        return all(path.points[index].straight for index in paths.stretches_at(path, self.chosen))
+
+    def toggle_straights(self) -> None:
+        straight = not self.on_straights
+        self.change(
+            "Set straight stretch",
+            lambda path: paths.set_points(path, paths.stretches_at(path, self.chosen), straight=straight),
+        )
 
     @property
     def pauses(self) -> bool:

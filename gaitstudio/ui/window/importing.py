@@ -1,10 +1,9 @@
-"""Bringing a path or a terrain into the project, and correcting the units that a file was read in."""
+"""Importing a path or a terrain, exporting a path, and correcting the units that a file was read in."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QWidget
 
@@ -12,9 +11,13 @@ from gaitstudio.controller.actions import Action
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.document import Document
 from gaitstudio.controller.events import Event
+from gaitstudio.edits.walks import set_path
+from gaitstudio.formats.safe_write import safe_file_name
 from gaitstudio.formats.space import UNITS, unit_label
-from gaitstudio.formats.table import FORMATS, TERRAIN_SUFFIXES
+from gaitstudio.formats.table import PROJECT_SUFFIX, TERRAIN_SUFFIXES, readable_suffixes
 from gaitstudio.jobs.opening import Opened, import_path, import_terrain, reimport
+from gaitstudio.jobs.outputs import write_outputs
+from gaitstudio.jobs.path_export import render_path
 from gaitstudio.model.project import Project
 from gaitstudio.model.references import Kind
 from gaitstudio.model.source import Source
@@ -71,7 +74,8 @@ class UnitsDialog(QDialog):
 class Importing:
     def __init__(self, controller: Controller, window: QWidget, read: Event[[Sequence[str]]]) -> None:
         self._controller, self._window, self._read = controller, window, read
-        paths, terrains = file_filter("Paths", FORMATS["csv"].suffixes), file_filter("Meshes", TERRAIN_SUFFIXES)
+        paths = file_filter("Paths", (".obj", *readable_suffixes(), PROJECT_SUFFIX))
+        terrains = file_filter("Meshes", TERRAIN_SUFFIXES)
         controller.actions.add(
             Action(
                 "file.import_path",
@@ -79,8 +83,17 @@ class Importing:
                 lambda: self._ask(Kind.PATH, paths),
                 menu="File",
                 section="import",
-                tip="Read a path from a CSV file. The walk that is shown takes it.",
+                tip="Read a path from a CSV, a line in an OBJ, or an animation. The walk that is shown takes it.",
                 icon="path",
+            ),
+            Action(
+                "file.export_path",
+                "Export Path…",
+                self._export_path,
+                menu="Walk/Path",
+                section="new",
+                tip="Write the shown walk's path as a CSV, which Import Path and --path read.",
+                enabled=lambda: controller.walk is not None and controller.walk.path in controller.project.paths,
             ),
             Action(
                 "file.import_terrain",
@@ -110,13 +123,17 @@ class Importing:
         fps = timed.fps if timed else None  # what a path's `frame` column counts in
         read: Callable[[Project, Path], tuple[Project, str]]
         before, warnings = controller.project, list[str]()
-        read = partial(import_path, fps=fps, warnings=warnings) if kind == Kind.PATH else import_terrain
+        if kind == Kind.PATH:
+            read = partial(import_path, fps=fps, warnings=warnings)
+        else:
+            read = partial(import_terrain, warnings=warnings, under=controller.walk.path if controller.walk else None)
 
         def add(imported: tuple[Project, str]) -> None:
             project, name = imported
-            if controller.walk:
-                change: dict[str, Any] = {kind.value: name}
-                project = project.with_walk(replace(controller.walk, **change))
+            if (walk := controller.walk) and kind == Kind.PATH:
+                project = set_path(project, walk.name, name)
+            elif walk:
+                project = project.with_walk(replace(walk, terrain=name))
             controller.edit(f"Import {kind.title()} {name}", lambda _: project)
             if warnings:
                 self._read.emit(warnings)
@@ -127,6 +144,13 @@ class Importing:
     def _ask(self, kind: Kind, filters: str) -> None:
         if path := dialogs.ask_open_path(self._window, f"Import {kind.title()}", filters):
             self.bring_in(kind, path)
+
+    def _export_path(self) -> None:
+        controller, name = self._controller, self._controller.walk.path if self._controller.walk else ""
+        filters, suggestion = file_filter("Paths", (".csv",)), f"{safe_file_name(name)}.csv"
+        if file := dialogs.ask_save_path(self._window, "Export Path", filters, suggestion):
+            notes = write_outputs(render_path(controller.project, name, file))
+            controller.message.emit(" ".join([f"Wrote {file.name}.", *notes]))
 
     def _correct_units(self) -> None:
         controller, project = self._controller, self._controller.project

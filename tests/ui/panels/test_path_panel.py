@@ -35,11 +35,11 @@ def type_in_cell(panel, row, column, text):
 
 
 def test_the_speed_sets_how_long_the_walk_takes(panel):
-    enter(panel, "Speed", "2")
+    enter(panel, "Speed", "0.8")  # too slow for the bends to matter
     track = panel.controller.preview.track
     metres = np.linalg.norm(np.diff(track.position, axis=0), axis=1).sum()
-    assert len(track) - 1 == round(metres / 2 * 30)
-    assert panel.field("Length").text() == f"{metres:.2f} m in {metres / 2:.1f} s"
+    assert len(track) - 1 == round(metres / 0.8 * 30)
+    assert panel.field("Length").text() == f"{metres:.2f} m in {metres / 0.8:.1f} s"
 
 
 def test_the_automatic_speed_is_the_cycles_own_whatever_the_waypoints_say(panel):

@@ -237,3 +237,20 @@ def test_a_footprint_under_the_path_can_be_grabbed(view):
     controller.wait()
     assert places(view) == pytest.approx(before)
     assert controller.preview.footprints[6].position[0] == pytest.approx(on_path[0] + 0.2, abs=0.02)
+
+
+def test_a_corner_and_a_straight_stretch_shape_the_walk_and_are_undone(view):
+    controller, before = view.controller, view.controller.project
+    view.state.select(points=[1, 2])
+    for action in ("path.straight", "path.corner"):
+        assert not controller.actions[action].checked()
+        controller.actions.run(action)
+        assert controller.actions[action].checked()
+    controller.wait()
+    points = view.path_tool.path.points
+    assert [point.straight for point in points[:3]] == [False, True, False] and points[1].corner and points[2].corner
+    start, end = places(view)[1:3]
+    assert np.linalg.norm(np.cross(midway(view) - start, end - start)) < 1e-9
+    controller.undo()
+    controller.undo()
+    assert controller.project is before

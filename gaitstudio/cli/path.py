@@ -1,0 +1,30 @@
+"""`gaitstudio path`: writes a path as a CSV."""
+
+import argparse
+from pathlib import Path
+
+from gaitstudio.cli import options
+from gaitstudio.jobs.opening import import_path, open_file
+from gaitstudio.jobs.path_export import render_path
+from gaitstudio.model.project import Project
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="a project, or anything that --path takes")
+    parser.add_argument("--name", help="which of a project's paths (default: that of its first walk)")
+    parser.add_argument(
+        "-o", "--output", type=Path, action="append", required=True, metavar="OUT.csv", help="- prints it"
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    notes: list[str] = []
+    if arguments.name is None:
+        project, name = import_path(Project(), arguments.file, warnings=notes)
+    else:
+        project, name = open_file(arguments.file).project, arguments.name
+    for note in notes:
+        options.warn(note)
+    files = {file: text for out in arguments.output for file, text in render_path(project, name, out).items()}
+    options.write_output(arguments, files)
+    return 0
