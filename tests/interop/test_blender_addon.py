@@ -138,3 +138,33 @@ def test_our_preview_shows_what_blender_then_plays(trips, folder, case):
 def test_send_leaves_the_scene_alone_and_an_early_fetch_says_what_to_do(trips, case):
     assert trips[case]["send_changed_nothing"]
     assert "Send Back to Blender" in trips[case]["early_fetch"]
+
+
+LINKED = ("override", "instance", "collection", "objects")
+
+
+@pytest.fixture(scope="module")
+def linked(blender, folder):
+    (folder / "addon.zip").write_bytes(addon_zip())
+    request = {"zip": folder / "addon.zip", "folder": folder, "unpack": [sys.executable, "-c", UNPACK], "ways": LINKED}
+    return blender("linked_rig.py", request)
+
+
+@pytest.mark.parametrize("way", LINKED)
+def test_a_linked_rig_keeps_its_walk_and_contacts_when_the_shot_is_opened_again(linked, way):
+    for played in (linked[way], linked[way]["again"]):
+        planted = np.array(played["contact"]) > 0.5
+        stays, steps = planted[1:] & planted[:-1], length(np.diff(played["foot"], axis=0))
+        assert 0.35 < stays.mean() < 0.65 and steps[stays].max() < 1e-4 and steps.sum() > 3
+        assert np.ptp(played["skin"], axis=0)[0] == pytest.approx(4, abs=0.3)
+
+
+@pytest.mark.parametrize("way", LINKED)
+def test_each_linked_rig_keeps_its_own_choices_and_its_cycle(linked, way):
+    twin = way == "override"
+    assert linked[way]["panels"] == [["Walk", "CURVE", f"{way}.gaitx"], *[[None, "NONE", ""]] * twin]
+    assert linked[way]["objects"] == sorted(["CURVE", "EMPTY", *["ARMATURE", "MESH"] * (1 + twin)])
+
+
+def test_a_refused_send_leaves_no_temporary_file(linked, folder):
+    assert "Choose another file" in linked["refused"] and not list(folder.glob(".*.tmp"))

@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import EnumProperty, PointerProperty, StringProperty
+from bpy.props import PointerProperty, StringProperty
 
-from . import exchange, fetch, send
+from . import exchange, fetch, linked, send
+from .settings import GaitStudioLinkedRigs, GaitStudioSettings, shown_settings
 
 
 class GaitStudioPreferences(bpy.types.AddonPreferences):
@@ -21,32 +22,10 @@ class GaitStudioPreferences(bpy.types.AddonPreferences):
         self.layout.prop(self, "program")
 
 
-class GaitStudioSettings(bpy.types.PropertyGroup):
-    cycle: PointerProperty(
-        name="Cycle", type=bpy.types.Action, description="The in-place cycle. Empty takes the armature's action"
-    )
-    root: StringProperty(name="Root", description="The bone that the controls hang from. Empty finds it")
-    path_kind: EnumProperty(
-        name="Path",
-        items=[
-            ("NONE", "Draw It Later", "Start from a default path in Gait Studio"),
-            ("ACTION", "Root Action", "An action that moves the root bone or the armature object"),
-            ("CURVE", "Curve", "The first spline of a curve object"),
-        ],
-    )
-    path_action: PointerProperty(name="Action", type=bpy.types.Action)
-    path_curve: PointerProperty(name="Curve", type=bpy.types.Object, poll=lambda _, chosen: chosen.type == "CURVE")
-    file: StringProperty(
-        name="File",
-        subtype="FILE_PATH",
-        description="The exchange file. Empty puts it beside the .blend file",
-        options={"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set(),  # for `//`
-    )
-
-
-def _sent_path(armature: Any) -> Path:
-    if armature.gait_studio.file:
-        return Path(bpy.path.abspath(armature.gait_studio.file)).with_suffix(exchange.SUFFIX)
+def _sent_path(context: Any) -> Path:
+    armature = context.object
+    if chosen := shown_settings(context.scene, armature).file:
+        return Path(bpy.path.abspath(chosen)).with_suffix(exchange.SUFFIX)
     blend = Path(bpy.data.filepath) if bpy.data.filepath else Path(bpy.app.tempdir, "untitled.blend")
     return blend.with_name(f"{blend.stem}_{bpy.path.clean_name(armature.name)}{exchange.SUFFIX}")
 
@@ -72,9 +51,9 @@ class GAITSTUDIO_OT_send(bpy.types.Operator):
         return _armature_is_active(context)
 
     def execute(self, context: Any) -> set[str]:
-        path = _sent_path(context.object)
+        path = _sent_path(context)
         try:
-            document = send.describe(context, context.object, context.object.gait_studio)
+            document = send.describe(context, context.object, shown_settings(context.scene, context.object))
             exchange.write(path, document)
         except exchange.Refusal as refusal:
             self.report({"ERROR"}, str(refusal))
@@ -106,7 +85,7 @@ class GAITSTUDIO_OT_fetch(bpy.types.Operator):
         return _armature_is_active(context)
 
     def invoke(self, context: Any, event: Any) -> set[str]:
-        expected = exchange.result_path(_sent_path(context.object))
+        expected = exchange.result_path(_sent_path(context))
         if expected.is_file():
             return self.execute(context)
         self.filepath = str(expected)
@@ -114,13 +93,13 @@ class GAITSTUDIO_OT_fetch(bpy.types.Operator):
         return {"RUNNING_MODAL"}
 
     def execute(self, context: Any) -> set[str]:
-        path = Path(self.filepath) if self.filepath else exchange.result_path(_sent_path(context.object))
+        path = Path(self.filepath) if self.filepath else exchange.result_path(_sent_path(context))
         try:
-            action = fetch.apply(context, context.object, exchange.read_result(path))
+            done = fetch.apply(context, context.object, exchange.read_result(path))
         except exchange.Refusal as refusal:
             self.report({"ERROR"}, str(refusal))
             return {"CANCELLED"}
-        self.report({"INFO"}, f"Fetched the action {action.name}.")
+        self.report({"INFO"}, done)
         return {"FINISHED"}
 
 
@@ -132,10 +111,14 @@ class GAITSTUDIO_PT_bridge(bpy.types.Panel):
 
     def draw(self, context: Any) -> None:
         layout, armature = self.layout, context.object
+        if linked.holds_a_rig(armature):
+            layout.label(text="This linked collection holds a rig.")
+            layout.operator("object.make_override_library")
+            return
         if not _armature_is_active(context):
             layout.label(text="Select an armature, in Object or Pose Mode.")
             return
-        settings = armature.gait_studio
+        settings = shown_settings(context.scene, armature)
         layout.use_property_split, layout.use_property_decorate = True, False
         layout.prop(settings, "cycle")
         layout.prop_search(settings, "root", armature.data, "bones")
@@ -148,16 +131,24 @@ class GAITSTUDIO_PT_bridge(bpy.types.Panel):
         row.operator(GAITSTUDIO_OT_fetch.bl_idname, icon="IMPORT")
 
 
-CLASSES = (GaitStudioPreferences, GaitStudioSettings, GAITSTUDIO_OT_send, GAITSTUDIO_OT_fetch, GAITSTUDIO_PT_bridge)
+CLASSES = (
+    GaitStudioPreferences,
+    GaitStudioSettings,
+    GaitStudioLinkedRigs,
+    GAITSTUDIO_OT_send,
+    GAITSTUDIO_OT_fetch,
+    GAITSTUDIO_PT_bridge,
+)
 
 
 def register() -> None:
     for kind in CLASSES:
         bpy.utils.register_class(kind)
     bpy.types.Object.gait_studio = PointerProperty(type=GaitStudioSettings)
+    bpy.types.Scene.gait_studio = PointerProperty(type=GaitStudioLinkedRigs)
 
 
 def unregister() -> None:
-    del bpy.types.Object.gait_studio
+    del bpy.types.Object.gait_studio, bpy.types.Scene.gait_studio
     for kind in reversed(CLASSES):
         bpy.utils.unregister_class(kind)

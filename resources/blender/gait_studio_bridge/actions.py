@@ -35,15 +35,15 @@ def assigned_curves(armature: Any) -> list[Any]:
     return [curve for curve in curves if len(curve.keyframe_points) and not curve.mute]
 
 
-def new_action(armature: Any, name: str) -> Any:
+def new_action(owner: Any, name: str) -> Any:
     """Assigns an empty action, and returns what holds its `fcurves` and `groups`."""
     action = bpy.data.actions.new(name)
     action.use_fake_user = True
     holder = action
-    if hasattr(armature.animation_data, "action_slot"):
-        slot = action.slots.new("OBJECT", armature.name)
+    if hasattr(owner.animation_data or owner.animation_data_create(), "action_slot"):
+        slot = action.slots.new("OBJECT", owner.name)
         holder = action.layers.new("Layer").strips.new(type="KEYFRAME").channelbag(slot, ensure=True)
-    assign(armature, action)
+    assign(owner, action)
     return holder
 
 

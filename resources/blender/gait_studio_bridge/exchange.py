@@ -3,6 +3,7 @@
 import gzip
 import json
 import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,8 @@ def write(path: Path, document: dict[str, Any]) -> None:
         temporary.write_bytes(gzip.compress(json.dumps({"kind": "send", "version": VERSION, **document}).encode(), 1))
         temporary.replace(path)
     except OSError as error:
+        with suppress(OSError):
+            temporary.unlink()
         raise Refusal(f"{path} could not be written ({error.strerror}). Choose another file.") from error
 
 

@@ -26,7 +26,7 @@ def describe(context: Any, armature: Any, settings: Any) -> dict[str, Any]:
         curves = actions.assigned_curves(armature)
         bones = armature.pose.bones
         moving = {actions.split_path(curve.data_path)[0] for curve in curves if _moves(curve)} - {""}
-        root = settings.root or controls.find_root(armature, moving)
+        root = _chosen_root(armature, settings) or controls.find_root(armature, moving)
         own = [curve for curve in curves if not _carries_rig(curve, root) and _resolves(armature, curve)]
         if not own:
             raise Refusal(f"The action {cycle.name} has no keys on the bones of {armature.name}. Choose the cycle.")
@@ -79,6 +79,11 @@ def describe(context: Any, armature: Any, settings: Any) -> dict[str, Any]:
     return document
 
 
+def _chosen_root(armature: Any, settings: Any) -> str:
+    """A linked rig may bring the choice from its library."""
+    return settings.root or armature.gait_studio.root
+
+
 def _check(armature: Any, settings: Any, cycle: Any) -> None:
     scale = armature.matrix_world.to_scale()
     if not cycle or not len(armature.data.bones):
@@ -87,8 +92,8 @@ def _check(armature: Any, settings: Any, cycle: Any) -> None:
         raise Refusal("An NLA strip is being tweaked. Leave tweak mode first.")
     if min(scale) <= 0 or max(scale) - min(scale) > EVEN_SCALE * max(scale):
         raise Refusal(f"{armature.name} is mirrored or scaled unevenly. Use Object > Apply > Scale first.")
-    if settings.root and settings.root not in armature.data.bones:
-        raise Refusal(f"{armature.name} has no bone named {settings.root}. Choose the root again.")
+    if (root := _chosen_root(armature, settings)) and root not in armature.data.bones:
+        raise Refusal(f"{armature.name} has no bone named {root}. Choose the root again.")
     if {"ACTION": settings.path_action, "CURVE": settings.path_curve}.get(settings.path_kind, True) is None:
         raise Refusal("No path is chosen. Choose one, or set Path to Draw It Later.")
 
