@@ -40,6 +40,12 @@ def test_slopes_are_per_second_at_the_chosen_rate_and_range():
     assert "m_SampleRate: 5\n" in text
 
 
+@pytest.mark.parametrize(("loops", "frames", "mark"), [(True, None, 1), (True, (12, 16), 0), (False, None, 0)])
+def test_only_a_whole_loop_is_marked_as_one(loops, frames, mark):
+    clip = Clip("Walk", {"contact_l": STEP}, 10, 20, Fraction(10), loops=loops)
+    assert f"m_LoopTime: {mark}\n" in unity.write(Project(), [clip], ExportSettings(frame_range=frames)).decode()
+
+
 def test_a_name_cannot_break_out_of_its_string():
     assert '    attribute: "a: \\"b\\"\\n- {c}"\n' in written({'a: "b"\n- {c}': STEP})
 
