@@ -159,6 +159,9 @@ class MainWindow(QMainWindow):
         question = f"Put the clips of {path.name} on this character, or open it by itself?"
         if suffix in TERRAIN_SUFFIXES and suffix not in readable_suffixes():
             uses = {"Use as Terrain": partial(self.importing.bring_in, Kind.TERRAIN, path)}
+            if self.controller.walk:
+                question = f"Is {path.name} ground to walk on, or a line to walk along?"
+                uses["Use as Path"] = partial(self.importing.bring_in, Kind.PATH, path)
         elif suffix == ".csv" and self.controller.walk:
             question = f"Is {path.name} a path for this walk, or curves to open by themselves?"
             uses = {"Use as Path": partial(self.importing.bring_in, Kind.PATH, path), **uses}

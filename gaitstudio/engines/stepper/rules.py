@@ -10,6 +10,7 @@ from gaitstudio.maths.arrays import Floats, Ints, turned
 from gaitstudio.model.motion import rest_matrices
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.step_settings import GaitPreset, LegSettings, StepSettings
+from gaitstudio.rig.size import felt_leg_length
 
 # Lengths are in legs. Times are for a leg of one metre and grow with the root of its length, as a pendulum's do.
 STAND_RADIUS_LEGS = 0.06
@@ -49,7 +50,7 @@ class Rules:
 
 def time_scale(leg_length: float) -> float:
     """How many times longer a movement takes than on legs of one metre."""
-    return max(sqrt(leg_length), MIN_TIME_SCALE)
+    return max(sqrt(felt_leg_length(leg_length)), MIN_TIME_SCALE)
 
 
 def sizes_of(rig: Rig, settings: StepSettings) -> Sizes:
