@@ -1,23 +1,25 @@
 """The interface for scripts. Projects and clips never change: each function returns new ones."""
 
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from enum import Enum
 from fractions import Fraction
+from functools import partial
 from math import degrees
 from pathlib import Path
 from typing import Any, TypeVar
 
-from gaitstudio.edits import baking, paths, stepping, walks
+from gaitstudio.edits import baking, paths
 from gaitstudio.errors import GaitError, never_cancel
-from gaitstudio.formats.project_file import save_project, saved_view
+from gaitstudio.formats.project_file import project_bytes, saved_view
 from gaitstudio.formats.rates import MAX_FPS, MIN_FPS, exact_rate
 from gaitstudio.formats.retarget_map import read_map
 from gaitstudio.formats.space import MAX_UNIT_METRES, MIN_UNIT_METRES, UNITS
 from gaitstudio.formats.types import ExportSettings, ReadOptions
 from gaitstudio.jobs import adding_clips, opening, shots
 from gaitstudio.jobs.export import export_clip
+from gaitstudio.jobs.outputs import write_outputs
 from gaitstudio.model.clip import Clip, Travel
 from gaitstudio.model.contact_settings import DETECTION_SETTINGS, Edges, Extra, FootSetting, Method
 from gaitstudio.model.natural_style import STYLES, NaturalStyle
@@ -25,7 +27,7 @@ from gaitstudio.model.path import RootPath, Waypoint
 from gaitstudio.model.project import Project, free_name
 from gaitstudio.model.retarget_map import MAX_ARM_SPACING_DEG, MIN_ARM_SPACING_DEG
 from gaitstudio.model.step_settings import GaitPreset, StepSettings
-from gaitstudio.model.walk import ROOT_MOTION_WORDS, RootMotion, UnpackSettings
+from gaitstudio.model.walk import ROOT_MOTION_WORDS, UnpackSettings
 from gaitstudio.pipeline import contacts
 from gaitstudio.pipeline.run import preview_walk
 
@@ -70,10 +72,10 @@ def unpack(
     *,
     speed: float | None = None,
     terrain: File | None = None,
-    root_motion: str = "none",
+    root_motion: str | None = None,
     cycles: Sequence[str] = (),
     idle: str | None = None,
-    all_gaits: bool = False,
+    all_gaits: bool | None = None,
     takeovers: Mapping[str, float] | None = None,
     forced: Sequence[tuple[str, float, float]] = (),
     follow_through: Amounts = None,
@@ -83,16 +85,13 @@ def unpack(
     **settings: Any,
 ) -> tuple[Project, Clip]:
     """Walks a cycle along a path. Returns the project with the walk and its baked clip added, and that clip."""
-    project, cycle = _chosen(project, clip)
-    lean = settings.pop("lean", None)
-    project, path_name = _with_path(project, path, speed, cycle.fps)
-    project, walk = walks.add_unpack_walk(project, cycle.name, path_name, _changed(UnpackSettings(), settings))
-    project = shots.with_gaits(project, walk, shots.GaitRequest(idle, cycles, all_gaits, takeovers or {}, forced))
-    project = _polished(project, walk, follow_through, shots.LayerRequest(overlays, inserts, looks))
-    if lean is not None:
-        made = project.walk(walk)
-        project = project.with_walk(replace(made, follow_through=replace(made.follow_through, lean=lean)))
-    return _baked(project, walk, speed, terrain, root_motion)
+    project, cycle = _chosen(project, clip, shots.choose_cycle)
+    project, request = _request(project, cycle, path, speed, terrain, root_motion, follow_through)
+    request = request._replace(layers=shots.LayerRequest(overlays, inserts, looks))
+    if (lean := settings.pop("lean", None)) is not None:
+        request = request._replace(amounts={"lean": lean, **request.amounts})
+    gaits = shots.GaitRequest(idle, cycles, all_gaits, takeovers or {}, forced)
+    return _baked(*shots.start_unpack(project, request, _changed(UnpackSettings(), settings), gaits), speed)
 
 
 def step(
@@ -102,24 +101,25 @@ def step(
     clip: ClipChoice = None,
     speed: float | None = None,
     terrain: File | None = None,
-    root_motion: str = "none",
+    root_motion: str | None = None,
     follow_through: Amounts = None,
     overlays: Sequence[tuple[str, str, float, float]] = (),
     inserts: Sequence[tuple[str, float]] = (),
     looks: Sequence[tuple[tuple[float, float, float], float, float]] = (),
     **settings: Any,
 ) -> tuple[Project, Clip]:
-    """Steps the rig's legs along a path. `clip` gives the stance; without it the rest pose does."""
+    """Steps the rig's legs along a path: naturally, unless `natural` is False or a radius setting is given.
+
+    `clip` gives the stance; without it the rest pose does.
+    """
     project, stance = (project, None) if clip is None else _chosen(project, clip)
-    settings["natural"] = _style(settings.get("natural"))
-    if settings.get("gait") is not None:
-        settings["gait"] = _word(GaitPreset, settings["gait"])
-    project, path_name = _with_path(project, path, speed, stance.fps if stance else None)
-    project, walk = stepping.add_step_walk(
-        project, path_name, stance.name if stance else None, _changed(StepSettings(), settings)
-    )
-    project = _polished(project, walk, follow_through, shots.LayerRequest(overlays, inserts, looks))
-    return _baked(project, walk, speed, terrain, root_motion)
+    _changed(StepSettings(), settings)  # names an unknown one
+    given = {name: value for name, value in settings.items() if value is not None}
+    readers: dict[str, Callable[[Any], object]] = {"natural": _style, "gait": partial(_word, GaitPreset), "fps": _rate}
+    given |= {name: read(given[name]) for name, read in readers.items() if name in given}
+    project, request = _request(project, stance, path, speed, terrain, root_motion, follow_through)
+    request = request._replace(layers=shots.LayerRequest(overlays, inserts, looks))
+    return _baked(*shots.start_stepping(project, request, given), speed)
 
 
 def retarget(
@@ -169,15 +169,15 @@ def export(
     rate: float | None = None,
     frames: tuple[float, float] | None = None,
     curves: Iterable[str] | None = None,
-    root_motion: str = "none",
+    root_motion: str | None = None,
     alone: bool = False,
     godot: bool = False,
+    unreal: bool = False,
 ) -> list[Path]:
     """Writes the clip to each file, in the format of its suffix, or to none if one fails. Returns the files written."""
     channels = None if curves is None else tuple(curves)
-    settings = ExportSettings(
-        layout, _rate(rate), frames, channels, _word(Travel, root_motion), alone=alone, godot=godot
-    )
+    travel = _word(Travel, root_motion or ("root" if unreal else "none"))
+    settings = ExportSettings(layout, _rate(rate), frames, channels, travel, alone=alone, godot=godot, unreal=unreal)
     notes: list[str] = []
     written = export_clip(project, _chosen(project, clip)[1], files, settings, notes)
     _warn(notes)
@@ -188,13 +188,36 @@ def save(project: Project, file: File) -> None:
     """Writes a `.gait` file that the window opens, and keeps what the file held as a backup."""
     if Path(file).suffix.lower() != ".gait":
         raise GaitError(f"{file}: a project's name ends in .gait. For other formats, use `export`.")
-    save_project(project, file, view=saved_view(Path(file)))
+    _warn(write_outputs({Path(file): project_bytes(project, saved_view(Path(file)))}))
 
 
-def _chosen(project: Project, clip: ClipChoice) -> tuple[Project, Clip]:
+def _chosen(
+    project: Project, clip: ClipChoice, choose: Callable[[Project, str | int | None], Clip] = opening.choose_clip
+) -> tuple[Project, Clip]:
     if isinstance(clip, Clip):
         return project.with_clip(clip), clip
-    return project, opening.choose_clip(project, clip)
+    return project, choose(project, clip)
+
+
+def _request(
+    project: Project,
+    clip: Clip | None,
+    path: Route,
+    speed: float | None,
+    terrain: File | None,
+    root_motion: str | None,
+    amounts: Amounts,
+) -> tuple[Project, shots.WalkRequest]:
+    """The project with the path and the terrain in it."""
+    project, path_name = _with_path(project, path, speed, clip.fps if clip else None)
+    ground = None if terrain is None else str(terrain)
+    if ground is not None and ground not in project.terrains:
+        project, ground = opening.import_terrain(project, ground)
+    if root_motion is not None and root_motion not in ROOT_MOTION_WORDS:
+        raise GaitError(f"{root_motion!r} is not one of {', '.join(ROOT_MOTION_WORDS)}.")
+    overall, own = (None, amounts) if isinstance(amounts, Mapping) else (amounts, {})
+    carrier = ROOT_MOTION_WORDS.get(root_motion or "")
+    return project, shots.WalkRequest(clip.name if clip else None, path_name, ground, carrier, overall, own)
 
 
 def _with_path(project: Project, path: Route, speed: float | None, fps: Fraction | None) -> tuple[Project, str | None]:
@@ -205,18 +228,13 @@ def _with_path(project: Project, path: Route, speed: float | None, fps: Fraction
     if isinstance(path, Path | str):
         notes: list[str] = []
         imported = opening.import_path(project, path, speed, fps, notes)
-        _warn(notes, depth=4)
+        _warn(notes, depth=5)
         return imported
     if len(path) < 2:
         raise GaitError(NEEDS_POINTS)
     points = tuple(map(_waypoint, path))
     name = free_name("Path", {*project.paths, *project.clips})
     return project.with_path(RootPath(name, points)), name
-
-
-def _polished(project: Project, walk: str, amounts: Amounts, layers: shots.LayerRequest) -> Project:
-    overall, own = (None, amounts) if isinstance(amounts, Mapping) else (amounts, {})
-    return shots.with_layers(shots.with_follow_through(project, walk, overall, own), walk, layers)
 
 
 def _style(natural: bool | str | Mapping[str, float] | None) -> NaturalStyle | None:
@@ -235,17 +253,11 @@ def _waypoint(point: Sequence[float] | Mapping[str, Any]) -> Waypoint:
     return paths.checked_point(_changed(Waypoint((x, y, z)), given))
 
 
-def _baked(
-    project: Project, name: str, speed: float | None, terrain: File | None, root_motion: str
-) -> tuple[Project, Clip]:
-    walk = replace(project.walk(name), root_motion=_word(RootMotion, ROOT_MOTION_WORDS.get(root_motion, root_motion)))
+def _baked(project: Project, name: str, speed: float | None) -> tuple[Project, Clip]:
     if speed is not None:
-        project = project.with_path(replace(project.path(walk.path), speed=speed))
-    if terrain is not None:
-        known = str(terrain) in project.terrains
-        project, ground = (project, str(terrain)) if known else opening.import_terrain(project, terrain)
-        walk = replace(walk, terrain=ground)
-    project = project.with_walk(walk)
+        path = project.path(project.walk(name).path)
+        project = project.with_path(replace(path, speed=speed))
+        _warn([f"{path.name} has its own times, so `speed` was ignored."] if path.clip else [], depth=4)
     preview = preview_walk(project, name, never_cancel)
     _warn((notice.text for notice in preview.notices), depth=4)
     project, baked = baking.bake_walk(project, preview)

@@ -97,7 +97,11 @@ def unit_size(text: str) -> float:
 
 def add_input_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading")
-    group.add_argument("--clip", metavar="NAME", help="by name, or by index from 0 (default: the first with motion)")
+    group.add_argument(
+        "--clip",
+        metavar="NAME",
+        help="by name, or by index from 0 (default: the first with motion; for unpack, the plainest walk)",
+    )
     group.add_argument(
         "--unit", type=unit_size, metavar="m|cm|mm|in|NUMBER", help="metres per file unit (default: stated or guessed)"
     )

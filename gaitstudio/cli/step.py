@@ -2,15 +2,16 @@
 
 import argparse
 import re
-from dataclasses import replace
 from math import inf, pi
 
 from gaitstudio.cli import options, walk_options
-from gaitstudio.edits.stepping import add_step_walk, make_cycles, with_facing
+from gaitstudio.edits.stepping import make_cycles, with_facing
 from gaitstudio.engines.stepper.rules import MAX_SECONDS
-from gaitstudio.errors import GaitError, WrongCall
+from gaitstudio.errors import WrongCall
+from gaitstudio.jobs.shots import EITHER_RULE, start_stepping
 from gaitstudio.model.natural_style import STYLES
-from gaitstudio.model.step_settings import GaitPreset, StepSettings
+from gaitstudio.model.project import Project
+from gaitstudio.model.step_settings import GaitPreset
 
 AXES = {"x": 0.0, "y": pi / 2, "-x": pi, "-y": -pi / 2}
 SIZES = (
@@ -44,40 +45,43 @@ def configure(parser: argparse.ArgumentParser) -> None:
     # argparse would take the -y of `--forward -y` for an option, and has no public way to say otherwise.
     parser._negative_number_matcher = re.compile(rf"{parser._negative_number_matcher.pattern}|^-[xyzXYZ]$")
     walk_options.add_options(parser)
-    add = parser.add_argument_group("the steps (defaults are scaled to the rig)").add_argument
+    add = parser.add_argument_group("natural stepping, the default").add_argument
+    add("--natural", action="store_true", help="lifelike gaits for the whole body")
+    add("--style", choices=list(STYLES), help="(default: plain)")
+    add("--make-cycles", action="store_true", help="also add each gait and the idle as a loop")
+    add("--stance-frame", type=options.number, metavar="FRAME", help="of --clip, in place of its average pose")
+    add = parser.add_argument_group("the radius rule, which any of these chooses (defaults suit the rig)").add_argument
+    add("--radius", action="store_true", help="only the legs and the body move, as on an insect or a machine")
     for name, unit, meaning in SIZES:
         size = options.number_within(0, inf) if name == "step_height" else options.positive_number
         add(f"--{name.replace('_', '-')}", type=_seconds if unit == "S" else size, metavar=unit, help=meaning)
-    add("--gait", type=str.lower, choices=[gait.value for gait in GaitPreset], help="which legs step together")
-    add("--radius", action="store_true", help="step by the radius rule")
-    add("--natural", action="store_true", help="lifelike gaits for the whole body, in place of the radius rule")
-    add("--style", choices=list(STYLES), help="of natural stepping, which it implies (default: plain)")
-    add("--make-cycles", action="store_true", help="natural: also add each gait and the idle as a loop")
-    add("--stance-frame", type=options.number, metavar="FRAME", help="of --clip, in place of its average pose")
+    add("--gait", type=str.lower, choices=list(GaitPreset), help="which legs step together")
     add("--forward", type=_axis, metavar="AXIS", help="that the rig faces: x, y, -x or -y (default: recognised)")
     for flag, name, meaning in SWITCHES:
-        add(flag, dest=name, action="store_false", help=meaning)
+        add(flag, dest=name, action="store_false", default=None, help=meaning)
 
 
 def run(arguments: argparse.Namespace) -> int:
     if (arguments.step_radius or inf) < (arguments.stand_radius or 0):
         raise WrongCall("argument --step-radius: it must be at least the stand radius")
-    if arguments.radius and (arguments.natural or arguments.style or arguments.make_cycles):
+    natural = arguments.natural or arguments.style or arguments.make_cycles
+    if arguments.radius and natural:
         raise WrongCall("argument --radius: it cannot go with natural stepping or its options")
-    project, path, terrain, clip = walk_options.open_inputs(arguments)
-    names = [name for name, _, _ in SIZES] + [name for _, name, _ in SWITCHES] + ["stance_frame"]
-    settings = StepSettings(**{name: getattr(arguments, name) for name in names})
-    if arguments.natural or arguments.style or arguments.make_cycles:
-        if settings != StepSettings(stance_frame=arguments.stance_frame) or arguments.gait:
-            options.warn("natural stepping has no radii, step times or groups, so those options were ignored.")
-        settings = replace(settings, natural=STYLES[arguments.style or "plain"])
+    names = [name for name, _, _ in SIZES] + [name for _, name, _ in SWITCHES] + ["stance_frame", "fps"]
+    settings = {name: value for name in names if (value := getattr(arguments, name)) is not None}
     if arguments.gait:
-        settings = replace(settings, gait=GaitPreset(arguments.gait))
-    try:
-        project, walk = add_step_walk(project, path, clip.name if clip else None, settings)
+        settings["gait"] = GaitPreset(arguments.gait)
+    if natural and settings.keys() - EITHER_RULE:
+        options.warn("natural stepping has no radii, step times or groups, so those options were ignored.")
+    if natural or arguments.radius or arguments.forward is not None:
+        settings["natural"] = STYLES[arguments.style or "plain"] if natural else None
+    opened, request = walk_options.open_inputs(arguments)
+
+    def start() -> tuple[Project, str, list[str]]:
+        project, walk = start_stepping(opened, request, settings)
         if arguments.forward is not None:
             project = with_facing(project, walk, arguments.forward)
         project, cycles = make_cycles(project, walk) if arguments.make_cycles else (project, [])
-    except GaitError as error:
-        raise GaitError(f"{arguments.file.name}: {error}") from None
-    return walk_options.finish(arguments, project, walk, terrain, cycles)
+        return project, walk, cycles
+
+    return walk_options.finish(arguments, start)

@@ -4,9 +4,8 @@ import argparse
 from math import radians
 
 from gaitstudio.cli import options, walk_options
-from gaitstudio.edits.walks import add_unpack_walk
-from gaitstudio.errors import GaitError
-from gaitstudio.jobs.shots import GaitRequest, with_gaits
+from gaitstudio.jobs.shots import GaitRequest, start_unpack
+from gaitstudio.model.follow_through import MAX_AMOUNT
 from gaitstudio.model.walk import UnpackSettings
 
 
@@ -23,11 +22,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--no-lock", action="store_true", help="ignore the key types, and let the feet slide")
     add("--fractional-frames", action="store_true", help="leave keys between frames")
     add("--stride-share", type=options.share, metavar="0..1", help="of a change of speed that goes into the stride")
-    add("--lean", type=options.share, metavar="0..1", help="into turns; the same as --follow lean=AMOUNT")
+    add(
+        "--lean",
+        type=options.number_within(0, MAX_AMOUNT),
+        metavar="AMOUNT",
+        help="into turns; the same as --follow lean=AMOUNT",
+    )
     add = parser.add_argument_group("a gait set").add_argument
     add("--with", dest="cycles", action="append", default=[], metavar="CLIP", help="another cycle; may be repeated")
     add("--idle", metavar="CLIP", help="plays while the character stands")
-    add("--all-gaits", action="store_true", help="add the idle and the cycles that suit, found by measuring the clips")
+    add(
+        "--all-gaits",
+        action=argparse.BooleanOptionalAction,
+        help="add the idle and the cycles that suit, found by measuring the clips "
+        "(default: if none is named, and a waypoint has a pause, a facing, a speed or an arrival)",
+    )
     add(
         "--takeover",
         nargs=2,
@@ -47,7 +56,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    request = GaitRequest(
+    gaits = GaitRequest(
         arguments.idle,
         arguments.cycles,
         arguments.all_gaits,
@@ -56,8 +65,7 @@ def run(arguments: argparse.Namespace) -> int:
     )
     if arguments.lean is not None:
         arguments.follow = [("lean", arguments.lean), *arguments.follow]
-    project, path, terrain, clip = walk_options.open_inputs(arguments, needs_clip=True)
-    assert clip is not None
+    project, request = walk_options.open_inputs(arguments, needs_cycle=True)
     settings = UnpackSettings(
         cycle_range=arguments.cycle,
         distance=arguments.distance,
@@ -70,11 +78,4 @@ def run(arguments: argparse.Namespace) -> int:
         whole_frames=not arguments.fractional_frames,
         stride_share=arguments.stride_share,
     )
-    try:
-        project, walk = add_unpack_walk(project, clip.name, path, settings)
-        project = with_gaits(project, walk, request)
-    except GaitError as error:
-        raise GaitError(f"{arguments.file.name}: {error}") from None
-    if project.walk(walk).has_gait_set and (arguments.sync_speed or arguments.no_lock or arguments.use_vertical):
-        options.warn("--sync-speed, --no-lock and --use-vertical apply to a single cycle, so they were ignored.")
-    return walk_options.finish(arguments, project, walk, terrain)
+    return walk_options.finish(arguments, lambda: (*start_unpack(project, request, settings, gaits), ()))

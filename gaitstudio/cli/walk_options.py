@@ -3,35 +3,27 @@
 import argparse
 import os
 import sys
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from gaitstudio.cli import options
 from gaitstudio.cli.progress import progress
 from gaitstudio.curves.curve import Interpolation, dense_curves
 from gaitstudio.edits.baking import bake_walk
+from gaitstudio.edits.gaits import gaits_of
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.jobs.export import STANDARD_OUTPUT, render, render_all
 from gaitstudio.jobs.opening import choose_clip, import_path, import_terrain
-from gaitstudio.jobs.shots import LayerRequest, with_follow_through, with_layers
+from gaitstudio.jobs.shots import LayerRequest, WalkRequest, choose_cycle
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.follow_through import AMOUNTS, MAX_AMOUNT
 from gaitstudio.model.project import Project
 from gaitstudio.model.results import Notice
-from gaitstudio.model.walk import ROOT_MOTION_WORDS
+from gaitstudio.model.walk import ROOT_MOTION_WORDS, Engine
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.pipeline.run import preview_walk
-
-
-class Inputs(NamedTuple):
-    project: Project
-    path: str
-    terrain: str | None
-    clip: Clip | None  # the one that --clip names, or the default if one is needed
 
 
 def _amount(text: str) -> tuple[str, float]:
@@ -53,14 +45,13 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--root-motion",
         choices=ROOT_MOTION_WORDS,
-        default="none",
-        help="what carries the travel (default: none, which leaves the root still)",
+        help="what carries the travel (default: none, which leaves the root still; root if skin is weighted to it)",
     )
     group.add_argument(
         "--follow-through",
         type=options.number_within(0, MAX_AMOUNT),
         metavar=f"0..{MAX_AMOUNT:g}",
-        help="lean, head lead, spine bend, loose parts and slope (default: 1 for a gait set or --natural, else 0)",
+        help="lean, head lead, spine bend, loose parts and slope (default: 1, or 0 for feet placed as keyed)",
     )
     group.add_argument(
         "--follow",
@@ -88,10 +79,13 @@ def _layers(arguments: argparse.Namespace) -> LayerRequest:
     )
 
 
-def open_inputs(arguments: argparse.Namespace, *, needs_clip: bool = False) -> Inputs:
-    _layers(arguments)  # a wrong call is named before any file is read
+def open_inputs(arguments: argparse.Namespace, *, needs_cycle: bool = False) -> tuple[Project, WalkRequest]:
+    layers = _layers(arguments)  # a wrong call is named before any file is read
     project, terrain = options.open_input(arguments, arguments.file), None
-    clip = choose_clip(project, arguments.clip) if needs_clip or arguments.clip is not None else None
+    clip = None if arguments.clip is None else choose_clip(project, arguments.clip)
+    if clip is None and needs_cycle:
+        with progress("Looking for a walk"):
+            clip = choose_cycle(project)
     fps, notes = arguments.fps or (clip.fps if clip else None), list[str]()
     project, path = import_path(project, arguments.path, arguments.speed, fps, notes)
     for note in notes:
@@ -101,20 +95,19 @@ def open_inputs(arguments: argparse.Namespace, *, needs_clip: bool = False) -> I
     if arguments.terrain is not None:
         with progress("Opening the terrain"):
             project, terrain = import_terrain(project, arguments.terrain)
-    return Inputs(project, path, terrain, clip)
+    root_motion = ROOT_MOTION_WORDS.get(arguments.root_motion)
+    amounts = arguments.follow_through, dict(arguments.follow)
+    return project, WalkRequest(clip.name if clip else None, path, terrain, root_motion, *amounts, layers)
 
 
-def finish(
-    arguments: argparse.Namespace, project: Project, walk_name: str, terrain: str | None, also: Sequence[str] = ()
-) -> int:
-    """Works out the walk, and writes all of its files or none. Animation files get the clips in `also` too."""
-    project = project.with_walk(
-        replace(project.walk(walk_name), terrain=terrain, root_motion=ROOT_MOTION_WORDS[arguments.root_motion])
-    )
-    project = with_follow_through(project, walk_name, arguments.follow_through, dict(arguments.follow))
+def finish(arguments: argparse.Namespace, start: Callable[[], tuple[Project, str, Sequence[str]]]) -> int:
+    """Works out the walk, and writes all of its files or none.
+
+    `start` gives the project, the walk's name, and further clips that animation files get.
+    """
     with progress("Walking") as report:
         try:
-            project = with_layers(project, walk_name, _layers(arguments))
+            project, walk_name, also = start()
             preview = preview_walk(project, walk_name, report)
         except GaitError as error:
             raise GaitError(f"{arguments.file.name} along {arguments.path.name}: {error}") from None
@@ -137,8 +130,16 @@ def finish(
     summary = (
         f"{len(preview.motion)} frames, {len(preview.footprints)} plants, worst slide {slide:.2f} mm; {preview.verdict}"
     )
-    print(f"{name}: {summary}", file=sys.stderr if STANDARD_OUTPUT in files else None)
+    print(f"{name}{_made_of(project, walk_name)}: {summary}", file=sys.stderr if STANDARD_OUTPUT in files else None)
     return 0
+
+
+def _made_of(project: Project, walk_name: str) -> str:
+    """The clips that were walked, since they may have been chosen for the user."""
+    if (walk := project.walk(walk_name)).engine != Engine.UNPACK:
+        return ""
+    names = [project.clip(gait.clip).origin or gait.clip for gait in gaits_of(walk)]
+    return f" ({', '.join(filter(None, [*names, walk.gaits.idle]))})"
 
 
 def _lists_channels(output: Path, layout: str) -> bool:

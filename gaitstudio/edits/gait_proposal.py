@@ -1,23 +1,23 @@
-"""Proposes an idle and further cycles for a walk, by measuring the character's clips."""
+"""Proposes a walk's cycle, its idle and its further cycles, by measuring the character's clips."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
 from gaitstudio.edits import gaits
-from gaitstudio.edits.walks import add_unpack_walk, with_standing_ends
-from gaitstudio.engines.cycles.extract import measure_loop
+from gaitstudio.engines.cycles.extract import MeasuredLoop, measure_loop
+from gaitstudio.engines.cycles.loops import idle_range
 from gaitstudio.engines.unpack.gait_set.mixing import SAME_DIRECTION_RADIANS
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats, length, runs, turned
 from gaitstudio.model.clip import Clip, ClipRole
-from gaitstudio.model.follow_through import FULL_FOLLOW_THROUGH
 from gaitstudio.model.motion import world_positions
 from gaitstudio.model.project import Project
 from gaitstudio.model.rig import Rig
 from gaitstudio.pipeline.gait_set import gait_set_of
+from gaitstudio.pipeline.unpack import is_ready
 from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.recognition.body import body_parts
 from gaitstudio.rig.recognition.names import words
@@ -27,7 +27,11 @@ MIN_SECONDS, MAX_SECONDS = 0.3, 60.0
 MAX_SEAM_LEGS = 0.12  # by which a foot misses its first place; more is a one-off action
 MAX_IDLE_FOOT_LEGS = 0.08  # that a foot of an idle moves
 MAX_IDLE_SWAY_LEGS = 0.12  # that its joints move on average; more is a gesture
+MIN_STAND_SECONDS = 2.0  # of a take that also holds something else, for that stretch to serve as an idle
 MIN_STRIDE_LEGS = 0.4
+MAX_DUTY_GAP = 0.15  # a gait whose feet are down this much less than those of another is the more of a run
+MAX_CROUCH_LEGS = 0.1  # by which the hips of a plain walk may be lower than those of the tallest
+FORWARD_RADIANS = np.radians(30)
 MAX_TUMBLE_RADIANS = np.radians(35)  # of the hips from their usual attitude; more is a roll or a spin
 MIN_ALTERNATION = 0.3  # of a stride between two legs' stances; less is a hop or a dodge
 MAX_LIMP = 1.8  # the longest stance over the shortest; more is a lunge
@@ -35,6 +39,8 @@ MIN_SPEED_RATIO = 1.45  # between cycles that go the same way
 MAX_HEIGHT_GAP_LEGS = 0.16  # between the hips of clips that belong together; more is a crouch or a seat
 MAX_POSE_GAP_LEGS = 0.4
 NAME_BONUS_LEGS = 0.05  # between clips that measure alike, the plainer name wins
+NAMED_IDLE_SLACK = 2.0  # times those gaps: a stylised idle may stand much lower than its walk
+WALK_WORDS = frozenset({"walk", "walking"})
 PLAIN_WORDS = frozenset(
     "idle stand standing walk walking jog run running sprint trot canter gallop loop cycle fwd forward back backward "  # noqa: SIM905
     "backwards strafe left right".split()
@@ -49,18 +55,50 @@ class _Measured:
     pose: Floats  # each joint's average place, from the hips and in legs
     height: float  # of the hips, in legs
     sway: float
+    duty: float = 1.0  # the share of the time that a foot is down
 
 
-def add_shot(
-    project: Project, clip_name: str, path_name: str | None = None, cancel: Cancel = never_cancel
-) -> tuple[Project, str]:
-    """A walk as the window starts one: with the gaits that suit the clip, and with follow-through."""
-    project, name = add_unpack_walk(project, clip_name, path_name)
-    project = with_proposed_gaits(project, name, cancel)
-    walk = replace(project.walk(name), follow_through=FULL_FOLLOW_THROUGH)
-    if path_name is None and walk.gaits.idle:
-        project = with_standing_ends(project, walk.path)
-    return project.with_walk(walk), name
+def plainest_walk(project: Project) -> str | None:
+    """The clip that is most plainly a forward walk, or None if none has steps.
+
+    Of the steady forward gaits, those called a walk come first, and then the upright ones whose feet are down longest.
+    """
+    rig = project.rig
+    clips = [
+        clip
+        for clip in project.clips.values()
+        if clip.parts
+        and clip.duration > 0
+        and (clip.role == ClipRole.ANIMATION or (clip.role == ClipRole.CYCLE and clip.origin not in project.clips))
+    ]
+    if len(clips) < 2:
+        return next((clip.name for clip in clips), None)
+    for irregular in (False, True):  # a limp or a hop is better than a clip without steps
+        if found := [each for clip in clips if (each := _measure(rig, clip, irregular)) and each.speed]:
+            break
+    else:  # legs on controls of their own are not measured, but their key types tell a cycle
+        ready = [clip.name for clip in clips if is_ready(rig, clip)]
+        return min(ready, key=lambda name: not words(name) & WALK_WORDS, default=None)
+    ahead = [each for each in found if abs(quat.wrapped(np.array(each.bearing - rig.forward))) < FORWARD_RADIANS]
+    found = ahead or found
+    found = [each for each in found if words(each.name) & WALK_WORDS] or found
+    longest = max(each.duty for each in found)
+    found = [each for each in found if longest - each.duty < MAX_DUTY_GAP or _is_the_walk(each)]
+    tallest = max(each.height for each in found)
+    return min(found, key=lambda each: (tallest - each.height > MAX_CROUCH_LEGS, not _is_plain(each.name))).name
+
+
+def _is_the_walk(clip: _Measured) -> bool:
+    return bool(words(clip.name) & WALK_WORDS) and _is_plain(clip.name)
+
+
+def _is_the_idle(clip: _Measured) -> bool:
+    """Whether it stands, and its author calls it nothing but the idle."""
+    return not clip.speed and "idle" in words(clip.name) and _is_plain(clip.name)
+
+
+def _is_plain(name: str) -> bool:
+    return bool(words(name) & PLAIN_WORDS) and all(word in PLAIN_WORDS or len(word) < 2 for word in words(name))
 
 
 def with_proposed_gaits(project: Project, walk_name: str, cancel: Cancel = never_cancel) -> Project:
@@ -78,14 +116,12 @@ def with_proposed_gaits(project: Project, walk_name: str, cancel: Cancel = never
     first = present[0]
 
     def unlikeness(other: _Measured) -> float:
-        plain = words(other.name) & PLAIN_WORDS and all(
-            word in PLAIN_WORDS or len(word) < 2 for word in words(other.name)
-        )
-        return float(length(other.pose - first.pose).mean()) + other.sway - NAME_BONUS_LEGS * bool(plain)
+        return float(length(other.pose - first.pose).mean()) + other.sway - NAME_BONUS_LEGS * _is_plain(other.name)
 
-    for other in sorted(found.values(), key=unlikeness):
+    for other in sorted(found.values(), key=lambda each: (not _is_the_idle(each), unlikeness(each))):
         cancel()
-        if abs(other.height - first.height) > MAX_HEIGHT_GAP_LEGS or unlikeness(other) > MAX_POSE_GAP_LEGS:
+        gap = max(abs(other.height - first.height) / MAX_HEIGHT_GAP_LEGS, unlikeness(other) / MAX_POSE_GAP_LEGS)
+        if gap > (NAMED_IDLE_SLACK if _is_the_idle(other) else 1):
             continue
         try:
             if other.speed and all(_differ(other, each) for each in present):
@@ -112,9 +148,20 @@ def _measure(rig: Rig, clip: Clip, chosen: bool = False) -> _Measured | None:
     if not clip.parts or not MIN_SECONDS <= clip.duration <= MAX_SECONDS:
         return None
     try:
-        found = measure_loop(rig, clip)
+        measured = _measure_loop(rig, clip.name, measure_loop(rig, clip), chosen)
+        if measured or clip.duration < MIN_STAND_SECONDS:
+            return measured
+        # A captured idle often ends as the actor walks off. Only the stretch that a gait set plays has to stand.
+        start, end = idle_range(rig, clip)
+        if (start, end) == (clip.start, clip.end) or end - start < MIN_STAND_SECONDS * clip.fps:
+            return None
+        measured = _measure_loop(rig, clip.name, measure_loop(rig, clip, (start, end)), False)
+        return measured if measured and not measured.speed else None
     except GaitError:
         return None
+
+
+def _measure_loop(rig: Rig, name: str, found: MeasuredLoop, chosen: bool) -> _Measured | None:
     size, gait, posing = rig.leg_length, found.gait, Posing(rig.skeleton, found.loop)
     body, yaw = body_track(rig, posing)
     places = world_positions(rig.skeleton, found.loop) / size
@@ -135,8 +182,8 @@ def _measure(rig: Rig, clip: Clip, chosen: bool = False) -> _Measured | None:
     pose = turned(places[:, joints].mean(axis=0) - body.mean(axis=0) / size, -facing)
     height = float(body[:, 2].mean()) / size
     if stands:
-        return _Measured(clip.name, 0.0, 0.0, pose, height, float(ranges.mean()) if ranges.mean() > 1e-4 else 0.1)
-    return _Measured(clip.name, gait.speed, gait.direction - facing, pose, height, 0.0)
+        return _Measured(name, 0.0, 0.0, pose, height, float(ranges.mean()) if ranges.mean() > 1e-4 else 0.1)
+    return _Measured(name, gait.speed, gait.direction - facing, pose, height, 0.0, float(found.stances.mean()))
 
 
 def _is_steady(rig: Rig, stances: np.ndarray, distance: float, seam: float) -> bool:

@@ -15,7 +15,7 @@ from gaitstudio.model.rig import Rig
 from gaitstudio.model.step_settings import STEP_CURVE_CHANNEL, STEP_CURVE_END, GaitPreset, LegSettings, StepSettings
 from gaitstudio.model.walk import Engine, Walk
 from gaitstudio.pipeline.contacts import bake_contacts
-from gaitstudio.pipeline.natural import natural_cycles
+from gaitstudio.pipeline.natural import natural_build, natural_cycles
 from gaitstudio.pipeline.step import standing
 from gaitstudio.rig.recognition.names import words
 
@@ -52,8 +52,17 @@ def make_cycles(project: Project, walk_name: str) -> tuple[Project, list[str]]:
     return project, names
 
 
+def default_stance(project: Project) -> str | None:
+    """None for the rest pose. A clip is taken in its place if that lies down, or spreads wings that cannot hang."""
+    try:
+        build = natural_build(project, Walk("", Engine.STEP, ""))
+    except GaitError:
+        return usual_stance(project)
+    return usual_stance(project) if build.parts.arms and not build.upright else None
+
+
 def usual_stance(project: Project) -> str | None:
-    """The plainest walk or idle, or a file's only clip if that is a walk. A rest pose often holds its arms out."""
+    """The plainest walk or idle, or a file's only clip if that is a walk."""
     animations = [clip.name for clip in project.clips.values() if clip.role is ClipRole.ANIMATION and clip.parts]
     for wanted in ({"walk", "walking"}, {"idle", "stand", "standing"}):
         if fitting := [name for name in animations if words(name) & wanted and words(name) <= wanted | PLAIN_WORDS]:

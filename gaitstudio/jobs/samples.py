@@ -1,16 +1,12 @@
 """The samples that ship with the program: a biped, and creatures that are built on demand."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from gaitstudio.edits.gaits import add_gait, set_idle
-from gaitstudio.edits.stepping import add_step_walk
 from gaitstudio.edits.terrains import BuiltIn, lay_terrain
-from gaitstudio.edits.walks import add_unpack_walk
 from gaitstudio.jobs.opening import open_file
-from gaitstudio.model.follow_through import FULL_FOLLOW_THROUGH
+from gaitstudio.jobs.shots import GaitRequest, WalkRequest, start_stepping, start_unpack
 from gaitstudio.model.path import RootPath, Waypoint
 from gaitstudio.model.project import Project
 from gaitstudio.resource_files import resource
@@ -43,15 +39,13 @@ def open_biped() -> Project:
 
 def first_launch() -> tuple[Project, str]:
     """The biped standing, walking, running, stopping on a mark and turning, and that walk's name."""
-    project, name = add_unpack_walk(open_biped().with_path(RootPath("Path", FIRST_PATH)), "Walk", "Path")
-    project = set_idle(add_gait(project, name, "Run")[0], name, "Idle")
-    return project.with_walk(replace(project.walk(name), follow_through=FULL_FOLLOW_THROUGH)), name
+    project = open_biped().with_path(RootPath("Path", FIRST_PATH))
+    return start_unpack(project, WalkRequest("Walk", "Path"), gait_request=GaitRequest("Idle", ["Run"]))
 
 
 def creature_project(design: Design, ground: BuiltIn | None = None) -> Project:
-    """The creature, already walking a path."""
-    project, walk = add_step_walk(Project(build_creature(design)))
-    project = project.with_walk(replace(project.walk(walk), follow_through=FULL_FOLLOW_THROUGH))
+    """The creature, already walking a path by the radius rule."""
+    project, walk = start_stepping(Project(build_creature(design)), WalkRequest(), {"natural": None})
     return project if ground is None else lay_terrain(project, walk, ground)
 
 

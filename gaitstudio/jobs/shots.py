@@ -1,22 +1,36 @@
-"""Sets up a shot from what a command or a script asks for, where clips go by name or by index."""
+"""Starts a walk. The window, the commands and the API all come here, so what is not asked for has one default.
+
+Clips go by name or by index.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gaitstudio.edits import gaits, layers
-from gaitstudio.edits.gait_proposal import with_proposed_gaits
-from gaitstudio.errors import GaitError
+from gaitstudio.edits.gait_proposal import plainest_walk, with_proposed_gaits
+from gaitstudio.edits.stepping import add_step_walk, default_stance
+from gaitstudio.edits.walks import add_unpack_walk, with_standing_ends
+from gaitstudio.engines.unpack.inputs import FootPlacement
+from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.jobs.opening import choose_clip
-from gaitstudio.model.follow_through import AMOUNTS, FollowThrough
+from gaitstudio.model.clip import DEFAULT_FPS, Clip
+from gaitstudio.model.follow_through import AMOUNTS, MAX_AMOUNT, FollowThrough
+from gaitstudio.model.natural_style import NaturalStyle
+from gaitstudio.model.path import RootPath
 from gaitstudio.model.project import Project
 from gaitstudio.model.shot_time import ShotTime
+from gaitstudio.model.step_settings import StepSettings
+from gaitstudio.model.walk import Engine, RootMotion, UnpackSettings, Walk
+from gaitstudio.pipeline.unpack import placement_of
+
+EITHER_RULE = frozenset({"natural", "stance_frame", "fps"})  # every other step setting is the radius rule's
 
 
 class GaitRequest(NamedTuple):
     idle: str | None = None
     cycles: Sequence[str] = ()
-    propose: bool = False
+    propose: bool | None = None  # add the idle and the cycles that suit. None: if none is named and the path needs them
     takeovers: Mapping[str, float] = {}
     forced: Sequence[tuple[str, float, float]] = ()
 
@@ -27,7 +41,96 @@ class LayerRequest(NamedTuple):
     looks: Sequence[tuple[tuple[float, float, float], float, float]] = ()
 
 
-def with_layers(project: Project, walk: str, request: LayerRequest) -> Project:
+class WalkRequest(NamedTuple):
+    """What any walk may be given. None takes the default."""
+
+    clip: str | None = None  # the cycle, or the stance
+    path: str | None = None  # one of the project's; by default a new one
+    terrain: str | None = None
+    root_motion: RootMotion | None = None
+    follow_through: float | None = None
+    amounts: Mapping[str, float] = {}  # parts of the follow-through that differ from the whole
+    layers: LayerRequest = LayerRequest()
+
+
+def choose_cycle(project: Project, wanted: str | int | None = None) -> Clip:
+    """By default, the clip that is most plainly a forward walk."""
+    return choose_clip(project, plainest_walk(project) if wanted is None else wanted)
+
+
+def start_unpack(
+    project: Project,
+    request: WalkRequest,
+    settings: UnpackSettings | None = None,
+    gait_request: GaitRequest | None = None,
+    cancel: Cancel = never_cancel,
+) -> tuple[Project, str]:
+    """The project with a walk of a cycle, and its name."""
+    given, wanted = project, gait_request or GaitRequest()
+    project, name = add_unpack_walk(project, choose_cycle(project, request.clip).name, request.path, settings)
+    walk, propose = project.walk(name), wanted.propose
+    if propose is None:
+        names_gaits = wanted.idle is not None or wanted.cycles or wanted.takeovers or wanted.forced
+        is_shot = request.path is None or _is_directed(project.path(walk.path))
+        propose = is_shot and not names_gaits and not _as_keyed(project, walk)
+    if propose:
+        project = with_proposed_gaits(project, name, cancel)
+    project = _with_gaits(project, name, wanted, given)
+    if request.path is None and project.walk(name).gaits.idle:
+        project = with_standing_ends(project, walk.path)
+    return _finished(project, name, request), name
+
+
+def start_stepping(
+    project: Project, request: WalkRequest, settings: Mapping[str, Any] | None = None
+) -> tuple[Project, str]:
+    """The project with a stepped walk, and its name. `settings` holds those `StepSettings` that were asked for.
+
+    It is natural, unless `natural` is None or a setting of the radius rule is among them.
+    """
+    chosen = dict(settings or {})
+    if chosen.keys() <= EITHER_RULE and len(project.rig.legs) > 1:
+        chosen.setdefault("natural", NaturalStyle())
+    stance = default_stance(project) if request.clip is None else choose_clip(project, request.clip).name
+    if stance is not None or (request.path is not None and project.path(request.path).clip is not None):
+        chosen.setdefault("fps", None)  # that clip has a rate of its own
+    chosen.setdefault("fps", choose_clip(project).fps if project.clips else DEFAULT_FPS)
+    project, name = add_step_walk(project, request.path, stance, StepSettings(**chosen))
+    return _finished(project, name, request), name
+
+
+def _is_directed(path: RootPath) -> bool:
+    """Whether its waypoints ask for what one cycle does badly: to stand, to face another way or to change pace."""
+    return path.clip is None and any(
+        point.pause or any(each is not None for each in (point.face, point.heading, point.speed, point.arrival))
+        for point in path.points
+    )
+
+
+def _as_keyed(project: Project, walk: Walk) -> bool:
+    """Whether the result is meant to be the animator's own keys, with nothing added."""
+    single = walk.engine == Engine.UNPACK and not walk.has_gait_set
+    return single and placement_of(project.clip(walk.clip or ""), walk.unpack) is FootPlacement.AS_KEYED
+
+
+def _finished(project: Project, name: str, request: WalkRequest) -> Project:
+    walk = project.walk(name)
+    if unknown := request.amounts.keys() - set(AMOUNTS):
+        raise GaitError(f"Follow-through has no part named {min(unknown)}. Its parts are {', '.join(AMOUNTS)}.")
+    overall = float(not _as_keyed(project, walk)) if request.follow_through is None else request.follow_through
+    for amount in (overall, *request.amounts.values()):
+        if not 0 <= amount <= MAX_AMOUNT:
+            raise GaitError(f"A follow-through of {amount:g} is out of range. Give one from 0 to {MAX_AMOUNT:g}.")
+    walk = replace(
+        walk,
+        terrain=request.terrain,
+        root_motion=request.root_motion or walk.root_motion,
+        follow_through=replace(FollowThrough.all_at(overall), **request.amounts),
+    )
+    return _with_layers(project.with_walk(walk), name, request.layers)
+
+
+def _with_layers(project: Project, walk: str, request: LayerRequest) -> Project:
     for clip, start in request.inserts:
         project = layers.add_insert(project, walk, choose_clip(project, clip).name, start)[0]
     for clip, joint, start, end in request.overlays:
@@ -37,14 +140,10 @@ def with_layers(project: Project, walk: str, request: LayerRequest) -> Project:
     return project
 
 
-def with_gaits(project: Project, walk: str, request: GaitRequest) -> Project:
-    given = project  # cycles are added as we go, which must not shift an index
-
+def _with_gaits(project: Project, walk: str, request: GaitRequest, given: Project) -> Project:
     def named(clip: str) -> str:
-        return choose_clip(given, clip).name
+        return choose_clip(given, clip).name  # cycles are added as we go, which must not shift an index
 
-    if request.propose:
-        project = with_proposed_gaits(project, walk)
     if request.idle is not None:
         project = gaits.set_idle(project, walk, named(request.idle))
     for clip in request.cycles:
@@ -55,13 +154,3 @@ def with_gaits(project: Project, walk: str, request: GaitRequest) -> Project:
     for clip, start, end in request.forced:
         project = gaits.force_gait(project, walk, named(clip), ShotTime(start), ShotTime(end))
     return project
-
-
-def with_follow_through(project: Project, name: str, overall: float | None, amounts: Mapping[str, float]) -> Project:
-    """It is on by default only where it changes nothing that a released call gave."""
-    walk = project.walk(name)
-    if unknown := amounts.keys() - set(AMOUNTS):
-        raise GaitError(f"Follow-through has no part named {min(unknown)}. Its parts are {', '.join(AMOUNTS)}.")
-    lively = walk.has_gait_set or walk.step.natural is not None
-    whole = FollowThrough.all_at(float(lively) if overall is None else overall)
-    return project.with_walk(replace(walk, follow_through=replace(whole, **amounts)))

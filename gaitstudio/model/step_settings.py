@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
+from fractions import Fraction
 
 from gaitstudio.maths.arrays import Floats, Ints
 from gaitstudio.model.natural_style import NaturalStyle
@@ -50,6 +51,7 @@ class StepSettings:
     body_smoothing: float | None = None  # seconds to each side
     stance_frame: float | None = None  # of the walk's clip; None is its average pose
     natural: NaturalStyle | None = None  # with it, only the stance matters of all the above
+    fps: Fraction | None = None  # of the result; None is the rate of the stance clip, or else of a keyed path
 
 
 class LegState(IntEnum):

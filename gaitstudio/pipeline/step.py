@@ -1,11 +1,15 @@
 """Gathers what the leg step engine needs from a project, and runs it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
 
+import numpy as np
+
 from gaitstudio.curves.curve import Curve
 from gaitstudio.engines.cycles.standing import standing_clip
+from gaitstudio.engines.natural.build import Build
+from gaitstudio.engines.natural.trunk import Trunk
 from gaitstudio.engines.stepper.course import TICK_RATE
 from gaitstudio.engines.stepper.geometry import LegGeometry
 from gaitstudio.engines.stepper.measure import measure_geometry, with_feet_abreast, with_legs_unfolded
@@ -13,14 +17,18 @@ from gaitstudio.engines.stepper.rules import rules_for, time_scale
 from gaitstudio.engines.stepper.run import StepInputs, run
 from gaitstudio.engines.stepper.step_curve import parabola
 from gaitstudio.errors import Cancel, GaitError
+from gaitstudio.model.channels import split_channel
 from gaitstudio.model.clip import DEFAULT_FPS, Clip
+from gaitstudio.model.natural_style import NaturalStyle
 from gaitstudio.model.project import Project
 from gaitstudio.model.results import KeyedWalk
 from gaitstudio.model.rig import Rig
+from gaitstudio.model.sampling import motion_curves
 from gaitstudio.model.step_settings import STEP_CURVE_CHANNEL, StepSettings
 from gaitstudio.model.walk import FootprintEdit, Walk
 from gaitstudio.pipeline.track import PathDefaults, SampledPath, sample_path
 from gaitstudio.rig.ground import Ground
+from gaitstudio.rig.pose import solve_clip
 
 SUFFIX = "_step"
 MIN_HIP_HEIGHT_LEGS = 0.01  # legs above the ankles; a spider's are six times that
@@ -32,9 +40,9 @@ def natural_speed(rig: Rig) -> float:
 
 
 def walk_fps(project: Project, walk: Walk) -> Fraction:
-    """The stance clip's rate, or else the keyed path's."""
+    """The walk's own rate, or else the stance clip's, or the keyed path's."""
     name = walk.clip or project.path(walk.path).clip
-    return DEFAULT_FPS if name is None else project.clip(name).fps
+    return walk.step.fps or (DEFAULT_FPS if name is None else project.clip(name).fps)
 
 
 def standing(project: Project, walk: Walk) -> tuple[Clip, LegGeometry]:
@@ -57,6 +65,21 @@ def stance_of(rig: Rig, clip: Clip | None, frame: float | None) -> tuple[Clip, L
     # A clip that crouches was chosen for that, and a rest pose that staggers its feet was built so.
     ready = with_legs_unfolded(stance, geometry) if clip is None else with_feet_abreast(rig, stance, geometry)
     return ready, geometry if ready is stance else measure_geometry(rig, ready)
+
+
+@lru_cache(maxsize=4)
+def _with_arms_hanging(rig: Rig, stance: Clip, forward: float) -> Clip:
+    """A rest pose holds its arms out for the rigger's sake. On an upright biped they hang, as in the natural idle."""
+    build = Build(rig, solve_clip(rig, stance, np.zeros(1)), dict(stance.soles), forward)
+    if not (build.parts.arms and build.upright):
+        return stance
+    posing = build.standing.copy()
+    Trunk(build, posing, None, NaturalStyle(arm_swing=0.0), np.zeros(1)).swing_arms()
+    joints = {joint for arm in build.parts.arms for joint in (arm.upper, *rig.skeleton.descendants(arm.upper))}
+    names = {rig.skeleton.names[joint] for joint in joints}
+    posed = motion_curves(rig.skeleton, posing.motion())
+    kept = {name: curve for name, curve in stance.curves.items() if split_channel(name).target not in names}
+    return replace(stance, curves=kept | {name: posed[name] for name in posed if split_channel(name).target in names})
 
 
 @dataclass(frozen=True)
@@ -85,6 +108,8 @@ class StepEngine:
             path.source,
             path.track,
         )
+        if self.stance is None:
+            stance = _with_arms_hanging(self.rig, stance, geometry.forward)
         fine = sample_path(source, self.path_defaults()._replace(fps=Fraction(TICK_RATE)), None).track
         # A drawn path is stretched a little to end on a frame; a keyed one is cut there.
         rate = (len(track) - 1) / (len(fine) - 1) if source.clip is None else float(self.fps) / TICK_RATE

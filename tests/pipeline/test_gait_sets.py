@@ -7,12 +7,12 @@ import pytest
 from gaitstudio.curves.curve import KeyType
 from gaitstudio.edits import gaits
 from gaitstudio.edits.clips import mirror_clip
-from gaitstudio.edits.gait_proposal import add_shot
 from gaitstudio.edits.keyed_path import key_path
 from gaitstudio.edits.terrains import BuiltIn, lay_terrain
 from gaitstudio.edits.walks import add_unpack_walk
 from gaitstudio.errors import GaitError
 from gaitstudio.jobs.samples import open_biped
+from gaitstudio.jobs.shots import WalkRequest, start_unpack
 from gaitstudio.model.shot_time import ShotTime
 from gaitstudio.pipeline.run import preview_clip, preview_walk
 from tests.support.shots import WALK, headings, places, shot, solved, steps_a_minute, straight
@@ -134,7 +134,7 @@ def test_the_set_is_proposed_by_measuring_and_not_by_names():
     project = replace(
         project, clips={names[old]: replace(clip, name=names[old]) for old, clip in project.clips.items()}
     )
-    project, name = add_shot(project, names["Walk"])
+    project, name = start_unpack(project, WalkRequest(names["Walk"]))
     walk = project.walk(name)
     assert walk.gaits.idle == names["Idle"]
     assert [project.clip(gait.clip).origin for gait in gaits.gaits_of(walk)] == [names["Walk"], names["Run"]]

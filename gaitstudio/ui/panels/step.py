@@ -10,12 +10,14 @@ from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.driving import is_driving
 from gaitstudio.edits.stepping import set_gait, set_leg, set_step
 from gaitstudio.engines.stepper.rules import Sizes, sizes_of, usual_gait
+from gaitstudio.formats.rates import exact_rate
 from gaitstudio.model.clip import ClipRole
 from gaitstudio.model.project import Project
 from gaitstudio.model.step_settings import GaitPreset, LegSettings
 from gaitstudio.model.walk import Walk
-from gaitstudio.ui.panels.walk_report import CHECK_TIP, FrameList, check_summary, walk_preview, warning_lines
-from gaitstudio.ui.panels.walk_rows import add_root_motion, require_live_walk
+from gaitstudio.pipeline.step import walk_fps
+from gaitstudio.ui.panels.walk_report import add_check
+from gaitstudio.ui.panels.walk_rows import RATE, add_root_motion, require_live_walk
 from gaitstudio.ui.stepping.chart import FootfallChart
 from gaitstudio.ui.stepping.groups import GroupTable
 from gaitstudio.ui.stepping.natural_rows import add_natural_rows
@@ -56,13 +58,7 @@ class StepPanel(SettingsForm):
         )
         self.section()
         self.buttons("walk.bake", "walk.revert", "step.drive", primary="walk.bake")
-        self.readout("Check", lambda: check_summary(walk_preview(controller)), tip=CHECK_TIP)
-        warnings = FrameList(controller, "Warnings", "warning")
-        self.add(
-            warnings,
-            show_value=lambda: warnings.show_lines(warning_lines(controller)),
-            visible=lambda: any(warning_lines(controller)),
-        )
+        add_check(self)
         self.add(FootfallChart(controller), visible=self._by_radius)
         add_natural_rows(self)
 
@@ -97,6 +93,14 @@ class StepPanel(SettingsForm):
             lambda: None,
             visible=lambda: self._walk.clip,
             tip="Stand as on this frame of the clip. Clear it to use the clip's average pose.",
+        )
+        self.number(
+            "Frame rate",
+            lambda: self._walk.step.fps and float(self._walk.step.fps),
+            lambda project, fps: set_step(project, self._walk.name, fps=fps and exact_rate(fps)),
+            RATE,
+            lambda: float(walk_fps(controller.project, self._walk)),
+            tip="Of the result. Clear it to use the rate of the stance clip or the keyed path.",
         )
         add_root_motion(self)
 

@@ -36,7 +36,6 @@ class UnpackPanel(SettingsForm):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
         self._compared: tuple[Preview, float] | None = None
-        self.warnings = report.FrameList(controller, "Warnings", "warning")
         self.plants = report.FrameList(controller, "Plants")
         self.controls = QListWidget()
         self._add_requirements()
@@ -53,7 +52,7 @@ class UnpackPanel(SettingsForm):
 
     @property
     def _preview(self) -> Preview | None:
-        return report.walk_preview(self.controller)
+        return report.solved_preview(self.controller)
 
     def _add_requirements(self) -> None:
         controller = self.controller
@@ -96,13 +95,8 @@ class UnpackPanel(SettingsForm):
             lambda: {name: name for name in controller.project.paths},
         )
         add_root_motion(self)
-        self.readout("Check", lambda: report.check_summary(self._preview), tip=report.CHECK_TIP)
         self.buttons("walk.bake", "walk.revert", primary="walk.bake")
-        self.add(
-            self.warnings,
-            show_value=lambda: self.warnings.show_lines(report.warning_lines(controller)),
-            visible=lambda: any(report.warning_lines(controller)),
-        )
+        self.warnings = report.add_check(self)
 
     def _add_cycle(self) -> None:
         controller = self.controller

@@ -1,15 +1,12 @@
 """Puts the leg stepper into the window: its actions, and its overlays in the viewport."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from gaitstudio.controller.actions import Action
 from gaitstudio.controller.controller import Controller
-from gaitstudio.edits.stepping import add_step_walk, make_cycles, reset_step_curve, usual_stance
-from gaitstudio.model.follow_through import FULL_FOLLOW_THROUGH
-from gaitstudio.model.natural_style import NaturalStyle
+from gaitstudio.edits.stepping import make_cycles, reset_step_curve
+from gaitstudio.jobs.shots import WalkRequest, start_stepping
 from gaitstudio.model.project import Project
-from gaitstudio.model.step_settings import StepSettings
 from gaitstudio.ui.stepping.builder_dialog import BuilderDialog
 from gaitstudio.ui.stepping.circles import StepCircles
 from gaitstudio.ui.stepping.keyboard import HINT, KeyboardDrive
@@ -123,9 +120,7 @@ def _reset_curve(controller: Controller) -> None:
 def _start_stepping(controller: Controller) -> None:
     controller.cancel_gesture()
     path = (controller.walk and controller.walk.path) or next(reversed(list(controller.project.paths)), None)
-    settings = StepSettings(natural=NaturalStyle() if len(controller.project.rig.legs) > 1 else None)
-    project, name = add_step_walk(controller.project, path, usual_stance(controller.project), settings)
-    project = project.with_walk(replace(project.walk(name), follow_through=FULL_FOLLOW_THROUGH))
+    project, name = start_stepping(controller.project, WalkRequest(path=path))
     controller.edit("Step Along a Path", lambda _: project, walk=name, clip=None)
     controller.set_frame(0.0)
     controller.play()

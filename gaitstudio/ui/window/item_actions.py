@@ -8,19 +8,19 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QVBoxLayout, QWidget
 from gaitstudio.controller import items
 from gaitstudio.controller.actions import Action
 from gaitstudio.controller.controller import Controller, on_clip
-from gaitstudio.edits.clips import MAX_FPS, MIN_FPS, mirror_clip, set_fps, set_range
-from gaitstudio.edits.gait_proposal import add_shot
+from gaitstudio.edits.clips import mirror_clip, set_fps, set_range
 from gaitstudio.formats.rates import exact_rate
+from gaitstudio.jobs.shots import WalkRequest, start_unpack
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project
 from gaitstudio.model.references import Kind
+from gaitstudio.ui.panels.walk_rows import RATE
 from gaitstudio.ui.tasks import run_task
 from gaitstudio.ui.widgets.form import SettingsForm
-from gaitstudio.ui.widgets.number import WHOLE_FRAMES, Number
+from gaitstudio.ui.widgets.number import WHOLE_FRAMES
 from gaitstudio.ui.window.outliner import Item, Outliner
 
 _MENUS = {Kind.CLIP: "Clip", Kind.WALK: "Walk", Kind.PATH: "Walk/Path"}
-_RATE = Number("fps", decimals=3, step=0.1, minimum=MIN_FPS, maximum=MAX_FPS)
 
 
 def add_item_actions(controller: Controller, outliner: Outliner) -> None:
@@ -112,7 +112,7 @@ def _walk_along_path(controller: Controller, parent: QWidget) -> None:
     run_task(
         parent.window(),
         f"Finding the footfalls of {clip}",
-        lambda cancel, _: add_shot(project, clip, path, cancel),
+        lambda cancel, _: start_unpack(project, WalkRequest(clip, path), cancel=cancel),
         show,
         controller.failed.emit,
         abandon=True,
@@ -145,7 +145,7 @@ class ClipSettings(QDialog):
         form.require(lambda: name in controller.project.clips, "The clip has been deleted.")
         form.number("First frame", lambda: clip().start, set_start, WHOLE_FRAMES)
         form.number("Last frame", lambda: clip().end, set_end, WHOLE_FRAMES)
-        form.number("Frame rate", lambda: float(clip().fps), set_rate, _RATE, tip="Keys stay on their frames.")
+        form.number("Frame rate", lambda: float(clip().fps), set_rate, RATE, tip="Keys stay on their frames.")
         form.readout("Length", lambda: f"{clip().duration:.2f} s")
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         buttons.rejected.connect(self.reject)

@@ -75,12 +75,12 @@ def test_foot_placement_is_a_named_mode_saved_as_the_stride_share(panel):
 
 
 def test_a_wrong_distance_warns_until_it_is_cleared(panel):
-    assert not panel.warnings.isVisible()
+    assert not panel.warnings.count()
     enter(panel, "Distance", "0.8")
     assert panel.warnings.isVisible() and "0.8 m" in panel.warnings.item(0).text()
     enter(panel, "Distance", "")
     assert panel.controller.walk.unpack.distance is None
-    assert not panel.warnings.isVisible()
+    assert not panel.warnings.count()
 
 
 def test_a_range_that_ends_before_it_starts_is_refused(panel):

@@ -1,0 +1,103 @@
+"""The window, the commands and the API give the same walk when they are asked the same."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import gaitstudio as gs
+from gaitstudio.cli.main import main
+from gaitstudio.jobs.opening import import_path
+from gaitstudio.jobs.samples import biped_file, open_biped
+from gaitstudio.model.follow_through import FollowThrough
+from gaitstudio.model.motion import world_positions
+from gaitstudio.model.walk import RootMotion
+from gaitstudio.pipeline.run import preview_walk
+from tests.support.shots import places
+
+pytestmark = pytest.mark.filterwarnings("ignore::gaitstudio.GaitWarning")
+
+PATHS = {
+    "line": "x,y\n0,0\n0,-2\n1,-3\n",
+    "shot": "x,y,pause\n0,0,0.5\n0,-2,\n1,-3,0.5\n",
+    "timed": "time,x,y\n0,0,0\n2,0,-2.5\n",
+}
+LINE = [(0, 0), (0, -2)]
+
+
+def only_walk(project):
+    (walk,) = project.walks.values()
+    return walk
+
+
+def joints(project):
+    return world_positions(project.rig.skeleton, preview_walk(project, only_walk(project).name).motion)
+
+
+def by_window(window_for, project, command):
+    controller = window_for(project).controller
+    controller.show_clip("Walk")
+    controller.run({"unpack": "walk.along_path", "step": "walk.step"}[command])
+    controller.pause()
+    return controller.project
+
+
+@pytest.mark.parametrize("path", PATHS)
+@pytest.mark.parametrize("command", ["unpack", "step"])
+def test_the_three_fronts_give_the_same_walk(window_for, tmp_path, command, path):
+    (file := tmp_path / "path.csv").write_text(PATHS[path], encoding="utf-8")
+    assert main([command, str(biped_file()), "--path", str(file), "-o", str(tmp_path / "out.gait")]) == 0
+    commanded = gs.load(tmp_path / "out.gait")
+    scripted = getattr(gs, command)(open_biped(), path=file)[0]
+    clicked = by_window(window_for, import_path(open_biped(), file)[0], command)
+    assert only_walk(commanded) == only_walk(scripted) == only_walk(clicked)
+    assert joints(commanded) == pytest.approx(joints(clicked), abs=1e-6)
+    walk = only_walk(clicked)
+    assert walk.follow_through == FollowThrough.all_at(1.0) and walk.root_motion == RootMotion.NONE
+    assert walk.gaits.idle == ("Idle" if (command, path) == ("unpack", "shot") else None)
+    assert (walk.step.natural is not None) == (command == "step")
+
+
+def test_without_a_path_a_script_gets_the_shot_that_the_window_starts(window_for):
+    scripted, clicked = gs.unpack(open_biped())[0], by_window(window_for, open_biped(), "unpack")
+    assert only_walk(scripted) == only_walk(clicked) and scripted.paths == clicked.paths
+    assert only_walk(clicked).gaits.idle == "Idle" and clicked.path("Path").points[0].pause > 0
+
+
+@pytest.mark.parametrize("asked", [{"all_gaits": False}, {"stride_share": 0}, {"cycles": ["Run"]}])
+def test_no_idle_is_added_to_what_was_asked_for_in_full(asked):
+    assert (
+        only_walk(gs.unpack(open_biped(), path=[{"position": (0, 0), "pause": 1}, (0, -2)], **asked)[0]).gaits.idle
+        is None
+    )
+
+
+def test_feet_as_keyed_get_no_follow_through_and_lean_is_one_of_its_amounts():
+    assert only_walk(gs.unpack(open_biped(), path=LINE, stride_share=0)[0]).follow_through == FollowThrough()
+    leaning = only_walk(gs.unpack(open_biped(), path=LINE, lean=0.5)[0])
+    assert leaning.follow_through == replace(FollowThrough.all_at(1.0), lean=0.5)
+    with pytest.raises(gs.GaitError, match="from 0 to 2"):
+        gs.unpack(open_biped(), path=LINE, follow_through=5)
+
+
+@pytest.mark.parametrize("walk", [gs.unpack, gs.step])
+def test_a_root_with_skin_on_it_travels_unless_it_is_told_not_to(walk):
+    project = open_biped()
+    skin = project.rig.skin
+    on_root = np.where(skin.slot_joints == project.rig.skeleton.index("spine_01"), project.rig.root, skin.slot_joints)
+    project = replace(project, rig=replace(project.rig, skin=replace(skin, slot_joints=on_root)))
+    assert only_walk(walk(project, path=LINE)[0]).root_motion == RootMotion.ROOT
+    assert only_walk(walk(project, path=LINE, root_motion="none")[0]).root_motion == RootMotion.NONE
+
+
+@pytest.mark.parametrize(("asked", "natural"), [({}, True), ({"natural": False}, False), ({"step_time": 0.4}, False)])
+def test_a_setting_chooses_the_radius_rule_and_under_both_the_arms_hang(asked, natural):
+    project = gs.step(open_biped(), LINE, **asked)[0]
+    assert (only_walk(project).step.natural is not None) == natural
+    shoulder, hand = places(preview_walk(project, "Steps"), "upperarm_l", "hand_l").swapaxes(0, 1)
+    assert ((shoulder - hand)[:, 2] > 0.8 * np.linalg.norm(shoulder - hand, axis=1)).all()
+
+
+def test_steps_come_at_the_rate_of_the_file_or_the_one_asked_for():
+    assert gs.step(gs.load(biped_file(), fps=24), LINE)[1].fps == 24
+    assert gs.step(replace(open_biped(), clips={}), LINE, fps=60)[1].fps == 60
