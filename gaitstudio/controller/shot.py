@@ -231,9 +231,10 @@ def _step_actions(controller: Controller) -> list[Action]:
     def reset() -> None:
         (preview, foot, frame), walk = chosen(), controller.session.walk or ""
         own = [
-            (max(plant.start - frame, frame - plant.end), at)
+            (max(start - frame, frame - end), at)
             for at, plant in enumerate(preview.footprints)
             if plant.control == foot
+            for start, end in [plant.stance or (plant.start, plant.end)]
         ]
         selection = replace(controller.session.selection, step_key=None)
         controller.edit(

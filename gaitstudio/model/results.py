@@ -29,6 +29,7 @@ class Footprint:
     rotation: tuple[float, float, float, float]  # the identity for a foot that points as it does in the clip
     anchor: tuple[float, float, float]  # where it would be without the user's edit
     slide: float = 0.0  # metres, measured on the solved skeleton
+    stance: tuple[float, float] | None = None  # in a walk, the step's landing and lift-off; retyped keys divide it
 
 
 @dataclass(frozen=True)

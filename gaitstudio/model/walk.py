@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from gaitstudio.curves.curve import KeyType
 from gaitstudio.model.follow_through import FollowThrough
 from gaitstudio.model.gaits import GaitSet
 from gaitstudio.model.layers import Layer
@@ -42,6 +43,14 @@ class UnpackSettings:
 
 
 @dataclass(frozen=True)
+class RetypedKey:
+    """A key within one plant of the shot, where the engine gives every key after the landing the type JITTER."""
+
+    share: float  # of the way from the landing to the lift-off, so that it keeps its place when the walk is retimed
+    type: KeyType
+
+
+@dataclass(frozen=True)
 class FootprintEdit:
     """The user's change to one footprint. It applies to that leg's plant nearest to `anchor`, if one is near."""
 
@@ -51,6 +60,7 @@ class FootprintEdit:
     turn: float = 0.0
     landing: float = 0.0  # frames by which the foot comes down later
     lift_off: float = 0.0  # and leaves later
+    retyped: tuple[RetypedKey, ...] = ()  # in order
 
 
 @dataclass(frozen=True)

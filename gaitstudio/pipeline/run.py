@@ -6,7 +6,7 @@ import numpy as np
 
 from gaitstudio.engines.follow_through.engine import follow_through
 from gaitstudio.engines.layers.placed import Shot
-from gaitstudio.engines.layers.steps import retime_steps
+from gaitstudio.engines.layers.steps import retime_steps, with_stances
 from gaitstudio.errors import Cancel, never_cancel
 from gaitstudio.limits import check_frames, check_numbers
 from gaitstudio.maths.arrays import Bools, Floats
@@ -89,6 +89,7 @@ def preview_walk(
         cycle_frames=keyed.cycle_frames,
         stepping=keyed.stepping,
         mix=keyed.mix,
+        footprints=stage(with_stances, preview.footprints, rig, keyed, walk.footprint_edits),
     )
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from gaitstudio.curves.curve import Curve, dense_curves
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import UP, Bools, Floats, length
+from gaitstudio.maths.arrays import UP, Bools, Floats, distance_along, length, runs
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.motion import rest_motion
@@ -16,6 +16,8 @@ from gaitstudio.rig.footing import rolled_foot
 from gaitstudio.rig.holds import held_mask, spans_one_cycle
 from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.soles import foot_joints, sole_of
+
+STILL_LEGS = 1e-5  # of travel: rounding, and no movement
 
 
 class FootPose(NamedTuple):
@@ -88,13 +90,23 @@ def flattest_row(clip: Clip, control: str, frames: Floats) -> int:
 
 
 def foot_pose(rig: Rig, clip: Clip, posing: Posing, leg: Leg, frames: Floats) -> FootPose:
-    held = held_mask(clip, leg.control, frames)
-    roll, loops = sample_part(clip, leg.control, "roll", frames), spans_one_cycle(clip, leg.control, frames)
-    rolled = rolled_foot(posing, leg, sole_of(rig, clip, leg), roll, held, loops)
     unkeyed = None if all(_keyed(clip, leg.control)) else _footprint_under(rig, clip, posing, leg)[0]
     location, turn = control_location(clip, leg.control, frames, unkeyed), sample_rotation(clip, leg.control, frames)
+    held = _standing(held_mask(clip, leg.control, frames), location, STILL_LEGS * rig.leg_length)
+    roll, loops = sample_part(clip, leg.control, "roll", frames), spans_one_cycle(clip, leg.control, frames)
+    rolled = rolled_foot(posing, leg, sole_of(rig, clip, leg), roll, held, loops)
     points = location[:, None] + rolled.points @ quat.to_matrix(turn).swapaxes(1, 2)
     return FootPose(location + quat.rotate(turn, rolled.ankle), quat.multiply(turn, rolled.rotation), points, held)
+
+
+def _standing(held: Bools, location: Floats, still: float) -> Bools:
+    """A foot that does not leave its footprint between two plants makes no swing, as before a second EXTREME."""
+    gaps = runs(~held)
+    starts, stops = gaps[(gaps[:, 0] > 0) & (gaps[:, 1] < len(held))].T
+    covered, standing = distance_along(location), held.copy()
+    for start, stop in np.column_stack([starts, stops])[covered[stops] - covered[starts - 1] < still].tolist():
+        standing[start:stop] = True
+    return standing
 
 
 def _footprint_under(rig: Rig, clip: Clip, posing: Posing, leg: Leg) -> tuple[Floats, Floats, Floats]:

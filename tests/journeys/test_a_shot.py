@@ -12,7 +12,7 @@ from tests.journeys.test_main_job import press_button
 from tests.support.answers import answering
 from tests.support.every_field import full_shot
 from tests.support.real_input import click, double_click, drag, press, type_text
-from tests.support.shots import WALK, headings, places
+from tests.support.shots import WALK, headings, places, straight
 from tests.support.small_projects import with_gestures
 
 JOINTS = ("head", "hand_r", "foot_l", "foot_r")
@@ -124,3 +124,19 @@ def test_the_lanes_look_the_same_playing_as_paused_whatever_has_changed(window_f
         now = picture(True)
         assert now != before and now == picture(False)
         before = picture(True)
+
+
+def test_keys_in_a_foot_lane_split_a_plant_and_join_it_again(window_for):
+    window = window_for(straight(1.0, 5.0))
+    window.controller.show_walk(WALK)
+    before, walks = settle(window), window.controller.project.walks
+    plant, lane = before.footprints[2], window.shot.feet[0]
+    frame = next(at for at in before.clip.curves["foot_ik_l.location.x"].frames if at > plant.start + 8)
+    window.axis.show_range(plant.start - 10, plant.end + 10)
+    click(window.shot.viewport(), in_lane(window, lane, frame))
+    press(window, "2")
+    assert [each.start for each in settle(window).footprints[2:4]] == [plant.start, frame]
+    press(window, "1")
+    assert settle(window).footprints[2].end < frame and settle(window).footprints[3].start > plant.end
+    press(window, "3")
+    assert window.controller.project.walks == walks

@@ -19,7 +19,7 @@ from gaitstudio.model.rig import Leg
 from gaitstudio.model.shot_time import ShotTime
 from gaitstudio.model.step_settings import StepSettings
 from gaitstudio.model.terrain import Terrain
-from gaitstudio.model.walk import Engine, FootprintEdit, RootMotion, UnpackSettings, Walk
+from gaitstudio.model.walk import Engine, FootprintEdit, RetypedKey, RootMotion, UnpackSettings, Walk
 from tests.support.dressed import dressed
 from tests.support.sample_files import Gltf, opened
 from tests.support.shots import WALK, shot
@@ -45,6 +45,7 @@ def full_project(folder):
         contacts=ClipContacts(replaced={"contact_l": None, "contact_r": foot}, settings=ContactSettings(rate=60.0)),
     )
     walk = Walk("Walk", Engine.UNPACK, "Path", cycle.name, "Ramp", RootMotion.ROOT, UnpackSettings(distance=1.3))
+    split = (RetypedKey(0.5, KeyType.EXTREME),)
     project = replace(
         project,
         rig=replace(project.rig, legs=(Leg("l", (0,), 1, (), "foot_ik_l", "contact_l"),), body=0),
@@ -58,7 +59,7 @@ def full_project(folder):
             )
         )
         .with_terrain(Terrain("Ramp", np.eye(3), np.array([[0, 1, 2]]), scale=(2, 2, 1)))
-        .with_walk(replace(walk, footprint_edits=(FootprintEdit("foot_ik_l", (0, 1, 0), turn=0.25),)))
+        .with_walk(replace(walk, footprint_edits=(FootprintEdit("foot_ik_l", (0, 1, 0), turn=0.25, retyped=split),)))
     )
 
 

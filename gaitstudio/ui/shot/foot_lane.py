@@ -47,9 +47,10 @@ class FootLane(ContactLane):
         own = [preview.footprints[at] for at in self._plants]
         spans = np.array([(plant.start, plant.end) for plant in own]).reshape(-1, 2)
         anchors = np.array([plant.anchor for plant in own]).reshape(-1, 3)
-        edited = list(matched_edits(walk.footprint_edits, self._foot, anchors, preview.rig.leg_length))
+        rows = list(matched_edits(walk.footprint_edits, self._foot, anchors, preview.rig.leg_length))
+        edited = np.array([own[row].stance or spans[row] for row in rows]).reshape(-1, 2)
         assert preview.planted is not None
-        self.set_contacts(preview.motion.frames, preview.planted[:, index], Edges.LINEAR, spans[edited])
+        self.set_contacts(preview.motion.frames, preview.planted[:, index], Edges.LINEAR, edited)
         self.spans = spans
 
     def draw_keys(self, painter: QPainter) -> None:
