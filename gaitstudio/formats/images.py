@@ -113,9 +113,11 @@ def as_png_or_jpeg(content: bytes) -> bytes:
 
 
 def encode_png(pixels: NDArray[np.uint8]) -> bytes:
+    """Without an alpha that is opaque throughout, which Blender would take for an opacity map."""
     from PIL import Image
 
-    Image.fromarray(pixels).save(packed := io.BytesIO(), "PNG")
+    opaque = pixels.shape[2:] == (4,) and pixels[..., 3].min() == 255
+    Image.fromarray(pixels[..., :3] if opaque else pixels).save(packed := io.BytesIO(), "PNG")
     return packed.getvalue()
 
 

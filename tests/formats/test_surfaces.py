@@ -109,12 +109,6 @@ def test_a_project_with_one_plain_mesh_gains_its_textures_from_its_source(tmp_pa
     check_banner(gs.load(tmp_path / "old.gait"))
 
 
-@pytest.mark.parametrize("suffix", ["vrm", "vrma"])
-def test_vrm_opens(tmp_path, suffix):
-    (tmp_path / f"hero.{suffix}").write_bytes(biped_file().read_bytes())
-    assert len(gs.load(tmp_path / f"hero.{suffix}").rig.legs) == 2
-
-
 def with_meshopt(file):
     """Every view of whole words, packed."""
     meshoptimizer = pytest.importorskip("meshoptimizer")

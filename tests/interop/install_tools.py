@@ -13,7 +13,10 @@ FOLDER = Path(__file__).resolve().parents[2] / ".interop"
 BLENDER_VARIABLE, VALIDATOR_VARIABLE = "GAITSTUDIO_BLENDER_PYTHON", "GAITSTUDIO_GLTF_VALIDATOR"
 BLENDER_PACKAGES = ("bpy==5.0.1", "numpy==1.26.4")
 BLENDER_PYTHON = (3, 11)  # the only one that bpy is built for
-NODE_PACKAGES = ("gltf-validator@2.0.0-dev.3.10", "three@0.188.0", "fbx2gltf@0.9.7")
+NODE_PACKAGES = (
+    *("gltf-validator@2.0.0-dev.3.10", "three@0.188.0", "fbx2gltf@0.9.7"),
+    *("@pixiv/three-vrm@3.5.5", "@pixiv/three-vrm-animation@3.5.5"),
+)
 DEBIAN_PACKAGES = ("godot", "assimp-utils")  # from the suite sid, the only one that has Godot 4
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 

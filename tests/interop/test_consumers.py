@@ -1,9 +1,8 @@
-"""Godot, Autodesk's FBX reader, three.js and assimp, on the files that we write."""
+"""Autodesk's FBX reader, three.js and assimp, on the files that we write."""
 
 import json
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +15,6 @@ from gaitstudio.model.motion import world_positions
 from gaitstudio.rig.pose import solve_clip
 from tests.formats.test_surfaces import check_banner
 from tests.support.dressed import dressed
-from tests.support.rebuilt import rebuilt
 
 pytestmark = pytest.mark.filterwarnings("ignore::gaitstudio.GaitWarning")
 HERE, BONES = Path(__file__).parent, ["foot_l", "ball_r", "hand_l", "head"]
@@ -71,40 +69,6 @@ def test_the_validator_passes_a_whole_character(validator_errors, tmp_path):
     gs.export(dressed(), "Idle", tmp_path / "hero.glb", root_motion="root")
     assert validator_errors(tmp_path / "hero.glb") == []
     check_banner(gs.load(tmp_path / "hero.glb"))
-
-
-def turned_and_scaled(folder):
-    """A character whose root rests turned, in a file that is in centimetres."""
-    source = rebuilt(seed=5, size=100.0)
-    names = open_biped().rig.skeleton.names
-    curves = {
-        f"{names[int(name[4:].split('.')[0])]}.{name.split('.', 1)[1]}": curve
-        for name, curve in source.clip("Take").curves.items()
-    }
-    named = replace(source, rig=replace(source.rig, skeleton=replace(source.rig.skeleton, names=names)))
-    gs.export(named, replace(source.clip("Take"), curves=curves), folder / "big.glb")
-    return gs.load(folder / "big.glb", unit="cm"), "Take", "root_motion"
-
-
-@pytest.mark.parametrize("make", [lambda _: (open_biped(), "Walk", "root"), turned_and_scaled], ids=["plain", "turned"])
-def test_godot_moves_a_character_by_its_root_motion_with_the_feet_in_place(debian, tmp_path, make):
-    project, cycle, root = make(tmp_path)
-    project, clip = gs.unpack(project, cycle, [(0, 0), (0, -2), (2, -4)], root_motion="root")
-    (game := tmp_path / "game").mkdir()
-    gs.export(project, clip, game / "hero.glb", godot=True)
-    (game / "project.godot").write_text("config_version=5\n")
-    request = {"clip": clip.name, "root": root, "bones": BONES, "fps": 30, "frames": clip.frame_count - 1}
-    (game / "request.json").write_text(json.dumps(request))
-    debian("godot", "--headless", "--path", game, "--import")
-    printed = debian("godot", "--headless", "--path", game, "--quit-after", "100", "-s", HERE / "in_godot/walk.gd")
-    assert "ANSWER " in printed, printed
-    answer = json.loads(printed.partition("ANSWER ")[2].splitlines()[0])
-    assert {"contact_l", "contact_r"} <= set(answer["tracks"])
-    # Godot leaves out the root's first pose, so the two walks are laid on each other by one rigid move.
-    ours, theirs = (each.reshape(-1, 3) for each in (places(project, clip)[:-1], np.array(answer["places"])))
-    ours, theirs = ours - ours.mean(axis=0), theirs - theirs.mean(axis=0)
-    left, _, right = np.linalg.svd(theirs.T @ ours)
-    assert (left @ right)[2, 2] > 0.9999 and np.abs(theirs @ left @ right - ours).max() < 1e-3
 
 
 def test_blender_renders_our_fbx_like_the_glb_that_it_came_from(blender, tmp_path):

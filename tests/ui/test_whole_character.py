@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
@@ -7,6 +9,7 @@ import gaitstudio as gs
 from gaitstudio.edits import items
 from gaitstudio.jobs.samples import open_biped
 from gaitstudio.model.references import Kind
+from gaitstudio.model.skin import COLOUR_MAP, TextureMapping
 from gaitstudio.ui.contacts.clip_chooser import ClipChooser
 from gaitstudio.ui.export.dialog import ExportDialog
 from gaitstudio.ui.export.locomotion import LocomotionDialog
@@ -19,12 +22,16 @@ from tests.support.walk_panels import settle
 RED, GREEN, BLUE, HOLE = (-0.3, -0.4, 1.55), (0.3, -0.4, 1.55), (-0.3, -0.4, 1.0), (0.33, -0.4, 1.1)
 
 
-def hue_at(window, place):
-    """The channel that is far the strongest there, or None."""
+def colour_at(window, place):
     settle(window)
     picture = pixels(window.viewport)
     x, y = np.ravel(window.viewport.scene().camera.project(np.array(place)))[:2] * window.devicePixelRatioF()
-    colour = picture[round(y), round(x)]
+    return picture[round(y), round(x)].astype(int)
+
+
+def hue_at(window, place):
+    """The channel that is far the strongest there, or None."""
+    colour = colour_at(window, place)
     return int(colour.argmax()) if colour.max() > 2 * np.median(colour) else None
 
 
@@ -47,6 +54,29 @@ def test_the_viewport_shows_textures_cut_outs_and_morphs_and_hides_a_mesh(window
     assert hue_at(window, RED) == 0
 
 
+def test_the_viewport_shows_tiling_opacity_and_emission(window_for):
+    project = dressed()
+    window, skin = window_for(project), project.rig.skin
+    window.controller.show_clip("Idle")
+    settle(window)
+    window.controller.run("view.front")
+
+    def dress(**changes):
+        materials = (*skin.materials[:-1], replace(skin.materials[-1], **changes))
+        rig = replace(project.rig, skin=replace(skin, materials=materials))
+        window.controller.edit("Dress", lambda now: replace(now, rig=rig))
+
+    solid = colour_at(window, RED)
+    dress(mappings={COLOUR_MAP: TextureMapping(scale=(2, 1))})
+    assert [hue_at(window, (x, -0.4, 1.55)) for x in (-0.3, -0.1, 0.1, 0.3)] == [0, 1, 0, 1]
+    dress(colour=(1, 1, 1, 0), blends=True)
+    behind = colour_at(window, RED)
+    dress(colour=(1, 1, 1, 0.25), blends=True)
+    assert colour_at(window, RED) == pytest.approx(0.25 * solid + 0.75 * behind, abs=3) and solid[0] > behind[0] + 50
+    dress(emission=(0, 0, 1))
+    assert colour_at(window, RED) == pytest.approx([*solid[:2], 255], abs=3)
+
+
 def test_a_locomotion_set_is_reviewed_exported_and_kept(window_for, qtbot, tmp_path):
     window = window_for(open_biped())
     window.controller.run("clip.locomotion_set")
@@ -55,7 +85,7 @@ def test_a_locomotion_set_is_reviewed_exported_and_kept(window_for, qtbot, tmp_p
     for row, modifier in ((0, Qt.KeyboardModifier.NoModifier), (1, Qt.KeyboardModifier.ShiftModifier)):
         click(dialog.clips.viewport(), dialog.clips.visualItemRect(dialog.clips.item(row)).center(), modifier)
     click(dialog.review)
-    assert [float(dialog.table.topLevelItem(row).text(3)) for row in (0, 1)] == pytest.approx([1.36, 2.35], abs=0.05)
+    assert [float(dialog.table.topLevelItem(row).text(4)) for row in (0, 1)] == pytest.approx([1.36, 2.35], abs=0.05)
     dialog.table.setCurrentItem(dialog.table.topLevelItem(1))
     assert dialog.findings.text() == "Findings of Run: none"
     assert dialog.clips.visualItemRect(dialog.clips.item(1)).top() >= dialog.clips.sizeHintForRow(0)

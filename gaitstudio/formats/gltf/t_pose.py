@@ -83,7 +83,7 @@ def humanoid_of(rig: Rig, motion: Motion) -> Humanoid:
         points = turned(rest_matrices(skeleton)[:, :3, 3], -rig.forward)
         return Humanoid(dict(skeleton.human_bones), points, quat.multiply(quat.from_yaw(-rig.forward), rotations))
     if len(rig.legs) != 2:
-        raise _no_humanoid(f"it has {len(rig.legs)} legs")
+        raise _no_humanoid(f"it needs 2 legs, and has {len(rig.legs)}")
     neutral = neutral_of(rig, motion)
     joints, alignments = _trunk(neutral), {}
     limbs = [_leg(neutral, leg) for leg in rig.legs] + [_arm(neutral, arm) for arm in neutral.parts.arms]
@@ -106,11 +106,12 @@ def _no_humanoid(reason: str) -> GaitError:
 
 
 def _trunk(neutral: Neutral) -> dict[str, int]:
+    """Without an upper chest: players drop the turn of a bone that their avatar lacks, and many lack that one."""
     parts = neutral.parts
     if parts.pelvis is None:
         return {}
     spine = list(parts.spine) or [parts.pelvis]
-    spine = spine if len(spine) <= 3 else [spine[0], spine[len(spine) // 2], spine[-1]]
+    spine = spine if len(spine) <= 2 else [spine[len(spine) // 4], spine[-1]]
     found = dict(zip(TRUNK, (parts.pelvis, *spine), strict=False)) | dict(zip(["neck"], parts.neck, strict=False))
     return found | ({} if parts.head is None else {"head": parts.head})
 

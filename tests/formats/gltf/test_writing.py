@@ -139,3 +139,25 @@ def test_quaternions_do_not_flip_over_two_whole_turns(project, tmp_path):
     channel = next(c for c in animation.channels if (c.target.node, c.target.path) == (1, "rotation"))
     keys = asset.floats(animation.samplers[channel.sampler].output, 4)
     assert_allclose((keys[1:] * keys[:-1]).sum(axis=1), np.cos(np.pi / 20), atol=1e-6)
+
+
+def test_step_keys_stay_stepped_between_the_frames_and_at_another_rate(tmp_path):
+    file = Gltf()
+    times = file.add([[0], [0.25], [0.52], [1]], bounds=True)
+    places = file.add([[0, 100, 0], [100, 100, 0], [300, 100, 0], [0, 100, 0]])
+    file.animate("Block", (1, "translation", times, places), interpolation="STEP")
+    project = opened(tmp_path, "a.glb", file.glb())
+    back = written(project, project.clips["Block"], tmp_path / "out.glb", rate=Fraction(30))
+    frames = np.array([0.249, 0.251, 0.519, 0.521, 0.999, 1]) * 30
+    assert_allclose(track(back, "Hips", "Block", frames)[:, 0], [0, 1, 1, 3, 3, 0], atol=1e-6)
+    assert glb_document((tmp_path / "out.glb").read_bytes())["animations"][0]["samplers"][0]["interpolation"] == "STEP"
+
+
+def test_a_joint_that_both_moves_and_steps_keeps_its_step(project, tmp_path):
+    curves = {
+        "Hips.location.x": dense_curve(np.array([0.0, 10]), np.array([0.0, 1]), Interpolation.CONSTANT),
+        "Hips.location.z": dense_curve(np.array([0.0, 20]), np.array([0.0, 0.2])),
+    }
+    back = written(project, Clip("Both", curves, 0.0, 20.0), tmp_path / "out.glb")
+    places = track(back, "Hips", "Both", np.array([9.5, 9.9, 10]))
+    assert_allclose(places[:, :2], [[0, -0.095], [0, -0.099], [1, -0.1]], atol=1e-4)

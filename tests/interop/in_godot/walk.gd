@@ -27,5 +27,6 @@ func _initialize() -> void:
 		player.advance(1.0 / request.fps)
 		hero.quaternion *= player.get_root_motion_rotation()
 		hero.position += (hero.quaternion * player.get_root_motion_rotation_accumulator().inverse()) * player.get_root_motion_position()
-	print("ANSWER ", JSON.stringify({"places": places, "tracks": tracks, "clips": player.get_animation_list()}))
+	var loops := Array(player.get_animation_list()).filter(func(each): return player.get_animation(each).loop_mode)
+	print("ANSWER ", JSON.stringify({"places": places, "tracks": tracks, "loops": loops}))
 	quit()
