@@ -7,7 +7,7 @@ from gaitstudio.edits.clips import mirror_clip
 from gaitstudio.edits.walks import cycle_for, set_cycle
 from gaitstudio.errors import GaitError
 from gaitstudio.limits import MAX_GAITS
-from gaitstudio.model.gaits import ForcedGait, Gait
+from gaitstudio.model.gaits import ForcedGait, Gait, GaitSet
 from gaitstudio.model.project import Project
 from gaitstudio.model.shot_time import ShotTime
 from gaitstudio.model.walk import Engine, Walk
@@ -49,6 +49,11 @@ def remove_gait(project: Project, walk_name: str, cycle: str) -> Project:
     forced = tuple(each for each in walk.gaits.forced if each.clip != cycle)
     project = _with_gaits(project, walk, cycles=kept, forced=forced)
     return set_cycle(project, walk_name, kept[0].clip) if cycle == walk.clip else project
+
+
+def one_cycle_only(project: Project, walk_name: str) -> Project:
+    """Without the idle and the other cycles. Their clips stay in the project."""
+    return project.with_walk(replace(_unpacked(project, walk_name), gaits=GaitSet()))
 
 
 def set_idle(project: Project, walk_name: str, clip_name: str | None) -> Project:

@@ -15,11 +15,12 @@ STILL = 1e-7
 
 
 def typed_curves(
-    names: list[str], frames: Floats, values: Floats, plants: Floats, leg_length: float, fps: float
+    names: list[str], frames: Floats, values: Floats, plants: Floats, leg_length: float, fps: float, locked: bool = True
 ) -> dict[str, Curve]:
     """EXTREME where each of the (plants, 2) spans starts, JITTER where it ends, and normal keys through the swings.
 
-    `values` is (frames, channels): the location, then the rotation. One that moves in a plant is not typed.
+    `values` is (frames, channels): the location, then the rotation. One that moves in a plant is not typed, except
+    for the location of a foot that is not `locked`.
     """
     held = within_spans(plants, frames)
     edges = runs(held)
@@ -33,7 +34,7 @@ def typed_curves(
     steps, holding = np.diff(values, axis=0), held[1:] & held[:-1]
     typed = np.abs(steps[holding]).max(axis=0, initial=0) < STILL
     typed[:3], typed[3:] = True, typed[3:].all()
-    slopes = sample_slopes(values, holding[:, None] & typed)
+    slopes = sample_slopes(values, holding[:, None] & typed & locked)
     tolerance = TOLERANCE_LEGS * np.where(np.arange(len(names)) < 3, leg_length, 2.0)
     keys = refined_keys(keys, values, slopes, lambda fitted: (np.abs(fitted - values) / tolerance).max(axis=1))
     types = np.where(

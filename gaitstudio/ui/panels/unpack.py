@@ -20,6 +20,7 @@ from gaitstudio.pipeline.preview import Preview
 from gaitstudio.pipeline.run import preview_walk
 from gaitstudio.pipeline.unpack import default_controls, default_stride_share, placement_of, share_for
 from gaitstudio.ui.panels import walk_report as report
+from gaitstudio.ui.panels.walk_actions import STRIDE_SWITCHES
 from gaitstudio.ui.panels.walk_rows import add_root_motion, require_live_walk
 from gaitstudio.ui.tasks import run_with_progress
 from gaitstudio.ui.widgets.bindings import walk_field
@@ -137,10 +138,10 @@ class UnpackPanel(SettingsForm):
             self._placement,
             self._set_placement,
             {FootPlacement.FOOTPRINTS: "On footprints", FootPlacement.AS_KEYED: "As keyed"},
-            enabled=lambda: self._walk.unpack.prevent_slip,
-            visible=single,
+            enabled=lambda: single() and self._walk.unpack.prevent_slip,
             tip="On footprints, stride and cadence adapt to the path. As keyed, every key rides on the root.",
         )
+        self.buttons("walk.one_cycle", visible=lambda: not single())
         self.number(
             "Stride share",
             *field("unpack.stride_share"),
@@ -150,23 +151,16 @@ class UnpackPanel(SettingsForm):
             visible=lambda: not single() or self._placement() is FootPlacement.FOOTPRINTS,
             tip="How much of a change of speed goes into longer steps rather than quicker ones.",
         )
-        for label, name, tip in (
-            ("Prevent slip", "prevent_slip", "Hold each foot from an EXTREME key through its JITTER keys."),
-            ("Sync speed", "sync_speed", "Keep the cycle's own key spacing, whatever the speed of the root."),
-            (
-                "Ignore vertical",
-                "ignore_vertical",
-                "Rising and falling add no distance. Turn off for a ladder or wall.",
-            ),
-            ("Whole frames", "whole_frames", "Put keys on whole frames, except where two would collide."),
-        ):
-            self.check(label, *field(f"unpack.{name}"), tip=tip, visible=None if name == "whole_frames" else single)
+        for name, (label, tip) in STRIDE_SWITCHES.items():
+            self.check(label, *field(f"unpack.{name}"), tip=tip)
 
     @property
     def _cycle(self) -> Clip | None:
         return self.controller.project.clips.get(self._walk.clip or "")
 
     def _placement(self) -> FootPlacement | None:
+        if self._walk.has_gait_set:
+            return FootPlacement.FOOTPRINTS
         return placement_of(self._cycle, self._walk.unpack) if self._cycle else None
 
     def _set_placement(self, project: Project, placement: FootPlacement) -> Project:
@@ -203,7 +197,7 @@ class UnpackPanel(SettingsForm):
         self.compare_button.clicked.connect(self._compare)
         self.add(
             self.compare_button,
-            enabled=lambda: self._preview and self._walk.unpack.prevent_slip and not self._walk.has_gait_set,
+            enabled=lambda: self._preview and self._walk.unpack.prevent_slip,
             tip="Measure the same walk with Prevent slip off. Turn that off to watch it.",
         )
         self.readout("Locking off", self._comparison, visible=self._comparison)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from gaitstudio.controller.actions import Action
 from gaitstudio.controller.controller import Controller
-from gaitstudio.edits import travel
+from gaitstudio.edits import gaits, travel, walks
 from gaitstudio.edits.baking import bake_walk, revert_walk
 from gaitstudio.edits.cycles import analyse_again, derived_cycle
 from gaitstudio.edits.keyed_path import back_to_waypoints, key_path
@@ -15,6 +15,7 @@ from gaitstudio.engines.cycles.extract import measure_gait
 from gaitstudio.model.clip import ClipRole
 from gaitstudio.model.path import RootPath
 from gaitstudio.model.project import Project
+from gaitstudio.model.walk import Engine
 from gaitstudio.ui.panels.range_dialog import ask_cycle_range
 from gaitstudio.ui.tasks import run_with_progress
 from gaitstudio.ui.widgets import dialogs
@@ -37,10 +38,17 @@ _CLIP_JOBS: dict[str, tuple[str, _ClipJob, str]] = {
         "Leave the root still, and let the hips carry this clip's travel.",
     ),
 }
+STRIDE_SWITCHES = {
+    "prevent_slip": ("Prevent slip", "Hold each foot from an EXTREME key through its JITTER keys."),
+    "sync_speed": ("Sync speed", "Keep the cycle's own timing, whatever the speed of the root."),
+    "ignore_vertical": ("Ignore vertical", "Rising and falling add no distance. Turn off for a ladder or wall."),
+    "whole_frames": ("Whole frames", "Put keys on whole frames, except where two would collide."),
+}
 
 
 def install(controller: Controller, window: QWidget | None = None) -> None:
     _add_walk_actions(controller, window)
+    _add_stride_actions(controller)
     _add_path_actions(controller, window)
     for action_id, (title, job, tip) in _CLIP_JOBS.items():
         run = partial(_convert_clip, controller, window, title, job)
@@ -110,6 +118,35 @@ def _add_walk_actions(controller: Controller, window: QWidget | None) -> None:
             tip="Choose which frames of the original clip are the cycle.",
             enabled=lambda: derived_cycle(controller.project, controller.walk) is not None,
         ),
+    )
+
+
+def _add_stride_actions(controller: Controller) -> None:
+    def unpacks() -> bool:
+        return controller.walk is not None and controller.walk.engine == Engine.UNPACK
+
+    def is_on(setting: str) -> bool:
+        return controller.walk is not None and unpacks() and getattr(controller.walk.unpack, setting)
+
+    def toggle(setting: str, title: str) -> None:
+        name, change = controller.session.walk or "", {setting: not is_on(setting)}
+        controller.edit(title, lambda project: walks.set_unpack(project, name, **change))
+
+    def keep_one_cycle() -> None:
+        controller.edit("This Cycle Only", lambda project: gaits.one_cycle_only(project, controller.session.walk or ""))
+
+    add = partial(Action, menu="Walk/Stride", section="stride")
+    for setting, (label, tip) in STRIDE_SWITCHES.items():
+        run, checked = partial(toggle, setting, label.title()), partial(is_on, setting)
+        controller.actions.add(add(f"walk.{setting}", label.title(), run, tip=tip, enabled=unpacks, checked=checked))
+    controller.actions.add(
+        add(
+            "walk.one_cycle",
+            "This Cycle Only",
+            keep_one_cycle,
+            tip="Take the idle and the other gaits out of the walk, so that its feet can be placed as keyed.",
+            enabled=lambda: controller.walk is not None and controller.walk.has_gait_set,
+        )
     )
 
 

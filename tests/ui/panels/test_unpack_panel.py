@@ -13,8 +13,9 @@ from gaitstudio.model.motion import world_positions
 from gaitstudio.model.walk import RootMotion, UnpackSettings
 from gaitstudio.ui.panels.unpack import UnpackPanel
 from gaitstudio.ui.widgets import dialogs
+from gaitstudio.ui.window.palette import matching
 from tests.support.real_input import click, drag, let_go, press
-from tests.support.small_projects import in_cycle, walking_biped
+from tests.support.small_projects import biped_shot, in_cycle, walking_biped
 from tests.support.walk_panels import enter, open_panel, pick, push, settle
 
 
@@ -197,3 +198,20 @@ def test_the_travel_of_a_bake_moves_to_the_root_and_back(panel):
     assert travel() == pytest.approx([hips, hips], abs=0.1)
     push(panel, "walk.travel_to_hips")
     assert travel() == pytest.approx([0, hips], abs=1e-3)
+
+
+def test_a_gait_set_keeps_the_stride_switches_and_is_one_click_from_feet_as_keyed(show):
+    panel = open_panel(show, UnpackPanel, biped_shot()[0])
+    controller = panel.controller
+    controller.show_walk(next(iter(controller.project.walks)))
+    settle(panel)
+    for label in ("Prevent slip", "Sync speed", "Ignore vertical"):
+        push(panel, label)
+    assert controller.walk.unpack == UnpackSettings(prevent_slip=False, sync_speed=True, ignore_vertical=False)
+    for words in ("prevent slip", "sync speed", "ignore vertical"):
+        controller.run(matching(list(controller.actions), words)[0].id)
+    assert controller.walk.unpack == UnpackSettings() and not panel.field("Place feet").isEnabled()
+    push(panel, "walk.one_cycle")
+    assert not controller.walk.has_gait_set and panel.field("Place feet").isEnabled()
+    controller.undo()
+    assert controller.walk.has_gait_set

@@ -8,15 +8,17 @@ import numpy as np
 from gaitstudio.engines.unpack.gait_set.course import Course
 from gaitstudio.engines.unpack.gait_set.members import Member
 from gaitstudio.engines.unpack.pacing import MIN_CADENCE, cadence_on_slope, steepness
-from gaitstudio.maths.arrays import GRAVITY, TINY, Floats, length
+from gaitstudio.maths.arrays import TINY, Floats, length
 from gaitstudio.maths.signals import smooth_cover, smoothed
+from gaitstudio.model.walk import UnpackSettings
+from gaitstudio.rig.size import gravity_for
 
 SPEEDING_SHARE = 0.4  # of a speed-up goes into longer strides
 RUNNING_DUTY, WALKING_DUTY = 0.35, 0.55
 SLOWING_SHARES = 0.8, 0.65  # of a slow-down: a run keeps nearly its cadence, and a walk less of it
 MAX_TURN_RADIANS = np.radians(110), np.radians(60)  # in one stride, on two legs and on more
 MAX_SIDESTEP_LEGS = 0.7  # in one stride, across the way that the cycles travel
-HARD_ACCELERATION, HARD_CADENCE = 0.4 * GRAVITY, 0.25  # under the one, the cadence rises by the other
+HARD_GRAVITIES, HARD_CADENCE = 0.4, 0.25  # under an acceleration of the one, the cadence rises by the other
 MIN_STRIDE_LEGS = 0.25  # below this the feet wait between steps, rather than mark time
 SHUFFLING_DUTY = 0.7  # of any gait whose stride has shrunk to nothing
 MIN_WALKING_DUTY = 0.53  # a hurried walk still has both feet down between steps
@@ -40,9 +42,15 @@ class Cadence:
 
 
 def cadence_of(
-    members: Sequence[Member], weights: Floats, course: Course, share: float | None, leg_length: float, climbs: bool
+    members: Sequence[Member],
+    weights: Floats,
+    course: Course,
+    settings: UnpackSettings,
+    leg_length: float,
+    climbs: bool,
 ) -> Cadence:
-    """`share` is how much of a change of speed goes into the stride, or None for what people do."""
+    """The settings' `stride_share` is None for what people do. `sync_speed` keeps the cycles' own timing."""
+    share = settings.stride_share
     own_rate = weights @ [1 / member.seconds for member in members]
     own_speed = weights @ [member.speed for member in members]
     own_duty = weights @ [[foot.duty for foot in member.feet] for member in members]
@@ -54,7 +62,7 @@ def cadence_of(
         slope = steepness(np.gradient(course.route.position[:, 2]) * course.fps, speed, 2 * radius)
         cadence = cadence_on_slope(cadence, ratio, slope)
     cadence = np.maximum(cadence, MIN_CADENCE) * (
-        1 + HARD_CADENCE * np.minimum(course.acceleration / HARD_ACCELERATION, 1)
+        1 + HARD_CADENCE * np.minimum(course.acceleration / (HARD_GRAVITIES * gravity_for(leg_length)), 1)
     )
 
     bearing = np.arctan2(course.velocity[:, 1], course.velocity[:, 0])
@@ -68,6 +76,8 @@ def cadence_of(
     brisk = smoothed(np.maximum(cadence * own_rate, np.minimum(needed, 2 * own_rate)), radius)
     shortest = np.minimum(MIN_STRIDE_LEGS * leg_length, own_speed / own_rate / 3)
     rate = np.minimum(brisk, smooth_cover(course.effort, 2 * radius) / shortest + TINY)
+    if settings.sync_speed:
+        rate = brisk = own_rate
     stride = np.maximum(speed, np.abs(course.turning) * course.spread) / brisk / (own_speed / own_rate)
     return Cadence(
         rate / course.fps,

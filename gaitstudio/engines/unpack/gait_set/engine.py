@@ -19,7 +19,7 @@ from gaitstudio.engines.unpack.plants import Plants
 from gaitstudio.engines.unpack.trunk import heights_under, trunk_route
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import GRAVITY, Floats, length, runs, turned
+from gaitstudio.maths.arrays import Floats, length, runs, turned
 from gaitstudio.maths.signals import smoothed
 from gaitstudio.model.channels import part_channels, split_channel
 from gaitstudio.model.clip import Clip, ClipRole
@@ -27,6 +27,7 @@ from gaitstudio.model.columns import rotation_channels
 from gaitstudio.model.results import GaitMix, KeyedWalk, Notice, PlacedGait
 from gaitstudio.model.walk import UnpackSettings
 from gaitstudio.rig.holds import within_spans
+from gaitstudio.rig.size import gravity_for
 
 BACKWARDS_RADIANS = np.radians(120)  # a set with no cycle this far from its first plays that one in reverse
 WEIGHT_SHIFT_SHARE = 0.5  # of the way from between the feet to over the standing ones, at a standstill
@@ -94,7 +95,7 @@ def run(
     heights, feet = heights_under(blend.course.route, inputs.ground, homes, leg_length), []
     for index, steps in enumerate(blend.rhythm.steps):
         cancel()
-        feet.append(place_foot(inputs, blend, index, steps, heights[:, index], settings.whole_frames))
+        feet.append(place_foot(inputs, blend, index, steps, heights[:, index], settings))
     plants = [foot.plants for foot in feet]
     route = trunk_route(inputs, blend.course.route, homes, heights, plants)
     cancel()
@@ -114,13 +115,15 @@ def _blend(inputs: UnpackInputs, gaits: PreparedSet, forced: Sequence[Forced], s
     members, leg_length = gaits.members, inputs.cycle.leg_length
     homes = np.array([foot.home for foot in gaits.idle.feet]) * [1, 1, 0]
     longest = max(member.seconds for member in members)
-    course = course_of(inputs.track, gaits.forward, float(length(homes).mean()), leg_length, longest)
+    course = course_of(
+        inputs.track, gaits.forward, float(length(homes).mean()), leg_length, longest, settings.ignore_vertical
+    )
     frames, choice = course.route.frames.clip(*inputs.track.frames[[0, -1]]), np.full(len(course.effort), -1)
     for cycle, first, last in forced:
         choice[(frames >= first) & (frames <= last)] = cycle
     starts = np.array([gait.takeover for gait in gaits.gaits[:-1]])
     weights = mix(members, gaits.rules, starts, course.velocity, course.moving, choice, course.fps)
-    cadence = cadence_of(members, weights, course, settings.stride_share, leg_length, inputs.ground is not None)
+    cadence = cadence_of(members, weights, course, settings, leg_length, inputs.ground is not None)
     rhythm = rhythm_of(course, cadence, homes, leg_length)
     return Blend(gaits.layout, members, gaits.idle, course, weights, cadence, rhythm, leg_length)
 
@@ -151,7 +154,7 @@ def _trunk_curves(blend: Blend, route: RootRoute, shift: Floats) -> dict[str, Cu
 def _speed_notices(blend: Blend, gaits: PreparedSet) -> tuple[Notice, ...]:
     course = blend.course
     frames, speed = course.route.frames[course.shown], length(course.velocity[course.shown])
-    running = speed**2 > RUNNING_FROUDE * GRAVITY * gaits.hip_height
+    running = speed**2 > RUNNING_FROUDE * gravity_for(gaits.hip_height) * gaits.hip_height
     too_fast = blend.cadence.speed[course.shown] > np.where(running, MAX_RUNNING_RATIO, MAX_SPEED_RATIO)
     or_add = ", or add a faster cycle that goes this way" if gaits.takes_cycles else ""
     notices = []

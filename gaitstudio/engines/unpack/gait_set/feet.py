@@ -9,6 +9,7 @@ from gaitstudio.curves.curve import Curve
 from gaitstudio.engines.unpack.gait_set.blend import Blend
 from gaitstudio.engines.unpack.gait_set.members import STAGES
 from gaitstudio.engines.unpack.gait_set.rhythm import Steps
+from gaitstudio.engines.unpack.gait_set.slipping import slip_of
 from gaitstudio.engines.unpack.inputs import UnpackInputs
 from gaitstudio.engines.unpack.pacing import RootRoute
 from gaitstudio.engines.unpack.placers import with_ground
@@ -17,6 +18,7 @@ from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import TINY, UP, Floats, Ints, cross, interpolate_rows, length, smoothstep
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.columns import rotation_channels
+from gaitstudio.model.walk import UnpackSettings
 from gaitstudio.rig.foot_keys import typed_curves
 
 MAX_STANCE_STRETCH = 1.15  # times the ground that the cycles' own stance covers; more would pull the hips down
@@ -35,12 +37,12 @@ class PlacedFoot:
 
 
 def place_foot(
-    inputs: UnpackInputs, blend: Blend, index: int, steps: Steps, heights: Floats, whole: bool
+    inputs: UnpackInputs, blend: Blend, index: int, steps: Steps, heights: Floats, settings: UnpackSettings
 ) -> PlacedFoot:
     """`heights` is the ground under this foot on each frame of the course."""
     course, control = blend.course, blend.layout.feet[index]
     route, first = course.route.at_height(heights), course.route.frames[0]
-    spans = _spans(blend, index, steps, inputs.cycle.leg_length, whole)
+    spans = _spans(blend, index, steps, inputs.cycle.leg_length, settings.whole_frames)
     middles = np.where(
         steps.stands < 0, course.row_at(course.sample(course.distance, spans).mean(axis=1)), steps.stands
     )
@@ -53,14 +55,15 @@ def place_foot(
 
     frames, layout = inputs.track.frames, blend.layout
     pose, undo = foot.pose, quat.inverse(control.rest_rotation)
-    location = (foot.location(inputs.cycle.leg_length) - control.rest_location) @ quat.to_matrix(undo).T
-    names, angles = rotation_channels(
-        layout.trunk.pattern, control.name, quat.multiply(undo, foot.rotation(pose[:, :3]))
-    )
-    channels = part_channels(control.name, "location") + names
-    curves = typed_curves(
-        channels, frames, np.hstack([location, angles]), plants.spans, inputs.cycle.leg_length, float(inputs.track.fps)
-    )
+    places, turns = foot.location(inputs.cycle.leg_length), foot.rotation(pose[:, :3])
+    if not settings.prevent_slip:
+        offsets, twist = slip_of(route, plants, first + middles, frames)
+        places, turns = places + offsets, quat.multiply(quat.from_yaw(twist), turns)
+    location = (places - control.rest_location) @ quat.to_matrix(undo).T
+    names, angles = rotation_channels(layout.trunk.pattern, control.name, quat.multiply(undo, turns))
+    channels, values = part_channels(control.name, "location") + names, np.hstack([location, angles])
+    size, fps = inputs.cycle.leg_length, float(inputs.track.fps)
+    curves = typed_curves(channels, frames, values, plants.spans, size, fps, settings.prevent_slip)
     curves |= layout.toes[index].curves(frames, pose[:, 3:]) | layout.legs[index].curves(frames, foot.leg)
     return PlacedFoot(curves, plants, anchors)
 
