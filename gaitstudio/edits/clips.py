@@ -4,13 +4,17 @@ from dataclasses import replace
 from fractions import Fraction
 from math import isfinite
 
-from gaitstudio.edits.flipping import flipped_curves, flipped_name
+from gaitstudio.edits.contact_sync import with_bake_renewed
+from gaitstudio.edits.flipping import flipped_contacts, flipped_curves, flipped_name
 from gaitstudio.edits.key_selection import with_edited
+from gaitstudio.engines.contacts.syncing import feet_of
 from gaitstudio.errors import GaitError
 from gaitstudio.limits import check_frames
-from gaitstudio.model.clip import DEFAULT_FPS, Clip
+from gaitstudio.model.clip import DEFAULT_FPS, Clip, Marker
 from gaitstudio.model.project import Project, free_name
 from gaitstudio.model.sampling import motion_curves
+from gaitstudio.pipeline.contacts import contact_curves
+from gaitstudio.rig.holds import typed_feet
 from gaitstudio.rig.pose import solve_clip
 
 MIN_FPS, MAX_FPS = 1, 1000
@@ -45,15 +49,21 @@ def mirror_clip(project: Project, name: str) -> tuple[Project, str]:
     rig, clip = project.rig, project.clip(name)
     if clip.role.supporting or not clip.curves:
         raise GaitError(f"{name} is not an animation of the character, so it has no mirror image.")
+    settings, markers = (
+        project.contact_settings,
+        tuple(Marker(each.frame, flipped_name(each.name)) for each in clip.markers),
+    )
+    mirrored = Clip("", {}, clip.start, clip.end, clip.fps, markers=markers, loops=clip.loops)
+    mirrored = replace(mirrored, contacts=flipped_contacts(rig, clip.contacts))
     if clip.soles:
         plain = {channel: clip.curves[channel] for channel in clip.plain_channels}
-        curves = motion_curves(rig.skeleton, solve_clip(rig, clip)) | plain
-        clip = Clip(name, curves, clip.start, clip.end, clip.fps, markers=clip.markers)
-    mirrored = Clip("", {}, clip.start, clip.end, clip.fps, markers=clip.markers)
+        if typed_feet(rig, clip) and feet_of(rig, clip, settings):  # the key types go, so curves say what they said
+            plain = contact_curves(rig, clip, settings) | plain
+        clip = Clip(name, motion_curves(rig.skeleton, solve_clip(rig, clip)) | plain, clip.start, clip.end, clip.fps)
     orders = {flipped_name(target): order for target, order in clip.rotation_orders.items()}
     mirrored = replace(mirrored, rotation_orders=orders)
     active = {channel: curve for channel, curve in clip.curves.items() if channel not in clip.muted}
     mirrored = with_edited(mirrored, flipped_curves(rig, mirrored, active, clip.rotation_orders))
     wanted = flipped_name(name) if flipped_name(name) != name else f"{name}_mirrored"
-    mirrored = replace(mirrored, name=free_name(wanted, project.clips))
+    mirrored = with_bake_renewed(rig, replace(mirrored, name=free_name(wanted, project.clips)), settings)
     return project.with_clip(mirrored), mirrored.name

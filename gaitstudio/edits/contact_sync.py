@@ -58,10 +58,11 @@ def _followed(rig: Rig, old: Clip, edited: Clip, settings: ContactSettings, drag
     moved = _feet_moved(rig, old, clip, feet)
     keyed = [foot for foot in feet if clip.curves.get(foot.curve) not in (None, old.curves.get(foot.curve))]
     if moved and keyed and not typed:  # feet and curves went together, as when all keys are shifted in time
-        clip = replace(clip, contacts=replace(clip.contacts, overrides={}))
-        if is_baked(clip) and not dragging:
-            clip = syncing.with_edits_recorded(rig, clip, clip.contacts.settings or settings)
-        return clip
+        if clip.contacts.overrides == old.contacts.overrides:  # they were left behind
+            clip = replace(clip, contacts=replace(clip.contacts, overrides={}))
+        return clip if dragging else with_bake_renewed(rig, clip, settings)
+    if not typed and _only_trimmed(old, clip, feet):  # detection on a part of it might differ
+        return clip if dragging else with_bake_renewed(rig, clip, settings)
     for foot in feet:
         if typed and _retyped(old, clip, foot):
             clip = syncing.with_curves_from_types(clip, (foot,))
@@ -74,6 +75,26 @@ def _followed(rig: Rig, old: Clip, edited: Clip, settings: ContactSettings, drag
         with suppress(GaitError):
             clip = _with_bake_followed(rig, clip, clip.contacts.settings or settings, typed)
     return clip
+
+
+def with_bake_renewed(rig: Rig, clip: Clip, settings: ContactSettings) -> Clip:
+    """For a clip whose contact curves have gone along with its motion. They stand, and the baked extras follow them."""
+    clip = syncing.with_types_first(rig, clip, settings)
+    if not is_baked(clip):
+        return clip
+    settings = clip.contacts.settings or settings
+    typed = any(is_typed(clip, foot.control) for foot in syncing.feet_of(rig, clip, settings))
+    with suppress(GaitError):  # the panel says what is wrong with the settings
+        clip = clip if typed else syncing.with_edits_recorded(rig, clip, settings)
+        clip = _with_bake_followed(rig, clip, settings, typed)
+    return clip
+
+
+def _only_trimmed(old: Clip, clip: Clip, feet: tuple[Foot, ...]) -> bool:
+    """Whether just the range has changed, to frames that the contact curves speak of."""
+    ends = [clip.curves[foot.curve].frames[[0, -1]] for foot in feet if foot.curve in clip.curves]
+    covered = all(first <= clip.start and clip.end <= last for first, last in ends)
+    return covered and clip.curves is old.curves and (old.start, old.end) != (clip.start, clip.end)
 
 
 def _retyped(old: Clip, clip: Clip, foot: Foot) -> bool:

@@ -13,6 +13,7 @@ from gaitstudio.maths import quat, transform
 from gaitstudio.maths.arrays import Floats, length, level_direction
 from gaitstudio.model.channels import ANGLE_PARTS, AXES, part_channels, resting_value, split_channel
 from gaitstudio.model.clip import Clip
+from gaitstudio.model.contact_settings import ClipContacts
 from gaitstudio.model.motion import rest_matrices
 from gaitstudio.model.rig import Rig
 
@@ -52,6 +53,17 @@ def flipped_curves(rig: Rig, clip: Clip, curves: Mapping[str, Curve], orders: Ma
         turned = _flipped_part(given, part, mirror.axes(target, twin), from_to)
         flipped |= {name: curve for name, curve in zip(part_channels(twin, part), turned, strict=True) if curve}
     return flipped
+
+
+def flipped_contacts(rig: Rig, contacts: ClipContacts) -> ClipContacts:
+    """What a clip remembers of each foot, as the other foot's."""
+    twin = _Mirror(rig).twin
+    return replace(
+        contacts,
+        replaced={twin(name): curve for name, curve in contacts.replaced.items()},
+        marker_names=frozenset(map(flipped_name, contacts.marker_names)),
+        overrides={twin(foot): spans for foot, spans in contacts.overrides.items()},
+    )
 
 
 class _Mirror:

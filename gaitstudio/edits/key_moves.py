@@ -10,6 +10,7 @@ from gaitstudio.curves.curve import Curve, HandleType
 from gaitstudio.curves.handles import is_automatic, place_named
 from gaitstudio.curves.loops import tie_ends
 from gaitstudio.curves.moving import Move, move_keys
+from gaitstudio.curves.reversing import facing_backwards, with_steps_closed
 from gaitstudio.edits.key_selection import (
     Keys,
     check_frame,
@@ -17,10 +18,14 @@ from gaitstudio.edits.key_selection import (
     check_positive,
     check_unlocked,
     chosen_keys,
+    key_mask,
     with_edited,
 )
+from gaitstudio.edits.retime import with_overrides_moved
 from gaitstudio.maths.arrays import Floats, Ints, smoothstep
+from gaitstudio.model.channels import split_channel
 from gaitstudio.model.clip import Clip
+from gaitstudio.rig.holds import closes
 
 PerChannel = float | Mapping[str, float]
 """One number for all channels, or one for each. A channel that is left out has 0."""
@@ -57,7 +62,29 @@ def transform_keys(
         values = _scaled(values, value_scale, for_each_key(value_pivot)) + for_each_key(value_offset)
         return np.floor(frames + 0.5) if whole_frames else frames, values
 
+    if not duplicate and clip.contacts.overrides and _is_whole_motion(clip, keys):
+        clip = with_overrides_moved(
+            clip, lambda frame: frame_pivot + (frame - frame_pivot) * frame_scale + frame_offset
+        )
+    if not duplicate and frame_scale < 0:
+        clip, keys = _facing_backwards(clip, keys)
     return _move(clip, keys, place, (frame_scale, value_scale), duplicate)
+
+
+def _is_whole_motion(clip: Clip, keys: Keys) -> bool:
+    moving = (name for name, curve in clip.curves.items() if split_channel(name).part and not curve.is_level)
+    return all(key_mask(clip.curves[name], keys.get(name)).all() for name in moving)
+
+
+def _facing_backwards(clip: Clip, keys: Keys) -> tuple[Clip, Keys]:
+    """Ready to be mirrored in time, so that a foot is held, and a stepped contact curve is on, for the same poses."""
+    curves, ids = {}, {}
+    for name, curve, chosen in chosen_keys(clip, keys):
+        if not split_channel(name).part:
+            others, curve = curve.ids[~chosen], with_steps_closed(curve, chosen)
+            chosen = ~key_mask(curve, others)
+        curves[name], ids[name] = facing_backwards(curve, chosen, closes(curve)), curve.ids[chosen]
+    return clip.with_curves(curves), ids
 
 
 def duplicate_keys(

@@ -1,5 +1,6 @@
 """Making a whole clip longer or shorter, with everything that counts in its frames."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -7,16 +8,19 @@ import numpy as np
 
 from gaitstudio.curves.curve import SAME_FRAME, Curve, Interpolation, dense_curve
 from gaitstudio.curves.evaluate import evaluate
+from gaitstudio.edits.contact_sync import with_bake_renewed
 from gaitstudio.edits.key_selection import check_frame, check_unlocked
 from gaitstudio.errors import GaitError
 from gaitstudio.limits import check_frames
 from gaitstudio.model.channels import split_channel
 from gaitstudio.model.clip import Clip, ClipRole
+from gaitstudio.model.contact_settings import Override
 from gaitstudio.model.project import Project
 from gaitstudio.model.walk import Engine
 
 MIN_FRAMES = 2
 DECIMALS = 9  # a key that belongs on a whole frame lands exactly on it
+JUST_AFTER_FRAMES = 1e-6
 
 
 def is_cycle(project: Project, clip: Clip) -> bool:
@@ -27,7 +31,7 @@ def is_cycle(project: Project, clip: Clip) -> bool:
 
 
 def retime_clip(project: Project, name: str, frames: float) -> Project:
-    """The same motion over that many frames, from the same first frame."""
+    """The same motion over that many frames, from the same first frame. Cycles that were derived from it follow."""
     clip = project.clip(name)
     check_frame(frames)
     if clip.end <= clip.start or frames < MIN_FRAMES:
@@ -37,23 +41,43 @@ def retime_clip(project: Project, name: str, frames: float) -> Project:
         return project
     check_unlocked(clip, clip.curves)
     stretch = _Stretch(clip.start, frames / (clip.end - clip.start))
-    project = project.with_clip(_retimed(clip, stretch))
+    project = project.with_clip(with_bake_renewed(project.rig, _retimed(clip, stretch), project.contact_settings))
     for walk in project.walks.values():
         if walk.clip == name and walk.unpack.cycle_range:
             unpack = replace(walk.unpack, cycle_range=stretch.span(walk.unpack.cycle_range))
             project = project.with_walk(replace(walk, unpack=unpack))
     for cycle in project.clips.values():
-        if cycle.role == ClipRole.CYCLE and cycle.origin == name and cycle.origin_range:
-            project = project.with_clip(replace(cycle, origin_range=stretch.span(cycle.origin_range)))
+        if cycle.role == ClipRole.CYCLE and cycle.origin == name != cycle.name:
+            length = max(round((cycle.end - cycle.start) * stretch.factor), MIN_FRAMES)
+            project, taken = retime_clip(project, cycle.name, length), cycle.origin_range
+            retimed = replace(project.clip(cycle.name), origin_range=taken and stretch.span(taken))
+            project = project.with_clip(replace(retimed, pristine=cycle.pristine))
     return project
+
+
+def with_overrides_moved(clip: Clip, move: Callable[[float], float]) -> Clip:
+    """The clip with its painted contacts on the frames that `move` takes theirs to. It may reverse time."""
+
+    def moved(each: Override) -> Override:
+        start, stop = move(each.start), move(each.stop)
+        if stop < start:  # it includes its start and not its stop, which have changed places
+            start, stop = stop + JUST_AFTER_FRAMES, start + JUST_AFTER_FRAMES
+        return Override(start, stop, each.planted)
+
+    overrides = {
+        foot: tuple(sorted(map(moved, spans), key=lambda each: each.start))
+        for foot, spans in clip.contacts.overrides.items()
+    }
+    same = overrides == clip.contacts.overrides
+    return clip if same else replace(clip, contacts=replace(clip.contacts, overrides=overrides))
 
 
 class _Stretch:
     def __init__(self, pivot: float, factor: float) -> None:
-        self._pivot, self._factor = pivot, factor
+        self._pivot, self.factor = pivot, factor
 
     def frames(self, frames: Any) -> Any:
-        return np.round(self._pivot + (frames - self._pivot) * self._factor, DECIMALS)
+        return np.round(self._pivot + (frames - self._pivot) * self.factor, DECIMALS)
 
     def frame(self, frame: float) -> float:
         return float(self.frames(frame))
@@ -83,14 +107,11 @@ class _Stretch:
 
 
 def _retimed(clip: Clip, stretch: _Stretch) -> Clip:
-    painted = {
-        foot: tuple(replace(each, start=stretch.frame(each.start), stop=stretch.frame(each.stop)) for each in overrides)
-        for foot, overrides in clip.contacts.overrides.items()
-    }
+    clip = with_overrides_moved(clip, stretch.frame)
     replaced = {name: curve and stretch.curve(name, curve) for name, curve in clip.contacts.replaced.items()}
     return replace(
         clip.with_curves({name: stretch.curve(name, curve) for name, curve in clip.curves.items()}),
         end=stretch.frame(clip.end),
         markers=tuple(replace(marker, frame=stretch.frame(marker.frame)) for marker in clip.markers),
-        contacts=replace(clip.contacts, overrides=painted, replaced=replaced),
+        contacts=replace(clip.contacts, replaced=replaced),
     )

@@ -249,3 +249,19 @@ def test_moving_keys_of_many_long_curves_at_once_leaves_every_other_key_and_plac
         assert list(zip(new.frames, new.values, strict=True)) == sorted(expected.items())
         assert new.frames[np.isin(new.ids, left[name])].tolist() == (old.frames[rows] + offset).tolist()
         check_curve(new)
+
+
+@pytest.mark.parametrize(
+    ("types", "values", "wanted"),
+    [
+        ("EJJ-E", [0, 1, 2, 1, 0], "J-EJJ"),  # a loop whose plant starts on the seam
+        ("JJ-EJ", [0, 1, 2, -1, 0], "JJ-EJ"),  # and one whose plant crosses it
+        ("EJ-EJ", [0, 0, 1, 2, 2], "EJ-EJ"),
+        ("-EJ-J", [0, 1, 1, 2, 3], "--EJ-"),
+    ],
+)
+def test_reversed_keys_hold_the_foot_over_the_same_poses(types, values, wanted):
+    kinds = {"E": E, "J": J, "-": K}
+    clip = Clip("", {"foot.location.y": make_curve(range(5), values, types=[kinds[each] for each in types])})
+    (curve,) = key_moves.mirror_keys(clip, all_keys(clip), frame=2)[0].curves.values()
+    assert curve.types.tolist() == [kinds[each] for each in wanted] and curve.values.tolist() == values[::-1]
