@@ -1,6 +1,7 @@
 """What Godot needs beside a glTF, so that its import leaves the motion as it is."""
 
 import json
+import os
 import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
@@ -50,7 +51,7 @@ def import_file(path: Path, content: bytes) -> dict[Path, bytes]:
     loops = [json.dumps(name, ensure_ascii=False) for name, each in extras.items() if each.get(LOOP) is True]
     beside = path.with_name(f"{path.name}.import")
     try:
-        text = _renewed(beside.read_text("utf-8") if beside.exists() else _NEW, f"{float(fps):.9g}", loops)
+        text = _renewed(beside.read_text("utf-8") if os.path.exists(beside) else _NEW, f"{float(fps):.9g}", loops)
     except (OSError, ValueError, AttributeError, TypeError, StopIteration, RecursionError):
         return {}  # not as Godot or we write it, and so the user's own
     return {} if text is None else {beside: text.encode()}

@@ -134,14 +134,12 @@ def _arm(neutral: Neutral, arm: Arm) -> dict[str, tuple[int, Floats]]:
     if arm.forearm is None:
         return {}
     outwards, wrist = LEFT if arm.side == "l" else -LEFT, arm.chain[-1]
-    upper, lower = _straightened(neutral, arm.chain, outwards, AHEAD)
     fingers = {name: joints for name, joints in arm.fingers.items() if len(joints) > 1}
-    knuckles, hand = (
-        neutral.points[[fingers[name][0] for name in FINGERS if name in fingers and name != "thumb"]],
-        lower,
-    )
-    if len(knuckles) > 1:
-        along, across = knuckles.mean(axis=0) - neutral.points[wrist], knuckles[0] - knuckles[-1]
+    knuckles = [fingers[name][0] for name in FINGERS if name in fingers and name != "thumb"]
+    upper, lower = _straightened(neutral, (*arm.chain, *knuckles[len(knuckles) // 2 :])[:3], outwards, AHEAD)
+    hand, points = lower, neutral.points[knuckles]
+    if arm.hand is not None and len(knuckles) > 1:
+        along, across = points.mean(axis=0) - neutral.points[wrist], points[0] - points[-1]
         if length(cross(along, across)) > TINY:
             hand = quat.multiply(frame_of(outwards, AHEAD), quat.inverse(frame_of(along, across)))
     found = {"UpperArm": (arm.upper, upper), "LowerArm": (arm.forearm, lower), "Hand": (wrist, hand)}
