@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -48,11 +47,6 @@ def recent_files() -> list[Path]:
 def _likely_walk(project: Project) -> str | None:
     """Of a library's many clips, the plainest walk is the one to show first."""
     return min((name for name in project.clips if "walk" in name.casefold()), key=len, default=None)
-
-
-def _on_own_frames(project: Project) -> Project:
-    """In the window, contacts are sampled on a clip's own frames. The commands keep their 30 a second."""
-    return replace(project, contact_settings=replace(project.contact_settings, rate=None))
 
 
 def end_gesture(controller: Controller) -> None:
@@ -114,7 +108,7 @@ class Files:
         return self.may_drop_work() and run_task(
             self._window,
             f"Opening {name}",
-            lambda *_: _on_own_frames(make()),
+            lambda *_: make(),
             show,
             self._controller.failed.emit,
             abandon=True,
@@ -125,7 +119,7 @@ class Files:
 
         def show(opened: Opened) -> None:
             is_project = path.suffix.lower() == PROJECT_SUFFIX
-            project = opened.project if is_project else _on_own_frames(opened.project)
+            project = opened.project
             self._controller.open(
                 project, Document.at(project, path) if is_project else Document(project, name=path.stem)
             )
