@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import zipfile
 import zlib
 from itertools import accumulate, pairwise
@@ -48,7 +49,7 @@ def load_with_view(path: Path | str) -> tuple[Project, View | None]:
     except DecodeError as fault:
         place = f", at {printable(fault.place)[:200]}" if fault.place else ""
         backup = backup_path(path)
-        advice = f"Open its backup, {backup.name}." if backup.exists() else "Open another copy of it."
+        advice = f"Open its backup, {backup.name}." if os.path.exists(backup) else "Open another copy of it."
         raise GaitError(f"{path.name} is damaged{place}: {fault.problem}. {advice}") from None
 
 

@@ -25,6 +25,7 @@ from gaitstudio.model.clip import Clip
 from gaitstudio.model.contact_settings import ContactSettings, FootSetting
 from gaitstudio.model.project import Project
 from gaitstudio.model.source import Source
+from gaitstudio.ui.export.dialog import ExportDialog
 from tests.support.gaits import stride, write_markers
 
 FEET = (FootSetting("LeftFoot", "contact_l"), FootSetting("RightFoot", "contact_r"))
@@ -176,3 +177,14 @@ def test_a_name_that_is_too_long_gets_one_message(line, capsys):
 def test_a_script_is_told_of_a_name_that_is_too_long():
     with pytest.raises(gs.GaitError, match="too long"):
         gs.export(open_biped(), "Walk", "n" * 300 + ".csv")
+
+
+def test_the_window_is_told_of_a_name_that_is_too_long(window_for, monkeypatch):
+    window, shown = window_for(open_biped()), []
+    monkeypatch.setattr("gaitstudio.ui.widgets.dialogs.ask_save_path", lambda *_: Path("n" * 253).absolute())
+    monkeypatch.setattr("gaitstudio.ui.widgets.dialogs.show_error", lambda _, text, *__: shown.append(text))
+    window.controller.run("file.export")
+    dialog = window.findChild(ExportDialog)
+    dialog.export_button.click()
+    assert len(shown) == 1 and "too long" in shown[0] and not os.listdir()
+    dialog.close()

@@ -1,5 +1,6 @@
 """Export, Export Again and Send Back to Blender."""
 
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
@@ -164,7 +165,7 @@ class Exporting:
         if path is None or path.suffix.lower() == suffix:
             return path
         path = path.with_name(path.name + suffix)  # "walk.v2" is a name, and the format was chosen already
-        return path if not path.exists() or _may_replace(parent, [path]) else None
+        return path if not os.path.exists(path) or _may_replace(parent, [path]) else None
 
     def _write_files(self, parent: QWidget, path: Path, render: Callable[[Cancel], dict[Path, bytes]]) -> bool:
         """Files that the save dialog did not name, one for each curve, are not replaced unasked."""
@@ -172,7 +173,7 @@ class Exporting:
         title = f"Writing {path.name}"
         if not run_task(parent, title, lambda cancel, _: render(cancel), files.update, abandon=True):
             return False
-        unasked = [file for file in files if file != path and file.exists()]
+        unasked = [file for file in files if file != path and os.path.exists(file)]
         if unasked and not _may_replace(parent, unasked):
             return False
         project = self._controller.project
