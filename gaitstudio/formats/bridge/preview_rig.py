@@ -140,7 +140,9 @@ def _recognised(bones: dict[str, Bone], skeleton: Skeleton, skin: Skin | None, c
     position[kept] = np.arange(len(kept))
     assert skeleton.tips is not None
     parts = skeleton.rest_location, skeleton.rest_rotation, skeleton.rest_scale, skeleton.tips
-    bare = Skeleton(tuple(skeleton.names[j] for j in kept), position[skeleton.parents[kept]], *(p[kept] for p in parts))
+    location, rotation, scale, tips = (part[kept] for part in parts)
+    names, parents = tuple(skeleton.names[j] for j in kept), position[skeleton.parents[kept]]
+    bare = Skeleton(names, parents, location, rotation, scale, tips)
     found = recognise(bare, skin and replace(skin, slot_joints=position[skin.slot_joints].clip(0)), [clip])
     legs = [
         replace(

@@ -31,7 +31,12 @@ PRESETS = (
         Travel.ROOT,
         unreal=True,
     ),
-    Preset("Unity", ("fbx", "unity"), "Import an FBX with Animated Custom Properties on.", Travel.ROOT),
+    Preset(
+        "Unity",
+        ("fbx", "unity"),
+        "For an FBX, turn Anim. Compression off and Animated Custom Properties on.",
+        Travel.ROOT,
+    ),
     Preset(
         "Godot",
         ("glb", "gltf", "csv"),

@@ -1,5 +1,8 @@
 """The panel's choices for each rig. A linked rig cannot be written to, so its choices are kept on the scene."""
 
+# Blender declares a property as an annotation that is a call.
+# mypy: disable-error-code="valid-type"
+
 from typing import Any
 
 import bpy
