@@ -55,6 +55,14 @@ RenderedResults = list[tuple[BatchResult, dict[str, bytes]]]
 """Each outcome with its files, by the names that they would like."""
 
 
+def result_of(file: Path, baked: Baked) -> BatchResult:
+    analysis = baked.analysis
+    doubts = [warning.text for warning in contact_warnings(analysis)]
+    doubts += [finding.text for finding in rig_findings(analysis.sampling.rig)]
+    doubts += [f"{curve} was there already, and was left alone." for curve in baked.kept]
+    return BatchResult(file, baked.clip.name, statistics(analysis), tuple(doubts))
+
+
 def chosen_clips(project: Project, all_clips: bool, clip: str | None) -> list[str]:
     return (moving_clips(project) if all_clips else []) or [choose_clip(project, clip).name]
 
@@ -92,10 +100,7 @@ def _make(path: Path, options: BatchOptions, cancel: Cancel) -> RenderedResults:
                 files = render_baked(project, [result], Path(own + options.suffix), options.layout, cancel)
             if Extra.EVENTS in options.settings.extras:
                 files[Path(f"{own}_events.csv")] = events_csv(result.analysis)
-            doubts = tuple(warning.text for warning in contact_warnings(result.analysis))
-            doubts += tuple(finding.text for finding in rig_findings(project.rig))
-            doubts += tuple(f"{curve} was there already, and was left alone." for curve in result.kept)
-            outcome = BatchResult(path, name, statistics(result.analysis), doubts)
+            outcome = result_of(path, result)
         except GaitError as error:
             outcome = BatchResult(path, name, error=with_file_name(path, error))
         outcome = replace(outcome, notes=() if made else opened.warnings)

@@ -1,7 +1,7 @@
 """Contact settings, with a rig's joint and curve names, kept as small JSON files."""
 
 import os
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 
 import msgspec
@@ -27,6 +27,8 @@ def preset_path(name: str, folder: Path) -> Path:
 
 
 def preset_bytes(settings: ContactSettings) -> bytes:
+    """Without `detect_again`, which is asked for one bake: a preset must not set the animator's contacts aside."""
+    settings = replace(settings, detect_again=False)
     return msgspec.json.format(msgspec.json.encode(settings, order="deterministic")) + b"\n"
 
 

@@ -1,6 +1,6 @@
 """Contact curves for the clips of a project, and slide removal, which starts from them."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -40,13 +40,6 @@ class Cleaned:
             f"{len(self.plants)} plants; the worst slide went from {before:.1f} mm to {after:.2f} mm; "
             f"no joint moved more than {self.largest_move * 100:.1f} cm"
         )
-
-
-@dataclass(frozen=True, eq=False)
-class BakedClips:
-    project: Project
-    baked: tuple[Baked, ...]
-    refused: tuple[str, ...]  # a message for each clip that could not be baked
 
 
 def bake_contacts(rig: Rig, clip: Clip, settings: ContactSettings, cancel: Cancel = never_cancel) -> Baked:
@@ -106,26 +99,6 @@ def moving_clips(project: Project) -> list[str]:
     return [
         name for name, clip in project.clips.items() if not clip.role.supporting and clip.parts and clip.duration > 0
     ]
-
-
-def bake_clips(
-    project: Project,
-    names: Iterable[str],
-    cancel: Cancel = never_cancel,
-    progress: Callable[[float, str], object] | None = None,
-) -> BakedClips:
-    """With the project's settings. A clip that is refused does not stop the others."""
-    names, baked, refused = list(names), [], []
-    for done, name in enumerate(names):
-        if progress:
-            progress(done / len(names), name)
-        try:
-            baked.append(bake_contacts(project.rig, project.clip(name), project.contact_settings, cancel))
-        except GaitError as error:
-            refused.append(str(error))
-    if baked:
-        project = replace(project, clips={**project.clips, **{each.clip.name: each.clip for each in baked}})
-    return BakedClips(project, tuple(baked), tuple(dict.fromkeys(refused)))
 
 
 def remove_sliding(

@@ -85,3 +85,8 @@ def test_a_damaged_preset_is_named(tmp_path, content):
     (tmp_path / "rig.json").write_bytes(content)
     with pytest.raises(GaitError, match=r"rig\.json"):
         load_preset("rig", tmp_path)
+
+
+def test_a_preset_never_sets_the_animators_contacts_aside(tmp_path):
+    (tmp_path / "lab.json").write_bytes(preset_bytes(ContactSettings(rate=60, detect_again=True)))
+    assert load_preset("lab", tmp_path) == ContactSettings(rate=60)

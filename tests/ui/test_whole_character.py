@@ -110,7 +110,8 @@ def test_export_again_follows_a_rename(window_for, tmp_path):
 
 
 def test_the_rows_of_bake_many_clips_do_not_overlap(window_for, qtbot):
-    dialog = ClipChooser(window_for(open_biped()), ["Jump_up", "Jump_long"], print, print)
+    window = window_for(open_biped())
+    dialog = ClipChooser(window.controller, window)
     with qtbot.waitExposed(dialog):
         dialog.show()
     assert dialog.clips.visualItemRect(dialog.clips.item(1)).top() >= dialog.clips.sizeHintForRow(0)

@@ -1,6 +1,8 @@
 """Contacts for a library of files, with a table of the results."""
 
+import os
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -14,37 +16,30 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLineEdit,
     QListWidget,
-    QPushButton,
     QVBoxLayout,
     QWidget,
 )
 
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.folders import presets_folder
-from gaitstudio.errors import Cancel, GaitError
+from gaitstudio.errors import Cancel
 from gaitstudio.formats.table import FORMATS
-from gaitstudio.jobs import batch, batch_table
+from gaitstudio.jobs import batch
 from gaitstudio.jobs.batch_file import BatchOptions, BatchResult
 from gaitstudio.jobs.contact_presets import load_preset, preset_names
-from gaitstudio.jobs.outputs import write_outputs
 from gaitstudio.model.contact_settings import ContactSettings
-from gaitstudio.ui import theme
-from gaitstudio.ui.contacts.tables import result_row, result_table
+from gaitstudio.ui.contacts.batch_results import BatchResults, dialog_button
 from gaitstudio.ui.tasks import Progress, run_task
-from gaitstudio.ui.widgets import dialogs
 from gaitstudio.ui.widgets.dialogs import plain_label
 
 OUTPUTS = [row for row in FORMATS.values() if row.curves != "none" and row.id != "bridge"]
 OWN_SETTINGS = ("The Contacts panel's", "Defaults, with each rig's own legs")
-MAX_COLUMN_PIXELS = 360
-_COLOURS = {"failed": theme.ERROR, "doubtful": theme.WARNING, "ok": theme.GOOD}
 
 
 class BatchDialog(QDialog):
     def __init__(self, controller: Controller, parent: QWidget) -> None:
         super().__init__(parent)
         self._controller = controller
-        self.outcomes: list[BatchResult] = []
         self.setWindowTitle("Batch Contacts")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setAcceptDrops(True)
@@ -59,34 +54,26 @@ class BatchDialog(QDialog):
         self.preset.addItems([*OWN_SETTINGS, *preset_names(presets_folder())])
         self.all_clips = QCheckBox("All clips of each file")
         self.all_clips.setChecked(True)
-        self.table = result_table(batch_table.COLUMNS)
-        self.table.currentItemChanged.connect(self._show_notes)
-        self.notes = plain_label(wrap=True)
-        self.status = plain_label(
-            "Add files or a folder, or drop them here. Then choose where the results go.", dim=True
-        )
-        self.start, self.save = self._button("Run", self._run), self._button("Save Table…", self._save_table)
+        self.detect_again = QCheckBox("Detect again")
+        self.detect_again.setToolTip("Set aside the contact curves and key types that a clip already has.")
+        hint = "Add files or a folder, or drop them here. Then choose where the results go."
+        self.results = BatchResults(hint, self.reject)
+        self.start = dialog_button("Run", self._run)
         self.start.setProperty("primary", True)
         self._lay_out()
         self._follow()
         self.resize(960, 580)
 
-    def _button(self, title: str, run: object) -> QPushButton:
-        button = QPushButton(title, autoDefault=False)
-        button.setObjectName(title)
-        button.clicked.connect(run)
-        return button
-
     def _lay_out(self) -> None:
-        adding, choices, bottom, top = QVBoxLayout(), QHBoxLayout(), QHBoxLayout(), QGridLayout()
+        adding, choices, top = QVBoxLayout(), QHBoxLayout(), QGridLayout()
         for title, run in (
             ("Add Files…", self._add_files),
             ("Add Folder…", self._add_folder),
             ("Remove", self._remove),
         ):
-            adding.addWidget(self._button(title, run))
+            adding.addWidget(dialog_button(title, run))
         adding.addStretch()
-        for widget in (self.output, plain_label("Settings", dim=True), self.preset, self.all_clips):
+        for widget in (self.output, plain_label("Settings", dim=True), self.preset, self.all_clips, self.detect_again):
             choices.addWidget(widget)
         choices.addStretch()
         top.addWidget(plain_label("Read", dim=True), 0, 0, Qt.AlignmentFlag.AlignTop)
@@ -94,18 +81,13 @@ class BatchDialog(QDialog):
         top.addLayout(adding, 0, 2)
         top.addWidget(plain_label("Write to", dim=True), 1, 0)
         top.addWidget(self.folder, 1, 1)
-        top.addWidget(self._button("Choose…", self._choose_folder), 1, 2)
+        top.addWidget(dialog_button("Choose…", self._choose_folder), 1, 2)
         top.addWidget(plain_label("As", dim=True), 2, 0)
         top.addLayout(choices, 2, 1)
         top.addWidget(self.start, 2, 2)
-        bottom.addWidget(self.status, 1)
-        bottom.addWidget(self.save)
-        bottom.addWidget(self._button("Close", self.reject))
         layout = QVBoxLayout(self)
         layout.addLayout(top)
-        layout.addWidget(self.table, 1)
-        layout.addWidget(self.notes)
-        layout.addLayout(bottom)
+        layout.addWidget(self.results, 1)
 
     @property
     def paths(self) -> list[Path]:
@@ -116,7 +98,7 @@ class BatchDialog(QDialog):
         self.inputs.addItems([str(path) for path in paths if path and Path(path) not in known])
         if self.paths and not self.folder.text():
             first = self.paths[0]
-            self.folder.setText(str((first if first.is_dir() else first.parent) / "contacts"))
+            self.folder.setText(str((first if os.path.isdir(first) else first.parent) / "contacts"))
         self._follow()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -146,7 +128,6 @@ class BatchDialog(QDialog):
 
     def _follow(self) -> None:
         self.start.setEnabled(bool(self.inputs.count() and self.folder.text().strip()))
-        self.save.setEnabled(bool(self.outcomes))
 
     def _run(self) -> None:
         paths, folder = self.paths, Path(self.folder.text().strip()).expanduser()
@@ -157,12 +138,14 @@ class BatchDialog(QDialog):
         )
         row, all_clips = OUTPUTS[self.output.currentIndex()], self.all_clips.isChecked()
         suffix, layout = row.suffixes[0], row.layout or "samples"
+        detect_again = self.detect_again.isChecked()
         finished: list[BatchResult] = []
 
         def work(cancel: Cancel, progress: Progress) -> None:
             settings = (
                 (own, ContactSettings())[choice] if choice < len(OWN_SETTINGS) else load_preset(name, presets_folder())
             )
+            settings = replace(settings, detect_again=detect_again)
             files = batch.files_in(paths, folder)
 
             def advance(done: int, outcomes: list[BatchResult]) -> None:
@@ -172,27 +155,4 @@ class BatchDialog(QDialog):
             batch.run_batch(files, folder, BatchOptions(settings, suffix, layout, all_clips), None, cancel, advance)
 
         whole = run_task(self, "Baking contacts", work)
-        self.outcomes = sorted(finished, key=lambda outcome: outcome.rank)
-        self.table.clear()
-        for cells in map(batch_table.result_cells, self.outcomes):
-            self.table.addTopLevelItem(result_row(cells, {0: _COLOURS[cells[0]]}))
-        for column in range(len(batch_table.COLUMNS)):
-            self.table.resizeColumnToContents(column)
-            self.table.setColumnWidth(column, min(self.table.columnWidth(column) + 6, MAX_COLUMN_PIXELS))
-        if first := self.table.topLevelItem(0):
-            self.table.setCurrentItem(first)
-        self.status.setText(("" if whole else "Stopped early: ") + batch_table.tally(self.outcomes))
-        self._follow()
-
-    def _show_notes(self) -> None:
-        """In full, as the table has room for only their beginning."""
-        row = self.table.currentItem()
-        notes, written = (row.text(batch_table.COLUMNS.index(name)) if row else "" for name in ("Notes", "Written"))
-        self.notes.setText(notes or (f"Wrote {written}" if written else ""))
-
-    def _save_table(self) -> None:
-        if path := dialogs.ask_save_path(self, "Save Table", "CSV (*.csv)", "contacts_report.csv"):
-            try:
-                self.notes.setText(" ".join(write_outputs({path: batch_table.results_csv(self.outcomes)})))
-            except GaitError as error:
-                dialogs.show_error(self, str(error))
+        self.results.fill(finished, "{}" if whole else "Stopped early: {}")

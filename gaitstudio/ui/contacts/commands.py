@@ -1,6 +1,6 @@
 """The contact commands, for the menus, the palette and the panel's buttons."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
@@ -11,14 +11,14 @@ from gaitstudio.controller.controller import Controller
 from gaitstudio.edits.contacts import contacts_to_key_types, detect_again, has_own_contacts, revert_contacts
 from gaitstudio.engines.contacts.analysis import analyse
 from gaitstudio.engines.contacts.bake import is_baked
-from gaitstudio.engines.contacts.report import contact_warnings, statistics
-from gaitstudio.errors import Cancel, GaitError
+from gaitstudio.engines.contacts.report import statistics
+from gaitstudio.errors import Cancel
 from gaitstudio.formats.safe_write import safe_file_name
 from gaitstudio.jobs.contact_files import events_csv
 from gaitstudio.jobs.outputs import write_outputs
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project, free_name
-from gaitstudio.pipeline.contacts import CLEAN_SUFFIX, Cleaned, bake_clips, moving_clips, remove_sliding
+from gaitstudio.pipeline.contacts import CLEAN_SUFFIX, Cleaned, bake_contacts, remove_sliding
 from gaitstudio.rig.holds import typed_feet
 from gaitstudio.ui.contacts.batch_dialog import BatchDialog
 from gaitstudio.ui.contacts.clip_chooser import ClipChooser
@@ -58,7 +58,7 @@ class _Commands:
             action(
                 "bake",
                 "Bake Contacts",
-                lambda: self._bake([self._clip.name]),
+                self._bake,
                 "bake",
                 "Put the contact curves on this clip.",
                 has_motion,
@@ -66,7 +66,7 @@ class _Commands:
             action(
                 "revert",
                 "Revert Contacts",
-                lambda: self._revert([self._clip.name]),
+                self._revert,
                 "bake",
                 "Remove the baked curves, and bring back any that they replaced.",
                 lambda: controller.clip and is_baked(controller.clip),
@@ -137,39 +137,27 @@ class _Commands:
     def _window(self) -> QWidget:
         return self._widget.window()
 
-    def _bake(self, names: Sequence[str]) -> None:
-        controller, project = self._controller, self._controller.project
+    def _bake(self) -> None:
+        controller, project, clip = self._controller, self._controller.project, self._clip
 
-        def work(cancel: Cancel, progress: Progress) -> tuple[Project, str, tuple[str, ...]]:
-            result = bake_clips(project, names, cancel, progress)
-            if not result.baked:
-                raise GaitError("\n".join(result.refused))
-            kept = sorted({name for each in result.baked for name in each.kept})
-            notes = [f"Left alone, as they are there already: {', '.join(kept)}."] if kept else []
-            if len(names) == 1:
-                only = result.baked[0]
-                notes += [f"Baked {', '.join(only.written)}: {statistics(only.analysis)}"] if only.written else []
-            else:
-                doubtful = [each.clip.name for each in result.baked if contact_warnings(each.analysis)]
-                notes += [f"Baked {len(result.baked)} clips."] + [f"Doubtful: {', '.join(doubtful)}."] * bool(doubtful)
-            wrote = any(each.written for each in result.baked)
-            return result.project if wrote else project, " ".join(notes), result.refused
+        def work(cancel: Cancel, progress: Progress) -> tuple[Project, str]:
+            baked = bake_contacts(project.rig, clip, project.contact_settings, cancel)
+            notes = [f"Left alone, as they are there already: {', '.join(sorted(baked.kept))}."] if baked.kept else []
+            notes += [f"Baked {', '.join(baked.written)}: {statistics(baked.analysis)}"] if baked.written else []
+            return project.with_clip(baked.clip) if baked.written else project, " ".join(notes)
 
-        def done(result: tuple[Project, str, tuple[str, ...]]) -> None:
-            baked, report, refused = result
+        def done(result: tuple[Project, str]) -> None:
+            baked, report = result
             controller.edit("Bake Contacts", lambda _: baked)
             controller.message.emit(report)
-            if refused:
-                controller.failed.emit("\n".join(["The other clips were baked, but not these.", *refused[:10]]))
 
         run_task(self._window, "Baking contacts", work, done, controller.failed.emit, abandon=True)
 
-    def _revert(self, names: Sequence[str]) -> None:
-        self._controller.edit("Revert Contacts", lambda project: revert_contacts(project, names))
+    def _revert(self) -> None:
+        self._controller.edit("Revert Contacts", lambda project: revert_contacts(project, [self._clip.name]))
 
     def _choose_clips(self) -> None:
-        names = moving_clips(self._controller.project)
-        ClipChooser(self._window, names, self._bake, self._revert).open()
+        ClipChooser(self._controller, self._window).open()
 
     def _batch(self) -> None:
         BatchDialog(self._controller, self._window).open()

@@ -11,9 +11,10 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QInputDialog
 
+import gaitstudio as gs
 from gaitstudio.controller import contact_watch
 from gaitstudio.controller.controller import Controller
-from gaitstudio.curves.curve import KeyType
+from gaitstudio.curves.curve import KeyType, dense_curve
 from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.edits.key_selection import all_keys
 from gaitstudio.edits.keys import set_key_type
@@ -226,12 +227,49 @@ def test_one_click_cures_a_flat_curve(panel_for):
     assert not panel.diagnosis.isVisible()
 
 
-def test_many_clips_are_baked_in_one_step(panel_for):
-    panel = panel_for(open_biped())
+def test_many_clips_are_baked_in_one_step_with_a_row_for_each(panel_for):
+    biped = open_biped()
+    walk = biped.clips["Walk"]
+    held = {"contact_l": dense_curve(np.array([walk.start, walk.end]), np.ones(2))}
+    endless = replace(walk, name="Endless", end=1e9)
+    panel = panel_for(biped.with_clip(replace(walk.with_curves(held), locked=frozenset(held))).with_clip(endless))
+    controller = panel.controller
     click(button(panel, "contacts.bake_many"))
-    click(panel.findChild(ClipChooser).bake)
-    assert all("contact_r" in clip.curves for clip in panel.controller.project.clips.values())
-    assert panel.controller.history.position == 1
+    dialog = panel.findChild(ClipChooser)
+    assert not dialog.revert.isEnabled()
+    click(dialog.bake)
+    table = dialog.results.table
+    rows = [(table.topLevelItem(row).text(0), table.topLevelItem(row).text(2)) for row in range(4)]
+    assert rows == [("failed", "Endless"), ("doubtful", "Walk"), ("ok", "Run"), ("ok", "Idle")]
+    assert dialog.results.notes.text().startswith("Endless") and "left alone" in table.topLevelItem(1).text(8)
+    assert [name for name, clip in controller.project.clips.items() if "contact_r" not in clip.curves] == ["Endless"]
+    assert controller.history.position == 1
+
+    dialog.clips.clearSelection()
+    dialog.clips.findItems("Idle", Qt.MatchFlag.MatchExactly)[0].setSelected(True)
+    click(dialog.revert)
+    assert "contact_r" not in controller.project.clips["Idle"].curves and table.topLevelItemCount() == 3
+    place = table.visualItemRect(table.topLevelItem(2)).center()
+    for send in (QTest.mouseClick, QTest.mouseDClick):
+        send(table.viewport(), Qt.MouseButton.LeftButton, pos=place)
+    assert controller.clip.name == "Run" and not panel.findChild(ClipChooser).isVisible()
+
+
+@pytest.mark.parametrize("again", [False, True])
+def test_a_batch_keeps_a_files_own_contacts_unless_told_to_detect_again(panel_for, tmp_path, again):
+    biped = open_biped()
+    walk = biped.clips["Walk"]
+    held = walk.with_curves({"contact_l": dense_curve(np.array([walk.start, walk.end]), np.ones(2))})
+    gs.export(biped, held, tmp_path / "held.glb", alone=True)
+    panel = panel_for(biped)
+    click(button(panel, "contacts.batch"))
+    dialog = panel.findChild(BatchDialog)
+    dialog.add([tmp_path])
+    dialog.detect_again.setChecked(again)
+    click(dialog.start)
+    share = np.genfromtxt(tmp_path / "contacts/held.csv", delimiter=",", names=True)["contact_l"].mean()
+    assert 0.5 < share < 0.7 if again else share == 1
+    dialog.close()
 
 
 def test_cleaning_adds_a_clip_and_shows_the_slide_before_and_after(panel_for):
@@ -261,8 +299,8 @@ def test_a_batch_lists_the_failure_first(panel_for, tmp_path):
     dialog = panel.findChild(BatchDialog)
     dialog.add([tmp_path])
     click(dialog.start)
-    assert [dialog.table.topLevelItem(row).text(0) for row in range(4)] == ["failed", "ok", "ok", "ok"]
-    assert dialog.notes.text().startswith("torn.bvh")
+    assert [dialog.results.table.topLevelItem(row).text(0) for row in range(4)] == ["failed", "ok", "ok", "ok"]
+    assert dialog.results.notes.text().startswith("torn.bvh")
     assert len(list((tmp_path / "contacts").glob("*.csv"))) == 3
     dialog.close()
 
