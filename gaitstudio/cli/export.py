@@ -24,11 +24,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--root-motion",
         type=Travel,
         choices=list(Travel),
-        default=Travel.AS_IS,
-        help="what carries the travel; root adds a root bone if there is none (default: none, as in the clip)",
+        help="what carries the travel; root adds a root bone if there is none (default: none, or root with --unreal)",
     )
     parser.add_argument("--alone", action="store_true", help="leave out the other clips of a glTF")
     parser.add_argument("--godot", action="store_true", help="write Godot's import settings beside a glTF")
+    parser.add_argument("--unreal", action="store_true", help="write an FBX as Unreal's importers need it")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -41,8 +41,9 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.all_clips:
         clips += [clip for clip in project.clips.values() if clip is not clips[0] and not clip.role.supporting]
     curves = tuple(arguments.curve) if arguments.curve else None
-    chosen = ExportSettings(arguments.layout, arguments.rate, arguments.range, curves, arguments.root_motion)
-    chosen = replace(chosen, alone=arguments.alone, godot=arguments.godot)
+    travel = arguments.root_motion or (Travel.ROOT if arguments.unreal else Travel.AS_IS)
+    chosen = ExportSettings(arguments.layout, arguments.rate, arguments.range, curves, travel)
+    chosen = replace(chosen, alone=arguments.alone, godot=arguments.godot, unreal=arguments.unreal)
     with progress("Exporting") as report:
         files = render_all(project, clips, arguments.output, chosen, report)
     options.write_output(arguments, files)

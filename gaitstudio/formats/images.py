@@ -101,10 +101,6 @@ def texture_warning(name: str, content: bytes) -> str | None:
     return None
 
 
-def missing_text(name: str) -> str:
-    return texture_warning(name, b"") or ""
-
-
 def as_png_or_jpeg(content: bytes) -> bytes:
     """The two kinds that every program reads. Nothing if it cannot be decoded."""
     if mime_type(content) in ("image/png", "image/jpeg"):

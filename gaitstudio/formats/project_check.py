@@ -36,6 +36,8 @@ def check_project(project: Project) -> None:
             "/source",
             "its unit or axis is wrong",
         )
+        if project.source.static_meshes is not None:
+            _check_skin(project.source.static_meshes, 1, "/source/static_meshes")
 
 
 def _require(holds: object, place: str, problem: str) -> None:
@@ -67,11 +69,11 @@ def _check_rig(rig: Rig) -> None:
     joints += [*skeleton.human_bones.values(), *(joint for arm in rig.arms or () for joint in arm.joints)]
     _require(all(joint is None or 0 <= joint < count for joint in joints), "/rig", "it uses a joint that is not there")
     if rig.skin is not None:
-        _check_skin(rig.skin, count)
+        _check_skin(rig.skin, count, "/rig/skin")
 
 
-def _check_skin(skin: Skin, joints: int) -> None:
-    count, slots, place = len(skin.vertices), len(skin.slot_joints), "/rig/skin"
+def _check_skin(skin: Skin, joints: int, place: str) -> None:
+    count, slots = len(skin.vertices), len(skin.slot_joints)
     _check_mesh(skin.vertices, skin.triangles, place)
     _shaped(
         place,
@@ -79,7 +81,8 @@ def _check_skin(skin: Skin, joints: int) -> None:
         (skin.colours, (count, 3)),
         (skin.slots, (count, max(skin.slots.shape[-1] // 4, 1) * 4)),
         (skin.weights, skin.slots.shape),
-        (skin.uvs, (count, 2)),
+        (skin.paint, (count, 4)),
+        *((uvs, (count, 2)) for uvs in skin.uv_sets),
         *((morph.offsets, (*morph.vertices.shape[:1], 3)) for morph in skin.morphs),
     )
     parts = [part for part, _ in skin.part_ranges()]
@@ -91,6 +94,11 @@ def _check_skin(skin: Skin, joints: int) -> None:
         place,
         "it uses a material, an image or a vertex that is not there",
     )
+    if (polygons := skin.polygons) is not None:
+        sizes = polygons.sizes.ravel()
+        _shaped(place, (polygons.sizes, sizes.shape), (polygons.corners, (sizes.sum(),)), (polygons.points, (count,)))
+        fit = bool((sizes > 2).all()) and (sizes - 2).sum() == len(skin.triangles) and _below(polygons.corners, count)
+        _require(fit, place, "its polygons do not match its triangles")
     _shaped(place, (skin.slot_joints, (slots,)), (skin.inverse_bind, (slots, 4, 4)))
     _require(_below(skin.slots, slots) and _below(skin.slot_joints, joints), place, "it uses a joint that is not there")
 

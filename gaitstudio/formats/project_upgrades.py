@@ -38,5 +38,14 @@ def _merge_root_motions(project: dict[str, Any], _: Store) -> None:
             walk["root_motion"] = "NONE"
 
 
-UPGRADES: dict[int, tuple[Step, ...]] = {1: (_lean_into_follow_through, _merge_root_motions)}
+def _place_each_map(project: dict[str, Any], _: Store) -> None:
+    """Version 1 clamped all of a material's maps or none, and an emission map had no factor."""
+    for material in ((project.get("rig") or {}).get("skin") or {}).get("materials", ()):
+        if material.pop("clamped", False):
+            material["mappings"] = {role: {"wrap": ["CLAMP", "CLAMP"]} for role in material.get("maps", ())}
+        if "emission" in material.get("maps", ()):
+            material["emission"] = [1.0, 1.0, 1.0]
+
+
+UPGRADES: dict[int, tuple[Step, ...]] = {1: (_lean_into_follow_through, _merge_root_motions, _place_each_map)}
 """The steps that lead from each version to the next."""

@@ -9,6 +9,7 @@ from gaitstudio.curves.curve import Curve, Interpolation
 from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.rates import FRAME_TOLERANCE
+from gaitstudio.formats.steps import Samples
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.limits import check_frames
 from gaitstudio.maths.arrays import Bools, Floats
@@ -37,6 +38,12 @@ def key_frames(clip: Clip, options: ExportSettings, joints: int = 1) -> Floats:
     """For a format whose keys state their times: the samples, and the end where it lies between two."""
     grid, end = _grid(clip, options, joints)
     return grid if end is None else np.append(grid, end)
+
+
+def pose_samples(clip: Clip, frames: Floats) -> Samples:
+    """Where to solve the pose, so that its steps stay sharp."""
+    heard = clip.curves.keys() - clip.plain_channels - clip.muted
+    return Samples.of((clip.curves[name] for name in heard), frames)
 
 
 def evenly_spaced(frames: Floats) -> Floats:

@@ -10,12 +10,14 @@ from gaitstudio.errors import GaitError
 from gaitstudio.formats.images import find_image, image_file_name, read_image
 from gaitstudio.formats.table import FORMATS
 from gaitstudio.formats.types import ReadOptions
+from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project
-from gaitstudio.model.skin import SKIN_VERSION
+from gaitstudio.model.skin import SKIN_VERSION, Skin
 
 
 def missing_textures(project: Project) -> list[str]:
-    return [image.name for image in project.rig.skin.images if not image.content] if project.rig.skin else []
+    skins = project.rig.skin, project.source and project.source.static_meshes
+    return list(dict.fromkeys(image.name for skin in skins if skin for image in skin.images if not image.content))
 
 
 def locate_textures(project: Project, chosen: Path) -> Project:
@@ -28,11 +30,17 @@ def locate_textures(project: Project, chosen: Path) -> Project:
 
 
 def _with_images(project: Project, found: Mapping[str, bytes]) -> Project:
-    skin, source = project.rig.skin, project.source
-    assert skin is not None
-    images = tuple(replace(image, content=image.content or found.get(image.name, b"")) for image in skin.images)
-    source = source and replace(source, attachments={**source.attachments, **found})
-    return replace(project, rig=replace(project.rig, skin=replace(skin, images=images)), source=source)
+    def filled(skin: Skin | None) -> Skin | None:
+        own = (
+            replace(each, content=each.content or found.get(each.name, b"")) for each in (skin.images if skin else ())
+        )
+        return skin and replace(skin, images=tuple(own))
+
+    if source := project.source:
+        source = replace(
+            source, attachments={**source.attachments, **found}, static_meshes=filled(source.static_meshes)
+        )
+    return replace(project, rig=replace(project.rig, skin=filled(project.rig.skin)), source=source)
 
 
 def with_source_surface(project: Project) -> Project:
@@ -55,5 +63,15 @@ def with_source_surface(project: Project) -> Project:
         return project
     skin = replace(read.skin, slot_joints=joints[read.skin.slot_joints])
     stated = {bone: int(joints[joint]) for bone, joint in read.skeleton.human_bones.items()}
+    # Shapes such as `Brow.L` were once read without their first word, and their curves were named after them.
+    names = {old.channel: new.channel for old, new in zip(rig.skin.morphs, skin.morphs, strict=False)}
+    if len(rig.skin.morphs) == len(skin.morphs) and list(names) != list(names.values()):
+        project = replace(project, clips={name: _renamed(clip, names) for name, clip in project.clips.items()})
     rig = replace(rig, skin=skin, skeleton=replace(rig.skeleton, human_bones=stated))
     return replace(project, rig=rig, source=replace(source, static_meshes=read.source.static_meshes))
+
+
+def _renamed(clip: Clip, names: Mapping[str, str]) -> Clip:
+    muted, locked = (frozenset(names.get(name, name) for name in each) for each in (clip.muted, clip.locked))
+    curves = {names.get(name, name): curve for name, curve in clip.curves.items()}
+    return replace(clip, curves=curves, muted=muted, locked=locked)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import TINY, Floats, cross, dot, length
+from gaitstudio.maths.arrays import TINY, Floats, cross, dot, length, unit
 
 
 def compose(location: Floats, rotation: Floats, scale: Floats | None = None) -> Floats:
@@ -27,3 +27,11 @@ def decompose(matrices: Floats) -> tuple[Floats, Floats, Floats]:
 
 def apply(matrices: Floats, points: Floats) -> Floats:
     return np.einsum("...ab,...b->...a", matrices[..., :3, :3], points) + matrices[..., :3, 3]
+
+
+def turned_normals(matrices: Floats, normals: Floats) -> Floats:
+    """Those of a surface that the (..., 4, 4) matrices move, stretch or mirror."""
+    x, y, z = (matrices[..., :3, axis] for axis in range(3))
+    turned = cross(y, z) * normals[..., :1] + cross(z, x) * normals[..., 1:2] + cross(x, y) * normals[..., 2:]
+    volume = dot(x, cross(y, z))[..., None]
+    return unit(turned / np.where(volume == 0, 1.0, volume))

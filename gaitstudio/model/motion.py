@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from gaitstudio.maths import quat, transform
-from gaitstudio.maths.arrays import Floats, Ints, freeze_arrays, interpolate_rows
+from gaitstudio.maths.arrays import TINY, Floats, Ints, freeze_arrays, interpolate_rows
 from gaitstudio.model.clip import DEFAULT_FPS
 from gaitstudio.model.skeleton import Skeleton
 
@@ -68,6 +68,21 @@ def with_ancestors(skeleton: Skeleton, joints: Iterable[int]) -> list[int]:
     return sorted(needed)
 
 
+def passed_scales(skeleton: Skeleton, motion: Motion, joints: Iterable[int]) -> dict[int, Floats]:
+    """(frames, 3) for each unsheared joint: the scale that its parent passes on to it, axis by axis.
+
+    Empty if every scale is even, where it makes no difference. `joints` include their ancestors, parents first.
+    """
+    scale, found = motion.scale, dict[int, Floats]()
+    if not skeleton.unsheared or ((scale[..., 0] == scale[..., 1]).all() and (scale[..., 0] == scale[..., 2]).all()):
+        return found
+    for joint in joints:
+        if (parent := int(skeleton.parents[joint])) >= 0 and skeleton.names[joint] in skeleton.unsheared:
+            passed = scale[:, parent] * found.get(parent, 1.0)
+            found[joint] = np.where(np.abs(passed) < TINY, TINY, passed)
+    return found
+
+
 def world_matrices(skeleton: Skeleton, motion: Motion, joints: Sequence[int] | None = None) -> Floats:
     """(frames, joints, 4, 4). Naming the joints that matter saves the work on the others."""
     needed = list(range(len(skeleton))) if joints is None else with_ancestors(skeleton, joints)
@@ -75,6 +90,8 @@ def world_matrices(skeleton: Skeleton, motion: Motion, joints: Sequence[int] | N
     world = transform.compose(
         *(part.swapaxes(0, 1)[needed] for part in (motion.location, motion.rotation, motion.scale))
     )
+    for joint, scale in passed_scales(skeleton, motion, needed).items():
+        world[row[joint], :, :3, :3] *= scale[:, None, :] / scale[:, :, None]
     for index, parent in enumerate(skeleton.parents[needed].tolist()):
         if parent >= 0:
             world[index] = world[row[parent]] @ world[index]

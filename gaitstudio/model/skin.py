@@ -62,7 +62,6 @@ class Material:
     maps: Mapping[str, int] = field(default_factory=dict)  # indices of the skin's images, by what they give
     cutoff: float = 0.0  # what is less opaque than this is cut out
     blends: bool = False  # in an engine it is see-through, rather than cut out
-    clamped: bool = False  # its textures do not repeat
     roughness: float = 0.8
     metallic: float = 0.0
     emission: tuple[float, float, float] = (0.0, 0.0, 0.0)  # linear; may exceed 1
@@ -152,7 +151,7 @@ class Skin:
     morphs: tuple[Morph, ...] = ()
     more_uvs: tuple[Floats, ...] = ()  # the second set and those after it
     paint: Floats | None = None  # (vertices, 4), float32: the vertices' own colours, sRGB with opacity; else white
-    polygons: Polygons | None = None  # None where the source has only triangles
+    polygons: Polygons | None = None  # None where the format has only triangles
     version: int = 0  # the `SKIN_VERSION` of the reader that made it
 
     def __post_init__(self) -> None:

@@ -2,7 +2,9 @@
 
 import struct
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -17,14 +19,16 @@ FOOTER_MAGIC = bytes.fromhex("f85a8c6adef5d97eece90ce3758f290b")
 END_OF_LIST = bytes(13)
 ALWAYS_A_LIST = ("AnimationStack", "AnimationLayer")  # Autodesk's reader drops these if they end without one
 MIN_DEFLATE_BYTES = 128  # bytes; smaller arrays grow when deflated
-ARRAY_CODES = {"float32": b"f", "float64": b"d", "int32": b"i", "int64": b"l"}
+ARRAY_CODES = {np.dtype("<f4"): b"f", np.dtype("<f8"): b"d", np.dtype("<i4"): b"i", np.dtype("<i8"): b"l"}
+_HEAD, _END, _ARRAY = struct.Struct("<IIIB"), struct.Struct("<I"), struct.Struct("<cIII")
+_INT, _LONG, _DOUBLE, _SIZED = (struct.Struct(f"<c{code}") for code in "iqdI")
 
 
 class Long(int):
     """A 64-bit integer: an id or a time. A plain int is written in 32 bits."""
 
 
-@dataclass
+@dataclass(slots=True)
 class Element:
     name: str
     values: tuple[Any, ...] = ()
@@ -48,37 +52,51 @@ class Element:
 
 def encode(document: Element) -> bytes:
     out = bytearray(MAGIC + struct.pack("<I", VERSION))
-    for element in document.children:
-        _write(out, element)
+    _write(out, document.children, _encoders())
     out += END_OF_LIST + FOOTER_ID + bytes(4)
     out += bytes(16 - len(out) % 16)
     return bytes(out + struct.pack("<I", VERSION) + bytes(120) + FOOTER_MAGIC)
 
 
-def _write(out: bytearray, element: Element) -> None:
-    start, name = len(out), element.name.encode()
-    values = b"".join(map(_value, element.values))
-    out += struct.pack("<IIIB", 0, len(element.values), len(values), len(name)) + name + values
-    for child in element.children:
-        _write(out, child)
-    if element.children or not element.values or element.name in ALWAYS_A_LIST:
-        out += END_OF_LIST
-    struct.pack_into("<I", out, start, len(out))
+def _write(out: bytearray, elements: list[Element], encoders: dict[type, Callable[[Any], bytes]]) -> None:
+    for element in elements:
+        start, name = len(out), element.name.encode()
+        values = b"".join([encoders[type(value)](value) for value in element.values])
+        out += _HEAD.pack(start + _HEAD.size + len(name) + len(values), len(element.values), len(values), len(name))
+        out += name
+        out += values
+        if element.children or not element.values or element.name in ALWAYS_A_LIST:
+            _write(out, element.children, encoders)
+            out += END_OF_LIST
+            _END.pack_into(out, start, len(out))
 
 
-def _value(value: Any) -> bytes:
-    if isinstance(value, str):
-        text = value.encode(errors="replace")
-        return b"S" + struct.pack("<I", len(text)) + text
-    if isinstance(value, bool):
-        return b"CT" if value else b"CF"
-    if isinstance(value, int):
-        return b"L" + struct.pack("<q", value) if isinstance(value, Long) else b"I" + struct.pack("<i", value)
-    if isinstance(value, float):
-        return b"D" + struct.pack("<d", value)
-    if isinstance(value, bytes):
-        return b"R" + struct.pack("<I", len(value)) + value
-    raw = np.ascontiguousarray(value, value.dtype.newbyteorder("<")).tobytes()
-    packed = len(raw) >= MIN_DEFLATE_BYTES
+def _encoders() -> dict[type, Callable[[Any], bytes]]:
+    """By type, for one document. Most of its strings repeat, and its curves share their arrays of times."""
+    arrays: dict[int, bytes] = {}
+
+    def array(values: np.ndarray) -> bytes:
+        if id(values) not in arrays:
+            arrays[id(values)] = _array(values)
+        return arrays[id(values)]
+
+    return {
+        str: cache(lambda text: _sized(b"S", text.encode(errors="backslashreplace"))),
+        bytes: lambda value: _sized(b"R", value),
+        bool: lambda value: b"CT" if value else b"CF",
+        int: partial(_INT.pack, b"I"),
+        Long: partial(_LONG.pack, b"L"),
+        float: partial(_DOUBLE.pack, b"D"),
+        np.ndarray: array,
+    }
+
+
+def _sized(code: bytes, content: bytes) -> bytes:
+    return _SIZED.pack(code, len(content)) + content
+
+
+def _array(values: np.ndarray) -> bytes:
+    code, raw = ARRAY_CODES[values.dtype], values.tobytes()
+    packed = len(raw) >= MIN_DEFLATE_BYTES and code != b"f"  # keys' values take long to shrink by a tenth
     raw = zlib.compress(raw, 1) if packed else raw
-    return ARRAY_CODES[value.dtype.name] + struct.pack("<III", value.size, packed, len(raw)) + raw
+    return _ARRAY.pack(code, values.size, packed, len(raw)) + raw

@@ -7,6 +7,7 @@ from typing import Any
 from gaitstudio import __version__
 from gaitstudio.formats.fbx.binary import CREATION_TIME, FILE_ID, VERSION, Element, Long, encode
 from gaitstudio.formats.fbx.layout import FbxLayout
+from gaitstudio.formats.names import printable
 
 TICKS_PER_SECOND = 46_186_158_000
 CREATOR = f"Gait Studio {__version__}"
@@ -53,7 +54,7 @@ class FbxDocument:
         self._takes: list[tuple[str, Long, Long]] = []
 
     def add(self, kind: str, name: str, subtype: str = "", class_name: str = "") -> Element:
-        label = f"{name}\x00\x01{class_name or CLASS_NAMES.get(kind, kind)}"
+        label = f"{printable(name)}\x00\x01{class_name or CLASS_NAMES.get(kind, kind)}"
         return self._objects.add(kind, Long(FIRST_ID + 1 + len(self._objects.children)), label, subtype)
 
     def connect(self, child: Element, parent: Element | None, prop: str | None = None) -> None:
@@ -64,7 +65,7 @@ class FbxDocument:
     def add_take(self, name: str, first_tick: int, last_tick: int) -> Element:
         """Returns the take's one layer."""
         start, stop = Long(first_tick), Long(last_tick)
-        self._takes.append((name, start, stop))
+        self._takes.append((printable(name), start, stop))
         stack = self.add("AnimationStack", name)
         times = {"LocalStart": start, "LocalStop": stop, "ReferenceStart": start, "ReferenceStop": stop}
         stack.properties(*((key, "KTime", "Time", "", time) for key, time in times.items()))
@@ -115,6 +116,10 @@ class FbxDocument:
             definition = definitions.add("ObjectType", kind).fields(Count=count)
             if kind in TEMPLATES:
                 definition.add("PropertyTemplate", TEMPLATES[kind][0]).properties(*TEMPLATES[kind][1])
+
+
+def name_of(element: Element) -> str:
+    return str(element.values[1]).partition("\x00")[0]
 
 
 def _add_header(root: Element) -> None:

@@ -30,6 +30,7 @@ class JointLayout:
     helper: int = -1  # for a top joint, the helper that it hangs from
     order: str = "XYZ"
     pre_rotation: list[float] = field(default_factory=lambda: [0.0] * 3)  # Maya's joint orient, in degrees
+    inherit: int = 0  # how it takes its parent's scale: one of the modes in `nodes`
 
 
 @dataclass(frozen=True)

@@ -1,21 +1,35 @@
-"""The file's meshes as one skin."""
+"""The file's meshes as skins: one of those that joints move, and one of the others."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from gaitstudio.formats.fbx.materials import read_material
+from gaitstudio.formats.fbx.materials import PLAIN, MaterialReader
 from gaitstudio.formats.fbx.nodes import FbxNodes, invertible, matrix_of
+from gaitstudio.formats.fbx.polygons import triangulated
 from gaitstudio.formats.images import to_linear, to_srgb
 from gaitstudio.formats.names import distinct_names
 from gaitstudio.formats.weights import joined_bindings
 from gaitstudio.limits import MAX_MAGNITUDE
 from gaitstudio.maths import transform
 from gaitstudio.maths.arrays import Floats, Ints, owners_and_ranks, unit
-from gaitstudio.model.skin import Image, Material, Morph, Part, Skin
+from gaitstudio.model.skin import SKIN_VERSION, Material, Morph, Part, Polygons, Skin
 
 MAX_WEIGHTS = 32  # for one vertex
+
+
+@dataclass(frozen=True, eq=False)
+class _Bound:
+    """A mesh with its slots. The last of them takes the vertices that have no weights."""
+
+    name: str
+    record: dict[str, Any]
+    placed: Floats  # from its own space to our world
+    clusters: list[dict[str, Any]]
+    slot_joints: list[int]
+    inverse_bind: list[Floats]
 
 
 def mesh_names(meshes: list[dict[str, Any]], nodes: FbxNodes) -> list[str]:
@@ -28,77 +42,94 @@ def morph_names(mesh: dict[str, Any]) -> list[str]:
     return distinct_names(stated, (f"Morph_{number}" for number in range(len(stated))))
 
 
-def read_skin(
+def read_skins(
     meshes: list[dict[str, Any]],
-    images: Mapping[str, Image],
+    materials: Callable[[], MaterialReader],
     nodes: FbxNodes,
     joint_of: Mapping[int, int],
     sizes: Floats,
     to_world: Floats,
-) -> tuple[Skin | None, list[str]]:
-    """The skin, and the names of the meshes that no joint moves."""
+) -> tuple[Skin | None, Skin | None]:
+    """The meshes that joints move; and the others that are not hidden, in our world."""
+    moving, static = [], []
+    for mesh, name in zip(meshes, mesh_names(meshes, nodes), strict=True):
+        own = invertible(matrix_of(mesh["to_world"]))
+        placed = to_world @ own
+        clusters = [cluster for cluster in mesh["clusters"] if cluster["node"] in joint_of]
+        binds = [(cluster["node"], matrix_of(cluster["to_bone"])) for cluster in clusters]
+        if (carrier := _carrying_joint(mesh, nodes, joint_of)) is not None:
+            binds.append((carrier, np.linalg.solve(invertible(nodes.default_world[carrier]), own)))
+        else:
+            binds += binds[:1]
+        joints, unplace = [joint_of[node] for node, _ in binds], np.linalg.inv(placed)
+        inverse_bind = [np.diag([*[sizes[joint_of[node]]] * 3, 1.0]) @ to_bone @ unplace for node, to_bone in binds]
+        if binds:
+            moving.append(_Bound(name, mesh, placed, clusters, joints, inverse_bind))
+        elif mesh["visible"]:
+            static.append(_Bound(name, mesh, placed, [], [0], [np.eye(4)]))
+    return _skin(moving, materials()), _skin(static, materials())
+
+
+def _carrying_joint(mesh: dict[str, Any], nodes: FbxNodes, joint_of: Mapping[int, int]) -> int | None:
+    """The node of the nearest joint that it hangs from."""
+    return max(nodes.with_ancestors([mesh["node"]]) & joint_of.keys(), default=None)
+
+
+def _skin(meshes: list[_Bound], reader: MaterialReader) -> Skin | None:
+    if not meshes:
+        return None
     columns, faces, bindings, parts, morphs = [], [], [], list[Part](), list[Morph]()
     materials: list[Material] = []
-    slot_joints: list[int] = []
-    inverse_bind: list[Floats] = []
-    loose, vertex_count = [], 0
-    for mesh, name in zip(meshes, mesh_names(meshes, nodes), strict=True):
-        placed = invertible(matrix_of(mesh["to_world"]))
-        clusters = [cluster for cluster in mesh["clusters"] if cluster["node"] in joint_of]
-        carrier = mesh["node"]
-        while carrier >= 0 and carrier not in joint_of:
-            carrier = nodes.parents[carrier]
-        if carrier < 0 and not clusters:
-            loose.append(name)
-            continue
-        binds = [(cluster["node"], matrix_of(cluster["to_bone"])) for cluster in clusters]
-        # One more slot takes the vertices that have no weights.
-        rigid = (carrier, np.linalg.solve(invertible(nodes.default_world[carrier]), placed))
-        binds.append(rigid if carrier >= 0 else binds[0])
-        placed = to_world @ placed
-        points, unplace = np.frombuffer(mesh["vertices"]).reshape(-1, 3), np.linalg.inv(placed)
-        own = [read_material(record, list(images)) for record in mesh["materials"]]
-        split, (slots, weights) = _split_corners(mesh, own), _influences(clusters, len(points))
-        used = split.originals
-        columns.append(
-            (transform.apply(placed, points[used]), unit(split.normals @ unplace[:3, :3]), split.colours, split.uvs)
-        )
-        bindings.append((slots[used] + len(slot_joints), weights[used]))
+    set_count = max(1, *(len(mesh.record["uv_sets"]) for mesh in meshes))
+    vertex_count = point_count = slot_count = 0
+    for mesh in meshes:
+        record, placed = mesh.record, mesh.placed
+        points, stated = np.frombuffer(record["vertices"]).reshape(-1, 3), [name for name, _ in record["uv_sets"]]
+        uv_names = tuple(distinct_names(stated, ["UVMap"] * len(stated)))
+        own = [reader.read(each, stated) for each in record["materials"]] or [PLAIN]
+        split = _split_corners(record, len(own), set_count, mirrored=np.linalg.det(placed) < 0)
+        used, tints = split.originals, np.array([each.colour[:3] for each in own])[split.vertex_materials]
+        vertices, normals = transform.apply(placed, points[used]), unit(split.normals @ np.linalg.inv(placed[:3, :3]))
+        colours = to_srgb(tints * to_linear(split.paint[:, :3]))
+        columns.append((vertices, normals, colours, split.paint, *split.uv_sets))
+        triangles = split.corners[triangulated(vertices[split.corners], split.sizes)]
+        faces.append((triangles + vertex_count, split.sizes, split.corners + vertex_count, used + point_count))
+        slots, weights = _influences(mesh.clusters, len(points))
+        bindings.append((slots[used] + slot_count, weights[used]))
         for index in np.unique(split.materials).tolist():
             materials += [own[index]] * (own[index] not in materials)
-            triangles = split.triangles[split.materials == index] + vertex_count
-            faces.append(triangles[:, ::-1] if np.linalg.det(placed) < 0 else triangles)
-            parts.append(Part(name, materials.index(own[index]), len(triangles), mesh["paint"] is not None))
-        for record, morph in zip(mesh["morphs"], morph_names(mesh), strict=True):
-            offsets = _morph_offsets(record, len(points))[used] @ placed[:3, :3].T
-            rows, weight = np.flatnonzero(offsets.any(axis=1)), float(np.nan_to_num(record["weight"]).clip(-100, 100))
-            morphs.append(
-                Morph(name, morph, (rows + vertex_count).astype(np.int32), offsets[rows].astype(np.float32), weight)
-            )
-        vertex_count += len(used)
-        for node, to_bone in binds:
-            slot_joints.append(joint_of[node])
-            inverse_bind.append(np.diag([*[sizes[joint_of[node]]] * 3, 1.0]) @ to_bone @ unplace)
-    if not parts:
-        return None, loose
-    vertices, normals, colours, uvs = (np.concatenate(each).astype(np.float32) for each in zip(*columns, strict=True))
+            count = int((split.sizes[split.materials == index] - 2).sum())
+            parts.append(Part(mesh.name, materials.index(own[index]), count, record["paint"] is not None, uv_names))
+        for shape, morph in zip(record["morphs"], morph_names(record), strict=True):
+            offsets = _morph_offsets(shape, len(points))[used] @ placed[:3, :3].T
+            rows, weight = np.flatnonzero(offsets.any(axis=1)), float(np.nan_to_num(shape["weight"]).clip(-100, 100))
+            moved = (rows + vertex_count).astype(np.int32), offsets[rows].astype(np.float32)
+            morphs.append(Morph(mesh.name, morph, *moved, weight))
+        vertex_count, point_count = vertex_count + len(used), point_count + len(points)
+        slot_count += len(mesh.slot_joints)
+    joined = (np.concatenate(each).astype(np.float32) for each in zip(*columns, strict=True))
+    vertices, normals, colours, paint, *uv_sets = joined
+    triangles, *polygons = (np.concatenate(each).astype(np.int32) for each in zip(*faces, strict=True))
     slots, weights = joined_bindings(bindings)
-    skin = Skin(
+    return Skin(
         vertices,
         normals,
         colours,
-        np.concatenate(faces).astype(np.int32),
+        triangles,
         slots.astype(np.int32),
         weights.astype(np.float32),
-        np.array(slot_joints),
-        np.array(inverse_bind),
-        uvs,
+        np.concatenate([mesh.slot_joints for mesh in meshes]),
+        np.concatenate([mesh.inverse_bind for mesh in meshes]),
+        uv_sets[0],
         tuple(parts),
         tuple(materials),
-        tuple(images.values()),
+        tuple(reader.images),
         tuple(morphs),
+        more_uvs=tuple(uv_sets[1:]),
+        paint=paint if any(part.painted for part in parts) else None,
+        polygons=Polygons(*polygons),
+        version=SKIN_VERSION,
     )
-    return skin, loose
 
 
 def _morph_offsets(record: dict[str, Any], count: int) -> Floats:
@@ -129,20 +160,25 @@ def _influences(clusters: list[dict[str, Any]], count: int) -> tuple[Ints, Float
 
 class _Split(NamedTuple):
     originals: Ints  # for each vertex, the file's
+    vertex_materials: Ints
     normals: Floats
-    colours: Floats
-    uvs: Floats
-    triangles: Ints
-    materials: Ints  # for each triangle
+    paint: Floats
+    uv_sets: Sequence[Floats]
+    sizes: Ints  # of the polygons, which are in the order of their materials
+    materials: Ints
+    corners: Ints
 
 
-def _split_corners(mesh: dict[str, Any], own: list[Material]) -> _Split:
+def _split_corners(mesh: dict[str, Any], material_count: int, set_count: int, mirrored: bool) -> _Split:
     """Vertices are split where the normals, the materials, the colours or the UVs of their corners differ."""
-    first, size = _integers(mesh["faces"]).reshape(-1, 2).T
-    face, step = owners_and_ranks(np.maximum(size - 2, 0))
-    corners = (first[face, None] + np.stack([step * 0, step + 1, step + 2], axis=1)).ravel()
+    first, sizes = _integers(mesh["faces"]).reshape(-1, 2).T
     stated = _integers(mesh["face_materials"])
-    materials = (stated[face] if len(stated) else face * 0).clip(0, len(own) - 1)
+    materials = (stated if len(stated) else sizes * 0).clip(0, material_count - 1)
+    faces = np.flatnonzero(sizes > 2)
+    faces = faces[np.argsort(materials[faces], kind="stable")]
+    first, sizes, materials = first[faces], sizes[faces], materials[faces]
+    face, step = owners_and_ranks(sizes)
+    corners = first[face] + (-step % sizes[face] if mirrored else step)
 
     def by_corner(packed: tuple[bytes, bytes] | None, default: list[float]) -> Floats:
         if packed is None:
@@ -150,14 +186,15 @@ def _split_corners(mesh: dict[str, Any], own: list[Material]) -> _Split:
         values = np.frombuffer(packed[0]).reshape(-1, len(default))
         return np.nan_to_num(values.take(_integers(packed[1])[corners], axis=0, mode="clip")).clip(-1e6, 1e6)
 
-    normals = unit(by_corner((mesh["normals"], mesh["corner_normals"]), [0.0] * 3))
-    uvs = by_corner(mesh["uvs"], [0.0, 1.0]) * [1, -1] + [0, 1]
-    material, vertex = np.repeat(materials, 3), _integers(mesh["corners"])[corners]
-    plain = np.array([each.colour[:3] for each in own])[material]
-    colours = to_srgb(plain * to_linear(by_corner(mesh["paint"], [1.0] * 4)[:, :3].clip(0, 1)))
-    keys = np.column_stack([vertex, material, np.round(np.hstack([normals * 63, uvs * 2**16, colours * 255]))])
+    normals, paint = unit(by_corner(mesh["normals"], [0.0] * 3)), by_corner(mesh["paint"], [1.0] * 4).clip(0, 1)
+    sets = [uvs for _, uvs in mesh["uv_sets"]]
+    uv_sets = [by_corner(uvs, [0.0, 1.0]) * [1, -1] + [0, 1] for uvs in sets + [None] * (set_count - len(sets))]
+    material, vertex = materials[face], _integers(mesh["corners"])[corners]
+    differences = [normals * 63, *(uvs * 2**16 for uvs in uv_sets[: len(sets)]), *([paint * 255] * bool(mesh["paint"]))]
+    keys = np.column_stack([vertex, material, np.round(np.hstack(differences))])
     rows = np.ascontiguousarray(keys, np.int64).view(f"V{8 * keys.shape[1]}").ravel()
-    _, kept, triangles = np.unique(rows, return_index=True, return_inverse=True)
+    _, kept, numbers = np.unique(rows, return_index=True, return_inverse=True)
     order = np.argsort(vertex[kept], kind="stable")
-    kept, triangles = kept[order], np.argsort(order)[triangles]
-    return _Split(vertex[kept], normals[kept], colours[kept], uvs[kept], triangles.reshape(-1, 3), materials)
+    kept, numbers = kept[order], np.argsort(order)[numbers]
+    uv_sets = [uvs[kept] for uvs in uv_sets]
+    return _Split(vertex[kept], material[kept], normals[kept], paint[kept], uv_sets, sizes, materials, numbers)

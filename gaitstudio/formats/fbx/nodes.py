@@ -8,7 +8,7 @@ import numpy as np
 from gaitstudio.maths import quat, transform
 from gaitstudio.maths.arrays import Floats
 
-NORMAL, IGNORE_PARENT_SCALE = 0, 1  # ufbx's inherit modes; the third multiplies scales axis by axis
+NORMAL, IGNORE_PARENT_SCALE, AXIS_BY_AXIS = range(3)  # ufbx's modes of inheriting scale
 MIN_SCALE = 1e-3  # in place of zero, under which a child would have no place that can be worked out
 SCALE_TOLERANCE = 0.01  # a bind pose whose scale strays further was taken before the character was resized
 
@@ -28,6 +28,11 @@ def invertible(matrices: Floats) -> Floats:
     return mended
 
 
+def scale_source(mode: int, parent: int, sources: Mapping[int, int]) -> int:
+    """The node whose scale multiplies a node's own axis by axis, or -1. `sources` has the same for its parent."""
+    return -1 if mode == NORMAL else sources[parent] if mode == IGNORE_PARENT_SCALE else parent
+
+
 class FbxNodes:
     """Node 0 is the scene's root, and parents come before their children."""
 
@@ -45,10 +50,10 @@ class FbxNodes:
         scales: dict[int, Floats] = {}
         scale_sources: dict[int, int] = {}
         for node in sorted(self.with_ancestors(wanted)):
-            local, parent, mode = tracks.get(node, self.defaults[node, None]), self.parents[node], self._mode(node)
+            local, parent, mode = tracks.get(node, self.defaults[node, None]), self.parents[node], self.mode(node)
             location, rotation, scale = local[:, :3], quat.normalised(local[:, [6, 3, 4, 5]]), local[:, 7:]
             scale = np.where(scale == 0, MIN_SCALE, scale)
-            source = -1 if mode == NORMAL else scale_sources[parent] if mode == IGNORE_PARENT_SCALE else parent
+            source = scale_source(mode, parent, scale_sources)
             if mode == NORMAL:
                 above = world[parent] if parent >= 0 else np.eye(4)
             else:
@@ -59,7 +64,7 @@ class FbxNodes:
             unscaled[node] = above @ transform.compose(location, rotation)
         return [world[node] for node in wanted]
 
-    def _mode(self, node: int) -> int:
+    def mode(self, node: int) -> int:
         return self.records[node]["inherit"] if self.parents[node] >= 0 else NORMAL
 
     def with_ancestors(self, nodes: Sequence[int]) -> set[int]:

@@ -8,11 +8,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from gaitstudio.errors import GaitError
-from gaitstudio.formats.fbx import child
+from gaitstudio.formats.fbx.child.wrappers import Record
 from gaitstudio.formats.names import printable
 from gaitstudio.formats.types import ReadOptions
 
 CHILD_FLAG = "--fbx-child"  # a frozen app has no Python to call, so it starts itself with this
+START_CHILD = (
+    "import sys; sys.path.insert(0, sys.argv[1]); import gaitstudio.formats.fbx.child as c; c.main(sys.argv[2:])"
+)
 TIMEOUT_SECONDS = 30.0  # seconds without a new record, plus the allowance for the file's size
 TIMEOUT_SECONDS_PER_BYTE = 1e-6
 POLL_SECONDS = 0.05  # seconds between looks at Cancel
@@ -22,10 +25,10 @@ ADVICE = "The file looks damaged or cut short; export it again."
 def child_command() -> list[str]:
     if getattr(sys, "frozen", False):
         return [sys.executable, CHILD_FLAG]
-    return [sys.executable, "-P", child.__file__]
+    return [sys.executable, "-P", "-c", START_CHILD, str(Path(__file__).parents[3])]
 
 
-def load_records(name: str, content: bytes, options: ReadOptions) -> list[child.Record]:
+def load_records(name: str, content: bytes, options: ReadOptions) -> list[Record]:
     """Files, not pipes, carry the data: a windowed app on Windows has no standard streams."""
     try:
         with TemporaryDirectory(prefix="gaitstudio-", ignore_cleanup_errors=True) as folder:
@@ -69,7 +72,7 @@ def _run(command: list[str], target: Path, timeout: float, options: ReadOptions)
             process.kill()
 
 
-def _parse(target: Path) -> list[child.Record]:
+def _parse(target: Path) -> list[Record]:
     records = []
     with open(target, "rb") as file:
         try:

@@ -41,9 +41,6 @@ class AnimationWriter:
         heard = (name for name in channels if name in self.clip.curves and name not in self.clip.muted)
         return Samples.of((self.clip.curves[name] for name in heard), self.frames)
 
-    def pose_samples(self) -> Samples:
-        return self.samples(self.clip.curves.keys() - self.clip.plain_channels)
-
     def add_poses(self, samples: Samples, motion: Motion, targets: list[NodeTarget]) -> None:
         """Joints that stay still are keyed too: an engine would leave them as the previous clip did."""
         for target in targets:

@@ -10,7 +10,6 @@ from gaitstudio.formats.gltf.builder import INDEX_DATA, VERTEX_DATA, Builder
 from gaitstudio.formats.gltf.container import Json
 from gaitstudio.formats.gltf.joints import TIP
 from gaitstudio.formats.gltf.material_writer import MaterialWriter
-from gaitstudio.formats.gltf.pieces import turned_normals
 from gaitstudio.formats.gltf.targets import NodeTarget, Similarity, node_transform, scaling
 from gaitstudio.formats.images import to_linear
 from gaitstudio.formats.space import Y_UP_TO_Z_UP, file_to_world
@@ -108,7 +107,7 @@ def _weight_columns(skin: Skin) -> dict[str, Floats]:
 
 def _add_meshes(builder: Builder, skin: Skin, placing: Floats, weights: dict[str, Floats], skeleton: Skeleton) -> None:
     """Without `weights` they stand still."""
-    points, normals = transform.apply(placing, skin.vertices), turned_normals(placing, skin.normals)
+    points, normals = transform.apply(placing, skin.vertices), transform.turned_normals(placing, skin.normals)
     columns = {"NORMAL": np.where(length(normals)[:, None] > 0.5, normals, UP), **weights}
     materials = MaterialWriter(builder, skin)
     for mesh in skin.meshes:

@@ -10,7 +10,7 @@ from gaitstudio.formats.gltf.asset import INSTANCING, Asset
 from gaitstudio.formats.gltf.nodes import FROM_XYZW, Nodes
 from gaitstudio.limits import check_vertices
 from gaitstudio.maths import quat, transform
-from gaitstudio.maths.arrays import Bools, Floats, Ints, cross, dot, unit
+from gaitstudio.maths.arrays import Bools, Floats, Ints, cross, unit
 
 TRIANGLES, STRIP, FAN = 4, 5, 6
 _INSTANCE_DEFAULTS = {"TRANSLATION": (0.0, 0.0, 0.0), "ROTATION": (0.0, 0.0, 0.0, 1.0), "SCALE": (1.0, 1.0, 1.0)}
@@ -54,7 +54,7 @@ class Piece:
     def normals(self, asset: Asset) -> Floats:
         stated = self.column(asset, self.primitive.attributes.get("NORMAL"), 3)
         if stated is not None and self.copies is not None:
-            stated = turned_normals(self.copies, stated.reshape(len(self.copies), -1, 3)).reshape(-1, 3)
+            stated = transform.turned_normals(self.copies, stated.reshape(len(self.copies), -1, 3)).reshape(-1, 3)
         if stated is not None and stated.any(axis=1).all():
             return unit(stated)
         a, b, c = self.vertices[self.triangles.T]
@@ -107,14 +107,6 @@ def joined_triangles(pieces: list[Piece]) -> Ints:
 
 def turned_over(triangles: Ints, which: Bools) -> Ints:
     return np.where(which[:, None], triangles[:, [0, 2, 1]], triangles)
-
-
-def turned_normals(matrices: Floats, normals: Floats) -> Floats:
-    """Those of a surface that the (..., 4, 4) matrices move, stretch or mirror."""
-    x, y, z = (matrices[..., :3, axis] for axis in range(3))
-    turned = cross(y, z) * normals[..., :1] + cross(z, x) * normals[..., 1:2] + cross(x, y) * normals[..., 2:]
-    volume = dot(x, cross(y, z))[..., None]
-    return unit(turned / np.where(volume == 0, 1.0, volume))
 
 
 def _instance_accessors(asset: Asset, node: int) -> dict[str, int]:

@@ -13,7 +13,7 @@ from gaitstudio.formats.gltf.humanoid import ANIMATION, PRESET_EXPRESSIONS, expr
 from gaitstudio.formats.gltf.morphs import mesh_names, morph_targets
 from gaitstudio.formats.gltf.t_pose import humanoid_of
 from gaitstudio.formats.poses import written_motion
-from gaitstudio.formats.selection import key_frames, output_properties
+from gaitstudio.formats.selection import key_frames, output_properties, pose_samples
 from gaitstudio.formats.steps import Samples
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.maths import quat
@@ -49,7 +49,7 @@ def write(project: Project, clips: Sequence[Clip], options: ExportSettings) -> b
 
 def _add_bones(writer: AnimationWriter, rig: Rig) -> Json:
     """Only the hips may move, and the other bones only turn. So a root's travel goes to the hips."""
-    builder, samples = writer.builder, writer.pose_samples()
+    builder, samples = writer.builder, pose_samples(writer.clip, writer.frames)
     motion = written_motion(rig, rig.skeleton, writer.clip, samples.frames)
     humanoid, posing = humanoid_of(rig, motion), Posing(rig.skeleton, motion)
     nodes: dict[str, int] = {}

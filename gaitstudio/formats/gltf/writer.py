@@ -17,7 +17,8 @@ from gaitstudio.formats.gltf.humanoid import AVATAR, OLD_AVATAR
 from gaitstudio.formats.gltf.repack import repack
 from gaitstudio.formats.godot import keep_names_apart
 from gaitstudio.formats.poses import written_motion, written_skeleton
-from gaitstudio.formats.selection import key_frames, output_plain_channels
+from gaitstudio.formats.scale_helpers import with_scale_helpers
+from gaitstudio.formats.selection import key_frames, output_plain_channels, pose_samples
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project
@@ -47,6 +48,7 @@ def write_gltf(project: Project, clips: Sequence[Clip], options: ExportSettings)
 
 
 def _build(project: Project, clips: Sequence[Clip], options: ExportSettings) -> Builder:
+    project, clips = with_scale_helpers(project, clips)
     source, asset, own = project.source, None, None
     if source is not None and source.format in ("glb", "gltf"):
         asset = Asset(Path(source.file_name), source.content, source.attachments)
@@ -64,7 +66,7 @@ def _build(project: Project, clips: Sequence[Clip], options: ExportSettings) -> 
     animations = []
     for clip in clips:
         writer = AnimationWriter(builder, clip, key_frames(clip, options, len(skeleton)), options)
-        samples = writer.pose_samples()
+        samples = pose_samples(clip, writer.frames)
         writer.add_poses(samples, carrier.motion(written_motion(rig, skeleton, clip, samples.frames)), targets)
         for mesh in morphing:
             writer.add_morphs(builder.mesh_nodes[mesh.name], mesh.morphs)

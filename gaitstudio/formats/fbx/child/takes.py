@@ -1,0 +1,156 @@
+"""Records of a scene's takes, sampled."""
+
+import re
+import struct
+from array import array
+from collections.abc import Iterator
+from itertools import chain, pairwise
+from typing import Any
+
+import ufbx
+
+from gaitstudio.formats.fbx.child.wrappers import Record, file_objects, items, keep, packed
+from gaitstudio.limits import MAX_FRAMES, MAX_JOINT_FRAMES
+
+FRAME_TOLERANCE, INSTANT_FRAMES = 0.004, 0.01  # as in `rates` and `steps`, which need numpy
+CONSTANT_FLAG = 0x2
+BOOKKEEPING = {"lockInfluenceWeights", "filmboxTypeID", "MaxHandle", "IsNull"}  # exporters add these to every joint
+HOLDS, JUMPS_AT_ONCE, LINEAR = (int(ufbx.Interpolation[name]) for name in ("CONSTANT_PREV", "CONSTANT_NEXT", "LINEAR"))
+
+
+def with_muted_layers_empty(scene: Any, content: bytes) -> bytes:
+    """ufbx plays a muted layer, and its wrapper cannot choose layers. So their curves are connected to no object."""
+    for layer, record in zip(items(scene.anim_layers), file_objects(scene, "AnimationLayer"), strict=False):
+        if ufbx.find_bool(keep(layer.props), "Mute", False):
+            number = items(record.values)[0].value_int
+            if keep(scene.metadata).ascii:
+                content = re.sub(rb'("OO"\s*,\s*-?\d+\s*,\s*)%d\b' % number, rb"\g<1>-1", content)
+            else:
+                link = rb"(?s)(S\x02\0\0\0OOL.{8}L)" + re.escape(struct.pack("<q", number))
+                content = re.sub(link, rb"\g<1>" + b"\xff" * 8, content)
+    return content
+
+
+def stepless_curves(scene: Any) -> set[int]:
+    """The curves that have no constant key. Their flags tell so at once; a look at every key would double the time."""
+    found = set()
+    for index, record in enumerate(file_objects(scene, "AnimationCurve")):
+        flags = keep(record.find("KeyAttrFlags"))
+        if flags is not None and not any(each & CONSTANT_FLAG for each in set(keep(ufbx.dom_as_int32_list(flags)))):
+            found.add(index)
+    return found
+
+
+def take_records(scene: Any, stack: Any, fps: float, stepless: set[int], wanted: bool) -> Iterator[Record]:
+    anim, nodes = keep(stack.anim), items(scene.nodes)
+    baked = keep(ufbx.bake_anim(scene, anim, no_resample_rotation=True, maximum_sample_rate=fps, resample_rate=1.0))
+    begin, end = stack.time_begin, stack.time_end
+    if end <= begin:
+        begin, end = baked.key_time_min, max(baked.key_time_max, baked.key_time_min)
+    start = _on_frame(begin * fps)
+    length = max(_on_frame(end * fps - start), 0.0)
+    take = {"name": stack.name, "start": start, "length": length, "fps": fps}
+    if length > MAX_FRAMES or length * len(nodes) > MAX_JOINT_FRAMES:  # the parent words the refusal
+        yield "take", take | {"frames": b"", "whole": False}
+        return
+    keyed = _keyed_properties(stack)
+    # The ends and the middle of a take that nobody asked for still show which helper nodes move.
+    frames = (*range(int(length) + 1), length) if wanted else (0, length / 2, length)
+    regular = {float(frame): (start + frame) / fps for frame in frames}
+    samples = regular.copy()
+    for (element, name), values in keyed.items() if wanted else ():
+        if not _is_users(element, name):
+            samples |= _around_steps(values, stepless, take)
+    order = sorted(samples)
+    times, evaluate = [samples[frame] for frame in order], ufbx.evaluate_transform
+    yield "take", take | {"frames": array("d", order).tobytes(), "whole": wanted}
+    for index in (entry.typed_id for entry in items(baked.nodes)):
+        node = nodes[index]
+        yield "track", {"node": index, "samples": packed(chain.from_iterable(evaluate(anim, node, t) for t in times))}
+    if not wanted:
+        return
+    for (element, name), values in keyed.items():
+        if _is_users(element, name) and name not in BOOKKEEPING and all(map(_is_one_number, values)):
+            keys = _own_keys(stack, element, name, values, take)
+            keys = keys or _blended_keys(stack, element, name, regular | _around_steps(values, stepless, take))
+            yield "property", {"node": element.typed_id, "name": name, "keys": packed(keys)}
+    elements = {element.element_id for element, _ in keyed}
+    for channel in items(scene.blend_channels):
+        if channel.element_id in elements:
+            weights = array("d", (ufbx.evaluate_blend_weight(anim, channel, time) for time in times))
+            yield "weights", {"id": channel.typed_id, "values": weights.tobytes()}
+
+
+def _on_frame(frame: float) -> float:
+    return float(round(frame)) if abs(frame - round(frame)) <= FRAME_TOLERANCE else frame
+
+
+def _keyed_properties(stack: Any) -> dict[tuple[Any, str], list[Any]]:
+    """By element and property: its animated value on each layer that has one."""
+    elements: dict[int, Any] = {}
+    found: dict[tuple[Any, str], list[Any]] = {}
+    for layer in items(stack.layers):
+        for animated in items(layer.anim_props):
+            element = elements.setdefault(keep(animated.element).element_id, keep(animated.element))
+            found.setdefault((element, animated.prop_name), []).append(keep(animated.anim_value))
+    return found
+
+
+def _is_users(element: Any, name: str) -> bool:
+    prop = keep(ufbx.find_prop(keep(element.props), name)) if isinstance(element, ufbx.Node) else None
+    return prop is not None and bool(keep(prop.flags) & ufbx.PropFlags.USER_DEFINED)
+
+
+def _curves(value: Any) -> list[Any]:
+    return [keep(curve) for curve in keep(value.curves)]
+
+
+def _is_one_number(value: Any) -> bool:
+    first, *others = _curves(value)
+    return first is not None and len(keep(first.keyframes)) > 0 and all(other is None for other in others)
+
+
+def _keys(curve: Any) -> list[tuple[float, float, int]]:
+    return [(key.time, key.value, int(key.interpolation)) for key in items(curve.keyframes)]
+
+
+def _around_steps(values: list[Any], stepless: set[int], take: dict[str, Any]) -> dict[float, float]:
+    """The samples on both sides of each step: their times by their frames in the take.
+
+    The one on the key has the key's own time, because a frame's may fall a hair on the wrong side of it.
+    """
+    samples, fps = {}, take["fps"]
+    for curve in (each for value in values for each in _curves(value) if each and each.typed_id not in stepless):
+        for (time, value, mode), (next_time, next_value, _) in pairwise(_keys(curve)):
+            if mode in (HOLDS, JUMPS_AT_ONCE) and value != next_value:
+                time, side = (next_time, -INSTANT_FRAMES) if mode == HOLDS else (time, INSTANT_FRAMES)
+                frame = _on_frame(time * fps - take["start"])
+                samples |= {frame + side: time + side / fps, frame: time}
+    return {frame: time for frame, time in samples.items() if 0 <= frame <= take["length"]}
+
+
+def _own_keys(stack: Any, node: Any, name: str, values: list[Any], take: dict[str, Any]) -> list[tuple[float, ...]]:
+    """Frame, value and whether it holds. None if they are blended, curved or outside the take."""
+    if len(values) > 1 or keep(ufbx.find_anim_prop(items(stack.layers)[0], node, name)) is None:
+        return []
+    keys = [(_on_frame(time * take["fps"] - take["start"]), *rest) for time, *rest in _keys(_curves(values[0])[0])]
+    plain = all(mode in (HOLDS, LINEAR) and 0 <= frame <= take["length"] for frame, _, mode in keys)
+    return [(frame, value, mode == HOLDS) for frame, value, mode in keys] if plain else []
+
+
+def _blended_keys(stack: Any, node: Any, name: str, samples: dict[float, float]) -> list[tuple[float, ...]]:
+    """The layers are mixed as ufbx mixes a joint's. Its `evaluate_prop` is unusable: the wrapper loses the result."""
+    frames = sorted(samples)
+    values = [ufbx.find_real(keep(node.props), name, 0.0)] * len(frames)
+    for number, layer in enumerate(items(stack.layers)):
+        if (keyed := keep(ufbx.find_anim_prop(layer, node, name))) is None:
+            continue
+        fading = keep(ufbx.find_anim_prop(layer, layer, "Weight"))
+        for row, time in enumerate(samples[frame] for frame in frames):
+            own = keep(keyed.anim_value).evaluate_real(time)
+            weight = min(max(keep(fading.anim_value).evaluate_real(time) / 100, 0), 1) if fading else layer.weight
+            if number and layer.blended:
+                own = values[row] + weight * (own if layer.additive else own - values[row])
+            values[row] = own
+    held = [after - frame < 1.5 * INSTANT_FRAMES for frame, after in pairwise([*frames, float("inf")])]
+    return list(zip(frames, values, held, strict=True))
