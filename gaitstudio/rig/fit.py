@@ -13,12 +13,15 @@ from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.path import RootTrack
 from gaitstudio.model.rig import BODY_CONTROL, Leg, Rig
+from gaitstudio.model.sampling import sample_part
 from gaitstudio.rig.body import pelvis_drop, shift_body
 from gaitstudio.rig.controls import FootPose, controlled_legs, foot_pose, has_control
 from gaitstudio.rig.ground import Ground
 from gaitstudio.rig.ik import COMFORTABLE_REACH, STRAIGHTEST, hip_drop, limb_of
+from gaitstudio.rig.overhang import supported_roll
 from gaitstudio.rig.pose import carried_pose
 from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.soles import sole_of
 
 DROP_SECONDS = 0.2  # the hips start to sink twice this long before they must
 MIN_REACH_SHARE = 0.45  # of a straight leg: a swing comes no nearer to the hip, unless the clip itself does
@@ -44,10 +47,13 @@ class Fitted(NamedTuple):
 
 
 def fit_to_ground(rig: Rig, clip: Clip, track: RootTrack, ground: Ground | None) -> Fitted:
-    """The clip with `adjust` curves on the controls that need them. Their keyed curves stay as they are."""
+    """The clip with `adjust` curves on the controls that need them. Of their keyed curves only a roll changes."""
     frames, legs = track.frames, controlled_legs(rig, clip)
     posing, up = carried_pose(rig, clip, frames), quat.rotate(track.rotation, UP)
     feet = [foot_pose(rig, clip, posing, leg, frames) for leg in legs]
+    if ground is not None:
+        for index, leg in enumerate(legs):
+            clip, feet[index] = _with_supported_roll(rig, clip, posing, leg, feet[index], frames, ground)
     reaches = [_reach(rig, posing, leg) for leg in legs]
     curves, sink, fps = dict(clip.curves), np.zeros((len(frames), 3)), float(track.fps)
     needs = [
@@ -69,6 +75,17 @@ def fit_to_ground(rig: Rig, clip: Clip, track: RootTrack, ground: Ground | None)
         curves |= _adjustment(leg.control, frames, shift)
         placed[leg.control] = foot._replace(ankle=foot.ankle + shift, points=foot.points + shift[:, None])
     return Fitted(replace(clip, curves=curves), posing, placed)
+
+
+def _with_supported_roll(
+    rig: Rig, clip: Clip, posing: Posing, leg: Leg, foot: FootPose, frames: Floats, ground: Ground
+) -> tuple[Clip, FootPose]:
+    roll = sample_part(clip, leg.control, "roll", frames)
+    if (supported := supported_roll(roll, foot, sole_of(rig, clip, leg), ground, rig.leg_length)) is roll:
+        return clip, foot
+    curves = zip(part_channels(leg.control, "roll"), dense_curves(frames, supported), strict=True)
+    clip = replace(clip, curves={**clip.curves, **dict(curves)})
+    return clip, foot_pose(rig, clip, posing, leg, frames)
 
 
 def held_drops(rig: Rig, clip: Clip, posing: Posing, frames: Floats) -> Floats:

@@ -38,6 +38,8 @@ from gaitstudio.rig.travel import leave_root_behind
 
 KEY_SECONDS = 0.1  # between keys: close enough to keep a swing's shape, far enough apart to edit
 KEY_TOLERANCE = 0.02  # legs, or radians, by which a curve may miss the source before it gets another key
+# A swinging sole's height has a corner where it tips from toe to heel. Keys that round it off put a jolt in the ankle.
+FOOT_HEIGHT_TOLERANCE_LEGS = 0.008
 LANDING_SECONDS = 1 / 30
 MIN_SWING_LEGS = 0.03  # legs that every swing of a cycle clears
 
@@ -184,6 +186,8 @@ class _Keyer:
     def _keyed(self, control: str, values: Floats, keys: Ints, held: Bools, lands: Bools) -> dict[str, Curve]:
         """Location and rotation curves through (frames, 6) values, with more keys where they would miss."""
         tolerance = KEY_TOLERANCE * np.repeat([self.rig.leg_length, 1.0], 3)
+        if held.any():
+            tolerance[2] = FOOT_HEIGHT_TOLERANCE_LEGS * self.rig.leg_length
         while True:
             types = np.where(lands[keys], KeyType.EXTREME, np.where(held[keys], KeyType.JITTER, KeyType.KEYFRAME))
             holding = np.append(types[1:] == KeyType.JITTER, False)

@@ -14,6 +14,7 @@ from gaitstudio.maths.arrays import TINY, UP, Bools, Floats, Ints, cross, interp
 
 MIN_LIFT_SHARE = 0.45  # of the cycle's own, for the shortest steps
 FULL_STEP_SHARE = 0.7  # the share of the cycle's stride from which a foot lifts and rolls in full
+TIMELY_HEIGHT_SHARE = 0.75  # of a swing's change of level goes by time, and the rest by the ground that it has covered
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,6 +135,9 @@ class FootprintPlacer:
     def location(self, frames: Floats, phases: Floats) -> Floats:
         plant, share, departure = self._swing(frames, phases)
         root = self.route.at(self._root(plant, share))
+        # A foot that whips forward must not take all of a flight's rise or fall in the same instant.
+        timely = self.route.at(self._root(plant, self.plants.locate(frames)[1])).position[:, 2]
+        root = root.at_height(root.position[:, 2] + TIMELY_HEIGHT_SHARE * (timely - root.position[:, 2]))
         return root.carry(interpolate_rows(self.falls.homes, plant + share) + departure) + interpolate_rows(
             self.plants.shift, plant + share
         )
