@@ -117,8 +117,8 @@ def retype_step_key(
         # A type that the walk's retiming has left between two frames belongs to the key that it was rounded to.
         low, high = (_share(stance, at) for at in (_halfway(earlier[-1], frame), _halfway(frame, *later[:1])))
         kept = [key for key in old.retyped if not low <= key.share < high]
-        new = [] if kind == KeyType.JITTER else [RetypedKey(_share(stance, frame), kind)]
-        return replace(old, retyped=tuple(sorted([*kept, *new], key=lambda key: key.share)))
+        typed = sorted([*kept, RetypedKey(_share(stance, frame), kind)], key=lambda key: key.share)
+        return replace(old, retyped=tuple(typed) if any(key.type != KeyType.JITTER for key in typed) else ())
 
     return _changed(project, walk_name, plants, after, change)
 

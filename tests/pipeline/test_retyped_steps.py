@@ -6,8 +6,9 @@ from functools import cache
 import numpy as np
 import pytest
 
+from gaitstudio.curves.build import make_curve
 from gaitstudio.curves.curve import KeyType
-from gaitstudio.edits import footprints
+from gaitstudio.edits import footprints, layers
 from gaitstudio.edits.baking import bake_walk
 from gaitstudio.edits.terrains import BuiltIn, lay_terrain
 from gaitstudio.model.gaits import GaitSet
@@ -134,3 +135,15 @@ def test_a_type_on_or_before_a_landing_moves_the_landing(key, kind, onto):
     frames = curve(before).frames.tolist()
     row = frames.index(parts(before)[2][0])
     assert parts(solved(retyped(project, frames[row + key], kind)))[2][0] == frames[row + onto]
+
+
+def test_types_work_on_the_keys_that_a_layer_has_given_the_foot():
+    project, name = layers.add_offset_layer(walk()[0], WALK, walk()[1].clip)
+    lift = make_curve(np.linspace(parts(walk()[1])[0][1], parts(walk()[1])[1][0], 3), [0, 0.05, 0])
+    project = project.with_clip(project.clip(name).with_curves({f"{FOOT}.location.z": lift}))
+    keys = keys_of_third_plant(solved(project))
+    split = retyped(project, keys[2], E)
+    free = next(frame for frame in curve(solved(split)).frames if keys[1] < frame < keys[2] - 1)
+    longer = retyped(split, free, J)
+    assert parts(solved(longer))[2:4] == [(keys[0], free), (keys[2], keys[-1])]
+    assert retyped(longer, keys[2], J).walks == project.walks
