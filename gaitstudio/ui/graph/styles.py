@@ -17,6 +17,7 @@ from gaitstudio.ui.graph.traces import Trace
 RIGHT_COLOURS = {"x": "#ffb0a0", "y": "#e0f5b0", "z": "#9fe3ff", "w": "#f7f0c0"}
 COLOURS = [QColor(name) for name in (*theme.AXIS_COLOURS.values(), *RIGHT_COLOURS.values())]
 RIGHT_DASHES, LOCKED_DASHES = (7.0, 3.0), (1.0, 3.0)
+SHORT_PARTS = {"location": "loc", "rotation": "rot", "quaternion": "quat"}
 MAX_LABELS = 24
 LABEL_HEIGHT, LABEL_GAP = 13, 4
 LABEL_PLACES = 48  # that are tried across the graph, above and below the curve
@@ -45,13 +46,13 @@ def curve_labels(channels: Sequence[str]) -> list[str]:
     prefix = prefix if prefix.endswith((":", "|")) else ""
     several_parts = len({each.part for each in split}) > 1
     return [
-        " ".join(filter(None, (target.removeprefix(prefix), part[:3] * several_parts, axis.upper())))
+        " ".join(filter(None, (target.removeprefix(prefix), SHORT_PARTS.get(part, part) * several_parts, axis.upper())))
         for target, part, axis in split
     ]
 
 
 def draw_labels(painter: QPainter, lines: Mapping[Trace, Floats], width: int, height: int) -> None:
-    """Each beside its curve, where it covers the least of the other curves and none of the other labels."""
+    """Each beside its curve, where that runs alone, clear of the other curves and of the other labels."""
     traces = list(lines) if len(lines) <= MAX_LABELS else [trace for trace in lines if trace.has_selection]
     if not 0 < len(traces) <= MAX_LABELS:
         return
@@ -66,7 +67,10 @@ def draw_labels(painter: QPainter, lines: Mapping[Trace, Floats], width: int, he
         lefts, tops = np.tile(columns - size / 2, 2), np.r_[level - LABEL_HEIGHT - LABEL_GAP, level + LABEL_GAP]
         across = np.abs(columns - np.tile(columns, 2)[:, None]) <= size / 2
         through = np.abs(levels[:, None] - tops[:, None] - LABEL_HEIGHT / 2) < LABEL_HEIGHT / 2 + LABEL_GAP - 1
-        cost = (through & across).sum(axis=(0, 2)) + LABEL_PLACES * np.tile((columns < first) | (columns > last), 2)
+        unclear = (np.abs(levels - level) < LABEL_HEIGHT).sum(axis=0) + len(traces) * (
+            (columns < first) | (columns > last)
+        )
+        cost = (through & across).sum(axis=(0, 2)) + 2 * np.tile(unclear, 2)
         fits = (lefts >= VALUE_LABELS_WIDTH) & (lefts <= width - size) & (tops >= 0) & (tops <= height - LABEL_HEIGHT)
         order = cost.argsort(kind="stable")
         boxes = (QRectF(lefts[at], tops[at], size, LABEL_HEIGHT) for at in order[fits[order]].tolist())
