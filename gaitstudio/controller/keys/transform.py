@@ -10,11 +10,12 @@ from gaitstudio.controller.keys import selecting
 from gaitstudio.controller.keys.editing import KeyEditing, update_keys
 from gaitstudio.controller.keys.units import ValueScale, unit_gain
 from gaitstudio.edits.handles import move_handles
-from gaitstudio.edits.key_moves import duplicate_keys, move_proportionally, rotate_keys, transform_keys
+from gaitstudio.edits.key_moves import duplicate_keys, mirror_keys, move_proportionally, rotate_keys, transform_keys
 from gaitstudio.edits.key_selection import Keys, all_keys
 from gaitstudio.edits.retime import MIN_FRAMES, is_cycle, retime_clip
 from gaitstudio.maths.arrays import Floats
 from gaitstudio.model.clip import Clip
+from gaitstudio.model.project import Project
 
 MAX_FALLOFF_FRAMES = 10_000.0
 
@@ -209,12 +210,19 @@ class CycleRetime(KeyTransform):
 
     @property
     def _frames(self) -> float:
-        frames, factor = self._clip.end - self._clip.start, self._amounts()[0]
+        frames, factor = self._clip.end - self._clip.start, abs(self._amounts()[0])
         return frames if factor == 1 else max(round(frames * factor, 0), MIN_FRAMES)
 
     @property
     def status(self) -> str:
-        return f"Retime the cycle: {self._frames:g} frames" + (f"   [{self.typed}]" if self.typed else "")
+        way = ", backwards" * (self._amounts()[0] < 0)
+        return f"Retime the cycle: {self._frames:g} frames{way}" + (f"   [{self.typed}]" if self.typed else "")
 
     def _update(self) -> bool:
-        return self.gesture.update(lambda project: retime_clip(project, self._clip.name, self._frames))
+        return self.gesture.update(self._retimed)
+
+    def _retimed(self, project: Project) -> Project:
+        clip = self._clip
+        if self._amounts()[0] < 0:
+            project = project.with_clip(mirror_keys(clip, self._keys, frame=(clip.start + clip.end) / 2)[0])
+        return retime_clip(project, clip.name, self._frames)

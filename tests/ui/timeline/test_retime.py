@@ -28,3 +28,10 @@ def test_retime_asks_for_the_length(hands, monkeypatch):
     assert hands.controller.clip.end == 20 and hands.frames(RIGHT_Y) == pytest.approx(np.arange(4) * 20 / 3)
     hands.press("Ctrl+Z")
     assert hands.controller.project is hands.start
+
+
+def test_scaling_a_cycle_by_minus_one_reverses_it_within_its_range(hands):
+    hands.type("as-1")
+    hands.press("Return")
+    assert (hands.controller.clip.end, hands.frames(RIGHT_Y)) == (24, [0, 8, 16, 24])
+    assert hands.curve(RIGHT_Y).values.tolist() == [0.3, -0.1, -0.3, 0.3]
