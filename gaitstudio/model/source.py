@@ -16,5 +16,5 @@ class Source:
     guessed: bool = False  # the format states no unit or axis, and the user has not either
     attachments: Mapping[str, bytes] = field(default_factory=dict)  # files that the content refers to, by URI
     details: Mapping[str, str] = field(default_factory=dict)  # whatever else the format's writer needs from its reader
-    # The meshes that no joint moves, with their vertices in our world. They have one slot, which means nothing.
+    # The meshes that no joint moves, with their vertices in our world. Their slots mean nothing.
     static_meshes: Skin | None = None

@@ -9,6 +9,7 @@ from gaitstudio.formats.project_file import load_project, save_project
 from gaitstudio.model.equality import difference
 from gaitstudio.model.follow_through import FollowThrough
 from gaitstudio.model.walk import RootMotion
+from tests.support.dressed import dressed
 
 VERSION_1 = Path(__file__).parent / "frozen" / "version_1.gait"
 
@@ -53,3 +54,15 @@ def test_an_upgraded_project_is_saved_whole_in_version_2(tmp_path):
 def test_a_damaged_version_1_project_is_refused_as_such(tmp_path, fields):
     with pytest.raises(GaitError, match=r"old\.gait is damaged"):
         load_project(version_1(tmp_path, **fields))
+
+
+def test_a_clamped_and_glowing_material_of_version_1_looks_the_same(tmp_path):
+    save_project(dressed(), tmp_path / "new.gait")
+    with zipfile.ZipFile(tmp_path / "new.gait") as new, zipfile.ZipFile(tmp_path / "old.gait", "w") as old:
+        document = json.loads(new.read("project.json")) | {"version": 1}
+        document["project"]["clips"] = {}
+        document["project"]["rig"]["skin"]["materials"][-1] = {"maps": {"emission": 0}, "clamped": True}
+        for name in new.namelist():
+            old.writestr(name, json.dumps(document) if name == "project.json" else new.read(name))
+    material = load_project(tmp_path / "old.gait").rig.skin.materials[-1]
+    assert (material.emission, material.mapping("emission").wrap) == ((1, 1, 1), ("clamp", "clamp"))

@@ -7,7 +7,7 @@ from pathlib import PurePath
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gaitstudio.formats.fbx.materials import FLIP_V
+from gaitstudio.formats.fbx.materials import FLIP_V, is_see_through
 from gaitstudio.formats.fbx.phong import METAL_ROUGHNESS, PHONG_VALUES, TEXTURE_PLACING
 from gaitstudio.formats.images import as_png_or_jpeg, decode_image, encode_png, image_file_name, to_linear, to_srgb
 from gaitstudio.formats.packed_maps import Pixels
@@ -107,18 +107,9 @@ def _textures(skin: Skin, material: Material) -> Iterator[tuple[str, PhongTextur
             return None
         return _texture(skin.images[material.maps[role]], material.mapping(role), tables, channel)
 
-    has_opacity = OPACITY_MAP not in material.maps and (material.blends or material.cutoff > 0)
-    alpha = LEVELS * material.colour[3] if material.blends else LEVELS * material.colour[3] >= material.cutoff
-    pixels = (
-        decode_image(skin.images[material.maps[COLOUR_MAP]].content)
-        if has_opacity and COLOUR_MAP in material.maps
-        else None
-    )
-    has_opacity = pixels is not None and pixels[..., 3].min() < 255
-    # Blender takes any alpha of a colour map for the opacity, so one that means nothing has to go.
-    colour = texture(COLOUR_MAP, _tinting(material.colour[:3], alpha if has_opacity else 1.0))
+    colour, opacity = _colour_and_opacity(skin, material) if COLOUR_MAP in material.maps else (None, None)
     yield "DiffuseColor", colour
-    yield "TransparentColor", colour if has_opacity else texture(OPACITY_MAP)
+    yield "TransparentColor", opacity or texture(OPACITY_MAP)
     yield "NormalMap", texture(NORMAL_MAP)
     if (strength := max(material.emission)) > 0:
         yield "EmissiveColor", texture(EMISSION_MAP, _tinting(np.divide(material.emission, strength), LEVELS))
@@ -129,6 +120,19 @@ def _textures(skin: Skin, material: Material) -> Iterator[tuple[str, PhongTextur
     if material.metallic:
         yield "ReflectionFactor", texture(METAL_ROUGH_MAP, metal, 2) or texture(METAL_MAP)
     yield "AmbientColor", texture(OCCLUSION_MAP, 1 - material.occlusion_strength * (1 - LEVELS), 0)
+
+
+def _colour_and_opacity(skin: Skin, material: Material) -> tuple[PhongTexture | None, PhongTexture | None]:
+    """Blender takes any alpha of a colour map for the opacity, and darkens the colour by it. Only a cut-out's stays."""
+    image, mapping, tint = skin.images[material.maps[COLOUR_MAP]], material.mapping(COLOUR_MAP), material.colour[:3]
+    alpha = LEVELS * material.colour[3] if material.blends else LEVELS * material.colour[3] >= material.cutoff
+    counts = OPACITY_MAP not in material.maps and (material.blends or material.cutoff > 0)
+    pixels = decode_image(image.content) if counts else None
+    if pixels is None or pixels[..., 3].min() == 255:
+        return _texture(image, mapping, _tinting(tint, 1.0), None), None
+    if is_see_through(255 * alpha[pixels[::4, ::4, 3]]):
+        return _texture(image, mapping, _tinting(tint, 1.0), None), _texture(image, mapping, alpha, 3)
+    return (_texture(image, mapping, _tinting(tint, alpha), None),) * 2
 
 
 def _tinting(tint: ArrayLike, alpha: ArrayLike) -> Floats:
@@ -150,7 +154,8 @@ def _texture(image: Image, mapping: TextureMapping, tables: Floats | None, chann
     if channel is None:
         pixels = np.dstack([table[pixels[..., at]] for at, table in enumerate(lookup)])
     else:
-        pixels, stem = lookup[pixels[..., channel]], f"{stem}_{('occlusion', 'roughness', 'metal')[channel]}"
+        pixels, stem = lookup[pixels[..., channel]], f"{stem}_{('occlusion', 'roughness', 'metal', 'opacity')[channel]}"
+        pixels = np.dstack([pixels] * 4) if channel == 3 else pixels  # some programs read the grey, others the alpha
     pixels, mapping = _with_mirrors_laid_out(pixels, mapping)
     return PhongTexture(Image(f"{stem}.png", encode_png(pixels)), mapping)
 

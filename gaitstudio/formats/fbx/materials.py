@@ -78,8 +78,8 @@ def read_images(path: Path, records: list[dict[str, Any]], known: Mapping[str, b
 class MaterialReader:
     """For one skin, whose `images` are numbered as they are met."""
 
-    def __init__(self, found: Mapping[str, Image], from_blender: bool, decode: bool) -> None:
-        self._found, self._from_blender, self._decode = found, from_blender, decode
+    def __init__(self, found: Mapping[str, Image], from_blender: bool) -> None:
+        self._found, self._from_blender = found, from_blender
         self._see_through: dict[tuple[str, bool], bool] = {}
         self.images: list[Image] = []
 
@@ -122,11 +122,16 @@ class MaterialReader:
 
     def _is_see_through(self, name: str, by_alpha: bool) -> bool:
         if (name, by_alpha) not in self._see_through:
-            pixels = decode_image(self._found[name].content) if self._decode else None
-            opacity = np.full(1, 255) if pixels is None else pixels[..., 3] if by_alpha else opacity_of(pixels)
-            visible = opacity[opacity > 12]
-            self._see_through[name, by_alpha] = bool((visible < 243).sum() > MAX_EDGE_SHARE * len(visible))
+            pixels = decode_image(self._found[name].content)
+            opacity = None if pixels is None else pixels[..., 3] if by_alpha else opacity_of(pixels)
+            self._see_through[name, by_alpha] = opacity is not None and is_see_through(opacity)
         return self._see_through[name, by_alpha]
+
+
+def is_see_through(opacity: np.ndarray) -> bool:
+    """Whether these levels from 0 to 255 are a veil's, as against a cut-out's with soft edges."""
+    visible = opacity[opacity > 12]
+    return bool((visible < 243).sum() > MAX_EDGE_SHARE * len(visible))
 
 
 def _finite(values: _Values) -> _Values:

@@ -96,7 +96,7 @@ def read(path: Path, content: bytes, options: ReadOptions) -> Imported:
 
     pictures = [record for kind, record in records if kind == "image"]
     images = read_images(path, sorted(pictures, key=lambda each: len(each["content"])), options.attachments)
-    materials = partial(MaterialReader, images, scene["from_blender"], options.textures)
+    materials = partial(MaterialReader, images, scene["from_blender"])
     skin, static = read_skins(meshes, materials, nodes, joint_of, sizes, space.to_world)
     layout = _layout(space, nodes, joints, names, sizes)
     up = "z" if space.axes[1] // 2 == 2 else "y"

@@ -97,7 +97,7 @@ class _Scene:
             add_bind_pose(document, models, [*[np.eye(4)] * len(meshes), *bound])
             self._morphs |= writer.morphs
         if project.source is not None and (static := project.source.static_meshes) is not None:
-            writer = MeshWriter(document, materials, static, tree.to_file[None], mirrored)
+            writer = MeshWriter(document, materials, static, tree.to_file @ static.inverse_bind, mirrored)
             for still in static.meshes:
                 writer.add(still, free_name(still.name, taken))
             self._morphs |= writer.morphs

@@ -11,15 +11,12 @@ import pytest
 from gaitstudio.curves.curve import Interpolation
 from gaitstudio.edits.root_bone import add_root_bone
 from gaitstudio.errors import Cancelled, GaitError
-from gaitstudio.formats.fbx import process, reader, writer
+from gaitstudio.formats.fbx import process
 from gaitstudio.formats.fbx.layout import layout_of
-from gaitstudio.formats.types import ExportSettings, ReadOptions
 from gaitstudio.model.motion import rest_matrices
-from gaitstudio.model.project import Project
-from gaitstudio.model.rig import Rig
+from tests.support.ascii_fbx import SECOND, read, written
 from tests.support.puppet import joint_places, puppet, skin_places
 
-SECOND = 46186158000
 # In inches and Z up. An armature object scales by 2. The knee has a joint orient and ignores the hip's scale.
 TEXT = f"""; FBX 7.4.0 project file
 FBXHeaderExtension: {{ FBXVersion: 7400 }}
@@ -81,16 +78,6 @@ C: "OP",22,2,"Lcl Scaling"
 C: "OP",23,22,"d|Z"
 }}
 """.encode()
-
-
-def read(content, **options):
-    imported = reader.read(Path("hero.fbx"), content, ReadOptions(**options))
-    clips = {clip.name: clip for clip in imported.clips}
-    return Project(Rig(imported.skeleton, imported.skin), imported.source, clips), imported.warnings
-
-
-def written(project, **options):
-    return writer.write(project, list(project.clips.values()), ExportSettings(**options))
 
 
 @pytest.fixture(scope="module")

@@ -23,6 +23,11 @@ for file in request["files"]:
     scene.collection.objects.link(scene.camera)
     scene.world = bpy.data.worlds.new("Sky")
     scene.world.node_tree.nodes["Background"].inputs[0].default_value = (1, 1, 1, 1)
+    if request.get("sun"):  # an even sky shows neither roughness nor bumps
+        scene.world.node_tree.nodes["Background"].inputs[1].default_value = 0.3
+        sun = bpy.data.objects.new("Sun", bpy.data.lights.new("Sun", "SUN"))
+        sun.data.energy, sun.rotation_euler = 2, (1.2, 0, 0.35)
+        scene.collection.objects.link(sun)
     scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 16, False
     scene.view_settings.view_transform = "Standard"
     scene.render.resolution_x = scene.render.resolution_y = request["side"]

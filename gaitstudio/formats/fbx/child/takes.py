@@ -119,7 +119,7 @@ def _around_steps(values: list[Any], stepless: set[int], take: dict[str, Any]) -
 
     The one on the key has the key's own time, because a frame's may fall a hair on the wrong side of it.
     """
-    samples, fps = {}, take["fps"]
+    samples, fps = dict[float, float](), take["fps"]
     for curve in (each for value in values for each in _curves(value) if each and each.typed_id not in stepless):
         for (time, value, mode), (next_time, next_value, _) in pairwise(_keys(curve)):
             if mode in (HOLDS, JUMPS_AT_ONCE) and value != next_value:
