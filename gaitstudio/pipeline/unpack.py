@@ -10,7 +10,7 @@ from gaitstudio.curves.curve import CycleMode
 from gaitstudio.engines.cycles.extract import SHORT_STANCE_LEGS
 from gaitstudio.engines.unpack.engine import run
 from gaitstudio.engines.unpack.inputs import Control, FootControl, FootPlacement, UnpackInputs, WalkCycle
-from gaitstudio.engines.unpack.plants import stance_phases
+from gaitstudio.engines.unpack.stances import stance_phases
 from gaitstudio.errors import Cancel, GaitError
 from gaitstudio.maths import transform
 from gaitstudio.maths.arrays import length, level_direction

@@ -42,6 +42,7 @@ KEY_TOLERANCE = 0.02  # legs, or radians, by which a curve may miss the source b
 FOOT_HEIGHT_TOLERANCE_LEGS = 0.008
 LANDING_SECONDS = 1 / 30
 MIN_SWING_LEGS = 0.03  # legs that every swing of a cycle clears
+MIN_STEP_LEGS = 0.08  # a foot that stays low and moves less far has only slid
 
 
 def require_free_legs(rig: Rig) -> None:
@@ -143,8 +144,12 @@ class _Keyer:
         elif self.splayed and held.any():
             yaw = yaw + quat.yaw(turn[held][length(turn[held, 1:3]).argmin()])
         roll = quat.to_rotation_vector(quat.multiply(quat.from_yaw(-yaw), turn))
-        location: Floats = foot.position - turned(rolled_foot(posing, leg, sole, roll, held).ankle, yaw)
-        location = self._locked(location, held)
+
+        def footprint(standing: Bools) -> Floats:
+            return foot.position - turned(rolled_foot(posing, leg, sole, roll, standing).ankle, yaw)
+
+        standing = self._standing(location := footprint(held), held)
+        location = self._locked(location if standing is held else footprint(standing), standing)
 
         edges = np.concatenate([stances[:, 0], stances[:, 1] - 1]) - self.kept[0]
         knots = sorted({0, len(self.kept) - 1, *edges[(edges > 0) & (edges < len(self.kept))].tolist()})
@@ -153,6 +158,17 @@ class _Keyer:
         curves = self._keyed(leg.control, values, self._spread(knots), held[self.kept], lands[self.kept])
         rolls = map(self._looped, dense_curves(self.frames, roll[self.kept]))
         return curves | dict(zip(part_channels(leg.control, "roll"), rolls, strict=True))
+
+    def _standing(self, location: Floats, held: Bools) -> Bools:
+        """`held`, with the breaks in which the foot takes no step. Freed there, it stays on its footprint."""
+        on_ground, standing = location - np.arange(len(held))[:, None] * self.ground_move, held
+        for start, stop in runs(~held).tolist():
+            if start > 0 and stop < len(held):
+                span = np.ptp(on_ground[start - 1 : stop + 1], axis=0) / self.rig.leg_length
+                if length(span[:2]) < MIN_STEP_LEGS and span[2] < MIN_SWING_LEGS / 2:
+                    standing = standing.copy()
+                    standing[start:stop] = True
+        return standing
 
     def _locked(self, location: Floats, held: Bools) -> Floats:
         """Each stance goes exactly with the ground, and the swings take up the difference."""

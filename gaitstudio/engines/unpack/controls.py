@@ -13,6 +13,7 @@ from gaitstudio.engines.unpack.keys import KeyStyle, PhaseAt, style_of, styled_c
 from gaitstudio.engines.unpack.pacing import Pacing, RootRoute
 from gaitstudio.engines.unpack.placers import FootprintPlacer, RootRelativePlacer, footfalls
 from gaitstudio.engines.unpack.plants import Plants
+from gaitstudio.engines.unpack.stances import footprint_phases, stance_phases
 from gaitstudio.engines.unpack.timing import (
     NO_WARP,
     TimeWarp,
@@ -165,10 +166,11 @@ def _carried_curves(
 def place_foot(inputs: UnpackInputs, placer: RootRelativePlacer, settings: UnpackSettings) -> PlacedControl:
     """A foot control's curves and plants. The placer's route is at the height of the ground under this foot."""
     cycle, control, pacing, route = placer.cycle, placer.control, placer.pacing, placer.route
-    exact = planting.plant_frames(cycle, pacing, planting.stance_phases(cycle, control))
+    on_footprints = FootPlacement.of(settings) is FootPlacement.FOOTPRINTS
+    exact = planting.plant_frames(cycle, pacing, (footprint_phases if on_footprints else stance_phases)(cycle, control))
     if len(exact) < 2:
         return PlacedControl(place_on_root(placer, settings))
-    if FootPlacement.of(settings) is FootPlacement.FOOTPRINTS:
+    if on_footprints:
         return _place_on_footprints(inputs, placer, exact, settings)
     timing = key_timing(cycle, pacing, _parts(cycle, control)[0].phases, settings.whole_frames)
     spans = timing.shown_at(exact)
@@ -191,8 +193,9 @@ def _place_on_footprints(
 
     location, rotation = _parts(cycle, control)
     frames, own = _step_keys(location, pacing, timing, settings)
-    styles = [style.holding(within_spans(plants.merged_spans, _middles(frames))) for style in own]
     phases = pacing.phase_at(timing.exact_at(frames))
+    held = within_spans(plants.merged_spans, _middles(frames)) & ~placer.freed(_middles(frames), _middles(phases))
+    styles = [style.holding(held) for style in own]
     curves = _step_curves(location, frames, phases, placer.location(frames, phases), styles, route)
 
     if not all(_keyed_alike(source, location.sources[0]) for source in (*location.sources, *rotation.sources)):

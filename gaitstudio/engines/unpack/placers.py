@@ -8,6 +8,7 @@ import numpy as np
 from gaitstudio.engines.unpack.inputs import Control, WalkCycle
 from gaitstudio.engines.unpack.pacing import Pacing, RootRoute
 from gaitstudio.engines.unpack.plants import Plants
+from gaitstudio.engines.unpack.stances import footprint_phases, in_stance, lowest_heights, on_ground, stance_phases
 from gaitstudio.engines.unpack.timing import TimeWarp
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import TINY, UP, Bools, Floats, Ints, cross, interpolate_rows, length, smoothstep
@@ -69,19 +70,16 @@ def footfalls(cycle: WalkCycle, control: Control, pacing: Pacing, timing: TimeWa
     foot_length = 2 * control.foot.sole.half_length if control.foot else 0.0
     phases = pacing.phase_at(timing.exact.reshape(-1, 2))
     middles = pacing.frames_at(pacing.sample(pacing.distance, timing.frames.reshape(-1, 2)).mean(axis=1))
-    edges = _straight(cycle, control, phases.ravel()).reshape(-1, 2, 3)
+    edges = on_ground(cycle, control, phases.ravel()).reshape(-1, 2, 3)
     held = edges[np.arange(len(edges)), phases.argmin(axis=1)]  # what the EXTREME key remembers
     homes = held - np.outer(phases.mean(axis=1), cycle.heading * cycle.metres_per_phase)
+    homes[:, 2] = lowest_heights(cycle, control, phases)
     # Feet that point different ways need a wider stance, or their heels meet.
     turn = np.minimum(np.abs(np.gradient(pacing.sample(pacing.route.heading, middles))), np.pi / 2)
     side = cross(UP, cycle.heading)
     homes += np.outer(np.sign(homes @ side) * foot_length * np.sin(turn / 4) / 2, side)
     covered = np.abs((edges[1:, 0] - edges[:-1, 1]) @ cycle.heading)
     return Footfalls(middles, homes, edges, covered > 0.05 * cycle.stride.distance)
-
-
-def _straight(cycle: WalkCycle, control: Control, phases: Floats) -> Floats:
-    return cycle.location(control, phases) + np.outer(phases, cycle.heading * cycle.metres_per_phase)
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,11 +107,19 @@ class FootprintPlacer:
         # A foot that is about to stand comes flat within its last stance, and stays so until its next step.
         return np.interp(frames, times, sizes)
 
+    def freed(self, frames: Floats, phases: Floats) -> Bools:
+        """Where the cycle's keys free the foot between two holds on one footprint. A standing foot stays held."""
+        cycle, control = self.cycle, self.control
+        stances, footprints = stance_phases(cycle, control), footprint_phases(cycle, control)
+        if len(stances) == len(footprints):
+            return np.zeros(len(frames), dtype=bool)
+        return in_stance(cycle, footprints, phases) & ~in_stance(cycle, stances, phases) & (self.weight(frames) > 0.5)
+
     def _swing(self, frames: Floats, phases: Floats) -> tuple[Ints, Floats, Floats]:
         """The plant before, the share of the way to the next, and the foot's departure from that way."""
         plant, elapsed = self.plants.locate(frames)
         falls, ahead = self.falls, self.cycle.heading
-        here, lift, land = _straight(self.cycle, self.control, phases), falls.edges[plant, 1], falls.edges[plant + 1, 0]
+        here, lift, land = on_ground(self.cycle, self.control, phases), falls.edges[plant, 1], falls.edges[plant + 1, 0]
         span = (land - lift) @ ahead
         own = np.clip((here - lift) @ ahead / np.where(np.abs(span) < TINY, 1.0, span), 0, 1)
         swinging, steady = (elapsed > 0) & (elapsed < 1), falls.steady[plant]
@@ -125,7 +131,10 @@ class FootprintPlacer:
         departure[:, 2] = (here[:, 2] - interpolate_rows(falls.homes[:, 2], plant + share)) * (
             MIN_LIFT_SHARE + (1 - MIN_LIFT_SHARE) * size
         )
-        return plant, share, departure * swinging[:, None]
+        departure *= swinging[:, None]
+        freed = self.freed(frames, phases) & ~swinging
+        departure[freed, 2] = np.maximum(here[:, 2] - falls.homes[plant + (elapsed > 0), 2], 0)[freed]
+        return plant, share, departure
 
     def _root(self, plant: Ints, share: Floats) -> Floats:
         """The frame on which the root is as far between the two plants as the foot is."""

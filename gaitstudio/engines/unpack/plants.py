@@ -4,14 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gaitstudio.curves.curve import SAME_FRAME
 from gaitstudio.engines.unpack.inputs import Control, UnpackInputs, WalkCycle
 from gaitstudio.engines.unpack.pacing import Pacing, RootRoute
+from gaitstudio.engines.unpack.stances import footprint_phases, in_stance
 from gaitstudio.engines.unpack.timing import TimeWarp, crossings
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import TINY, UP, Bools, Floats, Ints, length, running_total, runs
 from gaitstudio.rig.footprints import edits_at, place_on_ground
-from gaitstudio.rig.holds import held_spans, within_spans
 
 MIN_STEP_LEGS = 0.05  # legs; a foot stays down rather than shuffle less far
 MIN_TURN_RADIANS = np.radians(10)  # unless it has this far to turn
@@ -46,20 +45,6 @@ class Plants:
         return np.stack([self.spans[firsts, 0], self.spans[np.append(firsts[1:], len(self.spans)) - 1, 1]], axis=1)
 
 
-def stance_phases(cycle: WalkCycle, control: Control) -> Floats:
-    """(stances, 2) within one repeat. A stance that crosses the seam ends beyond the period."""
-    spans = held_spans(cycle.clip, control.name) - cycle.start
-    spans = np.clip(spans[(spans[:, 1] > -SAME_FRAME) & (spans[:, 0] < cycle.period - SAME_FRAME)], 0, cycle.period)
-    if len(spans) > 1 and spans[0, 0] < SAME_FRAME and spans[-1, 1] > cycle.period - SAME_FRAME:
-        spans[-1, 1] = cycle.period + spans[0, 1]
-        return spans[1:]
-    return spans
-
-
-def in_stance(cycle: WalkCycle, stances: Floats, phases: Floats) -> Bools:
-    return within_spans(stances, phases % cycle.period) | within_spans(stances, phases % cycle.period + cycle.period)
-
-
 def plant_frames(cycle: WalkCycle, pacing: Pacing, stances: Floats) -> Floats:
     """(plants, 2): the exact frames on which each plant starts and ends."""
     if not len(stances):
@@ -76,7 +61,7 @@ def plant_timing(cycle: WalkCycle, pacing: Pacing, control: Control, exact: Floa
 
     Longer strides so get shorter stances, and a run that has slowed to a shuffle keeps a foot down.
     """
-    home, stances = cycle.homes[control.name], stance_phases(cycle, control)
+    home, stances = cycle.homes[control.name], footprint_phases(cycle, control)
     spans, swings = exact.copy(), exact[1:, 0] - exact[:-1, 1]
     flight = 1 - np.diff(stances).sum() / cycle.period
     slowness = 1 - pacing.sample(pacing.amplitude, exact[:-1, 1] + swings / 2)

@@ -7,6 +7,7 @@ import numpy as np
 
 from gaitstudio.curves.curve import Curve
 from gaitstudio.engines.unpack.gait_set.blend import Blend
+from gaitstudio.engines.unpack.gait_set.breaks import with_breaks
 from gaitstudio.engines.unpack.gait_set.members import STAGES
 from gaitstudio.engines.unpack.gait_set.rhythm import Steps
 from gaitstudio.engines.unpack.gait_set.slipping import slip_of
@@ -15,11 +16,13 @@ from gaitstudio.engines.unpack.pacing import RootRoute
 from gaitstudio.engines.unpack.placers import with_ground
 from gaitstudio.engines.unpack.plants import Plants, grounded, plants_at
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import TINY, UP, Floats, Ints, cross, interpolate_rows, length, smoothstep
+from gaitstudio.maths.arrays import TINY, UP, Bools, Floats, Ints, cross, interpolate_rows, length, smoothstep
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.columns import rotation_channels
 from gaitstudio.model.walk import UnpackSettings
 from gaitstudio.rig.foot_keys import typed_curves
+from gaitstudio.rig.holds import within_spans
+from gaitstudio.rig.retyping import spans_of
 
 MAX_STANCE_STRETCH = 1.15  # times the ground that the cycles' own stance covers; more would pull the hips down
 MIN_STANCE_LEGS = 0.5  # that any stance may cover, however short the cycle's own
@@ -27,6 +30,7 @@ MAX_ROLL_STRETCH = 1.3  # a longer plant waits flat between its landing and its 
 STEP_SIZE_POWER = 0.75  # a step of half the length lifts and rolls 60% as much
 MIN_LIFT_SHARE, MIN_LIFT_LEGS = 0.3, 0.03
 MIN_GAP_LEGS = 0.16  # between feet that pass each other
+MIN_BREAK_SIZE = 0.5  # of a full step: a shuffle has no time for a tap
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +60,11 @@ def place_foot(
     frames, layout = inputs.track.frames, blend.layout
     pose, undo = foot.pose, quat.inverse(control.rest_rotation)
     places, turns = foot.location(inputs.cycle.leg_length), foot.rotation(pose[:, :3])
+    spans, (broken, lifts) = plants.spans, foot.breaks
+    if broken.any():
+        down = within_spans(spans, frames)
+        places, turns, held = with_breaks(places, turns, down, broken, lifts, inputs.ground)
+        spans = spans_of(held, frames)
     if not settings.prevent_slip:
         offsets, twist = slip_of(route, plants, first + middles, frames)
         places, turns = places + offsets, quat.multiply(quat.from_yaw(twist), turns)
@@ -63,7 +72,7 @@ def place_foot(
     names, angles = rotation_channels(layout.trunk.pattern, control.name, quat.multiply(undo, turns))
     channels, values = part_channels(control.name, "location") + names, np.hstack([location, angles])
     size, fps = inputs.cycle.leg_length, float(inputs.track.fps)
-    curves = typed_curves(channels, frames, values, plants.spans, size, fps, settings.prevent_slip)
+    curves = typed_curves(channels, frames, values, spans, size, fps, settings.prevent_slip)
     curves |= layout.toes[index].curves(frames, pose[:, 3:]) | layout.legs[index].curves(frames, foot.leg)
     return PlacedFoot(curves, plants, anchors)
 
@@ -189,6 +198,13 @@ class _Foot:
         blend, flat = self.blend, self._played("foot", np.floor(self._stages / STAGES) * STAGES + 1)
         idle = blend.idle.feet[self.index].foot.at(blend.idle_seconds)
         return idle + blend.moving * (flat - idle) + self._sizes[:, None] * (self._played("foot", self._stages) - flat)
+
+    @property
+    def breaks(self) -> tuple[Bools, Floats]:
+        """Where the cycles that play have a break in their types, and the lift there. A standing foot has none."""
+        broken, lifts = self._played("breaks", self._stages).T
+        plant = np.searchsorted(self._spans[:, 0], self._rows, side="right").clip(1) - 1
+        return (broken > 0.5) & (self._sizes > MIN_BREAK_SIZE) & (self.steps.stands[plant] < 0), lifts
 
     @property
     def leg(self) -> Floats:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gaitstudio.engines.unpack.inputs import Control, WalkCycle
-from gaitstudio.engines.unpack.plants import stance_phases
+from gaitstudio.engines.unpack.stances import footprint_phases, in_stance, lowest_heights, stance_phases
 from gaitstudio.errors import GaitError
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import TINY, Floats, interpolate_rows, length, smoothstep
@@ -34,6 +34,7 @@ class Table:
 
 
 NO_SWING = Table(np.zeros((2, 4)), 1.0)
+NO_BREAKS = Table(np.zeros((2, 2)), 1.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +46,7 @@ class FootCycle:
     leg: Table  # the channels of the joints that IK starts from
     foot: Table  # the control's turn away from `rotation`, then the channels of its roll and its toes
     swing: Table = NO_SWING  # how far it is ahead of an eased way to the next footprint, as a share; then its departure
+    breaks: Table = NO_BREAKS  # 1 where its keys free it within a stance or hold it within a swing; then its lift there
     middle: float = 0.0  # the shared phase at mid-stance
     duty: float = 1.0  # the share of a stride for which it is held
     flat_share: float = 0.5  # how far through its stance it lies flattest
@@ -153,14 +155,15 @@ def _trunk_rows(layout: SetLayout, first: WalkCycle, cycle: WalkCycle, phases: F
 
 
 def _cycle_member(layout: SetLayout, first: WalkCycle, cycle: WalkCycle, backwards: bool) -> Member:
-    way, stances = -1 if backwards else 1, [stance_phases(cycle, control) for control in layout.feet]
+    way, stances = -1 if backwards else 1, [footprint_phases(cycle, control) for control in layout.feet]
     for control, spans in zip(layout.feet, stances, strict=True):
         if not len(spans) or np.diff(spans).sum() > cycle.period - TINY:
             raise GaitError(
                 f"{control.name} takes no step in {cycle.clip.name}, so that cycle cannot blend with the others. "
                 "Give the foot EXTREME, JITTER and normal keys there, or take the cycle out of the gait set."
             )
-    # A cycle may hold several strides. A foot with more stances than the others keeps its longest.
+    # A cycle may hold several strides. A foot with more footprints than the others steps onto its longest, and taps
+    # the rest in its swings.
     strides = min(map(len, stances))
     stances = [spans[np.sort(np.argsort(-np.diff(spans)[:, 0])[:strides])] for spans in stances]
     feet = tuple(
@@ -199,6 +202,11 @@ def _foot_cycle(
     # A control that is keyed by hand need not go exactly with the ground: its EXTREME key says where it stands.
     held = stances[:, int(way < 0)]
     home = (on_ground(held) - np.outer(stances.mean(axis=1), travel)).mean(axis=0)
+    home[2] = lowest_heights(cycle, control, way * stances).mean()
+    # Each key stands for the frame around it, so holds on neighbouring frames leave no break between them.
+    keyed = in_stance(cycle, stance_phases(cycle, control) + np.array([0, 1]), way * times + 0.5)
+    clear = np.minimum(times - knots[2::STAGES][step], knots[STAGES::STAGES][step] - times) > 0.5
+    breaks = np.column_stack([np.where(swinging[:, 0], keyed & clear, ~keyed), np.maximum(here[:, 2] - home[2], 0)])
     rotation = _rotations(first, cycle, control, way * flats[:1])[0]
     turns = quat.to_rotation_vector(quat.multiply(cycle.rotation(control, way * times), quat.inverse(rotation)))
     frames = cycle.frames_of(way * times)
@@ -208,6 +216,7 @@ def _foot_cycle(
         Table(layout.legs[index].sample(cycle.clip, frames), STAGES * strides),
         Table(np.hstack([turns, layout.toes[index].sample(cycle.clip, frames)]), STAGES * strides),
         Table(np.column_stack([progress - smoothstep(elapsed), departure]) * swinging, STAGES * strides),
+        Table(breaks, STAGES * strides),
         float((stances.mean(axis=1) / stride - np.arange(strides)).mean()),
         float(np.diff(stances).sum() / cycle.period),
         flat_share,
