@@ -8,13 +8,14 @@ from functools import lru_cache
 
 import numpy as np
 
-from gaitstudio.maths.arrays import UP, Floats, cross, level_direction, unit
+from gaitstudio.maths.arrays import UP, Floats, level_direction, unit
 from gaitstudio.model.motion import rest_matrices
 from gaitstudio.model.rig import Arm, Rig
 from gaitstudio.rig.recognition import names
 from gaitstudio.rig.recognition.arms import find_arms
 from gaitstudio.rig.recognition.branches import Branches
 from gaitstudio.rig.recognition.figure import Figure, figure_of, sample_skin
+from gaitstudio.rig.recognition.stated import stated_arms, stated_chain
 
 HEAD, NECK = frozenset({"head", "skull"}), frozenset({"neck"})
 MIN_TAIL_LEGS = 0.25  # the length of a tail that has no name
@@ -38,7 +39,7 @@ class BodyParts:
 
 @lru_cache(maxsize=8)
 def body_parts(rig: Rig) -> BodyParts:
-    """The parts as the rest pose shows them. A rig without a body has none."""
+    """The rig's own arms, and the other parts as the rest pose shows them. A rig without a body has none."""
     return body_parts_in_pose(rig, rest_matrices(rig.skeleton), rig.forward)
 
 
@@ -47,27 +48,45 @@ def body_parts_in_pose(rig: Rig, matrices: Floats, forward: float) -> BodyParts:
     if rig.body is None:
         return BodyParts()
     figure = figure_of(rig.skeleton, matrices, sample_skin(rig.skeleton, rig.skin))
-    ahead, hips = level_direction(forward), [(*leg.chain, leg.foot)[0] for leg in rig.legs]
-    hips.sort(key=lambda hip: float(figure.points[hip] @ ahead))
-    pelvis = _fork(figure, hips[:2], rig.body)
-    tree = Branches(figure, [*hips, *(leg.foot for leg in rig.legs)])
-    arms = find_arms(tree, pelvis, cross(UP, ahead), rig.leg_length, named_only=len(hips) > 2)
-    shoulders = [arm.upper for arm in arms] or (hips[-2:] if len(hips) > 2 else [])
+    ahead = level_direction(forward)
+    hips, pelvis = _hips_and_pelvis(rig, figure, ahead)
+    arms = arms_of(rig, figure, forward) if rig.arms is None else rig.arms
+    shoulders = [arm.joints[0] for arm in arms] or (hips[-2:] if len(hips) > 2 else [])
     chest = _fork(figure, shoulders, rig.body) if shoulders else pelvis
 
     trunk = {*figure.line(chest), *figure.line(pelvis)}
     limbs = {next((j for j in figure.line(end) if j not in trunk), end) for end in (*hips, *shoulders)}
     tree = Branches(figure, [*limbs - trunk, *(leg.foot for leg in rig.legs)])
-    head = _head(tree, chest, trunk, ahead if len(hips) > 2 else unit(ahead + UP))
+    head = next(iter(stated_chain(rig.skeleton, "hips", "head")[1:]), None)
+    if head is None:
+        head = _head(tree, chest, trunk, ahead if len(hips) > 2 else unit(ahead + UP))
     to_head = [] if head is None else figure.line(head)[:-1]
     on_the_way = to_head if chest in to_head else figure.line(chest)
     back = [joint for joint in on_the_way if joint not in figure.line(pelvis)]
     # Biped hangs the arms from the neck, so a name overrules the fork.
     after_chest = sum(joint in trunk for joint in back) if arms or chest != pelvis else max(len(back) - 1, 0)
     split = next((index for index, joint in enumerate(back) if figure.says([joint], NECK)), after_chest)
+    if (neck := rig.skeleton.human_bones.get("neck")) in back:
+        split = back.index(neck)
     taken = {*trunk, *to_head, head}
     tail = _tail(tree, [*figure.line(pelvis), *back[:1]], taken, ahead, rig.leg_length)
     return BodyParts(pelvis, tuple(back[:split]), tuple(back[split:]), head, arms, tail)
+
+
+def arms_of(rig: Rig, figure: Figure, forward: float) -> tuple[Arm, ...]:
+    """As the file states them, or else as they are found in a figure that faces `forward`."""
+    in_legs = {joint for leg in rig.legs for joint in (*leg.chain, leg.foot)}
+    if stated := stated_arms(rig.skeleton):
+        return tuple(arm for arm in stated if in_legs.isdisjoint(arm.joints))
+    ahead = level_direction(forward)
+    hips, pelvis = _hips_and_pelvis(rig, figure, ahead)
+    return find_arms(Branches(figure, in_legs), pelvis, ahead, rig.leg_length, named_only=len(hips) > 2)
+
+
+def _hips_and_pelvis(rig: Rig, figure: Figure, ahead: Floats) -> tuple[list[int], int]:
+    """The hips go from the back to the front."""
+    hips = sorted(((*leg.chain, leg.foot)[0] for leg in rig.legs), key=lambda hip: float(figure.points[hip] @ ahead))
+    return hips, _fork(figure, hips[:2], rig.body or 0)
 
 
 def _fork(figure: Figure, joints: list[int], body: int) -> int:
@@ -87,8 +106,10 @@ def _head(tree: Branches, chest: int, trunk: set[int], outwards: Floats) -> int 
     if not lines or (max(gains) <= 0 and len(lines) > 1):
         return None
     line = lines[gains.index(max(gains))]
-    if figure.flesh is not None:
+    if figure.flesh is not None:  # a bow on the chest may lead further forwards, but a head has more to it
         vertices = np.bincount(figure.flesh.joints, minlength=len(figure.points))
+        outward = [line for line, gain in zip(lines, gains, strict=True) if gain > 0] or lines
+        line = max(outward, key=lambda line: vertices[[line[0], *figure.skeleton.descendants(line[0])]].sum())
         return max(line, key=lambda joint: vertices[joint])
     if forks := [joint for joint in line if len(tree.children[joint]) > 1]:  # eyes, jaw, ears or hair
         return forks[0]

@@ -130,6 +130,7 @@ def _kept(skeleton: Skeleton, flesh: SkinSample | None) -> Bools:
             if parent >= 0 and helper[parent] and vocabulary[parent] & (names.FOOT | names.LEG | {"heel", "toe"}):
                 helper[joint] = True
     kept = ~np.array(helper, bool) if flesh is None else flesh.weighted.copy()
+    kept[list(skeleton.human_bones.values())] = True
     for joint in reversed(range(len(parents))):
         if kept[joint] and parents[joint] >= 0:
             kept[parents[joint]] = True

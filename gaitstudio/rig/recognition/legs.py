@@ -1,4 +1,4 @@
-"""Finds a character's legs, body, root and facing, from shape, motion and names. See docs/legs.md."""
+"""Finds a character's legs, arms, body, root and facing, from shape, motion and names. See docs/legs.md."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,14 +10,17 @@ from gaitstudio.maths.arrays import TINY, UP, Floats, cross, length, level_direc
 from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.motion import rest_matrices, world_matrices
 from gaitstudio.model.project import free_name
-from gaitstudio.model.rig import Leg, Rig
+from gaitstudio.model.rig import Arm, Leg, Rig
 from gaitstudio.model.sampling import sample_clip
 from gaitstudio.model.skeleton import Skeleton
 from gaitstudio.model.skin import Skin
+from gaitstudio.rig.bind_pose import standing_bind_pose
 from gaitstudio.rig.recognition import names
+from gaitstudio.rig.recognition.body import arms_of
 from gaitstudio.rig.recognition.facing import find_forward, leg_names, snapped_to_axis, turn_between
 from gaitstudio.rig.recognition.figure import Figure, SkinSample, figure_of, sample_skin
 from gaitstudio.rig.recognition.limbs import MAX_SEGMENTS, FoundLeg, find_limbs, turning_joints
+from gaitstudio.rig.recognition.stated import stated_legs
 
 POSES = 13  # taken from one clip; a prime, so that they do not keep hitting one phase of a repeated cycle
 MAX_ROOT_HEIGHT_SHARE = 0.3  # of the hips' height: an ancestor of the legs that stays below this is a root
@@ -50,16 +53,31 @@ def recognise(skeleton: Skeleton, skin: Skin | None = None, clips: Iterable[Clip
         figure, limbs = _best_figure(skeleton, rest, None, sample)
     if not limbs:
         return Rig(skeleton, skin, leg_length=float(np.ptp(rest[:, :3, 3], axis=0).max()) / 2 or 1.0)
+    if bound := standing_bind_pose(skeleton, skin, [(*limb.chain, limb.foot) for limb in limbs]):
+        figure = figure_of(skeleton, world_matrices(skeleton, bound)[0], flesh)
     body, root = _body_and_root(figure, limbs, sample)
     forward = find_forward(figure, limbs, body, _travel(sample, limbs, body))
+    if stated_legs(skeleton):
+        left = figure.points[limbs[0].chain[0]] - figure.points[limbs[1].chain[0]]
+        forward = snapped_to_axis(float(np.arctan2(-left[0], left[1])))
     order = leg_names(figure.points[[limb.foot for limb in limbs]], forward)
     if len(limbs) == 2 and not limbs[0].chain and figure.says([limbs[order[1][0]].foot], names.LEFT):
         order = [(order[1][0], "l"), (order[0][0], "r")]  # feet without hips may cross, so here the names decide
     legs = [_leg(figure, name, limbs[index].chain, limbs[index].foot) for index, name in order]
+    rig = Rig(skeleton, skin, tuple(legs), body, root, forward, _leg_length(figure, legs))
+    arms = _sided_like_the_legs(arms_of(rig, figure, forward), legs, sample)
     if figure.matrices is not rest:
         hips = hip_joints(legs)
         forward = snapped_to_axis(forward + turn_between(figure.points[hips], rest[hips, :3, 3]))
-    return Rig(skeleton, skin, tuple(legs), body, root, forward, _leg_length(figure, legs))
+    return replace(rig, forward=forward, arms=arms)
+
+
+def _sided_like_the_legs(arms: tuple[Arm, ...], legs: Sequence[Leg], sample: _Sample | None) -> tuple[Arm, ...]:
+    """In a clip the left shoulder is over the left hip, even if the rest pose is no pose at all."""
+    if sample is None or len(arms) != 2 or len(legs) != 2 or not legs[0].chain:
+        return arms
+    shoulders, hips = (np.diff(sample.points[:, pair], axis=1) for pair in ([a.upper for a in arms], hip_joints(legs)))
+    return arms if np.vdot(shoulders, hips) >= 0 else (replace(arms[1], side="l"), replace(arms[0], side="r"))
 
 
 def make_leg(rig: Rig, foot_joint: int, segments: int | None = None) -> Leg:
@@ -111,7 +129,15 @@ def with_legs(rig: Rig, legs: Iterable[Leg]) -> Rig:
     if body is None:
         limbs = [FoundLeg((*leg.chain, leg.foot), leg.chain, leg.foot) for leg in legs]
         body, root = _body_and_root(figure, limbs, None)
-    return replace(rig, legs=tuple(legs), body=body, root=root, leg_length=_leg_length(figure, legs))
+    arms = _arms_beside(rig, legs)
+    return replace(rig, legs=tuple(legs), body=body, root=root, leg_length=_leg_length(figure, legs), arms=arms)
+
+
+def _arms_beside(rig: Rig, legs: Sequence[Leg]) -> tuple[Arm, ...] | None:
+    """A limb that became a leg is no arm. Where a leg was removed, arms that are missing are looked for again."""
+    in_legs = {joint for leg in legs for joint in (*leg.chain, leg.foot)}
+    arms = rig.arms and tuple(arm for arm in rig.arms if in_legs.isdisjoint(arm.joints))
+    return None if len(legs) < len(rig.legs) and not arms else arms
 
 
 def hip_joints(legs: Iterable[Leg]) -> list[int]:
@@ -174,6 +200,8 @@ def _best_figure(
     moving = None if sample is None else sample.points
     gait = moving if sample is not None and sample.is_gait else None
     figure = figure_of(skeleton, rest, flesh)
+    if stated := stated_legs(skeleton):
+        return figure, stated
     limbs = find_limbs(figure, gait, moving)
     if sample is None or (best := _uprightness(figure, limbs)) > UPRIGHT_SHARE:
         return figure, limbs

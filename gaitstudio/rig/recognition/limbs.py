@@ -5,7 +5,7 @@ from itertools import compress, takewhile
 
 import numpy as np
 
-from gaitstudio.maths.arrays import TINY, Floats, dot, length, unit
+from gaitstudio.maths.arrays import TINY, Bools, Floats, dot, length, unit
 from gaitstudio.rig.recognition import names
 from gaitstudio.rig.recognition.figure import Figure
 
@@ -19,6 +19,8 @@ TOE_HEIGHT = 0.35  # branches that part below this are the toes of one foot
 JOINT_ON_FLOOR = 0.18  # a paw's last joint may be this high
 CARRIED_HEIGHT = 0.35  # an end that comes no lower in a walk is carried
 FLESH_ON_FLOOR = 0.07
+MAX_LEVEL_SLOPE = 0.6  # from hips to shoulders
+MIN_FORELEG_SHARE = 0.65  # of a hind leg's length
 ANKLE_HEIGHT = 0.2  # a joint below this is in the foot
 HIGH_ANKLE = 0.38  # and so is one up to here if the bone after it runs forwards, as in a short-legged character
 MAX_FOOT_SINE = np.sin(np.radians(55))  # a steeper bone is a cannon, not a foot
@@ -53,8 +55,7 @@ def find_limbs(figure: Figure, gait: Floats | None = None, moving: Floats | None
     if not lines:
         return []
     standing = _on_the_floor(figure, lines, gait)
-    if gait is not None:  # a name makes a foot only of what the walk does not carry in the air
-        named = list(np.array(named) & (_lowest_in_gait(figure, lines, gait) < CARRIED_HEIGHT))
+    named = list(np.array(named) & ~_carried(figure, lines, gait))  # a name makes no foot of those
     legs = [line for line, *reasons in zip(lines, standing, named, strict=True) if any(reasons)]
     for leg in list(legs):  # in mid-stride, a leg's twin may be in the air
         twins = [line for line in lines if _are_twins(figure, leg, line)]
@@ -67,6 +68,20 @@ def find_limbs(figure: Figure, gait: Floats | None = None, moving: Floats | None
         tails = [tail for tail in tails if len(tail) > 1]
     limbs = [split_limb(figure, tail, tails, moving) for tail in tails]
     return [_like_its_twins(figure, limb, limbs) for limb in limbs]
+
+
+def _carried(figure: Figure, lines: list[list[int]], gait: Floats | None) -> Bools:
+    """The limbs that are held in the air, as a dinosaur's arms are."""
+    tails = _below_forks(lines)
+    soles = np.array([figure.extent(tail[-3:])[:, 2].min() for tail in tails])
+    starts = figure.points[[tail[0] for tail in tails]]
+    raised = soles - soles.min() > JOINT_ON_FLOOR * np.maximum(starts[:, 2] - soles.min(), TINY)
+    if gait is not None:
+        return _lowest_in_gait(figure, lines, gait) > np.where(raised, JOINT_ON_FLOOR, CARRIED_HEIGHT)
+    # A quadruped may rear in its rest pose, but then its trunk is steep and its forelegs are about as long.
+    lengths, over = np.array([figure.bones(tail).sum() for tail in tails]), starts - starts[soles.argmin()]
+    level = np.abs(over[:, 2]) < MAX_LEVEL_SLOPE * length(over[:, :2])
+    return raised & (level | (lengths < MIN_FORELEG_SHARE * lengths[soles.argmin()])) & (len(lines) > 2)
 
 
 def _lowest_in_gait(figure: Figure, lines: list[list[int]], gait: Floats) -> Floats:
@@ -185,8 +200,8 @@ def _on_the_floor(figure: Figure, lines: list[list[int]], gait: Floats | None) -
 
     # Limbs that start well above others, over an upright trunk, are arms unless they truly rest on the floor.
     starts = figure.points[[tail[0] for tail in _below_forks(lines)]]
-    over = starts - starts[np.where(standing, starts[:, 2], np.inf).argmin()]
-    arms = (over[:, 2] > 1.2 * length(over[:, :2])) & (over[:, 2] > 0.2 * spans)
+    over = starts[:, None] - starts[standing]
+    arms = ((over[..., 2] > 1.2 * length(over[..., :2])) & (over[..., 2] > 0.2 * spans[:, None])).any(axis=1)
     resting = np.minimum(gaps, flesh_gaps if gait is None else np.inf) < FLESH_ON_FLOOR / 3
     return list(standing & (~arms | resting))
 

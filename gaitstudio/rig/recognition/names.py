@@ -13,6 +13,7 @@ NOT_A_LEG = frozenset(
     {"tail", "wing", "skirt", "dress", "robe", "coat", "cape", "cloak", "cloth", "hair", "ear", "antenna", "teeth"}
     | {"fang", "palp", "tongue", "trunk", "weapon", "sword", "prop", "rein", "stirrup"}
 )
+NOT_A_LIMB = (NOT_A_LEG - {"wing"}) | {"sleeve", "cuff", "ribbon", "feather", "pad", "pauldron", "shield", "slot"}
 STUB = frozenset({"pelvis", "clavicle", "collar", "scapula", "anchor", "buttock"})
 TWIST = frozenset({"twist", "roll"})
 FRONT = frozenset({"front", "fore"})
