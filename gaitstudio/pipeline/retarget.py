@@ -4,19 +4,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gaitstudio.engines.contacts.analysis import analyse
+from gaitstudio.engines.contacts.analysis import on_own_frames
 from gaitstudio.engines.cycles.keying import cycle_curves, with_controls
 from gaitstudio.engines.foot_lock.lock import BLEND_SECONDS, Locks, lock_offsets, with_feet_moved
 from gaitstudio.engines.retarget import by_name
 from gaitstudio.engines.retarget.chains import chain_joints, chain_title, complete_map, leg_chain, with_mapped_legs
 from gaitstudio.engines.retarget.engine import pose_like
 from gaitstudio.engines.retarget.followers import move_helpers
+from gaitstudio.engines.retarget.glides import glides
 from gaitstudio.engines.retarget.neutral import Neutral, neutral_of
 from gaitstudio.engines.retarget.transfer import Transfer
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.maths.arrays import Bools, Floats, runs, turned
 from gaitstudio.model.clip import Clip, ClipRole, Stride
-from gaitstudio.model.contact_settings import ClipContacts, ContactSettings
+from gaitstudio.model.contact_settings import ClipContacts, ContactSettings, FootSetting, Method
 from gaitstudio.model.motion import Motion
 from gaitstudio.model.project import Project
 from gaitstudio.model.retarget_map import RetargetMap
@@ -29,12 +30,18 @@ from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.slide import slide_per_plant
 from gaitstudio.rig.soles import sole_points
 
-AUTOMATIC = RetargetMap()
+AUTOMATIC, USUAL_CONTACTS = RetargetMap(), ContactSettings()
+MIN_CLIMBING_SHARE = 0.1  # of the frames, on which some feet are down and others are not
 MAX_SAMPLED_FRAMES = 400  # of a clip, to find a neutral pose in
 
 
 class UnmatchedError(GaitError):
     """The result would move no legs. A corrected map may cure it."""
+
+
+@dataclass(frozen=True, eq=False)
+class SourceContacts(Locks):
+    said: Bools  # (frames, legs): where they are the animator's own word
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,9 +60,17 @@ def recognised_map(source: Rig, clip: Clip, project: Project, given: RetargetMap
 
 
 def retarget_clip(
-    source: Rig, clip: Clip, project: Project, given: RetargetMap = AUTOMATIC, cancel: Cancel = never_cancel
+    source: Rig,
+    clip: Clip,
+    project: Project,
+    given: RetargetMap = AUTOMATIC,
+    cancel: Cancel = never_cancel,
+    settings: ContactSettings = USUAL_CONTACTS,
 ) -> Retargeted:
-    """The clip on the project's character, frame for frame. A clip of the same skeleton is taken as it is."""
+    """The clip on the project's character, frame for frame. A clip of the same skeleton is taken as it is.
+
+    `settings` are those of the source's own project.
+    """
     rig = project.rig
     if not source.legs and not rig.legs:
         return Retargeted(_by_name(source, clip, rig))
@@ -72,13 +87,14 @@ def retarget_clip(
     theirs = theirs if mapped_source is source else _neutral(mapped_source, clip)
     ours = ours if mapped is rig else _neutral(mapped, own_clip(project))
 
-    contacts = source_contacts(mapped_source, clip, cancel)
+    contacts = source_contacts(mapped_source, clip, settings, cancel)
     motion = solve_clip(source, clip)
     if contacts.starts_with_a_cut:  # a capture's first frame is often a T-pose, and no part of its motion
         motion = replace(motion.take(np.maximum(np.arange(len(motion)), 1)), frames=motion.frames)
     transfer = Transfer(theirs, ours, their_chains, our_chains, motion)
     offsets, scale = pose_like(transfer, contacts.planted, contacts.ground_shift[:, 2], full.arm_spacing, cancel)
-    contacts = replace(contacts, ground_shift=turned(contacts.ground_shift, transfer.yaw) * scale)
+    shift = turned(contacts.ground_shift, transfer.yaw) * scale
+    contacts = replace(contacts, planted=_without_glides(transfer, contacts), ground_shift=shift)
     motion, slide = _planted(transfer, offsets, contacts, cancel)
     result = _as_clip(clip, mapped_source, transfer, motion, contacts, scale)
     return Retargeted(result, full, contacts.planted, slide, scale, transfer.yaw)
@@ -89,16 +105,34 @@ def own_clip(project: Project) -> Clip | None:
     return next((clip for clip in project.clips.values() if clip.role is ClipRole.ANIMATION and clip.parts), None)
 
 
-def source_contacts(rig: Rig, clip: Clip, cancel: Cancel = never_cancel) -> Locks:
-    """On each of the clip's frames, by its key types or else by its motion, with the user's corrections."""
+def source_contacts(
+    rig: Rig, clip: Clip, settings: ContactSettings = USUAL_CONTACTS, cancel: Cancel = never_cancel
+) -> SourceContacts:
+    """Each leg's contacts on each of the clip's frames, as the contact plots show them."""
     legs, count = list(rig.legs), clip.frame_count
-    curves = [leg.curve for leg in legs]
     if count < 2:
-        return Locks(legs, curves, np.zeros((count, len(legs)), bool), np.zeros((count, 3)), False, False, {})
-    found = analyse(rig, clip, ContactSettings(rate=None)).prepare(cancel)
-    return Locks(
-        legs, curves, found.still, found.detection.ground_shift, found.loops, found.sampling.starts_with_a_cut, {}
-    )
+        never, curves = np.zeros((count, len(legs)), bool), [leg.curve for leg in legs]
+        return SourceContacts(legs, curves, never, np.zeros((count, 3)), False, False, {}, never)
+    listed = {foot.joint: foot.curve for foot in settings.feet or ()}
+    feet = tuple(FootSetting(name := rig.skeleton.names[leg.foot], listed.get(name, leg.curve)) for leg in legs)
+    method = None if settings.method == Method.KEYS else settings.method
+    found = on_own_frames(rig, clip, replace(settings, feet=feet, method=method)).prepare(cancel)
+    shift, down = found.detection.ground_shift, found.still.sum(axis=1)
+    if np.mean((down > 0) & (down < len(legs))) < MIN_CLIMBING_SHARE:  # feet that rise or sink together climb nothing
+        shift = shift * [1, 1, 0]
+    curves, cut = [foot.curve for foot in feet], found.sampling.starts_with_a_cut
+    return SourceContacts(legs, curves, found.still, shift, found.loops, cut, {}, found.said)
+
+
+def _without_glides(transfer: Transfer, contacts: SourceContacts) -> Bools:
+    """The plants, less the frames on which the source skates or shuffles. Holding those would twist the legs."""
+    source, kept = transfer.source, contacts.planted.copy()
+    for leg, held in zip(source.rig.legs, kept.T, strict=True):
+        if held.any():
+            sole = source.soles[leg.control]
+            moves = pivot_moves(sole_points(transfer.moving, sole) - contacts.ground_shift[:, None], sole.joints)
+            held &= ~glides(moves, held, source.rig.leg_length, transfer.fps)
+    return kept | (contacts.planted & contacts.said)
 
 
 def _neutral(rig: Rig, clip: Clip | None) -> Neutral:
@@ -150,7 +184,7 @@ def _as_clip(clip: Clip, source: Rig, transfer: Transfer, motion: Motion, contac
     """With the source's markers, plain curves and corrections; on typed controls if the source's feet are."""
     rig, soles = transfer.target.rig, transfer.target.soles
     pairs = list(zip(source.legs, rig.legs, strict=True))
-    curve_names = {theirs.curve: ours.curve for theirs, ours in pairs}
+    curve_names = {theirs: ours.curve for theirs, ours in zip(contacts.curves, rig.legs, strict=True)}
     plain = {curve_names.get(name, name): clip.curves[name] for name in clip.plain_channels}
     feet = {source.skeleton.names[theirs.foot]: rig.skeleton.names[ours.foot] for theirs, ours in pairs}
     overrides = {feet[foot]: spans for foot, spans in clip.contacts.overrides.items() if foot in feet}

@@ -188,9 +188,14 @@ class Analysis:
         """Where a foot can be locked. In a run, a detected contact bears weight for a little longer than that."""
         if self.method != Method.AUTO:
             return self.planted
+        return self.planted & (~self.detection.pushing | self.said)
+
+    @cached_property
+    def said(self) -> Bools:
+        """(samples, feet): where the answer is the animator's own word."""
         overrides = self.clip.contacts.overrides
         said = [covered(self.frames, overrides.get(foot.name, ())) | self.is_her_own(foot) for foot in self.feet]
-        return self.planted & (~self.detection.pushing | np.stack(said, axis=1))
+        return np.stack(said, axis=1)
 
     @cached_property
     def signals(self) -> Signals:

@@ -7,7 +7,7 @@ import numpy as np
 
 from gaitstudio.maths.arrays import UP, Floats, cross, length, level_direction
 from gaitstudio.model.clip import Sole
-from gaitstudio.model.motion import Motion, world_matrices
+from gaitstudio.model.motion import Motion
 from gaitstudio.model.rig import Rig
 from gaitstudio.rig.footing import flat_foot
 from gaitstudio.rig.ik import limb_of
@@ -92,8 +92,3 @@ class Build:
         ]
         trunk = np.mean(top, axis=0) - self.hips.mean(axis=0)
         return len(self.rig.legs) == 2 and bool(trunk[2] >= UPRIGHT_SINE * length(trunk))
-
-    @cached_property
-    def skin_points(self) -> Floats:
-        skin = self.rig.skin
-        return np.zeros((0, 3)) if skin is None else skin.posed(world_matrices(self.rig.skeleton, self.stance)[0])

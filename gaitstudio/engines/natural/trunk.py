@@ -7,16 +7,17 @@ import numpy as np
 from gaitstudio.engines.natural.build import Build
 from gaitstudio.engines.natural.gaits import Gait
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import UP, Floats, cross, length, unit
+from gaitstudio.maths.arrays import UP, Floats, cross, unit
 from gaitstudio.model.natural_style import NaturalStyle
 from gaitstudio.model.rig import Arm
 from gaitstudio.rig.controls import carried_joints
+from gaitstudio.rig.hands import arm_clearance, relax_fingers
 from gaitstudio.rig.posing import Posing
 
 # Degrees: standing, walking and running.
 ARM_SWING, ELBOW, LEAN = (1.0, 13.0, 27.0), (12.0, 22.0, 88.0), (0.0, 2.5, 9.0)
 HIPS_YAW, HIPS_ROLL, CHEST_YAW = (0.0, 5.0, 6.0), (1.5, 3.0, 3.5), (0.0, 4.0, 11.0)
-MIN_ARM_OUT_DEGREES, MAX_ARM_OUT_DEGREES, FINGER_CURL_DEGREES = 7.0, 27.0, 14.0
+FINGER_CURL = 1.0, 1.0, 2.4  # times that of a relaxed hand
 CROUCH_LEAN_DEGREES, TAIL_DEGREES, GALLOP_PITCH_DEGREES, GALLOP_FLEX_DEGREES = 25.0, 16.0, 5.0, 9.0
 
 
@@ -100,7 +101,7 @@ class Trunk:
         if not build.upright:  # a wing, or a dinosaur's arm
             self._bend([arm.upper], self._angles(swing / 4))
             return
-        out = np.radians(self._clearance(arm))
+        out = arm_clearance(build.rig, build.stance, arm, build.forward)
         hanging = quat.multiply(chest, quat.from_rotation_vector(self._angles(swing + (0.0, 3.0, 14.0)[pace])))
         upper = quat.rotate(hanging, side * np.sin(out) * build.left - np.cos(out) * UP)
         elbow = (
@@ -111,33 +112,9 @@ class Trunk:
         for joint, end, wanted in zip(arm.chain, (*arm.chain[1:], None), (upper, lower), strict=False):
             if end is not None or joint == arm.upper:
                 self._turn(joint, quat.between(self._bone(joint, end, side), wanted))
-        for name, joints in arm.fingers.items():
-            for joint in joints if name != "thumb" else ():
-                curl = np.radians(FINGER_CURL_DEGREES * (1, 1, 3)[pace])
-                self._turn(joint, quat.from_axis_angle(unit(cross(lower, -side * build.left)), curl + 0 * back))
+        relax_fingers(build.rig, self._posing, arm, curl=FINGER_CURL[pace])
 
     def _bone(self, joint: int, end: int | None, side: int) -> Floats:
         if end is not None:
             return self._posing.world(end).position - self._posing.world(joint).position
         return side * self._build.left + 0 * self._angles()  # an arm in one piece is modelled held out
-
-    def _clearance(self, arm: Arm) -> float:
-        """Degrees from the vertical at which the hand passes the hips and the belly."""
-        build, skin = self._build, self._build.rig.skin
-        shoulder, middle = build.place(arm.upper), build.hips.mean(axis=0)
-        reach = float(length(np.diff([build.place(joint) for joint in arm.chain], axis=0)).sum()) or build.size / 2
-        half_width = np.abs((build.hips - middle) @ build.left).max() + 0.08 * build.size
-        if skin is not None:
-            main = skin.slot_joints[skin.slots[np.arange(len(skin.slots)), skin.weights.argmax(axis=1)]]
-            belly = np.isin(
-                main,
-                [
-                    build.parts.pelvis or 0,
-                    *build.parts.spine[:1],
-                    *(leg.chain[0] for leg in build.rig.legs if leg.chain),
-                ],
-            )
-            if belly.any():
-                half_width = np.quantile(np.abs((build.skin_points[belly] - middle) @ build.left), 0.97)
-        short = half_width + 0.05 * build.size - abs((shoulder - middle) @ build.left)
-        return float(np.clip(np.degrees(np.arctan2(short, 0.8 * reach)), MIN_ARM_OUT_DEGREES, MAX_ARM_OUT_DEGREES))

@@ -15,8 +15,10 @@ from gaitstudio.model.rig import Rig
 from gaitstudio.model.sampling import motion_curves, sample_clip
 from gaitstudio.model.skeleton import Skeleton
 from gaitstudio.rig.controls import carried_joints
+from gaitstudio.rig.hands import relax_fingers
 from gaitstudio.rig.pose import solve_clip
 from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.recognition.body import body_parts
 from gaitstudio.rig.soles import foot_joints
 
 PREFIX_SHARE = 0.6  # of a skeleton's names; above a half, so that "Left" is never taken for a prefix
@@ -131,6 +133,10 @@ def copy_by_name(clip: Clip, source: Rig, rig: Rig, matches: dict[int, int]) -> 
         if leg.target is not None and leg.target not in matches:  # or IK would pull the foot back to its rest
             posing.place(leg.target, *posing.world(leg.foot)[:2])
             joints.append(leg.target)
+    for arm in body_parts(rig).arms:
+        lacking = [finger for finger, own in arm.fingers.items() if matches.keys().isdisjoint(own)]
+        relax_fingers(rig, posing, arm, lacking)
+        joints += [joint for finger in lacking for joint in arm.fingers[finger]]
     curves = motion_curves(ours, posing.motion(), joints) | {name: clip.curves[name] for name in clip.plain_channels}
     return Clip(clip.name, curves, clip.start, clip.end, clip.fps, markers=clip.markers)
 

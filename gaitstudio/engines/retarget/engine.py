@@ -28,4 +28,5 @@ def pose_like(transfer: Transfer, planted: Bools, ground_rise: Floats, arm_spaci
     followers.turn_namesakes(transfer)
     cancel()
     transfer.apply_turns()
+    upper_body.finish_arms(transfer)
     return Posed(legs.place(planted, ground_rise), legs.scale)

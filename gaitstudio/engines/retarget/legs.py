@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from gaitstudio.engines.retarget.chains import leg_chain
+from gaitstudio.engines.retarget.floor import find_floor
 from gaitstudio.engines.retarget.neutral import MIN_FOOT_LEGS, Neutral, ball_joint, hip_joint
 from gaitstudio.engines.retarget.transfer import Transfer
 from gaitstudio.engines.retarget.upper_body import AHEAD, limb_alignments
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import UP, Bools, Floats, length, runs, smoothstep, turned
+from gaitstudio.maths.arrays import TINY, UP, Bools, Floats, length, smoothstep, turned
 from gaitstudio.maths.signals import smoothed
 from gaitstudio.model.rig import Leg
 from gaitstudio.rig.controls import carried_joints
@@ -18,12 +19,10 @@ from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.soles import sole_points
 
 MIN_STRAIGHT_REACH = 0.93  # of its length: a leg that stands shorter than this is built bent, as a bird's is
-UNEVEN_FLOOR_LEGS = 0.08  # plants within this of the lowest are on one floor, which a capture tilts or dents
-MIN_STEP_LEGS = 0.14  # and those above this are on a step
-MAX_DRIFT_LEGS = 0.2  # of a floor; plants that differ by more are on a slope
-FLOOR_SECONDS, HIP_SECONDS = 0.3, 0.1  # over which the floor, and the hips' share of a correction, are smoothed
+HIP_SECONDS = 0.1  # over which the hips' share of a correction is smoothed
 SPARE_CLEARANCE_SHARE = 0.7  # of the source's, that a swing may do without
 MAX_FOOT_OVERSIZE = 1.3  # times the source's, for its leg
+MIN_KNEE_LEGS = 0.4
 MAX_ANKLE_LEGS = 0.5  # a foot joint that stands higher is the hip of a leg in one piece
 
 
@@ -38,9 +37,15 @@ def _is_one_piece(neutral: Neutral, leg: Leg) -> bool:
     return not leg.chain and neutral.points[leg.foot, 2] - neutral.floor > MAX_ANKLE_LEGS * neutral.rig.leg_length
 
 
+def _ends_at_the_knee(neutral: Neutral, leg: Leg) -> bool:
+    """A thigh and a shin without a foot. The knee is then the leg's last joint."""
+    height = neutral.points[leg.foot, 2] - neutral.floor
+    return len(leg.chain) == 1 and not leg.toes and height > MIN_KNEE_LEGS * neutral.rig.leg_length
+
+
 def _span(neutral: Neutral, posing: Posing, leg: Leg, pelvis: int, yaw: float) -> _Span:
     hip, end = posing.world(hip_joint(leg)).position, posing.world(leg.foot).position
-    if _is_one_piece(neutral, leg):
+    if _is_one_piece(neutral, leg) or _ends_at_the_knee(neutral, leg):
         end = sole_points(posing, neutral.soles[leg.control]).mean(axis=1)
     elif not leg.chain:  # a foot without a leg
         hip = posing.world(pelvis).position
@@ -49,12 +54,18 @@ def _span(neutral: Neutral, posing: Posing, leg: Leg, pelvis: int, yaw: float) -
 
 def _neutral_spans(neutral: Neutral, pelvis: int) -> Floats:
     """(legs, 2, 3): each leg's hip and end, facing +X."""
-    posing = Posing(neutral.rig.skeleton, neutral.pose)
-    return np.array([_span(neutral, posing, leg, pelvis, -neutral.rig.forward) for leg in neutral.rig.legs])[:, :, 0]
+    spans = [_span(neutral, neutral.posing, leg, pelvis, -neutral.rig.forward) for leg in neutral.rig.legs]
+    return np.array(spans)[:, :, 0]
 
 
 def _leg_bones(neutral: Neutral) -> Floats:
     return neutral.rig.leg_bones(neutral.points)
+
+
+def _sole_reach(neutral: Neutral, leg: Leg) -> float:
+    """From the ankle to the furthest point of the sole."""
+    points = sole_points(neutral.posing, neutral.soles[leg.control])[0]
+    return float(length(points - neutral.posing.world(leg.foot).position).max())
 
 
 def _stands_like_a_person(neutral: Neutral, spans: Floats) -> bool:
@@ -89,16 +100,26 @@ class Legs:
     def turn(self) -> None:
         transfer = self._transfer
         for index, (ours, theirs) in enumerate(self._pairs):
+            if _ends_at_the_knee(transfer.target, ours) and (len(theirs.chain) == 2 or self._footless(theirs)):
+                alignments = limb_alignments(transfer, leg_chain(ours), -AHEAD)
+                for joints in zip((*ours.chain, ours.foot), (*theirs.chain, theirs.foot), alignments, strict=False):
+                    transfer.follow(*joints)
+                continue
             if self._people:
                 alignments = limb_alignments(transfer, leg_chain(ours), -AHEAD)
                 for our, their, alignment in zip(ours.chain, theirs.chain, alignments, strict=True):
                     transfer.follow(our, their, alignment)
             else:
                 transfer.turns[hip_joint(ours)] = self._swing(index)
-            if _is_one_piece(transfer.source, theirs) and not _is_one_piece(transfer.target, ours):
+            if (_is_one_piece(transfer.source, theirs) or self._footless(theirs)) and not _is_one_piece(
+                transfer.target, ours
+            ):
                 transfer.turns[ours.foot] = quat.from_yaw(quat.yaw(transfer.turns[self._pelvis]))
             elif not _is_one_piece(transfer.target, ours):
                 self._turn_foot(ours, theirs)
+
+    def _footless(self, theirs: Leg) -> bool:
+        return _ends_at_the_knee(self._transfer.source, theirs)
 
     def _swing(self, index: int) -> Floats:
         """The turn of the source's whole leg: with the pelvis, and then from hip to ankle."""
@@ -113,6 +134,8 @@ class Legs:
         our_ball, their_ball = ball_joint(target.rig, ours), ball_joint(source.rig, theirs)
         if our_ball is None or their_ball is None:
             transfer.follow(ours.foot, theirs.foot)
+            if self._people:
+                self._level((ours.foot,), _sole_reach(target, ours), _sole_reach(source, theirs))
             return
         our_way, their_way = target.bone(ours.foot, our_ball)[:2], source.bone(theirs.foot, their_ball)[:2]
         shorter = min(length(our_way) / target.rig.leg_length, length(their_way) / source.rig.leg_length)
@@ -121,11 +144,12 @@ class Legs:
         transfer.follow(ours.foot, theirs.foot, alignment)
         transfer.follow(our_ball, their_ball, alignment)
         if self._people and shorter > MIN_FOOT_LEGS:
-            oversize = length(our_way) / _leg_bones(target).mean() / (length(their_way) / _leg_bones(source).mean())
-            self._level((ours.foot, our_ball), 1 - min(MAX_FOOT_OVERSIZE / float(oversize), 1))
+            self._level((ours.foot, our_ball), float(length(our_way)), float(length(their_way)))
 
-    def _level(self, joints: tuple[int, ...], share: float) -> None:
+    def _level(self, joints: tuple[int, ...], our_foot: float, their_foot: float) -> None:
         """A foot that is long for its leg tips less under an upright body, or the knee would fold to clear its toe."""
+        usual = their_foot * _leg_bones(self._transfer.target).mean() / _leg_bones(self._transfer.source).mean()
+        share = 1 - min(MAX_FOOT_OVERSIZE * float(usual) / max(our_foot, TINY), 1)
         turns = self._transfer.turns
         upright = smoothstep(2 * quat.rotate(turns[self._pelvis], UP)[:, 2] - 0.6)
         for joint in joints if share else ():
@@ -139,21 +163,24 @@ class Legs:
         """
         transfer, target = self._transfer, self._transfer.target
         self._attach_loose_feet()
-        floor, clearances = self._clearances(planted, ground_rise)
-        hips = np.mean([span.hip for span in self._moving], axis=0) * self.scale
+        source, hips = transfer.source, np.mean([span.hip for span in self._moving], axis=0)
+        soles = [sole_points(transfer.moving, source.soles[leg.control])[:, :, 2] for leg in source.rig.legs]
+        soles = [heights - ground_rise[:, None] for heights in soles]
+        floor, heights, standing = find_floor(source, soles, hips[:, 2] - ground_rise, planted, transfer.fps)
+        clearances, hips = heights.T + ground_rise, hips * self.scale
         hips[:, 2] += target.floor - floor * self.scale
         self._carry(hips - np.mean([self._posed(leg).hip for leg in target.rig.legs], axis=0))
 
         goals = [self._goal(index, target.floor + self.scale * height) for index, height in enumerate(clearances)]
-        if self._people:
-            return self._stood(self._offsets(goals), planted, [self.scale * height for height in clearances])
+        if self._people or all(_ends_at_the_knee(target, leg) for leg in target.rig.legs):
+            return self._stood(self._offsets(goals), standing, self.scale * np.maximum(clearances, 0))
         self._carry(UP * (self._heights[0] - self.scale * self._heights[1]))
         for leg, goal in zip(target.rig.legs, goals, strict=True):
             if len(leg.chain) > 1:
                 solve_leg(target.rig, transfer.posing, leg, goal, transfer.posing.world(leg.foot).rotation, 0.0)
         return self._offsets(goals)
 
-    def _stood(self, offsets: list[Floats], planted: Bools, clearances: list[Floats]) -> list[Floats]:
+    def _stood(self, offsets: list[Floats], planted: Bools, clearances: Floats) -> list[Floats]:
         """The hips take up what a planted foot must rise or sink, so that the legs still point as the source's do.
 
         A long foot on a short leg needs much of that as it rolls. A swing needs only to clear the ground.
@@ -186,23 +213,19 @@ class Legs:
 
     def _attach_loose_feet(self) -> None:
         """A foot that hangs from the root goes to the end of its shin, and a leg that does so goes to its hip."""
-        target, posing = self._transfer.target, self._transfer.posing
+        target = self._transfer.target
         for leg in target.rig.legs:
             links = [(self._pelvis, hip_joint(leg)), *([(leg.chain[-1], leg.foot)] if leg.chain else [])]
             for above, joint in links:
-                if above not in target.rig.skeleton.ancestors(
-                    joint
-                ) and target.rig.body not in target.rig.skeleton.ancestors(joint):
-                    placed = posing.world(above)
-                    local = quat.rotate(quat.inverse(target.rotations[above]), target.bone(above, joint))
-                    posing.place(joint, placed.position + quat.rotate(placed.rotation, local))
+                if {above, target.rig.body}.isdisjoint(target.rig.skeleton.ancestors(joint)):
+                    self._transfer.attach(joint, above)
 
     def _goal(self, index: int, sole_height: Floats) -> Floats:
         """Where the foot belongs: at our own stance width, with the sole at the given height."""
         transfer, (leg, _) = self._transfer, self._pairs[index]
         foot = transfer.posing.world(leg.foot).position
         goal = foot.copy()
-        if not _is_one_piece(transfer.target, leg):
+        if not _is_one_piece(transfer.target, leg) and not _ends_at_the_knee(transfer.target, leg):
             ours, theirs = (np.diff(spans[index], axis=0)[0] for spans in (self._ours, self._theirs))
             if self._people:  # a mean pose has its feet where the clip has them, which is no part of the build
                 ours, theirs = ours * [0, transfer.target.is_rest, 0], theirs * [0, transfer.source.is_rest, 0]
@@ -212,33 +235,3 @@ class Legs:
         lowest = sole_points(transfer.posing, transfer.target.soles[leg.control])[:, :, 2].min(axis=1)
         goal[:, 2] = foot[:, 2] + sole_height - lowest
         return goal
-
-    def _clearances(self, planted: Bools, ground_rise: Floats) -> tuple[Floats, list[Floats]]:
-        """The source's floor on each frame, and each sole's height above it. A plant is on the floor or on its step."""
-        source, frames = self._transfer.source, np.arange(len(planted))
-        soles = (sole_points(self._transfer.moving, source.soles[leg.control]) for leg in source.rig.legs)
-        lows = np.column_stack([points[:, :, 2].min(axis=1) - ground_rise for points in soles])
-        floor = np.full(len(frames), min(source.floor, float(lows.min())))
-        levels = np.zeros_like(lows)
-        for foot, held in enumerate(planted.T):
-            for start, stop in runs(held):
-                levels[start:stop, foot] = np.median(lows[start:stop, foot])
-        steps, down = np.zeros_like(lows), planted.any(axis=1)
-        if down.any():
-            steps[planted] = _step_heights(levels[planted], source.rig.leg_length)
-            under = ((levels - steps) * planted).sum(axis=1)[down] / planted.sum(axis=1)[down]
-            floor = smoothed(np.interp(frames, frames[down], under), FLOOR_SECONDS * self._transfer.fps)
-        clearances = []
-        for low, step, held in zip(lows.T, steps.T, planted.T, strict=True):
-            ground = floor + np.interp(frames, frames[held], (low - step - floor)[held]) if held.any() else floor
-            clearances.append(np.maximum(low - ground, 0) + ground_rise)
-        return floor, clearances
-
-
-def _step_heights(levels: Floats, leg_length: float) -> Floats:
-    """How much of each plant's height is a real step. A capture's floor tilts and drifts, but has no edges."""
-    above = (levels - levels.min()) / leg_length
-    if above.max() < MAX_DRIFT_LEGS and np.diff(np.sort(above)).max(initial=0) < UNEVEN_FLOOR_LEGS:
-        return np.zeros_like(levels)
-    above -= np.median(above[above < UNEVEN_FLOOR_LEGS])
-    return leg_length * above * smoothstep((above - UNEVEN_FLOOR_LEGS) / (MIN_STEP_LEGS - UNEVEN_FLOOR_LEGS))

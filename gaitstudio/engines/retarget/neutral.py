@@ -1,7 +1,8 @@
 """The pose in which a character stands at ease. Two skeletons are compared by how each departs from its own."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import compress
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from gaitstudio.maths.arrays import TINY, UP, Floats, Ints, cross, dot, length, 
 from gaitstudio.model.clip import Clip, Sole
 from gaitstudio.model.motion import Motion, rest_matrices, rest_motion, world_matrices
 from gaitstudio.model.rig import Leg, Rig
+from gaitstudio.rig.bind_pose import standing_bind_pose
 from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.recognition.body import BodyParts, body_parts, body_parts_in_pose
 from gaitstudio.rig.soles import floor_under, measure_soles, sole_of
@@ -19,6 +21,10 @@ MIN_UPRIGHT_COSINE = 0.5  # between the vertical and a leg that stands
 MAX_LEG_SPLAY_RAD = np.radians(10)  # the feet of a bare skeleton whose legs lean further are not flat
 MIN_FOOT_LEGS = 0.06  # a shorter way from ankle to ball does not show where a foot points
 MIN_ELBOW_BEND_RAD = np.radians(10)  # on average, for a clip to show which way the elbow hinges
+# How far from upright the bones of someone at ease may lie: the spine's, the neck's and the head's, and all sideways.
+MAX_PITCH_RAD, MAX_NECK_RAD, MAX_HEAD_RAD, MAX_ROLL_RAD = np.radians([15, 30, 20, 8])
+MIN_BONE_LEGS = 0.05  # a shorter bone may point anywhere
+MIN_CROWN_COSINE = 0.7  # between the neck and a head's bone that leads to the crown
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +37,10 @@ class Neutral:
     floor: float
 
     @cached_property
+    def posing(self) -> Posing:
+        return Posing(self.rig.skeleton, self.pose)
+
+    @cached_property
     def points(self) -> Floats:
         """(joints, 3) in world space, turned to face +X."""
         return turned(world_matrices(self.rig.skeleton, self.pose)[0, :, :3, 3], -self.rig.forward)
@@ -38,18 +48,22 @@ class Neutral:
     @cached_property
     def rotations(self) -> Floats:
         """(joints, 4) in world space, turned to face +X."""
-        posing = Posing(self.rig.skeleton, self.pose)
-        world = np.array([posing.world(joint).rotation[0] for joint in range(len(self.rig.skeleton))])
+        world = np.array([self.posing.world(joint).rotation[0] for joint in range(len(self.rig.skeleton))])
         return quat.multiply(quat.from_yaw(-self.rig.forward), world)
 
     def bone(self, start: int, end: int | None) -> Floats:
-        """From one joint to another, or else to where its own bone ends. Zero if nothing says where."""
-        skeleton = self.rig.skeleton
-        if end is None and len(skeleton.children[start]) == 1:
-            end = skeleton.children[start][0]
-        if end is not None:
-            return self.points[end] - self.points[start]
-        return np.zeros(3) if skeleton.tips is None else quat.rotate(self.rotations[start], skeleton.tips[start])
+        """Turned to face +X."""
+        return turned(_bone(self.posing, start, end), -self.rig.forward)
+
+
+def _bone(posing: Posing, start: int, end: int | None) -> Floats:
+    """From one joint to another, or else to where its own bone ends. Zero if nothing says where."""
+    skeleton, placed = posing.skeleton, posing.world(start)
+    if end is None and len(skeleton.children[start]) == 1:
+        end = skeleton.children[start][0]
+    if end is not None:
+        return posing.world(end).position[0] - placed.position[0]
+    return np.zeros(3) if skeleton.tips is None else quat.rotate(placed.rotation[0], skeleton.tips[start])
 
 
 def neutral_of(rig: Rig, motion: Motion | None) -> Neutral:
@@ -57,6 +71,9 @@ def neutral_of(rig: Rig, motion: Motion | None) -> Neutral:
     skeleton, parts = rig.skeleton, body_parts(rig)
     if motion is not None:
         motion = motion.take(slice(None, None, len(motion) // MAX_POSES + 1))
+    if bound := standing_bind_pose(skeleton, rig.skin, [(*leg.chain, leg.foot) for leg in rig.legs]):
+        soles, _, floor = measure_soles(rig, bound)
+        return Neutral(rig, bound, True, parts, soles, floor)
     if motion is None or not _sided_hips(rig) or _rest_is_neutral(rig):
         rest = rest_motion(skeleton)
         soles = {leg.control: sole_of(rig, Clip(""), leg) for leg in rig.legs}
@@ -64,9 +81,8 @@ def neutral_of(rig: Rig, motion: Motion | None) -> Neutral:
         pose = rest if motion is None or rig.skin is not None else _with_elbows_of(rest, motion, parts)
         return Neutral(rig, pose, True, parts, soles, floor)
     pose, (soles, _, floor) = _mean_pose(rig, motion, parts), measure_soles(rig, motion)
-    return Neutral(
-        rig, pose, False, body_parts_in_pose(rig, world_matrices(skeleton, pose)[0], rig.forward), soles, floor
-    )
+    parts = body_parts_in_pose(rig, world_matrices(skeleton, pose)[0], rig.forward)
+    return Neutral(rig, pose, False, parts, soles, floor)
 
 
 def hip_joint(leg: Leg) -> int:
@@ -142,12 +158,12 @@ def _mean_pose(rig: Rig, motion: Motion, parts: BodyParts) -> Motion:
     hips, shoulders = (left + right) / 2, [arm.upper for arm in parts.arms]
     level = frame_of(cross(left - right, UP), cross(UP, cross(left - right, UP)))
     trunk, chest, rows = level, level, np.arange(len(motion))
-    if shoulders and len(rig.legs) == 2:  # a runner leans all the time, and that is no part of his neutral pose
+    if len(shoulders) == len(rig.legs) == 2:  # a runner leans all the time, and that is no part of his neutral pose
         up = unit(centre(shoulders) - hips)
         rows = np.flatnonzero(up[:, 2] >= np.median(up[:, 2]))
         trunk = chest = frame_of(cross(left - right, up), cross(up, cross(left - right, up)))
         across = centre(shoulders[:1]) - centre(shoulders[1:])
-        across *= np.sign(dot(across, left - right).mean())  # without names, the arms' sides are not known yet
+        across *= np.sign(dot(across, left - right).mean())  # a rest pose that is no pose may have swapped them
         chest = frame_of(cross(across, up), cross(up, cross(across, up)))
         level = quat.from_yaw(quat.yaw(chest))
 
@@ -171,6 +187,8 @@ def _mean_pose(rig: Rig, motion: Motion, parts: BodyParts) -> Motion:
         settle(joint, chest, rows)
     for joint in (*parts.neck, parts.head):
         settle(joint, level, rows)
+    if len(rig.legs) == 2:
+        _straighten(rig, posing, parts)
     heading = quat.yaw(trunk)
     for leg in (leg for leg in rig.legs if leg.chain):
         ball, flat = ball_joint(rig, leg), _flat_rows(moving, leg)
@@ -181,6 +199,25 @@ def _mean_pose(rig: Rig, motion: Motion, parts: BodyParts) -> Motion:
     if rig.body is not None:
         posing.place(rig.body, UP * np.median(moving.world(rig.body).position[rows, 2]))
     return posing.motion()
+
+
+def _straighten(rig: Rig, posing: Posing, parts: BodyParts) -> None:
+    """Stands up a back or a neck that is bent further than anyone is built, so that the bend counts as motion."""
+    rest = Posing(rig.skeleton, rest_motion(rig.skeleton))
+    joints = [*parts.spine, *parts.neck, *([] if parts.head is None else [parts.head])]
+    if len(joints) < 2:
+        return
+    now, built = (np.array([*map(partial(_bone, pose), joints, [*joints[1:], None])]) for pose in (posing, rest))
+    now, built = turned(now, -rig.forward), unit(built)
+    before = [posing.world(joint).rotation for joint in joints]
+    shows_its_way = length(now) > MIN_BONE_LEGS * rig.leg_length
+    shows_its_way[-1] &= built[-1] @ built[-2] > MIN_CROWN_COSINE  # some heads end at the nose or an ear
+    for joint, bone, rotation in compress(zip(joints, now, before, strict=True), shows_its_way):
+        most = MAX_PITCH_RAD if joint in parts.spine else MAX_NECK_RAD if joint in parts.neck else MAX_HEAD_RAD
+        pitch = np.clip(np.arctan2(bone[0], bone[2]), -MAX_PITCH_RAD, most)
+        roll = np.clip(np.arcsin(unit(bone)[1]), -MAX_ROLL_RAD, MAX_ROLL_RAD)
+        upright = turned(np.array([np.sin(pitch), np.tan(roll), np.cos(pitch)]), rig.forward)
+        posing.place(joint, rotation=quat.multiply(quat.between(turned(bone, rig.forward), upright), rotation))
 
 
 def _flat_rows(moving: Posing, leg: Leg) -> Ints:

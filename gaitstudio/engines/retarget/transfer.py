@@ -43,6 +43,12 @@ class Transfer:
             before, share = int(place), place % 1
             self.turns[joint] = quat.slerp(turns[before], turns[before + 1], share) if share else turns[before]
 
+    def attach(self, joint: int, leader: int) -> None:
+        """Moves a joint as if it hung from the leader, as a constraint made it do where it was rigged."""
+        placed = self.posing.world(leader)
+        local = quat.rotate(quat.inverse(self.target.rotations[leader]), self.target.bone(leader, joint))
+        self.posing.place(joint, placed.position + quat.rotate(placed.rotation, local))
+
     def apply_turns(self) -> None:
         for joint in sorted(self.turns):
             self.posing.place(joint, rotation=quat.multiply(self.turns[joint], self.target.rotations[joint]))

@@ -10,10 +10,13 @@ from gaitstudio.engines.retarget.neutral import Neutral, frame_of, mean_rotation
 from gaitstudio.engines.retarget.transfer import Transfer
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import TINY, Floats, cross, dot, length, smoothstep, unit
-from gaitstudio.model.rig import FINGERS
+from gaitstudio.model.rig import FINGERS, Arm
+from gaitstudio.rig.hands import arm_clearance, relax_fingers
 
 AHEAD, DOWN = np.array([[1.0, 0, 0], [0, 0, -1.0]])
 CLEAR_BEND_SINE = 0.35  # a joint that is bent less than this may owe the plane of its bend to the modeller's hand
+USUAL_ARM_OUT_RAD = np.radians(12)
+MIN_POSED_RAD, MAX_STRAIGHT_FINGER_RAD = np.radians([1, 25])
 
 
 def turn_trunk(transfer: Transfer) -> None:
@@ -21,6 +24,11 @@ def turn_trunk(transfer: Transfer) -> None:
     transfer.follow(ours["pelvis"][0], theirs["pelvis"][0])
     our_back, their_back = (side["pelvis"] + side["spine"] for side in (ours, theirs))
     transfer.follow_chain(our_back, their_back)
+    if len(our_back) == 1 and len(transfer.target.rig.legs) == 2:  # a trunk in one piece leans as the whole back does
+        body = transfer.target.rig.body
+        above = body is not None and body in transfer.target.rig.skeleton.ancestors(our_back[0])
+        whole = mean_rotation(np.array([transfer.source_turn(joint) for joint in their_back]))
+        transfer.turns[body if body is not None and above else our_back[0]] = quat.continuous(whole)
     if theirs["head"] or theirs["neck"]:
         transfer.follow_chain(
             our_back[-1:] + ours["neck"] + ours["head"], their_back[-1:] + theirs["neck"] + theirs["head"]
@@ -73,8 +81,9 @@ def turn_arm(transfer: Transfer, side: str, spacing: float) -> None:
     hand = _hand_alignment(transfer, side, lower)
     for our, their, alignment in zip(ours, theirs, (upper, lower, hand), strict=False):
         transfer.follow(our, their, alignment)
-    for finger in FINGERS:
-        _turn_finger(transfer, f"{finger}_{side}", hand)
+    for finger, leader in _finger_leaders(transfer, side).items():
+        _turn_finger(transfer, transfer.ours[f"{finger}_{side}"], transfer.theirs[f"{leader}_{side}"], hand)
+    spacing += max(_room(transfer.target, side) - _room(transfer.source, side), 0)
     if spacing:
         chest = transfer.turns[(transfer.ours["pelvis"] + transfer.ours["spine"])[-1]]
         along = quat.rotate(transfer.turns[ours[0]], quat.rotate(limb_frames(transfer.target, ours, AHEAD)[0], AHEAD))
@@ -82,6 +91,14 @@ def turn_arm(transfer: Transfer, side: str, spacing: float) -> None:
         outwards = quat.from_axis_angle(quat.rotate(chest, AHEAD), (spacing if side == "l" else -spacing) * hanging)
         for joint in transfer.turns.keys() - before:
             transfer.turns[joint] = quat.multiply(outwards, transfer.turns[joint])
+
+
+def _room(neutral: Neutral, side: str) -> float:
+    """The angle at which an arm hangs clear of the body. Without a skin that is taken to be a person's."""
+    arm = next((arm for arm in neutral.parts.arms if arm.side == side), None)
+    if arm is None or neutral.rig.skin is None or len(neutral.rig.legs) != 2:
+        return USUAL_ARM_OUT_RAD
+    return max(arm_clearance(neutral.rig, neutral.pose, arm, neutral.rig.forward), USUAL_ARM_OUT_RAD)
 
 
 def _hand_alignment(transfer: Transfer, side: str, forearm: Floats) -> Floats:
@@ -105,10 +122,44 @@ def _fingers_pair(transfer: Transfer, chain: str) -> bool:
     return min(len(transfer.ours[chain]), len(transfer.theirs[chain])) > 1
 
 
-def _turn_finger(transfer: Transfer, chain: str, alignment: Floats) -> None:
-    if not _fingers_pair(transfer, chain):
-        return
-    ours, theirs = transfer.ours[chain], transfer.theirs[chain]
+def _finger_leaders(transfer: Transfer, side: str) -> dict[str, str]:
+    """For each of our fingers, the source's that it follows: its namesake or, as from a mitten, the nearest."""
+    theirs = {finger: joints for finger in FINGERS if len(joints := transfer.theirs[f"{finger}_{side}"]) > 1}
+    if not any(_is_posed(transfer, joints) for joints in theirs.values()):
+        return {}
+    leaders = {"thumb": "thumb"} if "thumb" in theirs else {}
+    if row := [finger for finger in FINGERS[1:] if finger in theirs]:
+        for place, finger in enumerate(FINGERS[1:], 1):
+            leaders[finger] = row[np.argmin([abs(FINGERS.index(other) - place) for other in row])]
+    return leaders
+
+
+def _is_posed(transfer: Transfer, finger: tuple[int, ...]) -> bool:
+    """Captures without gloves often have fingers that stay as straight as they were built."""
+    skeleton, world = transfer.source.rig.skeleton, transfer.moving.world
+    for joint in finger:
+        local = quat.multiply(quat.inverse(world(int(skeleton.parents[joint])).rotation), world(joint).rotation)
+        if np.abs(local @ skeleton.rest_rotation[joint]).min() < np.cos(MIN_POSED_RAD / 2):
+            return True
+    first = unit(transfer.source.bone(finger[0], finger[1]))
+    second = unit(transfer.source.bone(finger[1], next(iter(finger[2:]), None)))
+    return bool(second.any() and first @ second < np.cos(MAX_STRAIGHT_FINGER_RAD))
+
+
+def finish_arms(transfer: Transfer) -> None:
+    """Once the turns are applied: arms that hang beside the spine join the chest, and idle fingers relax."""
+    for side in "lr":
+        fingers = {finger: joints for finger in FINGERS if (joints := transfer.ours[f"{finger}_{side}"])}
+        if chain := transfer.ours[f"arm_{side}"]:
+            top = (transfer.ours[f"clavicle_{side}"] + chain)[0]
+            if (spine := transfer.ours["spine"]) and spine[0] not in transfer.target.rig.skeleton.ancestors(top):
+                transfer.attach(top, spine[-1])
+            idle = [finger for finger, joints in fingers.items() if joints[0] not in transfer.turns]
+            arm = Arm(side, None, chain[0], None, chain[-1], fingers)
+            relax_fingers(transfer.target.rig, transfer.posing, arm, idle)
+
+
+def _turn_finger(transfer: Transfer, ours: tuple[int, ...], theirs: tuple[int, ...], alignment: Floats) -> None:
     for our, their, our_next, their_next in zip(ours, theirs, (*ours[1:], None), (*theirs[1:], None), strict=False):
         alignment = _aimed(alignment, transfer.target.bone(our, our_next), transfer.source.bone(their, their_next))
         transfer.follow(our, their, alignment)

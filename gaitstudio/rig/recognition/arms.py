@@ -104,13 +104,15 @@ def _splits(tree: Branches, start: int, middle: Floats) -> Iterator[tuple[float,
     reach = max([TINY, *(along[-1] for *_, along in measured)])
     width = float(length(figure.points[start] - middle))
     for line, points, along in measured:
-        wrist = _wrist_score(tree, line)
+        wrist, is_finger = _wrist_score(tree, line), line[-1] >= 0 and _is_finger(tree, line[-2], line[-1])
         for upper, elbow in combinations(range(len(line) - 1), 2):
             above, below = along[elbow] - along[upper], along[-1] - along[elbow]
             if len(line) > 3 and max(above, below) > MAX_BONE_RATIO * min(above, below):
                 continue
             score = wrist + (min(above, below) - abs(above - below) / 2) / min(reach, 2 * (above + below) + TINY)
             score -= 0.3 * min(max(2 - 2 * (width + along[upper]) / max(MIN_SHOULDER_WIDTH * above, TINY), 0), 1)
+            score += 0.3 * is_finger * (1 if elbow == len(line) - 2 else -1)  # only a forearm may end in fingers
+            score -= 0.1 * max(upper - 1, 0)  # seldom more than a clavicle comes before the shoulder
             score -= _passed_over(tree, line, points, upper, elbow) + _passed_over(tree, line, points, elbow, -1)
             yield float(score + _name_score(tree, line, upper, elbow)), line, upper, elbow
 
@@ -144,7 +146,7 @@ def _wrist_score(tree: Branches, line: list[int]) -> float:
         return 0.0
     says = tree.figure.says
     named = says([wrist], WRIST) and not says(above, WRIST)
-    return named - says([wrist], names.TWIST) + 0.3 * (tree.forks(wrist) > 1 or _is_finger(tree, above[-1], wrist))
+    return named - says([wrist], names.TWIST) + 0.3 * (tree.forks(wrist) > 1)
 
 
 def _is_finger(tree: Branches, forearm: int, joint: int) -> bool:

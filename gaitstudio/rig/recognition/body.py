@@ -12,13 +12,15 @@ from gaitstudio.maths.arrays import UP, Floats, level_direction, unit
 from gaitstudio.model.motion import rest_matrices
 from gaitstudio.model.rig import Arm, Rig
 from gaitstudio.rig.recognition import names
-from gaitstudio.rig.recognition.arms import find_arms
+from gaitstudio.rig.recognition.arms import arm_from, find_arms
 from gaitstudio.rig.recognition.branches import Branches
-from gaitstudio.rig.recognition.figure import Figure, figure_of, sample_skin
+from gaitstudio.rig.recognition.figure import Figure, figure_of, rest_figure, sample_skin
+from gaitstudio.rig.recognition.fingers import PHALANGES, find_fingers
 from gaitstudio.rig.recognition.stated import stated_arms, stated_chain
 
 HEAD, NECK = frozenset({"head", "skull"}), frozenset({"neck"})
 MIN_TAIL_LEGS = 0.25  # the length of a tail that has no name
+MIN_CHEST_LEGS = 0.1  # from the chest's joint up to the shoulders
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,9 @@ def body_parts_in_pose(rig: Rig, matrices: Floats, forward: float) -> BodyParts:
     back = [joint for joint in on_the_way if joint not in figure.line(pelvis)]
     # Biped hangs the arms from the neck, so a name overrules the fork.
     after_chest = sum(joint in trunk for joint in back) if arms or chest != pelvis else max(len(back) - 1, 0)
+    if arms and chest == pelvis:  # arms that only a constraint held to the chest hang beside the spine
+        rises = (figure.points[back] - figure.points[shoulders].mean(axis=0))[:, 2]
+        after_chest = int(np.cumprod(rises < -MIN_CHEST_LEGS * rig.leg_length).sum())
     split = next((index for index, joint in enumerate(back) if figure.says([joint], NECK)), after_chest)
     if (neck := rig.skeleton.human_bones.get("neck")) in back:
         split = back.index(neck)
@@ -81,6 +86,26 @@ def arms_of(rig: Rig, figure: Figure, forward: float) -> tuple[Arm, ...]:
     ahead = level_direction(forward)
     hips, pelvis = _hips_and_pelvis(rig, figure, ahead)
     return find_arms(Branches(figure, in_legs), pelvis, ahead, rig.leg_length, named_only=len(hips) > 2)
+
+
+def make_arm(rig: Rig, side: str, upper: int) -> Arm:
+    """The arm whose shoulder is at this joint, with the clavicle above it if that leads nowhere else."""
+    tree, above = _rest_tree(rig), int(rig.skeleton.parents[upper])
+    has_clavicle = above >= 0 and above != rig.body and tree.forks(above) <= 1 and len(tree.children[above]) < 3
+    start = above if has_clavicle else upper
+    return arm_from(tree, side, start, tree.figure.points[rig.body or 0], level_direction(rig.forward), upper)
+
+
+def fingers_of(rig: Rig, hand: int) -> dict[str, tuple[int, ...]]:
+    return find_fingers(_rest_tree(rig), hand, level_direction(rig.forward))
+
+
+def finger_from(rig: Rig, knuckle: int) -> tuple[int, ...]:
+    return tuple(_rest_tree(rig).longest_line(knuckle)[:PHALANGES])
+
+
+def _rest_tree(rig: Rig) -> Branches:
+    return Branches(rest_figure(rig), [])
 
 
 def _hips_and_pelvis(rig: Rig, figure: Figure, ahead: Floats) -> tuple[list[int], int]:

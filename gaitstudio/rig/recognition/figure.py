@@ -9,6 +9,7 @@ import numpy as np
 from gaitstudio.maths import transform
 from gaitstudio.maths.arrays import Bools, Floats, Ints, length
 from gaitstudio.model.motion import rest_matrices
+from gaitstudio.model.rig import Rig
 from gaitstudio.model.skeleton import Skeleton
 from gaitstudio.model.skin import Skin
 from gaitstudio.rig.recognition import names
@@ -115,6 +116,10 @@ class Figure:
 
 def figure_of(skeleton: Skeleton, matrices: Floats, flesh: SkinSample | None) -> Figure:
     return _with_loose_feet(Figure(skeleton, matrices, flesh, tuple(skeleton.parents.tolist()), _kept(skeleton, flesh)))
+
+
+def rest_figure(rig: Rig) -> Figure:
+    return figure_of(rig.skeleton, rest_matrices(rig.skeleton), sample_skin(rig.skeleton, rig.skin))
 
 
 def _kept(skeleton: Skeleton, flesh: SkinSample | None) -> Bools:

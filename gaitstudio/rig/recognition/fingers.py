@@ -7,7 +7,8 @@ from gaitstudio.model.rig import FINGERS
 from gaitstudio.rig.recognition import names
 from gaitstudio.rig.recognition.branches import Branches
 
-FINGER_WORDS = {"mid": "middle", "pinky": "little", "pinkie": "little"} | {finger: finger for finger in FINGERS}
+NICKNAMES = {"pointer": "index", "mid": "middle", "pinky": "little", "pinkie": "little"}
+FINGER_WORDS = {finger: finger for finger in FINGERS} | NICKNAMES
 ANY_FINGER = frozenset({"finger", "fingers", "digit", "mitten", "claw", *FINGER_WORDS}) - {"mid", "middle"}
 PALM = frozenset({"metacarpal", "carpal", "palm", "in", "base"})
 END = frozenset({"end", "nub", "leaf"})
@@ -33,7 +34,8 @@ def find_fingers(tree: Branches, hand: int, ahead: Floats) -> dict[str, tuple[in
         else:
             plain.append(line)
     if found or any(figure.says(line, ANY_FINGER) for line in plain):
-        plain = [line for line in plain if figure.says(line, ANY_FINGER)]
+        usual = max(min(map(len, found.values()), default=PHALANGES), 2)  # a chain like the named ones is a finger too
+        plain = [line for line in plain if figure.says(line, ANY_FINGER) or len(line) >= usual]
     else:  # a lone chain is the hand's own end, and a single joint beside chains is a socket
         plain = [line for line in plain if len(line) >= min(len(plain[0]), 2)]
         plain = plain if len(plain) > 1 else []

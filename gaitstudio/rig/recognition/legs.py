@@ -18,12 +18,13 @@ from gaitstudio.rig.bind_pose import standing_bind_pose
 from gaitstudio.rig.recognition import names
 from gaitstudio.rig.recognition.body import arms_of
 from gaitstudio.rig.recognition.facing import find_forward, leg_names, snapped_to_axis, turn_between
-from gaitstudio.rig.recognition.figure import Figure, SkinSample, figure_of, sample_skin
+from gaitstudio.rig.recognition.figure import Figure, SkinSample, figure_of, rest_figure, sample_skin
 from gaitstudio.rig.recognition.limbs import MAX_SEGMENTS, FoundLeg, find_limbs, turning_joints
 from gaitstudio.rig.recognition.stated import stated_legs
 
 POSES = 13  # taken from one clip; a prime, so that they do not keep hitting one phase of a repeated cycle
 MAX_ROOT_HEIGHT_SHARE = 0.3  # of the hips' height: an ancestor of the legs that stays below this is a root
+MIN_SHIN_SHARE = 0.7  # of the thigh
 MIN_TRAVEL_LEGS = 0.5
 UPRIGHT_SHARE = 0.6  # the share of their length by which legs fall in a pose that needs no second opinion
 
@@ -85,7 +86,7 @@ def make_leg(rig: Rig, foot_joint: int, segments: int | None = None) -> Leg:
 
     It keeps the names of the rig's leg that it replaces, if it is on the same limb as one.
     """
-    skeleton, figure = rig.skeleton, _rest_figure(rig)
+    skeleton, figure = rig.skeleton, rest_figure(rig)
     line = figure.line(foot_joint)
     related = {foot_joint, *skeleton.descendants(foot_joint)}
     same = next((leg for leg in rig.legs if leg.foot in related or leg.foot in line), None)
@@ -122,7 +123,7 @@ def with_legs(rig: Rig, legs: Iterable[Leg]) -> Rig:
         if repeated := next((leg for leg in legs if values.count(getattr(leg, what)) > 1), None):
             shown = rig.skeleton.names[repeated.foot] if what == "foot" else getattr(repeated, what)
             raise GaitError(f"Two legs have the {what} {shown}. Give each leg its own.")
-    figure = _rest_figure(rig)
+    figure = rest_figure(rig)
     if len(legs) == 2:
         legs = [legs[index] for index, _ in leg_names(figure.points[[leg.foot for leg in legs]], rig.forward)]
     body, root = rig.body, rig.root
@@ -142,10 +143,6 @@ def _arms_beside(rig: Rig, legs: Sequence[Leg]) -> tuple[Arm, ...] | None:
 
 def hip_joints(legs: Iterable[Leg]) -> list[int]:
     return [leg.chain[0] if leg.chain else leg.foot for leg in legs]
-
-
-def _rest_figure(rig: Rig) -> Figure:
-    return figure_of(rig.skeleton, rest_matrices(rig.skeleton), sample_skin(rig.skeleton, rig.skin))
 
 
 def _up_to_a_fork(figure: Figure, above: list[int], foot: int) -> list[int]:
@@ -173,6 +170,9 @@ def _leg_length(figure: Figure, legs: Sequence[Leg]) -> float:
                 figure.bones(figure.line(leg.foot)[-2:]).sum() * bool(foot) + foot,
                 np.ptp(figure.extent([leg.foot])[:, 2]),
             )
+        elif len(leg.chain) == 1 and not foot:  # the last joint may be a knee, with the shin below it
+            below = figure.points[leg.foot, 2] - figure.extent([leg.foot])[:, 2].min()
+            bones += below * (below > MIN_SHIN_SHARE * bones)
         lengths.append(bones)
     return float(np.mean(lengths)) or float(np.ptp(figure.points, axis=0).max()) / 2 or 1.0
 
