@@ -18,6 +18,7 @@ from gaitstudio.model.project import Project
 from gaitstudio.model.rig import Leg, Rig
 from gaitstudio.model.source import Source
 from gaitstudio.rig.recognition.limbs import MAX_SEGMENTS
+from gaitstudio.ui.panels.arms import add_arm_rows
 from gaitstudio.ui.panels.meshes import add_mesh_rows
 from gaitstudio.ui.tasks import run_with_progress
 from gaitstudio.ui.widgets import dialogs
@@ -36,9 +37,13 @@ class RigPanel(SettingsForm):
         self.legs = QTreeWidget()
         self._listed: Rig | None = None
         self._leg_name = ""  # of the leg whose rows are shown; a biped's legs may change places
-        self.require(lambda: len(self._rig.skeleton), "Open a character to see its legs, body and root.", "file.open")
+        self.require(
+            lambda: len(self._rig.skeleton), "Open a character to see its legs, arms, body and root.", "file.open"
+        )
         self._add_legs()
         self._add_leg()
+        add_arm_rows(self, "l", "Left")
+        add_arm_rows(self, "r", "Right")
         self._add_body()
         add_mesh_rows(self)
         self._add_file()

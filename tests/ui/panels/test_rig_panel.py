@@ -2,14 +2,17 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from PySide6.QtWidgets import QAbstractButton
 
+import gaitstudio as gs
 from gaitstudio.edits.keys import set_keys
 from gaitstudio.model.project import Project
+from gaitstudio.rig.recognition.body import body_parts
 from gaitstudio.ui.panels.rig import RigPanel
 from gaitstudio.ui.widgets import dialogs
 from tests.support.real_input import click
 from tests.support.small_projects import in_cycle, walking_biped
-from tests.support.walk_panels import enter, open_panel, pick, push
+from tests.support.walk_panels import enter, open_panel, pick, push, settle
 
 
 @pytest.fixture
@@ -120,3 +123,41 @@ def test_a_guessed_unit_is_marked_and_can_be_corrected(show, monkeypatch, answer
     pick(panel, "Unit", "dm")
     assert panel.field("Unit").currentText() == ("dm" if answer else "m (guessed)")
     assert panel.controller.project.rig.leg_length == pytest.approx(project.rig.leg_length * (0.1 if answer else 1))
+
+
+def arm_rows(panel, side):
+    for heading in panel.findChildren(QAbstractButton):
+        if heading.text().strip() == f"{side} arm" and not panel.field(f"{side} shoulder").isVisible():
+            click(heading)
+            settle(panel)
+    return [panel.field(f"{side} {part}").currentText() for part in ("clavicle", "shoulder", "elbow", "wrist")]
+
+
+def test_an_arm_can_be_corrected_undone_and_saved(panel, tmp_path):
+    found = ["clavicle_l", "upperarm_l", "lowerarm_l", "hand_l"]
+    assert arm_rows(panel, "Left") == found
+    pick(panel, "Left wrist", "None")
+    pick(panel, "Left clavicle", "None")
+    assert arm_rows(panel, "Left") == ["None", "upperarm_l", "lowerarm_l", "None"]
+    gs.save(panel.controller.project, tmp_path / "arm.gait")
+    assert len(body_parts(gs.load(tmp_path / "arm.gait").rig).arms[0].joints) == 2
+    pick(panel, "Left shoulder", "None")
+    pick(panel, "Left shoulder", "upperarm_l")
+    assert arm_rows(panel, "Left") == found
+    for _ in range(4):
+        panel.controller.undo()
+    assert panel.controller.project.rig.arms == walking_biped().rig.arms
+
+
+@pytest.mark.parametrize(("joint", "words"), [("calf_l", "part of the leg l"), ("pelvis", "part of the")])
+def test_a_joint_outside_the_arms_is_no_shoulder(panel, joint, words):
+    arm_rows(panel, "Left")
+    pick(panel, "Left shoulder", joint)
+    assert words in panel.said[-1] and panel.controller.history.position == 0
+
+
+def test_the_arms_can_change_sides(panel):
+    assert [arm_rows(panel, side)[-1] for side in ("Left", "Right")] == ["hand_l", "hand_r"]
+    pick(panel, "Left shoulder", "upperarm_r")
+    pick(panel, "Right shoulder", "upperarm_l")
+    assert [arm_rows(panel, side)[-1] for side in ("Left", "Right")] == ["hand_r", "hand_l"]
