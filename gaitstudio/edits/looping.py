@@ -5,22 +5,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaitstudio.curves.curve import Curve, Interpolation, dense_curve
-from gaitstudio.curves.evaluate import evaluate
+from gaitstudio.curves.curve import CycleMode
 from gaitstudio.engines.contacts.analysis import on_own_frames
 from gaitstudio.engines.contacts.bake import revert
 from gaitstudio.engines.contacts.outputs import contact_curve
 from gaitstudio.engines.cycles.extract import measure_loop
-from gaitstudio.engines.cycles.loops import closed_loop, idle_range, loop_contacts, loop_frames
+from gaitstudio.engines.cycles.loops import closed_loop, idle_range, loop_contacts, loop_curves, loop_frames
 from gaitstudio.engines.cycles.repeating import MAX_SEAM_LEGS, Repeats, how_it_repeats
-from gaitstudio.maths.arrays import Floats, length
+from gaitstudio.maths import quat
+from gaitstudio.maths.arrays import length
 from gaitstudio.model.clip import Clip, ClipRole, Marker, Stride
 from gaitstudio.model.contact_settings import ContactSettings
+from gaitstudio.model.path import RootTrack
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.sampling import motion_curves
 from gaitstudio.model.walk import UnpackSettings
-from gaitstudio.pipeline.contacts import typed_cycle
+from gaitstudio.pipeline.contacts import other_curves, typed_cycle
 from gaitstudio.pipeline.unpack import cycle_of
+from gaitstudio.rig.fit import fit_to_ground
 from gaitstudio.rig.holds import typed_feet
 
 
@@ -39,7 +41,11 @@ def looped(rig: Rig, clip: Clip, settings: ContactSettings, loop: bool | None = 
     if any(leg.control in rig.skeleton.indices for leg in rig.legs):
         return _on_own_controls(rig, clip, loop)
     if clip.role == ClipRole.CYCLE and clip.pristine and clip.stride:
-        return Looped(replace(clip, loops=loop is not False), clip.stride, clip.stride.distance / clip.duration)
+        return Looped(
+            replace(_with_feet_in_reach(rig, clip), loops=loop is not False),
+            clip.stride,
+            clip.stride.distance / clip.duration,
+        )
     whole = (clip.start, clip.end) if clip.role == ClipRole.CYCLE else None
     found = measure_loop(rig, clip, whole)
     gait = found.gait
@@ -55,6 +61,7 @@ def looped(rig: Rig, clip: Clip, settings: ContactSettings, loop: bool | None = 
     closed = Clip(clip.name, motion_curves(rig.skeleton, motion), 0.0, len(motion) - 1.0, clip.fps, stride=stride)
     if stride and typed_feet(rig, clip):  # her key types hold the feet, here as on a path
         closed = replace(typed_cycle(rig, clip, settings, whole), name=clip.name, origin=None, origin_range=None)
+        closed = _with_feet_in_reach(rig, closed)
     doubt = f"It is no loop: a foot ends {seam * rig.leg_length * 100:.0f} cm from where it starts."
     closed = _with_curves_of(rig, replace(closed, loops=True), clip, settings, span)
     return Looped(closed, stride, gait.speed * bool(stride), (doubt,) * (seam > MAX_SEAM_LEGS))
@@ -71,7 +78,7 @@ def _on_own_controls(rig: Rig, clip: Clip, loop: bool | None) -> Looped:
 def _with_curves_of(rig: Rig, closed: Clip, clip: Clip, settings: ContactSettings, span: tuple[float, float]) -> Clip:
     """Baked extras are left behind: they are measured on the loop afresh."""
     frames, bare, contacts = loop_frames(*span), revert(clip), on_own_frames(rig, clip, settings)
-    curves = {name: _resampled(bare.curves[name], frames) for name in bare.plain_channels if name not in clip.muted}
+    curves = loop_curves(clip, other_curves(rig, clip, settings), *span)
     for foot, planted in zip(contacts.feet, loop_contacts(clip, contacts.planted, *span).T, strict=True):
         curves[foot.curve] = contact_curve(closed.frames, planted, settings)
     markers = tuple(
@@ -82,7 +89,14 @@ def _with_curves_of(rig: Rig, closed: Clip, clip: Clip, settings: ContactSetting
     return replace(closed.with_curves(curves), markers=markers)
 
 
-def _resampled(curve: Curve, frames: Floats) -> Curve:
-    stepped = curve.only_interpolation == Interpolation.CONSTANT
-    mode = Interpolation.CONSTANT if stepped else Interpolation.LINEAR
-    return dense_curve(np.arange(len(frames), dtype=float), evaluate(curve, frames), mode)
+def _with_feet_in_reach(rig: Rig, cycle: Clip) -> Clip:
+    """With the hips lowered as a walk's are. The middle one of three repeats is eased on both sides of its seam."""
+    period = cycle.frame_count - 1
+    frames = np.arange(-period, 2 * period + 1.0)
+    still = RootTrack(frames, cycle.fps, np.zeros((len(frames), 3)), 0 * frames, quat.from_yaw(0 * frames))
+    repeats = {
+        name: replace(each, cycle_before=CycleMode.REPEAT, cycle_after=CycleMode.REPEAT)
+        for name, each in cycle.curves.items()
+    }
+    fitted = fit_to_ground(rig, replace(cycle, curves=repeats), still, None).clip
+    return cycle.with_curves(loop_curves(fitted, fitted.curves.keys() - repeats.keys(), 0, period))

@@ -9,7 +9,7 @@ from gaitstudio.curves.curve import Curve
 from gaitstudio.engines.contacts.analysis import analyse, on_own_frames
 from gaitstudio.engines.contacts.bake import Baked, bake
 from gaitstudio.engines.contacts.feet import foot_settings, legs_of
-from gaitstudio.engines.contacts.outputs import contact_curve
+from gaitstudio.engines.contacts.outputs import contact_curve, output_names
 from gaitstudio.engines.contacts.syncing import feet_of
 from gaitstudio.engines.cycles.extract import derive_cycle
 from gaitstudio.engines.foot_lock.lock import BLEND_SECONDS, MAX_SLIDE_LEGS, Locked, Locks, PlantSlide, lock_feet
@@ -71,7 +71,14 @@ def typed_cycle(
     rig: Rig, clip: Clip, settings: ContactSettings, frame_range: tuple[float, float] | None = None
 ) -> Clip:
     """The clip's cycle, whose key types are the clip's contacts."""
-    return derive_cycle(rig, clip, frame_range, planted_legs(rig, clip, settings))
+    return derive_cycle(rig, clip, frame_range, planted_legs(rig, clip, settings), other_curves(rig, clip, settings))
+
+
+def other_curves(rig: Rig, clip: Clip, settings: ContactSettings) -> list[str]:
+    """The plain curves that are not measured from the feet or the travel: morphs, and the animator's own."""
+    measured = output_names(feet_of(rig, clip, settings)) | {leg.curve for leg in rig.legs}
+    left_out = {*measured, *clip.contacts.replaced, *clip.muted}
+    return [name for name in clip.plain_channels if name not in left_out]
 
 
 def with_contact_curves(rig: Rig, clip: Clip, settings: ContactSettings) -> Clip:

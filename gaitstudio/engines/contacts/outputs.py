@@ -1,5 +1,6 @@
 """The curves and the footstep events that an analysis yields."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,7 @@ from gaitstudio.model.contact_settings import ContactSettings, Edges, Extra
 
 SWAY_SECONDS = 0.8  # hips sway and surge with each step; the root under them does not
 CM_PER_METRE = 100.0  # distance matching reads `Distance` in them
+FOOT_EXTRAS = "heel", "toe", "foot_speed"
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,12 @@ def output_curves(analysis: Analysis) -> dict[str, Curve]:
         raise GaitError(f"The bake would write two curves named {twice}. Give the foot's curve another name.")
     curves = {name: contact_curve(frames, mask, settings) for name, mask in masks}
     return curves | {name: dense_curve(frames, column) for name, column in values}
+
+
+def output_names(feet: Iterable[Foot]) -> set[str]:
+    """Of every curve that a bake could write."""
+    own = {name for foot in feet for name in (foot.curve, *(f"{part}_{foot.side}" for part in FOOT_EXTRAS))}
+    return own | {"gait_phase", "Distance", "root_speed"}
 
 
 def _heel_and_toe(analysis: Analysis, foot: int) -> tuple[Bools, Bools]:

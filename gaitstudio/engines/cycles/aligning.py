@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from gaitstudio.engines.cycles.keying import cycle_curves, keyed_motion
-from gaitstudio.engines.cycles.loops import closed_loop, idle_range, lowered
+from gaitstudio.engines.cycles.loops import closed_loop, idle_range, loop_curves, lowered
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Bools, Floats, length, level_direction, turned
 from gaitstudio.model.clip import Clip, ClipRole, Sole, Stride
@@ -42,17 +42,21 @@ def aligned_cycle(
         if np.abs(quat.wrapped(np.array([hips, head]) - exact)).max() < SAME_WAY_RADIANS:
             turn = exact
     stride = Stride(stride.distance, stride.direction - turn)
-    return _keyed(rig, cycle, _moved(rig, loop, np.zeros(3), -turn), held, stride, soled)
+    keyed = _keyed(rig, cycle, _moved(rig, loop, np.zeros(3), -turn), held, stride, soled)
+    return keyed.with_curves(loop_curves(cycle, cycle.plain_channels, *span))
 
 
 def aligned_idle(rig: Rig, idle: Clip, first: Motion, soled: Clip) -> Clip:
     """The idle as a loop with every foot held, where and how the `first` cycle stands."""
-    loop = closed_loop(rig, idle, *idle_range(rig, idle)).motion
+    span = idle_range(rig, idle)
+    loop = closed_loop(rig, idle, *span).motion
     turn = own_facing(rig, Posing(rig.skeleton, loop), usual=Posing(rig.skeleton, first))
     home, own = (Posing(rig.skeleton, each).world(rig.body or 0).position.mean(axis=0) for each in (first, loop))
     shift = (home - turned(own, -turn)) * [1, 1, 0]
     loop = _moved(rig, loop, shift * bool(turn or length(shift) > OFF_CENTRE_LEGS * rig.leg_length), -turn)
-    return _keyed(rig, idle, loop, np.ones((len(loop), len(rig.legs)), dtype=bool), Stride(0.0, rig.forward), soled)
+    keyed = _keyed(rig, idle, loop, np.ones((len(loop), len(rig.legs)), dtype=bool), Stride(0.0, rig.forward), soled)
+    morphs = {morph.channel for morph in rig.skin.morphs} if rig.skin else set()
+    return keyed.with_curves(loop_curves(idle, [name for name in idle.plain_channels if name in morphs], *span))
 
 
 def aligned_action(rig: Rig, clip: Clip, planted: Bools, soles: dict[str, Sole]) -> tuple[Clip, Floats]:
@@ -79,8 +83,7 @@ def _keyed(rig: Rig, clip: Clip, loop: Motion, held: Bools, stride: Stride, sole
     period = len(loop) - 1
     ground_move = -stride.distance / period * level_direction(stride.direction)
     curves = cycle_curves(rig, lowered(rig, loop, _floor(rig, loop, held, soles)), soles, held, ground_move, True)
-    plain = {name: clip.curves[name] for name in clip.plain_channels if clip.role == ClipRole.CYCLE}
-    return Clip(clip.name, curves | plain, 0.0, float(period), clip.fps, ClipRole.CYCLE, stride=stride, soles=soles)
+    return Clip(clip.name, curves, 0.0, float(period), clip.fps, ClipRole.CYCLE, stride=stride, soles=soles)
 
 
 def _floor(rig: Rig, loop: Motion, held: Bools, soles: Mapping[str, Sole]) -> float:

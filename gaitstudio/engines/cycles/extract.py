@@ -1,11 +1,12 @@
 """From any clip with steps in it to a typed cycle on foot and body controls."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from gaitstudio.engines.cycles.keying import cycle_curves, require_free_legs
-from gaitstudio.engines.cycles.loops import closed_loop, find_cycle, loop_contacts, lowered
+from gaitstudio.engines.cycles.loops import closed_loop, find_cycle, loop_contacts, loop_curves, lowered
 from gaitstudio.engines.cycles.stances import find_stances, within_reach
 from gaitstudio.errors import GaitError
 from gaitstudio.maths import quat
@@ -51,12 +52,16 @@ def measure_gait(rig: Rig, clip: Clip) -> MeasuredGait:
 
 
 def derive_cycle(
-    rig: Rig, clip: Clip, frame_range: tuple[float, float] | None = None, planted: Bools | None = None
+    rig: Rig,
+    clip: Clip,
+    frame_range: tuple[float, float] | None = None,
+    planted: Bools | None = None,
+    carried: Iterable[str] = (),
 ) -> Clip:
     """The clip's best cycle, or the given range, closed, on the spot and on typed controls. It starts on frame 0.
 
     `planted` is the clip's (frames, legs) contacts. A foot that takes no step in them is held where it goes with the
-    ground.
+    ground. `carried` names the plain curves that go with the cycle, such as a blink.
     """
     found = measure_loop(rig, clip, frame_range)
     if not found.gait.distance:
@@ -70,7 +75,8 @@ def derive_cycle(
         stances = np.where(looped.any(axis=0) & ~looped.all(axis=0) & stances.any(axis=0), looped, stances)
     return Clip(
         f"{clip.name}_cycle",
-        cycle_curves(rig, found.loop, found.soles, stances, found.ground_move),
+        cycle_curves(rig, found.loop, found.soles, stances, found.ground_move)
+        | loop_curves(clip, carried, found.gait.start, found.gait.end),
         0.0,
         float(period),
         clip.fps,

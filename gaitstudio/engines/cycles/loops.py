@@ -1,10 +1,13 @@
 """Finds one cycle in a clip, closes its seam and makes it walk on the spot."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from gaitstudio.curves.curve import Curve, Interpolation, dense_curve
+from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import TINY, Bools, Floats, dot, length, loop_rows, running_total, turned
 from gaitstudio.model.clip import Clip
@@ -129,6 +132,16 @@ def _best_stride(poses: Floats, yaw: Floats, period: int) -> tuple[int, int]:
 def loop_frames(start: float, end: float) -> Floats:
     """Where in its clip each frame of a loop is taken."""
     return np.linspace(start, end, max(round(end - start), 2) + 1)
+
+
+def loop_curves(clip: Clip, names: Iterable[str], start: float, end: float) -> dict[str, Curve]:
+    """Those of the clip's curves, on the frames of a loop. A stepped one stays stepped."""
+    frames, curves = loop_frames(start, end), {}
+    for name in names:
+        stepped = clip.curves[name].only_interpolation == Interpolation.CONSTANT
+        mode = Interpolation.CONSTANT if stepped else Interpolation.LINEAR
+        curves[name] = dense_curve(np.arange(len(frames), dtype=float), evaluate(clip.curves[name], frames), mode)
+    return curves
 
 
 def loop_contacts(clip: Clip, planted: Bools, start: float, end: float) -> Bools:

@@ -104,7 +104,7 @@ class SetLayout:
         return cls(
             tuple(control for control in first.controls if control not in feet),
             feet,
-            unplaced(Columns.of(clips, targets, first.clip.plain_channels)),
+            unplaced(Columns.of(clips, targets, (name for clip in clips for name in clip.plain_channels))),
             tuple(Columns.of(clips, foot.chain) for _, foot in own),
             tuple(unplaced(Columns.of(clips, (name, *foot.toes))) for name, foot in own),
         )
