@@ -9,6 +9,7 @@ from gaitstudio.maths import quat, transform
 from gaitstudio.maths.arrays import Floats
 
 NORMAL, IGNORE_PARENT_SCALE, AXIS_BY_AXIS = range(3)  # ufbx's modes of inheriting scale
+ZERO_SCALE = 1e-10  # Maya writes 1e-12 for none
 MIN_SCALE = 1e-3  # in place of zero, under which a child would have no place that can be worked out
 SCALE_TOLERANCE = 0.01  # a bind pose whose scale strays further was taken before the character was resized
 
@@ -40,7 +41,7 @@ class FbxNodes:
         self.records = records
         self.parents: list[int] = [record["parent"] for record in records]
         self.defaults = np.array([record["local"] for record in records])  # location, quaternion xyzw, scale
-        self.defaults[:, 7:][self.defaults[:, 7:] == 0] = 1.0  # a joint that is hidden at rest still has a size
+        self.defaults[:, 7:][np.abs(self.defaults[:, 7:]) < ZERO_SCALE] = 1.0  # a joint that is hidden at rest still has a size
         self.default_world = np.concatenate(self.world({}, range(len(records))))
 
     def world(self, tracks: Mapping[int, Floats], wanted: Sequence[int]) -> list[Floats]:
@@ -52,7 +53,7 @@ class FbxNodes:
         for node in sorted(self.with_ancestors(wanted)):
             local, parent, mode = tracks.get(node, self.defaults[node, None]), self.parents[node], self.mode(node)
             location, rotation, scale = local[:, :3], quat.normalised(local[:, [6, 3, 4, 5]]), local[:, 7:]
-            scale = np.where(scale == 0, MIN_SCALE, scale)
+            scale = np.where(np.abs(scale) < ZERO_SCALE, MIN_SCALE, scale)
             source = scale_source(mode, parent, scale_sources)
             if mode == NORMAL:
                 above = world[parent] if parent >= 0 else np.eye(4)

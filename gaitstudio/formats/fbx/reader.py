@@ -16,7 +16,7 @@ from gaitstudio.errors import GaitError
 from gaitstudio.formats.fbx.layout import ROTATION_ORDERS, Y_UP, Z_UP, FbxLayout, Helper, JointLayout
 from gaitstudio.formats.fbx.materials import MaterialReader, read_images
 from gaitstudio.formats.fbx.meshes import mesh_names, read_skins
-from gaitstudio.formats.fbx.nodes import NORMAL, FbxNodes, invertible, matrix_of
+from gaitstudio.formats.fbx.nodes import NORMAL, ZERO_SCALE, FbxNodes, invertible, matrix_of
 from gaitstudio.formats.fbx.process import ADVICE, load_records
 from gaitstudio.formats.fbx.takes import (
     FLOAT32_NOISE,
@@ -118,12 +118,11 @@ def read(path: Path, content: bytes, options: ReadOptions) -> Imported:
 
 
 def _flattened(nodes: FbxNodes, joints: list[int], takes: list[Take]) -> list[str]:
-    def scales(node: int) -> Floats:
-        return np.vstack([nodes.records[node]["local"], *(take.tracks[node] for take in takes if node in take.tracks)])[
-            :, 7:
-        ]
+    def is_flat(node: int) -> bool:
+        rows = np.vstack([nodes.records[node]["local"], *(take.tracks[node] for take in takes if node in take.tracks)])
+        return bool((np.abs(rows[:, 7:]) < ZERO_SCALE).any())
 
-    return [nodes.records[node]["name"] for node in sorted(nodes.with_ancestors(joints)) if not scales(node).all()][:5]
+    return [nodes.records[node]["name"] for node in sorted(nodes.with_ancestors(joints)) if is_flat(node)][:5]
 
 
 def _space(scene: dict[str, Any], options: ReadOptions) -> FbxLayout:

@@ -147,3 +147,8 @@ def test_a_bent_joint_under_a_stretched_one_is_not_sheared(tmp_path, inherit, le
 def test_a_gltf_gets_a_helper_joint_only_under_a_stretch(tmp_path):
     names = [by_every_route(stretching_chain(2, each).project(), tmp_path)[2].rig.skeleton.names for each in (1, 2)]
     assert names == [("Base", "Mid", "Tip"), ("Base", "Mid_unscale", "Mid", "Tip")]
+
+
+def test_what_maya_writes_for_a_scale_of_zero_is_one():
+    project, warnings = read(one_joint(1, Lcl_Scaling=(1, 1e-12, 1))[0].content())
+    assert project.rig.skeleton.rest_scale.tolist() == [[1, 1, 1]] and "Hips has a scale of zero" in warnings[0]

@@ -21,7 +21,7 @@ for (name, settings), (x, z) in zip(request["cases"].items(), request["corners"]
     for key, value in settings.items():
         if isinstance(value, dict):
             texture = getattr(surface, key)
-            texture.image = bpy.data.images.load(str(folder / f"{value.pop('image')}.png"))
+            texture.image = bpy.data.images.load(str(folder / f"{value.pop('image')}.png"), check_existing=True)
             for setting in value.items():
                 setattr(texture, *setting)
         else:
