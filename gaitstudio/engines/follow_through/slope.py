@@ -4,6 +4,7 @@ import numpy as np
 
 from gaitstudio.engines.follow_through.body import Body
 from gaitstudio.engines.follow_through.course import SMOOTHING_SECONDS, Course
+from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import UP, Floats, cross, length, unit
 from gaitstudio.maths.signals import smooth_cover, smoothed
 from gaitstudio.rig.controls import controlled_legs
@@ -38,5 +39,8 @@ def follow_slope(body: Body, course: Course, ground: Ground, amount: float) -> N
     nose_up = unit(cross((fore - hind) * [1, 1, 0], UP))
     pitch = (drops[1] - drops[0]) / span
     body.turn(body.root, nose_up * pitch[:, None])
+    # That turn is about the body joint, which may be far from the middle of the hips.
+    middle = hips.mean(axis=1) - body.position(body.root)
+    body.shift += middle - quat.rotate(quat.from_rotation_vector(nose_up * pitch[:, None]), middle)
     body.shift -= np.outer((drops[0] * ends[0].sum() + drops[1] * ends[1].sum()) / len(along), UP)
     body.spread(body.neck, -nose_up * (pitch + amount * NECK_RIGHTING * np.arctan(slope))[:, None])
