@@ -13,7 +13,7 @@ from gaitstudio.model.motion import Motion, rest_matrices, rest_motion, world_ma
 from gaitstudio.model.rig import Leg, Rig
 from gaitstudio.rig.posing import Posing
 
-MAX_SINK_LEGS = 0.05  # feet that reach less far below 0 have only sunk into a floor at 0
+MAX_SINK_LEGS = 0.05  # feet that reach less far below a stated floor have only sunk into it
 MAX_SKIN_HEIGHT_LEGS = 0.08  # feet whose skin comes no lower than this stand on a raised floor
 MAX_JOINT_HEIGHT_LEGS = 0.3  # and the same for joints, where there is no skin
 CARRIED_LEGS = 0.3  # a foot that stays this much higher than another takes no steps
@@ -24,6 +24,7 @@ MIN_SOLE_LEGS = 0.04  # a sole shorter than this is a point
 TIP_THICKNESS_LEGS = 0.005  # the most by which a pointed foot reaches past its last joint
 CONTACT_SHARE = 0.8  # heels and toes are rounded, so they touch the ground short of their ends
 BARE_HEEL_SHARE, BARE_TOE_SHARE = 0.3, 0.35  # without a skin, as shares of the distance from ankle to ball
+BARE_TOE_HEIGHT_LEGS, BARE_ANKLE_HEIGHT_LEGS = 0.015, 0.08  # over the floor, in people, where no skin shows it
 _ALL = slice(None)
 
 
@@ -41,27 +42,52 @@ def foot_from_shin(leg: Leg, posing: Posing) -> Floats:
     return quat.rotate(quat.inverse(shin.rotation), posing.world(leg.foot).position - shin.position)
 
 
-def floor_under(rig: Rig, flats: Sequence[tuple[Leg, Motion]]) -> float:
-    """The floor is at 0, unless feet that stand flat, each in its own one-frame pose, say otherwise."""
+def floor_under(rig: Rig, flats: Sequence[tuple[Leg, Motion]], stated: float | None = 0.0) -> float:
+    """The floor's height: the `stated` one, unless feet that stand flat, each in its own one-frame pose, say otherwise.
+
+    With None the rig itself states it, so that the answer moves up and down with the rig.
+    """
     size = rig.leg_length
     lows = np.array([world_positions(rig.skeleton, pose, foot_joints(leg))[..., 2].min() for leg, pose in flats])
     lowest = float(lows.min())
-    at_zero = (lows >= -MAX_SINK_LEGS * size) & (lows <= MAX_SKIN_HEIGHT_LEGS * size)
-    if at_zero[lows < lowest + CARRIED_LEGS * size].any():  # one foot that dips does not lower the floor of the others
-        return 0.0
+    stated = _own_floor(rig, [leg for leg, _ in flats], lowest) if stated is None else stated
+    heights = lows[lows < lowest + CARRIED_LEGS * size] - stated
+    if np.mean((heights >= -MAX_SINK_LEGS * size) & (heights <= MAX_SKIN_HEIGHT_LEGS * size)) >= 0.5:
+        return stated  # one foot that dips does not lower the floor of the others
     skin = np.concatenate([_skin_of(rig, [*leg.chain, *foot_joints(leg)], pose)[:, 2] for leg, pose in flats])
-    if lowest < 0:  # nothing says how far the feet were meant to sink into it
+    if lowest < stated:  # nothing says how far the feet were meant to sink into it
         return float(np.clip(skin.min(initial=lowest), lowest - MIN_THICKNESS_LEGS * size, lowest))
     if len(skin):
-        return min(float(skin.min()), lowest) if skin.min() > MAX_SKIN_HEIGHT_LEGS * size else 0.0
+        return min(float(skin.min()), lowest) if skin.min() - stated > MAX_SKIN_HEIGHT_LEGS * size else stated
     loose_legs = not any(leg.chain for leg in rig.legs)  # their only joint is the hip
-    return 0.0 if lowest <= MAX_JOINT_HEIGHT_LEGS * size or loose_legs else lowest
+    return stated if lowest - stated <= MAX_JOINT_HEIGHT_LEGS * size or loose_legs else lowest
+
+
+def _own_floor(rig: Rig, legs: list[Leg], lowest_joint: float) -> float:
+    """The floor that a rig was built on: under its skin at rest, or at its root, or a sole's depth under its feet."""
+    size, rest = rig.leg_length, rest_motion(rig.skeleton)
+    skin = _skin_of(rig, [joint for leg in legs for joint in (*leg.chain, *foot_joints(leg))], rest)[:, 2]
+    heights = rest_matrices(rig.skeleton)[:, 2, 3]
+    feet = min(heights[foot_joints(leg)].min() for leg in legs)
+    root = None if rig.root is None else float(heights[rig.root])
+    if len(skin):  # claws that are dug in reach well under the root
+        return root if root is not None and skin.min() + MAX_SINK_LEGS * size < root <= feet else float(skin.min())
+    if any(leg.toes for leg in legs):
+        return lowest_joint - BARE_TOE_HEIGHT_LEGS * size
+    if not any(leg.chain for leg in legs):
+        return lowest_joint - size if root is None else root
+    if root is not None and MIN_SOLE_LEGS * size < feet - root <= MAX_JOINT_HEIGHT_LEGS * size:
+        return root
+    return lowest_joint - BARE_ANKLE_HEIGHT_LEGS * size * (len(legs) == 2)  # more legs end in points
 
 
 def measure_sole(rig: Rig, leg: Leg, flat: Motion, floor: float) -> Sole:
     """A pad under each joint, a heel and a tip, for a foot that stands flat on the floor in the frame `flat`."""
     skeleton, joints, posing = rig.skeleton, foot_joints(leg), Posing(rig.skeleton, flat)
     places = {joint: posing.world(joint).position[0] for joint in joints}
+    skin = _skin_of(rig, [*leg.chain, *joints], flat)[:, 2]
+    if len(skin) and skin.min() > floor + SOLE_THICKNESS_LEGS * rig.leg_length:
+        floor = float(skin.min())  # this foot is lifted, and would hover if its sole reached down to the others
     ankle, height = places[leg.foot], min(floor, *(place[2] for place in places.values()))
     toe = max(joints, key=lambda joint: float(length((places[joint] - ankle)[:2])))
     ball = (places[toe] - ankle) * [1, 1, 0]
@@ -106,25 +132,29 @@ def _overhang(rig: Rig, leg: Leg, flat: Motion, ankle: Floats, ball: Floats, alo
 
 
 def _skin_of(rig: Rig, joints: list[int], pose: Motion) -> Floats:
-    """The world positions of the vertices that mostly follow these joints."""
+    """The world positions of the vertices that mostly follow these joints, as these joints alone would put them.
+
+    A stray weight on a root that is left behind would draw a heel out along the whole path.
+    """
     skin = rig.skin
     if skin is None:
         return np.zeros((0, 3))
-    mine = (np.isin(skin.slot_joints, joints)[skin.slots] * skin.weights).sum(axis=1) > 0.5
+    weights = np.isin(skin.slot_joints, joints)[skin.slots] * skin.weights
+    mine = weights.sum(axis=1) > 0.5
     moves = world_matrices(rig.skeleton, pose)[0, skin.slot_joints] @ skin.inverse_bind
     by_slot = transform.apply(moves[skin.slots[mine]], skin.vertices[mine, None])
-    return (by_slot * skin.weights[mine, :, None]).sum(axis=1)
+    return (by_slot * weights[mine, :, None]).sum(axis=1) / weights[mine].sum(axis=1, keepdims=True)
 
 
-def measure_soles(rig: Rig, motion: Motion) -> tuple[dict[str, Sole], list[int], float]:
+def measure_soles(rig: Rig, motion: Motion, stated: float | None = 0.0) -> tuple[dict[str, Sole], list[int], float]:
     """Each foot's sole by control, the index of the frame on which that foot stands flat, and the floor's height.
 
-    A foot is taken to be flat where its joints are lowest.
+    A foot is taken to be flat where its joints are lowest. `stated` is as for `floor_under`.
     """
     posing = Posing(rig.skeleton, motion)
     flats = [_flattest(posing, leg, _foot_height(rig, leg, posing), rig) for leg in rig.legs]
     poses = [(leg, motion.at(motion.frames[[flat]])) for leg, flat in zip(rig.legs, flats, strict=True)]
-    floor = floor_under(rig, poses)
+    floor = floor_under(rig, poses, stated)
     soles = {
         leg.control: replace(
             _levelled(rig, posing, measure_sole(rig, leg, pose, floor), flat), on_shin=_on_shin(rig, leg, posing)
@@ -173,7 +203,7 @@ def sole_of(rig: Rig, clip: Clip, leg: Leg) -> Sole:
 @lru_cache(maxsize=16)
 def _rest_sole(rig: Rig, leg: Leg) -> Sole:
     rest = rest_motion(rig.skeleton)
-    return measure_sole(rig, leg, rest, floor_under(rig, [(each, rest) for each in {leg, *rig.legs}]))
+    return measure_sole(rig, leg, rest, floor_under(rig, [(each, rest) for each in {leg, *rig.legs}], None))
 
 
 def sole_points(posing: Posing, sole: Sole, rows: Ints | slice = _ALL) -> Floats:

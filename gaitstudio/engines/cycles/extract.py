@@ -91,7 +91,7 @@ def derive_cycle(
 
 def _analyse_range(rig: Rig, clip: Clip, start: float, end: float) -> MeasuredLoop:
     loop, travel, gap = closed_loop(rig, clip, start, end)
-    soles, flats, floor = measure_soles(rig, loop)
+    soles, flats, floor = measure_soles(rig, loop, stated=None)
     loop = lowered(rig, loop, floor)
     posing, period = Posing(rig.skeleton, loop), len(loop) - 1
     feet = [np.stack([posing.world(joint).position for joint in foot_joints(leg)], axis=1) for leg in rig.legs]

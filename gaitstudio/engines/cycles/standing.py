@@ -37,7 +37,7 @@ def standing_clip(rig: Rig, clip: Clip | None, fps: Fraction, frame: float | Non
             )
         span = span if frame is None else (frame, frame)
         motion = closed_loop(rig, clip, *span).motion
-    soles, flats, floor = measure_soles(rig, motion)
+    soles, flats, floor = measure_soles(rig, motion, stated=None)
     motion = lowered(rig, motion, floor)
     moving = Posing(rig.skeleton, motion)
 

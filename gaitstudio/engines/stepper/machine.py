@@ -127,12 +127,12 @@ class _Machine:
         if self.rhythm:
             out &= (ahead <= 0) | ~moving
         spare = self.bounds[window] + ahead
-        out |= (spare < 0) & stretched
+        out |= (spare < -TINY) & stretched
         if self.rhythm:
             spacing = (self.stances[window] + self.paces[window]) / self.group_count
         else:
             spare, spacing = self.course.room_behind[window] + ahead, self.paces[window]
-        pressed = (moving & (spare <= self.course.speeds[window] * queue * spacing[:, None])).any(axis=1)
+        pressed = (moving & (spare <= self.course.speeds[window] * queue * spacing[:, None] + TINY)).any(axis=1)
         return out | (pressed[:, None] & (queue == 0) & stretched & moving)
 
     def _step(self, tick: int, out: Bools, idle: Bools) -> None:
