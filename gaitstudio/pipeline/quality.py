@@ -1,90 +1,109 @@
-"""Reads the plants off a solved clip: where each is, how far it slides, and whether the leg reaches it."""
+"""Reads off a solved clip what it claims for its feet, and has the check measure them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
+from gaitstudio.check.faults import faults_of
+from gaitstudio.check.feet import foot_shape
+from gaitstudio.check.slide import Plants, slide_of
+from gaitstudio.check.walk import Fault, Finished, Seen, above
 from gaitstudio.maths import quat, transform
-from gaitstudio.maths.arrays import Bools, Floats, Ints, distance_along, runs
+from gaitstudio.maths.arrays import UP, Bools, Floats, distance_along, runs
 from gaitstudio.model.clip import Clip
-from gaitstudio.model.motion import Motion, rest_matrices, with_ancestors
-from gaitstudio.model.results import Footprint, Notice
+from gaitstudio.model.motion import Motion, rest_matrices
+from gaitstudio.model.path import RootTrack
+from gaitstudio.model.project import Project
+from gaitstudio.model.results import Footprint, GaitMix, KeyedWalk
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.sampling import sample_rotation
+from gaitstudio.model.terrain import Terrain
+from gaitstudio.model.walk import Engine, Walk
 from gaitstudio.rig.controls import control_location, controlled_legs
-from gaitstudio.rig.posing import UNEVEN_SCALE, Posing
-from gaitstudio.rig.slide import slide_per_plant, sole_track
-from gaitstudio.rig.soles import sole_of, sole_points
+from gaitstudio.rig.holds import held_spans
 
-OUT_OF_REACH = 1e-3  # legs by which a foot may miss its control before it shows as sliding
-VISIBLE_SLIDE = 3e-3  # legs in one plant
-MAX_NOTICES = 20  # for one leg; the timeline marks them all
+VISIBLE_SLIDE_LEGS = 3e-3  # in one plant
+MIN_PLAYING_WEIGHT = 0.01  # of a cycle in a blend
 
 
-def footprints(
-    rig: Rig, clip: Clip, posing: Posing, control: str, held: Bools, anchors: Floats | None
+@dataclass(frozen=True, eq=False)
+class Measured:
+    walk: Finished
+    footprints: tuple[Footprint, ...]
+    slides: tuple[Seen, ...]
+
+
+def measure_plants(
+    rig: Rig, clip: Clip, motion: Motion, planted: Mapping[str, Bools], anchors: Mapping[str, Floats]
+) -> Measured:
+    """`planted` and `anchors` are by foot control."""
+    frames, rows = clip.frames, {control: runs(held) for control, held in planted.items()}
+    places = {control: control_location(clip, control, frames[own[:, 0]]) for control, own in rows.items()}
+    turns = {control: sample_rotation(clip, control, frames[own[:, 0]]) for control, own in rows.items()}
+    legs = {leg.control: leg for leg in controlled_legs(rig, clip) if leg.control in rows}
+    plants = {leg: Plants(rows[name], places[name], quat.rotate(turns[name], UP)) for name, leg in legs.items()}
+    walk, footprints, seen = Finished(rig, motion, plants), [], []
+    for control, own in rows.items():
+        if leg := legs.get(control):
+            world = np.stack([walk.matrices(joint) for joint in (leg.foot, *leg.toes)], axis=1)
+            slides = slide_of(world, foot_shape(rig, leg).radius, plants[leg])
+        else:  # a control of a hand-made rig, or of none: its own curves are the result
+            covered = distance_along(control_location(clip, control, frames))
+            slides = covered[own[:, 1] - 1] - covered[own[:, 0]]
+        spans = frames[own - np.arange(2)]
+        footprints += _footprints(rig, control, spans, places[control], turns[control], slides, anchors.get(control))
+        sizes = walk.over(own, above(slides, VISIBLE_SLIDE_LEGS * rig.leg_length))
+        seen += [Seen(Fault.SLIDES, sizes, control)] if sizes.any() else []
+    return Measured(walk, tuple(footprints), tuple(seen))
+
+
+def _footprints(
+    rig: Rig, control: str, spans: Floats, places: Floats, rotations: Floats, slides: Floats, anchors: Floats | None
 ) -> list[Footprint]:
-    plants = runs(held)
-    if not len(plants):
-        return []
-    frames, firsts = clip.frames, plants[:, 0]
-    leg = next((leg for leg in controlled_legs(rig, clip) if leg.control == control), None)
-    rotations = sample_rotation(clip, control, frames[firsts])
-    if leg is None:
-        places, slides = _drift(control_location(clip, control, frames), plants)
-    else:
-        places, sole = control_location(clip, control, frames[firsts]), sole_of(rig, clip, leg)
-        sheared = posing.shears(int(sole.joints.max()))
-        points = sole_track(rig.skeleton, posing.motion(), sole) if sheared else sole_points(posing, sole)
-        slides = slide_per_plant(points, sole.joints, plants, rotations)
     if control in rig.skeleton.indices:
         rest = rest_matrices(rig.skeleton)[rig.skeleton.indices[control]]
         turn = transform.decompose(rest)[1]
-        places, rotations = (
-            transform.apply(rest, places),
-            quat.multiply(quat.multiply(turn, rotations), quat.inverse(turn)),
-        )
+        places = transform.apply(rest, places)
+        rotations = quat.multiply(quat.multiply(turn, rotations), quat.inverse(turn))
     unedited = places
     if anchors is not None and len(anchors):
-        middles = frames[firsts] + (plants[:, 1] - 1 - firsts) / 2
-        unedited = anchors[np.round(np.interp(middles, anchors[:, 0], np.arange(len(anchors)))).astype(int), 1:]
-    columns = frames[firsts], frames[plants[:, 1] - 1], places, rotations, unedited, slides
+        nearest = np.round(np.interp(spans.mean(axis=1), anchors[:, 0], np.arange(len(anchors))))
+        unedited = anchors[nearest.astype(int), 1:]
+    columns = spans, places, rotations, unedited, slides
     return [
         Footprint(control, start, end, tuple(place), tuple(rotation), tuple(anchor), slide)
-        for start, end, place, rotation, anchor, slide in zip(*(column.tolist() for column in columns), strict=True)
+        for (start, end), place, rotation, anchor, slide in zip(*(column.tolist() for column in columns), strict=True)
     ]
 
 
-def _drift(location: Floats, plants: Ints) -> tuple[Floats, Floats]:
-    covered = distance_along(location)
-    return location[plants[:, 0]], covered[plants[:, 1] - 1] - covered[plants[:, 0]]
-
-
-def reach_notices(rig: Rig, frames: Floats, out_of_reach: Bools, feet: Mapping[str, str]) -> list[Notice]:
-    return [
-        Notice(
-            f"The leg of {leg.control} cannot reach its footprint, so the foot slides. "
-            "Slow the path, widen its turn, shorten the stride or flatten the ground.",
-            float(frames[start]),
-            f"{leg.control}.location.x",
-            float(frames[stop - 1]),
+def cycle_shares(project: Project, walk: Walk, keyed: KeyedWalk) -> tuple[tuple[float, ...], ...]:
+    """For each cycle that the walk plays, and each leg: the share of the cycle for which its keys hold that foot."""
+    names = [gait.clip for gait in keyed.mix.gaits[:-1]] if keyed.mix else [walk.clip]
+    shares = []
+    for name in names:
+        cycle = project.clips.get(name or "") if walk.engine == Engine.UNPACK else None
+        start, end = (keyed.cycle_range if name == walk.clip else None) or (
+            (cycle.start, cycle.end) if cycle else (0, 0)
         )
-        for leg, missed in zip(rig.legs, out_of_reach.T, strict=True)
-        if leg.control in feet
-        for start, stop in runs(missed)[:MAX_NOTICES]
-    ]
+        spans = (held_spans(cycle, leg.control) if cycle else np.zeros((0, 2)) for leg in project.rig.legs)
+        shares.append(tuple(float(np.diff(own.clip(start, end)).sum() / max(end - start, 1)) for own in spans))
+    return tuple(shares)
 
 
-def slide_notices(rig: Rig, motion: Motion, plants: Sequence[Footprint]) -> list[Notice]:
-    """For slide that no other warning explains."""
-    worst = max(plants, key=lambda plant: plant.slide, default=None)
-    if worst is None or worst.slide <= VISIBLE_SLIDE * rig.leg_length:
-        return []
-    sizes = np.abs(motion.scale)
-    uneven = np.flatnonzero(np.ptp(sizes, axis=2).max(axis=0) > UNEVEN_SCALE * sizes.max(axis=(0, 2)))
-    above = [joint for joint in with_ancestors(rig.skeleton, (leg.foot for leg in rig.legs)) if joint in uneven]
-    fix = "Use Hold on its keys, or turn Prevent slip on."
-    if above:
-        fix = f"The joint {rig.skeleton.names[above[0]]} is scaled unevenly, which skews the legs. Apply its scale."
-    text = f"{worst.control} slides by up to {1000 * worst.slide:.0f} mm in a plant. {fix}"
-    return [Notice(text, worst.start, f"{worst.control}.location.x", worst.end)]
+def check_walk(
+    measured: Measured,
+    track: RootTrack,
+    terrain: Terrain | None,
+    mix: GaitMix | None,
+    shares: tuple[tuple[float, ...], ...],
+    inserts: tuple[tuple[float, float], ...],
+    climbs: bool,
+) -> list[Seen]:
+    """`shares` are from `cycle_shares`, and `inserts` the first and last frame of each inserted clip."""
+    walk = measured.walk
+    playing = mix.weights[:, :-1] > MIN_PLAYING_WEIGHT if mix else np.ones((len(track), 1), dtype=bool)
+    asked = np.where(playing[..., None], np.array(shares), 1.0).min(axis=1) * playing.any(axis=1, keepdims=True)
+    for first, last in inserts:
+        asked[(track.frames >= first) & (track.frames <= last)] = np.nan
+    return faults_of(walk, track, terrain, asked[:, [walk.rig.legs.index(leg) for leg in walk.plants]], climbs)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from gaitstudio.check.walk import Fault, Seen
 from gaitstudio.engines.follow_through.engine import follow_through
 from gaitstudio.engines.layers.placed import Shot
 from gaitstudio.engines.layers.steps import retime_steps, with_stances
@@ -12,23 +13,25 @@ from gaitstudio.limits import check_frames, check_numbers
 from gaitstudio.maths.arrays import Bools, Floats
 from gaitstudio.model.channels import split_channel
 from gaitstudio.model.clip import Clip, ClipRole
+from gaitstudio.model.layers import LayerKind, audible
 from gaitstudio.model.motion import Motion, with_joints
 from gaitstudio.model.project import Project
 from gaitstudio.model.results import KeyedWalk, Notice
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.sampling import sample_joints
 from gaitstudio.model.walk import Engine, RootMotion, Walk
-from gaitstudio.pipeline import quality
+from gaitstudio.pipeline.advice import Circumstances
 from gaitstudio.pipeline.gait_set import GaitSetEngine
-from gaitstudio.pipeline.layers import Effect, apply_layers, may_move_legs, place_layers
+from gaitstudio.pipeline.layers import Effect, apply_layers, layer_span, may_move_legs, place_layers
 from gaitstudio.pipeline.natural import NaturalEngine
 from gaitstudio.pipeline.play import played
 from gaitstudio.pipeline.preview import Preview
+from gaitstudio.pipeline.quality import Measured, check_walk, cycle_shares, measure_plants
 from gaitstudio.pipeline.stages import StageCache, WalkEngine
 from gaitstudio.pipeline.step import StepEngine
-from gaitstudio.pipeline.track import PathSource, SampledPath, off_terrain, sample_path
+from gaitstudio.pipeline.track import PathSource, SampledPath, sample_path
 from gaitstudio.pipeline.unpack import UnpackEngine
-from gaitstudio.pipeline.verdict import findings
+from gaitstudio.pipeline.verdict import findings, rig_findings
 from gaitstudio.rig.fit import Fitted, fit_to_ground
 from gaitstudio.rig.ground import Ground, ground_of
 from gaitstudio.rig.holds import held_mask, typed_feet
@@ -37,6 +40,7 @@ from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.travel import hips_and_head, own_facing, skin_follows_root, with_root_track
 
 FACING_SAMPLES = 100
+OUT_OF_REACH_LEGS = 1e-3  # by which a foot may miss its control before it shows as sliding
 SKIN_ON_ROOT = "Part of the skin is weighted to the root joint and stays behind with it. Let the root carry the motion."
 NO_ROOT = "This rig has no root joint, so its hips carry the travel. Export can add a root bone."
 
@@ -53,7 +57,8 @@ def preview_clip(project: Project, name: str, cancel: Cancel = never_cancel) -> 
     check_frames(clip.end - clip.start, f"The clip {clip.name}", len(rig.skeleton))
     solved = _solve_legs(rig, _as_it_is(rig, clip))
     cancel()
-    return _measure(rig, solved, KeyedWalk(clip))
+    preview, _, seen = _measure(rig, solved, KeyedWalk(clip))
+    return replace(preview, notices=tuple(findings(seen, (), Circumstances(preview))))
 
 
 def preview_walk(
@@ -74,12 +79,18 @@ def preview_walk(
     cancel()
     solved = stage(_solve_legs, rig, fitted)
     cancel()
-    preview = stage(_over_legs, stage(_measure, rig, solved, keyed), layers.upper, shot)
-    own = (*off_terrain(path.track, ground), *_root_notices(rig, walk)) if on_path else ()
-    seen = stage(findings, rig, solved.clip, solved.posing, path.track, ground) if on_path else ()
+    preview, measured, seen = stage(_measure, rig, solved, keyed)
+    if on_path:
+        terrain = None if walk.terrain is None else project.terrain(walk.terrain)
+        inserts = [layer for layer in audible(walk.layers) if layer.kind == LayerKind.INSERT]
+        spans, shares = tuple(layer_span(project, each, path) for each in inserts), cycle_shares(project, walk, keyed)
+        climbs = walk.engine == Engine.UNPACK and not walk.unpack.ignore_vertical
+        seen = [*seen, *stage(check_walk, measured, path.track, terrain, keyed.mix, shares, spans, climbs)]
+    found = findings(seen, keyed.notices, Circumstances(preview, walk))
+    own = (*rig_findings(rig), *_root_notices(rig, walk)) if on_path else ()
     return replace(
-        preview,
-        notices=(*keyed.notices, *own, *layers.notices, *preview.notices, *seen),
+        stage(_over_legs, preview, layers.upper, shot),
+        notices=(*own, *layers.notices, *found),
         walk=name,
         track=path.track if on_path else None,
         path=path,
@@ -172,22 +183,26 @@ def _root_notices(rig: Rig, walk: Walk) -> list[Notice]:
 
 def _solve_legs(rig: Rig, fitted: Fitted) -> _Solved:
     clip, posing = fitted.clip, fitted.posing.copy()
-    out_of_reach = solve_legs(rig, clip, posing, clip.frames, fitted.feet) > quality.OUT_OF_REACH * rig.leg_length
+    out_of_reach = solve_legs(rig, clip, posing, clip.frames, fitted.feet) > OUT_OF_REACH_LEGS * rig.leg_length
     out_of_reach &= clip.role != ClipRole.CYCLE  # its hips drop only once it is on a path
     return _Solved(clip, posing, out_of_reach)
 
 
-def _measure(rig: Rig, solved: _Solved, keyed: KeyedWalk) -> Preview:
-    clip, posing, out_of_reach = solved.clip, solved.posing, solved.out_of_reach
-    frames, motion, feet = clip.frames, posing.motion(), typed_feet(rig, clip)
+def _measure(rig: Rig, solved: _Solved, keyed: KeyedWalk) -> tuple[Preview, Measured, list[Seen]]:
+    """The preview without its notices, the plants as the check has measured them, and the feet that do not hold."""
+    clip, out_of_reach = solved.clip, solved.out_of_reach
+    frames, motion, feet = clip.frames, solved.posing.motion(), typed_feet(rig, clip)
     planted = np.array([held_mask(clip, foot, frames) for foot in feet], dtype=bool).reshape(len(feet), len(frames))
-    footprints = [
-        footprint
-        for foot, held in zip(feet, planted, strict=True)
-        if clip.role == ClipRole.BAKED  # on the spot, a held foot moves with the ground
-        for footprint in quality.footprints(rig, clip, posing, foot, held, keyed.anchors.get(foot))
-    ]
-    notices = quality.reach_notices(rig, frames, out_of_reach, feet) or quality.slide_notices(rig, motion, footprints)
-    return Preview(
-        rig, clip, motion, tuple(feet), tuple(feet.values()), planted.T, tuple(footprints), tuple(notices), out_of_reach
+    in_world = clip.role == ClipRole.BAKED  # on the spot, a held foot moves with the ground
+    measured = measure_plants(
+        rig, clip, motion, dict(zip(feet, planted, strict=True)) if in_world else {}, keyed.anchors
     )
+    preview = Preview(
+        rig, clip, motion, tuple(feet), tuple(feet.values()), planted.T, measured.footprints, out_of_reach=out_of_reach
+    )
+    short = [
+        Seen(Fault.OUT_OF_REACH, missed * 1.0, leg.control)
+        for leg, missed in zip(rig.legs, out_of_reach.T, strict=True)
+        if leg.control in feet and missed.any()
+    ]
+    return preview, measured, [*short, *measured.slides]

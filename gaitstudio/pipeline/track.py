@@ -10,11 +10,10 @@ import numpy as np
 from gaitstudio.errors import GaitError
 from gaitstudio.limits import check_frames, check_numbers, check_walk
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import Floats, runs
+from gaitstudio.maths.arrays import Floats
 from gaitstudio.model.clip import FRAME_SLACK, Clip
 from gaitstudio.model.path import RootPath, RootTrack
 from gaitstudio.model.project import Project
-from gaitstudio.model.results import Notice
 from gaitstudio.model.rig import ROOT_CONTROL
 from gaitstudio.model.sampling import sample_part
 from gaitstudio.model.shot_time import ShotTime
@@ -97,14 +96,6 @@ def sample_path(source: PathSource, defaults: PathDefaults, ground: Ground | Non
         position = np.column_stack([position[:, :2], np.interp(np.arange(len(frames)), known, heights[known])])
     track = _part_of(RootTrack(frames, fps, position, heading, tilt), defaults.frame_range)
     return SampledPath(source, track, point_frames)
-
-
-def off_terrain(track: RootTrack, ground: Ground | None) -> list[Notice]:
-    if ground is None:
-        return []
-    text = "The path leaves the terrain, so the character walks on air. Move the path, or enlarge the terrain."
-    gaps = runs(~np.isfinite(ground.heights(track.position)))
-    return [Notice(text, float(track.frames[start]), last_frame=float(track.frames[stop - 1])) for start, stop in gaps]
 
 
 def _part_of(track: RootTrack, frame_range: tuple[float, float] | None) -> RootTrack:

@@ -6,8 +6,11 @@ from functools import cache
 import numpy as np
 
 from gaitstudio.edits.gaits import add_gait, set_idle
+from gaitstudio.edits.key_moves import transform_keys
+from gaitstudio.edits.key_selection import all_keys
 from gaitstudio.edits.walks import add_unpack_walk
 from gaitstudio.jobs.samples import open_biped
+from gaitstudio.model.gaits import GaitSet
 from gaitstudio.model.motion import world_matrices, world_positions
 from gaitstudio.model.path import RootPath, Waypoint
 from gaitstudio.pipeline.run import preview_walk
@@ -32,6 +35,19 @@ def shot(*points, **fields):
 
 def straight(speed, metres=12.0, **fields):
     return shot((0, 0, {"speed": speed}), (0, -metres, {"speed": speed}), **fields)
+
+
+def one_cycle(*points):
+    """The biped with its walk alone."""
+    return shot(*(points or ((0, 0), (0, -9))), gaits=GaitSet())
+
+
+def edited(project, change):
+    return project.with_clip(replace(change(project.clip("Walk_cycle")), pristine=False))
+
+
+def scaled(names, **how):
+    return lambda clip: transform_keys(clip, all_keys(clip, names or clip.curves), **how)[0]
 
 
 def solved(project):

@@ -139,7 +139,7 @@ def test_on_a_ramp_the_feet_tilt_with_it():
 def test_a_path_that_leaves_the_terrain_says_where():
     notice = walked(on_profile([(-3, 0), (4.25, 0)]), WALK, ROUTES["straight"]).notices[0]
     assert "leaves the terrain" in notice.text
-    assert notice.frame == pytest.approx(100, abs=1.5)
+    assert notice.frame == pytest.approx(100, abs=5)  # where the first foot lands beyond the edge
 
 
 def test_a_moved_footprint_moves_alone_and_survives_a_change_of_speed():

@@ -4,15 +4,14 @@ import numpy as np
 import pytest
 
 from gaitstudio.curves.build import make_curve
-from gaitstudio.edits.key_moves import transform_keys
-from gaitstudio.edits.key_selection import all_keys
 from gaitstudio.edits.stepping import add_step_walk
+from gaitstudio.edits.terrains import BuiltIn, lay_terrain
 from gaitstudio.edits.walks import add_unpack_walk, set_unpack
 from gaitstudio.engines.cycles.extract import measure_gait
 from gaitstudio.errors import GaitError
+from gaitstudio.jobs.opening import open_file
 from gaitstudio.jobs.samples import SAMPLES, creature_project, first_launch, open_biped
 from gaitstudio.model.clip import Clip
-from gaitstudio.model.gaits import GaitSet
 from gaitstudio.model.project import Project
 from gaitstudio.model.sampling import motion_curves
 from gaitstudio.model.step_settings import StepSettings
@@ -20,19 +19,7 @@ from gaitstudio.pipeline.run import preview_walk
 from gaitstudio.pipeline.verdict import rig_findings
 from gaitstudio.rig.creatures.design import Design
 from gaitstudio.rig.recognition.legs import with_legs
-from tests.support.shots import WALK, places, shot, solved
-
-
-def one_cycle(*points):
-    return shot(*(points or ((0, 0), (0, -9))), gaits=GaitSet())
-
-
-def edited(project, change):
-    return project.with_clip(replace(change(project.clip("Walk_cycle")), pristine=False))
-
-
-def scaled(names, **how):
-    return lambda clip: transform_keys(clip, all_keys(clip, names or clip.curves), **how)[0]
+from tests.support.shots import WALK, edited, one_cycle, places, scaled, shot, solved
 
 
 def finding(project, words):
@@ -45,24 +32,9 @@ def test_a_good_walk_raises_nothing(make):
     assert preview_walk(project, next(iter(project.walks))).verdict == "no faults found"
 
 
-@pytest.mark.parametrize(("height", "words"), [(0.1, "hovers 100 mm"), (-0.1, "100 mm under")])
-def test_a_plant_off_the_ground_is_found(height, words):
-    project = edited(one_cycle(), scaled(["foot_ik_l.location.z"], value_offset=height))
-    found = finding(set_unpack(project, WALK, stride_share=0.0), words)
-    assert solved(project).planted[int(found.frame), 0] and found.channel.startswith("foot_ik_l")
-
-
-def test_legs_that_pass_through_each_other_are_found():
-    assert finding(one_cycle((0, 0, {"heading": 0.0}), (6, 0, {"heading": 0.0})), "pass through").frame > 0
-
-
 def test_a_body_off_its_path_is_found():
     swerve = {"body_control.location.x": make_curve([0.0, 12.0, 16.0, 20.0, 32.0], [0, 0, 1.0, 0, 0])}
     assert "strays" in finding(edited(one_cycle(), lambda clip: clip.with_curves(swerve)), "from the path").text
-
-
-def test_a_scuttle_is_found():
-    assert finding(one_cycle((0, 0, {"speed": 5.5}), (0, -30, {"speed": 5.5})), "steps a minute").frame > 0
 
 
 def test_an_implausible_size_and_a_missing_leg_are_found():
@@ -103,3 +75,14 @@ def test_a_stance_can_be_one_frame_of_a_clip():
     assert hands_apart(0.0) > hands_apart(None) + 0.1
     with pytest.raises(GaitError, match="no frame 99"):
         hands_apart(99.0)
+
+
+@pytest.mark.parametrize("ground", [None, BuiltIn.STAIRS])
+@pytest.mark.parametrize(
+    ("file", "clip"),
+    [("kaykit_knight", "Walking_A"), ("m2m_spider", "Walk"), ("quaternius_walker", None), ("kenney_character", "walk")],
+)
+def test_the_good_walks_of_real_characters_raise_nothing(shared_data, file, clip, ground):
+    project = open_file(shared_data / "gltf" / f"{file}.glb").project
+    project, walk = add_unpack_walk(project, clip) if clip else add_step_walk(project, None, None, StepSettings())
+    assert not preview_walk(lay_terrain(project, walk, ground) if ground else project, walk).notices

@@ -1,0 +1,117 @@
+"""Checks that the feet stand on the ground, and that the body stays out of it."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from gaitstudio.check.feet import foot_shape
+from gaitstudio.check.triangles import TriangleTree
+from gaitstudio.check.walk import Fault, Finished, Seen, above
+from gaitstudio.maths import quat
+from gaitstudio.maths.arrays import UP, Floats, Ints, distance_along, dot
+from gaitstudio.model.motion import rest_matrices
+from gaitstudio.model.path import RootTrack
+from gaitstudio.model.rig import Leg
+
+MAX_HOVER_LEGS, MAX_SINK_LEGS = 0.05, 0.08
+MAX_DUG_IN_LEGS = 0.15  # by which feet may be modelled under their root
+MAX_BARE_SOLE_LEGS = 0.3  # without a skin, how far under its joints a foot may be said to stand
+BEARING_LEGS = 0.03  # points this near a foot's lowest bear on the ground
+SUNK_SHARE = 0.75  # of them, because toes that poke into a riser are not a whole stair deep
+PROBE_LEGS = 0.35  # the ground is looked for from this far above a foot; what lies higher cuts through the leg
+DEEP_PROBE_LEGS = 2.0  # and from this far, where there is none
+BELLY_LEGS = 0.3  # over the root. A body that hangs lower, as a spider's does, brushes every bump
+LOOKS_PER_SECOND = 10  # at the body
+PATH_SECONDS = 0.7  # without a terrain, a foot stands at a height that the path has this near to its plant
+MAX_BARE_RISE_LEGS = 1.2  # of a path without a terrain, within a leg's length
+MAX_LEDGE_LEGS, LEDGE_RUN_LEGS = 1.0, 0.25  # a terrain that rises more within this run is a cliff
+
+
+def on_terrain(walk: Finished, track: RootTrack, terrain: TriangleTree) -> Iterator[Seen]:
+    size = walk.rig.leg_length
+    yield Seen(Fault.BURIED, _body_crossings(walk, track, terrain))
+    yield Seen(Fault.CLIFF, above(_rises(track, LEDGE_RUN_LEGS * size), MAX_LEDGE_LEGS * size))
+    for leg, plants in walk.plants.items():
+        points = _standing_points(walk, leg)
+        gaps = points[..., 2] - terrain.heights_under(points + PROBE_LEGS * size * UP)
+        if (deep := np.isinf(gaps).all(axis=1)).any():  # a foot under the terrain has not left it
+            gaps[deep] = points[deep, :, 2] - terrain.heights_under(points[deep] + DEEP_PROBE_LEGS * size * UP)
+        unsupported = np.all(np.isinf(gaps), axis=1)
+        yield Seen(Fault.OFF_TERRAIN, walk.over(plants.rows, unsupported * 1.0), leg.control)
+        # On a slope the gap straight down is longer than the one that is seen.
+        gaps = np.where(np.expand_dims(unsupported, 1), 0.0, gaps) * np.maximum(plants.ups[:, 2:], 0.1)
+        yield from _hovers_or_sinks(walk, leg, points, gaps, 0.0)
+        # The ankle's trail, raised by what a foot may sink, stays clear of stairs that the foot passes over.
+        trail = walk.place(leg.foot) + MAX_SINK_LEGS * size * UP
+        yield Seen(Fault.STUBS, np.append(np.isfinite(terrain.first_hits(trail[:-1], trail[1:])), 0) * 1.0, leg.control)
+
+
+def on_path(walk: Finished, track: RootTrack, climbs: bool) -> Iterator[Seen]:
+    """Without a terrain the ground is the plane that the root stands on. A walk that `climbs` may go straight up."""
+    size, ups = walk.rig.leg_length, quat.rotate(track.rotation, UP)
+    if not climbs:
+        yield Seen(Fault.IN_THE_AIR, above(_rises(track, size), MAX_BARE_RISE_LEGS * size) * (ups[:, 2] > 0.9))
+    margin = PATH_SECONDS * walk.fps
+    for leg, plants in walk.plants.items():
+        points, middles = _standing_points(walk, leg), (plants.rows.sum(axis=1) - 1) // 2
+        root, up = track.position[middles, None], ups[middles, None]
+        near = np.linspace(plants.rows[:, 0] - margin, plants.rows[:, 1] + margin, 9, axis=1).clip(0, len(track) - 1)
+        near = near.astype(int)
+        slack = np.abs(dot(track.position[near] - root, up)) + size * np.sqrt(np.abs(1 - dot(ups[near], up) ** 2))
+        yield from _hovers_or_sinks(walk, leg, points, dot(points - root, up), slack.max(axis=1))
+
+
+def _rises(track: RootTrack, run: float) -> Floats:
+    """On each frame, how far the root rises or falls within the next `run` metres, seen from above, or one frame."""
+    covered, heights = distance_along(track.position[:, :2]), track.position[:, 2]
+    steps = np.abs(np.diff(heights, append=heights[-1]))
+    return np.maximum(np.abs(np.interp(covered + run, covered, heights) - heights) * (steps > 0), steps)
+
+
+def _standing_points(walk: Finished, leg: Leg) -> Floats:
+    """(plants, points, 3): the foot in the middle of each plant."""
+    plants = walk.plants[leg]
+    points = walk.foot_points(leg, (plants.rows.sum(axis=1) - 1) // 2)
+    if foot_shape(walk.rig, leg).has_skin:
+        return points
+    lowest = dot(points - plants.places[:, None], plants.ups[:, None]).min(axis=1)
+    thickest = MAX_BARE_SOLE_LEGS * walk.rig.leg_length if leg.chain else np.inf  # else its one joint is the hip
+    return points - (lowest.clip(0, thickest)[:, None] * plants.ups)[:, None]
+
+
+def _hovers_or_sinks(walk: Finished, leg: Leg, points: Floats, gaps: Floats, slack: Floats | float) -> Iterator[Seen]:
+    """`gaps` is (plants, points), above the ground."""
+    rig, plants, shape = walk.rig, walk.plants[leg], foot_shape(walk.rig, leg)
+    size, dug_in = rig.leg_length, 0.0
+    if shape.has_skin and rig.root is not None:
+        dug_in = np.clip(rest_matrices(rig.skeleton)[rig.root, 2, 3] - shape.rest_height, 0, MAX_DUG_IN_LEGS * size)
+    yield Seen(
+        Fault.HOVERS, walk.over(plants.rows, above(gaps.min(axis=1), MAX_HOVER_LEGS * size + slack)), leg.control
+    )
+    heights = dot(points, plants.ups[:, None])
+    heights -= heights.min(axis=1, keepdims=True)
+    bears = heights <= BEARING_LEGS * size
+    ranks = (SUNK_SHARE * bears.sum(axis=1)).astype(int)
+    depths = -np.sort(np.where(bears, gaps - heights, np.inf), axis=1)[np.arange(len(gaps)), ranks]
+    yield Seen(Fault.SINKS, walk.over(plants.rows, above(depths, MAX_SINK_LEGS * size + dug_in + slack)), leg.control)
+
+
+def _body_crossings(walk: Finished, track: RootTrack, terrain: TriangleTree) -> Floats:
+    """1 on the frames where the terrain cuts a thigh or the trunk, or where the trunk moves through it."""
+    count = len(walk.motion)
+    rows = np.append(np.arange(0, count - 1, max(round(walk.fps / LOOKS_PER_SECOND), 1)), count - 1)
+    later, lowest = np.append(rows[1:], count - 1), track.position[:, 2] + BELLY_LEGS * walk.rig.leg_length
+
+    def place(joint: int, at: Ints) -> Floats:
+        return np.column_stack([walk.place(joint)[at, :2], np.maximum(walk.place(joint)[at, 2], lowest[at])])
+
+    lift = MAX_SINK_LEGS * walk.rig.leg_length * UP
+    thighs = [leg.chain[:2] for leg in walk.plants if len(leg.chain) > 1]
+    ends = [(place(hip, rows), place(knee, rows) + lift) for hip, knee in thighs]
+    ends += [(place(low, rows), place(high, rows)) for low, high in pairwise(walk.trunk)]
+    ends += [(place(joint, rows), place(joint, later)) for joint in walk.trunk]
+    if not ends:
+        return np.zeros(count)
+    starts, stops = np.array(ends).swapaxes(0, 1)
+    return np.repeat(np.isfinite(terrain.first_hits(starts, stops)).any(axis=0) * 1.0, np.diff(rows, append=count))

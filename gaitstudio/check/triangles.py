@@ -1,0 +1,79 @@
+"""Where line segments meet a terrain. Every triangle counts, whichever way it faces."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from gaitstudio.maths import quat
+from gaitstudio.maths.arrays import Floats, Ints, cross, dot
+from gaitstudio.model.terrain import Terrain
+
+FAN_OUT = 8
+MORTON_BITS = 10  # for each axis
+MAX_PAIRS = 200_000  # of a segment and a box, tested at once, which bounds the memory
+EDGE_SHARE = 1e-6  # of a triangle; without it a segment can slip between two that share an edge
+
+
+@lru_cache(maxsize=2)
+def tree_of(terrain: Terrain) -> "TriangleTree":
+    turn = quat.to_matrix(quat.from_euler(np.array(terrain.rotation, dtype=float)))
+    return TriangleTree(((terrain.vertices * terrain.scale) @ turn.T + terrain.location)[terrain.triangles])
+
+
+class TriangleTree:
+    """A bounding volume hierarchy over triangles in Morton order."""
+
+    def __init__(self, corners: Floats) -> None:
+        """`corners` is (triangles, 3, 3)."""
+        corners = corners[np.isfinite(corners).all(axis=(1, 2))]
+        self._corners = corners = corners[np.argsort(_morton_codes(corners[:, 0] + corners[:, 1] + corners[:, 2]))]
+        # A box is its low corner and its negated high one, so one minimum joins boxes and one comparison tests them.
+        boxes = np.minimum.reduce([np.hstack([corner, -corner]) for corner in corners.swapaxes(0, 1)])
+        self._levels: list[Floats] = []  # from the top: (nodes, 6, FAN_OUT), the boxes of each node's children
+        while not self._levels or len(boxes) > 1:
+            padded = np.vstack([boxes, np.full((-len(boxes) % FAN_OUT, 6), np.inf)])
+            self._levels.insert(0, np.ascontiguousarray(padded.reshape(-1, FAN_OUT, 6).swapaxes(1, 2)))
+            boxes = self._levels[0].min(axis=2)
+        self.bottom = float(boxes[0, 2])
+
+    def first_hits(self, starts: Floats, ends: Floats) -> Floats:
+        """For (..., 3) segments, the share of each at which it first meets a triangle; infinite if it meets none."""
+        shape, starts, ends = starts.shape[:-1], starts.reshape(-1, 3), ends.reshape(-1, 3)
+        reach = np.hstack([np.maximum(starts, ends), -np.minimum(starts, ends)])[..., None]
+        shares = np.full(len(starts), np.inf)
+        waiting = [(0, np.arange(len(starts)), np.zeros(len(starts), dtype=int))]
+        while waiting:
+            depth, segments, nodes = waiting.pop()
+            if len(nodes) * FAN_OUT > MAX_PAIRS:
+                waiting += [(depth, segments[half::2], nodes[half::2]) for half in (0, 1)]
+            elif depth == len(self._levels):
+                np.minimum.at(shares, segments, _crossings(starts[segments], ends[segments], self._corners[nodes]))
+            elif len(nodes):
+                pairs, children = np.nonzero((self._levels[depth][nodes] <= reach[segments]).all(axis=1))
+                waiting.append((depth + 1, segments[pairs], nodes[pairs] * FAN_OUT + children))
+        return shares.reshape(shape)
+
+    def heights_under(self, points: Floats) -> Floats:
+        """The height of the first surface straight under each of the (..., 3) points; -inf where there is none."""
+        drops = np.maximum(points[..., 2] - self.bottom, 0) + 1
+        return points[..., 2] - drops * self.first_hits(points, points - drops[..., None] * [0, 0, 1])
+
+
+def _morton_codes(points: Floats) -> Ints:
+    """Of each axis's quantiles, so that a detailed patch on a vast plane is still told apart. Height counts last."""
+    spread = sum(((np.arange(1 << MORTON_BITS) >> bit) & 1) << (2 * bit) for bit in range(MORTON_BITS))
+    some = np.sort(points[:: len(points) // 20_000 + 1], axis=0)
+    lines = some[np.arange(1, 1 << MORTON_BITS) * len(some) >> MORTON_BITS]
+    x, y, z = (np.searchsorted(lines[:, axis], points[:, axis]) for axis in range(3))
+    return (np.take(spread, x) << 1 | np.take(spread, y)) << MORTON_BITS | z
+
+
+def _crossings(starts: Floats, ends: Floats, corners: Floats) -> Floats:
+    """The Möller-Trumbore test, for one triangle to each segment."""
+    along, offset = ends - starts, starts - corners[:, 0]
+    first, second = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
+    across, swept = cross(along, second), cross(offset, first)
+    with np.errstate(divide="ignore", invalid="ignore"):  # a segment that is parallel to its triangle misses it
+        u, v, share = np.array([dot(offset, across), dot(along, swept), dot(second, swept)]) / dot(first, across)
+        inside = (np.minimum(u, v) >= -EDGE_SHARE) & (u + v <= 1 + EDGE_SHARE) & (share >= 0) & (share <= 1)
+    return np.where(inside, share, np.inf)

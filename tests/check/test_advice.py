@@ -1,0 +1,116 @@
+"""Each fault gives one finding, which names its cause. Doing what it says leaves none."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from gaitstudio.curves.curve import KeyType
+from gaitstudio.edits.footprints import nudge_footprint, reset_footprints
+from gaitstudio.edits.key_selection import all_keys
+from gaitstudio.edits.keys import set_key_type
+from gaitstudio.edits.walks import set_unpack
+from gaitstudio.model.terrain import Terrain
+from gaitstudio.pipeline.run import preview_walk
+from tests.support.shots import WALK, edited, one_cycle, places, scaled, solved
+from tests.support.stepping import creature, stepped_project
+
+
+def only_finding(project, *words):
+    (notice,) = solved(project).notices
+    assert all(word in notice.text for word in words), notice.text
+    return notice
+
+
+def with_points(project, *points):
+    path = project.path(project.walk(WALK).path)
+    return project.with_path(replace(path, points=tuple(replace(path.points[0], position=each) for each in points)))
+
+
+def on_ground(project, *profiles):
+    """Strips 6 m wide, each through its (metres ahead, height) points."""
+    vertices, triangles = [], []
+    for profile in profiles:
+        firsts = len(vertices) + 2 * np.arange(len(profile) - 1)
+        triangles += [first + np.array(corners) for first in firsts for corners in ((0, 2, 1), (1, 2, 3))]
+        vertices += [(x, -ahead, z) for ahead, z in profile for x in (-3, 3)]
+    project = project.with_terrain(Terrain("Set", np.array(vertices, dtype=float), np.array(triangles)))
+    return project.with_walk(replace(project.walk(WALK), terrain="Set"))
+
+
+FLOOR = (-2, 0), (11, 0)
+
+
+def test_a_character_buried_to_the_hip_is_told_to_go_round():
+    project = on_ground(one_cycle(), FLOOR, ((4, 0), (4, 3), (5, 3), (5, 0)))
+    notice = only_finding(project, "body passes through the terrain", "Lead the path round")
+    assert -places(solved(project), "pelvis")[int(notice.frame), 0, 1] == pytest.approx(4, abs=0.3)
+    assert not solved(with_points(project, (0, 0, 0), (0, -3, 0))).notices
+    assert not solved(on_ground(project, FLOOR)).notices
+
+
+def test_a_path_that_leaves_the_terrain_is_told_once():
+    notice = only_finding(on_ground(one_cycle(), ((-2, 0), (4, 0))), "leaves the terrain", "enlarge the terrain")
+    assert notice.frame > 60
+    assert not solved(on_ground(one_cycle(), FLOOR)).notices
+
+
+def test_a_cliff_is_found_and_not_its_symptoms():
+    (notice,) = solved(on_ground(one_cycle(), ((-2, 0), (4, 0), (4, -5), (11, -5)))).notices
+    assert "Lead the path round" in notice.text
+
+
+def test_a_character_five_metres_in_the_air_is_told_to_level_the_path():
+    only_finding(with_points(one_cycle(), (0, 0, 0), (0, -2, 5)), "walks on air", "Level the path")
+    assert not solved(with_points(one_cycle(), (0, 0, 0), (0, -2, 0))).notices
+
+
+def test_a_ramp_and_an_upper_floor_need_no_terrain():
+    assert not solved(with_points(one_cycle(), (0, 0, 5), (0, -9, 6))).notices
+
+
+@pytest.mark.parametrize(("height", "words"), [(0.1, "Lower the cycle's"), (-0.1, "Raise the cycle's")])
+def test_a_plant_off_the_ground_is_told_by_how_much(height, words):
+    project = edited(one_cycle(), scaled(["foot_ik_l.location.z"], value_offset=height))
+    notice = only_finding(project, words, "foot_ik_l.location.z")
+    metres = float(re.search(r"(\d+) mm", notice.text)[1]) / 1000
+    assert metres == pytest.approx(0.1, abs=0.005) and solved(project).planted[int(notice.frame), 0]
+    assert not solved(edited(project, scaled(["foot_ik_l.location.z"], value_offset=-metres * np.sign(height)))).notices
+
+
+def test_a_footprint_dragged_out_of_reach_is_named_and_not_the_slide():
+    project = nudge_footprint(one_cycle(), WALK, solved(one_cycle()).footprints, 3, shift=(1.2, 0, 0))
+    assert solved(project).worst_slide > 0.02
+    only_finding(project, "moved by hand", "Reset Footprint")
+    assert not solved(reset_footprints(project, WALK)).notices
+
+
+def test_slide_is_blamed_on_prevent_slip():
+    project = set_unpack(one_cycle((0, 0), (0, -3), (3, -3)), WALK, prevent_slip=False)
+    only_finding(project, "Prevent slip is off", "Turn it on")
+    assert not solved(set_unpack(project, WALK, prevent_slip=True)).notices
+
+
+def test_crossed_legs_are_blamed_on_the_headings():
+    notices = solved(one_cycle((0, 0, {"heading": 0.0}), (6, 0, {"heading": 0.0}))).notices
+    assert [notice for notice in notices if "pass through" in notice.text and "headings" in notice.text]
+    assert not solved(one_cycle((0, 0), (6, 0))).notices
+
+
+def test_a_path_that_is_too_fast_is_one_finding():
+    only_finding(one_cycle((0, 0, {"speed": 5.5}), (0, -30, {"speed": 5.5})), "too fast", "Slow the path")
+    assert not solved(one_cycle((0, 0, {"speed": 1.5}), (0, -30, {"speed": 1.5}))).notices
+
+
+def test_a_stepper_that_scuttles_is_told_to_slow_down():
+    def notices(seconds):
+        return preview_walk(stepped_project(creature(4, 0.0), [0, seconds], [0, 12]), "walk").notices
+
+    assert "Slow the path" in notices(3)[0].text and not notices(15)
+
+
+def test_a_foot_without_plants_is_found():
+    names = [f"foot_ik_l.location.{axis}" for axis in "xyz"]
+    project = edited(one_cycle(), lambda clip: set_key_type(clip, all_keys(clip, names), KeyType.KEYFRAME))
+    assert [notice for notice in solved(project).notices if "foot_ik_l" in notice.text and "xtreme" in notice.text]
