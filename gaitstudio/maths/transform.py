@@ -35,3 +35,13 @@ def turned_normals(matrices: Floats, normals: Floats) -> Floats:
     turned = cross(y, z) * normals[..., :1] + cross(z, x) * normals[..., 1:2] + cross(x, y) * normals[..., 2:]
     volume = dot(x, cross(y, z))[..., None]
     return unit(turned / np.where(volume == 0, 1.0, volume))
+
+
+def mapped(linears: Floats, vectors: Floats) -> Floats:
+    """By (..., 3, 3) matrices."""
+    return (linears @ vectors[..., None])[..., 0]
+
+
+def inverted(linears: Floats) -> Floats:
+    """Of (..., 3, 3) matrices. One that flattens everything has no inverse, and gives the identity."""
+    return np.linalg.inv(np.where((np.linalg.det(linears) == 0)[..., None, None], np.eye(3), linears))

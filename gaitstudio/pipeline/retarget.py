@@ -6,7 +6,7 @@ import numpy as np
 
 from gaitstudio.engines.contacts.analysis import on_own_frames
 from gaitstudio.engines.cycles.keying import cycle_curves, with_controls
-from gaitstudio.engines.foot_lock.lock import BLEND_SECONDS, Locks, lock_offsets, with_feet_moved
+from gaitstudio.engines.foot_lock.lock import BLEND_SECONDS, Locks, lock_offsets, slide_on, with_feet_moved
 from gaitstudio.engines.retarget import by_name
 from gaitstudio.engines.retarget.chains import chain_joints, chain_title, complete_map, leg_chain, with_mapped_legs
 from gaitstudio.engines.retarget.engine import pose_like
@@ -27,7 +27,6 @@ from gaitstudio.rig.footing import pivot_moves
 from gaitstudio.rig.holds import typed_feet
 from gaitstudio.rig.pose import solve_clip
 from gaitstudio.rig.posing import Posing
-from gaitstudio.rig.slide import slide_per_plant
 from gaitstudio.rig.soles import sole_points
 
 AUTOMATIC, USUAL_CONTACTS = RetargetMap(), ContactSettings()
@@ -173,11 +172,12 @@ def _planted(transfer: Transfer, offsets: list[Floats], contacts: Locks, cancel:
             offset += lock_offsets(moves, held, float(posed.fps), BLEND_SECONDS, contacts.loops)
     posing = Posing(rig.skeleton, with_feet_moved(rig, posed, list(rig.legs), offsets, contacts.loops, cancel))
     move_helpers(transfer, posing)
+    motion = posing.motion()
     slides = [
-        slide_per_plant(sole_points(posing, sole) - ground, sole.joints, runs(held)).max(initial=0)
-        for sole, held in zip(soles, contacts.planted.T, strict=True)
+        slide_on(rig, leg, motion, sole, runs(held), contacts.ground_shift).max(initial=0)
+        for leg, sole, held in zip(rig.legs, soles, contacts.planted.T, strict=True)
     ]
-    return posing.motion(), float(max(slides))
+    return motion, float(max(slides))
 
 
 def _as_clip(clip: Clip, source: Rig, transfer: Transfer, motion: Motion, contacts: Locks, scale: float) -> Clip:

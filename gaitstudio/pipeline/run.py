@@ -32,7 +32,9 @@ from gaitstudio.pipeline.step import StepEngine
 from gaitstudio.pipeline.track import PathSource, SampledPath, sample_path
 from gaitstudio.pipeline.unpack import UnpackEngine
 from gaitstudio.pipeline.verdict import findings, rig_findings
+from gaitstudio.rig.controls import controlled_legs
 from gaitstudio.rig.fit import Fitted, fit_to_ground
+from gaitstudio.rig.followers import follow_ik_bones, ik_bones
 from gaitstudio.rig.ground import Ground, ground_of
 from gaitstudio.rig.holds import held_mask, typed_feet
 from gaitstudio.rig.pose import carried_pose, solve_legs
@@ -168,7 +170,11 @@ def _over_legs(preview: Preview, layers: tuple[Effect, ...], shot: Shot) -> Prev
         strict=True,
     )
     arrays = (with_joints(values, {joint: new[joint] for joint in joints & set(new)}) for values, new in parts)
-    return replace(preview, clip=clip, motion=Motion(motion.frames, motion.fps, *arrays))
+    motion = Motion(motion.frames, motion.fps, *arrays)
+    if ik_bones(shot.rig) and controlled_legs(shot.rig, clip):  # the hands may have moved
+        follow_ik_bones(shot.rig, posing := Posing(skeleton, motion))
+        motion = posing.motion()
+    return replace(preview, clip=clip, motion=motion)
 
 
 def _as_it_is(rig: Rig, clip: Clip) -> Fitted:

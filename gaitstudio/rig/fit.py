@@ -54,7 +54,7 @@ def fit_to_ground(rig: Rig, clip: Clip, track: RootTrack, ground: Ground | None)
     if ground is not None:
         for index, leg in enumerate(legs):
             clip, feet[index] = _with_supported_roll(rig, clip, posing, leg, feet[index], frames, ground)
-    reaches = [_reach(rig, posing, leg) for leg in legs]
+    reaches = [_reach(rig, posing, leg, foot) for leg, foot in zip(legs, feet, strict=True)]
     curves, sink, fps = dict(clip.curves), np.zeros((len(frames), 3)), float(track.fps)
     needs = [
         hip_drop(foot.ankle - reach.hip, reach.furthest, up) * foot.held
@@ -92,8 +92,8 @@ def held_drops(rig: Rig, clip: Clip, posing: Posing, frames: Floats) -> Floats:
     """(frames, legs): how far each hip must sink for its held foot, or could rise if negative. -inf for a free leg."""
     drops = np.full((len(frames), len(rig.legs)), -np.inf)
     for index, leg in enumerate(rig.legs):
-        if reach := _reach(rig, posing, leg):
-            foot = foot_pose(rig, clip, posing, leg, frames)
+        foot = foot_pose(rig, clip, posing, leg, frames)
+        if reach := _reach(rig, posing, leg, foot):
             drops[foot.held, index] = hip_drop(foot.ankle - reach.hip, reach.furthest)[foot.held]
     return drops
 
@@ -103,11 +103,14 @@ def _adjustment(control: str, frames: Floats, shift: Floats) -> dict[str, Curve]
     return {name: curve for name, curve in curves if np.abs(curve.values).max() > 1e-9}
 
 
-def _reach(rig: Rig, posing: Posing, leg: Leg) -> _Reach | None:
+def _reach(rig: Rig, posing: Posing, leg: Leg, foot: FootPose) -> _Reach | None:
     """None for a leg that cannot bend, and slides in its socket instead."""
     if len(leg.chain) < 2:
         return None
-    limb = limb_of(rig, posing, leg)
+    limb = limb_of(rig, posing, leg, foot.ankle)
+    if limb.unskew is not None:  # its reach depends on its direction, which changes as the hips sink
+        drop = np.maximum(hip_drop(foot.ankle - limb.hip, COMFORTABLE_REACH * limb.full_reach), 0)
+        limb = limb_of(rig, posing, leg, foot.ankle + np.outer(drop, UP))
     full, own = limb.full_reach, limb.own_reach
     return _Reach(
         limb.hip,

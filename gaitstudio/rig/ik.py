@@ -5,11 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gaitstudio.maths import quat
+from gaitstudio.maths import quat, transform
 from gaitstudio.maths.arrays import TINY, UP, Floats, cross, dot, length, level_direction, smoothstep, unit
-from gaitstudio.model.motion import Motion, world_positions
 from gaitstudio.model.rig import Leg, Rig
-from gaitstudio.model.skeleton import Skeleton
 from gaitstudio.rig.posing import Posing
 
 COMFORTABLE_REACH = 0.975  # of a straight leg. Above it a knee pops; below it a walk crouches
@@ -18,8 +16,9 @@ MIN_HINGE_SINE = 0.02  # the sine of a bend too slight to show which way the joi
 MIN_BEND_RADIANS = 0.15  # radians of bend that a straight joint is taken to have, so that it can fold at all
 MAX_BEND_RADIANS = 2.9  # radians; beyond it the segments pass through each other
 FOLDS = 0.1, 0.25, 0.45, 0.7, 1.0  # tried in turn, until the leg is short enough
+MIN_UNSKEW = 0.01  # a foot on its hip gives no direction to measure along
 SEARCH_STEPS = 12  # enough for a millionth of the leg
-SHEAR_PASSES = 3  # each one divides the error that uneven scale causes by ten or more
+STRETCH_PASSES = 6  # for a leg whose own bones are scaled unevenly, and so change their lengths as they turn
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +29,14 @@ class Limb:
     bones: list[Floats]  # each (frames, 3), from a joint of the chain to the next, the last one to the foot
     hinges: list[Floats]  # unit axes between the bones; turning about one bends the leg further
     bends: list[Floats]  # (frames,) radians about those axes
+    unskew: Floats | None = None  # (frames, 3, 3): from the world to where unevenly scaled bones are rigid
+
+    def to(self, position: Floats) -> Floats:
+        """From the hip to a world position, in the space of the bones."""
+        return position - self.hip if self.unskew is None else transform.mapped(self.unskew, position - self.hip)
+
+    def in_world(self, span: Floats) -> Floats:
+        return span if self.unskew is None else transform.mapped(transform.inverted(self.unskew), span)
 
     def span(self, turns: list[Floats]) -> Floats:
         """From the hip to the foot, with each hinge turned further."""
@@ -56,9 +63,16 @@ class Limb:
         return length(np.sum(self.bones, axis=0))
 
 
-def limb_of(rig: Rig, posing: Posing, leg: Leg) -> Limb:
+def limb_of(rig: Rig, posing: Posing, leg: Leg, goal: Floats | None = None) -> Limb:
+    """Under an uneven scale a leg's reach depends on the direction. It is true towards the `goal`, or else the foot."""
     joints = [posing.world(joint) for joint in (*leg.chain, leg.foot)]
     bones: list[Floats] = [lower.position - upper.position for upper, lower in itertools.pairwise(joints)]
+    unskew = None
+    if leg.chain and posing.is_skewed(above := int(rig.skeleton.parents[leg.chain[0]])):
+        unskew = quat.to_matrix(posing.world(above).rotation) @ transform.inverted(posing.axes(above))
+        towards = unit((joints[-1].position if goal is None else goal) - joints[0].position)
+        unskew = unskew / np.maximum(length(transform.mapped(unskew, towards)), MIN_UNSKEW)[:, None, None]
+        bones = [transform.mapped(unskew, bone) for bone in bones]
     hinges: list[Floats] = []
     bends: list[Floats] = []
     for index, (upper, lower) in enumerate(itertools.pairwise(bones)):
@@ -71,7 +85,7 @@ def limb_of(rig: Rig, posing: Posing, leg: Leg) -> Limb:
         bends.append(
             np.arctan2(dot(cross(upper, lower), hinge), dot(upper, lower) - dot(upper, hinge) * dot(lower, hinge))
         )
-    return Limb(joints[0].position, bones, hinges, bends)
+    return Limb(joints[0].position, bones, hinges, bends, unskew)
 
 
 def _forward_hinge(rig: Rig, joint: int, index: int) -> Floats:
@@ -104,30 +118,20 @@ def solve_leg(
     straighten. A leg of one segment cannot bend, so it slides in its socket.
     """
     if len(leg.chain) > 1:
-        goal = position
-        for remaining in range(SHEAR_PASSES if posing.shears(leg.foot) else 0, -1, -1):
-            _bend_and_aim(rig, posing, leg, goal, strained, up)
-            if remaining:
-                goal = (
-                    position
-                    + posing.world(leg.foot).position
-                    - _exact_position(rig.skeleton, posing.motion(), leg.foot)
-                )
+        for _ in range(STRETCH_PASSES if any(map(posing.is_uneven, leg.chain)) else 1):
+            _bend_and_aim(rig, posing, leg, position, strained, up)
     elif leg.chain:
-        hip, limb = posing.world(leg.chain[0]), limb_of(rig, posing, leg)
-        aim = quat.between(limb.bones[0], position - limb.hip)
-        posing.place(leg.chain[0], position - quat.rotate(aim, limb.bones[0]), quat.multiply(aim, hip.rotation))
+        limb = limb_of(rig, posing, leg)
+        aim = quat.between(limb.bones[0], limb.to(position))
+        span = limb.in_world(quat.rotate(aim, limb.bones[0]))
+        posing.place(leg.chain[0], position - span, quat.multiply(aim, posing.world(leg.chain[0]).rotation))
     follows = len(leg.chain) > 1 or (bool(leg.chain) and leg.chain[0] in rig.skeleton.ancestors(leg.foot))
     posing.place(leg.foot, None if follows else position, rotation)
 
 
-def _exact_position(skeleton: Skeleton, motion: Motion, joint: int) -> Floats:
-    return world_positions(skeleton, motion, [joint])[:, 0]
-
-
 def _bend_and_aim(rig: Rig, posing: Posing, leg: Leg, position: Floats, strained: Floats | float, up: Floats) -> None:
-    limb, wanted = limb_of(rig, posing, leg), position - posing.world(leg.chain[0]).position
-    full = limb.full_reach
+    limb = limb_of(rig, posing, leg, position)
+    wanted, full = limb.to(position), limb.full_reach
     relaxed = np.maximum(COMFORTABLE_REACH * full, limb.own_reach)
     turns = _turns_for(limb, np.minimum(length(wanted), relaxed + strained * np.maximum(full - relaxed, 0)))
     span = limb.span(turns)
@@ -139,7 +143,7 @@ def _bend_and_aim(rig: Rig, posing: Posing, leg: Leg, position: Floats, strained
         turn = quat.multiply(turn, quat.from_axis_angle(hinge, angle))
         posing.place(joint, rotation=quat.multiply(turn, rotation))
     if leg.chain[-1] not in rig.skeleton.ancestors(leg.foot):
-        posing.place(leg.foot, limb.hip + quat.rotate(aim, span))
+        posing.place(leg.foot, limb.hip + limb.in_world(quat.rotate(aim, span)))
 
 
 def _turns_for(limb: Limb, distance: Floats) -> list[Floats]:

@@ -11,12 +11,14 @@ from gaitstudio.model.motion import Motion
 from gaitstudio.model.rig import BODY_CONTROL, Leg, Rig
 from gaitstudio.model.sampling import Sampled, resting_but, sample_joints, sample_rotation
 from gaitstudio.rig.controls import FootPose, carry_body, controlled_legs, foot_pose, has_control
+from gaitstudio.rig.followers import follow_ik_bones, ik_bones
 from gaitstudio.rig.footing import pivot_moves, pivot_shift
 from gaitstudio.rig.holds import held_mask
-from gaitstudio.rig.ik import SHEAR_PASSES, solve_leg
+from gaitstudio.rig.ik import solve_leg
 from gaitstudio.rig.posing import Posing
-from gaitstudio.rig.slide import sole_track
-from gaitstudio.rig.soles import foot_from_shin, foot_joints, has_loose_foot, sole_of
+from gaitstudio.rig.soles import foot_from_shin, foot_joints, has_loose_foot, sole_of, sole_points
+
+SKEW_PASSES = 2  # the second is for a leg that stretches, and so skews its foot anew
 
 
 def carried_pose(rig: Rig, clip: Clip, frames: Floats, joints: Iterable[int] | None = None) -> Posing:
@@ -49,7 +51,9 @@ def solve_clip(rig: Rig, clip: Clip, frames: Floats | None = None, joints: Itera
     Naming `joints` saves work on a long clip: only they, their ancestors and the legs are then animated.
     """
     frames = clip.frames if frames is None else frames
-    posing = carried_pose(rig, clip, frames, None if joints is None else [*joints, *leg_joints(rig)])
+    if joints is not None:
+        joints = [*(each for joint in joints for each in (joint, ik_bones(rig).get(joint, joint))), *leg_joints(rig)]
+    posing = carried_pose(rig, clip, frames, joints)
     solve_legs(rig, clip, posing, frames, {})
     return posing.motion()
 
@@ -67,22 +71,25 @@ def solve_legs(rig: Rig, clip: Clip, posing: Posing, frames: Floats, feet: Mappi
             foot = feet.get(leg.control) or foot_pose(rig, clip, posing, leg, frames)
             goal, held = foot.ankle, foot.held
             solve_leg(rig, posing, leg, goal, foot.rotation, held.astype(float), up)
-            if posing.shears(max(foot_joints(leg))):
-                _undo_shear(rig, posing, leg, sole_of(rig, clip, leg), foot, up)
+            if any(map(posing.is_skewed, foot_joints(leg))):
+                goal = _undo_skew(rig, posing, leg, sole_of(rig, clip, leg), foot, up)
         elif leg.target is not None:
             (goal, rotation, _), held = posing.world(leg.target), held_mask(clip, leg.control, frames)
             solve_leg(rig, posing, leg, goal, rotation, up=up)
         else:
             continue
-        if not posing.shears(leg.foot):
-            misses[:, index] = length(posing.world(leg.foot).position - goal) * held
+        misses[:, index] = length(posing.world(leg.foot).position - goal) * held
+    if controlled_legs(rig, clip):
+        follow_ik_bones(rig, posing)
     return misses
 
 
-def _undo_shear(rig: Rig, posing: Posing, leg: Leg, sole: Sole, foot: FootPose, up: Floats) -> None:
-    """Squash and stretch above a foot skew it, which would drag its sole along the ground."""
+def _undo_skew(rig: Rig, posing: Posing, leg: Leg, sole: Sole, foot: FootPose, up: Floats) -> Floats:
+    """An uneven scale skews a foot as it turns, which would drag its sole. Returns the ankle's goal."""
     goal, meant = foot.ankle, pivot_moves(foot.points, sole.joints)
-    for _ in range(SHEAR_PASSES):
-        drift = pivot_moves(sole_track(rig.skeleton, posing.motion(), sole), sole.joints) - meant
+    for _ in range(SKEW_PASSES):
+        points = sole_points(posing, sole) + (goal - posing.world(leg.foot).position)[:, None]
+        drift = pivot_moves(points, sole.joints) - meant
         goal = goal + pivot_shift(drift, foot.held, np.ptp(foot.points[:, :, 2], axis=1))
         solve_leg(rig, posing, leg, goal, foot.rotation, foot.held.astype(float), up)
+    return goal

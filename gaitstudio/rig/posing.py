@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaitstudio.maths import quat
+from gaitstudio.maths import quat, transform
 from gaitstudio.maths.arrays import TINY, Floats
 from gaitstudio.model.motion import Motion, with_joints
 from gaitstudio.model.sampling import Sampled
@@ -25,20 +25,24 @@ _WORLD = Placed(np.zeros(3), quat.IDENTITY, np.ones(3))
 
 
 class Posing:
-    """Reads and sets joints in world space. Exact where scales are the same along all three axes."""
+    """Reads and sets joints in world space. Positions and `axes` are exact under any scale.
+
+    Under an uneven scale a joint is skewed, and its rotation is the one that it would have without that scale.
+    """
 
     def __init__(self, skeleton: Skeleton, motion: Motion, sampled: Sampled | None = None) -> None:
         """`sampled` holds locations and rotations that stand in for the motion's, which saves copying them into it."""
         self.skeleton, self._original = skeleton, motion
         self._location = dict(sampled.locations) if sampled else {}
         self._rotation = dict(sampled.rotations) if sampled else {}
-        self._uneven: dict[int, bool] = {}
+        self._skewed: dict[int, bool] = {}
         self._world: dict[int, Placed] = {}
+        self._linears: dict[int, Floats] = {}
 
     def copy(self) -> "Posing":
         """One that can be changed by itself. Arrays are shared, because they are replaced and never written to."""
         twin = Posing(self.skeleton, self._original, Sampled(self._location, self._rotation, {}))
-        twin._world = dict(self._world)
+        twin._world, twin._skewed = dict(self._world), self._skewed
         return twin
 
     def world(self, joint: int) -> Placed:
@@ -59,8 +63,31 @@ class Posing:
         if above < 0:
             return Placed(location, rotation, scale)
         parent = self._world[above]
-        position = parent.position + quat.rotate(parent.rotation, parent.scale * location)
-        return Placed(position, quat.multiply(parent.rotation, rotation), parent.scale * scale)
+        if self.is_skewed(above):
+            offset = transform.mapped(self._linear(above), location)
+        else:
+            offset = quat.rotate(parent.rotation, parent.scale * location)
+        return Placed(parent.position + offset, quat.multiply(parent.rotation, rotation), parent.scale * scale)
+
+    def _linear(self, joint: int) -> Floats:
+        """(frames, 3, 3): the joint's world matrix, without its position."""
+        if joint < 0:
+            return np.eye(3)
+        if joint not in self._linears:
+            linear: Floats = np.eye(3)
+            for link in [*reversed(self.skeleton.ancestors(joint)), joint]:
+                if link not in self._linears:
+                    own = quat.to_matrix(self._rotation.get(link, self._original.rotation[:, link]))
+                    self._linears[link] = linear @ (own * self._original.scale[:, link, None])
+                linear = self._linears[link]
+        return self._linears[joint]
+
+    def axes(self, joint: int) -> Floats:
+        """(frames, 3, 3): the joint's rotation as a matrix, with any skew but at its usual volume."""
+        if not self.is_skewed(joint):
+            return quat.to_matrix(self.world(joint).rotation)
+        linear = self._linear(joint)
+        return linear / (np.cbrt(np.median(np.linalg.det(linear))) or 1.0)
 
     def _flip(self, joint: int) -> Floats | None:
         """A scale whose signs differ is a half turn, this one, and a scale whose signs agree."""
@@ -71,12 +98,17 @@ class Posing:
 
     def place(self, joint: int, position: Floats | None = None, rotation: Floats | None = None) -> None:
         """Set a joint's world position or rotation. Its descendants follow."""
-        parent, now = self.world(int(self.skeleton.parents[joint])), self.world(joint)
+        above = int(self.skeleton.parents[joint])
+        parent, now = self.world(above), self.world(joint)
         undo = quat.inverse(parent.rotation)
         if position is not None:
             position = np.broadcast_to(position, now.position.shape)
-            scale = np.where(np.abs(parent.scale) < TINY, 1.0, parent.scale)
-            self._location[joint] = quat.rotate(undo, position - parent.position) / scale
+            if self.is_skewed(above):
+                to_local = transform.inverted(self._linear(above))
+                self._location[joint] = transform.mapped(to_local, position - parent.position)
+            else:
+                scale = np.where(np.abs(parent.scale) < TINY, 1.0, parent.scale)
+                self._location[joint] = quat.rotate(undo, position - parent.position) / scale
         if rotation is not None:
             rotation = np.broadcast_to(rotation, now.rotation.shape)
             local, flip = quat.multiply(undo, rotation), self._flip(joint)
@@ -100,20 +132,26 @@ class Posing:
         self._forget_below(joint)
 
     def _forget_below(self, joint: int) -> None:
+        self._linears.pop(joint, None)
         stale = list(self.skeleton.children[joint])
         for child in stale:
-            if self._world.pop(child, None) is not None:
+            known = self._world.pop(child, None), self._linears.pop(child, None)
+            if any(each is not None for each in known):
                 stale.extend(self.skeleton.children[child])
 
-    def shears(self, joint: int) -> bool:
-        """Whether uneven scale above the joint makes `world` only an approximation."""
-        return any(map(self._is_uneven, self.skeleton.ancestors(joint)))
+    def is_skewed(self, joint: int) -> bool:
+        """Whether the joint, or any above it, is scaled unevenly."""
+        if joint >= 0 and joint not in self._skewed:
+            skewed = False
+            for link in [*reversed(self.skeleton.ancestors(joint)), joint]:
+                if link not in self._skewed:
+                    self._skewed[link] = skewed or self.is_uneven(link)
+                skewed = self._skewed[link]
+        return self._skewed.get(joint, False)
 
-    def _is_uneven(self, joint: int) -> bool:
-        if joint not in self._uneven:
-            x, y, z = np.abs(self._original.scale[:, joint].T)
-            self._uneven[joint] = bool((np.abs(y - x) + np.abs(z - x) > UNEVEN_SCALE * x).any())
-        return self._uneven[joint]
+    def is_uneven(self, joint: int) -> bool:
+        x, y, z = np.abs(self._original.scale[:, joint].T)
+        return bool((np.abs(y - x) + np.abs(z - x) > UNEVEN_SCALE * x).any())
 
     def motion(self) -> Motion:
         original = self._original

@@ -105,7 +105,7 @@ def measure_sole(rig: Rig, leg: Leg, flat: Motion, floor: float) -> Sole:
         ]
         pads += [(leg.foot, ankle - behind * along), (toe, places[toe] + ahead * along)]
     points = [
-        quat.rotate(quat.inverse(posing.world(joint).rotation[0]), np.array([*place[:2], height]) - places[joint])
+        transform.inverted(posing.axes(joint)[0]) @ (np.array([*place[:2], height]) - places[joint])
         for joint, place in pads
     ]
     rotation, joints = posing.world(leg.foot).rotation[0].copy(), [joint for joint, _ in pads]
@@ -183,8 +183,8 @@ def _levelled(rig: Rig, posing: Posing, sole: Sole, flat: int) -> Sole:
     below = np.maximum(np.median(pads.min(axis=1)[standing, None] - heights[standing], axis=0), 0)
     lowest_joint = min(posing.world(joint).position[flat, 2] for joint in sole.joints.tolist())
     below = np.minimum(below, max(lowest_joint - pads[flat].min(), 0) / 4)  # a sole stays under its bones
-    rotations = np.array([posing.world(joint).rotation[flat] for joint in sole.joints.tolist()])
-    return replace(sole, points=sole.points + quat.rotate(quat.inverse(rotations), below[:, None] * UP))
+    axes = np.array([posing.axes(joint)[flat] for joint in sole.joints.tolist()])
+    return replace(sole, points=sole.points + transform.mapped(transform.inverted(axes), below[:, None] * UP))
 
 
 def _flattest(posing: Posing, leg: Leg, height: Floats, rig: Rig) -> int:
@@ -211,7 +211,7 @@ def sole_points(posing: Posing, sole: Sole, rows: Ints | slice = _ALL) -> Floats
     points = np.empty((len(posing.world(int(sole.joints[0])).position[rows]), len(sole.joints), 3))
     for joint in set(sole.joints.tolist()) if len(points) else ():
         placed, mine = posing.world(joint), sole.joints == joint
-        axes = quat.to_matrix(placed.rotation[rows]).reshape(-1, 3)
+        axes = posing.axes(joint)[rows].reshape(-1, 3)
         offsets = (axes @ sole.points[mine].T).reshape(len(points), 3, -1)
         points[:, mine] = placed.position[rows, None] + offsets.swapaxes(1, 2)
     return points

@@ -12,8 +12,8 @@ from gaitstudio.model.rig import BODY_CONTROL, ROOT_CONTROL
 from gaitstudio.rig.controls import control_values
 from gaitstudio.rig.holds import held_mask, held_spans, typed_feet
 from gaitstudio.rig.pose import solve_clip
-from gaitstudio.rig.slide import sole_track
 from gaitstudio.rig.soles import sole_of
+from tests.support.soles import sole_track
 from tests.support.walking import E, J, K, hand_keyed_cycle
 
 BIPED = open_biped()

@@ -16,8 +16,7 @@ from gaitstudio.rig.controls import control_location
 from gaitstudio.rig.holds import typed_feet
 from gaitstudio.rig.pose import solve_clip
 from gaitstudio.rig.posing import Posing
-from gaitstudio.rig.slide import sole_track
-from gaitstudio.rig.soles import sole_of
+from gaitstudio.rig.soles import sole_of, sole_points
 
 MAX_TOES = 12  # joints below a foot that are followed; a joint with more is no foot
 CUT_LEGS = 0.25  # no joint moves so far in one frame and then calms down
@@ -113,7 +112,7 @@ def track_feet(rig: Rig, clip: Clip, feet: tuple[Foot, ...], frames: Floats) -> 
         joints.append(places[0])
         if len(own) == 1 and foot.leg and foot.joint == foot.leg.foot:
             # Without toes the joint may be far from the ground, even at the hip: follow the sole's two ends.
-            points.append(sole_track(skeleton, motion, sole_of(rig, clip, foot.leg))[:, -2:])
+            points.append(sole_points(Posing(skeleton, motion), sole_of(rig, clip, foot.leg))[:, -2:])
         else:
             points.append(np.stack(places, axis=1))
     body, root = (None if joint is None else posing.world(joint).position for joint in (rig.body, rig.root))

@@ -6,18 +6,31 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gaitstudio.check.slide import Plants, slide_in
 from gaitstudio.errors import Cancel
-from gaitstudio.maths.arrays import TINY, UP, Bools, Floats, eased_between, length, loop_rows, runs, smoothstep, unit
+from gaitstudio.maths.arrays import (
+    TINY,
+    UP,
+    Bools,
+    Floats,
+    Ints,
+    eased_between,
+    length,
+    loop_rows,
+    runs,
+    smoothstep,
+    unit,
+)
 from gaitstudio.maths.signals import smooth_cover, smoothed
 from gaitstudio.model.clip import Sole
 from gaitstudio.model.motion import Motion, world_positions
 from gaitstudio.model.rig import Leg, Rig
 from gaitstudio.rig.controls import carried_joints
+from gaitstudio.rig.followers import follow_ik_bones
 from gaitstudio.rig.footing import pivot_moves
 from gaitstudio.rig.ik import STRAIGHTEST, Limb, hip_drop, limb_of, solve_leg
 from gaitstudio.rig.posing import Posing
-from gaitstudio.rig.slide import slide_per_plant, sole_track
-from gaitstudio.rig.soles import measure_soles
+from gaitstudio.rig.soles import measure_soles, sole_points
 
 BLEND_SECONDS = 0.3  # over which a lock's correction fades in before a contact and out after it
 EASE_SECONDS = 0.03  # in which the foot gets up to its own speed again, so that it leaves a lock without a jerk
@@ -72,7 +85,7 @@ def lock_feet(rig: Rig, original: Motion, locks: Locks, blend: float, cancel: Ca
 
     def on_ground(motion: Motion, sole: Sole) -> Floats:
         cancel()
-        return sole_track(rig.skeleton, motion, sole) - locks.ground_shift[:, None]
+        return sole_points(Posing(rig.skeleton, motion), sole) - locks.ground_shift[:, None]
 
     tracks = [on_ground(source, sole) for sole in soles]
     offsets, kept = [], []
@@ -90,9 +103,9 @@ def lock_feet(rig: Rig, original: Motion, locks: Locks, blend: float, cancel: Ca
 
     plants: list[PlantSlide] = []
     depth = 0.0
-    for curve, sole, track, held, own in zip(locks.curves, soles, tracks, masks, kept, strict=True):
+    for leg, curve, sole, held, own in zip(legs, locks.curves, soles, masks, kept, strict=True):
         spans, moved = np.maximum(runs(held), skipped), on_ground(result, sole)
-        slides = (slide_per_plant(points, sole.joints, spans).tolist() for points in (track, moved))
+        slides = (slide_on(rig, leg, each, sole, spans, locks.ground_shift).tolist() for each in (source, result))
         depth = max(depth, float(floor - (moved[..., 2] + locks.ground_shift[:, 2:])[skipped:].min()))
         for (start, stop), before, after in zip(spans, *slides, strict=True):
             first, last = result.frames[[start, stop - 1]].tolist()
@@ -100,6 +113,14 @@ def lock_feet(rig: Rig, original: Motion, locks: Locks, blend: float, cancel: Ca
     plants.sort(key=lambda plant: plant.start)
     by_control = {leg.control: sole for leg, sole in zip(legs, soles, strict=True)}
     return Locked(result, by_control, tuple(plants), _largest_move(rig, original, result), depth)
+
+
+def slide_on(rig: Rig, leg: Leg, motion: Motion, sole: Sole, spans: Ints, ground_shift: Floats) -> Floats:
+    """The check's measure of each (start, stop) span of rows, on a level ground at the height of the sole."""
+    lowest = (sole_points(Posing(rig.skeleton, motion), sole)[..., 2].min(axis=1)) - ground_shift[:, 2]
+    heights = np.array([np.median(lowest[start : max(stop, start + 1)]) for start, stop in spans.tolist()])
+    plants = Plants(spans, np.outer(heights, UP), np.tile(UP, (len(spans), 1)))
+    return slide_in(rig, leg, motion, plants, ground_shift)
 
 
 def _without_glides(moves: Floats, held: Bools, leg_length: float) -> Bools:
@@ -158,7 +179,7 @@ def with_feet_moved(
     rig: Rig, source: Motion, legs: list[Leg], offsets: list[Floats], loop: bool, cancel: Cancel
 ) -> Motion:
     posing = Posing(rig.skeleton, source)
-    feet = [posing.world(leg.foot) for leg in legs]
+    before, feet = posing.copy(), [posing.world(leg.foot) for leg in legs]
     goals = [foot.position + offset for foot, offset in zip(feet, offsets, strict=True)]
 
     def move_hips(shift: Floats) -> None:
@@ -166,7 +187,7 @@ def with_feet_moved(
             posing.place(joint, posing.world(joint).position + shift)
 
     def limbs() -> list[tuple[Limb, Floats]]:
-        return [(limb_of(rig, posing, leg), goal) for leg, goal in zip(legs, goals, strict=True) if len(leg.chain) > 1]
+        return [(limb_of(rig, posing, leg, goal), goal) for leg, goal in zip(legs, goals, strict=True) if leg.chain[1:]]
 
     if limbs():
         shift, radius = _hip_shift(limbs(), 1.0), HIP_SECONDS * float(source.fps)
@@ -180,6 +201,7 @@ def with_feet_moved(
         solve_leg(rig, posing, leg, goal, foot.rotation)
         if leg.target is not None:
             posing.place(leg.target, goal)
+    follow_ik_bones(rig, posing, before)
     return posing.motion()
 
 
@@ -190,14 +212,14 @@ def _hip_shift(limbs: list[tuple[Limb, Floats]], hips_weight: float) -> Floats:
     """
     stiffness, pull = hips_weight * np.eye(3), np.zeros(3)
     for limb, goal in limbs:
-        span = np.sum(limb.bones, axis=0)
-        along, straightness = unit(span), np.minimum(limb.own_reach / np.maximum(limb.full_reach, TINY), 1.0)
+        along = unit(limb.in_world(np.sum(limb.bones, axis=0)))
+        straightness = np.minimum(limb.own_reach / np.maximum(limb.full_reach, TINY), 1.0)
         weight = straightness**2 / (1 - straightness**2 + STRAIGHT_KNEE_RADIANS**2)
         stiffness = stiffness + weight[:, None, None] * along[:, :, None] * along[:, None, :]
         pull = pull + along * (weight * (length(goal - limb.hip) - limb.own_reach))[:, None]
     shift = np.linalg.solve(stiffness, pull[..., None])[..., 0]
     # Two straight legs side by side that ask for opposite things would send the hips far off sideways.
-    most = np.max([length(goal - limb.hip - np.sum(limb.bones, axis=0)) for limb, goal in limbs], axis=0)
+    most = np.max([length(limb.to(goal) - np.sum(limb.bones, axis=0)) for limb, goal in limbs], axis=0)
     return shift * np.minimum(MAX_HIP_SHARE * most / np.maximum(length(shift), TINY), 1)[:, None]
 
 

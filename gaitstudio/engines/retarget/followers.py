@@ -6,11 +6,11 @@ from gaitstudio.engines.retarget.by_name import match_joints
 from gaitstudio.engines.retarget.transfer import Transfer
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import TINY, UP, dot, length, turned
+from gaitstudio.rig.followers import SAME_PLACE_LEGS, follow
 from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.recognition import names
 from gaitstudio.rig.travel import skin_follows_root
 
-SAME_PLACE_LEGS = 0.03
 MAX_TWIST_OFFSET = 0.15  # of a bone's length: a joint further from its line does not twist it
 
 
@@ -91,8 +91,4 @@ def move_helpers(transfer: Transfer, posing: Posing) -> None:
         is_helper = bool(names.words(skeleton.names[joint]) & names.HELPER)
         at_root = length(target.points[joint] - on_ground) < SAME_PLACE_LEGS * target.rig.leg_length
         if not at_root and (distances.min() < SAME_PLACE_LEGS or is_helper):
-            leader = moved[int(distances.argmin())]
-            placed = posing.world(leader)
-            turn = quat.multiply(placed.rotation, quat.inverse(target.rotations[leader]))
-            position = placed.position + quat.rotate(turn, target.bone(leader, joint))
-            posing.place(joint, position, quat.multiply(turn, target.rotations[joint]))
+            follow(posing, {joint: moved[int(distances.argmin())]}, target.points, target.rotations)

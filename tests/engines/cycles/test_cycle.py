@@ -149,8 +149,3 @@ def test_mirrored_and_squashed_rigs_do_not_slide(joint, scale):
     preview = walked(*add_unpack_walk(scaled(joint, scale), "Walk"), along(np.full(120, 1.3), 1.0))
     assert len(preview.footprints) >= 6
     assert preview.worst_slide < 1e-3
-
-
-def test_a_root_that_is_scaled_unevenly_is_named():
-    preview = walked(*add_unpack_walk(scaled(RIG.root, (1.8, 1, 0.6)), "Walk"), along(np.full(120, 1.3), 1.0))
-    assert any("root is scaled unevenly" in notice.text for notice in preview.notices)

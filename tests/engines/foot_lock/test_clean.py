@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -6,12 +7,16 @@ import pytest
 from gaitstudio.jobs.opening import open_file
 from gaitstudio.jobs.samples import open_biped
 from gaitstudio.maths.arrays import length, runs, unit
+from gaitstudio.model.clip import Clip
 from gaitstudio.model.contact_settings import ContactSettings
+from gaitstudio.model.motion import rest_matrices
+from gaitstudio.model.sampling import motion_curves
 from gaitstudio.pipeline.contacts import remove_sliding
 from gaitstudio.rig.pose import solve_clip
-from gaitstudio.rig.slide import sole_track
 from tests.support.gaits import sliding_walk
 from tests.support.puppet import joint_places
+from tests.support.shots import one_cycle, solved
+from tests.support.soles import sole_track
 
 
 def worst_slide(rig, clip, cleaned):
@@ -64,3 +69,16 @@ def test_a_loop_in_place_still_closes():
     places = joint_places(project.rig, cleaned.clip)
     assert places[-1] == pytest.approx(places[0], abs=1e-4)
     assert max(plant.after for plant in cleaned.plants) < 0.001
+
+
+def test_stray_weights_on_a_root_that_stays_behind_do_not_move_a_good_walk():
+    project = open_biped()
+    rig, skin = project.rig, project.rig.skin
+    slots, weights = skin.slots.copy(), 0.9 * skin.weights
+    slots[:, -1], weights[:, -1] = len(skin.slot_joints), weights[:, -1] + 0.1
+    bind = np.linalg.inv(rest_matrices(rig.skeleton)[[rig.root]])
+    joints, binds = np.append(skin.slot_joints, rig.root), np.vstack([skin.inverse_bind, bind])
+    stray = replace(rig, skin=replace(skin, slots=slots, weights=weights, slot_joints=joints, inverse_bind=binds))
+    motion = solved(one_cycle((0, 0), (0, -20))).motion
+    walk = Clip("Walk", motion_curves(rig.skeleton, motion), 0.0, len(motion) - 1.0)
+    assert remove_sliding(stray, walk, ContactSettings()).largest_move < 0.02

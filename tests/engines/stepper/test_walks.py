@@ -16,7 +16,7 @@ from gaitstudio.model.walk import FootprintEdit
 from gaitstudio.pipeline.run import key_walk, preview_walk
 from gaitstudio.rig.ground import ground_of
 from gaitstudio.rig.holds import held_mask
-from gaitstudio.rig.slide import sole_track
+from tests.support.soles import sole_track
 from tests.support.stepping import creature, prints_of, stepped_project
 
 STRAIGHT = [0, 8], [0, 6]

@@ -12,7 +12,7 @@ from gaitstudio.model.motion import world_positions
 from gaitstudio.model.terrain import Terrain
 from gaitstudio.model.walk import FootprintEdit, RootMotion
 from gaitstudio.rig.pose import solve_clip
-from gaitstudio.rig.slide import sole_track
+from tests.support.soles import sole_track
 from tests.support.walking import J, K, along, stop_and_go, walked
 
 SPEED = 1.275
