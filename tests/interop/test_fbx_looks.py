@@ -18,8 +18,8 @@ FBX_CASES = {  # as settings of Blender's PrincipledBSDFWrapper
     "turned": {"base_color_texture": {"image": "colours", "scale": (0.5, 0.5, 1), "rotation": (0, 0, 0.6)}},
     "clamped": {"base_color_texture": {"image": "colours", "scale": (0.3, 0.3, 1), "extension": "EXTEND"}},
     "visor": {"base_color": (0.9, 0.1, 0.1), "alpha": 0.4},
-    # Blender's importer takes this image for linear, so it has only colours that this leaves alone.
-    "veil": {"base_color_texture": {"image": "pure"}, "alpha_texture": {"image": "pure"}},
+    # With partial alpha in the colour map, Blender's importer would darken the source itself.
+    "leaf": {"base_color_texture": {"image": "leaf"}, "alpha_texture": {"image": "leaf"}},
     "lace": {"base_color_texture": {"image": "grey"}, "alpha_texture": {"image": "mesh"}},
     "lamp": {"base_color": DARK, "emission_color": (0, 0.4, 0.25), "emission_strength": 2},
     "sign": {"base_color": DARK, "emission_color_texture": {"image": "colours"}, "emission_strength": 0.5},

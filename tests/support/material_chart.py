@@ -12,7 +12,7 @@ RED, GREEN, BLUE, YELLOW = (230, 30, 30), (30, 200, 30), (30, 30, 230), (230, 23
 IMAGES = {  # the quarters, in reading order
     "colours": [RED, GREEN, BLUE, YELLOW],
     "holes": [(*RED, 255), (*GREEN, 0), (*BLUE, 70), (*YELLOW, 180)],
-    "pure": [(255, 0, 0, 255), (0, 255, 0, 0), (0, 0, 255, 70), (255, 255, 0, 180)],
+    "leaf": [(*RED, 255), (*GREEN, 0), (*BLUE, 0), (*YELLOW, 255)],
     "mesh": [(*RED, 200), (*RED, 0), (*RED, 255), (*RED, 100)],
     "packed": [(255, 20, 255), (60, 250, 255), (255, 20, 0), (60, 250, 0)],
     "grey": [(20,) * 3, (250,) * 3, (250,) * 3, (90,) * 3],

@@ -70,8 +70,9 @@ def _converted(skin: Skin, material: Material) -> Phong:
     if not material.blends or "TransparentColor" in textures:
         opacity = float(opacity >= material.cutoff or "TransparentColor" in textures)
     shininess = (10 - 10 * material.roughness) ** 2
+    tinted = "DiffuseColor" in textures and textures["DiffuseColor"].image.content
     values = {
-        "DiffuseColor": WHITE if "DiffuseColor" in textures else colour,
+        "DiffuseColor": WHITE if tinted else colour,
         "DiffuseFactor": (1.0,),
         "AmbientColor": (0.0, 0.0, 0.0),
         "EmissiveColor": tuple(part / (strength or 1) for part in material.emission),
@@ -142,6 +143,8 @@ def _tinting(tint: ArrayLike, alpha: ArrayLike) -> Floats:
 
 def _texture(image: Image, mapping: TextureMapping, tables: Floats | None, channel: int | None) -> PhongTexture | None:
     """With its levels looked up in `tables`, and as the grey of one `channel`. It stays as it is where it can."""
+    if not image.content:  # the program that opens the file may have it
+        return PhongTexture(image, mapping) if channel is None and PurePath(image.name).suffix else None
     mirrors = [wrap == Wrap.MIRROR for wrap in mapping.wrap]
     lookup = np.round(255 * (np.tile(LEVELS, (4, 1)) if tables is None else tables)).astype(np.uint8)
     same = (lookup == np.arange(256)).all(axis=-1)

@@ -41,7 +41,9 @@ class FbxNodes:
         self.records = records
         self.parents: list[int] = [record["parent"] for record in records]
         self.defaults = np.array([record["local"] for record in records])  # location, quaternion xyzw, scale
-        self.defaults[:, 7:][np.abs(self.defaults[:, 7:]) < ZERO_SCALE] = 1.0  # a joint that is hidden at rest still has a size
+        self.defaults[:, 7:][np.abs(self.defaults[:, 7:]) < ZERO_SCALE] = (
+            1.0  # a joint that is hidden at rest still has a size
+        )
         self.default_world = np.concatenate(self.world({}, range(len(records))))
 
     def world(self, tracks: Mapping[int, Floats], wanted: Sequence[int]) -> list[Floats]:

@@ -101,6 +101,17 @@ def test_mayas_reflectivity_is_no_metal_and_every_map_goes_back_on_its_property(
     assert images["Bump"].content == png("bumps") and b"private" not in content
 
 
+def test_a_pbr_material_goes_back_with_its_values_and_the_names_of_its_missing_maps():
+    fbx, node, _ = cube_on_a_joint()
+    values = {"3dsMax|ClassIDa": 0x3D6B1CEC, "3dsMax|ClassIDb": 0xDEADC001}  # 3ds Max's physical material
+    values |= {"3dsMax|Parameters|metalness": 0.7, "3dsMax|Parameters|roughness": 0.2}
+    fbx.texture(fbx.add("Material", "Steel", "", node, **values), "3dsMax|Parameters|base_color_map", "steel.png")
+    for skin in (fbx.project().rig.skin, read(written(fbx.project()))[0].rig.skin):
+        (material,) = skin.materials
+        assert (material.metallic, material.roughness) == pytest.approx((0.7, 0.2))
+        assert skin.images[material.maps[COLOUR_MAP]].name == "steel.png"
+
+
 def with_shapes(deformer, names):
     fbx, _, mesh = cube_on_a_joint()
     blend = fbx.add("Deformer", deformer, "BlendShape", mesh)
