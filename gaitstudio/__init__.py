@@ -7,7 +7,18 @@ from importlib import import_module
 from typing import Any
 
 __version__ = "0.2.0"
-__all__ = ["GaitError", "GaitWarning", "bake_contacts", "export", "load", "retarget", "save", "step", "unpack"]
+__all__ = [
+    "GaitError",
+    "GaitWarning",
+    "bake_contacts",
+    "export",
+    "export_path",
+    "load",
+    "retarget",
+    "save",
+    "step",
+    "unpack",
+]
 
 
 def __getattr__(name: str) -> Any:

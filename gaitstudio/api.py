@@ -15,15 +15,16 @@ from gaitstudio.errors import GaitError, never_cancel
 from gaitstudio.formats.project_file import project_bytes, saved_view
 from gaitstudio.formats.rates import MAX_FPS, MIN_FPS, exact_rate
 from gaitstudio.formats.retarget_map import read_map
-from gaitstudio.formats.space import MAX_UNIT_METRES, MIN_UNIT_METRES, UNITS
-from gaitstudio.formats.types import ExportSettings, ReadOptions
+from gaitstudio.formats.space import MAX_UNIT_METRES, MIN_UNIT_METRES, UNITS, without_advice
+from gaitstudio.formats.types import ExportSettings, ReadOptions, names_file
 from gaitstudio.jobs import adding_clips, opening, shots
 from gaitstudio.jobs.export import export_clip
 from gaitstudio.jobs.outputs import write_outputs
+from gaitstudio.jobs.path_export import render_path
 from gaitstudio.model.clip import Clip, Travel
 from gaitstudio.model.contact_settings import DETECTION_SETTINGS, Edges, Extra, FootSetting, Method
 from gaitstudio.model.natural_style import STYLES, NaturalStyle
-from gaitstudio.model.path import RootPath, Waypoint
+from gaitstudio.model.path import Waypoint, path_through
 from gaitstudio.model.project import Project, free_name
 from gaitstudio.model.retarget_map import MAX_ARM_SPACING_DEG, MIN_ARM_SPACING_DEG
 from gaitstudio.model.step_settings import GaitPreset, StepSettings
@@ -34,6 +35,7 @@ from gaitstudio.pipeline.run import preview_walk
 File = Path | str
 ClipChoice = Clip | str | int | None
 Route = File | Sequence[Sequence[float] | Mapping[str, Any]] | None
+Unit = float | str
 Amounts = float | Mapping[str, float] | None
 NEEDS_POINTS = "A path needs at least two points, each (x, y) or (x, y, z)."
 
@@ -48,19 +50,17 @@ class GaitWarning(UserWarning):
 def load(
     file: File,
     *,
-    unit: float | str | None = None,
-    up: str | None = None,
+    unit: Unit | Mapping[File, Unit] | None = None,
+    up: str | Mapping[File, str] | None = None,
     fps: float | None = None,
     add: Sequence[File] = (),
 ) -> Project:
     """Opens a project, a character or a CSV of curves, with the clips of the files in `add`.
 
-    `unit` is metres per file unit, or a name such as "cm".
+    `unit` is metres per file unit, or a name such as "cm". It and `up` are of `file`, or dicts by any of the files.
     """
-    size = UNITS.get(unit, 0.0) if isinstance(unit, str) else unit
-    if (size is not None and not MIN_UNIT_METRES <= size <= MAX_UNIT_METRES) or up not in (None, "y", "z"):
-        raise GaitError(f"`unit` is one of {', '.join(UNITS)} or a number of metres, and `up` is y or z.")
-    opened = adding_clips.open_with_clips(Path(file), list(map(Path, add)), ReadOptions(size, up, _rate(fps)))
+    reading = replace(_reading(unit, up, file, *add), fps=_rate(fps))
+    opened = adding_clips.open_with_clips(Path(file), list(map(Path, add)), reading)
     _warn(opened.warnings)
     return opened.project
 
@@ -72,6 +72,8 @@ def unpack(
     *,
     speed: float | None = None,
     terrain: File | None = None,
+    unit: Unit | Mapping[File, Unit] | None = None,
+    up: str | Mapping[File, str] | None = None,
     root_motion: str | None = None,
     cycles: Sequence[str] = (),
     idle: str | None = None,
@@ -86,12 +88,14 @@ def unpack(
 ) -> tuple[Project, Clip]:
     """Walks a cycle along a path. Returns the project with the walk and its baked clip added, and that clip."""
     project, cycle = _chosen(project, clip, shots.choose_cycle)
-    project, request = _request(project, cycle, path, speed, terrain, root_motion, follow_through)
+    project, request = _request(
+        project, cycle, path, speed, terrain, _reading(unit, up, path, terrain), root_motion, follow_through
+    )
     request = request._replace(layers=shots.LayerRequest(overlays, inserts, looks))
     if (lean := settings.pop("lean", None)) is not None:
         request = request._replace(amounts={"lean": lean, **request.amounts})
     gaits = shots.GaitRequest(idle, cycles, all_gaits, takeovers or {}, forced)
-    return _baked(*shots.start_unpack(project, request, _changed(UnpackSettings(), settings), gaits), speed)
+    return _baked(*shots.start_unpack(project, request, _changed(UnpackSettings(), settings), gaits))
 
 
 def step(
@@ -101,6 +105,8 @@ def step(
     clip: ClipChoice = None,
     speed: float | None = None,
     terrain: File | None = None,
+    unit: Unit | Mapping[File, Unit] | None = None,
+    up: str | Mapping[File, str] | None = None,
     root_motion: str | None = None,
     follow_through: Amounts = None,
     overlays: Sequence[tuple[str, str, float, float]] = (),
@@ -117,9 +123,11 @@ def step(
     given = {name: value for name, value in settings.items() if value is not None}
     readers: dict[str, Callable[[Any], object]] = {"natural": _style, "gait": partial(_word, GaitPreset), "fps": _rate}
     given |= {name: read(given[name]) for name, read in readers.items() if name in given}
-    project, request = _request(project, stance, path, speed, terrain, root_motion, follow_through)
+    project, request = _request(
+        project, stance, path, speed, terrain, _reading(unit, up, path, terrain), root_motion, follow_through
+    )
     request = request._replace(layers=shots.LayerRequest(overlays, inserts, looks))
-    return _baked(*shots.start_stepping(project, request, given), speed)
+    return _baked(*shots.start_stepping(project, request, given))
 
 
 def retarget(
@@ -129,10 +137,12 @@ def retarget(
     *,
     map: File | None = None,
     arm_spacing: float | None = None,
+    unit: Unit | Mapping[File, Unit] | None = None,
+    up: str | Mapping[File, str] | None = None,
 ) -> tuple[Project, Clip]:
     """Puts a clip of another project or file on the project's character. `arm_spacing` is in radians."""
     name = "The source" if isinstance(source, Project) else Path(source).name
-    source, chosen = _chosen(source if isinstance(source, Project) else load(source), clip)
+    source, chosen = _chosen(source if isinstance(source, Project) else load(source, unit=unit, up=up), clip)
     given = adding_clips.remembered_map(project, source.rig) if map is None else read_map(Path(map))
     if arm_spacing is not None:
         if not MIN_ARM_SPACING_DEG <= round(degrees(arm_spacing), 6) <= MAX_ARM_SPACING_DEG:
@@ -184,6 +194,11 @@ def export(
     return written
 
 
+def export_path(project: Project, name: str, file: File) -> None:
+    """Writes one of the project's paths as a CSV, which `path` reads."""
+    _warn(write_outputs(render_path(project, name, Path(file))))
+
+
 def save(project: Project, file: File) -> None:
     """Writes a `.gait` file that the window opens, and keeps what the file held as a backup."""
     if Path(file).suffix.lower() != ".gait":
@@ -205,36 +220,55 @@ def _request(
     path: Route,
     speed: float | None,
     terrain: File | None,
+    reading: ReadOptions,
     root_motion: str | None,
     amounts: Amounts,
 ) -> tuple[Project, shots.WalkRequest]:
     """The project with the path and the terrain in it."""
-    project, path_name = _with_path(project, path, speed, clip.fps if clip else None)
-    ground = None if terrain is None else str(terrain)
-    if ground is not None and ground not in project.terrains:
-        project, ground = opening.import_terrain(project, ground)
+    if speed is not None and not speed > 0:
+        raise GaitError(f"A speed of {speed} m/s goes nowhere. Give one above 0.")
+    if path is not None and not isinstance(path, Path | str):
+        if len(path) < 2:
+            raise GaitError(NEEDS_POINTS)
+        name = free_name("Path", {*project.paths, *project.clips})
+        project, path = project.with_path(path_through(name, tuple(map(_waypoint, path)))), name
+    notes: list[str] = []
+    project, path, ground = shots.with_route(project, path, terrain, clip.fps if clip else None, reading, notes)
+    _warn([*notes, *shots.ignored_speed(project, path, speed)], depth=4)
     if root_motion is not None and root_motion not in ROOT_MOTION_WORDS:
         raise GaitError(f"{root_motion!r} is not one of {', '.join(ROOT_MOTION_WORDS)}.")
     overall, own = (None, amounts) if isinstance(amounts, Mapping) else (amounts, {})
     carrier = ROOT_MOTION_WORDS.get(root_motion or "")
-    return project, shots.WalkRequest(clip.name if clip else None, path_name, ground, carrier, overall, own)
+    return project, shots.WalkRequest(clip.name if clip else None, path, ground, carrier, overall, own, speed=speed)
 
 
-def _with_path(project: Project, path: Route, speed: float | None, fps: Fraction | None) -> tuple[Project, str | None]:
-    if speed is not None and not speed > 0:
-        raise GaitError(f"A speed of {speed} m/s goes nowhere. Give one above 0.")
-    if path is None or (isinstance(path, str) and path in project.paths):
-        return project, path
-    if isinstance(path, Path | str):
-        notes: list[str] = []
-        imported = opening.import_path(project, path, speed, fps, notes)
-        _warn(notes, depth=5)
-        return imported
-    if len(path) < 2:
-        raise GaitError(NEEDS_POINTS)
-    points = tuple(map(_waypoint, path))
-    name = free_name("Path", {*project.paths, *project.clips})
-    return project.with_path(RootPath(name, points)), name
+def _reading(
+    unit: Unit | Mapping[File, Unit] | None, up: str | Mapping[File, str] | None, *inputs: object
+) -> ReadOptions:
+    def size(given: Unit) -> float:
+        if (
+            not MIN_UNIT_METRES
+            <= (metres := UNITS.get(given, 0.0) if isinstance(given, str) else given)
+            <= MAX_UNIT_METRES
+        ):
+            raise GaitError(f"`unit` is one of {', '.join(UNITS)} or a number of metres, not {given!r}.")
+        return metres
+
+    def axis(given: str) -> str:
+        if given not in ("y", "z"):
+            raise GaitError(f"`up` is y or z, not {given!r}.")
+        return given
+
+    def split(given: Any, read: Callable[[Any], Any]) -> tuple[Any, dict[str, Any]]:
+        if not isinstance(given, Mapping):
+            return None if given is None else read(given), {}
+        for name in given:
+            if not any(isinstance(each, Path | str) and names_file(str(name), Path(each)) for each in inputs):
+                raise GaitError(f"A unit or an up axis is given for {name}, which this call does not read.")
+        return None, {str(name): read(value) for name, value in given.items()}
+
+    (metres, units), (upwards, ups) = split(unit, size), split(up, axis)
+    return ReadOptions(metres, upwards, units=units, ups=ups)
 
 
 def _style(natural: bool | str | Mapping[str, float] | None) -> NaturalStyle | None:
@@ -253,11 +287,7 @@ def _waypoint(point: Sequence[float] | Mapping[str, Any]) -> Waypoint:
     return paths.checked_point(_changed(Waypoint((x, y, z)), given))
 
 
-def _baked(project: Project, name: str, speed: float | None) -> tuple[Project, Clip]:
-    if speed is not None:
-        path = project.path(project.walk(name).path)
-        project = project.with_path(replace(path, speed=speed))
-        _warn([f"{path.name} has its own times, so `speed` was ignored."] if path.clip else [], depth=4)
+def _baked(project: Project, name: str) -> tuple[Project, Clip]:
     preview = preview_walk(project, name, never_cancel)
     _warn((notice.text for notice in preview.notices), depth=4)
     project, baked = baking.bake_walk(project, preview)
@@ -288,5 +318,7 @@ def _rate(rate: float | None) -> Fraction | None:
 
 
 def _warn(texts: Iterable[str], depth: int = 3) -> None:
-    for text in texts:
+    for text, file in map(without_advice, texts):
+        if file is not None:
+            text += f" If that is wrong, give unit={{{file!r}: ...}} or up={{{file!r}: ...}}."
         warnings.warn(text, GaitWarning, stacklevel=depth)

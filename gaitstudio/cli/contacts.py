@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from gaitstudio.cli import options
@@ -82,6 +83,7 @@ def _many(arguments: argparse.Namespace) -> int:
     settings, files = chosen_settings(arguments, ContactSettings()), batch.files_in(arguments.files, folder)
     reading = arguments.clip, arguments.unit, arguments.up, arguments.fps, tuple(arguments.add), arguments.alone
     chosen = BatchOptions(settings, f".{arguments.format or 'csv'}", arguments.layout, arguments.all_clips, *reading)
+    chosen = replace(chosen, units=arguments.units, ups=arguments.ups)
     with progress("Finding contacts") as report:
         share = 0.0
 

@@ -44,7 +44,8 @@ def run(arguments: argparse.Namespace) -> int:
     names = moving_clips(project)
     with progress("Making the set") as report:
         if arguments.sources:
-            added = add_files(project, arguments.sources, report)
+            reading = options.read_options(arguments).for_others
+            added = add_files(project, arguments.sources, report, options=reading, take_names=True)
             project, names, refused = added.project, list(added.names), added.refused
             for note in (*added.notes, *refused):
                 options.warn(note)

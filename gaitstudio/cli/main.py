@@ -36,7 +36,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments = _parser(words[0] if words else None).parse_args(words)
         if _SHELL_LEAVES_WILDCARDS and "files" in arguments:
             arguments.files = [match for pattern in arguments.files for match in _matches(pattern)]
-        import_module("gaitstudio.cli.options").check_outputs(arguments)  # late, so that --help needs no numpy
+        options = import_module("gaitstudio.cli.options")  # late, so that --help needs no numpy
+        options.check_inputs(arguments)
+        options.check_outputs(arguments)
         code: int = arguments.run(arguments)
         sys.stdout.flush()
         return code

@@ -5,15 +5,18 @@ import os
 import sys
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from functools import partial
+from itertools import chain
 from math import isfinite
 from pathlib import Path
+from typing import Any
 
 from gaitstudio.cli.progress import progress
 from gaitstudio.errors import GaitError, WrongCall
 from gaitstudio.formats.rates import MAX_FPS, MIN_FPS, exact_rate
 from gaitstudio.formats.space import MAX_UNIT_METRES, MIN_UNIT_METRES, UNITS
 from gaitstudio.formats.table import CSV_LAYOUTS, PROJECT_SUFFIX
-from gaitstudio.formats.types import ReadOptions
+from gaitstudio.formats.types import ReadOptions, names_file
 from gaitstudio.jobs.export import STANDARD_OUTPUT
 from gaitstudio.jobs.opening import open_file
 from gaitstudio.jobs.outputs import write_outputs
@@ -22,6 +25,7 @@ from gaitstudio.model.project import Project
 OUTPUT_OPTIONS = {"output": "-o", "out": "-o"} | {
     name: f"--{name.replace('_', '-')}" for name in ("contacts", "events", "report", "save_map", "save_preset")
 }
+INPUT_OPTIONS = ("file", "files", "add", "sources", "onto", "path", "terrain")
 SHOW_COLOURS = (PROJECT_SUFFIX, ".fbx")  # the outputs that need a source's textures turned into vertex colours
 
 
@@ -95,6 +99,39 @@ def unit_size(text: str) -> float:
     raise argparse.ArgumentTypeError(f"{text!r} is not one of {', '.join(UNITS)}, or the metres in one unit")
 
 
+def up_axis(text: str) -> str:
+    if text.lower() not in ("y", "z"):
+        raise argparse.ArgumentTypeError(f"{text!r} is not y or z")
+    return text.lower()
+
+
+class _ForAnInput(argparse.Action):
+    """VALUE is stored under `dest`, and each INPUT=VALUE in a dict under `dest` and an s. `const` reads a value."""
+
+    def __call__(self, _: argparse.ArgumentParser, arguments: argparse.Namespace, text: Any, *__: Any) -> None:
+        name, _equals, value = text.rpartition("=")
+        try:
+            read = self.const(value)
+        except argparse.ArgumentTypeError as error:
+            raise argparse.ArgumentError(self, str(error)) from None
+        if name:
+            setattr(arguments, f"{self.dest}s", {**getattr(arguments, f"{self.dest}s"), name: read})
+        else:
+            setattr(arguments, self.dest, read)
+
+
+def add_space_options(group: argparse._ActionsContainer) -> None:
+    add = partial(group.add_argument, action=_ForAnInput)
+    add(
+        "--unit",
+        const=unit_size,
+        metavar="[INPUT=]m|cm|mm|in|NUMBER",
+        help="metres per unit of FILE, or of the input that is named; may be repeated (default: stated or guessed)",
+    )
+    add("--up", const=up_axis, metavar="[INPUT=]y|z", help="the up axis, in the same way")
+    group.set_defaults(units={}, ups={})
+
+
 def add_input_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading")
     group.add_argument(
@@ -102,10 +139,7 @@ def add_input_options(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="by name, or by index from 0 (default: the first with motion; for unpack, the plainest walk)",
     )
-    group.add_argument(
-        "--unit", type=unit_size, metavar="m|cm|mm|in|NUMBER", help="metres per file unit (default: stated or guessed)"
-    )
-    group.add_argument("--up", type=str.lower, choices=("y", "z"), help="the up axis (default: stated or guessed)")
+    add_space_options(group)
     group.add_argument("--fps", type=frame_rate, metavar="N", help="the frame rate to work at (default: the file's)")
     group.add_argument(
         "--add",
@@ -134,7 +168,9 @@ def add_output_options(parser: argparse.ArgumentParser) -> None:
 def read_options(arguments: argparse.Namespace) -> ReadOptions:
     outputs = getattr(arguments, "output", None) or []
     textures = getattr(arguments, "format", None) == "fbx" or any(out.suffix.lower() in SHOW_COLOURS for out in outputs)
-    return ReadOptions(arguments.unit, arguments.up, arguments.fps, textures=textures)
+    return ReadOptions(
+        arguments.unit, arguments.up, arguments.fps, textures=textures, units=arguments.units, ups=arguments.ups
+    )
 
 
 def open_input(arguments: argparse.Namespace, path: Path | str) -> Project:
@@ -149,6 +185,16 @@ def open_input(arguments: argparse.Namespace, path: Path | str) -> Project:
     for warning in opened.warnings:
         warn(warning)
     return opened.project
+
+
+def check_inputs(arguments: argparse.Namespace) -> None:
+    """A unit or an axis for a file that is not read would be dropped."""
+    inputs = [path for option in INPUT_OPTIONS for path in _paths(arguments, option)]
+    for option in ("unit", "up"):
+        for name in getattr(arguments, f"{option}s", ()):
+            if not any(names_file(name, file) for path in inputs for file in chain([path], path.rglob("*"))):
+                known = ", ".join(path.name for path in inputs)
+                raise WrongCall(f"argument --{option}: {name} is not one of the inputs, which are {known}")
 
 
 def check_outputs(arguments: argparse.Namespace) -> None:

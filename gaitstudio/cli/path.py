@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from gaitstudio.cli import options
+from gaitstudio.formats.types import ReadOptions
 from gaitstudio.jobs.opening import import_path, open_file
 from gaitstudio.jobs.path_export import render_path
 from gaitstudio.model.project import Project
@@ -12,6 +13,7 @@ from gaitstudio.model.project import Project
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="a project, or anything that --path takes")
     parser.add_argument("--name", help="which of a project's paths (default: that of its first walk)")
+    options.add_space_options(parser)
     parser.add_argument(
         "-o", "--output", type=Path, action="append", required=True, metavar="OUT.csv", help="- prints it"
     )
@@ -20,7 +22,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     notes: list[str] = []
     if arguments.name is None:
-        project, name = import_path(Project(), arguments.file, warnings=notes)
+        own = ReadOptions(arguments.unit, arguments.up, units=arguments.units, ups=arguments.ups).for_file(
+            arguments.file
+        )
+        project, name = import_path(Project(), arguments.file, warnings=notes, unit=own.unit, up=own.up)
     else:
         project, name = open_file(arguments.file).project, arguments.name
     for note in notes:

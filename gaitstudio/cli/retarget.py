@@ -17,9 +17,10 @@ from gaitstudio.jobs.adding_clips import ClipFile, notes_on, remembered_map, ret
 from gaitstudio.jobs.export import STANDARD_OUTPUT, render, render_all
 from gaitstudio.jobs.opening import choose_clip, open_file
 from gaitstudio.model.clip import Clip
+from gaitstudio.model.project import Project
 from gaitstudio.model.retarget_map import MAX_ARM_SPACING_DEG, MIN_ARM_SPACING_DEG
-from gaitstudio.model.rig import Rig
-from gaitstudio.pipeline.retarget import Retargeted, recognised_map, source_contacts
+from gaitstudio.pipeline.contacts import planted_legs
+from gaitstudio.pipeline.retarget import Retargeted, recognised_map
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -38,7 +39,7 @@ def run(arguments: argparse.Namespace) -> int:
     source = options.open_input(arguments, arguments.file)
     clip = choose_clip(source, arguments.clip)
     with progress(f"Opening {arguments.onto.name}"):
-        opened = open_file(arguments.onto, replace(options.read_options(arguments), unit=None, up=None, fps=None))
+        opened = open_file(arguments.onto, replace(options.read_options(arguments).for_others, fps=None))
     project = opened.project
     given = read_map(arguments.map) if arguments.map else remembered_map(project, source.rig)
     if arguments.arm_spacing is not None:
@@ -50,7 +51,7 @@ def run(arguments: argparse.Namespace) -> int:
         if len({*map(os.path.abspath, (*files, *extras))}) < len(files) + len(extras):
             raise GaitError("-o, --contacts and --save-map name one file between them. Give each its own.")
         if arguments.contacts is not None:
-            files |= render(project, [_plants(project.rig, result)], arguments.contacts)
+            files |= render(project, [_plants(project, result)], arguments.contacts)
         if arguments.save_map is not None:
             files[arguments.save_map] = map_bytes(result.map or recognised_map(source.rig, clip, project, given))
     for warning in (*opened.warnings, *notes_on(result, source.rig, project.rig)):
@@ -69,9 +70,9 @@ def _arm_spacing(text: str) -> float:
     return radians(angle)
 
 
-def _plants(rig: Rig, result: Retargeted) -> Clip:
-    clip = result.clip
-    planted = source_contacts(rig, clip).planted if result.planted is None else result.planted
+def _plants(project: Project, result: Retargeted) -> Clip:
+    rig, clip = project.rig, result.clip
+    planted = planted_legs(rig, clip, project.contact_settings) if result.planted is None else result.planted
     curves = dense_curves(clip.frames, planted.astype(float), Interpolation.CONSTANT)
     return Clip(
         clip.name, dict(zip((leg.curve for leg in rig.legs), curves, strict=True)), clip.start, clip.end, clip.fps

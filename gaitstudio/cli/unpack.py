@@ -5,7 +5,6 @@ from math import radians
 
 from gaitstudio.cli import options, walk_options
 from gaitstudio.jobs.shots import GaitRequest, start_unpack
-from gaitstudio.model.follow_through import MAX_AMOUNT
 from gaitstudio.model.walk import UnpackSettings
 
 
@@ -22,12 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--no-lock", action="store_true", help="ignore the key types, and let the feet slide")
     add("--fractional-frames", action="store_true", help="leave keys between frames")
     add("--stride-share", type=options.share, metavar="0..1", help="of a change of speed that goes into the stride")
-    add(
-        "--lean",
-        type=options.number_within(0, MAX_AMOUNT),
-        metavar="AMOUNT",
-        help="into turns; the same as --follow lean=AMOUNT",
-    )
+    add("--lean", type=options.share, metavar="0..1", help="into turns; the same as --follow lean=AMOUNT")
     add = parser.add_argument_group("a gait set").add_argument
     add("--with", dest="cycles", action="append", default=[], metavar="CLIP", help="another cycle; may be repeated")
     add("--idle", metavar="CLIP", help="plays while the character stands")

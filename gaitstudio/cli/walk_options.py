@@ -15,8 +15,8 @@ from gaitstudio.edits.gaits import gaits_of
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.jobs.export import STANDARD_OUTPUT, render, render_all
-from gaitstudio.jobs.opening import choose_clip, import_path, import_terrain
-from gaitstudio.jobs.shots import LayerRequest, WalkRequest, choose_cycle
+from gaitstudio.jobs.opening import choose_clip
+from gaitstudio.jobs.shots import LayerRequest, WalkRequest, choose_cycle, ignored_speed, with_route
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.follow_through import AMOUNTS, MAX_AMOUNT
 from gaitstudio.model.project import Project
@@ -38,7 +38,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     options.add_input_options(parser)
     options.add_output_options(parser)
     group = parser.add_argument_group("the walk")
-    group.add_argument("--path", type=Path, required=True, help="a CSV, or an animation file whose root moves")
+    group.add_argument(
+        "--path", type=Path, help="a CSV, a line in an OBJ, or an animation whose root moves (default: a gentle S)"
+    )
     group.add_argument("--speed", type=options.positive_number, metavar="M_PER_S", help="along a path of waypoints")
     group.add_argument("--terrain", type=Path, metavar="MESH", help="OBJ (Y up) or glTF; the path is dropped onto it")
     group.add_argument("--contacts", type=Path, metavar="OUT.csv", help="also write when each foot is held")
@@ -81,23 +83,21 @@ def _layers(arguments: argparse.Namespace) -> LayerRequest:
 
 def open_inputs(arguments: argparse.Namespace, *, needs_cycle: bool = False) -> tuple[Project, WalkRequest]:
     layers = _layers(arguments)  # a wrong call is named before any file is read
-    project, terrain = options.open_input(arguments, arguments.file), None
+    project, reading = options.open_input(arguments, arguments.file), options.read_options(arguments).for_others
     clip = None if arguments.clip is None else choose_clip(project, arguments.clip)
     if clip is None and needs_cycle:
         with progress("Looking for a walk"):
             clip = choose_cycle(project)
     fps, notes = arguments.fps or (clip.fps if clip else None), list[str]()
-    project, path = import_path(project, arguments.path, arguments.speed, fps, notes)
-    for note in notes:
+    with progress("Opening the path and the terrain"):
+        project, path, terrain = with_route(project, arguments.path, arguments.terrain, fps, reading, notes)
+    for note in (*notes, *ignored_speed(project, path, arguments.speed)):
         options.warn(note)
-    if arguments.speed is not None and project.path(path).clip is not None:
-        options.warn(f"{arguments.path.name} has its own times, so --speed was ignored.")
-    if arguments.terrain is not None:
-        with progress("Opening the terrain"):
-            project, terrain = import_terrain(project, arguments.terrain)
     root_motion = ROOT_MOTION_WORDS.get(arguments.root_motion)
     amounts = arguments.follow_through, dict(arguments.follow)
-    return project, WalkRequest(clip.name if clip else None, path, terrain, root_motion, *amounts, layers)
+    return project, WalkRequest(
+        clip.name if clip else None, path, terrain, root_motion, *amounts, layers, arguments.speed
+    )
 
 
 def finish(arguments: argparse.Namespace, start: Callable[[], tuple[Project, str, Sequence[str]]]) -> int:
@@ -110,7 +110,8 @@ def finish(arguments: argparse.Namespace, start: Callable[[], tuple[Project, str
             project, walk_name, also = start()
             preview = preview_walk(project, walk_name, report)
         except GaitError as error:
-            raise GaitError(f"{arguments.file.name} along {arguments.path.name}: {error}") from None
+            along = f" along {arguments.path.name}" if arguments.path else ""
+            raise GaitError(f"{arguments.file.name}{along}: {error}") from None
         baked, name = bake_walk(project, preview)
         # A CSV of channels describes the controls; the contacts have an option of their own.
         tables = [out for out in arguments.output if _lists_channels(out, arguments.layout)]

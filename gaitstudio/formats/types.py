@@ -1,9 +1,11 @@
 """What every reader and writer takes and gives."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
+from typing import TypeVar
 
 from gaitstudio.errors import Cancel, never_cancel
 from gaitstudio.model.clip import Clip, Travel
@@ -11,6 +13,8 @@ from gaitstudio.model.project import Project
 from gaitstudio.model.skeleton import Skeleton
 from gaitstudio.model.skin import Skin
 from gaitstudio.model.source import Source
+
+_Value = TypeVar("_Value")
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,29 @@ class ReadOptions:
     textures: bool = True  # False spares the decoding of images, where nothing will be drawn
     attachments: Mapping[str, bytes] | None = None  # a `Source`'s, to use in place of the files beside it
     cancel: Cancel = never_cancel
+    units: Mapping[str, float] = field(default_factory=dict)  # of single inputs, each by its name, path or folder
+    ups: Mapping[str, str] = field(default_factory=dict)
+
+    def for_file(self, path: Path) -> "ReadOptions":
+        """With the unit and the axis that were given for this file, if any were."""
+        unit, up = _given_for(path, self.units) or self.unit, _given_for(path, self.ups) or self.up
+        return replace(self, unit=unit, up=up)
+
+    @property
+    def for_others(self) -> "ReadOptions":
+        """For a further input, which the main file's unit and axis say nothing about."""
+        return replace(self, unit=None, up=None)
+
+
+def names_file(name: str, path: Path) -> bool:
+    """Whether it is the file's name, a path to it, or a folder that holds it."""
+    return name == path.name or Path(os.path.abspath(path)).is_relative_to(os.path.abspath(name))
+
+
+def _given_for(path: Path, given: Mapping[str, _Value]) -> _Value | None:
+    """A file's own entry wins over its folder's."""
+    names = [name for name in given if names_file(name, path)]
+    return given[max(names, key=lambda name: (Path(name).name == path.name, len(name)))] if names else None
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from gaitstudio.edits.items import rename
 from gaitstudio.engines.foot_lock.lock import MAX_SLIDE_LEGS
 from gaitstudio.engines.retarget.by_name import match_joints, on_floor_of
 from gaitstudio.engines.retarget.chains import unmatched
@@ -11,9 +12,10 @@ from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.formats.names import printable
 from gaitstudio.formats.table import PROJECT_SUFFIX, readable_formats
 from gaitstudio.formats.types import ReadOptions
-from gaitstudio.jobs.opening import AS_STATED, Opened, open_file
+from gaitstudio.jobs.opening import AS_STATED, Opened, open_file, reimport
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project, free_name
+from gaitstudio.model.references import Kind
 from gaitstudio.model.retarget_map import RetargetMap
 from gaitstudio.model.rig import Rig
 from gaitstudio.pipeline.retarget import AUTOMATIC, Retargeted, own_clip, retarget_clip
@@ -44,8 +46,15 @@ def clip_suffixes() -> list[str]:
 
 
 def read_clips(path: Path, options: ReadOptions = AS_STATED) -> ClipFile:
+    return _clips_of(open_file(path, replace(options, textures=False)), path)
+
+
+def read_again(file: ClipFile, unit: float, up: str) -> ClipFile:
+    return _clips_of(reimport(file.project, unit, up), Path(file.name))
+
+
+def _clips_of(opened: Opened, path: Path) -> ClipFile:
     """A file's only moving clip is named after the file."""
-    opened = open_file(path, replace(options, textures=False))
     clips = [clip for clip in opened.project.clips.values() if clip.curves and not clip.role.supporting]
     if not clips or not len(opened.project.rig.skeleton):
         raise GaitError(f"{path.name} has no animated skeleton. Choose another file, or use Import Curves for a CSV.")
@@ -64,7 +73,7 @@ def retargeted(project: Project, file: ClipFile, clip: Clip, given: RetargetMap,
     if not len(file.project.rig.skeleton):
         raise GaitError(f"{file.name} has no skeleton to take a clip from. Choose a BVH, FBX or glTF file with one.")
     try:
-        result = retarget_clip(file.project.rig, clip, project, given, cancel)
+        result = retarget_clip(file.project.rig, clip, project, given, cancel, file.project.contact_settings)
     except GaitError as error:
         raise type(error)(f"{file.name}: {error}") from None
     moved, source, own = result.clip, file.project.source, own_clip(project)
@@ -113,13 +122,34 @@ def add_clips(
     return AddedClips(project, tuple(names), (*file.warnings, *(f"{file.name}: {n}" for n in dict.fromkeys(notes))))
 
 
+def with_their_names(added: AddedClips, file: ClipFile, keep: Sequence[str] = ()) -> AddedClips:
+    """A command or a script calls a clip by the name in the file that it adds, so a namesake makes way.
+
+    Those in `keep` do not.
+    """
+    project, names, notes = added.project, list(added.names), list(added.notes)
+    for index, (clip, given) in enumerate(zip(file.clips, added.names, strict=True)):
+        if given != clip.name and clip.name not in (*names, *keep):
+            spare = free_name(clip.name, project.clips)
+            for old, new in ((clip.name, spare), (given, clip.name), (spare, given)):
+                project = rename(project, Kind.CLIP, old, new)
+            names[index] = clip.name
+            notes.append(f"{clip.name} is the clip from {file.name}. The one that had that name is now {given}.")
+    return AddedClips(project, tuple(names), tuple(notes))
+
+
 def add_files(
     project: Project,
     paths: Sequence[Path],
     cancel: Cancel = never_cancel,
     progress: Callable[[float, str], object] | None = None,
+    options: ReadOptions = AS_STATED,
+    take_names: bool = False,
 ) -> AddedClips:
-    """A folder stands for the animation files in it. A file that is refused does not stop the others."""
+    """A folder stands for the animation files in it. A file that is refused does not stop the others.
+
+    With `take_names`, the project's own clips make way for their namesakes. Among the files, the first keeps a name.
+    """
     total, folders = AddedClips(project), [path.name for path in paths]
     paths = [file for path in paths for file in (_files_in(path) if path.is_dir() else [path])]
     if not paths:
@@ -129,7 +159,9 @@ def add_files(
         if progress:
             progress(done / len(paths), path.name)
         try:
-            added = add_clips(total.project, read_clips(path, ReadOptions(cancel=cancel)), cancel=cancel)
+            file = read_clips(path, replace(options, cancel=cancel))
+            added = add_clips(total.project, file, cancel=cancel)
+            added = with_their_names(added, file, total.names) if take_names else added
             total = AddedClips(added.project, total.names + added.names, total.notes + added.notes, total.refused)
         except GaitError as error:
             total = replace(total, refused=(*total.refused, str(error)))
@@ -142,11 +174,17 @@ def _files_in(folder: Path) -> list[Path]:
 
 
 def open_with_clips(path: Path, others: Sequence[Path], options: ReadOptions) -> Opened:
-    """A file, and the clips of others on its rig. Its unit and up axis hold for those of its own format."""
+    """A file, and the clips of others on its rig.
+
+    The file's unit and up axis serve for another of its format that would need a guess, as for takes of one session.
+    """
     opened = open_file(path, options)
     for other in others:
-        reading = options if other.suffix.lower() == path.suffix.lower() else replace(options, unit=None, up=None)
-        added = add_clips(opened.project, read_clips(other, reading), cancel=options.cancel)
+        file = read_clips(other, options.for_others)
+        source, alike = file.project.source, other.suffix.lower() == path.suffix.lower()
+        if alike and source is not None and source.guessed and (options.unit or options.up):
+            file = read_clips(other, options)
+        added = with_their_names(add_clips(opened.project, file, cancel=options.cancel), file)
         opened = replace(opened, project=added.project, warnings=opened.warnings + added.notes)
     return opened
 

@@ -1,5 +1,6 @@
 """One file's contacts, from opening it to the bytes to write. It runs in a worker process, and writes nothing."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
@@ -31,6 +32,8 @@ class BatchOptions:
     fps: Fraction | None = None
     added: tuple[Path, ...] = ()  # files whose clips each input also gets
     alone: bool = False  # an FBX or a GLB leaves out the clips that were not asked for
+    units: Mapping[str, float] = field(default_factory=dict)  # of single inputs, as in `ReadOptions`
+    ups: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -86,7 +89,7 @@ def make_contacts(path: Path, options: BatchOptions, cancel: Cancel = never_canc
 
 def _make(path: Path, options: BatchOptions, cancel: Cancel) -> RenderedResults:
     reading = ReadOptions(options.unit, options.up, options.fps, textures=options.suffix == ".fbx", cancel=cancel)
-    opened = open_with_clips(path, options.added, reading)
+    opened = open_with_clips(path, options.added, replace(reading, units=options.units, ups=options.ups))
     project = opened.project
     names, stem = chosen_clips(project, options.all_clips, options.clip), safe_file_name(path.stem)
     one_each = format_to_write(Path(stem + options.suffix)).file_per != "export"

@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from gaitstudio.edits.tracing import traced_path
-from gaitstudio.edits.walks import add_default_path, add_unpack_walk
+from gaitstudio.edits.walks import add_default_path
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.bridge.reader import read_exchange
 from gaitstudio.formats.names import printable
 from gaitstudio.formats.types import ReadOptions
+from gaitstudio.jobs.shots import WalkRequest, start_unpack
 from gaitstudio.model.project import Project
 from gaitstudio.model.walk import UnpackSettings
 from gaitstudio.resource_files import resource
@@ -31,7 +32,7 @@ def open_exchange(path: Path, content: bytes, options: ReadOptions) -> tuple[Pro
     typed = bool(typed_feet(project.rig, cycle))
     if not typed and not any(leg.target is not None for leg in project.rig.legs):
         try:  # keyed in FK, so it is analysed like any imported clip
-            return add_unpack_walk(project, cycle.name, route)[0], tuple(warnings)
+            return start_unpack(project, WalkRequest(cycle.name, route))[0], tuple(warnings)
         except GaitError as error:
             return project, (*warnings, str(error))
     if not typed:
@@ -41,10 +42,10 @@ def open_exchange(path: Path, content: bytes, options: ReadOptions) -> tuple[Pro
         )
     settings = UnpackSettings(controls=exchange.controls)
     try:
-        return add_unpack_walk(project, cycle.name, route, settings)[0], tuple(warnings)
+        return start_unpack(project, WalkRequest(cycle.name, route), settings)[0], tuple(warnings)
     except GaitError:  # no stride to size a path by; the walk itself will ask for the distance
         project, route = add_default_path(project)
-        return add_unpack_walk(project, cycle.name, route, settings)[0], tuple(warnings)
+        return start_unpack(project, WalkRequest(cycle.name, route), settings)[0], tuple(warnings)
 
 
 def addon_zip() -> bytes:

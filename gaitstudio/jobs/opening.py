@@ -14,7 +14,7 @@ from gaitstudio.formats.files import read_file
 from gaitstudio.formats.names import clip_position, printable
 from gaitstudio.formats.obj import read_polyline
 from gaitstudio.formats.project_file import load_with_view
-from gaitstudio.formats.space import MAX_UNIT_METRES, MIN_UNIT_METRES
+from gaitstudio.formats.space import MAX_UNIT_METRES, MIN_UNIT_METRES, with_advice, without_advice
 from gaitstudio.formats.table import FORMATS, PROJECT_SUFFIX, format_to_read
 from gaitstudio.formats.terrain import read_terrain
 from gaitstudio.formats.types import Imported, ReadOptions
@@ -44,6 +44,7 @@ class Opened:
 def open_file(path: Path | str, options: ReadOptions = AS_STATED) -> Opened:
     """A saved project, or a character or curves as a new project with its legs recognised."""
     path = Path(path)
+    options = options.for_file(path)
     if path.suffix.lower() == PROJECT_SUFFIX or path.name.lower().endswith(f"{PROJECT_SUFFIX}.bak"):
         ignored = options.unit or options.up or options.fps
         warning = f"{path.name}: a project keeps its own unit, up axis and frame rates, so those options were ignored."
@@ -68,10 +69,7 @@ def _size_hint(project: Project, path: Path) -> tuple[str, ...]:
     if height <= MAX_LIKELY_HEIGHT and rig.leg_length >= MIN_LIKELY_LEG:
         return ()
     size = f"is {height:,.0f} m tall" if height > MAX_LIKELY_HEIGHT else f"has legs of {rig.leg_length * 1000:.1f} mm"
-    return (
-        f"{path.name}: the character {size}. If that is wrong, correct its unit with --unit, "
-        "or with File > Units and Up Axis.",
-    )
+    return (with_advice(f"{path.name}: the character {size}.", path.name),)
 
 
 def import_file(path: Path, options: ReadOptions = AS_STATED) -> Imported:
@@ -148,13 +146,16 @@ def _read_route(path: Path, walker: Rig, options: ReadOptions, warnings: list[st
         points = read_polyline(read_file(path), path.name, warnings) * (options.unit or 1.0)
         up = options.up or guess_path_up(points, "y", walker.leg_length)
         if up == "z" and not options.up:
-            warnings.append(f"{path.name} was read with Z up, since with Y up it could not be walked.")
+            doubt = f"{path.name} was read with Z up, since with Y up it could not be walked."
+            warnings.append(with_advice(doubt, path.name))
         return traced_path(path.name, in_world(points, up), walker.leg_length)
     if path.suffix.lower() in FORMATS["csv"].suffixes and (
         route := read_path(path, read_file(path), options, walker.leg_length, warnings)
     ):
         return route
-    source = open_file(path, options).project
+    opened = open_file(path, options)
+    source = opened.project
+    warnings += [each for each in opened.warnings if without_advice(each)[1]]  # the rest is about more than its route
     if not source.paths:
         return root_path_clip(source, path.name, walker)
     own = source.path(next((walk.path for walk in source.walks.values()), next(iter(source.paths))))
@@ -177,7 +178,8 @@ def import_terrain(
     if up is None and path.suffix.lower() == ".obj" and is_on_its_side(terrain, project, under):
         up = "z"
         if warnings is not None:
-            warnings.append(f"{path.name} was read with Z up, since with Y up it would stand on its side.")
+            doubt = f"{path.name} was read with Z up, since with Y up it would stand on its side."
+            warnings.append(with_advice(doubt, path.name))
     if up == "z":
         terrain = with_z_up(terrain)
     terrain = replace(terrain, name=free_name(terrain.name, project.terrains))

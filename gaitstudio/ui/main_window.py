@@ -37,7 +37,7 @@ from gaitstudio.ui.window import exchange_actions
 from gaitstudio.ui.window.banner import Banner
 from gaitstudio.ui.window.crashes import CrashGuard
 from gaitstudio.ui.window.files import Files
-from gaitstudio.ui.window.importing import Importing, how_it_was_read
+from gaitstudio.ui.window.importing import Importing
 from gaitstudio.ui.window.item_actions import add_item_actions
 from gaitstudio.ui.window.keymaps import install_keymaps
 from gaitstudio.ui.window.layout import Layout, stacked
@@ -230,14 +230,9 @@ class MainWindow(QMainWindow):
             self.side_tabs.open(_ENGINE_TABS[walk.engine])
 
     def _tell_how_it_opened(self, warnings: Sequence[str]) -> None:
-        controller, project = self.controller, self.controller.project
-        lines, actions = [], []
-        just_read = controller.document.path is None and not project.walks
-        if just_read:
-            lines = how_it_was_read(project)
-            if lines:  # which say, with a button, what the reader's warning tells a user of the command line
-                actions, warnings = ["file.units"], [each for each in warnings if "--unit" not in each]
-        self.banner.say([*warnings, *lines], *actions, with_next_step=just_read)
+        just_read = self.controller.document.path is None and not self.controller.project.walks
+        lines, actions = self.importing.how_it_was_read(warnings, just_read)
+        self.banner.say(lines, *actions, with_next_step=just_read)
         self.banner.setProperty("until_walk", True)
 
 

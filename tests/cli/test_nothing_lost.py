@@ -133,5 +133,5 @@ def test_a_character_of_an_unlikely_size_gets_a_hint_unless_its_unit_was_given(h
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         gs.export(gs.load(hero, unit=scale), "Walk", "resized.fbx")
-    with pytest.warns(gs.GaitWarning, match=f"{hint}.*--unit"):
+    with pytest.warns(gs.GaitWarning, match=f"{hint}.*unit=.'resized.fbx'"):
         gs.load("resized.fbx")

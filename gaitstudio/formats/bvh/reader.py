@@ -12,7 +12,7 @@ from gaitstudio.formats.bvh.parser import BvhFile, Joint, parse
 from gaitstudio.formats.bvh.stamp import read_stamp
 from gaitstudio.formats.names import distinct_names, printable
 from gaitstudio.formats.rates import MAX_FPS, MIN_FPS, exact_rate, frames_through
-from gaitstudio.formats.space import unit_label, up_rotation
+from gaitstudio.formats.space import unit_label, up_rotation, with_advice
 from gaitstudio.formats.text import decode_text
 from gaitstudio.formats.types import Imported, ReadOptions
 from gaitstudio.limits import check_frames
@@ -41,10 +41,8 @@ def read(path: Path, content: bytes, options: ReadOptions) -> Imported:
     if unit is None or up is None:
         guessed_unit, guessed_up = _guess(parsed)
         told = [f"one unit as {unit_label(guessed_unit)}"] * (unit is None) + [f"{guessed_up.upper()} as up"] * (not up)
-        warnings.append(
-            f"{path.name}: BVH states no unit or up axis. Guessed {' and '.join(told)}; "
-            "correct that in the Rig panel, or with --unit and --up."
-        )
+        doubt = f"{path.name}: BVH states no unit or up axis. Guessed {' and '.join(told)}."
+        warnings.append(with_advice(doubt, path.name))
         unit, up = unit or guessed_unit, up or guessed_up
     skeleton = _skeleton(parsed.joints, unit, up)
     clips = []

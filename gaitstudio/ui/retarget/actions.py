@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from gaitstudio.controller.actions import Action
 from gaitstudio.controller.controller import Controller
+from gaitstudio.formats.space import without_advice
 from gaitstudio.formats.types import ReadOptions
 from gaitstudio.jobs.adding_clips import AddedClips, ClipFile, add_files, clip_suffixes, read_clips
 from gaitstudio.ui.retarget.dialog import RetargetDialog
@@ -77,6 +78,8 @@ def _report(window: QWidget, added: AddedClips) -> None:
         lines.append("Import such a file by itself to see its map and correct it.")
     kind = QMessageBox.Icon.Warning if added.refused else QMessageBox.Icon.Information
     box = dialogs.message_box(window, "Import Clips", "\n\n".join(lines), kind)
-    box.setDetailedText("\n".join((*added.refused, *added.notes)))
+    by_itself = " If that is wrong, import it by itself and correct it there."
+    notes = [text + by_itself * bool(file) for text, file in map(without_advice, added.notes)]
+    box.setDetailedText("\n".join((*added.refused, *notes)))
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()

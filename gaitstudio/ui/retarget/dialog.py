@@ -30,6 +30,7 @@ from gaitstudio.jobs.adding_clips import (
     ClipFile,
     add_clips,
     notes_on,
+    read_again,
     remembered_map,
     remembering,
     retargeted,
@@ -46,6 +47,7 @@ from gaitstudio.ui.widgets import dialogs
 from gaitstudio.ui.widgets.listening import listen
 from gaitstudio.ui.widgets.number import DEGREES, NumberField
 from gaitstudio.ui.window.files import file_filter
+from gaitstudio.ui.window.importing import UnitsDialog, guess_line
 
 HOW_TO_CORRECT = "To correct a chain, choose it and click joints in either view. A click adds one, or takes it out."
 _MAPS = file_filter("Retargeting maps", [".json"])
@@ -105,6 +107,10 @@ class RetargetDialog(QDialog):
         form.addRow("", self.all_clips)
         form.setRowVisible(self.all_clips, len(self._file.clips) > 1)
         form.addRow(dialogs.plain_label("Arm spacing", dim=True), self.spacing)
+        self.units = _button("Units and Up Axis…", self._correct_units)
+        self.units.setToolTip("Read the added file again, at another size or way up. Your character stays as it is.")
+        self.units.setEnabled(self._file.project.source is not None)
+        form.addRow(dialogs.plain_label("Its file", dim=True), self.units)
         maps.addWidget(_button("Recognise Again", lambda: self._use(AUTOMATIC)))
         maps.addWidget(_button("Load Map…", self._load))
         maps.addWidget(_button("Save Map…", self._save))
@@ -157,7 +163,7 @@ class RetargetDialog(QDialog):
         self._mark_chain()
 
     def _say(self, lines: list[str], works: bool) -> None:
-        self.verdict.setText("\n".join(lines))
+        self.verdict.setText("\n".join([*lines, *guess_line(self._file.project)]))
         self.verdict.setStyleSheet("" if works else f"color: {theme.WARNING};")
         self.add_button.setEnabled(works)
 
@@ -177,6 +183,15 @@ class RetargetDialog(QDialog):
                 which: {**getattr(self._given, which), chain: tuple(sorted(joints, key=skeleton.index))}
             }
             self._use(replace(self._given, **change))
+
+    def _correct_units(self) -> None:
+        def show(file: ClipFile) -> None:
+            self._file, self._recognised = file, recognised_map(file.project.rig, file.clips[0], self._project)
+            self._show_clip()
+
+        file, source = self._file, self._file.project.source
+        if source and (space := UnitsDialog(f"{file.name} is read again.", source.unit, source.up, self).ask()):
+            run_task(self, f"Reading {file.name}", lambda *_: read_again(file, *space), show)
 
     def _load(self) -> None:
         def read(path: Path) -> RetargetMap:

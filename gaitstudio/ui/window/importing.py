@@ -13,14 +13,13 @@ from gaitstudio.controller.document import Document
 from gaitstudio.controller.events import Event
 from gaitstudio.edits.walks import set_path
 from gaitstudio.formats.safe_write import safe_file_name
-from gaitstudio.formats.space import UNITS, unit_label
+from gaitstudio.formats.space import UNITS, unit_label, without_advice
 from gaitstudio.formats.table import PROJECT_SUFFIX, TERRAIN_SUFFIXES, readable_suffixes
 from gaitstudio.jobs.opening import Opened, import_path, import_terrain, reimport
 from gaitstudio.jobs.outputs import write_outputs
 from gaitstudio.jobs.path_export import render_path
 from gaitstudio.model.project import Project
 from gaitstudio.model.references import Kind
-from gaitstudio.model.source import Source
 from gaitstudio.ui.tasks import run_task
 from gaitstudio.ui.widgets import dialogs
 from gaitstudio.ui.widgets.number import Number, NumberField
@@ -30,7 +29,7 @@ _UNIT_SIZE = Number("m", decimals=5, step=1e-4, minimum=1e-6, maximum=1e3)
 _UP_AXES = ("y", "z")
 
 
-def how_it_was_read(project: Project) -> list[str]:
+def guess_line(project: Project) -> list[str]:
     """A line on the guessed unit and axis, if they were guessed."""
     source = project.source
     if source is None or not source.guessed:
@@ -40,20 +39,17 @@ def how_it_was_read(project: Project) -> list[str]:
 
 
 class UnitsDialog(QDialog):
-    def __init__(self, source: Source, loses_work: bool, parent: QWidget) -> None:
+    def __init__(self, note: str, unit: float, up: str, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Units and Up Axis")
         self.named = QComboBox()
         self.named.addItems([*UNITS, "other"])
         self.unit = NumberField(_UNIT_SIZE)
-        self.unit.set_value(source.unit)
+        self.unit.set_value(unit)
         self.up = QComboBox()
         self.up.addItems([axis.upper() for axis in _UP_AXES])
-        self.up.setCurrentIndex(_UP_AXES.index(source.up))
+        self.up.setCurrentIndex(_UP_AXES.index(up))
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        note = f"{source.file_name} is read again, from the copy in the project."
-        if loses_work:
-            note += " Your walks and the edits to your clips are left behind; Undo brings them back."
         form = QFormLayout(self)
         form.addRow(dialogs.plain_label(note, dim=True, wrap=True))
         form.addRow("The file's unit", self.named)
@@ -65,7 +61,13 @@ class UnitsDialog(QDialog):
         self.unit.dragged.connect(self._name_unit)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        self._name_unit(source.unit)
+        self._name_unit(unit)
+
+    def ask(self) -> tuple[float, str] | None:
+        """The unit and the axis, unless the user cancels."""
+        chosen = (self.unit.value() or 1.0, _UP_AXES[self.up.currentIndex()]) if self.exec() else None
+        self.deleteLater()
+        return chosen
 
     def _name_unit(self, unit: float) -> None:
         self.named.setCurrentText(unit_label(unit) if unit_label(unit) in UNITS else "other")
@@ -74,6 +76,7 @@ class UnitsDialog(QDialog):
 class Importing:
     def __init__(self, controller: Controller, window: QWidget, read: Event[[Sequence[str]]]) -> None:
         self._controller, self._window, self._read = controller, window, read
+        self._last: tuple[Kind, Path, Project] | None = None  # the latest import, and the project that it gave
         paths = file_filter("Paths", (".obj", *readable_suffixes(), PROJECT_SUFFIX))
         terrains = file_filter("Meshes", TERRAIN_SUFFIXES)
         controller.actions.add(
@@ -113,9 +116,27 @@ class Importing:
                 tip="Read the character's file again, at another size or way up.",
                 enabled=lambda: controller.project.source is not None,
             ),
+            Action(
+                "file.import_units",
+                "Units of the Last Import…",
+                self._import_again,
+                menu="File",
+                section="units",
+                tip="Read the path or the terrain that was just imported again, at another size or way up.",
+                enabled=lambda: self._last is not None and self._last[2] is controller.project,
+            ),
         )
 
-    def bring_in(self, kind: Kind, path: Path) -> bool:
+    def how_it_was_read(self, warnings: Sequence[str], just_opened: bool) -> tuple[list[str], list[str]]:
+        """The lines to show, and the actions that stand in for their advice to a user of the command line."""
+        controller, told = self._controller, list(map(without_advice, warnings))
+        doubts = any(file for _, file in told)
+        if controller.actions["file.import_units"].enabled():
+            return [text for text, _ in told], ["file.import_units"] * doubts
+        guess = guess_line(controller.project) if just_opened else []
+        return [text for text, file in told if not (file and guess)] + guess, ["file.units"] * bool(doubts or guess)
+
+    def bring_in(self, kind: Kind, path: Path, unit: float | None = None, up: str | None = None) -> bool:
         """A path or a terrain, which the shown walk then uses."""
         controller = self._controller
         end_gesture(controller)
@@ -124,9 +145,10 @@ class Importing:
         read: Callable[[Project, Path], tuple[Project, str]]
         before, warnings = controller.project, list[str]()
         if kind == Kind.PATH:
-            read = partial(import_path, fps=fps, warnings=warnings)
+            read = partial(import_path, fps=fps, warnings=warnings, unit=unit, up=up)
         else:
-            read = partial(import_terrain, warnings=warnings, under=controller.walk.path if controller.walk else None)
+            under = controller.walk.path if controller.walk else None
+            read = partial(import_terrain, warnings=warnings, unit=unit, up=up, under=under)
 
         def add(imported: tuple[Project, str]) -> None:
             project, name = imported
@@ -135,11 +157,23 @@ class Importing:
             elif walk:
                 project = project.with_walk(replace(walk, terrain=name))
             controller.edit(f"Import {kind.title()} {name}", lambda _: project)
-            if warnings:
+            self._last = kind, path, controller.project
+            controller.actions.changed.emit()
+            if warnings or unit:  # the second takes away the doubt that has been answered
                 self._read.emit(warnings)
 
         title = f"Reading {path.name}"
         return run_task(self._window, title, lambda *_: read(before, path), add, controller.failed.emit, abandon=True)
+
+    def _import_again(self) -> None:
+        if self._last is None:
+            return
+        kind, path, _ = self._last
+        usual = "z" if path.suffix.lower() == ".csv" else "y"
+        if space := UnitsDialog(f"{path.name} is imported again.", 1.0, usual, self._window).ask():
+            self._controller.undo()
+            if not self.bring_in(kind, path, *space):
+                self._controller.redo()
 
     def _ask(self, kind: Kind, filters: str) -> None:
         if path := dialogs.ask_open_path(self._window, f"Import {kind.title()}", filters):
@@ -157,10 +191,10 @@ class Importing:
         if project.source is None:
             return
         untouched = not controller.dirty and controller.document.path is None and not project.walks
-        dialog = UnitsDialog(project.source, not untouched, self._window)
-        accepted = dialog.exec()
-        unit, up = dialog.unit.value() or project.source.unit, _UP_AXES[dialog.up.currentIndex()]
-        dialog.deleteLater()
+        note = f"{project.source.file_name} is read again, from the copy in the project."
+        if not untouched:
+            note += " Your walks and the edits to your clips are left behind; Undo brings them back."
+        space = UnitsDialog(note, project.source.unit, project.source.up, self._window).ask()
 
         def show(opened: Opened) -> None:
             if untouched:
@@ -169,6 +203,6 @@ class Importing:
                 controller.edit("Set Units and Up Axis", lambda _: opened.project)
             self._read.emit(opened.warnings)
 
-        if accepted:
+        if space:
             title, failed = f"Reading {project.source.file_name}", controller.failed.emit
-            run_task(self._window, title, lambda *_: reimport(project, unit, up), show, failed, abandon=True)
+            run_task(self._window, title, lambda *_: reimport(project, *space), show, failed, abandon=True)
