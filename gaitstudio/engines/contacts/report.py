@@ -7,7 +7,7 @@ from enum import StrEnum
 import numpy as np
 
 from gaitstudio.engines.contacts.analysis import Analysis, analyse
-from gaitstudio.engines.contacts.auto import LIFT_HEIGHT_LEGS, MIN_GAP_SECONDS
+from gaitstudio.engines.contacts.auto import MIN_GAP_SECONDS
 from gaitstudio.engines.contacts.feet import Foot
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.maths.arrays import Bools
@@ -15,6 +15,7 @@ from gaitstudio.model.contact_settings import THRESHOLD_RATE, ContactSettings, M
 
 FLICKER_SHARE = 0.25  # of a curve's runs and gaps: a few short ones are a scuff or a quick shuffle
 MIN_FLICKERS = 2
+MAX_SHUFFLE_LEGS, MAX_PIVOT_RISE_LEGS = 0.3, 0.1
 
 
 class Fault(StrEnum):
@@ -125,9 +126,10 @@ def contact_warnings(analysis: Analysis) -> list[ContactWarning]:
 
 
 def _stands(analysis: Analysis, foot: int) -> bool:
-    """A flat 1 is right for a foot that stays where it is."""
+    """A flat 1 is right for a foot that stays down and takes no step, though it may pivot or shuffle, as in a fight."""
     tracks = analysis.sampling.tracks
-    return bool(np.ptp(tracks.points[foot], axis=0).max(axis=1).min() < LIFT_HEIGHT_LEGS * tracks.leg_length)
+    spans = np.ptp(tracks.points[foot], axis=0) / tracks.leg_length
+    return bool(spans[:, :2].max(axis=1).min() < MAX_SHUFFLE_LEGS and spans[:, 2].min() < MAX_PIVOT_RISE_LEGS)
 
 
 def _flickers(mask: Bools, rate: float) -> bool:
