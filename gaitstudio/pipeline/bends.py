@@ -98,7 +98,8 @@ class Bends(NamedTuple):
         if self.closed:  # so that one lap ends at the speed at which the next starts
             behind, ahead = np.minimum(behind, behind[-1] + gain[-1]), np.minimum(ahead, ahead[0] + gain[-1])
         speeds = np.minimum(pace, np.sqrt(np.maximum(np.minimum(behind + gain, ahead - gain), TINY)))
-        return self._without_spurts(speeds)
+        calm = self._without_spurts(speeds)
+        return calm + self.stated * (speeds - calm)  # a spurt that a waypoint asks for is meant
 
     def _without_spurts(self, speeds: Floats) -> Floats:
         """Cuts off the short peaks of speed: a morphological opening, in time."""

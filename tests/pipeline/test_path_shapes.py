@@ -111,6 +111,11 @@ def test_a_runner_slows_once_for_a_hairpin_and_keeps_his_pace_on_the_straights()
     assert np.abs(np.diff(speed)).sum() < 2.1 * np.ptp(speed)
 
 
+def test_a_short_spurt_that_a_waypoint_asks_for_is_kept():
+    path = path_of([(0, 0), point(5, 0, corner=True), (8, 3), point(10, 5, speed=3.4), (12, 7), (15, 10)])
+    assert speeds(walked(path).track).max() == pytest.approx(3.4, abs=0.1)
+
+
 def test_a_waypoints_own_speed_is_kept_in_a_bend_unless_nobody_could():
     bend = walked(path_of([(0, 0), point(6, 0, speed=2.0), (6, 6)]))
     assert speeds(bend.track)[round(bend.point_frames[1])] == pytest.approx(2, rel=0.02)
