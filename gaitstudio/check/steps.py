@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from gaitstudio.check.slide import Plants
 from gaitstudio.check.walk import Fault, Finished, Seen, above
-from gaitstudio.maths.arrays import GRAVITY, Bools, Floats, Ints, distance_along
+from gaitstudio.maths.arrays import GRAVITY, Bools, Floats, Ints, distance_along, length
 from gaitstudio.model.path import RootTrack
 from gaitstudio.model.rig import Leg
 
 MIN_WALK_LEGS = 3.0  # that a root must cover before every leg should have stepped
+MIN_STEP_LEGS = 0.05
 DOUBLE_STEP_SHARE, MIN_DOUBLE_STEPS = 0.3, 3  # of the step before and the step after
 MAX_PENDULUM_CADENCE = 4.5  # times that of a pendulum as long as the leg. Giants are often animated at a person's tempo
 MAX_SCURRYING_LEGS = 4  # small creatures with more legs do scurry
@@ -25,12 +27,20 @@ def steps(walk: Finished, track: RootTrack, asked: Floats) -> Iterator[Seen]:
     """
     size, covered = walk.rig.leg_length, distance_along(track.position)
     for (leg, plants), own in zip(walk.plants.items(), asked.T, strict=True):
-        rows = plants.rows
+        rows = _footprints(plants, MIN_STEP_LEGS * size)
         if not (rows[:, 0] > 0).any() and covered[-1] > MIN_WALK_LEGS * size:
             yield Seen(Fault.NEVER_STEPS, np.ones(len(covered)), leg.control)
         rows = rows[rows[:, 0] > 0]  # the first plant began before the walk did
         if len(rows) > 3:
             yield from _strides(walk, leg, rows, covered, own)
+
+
+def _footprints(plants: Plants, min_step: float) -> Ints:
+    """The rows of each. A foot that is freed and planted again where it was has taken no step."""
+    if not len(plants.rows):
+        return plants.rows
+    moved = length(np.diff(plants.places, axis=0)) > min_step
+    return np.column_stack([plants.rows[np.r_[True, moved], 0], plants.rows[np.r_[moved, True], 1]])
 
 
 def _strides(walk: Finished, leg: Leg, rows: Ints, covered: Floats, asked: Floats) -> Iterator[Seen]:

@@ -6,6 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from gaitstudio.check.slide import Plants
+from gaitstudio.check.steps import steps
+from gaitstudio.check.walk import Fault, Finished
 from gaitstudio.curves.curve import KeyType
 from gaitstudio.edits.footprints import nudge_footprint, reset_footprints
 from gaitstudio.edits.key_selection import all_keys
@@ -114,3 +117,15 @@ def test_a_foot_without_plants_is_found():
     names = [f"foot_ik_l.location.{axis}" for axis in "xyz"]
     project = edited(one_cycle(), lambda clip: set_key_type(clip, all_keys(clip, names), KeyType.KEYFRAME))
     assert [notice for notice in solved(project).notices if "foot_ik_l" in notice.text and "xtreme" in notice.text]
+
+
+def test_a_foot_that_is_planted_again_where_it_stands_has_taken_no_step():
+    rig, track = one_cycle().rig, solved(one_cycle()).track
+    starts = np.sort(np.r_[np.arange(1, 180, 32), np.arange(1, 180, 32) + 5])
+
+    def faults(ahead):
+        plants = Plants(np.column_stack([starts, starts + 4]), np.outer(ahead, [0, -1, 0]), np.zeros((len(starts), 3)))
+        walk = Finished(rig, solved(one_cycle()).motion, {rig.legs[0]: plants})
+        return [each.fault for each in steps(walk, track, np.zeros((len(track), 1))) if each.sizes.any()]
+
+    assert Fault.DOUBLE_STEPS in faults(starts * 0.04) and not faults(starts // 32 * 1.3)
