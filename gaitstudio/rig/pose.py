@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from gaitstudio.maths import quat
+from gaitstudio.maths import quat, transform
 from gaitstudio.maths.arrays import UP, Floats, length
 from gaitstudio.model.clip import Clip, Sole
 from gaitstudio.model.motion import Motion
@@ -72,7 +72,8 @@ def solve_legs(rig: Rig, clip: Clip, posing: Posing, frames: Floats, feet: Mappi
             goal, held = foot.ankle, foot.held
             solve_leg(rig, posing, leg, goal, foot.rotation, held.astype(float), up)
             if any(map(posing.is_skewed, foot_joints(leg))):
-                goal = _undo_skew(rig, posing, leg, sole_of(rig, clip, leg), foot, up)
+                tilt = sample_rotation(clip, leg.control, frames)
+                goal = _undo_skew(rig, posing, leg, sole_of(rig, clip, leg), foot, tilt, up)
         elif leg.target is not None:
             (goal, rotation, _), held = posing.world(leg.target), held_mask(clip, leg.control, frames)
             solve_leg(rig, posing, leg, goal, rotation, up=up)
@@ -84,12 +85,18 @@ def solve_legs(rig: Rig, clip: Clip, posing: Posing, frames: Floats, feet: Mappi
     return misses
 
 
-def _undo_skew(rig: Rig, posing: Posing, leg: Leg, sole: Sole, foot: FootPose, up: Floats) -> Floats:
+def _undo_skew(rig: Rig, posing: Posing, leg: Leg, sole: Sole, foot: FootPose, tilt: Floats, up: Floats) -> Floats:
     """An uneven scale skews a foot as it turns, which would drag its sole. Returns the ankle's goal."""
-    goal, meant = foot.ankle, pivot_moves(foot.points, sole.joints)
+    normal, skew = quat.rotate(tilt, UP), posing.axes(leg.foot) @ quat.to_matrix(quat.inverse(foot.rotation))
+    # The skew changes the slope of a tilted sole, so the foot is given the tilt that comes out as its footprint's.
+    level, tilted = (transform.mapped(skew.swapaxes(1, 2), each) for each in (UP, normal))
+    rotation = quat.multiply(quat.between(quat.rotate(quat.between(UP, normal), level), tilted), foot.rotation)
+    axes = quat.to_matrix(tilt)  # of the footprint, which is still while it is held
+    goal, meant = foot.ankle, pivot_moves(foot.points @ axes, sole.joints)
+    solve_leg(rig, posing, leg, goal, rotation, foot.held.astype(float), up)
     for _ in range(SKEW_PASSES):
         points = sole_points(posing, sole) + (goal - posing.world(leg.foot).position)[:, None]
-        drift = pivot_moves(points, sole.joints) - meant
-        goal = goal + pivot_shift(drift, foot.held, np.ptp(foot.points[:, :, 2], axis=1))
-        solve_leg(rig, posing, leg, goal, foot.rotation, foot.held.astype(float), up)
+        drift = transform.mapped(axes[:-1], pivot_moves(points @ axes, sole.joints) - meant)
+        goal = goal + pivot_shift(drift, foot.held, np.ptp((foot.points @ axes)[:, :, 2], axis=1))
+        solve_leg(rig, posing, leg, goal, rotation, foot.held.astype(float), up)
     return goal

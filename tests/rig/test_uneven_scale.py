@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from gaitstudio.edits.stepping import add_step_walk
+from gaitstudio.edits.terrains import BuiltIn, lay_terrain
 from gaitstudio.edits.walks import add_unpack_walk
 from gaitstudio.jobs.samples import open_biped
 from gaitstudio.maths import quat
@@ -58,3 +59,9 @@ def test_clean_holds_the_feet(scale):
     project = stretched(sliding_walk(), scale)
     plants = remove_sliding(project.rig, *project.clips.values(), ContactSettings()).plants
     assert max(plant.before for plant in plants) > 0.02 and max(plant.after for plant in plants) < 1e-3
+
+
+def test_a_foot_holds_on_a_slope():
+    project, name = ENGINES["natural"](stretched(open_biped(), (1.3, 1.3, 0.9)))
+    preview = preview_walk(lay_terrain(project, name, BuiltIn.BUMPS), name)
+    assert preview.worst_slide < 2e-3 and not preview.notices
