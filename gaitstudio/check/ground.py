@@ -98,7 +98,7 @@ def _hovers_or_sinks(walk: Finished, leg: Leg, points: Floats, gaps: Floats, sla
 
 
 def _body_crossings(walk: Finished, track: RootTrack, terrain: TriangleTree) -> Floats:
-    """1 on the frames where the terrain cuts a thigh or the trunk, or where the trunk moves through it."""
+    """1 on the frames where the terrain cuts a thigh or the trunk, is in its way, or lies between it and its root."""
     count = len(walk.motion)
     rows = np.append(np.arange(0, count - 1, max(round(walk.fps / LOOKS_PER_SECOND), 1)), count - 1)
     later, lowest = np.append(rows[1:], count - 1), track.position[:, 2] + BELLY_LEGS * walk.rig.leg_length
@@ -111,6 +111,8 @@ def _body_crossings(walk: Finished, track: RootTrack, terrain: TriangleTree) -> 
     ends = [(place(hip, rows), place(knee, rows) + lift) for hip, knee in thighs]
     ends += [(place(low, rows), place(high, rows)) for low, high in pairwise(walk.trunk)]
     ends += [(place(joint, rows), place(joint, later)) for joint in walk.trunk]
+    over_root = np.column_stack([track.position[rows, :2], lowest[rows]])
+    ends += [(over_root, place(body, rows)) for body in walk.trunk[:1]]  # he wades through what he should stand on
     if not ends:
         return np.zeros(count)
     starts, stops = np.array(ends).swapaxes(0, 1)

@@ -5,11 +5,11 @@ import pytest
 
 from gaitstudio.curves.build import make_curve
 from gaitstudio.edits.stepping import add_step_walk
-from gaitstudio.edits.terrains import BuiltIn, lay_terrain
+from gaitstudio.edits.terrains import BuiltIn, lay_terrain, use_terrain
 from gaitstudio.edits.walks import add_unpack_walk, set_unpack
 from gaitstudio.engines.cycles.extract import measure_gait
 from gaitstudio.errors import GaitError
-from gaitstudio.jobs.opening import open_file
+from gaitstudio.jobs.opening import import_terrain, open_file
 from gaitstudio.jobs.samples import SAMPLES, creature_project, first_launch, open_biped
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project
@@ -86,3 +86,12 @@ def test_the_good_walks_of_real_characters_raise_nothing(shared_data, file, clip
     project = open_file(shared_data / "gltf" / f"{file}.glb").project
     project, walk = add_unpack_walk(project, clip) if clip else add_step_walk(project, None, None, StepSettings())
     assert not preview_walk(lay_terrain(project, walk, ground) if ground else project, walk).notices
+
+
+def test_wading_through_real_stairs_is_blamed_on_the_path(shared_data, monkeypatch):
+    project, stairs = import_terrain(
+        one_cycle((0, -2.6), (0, 2)), shared_data / "sets" / "quaternius_stairs_village.glb"
+    )
+    monkeypatch.setattr("gaitstudio.pipeline.run.ground_of", lambda terrain: None)  # a solver that overlooks them
+    (notice,) = solved(use_terrain(project, WALK, stairs)).notices
+    assert "passes through the terrain" in notice.text
