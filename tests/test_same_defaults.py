@@ -12,7 +12,7 @@ from gaitstudio.jobs.samples import biped_file, open_biped
 from gaitstudio.model.follow_through import FollowThrough
 from gaitstudio.model.motion import world_positions
 from gaitstudio.model.walk import RootMotion
-from gaitstudio.pipeline.run import preview_walk
+from gaitstudio.pipeline.run import preview_clip, preview_walk
 from tests.support.shots import places
 
 pytestmark = pytest.mark.filterwarnings("ignore::gaitstudio.GaitWarning")
@@ -70,6 +70,20 @@ def test_no_idle_is_added_to_what_was_asked_for_in_full(asked):
         only_walk(gs.unpack(open_biped(), path=[{"position": (0, 0), "pause": 1}, (0, -2)], **asked)[0]).gaits.idle
         is None
     )
+
+
+@pytest.mark.parametrize(("speed", "cycles"), [(1.5, []), (3.5, ["Run_cycle"])])
+def test_a_speed_that_the_walk_cannot_carry_brings_the_run(speed, cycles):
+    walk = only_walk(gs.unpack(open_biped(), path=[(0, 0), (0, -6)], speed=speed)[0])
+    assert [gait.clip for gait in walk.gaits.cycles] == cycles
+
+
+def test_root_motion_gives_a_rig_without_a_root_one_in_the_file(shared_data, tmp_path):
+    project, clip = gs.unpack(gs.load(shared_data / "reported/walk.bvh"), path=LINE, root_motion="root")
+    gs.export(project, clip, tmp_path / "out.glb")
+    written = gs.load(tmp_path / "out.glb")
+    assert project.rig.root is None and written.rig.skeleton.names[0] == "root"
+    assert places(preview_clip(written, clip.name), "root")[-1, 0] == pytest.approx([0, -2, 0], abs=1e-3)
 
 
 def test_feet_as_keyed_get_no_follow_through_and_lean_is_one_of_its_amounts():

@@ -29,7 +29,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--all-gaits",
         action=argparse.BooleanOptionalAction,
         help="add the idle and the cycles that suit, found by measuring the clips "
-        "(default: if none is named, and a waypoint has a pause, a facing, a speed or an arrival)",
+        "(default: if none is named, and a waypoint has a pause, a facing, a speed or an arrival, "
+        "or the path is too fast for the cycle)",
     )
     add(
         "--takeover",

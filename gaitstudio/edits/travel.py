@@ -60,12 +60,19 @@ def with_root_motion(
     project: Project, clips: Sequence[Clip], travel: Travel, root_bone: bool
 ) -> tuple[Project, Sequence[Clip]]:
     """The clips with their travel moved, and the project with the root bone that this may need."""
-    if travel == Travel.ROOT and root_bone and lacks_root_bone(project.rig):
-        project = add_root_bone(replace(project, clips={**project.clips, **{clip.name: clip for clip in clips}}))
-        clips = [project.clip(clip.name) for clip in clips]
+    if travel == Travel.ROOT and root_bone:
+        project, clips = with_root_bone(project, clips)
     if travel == Travel.ROOT and project.rig.root is not None:
         return project, [_on_root(project.rig, clip) for clip in clips]
     return project, [on_hips(project.rig, clip) for clip in clips] if travel == Travel.HIPS else clips
+
+
+def with_root_bone(project: Project, clips: Sequence[Clip]) -> tuple[Project, Sequence[Clip]]:
+    """The project and the clips on a rig that has one."""
+    if not lacks_root_bone(project.rig):
+        return project, clips
+    project = add_root_bone(replace(project, clips={**project.clips, **{clip.name: clip for clip in clips}}))
+    return project, [project.clip(clip.name) for clip in clips]
 
 
 def _on_root(rig: Rig, clip: Clip) -> Clip:

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from gaitstudio.edits.key_selection import check_frame
-from gaitstudio.edits.paths import set_points
+from gaitstudio.edits.paths import positions_of, set_points
 from gaitstudio.errors import GaitError
-from gaitstudio.maths.arrays import turned
+from gaitstudio.maths.arrays import length, turned
 from gaitstudio.model.clip import Clip, ClipRole, Stride
 from gaitstudio.model.equality import same
 from gaitstudio.model.path import RootPath, Waypoint
@@ -32,6 +32,14 @@ def add_default_path(project: Project, stride: Stride | None = None) -> tuple[Pr
     points = turned(DEFAULT_PATH * size, stride.direction if stride else rig.forward).round(4) + 0.0
     name = free_name("Path", {*project.paths, *project.clips})
     return project.with_path(RootPath(name, tuple(Waypoint(tuple(point)) for point in points.tolist()))), name
+
+
+def is_default_path(path: RootPath) -> bool:
+    """Whether it still has the shape that `add_default_path` gave it, at any size and in any direction."""
+    if path.clip is not None or len(path.points) != len(DEFAULT_PATH):
+        return False
+    own, usual = (length(points[:, None] - points) for points in (positions_of(path), DEFAULT_PATH))
+    return bool(np.allclose(own * usual.max(), usual * own.max(), rtol=0.01))
 
 
 def add_unpack_walk(

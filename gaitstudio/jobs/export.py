@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from gaitstudio.edits.travel import with_root_motion
+from gaitstudio.edits.travel import with_root_bone, with_root_motion
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.formats.csv.layouts import unreal_channels
 from gaitstudio.formats.godot import import_file
@@ -13,8 +13,9 @@ from gaitstudio.formats.safe_write import safe_file_name
 from gaitstudio.formats.table import PROJECT_SUFFIX, Format, format_to_write
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.jobs.outputs import sources_among, write_outputs
-from gaitstudio.model.clip import Clip
+from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.project import Project, free_name
+from gaitstudio.model.rig import ROOT_CONTROL
 
 STANDARD_OUTPUT = Path("-")  # stands for CSV that is printed
 AS_IT_IS = ExportSettings()
@@ -61,6 +62,10 @@ def render(
     if row is None:
         whole = replace(project, clips={**project.clips, **{clip.name: clip for clip in clips}})
         return {path: project_bytes(whole, saved_view(path))}
+    # A walk whose root travels needs a root in the file. What goes back to Blender must fit the armature there.
+    rooted = any(clip.role == ClipRole.BAKED and ROOT_CONTROL in clip.parts for clip in clips)
+    if rooted and settings.root_bone and row.poses and row.id != "bridge":
+        project, clips = with_root_bone(project, clips)
     if row.file_per == "export":
         content, for_godot = row.writer(project, clips, settings), settings.godot and row.id in ("glb", "gltf")
         return {path: content, **(import_file(path, content) if for_godot else {})}

@@ -4,7 +4,7 @@ Clips go by name or by index.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,19 +13,20 @@ from gaitstudio.edits import gaits, layers
 from gaitstudio.edits.gait_proposal import plainest_walk, with_proposed_gaits
 from gaitstudio.edits.stepping import add_step_walk, default_stance
 from gaitstudio.edits.walks import add_unpack_walk, with_standing_ends
+from gaitstudio.engines.unpack.gait_set.engine import MAX_SPEED_RATIO
 from gaitstudio.engines.unpack.inputs import FootPlacement
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.formats.types import ReadOptions
 from gaitstudio.jobs.opening import choose_clip, import_path, import_terrain
 from gaitstudio.model.clip import DEFAULT_FPS, Clip
-from gaitstudio.model.follow_through import AMOUNTS, MAX_AMOUNT, FollowThrough
+from gaitstudio.model.follow_through import AMOUNTS, FULL_FOLLOW_THROUGH, MAX_AMOUNT, FollowThrough
 from gaitstudio.model.natural_style import NaturalStyle
 from gaitstudio.model.path import RootPath
 from gaitstudio.model.project import Project
 from gaitstudio.model.shot_time import ShotTime
 from gaitstudio.model.step_settings import StepSettings
 from gaitstudio.model.walk import Engine, RootMotion, UnpackSettings, Walk
-from gaitstudio.pipeline.unpack import placement_of
+from gaitstudio.pipeline.unpack import cycle_of, placement_of
 
 EITHER_RULE = frozenset({"natural", "stance_frame", "fps"})  # every other step setting is the radius rule's
 
@@ -98,7 +99,9 @@ def start_unpack(
     walk, propose = project.walk(name), wanted.propose
     if propose is None:
         names_gaits = wanted.idle is not None or wanted.cycles or wanted.takeovers or wanted.forced
-        is_shot = request.path is None or _is_directed(project.path(walk.path))
+        is_shot = (
+            request.path is None or _is_directed(project.path(walk.path)) or _is_hurried(project, walk, request.speed)
+        )
         propose = is_shot and not names_gaits and not _as_keyed(project, walk)
     if propose:
         project = with_proposed_gaits(project, name, cancel)
@@ -134,6 +137,13 @@ def _is_directed(path: RootPath) -> bool:
     )
 
 
+def _is_hurried(project: Project, walk: Walk, speed: float | None) -> bool:
+    """Whether waypoints are to be passed faster than the cycle can go."""
+    path, cycle = project.path(walk.path), cycle_of(project.rig, project.clip(walk.clip or ""), walk.unpack)[0]
+    own = cycle.metres_per_phase * float(cycle.clip.fps)
+    return path.clip is None and (speed or path.speed or 0.0) > MAX_SPEED_RATIO * own
+
+
 def _as_keyed(project: Project, walk: Walk) -> bool:
     """Whether the result is meant to be the animator's own keys, with nothing added."""
     single = walk.engine == Engine.UNPACK and not walk.has_gait_set
@@ -144,8 +154,11 @@ def _finished(project: Project, name: str, request: WalkRequest) -> Project:
     walk = project.walk(name)
     if unknown := request.amounts.keys() - set(AMOUNTS):
         raise GaitError(f"Follow-through has no part named {min(unknown)}. Its parts are {', '.join(AMOUNTS)}.")
-    overall = float(not _as_keyed(project, walk)) if request.follow_through is None else request.follow_through
-    for amount in (overall, *request.amounts.values()):
+    whole = FollowThrough() if _as_keyed(project, walk) else FULL_FOLLOW_THROUGH
+    if request.follow_through is not None:
+        whole = FollowThrough.all_at(request.follow_through)
+    follow_through = replace(whole, **request.amounts)
+    for amount in astuple(follow_through):
         if not 0 <= amount <= MAX_AMOUNT:
             raise GaitError(f"A follow-through of {amount:g} is out of range. Give one from 0 to {MAX_AMOUNT:g}.")
     if request.speed is not None:
@@ -154,7 +167,7 @@ def _finished(project: Project, name: str, request: WalkRequest) -> Project:
         walk,
         terrain=request.terrain,
         root_motion=request.root_motion or walk.root_motion,
-        follow_through=replace(FollowThrough.all_at(overall), **request.amounts),
+        follow_through=follow_through,
     )
     return _with_layers(project.with_walk(walk), name, request.layers)
 

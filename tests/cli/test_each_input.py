@@ -9,8 +9,10 @@ import pytest
 
 import gaitstudio as gs
 from gaitstudio.cli.main import main
+from gaitstudio.jobs.correcting_units import corrected_units
 from gaitstudio.jobs.samples import biped_file, open_biped
 from gaitstudio.model.motion import world_positions
+from gaitstudio.model.path import RootPath, Waypoint
 from gaitstudio.model.references import Kind
 from gaitstudio.pipeline.run import preview_clip
 from gaitstudio.ui.retarget.actions import import_clips
@@ -81,6 +83,14 @@ def test_an_added_clip_keeps_its_name_and_its_namesake_is_kept_too(take):
     assert (project.clip("Walk").end, project.clip("Walk_2").end) == (22, 32)
     assert main(["locomotion", HERO, "Walk.bvh", "--only", "Walk", "-o", "set.fbx"]) == 0
     assert gs.load("set.fbx").clip("Walk").end == 22
+
+
+def test_correcting_the_character_keeps_added_clips_and_drops_a_path_made_for_the_wrong_size(take):
+    giant = gs.unpack(gs.load(HERO, unit=100, add=[take]), "Walk")[0]
+    giant = giant.with_path(RootPath("Mine", (Waypoint((0, 0, 0)), Waypoint((0, -3, 0)))))
+    project = corrected_units(giant, 1.0, "y").project
+    assert list(project.paths) == ["Mine"]
+    assert head_height(project, take.stem) == pytest.approx(head_height(open_biped(), "Run"), abs=0.05)
 
 
 def choosing(monkeypatch, unit):

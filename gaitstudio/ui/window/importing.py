@@ -15,7 +15,8 @@ from gaitstudio.edits.walks import set_path
 from gaitstudio.formats.safe_write import safe_file_name
 from gaitstudio.formats.space import UNITS, unit_label, without_advice
 from gaitstudio.formats.table import PROJECT_SUFFIX, TERRAIN_SUFFIXES, readable_suffixes
-from gaitstudio.jobs.opening import Opened, import_path, import_terrain, reimport
+from gaitstudio.jobs.correcting_units import corrected_units
+from gaitstudio.jobs.opening import Opened, import_path, import_terrain
 from gaitstudio.jobs.outputs import write_outputs
 from gaitstudio.jobs.path_export import render_path
 from gaitstudio.model.project import Project
@@ -193,7 +194,7 @@ class Importing:
         untouched = not controller.dirty and controller.document.path is None and not project.walks
         note = f"{project.source.file_name} is read again, from the copy in the project."
         if not untouched:
-            note += " Your walks and the edits to your clips are left behind; Undo brings them back."
+            note += " Your walks and the edits to its own clips are left behind; Undo brings them back."
         space = UnitsDialog(note, project.source.unit, project.source.up, self._window).ask()
 
         def show(opened: Opened) -> None:
@@ -205,4 +206,11 @@ class Importing:
 
         if space:
             title, failed = f"Reading {project.source.file_name}", controller.failed.emit
-            run_task(self._window, title, lambda *_: reimport(project, *space), show, failed, abandon=True)
+            run_task(
+                self._window,
+                title,
+                lambda cancel, _: corrected_units(project, *space, cancel),
+                show,
+                failed,
+                abandon=True,
+            )
