@@ -37,8 +37,8 @@ PROJECTS = {  # clips, paths, terrains, walks
     "banner-fbx.gait": (["Flap"], [], [], []),
 }
 BAKES = {"Path_wu": "unpacked", "Path_step": "stepped", "Marks_wu": "shot", "Bend_wu": "walks", "Bend_step": "walks"}
-# Fields that an upgrade may move. test_released_projects.py checks what becomes of their values.
-MIGRATED = re.compile(r"/walks/[^/]+/(unpack/lean|follow_through/lean|root_motion)")
+# Fields that an upgrade may move. test_released_projects.py and test_project_upgrades.py check their values.
+MIGRATED = re.compile(r"/walks/[^/]+/(unpack/lean|follow_through/lean|root_motion)|/rig/skin/materials/\d+/clamped")
 
 
 @pytest.mark.parametrize("layout", ["samples", "keys", "unreal-table", "unreal-curve"])

@@ -126,7 +126,8 @@ def _textures(skin: Skin, material: Material) -> Iterator[tuple[str, PhongTextur
 def _colour_and_opacity(skin: Skin, material: Material) -> tuple[PhongTexture | None, PhongTexture | None]:
     """Blender takes any alpha of a colour map for the opacity, and darkens the colour by it. Only a cut-out's stays."""
     image, mapping, tint = skin.images[material.maps[COLOUR_MAP]], material.mapping(COLOUR_MAP), material.colour[:3]
-    alpha = LEVELS * material.colour[3] if material.blends else LEVELS * material.colour[3] >= material.cutoff
+    alpha = LEVELS * material.colour[3]
+    alpha = alpha if material.blends else (alpha >= material.cutoff).astype(float)
     counts = OPACITY_MAP not in material.maps and (material.blends or material.cutoff > 0)
     pixels = decode_image(image.content) if counts else None
     if pixels is None or pixels[..., 3].min() == 255:

@@ -5,7 +5,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from gaitstudio.curves.curve import Interpolation
+from gaitstudio.curves.curve import Curve, Interpolation
+from gaitstudio.errors import Cancel
 from gaitstudio.formats.fbx import unreal
 from gaitstudio.formats.fbx.binary import Element
 from gaitstudio.formats.fbx.document import FbxDocument
@@ -21,6 +22,7 @@ from gaitstudio.formats.scale_helpers import stretched_children
 from gaitstudio.formats.selection import key_frames, output_keys, output_plain_channels, output_rate, pose_samples
 from gaitstudio.formats.steps import Samples
 from gaitstudio.formats.types import ExportSettings
+from gaitstudio.maths.arrays import Floats, Ints
 from gaitstudio.model.clip import DEFAULT_FPS, Clip
 from gaitstudio.model.motion import rest_motion
 from gaitstudio.model.project import Project, free_name
@@ -103,8 +105,8 @@ class _Scene:
             self._morphs |= writer.morphs
 
     def add_take(self, clip: Clip, options: ExportSettings, rate: Fraction) -> None:
-        document, tree = self.document, self._tree
-        if options.unreal:  # it samples whole frames, and would guess a far higher rate from any key between them
+        tree = self._tree
+        if options.unreal:
             frames, own_frames = unreal.whole_frames(clip, options, rate, len(tree.skeleton))
             ticks = ticks_of(own_frames, rate)
         else:
@@ -112,34 +114,44 @@ class _Scene:
         regular = Sampling(Samples.of((), frames), ticks)
 
         def sampling(samples: Samples) -> Sampling:
+            """Unreal samples whole frames, and guesses the rate from the keys. So it gets none between them."""
             stepless = options.unreal or not samples.instants.any()
             return regular if stepless else Sampling(samples, ticks_of(samples.frames, clip.fps))
 
-        layer, poses = document.add_take(clip.name, int(ticks[0]), int(ticks[-1])), sampling(pose_samples(clip, frames))
-        for number, parts in tree.local_parts(written_motion(self._rig, tree.skeleton, clip, poses.frames)):
-            options.cancel()
-            for (part, prop), values in zip(PARTS.items(), parts, strict=True) if tree.is_keyed(number) else ():
-                keys, columns = poses.keys(values), np.array(values.T, np.float32, order="C")
-                chosen = [keys if moves else poses.ends for moves in (columns != columns[:, :1]).any(axis=1).tolist()]
-                add_curves(
-                    document, layer, (self._models[number], prop), part, zip("XYZ", chosen, columns, strict=True)
-                )
+        layer = self.document.add_take(clip.name, int(ticks[0]), int(ticks[-1]))
+        self._add_poses(layer, clip, sampling(pose_samples(clip, frames)), options.cancel)
         for name, (morph, channel) in self._morphs.items():
             if name in clip.curves:
                 own = sampling(Samples.of([clip.curves[name]], frames))
                 values = 100 * morph_weights(clip, [morph], own.frames)
-                add_curves(document, layer, (channel, PERCENT), PERCENT, [(PERCENT, own.keys(values), values[:, 0])])
+                curves = [(PERCENT, own.keys(values), values[:, 0])]
+                add_curves(self.document, layer, (channel, PERCENT), PERCENT, curves)
         for name in (name for name in output_plain_channels(clip, options) if name not in self._morphs):
-            curve, own_frames, own_ticks = clip.curves[name], frames, ticks
-            if options.rate is None and not options.unreal:  # a step between two frames stays where it is
-                steps = curve.frames[1:][curve.interpolation[:-1] == Interpolation.CONSTANT]
-                own_frames = np.union1d(frames, steps[(steps > frames[0]) & (steps < frames[-1])])
-                own_ticks, distinct = np.unique(ticks_of(own_frames, clip.fps), return_index=True)
-                own_frames = own_frames[distinct]
-            values, held = output_keys(curve, own_frames)
-            if name not in self._properties:
-                self._properties.add(name)
-                self._tables[self._top].add("P", name, "Number", "", "A+U", 0.0)
-            add_curves(
-                document, layer, (self._models[self._top], name), name, [(name, Keys.of(own_ticks, held), values)]
-            )
+            curve, on_grid = clip.curves[name], options.rate is not None or options.unreal
+            times = (frames, ticks) if on_grid else _with_steps(curve, frames, clip.fps)
+            self._add_property(layer, name, curve, *times)
+
+    def _add_poses(self, layer: Element, clip: Clip, poses: Sampling, cancel: Cancel) -> None:
+        tree = self._tree
+        for number, parts in tree.local_parts(written_motion(self._rig, tree.skeleton, clip, poses.frames)):
+            cancel()
+            for (part, prop), values in zip(PARTS.items(), parts, strict=True) if tree.is_keyed(number) else ():
+                keys, columns = poses.keys(values), np.array(values.T, np.float32, order="C")
+                chosen = [keys if moves else poses.ends for moves in (columns != columns[:, :1]).any(axis=1).tolist()]
+                curves = zip("XYZ", chosen, columns, strict=True)
+                add_curves(self.document, layer, (self._models[number], prop), part, curves)
+
+    def _add_property(self, layer: Element, name: str, curve: Curve, frames: Floats, ticks: Ints) -> None:
+        if name not in self._properties:
+            self._properties.add(name)
+            self._tables[self._top].add("P", name, "Number", "", "A+U", 0.0)
+        values, held = output_keys(curve, frames)
+        add_curves(self.document, layer, (self._models[self._top], name), name, [(name, Keys.of(ticks, held), values)])
+
+
+def _with_steps(curve: Curve, frames: Floats, fps: Fraction) -> tuple[Floats, Ints]:
+    """The frames and the curve's steps between them, with their ticks."""
+    steps = curve.frames[1:][curve.interpolation[:-1] == Interpolation.CONSTANT]
+    frames = np.union1d(frames, steps[(steps > frames[0]) & (steps < frames[-1])])
+    ticks, distinct = np.unique(ticks_of(frames, fps), return_index=True)
+    return frames[distinct], ticks
