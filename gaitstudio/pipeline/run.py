@@ -44,7 +44,6 @@ from gaitstudio.rig.travel import hips_and_head, own_facing, skin_follows_root, 
 FACING_SAMPLES = 100
 OUT_OF_REACH_LEGS = 1e-3  # by which a foot may miss its control before it shows as sliding
 SKIN_ON_ROOT = "Part of the skin is weighted to the root joint and stays behind with it. Let the root carry the motion."
-NO_ROOT = "This rig has no root joint, so its hips carry the travel. Export can add a root bone."
 
 
 @dataclass(frozen=True, eq=False)
@@ -182,9 +181,7 @@ def _as_it_is(rig: Rig, clip: Clip) -> Fitted:
 
 
 def _root_notices(rig: Rig, walk: Walk) -> list[Notice]:
-    if walk.root_motion == RootMotion.ROOT:
-        return [Notice(NO_ROOT)] if rig.root is None and len(rig.skeleton) else []
-    return [Notice(SKIN_ON_ROOT)] if skin_follows_root(rig) else []
+    return [Notice(SKIN_ON_ROOT)] if walk.root_motion != RootMotion.ROOT and skin_follows_root(rig) else []
 
 
 def _solve_legs(rig: Rig, fitted: Fitted) -> _Solved:
