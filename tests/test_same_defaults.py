@@ -115,3 +115,21 @@ def test_a_setting_chooses_the_radius_rule_and_under_both_the_arms_hang(asked, n
 def test_steps_come_at_the_rate_of_the_file_or_the_one_asked_for():
     assert gs.step(gs.load(biped_file(), fps=24), LINE)[1].fps == 24
     assert gs.step(replace(open_biped(), clips={}), LINE, fps=60)[1].fps == 60
+
+
+@pytest.mark.parametrize(
+    ("file", "stance"),
+    [("gltf/m2m_horse.glb", None), ("gltf/m2m_bird.glb", "Walk"), ("captures/Male1_B3_Walk.bvh", "Male1_B3_Walk")],
+)
+def test_the_stance_is_the_rest_pose_unless_that_spreads_wings_or_lies_down(shared_data, file, stance):
+    assert only_walk(gs.step(gs.load(shared_data / file), LINE)[0]).clip == stance
+
+
+def test_the_window_opens_on_the_clip_that_unpack_takes(window_for, tmp_path):
+    project = open_biped()
+    misnamed = {"Walk": "Idle", "Take 1": "Run", "Take 2": "Walk"}
+    clips = {name: replace(project.clip(source), name=name) for name, source in misnamed.items()}
+    gs.save(replace(project, clips=clips), tmp_path / "takes.gait")
+    window = window_for()
+    window.files.open(tmp_path / "takes.gait")
+    assert window.controller.session.clip == "Take 2"

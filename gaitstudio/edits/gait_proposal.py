@@ -68,20 +68,25 @@ def plainest_walk(project: Project) -> str | None:
         clip
         for clip in project.clips.values()
         if clip.parts
-        and clip.duration > 0
+        and clip.end - clip.start >= 1
         and (clip.role == ClipRole.ANIMATION or (clip.role == ClipRole.CYCLE and clip.origin not in project.clips))
     ]
     if len(clips) < 2:
         return next((clip.name for clip in clips), None)
-    for irregular in (False, True):  # a limp or a hop is better than a clip without steps
-        if found := [each for clip in clips if (each := _measure(rig, clip, irregular)) and each.speed]:
-            break
-    else:  # legs on controls of their own are not measured, but their key types tell a cycle
+
+    def gaits_among(some: list[Clip], irregular: bool = False) -> list[_Measured]:
+        return [each for clip in some if (each := _measure(rig, clip, irregular)) and each.speed]
+
+    def forward(some: list[_Measured]) -> list[_Measured]:
+        return [each for each in some if abs(quat.wrapped(np.array(each.bearing - rig.forward))) < FORWARD_RADIANS]
+
+    # The few that are called a walk usually settle it, which spares measuring a whole library.
+    if not (found := forward(gaits_among([clip for clip in clips if words(clip.name) & WALK_WORDS]))):
+        found = gaits_among(clips) or gaits_among(clips, irregular=True)  # a limp is better than no steps at all
+        found = forward(found) or found
+    if not found:  # legs on controls of their own are not measured, but their key types tell a cycle
         ready = [clip.name for clip in clips if is_ready(rig, clip)]
         return min(ready, key=lambda name: not words(name) & WALK_WORDS, default=None)
-    ahead = [each for each in found if abs(quat.wrapped(np.array(each.bearing - rig.forward))) < FORWARD_RADIANS]
-    found = ahead or found
-    found = [each for each in found if words(each.name) & WALK_WORDS] or found
     longest = max(each.duty for each in found)
     found = [each for each in found if longest - each.duty < MAX_DUTY_GAP or _is_the_walk(each)]
     tallest = max(each.height for each in found)

@@ -18,8 +18,9 @@ from gaitstudio.formats.project_file import project_bytes, save_project
 from gaitstudio.formats.safe_write import BACKUP_SUFFIX, safe_file_name
 from gaitstudio.formats.table import PROJECT_SUFFIX, readable_formats, readable_suffixes
 from gaitstudio.formats.types import ReadOptions
-from gaitstudio.jobs.opening import Opened, choose_clip, open_file
+from gaitstudio.jobs.opening import Opened, open_file
 from gaitstudio.jobs.outputs import write_outputs
+from gaitstudio.jobs.shots import choose_cycle
 from gaitstudio.model.project import Project
 from gaitstudio.ui.settings import settings
 from gaitstudio.ui.tasks import run_task
@@ -44,9 +45,11 @@ def recent_files() -> list[Path]:
     return [Path(line) for line in str(settings().value(_RECENT, "")).split("\n") if line]
 
 
-def _likely_walk(project: Project) -> str | None:
-    """Of a library's many clips, the plainest walk is the one to show first."""
-    return min((name for name in project.clips if "walk" in name.casefold()), key=len, default=None)
+def _open(path: Path, cancel: Cancel) -> tuple[Opened, str | None]:
+    """With the clip to show first, where there is no walk or saved view: the one that `unpack` would take."""
+    opened = open_file(path, ReadOptions(cancel=cancel))
+    project = opened.project
+    return opened, choose_cycle(project).name if project.clips and not (opened.view or project.walks) else None
 
 
 def end_gesture(controller: Controller) -> None:
@@ -117,7 +120,8 @@ class Files:
     def open(self, path: Path) -> bool:
         path = path.absolute()
 
-        def show(opened: Opened) -> None:
+        def show(found: tuple[Opened, str | None]) -> None:
+            opened, first = found
             is_project = path.suffix.lower() == PROJECT_SUFFIX
             project = opened.project
             self._controller.open(
@@ -127,15 +131,15 @@ class Files:
                 return_to(self._controller, opened.view)
             elif opened.project.walks:
                 self._controller.play()
-            elif opened.project.clips:
-                self._controller.show_clip(_likely_walk(opened.project) or choose_clip(opened.project).name)
+            elif first:
+                self._controller.show_clip(first)
             self._remember(path)
             self.read.emit(opened.warnings)
 
         return self.may_drop_work() and run_task(
             self._window,
             f"Opening {path.name}",
-            lambda cancel, _progress: open_file(path, ReadOptions(cancel=cancel)),
+            lambda cancel, _progress: _open(path, cancel),
             show,
             self._controller.failed.emit,
             abandon=True,
