@@ -130,7 +130,7 @@ def _without_glides(transfer: Transfer, contacts: SourceContacts) -> Bools:
         if held.any():
             sole = source.soles[leg.control]
             moves = pivot_moves(sole_points(transfer.moving, sole) - contacts.ground_shift[:, None], sole.joints)
-            held &= ~glides(moves, held, source.rig.leg_length, transfer.fps)
+            held &= ~glides(moves, held, source.rig.leg_length, transfer.fps, contacts.loops)
     return kept | (contacts.planted & contacts.said)
 
 

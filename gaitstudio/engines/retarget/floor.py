@@ -44,8 +44,11 @@ def find_floor(source: Neutral, soles: list[Floats], hips: Floats, planted: Bool
         for start, stop in runs(held):
             levels[start:stop, foot] = np.median(lows[start:stop, foot])
     steps[standing] = size * _step_heights(levels[standing] / size, _stated_floors(source) / size)
-    if lows.min() < levels[standing].min() - MAX_DIP_LEGS * size:  # it falls from a ledge, and the clip ends in the air
+    deepest = float(lows.max(axis=1).min())  # that all the feet go at once
+    if deepest < levels[standing].min() - MAX_DIP_LEGS * size:  # it falls from a ledge, and the clip ends in the air
         steps[standing] = levels[standing] - _floor_without_plants(source, float(lows.min()))
+    elif deepest > (levels - steps)[standing].min() - MIN_STEP_LEGS * size:  # one foot that sinks in takes no step down
+        steps = np.maximum(steps, 0)
     under = ((levels - steps) * standing).sum(axis=1)[down] / standing.sum(axis=1)[down]
     height = smoothed(np.interp(frames, frames[down], under), FLOOR_SECONDS * fps)
     clearances = lows - height[:, None]
@@ -102,7 +105,7 @@ def _dips(source: Neutral, lows: Floats, planted: Bools) -> Bools:
         if UNEVEN_FLOOR_LEGS < depth[deepest] < MAX_DIP_LEGS and not apart[max(start - 1, 0) : stop + 1].any():
             returns = start > 0 and stop < len(lows)
             dips[own] = (returns or is_level) and not (stated[deepest] and down[deepest])
-    return dips
+    return dips & (depth > 0)
 
 
 def _step_heights(levels: Floats, stated: Floats) -> Floats:

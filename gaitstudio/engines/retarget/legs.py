@@ -22,6 +22,7 @@ MIN_STRAIGHT_REACH = 0.93  # of its length: a leg that stands shorter than this 
 HIP_SECONDS = 0.1  # over which the hips' share of a correction is smoothed
 SPARE_CLEARANCE_SHARE = 0.7  # of the source's, that a swing may do without
 MAX_FOOT_OVERSIZE = 1.3  # times the source's, for its leg
+MAX_STRIDE_GAIN = 1.2
 MIN_KNEE_LEGS = 0.4
 MAX_ANKLE_LEGS = 0.5  # a foot joint that stands higher is the hip of a leg in one piece
 
@@ -92,10 +93,12 @@ class Legs:
         ]
         self._people = _stands_like_a_person(target, self._ours) and _stands_like_a_person(source, self._theirs)
         self._heights = self._ours[:, 0, 2].mean() - target.floor, self._theirs[:, 0, 2].mean() - source.floor
-        self.scale = float(self._heights[0] / self._heights[1])  # of strides, jumps and travel
+        # Of strides, jumps and travel. A sprawler's low hips must not stretch its stride beyond an upright leg's reach.
+        by_length = target.rig.leg_length / source.rig.leg_length
+        self.scale = min(float(self._heights[0] / self._heights[1]), MAX_STRIDE_GAIN * by_length)
         if self._people:  # the bones set the swing, and the feet add their roll to it
             bones = _leg_bones(target).sum() / _leg_bones(source).sum()
-            self.scale = float(bones ** (2 / 3) * (target.rig.leg_length / source.rig.leg_length) ** (1 / 3))
+            self.scale = float(bones ** (2 / 3) * by_length ** (1 / 3))
 
     def turn(self) -> None:
         transfer = self._transfer

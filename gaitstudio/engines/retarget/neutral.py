@@ -19,6 +19,7 @@ from gaitstudio.rig.soles import floor_under, measure_soles, sole_of
 MAX_POSES = 400  # of a clip; more do not change a mean
 MIN_UPRIGHT_COSINE = 0.5  # between the vertical and a leg that stands
 MAX_LEG_SPLAY_RAD = np.radians(10)  # the feet of a bare skeleton whose legs lean further are not flat
+SAME_PLACE_SHARE = 0.01  # of the shin: a joint this near the ankle is the foot again, under its control
 MIN_FOOT_LEGS = 0.06  # a shorter way from ankle to ball does not show where a foot points
 MIN_ELBOW_BEND_RAD = np.radians(10)  # on average, for a clip to show which way the elbow hinges
 # How far from upright the bones of someone at ease may lie: the spine's, the neck's and the head's, and all sideways.
@@ -93,7 +94,9 @@ def ball_joint(rig: Rig, leg: Leg) -> int | None:
     """The toe joint on which the foot rolls: of those under the ankle, the one with most after it."""
     first = [toe for toe in leg.toes if rig.skeleton.parents[toe] == leg.foot]
     offsets = length(rig.skeleton.rest_location)
-    return max(first, key=lambda toe: offsets[[toe, *rig.skeleton.descendants(toe)]].sum(), default=None)
+    reaches = {toe: offsets[[toe, *rig.skeleton.descendants(toe)]].sum() for toe in first}
+    apart = [toe for toe in first if reaches[toe] > SAME_PLACE_SHARE * offsets[leg.foot]]
+    return max(apart, key=lambda toe: reaches[toe], default=None)
 
 
 def frame_of(along: Floats, across: Floats) -> Floats:

@@ -95,8 +95,10 @@ class Figure:
         return found[::-1]
 
     def toes(self, foot: int) -> tuple[int, ...]:
-        """The joints below it that can be part of a sole."""
+        """The joints below it that can be part of a sole. A knee's pole often hangs from the foot, and cannot."""
         below = self.skeleton.descendants(foot)
+        if self.kept[foot]:
+            return tuple(joint for joint in below if self.kept[joint])
         return tuple(joint for joint in below if self.flesh is None or not self.flesh.strays[joint])
 
     def bones(self, joints: Sequence[int]) -> Floats:
