@@ -1,6 +1,7 @@
 """How an arm and a hand hang when they are doing nothing."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 
@@ -8,6 +9,8 @@ from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import TINY, UP, Floats, cross, length, level_direction, unit
 from gaitstudio.model.motion import Motion, rest_motion, world_matrices
 from gaitstudio.model.rig import FINGERS, Arm, Rig
+from gaitstudio.model.skeleton import Skeleton
+from gaitstudio.model.skin import Skin
 from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.recognition.body import body_parts
 from gaitstudio.rig.recognition.legs import hip_joints
@@ -22,15 +25,15 @@ THUMB_SHARE = 0.7  # of the way there
 
 def arm_clearance(rig: Rig, standing: Motion, arm: Arm, forward: float) -> float:
     """The angle from the vertical at which the hand passes the hips and the belly."""
-    matrices, left = world_matrices(rig.skeleton, standing)[0], cross(UP, level_direction(forward))
-    points, thighs, parts = matrices[:, :3, 3], hip_joints(rig.legs), body_parts(rig)
+    points, left = world_matrices(rig.skeleton, standing)[0, :, :3, 3], cross(UP, level_direction(forward))
+    thighs, parts = hip_joints(rig.legs), body_parts(rig)
     across, size = (points - points[thighs].mean(axis=0)) @ left, 0.9 * rig.leg_length
     reach = float(length(np.diff(points[list(arm.chain)], axis=0)).sum()) or size / 2
     half_width, thickness = np.abs(across[thighs]).max() + 0.08 * size, 0.05 * size
     if (skin := rig.skin) is not None:
         main = skin.slot_joints[skin.slots[np.arange(len(skin.slots)), skin.weights.argmax(axis=1)]]
         belly = np.isin(main, [parts.pelvis or 0, *parts.spine[:1], *(leg.chain[0] for leg in rig.legs if leg.chain)])
-        flesh = skin.posed(matrices)
+        flesh = _flesh(skin, rig.skeleton, standing)
         if belly.any():
             half_width = np.quantile(np.abs((flesh[belly] - points[thighs].mean(axis=0)) @ left), 0.97)
         if arm.forearm is not None and len(own := flesh[main == arm.forearm] - points[arm.forearm]):
@@ -38,6 +41,12 @@ def arm_clearance(rig: Rig, standing: Motion, arm: Arm, forward: float) -> float
             thickness = max(thickness, float(np.median(length(cross(own, along)))))
     short = half_width + thickness - abs(across[arm.upper])
     return float(np.clip(np.arctan2(short, 0.8 * reach), MIN_ARM_OUT_RAD, MAX_ARM_OUT_RAD))
+
+
+@lru_cache(maxsize=2)
+def _flesh(skin: Skin, skeleton: Skeleton, standing: Motion) -> Floats:
+    """Kept, as each arm of each gait asks for it."""
+    return skin.posed(world_matrices(skeleton, standing)[0])
 
 
 def relax_fingers(rig: Rig, posing: Posing, arm: Arm, fingers: Iterable[str] = FINGERS, curl: float = 1.0) -> None:

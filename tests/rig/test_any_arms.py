@@ -7,6 +7,7 @@ import pytest
 
 from gaitstudio.model.motion import rest_matrices
 from gaitstudio.rig.recognition.legs import recognise
+from tests.rig.test_body_parts import STYLES, styled
 from tests.support.figures import DOG, PELVIS, PLAIN_LEG, chain, halfway, nameless, skeleton_of
 
 SEEDS = range(24)
@@ -113,3 +114,13 @@ def test_a_dinosaur_with_long_arms_has_two_legs(hand_height, named):
     assert [leg.name for leg in rig.legs] == ["l", "r"]
     assert rest_matrices(skeleton)[[leg.foot for leg in rig.legs], 1, 3].min() > 0.3
     assert [skeleton.names[arm.hand] for arm in rig.arms] == ["front_paw_L", "front_paw_R"]
+
+
+@pytest.mark.parametrize("named", [True, False])
+@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize("clavicle", [0.05, 0.22, 0.28, 0.36])
+def test_a_long_clavicle_is_told_without_fingers_and_in_any_style(clavicle, style, named):
+    rows = [(*row[:2], row[2] + (clavicle - 0.15) * (row[2] > 0.15), *row[3:]) for row in styled(style)]
+    skeleton = skeleton_of(rows)
+    arm = recognise(skeleton if named else nameless(skeleton)).arms[0]
+    assert [skeleton.names[joint] for joint in arm.joints] == [word.format("L") for word in STYLES[style].split()[5:]]

@@ -15,6 +15,7 @@ from gaitstudio.model.rig import Rig
 from gaitstudio.model.sampling import motion_curves, sample_clip
 from gaitstudio.model.skeleton import Skeleton
 from gaitstudio.rig.controls import carried_joints
+from gaitstudio.rig.followers import follow_ik_bones, ik_bones
 from gaitstudio.rig.hands import relax_fingers
 from gaitstudio.rig.pose import solve_clip
 from gaitstudio.rig.posing import Posing
@@ -133,6 +134,9 @@ def copy_by_name(clip: Clip, source: Rig, rig: Rig, matches: dict[int, int]) -> 
         if leg.target is not None and leg.target not in matches:  # or IK would pull the foot back to its rest
             posing.place(leg.target, *posing.world(leg.foot)[:2])
             joints.append(leg.target)
+    if astray := ik_bones(rig).keys() - matches.keys():
+        follow_ik_bones(rig, posing)
+        joints += sorted(astray)
     for arm in body_parts(rig).arms:
         lacking = [finger for finger, own in arm.fingers.items() if matches.keys().isdisjoint(own)]
         relax_fingers(rig, posing, arm, lacking)

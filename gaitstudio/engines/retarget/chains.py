@@ -105,14 +105,14 @@ def with_mapped_legs(rig: Rig, chains: Chains, like: Rig) -> Rig:
 def unmatched(chains: RetargetMap) -> tuple[list[str], list[str]]:
     """The titles of the chains that only the character has, and of those that only the source has.
 
-    A root is not missed, as the hips carry the travel; nor a neck or spine, whose bend the other joints take.
+    A root is not missed, as the hips carry the travel; nor a neck or spine, whose bend the other joints take;
+    nor the character's fingers, which follow others or relax.
     """
     listed = [chain for chain in chains.target if chain_kind(chain) not in ("root", "neck", "spine", "clavicle")]
 
-    def only(one: Mapping[str, tuple[str, ...]], other: Mapping[str, tuple[str, ...]]) -> list[str]:
-        lone = [chain for chain in listed if one[chain] and not other[chain]]
-        no_fingers = not any(joints for chain, joints in other.items() if chain_kind(chain) in FINGERS)
-        titles = ["fingers" if no_fingers and chain_kind(chain) in FINGERS else chain_title(chain) for chain in lone]
-        return list(dict.fromkeys(titles))
-
-    return only(chains.target, chains.source), only(chains.source, chains.target)
+    fingers = {chain for chain in listed if chain_kind(chain) in FINGERS}
+    resting = [chain for chain in listed if chains.target[chain] and not chains.source[chain] and chain not in fingers]
+    unused = [chain for chain in listed if chains.source[chain] and not chains.target[chain]]
+    has_fingers = any(chains.target[chain] for chain in fingers)
+    titles = ["fingers" if chain in fingers and not has_fingers else chain_title(chain) for chain in unused]
+    return [chain_title(chain) for chain in resting], list(dict.fromkeys(titles))

@@ -18,8 +18,8 @@ from gaitstudio.rig.pose import solve_clip
 from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.recognition.legs import recognise
 from tests.rig.test_any_arms import person
-from tests.rig.test_body_parts import styled
-from tests.support.figures import PELVIS, chain, skeleton_of, skin_on
+from tests.rig.test_body_parts import ARM, styled
+from tests.support.figures import ANKLE, PELVIS, chain, skeleton_of, skin_on
 from tests.support.puppet import joint_places
 from tests.support.rebuilt import rebuilt
 
@@ -169,3 +169,33 @@ def test_a_toy_without_feet_bends_its_knees_and_its_arms_stay_on_its_chest():
     at = played(Project(recognise(skeleton, replace(skin, vertices=vertices))), *source)[1]
     assert at["leg_lower_L"][5, 2] == pytest.approx(0.45 * np.cos(0.6), abs=0.04)
     assert np.linalg.norm(at["arm_L"][5] - at["chest"][5]) == pytest.approx(np.hypot(0.25, 0.2), abs=1e-3)
+
+
+@pytest.mark.parametrize("style", ["unreal", "smpl"], ids=["copied by name", "by chains"])
+def test_ik_bones_that_the_source_lacks_follow_the_feet_and_hands(style):
+    helpers = [("ik_root", None, 0, 0, 0), ("ik_foot_{}", "ik_root", *ANKLE), ("ik_hand_{}", "ik_root", *ARM[-1])]
+    project = Project(recognise(skeleton_of(styled("unreal") + helpers)))
+    source = acted(10, np.outer(np.arange(10) / 10, Y), skeleton_of(styled(style)), pelvis=0.5 * UP, thigh_L=-0.5 * X)
+    at = played(project, *source)[1]
+    for joint in ("foot_L", "foot_R", "hand_L", "hand_R"):
+        assert at[f"ik_{joint}"] == pytest.approx(at[joint], abs=1e-4) and np.ptp(at[joint], axis=0).max() > 0.5
+
+
+def test_a_character_that_was_saved_in_mid_action_moves_as_it_was_bound():
+    bound = skeleton_of(styled("unreal"))
+    skin, rotation = skin_on(bound, range(len(bound))), bound.rest_rotation.copy()
+    for name, angle in (("thigh_L", -1.1), ("calf_L", 1.6), ("spine_01", 0.5)):
+        rotation[bound.index(name)] = quat.from_rotation_vector(angle * X)
+    source = rebuilt()
+    wanted, found = (
+        played(Project(recognise(skeleton, skin)), source.rig, source.clip("Take"))[1]
+        for skeleton in (bound, replace(bound, rest_rotation=rotation))
+    )
+    assert max(np.abs(found[name] - wanted[name]).max() for name in wanted) < 0.03
+
+
+def test_a_knees_pole_under_the_foot_is_no_part_of_the_sole():
+    skeleton = skeleton_of([*styled("unreal"), ("knee_{}", "foot_{}", 0.1, -0.6, 0.5)])
+    fleshy = [joint for joint, name in enumerate(skeleton.names) if "knee" not in name]
+    toes = recognise(skeleton, skin_on(skeleton, fleshy)).legs[0].toes
+    assert [skeleton.names[joint] for joint in toes] == ["ball_L"]
