@@ -28,7 +28,8 @@ def glides(moves: Floats, planted: Bools, leg_length: float, fps: float, loops: 
         for first, last in runs(length(np.gradient(own, axis=0)) > MOVING_SHARE * slip / len(own)):
             at_an_end = (first == 0 and lands) or (last == len(own) and lifts)
             is_scuff = at_an_end and last - first < MAX_SCUFF_SECONDS * fps
-            found[first:last] = length(np.ptp(own[first:last], axis=0)) > (MAX_SCUFF_LEGS if is_scuff else MIN_GLIDE_LEGS)
+            least = MAX_SCUFF_LEGS if is_scuff else MIN_GLIDE_LEGS
+            found[first:last] = length(np.ptp(own[first:last], axis=0)) > least
         for first, last in runs(~found):
             found[first:last] = last - first < MIN_STAND_SECONDS * fps
     return gliding
