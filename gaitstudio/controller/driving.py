@@ -58,7 +58,7 @@ class Drive:
         track, rig = controller.current_preview().track, project.rig
         assert track is not None
         build = natural_build(project, walk) if walk.step.natural else standing(project, walk)[1]
-        beat = time_scale(rig.leg_length)
+        beat = time_scale(rig.felt_leg_length)
         row = int(np.abs(track.frames - controller.frame).argmin())
         self._controller, self._fps = controller, Fraction(track.fps)
         self._facing, self._height = build.forward, float(track.position[row, 2])

@@ -56,7 +56,9 @@ def open_file(path: Path | str, options: ReadOptions = AS_STATED) -> Opened:
         project, warnings = open_exchange(path, read_file(path), options)
         return Opened(project, tuple(warnings))
     opened = _as_project(import_file(path, options))
-    return opened if options.unit else replace(opened, warnings=opened.warnings + _size_hint(opened.project, path))
+    if options.unit or not (hint := _size_hint(opened.project, path)):
+        return opened
+    return Opened(replace(opened.project, rig=replace(opened.project.rig, wrong_size=True)), opened.warnings + hint)
 
 
 def _size_hint(project: Project, path: Path) -> tuple[str, ...]:

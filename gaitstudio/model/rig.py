@@ -6,7 +6,7 @@ from math import pi
 
 import numpy as np
 
-from gaitstudio.maths.arrays import Floats, length
+from gaitstudio.maths.arrays import GRAVITY, Floats, length
 from gaitstudio.model.skeleton import NO_SKELETON, Skeleton
 from gaitstudio.model.skin import Skin
 
@@ -67,6 +67,17 @@ class Rig:
     forward: float = -pi / 2  # the way the rest pose faces, from +X
     leg_length: float = 1.0  # metres from hip to toe along the bones, averaged; default distances scale with it
     arms: tuple[Arm, ...] | None = None  # left, then right; None until looked for. Read them through `body_parts`
+    wrong_size: bool = False  # its file makes it larger or smaller than any creature, and nobody confirmed that
+
+    @property
+    def felt_leg_length(self) -> float:
+        """The size that sets the tempo. A character of the wrong size moves like a person, not in slow motion."""
+        return 1.0 if self.wrong_size else self.leg_length
+
+    @property
+    def gravity(self) -> float:
+        """Scaled along with a character of the wrong size."""
+        return GRAVITY * self.leg_length if self.wrong_size else GRAVITY
 
     def leg_bones(self, points: Floats) -> Floats:
         """(legs,): the length of each from hip to ankle, with the joints at these (joints, 3) points."""

@@ -7,7 +7,6 @@ import numpy as np
 
 from gaitstudio.maths.arrays import GRAVITY, TINY, Floats, dot, interpolate_columns, length, running_total, unit
 from gaitstudio.maths.signals import maximum_filter
-from gaitstudio.rig.size import felt_leg_length, gravity_for
 
 # Sideways acceleration in metres per second squared, from the Froude number of a walk to that of a run.
 FROUDE_NUMBERS, SIDEWAYS = (0.3, 2.0), (1.3, 4.0)
@@ -26,15 +25,16 @@ class Agility(NamedTuple):
 
     leg_length: float = 1.0
     stride_seconds: float = inf  # of its cycle, if it has one
+    gravity: float = GRAVITY
 
     @property
     def time_scale(self) -> float:
         """Time goes with the root of size, unless the cycle shows a giant to be as quick as a person."""
-        return min(max(sqrt(felt_leg_length(self.leg_length)), MIN_TIME_SCALE), max(self.stride_seconds, 1.0))
+        return min(max(sqrt(self.leg_length * GRAVITY / self.gravity), MIN_TIME_SCALE), max(self.stride_seconds, 1.0))
 
     @property
     def acceleration_scale(self) -> float:
-        return max(self.leg_length / self.time_scale**2, min(gravity_for(self.leg_length) / GRAVITY, 1.0))
+        return max(self.leg_length / self.time_scale**2, min(self.gravity / GRAVITY, 1.0))
 
     @property
     def turning_rate(self) -> float:

@@ -89,7 +89,7 @@ def prepared_set(
         soled = clips[int(np.argmin([cycle.metres_per_phase * float(cycle.clip.fps) for cycle in cycles]))]
         cycles = [_aligned(rig, clip, each, clips[0], first, soled) for clip, each in zip(clips, settings, strict=True)]
         standing = None if idle is None else _aligned_idle(rig, idle, clips[0], first, soled)
-    return prepare(cycles, rules, standing, forward, HIP_HEIGHT_LEGS * cycles[0].leg_length)
+    return prepare(cycles, rules, standing, forward, HIP_HEIGHT_LEGS * cycles[0].leg_length, rig.gravity)
 
 
 def _on_own_controls(rig: Rig, clips: tuple[Clip, ...]) -> bool:

@@ -31,7 +31,6 @@ from gaitstudio.pipeline.unpack import cycle_of
 from gaitstudio.rig.ground import Ground
 from gaitstudio.rig.pose import solve_clip
 from gaitstudio.rig.posing import Posing
-from gaitstudio.rig.size import gravity_for
 
 
 @dataclass(frozen=True)
@@ -133,6 +132,5 @@ def _on_own_controls(rig: Rig, build: Build, made: Made, clip: Clip) -> Clip:
 def _prepared(rig: Rig, build: Build, clips: tuple[Clip, ...]) -> PreparedSet:
     *cycles, idle = (cycle_of(rig, replace(clip, pristine=True), UnpackSettings())[0] for clip in clips)
     froudes = (gait.takeover for gait in gaits_for(len(rig.legs)))
-    gravity = gravity_for(rig.leg_length)
-    rules = tuple(Rule(each and float(np.sqrt(each * gravity * build.hip_height)), False) for each in froudes)
-    return replace(prepare(cycles, rules, idle, build.forward, build.hip_height), takes_cycles=False)
+    rules = tuple(Rule(each and float(np.sqrt(each * rig.gravity * build.hip_height)), False) for each in froudes)
+    return replace(prepare(cycles, rules, idle, build.forward, build.hip_height, rig.gravity), takes_cycles=False)

@@ -36,7 +36,7 @@ WALK_METRES_PER_SECOND = 0.85  # on legs of one metre; it grows with the square 
 
 
 def natural_speed(rig: Rig) -> float:
-    return WALK_METRES_PER_SECOND * rig.leg_length / time_scale(rig.leg_length)
+    return WALK_METRES_PER_SECOND * rig.leg_length / time_scale(rig.felt_leg_length)
 
 
 def walk_fps(project: Project, walk: Walk) -> Fraction:

@@ -10,7 +10,7 @@ import numpy as np
 from gaitstudio.errors import GaitError
 from gaitstudio.limits import check_frames, check_numbers, check_walk
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import Floats
+from gaitstudio.maths.arrays import GRAVITY, Floats
 from gaitstudio.model.clip import FRAME_SLACK, Clip
 from gaitstudio.model.path import RootPath, RootTrack
 from gaitstudio.model.project import Project
@@ -30,12 +30,13 @@ class PathSource:
     clip: Clip | None  # of a keyed path
     joints: int  # of the rig, which limit how long a walk may be
     leg_length: float = 1.0
+    gravity: float = GRAVITY
 
     @classmethod
     def of(cls, project: Project, name: str) -> "PathSource":
         path = project.path(name)
         clip = None if path.clip is None else project.clip(path.clip)
-        return cls(path, clip, len(project.rig.skeleton), project.rig.leg_length)
+        return cls(path, clip, len(project.rig.skeleton), project.rig.leg_length, project.rig.gravity)
 
 
 class PathDefaults(NamedTuple):
@@ -81,7 +82,7 @@ def root_track(
 
 def sample_path(source: PathSource, defaults: PathDefaults, ground: Ground | None) -> SampledPath:
     path, joints, fps = source.path, source.joints, defaults.fps
-    agility = Agility(source.leg_length, defaults.stride_seconds)
+    agility = Agility(source.leg_length, defaults.stride_seconds, source.gravity)
     if source.clip is None:
         frames, position, heading, point_frames = _drawn(path, defaults, joints, agility)
         tilt = np.tile(quat.IDENTITY, (len(frames), 1))

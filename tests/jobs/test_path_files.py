@@ -123,6 +123,9 @@ def test_what_cannot_be_kept_is_refused(tmp_path, rows, words):
         ("x,y,z\n0,0,0\n5,0,2\n0,0,0\n", (0, 0, 0)),  # up a ramp and back
         ("time,x,y,z\n0,0,0,0\n2,0,0,3\n", (0, -3, 0)),
         ("time,x,y,z,pitch\n0,0,0,0,-90\n2,0,0,3,-90\n", (0, 0, 3)),  # up a wall
+        ("time,x,y,z\n0,0,0,0\n2,0,-1,3\n", (0, -1, 3)),  # a leaning ladder
+        ("time,x,y,z,heading\n0,0,0,0,0\n2,0,0,3,0\n", (0, 0, 3)),  # an upright one
+        ("time,x,y,z,yaw\n0,0,0,0,0\n2,0,0,3,0\n4,3,0,3,90\n", (3, -3, 0)),
     ],
 )
 def test_y_is_up_where_the_file_says_so_or_nobody_could_walk_it_otherwise(tmp_path, rows, end):

@@ -159,9 +159,7 @@ def test_the_jitter_of_a_traced_line_is_no_bend():
     assert speeds(walked(path_of(zip(np.arange(400) * 0.02, noise, strict=True))).track).min() > 1.25
 
 
-@pytest.mark.parametrize(
-    ("size", "slower", "stride"), [(9, 3, np.inf), (9, 1, 1.0), (36, 1, np.inf)], ids=["heavy", "quick", "wrong-unit"]
-)
+@pytest.mark.parametrize(("size", "slower", "stride"), [(9, 3, np.inf), (9, 1, 1.0)], ids=["heavy", "quick"])
 def test_a_giant_walks_a_giants_path_as_a_person_walks_a_persons(size, slower, stride):
     path = path_of([*HAIRPIN, point(2, 3, corner=True), point(6, 3, pause=0.01, face=(6.0, 9.0)), (0, 3)])
     person = walked(path, 3.0, 1.0, 60, max_braking=3.5).track

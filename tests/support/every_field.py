@@ -48,7 +48,7 @@ def full_project(folder):
     split = (RetypedKey(0.5, KeyType.EXTREME),)
     project = replace(
         project,
-        rig=replace(project.rig, legs=(Leg("l", (0,), 1, (), "foot_ik_l", "contact_l"),), body=0),
+        rig=replace(project.rig, legs=(Leg("l", (0,), 1, (), "foot_ik_l", "contact_l"),), body=0, wrong_size=True),
         contact_settings=ContactSettings(method=Method.KEYS, extras=frozenset({Extra.PHASE, Extra.DISTANCE})),
     )
     return (

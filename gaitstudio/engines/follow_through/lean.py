@@ -6,7 +6,6 @@ from gaitstudio.engines.follow_through.body import Body
 from gaitstudio.engines.follow_through.course import Course, limited
 from gaitstudio.engines.follow_through.spring import sprung
 from gaitstudio.maths.arrays import TINY, UP, Floats, cross, dot, length, turned, unit
-from gaitstudio.rig.size import gravity_for
 
 MAX_LEAN_RADIANS = np.radians(28)
 # Shares of the lean that would balance the acceleration. In captured running turns, the line from the feet to the
@@ -22,7 +21,7 @@ ANTICIPATION_SECONDS = 0.15  # the spring's own delay, which is taken out again
 
 def lean(body: Body, course: Course, amount: float) -> None:
     height = max(float(body.home(body.root)[2]), TINY)
-    pull = _unsupported(body, course, height) / gravity_for(body.rig.leg_length)
+    pull = _unsupported(body, course, height) / body.rig.gravity
     along = dot(pull, course.ahead)
     sideways = pull - along[:, None] * course.ahead
     # On a spring, a stop overshoots a little and settles. A turn does not wobble.

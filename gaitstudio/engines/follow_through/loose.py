@@ -9,7 +9,6 @@ from gaitstudio.engines.follow_through.body import Body
 from gaitstudio.engines.follow_through.course import Course, limited
 from gaitstudio.engines.follow_through.spring import sprung
 from gaitstudio.maths.arrays import TINY, UP, cross, length, turned, unit
-from gaitstudio.rig.size import gravity_for
 
 MAX_SWING_RADIANS = np.radians(45)
 TIP_SLOWNESS = 2.0  # the tip's half-life over the base's, which sends a wave down the chain
@@ -35,7 +34,7 @@ def _swing(body: Body, course: Course, chain: Sequence[int], looseness: Loosenes
     base = chain[0] if len(chain) > 1 else int(body.rig.skeleton.parents[chain[0]])
     outwards = turned(unit(body.home(chain[-1]) - body.home(base)), course.heading)
     turning = np.gradient(course.heading)[:, None] * course.fps * UP
-    pull = course.acceleration / gravity_for(body.rig.leg_length)
+    pull = course.acceleration / body.rig.gravity
     swing = looseness.swing * cross(pull, outwards) - looseness.drag_seconds * turning
     swing *= amount * (limited(length(swing), MAX_SWING_RADIANS) / (length(swing) + TINY))[:, None]
     for joint, slowness in zip(chain, np.linspace(1, TIP_SLOWNESS, len(chain)), strict=True):

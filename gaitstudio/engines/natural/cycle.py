@@ -18,7 +18,6 @@ from gaitstudio.rig.controls import carried_joints
 from gaitstudio.rig.footing import rolled_foot
 from gaitstudio.rig.ik import hip_drop, solve_leg
 from gaitstudio.rig.posing import Posing
-from gaitstudio.rig.size import gravity_for
 
 STRIDE_FACTOR, STRIDE_POWER = 2.4, 0.3  # Alexander's law, in hip heights, with the factor that our captures give
 MAX_STANCE, MAX_SPRAWLED_STANCE = 0.95, 0.45  # of a leg's reach, that its foot covers on the ground
@@ -80,7 +79,7 @@ def _stride(build: Build, gait: Gait, style: NaturalStyle) -> tuple[float, float
     longest = (MAX_SPRAWLED_STANCE if build.sprawls else MAX_STANCE) * reach / gait.duty
     usual = STRIDE_FACTOR * gait.froude**STRIDE_POWER * build.size
     stride = style.stride * (usual if build.walks_like_a_person else min(usual, longest))
-    return stride, stride / float(np.sqrt(gait.froude * gravity_for(build.rig.leg_length) * build.hip_height))
+    return stride, stride / float(np.sqrt(gait.froude * build.rig.gravity * build.hip_height))
 
 
 def _homes(build: Build, gait: Gait | None, style: NaturalStyle) -> Floats:

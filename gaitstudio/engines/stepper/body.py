@@ -48,7 +48,7 @@ def body_curves(footprints: Sequence[Footprints], scene: StepScene, rules: Rules
         depth = scene.ground.heights(trunk) + BELLY_CLEARANCE_SHARE * geometry.hips[:, 2].min() - trunk[..., 2]
         location[:, 2] += smooth_cover(np.maximum(np.nan_to_num(depth).max(axis=1), 0), radius)
     values = np.column_stack([location, quat.to_euler_near(turn, track.heading[:, None] * UP)])
-    every = max(round(float(track.fps) * time_scale(geometry.leg_length) / KEYS_PER_SECOND), 1)
+    every = max(round(float(track.fps) * time_scale(geometry.felt_leg_length) / KEYS_PER_SECOND), 1)
     return _sparse(track.frames, values, min(every, max(round(float(track.fps) / 4), 1)))
 
 

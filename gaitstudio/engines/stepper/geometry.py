@@ -31,6 +31,7 @@ class LegGeometry:
     ankles: Floats  # (legs, 3)
     lengths: Floats  # (legs,): hip to ankle when straight; infinite for a leg that slides in its socket
     soles: tuple[SoleOutline, ...]
+    felt_leg_length: float  # the size that sets the tempo
 
     @cached_property
     def reach(self) -> Floats:

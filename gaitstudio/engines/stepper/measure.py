@@ -37,7 +37,9 @@ def measure_geometry(rig: Rig, stance: Clip) -> LegGeometry:
     lengths = np.array([limb_of(rig, posing, leg).full_reach[0] if len(leg.chain) > 1 else np.inf for leg in rig.legs])
     soles = tuple(sole_outline(foot.points[0] - homes[i], forward, rig.leg_length) for i, foot in enumerate(feet))
     body, trunk = control_location(stance, BODY_CONTROL, frames)[0], _trunk(rig, posing, hip_places)
-    return LegGeometry(rig.leg_length, forward, body, trunk, hip_places, homes, ankles, lengths, soles)
+    return LegGeometry(
+        rig.leg_length, forward, body, trunk, hip_places, homes, ankles, lengths, soles, rig.felt_leg_length
+    )
 
 
 def _trunk(rig: Rig, posing: Posing, hips: Floats) -> Floats:

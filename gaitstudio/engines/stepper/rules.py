@@ -10,7 +10,6 @@ from gaitstudio.maths.arrays import Floats, Ints, turned
 from gaitstudio.model.motion import rest_matrices
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.step_settings import GaitPreset, LegSettings, StepSettings
-from gaitstudio.rig.size import felt_leg_length
 
 # Lengths are in legs. Times are for a leg of one metre and grow with the root of its length, as a pendulum's do.
 STAND_RADIUS_LEGS = 0.06
@@ -50,12 +49,12 @@ class Rules:
 
 def time_scale(leg_length: float) -> float:
     """How many times longer a movement takes than on legs of one metre."""
-    return max(sqrt(felt_leg_length(leg_length)), MIN_TIME_SCALE)
+    return max(sqrt(leg_length), MIN_TIME_SCALE)
 
 
 def sizes_of(rig: Rig, settings: StepSettings) -> Sizes:
     """A radius left to its default makes way for the other one."""
-    leg, scale = rig.leg_length, time_scale(rig.leg_length)
+    leg, scale = rig.leg_length, time_scale(rig.felt_leg_length)
 
     def given(value: float | None, default: float) -> float:
         return default if value is None else value

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
-from math import radians
+from math import hypot, radians
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +28,7 @@ TIMED_COLUMNS = "time, x, y, z, pause, heading, pitch and roll"
 WAYPOINT_COLUMNS = "x, y, z, speed, pause, heading, arrival, corner, straight and closed"
 FLAGS = {"1": True, "0": False, "yes": True, "no": False, "true": True, "false": False, "x": True}
 FLAGS |= {"1.0": True, "0.0": False}  # as a table of floats is saved
+MAX_LEVEL_GRADE = 0.2  # over a whole route. A leaning ladder that is laid down is steeper
 ANGLES = {"pitch": "x", "roll": "y", "heading": "z"}
 MAX_TURN_DEGREES_PER_SECOND = 360.0  # degrees a second. An angle that jumps faster has wrapped round
 
@@ -70,14 +71,22 @@ def _up_axis(table: Table, stated: Floats, leg_length: float) -> str:
         raise GaitError(f"{table.file_name}: the column up names both Y and Z. Keep one of them.")
     if axes or "y" not in table.keys:
         return axes.pop() if axes else "y"
-    is_tilted = any(_optional(table, "pitch", ANGLE_UNITS)) or any(_optional(table, "roll", ANGLE_UNITS))  # for a wall
-    if is_tilted or guess_path_up(stated, "z", leg_length) == "z":
+    if _may_climb(table, stated) or guess_path_up(stated, "z", leg_length) == "z":
         return "z"
     table.warnings.append(
         f"{table.file_name} was read with Y up, since with Z up it could not be walked. "
         "If it does climb like that, add a column up that holds z."
     )
     return "y"
+
+
+def _may_climb(table: Table, stated: Floats) -> bool:
+    """A wall or a ladder: the root is tilted, or it is timed and keeps one heading, or Y up would not make it level."""
+    if any(_optional(table, "pitch", ANGLE_UNITS)) or any(_optional(table, "roll", ANGLE_UNITS)):
+        return True
+    x, y, z = np.ptp(stated, axis=0).tolist()
+    keeps_heading = len(set(_optional(table, "heading", ANGLE_UNITS)) - {None}) == 1
+    return any(key in TIMING for key in table.keys) and (keeps_heading or y > MAX_LEVEL_GRADE * hypot(x, z))
 
 
 def _names_a_path(keys: Sequence[str]) -> bool:

@@ -39,7 +39,9 @@ class FootfallChart(QWidget):
         """The first frame in view, and the pixels to a frame."""
         controller = self._controller
         first, last = controller.frame_range
-        span = max(min(SECONDS * time_scale(controller.project.rig.leg_length) * controller.fps, last - first), 1.0)
+        span = max(
+            min(SECONDS * time_scale(controller.project.rig.felt_leg_length) * controller.fps, last - first), 1.0
+        )
         start = max(min(controller.frame - span / 2, last - span), first)
         return start if self._held_start is None else self._held_start, max(self.width() - GUTTER, 1) / span
 

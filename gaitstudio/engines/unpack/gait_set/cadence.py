@@ -11,7 +11,6 @@ from gaitstudio.engines.unpack.pacing import MIN_CADENCE, cadence_on_slope, stee
 from gaitstudio.maths.arrays import TINY, Floats, length
 from gaitstudio.maths.signals import smooth_cover, smoothed
 from gaitstudio.model.walk import UnpackSettings
-from gaitstudio.rig.size import gravity_for
 
 SPEEDING_SHARE = 0.4  # of a speed-up goes into longer strides
 RUNNING_DUTY, WALKING_DUTY = 0.35, 0.55
@@ -47,6 +46,7 @@ def cadence_of(
     course: Course,
     settings: UnpackSettings,
     leg_length: float,
+    gravity: float,
     climbs: bool,
 ) -> Cadence:
     """The settings' `stride_share` is None for what people do. `sync_speed` keeps the cycles' own timing."""
@@ -62,7 +62,7 @@ def cadence_of(
         slope = steepness(np.gradient(course.route.position[:, 2]) * course.fps, speed, 2 * radius)
         cadence = cadence_on_slope(cadence, ratio, slope)
     cadence = np.maximum(cadence, MIN_CADENCE) * (
-        1 + HARD_CADENCE * np.minimum(course.acceleration / (HARD_GRAVITIES * gravity_for(leg_length)), 1)
+        1 + HARD_CADENCE * np.minimum(course.acceleration / (HARD_GRAVITIES * gravity), 1)
     )
 
     bearing = np.arctan2(course.velocity[:, 1], course.velocity[:, 0])

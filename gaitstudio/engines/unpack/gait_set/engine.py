@@ -27,7 +27,6 @@ from gaitstudio.model.columns import rotation_channels
 from gaitstudio.model.results import GaitMix, KeyedWalk, Notice, PlacedGait
 from gaitstudio.model.walk import UnpackSettings
 from gaitstudio.rig.holds import within_spans
-from gaitstudio.rig.size import gravity_for
 
 BACKWARDS_RADIANS = np.radians(120)  # a set with no cycle this far from its first plays that one in reverse
 WEIGHT_SHIFT_SHARE = 0.5  # of the way from between the feet to over the standing ones, at a standstill
@@ -51,11 +50,17 @@ class PreparedSet:
     gaits: tuple[PlacedGait, ...]
     forward: float
     hip_height: float
+    gravity: float
     takes_cycles: bool = True  # whether the user can add one
 
 
 def prepare(
-    cycles: Sequence[WalkCycle], rules: Sequence[Rule], idle: WalkCycle | None, forward: float, hip_height: float
+    cycles: Sequence[WalkCycle],
+    rules: Sequence[Rule],
+    idle: WalkCycle | None,
+    forward: float,
+    hip_height: float,
+    gravity: float,
 ) -> PreparedSet:
     """The cycles must face one way and share their soles."""
     layout, first = SetLayout.of(cycles, idle), cycles[0]
@@ -73,12 +78,12 @@ def prepare(
             cycle.clip.name, member.speed, float(quat.wrapped(np.array(member.direction - forward))), start, back
         )
         for (cycle, back), member, start in zip(
-            played, members, takeovers(members, rules, hip_height).tolist(), strict=True
+            played, members, takeovers(members, rules, hip_height, gravity).tolist(), strict=True
         )
     ]
     gaits.append(PlacedGait(idle.clip.name if idle else None))
     own = tuple(cycle for cycle, _ in played)
-    return PreparedSet(layout, own, tuple(members), tuple(rules), standing, tuple(gaits), forward, hip_height)
+    return PreparedSet(layout, own, tuple(members), tuple(rules), standing, tuple(gaits), forward, hip_height, gravity)
 
 
 def run(
@@ -123,7 +128,7 @@ def _blend(inputs: UnpackInputs, gaits: PreparedSet, forced: Sequence[Forced], s
         choice[(frames >= first) & (frames <= last)] = cycle
     starts = np.array([gait.takeover for gait in gaits.gaits[:-1]])
     weights = mix(members, gaits.rules, starts, course.velocity, course.moving, choice, course.fps)
-    cadence = cadence_of(members, weights, course, settings, leg_length, inputs.ground is not None)
+    cadence = cadence_of(members, weights, course, settings, leg_length, gaits.gravity, inputs.ground is not None)
     rhythm = rhythm_of(course, cadence, homes, leg_length)
     return Blend(gaits.layout, members, gaits.idle, course, weights, cadence, rhythm, leg_length)
 
@@ -154,7 +159,7 @@ def _trunk_curves(blend: Blend, route: RootRoute, shift: Floats) -> dict[str, Cu
 def _speed_notices(blend: Blend, gaits: PreparedSet) -> tuple[Notice, ...]:
     course = blend.course
     frames, speed = course.route.frames[course.shown], length(course.velocity[course.shown])
-    running = speed**2 > RUNNING_FROUDE * gravity_for(gaits.hip_height) * gaits.hip_height
+    running = speed**2 > RUNNING_FROUDE * gaits.gravity * gaits.hip_height
     too_fast = blend.cadence.speed[course.shown] > np.where(running, MAX_RUNNING_RATIO, MAX_SPEED_RATIO)
     or_add = ", or add a faster cycle that goes this way" if gaits.takes_cycles else ""
     notices = []

@@ -12,7 +12,6 @@ import numpy as np
 from gaitstudio.engines.unpack.gait_set.members import Member
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Bools, Floats, Ints, length, smoothstep
-from gaitstudio.rig.size import gravity_for
 
 SAME_DIRECTION_RADIANS = np.radians(25)
 FAMILY_SPEED_RATIO = 1.7  # between the fastest and the slowest of a family
@@ -29,9 +28,8 @@ class Rule(NamedTuple):
     forced_only: bool = False
 
 
-def takeovers(members: Sequence[Member], rules: Sequence[Rule], hip_height: float) -> Floats:
+def takeovers(members: Sequence[Member], rules: Sequence[Rule], hip_height: float, gravity: float) -> Floats:
     """The speed from which each cycle plays: 0 for the slowest in its direction, and infinite if it is only forced."""
-    gravity = gravity_for(hip_height)
     families, running, found = _families(members, rules), np.sqrt(RUNNING_FROUDE * gravity * hip_height), []
     for index, (member, rule) in enumerate(zip(members, rules, strict=True)):
         slower = [members[other].speed for other in np.flatnonzero(_replaced(members, families)[index]).tolist()]
