@@ -135,10 +135,9 @@ def _without_glides(transfer: Transfer, contacts: SourceContacts) -> Bools:
 
 
 def _neutral(rig: Rig, clip: Clip | None) -> Neutral:
-    frames = (
-        None if clip is None or rig.skin is not None else clip.frames[:: clip.frame_count // MAX_SAMPLED_FRAMES + 1]
-    )
-    return neutral_of(rig, None if clip is None or frames is None else solve_clip(rig, clip, frames))
+    if clip is None:
+        return neutral_of(rig, None)
+    return neutral_of(rig, solve_clip(rig, clip, clip.frames[:: clip.frame_count // MAX_SAMPLED_FRAMES + 1]))
 
 
 def _by_name(source: Rig, clip: Clip, rig: Rig) -> Clip:

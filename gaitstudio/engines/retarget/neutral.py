@@ -24,6 +24,7 @@ MIN_FOOT_LEGS = 0.06  # a shorter way from ankle to ball does not show where a f
 MIN_ELBOW_BEND_RAD = np.radians(10)  # on average, for a clip to show which way the elbow hinges
 # How far from upright the bones of someone at ease may lie: the spine's, the neck's and the head's, and all sideways.
 MAX_PITCH_RAD, MAX_NECK_RAD, MAX_HEAD_RAD, MAX_ROLL_RAD = np.radians([15, 30, 20, 8])
+MAX_NECK_TURN_RAD = np.radians(120)
 MIN_BONE_LEGS = 0.05  # a shorter bone may point anywhere
 MIN_CROWN_COSINE = 0.7  # between the neck and a head's bone that leads to the crown
 
@@ -79,7 +80,7 @@ def neutral_of(rig: Rig, motion: Motion | None) -> Neutral:
         rest = rest_motion(skeleton)
         soles = {leg.control: sole_of(rig, Clip(""), leg) for leg in rig.legs}
         floor = floor_under(rig, [(leg, rest) for leg in rig.legs]) if rig.legs else 0.0
-        pose = rest if motion is None or rig.skin is not None else _with_elbows_of(rest, motion, parts)
+        pose = rest if motion is None else _as_usually_turned(rig, rest, motion, parts)
         return Neutral(rig, pose, True, parts, soles, floor)
     pose, (soles, _, floor) = _mean_pose(rig, motion, parts), measure_soles(rig, motion)
     parts = body_parts_in_pose(rig, world_matrices(skeleton, pose)[0], rig.forward)
@@ -140,13 +141,19 @@ def mean_rotation(rotations: Floats) -> Floats:
     return np.linalg.eigh(np.einsum("f...a,f...b->...ab", rotations, rotations))[1][..., -1]
 
 
-def _with_elbows_of(rest: Motion, motion: Motion, parts: BodyParts) -> Motion:
-    """With the elbows bent as they usually are. A straight arm does not show its hinge."""
+def _as_usually_turned(rig: Rig, rest: Motion, motion: Motion, parts: BodyParts) -> Motion:
+    """The rest pose, but for joints that the clip shows better.
+
+    A bare skeleton's straight arm does not show its hinge, and no clip holds a head backwards, though a rest pose may.
+    """
+    limits = dict.fromkeys((*parts.neck, parts.head), MAX_NECK_TURN_RAD)
+    limits |= {arm.forearm: MIN_ELBOW_BEND_RAD for arm in parts.arms if rig.skin is None}
     rotation = rest.rotation.copy()
-    for elbow in (arm.forearm for arm in parts.arms if arm.forearm is not None):
-        usual = mean_rotation(motion.rotation[:, elbow])
-        if abs(usual @ rotation[0, elbow]) < np.cos(MIN_ELBOW_BEND_RAD / 2):
-            rotation[0, elbow] = usual
+    for joint, limit in limits.items():
+        if joint is not None:
+            usual = mean_rotation(motion.rotation[:, joint])
+            if abs(usual @ rotation[0, joint]) < np.cos(limit / 2):
+                rotation[0, joint] = usual
     return replace(rest, rotation=rotation)
 
 

@@ -44,8 +44,11 @@ def limb_frames(neutral: Neutral, joints: tuple[int, ...], folds_towards: Floats
     """For a limb's two long bones, rotations whose X is along the bone and whose Y is the hinge between them."""
     upper = unit(neutral.bone(joints[0], joints[1] if len(joints) > 1 else None))
     lower = unit(neutral.bone(joints[1], joints[2] if len(joints) > 2 else None)) if len(joints) > 1 else upper
-    if not upper.any():  # a limb in one piece, which nothing follows: it points away from its parent
-        upper = unit(_skin_direction(neutral, joints[0]))
+    if not upper.any():  # a limb in one piece, which nothing follows: it points to its skin, or away from its parent
+        upper = unit(_carried_by(neutral, joints[0]))
+        upper = upper if upper.any() else unit(neutral.bone(int(neutral.rig.skeleton.parents[joints[0]]), joints[0]))
+    if not lower.any() and len(joints) > 1:
+        lower = unit(_carried_by(neutral, joints[1]))
     lower = lower if lower.any() else upper
     bend = cross(upper, lower)
     usual = cross(upper, folds_towards - 0.01 * DOWN)  # an arm that points ahead folds upwards
@@ -53,14 +56,15 @@ def limb_frames(neutral: Neutral, joints: tuple[int, ...], folds_towards: Floats
     return [frame_of(upper, hinge), frame_of(lower, hinge)]
 
 
-def _skin_direction(neutral: Neutral, joint: int) -> Floats:
+def _carried_by(neutral: Neutral, joint: int) -> Floats:
+    """From a joint to the middle of its skin, or else of the joints below it. Zero if it has neither."""
     skin, skeleton = neutral.rig.skin, neutral.rig.skeleton
     if skin is not None and len(slots := np.flatnonzero(skin.slot_joints == joint)):
         mine = (np.isin(skin.slots, slots) * skin.weights).sum(axis=1) > 0.5
         if mine.any():
             middle = (skin.inverse_bind[slots[0]] @ [*skin.vertices[mine].mean(axis=0), 1])[:3]
             return quat.rotate(neutral.rotations[joint], middle)
-    return neutral.bone(int(skeleton.parents[joint]), joint)
+    return (neutral.points[[joint, *skeleton.descendants(joint)]] - neutral.points[joint]).mean(axis=0)
 
 
 def limb_alignments(transfer: Transfer, chain: str, folds_towards: Floats) -> list[Floats]:

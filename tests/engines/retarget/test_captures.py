@@ -199,3 +199,19 @@ def test_a_knees_pole_under_the_foot_is_no_part_of_the_sole():
     fleshy = [joint for joint, name in enumerate(skeleton.names) if "knee" not in name]
     toes = recognise(skeleton, skin_on(skeleton, fleshy)).legs[0].toes
     assert [skeleton.names[joint] for joint in toes] == ["ball_L"]
+
+
+def test_a_head_that_rests_backwards_looks_the_way_its_own_clips_have_it():
+    skeleton = skeleton_of([*styled("unreal"), ("nose", "head", 0, 0.1, 1.62)])
+    rig, own = acted(5, skeleton=skeleton, head=3.1 * UP)
+    project = Project(replace(rig, skin=skin_on(skeleton, range(len(skeleton))))).with_clip(own)
+    at = played(project, *acted(5))[1]
+    assert (at["nose"] - at["head"])[0, 1] == pytest.approx(-0.1, abs=0.01)
+
+
+def test_a_bent_forearm_without_a_hand_points_as_the_sources_does():
+    rows = [row for row in styled("unreal") if row[0] != "hand_{}"]
+    for name, y in (("thumb", 0.0), ("index", 0.03), ("ring", 0.06)):
+        rows += chain("lowerarm_{}", *((f"{name}{n}_{{}}", 0.47, y, 1.13 - 0.03 * n) for n in range(2)))
+    at = played(Project(recognise(skeleton_of(rows))), *acted(5))[1]
+    assert (at["index0_L"] - at["lowerarm_L"])[0] == pytest.approx([0.3, 0, 0], abs=0.03)
