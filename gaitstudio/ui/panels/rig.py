@@ -13,7 +13,7 @@ from gaitstudio.edits import rigs
 from gaitstudio.edits.cycles import with_rig
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.space import UNITS, unit_label
-from gaitstudio.jobs.opening import reimport
+from gaitstudio.jobs.correcting_units import corrected_units
 from gaitstudio.model.project import Project
 from gaitstudio.model.rig import Leg, Rig
 from gaitstudio.model.source import Source
@@ -174,13 +174,14 @@ class RigPanel(SettingsForm):
 
     def _reimport(self, project: Project, unit: float, up: str) -> Project:
         question = (
-            "The file is read again. Walks, key edits and corrections to the rig are dropped; paths and terrain stay."
+            "The file is read again. Walks, key edits and corrections to the rig are dropped. "
+            "Your paths, terrain and added clips stay."
         )
         has_work = self.controller.history.position or project.walks
         if has_work and not dialogs.confirm(self, "Change Unit or Up Axis", question, "Read Again"):
             return project
         opened = run_with_progress(
-            self, f"Reading {self._source.file_name} again", lambda _: reimport(project, unit, up)
+            self, f"Reading {self._source.file_name} again", lambda cancel: corrected_units(project, unit, up, cancel)
         )
         if opened.warnings:
             self.controller.message.emit(" ".join(opened.warnings))
