@@ -20,6 +20,7 @@ MIN_CONTACT_SECONDS = 0.05  # seconds; a sprinter's lasts 0.08
 SPEED_SECONDS = 1 / 30  # speeds are taken over this time at any frame rate, so that noise weighs the same
 MAX_SPEED_RATIO = 4.0  # a frame's speed is at most this many times that on its slower side
 BACKWARDS_COSINE = -0.7  # the cosine between a foot's way and the body's
+PASSING_SHARE = 0.15  # of the belt's speed
 PACE_SECONDS = 0.5  # the body's speed is taken over about one step
 SAME_POSE_LEGS = 0.02
 MAX_FRAME_MOVE_LEGS = 0.3  # that feet may move in a frame; more is a cut
@@ -74,6 +75,7 @@ def detect(
         np.concatenate([low_points(points[part], body[part], leg_length) for part in blocks(len(body), fps)])
         for points in feet
     ]
+    passing = [_passing(points, velocities, fps) for points in feet]
     feet = [points - shift[:, None] for points in feet]
     heading = _body_velocity(body - shift, fps)
     pace = length(heading)
@@ -89,7 +91,10 @@ def detect(
     limits = [_limits_for(speed, low, limit, sliding) for speed, low in zip(speeds, lows, strict=True)]
     skids = [_skidding(points, low, heading, still_speed) for points, low in zip(feet, lows, strict=True)]
     slow = [_slow(*each, fps) for each in zip(speeds, limits, skids, strict=True)]
-    trimmed = [_until_lifted(mask, points, lift_height, fps) for mask, points in zip(slow, feet, strict=True)]
+    trimmed = [
+        _until_lifted(mask & ~ahead, points, lift_height, fps)
+        for mask, ahead, points in zip(slow, passing, feet, strict=True)
+    ]
     planted = without_airborne(np.stack(trimmed, axis=1), feet, fps, leg_length)
 
     columns: list[tuple[Floats | Bools, ...]] = []
@@ -168,6 +173,12 @@ def _skidding(points: Floats, low: Bools, heading: Floats, still_speed: float) -
     """On the floor and going backwards over it. That is a keyed foot outrunning the ground: no step begins so."""
     backwards = dot(unit(np.gradient(points, axis=0)), unit(heading)[:, None]) < BACKWARDS_COSINE
     return (low & backwards).any(axis=1) & (length(heading) > still_speed)
+
+
+def _passing(points: Floats, belt: Floats, fps: float) -> Bools:
+    """Where the whole foot goes against the belt. That is a swing, however slow and low."""
+    against = -dot(np.gradient(points, axis=0) * fps, belt[:, None])
+    return (against > PASSING_SHARE * dot(belt, belt)[:, None]).all(axis=1)
 
 
 def _slow(speed: Floats, limits: Floats, skidding: Bools, fps: float) -> Bools:

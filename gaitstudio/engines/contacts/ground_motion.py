@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from gaitstudio.maths.arrays import UP, Bools, Floats, interpolate_columns, length
-from gaitstudio.rig.ground_velocity import carried, ground_velocity
+from gaitstudio.rig.ground_velocity import carried, ground_velocity, speed_shares
 
 LOW_LEGS = 0.03  # above a point's floor. Less misses a foot that sinks in; more takes in the swing
 FLOOR_SHARE = 0.04  # of the frames lie below the floor, so that one stray frame does not set it
@@ -17,6 +17,8 @@ MIN_STAIRS_SINE = 0.25  # the sine of the gentlest stairs
 MIN_STAIRS_SHARE = 0.4  # a climber's foot is down for 0.6 of it, and rolls for some of that
 MIN_BELT_SHARE = 0.15  # the least share of the low samples that move with it; a toe is low in its swing too
 MIN_INCLINE = 0.07  # rise over run; a flatter belt is the roll of the foot
+MIN_STRIDE_LEGS = 0.2  # that every foot covers, in a walk whose feet drag
+MIN_ONE_WAY_SHARE = 0.7  # of its level movement goes with the belt, and some foot does for this share of the time
 
 
 def low_points(points: Floats, body: Floats, leg_length: float) -> Bools:
@@ -72,9 +74,21 @@ def _steady_velocity(points: Floats, body: Floats, fps: float, leg_length: float
     # Feet that drag through their swing, as a spider's do, are seldom on the belt when low; but one of them mostly is.
     is_belt = moving > standing if alike[on_floor].mean() >= MIN_BELT_SHARE else moving > max(0.5, 2 * standing)
     if speed < max(MIN_SPEED_LEGS * leg_length, travel) or not is_belt:
-        return np.zeros(3)
+        return _belt_under_dragging_feet(points, velocities, travel, leg_length)
     ground = ground_velocity(carried(velocities[on_floor]))[0] * [1, 1, 0]
     # On an incline every planted foot sinks at one rate. On the level some sink and some rise as they roll.
     sink = np.median(velocities[alike, 2])
     scatter = np.median(np.abs(velocities[alike, 2] - sink))
     return ground + UP * sink if abs(sink) > max(MIN_INCLINE * speed, 2 * scatter) else ground
+
+
+def _belt_under_dragging_feet(points: Floats, velocities: Floats, travel: float, leg_length: float) -> Floats:
+    """Zero, unless the feet keep level going one way only. Where swings go through the floor, lowest is not planted."""
+    speeds = length(velocities[..., :2])
+    level = (np.abs(velocities[..., 2]) < MIN_INCLINE * speeds) & (speeds > MIN_SPEED_LEGS * leg_length)
+    if not level.any() or length(np.ptp(points[..., :2], axis=0)).min() < MIN_STRIDE_LEGS * leg_length:
+        return np.zeros(3)
+    ground = ground_velocity(carried(velocities[level]))[0] * [1, 1, 0]
+    going = level & (speed_shares(velocities, ground) > 0)
+    one_way = min(going.sum() / level.sum(), going.any(axis=1).mean()) > MIN_ONE_WAY_SHARE
+    return ground if one_way and travel < SAME_SPEED_SHARE * length(ground) else np.zeros(3)
