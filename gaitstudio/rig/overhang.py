@@ -7,7 +7,7 @@ from gaitstudio.model.clip import Sole
 from gaitstudio.rig.controls import FootPose
 from gaitstudio.rig.ground import Ground
 
-MAX_GAP_LEGS = 0.008  # by which rolling may lift a held sole off the ground
+MAX_GAP_LEGS = 0.004  # by which rolling may lift a held sole off the ground
 MIN_DROP_LEGS = 0.07  # below the slope under the foot. Less is a bump
 NEAR_DROP_SOLES = 0.5  # of a sole's length: a heel or a tip that is nearer to a drop is not trusted with the weight
 MIN_NEAR_DROP_LEGS = 0.12  # for a hoof or a paw

@@ -190,8 +190,9 @@ def _levelled(rig: Rig, posing: Posing, sole: Sole, flat: int) -> Sole:
 def _flattest(posing: Posing, leg: Leg, height: Floats, rig: Rig) -> int:
     """Of the frames on which the foot is as good as lowest, the one with the most usual rotation."""
     low = np.flatnonzero(height <= height.min() + SAME_HEIGHT_LEGS * rig.leg_length)
+    low = low[height[low].argsort()]  # of two that are as usual, the lower
     rotations = posing.world(leg.foot).rotation[low]
-    return int(low[np.abs(rotations @ quat.mean(rotations)).argmax()])
+    return int(low[np.abs(rotations @ quat.mean(rotations)).round(9).argmax()])
 
 
 def sole_of(rig: Rig, clip: Clip, leg: Leg) -> Sole:

@@ -30,5 +30,5 @@ def test_a_foot_far_from_the_edge_rolls_in_full():
 
 
 def test_a_heel_over_the_edge_lands_nearly_flat_and_the_toe_still_pushes_off():
-    # Pitched by 0.08, the middle of the sole is 8 mm up.
-    assert rolled_on_a_ledge(-0.05) == pytest.approx([-0.08, -0.08, 0, 0.2, 0.4])
+    # Pitched by 0.04, the middle of the sole is 4 mm up.
+    assert rolled_on_a_ledge(-0.05) == pytest.approx([-0.04, -0.04, 0, 0.2, 0.4])

@@ -154,3 +154,16 @@ def test_the_ground_under_a_keyed_cycle_moves_alike_at_any_rate(shared_data, fil
     settings = [ContactSettings(rate=rate) for rate in (24, 60)]
     found = [analyse(project.rig, project.clip(name), each).detection.ground_velocity[1] for each in settings]
     assert found[1] > 0.5 and found[0] == pytest.approx(found[1], rel=0.1)
+
+
+def test_feet_that_drag_through_the_floor_are_down_while_they_go_back():
+    """On the spot, at a slow pace that rises and falls. The fore feet swing lower than they stand."""
+    phases = np.arange(73)[:, None] / 72 * 2 * np.pi + np.pi * np.array([0, 1, 0.5, 1.5])
+    forward, swinging = 0.25 * np.cos(phases), np.sin(phases) < 0
+    heights = np.where(swinging, [-0.045, -0.045, 0.06, 0.06] * np.sin(phases) ** 2, 0.0)
+    feet = [
+        np.column_stack([forward[:, foot], np.full(73, 0.2 * foot), heights[:, foot]])[:, None] for foot in range(4)
+    ]
+    found = detect(feet, 24, 1.0, loop=True, body=np.tile([0.0, 0.1, 0.9], (73, 1)))
+    assert found.ground_velocity[0] < -0.2
+    assert (found.planted != ~swinging).mean() < 0.12
