@@ -48,7 +48,7 @@ def front_page(window: MainWindow) -> Shots:
     controller.set_frame(0)
     put_away_invitation(window)
     view.state.set(display=replace(view.state.display, controls=False))
-    view.navigator.frame_character(view.scene())
+    view.navigator.frame_character(view.moment())
     camera = view.navigator.camera
     lower = camera.target - 0.2 * UP
     view.navigator.camera = replace(camera.zoomed(1.18), target=lower, yaw=radians(-131), pitch=radians(17))
@@ -75,7 +75,7 @@ def unpack(window: MainWindow) -> Shots:
     controller.run("terrain.stairs")
     put_away_invitation(window)
     controller.set_frame(105)
-    view.navigator.frame_character(view.scene())
+    view.navigator.frame_character(view.moment())
     view.navigator.camera = replace(view.navigator.camera.zoomed(1.15), yaw=radians(155), pitch=radians(14))
     yield "unpack-stairs", [view]
     controller.run("walk.bake")

@@ -84,7 +84,7 @@ def test_a_shot(window_for, qtbot, tmp_path):
     view = window.viewport
     controller.run("view.frame_path")
     point = project.path(controller.walk.path).points[1].position
-    x, y = np.ravel((view.picture() and view.scene().camera).project(np.array(point)))[:2]
+    x, y = np.ravel((view.picture() and view.moment().camera).project(np.array(point)))[:2]
     drag(view, QPoint(round(x), round(y)), (25, 8))
     moved = settle(window)
     assert controller.project.path(controller.walk.path).points[1].position != point

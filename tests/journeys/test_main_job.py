@@ -36,7 +36,7 @@ def brightness_at_joint(window, name):
     skeleton, pose = controller.project.rig.skeleton, controller.preview.motion.at(np.array([controller.frame]))
     picture = pixels(window.viewport)
     place = world_positions(skeleton, pose, [skeleton.index(name)])[0]
-    x, y = np.ravel(window.viewport.scene().camera.project(place))[:2] * window.devicePixelRatioF()
+    x, y = np.ravel(window.viewport.moment().camera.project(place))[:2] * window.devicePixelRatioF()
     return picture[round(y), round(x)].mean(), np.median(picture)
 
 

@@ -11,7 +11,7 @@ from gaitstudio.model.terrain import Terrain
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.ui.viewport.camera import Camera
 from gaitstudio.ui.viewport.capture import OffscreenRenderer, compose
-from gaitstudio.ui.viewport.scene import Display, Scene, Stage
+from gaitstudio.ui.viewport.moment import Display, Moment, Stage
 from gaitstudio.ui.viewport.views import character_points, seen_from
 from gaitstudio.ui.viewport.walk_overlay import WalkOverlay
 
@@ -26,16 +26,16 @@ def render_frames(
 ) -> list[QImage]:
     """The character on each frame, numbered, at one scale and from one of `views.VIEWS`."""
     stage, blank = Stage(preview, terrain), Camera(width=size[0], height=size[1])
-    scenes = [Scene(stage, frame, blank, display or Display()) for frame in frames]
-    cameras = [seen_from(scene, view).framing(character_points(scene)) for scene in scenes]
+    scenes = [Moment(stage, frame, blank, display or Display()) for frame in frames]
+    cameras = [seen_from(moment, view).framing(character_points(moment)) for moment in scenes]
     distance = max(camera.distance for camera in cameras)
     offset = np.mean([camera.target - stage.focus(frame) for camera, frame in zip(cameras, frames, strict=True)], 0)
     pictures = []
-    for scene, camera in zip(scenes, cameras, strict=True):
-        target = np.append(camera.target[:2], stage.focus(scene.frame)[2] + offset[2])
+    for moment, camera in zip(scenes, cameras, strict=True):
+        target = np.append(camera.target[:2], stage.focus(moment.frame)[2] + offset[2])
         steady = replace(camera, distance=distance, target=target)
-        pictures.append(compose(replace(scene, camera=steady), [WalkOverlay()]))
-        pictures[-1].sketch.label(steady.unproject(np.array([22.0, 14.0])), f"{scene.frame:g}", offset=(0, 0))
+        pictures.append(compose(replace(moment, camera=steady), [WalkOverlay()]))
+        pictures[-1].sketch.label(steady.unproject(np.array([22.0, 14.0])), f"{moment.frame:g}", offset=(0, 0))
     return list(OffscreenRenderer().render(pictures, QSize(*size)))
 
 

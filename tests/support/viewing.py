@@ -9,7 +9,7 @@ from tests.support.real_input import LEFT, NO_MODIFIER
 
 
 def pixel_of(view, point):
-    x, y = view.scene().camera.project(np.asarray(point, dtype=float))
+    x, y = view.moment().camera.project(np.asarray(point, dtype=float))
     return QPoint(round(x), round(y))
 
 
@@ -46,4 +46,4 @@ def differs(before, after):
 
 
 def joint_place(view, joint):
-    return view.scene().world[joint, :3, 3]
+    return view.moment().world[joint, :3, 3]

@@ -41,8 +41,8 @@ def click_joint(side, name):
     side.controller.wait()
     QApplication.processEvents()
     side.viewport.picture()
-    scene = side.viewport.scene()
-    x, y = np.ravel(scene.camera.project(scene.world[scene.rig.skeleton.index(name), :3, 3]))[:2]
+    moment = side.viewport.moment()
+    x, y = np.ravel(moment.camera.project(moment.world[moment.rig.skeleton.index(name), :3, 3]))[:2]
     click(side.viewport, QPoint(round(x), round(y)))
 
 

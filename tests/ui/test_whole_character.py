@@ -25,7 +25,7 @@ RED, GREEN, BLUE, HOLE = (-0.3, -0.4, 1.55), (0.3, -0.4, 1.55), (-0.3, -0.4, 1.0
 def colour_at(window, place):
     settle(window)
     picture = pixels(window.viewport)
-    x, y = np.ravel(window.viewport.scene().camera.project(np.array(place)))[:2] * window.devicePixelRatioF()
+    x, y = np.ravel(window.viewport.moment().camera.project(np.array(place)))[:2] * window.devicePixelRatioF()
     return picture[round(y), round(x)].astype(int)
 
 

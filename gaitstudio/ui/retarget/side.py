@@ -11,9 +11,9 @@ from gaitstudio.model.project import Project
 from gaitstudio.model.rig import Rig
 from gaitstudio.ui import theme
 from gaitstudio.ui.driver import Driver
+from gaitstudio.ui.viewport.moment import Moment
 from gaitstudio.ui.viewport.overlay import Handle, Overlay
 from gaitstudio.ui.viewport.pointer import Pointer
-from gaitstudio.ui.viewport.scene import Scene
 from gaitstudio.ui.viewport.sketch import Rgba, Sketch, rgba
 from gaitstudio.ui.viewport.view import Viewport
 from gaitstudio.ui.widgets.dialogs import plain_label
@@ -28,26 +28,26 @@ class ChainPicker(Overlay):
         self._clicked = clicked
         self.chain: tuple[str, ...] | None = None
 
-    def _joints(self, scene: Scene) -> list[int]:
-        indices = scene.rig.skeleton.indices
+    def _joints(self, moment: Moment) -> list[int]:
+        indices = moment.rig.skeleton.indices
         return [indices[name] for name in self.chain or () if name in indices]
 
-    def draw(self, sketch: Sketch, scene: Scene) -> None:
-        if self.chain is None or not len(scene.rig.skeleton):
+    def draw(self, sketch: Sketch, moment: Moment) -> None:
+        if self.chain is None or not len(moment.rig.skeleton):
             return
-        places, names = scene.world[:, :3, 3], scene.rig.skeleton.names
+        places, names = moment.world[:, :3, 3], moment.rig.skeleton.names
         sketch.markers(places, rgba(theme.TEXT), 6)
-        if joints := self._joints(scene):
+        if joints := self._joints(moment):
             sketch.markers(places[joints], rgba(theme.SELECTED), 11)
-        if isinstance(scene.hover, tuple) and scene.hover[0] == "joint":
-            sketch.label(places[scene.hover[1]], names[scene.hover[1]])
+        if isinstance(moment.hover, tuple) and moment.hover[0] == "joint":
+            sketch.label(places[moment.hover[1]], names[moment.hover[1]])
 
-    def joint_tints(self, scene: Scene) -> Mapping[int, Rgba]:
-        return dict.fromkeys(self._joints(scene), rgba(theme.SELECTED, 0.6))
+    def joint_tints(self, moment: Moment) -> Mapping[int, Rgba]:
+        return dict.fromkeys(self._joints(moment), rgba(theme.SELECTED, 0.6))
 
     def pick(self, pointer: Pointer) -> Handle | None:
-        names = pointer.scene.rig.skeleton.names
-        if self.chain is None or not names or not (hit := pointer.nearest_point(pointer.scene.world[:, :3, 3])):
+        names = pointer.moment.rig.skeleton.names
+        if self.chain is None or not names or not (hit := pointer.nearest_point(pointer.moment.world[:, :3, 3])):
             return None
         return Handle(("joint", hit[0]), hit[1], "", click=lambda _: self._clicked(names[hit[0]]))
 

@@ -12,9 +12,9 @@ from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import UP, Floats, interpolate_rows, length
 from gaitstudio.model.step_settings import LegSettings, LegState, Stepping
 from gaitstudio.ui.stepping.shown import STAND_COLOUR, STATE_COLOURS, STEP_COLOUR, shown_stepping, state_title
+from gaitstudio.ui.viewport.moment import Moment
 from gaitstudio.ui.viewport.overlay import Drag, EditDrag, Handle, Overlay, Rank
 from gaitstudio.ui.viewport.pointer import Pointer
-from gaitstudio.ui.viewport.scene import Scene
 from gaitstudio.ui.viewport.sketch import Rgba, Shape, Sketch, circle_points, rgba, segments_of
 
 RADII = ("stand_radius", "step_radius")
@@ -28,60 +28,60 @@ class StepCircles(Overlay):
         self._controller = controller
         self.shown = True
 
-    def draw(self, sketch: Sketch, scene: Scene) -> None:
-        if (stepping := self._stepping(scene)) is None:
+    def draw(self, sketch: Sketch, moment: Moment) -> None:
+        if (stepping := self._stepping(moment)) is None:
             return
-        homes = _on_ground(scene, _homes(scene, stepping))
-        for field, colour, rings in zip(RADII, (STAND_COLOUR, STEP_COLOUR), _rings(scene, stepping), strict=True):
+        homes = _on_ground(moment, _homes(moment, stepping))
+        for field, colour, rings in zip(RADII, (STAND_COLOUR, STEP_COLOUR), _rings(moment, stepping), strict=True):
             sketch.polyline(rings, rgba(colour, 0.9 if field == RADII[0] else 0.6), 1.4)
             for leg, ring in enumerate(rings):
-                if scene.hover == (field, leg):
+                if moment.hover == (field, leg):
                     sketch.polyline(ring, colour, 3.0, on_top=True)
-        for leg, (home, state) in enumerate(zip(homes, stepping.states[scene.index], strict=True)):
-            hovered = scene.hover == ("home", leg)
+        for leg, (home, state) in enumerate(zip(homes, stepping.states[moment.index], strict=True)):
+            hovered = moment.hover == ("home", leg)
             sketch.markers(
                 home, "#ffffff" if hovered else STATE_COLOURS[state], 13.0 if hovered else 9.0, Shape.DIAMOND
             )
             if hovered:
                 sketch.label(
-                    home, f"{scene.rig.legs[leg].name}: group {stepping.groups[leg] + 1}, {state_title(state).lower()}"
+                    home, f"{moment.rig.legs[leg].name}: group {stepping.groups[leg] + 1}, {state_title(state).lower()}"
                 )
 
-    def joint_tints(self, scene: Scene) -> Mapping[int, Rgba]:
-        if (stepping := self._stepping(scene)) is None:
+    def joint_tints(self, moment: Moment) -> Mapping[int, Rgba]:
+        if (stepping := self._stepping(moment)) is None:
             return {}
         return {
             joint: rgba(STATE_COLOURS[state], TINTS[state])
-            for leg, state in zip(scene.rig.legs, stepping.states[scene.index], strict=True)
+            for leg, state in zip(moment.rig.legs, stepping.states[moment.index], strict=True)
             for joint in (*leg.chain, leg.foot, *leg.toes)
             if TINTS[state]
         }
 
     def pick(self, pointer: Pointer) -> Handle | None:
-        scene = pointer.scene
-        if (stepping := self._stepping(scene)) is None or is_driving(self._controller):
+        moment = pointer.moment
+        if (stepping := self._stepping(moment)) is None or is_driving(self._controller):
             return None
-        if hit := pointer.nearest_point(_on_ground(scene, _homes(scene, stepping))):
-            hint = f"Drag: move the home of leg {scene.rig.legs[hit[0]].name}"
+        if hit := pointer.nearest_point(_on_ground(moment, _homes(moment, stepping))):
+            hint = f"Drag: move the home of leg {moment.rig.legs[hit[0]].name}"
             return Handle(("home", hit[0]), hit[1], hint, partial(self._drag_home, stepping, hit[0]))
-        rings = _rings(scene, stepping)
+        rings = _rings(moment, stepping)
         if hit := pointer.nearest_segment(segments_of(rings)):
             kind, leg = divmod(hit[0] // (rings.shape[2] - 1), rings.shape[1])
             hint = f"Drag: {RADII[kind].replace('_', ' ')} of every leg    Shift+drag: of this leg alone"
             return Handle((RADII[kind], leg), hit[1], hint, partial(self._drag_radius, stepping, kind, leg), Rank.LINE)
         return None
 
-    def _stepping(self, scene: Scene) -> Stepping | None:
-        return shown_stepping(self._controller) if self.shown and scene.preview is self._controller.preview else None
+    def _stepping(self, moment: Moment) -> Stepping | None:
+        return shown_stepping(self._controller) if self.shown and moment.preview is self._controller.preview else None
 
     def _grab(self, stepping: Stepping, leg: int, press: Pointer) -> tuple[Floats, Floats, Floats | None]:
         """The home, the root's rotation, and where the press was in the plane of both. They stay for the drag."""
         self._controller.pause()
-        home, rotation = _on_ground(press.scene, _homes(press.scene, stepping)[leg]), _rotation(press.scene)
+        home, rotation = _on_ground(press.moment, _homes(press.moment, stepping)[leg]), _rotation(press.moment)
         return home, rotation, press.on_plane(home, quat.rotate(rotation, UP))
 
     def _drag_home(self, stepping: Stepping, leg: int, press: Pointer) -> Drag | None:
-        walk, name = self._controller.walk, press.scene.rig.legs[leg].name
+        walk, name = self._controller.walk, press.moment.rig.legs[leg].name
         home, rotation, start = self._grab(stepping, leg, press)
         if walk is None or start is None:
             return None
@@ -96,7 +96,7 @@ class StepCircles(Overlay):
         return EditDrag(self._controller, "Move home", edit_at)
 
     def _drag_radius(self, stepping: Stepping, kind: int, leg: int, press: Pointer) -> Drag | None:
-        walk, rig, field = self._controller.walk, press.scene.rig, RADII[kind]
+        walk, rig, field = self._controller.walk, press.moment.rig, RADII[kind]
         home, rotation, start = self._grab(stepping, leg, press)
         if walk is None or start is None:
             return None
@@ -114,24 +114,24 @@ class StepCircles(Overlay):
         return EditDrag(self._controller, f"Set {field.replace('_', ' ')}", edit_at)
 
 
-def _homes(scene: Scene, stepping: Stepping) -> Floats:
-    return interpolate_rows(stepping.homes, scene.stage.row_at(scene.frame))
+def _homes(moment: Moment, stepping: Stepping) -> Floats:
+    return interpolate_rows(stepping.homes, moment.stage.row_at(moment.frame))
 
 
-def _rotation(scene: Scene) -> Floats:
+def _rotation(moment: Moment) -> Floats:
     """The root's, which a terrain does not tilt."""
-    assert scene.preview is not None and scene.preview.track is not None
-    track = scene.preview.track
-    turn = quat.from_yaw(track.heading[scene.index])
-    return turn if scene.ground is not None else quat.multiply(turn, track.tilt[scene.index])
+    assert moment.preview is not None and moment.preview.track is not None
+    track = moment.preview.track
+    turn = quat.from_yaw(track.heading[moment.index])
+    return turn if moment.ground is not None else quat.multiply(turn, track.tilt[moment.index])
 
 
-def _on_ground(scene: Scene, points: Floats) -> Floats:
-    return scene.draped(points) + quat.rotate(_rotation(scene), UP) * LIFT_SHARE * scene.size
+def _on_ground(moment: Moment, points: Floats) -> Floats:
+    return moment.draped(points) + quat.rotate(_rotation(moment), UP) * LIFT_SHARE * moment.size
 
 
-def _rings(scene: Scene, stepping: Stepping) -> Floats:
+def _rings(moment: Moment, stepping: Stepping) -> Floats:
     """(2, legs, points, 3): the stand circles, then the step circles."""
-    circle = quat.rotate(_rotation(scene), circle_points(np.zeros(3), 1.0))
+    circle = quat.rotate(_rotation(moment), circle_points(np.zeros(3), 1.0))
     radii = np.array([stepping.stand_radii, stepping.step_radii])
-    return _on_ground(scene, _homes(scene, stepping)[:, None] + radii[..., None, None] * circle)
+    return _on_ground(moment, _homes(moment, stepping)[:, None] + radii[..., None, None] * circle)

@@ -7,9 +7,9 @@ from PySide6.QtGui import QKeyEvent
 
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.driving import Drive, Steering
+from gaitstudio.ui.viewport.moment import Moment
 from gaitstudio.ui.viewport.overlay import Handle, Overlay, Rank
 from gaitstudio.ui.viewport.pointer import Pointer
-from gaitstudio.ui.viewport.scene import Scene
 from gaitstudio.ui.viewport.sketch import Sketch
 from gaitstudio.ui.viewport.view import Viewport
 
@@ -49,9 +49,9 @@ class KeyboardDrive(Overlay):
         navigator = self._view.navigator
         camera = navigator.camera
         self._controller.wait()
-        self._view.scene()
+        self._view.moment()
         navigator.camera, navigator.following = camera, False
-        navigator.toggle_follow(self._view.scene())
+        navigator.toggle_follow(self._view.moment())
 
     def key(self, event: QKeyEvent) -> bool:
         if self._drive is None or not self.running:
@@ -73,10 +73,10 @@ class KeyboardDrive(Overlay):
         """Hides every other handle, since starting another drag would end the drive."""
         return Handle("drive", -1.0, HINT, rank=Rank.POINT) if self.running else None
 
-    def draw(self, sketch: Sketch, scene: Scene) -> None:
+    def draw(self, sketch: Sketch, moment: Moment) -> None:
         if self._drive and self.running:
-            top = scene.hull.mean(axis=0)
-            top[2] = scene.hull[:, 2].max()
+            top = moment.hull.mean(axis=0)
+            top[2] = moment.hull[:, 2].max()
             moved = self._down or self._drive.seconds > 4
             sketch.label(top, f"Recording {self._drive.seconds:.1f} s" if moved else "Steer with W A S D", "#ff8a80")
 

@@ -10,13 +10,13 @@ from gaitstudio.controller.posing import Poser
 from gaitstudio.edits import paths
 from gaitstudio.errors import GaitError
 from gaitstudio.ui.viewport.footprint_tool import FootprintTool
+from gaitstudio.ui.viewport.moment import Moment
 from gaitstudio.ui.viewport.mouse import Mouse
 from gaitstudio.ui.viewport.navigator import Navigator
 from gaitstudio.ui.viewport.overlay import Transformable
 from gaitstudio.ui.viewport.path_drawing import PathDrawing
 from gaitstudio.ui.viewport.path_tool import PathTool
 from gaitstudio.ui.viewport.pointer import Pointer
-from gaitstudio.ui.viewport.scene import Scene
 from gaitstudio.ui.viewport.state import POINTS, TARGETS, Tool, ViewState
 from gaitstudio.ui.viewport.terrain_tool import TerrainTool
 from gaitstudio.ui.viewport.transform import TransformDrag
@@ -50,7 +50,7 @@ def _action(action_id: str, title: str, run: Callable[[], object], menu: str, se
     return Action(action_id, title, run, menu, section, Scope.VIEWPORT, **more)
 
 
-def camera_actions(state: ViewState, navigator: Navigator, scene: Callable[[], Scene]) -> list[Action]:
+def camera_actions(state: ViewState, navigator: Navigator, moment: Callable[[], Moment]) -> list[Action]:
     def camera(name: str, title: str, move: Callable[[], object], menu: str = "View", **more: Any) -> Action:
         def run() -> None:
             move()
@@ -59,13 +59,13 @@ def camera_actions(state: ViewState, navigator: Navigator, scene: Callable[[], S
         return _action(f"view.{name}", title, run, menu, "camera", **more)
 
     def look(view: str) -> None:
-        navigator.look(scene(), view)
+        navigator.look(moment(), view)
 
     return [
         camera(
             "frame_character",
             "Frame Character",
-            lambda: navigator.frame_character(scene()),
+            lambda: navigator.frame_character(moment()),
             keys=("F", "."),
             maya_keys=("F",),
             icon="frame_character",
@@ -73,7 +73,7 @@ def camera_actions(state: ViewState, navigator: Navigator, scene: Callable[[], S
         camera(
             "frame_path",
             "Frame Whole Path",
-            lambda: navigator.frame_route(scene()),
+            lambda: navigator.frame_route(moment()),
             keys=("Home",),
             maya_keys=("A",),
             icon="frame_all",
@@ -81,7 +81,7 @@ def camera_actions(state: ViewState, navigator: Navigator, scene: Callable[[], S
         camera(
             "follow",
             "Follow Character",
-            lambda: navigator.toggle_follow(scene()),
+            lambda: navigator.toggle_follow(moment()),
             keys=("Shift+F",),
             icon="follow",
             checked=lambda: navigator.following,
@@ -128,11 +128,11 @@ def tool_actions(
     mouse: Mouse,
     poser: Poser,
     terrain_tool: TerrainTool,
-    subject_in: Callable[[Scene], Transformable | None],
-    scene: Callable[[], Scene],
+    subject_in: Callable[[Moment], Transformable | None],
+    moment: Callable[[], Moment],
 ) -> list[Action]:
     def begin(tool: Tool, pointer: Pointer) -> TransformDrag:
-        subject = subject_in(pointer.scene)
+        subject = subject_in(pointer.moment)
         if subject is None:
             refusal = poser.refusal if state.active == TARGETS else None
             raise GaitError(refusal or "Select a joint, a control, a path point, a footprint or the terrain first.")
@@ -144,7 +144,7 @@ def tool_actions(
         return state.tool == tool
 
     def select_terrain() -> None:
-        terrain_tool.select(scene(), scene().camera.target)
+        terrain_tool.select(moment(), moment().camera.target)
 
     actions = [
         _action("view.select_none", "Select Nothing", state.select, "View/Transform", "tools", keys=("Alt+A",)),
@@ -154,7 +154,7 @@ def tool_actions(
             select_terrain,
             "Walk/Terrain",
             "place",
-            enabled=lambda: scene().stage.terrain is not None,
+            enabled=lambda: moment().stage.terrain is not None,
         ),
     ]
     for tool, (blender, maya) in _TOOL_KEYS.items():

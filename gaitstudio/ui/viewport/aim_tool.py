@@ -12,9 +12,9 @@ from gaitstudio.model.layers import LayerKind
 from gaitstudio.pipeline.layers import layer_span
 from gaitstudio.rig.recognition.body import body_parts
 from gaitstudio.ui.viewport import colours
+from gaitstudio.ui.viewport.moment import Moment
 from gaitstudio.ui.viewport.overlay import Change, Drag, Handle, Overlay, Transformable, as_point
 from gaitstudio.ui.viewport.pointer import Pointer
-from gaitstudio.ui.viewport.scene import Scene
 from gaitstudio.ui.viewport.sketch import Shape, Sketch, rgba
 from gaitstudio.ui.viewport.state import Tool, ViewState
 from gaitstudio.ui.viewport.transform import TransformDrag
@@ -43,13 +43,13 @@ class AimTool(Overlay):
     def __init__(self, controller: Controller, state: ViewState) -> None:
         self._controller, self._state = controller, state
 
-    def draw(self, sketch: Sketch, scene: Scene) -> None:
-        for aim in self._aims(scene):
+    def draw(self, sketch: Sketch, moment: Moment) -> None:
+        for aim in self._aims(moment):
             colour = (
                 colours.SELECTED
                 if self._state.active == aim.id
                 else colours.HOVER
-                if scene.hover == aim.id
+                if moment.hover == aim.id
                 else colours.CONTROL
             )
             sketch.markers(aim.place, colour, 14, Shape.RING)
@@ -58,7 +58,7 @@ class AimTool(Overlay):
                 sketch.polyline([aim.origin, aim.place], rgba(colour, 0.45), 1.0)
 
     def pick(self, pointer: Pointer) -> Handle | None:
-        aims = list(self._aims(pointer.scene))
+        aims = list(self._aims(pointer.moment))
         if not (hit := pointer.nearest_point([aim.place for aim in aims])):
             return None
         aim = aims[hit[0]]
@@ -71,29 +71,29 @@ class AimTool(Overlay):
 
         return Handle(aim.id, hit[1], "Drag: move the point", grab)
 
-    def subject(self, scene: Scene) -> Transformable | None:
-        return next((_Point(self._controller, aim) for aim in self._aims(scene) if aim.id == self._state.active), None)
+    def subject(self, moment: Moment) -> Transformable | None:
+        return next((_Point(self._controller, aim) for aim in self._aims(moment) if aim.id == self._state.active), None)
 
-    def _aims(self, scene: Scene) -> Iterator[_Aim]:
-        project, walk, preview = self._controller.project, self._controller.walk, scene.preview
+    def _aims(self, moment: Moment) -> Iterator[_Aim]:
+        project, walk, preview = self._controller.project, self._controller.walk, moment.preview
         if walk is None:
             return
-        for layer in walk.layers if scene.display.controls else ():
+        for layer in walk.layers if moment.display.controls else ():
             if layer.kind == LayerKind.LOOK_AT:
 
                 def look_at(place: Floats, name: str = layer.name) -> Edit:
                     return lambda project: layers.set_layer(project, walk.name, name, target=as_point(place))
 
                 first, last = layer_span(project, layer, preview.path) if preview and preview.path else (1, 0)
-                head = body_parts(scene.rig).head if first <= scene.frame <= last and not layer.muted else None
-                eyes = None if head is None else scene.world[head, :3, 3]
+                head = body_parts(moment.rig).head if first <= moment.frame <= last and not layer.muted else None
+                eyes = None if head is None else moment.world[head, :3, 3]
                 yield _Aim(("look", layer.name), layer.name, np.array(layer.target), eyes, look_at)
         path = project.paths.get(walk.path)
-        for index, point in enumerate(path.points if path and path.clip is None and scene.display.path else ()):
+        for index, point in enumerate(path.points if path and path.clip is None and moment.display.path else ()):
             if point.face is not None:
 
                 def face(place: Floats, at: int = index) -> Edit:
                     return paths.on_path(walk.path, lambda path: paths.set_points(path, [at], face=as_point(place)[:2]))
 
-                mark, place = scene.draped(np.array([point.position, (*point.face, point.position[2])]))
+                mark, place = moment.draped(np.array([point.position, (*point.face, point.position[2])]))
                 yield _Aim(("face", index), f"face from {index + 1}", place, mark, face)

@@ -77,7 +77,7 @@ class Camera:
         return replace(self, yaw=self.yaw - pixels[0] * ORBIT_PER_PIXEL, pitch=pitch)
 
     def panned(self, pixels: Floats) -> "Camera":
-        """Moved so that the scene goes with the pointer."""
+        """Moved so that the world goes with the pointer."""
         shift = (self.axes[1] * pixels[1] - self.axes[0] * pixels[0]) * self.pixel_size(self.target)
         return replace(self, target=self.target + shift)
 

@@ -7,16 +7,16 @@ from PySide6.QtGui import QImage, QOffscreenSurface, QOpenGLContext
 
 from gaitstudio.errors import GaitError
 from gaitstudio.ui.viewport.gl.renderer import NO_OPENGL, Picture, Renderer, depth_framebuffer, surface_format
+from gaitstudio.ui.viewport.moment import Moment
 from gaitstudio.ui.viewport.overlay import Overlay
-from gaitstudio.ui.viewport.scene import Scene
 
 
-def compose(scene: Scene, overlays: Iterable[Overlay]) -> Picture:
-    picture = Picture(scene)
+def compose(moment: Moment, overlays: Iterable[Overlay]) -> Picture:
+    picture = Picture(moment)
     for overlay in overlays:
-        overlay.draw(picture.sketch, scene)
-        picture.tints.update(overlay.joint_tints(scene))
-        picture.ghosts += overlay.ghosts(scene)
+        overlay.draw(picture.sketch, moment)
+        picture.tints.update(overlay.joint_tints(moment))
+        picture.ghosts += overlay.ghosts(moment)
     return picture
 
 

@@ -136,12 +136,14 @@ class Recording:
 
     def __init__(self, viewport: Viewport, path: Path, settings: VideoSettings) -> None:
         self._path, self._size, self._renderer = path, _size(viewport, settings), OffscreenRenderer()
-        self._scene, self._overlays = replace(viewport.scene(), hover=None), viewport.scenery
+        self._moment, self._overlays = replace(viewport.moment(), hover=None), viewport.scenery
         self._following, self._suffix = viewport.navigator.following, path.suffix.lower()
         fps = viewport.controller.current_preview().motion.fps
         step = ceil(fps / video.MAX_GIF_FPS) if self._suffix == ".gif" else 1
         self._fps = Fraction(fps) / step
-        self._frames = [self._scene.frame] if self._suffix == ".png" else range(settings.first, settings.last + 1, step)
+        self._frames = (
+            [self._moment.frame] if self._suffix == ".png" else range(settings.first, settings.last + 1, step)
+        )
 
     def write(self, cancel: Cancel, progress: Progress) -> None:
         size, count = self._size, len(self._frames)
@@ -157,7 +159,7 @@ class Recording:
         write_file(self._path, content)
 
     def _pictures(self, cancel: Cancel, progress: Progress) -> Iterator[Picture]:
-        now = self._scene
+        now = self._moment
         for index, frame in enumerate(self._frames):
             cancel()
             progress(index / len(self._frames), f"Frame {frame:g}")

@@ -14,9 +14,9 @@ from gaitstudio.pipeline.preview import Preview
 from gaitstudio.rig.footprints import edits_at
 from gaitstudio.ui.viewport import colours
 from gaitstudio.ui.viewport.footprint_shapes import footprint_shapes
+from gaitstudio.ui.viewport.moment import Moment
 from gaitstudio.ui.viewport.overlay import Change, Drag, Handle, Overlay, Rank, Transformable
 from gaitstudio.ui.viewport.pointer import Pointer
-from gaitstudio.ui.viewport.scene import Scene
 from gaitstudio.ui.viewport.sketch import Shape, Sketch, rgba
 from gaitstudio.ui.viewport.state import Tool, ViewState
 from gaitstudio.ui.viewport.transform import TransformDrag
@@ -92,9 +92,9 @@ class FootprintTool(Overlay):
         name = self._controller.session.walk or ""
         self._controller.edit("Reset footprints", lambda project: footprints.reset_footprints(project, name))
 
-    def draw(self, sketch: Sketch, scene: Scene) -> None:
-        preview, walk = scene.preview, self._controller.walk
-        if preview is None or not scene.display.footprints:
+    def draw(self, sketch: Sketch, moment: Moment) -> None:
+        preview, walk = moment.preview, self._controller.walk
+        if preview is None or not moment.display.footprints:
             return
         outlines = footprint_shapes(preview).outlines
         for index in _edited(preview, walk.footprint_edits) if walk else ():
@@ -103,13 +103,13 @@ class FootprintTool(Overlay):
             sketch.markers(plant.position, colours.SELECTED, 5, Shape.DIAMOND)
         if (selected := self.selected) is not None:
             sketch.polyline(outlines[selected], colours.SELECTED, 2.0, on_top=True)
-        match scene.hover:
+        match moment.hover:
             case ("footprint", int(index)) if index < len(outlines) and self._controller.gesture is None:
                 sketch.polyline(outlines[index], colours.HOVER, 1.6, on_top=True)
                 sketch.label(preview.footprints[index].position, describe(preview.footprints[index]), offset=(0, 30))
 
     def pick(self, pointer: Pointer) -> Handle | None:
-        preview, shown = pointer.scene.preview, shown_footprints(pointer.scene)
+        preview, shown = pointer.moment.preview, shown_footprints(pointer.moment)
         if preview is None or not len(shown):
             return None
         outlines = footprint_shapes(preview).outlines[shown]
@@ -130,14 +130,14 @@ class FootprintTool(Overlay):
             return TransformDrag(_Plant(self._controller, preview, index), Tool.MOVE, at)
 
         # Footprints lie close beside the path, so a small one takes nearness to its middle to win over it.
-        around = pointer.scene.camera.project(outlines[row]) - pointer.pixel
+        around = pointer.moment.camera.project(outlines[row]) - pointer.pixel
         distance = 0.0 if _surrounds(around) else hit[1] + 0.3 * float(length(around.mean(axis=0)))
         hint = f"{describe(plant)}   Drag: move it   R: turn it   Right click: reset"
         return Handle(
             ("footprint", index), distance, hint, grab, Rank.LINE, choose, ("footprint.reset", "footprint.reset_all")
         )
 
-    def subject(self, scene: Scene) -> Transformable | None:
+    def subject(self, moment: Moment) -> Transformable | None:
         index, preview = self.selected, self._controller.preview
-        shown = preview is not None and scene.display.footprints
+        shown = preview is not None and moment.display.footprints
         return _Plant(self._controller, preview, index) if preview and shown and index is not None else None

@@ -7,9 +7,9 @@ import numpy as np
 
 from gaitstudio.maths.arrays import Floats, cross, unit
 from gaitstudio.ui.viewport import colours
+from gaitstudio.ui.viewport.moment import Moment
 from gaitstudio.ui.viewport.overlay import Handle, Overlay, Rank, Transformable
 from gaitstudio.ui.viewport.pointer import Pointer
-from gaitstudio.ui.viewport.scene import Scene
 from gaitstudio.ui.viewport.sketch import Shape, Sketch, circle_points, segments_of
 from gaitstudio.ui.viewport.state import Tool, ViewState
 from gaitstudio.ui.viewport.transform import TransformDrag
@@ -29,13 +29,13 @@ class _Part(NamedTuple):
 
 
 class Gizmo(Overlay):
-    def __init__(self, state: ViewState, subject_in: Callable[[Scene], Transformable | None]) -> None:
+    def __init__(self, state: ViewState, subject_in: Callable[[Moment], Transformable | None]) -> None:
         self._state, self._subject_in = state, subject_in
 
-    def draw(self, sketch: Sketch, scene: Scene) -> None:
-        subject = self._subject_in(scene)
-        for part in self._parts(subject, scene) if subject else ():
-            hovered, (start, end) = scene.hover == part.id, part.segments[-1]
+    def draw(self, sketch: Sketch, moment: Moment) -> None:
+        subject = self._subject_in(moment)
+        for part in self._parts(subject, moment) if subject else ():
+            hovered, (start, end) = moment.hover == part.id, part.segments[-1]
             colour = colours.HOVER if hovered else colours.HANDLE if part.axis is None else colours.AXES[part.axis]
             if part.axis is None and part.tool != Tool.ROTATE:
                 sketch.markers(end, colour, 17, Shape.RING)
@@ -44,17 +44,17 @@ class Gizmo(Overlay):
             if part.tool == Tool.SCALE:
                 sketch.markers(end, colour, 10, Shape.SQUARE)
             elif part.tool == Tool.MOVE:
-                pixel, along = scene.camera.pixel_size(end), unit(end - start)
-                aside, base = unit(cross(along, scene.camera.axes[2])) * 4.5 * pixel, end - along * 11 * pixel
+                pixel, along = moment.camera.pixel_size(end), unit(end - start)
+                aside, base = unit(cross(along, moment.camera.axes[2])) * 4.5 * pixel, end - along * 11 * pixel
                 head = np.array([end + along * 3 * pixel, base + aside, base - aside])
                 sketch.triangles(head, colour, on_top=True)
                 sketch.polyline(head[[0, 1, 2, 0]], colour, 1.0, on_top=True)
 
     def pick(self, pointer: Pointer) -> Handle | None:
-        subject = self._subject_in(pointer.scene)
+        subject = self._subject_in(pointer.moment)
         if subject is None:
             return None
-        parts = self._parts(subject, pointer.scene)
+        parts = self._parts(subject, pointer.moment)
         hits = [(hit[1], part) for part in parts if (hit := pointer.nearest_segment(part.segments, 9))]
         if not hits:
             return None
@@ -68,9 +68,9 @@ class Gizmo(Overlay):
             Rank.GIZMO,
         )
 
-    def _parts(self, subject: Transformable, scene: Scene) -> Iterator[_Part]:
-        pivot, back = subject.pivot, scene.camera.axes[2]
-        radius = RADIUS_PIXELS * scene.camera.pixel_size(pivot)
+    def _parts(self, subject: Transformable, moment: Moment) -> Iterator[_Part]:
+        pivot, back = subject.pivot, moment.camera.axes[2]
+        radius = RADIUS_PIXELS * moment.camera.pixel_size(pivot)
         tool = self._state.tool if self._state.tool in subject.tools else Tool.MOVE
         if subject.grounded and tool != Tool.SCALE:
             # It is dragged by itself, so all that it needs is a ring to turn it by.

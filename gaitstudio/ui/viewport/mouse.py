@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QWidget
 
 from gaitstudio.errors import GaitError
 from gaitstudio.maths.arrays import Floats
+from gaitstudio.ui.viewport.moment import Moment
 from gaitstudio.ui.viewport.navigator import Navigator
 from gaitstudio.ui.viewport.overlay import Drag, Handle
 from gaitstudio.ui.viewport.pointer import Pointer
-from gaitstudio.ui.viewport.scene import Scene
 from gaitstudio.ui.viewport.state import ViewState
 from gaitstudio.ui.widgets.actions import action_menu
 
@@ -53,11 +53,11 @@ class Mouse:
         viewport: QWidget,
         state: ViewState,
         navigator: Navigator,
-        scene: Callable[[], Scene],
+        moment: Callable[[], Moment],
         pick: Callable[[Pointer], Handle | None],
     ) -> None:
         self._viewport, self._controller, self._state, self._navigator = viewport, state.controller, state, navigator
-        self._scene, self._pick = scene, pick
+        self._moment, self._pick = moment, pick
         self.drag: Drag | None = None
         self.hovered: Handle | None = None
         self.pixel: Floats | None = None  # None while the pointer is elsewhere
@@ -77,7 +77,7 @@ class Mouse:
             np.array(self._viewport.mapFromGlobal(QCursor.pos()).toTuple(), float) if self.pixel is None else self.pixel
         )
         shift, ctrl = (bool(modifiers & each) for each in (_Modifier.ShiftModifier, _Modifier.ControlModifier))
-        return Pointer(self._scene(), pixel, shift, ctrl)
+        return Pointer(self._moment(), pixel, shift, ctrl)
 
     def start_modal(self, begin: Callable[[Pointer], Drag | None]) -> None:
         """A drag that follows the pointer until a click or Enter."""

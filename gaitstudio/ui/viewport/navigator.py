@@ -8,7 +8,7 @@ import numpy as np
 from gaitstudio.maths.arrays import Floats, length
 from gaitstudio.ui.viewport import views
 from gaitstudio.ui.viewport.camera import Camera
-from gaitstudio.ui.viewport.scene import Scene, Stage
+from gaitstudio.ui.viewport.moment import Moment, Stage
 
 CATCH_UP_SECONDS = 0.09  # the half-life of the way left to go after a wait
 ARRIVED_SHARE = 1e-3  # of the character's size
@@ -44,22 +44,22 @@ class Navigator:
         if step.any():
             self.camera = replace(self.camera, target=self.camera.target + step)
 
-    def start(self, scene: Scene) -> None:
-        camera, following = views.first_view(scene)
-        self._cut(camera, scene, following)
+    def start(self, moment: Moment) -> None:
+        camera, following = views.first_view(moment)
+        self._cut(camera, moment, following)
         self.untouched, self._flat_until_orbit = True, False
 
-    def switch(self, scene: Scene) -> None:
+    def switch(self, moment: Moment) -> None:
         """For another walk or clip of the same character: keep the user's view, as long as the character is in it."""
-        camera, middle = self.camera, _middle(scene)
+        camera, middle = self.camera, _middle(moment)
         pixel = camera.project(middle)
         in_sight = ((pixel > 0) & (pixel < [camera.width, camera.height])).all()
         if self.following or not in_sight:
-            self._cut(replace(camera, target=middle), scene, following=True)
+            self._cut(replace(camera, target=middle), moment, following=True)
 
-    def stay(self, scene: Scene) -> None:
+    def stay(self, moment: Moment) -> None:
         """For the same motion under another name."""
-        self._focus = scene.stage.focus(scene.frame)
+        self._focus = moment.stage.focus(moment.frame)
 
     def resize(self, width: int, height: int) -> None:
         if (width, height) != (self.camera.width, self.camera.height):
@@ -80,9 +80,9 @@ class Navigator:
             camera = replace(camera, target=camera.target + before.unproject(towards) - camera.unproject(towards))
         self._move(camera)
 
-    def look(self, scene: Scene, view: str, yaw: float | None = None) -> None:
+    def look(self, moment: Moment, view: str, yaw: float | None = None) -> None:
         """From one of `views.VIEWS`, which go by the way the character faces unless `yaw` is given."""
-        camera = views.seen_from(scene, view)
+        camera = views.seen_from(moment, view)
         self._move(camera if yaw is None else replace(camera, yaw=yaw))
         self._flat_until_orbit = self.camera.orthographic
 
@@ -90,23 +90,23 @@ class Navigator:
         self._move(replace(self.camera, orthographic=not self.camera.orthographic))
         self._flat_until_orbit = False
 
-    def toggle_follow(self, scene: Scene) -> None:
+    def toggle_follow(self, moment: Moment) -> None:
         self.following, self.untouched = not self.following, False
-        self._owed = _middle(scene) - self.camera.target if self.following else np.zeros(3)
+        self._owed = _middle(moment) - self.camera.target if self.following else np.zeros(3)
 
-    def frame_character(self, scene: Scene) -> None:
-        self._cut(self.camera.framing(views.character_points(scene), views.CLOSE_FILL), scene, following=True)
+    def frame_character(self, moment: Moment) -> None:
+        self._cut(self.camera.framing(views.character_points(moment), views.CLOSE_FILL), moment, following=True)
 
-    def frame_route(self, scene: Scene) -> None:
-        self._cut(self.camera.framing(views.route_points(scene)), scene, following=False)
+    def frame_route(self, moment: Moment) -> None:
+        self._cut(self.camera.framing(views.route_points(moment)), moment, following=False)
 
-    def _cut(self, camera: Camera, scene: Scene, following: bool) -> None:
+    def _cut(self, camera: Camera, moment: Moment, following: bool) -> None:
         self._move(camera)
-        self.following, self._focus, self._owed = following, scene.stage.focus(scene.frame), np.zeros(3)
+        self.following, self._focus, self._owed = following, moment.stage.focus(moment.frame), np.zeros(3)
 
     def _move(self, camera: Camera) -> None:
         self.camera, self.untouched = camera, False
 
 
-def _middle(scene: Scene) -> Floats:
-    return (scene.hull.min(axis=0) + scene.hull.max(axis=0)) / 2
+def _middle(moment: Moment) -> Floats:
+    return (moment.hull.min(axis=0) + moment.hull.max(axis=0)) / 2

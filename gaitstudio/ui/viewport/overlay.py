@@ -11,8 +11,8 @@ from PySide6.QtGui import QKeyEvent
 from gaitstudio.controller.controller import Controller, Edit, Gesture
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats
+from gaitstudio.ui.viewport.moment import Moment
 from gaitstudio.ui.viewport.pointer import Pointer
-from gaitstudio.ui.viewport.scene import Scene
 from gaitstudio.ui.viewport.sketch import Rgba, Sketch
 from gaitstudio.ui.viewport.state import Tool
 
@@ -40,7 +40,7 @@ class Drag:
     def key(self, event: QKeyEvent) -> None:
         """Any key but Esc and Enter. No shortcut fires during a drag."""
 
-    def draw(self, sketch: Sketch, scene: Scene) -> None:
+    def draw(self, sketch: Sketch, moment: Moment) -> None:
         """Guides that show only during the drag."""
 
 
@@ -118,7 +118,7 @@ class Rank(IntEnum):
 
 @dataclass(frozen=True)
 class Handle:
-    """Something under the pointer. While it is, `Scene.hover` is its id."""
+    """Something under the pointer. While it is, `Moment.hover` is its id."""
 
     id: Hashable
     distance: float  # pixels
@@ -132,7 +132,7 @@ class Handle:
 class Overlay:
     """Every method is optional. The viewport repaints when the controller changes; else call its `update`."""
 
-    def draw(self, sketch: Sketch, scene: Scene) -> None:
+    def draw(self, sketch: Sketch, moment: Moment) -> None:
         """Called for every frame, so keep what is costly until the preview changes."""
 
     def pick(self, pointer: Pointer) -> Handle | None:
@@ -143,15 +143,15 @@ class Overlay:
         """A press or a release while the viewport has the focus. True keeps it from the shortcuts."""
         return False
 
-    def joint_tints(self, scene: Scene) -> Mapping[int, Rgba]:
+    def joint_tints(self, moment: Moment) -> Mapping[int, Rgba]:
         """Colours for the skin and the bones of these joints. Alpha is the strength."""
         return {}
 
-    def ghosts(self, scene: Scene) -> list[tuple[Floats, Rgba]]:
+    def ghosts(self, moment: Moment) -> list[tuple[Floats, Rgba]]:
         """More poses to draw the character in, see-through: world matrices and a colour."""
         return []
 
-    def subject(self, scene: Scene) -> Transformable | None:
+    def subject(self, moment: Moment) -> Transformable | None:
         """What of this overlay is selected, for the gizmo and for G, R and S."""
         return None
 

@@ -8,9 +8,9 @@ from gaitstudio.controller.controller import Controller
 from gaitstudio.edits import paths
 from gaitstudio.maths.arrays import Floats, length
 from gaitstudio.ui.viewport import colours
+from gaitstudio.ui.viewport.moment import Moment
 from gaitstudio.ui.viewport.overlay import Drag
 from gaitstudio.ui.viewport.pointer import Pointer
-from gaitstudio.ui.viewport.scene import Scene
 from gaitstudio.ui.viewport.sketch import Shape, Sketch
 
 MIN_SEGMENT_SHARE = 0.1  # of the character's size
@@ -58,7 +58,7 @@ class PathDrawing(Drag):
     def cancel(self) -> None:
         self._gesture.cancel()
 
-    def draw(self, sketch: Sketch, scene: Scene) -> None:
+    def draw(self, sketch: Sketch, moment: Moment) -> None:
         sketch.markers(np.array(self._placed), colours.SELECTED, 12)
         if self._next is not None:
             sketch.markers(self._next, colours.HOVER, 19, Shape.RING)
@@ -68,7 +68,7 @@ class PathDrawing(Drag):
     def _fresh_place(self, pointer: Pointer) -> Floats | None:
         place = pointer.on_ground(self._placed[-1][2] if self._placed else None)
         if place is None or (
-            self._placed and length(place - self._placed[-1]) < MIN_SEGMENT_SHARE * pointer.scene.size
+            self._placed and length(place - self._placed[-1]) < MIN_SEGMENT_SHARE * pointer.moment.size
         ):
             return None
         return place

@@ -12,9 +12,9 @@ from gaitstudio.model.clip import Clip
 from gaitstudio.model.rig import ROOT_CONTROL
 from gaitstudio.model.sampling import sample_part
 from gaitstudio.ui.viewport import colours
+from gaitstudio.ui.viewport.moment import Moment
 from gaitstudio.ui.viewport.overlay import Change, Drag, Handle, Overlay, Transformable
 from gaitstudio.ui.viewport.pointer import Pointer
-from gaitstudio.ui.viewport.scene import Scene
 from gaitstudio.ui.viewport.sketch import Shape, Sketch, rgba
 from gaitstudio.ui.viewport.state import Tool, ViewState
 from gaitstudio.ui.viewport.transform import TransformDrag
@@ -34,10 +34,10 @@ def _keys(clip: Clip) -> tuple[Floats, Floats]:
 class _Key(Transformable):
     name, tools, grounded = "path key", (Tool.MOVE,), True
 
-    def __init__(self, controller: Controller, scene: Scene, clip: Clip, index: int) -> None:
+    def __init__(self, controller: Controller, moment: Moment, clip: Clip, index: int) -> None:
         self._clip, (self._frame, self._place) = clip, (column[index] for column in _keys(clip))
-        super().__init__(controller, scene.draped(self._place))
-        self.lifts = scene.stage.terrain is None
+        super().__init__(controller, moment.draped(self._place))
+        self.lifts = moment.stage.terrain is None
 
     def edit(self, change: Change) -> Edit:
         place = change.applied(self._place, self.pivot)
@@ -49,33 +49,33 @@ class PathKeyTool(Overlay):
     def __init__(self, controller: Controller, state: ViewState) -> None:
         self._controller, self._state = controller, state
 
-    def draw(self, sketch: Sketch, scene: Scene) -> None:
-        if clip := self._clip(scene):
+    def draw(self, sketch: Sketch, moment: Moment) -> None:
+        if clip := self._clip(moment):
             places = _keys(clip)[1]
-            marked = {scene.hover: colours.HOVER, self._state.active: colours.SELECTED}
+            marked = {moment.hover: colours.HOVER, self._state.active: colours.SELECTED}
             shades = [rgba(marked.get(("path key", index), colours.HANDLE)) for index in range(len(places))]
-            sketch.markers(scene.draped(places), np.reshape(shades, (-1, 4)), 11, Shape.DIAMOND)
+            sketch.markers(moment.draped(places), np.reshape(shades, (-1, 4)), 11, Shape.DIAMOND)
 
     def pick(self, pointer: Pointer) -> Handle | None:
-        clip = self._clip(pointer.scene)
-        hit = pointer.nearest_point(pointer.scene.draped(_keys(clip)[1])) if clip else None
+        clip = self._clip(pointer.moment)
+        hit = pointer.nearest_point(pointer.moment.draped(_keys(clip)[1])) if clip else None
         if clip is None or hit is None:
             return None
 
         def grab(at: Pointer) -> Drag:
             self._state.select(("path key", hit[0]))
-            return TransformDrag(_Key(self._controller, at.scene, clip, hit[0]), Tool.MOVE, at)
+            return TransformDrag(_Key(self._controller, at.moment, clip, hit[0]), Tool.MOVE, at)
 
         return Handle(("path key", hit[0]), hit[1], f"Drag: move the key on frame {_keys(clip)[0][hit[0]]:g}", grab)
 
-    def subject(self, scene: Scene) -> Transformable | None:
-        match self._state.active, self._clip(scene):
+    def subject(self, moment: Moment) -> Transformable | None:
+        match self._state.active, self._clip(moment):
             case ("path key", int(index)), Clip() as clip if index < len(_keys(clip)[0]):
-                return _Key(self._controller, scene, clip, index)
+                return _Key(self._controller, moment, clip, index)
         return None
 
-    def _clip(self, scene: Scene) -> Clip | None:
+    def _clip(self, moment: Moment) -> Clip | None:
         project, walk = self._controller.project, self._controller.walk
-        path = project.paths.get(walk.path) if walk and scene.display.path else None
+        path = project.paths.get(walk.path) if walk and moment.display.path else None
         clip = project.clips.get(path.clip or "") if path else None
         return clip if clip and len(_keys(clip)[0]) else None

@@ -14,9 +14,9 @@ from gaitstudio.maths.arrays import Floats, level_direction
 from gaitstudio.model.path import RootPath, Waypoint
 from gaitstudio.pipeline.waypoints import curve_at, visited
 from gaitstudio.ui.viewport import colours
+from gaitstudio.ui.viewport.moment import Moment
 from gaitstudio.ui.viewport.overlay import Change, Drag, Handle, Overlay, Rank, Transformable
 from gaitstudio.ui.viewport.pointer import Pointer
-from gaitstudio.ui.viewport.scene import Scene
 from gaitstudio.ui.viewport.sketch import Shape, Sketch, rgba, segments_of
 from gaitstudio.ui.viewport.state import POINTS, Tool, ViewState, toggled
 from gaitstudio.ui.viewport.transform import TransformDrag
@@ -62,10 +62,10 @@ class _Points(Transformable):
 
     grounded = True
 
-    def __init__(self, controller: Controller, scene: Scene, path: RootPath, chosen: list[int], added: bool = False):
-        self._places = scene.draped(paths.positions_of(path)[chosen])
+    def __init__(self, controller: Controller, moment: Moment, path: RootPath, chosen: list[int], added: bool = False):
+        self._places = moment.draped(paths.positions_of(path)[chosen])
         super().__init__(controller, self._places.mean(axis=0))
-        self._scene, self._path, self._chosen, self._added = scene, path, chosen, added
+        self._moment, self._path, self._chosen, self._added = moment, path, chosen, added
         self.name = "new path point" if added else "path point" if len(chosen) == 1 else "path points"
         self.tools = tuple(Tool) if len(chosen) > 1 else (Tool.MOVE, Tool.ROTATE)
 
@@ -74,7 +74,7 @@ class _Points(Transformable):
         if change.turn is not None and len(chosen) == 1:
             heading = self._heading(chosen[0]) + float(quat.yaw(change.turn))
             return paths.on_path(path.name, lambda _: paths.set_points(path, chosen, heading=heading))
-        places = self._scene.draped(change.applied(self._places, self.pivot))
+        places = self._moment.draped(change.applied(self._places, self.pivot))
         return paths.on_path(path.name, lambda _: paths.place_points(path, chosen, places))
 
     def update(self, gesture: Gesture, change: Change) -> None:
@@ -83,7 +83,7 @@ class _Points(Transformable):
             self.controller.select(path_points=chosen)
 
     def _heading(self, index: int) -> float:
-        stated, preview = self._path.points[index].heading, self._scene.preview
+        stated, preview = self._path.points[index].heading, self._moment.preview
         if stated is not None or preview is None or preview.track is None or preview.point_frames is None:
             return stated or 0.0
         frame = preview.point_frames[min(index, len(preview.point_frames) - 1)]
@@ -107,46 +107,46 @@ class PathTool(Overlay):
         count = len(self.path.points) if self.path else 0
         return sorted(index for index in self._controller.session.selection.path_points if index < count)
 
-    def draw(self, sketch: Sketch, scene: Scene) -> None:
-        path = self._shown(scene)
+    def draw(self, sketch: Sketch, moment: Moment) -> None:
+        path = self._shown(moment)
         if path is None:
             return
-        if len(path.points) > 1 and (self._controller.preview_error or scene.preview is None):
-            sketch.polyline(scene.draped(_line(path)[0]), rgba(colours.HANDLE, 0.6), 1.2, on_top=True)
-        places, chosen = scene.draped(paths.positions_of(path)), self.chosen
+        if len(path.points) > 1 and (self._controller.preview_error or moment.preview is None):
+            sketch.polyline(moment.draped(_line(path)[0]), rgba(colours.HANDLE, 0.6), 1.2, on_top=True)
+        places, chosen = moment.draped(paths.positions_of(path)), self.chosen
         shades, sizes = np.tile(rgba(colours.HANDLE), (len(places), 1)), np.full(len(places), 12.0)
         shades[chosen] = rgba(colours.SELECTED)
-        match scene.hover:
+        match moment.hover:
             case ("point", int(index)) if index < len(places):
                 shades[index], sizes[index] = rgba(colours.SELECTED if index in chosen else colours.HOVER), 15.0
             case ("line", int(segment)) if len(places) > 1 and segment < len(line := _line(path)[0]) - 1:
-                sketch.markers(scene.draped(line[segment : segment + 2].mean(axis=0)), colours.HOVER, 11, Shape.RING)
+                sketch.markers(moment.draped(line[segment : segment + 2].mean(axis=0)), colours.HOVER, 11, Shape.RING)
         waits = np.array([point.pause > 0 for point in path.points])
         corners = np.array([point.corner for point in path.points]) & ~waits
         plain = ~waits & ~corners
         sketch.markers(places[plain], shades[plain], sizes[plain])
         sketch.markers(places[corners], shades[corners], CORNER_SCALE * sizes[corners], Shape.DIAMOND)
         sketch.markers(places[waits], shades[waits], sizes[waits], Shape.SQUARE)
-        reached = scene.preview.point_frames if scene.preview else None
+        reached = moment.preview.point_frames if moment.preview else None
         frames = reached.tolist() if reached is not None and len(reached) == len(places) else [None] * len(places)
         captions = [_caption(point, frame) for point, frame in zip(path.points, frames, strict=True)]
         captioned = [each for each in zip(places, path.points, captions, strict=True) if each[2]]
         for place, point, caption in captioned[:MAX_LABELS]:
             sketch.label(place, caption, offset=(0, 22))
             if point.heading is not None:
-                ahead, aside = (level_direction(scene.rig.forward + point.heading + turn) for turn in (0, np.pi / 2))
+                ahead, aside = (level_direction(moment.rig.forward + point.heading + turn) for turn in (0, np.pi / 2))
                 arrow = np.array([0 * ahead, ahead, 0.8 * ahead + 0.12 * aside, ahead, 0.8 * ahead - 0.12 * aside])
-                sketch.polyline(place + arrow * 0.3 * scene.size, colours.HANDLE, 1.6)
+                sketch.polyline(place + arrow * 0.3 * moment.size, colours.HANDLE, 1.6)
         self._touched |= self._state.active is not None or self._controller.gesture is not None
         if not self._touched and not self._controller.preview_error:
-            foot_of_view = scene.camera.unproject(np.array([scene.camera.width / 2, scene.camera.height - 20]))
+            foot_of_view = moment.camera.unproject(np.array([moment.camera.width / 2, moment.camera.height - 20]))
             sketch.label(foot_of_view, INVITATION, colours.HOVER, (0, 0))
 
     def pick(self, pointer: Pointer) -> Handle | None:
-        path = self._shown(pointer.scene)
+        path = self._shown(pointer.moment)
         if path is None:
             return None
-        if hit := pointer.nearest_point(pointer.scene.draped(paths.positions_of(path)), 13):
+        if hit := pointer.nearest_point(pointer.moment.draped(paths.positions_of(path)), 13):
             index = hit[0]
             return Handle(
                 ("point", index),
@@ -159,7 +159,7 @@ class PathTool(Overlay):
         if len(path.points) < 2:
             return None
         line, each = _line(path)
-        segments = segments_of(pointer.scene.draped(line))
+        segments = segments_of(pointer.moment.draped(line))
         if hit := pointer.nearest_segment(segments):
             index, place = hit[0] // each + 1, segments[hit[0]].mean(axis=0)
             longer = paths.insert_point(path, index, place)
@@ -167,7 +167,7 @@ class PathTool(Overlay):
                 ("line", hit[0]),
                 hit[1],
                 "Drag: bend the path at a new point   Ctrl+click: insert a point",
-                lambda at: TransformDrag(_Points(self._controller, at.scene, longer, [index], True), Tool.MOVE, at),
+                lambda at: TransformDrag(_Points(self._controller, at.moment, longer, [index], True), Tool.MOVE, at),
                 Rank.LINE,
                 lambda at: self._add(index, place) if at.ctrl else None,
                 ("path.draw", "path.reverse", "path.close"),
@@ -177,11 +177,11 @@ class PathTool(Overlay):
             return Handle("onward", 0, hint, None, Rank.LINE, lambda _: self._add(len(path.points), end))
         return None
 
-    def subject(self, scene: Scene) -> Transformable | None:
-        path = self._shown(scene)
+    def subject(self, moment: Moment) -> Transformable | None:
+        path = self._shown(moment)
         if path is None or self._state.active != POINTS or not self.chosen:
             return None
-        return _Points(self._controller, scene, path, self.chosen)
+        return _Points(self._controller, moment, path, self.chosen)
 
     def change(self, label: str, change: Callable[[RootPath], RootPath], select: list[int] | None = None) -> None:
         if path := self.path:
@@ -248,18 +248,18 @@ class PathTool(Overlay):
         plain = {"pause": 0.0, "speed": None, "heading": None, "arrival": None, "face": None}
         self.change("Clear path points", lambda path: paths.set_points(path, self.chosen, **plain))
 
-    def _shown(self, scene: Scene) -> RootPath | None:
+    def _shown(self, moment: Moment) -> RootPath | None:
         # While the terrain is dragged, draping the handles would index its triangles again on every frame.
         moving_terrain = self._controller.gesture and self._controller.gesture.before.project.terrains is not (
             self._controller.project.terrains
         )
-        return self.path if scene.display.path and not moving_terrain else None
+        return self.path if moment.display.path and not moving_terrain else None
 
     def _grab(self, pointer: Pointer, index: int) -> Drag | None:
         chosen = self._controller.session.selection.path_points
         if pointer.shift or index not in chosen or self._state.active != POINTS:
             self._state.select(points=toggled(chosen, index, pointer.shift))
-        subject = self.subject(pointer.scene)
+        subject = self.subject(pointer.moment)
         return TransformDrag(subject, Tool.MOVE, pointer) if subject and index in self.chosen else None
 
     def _add(self, index: int, place: Floats) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gaitstudio.maths.arrays import TINY, UP, Floats, dot, length
-from gaitstudio.ui.viewport.scene import Scene
+from gaitstudio.ui.viewport.moment import Moment
 
 PICK_RADIUS_PIXELS = 10.0  # pixels within which a handle is hit
 MIN_PLANE_COSINE = 0.02  # a plane seen flatter than this sends the smallest move of the mouse to the horizon
@@ -15,48 +15,48 @@ MARCH_STEPS = 96  # along the line of sight, twice: once to find the terrain and
 
 @dataclass(frozen=True, eq=False)
 class Pointer:
-    scene: Scene
+    moment: Moment
     pixel: Floats
     shift: bool = False
     ctrl: bool = False
 
     def nearest_point(self, points: ArrayLike, reach: float = PICK_RADIUS_PIXELS) -> tuple[int, float] | None:
         """The index of the nearest of (n, 3) points within reach, and its distance in pixels."""
-        return _nearest(length(self.scene.camera.project(np.reshape(points, (-1, 3))) - self.pixel), reach)
+        return _nearest(length(self.moment.camera.project(np.reshape(points, (-1, 3))) - self.pixel), reach)
 
     def nearest_segment(self, segments: Floats, reach: float = PICK_RADIUS_PIXELS * 0.7) -> tuple[int, float] | None:
         """The same for (n, 2, 3) segments. `sketch.segments_of` makes them from a polyline or a circle."""
-        ends = self.scene.camera.project(segments)
+        ends = self.moment.camera.project(segments)
         along, offset = ends[:, 1] - ends[:, 0], self.pixel - ends[:, 0]
         share = np.clip(dot(offset, along) / np.maximum(dot(along, along), TINY), 0, 1)
         return _nearest(length(offset - along * share[:, None]), reach)
 
     def on_plane(self, point: ArrayLike, normal: Floats = UP) -> Floats | None:
         """Where the line of sight meets the plane through `point`. None beyond the horizon."""
-        origin, direction = self.scene.camera.ray(self.pixel)
+        origin, direction = self.moment.camera.ray(self.pixel)
         slope = float(direction @ normal)
         if abs(slope) < MIN_PLANE_COSINE:
             return None
         along = float((np.asarray(point) - origin) @ normal) / slope
-        return origin + direction * along if along > 0 or self.scene.camera.orthographic else None
+        return origin + direction * along if along > 0 or self.moment.camera.orthographic else None
 
     def on_axis(self, point: Floats, axis: Floats) -> Floats | None:
         """The place on a line that is nearest to the line of sight. None if the line points at the eye."""
-        origin, direction = self.scene.camera.ray(self.pixel)
+        origin, direction = self.moment.camera.ray(self.pixel)
         across = axis - direction * float(axis @ direction)
         size = float(across @ across)
         return point + axis * float((origin - point) @ across) / size if size > MIN_PLANE_COSINE**2 else None
 
     def on_terrain(self) -> Floats | None:
         """The first place where the line of sight goes under the terrain."""
-        ground, box = self.scene.ground, self.scene.terrain_box
+        ground, box = self.moment.ground, self.moment.terrain_box
         if ground is None or box is None:
             return None
-        origin, direction = self.scene.camera.ray(self.pixel)
-        margin = 1e-3 * self.scene.size  # gives a flat terrain some thickness
+        origin, direction = self.moment.camera.ray(self.pixel)
+        margin = 1e-3 * self.moment.size  # gives a flat terrain some thickness
         walls = (box + np.array([[-margin], [margin]]) - origin) / np.where(np.abs(direction) < TINY, TINY, direction)
         enter, leave = walls.min(axis=0).max(), walls.max(axis=0).min()
-        enter = enter if self.scene.camera.orthographic else max(enter, 0.0)
+        enter = enter if self.moment.camera.orthographic else max(enter, 0.0)
         if enter > leave:
             return None
         for _ in range(2):
@@ -72,7 +72,7 @@ class Pointer:
     def on_ground(self, height: float | None = None) -> Floats | None:
         """On the terrain where there is one, else on the level plane at `height`, by default the floor's."""
         hit = self.on_terrain()
-        return hit if hit is not None else self.on_plane((0.0, 0.0, self.scene.floor if height is None else height))
+        return hit if hit is not None else self.on_plane((0.0, 0.0, self.moment.floor if height is None else height))
 
 
 def _nearest(distances: Floats, reach: float) -> tuple[int, float] | None:

@@ -12,9 +12,9 @@ from gaitstudio.maths.arrays import Floats, cross, length, unit
 from gaitstudio.model.rig import BODY_CONTROL, Leg
 from gaitstudio.rig.controls import has_control
 from gaitstudio.ui.viewport import colours
+from gaitstudio.ui.viewport.moment import Moment
 from gaitstudio.ui.viewport.overlay import Change, Drag, Handle, Overlay, Rank, Transformable
 from gaitstudio.ui.viewport.pointer import PICK_RADIUS_PIXELS, Pointer
-from gaitstudio.ui.viewport.scene import Scene
 from gaitstudio.ui.viewport.sketch import Rgba, Shape, Sketch, circle_points, rgba, segments_of
 from gaitstudio.ui.viewport.skin_picking import SkinPicker
 from gaitstudio.ui.viewport.state import TARGETS, Tool, ViewState, toggled
@@ -34,12 +34,12 @@ TARGET_MENU = (
 )
 
 
-def target_place(scene: Scene, target: str) -> Floats | None:
-    joint = joint_of(scene.rig, target)
+def target_place(moment: Moment, target: str) -> Floats | None:
+    joint = joint_of(moment.rig, target)
     if joint is not None:
-        return scene.world[joint, :3, 3]
-    loose = scene.stage.loose_controls
-    return scene.loose_places[loose.index(target)] if target in loose else None
+        return moment.world[joint, :3, 3]
+    loose = moment.stage.loose_controls
+    return moment.loose_places[loose.index(target)] if target in loose else None
 
 
 class _Pose(Transformable):
@@ -62,13 +62,13 @@ class _KneeDrag(Drag):
     """The knee turns to the pointer, round the line from its hip to its foot."""
 
     def __init__(self, poser: Poser, leg: Leg, pointer: Pointer, handle: Floats) -> None:
-        hip, foot = pointer.scene.world[[leg.chain[0], leg.foot], :3, 3]
+        hip, foot = pointer.moment.world[[leg.chain[0], leg.foot], :3, 3]
         self._poser, self._leg, self._axis, self._start = poser, leg, unit(foot - hip), pointer
         self._handle, self._pole = handle, cross(self._axis, handle - hip)
         self._hip, self.gesture = hip, poser.begin("Point the Knee")
 
     def move(self, pointer: Pointer) -> None:
-        camera = self._start.scene.camera
+        camera = self._start.moment.camera
         before, after = (each.on_plane(self._handle, camera.axes[2]) for each in (self._start, pointer))
         if before is not None and after is not None:
             pole = cross(self._axis, self._handle + after - before - self._hip)
@@ -88,35 +88,35 @@ class PoseTool(Overlay):
         self._controller, self._state, self._poser = controller, state, poser
         self._skin = SkinPicker()
 
-    def draw(self, sketch: Sketch, scene: Scene) -> None:
+    def draw(self, sketch: Sketch, moment: Moment) -> None:
         chosen = self._controller.session.selection.targets
-        for name, ring in self._rings(scene).items():
-            lit = colours.SELECTED if name in chosen else colours.HOVER if scene.hover == ("target", name) else None
+        for name, ring in self._rings(moment).items():
+            lit = colours.SELECTED if name in chosen else colours.HOVER if moment.hover == ("target", name) else None
             sketch.polyline(ring, rgba(lit or colours.CONTROL, 0.85 if lit else 0.2), 2.0 if lit else 1.2, on_top=True)
             sketch.polyline(ring, rgba(lit or colours.CONTROL, 0.8), 1.6)
-        for leg, (knee, handle) in self._knees(scene).items():
-            colour = colours.HOVER if scene.hover == ("knee", leg.name) else colours.CONTROL
+        for leg, (knee, handle) in self._knees(moment).items():
+            colour = colours.HOVER if moment.hover == ("knee", leg.name) else colours.CONTROL
             sketch.polyline([knee, handle], rgba(colour, 0.6), 1.2, on_top=True)
             sketch.markers(handle, colour, 10, Shape.DIAMOND)
         for name in self._poser.targets:
-            if (place := target_place(scene, name)) is not None:
+            if (place := target_place(moment, name)) is not None:
                 sketch.markers(place, colours.SELECTED, 6)
-        match scene.hover:
-            case ("target", str(name)) if (place := target_place(scene, name)) is not None:
+        match moment.hover:
+            case ("target", str(name)) if (place := target_place(moment, name)) is not None:
                 sketch.markers(place, colours.HOVER, 6)
                 sketch.label(place, name)
 
-    def joint_tints(self, scene: Scene) -> Mapping[int, Rgba]:
-        indices = scene.rig.skeleton.indices
+    def joint_tints(self, moment: Moment) -> Mapping[int, Rgba]:
+        indices = moment.rig.skeleton.indices
         tints = {indices[name]: rgba(colours.SELECTED, 0.7) for name in self._poser.targets if name in indices}
-        match scene.hover:
+        match moment.hover:
             case ("target", str(name)) if name in indices:
                 tints.setdefault(indices[name], rgba(colours.HOVER, 0.45))
         return tints
 
     def pick(self, pointer: Pointer) -> Handle | None:
-        scene = pointer.scene
-        for leg, (_, handle) in self._knees(scene).items():
+        moment = pointer.moment
+        for leg, (_, handle) in self._knees(moment).items():
             if hit := pointer.nearest_point(handle):
                 return Handle(
                     ("knee", leg.name),
@@ -124,9 +124,10 @@ class PoseTool(Overlay):
                     "Drag: point the knee   I: insert keys",
                     partial(_KneeDrag, self._poser, leg, handle=handle),
                 )
-        hits = [(pointer.nearest_segment(segments_of(ring), 5), name) for name, ring in self._rings(scene).items()]
+        hits = [(pointer.nearest_segment(segments_of(ring), 5), name) for name, ring in self._rings(moment).items()]
         hits += [
-            (pointer.nearest_point(scene.loose_places[at]), name) for at, name in enumerate(scene.stage.loose_controls)
+            (pointer.nearest_point(moment.loose_places[at]), name)
+            for at, name in enumerate(moment.stage.loose_controls)
         ]
         if controls := [(hit[1], name) for hit, name in hits if hit]:
             distance, name = min(controls)
@@ -139,61 +140,61 @@ class PoseTool(Overlay):
         hint = f"{name}   Click: select   Shift+click: select more   Drag: orbit"
         return Handle(("target", name), distance, hint, None, Rank.BODY, lambda at: self._choose(at, name), TARGET_MENU)
 
-    def subject(self, scene: Scene) -> Transformable | None:
+    def subject(self, moment: Moment) -> Transformable | None:
         if self._state.active != TARGETS or self._poser.refusal:
             return None
-        places = [place for name in self._poser.targets if (place := target_place(scene, name)) is not None]
-        joint = joint_of(scene.rig, self._poser.targets[0]) if places else None
-        axes = np.eye(3) if joint is None else unit(scene.world[joint, :3, :3].T)
+        places = [place for name in self._poser.targets if (place := target_place(moment, name)) is not None]
+        joint = joint_of(moment.rig, self._poser.targets[0]) if places else None
+        axes = np.eye(3) if joint is None else unit(moment.world[joint, :3, :3].T)
         return _Pose(self._controller, self._poser, places, axes) if places else None
 
-    def _rings(self, scene: Scene) -> dict[str, Floats]:
-        rig = scene.rig
-        if not scene.display.controls or self._controller.playing or self._poser.refusal:
+    def _rings(self, moment: Moment) -> dict[str, Floats]:
+        rig = moment.rig
+        if not moment.display.controls or self._controller.playing or self._poser.refusal:
             return {}
         radii = {leg.control: FOOT_RING_LEGS for leg in rig.legs} | (
             {} if rig.body is None else {BODY_CONTROL: BODY_RING_LEGS}
         )
-        places = {name: target_place(scene, name) for name in radii}
+        places = {name: target_place(moment, name) for name in radii}
         return {name: circle_points(at, radii[name] * rig.leg_length) for name, at in places.items() if at is not None}
 
-    def _knees(self, scene: Scene) -> dict[Leg, tuple[Floats, Floats]]:
+    def _knees(self, moment: Moment) -> dict[Leg, tuple[Floats, Floats]]:
         """For each leg with something selected on it: its knee, and a handle out in front of that."""
-        if not self._rings(scene):
+        if not self._rings(moment):
             return {}
-        rig, found = scene.rig, {}
+        rig, found = moment.rig, {}
         chosen = {joint_of(rig, name) for name in self._poser.targets}
         for leg in rig.legs:
             if len(leg.chain) > 1 and not chosen.isdisjoint((*leg.chain, leg.foot)):
-                hip, knee, foot = scene.world[[*leg.chain[:2], leg.foot], :3, 3]
+                hip, knee, foot = moment.world[[*leg.chain[:2], leg.foot], :3, 3]
                 outwards = unit(cross(cross(foot - hip, knee - hip), foot - hip))
                 found[leg] = knee, knee + KNEE_HANDLE_LEGS * rig.leg_length * outwards
         return found
 
     def _joint_at(self, pointer: Pointer) -> tuple[float, str] | None:
-        scene, figure = pointer.scene, pointer.scene.stage.figure
-        if not len(scene.world):
+        moment, figure = pointer.moment, pointer.moment.stage.figure
+        if not len(moment.world):
             return None
-        places, reach = scene.world[:, :3, 3], PICK_RADIUS_PIXELS * 0.7
-        if scene.shows_mesh and scene.rig.skin is not None and not scene.display.skeleton:
+        places, reach = moment.world[:, :3, 3], PICK_RADIUS_PIXELS * 0.7
+        if moment.shows_mesh and moment.rig.skin is not None and not moment.display.skeleton:
             if not self._controller.playing:  # posing the skin for every move of the mouse would cost frames
-                joint = self._skin.joint_at(pointer, scene.rig.skin)
-                return None if joint is None else (0.0, self._steering(scene, joint))
-            reach = max(reach, SKIN_RADIUS_SHARE * scene.size / scene.camera.pixel_size(scene.hull[0]))
+                joint = self._skin.joint_at(pointer, moment.rig.skin)
+                return None if joint is None else (0.0, self._steering(moment, joint))
+            reach = max(reach, SKIN_RADIUS_SHARE * moment.size / moment.camera.pixel_size(moment.hull[0]))
         # A joint that ends a chain has no bone, so it is picked as a point.
         leaves = np.setdiff1d(figure.ends, figure.owners)
-        bones = np.concatenate([figure.bone_segments(scene.world), np.repeat(places[leaves, None], 2, axis=1)])
+        bones = np.concatenate([figure.bone_segments(moment.world), np.repeat(places[leaves, None], 2, axis=1)])
         owners = np.append(figure.owners, leaves)
         # Drawn in a little, so that at a joint the click goes to the bone whose side it is on.
         bones = bones + (bones[:, ::-1] - bones) * 0.08
         usable = (length(bones[:, 1] - bones[:, 0]) > 0) | np.isin(owners, leaves)
         if not (hit := pointer.nearest_segment(bones[usable], reach)):
             return None
-        return hit[1], self._steering(scene, int(owners[usable][hit[0]]))
+        return hit[1], self._steering(moment, int(owners[usable][hit[0]]))
 
-    def _steering(self, scene: Scene, joint: int) -> str:
+    def _steering(self, moment: Moment, joint: int) -> str:
         """A foot or body that the clip moves by a control is picked as that control."""
-        rig, clip = scene.rig, scene.preview.clip if scene.preview else None
+        rig, clip = moment.rig, moment.preview.clip if moment.preview else None
         controls = {leg.foot: leg.control for leg in rig.legs} | ({} if rig.body is None else {rig.body: BODY_CONTROL})
         steered = joint in controls and clip is not None and has_control(rig, clip, controls[joint])
         return controls[joint] if steered else rig.skeleton.names[joint]
@@ -208,5 +209,5 @@ class PoseTool(Overlay):
     def _grab(self, pointer: Pointer, name: str) -> Drag | None:
         if pointer.shift or name not in self._poser.targets or self._state.active != TARGETS:
             self._choose(pointer, name)
-        subject = self.subject(pointer.scene)
+        subject = self.subject(pointer.moment)
         return TransformDrag(subject, Tool.MOVE, pointer) if subject and name in self._poser.targets else None

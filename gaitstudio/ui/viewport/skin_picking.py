@@ -15,14 +15,14 @@ class SkinPicker:
 
     def joint_at(self, pointer: Pointer, skin: Skin) -> int | None:
         """Of the nearest triangle there, the joint that moves its nearest corner most."""
-        scene = pointer.scene
-        if (wanted := (scene.stage, scene.frame, scene.pending, scene.camera.matrix.tobytes())) != self._made_for:
-            self._made_for, self._points = wanted, skin.posed(scene.world)
-            corners = scene.camera.project(self._points).astype(np.float32)[skin.triangles.T]
+        moment = pointer.moment
+        if (wanted := (moment.stage, moment.frame, moment.pending, moment.camera.matrix.tobytes())) != self._made_for:
+            self._made_for, self._points = wanted, skin.posed(moment.world)
+            corners = moment.camera.project(self._points).astype(np.float32)[skin.triangles.T]
             self._low, self._high = corners.min(axis=0), corners.max(axis=0)
         (x, y), low, high = pointer.pixel, self._low, self._high
         triangles = skin.triangles[(low[:, 0] <= x) & (high[:, 0] >= x) & (low[:, 1] <= y) & (high[:, 1] >= y)]
-        depths, shares = _hits(*scene.camera.ray(pointer.pixel), self._points[triangles])
+        depths, shares = _hits(*moment.camera.ray(pointer.pixel), self._points[triangles])
         if not np.isfinite(depths).any():
             return None
         vertex = triangles[depths.argmin(), shares[depths.argmin()].argmax()]

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.events import Event
-from gaitstudio.ui.viewport.scene import Display
+from gaitstudio.ui.viewport.moment import Display
 
 POINTS, TARGETS = "path points", "targets"
 

@@ -9,9 +9,9 @@ from gaitstudio.maths import quat, transform
 from gaitstudio.maths.arrays import Floats
 from gaitstudio.model.terrain import Terrain
 from gaitstudio.ui.viewport import colours
+from gaitstudio.ui.viewport.moment import Moment
 from gaitstudio.ui.viewport.overlay import Change, Handle, Overlay, Rank, Transformable, as_point
 from gaitstudio.ui.viewport.pointer import Pointer
-from gaitstudio.ui.viewport.scene import Scene
 from gaitstudio.ui.viewport.sketch import Sketch, rgba
 from gaitstudio.ui.viewport.state import Tool, ViewState
 
@@ -50,10 +50,12 @@ class TerrainTool(Overlay):
         self._controller, self._state = controller, state
         self._grip = np.zeros(3)
 
-    def draw(self, sketch: Sketch, scene: Scene) -> None:
-        if terrain := self._selected(scene):
+    def draw(self, sketch: Sketch, moment: Moment) -> None:
+        if terrain := self._selected(moment):
             corners = np.where(_CORNERS, terrain.vertices.max(axis=0), terrain.vertices.min(axis=0))
-            sketch.lines(transform.apply(scene.stage.terrain_matrix, corners)[_EDGES], rgba(colours.SELECTED, 0.7), 1.2)
+            sketch.lines(
+                transform.apply(moment.stage.terrain_matrix, corners)[_EDGES], rgba(colours.SELECTED, 0.7), 1.2
+            )
 
     def pick(self, pointer: Pointer) -> Handle | None:
         place = pointer.on_terrain()
@@ -61,19 +63,19 @@ class TerrainTool(Overlay):
             return None
         hint = "Click: select the terrain, to move, turn or scale it   Drag: orbit"
         menu = ("tool.move", "tool.rotate", "tool.scale")
-        return Handle("terrain", 0, hint, None, Rank.SURFACE, lambda at: self.select(at.scene, place), menu)
+        return Handle("terrain", 0, hint, None, Rank.SURFACE, lambda at: self.select(at.moment, place), menu)
 
-    def select(self, scene: Scene, near: Floats) -> None:
-        terrain = scene.stage.terrain
+    def select(self, moment: Moment, near: Floats) -> None:
+        terrain = moment.stage.terrain
         if terrain is not None:
-            own = transform.apply(np.linalg.pinv(scene.stage.terrain_matrix), near) * [1, 1, 0]
+            own = transform.apply(np.linalg.pinv(moment.stage.terrain_matrix), near) * [1, 1, 0]
             self._grip = np.clip(own, terrain.vertices.min(axis=0), terrain.vertices.max(axis=0))
             self._state.select(("terrain", terrain.name))
 
-    def subject(self, scene: Scene) -> Transformable | None:
-        terrain = self._selected(scene)
-        return _Placement(self._controller, terrain, scene.stage.terrain_matrix, self._grip) if terrain else None
+    def subject(self, moment: Moment) -> Transformable | None:
+        terrain = self._selected(moment)
+        return _Placement(self._controller, terrain, moment.stage.terrain_matrix, self._grip) if terrain else None
 
-    def _selected(self, scene: Scene) -> Terrain | None:
-        terrain = scene.stage.terrain
+    def _selected(self, moment: Moment) -> Terrain | None:
+        terrain = moment.stage.terrain
         return terrain if terrain and self._state.active == ("terrain", terrain.name) else None

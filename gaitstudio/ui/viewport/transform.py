@@ -10,9 +10,9 @@ from PySide6.QtGui import QKeyEvent
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import UP, Floats, length
 from gaitstudio.ui.viewport import colours
+from gaitstudio.ui.viewport.moment import Moment, grid_cell
 from gaitstudio.ui.viewport.overlay import Change, Drag, Transformable
 from gaitstudio.ui.viewport.pointer import Pointer
-from gaitstudio.ui.viewport.scene import Scene, grid_cell
 from gaitstudio.ui.viewport.sketch import Sketch, rgba
 from gaitstudio.ui.viewport.state import Tool
 
@@ -35,7 +35,7 @@ class TransformDrag(Drag):
         self._axis, self._across, self._typed, self._readout = axis, False, "", ""
         self._local = False
         self._pixel = pointer.pixel  # where the mouse would be, had Shift not slowed it
-        self._centre = pointer.scene.camera.project(subject.pivot)
+        self._centre = pointer.moment.camera.project(subject.pivot)
         self._swept = 0.0  # anticlockwise round the centre, counting whole turns
         self.gesture = self._gesture = subject.begin(f"{tool} {subject.name}")
         self.hint = (
@@ -85,8 +85,8 @@ class TransformDrag(Drag):
     def cancel(self) -> None:
         self._subject.cancel(self._gesture)
 
-    def draw(self, sketch: Sketch, scene: Scene) -> None:
-        pivot, camera = self._subject.pivot, scene.camera
+    def draw(self, sketch: Sketch, moment: Moment) -> None:
+        pivot, camera = self._subject.pivot, moment.camera
         for axis in range(3):
             if self._axis is not None and (axis == self._axis) != self._across:
                 ends = pivot + np.outer([-3, 3], self._axes[axis]) * camera.distance
@@ -106,14 +106,14 @@ class TransformDrag(Drag):
             self._subject.update(self._gesture, change)
 
     def _moved(self, number: float | None) -> Change | None:
-        scene = self._start.scene
+        moment = self._start.moment
         shift = self._dragged_shift() if number is None else self._axes[self._axis or 0] * number
         if shift is None:
             return None
         if number is None:
-            shift = shift * min(1.0, MAX_MOVE_VIEW_DISTANCES * scene.camera.distance / max(float(length(shift)), 1e-9))
+            shift = shift * min(1.0, MAX_MOVE_VIEW_DISTANCES * moment.camera.distance / max(float(length(shift)), 1e-9))
             if self._pointer.ctrl:
-                step = grid_cell(scene.size) / SNAPS_PER_CELL
+                step = grid_cell(moment.size) / SNAPS_PER_CELL
                 shift = np.round(shift / step) * step
         shift = shift * [1, 1, self._subject.lifts]
         distance = float(length(shift))
@@ -122,7 +122,7 @@ class TransformDrag(Drag):
 
     def _dragged_shift(self) -> Floats | None:
         subject, start, pivot = self._subject, self._start, self._subject.pivot
-        now, back = replace(start, pixel=self._pixel), start.scene.camera.axes[2]
+        now, back = replace(start, pixel=self._pixel), start.moment.camera.axes[2]
         if self._axis is not None:
             axis = self._axes[self._axis]
             find = Pointer.on_plane if self._across else Pointer.on_axis
@@ -136,7 +136,7 @@ class TransformDrag(Drag):
         return None if before is None or after is None else after - before
 
     def _turned(self, number: float | None) -> Change:
-        back = self._start.scene.camera.axes[2]
+        back = self._start.moment.camera.axes[2]
         axis = UP if self._subject.grounded else back if self._axis is None else self._axes[self._axis]
         angle = self._swept * (-1.0 if axis @ back < 0 else 1.0)
         if self._pointer.ctrl:

@@ -23,6 +23,7 @@ from gaitstudio.ui.viewport.compass import Compass
 from gaitstudio.ui.viewport.footprint_tool import FootprintTool
 from gaitstudio.ui.viewport.gizmo import Gizmo
 from gaitstudio.ui.viewport.gl.renderer import NO_OPENGL, Picture, surface_format
+from gaitstudio.ui.viewport.moment import Moment, Stage
 from gaitstudio.ui.viewport.mouse import Mouse
 from gaitstudio.ui.viewport.navigator import Navigator
 from gaitstudio.ui.viewport.onion_skins import OnionSkins
@@ -31,7 +32,6 @@ from gaitstudio.ui.viewport.path_key_tool import PathKeyTool
 from gaitstudio.ui.viewport.path_tool import PathTool
 from gaitstudio.ui.viewport.pointer import Pointer
 from gaitstudio.ui.viewport.pose_tool import PoseTool
-from gaitstudio.ui.viewport.scene import Scene, Stage
 from gaitstudio.ui.viewport.state import ViewState
 from gaitstudio.ui.viewport.terrain_tool import TerrainTool
 from gaitstudio.ui.viewport.walk_overlay import WalkOverlay
@@ -74,7 +74,7 @@ class Viewport(QWidget):
         self._editable = editable
         self.controller, self.navigator = controller, Navigator()
         self.state, self.poser = ViewState(controller), Poser(controller)
-        self.mouse = Mouse(self, self.state, self.navigator, self.scene, self.pick)
+        self.mouse = Mouse(self, self.state, self.navigator, self.moment, self.pick)
         self.path_tool, self.footprint_tool = PathTool(controller, self.state), FootprintTool(controller, self.state)
         self.terrain_tool = TerrainTool(controller, self.state)
         self.scenery: list[Overlay] = [WalkOverlay(), OnionSkins(controller)]  # what an export shows too
@@ -98,9 +98,9 @@ class Viewport(QWidget):
         self.installEventFilter(self)
         self.setMinimumSize(380, 160)
         controller.actions.add(
-            *actions.camera_actions(self.state, self.navigator, self.scene),
+            *actions.camera_actions(self.state, self.navigator, self.moment),
             *actions.display_actions(self.state),
-            *actions.tool_actions(self.state, self.mouse, self.poser, self.terrain_tool, self.subject, self.scene),
+            *actions.tool_actions(self.state, self.mouse, self.poser, self.terrain_tool, self.subject, self.moment),
             *actions.path_actions(self.state, self.mouse, self.path_tool, self.footprint_tool, not self._broken),
             *actions.pose_actions(self.state, self.poser),
         )
@@ -129,36 +129,36 @@ class Viewport(QWidget):
         if self.canvas is not None:
             self.canvas.redraw()
 
-    def scene(self) -> Scene:
+    def moment(self) -> Moment:
         """As it is now."""
         controller, navigator, pending = self.controller, self.navigator, self.poser.pending
         navigator.resize(self.width(), self.height())
         hover = self.mouse.hovered.id if self.mouse.hovered else None
-        scene = Scene(self._stage, controller.frame, navigator.camera, self.state.display, hover, pending)
-        return replace(scene, camera=navigator.camera) if self._frame_if_new(scene) else scene
+        moment = Moment(self._stage, controller.frame, navigator.camera, self.state.display, hover, pending)
+        return replace(moment, camera=navigator.camera) if self._frame_if_new(moment) else moment
 
-    def _frame_if_new(self, scene: Scene) -> bool:
-        navigator, preview, before = self.navigator, scene.preview, self._framed_for
-        character = scene.rig.skeleton, preview is None
+    def _frame_if_new(self, moment: Moment) -> bool:
+        navigator, preview, before = self.navigator, moment.preview, self._framed_for
+        character = moment.rig.skeleton, preview is None
         shown = preview and _view_name(self.controller.project, preview)
         self._framed_for = character, shown, self.size()
         was_clip, self._was_clip = self._was_clip, preview is not None and preview.walk is None
         if before[:2] == (character, shown) and was_clip != self._was_clip:
             navigator.untouched = False  # baking lays the window out anew, which must not frame the view again
         if before[:1] != (character,) or (navigator.untouched and before != self._framed_for):
-            navigator.start(scene)
+            navigator.start(moment)
         elif shown != before[1]:
-            navigator.switch(scene)
+            navigator.switch(moment)
         else:
             if was_clip != self._was_clip:
-                navigator.stay(scene)  # a walk is followed by its root, and its bake by the body
+                navigator.stay(moment)  # a walk is followed by its root, and its bake by the body
             return False
         self.controller.actions.changed.emit()
         return True
 
-    def subject(self, scene: Scene) -> Transformable | None:
+    def subject(self, moment: Moment) -> Transformable | None:
         """What the gizmo, and G, R and S, act on."""
-        return next((subject for overlay in self._overlays if (subject := overlay.subject(scene))), None)
+        return next((subject for overlay in self._overlays if (subject := overlay.subject(moment))), None)
 
     def pick(self, pointer: Pointer) -> Handle | None:
         if self._broken:
@@ -186,7 +186,7 @@ class Viewport(QWidget):
     def picture(self) -> Picture:
         """What the canvas draws next."""
         drag = self.mouse.drag
-        self.scene()  # frames what is new, before the camera follows it
+        self.moment()  # frames what is new, before the camera follows it
         # The camera waits for a drag, and for a pointer that has caught a moving handle.
         hovered = self.mouse.hovered
         frozen = drag is not None or bool(
@@ -195,10 +195,10 @@ class Viewport(QWidget):
         self.navigator.follow(self._stage, self.controller.frame, frozen)
         if self.navigator.gliding and not frozen:
             self._glide.start()
-        scene = self.scene()
-        picture = compose(scene, [*self._overlays, *([] if drag else [self._gizmo]), self._compass])
+        moment = self.moment()
+        picture = compose(moment, [*self._overlays, *([] if drag else [self._gizmo]), self._compass])
         if drag is not None:
-            drag.draw(picture.sketch, scene)
+            drag.draw(picture.sketch, moment)
         return picture
 
     def _is_busy(self) -> bool:
@@ -250,7 +250,7 @@ class Viewport(QWidget):
         self._show_notice()
 
     def _look_along(self, axis: int) -> None:
-        self.navigator.look(self.scene(), "top" if axis == 2 else "front", (0.0, pi / 2, None)[axis])
+        self.navigator.look(self.moment(), "top" if axis == 2 else "front", (0.0, pi / 2, None)[axis])
         self.update()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 
 from gaitstudio.maths.arrays import UP, Floats
 from gaitstudio.ui.viewport.camera import Camera
-from gaitstudio.ui.viewport.scene import Scene
+from gaitstudio.ui.viewport.moment import Moment
 
 # The eye's turn from straight ahead of the character, and its pitch.
 VIEWS = {
@@ -25,56 +25,56 @@ CLOSE_FILL = 0.8
 FOLLOWED_FILL = 0.56  # leaves room for the nearest stretch of the path
 
 
-def facing(scene: Scene) -> float:
+def facing(moment: Moment) -> float:
     """The way the character faces, from +X."""
-    track = scene.preview.track if scene.preview else None
-    return scene.rig.forward + (0.0 if track is None else float(track.heading[scene.index]))
+    track = moment.preview.track if moment.preview else None
+    return moment.rig.forward + (0.0 if track is None else float(track.heading[moment.index]))
 
 
-def seen_from(scene: Scene, view: str) -> Camera:
+def seen_from(moment: Moment, view: str) -> Camera:
     turn, pitch = VIEWS[view]
-    yaw = -pi / 2 if view == "top" else facing(scene) + turn
-    return replace(scene.camera, yaw=yaw, pitch=pitch, orthographic=view != "three-quarter")
+    yaw = -pi / 2 if view == "top" else facing(moment) + turn
+    return replace(moment.camera, yaw=yaw, pitch=pitch, orthographic=view != "three-quarter")
 
 
-def character_points(scene: Scene) -> Floats:
+def character_points(moment: Moment) -> Floats:
     """The character, with room for its stride."""
-    hull = scene.hull
+    hull = moment.hull
     middle = (hull.min(axis=0) + hull.max(axis=0)) / 2
-    room = np.array([[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0]]) * 0.25 * scene.size
+    room = np.array([[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0]]) * 0.25 * moment.size
     return np.vstack([hull, np.append(middle[:2], hull[:, 2].min()) + room])
 
 
-def _reach_points(scene: Scene) -> Floats:
+def _reach_points(moment: Moment) -> Floats:
     """All that a following camera must take in as the clip plays."""
-    stage, frames = scene.stage, scene.preview.motion.frames if scene.preview else [scene.frame]
+    stage, frames = moment.stage, moment.preview.motion.frames if moment.preview else [moment.frame]
     some = np.unique(np.linspace(frames[0], frames[-1], 7))
-    hulls = [character_points(replace(scene, frame=frame)) - stage.focus(frame) for frame in some]
-    return np.vstack([np.vstack(hulls) + stage.focus(scene.frame), scene.hull])
+    hulls = [character_points(replace(moment, frame=frame)) - stage.focus(frame) for frame in some]
+    return np.vstack([np.vstack(hulls) + stage.focus(moment.frame), moment.hull])
 
 
-def route_points(scene: Scene) -> Floats:
+def route_points(moment: Moment) -> Floats:
     """Everywhere that the character goes, from its feet to its head."""
-    route, hull = scene.stage.route, character_points(scene)
+    route, hull = moment.stage.route, character_points(moment)
     some = route[:: max(1, len(route) // 200)]
     low, high = hull.min(axis=0), hull.max(axis=0)
-    here = route[min(scene.index, len(route) - 1)]
+    here = route[min(moment.index, len(route) - 1)]
     ends = [hull - here + route[row] for row in (0, -1)]
     return np.vstack([hull, *ends, some + UP * (low[2] - here[2]), some + UP * (high[2] - here[2])])
 
 
-def first_view(scene: Scene) -> tuple[Camera, bool]:
+def first_view(moment: Moment) -> tuple[Camera, bool]:
     """A camera for something newly shown, and whether it should follow the character."""
-    camera = seen_from(scene, "three-quarter")
-    if scene.preview is None or scene.preview.track is None:
-        return camera.framing(_reach_points(scene), CLOSE_FILL), True
+    camera = seen_from(moment, "three-quarter")
+    if moment.preview is None or moment.preview.track is None:
+        return camera.framing(_reach_points(moment), CLOSE_FILL), True
     # Look across the path from ahead, so that it runs from left to right, at the angle that shows the character best.
-    route, points = scene.stage.route, route_points(scene)
+    route, points = moment.stage.route, route_points(moment)
     along = route[np.linalg.norm(route - route[0], axis=1).argmax()] - route[0]
-    ahead = float(np.arctan2(along[1], along[0])) if along[:2].any() else facing(scene)
+    ahead = float(np.arctan2(along[1], along[0])) if along[:2].any() else facing(moment)
     cameras = [replace(camera, yaw=ahead - radians(turn), pitch=OVERVIEW_PITCH) for turn in OVERVIEW_YAWS_DEGREES]
     overview = min((each.framing(points, CLOSE_FILL) for each in cameras), key=lambda each: each.pixel_size(route[0]))
-    seen = np.ptp(overview.project(scene.hull), axis=0) * overview.pixel_size(route[scene.index])
+    seen = np.ptp(overview.project(moment.hull), axis=0) * overview.pixel_size(route[moment.index])
     if np.sqrt(seen.prod()) / overview.pixel_size(route[0]) >= MIN_CHARACTER_SHARE * camera.height:
         return overview, False
-    return cameras[1].framing(character_points(scene), FOLLOWED_FILL), True
+    return cameras[1].framing(character_points(moment), FOLLOWED_FILL), True

@@ -11,8 +11,8 @@ from gaitstudio.model.path import RootTrack
 from gaitstudio.rig.soles import foot_joints
 from gaitstudio.ui.viewport import colours
 from gaitstudio.ui.viewport.footprint_shapes import footprint_shapes
+from gaitstudio.ui.viewport.moment import Moment
 from gaitstudio.ui.viewport.overlay import Overlay
-from gaitstudio.ui.viewport.scene import Scene
 from gaitstudio.ui.viewport.sketch import Rgba, Shape, Sketch, fans_of, rgba, segments_of
 
 MAX_SEGMENTS = 500
@@ -41,51 +41,51 @@ def _arrows(track: RootTrack, size: float) -> Floats:
     return np.stack([tips - ahead + aside, tips, tips - ahead - aside], axis=1)
 
 
-def shown_footprints(scene: Scene) -> Ints:
+def shown_footprints(moment: Moment) -> Ints:
     """Indices into the preview's footprints."""
-    if scene.preview is None or not scene.display.footprints:
+    if moment.preview is None or not moment.display.footprints:
         return np.zeros(0, int)
-    return np.argsort(np.abs(footprint_shapes(scene.preview).spans.mean(axis=1) - scene.frame))[:MAX_FOOTPRINTS]
+    return np.argsort(np.abs(footprint_shapes(moment.preview).spans.mean(axis=1) - moment.frame))[:MAX_FOOTPRINTS]
 
 
 class WalkOverlay(Overlay):
-    def draw(self, sketch: Sketch, scene: Scene) -> None:
-        preview = scene.preview
+    def draw(self, sketch: Sketch, moment: Moment) -> None:
+        preview = moment.preview
         if preview is None:
             return
-        if len(shown := shown_footprints(scene)):
+        if len(shown := shown_footprints(moment)):
             prints = footprint_shapes(preview)
             outlines, shades, (starts, ends) = prints.outlines[shown], prints.colours[shown], prints.spans[shown].T
-            down = (starts <= scene.frame) & (scene.frame <= ends)
+            down = (starts <= moment.frame) & (moment.frame <= ends)
             sides = outlines.shape[1] - 1
             fill, edge = shades.copy(), shades.copy()
-            fill[:, 3] = np.where(down, 0.85, np.where(ends < scene.frame, 0.45, 0.2))
-            edge[:, 3] = np.where(starts <= scene.frame, 0.95, 0.6)
+            fill[:, 3] = np.where(down, 0.85, np.where(ends < moment.frame, 0.45, 0.2))
+            edge[:, 3] = np.where(starts <= moment.frame, 0.95, 0.6)
             sketch.triangles(fans_of(outlines), np.repeat(fill, sides, axis=0))
             sketch.lines(segments_of(outlines), np.repeat(edge, sides, axis=0), 1.0)
             middles = outlines[down].mean(axis=1, keepdims=True)
             sketch.polyline(middles + (outlines[down] - middles) * 1.3, rgba(colours.PLANTED, 0.8), 1.5)
-        if preview.track is not None and scene.display.path:
+        if preview.track is not None and moment.display.path:
             line = preview.track.position[line_rows(preview.track)]
             sketch.polyline(line, rgba(colours.PATH, 0.9), 2.0)
-            if scene.stage.terrain is not None:  # faintly, where a stair or a hill hides it
+            if moment.stage.terrain is not None:  # faintly, where a stair or a hill hides it
                 sketch.polyline(line, rgba(colours.PATH, 0.3), 1.2, on_top=True)
-            sketch.polyline(_arrows(preview.track, scene.size), rgba(colours.PATH, 0.9), 2.0)
-        if controls := scene.stage.loose_controls:
-            held = self._planted(scene)
+            sketch.polyline(_arrows(preview.track, moment.size), rgba(colours.PATH, 0.9), 2.0)
+        if controls := moment.stage.loose_controls:
+            held = self._planted(moment)
             shades = np.array([rgba(colours.PLANTED if name in held else colours.CONTROL) for name in controls])
-            sketch.markers(scene.loose_places, shades, 13, Shape.DIAMOND)
-            for name, place in zip(controls[:MAX_NAMES], scene.loose_places, strict=False):
+            sketch.markers(moment.loose_places, shades, 13, Shape.DIAMOND)
+            for name, place in zip(controls[:MAX_NAMES], moment.loose_places, strict=False):
                 sketch.label(place, name)
 
-    def joint_tints(self, scene: Scene) -> Mapping[int, Rgba]:
-        held = self._planted(scene) if scene.display.footprints else []
-        legs = [leg for leg in scene.rig.legs if leg.control in held and leg.chain]
+    def joint_tints(self, moment: Moment) -> Mapping[int, Rgba]:
+        held = self._planted(moment) if moment.display.footprints else []
+        legs = [leg for leg in moment.rig.legs if leg.control in held and leg.chain]
         return {joint: rgba(colours.PLANTED, 0.45) for leg in legs for joint in foot_joints(leg)}
 
     @staticmethod
-    def _planted(scene: Scene) -> list[str]:
-        preview = scene.preview
+    def _planted(moment: Moment) -> list[str]:
+        preview = moment.preview
         if preview is None or preview.planted is None:
             return []
-        return [control for control, down in zip(preview.feet, preview.planted[scene.index], strict=False) if down]
+        return [control for control, down in zip(preview.feet, preview.planted[moment.index], strict=False) if down]

@@ -25,7 +25,7 @@ def window(window_for):
 def drag(qtbot, window, start, end, modifier=PLAIN):
     view = window.viewport
     first, last = (
-        QPoint(*np.rint(view.scene().camera.project(np.array(p))).astype(int).tolist()) for p in (start, end)
+        QPoint(*np.rint(view.moment().camera.project(np.array(p))).astype(int).tolist()) for p in (start, end)
     )
     qtbot.mouseMove(view, first)
     qtbot.mousePress(view, LEFT, modifier, first)
@@ -36,7 +36,7 @@ def drag(qtbot, window, start, end, modifier=PLAIN):
 
 def nearest_home(window):
     """A leg whose circles the body does not hide, its home, and the level direction to the screen's right."""
-    homes, camera = window.controller.current_preview().stepping.homes[0], window.viewport.scene().camera
+    homes, camera = window.controller.current_preview().stepping.homes[0], window.viewport.moment().camera
     leg = int(camera.project(homes)[:, 1].argmax())
     ways = np.array([(np.cos(angle), np.sin(angle), 0) for angle in np.arange(0, 6.28, 0.1)])
     return (

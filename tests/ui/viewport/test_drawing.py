@@ -17,7 +17,7 @@ from gaitstudio.model.terrain import Terrain
 from gaitstudio.rig.creatures.design import Design
 from gaitstudio.ui.viewport import view as view_module
 from gaitstudio.ui.viewport.footprint_shapes import footprint_shapes
-from gaitstudio.ui.viewport.scene import grid_cell
+from gaitstudio.ui.viewport.moment import grid_cell
 from gaitstudio.ui.viewport.terrain_mesh import build_terrain_mesh
 from tests.support.puppet import puppet_skeleton
 from tests.support.real_input import press
@@ -42,9 +42,9 @@ def test_the_character_is_drawn_where_its_body_is_and_moves_with_the_frame(view)
 
 
 def test_the_first_view_has_the_whole_character_large_and_path_points_in_sight(view):
-    scene, size = view.scene(), np.array([view.width(), view.height()])
-    character = scene.camera.project(scene.hull)
-    points = scene.camera.project(paths.positions_of(view.path_tool.path))
+    moment, size = view.moment(), np.array([view.width(), view.height()])
+    character = moment.camera.project(moment.hull)
+    points = moment.camera.project(paths.positions_of(view.path_tool.path))
     assert ((character > 0) & (character < size)).all()
     assert np.ptp(character[:, 1]) > 0.28 * view.height()
     assert ((points > 0) & (points < size)).all(axis=1).sum() >= 2
@@ -55,7 +55,7 @@ def test_tiny_and_huge_skeletons_fill_the_view_alike(view_of, size):
     view = view_of(Project(Rig(puppet_skeleton(size=size), leg_length=size)))
     rows = np.flatnonzero((picture_of(view)[60:, 100:].min(axis=-1) > 120).any(axis=1))
     assert np.ptp(rows) > 0.5 * view.height()
-    assert 1.5 < view.scene().size / grid_cell(view.scene().size) < 6
+    assert 1.5 < view.moment().size / grid_cell(view.moment().size) < 6
 
 
 def test_skinning_reaches_the_last_of_thousands_of_joints(view_of):
@@ -123,9 +123,9 @@ def test_another_document_is_framed_afresh(view):
     press(view, "7")
     view.controller.open(creature_project(Design(leg_length=0.1)))
     view.controller.wait()
-    scene = view.scene()
-    assert not scene.camera.orthographic
-    assert np.ptp(scene.camera.project(scene.hull), axis=0).max() > 0.25 * view.height()
+    moment = view.moment()
+    assert not moment.camera.orthographic
+    assert np.ptp(moment.camera.project(moment.hull), axis=0).max() > 0.25 * view.height()
 
 
 def test_an_empty_project_says_how_to_fill_the_view(view_of):

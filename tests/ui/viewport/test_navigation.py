@@ -48,16 +48,16 @@ def test_what_is_behind_the_eye_has_no_pixel():
 )
 def test_a_drag_navigates_as_in_the_users_own_program(view, keymap, button, held, changes):
     view.controller.set_session(keymap=keymap)
-    before = view.scene().camera
+    before = view.moment().camera
     stroke(view, [SKY, SKY + QPoint(60, 30)], button, held)
-    after = view.scene().camera
+    after = view.moment().camera
     moved = [name for name in ("yaw", "target", "distance") if np.any(getattr(before, name) != getattr(after, name))]
     assert moved == [changes]
     assert not view.controller.history.can_undo
 
 
 def test_panning_keeps_the_scene_under_the_pointer(view):
-    target = view.scene().camera.target
+    target = view.moment().camera.target
     before = pixel_of(view, target)
     stroke(view, [SKY, SKY + QPoint(60, 30)], modifier=Held.ShiftModifier)
     assert pixel_of(view, target) - before == QPoint(60, 30)
@@ -65,13 +65,13 @@ def test_panning_keeps_the_scene_under_the_pointer(view):
 
 def test_the_wheel_zooms_towards_the_pointer(view):
     press(view, "Home")
-    before, at = view.scene().camera, QPointF(500, 300)
+    before, at = view.moment().camera, QPointF(500, 300)
     point = before.unproject(np.array([500.0, 300.0]))
     turn = QWheelEvent(
         at, at, QPoint(), QPoint(0, 240), Button.NoButton, Held.NoModifier, Qt.ScrollPhase.NoScrollPhase, False
     )
     QApplication.sendEvent(view, turn)
-    assert view.scene().camera.distance < 0.8 * before.distance
+    assert view.moment().camera.distance < 0.8 * before.distance
     assert pixel_of(view, point) == at.toPoint()
 
 
@@ -80,18 +80,18 @@ def test_front_side_and_top_need_no_number_pad_and_orbiting_brings_perspective_b
     ahead /= np.linalg.norm(ahead)
     for key, row, expected in [("1", 2, ahead), ("3", 0, ahead), ("7", 2, [0, 0, 1])]:
         press(view, key)
-        assert view.scene().camera.orthographic
-        assert view.scene().camera.axes[row] == pytest.approx(expected, abs=0.15)
+        assert view.moment().camera.orthographic
+        assert view.moment().camera.axes[row] == pytest.approx(expected, abs=0.15)
     stroke(view, [SKY, SKY + QPoint(20, -30)], Button.MiddleButton)
-    assert not view.scene().camera.orthographic
+    assert not view.moment().camera.orthographic
     press(view, "5")
-    assert view.scene().camera.orthographic
+    assert view.moment().camera.orthographic
 
 
 def test_a_click_on_an_axis_in_the_corner_looks_along_it(view):
-    camera = view.scene().camera
+    camera = view.moment().camera
     click(view, QPoint(40, view.height() - 40) + QPoint(*(camera.axes[:2, 0] * [23, -23]).astype(int).tolist()))
-    assert view.scene().camera.axes[2] == pytest.approx([1, 0, 0])
+    assert view.moment().camera.axes[2] == pytest.approx([1, 0, 0])
 
 
 def test_a_followed_character_stays_in_the_middle_and_a_framed_path_stays_still(view):
@@ -101,11 +101,11 @@ def test_a_followed_character_stays_in_the_middle_and_a_framed_path_stays_still(
     picture_of(view)
     assert abs(pixel_of(view, joint_place(view, body)).x() - view.width() / 2) < 60
     press(view, "Home")
-    camera = view.scene().camera
+    camera = view.moment().camera
     controller.set_frame(3.0)
     picture_of(view)
-    pixels = view.scene().camera.project(controller.preview.track.position)
-    assert (view.scene().camera.target == camera.target).all()
+    pixels = view.moment().camera.project(controller.preview.track.position)
+    assert (view.moment().camera.target == camera.target).all()
     assert ((pixels > 0) & (pixels < [view.width(), view.height()])).all()
 
 
@@ -124,20 +124,20 @@ def test_an_overlay_gets_its_keys_before_the_shortcuts(view):
 
     view.add_overlay(Greedy())
     press(view, "7")
-    assert not view.scene().camera.orthographic
+    assert not view.moment().camera.orthographic
     press(view, "1")
-    assert view.scene().camera.orthographic
+    assert view.moment().camera.orthographic
 
 
 def test_baking_and_reverting_leave_the_camera_where_it_is(window_for):
     window = window_for(walking_biped())
     controller, view = window.controller, window.viewport
     controller.set_frame(60)
-    before = view.picture() and view.scene().camera
+    before = view.picture() and view.moment().camera
     for action in ("walk.bake", "walk.revert"):
         assert controller.run(action)
         controller.wait()
-        after = view.picture() and view.scene().camera
+        after = view.picture() and view.moment().camera
         # It follows a walk's root but a bake's hips, which are centimetres apart.
         assert [*after.eye, *after.target] == pytest.approx([*before.eye, *before.target], abs=0.05)
 
@@ -146,9 +146,9 @@ def test_showing_another_clip_keeps_the_users_angle_and_finds_the_character(view
     controller = view.controller
     controller.set_frame(controller.frame_range[1])
     press(view, "3", "F", "Shift+F")
-    before = view.scene().camera
+    before = view.moment().camera
     controller.show_clip("Run")
     controller.wait()
-    after, at = view.scene().camera, pixel_of(view, joint_place(view, controller.project.rig.body))
+    after, at = view.moment().camera, pixel_of(view, joint_place(view, controller.project.rig.body))
     assert (after.yaw, after.distance) == (before.yaw, before.distance)
     assert (at - view.rect().center()).manhattanLength() < 80

@@ -35,7 +35,7 @@ def midway(view):
 def lay(view, kind):
     view.controller.edit("Terrain", lambda project: lay_terrain(project, view.controller.session.walk, kind))
     view.controller.wait()
-    return view.scene().stage.terrain
+    return view.moment().stage.terrain
 
 
 def test_the_walk_follows_a_point_while_it_is_dragged_and_the_drag_is_one_step(view):
@@ -161,7 +161,7 @@ def test_undo_from_a_menu_ends_a_move(view):
 def test_a_point_is_dragged_over_the_terrain(view):
     ground = ground_of(lay(view, BuiltIn.RAMP))
     press(view, "0", "Home")
-    start, goal = view.scene().draped(np.array([places(view)[2], midway(view) + np.array([0.4, 0, 0])]))
+    start, goal = view.moment().draped(np.array([places(view)[2], midway(view) + np.array([0.4, 0, 0])]))
     drag_through(view, start, goal)
     assert goal[2] > 0.05
     assert places(view)[2] == pytest.approx(goal, abs=0.15)
@@ -204,21 +204,21 @@ def test_a_footprint_is_dragged_turned_and_reset(view):
 def test_the_terrain_is_moved_turned_and_scaled_about_the_click(view):
     before = lay(view, BuiltIn.BUMPS)
     click(view, pixel_of(view, midway(view) + np.array([0.9, 0, 0])))
-    pivot = view.subject(view.scene()).pivot
+    pivot = view.subject(view.moment()).pivot
     at = pixel_of(view, pivot)
     stroke(view, [at + QPoint(45, 0), at + QPoint(65, 30)])  # the X arrow
-    moved = view.scene().stage.terrain
+    moved = view.moment().stage.terrain
     assert np.subtract(moved.location, before.location) == pytest.approx(
-        [20 * view.scene().camera.pixel_size(pivot), 0, 0]
+        [20 * view.moment().camera.pixel_size(pivot), 0, 0]
     )
-    pivot = view.subject(view.scene()).pivot
+    pivot = view.subject(view.moment()).pivot
     at = pixel_of(view, pivot)
     click(view, view.findChild(object, "tool.rotate").mapTo(view, QPoint(8, 8)))
     stroke(view, [at + QPoint(37, 37), at + QPoint(52, 0), at + QPoint(37, -37)])  # a quarter of the Z ring
-    assert view.scene().stage.terrain.rotation[2] - before.rotation[2] == pytest.approx(np.pi / 2, abs=0.05)
+    assert view.moment().stage.terrain.rotation[2] - before.rotation[2] == pytest.approx(np.pi / 2, abs=0.05)
     press(view, "S", "Z", "2", "Return")
-    assert np.divide(view.scene().stage.terrain.scale, before.scale) == pytest.approx([1, 1, 2])
-    assert view.subject(view.scene()).pivot == pytest.approx(pivot)
+    assert np.divide(view.moment().stage.terrain.scale, before.scale) == pytest.approx([1, 1, 2])
+    assert view.subject(view.moment()).pivot == pytest.approx(pivot)
 
 
 def test_a_footprint_under_the_path_can_be_grabbed(view):

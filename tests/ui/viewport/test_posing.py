@@ -81,7 +81,7 @@ def test_auto_key_keys_a_gizmo_drag_and_the_feet_stay_as_the_body_sinks(standing
     arrow = pixel_of(view, body) + QPoint(0, -45)
     stroke(view, [arrow, arrow + QPoint(25, 30)])
     controller.wait()
-    assert joint_place(view, rig.body) - body == pytest.approx([0, 0, -30 * view.scene().camera.pixel_size(body)])
+    assert joint_place(view, rig.body) - body == pytest.approx([0, 0, -30 * view.moment().camera.pixel_size(body)])
     assert np.array([joint_place(view, leg.foot) for leg in rig.legs]) == pytest.approx(np.array(feet), abs=1e-4)
     assert controller.history.position == 1
 

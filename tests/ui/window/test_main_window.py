@@ -224,14 +224,14 @@ def test_a_disabled_button_looks_it(window):
 
 def test_a_cleaned_bake_stays_on_its_terrain_and_keeps_its_contacts(walking, qtbot):
     controller = walking.controller
-    yaw = walking.viewport.scene().camera.yaw
+    yaw = walking.viewport.moment().camera.yaw
     for action in ("terrain.ramp", "walk.bake", "contacts.clean"):
         assert controller.run(action)
         controller.wait()
     qtbot.waitUntil(lambda: controller.session.clip == "Path_wu_clean", timeout=20_000)
-    assert walking.viewport.scene().stage.terrain is controller.project.terrain("Ramp")
+    assert walking.viewport.moment().stage.terrain is controller.project.terrain("Ramp")
     controller.wait()
-    assert walking.viewport.scene().camera.yaw == yaw
+    assert walking.viewport.moment().camera.yaw == yaw
     assert "contact_l" in controller.clip.curves
 
 

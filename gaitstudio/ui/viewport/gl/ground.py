@@ -10,7 +10,7 @@ from gaitstudio.maths.arrays import UP, Floats, cross, unit
 from gaitstudio.ui.viewport import colours
 from gaitstudio.ui.viewport.camera import TAN_HALF_FOV
 from gaitstudio.ui.viewport.gl.objects import Program, Vertices
-from gaitstudio.ui.viewport.scene import Scene, grid_cell
+from gaitstudio.ui.viewport.moment import Moment, grid_cell
 from gaitstudio.ui.viewport.sketch import rgba
 from gaitstudio.ui.viewport.terrain_mesh import TerrainMesh
 
@@ -103,18 +103,18 @@ class GroundPainter:
         self._mask = QOpenGLFramebufferObject(SHADOW_PIXELS, SHADOW_PIXELS)
         self._sun: Floats | None = None  # from the world to the mask's square, while there is a shadow
 
-    def cast_shadow(self, scene: Scene, draw_outline: Callable[[Floats], None] | None) -> None:
+    def cast_shadow(self, moment: Moment, draw_outline: Callable[[Floats], None] | None) -> None:
         """Draws into a framebuffer of its own, and leaves that bound."""
         self._sun = None
         if draw_outline is None:
             return
-        normal = scene.footing[1]
+        normal = moment.footing[1]
         light = SUN if normal[2] > 0.8 else normal
         across = unit(cross(np.array([0.1, 1.0, 0.03]), light))
         axes = np.array([across, cross(light, across), light])
-        seen = scene.hull @ axes.T
+        seen = moment.hull @ axes.T
         low, high = seen.min(axis=0), seen.max(axis=0)
-        half = (high - low) / 2 + 0.15 * scene.size
+        half = (high - low) / 2 + 0.15 * moment.size
         self._sun = np.eye(4)
         self._sun[:3, :3], self._sun[:3, 3] = axes / half[:, None], -(low + high) / 2 / half
         self._mask.bind()
@@ -123,36 +123,36 @@ class GroundPainter:
         GL.glClear(GL.GL_COLOR_BUFFER_BIT)
         draw_outline(self._sun)
 
-    def draw_terrain(self, scene: Scene, terrain_mesh: TerrainMesh) -> None:
+    def draw_terrain(self, moment: Moment, terrain_mesh: TerrainMesh) -> None:
         if terrain_mesh is not self._terrain_mesh:
             self._terrain_mesh = terrain_mesh
             self._surface.fill(terrain_mesh.corners)
-        stage, box = scene.stage, scene.terrain_box
+        stage, box = moment.stage, moment.terrain_box
         low, high = (0.0, 0.0) if box is None else box[:, 2]
         self._bind_mask()
         self._terrain.use(
-            view=scene.camera.matrix,
+            view=moment.camera.matrix,
             model=stage.terrain_matrix,
             normals=np.linalg.pinv(stage.terrain_matrix).T,
             sun=np.eye(4) if self._sun is None else self._sun,
             darkness=0.0 if self._sun is None else SHADOW_DARKNESS,
             shadow=0,
             colour=rgba(colours.TERRAIN)[:3],
-            back=scene.camera.axes[2],
-            heights=(low, 1 / max(high - low, 0.1 * scene.size)),
-            cell=grid_cell(scene.size),
-            lines=float(scene.display.grid),
+            back=moment.camera.axes[2],
+            heights=(low, 1 / max(high - low, 0.1 * moment.size)),
+            cell=grid_cell(moment.size),
+            lines=float(moment.display.grid),
         )
         self._surface.draw()
 
-    def draw_floor(self, scene: Scene) -> None:
+    def draw_floor(self, moment: Moment) -> None:
         """A pool of light that fades into the sky. Seen exactly edge on, it becomes a wall behind the character."""
-        camera, cell = scene.camera, grid_cell(scene.size)
+        camera, cell = moment.camera, grid_cell(moment.size)
         edge_on = camera.orthographic and abs(camera.pitch) < 0.01
         axes = camera.axes[:2] if edge_on else np.eye(3)[:2]
-        origin = UP * scene.floor
+        origin = UP * moment.floor
         middle = axes @ (camera.target - origin)
-        radius = max(camera.distance * TAN_HALF_FOV * max(camera.width / camera.height, 1.5) * 3.4, 4 * scene.size)
+        radius = max(camera.distance * TAN_HALF_FOV * max(camera.width / camera.height, 1.5) * 3.4, 4 * moment.size)
         while radius > 150 * cell:
             cell *= 5
         plane = np.eye(4)
@@ -164,19 +164,19 @@ class GroundPainter:
             floor_colour=rgba(colours.FLOOR)[:3],
             line_colour=rgba(colours.GRID)[:3],
             cells=(*(middle / cell % 5), radius / cell),
-            lines=float(scene.display.grid),
+            lines=float(moment.display.grid),
         )
         self._quad.draw_quad()
 
-    def draw_shadow(self, scene: Scene) -> None:
+    def draw_shadow(self, moment: Moment) -> None:
         """On the plane that the character stands on."""
         if self._sun is None:
             return
-        point, normal = scene.footing
+        point, normal = moment.footing
         onto_plane = self._sun.copy()
         onto_plane[2] = *normal, -float(normal @ point)
         self._bind_mask()
-        self._shadow.use(view=scene.camera.matrix, plane=np.linalg.inv(onto_plane), shadow=0)
+        self._shadow.use(view=moment.camera.matrix, plane=np.linalg.inv(onto_plane), shadow=0)
         self._quad.draw_quad()
 
     def _bind_mask(self) -> None:

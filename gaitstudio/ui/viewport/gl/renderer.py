@@ -1,4 +1,4 @@
-"""Draws a scene into any framebuffer: the window's, or one for an export."""
+"""Draws a moment into any framebuffer: the window's, or one for an export."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -19,7 +19,7 @@ from gaitstudio.ui.viewport.bone_shapes import BoneShapes
 from gaitstudio.ui.viewport.gl.character import Body, BodyPainter, bone_skin
 from gaitstudio.ui.viewport.gl.ground import GroundPainter
 from gaitstudio.ui.viewport.gl.strokes import StrokePainter
-from gaitstudio.ui.viewport.scene import Scene
+from gaitstudio.ui.viewport.moment import Moment
 from gaitstudio.ui.viewport.sketch import Rgba, Sketch, rgba
 from gaitstudio.ui.viewport.terrain_mesh import TerrainMesh, TerrainMeshCache
 
@@ -30,9 +30,9 @@ SAMPLES = 4
 
 @dataclass
 class Picture:
-    """A scene, with what the overlays have added."""
+    """A moment, with what the overlays have added."""
 
-    scene: Scene
+    moment: Moment
     sketch: Sketch = field(default_factory=Sketch)
     tints: dict[int, Rgba] = field(default_factory=dict)
     ghosts: list[tuple[Floats, Rgba]] = field(default_factory=list)  # poses as world matrices, and their colours
@@ -67,23 +67,23 @@ class Renderer:
 
     def draw(self, picture: Picture, framebuffer: int, size: QSize, smooth: bool) -> None:
         """`size` is in device pixels. `smooth` multisamples, which is slow without a graphics card."""
-        scene = picture.scene
-        self._load(scene.stage.figure, scene.stage.hidden)
+        moment = picture.moment
+        self._load(moment.stage.figure, moment.stage.hidden)
         if self._skin and self._skin.skin.morphs:
-            clip = scene.preview.clip if scene.preview else Clip("")
-            self._skin.morph(morph_weights(clip, self._skin.skin.morphs, np.array([scene.frame]))[0])
-        main = self._skin if scene.shows_mesh else self._bones
+            clip = moment.preview.clip if moment.preview else Clip("")
+            self._skin.morph(morph_weights(clip, self._skin.skin.morphs, np.array([moment.frame]))[0])
+        main = self._skin if moment.shows_mesh else self._bones
         if main:
-            self._pose(main, scene, scene.world, picture.tints)
+            self._pose(main, moment, moment.world, picture.tints)
         GL.glDisable(GL.GL_BLEND)
         GL.glDisable(GL.GL_DEPTH_TEST)
-        casts = main is not None and scene.display.shadow
-        self._ground.cast_shadow(scene, (lambda sun: self._bodies.draw_outline(main, sun)) if main and casts else None)
+        casts = main is not None and moment.display.shadow
+        self._ground.cast_shadow(moment, (lambda sun: self._bodies.draw_outline(main, sun)) if main and casts else None)
         target = self._multisampled(size) if smooth else framebuffer
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, target)
         GL.glViewport(0, 0, size.width(), size.height())
         self._draw_solids(picture, main)
-        self._draw_overlays(picture, main, size.height() / scene.camera.height)
+        self._draw_overlays(picture, main, size.height() / moment.camera.height)
         if target != framebuffer:
             GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, framebuffer)
             GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, target)
@@ -93,39 +93,39 @@ class Renderer:
 
     def _draw_solids(self, picture: Picture, main: Body | None) -> None:
         """Near things first, so that the pixels behind them are never shaded."""
-        scene = picture.scene
+        moment = picture.moment
         GL.glDepthMask(True)
         GL.glClearColor(*rgba(colours.SKY))
         GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
         GL.glEnable(GL.GL_DEPTH_TEST)
         GL.glDepthFunc(GL.GL_LEQUAL)
-        if main and not scene.display.see_through:
-            self._bodies.draw(main, scene.camera)
-        terrain = scene.stage.terrain if scene.display.terrain else None
+        if main and not moment.display.see_through:
+            self._bodies.draw(main, moment.camera)
+        terrain = moment.stage.terrain if moment.display.terrain else None
         self._terrain_mesh, self.incomplete = None, False
         if terrain is not None and len(terrain.triangles):
             self._terrain_mesh = self._terrain_meshes.get(terrain, wait=self._blocking)
             self.incomplete = self._terrain_mesh is None
         if self._terrain_mesh is not None:
-            self._ground.draw_terrain(scene, self._terrain_mesh)
+            self._ground.draw_terrain(moment, self._terrain_mesh)
         GL.glDepthMask(False)
-        self._ground.draw_floor(scene)
-        if scene.display.see_through:
+        self._ground.draw_floor(moment)
+        if moment.display.see_through:
             GL.glDepthMask(True)
             GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
             if main:
-                self._bodies.draw(main, scene.camera)
+                self._bodies.draw(main, moment.camera)
             GL.glDepthMask(False)
 
     def _draw_overlays(self, picture: Picture, main: Body | None, ratio: float) -> None:
-        scene, camera = picture.scene, picture.scene.camera
+        moment, camera = picture.moment, picture.moment.camera
         GL.glEnable(GL.GL_BLEND)
         GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
-        if scene.stage.terrain is None:
-            self._ground.draw_shadow(scene)
+        if moment.stage.terrain is None:
+            self._ground.draw_shadow(moment)
         elif self._terrain_mesh is not None:
             edges = Sketch()
-            creases = transform.apply(scene.stage.terrain_matrix, self._terrain_mesh.creases)
+            creases = transform.apply(moment.stage.terrain_matrix, self._terrain_mesh.creases)
             edges.lines(creases, rgba(colours.CREASE, 0.8), 1.2)
             self._strokes.draw_layer(edges.in_scene, camera, ratio)
         self._strokes.draw_layer(picture.sketch.in_scene, camera, ratio)
@@ -134,22 +134,22 @@ class Renderer:
         if main and picture.ghosts:
             GL.glEnable(GL.GL_CULL_FACE)
             for world, colour in picture.ghosts:
-                self._pose(main, scene, world, {})
+                self._pose(main, moment, world, {})
                 self._bodies.draw(main, camera, colour)
             GL.glDisable(GL.GL_CULL_FACE)
         GL.glDepthMask(True)
-        if self._bones and main is not self._bones and scene.display.skeleton:
+        if self._bones and main is not self._bones and moment.display.skeleton:
             GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
-            self._pose(self._bones, scene, scene.world, picture.tints)
+            self._pose(self._bones, moment, moment.world, picture.tints)
             self._bodies.draw(self._bones, camera)
         GL.glDisable(GL.GL_DEPTH_TEST)
         self._strokes.draw_layer(picture.sketch.on_top, camera, ratio)
         self._strokes.draw_marks(picture.sketch, camera, ratio)
         GL.glDisable(GL.GL_BLEND)
 
-    def _pose(self, body: Body, scene: Scene, world: Floats, tints: Mapping[int, Rgba]) -> None:
+    def _pose(self, body: Body, moment: Moment, world: Floats, tints: Mapping[int, Rgba]) -> None:
         if body is self._bones:
-            body.pose(scene.stage.figure.bone_matrices(world), tints)
+            body.pose(moment.stage.figure.bone_matrices(world), tints)
         else:
             body.pose(world[body.skin.slot_joints] @ body.skin.inverse_bind, tints)
 

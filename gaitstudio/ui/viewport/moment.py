@@ -153,7 +153,7 @@ class Stage:
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
+class Moment:
     stage: Stage
     frame: float
     camera: Camera
