@@ -17,6 +17,8 @@ MAX_CELLS = 100_000_000  # of a CSV, counting those that short rows leave out
 MAX_WALK_HOURS = 2
 MAX_GAITS = 32  # cycles in one gait set
 MAX_LAYERS = 200  # over one walk
+MAX_ACTORS = 1_000
+MIN_ACTOR_SCALE, MAX_ACTOR_SCALE = 0.01, 100.0
 MAX_TEXTURE_PIXELS = 16_384 * 8_192
 MAX_MAGNITUDE = 1e15  # of any number in a file: products of a few such numbers stay finite
 
@@ -64,6 +66,11 @@ def installed_memory() -> int | None:
 def check_joints(joints: int, where: str) -> None:
     if joints > MAX_JOINTS:
         raise GaitError(f"{where}: {joints:,} joints are more than the limit of {MAX_JOINTS:,}. Export one character.")
+
+
+def check_actors(actors: int, where: str) -> None:
+    if actors > MAX_ACTORS:
+        raise GaitError(f"{where}: {actors:,} actors are more than the limit of {MAX_ACTORS:,}. Split the scene.")
 
 
 def check_vertices(vertices: int, where: str) -> None:

@@ -99,7 +99,7 @@ def test_a_root_with_skin_on_it_travels_unless_it_is_told_not_to(walk):
     project = open_biped()
     skin = project.rig.skin
     on_root = np.where(skin.slot_joints == project.rig.skeleton.index("spine_01"), project.rig.root, skin.slot_joints)
-    project = replace(project, rig=replace(project.rig, skin=replace(skin, slot_joints=on_root)))
+    project = project.with_character(rig=replace(project.rig, skin=replace(skin, slot_joints=on_root)))
     assert only_walk(walk(project, path=LINE)[0]).root_motion == RootMotion.ROOT
     assert only_walk(walk(project, path=LINE, root_motion="none")[0]).root_motion == RootMotion.NONE
 
@@ -114,7 +114,7 @@ def test_a_setting_chooses_the_radius_rule_and_under_both_the_arms_hang(asked, n
 
 def test_steps_come_at_the_rate_of_the_file_or_the_one_asked_for():
     assert gs.step(gs.load(biped_file(), fps=24), LINE)[1].fps == 24
-    assert gs.step(replace(open_biped(), clips={}), LINE, fps=60)[1].fps == 60
+    assert gs.step(open_biped().with_clips({}), LINE, fps=60)[1].fps == 60
 
 
 @pytest.mark.parametrize(
@@ -129,7 +129,7 @@ def test_the_window_opens_on_the_clip_that_unpack_takes(window_for, tmp_path):
     project = open_biped()
     misnamed = {"Walk": "Idle", "Take 1": "Run", "Take 2": "Walk"}
     clips = {name: replace(project.clip(source), name=name) for name, source in misnamed.items()}
-    gs.save(replace(project, clips=clips), tmp_path / "takes.gait")
+    gs.save(project.with_clips(clips), tmp_path / "takes.gait")
     window = window_for()
     window.files.open(tmp_path / "takes.gait")
     assert window.controller.session.clip == "Take 2"

@@ -72,7 +72,7 @@ class Controller:
 
     @property
     def dirty(self) -> bool:
-        return self.project is not self.document.saved
+        return self.document.saved is None or self.project.scene is not self.document.saved.scene
 
     def open(self, project: Project, document: Document | None = None) -> None:
         """Start on another project, with no history. The user's preferences stay."""

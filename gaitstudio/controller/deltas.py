@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from gaitstudio.curves.curve import Curve
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project
+from gaitstudio.model.scene import Character
 
 _Column = NDArray[Any]
 _SMALL_CURVE_KEYS = 200  # keeping such a curve whole costs about what describing its changes does
@@ -97,27 +98,45 @@ def _applied(change: object, bases: Mapping[str, Any], name: str) -> Any:
     return change.apply(bases[name]) if isinstance(change, _CurveDelta | _ClipDelta) else change
 
 
+class _CharacterDelta:
+    def __init__(self, wanted: Character, base: Character | None) -> None:
+        self._rest = replace(wanted, clips={})
+        self.clips: dict[str, Clip | _ClipDelta | None] = {}
+        for name, clip in wanted.clips.items():
+            other = base.clips.get(name) if base else None
+            self.clips[name] = None if clip is other else _ClipDelta(clip, other) if other else clip
+
+    def apply(self, base: Character | None) -> Character:
+        clips = base.clips if base else {}
+        return replace(self._rest, clips={name: _applied(change, clips, name) for name, change in self.clips.items()})
+
+
 class Delta:
-    """Makes `wanted` again from `base`, or from any project that equals `base`."""
+    """Makes `wanted` again from `base`, or from any project whose scene equals that of `base`."""
 
     def __init__(self, wanted: Project, base: Project) -> None:
-        self._original = weakref.ref(wanted)  # the saved project must come back as itself, to count as clean
-        self._rest = replace(wanted, clips={})
-        self._clips: dict[str, Clip | _ClipDelta | None] = {}
-        for name, clip in wanted.clips.items():
-            other = base.clips.get(name)
-            self._clips[name] = None if clip is other else _ClipDelta(clip, other) if other else clip
-        changes = (curve for clip in self._clips.values() if clip for curve in clip.curves.values())
-        self.size = sum(map(_bytes_in, changes))
+        self.remember(wanted)
+        self._active, self._rest = wanted.active, replace(wanted.scene, characters={})
+        bases = base.scene.characters
+        self._characters = {
+            name: None if character is bases.get(name) else _CharacterDelta(character, bases.get(name))
+            for name, character in wanted.scene.characters.items()
+        }
+        clips = (clip for change in self._characters.values() if change for clip in change.clips.values() if clip)
+        self.size = sum(_bytes_in(curve) for clip in clips for curve in clip.curves.values())
 
     def apply(self, base: Project) -> Project:
-        return self._original() or replace(
-            self._rest, clips={name: _applied(change, base.clips, name) for name, change in self._clips.items()}
-        )
+        if scene := self._original():
+            return Project(scene, self._active)
+        bases = base.scene.characters
+        characters = {
+            name: change.apply(bases.get(name)) if change else bases[name] for name, change in self._characters.items()
+        }
+        return Project(replace(self._rest, characters=characters), self._active)
 
     def remember(self, project: Project) -> None:
-        """This object now stands for `wanted`."""
-        self._original = weakref.ref(project)
+        """Let this scene stand for the wanted one: the saved scene must come back as itself, to count as clean."""
+        self._original = weakref.ref(project.scene)
 
 
 def _bytes_in(change: object) -> int:

@@ -70,7 +70,7 @@ class Drive:
         # For each frame: x, y and heading, then the speeds forwards, to the left and of turning.
         self._rows = np.array([[*track.position[row, :2], track.heading[row], 0.0, 0.0, 0.0]] * 2)
 
-        self.name = free_name(LABEL, {*project.paths, *project.clips, *project.walks})
+        self.name = free_name(LABEL, {*project.paths, *project.all_clip_names, *project.walk_names})
         step = replace(walk.step, look_ahead=False)
         self._walk = replace(walk, name=self.name, path=self.name, step=step, footprint_edits=())
         self.seconds, self.ended = 0.0, False
@@ -125,7 +125,7 @@ class Drive:
         walk = self._walk
         return (
             project.rig is self._gesture.before.project.rig
-            and self.name not in {*project.paths, *project.clips, *project.walks}
+            and self.name not in {*project.paths, *project.all_clip_names, *project.walk_names}
             and {walk.clip, walk.step.curve} <= {None, *project.clips}
             and walk.terrain in {None, *project.terrains}
         )

@@ -14,7 +14,7 @@ def bakes_of(project: Project, walk_name: str) -> list[Clip]:
 
 
 def _replaceable_bakes(project: Project, walk_name: str) -> list[str]:
-    used = {walk.clip for walk in project.walks.values()}
+    used = {walk.clip for walk in project.cast_walks}
     return [clip.name for clip in bakes_of(project, walk_name) if clip.pristine and clip.name not in used]
 
 
@@ -44,4 +44,4 @@ def revert_walk(project: Project, walk_name: str) -> Project:
             else ""
         )
         raise GaitError(kept or f"The walk {walk_name} has not been baked, so there is nothing to revert.")
-    return replace(project, clips={name: clip for name, clip in project.clips.items() if name not in dropped})
+    return project.with_clips({name: clip for name, clip in project.clips.items() if name not in dropped})

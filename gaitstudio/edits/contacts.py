@@ -73,7 +73,7 @@ def set_feet(project: Project, clip: Clip, feet: tuple[FootSetting, ...]) -> Pro
     settings = replace(project.contact_settings, feet=feet)
     if any(foot.enabled for foot in feet):
         resolve_feet(project.rig, clip, settings)
-    return replace(project, contact_settings=settings)
+    return project.with_character(contact_settings=settings)
 
 
 def contacts_to_key_types(rig: Rig, clip: Clip, settings: ContactSettings) -> Clip:

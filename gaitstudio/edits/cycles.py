@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from gaitstudio.edits.walks import add_unpack_walk, set_cycle
+from gaitstudio.edits.walks import add_unpack_walk, set_cycle, with_cycle_ranges
 from gaitstudio.engines.contacts.bake import is_baked
 from gaitstudio.engines.contacts.syncing import feet_of, with_curves_from_types
 from gaitstudio.engines.cycles.loops import find_cycle, loop_contacts
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.model.clip import Clip, ClipRole
-from gaitstudio.model.project import Project
+from gaitstudio.model.project import Project, by_name
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.walk import Engine, Walk
 from gaitstudio.pipeline.contacts import bake_contacts, planted_legs, typed_cycle
@@ -22,7 +22,7 @@ from gaitstudio.rig.retyping import with_plants
 def use_clip(project: Project, walk_name: str, clip_name: str) -> Project:
     """The walk on another clip, from which a typed cycle is derived if it needs one."""
     grown, trial = add_unpack_walk(project, clip_name, project.walk(walk_name).path)
-    return set_cycle(replace(grown, walks=project.walks), walk_name, grown.walk(trial).clip or clip_name)
+    return set_cycle(grown.with_walks(project.walks), walk_name, grown.walk(trial).clip or clip_name)
 
 
 def derived_cycle(project: Project, walk: Walk | None) -> Clip | None:
@@ -33,14 +33,14 @@ def derived_cycle(project: Project, walk: Walk | None) -> Clip | None:
 
 def with_rig(project: Project, rig: Rig, cancel: Cancel = never_cancel) -> tuple[Project, list[str]]:
     """The project with a corrected rig and its cycles analysed again, and a line about each cycle that was not."""
-    project, left = replace(project, rig=rig), []
-    for name, walk in {walk.clip: walk for walk in project.walks.values() if derived_cycle(project, walk)}.items():
+    project, left = project.with_character(rig=rig), []
+    for name, cycle in by_name(filter(None, (derived_cycle(project, walk) for walk in project.cast_walks))).items():
         cancel()
-        if not project.clip(name or "").pristine:
+        if not cycle.pristine:
             left.append(f"{name} has edited keys, so it was kept. Use Analyse Again to fit it to the corrected rig.")
             continue
         try:
-            project = analyse_again(project, walk.name)
+            project = _derived_again(project, cycle, cycle.origin_range)
         except GaitError as error:  # a rig is often wrong halfway through being corrected
             left.append(str(error))
     return project, left
@@ -77,9 +77,7 @@ def _derived_again(project: Project, old: Clip, frame_range: tuple[float, float]
         cycle = bake_contacts(rig, cycle, old.contacts.settings or settings).clip
     project = project.with_clip(cycle)
     if (cycle.start, cycle.end) != (old.start, old.end):
-        for walk in project.walks.values():
-            if walk.clip == cycle.name:
-                project = project.with_walk(replace(walk, unpack=replace(walk.unpack, cycle_range=None)))
+        project = with_cycle_ranges(project, cycle.name, lambda _: None)
     return project
 
 

@@ -42,7 +42,7 @@ def key_path(project: Project, walk_name: str, cancel: Cancel = never_cancel) ->
     curves = _fitted(names, track.frames, columns, project.rig.leg_length)
     # One level key each, so that tilting the root for a wall or a ladder is only a matter of editing them.
     curves |= {tilt: make_curve(track.frames[:1], 0.0) for tilt in part_channels(ROOT_CONTROL, "rotation")[:2]}
-    name = free_name(path.name, project.clips)
+    name = free_name(path.name, project.all_clip_names)
     clip = Clip(name, curves, float(track.frames[0]), float(track.frames[-1]), track.fps, ClipRole.PATH)
     return project.with_clip(clip).with_path(replace(path, clip=name)), name
 
@@ -78,4 +78,4 @@ def back_to_waypoints(project: Project, path_name: str) -> Project:
     project = project.with_path(replace(path, clip=None))
     if any(other.clip == path.clip for other in project.paths.values()):
         return project
-    return replace(project, clips={name: clip for name, clip in project.clips.items() if name != path.clip})
+    return project.with_clips({name: clip for name, clip in project.clips.items() if name != path.clip})

@@ -25,7 +25,7 @@ def layer_named(walk: Walk, name: str | None) -> Layer | None:
 def add_layered_clip(project: Project, clip_name: str) -> tuple[Project, str]:
     """A walk that plays the clip as it is, for layers to go over. A clip has only one."""
     known = (walk for walk in project.walks.values() if (walk.engine, walk.clip) == (Engine.PLAY, clip_name))
-    walk = next(known, Walk(free_name(f"{clip_name} with layers", project.walks), Engine.PLAY, "", clip_name))
+    walk = next(known, Walk(free_name(f"{clip_name} with layers", project.walk_names), Engine.PLAY, "", clip_name))
     return project if walk.name in project.walks else project.with_walk(walk), walk.name
 
 
@@ -91,7 +91,7 @@ def delete_layer(project: Project, walk_name: str, name: str) -> Project:
     """An offset layer's keys go with it."""
     layer = layer_named(project.walk(walk_name), name)
     if layer and layer.kind == LayerKind.OFFSET:
-        project = replace(project, clips={key: clip for key, clip in project.clips.items() if key != layer.clip})
+        project = project.with_clips({key: clip for key, clip in project.clips.items() if key != layer.clip})
     return _changed(project, walk_name, name, lambda layers, at: layers.pop(at))
 
 

@@ -10,6 +10,7 @@ from gaitstudio.curves.curve import SAME_FRAME, Curve, Interpolation, dense_curv
 from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.edits.contact_sync import with_bake_renewed
 from gaitstudio.edits.key_selection import check_frame, check_unlocked
+from gaitstudio.edits.walks import with_cycle_ranges
 from gaitstudio.errors import GaitError
 from gaitstudio.limits import check_frames
 from gaitstudio.model.channels import split_channel
@@ -25,7 +26,7 @@ JUST_AFTER_FRAMES = 1e-6
 
 def is_cycle(project: Project, clip: Clip) -> bool:
     """Whether its range is one turn of a loop, so that its keys and its range only make sense together."""
-    walks = [walk for walk in project.walks.values() if walk.engine == Engine.UNPACK and walk.clip]
+    walks = [walk for walk in project.cast_walks if walk.engine == Engine.UNPACK and walk.clip]
     walked = any(gait.clip == clip.name for walk in walks for gait in walk.gaits.with_first(walk.clip or ""))
     return clip.end > clip.start and (clip.role == ClipRole.CYCLE or clip.loops or walked)
 
@@ -42,10 +43,7 @@ def retime_clip(project: Project, name: str, frames: float) -> Project:
     check_unlocked(clip, clip.curves)
     stretch = _Stretch(clip.start, frames / (clip.end - clip.start))
     project = project.with_clip(with_bake_renewed(project.rig, _retimed(clip, stretch), project.contact_settings))
-    for walk in project.walks.values():
-        if walk.clip == name and walk.unpack.cycle_range:
-            unpack = replace(walk.unpack, cycle_range=stretch.span(walk.unpack.cycle_range))
-            project = project.with_walk(replace(walk, unpack=unpack))
+    project = with_cycle_ranges(project, name, stretch.span)
     for cycle in project.clips.values():
         if cycle.role == ClipRole.CYCLE and cycle.origin == name != cycle.name:
             length = max(round((cycle.end - cycle.start) * stretch.factor), MIN_FRAMES)

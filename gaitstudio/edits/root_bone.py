@@ -32,7 +32,7 @@ def add_root_bone(project: Project) -> Project:
         body=None if rig.body is None else rig.body + 1,
         root=0,
     )
-    return replace(project, rig=rig, clips={name: _shifted_soles(clip) for name, clip in project.clips.items()})
+    return project.with_character(rig=rig, clips={name: _shifted_soles(clip) for name, clip in project.clips.items()})
 
 
 def _shifted_leg(leg: Leg) -> Leg:

@@ -34,7 +34,7 @@ def add_step_walk(
     if path_name is None:
         project, path_name = add_default_path(project)
     stance = None if clip_name is None else project.clip(clip_name).name
-    walk = Walk(free_name("Steps", project.walks), Engine.STEP, project.path(path_name).name, stance)
+    walk = Walk(free_name("Steps", project.walk_names), Engine.STEP, project.path(path_name).name, stance)
     project = project.with_walk(replace(walk, step=settings, root_motion=default_root_motion(project.rig)))
     return project if settings.curve else reset_step_curve(project, walk.name), walk.name
 
@@ -84,7 +84,7 @@ def _is_walk(rig: Rig, clip: Clip) -> bool:
 def with_facing(project: Project, walk_name: str, forward: float) -> Project:
     """The project with its rig facing `forward` from +X when it is in that walk's stance."""
     turn = forward - standing(project, project.walk(walk_name))[1].forward
-    return replace(project, rig=replace(project.rig, forward=project.rig.forward + turn))
+    return project.with_character(rig=replace(project.rig, forward=project.rig.forward + turn))
 
 
 def set_step(project: Project, walk_name: str, **changes: Any) -> Project:

@@ -101,11 +101,14 @@ def with_steps_followed(project: Project, walk_name: str, layer: Layer, shown: C
 
 def with_ties_followed(before: Project, after: Project) -> Project:
     """`after`, with every walk whose path an edit has changed settled."""
-    if after.paths is not before.paths:
-        for walk in after.walks.values():
-            if after.paths.get(walk.path) is not before.paths.get(walk.path):
-                after = settled(after, walk.name)
-    return after
+
+    def settle(project: Project) -> Project:
+        for walk in project.walks.values():
+            if project.paths.get(walk.path) is not before.paths.get(walk.path):
+                project = settled(project, walk.name)
+        return project
+
+    return after if after.paths is before.paths else after.with_each(after.actors, settle)
 
 
 def with_keys_delayed(

@@ -71,7 +71,7 @@ def with_root_bone(project: Project, clips: Sequence[Clip]) -> tuple[Project, Se
     """The project and the clips on a rig that has one."""
     if not lacks_root_bone(project.rig):
         return project, clips
-    project = add_root_bone(replace(project, clips={**project.clips, **{clip.name: clip for clip in clips}}))
+    project = add_root_bone(project.with_clips({**project.clips, **{clip.name: clip for clip in clips}}))
     return project, [project.clip(clip.name) for clip in clips]
 
 

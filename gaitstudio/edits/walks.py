@@ -1,5 +1,6 @@
 """Starting a walk from a clip, and edits of a walk that touch several settings or can be refused."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -58,7 +59,7 @@ def add_unpack_walk(
         project, settings = project.with_clip(cycle), replace(settings, cycle_range=None)
     if path_name is None:
         project, path_name = add_default_path(project, cycle_of(project.rig, cycle, settings)[1])
-    name = free_name(f"{clip.name} on {path_name}", project.walks)
+    name = free_name(f"{clip.name} on {path_name}", project.walk_names)
     walk = Walk(name, Engine.UNPACK, project.path(path_name).name, cycle.name, unpack=settings)
     return project.with_walk(replace(walk, root_motion=default_root_motion(project.rig))), name
 
@@ -100,6 +101,18 @@ def set_unpack(project: Project, name: str, **settings: Any) -> Project:
     walk = project.walk(name)
     changed = replace(walk, unpack=replace(walk.unpack, **settings))
     return project if changed == walk else project.with_walk(changed)
+
+
+def with_cycle_ranges(
+    project: Project, clip: str, change: Callable[[tuple[float, float]], tuple[float, float] | None]
+) -> Project:
+    """Change the range that was typed in for that cycle, in every walk of it."""
+
+    def changed(walk: Walk) -> Walk:
+        typed = walk.unpack.cycle_range if walk.clip == clip else None
+        return replace(walk, unpack=replace(walk.unpack, cycle_range=change(typed))) if typed else walk
+
+    return project.with_cast_walks(changed)
 
 
 def set_cycle(project: Project, name: str, clip: str) -> Project:

@@ -3,6 +3,7 @@
 It asks for no more than that: refusing a project that we saved would lose work.
 """
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -11,33 +12,50 @@ from numpy.typing import NDArray
 from gaitstudio.curves.curve import Curve, Easing, HandleType, Interpolation, KeyType
 from gaitstudio.formats.project_codec import DecodeError
 from gaitstudio.formats.space import MAX_UNIT_METRES, MIN_UNIT_METRES
-from gaitstudio.limits import MAX_FRAMES, MAX_JOINTS
+from gaitstudio.limits import MAX_ACTOR_SCALE, MAX_ACTORS, MAX_FRAMES, MAX_JOINTS, MIN_ACTOR_SCALE
 from gaitstudio.maths.quat import EULER_ORDERS
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project
 from gaitstudio.model.rig import Rig
+from gaitstudio.model.scene import Character
 from gaitstudio.model.skin import Skin
 
 
 def check_project(project: Project) -> None:
     """Raises `DecodeError`."""
-    _check_rig(project.rig)
-    for kind in ("clips", "paths", "terrains", "walks"):
-        for name, item in getattr(project, kind).items():
-            _require(item.name == name, f"/{kind}/{name}", "it is listed under another name")
+    scene = project.scene
+    _require(project.active in scene.actors, "/active", "there is no such actor")
+    _require(len(scene.actors) <= MAX_ACTORS, "/scene/actors", f"they are more than the limit of {MAX_ACTORS:,}")
+    first, last = scene.frame_range or (0, 0)
+    _require(0 <= last - first <= MAX_FRAMES, "/scene", "its range runs backwards or is too long")
+    for place, character in _listed(scene.characters, "/scene/characters"):
+        _check_character(character, place)
+    for place, actor in _listed(scene.actors, "/scene/actors"):
+        _require(actor.character in scene.characters, place, "there is no such character")
+        _require(MIN_ACTOR_SCALE <= actor.scale <= MAX_ACTOR_SCALE, place, "its scale is out of range")
+        _listed(actor.walks, f"{place}/walks")
+    _listed(scene.paths, "/scene/paths")
+    for place, terrain in _listed(scene.set.terrains, "/scene/set/terrains"):
+        _check_mesh(terrain.vertices, terrain.triangles, place)
+
+
+def _listed(items: Mapping[str, Any], place: str) -> list[tuple[str, Any]]:
+    """Each item with its place, once it is known to be listed under its own name."""
+    for name, item in items.items():
+        _require(item.name == name, f"{place}/{name}", "it is listed under another name")
+    return [(f"{place}/{name}", item) for name, item in items.items()]
+
+
+def _check_character(character: Character, place: str) -> None:
+    _check_rig(character.rig, f"{place}/rig")
     seen: set[tuple[int, ...]] = set()
-    for name, clip in project.clips.items():
-        _check_clip(clip, len(project.rig.skeleton), f"/clips/{name}", seen)
-    for name, terrain in project.terrains.items():
-        _check_mesh(terrain.vertices, terrain.triangles, f"/terrains/{name}")
-    if project.source is not None:
-        _require(
-            MIN_UNIT_METRES <= project.source.unit <= MAX_UNIT_METRES and project.source.up in ("y", "z"),
-            "/source",
-            "its unit or axis is wrong",
-        )
-        if project.source.static_meshes is not None:
-            _check_skin(project.source.static_meshes, 1, "/source/static_meshes")
+    for where, clip in _listed(character.clips, f"{place}/clips"):
+        _check_clip(clip, len(character.rig.skeleton), where, seen)
+    if (source := character.source) is not None:
+        usable = MIN_UNIT_METRES <= source.unit <= MAX_UNIT_METRES and source.up in ("y", "z")
+        _require(usable, f"{place}/source", "its unit or axis is wrong")
+        if source.static_meshes is not None:
+            _check_skin(source.static_meshes, 1, f"{place}/source/static_meshes")
 
 
 def _require(holds: object, place: str, problem: str) -> None:
@@ -55,8 +73,8 @@ def _below(indices: Any, count: int) -> bool:
     return not np.size(indices) or bool(np.min(indices) >= 0 and np.max(indices) < count)
 
 
-def _check_rig(rig: Rig) -> None:
-    skeleton, count, place = rig.skeleton, len(rig.skeleton), "/rig/skeleton"
+def _check_rig(rig: Rig, where: str) -> None:
+    skeleton, count, place = rig.skeleton, len(rig.skeleton), f"{where}/skeleton"
     _require(len(set(skeleton.names)) == count <= MAX_JOINTS, place, "its joints are too many, or share a name")
     vectors = (skeleton.rest_location, skeleton.rest_scale, skeleton.tips)
     _shaped(
@@ -67,9 +85,9 @@ def _check_rig(rig: Rig) -> None:
     )
     joints = [rig.body, rig.root, *(j for leg in rig.legs for j in (*leg.chain, leg.foot, *leg.toes, leg.target))]
     joints += [*skeleton.human_bones.values(), *(joint for arm in rig.arms or () for joint in arm.joints)]
-    _require(all(joint is None or 0 <= joint < count for joint in joints), "/rig", "it uses a joint that is not there")
+    _require(all(joint is None or 0 <= joint < count for joint in joints), where, "it uses a joint that is not there")
     if rig.skin is not None:
-        _check_skin(rig.skin, count, "/rig/skin")
+        _check_skin(rig.skin, count, f"{where}/skin")
 
 
 def _check_skin(skin: Skin, joints: int, place: str) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from gaitstudio.formats.project_codec import DecodeError, Store
+from gaitstudio.model.project import actor_name
 
 VERSION = 2
 
@@ -47,5 +48,20 @@ def _place_each_map(project: dict[str, Any], _: Store) -> None:
             material["emission"] = [1.0, 1.0, 1.0]
 
 
-UPGRADES: dict[int, tuple[Step, ...]] = {1: (_lean_into_follow_through, _merge_root_motions, _place_each_map)}
+def _into_a_scene(project: dict[str, Any], _: Store) -> None:
+    """Version 1 held one character, with its walks, paths and terrains beside its rig and clips."""
+    name = actor_name((project.get("source") or {}).get("file_name", ""))
+    scene = {
+        "actors": {name: {"name": name, "character": name, "walks": project.pop("walks", {})}},
+        "set": {"terrains": project.pop("terrains", {})},
+        "paths": project.pop("paths", {}),
+        "characters": {name: {"name": name, **project}},
+    }
+    project.clear()
+    project.update(scene=scene, active=name)
+
+
+UPGRADES: dict[int, tuple[Step, ...]] = {
+    1: (_lean_into_follow_through, _merge_root_motions, _place_each_map, _into_a_scene)
+}
 """The steps that lead from each version to the next."""

@@ -73,4 +73,4 @@ def with_scale_helpers(project: Project, clips: Sequence[Clip]) -> tuple[Project
         solved.append(replace(clip, curves=curves | {name: clip.curves[name] for name in clip.plain_channels}))
     skin = rig.skin and replace(rig.skin, slot_joints=place[rig.skin.slot_joints])
     body, root = (None if joint is None else int(place[joint]) for joint in (rig.body, rig.root))
-    return replace(project, rig=Rig(skeleton, skin, (), body, root, rig.forward, rig.leg_length)), solved
+    return project.with_character(rig=Rig(skeleton, skin, (), body, root, rig.forward, rig.leg_length)), solved

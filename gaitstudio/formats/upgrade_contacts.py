@@ -19,7 +19,7 @@ def with_contacts_upgraded(project: Project) -> Project:
         if clip.plain_channels or clip.contacts.overrides:
             with suppress(GaitError):  # settings that no longer suit a clip must not stop the project from opening
                 clips[name] = _upgraded(project.rig, clip, project.contact_settings)
-    return replace(project, clips=clips)
+    return project.with_clips(clips)
 
 
 def _upgraded(rig: Rig, clip: Clip, settings: ContactSettings) -> Clip:

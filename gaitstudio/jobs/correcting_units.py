@@ -16,8 +16,9 @@ def corrected_units(project: Project, unit: float, up: str, cancel: Cancel = nev
     """The source read again. Clips from other files are put on it, and a path made for the old size is left out."""
     opened = reimport(project, unit, up)
     fresh, warnings = opened.project, list(opened.warnings)
+    in_use = {walk.path for actor in fresh.actors.values() for walk in actor.walks.values()}
     for path in project.paths.values():
-        if is_default_path(path):
+        if is_default_path(path) and path.name not in in_use:
             fresh = delete(fresh, Kind.PATH, path.name)
     for clip in project.clips.values():
         if clip.role == ClipRole.ANIMATION and clip.parts and clip.name not in fresh.clips:

@@ -60,7 +60,7 @@ def render(
     row = output_format(path, settings.layout)
     project, clips = with_root_motion(project, clips, settings.travel, settings.root_bone)
     if row is None:
-        whole = replace(project, clips={**project.clips, **{clip.name: clip for clip in clips}})
+        whole = project.with_clips({**project.clips, **{clip.name: clip for clip in clips}})
         return {path: project_bytes(whole, saved_view(path))}
     # A walk whose root travels needs a root in the file. What goes back to Blender must fit the armature there.
     rooted = any(clip.role == ClipRole.BAKED and ROOT_CONTROL in clip.parts for clip in clips)

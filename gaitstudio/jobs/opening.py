@@ -58,7 +58,9 @@ def open_file(path: Path | str, options: ReadOptions = AS_STATED) -> Opened:
     opened = _as_project(import_file(path, options))
     if options.unit or not (hint := _size_hint(opened.project, path)):
         return opened
-    return Opened(replace(opened.project, rig=replace(opened.project.rig, wrong_size=True)), opened.warnings + hint)
+    return Opened(
+        opened.project.with_character(rig=replace(opened.project.rig, wrong_size=True)), opened.warnings + hint
+    )
 
 
 def _size_hint(project: Project, path: Path) -> tuple[str, ...]:
@@ -92,13 +94,11 @@ def reimport(project: Project, unit: float, up: str) -> Opened:
     options = ReadOptions(unit=unit, up=up, attachments=source.attachments)
     opened = _as_project(FORMATS[source.format].reader(Path(source.file_name), source.content, options))
     kept = {name: clip for name, clip in project.clips.items() if clip.role.supporting}
-    fresh = replace(
-        opened.project,
-        clips={**opened.project.clips, **kept},
-        paths={**project.paths, **opened.project.paths},
-        terrains=project.terrains,
-        contact_settings=project.contact_settings,
+    read = opened.project
+    fresh = project.with_character(
+        rig=read.rig, source=read.source, clips={**read.clips, **kept}, hidden_meshes=frozenset(), retarget_maps=()
     )
+    fresh = fresh.with_paths({**project.paths, **read.paths}).with_each(project.cast, lambda each: each.with_walks({}))
     return Opened(fresh, opened.warnings)
 
 
@@ -134,7 +134,7 @@ def import_path(
     """Adds the path that a file holds. `fps` is the rate that `frame` rows count in; `speed` replaces the file's."""
     path = Path(path)
     fps = fps or (choose_clip(project).fps if project.clips else DEFAULT_FPS)
-    name = free_name(printable(path.stem), {*project.paths, *project.clips})
+    name = free_name(printable(path.stem), {*project.paths, *project.all_clip_names})
     route = _read_route(
         path, project.rig, ReadOptions(unit, up, fps, textures=False), [] if warnings is None else warnings
     )
@@ -193,9 +193,9 @@ def _as_project(imported: Imported) -> Opened:
     animations = [clip for clip in imported.clips if not clip.role.supporting]
     rig = recognise(imported.skeleton, imported.skin, animations)
     paths = {name: RootPath(name, clip=name) for name, clip in clips.items() if clip.role == ClipRole.PATH}
-    project = Project(rig, imported.source, clips, paths)
+    project = Project.of(rig, imported.source, clips).with_paths(paths)
     if with_curves := [clip for clip in animations if clip.plain_channels]:
         from gaitstudio.engines.contacts.syncing import with_types_first  # late: the engines are slow to import
 
         clips = clips | {clip.name: with_types_first(rig, clip, project.contact_settings) for clip in with_curves}
-    return Opened(replace(project, clips=clips), imported.warnings)
+    return Opened(project.with_clips(clips), imported.warnings)

@@ -45,7 +45,7 @@ def first_launch() -> tuple[Project, str]:
 
 def creature_project(design: Design, ground: BuiltIn | None = None) -> Project:
     """The creature, already walking a path by the radius rule."""
-    project, walk = start_stepping(Project(build_creature(design)), WalkRequest(), {"natural": None})
+    project, walk = start_stepping(Project.of(build_creature(design)), WalkRequest(), {"natural": None})
     return project if ground is None else lay_terrain(project, walk, ground)
 
 

@@ -40,7 +40,7 @@ def _with_images(project: Project, found: Mapping[str, bytes]) -> Project:
         source = replace(
             source, attachments={**source.attachments, **found}, static_meshes=filled(source.static_meshes)
         )
-    return replace(project, rig=replace(project.rig, skin=filled(project.rig.skin)), source=source)
+    return project.with_character(rig=replace(project.rig, skin=filled(project.rig.skin)), source=source)
 
 
 def with_source_surface(project: Project) -> Project:
@@ -66,9 +66,9 @@ def with_source_surface(project: Project) -> Project:
     # Shapes such as `Brow.L` were once read without their first word, and their curves were named after them.
     names = {old.channel: new.channel for old, new in zip(rig.skin.morphs, skin.morphs, strict=False)}
     if len(rig.skin.morphs) == len(skin.morphs) and list(names) != list(names.values()):
-        project = replace(project, clips={name: _renamed(clip, names) for name, clip in project.clips.items()})
+        project = project.with_clips({name: _renamed(clip, names) for name, clip in project.clips.items()})
     rig = replace(rig, skin=skin, skeleton=replace(rig.skeleton, human_bones=stated))
-    return replace(project, rig=rig, source=replace(source, static_meshes=read.source.static_meshes))
+    return project.with_character(rig=rig, source=replace(source, static_meshes=read.source.static_meshes))
 
 
 def _renamed(clip: Clip, names: Mapping[str, str]) -> Clip:

@@ -39,6 +39,7 @@ class Layer:
     joint: str | None = None  # overlay: the topmost joint that it poses
     in_root_axes: bool = False  # overlay: that joint keeps steady while the hips sway under it
     target: tuple[float, float, float] = (0.0, 0.0, 0.0)  # look at: in the world
+    actor: str | None = None  # look at: this actor's head, in place of `target`
     weight: float = 1.0
     fade_in: float = FADE_SECONDS  # seconds, within its range
     fade_out: float = FADE_SECONDS

@@ -20,6 +20,7 @@ class Waypoint:
     tag: int | None = None  # unique within the path; given when something is first tied to this point
     corner: bool = False  # the path changes its direction here at once, not in a curve
     straight: bool = False  # the stretch from here to the next point is a straight line
+    name: str = ""
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from gaitstudio.model.layers import LayerKind
 from gaitstudio.model.project import Project
-from gaitstudio.model.walk import Engine, Walk
+from gaitstudio.model.walk import Engine, Leader, Walk
 
 
 class Kind(StrEnum):
@@ -15,6 +15,7 @@ class Kind(StrEnum):
     CLIP = "clip"
     PATH = "path"
     TERRAIN = "terrain"
+    ACTOR = "actor"
 
 
 Place = tuple[str | int, ...]
@@ -47,6 +48,8 @@ def references(walk: Walk) -> list[Reference]:
         Reference(Kind.CLIP, layer.clip or "", ("layers", at, "clip"), owned=layer.kind == LayerKind.OFFSET)
         for at, layer in enumerate(walk.layers)
     ]
+    found += [Reference(Kind.ACTOR, each.actor or "", ("layers", at, "actor")) for at, each in enumerate(walk.layers)]
+    found.append(Reference(Kind.ACTOR, walk.leader.actor if walk.leader else "", ("leader", "actor")))
     return [reference for reference in found if reference.name]
 
 
@@ -64,14 +67,15 @@ def clips_of_walk(project: Project, name: str) -> list[str]:
 
 
 def walk_inputs(project: Project, name: str) -> list[object]:
-    """Every object of the project that the walk's result depends on, to be compared by identity."""
+    """Every object that the walk's result depends on, other actors apart, to be compared by identity."""
     walk = project.walk(name)
-    items = [items_of(project, each.kind).get(each.name) for each in references(walk) if each.kind != Kind.CLIP]
+    shared = [each for each in references(walk) if each.kind in (Kind.PATH, Kind.TERRAIN)]
+    items = [items_of(project, each.kind).get(each.name) for each in shared]
     return [project.rig, walk, *items, *map(project.clip, clips_of_walk(project, name))]
 
 
 def redirected(walk: Walk, kind: Kind, old: str, new: str | None) -> Walk:
-    """The walk with `new` wherever it named `old`. None empties a field, or drops the tuple entry that holds it."""
+    """The walk with `new` wherever it named `old`. None empties a field, or drops the leader or entry that holds it."""
     for reference in reversed(references(walk)):  # backwards, so that dropping an entry shifts no index still to come
         if (reference.kind, reference.name) == (kind, old):
             walk = _with_value(walk, reference.place, new)
@@ -82,6 +86,8 @@ def _with_value(holder: Any, place: Place, value: str | None) -> Any:
     if not place:
         return value
     step, rest = place[0], place[1:]
+    if isinstance(holder, Leader) and value is None:
+        return None
     if isinstance(step, str):
         return replace(holder, **{step: _with_value(getattr(holder, step), rest, value)})
     entry = () if value is None else (_with_value(holder[step], rest, value),)

@@ -63,6 +63,21 @@ class FootprintEdit:
     retyped: tuple[RetypedKey, ...] = ()  # in order
 
 
+class Formation(StrEnum):
+    BEHIND = "behind"
+    LEFT = "left"
+    RIGHT = "right"
+
+
+@dataclass(frozen=True)
+class Leader:
+    """Another actor, whom a walk follows or keeps beside."""
+
+    actor: str
+    place: Formation = Formation.BEHIND
+    gap: float | None = None  # metres; None suits their sizes
+
+
 @dataclass(frozen=True)
 class Walk:
     name: str
@@ -77,6 +92,8 @@ class Walk:
     gaits: GaitSet = field(default_factory=GaitSet)
     follow_through: FollowThrough = field(default_factory=FollowThrough)
     layers: tuple[Layer, ...] = ()
+    phase: float = 0.0  # the share of a cycle by which the gait starts later
+    leader: Leader | None = None
 
     @property
     def has_gait_set(self) -> bool:

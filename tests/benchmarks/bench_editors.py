@@ -54,7 +54,7 @@ def capture():
 
 
 def show(clip, graph):
-    controller = Controller(Project(clips={clip.name: clip}))
+    controller = Controller(Project.of(clips={clip.name: clip}))
     controller.wait()
     controller.recompute.request = lambda *_, **__: None
     editors = Editors(controller, TimeAxis())

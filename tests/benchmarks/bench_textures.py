@@ -38,5 +38,5 @@ def run():
     project = gs.step(gs.load(CHARACTER))[0]
     skin = project.rig.skin
     plain = replace(skin, materials=tuple(replace(material, maps={}) for material in skin.materials))
-    with_them, without = map(frame_seconds, (project, replace(project, rig=replace(project.rig, skin=plain))))
+    with_them, without = map(frame_seconds, (project, project.with_character(rig=replace(project.rig, skin=plain))))
     yield Row(WORK, f"{1000 * with_them:.0f} ms, {with_them / without:.2f} times the plain one", "1.3 times")

@@ -37,7 +37,7 @@ def with_fingers(project):
         clip = clip.with_curves(
             dict(zip(part_channels(name, "rotation"), dense_curves(clip.frames, curl), strict=True))
         )
-    return replace(project, rig=replace(project.rig, skeleton=skeleton)).with_clip(clip)
+    return project.with_character(rig=replace(project.rig, skeleton=skeleton)).with_clip(clip)
 
 
 def run():

@@ -54,7 +54,7 @@ def finer(skin, count):
 
 def long_walk():
     project = open_biped()
-    project = replace(project, rig=replace(project.rig, skin=finer(project.rig.skin, TRIANGLES)))
+    project = project.with_character(rig=replace(project.rig, skin=finer(project.rig.skin, TRIANGLES)))
     project, name = add_unpack_walk(project, "Walk")
     path, stretch = project.path(project.walk(name).path), FRAMES / len(preview_walk(project, name).motion)
     return project.with_path(paths.place_points(path, range(len(path.points)), paths.positions_of(path) * stretch))

@@ -64,7 +64,7 @@ def test_a_capture_of_a_circuit_gives_one_stride():
     lap = Clip("Lap", motion_curves(project.rig.skeleton, motion), 0.0, len(motion) - 1.0)
     gait = measure_gait(project.rig, lap)
     assert not gait.in_place and gait.distance == pytest.approx(1.36, rel=0.1)
-    assert not preview_walk(*add_unpack_walk(Project(project.rig).with_clip(lap), "Lap")).notices
+    assert not preview_walk(*add_unpack_walk(Project.of(project.rig).with_clip(lap), "Lap")).notices
 
 
 def test_a_stance_can_be_one_frame_of_a_clip():

@@ -14,7 +14,7 @@ def takes(tmp_path_factory):
     """A folder with the same takes as FBX and GLB. One is a single pose."""
     folder, biped = tmp_path_factory.mktemp("takes"), open_biped()
     clips = [biped.clips["Walk"], biped.clips["Run"], replace(biped.clips["Idle"], name="Pose", end=0.0)]
-    bare = replace(biped, rig=replace(biped.rig, skin=None), source=None)
+    bare = biped.with_character(rig=replace(biped.rig, skin=None), source=None)
     write_files(render_all(bare, clips, [folder / "in.fbx", folder / "in.glb"]))
     return folder
 

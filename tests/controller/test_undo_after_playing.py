@@ -13,7 +13,7 @@ def ramp(mode):
 
 
 def test_what_a_curve_has_cached_does_not_get_into_the_history():
-    controller = Controller(Project(clips={"Clip": Clip("Clip", ramp(Interpolation.LINEAR), 0, 4)}))
+    controller = Controller(Project.of(clips={"Clip": Clip("Clip", ramp(Interpolation.LINEAR), 0, 4)}))
     assert value_at(controller.clip.curves["height"], 1) == 2
     for mode in (Interpolation.CONSTANT, Interpolation.QUAD):
         controller.edit_clip("Interpolation", lambda clip, mode=mode: clip.with_curves(ramp(mode)))

@@ -13,7 +13,7 @@ from gaitstudio.jobs.shots import WalkRequest, start_unpack
 
 
 def with_clips(**clips):
-    return replace(open_biped(), clips={name: replace(clip, name=name) for name, clip in clips.items()})
+    return open_biped().with_clips({name: replace(clip, name=name) for name, clip in clips.items()})
 
 
 def resampled(clip, frames):

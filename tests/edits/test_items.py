@@ -20,13 +20,15 @@ CLIPS = (
     Clip("Keys", role=ClipRole.PATH),
     Clip("Arc", role=ClipRole.STEP_CURVE),
 )
-PROJECT = Project(
-    clips={clip.name: clip for clip in CLIPS},
-    paths={"Drawn": RootPath("Drawn"), "Keyed": RootPath("Keyed", clip="Keys")},
-    walks={
-        "Walk": Walk("Walk", Engine.UNPACK, "Drawn", "Cycle"),
-        "Steps": Walk("Steps", Engine.STEP, "Keyed", "Cycle", step=StepSettings(curve="Arc")),
-    },
+PROJECT = (
+    Project.of(clips={clip.name: clip for clip in CLIPS})
+    .with_paths({"Drawn": RootPath("Drawn"), "Keyed": RootPath("Keyed", clip="Keys")})
+    .with_walks(
+        {
+            "Walk": Walk("Walk", Engine.UNPACK, "Drawn", "Cycle"),
+            "Steps": Walk("Steps", Engine.STEP, "Keyed", "Cycle", step=StepSettings(curve="Arc")),
+        }
+    )
 )
 
 

@@ -32,7 +32,7 @@ def test_a_new_walk_shares_the_cycle_only_while_its_clip_is_unchanged(biped):
     cycle = biped.clip(next(iter(biped.walks.values())).clip)
     curves = motion_curves(biped.rig.skeleton, preview_clip(biped, cycle.name).motion)
     clip = Clip("Take", curves, cycle.start, cycle.end, cycle.fps)
-    project, first = add_unpack_walk(Project(biped.rig).with_clip(clip), "Take")
+    project, first = add_unpack_walk(Project.of(biped.rig).with_clip(clip), "Take")
     project, second = add_unpack_walk(project, "Take")
     assert project.walk(second).clip == project.walk(first).clip
     project, third = add_unpack_walk(project.with_clip(replace(clip, fps=2 * clip.fps)), "Take")

@@ -12,7 +12,7 @@ def test_joints_skin_legs_and_soles_stay_where_they_were():
     figure = puppet()
     rig = recognise(figure.rig.skeleton, figure.rig.skin)
     spin = figure.clip("Spin")
-    before = Project(rig).with_clip(spin).with_clip(standing_clip(rig, None, spin.fps))
+    before = Project.of(rig).with_clip(spin).with_clip(standing_clip(rig, None, spin.fps))
     assert lacks_root_bone(rig) and len(rig.legs) == 2
 
     after = add_root_bone(before)

@@ -75,7 +75,9 @@ def test_a_shot_with_any_one_setting_wrong_is_refused_or_walks(tmp_path):
     members = {name: saved.read(name) for name in saved.namelist()}
     for _ in range(TRIES):
         document = json.loads(members["project.json"])
-        mutate_json([document["project"][part] for part in ("walks", "paths", "retarget_maps")], chance)
+        scene = document["project"]["scene"]
+        (character,) = scene["characters"].values()
+        mutate_json([scene["actors"], scene["paths"], character["retarget_maps"]], chance)
         with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
             for name, content in (members | {"project.json": json.dumps(document)}).items():
                 archive.writestr(name, content)

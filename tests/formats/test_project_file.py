@@ -51,6 +51,14 @@ def edited(folder, project, edit):
     return put(folder, "edited.gait", out.getvalue())
 
 
+def character(document):
+    return document["project"]["scene"]["characters"]["kick"]
+
+
+def walk(document):
+    return document["project"]["scene"]["actors"]["kick"]["walks"]["Walk"]
+
+
 def test_save_then_load_gives_an_equal_project(project, tmp_path):
     for saved in (project, Project()):
         save_project(saved, tmp_path / "прогулка 1.gait")
@@ -60,8 +68,11 @@ def test_save_then_load_gives_an_equal_project(project, tmp_path):
 def test_equality_sees_one_changed_key_and_the_order_of_clips(project):
     curve = project.clips["Cycle é"].curves["foot_ik_l.location.y"]
     moved = project.clips["Cycle é"].with_curves({"foot_ik_l.location.y": replace(curve, values=curve.values + 1e-12)})
-    assert difference(project, project.with_clip(moved)) == ".clips['Cycle é'].curves['foot_ik_l.location.y'].values"
-    assert not same(project, replace(project, clips=dict(reversed(project.clips.items()))))
+    assert (
+        difference(project, project.with_clip(moved))
+        == ".scene.characters['kick'].clips['Cycle é'].curves['foot_ik_l.location.y'].values"
+    )
+    assert not same(project, project.with_clips(dict(reversed(project.clips.items()))))
 
 
 def test_a_project_writes_its_source_back_after_that_has_gone(project, tmp_path):
@@ -90,14 +101,14 @@ def test_the_frozen_sample_of_each_released_version_loads(version):
 
 
 def test_a_field_that_the_file_lacks_takes_its_default(project, tmp_path):
-    file = edited(tmp_path, project, lambda document: document["project"]["walks"]["Walk"].pop("unpack"))
+    file = edited(tmp_path, project, lambda document: walk(document).pop("unpack"))
     assert load_project(file).walks["Walk"].unpack.distance is None
 
 
 def test_an_old_file_passes_through_each_upgrade_in_turn(project, tmp_path, monkeypatch):
     def adding(mark):
         def upgrade(encoded, store):
-            encoded["source"]["file_name"] += mark
+            character({"project": encoded})["source"]["file_name"] += mark
 
         return upgrade
 
@@ -113,12 +124,15 @@ def test_an_old_file_passes_through_each_upgrade_in_turn(project, tmp_path, monk
     ("edit", "message"),
     [
         (lambda d: d.update(version=VERSION + 6), f"version {VERSION + 6} .* version {VERSION}\\. Update"),
-        (lambda d: d["project"]["rig"].update(wings=2), "'wings' at /rig.*Update"),
-        (lambda d: d["project"]["rig"].update(body=99), "/rig: it uses a joint"),
-        (lambda d: d["project"]["clips"]["Kick"].update(end="late"), "/clips/Kick/end: expected float"),
-        (lambda d: d["project"]["clips"]["Kick"].update(end=1e12), "/clips/Kick: its range"),
-        (lambda d: d["project"]["walks"]["Walk"].update(engine="FLY"), "/walks/Walk/engine"),
-        (lambda d: d["project"]["source"].update(unit=1e300), "/source: its unit"),
+        (lambda d: character(d)["rig"].update(wings=2), "'wings' at /scene/characters/kick/rig.*Update"),
+        (lambda d: character(d)["rig"].update(body=99), "/rig: it uses a joint"),
+        (lambda d: character(d)["clips"]["Kick"].update(end="late"), "/clips/Kick/end: expected float"),
+        (lambda d: character(d)["clips"]["Kick"].update(end=1e12), "/clips/Kick: its range"),
+        (lambda d: walk(d).update(engine="FLY"), "/walks/Walk/engine"),
+        (lambda d: character(d)["source"].update(unit=1e300), "/source: its unit"),
+        (lambda d: d["project"].update(active="Nobody"), "/active: there is no such actor"),
+        (lambda d: d["project"]["scene"]["actors"]["kick"].update(character="x"), "/kick: there is no such character"),
+        (lambda d: d["project"]["scene"]["actors"]["kick"].update(scale=0), "/actors/kick: its scale"),
         (lambda d: d["arrays"].insert(0, ["|O", 1]), "array 0"),
         (lambda d: d["arrays"].append(["<f8", 10**12]), "past the end"),
     ],
@@ -136,7 +150,7 @@ def test_a_cut_file_points_to_its_backup(project, tmp_path):
 
 def test_a_save_killed_at_any_moment_leaves_a_whole_project_and_backup(project, tmp_path):
     noise = np.random.default_rng(0).bytes(400_000)
-    versions = [project, replace(project, source=replace(project.source, content=noise))]
+    versions = [project, project.with_character(source=replace(project.source, content=noise))]
     sources = [put(tmp_path, f"{n}.gait", project_bytes(version)) for n, version in enumerate(versions)]
     target, chance, found = tmp_path / "work.gait", random.Random(0), set()
     save_project(project, target), save_project(project, target)

@@ -60,7 +60,8 @@ def test_a_clamped_and_glowing_material_of_version_1_looks_the_same(tmp_path):
     save_project(dressed(), tmp_path / "new.gait")
     with zipfile.ZipFile(tmp_path / "new.gait") as new, zipfile.ZipFile(tmp_path / "old.gait", "w") as old:
         document = json.loads(new.read("project.json")) | {"version": 1}
-        document["project"]["clips"] = {}
+        (character,) = document["project"]["scene"]["characters"].values()
+        document["project"] = {"rig": character["rig"]}
         document["project"]["rig"]["skin"]["materials"][-1] = {"maps": {"emission": 0}, "clamped": True}
         for name in new.namelist():
             old.writestr(name, json.dumps(document) if name == "project.json" else new.read(name))

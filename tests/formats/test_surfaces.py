@@ -105,7 +105,7 @@ def test_a_project_with_one_plain_mesh_gains_its_textures_from_its_source(tmp_pa
         own.slot_joints,
         own.inverse_bind,
     )
-    gs.save(replace(project, rig=replace(project.rig, skin=plain)), tmp_path / "old.gait")
+    gs.save(project.with_character(rig=replace(project.rig, skin=plain)), tmp_path / "old.gait")
     check_banner(gs.load(tmp_path / "old.gait"))
 
 

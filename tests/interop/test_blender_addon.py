@@ -33,7 +33,7 @@ from gaitstudio.edits.stepping import add_step_walk
 from gaitstudio.model.natural_style import NaturalStyle
 from gaitstudio.model.step_settings import StepSettings
 settings = StepSettings(natural=NaturalStyle())
-project = add_step_walk(replace(project, walks={}), next(iter(project.paths)), None, settings)[0]
+project = add_step_walk(project.with_walks({}), next(iter(project.paths)), None, settings)[0]
 """
 MIXED = {"foot_ik.L": "QUATERNION", "foot_ik.R": "ZXY", "torso": "YZX", "spine": "XYZ"}
 AT_ORIGIN = {"location": [0, 0, 0], "turn": 0, "scale": 1}

@@ -47,14 +47,14 @@ def turned_and_scaled(folder):
         f"{names[int(name[4:].split('.')[0])]}.{name.split('.', 1)[1]}": curve
         for name, curve in source.clip("Take").curves.items()
     }
-    named = replace(source, rig=replace(source.rig, skeleton=replace(source.rig.skeleton, names=names)))
+    named = source.with_character(rig=replace(source.rig, skeleton=replace(source.rig.skeleton, names=names)))
     gs.export(named, replace(source.clip("Take"), curves=curves), folder / "big.glb")
     return gs.load(folder / "big.glb", unit="cm"), "Take", "root_motion"
 
 
 def plain(_):
     """Its own root can carry the travel."""
-    return replace(open_biped(), source=None), "Walk", "root"
+    return open_biped().with_character(source=None), "Walk", "root"
 
 
 @pytest.mark.parametrize("make", [plain, turned_and_scaled])

@@ -11,7 +11,7 @@ from tests.support.puppet import joint_places, puppet
 
 def renamed(project, names):
     skeleton = replace(project.rig.skeleton, names=tuple(names))
-    return replace(project, rig=replace(project.rig, skeleton=skeleton))
+    return project.with_character(rig=replace(project.rig, skeleton=skeleton))
 
 
 @pytest.fixture(scope="module")

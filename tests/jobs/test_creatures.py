@@ -77,4 +77,4 @@ def test_a_rest_pose_that_does_not_stand_is_refused():
     rotations[0] = quat.from_euler(np.array([np.pi, 0, 0]))
     upside_down = replace(project.rig, skeleton=replace(project.rig.skeleton, rest_rotation=rotations))
     with pytest.raises(GaitError, match="Stance: in the rest pose"):
-        preview_walk(replace(project, rig=upside_down), "Steps")
+        preview_walk(project.with_character(rig=upside_down), "Steps")

@@ -38,7 +38,7 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
 
 
 def named(clip, character="hero.csv"):
-    return Project(source=Source(character, "csv", b"")).with_clip(Clip(clip))
+    return Project.of(source=Source(character, "csv", b"")).with_clip(Clip(clip))
 
 
 def script_writes(clip, character="hero.csv"):

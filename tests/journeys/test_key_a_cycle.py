@@ -21,7 +21,7 @@ def open_menu(window, title):
 
 @pytest.mark.parametrize("character", [False, True], ids=["no character", "biped"])
 def test_keying_a_cycle_from_an_empty_clip_and_unpacking_it(window_for, character):
-    window = window_for(Project(rig=open_biped().rig) if character else Project())
+    window = window_for(Project.of(rig=open_biped().rig) if character else Project())
     controller, hands = window.controller, Hands(window.editors)
 
     open_menu(window, "Clip")

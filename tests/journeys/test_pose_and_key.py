@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 
 from gaitstudio.curves.evaluate import value_at
@@ -9,7 +7,7 @@ from tests.support.small_projects import walking_biped
 
 
 def test_a_pose_is_keyed_by_i_over_the_dope_sheet_too(window_for):
-    window = window_for(replace(walking_biped(), walks={}, clips={"New": Clip("New", end=24.0)}))
+    window = window_for(walking_biped().with_clips({"New": Clip("New", end=24.0)}).with_walks({}))
     controller, view, sheet = window.controller, window.viewport, window.editors.canvas
     controller.select(targets=frozenset({"foot_ik_l"}))
     point_at(view)

@@ -131,9 +131,7 @@ def test_root_curves_keep_the_footwork():
 def test_the_set_is_proposed_by_measuring_and_not_by_names():
     project = with_gestures(open_biped())
     names = dict(zip(project.clips, "abcde", strict=True))
-    project = replace(
-        project, clips={names[old]: replace(clip, name=names[old]) for old, clip in project.clips.items()}
-    )
+    project = project.with_clips({names[old]: replace(clip, name=names[old]) for old, clip in project.clips.items()})
     project, name = start_unpack(project, WalkRequest(names["Walk"]))
     walk = project.walk(name)
     assert walk.gaits.idle == names["Idle"]

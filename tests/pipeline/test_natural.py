@@ -79,7 +79,7 @@ def test_each_style_holds_its_feet_and_is_saved(style, tmp_path):
 
 
 def test_made_cycles_are_typed_loops_that_unpack():
-    project, names = make_cycles(*natural_walk(replace(character(4), walks={})))
+    project, names = make_cycles(*natural_walk(character(4).with_walks({})))
     assert names == ["Walk", "Trot", "Gallop", "Idle"]
     walk = project.clip("Walk")
     assert sum("contact" in name for name in walk.curves) == 4
@@ -97,7 +97,7 @@ def test_a_bad_style_is_named(natural, cause):
 @pytest.mark.parametrize("legs", [2, 4, 6])
 def test_it_stands_sets_off_stops_and_turns_with_its_feet_held(legs):
     points = [{"position": (0, 0), "pause": 1.0}, {"position": (0, -4), "pause": 2.0, "heading": 90}]
-    project, _ = gs.step(replace(character(legs), walks={}), points, natural=True)
+    project, _ = gs.step(character(legs).with_walks({}), points, natural=True)
     preview = preview_walk(project, next(iter(project.walks)))
     assert preview.worst_slide < 1e-3 and len(preview.footprints) > 3 * legs
 

@@ -1,6 +1,5 @@
 """Key types in the shot's foot lanes follow the base rule: EXTREME plants, JITTER holds, any other type frees."""
 
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -104,7 +103,7 @@ def test_a_split_stays_in_its_step_at_another_speed():
     project, before = walk()
     split = retyped(project, keys_of_third_plant(before)[2], E)
     slower = straight(0.9, 5.0)
-    whole, now = parts(solved(slower)), parts(solved(replace(slower, walks=split.walks)))
+    whole, now = parts(solved(slower)), parts(solved(slower.with_walks(split.walks)))
     assert now[:2] + now[4:] == whole[:2] + whole[3:] and (now[2][0], now[3][1]) == whole[2]
 
 

@@ -11,7 +11,7 @@ from tests.support.walking import along, on_path
 
 
 def changed(project, name, **changes):
-    return replace(project, walks={**project.walks, name: replace(project.walk(name), **changes)})
+    return project.with_walks({**project.walks, name: replace(project.walk(name), **changes)})
 
 
 def test_an_edit_reruns_only_the_stages_after_it():

@@ -11,7 +11,7 @@ from gaitstudio.pipeline.track import root_track
 
 def track_of(*points, **settings):
     points = tuple(point if isinstance(point, Waypoint) else Waypoint((*point, 0)) for point in points)
-    return root_track(Project(paths={"P": RootPath("P", points, **settings)}), "P", Fraction(30), 1.5, 0.0, None)
+    return root_track(Project().with_paths({"P": RootPath("P", points, **settings)}), "P", Fraction(30), 1.5, 0.0, None)
 
 
 def speeds(track):

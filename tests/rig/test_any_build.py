@@ -69,7 +69,7 @@ def variant(rig, motion, seed, gap=None, named=True, twists=False, ends=False, s
     rest = copied(rest_motion(old))
     skeleton = replace(blank, rest_location=rest.location[0], rest_rotation=rest.rotation[0])
     clip = Clip("Walk", motion_curves(skeleton, copied(motion)), 0.0, len(motion) - 1.0, motion.fps)
-    return Project(recognise(skeleton, None, [clip])).with_clip(clip)
+    return Project.of(recognise(skeleton, None, [clip])).with_clip(clip)
 
 
 def biped_loop(fps=30, phase=0.0):

@@ -52,7 +52,7 @@ def feet_and_hips(name, engine, skinned, lift):
     skeleton = replace(rig.skeleton, rest_location=rig.skeleton.rest_location + shift)
     curves = motion_curves(skeleton, replace(motion, location=motion.location + shift))
     clip = Clip("Walk", curves, motion.frames[0], motion.frames[-1])
-    project = Project(recognise(skeleton, rig.skin if skinned else None, [clip])).with_clip(clip).with_path(PATH)
+    project = Project.of(recognise(skeleton, rig.skin if skinned else None, [clip])).with_clip(clip).with_path(PATH)
     walk = preview_walk(*ENGINES[engine](project))
     return world_positions(skeleton, walk.motion, [joint for leg in rig.legs for joint in (leg.chain[0], leg.foot)])
 

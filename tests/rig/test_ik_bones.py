@@ -39,7 +39,7 @@ def mannequin():
     added = transform.decompose(np.array([np.linalg.inv(world[parent]) @ world[name] for name, parent, _ in BONES]))
     rest = map(np.vstack, zip((old.rest_location, old.rest_rotation, old.rest_scale), added, strict=True))
     skeleton = Skeleton(names, np.append(old.parents, [names.index(parent) for _, parent, _ in BONES]), *rest)
-    return replace(project, rig=replace(project.rig, skeleton=skeleton))
+    return project.with_character(rig=replace(project.rig, skeleton=skeleton))
 
 
 def assert_on_their_leaders(motion):

@@ -31,7 +31,7 @@ ENGINES = {
 def stretched(project, scale):
     rig, scales = project.rig, project.rig.skeleton.rest_scale.copy()
     scales[0] *= scale
-    return replace(project, rig=replace(rig, skeleton=replace(rig.skeleton, rest_scale=scales)))
+    return project.with_character(rig=replace(rig, skeleton=replace(rig.skeleton, rest_scale=scales)))
 
 
 def test_a_pose_is_exact_under_any_scale():

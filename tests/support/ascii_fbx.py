@@ -19,7 +19,7 @@ def read(content, **options):
     """The project, and the warnings."""
     imported = reader.read(Path("hero.fbx"), content, ReadOptions(**options))
     clips = {clip.name: clip for clip in imported.clips}
-    return Project(Rig(imported.skeleton, imported.skin), imported.source, clips), imported.warnings
+    return Project.of(Rig(imported.skeleton, imported.skin), imported.source, clips), imported.warnings
 
 
 def written(project, **options):
@@ -28,7 +28,7 @@ def written(project, **options):
 
 def with_root(project, body, root):
     index = project.rig.skeleton.index
-    return replace(project, rig=replace(project.rig, body=index(body), root=root and index(root)))
+    return project.with_character(rig=replace(project.rig, body=index(body), root=root and index(root)))
 
 
 def array(name, values):

@@ -53,4 +53,4 @@ def dressed():
         (morph,),
     )
     idle = project.clip("Idle").with_curves({morph.channel: make_curve([0.0, 60.0, 120.0], [0.0, 1.0, 0.0])})
-    return replace(project, rig=replace(project.rig, skin=skin), source=None).with_clip(idle)
+    return project.with_character(rig=replace(project.rig, skin=skin), source=None).with_clip(idle)

@@ -50,7 +50,7 @@ class Hands:
     @classmethod
     def on(cls, show, clip=None, graph=False, rig=None):
         clip = clip or small_cycle()
-        controller = Controller(Project(clips={clip.name: clip}, **({"rig": rig} if rig else {})))
+        controller = Controller(Project.of(clips={clip.name: clip}, **({"rig": rig} if rig else {})))
         window, editors, panel = QWidget(), Editors(controller, TimeAxis()), KeyPanel(controller)
         panel.setFixedWidth(290)
         layout = QHBoxLayout(window)

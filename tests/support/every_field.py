@@ -46,8 +46,7 @@ def full_project(folder):
     )
     walk = Walk("Walk", Engine.UNPACK, "Path", cycle.name, "Ramp", RootMotion.ROOT, UnpackSettings(distance=1.3))
     split = (RetypedKey(0.5, KeyType.EXTREME),)
-    project = replace(
-        project,
+    project = project.with_character(
         rig=replace(project.rig, legs=(Leg("l", (0,), 1, (), "foot_ik_l", "contact_l"),), body=0, wrong_size=True),
         contact_settings=ContactSettings(method=Method.KEYS, extras=frozenset({Extra.PHASE, Extra.DISTANCE})),
     )
@@ -74,4 +73,6 @@ def full_shot():
     project = layers.add_look_at(project, WALK, (2.0, -2.0, 1.5), 5.0, 40.0)[0]
     project = add_step_walk(project, project.walk(WALK).path, None, StepSettings(natural=STYLES["heavy"]))[0]
     chains = RetargetMap({"head": ("Head",)}, {"head": ("head",)}, 0.1)
-    return replace(project, rig=replace(project.rig, skin=dressed().rig.skin), source=None, retarget_maps=(chains,))
+    return project.with_character(
+        rig=replace(project.rig, skin=dressed().rig.skin), source=None, retarget_maps=(chains,)
+    )

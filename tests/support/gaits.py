@@ -111,4 +111,4 @@ def sliding_walk(too_fast=1.06, cycles=3):
     way = np.array([np.cos(gait.direction), np.sin(gait.direction), 0])
     location[:, 0] += np.outer(motion.frames / float(walk.fps) * gait.speed * too_fast, way)
     curves = motion_curves(rig.skeleton, replace(motion, location=location))
-    return replace(project, clips={"Slide": Clip("Slide", curves, 0.0, float(len(motion) - 1), walk.fps)})
+    return project.with_clips({"Slide": Clip("Slide", curves, 0.0, float(len(motion) - 1), walk.fps)})

@@ -36,7 +36,7 @@ def accepts(folder, name, content):
     file = put(folder, name, content)
     try:
         if name == "map.json":
-            project = Project(retarget_maps=(read_map(file),))
+            project = Project().with_character(retarget_maps=(read_map(file),))
         elif name == "path.csv":
             project = import_path(Project(), file)[0]
         else:

@@ -64,7 +64,7 @@ def puppet_clip(skeleton):
 
 def puppet(seed=0, size=1.0, prefix=""):
     skeleton = puppet_skeleton(seed, size, prefix)
-    return Project(replace(Rig(skeleton, puppet_skin(skeleton)), body=0)).with_clip(puppet_clip(skeleton))
+    return Project.of(replace(Rig(skeleton, puppet_skin(skeleton)), body=0)).with_clip(puppet_clip(skeleton))
 
 
 def joint_places(rig, clip, frames=None):

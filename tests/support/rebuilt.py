@@ -46,4 +46,4 @@ def rebuilt(seed=None, size=1.0, raise_arms=0.0):
     resting = copied(old, rest, np.zeros(1))
     skeleton = replace(nameless(old), rest_location=resting.location[0], rest_rotation=resting.rotation[0], tips=None)
     curves = motion_curves(skeleton, copied(skeleton, Posing(old, motion), motion.frames))
-    return Project(recognise(skeleton)).with_clip(Clip("Take", curves, 0.0, float(motion.frames[-1])))
+    return Project.of(recognise(skeleton)).with_clip(Clip("Take", curves, 0.0, float(motion.frames[-1])))

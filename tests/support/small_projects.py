@@ -20,7 +20,7 @@ def curves_project(*names):
         "lift": make_curve([0.0, 10.0, 20.0, 30.0], [0.0, 1.0, -1.0, 0.0]),
         "sway": make_curve([0.0, 15.0, 30.0], [2.0, 3.0, 2.0]),
     }
-    return Project(clips={name: Clip(name, curves, end=30.0) for name in names or ("A", "B")})
+    return Project.of(clips={name: Clip(name, curves, end=30.0) for name in names or ("A", "B")})
 
 
 @cache

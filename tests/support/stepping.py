@@ -34,7 +34,7 @@ def stepped_project(rig, times, ahead, heading=0.0, left=0.0, fps=30, terrain=No
         "rotation.z": heading,
     }
     curves = {f"{ROOT_CONTROL}.{name}": dense_curve(frames, values + 0 * frames) for name, values in columns.items()}
-    project = Project(rig).with_clip(Clip("path", curves, frames[0], frames[-1], Fraction(fps), ClipRole.PATH))
+    project = Project.of(rig).with_clip(Clip("path", curves, frames[0], frames[-1], Fraction(fps), ClipRole.PATH))
     project = project.with_path(RootPath("path", clip="path"))
     if terrain is not None:
         project = project.with_terrain(terrain)

@@ -73,7 +73,7 @@ def walked(project, walk, rows, pitch=None, **settings):
 
 def unpacked(cycle, rows, **settings):
     """The preview of bare controls along the rows."""
-    return walked(*add_unpack_walk(Project(clips={cycle.name: cycle}), cycle.name), rows, **settings)
+    return walked(*add_unpack_walk(Project.of(clips={cycle.name: cycle}), cycle.name), rows, **settings)
 
 
 def worst_drift(clip, control, part="location"):

@@ -64,7 +64,7 @@ def test_the_viewport_shows_tiling_opacity_and_emission(window_for):
     def dress(**changes):
         materials = (*skin.materials[:-1], replace(skin.materials[-1], **changes))
         rig = replace(project.rig, skin=replace(skin, materials=materials))
-        window.controller.edit("Dress", lambda now: replace(now, rig=rig))
+        window.controller.edit("Dress", lambda now: now.with_character(rig=rig))
 
     solid = colour_at(window, RED)
     dress(mappings={COLOUR_MAP: TextureMapping(scale=(2, 1))})

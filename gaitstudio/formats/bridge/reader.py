@@ -62,7 +62,7 @@ def _exchange(path: Path, content: bytes, sent: Sent) -> Exchange:
     clip = replace(built.clip, name=printable(sent.action), curves={**built.clip.curves, **others})
     link = Link(str(path.absolute()), sent.armature, sent.action, sent.root, sent.object_basis, built.targets, origins)
     details = {schema.LINK_KEY: msgspec.json.encode(link).decode()}
-    project = Project(built.rig, Source(path.name, "bridge", content, 1.0, "z", details=details)).with_clip(clip)
+    project = Project.of(built.rig, Source(path.name, "bridge", content, 1.0, "z", details=details)).with_clip(clip)
     if sent.track:
         keyed = _path_clip(sent.track, free_name(printable(sent.track.name), project.clips), clip.fps)
         project = project.with_clip(keyed).with_path(RootPath(keyed.name, clip=keyed.name))

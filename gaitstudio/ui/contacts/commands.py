@@ -164,7 +164,7 @@ class _Commands:
 
     def _apply_fix(self) -> None:
         if fix := self._watch.wait().fix:
-            self._controller.edit(fix.title, lambda project: replace(project, contact_settings=fix.settings))
+            self._controller.edit(fix.title, lambda project: project.with_character(contact_settings=fix.settings))
 
     def _has_own_contacts(self) -> bool:
         analysis = self._watch.current().analysis

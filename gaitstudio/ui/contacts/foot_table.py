@@ -113,6 +113,6 @@ class FootTable(QWidget):
 
     def _reset(self) -> None:
         def change(project: Project) -> Project:
-            return replace(project, contact_settings=replace(project.contact_settings, feet=None))
+            return project.with_character(contact_settings=replace(project.contact_settings, feet=None))
 
         self._controller.edit("Reset Feet", change)

@@ -68,7 +68,7 @@ class SignalLane(Lane):
         changes = {self._setting: max(at.y(), MIN_THRESHOLD_SHARE * self._top) / CM}
 
         def edit(project: Project) -> Project:
-            return replace(project, contact_settings=replace(project.contact_settings, **changes))  # type: ignore[arg-type]
+            return project.with_character(contact_settings=replace(project.contact_settings, **changes))  # type: ignore[arg-type]
 
         return edit
 

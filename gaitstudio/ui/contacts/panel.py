@@ -1,6 +1,5 @@
 """The Contacts panel: the settings, what they give on the edited clip, and the commands."""
 
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
@@ -192,7 +191,9 @@ class ContactsPanel(SettingsForm):
 
     def _use_preset(self, name: str | None) -> None:
         def change(project: Project) -> Project:
-            return replace(project, contact_settings=load_preset(name, presets_folder()) if name else ContactSettings())
+            return project.with_character(
+                contact_settings=load_preset(name, presets_folder()) if name else ContactSettings()
+            )
 
         self.controller.edit("Use Contact Preset", change)
 

@@ -1,7 +1,6 @@
 """The Rig panel's rows for correcting an arm."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from operator import attrgetter
 
@@ -27,7 +26,7 @@ def add_arm_rows(form: SettingsForm, side: str, title: str) -> None:
             return {None: "None", **{joint: rig.skeleton.names[joint] for joint in listed}}
 
         def correct(project: Project, joint: int | None) -> Project:
-            return replace(project, rig=edit(project.rig, side, joint))
+            return project.with_character(rig=edit(project.rig, side, joint))
 
         def shown() -> bool:
             own = arm()

@@ -1,7 +1,5 @@
 """The Rig panel's rows for hiding meshes and locating textures."""
 
-from dataclasses import replace
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
@@ -33,7 +31,7 @@ def add_mesh_rows(form: SettingsForm) -> None:
     def toggle(item: QListWidgetItem) -> None:
         hidden = controller.project.hidden_meshes ^ {item.text()}
         label = "Hide Mesh" if item.text() in hidden else "Show Mesh"
-        controller.edit(label, lambda project: replace(project, hidden_meshes=hidden))
+        controller.edit(label, lambda project: project.with_character(hidden_meshes=hidden))
 
     def missing() -> list[str]:
         return [image_file_name(name) for name in missing_textures(controller.project)]

@@ -1,7 +1,6 @@
 """What was recognised in the character, and the means to correct each part."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -134,7 +133,7 @@ class RigPanel(SettingsForm):
         self.number(
             "Faces",
             lambda: self._rig.forward,
-            lambda project, angle: replace(project, rig=rigs.set_forward(project.rig, angle)),
+            lambda project, angle: project.with_character(rig=rigs.set_forward(project.rig, angle)),
             DEGREES,
             tip="The way that the rest pose faces: 0° is +X, 90° is +Y and -90° is -Y.",
         )

@@ -67,7 +67,7 @@ class Side(QWidget):
         layout.addWidget(self.viewport, 1)
 
     def show_clip(self, rig: Rig, clip: Clip | None) -> None:
-        project = Project(rig, clips={} if clip is None else {clip.name: clip})
+        project = Project.of(rig, clips={} if clip is None else {clip.name: clip})
         if self.controller.project.rig is rig:
             self.controller.edit("Retarget", lambda _: project, clip=clip and clip.name)
         else:

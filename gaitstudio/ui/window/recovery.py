@@ -99,7 +99,7 @@ class Recovery(QObject):
             self._copied = None
             controller.message.emit(f"Autosave failed, so save your work. {outcome.error}")
         project = controller.gesture.before.project if controller.gesture else controller.project
-        if project is controller.document.saved or project is self._copied:
+        if not controller.dirty or project is self._copied:
             return
         with suppress(OSError):  # the write then fails too, and says why
             self.slot.file.parent.mkdir(parents=True, exist_ok=True)

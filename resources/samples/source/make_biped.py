@@ -23,7 +23,7 @@ SAMPLE = Path(__file__).resolve().parents[1] / "biped.glb"
 def make_biped() -> Project:
     skeleton = make_skeleton()
     clips = [perform(skeleton, performance) for performance in (stride(WALK), stride(RUN), idle())]
-    return Project(Rig(skeleton, make_skin(skeleton)), clips={clip.name: clip for clip in clips})
+    return Project.of(Rig(skeleton, make_skin(skeleton)), clips={clip.name: clip for clip in clips})
 
 
 def main(out: Path) -> None:

@@ -65,7 +65,7 @@ def test_revert_brings_back_what_the_first_bake_replaced(trial):
     twice = baked(rig, baked(rig, clip, extras=frozenset(Extra)).clip, rate=60).clip
     assert twice.plain_channels == ["contact_l", "contact_r"]
     assert len(twice.curves["contact_l"]) == 301
-    assert same(revert_contacts(Project(rig).with_clip(twice), [clip.name]).clip(clip.name).curves, clip.curves)
+    assert same(revert_contacts(Project.of(rig).with_clip(twice), [clip.name]).clip(clip.name).curves, clip.curves)
 
 
 def test_without_overwrite_a_curve_is_left_alone(trial):

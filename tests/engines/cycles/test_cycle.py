@@ -111,7 +111,7 @@ def test_a_clip_without_steps_is_refused():
 
 def test_a_rig_without_legs_is_refused():
     with pytest.raises(GaitError, match="No legs were found"):
-        add_unpack_walk(replace(BIPED, rig=replace(RIG, legs=())), "Walk")
+        add_unpack_walk(BIPED.with_character(rig=replace(RIG, legs=())), "Walk")
 
 
 def test_a_range_outside_the_clip_is_refused():
@@ -141,7 +141,7 @@ def test_half_a_cycle_is_no_walk():
 def scaled(joint, scale):
     scales = RIG.skeleton.rest_scale.copy()
     scales[joint] = scale
-    return replace(BIPED, rig=replace(RIG, skeleton=replace(RIG.skeleton, rest_scale=scales)))
+    return BIPED.with_character(rig=replace(RIG, skeleton=replace(RIG.skeleton, rest_scale=scales)))
 
 
 @pytest.mark.parametrize(("joint", "scale"), [(RIG.root, (-1, 1, 1)), (RIG.body, (1.03, 0.98, 1.03))])

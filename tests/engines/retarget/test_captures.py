@@ -142,14 +142,14 @@ def finger_bend(at, finger):
 
 @pytest.mark.parametrize("skeleton", [ACTOR, person(1)], ids=["no fingers", "fingers that never move"])
 def test_hands_that_the_source_lacks_hang_relaxed(skeleton):
-    at = played(Project(recognise(person(2))), *acted(5, skeleton=skeleton))[1]
+    at = played(Project.of(recognise(person(2))), *acted(5, skeleton=skeleton))[1]
     assert 15 < finger_bend(at, "index") < finger_bend(at, "little") < 45
 
 
 def test_a_mitten_leads_all_four_fingers():
     mitten = chain("{}_wrist", *((f"Fingers{n}_{{}}", 0.82 + 0.04 * n, 0.02, 1.43) for n in range(3)))
     source = acted(5, skeleton=skeleton_of(styled("smpl") + mitten), Fingers1_L=np.radians(70) * Y)
-    at = played(Project(recognise(person(2))), *source)[1]
+    at = played(Project.of(recognise(person(2))), *source)[1]
     assert [finger_bend(at, finger) for finger in ("index", "ring", "little")] == pytest.approx([70] * 3, abs=3)
 
 
@@ -166,7 +166,7 @@ def test_a_toy_without_feet_bends_its_knees_and_its_arms_stay_on_its_chest():
     vertices[-2:, 2] = 0
     angles = np.full(10, 0.6)
     source = acted(10, -0.14 * UP, spine1=0.7 * X, **bent_knees(angles))
-    at = played(Project(recognise(skeleton, replace(skin, vertices=vertices))), *source)[1]
+    at = played(Project.of(recognise(skeleton, replace(skin, vertices=vertices))), *source)[1]
     assert at["leg_lower_L"][5, 2] == pytest.approx(0.45 * np.cos(0.6), abs=0.04)
     assert np.linalg.norm(at["arm_L"][5] - at["chest"][5]) == pytest.approx(np.hypot(0.25, 0.2), abs=1e-3)
 
@@ -174,7 +174,7 @@ def test_a_toy_without_feet_bends_its_knees_and_its_arms_stay_on_its_chest():
 @pytest.mark.parametrize("style", ["unreal", "smpl"], ids=["copied by name", "by chains"])
 def test_ik_bones_that_the_source_lacks_follow_the_feet_and_hands(style):
     helpers = [("ik_root", None, 0, 0, 0), ("ik_foot_{}", "ik_root", *ANKLE), ("ik_hand_{}", "ik_root", *ARM[-1])]
-    project = Project(recognise(skeleton_of(styled("unreal") + helpers)))
+    project = Project.of(recognise(skeleton_of(styled("unreal") + helpers)))
     source = acted(10, np.outer(np.arange(10) / 10, Y), skeleton_of(styled(style)), pelvis=0.5 * UP, thigh_L=-0.5 * X)
     at = played(project, *source)[1]
     for joint in ("foot_L", "foot_R", "hand_L", "hand_R"):
@@ -188,7 +188,7 @@ def test_a_character_that_was_saved_in_mid_action_moves_as_it_was_bound():
         rotation[bound.index(name)] = quat.from_rotation_vector(angle * X)
     source = rebuilt()
     wanted, found = (
-        played(Project(recognise(skeleton, skin)), source.rig, source.clip("Take"))[1]
+        played(Project.of(recognise(skeleton, skin)), source.rig, source.clip("Take"))[1]
         for skeleton in (bound, replace(bound, rest_rotation=rotation))
     )
     assert max(np.abs(found[name] - wanted[name]).max() for name in wanted) < 0.03
@@ -204,7 +204,7 @@ def test_a_knees_pole_under_the_foot_is_no_part_of_the_sole():
 def test_a_head_that_rests_backwards_looks_the_way_its_own_clips_have_it():
     skeleton = skeleton_of([*styled("unreal"), ("nose", "head", 0, 0.1, 1.62)])
     rig, own = acted(5, skeleton=skeleton, head=3.1 * UP)
-    project = Project(replace(rig, skin=skin_on(skeleton, range(len(skeleton))))).with_clip(own)
+    project = Project.of(replace(rig, skin=skin_on(skeleton, range(len(skeleton))))).with_clip(own)
     at = played(project, *acted(5))[1]
     assert (at["nose"] - at["head"])[0, 1] == pytest.approx(-0.1, abs=0.01)
 
@@ -213,5 +213,5 @@ def test_a_bent_forearm_without_a_hand_points_as_the_sources_does():
     rows = [row for row in styled("unreal") if row[0] != "hand_{}"]
     for name, y in (("thumb", 0.0), ("index", 0.03), ("ring", 0.06)):
         rows += chain("lowerarm_{}", *((f"{name}{n}_{{}}", 0.47, y, 1.13 - 0.03 * n) for n in range(2)))
-    at = played(Project(recognise(skeleton_of(rows))), *acted(5))[1]
+    at = played(Project.of(recognise(skeleton_of(rows))), *acted(5))[1]
     assert (at["index0_L"] - at["lowerarm_L"])[0] == pytest.approx([0.3, 0, 0], abs=0.03)

@@ -49,7 +49,7 @@ def test_another_build_of_the_same_character_gives_the_same_motion(change):
 
 @pytest.mark.parametrize("style", STYLES)
 def test_limbs_point_as_the_sources_do_on_the_usual_skeletons(style):
-    (rig, motion), project = travelling(), Project(recognise(skeleton_of(styled(style), scale=1.2)))
+    (rig, motion), project = travelling(), Project.of(recognise(skeleton_of(styled(style), scale=1.2)))
     result, places = onto(project, rebuilt(seed=3))
     theirs, ours = world_positions(rig.skeleton, motion), project.rig.skeleton.index
     for chain, names in (("arm_l", ("upperarm_l", "lowerarm_l", "hand_l")), ("leg_r", ("thigh_r", "calf_r", "foot_r"))):
@@ -79,7 +79,7 @@ def test_a_run_keeps_its_flight_and_the_root_its_travel():
 def test_key_types_and_curves_carry_over_and_the_clip_can_be_walked():
     source, walk = add_unpack_walk(open_biped(), "Walk")
     cycle = source.clip(source.walk(walk).clip).with_curves({"breath": make_curve([0.0, 32.0], [0.0, 1.0])})
-    project = Project(recognise(skeleton_of(styled("mixamo"), scale=1.5)))
+    project = Project.of(recognise(skeleton_of(styled("mixamo"), scale=1.5)))
     clip = retarget_clip(source.rig, cycle, project).clip
     foot = clip.curves[f"{project.rig.legs[0].control}.location.y"]
     assert {KeyType.EXTREME, KeyType.JITTER} <= set(foot.types.tolist()) and "breath" in clip.curves

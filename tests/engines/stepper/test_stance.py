@@ -46,7 +46,7 @@ def test_a_folded_rest_pose_stands_up_and_keeps_its_knees_off_the_floor():
         squat = set_keys(squat, {f"{leg.control}.location.z": 0.0}, 0.0)
     pose = solve_clip(rig, squat)
     skeleton = replace(rig.skeleton, rest_location=pose.location[0], rest_rotation=pose.rotation[0])
-    preview = stepped(Project(replace(rig, skeleton=skeleton)))
+    preview = stepped(Project.of(replace(rig, skeleton=skeleton)))
     hips, knees = (
         world_positions(skeleton, preview.motion, [leg.chain[link] for leg in rig.legs])[..., 2] for link in (0, 1)
     )
@@ -55,7 +55,7 @@ def test_a_folded_rest_pose_stands_up_and_keeps_its_knees_off_the_floor():
 
 
 def test_a_beetles_steps_are_long_enough_to_see():
-    preview = preview_walk(*add_step_walk(Project(build_creature(Design(legs=6, leg_length=0.01)))))
+    preview = preview_walk(*add_step_walk(Project.of(build_creature(Design(legs=6, leg_length=0.01)))))
     assert not preview.notices
     assert np.diff(runs(~preview.planted[:, 0])[1:-1]).min() >= 2
 
@@ -64,13 +64,13 @@ def test_a_beetles_steps_are_long_enough_to_see():
 def test_a_files_only_clip_is_the_stance_if_it_walks(clip, stance):
     project = open_biped()
     only = replace(project.clip(clip), name="Take 001")
-    assert usual_stance(replace(project, clips={only.name: only})) == stance
+    assert usual_stance(project.with_clips({only.name: only})) == stance
 
 
 def test_a_rig_with_its_own_foot_controls_is_refused_before_a_walk_is_made():
     rig = open_biped().rig
     with pytest.raises(GaitError, match=r"own controls, such as hand_l.*glTF or FBX"):
-        add_step_walk(Project(set_control(rig, 0, rig.skeleton.index("hand_l"))))
+        add_step_walk(Project.of(set_control(rig, 0, rig.skeleton.index("hand_l"))))
 
 
 def test_root_curves_offer_a_tilt_that_walks_up_a_wall():

@@ -135,7 +135,7 @@ def test_joints_skin_colours_and_contacts_survive_a_round_trip():
 def test_a_skin_that_was_bound_in_another_pose_than_the_rest_pose_deforms_the_same():
     project = puppet()
     bent = replace(project.rig.skeleton, rest_rotation=puppet(seed=1).rig.skeleton.rest_rotation)
-    project = replace(project, rig=replace(project.rig, skeleton=bent))
+    project = project.with_character(rig=replace(project.rig, skeleton=bent))
     again, _ = read(written(project))
     expected = skin_places(project.rig, project.clip("Spin"))
     assert skin_places(again.rig, again.clip("Spin")) == pytest.approx(expected, abs=1e-5)

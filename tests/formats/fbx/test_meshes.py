@@ -131,7 +131,7 @@ def test_a_saved_project_whose_shape_names_were_cut_keeps_their_curves():
     project = with_shapes("Key", [("Brow.L", "Brow.L")])
     skin, curve = project.rig.skin, dense_curve(np.arange(2.0), np.arange(2.0))
     old = replace(skin, version=0, morphs=(replace(skin.morphs[0], name="L"),))
-    project = replace(project, rig=replace(project.rig, skin=old))
+    project = project.with_character(rig=replace(project.rig, skin=old))
     opened = with_source_surface(project.with_clip(project.clip("Take").with_curves({"morph[Box/L]": curve})))
     assert opened.clip("Take").curves == {opened.rig.skin.morphs[0].channel: curve}
     assert opened.rig.skin.morphs[0].name == "Brow.L"
@@ -169,6 +169,6 @@ def test_a_project_keeps_all_of_an_fbxs_look_and_refuses_polygons_that_do_not_fi
     assert difference(load_project(tmp_path / "a.gait"), project) is None
     skin = project.rig.skin
     damaged = replace(skin, polygons=replace(skin.polygons, corners=skin.polygons.corners + 100))
-    save_project(replace(project, rig=replace(project.rig, skin=damaged)), tmp_path / "a.gait")
+    save_project(project.with_character(rig=replace(project.rig, skin=damaged)), tmp_path / "a.gait")
     with pytest.raises(GaitError, match="polygons do not match"):
         load_project(tmp_path / "a.gait")

@@ -14,7 +14,7 @@ from tests.support.sample_files import Gltf, opened, put
 
 def written_anew(project, folder):
     """As for a character that came from another format."""
-    gs.export(replace(project, source=replace(project.source, format="fbx")), "Kick", folder / "anew.glb")
+    gs.export(project.with_character(source=replace(project.source, format="fbx")), "Kick", folder / "anew.glb")
     return gs.load(folder / "anew.glb")
 
 

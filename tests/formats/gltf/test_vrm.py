@@ -83,4 +83,6 @@ def test_another_programs_expression_nodes_are_curves_and_not_joints(tmp_path):
 def test_a_character_that_is_no_humanoid_gets_no_vrma(tmp_path):
     project = open_biped()
     with pytest.raises(GaitError, match=r"humanoid.*needs 2 legs"):
-        gs.export(replace(project, rig=replace(project.rig, legs=project.rig.legs[:1])), "Idle", tmp_path / "a.vrma")
+        gs.export(
+            project.with_character(rig=replace(project.rig, legs=project.rig.legs[:1])), "Idle", tmp_path / "a.vrma"
+        )

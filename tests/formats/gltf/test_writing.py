@@ -112,7 +112,7 @@ def test_files_beside_a_gltf_go_inside_the_glb(tmp_path):
 
 
 def test_without_a_source_the_skeleton_skin_and_colours_are_written(project, tmp_path):
-    back = written(replace(project, source=None), project.clips["Kick"], tmp_path / "out.glb")
+    back = written(project.with_character(source=None), project.clips["Kick"], tmp_path / "out.glb")
     assert_allclose(skinned(back, "Kick", 24)[[0, 2, 4]], [[0, -2, 1], [0.5, -2, 1.1], [0, -2.2, 1]], atol=1e-6)
     assert_allclose(back.rig.skin.colours[:4], [[1, 1, 1]] * 3 + [[0, 1, 0.5]], atol=1e-3)
     assert back.rig.skin.images[0].content == red_and_blue_png()

@@ -123,7 +123,7 @@ def test_a_click_only_moves_the_playhead(plots_for):
 
 
 def test_dragging_a_threshold_line_changes_the_setting_and_the_curve(plots_for):
-    plots = plots_for(replace(open_biped(), contact_settings=ContactSettings(Method.THRESHOLD)), 300)
+    plots = plots_for(open_biped().with_character(contact_settings=ContactSettings(Method.THRESHOLD)), 300)
     click(button(plots, "contacts.why"))
     before, speed = planted(plots, 0).sum(), plots.signals[1]
     per_pixel = speed.viewPixelSize()[1] / 100
@@ -134,7 +134,9 @@ def test_dragging_a_threshold_line_changes_the_setting_and_the_curve(plots_for):
 
 
 def test_the_speed_plot_gives_the_panels_number(plots_for):
-    plots = plots_for(replace(open_biped(), contact_settings=ContactSettings(Method.AUTO, still_speed=0.397)), 300)
+    plots = plots_for(
+        open_biped().with_character(contact_settings=ContactSettings(Method.AUTO, still_speed=0.397)), 300
+    )
     click(button(plots, "contacts.why"))
     speed = plots.signals[1]
     assert speed.subtitle.startswith("Still speed 39.7") and speed.line.value() == pytest.approx(39.7)
@@ -220,7 +222,7 @@ def test_an_unknown_joint_is_refused_with_the_nearest_names(panel_for):
 
 
 def test_one_click_cures_a_flat_curve(panel_for):
-    panel = panel_for(replace(open_biped(), contact_settings=ContactSettings(Method.THRESHOLD, ground_height=0)))
+    panel = panel_for(open_biped().with_character(contact_settings=ContactSettings(Method.THRESHOLD, ground_height=0)))
     assert "contact_l never rises" in panel.diagnosis.text()
     click(panel.fix)
     assert panel.controller.project.contact_settings.ground_height == 0.06
@@ -318,7 +320,7 @@ def test_a_drag_with_ctrl_gives_frames_back_to_the_method(plots_for):
 
 def test_the_panel_saves_a_preset_and_brings_it_back(panel_for, monkeypatch):
     settings = ContactSettings(Method.THRESHOLD, rate=60)
-    panel = panel_for(replace(open_biped(), contact_settings=settings))
+    panel = panel_for(open_biped().with_character(contact_settings=settings))
     monkeypatch.setattr(QInputDialog, "getText", lambda *_: ("studio/rig", True))
     for title, expected in (("Save As…", settings), ("Defaults", ContactSettings()), ("studio_rig", settings)):
         panel.presets.aboutToShow.emit()

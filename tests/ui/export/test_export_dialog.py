@@ -137,7 +137,9 @@ def test_a_clip_without_contacts_has_them_detected(qtbot, window_for, walking, t
 def test_clips_curves_and_a_root_bone_each_come_in_as_one_undo_step(window_for, tmp_path, monkeypatch):
     figure, other = puppet(), puppet(3, 2.0, "mixamorig:")
     skeleton = replace(other.rig.skeleton, names=(*other.rig.skeleton.names[:-1], "Flipper"))
-    export_clip(replace(other, rig=replace(other.rig, skeleton=skeleton)), other.clip("Spin"), [tmp_path / "other.glb"])
+    export_clip(
+        other.with_character(rig=replace(other.rig, skeleton=skeleton)), other.clip("Spin"), [tmp_path / "other.glb"]
+    )
     (tmp_path / "effort.csv").write_text("frame,effort\n0,1\n24,3\n")
     answers = iter([tmp_path / "other.glb", tmp_path / "effort.csv"])
     monkeypatch.setattr(dialogs, "ask_open_path", lambda *_: next(answers))

@@ -27,7 +27,7 @@ def test_moving_a_root_key_moves_the_walk(window_for):
 
 
 def test_halving_the_step_curve_halves_the_feets_lift(window_for):
-    project, walk = add_step_walk(Project(rig=open_biped().rig))
+    project, walk = add_step_walk(Project.of(rig=open_biped().rig))
     window = window_for(project)
     controller, hands = window.controller, Hands(window.editors)
     controller.edit_curves_of(project.walk(walk).step.curve)

@@ -117,7 +117,7 @@ def test_a_correction_keeps_a_cycle_that_was_edited(panel):
 @pytest.mark.parametrize("answer", [False, True])
 def test_a_guessed_unit_is_marked_and_can_be_corrected(show, monkeypatch, answer):
     project = walking_biped()
-    panel = open_panel(show, RigPanel, replace(project, source=replace(project.source, guessed=True)))
+    panel = open_panel(show, RigPanel, project.with_character(source=replace(project.source, guessed=True)))
     monkeypatch.setattr(dialogs, "confirm", lambda *_: answer)
     assert panel.field("Unit").currentText() == "m (guessed)"
     pick(panel, "Unit", "dm")

@@ -1,4 +1,4 @@
-from dataclasses import fields, replace
+from dataclasses import fields
 
 import numpy as np
 import pytest
@@ -180,7 +180,7 @@ def test_another_range_of_the_original_clip_can_be_analysed(panel):
 
 
 def test_a_plain_clip_offers_to_become_a_cycle(show):
-    panel = open_panel(show, UnpackPanel, replace(walking_biped(), walks={}))
+    panel = open_panel(show, UnpackPanel, walking_biped().with_walks({}))
     assert not panel.field("Distance").isVisible()
     push(panel, "walk.capture_to_cycle")
     assert (panel.controller.clip.role, panel.controller.clip.origin) == (ClipRole.CYCLE, "Walk")

@@ -52,7 +52,7 @@ def test_the_first_view_has_the_whole_character_large_and_path_points_in_sight(v
 
 @pytest.mark.parametrize("size", [0.06, 60.0])
 def test_tiny_and_huge_skeletons_fill_the_view_alike(view_of, size):
-    view = view_of(Project(Rig(puppet_skeleton(size=size), leg_length=size)))
+    view = view_of(Project.of(Rig(puppet_skeleton(size=size), leg_length=size)))
     rows = np.flatnonzero((picture_of(view)[60:, 100:].min(axis=-1) > 120).any(axis=1))
     assert np.ptp(rows) > 0.5 * view.height()
     assert 1.5 < view.moment().size / grid_cell(view.moment().size) < 6
@@ -67,7 +67,7 @@ def test_skinning_reaches_the_last_of_thousands_of_joints(view_of):
     normals, red, weights = (np.tile(np.float32(row), (3, 1)) for row in ([0, -1, 0], [1, 0, 0], [1, 0, 0, 0]))
     slots, binds = np.full((3, 4), count - 1), np.tile(np.eye(4), (count, 1, 1))
     skin = Skin(corners, normals, red, np.array([[0, 1, 2]]), slots, weights, np.arange(count), binds)
-    view = view_of(Project(Rig(skeleton, skin)))
+    view = view_of(Project.of(Rig(skeleton, skin)))
     red, green, _ = around(view, picture_of(view), (3.0, 0.0, 0.7)).mean(axis=(0, 1))
     assert red > 120 and green < 90
 

@@ -20,7 +20,7 @@ from tests.support.viewing import drag_through, joint_place, pixel_of, stroke
 @pytest.fixture
 def standing(view_of):
     """An empty clip, from the front."""
-    view = view_of(replace(walking_biped(), walks={}, clips={"New": Clip("New", end=24.0)}))
+    view = view_of(walking_biped().with_clips({"New": Clip("New", end=24.0)}).with_walks({}))
     press(view, "1", "F")
     return view
 

@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -226,7 +225,7 @@ def test_recovering_offers_to_save_the_work_that_it_replaces(window, saved):
 
 def test_the_next_step_follows_a_character_that_gains_clips(window, tmp_path, qtbot):
     biped = open_biped()
-    gs.export(replace(biped, clips={"Rest": Clip("Rest")}), "Rest", tmp_path / "still.glb", alone=True)
+    gs.export(biped.with_clips({"Rest": Clip("Rest")}), "Rest", tmp_path / "still.glb", alone=True)
     drop(window, tmp_path / "still.glb")
     qtbot.waitUntil(window.banner.isVisible, timeout=20_000)
     shown = " ".join(label.text() for label in window.findChildren(QLabel) if label.isVisible())

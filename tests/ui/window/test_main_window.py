@@ -239,6 +239,6 @@ def test_a_cleaned_bake_stays_on_its_terrain_and_keeps_its_contacts(walking, qtb
 def test_the_list_hides_a_namespace_that_the_clips_share(window_for, prefix, shown):
     project = open_biped()
     clips = {prefix + name: replace(clip, name=prefix + name) for name, clip in project.clips.items()}
-    outliner = window_for(replace(project, clips=clips)).outliner
+    outliner = window_for(project.with_clips(clips)).outliner
     name = outliner.row(Kind.CLIP, f"{prefix}Run").text(0)
     assert name == f"{prefix}Run" and outliner.tree.itemDelegate().displayText(name, outliner.locale()) == shown

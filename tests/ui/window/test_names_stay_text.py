@@ -27,7 +27,7 @@ def marked_project():
     walk = add_marker(replace(walk, curves={MARKUP + name: curve for name, curve in walk.curves.items()}), 3)
     rig = recognise(skeleton, project.rig.skin, [walk])
     rig = replace(rig, legs=tuple(replace(leg, curve=MARKUP + leg.curve) for leg in rig.legs))
-    project, _ = add_unpack_walk(replace(project, rig=rig, clips={"Walk": walk}), "Walk")
+    project, _ = add_unpack_walk(project.with_character(rig=rig, clips={"Walk": walk}), "Walk")
     for kind in Kind:
         for name in list(items_of(project, kind)):
             project = rename(project, kind, name, MARKUP + name)
