@@ -63,10 +63,10 @@ def lasting_backup(path: Path) -> Path:
 
 
 def _character_of(project: bytes) -> str:
-    """The name of the file that a project's character came from, if any."""
+    """The names of the files that a project's characters came from."""
     with zipfile.ZipFile(io.BytesIO(project)) as archive:
-        source = json.loads(archive.read(DOCUMENT))["project"]["source"]
-    return printable(source["file_name"]) if source else ""
+        characters = json.loads(archive.read(DOCUMENT))["project"]["scene"]["characters"].values()
+    return printable(", ".join(each["source"]["file_name"] for each in characters if each["source"]))
 
 
 def _names_for_originals(project: Path) -> Iterable[Path]:
