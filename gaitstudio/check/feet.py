@@ -1,11 +1,11 @@
 """The few points of a foot's skin that can touch the ground."""
 
-from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
+from gaitstudio.caching import cached_on
 from gaitstudio.maths import transform
 from gaitstudio.maths.arrays import Floats, Ints, length, unit
 from gaitstudio.model.motion import rest_matrices
@@ -25,7 +25,7 @@ class FootShape(NamedTuple):
     rest_height: float  # of its lowest point in the rest pose
 
 
-@lru_cache(maxsize=32)
+@cached_on("rig", 64)
 def foot_shape(rig: Rig, leg: Leg) -> FootShape:
     """The outermost vertices in 26 directions. A leg that ends in a point has its skin on the last bone."""
     rest, own = rest_matrices(rig.skeleton), [leg.foot, *leg.toes]
@@ -57,7 +57,7 @@ def _skin_on(rig: Rig, joints: list[int]) -> tuple[Ints, Floats]:
     return skin.slot_joints[slots[mine]], transform.apply(skin.inverse_bind[slots[mine]], skin.vertices[mine])
 
 
-@lru_cache(maxsize=1)
+@cached_on("rig")
 def _strongest_slots(rig: Rig) -> Ints:
     assert rig.skin is not None
     return np.take_along_axis(rig.skin.slots, rig.skin.weights.argmax(axis=1)[:, None], axis=1)[:, 0]

@@ -1,10 +1,10 @@
 """Proposes a walk's cycle, its idle and its further cycles, by measuring the character's clips."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
+from gaitstudio.caching import cached_on
 from gaitstudio.edits import gaits
 from gaitstudio.engines.cycles.extract import MeasuredLoop, measure_loop
 from gaitstudio.engines.cycles.loops import idle_range
@@ -147,7 +147,7 @@ def _differ(one: _Measured, other: _Measured) -> bool:
     return bool(apart) or max(one.speed, other.speed) > MIN_SPEED_RATIO * min(one.speed, other.speed)
 
 
-@lru_cache(maxsize=256)
+@cached_on("clip", 2)
 def _measure(rig: Rig, clip: Clip, chosen: bool = False) -> _Measured | None:
     """None for a clip that is neither a steady gait nor an idle, unless the user has `chosen` it as a gait."""
     if not clip.parts or not MIN_SECONDS <= clip.duration <= MAX_SECONDS:

@@ -1,10 +1,10 @@
 """Keys a pose where a plain key would pop: into an offset layer, or with a falloff into a cycle's dense curves."""
 
 from collections.abc import Callable
-from functools import lru_cache
 
 import numpy as np
 
+from gaitstudio.caching import cached_on
 from gaitstudio.curves.build import take_keys, with_values
 from gaitstudio.curves.curve import KeyType
 from gaitstudio.curves.evaluate import value_at
@@ -129,7 +129,7 @@ def _foot_edges(rig: Rig, shown: Clip, target: str) -> Floats | None:
     return step_edges(shown.frames, _planted(rig, shown)[:, controls.index(target)]) if target in controls else None
 
 
-@lru_cache(maxsize=1)  # asked at every step of a drag
+@cached_on("clip")  # asked at every step of a drag
 def _planted(rig: Rig, clip: Clip) -> Bools:
     return analyse(rig, clip, ContactSettings(rate=None)).planted
 

@@ -1,10 +1,10 @@
 """A walk that plays a clip as it is, so that layers can go over it."""
 
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
+from gaitstudio.caching import cached_on
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats
 from gaitstudio.model.clip import Clip
@@ -19,7 +19,7 @@ from gaitstudio.rig.travel import root_under
 SUFFIX = "_layered"
 
 
-@lru_cache(maxsize=2)
+@cached_on("clip", 2)
 def played(rig: Rig, clip: Clip, on_controls: bool) -> tuple[SampledPath, KeyedWalk]:
     """`on_controls` gives the legs controls that change nothing, which then keep the feet in place under the layers."""
     frames = clip.frames

@@ -1,10 +1,10 @@
 """Joints that hang apart from a limb and have to go along with it, such as Unreal's IK bones."""
 
 from collections.abc import Mapping
-from functools import lru_cache
 
 import numpy as np
 
+from gaitstudio.caching import cached_on
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats, length
 from gaitstudio.model.motion import rest_matrices, rest_motion, with_ancestors
@@ -36,7 +36,7 @@ def follow_ik_bones(rig: Rig, posing: Posing, before: Posing | None = None) -> N
         follow(posing, leaders, positions, rotations)
 
 
-@lru_cache(maxsize=8)
+@cached_on("rig")
 def ik_bones(rig: Rig) -> dict[int, int]:
     """The leader of each helper that rests on a foot or a hand. What they hang from stays with the root."""
     skeleton, parts = rig.skeleton, body_parts(rig)

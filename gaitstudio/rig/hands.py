@@ -1,10 +1,10 @@
 """How an arm and a hand hang when they are doing nothing."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 
 import numpy as np
 
+from gaitstudio.caching import cached_on
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import TINY, UP, Floats, cross, length, level_direction, unit
 from gaitstudio.model.motion import Motion, rest_motion, world_matrices
@@ -43,7 +43,7 @@ def arm_clearance(rig: Rig, standing: Motion, arm: Arm, forward: float) -> float
     return float(np.clip(np.arctan2(short, 0.8 * reach), MIN_ARM_OUT_RAD, MAX_ARM_OUT_RAD))
 
 
-@lru_cache(maxsize=2)
+@cached_on("standing")
 def _flesh(skin: Skin, skeleton: Skeleton, standing: Motion) -> Floats:
     """Kept, as each arm of each gait asks for it."""
     return skin.posed(world_matrices(skeleton, standing)[0])

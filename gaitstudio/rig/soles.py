@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
+from gaitstudio.caching import cached_on
 from gaitstudio.maths import quat, transform
 from gaitstudio.maths.arrays import UP, Floats, Ints, length, level_direction, unit
 from gaitstudio.model.clip import Clip, Sole
@@ -201,7 +201,7 @@ def sole_of(rig: Rig, clip: Clip, leg: Leg) -> Sole:
     return sole if sole is not None and sole.joints[0] == leg.foot else _rest_sole(rig, leg)
 
 
-@lru_cache(maxsize=16)
+@cached_on("rig", 64)
 def _rest_sole(rig: Rig, leg: Leg) -> Sole:
     rest = rest_motion(rig.skeleton)
     return measure_sole(rig, leg, rest, floor_under(rig, [(each, rest) for each in {leg, *rig.legs}], None))

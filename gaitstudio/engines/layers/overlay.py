@@ -1,10 +1,10 @@
 """Replaces the pose below a joint with that of a clip."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
+from gaitstudio.caching import cached_on
 from gaitstudio.engines.layers.placed import Envelope, Shot, with_parts
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats
@@ -32,7 +32,7 @@ def posed_joints(rig: Rig, top: int) -> list[int]:
     return [joint for joint in (top, *skeleton.descendants(top)) if joint not in kept]
 
 
-@lru_cache(maxsize=8)
+@cached_on("clip")
 def _motion_of(rig: Rig, clip: Clip) -> Motion:
     return solve_clip(rig, clip, np.union1d(clip.frames, [clip.end]))
 

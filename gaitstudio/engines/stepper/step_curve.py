@@ -1,10 +1,11 @@
 """The height of a foot through a step, as the user keys it and as the swing's keys need it."""
 
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 
 import numpy as np
 
+from gaitstudio.caching import cached_on
 from gaitstudio.curves.build import make_curve
 from gaitstudio.curves.curve import Curve, HandleType
 from gaitstudio.curves.evaluate import evaluate
@@ -36,7 +37,7 @@ def parabola() -> Curve:
     return make_curve(frames * STEP_CURVE_END, values, handle_types=HandleType.ALIGNED, handles=handles)
 
 
-@lru_cache(maxsize=8)
+@cached_on("curve")
 def swing_profile(curve: Curve) -> SwingProfile:
     start, end = evaluate(curve, np.array([0.0, STEP_CURVE_END]))
 

@@ -4,10 +4,10 @@ Bone lengths and branching decide, with help from names, so a rest pose that is 
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
+from gaitstudio.caching import cached_on
 from gaitstudio.maths.arrays import UP, Floats, level_direction, unit
 from gaitstudio.model.motion import rest_matrices
 from gaitstudio.model.rig import Arm, Rig
@@ -39,7 +39,7 @@ class BodyParts:
         return self.spine[-1] if self.spine else self.pelvis
 
 
-@lru_cache(maxsize=8)
+@cached_on("rig")
 def body_parts(rig: Rig) -> BodyParts:
     """The rig's own arms, and the other parts as the rest pose shows them. A rig without a body has none."""
     return body_parts_in_pose(rig, rest_matrices(rig.skeleton), rig.forward)

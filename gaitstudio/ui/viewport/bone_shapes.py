@@ -1,10 +1,10 @@
 """What the viewport works out once for a rig: its bones, its extent and its size."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
+from gaitstudio.caching import cached_on
 from gaitstudio.maths import transform
 from gaitstudio.maths.arrays import Floats, Ints, cross, length, unit
 from gaitstudio.model.motion import rest_matrices
@@ -51,7 +51,7 @@ class BoneShapes:
         return matrices
 
 
-@lru_cache(maxsize=2)
+@cached_on("rig")
 def bone_shapes(rig: Rig) -> BoneShapes:
     skeleton = rig.skeleton
     # A bone from the root up to the hips would be a stilt.

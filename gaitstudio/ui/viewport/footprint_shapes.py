@@ -1,10 +1,10 @@
 """The outline and the colour of every footprint of a preview."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
+from gaitstudio.caching import cached_on
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats, length, level_direction, turned
 from gaitstudio.model.clip import Clip, Sole
@@ -41,7 +41,7 @@ class FootprintShapes:
     spans: Floats  # (prints, 2): the first and last frame
 
 
-@lru_cache(maxsize=2)
+@cached_on("preview")
 def footprint_shapes(preview: Preview) -> FootprintShapes:
     footprints = preview.footprints
     shapes = {control: control_outline(preview, control) for control in {each.control for each in footprints}}
@@ -65,12 +65,12 @@ def control_outline(preview: Preview, control: str) -> Floats:
     return _outline(rig, leg, preview.clip.soles.get(control) or _resting_sole(rig, leg))
 
 
-@lru_cache(maxsize=64)
+@cached_on("rig", 64)
 def _resting_sole(rig: Rig, leg: Leg) -> Sole:
     return sole_of(rig, Clip(""), leg)
 
 
-@lru_cache(maxsize=64)
+@cached_on("rig", 64)
 def _outline(rig: Rig, leg: Leg, sole: Sole) -> Floats:
     posing = Posing(rig.skeleton, rest_motion(rig.skeleton))
     foot = posing.world(leg.foot)

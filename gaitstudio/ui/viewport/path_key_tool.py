@@ -1,9 +1,8 @@
 """The handles of a path that is keyed: one for each frame on which the root's location has a key."""
 
-from functools import lru_cache
-
 import numpy as np
 
+from gaitstudio.caching import cached_on
 from gaitstudio.controller.controller import Controller, Edit, on_clip
 from gaitstudio.edits.keys import set_keys
 from gaitstudio.maths.arrays import Floats
@@ -23,7 +22,7 @@ MAX_KEYS = 80  # a denser path is a recording: moving one key would only put a s
 _CHANNELS = part_channels(ROOT_CONTROL, "location")
 
 
-@lru_cache(maxsize=2)
+@cached_on("clip")
 def _keys(clip: Clip) -> tuple[Floats, Floats]:
     """Their frames, and where the root is on each."""
     frames = np.unique(np.concatenate([[], *(clip.curves[name].frames for name in _CHANNELS if name in clip.curves)]))

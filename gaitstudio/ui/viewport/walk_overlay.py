@@ -1,10 +1,10 @@
 """What a walk leaves on the ground, drawn alike in the window and in an export: its path and its footprints."""
 
 from collections.abc import Mapping
-from functools import lru_cache
 
 import numpy as np
 
+from gaitstudio.caching import cached_on
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats, Ints, cross, length, unit
 from gaitstudio.model.path import RootTrack
@@ -21,13 +21,13 @@ MAX_ARROWS = 40
 MAX_NAMES = 12
 
 
-@lru_cache(maxsize=2)
+@cached_on("track")
 def line_rows(track: RootTrack) -> Ints:
     """The rows of the track that its line is drawn through."""
     return np.unique(np.linspace(0, len(track) - 1, MAX_SEGMENTS + 1).round().astype(int))
 
 
-@lru_cache(maxsize=2)
+@cached_on("track")
 def _arrows(track: RootTrack, size: float) -> Floats:
     """(arrows, 3, 3): chevrons that show which way the path runs."""
     steps = np.diff(track.position, axis=0)
