@@ -25,7 +25,7 @@ from gaitstudio.controller.folders import HOME_VARIABLE
 from gaitstudio.controller.keys import selecting
 from gaitstudio.edits.walks import set_unpack
 from gaitstudio.maths.arrays import UP
-from gaitstudio.model.gaits import GaitSet
+from gaitstudio.model.walk import Unpacking
 from gaitstudio.ui.main_window import MainWindow
 from gaitstudio.ui.theme import apply_theme
 from gaitstudio.ui.viewport.canvas import REST_MILLISECONDS
@@ -90,7 +90,7 @@ def contacts(window: MainWindow) -> Shots:
     yield "contacts-why", [window.plots]
     controller.show_walk("Walk on Path")
     controller.edit(
-        "One Cycle", lambda project: project.with_walk(replace(project.walk("Walk on Path"), gaits=GaitSet()))
+        "One Cycle", lambda project: project.with_walk(replace(project.walk("Walk on Path"), movement=Unpacking()))
     )
     controller.edit("Slip", lambda project: set_unpack(project, "Walk on Path", prevent_slip=False))
     controller.run("walk.bake")

@@ -53,7 +53,7 @@ def remove_gait(project: Project, walk_name: str, cycle: str) -> Project:
 
 def one_cycle_only(project: Project, walk_name: str) -> Project:
     """Without the idle and the other cycles. Their clips stay in the project."""
-    return project.with_walk(replace(_unpacked(project, walk_name), gaits=GaitSet()))
+    return project.with_walk(_unpacked(project, walk_name).with_gaits(**vars(GaitSet())))
 
 
 def set_idle(project: Project, walk_name: str, clip_name: str | None) -> Project:
@@ -104,5 +104,5 @@ def _unpacked(project: Project, walk_name: str) -> Walk:
 
 
 def _with_gaits(project: Project, walk: Walk, **fields: Any) -> Project:
-    changed = replace(walk, gaits=replace(walk.gaits, **fields))
+    changed = walk.with_gaits(**fields)
     return project if changed == walk else project.with_walk(changed)

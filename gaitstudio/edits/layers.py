@@ -14,7 +14,7 @@ from gaitstudio.model.layers import Layer, LayerKind
 from gaitstudio.model.project import Project, free_name
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.shot_time import ShotTime
-from gaitstudio.model.walk import Engine, Walk
+from gaitstudio.model.walk import Engine, Playing, Walk
 from gaitstudio.rig.recognition.body import body_parts
 
 
@@ -25,7 +25,7 @@ def layer_named(walk: Walk, name: str | None) -> Layer | None:
 def add_layered_clip(project: Project, clip_name: str) -> tuple[Project, str]:
     """A walk that plays the clip as it is, for layers to go over. A clip has only one."""
     known = (walk for walk in project.walks.values() if (walk.engine, walk.clip) == (Engine.PLAY, clip_name))
-    walk = next(known, Walk(free_name(f"{clip_name} with layers", project.walk_names), Engine.PLAY, "", clip_name))
+    walk = next(known, Walk(free_name(f"{clip_name} with layers", project.walk_names), Playing(), "", clip_name))
     return project if walk.name in project.walks else project.with_walk(walk), walk.name
 
 

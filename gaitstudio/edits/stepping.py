@@ -13,7 +13,7 @@ from gaitstudio.model.contact_settings import Method
 from gaitstudio.model.project import Project, free_name
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.step_settings import STEP_CURVE_CHANNEL, STEP_CURVE_END, GaitPreset, LegSettings, StepSettings
-from gaitstudio.model.walk import Engine, Walk
+from gaitstudio.model.walk import Walk
 from gaitstudio.pipeline.contacts import bake_contacts
 from gaitstudio.pipeline.natural import natural_build, natural_cycles
 from gaitstudio.pipeline.step import standing
@@ -34,8 +34,8 @@ def add_step_walk(
     if path_name is None:
         project, path_name = add_default_path(project)
     stance = None if clip_name is None else project.clip(clip_name).name
-    walk = Walk(free_name("Steps", project.walk_names), Engine.STEP, project.path(path_name).name, stance)
-    project = project.with_walk(replace(walk, step=settings, root_motion=default_root_motion(project.rig)))
+    walk = Walk(free_name("Steps", project.walk_names), settings, project.path(path_name).name, stance)
+    project = project.with_walk(replace(walk, root_motion=default_root_motion(project.rig)))
     return project if settings.curve else reset_step_curve(project, walk.name), walk.name
 
 
@@ -55,7 +55,7 @@ def make_cycles(project: Project, walk_name: str) -> tuple[Project, list[str]]:
 def default_stance(project: Project) -> str | None:
     """None for the rest pose. A clip is taken in its place if that lies down, or spreads wings that cannot hang."""
     try:
-        build = natural_build(project, Walk("", Engine.STEP, ""))
+        build = natural_build(project, Walk("", StepSettings(), ""))
     except GaitError:
         return usual_stance(project)
     return usual_stance(project) if build.parts.arms and not build.upright else None
@@ -93,7 +93,7 @@ def set_step(project: Project, walk_name: str, **changes: Any) -> Project:
     # Settings that a change of rig has broken must stay editable, so that they can be corrected one at a time.
     if (problem := _problem(project, settings)) and not _problem(project, walk.step):
         raise GaitError(problem)
-    return project if settings == walk.step else project.with_walk(replace(walk, step=settings))
+    return project if settings == walk.step else project.with_walk(walk.with_step(**changes))
 
 
 def _problem(project: Project, settings: StepSettings) -> str | None:
@@ -127,4 +127,4 @@ def reset_step_curve(project: Project, walk_name: str) -> Project:
     walk = project.walk(walk_name)
     name = walk.step.curve or free_name("Step curve", project.clips)
     clip = Clip(name, {STEP_CURVE_CHANNEL: parabola()}, 0.0, STEP_CURVE_END, role=ClipRole.STEP_CURVE)
-    return project.with_clip(clip).with_walk(replace(walk, step=replace(walk.step, curve=name)))
+    return project.with_clip(clip).with_walk(walk.with_step(curve=name))

@@ -136,4 +136,4 @@ def _with_layer(project: Project, walk_name: str, layer: Layer) -> Project:
 def _with_times(walk: Walk, change: Callable[[ShotTime], ShotTime]) -> Walk:
     layers = (replace(each, start=change(each.start), end=each.end and change(each.end)) for each in walk.layers)
     forced = (replace(each, start=change(each.start), end=change(each.end)) for each in walk.gaits.forced)
-    return replace(walk, layers=tuple(layers), gaits=replace(walk.gaits, forced=tuple(forced)))
+    return replace(walk, layers=tuple(layers)).with_gaits(forced=tuple(forced))

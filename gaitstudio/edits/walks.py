@@ -15,7 +15,7 @@ from gaitstudio.model.equality import same
 from gaitstudio.model.path import RootPath, Waypoint
 from gaitstudio.model.project import Project, free_name
 from gaitstudio.model.rig import Rig
-from gaitstudio.model.walk import Engine, RootMotion, UnpackSettings, Walk
+from gaitstudio.model.walk import RootMotion, Unpacking, UnpackSettings, Walk
 from gaitstudio.pipeline.contacts import typed_cycle
 from gaitstudio.pipeline.unpack import cycle_of, is_ready
 from gaitstudio.rig.travel import skin_follows_root
@@ -60,7 +60,7 @@ def add_unpack_walk(
     if path_name is None:
         project, path_name = add_default_path(project, cycle_of(project.rig, cycle, settings)[1])
     name = free_name(f"{clip.name} on {path_name}", project.walk_names)
-    walk = Walk(name, Engine.UNPACK, project.path(path_name).name, cycle.name, unpack=settings)
+    walk = Walk(name, Unpacking(settings), project.path(path_name).name, cycle.name)
     return project.with_walk(replace(walk, root_motion=default_root_motion(project.rig))), name
 
 
@@ -99,8 +99,8 @@ def _is_current(project: Project, clip: Clip, cycle: Clip) -> bool:
 
 def set_unpack(project: Project, name: str, **settings: Any) -> Project:
     walk = project.walk(name)
-    changed = replace(walk, unpack=replace(walk.unpack, **settings))
-    return project if changed == walk else project.with_walk(changed)
+    changed = walk.with_unpack(**settings)
+    return project if changed is walk else project.with_walk(changed)
 
 
 def with_cycle_ranges(
@@ -110,7 +110,7 @@ def with_cycle_ranges(
 
     def changed(walk: Walk) -> Walk:
         typed = walk.unpack.cycle_range if walk.clip == clip else None
-        return replace(walk, unpack=replace(walk.unpack, cycle_range=change(typed))) if typed else walk
+        return walk.with_unpack(cycle_range=change(typed)) if typed else walk
 
     return project.with_cast_walks(changed)
 

@@ -93,6 +93,8 @@ def codec_for(hint: Any) -> Codec:
         return _array(_ARRAY_KINDS.get(get_origin(scalar) or scalar, "fiub"))
     if origin in (Union, UnionType) and len(arguments) == 2 and NoneType in arguments:
         return _optional(codec_for(next(choice for choice in arguments if choice is not NoneType)))
+    if origin in (Union, UnionType) and all(map(is_dataclass, arguments)):
+        return _tagged(arguments)
     if origin is Literal:
         return _one_of({choice: choice for choice in arguments}, lambda value: value)
     if origin is tuple:
@@ -173,6 +175,21 @@ def _optional(codec: Codec) -> Codec:
         lambda value, store: None if value is None else codec.encode(value, store),
         lambda value, store: None if value is None else codec.decode(value, store),
     )
+
+
+def _tagged(kinds: tuple[type, ...]) -> Codec:
+    """One of several records, with the name of its class as its `type`."""
+    records = {kind.__name__: _record(kind) for kind in kinds}
+    tag = _one_of(records, str)
+
+    def encode(value: Any, store: Store) -> Any:
+        return {"type": type(value).__name__, **records[type(value).__name__].encode(value, store)}
+
+    def decode(items: Any, store: Store) -> Any:
+        rest = dict(_expect(items, dict))
+        return _within("type", tag, rest.pop("type", ""), store).decode(rest, store)
+
+    return Codec(encode, decode)
 
 
 def _one_of(choices: dict[Any, Any], spell: Callable[[Any], Any]) -> Codec:

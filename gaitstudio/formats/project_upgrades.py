@@ -48,6 +48,17 @@ def _place_each_map(project: dict[str, Any], _: Store) -> None:
             material["emission"] = [1.0, 1.0, 1.0]
 
 
+def _tag_movements(project: dict[str, Any], _: Store) -> None:
+    """Version 1 gave every walk the settings of every engine, of which it could only ever use its own."""
+    for walk in project.get("walks", {}).values():
+        unpack, gaits, step = (walk.pop(name, {}) for name in ("unpack", "gaits", "step"))
+        walk["movement"] = {
+            "UNPACK": {"type": "Unpacking", "settings": unpack, "gaits": gaits},
+            "STEP": {"type": "StepSettings", **step},
+            "PLAY": {"type": "Playing"},
+        }[walk.pop("engine")]
+
+
 def _into_a_scene(project: dict[str, Any], _: Store) -> None:
     """Version 1 held one character, with its walks, paths and terrains beside its rig and clips."""
     name = actor_name((project.get("source") or {}).get("file_name", ""))
@@ -62,6 +73,6 @@ def _into_a_scene(project: dict[str, Any], _: Store) -> None:
 
 
 UPGRADES: dict[int, tuple[Step, ...]] = {
-    1: (_lean_into_follow_through, _merge_root_motions, _place_each_map, _into_a_scene)
+    1: (_lean_into_follow_through, _merge_root_motions, _place_each_map, _tag_movements, _into_a_scene)
 }
 """The steps that lead from each version to the next."""

@@ -28,22 +28,20 @@ class Reference(NamedTuple):
     place: Place
     required: bool = False  # deleting the item deletes the walk
     owned: bool = False  # a copy of the walk gets its own copy of the item
-    active: bool = True  # the walk's engine reads it
 
 
 def references(walk: Walk) -> list[Reference]:
     """Every item that the walk names, the clip most worth editing first."""
-    unpacked = walk.engine == Engine.UNPACK
     found = [
         Reference(Kind.PATH, walk.path, ("path",), required=True),
         Reference(Kind.TERRAIN, walk.terrain or "", ("terrain",)),
-        Reference(Kind.CLIP, walk.step.curve or "", ("step", "curve"), owned=True, active=walk.engine == Engine.STEP),
+        Reference(Kind.CLIP, walk.step.curve or "", ("movement", "curve"), owned=True),
         Reference(Kind.CLIP, walk.clip or "", ("clip",), required=walk.engine != Engine.STEP),
     ]
-    clips: list[tuple[str | None, Place]] = [(walk.gaits.idle, ("gaits", "idle"))]
+    clips: list[tuple[str | None, Place]] = [(walk.gaits.idle, ("idle",))]
     for field in ("cycles", "forced"):
-        clips += [(each.clip, ("gaits", field, at, "clip")) for at, each in enumerate(getattr(walk.gaits, field))]
-    found += [Reference(Kind.CLIP, name or "", place, active=unpacked) for name, place in clips]
+        clips += [(each.clip, (field, at, "clip")) for at, each in enumerate(getattr(walk.gaits, field))]
+    found += [Reference(Kind.CLIP, name or "", ("movement", "gaits", *place)) for name, place in clips]
     found += [
         Reference(Kind.CLIP, layer.clip or "", ("layers", at, "clip"), owned=layer.kind == LayerKind.OFFSET)
         for at, layer in enumerate(walk.layers)
@@ -60,7 +58,7 @@ def items_of(project: Project, kind: Kind) -> Mapping[str, Any]:
 def clips_of_walk(project: Project, name: str) -> list[str]:
     """The clips that a walk is made from, with its path's keys. The one most worth editing comes first."""
     walk = project.walk(name)
-    clips = [each.name for each in references(walk) if each.kind == Kind.CLIP and each.active]
+    clips = [each.name for each in references(walk) if each.kind == Kind.CLIP]
     if (path := project.paths.get(walk.path)) and path.clip:
         clips.insert(len(clips) if walk.engine == Engine.UNPACK else 0, path.clip)
     return [clip for clip in dict.fromkeys(clips) if clip in project.clips]

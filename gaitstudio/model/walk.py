@@ -1,7 +1,8 @@
 """A live result: which cycle or stepper, which path, and how."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from typing import Any
 
 from gaitstudio.curves.curve import KeyType
 from gaitstudio.model.follow_through import FollowThrough
@@ -11,9 +12,11 @@ from gaitstudio.model.step_settings import StepSettings
 
 
 class Engine(StrEnum):
+    """The tag of a `Movement`."""
+
     UNPACK = "unpack"
     STEP = "step"
-    PLAY = "play"  # a clip as it is, under layers; it has no path
+    PLAY = "play"
 
 
 class RootMotion(StrEnum):
@@ -40,6 +43,23 @@ class UnpackSettings:
     prevent_slip: bool = True
     whole_frames: bool = True
     stride_share: float | None = None  # how much of a change of speed goes into stride length; 0 is cadence only
+
+
+@dataclass(frozen=True)
+class Unpacking:
+    """Cycles laid along the path: the walk's own, and those of its gait set."""
+
+    settings: UnpackSettings = field(default_factory=UnpackSettings)
+    gaits: GaitSet = field(default_factory=GaitSet)
+
+
+@dataclass(frozen=True)
+class Playing:
+    """A clip as it is, under layers. It has no path."""
+
+
+Movement = Unpacking | StepSettings | Playing
+_ENGINES = {Unpacking: Engine.UNPACK, StepSettings: Engine.STEP, Playing: Engine.PLAY}
 
 
 @dataclass(frozen=True)
@@ -81,22 +101,49 @@ class Leader:
 @dataclass(frozen=True)
 class Walk:
     name: str
-    engine: Engine
+    movement: Movement
     path: str
     clip: str | None = None  # unpack: the cycle. Step: the clip that gives the stance, or None for the rest pose
     terrain: str | None = None
     root_motion: RootMotion = RootMotion.NONE
-    unpack: UnpackSettings = field(default_factory=UnpackSettings)
-    step: StepSettings = field(default_factory=StepSettings)
     footprint_edits: tuple[FootprintEdit, ...] = ()
-    gaits: GaitSet = field(default_factory=GaitSet)
     follow_through: FollowThrough = field(default_factory=FollowThrough)
     layers: tuple[Layer, ...] = ()
     phase: float = 0.0  # the share of a cycle by which the gait starts later
     leader: Leader | None = None
 
     @property
+    def engine(self) -> Engine:
+        return _ENGINES[type(self.movement)]
+
+    # A walk that moves in another way reads as having the defaults of these three, and ignores changes to them.
+
+    @property
+    def unpack(self) -> UnpackSettings:
+        return self.movement.settings if isinstance(self.movement, Unpacking) else UnpackSettings()
+
+    @property
+    def gaits(self) -> GaitSet:
+        return self.movement.gaits if isinstance(self.movement, Unpacking) else GaitSet()
+
+    @property
+    def step(self) -> StepSettings:
+        return self.movement if isinstance(self.movement, StepSettings) else StepSettings()
+
+    def with_unpack(self, **fields: Any) -> "Walk":
+        return self._moving(Unpacking(replace(self.unpack, **fields), self.gaits))
+
+    def with_gaits(self, **fields: Any) -> "Walk":
+        return self._moving(Unpacking(self.unpack, replace(self.gaits, **fields)))
+
+    def with_step(self, **fields: Any) -> "Walk":
+        return self._moving(replace(self.step, **fields))
+
+    def _moving(self, movement: Movement) -> "Walk":
+        changes = type(movement) is type(self.movement) and movement != self.movement
+        return replace(self, movement=movement) if changes else self
+
+    @property
     def has_gait_set(self) -> bool:
         """Whether it unpacks more than its one cycle."""
-        others = [gait for gait in self.gaits.cycles if gait.clip != self.clip]
-        return self.engine == Engine.UNPACK and bool(self.gaits.idle or others)
+        return bool(self.gaits.idle) or any(gait.clip != self.clip for gait in self.gaits.cycles)

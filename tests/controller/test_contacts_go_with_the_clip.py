@@ -1,6 +1,5 @@
 """Mirroring, reversing, trimming, shifting and retiming a clip keep its contacts on the same poses."""
 
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -109,7 +108,7 @@ def test_retiming(controller):
 def test_a_walk_follows_the_retiming_of_its_cycle_or_of_its_clip(name):
     project, walk = walking()
     length = project.clip("Walk_cycle").end
-    whole = replace(project.walk(walk), unpack=replace(project.walk(walk).unpack, cycle_range=(0.0, length)))
+    whole = project.walk(walk).with_unpack(cycle_range=(0.0, length))
     before, after = (preview_walk(each, walk) for each in (project, retime_clip(project.with_walk(whole), name, 45)))
     assert after.cycle_range == (0, 45) and after.stride.distance == pytest.approx(before.stride.distance, rel=0.01)
     assert len(after.footprints) == pytest.approx(len(before.footprints), abs=1) and after.worst_slide < 1e-3

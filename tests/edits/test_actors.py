@@ -20,7 +20,7 @@ from gaitstudio.model.references import Kind
 from gaitstudio.model.rig import ROOT_CONTROL
 from gaitstudio.model.shot_time import ShotTime
 from gaitstudio.model.terrain import Terrain
-from gaitstudio.model.walk import Engine, FootprintEdit, Formation, Leader, Walk
+from gaitstudio.model.walk import FootprintEdit, Formation, Leader, Unpacking, Walk
 from tests.support.puppet import puppet
 
 ACROSS = f"{ROOT_CONTROL}.location.y"
@@ -30,7 +30,7 @@ def walker(name, size=1.0, east=4.0, floor=0.0):
     """A puppet who walks east on a terrain, under an offset layer."""
     project = rename(puppet(size=size), Kind.ACTOR, "Actor", name)
     layer = Layer("Offsets", LayerKind.OFFSET, ShotTime(0.0), clip="Offsets")
-    walk = Walk("Go", Engine.UNPACK, "Path", "Spin", "Floor", layers=(layer,))
+    walk = Walk("Go", Unpacking(), "Path", "Spin", "Floor", layers=(layer,))
     return (
         project.with_character(rig=replace(project.rig, leg_length=size))
         .with_clip(Clip("Offsets", role=ClipRole.LAYER))

@@ -5,9 +5,9 @@ import pytest
 from gaitstudio.edits import footprints
 from gaitstudio.model.project import Project
 from gaitstudio.model.results import Footprint
-from gaitstudio.model.walk import Engine, Walk
+from gaitstudio.model.walk import Unpacking, Walk
 
-PROJECT = Project().with_walk(Walk("Walk", Engine.UNPACK, "Path"))
+PROJECT = Project().with_walk(Walk("Walk", Unpacking(), "Path"))
 PLANTS = [
     Footprint(control, 0, 1, place, (1, 0, 0, 0), place)
     for control, place in [("l", (0, 0, 0)), ("r", (0, 0.1, 0)), ("l", (1, 0, 0))]

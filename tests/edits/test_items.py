@@ -11,7 +11,7 @@ from gaitstudio.model.path import RootPath
 from gaitstudio.model.project import Project
 from gaitstudio.model.references import Kind
 from gaitstudio.model.step_settings import StepSettings
-from gaitstudio.model.walk import Engine, Walk
+from gaitstudio.model.walk import Unpacking, Walk
 
 CLIPS = (
     Clip("Walk"),
@@ -25,8 +25,8 @@ PROJECT = (
     .with_paths({"Drawn": RootPath("Drawn"), "Keyed": RootPath("Keyed", clip="Keys")})
     .with_walks(
         {
-            "Walk": Walk("Walk", Engine.UNPACK, "Drawn", "Cycle"),
-            "Steps": Walk("Steps", Engine.STEP, "Keyed", "Cycle", step=StepSettings(curve="Arc")),
+            "Walk": Walk("Walk", Unpacking(), "Drawn", "Cycle"),
+            "Steps": Walk("Steps", StepSettings(curve="Arc"), "Keyed", "Cycle"),
         }
     )
 )

@@ -101,7 +101,7 @@ def test_the_frozen_sample_of_each_released_version_loads(version):
 
 
 def test_a_field_that_the_file_lacks_takes_its_default(project, tmp_path):
-    file = edited(tmp_path, project, lambda document: walk(document).pop("unpack"))
+    file = edited(tmp_path, project, lambda document: walk(document)["movement"].pop("settings"))
     assert load_project(file).walks["Walk"].unpack.distance is None
 
 
@@ -128,7 +128,8 @@ def test_an_old_file_passes_through_each_upgrade_in_turn(project, tmp_path, monk
         (lambda d: character(d)["rig"].update(body=99), "/rig: it uses a joint"),
         (lambda d: character(d)["clips"]["Kick"].update(end="late"), "/clips/Kick/end: expected float"),
         (lambda d: character(d)["clips"]["Kick"].update(end=1e12), "/clips/Kick: its range"),
-        (lambda d: walk(d).update(engine="FLY"), "/walks/Walk/engine"),
+        (lambda d: walk(d)["movement"].update(type="Flying"), "/walks/Walk/movement/type: expected one of"),
+        (lambda d: walk(d)["movement"].update(step_time=1), "'step_time' at .*/Walk/movement.*Update"),
         (lambda d: character(d)["source"].update(unit=1e300), "/source: its unit"),
         (lambda d: d["project"].update(active="Nobody"), "/active: there is no such actor"),
         (lambda d: d["project"]["scene"]["actors"]["kick"].update(character="x"), "/kick: there is no such character"),

@@ -22,9 +22,7 @@ def test_an_edit_reruns_only_the_stages_after_it():
     _, same_path, same_keys = key_walk(project, replace(walk, root_motion=RootMotion.ROOT), cache=cache)
     assert same_path is path and same_keys is keyed
 
-    _, same_path, new_keys = key_walk(
-        project, replace(walk, unpack=replace(walk.unpack, stride_share=0.5)), cache=cache
-    )
+    _, same_path, new_keys = key_walk(project, walk.with_unpack(stride_share=0.5), cache=cache)
     assert same_path is path and new_keys is not keyed
 
 

@@ -19,7 +19,7 @@ from gaitstudio.model.rig import Leg
 from gaitstudio.model.shot_time import ShotTime
 from gaitstudio.model.step_settings import StepSettings
 from gaitstudio.model.terrain import Terrain
-from gaitstudio.model.walk import Engine, FootprintEdit, RetypedKey, RootMotion, UnpackSettings, Walk
+from gaitstudio.model.walk import FootprintEdit, RetypedKey, RootMotion, Unpacking, UnpackSettings, Walk
 from tests.support.dressed import dressed
 from tests.support.sample_files import Gltf, opened
 from tests.support.shots import WALK, shot
@@ -44,7 +44,7 @@ def full_project(folder):
         soles={"foot_ik_l": Sole(np.array([1.0, 0, 0, 0]), np.array([1]), np.array([[0, 0, -0.1]]))},
         contacts=ClipContacts(replaced={"contact_l": None, "contact_r": foot}, settings=ContactSettings(rate=60.0)),
     )
-    walk = Walk("Walk", Engine.UNPACK, "Path", cycle.name, "Ramp", RootMotion.ROOT, UnpackSettings(distance=1.3))
+    walk = Walk("Walk", Unpacking(UnpackSettings(distance=1.3)), "Path", cycle.name, "Ramp", RootMotion.ROOT)
     split = (RetypedKey(0.5, KeyType.EXTREME),)
     project = project.with_character(
         rig=replace(project.rig, legs=(Leg("l", (0,), 1, (), "foot_ik_l", "contact_l"),), body=0, wrong_size=True),

@@ -10,9 +10,9 @@ from gaitstudio.edits.key_moves import transform_keys
 from gaitstudio.edits.key_selection import all_keys
 from gaitstudio.edits.walks import add_unpack_walk
 from gaitstudio.jobs.samples import open_biped
-from gaitstudio.model.gaits import GaitSet
 from gaitstudio.model.motion import world_matrices, world_positions
 from gaitstudio.model.path import RootPath, Waypoint
+from gaitstudio.model.walk import Unpacking
 from gaitstudio.pipeline.run import preview_walk
 from tests.support.small_projects import with_gestures
 
@@ -39,7 +39,7 @@ def straight(speed, metres=12.0, **fields):
 
 def one_cycle(*points):
     """The biped with its walk alone."""
-    return shot(*(points or ((0, 0), (0, -9))), gaits=GaitSet())
+    return shot(*(points or ((0, 0), (0, -9))), movement=Unpacking())
 
 
 def edited(project, change):

@@ -12,7 +12,7 @@ from gaitstudio.model.project import Project
 from gaitstudio.model.rig import ROOT_CONTROL
 from gaitstudio.model.sampling import sample_part
 from gaitstudio.model.step_settings import StepSettings
-from gaitstudio.model.walk import Engine, Walk
+from gaitstudio.model.walk import Walk
 from gaitstudio.rig.creatures.builder import build_creature
 from gaitstudio.rig.creatures.design import Design
 from gaitstudio.rig.holds import held_spans
@@ -38,9 +38,7 @@ def stepped_project(rig, times, ahead, heading=0.0, left=0.0, fps=30, terrain=No
     project = project.with_path(RootPath("path", clip="path"))
     if terrain is not None:
         project = project.with_terrain(terrain)
-    return project.with_walk(
-        Walk("walk", Engine.STEP, "path", None, terrain and terrain.name, step=StepSettings(**settings))
-    )
+    return project.with_walk(Walk("walk", StepSettings(**settings), "path", None, terrain and terrain.name))
 
 
 def prints_of(clip, leg):

@@ -68,7 +68,7 @@ def on_path(project, walk, rows, pitch=None):
 def walked(project, walk, rows, pitch=None, **settings):
     project = on_path(project, walk, rows, pitch)
     chosen = project.walk(walk)
-    return preview_walk(project.with_walk(replace(chosen, unpack=replace(chosen.unpack, **settings))), walk)
+    return preview_walk(project.with_walk(chosen.with_unpack(**settings)), walk)
 
 
 def unpacked(cycle, rows, **settings):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPushButton
@@ -23,8 +24,7 @@ from gaitstudio.ui.panels import walk_report as report
 from gaitstudio.ui.panels.walk_actions import STRIDE_SWITCHES
 from gaitstudio.ui.panels.walk_rows import add_root_motion, require_live_walk
 from gaitstudio.ui.tasks import run_with_progress
-from gaitstudio.ui.widgets.bindings import walk_field
-from gaitstudio.ui.widgets.form import SettingsForm
+from gaitstudio.ui.widgets.form import Getter, Setter, SettingsForm
 from gaitstudio.ui.widgets.number import DEGREES, FRAMES, METRES, PERCENT, SPEED
 
 MIN_CYCLE_METRES = 0.001  # the cycle is repeated once for each such distance
@@ -109,14 +109,14 @@ class UnpackPanel(SettingsForm):
         self._range("Start", "End", "cycle_range", self._cycle_range, "The two poses must be the same.")
         self.number(
             "Distance",
-            *walk_field(controller, "unpack.distance"),
+            *self._setting("distance"),
             METRES.within(MIN_CYCLE_METRES),
             auto=partial(stride, "distance"),
             tip="How far one cycle travels. Clear it to use the measured distance.",
         )
         self.number(
             "Direction",
-            *walk_field(controller, "unpack.direction"),
+            *self._setting("direction"),
             DEGREES,
             auto=partial(stride, "direction"),
             tip="The way that the cycle travels, from +X towards +Y. Clear it to use the measured direction.",
@@ -127,8 +127,6 @@ class UnpackPanel(SettingsForm):
         )
 
     def _add_gait(self) -> None:
-        field = partial(walk_field, self.controller)
-
         def single() -> bool:
             return not self._walk.has_gait_set
 
@@ -144,7 +142,7 @@ class UnpackPanel(SettingsForm):
         self.buttons("walk.one_cycle", visible=lambda: not single())
         self.number(
             "Stride share",
-            *field("unpack.stride_share"),
+            *self._setting("stride_share"),
             PERCENT.within(0.01, 1),
             auto=lambda: default_stride_share(self._cycle) if self._cycle and single() else SPEEDING_SHARE,
             enabled=lambda: not self._walk.unpack.sync_speed,
@@ -152,7 +150,13 @@ class UnpackPanel(SettingsForm):
             tip="How much of a change of speed goes into longer steps rather than quicker ones.",
         )
         for name, (label, tip) in STRIDE_SWITCHES.items():
-            self.check(label, *field(f"unpack.{name}"), tip=tip)
+            self.check(label, *self._setting(name), tip=tip)
+
+    def _setting(self, name: str) -> tuple[Getter, Setter]:
+        def edit(project: Project, value: Any) -> Project:
+            return walks.set_unpack(project, self._walk.name, **{name: value})
+
+        return lambda: getattr(self._walk.unpack, name), edit
 
     @property
     def _cycle(self) -> Clip | None:

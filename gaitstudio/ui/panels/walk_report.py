@@ -1,7 +1,6 @@
 """Rows that tell how well a walk came out: its slide, plant by plant, and its warnings."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from itertools import islice
 
 from PySide6.QtCore import Qt
@@ -83,7 +82,7 @@ def warning_lines(controller: Controller) -> Iterable[Line]:
 
 
 def unlocked(walk: Walk) -> Walk:
-    return replace(walk, unpack=replace(walk.unpack, prevent_slip=False))
+    return walk.with_unpack(prevent_slip=False)
 
 
 class FrameList(QListWidget):

@@ -29,7 +29,7 @@ def add_natural_rows(form: SettingsForm) -> None:
 
     def use(project: Project, natural: NaturalStyle | None) -> Project:
         walk = project.walk(form.controller.session.walk or "")
-        return project.with_walk(replace(walk, step=replace(walk.step, natural=natural)))
+        return project.with_walk(walk.with_step(natural=natural))
 
     def preset() -> str:
         return next((name for name, each in STYLES.items() if each == style()), CUSTOM)
