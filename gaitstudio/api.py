@@ -28,7 +28,7 @@ from gaitstudio.model.path import Waypoint, path_through
 from gaitstudio.model.project import Project, free_name
 from gaitstudio.model.retarget_map import MAX_ARM_SPACING_DEG, MIN_ARM_SPACING_DEG
 from gaitstudio.model.step_settings import GaitPreset, StepSettings
-from gaitstudio.model.walk import ROOT_MOTION_WORDS, UnpackSettings
+from gaitstudio.model.walk import ROOT_MOTION_WORDS, FootPlacement, UnpackSettings
 from gaitstudio.pipeline import contacts
 from gaitstudio.pipeline.run import preview_walk
 
@@ -94,6 +94,8 @@ def unpack(
     request = request._replace(layers=shots.LayerRequest(overlays, inserts, looks))
     if (lean := settings.pop("lean", None)) is not None:
         request = request._replace(amounts={"lean": lean, **request.amounts})
+    if settings.get("placement") is not None:
+        settings["placement"] = _word(FootPlacement, str(settings["placement"]).replace("-", " "))
     gaits = shots.GaitRequest(idle, cycles, all_gaits, takeovers or {}, forced)
     return _baked(*shots.start_unpack(project, request, _changed(UnpackSettings(), settings), gaits))
 

@@ -133,3 +133,9 @@ def test_the_window_opens_on_the_clip_that_unpack_takes(window_for, tmp_path):
     window = window_for()
     window.files.open(tmp_path / "takes.gait")
     assert window.controller.session.clip == "Take 2"
+
+
+@pytest.mark.parametrize(("asked", "leans"), [({}, False), ({"placement": "footprints"}, True)])
+def test_a_stride_share_of_0_means_as_keyed_only_until_footprints_are_asked_for(asked, leans):
+    walk = only_walk(gs.unpack(open_biped(), path=LINE, stride_share=0, **asked)[0])
+    assert (walk.unpack.stride_share, bool(walk.follow_through.lean)) == (0, leans)

@@ -5,7 +5,9 @@ from math import radians
 
 from gaitstudio.cli import options, walk_options
 from gaitstudio.jobs.shots import GaitRequest, start_unpack
-from gaitstudio.model.walk import UnpackSettings
+from gaitstudio.model.walk import FootPlacement, UnpackSettings
+
+PLACEMENTS = {"as-keyed": FootPlacement.AS_KEYED, "footprints": FootPlacement.FOOTPRINTS}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -20,6 +22,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--use-vertical", action="store_true", help="rising and falling count as distance, as on a ladder")
     add("--no-lock", action="store_true", help="ignore the key types, and let the feet slide")
     add("--fractional-frames", action="store_true", help="leave keys between frames")
+    add(
+        "--place-feet",
+        choices=PLACEMENTS,
+        help="(default: as keyed for a cycle keyed on its own controls, or with a stride share of 0)",
+    )
     add("--stride-share", type=options.share, metavar="0..1", help="of a change of speed that goes into the stride")
     add("--lean", type=options.share, metavar="0..1", help="into turns; the same as --follow lean=AMOUNT")
     add = parser.add_argument_group("a gait set").add_argument
@@ -72,5 +79,6 @@ def run(arguments: argparse.Namespace) -> int:
         prevent_slip=not arguments.no_lock,
         whole_frames=not arguments.fractional_frames,
         stride_share=arguments.stride_share,
+        placement=PLACEMENTS.get(arguments.place_feet),
     )
     return walk_options.finish(arguments, lambda: (*start_unpack(project, request, settings, gaits), ()))

@@ -52,6 +52,8 @@ def _tag_movements(project: dict[str, Any], _: Store) -> None:
     """Version 1 gave every walk the settings of every engine, of which it could only ever use its own."""
     for walk in project.get("walks", {}).values():
         unpack, gaits, step = (walk.pop(name, {}) for name in ("unpack", "gaits", "step"))
+        if (share := unpack.get("stride_share")) is not None:  # it also chose how the feet were placed
+            unpack["placement"] = "FOOTPRINTS" if share else "AS_KEYED"
         walk["movement"] = {
             "UNPACK": {"type": "Unpacking", "settings": unpack, "gaits": gaits},
             "STEP": {"type": "StepSettings", **step},

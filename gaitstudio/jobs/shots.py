@@ -14,7 +14,6 @@ from gaitstudio.edits.gait_proposal import plainest_walk, with_proposed_gaits
 from gaitstudio.edits.stepping import add_step_walk, default_stance
 from gaitstudio.edits.walks import add_unpack_walk, with_standing_ends
 from gaitstudio.engines.unpack.gait_set.engine import MAX_SPEED_RATIO
-from gaitstudio.engines.unpack.inputs import FootPlacement
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.formats.types import ReadOptions
 from gaitstudio.jobs.opening import choose_clip, import_path, import_terrain
@@ -25,7 +24,7 @@ from gaitstudio.model.path import RootPath
 from gaitstudio.model.project import Project
 from gaitstudio.model.shot_time import ShotTime
 from gaitstudio.model.step_settings import StepSettings
-from gaitstudio.model.walk import Engine, RootMotion, UnpackSettings, Walk
+from gaitstudio.model.walk import Engine, FootPlacement, RootMotion, UnpackSettings, Walk
 from gaitstudio.pipeline.unpack import cycle_of, placement_of
 
 EITHER_RULE = frozenset({"natural", "stance_frame", "fps"})  # every other step setting is the radius rule's
@@ -93,7 +92,13 @@ def start_unpack(
     gait_request: GaitRequest | None = None,
     cancel: Cancel = never_cancel,
 ) -> tuple[Project, str]:
-    """The project with a walk of a cycle, and its name."""
+    """The project with a walk of a cycle, and its name.
+
+    Without a placement, a stride share says which is meant: only footprints can change the stride.
+    """
+    if settings and settings.placement is None and settings.stride_share is not None:
+        placement = FootPlacement.FOOTPRINTS if settings.stride_share else FootPlacement.AS_KEYED
+        settings = replace(settings, placement=placement)
     given, wanted = project, gait_request or GaitRequest()
     project, name = add_unpack_walk(project, choose_cycle(project, request.clip).name, request.path, settings)
     walk, propose = project.walk(name), wanted.propose

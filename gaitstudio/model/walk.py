@@ -29,6 +29,13 @@ class RootMotion(StrEnum):
 ROOT_MOTION_WORDS = {"none": RootMotion.NONE, "root": RootMotion.ROOT, "hips": RootMotion.NONE}
 
 
+class FootPlacement(StrEnum):
+    """The two ways in which a lone cycle's feet are placed. A gait set's go on footprints."""
+
+    AS_KEYED = "as keyed"  # each key rides on the root, and the cycle advances with the distance covered
+    FOOTPRINTS = "footprints"  # feet step from footprint to footprint, and stride and cadence adapt
+
+
 @dataclass(frozen=True)
 class UnpackSettings:
     """None means measured or recognised."""
@@ -42,7 +49,8 @@ class UnpackSettings:
     ignore_vertical: bool = True
     prevent_slip: bool = True
     whole_frames: bool = True
-    stride_share: float | None = None  # how much of a change of speed goes into stride length; 0 is cadence only
+    stride_share: float | None = None  # on footprints: how much of a change of speed goes into stride length
+    placement: FootPlacement | None = None  # None is as keyed for a cycle that was keyed on its own controls
 
 
 @dataclass(frozen=True)

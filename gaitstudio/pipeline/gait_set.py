@@ -1,10 +1,10 @@
 """Gathers a walk's idle and cycles for the gait set engine."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 import numpy as np
 
+from gaitstudio.caching import cached_on
 from gaitstudio.engines.cycles.aligning import aligned_cycle, aligned_idle, cycle_motion
 from gaitstudio.engines.unpack.gait_set.engine import PreparedSet, prepare, run
 from gaitstudio.engines.unpack.gait_set.mixing import Rule
@@ -76,7 +76,7 @@ def gait_set_of(project: Project, walk: Walk) -> PreparedSet:
     return prepared_set(project.rig, tuple(project.clip(gait.clip) for gait in gaits), rules, idle, first)
 
 
-@lru_cache(maxsize=4)
+@cached_on("rig", 32)
 def prepared_set(
     rig: Rig, clips: tuple[Clip, ...], rules: tuple[Rule, ...], idle: Clip | None, first: UnpackSettings
 ) -> PreparedSet:
@@ -97,7 +97,7 @@ def _on_own_controls(rig: Rig, clips: tuple[Clip, ...]) -> bool:
     return not rig.legs or any(len(controlled_legs(rig, clip)) < len(rig.legs) for clip in clips)
 
 
-@lru_cache(maxsize=MAX_GAITS)
+@cached_on("clip", 8)
 def _aligned(
     rig: Rig, clip: Clip, settings: UnpackSettings, first: Clip, first_settings: UnpackSettings, soled: Clip
 ) -> WalkCycle:
@@ -107,7 +107,7 @@ def _aligned(
     return replace(cycle_of(rig, aligned, UnpackSettings())[0], stride=aligned.stride or own.stride)
 
 
-@lru_cache(maxsize=4)
+@cached_on("idle", 8)
 def _aligned_idle(rig: Rig, idle: Clip, first: Clip, first_settings: UnpackSettings, soled: Clip) -> WalkCycle:
     lead = cycle_of(rig, first, first_settings)[0]
     aligned = aligned_idle(rig, idle, cycle_motion(rig, first, (lead.start, lead.end))[0], soled)

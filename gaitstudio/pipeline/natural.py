@@ -2,10 +2,10 @@
 
 from dataclasses import asdict, dataclass, replace
 from fractions import Fraction
-from functools import lru_cache
 
 import numpy as np
 
+from gaitstudio.caching import cached_on
 from gaitstudio.curves.curve import KeyType
 from gaitstudio.engines.cycles.keying import cycle_curves
 from gaitstudio.engines.natural.build import Build
@@ -74,7 +74,7 @@ def _made_for(project: Project, walk: Walk) -> tuple[Build, tuple[Clip, ...]]:
     return build, _cycles(project.rig, build, style, walk_fps(project, walk))
 
 
-@lru_cache(maxsize=4)
+@cached_on("rig", 32)
 def _build(rig: Rig, clip: Clip | None, frame: float | None) -> Build:
     """A rig with foot controls of its own is posed as if it had none."""
     if _has_own_controls(rig):
@@ -90,7 +90,7 @@ def _has_own_controls(rig: Rig) -> bool:
     return any(leg.control in rig.skeleton.indices for leg in rig.legs)
 
 
-@lru_cache(maxsize=4)
+@cached_on("rig", 32)
 def _cycles(rig: Rig, build: Build, style: NaturalStyle, fps: Fraction) -> tuple[Clip, ...]:
     clips, own = [], _has_own_controls(rig)
     for gait in (*gaits_for(len(rig.legs)), None):
@@ -128,7 +128,7 @@ def _on_own_controls(rig: Rig, build: Build, made: Made, clip: Clip) -> Clip:
     return replace(clip, curves=curves)
 
 
-@lru_cache(maxsize=4)
+@cached_on("rig", 32)
 def _prepared(rig: Rig, build: Build, clips: tuple[Clip, ...]) -> PreparedSet:
     *cycles, idle = (cycle_of(rig, replace(clip, pristine=True), UnpackSettings())[0] for clip in clips)
     froudes = (gait.takeover for gait in gaits_for(len(rig.legs)))

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import lru_cache
 
 import numpy as np
 
+from gaitstudio.caching import cached_on
 from gaitstudio.curves.curve import Curve
 from gaitstudio.engines.cycles.standing import standing_clip
 from gaitstudio.engines.natural.build import Build
@@ -50,7 +50,7 @@ def standing(project: Project, walk: Walk) -> tuple[Clip, LegGeometry]:
     return stance_of(project.rig, None if walk.clip is None else project.clip(walk.clip), walk.step.stance_frame)
 
 
-@lru_cache(maxsize=4)
+@cached_on("rig", 32)
 def stance_of(rig: Rig, clip: Clip | None, frame: float | None) -> tuple[Clip, LegGeometry]:
     stance = standing_clip(rig, clip, DEFAULT_FPS, frame)
     geometry = measure_geometry(rig, stance)
@@ -67,7 +67,7 @@ def stance_of(rig: Rig, clip: Clip | None, frame: float | None) -> tuple[Clip, L
     return ready, geometry if ready is stance else measure_geometry(rig, ready)
 
 
-@lru_cache(maxsize=4)
+@cached_on("stance", 4)
 def _with_arms_hanging(rig: Rig, stance: Clip, forward: float) -> Clip:
     """A rest pose holds its arms out for the rigger's sake. On an upright biped they hang, as in the natural idle."""
     build = Build(rig, solve_clip(rig, stance, np.zeros(1)), dict(stance.soles), forward)

@@ -1,15 +1,15 @@
 """Gathers what the unpack engine needs from a project: the cycle's controls, feet and stride, and the root's track."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 import numpy as np
 
+from gaitstudio.caching import cached_on
 from gaitstudio.curves.build import make_curve
 from gaitstudio.curves.curve import CycleMode
 from gaitstudio.engines.cycles.extract import SHORT_STANCE_LEGS
 from gaitstudio.engines.unpack.engine import run
-from gaitstudio.engines.unpack.inputs import Control, FootControl, FootPlacement, UnpackInputs, WalkCycle
+from gaitstudio.engines.unpack.inputs import Control, FootControl, UnpackInputs, WalkCycle
 from gaitstudio.engines.unpack.stances import stance_phases
 from gaitstudio.errors import Cancel, GaitError
 from gaitstudio.maths import transform
@@ -20,7 +20,7 @@ from gaitstudio.model.motion import rest_matrices
 from gaitstudio.model.project import Project
 from gaitstudio.model.results import KeyedWalk, Notice
 from gaitstudio.model.rig import BODY_CONTROL, ROOT_CONTROL, Leg, Rig
-from gaitstudio.model.walk import FootprintEdit, UnpackSettings, Walk
+from gaitstudio.model.walk import FootPlacement, FootprintEdit, UnpackSettings, Walk
 from gaitstudio.pipeline.track import PathDefaults, SampledPath
 from gaitstudio.rig.controls import carried_joints, control_values, controlled_legs, flattest_row
 from gaitstudio.rig.footing import flat_foot
@@ -36,20 +36,11 @@ SAME_STRIDE_SHARE = 0.03  # while one foot covers the derived stride this nearly
 DISTANCE_TOLERANCE_SHARE = 0.05  # a typed distance this far from the measured one is probably a mistake
 
 
-def default_stride_share(cycle: Clip) -> float:
-    """A cycle keyed on its own controls keeps its stride; one derived from a baked clip may stretch it."""
-    return NATURAL_SHARE if cycle.role == ClipRole.CYCLE else 0.0
-
-
 def placement_of(cycle: Clip, settings: UnpackSettings) -> FootPlacement:
-    share = default_stride_share(cycle) if settings.stride_share is None else settings.stride_share
-    return FootPlacement.of(replace(settings, stride_share=share))
-
-
-def share_for(cycle: Clip, placement: FootPlacement) -> float | None:
-    """The stride share that selects this placement: None where it is the cycle's default."""
-    share = NATURAL_SHARE if placement is FootPlacement.FOOTPRINTS else 0.0
-    return None if share == default_stride_share(cycle) else share
+    """How a lone cycle's feet are placed. Footprints need the holds, and suit a cycle derived from a baked clip."""
+    if not settings.prevent_slip:
+        return FootPlacement.AS_KEYED
+    return settings.placement or (FootPlacement.FOOTPRINTS if cycle.role == ClipRole.CYCLE else FootPlacement.AS_KEYED)
 
 
 def default_controls(rig: Rig, clip: Clip) -> tuple[str, ...]:
@@ -72,7 +63,7 @@ def is_ready(rig: Rig, clip: Clip) -> bool:
     )
 
 
-@lru_cache(maxsize=4)
+@cached_on("clip", 8)
 def _shape(
     rig: Rig, clip: Clip, span: tuple[float, float] | None, names: tuple[str, ...] | None
 ) -> tuple[WalkCycle, Stride | None]:
@@ -209,8 +200,8 @@ class UnpackEngine:
             raise GaitError(f"The walk {walk.name} has no cycle. Choose one in the Unpack panel.")
         settings, clip = walk.unpack, project.clip(walk.clip)
         checked_cycle(project.rig, clip, settings)
-        if settings.stride_share is None:
-            settings = replace(settings, stride_share=default_stride_share(clip))
+        share = NATURAL_SHARE if settings.stride_share is None else settings.stride_share
+        settings = replace(settings, stride_share=share, placement=placement_of(clip, settings))
         return cls(project.rig, clip, settings, walk.footprint_edits)
 
     def path_defaults(self) -> PathDefaults:

@@ -43,6 +43,19 @@ def test_each_root_motion_of_version_1_opens(tmp_path, old, new):
     assert load_project(version_1(tmp_path, root_motion=old)).walks["Walk"].root_motion is RootMotion(new)
 
 
+@pytest.mark.parametrize(("share", "placement"), [(None, None), (0, "as keyed"), (0.4, "footprints")])
+def test_the_stride_share_of_version_1_still_chooses_how_feet_are_placed(tmp_path, share, placement):
+    settings = load_project(version_1(tmp_path, unpack={"stride_share": share})).walks["Walk"].unpack
+    assert (settings.stride_share, settings.placement) == (share, placement)
+
+
+def test_version_1_becomes_a_scene_of_one_who_is_named_after_his_file():
+    scene = load_project(VERSION_1).scene
+    (actor,) = scene.actors.values()
+    assert (actor.name, actor.scale, actor.hidden, actor.walk.name) == ("kick", 1, False, "Walk")
+    assert list(scene.characters) == [actor.character] and list(scene.set.terrains) == ["Ramp"]
+
+
 def test_an_upgraded_project_is_saved_whole_in_version_2(tmp_path):
     save_project(project := load_project(VERSION_1), tmp_path / "new.gait")
     with zipfile.ZipFile(tmp_path / "new.gait") as archive:

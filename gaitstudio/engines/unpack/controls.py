@@ -8,7 +8,7 @@ from gaitstudio.curves.curve import Curve, HandleType, Interpolation, KeyType, d
 from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.curves.handles import is_automatic
 from gaitstudio.engines.unpack import plants as planting
-from gaitstudio.engines.unpack.inputs import Control, FootPlacement, UnpackInputs, WalkCycle
+from gaitstudio.engines.unpack.inputs import Control, UnpackInputs, WalkCycle
 from gaitstudio.engines.unpack.keys import KeyStyle, PhaseAt, style_of, styled_curve, with_neighbours
 from gaitstudio.engines.unpack.pacing import Pacing, RootRoute
 from gaitstudio.engines.unpack.placers import FootprintPlacer, RootRelativePlacer, footfalls
@@ -28,7 +28,7 @@ from gaitstudio.maths.arrays import Floats
 from gaitstudio.maths.signals import worst_between
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.sampling import sample_part
-from gaitstudio.model.walk import UnpackSettings
+from gaitstudio.model.walk import FootPlacement, UnpackSettings
 from gaitstudio.rig.holds import within_spans
 
 KEY_TOLERANCE_LEGS = 0.006  # or radians: a control that strays further between keys gets another
@@ -119,7 +119,7 @@ def place_on_root(placer: RootRelativePlacer, settings: UnpackSettings) -> dict[
     for part in _parts(placer.cycle, placer.control):
         timing = key_timing(placer.cycle, placer.pacing, part.phases, settings.whole_frames)
         # Beside footprints, a key that moves to a whole frame takes the value that belongs there.
-        warp = NO_WARP if FootPlacement.of(settings) is FootPlacement.FOOTPRINTS else timing
+        warp = NO_WARP if settings.placement is FootPlacement.FOOTPRINTS else timing
         curves |= zip(part.names, _carried_curves(placer, part, timing, warp, settings.prevent_slip), strict=True)
     return curves
 
@@ -166,7 +166,7 @@ def _carried_curves(
 def place_foot(inputs: UnpackInputs, placer: RootRelativePlacer, settings: UnpackSettings) -> PlacedControl:
     """A foot control's curves and plants. The placer's route is at the height of the ground under this foot."""
     cycle, control, pacing, route = placer.cycle, placer.control, placer.pacing, placer.route
-    on_footprints = FootPlacement.of(settings) is FootPlacement.FOOTPRINTS
+    on_footprints = settings.placement is FootPlacement.FOOTPRINTS
     exact = planting.plant_frames(cycle, pacing, (footprint_phases if on_footprints else stance_phases)(cycle, control))
     if len(exact) < 2:
         return PlacedControl(place_on_root(placer, settings))

@@ -10,7 +10,7 @@ from gaitstudio.curves.insertion import key_at
 from gaitstudio.curves.merging import with_frames
 from gaitstudio.engines.unpack.controls import PlacedControl, place_foot, place_on_root
 from gaitstudio.engines.unpack.copied import ChannelPlayback, copy_channels
-from gaitstudio.engines.unpack.inputs import Control, FootPlacement, UnpackInputs, WalkCycle
+from gaitstudio.engines.unpack.inputs import Control, UnpackInputs, WalkCycle
 from gaitstudio.engines.unpack.keys import cropped
 from gaitstudio.engines.unpack.pacing import Pacing, pace
 from gaitstudio.engines.unpack.placers import RootRelativePlacer
@@ -20,7 +20,7 @@ from gaitstudio.maths.arrays import length, runs
 from gaitstudio.model.channels import split_channel
 from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.results import KeyedWalk, Notice
-from gaitstudio.model.walk import UnpackSettings
+from gaitstudio.model.walk import FootPlacement, UnpackSettings
 from gaitstudio.rig.controls import flattest_row
 
 MAX_CADENCE = 2.5  # times the cycle's own cadence
@@ -49,7 +49,7 @@ def run(inputs: UnpackInputs, settings: UnpackSettings, cancel: Cancel = never_c
             placer = RootRelativePlacer(cycle, control, pacing, trunk)
             placed[control.name] = PlacedControl(place_on_root(placer, settings))
     curves = {name: curve for each in placed.values() for name, curve in each.curves.items()}
-    for names, playback in _other_channels(cycle, pacing, placed, set(curves), FootPlacement.of(settings)):
+    for names, playback in _other_channels(cycle, pacing, placed, set(curves), settings.placement):
         cancel()
         curves |= copy_channels(cycle, pacing, names, playback, settings)
 
@@ -68,7 +68,7 @@ def run(inputs: UnpackInputs, settings: UnpackSettings, cancel: Cancel = never_c
 
 
 def _other_channels(
-    cycle: WalkCycle, pacing: Pacing, placed: dict[str, PlacedControl], done: set[str], placement: FootPlacement
+    cycle: WalkCycle, pacing: Pacing, placed: dict[str, PlacedControl], done: set[str], placement: FootPlacement | None
 ) -> list[tuple[list[str], ChannelPlayback]]:
     """The channels that move and are not yet laid, in groups that are played alike."""
     trunk, plain = (

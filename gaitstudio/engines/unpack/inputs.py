@@ -1,7 +1,6 @@
 """What the unpack engine is given."""
 
 from dataclasses import dataclass, field
-from enum import StrEnum
 from functools import cached_property
 
 import numpy as np
@@ -11,21 +10,9 @@ from gaitstudio.maths.arrays import Floats, level_direction
 from gaitstudio.model.clip import Clip, Stride
 from gaitstudio.model.path import RootTrack
 from gaitstudio.model.sampling import sample_part, sample_rotation
-from gaitstudio.model.walk import FootprintEdit, UnpackSettings
+from gaitstudio.model.walk import FootprintEdit
 from gaitstudio.rig.footprints import SoleOutline
 from gaitstudio.rig.ground import Ground
-
-
-class FootPlacement(StrEnum):
-    """The two ways in which unpack places feet."""
-
-    AS_KEYED = "as keyed"  # each key rides on the root, and the cycle advances with the distance covered
-    FOOTPRINTS = "footprints"  # feet step from footprint to footprint, and stride and cadence adapt
-
-    @classmethod
-    def of(cls, settings: UnpackSettings) -> "FootPlacement":
-        """Only footprints can change the stride, and they need the holds."""
-        return cls.FOOTPRINTS if settings.stride_share and settings.prevent_slip else cls.AS_KEYED
 
 
 @dataclass(frozen=True, eq=False)

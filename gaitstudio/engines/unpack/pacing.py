@@ -5,7 +5,7 @@ from math import ceil
 
 import numpy as np
 
-from gaitstudio.engines.unpack.inputs import FootPlacement, WalkCycle
+from gaitstudio.engines.unpack.inputs import WalkCycle
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import (
     TINY,
@@ -20,7 +20,7 @@ from gaitstudio.maths.arrays import (
 )
 from gaitstudio.maths.signals import smooth_cover, smoothed
 from gaitstudio.model.path import RootTrack
-from gaitstudio.model.walk import UnpackSettings
+from gaitstudio.model.walk import FootPlacement, UnpackSettings
 from gaitstudio.rig.holds import held_mask
 
 MIN_CADENCE = 0.8  # of the cycle's; slower steps look like slow motion
@@ -91,7 +91,7 @@ class Pacing:
 
 def pace(cycle: WalkCycle, track: RootTrack, settings: UnpackSettings, spread: float, climbs: bool) -> Pacing:
     """Time the cycle along the track. `spread` is the feet's distance from the root."""
-    adapts = FootPlacement.of(settings) is FootPlacement.FOOTPRINTS
+    adapts = settings.placement is FootPlacement.FOOTPRINTS
     moves, turns = np.diff(track.position, axis=0), np.diff(track.heading)
     travel = length(moves[:, :2]) if settings.ignore_vertical else length(moves)
     distance = np.maximum(travel, np.abs(turns) * spread)

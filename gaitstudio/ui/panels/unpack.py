@@ -11,20 +11,20 @@ from gaitstudio.controller.controller import Controller
 from gaitstudio.edits import walks
 from gaitstudio.edits.cycles import derived_cycle, use_clip
 from gaitstudio.engines.unpack.gait_set.cadence import SPEEDING_SHARE
-from gaitstudio.engines.unpack.inputs import FootPlacement
 from gaitstudio.errors import GaitError
 from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.project import Project
-from gaitstudio.model.walk import Engine, Walk
+from gaitstudio.model.walk import Engine, FootPlacement, Walk
 from gaitstudio.pipeline.contacts import moving_clips
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.pipeline.run import preview_walk
-from gaitstudio.pipeline.unpack import default_controls, default_stride_share, placement_of, share_for
+from gaitstudio.pipeline.unpack import NATURAL_SHARE, default_controls, placement_of
 from gaitstudio.ui.panels import walk_report as report
 from gaitstudio.ui.panels.walk_actions import STRIDE_SWITCHES
 from gaitstudio.ui.panels.walk_rows import add_root_motion, require_live_walk
 from gaitstudio.ui.tasks import run_with_progress
-from gaitstudio.ui.widgets.form import Getter, Setter, SettingsForm
+from gaitstudio.ui.widgets.bindings import Getter, Setter
+from gaitstudio.ui.widgets.form import SettingsForm
 from gaitstudio.ui.widgets.number import DEGREES, FRAMES, METRES, PERCENT, SPEED
 
 MIN_CYCLE_METRES = 0.001  # the cycle is repeated once for each such distance
@@ -134,7 +134,7 @@ class UnpackPanel(SettingsForm):
         self.choice(
             "Place feet",
             self._placement,
-            self._set_placement,
+            self._setting("placement")[1],
             {FootPlacement.FOOTPRINTS: "On footprints", FootPlacement.AS_KEYED: "As keyed"},
             enabled=lambda: single() and self._walk.unpack.prevent_slip,
             tip="On footprints, stride and cadence adapt to the path. As keyed, every key rides on the root.",
@@ -143,8 +143,8 @@ class UnpackPanel(SettingsForm):
         self.number(
             "Stride share",
             *self._setting("stride_share"),
-            PERCENT.within(0.01, 1),
-            auto=lambda: default_stride_share(self._cycle) if self._cycle and single() else SPEEDING_SHARE,
+            PERCENT.within(0, 1),
+            auto=lambda: NATURAL_SHARE if single() else SPEEDING_SHARE,
             enabled=lambda: not self._walk.unpack.sync_speed,
             visible=lambda: not single() or self._placement() is FootPlacement.FOOTPRINTS,
             tip="How much of a change of speed goes into longer steps rather than quicker ones.",
@@ -166,10 +166,6 @@ class UnpackPanel(SettingsForm):
         if self._walk.has_gait_set:
             return FootPlacement.FOOTPRINTS
         return placement_of(self._cycle, self._walk.unpack) if self._cycle else None
-
-    def _set_placement(self, project: Project, placement: FootPlacement) -> Project:
-        share = share_for(project.clip(self._walk.clip or ""), placement)
-        return walks.set_unpack(project, self._walk.name, stride_share=share)
 
     def _add_path_range(self) -> None:
         self.section("Part of the path", collapsed=True)

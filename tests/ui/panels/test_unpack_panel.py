@@ -68,9 +68,9 @@ def test_every_setting_can_be_changed_and_undone(panel):
     assert controller.project is walking_biped()
 
 
-def test_foot_placement_is_a_named_mode_saved_as_the_stride_share(panel):
+def test_foot_placement_is_a_named_mode(panel):
     pick(panel, "Place feet", "As keyed")
-    assert not panel.controller.walk.unpack.stride_share and not panel.field("Stride share").isVisible()
+    assert panel.controller.walk.unpack.placement == "as keyed" and not panel.field("Stride share").isVisible()
     pick(panel, "Place feet", "On footprints")
     assert panel.field("Stride share").isVisible() and "25" in panel.field("Stride share").text()
 
