@@ -126,7 +126,9 @@ class Delta:
         self.size = sum(_bytes_in(curve) for clip in clips for curve in clip.curves.values())
 
     def apply(self, base: Project) -> Project:
-        if scene := self._original():
+        if (project := self._project()) and project.active == self._active:
+            return project
+        if scene := self._scene():
             return Project(scene, self._active)
         bases = base.scene.characters
         characters = {
@@ -136,7 +138,7 @@ class Delta:
 
     def remember(self, project: Project) -> None:
         """Let this scene stand for the wanted one: the saved scene must come back as itself, to count as clean."""
-        self._original = weakref.ref(project.scene)
+        self._project, self._scene = weakref.ref(project), weakref.ref(project.scene)
 
 
 def _bytes_in(change: object) -> int:
