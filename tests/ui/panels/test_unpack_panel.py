@@ -54,6 +54,7 @@ def test_every_setting_can_be_changed_and_undone(panel):
     }
     for label, text in typed.items():
         enter(panel, label, text)
+    pick(panel, "Place feet", "As keyed")
     for label in ("Prevent slip", "Sync speed", "Ignore vertical", "Whole frames", "Recognise controls"):
         push(panel, label)
     pick(panel, "Root motion", "Root travels")
@@ -63,7 +64,7 @@ def test_every_setting_can_be_changed_and_undone(panel):
     assert (settings.cycle_range, settings.path_range, settings.distance) == ((1, 32), (0, 90), pytest.approx(1.2))
     assert controller.walk.root_motion == RootMotion.ROOT
     assert controller.preview.motion.frames[-1] == 90
-    assert controller.history.position == 11
+    assert controller.history.position == 12
     controller.go_to_step(0)
     assert controller.project is walking_biped()
 
