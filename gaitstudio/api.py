@@ -10,14 +10,14 @@ from math import degrees
 from pathlib import Path
 from typing import Any, TypeVar
 
-from gaitstudio.edits import baking, paths
+from gaitstudio.edits import baking, crowds, paths
 from gaitstudio.errors import GaitError, never_cancel
 from gaitstudio.formats.project_file import project_bytes, saved_view
 from gaitstudio.formats.rates import MAX_FPS, MIN_FPS, exact_rate
 from gaitstudio.formats.retarget_map import read_map
 from gaitstudio.formats.space import MAX_UNIT_METRES, MIN_UNIT_METRES, UNITS, without_advice
 from gaitstudio.formats.types import ExportSettings, ReadOptions, names_file
-from gaitstudio.jobs import adding_clips, opening, shots
+from gaitstudio.jobs import adding_clips, opening, scene_export, scenes, shots
 from gaitstudio.jobs.export import export_clip
 from gaitstudio.jobs.outputs import write_outputs
 from gaitstudio.jobs.path_export import render_path
@@ -25,12 +25,13 @@ from gaitstudio.model.clip import Clip, Travel
 from gaitstudio.model.contact_settings import DETECTION_SETTINGS, Edges, Extra, FootSetting, Method
 from gaitstudio.model.natural_style import STYLES, NaturalStyle
 from gaitstudio.model.path import Waypoint, path_through
-from gaitstudio.model.project import Project, free_name
+from gaitstudio.model.project import Project, actor_name, free_name
 from gaitstudio.model.retarget_map import MAX_ARM_SPACING_DEG, MIN_ARM_SPACING_DEG
 from gaitstudio.model.step_settings import GaitPreset, StepSettings
-from gaitstudio.model.walk import ROOT_MOTION_WORDS, FootPlacement, UnpackSettings
+from gaitstudio.model.walk import ROOT_MOTION_WORDS, FootPlacement, Formation, Leader, UnpackSettings
 from gaitstudio.pipeline import contacts
 from gaitstudio.pipeline.run import preview_walk
+from gaitstudio.pipeline.scene import solve_scene
 
 File = Path | str
 ClipChoice = Clip | str | int | None
@@ -199,6 +200,71 @@ def export(
 def export_path(project: Project, name: str, file: File) -> None:
     """Writes one of the project's paths as a CSV, which `path` reads."""
     _warn(write_outputs(render_path(project, name, Path(file))))
+
+
+def scene(
+    parts: Sequence[Project | File] | Mapping[str, Project | File],
+    *,
+    fps: float | None = None,
+    first_frame: int | None = None,
+    frames: tuple[float, float] | None = None,
+    terrain: File | None = None,
+) -> Project:
+    """One project with the actors of all the parts. A lone actor is named by his key, or else after his file."""
+    if isinstance(parts, Project | Path | str) or not parts:
+        raise GaitError("A scene needs a list of one or more projects, or a dict of them by their actors' names.")
+    named: Iterable[tuple[str | None, Project | File]] = (
+        parts.items()
+        if isinstance(parts, Mapping)
+        else [(None if isinstance(part, Project) else actor_name(Path(part).name), part) for part in parts]
+    )
+    project = scenes.cast((name, part if isinstance(part, Project) else load(part)) for name, part in named)
+    project, notes = scenes.with_clock(project, _rate(fps), first_frame, frames), list[str]()
+    project, _, ground = shots.with_route(project, None, terrain, None, ReadOptions(), notes)
+    _warn(notes)
+    return project if ground is None else scenes.on_terrain(project, ground)
+
+
+def direct(
+    project: Project,
+    actor: str,
+    *,
+    scale: float | None = None,
+    avoids: bool | None = None,
+    leader: str | None = None,
+    place: str = "behind",
+    gap: float | None = None,
+    looks_at: str | None = None,
+) -> Project:
+    """Changes what is given of one actor, and makes him the one whom the other functions work on."""
+    if leader is None and (gap is not None or place != "behind"):
+        raise GaitError(f"`place` and `gap` say where {actor} walks with a `leader`. Name one.")
+    given = scale, avoids, None if leader is None else Leader(leader, _word(Formation, place), gap), looks_at
+    each: list[dict[str, Any]] = [{} if value is None else {actor: value} for value in given]
+    return scenes.directed(project.as_actor(actor), scenes.Direction(*each))
+
+
+def scatter(project: Project, actor: str, count: int, **settings: Any) -> tuple[Project, list[str]]:
+    """Adds copies of an actor along his path. Returns the project, and their names."""
+    _changed(crowds.Scatter(), settings)  # names an unknown one
+    return crowds.scatter(project.as_actor(actor), count, **settings)
+
+
+def export_scene(
+    project: Project,
+    *files: File,
+    each: bool = False,
+    contacts: File | None = None,
+    layout: str = "samples",
+    root_motion: str = "none",
+) -> list[Path]:
+    """Solves all the actors and writes them to each file, or with `each` to one apiece. Returns the files written."""
+    solved, settings = solve_scene(project), ExportSettings(layout, travel=_word(Travel, root_motion))
+    scene_export.check_errors(solved)
+    _warn(notice.text for notice in solved.notices)
+    written = scene_export.render_outputs(project, solved, files, settings, each, contacts)
+    _warn(write_outputs(written, scene_export.sources_of_cast(written, project)))
+    return list(written)
 
 
 def save(project: Project, file: File) -> None:

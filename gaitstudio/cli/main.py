@@ -19,6 +19,7 @@ COMMANDS = {
     "clean": "take the foot slide out of a clip",
     "unpack": "walk a cycle along a path",
     "step": "step a rig's legs along a path",
+    "scene": "solve several actors on one clock",
     "path": "write a path as a CSV",
     "retarget": "put a clip on another character",
     "locomotion": "make a set of clips ready for a game engine",

@@ -3,7 +3,7 @@
 import argparse
 import os
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
 from itertools import chain
@@ -21,6 +21,7 @@ from gaitstudio.jobs.export import STANDARD_OUTPUT
 from gaitstudio.jobs.opening import open_file
 from gaitstudio.jobs.outputs import write_outputs
 from gaitstudio.model.project import Project
+from gaitstudio.model.results import Notice
 
 OUTPUT_OPTIONS = {"output": "-o", "out": "-o"} | {
     name: f"--{name.replace('_', '-')}" for name in ("contacts", "events", "report", "save_map", "save_preset")
@@ -211,9 +212,9 @@ def _paths(arguments: argparse.Namespace, name: str) -> list[Path]:
     return [Path(each) for each in (given if isinstance(given, list) else [given]) if isinstance(each, (str, Path))]
 
 
-def write_output(arguments: argparse.Namespace, files: Mapping[Path, bytes]) -> None:
+def write_output(arguments: argparse.Namespace, files: Mapping[Path, bytes], sources: Sequence[Path] = ()) -> None:
     """Writes all of the files or none, and prints the one named `-`."""
-    inputs = [*_paths(arguments, "files"), *_paths(arguments, "add")]  # a batch reads them in its workers
+    inputs = [*sources, *_paths(arguments, "files"), *_paths(arguments, "add")]  # a batch reads them in its workers
     with progress("Writing"):
         notes = write_outputs({path: content for path, content in files.items() if path != STANDARD_OUTPUT}, inputs)
     for note in notes:
@@ -227,6 +228,10 @@ def write_output(arguments: argparse.Namespace, files: Mapping[Path, bytes]) -> 
             raise
         except OSError as error:
             raise GaitError(f"The output could not be printed ({error.strerror}). Check where it goes.") from None
+
+
+def warn_of(notice: Notice) -> None:
+    warn(notice.text if notice.frame is None else f"frame {notice.frame:g}: {notice.text}")
 
 
 def warn(text: str) -> None:

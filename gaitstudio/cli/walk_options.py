@@ -1,7 +1,6 @@
 """What `gaitstudio unpack` and `gaitstudio step` share: the path, the terrain and the output."""
 
 import argparse
-import os
 import sys
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -16,11 +15,11 @@ from gaitstudio.errors import GaitError
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.jobs.export import STANDARD_OUTPUT, render, render_all
 from gaitstudio.jobs.opening import choose_clip
+from gaitstudio.jobs.outputs import check_not_written
 from gaitstudio.jobs.shots import LayerRequest, WalkRequest, choose_cycle, ignored_speed, with_route
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.follow_through import AMOUNTS, MAX_AMOUNT
 from gaitstudio.model.project import Project
-from gaitstudio.model.results import Notice
 from gaitstudio.model.walk import ROOT_MOTION_WORDS, Engine
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.pipeline.run import preview_walk
@@ -121,11 +120,10 @@ def finish(arguments: argparse.Namespace, start: Callable[[], tuple[Project, str
             baked, [baked.clip(each) for each in (name, *also)], others, ExportSettings(arguments.layout), report
         )
         if arguments.contacts is not None:
-            if os.path.abspath(arguments.contacts) in map(os.path.abspath, files):  # one named after a clip or curve
-                raise GaitError(f"{arguments.contacts} is given to both -o and --contacts. Give each its own file.")
+            check_not_written(arguments.contacts, files)
             files |= render(project, [_plants(preview)], arguments.contacts)
     for notice in preview.notices:
-        options.warn(_located(notice))
+        options.warn_of(notice)
     options.write_output(arguments, files)
     slide = 1000 * preview.worst_slide
     summary = (
@@ -153,7 +151,3 @@ def _plants(preview: Preview) -> Clip:
         raise GaitError(f"{clip.name} has no foot with EXTREME and JITTER keys, so there are no contacts to write.")
     curves = dense_curves(clip.frames, preview.planted.astype(float), Interpolation.CONSTANT)
     return Clip(clip.name, dict(zip(preview.contact_names, curves, strict=True)), clip.start, clip.end, clip.fps)
-
-
-def _located(notice: Notice) -> str:
-    return notice.text if notice.frame is None else f"frame {notice.frame:g}: {notice.text}"

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from gaitstudio.errors import GaitError
-from gaitstudio.formats.types import Reader, Writer
+from gaitstudio.formats.types import Reader, SceneWriter, Writer
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,11 @@ class Format:
     @property
     def writer(self) -> Writer:
         return _load(self.write_with)
+
+    @property
+    def scene_writer(self) -> SceneWriter | None:
+        """None if it cannot hold the motion of several actors."""
+        return _load(_SCENE_WRITERS[self.id]) if self.id in _SCENE_WRITERS else None
 
     @property
     def export_title(self) -> str:
@@ -73,6 +78,13 @@ FORMATS = {
                "Keys on your own controls, for the add-on. Press Fetch in Blender.", poses=True, sampled=False),
     )
 }  # fmt: skip
+_SCENE_WRITERS = {
+    "glb": "gltf.scene_writer:write_glb",
+    "gltf": "gltf.scene_writer:write_gltf",
+    "fbx": "fbx.writer:write_scene",
+}
+# A format of curves alone holds a whole scene too, with each curve named after its actor.
+SCENE_FORMATS = (*_SCENE_WRITERS, *(row.id for row in FORMATS.values() if not row.poses and row.curves != "none"))
 CSV_LAYOUTS = [row.layout for row in FORMATS.values() if row.layout]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from gaitstudio.errors import Cancel, never_cancel
 from gaitstudio.model.clip import Clip, Travel
@@ -78,5 +78,19 @@ class ExportSettings:
     cancel: Cancel = never_cancel
 
 
+class WrittenActor(NamedTuple):
+    """One of the actors in a file of a whole scene. Their clips have one range and one rate."""
+
+    name: str
+    project: Project
+    clip: Clip
+
+
+def actors_own(actor: str, name: str) -> str:
+    """What a joint, a mesh or a curve is called among those of other actors."""
+    return f"{actor}:{name}"
+
+
+SceneWriter = Callable[[str, Sequence[WrittenActor], ExportSettings], bytes]  # the first is the animation's name
 Reader = Callable[[Path, bytes, ReadOptions], Imported]
 Writer = Callable[[Project, Sequence[Clip], ExportSettings], bytes]

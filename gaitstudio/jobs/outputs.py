@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Mapping
 from itertools import count
 from pathlib import Path
 
+from gaitstudio.errors import GaitError
 from gaitstudio.formats.files import was_read
 from gaitstudio.formats.names import printable
 from gaitstudio.formats.project_file import DOCUMENT
@@ -45,6 +46,12 @@ def write_outputs(files: Mapping[Path, bytes], inputs: Collection[Path] = (), *,
     for folder, entry in () if by_hand else replaced_projects:
         Ledger(folder).record(entry)
     return notes
+
+
+def check_not_written(contacts: Path, files: Iterable[Path]) -> None:
+    """An output may come to the contacts' name by adding that of a clip, a curve or an actor."""
+    if os.path.abspath(contacts) in map(os.path.abspath, files):
+        raise GaitError(f"{contacts} is given to both -o and --contacts. Give each its own file.")
 
 
 def sources_among(paths: Iterable[Path], project: Project) -> list[Path]:

@@ -26,6 +26,7 @@ from gaitstudio.model.project import Project
 from gaitstudio.model.results import Notice
 from gaitstudio.model.rig import BODY_CONTROL, Rig
 from gaitstudio.model.walk import Walk
+from gaitstudio.pipeline.staging import Sights
 from gaitstudio.pipeline.track import SampledPath
 from gaitstudio.rig.controls import carried_joints, controlled_legs, has_control
 from gaitstudio.rig.pose import leg_joints
@@ -59,7 +60,7 @@ def layer_span(project: Project, layer: Layer, path: SampledPath) -> tuple[float
     return start, start + (clip.duration if clip else 1.0) * float(path.track.fps)
 
 
-def place_layers(project: Project, walk: Walk, path: SampledPath, keyed: Clip) -> PlacedLayers:
+def place_layers(project: Project, walk: Walk, path: SampledPath, keyed: Clip, sights: Sights) -> PlacedLayers:
     """Inserts come first, and the others in their order."""
     if len(walk.layers) > MAX_LAYERS:
         raise GaitError(f"{walk.name} has {len(walk.layers)} layers, more than the limit of {MAX_LAYERS}. Delete some.")
@@ -71,7 +72,9 @@ def place_layers(project: Project, walk: Walk, path: SampledPath, keyed: Clip) -
             notices.append(Notice(f"The layer {layer.name} lies outside the shot. Move it, or lengthen the path."))
         elif layer.kind == LayerKind.LOOK_AT:
             carries_legs = not _leg_carriers(rig).isdisjoint(turned_joints(rig))
-            (lower if carries_legs else upper).append(LookAt(layer.target, envelope))
+            sight = sights.get(layer.actor or "")
+            moving = sight and tuple(map(tuple, sight.at(path.track.frames / fps).tolist()))
+            (lower if carries_legs else upper).append(LookAt(moving or layer.target, envelope))
         elif layer.kind == LayerKind.OVERLAY:
             upper.append(_overlay(project, layer, envelope))
         elif layer.kind == LayerKind.INSERT:

@@ -1,5 +1,6 @@
 """What the window shows, and what Bake and Export take."""
 
+from collections.abc import Sized
 from dataclasses import dataclass
 
 from gaitstudio.maths.arrays import Bools, Floats
@@ -46,5 +47,9 @@ class Preview:
 
     @property
     def verdict(self) -> str:
-        count = len(self.notices)
-        return f"{count} finding{'s' * (count > 1)}" if count else "no faults found"
+        return verdict_on(self.notices)
+
+
+def verdict_on(notices: Sized) -> str:
+    count = len(notices)
+    return f"{count} finding{'s' * (count > 1)}" if count else "no faults found"

@@ -28,6 +28,7 @@ from gaitstudio.pipeline.play import played
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.pipeline.quality import Measured, check_walk, cycle_shares, measure_plants
 from gaitstudio.pipeline.stages import StageCache, WalkEngine
+from gaitstudio.pipeline.staging import ALONE, Sights, Staging
 from gaitstudio.pipeline.step import StepEngine
 from gaitstudio.pipeline.track import PathSource, SampledPath, sample_path
 from gaitstudio.pipeline.unpack import UnpackEngine
@@ -63,15 +64,20 @@ def preview_clip(project: Project, name: str, cancel: Cancel = never_cancel) -> 
 
 
 def preview_walk(
-    project: Project, name: str, cancel: Cancel = never_cancel, cache: StageCache | None = None
+    project: Project,
+    name: str,
+    cancel: Cancel = never_cancel,
+    cache: StageCache | None = None,
+    staging: Staging = ALONE,
+    sights: Sights | None = None,
 ) -> Preview:
     """With a `cache` that has served before, only the stages whose inputs have changed are run."""
     walk, rig, stage = project.walk(name), project.rig, (cache or StageCache()).run
-    ground, path, keyed = key_walk(project, walk, cancel, cache)
+    ground, path, keyed = key_walk(project, walk, cancel, cache, staging)
     cancel()
     facing = stage(_facing, rig, keyed.clip, path) if walk.layers else None
     shot = Shot(rig, path.track, facing or 0.0, ground)
-    layers = place_layers(project, walk, path, keyed.clip)
+    layers = place_layers(project, walk, path, keyed.clip, sights or {})
     clip = stage(retime_steps, rig, keyed, walk.footprint_edits)
     clip = stage(follow_through, rig, clip, path.track, ground, walk.follow_through)
     clip = stage(_under_legs, clip, layers.lower, shot, name, walk.root_motion)
@@ -106,7 +112,11 @@ def preview_walk(
 
 
 def key_walk(
-    project: Project, walk: Walk, cancel: Cancel = never_cancel, cache: StageCache | None = None
+    project: Project,
+    walk: Walk,
+    cancel: Cancel = never_cancel,
+    cache: StageCache | None = None,
+    staging: Staging = ALONE,
 ) -> tuple[Ground | None, SampledPath, KeyedWalk]:
     """The path and engine stages: the terrain, the root on every frame, and the typed keys."""
     check_numbers(walk, walk.name)
@@ -115,7 +125,7 @@ def key_walk(
         return None, *played(project.rig, clip, may_move_legs(project, walk))
     engine, stage = engine_of(project, walk), (cache or StageCache()).run
     ground = None if walk.terrain is None else ground_of(project.terrain(walk.terrain))
-    path = stage(sample_path, PathSource.of(project, walk.path), engine.path_defaults(), ground)
+    path = stage(sample_path, PathSource.of(project, walk.path, staging), engine.path_defaults(), ground)
     return ground, path, stage(_key, engine, path, ground, cancel=cancel)
 
 

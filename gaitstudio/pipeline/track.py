@@ -19,6 +19,7 @@ from gaitstudio.model.sampling import sample_part
 from gaitstudio.model.shot_time import ShotTime
 from gaitstudio.pipeline.bends import Agility
 from gaitstudio.pipeline.headings import CORNER_SECONDS, following, headings_along
+from gaitstudio.pipeline.staging import ALONE, Staging
 from gaitstudio.pipeline.timetable import Timetable, timetable
 from gaitstudio.pipeline.waypoints import curve_at
 from gaitstudio.rig.ground import Ground
@@ -31,12 +32,13 @@ class PathSource:
     joints: int  # of the rig, which limit how long a walk may be
     leg_length: float = 1.0
     gravity: float = GRAVITY
+    staging: Staging = ALONE
 
     @classmethod
-    def of(cls, project: Project, name: str) -> "PathSource":
+    def of(cls, project: Project, name: str, staging: Staging = ALONE) -> "PathSource":
         path = project.path(name)
         clip = None if path.clip is None else project.clip(path.clip)
-        return cls(path, clip, len(project.rig.skeleton), project.rig.leg_length, project.rig.gravity)
+        return cls(path, clip, len(project.rig.skeleton), project.rig.leg_length, project.rig.gravity, staging)
 
 
 class PathDefaults(NamedTuple):
@@ -89,6 +91,7 @@ def sample_path(source: PathSource, defaults: PathDefaults, ground: Ground | Non
     else:
         frames, position, heading, tilt = _keyed(source.clip, defaults, joints, agility)
         point_frames = None
+    position, heading = source.staging.detoured(frames / float(fps), position, heading)
     if ground is not None:
         heights = ground.drape(position)
         known = np.flatnonzero(np.isfinite(heights))
@@ -96,7 +99,7 @@ def sample_path(source: PathSource, defaults: PathDefaults, ground: Ground | Non
             raise GaitError(f"The path {path.name} never crosses the terrain. Move one of them, or choose no terrain.")
         position = np.column_stack([position[:, :2], np.interp(np.arange(len(frames)), known, heights[known])])
     track = _part_of(RootTrack(frames, fps, position, heading, tilt), defaults.frame_range)
-    return SampledPath(source, track, point_frames)
+    return SampledPath(source, source.staging.with_standing(track), point_frames)
 
 
 def _part_of(track: RootTrack, frame_range: tuple[float, float] | None) -> RootTrack:

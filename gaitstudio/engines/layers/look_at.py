@@ -33,7 +33,7 @@ def turned_joints(rig: Rig) -> dict[int, float]:
 
 @dataclass(frozen=True)
 class LookAt:
-    target: tuple[float, float, float]
+    target: tuple[float, float, float] | tuple[tuple[float, ...], ...]  # a point, or one for each frame
     envelope: Envelope
 
     def over(self, clip: Clip, shot: Shot) -> Clip:

@@ -1,7 +1,9 @@
 """Writes binary FBX 7.4: the skeleton, the meshes, a take for each clip, and plain curves as properties of the root."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
@@ -11,7 +13,7 @@ from gaitstudio.formats.fbx import unreal
 from gaitstudio.formats.fbx.binary import Element
 from gaitstudio.formats.fbx.document import FbxDocument
 from gaitstudio.formats.fbx.keys import Keys, Sampling, add_curves, ticks_of
-from gaitstudio.formats.fbx.layout import ROTATION_ORDERS, layout_of
+from gaitstudio.formats.fbx.layout import ROTATION_ORDERS, FbxLayout, Helper, JointLayout, layout_of
 from gaitstudio.formats.fbx.material_writer import MaterialWriter
 from gaitstudio.formats.fbx.mesh_writer import MeshWriter
 from gaitstudio.formats.fbx.nodes import AXIS_BY_AXIS, IGNORE_PARENT_SCALE, NORMAL
@@ -21,7 +23,7 @@ from gaitstudio.formats.poses import written_motion, written_skeleton
 from gaitstudio.formats.scale_helpers import stretched_children
 from gaitstudio.formats.selection import key_frames, output_keys, output_plain_channels, output_rate, pose_samples
 from gaitstudio.formats.steps import Samples
-from gaitstudio.formats.types import ExportSettings
+from gaitstudio.formats.types import ExportSettings, WrittenActor, actors_own
 from gaitstudio.maths.arrays import Floats, Ints
 from gaitstudio.model.clip import DEFAULT_FPS, Clip
 from gaitstudio.model.motion import rest_motion
@@ -41,20 +43,46 @@ def write(project: Project, clips: Sequence[Clip], options: ExportSettings) -> b
     rate = output_rate(clips[0], options) if clips else DEFAULT_FPS
     if options.unreal:
         tree, rate = unreal.with_travel_on_top(tree, rig, layout), unreal.whole_rate(clips, options) if clips else rate
-    scene = _Scene(FbxDocument(layout, rate), project, tree)
+    document = FbxDocument(layout, rate)
+    character = _Character(document, MaterialWriter(document), project, tree)
     for clip in clips:
-        scene.add_take(clip, options, rate)
-    return scene.document.encode()
+        character.add_take(clip, options, rate)
+    return document.encode()
 
 
-class _Scene:
-    def __init__(self, document: FbxDocument, project: Project, tree: Tree) -> None:
-        self.document, self._rig, self._tree = document, project.rig, tree
+def write_scene(name: str, actors: Sequence[WrittenActor], options: ExportSettings) -> bytes:
+    """In centimetres with Y up, whatever the characters came in. Each actor hangs from a null of his name."""
+    rate = output_rate(actors[0].clip, options)
+    document, layer = FbxDocument(FbxLayout(), rate), None
+    materials = MaterialWriter(document)
+    for actor, project, clip in actors:
+        skeleton, own = written_skeleton(project.rig, clip), layout_of(project.source).joints
+        joints = {
+            joint: replace(own.get(joint, JointLayout("", 1.0)), name=actors_own(actor, joint), size=0.01, helper=0)
+            for joint in skeleton.names
+        }
+        layout = FbxLayout(helpers=[Helper(actor, -1, np.eye(4).ravel().tolist())], joints=joints)
+        tree = Tree.of(skeleton, layout, bool(stretched_children(skeleton, [clip])))
+        character = _Character(document, materials, project, tree, partial(actors_own, actor))
+        layer = character.add_take(replace(clip, name=name), replace(options, unreal=False), rate, layer)
+    return document.encode()
+
+
+class _Character:
+    def __init__(
+        self,
+        document: FbxDocument,
+        materials: MaterialWriter,
+        project: Project,
+        tree: Tree,
+        named: Callable[[str], str] = str,  # gives a mesh or a curve its name in the file
+    ) -> None:
+        self.document, self._rig, self._tree, self._named = document, project.rig, tree, named
         self._models, self._tables = dict[int, Element](), dict[int, Element]()
         self._morphs: dict[str, tuple[Morph, Element]] = {}
         self._properties: set[str] = set()
         self._add_nodes()
-        self._add_meshes(project)
+        self._add_meshes(project, materials)
         body = tree.number_of(project.rig.body or 0)
         keyed = filter(tree.is_keyed, tree.nodes if body is None else tree.line(body)[::-1])
         self._top = next(keyed, -1)
@@ -79,9 +107,9 @@ class _Scene:
             document.connect(model, self._models.get(node.parent))
             document.connect(attribute.fields(TypeFlags="Skeleton" if node.joint >= 0 else "Null"), model)
 
-    def _add_meshes(self, project: Project) -> None:
+    def _add_meshes(self, project: Project, materials: MaterialWriter) -> None:
         document, tree, skin = self.document, self._tree, project.rig.skin
-        materials, mirrored = MaterialWriter(document), bool(np.linalg.det(tree.to_file) < 0)
+        mirrored = bool(np.linalg.det(tree.to_file) < 0)
         taken = {*tree.skeleton.names, *(node.entry.name for node in tree.nodes.values())}
         if skin is not None and len(skin.triangles):
             pose = tree.to_file @ bind_pose(tree.skeleton, skin)
@@ -91,7 +119,7 @@ class _Scene:
                 if node.joint >= 0:
                     links[node.joint, :, :3] *= node.entry.size
                     joints[node.joint] = self._models[number]
-            meshes = [writer.add(mesh, free_name(mesh.name, taken)) for mesh in skin.meshes]
+            meshes = [writer.add(mesh, free_name(self._named(mesh.name), taken)) for mesh in skin.meshes]
             for mesh in meshes:
                 add_clusters(document, mesh.geometry, skin, mesh.rows, joints, links)
             bound = [node.rest if node.joint < 0 else links[node.joint] for node in tree.nodes.values()]
@@ -101,10 +129,11 @@ class _Scene:
         if project.source is not None and (static := project.source.static_meshes) is not None:
             writer = MeshWriter(document, materials, static, tree.to_file @ static.inverse_bind, mirrored)
             for still in static.meshes:
-                writer.add(still, free_name(still.name, taken))
+                writer.add(still, free_name(self._named(still.name), taken))
             self._morphs |= writer.morphs
 
-    def add_take(self, clip: Clip, options: ExportSettings, rate: Fraction) -> None:
+    def add_take(self, clip: Clip, options: ExportSettings, rate: Fraction, layer: Element | None = None) -> Element:
+        """Returns the layer of the take, which is a new one unless `layer` is given."""
         tree = self._tree
         if options.unreal:
             frames, own_frames = unreal.whole_frames(clip, options, rate, len(tree.skeleton))
@@ -118,7 +147,8 @@ class _Scene:
             stepless = options.unreal or not samples.instants.any()
             return regular if stepless else Sampling(samples, ticks_of(samples.frames, clip.fps))
 
-        layer = self.document.add_take(clip.name, int(ticks[0]), int(ticks[-1]))
+        if layer is None:
+            layer = self.document.add_take(clip.name, int(ticks[0]), int(ticks[-1]))
         self._add_poses(layer, clip, sampling(pose_samples(clip, frames)), options.cancel)
         for name, (morph, channel) in self._morphs.items():
             if name in clip.curves:
@@ -129,7 +159,8 @@ class _Scene:
         for name in (name for name in output_plain_channels(clip, options) if name not in self._morphs):
             curve, on_grid = clip.curves[name], options.rate is not None or options.unreal
             times = (frames, ticks) if on_grid else _with_steps(curve, frames, clip.fps)
-            self._add_property(layer, name, curve, *times)
+            self._add_property(layer, self._named(name), curve, *times)
+        return layer
 
     def _add_poses(self, layer: Element, clip: Clip, poses: Sampling, cancel: Cancel) -> None:
         tree = self._tree

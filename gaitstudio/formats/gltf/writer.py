@@ -25,12 +25,12 @@ from gaitstudio.model.project import Project
 
 
 def write_glb(project: Project, clips: Sequence[Clip], options: ExportSettings) -> bytes:
-    return _build(project, clips, options).glb()
+    return build(project, clips, options).glb()
 
 
 def write_vrm(project: Project, clips: Sequence[Clip], options: ExportSettings) -> bytes:
     """Only a VRM can stay one: the format needs its author's name and licence, which nobody else may state."""
-    builder = _build(project, clips, options)
+    builder = build(project, clips, options)
     if not {AVATAR, OLD_AVATAR} & set(builder.document.get("extensions") or ()):
         raise GaitError(
             "This character did not come from a VRM, so it cannot be written as one. "
@@ -40,14 +40,17 @@ def write_vrm(project: Project, clips: Sequence[Clip], options: ExportSettings) 
 
 
 def write_gltf(project: Project, clips: Sequence[Clip], options: ExportSettings) -> bytes:
-    """One file, with its data and textures embedded."""
-    builder = _build(project, clips, options)
+    return embedded(build(project, clips, options))
+
+
+def embedded(builder: Builder) -> bytes:
+    """One text file, with its data and textures."""
     encoded = base64.b64encode(builder.buffer).decode()
     builder.close()["uri"] = f"data:application/octet-stream;base64,{encoded}"
     return json.dumps(builder.document, separators=(",", ":")).encode()
 
 
-def _build(project: Project, clips: Sequence[Clip], options: ExportSettings) -> Builder:
+def build(project: Project, clips: Sequence[Clip], options: ExportSettings) -> Builder:
     project, clips = with_scale_helpers(project, clips)
     source, asset, own = project.source, None, None
     if source is not None and source.format in ("glb", "gltf"):

@@ -1,0 +1,117 @@
+"""`gaitstudio scene`: solves the walks of several projects, or of a saved scene, on one clock."""
+
+import argparse
+import sys
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+
+from gaitstudio.cli import options
+from gaitstudio.cli.progress import progress
+from gaitstudio.edits.crowds import MAX_SPREAD, Scatter, scatter
+from gaitstudio.errors import GaitError, WrongCall
+from gaitstudio.formats.types import ExportSettings, ReadOptions
+from gaitstudio.jobs import scenes
+from gaitstudio.jobs.export import STANDARD_OUTPUT
+from gaitstudio.jobs.opening import import_terrain, open_file
+from gaitstudio.jobs.scene_export import check_errors, render_outputs, sources_of_cast
+from gaitstudio.limits import check_actors
+from gaitstudio.model.clip import Travel
+from gaitstudio.model.project import Project, actor_name
+from gaitstudio.model.walk import Formation, Leader
+from gaitstudio.pipeline.preview import verdict_on
+from gaitstudio.pipeline.scene import solve_scene
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", type=Path, nargs="+", metavar="PROJECT", help="a lone actor is named after his file")
+    options.add_output_options(parser)
+    group = parser.add_argument_group("the scene")
+    add = group.add_argument
+    add("--each", action="store_true", help="write a file for each actor, with his name after OUT's")
+    add("--contacts", type=Path, metavar="OUT.csv", help="also write when each actor's feet are held")
+    add("--root-motion", choices=[each.value for each in Travel], default="none", help="what carries the travel")
+    add("--terrain", type=Path, metavar="MESH", help="OBJ (Y up) or glTF; every path is dropped onto it")
+    options.add_space_options(group)
+    add("--fps", type=options.frame_rate, metavar="N", help="its frame rate (default: the first walk's)")
+    add("--first-frame", type=int, metavar="N", help="the number of the frame on which the first walk starts")
+    add("--frames", type=options.frame_range, metavar="START:END", help="its range (default: all of the walks)")
+    group = parser.add_argument_group("the actors (each may be repeated)")
+    add = partial(group.add_argument, action="append", default=[])
+    add("--scale", nargs=2, metavar=("ACTOR", "FACTOR"), help="his size")
+    add("--no-avoid", metavar="ACTOR", help="he keeps to his path, and the others go round him")
+    places = "|".join(Formation)
+    add("--with", dest="leaders", nargs=3, metavar=("ACTOR", places, "LEADER"), help="he follows, or walks beside")
+    add("--gap", nargs=2, metavar=("ACTOR", "M"), help="from his leader (default: suits their sizes)")
+    add("--look", nargs=2, metavar=("ACTOR", "OTHER"), help="he looks at the other")
+    add("--scatter", nargs=2, metavar=("ACTOR", "COUNT"), help="add copies of him along his path")
+    add, usual, spread = (
+        parser.add_argument_group("a crowd").add_argument,
+        Scatter(),
+        options.number_within(0, MAX_SPREAD),
+    )
+    add("--seed", type=int, default=usual.seed, metavar="N", help="another gives another crowd")
+    add("--width", type=options.number, metavar="M", help="across the path (default: as narrow as it can be)")
+    add("--speed-spread", type=spread, default=usual.speed_spread, metavar="SHARE", help="(default: %(default)s)")
+    add("--size-spread", type=spread, default=usual.size_spread, metavar="SHARE", help="(default: %(default)s)")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    direction, crowds = _direction(arguments), [(name, _count(text)) for name, text in arguments.scatter]
+    check_actors(len(arguments.files) + sum(count for _, count in crowds), "The scene")
+    project = scenes.directed(_opened(arguments), direction)
+    for name, count in crowds:
+        chosen = {setting: getattr(arguments, setting) for setting in asdict(Scatter())}
+        project = scatter(project.as_actor(name), count, **chosen)[0].as_actor(project.active)
+    settings = ExportSettings(arguments.layout, travel=Travel(arguments.root_motion))
+    with progress("Walking") as report:
+        check_errors(solved := solve_scene(project, report))
+        files = render_outputs(project, solved, arguments.output, settings, arguments.each, arguments.contacts, report)
+    for notice in solved.notices:
+        options.warn_of(notice)
+    options.write_output(arguments, files, sources_of_cast(files, project))
+    clock, count = solved.clock, len(project.actors)
+    summary = f"{count} actor{'s' * (count > 1)}, frames {clock.first:g} to {clock.last:g} at {float(clock.fps):g} fps"
+    print(f"{summary}; {verdict_on(solved.notices)}", file=sys.stderr if STANDARD_OUTPUT in files else None)
+    return 0
+
+
+def _opened(arguments: argparse.Namespace) -> Project:
+    parts, notes = [], list[str]()
+    for path in arguments.files:
+        with progress(f"Opening {path.name}"):
+            opened = open_file(path, ReadOptions(units=arguments.units, ups=arguments.ups))
+        if not any(actor.walks for actor in opened.project.actors.values()):
+            raise GaitError(
+                f"{path.name} holds no walk. Save one as a project first: unpack or step with -o NAME.gait."
+            )
+        parts.append((actor_name(path.name), opened.project))
+        notes += opened.warnings
+    project = scenes.with_clock(scenes.cast(parts), arguments.fps, arguments.first_frame, arguments.frames)
+    if arguments.terrain is not None:
+        own = options.read_options(arguments).for_file(arguments.terrain)
+        project = scenes.on_terrain(*import_terrain(project, arguments.terrain, notes, unit=own.unit, up=own.up))
+    for note in notes:
+        options.warn(note)
+    return project
+
+
+def _direction(arguments: argparse.Namespace) -> scenes.Direction:
+    scales, gaps = (
+        {name: options.wrong_call(options.positive_number, option, text) for name, text in given}
+        for option, given in (("--scale", arguments.scale), ("--gap", arguments.gap))
+    )
+    leaders = {}
+    for name, place, leader in arguments.leaders:
+        if place not in set(Formation):
+            raise WrongCall(f"argument --with: {place!r} is not one of {', '.join(Formation)}")
+        leaders[name] = Leader(leader, Formation(place), gaps.get(name))
+    if stray := gaps.keys() - leaders.keys():
+        raise WrongCall(f"argument --gap: {min(stray)} is given no leader by --with")
+    return scenes.Direction(scales, dict.fromkeys(arguments.no_avoid, False), leaders, dict(arguments.look))
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise WrongCall(f"argument --scatter: {text!r} is not a whole number from 1")
+    return int(text)

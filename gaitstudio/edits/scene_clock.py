@@ -1,0 +1,22 @@
+"""A scene's own first frame and range. None leaves them to its walks."""
+
+from gaitstudio.errors import GaitError
+from gaitstudio.limits import check_frames
+from gaitstudio.model.project import Project
+
+
+def set_first_frame(project: Project, frame: float | None) -> Project:
+    """A stated range moves with it, and so shows the same part of the scene."""
+    scene = project.scene
+    if frame == scene.first_frame:
+        return project
+    shift, span = (frame or 0.0) - (scene.first_frame or 0.0), scene.frame_range
+    return project.with_scene(first_frame=frame, frame_range=span and (span[0] + shift, span[1] + shift))
+
+
+def set_scene_range(project: Project, span: tuple[float, float] | None) -> Project:
+    if span is not None:
+        if span[1] <= span[0]:
+            raise GaitError(f"The scene cannot run from frame {span[0]:g} to {span[1]:g}. End it after it starts.")
+        check_frames(span[1] - span[0], "The scene's range")
+    return project if span == project.scene.frame_range else project.with_scene(frame_range=span)

@@ -1,0 +1,1 @@
+"""Several actors among each other: keeping out of the way, and following."""

@@ -1,0 +1,130 @@
+"""Where an actor goes before anyone is in his way: along his own path, or with his leader."""
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+import numpy as np
+
+from gaitstudio.curves.curve import dense_curves
+from gaitstudio.engines.crowd.avoidance import TICK_RATE, Mover
+from gaitstudio.engines.crowd.formation import in_formation
+from gaitstudio.limits import check_numbers
+from gaitstudio.maths.arrays import Floats, interpolate_columns, length, level_direction
+from gaitstudio.model.channels import part_channels
+from gaitstudio.model.clip import Clip, ClipRole
+from gaitstudio.model.layers import LayerKind, audible
+from gaitstudio.model.path import RootPath, Waypoint
+from gaitstudio.model.project import Project, free_name
+from gaitstudio.model.rig import ROOT_CONTROL
+from gaitstudio.model.walk import Engine, Formation, Leader, Walk
+from gaitstudio.pipeline.actor_size import BodySize, at_own_size, body_size
+from gaitstudio.pipeline.layers import layer_span
+from gaitstudio.pipeline.run import engine_of, key_walk
+from gaitstudio.pipeline.stages import StageCache
+from gaitstudio.pipeline.track import PathSource, SampledPath, sample_path
+from gaitstudio.rig.ground import Ground, ground_of
+
+STOP_SECONDS = 1e-6  # a pause that only makes him brake
+STANDING_LEGS_PER_SECOND = 0.02
+GAP_RADII = {Formation.BEHIND: 2.0, Formation.LEFT: 1.15, Formation.RIGHT: 1.15}  # times the sum of the two radii
+
+
+@dataclass(frozen=True, eq=False)
+class Route:
+    project: Project  # at the actor's own size, and with the path that he really takes
+    walk: Walk
+    path: SampledPath
+    ground: Ground | None = None
+    direction: float = 0.0  # that he travels at heading 0
+
+    @property
+    def fps(self) -> Fraction:
+        return self.path.track.fps
+
+    @property
+    def seconds(self) -> Floats:
+        return self.path.track.frames / float(self.fps)
+
+    @property
+    def size(self) -> BodySize:
+        return size_of(self.project)
+
+    def at(self, seconds: Floats) -> Floats:
+        """His places in the world."""
+        return interpolate_columns(seconds, self.seconds, self.path.track.position) * self.project.actor.scale
+
+    def mover(self, ticks: Floats) -> Mover:
+        actor, position = self.project.actor, self.at(ticks / TICK_RATE)
+        speed = length(np.diff(position, axis=0, append=position[-1:])) * TICK_RATE
+        pinned = speed < STANDING_LEGS_PER_SECOND * self.project.rig.leg_length * actor.scale
+        is_drawn = self.walk.engine != Engine.PLAY and self.path.source.clip is None
+        pinned |= not (actor.avoids and (is_drawn or self.walk.leader))
+        for span in self._marks():
+            first, last = np.round(np.array(span) * float(TICK_RATE / self.fps))
+            pinned |= (ticks >= first) & (ticks <= last)
+        return Mover(position, pinned, self.size.radius, self.size.height, self._floor if self.ground else None)
+
+    def _floor(self, points: Floats) -> Floats:
+        assert self.ground is not None
+        return self.ground.heights(points / self.project.actor.scale) * self.project.actor.scale
+
+    def _marks(self) -> list[tuple[float, float]]:
+        """The frames on which he must be where the animator put him."""
+        frames = [] if self.path.point_frames is None else self.path.point_frames.tolist()
+        points = zip(self.path.source.path.points, frames, strict=False)
+        inserts = (layer for layer in audible(self.walk.layers) if layer.kind == LayerKind.INSERT)
+        return [
+            *((frame, frame) for point, frame in points if _is_mark(point)),
+            *(layer_span(self.project, layer, self.path) for layer in inserts),
+        ]
+
+
+def size_of(project: Project) -> BodySize:
+    """Of the active actor, in the world."""
+    return BodySize(*(project.actor.scale * metres for metres in body_size(project.rig)))
+
+
+def _is_mark(point: Waypoint) -> bool:
+    """One that says no more than a place only shapes the curve."""
+    stated = point.arrival, point.face, point.heading, point.tag
+    return bool(point.name or point.pause) or any(each is not None for each in stated)
+
+
+def route_of(project: Project, walk: Walk, leader: Route | None, stops: tuple[bool, bool], cache: StageCache) -> Route:
+    """`stops` says whether he must set off from standing, and whether he must come to stand."""
+    check_numbers(walk, walk.name)
+    if walk.engine == Engine.PLAY:
+        project = at_own_size(project, walk)
+        return Route(project, project.walk(walk.name), key_walk(project, walk)[1], direction=project.rig.forward)
+    if leader is not None and walk.leader is not None:
+        name = free_name(f"With {walk.leader.actor}", {*project.paths, *project.clips})
+        gap = walk.leader.gap or GAP_RADII[walk.leader.place] * (leader.size.radius + size_of(project).radius)
+        facing = float(leader.path.track.heading[0]) + leader.direction
+        keys = cache.run(_with_leader, name, leader.path, leader.project.actor.scale, facing, walk.leader, gap)
+        walk = replace(walk, path=name).with_unpack(path_range=None)
+        project = project.with_clip(keys).with_path(RootPath(name, clip=name)).with_walk(walk)
+    elif any(stops):
+        project = project.with_path(_with_stops(project.path(walk.path), *stops))
+    project = at_own_size(project, walk)
+    walk = project.walk(walk.name)
+    ground = None if walk.terrain is None else ground_of(project.terrain(walk.terrain))
+    defaults = engine_of(project, walk).path_defaults()
+    path = cache.run(sample_path, PathSource.of(project, walk.path), defaults, ground)
+    return Route(project, walk, path, ground, defaults.direction)
+
+
+def _with_stops(path: RootPath, at_start: bool, at_end: bool) -> RootPath:
+    ends = [0] * at_start + [0 if path.closed else len(path.points) - 1] * at_end
+    points = (
+        replace(point, pause=max(point.pause, STOP_SECONDS)) if at in ends else point
+        for at, point in enumerate(path.points)
+    )
+    return replace(path, points=tuple(points))
+
+
+def _with_leader(name: str, path: SampledPath, scale: float, facing: float, leader: Leader, gap: float) -> Clip:
+    """The keys of a path, in the world."""
+    track, left = path.track, {Formation.LEFT: gap, Formation.RIGHT: -gap}.get(leader.place, 0.0)
+    places = in_formation(track.position * scale, level_direction(facing), 0.0 if left else gap, left, float(track.fps))
+    curves = dict(zip(part_channels(ROOT_CONTROL, "location"), dense_curves(track.frames, places), strict=True))
+    return Clip(name, curves, float(track.frames[0]), float(track.frames[-1]), track.fps, ClipRole.PATH)
