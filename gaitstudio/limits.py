@@ -50,7 +50,7 @@ def check_walk(seconds: float, where: str) -> None:
 
 
 def installed_memory() -> int | None:
-    """In bytes, if the system says."""
+    """The computer's memory in bytes, if the system says."""
     if sys.platform == "win32":
         import ctypes
 

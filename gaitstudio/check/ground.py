@@ -48,7 +48,7 @@ def on_terrain(walk: Finished, track: RootTrack, terrain: TriangleTree) -> Itera
 
 
 def on_path(walk: Finished, track: RootTrack, climbs: bool) -> Iterator[Seen]:
-    """Without a terrain the ground is the plane that the root stands on. A walk that `climbs` may go straight up."""
+    """Faults against the plane that the root stands on, for a walk with no terrain. One that `climbs` may go up."""
     size, ups = walk.rig.leg_length, quat.rotate(track.rotation, UP)
     if not climbs:
         yield Seen(Fault.IN_THE_AIR, above(_rises(track, size), MAX_BARE_RISE_LEGS * size) * (ups[:, 2] > 0.9))

@@ -17,7 +17,7 @@ MAX_STRAY_LEGS = 0.6  # of the body from its usual place over the root
 
 
 def tears(walk: Finished) -> Iterator[Seen]:
-    """Only a foot that hangs from the root can leave its shin."""
+    """Find feet that leave their shins, which only one that hangs from the root can do."""
     for leg in walk.plants:
         if len(leg.chain) > 1 and leg.chain[-1] not in walk.rig.skeleton.ancestors(leg.foot):
             shin = walk.matrices(leg.chain[-1])

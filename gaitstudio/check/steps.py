@@ -21,7 +21,7 @@ MIN_SHORT_PLANTS = 3  # in a row, so that one hurried step is no finding
 
 
 def steps(walk: Finished, track: RootTrack, asked: Floats) -> Iterator[Seen]:
-    """`asked` is (frames, legs): the share of a stride for which the keys hold each foot.
+    """Find faulty steps. `asked` is (frames, legs): the share of a stride for which the keys hold each foot.
 
     It is 0 where nothing is asked, and NaN where an inserted clip has steps of its own.
     """

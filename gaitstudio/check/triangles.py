@@ -37,7 +37,7 @@ class TriangleTree:
         self.bottom = float(boxes[0, 2])
 
     def first_hits(self, starts: Floats, ends: Floats) -> Floats:
-        """For (..., 3) segments, the share of each at which it first meets a triangle; infinite if it meets none."""
+        """The share of each (..., 3) segment at which it first meets a triangle; infinite if it meets none."""
         shape, starts, ends = starts.shape[:-1], starts.reshape(-1, 3), ends.reshape(-1, 3)
         reach = np.hstack([np.maximum(starts, ends), -np.minimum(starts, ends)])[..., None]
         shares = np.full(len(starts), np.inf)

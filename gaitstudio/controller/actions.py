@@ -43,7 +43,7 @@ class Action:
 
     @property
     def full_title(self) -> str:
-        """With the menus that lead to it."""
+        """The title, after the menus that lead to it."""
         return " > ".join([*filter(None, self.menu.split("/")), self.title])
 
     def default_keys(self, keymap: str) -> tuple[str, ...]:

@@ -60,7 +60,7 @@ class ContactWatch:
         return clip is not None and clip.role.supporting
 
     def current(self) -> Contacts:
-        """For a long clip, the last result while the next is being worked out: ask again while `behind`."""
+        """The clip's contacts. A long clip's are the last known while the next are found: ask again while `behind`."""
         clip, project = self.controller.clip, self.controller.project
         if outcome := self._worker.take():
             self.busy, self._result = False, Contacts(f"The contacts could not be worked out: {outcome.error!r}")

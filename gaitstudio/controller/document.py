@@ -28,7 +28,7 @@ class Document:
 
     @classmethod
     def at(cls, project: Project | None, path: Path) -> "Document":
-        """For a project file that has just been read or written."""
+        """The document of a project file that has just been read or written."""
         return cls(project, path, path.stem, stamp_of(path))
 
     def changed_on_disk(self) -> bool:

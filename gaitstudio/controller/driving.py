@@ -49,7 +49,7 @@ def is_driving(controller: Controller) -> bool:
 
 
 class Drive:
-    """It starts where the shown walk is, with that walk's settings and terrain. The whole drive is one undo step."""
+    """A live drive, as one undo step. It starts where the shown walk is, with that walk's settings and terrain."""
 
     def __init__(self, controller: Controller) -> None:
         walk, project = controller.walk, controller.project

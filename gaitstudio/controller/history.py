@@ -57,7 +57,7 @@ class History:
         self.position = len(self.commands)
 
     def go_to(self, position: int, state: State) -> State:
-        """From the present state, undo or redo until that many commands are done."""
+        """Undo or redo from the present state until that many commands are done."""
         for command in reversed(self.commands[position : self.position]):
             state = command.undo(state.project)
         for command in self.commands[self.position : position]:

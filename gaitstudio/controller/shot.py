@@ -80,7 +80,7 @@ def with_layer_on_steps(controller: Controller, project: Project, layer: Layer) 
 
 
 def add_clip_at(controller: Controller, kind: LayerKind | None, clip: str, frame: float) -> None:
-    """As an overlay or an insert, or with None as a forced gait."""
+    """Add a clip to the walk as an overlay or an insert, or with None as a forced gait."""
     if kind is None:
         times, walk = (
             (ShotTime(frame), ShotTime(frame + round(USUAL_SECONDS * controller.fps))),

@@ -55,7 +55,7 @@ def make_curve(
 def curves_through(
     names: list[str], frames: Floats, values: Floats, slopes: Floats, types: Ints | KeyType = KeyType.KEYFRAME
 ) -> dict[str, Curve]:
-    """`values` is (keys, channels), and `slopes` (keys, 2, channels): per frame, before and after each key."""
+    """Curves through (keys, channels) `values`. `slopes` is (keys, 2, channels): per frame, before and after a key."""
     gaps = np.diff(frames) / 3 if len(frames) > 1 else np.ones(1)
     reach = np.column_stack([-np.r_[gaps[0], gaps], np.r_[gaps, gaps[-1]]])[: len(frames)]
     curves = {}

@@ -28,7 +28,7 @@ def place_handles(curve: Curve) -> Curve:
 
 
 def place_all(curves: Sequence[Curve]) -> list[Curve]:
-    """`place_handles` for each curve, at little more than the cost of one."""
+    """Place the handles of many curves, at little more than the cost of one."""
     placed = list(curves)
     chosen = [index for index, curve in enumerate(curves) if curve.handles is not None and len(curve)]
     if not chosen:
@@ -42,7 +42,7 @@ def place_all(curves: Sequence[Curve]) -> list[Curve]:
 
 
 def place_named(curves: Mapping[str, Curve]) -> dict[str, Curve]:
-    """`place_all`, by channel."""
+    """Place the handles of many curves, given by channel."""
     return dict(zip(curves, place_all(list(curves.values())), strict=True))
 
 

@@ -91,7 +91,7 @@ def insert_keeping_shape(curve: Curve, frame: float) -> Curve:
 
 
 def fix_handles(curve: Curve, rows: Ints) -> Curve:
-    """Those keys with handles that stay where they are: aligned if they were smooth, else free."""
+    """The curve with those keys' handles fixed where they are: aligned if they were smooth, else free."""
     assert curve.handle_types is not None
     kinds = curve.handle_types[rows]
     smooth = (is_automatic(kinds) | (kinds == HandleType.ALIGNED)).all(axis=1, keepdims=True)

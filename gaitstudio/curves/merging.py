@@ -10,7 +10,7 @@ from gaitstudio.maths.arrays import Bools, Floats, Ints
 
 
 def with_frames(curve: Curve, frames: Floats) -> Curve:
-    """Its keys on other frames, each taking its handles along."""
+    """The curve with its keys on other frames, each taking its handles along."""
     handles = curve.handles
     if handles is not None:
         handles = handles.copy()
@@ -19,7 +19,7 @@ def with_frames(curve: Curve, frames: Floats) -> Curve:
 
 
 def with_stretched_frames(curve: Curve, frames: Floats) -> Curve:
-    """Its keys on other frames, in the same order, each handle stretched with the segment that it shapes."""
+    """The curve with its keys on other frames, in the same order, and each handle stretched with its segment."""
     if curve.handles is None or len(curve) < 2:
         return with_frames(curve, frames)
     stretch = np.maximum(np.diff(frames), SAME_FRAME) / np.maximum(np.diff(curve.frames), SAME_FRAME)

@@ -21,7 +21,7 @@ REACH_KEYS = 12
 
 
 class Move(NamedTuple):
-    """`frames` and `values` are the new places of all the chosen keys, curve after curve."""
+    """A move of keys. `frames` and `values` are the new places of all the chosen keys, curve after curve."""
 
     curves: Sequence[Curve]  # all with handles, or all without
     rows: Sequence[Ints]  # for each curve, at least one, in order

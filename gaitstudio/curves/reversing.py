@@ -32,7 +32,7 @@ def facing_backwards(curve: Curve, chosen: Bools, closes: bool) -> Curve:
 
 
 def with_steps_closed(curve: Curve, chosen: Bools) -> Curve:
-    """With a key on the last frame of each constant stretch between chosen keys, which is its first when reversed."""
+    """Key the last frame of each constant stretch between chosen keys, which is its first when reversed."""
     long = (curve.interpolation[:-1] == Interpolation.CONSTANT) & (np.diff(curve.frames) >= 2)
     frames = curve.frames[1:][long & chosen[:-1] & chosen[1:]] - 1
     return join_keys(curve, keys_along(curve, frames)) if len(frames) else curve

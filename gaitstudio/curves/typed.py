@@ -9,7 +9,7 @@ _EXTREME, _JITTER = int(KeyType.EXTREME), int(KeyType.JITTER)
 
 
 def hold_sources(types: Ints) -> Ints:
-    """For each key, the key whose value it takes: its EXTREME for a held JITTER, and otherwise itself."""
+    """The key whose value each key takes: its EXTREME for a held JITTER, and otherwise itself."""
     keys = np.arange(len(types))
     latest = np.maximum.accumulate(np.where(types == _JITTER, 0, keys))
     return np.where(types[latest] == _EXTREME, latest, keys)

@@ -23,7 +23,7 @@ def usual_controls(rig: Rig, clip: Clip) -> list[str]:
 
 
 def channels_for(clip: Clip, target: str, parts: Sequence[str]) -> list[str]:
-    """With no parts, `target` is a plain channel. A target that turns by a quaternion keeps doing so."""
+    """The channels of a target's parts; with no parts it is a plain channel. A quaternion stays a quaternion."""
     if not target.strip() or not target.isprintable():
         raise GaitError("The channel needs a name on one line, such as foot_ik_l.")
     if "quaternion" in clip.parts.get(target, ()):

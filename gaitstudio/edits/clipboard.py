@@ -45,7 +45,7 @@ def _copied(curve: Curve, part: Curve) -> Curve:
 
 
 def paste_keys(clip: Clip, clipboard: Clipboard, frame: float, channels: Collection[str] = ()) -> tuple[Clip, Keys]:
-    """With the first key on `frame`. Keys go back to their own channels, but those of one channel go to `channels`."""
+    """Paste keys from `frame` on. They go back to their own channels, but those of one channel go to `channels`."""
     curves = clipboard.curves
     if len(curves) == 1 and channels:
         curves = dict.fromkeys(channels, *curves.values())

@@ -78,7 +78,7 @@ def _followed(rig: Rig, old: Clip, edited: Clip, settings: ContactSettings, drag
 
 
 def with_bake_renewed(rig: Rig, clip: Clip, settings: ContactSettings) -> Clip:
-    """For a clip whose contact curves have gone along with its motion. They stand, and the baked extras follow them."""
+    """Renew the baked extras of a clip whose contact curves have gone along with its motion. Those curves stand."""
     clip = syncing.with_types_first(rig, clip, settings)
     if not is_baked(clip):
         return clip

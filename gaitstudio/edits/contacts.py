@@ -21,7 +21,7 @@ from gaitstudio.rig.retyping import with_plants
 
 
 def with_imported_contacts(rig: Rig, clip: Clip, names: Iterable[str], settings: ContactSettings) -> Clip:
-    """For a clip whose curves of these names have just been imported: they replace all that was said before."""
+    """Take the clip's newly imported curves of these names as its contacts, in place of all that was said before."""
     names, feet = set(names), syncing.feet_of(rig, clip, settings)
     replaced = {name: curve for name, curve in clip.contacts.replaced.items() if name not in names}
     clip = replace(clip, contacts=replace(clip.contacts, replaced=replaced))

@@ -27,7 +27,7 @@ _SIDE = re.compile(
 
 
 def flipped_name(name: str) -> str:
-    """`foot_l` for `foot_r`, `LeftArm` for `RightArm`; the name itself if it has no side."""
+    """The other side's name: `foot_l` for `foot_r`, `LeftArm` for `RightArm`; the name itself if it has no side."""
 
     def other(match: re.Match[str]) -> str:
         side = match.group()
@@ -79,7 +79,7 @@ class _Mirror:
         self._bases = quat.to_matrix(rotations)
 
     def twin(self, target: str) -> str:
-        """By name where the rig has that name, else by place in the rest pose."""
+        """The target on the other side: by name where the rig has that name, else by place in the rest pose."""
         skeleton, named = self._rig.skeleton, flipped_name(target)
         if target in skeleton.indices:
             if named != target and named in skeleton.indices:

@@ -19,7 +19,7 @@ def gaits_of(walk: Walk) -> tuple[Gait, ...]:
 
 
 def add_gait(project: Project, walk_name: str, clip_name: str, forced_only: bool = False) -> tuple[Project, str]:
-    """With that clip in the set, and the name of its typed cycle, which is derived if it needs one."""
+    """Add a clip to the gait set. Also returns the name of its typed cycle, which is derived if it needs one."""
     walk, clip = _unpacked(project, walk_name), project.clip(clip_name)
     if clip.role.supporting:
         raise GaitError(f"{clip.name} is not an animation of the character. Choose a walk or a run.")
@@ -52,7 +52,7 @@ def remove_gait(project: Project, walk_name: str, cycle: str) -> Project:
 
 
 def one_cycle_only(project: Project, walk_name: str) -> Project:
-    """Without the idle and the other cycles. Their clips stay in the project."""
+    """Take the idle and the other cycles out of the gait set. Their clips stay in the project."""
     return project.with_walk(_unpacked(project, walk_name).with_gaits(**vars(GaitSet())))
 
 

@@ -16,7 +16,7 @@ MIN_HANDLE_FRAMES = 1e-3  # a handle dragged past its key stops here, so that it
 
 
 def set_handle_type(clip: Clip, keys: Keys, handle_type: HandleType, side: int | None = None) -> Clip:
-    """On both sides, unless one is named."""
+    """Set the type of the keys' handles, on both sides unless one is named."""
 
     def change(curve: Curve, chosen: Bools) -> Curve:
         curve, kinds, _ = _handles_of(curve, chosen)

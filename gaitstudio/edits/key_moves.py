@@ -162,7 +162,7 @@ def snap_keys(clip: Clip, keys: Keys, step: float = 1.0) -> tuple[Clip, Keys]:
 
 
 def mirror_keys(clip: Clip, keys: Keys, frame: float | None = None, value: float | None = None) -> tuple[Clip, Keys]:
-    """In time about `frame`, or in value about `value`, or both."""
+    """Mirror keys in time about `frame`, in value about `value`, or both."""
     return transform_keys(
         clip,
         keys,

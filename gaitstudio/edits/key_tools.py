@@ -143,7 +143,7 @@ def make_loop(clip: Clip, keys: Keys) -> Clip:
 
 
 def hold_keys(clip: Clip, keys: Keys) -> Clip:
-    """On each channel that has a chosen key, pin every JITTER to its EXTREME, with nothing moving between them."""
+    """Pin every JITTER to its EXTREME, with nothing moving between them, on each channel that has a chosen key."""
     holds = (held_spans(curve, curve.loops) for _, curve, _ in chosen_keys(clip, keys))
     if not any((spans[:, 1] > spans[:, 0]).any() for spans in holds):
         raise GaitError(

@@ -22,7 +22,7 @@ def retime_layer(project: Project, walk_name: str, name: str, path: SampledPath,
 
 
 def tie_layer(project: Project, walk_name: str, name: str, path: SampledPath, point: int | None) -> Project:
-    """It stays on its frames for now. With None it is tied to those frames."""
+    """Tie a layer to a waypoint, or with None to its frames. It stays on those frames for now."""
     project, layer = _settled(project, walk_name, name)
     project, start = ties.tied(project, path, layer.start, point)
     project, end = ties.tied(project, path, layer.end, point) if layer.end else (project, None)

@@ -40,7 +40,7 @@ def add_offset_layer(project: Project, walk_name: str, shot: Clip | None = None)
 def add_overlay(
     project: Project, walk_name: str, clip: str, start: float, end: float | None = None, joint: str | None = None
 ) -> tuple[Project, str]:
-    """Without an `end` it lasts as long as the clip, and without a `joint` it poses the upper body."""
+    """Add an overlay. Without an `end` it lasts as long as the clip, and without a `joint` it poses the upper body."""
     joint = upper_body_joint(project.rig) if joint is None else joint
     until = None if end is None else ShotTime(end)
     return _added(project, walk_name, Layer(clip, LayerKind.OVERLAY, ShotTime(start), until, clip, joint))

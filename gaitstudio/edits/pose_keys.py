@@ -199,7 +199,7 @@ def _keyed_locally(keys: Clip, values: Values, frame: float, reach: float) -> Cl
 
 
 def key_softly(clip: Clip, values: Values, frame: float) -> Clip:
-    """`set_keys`, but in a cycle a dense curve is bent towards the value, round its seam too."""
+    """Key values as `set_keys` does, but bend a cycle's dense curve towards the value, round its seam too."""
     keyed, period = set_keys(clip, values, frame), clip.end - clip.start
     if clip.role != ClipRole.CYCLE or not period:
         return keyed

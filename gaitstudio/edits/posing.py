@@ -121,7 +121,7 @@ def named_values(target: str, part: str, numbers: Floats) -> Values:
 
 
 def rotation_values(clip: Clip, frame: float, target: str, rotation: Floats) -> Values:
-    """In the form that the clip uses for the target, and near to what it has."""
+    """A rotation as channel values, in the form that the clip uses for the target and near to what it has."""
     if "quaternion" in clip.parts.get(target, ()):
         return named_values(target, "quaternion", rotation)
     near = sample_part(clip, target, "rotation", np.array([frame]))[0]

@@ -53,7 +53,7 @@ def make_cycles(project: Project, walk_name: str) -> tuple[Project, list[str]]:
 
 
 def default_stance(project: Project) -> str | None:
-    """None for the rest pose. A clip is taken in its place if that lies down, or spreads wings that cannot hang."""
+    """The clip to stand in, if the rest pose lies down or spreads wings that cannot hang; else None."""
     try:
         build = natural_build(project, Walk("", StepSettings(), ""))
     except GaitError:

@@ -62,12 +62,12 @@ def tied(project: Project, path: SampledPath, time: ShotTime, point: int | None)
 
 
 def moved(time: ShotTime, path: SampledPath, frame: float) -> ShotTime:
-    """On that frame, and still tied as it was."""
+    """The time moved to that frame, and still tied as it was."""
     return replace(time, frame=frame, offset=time.offset + frame - path.frame_of(time))
 
 
 def settled(project: Project, walk_name: str) -> Project:
-    """With the frames that its tied things fall on now written down, and the keys of its offset layers moved there."""
+    """Write down the frames on which a walk's tied things now fall, and move its offset layers' keys there."""
     walk = project.walk(walk_name)
     if walk.path not in project.paths or _with_times(walk, lambda time: replace(time, waypoint=None)) == walk:
         return project
@@ -83,7 +83,7 @@ def settled(project: Project, walk_name: str) -> Project:
 
 
 def with_steps_followed(project: Project, walk_name: str, layer: Layer, shown: Clip, path: SampledPath) -> Project:
-    """With the layer's keys of the feet moved to where they act in the result that is `shown`."""
+    """Move the layer's keys of the feet to where they act in the result that is `shown`."""
     keys, delay = project.clips.get(layer.clip or ""), path.frame_of(layer.start) - layer.start.frame
     if layer.kind != LayerKind.OFFSET or keys is None:
         return project
@@ -114,7 +114,7 @@ def with_ties_followed(before: Project, after: Project) -> Project:
 def with_keys_delayed(
     project: Project, walk_name: str, layer: Layer, frames: float, track: RootTrack | None = None
 ) -> Project:
-    """With a `track`, the feet's keys go on to the steps that are there. Without one they keep their steps."""
+    """Delay a layer's keys. With a `track` the feet's go on to the steps that are there; else they keep their steps."""
     feet = [timing.delayed(frames) for timing in layer.feet]
     if track is not None:
         feet = [foot_timing(timing.control, np.array(timing.edges), track) for timing in feet]

@@ -109,7 +109,7 @@ def as_png_or_jpeg(content: bytes) -> bytes:
 
 
 def encode_png(pixels: NDArray[np.uint8]) -> bytes:
-    """Without an alpha that is opaque throughout, which Blender would take for an opacity map."""
+    """Encode a PNG, without an alpha that is opaque throughout, which Blender would take for an opacity map."""
     from PIL import Image
 
     opaque = pixels.shape[2:] == (4,) and pixels[..., 3].min() == 255

@@ -9,7 +9,7 @@ _INVISIBLE = re.compile(r"[\u00ad\u200b\u200e\u200f\u2060\ufeff]")  # marks that
 
 
 def printable(name: str) -> str:
-    """Without line breaks, terminal escapes or halves of characters."""
+    """The name without line breaks, terminal escapes or halves of characters."""
     return _UNPRINTABLE.sub("_", name)
 
 

@@ -21,7 +21,7 @@ class Obj(NamedTuple):
 
 
 def read_obj(content: bytes, file_name: str, wanted: str) -> Obj:
-    """`wanted` is "f" for the faces, or "l" for the lines."""
+    """Parse an OBJ. `wanted` is "f" for the faces, or "l" for the lines."""
     text = decode_text(content, file_name, "OBJ")
     check_vertices(text.count("\nv "), file_name)
     points: list[tuple[float, float, float]] = []

@@ -28,7 +28,7 @@ class Packed(NamedTuple):
 
 
 def colour_with_opacity(skin: Skin, material: Material, largest_side: int | None = None) -> Packed | None:
-    """None if the material has neither map."""
+    """The colour and opacity maps as one image; None if the material has neither."""
     maps, mapping = _on_one_grid(skin, material, (COLOUR_MAP, OPACITY_MAP), largest_side)
     if OPACITY_MAP not in maps:
         return Packed(maps[COLOUR_MAP], mapping) if maps else None

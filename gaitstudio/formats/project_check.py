@@ -22,7 +22,7 @@ from gaitstudio.model.skin import Skin
 
 
 def check_project(project: Project) -> None:
-    """Raises `DecodeError`."""
+    """Check a loaded project's shapes, orders and indices. Raises `DecodeError`."""
     scene = project.scene
     _require(project.active in scene.actors, "/active", "there is no such actor")
     _require(len(scene.actors) <= MAX_ACTORS, "/scene/actors", f"they are more than the limit of {MAX_ACTORS:,}")

@@ -82,7 +82,7 @@ class Codec(NamedTuple):
 
 @cache
 def codec_for(hint: Any) -> Codec:
-    """Raises TypeError for a type that cannot be saved."""
+    """The codec for a type hint. Raises TypeError for a type that cannot be saved."""
     origin, arguments = get_origin(hint), get_args(hint)
     if hasattr(origin, "__value__"):  # a `type` alias, as NDArray is in newer versions of numpy
         return codec_for(origin.__value__[arguments])

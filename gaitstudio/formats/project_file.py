@@ -54,7 +54,7 @@ def load_with_view(path: Path | str) -> tuple[Project, View | None]:
 
 
 def saved_view(path: Path) -> View | None:
-    """Of the project that is about to be replaced, if there is one. A script has no view to put in its place."""
+    """The view of the project that is about to be replaced, if any. A script has none to put in its place."""
     try:
         document = json.loads(_member(read_file(path), DOCUMENT, MAX_DOCUMENT_BYTES))
         view: View = codec_for(View).decode(document["view"], Store())

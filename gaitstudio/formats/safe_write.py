@@ -41,7 +41,7 @@ def write_file(path: Path | str, content: bytes, *, backup: bool = False) -> Non
 def write_files(
     contents: Mapping[Path, bytes], backups: Mapping[Path, Sequence[Path]] | None = None, *, clear: bool = True
 ) -> None:
-    """No file is replaced until all of them are safely on disk under temporary names.
+    """Write all files or none: none is replaced until all are safely on disk under temporary names.
 
     `backups` names the files whose old content is kept, and where. `clear` first deletes what killed runs left there.
     """

@@ -14,7 +14,7 @@ from gaitstudio.model.skeleton import Skeleton
 
 
 def pose_curves(skeleton: Skeleton, motion: Motion, samples: Samples) -> dict[str, Curve]:
-    """As `motion_curves`, with constant keys where a part of a joint steps."""
+    """The motion's curves, as `motion_curves` gives them, but with constant keys where a part of a joint steps."""
     curves, parts = motion_curves(skeleton, motion), dict[tuple[str, str], list[str]]()
     for name, curve in curves.items() if samples.instants.any() else ():
         if len(curve) > 1:

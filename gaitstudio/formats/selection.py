@@ -35,7 +35,7 @@ def output_frames(clip: Clip, options: ExportSettings, joints: int = 1) -> Float
 
 
 def key_frames(clip: Clip, options: ExportSettings, joints: int = 1) -> Floats:
-    """For a format whose keys state their times: the samples, and the end where it lies between two."""
+    """The frames to key in a format whose keys state their times: the samples, and an end that lies between two."""
     grid, end = _grid(clip, options, joints)
     return grid if end is None else np.append(grid, end)
 
@@ -109,7 +109,7 @@ def output_plain_channels(clip: Clip, options: ExportSettings) -> list[str]:
 
 
 def output_keys(curve: Curve, frames: Floats) -> tuple[Floats, Bools]:
-    """For formats with only linear and held keys: each frame's value, and whether it is held until the next."""
+    """Each frame's value and whether it is held until the next, for formats with only linear and held keys."""
     segment = np.clip(np.searchsorted(curve.frames, frames + 1e-6) - 1, 0, len(curve) - 1)
     return evaluate(curve, frames), curve.interpolation[segment] == Interpolation.CONSTANT
 

@@ -21,7 +21,7 @@ def with_advice(doubt: str, file_name: str) -> str:
 
 
 def without_advice(warning: str) -> tuple[str, str | None]:
-    """For a front with advice of its own: the warning, and the name of the file if it came from `with_advice`."""
+    """The bare warning, and the file's name if it came from `with_advice`, for a front with advice of its own."""
     found = _ADVICE.fullmatch(warning)
     return (found[1], shlex.split(found[2])[0]) if found else (warning, None)
 

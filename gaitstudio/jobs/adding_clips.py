@@ -194,7 +194,7 @@ def remembered_map(project: Project, source: Rig) -> RetargetMap:
 
 
 def remembering(project: Project, source: Rig, chains: RetargetMap | None) -> Project:
-    """With this complete map in place of any for the same skeleton. None goes back to recognising it."""
+    """Keep this complete map in place of any for the same skeleton. None goes back to recognising it."""
     others = tuple(each for each in project.retarget_maps if not _fits(each, source, project.rig))
     return project.with_character(retarget_maps=others if chains is None else (chains, *others))
 

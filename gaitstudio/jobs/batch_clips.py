@@ -12,7 +12,7 @@ from gaitstudio.pipeline.contacts import bake_contacts
 def bake_clips(
     project: Project, names: Sequence[str], cancel: Cancel, progress: Callable[[float, str], object]
 ) -> tuple[Project, list[BatchResult]]:
-    """With the project's settings. A clip that is refused does not stop the others."""
+    """Bake contacts with the project's settings. A clip that is refused does not stop the others."""
     file, results = Path(project.source.file_name if project.source else ""), []
     for done, name in enumerate(names):
         progress(done / len(names), name)

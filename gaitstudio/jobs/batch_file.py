@@ -75,7 +75,7 @@ def with_file_name(path: Path, problem: object) -> str:
 
 
 def make_contacts(path: Path, options: BatchOptions, cancel: Cancel = never_cancel) -> RenderedResults:
-    """Never raises for the file's sake: whatever goes wrong is an outcome."""
+    """Render one file's contacts. It never raises for the file's sake: whatever goes wrong is an outcome."""
     try:
         return _make(path, options, cancel)
     except Cancelled:

@@ -27,7 +27,7 @@ def preset_path(name: str, folder: Path) -> Path:
 
 
 def preset_bytes(settings: ContactSettings) -> bytes:
-    """Without `detect_again`, which is asked for one bake: a preset must not set the animator's contacts aside."""
+    """A preset's file. It omits `detect_again`, since a preset must not set the animator's contacts aside."""
     settings = replace(settings, detect_again=False)
     return msgspec.json.format(msgspec.json.encode(settings, order="deterministic")) + b"\n"
 

@@ -82,7 +82,7 @@ def render(
 
 
 def output_format(path: Path, layout: str = "samples") -> Format | None:
-    """None for a project file."""
+    """The format that a path asks for; None for a project file."""
     if path.suffix.lower() == PROJECT_SUFFIX:
         return None
     return format_to_write(Path("printed.csv") if path == STANDARD_OUTPUT else path, layout)

@@ -16,7 +16,7 @@ MAX_IN_PLACE_LEGS = 0.05  # legs between where a clip starts and where it ends
 
 
 def gait_of(rig: Rig, clip: Clip) -> MeasuredGait:
-    """Without legs to analyse, the whole clip is the cycle: it covers what it travels, or what its held feet do."""
+    """Measure a clip's gait. Without legs the whole clip is the cycle, and covers what it or its held feet travel."""
     if rig.legs and not any(leg.control in rig.skeleton.indices for leg in rig.legs):
         return measure_gait(rig, clip)
     if not clip.parts or clip.end - clip.start < 1:

@@ -60,7 +60,7 @@ def digest_of(content: bytes) -> str:
 
 
 def digest_of_file(path: Path) -> str:
-    """Empty for what is not a file that can be read."""
+    """The digest of a file's content; empty for what is not a file that can be read."""
     with suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:

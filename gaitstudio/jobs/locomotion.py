@@ -57,7 +57,7 @@ class LocomotionSet:
     def render(
         self, path: Path, each: bool, godot: bool = False, unreal: bool = False, cancel: Cancel = never_cancel
     ) -> dict[Path, bytes]:
-        """These clips alone, in one file or in one `each`."""
+        """Render these clips alone, in one file or in one `each`."""
         settings = ExportSettings(alone=True, godot=godot, unreal=unreal)
         if not each:
             return render(self.project, self.clips, path, settings, cancel)

@@ -103,7 +103,7 @@ def reimport(project: Project, unit: float, up: str) -> Opened:
 
 
 def choose_clip(project: Project, wanted: str | int | None = None) -> Clip:
-    """By name, or by index from 0. By default, the first that is not empty."""
+    """Choose a clip by name, or by index from 0. By default, the first that is not empty."""
     where = project.source.file_name if project.source else "The project"
     names = list(project.clips)
     if not names:
@@ -173,7 +173,7 @@ def import_terrain(
     up: str | None = None,
     under: str | None = None,
 ) -> tuple[Project, str]:
-    """`under` names the path that it is meant for; by default the newest."""
+    """Add the terrain that a file holds. `under` names the path that it is meant for; by default the newest."""
     path = Path(path)
     terrain = read_terrain(path)
     terrain = replace(terrain, vertices=terrain.vertices * (unit or 1.0))

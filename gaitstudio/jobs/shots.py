@@ -81,7 +81,7 @@ def ignored_speed(project: Project, path: str | None, speed: float | None) -> li
 
 
 def choose_cycle(project: Project, wanted: str | int | None = None) -> Clip:
-    """By default, the clip that is most plainly a forward walk."""
+    """Choose the clip to unpack: by default, the one that is most plainly a forward walk."""
     return choose_clip(project, plainest_walk(project) if wanted is None else wanted)
 
 

@@ -54,7 +54,7 @@ def cross(a: Floats, b: Floats) -> Floats:
 
 
 def area_normals(corners: Floats) -> Floats:
-    """Of (triangles, 3, 3) corners: each one's normal, as long as twice its area."""
+    """The normal of each of the (triangles, 3, 3) corners, as long as twice its triangle's area."""
     return cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
 
 
@@ -87,13 +87,13 @@ def loop_rows(count: int, times: int) -> Ints:
 
 
 def owners_and_ranks(counts: Ints) -> tuple[Ints, Ints]:
-    """For counts (2, 3): the owners 0 0 1 1 1, and the ranks 0 1 0 1 2."""
+    """Each item's owner and its rank there. Counts (2, 3) give the owners 0 0 1 1 1 and the ranks 0 1 0 1 2."""
     owners = np.repeat(np.arange(len(counts)), counts)
     return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
 
 
 def running_total(steps: Floats) -> Floats:
-    """From 0, and so one longer than the steps."""
+    """The cumulative sum from 0, and so one longer than the steps."""
     return np.concatenate([[0.0], np.cumsum(steps)])
 
 

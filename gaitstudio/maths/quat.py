@@ -107,7 +107,7 @@ def to_matrix(q: Floats) -> Floats:
 
 
 def from_matrix(m: Floats) -> Floats:
-    """From (..., 3, 3) rotation matrices."""
+    """The quaternions of (..., 3, 3) rotation matrices."""
     xx, yy, zz = m[..., 0, 0], m[..., 1, 1], m[..., 2, 2]
     wx, wy, wz = m[..., 2, 1] - m[..., 1, 2], m[..., 0, 2] - m[..., 2, 0], m[..., 1, 0] - m[..., 0, 1]
     xy, xz, yz = m[..., 0, 1] + m[..., 1, 0], m[..., 0, 2] + m[..., 2, 0], m[..., 1, 2] + m[..., 2, 1]
@@ -164,7 +164,7 @@ def _other_euler(angles: Floats, order: str) -> Floats:
 
 
 def to_euler_near(q: Floats, near: Floats, order: str = "XYZ") -> Floats:
-    """Of all the angles that give each rotation, those nearest to `near`."""
+    """The Euler angles of each rotation that are nearest to `near`."""
     angles = to_euler(q, order)
     first, second = wrapped(angles - near), wrapped(_other_euler(angles, order) - near)
     return near + np.where((dot(second, second) < dot(first, first))[..., None], second, first)

@@ -30,7 +30,7 @@ def apply(matrices: Floats, points: Floats) -> Floats:
 
 
 def turned_normals(matrices: Floats, normals: Floats) -> Floats:
-    """Those of a surface that the (..., 4, 4) matrices move, stretch or mirror."""
+    """The normals of a surface that the (..., 4, 4) matrices move, stretch or mirror."""
     x, y, z = (matrices[..., :3, axis] for axis in range(3))
     turned = cross(y, z) * normals[..., :1] + cross(z, x) * normals[..., 1:2] + cross(x, y) * normals[..., 2:]
     volume = dot(x, cross(y, z))[..., None]
@@ -38,10 +38,10 @@ def turned_normals(matrices: Floats, normals: Floats) -> Floats:
 
 
 def mapped(linears: Floats, vectors: Floats) -> Floats:
-    """By (..., 3, 3) matrices."""
+    """The vectors multiplied by (..., 3, 3) matrices."""
     return (linears @ vectors[..., None])[..., 0]
 
 
 def inverted(linears: Floats) -> Floats:
-    """Of (..., 3, 3) matrices. One that flattens everything has no inverse, and gives the identity."""
+    """The inverses of (..., 3, 3) matrices. One that flattens everything has none, and gives the identity."""
     return np.linalg.inv(np.where((np.linalg.det(linears) == 0)[..., None, None], np.eye(3), linears))

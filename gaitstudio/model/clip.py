@@ -102,7 +102,7 @@ class Clip:
 
     @cached_property
     def parts(self) -> dict[str, set[str]]:
-        """For each target, in order of first appearance, the parts that have curves. Plain channels are left out."""
+        """The parts that have curves, by target, in order of first appearance. Plain channels are left out."""
         found: dict[str, set[str]] = {}
         for target, part, _ in map(split_channel, self.curves):
             if part:

@@ -49,6 +49,6 @@ class Layer:
 
 
 def audible(layers: tuple[Layer, ...]) -> list[Layer]:
-    """Those that have an effect: the solo ones if there are any, and never a muted one."""
+    """The layers that have an effect: the solo ones if there are any, and never a muted one."""
     solo = any(layer.solo for layer in layers)
     return [layer for layer in layers if not layer.muted and layer.weight > 0 and (layer.solo or not solo)]

@@ -52,7 +52,7 @@ def sample_rotation(clip: Clip, target: str, frames: Floats) -> Floats:
 
 
 class Sampled(NamedTuple):
-    """By joint, (frames, axes) for each part that has curves."""
+    """A clip's samples by joint: (frames, axes) for each part that has curves."""
 
     locations: dict[int, Floats]
     rotations: dict[int, Floats]

@@ -47,7 +47,7 @@ class Skeleton:
         return tuple(map(tuple, found))
 
     def under_root(self, name: str) -> "Skeleton":
-        """With a new first joint, at the origin and above all others."""
+        """The skeleton with a new first joint, at the origin and above all others."""
         return Skeleton(
             (name, *self.names),
             np.append(-1, self.parents + 1),
@@ -70,7 +70,7 @@ class Skeleton:
         raise GaitError(f"There is no joint named {name}. " + (f"The nearest names are {nearest}." if nearest else ""))
 
     def ancestors(self, joint: int) -> list[int]:
-        """From the joint's parent up to the top."""
+        """The joints from this one's parent up to the top."""
         found = []
         while (joint := int(self.parents[joint])) >= 0:
             found.append(joint)

@@ -161,7 +161,7 @@ class Skin:
 
     @property
     def uv_sets(self) -> tuple[Floats, ...]:
-        """As the file gives them, before any map's `TextureMapping`."""
+        """The texture coordinates as the file gives them, before any map's `TextureMapping`."""
         return () if self.uvs is None else (self.uvs, *self.more_uvs)
 
     def part_ranges(self) -> Iterator[tuple[Part, slice]]:

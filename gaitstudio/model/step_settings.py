@@ -32,7 +32,7 @@ class LegSettings:
 
 @dataclass(frozen=True)
 class StepSettings:
-    """None means a default that is scaled to the rig. Metres and seconds."""
+    """How a walk steps, in metres and seconds. None means a default that is scaled to the rig."""
 
     stand_radius: float | None = None
     step_radius: float | None = None

@@ -38,7 +38,7 @@ class FootPlacement(StrEnum):
 
 @dataclass(frozen=True)
 class UnpackSettings:
-    """None means measured or recognised."""
+    """How a cycle is laid along a path. None means measured or recognised."""
 
     cycle_range: tuple[float, float] | None = None  # frames of the cycle clip; the two poses are the same
     distance: float | None = None  # metres that one cycle covers

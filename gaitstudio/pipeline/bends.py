@@ -59,7 +59,7 @@ class Bends(NamedTuple):
     def of(
         cls, points: Floats, distance: Floats, to_turn: Floats, stated: Floats, closed: bool, agility: Agility
     ) -> "Bends":
-        """`to_turn` is the distance to the nearest stop with time to turn in, which is therefore no bend."""
+        """Find the bends. `to_turn` is the distance to the nearest stop with time to turn in, which is no bend."""
         total, level = distance[-1], points[:, :2]
         reach = np.minimum(agility.wiggle, to_turn if closed else np.min([to_turn, distance, total - distance], axis=0))
 

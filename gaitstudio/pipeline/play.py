@@ -21,7 +21,7 @@ SUFFIX = "_layered"
 
 @cached_on("clip", 2)
 def played(rig: Rig, clip: Clip, on_controls: bool) -> tuple[SampledPath, KeyedWalk]:
-    """`on_controls` gives the legs controls that change nothing, which then keep the feet in place under the layers."""
+    """A clip as a walk. `on_controls` gives the legs controls, which keep the feet in place under the layers."""
     frames = clip.frames
     position: Floats = np.zeros((len(frames), 3))
     heading: Floats = np.zeros(len(frames))

@@ -34,7 +34,7 @@ class Mark(NamedTuple):
 
 
 class Timetable(NamedTuple):
-    """`places` count in marks: 1.5 is halfway from the second to the third."""
+    """Where the root is on its path, and when. `places` count in marks: 1.5 is halfway from the second to the third."""
 
     marks: list[Mark]
     times: Floats
@@ -56,7 +56,7 @@ class Timetable(NamedTuple):
 def timetable(
     path: RootPath, usual_speed: float, direction: float, facing: float, max_braking: float, agility: Agility
 ) -> Timetable:
-    """At heading 0, the character travels towards `direction` and looks towards `facing`."""
+    """Time a path. At heading 0, the character travels towards `direction` and looks towards `facing`."""
     points, speed = visited(path), usual_speed if path.speed is None else path.speed
     if len(path.points) < 2:
         raise GaitError(f"The path {path.name} needs at least two points. Add another in the viewport.")
@@ -121,7 +121,7 @@ def _on_curve(marks: list[Mark], places: Floats) -> Floats:
 
 
 def counts_whole_turns(here: Mark, there: Mark) -> bool:
-    """From a stated 0 degrees to a stated 270 is three quarters of a turn, not one quarter the other way."""
+    """Whether a turn is taken as stated: from 0 degrees to 270 is then three quarters, not one the other way."""
     return here.heading is not None and there.heading is not None and not (here.short_way or there.short_way)
 
 
@@ -161,7 +161,7 @@ class _Travel(NamedTuple):
     max_braking: float  # metres per second squared
 
     def speeds(self, factor: Floats | float = 1.0, hurry: Floats | float | None = 1.0) -> Floats:
-        """At `factor` times the pace, braking into stops and bends. `hurry` speeds the bends up; None ignores them."""
+        """Speeds at `factor` times the pace, braking into stops and bends. `hurry` quickens bends; None skips them."""
         pace = self.pace * factor
         braking = np.minimum(pace / (BRAKING_SECONDS * self.slowness), self.max_braking)
         if hurry is not None:
@@ -169,11 +169,11 @@ class _Travel(NamedTuple):
         return np.minimum(pace, np.sqrt(2 * braking * self.to_stop))
 
     def seconds(self, speeds: Floats) -> Floats:
-        """From each sample to the next."""
+        """The time from each sample to the next."""
         return np.diff(self.distance) / np.maximum((speeds[1:] + speeds[:-1]) / 2, 1e-6 * self.pace.max())
 
     def eased(self, ends: Ints, factors: Floats) -> Floats:
-        """For each sample: the factor of the stretch that it is in, easing into the next one's round each of `ends`."""
+        """Each sample's factor: that of its stretch, easing into the next one's round each of `ends`."""
         eased = factors[np.searchsorted(ends, np.arange(len(self.distance)))]
         lengths = np.diff(self.distance[ends], prepend=0, append=self.distance[-1])
         for stretch, end in enumerate(ends.tolist()):

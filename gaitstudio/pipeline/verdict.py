@@ -24,7 +24,7 @@ _STRAIN = Fault.NEVER_STEPS, Fault.OUT_OF_REACH, Fault.SCUTTLES, Fault.FLOATS, F
 
 
 def findings(seen: Sequence[Seen], admitted: Sequence[Notice], walk: Circumstances) -> list[Notice]:
-    """`admitted` are the engine's own notices. They come after the faults of the path, and before those of the legs."""
+    """All notices in order: the path's faults, then the engine's own, which it has `admitted`, then the legs'."""
     frames, notices = walk.preview.motion.frames, []
     explained = np.zeros(len(frames), dtype=bool)
     strained = explained.copy()

@@ -84,7 +84,7 @@ def carry_body(rig: Rig, clip: Clip, posing: Posing, frames: Floats) -> None:
 
 
 def flattest_row(clip: Clip, control: str, frames: Floats) -> int:
-    """Of the frames on which the foot is held, the one with the least roll."""
+    """The row with the least roll, of the frames on which the foot is held."""
     roll = length(sample_part(clip, control, "roll", frames))
     return int(np.argmin(roll + np.pi * ~held_mask(clip, control, frames)))
 
@@ -142,7 +142,7 @@ def control_values(rig: Rig, clip: Clip, control: str, frame: float) -> dict[str
 
 
 def with_foot_controls(rig: Rig, clip: Clip, posing: Posing) -> Clip:
-    """With a dense control for each leg that lacks one, which leaves its foot where `posing` has it."""
+    """The clip with a dense control for each leg that lacks one, which leaves its foot where `posing` has it."""
     curves: dict[str, Curve] = {}
     for leg in rig.legs:
         if leg.control not in clip.parts and leg.control not in rig.skeleton.indices:

@@ -23,7 +23,7 @@ def terrain_matrix(terrain: Terrain) -> Floats:
 
 
 def placed_vertices(terrain: Terrain) -> Floats:
-    """In world space."""
+    """The terrain's vertices in world space."""
     matrix = terrain_matrix(terrain)
     return terrain.vertices @ matrix[:3, :3].T + matrix[:3, 3]
 
@@ -57,11 +57,11 @@ class Ground:
         self._tolerance = SAME_LEVEL_SHARE * float(np.nanmax(np.nanmax(vertices, axis=0) - np.nanmin(vertices, axis=0)))
 
     def heights(self, points: ArrayLike) -> Floats:
-        """For (..., 3) points, (...). NaN off the terrain."""
+        """The ground's height under (..., 3) points; NaN off the terrain."""
         return self._look_up(points)[0]
 
     def normals(self, points: ArrayLike) -> Floats:
-        """For (..., 3) points, (..., 3). Straight up off the terrain."""
+        """The ground's normal under (..., 3) points; straight up off the terrain."""
         return self.surface(points)[1]
 
     def surface(self, points: ArrayLike) -> tuple[Floats, Floats]:

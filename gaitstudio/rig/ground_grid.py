@@ -13,7 +13,7 @@ MAX_PAIRS = 500_000  # points and triangles tested at once, which bounds the mem
 
 @dataclass(frozen=True, eq=False)
 class Hits:
-    """In order of the points."""
+    """The triangles over or under some points, in order of the points."""
 
     points: Ints
     triangles: Ints

@@ -20,7 +20,7 @@ def carried(velocities: Floats) -> Floats:
 
 
 def ground_velocity(velocities: Floats) -> tuple[Floats, bool]:
-    """From the velocities of feet that the ground carries, and whether most of them agree on it exactly.
+    """The ground's velocity, from those of the feet that it carries, and whether most of them agree on it exactly.
 
     Feet keyed by eye have no one speed. Their mean is then the speed at which locking them changes the clip least.
     """

@@ -32,14 +32,14 @@ class Limb:
     unskew: Floats | None = None  # (frames, 3, 3): from the world to where unevenly scaled bones are rigid
 
     def to(self, position: Floats) -> Floats:
-        """From the hip to a world position, in the space of the bones."""
+        """The vector from the hip to a world position, in the space of the bones."""
         return position - self.hip if self.unskew is None else transform.mapped(self.unskew, position - self.hip)
 
     def in_world(self, span: Floats) -> Floats:
         return span if self.unskew is None else transform.mapped(transform.inverted(self.unskew), span)
 
     def span(self, turns: list[Floats]) -> Floats:
-        """From the hip to the foot, with each hinge turned further."""
+        """The vector from the hip to the foot, with each hinge turned further."""
         span = self.bones[-1]
         for bone, hinge, turn in zip(self.bones[-2::-1], self.hinges[::-1], turns[::-1], strict=True):
             along = hinge * dot(hinge, span)[:, None]

@@ -29,7 +29,7 @@ def switched(controller: Controller, switch: Switch) -> frozenset[str]:
 
 
 def toggle(controller: Controller, switch: Switch, names: Sequence[str]) -> None:
-    """On for all of them, unless it already is. Solo is a matter of the view, and so no undo step."""
+    """Turn a switch on for all these channels, or off if it already is. Solo belongs to the view: no undo step."""
     if not names:
         return
     before = switched(controller, switch)

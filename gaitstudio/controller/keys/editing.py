@@ -43,7 +43,7 @@ def update_keys(controller: Controller, gesture: Gesture, change: KeyChange) -> 
 
 
 def unlocked(clip: Clip, keys: Keys) -> Keys:
-    """Without the locked channels, unless that leaves nothing: then the edit itself refuses, naming one."""
+    """The keys of unlocked channels. If there are none, all the keys, so that the edit refuses and names one."""
     return {name: ids for name, ids in keys.items() if name not in clip.locked} or keys
 
 
@@ -111,7 +111,7 @@ class KeyEditing:
 
     @property
     def chosen_channels(self) -> Sequence[str]:
-        """For a command on whole channels: the highlighted ones, else those with selected keys, else all in sight."""
+        """The channels for a command: the highlighted ones, else those with selected keys, else all in sight."""
         return self.channels.highlighted or list(self.keys) or self.channels.editable
 
     def select(self, picked: Keys, mode: Mode = Mode.REPLACE) -> None:

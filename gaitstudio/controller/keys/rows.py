@@ -68,7 +68,7 @@ def build_rows(rig: Rig, names: Sequence[str]) -> list[Row]:
 
 
 def shared_prefix(names: Sequence[str]) -> str:
-    """Such as `mixamorig:`, if nearly all joints start with it. It would push their own names out of sight."""
+    """The prefix of nearly all joints, such as `mixamorig:`, which would push their own names out of sight."""
     starts = Counter(match[0] for name in names if (match := _PREFIX.match(name)))
     prefix, count = starts.most_common(1)[0] if starts else ("", 0)
     return prefix if count >= MIN_PREFIX_SHARE * len(names) and count > 2 else ""
@@ -166,7 +166,7 @@ class ChannelList:
 
     @property
     def rows(self) -> list[Row]:
-        """From the top, without those inside collapsed rows."""
+        """The visible rows from the top, without those inside collapsed rows."""
         self._refresh()
         return self._rows
 

@@ -30,7 +30,7 @@ def where(clip: Clip, channels: Iterable[str], test: Callable[[str, Curve], Bool
 
 
 def existing(clip: Clip, keys: Keys, channels: Iterable[str]) -> Keys:
-    """Those of `keys` that are on these channels and have not been deleted."""
+    """The keys among `keys` that are on these channels and have not been deleted."""
     return where(clip, (name for name in channels if name in keys), lambda name, curve: key_mask(curve, keys[name]))
 
 
@@ -60,7 +60,7 @@ def frames_of(clip: Clip, keys: Keys) -> Floats:
 
 
 def on_frames(clip: Clip, channels: Iterable[str], frames: Floats) -> Keys:
-    """`frames` must be in order."""
+    """The keys of these channels on `frames`, which must be in order."""
 
     def near(_: str, curve: Curve) -> Bools:
         return np.searchsorted(frames, curve.frames + SAME_FRAME) > np.searchsorted(frames, curve.frames - SAME_FRAME)

@@ -71,7 +71,7 @@ def count_keys(keys: Keys) -> str:
 
 
 def describe_keys(clip: Clip, keys: Keys) -> str:
-    """For a tooltip on the keys of one frame."""
+    """The tooltip for the keys of one frame."""
     lines, orphan = list[str](), False
     for name, curve, mask in chosen_keys(clip, keys):
         row = int(mask.argmax())

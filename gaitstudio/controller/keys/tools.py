@@ -106,7 +106,7 @@ TOOLS = (
 
 
 class ToolRun:
-    """On the selected keys, or, if there are none, on all keys of the highlighted channels or of those in sight."""
+    """One use of a tool: on the selected keys, else on all keys of the highlighted channels or of those in sight."""
 
     def __init__(self, editing: KeyEditing, tool: KeyTool) -> None:
         self._controller, self.tool = editing.controller, tool
@@ -126,7 +126,7 @@ class ToolRun:
     def compute(
         self, values: Sequence[float], cancel: Cancel = never_cancel, progress: Callable[[float], object] = float
     ) -> Clip:
-        """It touches nothing, so any thread may call it."""
+        """The clip with the tool applied. It touches nothing, so any thread may call it."""
         groups: dict[str, dict] = {}
         for name, ids in self.keys.items():
             groups.setdefault(split_channel(name).target if self.tool.by_target and self.slow else "", {})[name] = ids

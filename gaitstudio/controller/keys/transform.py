@@ -34,7 +34,7 @@ class Lock(StrEnum):
 
 
 class KeyTransform:
-    """`scales` says how the graph shows each channel, and `pivot` is in those units. Without it only time changes.
+    """A move, scale or turn of keys. `pivot` is in the graph's `scales`; without those only time changes.
 
     `aspect` is the frames that are as long on the screen as one of those units is high.
     """
@@ -168,7 +168,7 @@ class KeyTransform:
 
 
 class HandleTransform(KeyTransform):
-    """Its `keys` are handles. Each is scaled or turned about its own key, and none snaps to a frame."""
+    """A transform of handles. Each is scaled or turned about its own key, and none snaps to a frame."""
 
     def _label(self) -> str:
         return f"{self.kind} Handle{'s' * (selecting.count(self._keys) > 1)}"

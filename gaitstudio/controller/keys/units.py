@@ -17,7 +17,7 @@ class ValueScale(NamedTuple):
 
 
 def unit_gain(channel: str) -> float:
-    """From the model's unit to the one that the user reads and types."""
+    """The factor from the model's unit to the one that the user reads and types."""
     return degrees(1) if is_angle(channel) else 1.0
 
 

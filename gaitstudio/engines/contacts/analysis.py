@@ -185,7 +185,7 @@ class Analysis:
 
     @cached_property
     def still(self) -> Bools:
-        """Where a foot can be locked. In a run, a detected contact bears weight for a little longer than that."""
+        """The samples on which a foot can be locked. In a run, a detected contact bears weight a little longer."""
         if self.method != Method.AUTO:
             return self.planted
         return self.planted & (~self.detection.pushing | self.said)

@@ -47,7 +47,7 @@ def is_baked(clip: Clip) -> bool:
 
 
 def revert(clip: Clip, spare: frozenset[str] = frozenset()) -> Clip:
-    """Without the baked curves, and with those that they replaced. Locked curves, and those to `spare`, stay."""
+    """Remove the baked curves and restore those that they replaced. Locked curves, and those to `spare`, stay."""
     if not is_baked(clip):
         return clip
     memory, staying = clip.contacts, spare | clip.locked

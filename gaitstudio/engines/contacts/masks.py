@@ -6,7 +6,7 @@ from gaitstudio.maths.arrays import Bools, Ints, runs
 
 
 def mask_of(spans: Ints, count: int) -> Bools:
-    """True within each (start, stop) of spans that do not overlap; the inverse of `runs`."""
+    """A mask that is true within each (start, stop) of spans that do not overlap; the inverse of `runs`."""
     steps = np.zeros(count + 1, int)
     np.add.at(steps, spans[:, 0], 1)
     np.add.at(steps, spans[:, 1], -1)

@@ -21,7 +21,7 @@ from gaitstudio.rig.retyping import with_plants
 
 
 def feet_of(rig: Rig, clip: Clip, settings: ContactSettings) -> tuple[Foot, ...]:
-    """Empty for a clip that cannot have contacts."""
+    """The clip's feet; none if it cannot have contacts."""
     try:
         return () if clip.role.supporting or clip.end <= clip.start else resolve_feet(rig, clip, settings)
     except GaitError:
@@ -63,7 +63,7 @@ def with_curves_from_types(clip: Clip, feet: tuple[Foot, ...]) -> Clip:
 
 
 def with_types_first(rig: Rig, clip: Clip, settings: ContactSettings) -> Clip:
-    """For a clip from a file, whose keys may have been retyped elsewhere since its contact curves were made."""
+    """Let key types overrule the contact curves of a clip from a file, whose keys may have been retyped elsewhere."""
     feet = feet_of(rig, clip, settings) if clip.plain_channels else ()
     return with_curves_from_types(clip, feet) if any(is_typed(clip, foot.control) for foot in feet) else clip
 

@@ -24,7 +24,7 @@ MIN_PLANT_FRAMES = 0.5  # keeps the two edges of a one-frame plant apart
 
 
 def step_edges(frames: Floats, held: Bools) -> Floats:
-    """With a made-up plant just outside each end of the shot, so that every frame is in a whole plant or swing."""
+    """Landings and lift-offs, with a made-up plant outside each end, so that every frame is in a whole step."""
     plants = frames[runs(held) - np.array([0, 1])].astype(float)
     plants[:, 1] = np.maximum(plants[:, 1], plants[:, 0] + MIN_PLANT_FRAMES)
     return np.concatenate([frames[0] - [2, 1], plants.ravel(), frames[-1] + [1, 2]])

@@ -37,7 +37,7 @@ class Shot:
 
 @dataclass(frozen=True)
 class Envelope:
-    """In frames of the shot."""
+    """A layer's weight over the frames of the shot."""
 
     first: float
     last: float
@@ -55,7 +55,7 @@ class Envelope:
 
 
 def with_parts(clip: Clip, frames: Floats, parts: Mapping[tuple[str, str], Floats]) -> Clip:
-    """With dense curves for each (target, part). A "quaternion" goes into whichever form the target's rotation has."""
+    """The clip with dense curves for each (target, part). A "quaternion" takes the form of the target's rotation."""
     changes: dict[str, Curve | None] = {}
     for (target, part), values in parts.items():
         names = part_channels(target, part) if part else [target]

@@ -24,7 +24,7 @@ from gaitstudio.rig.travel import without_root_track
 
 
 def link_of(project: Project) -> Link | None:
-    """None unless the character was sent from Blender."""
+    """The link to Blender; None unless the character was sent from there."""
     text = project.source.details.get(schema.LINK_KEY) if project.source else None
     return msgspec.json.decode(text, type=Link) if text else None
 

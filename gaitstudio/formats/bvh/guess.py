@@ -17,7 +17,7 @@ _HELPER = re.compile(r"(?<![a-z])(?:ik|IK)|IK|[Pp]ole|[Tt]arget|[Ss]teps")
 
 
 def guess_up(skeleton: Skeleton, rest: Floats, poses: Floats) -> str:
-    """`rest` is (joints, 3) and `poses` is (frames, joints, 3), in the file's own space."""
+    """Guess the up axis. `rest` is (joints, 3) and `poses` is (frames, joints, 3), in the file's own space."""
     size = max(float(_median(length(np.ptp(poses, axis=1)))), TINY)
     on_a_floor = np.exp(-_median(np.abs(poses.min(axis=1))) / (0.05 * size))
     score = _upright(skeleton, poses) + 0.5 * _upright(skeleton, rest[None]) + 0.6 * on_a_floor

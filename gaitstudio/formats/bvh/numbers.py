@@ -10,7 +10,7 @@ MAX_EXACT_INTEGER = 2**53  # whole numbers below this divide into the very float
 
 
 def read_numbers(rows: list[str]) -> Floats:
-    """Raises ValueError for ragged rows, or for a word that is no number."""
+    """Parse rows of numbers. Raises ValueError for ragged rows, or for a word that is no number."""
     blocks = []
     for start in range(0, len(rows), ROWS_AT_A_TIME):
         fixed = _fixed_point(block := rows[start : start + ROWS_AT_A_TIME])

@@ -44,7 +44,7 @@ MAX_TITLE_LENGTH = 200
 
 
 def normalised(text: str) -> str:
-    """`Left Frame`, `left-frame` and `leftFrame` are one name."""
+    """A column's name in one spelling for `Left Frame`, `left-frame` and `leftFrame`."""
     return re.sub(r"[\s_-]+", "", text).casefold()
 
 

@@ -69,7 +69,7 @@ def write_unreal_curve(project: Project, clips: Sequence[Clip], options: ExportS
 
 
 def unreal_channels(clip: Clip, options: ExportSettings) -> list[str]:
-    """Unless told otherwise, the plain curves: joints reach Unreal through FBX."""
+    """The channels to write for Unreal: by default the plain curves, since joints reach it through FBX."""
     names = (clip.plain_channels if options.channels is None else None) or output_channels(clip, options)
     if not names:
         raise GaitError(f"{clip.name} has no curves to write. Bake its contacts first, or choose some curves.")

@@ -28,7 +28,7 @@ def decimal_marks(cells: Iterable[str]) -> set[str]:
 
 
 def parse_number(cell: str, marks: set[str], delimiter: str) -> float:
-    """Raises ValueError for what is not a number. `marks` are the file's `decimal_marks`."""
+    """Parse a cell with the file's `decimal_marks`. Raises ValueError for what is not a number."""
     cell = tidy(cell)
     if not _NUMERIC.fullmatch(cell):
         raise ValueError(cell)

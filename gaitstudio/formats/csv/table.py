@@ -83,7 +83,7 @@ class Table:
         return column
 
     def numbers(self, column: int, *, blanks: bool = False, units: Mapping[str, float] | None = None) -> Floats:
-        """With `blanks`, an empty cell is NaN. `units` gives the size of each unit that the title may state."""
+        """A column's numbers. With `blanks`, an empty cell is NaN. `units` sizes each unit that the title may state."""
         try:
             if self._has_commas:
                 raise ValueError
@@ -139,7 +139,7 @@ class Table:
 
 
 def read_table(content: bytes, file_name: str, is_header: Callable[[Sequence[str]], bool], wanted: str) -> Table:
-    """`is_header` is given each row's column keys. `wanted` describes the columns, for when no row has them."""
+    """Read a CSV. `is_header` is given each row's column keys; `wanted` describes them, for when no row has them."""
     warnings: list[str] = []
     text = decode_text(content, file_name, "CSV", warnings)
     if (header := _find_header(text, file_name, is_header)) is None:

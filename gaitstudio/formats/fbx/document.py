@@ -58,7 +58,7 @@ class FbxDocument:
         return self._objects.add(kind, Long(FIRST_ID + 1 + len(self._objects.children)), label, subtype)
 
     def connect(self, child: Element, parent: Element | None, prop: str | None = None) -> None:
-        """None is the scene's root."""
+        """Connect a child to its parent. None is the scene's root."""
         ids = child.values[0], Long(0) if parent is None else parent.values[0]
         self._connections.add("C", *(("OO", *ids) if prop is None else ("OP", *ids, prop)))
 

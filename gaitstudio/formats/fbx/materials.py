@@ -65,7 +65,7 @@ _Texture = dict[str, Any]
 
 
 def read_images(path: Path, records: list[dict[str, Any]], known: Mapping[str, bytes] | None) -> dict[str, Image]:
-    """By the name that materials refer to. `known` takes the place of the files beside it."""
+    """The images, by the name that materials refer to. `known` takes the place of the files beside it."""
     images = {}
     for record in records:
         name, content = record["name"], record["content"]
@@ -76,7 +76,7 @@ def read_images(path: Path, records: list[dict[str, Any]], known: Mapping[str, b
 
 
 class MaterialReader:
-    """For one skin, whose `images` are numbered as they are met."""
+    """Reads the materials of one skin, whose `images` are numbered as they are met."""
 
     def __init__(self, found: Mapping[str, Image], from_blender: bool) -> None:
         self._found, self._from_blender = found, from_blender

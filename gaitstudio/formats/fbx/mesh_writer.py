@@ -30,7 +30,7 @@ class _Faces(NamedTuple):
 
 
 class MeshWriter:
-    """`to_file` has a matrix for each of the skin's slots, which puts its vertices where they lie in the file."""
+    """Writes a skin's meshes. `to_file` has a matrix for each slot, which puts its vertices in the file's space."""
 
     def __init__(self, document: FbxDocument, materials: MaterialWriter, skin: Skin, to_file: Floats, mirrored: bool):
         self._document, self._material_writer, self._skin, self._mirrored = document, materials, skin, mirrored

@@ -42,7 +42,7 @@ def bind_pose(skeleton: Skeleton, skin: Skin) -> Floats:
 def add_clusters(
     document: FbxDocument, geometry: Element, skin: Skin, rows: Ints, joints: Mapping[int, Element], links: Floats
 ) -> None:
-    """`rows` are the skin's vertices that the geometry has, and `links` the bind pose in the file's terms."""
+    """Skin a geometry. `rows` are the skin's vertices that it has, and `links` the bind pose in the file's terms."""
     deformer = document.add("Deformer", name_of(geometry), "Skin").fields(Version=101, Link_DeformAcuracy=50.0)
     document.connect(deformer, geometry)
     clusters, inverses = _clusters(skin, rows, len(links)), np.linalg.inv(invertible(links))

@@ -51,7 +51,7 @@ class Tree:
         return cls(skeleton, to_file, nodes)
 
     def line(self, number: int) -> list[int]:
-        """From the node up to the top."""
+        """The node and its ancestors, up to the top."""
         found = [number]
         while (number := self.nodes[number].parent) >= 0:
             found.append(number)

@@ -50,7 +50,7 @@ class AnimationWriter:
                 self.add_track(target.node, part, samples, values)
 
     def add_track(self, node: int, part: str, samples: Samples, values: Floats) -> None:
-        """`values` is (samples, width), and a rotation has w first."""
+        """Animate a part of a node. `values` is (samples, width), and a rotation has w first."""
         if part == "rotation":
             values = quat.continuous(values)[:, TO_XYZW]
         rows, stepped = samples.keys(values)

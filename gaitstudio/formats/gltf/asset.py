@@ -58,7 +58,7 @@ class Asset:
         return GaitError(f"{self.name}, {place}: {problem}. The file is damaged; export it again.")
 
     def unknown_geometry_extensions(self) -> str:
-        """Those that the file requires and we lack, leaving out the ones that can change only its look."""
+        """The extensions that the file requires and we lack, except those that can change only its look."""
         looks = ("_materials_", "_texture_", "_lights_")
         return ", ".join([name for name in self.unknown_extensions if not any(kind in name for kind in looks)][:5])
 
@@ -99,7 +99,7 @@ class Asset:
         return self._views[index]
 
     def unpack_primitive(self, primitive: schema.Primitive) -> None:
-        """After this its accessors can be read, if Draco holds them."""
+        """Decompress a primitive that Draco holds, so that its accessors can be read."""
         described = primitive.extension(DRACO)
         if described is None or self.document.accessors[primitive.attributes["POSITION"]].buffer_view is not None:
             return

@@ -44,7 +44,7 @@ class Builder:
         return self.add("bufferViews", view | ({"target": target} if target else {}))
 
     def add_accessor(self, values: NDArray[Any], target: int | None = None, *, bounds: bool = False) -> int:
-        """`values` is (count, width). Floats are stored in 32 bits."""
+        """Store (count, width) values and return their accessor. Floats are stored in 32 bits."""
         if values.dtype.kind == "f":
             if not (np.abs(values) <= np.finfo(np.float32).max).all():
                 raise GaitError("Some values are too large for a glTF, or not numbers. Check the clip's curves.")

@@ -67,7 +67,7 @@ class Carrier:
         return replace(own, slot_joints=own.slot_joints + 1) if self.added and own else own
 
     def motion(self, own: Motion) -> Motion:
-        """With the root's movement on the carrier, and every joint below the root where it was."""
+        """The motion with the root's movement on the carrier, and every joint below the root where it was."""
         if self.rig.root is None:
             return own
         motion = self._on_new_bone(own, self.rig.root) if self.added else own

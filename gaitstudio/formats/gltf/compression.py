@@ -23,7 +23,7 @@ def unsupported(file_name: str, kind: str) -> UnsupportedCompression:
 
 
 def unpack_meshopt(packed: bytes, count: int, stride: int, mode: str, filtering: str) -> bytes:
-    """Raises ValueError or RuntimeError for damaged data, and ImportError without the library."""
+    """Decompress a view. Raises ValueError or RuntimeError for damaged data, and ImportError without the library."""
     import meshoptimizer
 
     # The library stops the whole program on a size that it does not expect.

@@ -20,7 +20,7 @@ from gaitstudio.model.source import Source
 
 
 def document_of_source(asset: Asset, source: Source, skeleton: Skeleton) -> tuple[Builder, list[NodeTarget]] | None:
-    """None if the skeleton is no longer the file's, or the file's under one new root. Takes over `asset.json`."""
+    """The source's document, taking over `asset.json`. None if the skeleton has changed by more than a new root."""
     nodes = read_nodes(asset)
     joints = read_joints(asset, nodes, file_to_world(source.unit, source.up))
     own = joints.skeleton

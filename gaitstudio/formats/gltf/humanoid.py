@@ -32,7 +32,7 @@ class Bind(NamedTuple):
 
 
 def human_nodes(document: Json) -> dict[str, int]:
-    """By the humanoid's bones. What is not a node is left out, since the joints can be recognised without."""
+    """The humanoid's nodes by bone. What is not a node is left out, since the joints can be recognised without."""
     stated = {}
     for entry in _items(document, "extensions", OLD_AVATAR, "humanoid", "humanBones").values():
         bone = str(_value(entry, "bone")).replace("ThumbProximal", "ThumbMetacarpal")
@@ -44,7 +44,7 @@ def human_nodes(document: Json) -> dict[str, int]:
 
 
 def expression_nodes(document: Json) -> dict[str, int]:
-    """Those of a VRM animation, whose X position is an expression's weight."""
+    """The nodes of a VRM animation whose X position is an expression's weight."""
     nodes = {str(name): _node(document, entry) for name, entry in _expressions(document, ANIMATION).items()}
     return {name: node for name, node in nodes.items() if node is not None}
 

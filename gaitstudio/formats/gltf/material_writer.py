@@ -27,7 +27,7 @@ class MaterialWriter:
         self._materials: dict[tuple[int, bool], int] = {}
 
     def number(self, index: int, white: bool) -> int:
-        """It is `white` for a mesh whose vertex colours hold the material's already."""
+        """The material's index in the file. It is `white` for a mesh whose vertex colours already hold its colour."""
         if (index, white) not in self._materials:
             described = self._described(self._skin.materials[index], white)
             self._materials[index, white] = self._builder.add("materials", described)

@@ -33,7 +33,7 @@ _Extension = TypeVar("_Extension", bound=schema.Part)
 
 
 class Materials:
-    """Those that the meshes use, numbered as they are met."""
+    """The materials that the meshes use, numbered as they are met."""
 
     def __init__(self, asset: Asset, textures: bool) -> None:
         self._asset, self._textures = asset, textures

@@ -158,7 +158,7 @@ class _Binder:
         return _rigid(self._slots(("node", piece.node), [node], matrix[None]), piece)
 
     def outside_out(self, piece: Piece, slots: Ints, weights: Floats) -> Piece:
-        """With the triangles turned over that the rest pose mirrors."""
+        """The piece with the triangles turned over that the rest pose mirrors."""
         if not any(self.mirrored):
             return piece
         strongest = slots[np.arange(len(slots)), weights.argmax(axis=1)]

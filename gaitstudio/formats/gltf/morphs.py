@@ -7,7 +7,7 @@ from gaitstudio.formats.names import distinct_names
 
 
 def mesh_names(asset: Asset) -> dict[int, str]:
-    """By the node that shows each."""
+    """The meshes' names, by the node that shows each."""
     shown = {index: node for index, node in enumerate(asset.document.nodes) if node.mesh is not None}
     names = distinct_names([node.name or "" for node in shown.values()], (f"Mesh_{index}" for index in shown))
     return dict(zip(shown, names, strict=True))

@@ -16,7 +16,7 @@ FROM_XYZW, TO_XYZW = [3, 0, 1, 2], [1, 2, 3, 0]
 
 @dataclass(frozen=True, eq=False)
 class Nodes:
-    """In the file's own units and axes."""
+    """The file's nodes, in its own units and axes."""
 
     parents: list[int]
     order: list[int]  # depth first, so parents come before their children

@@ -82,7 +82,7 @@ def shown_primitives(asset: Asset, nodes: Nodes) -> list[tuple[int, schema.Primi
 
 
 def read_piece(asset: Asset, node: int, primitive: schema.Primitive) -> Piece | None:
-    """In the node's space. None if it has no triangles."""
+    """Read a primitive in its node's space. None if it has no triangles."""
     asset.unpack_primitive(primitive)
     vertices = asset.floats(primitive.attributes["POSITION"], 3)
     piece = Piece(node, primitive, vertices, _triangles(asset, primitive, len(vertices)))

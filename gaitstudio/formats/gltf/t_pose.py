@@ -46,7 +46,7 @@ PARENTS = _parents()  # parents first. The eyes are left out, as an animation ma
 
 @dataclass(frozen=True, eq=False)
 class Humanoid:
-    """By bone. Its T-pose is the reference pose with each bone turned by its alignment."""
+    """A VRM humanoid, by bone. Its T-pose is the reference pose with each bone turned by its alignment."""
 
     joints: dict[str, int]
     points: Floats  # (joints, 3) in the reference pose, from the floor
@@ -63,14 +63,14 @@ class Humanoid:
         return above if above is None or above in self.joints else self.parent(above)
 
     def offset(self, bone: str) -> Floats:
-        """From its parent in the T-pose."""
+        """The bone's offset from its parent in the T-pose."""
         if (above := self.parent(bone)) is None:
             return self.points[self.joints[bone]] * UP
         own = self.points[self.joints[bone]] - self.points[self.joints[above]]
         return quat.rotate(self.alignments.get(above, quat.IDENTITY), own)
 
     def t_rotation(self, bone: str) -> Floats:
-        """Its joint's."""
+        """The rotation of the bone's joint in the T-pose."""
         return quat.multiply(self.alignments.get(bone, quat.IDENTITY), self.rotations[self.joints[bone]])
 
 

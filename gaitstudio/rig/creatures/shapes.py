@@ -64,7 +64,7 @@ class Sculpture:
         self.joints.append(np.full(len(points), joint))
 
     def skin(self, joint_places: Floats, scale: float) -> Skin:
-        """For a skeleton whose joints are not turned."""
+        """The shapes as a skin, for a skeleton whose joints are not turned."""
         vertices, triangles = np.concatenate(self.vertices), np.concatenate(self.triangles)
         corners = vertices[triangles]
         faces = area_normals(corners)

@@ -105,7 +105,7 @@ class ContactLane(SpanLane):
 
 
 class ClipContactLane(ContactLane):
-    """Its drags paint the contacts. The clip's key types and curves follow."""
+    """A foot's contacts, which drags paint. The clip's key types and curves follow."""
 
     def set_foot(self, analysis: Analysis, index: int) -> None:
         self._analysis, self._foot, self._planted = analysis, analysis.feet[index], analysis.planted[:, index]

@@ -21,7 +21,7 @@ _MARGIN, _BELOW_TABS, _GUTTER = 12, 84, 132  # pixels
 
 
 class SlidePlots(LaneView):
-    """Before above after, on one scale."""
+    """Plots of slide, before above after, on one scale."""
 
     def __init__(self, controller: Controller, cleaned: Cleaned) -> None:
         super().__init__(controller, TimeAxis())

@@ -44,7 +44,7 @@ _NO_ROOT = "This rig has no root bone, so its hips carry the travel. Add one, un
 
 
 class ExportDialog(QDialog):
-    """`export` does the work, and says whether it did. Until then the dialog stays open with its choices."""
+    """The export's choices. It stays open until `export`, which does the work, says that it did."""
 
     def __init__(
         self, source: ExportSource, export: Callable[[Format, ExportSettings], bool], parent: QWidget | None = None
@@ -98,13 +98,13 @@ class ExportDialog(QDialog):
         return FORMATS[self.output.currentData()]
 
     def offer_walk(self, name: str, export_walk: Callable[[], None]) -> None:
-        """For a cycle that is open within that walk."""
+        """Offer to export the walk within which this cycle is open."""
         self.whole_walk.setToolTip(plain_tip(f"Write {name}, from its first frame to its last."))
         self.whole_walk.clicked.connect(export_walk)
         self.whole_walk.show()
 
     def use_preset(self, index: int, earlier: tuple[Format, ExportSettings] | None = None) -> None:
-        """With the format and the root settings of an earlier export, if one is given."""
+        """Apply a preset, with the format and the root settings of an earlier export if one is given."""
         self.presets.button(index).setChecked(True)
         self.output.clear()
         for row in PRESETS[index].formats_for(self._source.project):

@@ -11,7 +11,7 @@ from gaitstudio.ui.timeline.key_view import KeyDrag, KeyView
 
 
 class HandleDrag(KeyDrag):
-    """With Shift the handle stays level with its key."""
+    """The drag of a handle. With Shift it stays level with its key."""
 
     def __init__(self, canvas: KeyView, channel: str, row: int, side: int, scale: ValueScale, press: QPointF) -> None:
         curve = canvas.editing.clip.curves[channel]

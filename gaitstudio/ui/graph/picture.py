@@ -61,7 +61,7 @@ def draw_value_labels(painter: QPainter, values: ValueAxis, unit: str) -> None:
 
 
 def ghost_lines(traces: Sequence[Trace], axis: TimeAxis) -> list[QPolygonF]:
-    """None for a dense curve, which would hide its own ghost."""
+    """The lines of the curves' ghosts; none for a dense curve, which would hide its own."""
     lines = lines_between_keys([trace for trace in traces if not trace.dense], axis)
     return [polygon(line) for line in lines.values()]
 
@@ -126,7 +126,7 @@ def _stamp_in_view(painter: QPainter, atlas: QPixmap, x: Floats, y: Floats, cell
 
 
 def find_handles(traces: Sequence[Trace], axis: TimeAxis) -> Handles | None:
-    """Those of the selected keys, on each side where the curve is a Bezier."""
+    """The handles of the selected keys, on each side where the curve is a Bezier."""
     chosen = [i for i, t in enumerate(traces) if t.has_selection and not t.dense and t.curve.handles is not None]
     if not chosen:
         return None

@@ -32,7 +32,7 @@ def colour_index(channel: str) -> int:
 
 @cache
 def curve_pen(index: int, faint: bool, dashed: bool = False, locked: bool = False) -> QPen:
-    """Only a curve of the right side is ever `dashed`."""
+    """The pen for a curve. Only one of the right side is ever `dashed`."""
     pen = QPen(COLOURS[index].darker(210) if faint else COLOURS[index], 0)
     if locked or (dashed and index >= len(theme.AXIS_COLOURS)):
         pen.setDashPattern(LOCKED_DASHES if locked else RIGHT_DASHES)
@@ -40,7 +40,7 @@ def curve_pen(index: int, faint: bool, dashed: bool = False, locked: bool = Fals
 
 
 def curve_labels(channels: Sequence[str]) -> list[str]:
-    """Without what they all share: a namespace, or the part."""
+    """The channels' labels, without what they all share: a namespace, or the part."""
     split = [split_channel(name) for name in channels]
     prefix = shared_prefix([each.target for each in split])
     prefix = prefix if prefix.endswith((":", "|")) else ""

@@ -16,7 +16,7 @@ DENSE_KEY_PIXELS = 4.0  # pixels from key to key, below which their dots would o
 
 
 class Trace:
-    """`part` takes the keys in view, and one beyond each edge."""
+    """A curve as the graph draws it. `part` takes the keys in view, and one beyond each edge."""
 
     def __init__(
         self,
@@ -46,7 +46,7 @@ class Trace:
 
     @cached_property
     def selected(self) -> Bools:
-        """For each key of `part`."""
+        """Whether each key of `part` is selected."""
         return key_mask(self.curve, self._selected, self.part)
 
 

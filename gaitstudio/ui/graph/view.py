@@ -54,7 +54,7 @@ class Graph(KeyCanvas):
         return option in self._options
 
     def toggle(self, option: str) -> None:
-        """`normalise`, `ghosts`, `handles` or `labels`."""
+        """Toggle `normalise`, `ghosts`, `handles` or `labels`."""
         self._options ^= {option}
         if not self.is_on("handles"):
             self.editing.select_handles({})
@@ -199,7 +199,7 @@ class Graph(KeyCanvas):
         return {traces[owner].name: handles.ids[picked & (handles.traces == owner)] for owner in owners}
 
     def handle_at(self, position: QPointF) -> Keys:
-        """Unless a key is nearer."""
+        """The handle under the pointer, unless a key is nearer."""
 
         def nearest(x: Floats, y: Floats) -> Bools:
             gaps = np.hypot(x - position.x(), y - position.y())
@@ -238,7 +238,7 @@ class Graph(KeyCanvas):
         self._earlier = self._settled = self.editing.clip
 
     def clip_before_edit(self) -> Clip | None:
-        """As it was before the running gesture changed it, or else before its latest change."""
+        """The clip as it was before the running gesture changed it, or else before its latest change."""
         if not self.is_on("ghosts"):
             return None
         return self._earlier if self.editing.clip.curves is self._settled.curves else self._settled

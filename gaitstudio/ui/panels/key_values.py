@@ -24,7 +24,7 @@ def number_for(channel: str) -> Number:
 
 
 class ChannelValues(QWidget):
-    """`edit` takes the clip, a channel and its new value. Each entry or drag is one undo step."""
+    """Fields for channels. `edit` takes the clip, a channel and its new value; an entry or drag is one undo step."""
 
     def __init__(self, controller: Controller, step: str, edit: Callable[[Clip, str, float], Clip]) -> None:
         super().__init__()
@@ -44,7 +44,7 @@ class ChannelValues(QWidget):
         return self._rows[self._names.index(channel)][1]
 
     def show_values(self, values: Mapping[str, float | None]) -> None:
-        """None stands for several different values."""
+        """Show each channel's value. None stands for several different ones."""
         self._values = values
         if list(values) != self._names:
             self._name_rows(list(values))

@@ -33,7 +33,7 @@ class NameList(QListWidget):
         self.itemClicked.connect(lambda: self.picked.emit())
 
     def show_names(self, names: list[str], chosen: int | None = None) -> None:
-        """Without `chosen` the same row stays chosen, or a line that has just been added."""
+        """List the names. Without `chosen` the same row stays chosen, or a line that has just been added."""
         row = self.currentRow() if len(names) <= self.count() or not self.count() else len(names) - 1
         if names != [self.item(at).text() for at in range(self.count())]:
             self.clear()
@@ -54,7 +54,7 @@ def waypoint_choices(controller: Controller) -> dict[int | None, str]:
 
 
 def require_live_walk(form: SettingsForm) -> None:
-    """After Bake, the panel offers what comes next in place of the walk's settings."""
+    """Show the settings only for a live walk. After Bake, the panel offers what comes next in their place."""
     controller = form.controller
     form.require(
         lambda: controller.walk or baked_walk(controller) is None,

@@ -55,7 +55,7 @@ class ShotLane(Lane):
 
 
 def gait_colour(index: int, count: int) -> str:
-    """Of one of `count` gaits, the last being the idle."""
+    """The colour of one of `count` gaits, the last being the idle."""
     return IDLE_COLOUR if index == count - 1 else GAIT_COLOURS[index % len(GAIT_COLOURS)]
 
 

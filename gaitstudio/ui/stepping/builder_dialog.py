@@ -27,7 +27,7 @@ _NUMBERS = (
 
 
 class BuilderDialog(QDialog):
-    """It has a controller of its own, so the open project is untouched until the creature is accepted."""
+    """Designs a creature. It has its own controller, so the open project is untouched until that is accepted."""
 
     def __init__(self, open_project: Callable[[Project], bool], parent: QWidget | None = None) -> None:
         super().__init__(parent)
@@ -81,7 +81,7 @@ class BuilderDialog(QDialog):
         self._show(self.design)
 
     def accept(self) -> None:
-        """It stays open, with its design, if the question about unsaved work is cancelled."""
+        """Open the creature. If the question about unsaved work is cancelled, the dialog stays with its design."""
         if self._open_project(self.controller.project):
             super().accept()
 

@@ -19,7 +19,7 @@ DOWN = (LegState.STANDING, LegState.STRETCHED, LegState.OUT_OF_BOUNDS)
 
 
 class FootfallChart(QWidget):
-    """It shows a few seconds around the playhead. Dragging in it scrubs."""
+    """The footfalls of a few seconds around the playhead. Dragging in it scrubs."""
 
     def __init__(self, controller: Controller) -> None:
         super().__init__()

@@ -40,7 +40,7 @@ def stamp(painter: QPainter, atlas: QPixmap, x: Floats, y: Floats, cells: Ints) 
 
 
 def fill_bars(painter: QPainter, spans: Floats, top: float | Floats, height: float, colour: QColor) -> None:
-    """`spans` is (bars, 2): left and right."""
+    """Fill many bars. `spans` is (bars, 2): left and right."""
     if not len(spans):
         return
     with device_pixels(painter) as ratio:
@@ -55,7 +55,7 @@ def fill_bars(painter: QPainter, spans: Floats, top: float | Floats, height: flo
 
 
 def draw_lines(painter: QPainter, lines: Floats, colour: QColor) -> None:
-    """`lines` is (lines, 4): x and y of both ends."""
+    """Draw many lines. `lines` is (lines, 4): x and y of both ends."""
     if len(lines):
         batch = _batch(QLineF, len(lines), 4)
         batch.ndarray()[:] = np.clip(lines, -MAX_PIXELS, MAX_PIXELS)

@@ -48,7 +48,7 @@ class KeyCanvas(KeyView):
     # Commands.
 
     def begin_transform(self, kind: TransformKind, keys: Keys | None = None) -> None:
-        """As G, S and Shift+D do: the keys follow the pointer until a click or Enter."""
+        """Start a transform, as G, S and Shift+D do: the keys follow the pointer until a click or Enter."""
         self.end_drag(confirm=False)
         self.setFocus()
         self.drag = self._transform(kind, self.pointer, keys)

@@ -89,7 +89,7 @@ class ChannelTree(QWidget):
         self.update()
 
     def set_sheet_height(self, height: int | None) -> None:
-        """Of a dope sheet that is shorter than the list. Every row must be able to scroll up into it."""
+        """Take the height of a dope sheet that is shorter than the list, so that every row can scroll up into it."""
         self._sheet_height = height
         self._fit()
 

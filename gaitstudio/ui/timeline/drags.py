@@ -18,7 +18,7 @@ MIN_LEVER_PIXELS = 30  # pixels; a scale begun nearer to its pivot than this wou
 
 
 class Press(KeyDrag):
-    """Not yet a click or a drag."""
+    """A press that is not yet a click or a drag."""
 
     def __init__(
         self, canvas: KeyView, at: QPointF, click: Callable[[], object], drag: Callable[[], KeyDrag | None]
@@ -58,7 +58,7 @@ class Scrub(KeyDrag):
 
 
 class Box(KeyDrag):
-    """With `tall`, only its stretch of time counts."""
+    """A box selection. With `tall`, only its stretch of time counts."""
 
     def __init__(self, canvas: KeyView, at: QPointF, done: Callable[[QRectF], object], tall: bool = False) -> None:
         self._canvas, self._at, self._to, self._done, self._tall = canvas, at, at, done, tall
@@ -81,7 +81,7 @@ class Box(KeyDrag):
 
 
 class Transform(KeyDrag):
-    """`origin` is None if the pointer is elsewhere, as after a menu: it is then taken from the first move."""
+    """A drag that transforms keys. After a menu `origin` is None, and is taken from the first move."""
 
     def __init__(self, canvas: KeyView, transform: KeyTransform, origin: QPointF | None) -> None:
         self._canvas, self._transform = canvas, transform

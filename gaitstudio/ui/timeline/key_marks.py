@@ -90,7 +90,7 @@ class RowMarks:
         return cells, flags, inside
 
     def glyphs(self) -> tuple[Ints, Floats, Ints]:
-        """For each glyph: its row, its x and its flags."""
+        """The row, the x and the flags of each glyph."""
         cells, flags, inside = self._keyed
         cells, flags = cells[~inside], flags[~inside]
         firsts = _run_starts(cells // round(GLYPH_PIXELS * self._ratio))
@@ -98,13 +98,13 @@ class RowMarks:
         return rows, self._x(columns), _merged(flags, firsts)
 
     def dense_spans(self, selected: bool) -> tuple[Ints, Floats]:
-        """For each stretch of normal keys that are too close to tell apart: its row and its two x."""
+        """The row and the two x of each stretch of normal keys that are too close to tell apart."""
         cells, flags, inside = self._keyed
         spans = cells[runs(inside & ((flags >= SELECTED) == selected)) - np.array([1, 0])]
         return spans[:, 0] // self._width, self._x(spans % self._width)
 
     def holds(self, wholly: bool) -> tuple[Ints, Floats]:
-        """For each stretch in which all of a row's channels are held, or else only some: its row and its two x."""
+        """The row and the two x of each stretch in which all of a row's channels are held, or else only some."""
         if self._held is None:
             return np.zeros(0, int), np.zeros((0, 2))
         held = self._by_row(self._held, np.logical_and)

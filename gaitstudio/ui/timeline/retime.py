@@ -12,7 +12,7 @@ from gaitstudio.model.clip import Clip
 
 def retime_action(controller: Controller, parent: QWidget) -> Action:
     def subject() -> Clip | None:
-        """In a shot, the cycle that is playing."""
+        """The clip to retime: in a shot, the cycle that is playing."""
         clip = controller.clip or controller.project.clips.get(clip_at_playhead(controller) or "")
         return clip if clip and not clip.role.supporting and clip.end > clip.start else None
 

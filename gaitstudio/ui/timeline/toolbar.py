@@ -31,7 +31,7 @@ def menu_button(controller: Controller, path: str, tip: str, icon_name: str = ""
 
 
 class Toolbar(QWidget):
-    """In a narrow window it drops the buttons whose commands are also in the context menu."""
+    """The editors' buttons. A narrow window drops those whose commands are also in the context menu."""
 
     def __init__(self, editing: KeyEditing) -> None:
         super().__init__()

@@ -109,7 +109,7 @@ def popup_actions(editors: Editors) -> list[Action]:
 
 
 def asking_actions(editors: Editors) -> list[Action]:
-    """Those that go on with a drag or a dialog."""
+    """The actions that go on with a drag or a dialog."""
     editing = editors.editing
     action = partial(Action, scope=Scope.EDITORS, enabled=lambda: editors.isVisible() and editing.has_clip())
     return [

@@ -38,7 +38,7 @@ class Camera:
 
     @cached_property
     def matrix(self) -> Floats:
-        """From the world to OpenGL's clip space."""
+        """The matrix from the world to OpenGL's clip space."""
         view = np.eye(4)
         view[:3, :3], view[:3, 3] = self.axes, -self.axes @ self.eye
         near, far = NEAR * self.distance, FAR * self.distance
@@ -85,7 +85,7 @@ class Camera:
         return replace(self, distance=min(max(self.distance * factor, MIN_DISTANCE_METRES), MAX_DISTANCE_METRES))
 
     def framing(self, points: Floats, fill: float = 0.85) -> "Camera":
-        """From the same side, as close as it can be with all points within `fill` of the view."""
+        """The camera on the same side, as close as it can be with all points within `fill` of the view."""
         local = points @ self.axes.T
         slopes = np.array([self.width / self.height, 1.0]) * TAN_HALF_FOV * fill
         nearness = 0.0 if self.orthographic else local[:, 2:] * slopes

@@ -34,7 +34,7 @@ class Drag:
         """Put everything back."""
 
     def click(self, pointer: Pointer) -> bool:
-        """For a drag started without a button: a click. True ends it."""
+        """Take a click during a drag that was started without a button. True ends the drag."""
         return True
 
     def key(self, event: QKeyEvent) -> None:
@@ -107,7 +107,7 @@ class Transformable:
 
 
 class Rank(IntEnum):
-    """Of the things under the pointer the highest rank wins, and then the nearest."""
+    """The priority of a thing under the pointer. The highest wins, and then the nearest."""
 
     SURFACE = 0
     BODY = 1

@@ -17,7 +17,7 @@ MIN_SEGMENT_SHARE = 0.1  # of the character's size
 
 
 class PathDrawing(Drag):
-    """It replaces the points of a path, as one undo step. The walk follows the pointer from the first click on."""
+    """Draws a path's points anew, as one undo step. The walk follows the pointer from the first click on."""
 
     hint = "Click: add a point   Backspace: take it back   Enter, double click or right click: finish   Esc: cancel"
     right_click_finishes = True

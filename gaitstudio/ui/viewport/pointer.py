@@ -70,7 +70,7 @@ class Pointer:
         return np.append(points[under[0], :2], heights[under[0]])
 
     def on_ground(self, height: float | None = None) -> Floats | None:
-        """On the terrain where there is one, else on the level plane at `height`, by default the floor's."""
+        """The place under the pointer: on the terrain, else on the level plane at `height`, by default the floor's."""
         hit = self.on_terrain()
         return hit if hit is not None else self.on_plane((0.0, 0.0, self.moment.floor if height is None else height))
 

@@ -14,7 +14,7 @@ class SkinPicker:
         self._made_for: tuple[object, ...] = ()
 
     def joint_at(self, pointer: Pointer, skin: Skin) -> int | None:
-        """Of the nearest triangle there, the joint that moves its nearest corner most."""
+        """The joint under the pointer: the one that most moves the nearest corner of the nearest triangle."""
         moment = pointer.moment
         if (wanted := (moment.stage, moment.frame, moment.pending, moment.camera.matrix.tobytes())) != self._made_for:
             self._made_for, self._points = wanted, skin.posed(moment.world)

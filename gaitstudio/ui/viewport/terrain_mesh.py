@@ -15,7 +15,7 @@ MAX_SYNCHRONOUS_TRIANGLES = 20_000  # they take some hundredths of a second
 
 @dataclass(frozen=True, eq=False)
 class TerrainMesh:
-    """In the terrain's own space, so that moving it costs nothing."""
+    """A terrain's mesh for drawing, in its own space, so that moving it costs nothing."""
 
     corners: Floats  # (triangles * 3, 6): position and normal
     creases: Floats  # (edges, 2, 3)
@@ -30,7 +30,7 @@ class TerrainMeshCache:
         self._worker: Recompute[TerrainMesh] = Recompute()
 
     def get(self, terrain: Terrain, wait: bool) -> TerrainMesh | None:
-        """Without `wait`, None until a large one is ready."""
+        """The terrain's mesh. Without `wait`, None until a large one is ready."""
         if terrain.vertices is not self._wanted:
             self._wanted, self._mesh = terrain.vertices, None
             self._worker.request(lambda _: build_terrain_mesh(terrain), interrupt=True)

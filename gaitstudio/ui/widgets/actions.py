@@ -21,7 +21,7 @@ def keys_text(controller: Controller, action: Action) -> str:
 
 
 def literal(text: str) -> str:
-    """For a menu or a button, where a single & would underline the next letter."""
+    """Escape text for a menu or a button, where a single & would underline the next letter."""
     return text.replace("&", "&&")
 
 
@@ -99,7 +99,7 @@ class ActionButton(QToolButton):
 
 
 def action_button(controller: Controller, action_id: str, text: bool | str = False) -> ActionButton:
-    """`text` shows the action's title beside its icon, or, if it is a string, that instead."""
+    """A button for an action. `text` shows its title beside its icon, or, if it is a string, that instead."""
     return ActionButton(controller, action_id, text)
 
 

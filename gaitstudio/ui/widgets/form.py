@@ -80,7 +80,7 @@ class SettingsForm(QWidget):
         listen(self, self._follow_controller, controller.changed, controller.preview_changed)
 
     def require(self, condition: Condition, text: str, *action_ids: str) -> None:
-        """While the condition fails, show this line and these buttons in place of the rows."""
+        """Show this line and these buttons in place of the rows while the condition fails."""
         notice = QWidget()
         layout = QVBoxLayout(notice)
         layout.setContentsMargins(4, 14, 4, 4)
@@ -149,7 +149,7 @@ class SettingsForm(QWidget):
         auto: Callable[[], float | None] | None = None,
         **options: Unpack[RowOptions],
     ) -> NumberField:
-        """With `auto`, which gives the value that None stands for, the user may clear the field."""
+        """Add a number. With `auto`, which gives the value that None stands for, the user may clear the field."""
         entry = self._number_field(label, edit, number, auto is not None)
         return self.add(entry, label, lambda: entry.set_value(get(), auto() if auto else None), **options)
 
@@ -191,7 +191,7 @@ class SettingsForm(QWidget):
         options: Mapping[Any, str] | Callable[[], Mapping[Any, str]],
         **row: Unpack[RowOptions],
     ) -> QComboBox:
-        """`options` maps each value to its title."""
+        """Add a drop-down list. `options` maps each value to its title."""
         box = _Choice()
         box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         box.setMinimumContentsLength(4)
@@ -246,7 +246,7 @@ class SettingsForm(QWidget):
         return self.add(_side_by_side(*buttons), **options)
 
     def push_button(self, title: str, run: Callable[[], object], tip: str) -> QToolButton:
-        """For a command that only this panel has. A refusal goes to the status line."""
+        """A button for a command that only this panel has. A refusal goes to the status line."""
         button = QToolButton()
         button.setText(title)
         button.setToolTip(plain_tip(tip))
@@ -261,7 +261,7 @@ class SettingsForm(QWidget):
     def clip_button(
         self, title: str, names: Callable[[], list[str]], use: Callable[[str], object], tip: str
     ) -> QToolButton:
-        """It opens a menu of those clips."""
+        """A button that opens a menu of those clips."""
 
         def open_menu() -> None:
             menu = QMenu(button)

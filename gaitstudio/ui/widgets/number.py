@@ -99,7 +99,7 @@ class NumberField(QLineEdit):
         return self._value
 
     def set_value(self, value: float | None, automatic: float | None = None) -> None:
-        """`automatic` is what None stands for at present. Text that is being typed is left alone."""
+        """Show a value; `automatic` is what None now stands for. Text that is being typed is left alone."""
         self._value, self._automatic = value, automatic
         if self.isReadOnly():
             self._show_value()

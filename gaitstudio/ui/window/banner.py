@@ -37,7 +37,7 @@ class Banner(QWidget):
         listen(self, self._follow_project, controller.changed)
 
     def say(self, lines: list[str], *action_ids: str, with_next_step: bool = False) -> None:
-        """No lines hide it. The next step follows the project, as when clips are added."""
+        """Show these lines, or hide if there are none. The next step follows the project, as when clips are added."""
         for button in self._buttons:
             button.hide()
             button.deleteLater()

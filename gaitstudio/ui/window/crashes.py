@@ -38,7 +38,7 @@ def _append_to_log(details: str) -> bool:
 
 
 class CrashGuard(QObject):
-    """`handle` is for `sys.excepthook`."""
+    """Deals with uncaught errors. `handle` is for `sys.excepthook`."""
 
     _caught = Signal(object)
 

@@ -14,7 +14,7 @@ _KEYS_WIDTH = 124  # pixels, enough for Ctrl+Shift+Space
 
 
 def matching(actions: list[Action], query: str) -> list[Action]:
-    """Those that hold every word. Usable ones come first, and among them those whose own title matches best."""
+    """The actions that hold every word: usable ones first, and among them those whose own title matches best."""
     query = query.casefold().strip()
 
     def holds(text: str) -> bool:

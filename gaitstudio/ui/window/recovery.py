@@ -44,7 +44,7 @@ class Slot:
     file: Path
 
     def lock(self) -> QLockFile | None:
-        """None if a running program holds it."""
+        """Take the lock; None if a running program holds it."""
         lock = QLockFile(str(self.file.with_suffix(".lock")))
         lock.setStaleLockTime(0)  # only the end of its process frees a lock, never its age
         return lock if lock.tryLock(0) else None

@@ -47,7 +47,7 @@ class Looks:
         return uvs.reshape(-1, 4)
 
     def of(self, material: Material) -> Look | None:
-        """None for one that the vertices' colours show in full."""
+        """A material's look; None for one that the vertices' colours show in full."""
         colour, opacity = self._picture(material, COLOUR_MAP, OPACITY_MAP), material.colour[3]
         glows = max(material.emission) > 0
         emission = self._picture(material, EMISSION_MAP) if glows else None

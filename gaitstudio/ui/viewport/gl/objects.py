@@ -116,7 +116,7 @@ class Texture:
         GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, stored, *self.size, 0, GL.GL_RGBA, given, texels)
 
     def smooth(self, wrap: tuple[Wrap, Wrap]) -> None:
-        """For a picture, as against a table."""
+        """Filter the texture, as suits a picture and not a table."""
         self.bind(0)
         GL.glGenerateMipmap(GL.GL_TEXTURE_2D)
         modes = {Wrap.REPEAT: GL.GL_REPEAT, Wrap.CLAMP: GL.GL_CLAMP_TO_EDGE, Wrap.MIRROR: GL.GL_MIRRORED_REPEAT}
