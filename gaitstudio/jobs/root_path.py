@@ -13,12 +13,12 @@ from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.motion import rest_matrices, with_ancestors, world_matrices
 from gaitstudio.model.project import Project
 from gaitstudio.model.rig import ROOT_CONTROL, Rig
+from gaitstudio.rig.travel import without_sway
 
 MAX_STILL_CHANGE = 1e-4  # metres, or radians
 MIN_HIPS_TRAVEL_LEGS = 0.5  # hips that stay within this are swaying, not going anywhere
 MAX_FOLLOWING_RADIANS, MIN_FOLLOWING_SHARE = np.radians(10), 0.8  # off its way, over that share of the distance
 STANDING_SHARE = 0.01  # of the top speed
-SWAY_SECONDS = 1.1  # about one stride: averaging over it takes the hips' sway out of their route
 
 
 def root_path_clip(project: Project, file_name: str, walker: Rig) -> Clip:
@@ -51,7 +51,7 @@ def _root_columns(rig: Rig, clip: Clip, walker: Rig) -> dict[str, Floats]:
         if rig.legs and joint == rig.body:
             if length(np.ptp(position[:, :2], axis=0)) < MIN_HIPS_TRAVEL_LEGS * rig.leg_length:
                 continue
-            position = _moving_average(position, round(SWAY_SECONDS * float(clip.fps) / 2)) * [1.0, 1.0, 0.0]
+            position = without_sway(position, float(clip.fps)) * [1.0, 1.0, 0.0]
         else:
             rest = transform.decompose(rest_matrices(skeleton)[joint])[1]
             turn = quat.multiply(rotation, quat.inverse(rest))
@@ -99,10 +99,3 @@ def _angles(turn: Floats, steady_too: bool = False) -> dict[str, Floats]:
         for name, angle in angles
         if np.ptp(angle) > MAX_STILL_CHANGE or (steady_too and abs(angle[0]) > MAX_STILL_CHANGE)
     }
-
-
-def _moving_average(rows: Floats, reach: int) -> Floats:
-    """A moving average that leaves the two ends where they are."""
-    reach = min(reach, len(rows) - 1)
-    sums = np.cumsum(np.pad(rows, ((reach + 1, reach), (0, 0)), "reflect", reflect_type="odd"), axis=0)
-    return (sums[2 * reach + 1 :] - sums[: len(rows)]) / (2 * reach + 1)

@@ -22,7 +22,7 @@ from gaitstudio.rig.recognition.body import body_parts
 SQUARE_RADIANS = np.radians(20)  # hips and head that differ by less face one way
 AUTHORED_RADIANS = np.radians(12)  # a body that is turned by less was posed so
 MAX_BLADED_RADIANS = np.radians(50)  # a strafe or a fighting stance turns its head no further from the front
-SWAY_SECONDS = 1.0
+SWAY_SECONDS = 1.0  # about one stride, with which the hips sway and surge
 
 
 def with_root_track(clip: Clip, track: RootTrack) -> Clip:
@@ -66,10 +66,16 @@ def body_track(rig: Rig, posing: Posing) -> tuple[Floats, Floats]:
     return body.position, np.unwrap(quat.yaw(quat.multiply(body.rotation, quat.inverse(body_rest(rig)[1]))))
 
 
+def without_sway(values: Floats, rate: float, period: float | None = None) -> Floats:
+    """Smooth the hips' sway out of a track with `rate` rows a second. `period` is a stride in rows, if known."""
+    # A bell two strides wide takes out everything that repeats with each stride.
+    return smoothed_trend(values, min(period or SWAY_SECONDS * rate, len(values) - 1))
+
+
 def root_under(rig: Rig, posing: Posing, fps: float) -> tuple[Floats, Floats]:
     """A place on the ground and a heading for each frame, which follow the body without its sway."""
     place, yaw = body_track(rig, posing)
-    steady = smoothed_trend(np.column_stack([place * [1, 1, 0], yaw]), min(SWAY_SECONDS * fps, len(yaw) - 1))
+    steady = without_sway(np.column_stack([place * [1, 1, 0], yaw]), fps)
     return steady[:, :3], steady[:, 3]
 
 

@@ -11,10 +11,9 @@ from gaitstudio.engines.contacts.analysis import Analysis
 from gaitstudio.engines.contacts.feet import Foot
 from gaitstudio.errors import GaitError
 from gaitstudio.maths.arrays import Bools, Floats, distance_along, runs
-from gaitstudio.maths.signals import smoothed_trend
 from gaitstudio.model.contact_settings import ContactSettings, Edges, Extra
+from gaitstudio.rig.travel import without_sway
 
-SWAY_SECONDS = 0.8  # hips sway and surge with each step; the root under them does not
 CM_PER_METRE = 100.0  # distance matching reads `Distance` in them
 FOOT_EXTRAS = "heel", "toe", "foot_speed"
 
@@ -97,7 +96,7 @@ def gait_phase(analysis: Analysis) -> Floats:
 
 def root_distance(analysis: Analysis) -> Floats:
     """The metres that the root has covered over the ground, which moves under a clip in place."""
-    clip, count = analysis.clip, len(analysis.frames)
+    clip = analysis.clip
     if clip.stride:
         return clip.stride.distance * (analysis.frames - clip.start) / (clip.end - clip.start)
     tracks, step = analysis.sampling.tracks, analysis.sampling.oversampling
@@ -108,7 +107,7 @@ def root_distance(analysis: Analysis) -> Floats:
     else:
         body = tracks.joints.mean(axis=1) if tracks.body is None else tracks.body
         body = analysis.sampling.without_cut(body)[::step] - shift
-        place = smoothed_trend(body, min(SWAY_SECONDS * analysis.rate, count - 1))
+        place = without_sway(body, analysis.rate)
     return distance_along(place[:, :2])
 
 

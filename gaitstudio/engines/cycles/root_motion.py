@@ -7,7 +7,7 @@ import numpy as np
 from gaitstudio.engines.cycles.loops import find_cycle
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import UP, Bools, Floats, cross, eased_between, length, level_direction, runs, smoothstep
-from gaitstudio.maths.signals import smoothed, smoothed_trend
+from gaitstudio.maths.signals import smoothed
 from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.path import RootTrack
 from gaitstudio.model.rig import Rig
@@ -15,10 +15,9 @@ from gaitstudio.model.sampling import motion_curves
 from gaitstudio.rig.controls import body_rest
 from gaitstudio.rig.pose import carried_pose, solve_clip
 from gaitstudio.rig.posing import Posing
-from gaitstudio.rig.travel import leave_root_behind, on_hips, with_root_track
+from gaitstudio.rig.travel import SWAY_SECONDS, leave_root_behind, on_hips, with_root_track, without_sway
 
 MIN_CYCLES = 1.3  # a clip of fewer cycles than this travels in a straight line at an even speed
-DEFAULT_CYCLE_SECONDS = 1.0  # seconds of sway to take out of a clip that has no legs to time
 UPRIGHT_COSINE = 0.5  # a body that is tipped further has no heading of its own
 STANDING_LEGS_PER_SECOND, MIN_STAND_SECONDS = 0.12, 0.2
 
@@ -28,9 +27,9 @@ def on_root(rig: Rig, clip: Clip) -> Clip:
     clip, frames, fps = on_hips(rig, clip), clip.frames, float(clip.fps)
     body = carried_pose(rig, clip, frames, [rig.body or 0]).world(rig.body or 0)
     yaw = _heading(rig, quat.multiply(body.rotation, quat.inverse(body_rest(rig)[1])))
-    period = float(np.diff(find_cycle(rig, clip))[0]) if rig.legs and len(frames) > 2 else DEFAULT_CYCLE_SECONDS * fps
+    period = float(np.diff(find_cycle(rig, clip))[0]) if rig.legs and len(frames) > 2 else SWAY_SECONDS * fps
     values = np.column_stack([body.position, yaw])
-    steady = _still_in_stands(values, _without_sway(values, period), _standing(values, rig.leg_length, fps), fps)
+    steady = _still_in_stands(values, _route(values, fps, period), _standing(values, rig.leg_length, fps), fps)
     position = steady[:, :3] - [0, 0, steady[0, 2]]
     # Only a real climb lifts the root; crouching, bobbing and rolling do not.
     position[:, 2] *= abs(position[-1, 2]) > 0.5 * rig.leg_length
@@ -60,9 +59,9 @@ def _heading(rig: Rig, turns: Floats) -> Floats:
     return np.unwrap(np.arctan2(left[:, 1], left[:, 0])) - rig.forward - np.pi / 2
 
 
-def _without_sway(values: Floats, period: float) -> Floats:
+def _route(values: Floats, fps: float, period: float) -> Floats:
     if len(values) >= MIN_CYCLES * period:
-        return smoothed_trend(values, period)  # a bell two cycles wide takes out everything that repeats each cycle
+        return without_sway(values, fps, period)
     line = np.linspace(values[0], values[-1], len(values))
     return line + (values - line).mean(axis=0)
 
@@ -86,4 +85,4 @@ def _still_in_stands(values: Floats, steady: Floats, standing: Bools, fps: float
     rows, edges = np.arange(len(values)), np.flatnonzero(standing)
     after = np.searchsorted(edges, rows).clip(0, len(edges) - 1)
     away = np.minimum(np.abs(edges[after] - rows), np.abs(edges[np.maximum(after - 1, 0)] - rows))
-    return own + smoothstep(away / (DEFAULT_CYCLE_SECONDS * fps))[:, None] * (steady - own)
+    return own + smoothstep(away / (SWAY_SECONDS * fps))[:, None] * (steady - own)
