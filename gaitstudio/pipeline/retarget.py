@@ -6,7 +6,7 @@ import numpy as np
 
 from gaitstudio.engines.contacts.analysis import on_own_frames
 from gaitstudio.engines.cycles.keying import cycle_curves, with_controls
-from gaitstudio.engines.foot_lock.lock import BLEND_SECONDS, Locks, lock_offsets, slide_on, with_feet_moved
+from gaitstudio.engines.foot_lock.lock import BLEND_SECONDS, Locks, slide_on, sole_offsets, with_feet_moved
 from gaitstudio.engines.retarget import by_name
 from gaitstudio.engines.retarget.chains import chain_joints, chain_title, complete_map, leg_chain, with_mapped_legs
 from gaitstudio.engines.retarget.engine import pose_like
@@ -168,7 +168,7 @@ def _planted(transfer: Transfer, offsets: list[Floats], contacts: Locks, cancel:
     for offset, sole, held in zip(offsets, soles, contacts.planted.T, strict=True):
         if len(held) > 1:
             moves = pivot_moves(sole_points(transfer.posing, sole) + offset[:, None] - ground, sole.joints)
-            offset += lock_offsets(moves, held, float(posed.fps), BLEND_SECONDS, contacts.loops)
+            offset += sole_offsets(moves, held, float(posed.fps), BLEND_SECONDS, contacts.loops)
     posing = Posing(rig.skeleton, with_feet_moved(rig, posed, list(rig.legs), offsets, contacts.loops, cancel))
     move_helpers(transfer, posing)
     motion = posing.motion()

@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import TINY, Bools, Floats, Ints, interpolate_columns, loop_rows, runs
+from gaitstudio.maths.arrays import TINY, Bools, Floats, Ints, interpolate_columns, loop_rows
 from gaitstudio.model.clip import Sole
 from gaitstudio.model.rig import Leg
+from gaitstudio.rig.locking import lock_offsets
 from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.soles import sole_points
 
@@ -68,11 +69,14 @@ def pivot_moves(points: Floats, joints: Ints) -> Floats:
 
 def pivot_shift(moves: Floats, held: Bools, tilt: Floats) -> Floats:
     """What undoes the pivot's moves: nothing where a plant lies flattest, and fading away through each swing."""
-    shift = np.zeros((len(held), 3))
-    if not held.any():
-        return shift
-    shift[1:] = -np.cumsum(moves, axis=0)
-    for start, stop in runs(held).tolist():
-        shift[start:stop] -= shift[start + tilt[start:stop].argmin()].copy()
-    known = np.flatnonzero(held)
-    return interpolate_columns(np.arange(len(held)), known, shift[known])
+    track = pivot_track(moves)
+    return lock_offsets(track, held, lambda rows: track[rows][tilt[rows].argmin()], _straight_between)
+
+
+def pivot_track(moves: Floats) -> Floats:
+    """(frames, 3): how far the pivot has moved since the first frame."""
+    return np.vstack([np.zeros(3), np.cumsum(moves, axis=0)])
+
+
+def _straight_between(values: Floats, known: Bools) -> Floats:
+    return interpolate_columns(np.arange(len(known)), np.flatnonzero(known), values)

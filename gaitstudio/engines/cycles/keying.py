@@ -31,6 +31,7 @@ from gaitstudio.model.rig import BODY_CONTROL, Leg, Rig
 from gaitstudio.model.sampling import motion_curves
 from gaitstudio.rig.controls import body_rest
 from gaitstudio.rig.footing import rolled_foot
+from gaitstudio.rig.locking import lock_offsets
 from gaitstudio.rig.pose import solve_clip
 from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.soles import measure_soles
@@ -175,11 +176,8 @@ class _Keyer:
         if not held.any():
             return location
         on_ground = location - np.arange(len(held))[:, None] * self.ground_move
-        stances = runs(held)
-        prints = np.array([on_ground[start:stop].mean(axis=0) for start, stop in stances])
-        if self.period is not None:
-            prints[:, 2] = 0.0
-        location = location + eased_between(np.repeat(prints, np.diff(stances)[:, 0], axis=0) - on_ground[held], held)
+        axes = [1, 1, self.period is None]  # a cycle's floor is at 0
+        location = location + lock_offsets(on_ground, held, lambda rows: on_ground[rows].mean(axis=0) * axes)
         if self.period is not None:
             on_ground = location - np.arange(len(held))[:, None] * self.ground_move
             for start, stop in runs(~held):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -27,8 +28,9 @@ from gaitstudio.model.motion import Motion, world_positions
 from gaitstudio.model.rig import Leg, Rig
 from gaitstudio.rig.controls import carried_joints
 from gaitstudio.rig.followers import follow_ik_bones
-from gaitstudio.rig.footing import pivot_moves
+from gaitstudio.rig.footing import pivot_moves, pivot_track
 from gaitstudio.rig.ik import STRAIGHTEST, Limb, hip_drop, limb_of, solve_leg
+from gaitstudio.rig.locking import lock_offsets
 from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.soles import measure_soles, sole_points
 
@@ -92,7 +94,7 @@ def lock_feet(rig: Rig, original: Motion, locks: Locks, blend: float, cancel: Ca
     for track, sole, held in zip(tracks, soles, masks, strict=True):
         moves = pivot_moves(track, sole.joints)
         kept.append(held := _without_glides(moves, held, rig.leg_length))
-        offsets.append(offset := lock_offsets(moves, held, float(source.fps), blend, locks.loops))
+        offsets.append(offset := sole_offsets(moves, held, float(source.fps), blend, locks.loops))
         depths = floor - track[..., 2].min(axis=1) - locks.ground_shift[:, 2] - offset[:, 2]
         offset[:, 2] += _out_of_the_floor(depths, held, rig.leg_length, float(source.fps))
     result = with_feet_moved(rig, source, legs, offsets, locks.loops, cancel)
@@ -125,7 +127,7 @@ def slide_on(rig: Rig, leg: Leg, motion: Motion, sole: Sole, spans: Ints, ground
 
 def _without_glides(moves: Floats, held: Bools, leg_length: float) -> Bools:
     """A foot that goes this far along the ground was meant to. Holding it would wrench the whole pose."""
-    kept, track = held.copy(), np.vstack([np.zeros(3), np.cumsum(moves, axis=0)])
+    kept, track = held.copy(), pivot_track(moves)
     for start, stop in runs(held):
         kept[start:stop] = length(np.ptp(track[start:stop], axis=0)) < MAX_GLIDE_LEGS * leg_length
     return kept
@@ -147,19 +149,24 @@ def _middle_turn(values: Floats) -> Floats:
     return values[period : 2 * period + 1]
 
 
-def lock_offsets(moves: Floats, held: Bools, fps: float, blend: float, loop: bool) -> Floats:
+def sole_offsets(moves: Floats, held: Bools, fps: float, blend: float, loop: bool) -> Floats:
     """(frames, 3): what to add to a foot so that the part of its sole that bears on the ground stays put."""
     if loop and not held.all():
-        return _middle_turn(lock_offsets(np.tile(moves, (3, 1)), held[loop_rows(len(held), 3)], fps, blend, False))
-    offsets = np.zeros((len(held), 3))
-    if not held.any():
-        return offsets
-    offsets[1:] = -np.cumsum(moves, axis=0)
-    for start, stop in runs(held):
-        own = offsets[start:stop]
-        # Level, the middle of the slide moves the foot least. Upright, it must stay on the floor that it mostly had.
-        own -= [*(own[:, :2].min(axis=0) + own[:, :2].max(axis=0)) / 2, np.median(own[:, 2])]
+        return _middle_turn(sole_offsets(np.tile(moves, (3, 1)), held[loop_rows(len(held), 3)], fps, blend, False))
+    track = pivot_track(moves)
 
+    def place_of(rows: slice) -> Floats:
+        # Level, the middle of the slide moves the foot least. Upright, it must stay on the floor that it mostly had.
+        own = track[rows]
+        return np.append((own[:, :2].min(axis=0) + own[:, :2].max(axis=0)) / 2, np.median(own[:, 2]))
+
+    return lock_offsets(track, held, place_of, partial(_faded, fps=fps, blend=blend))
+
+
+def _faded(values: Floats, held: Bools, fps: float, blend: float) -> Floats:
+    """Fade the offsets of the held rows out over `blend` seconds, leaving each plant at the speed that they had."""
+    offsets = np.zeros((len(held), 3))
+    offsets[held] = values
     index, count = np.arange(len(held)), len(held)
     last = np.maximum.accumulate(np.where(held, index, -count))
     following = np.minimum.accumulate(np.where(held, index, 2 * count)[::-1])[::-1]

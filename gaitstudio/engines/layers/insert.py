@@ -7,7 +7,7 @@ import numpy as np
 from gaitstudio.curves.curve import Curve
 from gaitstudio.engines.layers.placed import Envelope, Shot, with_parts
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import Bools, Floats, Ints, eased_between, length, runs, turned
+from gaitstudio.maths.arrays import Bools, Floats, Ints, length, runs, turned
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.columns import Columns, rotation_channels
@@ -15,6 +15,7 @@ from gaitstudio.model.rig import BODY_CONTROL, ROOT_CONTROL
 from gaitstudio.model.sampling import sample_part, sample_rotation
 from gaitstudio.rig.foot_keys import typed_curves
 from gaitstudio.rig.holds import held_mask
+from gaitstudio.rig.locking import lock_offsets
 
 SAME_PLACE_LEGS, SAME_TURN_RADIANS = 0.15, np.radians(35)  # a foot this near to the clip's stance stays where it is
 STEP_SECONDS, STEP_HEIGHT_LEGS = 0.3, 0.05
@@ -106,10 +107,9 @@ def _part_different_plants(held: Bools, share: Floats, theirs: Floats, step: int
 
 def _locked(pose: Floats, held: Bools, untouched: Bools) -> Floats:
     """Each plant in one place: the walk's own if it reaches outside the insert, else that of its middle."""
-    if not held.any():
-        return pose
-    wanted = pose.copy()
-    for start, stop in runs(held).tolist():
-        outside = np.flatnonzero(untouched[start:stop])
-        wanted[start:stop] = pose[start + outside[0] if len(outside) else (start + stop) // 2]
-    return pose + eased_between((wanted - pose)[held], held)
+
+    def place_of(rows: slice) -> Floats:
+        outside = np.flatnonzero(untouched[rows])
+        return pose[rows][outside[0] if len(outside) else (rows.stop - rows.start) // 2]
+
+    return pose + lock_offsets(pose, held, place_of)

@@ -12,7 +12,7 @@ from gaitstudio.curves.merging import with_frames
 from gaitstudio.engines.layers.foot_offsets import keys_on_steps
 from gaitstudio.engines.layers.placed import Envelope, Shot, with_parts
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import Bools, Floats, eased_between, length, runs, turned
+from gaitstudio.maths.arrays import Bools, Floats, length, runs, turned
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.columns import rotation_channels
@@ -20,6 +20,7 @@ from gaitstudio.model.layers import FootTiming
 from gaitstudio.model.sampling import sample_channel, sample_part, sample_rotation
 from gaitstudio.rig.foot_keys import typed_curves
 from gaitstudio.rig.holds import held_mask, held_spans, is_typed
+from gaitstudio.rig.locking import lock_offsets
 
 
 @dataclass(frozen=True)
@@ -96,9 +97,4 @@ def _foot_moved(clip: Clip, shot: Shot, control: str, shift: Floats, turn: Float
 
 def _whole_plants(offsets: Floats, held: Bools) -> Floats:
     """Each plant takes the largest offset within it, and the swings take up the difference."""
-    if not held.any():
-        return offsets
-    wanted = offsets.copy()
-    for start, stop in runs(held).tolist():
-        wanted[start:stop] = offsets[start + length(offsets[start:stop]).argmax()]
-    return offsets + eased_between((wanted - offsets)[held], held)
+    return offsets + lock_offsets(offsets, held, lambda rows: offsets[rows][length(offsets[rows]).argmax()])
