@@ -1,12 +1,13 @@
 """How the body answers its feet: it tilts with the ground under them, and drops so that they reach."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import UP, Floats, dot, length
-from gaitstudio.maths.signals import smooth_cover
+from gaitstudio.maths.signals import smooth_cover, smoothed_trend
 from gaitstudio.model.rig import Rig
 from gaitstudio.rig.controls import carried_joints
 from gaitstudio.rig.posing import Posing
@@ -14,8 +15,22 @@ from gaitstudio.rig.posing import Posing
 NARROW_STANCE_LEGS = 0.15  # feet closer together than about this, as a biped's are, hardly tilt the body
 
 
-def support_plane(feet: Floats, pivot: Floats, leg_length: float, max_slope: float) -> tuple[Floats, Floats]:
-    """Fit a plane to (frames, feet, 3) in the root's axes. Returns its height at `pivot`, and (frames, 2) slopes."""
+class BodyOnSlope(NamedTuple):
+    """How a body leaves the level: it tilts about a pivot, which rises."""
+
+    pivot: Floats  # (3,)
+    rise: Floats  # (frames,)
+    tilt: Floats  # (frames, 4)
+
+    def carry(self, point: Floats) -> Floats:
+        return self.pivot + np.outer(self.rise, UP) + quat.rotate(self.tilt, point - self.pivot)
+
+
+def body_on_slope(feet: Floats, pivot: Floats, leg_length: float, max_slope: float, radius: float = 0) -> BodyOnSlope:
+    """Stand a body square on the plane through (frames, feet, 3), with the tilt smoothed over `radius` frames.
+
+    A body on two feet stays upright.
+    """
     middle = feet.mean(axis=1)
     centred = feet - middle[:, None]
     moments = centred[..., :2].swapaxes(1, 2) @ centred / feet.shape[1]
@@ -24,12 +39,9 @@ def support_plane(feet: Floats, pivot: Floats, leg_length: float, max_slope: flo
     weights = spreads / (spreads**2 + (NARROW_STANCE_LEGS * leg_length) ** 4)
     slopes = np.einsum("fab,fb,fcb,fc->fa", axes, weights, axes, moments[..., 2])
     slopes /= np.maximum(length(slopes) / max_slope, 1.0)[:, None]
-    return middle[:, 2] + dot(slopes, pivot[:2] - middle[:, :2]), slopes
-
-
-def body_tilt(slopes: Floats) -> Floats:
-    """The quaternions that stand a body square on planes with these (frames, 2) slopes."""
-    return quat.between(UP, np.column_stack([-slopes, np.ones(len(slopes))]))
+    rise = middle[:, 2] + dot(slopes, pivot[:2] - middle[:, :2])
+    slopes = smoothed_trend(slopes, radius) * (feet.shape[1] > 2)
+    return BodyOnSlope(pivot, rise, quat.between(UP, np.column_stack([-slopes, np.ones(len(slopes))])))
 
 
 def pelvis_drop(needs: Iterable[Floats], max_drop: float, radius: float) -> Floats:

@@ -7,6 +7,7 @@ from gaitstudio.engines.follow_through.course import SMOOTHING_SECONDS, Course
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import UP, Floats, cross, length, unit
 from gaitstudio.maths.signals import smooth_cover, smoothed
+from gaitstudio.rig.body import body_on_slope
 from gaitstudio.rig.controls import controlled_legs
 from gaitstudio.rig.fit import DROP_SECONDS, MAX_DROP_LEGS, held_drops
 from gaitstudio.rig.ground import Ground
@@ -36,11 +37,11 @@ def follow_slope(body: Body, course: Course, ground: Ground, amount: float) -> N
     for legs in ends:
         need = np.clip(needs[:, legs].max(axis=1), least, MAX_DROP_LEGS * rig.leg_length)
         drops.append(min(amount, 1) * smooth_cover(need, DROP_SECONDS * course.fps))
+    middle = hips.mean(axis=1)
+    wanted = [(end - middle) * [1, 1, 0] - np.outer(drop, UP) for end, drop in zip((fore, hind), drops, strict=True)]
+    stood = body_on_slope(np.stack(wanted, axis=1)[:, ends[1] * 1], np.zeros(3), rig.leg_length, np.inf)
+    pitch, offset = quat.to_rotation_vector(stood.tilt), body.position(body.root) - middle
+    body.turn(body.root, pitch)
+    body.shift += stood.carry(offset) - offset
     nose_up = unit(cross((fore - hind) * [1, 1, 0], UP))
-    pitch = (drops[1] - drops[0]) / span
-    body.turn(body.root, nose_up * pitch[:, None])
-    # That turn is about the body joint, which may be far from the middle of the hips.
-    middle = hips.mean(axis=1) - body.position(body.root)
-    body.shift += middle - quat.rotate(quat.from_rotation_vector(nose_up * pitch[:, None]), middle)
-    body.shift -= np.outer((drops[0] * ends[0].sum() + drops[1] * ends[1].sum()) / len(along), UP)
-    body.spread(body.neck, -nose_up * (pitch + amount * NECK_RIGHTING * np.arctan(slope))[:, None])
+    body.spread(body.neck, -pitch - nose_up * (amount * NECK_RIGHTING * np.arctan(slope))[:, None])

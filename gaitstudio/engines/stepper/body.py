@@ -13,7 +13,7 @@ from gaitstudio.maths.arrays import UP, Floats, interpolate_rows
 from gaitstudio.maths.signals import smooth_cover, smoothed_trend
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.rig import BODY_CONTROL
-from gaitstudio.rig.body import body_tilt, support_plane
+from gaitstudio.rig.body import body_on_slope
 
 KEYS_PER_SECOND = 10  # per second, for a leg of one metre
 BELLY_CLEARANCE_SHARE = 0.5  # of the hips' usual height, which a low body keeps over a stair's edge
@@ -32,17 +32,13 @@ def body_curves(footprints: Sequence[Footprints], scene: StepScene, rules: Rules
     feet = np.stack([_ground_track(own, track.frames) for own in footprints], axis=1)
     feet = (feet - position[:, None]) @ quat.to_matrix(rotation)
     middle = geometry.hips.mean(axis=0)  # the body tilts about this point, so the hips stay over their feet
-    heights, slopes = support_plane(feet, middle, geometry.leg_length, MAX_SLOPE)
-    if rules.settings.body_height:
-        level = position[:, 2] if scene.ground is not None else 0.0
-        heights = smoothed_trend(heights + level, radius) - level
-    else:
-        heights = np.zeros(len(track))
-    slopes = smoothed_trend(slopes, radius) * (rules.settings.body_tilt and len(footprints) > 2)
-    tilt = body_tilt(slopes)
-
-    local = middle + heights[:, None] * UP + quat.rotate(tilt, geometry.body - middle)
-    location, turn = position + quat.rotate(rotation, local), quat.multiply(rotation, tilt)
+    body = body_on_slope(feet, middle, geometry.leg_length, MAX_SLOPE, radius)
+    level = position[:, 2] if scene.ground is not None else 0.0
+    body = body._replace(
+        rise=(smoothed_trend(body.rise + level, radius) - level) * rules.settings.body_height,
+        tilt=body.tilt if rules.settings.body_tilt else quat.IDENTITY,
+    )
+    location, turn = position + quat.rotate(rotation, body.carry(geometry.body)), quat.multiply(rotation, body.tilt)
     if scene.ground is not None and rules.settings.body_height:
         trunk = location[:, None] + (geometry.trunk - geometry.body) @ quat.to_matrix(turn).swapaxes(1, 2)
         depth = scene.ground.heights(trunk) + BELLY_CLEARANCE_SHARE * geometry.hips[:, 2].min() - trunk[..., 2]

@@ -11,7 +11,7 @@ from gaitstudio.engines.unpack.plants import Plants
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import TINY, UP, Floats, interpolate_rows, length, running_total
 from gaitstudio.maths.signals import smoothed
-from gaitstudio.rig.body import body_tilt, support_plane
+from gaitstudio.rig.body import body_on_slope
 from gaitstudio.rig.ground import Ground
 
 MAX_SLOPE = np.tan(np.radians(15))  # on steeper ground the legs make up the rest
@@ -49,13 +49,12 @@ def heights_under(route: RootRoute, ground: Ground | None, homes: Floats, leg_le
 
 
 def _on_slope(route: RootRoute, heights: Floats, homes: Floats, pivot: Floats, leg_length: float) -> RootRoute:
-    """At the mean height under the feet. With more than two of them, also pitched about `pivot`."""
-    if len(homes) < 3:
+    """Raise and tilt the route so that it carries a body that stands on the ground under its feet."""
+    if len(homes) < 3:  # side by side, so no plane needs fitting
         return route.at_height(heights.mean(axis=1))
-    feet = homes * [1, 1, 0] + heights[..., None] * UP
-    height, slopes = support_plane(feet, pivot, leg_length, MAX_SLOPE)
-    pitched = replace(route, tilt=quat.multiply(body_tilt(slopes), route.tilt))
-    return replace(pitched, position=route.at_height(height).carry(pivot) - pitched.turn(pivot))
+    body = body_on_slope(homes * [1, 1, 0] + heights[..., None] * UP, pivot, leg_length, MAX_SLOPE)
+    pitched = replace(route, tilt=quat.multiply(body.tilt, route.tilt))
+    return replace(pitched, position=route.at_height(body.rise).carry(pivot) - pitched.turn(pivot))
 
 
 def _footprint_offset(frames: Floats, feet: Sequence[Plants], period: float) -> Floats:
