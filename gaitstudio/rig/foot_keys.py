@@ -1,12 +1,12 @@
-"""Sparse typed keys for a foot control whose place is known on every frame."""
+"""The typed keys of a foot control: EXTREME where it lands, JITTER until it lifts, and normal keys in its swings."""
 
 import numpy as np
 
 from gaitstudio.curves.build import curves_through
 from gaitstudio.curves.curve import Curve, KeyType
 from gaitstudio.curves.hermite import refined_keys, sample_slopes
-from gaitstudio.maths.arrays import Floats, owners_and_ranks, runs
-from gaitstudio.rig.holds import within_spans
+from gaitstudio.maths.arrays import Floats, Ints, owners_and_ranks, runs
+from gaitstudio.rig.holds import ON_KEY_FRAMES, spans_of, within_spans
 
 KEY_SECONDS = 0.15  # between keys
 MAX_PLANT_GAPS = 3  # a long stand needs no more keys than a stance
@@ -14,10 +14,19 @@ TOLERANCE_LEGS = 0.004  # or twice as many radians: a curve that misses by more 
 STILL = 1e-7
 
 
+def plant_types(frames: Floats, plants: Floats) -> Ints:
+    """The types of keys on these rising frames that hold a foot through each of the (plants, 2) spans."""
+    types = np.where(within_spans(plants, frames), KeyType.JITTER, KeyType.KEYFRAME)
+    firsts = np.searchsorted(frames, plants[:, 0] - ON_KEY_FRAMES)
+    firsts = firsts[(firsts < len(frames)) & (plants[:, 0] >= frames[0] - ON_KEY_FRAMES)]
+    types[firsts[types[firsts] == KeyType.JITTER]] = KeyType.EXTREME
+    return types
+
+
 def typed_curves(
     names: list[str], frames: Floats, values: Floats, plants: Floats, leg_length: float, fps: float, locked: bool = True
 ) -> dict[str, Curve]:
-    """EXTREME where each of the (plants, 2) spans starts, JITTER where it ends, and normal keys through the swings.
+    """Fit sparse typed keys to a control whose pose is known on every frame, and which is held in (plants, 2) spans.
 
     `values` is (frames, channels): the location, then the rotation. One that moves in a plant is not typed, except
     for the location of a foot that is not `locked`.
@@ -37,9 +46,7 @@ def typed_curves(
     slopes = sample_slopes(values, holding[:, None] & typed & locked)
     tolerance = TOLERANCE_LEGS * np.where(np.arange(len(names)) < 3, leg_length, 2.0)
     keys = refined_keys(keys, values, slopes, lambda fitted: (np.abs(fitted - values) / tolerance).max(axis=1))
-    types = np.where(
-        held[keys], np.where(np.isin(keys, edges[:, 0]), KeyType.EXTREME, KeyType.JITTER), KeyType.KEYFRAME
-    )
+    types = plant_types(frames[keys], spans_of(held, frames))
     curves: dict[str, Curve] = {}
     for columns, kinds in ((typed, types), (~typed, KeyType.KEYFRAME)):
         own = [name for name, chosen in zip(names, columns, strict=True) if chosen]

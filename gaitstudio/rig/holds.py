@@ -6,7 +6,7 @@ import numpy as np
 
 from gaitstudio.curves import typed
 from gaitstudio.curves.curve import Curve
-from gaitstudio.maths.arrays import Bools, Floats, owners_and_ranks, read_only
+from gaitstudio.maths.arrays import Bools, Floats, owners_and_ranks, read_only, runs
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.rig import Rig
@@ -54,6 +54,11 @@ def held_spans(clip: Clip, control: str) -> Floats:
 def _common_holds(*curves: Curve) -> Floats:
     spans = [curve.frames[typed.held_spans(curve, closes(curve))] for curve in curves]
     return read_only(reduce(common_spans, spans) if spans else np.zeros((0, 2)))
+
+
+def spans_of(mask: Bools, frames: Floats) -> Floats:
+    """(spans, 2): the first and last frame of each stretch of True."""
+    return frames[runs(mask) - np.array([0, 1])]
 
 
 def within_spans(spans: Floats, frames: Floats) -> Bools:

@@ -10,7 +10,7 @@ from gaitstudio.curves.insertion import insert_keeping_shape, near_any
 from gaitstudio.maths.arrays import Bools, Floats, runs
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip
-from gaitstudio.rig.holds import held_mask, held_spans, location_curves, within_spans
+from gaitstudio.rig.holds import held_mask, held_spans, location_curves, spans_of, within_spans
 
 _HOLDING = (KeyType.EXTREME, KeyType.JITTER)
 
@@ -39,11 +39,6 @@ def with_plants(clip: Clip, control: str, planted: Bools, loops: bool) -> Clip:
     spans = np.concatenate([old[~stale], spans_of(wanted & touched, own)])
     carried = own is not frames and wanted[0] and wanted[-2] and not wanted.all()
     return with_holds(clip, control, spans[spans[:, 0].argsort()], bool(carried))
-
-
-def spans_of(mask: Bools, frames: Floats) -> Floats:
-    """(spans, 2): the first and last frame of each stretch of True."""
-    return frames[runs(mask) - np.array([0, 1])]
 
 
 def with_holds(clip: Clip, control: str, spans: Floats, carried: bool = False) -> Clip:

@@ -30,6 +30,7 @@ from gaitstudio.model.motion import Motion
 from gaitstudio.model.rig import BODY_CONTROL, Leg, Rig
 from gaitstudio.model.sampling import motion_curves
 from gaitstudio.rig.controls import body_rest
+from gaitstudio.rig.foot_keys import plant_types
 from gaitstudio.rig.footing import rolled_foot
 from gaitstudio.rig.locking import lock_offsets
 from gaitstudio.rig.pose import solve_clip
@@ -131,8 +132,7 @@ class _Keyer:
         undo = quat.inverse(turn)
         leave_root_behind(self.rig, posing, pivot - quat.rotate(undo, body.position), undo)
         values = np.hstack([body.position[self.kept], quat.to_euler_track(turn[self.kept])])
-        free = np.zeros(len(values), dtype=bool)
-        return self._keyed(BODY_CONTROL, values, self._spread([0, len(values) - 1]), free, free)
+        return self._keyed(BODY_CONTROL, values, self._spread([0, len(values) - 1]), np.zeros((0, 2)))
 
     def _foot(self, posing: Posing, leg: Leg, sole: Sole, held: Bools) -> dict[str, Curve]:
         foot, stances = posing.world(leg.foot), runs(held)
@@ -155,8 +155,8 @@ class _Keyer:
         edges = np.concatenate([stances[:, 0], stances[:, 1] - 1]) - self.kept[0]
         knots = sorted({0, len(self.kept) - 1, *edges[(edges > 0) & (edges < len(self.kept))].tolist()})
         values = np.column_stack([location, 0 * yaw, 0 * yaw, yaw])[self.kept]
-        lands = held & ~np.concatenate([[False], held[:-1]])
-        curves = self._keyed(leg.control, values, self._spread(knots), held[self.kept], lands[self.kept])
+        plants = (stances - [0, 1]).astype(float) - self.kept[0]
+        curves = self._keyed(leg.control, values, self._spread(knots), plants)
         rolls = map(self._looped, dense_curves(self.frames, roll[self.kept]))
         return curves | dict(zip(part_channels(leg.control, "roll"), rolls, strict=True))
 
@@ -197,13 +197,16 @@ class _Keyer:
         parts = [np.linspace(a, b, max(round((b - a) / spacing), 1) + 1) for a, b in itertools.pairwise(knots)]
         return np.unique(np.round(np.concatenate([knots, *parts])).astype(int))
 
-    def _keyed(self, control: str, values: Floats, keys: Ints, held: Bools, lands: Bools) -> dict[str, Curve]:
-        """Location and rotation curves through (frames, 6) values, with more keys where they would miss."""
+    def _keyed(self, control: str, values: Floats, keys: Ints, plants: Floats) -> dict[str, Curve]:
+        """Location and rotation curves through (frames, 6) values, with more keys where they would miss.
+
+        `plants` is (plants, 2): the first and last row of each.
+        """
         tolerance = KEY_TOLERANCE * np.repeat([self.rig.leg_length, 1.0], 3)
-        if held.any():
+        if len(plants):
             tolerance[2] = FOOT_HEIGHT_TOLERANCE_LEGS * self.rig.leg_length
         while True:
-            types = np.where(lands[keys], KeyType.EXTREME, np.where(held[keys], KeyType.JITTER, KeyType.KEYFRAME))
+            types = plant_types(keys * 1.0, plants)
             holding = np.append(types[1:] == KeyType.JITTER, False)
             modes = np.where(holding, Interpolation.LINEAR, Interpolation.BEZIER)
             keyed = partial(make_curve, self.frames[keys], types=types, interpolation=modes, cycle=self.cycle)

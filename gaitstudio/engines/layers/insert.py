@@ -14,7 +14,7 @@ from gaitstudio.model.columns import Columns, rotation_channels
 from gaitstudio.model.rig import BODY_CONTROL, ROOT_CONTROL
 from gaitstudio.model.sampling import sample_part, sample_rotation
 from gaitstudio.rig.foot_keys import typed_curves
-from gaitstudio.rig.holds import held_mask
+from gaitstudio.rig.holds import held_mask, spans_of
 from gaitstudio.rig.locking import lock_offsets
 
 SAME_PLACE_LEGS, SAME_TURN_RADIANS = 0.15, np.radians(35)  # a foot this near to the clip's stance stays where it is
@@ -81,7 +81,7 @@ class Insert:
         pose = np.hstack([place, quat.continuous(quat.multiply(quat.from_rotation_vector(turned_by), theirs[1]))])
         pose = _locked(pose, held, share == 0)
         names, angles = rotation_channels(clip, control, quat.normalised(pose[:, 3:]))
-        spans = frames[runs(held) - np.array([0, 1])]
+        spans = spans_of(held, frames)
         return typed_curves(
             part_channels(control, "location") + names, frames, np.hstack([pose[:, :3], angles]), spans, size, fps
         )

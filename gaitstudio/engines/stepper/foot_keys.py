@@ -1,13 +1,14 @@
-"""The sparse keys of a foot control: EXTREME where it lands, JITTER where it lifts, and the profile between."""
+"""The swings of a stepped foot: eased from each footprint to the next, and raised by the step curve."""
 
 import numpy as np
 
 from gaitstudio.curves.build import curves_through
-from gaitstudio.curves.curve import SAME_FRAME, Curve, KeyType
+from gaitstudio.curves.curve import SAME_FRAME, Curve
 from gaitstudio.engines.stepper.footprints import Footprints
 from gaitstudio.engines.stepper.step_curve import SwingProfile
 from gaitstudio.maths.arrays import TINY, Floats, dot, length, smoothstep
 from gaitstudio.model.channels import part_channels
+from gaitstudio.rig.foot_keys import plant_types
 
 STAIR_SLOPE = 0.25  # rise over length: a step this steep is taken as a stair
 MAX_EASE_BIAS = 0.45  # with more, the keys between would overshoot
@@ -40,14 +41,14 @@ def _keyed(
     rising[0, 0] = rising[-1, 1] = 0.0
     eased = 6 * progress * (1 - progress) * (1 + ease_bias[:, None] * (1 - 2 * shares)) * moves
     slopes = (eased[:, :, None] + rising[..., None] * rises[:, None, None]) / spans[:, None, None, None]
-    swing_types = [KeyType.JITTER, *[KeyType.KEYFRAME] * (len(shares) - 2), KeyType.EXTREME]
 
     frames = np.r_[footprints.lands[0], frames.ravel(), footprints.lifts[-1]]
     values = np.concatenate([held[:1], values.reshape(-1, 3), held[-1:]])
     slopes = np.pad(slopes.reshape(-1, 2, 3), [(1, 1), (0, 0), (0, 0)])
-    types = np.r_[KeyType.EXTREME, np.tile(swing_types, len(lifts)), KeyType.JITTER].astype(int)
-    # A plant that lifts as it lands is a lone EXTREME.
-    instant = np.flatnonzero((types[1:] == KeyType.JITTER) & (np.diff(frames) < SAME_FRAME))
+    # A plant that lifts as it lands has one key.
+    lands = np.arange(len(held)) * len(shares)
+    instant = lands[np.diff(frames)[lands] < SAME_FRAME]
     slopes[instant, 1] = slopes[instant + 1, 1]
     kept = np.delete(np.arange(len(frames)), instant + 1)
-    return curves_through(names, frames[kept], values[kept], slopes[kept], types[kept])
+    types = plant_types(frames[kept], np.column_stack([footprints.lands, footprints.lifts]))
+    return curves_through(names, frames[kept], values[kept], slopes[kept], types)

@@ -21,8 +21,7 @@ from gaitstudio.model.channels import part_channels
 from gaitstudio.model.columns import rotation_channels
 from gaitstudio.model.walk import UnpackSettings
 from gaitstudio.rig.foot_keys import typed_curves
-from gaitstudio.rig.holds import within_spans
-from gaitstudio.rig.retyping import spans_of
+from gaitstudio.rig.holds import spans_of, within_spans
 
 MAX_STANCE_STRETCH = 1.15  # times the ground that the cycles' own stance covers; more would pull the hips down
 MIN_STANCE_LEGS = 0.5  # that any stance may cover, however short the cycle's own
