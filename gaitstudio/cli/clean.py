@@ -7,12 +7,12 @@ from pathlib import Path
 from gaitstudio.cli import options
 from gaitstudio.cli.contact_options import add_contact_options, chosen_settings
 from gaitstudio.cli.progress import progress
-from gaitstudio.engines.foot_lock.lock import BLEND_SECONDS
 from gaitstudio.errors import GaitError
 from gaitstudio.jobs.batch_file import with_file_name
 from gaitstudio.jobs.contact_files import render_with_others
 from gaitstudio.jobs.export import STANDARD_OUTPUT
 from gaitstudio.jobs.opening import choose_clip
+from gaitstudio.model.contact_plan import FADE_SECONDS
 from gaitstudio.pipeline.contacts import remove_sliding
 
 
@@ -25,9 +25,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--blend",
         type=options.positive_number,
-        default=BLEND_SECONDS,
+        default=FADE_SECONDS,
         metavar="SECONDS",
-        help=f"over which each lock fades in and out (default: {BLEND_SECONDS})",
+        help=f"over which each lock fades in and out (default: {FADE_SECONDS})",
     )
 
 

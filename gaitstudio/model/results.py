@@ -1,10 +1,10 @@
 """What the engines hand back. None of it is saved or undone."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from gaitstudio.maths.arrays import Floats
 from gaitstudio.model.clip import Clip, Stride
+from gaitstudio.model.contact_plan import ContactPlan
 from gaitstudio.model.step_settings import Stepping
 
 
@@ -60,8 +60,7 @@ class KeyedWalk:
     clip: Clip
     notices: tuple[Notice, ...] = ()
     cycle_frames: Floats | None = None  # unpack: for each frame, the time in the cycle, counting on through repeats
-    # By control, (plants, 4): a frame within each plant, and where its footprint would be without the user's edits.
-    anchors: Mapping[str, Floats] = field(default_factory=dict)
+    contacts: ContactPlan = field(default_factory=ContactPlan)
     stepping: Stepping | None = None  # leg step: what its overlay draws
     stride: Stride | None = None  # unpack: as measured on the cycle
     cycle_range: tuple[float, float] | None = None

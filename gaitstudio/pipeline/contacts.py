@@ -12,10 +12,11 @@ from gaitstudio.engines.contacts.feet import foot_settings, legs_of
 from gaitstudio.engines.contacts.outputs import contact_curve, output_names
 from gaitstudio.engines.contacts.syncing import feet_of
 from gaitstudio.engines.cycles.extract import derive_cycle
-from gaitstudio.engines.foot_lock.lock import BLEND_SECONDS, MAX_SLIDE_LEGS, Locked, Locks, PlantSlide, lock_feet
+from gaitstudio.engines.foot_lock.lock import MAX_SLIDE_LEGS, Locked, PlantSlide, lock_feet, plan_of
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.maths.arrays import Bools
 from gaitstudio.model.clip import Clip
+from gaitstudio.model.contact_plan import FADE_SECONDS
 from gaitstudio.model.contact_settings import ClipContacts, ContactSettings, Method
 from gaitstudio.model.project import Project
 from gaitstudio.model.rig import Rig
@@ -109,16 +110,16 @@ def moving_clips(project: Project) -> list[str]:
 
 
 def remove_sliding(
-    rig: Rig, clip: Clip, settings: ContactSettings, blend: float = BLEND_SECONDS, cancel: Cancel = never_cancel
+    rig: Rig, clip: Clip, settings: ContactSettings, blend: float = FADE_SECONDS, cancel: Cancel = never_cancel
 ) -> Cleaned:
     """A new clip with a key on every frame. The feet of a clip in place are locked to its moving ground."""
     analysis = on_own_frames(rig, clip, replace(settings, overwrite=True), baking=settings.detect_again).prepare(cancel)
-    legs, names = legs_of(analysis.feet), [foot.curve for foot in analysis.feet]
+    legs = [replace(leg, curve=foot.curve) for leg, foot in zip(legs_of(analysis.feet), analysis.feet, strict=True)]
     if not analysis.planted.any():
         raise GaitError(f"No foot of {clip.name} is ever down, so there is nothing to lock. Check its contacts first.")
     shift, cut = analysis.detection.ground_shift, analysis.sampling.starts_with_a_cut
-    contacts = Locks(legs, names, analysis.still, shift, analysis.loops, cut, clip.soles)
-    locked = lock_feet(rig, solve_clip(rig, clip), contacts, blend, cancel)
+    plan = replace(plan_of(legs, analysis.still, clip.frames, shift, analysis.loops), fade_seconds=blend)
+    locked = lock_feet(rig, solve_clip(rig, clip), legs, plan, clip.soles, cut, cancel)
     baked = bake(analysis).clip
     cleaned = Clip(
         clip.name + CLEAN_SUFFIX,

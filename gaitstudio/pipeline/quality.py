@@ -12,6 +12,7 @@ from gaitstudio.check.walk import Fault, Finished, Seen, above
 from gaitstudio.maths import quat, transform
 from gaitstudio.maths.arrays import UP, Bools, Floats, distance_along, runs
 from gaitstudio.model.clip import Clip
+from gaitstudio.model.contact_plan import ContactPlan, Contacts
 from gaitstudio.model.motion import Motion, rest_matrices
 from gaitstudio.model.path import RootTrack
 from gaitstudio.model.project import Project
@@ -34,10 +35,8 @@ class Measured:
     slides: tuple[Seen, ...]
 
 
-def measure_plants(
-    rig: Rig, clip: Clip, motion: Motion, planted: Mapping[str, Bools], anchors: Mapping[str, Floats]
-) -> Measured:
-    """`planted` and `anchors` are by foot control."""
+def measure_plants(rig: Rig, clip: Clip, motion: Motion, planted: Mapping[str, Bools], plan: ContactPlan) -> Measured:
+    """`planted` is by foot control."""
     frames, rows = clip.frames, {control: runs(held) for control, held in planted.items()}
     places = {control: control_location(clip, control, frames[own[:, 0]]) for control, own in rows.items()}
     turns = {control: sample_rotation(clip, control, frames[own[:, 0]]) for control, own in rows.items()}
@@ -52,24 +51,22 @@ def measure_plants(
             covered = distance_along(control_location(clip, control, frames))
             slides = covered[own[:, 1] - 1] - covered[own[:, 0]]
         spans = frames[own - np.arange(2)]
-        footprints += _footprints(rig, control, spans, places[control], turns[control], slides, anchors.get(control))
+        planned = plan.effectors.get(control)
+        footprints += _footprints(rig, control, spans, places[control], turns[control], slides, planned)
         sizes = walk.over(own, above(slides, VISIBLE_SLIDE_LEGS * rig.leg_length))
         seen += [Seen(Fault.SLIDES, sizes, control)] if sizes.any() else []
     return Measured(walk, tuple(footprints), tuple(seen))
 
 
 def _footprints(
-    rig: Rig, control: str, spans: Floats, places: Floats, rotations: Floats, slides: Floats, anchors: Floats | None
+    rig: Rig, control: str, spans: Floats, places: Floats, rotations: Floats, slides: Floats, planned: Contacts | None
 ) -> list[Footprint]:
     if control in rig.skeleton.indices:
         rest = rest_matrices(rig.skeleton)[rig.skeleton.indices[control]]
         turn = transform.decompose(rest)[1]
         places = transform.apply(rest, places)
         rotations = quat.multiply(quat.multiply(turn, rotations), quat.inverse(turn))
-    unedited = places
-    if anchors is not None and len(anchors):
-        nearest = np.round(np.interp(spans.mean(axis=1), anchors[:, 0], np.arange(len(anchors))))
-        unedited = anchors[nearest.astype(int), 1:]
+    unedited = places if planned is None else planned.anchors_of(spans)
     columns = spans, places, rotations, unedited, slides
     return [
         Footprint(control, start, end, tuple(place), tuple(rotation), tuple(anchor), slide)

@@ -6,7 +6,7 @@ import numpy as np
 
 from gaitstudio.engines.contacts.analysis import on_own_frames
 from gaitstudio.engines.cycles.keying import cycle_curves, with_controls
-from gaitstudio.engines.foot_lock.lock import BLEND_SECONDS, Locks, slide_on, sole_offsets, with_feet_moved
+from gaitstudio.engines.foot_lock.lock import plan_of, slide_on, sole_offsets, with_feet_moved
 from gaitstudio.engines.retarget import by_name
 from gaitstudio.engines.retarget.chains import chain_joints, chain_title, complete_map, leg_chain, with_mapped_legs
 from gaitstudio.engines.retarget.engine import pose_like
@@ -17,6 +17,7 @@ from gaitstudio.engines.retarget.transfer import Transfer
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.maths.arrays import Bools, Floats, runs, turned
 from gaitstudio.model.clip import Clip, ClipRole, Stride
+from gaitstudio.model.contact_plan import ContactPlan
 from gaitstudio.model.contact_settings import ClipContacts, ContactSettings, FootSetting, Method
 from gaitstudio.model.motion import Motion
 from gaitstudio.model.project import Project
@@ -24,7 +25,7 @@ from gaitstudio.model.retarget_map import RetargetMap
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.sampling import motion_curves
 from gaitstudio.rig.footing import pivot_moves
-from gaitstudio.rig.holds import typed_feet
+from gaitstudio.rig.holds import typed_feet, within_spans
 from gaitstudio.rig.pose import solve_clip
 from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.soles import sole_points
@@ -39,7 +40,14 @@ class UnmatchedError(GaitError):
 
 
 @dataclass(frozen=True, eq=False)
-class SourceContacts(Locks):
+class SourceContacts:
+    """What the contact plots show for the source."""
+
+    curves: list[str]  # a name for each leg
+    planted: Bools  # (frames, legs)
+    ground_shift: Floats  # (frames, 3): how far the ground has moved under a clip in place
+    loops: bool
+    starts_with_a_cut: bool
     said: Bools  # (frames, legs): where they are the animator's own word
 
 
@@ -94,7 +102,8 @@ def retarget_clip(
     offsets, scale = pose_like(transfer, contacts.planted, contacts.ground_shift[:, 2], full.arm_spacing, cancel)
     shift = turned(contacts.ground_shift, transfer.yaw) * scale
     contacts = replace(contacts, planted=_without_glides(transfer, contacts), ground_shift=shift)
-    motion, slide = _planted(transfer, offsets, contacts, cancel)
+    plan = plan_of(transfer.target.rig.legs, contacts.planted, motion.frames, shift, contacts.loops)
+    motion, slide = _planted(transfer, offsets, plan, cancel)
     result = _as_clip(clip, mapped_source, transfer, motion, contacts, scale)
     return Retargeted(result, full, contacts.planted, slide, scale, transfer.yaw)
 
@@ -111,7 +120,7 @@ def source_contacts(
     legs, count = list(rig.legs), clip.frame_count
     if count < 2:
         never, curves = np.zeros((count, len(legs)), bool), [leg.curve for leg in legs]
-        return SourceContacts(legs, curves, never, np.zeros((count, 3)), False, False, {}, never)
+        return SourceContacts(curves, never, np.zeros((count, 3)), False, False, never)
     listed = {foot.joint: foot.curve for foot in settings.feet or ()}
     feet = tuple(FootSetting(name := rig.skeleton.names[leg.foot], listed.get(name, leg.curve)) for leg in legs)
     method = None if settings.method == Method.KEYS else settings.method
@@ -120,7 +129,7 @@ def source_contacts(
     if np.mean((down > 0) & (down < len(legs))) < MIN_CLIMBING_SHARE:  # feet that rise or sink together climb nothing
         shift = shift * [1, 1, 0]
     curves, cut = [foot.curve for foot in feet], found.sampling.starts_with_a_cut
-    return SourceContacts(legs, curves, found.still, shift, found.loops, cut, {}, found.said)
+    return SourceContacts(curves, found.still, shift, found.loops, cut, found.said)
 
 
 def _without_glides(transfer: Transfer, contacts: SourceContacts) -> Bools:
@@ -161,25 +170,28 @@ def _require_legs(source: Rig, rig: Rig, full: RetargetMap) -> None:
         raise UnmatchedError(f"Nothing is matched to the {' or the '.join(missing)}. Give its joints in the map.")
 
 
-def _planted(transfer: Transfer, offsets: list[Floats], contacts: Locks, cancel: Cancel) -> tuple[Motion, float]:
+def _planted(transfer: Transfer, offsets: list[Floats], plan: ContactPlan, cancel: Cancel) -> tuple[Motion, float]:
     """The pose with the feet moved by their offsets and locked, and the worst slide that is left."""
-    rig, posed, ground = transfer.target.rig, transfer.posing.motion(), contacts.ground_shift[:, None]
+    rig, posed, ground = transfer.target.rig, transfer.posing.motion(), plan.surface_shift[:, None]
+    masks = [within_spans(plan.effectors[leg.control].spans, posed.frames) for leg in rig.legs]
     soles = [transfer.target.soles[leg.control] for leg in rig.legs]
-    for offset, sole, held in zip(offsets, soles, contacts.planted.T, strict=True):
+    for offset, sole, held in zip(offsets, soles, masks, strict=True):
         if len(held) > 1:
             moves = pivot_moves(sole_points(transfer.posing, sole) + offset[:, None] - ground, sole.joints)
-            offset += sole_offsets(moves, held, float(posed.fps), BLEND_SECONDS, contacts.loops)
-    posing = Posing(rig.skeleton, with_feet_moved(rig, posed, list(rig.legs), offsets, contacts.loops, cancel))
+            offset += sole_offsets(moves, held, float(posed.fps), plan.fade_seconds, plan.loops)
+    posing = Posing(rig.skeleton, with_feet_moved(rig, posed, list(rig.legs), offsets, plan.loops, cancel))
     move_helpers(transfer, posing)
     motion = posing.motion()
     slides = [
-        slide_on(rig, leg, motion, sole, runs(held), contacts.ground_shift).max(initial=0)
-        for leg, sole, held in zip(rig.legs, soles, contacts.planted.T, strict=True)
+        slide_on(rig, leg, motion, sole, runs(held), plan.surface_shift).max(initial=0)
+        for leg, sole, held in zip(rig.legs, soles, masks, strict=True)
     ]
     return motion, float(max(slides))
 
 
-def _as_clip(clip: Clip, source: Rig, transfer: Transfer, motion: Motion, contacts: Locks, scale: float) -> Clip:
+def _as_clip(
+    clip: Clip, source: Rig, transfer: Transfer, motion: Motion, contacts: SourceContacts, scale: float
+) -> Clip:
     """With the source's markers, plain curves and corrections; on typed controls if the source's feet are."""
     rig, soles = transfer.target.rig, transfer.target.soles
     pairs = list(zip(source.legs, rig.legs, strict=True))

@@ -208,7 +208,7 @@ def _measure(rig: Rig, solved: _Solved, keyed: KeyedWalk) -> tuple[Preview, Meas
     planted = np.array([held_mask(clip, foot, frames) for foot in feet], dtype=bool).reshape(len(feet), len(frames))
     in_world = clip.role == ClipRole.BAKED  # on the spot, a held foot moves with the ground
     measured = measure_plants(
-        rig, clip, motion, dict(zip(feet, planted, strict=True)) if in_world else {}, keyed.anchors
+        rig, clip, motion, dict(zip(feet, planted, strict=True)) if in_world else {}, keyed.contacts
     )
     preview = Preview(
         rig, clip, motion, tuple(feet), tuple(feet.values()), planted.T, measured.footprints, out_of_reach=out_of_reach

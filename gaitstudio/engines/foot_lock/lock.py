@@ -1,6 +1,6 @@
 """Removes foot sliding: each foot is locked through its contacts, and the legs and hips make up for it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -24,17 +24,18 @@ from gaitstudio.maths.arrays import (
 )
 from gaitstudio.maths.signals import smooth_cover, smoothed
 from gaitstudio.model.clip import Sole
+from gaitstudio.model.contact_plan import ContactPlan, Contacts
 from gaitstudio.model.motion import Motion, world_positions
 from gaitstudio.model.rig import Leg, Rig
 from gaitstudio.rig.controls import carried_joints
 from gaitstudio.rig.followers import follow_ik_bones
 from gaitstudio.rig.footing import pivot_moves, pivot_track
+from gaitstudio.rig.holds import spans_of, within_spans
 from gaitstudio.rig.ik import STRAIGHTEST, Limb, hip_drop, limb_of, solve_leg
 from gaitstudio.rig.locking import lock_offsets
 from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.soles import measure_soles, sole_points
 
-BLEND_SECONDS = 0.3  # over which a lock's correction fades in before a contact and out after it
 EASE_SECONDS = 0.03  # in which the foot gets up to its own speed again, so that it leaves a lock without a jerk
 HIP_SECONDS = 0.1  # the hips' share of the correction is smoothed over this
 HIP_JERK_WEIGHT = 8.0  # how much more a jerk of the hips counts than one of a knee, as they carry the whole body
@@ -57,17 +58,6 @@ class PlantSlide:
     locked: bool = True
 
 
-@dataclass(frozen=True, eq=False)
-class Locks:
-    legs: list[Leg]
-    curves: list[str]  # a name for each leg
-    planted: Bools  # (frames, legs)
-    ground_shift: Floats  # (frames, 3): how far the ground has moved under a clip in place
-    loops: bool
-    starts_with_a_cut: bool
-    soles: Mapping[str, Sole]  # by control: those that the clip already has, on which its slide is measured everywhere
-
-
 class Locked(NamedTuple):
     motion: Motion
     soles: dict[str, Sole]  # by foot control
@@ -76,28 +66,46 @@ class Locked(NamedTuple):
     depth: float  # of the lowest sole under the floor
 
 
-def lock_feet(rig: Rig, original: Motion, locks: Locks, blend: float, cancel: Cancel) -> Locked:
-    """The motion with each foot still on its ground through each contact. A lock fades over `blend` seconds."""
-    legs, masks, skipped = locks.legs, list(locks.planted.T), int(locks.starts_with_a_cut)
+def plan_of(legs: Sequence[Leg], planted: Bools, frames: Floats, ground_shift: Floats, loops: bool) -> ContactPlan:
+    """The contacts that a (frames, legs) mask marks."""
+    effectors = {leg.control: Contacts(spans_of(held, frames)) for leg, held in zip(legs, planted.T, strict=True)}
+    return ContactPlan(effectors, ground_shift, loops)
+
+
+def lock_feet(
+    rig: Rig,
+    original: Motion,
+    legs: list[Leg],
+    plan: ContactPlan,
+    known_soles: Mapping[str, Sole],
+    starts_with_a_cut: bool,
+    cancel: Cancel,
+) -> Locked:
+    """The motion with each foot still on its ground through each contact.
+
+    `known_soles` are those that the clip already has, by control, on which its slide is measured everywhere.
+    """
+    masks = [within_spans(plan.effectors[leg.control].spans, original.frames) for leg in legs]
+    skipped = int(starts_with_a_cut)
     # A capture's first frame is often a T-pose. The second stands in for it, and it is put back as it was.
     source = original.take(np.maximum(np.arange(len(original)), skipped))
     measured, _, floor = measure_soles(rig, source)
-    measured |= locks.soles
+    measured |= known_soles
     soles = [measured[leg.control] for leg in legs]
 
     def on_ground(motion: Motion, sole: Sole) -> Floats:
         cancel()
-        return sole_points(Posing(rig.skeleton, motion), sole) - locks.ground_shift[:, None]
+        return sole_points(Posing(rig.skeleton, motion), sole) - plan.surface_shift[:, None]
 
     tracks = [on_ground(source, sole) for sole in soles]
     offsets, kept = [], []
     for track, sole, held in zip(tracks, soles, masks, strict=True):
         moves = pivot_moves(track, sole.joints)
         kept.append(held := _without_glides(moves, held, rig.leg_length))
-        offsets.append(offset := sole_offsets(moves, held, float(source.fps), blend, locks.loops))
-        depths = floor - track[..., 2].min(axis=1) - locks.ground_shift[:, 2] - offset[:, 2]
+        offsets.append(offset := sole_offsets(moves, held, float(source.fps), plan.fade_seconds, plan.loops))
+        depths = floor - track[..., 2].min(axis=1) - plan.surface_shift[:, 2] - offset[:, 2]
         offset[:, 2] += _out_of_the_floor(depths, held, rig.leg_length, float(source.fps))
-    result = with_feet_moved(rig, source, legs, offsets, locks.loops, cancel)
+    result = with_feet_moved(rig, source, legs, offsets, plan.loops, cancel)
     if skipped:
         parts = ("location", "rotation", "scale")
         joined = (np.concatenate([getattr(original, part)[:1], getattr(result, part)[1:]]) for part in parts)
@@ -105,13 +113,13 @@ def lock_feet(rig: Rig, original: Motion, locks: Locks, blend: float, cancel: Ca
 
     plants: list[PlantSlide] = []
     depth = 0.0
-    for leg, curve, sole, held, own in zip(legs, locks.curves, soles, masks, kept, strict=True):
+    for leg, sole, held, own in zip(legs, soles, masks, kept, strict=True):
         spans, moved = np.maximum(runs(held), skipped), on_ground(result, sole)
-        slides = (slide_on(rig, leg, each, sole, spans, locks.ground_shift).tolist() for each in (source, result))
-        depth = max(depth, float(floor - (moved[..., 2] + locks.ground_shift[:, 2:])[skipped:].min()))
+        slides = (slide_on(rig, leg, each, sole, spans, plan.surface_shift).tolist() for each in (source, result))
+        depth = max(depth, float(floor - (moved[..., 2] + plan.surface_shift[:, 2:])[skipped:].min()))
         for (start, stop), before, after in zip(spans, *slides, strict=True):
             first, last = result.frames[[start, stop - 1]].tolist()
-            plants.append(PlantSlide(curve, first, last, before, after, bool(own[stop - 1])))
+            plants.append(PlantSlide(leg.curve, first, last, before, after, bool(own[stop - 1])))
     plants.sort(key=lambda plant: plant.start)
     by_control = {leg.control: sole for leg, sole in zip(legs, soles, strict=True)}
     return Locked(result, by_control, tuple(plants), _largest_move(rig, original, result), depth)

@@ -25,7 +25,7 @@ MIN_SWING_FRAMES = 2.0
 def retime_steps(rig: Rig, keyed: KeyedWalk, edits: Sequence[FootprintEdit]) -> Clip:
     """A foot's time is stretched between the edges that stay, so its plants still hold. Then its keys are retyped."""
     clip = keyed.clip
-    for control in keyed.anchors:
+    for control in keyed.contacts.effectors:
         spans, own = held_spans(clip, control), _edits_by_plant(rig, keyed, control, edits)
         wanted = _stances(keyed.clip, control, own)
         if (wanted != spans).any():
@@ -49,11 +49,11 @@ def with_stances(
 ) -> tuple[Footprint, ...]:
     """Each with the step that it belongs to. The parts of one step share the anchor of its edit."""
     steps = {}
-    for control, anchors in keyed.anchors.items():
+    for control, contacts in keyed.contacts.effectors.items():
         stances = _stances(keyed.clip, control, _edits_by_plant(rig, keyed, control, edits))
-        if len(stances) and len(anchors):
-            rows = np.interp(held_spans(keyed.clip, control).mean(axis=1), anchors[:, 0], np.arange(len(anchors)))
-            steps[control] = stances[:, 0].tolist(), stances.tolist(), anchors[rows.round().astype(int), 1:].tolist()
+        if len(stances):
+            anchors = contacts.anchors_of(held_spans(keyed.clip, control))
+            steps[control] = stances[:, 0].tolist(), stances.tolist(), anchors.tolist()
 
     def placed(plant: Footprint) -> Footprint:
         landings, stances, anchors = steps[plant.control]
@@ -69,10 +69,11 @@ def _edits_by_plant(
     rig: Rig, keyed: KeyedWalk, control: str, edits: Sequence[FootprintEdit]
 ) -> dict[int, FootprintEdit]:
     """By row of the engine's held spans."""
-    spans, anchors = held_spans(keyed.clip, control), keyed.anchors[control]
+    spans, contacts = held_spans(keyed.clip, control), keyed.contacts.effectors[control]
+    middles = contacts.spans.mean(axis=1)
     return {
-        int(np.abs(np.clip(anchors[row, 0], *spans.T) - anchors[row, 0]).argmin()): edit
-        for row, edit in matched_edits(edits, control, anchors[:, 1:], rig.leg_length).items()
+        int(np.abs(np.clip(middles[row], *spans.T) - middles[row]).argmin()): edit
+        for row, edit in matched_edits(edits, control, contacts.anchors, rig.leg_length).items()
         if len(spans)
     }
 

@@ -6,12 +6,13 @@ import numpy as np
 
 from gaitstudio.curves.build import curves_through
 from gaitstudio.curves.curve import Curve
-from gaitstudio.engines.stepper.footprints import Footprints, StepScene
+from gaitstudio.engines.stepper.footprints import StepScene
 from gaitstudio.engines.stepper.rules import Rules, time_scale
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import UP, Floats, interpolate_rows
 from gaitstudio.maths.signals import smooth_cover, smoothed_trend
 from gaitstudio.model.channels import part_channels
+from gaitstudio.model.contact_plan import Contacts
 from gaitstudio.model.rig import BODY_CONTROL
 from gaitstudio.rig.body import body_on_slope
 
@@ -20,7 +21,7 @@ BELLY_CLEARANCE_SHARE = 0.5  # of the hips' usual height, which a low body keeps
 MAX_SLOPE = 0.7  # rise over run
 
 
-def body_curves(footprints: Sequence[Footprints], scene: StepScene, rules: Rules) -> dict[str, Curve]:
+def body_curves(footprints: Sequence[Contacts], scene: StepScene, rules: Rules) -> dict[str, Curve]:
     track, geometry = scene.track, scene.geometry
     position, rotation = track.position, track.rotation
     radius = min(rules.sizes.body_smoothing * float(track.fps), len(track) - 1)
@@ -29,7 +30,7 @@ def body_curves(footprints: Sequence[Footprints], scene: StepScene, rules: Rules
         rotation = quat.from_yaw(track.heading)
 
     # Through a step, a foot counts as being on the straight way between its footprints.
-    feet = np.stack([_ground_track(own, track.frames) for own in footprints], axis=1)
+    feet = np.stack([interpolate_rows(own.positions, own.progress(track.frames)) for own in footprints], axis=1)
     feet = (feet - position[:, None]) @ quat.to_matrix(rotation)
     middle = geometry.hips.mean(axis=0)  # the body tilts about this point, so the hips stay over their feet
     body = body_on_slope(feet, middle, geometry.leg_length, MAX_SLOPE, radius)
@@ -46,11 +47,6 @@ def body_curves(footprints: Sequence[Footprints], scene: StepScene, rules: Rules
     values = np.column_stack([location, quat.to_euler_near(turn, track.heading[:, None] * UP)])
     every = max(round(float(track.fps) * time_scale(geometry.felt_leg_length) / KEYS_PER_SECOND), 1)
     return _sparse(track.frames, values, min(every, max(round(float(track.fps) / 4), 1)))
-
-
-def _ground_track(footprints: Footprints, frames: Floats) -> Floats:
-    times = np.column_stack([footprints.lands, footprints.lifts]).ravel()
-    return interpolate_rows(footprints.positions, np.interp(frames, times, np.arange(len(times)) // 2))
 
 
 def _sparse(frames: Floats, values: Floats, every: int) -> dict[str, Curve]:

@@ -11,7 +11,7 @@ from gaitstudio.curves.merging import with_frames
 from gaitstudio.engines.stepper.body import body_curves
 from gaitstudio.engines.stepper.course import home_track
 from gaitstudio.engines.stepper.foot_keys import foot_curves
-from gaitstudio.engines.stepper.footprints import MIN_STEP_FRAMES, Footprints, StepScene, frame_times, place_footprints
+from gaitstudio.engines.stepper.footprints import MIN_STEP_FRAMES, StepScene, frame_times, place_footprints
 from gaitstudio.engines.stepper.geometry import LegGeometry
 from gaitstudio.engines.stepper.machine import leg_states, simulate
 from gaitstudio.engines.stepper.measure import with_homes
@@ -20,6 +20,7 @@ from gaitstudio.engines.stepper.step_curve import swing_profile
 from gaitstudio.errors import Cancel, never_cancel
 from gaitstudio.maths import quat
 from gaitstudio.model.clip import Clip, ClipRole
+from gaitstudio.model.contact_plan import ContactPlan, Contacts
 from gaitstudio.model.path import RootTrack
 from gaitstudio.model.results import KeyedWalk, Notice
 from gaitstudio.model.rig import Rig
@@ -50,12 +51,13 @@ def run(inputs: StepInputs, settings: StepSettings, cancel: Cancel = never_cance
     plants = simulate(course, geometry, rules, cancel)
 
     scene = StepScene(track, inputs.frames_per_tick, course, geometry, inputs.ground)
-    footprints: list[Footprints] = []
+    footprints: list[Contacts] = []
     curves: dict[str, Curve] = {}
+    profile, on_terrain = swing_profile(inputs.curve), inputs.ground is not None
     for index, (leg, times) in enumerate(zip(rig.legs, frame_times(plants, scene), strict=True)):
         cancel()
         footprints.append(place_footprints(index, leg.control, plants[index], times, scene, inputs.edits))
-        curves |= foot_curves(leg.control, footprints[-1], swing_profile(inputs.curve), rules.sizes.step_height)
+        curves |= foot_curves(leg.control, footprints[-1], profile, rules.sizes.step_height, on_terrain)
     curves = body_curves(footprints, scene, rules) | curves
     curves = place_named(curves)
     first, last = float(track.frames[0]), float(track.frames[-1])
@@ -68,19 +70,16 @@ def run(inputs: StepInputs, settings: StepSettings, cancel: Cancel = never_cance
     ticks = np.minimum(np.rint((track.frames - first) / inputs.frames_per_tick).astype(int), len(course) - 1)
     states = leg_states(course, rules, plants, ticks)
     # The keys are on whole frames, and what is drawn must agree with them.
-    held = np.column_stack([within_spans(np.column_stack([own.lands, own.lifts]), track.frames) for own in footprints])
+    held = np.column_stack([within_spans(own.spans, track.frames) for own in footprints])
     states = np.where(held, np.where(states == LegState.STEPPING, LegState.STRETCHED, states), LegState.STEPPING)
     homes = track.position[:, None] + quat.rotate(track.rotation[:, None], geometry.homes)
     stepping = Stepping(states, homes, rules.stand_radii, rules.step_radii, rules.groups)
-    anchors = {
-        leg.control: np.column_stack([(own.lands + own.lifts) / 2, own.anchors])
-        for leg, own in zip(rig.legs, footprints, strict=True)
-    }
-    return KeyedWalk(clip, tuple(_notices(rig, rules, geometry, footprints)), anchors=anchors, stepping=stepping)
+    plan = ContactPlan({leg.control: own for leg, own in zip(rig.legs, footprints, strict=True)})
+    return KeyedWalk(clip, tuple(_notices(rig, rules, geometry, footprints)), contacts=plan, stepping=stepping)
 
 
-def _notices(rig: Rig, rules: Rules, geometry: LegGeometry, footprints: list[Footprints]) -> Iterator[Notice]:
-    swings = np.concatenate([np.column_stack([own.lifts[:-1], own.lands[1:]]) for own in footprints])
+def _notices(rig: Rig, rules: Rules, geometry: LegGeometry, footprints: list[Contacts]) -> Iterator[Notice]:
+    swings = np.concatenate([own.swings for own in footprints])
     hurried = swings[swings[:, 1] - swings[:, 0] < MIN_STEP_FRAMES - 0.5, 0]
     if len(hurried):
         text = (

@@ -12,7 +12,7 @@ from gaitstudio.engines.unpack.inputs import Control, UnpackInputs, WalkCycle
 from gaitstudio.engines.unpack.keys import KeyStyle, PhaseAt, style_of, styled_curve, with_neighbours
 from gaitstudio.engines.unpack.pacing import Pacing, RootRoute
 from gaitstudio.engines.unpack.placers import FootprintPlacer, RootRelativePlacer, footfalls
-from gaitstudio.engines.unpack.plants import Plants
+from gaitstudio.engines.unpack.plants import Replanted
 from gaitstudio.engines.unpack.stances import footprint_phases, stance_phases
 from gaitstudio.engines.unpack.timing import (
     NO_WARP,
@@ -27,6 +27,7 @@ from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats
 from gaitstudio.maths.signals import worst_between
 from gaitstudio.model.channels import part_channels
+from gaitstudio.model.contact_plan import Contacts
 from gaitstudio.model.sampling import sample_part
 from gaitstudio.model.walk import FootPlacement, UnpackSettings
 from gaitstudio.rig.holds import within_spans
@@ -40,9 +41,9 @@ class PlacedControl:
     """The curves run on past both ends of the path, and their automatic handles are not yet placed."""
 
     curves: dict[str, Curve]
-    anchors: Floats | None = None
+    contacts: Contacts | None = None
     timing: TimeWarp = NO_WARP
-    plants: Plants | None = None
+    plants: Replanted | None = None
     placer: FootprintPlacer | None = None
 
 
@@ -175,9 +176,9 @@ def place_foot(inputs: UnpackInputs, placer: RootRelativePlacer, settings: Unpac
     timing = key_timing(cycle, pacing, _parts(cycle, control)[0].phases, settings.whole_frames)
     spans = timing.shown_at(exact)
     places = placer.location(spans[:, 0], pacing.phase_at(exact[:, 0]))
-    plants = planting.plants_at(spans, places, route.at(spans[:, 0]))
-    plants, anchors = planting.grounded(plants, inputs, control)
-    return PlacedControl(place_on_root(replace(placer, plants=plants), settings), anchors, timing, plants)
+    roots = route.at(spans[:, 0])
+    plants = planting.replanted(Contacts(spans, places, roots.heading), roots.position[:, 2], inputs, control)
+    return PlacedControl(place_on_root(replace(placer, plants=plants), settings), plants.placed, timing, plants)
 
 
 def _place_on_footprints(
@@ -187,14 +188,21 @@ def _place_on_footprints(
     timing = planting.plant_timing(cycle, pacing, control, exact, settings.whole_frames)
     falls = footfalls(cycle, control, pacing, timing)
     roots = route.at(falls.middles)
-    plants = planting.plants_at(timing.frames.reshape(-1, 2), roots.carry(falls.homes), roots)
-    plants, anchors = planting.grounded(planting.skip_short_steps(plants, cycle), inputs, control)
-    placer = FootprintPlacer(cycle, control, pacing, route, plants, falls)
+    planned = Contacts(timing.frames.reshape(-1, 2), roots.carry(falls.homes), roots.heading)
+    passed = planting.skipped_steps(planned, cycle)
+    firsts = np.flatnonzero(~passed)
+    lasts, row = np.append(firsts[1:], len(passed)) - 1, np.cumsum(~passed) - 1
+    # Footprints that become one take the place of the middle one, where the character stands.
+    spans, mid = np.column_stack([planned.spans[firsts, 0], planned.spans[lasts, 1]]), (firsts + lasts + 1) // 2
+    merged = Contacts(spans, planned.positions[mid], planned.headings[mid])
+    merged = planting.replanted(merged, roots.position[mid, 2], inputs, control).placed
+    plants = Replanted(planned, Contacts(planned.spans, merged.positions[row], merged.headings[row], merged.tilts[row]))
+    placer = FootprintPlacer(cycle, control, pacing, route, plants, passed, falls)
 
     location, rotation = _parts(cycle, control)
     frames, own = _step_keys(location, pacing, timing, settings)
     phases = pacing.phase_at(timing.exact_at(frames))
-    held = within_spans(plants.merged_spans, _middles(frames)) & ~placer.freed(_middles(frames), _middles(phases))
+    held = within_spans(spans, _middles(frames)) & ~placer.freed(_middles(frames), _middles(phases))
     styles = [style.holding(held) for style in own]
     curves = _step_curves(location, frames, phases, placer.location(frames, phases), styles, route)
 
@@ -204,13 +212,13 @@ def _place_on_footprints(
     else:
         own = own[:1] * len(rotation.names)
     middles, typed = _middles(frames), [source is not None and source.has_holds for source in rotation.sources]
-    keyed_holds = plants.spans[exact[:, 1] > exact[:, 0]]
-    skipped = within_spans(plants.merged_spans, middles) & ~within_spans(keyed_holds, middles)
+    keyed_holds = planned.spans[exact[:, 1] > exact[:, 0]]
+    skipped = within_spans(spans, middles) & ~within_spans(keyed_holds, middles)
     styles = [style.holding(skipped) if held else style for style, held in zip(own, typed, strict=True)]
     loose = (styles[-1].types != KeyType.EXTREME) & (styles[-1].types != KeyType.JITTER)
-    world = placer.rotation(frames, phases, loose & (within_spans(plants.spans, frames) | (not typed[-1])))
+    world = placer.rotation(frames, phases, loose & (within_spans(planned.spans, frames) | (not typed[-1])))
     curves |= _step_curves(rotation, frames, phases, world, styles, route)
-    return PlacedControl(curves, anchors, timing, plants, placer)
+    return PlacedControl(curves, merged, timing, plants, placer)
 
 
 def _middles(frames: Floats) -> Floats:

@@ -19,6 +19,7 @@ from gaitstudio.errors import Cancel, never_cancel
 from gaitstudio.maths.arrays import length, runs
 from gaitstudio.model.channels import split_channel
 from gaitstudio.model.clip import Clip, ClipRole
+from gaitstudio.model.contact_plan import ContactPlan
 from gaitstudio.model.results import KeyedWalk, Notice
 from gaitstudio.model.walk import FootPlacement, UnpackSettings
 from gaitstudio.rig.controls import flattest_row
@@ -62,9 +63,9 @@ def run(inputs: UnpackInputs, settings: UnpackSettings, cancel: Cancel = never_c
     ordered = sorted((curves | still).items(), key=lambda item: order.get(split_channel(item[0]).target, len(order)))
     clip = Clip(inputs.name, dict(ordered), start, end, track.fps, ClipRole.BAKED, cycle.clip.rotation_orders)
     clip = replace(clip, pristine=True, soles=cycle.clip.soles)
-    anchors = {name: each.anchors for name, each in placed.items() if each.anchors is not None}
+    plan = ContactPlan({name: each.contacts for name, each in placed.items() if each.contacts})
     notices = (*_seam_notices(cycle), *_pace_notices(pacing))
-    return KeyedWalk(clip, notices, cycle.start + pacing.phase_at(track.frames), anchors)
+    return KeyedWalk(clip, notices, cycle.start + pacing.phase_at(track.frames), plan)
 
 
 def _other_channels(

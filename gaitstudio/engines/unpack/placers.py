@@ -7,7 +7,7 @@ import numpy as np
 
 from gaitstudio.engines.unpack.inputs import Control, WalkCycle
 from gaitstudio.engines.unpack.pacing import Pacing, RootRoute
-from gaitstudio.engines.unpack.plants import Plants
+from gaitstudio.engines.unpack.plants import Replanted
 from gaitstudio.engines.unpack.stances import footprint_phases, in_stance, lowest_heights, on_ground, stance_phases
 from gaitstudio.engines.unpack.timing import TimeWarp
 from gaitstudio.maths import quat
@@ -26,7 +26,7 @@ class RootRelativePlacer:
     control: Control
     pacing: Pacing
     route: RootRoute
-    plants: Plants | None = None  # if the terrain or the user moves a foot's plants
+    plants: Replanted | None = None  # if the terrain or the user moves a foot's plants
 
     @property
     def home(self) -> Floats:
@@ -42,8 +42,8 @@ class RootRelativePlacer:
         world = self.route.at(frames).carry(self.home + own)
         if self.plants is None:
             return world
-        plant, share = self.plants.locate(frames)
-        return world + interpolate_rows(self.plants.shift, plant + smoothstep(share))
+        plant, share = self.plants.placed.locate(frames)
+        return world + self.plants.shift(plant + smoothstep(share))
 
     def rotation(self, frames: Floats, phases: Floats) -> Floats:
         own, amplitude = self.cycle.rotation(self.control, phases), self.pacing.sample(self.pacing.amplitude, frames)
@@ -52,8 +52,8 @@ class RootRelativePlacer:
         world = quat.multiply(self.route.at(frames).rotation, own)
         if self.plants is None:
             return world
-        plant, share = self.plants.locate(frames)
-        return with_ground(world, self.plants, plant, smoothstep(share))
+        plant, share = self.plants.placed.locate(frames)
+        return self.plants.turn(world, plant + smoothstep(share))
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,19 +90,20 @@ class FootprintPlacer:
     control: Control
     pacing: Pacing
     route: RootRoute
-    plants: Plants
+    plants: Replanted
+    skipped: Bools
     falls: Footfalls
 
     @cached_property
     def sizes(self) -> Floats:
         """For each swing, from 0 if it is skipped to 1 for a full step."""
-        taken = length(np.diff(self.plants.positions, axis=0))
+        taken = length(np.diff(self.plants.planned.positions, axis=0))
         own = np.maximum(length(np.diff(self.falls.edges[:, 0], axis=0)), self.cycle.stride.distance / 4)
-        return np.minimum(taken / own / FULL_STEP_SHARE, 1) * ~self.plants.skipped[1:]
+        return np.minimum(taken / own / FULL_STEP_SHARE, 1) * ~self.skipped[1:]
 
     def weight(self, frames: Floats) -> Floats:
         """How much of the cycle's roll the foot shows."""
-        times = self.plants.spans.ravel()[1:-1]
+        times = self.plants.placed.spans.ravel()[1:-1]
         sizes = np.repeat(self.sizes, 2)
         # A foot that is about to stand comes flat within its last stance, and stays so until its next step.
         return np.interp(frames, times, sizes)
@@ -117,7 +118,7 @@ class FootprintPlacer:
 
     def _swing(self, frames: Floats, phases: Floats) -> tuple[Ints, Floats, Floats]:
         """The plant before, the share of the way to the next, and the foot's departure from that way."""
-        plant, elapsed = self.plants.locate(frames)
+        plant, elapsed = self.plants.placed.locate(frames)
         falls, ahead = self.falls, self.cycle.heading
         here, lift, land = on_ground(self.cycle, self.control, phases), falls.edges[plant, 1], falls.edges[plant + 1, 0]
         span = (land - lift) @ ahead
@@ -145,24 +146,16 @@ class FootprintPlacer:
         plant, share, departure = self._swing(frames, phases)
         root = self.route.at(self._root(plant, share))
         # A foot that whips forward must not take all of a flight's rise or fall in the same instant.
-        timely = self.route.at(self._root(plant, self.plants.locate(frames)[1])).position[:, 2]
+        timely = self.route.at(self._root(plant, self.plants.placed.locate(frames)[1])).position[:, 2]
         root = root.at_height(root.position[:, 2] + TIMELY_HEIGHT_SHARE * (timely - root.position[:, 2]))
-        return root.carry(interpolate_rows(self.falls.homes, plant + share) + departure) + interpolate_rows(
-            self.plants.shift, plant + share
+        return root.carry(interpolate_rows(self.falls.homes, plant + share) + departure) + self.plants.shift(
+            plant + share
         )
 
     def rotation(self, frames: Floats, phases: Floats, free: Bools) -> Floats:
         """Where its keys leave it `free`, a planted foot turns with the root."""
-        plant, elapsed = self.plants.locate(frames)
+        plant, elapsed = self.plants.placed.locate(frames)
         share = smoothstep(elapsed)
         root = np.where(free, frames, self._root(plant, share))
         world = quat.multiply(self.route.at(root).rotation, self.cycle.rotation(self.control, phases))
-        return with_ground(world, self.plants, plant, share)
-
-
-def with_ground(rotation: Floats, plants: Plants, plant: Ints, share: Floats) -> Floats:
-    if plants.turn.any():
-        rotation = quat.multiply(quat.from_yaw(interpolate_rows(plants.turn, plant + share)), rotation)
-    if plants.tilt.any():
-        rotation = quat.multiply(quat.from_rotation_vector(interpolate_rows(plants.tilt, plant + share)), rotation)
-    return rotation
+        return self.plants.turn(world, plant + share)

@@ -1,15 +1,16 @@
 """When and where one foot is down."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from gaitstudio.engines.unpack.inputs import Control, UnpackInputs, WalkCycle
-from gaitstudio.engines.unpack.pacing import Pacing, RootRoute
+from gaitstudio.engines.unpack.pacing import Pacing
 from gaitstudio.engines.unpack.stances import footprint_phases, in_stance
 from gaitstudio.engines.unpack.timing import TimeWarp, crossings
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import TINY, UP, Bools, Floats, Ints, length, running_total, runs
+from gaitstudio.maths.arrays import TINY, Bools, Floats, interpolate_rows, length, running_total
+from gaitstudio.model.contact_plan import Contacts
 from gaitstudio.rig.footprints import edits_at, place_on_ground
 
 MIN_STEP_LEGS = 0.05  # legs; a foot stays down rather than shuffle less far
@@ -20,29 +21,23 @@ WALKING_DUTY = 0.55  # the share of a cycle that a foot is down once a run has s
 
 
 @dataclass(frozen=True, eq=False)
-class Plants:
-    """One row for each plant. The changes are from where the cycle and the root alone would put the footprint."""
+class Replanted:
+    """A foot's contacts as the cycle and the root alone would have them, and as the terrain and the user do."""
 
-    spans: Floats  # (plants, 2): its first and last frame
-    positions: Floats
-    headings: Floats
-    raised: Floats  # how far the control is above the root's plane: a hand-keyed one may sit at the ankle
-    skipped: Bools  # the step into it was skipped, so it is the plant before again
-    shift: Floats
-    turn: Floats
-    tilt: Floats  # axis times angle, in world space
+    planned: Contacts
+    placed: Contacts
 
-    def locate(self, frames: Floats) -> tuple[Ints, Floats]:
-        """For each frame the latest plant that has another after it, and how much of the swing between is over."""
-        plant = np.clip(np.searchsorted(self.spans[:, 0], frames, side="right") - 1, 0, len(self.spans) - 2)
-        lift, land = self.spans[plant, 1], self.spans[plant + 1, 0]
-        return plant, np.clip((frames - lift) / np.maximum(land - lift, 1e-9), 0, 1)
+    def shift(self, progress: Floats) -> Floats:
+        """How far the foot is moved at these fractional rows."""
+        return interpolate_rows(self.placed.positions - self.planned.positions, progress)
 
-    @property
-    def merged_spans(self) -> Floats:
-        """With the skipped steps held too."""
-        firsts = np.flatnonzero(~self.skipped)
-        return np.stack([self.spans[firsts, 0], self.spans[np.append(firsts[1:], len(self.spans)) - 1, 1]], axis=1)
+    def turn(self, rotation: Floats, progress: Floats) -> Floats:
+        turns, tilts = self.placed.headings - self.planned.headings, self.placed.tilts
+        if turns.any():
+            rotation = quat.multiply(quat.from_yaw(interpolate_rows(turns, progress)), rotation)
+        if tilts.any():
+            rotation = quat.multiply(quat.from_rotation_vector(interpolate_rows(tilts, progress)), rotation)
+        return rotation
 
 
 def plant_frames(cycle: WalkCycle, pacing: Pacing, stances: Floats) -> Floats:
@@ -88,40 +83,30 @@ def plant_timing(cycle: WalkCycle, pacing: Pacing, control: Control, exact: Floa
     return TimeWarp((spans if (np.diff(spans.ravel()) >= 0).all() else exact).ravel(), exact.ravel())
 
 
-def plants_at(spans: Floats, positions: Floats, roots: RootRoute) -> Plants:
-    zeros, raised = np.zeros((len(spans), 3)), positions[:, 2] - roots.position[:, 2]
-    return Plants(spans, positions, roots.heading, raised, np.zeros(len(spans), dtype=bool), zeros, zeros[:, 0], zeros)
-
-
-def skip_short_steps(plants: Plants, cycle: WalkCycle) -> Plants:
+def skipped_steps(planned: Contacts, cycle: WalkCycle) -> Bools:
+    """For each plant, whether the step into it is too short to take, so that it is the plant before again."""
     shortest = min(MIN_STEP_LEGS * cycle.leg_length, cycle.stride.distance / 4)
-    skipped, standing = np.zeros(len(plants.spans), dtype=bool), 0
-    places, headings = plants.positions.tolist(), plants.headings.tolist()
+    skipped, standing = np.zeros(len(planned.spans), dtype=bool), 0
+    places, headings = planned.positions.tolist(), planned.headings.tolist()
     for plant in range(1, len(places)):
         near = sum((a - b) ** 2 for a, b in zip(places[plant], places[standing], strict=True)) < shortest**2
         skipped[plant] = near and abs(headings[plant] - headings[standing]) < MIN_TURN_RADIANS
         standing = standing if skipped[plant] else plant
-    # Footprints that become one take the place of the middle one, where the character stands.
-    source = np.arange(len(skipped))
-    for start, stop in runs(skipped).tolist():
-        source[start - 1 : stop] = (start - 1 + stop) // 2
-    shift, turn = plants.positions[source] - plants.positions, plants.headings[source] - plants.headings
-    return replace(plants, skipped=skipped, shift=shift, turn=turn)
+    return skipped
 
 
-def grounded(plants: Plants, inputs: UnpackInputs, control: Control) -> tuple[Plants, Floats]:
-    """With the user's edits, then laid on the terrain. Also the anchors by which edits know each plant."""
-    foot, ground, own = control.foot, inputs.ground, ~plants.skipped
+def replanted(planned: Contacts, floors: Floats, inputs: UnpackInputs, control: Control) -> Replanted:
+    """Apply the user's edits to a foot's contacts, and lay them on the terrain.
+
+    `floors` is the height of the root's plane at each: a hand-keyed control may sit above it, at the ankle.
+    """
+    foot, ground, places = control.foot, inputs.ground, planned.positions
     assert foot is not None
-    middles = plants.merged_spans.mean(axis=1)
-    places, headings = (plants.positions + plants.shift)[own], (plants.headings + plants.turn)[own]
-    anchors = places if ground is None else places - np.outer(plants.raised[own], UP)
+    anchors = places if ground is None else np.column_stack([places[:, :2], floors])
     shift, turn = edits_at(inputs.footprint_edits, control.name, anchors, inputs.cycle.leg_length)
-    tilt = np.zeros_like(shift)
+    positions, headings, tilts = places + shift, planned.headings + turn, np.zeros_like(shift)
     if ground is not None:
         own_leg = inputs.cycle.leg_length * foot.leg_share  # a short foreleg cannot go as far for a tread
-        on_ground, tilts = place_on_ground(ground, anchors + shift, headings + turn, foot.sole, own_leg)
-        shift, tilt = on_ground + quat.rotate(tilts, places - anchors) - places, quat.to_rotation_vector(tilts)
-    row = np.cumsum(own) - 1
-    moved = replace(plants, shift=plants.shift + shift[row], turn=plants.turn + turn[row], tilt=tilt[row])
-    return moved, np.column_stack([np.clip(middles, inputs.track.frames[0], inputs.track.frames[-1]), anchors])
+        on_ground, slopes = place_on_ground(ground, anchors + shift, headings, foot.sole, own_leg)
+        positions, tilts = on_ground + quat.rotate(slopes, places - anchors), quat.to_rotation_vector(slopes)
+    return Replanted(planned, Contacts(planned.spans, positions, headings, tilts, anchors))

@@ -7,9 +7,9 @@ import numpy as np
 
 from gaitstudio.engines.unpack.inputs import UnpackInputs
 from gaitstudio.engines.unpack.pacing import RootRoute
-from gaitstudio.engines.unpack.plants import Plants
+from gaitstudio.engines.unpack.plants import Replanted
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import TINY, UP, Floats, interpolate_rows, length, running_total
+from gaitstudio.maths.arrays import TINY, UP, Floats, length, running_total
 from gaitstudio.maths.signals import smoothed
 from gaitstudio.rig.body import body_on_slope
 from gaitstudio.rig.ground import Ground
@@ -21,7 +21,7 @@ FOLLOW_FEET_SHARE = 0.6  # how much of a footprint's sideways move the trunk sha
 
 
 def trunk_route(
-    inputs: UnpackInputs, route: RootRoute, homes: Floats, heights: Floats, plants: Sequence[Plants]
+    inputs: UnpackInputs, route: RootRoute, homes: Floats, heights: Floats, plants: Sequence[Replanted]
 ) -> RootRoute:
     """`homes` is (feet, 3): where each foot is on average, in the root's space. `heights` is the ground under them."""
     cycle = inputs.cycle
@@ -57,12 +57,12 @@ def _on_slope(route: RootRoute, heights: Floats, homes: Floats, pivot: Floats, l
     return replace(pitched, position=route.at_height(body.rise).carry(pivot) - pitched.turn(pivot))
 
 
-def _footprint_offset(frames: Floats, feet: Sequence[Plants], period: float) -> Floats:
+def _footprint_offset(frames: Floats, feet: Sequence[Replanted], period: float) -> Floats:
     """How far the footprints are from where the trunk expects them, as one smooth offset."""
     total, weight = np.zeros((len(frames), 3)), np.full((len(frames), 1), 1e-3)
     for plants in feet:
-        plant, swung = plants.locate(frames)
+        plant, swung = plants.placed.locate(frames)
         down = smoothed(((swung == 0) | (swung == 1)) * 1.0, period / 4)[:, None] + 0.02
-        total += down * interpolate_rows(plants.shift * [FOLLOW_FEET_SHARE, FOLLOW_FEET_SHARE, 1], plant + swung)
+        total += down * plants.shift(plant + swung) * [FOLLOW_FEET_SHARE, FOLLOW_FEET_SHARE, 1]
         weight += down
     return smoothed(total / weight, period / 3)

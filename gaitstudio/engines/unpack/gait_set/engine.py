@@ -15,7 +15,7 @@ from gaitstudio.engines.unpack.gait_set.mixing import Rule, mix, takeovers
 from gaitstudio.engines.unpack.gait_set.rhythm import rhythm_of
 from gaitstudio.engines.unpack.inputs import UnpackInputs, WalkCycle
 from gaitstudio.engines.unpack.pacing import RootRoute
-from gaitstudio.engines.unpack.plants import Plants
+from gaitstudio.engines.unpack.plants import Replanted
 from gaitstudio.engines.unpack.trunk import heights_under, trunk_route
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.maths import quat
@@ -24,6 +24,7 @@ from gaitstudio.maths.signals import smoothed
 from gaitstudio.model.channels import part_channels, split_channel
 from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.columns import rotation_channels
+from gaitstudio.model.contact_plan import ContactPlan
 from gaitstudio.model.results import GaitMix, KeyedWalk, Notice, PlacedGait
 from gaitstudio.model.walk import UnpackSettings
 from gaitstudio.rig.holds import within_spans
@@ -111,9 +112,9 @@ def run(
     curves = dict(sorted(curves.items(), key=lambda item: order.get(split_channel(item[0]).target, len(order))))
     start, end = float(track.frames[0]), float(track.frames[-1])
     clip = Clip(inputs.name, curves, start, end, track.fps, ClipRole.BAKED, pattern.rotation_orders)
-    anchors = {control.name: foot.anchors for control, foot in zip(gaits.layout.feet, feet, strict=True)}
+    plan = ContactPlan({control.name: own.placed for control, own in zip(gaits.layout.feet, plants, strict=True)})
     clip = replace(clip, pristine=True, soles=pattern.soles)
-    return KeyedWalk(clip, _speed_notices(blend, gaits), anchors=anchors, mix=_mix_record(blend, gaits))
+    return KeyedWalk(clip, _speed_notices(blend, gaits), contacts=plan, mix=_mix_record(blend, gaits))
 
 
 def _blend(inputs: UnpackInputs, gaits: PreparedSet, forced: Sequence[Forced], settings: UnpackSettings) -> Blend:
@@ -133,11 +134,11 @@ def _blend(inputs: UnpackInputs, gaits: PreparedSet, forced: Sequence[Forced], s
     return Blend(gaits.layout, members, gaits.idle, course, weights, cadence, rhythm, leg_length)
 
 
-def _weight_shift(blend: Blend, feet: Sequence[Plants]) -> Floats:
+def _weight_shift(blend: Blend, feet: Sequence[Replanted]) -> Floats:
     """In the root's axes. Slow steps bring the weight over the standing feet, before the others lift."""
     course = blend.course
     frames = course.route.frames + WEIGHT_LEAD_SECONDS * course.fps
-    down = np.array([within_spans(plants.spans, frames) for plants in feet]).T
+    down = np.array([within_spans(plants.placed.spans, frames) for plants in feet]).T
     homes = np.array([foot.home for foot in blend.idle.feet]) * [1, 1, 0]
     over = down @ (homes - homes.mean(axis=0)) / np.maximum(down.sum(axis=1, keepdims=True), 1)
     over -= np.outer(over @ course.ahead, course.ahead)

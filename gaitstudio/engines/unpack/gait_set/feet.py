@@ -1,6 +1,6 @@
 """One foot through a shot: its footprints, its swings between them, and its roll."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -13,12 +13,12 @@ from gaitstudio.engines.unpack.gait_set.rhythm import Steps
 from gaitstudio.engines.unpack.gait_set.slipping import slip_of
 from gaitstudio.engines.unpack.inputs import UnpackInputs
 from gaitstudio.engines.unpack.pacing import RootRoute
-from gaitstudio.engines.unpack.placers import with_ground
-from gaitstudio.engines.unpack.plants import Plants, grounded, plants_at
+from gaitstudio.engines.unpack.plants import Replanted, replanted
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import TINY, UP, Bools, Floats, Ints, cross, interpolate_rows, length, smoothstep
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.columns import rotation_channels
+from gaitstudio.model.contact_plan import Contacts
 from gaitstudio.model.walk import UnpackSettings
 from gaitstudio.rig.foot_keys import typed_curves
 from gaitstudio.rig.holds import spans_of, within_spans
@@ -35,8 +35,7 @@ MIN_BREAK_SIZE = 0.5  # of a full step: a shuffle has no time for a tap
 @dataclass(frozen=True, eq=False)
 class PlacedFoot:
     curves: dict[str, Curve]
-    plants: Plants
-    anchors: Floats
+    plants: Replanted
 
 
 def place_foot(
@@ -51,21 +50,21 @@ def place_foot(
     )
     homes, rotations = _stances(blend, index, middles, steps.stands >= 0, inputs.cycle.leg_length)
     roots = route.at(first + middles)
-    plants = plants_at(first + spans, roots.carry(homes), roots)
     splay = quat.yaw(quat.multiply(rotations, quat.inverse(blend.members[0].feet[index].rotation)))
-    plants, anchors = grounded(replace(plants, headings=plants.headings + splay), inputs, control)
+    planned = Contacts(first + spans, roots.carry(homes), roots.heading + splay)
+    plants = replanted(planned, roots.position[:, 2], inputs, control)
     foot = _Foot(blend, index, route, plants, steps, middles, homes, rotations)
 
     frames, layout = inputs.track.frames, blend.layout
     pose, undo = foot.pose, quat.inverse(control.rest_rotation)
     places, turns = foot.location(inputs.cycle.leg_length), foot.rotation(pose[:, :3])
-    spans, (broken, lifts) = plants.spans, foot.breaks
+    spans, (broken, lifts) = planned.spans, foot.breaks
     if broken.any():
         down = within_spans(spans, frames)
         places, turns, held = with_breaks(places, turns, down, broken, lifts, inputs.ground)
         spans = spans_of(held, frames)
     if not settings.prevent_slip:
-        offsets, twist = slip_of(route, plants, first + middles, frames)
+        offsets, twist = slip_of(route, planned, first + middles, frames)
         places, turns = places + offsets, quat.multiply(quat.from_yaw(twist), turns)
     location = (places - control.rest_location) @ quat.to_matrix(undo).T
     names, angles = rotation_channels(layout.trunk.pattern, control.name, quat.multiply(undo, turns))
@@ -73,7 +72,7 @@ def place_foot(
     size, fps = inputs.cycle.leg_length, float(inputs.track.fps)
     curves = typed_curves(channels, frames, values, spans, size, fps, settings.prevent_slip)
     curves |= layout.toes[index].curves(frames, pose[:, 3:]) | layout.legs[index].curves(frames, foot.leg)
-    return PlacedFoot(curves, plants, anchors)
+    return PlacedFoot(curves, plants)
 
 
 def _spans(blend: Blend, index: int, steps: Steps, leg_length: float, whole_frames: bool) -> Floats:
@@ -128,7 +127,7 @@ class _Foot:
     blend: Blend
     index: int
     route: RootRoute
-    plants: Plants
+    plants: Replanted
     steps: Steps
     middles: Floats
     homes: Floats
@@ -140,14 +139,14 @@ class _Foot:
 
     @cached_property
     def _spans(self) -> Floats:
-        return self.plants.spans - self.route.frames[0]
+        return self.plants.placed.spans - self.route.frames[0]
 
     @cached_property
     def _swing(self) -> tuple[Ints, Floats]:
         """The plant before, and the share of the swing after it that is over."""
         if len(self._spans) < 2:
             return np.zeros(len(self._rows), dtype=int), np.zeros(len(self._rows))
-        return self.plants.locate(self.route.frames[self._rows])
+        return self.plants.placed.locate(self.route.frames[self._rows])
 
     @cached_property
     def _stages(self) -> Floats:
@@ -187,7 +186,8 @@ class _Foot:
         course, swings = self.blend.course, self._spans.ravel()[1:-1]
         own = course.sample(self.blend.cadence.own_stride, swings.reshape(-1, 2).mean(axis=1))
         taken = np.maximum(
-            length(np.diff(self.plants.positions, axis=0)), np.abs(np.diff(self.plants.headings)) * course.spread
+            length(np.diff(self.plants.planned.positions, axis=0)),
+            np.abs(np.diff(self.plants.planned.headings)) * course.spread,
         )
         return np.interp(self._rows, swings, np.repeat(np.minimum(taken / own, 1.15) ** STEP_SIZE_POWER, 2))
 
@@ -230,11 +230,11 @@ class _Foot:
         lift = swing[:, 3] * np.maximum(sizes, MIN_LIFT_SHARE)
         departure[:, 2] = np.maximum(lift, MIN_LIFT_LEGS * leg_length * arch**2)
         own = interpolate_rows(self.homes, plant + share) + departure
-        return self._root(share).carry(own) + interpolate_rows(self.plants.shift, plant + share)
+        return self._root(share).carry(own) + self.plants.shift(plant + share)
 
     def rotation(self, turns: Floats) -> Floats:
         plant, share = self._swing[0], smoothstep(self._swing[1])
         own = quat.multiply(
             quat.from_rotation_vector(turns), quat.normalised(interpolate_rows(self.rotations, plant + share))
         )
-        return with_ground(quat.multiply(self._root(share).rotation, own), self.plants, plant, share)
+        return self.plants.turn(quat.multiply(self._root(share).rotation, own), plant + share)

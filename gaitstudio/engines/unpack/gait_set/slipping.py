@@ -3,12 +3,12 @@
 import numpy as np
 
 from gaitstudio.engines.unpack.pacing import RootRoute
-from gaitstudio.engines.unpack.plants import Plants
 from gaitstudio.maths.arrays import Floats, interpolate_columns, turned
+from gaitstudio.model.contact_plan import Contacts
 from gaitstudio.rig.holds import within_spans
 
 
-def slip_of(route: RootRoute, plants: Plants, middles: Floats, frames: Floats) -> tuple[Floats, Floats]:
+def slip_of(route: RootRoute, plants: Contacts, middles: Floats, frames: Floats) -> tuple[Floats, Floats]:
     """For each of the frames, the foot's level offset and its turn from where it would be held.
 
     Both are nothing on the frames in `middles`, one for each plant, and on a straight path. A swing passes from one
