@@ -25,12 +25,13 @@ def _gait_set():
     return set_idle(add_gait(project, WALK, "Run")[0], WALK, "Idle")
 
 
-def shot(*points, **fields):
+def shot(*points, gaits=None, **fields):
     """The biped with its idle, walk and run. It faces -Y. A point is (x, y), or (x, y, {more of a Waypoint})."""
     project = _gait_set()
     waypoints = tuple(Waypoint((x, y, 0.0), **(more[0] if more else {})) for x, y, *more in points)
     project = project.with_path(RootPath(project.walk(WALK).path, waypoints))
-    return project.with_walk(replace(project.walk(WALK), **fields))
+    walk = replace(project.walk(WALK), **fields)
+    return project.with_walk(walk if gaits is None else replace(walk, movement=replace(walk.movement, gaits=gaits)))
 
 
 def straight(speed, metres=12.0, **fields):
