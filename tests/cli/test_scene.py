@@ -58,7 +58,8 @@ def test_the_api_writes_the_same_bytes_and_actors_share_their_meshes(parts, tmp_
     project = gaitstudio.direct(gaitstudio.scene(parts[1:]), "Bob", leader="Ann", place="left")
     project = gaitstudio.scatter(gaitstudio.direct(project, "Ann", looks_at="Bob"), "Ann", 2)[0]
     gaitstudio.export_scene(project, "api.glb")
-    assert (content := (tmp_path / "api.glb").read_bytes()) == (tmp_path / "command.glb").read_bytes()
+    content = (tmp_path / "api.glb").read_bytes()
+    assert content == (tmp_path / "command.glb").read_bytes()
     document = glb_document(content)
     tops = [document["nodes"][node]["name"] for node in document["scenes"][0]["nodes"]]
     assert tops == ["Ann", "Bob", "Ann_2", "Ann_3"]
