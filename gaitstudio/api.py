@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from gaitstudio.edits import baking, crowds, paths
+from gaitstudio.edits.items import choose_clip
 from gaitstudio.errors import GaitError, never_cancel
 from gaitstudio.formats.project_file import project_bytes, saved_view
 from gaitstudio.formats.rates import MAX_FPS, MIN_FPS, exact_rate
@@ -220,7 +221,7 @@ def scene(
     )
     project = scenes.cast((name, part if isinstance(part, Project) else load(part)) for name, part in named)
     project, notes = scenes.with_clock(project, _rate(fps), first_frame, frames), list[str]()
-    project, _, ground = shots.with_route(project, None, terrain, None, ReadOptions(), notes)
+    project, _, ground = opening.with_route(project, None, terrain, None, ReadOptions(), notes)
     _warn(notes)
     return project if ground is None else scenes.on_terrain(project, ground)
 
@@ -275,7 +276,7 @@ def save(project: Project, file: File) -> None:
 
 
 def _chosen(
-    project: Project, clip: ClipChoice, choose: Callable[[Project, str | int | None], Clip] = opening.choose_clip
+    project: Project, clip: ClipChoice, choose: Callable[[Project, str | int | None], Clip] = choose_clip
 ) -> tuple[Project, Clip]:
     if isinstance(clip, Clip):
         return project.with_clip(clip), clip
@@ -301,7 +302,7 @@ def _request(
         name = free_name("Path", {*project.paths, *project.clips})
         project, path = project.with_path(path_through(name, tuple(map(_waypoint, path)))), name
     notes: list[str] = []
-    project, path, ground = shots.with_route(project, path, terrain, clip.fps if clip else None, reading, notes)
+    project, path, ground = opening.with_route(project, path, terrain, clip.fps if clip else None, reading, notes)
     _warn([*notes, *shots.ignored_speed(project, path, speed)], depth=4)
     if root_motion is not None and root_motion not in ROOT_MOTION_WORDS:
         raise GaitError(f"{root_motion!r} is not one of {', '.join(ROOT_MOTION_WORDS)}.")

@@ -7,11 +7,11 @@ from pathlib import Path
 from gaitstudio.cli import options
 from gaitstudio.cli.contact_options import add_contact_options, chosen_settings
 from gaitstudio.cli.progress import progress
+from gaitstudio.edits.items import choose_clip
 from gaitstudio.errors import GaitError
 from gaitstudio.jobs.batch_file import with_file_name
 from gaitstudio.jobs.contact_files import render_with_others
 from gaitstudio.jobs.export import STANDARD_OUTPUT
-from gaitstudio.jobs.opening import choose_clip
 from gaitstudio.model.contact_plan import FADE_SECONDS
 from gaitstudio.pipeline.contacts import remove_sliding
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from gaitstudio.cli import options
 from gaitstudio.cli.progress import progress
+from gaitstudio.edits.items import choose_clip
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.jobs.export import render_all
-from gaitstudio.jobs.opening import choose_clip
 from gaitstudio.model.clip import Clip, Travel
 
 

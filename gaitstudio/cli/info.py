@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from gaitstudio.cli import options
+from gaitstudio.edits.items import choose_clip
 from gaitstudio.formats.space import unit_label
-from gaitstudio.jobs.opening import choose_clip
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from gaitstudio.cli import options
 from gaitstudio.cli.progress import progress
+from gaitstudio.edits.items import choose_clip
 from gaitstudio.errors import GaitError
 from gaitstudio.jobs.adding_clips import add_files
 from gaitstudio.jobs.locomotion import COLUMNS, SetOptions, make_set
-from gaitstudio.jobs.opening import choose_clip
 from gaitstudio.model.clip import Travel
 from gaitstudio.pipeline.contacts import moving_clips
 

@@ -10,12 +10,13 @@ from pathlib import Path
 from gaitstudio.cli import options
 from gaitstudio.cli.progress import progress
 from gaitstudio.curves.curve import Interpolation, dense_curves
+from gaitstudio.edits.items import choose_clip
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.retarget_map import map_bytes, read_map
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.jobs.adding_clips import ClipFile, notes_on, remembered_map, retargeted
 from gaitstudio.jobs.export import STANDARD_OUTPUT, render, render_all
-from gaitstudio.jobs.opening import choose_clip, open_file
+from gaitstudio.jobs.opening import open_file
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project
 from gaitstudio.model.retarget_map import MAX_ARM_SPACING_DEG, MIN_ARM_SPACING_DEG

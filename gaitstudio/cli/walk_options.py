@@ -11,12 +11,13 @@ from gaitstudio.cli.progress import progress
 from gaitstudio.curves.curve import Interpolation, dense_curves
 from gaitstudio.edits.baking import bake_walk
 from gaitstudio.edits.gaits import gaits_of
+from gaitstudio.edits.items import choose_clip
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.jobs.export import STANDARD_OUTPUT, render, render_all
-from gaitstudio.jobs.opening import choose_clip
+from gaitstudio.jobs.opening import with_route
 from gaitstudio.jobs.outputs import check_not_written
-from gaitstudio.jobs.shots import LayerRequest, WalkRequest, choose_cycle, ignored_speed, with_route
+from gaitstudio.jobs.shots import LayerRequest, WalkRequest, choose_cycle, ignored_speed
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.follow_through import AMOUNTS, MAX_AMOUNT
 from gaitstudio.model.project import Project

@@ -1,15 +1,36 @@
-"""Renaming, duplicating and deleting a project's actors, walks, clips, paths and terrains. References follow."""
+"""Choosing, renaming, duplicating and deleting actors, walks, clips, paths and terrains. References follow."""
 
 from collections.abc import Container
 from dataclasses import replace
+from difflib import get_close_matches
 from typing import Any
 
 from gaitstudio.errors import GaitError
-from gaitstudio.model.clip import ClipRole
+from gaitstudio.formats.names import clip_position
+from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.project import Project, by_name, free_name
 from gaitstudio.model.references import Kind, items_of, redirected, references
 from gaitstudio.model.scene import Actor
 from gaitstudio.model.walk import Walk
+
+
+def choose_clip(project: Project, wanted: str | int | None = None) -> Clip:
+    """Choose a clip by name, or by index from 0. By default, the first that is not empty."""
+    where = project.source.file_name if project.source else "The project"
+    names = list(project.clips)
+    if not names:
+        raise GaitError(f"{where} has no animation. Choose a file that has some.")
+    if wanted is None:
+        clips = sorted(project.clips.values(), key=lambda clip: clip.role.supporting)
+        return min(clips, key=lambda clip: (not clip.curves, clip.end <= clip.start))
+    position = wanted if isinstance(wanted, int) else clip_position(names, wanted)
+    if position is None or not 0 <= position < len(names):
+        nearest = names if len(names) <= 8 else get_close_matches(str(wanted), names, 8, 0.0)
+        raise GaitError(
+            f"{where} has no clip {wanted}. Give a name such as {', '.join(nearest)}, "
+            f"or a number from 0 to {len(names) - 1}."
+        )
+    return project.clips[names[position]]
 
 
 def rename(project: Project, kind: Kind, old: str, new: str) -> Project:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
 
+from gaitstudio.edits.items import choose_clip
 from gaitstudio.engines.contacts.bake import Baked
 from gaitstudio.engines.contacts.report import Statistics, contact_warnings, statistics
 from gaitstudio.errors import Cancel, Cancelled, GaitError, never_cancel
@@ -13,7 +14,6 @@ from gaitstudio.formats.table import format_to_write
 from gaitstudio.formats.types import ReadOptions
 from gaitstudio.jobs.adding_clips import open_with_clips
 from gaitstudio.jobs.contact_files import events_csv, render_baked, render_with_others
-from gaitstudio.jobs.opening import choose_clip
 from gaitstudio.model.contact_settings import ContactSettings, Extra
 from gaitstudio.model.project import Project
 from gaitstudio.pipeline.contacts import bake_contacts, moving_clips

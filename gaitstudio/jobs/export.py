@@ -7,7 +7,7 @@ from pathlib import Path
 from gaitstudio.edits.travel import with_root_bone, with_root_motion
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.formats.csv.layouts import unreal_channels
-from gaitstudio.formats.godot import import_file
+from gaitstudio.formats.gltf.godot import import_file
 from gaitstudio.formats.project_file import project_bytes, saved_view
 from gaitstudio.formats.safe_write import safe_file_name
 from gaitstudio.formats.table import PROJECT_SUFFIX, Format, format_to_write

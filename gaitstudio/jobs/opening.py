@@ -1,17 +1,17 @@
 """Opening a file as a project, and bringing paths and terrain into one."""
 
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
 from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
 
+from gaitstudio.edits.items import choose_clip
 from gaitstudio.edits.tracing import traced_path
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.csv.paths import read_path
 from gaitstudio.formats.files import read_file
-from gaitstudio.formats.names import clip_position, printable
+from gaitstudio.formats.names import printable
 from gaitstudio.formats.obj import read_polyline
 from gaitstudio.formats.project_file import load_with_view
 from gaitstudio.formats.space import MAX_UNIT_METRES, MIN_UNIT_METRES, with_advice, without_advice
@@ -102,25 +102,6 @@ def reimport(project: Project, unit: float, up: str) -> Opened:
     return Opened(fresh, opened.warnings)
 
 
-def choose_clip(project: Project, wanted: str | int | None = None) -> Clip:
-    """Choose a clip by name, or by index from 0. By default, the first that is not empty."""
-    where = project.source.file_name if project.source else "The project"
-    names = list(project.clips)
-    if not names:
-        raise GaitError(f"{where} has no animation. Choose a file that has some.")
-    if wanted is None:
-        clips = sorted(project.clips.values(), key=lambda clip: clip.role.supporting)
-        return min(clips, key=lambda clip: (not clip.curves, clip.end <= clip.start))
-    position = wanted if isinstance(wanted, int) else clip_position(names, wanted)
-    if position is None or not 0 <= position < len(names):
-        nearest = names if len(names) <= 8 else get_close_matches(str(wanted), names, 8, 0.0)
-        raise GaitError(
-            f"{where} has no clip {wanted}. Give a name such as {', '.join(nearest)}, "
-            f"or a number from 0 to {len(names) - 1}."
-        )
-    return project.clips[names[position]]
-
-
 def import_path(
     project: Project,
     path: Path | str,
@@ -186,6 +167,24 @@ def import_terrain(
         terrain = with_z_up(terrain)
     terrain = replace(terrain, name=free_name(terrain.name, project.terrains))
     return project.with_terrain(terrain), terrain.name
+
+
+def with_route(
+    project: Project,
+    path: Path | str | None,
+    terrain: Path | str | None,
+    fps: Fraction | None,
+    reading: ReadOptions,
+    warnings: list[str],
+) -> tuple[Project, str | None, str | None]:
+    """The project with a path and a terrain, and their names. Each is a file, or text that names one it has."""
+    if isinstance(path, Path) or (path is not None and path not in project.paths):
+        own = reading.for_file(Path(path))
+        project, path = import_path(project, path, None, fps, warnings, unit=own.unit, up=own.up)
+    if isinstance(terrain, Path) or (terrain is not None and terrain not in project.terrains):
+        own = reading.for_file(Path(terrain))
+        project, terrain = import_terrain(project, terrain, warnings, unit=own.unit, up=own.up, under=path)
+    return project, path, terrain
 
 
 def _as_project(imported: Imported) -> Opened:

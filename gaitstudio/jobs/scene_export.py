@@ -9,7 +9,7 @@ import numpy as np
 from gaitstudio.curves.curve import Curve, Interpolation, dense_curves
 from gaitstudio.edits.travel import with_root_bone, with_root_motion
 from gaitstudio.errors import Cancel, GaitError, never_cancel
-from gaitstudio.formats.godot import import_file
+from gaitstudio.formats.gltf.godot import import_file
 from gaitstudio.formats.poses import written_motion, written_skeleton
 from gaitstudio.formats.project_file import project_bytes, saved_view
 from gaitstudio.formats.safe_write import safe_file_name

@@ -5,18 +5,15 @@ Clips go by name or by index.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple, replace
-from fractions import Fraction
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from gaitstudio.edits import gaits, layers
 from gaitstudio.edits.gait_proposal import plainest_walk, with_proposed_gaits
+from gaitstudio.edits.items import choose_clip
 from gaitstudio.edits.stepping import add_step_walk, default_stance
 from gaitstudio.edits.walks import add_unpack_walk, with_standing_ends
 from gaitstudio.engines.unpack.gait_set.engine import MAX_SPEED_RATIO
 from gaitstudio.errors import Cancel, GaitError, never_cancel
-from gaitstudio.formats.types import ReadOptions
-from gaitstudio.jobs.opening import choose_clip, import_path, import_terrain
 from gaitstudio.model.clip import DEFAULT_FPS, Clip
 from gaitstudio.model.follow_through import AMOUNTS, FULL_FOLLOW_THROUGH, MAX_AMOUNT, FollowThrough
 from gaitstudio.model.natural_style import NaturalStyle
@@ -55,24 +52,6 @@ class WalkRequest(NamedTuple):
     amounts: Mapping[str, float] = {}  # parts of the follow-through that differ from the whole
     layers: LayerRequest = LayerRequest()
     speed: float | None = None  # in place of the path's own
-
-
-def with_route(
-    project: Project,
-    path: Path | str | None,
-    terrain: Path | str | None,
-    fps: Fraction | None,
-    reading: ReadOptions,
-    warnings: list[str],
-) -> tuple[Project, str | None, str | None]:
-    """The project with a path and a terrain, and their names. Each is a file, or text that names one it has."""
-    if isinstance(path, Path) or (path is not None and path not in project.paths):
-        own = reading.for_file(Path(path))
-        project, path = import_path(project, path, None, fps, warnings, unit=own.unit, up=own.up)
-    if isinstance(terrain, Path) or (terrain is not None and terrain not in project.terrains):
-        own = reading.for_file(Path(terrain))
-        project, terrain = import_terrain(project, terrain, warnings, unit=own.unit, up=own.up, under=path)
-    return project, path, terrain
 
 
 def ignored_speed(project: Project, path: str | None, speed: float | None) -> list[str]:

@@ -8,9 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
+from gaitstudio.edits.items import choose_clip
 from gaitstudio.jobs.batch import run_batch, usable_cores
 from gaitstudio.jobs.batch_file import BatchOptions
-from gaitstudio.jobs.opening import choose_clip, open_file
+from gaitstudio.jobs.opening import open_file
 from gaitstudio.pipeline.contacts import bake_contacts
 from tests.benchmarks.measure import NO_BLENDER, Row, best_of, blender_python, tenfold
 

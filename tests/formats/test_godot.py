@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 import gaitstudio as gs
-from gaitstudio.formats.godot import keep_names_apart
+from gaitstudio.formats.gltf.godot import keep_names_apart
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.jobs.export import render
 from gaitstudio.jobs.samples import open_biped

@@ -13,9 +13,9 @@ from gaitstudio.formats.gltf.carrier import Carrier
 from gaitstudio.formats.gltf.clips import clip_names
 from gaitstudio.formats.gltf.from_rig import document_of_rig
 from gaitstudio.formats.gltf.from_source import document_of_source
+from gaitstudio.formats.gltf.godot import keep_names_apart
 from gaitstudio.formats.gltf.humanoid import AVATAR, OLD_AVATAR
 from gaitstudio.formats.gltf.repack import repack
-from gaitstudio.formats.godot import keep_names_apart
 from gaitstudio.formats.poses import written_motion, written_skeleton
 from gaitstudio.formats.scale_helpers import with_scale_helpers
 from gaitstudio.formats.selection import key_frames, output_plain_channels, pose_samples

@@ -5,11 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from gaitstudio.edits.items import choose_clip
 from gaitstudio.edits.travel import capture_to_cycle, travel_to_hips, travel_to_root
 from gaitstudio.edits.walks import add_unpack_walk
 from gaitstudio.engines.cycles.extract import derive_cycle, measure_gait
 from gaitstudio.errors import GaitError
-from gaitstudio.jobs.opening import choose_clip, open_file
+from gaitstudio.jobs.opening import open_file
 from gaitstudio.jobs.samples import open_biped
 from gaitstudio.maths import quat
 from gaitstudio.model.clip import Clip
