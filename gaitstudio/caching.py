@@ -8,6 +8,7 @@ from threading import Lock
 from typing import Any, TypeVar, cast
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_CACHES = "_caches"
 _lock = Lock()  # the window and its workers ask about the same rigs and clips
 
 
@@ -19,13 +20,12 @@ def cached_on(owner: str, size: int = 1) -> Callable[[_Function], _Function]:
 
     def decorate(function: _Function) -> _Function:
         at = list(signature(function).parameters).index(owner)
-        name = f"{function.__module__}.{function.__name__}"
 
         @wraps(function)
         def cached(*arguments: Any) -> Any:
             key = arguments[:at] + arguments[at + 1 :]  # without the owner, so that no cycle delays its release
             with _lock:
-                results = vars(arguments[at]).setdefault(name, OrderedDict())
+                results = vars(arguments[at]).setdefault(_CACHES, {}).setdefault(function, OrderedDict())
                 if key in results:
                     results.move_to_end(key)
                     return results[key]
@@ -39,3 +39,8 @@ def cached_on(owner: str, size: int = 1) -> Callable[[_Function], _Function]:
         return cast(_Function, cached)
 
     return decorate
+
+
+def forget(owner: object) -> None:
+    """Drop all that is cached on an owner which is kept only for undo."""
+    vars(owner).pop(_CACHES, None)

@@ -2,8 +2,14 @@ import gc
 import weakref
 from dataclasses import replace
 
+import numpy as np
+
 from gaitstudio.caching import cached_on
+from gaitstudio.controller.controller import Controller
 from gaitstudio.model.clip import Clip
+from gaitstudio.model.project import Project
+from gaitstudio.model.terrain import Terrain
+from gaitstudio.rig.ground import ground_of
 
 
 @cached_on("clip", 2)
@@ -36,3 +42,16 @@ def test_an_edited_copy_starts_afresh_and_the_old_owner_goes_at_once():
         assert old() is None and scaled(2, clip) == [8]
     finally:
         gc.enable()
+
+
+def test_the_history_keeps_a_moved_terrain_but_not_its_ground():
+    terrain = Terrain("Floor", np.eye(3), np.array([[0, 1, 2]]))
+    controller = Controller(Project().with_terrain(terrain))
+    ground = weakref.ref(ground_of(terrain))
+    controller.edit("New Clip", lambda project: project.with_clip(Clip("Clip")))
+    assert ground() is ground_of(terrain)
+    controller.edit("Move", lambda project: project.with_terrain(replace(terrain, location=(0, 0, 1))))
+    gc.collect()
+    assert ground() is None
+    controller.undo()
+    assert controller.project.terrain("Floor") is terrain

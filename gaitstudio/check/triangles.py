@@ -1,9 +1,8 @@
 """Where line segments meet a terrain. Every triangle counts, whichever way it faces."""
 
-from functools import lru_cache
-
 import numpy as np
 
+from gaitstudio.caching import cached_on
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats, Ints, cross, dot
 from gaitstudio.model.terrain import Terrain
@@ -14,7 +13,7 @@ MAX_PAIRS = 200_000  # of a segment and a box, tested at once, which bounds the 
 EDGE_SHARE = 1e-6  # of a triangle; without it a segment can slip between two that share an edge
 
 
-@lru_cache(maxsize=2)
+@cached_on("terrain")
 def tree_of(terrain: Terrain) -> "TriangleTree":
     turn = quat.to_matrix(quat.from_euler(np.array(terrain.rotation, dtype=float)))
     return TriangleTree(((terrain.vertices * terrain.scale) @ turn.T + terrain.location)[terrain.triangles])

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from gaitstudio.caching import forget
 from gaitstudio.controller.deltas import Delta
 from gaitstudio.controller.session import Session
 from gaitstudio.model.project import Project
@@ -24,14 +25,25 @@ class Command:
         self._back, self._forward = Delta(before.project, after.project), Delta(after.project, before.project)
         self._before, self._after = before.session, after.session
         self.size = self._back.size + self._forward.size
+        _leave(before.project, after)
 
     def undo(self, project: Project) -> State:
         self._forward.remember(project)
-        return State(self._back.apply(project), self._before)
+        return _leave(project, State(self._back.apply(project), self._before))
 
     def redo(self, project: Project) -> State:
         self._back.remember(project)
-        return State(self._forward.apply(project), self._after)
+        return _leave(project, State(self._forward.apply(project), self._after))
+
+
+def _leave(old: Project, state: State) -> State:
+    """Go on to `state`. The history keeps the rigs and terrains that it lacks, but not what was prepared for them."""
+    were, are = (
+        {*each.terrains.values(), *(c.rig for c in each.scene.characters.values())} for each in (old, state.project)
+    )
+    for owner in were - are:
+        forget(owner)
+    return state
 
 
 class History:

@@ -1,11 +1,11 @@
 """Puts a walk's layers at their frames, and sorts them by whether the legs must answer them."""
 
 from dataclasses import replace
-from functools import lru_cache
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from gaitstudio.caching import cached_on
 from gaitstudio.curves.curve import Curve
 from gaitstudio.engines.contacts.analysis import analyse
 from gaitstudio.engines.cycles.aligning import aligned_action
@@ -107,7 +107,7 @@ def moves_legs(rig: Rig, target: str) -> bool:
     return target not in rig.skeleton.indices or rig.skeleton.indices[target] in _leg_carriers(rig)
 
 
-@lru_cache(maxsize=2)
+@cached_on("rig")
 def _leg_carriers(rig: Rig) -> frozenset[int]:
     own_controls = [rig.skeleton.indices[leg.control] for leg in rig.legs if leg.control in rig.skeleton.indices]
     return frozenset(with_ancestors(rig.skeleton, [*leg_joints(rig), *own_controls, *carried_joints(rig)]))
@@ -133,7 +133,7 @@ def _soles(rig: Rig, keyed: Clip, layer: Layer) -> tuple[Sole, ...]:
     return tuple(sole_of(rig, keyed, leg) for leg in rig.legs)
 
 
-@lru_cache(maxsize=16)
+@cached_on("clip", 8)
 def _action(rig: Rig, clip: Clip, soles: tuple[Sole, ...]) -> tuple[Clip, Floats]:
     planted = analyse(rig, clip, ContactSettings(rate=None, loop=False)).planted
     return aligned_action(rig, clip, planted, {leg.control: sole for leg, sole in zip(rig.legs, soles, strict=True)})

@@ -1,10 +1,11 @@
 """Height and normal queries on a terrain. See docs/terrain.md."""
 
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gaitstudio.caching import cached_on
 from gaitstudio.errors import GaitError
 from gaitstudio.maths import quat, transform
 from gaitstudio.maths.arrays import UP, Floats, Ints, area_normals, length, unit
@@ -28,7 +29,7 @@ def placed_vertices(terrain: Terrain) -> Floats:
     return terrain.vertices @ matrix[:3, :3].T + matrix[:3, 3]
 
 
-@lru_cache(maxsize=4)
+@cached_on("terrain")
 def ground_of(terrain: Terrain) -> "Ground":
     return Ground(terrain)
 
