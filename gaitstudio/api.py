@@ -19,9 +19,8 @@ from gaitstudio.formats.retarget_map import read_map
 from gaitstudio.formats.space import MAX_UNIT_METRES, MIN_UNIT_METRES, UNITS, without_advice
 from gaitstudio.formats.types import ExportSettings, ReadOptions, names_file
 from gaitstudio.jobs import adding_clips, opening, scene_export, scenes, shots
-from gaitstudio.jobs.export import export_clip
+from gaitstudio.jobs.export import export_clip, render_path
 from gaitstudio.jobs.outputs import write_outputs
-from gaitstudio.jobs.path_export import render_path
 from gaitstudio.model.clip import Clip, Travel
 from gaitstudio.model.contact_settings import DETECTION_SETTINGS, Edges, Extra, FootSetting, Method
 from gaitstudio.model.natural_style import STYLES, NaturalStyle

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from gaitstudio.cli import options
 from gaitstudio.formats.types import ReadOptions
+from gaitstudio.jobs.export import render_path
 from gaitstudio.jobs.opening import import_path, open_file
-from gaitstudio.jobs.path_export import render_path
 from gaitstudio.model.project import Project
 
 

@@ -1,4 +1,4 @@
-"""New and mirrored clips, and a clip's range and frame rate."""
+"""New and mirrored clips, and a clip's range, frame rate and markers."""
 
 from dataclasses import replace
 from fractions import Fraction
@@ -67,3 +67,23 @@ def mirror_clip(project: Project, name: str) -> tuple[Project, str]:
     wanted = flipped_name(name) if flipped_name(name) != name else f"{name}_mirrored"
     mirrored = with_bake_renewed(rig, replace(mirrored, name=free_name(wanted, project.clips)), settings)
     return project.with_clip(mirrored), mirrored.name
+
+
+def add_marker(clip: Clip, frame: float) -> Clip:
+    """Add a marker, unless the frame has one."""
+    if any(marker.frame == frame for marker in clip.markers):
+        return clip
+    return _with_markers(clip, [*clip.markers, Marker(frame, f"F{frame:g}")])
+
+
+def change_marker(clip: Clip, marker: Marker, changed: Marker | None) -> Clip:
+    """Move or rename a marker. None removes it."""
+    if changed == marker or marker not in clip.markers:
+        return clip
+    markers = list(clip.markers)
+    markers.remove(marker)
+    return _with_markers(clip, [*markers, changed] if changed else markers)
+
+
+def _with_markers(clip: Clip, markers: list[Marker]) -> Clip:
+    return replace(clip, markers=tuple(sorted(markers, key=lambda marker: marker.frame)), pristine=False)

@@ -1,6 +1,6 @@
-"""One file's contacts, from opening it to the bytes to write. It runs in a worker process, and writes nothing."""
+"""The contacts of one file, in a worker process, or of the open project's clips. Nothing is written here."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
@@ -113,3 +113,19 @@ def _make(path: Path, options: BatchOptions, cancel: Cancel) -> RenderedResults:
         whole = render_with_others(project, clips, Path(stem + options.suffix), options.layout, options.alone, cancel)
         next(files for outcome, files in made if not outcome.error).update({f.name: b for f, b in whole.items()})
     return made
+
+
+def bake_clips(
+    project: Project, names: Sequence[str], cancel: Cancel, progress: Callable[[float, str], object]
+) -> tuple[Project, list[BatchResult]]:
+    """Bake contacts with the project's settings. A clip that is refused does not stop the others."""
+    file, results = Path(project.source.file_name if project.source else ""), []
+    for done, name in enumerate(names):
+        progress(done / len(names), name)
+        try:
+            baked = bake_contacts(project.rig, project.clip(name), project.contact_settings, cancel)
+            results.append(result_of(file, baked))
+            project = project.with_clip(baked.clip) if baked.written else project
+        except GaitError as error:
+            results.append(BatchResult(file, name, error=str(error)))
+    return project, results

@@ -1,4 +1,4 @@
-"""The one path by which the window, the commands and the API write clips."""
+"""The one path by which the window, the commands and the API write clips and paths."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -7,10 +7,11 @@ from pathlib import Path
 from gaitstudio.edits.travel import with_root_bone, with_root_motion
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.formats.csv.layouts import unreal_channels
+from gaitstudio.formats.csv.path_writer import path_bytes
 from gaitstudio.formats.gltf.godot import import_file
 from gaitstudio.formats.project_file import project_bytes, saved_view
 from gaitstudio.formats.safe_write import safe_file_name
-from gaitstudio.formats.table import PROJECT_SUFFIX, Format, format_to_write
+from gaitstudio.formats.table import FORMATS, PROJECT_SUFFIX, Format, format_to_write
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.jobs.outputs import sources_among, write_outputs
 from gaitstudio.model.clip import Clip, ClipRole
@@ -109,3 +110,13 @@ def reserve_path(wanted: Path, taken: set[str]) -> Path:
     free = free_name(stem, taken, suffix)
     taken.add(free)
     return wanted.with_stem(wanted.stem + free[len(stem) :].removesuffix(suffix))
+
+
+def render_path(project: Project, name: str, file: Path) -> dict[Path, bytes]:
+    if file != STANDARD_OUTPUT and file.suffix.lower() not in FORMATS["csv"].suffixes:
+        raise GaitError(f"{file.name}: a path is written as a CSV. End its name in .csv.")
+    if name not in project.paths:
+        known = f"Choose one of {', '.join(project.paths)}" if project.paths else "Draw or import one first"
+        raise GaitError(f"The project has no path {name}. {known}.")
+    path = project.paths[name]
+    return {file: path_bytes(path, None if path.clip is None else project.clip(path.clip))}

@@ -1,6 +1,6 @@
 """The surface of a character: its meshes, materials, textures and morph targets."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -199,3 +199,15 @@ class Skin:
         offsets = np.zeros_like(self.vertices)
         offsets[morph.vertices] = morph.offsets
         return offsets
+
+
+def joined_bindings(bindings: Sequence[tuple[Ints, Floats]]) -> tuple[Ints, Floats]:
+    """Slots and weights, the strongest first, with as many columns as some vertex uses, rounded up to four."""
+    width = 4 * max(-(-int(np.flatnonzero(weights.any(axis=0)).max(initial=0) + 1) // 4) for _, weights in bindings)
+
+    def fitted(values: np.ndarray) -> np.ndarray:
+        return np.pad(values[:, :width], ((0, 0), (0, max(width - values.shape[1], 0))))
+
+    return np.concatenate([fitted(each[0]) for each in bindings]), np.concatenate(
+        [fitted(each[1]) for each in bindings]
+    )

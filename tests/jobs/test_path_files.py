@@ -8,8 +8,8 @@ from gaitstudio.edits.paths import positions_of
 from gaitstudio.edits.tracing import traced_path
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.project_file import save_project
+from gaitstudio.jobs.export import render_path
 from gaitstudio.jobs.opening import import_path, import_terrain
-from gaitstudio.jobs.path_export import render_path
 from gaitstudio.model.clip import DEFAULT_FPS
 from gaitstudio.model.path import RootPath, Waypoint
 from gaitstudio.model.project import Project

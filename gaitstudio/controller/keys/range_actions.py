@@ -6,9 +6,8 @@ from functools import partial
 from gaitstudio.controller.actions import Action, Scope
 from gaitstudio.controller.keys import selecting
 from gaitstudio.controller.keys.editing import KeyEditing
-from gaitstudio.edits.clips import set_range
+from gaitstudio.edits.clips import add_marker, change_marker, set_range
 from gaitstudio.edits.key_selection import all_keys
-from gaitstudio.edits.markers import add_marker, change_marker
 from gaitstudio.errors import GaitError
 from gaitstudio.model.clip import Marker
 

@@ -11,11 +11,10 @@ from gaitstudio.formats.fbx.nodes import FbxNodes, invertible, matrix_of
 from gaitstudio.formats.fbx.polygons import triangulated
 from gaitstudio.formats.images import to_linear, to_srgb
 from gaitstudio.formats.names import distinct_names
-from gaitstudio.formats.weights import joined_bindings
 from gaitstudio.limits import MAX_MAGNITUDE
 from gaitstudio.maths import transform
 from gaitstudio.maths.arrays import Floats, Ints, owners_and_ranks, unit
-from gaitstudio.model.skin import SKIN_VERSION, Material, Morph, Part, Polygons, Skin
+from gaitstudio.model.skin import SKIN_VERSION, Material, Morph, Part, Polygons, Skin, joined_bindings
 
 MAX_WEIGHTS = 32  # for one vertex
 

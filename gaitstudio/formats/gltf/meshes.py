@@ -14,9 +14,8 @@ from gaitstudio.formats.gltf.nodes import Nodes
 from gaitstudio.formats.gltf.pieces import Piece, joined_triangles, read_piece, shown_primitives, turned_over
 from gaitstudio.formats.images import to_srgb
 from gaitstudio.formats.types import ReadOptions
-from gaitstudio.formats.weights import joined_bindings
 from gaitstudio.maths.arrays import Floats, Ints
-from gaitstudio.model.skin import SKIN_VERSION, Morph, Part, Skin
+from gaitstudio.model.skin import SKIN_VERSION, Morph, Part, Skin, joined_bindings
 
 MAX_WEIGHT_SETS = 8  # of four joints each
 MAX_UV_SETS = 8

@@ -6,8 +6,7 @@ from PySide6.QtWidgets import QDialog, QHBoxLayout, QVBoxLayout, QWidget
 from gaitstudio.controller.controller import Controller
 from gaitstudio.edits.contacts import revert_contacts
 from gaitstudio.engines.contacts.bake import is_baked
-from gaitstudio.jobs.batch_clips import bake_clips
-from gaitstudio.jobs.batch_file import BatchResult
+from gaitstudio.jobs.batch_file import BatchResult, bake_clips
 from gaitstudio.model.project import Project
 from gaitstudio.pipeline.contacts import moving_clips
 from gaitstudio.ui.contacts.batch_results import BatchResults, dialog_button

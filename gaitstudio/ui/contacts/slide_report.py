@@ -1,7 +1,9 @@
 """Each plant's slide before and after cleaning, with a switch between the two clips."""
 
+from collections.abc import Sequence
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QVBoxLayout, QWidget
@@ -11,13 +13,30 @@ from gaitstudio.engines.foot_lock.lock import MAX_SLIDE_LEGS
 from gaitstudio.pipeline.contacts import Cleaned
 from gaitstudio.ui import theme
 from gaitstudio.ui.contacts.tables import result_row, result_table
-from gaitstudio.ui.lanes.slide import SlideLane
+from gaitstudio.ui.lanes.lane import Lane
 from gaitstudio.ui.lanes.view import LaneView
 from gaitstudio.ui.time_axis import TimeAxis
 from gaitstudio.ui.widgets.dialogs import plain_label
 
+MIN_TOP_MM = 5.0  # so that rounding errors do not fill the plot
+
 MAX_WARNINGS = 3  # the table marks every plant
 _MARGIN, _BELOW_TABS, _GUTTER = 12, 84, 132  # pixels
+
+
+class SlideLane(Lane):
+    min_height, max_height = 22, 120
+
+    def __init__(self, controller: Controller, axis: TimeAxis, title: str = "Slide") -> None:
+        super().__init__(controller, axis, title, "mm")
+        self.bars = self.add_bars(theme.colour(theme.WARNING, 0.6), 0, 0)
+
+    def set_plants(self, plants: Sequence[tuple[float, float, float]], top_m: float = 0.0) -> None:
+        """Each is its first frame, its last frame and its slide in metres."""
+        table = np.array(plants, float).reshape(-1, 3)
+        self.bars.set_spans(table, height=table[:, 2] * 1000)
+        top = max(table[:, 2].max(initial=top_m) * 1000, MIN_TOP_MM)
+        self.setYRange(-0.08 * top, 1.15 * top)
 
 
 class SlidePlots(LaneView):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QDoubleSpinBox, QFormLayout, QWidget
 
 from gaitstudio.controller.actions import Action
 from gaitstudio.controller.controller import Controller
@@ -12,13 +12,13 @@ from gaitstudio.edits.baking import bake_walk, revert_walk
 from gaitstudio.edits.cycles import analyse_again, derived_cycle
 from gaitstudio.edits.keyed_path import back_to_waypoints, key_path
 from gaitstudio.engines.cycles.extract import measure_gait
-from gaitstudio.model.clip import ClipRole
+from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.path import RootPath
 from gaitstudio.model.project import Project
 from gaitstudio.model.walk import Engine
-from gaitstudio.ui.panels.range_dialog import ask_cycle_range
 from gaitstudio.ui.tasks import run_with_progress
 from gaitstudio.ui.widgets import dialogs
+from gaitstudio.ui.widgets.dialogs import plain_label
 
 _ClipJob = Callable[[Project, str], tuple[Project, str]]
 _CLIP_JOBS: dict[str, tuple[str, _ClipJob, str]] = {
@@ -244,3 +244,24 @@ def _toggle_root_curves(controller: Controller) -> None:
 def _back_to_waypoints(controller: Controller) -> None:
     path = controller.project.walk(controller.session.walk or "").path
     controller.edit("Back to Waypoints", lambda project: back_to_waypoints(project, path))
+
+
+def ask_cycle_range(parent: QWidget | None, clip: Clip, found: tuple[float, float]) -> tuple[float, float] | None:
+    dialog = QDialog(parent)
+    dialog.setWindowTitle("Analyse a Range")
+    layout = QFormLayout(dialog)
+    text = f"The frames of {clip.name} on which one cycle begins and ends. The two poses should be alike."
+    layout.addRow(plain_label(text, dim=True, wrap=True))
+    fields = [QDoubleSpinBox(), QDoubleSpinBox()]
+    for label, field, frame in zip(("Start", "End"), fields, found, strict=True):
+        field.setDecimals(1)
+        field.setRange(clip.start, clip.end + 1)  # a cycle need not repeat its first pose
+        field.setValue(frame)
+        layout.addRow(label, field)
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    layout.addRow(buttons)
+    chosen = (fields[0].value(), fields[1].value()) if dialog.exec() else None
+    dialog.deleteLater()
+    return chosen

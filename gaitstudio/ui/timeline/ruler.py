@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QInputDialog
 from gaitstudio.controller.controller import Gesture
 from gaitstudio.controller.keys.editing import KeyEditing, update_keys
 from gaitstudio.controller.keys.range_actions import marker_at_playhead, rename_marker
-from gaitstudio.edits.markers import change_marker
+from gaitstudio.edits.clips import change_marker
 from gaitstudio.model.clip import Marker
 from gaitstudio.ui import theme
 from gaitstudio.ui.time_axis import Navigation, TimeAxis

@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QComboBox, QLabel, QMenu, QWidget
 
+from gaitstudio.edits.clips import add_marker
 from gaitstudio.edits.items import rename
-from gaitstudio.edits.markers import add_marker
 from gaitstudio.edits.walks import add_unpack_walk
 from gaitstudio.jobs.opening import open_file
 from gaitstudio.jobs.samples import biped_file
