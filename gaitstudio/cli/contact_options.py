@@ -28,8 +28,8 @@ def add_contact_options(parser: argparse.ArgumentParser) -> None:
     add("--rate", type=rate, metavar="HZ", help="samples a second, 10 to 240 (default: the clip's; threshold: 30)")
     add("--ground-height", type=size, metavar="CM", help="implies the threshold method (default: 6)")
     add("--vertical-speed", type=size, metavar="CM_PER_S", help="implies the threshold method (default: 30)")
-    add("--still-speed", type=size, metavar="M_PER_S", help="auto: plant below this (default: 0.4 legs a second)")
-    add("--lift-height", type=size, metavar="M", help="auto: lift above this (default: 0.05 legs)")
+    add("--still-speed", type=size, metavar="M_PER_S", help="auto: plant below this (default: 40%% of a leg a second)")
+    add("--lift-height", type=size, metavar="M", help="auto: lift above this (default: 5%% of a leg's length)")
     add("--loop", action=argparse.BooleanOptionalAction, help="contacts cross the seam (default: if it closes)")
     add("--preset", metavar="NAME|FILE.json", help="start from saved settings; other options change them")
     add = parser.add_argument_group("curves").add_argument

@@ -12,7 +12,7 @@ from gaitstudio.model.walk import Engine, Walk
 from gaitstudio.pipeline.preview import Preview
 
 MAX_NAMED_FEET = 2
-MOST_PLANTS_SHARE = 0.7  # a fault in this many of a foot's plants comes from the cycle, and not from the ground
+MIN_CYCLE_FAULT_SHARE = 0.7  # a fault in this many of a foot's plants comes from the cycle, and not from the ground
 MOVED_METRES = 1e-6
 
 
@@ -104,7 +104,7 @@ def _of_a_footprint(finding: Finding, circumstances: Circumstances) -> str:
     if finding.fault == Fault.OUT_OF_REACH:
         return f"{effect}. Slow the path" + (", or lead it over gentler ground." if walk.terrain else " here.")
     rows = np.searchsorted(preview.motion.frames, [plant.start for plant in plants])
-    if walk.engine == Engine.UNPACK and np.mean(finding.sizes[rows] > 0) >= MOST_PLANTS_SHARE:
+    if walk.engine == Engine.UNPACK and np.mean(finding.sizes[rows] > 0) >= MIN_CYCLE_FAULT_SHARE:
         way = "Lower" if finding.fault == Fault.HOVERS else "Raise"
         return f"{effect}. {way} the cycle's {{foot}}.location.z keys by that much."
     return f"{effect}. Drag that footprint onto level ground, or lead the path over smoother ground."

@@ -57,7 +57,7 @@ class _Solved:
 def preview_clip(project: Project, name: str, cancel: Cancel = never_cancel) -> Preview:
     rig, clip = project.rig, project.clip(name)
     check_frames(clip.end - clip.start, f"The clip {clip.name}", len(rig.skeleton))
-    solved = _solve_legs(rig, _as_it_is(rig, clip))
+    solved = _solve_legs(rig, _without_ground_fit(rig, clip))
     cancel()
     preview, _, seen = _measure(rig, solved, KeyedWalk(clip))
     return replace(preview, notices=tuple(findings(seen, (), Circumstances(preview))))
@@ -71,7 +71,7 @@ def preview_walk(
     staging: Staging = ALONE,
     sights: Sights | None = None,
 ) -> Preview:
-    """With a `cache` that has served before, only the stages whose inputs have changed are run."""
+    """Solve a walk of the active actor. With his `cache`, only the stages whose inputs have changed are run."""
     walk, rig, stage = project.walk(name), project.rig, (cache or StageCache()).run
     ground, path, keyed = key_walk(project, walk, cancel, cache, staging)
     cancel()
@@ -80,9 +80,9 @@ def preview_walk(
     layers = place_layers(project, walk, path, keyed.clip, sights or {})
     clip = stage(retime_steps, rig, keyed, walk.footprint_edits)
     clip = stage(follow_through, rig, clip, path.track, ground, walk.follow_through)
-    clip = stage(_under_legs, clip, layers.lower, shot, name, walk.root_motion)
+    clip = stage(_apply_pre_ik_layers, clip, layers.lower, shot, name, walk.root_motion)
     on_path = walk.engine != Engine.PLAY
-    fitted = stage(fit_to_ground, rig, clip, path.track, ground) if on_path else stage(_as_it_is, rig, clip)
+    fitted = stage(fit_to_ground, rig, clip, path.track, ground) if on_path else stage(_without_ground_fit, rig, clip)
     cancel()
     solved = stage(_solve_legs, rig, fitted)
     cancel()
@@ -96,7 +96,7 @@ def preview_walk(
     found = findings(seen, keyed.notices, Circumstances(preview, walk))
     own = (*rig_findings(rig), *_root_notices(rig, walk)) if on_path else ()
     return replace(
-        stage(_over_legs, preview, layers.upper, shot),
+        stage(_apply_post_ik_layers, preview, layers.upper, shot),
         notices=(*own, *layers.notices, *found),
         walk=name,
         track=path.track if on_path else None,
@@ -159,14 +159,16 @@ def _facing(rig: Rig, clip: Clip, path: SampledPath) -> float:
     return own_facing(rig, posing, path.track.heading[rows])
 
 
-def _under_legs(clip: Clip, layers: tuple[Effect, ...], shot: Shot, name: str, root_motion: RootMotion) -> Clip:
+def _apply_pre_ik_layers(
+    clip: Clip, layers: tuple[Effect, ...], shot: Shot, name: str, root_motion: RootMotion
+) -> Clip:
     """The engine's keys with everything that goes over them before the feet are locked."""
     clip = replace(apply_layers(clip, layers, shot), origin=name, role=ClipRole.BAKED, pristine=True)
     return with_root_track(clip, shot.track) if root_motion == RootMotion.ROOT else clip
 
 
-def _over_legs(preview: Preview, layers: tuple[Effect, ...], shot: Shot) -> Preview:
-    """With the layers that no leg feels. Only the joints that they change are posed again."""
+def _apply_post_ik_layers(preview: Preview, layers: tuple[Effect, ...], shot: Shot) -> Preview:
+    """Apply the layers that no leg feels. Only the joints that they change are posed again."""
     if not layers:
         return preview
     skeleton, old, motion = shot.rig.skeleton, preview.clip, preview.motion
@@ -186,7 +188,7 @@ def _over_legs(preview: Preview, layers: tuple[Effect, ...], shot: Shot) -> Prev
     return replace(preview, clip=clip, motion=motion)
 
 
-def _as_it_is(rig: Rig, clip: Clip) -> Fitted:
+def _without_ground_fit(rig: Rig, clip: Clip) -> Fitted:
     return Fitted(clip, carried_pose(rig, clip, clip.frames), {})
 
 

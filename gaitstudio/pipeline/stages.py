@@ -21,13 +21,13 @@ class WalkEngine(Protocol):
 
 
 class StageCache:
-    """The latest result of each stage, so that an edit re-runs only the stages after it. For one thread at a time."""
+    """One actor's latest result of each stage, so that an edit re-runs only those after it. For one thread."""
 
     def __init__(self) -> None:
         self._latest: dict[object, tuple[tuple[Any, ...], Any]] = {}
 
     def run(self, stage: Callable[[*_Inputs], _Result], *inputs: *_Inputs, **extras: Cancel) -> _Result:
-        """Settings compare by value, and anything that holds arrays by identity. `extras` do not affect the result."""
+        """Run a stage if its inputs have changed: settings by value, arrays by identity. `extras` do not count."""
         latest = self._latest.get(stage)
         if latest is None or latest[0] != inputs:
             latest = self._latest[stage] = inputs, stage(*inputs, **extras)

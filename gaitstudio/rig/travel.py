@@ -1,10 +1,10 @@
 """Chooses what carries a clip's travel, the root or the hips. The character itself moves the same either way."""
 
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
+from gaitstudio.caching import cached_on
 from gaitstudio.curves.curve import dense_curves
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats
@@ -38,7 +38,7 @@ def without_root_track(clip: Clip) -> Clip:
     return clip.with_curves({name: None for name in clip.curves if split_channel(name).target == ROOT_CONTROL})
 
 
-@lru_cache(maxsize=2)
+@cached_on("rig")
 def skin_follows_root(rig: Rig) -> bool:
     """Whether stray weights would stretch the skin back to a root that is left behind."""
     skin = rig.skin
