@@ -19,7 +19,7 @@ class Timed:
     values: Floats
 
     def __eq__(self, other: object) -> bool:
-        return same(self, other)
+        return isinstance(other, Timed) and same(self, other)
 
     def __hash__(self) -> int:
         return hash(self.values.tobytes())

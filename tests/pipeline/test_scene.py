@@ -76,6 +76,7 @@ def test_an_edit_solves_only_him_and_those_whom_he_meets(monkeypatch):
     project = project.with_path(path_of("Ed", [(9, 0), (9, 30)]))  # which makes the scene longer
     assert solved_by(project) == ["Ed"]
     assert solved_by(project.with_path(path_of("Bob", [(0.2, -4), (0.2, 4)]))) == ["Ann", "Bob"]
+    assert solved_by(project.with_path(path_of("Bob", [(3, -4), (3, 4)]))) == ["Ann", "Bob"]  # their detours go
 
 
 def test_one_whose_walk_has_ended_stands_on_his_mark_and_goes_on_breathing():
