@@ -1,4 +1,6 @@
+import random
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -7,7 +9,7 @@ from gaitstudio.controller.history import Command, State
 from gaitstudio.controller.session import Session
 from gaitstudio.curves.build import make_curve
 from gaitstudio.edits.actors import add_actor, duplicate_actor, set_actor, set_leader
-from gaitstudio.edits.items import delete, rename
+from gaitstudio.edits.items import delete, duplicate, rename
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.project_file import load_project, project_bytes, save_project
 from gaitstudio.limits import MAX_ACTORS
@@ -16,7 +18,7 @@ from gaitstudio.model.equality import difference
 from gaitstudio.model.layers import Layer, LayerKind
 from gaitstudio.model.path import RootPath, Waypoint
 from gaitstudio.model.project import Project
-from gaitstudio.model.references import Kind
+from gaitstudio.model.references import Kind, items_of, references
 from gaitstudio.model.rig import ROOT_CONTROL
 from gaitstudio.model.shot_time import ShotTime
 from gaitstudio.model.terrain import Terrain
@@ -175,3 +177,33 @@ def test_undo_brings_back_a_deleted_actor_and_his_character():
     after = delete(pair(), Kind.ACTOR, "Bob")
     command = Command("Delete", State(pair(), Session()), State(after, Session()))  # nothing keeps the old scene
     assert difference(command.undo(after).project, pair()) is None
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_no_run_of_edits_leaves_a_reference_to_nothing_and_each_is_undone(seed):
+    chance, project = random.Random(seed), watching()
+    guests = [walker("Ann"), keyed(walker("Bob", size=2.0)), duplicate_actor(keyed(watching(), 5.0), "Bob")[0]]
+    for _ in range(40):
+        before = project = project.as_actor(chance.choice(list(project.actors)))
+        kind = chance.choice([kind for kind in Kind if items_of(project, kind)])
+        name = chance.choice(list(items_of(project, kind)))
+        edits = [
+            partial(add_actor, project, chance.choice(guests)),
+            partial(duplicate_actor, project, name) if kind == Kind.ACTOR else partial(duplicate, project, kind, name),
+            partial(rename, project, kind, name, chance.choice(["Keys", "Path", "Spin", "Go", "Ann", "New"])),
+            partial(delete, project, kind, name),
+        ]
+        edit = chance.choice(edits)
+        try:
+            project = edit() if edit.func in (rename, delete) else edit()[0]
+        except GaitError:
+            assert edit.func is rename or (edit.func, kind) == (delete, Kind.ACTOR)
+        for his in map(project.as_actor, project.actors):
+            named = [each for walk in his.walks.values() for each in references(walk)]
+            assert all(each.name in items_of(his, each.kind) for each in named)
+            assert all(his.clip(path.clip).role == ClipRole.PATH for path in his.paths.values() if path.clip)
+            assert len(his.walk_names) == len(his.cast_walks)
+        copy = before.with_scene()  # which nothing keeps, so that undo must build it again
+        command = Command("Edit", State(copy, Session()), State(project, Session()))
+        del copy
+        assert difference(command.undo(project).project, before) is None

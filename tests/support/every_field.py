@@ -1,6 +1,7 @@
 """Two projects that together use every kind of thing that is saved."""
 
 from dataclasses import replace
+from fractions import Fraction
 from functools import cache
 
 import numpy as np
@@ -12,14 +13,26 @@ from gaitstudio.edits.stepping import add_step_walk
 from gaitstudio.model.clip import Clip, ClipRole, Marker, Sole, Stride
 from gaitstudio.model.contact_settings import ClipContacts, ContactSettings, Extra, Method
 from gaitstudio.model.follow_through import FULL_FOLLOW_THROUGH
+from gaitstudio.model.layers import Layer, LayerKind
 from gaitstudio.model.natural_style import STYLES
 from gaitstudio.model.path import RootPath, Waypoint
 from gaitstudio.model.retarget_map import RetargetMap
 from gaitstudio.model.rig import Leg
+from gaitstudio.model.scene import Actor
 from gaitstudio.model.shot_time import ShotTime
 from gaitstudio.model.step_settings import StepSettings
 from gaitstudio.model.terrain import Terrain
-from gaitstudio.model.walk import FootprintEdit, RetypedKey, RootMotion, Unpacking, UnpackSettings, Walk
+from gaitstudio.model.walk import (
+    FootPlacement,
+    FootprintEdit,
+    Formation,
+    Leader,
+    RetypedKey,
+    RootMotion,
+    Unpacking,
+    UnpackSettings,
+    Walk,
+)
 from tests.support.dressed import dressed
 from tests.support.sample_files import Gltf, opened
 from tests.support.shots import WALK, shot
@@ -44,17 +57,35 @@ def full_project(folder):
         soles={"foot_ik_l": Sole(np.array([1.0, 0, 0, 0]), np.array([1]), np.array([[0, 0, -0.1]]))},
         contacts=ClipContacts(replaced={"contact_l": None, "contact_r": foot}, settings=ContactSettings(rate=60.0)),
     )
-    walk = Walk("Walk", Unpacking(UnpackSettings(distance=1.3)), "Path", cycle.name, "Ramp", RootMotion.ROOT)
+    walk = Walk(
+        "Walk",
+        Unpacking(UnpackSettings(distance=1.3, placement=FootPlacement.AS_KEYED)),
+        "Path",
+        cycle.name,
+        "Ramp",
+        RootMotion.ROOT,
+    )
     split = (RetypedKey(0.5, KeyType.EXTREME),)
     project = project.with_character(
         rig=replace(project.rig, legs=(Leg("l", (0,), 1, (), "foot_ik_l", "contact_l"),), body=0, wrong_size=True),
         contact_settings=ContactSettings(method=Method.KEYS, extras=frozenset({Extra.PHASE, Extra.DISTANCE})),
     )
+    look = Layer("Look", LayerKind.LOOK_AT, ShotTime(0.0), ShotTime(9.0), actor=project.active)
+    follows = replace(
+        walk, name="Follow", layers=(look,), phase=0.5, leader=Leader(project.active, Formation.LEFT, 0.8)
+    )
+    extra = Actor("Extra", project.character.name, {follows.name: follows}, follows.name, 0.9, True, False)
     return (
         project.with_clip(cycle)
+        .with_actor(extra)
+        .with_scene(fps=Fraction(24), first_frame=1001.0, frame_range=(1001.0, 1050.0))
         .with_path(
             RootPath(
-                "Path", (Waypoint((0, 0, 0)), Waypoint((1, -2, 0), speed=0.5, pause=1, corner=True, straight=True))
+                "Path",
+                (
+                    Waypoint((0, 0, 0), name="Door"),
+                    Waypoint((1, -2, 0), speed=0.5, pause=1, corner=True, straight=True),
+                ),
             )
         )
         .with_terrain(Terrain("Ramp", np.eye(3), np.array([[0, 1, 2]]), scale=(2, 2, 1)))
