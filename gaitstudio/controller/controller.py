@@ -11,17 +11,21 @@ from gaitstudio.controller.events import Event
 from gaitstudio.controller.history import Command, History, State
 from gaitstudio.controller.playback import CycleClock, Playback, cycle_clock, cycle_frame, walk_frame
 from gaitstudio.controller.recompute import Outcome, Recompute
-from gaitstudio.controller.session import Session
-from gaitstudio.controller.subject import Subject
+from gaitstudio.controller.session import Selection, Session
+from gaitstudio.controller.subject import Shown, Subject
+from gaitstudio.controller.timebase import OWN_FRAMES, Timebase
 from gaitstudio.controller.validity import valid_session, without_clip_state
+from gaitstudio.edits.actors import set_actor
 from gaitstudio.edits.contact_sync import with_contacts_followed
 from gaitstudio.edits.ties import with_ties_followed
 from gaitstudio.errors import GaitError
 from gaitstudio.model.clip import DEFAULT_FPS, Clip, ClipRole
 from gaitstudio.model.project import Project
+from gaitstudio.model.results import Notice
 from gaitstudio.model.walk import Walk
+from gaitstudio.pipeline.performance import Performance, SolvedScene
 from gaitstudio.pipeline.preview import Preview
-from gaitstudio.pipeline.stages import StageCache
+from gaitstudio.pipeline.scene import SceneCache
 
 Edit = Callable[[Project], Project]
 STOPPED = "Solving was stopped, so the view is out of date. Press Solve, or change something."
@@ -34,10 +38,12 @@ class Controller:
         self.session = Session()
         self.history = History()
         self.actions = Actions()
-        self.frame = 0.0  # of what the viewport shows
+        self.frame = 0.0  # of the active actor's walk, or of the clip that the viewport shows
         self.playing = False
         self.preview: Preview | None = None  # the last good one; it may lag behind the project
         self.preview_error: str | None = None  # why the newest attempt gave none
+        self.solved: SolvedScene | None = None  # while the viewport shows more than one walk or clip as it is
+        self.scene_timebase = OWN_FRAMES
         self.busy = False  # a newer preview is on its way
         self.gesture: Gesture | None = None
         self.undo_first: Callable[[], None] | None = None  # takes back what is not in the history: an unkeyed pose
@@ -49,12 +55,12 @@ class Controller:
         self.message: Event[[str]] = Event()  # a passing word for the status line
         self.hint: Event[[str]] = Event()  # what the mouse and keys do where the pointer is
         self.failed: Event[[str]] = Event()  # a problem that deserves a dialog
-        self.recompute: Recompute[Preview] = Recompute()
+        self.recompute: Recompute[Shown] = Recompute()
         self.wait_with_progress: Callable[[Callable[[], None]], None] = lambda wait: (
             wait()
         )  # the window adds progress and Cancel
         self.playback = Playback()
-        self._stages = StageCache()  # the worker's alone
+        self._stages = SceneCache()  # the worker's alone
         self._requested = Subject(self.project, None, None)
         self._previewed = self._requested.name
         self._step_curve_frame = 0.0
@@ -80,6 +86,7 @@ class Controller:
         self.pause()
         self.document, self.history = document or Document(project), History()
         self.preview, self.preview_error, self.frame = None, None, 0.0
+        self.solved, self.scene_timebase = None, OWN_FRAMES
         self._requested = Subject(project, None, None)
         self._drop_requests()
         now = self.session
@@ -115,7 +122,22 @@ class Controller:
 
     def show_walk(self, name: str) -> None:
         self.cancel_gesture()
-        self.set_session(walk=self.project.walk(name).name, clip=None)
+        if len(self.project.actors) > 1:  # the walk that is shown is the one that the others meet, and is exported
+            self.edit(f"Play {name}", lambda project: project, walk=self.project.walk(name).name, clip=None)
+        else:
+            self.set_session(walk=self.project.walk(name).name, clip=None)
+
+    def activate(self, actor: str) -> None:
+        """Turn the panels and the editors to that actor. It is no edit."""
+        self.cancel_gesture()
+        if actor in self.project.actors and actor != self.project.active:
+            project = self.project.as_actor(actor)
+            self._show(State(project, self._session_with(_turned_to(project))))
+
+    @property
+    def as_shown(self) -> Project:
+        """The project in which the walk on show is the one that plays, as it must be once he has company."""
+        return _playing(self.project, self.session.walk)
 
     def show_clip(self, name: str) -> None:
         self.cancel_gesture()
@@ -144,8 +166,11 @@ class Controller:
         except GaitError as error:
             self.message.emit(str(error))
             return False
-        after = State(project, valid_session(project, self._session_with(session)))
-        if project is not self.project:
+        if project.active != self.project.active and "walk" not in session:
+            session = _turned_to(project) | session
+        shown = valid_session(project, self._session_with(session))
+        after = _in_step(State(project, shown))
+        if after.project is not self.project:
             self.history.push(Command(label, State(self.project, self.session), after))
         self._show(after)
         return True
@@ -201,18 +226,54 @@ class Controller:
             self.recompute.request(partial(self._requested.preview, self._stages), interrupt=True)
             self.preview_changed.emit()
 
-    def _take(self, outcome: Outcome[Preview]) -> None:
+    def _take(self, outcome: Outcome[Shown]) -> None:
         self.busy = outcome.generation != self.recompute.generation
-        self.preview_error = None if outcome.error is None else str(outcome.error) or type(outcome.error).__name__
+        shown = outcome.result or Shown(None, str(outcome.error) or type(outcome.error).__name__)
         another = self._previewed != self._requested.name
-        if outcome.result or another:  # the last good preview of something else would only mislead
-            self.preview, self._previewed = outcome.result, self._requested.name
+        self.preview_error = shown.error
+        if shown.error is None or another:  # the last good preview of something else would only mislead
+            self.preview, self._previewed = shown.preview, self._requested.name
+        if outcome.result or another:
+            self._set_solved(shown.scene, same_moment=another and None not in (self.solved, shown.scene))
         start, end = self.frame_range
         if (another or self.walk) and not start <= self.frame <= end:
             self.set_frame(start if another else min(max(self.frame, start), end))
         self.preview_changed.emit()
         if outcome.error and not isinstance(outcome.error, GaitError):
             raise outcome.error
+
+    def _set_solved(self, solved: SolvedScene | None, same_moment: bool) -> None:
+        """With `same_moment` the playhead keeps its place in the scene, for an actor who counts frames otherwise."""
+        before, self.solved = self.scene_timebase, solved
+        if self.walk is None or self.preview_error is None or same_moment:  # else the last good preview's holds
+            self.scene_timebase = Timebase.of(solved, self.project.active)
+        if same_moment and self.scene_timebase != before:
+            self.frame = self.scene_timebase.own(before.shown(self.frame))
+            self.frame_changed.emit()
+
+    def _turn_to_active(self) -> None:
+        """Another actor's result is already there, so the window never shows the one with the other's panels."""
+        his = self.performance
+        if his and his.preview.walk == self.session.walk is not None:
+            self.preview, self.preview_error, self._previewed = his.preview, his.error, self._requested.name
+            self._set_solved(self.solved, same_moment=True)
+
+    @property
+    def performance(self) -> Performance | None:
+        """The active actor's part in the scene that is shown."""
+        return self.solved.performances.get(self.project.active) if self.solved else None
+
+    @property
+    def timebase(self) -> Timebase:
+        """How the time axis is numbered: as the scene is, unless it holds a clip's keys."""
+        return self.scene_timebase if self.clip is None else OWN_FRAMES
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        """Everyone's findings, in the frames of the playhead."""
+        if self.solved and self.walk:
+            return tuple(map(self.scene_timebase.own_notice, self.solved.notices))
+        return self.preview.notices if self.preview and not self.preview_error else ()
 
     def wait(self) -> None:
         """Block until the preview, or its error, is that of the project as it is now."""
@@ -222,17 +283,34 @@ class Controller:
 
     def current_preview(self) -> Preview:
         """For Bake and Export, which must never take a stale result."""
-        self.restart_solve()
-        if self.busy:
-            self.wait_with_progress(self.recompute.wait)
-        self.wait()
+        self._finish_solving()
         if self.preview_error or self.preview is None:
             raise GaitError(self.preview_error or "There is no clip or walk yet. Open a file, or add a clip.")
         return self.preview
 
+    def current_at_own_size(self) -> Preview:
+        """`current_preview` without the actor's scale, for what works on his character."""
+        preview = self.current_preview()
+        return self.performance.unscaled if self.performance and self.walk else preview
+
+    def current_scene(self) -> SolvedScene | None:
+        """Like `current_preview`, for the whole scene. None if the viewport does not show one."""
+        self._finish_solving()
+        if self.preview_error:
+            raise GaitError(self.preview_error)
+        return self.solved
+
+    def _finish_solving(self) -> None:
+        self.restart_solve()
+        if self.busy:
+            self.wait_with_progress(self.recompute.wait)
+        self.wait()
+
     @property
     def frame_range(self) -> tuple[float, float]:
         """Of what the viewport shows."""
+        if self.solved and (self.walk or not self.clip):
+            return self.scene_timebase.own(self.solved.clock.first), self.scene_timebase.own(self.solved.clock.last)
         if self.walk and self.preview:
             return float(self.preview.motion.frames[0]), float(self.preview.motion.frames[-1])
         return (self.clip.start, self.clip.end) if self.clip else (0.0, 0.0)
@@ -247,6 +325,8 @@ class Controller:
 
     @property
     def fps(self) -> float:
+        if self.solved and not (self.preview or self.clip):
+            return float(self.solved.clock.fps) / self.scene_timebase.ratio
         shown = self.preview.clip if self.walk and self.preview else self.clip
         return float(shown.fps if shown else DEFAULT_FPS)
 
@@ -280,7 +360,7 @@ class Controller:
         """Stops on a whole frame, where a key can be set."""
         if self.playing:
             self._set_playing(False)
-            self.set_frame(float(round(self.frame)))
+            self.set_frame(self.timebase.snapped(self.frame))
 
     def toggle_play(self) -> None:
         if self.playing:
@@ -331,16 +411,19 @@ class Controller:
         self.session = state.session if self.gesture else valid_session(state.project, state.session)
         subject, before = Subject.of(self.project, self.session), self._requested
         self._requested = subject
-        emptied = subject.name == (None, None) and before.name != subject.name
+        emptied, turned = subject.empty and not before.empty, subject.name[0] != before.name[0]
+        if turned:
+            self._turn_to_active()
         if emptied:
             self._drop_requests()
             self.preview = self.preview_error = None
-        elif subject.name != (None, None) and not subject.same_as(before):
+            self._set_solved(None, same_moment=False)
+        elif not subject.empty and not subject.same_as(before):
             self.busy, self.preview_error = True, None if self.stopped else self.preview_error
             interrupt = self.gesture is None or subject.name != before.name
             self.recompute.request(partial(subject.preview, self._stages), interrupt)
         self.changed.emit()
-        if emptied:
+        if emptied or turned:
             self.preview_changed.emit()
 
     def _drop_requests(self) -> None:
@@ -380,7 +463,7 @@ class Gesture:
             return
         controller.gesture = None
         project = _followed(self.before, self._edited)
-        after = State(project, valid_session(project, controller.session))
+        after = _in_step(State(project, valid_session(project, controller.session)))
         if after.project is not self.before.project:
             controller.history.push(Command(self.label, self.before, after))
         controller._show(after)
@@ -389,6 +472,24 @@ class Gesture:
         if self.open:
             self._controller.gesture = None
             self._controller._restore(self.before)
+
+
+def _turned_to(project: Project) -> dict[str, Any]:
+    """The session's fields for an actor who has just become active."""
+    walk = project.actor.walk
+    return {"walk": walk and walk.name, "clip": None, "layer": None, "selection": Selection()}
+
+
+def _playing(project: Project, walk: str | None) -> Project:
+    plays = project.actor.walk
+    return (
+        project if walk is None or (plays and plays.name == walk) else set_actor(project, project.active, playing=walk)
+    )
+
+
+def _in_step(state: State) -> State:
+    """Among others, an actor plays the walk that is shown."""
+    return State(_playing(state.project, state.session.walk), state.session) if len(state.project.actors) > 1 else state
 
 
 def _followed(before: State, edited: Project) -> Project:

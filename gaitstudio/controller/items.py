@@ -5,6 +5,7 @@ from typing import Any
 
 from gaitstudio.controller.controller import Controller
 from gaitstudio.edits import items
+from gaitstudio.edits.actors import duplicate_actor
 from gaitstudio.edits.clips import new_clip
 from gaitstudio.edits.walks import add_default_path
 from gaitstudio.model.project import Project
@@ -12,8 +13,17 @@ from gaitstudio.model.references import Kind, clips_of_walk, items_of
 
 
 def shown_name(controller: Controller, kind: Kind) -> str | None:
-    """The shown walk, the edited clip, or the shown walk's path or terrain."""
+    """The active actor among several, the shown walk, the edited clip, or the shown walk's path or terrain."""
+    if kind == Kind.ACTOR:
+        return controller.project.active if len(controller.project.actors) > 1 else None
     return getattr(controller.session if kind in (Kind.WALK, Kind.CLIP) else controller.walk, kind, None)
+
+
+def own_paths(project: Project) -> list[str]:
+    """All but those that only other actors walk."""
+    theirs = {walk.path for actor in project.actors.values() for walk in actor.walks.values()}
+    theirs -= {walk.path for walk in project.walks.values()}
+    return [name for name in project.paths if name not in theirs]
 
 
 def pick(controller: Controller, kind: Kind, name: str) -> None:
@@ -23,7 +33,11 @@ def pick(controller: Controller, kind: Kind, name: str) -> None:
     if name not in items_of(project, kind):
         return
     walks = sorted(project.walks.values(), key=lambda walk: walk is not controller.walk)
-    if kind == Kind.WALK:
+    if kind == Kind.ACTOR:
+        controller.activate(name)
+        if controller.walk is None and (playing := controller.project.actor.walk):
+            controller.show_walk(playing.name)
+    elif kind == Kind.WALK:
         controller.show_walk(name)
     elif kind == Kind.CLIP:
         users = [walk for walk in walks if name in clips_of_walk(project, walk.name)]
@@ -54,11 +68,17 @@ def rename(controller: Controller, kind: Kind, old: str, new: str) -> bool:
     if kind in (Kind.WALK, Kind.CLIP) and getattr(session, kind) == old:
         kept = {name: getattr(session, name) for name in ("selection", "solo", "preview_range")}
         kept[kind.value] = new.strip()
+    elif kind == Kind.ACTOR:
+        kept = {"walk": session.walk}
     return controller.edit(f"Rename {kind.title()}", lambda project: items.rename(project, kind, old, new), **kept)
 
 
 def duplicate(controller: Controller, kind: Kind, name: str) -> None:
     controller.cancel_gesture()
+    if kind == Kind.ACTOR:
+        shown_project = controller.as_shown
+        controller.edit(f"Duplicate Actor {name}", lambda _: duplicate_actor(shown_project, name)[0])
+        return
     project, copy = items.duplicate(controller.project, kind, name)
     shown: dict[str, Any] = {"walk": copy} if kind == Kind.WALK else {}
     if kind == Kind.CLIP:
@@ -71,8 +91,16 @@ def delete(controller: Controller, kind: Kind, name: str) -> None:
 
 
 def walks_lost_with(project: Project, kind: Kind, name: str) -> list[str]:
-    left = items.delete(project, kind, name).walks
-    return [walk for walk in project.walks if walk not in left and (kind, name) != (Kind.WALK, walk)]
+    """Of any actor. An actor's own walks go without saying."""
+    if kind == Kind.ACTOR:
+        return []
+    left = items.delete(project, kind, name).actors
+    return [
+        walk if actor.name == project.active else f"{actor.name}'s {walk}"
+        for actor in project.actors.values()
+        for walk in actor.walks
+        if walk not in left[actor.name].walks and (kind, name, project.active) != (Kind.WALK, walk, actor.name)
+    ]
 
 
 def add_clip(controller: Controller) -> None:

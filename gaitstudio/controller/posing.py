@@ -86,7 +86,8 @@ class Poser:
 
     def update(self, shift: Floats | None = None, turn: Floats | None = None) -> None:
         """The whole move since `begin`, in the world as the viewport shows it."""
-        rig, targets = self._controller.project.rig, self.targets
+        controller, rig, targets = self._controller, self._controller.project.rig, self.targets
+        shift = shift / controller.project.actor.scale if shift is not None and controller.walk else shift
 
         def change(clip: Clip, frame: float, into: Floats) -> Values:
             own_turn = None if turn is None else np.append(turn[0], quat.rotate(into, turn[1:]))
@@ -155,7 +156,7 @@ class Poser:
             controller.scrub(frame)
         state, clip = State(controller.project, controller.session), controller.clip
         in_layer = controller.in_shot_time or (controller.walk is None and clip is not None and takes_layers(clip))
-        preview = controller.current_preview() if in_layer or controller.preview is None else controller.preview
+        preview = controller.current_at_own_size() if in_layer or controller.preview is None else controller.preview
         posed = _on_foot_controls(preview.rig, preview.clip) if in_layer or clip is None else clip
         return _Posed(state, preview, posed, float(round(controller.editor_frame)), in_layer)
 

@@ -118,12 +118,13 @@ def _play_backwards(controller: Controller) -> None:
 
 def _move_playhead(controller: Controller, to: str) -> None:
     controller.pause()
-    frame, (start, end) = controller.frame, controller.play_range
+    timebase, (start, end) = controller.timebase, controller.play_range
+    frame = timebase.shown(controller.frame)
     wanted = {
         "start": start,
         "end": end,
-        "next": floor(frame + _TOLERANCE_FRAMES) + 1,
-        "previous": ceil(frame - _TOLERANCE_FRAMES) - 1,
+        "next": timebase.own(floor(frame + _TOLERANCE_FRAMES) + 1.0),
+        "previous": timebase.own(ceil(frame - _TOLERANCE_FRAMES) - 1.0),
     }[to]
     # A clip can be keyed beyond its range; a walk has no frames there.
     first, last = controller.frame_range if controller.walk else (wanted, wanted)

@@ -14,7 +14,8 @@ def valid_session(project: Project, session: Session) -> Session:
     """The same object if all is well. Where what was shown has gone, the nearest thing that is left is shown."""
     walk, clip = session.walk, session.clip
     if walk not in project.walks:
-        walk = None if clip in project.clips else next(iter(project.walks), None)
+        first = project.actor.walk if len(project.actors) > 1 else next(iter(project.walks.values()), None)
+        walk = None if clip in project.clips or first is None else first.name
     if walk is not None:
         own = clips_of_walk(project, walk)
         clip = clip if clip in own else None

@@ -7,7 +7,9 @@ from gaitstudio.model.view import View
 
 def view_of(controller: Controller) -> View:
     session = controller.session
-    return View(session.walk, session.clip, float(round(controller.frame)), session.preview_range, session.solo)
+    return View(
+        session.walk, session.clip, controller.timebase.snapped(controller.frame), session.preview_range, session.solo
+    )
 
 
 def return_to(controller: Controller, view: View) -> None:

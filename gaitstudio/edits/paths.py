@@ -42,6 +42,11 @@ def set_points(path: RootPath, indices: Collection[int], **fields: Any) -> RootP
     return replace(path, points=tuple(points))
 
 
+def name_point(path: RootPath, index: int, name: str) -> RootPath:
+    """On one line. An empty name leaves it with its number."""
+    return set_points(path, [index], name=" ".join(name.split()))
+
+
 def set_speed(path: RootPath, speed: float | None) -> RootPath:
     _check_speed(speed)
     return replace(path, speed=speed)

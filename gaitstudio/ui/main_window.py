@@ -22,7 +22,9 @@ from gaitstudio.ui.contacts.plots import ContactPlots
 from gaitstudio.ui.driver import Driver
 from gaitstudio.ui.icons import icon
 from gaitstudio.ui.panels import terrain, walk_actions
+from gaitstudio.ui.panels.path import name_point_action
 from gaitstudio.ui.retarget import actions as retarget_actions
+from gaitstudio.ui.scene.actions import Casting
 from gaitstudio.ui.shortcuts import Shortcuts
 from gaitstudio.ui.shot.view import ShotView
 from gaitstudio.ui.stepping import actions as stepping_actions
@@ -49,7 +51,7 @@ from gaitstudio.ui.window.status_line import StatusLine
 from gaitstudio.ui.window.transport import Transport
 from gaitstudio.ui.window.window_actions import add_window_actions
 
-MENUS = ("File", "Edit", "Key", "Clip", "Walk", "View", "Help")
+MENUS = ("File", "Edit", "Key", "Clip", "Walk", "Scene", "View", "Help")
 _ENGINE_TABS = {Engine.UNPACK: "Unpack", Engine.STEP: "Step", Engine.PLAY: "Layers"}
 
 
@@ -97,7 +99,10 @@ class MainWindow(QMainWindow):
         stepping_actions.install(controller, self.viewport, self._open_creature, self._show_graph)
         terrain.install(controller)
         walk_actions.install(controller, self)
+        self.casting = Casting(controller, self, self.outliner, self.show_panel, self.files.read)
+        self.files.opened_on_scene = self._open_or_add
         add_window_actions(controller, self, self.parts, self.show_panel)
+        controller.actions.add(name_point_action(controller, self.show_panel))
         install_keymaps(controller, self)
         self._add_menus()
         self._shortcuts, self._driver = Shortcuts(controller, self), Driver(controller, self)
@@ -156,7 +161,7 @@ class MainWindow(QMainWindow):
         path, suffix = paths[0], paths[0].suffix.lower()
         add_clips = partial(retarget_actions.import_clips, self.controller, self, paths)
         uses: dict[str, Callable[[], object]] = {"Open": partial(self.files.open, path)}
-        question = f"Put the clips of {path.name} on this character, or open it by itself?"
+        question = ""
         if suffix in TERRAIN_SUFFIXES and suffix not in readable_suffixes():
             uses = {"Use as Terrain": partial(self.importing.bring_in, Kind.TERRAIN, path)}
             if self.controller.walk:
@@ -165,12 +170,26 @@ class MainWindow(QMainWindow):
         elif suffix == ".csv" and self.controller.walk:
             question = f"Is {path.name} a path for this walk, or curves to open by themselves?"
             uses = {"Use as Path": partial(self.importing.bring_in, Kind.PATH, path), **uses}
-        elif retarget_actions.takes_clips(self.controller) and (len(paths) > 1 or path.is_dir()):
-            uses = {"Add Clips": add_clips}
-        elif retarget_actions.takes_clips(self.controller) and suffix in clip_suffixes() and suffix != PROJECT_SUFFIX:
-            uses = {"Add Clips": add_clips, **uses}
+        elif retarget_actions.takes_clips(self.controller):
+            add_actors = partial(self.casting.add, paths)
+            if all(each.suffix.lower() == PROJECT_SUFFIX for each in paths):
+                question = f"Open {path.name} by itself, or add its actors to this scene?"
+                uses["Add Actor" + "s" * (len(paths) > 1)] = add_actors
+            elif any(each.is_dir() for each in paths):
+                uses = {"Add Clips": add_clips}
+            elif len(paths) > 1:
+                question = f"Put the clips of these {len(paths)} files on this character, or add each as an actor?"
+                uses = {"Add Clips": add_clips, "Add Actors": add_actors}
+            elif suffix in clip_suffixes():
+                question = f"Put the clips of {path.name} on this character, add it as an actor, or open it by itself?"
+                uses = {"Add Clips": add_clips, "Add Actor": add_actors, **uses}
         if answer := dialogs.choose(self, "Open", question, list(uses)) if len(uses) > 1 else next(iter(uses)):
             uses[answer]()
+
+    def _open_or_add(self, path: Path) -> None:
+        question = f"Open {path.name} by itself, or add it to this scene as an actor?"
+        if answer := dialogs.choose(self, "Open", question, ["Open", "Add Actor"]):
+            self.files.open(path) if answer == "Open" else self.casting.add([path])
 
     def _open_creature(self, project: Project) -> bool:
         return self.files.start_on(lambda: project, "Creature", is_work=True)

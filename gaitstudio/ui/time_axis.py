@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 
+from gaitstudio.controller.timebase import OWN_FRAMES, Timebase
 from gaitstudio.limits import MAX_FRAMES
 from gaitstudio.maths.arrays import Floats
 
@@ -95,12 +96,13 @@ class TimeAxis(QObject):
             self.zoom(ZOOM_PER_NOTCH**along, x)
         event.accept()
 
-    def ticks(self, spacing: float = 70.0, frames_per_unit: float = 1.0) -> Floats:
+    def ticks(self, spacing: float = 70.0, frames_per_unit: float = 1.0, timebase: Timebase = OWN_FRAMES) -> Floats:
         """Round times in view, as frames, at least `spacing` pixels apart. Pass the frame rate for round seconds."""
-        step = round_step(spacing / self.pixels_per_frame / frames_per_unit) * frames_per_unit
-        if frames_per_unit == 1.0 and self.end - self.start >= 2:
+        start, end = timebase.shown(self.start), timebase.shown(self.end)
+        step = round_step(spacing * (end - start) / self.width / frames_per_unit) * frames_per_unit
+        if frames_per_unit == 1.0 and end - start >= 2:
             step = max(step, 1.0)
-        return multiples(step, self.start, self.end)
+        return timebase.own(multiples(step, start, end))
 
 
 def round_step(minimum: float) -> float:

@@ -4,7 +4,7 @@ from math import degrees
 
 import numpy as np
 
-from gaitstudio.formats.csv.cells import SAMPLE_FORMAT, csv_bytes
+from gaitstudio.formats.csv.cells import SAMPLE_FORMAT, csv_bytes, guarded
 from gaitstudio.formats.csv.paths import ANGLES
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.path import RootPath, path_through
@@ -24,6 +24,8 @@ def path_bytes(path: RootPath, clip: Clip | None) -> bytes:
     }
     if len(set(cells["z"])) > 1:  # so that a climb is not taken for a path with Y up
         cells["up"] = ["z"] + [""] * (len(cells["z"]) - 1)
+    if clip is None and any(point.name for point in path.points):
+        cells["name"] = [guarded(point.name) for point in path.points]
     return csv_bytes([list(cells), *zip(*cells.values(), strict=True)])
 
 

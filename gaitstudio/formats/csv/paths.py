@@ -10,6 +10,7 @@ import numpy as np
 
 from gaitstudio.curves.curve import dense_curve
 from gaitstudio.errors import GaitError
+from gaitstudio.formats.csv.cells import unguarded
 from gaitstudio.formats.csv.columns import ANGLE_UNITS, LENGTH_UNITS, SPEED_UNITS, TIME_UNITS, columns_of
 from gaitstudio.formats.csv.reader import TIMING
 from gaitstudio.formats.csv.table import Table, read_table
@@ -25,7 +26,7 @@ from gaitstudio.model.rig import ROOT_CONTROL
 
 WANTED = "time,x,y or frame,x,y for a timed path, or x,y for waypoints"
 TIMED_COLUMNS = "time, x, y, z, pause, heading, pitch and roll"
-WAYPOINT_COLUMNS = "x, y, z, speed, pause, heading, arrival, corner, straight and closed"
+WAYPOINT_COLUMNS = "name, x, y, z, speed, pause, heading, arrival, corner, straight and closed"
 FLAGS = {"1": True, "0": False, "yes": True, "no": False, "true": True, "false": False, "x": True}
 FLAGS |= {"1.0": True, "0.0": False}  # as a table of floats is saved
 MAX_LEVEL_GRADE = 0.2  # over a whole route. A leaning ladder that is laid down is steeper
@@ -156,11 +157,12 @@ def _waypoints(table: Table, position: Floats, faces: list[tuple[float, float] |
         faces,
         _flags(table, "corner"),
         _flags(table, "straight"),
+        _names(table),
         strict=True,
     )
     points = tuple(
-        Waypoint((x, y, z), speed, pause, heading, arrival, face, corner=corner, straight=straight)
-        for (x, y, z), speed, pause, heading, arrival, face, corner, straight in rows
+        Waypoint((x, y, z), speed, pause, heading, arrival, face, corner=corner, straight=straight, name=name)
+        for (x, y, z), speed, pause, heading, arrival, face, corner, straight, name in rows
     )
     path = path_through("", points)
     if table.find("closed") is not None and any(_flags(table, "closed")) != path.closed:
@@ -171,6 +173,13 @@ def _waypoints(table: Table, position: Floats, faces: list[tuple[float, float] |
     if len(speeds) > 1:
         raise GaitError(f"{table.file_name}: path_speed holds several speeds. Give a waypoint its own under speed.")
     return replace(path, speed=speeds.pop() if speeds else None)
+
+
+def _names(table: Table) -> list[str]:
+    column = table.find("name")
+    return (
+        [""] * len(table) if column is None else [" ".join(unguarded(cell).split()) for cell in table.columns[column]]
+    )
 
 
 def _speeds(table: Table, name: str) -> list[float | None]:

@@ -1,4 +1,4 @@
-"""Export, Export Again and Send Back to Blender."""
+"""Export, Export Scene, Export Again and Send Back to Blender."""
 
 import os
 from collections.abc import Callable, Mapping
@@ -11,17 +11,21 @@ from PySide6.QtWidgets import QWidget
 
 from gaitstudio.controller.actions import Action
 from gaitstudio.controller.controller import Controller
+from gaitstudio.controller.subject import is_staged
 from gaitstudio.errors import Cancel, GaitError
 from gaitstudio.formats.bridge.writer import link_of, result_path
 from gaitstudio.formats.safe_write import safe_file_name
 from gaitstudio.formats.table import FORMATS, Format
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.jobs.export_source import ExportSource, export_source
-from gaitstudio.jobs.outputs import sources_among, write_outputs
+from gaitstudio.jobs.outputs import write_outputs
+from gaitstudio.jobs.scene_export import sources_of_cast
 from gaitstudio.model.project import Project
-from gaitstudio.pipeline.run import preview_clip, preview_walk
+from gaitstudio.pipeline.run import preview_clip
+from gaitstudio.pipeline.scene import solve_scene
 from gaitstudio.ui.export.dialog import ExportDialog
 from gaitstudio.ui.export.locomotion import LocomotionDialog
+from gaitstudio.ui.scene.export_dialog import SceneExport, SceneExportDialog
 from gaitstudio.ui.tasks import Progress, run_task
 from gaitstudio.ui.widgets import dialogs
 from gaitstudio.ui.widgets.listening import listen
@@ -33,9 +37,10 @@ _Written = tuple[list[Path], list[str]]  # the files, and what to say about back
 class _LastExport:
     """An export that can be repeated."""
 
+    actor: str
     walk: str | None
     clip: str | None
-    settings: ExportSettings
+    settings: ExportSettings | SceneExport
     path: Path
 
 
@@ -47,6 +52,7 @@ class Exporting:
             0,
             None,
         )  # the preset, and its choices
+        self._chosen_for_scene = SceneExport()
         self._project = controller.project
         listen(window, self._forget, controller.opened)
         listen(window, self._follow_rename, controller.changed)
@@ -54,13 +60,25 @@ class Exporting:
             Action(
                 "file.export",
                 "Export…",
-                self._open_dialog,
+                lambda: self._open_scene_dialog() if self._shows_scene() else self._open_dialog(),
                 "File",
                 "export",
                 keys=("Ctrl+E",),
                 tip="Write the contact curves as CSV, or the motion for Unreal, Unity, Godot or Blender.",
                 icon="export",
                 enabled=self._shows_something,
+            ),
+            Action(
+                "file.export_scene",
+                "Export Scene…",
+                self._open_scene_dialog,
+                "Scene",
+                "export",
+                tip="Write every actor to one GLB or FBX, or each to a file of his own, with their contact curves.",
+                icon="export",
+                enabled=lambda: (
+                    is_staged(controller.project) and any(each.walks for each in controller.project.actors.values())
+                ),
             ),
             Action(
                 "file.export_again",
@@ -98,6 +116,9 @@ class Exporting:
     def _shows_something(self) -> bool:
         return self._controller.walk is not None or self._controller.clip is not None
 
+    def _shows_scene(self) -> bool:
+        return is_staged(self._controller.project) and self._shown_names()[0] is not None
+
     def _forget(self) -> None:
         self._last = None
 
@@ -105,8 +126,11 @@ class Exporting:
         before, now = self._project, self._controller.project
         self._project = now
         if (last := self._last) and now is not before:
-            walk, clip = _renamed(last.walk, before.walks, now.walks), _renamed(last.clip, before.clips, now.clips)
-            self._last = replace(last, walk=walk, clip=clip)
+            actor = _renamed(last.actor, before.actors, now.actors) or ""
+            if last.actor in before.actors and actor in now.actors:
+                old, new = before.as_actor(last.actor), now.as_actor(actor)
+                walk, clip = _renamed(last.walk, old.walks, new.walks), _renamed(last.clip, old.clips, new.clips)
+                self._last = replace(last, actor=actor, walk=walk, clip=clip)
 
     def _shown_names(self) -> tuple[str | None, str | None]:
         """The walk or else the clip that the editors and the plots show. A path or a layer stands for its walk."""
@@ -120,7 +144,7 @@ class Exporting:
         controller.cancel_gesture()
         project, (_, clip) = controller.project, self._shown_names()
         try:
-            preview = None if clip is not None and controller.walk else controller.current_preview()
+            preview = None if clip is not None and controller.walk else controller.current_at_own_size()
         except GaitError as error:
             if not controller.busy:  # else the user has cancelled the wait for it
                 controller.failed.emit(f"There is nothing to export yet. {error}")
@@ -140,7 +164,7 @@ class Exporting:
 
         def export(row: Format, settings: ExportSettings) -> bool:
             self._chosen = dialog.presets.checkedId(), (row, settings)
-            path = self._ask_path(dialog, source, row)
+            path = self._ask_path(dialog, source.clip.name, row)
             return path is not None and self._write(dialog, source, settings, path)
 
         def export_walk() -> None:
@@ -156,9 +180,31 @@ class Exporting:
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.open()
 
-    def _ask_path(self, parent: QWidget, source: ExportSource, row: Format) -> Path | None:
+    def _open_scene_dialog(self) -> None:
+        controller = self._controller
+        controller.cancel_gesture()
+        if controller.walk is None and (playing := controller.project.actor.walk):
+            controller.show_walk(playing.name)
+        project, solved = controller.project, controller.current_scene()
+        if solved is None:
+            return
+
+        def export(chosen: SceneExport) -> bool:
+            self._chosen_for_scene = chosen
+            path = self._ask_path(dialog, controller.document.name, chosen.format)
+            if path is None or not self._write_files(dialog, path, partial(chosen.render, project, solved, path)):
+                return False
+            self._remember(chosen, path)
+            return True
+
+        dialog = SceneExportDialog(project, solved, self._chosen_for_scene, export, self._window)
+        dialog.alone.clicked.connect(dialog.reject)
+        dialog.alone.clicked.connect(self._open_dialog)
+        dialog.open()
+
+    def _ask_path(self, parent: QWidget, name: str, row: Format) -> Path | None:
         suffix = row.suffixes[0]
-        suggestion = Path(safe_file_name(source.clip.name) + suffix)
+        suggestion = Path(safe_file_name(name) + suffix)
         if row.id == "bridge":
             suggestion = self._result_path()
         path = dialogs.ask_save_path(parent, "Export", f"{row.export_title} (*{suffix})", suggestion)
@@ -182,9 +228,12 @@ class Exporting:
     def _write(self, parent: QWidget, source: ExportSource, settings: ExportSettings, path: Path) -> bool:
         if not self._write_files(parent, path, partial(source.render, path, settings)):
             return False
-        self._last = _LastExport(*self._shown_names(), settings, path)
-        self._controller.actions.changed.emit()
+        self._remember(settings, path)
         return True
+
+    def _remember(self, settings: ExportSettings | SceneExport, path: Path) -> None:
+        self._last = _LastExport(self._controller.project.active, *self._shown_names(), settings, path)
+        self._controller.actions.changed.emit()
 
     def _report(self, result: _Written) -> None:
         paths, notes = result
@@ -194,16 +243,25 @@ class Exporting:
 
     def _again(self) -> None:
         self._controller.cancel_gesture()
-        last, project = self._last, self._controller.project
+        last, project = self._last, self._controller.as_shown
         if last is None:
             return
 
+        def render(cancel: Cancel) -> dict[Path, bytes]:
+            if isinstance(last.settings, SceneExport):
+                return last.settings.render(project, solve_scene(project, cancel), last.path, cancel)
+            his = project.as_actor(last.actor)
+            if last.walk is None:
+                preview = preview_clip(his, last.clip or "", cancel)
+            else:  # with the detour that he makes for the others
+                performance = solve_scene(his, cancel, walk=last.walk).performances[last.actor]
+                if performance.error:
+                    raise GaitError(performance.error)
+                preview = performance.unscaled
+            return export_source(his, preview, cancel).render(last.path, last.settings, cancel)
+
         def work(cancel: Cancel, _: Progress) -> _Written:
-            if last.walk is not None:
-                preview = preview_walk(project, last.walk, cancel)
-            else:
-                preview = preview_clip(project, last.clip or "", cancel)
-            files = export_source(project, preview, cancel).render(last.path, last.settings, cancel)
+            files = render(cancel)
             cancel()
             return _write_out(files, project)
 
@@ -219,7 +277,7 @@ class Exporting:
             return
         settings = ExportSettings(channels=tuple(source.clip.plain_channels))
         # A project may have moved to another machine since Blender sent it.
-        chosen = path if path.parent.is_dir() else self._ask_path(self._window, source, FORMATS["bridge"])
+        chosen = path if path.parent.is_dir() else self._ask_path(self._window, source.clip.name, FORMATS["bridge"])
         if chosen is not None:
             self._write(self._window, source, settings, chosen)
 
@@ -231,7 +289,7 @@ def _renamed(name: str | None, before: Mapping[str, object], now: Mapping[str, o
 
 
 def _write_out(files: dict[Path, bytes], project: Project) -> _Written:
-    return list(files), write_outputs(files, sources_among(files, project))
+    return list(files), write_outputs(files, sources_of_cast(files, project))
 
 
 def _may_replace(parent: QWidget, paths: list[Path]) -> bool:

@@ -70,7 +70,7 @@ class Lane(pg.ViewBox):
         return ()
 
     def scrub(self, frame: float) -> None:
-        self.controller.scrub(round(frame))
+        self.controller.scrub(self.controller.timebase.snapped(frame))
 
     def add_curve(self, colour: str, style: Qt.PenStyle = Qt.PenStyle.SolidLine, **options: Any) -> pg.PlotDataItem:
         """It draws only what is in view, with about as many points as there are pixels."""

@@ -267,7 +267,7 @@ class _Backdrop(pg.GraphicsWidget):
 
     def paint(self, painter: QPainter, *_: object) -> None:
         axis, width, height = self._view.axis, self.width(), self.height()
-        for x in axis.x(axis.ticks(60)).tolist():
+        for x in axis.x(axis.ticks(60, timebase=self._view.controller.timebase)).tolist():
             painter.fillRect(QRectF(int(x), 0, 1, height), QColor(theme.GRID))
         left, right = (min(max(axis.x(frame), 0), width) for frame in self._view._frames)
         painter.fillRect(QRectF(0, 0, left, height), OUTSIDE_CLIP)

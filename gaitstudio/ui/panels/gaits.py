@@ -17,6 +17,7 @@ from gaitstudio.ui.panels.gait_plot import GaitPlot
 from gaitstudio.ui.panels.walk_rows import NameList, animations, waypoint_choices
 from gaitstudio.ui.shot.bars import gait_title
 from gaitstudio.ui.tasks import run_with_progress
+from gaitstudio.ui.widgets.bindings import in_shown_frames
 from gaitstudio.ui.widgets.form import SettingsForm
 from gaitstudio.ui.widgets.number import SPEED, WHOLE_FRAMES
 
@@ -106,9 +107,10 @@ class GaitsPanel(SettingsForm):
         self.note("Play a sneak or a formal walk over a stretch, whatever the speed.", visible=lambda: not some())
         self.add(self.forced, show_value=self._list_forced, visible=some)
         for label, field in (("From frame", "start"), ("To frame", "end")):
-            self.number(
-                label, partial(self._forced_frame, field), partial(self._move_forced, field), WHOLE_FRAMES, visible=some
+            frame = in_shown_frames(
+                self.controller, partial(self._forced_frame, field), partial(self._move_forced, field)
             )
+            self.number(label, *frame, WHOLE_FRAMES, visible=some)
         self.choice(
             "Tied to",
             lambda: ties.tied_point(self.controller.project.path(self._walk.path), self._forced.start),

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+from gaitstudio.controller.actors import has_company, other_actors
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.shot import add_clip_at, chosen_layer, walk_preview, with_layer_on_steps
 from gaitstudio.edits import layers, ties
@@ -15,7 +16,7 @@ from gaitstudio.model.walk import Engine, Walk
 from gaitstudio.pipeline.layers import layer_span
 from gaitstudio.ui.panels.walk_rows import NameList, animations, waypoint_choices
 from gaitstudio.ui.widgets.actions import action_button
-from gaitstudio.ui.widgets.bindings import Getter, Setter, walk_field
+from gaitstudio.ui.widgets.bindings import Getter, Setter, in_shown_frames, walk_field
 from gaitstudio.ui.widgets.form import SettingsForm
 from gaitstudio.ui.widgets.number import METRES, PERCENT, SECONDS, WHOLE_FRAMES
 
@@ -133,13 +134,25 @@ class LayersPanel(SettingsForm):
             visible=of_kind(LayerKind.OVERLAY),
             tip="That joint does not sway with the hips, as for aiming.",
         )
-        self.vector("Point", *self._field("target"), METRES, visible=of_kind(LayerKind.LOOK_AT))
+        self.choice(
+            "Looks at",
+            *self._field("actor"),
+            lambda: {None: "A point", **{name: name for name in other_actors(controller)}},
+            visible=lambda: self._layer.kind == LayerKind.LOOK_AT and has_company(controller),
+        )
+        self.vector(
+            "Point",
+            *self._field("target"),
+            METRES,
+            visible=lambda: self._layer.kind == LayerKind.LOOK_AT and self._layer.actor is None,
+        )
         self.number("Weight", *self._field("weight"), PERCENT.within(0, 1))
-        self.number("From frame", lambda: self._span[0], partial(self._move, 0), WHOLE_FRAMES)
+        self.number(
+            "From frame", *in_shown_frames(controller, lambda: self._span[0], partial(self._move, 0)), WHOLE_FRAMES
+        )
         self.number(
             "To frame",
-            lambda: self._span[1],
-            partial(self._move, 1),
+            *in_shown_frames(controller, lambda: self._span[1], partial(self._move, 1)),
             WHOLE_FRAMES,
             visible=of_kind(LayerKind.OVERLAY, LayerKind.LOOK_AT),
         )

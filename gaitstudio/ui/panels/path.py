@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from gaitstudio.controller.actions import Action
 from gaitstudio.controller.controller import Controller
 from gaitstudio.edits import paths, walks
 from gaitstudio.maths.arrays import length
@@ -20,6 +21,24 @@ from gaitstudio.ui.widgets.number import METRES, SPEED
 MIN_METRES_PER_SECOND = 0.001  # a drag stops here, short of a walk that never ends
 
 
+def name_point_action(controller: Controller, show_panel: Callable[[str], Any]) -> Action:
+    def start_typing() -> None:
+        panel = show_panel("Path")
+        panel.refresh()
+        panel.field("Name").setFocus()
+        panel.field("Name").selectAll()
+
+    return Action(
+        "path.name_point",
+        "Name Waypoint",
+        start_typing,
+        "Walk/Path",
+        "draw",
+        icon="rename",
+        enabled=lambda: len(controller.session.selection.path_points) == 1,
+    )
+
+
 class PathPanel(SettingsForm):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
@@ -29,6 +48,11 @@ class PathPanel(SettingsForm):
             "A path belongs to a walk. Pick a walk in the list, or start one from this clip.",
             "walk.along_path",
             "walk.step",
+        )
+        self.require(
+            lambda: not (controller.walk and controller.walk.leader),
+            "He takes his route from another actor. The Scene panel says from whom.",
+            "actor.own_path",
         )
         self.section()
         self.choice(
@@ -59,6 +83,12 @@ class PathPanel(SettingsForm):
         )
         self.check("Closed loop", lambda: self._path.closed, self._edit(paths.set_closed))
         self.add(self.table, show_value=lambda: self.table.show_path(self._path))
+        self.text(
+            "Name",
+            lambda: self._path.points[self._selected()[0]].name,
+            self._edit(lambda path, name: paths.name_point(path, self._selected()[0], name)),
+            visible=lambda: len(self._selected()) == 1,
+        )
         self.vector(
             "Position",
             lambda: self._path.points[self._selected()[0]].position,

@@ -12,6 +12,7 @@ from gaitstudio.edits import paths
 from gaitstudio.model.path import RootPath, Waypoint
 from gaitstudio.ui import theme
 from gaitstudio.ui.panels.walk_actions import shown_path
+from gaitstudio.ui.widgets.dialogs import plain_tip
 from gaitstudio.ui.widgets.number import DEGREES, SECONDS, SPEED, WHOLE_FRAMES
 
 # The field of `Waypoint`, how it is shown, what an empty cell stands for, and a line of help.
@@ -21,6 +22,8 @@ COLUMNS = (
     ("pause", SECONDS, 0.0, "How long the character stands here."),
     ("heading", DEGREES, None, "The turn about Z, 0 being the clip as authored. Clear it to follow the path."),
 )
+NAME_TIP = "Double-click to name this waypoint."
+NAME_PIXELS = 70  # at most, of a row's heading
 ROW_HEIGHT = 20
 MAX_ROWS = 7  # shown without scrolling
 _Role = Qt.ItemDataRole
@@ -36,7 +39,8 @@ class _Waypoints(QAbstractTableModel):
 
     def show_points(self, points: tuple[Waypoint, ...]) -> None:
         preview, before = walk_preview(self._controller), self._frames
-        self._frames = [] if preview is None or preview.point_frames is None else preview.point_frames.round().tolist()
+        reached = preview.point_frames if preview else None
+        self._frames = [] if reached is None else self._controller.timebase.shown(reached).round().tolist()
         if len(points) != len(self.points):
             self.beginResetModel()
             self.points = points
@@ -44,6 +48,7 @@ class _Waypoints(QAbstractTableModel):
         elif points is not self.points or before != self._frames:
             self.points = points
             self.dataChanged.emit(self.index(0, 0), self.index(len(points) - 1, len(COLUMNS) - 1))
+            self.headerDataChanged.emit(Qt.Orientation.Vertical, 0, len(points) - 1)
 
     def rowCount(self, parent: _Index | None = None) -> int:
         return len(self.points)
@@ -55,9 +60,12 @@ class _Waypoints(QAbstractTableModel):
         return super().flags(index) | Qt.ItemFlag.ItemIsEditable
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
-        if role != _Role.DisplayRole:
-            return None
-        return COLUMNS[section][0].title() if orientation == Qt.Orientation.Horizontal else str(section + 1)
+        if orientation == Qt.Orientation.Horizontal:
+            return COLUMNS[section][0].title() if role == _Role.DisplayRole else None
+        name = self.points[section].name if section < len(self.points) else ""
+        if role == _Role.ToolTipRole:
+            return plain_tip(f"{name}\n{NAME_TIP}".strip())
+        return f"{section + 1} {name}".strip() if role == _Role.DisplayRole else None
 
     def data(self, index: _Index, role: int = _Role.DisplayRole) -> Any:
         name, number, empty, tip = COLUMNS[index.column()]
@@ -89,7 +97,8 @@ class _Waypoints(QAbstractTableModel):
         def change(path: RootPath) -> RootPath:
             typed = empty if text.lower() in ("", "auto") else number.parse(text)
             if name == "frame":
-                return paths.set_arrival(path, index.row(), None if typed is None else typed / self._controller.fps)
+                frame = None if typed is None else self._controller.timebase.own(typed)
+                return paths.set_arrival(path, index.row(), None if frame is None else frame / self._controller.fps)
             return paths.set_points(path, rows, **{name: typed})
 
         return self._controller.edit(f"Set {name.title()}", paths.on_path(path.name, change))
@@ -105,11 +114,15 @@ class WaypointTable(QTableView):
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setShowGrid(False)
         self.setTabKeyNavigation(False)
-        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.horizontalHeader().setResizeContentsPrecision(0)  # the rows in view
         self.horizontalHeader().setHighlightSections(False)
         self.verticalHeader().setMinimumSectionSize(ROW_HEIGHT)
         self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setMaximumWidth(NAME_PIXELS)
+        self.verticalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
+        self.verticalHeader().sectionDoubleClicked.connect(lambda: controller.run("path.name_point"))
         self.selectionModel().selectionChanged.connect(self._share_selection)
 
     def show_path(self, path: RootPath) -> None:
@@ -123,6 +136,9 @@ class WaypointTable(QTableView):
             self.selectionModel().select(rows, QItemSelectionModel.SelectionFlag.ClearAndSelect)
             self.scrollTo(self._model.index(min(selected, default=0), 0))
         self._following = False
+        # Names take room from the columns, which then get only what they need.
+        named, modes = any(point.name for point in path.points), QHeaderView.ResizeMode
+        self.horizontalHeader().setSectionResizeMode(modes.ResizeToContents if named else modes.Stretch)
         heading = self.horizontalHeader().sizeHint().height()
         self.setFixedHeight(heading + ROW_HEIGHT * min(len(path.points), MAX_ROWS) + 2 * self.frameWidth())
 

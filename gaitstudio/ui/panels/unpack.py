@@ -201,7 +201,10 @@ class UnpackPanel(SettingsForm):
             tip="Measure the same walk with Prevent slip off. Turn that off to watch it.",
         )
         self.readout("Locking off", self._comparison, visible=self._comparison)
-        self.add(self.plants, show_value=lambda: self.plants.show_lines(report.plant_lines(self._preview)))
+        self.add(
+            self.plants,
+            show_value=lambda: self.plants.show_lines(report.plant_lines(self._preview, self.controller.timebase)),
+        )
 
     def _range(self, first: str, last: str, setting: str, automatic: Callable[[], _Range | None], tip: str) -> None:
         def typed(end: int) -> float | None:
@@ -228,7 +231,10 @@ class UnpackPanel(SettingsForm):
 
     def _path_range(self) -> _Range | None:
         """Known only while the whole path is walked."""
-        return self.controller.frame_range if self._preview and self._walk.unpack.path_range is None else None
+        controller = self.controller
+        if self._preview is None or self._walk.unpack.path_range is not None:
+            return None
+        return controller.performance.span if controller.performance else controller.frame_range
 
     def _own_speed(self) -> str:
         speed = report.own_speed(self._walk, self._preview)

@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSizePolicy
 
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.shot import walk_preview
+from gaitstudio.controller.timebase import Timebase
+from gaitstudio.model.results import Notice
 from gaitstudio.model.walk import Walk
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.ui import theme
@@ -65,11 +67,12 @@ def slide_summary(preview: Preview | None) -> str:
     return f"{SLIDE.show(preview.worst_slide)} in {count} plant{'s' * (count != 1)}" if count else "no plants"
 
 
-def plant_lines(preview: Preview | None) -> Iterable[Line]:
+def plant_lines(preview: Preview | None, timebase: Timebase) -> Iterable[Line]:
     """In order of time; of too many, those that slide most."""
     worst = sorted(preview.footprints if preview else (), key=lambda plant: -plant.slide)[:MAX_LINES]
     for plant in sorted(worst, key=lambda plant: plant.start):
-        yield f"{SLIDE.show(plant.slide)}    {plant.control}, frames {plant.start:.0f} to {plant.end:.0f}", plant.start
+        start, end = timebase.shown(plant.start), timebase.shown(plant.end)
+        yield f"{SLIDE.show(plant.slide)}    {plant.control}, frames {start:.0f} to {end:.0f}", plant.start
 
 
 def warning_lines(controller: Controller) -> Iterable[Line]:
@@ -77,8 +80,13 @@ def warning_lines(controller: Controller) -> Iterable[Line]:
     if controller.preview_error:
         yield controller.preview_error, None
     elif preview:
-        for notice in preview.notices:
-            yield notice.text if notice.frame is None else f"Frame {notice.frame:.0f}: {notice.text}", notice.frame
+        yield from (notice_line(controller, notice) for notice in preview.notices)
+
+
+def notice_line(controller: Controller, notice: Notice) -> Line:
+    if notice.frame is None:
+        return notice.text, None
+    return f"Frame {controller.timebase.shown(notice.frame):.0f}: {notice.text}", notice.frame
 
 
 def unlocked(walk: Walk) -> Walk:

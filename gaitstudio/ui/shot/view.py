@@ -1,9 +1,10 @@
-"""The lanes of the walk that is shown."""
+"""The lanes of the walk that is shown, under one for each actor of a scene."""
 
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPoint, QSize
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QMenu
 
 from gaitstudio.controller.actions import Scope
@@ -17,6 +18,7 @@ from gaitstudio.model.walk import Engine
 from gaitstudio.ui import theme
 from gaitstudio.ui.lanes.lane import Lane
 from gaitstudio.ui.lanes.view import LaneView
+from gaitstudio.ui.shot.actor_lane import ActorLane
 from gaitstudio.ui.shot.foot_lane import FootLane
 from gaitstudio.ui.shot.gait_lane import GaitLane
 from gaitstudio.ui.shot.layer_lane import LayerLane
@@ -26,6 +28,7 @@ from gaitstudio.ui.widgets.actions import literal
 from gaitstudio.ui.widgets.listening import listen
 
 MAX_RESERVED_HEIGHT = 260  # pixels; more lanes than fit into it shrink
+MAX_ACTOR_LANES = 12
 CLIP_USES: dict[LayerKind | None, str] = {
     LayerKind.OVERLAY: "Overlay {} on the Upper Body",
     LayerKind.INSERT: "Insert {} for the Whole Body",
@@ -62,6 +65,8 @@ class ShotView(LaneView):
         self.waypoints, self.gaits, self.speed = (
             kind(controller, axis) for kind in (WaypointLane, GaitLane, SpeedLane)
         )
+        self.actors: list[ActorLane] = []
+        self._first_actor, self._active = 0, ""
         self.layers: list[LayerLane] = []
         self.feet: list[FootLane] = []
         self.setProperty("scope", [Scope.SHOT.value, Scope.EDITORS.value])
@@ -75,13 +80,14 @@ class ShotView(LaneView):
         controller, walk, preview = self.controller, self.controller.walk, walk_preview(self.controller)
         if not self.isVisible():
             return
+        actors = self._actor_lanes()
         if walk is None or preview is None:
-            self.show_lanes([], (0, 0))
+            self.show_lanes(actors, controller.frame_range if actors else (0, 0))
             return
         self.layers += [LayerLane(controller, self.axis) for _ in walk.layers[len(self.layers) :]]
         self.feet += [FootLane(controller, self.axis) for _ in preview.feet[len(self.feet) :]]
         layers, feet = self.layers[: len(walk.layers)], self.feet[: len(preview.feet)]
-        top = [self.waypoints] * (preview.track is not None) + [self.gaits] * (
+        top = [self.waypoints] * (preview.track is not None and walk.leader is None) + [self.gaits] * (
             walk.engine == Engine.UNPACK or bool(preview.mix)
         )
         for lane in (*top, *layers):
@@ -94,8 +100,30 @@ class ShotView(LaneView):
         if preview.track is not None and controller.clip is None:  # beside keys in the editors there is no room
             self.speed.set_track(preview.track)
             lanes.append(self.speed)
-        self.setMinimumHeight(min(max(sum(lane.min_height for lane in lanes), 40), MAX_RESERVED_HEIGHT))
-        self.show_lanes(lanes, controller.frame_range)
+        own_height = min(max(sum(lane.min_height for lane in lanes), 40), MAX_RESERVED_HEIGHT)
+        self.setMinimumHeight(own_height + sum(lane.min_height for lane in actors))
+        self.show_lanes([*actors, *lanes], controller.frame_range)
+
+    def _actor_lanes(self) -> list[Lane]:
+        """None for a lone actor. Of a crowd a few, which scroll to show the one who becomes active."""
+        project = self.controller.project
+        names = list(project.actors) if len(project.actors) > 1 and self.controller.clip is None else []
+        if names and project.active != self._active:
+            self._active, row = project.active, names.index(project.active)
+            self._first_actor = min(max(self._first_actor, row + 1 - MAX_ACTOR_LANES), row)
+        self._first_actor = max(min(self._first_actor, len(names) - MAX_ACTOR_LANES), 0)
+        names = names[self._first_actor :][:MAX_ACTOR_LANES]
+        self.actors += [ActorLane(self.controller, self.axis) for _ in names[len(self.actors) :]]
+        for lane, name in zip(self.actors, names, strict=False):
+            lane.set_actor(name)
+        return [*self.actors[: len(names)]]
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if event.position().x() < self.axis.gutter and len(self.controller.project.actors) > MAX_ACTOR_LANES:
+            self._first_actor -= int(np.sign(event.angleDelta().y()))
+            self.refresh()
+        else:
+            super().wheelEvent(event)
 
     def drop_clip(self, clip: str, screen: QPoint) -> QMenu | None:
         """Offers the uses of a clip that was dragged here from the list."""

@@ -14,8 +14,8 @@ from gaitstudio.ui.shot.bars import ShotLane
 from gaitstudio.ui.time_axis import TimeAxis
 
 HINT = "Drag a waypoint: fix the frame on which it is reached   Right click: free it again   Yellow: warnings"
-MENU = ("path.free_arrival", "path.toggle_pause", "path.face")
-RADIUS, LABEL_PIXELS = 6.5, 44
+MENU = ("path.name_point", "path.free_arrival", "path.toggle_pause", "path.face")
+RADIUS, LABEL_PIXELS, NAME_PIXELS = 6.5, 44, 160
 
 
 class WaypointLane(ShotLane):
@@ -32,6 +32,9 @@ class WaypointLane(ShotLane):
     @property
     def _frames(self) -> list[float]:
         return [] if self.preview.point_frames is None else self.preview.point_frames.tolist()
+
+    def _number(self, index: int) -> str:
+        return f"{self.controller.timebase.shown(self._frames[index]):.0f}"
 
     def draw(self, painter: QPainter) -> None:
         for notice in self.preview.notices:
@@ -59,8 +62,10 @@ class WaypointLane(ShotLane):
                     Qt.AlignmentFlag.AlignCenter,
                 )
                 if limit - x > LABEL_PIXELS:
-                    label = QRectF(x + RADIUS + 3, 0, LABEL_PIXELS, 2 * middle)
-                    write(painter, label, f"{self._frames[index]:.0f}", colour if fixed else theme.TEXT_DIM)
+                    room = min(limit - x - 2 * RADIUS - 5, NAME_PIXELS) if point.name else LABEL_PIXELS
+                    text = f"{point.name}  {self._number(index)}".strip()
+                    label = QRectF(x + RADIUS + 3, 0, room, 2 * middle)
+                    write(painter, label, text, colour if fixed or point.name else theme.TEXT_DIM)
 
     def _point_at(self, frame: float) -> int | None:
         gaps = np.abs(np.array(self._frames) - frame) * self.axis.pixels_per_frame
@@ -81,7 +86,8 @@ class WaypointLane(ShotLane):
     def tip_at(self, frame: float) -> str:
         if (index := self._point_at(frame)) is not None:
             fixed = "fixed on" if self._path.points[index].arrival is not None else "reached on"
-            return f"Waypoint {index + 1}, {fixed} frame {self._frames[index]:.0f}"
+            name = self._path.points[index].name or f"Waypoint {index + 1}"
+            return f"{name}, {fixed} frame {self._number(index)}"
         return notice.text if (notice := self._notice_at(frame)) else ""
 
     def click(self, frame: float, double: bool) -> None:
@@ -100,10 +106,10 @@ class WaypointLane(ShotLane):
         if not index:
             return None
         self.controller.select(path_points=frozenset({index}))
-        earliest, latest = paths.arrival_limits(self._path, index)
+        (earliest, latest), timebase = paths.arrival_limits(self._path, index), self.controller.timebase
 
         def edit(to: QPointF) -> Edit:
-            frame = np.clip(round(to.x()), np.floor(earliest * fps) + 1, np.ceil(latest * fps) - 1)
+            frame = np.clip(timebase.snapped(to.x()), np.floor(earliest * fps) + 1, np.ceil(latest * fps) - 1)
             return paths.on_path(name, lambda path: paths.set_arrival(path, index, float(frame) / fps))
 
         return "Set Arrival Frame", edit

@@ -210,7 +210,9 @@ class Editors(QWidget):
                 widget.setVisible(not ruler_only)
             self._shot_header.setVisible(ruler_only)
             self.setMaximumHeight(RULER_HEIGHT if ruler_only else ANY_HEIGHT)
-        subject = (controller.session.walk, None) if controller.in_shot_time else (None, controller.session.clip)
+        # Going from one actor to another keeps the zoom, as long as they count their frames alike.
+        shot = controller.scene_timebase if len(controller.project.actors) > 1 else controller.session.walk
+        subject = (shot, None) if controller.in_shot_time else (None, controller.session.clip)
         span, (before, old) = controller.editor_range, self._framed
         if (subject, span) != self._framed and not controller.gesture:
             self._framed = subject, span

@@ -51,8 +51,10 @@ class Ruler(TimeWidget):
         return f"{marker.name}\nFrame {marker.frame:zg}" if marker else ""
 
     def time_text(self, frame: float, decimals: int = 3) -> str:
+        timebase = self.controller.timebase
+        frame = timebase.shown(frame)
         if self.controller.session.show_seconds:
-            return f"{round(frame / self.controller.fps, decimals):z.10g} s"
+            return f"{round(frame / (self.controller.fps * timebase.ratio), decimals):z.10g} s"
         return f"{round(frame, decimals):z.10g}"
 
     def picture_inputs(self) -> tuple[object, ...]:
@@ -61,6 +63,7 @@ class Ruler(TimeWidget):
             clip.name,
             self.controller.editor_range,
             self.controller.fps,
+            self.controller.timebase,
             clip.markers,
             session.preview_range,
             session.show_seconds,
@@ -121,8 +124,9 @@ class Ruler(TimeWidget):
         painter.drawText(badge, _CENTRED, text)
 
     def _frame(self, event: QMouseEvent) -> float:
-        frame = self.axis.frame(event.position().x())
-        return round(frame, 2) if event.modifiers() & Modifier.ShiftModifier else self.editing.snapped(frame)
+        timebase, between = self.controller.timebase, event.modifiers() & Modifier.ShiftModifier
+        frame = timebase.shown(self.axis.frame(event.position().x()))
+        return timebase.own(round(frame, 2) if between else self.editing.snapped(frame))
 
     def _grips(self, position: QPointF, frame: float) -> bool:
         return position.y() >= GRIP_TOP and abs(self.axis.x(frame) - position.x()) <= GRIP_PIXELS

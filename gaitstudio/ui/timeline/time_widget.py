@@ -112,7 +112,10 @@ class TimeWidget(QWidget):
                 self.update(QRect(floor(x) - self.playhead_reach, 0, 2 * self.playhead_reach + 1, self.height()))
 
     def ticks(self) -> Floats:
-        return self.axis.ticks(60, self.controller.fps if self.controller.session.show_seconds else 1.0)
+        controller, timebase = self.controller, self.controller.timebase
+        return self.axis.ticks(
+            60, controller.fps * timebase.ratio if controller.session.show_seconds else 1.0, timebase
+        )
 
     def draw_time_lines(self, painter: QPainter, frames: Floats, colour: QColor) -> None:
         x = self.axis.x(frames)

@@ -79,7 +79,7 @@ class AimTool(Overlay):
         if walk is None:
             return
         for layer in walk.layers if moment.display.controls else ():
-            if layer.kind == LayerKind.LOOK_AT:
+            if layer.kind == LayerKind.LOOK_AT and layer.actor is None:
 
                 def look_at(place: Floats, name: str = layer.name) -> Edit:
                     return lambda project: layers.set_layer(project, walk.name, name, target=as_point(place))

@@ -42,7 +42,7 @@ class ExportViewportDialog(QDialog):
         for suffix, title in video.FORMATS.items():
             self.format.addItem(title, suffix)
         self.pixels = _whole_number(MIN_WIDTH_PIXELS, MAX_WIDTH_PIXELS, viewport.width(), " px")
-        (start, end), (first, last) = controller.frame_range, controller.play_range
+        start, end, first, last = map(controller.timebase.shown, (*controller.frame_range, *controller.play_range))
         self.first, self.last = (_whole_number(floor(start), ceil(end), round(at)) for at in (first, last))
         self._summary = dialogs.plain_label(dim=True, wrap=True)
         self._summary.setMinimumSize(300, 34)
@@ -75,9 +75,8 @@ class ExportViewportDialog(QDialog):
             settings.last - settings.first + 1,
             suffix == ".mp4" and not video.has_mp4(),
         )
-        what = (
-            f"frame {controller.frame:.0f}" if suffix == ".png" else f"{count} frames, {count / controller.fps:.1f} s"
-        )
+        frame, fps = controller.timebase.shown(controller.frame), controller.fps * controller.timebase.ratio
+        what = f"frame {frame:.0f}" if suffix == ".png" else f"{count} frames, {count / fps:.1f} s"
         self._summary.setText(video.NO_MP4 if missing else f"{size.width()} by {size.height()} pixels, {what}.")
         self._export.setEnabled(not missing)
         self.first.setEnabled(suffix != ".png")
@@ -138,12 +137,13 @@ class Recording:
         self._path, self._size, self._renderer = path, _size(viewport, settings), OffscreenRenderer()
         self._moment, self._overlays = replace(viewport.moment(), hover=None), viewport.scenery
         self._following, self._suffix = viewport.navigator.following, path.suffix.lower()
-        fps = viewport.controller.current_preview().motion.fps
+        controller, self._timebase = viewport.controller, viewport.controller.timebase
+        own_fps, solved = controller.current_preview().motion.fps, controller.solved
+        fps = solved.clock.fps if solved and controller.clip is None else own_fps
         step = ceil(fps / video.MAX_GIF_FPS) if self._suffix == ".gif" else 1
         self._fps = Fraction(fps) / step
-        self._frames = (
-            [self._moment.frame] if self._suffix == ".png" else range(settings.first, settings.last + 1, step)
-        )
+        played = [self._timebase.own(float(frame)) for frame in range(settings.first, settings.last + 1, step)]
+        self._frames = [self._moment.frame] if self._suffix == ".png" else played
 
     def write(self, cancel: Cancel, progress: Progress) -> None:
         size, count = self._size, len(self._frames)
@@ -162,7 +162,7 @@ class Recording:
         now = self._moment
         for index, frame in enumerate(self._frames):
             cancel()
-            progress(index / len(self._frames), f"Frame {frame:g}")
+            progress(index / len(self._frames), f"Frame {self._timebase.shown(frame):g}")
             travel = (now.stage.focus(frame) - now.stage.focus(now.frame)) * self._following
             camera, pending = (
                 replace(now.camera, target=now.camera.target + travel),

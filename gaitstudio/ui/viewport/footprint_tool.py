@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from gaitstudio.controller.controller import Controller, Edit
+from gaitstudio.controller.timebase import Timebase
 from gaitstudio.edits import footprints
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats, length
@@ -45,8 +46,9 @@ def _surrounds(outline: Floats) -> bool:
     return bool(abs(winding) > np.pi and length(np.ptp(outline, axis=0)) >= EASY_TARGET_PIXELS)
 
 
-def describe(plant: Footprint) -> str:
-    return f"{plant.control}   frames {plant.start:.0f} to {plant.end:.0f}   slide {plant.slide * 1000:.2f} mm"
+def describe(plant: Footprint, timebase: Timebase) -> str:
+    start, end = timebase.shown(plant.start), timebase.shown(plant.end)
+    return f"{plant.control}   frames {start:.0f} to {end:.0f}   slide {plant.slide * 1000:.2f} mm"
 
 
 class _Plant(Transformable):
@@ -106,7 +108,8 @@ class FootprintTool(Overlay):
         match moment.hover:
             case ("footprint", int(index)) if index < len(outlines) and self._controller.gesture is None:
                 sketch.polyline(outlines[index], colours.HOVER, 1.6, on_top=True)
-                sketch.label(preview.footprints[index].position, describe(preview.footprints[index]), offset=(0, 30))
+                plant = preview.footprints[index]
+                sketch.label(plant.position, describe(plant, self._controller.timebase), offset=(0, 30))
 
     def pick(self, pointer: Pointer) -> Handle | None:
         preview, shown = pointer.moment.preview, shown_footprints(pointer.moment)
@@ -120,7 +123,7 @@ class FootprintTool(Overlay):
         row = hit[0] // outlines.shape[1]
         index, plant = int(shown[row]), preview.footprints[shown[row]]
         if preview.walk is None:
-            return Handle(("footprint", index), hit[1], describe(plant), rank=Rank.SURFACE)
+            return Handle(("footprint", index), hit[1], describe(plant, self._controller.timebase), rank=Rank.SURFACE)
 
         def choose(_: Pointer) -> None:
             self._state.select(("footprint", preview.walk, plant))
@@ -132,7 +135,7 @@ class FootprintTool(Overlay):
         # Footprints lie close beside the path, so a small one takes nearness to its middle to win over it.
         around = pointer.moment.camera.project(outlines[row]) - pointer.pixel
         distance = 0.0 if _surrounds(around) else hit[1] + 0.3 * float(length(around.mean(axis=0)))
-        hint = f"{describe(plant)}   Drag: move it   R: turn it   Right click: reset"
+        hint = f"{describe(plant, self._controller.timebase)}   Drag: move it   R: turn it   Right click: reset"
         return Handle(
             ("footprint", index), distance, hint, grab, Rank.LINE, choose, ("footprint.reset", "footprint.reset_all")
         )

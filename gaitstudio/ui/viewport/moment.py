@@ -1,12 +1,13 @@
 """What is on view at one moment. Overlays and the renderer read it; none of them changes it."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from gaitstudio.controller.posing import PendingPose
+from gaitstudio.controller.timebase import OWN_FRAMES, Timebase
 from gaitstudio.maths import quat, transform
 from gaitstudio.maths.arrays import UP, Floats, interpolate_rows
 from gaitstudio.maths.signals import smoothed_trend
@@ -15,6 +16,7 @@ from gaitstudio.model.motion import rest_matrices, world_matrices, world_positio
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.sampling import sample_part
 from gaitstudio.model.terrain import Terrain
+from gaitstudio.pipeline.performance import SolvedScene
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.rig.ground import Ground, ground_of
 from gaitstudio.ui.viewport.bone_shapes import BoneShapes, bone_shapes
@@ -58,6 +60,15 @@ class Stage:
     terrain: Terrain | None = None
     idle_rig: Rig = NO_RIG  # shown at rest while there is no preview
     hidden: frozenset[str] = frozenset()  # meshes
+    actor: str = ""  # his name, in a scene of several
+    scale: float = 1.0
+    visible: bool = True
+    solved: SolvedScene | None = None
+    timebase: Timebase = OWN_FRAMES  # of the playhead, which counts the active actor's frames
+
+    def own_frame(self, frame: float) -> float:
+        """The frame of his preview that is shown with the playhead there."""
+        return float(self.solved.own_frame(self.actor, self.timebase.shown(frame))) if self.solved else frame
 
     @cached_property
     def figure(self) -> BoneShapes:
@@ -68,7 +79,7 @@ class Stage:
         skeleton = self.figure.rig.skeleton
         if self.preview is None or not len(self.preview.motion):
             return rest_matrices(skeleton)
-        return world_matrices(skeleton, self.preview.motion.at(np.array([frame])))[0]
+        return world_matrices(skeleton, self.preview.motion.at(np.array([self.own_frame(frame)])))[0]
 
     @cached_property
     def loose_controls(self) -> list[str]:
@@ -138,7 +149,7 @@ class Stage:
         if self.preview is None:
             return 0.0
         frames = self.preview.motion.frames
-        return float(np.interp(frame, frames, self._rows))
+        return float(np.interp(self.own_frame(frame), frames, self._rows))
 
     @cached_property
     def _rows(self) -> Floats:
@@ -154,12 +165,18 @@ class Stage:
 
 @dataclass(frozen=True, eq=False)
 class Moment:
-    stage: Stage
+    stage: Stage  # the active actor's
     frame: float
     camera: Camera
     display: Display = field(default_factory=Display)
     hover: Hashable = None  # the id of the handle that is under the pointer, or being dragged
     pending: PendingPose | None = None  # shown in place of the preview's pose
+    other_stages: tuple[Stage, ...] = ()
+
+    @cached_property
+    def others(self) -> list["Moment"]:
+        """The same moment for each of the other actors."""
+        return [replace(self, stage=stage, pending=None, other_stages=()) for stage in self.other_stages]
 
     @property
     def preview(self) -> Preview | None:
@@ -172,7 +189,7 @@ class Moment:
     @property
     def size(self) -> float:
         """Of the character, in metres."""
-        return self.stage.figure.size
+        return self.stage.figure.size * self.stage.scale
 
     @property
     def floor(self) -> float:
@@ -197,7 +214,8 @@ class Moment:
     def world(self) -> Floats:
         """(joints, 4, 4)."""
         if self.pending is not None:
-            return world_matrices(self.rig.skeleton, self.pending.motion)[0]
+            resized = np.array([self.stage.scale] * 3 + [1.0])[:, None]  # he is posed at his character's size
+            return resized * world_matrices(self.rig.skeleton, self.pending.motion)[0]
         return self.stage.pose(self.frame)
 
     @cached_property

@@ -51,11 +51,20 @@ class Navigator:
 
     def switch(self, moment: Moment) -> None:
         """For another walk or clip of the same character: keep the user's view, as long as the character is in it."""
-        camera, middle = self.camera, _middle(moment)
-        pixel = camera.project(middle)
-        in_sight = ((pixel > 0) & (pixel < [camera.width, camera.height])).all()
-        if self.following or not in_sight:
-            self._cut(replace(camera, target=middle), moment, following=True)
+        if self.following or not self._sees(_middle(moment)):
+            self._cut(replace(self.camera, target=_middle(moment)), moment, following=True)
+
+    def turn_to(self, moment: Moment) -> None:
+        """For another actor: the camera stays where it is, unless he is out of sight."""
+        self.untouched = False
+        if self._sees(middle := _middle(moment)):
+            self.stay(moment)
+        else:
+            self._cut(replace(self.camera, target=middle), moment, self.following)
+
+    def _sees(self, point: Floats) -> bool:
+        pixel = self.camera.project(point)
+        return bool(((pixel > 0) & (pixel < [self.camera.width, self.camera.height])).all())
 
     def stay(self, moment: Moment) -> None:
         """For the same motion under another name."""

@@ -27,6 +27,7 @@ CORNER_SCALE = 1.3  # so that a diamond looks as large as a disc
 POINT_MENU = (
     "path.add_point",
     "path.delete_points",
+    "path.name_point",
     "path.corner",
     "path.straight",
     "path.toggle_pause",
@@ -49,6 +50,7 @@ def _line(path: RootPath) -> tuple[Floats, int]:
 
 def _caption(point: Waypoint, frame: float | None) -> str:
     parts = [
+        point.name,
         "" if frame is None else f"{'on frame ' * (point.arrival is not None)}{frame:.0f}",
         "" if point.speed is None else f"{point.speed:.3g} m/s",
         f"wait {point.pause:.3g} s" if point.pause else "",
@@ -97,10 +99,15 @@ class PathTool(Overlay):
 
     @property
     def path(self) -> RootPath | None:
-        """The shown walk's, if it is drawn through points."""
+        """The shown walk's, if it is drawn through points and he is not led by another."""
         walk = self._controller.walk
-        path = self._controller.project.paths.get(walk.path) if walk else None
+        path = self._controller.project.paths.get(walk.path) if walk and not walk.leader else None
         return path if path and path.clip is None and path.points else None
+
+    @property
+    def _detours(self) -> bool:
+        his = self._controller.performance
+        return his is not None and his.detour > 0
 
     @property
     def chosen(self) -> list[int]:
@@ -111,7 +118,8 @@ class PathTool(Overlay):
         path = self._shown(moment)
         if path is None:
             return
-        if len(path.points) > 1 and (self._controller.preview_error or moment.preview is None):
+        # The blue line is the route that he takes, which among others may leave the curve.
+        if len(path.points) > 1 and (self._controller.preview_error or moment.preview is None or self._detours):
             sketch.polyline(moment.draped(_line(path)[0]), rgba(colours.HANDLE, 0.6), 1.2, on_top=True)
         places, chosen = moment.draped(paths.positions_of(path)), self.chosen
         shades, sizes = np.tile(rgba(colours.HANDLE), (len(places), 1)), np.full(len(places), 12.0)
@@ -128,6 +136,7 @@ class PathTool(Overlay):
         sketch.markers(places[corners], shades[corners], CORNER_SCALE * sizes[corners], Shape.DIAMOND)
         sketch.markers(places[waits], shades[waits], sizes[waits], Shape.SQUARE)
         reached = moment.preview.point_frames if moment.preview else None
+        reached = None if reached is None else self._controller.timebase.shown(reached)
         frames = reached.tolist() if reached is not None and len(reached) == len(places) else [None] * len(places)
         captions = [_caption(point, frame) for point, frame in zip(path.points, frames, strict=True)]
         captioned = [each for each in zip(places, path.points, captions, strict=True) if each[2]]

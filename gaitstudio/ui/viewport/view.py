@@ -16,6 +16,7 @@ from gaitstudio.model.walk import Walk
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.ui import theme
 from gaitstudio.ui.viewport import actions, toolbar
+from gaitstudio.ui.viewport.actor_tool import ActorTool
 from gaitstudio.ui.viewport.aim_tool import AimTool
 from gaitstudio.ui.viewport.canvas import ViewportCanvas, has_opengl
 from gaitstudio.ui.viewport.capture import compose
@@ -66,6 +67,33 @@ def _view_name(project: Project, preview: Preview) -> str:
     return preview.walk or (walk.name if walk else _original(project, preview.clip).name)
 
 
+def _stages(controller: Controller, alone: Stage, before: Stage) -> tuple[Stage, tuple[Stage, ...]]:
+    """The active actor's, and those of the others who are not hidden."""
+    project, solved = controller.project, controller.solved
+    if solved is None:
+        return alone, ()
+    stages = {
+        name: Stage(
+            his.preview,
+            alone.terrain,
+            hidden=project.as_actor(name).hidden_meshes,
+            actor=name,
+            scale=project.actors[name].scale,
+            visible=not project.actors[name].hidden,
+            solved=solved,
+            timebase=controller.scene_timebase,
+        )
+        for name, his in solved.performances.items()
+        if name in project.actors
+    }
+    own = stages.pop(project.active, None)
+    if own is None:  # new, or newly named, and not solved yet
+        own = before
+    elif alone.preview is not None and alone.preview is not own.preview:  # his last good result, or a clip
+        own = replace(alone, actor=own.actor, visible=own.visible)
+    return own, tuple(stage for stage in stages.values() if stage.visible)
+
+
 class Viewport(QWidget):
     """Draws `controller.preview` at `controller.frame`."""
 
@@ -80,11 +108,13 @@ class Viewport(QWidget):
         self.scenery: list[Overlay] = [WalkOverlay(), OnionSkins(controller)]  # what an export shows too
         self._overlays = [*self.scenery, self.footprint_tool, self.terrain_tool, self.path_tool]
         self._overlays += [PathKeyTool(controller, self.state), PoseTool(controller, self.state, self.poser)]
-        self._overlays.append(AimTool(controller, self.state))
+        self._overlays += [AimTool(controller, self.state), ActorTool(controller)]
         if not editable:
             self._overlays = list(self.scenery)
         self._gizmo, self._compass = Gizmo(self.state, self.subject), Compass(self._look_along)
-        self._stage = Stage()
+        self._stage, self._others = Stage(), tuple[Stage, ...]()
+        self._staged_from: tuple[object, ...] = ()
+        self._cast: tuple[str, int] = "", 0  # the active actor, and how many there are
         self._framed_for: tuple[object, ...] = ()
         self._was_clip = False
         self._drawn_from: tuple[object, ...] = ()
@@ -134,7 +164,9 @@ class Viewport(QWidget):
         controller, navigator, pending = self.controller, self.navigator, self.poser.pending
         navigator.resize(self.width(), self.height())
         hover = self.mouse.hovered.id if self.mouse.hovered else None
-        moment = Moment(self._stage, controller.frame, navigator.camera, self.state.display, hover, pending)
+        moment = Moment(
+            self._stage, controller.frame, navigator.camera, self.state.display, hover, pending, self._others
+        )
         return replace(moment, camera=navigator.camera) if self._frame_if_new(moment) else moment
 
     def _frame_if_new(self, moment: Moment) -> bool:
@@ -145,7 +177,13 @@ class Viewport(QWidget):
         was_clip, self._was_clip = self._was_clip, preview is not None and preview.walk is None
         if before[:2] == (character, shown) and was_clip != self._was_clip:
             navigator.untouched = False  # baking lays the window out anew, which must not frame the view again
-        if before[:1] != (character,) or (navigator.untouched and before != self._framed_for):
+        solved = self.controller.solved
+        (was_active, were), self._cast = self._cast, (moment.stage.actor, len(solved.performances) if solved else 0)
+        if before and self._cast[1] > max(were, 1) and (were or not was_clip):
+            navigator.frame_route(moment)  # so that those who have joined are seen
+        elif before and were and solved and was_active != moment.stage.actor:
+            navigator.turn_to(moment)
+        elif before[:1] != (character,) or (navigator.untouched and before != self._framed_for):
             navigator.start(moment)
         elif shown != before[1]:
             navigator.switch(moment)
@@ -205,15 +243,16 @@ class Viewport(QWidget):
         return self.controller.playing or self.mouse.busy or self.controller.gesture is not None
 
     def _follow_controller(self) -> None:
-        controller, stage, drag = self.controller, self._stage, self.mouse.drag
+        controller, drag = self.controller, self.mouse.drag
         if drag is not None and drag.gesture is not None and not drag.gesture.open:
             self.mouse.end(finished=False)
-        project, preview = controller.project, controller.preview
+        project, preview, solved = controller.project, controller.preview, controller.solved
         walk = controller.walk or _walk_behind(project, controller.clip)
         terrain = project.terrains.get(walk.terrain or "") if walk else None
         shown = preview, terrain, project.rig, project.hidden_meshes
-        if shown != (stage.preview, stage.terrain, stage.idle_rig, stage.hidden):
-            self._stage = Stage(*shown)
+        if (staged_from := (*shown, solved, solved and project)) != self._staged_from:
+            self._staged_from = staged_from
+            self._stage, self._others = _stages(controller, Stage(*shown), self._stage)
         session, selection = controller.session, controller.session.selection
         chosen = session.walk, session.clip, selection.targets, selection.path_points
         drawn_from = self._stage, project, chosen, self.poser.pending, controller.preview_error, controller.gesture

@@ -54,7 +54,11 @@ def _reach_points(moment: Moment) -> Floats:
 
 
 def route_points(moment: Moment) -> Floats:
-    """Everywhere that the character goes, from its feet to its head."""
+    """Everywhere that the actors go, from their feet to their heads."""
+    return np.vstack([_own_route_points(each) for each in (moment, *moment.others)])
+
+
+def _own_route_points(moment: Moment) -> Floats:
     route, hull = moment.stage.route, character_points(moment)
     some = route[:: max(1, len(route) // 200)]
     low, high = hull.min(axis=0), hull.max(axis=0)
@@ -75,6 +79,6 @@ def first_view(moment: Moment) -> tuple[Camera, bool]:
     cameras = [replace(camera, yaw=ahead - radians(turn), pitch=OVERVIEW_PITCH) for turn in OVERVIEW_YAWS_DEGREES]
     overview = min((each.framing(points, CLOSE_FILL) for each in cameras), key=lambda each: each.pixel_size(route[0]))
     seen = np.ptp(overview.project(moment.hull), axis=0) * overview.pixel_size(route[moment.index])
-    if np.sqrt(seen.prod()) / overview.pixel_size(route[0]) >= MIN_CHARACTER_SHARE * camera.height:
+    if moment.others or np.sqrt(seen.prod()) / overview.pixel_size(route[0]) >= MIN_CHARACTER_SHARE * camera.height:
         return overview, False
     return cameras[1].framing(character_points(moment), FOLLOWED_FILL), True

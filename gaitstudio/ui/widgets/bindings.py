@@ -26,6 +26,13 @@ def walk_field(controller: Controller, path: str) -> tuple[Getter, Setter]:
     return lambda: attrgetter(path)(controller.walk), edit
 
 
+def in_shown_frames(controller: Controller, get: Getter, edit: Setter) -> tuple[Getter, Setter]:
+    """A frame of the walk, read and typed as the time axis numbers it."""
+    return lambda: controller.timebase.shown(get()), lambda project, frame: edit(
+        project, controller.timebase.own(frame)
+    )
+
+
 def _with_field(item: Any, path: str, value: Any) -> Any:
     name, _, rest = path.partition(".")
     return replace(item, **{name: _with_field(getattr(item, name), rest, value) if rest else value})

@@ -80,6 +80,7 @@ class Files:
         self._controller, self._window = controller, window
         self._warned_of: object = None
         self.read: Event[[Sequence[str]]] = Event()  # a file has been opened, with these warnings
+        self.opened_on_scene: Callable[[Path], object] = self.open  # the window offers to add an actor instead
         controller.actions.add(
             Action("file.new", "New", lambda: self.start_on(Project, "Untitled"), "File", "open", keys=("Ctrl+N",)),
             Action("file.open", "Open…", self._ask_and_open, "File", "open", keys=("Ctrl+O",), icon="open"),
@@ -178,7 +179,7 @@ class Files:
 
     def _ask_and_open(self) -> None:
         if path := dialogs.ask_open_path(self._window, "Open", open_filters()):
-            self.open(path)
+            (self.opened_on_scene if len(self._controller.project.actors) > 1 else self.open)(path)
 
     def _write(self, path: Path) -> bool:
         controller = self._controller

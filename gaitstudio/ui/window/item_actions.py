@@ -101,7 +101,7 @@ def _walk_along_path(controller: Controller, parent: QWidget) -> None:
     controller.cancel_gesture()
     project, clip = controller.project, controller.session.clip or ""
     # The path that was last worked on, so that trying another clip does not mean drawing it again.
-    path = (controller.walk and controller.walk.path) or next(reversed(list(project.paths)), None)
+    path = (controller.walk and controller.walk.path) or next(reversed(items.own_paths(project)), None)
 
     def show(made: tuple[Project, str]) -> None:
         with_walk, name = made

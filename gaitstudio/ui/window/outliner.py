@@ -1,4 +1,4 @@
-"""The list of the project's walks, clips, paths and terrains."""
+"""The list of the project's actors, walks, clips, paths and terrains."""
 
 from PySide6.QtCore import QLocale, QPoint, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from gaitstudio.controller import items
+from gaitstudio.controller.actors import toggle_hidden
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.keys.rows import shared_prefix
 from gaitstudio.model.clip import ClipRole
@@ -44,10 +45,10 @@ _WALK_LOOKS = {
     Engine.STEP: ("step", "Procedural steps along a path."),
     Engine.PLAY: ("layers", "A clip with layers over it."),
 }
-_ORDER = (Kind.WALK, Kind.PATH, Kind.TERRAIN, Kind.CLIP)  # clips last: a library of them would bury the rest
+_ORDER = (Kind.ACTOR, Kind.WALK, Kind.PATH, Kind.TERRAIN, Kind.CLIP)  # a library of clips would bury the rest
 _NO_CHARACTER = "Open a character, or drop its file here."
 _NO_CLIPS = "Drop animation files here to add their clips."
-_NEW_ITEMS = ("walk.along_path", "walk.step", None, "clip.new", "path.new", None, "file.import_path")
+_NEW_ITEMS = ("walk.along_path", "walk.step", None, "clip.new", "path.new", None, "file.import_path", "actor.add")
 
 
 def _look(project: Project, kind: Kind, name: str) -> tuple[str, str]:
@@ -56,7 +57,16 @@ def _look(project: Project, kind: Kind, name: str) -> tuple[str, str]:
         return _CLIP_LOOKS[project.clips[name].role]
     if kind == Kind.WALK:
         return _WALK_LOOKS[project.walks[name].engine]
+    if kind == Kind.ACTOR:
+        return ("mute", "A hidden actor.") if project.actors[name].hidden else ("actor", "Click to make him active.")
     return kind, "Double-click to use it for the walk that is shown."
+
+
+def _listed_names(project: Project, kind: Kind) -> list[str]:
+    """A lone actor is not listed, nor are the paths that only other actors walk."""
+    if kind == Kind.ACTOR and len(project.actors) == 1:
+        return []
+    return items.own_paths(project) if kind == Kind.PATH else list(items_of(project, kind))
 
 
 class _Names(QStyledItemDelegate):
@@ -164,7 +174,7 @@ class Outliner(QWidget):
     def _lay_out(self) -> None:
         add = QToolButton()
         add.setIcon(icon("add"))
-        add.setToolTip("Add a walk, a clip or a path")
+        add.setToolTip("Add a walk, a clip, a path or an actor")
         add.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         add.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         add.setMenu(action_menu(self._controller, _NEW_ITEMS, add))
@@ -193,8 +203,11 @@ class Outliner(QWidget):
 
     def _refresh(self) -> None:
         controller, project = self._controller, self._controller.project
-        listed = [((kind, name), _look(project, kind, name)) for kind in _ORDER for name in items_of(project, kind)]
-        shown = [(kind, name) for kind in Kind if (name := items.shown_name(controller, kind))]
+        listed = [
+            ((kind, name), _look(project, kind, name)) for kind in _ORDER for name in _listed_names(project, kind)
+        ]
+        kinds = Kind.ACTOR, Kind.WALK, Kind.CLIP, Kind.PATH, Kind.TERRAIN
+        shown = [(kind, name) for kind in kinds if (name := items.shown_name(controller, kind))]
         self._empty.setText(_NO_CLIPS if len(project.rig.skeleton) else _NO_CHARACTER)
         if (listed, shown) == (self._listed, self._shown):
             return
@@ -250,10 +263,16 @@ class Outliner(QWidget):
 
     def _pick(self, row: QTreeWidgetItem | None) -> None:
         if not self._filling and self.tree.pressed_row is None and (item := self._item_of(row)):
-            self._picking = True
-            items.pick(self._controller, *item)
-            self._picking = False
-            self.picked.emit(item[0])
+            if item[0] == Kind.ACTOR:  # later, because his rows replace those whose click the tree is still handling
+                QTimer.singleShot(0, self, lambda: self._show(item))
+            else:
+                self._show(item)
+
+    def _show(self, item: Item) -> None:
+        self._picking = True
+        items.pick(self._controller, *item)
+        self._picking = False
+        self.picked.emit(item[0])
 
     def _drop(self, row: QTreeWidgetItem, screen: QPoint) -> None:
         item, self._shown = self._item_of(row), []
@@ -285,6 +304,9 @@ class Outliner(QWidget):
         if item:
             if item[0] in (Kind.PATH, Kind.TERRAIN) and controller.walk:
                 menu.addAction("Use for This Walk", lambda: items.use_in_walk(controller, *item))
+            if item[0] == Kind.ACTOR:
+                title = "Show" if controller.project.actors[item[1]].hidden else "Hide"
+                menu.addAction(icon("mute"), title, lambda: toggle_hidden(controller, item[1]))
             menu.addAction(icon("rename"), "Rename", lambda: self.start_renaming(item))
             menu.addAction(icon("duplicate"), "Duplicate", lambda: items.duplicate(controller, *item))
             menu.addAction(icon("remove"), "Delete", lambda: self.delete(item))

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QScrollArea, QSizePolicy, QStackedWidget, QToolButton, QVBoxLayout, QWidget
 
 from gaitstudio.controller.controller import Controller
+from gaitstudio.controller.subject import is_staged
 from gaitstudio.model.walk import Engine
 from gaitstudio.ui.contacts.panel import ContactsPanel
 from gaitstudio.ui.panels.gaits import GaitsPanel
@@ -16,6 +17,7 @@ from gaitstudio.ui.panels.rig import RigPanel
 from gaitstudio.ui.panels.step import StepPanel
 from gaitstudio.ui.panels.terrain import TerrainPanel
 from gaitstudio.ui.panels.unpack import UnpackPanel
+from gaitstudio.ui.scene.panel import ScenePanel
 from gaitstudio.ui.widgets.listening import listen
 from gaitstudio.ui.window.history_panel import HistoryPanel
 
@@ -29,6 +31,7 @@ PANELS: dict[str, Callable[[Controller], QWidget]] = {
     "Key": KeyPanel,
     "Terrain": TerrainPanel,
     "Rig": RigPanel,
+    "Scene": ScenePanel,
     "History": HistoryPanel,
 }
 _TIPS = {
@@ -41,12 +44,18 @@ _TIPS = {
     "Key": "The selected keys' frames, values and types",
     "Terrain": "The ground that the walk goes over",
     "Rig": "Which joints are legs, and which way the character faces",
+    "Scene": "The active actor among the others, and the scene's frame rate and range",
     "History": "Every edit, to go back to",
 }
 
 
 def fitting_panels(controller: Controller) -> tuple[str, ...]:
     """Those that have something to say about what is shown. The View menu has them all."""
+    panels = _panels_of_actor(controller)
+    return (*panels, "Scene") if is_staged(controller.project) else panels
+
+
+def _panels_of_actor(controller: Controller) -> tuple[str, ...]:
     walk = controller.walk
     if walk is None:
         return "Unpack", "Layers", "Contacts", "Key", "Rig"

@@ -11,6 +11,7 @@ from gaitstudio.model.results import Notice
 from gaitstudio.ui import theme
 from gaitstudio.ui.icons import icon
 from gaitstudio.ui.native_keys import native_words
+from gaitstudio.ui.panels.walk_report import notice_line
 from gaitstudio.ui.widgets.actions import literal
 from gaitstudio.ui.widgets.dialogs import plain_tip
 from gaitstudio.ui.widgets.listening import listen
@@ -96,21 +97,17 @@ class StatusLine(QStatusBar):
         else:
             self.line.say(self._hint or _IDLE_HINT, theme.TEXT_DIM)
 
-    def _notices(self) -> tuple[Notice, ...]:
-        preview = self._controller.preview
-        return preview.notices if preview and not self._controller.preview_error else ()
-
     def _show_result(self) -> None:
-        count = len(self._notices())
+        count = len(self._controller.notices)
         self.warnings.setText(f"{count} warning{'' if count == 1 else 's'}")
         self.warnings.setVisible(count > 0)
         self._show_line()
 
     def _list_warnings(self) -> None:
         self._menu.clear()
-        notices = self._notices()
+        notices = self._controller.notices
         for notice in notices[:_MAX_LISTED]:
-            text = notice.text if notice.frame is None else f"Frame {notice.frame:.0f}:  {notice.text}"
+            text = notice_line(self._controller, notice)[0]
             short = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, _MENU_WIDTH)
             self._menu.addAction(literal(short), partial(self._jump, notice)).setToolTip(plain_tip(text))
         if len(notices) > _MAX_LISTED:

@@ -42,7 +42,7 @@ class Transport(QWidget):
         self.speed.setMenu(action_menu(controller, [f"time.speed.{name.lower()}" for name in SPEEDS], self.speed))
         self.length = QToolButton()
         self.length.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.length.setToolTip("Set the range and frame rate of the clip in the editors")
+        self.length.setToolTip("Set the range and frame rate of the clip in the editors, or of the scene")
         for widget, stretch in (
             (self.frame, 0),
             (self.speed, 0),
@@ -56,7 +56,7 @@ class Transport(QWidget):
         self.frame.entered.connect(self._go_to)
         self.frame.dragged.connect(self._go_to)
         self.frame.refused.connect(controller.message.emit)
-        self.length.clicked.connect(lambda: controller.run("clip.settings"))
+        self.length.clicked.connect(lambda: controller.run("clip.settings" if controller.clip else "scene.clock"))
         listen(self, self._show_frame, controller.frame_changed)
         listen(self, self._show_range, controller.changed, controller.preview_changed)
         listen(self, self._show_playing, controller.playing_changed)
@@ -65,14 +65,15 @@ class Transport(QWidget):
 
     def _go_to(self, frame: float) -> None:
         self._controller.pause()
-        self._controller.scrub(float(round(frame)))
+        self._controller.scrub(self._controller.timebase.own(float(round(frame))))
 
     def _show_frame(self) -> None:
-        self.frame.set_value(float(round(self._controller.editor_frame)))
+        self.frame.set_value(float(round(self._controller.timebase.shown(self._controller.editor_frame))))
 
     def _show_range(self) -> None:
         controller = self._controller
-        (start, end), fps, seconds = controller.editor_range, controller.fps, controller.session.show_seconds
+        start, end = map(controller.timebase.shown, controller.editor_range)
+        fps, seconds = controller.fps * controller.timebase.ratio, controller.session.show_seconds
         self.frame.number = replace(_FRAME, unit="s", scale=1 / fps, decimals=2) if seconds else _FRAME
         span = SECONDS.show((end - start) / fps) if seconds else f"{start:.0f} \N{EN DASH} {end:.0f}"
         self.length.setText(f"{span}  ·  {fps:.5g} fps")

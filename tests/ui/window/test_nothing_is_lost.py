@@ -42,7 +42,9 @@ def test_saving_during_a_drive_saves_it(qtbot, window, tmp_path):
 
 
 def test_a_slow_import_during_a_drive_keeps_both(qtbot, window, tmp_path, monkeypatch):
-    monkeypatch.setattr(importing, "import_terrain", lambda *given: time.sleep(0.1) or import_terrain(*given))
+    monkeypatch.setattr(
+        importing, "import_terrain", lambda *given, **how: time.sleep(0.1) or import_terrain(*given, **how)
+    )
     (tmp_path / "floor.obj").write_text("v -9 0 -9\nv 0 0 9\nv 9 0 -9\nf 1 2 3\n")
     drive_off(qtbot, window)
     assert window.importing.bring_in(Kind.TERRAIN, tmp_path / "floor.obj")

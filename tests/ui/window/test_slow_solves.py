@@ -76,7 +76,7 @@ def test_a_bake_that_waits_for_the_solve_can_be_cancelled(stuck):
     controller = stuck[0].controller
     with cancelling():
         assert not controller.run("walk.bake")
-    assert [command.label for command in controller.history.commands] == ["Lean"]
+    assert [command.label for command in controller.history.commands] == ["Stride"]
 
 
 def test_a_cancelled_save_leaves_the_old_file(window_for, monkeypatch, tmp_path):

@@ -114,6 +114,8 @@ class Body:
         self.coarse.fill(self._rows[kept], triangles)
         self.table = Texture(table_texels(skin.inverse_bind))
         self.parts = [(rows, self._looks.of(material)) for material, rows in shown]
+        self.blends = any(look is not None and look.blends for _, look in self.parts)
+        self._posed: Floats | None = None
 
     def morph(self, weights: Floats) -> None:
         if not np.array_equal(weights, self._morphed):
@@ -124,7 +126,9 @@ class Body:
 
     def pose(self, matrices: Floats, tints: Mapping[int, Rgba]) -> None:
         """`matrices` has one for each slot, and `tints` is by joint."""
-        rows = matrices.astype(np.float32)
+        if matrices is self._posed:
+            return
+        self._posed, rows = matrices, matrices.astype(np.float32)
         rows[:, 3] = 0.0
         for joint, (red, green, blue, strength) in tints.items():
             rows[self.skin.slot_joints == joint, 3] = red * strength, green * strength, blue * strength, strength

@@ -1,4 +1,4 @@
-"""Draws the floor with its grid, the terrain, and the character's shadow on them."""
+"""Draws the floor with its grid, the terrain, and the actors' shadows on them."""
 
 from collections.abc import Callable
 
@@ -16,6 +16,7 @@ from gaitstudio.ui.viewport.terrain_mesh import TerrainMesh
 
 SUN = unit(np.array([-0.26, -0.17, 1.0]))  # high, so that the shadow stays near the feet
 SHADOW_PIXELS = 112  # few, so that filtering softens the edge
+MAX_SHADOW_DOUBLINGS = 4  # of the mask's side, for actors who stand apart. Beyond that their shadows grow softer
 SHADOW_DARKNESS = 0.42
 
 _QUAD = """
@@ -47,14 +48,14 @@ void main() {
     pixel = vec4(mix(sky, mix(floor_colour, line_colour, line), near * near), 1.0);
 }
 """
-_SHADE = f"""
+_SHADE = """
 uniform sampler2D shadow;
-float shade(vec2 square) {{
+float shade(vec2 square) {
     vec2 at = square * 0.5 + 0.5;
-    const float d = 1.1 / {SHADOW_PIXELS}.0;
+    float d = 1.1 / float(textureSize(shadow, 0).x);
     return 0.25 * (textureLod(shadow, at + vec2(d, 0.4 * d), 0.0).r + textureLod(shadow, at - vec2(d, 0.4 * d), 0.0).r
         + textureLod(shadow, at + vec2(-0.4 * d, d), 0.0).r + textureLod(shadow, at + vec2(0.4 * d, -d), 0.0).r);
-}}
+}
 """
 _SHADOW = f"in vec2 square; out vec4 pixel; void main() {{ pixel = vec4(0, 0, 0, {SHADOW_DARKNESS} * shade(square)); }}"
 _TERRAIN_VERTEX = """
@@ -112,13 +113,17 @@ class GroundPainter:
         light = SUN if normal[2] > 0.8 else normal
         across = unit(cross(np.array([0.1, 1.0, 0.03]), light))
         axes = np.array([across, cross(light, across), light])
-        seen = moment.hull @ axes.T
-        low, high = seen.min(axis=0), seen.max(axis=0)
-        half = (high - low) / 2 + 0.15 * moment.size
+        seen = [each.hull @ axes.T for each in (moment, *moment.others)]
+        low, high = np.min([each.min(axis=0) for each in seen], 0), np.max([each.max(axis=0) for each in seen], 0)
+        half, own = ((extent / 2 + 0.15 * moment.size) for extent in (high - low, np.ptp(seen[0], axis=0)))
+        doublings = int(np.ceil(np.log2(half[:2].max() / own[:2].max())))
+        pixels = SHADOW_PIXELS << min(doublings, MAX_SHADOW_DOUBLINGS)
+        if self._mask.width() != pixels:
+            self._mask = QOpenGLFramebufferObject(pixels, pixels)
         self._sun = np.eye(4)
         self._sun[:3, :3], self._sun[:3, 3] = axes / half[:, None], -(low + high) / 2 / half
         self._mask.bind()
-        GL.glViewport(0, 0, SHADOW_PIXELS, SHADOW_PIXELS)
+        GL.glViewport(0, 0, pixels, pixels)
         GL.glClearColor(0, 0, 0, 0)
         GL.glClear(GL.GL_COLOR_BUFFER_BIT)
         draw_outline(self._sun)

@@ -1,6 +1,6 @@
 """Draws a moment into any framebuffer: the window's, or one for an export."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -14,12 +14,13 @@ from gaitstudio.maths import transform
 from gaitstudio.maths.arrays import Floats
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.sampling import morph_weights
+from gaitstudio.model.skin import Skin
 from gaitstudio.ui.viewport import colours
 from gaitstudio.ui.viewport.bone_shapes import BoneShapes
 from gaitstudio.ui.viewport.gl.character import Body, BodyPainter, bone_skin
 from gaitstudio.ui.viewport.gl.ground import GroundPainter
 from gaitstudio.ui.viewport.gl.strokes import StrokePainter
-from gaitstudio.ui.viewport.moment import Moment
+from gaitstudio.ui.viewport.moment import Moment, Stage
 from gaitstudio.ui.viewport.sketch import Rgba, Sketch, rgba
 from gaitstudio.ui.viewport.terrain_mesh import TerrainMesh, TerrainMeshCache
 
@@ -36,6 +37,45 @@ class Picture:
     sketch: Sketch = field(default_factory=Sketch)
     tints: dict[int, Rgba] = field(default_factory=dict)
     ghosts: list[tuple[Floats, Rgba]] = field(default_factory=list)  # poses as world matrices, and their colours
+
+
+@dataclass(frozen=True, eq=False)
+class _Figure:
+    """One actor's pose of a body that others may share."""
+
+    body: Body
+    matrices: Floats  # for each slot
+    tints: Mapping[int, Rgba]
+    morphs: Floats | None = None
+
+    def posed(self) -> Body:
+        if self.morphs is not None:
+            self.body.morph(self.morphs)
+        self.body.pose(self.matrices, self.tints)
+        return self.body
+
+
+class _Uploads:
+    """The bodies in the graphics card's memory: one for each character, however many actors share it."""
+
+    def __init__(self) -> None:
+        self._bodies: dict[Hashable, Body] = {}
+
+    def skin(self, skin: Skin, hidden: frozenset[str]) -> Body:
+        if (key := (skin, hidden)) not in self._bodies:
+            self._bodies[key] = Body(skin, hidden)
+        return self._bodies[key]
+
+    def bones(self, shapes: BoneShapes) -> Body:
+        if (key := shapes.owners.tobytes()) not in self._bodies:
+            self._bodies[key] = Body(bone_skin(shapes.owners))
+        return self._bodies[key]
+
+    def keep_only(self, stages: list[Stage]) -> None:
+        wanted: set[Hashable] = {stage.figure.owners.tobytes() for stage in stages}
+        wanted |= {(skin, stage.hidden) for stage in stages if (skin := stage.figure.rig.skin)}
+        for key in self._bodies.keys() - wanted:
+            self._bodies.pop(key).destroy()
 
 
 def surface_format() -> QSurfaceFormat:
@@ -57,9 +97,7 @@ class Renderer:
         name = str(GL.glGetString(GL.GL_RENDERER)).lower()
         self.is_software = any(word in name for word in SOFTWARE_RENDERERS)
         self._bodies, self._ground, self._strokes = BodyPainter(), GroundPainter(), StrokePainter()
-        self._figure: BoneShapes | None = None
-        self._skin: Body | None = None
-        self._bones: Body | None = None
+        self._uploads = _Uploads()
         self._blocking, self._terrain_meshes = blocking, TerrainMeshCache()
         self._terrain_mesh: TerrainMesh | None = None
         self.incomplete = False  # something was left out of the last picture
@@ -68,22 +106,23 @@ class Renderer:
     def draw(self, picture: Picture, framebuffer: int, size: QSize, smooth: bool) -> None:
         """`size` is in device pixels. `smooth` multisamples, which is slow without a graphics card."""
         moment = picture.moment
-        self._load(moment.stage.figure, moment.stage.hidden)
-        if self._skin and self._skin.skin.morphs:
-            clip = moment.preview.clip if moment.preview else Clip("")
-            self._skin.morph(morph_weights(clip, self._skin.skin.morphs, np.array([moment.frame]))[0])
-        main = self._skin if moment.shows_mesh else self._bones
-        if main:
-            self._pose(main, moment, moment.world, picture.tints)
+        self._uploads.keep_only([moment.stage, *moment.other_stages])
+        main = self._figure(moment, moment.world, picture.tints, moment.shows_mesh) if moment.stage.visible else None
+        others = (self._figure(each, each.world, {}, each.shows_mesh) for each in moment.others)
+        figures = [figure for figure in (main, *others) if figure]
         GL.glDisable(GL.GL_BLEND)
         GL.glDisable(GL.GL_DEPTH_TEST)
-        casts = main is not None and moment.display.shadow
-        self._ground.cast_shadow(moment, (lambda sun: self._bodies.draw_outline(main, sun)) if main and casts else None)
+
+        def draw_outlines(sun: Floats) -> None:
+            for figure in figures:
+                self._bodies.draw_outline(figure.posed(), sun)
+
+        self._ground.cast_shadow(moment, draw_outlines if figures and moment.display.shadow else None)
         target = self._multisampled(size) if smooth else framebuffer
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, target)
         GL.glViewport(0, 0, size.width(), size.height())
-        self._draw_solids(picture, main)
-        self._draw_overlays(picture, main, size.height() / moment.camera.height)
+        self._draw_solids(picture, figures)
+        self._draw_overlays(picture, figures, size.height() / moment.camera.height)
         if target != framebuffer:
             GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, framebuffer)
             GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, target)
@@ -91,7 +130,7 @@ class Renderer:
             GL.glBlitFramebuffer(*whole, *whole, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
             GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, framebuffer)
 
-    def _draw_solids(self, picture: Picture, main: Body | None) -> None:
+    def _draw_solids(self, picture: Picture, figures: list[_Figure]) -> None:
         """Near things first, so that the pixels behind them are never shaded."""
         moment = picture.moment
         GL.glDepthMask(True)
@@ -99,8 +138,8 @@ class Renderer:
         GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
         GL.glEnable(GL.GL_DEPTH_TEST)
         GL.glDepthFunc(GL.GL_LEQUAL)
-        if main and not moment.display.see_through:
-            self._bodies.draw(main, moment.camera)
+        for figure in () if moment.display.see_through else figures:
+            self._bodies.draw(figure.posed(), moment.camera)
         terrain = moment.stage.terrain if moment.display.terrain else None
         self._terrain_mesh, self.incomplete = None, False
         if terrain is not None and len(terrain.triangles):
@@ -113,11 +152,11 @@ class Renderer:
         if moment.display.see_through:
             GL.glDepthMask(True)
             GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
-            if main:
-                self._bodies.draw(main, moment.camera)
+            for figure in figures:
+                self._bodies.draw(figure.posed(), moment.camera)
             GL.glDepthMask(False)
 
-    def _draw_overlays(self, picture: Picture, main: Body | None, ratio: float) -> None:
+    def _draw_overlays(self, picture: Picture, figures: list[_Figure], ratio: float) -> None:
         moment, camera = picture.moment, picture.moment.camera
         GL.glEnable(GL.GL_BLEND)
         GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
@@ -129,41 +168,34 @@ class Renderer:
             edges.lines(creases, rgba(colours.CREASE, 0.8), 1.2)
             self._strokes.draw_layer(edges.in_scene, camera, ratio)
         self._strokes.draw_layer(picture.sketch.in_scene, camera, ratio)
-        if main:
-            self._bodies.draw_see_through(main, camera)
-        if main and picture.ghosts:
-            GL.glEnable(GL.GL_CULL_FACE)
-            for world, colour in picture.ghosts:
-                self._pose(main, moment, world, {})
-                self._bodies.draw(main, camera, colour)
-            GL.glDisable(GL.GL_CULL_FACE)
+        for figure in figures:
+            if figure.body.blends:
+                self._bodies.draw_see_through(figure.posed(), camera)
+        GL.glEnable(GL.GL_CULL_FACE)
+        for world, colour in picture.ghosts:
+            if ghost := self._figure(moment, world, {}, moment.shows_mesh):
+                self._bodies.draw(ghost.posed(), camera, colour)
+        GL.glDisable(GL.GL_CULL_FACE)
         GL.glDepthMask(True)
-        if self._bones and main is not self._bones and moment.display.skeleton:
+        through_mesh = moment.shows_mesh and moment.display.skeleton
+        if through_mesh and (bones := self._figure(moment, moment.world, picture.tints, mesh=False)):
             GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
-            self._pose(self._bones, moment, moment.world, picture.tints)
-            self._bodies.draw(self._bones, camera)
+            self._bodies.draw(bones.posed(), camera)
         GL.glDisable(GL.GL_DEPTH_TEST)
         self._strokes.draw_layer(picture.sketch.on_top, camera, ratio)
         self._strokes.draw_marks(picture.sketch, camera, ratio)
         GL.glDisable(GL.GL_BLEND)
 
-    def _pose(self, body: Body, moment: Moment, world: Floats, tints: Mapping[int, Rgba]) -> None:
-        if body is self._bones:
-            body.pose(moment.stage.figure.bone_matrices(world), tints)
-        else:
-            body.pose(world[body.skin.slot_joints] @ body.skin.inverse_bind, tints)
-
-    def _load(self, figure: BoneShapes, hidden: frozenset[str]) -> None:
-        skin = figure.rig.skin
-        if self._skin and (self._skin.skin is not skin or self._skin.hidden != hidden):
-            self._skin.destroy()
-            self._skin = None
-        if self._skin is None and skin is not None and len(skin.triangles):
-            self._skin = Body(skin, hidden)
-        if figure is not self._figure:
-            if self._bones:
-                self._bones.destroy()
-            self._figure, self._bones = figure, Body(bone_skin(figure.owners)) if len(figure.owners) else None
+    def _figure(self, moment: Moment, world: Floats, tints: Mapping[int, Rgba], mesh: bool) -> _Figure | None:
+        """That actor's mesh, or else his bones."""
+        shapes, skin = moment.stage.figure, moment.rig.skin
+        if mesh and skin is not None:
+            clip = moment.preview.clip if moment.preview else Clip("")
+            frames = np.array([moment.stage.own_frame(moment.frame)])
+            morphs = morph_weights(clip, skin.morphs, frames)[0] if skin.morphs else None
+            matrices = world[skin.slot_joints] @ skin.inverse_bind
+            return _Figure(self._uploads.skin(skin, moment.stage.hidden), matrices, tints, morphs)
+        return _Figure(self._uploads.bones(shapes), shapes.bone_matrices(world), tints) if len(shapes.owners) else None
 
     def _multisampled(self, size: QSize) -> int:
         if self._fine is None or self._fine.size() != size:
@@ -171,8 +203,7 @@ class Renderer:
         return self._fine.handle()
 
     def destroy(self) -> None:
-        for body in filter(None, (self._skin, self._bones)):
-            body.destroy()
+        self._uploads.keep_only([])
         for painter in (self._bodies, self._ground, self._strokes):
             painter.destroy()
         self._fine = None

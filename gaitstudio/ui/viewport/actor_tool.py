@@ -1,0 +1,63 @@
+"""The other actors of a scene: their names and routes, and the click that makes one active."""
+
+import numpy as np
+
+from gaitstudio.controller.controller import Controller
+from gaitstudio.maths.arrays import UP, Floats
+from gaitstudio.ui.viewport import colours
+from gaitstudio.ui.viewport.moment import Moment
+from gaitstudio.ui.viewport.overlay import Handle, Overlay, Rank
+from gaitstudio.ui.viewport.pointer import PICK_RADIUS_PIXELS, Pointer
+from gaitstudio.ui.viewport.sketch import Sketch, rgba
+from gaitstudio.ui.viewport.walk_overlay import line_rows
+
+MAX_NAMED = 6  # in a larger crowd only the active actor and the one under the pointer are named
+LIMB_RADIUS_SHARE = 0.06  # of the character's size
+ACTOR_MENU = ("actor.look_at", "actor.follow", "actor.walk_beside", "actor.avoid", "actor.duplicate", "actor.hide")
+
+
+class ActorTool(Overlay):
+    def __init__(self, controller: Controller) -> None:
+        self._controller = controller
+
+    def draw(self, sketch: Sketch, moment: Moment) -> None:
+        if not moment.others:
+            return
+        if moment.stage.visible:
+            sketch.label(_top(moment), moment.stage.actor, colours.SELECTED, (0, -16))
+        for other in moment.others:
+            hovered = moment.hover == ("actor", other.stage.actor)
+            if hovered or len(moment.others) < MAX_NAMED:
+                sketch.label(_top(other), other.stage.actor, colours.HOVER if hovered else colours.TEXT, (0, -16))
+            if moment.display.path and other.preview and (track := other.preview.track):
+                colour = rgba(colours.HOVER, 0.9) if hovered else rgba(colours.PATH, 0.35)
+                sketch.polyline(track.position[line_rows(track)], colour, 1.4)
+
+    def pick(self, pointer: Pointer) -> Handle | None:
+        """Of the actors under the pointer the one in front, unless that is the active one."""
+        moment = pointer.moment
+        if not moment.others:
+            return None
+        hit = [each for each in (moment, *moment.others) if each.stage.visible and _is_under(pointer, each)]
+        front = max(hit, key=lambda each: each.hull.mean(axis=0) @ moment.camera.axes[2], default=moment)
+        if front is moment:
+            return None
+        name = front.stage.actor
+        hint = f"{name}   Click: make him the active actor   Drag: orbit"
+        # Nearer than any joint of the active actor, who is behind him.
+        return Handle(
+            ("actor", name), -1.0, hint, None, Rank.BODY, lambda _: self._controller.activate(name), ACTOR_MENU
+        )
+
+
+def _top(moment: Moment) -> Floats:
+    middle = moment.hull.mean(axis=0)
+    return middle + UP * (moment.hull[:, 2].max() - middle[2])
+
+
+def _is_under(pointer: Pointer, actor: Moment) -> bool:
+    """By his bones and a sample of his skin: posing every actor's mesh for each move of the mouse would be slow."""
+    reach = max(LIMB_RADIUS_SHARE * actor.size / actor.camera.pixel_size(actor.hull[0]), PICK_RADIUS_PIXELS / 2)
+    bones = actor.stage.figure.bone_segments(actor.world)
+    parts = np.concatenate([bones, np.repeat(actor.hull[:, None], 2, axis=1)])
+    return pointer.nearest_segment(parts, reach) is not None
