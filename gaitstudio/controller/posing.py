@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
+from gaitstudio.caching import cached_on
 from gaitstudio.controller.controller import Controller, Gesture
 from gaitstudio.controller.events import Event
 from gaitstudio.controller.history import State
@@ -257,7 +257,7 @@ class _Posed:
         return project if clip is old or self.in_layer else project.with_clip(clip), changes
 
 
-@lru_cache(maxsize=1)
+@cached_on("clip")
 def _on_foot_controls(rig: Rig, clip: Clip) -> Clip:
     lacking = any(leg.control not in clip.parts for leg in rig.legs)
     return with_foot_controls(rig, clip, carried_pose(rig, clip, clip.frames)) if lacking else clip

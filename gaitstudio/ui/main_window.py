@@ -20,16 +20,15 @@ from gaitstudio.model.references import Kind
 from gaitstudio.model.walk import Engine
 from gaitstudio.ui.contacts.plots import ContactPlots
 from gaitstudio.ui.driver import Driver
+from gaitstudio.ui.editors.widget import Editors
 from gaitstudio.ui.icons import icon
 from gaitstudio.ui.panels import terrain, walk_actions
 from gaitstudio.ui.panels.path import name_point_action
 from gaitstudio.ui.retarget import actions as retarget_actions
-from gaitstudio.ui.scene.actions import Casting
 from gaitstudio.ui.shortcuts import Shortcuts
 from gaitstudio.ui.shot.view import ShotView
 from gaitstudio.ui.stepping import actions as stepping_actions
 from gaitstudio.ui.time_axis import TimeAxis
-from gaitstudio.ui.timeline.editors import Editors
 from gaitstudio.ui.viewport.export_dialog import export_action
 from gaitstudio.ui.viewport.view import Viewport
 from gaitstudio.ui.widgets import dialogs
@@ -46,6 +45,7 @@ from gaitstudio.ui.window.layout import Layout, stacked
 from gaitstudio.ui.window.outliner import Outliner
 from gaitstudio.ui.window.recovery import Recovery
 from gaitstudio.ui.window.samples import sample_actions
+from gaitstudio.ui.window.scene_actions import Casting
 from gaitstudio.ui.window.side_tabs import SideTabs
 from gaitstudio.ui.window.status_line import StatusLine
 from gaitstudio.ui.window.transport import Transport

@@ -20,9 +20,9 @@ from gaitstudio.curves.curve import dense_curves
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project
+from gaitstudio.ui.editors.widget import Editors
 from gaitstudio.ui.theme import apply_theme
 from gaitstudio.ui.time_axis import TimeAxis
-from gaitstudio.ui.timeline.editors import Editors
 from tests.benchmarks.measure import Row, best_of
 
 SIZE = (1600, 420)

@@ -11,9 +11,9 @@ from gaitstudio.controller.keys.units import unit_gain
 from gaitstudio.curves.build import make_curve
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project
+from gaitstudio.ui.editors.widget import Editors
 from gaitstudio.ui.panels.key import KeyPanel
 from gaitstudio.ui.time_axis import TimeAxis
-from gaitstudio.ui.timeline.editors import Editors
 from gaitstudio.ui.timeline.row_scroll import ROW_HEIGHT
 from tests.support import real_input
 

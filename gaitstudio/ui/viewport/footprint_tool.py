@@ -1,9 +1,8 @@
 """Dragging and turning single footprints, and reading their slide."""
 
-from functools import lru_cache
-
 import numpy as np
 
+from gaitstudio.caching import cached_on
 from gaitstudio.controller.controller import Controller, Edit
 from gaitstudio.controller.timebase import Timebase
 from gaitstudio.edits import footprints
@@ -27,7 +26,7 @@ SAME_PLANT_LEGS = 0.1  # a selected footprint is lost when the path moves it far
 EASY_TARGET_PIXELS = 14  # a footprint this long on the screen wins over the path that runs across it
 
 
-@lru_cache(maxsize=2)
+@cached_on("preview")
 def _edited(preview: Preview, edits: tuple[FootprintEdit, ...]) -> list[int]:
     """The footprints that the user has changed."""
     found: list[int] = []

@@ -14,7 +14,7 @@ from gaitstudio.ui.timeline import menus
 from gaitstudio.ui.timeline.add_channel import AddChannelDialog
 
 if TYPE_CHECKING:
-    from gaitstudio.ui.timeline.editors import Editors
+    from gaitstudio.ui.editors.widget import Editors
 
 ZOOM_STEP = 1.4
 

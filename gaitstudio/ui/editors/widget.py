@@ -13,12 +13,12 @@ from gaitstudio.controller.keys.editing import KeyEditing
 from gaitstudio.controller.keys.range_actions import range_actions
 from gaitstudio.controller.keys.select_actions import jump_actions, select_actions
 from gaitstudio.controller.session import EditorView
+from gaitstudio.ui.editors import view_actions
+from gaitstudio.ui.editors.channel_tree import ChannelTree
 from gaitstudio.ui.graph.view import Graph
 from gaitstudio.ui.tasks import run_with_progress
 from gaitstudio.ui.time_axis import TimeAxis
-from gaitstudio.ui.timeline import view_actions
 from gaitstudio.ui.timeline.canvas import KeyCanvas
-from gaitstudio.ui.timeline.channel_tree import ChannelTree
 from gaitstudio.ui.timeline.dope_sheet import DopeSheet
 from gaitstudio.ui.timeline.retime import retime_action
 from gaitstudio.ui.timeline.ruler import RULER_HEIGHT, Ruler
