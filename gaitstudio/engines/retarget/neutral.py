@@ -146,7 +146,7 @@ def _as_usually_turned(rig: Rig, rest: Motion, motion: Motion, parts: BodyParts)
 
     A bare skeleton's straight arm does not show its hinge, and no clip holds a head backwards, though a rest pose may.
     """
-    limits = dict.fromkeys((*parts.neck, parts.head), MAX_NECK_TURN_RAD)
+    limits: dict[int | None, float] = dict.fromkeys((*parts.neck, parts.head), MAX_NECK_TURN_RAD)
     limits |= {arm.forearm: MIN_ELBOW_BEND_RAD for arm in parts.arms if rig.skin is None}
     rotation = rest.rotation.copy()
     for joint, limit in limits.items():
