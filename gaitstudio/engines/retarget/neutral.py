@@ -24,7 +24,7 @@ MIN_FOOT_LEGS = 0.06  # a shorter way from ankle to ball does not show where a f
 MIN_ELBOW_BEND_RAD = np.radians(10)  # on average, for a clip to show which way the elbow hinges
 # How far from upright the bones of someone at ease may lie: the spine's, the neck's and the head's, and all sideways.
 MAX_PITCH_RAD, MAX_NECK_RAD, MAX_HEAD_RAD, MAX_ROLL_RAD = np.radians([15, 30, 20, 8])
-MAX_NECK_TURN_RAD = np.radians(120)
+MAX_NECK_TURN_RAD = float(np.radians(120))
 MIN_BONE_LEGS = 0.05  # a shorter bone may point anywhere
 MIN_CROWN_COSINE = 0.7  # between the neck and a head's bone that leads to the crown
 
@@ -146,7 +146,7 @@ def _as_usually_turned(rig: Rig, rest: Motion, motion: Motion, parts: BodyParts)
 
     A bare skeleton's straight arm does not show its hinge, and no clip holds a head backwards, though a rest pose may.
     """
-    limits: dict[int | None, float] = dict.fromkeys((*parts.neck, parts.head), MAX_NECK_TURN_RAD)
+    limits = dict.fromkeys((*parts.neck, parts.head), MAX_NECK_TURN_RAD)
     limits |= {arm.forearm: MIN_ELBOW_BEND_RAD for arm in parts.arms if rig.skin is None}
     rotation = rest.rotation.copy()
     for joint, limit in limits.items():
