@@ -93,7 +93,7 @@ def notes_on(result: Retargeted, source: Rig, rig: Rig) -> list[str]:
         resting, unused = unmatched(result.map)
     notes = [
         f"{fate}: {', '.join(parts[:MAX_NAMES_SHOWN])}{', ...' * (len(parts) > MAX_NAMES_SHOWN)}."
-        for parts, fate in ((resting, "At rest, for lack of a match"), (unused, "Left out, for lack of a match"))
+        for parts, fate in ((resting, "Without a match in the clip"), (unused, "Left out, for lack of a match"))
         if parts
     ]
     if result.slide > MAX_SLIDE_LEGS * rig.leg_length:

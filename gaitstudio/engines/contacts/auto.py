@@ -178,7 +178,7 @@ def _skidding(points: Floats, low: Bools, heading: Floats, still_speed: float) -
 def _passing(points: Floats, belt: Floats, fps: float) -> Bools:
     """Where the whole foot goes against the belt. That is a swing, however slow and low."""
     against = -dot(np.gradient(points, axis=0) * fps, belt[:, None])
-    return (against > PASSING_SHARE * dot(belt, belt)[:, None]).all(axis=1)
+    return against.min(axis=1) > PASSING_SHARE * dot(belt, belt)
 
 
 def _slow(speed: Floats, limits: Floats, skidding: Bools, fps: float) -> Bools:
