@@ -1,7 +1,7 @@
 """Runs every check on a finished walk."""
 
 from gaitstudio.check import ground, limbs
-from gaitstudio.check.steps import steps
+from gaitstudio.check.steps import steps, unsupported
 from gaitstudio.check.triangles import tree_of
 from gaitstudio.check.walk import Finished, Seen
 from gaitstudio.maths.arrays import Floats
@@ -14,6 +14,7 @@ def faults_of(walk: Finished, track: RootTrack, terrain: Terrain | None, asked: 
     seen = [
         *(ground.on_path(walk, track, climbs) if terrain is None else ground.on_terrain(walk, track, tree_of(terrain))),
         *steps(walk, track, asked),
+        *unsupported(walk, asked),
         *limbs.strays(walk, track),
         *limbs.tears(walk),
         *limbs.crosses(walk),

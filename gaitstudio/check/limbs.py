@@ -11,7 +11,7 @@ from gaitstudio.model.path import RootTrack
 
 MAX_PLAY_LEGS = 0.15  # that the clips themselves leave between a shin and a foot that hangs from the root
 MIN_PASSING_LEGS = 0.06  # between two knees or two ankles that have changed sides
-MAX_KNEE_JERK_RADIANS = np.radians(75)  # change of a knee's turn from one thirtieth of a second to the next
+MAX_KNEE_JERK_RADIANS = np.radians(80)  # change of a knee's turn from one thirtieth of a second to the next
 LOOKS_PER_SECOND = 30
 MAX_STRAY_LEGS = 0.6  # of the body from its usual place over the root
 

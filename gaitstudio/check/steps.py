@@ -6,7 +6,7 @@ import numpy as np
 
 from gaitstudio.check.slide import Plants
 from gaitstudio.check.walk import Fault, Finished, Seen, above
-from gaitstudio.maths.arrays import GRAVITY, Bools, Floats, Ints, distance_along, length
+from gaitstudio.maths.arrays import GRAVITY, Bools, Floats, Ints, distance_along, length, runs
 from gaitstudio.model.path import RootTrack
 from gaitstudio.model.rig import Leg
 
@@ -18,6 +18,7 @@ MAX_SCURRYING_LEGS = 4  # small creatures with more legs do scurry
 MISSED_SWING_RATIO, MISSED_STRIDE_RATIO = 2.0, 1.6  # of a swing's time and a stride's length, to those on either side
 MIN_HELD_SHARE = 0.7  # of what the keys ask; a fast path shortens plants a little
 MIN_SHORT_PLANTS = 3  # in a row, so that one hurried step is no finding
+MIN_WALKING_SUPPORT, MAX_FLIGHT_SECONDS = 0.9, 0.3  # the first is the sum of the feet's shares of a stride
 
 
 def steps(walk: Finished, track: RootTrack, asked: Floats) -> Iterator[Seen]:
@@ -33,6 +34,14 @@ def steps(walk: Finished, track: RootTrack, asked: Floats) -> Iterator[Seen]:
         rows = rows[rows[:, 0] > 0]  # the first plant began before the walk did
         if len(rows) > 3:
             yield from _strides(walk, leg, rows, covered, own)
+
+
+def unsupported(walk: Finished, asked: Floats) -> Iterator[Seen]:
+    """Seconds for which no foot is down, where the keys ask for a walk. A run has flights of its own."""
+    if walk.plants:
+        down = np.any([walk.held(leg) for leg in walk.plants], axis=0)
+        spans = runs(~down & (asked.sum(axis=1) >= MIN_WALKING_SUPPORT))
+        yield Seen(Fault.UNSUPPORTED, walk.over(spans, above(np.diff(spans)[:, 0] / walk.fps, MAX_FLIGHT_SECONDS)))
 
 
 def _footprints(plants: Plants, min_step: float) -> Ints:

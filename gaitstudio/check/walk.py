@@ -31,6 +31,7 @@ class Fault(Enum):
     DOUBLE_STEPS = auto()
     MISSES_A_PLANT = auto()
     FLOATS = auto()
+    UNSUPPORTED = auto()
     TEARS = auto()
     SLIDES = auto()
     STUBS = auto()

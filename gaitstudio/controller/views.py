@@ -14,10 +14,12 @@ def return_to(controller: Controller, view: View) -> None:
     """The view comes from a file, so whatever does not fit the project is left out."""
     controller.set_session(walk=view.walk, clip=view.clip)
     clip = controller.clip
-    if clip is None or (controller.session.walk, clip.name) != (view.walk, view.clip):
+    if (controller.session.walk, controller.session.clip) != (view.walk, view.clip) or not (clip or view.walk):
         return
     span = view.preview_range
     usable = span is not None and -MAX_FRAMES <= span[0] < span[1] <= MAX_FRAMES
-    controller.set_session(preview_range=span if usable else None, solo=view.solo.intersection(clip.curves))
+    controller.set_session(
+        preview_range=span if usable else None, solo=view.solo.intersection(clip.curves if clip else ())
+    )
     if abs(view.frame) <= MAX_FRAMES:
         controller.set_frame(view.frame)

@@ -16,18 +16,22 @@ from gaitstudio.model.contact_settings import ContactSettings, FootSetting, Meth
 from gaitstudio.model.project import Project
 from gaitstudio.model.rig import Rig
 from gaitstudio.pipeline.contacts import bake_contacts, typed_cycle
-from gaitstudio.rig.holds import is_typed
+from gaitstudio.rig.holds import held_spans, is_typed
 from gaitstudio.rig.retyping import with_plants
 
 
-def with_imported_contacts(rig: Rig, clip: Clip, names: Iterable[str], settings: ContactSettings) -> Clip:
-    """For a clip whose curves of these names have just been imported: they replace all that was said before."""
+def with_imported_contacts(rig: Rig, before: Clip, clip: Clip, names: Iterable[str], settings: ContactSettings) -> Clip:
+    """For a clip whose curves of these names have just been imported: they replace all that was said before.
+
+    Where a file has a foot's keys as well as its contact curve, retyped keys win.
+    """
     names, feet = set(names), syncing.feet_of(rig, clip, settings)
     replaced = {name: curve for name, curve in clip.contacts.replaced.items() if name not in names}
     clip = replace(clip, contacts=replace(clip.contacts, replaced=replaced))
     typed = any(is_typed(clip, foot.control) for foot in feet)
     for foot in feet:
-        if foot.curve in names:
+        retyped = not np.array_equal(held_spans(before, foot.control), held_spans(clip, foot.control))
+        if foot.curve in names and not (typed and retyped):
             clip = with_overrides(clip, foot.name, ())
             clip = syncing.with_curve_as_overrides(clip, foot) if typed else clip
         elif typed:

@@ -41,6 +41,12 @@ def nudge_footprint(
 
     def change(old: FootprintEdit) -> FootprintEdit:
         x, y, z = np.add(old.offset, shift).tolist()
+        if old.retyped and (landing or lift_off):  # keys that she has retyped stay on their frames
+            start, end = _stance(plants[index])
+            frames = [start + key.share * (end - start) for key in old.retyped]
+            shares = [_share((start + landing, end + lift_off), frame) for frame in frames]
+            keys = [replace(key, share=share) for key, share in zip(old.retyped, shares, strict=True) if 0 < share <= 1]
+            old = replace(old, retyped=tuple(keys))
         return replace(
             old, offset=(x, y, z), turn=old.turn + turn, landing=old.landing + landing, lift_off=old.lift_off + lift_off
         )

@@ -48,6 +48,8 @@ def looped(rig: Rig, clip: Clip, settings: ContactSettings, loop: bool | None = 
         )
     whole = (clip.start, clip.end) if clip.role == ClipRole.CYCLE else None
     found = measure_loop(rig, clip, whole)
+    if found.gait.in_place and found.gait.distance and not typed_feet(rig, clip) and not _on_a_belt(rig, clip):
+        found = replace(found, gait=replace(found.gait, distance=0.0, speed=0.0))
     gait = found.gait
     stride = Stride(float(length(found.ground_move)) * (len(found.loop) - 1), gait.direction) if gait.distance else None
     kind = Repeats.NEVER if loop is False else how_it_repeats(rig, replace(clip, loops=bool(loop or whole)), found)
@@ -65,6 +67,11 @@ def looped(rig: Rig, clip: Clip, settings: ContactSettings, loop: bool | None = 
     doubt = f"It is no loop: a foot ends {seam * rig.leg_length * 100:.0f} cm from where it starts."
     closed = _with_curves_of(rig, replace(closed, loops=True), clip, settings, span)
     return Looped(closed, stride, gait.speed * bool(stride), (doubt,) * (seam > MAX_SEAM_LEGS))
+
+
+def _on_a_belt(rig: Rig, clip: Clip) -> bool:
+    """Whether a moving ground carries the feet. A throw or a kick slides them to and fro, and goes nowhere."""
+    return bool(on_own_frames(rig, clip, ContactSettings()).detection.ground_velocity.any())
 
 
 def _on_own_controls(rig: Rig, clip: Clip, loop: bool | None) -> Looped:

@@ -8,6 +8,7 @@ from gaitstudio.maths.arrays import Floats, length, running_total, runs
 
 MAX_WALKED_GRADE = np.tan(np.radians(50))  # steeper than any stairs
 MAX_STEP_UP_LEGS, MAX_STEP_UP_SHARE = 0.5, 0.2  # a sheer rise below both, the second of the path's size, is a step
+MAX_WEAVE_LEGS = 0.25
 FLAT_SHARE = 1e-4  # of the path's size: what rounding leaves of a constant coordinate
 
 
@@ -23,7 +24,10 @@ def guess_path_up(points: Floats, usual: str, leg_length: float) -> str:
 
 
 def _can_be_walked(points: Floats, leg_length: float) -> bool:
-    """It neither climbs a cliff, nor comes back right above itself, as a level route does when it is stood on edge."""
+    """It neither climbs a cliff, nor does what a level route does when it is stood on edge.
+
+    That is to come back right above itself, or to weave above and below its start along a dead straight line.
+    """
     steps, extent = np.diff(points, axis=0), np.ptp(points, axis=0)
     step_up = min(MAX_STEP_UP_LEGS * leg_length, MAX_STEP_UP_SHARE * float(length(extent)))
     rises, level = np.abs(steps[:, 2]), length(steps[:, :2])
@@ -32,6 +36,8 @@ def _can_be_walked(points: Floats, leg_length: float) -> bool:
         return False
     if extent[:2].min() > FLAT_SHARE * extent.max():
         return True
+    if min(points[:, 2].max() - points[0, 2], points[0, 2] - points[:, 2].min()) > MAX_WEAVE_LEGS * leg_length:
+        return False
     along = points[:, extent[:2].argmax()]
     along = along * np.sign(along[np.abs(along - along[0]).argmax()] - along[0])
     outward = along >= np.maximum.accumulate(along)

@@ -26,5 +26,5 @@ def import_curves(project: Project, clip_name: str, path: Path | str) -> Importe
     start, end = (float(pick(curve.frames[at] for curve in curves.values())) for pick, at in ((min, 0), (max, -1)))
     alone = Clip(clip.name, curves, start, end, clip.fps, rotation_orders=edited.rotation_orders, soles=clip.soles)
     fits = clip.start - MAX_OVERHANG_FRAMES <= start and end <= clip.end + MAX_OVERHANG_FRAMES
-    edited = with_imported_contacts(project.rig, edited, names, project.contact_settings)
+    edited = with_imported_contacts(project.rig, clip, edited, names, project.contact_settings)
     return ImportedCurves(edited, alone, fits, tuple(warnings))

@@ -5,15 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from gaitstudio.check.walk import Fault
-from gaitstudio.maths.arrays import Floats, length
+from gaitstudio.maths.arrays import Floats
 from gaitstudio.model.layers import LayerKind, audible
-from gaitstudio.model.results import Footprint
 from gaitstudio.model.walk import Engine, Walk
 from gaitstudio.pipeline.preview import Preview
+from gaitstudio.rig.footprints import matched_edits
 
 MAX_NAMED_FEET = 2
 MOST_PLANTS_SHARE = 0.7  # a fault in this many of a foot's plants comes from the cycle, and not from the ground
-MOVED_METRES = 1e-6
 
 
 class Finding(NamedTuple):
@@ -44,6 +43,8 @@ _PLAIN = {
     "Make the second Extreme key a Jitter key, with any keys before it in that plant.",
     Fault.MISSES_A_PLANT: "A plant of {feet} is missing, so the foot stays in the air for a whole stride. "
     "Change the path's speed here, which lays the steps anew.",
+    Fault.UNSUPPORTED: "No foot is down for {size:.1f} s, so the character floats. "
+    "Retype the keys there so that each plant is an Extreme key and Jitter keys, or use Reset Footprint.",
     Fault.FLOATS: "The plants of {feet} are {percent:.0f}% shorter than the keys ask, so the character floats. "
     "Walk the path nearer to the cycle's own speed.",
     Fault.TEARS: "The foot of {feet} parts from its shin by {mm:.0f} mm. Use Analyse Again.",
@@ -71,7 +72,7 @@ def _for_this_walk(finding: Finding, circumstances: Circumstances) -> str:
             return f"{slide} Select its keys and use Hold, or use Remove Foot Sliding."
         return f"{slide} Bake the walk, and use Remove Foot Sliding."
     if fault == Fault.SCUTTLES:
-        other = ", or add a run in the Gaits panel" if engine == Engine.UNPACK else ""
+        other = ", or add a faster cycle in the Gaits panel" if engine == Engine.UNPACK else ""
         return f"The path is too fast for these legs: each takes {{size:.0f}} steps a minute. Slow the path{other}."
     if fault == Fault.STRAYS:
         fix = "Use Analyse Again, or analyse a range that holds one straight stride."
@@ -95,10 +96,14 @@ def _of_a_footprint(finding: Finding, circumstances: Circumstances) -> str:
     plants = [plant for plant in preview.footprints if plant.control == finding.control]
     if walk is None or walk.engine == Engine.PLAY:
         return f"{effect}. Move its keys nearer to the body, or lower the body."
-    if walk.footprint_edits and any(
-        _was_moved(plant) and plant.start <= finding.frame <= plant.end for plant in plants
-    ):
-        return f"A footprint was moved by hand, so {effect}. Move it back, or use Reset Footprint."
+    anchors = [plant.anchor for plant in plants if plant.start <= finding.frame <= plant.end]
+    for edit in matched_edits(
+        walk.footprint_edits, finding.control or "", np.array(anchors), preview.rig.leg_length
+    ).values():
+        if any(edit.offset) or edit.turn:
+            return f"A footprint was moved by hand, so {effect}. Move it back, or use Reset Footprint."
+        if edit.landing or edit.lift_off:
+            return f"A plant was made longer by hand, so {effect}. Shorten it, or use Reset Footprint."
     if _layered(walk):
         effect += ". If a layer moves the body or that foot, lower the layer's weight"
     if finding.fault == Fault.OUT_OF_REACH:
@@ -108,10 +113,6 @@ def _of_a_footprint(finding: Finding, circumstances: Circumstances) -> str:
         way = "Lower" if finding.fault == Fault.HOVERS else "Raise"
         return f"{effect}. {way} the cycle's {{foot}}.location.z keys by that much."
     return f"{effect}. Drag that footprint onto level ground, or lead the path over smoother ground."
-
-
-def _was_moved(plant: Footprint) -> bool:
-    return bool(length(np.subtract(plant.position, plant.anchor)) > MOVED_METRES)
 
 
 def _layered(walk: Walk | None) -> bool:

@@ -17,6 +17,7 @@ ROLL_MARGIN_LEGS = 0.06  # around a sole that rolls, for its heel and toe to pas
 MAX_SHIFT_LEGS = 0.25  # that a footprint may move to find a tread
 BEARING_SHARE = 0.6  # of such a sole lies on the ground; its ends may press into a bump rather than leave a gap
 MAX_EDIT_LEGS = 0.7  # about half a stride, so an edit finds its plant as long as the path still passes by
+STOREY_SHARE = 0.5  # height only chooses among plants that lie above each other, so an edit outlasts new terrain
 
 
 class SoleOutline(NamedTuple):
@@ -64,8 +65,9 @@ def matched_edits(
     matched, nearest = {}, np.full(len(anchors), MAX_EDIT_LEGS * leg_length)
     for edit in edits:
         if edit.control == control and len(anchors):
-            gaps = length(anchors - edit.anchor)
-            plant = int(gaps.argmin())
+            gaps = length((anchors - edit.anchor) * [1, 1, 0])
+            heights = np.abs(anchors[:, 2] - edit.anchor[2])
+            plant = int(np.where(gaps <= MAX_EDIT_LEGS * leg_length, gaps + STOREY_SHARE * heights, np.inf).argmin())
             if gaps[plant] <= nearest[plant]:
                 matched[plant], nearest[plant] = edit, gaps[plant]
     return matched

@@ -9,6 +9,7 @@ from gaitstudio.curves.curve import dense_curve
 from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.edits.looping import looped
 from gaitstudio.edits.walks import add_unpack_walk
+from gaitstudio.jobs.opening import open_file
 from gaitstudio.jobs.samples import open_biped
 from gaitstudio.model.clip import Marker
 from gaitstudio.model.contact_settings import ContactSettings
@@ -41,3 +42,10 @@ def test_a_walk_blinks_once_in_each_stride():
     blink = evaluate(clip.curves["blink"], clip.frames)
     peaks = np.flatnonzero((blink[1:-1] > 0.4) & (blink[1:-1] >= blink[2:]) & (blink[1:-1] > blink[:-2]))
     assert len(peaks) >= 3 and np.median(np.diff(peaks)) == pytest.approx(32, abs=1)
+
+
+@pytest.mark.parametrize("name", ["Throw", "Unarmed_Melee_Attack_Kick"])
+def test_an_action_whose_feet_slide_to_and_fro_is_no_gait(shared_data, name):
+    project = open_file(shared_data / "gltf" / "kaykit_knight.glb").project
+    found = looped(project.rig, project.clip(name), ContactSettings())
+    assert found.clip is project.clip(name) and found.speed == 0

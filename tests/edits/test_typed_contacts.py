@@ -1,9 +1,13 @@
 import numpy as np
 
+import gaitstudio as gs
+from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.edits.contacts import contacts_to_key_types
+from gaitstudio.edits.travel import capture_to_cycle
 from gaitstudio.edits.walks import add_unpack_walk
 from gaitstudio.engines.contacts.analysis import analyse
 from gaitstudio.engines.contacts.overrides import paint_contact
+from gaitstudio.jobs.curve_import import import_curves
 from gaitstudio.jobs.samples import open_biped
 from gaitstudio.model.contact_settings import ContactSettings
 from gaitstudio.pipeline.run import preview_walk
@@ -31,3 +35,19 @@ def test_a_walk_takes_up_what_was_overruled_on_its_clip():
     found, overruled = left_foot(BIPED.clip("Walk")), left_foot(LIFTED_EARLY)
     assert found[15:19].all() and not overruled[15:26].any()
     assert np.array_equal(found[:15], overruled[:15])
+
+
+def test_types_that_were_changed_in_a_keys_file_win_over_its_old_contact_curve(tmp_path):
+    project, name = capture_to_cycle(BIPED, "Walk")
+    project, cycle = gs.bake_contacts(project, name)
+    gs.export(project, cycle, file := tmp_path / "keys.csv", layout="keys")
+    rows = [line.split(",") for line in file.read_text().splitlines()]
+    for row in rows[1:]:
+        if row[0].startswith("foot_ik_l.location") and row[3] == "JITTER" and float(row[1]) > 10:
+            row[3] = "KEYFRAME"
+    file.write_text("\n".join(map(",".join, rows)))
+    imported = import_curves(project, name, file).clip
+    frames = np.arange(11.0, 30)
+    assert (
+        not held_mask(imported, "foot_ik_l", frames).any() and not evaluate(imported.curves["contact_l"], frames).any()
+    )

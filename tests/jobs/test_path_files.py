@@ -256,3 +256,10 @@ def test_a_tall_wall_beside_a_small_floor_stays_a_wall(tmp_path):
     file = put(tmp_path, "r.obj", obj(floor + wall, "f 1 2 3 4", "f 5 6 7 8"))
     project, _ = import_terrain(imported(tmp_path, "x,y\n0,0\n0,-3\n"), file)
     assert not project.terrains["r"].vertices[:4, 2].any()
+
+
+def test_a_dead_straight_path_that_weaves_above_and_below_its_start_is_level_with_y_up(tmp_path):
+    winding = path_in(tmp_path, "x,y,z\n0,0,0\n3,0,0.5\n6,0,-0.5\n9,0,1\n")
+    assert_allclose(positions_of(winding), [[0, 0, 0], [3, -0.5, 0], [6, 0.5, 0], [9, -1, 0]])
+    hill = path_in(tmp_path, "x,y,z\n0,0,0\n3,0,0.5\n6,0,0\n")
+    assert_allclose(positions_of(hill), [[0, 0, 0], [3, 0, 0.5], [6, 0, 0]])

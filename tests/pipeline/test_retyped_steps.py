@@ -14,8 +14,9 @@ from gaitstudio.edits.terrains import BuiltIn, lay_terrain
 from gaitstudio.model.gaits import GaitSet
 from gaitstudio.model.natural_style import NaturalStyle
 from gaitstudio.model.step_settings import StepSettings
-from gaitstudio.model.walk import Engine
+from gaitstudio.model.walk import Engine, FootprintEdit
 from gaitstudio.pipeline.run import preview_clip
+from gaitstudio.rig.footprints import matched_edits
 from tests.support.shots import WALK, places, solved, straight
 
 FOOT, E, J, K = "foot_ik_l", KeyType.EXTREME, KeyType.JITTER, KeyType.KEYFRAME
@@ -147,3 +148,22 @@ def test_types_work_on_the_keys_that_a_layer_has_given_the_foot():
     longer = retyped(split, free, J)
     assert parts(solved(longer))[2:4] == [(keys[0], free), (keys[2], keys[-1])]
     assert retyped(longer, keys[2], J).walks == project.walks
+
+
+def test_a_retyped_key_stays_on_its_frame_when_its_landing_moves():
+    project, before = walk()
+    (start, _), middle = parts(before)[2], keys_of_third_plant(before)[2]
+    after = solved(dragged(retyped(project, middle, E), 2, 0, start - 3))
+    assert parts(after)[2][0] == start - 3 and middle in curve(after).frames[curve(after).types == E]
+
+
+def test_an_edit_keeps_to_its_plant_when_the_ground_rises_and_to_its_own_storey():
+    edit = FootprintEdit(FOOT, (0.0, 1.0, 0.0), lift_off=-5)
+    assert matched_edits([edit], FOOT, np.array([[0, 0, 1.8], [0, 1.1, 2.0]]), 1.0) == {1: edit}
+    assert matched_edits([edit], FOOT, np.array([[0, 1.3, 0.0], [0, 1.0, 3.0]]), 1.0) == {0: edit}
+
+
+def test_a_walk_that_is_left_with_no_foot_down_is_a_finding():
+    project, before = walk()
+    found = solved(retyped(project, keys_of_third_plant(before)[1], K)).notices
+    assert len(found) == 1 and found[0].text.startswith("No foot is down for 0.")

@@ -5,7 +5,7 @@ import numpy as np
 from gaitstudio.engines.retarget.chains import Chains
 from gaitstudio.engines.retarget.neutral import Neutral, rest_stands
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import Floats, turned
+from gaitstudio.maths.arrays import TINY, Floats, turned
 from gaitstudio.model.motion import Motion
 from gaitstudio.rig.posing import Posing
 
@@ -43,6 +43,18 @@ class Transfer:
             before, share = int(place), place % 1
             self.turns[joint] = quat.slerp(turns[before], turns[before + 1], share) if share else turns[before]
 
+    def follow_back(self, ours: tuple[int, ...], theirs: tuple[int, ...], tops: tuple[int, int]) -> None:
+        """After `follow_chain`, turn each inner bone of our back as the same stretch of theirs, by height.
+
+        `tops` are the joints at which our back and theirs end.
+        """
+        mine, other = _heights(self.target, (*ours, tops[0])), _heights(self.source, (*theirs, tops[1]))
+        shares = np.maximum(np.minimum(mine[1:, None], other[1:]) - np.maximum(mine[:-1, None], other[:-1]), 0)
+        turns = quat.continuous(np.array([self.source_turn(joint) for joint in theirs]))
+        for joint, share in zip(ours[1:-1], shares[1:-1], strict=True):
+            if share.sum() > TINY:
+                self.turns[joint] = quat.normalised(np.tensordot(share, turns, 1))
+
     def attach(self, joint: int, leader: int) -> None:
         """Moves a joint as if it hung from the leader, as a constraint made it do where it was rigged."""
         placed = self.posing.world(leader)
@@ -52,3 +64,9 @@ class Transfer:
     def apply_turns(self) -> None:
         for joint in sorted(self.turns):
             self.posing.place(joint, rotation=quat.multiply(self.turns[joint], self.target.rotations[joint]))
+
+
+def _heights(neutral: Neutral, joints: tuple[int, ...]) -> Floats:
+    """How far along the line from the first joint to the last each lies, from 0 to 1."""
+    points = neutral.points[list(joints)] - neutral.points[joints[0]]
+    return np.maximum.accumulate(points @ points[-1] / max(points[-1] @ points[-1], TINY))

@@ -24,6 +24,9 @@ def turn_trunk(transfer: Transfer) -> None:
     transfer.follow(ours["pelvis"][0], theirs["pelvis"][0])
     our_back, their_back = (side["pelvis"] + side["spine"] for side in (ours, theirs))
     transfer.follow_chain(our_back, their_back)
+    our_top, their_top = (side["neck"] + side["head"] for side in (ours, theirs))
+    if our_top and their_top:
+        transfer.follow_back(our_back, their_back, (our_top[0], their_top[0]))
     if len(our_back) == 1 and len(transfer.target.rig.legs) == 2:  # a trunk in one piece leans as the whole back does
         body = transfer.target.rig.body
         above = body is not None and body in transfer.target.rig.skeleton.ancestors(our_back[0])

@@ -67,6 +67,7 @@ class ExportDialog(QDialog):
         self.rate.set_value(None, float(clip.fps))
         self.travel, self.root_bone = QComboBox(), QCheckBox("Add a root bone")
         self.travel.addItems(list(_TRAVEL.values()))
+        self.root_bone.setChecked(ExportSettings().root_bone)
         self.root_bone.setToolTip("Only the exported file gets it. Clip > Add Root Bone puts one in the project.")
         self.table, self.summary = CsvTable(), plain_label(wrap=True)
         self.about, self.status = plain_label(dim=True, wrap=True), plain_label(dim=True)

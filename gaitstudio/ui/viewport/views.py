@@ -6,6 +6,8 @@ from math import pi, radians
 import numpy as np
 
 from gaitstudio.maths.arrays import UP, Floats
+from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.travel import own_facing
 from gaitstudio.ui.viewport.camera import Camera
 from gaitstudio.ui.viewport.scene import Scene
 
@@ -27,8 +29,12 @@ FOLLOWED_FILL = 0.56  # leaves room for the nearest stretch of the path
 
 def facing(scene: Scene) -> float:
     """The way the character faces, from +X."""
-    track = scene.preview.track if scene.preview else None
-    return scene.rig.forward + (0.0 if track is None else float(track.heading[scene.index]))
+    rig, preview = scene.rig, scene.preview
+    if preview is not None and preview.track is not None:
+        return rig.forward + float(preview.track.heading[scene.index])
+    if preview is None or rig.body is None:
+        return rig.forward
+    return rig.forward + own_facing(rig, Posing(rig.skeleton, preview.motion.take(slice(scene.index, scene.index + 1))))
 
 
 def seen_from(scene: Scene, view: str) -> Camera:

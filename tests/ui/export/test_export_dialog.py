@@ -111,11 +111,13 @@ def test_an_engines_preset_puts_the_travel_on_the_root(qtbot, window_for, walkin
     assert window.controller.project is walking
 
 
-def test_a_rig_without_a_root_is_offered_one_for_the_file_alone(qtbot, window_for, tmp_path):
+def test_a_rig_without_a_root_gets_one_for_the_file_alone(qtbot, window_for, tmp_path):
     figure = puppet()
     window = window_for(figure)
     dialog = open_dialog(qtbot, window, "Unity")
-    assert dialog.root_bone.isVisible() and "no root bone" in dialog.summary.text()
+    assert dialog.root_bone.isVisible() and "A new root bone" in dialog.summary.text()
+    dialog.root_bone.click()
+    assert "no root bone" in dialog.summary.text()
     dialog.root_bone.click()
     qtbot.mouseClick(dialog.export_button, LEFT)
     written = open_file(tmp_path / "Spin.fbx").project

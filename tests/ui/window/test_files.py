@@ -202,6 +202,19 @@ def test_a_project_opens_where_it_was_left(window, saved):
     assert (session.clip, session.preview_range, session.solo, controller.frame) == ("B", (4, 20), {"sway"}, 12)
 
 
+def test_a_walk_opens_on_the_frame_where_it_was_left(window, tmp_path):
+    gs.save(walking_biped(), file := tmp_path / "walk.gait")
+    controller = window.controller
+    window.files.open(file)
+    controller.wait()
+    controller.set_frame(50.0)
+    window.files.save()
+    controller.run("file.new")
+    window.files.open(file)
+    controller.wait()
+    assert controller.walk is not None and controller.frame == 50
+
+
 def test_a_view_that_does_not_fit_its_project_is_left_out(window, saved):
     save_project(curves_project(), saved, view=View(None, "B", float("nan"), (9.0, 2.0), frozenset({"gone"})))
     window.files.open(saved)

@@ -19,7 +19,7 @@ from gaitstudio.engines.unpack.plants import Plants
 from gaitstudio.engines.unpack.trunk import heights_under, trunk_route
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import Floats, length, runs, turned
+from gaitstudio.maths.arrays import Floats, length, level_direction, runs, turned
 from gaitstudio.maths.signals import smoothed
 from gaitstudio.model.channels import part_channels, split_channel
 from gaitstudio.model.clip import Clip, ClipRole
@@ -32,7 +32,7 @@ BACKWARDS_RADIANS = np.radians(120)  # a set with no cycle this far from its fir
 WEIGHT_SHIFT_SHARE = 0.5  # of the way from between the feet to over the standing ones, at a standstill
 WEIGHT_SHIFT_SECONDS, WEIGHT_LEAD_SECONDS = 0.3, 0.1
 MAX_SPEED_RATIO, MAX_RUNNING_RATIO, RUNNING_FROUDE = 2.0, 1.5, 2.0  # times a cycle's own speed
-MIN_WARNING_SECONDS = 0.4
+MIN_WARNING_SECONDS, MAX_BRIEF_EXCESS = 0.4, 1.5
 
 Forced = tuple[int, float, float]
 """A cycle's index, and the first and last frame on which it plays whatever the speed."""
@@ -160,13 +160,18 @@ def _speed_notices(blend: Blend, gaits: PreparedSet) -> tuple[Notice, ...]:
     course = blend.course
     frames, speed = course.route.frames[course.shown], length(course.velocity[course.shown])
     running = speed**2 > RUNNING_FROUDE * gaits.gravity * gaits.hip_height
-    too_fast = blend.cadence.speed[course.shown] > np.where(running, MAX_RUNNING_RATIO, MAX_SPEED_RATIO)
+    excess = blend.cadence.speed[course.shown] / np.where(running, MAX_RUNNING_RATIO, MAX_SPEED_RATIO)
     or_add = ", or add a faster cycle that goes this way" if gaits.takes_cycles else ""
     notices = []
-    for start, stop in runs(too_fast).tolist():
-        if stop - start >= MIN_WARNING_SECONDS * course.fps:
+    for start, stop in runs(excess > 1).tolist():
+        if stop - start >= MIN_WARNING_SECONDS * course.fps or excess[start:stop].max() > MAX_BRIEF_EXCESS:
             worst = start + int(speed[start:stop].argmax())
-            gait = gaits.gaits[int(blend.weights[course.shown][worst].argmax())]
+            way = course.velocity[course.shown][worst]
+            gait = gaits.gaits[
+                int(np.argmax([each.speed * level_direction(each.direction) @ way for each in gaits.members]))
+            ]
+            if speed[worst] <= gait.speed * MAX_RUNNING_RATIO:  # that one could, but another is made to play
+                gait = gaits.gaits[int(blend.weights[course.shown][worst].argmax())]
             text = (
                 f"No cycle of the gait set can carry {speed[worst]:.1f} m/s here: {gait.clip} is made for "
                 f"{gait.speed:.1f} m/s. Slow the path{or_add}."

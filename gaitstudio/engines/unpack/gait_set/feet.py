@@ -30,7 +30,7 @@ MAX_ROLL_STRETCH = 1.3  # a longer plant waits flat between its landing and its 
 STEP_SIZE_POWER = 0.75  # a step of half the length lifts and rolls 60% as much
 MIN_LIFT_SHARE, MIN_LIFT_LEGS = 0.3, 0.03
 MIN_GAP_LEGS = 0.16  # between feet that pass each other
-MIN_BREAK_SIZE = 0.5  # of a full step: a shuffle has no time for a tap
+SHUFFLE_SIZE = 0.5  # of a full step. A smaller one has no time for a tap, or for its cycle's own timing
 
 
 @dataclass(frozen=True, eq=False)
@@ -204,7 +204,7 @@ class _Foot:
         """Where the cycles that play have a break in their types, and the lift there. A standing foot has none."""
         broken, lifts = self._played("breaks", self._stages).T
         plant = np.searchsorted(self._spans[:, 0], self._rows, side="right").clip(1) - 1
-        return (broken > 0.5) & (self._sizes > MIN_BREAK_SIZE) & (self.steps.stands[plant] < 0), lifts
+        return (broken > 0.5) & (self._sizes > SHUFFLE_SIZE) & (self.steps.stands[plant] < 0), lifts
 
     @property
     def leg(self) -> Floats:
@@ -221,7 +221,9 @@ class _Foot:
     def location(self, leg_length: float) -> Floats:
         (plant, elapsed), course, swing = self._swing, self.blend.course, self._played("swing", self._stages)
         swing *= ((elapsed > 0) & (elapsed < 1))[:, None]
-        share, sizes, arch = smoothstep(elapsed) + swing[:, 0], self._sizes, np.sin(np.pi * elapsed)
+        sizes, arch = self._sizes, np.sin(np.pi * elapsed)
+        # A shuffle is simply eased: where he turns back, the cycle that times it changes in mid-swing.
+        share = smoothstep(elapsed) + swing[:, 0] * np.minimum(sizes / SHUFFLE_SIZE, 1)
         if len(self._spans) > 1:  # a root that speeds up or slows down takes the foot with it
             ends = course.sample(course.distance, self._spans.ravel()[1:-1]).reshape(-1, 2)[plant]
             ahead = course.distance[self._rows] - ends[:, 0] - elapsed * (ends[:, 1] - ends[:, 0])

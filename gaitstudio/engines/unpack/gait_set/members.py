@@ -92,7 +92,10 @@ class SetLayout:
             if control.foot and any(len(stance_phases(cycle, control)) for cycle in cycles)
         )
         if not feet:
-            raise GaitError(f"No foot of {first.clip.name} has EXTREME and JITTER keys, which a gait set blends by.")
+            raise GaitError(
+                f"No foot of {first.clip.name} has EXTREME and JITTER keys, which a gait set blends by. "
+                "Type the key on which each foot lands EXTREME, and those on which it stays down JITTER."
+            )
         own = [(control.name, control.foot) for control in feet if control.foot]
         taken = {joint for _, foot in own for joint in (*foot.chain, *foot.toes)} | {name for name, _ in own}
         placed = {(control.name, part) for control in first.controls for part in ("location", "quaternion")}
