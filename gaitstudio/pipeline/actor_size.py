@@ -28,6 +28,7 @@ MIN_RADIUS_LEGS = 0.36  # half of a person's shoulders, with arms that swing and
 ROOM_LEGS = 0.12  # beyond the skin of a wider body
 BODY_SHARE = 0.9  # of the vertices lie within the body's radius; the rest are toes, ears and what he carries
 MIN_HEIGHT_LEGS = 1.0
+PERSON_HEIGHT_LEGS, PERSON_EYES_LEGS = 1.65, 1.5
 
 
 class BodySize(NamedTuple):
@@ -42,8 +43,9 @@ class BodySize(NamedTuple):
 def body_size(rig: Rig) -> BodySize:
     """From the rest pose, without the arms, which it holds out, and the tail."""
     legs = rig.leg_length
+    person = BodySize(MIN_RADIUS_LEGS * legs, PERSON_HEIGHT_LEGS * legs, PERSON_EYES_LEGS * legs)
     if not len(rig.skeleton):
-        return BodySize(MIN_RADIUS_LEGS * legs, 2 * legs, 1.8 * legs)
+        return person
     skeleton, parts, rest = rig.skeleton, body_parts(rig), rest_matrices(rig.skeleton)
     loose = [*(arm.upper for arm in parts.arms), *parts.tail[:1]]
     loose += [joint for top in loose for joint in skeleton.descendants(top)]
@@ -55,9 +57,12 @@ def body_size(rig: Rig) -> BodySize:
             skin.posed(rest),
             skin.slot_joints[skin.slots[np.arange(len(skin.slots)), skin.weights.argmax(1)]],
         )
+    elif len(rig.legs) == 2:  # a capture's rest pose may lie anyhow, and says nothing of a body
+        return person
     reach = length(points[~np.isin(joints, loose), :2] - feet[:, :2].mean(axis=0))
     radius = max(np.quantile(np.append(reach, 0), BODY_SHARE) + ROOM_LEGS * legs, MIN_RADIUS_LEGS * legs)
-    return BodySize(float(radius), max(float(points[:, 2].max()), MIN_HEIGHT_LEGS * legs), float(eyes))
+    floor, top = points[:, 2].min(), points[:, 2].max()
+    return BodySize(float(radius), max(float(top - floor), MIN_HEIGHT_LEGS * legs), float(eyes - floor))
 
 
 def at_own_size(project: Project, walk: Walk) -> Project:

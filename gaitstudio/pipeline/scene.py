@@ -1,6 +1,6 @@
 """Solves a scene: every actor's route, then avoidance among them, then each actor's walk by itself."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, field, replace
 from math import ceil, floor
 
@@ -70,7 +70,7 @@ def solve_scene(
     if (needed := stops | {name: (early, late or several) for name, (early, late) in waits.items()}) != stops:
         stops, (routes, errors) = needed, _routes(project, walks, needed, cache, cancel)
         clock = _clock(project.scene, routes)
-    detours, clashes = _avoided(routes, clock, cancel) if len(routes) > 1 else ({}, ())
+    detours, clashes = _avoided(project, routes, errors.keys(), clock, cancel) if several and routes else ({}, ())
     performances = {}
     for name in project.actors:
         cancel()
@@ -157,20 +157,26 @@ def _is_waiting(route: Route, clock: Clock) -> tuple[bool, bool]:
     return bool(first >= clock.first + 1), bool(last <= clock.last - 1)
 
 
-def _avoided(routes: Mapping[str, Route], clock: Clock, cancel: Cancel) -> tuple[dict[str, Timed], tuple[Clash, ...]]:
+def _avoided(
+    project: Project, routes: Mapping[str, Route], failed: Set[str], clock: Clock, cancel: Cancel
+) -> tuple[dict[str, Timed], tuple[Clash, ...]]:
     """The detour of each who needs one, in the world, and the clashes within the scene's range."""
     ends = np.array([route.seconds[[0, -1]] for route in routes.values()]) * TICK_RATE
     check_frames(np.ptp(ends), "The scene", len(routes))
     ticks = np.arange(floor(ends.min()) - 2 * TURNING_TICKS, ceil(ends.max()) + 2 * TURNING_TICKS, dtype=float)
-    movers = [route.mover(ticks) for route in routes.values()]
-    offsets, overlaps = avoid(movers, cancel)
-    moved = zip(routes, movers, offsets, strict=True)
-    detours = {name: _detour(ticks, mover, offset) for name, mover, offset in moved if offset.any()}
+    movers = {name: route.mover(ticks) for name, route in routes.items()}
+    for name in project.actors:
+        if name not in movers and name not in failed:  # without a walk he stands at the origin
+            size = size_of(project.as_actor(name))
+            movers[name] = Mover(np.zeros((len(ticks), 3)), np.ones(len(ticks), bool), size.radius, size.height)
+    offsets, overlaps = avoid(list(movers.values()), cancel)
+    moved = zip(movers.items(), offsets, strict=True)
+    detours = {name: _detour(ticks, mover, offset) for (name, mover), offset in moved if offset.any()}
     frames = ticks * float(clock.fps / TICK_RATE) + clock.zero
     frames[[0, -1]] = -np.inf, np.inf  # they stand as they are before and after
     seen = [each for each in overlaps if frames[each.first] <= clock.last and frames[each.last] >= clock.first]
     frames = np.round(frames).clip(clock.first, clock.last)
-    return detours, tuple(_clash(list(routes), each, frames) for each in sorted(seen, key=lambda each: each.first))
+    return detours, tuple(_clash(list(movers), each, frames) for each in sorted(seen, key=lambda each: each.first))
 
 
 def _detour(ticks: Floats, mover: Mover, offset: Floats) -> Timed:

@@ -42,6 +42,11 @@ def test_two_who_meet_head_on_pass_on_the_right_with_planted_feet(settings):
         assert preview.track.position[-1, :2] == pytest.approx(end) and preview.worst_slide < 1e-4
 
 
+def test_one_without_a_walk_is_walked_round():
+    solved = solve_scene(scene_of(Ann=FAR, Bob=NORTH).with_walks({}))
+    assert gaps(solved, "Ann", "Bob").min() > CLEAR and not solved.notices
+
+
 def test_a_mark_keeps_its_place_and_its_frame_where_a_plain_waypoint_gives_way():
     def off_by(**fields):
         solved = solve_scene(scene_of(Ann=[(0, 4), (0, 0, fields), (0, -4)], Bob=NORTH))

@@ -31,6 +31,7 @@ PUSH_TICKS = 66  # to each side of a meeting: a detour of a metre then takes 1 m
 PIECE_TICKS = 45  # a longer overlap is pushed apart in pieces
 RELAXATION = 0.7  # of an overlap, taken out in one round. Nothing pulls an actor back, so more would overshoot
 SETTLED_SHARE = 0.02  # of two radii: a shallower overlap is left
+SPARE_SHARE = 0.06  # of two radii: a push aims this far beyond them, or a throng would take for ever to settle
 CLASH_SHARE = 0.25  # of two radii: a deeper overlap uses up the room between the bodies
 TIE_SHARE = 0.15  # of two radii: two who would miss each other by less keep right
 MAX_SLOPE = 0.7  # metres off the route for each metre from a mark. Much more, and an actor could be sent backwards
@@ -136,7 +137,12 @@ class _Crowd:
         rows = np.arange(len(way))
         side = (~fits[0] & (length(met.apart) < (1 - CLASH_SHARE) * met.wanted)).astype(int)
         way, free, depth = ways[side, rows], free[side, :, rows].T, depths[side, rows]
-        sizes = RELAXATION * free * np.minimum(depth / (free.sum(axis=0) + TINY), 1) * fits[side, rows]
+        sizes = (
+            RELAXATION
+            * free
+            * np.minimum((depth + SPARE_SHARE * met.wanted) / (free.sum(axis=0) + TINY), 1)
+            * fits[side, rows]
+        )
         moved = sizes > SETTLED_SHARE / 10 * met.wanted
         if moved.any():
             pushes = sizes[..., None] * np.array([way, -way])
