@@ -52,6 +52,7 @@ def _facts(project: Project) -> dict[str, Any]:
         "leg_length": rig.leg_length if rig.legs else None,
         "paths": list(project.paths),
         "walks": list(project.walks),
+        "actors": list(project.actors),
     }
 
 
@@ -87,6 +88,7 @@ def _as_text(facts: dict[str, Any]) -> str:
     lines.append(f"Legs: {len(facts['legs'])}" + (f", {facts['leg_length']:.3g} m long" if facts["legs"] else ""))
     lines += [f"  {leg['curve']}: {' > '.join([*leg['chain'], leg['foot']])}" for leg in facts["legs"]]
     lines += [f"{kind.capitalize()}: {', '.join(facts[kind])}" for kind in ("paths", "walks") if facts[kind]]
+    lines += [f"Actors: {', '.join(facts['actors'])}"] * (len(facts["actors"]) > 1)
     if gait := facts.get("gait"):
         kind, (start, end) = "in place" if gait["in_place"] else "travels", gait["cycle"]
         cycle = f"{gait['distance']:.3f} m a cycle (frames {start:g} to {end:g})"

@@ -14,8 +14,7 @@ from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.project import Project, free_name
 from gaitstudio.model.rig import ROOT_CONTROL
-from gaitstudio.pipeline.run import engine_of
-from gaitstudio.pipeline.track import PathSource, sample_path
+from gaitstudio.pipeline.routes import timed_path
 
 POSITION_TOLERANCE_LEGS = 0.004  # too little to see, and it leaves about as many keys as there were waypoints
 HEADING_TOLERANCE_RADIANS = np.radians(0.5)
@@ -33,9 +32,8 @@ def key_path(project: Project, walk_name: str, cancel: Cancel = never_cancel) ->
     if path.clip is not None:
         raise GaitError(f"{path.name} is keyed already. Edit its curves in the dope sheet or the graph.")
     project = settled(project, walk_name)  # what is tied to a waypoint keeps its frame
-    defaults = engine_of(project, walk).path_defaults()._replace(frame_range=None)
-    sampled = sample_path(PathSource.of(project, walk.path), defaults, None)
-    track, names, columns = sampled.track, part_channels(ROOT_CONTROL, "location"), sampled.track.position
+    track = timed_path(project, walk).track
+    names, columns = part_channels(ROOT_CONTROL, "location"), track.position
     if any(point.heading is not None or point.face is not None for point in path.points):
         names, columns = [*names, f"{ROOT_CONTROL}.rotation.z"], np.column_stack([columns, track.heading])
     cancel()

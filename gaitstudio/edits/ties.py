@@ -16,8 +16,8 @@ from gaitstudio.model.path import RootPath, RootTrack, Waypoint
 from gaitstudio.model.project import Project
 from gaitstudio.model.shot_time import ShotTime
 from gaitstudio.model.walk import Walk
-from gaitstudio.pipeline.run import engine_of
-from gaitstudio.pipeline.track import PathSource, SampledPath, sample_path
+from gaitstudio.pipeline.routes import timed_path
+from gaitstudio.pipeline.track import SampledPath
 from gaitstudio.rig.holds import is_typed
 
 NEAR_SECONDS = 1.0  # from the arrival at a waypoint, or from leaving it
@@ -72,7 +72,7 @@ def settled(project: Project, walk_name: str) -> Project:
     if walk.path not in project.paths or _with_times(walk, lambda time: replace(time, waypoint=None)) == walk:
         return project
     try:
-        path = sample_path(PathSource.of(project, walk.path), engine_of(project, walk).path_defaults(), None)
+        path = timed_path(project, walk)
     except GaitError:  # the preview will say what is wrong
         return project
     for layer in walk.layers:

@@ -113,6 +113,13 @@ def route_of(project: Project, walk: Walk, leader: Route | None, stops: tuple[bo
     return Route(project, walk, path, ground, defaults.direction)
 
 
+def timed_path(project: Project, walk: Walk) -> SampledPath:
+    """The walk's whole path in the world, timed as the active actor takes it at his size and among the others."""
+    bare = replace(walk, terrain=None, leader=None).with_unpack(path_range=None)
+    path = route_of(project.with_walk(bare), bare, None, (False, len(project.actors) > 1), StageCache()).path
+    return replace(path, track=replace(path.track, position=path.track.position * project.actor.scale))
+
+
 def _with_stops(path: RootPath, at_start: bool, at_end: bool) -> RootPath:
     ends = [0] * at_start + [0 if path.closed else len(path.points) - 1] * at_end
     points = (

@@ -48,6 +48,9 @@ class _ActorCache:
 class SceneCache(dict[str, _ActorCache]):
     """By actor, what his last solve has left. For one thread at a time."""
 
+    # With the routes that it was found for. An edit to a layer or a setting changes none of them.
+    avoided: tuple[object, tuple[dict[str, Timed], list[Overlap]]] | None = None
+
 
 def solve_scene(
     project: Project, cancel: Cancel = never_cancel, cache: SceneCache | None = None, walk: str | None = None
@@ -70,7 +73,7 @@ def solve_scene(
     if (needed := stops | {name: (early, late or several) for name, (early, late) in waits.items()}) != stops:
         stops, (routes, errors) = needed, _routes(project, walks, needed, cache, cancel)
         clock = _clock(project.scene, routes)
-    detours, clashes = _avoided(project, routes, errors.keys(), clock, cancel) if several and routes else ({}, ())
+    detours, clashes = _avoided(project, routes, errors.keys(), clock, cache, cancel) if several and routes else ({}, ())
     performances = {}
     for name in project.actors:
         cancel()
@@ -158,7 +161,7 @@ def _is_waiting(route: Route, clock: Clock) -> tuple[bool, bool]:
 
 
 def _avoided(
-    project: Project, routes: Mapping[str, Route], failed: Set[str], clock: Clock, cancel: Cancel
+    project: Project, routes: Mapping[str, Route], failed: Set[str], clock: Clock, cache: SceneCache, cancel: Cancel
 ) -> tuple[dict[str, Timed], tuple[Clash, ...]]:
     """The detour of each who needs one, in the world, and the clashes within the scene's range."""
     ends = np.array([route.seconds[[0, -1]] for route in routes.values()]) * TICK_RATE
@@ -169,9 +172,15 @@ def _avoided(
         if name not in movers and name not in failed:  # without a walk he stands at the origin
             size = size_of(project.as_actor(name))
             movers[name] = Mover(np.zeros((len(ticks), 3)), np.ones(len(ticks), bool), size.radius, size.height)
-    offsets, overlaps = avoid(list(movers.values()), cancel)
-    moved = zip(movers.items(), offsets, strict=True)
-    detours = {name: _detour(ticks, mover, offset) for (name, mover), offset in moved if offset.any()}
+    inputs = (
+        [(route.path, route.ground, route.project.actor.scale) for route in routes.values()],
+        [(name, mover.pinned.tobytes(), mover.radius, mover.height) for name, mover in movers.items()],
+    )
+    if cache.avoided is None or cache.avoided[0] != inputs:
+        offsets, overlaps = avoid(list(movers.values()), cancel)
+        moved = ((name, offset) for name, offset in zip(movers, offsets, strict=True) if offset.any())
+        cache.avoided = inputs, ({name: _detour(ticks, movers[name], offset) for name, offset in moved}, overlaps)
+    detours, overlaps = cache.avoided[1]
     frames = ticks * float(clock.fps / TICK_RATE) + clock.zero
     frames[[0, -1]] = -np.inf, np.inf  # they stand as they are before and after
     seen = [each for each in overlaps if frames[each.first] <= clock.last and frames[each.last] >= clock.first]

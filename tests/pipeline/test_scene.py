@@ -82,6 +82,7 @@ def test_an_edit_solves_only_him_and_those_whom_he_meets(monkeypatch):
     assert solved_by(project) == ["Ed"]
     assert solved_by(project.with_path(path_of("Bob", [(0.2, -4), (0.2, 4)]))) == ["Ann", "Bob"]
     assert solved_by(project.with_path(path_of("Bob", [(3, -4), (3, 4)]))) == ["Ann", "Bob"]  # their detours go
+    assert solved_by(project) == solved_by(set_actor(project, "Ann", avoids=False)) == ["Ann", "Bob"]
 
 
 def test_one_whose_walk_has_ended_stands_on_his_mark_and_goes_on_breathing():
@@ -117,6 +118,13 @@ def test_a_scaled_actor_walks_the_same_path_in_the_same_time_on_the_same_ground(
     assert len(big.footprints) < len(small.footprints) and not large.notices
     heights = [(place[:, 2] - 1 - 0.1 * place[:, 1]).mean() for place in (joint(usual, "Ann"), joint(large, "Ann"))]
     assert heights[1] / heights[0] == pytest.approx(1.5, abs=0.04)
+
+
+def test_keying_a_scaled_actors_path_keeps_his_timing():
+    project = set_actor(scene_of(Ann=SOUTH, Bob=FAR), "Ann", scale=0.6)
+    project = project.with_path(replace(project.path("Ann"), speed=None))
+    drawn, keyed = (solve_scene(each).performances["Ann"].preview for each in (project, key_path(project, "Ann")[0]))
+    assert keyed.track.position[:200] == pytest.approx(drawn.track.position[:200], abs=0.01)
 
 
 @pytest.mark.parametrize(("place", "offset"), [("behind", (0, 2)), ("left", (2, 0)), ("right", (-2, 0))])
@@ -161,6 +169,12 @@ def test_a_scattered_crowd_differs_is_seeded_and_does_not_clash(closed):
     assert len(set(speeds)) == len({actor.walk.phase for actor in actors}) == 6 and len(set(scales)) > 2
     assert speeds == pytest.approx([1.2] * 6, rel=0.151) and scales == pytest.approx([1] * 6, abs=0.061)
     assert not solve_scene(crowd).clashes
+
+
+def test_a_crowd_of_one_speed_and_size_is_out_of_step():
+    crowd, names = scatter(scene_of(Ann=[(0, 0), (0, -12)]), 4, speed_spread=0, size_spread=0)
+    done = solve_scene(crowd).performances
+    assert len({done[name].preview.planted[:40].tobytes() for name in names}) == 4
 
 
 @pytest.mark.parametrize(
