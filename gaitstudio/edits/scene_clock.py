@@ -1,7 +1,7 @@
 """A scene's own first frame and range. None leaves them to its walks."""
 
 from gaitstudio.errors import GaitError
-from gaitstudio.limits import check_frames
+from gaitstudio.limits import MAX_FRAMES, check_frames
 from gaitstudio.model.project import Project
 
 
@@ -10,13 +10,20 @@ def set_first_frame(project: Project, frame: float | None) -> Project:
     scene = project.scene
     if frame == scene.first_frame:
         return project
+    _check_frame(frame or 0.0)
     shift, span = (frame or 0.0) - (scene.first_frame or 0.0), scene.frame_range
     return project.with_scene(first_frame=frame, frame_range=span and (span[0] + shift, span[1] + shift))
 
 
 def set_scene_range(project: Project, span: tuple[float, float] | None) -> Project:
     if span is not None:
+        _check_frame(span[0])
         if span[1] <= span[0]:
             raise GaitError(f"The scene cannot run from frame {span[0]:g} to {span[1]:g}. End it after it starts.")
         check_frames(span[1] - span[0], "The scene's range")
     return project if span == project.scene.frame_range else project.with_scene(frame_range=span)
+
+
+def _check_frame(frame: float) -> None:
+    if not abs(frame) <= 10 * MAX_FRAMES:  # a day of time code at 120 frames a second fits
+        raise GaitError(f"The scene cannot start on frame {frame:g}. Give one within {10 * MAX_FRAMES:,} of 0.")

@@ -73,7 +73,9 @@ def solve_scene(
     if (needed := stops | {name: (early, late or several) for name, (early, late) in waits.items()}) != stops:
         stops, (routes, errors) = needed, _routes(project, walks, needed, cache, cancel)
         clock = _clock(project.scene, routes)
-    detours, clashes = _avoided(project, routes, errors.keys(), clock, cache, cancel) if several and routes else ({}, ())
+    detours, clashes = (
+        _avoided(project, routes, errors.keys(), clock, cache, cancel) if several and routes else ({}, ())
+    )
     performances = {}
     for name in project.actors:
         cancel()

@@ -77,6 +77,7 @@ def test_a_clash_is_a_warning_with_both_names(parts, capsys):
         ("-o x.bvh", "holds one character"),
         ("--with Ann behind Bob --with Bob behind Ann", "Bob follows Ann follows Bob"),
         ("--look Ann Cy", "no actor named Cy"),
+        ("--first-frame 1000000000000", "cannot start on frame"),
         ("--scatter Ann 100000", "limit"),
     ],
 )
