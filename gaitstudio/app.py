@@ -35,7 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _restart_in_utf8() -> None:
-    """In an ASCII or Latin-1 locale, a name in another script could be neither an argument nor part of a file name."""
+    """Restart in UTF-8 mode: in an ASCII or Latin-1 locale, other scripts work in no argument or file name."""
     if os.name == "posix" and sys.getfilesystemencoding() != "utf-8" and "utf8" not in sys._xoptions:
         os.environ["PYTHONUTF8"] = "1"  # for the processes that this one starts
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])

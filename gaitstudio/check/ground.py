@@ -81,7 +81,7 @@ def _standing_points(walk: Finished, leg: Leg) -> Floats:
 
 
 def _hovers_or_sinks(walk: Finished, leg: Leg, points: Floats, gaps: Floats, slack: Floats | float) -> Iterator[Seen]:
-    """`gaps` is (plants, points), above the ground."""
+    """Find plants above or below the ground. `gaps` is (plants, points), above it."""
     rig, plants, shape = walk.rig, walk.plants[leg], foot_shape(walk.rig, leg)
     size, dug_in = rig.leg_length, 0.0
     if shape.has_skin and rig.root is not None:

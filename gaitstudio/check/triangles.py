@@ -59,7 +59,7 @@ class TriangleTree:
 
 
 def _morton_codes(points: Floats) -> Ints:
-    """Of each axis's quantiles, so that a detailed patch on a vast plane is still told apart. Height counts last."""
+    """Morton codes of each axis's quantiles, which tell a detailed patch on a vast plane apart. Height counts last."""
     spread = sum(((np.arange(1 << MORTON_BITS) >> bit) & 1) << (2 * bit) for bit in range(MORTON_BITS))
     some = np.sort(points[:: len(points) // 20_000 + 1], axis=0)
     lines = some[np.arange(1, 1 << MORTON_BITS) * len(some) >> MORTON_BITS]

@@ -66,7 +66,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _matches(pattern: Path) -> list[Path]:
-    """Only * and ?, which no Windows name holds. Without a match it stays, so that it is reported as missing."""
+    """Expand * and ?, which no Windows name holds. Without a match it stays, so that it is reported as missing."""
     return sorted(map(Path, glob(str(pattern).replace("[", "[[]")))) or [pattern]
 
 

@@ -18,7 +18,7 @@ MENU = "Scene"
 
 
 def has_company(controller: Controller) -> bool:
-    """Until then the window says nothing of actors."""
+    """Whether there are several actors. Until then the window says nothing of actors."""
     return len(controller.project.actors) > 1
 
 
@@ -27,7 +27,7 @@ def other_actors(controller: Controller) -> list[str]:
 
 
 def look_at(controller: Controller, other: str) -> None:
-    """For the whole walk. The layer's lane then sets when."""
+    """Look at another actor for the whole walk. The layer's lane then sets when."""
     add_layer(controller, f"Look at {other}", lambda project, walk: look_at_actor(project, walk, other))
 
 
@@ -40,7 +40,7 @@ def follow(controller: Controller, other: str) -> None:
 
 
 def walk_beside(controller: Controller, other: str) -> None:
-    """On his right, unless somebody is there already."""
+    """Walk beside another actor: on his right, unless somebody is there already."""
     walks = (controller.project.actors[name].walk for name in other_actors(controller))
     taken = any(
         walk.leader == replace(walk.leader, actor=other, place=Formation.RIGHT)
@@ -63,7 +63,7 @@ def _all_shown(project: Project) -> Project:
 
 
 def actor_actions(controller: Controller, pick_other: Callable[[str], str | None]) -> list[Action]:
-    """`pick_other` asks the user for one of the other actors."""
+    """The actions on actors. `pick_other` asks the user for one of the others."""
 
     def has_walk() -> bool:
         return has_company(controller) and controller.walk is not None

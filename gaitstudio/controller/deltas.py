@@ -76,7 +76,7 @@ class _CurveDelta:
 
 
 class _ClipDelta:
-    """It refers to none of the curves that stayed the same, or it would keep every later version of them alive."""
+    """A clip's changes. It holds no unchanged curve, or it would keep every later version of them alive."""
 
     def __init__(self, wanted: Clip, base: Clip) -> None:
         self._rest = replace(wanted, curves={})

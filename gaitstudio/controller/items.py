@@ -91,7 +91,7 @@ def delete(controller: Controller, kind: Kind, name: str) -> None:
 
 
 def walks_lost_with(project: Project, kind: Kind, name: str) -> list[str]:
-    """Of any actor. An actor's own walks go without saying."""
+    """The walks of any actor that a deletion takes along. A deleted actor's own go without saying."""
     if kind == Kind.ACTOR:
         return []
     left = items.delete(project, kind, name).actors

@@ -36,7 +36,7 @@ Change = Callable[[Clip, float, Floats], Values]
 
 @dataclass(frozen=True, eq=False)
 class PendingPose:
-    """It lasts until it is keyed, or the frame or the project changes."""
+    """A pose without keys. It lasts until it is keyed, or the frame or the project changes."""
 
     moment: tuple[object, ...]  # what it was posed on
     values: Values  # for the clip that is posed
@@ -71,7 +71,7 @@ class Poser:
 
     @property
     def targets(self) -> list[str]:
-        """Those of the selection that have a place in the viewport."""
+        """The selected targets that have a place in the viewport."""
         rig, preview = self._controller.project.rig, self._controller.preview
         clip = self._controller.clip or (preview and preview.clip)
         loose = clip.parts if clip and not len(rig.skeleton) else {}

@@ -32,7 +32,7 @@ def valid_session(project: Project, session: Session) -> Session:
 
 
 def without_clip_state(session: Session) -> Session:
-    """For moving on to another clip, where these keys, channels and frames mean nothing."""
+    """The session for another clip, where these keys, channels and frames mean nothing."""
     selection = replace(session.selection, keys={}, channels=frozenset())
     return replace(session, selection=selection, solo=frozenset(), preview_range=None)
 

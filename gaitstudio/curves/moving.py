@@ -121,7 +121,7 @@ def _dilated(mask: Bools, reach: int) -> Bools:
 def _with_handles_placed(
     keys: Curve, changed: Bools, owners: Ints, edges: Ints, curves: Sequence[Curve], bounds: Ints
 ) -> Curve:
-    """Only near the changed keys. Those that border on the rest of their curve keep their handles."""
+    """Place the handles near the changed keys. Those that border on the rest of their curve keep theirs."""
     if keys.handles is None or keys.handle_types is None:
         return keys
     near = _dilated(changed, REACH_KEYS) | np.array([curve.loops for curve in curves])[owners]

@@ -100,5 +100,5 @@ def _has_controls(analysis: Analysis) -> bool:
 
 
 def _is_control(rig: Rig, target: str) -> bool:
-    """On a hand-made IK rig a joint is the control. A foot joint that merely has location keys is none."""
+    """Whether a joint is a control, as on a hand-made IK rig. A foot joint that merely has location keys is none."""
     return target not in rig.skeleton.indices or not rig.legs or any(leg.control == target for leg in rig.legs)

@@ -86,7 +86,7 @@ def _check(chosen: Scatter, count: int) -> None:
 
 
 def _usual_speed(route: Route) -> float:
-    """That at which he covers most of his path, whatever his pauses."""
+    """The speed at which he covers most of his path, whatever his pauses."""
     steps = np.sort(length(np.diff(route.at(route.seconds), axis=0)))
     return float(steps[np.searchsorted(np.cumsum(steps), steps.sum() / 2)] * route.fps)
 

@@ -142,7 +142,7 @@ def _changed(
     index: int,
     change: Callable[[FootprintEdit], FootprintEdit],
 ) -> Project:
-    """With the plant's edit changed, and anchored anew to the path as it is now. One that does nothing is dropped."""
+    """Change a plant's edit, and anchor it anew to the path as it is now. One that does nothing is dropped."""
     plant, own = plants[index], edits_of(project, walk_name, plants, index)
     blank = FootprintEdit(plant.control, plant.anchor)
     found = matched_edits(own, plant.control, np.array([plant.anchor]), project.rig.leg_length)

@@ -149,7 +149,7 @@ def _differ(one: _Measured, other: _Measured) -> bool:
 
 @cached_on("clip", 2)
 def _measure(rig: Rig, clip: Clip, chosen: bool = False) -> _Measured | None:
-    """None for a clip that is neither a steady gait nor an idle, unless the user has `chosen` it as a gait."""
+    """Measure a clip. None if it is neither a steady gait nor an idle, unless the user has `chosen` it as a gait."""
     if not clip.parts or not MIN_SECONDS <= clip.duration <= MAX_SECONDS:
         return None
     try:

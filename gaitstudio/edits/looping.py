@@ -68,7 +68,7 @@ def looped(rig: Rig, clip: Clip, settings: ContactSettings, loop: bool | None = 
 
 
 def _on_own_controls(rig: Rig, clip: Clip, loop: bool | None) -> Looped:
-    """Such a clip is keyed as a loop or it is none. Its held feet give its stride."""
+    """Loop a clip on its own controls, which is keyed as a loop or is none. Its held feet give its stride."""
     stride = cycle_of(rig, clip, UnpackSettings())[1] if typed_feet(rig, clip) else None
     loops = on_own_frames(rig, clip, ContactSettings()).loops if loop is None else loop
     closed = replace(clip, loops=loops, stride=stride) if loops else clip
@@ -90,7 +90,7 @@ def _with_curves_of(rig: Rig, closed: Clip, clip: Clip, settings: ContactSetting
 
 
 def _with_feet_in_reach(rig: Rig, cycle: Clip) -> Clip:
-    """With the hips lowered as a walk's are. The middle one of three repeats is eased on both sides of its seam."""
+    """Lower the hips as a walk's are. The middle one of three repeats is eased on both sides of its seam."""
     period = cycle.frame_count - 1
     frames = np.arange(-period, 2 * period + 1.0)
     still = RootTrack(frames, cycle.fps, np.zeros((len(frames), 3)), 0 * frames, quat.from_yaw(0 * frames))

@@ -43,7 +43,7 @@ def set_points(path: RootPath, indices: Collection[int], **fields: Any) -> RootP
 
 
 def name_point(path: RootPath, index: int, name: str) -> RootPath:
-    """On one line. An empty name leaves it with its number."""
+    """Name a waypoint, on one line. An empty name leaves it with its number."""
     return set_points(path, [index], name=" ".join(name.split()))
 
 

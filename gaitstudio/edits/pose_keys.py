@@ -135,7 +135,7 @@ def _planted(rig: Rig, clip: Clip) -> Bools:
 
 
 def _middle_of_plant(edges: Floats, frame: float) -> float:
-    """In a swing, the frame itself."""
+    """The middle of the plant at that frame; in a swing, the frame itself."""
     index = stretch_at(edges, frame)
     return frame if index % 2 else edges[index] + (edges[index + 1] - edges[index]) // 2
 

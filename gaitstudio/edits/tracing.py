@@ -51,7 +51,7 @@ def traced_path(name: str, points: Floats, leg_length: float) -> RootPath:
 
 
 def _allowed_bulge(sides: Floats, leg_length: float) -> Floats:
-    """That of an arc through evenly spaced vertices, for which the shorter neighbour stands."""
+    """The bulge of an arc through evenly spaced vertices, for which the shorter neighbour stands."""
     shortest = np.minimum(sides, np.minimum(np.roll(sides, 1), np.roll(sides, -1)))
     return np.minimum(np.maximum(MAX_BULGE_SHARE * shortest, TOLERANCE_LEGS * leg_length), MAX_BULGE_LEGS * leg_length)
 

@@ -90,7 +90,7 @@ def _on_root(rig: Rig, clip: Clip) -> Clip:
 
 
 def _implied_velocity(rig: Rig, clip: Clip) -> Floats | None:
-    """Of a clip on the spot. Both its cycle and its contacts must say that it walks, or a fidget would travel."""
+    """The velocity of a clip on the spot. Its cycle and its contacts must both walk, or a fidget would travel."""
     if clip.stride is not None and clip.duration > 0:
         return clip.stride.distance / clip.duration * level_direction(clip.stride.direction)
     try:

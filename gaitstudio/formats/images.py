@@ -152,7 +152,7 @@ def opacity_of(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
 
 
 def _opened(content: bytes) -> Any:
-    """With only its header read. None if it is no image."""
+    """The image, with only its header read. None if it is no image."""
     from PIL import Image
 
     try:

@@ -51,7 +51,7 @@ def metal_with_roughness(skin: Skin, material: Material) -> Packed | None:
 def _on_one_grid(
     skin: Skin, material: Material, roles: tuple[str, ...], largest_side: int | None
 ) -> tuple[dict[str, Pixels], TextureMapping]:
-    """Those of the maps that can be decoded, at one size and with one mapping."""
+    """The maps that can be decoded, at one size and with one mapping."""
     contents = {role: skin.images[material.maps[role]].content for role in roles if role in material.maps}
     maps = {role: own for role, each in contents.items() if (own := decode_image(each, largest_side)) is not None}
     mappings = [material.mapping(role) for role in maps]

@@ -117,7 +117,7 @@ def _back_up(target: Path, backup: Path) -> None:
 
 
 def _with_retries(step: Callable[..., object], *paths: Path) -> None:
-    """On Windows a virus scanner, an indexer or a sync client holds each new file for a moment."""
+    """Retry a file operation: on Windows a virus scanner, indexer or sync client holds each new file for a moment."""
     for pause in _RETRY_SECONDS:
         with suppress(PermissionError):
             step(*paths)

@@ -35,7 +35,7 @@ class Format:
 
     @property
     def scene_writer(self) -> SceneWriter | None:
-        """None if it cannot hold the motion of several actors."""
+        """The format's writer of scenes; None if it cannot hold the motion of several actors."""
         return _load(_SCENE_WRITERS[self.id]) if self.id in _SCENE_WRITERS else None
 
     @property

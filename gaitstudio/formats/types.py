@@ -19,7 +19,7 @@ _Value = TypeVar("_Value")
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """None means what the file states, or else a guess."""
+    """How to read a file. None means what it states, or else a guess."""
 
     unit: float | None = None  # metres per file unit
     up: str | None = None  # "y" or "z"
@@ -32,13 +32,13 @@ class ReadOptions:
     ups: Mapping[str, str] = field(default_factory=dict)
 
     def for_file(self, path: Path) -> "ReadOptions":
-        """With the unit and the axis that were given for this file, if any were."""
+        """The options with the unit and the axis that were given for this file, if any were."""
         unit, up = _given_for(path, self.units) or self.unit, _given_for(path, self.ups) or self.up
         return replace(self, unit=unit, up=up)
 
     @property
     def for_others(self) -> "ReadOptions":
-        """For a further input, which the main file's unit and axis say nothing about."""
+        """The options for a further input, which the main file's unit and axis say nothing about."""
         return replace(self, unit=None, up=None)
 
 

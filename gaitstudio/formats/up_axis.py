@@ -23,7 +23,7 @@ def guess_path_up(points: Floats, usual: str, leg_length: float) -> str:
 
 
 def _can_be_walked(points: Floats, leg_length: float) -> bool:
-    """It neither climbs a cliff, nor comes back right above itself, as a level route does when it is stood on edge."""
+    """Whether it neither climbs a cliff nor comes back right above itself, as a level route stood on edge does."""
     steps, extent = np.diff(points, axis=0), np.ptp(points, axis=0)
     step_up = min(MAX_STEP_UP_LEGS * leg_length, MAX_STEP_UP_SHARE * float(length(extent)))
     rises, level = np.abs(steps[:, 2]), length(steps[:, :2])

@@ -33,7 +33,7 @@ def with_actors_from(project: Project, path: Path, cancel: Cancel = never_cancel
 
 
 def _with_first_walk(project: Project, cancel: Cancel) -> Project:
-    """Of his plainest cycle, or else stepped. One who can do neither stands."""
+    """Give an actor a walk of his plainest cycle, or else a stepped one. One who can do neither stands."""
     if cycle := plainest_walk(project):
         with suppress(GaitError):
             return start_unpack(project, WalkRequest(cycle), cancel=cancel)[0]

@@ -55,7 +55,7 @@ def check_not_written(contacts: Path, files: Iterable[Path]) -> None:
 
 
 def sources_among(paths: Iterable[Path], project: Project) -> list[Path]:
-    """Known by content, because a project holds its character's file but not where that came from."""
+    """The paths that are the project's source, known by content: a project does not say where its file came from."""
     if project.source is None:
         return []
     content = project.source.content
@@ -77,7 +77,7 @@ def _character_of(project: bytes) -> str:
 
 
 def _names_for_originals(project: Path) -> Iterable[Path]:
-    """They end in .gait.bak, and so open as a project's usual backup does."""
+    """Names for a replaced project. They end in .gait.bak, and so open as its usual backup does."""
     stems = (f"{project.stem}.original" + (f"-{at}" if at > 1 else "") for at in count(1))
     return (backup_path(project.with_stem(stem)) for stem in stems)
 

@@ -22,7 +22,7 @@ STANDING_SHARE = 0.01  # of the top speed
 
 
 def root_path_clip(project: Project, file_name: str, walker: Rig) -> Clip:
-    """From the first clip whose root moves. A root that never turns leaves the heading to follow the path."""
+    """A path from the first clip whose root moves. A root that never turns leaves the heading to follow the path."""
     for clip in project.clips.values():
         if clip.parts and clip.frame_count > 1 and (columns := _root_columns(project.rig, clip, walker)):
             curves = dense_curves(clip.frames, np.column_stack(list(columns.values())))
@@ -69,7 +69,7 @@ def _root_columns(rig: Rig, clip: Clip, walker: Rig) -> dict[str, Floats]:
 
 
 def _guide_angles(position: Floats, turn: Floats, rest: Floats, walker: Rig) -> dict[str, Floats]:
-    """For an empty or a camera, which has no front of its own, and which an exporter rests as on its first frame.
+    """The turns of an empty or a camera, which has no front, and which an exporter rests as on its first frame.
 
     One that follows a curve keeps the same side ahead, and that side is its front.
     """

@@ -48,7 +48,7 @@ class PlacedLayers(NamedTuple):
 
 
 def layer_span(project: Project, layer: Layer, path: SampledPath) -> tuple[float, float]:
-    """Its first and last frame."""
+    """A layer's first and last frame."""
     start, clip = path.frame_of(layer.start), project.clips.get(layer.clip or "")
     if layer.kind == LayerKind.OFFSET:
         keyed = [curve.frames[[0, -1]] for curve in (clip.curves.values() if clip else ())]

@@ -36,7 +36,7 @@ class Measured:
 
 
 def measure_plants(rig: Rig, clip: Clip, motion: Motion, planted: Mapping[str, Bools], plan: ContactPlan) -> Measured:
-    """`planted` is by foot control."""
+    """Measure each plant's slide. `planted` is by foot control."""
     frames, rows = clip.frames, {control: runs(held) for control, held in planted.items()}
     places = {control: control_location(clip, control, frames[own[:, 0]]) for control, own in rows.items()}
     turns = {control: sample_rotation(clip, control, frames[own[:, 0]]) for control, own in rows.items()}
@@ -75,7 +75,7 @@ def _footprints(
 
 
 def cycle_shares(project: Project, walk: Walk, keyed: KeyedWalk) -> tuple[tuple[float, ...], ...]:
-    """For each cycle that the walk plays, and each leg: the share of the cycle for which its keys hold that foot."""
+    """The share of each cycle that the walk plays for which its keys hold each foot."""
     names = [gait.clip for gait in keyed.mix.gaits[:-1]] if keyed.mix else [walk.clip]
     shares = []
     for name in names:
@@ -97,7 +97,7 @@ def check_walk(
     inserts: tuple[tuple[float, float], ...],
     climbs: bool,
 ) -> list[Seen]:
-    """`shares` are from `cycle_shares`, and `inserts` the first and last frame of each inserted clip."""
+    """Find a walk's faults. `shares` are from `cycle_shares`, and `inserts` the ends of each inserted clip."""
     walk = measured.walk
     playing = mix.weights[:, :-1] > MIN_PLAYING_WEIGHT if mix else np.ones((len(track), 1), dtype=bool)
     asked = np.where(playing[..., None], np.array(shares), 1.0).min(axis=1) * playing.any(axis=1, keepdims=True)

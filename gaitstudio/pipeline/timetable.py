@@ -126,7 +126,7 @@ def counts_whole_turns(here: Mark, there: Mark) -> bool:
 
 
 def _turning_seconds(marks: list[Mark], moves: Floats, direction: float) -> Floats:
-    """For each mark but the first: how long the turn on the spot that leads to it takes."""
+    """How long the turn on the spot takes that leads to each mark but the first."""
     moving, seconds = np.flatnonzero(length(moves[:, :2]) > TINY), np.zeros(len(marks) - 1)
     courses = np.arctan2(moves[moving, 1], moves[moving, 0]) - direction if len(moving) else np.zeros(1)
     for piece, (here, there) in enumerate(itertools.pairwise(marks)):

@@ -84,7 +84,7 @@ def _rows_of(notice: Notice, frames: Floats) -> Bools:
 
 
 def _once(notices: Sequence[Notice]) -> list[Notice]:
-    """Of timed notices that differ only in their figures, the first."""
+    """The notices, with only the first of timed ones that differ only in their figures."""
     alike: dict[str, list[Notice]] = {}
     for notice in notices:
         alike.setdefault(notice.text if notice.frame is None else re.sub(r"[\d.]+", "", notice.text), []).append(notice)

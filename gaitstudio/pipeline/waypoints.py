@@ -48,7 +48,7 @@ def _pieces(path: RootPath) -> tuple[Floats, Floats, Floats, Floats]:
 
 
 def _tangents(chords: Floats, corners: Bools, straight: Bools) -> tuple[Floats, Floats]:
-    """For a ring of pieces. `corners` tells of the knot at each one's start; an open path has one between its ends."""
+    """The tangents of a ring of pieces. `corners` is for each one's first knot; an open path has one at its ends."""
     before = np.roll(chords, 1, axis=0)
     into, out_of = _level_tangents(before * [1, 1, 0], chords * [1, 1, 0], np.roll(straight, 1), straight)
     grade = _grade(before, chords, np.roll(straight, 1), straight)

@@ -104,7 +104,7 @@ def _adjustment(control: str, frames: Floats, shift: Floats) -> dict[str, Curve]
 
 
 def _reach(rig: Rig, posing: Posing, leg: Leg, foot: FootPose) -> _Reach | None:
-    """None for a leg that cannot bend, and slides in its socket instead."""
+    """A leg's reach; None for one that cannot bend, and slides in its socket instead."""
     if len(leg.chain) < 2:
         return None
     limb = limb_of(rig, posing, leg, foot.ankle)

@@ -60,7 +60,7 @@ def place_on_ground(
 def matched_edits(
     edits: Iterable[FootprintEdit], control: str, anchors: Floats, leg_length: float
 ) -> dict[int, FootprintEdit]:
-    """By row of one foot's (plants, 3) footprints, the edit that is nearest. An edit near no plant is left out."""
+    """The nearest edit, by row of one foot's (plants, 3) footprints. An edit near no plant is left out."""
     matched, nearest = {}, np.full(len(anchors), MAX_EDIT_LEGS * leg_length)
     for edit in edits:
         if edit.control == control and len(anchors):

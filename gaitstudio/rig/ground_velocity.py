@@ -14,7 +14,7 @@ def speed_shares(velocities: Floats, ground: Floats) -> Floats:
 
 
 def carried(velocities: Floats) -> Floats:
-    """Of the (samples, 3) velocities of feet near the floor, those that go the way that most do."""
+    """The (samples, 3) velocities of feet near the floor that go the way that most do."""
     going = speed_shares(velocities, np.median(velocities, axis=0)) > MIN_SPEED_SHARE
     return velocities[going] if going.any() else velocities
 

@@ -45,7 +45,7 @@ def arm_clearance(rig: Rig, standing: Motion, arm: Arm, forward: float) -> float
 
 @cached_on("standing")
 def _flesh(skin: Skin, skeleton: Skeleton, standing: Motion) -> Floats:
-    """Kept, as each arm of each gait asks for it."""
+    """The standing skin's vertices, which each arm of each gait asks for."""
     return skin.posed(world_matrices(skeleton, standing)[0])
 
 

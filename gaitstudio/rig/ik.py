@@ -89,7 +89,7 @@ def limb_of(rig: Rig, posing: Posing, leg: Leg, goal: Floats | None = None) -> L
 
 
 def _forward_hinge(rig: Rig, joint: int, index: int) -> Floats:
-    """In the joint's own space, the axis that puts the first knee forward and the next one back."""
+    """The axis, in the joint's own space, that puts the first knee forward and the next one back."""
     rotation = quat.IDENTITY
     for link in (joint, *rig.skeleton.ancestors(joint)):
         rotation = quat.multiply(rig.skeleton.rest_rotation[link], rotation)
@@ -186,7 +186,7 @@ def _turns_for(limb: Limb, distance: Floats) -> list[Floats]:
 
 
 def _hinge_swing(span: Floats, wanted: Floats, hinge: Floats) -> Floats:
-    """For a goal on the far side of the hip, a swing in the knee's own plane. The shortest turn would flip the leg."""
+    """A swing in the knee's own plane, for a goal on the far side of the hip. The shortest turn would flip the leg."""
     far = smoothstep(0.3 - dot(unit(span), unit(wanted)))
     if not far.any():
         return quat.IDENTITY

@@ -38,7 +38,7 @@ def supported_roll(roll: Floats, foot: FootPose, sole: Sole, ground: Ground, leg
 
 
 def _gaps(points: Floats, sole: Sole, ground: Ground, leg_length: float) -> Floats:
-    """On each frame, the height of the sole's lowest point that can bear weight."""
+    """The height, on each frame, of the sole's lowest point that can bear weight."""
     under, normals = ground.surface(points)
     if len(sole.joints) > len(set(sole.joints.tolist())):  # its last two points are the heel and the tip
         ends = points[:, -2:]

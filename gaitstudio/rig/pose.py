@@ -46,7 +46,7 @@ def leg_joints(rig: Rig) -> list[int]:
 
 
 def solve_clip(rig: Rig, clip: Clip, frames: Floats | None = None, joints: Iterable[int] | None = None) -> Motion:
-    """On every frame of the clip by default. Held feet are exactly still from each of the frames to the next.
+    """Pose a clip, by default on every frame. Held feet are exactly still from each of the frames to the next.
 
     Naming `joints` saves work on a long clip: only they, their ancestors and the legs are then animated.
     """

@@ -188,7 +188,7 @@ def _levelled(rig: Rig, posing: Posing, sole: Sole, flat: int) -> Sole:
 
 
 def _flattest(posing: Posing, leg: Leg, height: Floats, rig: Rig) -> int:
-    """Of the frames on which the foot is as good as lowest, the one with the most usual rotation."""
+    """The frame with the most usual rotation, of those on which the foot is as good as lowest."""
     low = np.flatnonzero(height <= height.min() + SAME_HEIGHT_LEGS * rig.leg_length)
     low = low[height[low].argsort()]  # of two that are as usual, the lower
     rotations = posing.world(leg.foot).rotation[low]

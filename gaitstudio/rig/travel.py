@@ -46,7 +46,7 @@ def skin_follows_root(rig: Rig) -> bool:
 
 
 def on_hips(rig: Rig, clip: Clip) -> Clip:
-    """With the root at rest."""
+    """The clip with its travel on the hips, and the root at rest."""
     clip = without_root_track(clip)
     if rig.root is None or rig.skeleton.names[rig.root] not in clip.parts:
         return clip

@@ -44,7 +44,7 @@ def _readings(event: QKeyEvent) -> list[int]:
 
 
 def _scopes(widget: QWidget | None) -> list[str]:
-    """Those of the widget and of everything around it, innermost first."""
+    """The scopes of the widget and of everything around it, innermost first."""
     found: list[str] = []
     while widget is not None and shiboken6.isValid(widget) and widget.isVisible():
         scope = widget.property("scope") or []

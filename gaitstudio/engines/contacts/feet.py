@@ -132,7 +132,7 @@ def starts_with_a_cut(rig: Rig, clip: Clip) -> bool:
 
 
 def _control_tracks(clip: Clip, feet: tuple[Foot, ...], frames: Floats) -> FootTracks:
-    """Without a skeleton there is no leg to measure, but a foot moves about a leg's length to and fro."""
+    """The tracks of bare controls. There is no leg to measure, but a foot moves about a leg's length to and fro."""
     joints = np.stack([control_location(clip, foot.control, frames) for foot in feet], axis=1)
     body, root = (
         control_location(clip, name, frames) if name in clip.parts else None for name in (BODY_CONTROL, ROOT_CONTROL)
@@ -142,7 +142,7 @@ def _control_tracks(clip: Clip, feet: tuple[Foot, ...], frames: Floats) -> FootT
 
 
 def _reach(skeleton: Skeleton, posing: Posing, below: list[list[int]], points: list[Floats]) -> float:
-    """For feet that end no recognised leg: from the nearest joint that carries them all, through ankle to toe."""
+    """A leg length for feet on no recognised leg: from the nearest joint that carries them all, to the toe."""
     lines = [skeleton.ancestors(joints[0]) for joints in below if joints]
     shared = [joint for joint in lines[0] if all(joint in line for line in lines)]
     if not shared:

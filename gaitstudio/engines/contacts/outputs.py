@@ -64,7 +64,7 @@ def output_curves(analysis: Analysis) -> dict[str, Curve]:
 
 
 def output_names(feet: Iterable[Foot]) -> set[str]:
-    """Of every curve that a bake could write."""
+    """The name of every curve that a bake could write."""
     own = {name for foot in feet for name in (foot.curve, *(f"{part}_{foot.side}" for part in FOOT_EXTRAS))}
     return own | {"gait_phase", "Distance", "root_speed"}
 
@@ -112,7 +112,7 @@ def root_distance(analysis: Analysis) -> Floats:
 
 
 def footsteps(analysis: Analysis) -> list[Footstep]:
-    """In order of time. A foot is down on its first planted sample, and up on the first after its last."""
+    """The footsteps in order. A foot is down on its first planted sample, and up on the first after its last."""
     joints, steps = analysis.sampling.tracks.joints[:: analysis.sampling.oversampling], []
     for index, foot in enumerate(analysis.feet):
         lifts = runs(analysis.planted[:, index])[:, 1]

@@ -61,7 +61,7 @@ def _erased(overrides: tuple[Override, ...], start: float, stop: float) -> tuple
 
 
 def _joined(overrides: list[Override]) -> tuple[Override, ...]:
-    """In order, with those of one kind that touch made one."""
+    """The overrides in order, with those of one kind that touch made one."""
     joined: list[Override] = []
     for each in sorted(overrides, key=lambda each: each.start):
         if joined and joined[-1].planted == each.planted and joined[-1].stop >= each.start - 1e-9:

@@ -23,7 +23,7 @@ STEP_SECONDS, STEP_HEIGHT_LEGS = 0.3, 0.05
 
 @dataclass(frozen=True)
 class Insert:
-    """`source` is on the walk's controls and soles, starts at the origin, and faces the rig's own way."""
+    """A clip played once. `source` is on the walk's controls and soles, at the origin, facing the rig's own way."""
 
     source: Clip
     travel: tuple[float, ...]  # that it covers, in place of which it takes the path's

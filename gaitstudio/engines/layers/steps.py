@@ -68,7 +68,7 @@ def with_stances(
 def _edits_by_plant(
     rig: Rig, keyed: KeyedWalk, control: str, edits: Sequence[FootprintEdit]
 ) -> dict[int, FootprintEdit]:
-    """By row of the engine's held spans."""
+    """The footprint edits, by row of the engine's held spans."""
     spans, contacts = held_spans(keyed.clip, control), keyed.contacts.effectors[control]
     middles = contacts.spans.mean(axis=1)
     return {

@@ -80,7 +80,7 @@ def _bone_curves(sent: Sent, bone: Bone, keyed: Mapping[tuple[str, int], Curve])
 
 
 def _constant(sent: Sent, value: float, like: Curve | None) -> Curve:
-    """With the keys and types of the bone's other channels, so that it holds when they do; else on every frame."""
+    """A constant curve, keyed and typed as the bone's other channels so that it holds with them; else dense."""
     if like is not None and len(like) > 1:
         return make_curve(like.frames, value, types=like.types, interpolation=like.interpolation)
     frames = whole_frames(sent)

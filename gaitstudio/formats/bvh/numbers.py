@@ -19,7 +19,7 @@ def read_numbers(rows: list[str]) -> Floats:
 
 
 def _fixed_point(rows: list[str]) -> Floats | None:
-    """Without their points the numbers are whole, and those parse four times as fast."""
+    """Parse numbers without their points: whole ones parse four times as fast."""
     lengths = {len(word.partition(".")[2]) for word in rows[0].split()}
     decimals = max(lengths)
     if len(lengths) > 1 or not 0 < decimals <= MAX_DECIMALS:

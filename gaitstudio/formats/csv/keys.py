@@ -113,7 +113,7 @@ def _read_handles(table: Table) -> tuple[Floats, Ints]:
 
 
 def _channel_names(cells: Sequence[str], frames: Floats) -> dict[str, str]:
-    """By cell. Names that look the same are one curve, unless they share a frame, as one curve's keys cannot."""
+    """Each cell's channel. Names that look the same are one, unless they share a frame, as one curve's keys cannot."""
     alike: dict[str, list[str]] = {}
     names = {cell: channel_name(cell) for cell in dict.fromkeys(cells)}
     for cell, name in names.items():

@@ -77,7 +77,7 @@ def unreal_channels(clip: Clip, options: ExportSettings) -> list[str]:
 
 
 def _sampled(clip: Clip, names: list[str], frames: Floats) -> dict[str, Floats]:
-    """In the file's units, with rotations as Euler XYZ. Part of a quaternion stays as it is."""
+    """The samples in the file's units, with rotations as Euler XYZ. Part of a quaternion stays as it is."""
     check_frames(len(frames), clip.name, len(names) // 10)
     chosen, columns, converted = set(names), {}, {}
     for name in names:

@@ -135,7 +135,7 @@ def _with_pauses(table: Table, frames: Floats, fps: float) -> tuple[Ints, Floats
 
 
 def _unwrapped(degrees: Floats, times: Floats) -> Floats:
-    """From 170 to -170 is a small turn. From 0 to 270, or to 360, with time to make it, is the large one it says."""
+    """Unwrap headings. From 170 to -170 is a small turn; from 0 to 270 or 360, with time for it, is a large one."""
     steps = np.diff(degrees)
     size = np.abs(steps)
     wrapped = (size > MAX_TURN_DEGREES_PER_SECOND * np.diff(times)) | ((size > 270) & (size < 360))
@@ -209,7 +209,7 @@ def _faces(table: Table, up: str, unit: float | None) -> list[tuple[float, float
 
 
 def _lengths(table: Table, column: int, unit: float | None, blanks: bool = False) -> Floats:
-    """In metres. `unit` holds where the column's title states none."""
+    """Lengths in metres. `unit` holds where the column's title states none."""
     own = columns_of(table.titles)[column].unit is not None
     return table.numbers(column, blanks=blanks, units=LENGTH_UNITS) * (1.0 if own else unit or 1.0)
 

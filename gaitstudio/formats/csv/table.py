@@ -190,7 +190,7 @@ def _holds_rows(cells: list[str], delimiter: str) -> bool:
 def _find_header(
     text: str, file_name: str, is_header: Callable[[Sequence[str]], bool]
 ) -> tuple[int, str, list[str]] | None:
-    """Its line, delimiter and cells. A title may use the same words, so one with numbers below it is preferred."""
+    """The header's line, delimiter and cells. A title may use the same words, so one with numbers below it wins."""
     first = None
     for delimiter in DELIMITERS:
         above = None

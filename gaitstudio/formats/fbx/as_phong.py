@@ -143,7 +143,7 @@ def _tinting(tint: ArrayLike, alpha: ArrayLike) -> Floats:
 
 
 def _texture(image: Image, mapping: TextureMapping, tables: Floats | None, channel: int | None) -> PhongTexture | None:
-    """With its levels looked up in `tables`, and as the grey of one `channel`. It stays as it is where it can."""
+    """A map with its levels looked up in `tables`, and as the grey of one `channel`. It stays as it is if it can."""
     if not image.content:  # the program that opens the file may have it
         return PhongTexture(image, mapping) if channel is None and PurePath(image.name).suffix else None
     mirrors = [wrap == Wrap.MIRROR for wrap in mapping.wrap]

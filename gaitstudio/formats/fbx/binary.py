@@ -72,7 +72,7 @@ def _write(out: bytearray, elements: list[Element], encoders: dict[type, Callabl
 
 
 def _encoders() -> dict[type, Callable[[Any], bytes]]:
-    """By type, for one document. Most of its strings repeat, and its curves share their arrays of times."""
+    """One document's encoders, by type. Most of its strings repeat, and its curves share their arrays of times."""
     arrays: dict[int, bytes] = {}
 
     def array(values: np.ndarray) -> bytes:

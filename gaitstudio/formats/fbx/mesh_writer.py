@@ -108,7 +108,7 @@ class MeshWriter:
     def _mesh_materials(
         self, mesh: Mesh, faces: _Faces, uv_names: tuple[str, ...]
     ) -> tuple[list[tuple[Element, Phong]], Ints, bool]:
-        """Its materials, each polygon's number among them, and whether it needs vertex colours as well."""
+        """A mesh's materials, each polygon's number among them, and whether it needs vertex colours as well."""
 
         def added(material: Material) -> tuple[Element, Phong]:
             phong = as_phong(skin, material)

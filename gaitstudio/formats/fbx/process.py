@@ -53,7 +53,7 @@ def load_records(name: str, content: bytes, options: ReadOptions) -> list[Record
 
 
 def _run(command: list[str], target: Path, timeout: float, options: ReadOptions) -> bool:
-    """False if it hung."""
+    """Run the child process. False if it hung."""
     quiet, no_console = subprocess.DEVNULL, getattr(subprocess, "CREATE_NO_WINDOW", 0)
     with subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, creationflags=no_console) as process:
         try:

@@ -51,7 +51,7 @@ def write(project: Project, clips: Sequence[Clip], options: ExportSettings) -> b
 
 
 def write_scene(name: str, actors: Sequence[WrittenActor], options: ExportSettings) -> bytes:
-    """In centimetres with Y up, whatever the characters came in. Each actor hangs from a null of his name."""
+    """Write a scene in centimetres with Y up, whatever its characters came in. Each actor hangs from a named null."""
     rate = output_rate(actors[0].clip, options)
     document, layer = FbxDocument(FbxLayout(), rate), None
     materials = MaterialWriter(document)

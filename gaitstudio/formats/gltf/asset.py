@@ -166,7 +166,7 @@ class Asset:
         return np.ndarray(shape, kind, data, offset, (stride, kind.itemsize))
 
     def _buffer(self, index: int, chunk: memoryview | None) -> memoryview | None:
-        """None for the empty stand-in of compressed data."""
+        """A buffer's bytes; None for the empty stand-in of compressed data."""
         buffer = self.document.buffers[index]
         if buffer.uri is not None:
             data = memoryview(self.attachments.fetch(buffer.uri))

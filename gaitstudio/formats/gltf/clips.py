@@ -151,7 +151,7 @@ def _own_keys(tracks: Tracks, start: float, fps: float) -> _Keyed:
 
 
 def _steps(tracks: Tracks, start: float, fps: float, frames: Floats) -> _Keyed | None:
-    """None for tracks that never jump. One that both moves and jumps has to be LINEAR, with two keys close together."""
+    """Keys for tracks that jump, else None. One that moves too has to be LINEAR, with two keys close together."""
     if tracks.interpolation == "STEP":
         return _own_keys(tracks, start, fps) if (tracks.values != tracks.values[0]).any() else None
     own = (tracks.times - start) * fps

@@ -106,7 +106,7 @@ def _weight_columns(skin: Skin) -> dict[str, Floats]:
 
 
 def _add_meshes(builder: Builder, skin: Skin, placing: Floats, weights: dict[str, Floats], skeleton: Skeleton) -> None:
-    """Without `weights` they stand still."""
+    """Add a skin's meshes. Without `weights` they stand still."""
     points, normals = transform.apply(placing, skin.vertices), transform.turned_normals(placing, skin.normals)
     columns = {"NORMAL": np.where(length(normals)[:, None] > 0.5, normals, UP), **weights}
     materials = MaterialWriter(builder, skin)

@@ -82,7 +82,7 @@ def _shared_rate(rates: list[Fraction]) -> Fraction:
 
 
 def _renewed(text: str, fps: str, loops: list[str]) -> str | None:
-    """With each of our settings renewed, unless the user has changed it since. None if the file is all hers."""
+    """The text with our settings renewed, except those that the user has changed. None if the file is all hers."""
     rate, start = _FPS.search(text), _SUBRESOURCES.search(text)
     if rate is None or start is None:
         return None

@@ -61,7 +61,7 @@ class MaterialWriter:
         return described
 
     def _map(self, material: Material, role: str) -> tuple[str, bytes, TextureMapping]:
-        """Its image has no content if the material lacks it."""
+        """One map of a material. Its image has no content if the material lacks it."""
         packed = None
         if role == COLOUR_MAP and OPACITY_MAP in material.maps:
             packed = colour_with_opacity(self._skin, material)

@@ -138,7 +138,7 @@ def _surface(material: schema.Material) -> schema.Surface:
 
 
 def _extension(part: schema.Part, name: str, kind: type[_Extension]) -> _Extension:
-    """With its defaults, if it is absent or wrong: a character is usable without its look."""
+    """An extension, or its defaults if it is absent or wrong: a character is usable without its look."""
     try:
         return msgspec.convert(part.extension(name) or {}, kind, strict=False)
     except msgspec.ValidationError:

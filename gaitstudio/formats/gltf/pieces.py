@@ -132,7 +132,7 @@ def _instances(asset: Asset, node: int, accessors: dict[str, int]) -> Floats:
 
 
 def _counts(asset: Asset, node: int, primitive: schema.Primitive) -> tuple[int, int]:
-    """Of vertices and of corners."""
+    """The numbers of vertices and of corners."""
 
     def count(accessor: int) -> int:
         return asset.item(asset.document.accessors, accessor, "accessor").count

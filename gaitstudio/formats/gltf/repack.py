@@ -119,7 +119,7 @@ def _spans(accessor: Json, views: list[Json]) -> Iterator[tuple[Json, int]]:
 
 
 def _thinned(data: memoryview, spans: list[tuple[Json, int]], stride: int) -> bytes:
-    """Only the bytes that the spans cover. Their offsets are corrected, and keep their alignment."""
+    """The bytes that the spans cover. Their offsets are corrected, and keep their alignment."""
     kept, shift, end = bytearray(), 0, -1
     for holder, size in sorted(spans, key=lambda span: int(span[0].get("byteOffset", 0))):
         start = int(holder.get("byteOffset", 0))

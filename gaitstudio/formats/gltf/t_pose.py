@@ -106,7 +106,7 @@ def _no_humanoid(reason: str) -> GaitError:
 
 
 def _trunk(neutral: Neutral) -> dict[str, int]:
-    """Without an upper chest: players drop the turn of a bone that their avatar lacks, and many lack that one."""
+    """The trunk's bones, with no upper chest: many avatars lack it, and players drop a missing bone's turn."""
     parts = neutral.parts
     if parts.pelvis is None:
         return {}

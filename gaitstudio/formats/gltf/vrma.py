@@ -48,7 +48,7 @@ def write(project: Project, clips: Sequence[Clip], options: ExportSettings) -> b
 
 
 def _add_bones(writer: AnimationWriter, rig: Rig) -> Json:
-    """Only the hips may move, and the other bones only turn. So a root's travel goes to the hips."""
+    """Add the bones. Only the hips may move, and the others only turn, so a root's travel goes to the hips."""
     builder, samples = writer.builder, pose_samples(writer.clip, writer.frames)
     motion = written_motion(rig, rig.skeleton, writer.clip, samples.frames)
     humanoid, posing = humanoid_of(rig, motion), Posing(rig.skeleton, motion)

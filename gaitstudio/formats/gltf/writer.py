@@ -29,7 +29,7 @@ def write_glb(project: Project, clips: Sequence[Clip], options: ExportSettings) 
 
 
 def write_vrm(project: Project, clips: Sequence[Clip], options: ExportSettings) -> bytes:
-    """Only a VRM can stay one: the format needs its author's name and licence, which nobody else may state."""
+    """Write a VRM that came as one: the format needs its author's name and licence, which nobody else may state."""
     builder = build(project, clips, options)
     if not {AVATAR, OLD_AVATAR} & set(builder.document.get("extensions") or ()):
         raise GaitError(

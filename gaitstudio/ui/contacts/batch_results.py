@@ -60,7 +60,7 @@ class BatchResults(QWidget):
         self.save.setEnabled(bool(self.outcomes))
 
     def _show_notes(self) -> None:
-        """In full, as the table has room for only their beginning."""
+        """Show the notes in full, as the table has room for only their beginning."""
         row = self.table.currentItem()
         notes, written = (row.text(COLUMNS.index(name)) if row else "" for name in ("Notes", "Written"))
         self.notes.setText(notes or (f"Wrote {written}" if written else ""))

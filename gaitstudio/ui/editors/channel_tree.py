@@ -123,7 +123,7 @@ class ChannelTree(QWidget):
                 self._draw_label(painter, row, top, self._draw_switches(painter, row, top))
 
     def _draw_switches(self, painter: QPainter, row: Row, top: int) -> int:
-        """Only those that are on, or under the pointer. Returns the x up to which the label may reach."""
+        """Draw the switches that are on or under the pointer. Returns the x up to which the label may reach."""
         free = self.width() - SCROLL_WIDTH
         for switch in reversed(Switch):
             names, rect = switched(self._controller, switch), self.switch_rect(switch, top)

@@ -210,7 +210,7 @@ class ExportDialog(QDialog):
         self.export_button.setEnabled(usable)
 
     def _csv_start(self, settings: ExportSettings) -> str:
-        """Only what the table shows, so that it is quick however long the clip is."""
+        """The start of the CSV, as far as the table shows it, so that it is quick however long the clip is."""
         clip = self._source.clip
         first, last = settings.frame_range or (clip.start, clip.end)
         end = min(last, first + (MAX_ROWS - 1) * float(clip.fps / (settings.rate or clip.fps)))

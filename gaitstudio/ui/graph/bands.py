@@ -53,7 +53,7 @@ def draw_bands(
 
 
 def _palette(colours: Sequence[QColor]) -> np.ndarray:
-    """For each set of colours that may overlap, their mean."""
+    """The mean of each set of colours that may overlap."""
     table = np.zeros(1 << MAX_COLOURS, np.uint32)
     for mix in range(1, len(table)):
         mixed = [colour.getRgb() for index, colour in enumerate(colours) if mix >> index & 1]

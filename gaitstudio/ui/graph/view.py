@@ -148,7 +148,7 @@ class Graph(KeyCanvas):
         ]
 
     def _nearest_key(self, position: QPointF) -> tuple[float, Keys]:
-        """Of keys that coincide, a selected one wins."""
+        """The nearest key and its distance. Of keys that coincide, a selected one wins."""
         reach = self.axis.frame(position.x() + np.array([-PICK_PIXELS, PICK_PIXELS], float))
         best: tuple[float, Keys] = (PICK_PIXELS, {})
         for trace in self._traces():
@@ -244,7 +244,7 @@ class Graph(KeyCanvas):
         return self._earlier if self.editing.clip.curves is self._settled.curves else self._settled
 
     def _ghost_lines(self, traces: Sequence[Trace]) -> list[QPolygonF]:
-        """They are kept from one step of a drag to the next."""
+        """The ghosts' lines, which are kept from one step of a drag to the next."""
         before = self.clip_before_edit() or self.editing.clip
         changed = [trace for trace in traces if before.curves.get(trace.name, trace.curve) is not trace.curve]
         if len(changed) > MAX_GHOSTS:

@@ -73,7 +73,7 @@ class Lane(pg.ViewBox):
         self.controller.scrub(self.controller.timebase.snapped(frame))
 
     def add_curve(self, colour: str, style: Qt.PenStyle = Qt.PenStyle.SolidLine, **options: Any) -> pg.PlotDataItem:
-        """It draws only what is in view, with about as many points as there are pixels."""
+        """Add a curve that draws only what is in view, with about as many points as there are pixels."""
         curve = pg.PlotDataItem(pen=pg.mkPen(colour, style=style), autoDownsampleFactor=1, **options)
         self.addItem(curve)
         curve.setDynamicRangeLimit(None)
@@ -154,7 +154,7 @@ class SpanLane(Lane):
         self._span = 0
 
     def start_edge_drag(self, span: int, end: int) -> tuple[str, DragEdit]:
-        """`end` is 0 for the span's start and 1 for its end."""
+        """Start to drag a span's edge. `end` is 0 for its start and 1 for its end."""
         raise NotImplementedError
 
     def can_drag(self, span: int, end: int) -> bool:

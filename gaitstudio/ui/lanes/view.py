@@ -76,7 +76,7 @@ class LaneView(pg.GraphicsView):
         return self.controller.editor_frame
 
     def show_lanes(self, lanes: Sequence[Lane], frames: tuple[float, float]) -> None:
-        """From the top. The time outside `frames` is shaded."""
+        """Show these lanes, from the top. The time outside `frames` is shaded."""
         if (list(lanes), frames) != (self.lanes, self._frames):
             for lane in {*self.lanes, *lanes}:
                 for item in filter(None, (lane, lane.value_axis)):

@@ -18,7 +18,7 @@ def add_arm_rows(form: SettingsForm, side: str, title: str) -> None:
         return arms.arm_of(form.controller.project.rig, side)
 
     def row(label: str, part: Part, edit: Edit, choices: Callable[[Rig, Arm], list[int]] | None, tip: str) -> None:
-        """Without `choices` any joint will do, and the row is there even if the arm is not."""
+        """Add a row. Without `choices` any joint will do, and the row is there even if the arm is not."""
 
         def joints() -> dict[int | None, str]:
             rig, own = form.controller.project.rig, arm()

@@ -230,7 +230,7 @@ class UnpackPanel(SettingsForm):
         return (cycle.start, cycle.end) if cycle else None
 
     def _path_range(self) -> _Range | None:
-        """Known only while the whole path is walked."""
+        """The path's own range, which is known only while the whole path is walked."""
         controller = self.controller
         if self._preview is None or self._walk.unpack.path_range is not None:
             return None
@@ -288,7 +288,7 @@ class UnpackPanel(SettingsForm):
         self.refresh()
 
     def _comparison(self) -> str:
-        """Empty once the walk has changed."""
+        """The slide with locking off; empty once the walk has changed."""
         if self._compared is None or self._compared[0] is not self._preview:
             return ""
         return f"{report.SLIDE.show(self._compared[1])} at worst"

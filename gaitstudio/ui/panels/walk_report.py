@@ -68,7 +68,7 @@ def slide_summary(preview: Preview | None) -> str:
 
 
 def plant_lines(preview: Preview | None, timebase: Timebase) -> Iterable[Line]:
-    """In order of time; of too many, those that slide most."""
+    """A line for each plant, in order of time; of too many, those that slide most."""
     worst = sorted(preview.footprints if preview else (), key=lambda plant: -plant.slide)[:MAX_LINES]
     for plant in sorted(worst, key=lambda plant: plant.start):
         start, end = timebase.shown(plant.start), timebase.shown(plant.end)

@@ -31,7 +31,7 @@ class SceneExport:
 
 
 class SceneExportDialog(QDialog):
-    """`export` does the work, and says whether it did. Until then the dialog stays open with its choices."""
+    """The scene export's choices. It stays open until `export`, which does the work, says that it did."""
 
     def __init__(
         self,

@@ -105,7 +105,7 @@ class ShotView(LaneView):
         self.show_lanes([*actors, *lanes], controller.frame_range)
 
     def _actor_lanes(self) -> list[Lane]:
-        """None for a lone actor. Of a crowd a few, which scroll to show the one who becomes active."""
+        """The actors' lanes: none for a lone one, and of a crowd a few, which scroll to show who becomes active."""
         project = self.controller.project
         names = list(project.actors) if len(project.actors) > 1 and self.controller.clip is None else []
         if names and project.active != self._active:

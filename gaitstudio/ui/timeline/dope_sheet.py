@@ -123,7 +123,7 @@ class DopeSheet(KeyCanvas):
             fill_bars(painter, spans, middles[rows] - DENSE_HEIGHT / 2, DENSE_HEIGHT, colour)
 
     def _draw_holds(self, painter: QPainter, marks: RowMarks, middles: Floats, skip: int) -> None:
-        """On all but the first `skip` rows: on the summary, one foot or another is always held."""
+        """Draw the holds of all but the first `skip` rows: on the summary, one foot or another is always held."""
         for wholly, colour in ((False, PARTLY_HELD), (True, HELD)):
             rows, spans = marks.holds(wholly)
             fill_bars(painter, spans[rows >= skip], middles[rows[rows >= skip]] - BAR_HEIGHT / 2, BAR_HEIGHT, colour)

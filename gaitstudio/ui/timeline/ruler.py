@@ -203,7 +203,7 @@ class Ruler(TimeWidget):
         self.axis.wheel(event, event.position().x())
 
     def ask_marker_name(self, marker: Marker | None = None) -> None:
-        """Of the marker at the playhead, by default."""
+        """Ask for a marker's name; by default of the one at the playhead."""
         if chosen := marker or marker_at_playhead(self.editing):
             dialog = QInputDialog(self)
             dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

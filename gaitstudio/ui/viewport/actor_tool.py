@@ -34,7 +34,7 @@ class ActorTool(Overlay):
                 sketch.polyline(track.position[line_rows(track)], colour, 1.4)
 
     def pick(self, pointer: Pointer) -> Handle | None:
-        """Of the actors under the pointer the one in front, unless that is the active one."""
+        """The actor in front under the pointer, unless that is the active one."""
         moment = pointer.moment
         if not moment.others:
             return None
@@ -56,7 +56,7 @@ def _top(moment: Moment) -> Floats:
 
 
 def _is_under(pointer: Pointer, actor: Moment) -> bool:
-    """By his bones and a sample of his skin: posing every actor's mesh for each move of the mouse would be slow."""
+    """Whether the pointer is on his bones or a sample of his skin. Posing every mesh on each move would be slow."""
     reach = max(LIMB_RADIUS_SHARE * actor.size / actor.camera.pixel_size(actor.hull[0]), PICK_RADIUS_PIXELS / 2)
     bones = actor.stage.figure.bone_segments(actor.world)
     parts = np.concatenate([bones, np.repeat(actor.hull[:, None], 2, axis=1)])

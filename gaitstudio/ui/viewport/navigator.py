@@ -50,12 +50,12 @@ class Navigator:
         self.untouched, self._flat_until_orbit = True, False
 
     def switch(self, moment: Moment) -> None:
-        """For another walk or clip of the same character: keep the user's view, as long as the character is in it."""
+        """Go to another walk or clip of the same character, keeping the user's view while the character is in it."""
         if self.following or not self._sees(_middle(moment)):
             self._cut(replace(self.camera, target=_middle(moment)), moment, following=True)
 
     def turn_to(self, moment: Moment) -> None:
-        """For another actor: the camera stays where it is, unless he is out of sight."""
+        """Go to another actor. The camera stays where it is, unless he is out of sight."""
         self.untouched = False
         if self._sees(middle := _middle(moment)):
             self.stay(moment)
@@ -67,7 +67,7 @@ class Navigator:
         return bool(((pixel > 0) & (pixel < [self.camera.width, self.camera.height])).all())
 
     def stay(self, moment: Moment) -> None:
-        """For the same motion under another name."""
+        """Keep the view, for the same motion under another name."""
         self._focus = moment.stage.focus(moment.frame)
 
     def resize(self, width: int, height: int) -> None:
@@ -90,7 +90,7 @@ class Navigator:
         self._move(camera)
 
     def look(self, moment: Moment, view: str, yaw: float | None = None) -> None:
-        """From one of `views.VIEWS`, which go by the way the character faces unless `yaw` is given."""
+        """Look from one of `views.VIEWS`, which go by the way the character faces unless `yaw` is given."""
         camera = views.seen_from(moment, view)
         self._move(camera if yaw is None else replace(camera, yaw=yaw))
         self._flat_until_orbit = self.camera.orthographic

@@ -24,7 +24,7 @@ _CHANNELS = part_channels(ROOT_CONTROL, "location")
 
 @cached_on("clip")
 def _keys(clip: Clip) -> tuple[Floats, Floats]:
-    """Their frames, and where the root is on each."""
+    """The frames of a path's keys, and where the root is on each."""
     frames = np.unique(np.concatenate([[], *(clip.curves[name].frames for name in _CHANNELS if name in clip.curves)]))
     frames = frames if len(frames) <= MAX_KEYS else frames[:0]
     return frames, sample_part(clip, ROOT_CONTROL, "location", frames).reshape(-1, 3)

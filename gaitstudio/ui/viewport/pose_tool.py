@@ -159,7 +159,7 @@ class PoseTool(Overlay):
         return {name: circle_points(at, radii[name] * rig.leg_length) for name, at in places.items() if at is not None}
 
     def _knees(self, moment: Moment) -> dict[Leg, tuple[Floats, Floats]]:
-        """For each leg with something selected on it: its knee, and a handle out in front of that."""
+        """The knee of each leg with something selected on it, and a handle out in front of that."""
         if not self._rings(moment):
             return {}
         rig, found = moment.rig, {}

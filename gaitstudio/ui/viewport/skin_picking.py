@@ -30,7 +30,7 @@ class SkinPicker:
 
 
 def _hits(origin: Floats, direction: Floats, corners: Floats) -> tuple[Floats, Floats]:
-    """For (triangles, 3, 3): how far along the ray each is, infinite for a miss, and the corners' weights there."""
+    """How far along the ray each of the (triangles, 3, 3) is, infinite for a miss, and the corners' weights there."""
     relative = corners - origin
     shares = np.stack([cross(relative[:, at - 2], relative[:, at - 1]) @ direction for at in range(3)], axis=1)
     total = shares.sum(axis=1, keepdims=True)

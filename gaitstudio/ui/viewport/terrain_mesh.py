@@ -55,7 +55,7 @@ def build_terrain_mesh(terrain: Terrain) -> TerrainMesh:
 
 
 def _welded(vertices: Floats) -> Ints:
-    """For each vertex, a number that it shares with all others in the same place."""
+    """A number for each vertex, which it shares with all others in the same place."""
     low, extent = vertices.min(axis=0), max(float(np.ptp(vertices, axis=0).max()), 1e-9)
     cells = np.round((vertices - low) / extent * 2**19).astype(np.int64)
     return np.unique(cells @ np.array([2**40, 2**20, 1]), return_inverse=True)[1]

@@ -13,7 +13,7 @@ Setter = Callable[[Project, Any], Project]
 
 
 def project_field(controller: Controller, path: str) -> tuple[Getter, Setter]:
-    """`path` may be nested: `contact_settings.rate`."""
+    """A field of the project. `path` may be nested: `contact_settings.rate`."""
     return lambda: attrgetter(path)(controller.project), lambda project, value: _with_field(project, path, value)
 
 

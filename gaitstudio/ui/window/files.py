@@ -46,7 +46,7 @@ def recent_files() -> list[Path]:
 
 
 def _open(path: Path, cancel: Cancel) -> tuple[Opened, str | None]:
-    """With the clip to show first, where there is no walk or saved view: the one that `unpack` would take."""
+    """Open a file, with the clip to show where there is no walk or saved view: the one that `unpack` would take."""
     opened = open_file(path, ReadOptions(cancel=cancel))
     project = opened.project
     return opened, choose_cycle(project).name if project.clips and not (opened.view or project.walks) else None
@@ -170,7 +170,7 @@ class Files:
         return path is not None and self._write(path)
 
     def newly_changed_on_disk(self) -> bool:
-        """True once for each change that another program makes to the file."""
+        """Whether another program has changed the file; true once for each change."""
         document = self._controller.document
         if not document.changed_on_disk() or self._warned_of == stamp_of(document.path):
             return False

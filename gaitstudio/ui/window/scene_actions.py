@@ -81,7 +81,7 @@ class Casting:
         )
 
     def add(self, paths: Sequence[Path]) -> bool:
-        """As one undo step."""
+        """Add the actors as one undo step."""
         controller = self._controller
         end_gesture(controller)
         project = controller.as_shown

@@ -50,7 +50,7 @@ _TIPS = {
 
 
 def fitting_panels(controller: Controller) -> tuple[str, ...]:
-    """Those that have something to say about what is shown. The View menu has them all."""
+    """The panels that have something to say about what is shown. The View menu has them all."""
     panels = _panels_of_actor(controller)
     return (*panels, "Scene") if is_staged(controller.project) else panels
 

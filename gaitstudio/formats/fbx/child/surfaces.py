@@ -96,7 +96,7 @@ def _material(material: Any) -> dict[str, Any]:
 
 
 def _texture(texture: Any) -> dict[str, Any] | None:
-    """Of a layered or procedural one, the first file."""
+    """A texture's record; of a layered or procedural one, that of its first file."""
     files = [] if texture is None else [file for file in items(texture.file_textures) if texture_name(file)]
     if not files:
         return None

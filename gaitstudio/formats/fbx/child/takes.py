@@ -86,7 +86,7 @@ def _on_frame(frame: float) -> float:
 
 
 def _keyed_properties(stack: Any) -> dict[tuple[Any, str], list[Any]]:
-    """By element and property: its animated value on each layer that has one."""
+    """The animated value on each layer that has one, by element and property."""
     elements: dict[int, Any] = {}
     found: dict[tuple[Any, str], list[Any]] = {}
     for layer in items(stack.layers):

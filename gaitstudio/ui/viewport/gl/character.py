@@ -125,7 +125,7 @@ class Body:
             self.surface.refill(self._rows)
 
     def pose(self, matrices: Floats, tints: Mapping[int, Rgba]) -> None:
-        """`matrices` has one for each slot, and `tints` is by joint."""
+        """Pose the skin. `matrices` has one for each slot, and `tints` is by joint."""
         if matrices is self._posed:
             return
         self._posed, rows = matrices, matrices.astype(np.float32)

@@ -174,7 +174,7 @@ class GroundPainter:
         self._quad.draw_quad()
 
     def draw_shadow(self, moment: Moment) -> None:
-        """On the plane that the character stands on."""
+        """Draw the shadow on the plane that the character stands on."""
         if self._sun is None:
             return
         point, normal = moment.footing
