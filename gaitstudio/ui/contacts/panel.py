@@ -20,7 +20,7 @@ from gaitstudio.ui.contacts.foot_table import FootTable
 from gaitstudio.ui.contacts.plots import POLL_MILLISECONDS
 from gaitstudio.ui.widgets import dialogs
 from gaitstudio.ui.widgets.actions import literal
-from gaitstudio.ui.widgets.bindings import Getter, Setter, project_field
+from gaitstudio.ui.widgets.bindings import Getter, Setter, contact_setting
 from gaitstudio.ui.widgets.form import SettingsForm
 from gaitstudio.ui.widgets.number import CENTIMETRES, Number
 
@@ -72,7 +72,7 @@ class ContactsPanel(SettingsForm):
         return clip is not None and not clip.role.supporting
 
     def _setting(self, name: str) -> tuple[Getter, Setter]:
-        return project_field(self.controller, f"contact_settings.{name}")
+        return contact_setting(self.controller, name)
 
     @property
     def _settings(self) -> ContactSettings:

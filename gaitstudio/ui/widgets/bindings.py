@@ -12,9 +12,13 @@ Getter = Callable[[], Any]
 Setter = Callable[[Project, Any], Project]
 
 
-def project_field(controller: Controller, path: str) -> tuple[Getter, Setter]:
-    """A field of the project. `path` may be nested: `contact_settings.rate`."""
-    return lambda: attrgetter(path)(controller.project), lambda project, value: _with_field(project, path, value)
+def contact_setting(controller: Controller, name: str) -> tuple[Getter, Setter]:
+    """One of the active character's contact settings."""
+
+    def edit(project: Project, value: Any) -> Project:
+        return project.with_character(contact_settings=_with_field(project.contact_settings, name, value))
+
+    return lambda: getattr(controller.project.contact_settings, name), edit
 
 
 def walk_field(controller: Controller, path: str) -> tuple[Getter, Setter]:

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLabel
 
 from gaitstudio.controller.controller import Controller
 from gaitstudio.errors import GaitError
-from gaitstudio.ui.widgets.bindings import project_field
+from gaitstudio.ui.widgets.bindings import contact_setting
 from gaitstudio.ui.widgets.form import SettingsForm
 from gaitstudio.ui.widgets.number import COUNT, DEGREES, METRES, Number
 from tests.support.real_input import click, drag, let_go, press, type_text
@@ -16,9 +16,7 @@ def form(show):
     controller = Controller()
     made = SettingsForm(controller)
     made.require(lambda: controller.session.loop, "Nothing to set.")
-    made.number(
-        "Rate", *project_field(controller, "contact_settings.rate"), Number(step=0.5, maximum=100), lambda: 12.0
-    )
+    made.number("Rate", *contact_setting(controller, "rate"), Number(step=0.5, maximum=100), lambda: 12.0)
     made.note("Beneath")
     return show(made, controller, (290, 120))
 
