@@ -257,6 +257,8 @@ class Controller:
         if his and his.preview.walk == self.session.walk is not None:
             self.preview, self.preview_error, self._previewed = his.preview, his.error, self._requested.name
             self._set_solved(self.solved, same_moment=True)
+        elif self.preview and (self.preview.rig is not self.project.rig or self.preview.walk != self.session.walk):
+            self.preview = None
 
     @property
     def performance(self) -> Performance | None:

@@ -23,7 +23,7 @@ COLUMNS = (
     ("heading", DEGREES, None, "The turn about Z, 0 being the clip as authored. Clear it to follow the path."),
 )
 NAME_TIP = "Double-click to name this waypoint."
-NAME_PIXELS = 70  # at most, of a row's heading
+NAME_PIXELS = 100  # at most, of a row's heading
 ROW_HEIGHT = 20
 MAX_ROWS = 7  # shown without scrolling
 _Role = Qt.ItemDataRole
@@ -114,7 +114,7 @@ class WaypointTable(QTableView):
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setShowGrid(False)
         self.setTabKeyNavigation(False)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.horizontalHeader().setResizeContentsPrecision(0)  # the rows in view
         self.horizontalHeader().setHighlightSections(False)
         self.verticalHeader().setMinimumSectionSize(ROW_HEIGHT)
@@ -134,12 +134,12 @@ class WaypointTable(QTableView):
             for row in selected:
                 rows.select(self._model.index(row, 0), self._model.index(row, len(COLUMNS) - 1))
             self.selectionModel().select(rows, QItemSelectionModel.SelectionFlag.ClearAndSelect)
-            self.scrollTo(self._model.index(min(selected, default=0), 0))
+            self.scrollTo(self._model.index(min(selected, default=0), max(self.columnAt(0), 0)))
         self._following = False
-        # Names take room from the columns, which then get only what they need.
+        # Names take room from the columns, which then scroll sideways.
         named, modes = any(point.name for point in path.points), QHeaderView.ResizeMode
         self.horizontalHeader().setSectionResizeMode(modes.ResizeToContents if named else modes.Stretch)
-        heading = self.horizontalHeader().sizeHint().height()
+        heading = self.horizontalHeader().sizeHint().height() + named * self.horizontalScrollBar().sizeHint().height()
         self.setFixedHeight(heading + ROW_HEIGHT * min(len(path.points), MAX_ROWS) + 2 * self.frameWidth())
 
     def _selected_rows(self) -> frozenset[int]:

@@ -179,6 +179,11 @@ class Moment:
         return [replace(self, stage=stage, pending=None, other_stages=()) for stage in self.other_stages]
 
     @property
+    def on_set(self) -> "Moment":
+        """The actor whose ground is drawn: the active one, unless only another has a terrain."""
+        return next((each for each in (self, *self.others) if each.stage.terrain is not None), self)
+
+    @property
     def preview(self) -> Preview | None:
         return self.stage.preview
 

@@ -12,6 +12,7 @@ from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.posing import Poser
 from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.project import Project
+from gaitstudio.model.terrain import Terrain
 from gaitstudio.model.walk import Walk
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.ui import theme
@@ -61,6 +62,10 @@ def _walk_behind(project: Project, clip: Clip | None) -> Walk | None:
     return project.walks.get(clip.origin or "") if clip and clip.role == ClipRole.BAKED else None
 
 
+def _terrain_of(project: Project, walk: Walk | None) -> Terrain | None:
+    return project.terrains.get(walk.terrain or "") if walk else None
+
+
 def _view_name(project: Project, preview: Preview) -> str:
     """The same for a walk, its bake and a cleaned copy, so that going between them leaves the camera alone."""
     walk = _walk_behind(project, preview.clip)
@@ -75,7 +80,7 @@ def _stages(controller: Controller, alone: Stage, before: Stage) -> tuple[Stage,
     stages = {
         name: Stage(
             his.preview,
-            alone.terrain,
+            alone.terrain if name == project.active else _terrain_of(project, project.actors[name].walk),
             hidden=project.as_actor(name).hidden_meshes,
             actor=name,
             scale=project.actors[name].scale,
@@ -248,7 +253,7 @@ class Viewport(QWidget):
             self.mouse.end(finished=False)
         project, preview, solved = controller.project, controller.preview, controller.solved
         walk = controller.walk or _walk_behind(project, controller.clip)
-        terrain = project.terrains.get(walk.terrain or "") if walk else None
+        terrain = _terrain_of(project, walk)
         shown = preview, terrain, project.rig, project.hidden_meshes
         if (staged_from := (*shown, solved, solved and project)) != self._staged_from:
             self._staged_from = staged_from

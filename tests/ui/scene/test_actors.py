@@ -15,6 +15,8 @@ from gaitstudio.jobs.export import render_path
 from gaitstudio.jobs.opening import import_path, open_file
 from gaitstudio.jobs.samples import biped_file
 from gaitstudio.model.references import Kind
+from gaitstudio.model.rig import BODY_CONTROL
+from gaitstudio.model.terrain import Terrain
 from gaitstudio.ui.export.dialog import ExportDialog
 from gaitstudio.ui.scene.export_dialog import SceneExportDialog
 from gaitstudio.ui.scene.scatter_dialog import ScatterDialog
@@ -278,3 +280,29 @@ def test_a_waypoints_name_comes_back_from_a_csv(name, tmp_path):
     file.write_bytes(render_path(project, project.actor.walk.path, file)[file])
     project, read = import_path(project, file)
     assert [point.name for point in project.path(read).points] == [name, ""]
+
+
+def test_the_terrain_stays_in_view_for_an_actor_who_is_not_on_it(window_for):
+    corners = np.array([[-6.0, -1, 0.5], [6, -1, 0.5], [6, 1, 0.5], [-6, 1, 0.5]])
+    project = crossing().as_actor("Bob")
+    project = project.with_terrain(Terrain("Bridge", corners, np.array([[0, 1, 2], [0, 2, 3]])))
+    window = window_for(project.with_walk(replace(project.actor.walk, terrain="Bridge")).as_actor("Ann"))
+    view = window.viewport
+    settle(window)
+    shown, spot = picture_of(view), pixel_of(view, (2, 0.6, 0.5))
+    view.state.set(display=replace(view.state.display, terrain=False))
+    assert differs(shown, picture_of(view))[spot.y(), spot.x()]
+
+
+def test_a_joint_of_a_scaled_actor_is_posed_where_he_is_drawn(window_for):
+    window = window_for(set_actor(crossing(), "Ann", scale=2.0))
+    window.controller.set_frame(20.0)
+    window.viewport.state.select(targets=[BODY_CONTROL])
+    before, poser = joint_of(window, "Ann", "pelvis"), window.viewport.poser
+    poser.begin("Move")
+    poser.update(shift=np.array([0.0, 0.0, -0.2]))
+    poser.commit()
+    assert joint_of(window, "Ann", "pelvis") - before == pytest.approx([0, 0, -0.2], abs=0.01)
+    poser.insert_keys()
+    settle(window)
+    assert joint_of(window, "Ann", "pelvis") - before == pytest.approx([0, 0, -0.2], abs=0.01)

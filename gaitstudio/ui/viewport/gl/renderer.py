@@ -132,7 +132,7 @@ class Renderer:
 
     def _draw_solids(self, picture: Picture, figures: list[_Figure]) -> None:
         """Near things first, so that the pixels behind them are never shaded."""
-        moment = picture.moment
+        moment = picture.moment.on_set
         GL.glDepthMask(True)
         GL.glClearColor(*rgba(colours.SKY))
         GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
@@ -160,11 +160,11 @@ class Renderer:
         moment, camera = picture.moment, picture.moment.camera
         GL.glEnable(GL.GL_BLEND)
         GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
-        if moment.stage.terrain is None:
+        if moment.on_set.stage.terrain is None:
             self._ground.draw_shadow(moment)
         elif self._terrain_mesh is not None:
             edges = Sketch()
-            creases = transform.apply(moment.stage.terrain_matrix, self._terrain_mesh.creases)
+            creases = transform.apply(moment.on_set.stage.terrain_matrix, self._terrain_mesh.creases)
             edges.lines(creases, rgba(colours.CREASE, 0.8), 1.2)
             self._strokes.draw_layer(edges.in_scene, camera, ratio)
         self._strokes.draw_layer(picture.sketch.in_scene, camera, ratio)
