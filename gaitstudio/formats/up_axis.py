@@ -24,7 +24,7 @@ def guess_path_up(points: Floats, usual: str, leg_length: float) -> str:
 
 
 def _can_be_walked(points: Floats, leg_length: float) -> bool:
-    """It neither climbs a cliff, nor does what a level route does when it is stood on edge.
+    """Whether a path neither climbs a cliff, nor does what a level route does when it is stood on edge.
 
     That is to come back right above itself, or to weave above and below its start along a dead straight line.
     """

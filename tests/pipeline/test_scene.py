@@ -42,6 +42,11 @@ def test_two_who_meet_head_on_pass_on_the_right_with_planted_feet(settings):
         assert preview.track.position[-1, :2] == pytest.approx(end) and preview.worst_slide < 1e-4
 
 
+def test_one_without_a_walk_is_walked_round():
+    solved = solve_scene(scene_of(Ann=FAR, Bob=NORTH).with_walks({}))
+    assert gaps(solved, "Ann", "Bob").min() > CLEAR and not solved.notices
+
+
 def test_a_mark_keeps_its_place_and_its_frame_where_a_plain_waypoint_gives_way():
     def off_by(**fields):
         solved = solve_scene(scene_of(Ann=[(0, 4), (0, 0, fields), (0, -4)], Bob=NORTH))
@@ -77,6 +82,7 @@ def test_an_edit_solves_only_him_and_those_whom_he_meets(monkeypatch):
     assert solved_by(project) == ["Ed"]
     assert solved_by(project.with_path(path_of("Bob", [(0.2, -4), (0.2, 4)]))) == ["Ann", "Bob"]
     assert solved_by(project.with_path(path_of("Bob", [(3, -4), (3, 4)]))) == ["Ann", "Bob"]  # their detours go
+    assert solved_by(project) == solved_by(set_actor(project, "Ann", avoids=False)) == ["Ann", "Bob"]
 
 
 def test_one_whose_walk_has_ended_stands_on_his_mark_and_goes_on_breathing():
@@ -112,6 +118,13 @@ def test_a_scaled_actor_walks_the_same_path_in_the_same_time_on_the_same_ground(
     assert len(big.footprints) < len(small.footprints) and not large.notices
     heights = [(place[:, 2] - 1 - 0.1 * place[:, 1]).mean() for place in (joint(usual, "Ann"), joint(large, "Ann"))]
     assert heights[1] / heights[0] == pytest.approx(1.5, abs=0.04)
+
+
+def test_keying_a_scaled_actors_path_keeps_his_timing():
+    project = set_actor(scene_of(Ann=SOUTH, Bob=FAR), "Ann", scale=0.6)
+    project = project.with_path(replace(project.path("Ann"), speed=None))
+    drawn, keyed = (solve_scene(each).performances["Ann"].preview for each in (project, key_path(project, "Ann")[0]))
+    assert keyed.track.position[:200] == pytest.approx(drawn.track.position[:200], abs=0.01)
 
 
 @pytest.mark.parametrize(("place", "offset"), [("behind", (0, 2)), ("left", (2, 0)), ("right", (-2, 0))])
