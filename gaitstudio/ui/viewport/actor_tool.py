@@ -13,6 +13,7 @@ from gaitstudio.ui.viewport.walk_overlay import line_rows
 
 MAX_NAMED = 6  # in a larger crowd only the active actor and the one under the pointer are named
 LIMB_RADIUS_SHARE = 0.06  # of the character's size
+NEAR_SIZES = 1.5  # from his root, which no part of him passes. Actors further from the pointer are not posed
 ACTOR_MENU = ("actor.look_at", "actor.follow", "actor.walk_beside", "actor.avoid", "actor.duplicate", "actor.hide")
 
 
@@ -57,7 +58,11 @@ def _top(moment: Moment) -> Floats:
 
 def _is_under(pointer: Pointer, actor: Moment) -> bool:
     """Whether the pointer is on his bones or a sample of his skin. Posing every mesh on each move would be slow."""
-    reach = max(LIMB_RADIUS_SHARE * actor.size / actor.camera.pixel_size(actor.hull[0]), PICK_RADIUS_PIXELS / 2)
+    place = actor.stage.route[actor.index]
+    size_pixels = actor.size / actor.camera.pixel_size(place)
+    if pointer.nearest_point(place, NEAR_SIZES * size_pixels + PICK_RADIUS_PIXELS) is None:
+        return False
+    reach = max(LIMB_RADIUS_SHARE * size_pixels, PICK_RADIUS_PIXELS / 2)
     bones = actor.stage.figure.bone_segments(actor.world)
     parts = np.concatenate([bones, np.repeat(actor.hull[:, None], 2, axis=1)])
     return pointer.nearest_segment(parts, reach) is not None

@@ -306,3 +306,32 @@ def test_a_joint_of_a_scaled_actor_is_posed_where_he_is_drawn(window_for):
     poser.insert_keys()
     settle(window)
     assert joint_of(window, "Ann", "pelvis") - before == pytest.approx([0, 0, -0.2], abs=0.01)
+
+
+def test_the_lanes_of_a_crowd_scroll_to_the_actor_who_becomes_active(window_for):
+    window = window_for(company(**{f"A{row}": ((3 * row, 0), (3 * row, -2)) for row in range(14)}))
+    assert actor_lanes(window) == [f"A{row}" for row in range(12)]
+    press(window, "Ctrl+Up")
+    assert window.controller.project.active == "A13" and actor_lanes(window) == [f"A{row}" for row in range(2, 14)]
+
+
+def test_open_on_a_scene_offers_to_add_and_a_file_without_a_skeleton_is_refused(window_for, tmp_path):
+    window, failures = window_for(crossing()), []
+    with answering(biped_file(), "Add Actor"):
+        press(window, "Ctrl+O")
+    assert list(window.controller.project.actors) == ["Ann", "Bob", "biped"]
+    (tmp_path / "curves.csv").write_text("frame,a\n0,1\n1,2\n")
+    window.controller.failed.connect(failures.append)
+    assert not window.casting.add([tmp_path / "curves.csv"]) and "curves.csv has no skeleton" in failures[0]
+    QApplication.activeModalWidget().close()
+
+
+def test_the_walk_that_is_picked_is_the_one_that_plays_and_is_saved(window_for):
+    window = window_for(crossing())
+    controller, first = window.controller, window.controller.walk.name
+    controller.run("walk.duplicate")
+    assert controller.project.actor.walk.name == controller.walk.name != first
+    click_row(window, Kind.WALK, first)
+    click_row(window, Kind.ACTOR, "Bob")
+    assert settle(window).performances["Ann"].preview.walk == first
+    assert open_file(window.recovery.save_now()).project.actors["Ann"].walk.name == first
