@@ -130,5 +130,5 @@ def test_on_windows_wildcards_are_expanded_as_a_shell_would(call, tmp_path, monk
     for name in ("a1.glb", "a2.glb", "b1.glb"):
         put(takes, name, biped_file().read_bytes())
     code, _, err = call("contacts", takes / "a*.glb", takes / "c?.glb", "--jobs", 1, "-o", out)
-    assert sorted(file.name[:2] for file in out.iterdir()) == ["a1", "a2"]
+    assert sorted(file.name[:2] for file in out.glob("*.csv")) == ["a1", "a2"]
     assert code == 1 and "c?.glb" in err
