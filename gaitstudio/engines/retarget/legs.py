@@ -176,14 +176,14 @@ class Legs:
 
         goals = [self._goal(index, target.floor + self.scale * height) for index, height in enumerate(clearances)]
         if self._people or all(_ends_at_the_knee(target, leg) for leg in target.rig.legs):
-            return self._stood(self._offsets(goals), standing, self.scale * np.maximum(clearances, 0))
+            return self._adjust_pelvis_height(self._offsets(goals), standing, self.scale * np.maximum(clearances, 0))
         self._carry(UP * (self._heights[0] - self.scale * self._heights[1]))
         for leg, goal in zip(target.rig.legs, goals, strict=True):
             if len(leg.chain) > 1:
                 solve_leg(target.rig, transfer.posing, leg, goal, transfer.posing.world(leg.foot).rotation, 0.0)
         return self._offsets(goals)
 
-    def _stood(self, offsets: list[Floats], planted: Bools, clearances: Floats) -> list[Floats]:
+    def _adjust_pelvis_height(self, offsets: list[Floats], planted: Bools, clearances: Floats) -> list[Floats]:
         """The hips take up what a planted foot must rise or sink, so that the legs still point as the source's do.
 
         A long foot on a short leg needs much of that as it rolls. A swing needs only to clear the ground.
