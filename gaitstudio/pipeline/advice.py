@@ -80,8 +80,8 @@ def _for_this_walk(finding: Finding, circumstances: Circumstances) -> str:
             "Mute the layer that moves it." if _layered(walk) else fix
         )
     if fault == Fault.CROSSES:
-        fix = "Clear the waypoints' headings, so that the character faces along the path, or widen the turn."
-        return f"The path goes sideways, so the legs pass through each other. {fix}"
+        fix = "Widen the turn, clear the waypoints' headings, or key the feet further apart."
+        return f"The legs pass through each other. {fix}"
     ground = ", or lead it over smoother ground" if walk and walk.terrain else ""
     return f"The knee of {{feet}} pops. Slow the path here{ground}."
 

@@ -18,14 +18,13 @@ from gaitstudio.model.results import KeyedWalk
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.walk import FootprintEdit, UnpackSettings, Walk
 from gaitstudio.pipeline.track import PathDefaults, SampledPath
-from gaitstudio.pipeline.unpack import SUFFIX, checked_cycle, cycle_of
+from gaitstudio.pipeline.unpack import HIP_HEIGHT_LEGS, SUFFIX, checked_cycle, cycle_of
 from gaitstudio.rig.controls import controlled_legs
 from gaitstudio.rig.ground import Ground
 
 STANDING_LEGS_PER_SECOND = 0.3  # a slower root sways rather than travels, and does not turn the character
 CORNER_SECONDS = 0.45  # to each side of a corner: a turn takes a step or two
 MAX_BRAKING = 3.5  # metres per second squared: a runner needs several steps to stop
-HIP_HEIGHT_LEGS = 0.92
 
 
 @dataclass(frozen=True)
@@ -36,6 +35,7 @@ class GaitSetEngine:
     edits: tuple[FootprintEdit, ...]
     measured: Stride | None  # of the first cycle
     cycle_range: tuple[float, float]
+    phase: float
 
     @classmethod
     def of(cls, project: Project, walk: Walk) -> "GaitSetEngine":
@@ -43,7 +43,9 @@ class GaitSetEngine:
             gait_set_of(project, walk),
             cycle_of(project.rig, project.clip(walk.clip or ""), walk.unpack),
         )
-        return cls(gaits, walk.gaits.forced, walk.unpack, walk.footprint_edits, measured, (first.start, first.end))
+        return cls(
+            gaits, walk.gaits.forced, walk.unpack, walk.footprint_edits, measured, (first.start, first.end), walk.phase
+        )
 
     def path_defaults(self) -> PathDefaults:
         first, member = self.gaits.cycles[0], self.gaits.members[0]
@@ -60,7 +62,9 @@ class GaitSetEngine:
             for each in self.forced
             if each.clip in names
         ]
-        inputs = UnpackInputs(path.source.path.name + SUFFIX, self.gaits.cycles[0], path.track, ground, self.edits)
+        inputs = UnpackInputs(
+            path.source.path.name + SUFFIX, self.gaits.cycles[0], path.track, ground, self.edits, self.phase
+        )
         keyed = run(inputs, self.gaits, forced, self.settings, cancel)
         return replace(keyed, stride=self.measured, cycle_range=self.cycle_range)
 
@@ -80,7 +84,7 @@ def gait_set_of(project: Project, walk: Walk) -> PreparedSet:
 def prepared_set(
     rig: Rig, clips: tuple[Clip, ...], rules: tuple[Rule, ...], idle: Clip | None, first: UnpackSettings
 ) -> PreparedSet:
-    """`first` holds what the user has said about the first cycle."""
+    """Align and tabulate the clips. `first` holds what the user has said about the first cycle."""
     settings = [first, *[UnpackSettings(controls=first.controls)] * (len(clips) - 1)]
     cycles = [checked_cycle(rig, clip, each)[0] for clip, each in zip(clips, settings, strict=True)]
     standing = None if idle is None else cycle_of(rig, idle, settings[-1])[0] if _on_own_controls(rig, clips) else None

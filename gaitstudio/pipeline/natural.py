@@ -8,9 +8,9 @@ import numpy as np
 from gaitstudio.caching import cached_on
 from gaitstudio.curves.curve import KeyType
 from gaitstudio.engines.cycles.keying import cycle_curves
-from gaitstudio.engines.natural.build import Build
-from gaitstudio.engines.natural.cycle import Made, make_cycle
+from gaitstudio.engines.natural.cycle import GeneratedCycle, make_cycle
 from gaitstudio.engines.natural.gaits import gaits_for
+from gaitstudio.engines.natural.proportions import BodyProportions
 from gaitstudio.engines.unpack.gait_set.engine import PreparedSet, prepare
 from gaitstudio.engines.unpack.gait_set.mixing import Rule
 from gaitstudio.errors import Cancel, GaitError
@@ -40,10 +40,12 @@ class NaturalEngine:
 
     @classmethod
     def of(cls, project: Project, walk: Walk) -> "NaturalEngine":
-        build, clips = _made_for(project, walk)
-        gaits = _prepared(project.rig, build, clips)
+        body, clips = _generated_for(project, walk)
+        gaits = _prepared(project.rig, body, clips)
         usual = gaits.members[next(at for at, clip in enumerate(clips) if clip.name == "Walk")].speed
-        return cls(GaitSetEngine(gaits, (), UnpackSettings(), walk.footprint_edits, None, (0, clips[0].end)), usual)
+        return cls(
+            GaitSetEngine(gaits, (), UnpackSettings(), walk.footprint_edits, None, (0, clips[0].end), walk.phase), usual
+        )
 
     def path_defaults(self) -> PathDefaults:
         return self.gait_set.path_defaults()._replace(speed=self.speed)
@@ -55,14 +57,14 @@ class NaturalEngine:
 
 def natural_cycles(project: Project, walk: Walk) -> tuple[Clip, ...]:
     """Typed loops on the spot: one for each gait, from the slowest, and then the idle."""
-    return _made_for(project, walk)[1]
+    return _generated_for(project, walk)[1]
 
 
-def natural_build(project: Project, walk: Walk) -> Build:
-    return _build(project.rig, None if walk.clip is None else project.clip(walk.clip), walk.step.stance_frame)
+def natural_build(project: Project, walk: Walk) -> BodyProportions:
+    return _proportions(project.rig, None if walk.clip is None else project.clip(walk.clip), walk.step.stance_frame)
 
 
-def _made_for(project: Project, walk: Walk) -> tuple[Build, tuple[Clip, ...]]:
+def _generated_for(project: Project, walk: Walk) -> tuple[BodyProportions, tuple[Clip, ...]]:
     style = walk.step.natural or NaturalStyle()
     for name, value in asdict(style).items():
         least, most = STYLE_LIMITS[name]
@@ -70,12 +72,12 @@ def _made_for(project: Project, walk: Walk) -> tuple[Build, tuple[Clip, ...]]:
             raise GaitError(f"The {name.replace('_', ' ')} is {value:g}. Give it from {least:g} to {most:g}.")
     if len(project.rig.legs) < 2:
         raise GaitError("Natural stepping needs two legs or more. Add them in the Rig panel.")
-    build = natural_build(project, walk)
-    return build, _cycles(project.rig, build, style, walk_fps(project, walk))
+    body = natural_build(project, walk)
+    return body, _cycles(project.rig, body, style, walk_fps(project, walk))
 
 
 @cached_on("rig", 32)
-def _build(rig: Rig, clip: Clip | None, frame: float | None) -> Build:
+def _proportions(rig: Rig, clip: Clip | None, frame: float | None) -> BodyProportions:
     """A rig with foot controls of its own is posed as if it had none."""
     if _has_own_controls(rig):
         names = (free_name(f"foot_ik_{leg.name}", rig.skeleton.indices) for leg in rig.legs)
@@ -83,7 +85,7 @@ def _build(rig: Rig, clip: Clip | None, frame: float | None) -> Build:
             rig, legs=tuple(replace(leg, control=name, target=None) for leg, name in zip(rig.legs, names, strict=True))
         )
     stance, geometry = stance_of(rig, clip, frame)
-    return Build(rig, solve_clip(rig, stance, np.zeros(1)), dict(stance.soles), geometry.forward)
+    return BodyProportions(rig, solve_clip(rig, stance, np.zeros(1)), dict(stance.soles), geometry.forward)
 
 
 def _has_own_controls(rig: Rig) -> bool:
@@ -91,25 +93,25 @@ def _has_own_controls(rig: Rig) -> bool:
 
 
 @cached_on("rig", 32)
-def _cycles(rig: Rig, build: Build, style: NaturalStyle, fps: Fraction) -> tuple[Clip, ...]:
+def _cycles(rig: Rig, body: BodyProportions, style: NaturalStyle, fps: Fraction) -> tuple[Clip, ...]:
     clips, own = [], _has_own_controls(rig)
     for gait in (*gaits_for(len(rig.legs)), None):
-        made = make_cycle(build, gait, style, fps, rolls=not own)
-        period, stride = len(made.loop) - 1, Stride(made.stride, build.forward)
+        cycle = make_cycle(body, gait, style, fps, rolls=not own)
+        period, stride = len(cycle.loop) - 1, Stride(cycle.stride, body.forward)
         clip = Clip(gait.name if gait else "Idle", {}, 0.0, float(period), fps, ClipRole.CYCLE, stride=stride)
         if own:
-            clips.append(_on_own_controls(rig, build, made, clip))
+            clips.append(_on_own_controls(rig, body, cycle, clip))
         else:
-            curves = cycle_curves(rig, made.loop, build.soles, made.held, -made.stride / period * build.ahead)
-            clips.append(replace(clip, curves=curves, soles=build.soles))
+            curves = cycle_curves(rig, cycle.loop, body.soles, cycle.held, -cycle.stride / period * body.ahead)
+            clips.append(replace(clip, curves=curves, soles=body.soles))
     return tuple(clips)
 
 
-def _on_own_controls(rig: Rig, build: Build, made: Made, clip: Clip) -> Clip:
+def _on_own_controls(rig: Rig, body: BodyProportions, cycle: GeneratedCycle, clip: Clip) -> Clip:
     """Each control moves as its foot does, and its keys say when that is held."""
-    posing, types = Posing(rig.skeleton, made.loop), {}
-    for leg, held in zip(rig.legs, made.held.T, strict=True):
-        now, stood = posing.world(leg.foot), build.standing.world(leg.foot)
+    posing, types = Posing(rig.skeleton, cycle.loop), {}
+    for leg, held in zip(rig.legs, cycle.held.T, strict=True):
+        now, stood = posing.world(leg.foot), body.standing.world(leg.foot)
         rest, turn = (
             Posing(rig.skeleton, rest_motion(rig.skeleton)),
             quat.multiply(now.rotation, quat.inverse(stood.rotation)),
@@ -129,8 +131,8 @@ def _on_own_controls(rig: Rig, build: Build, made: Made, clip: Clip) -> Clip:
 
 
 @cached_on("rig", 32)
-def _prepared(rig: Rig, build: Build, clips: tuple[Clip, ...]) -> PreparedSet:
+def _prepared(rig: Rig, body: BodyProportions, clips: tuple[Clip, ...]) -> PreparedSet:
     *cycles, idle = (cycle_of(rig, replace(clip, pristine=True), UnpackSettings())[0] for clip in clips)
     froudes = (gait.takeover for gait in gaits_for(len(rig.legs)))
-    rules = tuple(Rule(each and float(np.sqrt(each * rig.gravity * build.hip_height)), False) for each in froudes)
-    return replace(prepare(cycles, rules, idle, build.forward, build.hip_height, rig.gravity), takes_cycles=False)
+    rules = tuple(Rule(each and float(np.sqrt(each * rig.gravity * body.hip_height)), False) for each in froudes)
+    return replace(prepare(cycles, rules, idle, body.forward, body.hip_height, rig.gravity), takes_cycles=False)

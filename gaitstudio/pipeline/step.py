@@ -8,7 +8,7 @@ import numpy as np
 from gaitstudio.caching import cached_on
 from gaitstudio.curves.curve import Curve
 from gaitstudio.engines.cycles.standing import standing_clip
-from gaitstudio.engines.natural.build import Build
+from gaitstudio.engines.natural.proportions import BodyProportions
 from gaitstudio.engines.natural.trunk import Trunk
 from gaitstudio.engines.stepper.course import TICK_RATE
 from gaitstudio.engines.stepper.geometry import LegGeometry
@@ -70,7 +70,7 @@ def stance_of(rig: Rig, clip: Clip | None, frame: float | None) -> tuple[Clip, L
 @cached_on("stance", 4)
 def _with_arms_hanging(rig: Rig, stance: Clip, forward: float) -> Clip:
     """A rest pose holds its arms out for the rigger's sake. On an upright biped they hang, as in the natural idle."""
-    build = Build(rig, solve_clip(rig, stance, np.zeros(1)), dict(stance.soles), forward)
+    build = BodyProportions(rig, solve_clip(rig, stance, np.zeros(1)), dict(stance.soles), forward)
     if not (build.parts.arms and build.upright):
         return stance
     posing = build.standing.copy()

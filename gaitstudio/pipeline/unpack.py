@@ -9,6 +9,8 @@ from gaitstudio.curves.build import make_curve
 from gaitstudio.curves.curve import CycleMode
 from gaitstudio.engines.cycles.extract import SHORT_STANCE_LEGS
 from gaitstudio.engines.unpack.engine import run
+from gaitstudio.engines.unpack.gait_set import single
+from gaitstudio.engines.unpack.gait_set.engine import PreparedSet
 from gaitstudio.engines.unpack.inputs import Control, FootControl, UnpackInputs, WalkCycle
 from gaitstudio.engines.unpack.stances import stance_phases
 from gaitstudio.errors import Cancel, GaitError
@@ -32,6 +34,7 @@ from gaitstudio.rig.soles import foot_joints, sole_of
 
 SUFFIX = "_wu"
 NATURAL_SHARE = 0.25  # of a speed-up that people take as longer strides
+HIP_HEIGHT_LEGS = 0.92
 SAME_STRIDE_SHARE = 0.03  # while one foot covers the derived stride this nearly, edits have not changed it
 DISTANCE_TOLERANCE_SHARE = 0.05  # a typed distance this far from the measured one is probably a mistake
 
@@ -129,7 +132,7 @@ def checked_cycle(rig: Rig, clip: Clip, settings: UnpackSettings) -> tuple[WalkC
 
 
 def _prepared(rig: Rig, clip: Clip, controls: tuple[str, ...]) -> Clip:
-    """Without muted or baked channels, or keys on the root, and with a key wherever a control's axis has none."""
+    """Drop muted and baked channels and the root's keys, and key each axis of a control that has none."""
     roots = {ROOT_CONTROL, *([] if rig.root is None else [rig.skeleton.names[rig.root]])} - set(controls)
     left_out = {*clip.muted, *clip.contacts.replaced}  # a bake's curves describe the cycle, not the walk
     curves = {
@@ -175,7 +178,7 @@ def _leg_share(rig: Rig, leg: Leg) -> float:
 
 
 def _stride_of_holds(cycle: WalkCycle) -> Stride | None:
-    """On the spot, a held foot goes back as fast as the character goes forward."""
+    """Measure the stride: on the spot, a held foot goes back as fast as the character goes forward."""
     moved, time = np.zeros(3), 0.0
     for control in cycle.controls:
         stances = stance_phases(cycle, control) if control.foot else np.zeros((0, 2))
@@ -193,6 +196,7 @@ class UnpackEngine:
     clip: Clip
     settings: UnpackSettings
     edits: tuple[FootprintEdit, ...]
+    phase: float
 
     @classmethod
     def of(cls, project: Project, walk: Walk) -> "UnpackEngine":
@@ -202,7 +206,7 @@ class UnpackEngine:
         checked_cycle(project.rig, clip, settings)
         share = NATURAL_SHARE if settings.stride_share is None else settings.stride_share
         settings = replace(settings, stride_share=share, placement=placement_of(clip, settings))
-        return cls(project.rig, clip, settings, walk.footprint_edits)
+        return cls(project.rig, clip, settings, walk.footprint_edits, walk.phase)
 
     def path_defaults(self) -> PathDefaults:
         cycle, fps = cycle_of(self.rig, self.clip, self.settings)[0], self.clip.fps
@@ -211,11 +215,19 @@ class UnpackEngine:
 
     def key_walk(self, path: SampledPath, ground: Ground | None, cancel: Cancel) -> KeyedWalk:
         cycle, measured = cycle_of(self.rig, self.clip, self.settings)
-        keyed = run(
-            UnpackInputs(path.source.path.name + SUFFIX, cycle, path.track, ground, self.edits), self.settings, cancel
-        )
+        settings = self.settings
+        inputs = UnpackInputs(path.source.path.name + SUFFIX, cycle, path.track, ground, self.edits, self.phase)
+        shape = UnpackSettings(settings.cycle_range, settings.distance, settings.direction, settings.controls)
+        gaits = _set_of_one(self.rig, self.clip, shape) if settings.placement is FootPlacement.FOOTPRINTS else None
+        keyed = run(inputs, settings, cancel) if gaits is None else single.run(inputs, gaits, settings, cancel)
         notices = (*_cycle_notices(cycle, measured), *keyed.notices)
         return replace(keyed, notices=notices, stride=measured, cycle_range=(cycle.start, cycle.end))
+
+
+@cached_on("clip", 4)
+def _set_of_one(rig: Rig, clip: Clip, settings: UnpackSettings) -> PreparedSet | None:
+    cycle = cycle_of(rig, clip, settings)[0]
+    return single.set_of_one(cycle, HIP_HEIGHT_LEGS * cycle.leg_length, rig.gravity)
 
 
 def _cycle_notices(cycle: WalkCycle, measured: Stride | None) -> list[Notice]:

@@ -27,7 +27,7 @@ class RolledFoot(NamedTuple):
 
 
 def rolled_foot(posing: Posing, leg: Leg, sole: Sole, roll: Floats, held: Bools, loops: bool = False) -> RolledFoot:
-    """`roll` is (frames, 3), axis times angle. The toes keep the bend that `posing` gives them."""
+    """Roll a foot by (frames, 3) of axis times angle. The toes keep the bend that `posing` gives them."""
     foot = posing.world(leg.foot)
     rotation = quat.multiply(quat.from_rotation_vector(roll), sole.flat_rotation)
     turn = quat.to_matrix(quat.multiply(rotation, quat.inverse(foot.rotation)))
@@ -44,7 +44,7 @@ def rolled_foot(posing: Posing, leg: Leg, sole: Sole, roll: Floats, held: Bools,
 
 
 def flat_foot(posing: Posing, leg: Leg, sole: Sole) -> RolledFoot:
-    """Without any roll, for a pose of one frame."""
+    """The foot without any roll, for a pose of one frame."""
     return rolled_foot(posing, leg, sole, np.zeros((1, 3)), np.zeros(1, dtype=bool))
 
 

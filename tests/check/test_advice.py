@@ -9,6 +9,7 @@ import pytest
 from gaitstudio.check.slide import Plants
 from gaitstudio.check.steps import steps
 from gaitstudio.check.walk import Fault, Finished
+from gaitstudio.curves.build import make_curve
 from gaitstudio.curves.curve import KeyType
 from gaitstudio.edits.footprints import nudge_footprint, reset_footprints
 from gaitstudio.edits.key_selection import all_keys
@@ -95,8 +96,12 @@ def test_slide_is_blamed_on_prevent_slip():
     assert not solved(set_unpack(project, WALK, prevent_slip=True)).notices
 
 
-def test_crossed_legs_are_blamed_on_the_headings():
-    notices = solved(one_cycle((0, 0, {"heading": 0.0}), (6, 0, {"heading": 0.0}))).notices
+def test_crossed_legs_are_found_and_a_sidestep_has_none():
+    sideways = one_cycle((0, 0, {"heading": 0.0}), (6, 0, {"heading": 0.0}))
+    assert not solved(sideways).notices  # it sidesteps
+    cycle = sideways.clip(sideways.walk(WALK).clip)
+    crossed = cycle.with_curves({"foot_ik_l.location.x": make_curve([0], -0.11)})  # just past the right foot
+    notices = solved(one_cycle((0, 0, {"pause": 1.0}), (0, -3)).with_clip(crossed)).notices
     assert [notice for notice in notices if "pass through" in notice.text and "headings" in notice.text]
     assert not solved(one_cycle((0, 0), (6, 0))).notices
 

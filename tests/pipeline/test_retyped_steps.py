@@ -13,7 +13,7 @@ from gaitstudio.edits.terrains import BuiltIn, lay_terrain
 from gaitstudio.model.gaits import GaitSet
 from gaitstudio.model.natural_style import NaturalStyle
 from gaitstudio.model.step_settings import StepSettings
-from gaitstudio.model.walk import Engine, FootprintEdit
+from gaitstudio.model.walk import FootprintEdit
 from gaitstudio.pipeline.run import preview_clip
 from gaitstudio.rig.footprints import matched_edits
 from tests.support.shots import WALK, places, solved, straight
@@ -22,8 +22,8 @@ FOOT, E, J, K = "foot_ik_l", KeyType.EXTREME, KeyType.JITTER, KeyType.KEYFRAME
 ENGINES = {
     "gait set": {},
     "unpack": {"gaits": GaitSet()},
-    "step": {"engine": Engine.STEP},
-    "natural": {"engine": Engine.STEP, "step": StepSettings(natural=NaturalStyle())},
+    "step": {"movement": StepSettings()},
+    "natural": {"movement": StepSettings(natural=NaturalStyle())},
 }
 
 

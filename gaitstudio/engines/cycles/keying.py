@@ -75,7 +75,7 @@ def keyed_motion(rig: Rig, motion: Motion, soles: dict[str, Sole], planted: Bool
 def cycle_curves(
     rig: Rig, loop: Motion, soles: dict[str, Sole], planted: Bools, ground_move: Floats, splayed: bool = False
 ) -> dict[str, Curve]:
-    """For a closed loop on the spot, over a floor at height 0 that moves by `ground_move` each frame.
+    """Key a closed loop on the spot, over a floor at height 0 that moves by `ground_move` each frame.
 
     `splayed` is for soles that were measured on another clip: the way that each foot points here goes on its control.
     """

@@ -190,7 +190,7 @@ def centred_rest(rig: Rig) -> Motion:
 
 
 def _sampled(rig: Rig, clip: Clip, frames: Floats) -> Motion:
-    """On frames from 0. Past the clip's end its travel carries on, and its joints turn to the first pose."""
+    """The motion, on frames from 0. Past the clip's end its travel carries on and its joints turn to the first pose."""
     motion = solve_clip(rig, clip, np.minimum(frames, clip.end))
     location, rotation = motion.location.copy(), motion.rotation.copy()
     inside = np.flatnonzero(frames <= clip.end + 1e-6)

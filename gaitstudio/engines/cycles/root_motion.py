@@ -23,7 +23,7 @@ STANDING_LEGS_PER_SECOND, MIN_STAND_SECONDS = 0.12, 0.2
 
 
 def on_root(rig: Rig, clip: Clip) -> Clip:
-    """With the root on the ground under the hips, following their travel and turning but not their sway."""
+    """Put the root on the ground under the hips, following their travel and turning but not their sway."""
     clip, frames, fps = on_hips(rig, clip), clip.frames, float(clip.fps)
     body = carried_pose(rig, clip, frames, [rig.body or 0]).world(rig.body or 0)
     yaw = _heading(rig, quat.multiply(body.rotation, quat.inverse(body_rest(rig)[1])))
@@ -51,7 +51,7 @@ def _track(clip: Clip, position: Floats, heading: Floats) -> RootTrack:
 
 
 def _heading(rig: Rig, turns: Floats) -> Floats:
-    """Through a roll or a flip it goes straight from the heading before to the one after."""
+    """The body's heading. Through a roll or a flip it goes straight from the one before to the one after."""
     rows, upright = np.arange(len(turns)), quat.rotate(turns, UP)[:, 2] > UPRIGHT_COSINE
     if upright.any():
         return np.interp(rows, rows[upright], np.unwrap(quat.yaw(turns[upright])))

@@ -5,7 +5,7 @@ from dataclasses import asdict
 import numpy as np
 
 from gaitstudio.engines.follow_through.body import Body
-from gaitstudio.engines.follow_through.course import course_of
+from gaitstudio.engines.follow_through.kinematics import kinematics_of
 from gaitstudio.engines.follow_through.lean import lean
 from gaitstudio.engines.follow_through.loose import swing_loose_parts
 from gaitstudio.engines.follow_through.slope import follow_slope
@@ -25,7 +25,7 @@ def follow_through(rig: Rig, clip: Clip, track: RootTrack, ground: Ground | None
             raise GaitError(f"The follow-through's {name} is {amount:g}. Give an amount from 0 to {MAX_AMOUNT:g}.")
     if amounts == FollowThrough() or rig.body is None or not rig.legs:
         return clip
-    body, course = Body(rig, clip, track, rig.body), course_of(track, rig.forward, rig.leg_length)
+    body, kinematics = Body(rig, clip, track, rig.body), kinematics_of(track, rig.forward, rig.leg_length)
     for part, amount in (
         (lean, amounts.lean),
         (lead_with_head, amounts.head_lead),
@@ -33,9 +33,9 @@ def follow_through(rig: Rig, clip: Clip, track: RootTrack, ground: Ground | None
         (swing_loose_parts, amounts.loose_parts),
     ):
         if amount:
-            part(body, course, amount)
+            part(body, kinematics, amount)
     if amounts.slope and ground is not None:
-        follow_slope(body, course, ground, amounts.slope)
+        follow_slope(body, kinematics, ground, amounts.slope)
     # The body turns about the middle of its hips and shoulders, so that they stay over their feet.
     body.shift -= np.mean([body.moved(hip) for hip in body.hips], axis=0)
     return body.keyed()

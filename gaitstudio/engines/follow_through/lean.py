@@ -3,9 +3,9 @@
 import numpy as np
 
 from gaitstudio.engines.follow_through.body import Body
-from gaitstudio.engines.follow_through.course import Course, limited
-from gaitstudio.engines.follow_through.spring import sprung
+from gaitstudio.engines.follow_through.kinematics import RootKinematics, limited
 from gaitstudio.maths.arrays import TINY, UP, Floats, cross, dot, length, turned, unit
+from gaitstudio.maths.signals import sprung
 
 MAX_LEAN_RADIANS = np.radians(28)
 # Shares of the lean that would balance the acceleration. In captured running turns, the line from the feet to the
@@ -19,15 +19,15 @@ SETTLE_HALF_LIFE_SECONDS, SETTLE_DAMPING = 0.14, 0.45
 ANTICIPATION_SECONDS = 0.15  # the spring's own delay, which is taken out again
 
 
-def lean(body: Body, course: Course, amount: float) -> None:
+def lean(body: Body, kinematics: RootKinematics, amount: float) -> None:
     height = max(float(body.home(body.root)[2]), TINY)
-    pull = _unsupported(body, course, height) / body.rig.gravity
-    along = dot(pull, course.ahead)
-    sideways = pull - along[:, None] * course.ahead
+    pull = _unsupported(body, kinematics, height) / body.rig.gravity
+    along = dot(pull, kinematics.ahead)
+    sideways = pull - along[:, None] * kinematics.ahead
     # On a spring, a stop overshoots a little and settles. A turn does not wobble.
-    rows, half_life = np.arange(len(along)), SETTLE_HALF_LIFE_SECONDS * course.fps
-    along = np.interp(rows + ANTICIPATION_SECONDS * course.fps, rows, sprung(along, half_life, SETTLE_DAMPING))
-    sideways, along = amount * _angle(sideways), amount * _angle(along[:, None] * course.ahead)
+    rows, half_life = np.arange(len(along)), SETTLE_HALF_LIFE_SECONDS * kinematics.fps
+    along = np.interp(rows + ANTICIPATION_SECONDS * kinematics.fps, rows, sprung(along, half_life, SETTLE_DAMPING))
+    sideways, along = amount * _angle(sideways), amount * _angle(along[:, None] * kinematics.ahead)
 
     hips = HIPS_SIDEWAYS * sideways + HIPS_ALONG * along
     body.shift += height * (unit(hips) * np.sin(length(hips))[:, None] + UP * (np.cos(length(hips)) - 1)[:, None])
@@ -39,12 +39,12 @@ def lean(body: Body, course: Course, amount: float) -> None:
     body.spread(body.neck, -HEAD_RIGHTING * trunk)
 
 
-def _unsupported(body: Body, course: Course, height: float) -> Floats:
+def _unsupported(body: Body, kinematics: RootKinematics, height: float) -> Floats:
     """The acceleration, less what the spread of the legs takes up: a horse banks, but hardly tips forwards."""
     homes = np.array([body.home(hip) for hip in body.hips or [body.root]]) * [1, 1, 0]
     spread = (homes - homes.mean(axis=0)) / (STABLE_SPREAD * height)
     share = np.linalg.inv(np.eye(3) + spread.T @ spread / len(spread))
-    return turned(turned(course.acceleration, -course.heading) @ share, course.heading)
+    return turned(turned(kinematics.acceleration, -kinematics.heading) @ share, kinematics.heading)
 
 
 def _angle(pull: Floats) -> Floats:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gaitstudio.engines.follow_through.body import Body
-from gaitstudio.engines.follow_through.course import SMOOTHING_SECONDS, Course
+from gaitstudio.engines.follow_through.kinematics import SMOOTHING_SECONDS, RootKinematics
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import UP, Floats, cross, length, unit
 from gaitstudio.maths.signals import smooth_cover, smoothed
@@ -18,25 +18,25 @@ RISE_LEGS = 0.6  # for each unit of slope, by which an end may rise on legs that
 NECK_RIGHTING = 0.5  # of the ground's slope, that the neck takes out again to look ahead
 
 
-def follow_slope(body: Body, course: Course, ground: Ground, amount: float) -> None:
+def follow_slope(body: Body, kinematics: RootKinematics, ground: Ground, amount: float) -> None:
     rig, frames = body.rig, body.track.frames
     if len(rig.legs) <= 2 or len(controlled_legs(rig, body.clip)) < len(rig.legs):
         return
     hips = np.stack([body.position(hip) for hip in body.hips], axis=1)
-    along = np.einsum("fla,fa->l", hips - hips.mean(axis=1, keepdims=True), course.ahead) / len(frames)
+    along = np.einsum("fla,fa->l", hips - hips.mean(axis=1, keepdims=True), kinematics.ahead) / len(frames)
     if np.ptp(along) < MIN_LENGTH_LEGS * rig.leg_length:
         return
     ends = along > 0, along <= 0
     fore, hind = (hips[:, legs].mean(axis=1) for legs in ends)
     span = np.maximum(length((fore - hind)[:, :2]), MIN_LENGTH_LEGS * rig.leg_length)
     rise = np.nan_to_num(ground.heights(fore) - ground.heights(hind))
-    slope = smoothed(rise / span, 2 * SMOOTHING_SECONDS * course.fps)
+    slope = smoothed(rise / span, 2 * SMOOTHING_SECONDS * kinematics.fps)
     needs = held_drops(rig, body.clip, carried_pose(rig, body.clip, frames, leg_joints(rig)), frames)
     drops: list[Floats] = []
     least = -RISE_LEGS * rig.leg_length * np.abs(slope)
     for legs in ends:
         need = np.clip(needs[:, legs].max(axis=1), least, MAX_DROP_LEGS * rig.leg_length)
-        drops.append(min(amount, 1) * smooth_cover(need, DROP_SECONDS * course.fps))
+        drops.append(min(amount, 1) * smooth_cover(need, DROP_SECONDS * kinematics.fps))
     middle = hips.mean(axis=1)
     wanted = [(end - middle) * [1, 1, 0] - np.outer(drop, UP) for end, drop in zip((fore, hind), drops, strict=True)]
     stood = body_on_slope(np.stack(wanted, axis=1)[:, ends[1] * 1], np.zeros(3), rig.leg_length, np.inf)

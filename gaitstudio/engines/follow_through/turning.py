@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gaitstudio.engines.follow_through.body import Body
-from gaitstudio.engines.follow_through.course import SMOOTHING_SECONDS, Course, limited
+from gaitstudio.engines.follow_through.kinematics import SMOOTHING_SECONDS, RootKinematics, limited
 from gaitstudio.maths.arrays import UP, Floats, dot, length, running_total, turned
 from gaitstudio.maths.signals import smoothed
 
@@ -17,20 +17,20 @@ TURNING_RADIUS_LEGS = 1.5  # a turn on the spot bends the body as a circle of th
 STRAIGHTENING_LEGS_PER_SECOND = 0.8  # at which the bend passes down the body once it stands
 
 
-def lead_with_head(body: Body, course: Course, amount: float) -> None:
-    lead = amount * limited(course.heading_in(HEAD_LEAD_SECONDS), MAX_HEAD_LEAD_RADIANS)[:, None] * UP
+def lead_with_head(body: Body, kinematics: RootKinematics, amount: float) -> None:
+    lead = amount * limited(kinematics.heading_in(HEAD_LEAD_SECONDS), MAX_HEAD_LEAD_RADIANS)[:, None] * UP
     # A chest that carries legs cannot twist away from them.
     chest = CHEST_SHARE if body.parts.spine and len(body.hips) <= 2 else 0.0
     body.spread(body.parts.spine, chest * lead)
     body.spread(body.neck, (1 - chest) * lead)
 
 
-def bend_spine(body: Body, course: Course, amount: float) -> None:
+def bend_spine(body: Body, kinematics: RootKinematics, amount: float) -> None:
     """Each bone takes the heading that the root has where that bone is on the path. An upright body has no length."""
-    leg, own_ahead = body.rig.leg_length, turned(course.ahead, -course.track.heading)
-    turning = np.abs(np.gradient(course.heading)) * TURNING_RADIUS_LEGS * leg
-    steps = np.maximum(np.maximum(course.speed, STRAIGHTENING_LEGS_PER_SECOND * leg) / course.fps, turning)
-    covered = running_total(smoothed(steps, SMOOTHING_SECONDS * course.fps))[1:]
+    leg, own_ahead = body.rig.leg_length, turned(kinematics.ahead, -kinematics.track.heading)
+    turning = np.abs(np.gradient(kinematics.heading)) * TURNING_RADIUS_LEGS * leg
+    steps = np.maximum(np.maximum(kinematics.speed, STRAIGHTENING_LEGS_PER_SECOND * leg) / kinematics.fps, turning)
+    covered = running_total(smoothed(steps, SMOOTHING_SECONDS * kinematics.fps))[1:]
     middle = np.mean([body.home(hip) for hip in body.hips or [body.root]], axis=0)
 
     def yaws(chain: Sequence[int]) -> dict[int, Floats]:
@@ -38,7 +38,7 @@ def bend_spine(body: Body, course: Course, amount: float) -> None:
         found = {}
         for joint, centre in zip(chain, (homes + np.vstack([homes[1:], homes[-1:]])) / 2, strict=True):
             offset = dot(own_ahead, centre - middle)
-            yaw = np.interp(covered + offset, covered, course.heading) - course.heading
+            yaw = np.interp(covered + offset, covered, kinematics.heading) - kinematics.heading
             found[joint] = amount * limited(yaw, MAX_BEND_RADIANS_PER_LEG * (np.abs(offset).max() / leg + 1e-9))
         return found
 
@@ -54,7 +54,7 @@ def bend_spine(body: Body, course: Course, amount: float) -> None:
 
 
 def _share_within_reach(body: Body, yaws: dict[int, Floats]) -> Floats:
-    """For each frame. The feet were placed under a straight body, so a long one bends only as far as they reach."""
+    """Limit the bend on each frame: the feet were placed under a straight body, and must still reach."""
     moves = np.zeros((len(body.hips), len(body.track), 3))
     for move, hip in zip(moves, body.hips, strict=True):
         for above in set(body.rig.skeleton.ancestors(hip)) & set(yaws):

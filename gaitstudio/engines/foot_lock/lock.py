@@ -152,7 +152,7 @@ def _out_of_the_floor(depths: Floats, held: Bools, leg_length: float, fps: float
 
 
 def _middle_turn(values: Floats) -> Floats:
-    """Of three turns of a closed loop."""
+    """The middle one of three turns of a closed loop."""
     period = len(values) // 3
     return values[period : 2 * period + 1]
 
@@ -245,7 +245,7 @@ def _drop_for(limb: Limb, goal: Floats) -> Floats:
 
 
 def _largest_move(rig: Rig, source: Motion, result: Motion) -> float:
-    """A part at a time, as the matrices of a long capture would take gigabytes."""
+    """The furthest that any joint has moved. Taken in parts, as the matrices of a long capture take gigabytes."""
     largest = 0.0
     for first in range(0, len(source), ROWS_AT_A_TIME):
         before, after = (

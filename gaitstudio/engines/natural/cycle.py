@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaitstudio.engines.natural.build import Build
 from gaitstudio.engines.natural.gaits import Gait, landings_of
+from gaitstudio.engines.natural.proportions import BodyProportions
 from gaitstudio.engines.natural.trunk import Trunk
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import UP, Bools, Floats, length, smoothstep
@@ -33,70 +33,72 @@ PAW_ROLL = (0, 0.65, 1, 1.35, 1.8, 2), (0, 0, 22, 55, 0, 0)
 MAX_TOE_DEGREES = 50.0
 
 
-class Made(NamedTuple):
+class GeneratedCycle(NamedTuple):
     loop: Motion  # its last frame repeats the first
     held: Bools  # (frames, legs)
     stride: float
 
 
-def make_cycle(build: Build, gait: Gait | None, style: NaturalStyle, fps: Fraction, rolls: bool = True) -> Made:
-    """Without a gait, an idle."""
-    rig = build.rig
+def make_cycle(
+    body: BodyProportions, gait: Gait | None, style: NaturalStyle, fps: Fraction, rolls: bool = True
+) -> GeneratedCycle:
+    """Generate one looping gait cycle, or without a gait an idle."""
+    rig = body.rig
     if not rolls:
         style = replace(style, stride=FLAT_STRIDE * style.stride)
-    stride, seconds = (0.0, IDLE_SECONDS) if gait is None else _stride(build, gait, style)
+    stride, seconds = (0.0, IDLE_SECONDS) if gait is None else _stride(body, gait, style)
     count = max(2 * round(seconds * fps / 2), MIN_FRAMES)
     phase = np.arange(count + 1) / count
-    still = replace(build.stance.take(np.zeros(count + 1, int)), frames=np.arange(count + 1.0), fps=fps)
-    posing, homes = Posing(rig.skeleton, still), _homes(build, gait, style)
-    trunk = Trunk(build, posing, gait, style, phase)
+    still = replace(body.stance.take(np.zeros(count + 1, int)), frames=np.arange(count + 1.0), fps=fps)
+    posing, homes = Posing(rig.skeleton, still), _homes(body, gait, style)
+    trunk = Trunk(body, posing, gait, style, phase)
     trunk.pose()
-    steps = _steps(build, gait, style, count)
+    steps = _steps(body, gait, style, count)
     held = steps <= 1
-    _carry(build, posing, _sway(build, gait, style, phase, homes, held))
+    _carry(body, posing, _sway(body, gait, style, phase, homes, held))
 
     feet = []
     for index, leg in enumerate(rig.legs):
-        roll = _roll(build, posing, leg, gait if rolls else None, steps[:, index], style)
-        rolled = rolled_foot(posing, leg, build.soles[leg.control], roll, held[:, index], gait is not None)
+        roll = _roll(body, posing, leg, gait if rolls else None, steps[:, index], style)
+        rolled = rolled_foot(posing, leg, body.soles[leg.control], roll, held[:, index], gait is not None)
         ankle = homes[index] + rolled.ankle
         if gait is not None:
-            ankle = ankle + _track(build, gait, steps[:, index], held[:-1, index].sum() - 1, stride, count)
-            ankle = ankle + _best_lead(build, posing, index, ankle, held[:, index]) * build.ahead
+            ankle = ankle + _track(body, gait, steps[:, index], held[:-1, index].sum() - 1, stride, count)
+            ankle = ankle + _best_lead(body, posing, index, ankle, held[:, index]) * body.ahead
         feet.append((ankle, rolled.rotation))
-    room = np.min([_room(build, posing, at, ankle)[held[:, at]].min() for at, (ankle, _) in enumerate(feet)])
-    highest = 0.03 * build.size if build.walks_like_a_person else 0.0
-    _carry(build, posing, UP * (min(room, highest) - CROUCH_HEIGHTS * style.crouch * build.hips[:, 2].mean()))
+    room = np.min([_room(body, posing, at, ankle)[held[:, at]].min() for at, (ankle, _) in enumerate(feet)])
+    highest = 0.03 * body.size if body.walks_like_a_person else 0.0
+    _carry(body, posing, UP * (min(room, highest) - CROUCH_HEIGHTS * style.crouch * body.hips[:, 2].mean()))
     for leg, (ankle, rotation) in zip(rig.legs, feet, strict=True):
         solve_leg(rig, posing, leg, ankle, rotation)
     trunk.swing_arms()
-    return Made(posing.motion(), held, stride)
+    return GeneratedCycle(posing.motion(), held, stride)
 
 
-def _stride(build: Build, gait: Gait, style: NaturalStyle) -> tuple[float, float]:
+def _stride(body: BodyProportions, gait: Gait, style: NaturalStyle) -> tuple[float, float]:
     """Its length, and its time at the gait's own speed."""
-    reach = min(float(build.reaches.min()), 1.2 * build.size)
-    longest = (MAX_SPRAWLED_STANCE if build.sprawls else MAX_STANCE) * reach / gait.duty
-    usual = STRIDE_FACTOR * gait.froude**STRIDE_POWER * build.size
-    stride = style.stride * (usual if build.walks_like_a_person else min(usual, longest))
-    return stride, stride / float(np.sqrt(gait.froude * build.rig.gravity * build.hip_height))
+    reach = min(float(body.reaches.min()), 1.2 * body.size)
+    longest = (MAX_SPRAWLED_STANCE if body.sprawls else MAX_STANCE) * reach / gait.duty
+    usual = STRIDE_FACTOR * gait.froude**STRIDE_POWER * body.size
+    stride = style.stride * (usual if body.walks_like_a_person else min(usual, longest))
+    return stride, stride / float(np.sqrt(gait.froude * body.rig.gravity * body.hip_height))
 
 
-def _homes(build: Build, gait: Gait | None, style: NaturalStyle) -> Floats:
+def _homes(body: BodyProportions, gait: Gait | None, style: NaturalStyle) -> Floats:
     """People walk with their feet nearer together than they stand, and run with them nearer still."""
-    middle = build.hips.mean(axis=0)
-    own = wanted = (build.homes - middle) @ build.left
-    if build.walks_like_a_person:
-        wanted = (build.hips - middle) @ build.left * (1.15 if gait is None else 0.75 if gait.runs else 0.9)
-    width = style.stance_width ** (0.3 if build.sprawls else 1.0)
-    return build.homes + np.outer(width * wanted - own, build.left)
+    middle = body.hips.mean(axis=0)
+    own = wanted = (body.homes - middle) @ body.left
+    if body.walks_like_a_person:
+        wanted = (body.hips - middle) @ body.left * (1.15 if gait is None else 0.75 if gait.runs else 0.9)
+    width = style.stance_width ** (0.3 if body.sprawls else 1.0)
+    return body.homes + np.outer(width * wanted - own, body.left)
 
 
-def _steps(build: Build, gait: Gait | None, style: NaturalStyle, count: int) -> Floats:
+def _steps(body: BodyProportions, gait: Gait | None, style: NaturalStyle, count: int) -> Floats:
     """(frames, legs): from 0 to 1 through a stance, and on to 2 through the swing. Both start on whole frames."""
     if gait is None:
-        return np.full((count + 1, len(build.homes)), 0.4)
-    landings = landings_of(gait, build.homes @ np.array([build.ahead, build.left]).T)
+        return np.full((count + 1, len(body.homes)), 0.4)
+    landings = landings_of(gait, body.homes @ np.array([body.ahead, body.left]).T)
     duties, sore = np.full(len(landings), gait.duty + 0.04 * style.weight), landings.argmin()
     duties[sore] *= 1 - 0.16 * style.limp  # it is hurried off the ground, so the other side lands early
     landings = np.where(landings > 0, landings - 0.09 * style.limp, 0)
@@ -105,36 +107,40 @@ def _steps(build: Build, gait: Gait | None, style: NaturalStyle, count: int) -> 
     return np.where(frames <= down, frames / down, 1 + (frames - down) / (count - down))
 
 
-def _track(build: Build, gait: Gait, steps: Floats, down: int, stride: float, count: int) -> Floats:
+def _track(body: BodyProportions, gait: Gait, steps: Floats, down: int, stride: float, count: int) -> Floats:
     """The footprint goes back with the ground, and swings on to the next."""
     swing, duty = np.maximum(steps - 1, 0), down / count
     elapsed = np.minimum(steps, 1) * duty + swing * (1 - duty)
     # A runner's foot keeps some speed as it leaves and lands. From a dead stop it would trail out of reach.
     carried = smoothstep(swing) + (0.55 if gait.runs else 0.1) * (swing - smoothstep(swing))
-    arch = np.sin(np.pi * swing ** (0.75 if build.walks_like_a_person else 0.9)) ** (1.6 if gait.runs else 1.0)
-    return np.outer(stride * (duty / 2 - elapsed + carried), build.ahead) + np.outer(gait.lift * build.size * arch, UP)
+    arch = np.sin(np.pi * swing ** (0.75 if body.walks_like_a_person else 0.9)) ** (1.6 if gait.runs else 1.0)
+    return np.outer(stride * (duty / 2 - elapsed + carried), body.ahead) + np.outer(gait.lift * body.size * arch, UP)
 
 
-def _roll(build: Build, posing: Posing, leg: Leg, gait: Gait | None, steps: Floats, style: NaturalStyle) -> Floats:
+def _roll(
+    body: BodyProportions, posing: Posing, leg: Leg, gait: Gait | None, steps: Floats, style: NaturalStyle
+) -> Floats:
     """Axis times angle. The toes bend, to stay on the ground as the heel rises."""
-    rig, sole = build.rig, build.soles[leg.control]
+    rig, sole = body.rig, body.soles[leg.control]
     if gait is None or not leg.chain or length(np.ptp(sole.points, axis=0)) < MIN_SOLE_LEGS * rig.leg_length:
         return np.zeros((len(steps), 3))
-    keys = PAW_ROLL if not build.walks_like_a_person else RUN_ROLL if gait.runs else WALK_ROLL
-    pitch = np.interp(steps, *keys) * min(style.stride, 1) * (1 - style.crouch / 3) * (not build.sprawls)
-    bend = np.clip(pitch, 0, MAX_TOE_DEGREES) * np.interp(steps, (1.35, 1.65), (1, 0)) * build.walks_like_a_person
+    keys = PAW_ROLL if not body.walks_like_a_person else RUN_ROLL if gait.runs else WALK_ROLL
+    pitch = np.interp(steps, *keys) * min(style.stride, 1) * (1 - style.crouch / 3) * (not body.sprawls)
+    bend = np.clip(pitch, 0, MAX_TOE_DEGREES) * np.interp(steps, (1.35, 1.65), (1, 0)) * body.walks_like_a_person
     first_toes = (toe for toe in leg.toes if rig.skeleton.parents[toe] == leg.foot)
     for toe in (toe for toe in first_toes if rig.skeleton.children[toe] or toe in sole.joints):
-        lifted = quat.from_axis_angle(build.left, -np.radians(bend))
+        lifted = quat.from_axis_angle(body.left, -np.radians(bend))
         posing.place(toe, rotation=quat.multiply(lifted, posing.world(toe).rotation))
-    return np.outer(np.radians(pitch), build.left)
+    return np.outer(np.radians(pitch), body.left)
 
 
-def _sway(build: Build, gait: Gait | None, style: NaturalStyle, phase: Floats, homes: Floats, held: Bools) -> Floats:
+def _sway(
+    body: BodyProportions, gait: Gait | None, style: NaturalStyle, phase: Floats, homes: Floats, held: Bools
+) -> Floats:
     """The body goes towards the feet that bear it. A walker is highest over a foot, and a runner in the air."""
     turn = 2 * np.pi * phase
     if gait is None:
-        return np.outer(0.015 * build.size * style.sway * np.cos(turn - 1.1), build.left)
+        return np.outer(0.015 * body.size * style.sway * np.cos(turn - 1.1), body.left)
     support = held @ (homes - homes.mean(axis=0)) / np.maximum(held.sum(axis=1, keepdims=True), 1)
     waves = np.column_stack([np.cos(turn), np.sin(turn)])
     towards = waves @ (2 * waves[:-1].T @ support[:-1] / (len(turn) - 1))  # its first harmonic
@@ -144,27 +150,27 @@ def _sway(build: Build, gait: Gait | None, style: NaturalStyle, phase: Floats, h
     else:
         bob = np.cos(2 * (turn - np.pi * gait.duty)) * (-1 if gait.runs else 1)
     dip = 1.5 * style.limp * np.maximum(np.cos(turn - np.pi * gait.duty), 0)
-    rise = gait.bob * build.size * (style.bounce * (1 + style.weight / 2) * bob - dip)
-    return share * np.outer(towards @ build.left, build.left) + np.outer(rise, UP)
+    rise = gait.bob * body.size * (style.bounce * (1 + style.weight / 2) * bob - dip)
+    return share * np.outer(towards @ body.left, body.left) + np.outer(rise, UP)
 
 
-def _room(build: Build, posing: Posing, index: int, ankle: Floats) -> Floats:
+def _room(body: BodyProportions, posing: Posing, index: int, ankle: Floats) -> Floats:
     """How far the hip could rise with the ankle there."""
-    leg = build.rig.legs[index]
-    if not np.isfinite(reach := build.reaches[index]):
+    leg = body.rig.legs[index]
+    if not np.isfinite(reach := body.reaches[index]):
         return np.zeros(len(ankle))
-    own = float(length(build.hips[index] - build.place(leg.foot)))
-    reach = STRAIGHT_REACH * reach if build.walks_like_a_person else max(BENT_REACH * reach, own)
+    own = float(length(body.hips[index] - body.place(leg.foot)))
+    reach = STRAIGHT_REACH * reach if body.walks_like_a_person else max(BENT_REACH * reach, own)
     return -hip_drop(ankle - posing.world(leg.chain[0]).position, np.full(len(ankle), reach))
 
 
-def _best_lead(build: Build, posing: Posing, index: int, ankle: Floats, held: Bools) -> float:
+def _best_lead(body: BodyProportions, posing: Posing, index: int, ankle: Floats, held: Bools) -> float:
     """How far ahead the stance should lie for the leg to reach both of its ends equally well."""
-    leads = np.linspace(-0.25, 0.25, 21) * build.size * (not build.sprawls)
-    scores = [_room(build, posing, index, ankle + lead * build.ahead)[held].min() - 0.05 * abs(lead) for lead in leads]
+    leads = np.linspace(-0.25, 0.25, 21) * body.size * (not body.sprawls)
+    scores = [_room(body, posing, index, ankle + lead * body.ahead)[held].min() - 0.05 * abs(lead) for lead in leads]
     return float(leads[np.argmax(scores)])
 
 
-def _carry(build: Build, posing: Posing, shift: Floats) -> None:
-    for joint in carried_joints(build.rig):
+def _carry(body: BodyProportions, posing: Posing, shift: Floats) -> None:
+    for joint in carried_joints(body.rig):
         posing.place(joint, posing.world(joint).position + shift)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gaitstudio.engines.natural.build import Build
 from gaitstudio.engines.natural.gaits import Gait
+from gaitstudio.engines.natural.proportions import BodyProportions
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import UP, Floats, cross, unit
 from gaitstudio.model.natural_style import NaturalStyle
@@ -22,10 +22,12 @@ CROUCH_LEAN_DEGREES, TAIL_DEGREES, GALLOP_PITCH_DEGREES, GALLOP_FLEX_DEGREES = 2
 
 
 class Trunk:
-    """`phase` counts strides from the left hind foot's landing. Without a gait it stands, and breathes."""
+    """The trunk's movement in a gait, or its breathing without one. `phase` is 0 as the left hind foot lands."""
 
-    def __init__(self, build: Build, posing: Posing, gait: Gait | None, style: NaturalStyle, phase: Floats) -> None:
-        self._build, self._posing, self._gait, self._style, self._phase = build, posing, gait, style, phase
+    def __init__(
+        self, body: BodyProportions, posing: Posing, gait: Gait | None, style: NaturalStyle, phase: Floats
+    ) -> None:
+        self._build, self._posing, self._gait, self._style, self._phase = body, posing, gait, style, phase
         self._pace = 0 if gait is None else 2 if gait.runs else 1
         self._chest = self._angles()
 
@@ -33,7 +35,7 @@ class Trunk:
         return np.cos(2 * np.pi * beats * (self._phase - lag))
 
     def _angles(self, pitch: Floats | float = 0.0, roll: Floats | float = 0.0, yaw: Floats | float = 0.0) -> Floats:
-        """From degrees: nose down, left side up, and to the left."""
+        """Angles from degrees: nose down, left side up, and to the left."""
         axes, still = (self._build.left, self._build.ahead, UP), 0 * self._phase
         return np.radians(
             sum(np.outer(each + still, axis) for each, axis in zip((pitch, roll, yaw), axes, strict=True))
@@ -47,10 +49,10 @@ class Trunk:
         self._posing.place(joint, rotation=quat.multiply(turn, self._posing.world(joint).rotation))
 
     def pose(self) -> None:
-        build, style, pace, parts = self._build, self._style, self._pace, self._build.parts
+        body, style, pace, parts = self._build, self._style, self._pace, self._build.parts
         neck, none = (*parts.neck, *([] if parts.head is None else [parts.head])), self._angles()
-        if len(build.rig.legs) == 2:
-            lean = (LEAN[pace] + CROUCH_LEAN_DEGREES * style.crouch) * (1.0 if build.upright else 0.3)
+        if len(body.rig.legs) == 2:
+            lean = (LEAN[pace] + CROUCH_LEAN_DEGREES * style.crouch) * (1.0 if body.upright else 0.3)
             roll = style.sway * (1 + style.weight / 2) * HIPS_ROLL[pace] * self._wave(0.18)
             roll += 5 * style.limp * bool(pace) * np.maximum(self._wave(0.25), 0)
             hips = self._angles(lean / 2, roll, -HIPS_YAW[pace] * style.stride * self._wave(0.95))
@@ -61,15 +63,15 @@ class Trunk:
         else:
             hips = self._angles(0, style.sway * bool(pace) * self._wave(0.3), -1.5 * bool(pace) * self._wave())
             chest = -hips
-        breath = none if pace else self._angles((1.2 if build.upright else 0.3) * self._wave(0.1, 2))
-        pivot, whole = build.hips.mean(axis=0), quat.from_rotation_vector(hips)
-        for joint in carried_joints(build.rig):
+        breath = none if pace else self._angles((1.2 if body.upright else 0.3) * self._wave(0.1, 2))
+        pivot, whole = body.hips.mean(axis=0), quat.from_rotation_vector(hips)
+        for joint in carried_joints(body.rig):
             self._posing.carry(joint, pivot - quat.rotate(whole, pivot), whole)
         self._bend(parts.spine, chest + breath - hips)
         # The eyes stay level. A long neck nods with each step, which balances it.
         nod = (
             0.0
-            if build.upright or not pace
+            if body.upright or not pace
             else 3.0 * style.bounce * self._wave(0.1, 1 if self._gait and self._gait.gallops else 2)
         )
         self._bend(
@@ -96,23 +98,23 @@ class Trunk:
         return self._wave(-float(np.angle(np.fft.rfft(ahead[:-1])[1])) / (2 * np.pi))
 
     def _pose_arm(self, arm: Arm, side: int, chest: Floats) -> None:
-        build, pace, back = self._build, self._pace, self._thigh_wave(side)
+        body, pace, back = self._build, self._pace, self._thigh_wave(side)
         swing = self._style.arm_swing * ARM_SWING[pace] * back
-        if not build.upright:  # a wing, or a dinosaur's arm
+        if not body.upright:  # a wing, or a dinosaur's arm
             self._bend([arm.upper], self._angles(swing / 4))
             return
-        out = arm_clearance(build.rig, build.stance, arm, build.forward)
+        out = arm_clearance(body.rig, body.stance, arm, body.forward)
         hanging = quat.multiply(chest, quat.from_rotation_vector(self._angles(swing + (0.0, 3.0, 14.0)[pace])))
-        upper = quat.rotate(hanging, side * np.sin(out) * build.left - np.cos(out) * UP)
+        upper = quat.rotate(hanging, side * np.sin(out) * body.left - np.cos(out) * UP)
         elbow = (
             ELBOW[pace] + 40 * self._style.crouch * (pace < 2) - 9 * bool(pace) * back * min(self._style.arm_swing, 1.5)
         )
-        hinge = unit(cross(upper, quat.rotate(hanging, build.ahead)))
+        hinge = unit(cross(upper, quat.rotate(hanging, body.ahead)))
         lower = quat.rotate(quat.from_axis_angle(hinge, np.radians(elbow)), upper)
         for joint, end, wanted in zip(arm.chain, (*arm.chain[1:], None), (upper, lower), strict=False):
             if end is not None or joint == arm.upper:
                 self._turn(joint, quat.between(self._bone(joint, end, side), wanted))
-        relax_fingers(build.rig, self._posing, arm, curl=FINGER_CURL[pace])
+        relax_fingers(body.rig, self._posing, arm, curl=FINGER_CURL[pace])
 
     def _bone(self, joint: int, end: int | None, side: int) -> Floats:
         if end is not None:

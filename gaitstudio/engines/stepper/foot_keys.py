@@ -18,7 +18,7 @@ MAX_EASE_BIAS = 0.45  # with more, the keys between would overshoot
 def foot_curves(
     control: str, footprints: Contacts, profile: SwingProfile, step_height: float, on_terrain: bool
 ) -> dict[str, Curve]:
-    """On a terrain a step rises straight up, and else square to the surface that it leaves."""
+    """Key one foot. On a terrain a step rises straight up, and else square to the surface that it leaves."""
     rotations = footprints.rotations
     ups = np.tile(UP, (len(rotations) - 1, 1)) if on_terrain else quat.rotate(rotations[:-1], UP)
     angles = quat.to_euler_near(rotations, footprints.headings[:, None] * UP)

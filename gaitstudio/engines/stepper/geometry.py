@@ -20,7 +20,7 @@ DIRECTIONS = 120
 
 @dataclass(frozen=True, eq=False)
 class LegGeometry:
-    """In the space of the stance, whose root is at the origin."""
+    """The legs' measures in the space of the stance, whose root is at the origin."""
 
     leg_length: float
     forward: float  # the way it faces, from +X

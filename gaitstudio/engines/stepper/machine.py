@@ -20,7 +20,7 @@ STOPPED_LEGS_PER_TICK = 1e-3 / TICK_RATE  # legs per tick
 
 @dataclass(frozen=True, eq=False)
 class TickPlants:
-    """One leg's. It lands on each place at a tick, and stays until the next lift. The last lift never comes."""
+    """One leg's plants. It lands on each place at a tick, and stays until it lifts. The last lift never comes."""
 
     lands: Ints
     lifts: Floats
@@ -82,7 +82,7 @@ class _Machine:
         self.steps = [[(0, 0, place.copy(), course.heading[0])] for place in self.feet]
 
     def _first_feet(self) -> Floats:
-        """At home, or in mid-stride if the path starts at speed."""
+        """Start the feet at home, or in mid-stride if the path starts at speed."""
         course, feet = self.course, self.course.homes[0].copy()
         if self.rhythm and (course.speeds[0] * self.step_ticks > self.rules.stand_radii).any():
             stride, lead = course.speeds[0] * self.stances[0], self._lead(0)

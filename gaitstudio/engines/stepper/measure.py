@@ -26,7 +26,7 @@ FOLDED_SHARE, UNFOLDED_SHARE = 0.5, 0.9  # hip to ankle, as shares of the straig
 
 
 def measure_geometry(rig: Rig, stance: Clip) -> LegGeometry:
-    """`stance` is from `cycles.standing.standing_clip`."""
+    """Measure the legs in a `stance` from `cycles.standing.standing_clip`."""
     frames, hips = np.zeros(1), hip_joints(rig.legs)
     posing = carried_pose(rig, stance, frames)
     hip_places = np.array([posing.world(joint).position[0] for joint in hips])
@@ -58,7 +58,7 @@ def with_homes(geometry: LegGeometry, rig: Rig, settings: StepSettings) -> LegGe
 
 
 def with_feet_abreast(rig: Rig, stance: Clip, geometry: LegGeometry) -> Clip:
-    """With each pair of feet side by side. An idle often has one foot forward, which would walk as a limp."""
+    """Put each pair of feet side by side. An idle often has one foot forward, which would walk as a limp."""
     feet = rest_matrices(rig.skeleton)[[leg.foot for leg in rig.legs], :3, 3]
     feet = turned(feet - feet.mean(axis=0), -rig.forward)
     gaps = length(feet[:, None] * [1, -1, 1] - feet)

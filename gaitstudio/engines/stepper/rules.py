@@ -71,7 +71,7 @@ def sizes_of(rig: Rig, settings: StepSettings) -> Sizes:
 
 
 def group_numbers(rig: Rig, settings: StepSettings) -> dict[str, int]:
-    """By leg name, from 1 as the user sees them. A leg in no group has 0."""
+    """The group of each leg by name, from 1 as the user sees them. A leg in no group has 0."""
     if settings.groups is not None or not rig.legs:
         return {leg.name: (settings.groups or {}).get(leg.name, 0) for leg in rig.legs}
     feet = rest_matrices(rig.skeleton)[[leg.foot for leg in rig.legs], :3, 3]

@@ -4,16 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gaitstudio.curves.curve import Curve, HandleType, Interpolation, KeyType, dense_curves
+from gaitstudio.curves.curve import Curve, Interpolation, dense_curves
 from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.curves.handles import is_automatic
-from gaitstudio.engines.unpack import plants as planting
 from gaitstudio.engines.unpack.inputs import Control, UnpackInputs, WalkCycle
 from gaitstudio.engines.unpack.keys import KeyStyle, PhaseAt, style_of, styled_curve, with_neighbours
 from gaitstudio.engines.unpack.pacing import Pacing, RootRoute
-from gaitstudio.engines.unpack.placers import FootprintPlacer, RootRelativePlacer, footfalls
-from gaitstudio.engines.unpack.plants import Replanted
-from gaitstudio.engines.unpack.stances import footprint_phases, stance_phases
+from gaitstudio.engines.unpack.placers import RootRelativePlacer
+from gaitstudio.engines.unpack.plants import Replanted, replanted
+from gaitstudio.engines.unpack.stances import in_stance, stance_phases
 from gaitstudio.engines.unpack.timing import (
     NO_WARP,
     TimeWarp,
@@ -21,7 +20,6 @@ from gaitstudio.engines.unpack.timing import (
     distinct_frames,
     key_phases,
     key_timing,
-    on_whole_frames,
 )
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats
@@ -29,22 +27,19 @@ from gaitstudio.maths.signals import worst_between
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.contact_plan import Contacts
 from gaitstudio.model.sampling import sample_part
-from gaitstudio.model.walk import FootPlacement, UnpackSettings
-from gaitstudio.rig.holds import within_spans
+from gaitstudio.model.walk import UnpackSettings
 
 KEY_TOLERANCE_LEGS = 0.006  # or radians: a control that strays further between keys gets another
 MAX_REFINEMENTS = 8  # each halves the gaps that need it
 
 
 @dataclass(frozen=True, eq=False)
-class PlacedControl:
+class PlacedFoot:
     """The curves run on past both ends of the path, and their automatic handles are not yet placed."""
 
     curves: dict[str, Curve]
-    contacts: Contacts | None = None
     timing: TimeWarp = NO_WARP
     plants: Replanted | None = None
-    placer: FootprintPlacer | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +115,7 @@ def place_on_root(placer: RootRelativePlacer, settings: UnpackSettings) -> dict[
     for part in _parts(placer.cycle, placer.control):
         timing = key_timing(placer.cycle, placer.pacing, part.phases, settings.whole_frames)
         # Beside footprints, a key that moves to a whole frame takes the value that belongs there.
-        warp = NO_WARP if settings.placement is FootPlacement.FOOTPRINTS else timing
+        warp = timing if placer.pacing.amplitude is None else NO_WARP
         curves |= zip(part.names, _carried_curves(placer, part, timing, warp, settings.prevent_slip), strict=True)
     return curves
 
@@ -164,89 +159,22 @@ def _carried_curves(
     return curves
 
 
-def place_foot(inputs: UnpackInputs, placer: RootRelativePlacer, settings: UnpackSettings) -> PlacedControl:
+def place_foot(inputs: UnpackInputs, placer: RootRelativePlacer, settings: UnpackSettings) -> PlacedFoot:
     """A foot control's curves and plants. The placer's route is at the height of the ground under this foot."""
-    cycle, control, pacing, route = placer.cycle, placer.control, placer.pacing, placer.route
-    on_footprints = settings.placement is FootPlacement.FOOTPRINTS
-    exact = planting.plant_frames(cycle, pacing, (footprint_phases if on_footprints else stance_phases)(cycle, control))
+    cycle, control, pacing = placer.cycle, placer.control, placer.pacing
+    exact = _plant_frames(cycle, pacing, stance_phases(cycle, control))
     if len(exact) < 2:
-        return PlacedControl(place_on_root(placer, settings))
-    if on_footprints:
-        return _place_on_footprints(inputs, placer, exact, settings)
+        return PlacedFoot(place_on_root(placer, settings))
     timing = key_timing(cycle, pacing, _parts(cycle, control)[0].phases, settings.whole_frames)
     spans = timing.shown_at(exact)
-    places = placer.location(spans[:, 0], pacing.phase_at(exact[:, 0]))
-    roots = route.at(spans[:, 0])
-    plants = planting.replanted(Contacts(spans, places, roots.heading), roots.position[:, 2], inputs, control)
-    return PlacedControl(place_on_root(replace(placer, plants=plants), settings), plants.placed, timing, plants)
+    roots, places = placer.route.at(spans[:, 0]), placer.location(spans[:, 0], pacing.phase_at(exact[:, 0]))
+    plants = replanted(Contacts(spans, places, roots.heading), roots.position[:, 2], inputs, control)
+    return PlacedFoot(place_on_root(replace(placer, plants=plants), settings), timing, plants)
 
 
-def _place_on_footprints(
-    inputs: UnpackInputs, carried: RootRelativePlacer, exact: Floats, settings: UnpackSettings
-) -> PlacedControl:
-    cycle, control, pacing, route = carried.cycle, carried.control, carried.pacing, carried.route
-    timing = planting.plant_timing(cycle, pacing, control, exact, settings.whole_frames)
-    falls = footfalls(cycle, control, pacing, timing)
-    roots = route.at(falls.middles)
-    planned = Contacts(timing.frames.reshape(-1, 2), roots.carry(falls.homes), roots.heading)
-    passed = planting.skipped_steps(planned, cycle)
-    firsts = np.flatnonzero(~passed)
-    lasts, row = np.append(firsts[1:], len(passed)) - 1, np.cumsum(~passed) - 1
-    # Footprints that become one take the place of the middle one, where the character stands.
-    spans, mid = np.column_stack([planned.spans[firsts, 0], planned.spans[lasts, 1]]), (firsts + lasts + 1) // 2
-    merged = Contacts(spans, planned.positions[mid], planned.headings[mid])
-    merged = planting.replanted(merged, roots.position[mid, 2], inputs, control).placed
-    plants = Replanted(planned, Contacts(planned.spans, merged.positions[row], merged.headings[row], merged.tilts[row]))
-    placer = FootprintPlacer(cycle, control, pacing, route, plants, passed, falls)
-
-    location, rotation = _parts(cycle, control)
-    frames, own = _step_keys(location, pacing, timing, settings)
-    phases = pacing.phase_at(timing.exact_at(frames))
-    held = within_spans(spans, _middles(frames)) & ~placer.freed(_middles(frames), _middles(phases))
-    styles = [style.holding(held) for style in own]
-    curves = _step_curves(location, frames, phases, placer.location(frames, phases), styles, route)
-
-    if not all(_keyed_alike(source, location.sources[0]) for source in (*location.sources, *rotation.sources)):
-        frames, own = _step_keys(rotation, pacing, timing, settings)
-        phases = pacing.phase_at(timing.exact_at(frames))
-    else:
-        own = own[:1] * len(rotation.names)
-    middles, typed = _middles(frames), [source is not None and source.has_holds for source in rotation.sources]
-    keyed_holds = planned.spans[exact[:, 1] > exact[:, 0]]
-    skipped = within_spans(spans, middles) & ~within_spans(keyed_holds, middles)
-    styles = [style.holding(skipped) if held else style for style, held in zip(own, typed, strict=True)]
-    loose = (styles[-1].types != KeyType.EXTREME) & (styles[-1].types != KeyType.JITTER)
-    world = placer.rotation(frames, phases, loose & (within_spans(planned.spans, frames) | (not typed[-1])))
-    curves |= _step_curves(rotation, frames, phases, world, styles, route)
-    return PlacedControl(curves, merged, timing, plants, placer)
-
-
-def _middles(frames: Floats) -> Floats:
-    return (frames[1:] + frames[:-1]) / 2
-
-
-def _step_keys(
-    part: _Part, pacing: Pacing, timing: TimeWarp, settings: UnpackSettings
-) -> tuple[Floats, list[KeyStyle]]:
-    """The cycle's keys in the foot's own stretched time, with one on each landing and lift-off."""
-    source = distinct_frames(crossings(part.cycle, pacing, part.phases))
-    shown = distinct_frames(np.concatenate([timing.shown_at(source), timing.frames]))
-    keys = TimeWarp(on_whole_frames(shown) if settings.whole_frames else shown, timing.exact_at(shown))
-    return keys.frames, part.styles(keys.frames, lambda at: pacing.phase_at(keys.exact_at(at)))
-
-
-def _step_curves(
-    part: _Part, frames: Floats, phases: Floats, world: Floats, styles: list[KeyStyle], route: RootRoute
-) -> dict[str, Curve]:
-    columns = zip(part.names, part.channels(world, frames, phases, route).T, styles, strict=True)
-    return {
-        name: styled_curve(frames, values, _automatic(style), hold=True, follow=False)
-        for name, values, style in columns
-    }
-
-
-def _automatic(style: KeyStyle) -> KeyStyle:
-    """Swings are stretched and bent to fit their footprints, so a handle set for the cycle would no longer suit."""
-    return replace(
-        style, handle_types=np.where(is_automatic(style.handle_types), style.handle_types, HandleType.AUTO_CLAMPED)
-    )
+def _plant_frames(cycle: WalkCycle, pacing: Pacing, stances: Floats) -> Floats:
+    """(plants, 2): the exact frames on which each plant starts and ends."""
+    if not len(stances) or not len(edges := crossings(cycle, pacing, np.unique(stances.ravel() % cycle.period))):
+        return np.zeros((0, 2))
+    joined = in_stance(cycle, stances, pacing.phase_at((edges[1:] + edges[:-1]) / 2))
+    return np.stack([edges[np.insert(~joined, 0, True)], edges[np.append(~joined, True)]], axis=1)

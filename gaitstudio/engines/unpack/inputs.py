@@ -89,3 +89,4 @@ class UnpackInputs:
     track: RootTrack
     ground: Ground | None = None
     footprint_edits: tuple[FootprintEdit, ...] = ()
+    phase: float = 0.0  # the share of a cycle by which the gait starts later

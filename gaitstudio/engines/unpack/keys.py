@@ -11,7 +11,7 @@ from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.curves.handles import is_automatic
 from gaitstudio.curves.typed import apply_holds, hold_sources
 from gaitstudio.engines.unpack.inputs import WalkCycle
-from gaitstudio.maths.arrays import Bools, Floats, Ints
+from gaitstudio.maths.arrays import Floats, Ints
 
 SLOPE_STEP_FRAMES = 0.02  # frames to each side of a key, over which its slopes are measured
 
@@ -27,13 +27,6 @@ class KeyStyle:
     easing: Ints
     handle_types: Ints  # (keys, 2)
     reach: Floats  # (keys, 2): each handle's length in time, as a share of the gap to the next key
-
-    def holding(self, joined: Bools) -> "KeyStyle":
-        """With a hold across each of the (keys - 1) gaps that are `joined`."""
-        types = self.types.copy()
-        types[:-1][joined & (types[:-1] != KeyType.JITTER)] = KeyType.EXTREME
-        types[1:][joined] = KeyType.JITTER
-        return replace(self, types=types)
 
 
 def style_of(cycle: WalkCycle, curve: Curve | None, frames: Floats, phase_at: PhaseAt) -> KeyStyle:
@@ -66,8 +59,10 @@ def style_of(cycle: WalkCycle, curve: Curve | None, frames: Floats, phase_at: Ph
             reach[manual] = np.minimum(shares, 1)[key[manual]]
             backwards = np.append(middles < phases[:-1], False)
             kinds[backwards], reach[backwards] = kinds[backwards, ::-1], reach[backwards, ::-1]
-    style = KeyStyle(types, curve.interpolation[following], curve.easing[following], kinds, reach)
-    return style.holding(joins_next[gap])
+    joined = joins_next[gap]
+    types[:-1][joined & (types[:-1] != KeyType.JITTER)] = KeyType.EXTREME
+    types[1:][joined] = KeyType.JITTER
+    return KeyStyle(types, curve.interpolation[following], curve.easing[following], kinds, reach)
 
 
 def _one_repeat(cycle: WalkCycle, curve: Curve) -> Ints:

@@ -59,7 +59,7 @@ def crossings(cycle: WalkCycle, pacing: Pacing, phases: Floats) -> Floats:
 
 
 def distinct_frames(frames: Floats) -> Floats:
-    """In order, without those that are the same frame as the one before."""
+    """Sort the frames, and drop each that is the same frame as the one before."""
     frames = np.sort(frames)
     return frames[np.diff(frames, prepend=-np.inf) >= SAME_FRAME]
 

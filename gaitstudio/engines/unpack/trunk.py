@@ -23,7 +23,7 @@ FOLLOW_FEET_SHARE = 0.6  # how much of a footprint's sideways move the trunk sha
 def trunk_route(
     inputs: UnpackInputs, route: RootRoute, homes: Floats, heights: Floats, plants: Sequence[Replanted]
 ) -> RootRoute:
-    """`homes` is (feet, 3): where each foot is on average, in the root's space. `heights` is the ground under them."""
+    """The route that carries the trunk. `homes` is each foot's mean place on the root, `heights` the ground there."""
     cycle = inputs.cycle
     places = [cycle.homes[control.name] for control in cycle.controls if not control.foot]
     if inputs.ground is not None and len(homes) and places:
@@ -34,7 +34,7 @@ def trunk_route(
 
 
 def heights_under(route: RootRoute, ground: Ground | None, homes: Floats, leg_length: float) -> Floats:
-    """(frames, feet), smoothed along the way."""
+    """The ground under each home, as (frames, feet), smoothed along the way."""
     if ground is None or not len(homes):
         return np.repeat(route.position[:, 2:], len(homes), axis=1)
     spots = np.stack([route.carry(home * [1, 1, 0]) for home in homes], axis=1)

@@ -6,14 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from gaitstudio.engines.unpack.gait_set.cadence import Cadence
-from gaitstudio.engines.unpack.gait_set.course import Course
+from gaitstudio.engines.unpack.gait_set.cadence import Adaptation, Cadence
 from gaitstudio.engines.unpack.gait_set.members import Member, SetLayout, Table
 from gaitstudio.engines.unpack.gait_set.rhythm import Rhythm
+from gaitstudio.engines.unpack.gait_set.trajectory import GaitTrajectory
 from gaitstudio.maths.arrays import Floats, Ints, length, smoothstep
 from gaitstudio.maths.signals import smoothed
 
-AMPLITUDE_POWER, MAX_AMPLITUDE = 0.6, 1.15  # arms and hips swing with this power of the stride
+AMPLITUDE_POWER = 0.6  # arms and hips swing with this power of the stride
 UNDER_WAY_SHARE = 0.5  # of the slowest cycle's speed, from which nothing of the idle is left
 UNDER_WAY_LEGS_PER_SECOND = 0.7  # or from this, if that cycle is a run
 SMOOTHING_SECONDS = 0.3
@@ -26,34 +26,43 @@ class Blend:
     layout: SetLayout
     members: Sequence[Member]
     idle: Member
-    course: Course
-    weights: Floats  # (frames of the course, cycles)
+    trajectory: GaitTrajectory
+    weights: Floats  # (frames of the trajectory, cycles)
     cadence: Cadence
     rhythm: Rhythm
     leg_length: float
+    adaptation: Adaptation
 
     @cached_property
     def shares(self) -> Floats:
-        """(frames of the course, cycles + 1): the weights with the idle's, which comes last."""
+        """(frames of the trajectory, cycles + 1): the weights with the idle's, which comes last."""
         slowest = min(member.speed for member in self.members)
         full = min(UNDER_WAY_SHARE * slowest, UNDER_WAY_LEGS_PER_SECOND * self.leg_length)
-        pace = smoothed(smoothstep(length(self.course.velocity) / full), SMOOTHING_SECONDS * self.course.fps)
+        pace = smoothed(smoothstep(length(self.trajectory.velocity) / full), SMOOTHING_SECONDS * self.trajectory.fps)
         moving = pace * self.rhythm.stepping
         return np.column_stack([self.weights * moving[:, None], 1 - moving])
+
+    @cached_property
+    def amplitude(self) -> Floats:
+        """How far the arms and hips swing on each frame of the trajectory, as a multiple of the cycles' own."""
+        amplitude = np.minimum(
+            (self.cadence.stride / self.adaptation.short_stride) ** AMPLITUDE_POWER, self.adaptation.max_amplitude
+        )
+        return smoothed(amplitude, SMOOTHING_SECONDS * self.trajectory.fps)
 
     # The rest has a row for each frame of the path itself.
 
     @cached_property
     def moving(self) -> Floats:
-        return 1 - self.shares[self.course.shown, -1:]
+        return 1 - self.shares[self.trajectory.shown, -1:]
 
     @cached_property
     def idle_seconds(self) -> Floats:
-        return self.course.route.frames[self.course.shown] / self.course.fps
+        return self.trajectory.route.frames[self.trajectory.shown] / self.trajectory.fps
 
     def of_cycles(self, rows_of: Callable[[int, Ints], Floats]) -> Floats:
         """The weighted sum of what each cycle gives for the rows on which it plays."""
-        weights = self.weights[self.course.shown]
+        weights = self.weights[self.trajectory.shown]
         total = np.zeros((len(weights), rows_of(0, np.zeros(1, dtype=int)).shape[1]))
         for member, column in enumerate(weights.T):
             if len(rows := np.flatnonzero(column > MIN_WEIGHT)):
@@ -62,19 +71,15 @@ class Blend:
 
     def scaled(self, played: Floats, mean: Floats, idle: Table) -> Floats:
         """The cycles' pose, swinging about their mean as far as the stride calls for, and fading into the idle."""
-        pose = mean + self._amplitude * (played - mean)
-        pose += POSTURE_SHARE * np.maximum(1 - self._amplitude, 0) * (idle.mean - mean)
+        amplitude = self.amplitude[self.trajectory.shown, None]
+        pose = mean + amplitude * (played - mean)
+        pose += POSTURE_SHARE * np.maximum(1 - amplitude, 0) * (idle.mean - mean)
         if len(rows := np.flatnonzero(self.moving < 1 - MIN_WEIGHT)):
             pose[rows] += (1 - self.moving[rows]) * (idle.at(self.idle_seconds[rows]) - pose[rows])
         return pose
 
-    @cached_property
-    def _amplitude(self) -> Floats:
-        amplitude = np.minimum(self.cadence.stride**AMPLITUDE_POWER, MAX_AMPLITUDE)
-        return smoothed(amplitude, SMOOTHING_SECONDS * self.course.fps)[self.course.shown, None]
-
     def trunk(self) -> Floats:
-        phase, members = self.rhythm.phase[self.course.shown], self.members
+        phase, members = self.rhythm.phase[self.trajectory.shown], self.members
         played = self.of_cycles(lambda member, rows: members[member].trunk.at(phase[rows] + members[member].offset))
-        mean = self.weights[self.course.shown] @ [member.trunk.mean for member in members]
+        mean = self.weights[self.trajectory.shown] @ [member.trunk.mean for member in members]
         return self.scaled(played, mean, self.idle.trunk)

@@ -1,21 +1,21 @@
 """Walks a gait set along a path."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from gaitstudio.curves.curve import Curve, dense_curves
 from gaitstudio.engines.unpack.gait_set.blend import Blend
-from gaitstudio.engines.unpack.gait_set.cadence import cadence_of
-from gaitstudio.engines.unpack.gait_set.course import course_of
+from gaitstudio.engines.unpack.gait_set.cadence import Adaptation, cadence_of
 from gaitstudio.engines.unpack.gait_set.feet import place_foot
 from gaitstudio.engines.unpack.gait_set.members import Member, SetLayout, average_member, idle_member, members_of
 from gaitstudio.engines.unpack.gait_set.mixing import Rule, mix, takeovers
 from gaitstudio.engines.unpack.gait_set.rhythm import rhythm_of
+from gaitstudio.engines.unpack.gait_set.trajectory import trajectory_of
 from gaitstudio.engines.unpack.inputs import UnpackInputs, WalkCycle
 from gaitstudio.engines.unpack.pacing import RootRoute
-from gaitstudio.engines.unpack.plants import Replanted
 from gaitstudio.engines.unpack.trunk import heights_under, trunk_route
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.maths import quat
@@ -52,6 +52,7 @@ class PreparedSet:
     forward: float
     hip_height: float
     gravity: float
+    adaptation: Adaptation = field(default_factory=Adaptation)
     takes_cycles: bool = True  # whether the user can add one
 
 
@@ -87,6 +88,34 @@ def prepare(
     return PreparedSet(layout, own, tuple(members), tuple(rules), standing, tuple(gaits), forward, hip_height, gravity)
 
 
+class SteppedFeet(NamedTuple):
+    blend: Blend
+    curves: dict[str, Curve]  # of the feet and their legs
+    plan: ContactPlan
+    trunk: RootRoute  # what the body rides on above them
+
+
+def step_feet(
+    inputs: UnpackInputs,
+    gaits: PreparedSet,
+    forced: Sequence[Forced],
+    settings: UnpackSettings,
+    lag: float | None,
+    cancel: Cancel,
+) -> SteppedFeet:
+    """Step from footprint to footprint. The cycle starts `lag` of itself late, or with None wherever suits the walk."""
+    blend = _blend(inputs, gaits, forced, settings, lag)
+    homes = np.array([foot.home for foot in gaits.members[0].feet])
+    heights, feet = heights_under(blend.trajectory.route, inputs.ground, homes, inputs.cycle.leg_length), []
+    for index, steps in enumerate(blend.rhythm.steps):
+        cancel()
+        feet.append(place_foot(inputs, blend, index, steps, heights[:, index], settings))
+    plants = [foot.plants for foot in feet]
+    plan = ContactPlan({control.name: own.placed for control, own in zip(gaits.layout.feet, plants, strict=True)})
+    curves = {name: curve for foot in feet for name, curve in foot.curves.items()}
+    return SteppedFeet(blend, curves, plan, trunk_route(inputs, blend.trajectory.route, homes, heights, plants))
+
+
 def run(
     inputs: UnpackInputs,
     gaits: PreparedSet,
@@ -94,55 +123,53 @@ def run(
     settings: UnpackSettings,
     cancel: Cancel = never_cancel,
 ) -> KeyedWalk:
-    """`inputs.cycle` is the first of the set."""
-    track, leg_length = inputs.track, inputs.cycle.leg_length
-    blend = _blend(inputs, gaits, forced, settings)
-    homes = np.array([foot.home for foot in gaits.members[0].feet])
-    heights, feet = heights_under(blend.course.route, inputs.ground, homes, leg_length), []
-    for index, steps in enumerate(blend.rhythm.steps):
-        cancel()
-        feet.append(place_foot(inputs, blend, index, steps, heights[:, index], settings))
-    plants = [foot.plants for foot in feet]
-    route = trunk_route(inputs, blend.course.route, homes, heights, plants)
+    """Walk the set along the track, as a new clip. `inputs.cycle` is the first of the set."""
+    track = inputs.track
+    blend, curves, plan, route = step_feet(inputs, gaits, forced, settings, inputs.phase or None, cancel)
     cancel()
-    curves = {name: curve for foot in feet for name, curve in foot.curves.items()}
-    curves |= _trunk_curves(blend, route.at(track.frames), _weight_shift(blend, plants))
+    curves |= _trunk_curves(blend, route.at(track.frames), _weight_shift(blend, plan))
     pattern = inputs.cycle.clip
     order = {target: index for index, target in enumerate(pattern.parts)}
     curves = dict(sorted(curves.items(), key=lambda item: order.get(split_channel(item[0]).target, len(order))))
     start, end = float(track.frames[0]), float(track.frames[-1])
     clip = Clip(inputs.name, curves, start, end, track.fps, ClipRole.BAKED, pattern.rotation_orders)
-    plan = ContactPlan({control.name: own.placed for control, own in zip(gaits.layout.feet, plants, strict=True)})
     clip = replace(clip, pristine=True, soles=pattern.soles)
     return KeyedWalk(clip, _speed_notices(blend, gaits), contacts=plan, mix=_mix_record(blend, gaits))
 
 
-def _blend(inputs: UnpackInputs, gaits: PreparedSet, forced: Sequence[Forced], settings: UnpackSettings) -> Blend:
+def _blend(
+    inputs: UnpackInputs, gaits: PreparedSet, forced: Sequence[Forced], settings: UnpackSettings, lag: float | None
+) -> Blend:
     members, leg_length = gaits.members, inputs.cycle.leg_length
     homes = np.array([foot.home for foot in gaits.idle.feet]) * [1, 1, 0]
     longest = max(member.seconds for member in members)
-    course = course_of(
+    trajectory = trajectory_of(
         inputs.track, gaits.forward, float(length(homes).mean()), leg_length, longest, settings.ignore_vertical
     )
-    frames, choice = course.route.frames.clip(*inputs.track.frames[[0, -1]]), np.full(len(course.effort), -1)
+    frames, choice = trajectory.route.frames.clip(*inputs.track.frames[[0, -1]]), np.full(len(trajectory.effort), -1)
     for cycle, first, last in forced:
         choice[(frames >= first) & (frames <= last)] = cycle
     starts = np.array([gait.takeover for gait in gaits.gaits[:-1]])
-    weights = mix(members, gaits.rules, starts, course.velocity, course.moving, choice, course.fps)
-    cadence = cadence_of(members, weights, course, settings, leg_length, gaits.gravity, inputs.ground is not None)
-    rhythm = rhythm_of(course, cadence, homes, leg_length)
-    return Blend(gaits.layout, members, gaits.idle, course, weights, cadence, rhythm, leg_length)
+    weights = mix(members, gaits.rules, starts, trajectory.velocity, trajectory.moving, choice, trajectory.fps)
+    climbs = inputs.ground is not None
+    cadence = cadence_of(members, weights, trajectory, settings, gaits.adaptation, leg_length, gaits.gravity, climbs)
+    playing = members[int(weights[trajectory.shown.start].argmax())]
+    opening = None if lag is None else -lag * playing.trunk.span - playing.offset
+    rhythm = rhythm_of(trajectory, cadence, homes, leg_length, opening)
+    return Blend(gaits.layout, members, gaits.idle, trajectory, weights, cadence, rhythm, leg_length, gaits.adaptation)
 
 
-def _weight_shift(blend: Blend, feet: Sequence[Replanted]) -> Floats:
-    """In the root's axes. Slow steps bring the weight over the standing feet, before the others lift."""
-    course = blend.course
-    frames = course.route.frames + WEIGHT_LEAD_SECONDS * course.fps
-    down = np.array([within_spans(plants.placed.spans, frames) for plants in feet]).T
+def _weight_shift(blend: Blend, plan: ContactPlan) -> Floats:
+    """The trunk's shift, in the root's axes, that brings the weight over the standing feet in slow steps."""
+    trajectory = blend.trajectory
+    frames = trajectory.route.frames + WEIGHT_LEAD_SECONDS * trajectory.fps
+    down = np.array([within_spans(own.spans, frames) for own in plan.effectors.values()]).T
     homes = np.array([foot.home for foot in blend.idle.feet]) * [1, 1, 0]
     over = down @ (homes - homes.mean(axis=0)) / np.maximum(down.sum(axis=1, keepdims=True), 1)
-    over -= np.outer(over @ course.ahead, course.ahead)
-    return smoothed(over * blend.shares[:, -1:] * WEIGHT_SHIFT_SHARE, WEIGHT_SHIFT_SECONDS * course.fps)[course.shown]
+    over -= np.outer(over @ trajectory.ahead, trajectory.ahead)
+    return smoothed(over * blend.shares[:, -1:] * WEIGHT_SHIFT_SHARE, WEIGHT_SHIFT_SECONDS * trajectory.fps)[
+        trajectory.shown
+    ]
 
 
 def _trunk_curves(blend: Blend, route: RootRoute, shift: Floats) -> dict[str, Curve]:
@@ -158,21 +185,21 @@ def _trunk_curves(blend: Blend, route: RootRoute, shift: Floats) -> dict[str, Cu
 
 
 def _speed_notices(blend: Blend, gaits: PreparedSet) -> tuple[Notice, ...]:
-    course = blend.course
-    frames, speed = course.route.frames[course.shown], length(course.velocity[course.shown])
+    trajectory = blend.trajectory
+    frames, speed = trajectory.route.frames[trajectory.shown], length(trajectory.velocity[trajectory.shown])
     running = speed**2 > RUNNING_FROUDE * gaits.gravity * gaits.hip_height
-    excess = blend.cadence.speed[course.shown] / np.where(running, MAX_RUNNING_RATIO, MAX_SPEED_RATIO)
+    excess = blend.cadence.speed[trajectory.shown] / np.where(running, MAX_RUNNING_RATIO, MAX_SPEED_RATIO)
     or_add = ", or add a faster cycle that goes this way" if gaits.takes_cycles else ""
     notices = []
     for start, stop in runs(excess > 1).tolist():
-        if stop - start >= MIN_WARNING_SECONDS * course.fps or excess[start:stop].max() > MAX_BRIEF_EXCESS:
+        if stop - start >= MIN_WARNING_SECONDS * trajectory.fps or excess[start:stop].max() > MAX_BRIEF_EXCESS:
             worst = start + int(speed[start:stop].argmax())
-            way = course.velocity[course.shown][worst]
+            way = trajectory.velocity[trajectory.shown][worst]
             gait = gaits.gaits[
                 int(np.argmax([each.speed * level_direction(each.direction) @ way for each in gaits.members]))
             ]
             if speed[worst] <= gait.speed * MAX_RUNNING_RATIO:  # that one could, but another is made to play
-                gait = gaits.gaits[int(blend.weights[course.shown][worst].argmax())]
+                gait = gaits.gaits[int(blend.weights[trajectory.shown][worst].argmax())]
             text = (
                 f"No cycle of the gait set can carry {speed[worst]:.1f} m/s here: {gait.clip} is made for "
                 f"{gait.speed:.1f} m/s. Slow the path{or_add}."
@@ -182,10 +209,10 @@ def _speed_notices(blend: Blend, gaits: PreparedSet) -> tuple[Notice, ...]:
 
 
 def _mix_record(blend: Blend, gaits: PreparedSet) -> GaitMix:
-    shown = blend.course.shown
+    shown = blend.trajectory.shown
     phase = blend.rhythm.phase[shown]
     shares = np.array([(phase + member.offset) / member.trunk.span for member in gaits.members]).T
     # Each bout starts its count afresh.
     phases = shares[0] % 1 + np.vstack([0 * shares[0], np.cumsum((np.diff(shares, axis=0) + 1e-9) % 1, axis=0)])
-    velocity = turned(blend.course.velocity[shown], -gaits.forward)[:, :2]
+    velocity = turned(blend.trajectory.velocity[shown], -gaits.forward)[:, :2]
     return GaitMix(gaits.gaits, blend.shares[shown], phases, velocity)

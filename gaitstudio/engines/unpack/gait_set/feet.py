@@ -7,28 +7,42 @@ import numpy as np
 
 from gaitstudio.curves.curve import Curve
 from gaitstudio.engines.unpack.gait_set.blend import Blend
-from gaitstudio.engines.unpack.gait_set.breaks import with_breaks
 from gaitstudio.engines.unpack.gait_set.members import STAGES
 from gaitstudio.engines.unpack.gait_set.rhythm import Steps
-from gaitstudio.engines.unpack.gait_set.slipping import slip_of
 from gaitstudio.engines.unpack.inputs import UnpackInputs
 from gaitstudio.engines.unpack.pacing import RootRoute
 from gaitstudio.engines.unpack.plants import Replanted, replanted
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import TINY, UP, Bools, Floats, Ints, cross, interpolate_rows, length, smoothstep
+from gaitstudio.maths.arrays import (
+    TINY,
+    UP,
+    Bools,
+    Floats,
+    Ints,
+    cross,
+    eased_between,
+    interpolate_columns,
+    interpolate_rows,
+    length,
+    running_total,
+    runs,
+    smoothstep,
+    turned,
+)
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.columns import rotation_channels
 from gaitstudio.model.contact_plan import Contacts
 from gaitstudio.model.walk import UnpackSettings
 from gaitstudio.rig.foot_keys import typed_curves
+from gaitstudio.rig.ground import Ground
 from gaitstudio.rig.holds import spans_of, within_spans
 
-MAX_STANCE_STRETCH = 1.15  # times the ground that the cycles' own stance covers; more would pull the hips down
 MIN_STANCE_LEGS = 0.5  # that any stance may cover, however short the cycle's own
 MAX_ROLL_STRETCH = 1.3  # a longer plant waits flat between its landing and its lift-off
 STEP_SIZE_POWER = 0.75  # a step of half the length lifts and rolls 60% as much
 MIN_LIFT_SHARE, MIN_LIFT_LEGS = 0.3, 0.03
 MIN_GAP_LEGS = 0.16  # between feet that pass each other
+TIMELY_HEIGHT_SHARE = 0.75  # of a swing's change of level goes by time, and the rest by the ground that it has covered
 SHUFFLE_SIZE = 0.5  # of a full step. A smaller one has no time for a tap, or for its cycle's own timing
 
 
@@ -41,12 +55,12 @@ class PlacedFoot:
 def place_foot(
     inputs: UnpackInputs, blend: Blend, index: int, steps: Steps, heights: Floats, settings: UnpackSettings
 ) -> PlacedFoot:
-    """`heights` is the ground under this foot on each frame of the course."""
-    course, control = blend.course, blend.layout.feet[index]
-    route, first = course.route.at_height(heights), course.route.frames[0]
+    """Key one foot and its leg. `heights` is the ground under it on each frame of the trajectory."""
+    trajectory, control = blend.trajectory, blend.layout.feet[index]
+    route, first = trajectory.route.at_height(heights), trajectory.route.frames[0]
     spans = _spans(blend, index, steps, inputs.cycle.leg_length, settings.whole_frames)
     middles = np.where(
-        steps.stands < 0, course.row_at(course.sample(course.distance, spans).mean(axis=1)), steps.stands
+        steps.stands < 0, trajectory.row_at(trajectory.sample(trajectory.distance, spans).mean(axis=1)), steps.stands
     )
     homes, rotations = _stances(blend, index, middles, steps.stands >= 0, inputs.cycle.leg_length)
     roots = route.at(first + middles)
@@ -61,10 +75,10 @@ def place_foot(
     spans, (broken, lifts) = planned.spans, foot.breaks
     if broken.any():
         down = within_spans(spans, frames)
-        places, turns, held = with_breaks(places, turns, down, broken, lifts, inputs.ground)
+        places, turns, held = _with_breaks(places, turns, down, broken, lifts, inputs.ground)
         spans = spans_of(held, frames)
     if not settings.prevent_slip:
-        offsets, twist = slip_of(route, planned, first + middles, frames)
+        offsets, twist = _slip(route, planned, first + middles, frames)
         places, turns = places + offsets, quat.multiply(quat.from_yaw(twist), turns)
     location = (places - control.rest_location) @ quat.to_matrix(undo).T
     names, angles = rotation_channels(layout.trunk.pattern, control.name, quat.multiply(undo, turns))
@@ -77,13 +91,15 @@ def place_foot(
 
 def _spans(blend: Blend, index: int, steps: Steps, leg_length: float, whole_frames: bool) -> Floats:
     """(plants, 2) in rows. A plant covers no more ground than the leg reaches, and lasts at least two frames."""
-    course, cadence = blend.course, blend.cadence
-    spans = np.concatenate([[0], steps.swings.ravel(), [len(course.distance) - 1]]).reshape(-1, 2)
-    covered = course.sample(course.distance, spans)
-    middles = np.where(steps.stands < 0, covered.mean(axis=1), course.distance[steps.stands])
-    own = course.sample(cadence.own_stride * cadence.own_duty[:, index], spans)
-    reach = np.maximum(MAX_STANCE_STRETCH * own, MIN_STANCE_LEGS * leg_length) / 2
-    limits = course.row_at(middles[:, None] + reach * [-1, 1])
+    trajectory, cadence = blend.trajectory, blend.cadence
+    spans = np.concatenate([[0], steps.swings.ravel(), [len(trajectory.distance) - 1]]).reshape(-1, 2)
+    # The outer foot of a turn has further to go than the root.
+    moves = np.diff(trajectory.route.carry(blend.members[0].feet[index].home * [1, 1, 0]), axis=0) * trajectory.axes
+    way = running_total(np.maximum(length(moves), np.diff(trajectory.distance)))
+    middles = np.where(steps.stands < 0, trajectory.sample(way, spans).mean(axis=1), way[steps.stands])
+    own = trajectory.sample(cadence.own_stride * cadence.own_duty[:, index], spans)
+    reach = np.maximum(blend.adaptation.max_stance_stretch * own, MIN_STANCE_LEGS * leg_length) / 2
+    limits = np.interp(middles[:, None] + reach * [-1, 1], way, np.arange(len(way)))
     kept = spans.mean(axis=1, keepdims=True) + np.diff(spans) * [-0.35, 0.35]
     kept = np.where(steps.stands[:, None] < 0, kept, limits)
     spans[1:, 0] = np.maximum(spans[1:, 0], np.minimum(limits, kept)[1:, 0])
@@ -100,21 +116,21 @@ def _stances(
     blend: Blend, index: int, middles: Floats, standing: np.ndarray, leg_length: float
 ) -> tuple[Floats, Floats]:
     """Each footprint in the root's space, and its control's rotation there."""
-    course, feet = blend.course, [member.feet[index] for member in (*blend.members, blend.idle)]
+    trajectory, feet = blend.trajectory, [member.feet[index] for member in (*blend.members, blend.idle)]
     weights = np.where(standing[:, None], np.eye(len(feet))[-1], interpolate_rows(blend.shares, middles))
     homes = weights @ [foot.home for foot in feet]
-    left = cross(UP, course.ahead)
+    left = cross(UP, trajectory.ahead)
     sides = np.array([foot.home for foot in blend.members[0].feet]) @ left
     side, width = np.sign(sides[index] - sides.mean()), 2 * np.abs((homes @ left) - sides.mean())
 
     # Going sideways, the feet either pass clear of each other or never draw level.
-    across = course.sample(blend.cadence.across, middles)
-    stride = course.sample(length(course.velocity) / course.fps / blend.cadence.brisk_rate, middles)
+    across = trajectory.sample(blend.cadence.across, middles)
+    stride = trajectory.sample(length(trajectory.velocity) / trajectory.fps / blend.cadence.brisk_rate, middles)
     gap = np.minimum(np.maximum(width, across * MIN_GAP_LEGS * leg_length), MIN_GAP_LEGS * leg_length)
     wider = np.minimum(gap / np.sqrt(np.maximum(1 - across**2, TINY)), gap + stride * across / 2) - width
     # Feet that point different ways need a wider stance too, or their heels meet.
     control = blend.layout.feet[index].foot
-    turn = np.abs(course.sample(course.turning / course.fps / blend.cadence.brisk_rate, middles))
+    turn = np.abs(trajectory.sample(trajectory.turning / trajectory.fps / blend.cadence.brisk_rate, middles))
     heels = (control.sole.half_length if control else 0.0) * np.sin(np.minimum(turn, np.pi / 2) / 4)
     homes += np.outer(side * (np.maximum(wider, 0) / 2 + heels) * ~standing, left)
     return homes, quat.normalised(weights @ [foot.rotation for foot in feet])
@@ -122,7 +138,7 @@ def _stances(
 
 @dataclass(frozen=True, eq=False)
 class _Foot:
-    """Its properties have a row for each frame of the path."""
+    """One foot through a shot. Its properties have a row for each frame of the path."""
 
     blend: Blend
     index: int
@@ -135,7 +151,7 @@ class _Foot:
 
     @cached_property
     def _rows(self) -> Ints:
-        return np.arange(len(self.route.frames))[self.blend.course.shown]
+        return np.arange(len(self.route.frames))[self.blend.trajectory.shown]
 
     @cached_property
     def _spans(self) -> Floats:
@@ -154,7 +170,7 @@ class _Foot:
         blend, spans, strides = self.blend, self._spans, self.steps.strides
         if not len(strides):
             return np.ones(len(self._rows))
-        cadence, sample = blend.cadence, blend.course.sample
+        cadence, sample = blend.cadence, blend.trajectory.sample
         flat = sample(
             blend.weights @ [member.feet[self.index].flat_share for member in blend.members], spans.mean(axis=1)
         )
@@ -183,13 +199,14 @@ class _Foot:
         """How much of the cycles' lift and roll the foot shows, from the length of its steps."""
         if len(self._spans) < 2:
             return np.zeros(len(self._rows))
-        course, swings = self.blend.course, self._spans.ravel()[1:-1]
-        own = course.sample(self.blend.cadence.own_stride, swings.reshape(-1, 2).mean(axis=1))
+        trajectory, swings = self.blend.trajectory, self._spans.ravel()[1:-1]
+        own = trajectory.sample(self.blend.cadence.own_stride, swings.reshape(-1, 2).mean(axis=1))
         taken = np.maximum(
             length(np.diff(self.plants.planned.positions, axis=0)),
-            np.abs(np.diff(self.plants.planned.headings)) * course.spread,
+            np.abs(np.diff(self.plants.planned.headings)) * trajectory.spread,
         )
-        return np.interp(self._rows, swings, np.repeat(np.minimum(taken / own, 1.15) ** STEP_SIZE_POWER, 2))
+        sizes = np.minimum(taken / own, self.blend.adaptation.max_amplitude) ** STEP_SIZE_POWER
+        return np.interp(self._rows, swings, np.repeat(sizes, 2))
 
     @property
     def pose(self) -> Floats:
@@ -213,30 +230,78 @@ class _Foot:
 
     def _root(self, share: Floats) -> RootRoute:
         """The root's pose when it is as far between the two plants as the foot is."""
-        course = self.blend.course
-        distance = interpolate_rows(course.sample(course.distance, self.middles), self._swing[0] + share)
-        return self.route.at(self.route.frames[0] + course.row_at(distance))
+        trajectory = self.blend.trajectory
+        distance = interpolate_rows(trajectory.sample(trajectory.distance, self.middles), self._swing[0] + share)
+        return self.route.at(self.route.frames[0] + trajectory.row_at(distance))
 
     def location(self, leg_length: float) -> Floats:
-        (plant, elapsed), course, swing = self._swing, self.blend.course, self._played("swing", self._stages)
+        (plant, elapsed), trajectory, swing = self._swing, self.blend.trajectory, self._played("swing", self._stages)
         swing *= ((elapsed > 0) & (elapsed < 1))[:, None]
         sizes, arch = self._sizes, np.sin(np.pi * elapsed)
         # A shuffle is simply eased: where he turns back, the cycle that times it changes in mid-swing.
         share = smoothstep(elapsed) + swing[:, 0] * np.minimum(sizes / SHUFFLE_SIZE, 1)
         if len(self._spans) > 1:  # a root that speeds up or slows down takes the foot with it
-            ends = course.sample(course.distance, self._spans.ravel()[1:-1]).reshape(-1, 2)[plant]
-            ahead = course.distance[self._rows] - ends[:, 0] - elapsed * (ends[:, 1] - ends[:, 0])
-            share += arch * ahead / (np.diff(course.sample(course.distance, self.middles))[plant] + leg_length / 2)
+            ends = trajectory.sample(trajectory.distance, self._spans.ravel()[1:-1]).reshape(-1, 2)[plant]
+            ahead = trajectory.distance[self._rows] - ends[:, 0] - elapsed * (ends[:, 1] - ends[:, 0])
+            share += (
+                arch * ahead / (np.diff(trajectory.sample(trajectory.distance, self.middles))[plant] + leg_length / 2)
+            )
         share = np.clip(share, 0, 1)
         departure = swing[:, 1:] * sizes[:, None]
         lift = swing[:, 3] * np.maximum(sizes, MIN_LIFT_SHARE)
         departure[:, 2] = np.maximum(lift, MIN_LIFT_LEGS * leg_length * arch**2)
         own = interpolate_rows(self.homes, plant + share) + departure
-        return self._root(share).carry(own) + self.plants.shift(plant + share)
+        root = self._root(share)
+        if np.ptp(level := root.position[:, 2]):  # a foot that whips forward must not take a whole rise in that instant
+            root = root.at_height(level + TIMELY_HEIGHT_SHARE * (self._root(elapsed).position[:, 2] - level))
+        return root.carry(own) + self.plants.shift(plant + share)
 
     def rotation(self, turns: Floats) -> Floats:
         plant, share = self._swing[0], smoothstep(self._swing[1])
         own = quat.multiply(
             quat.from_rotation_vector(turns), quat.normalised(interpolate_rows(self.rotations, plant + share))
         )
-        return self.plants.turn(quat.multiply(self._root(share).rotation, own), plant + share)
+        twists = self.blend.layout.feet[self.index].name in self.blend.adaptation.twisting
+        root = self.route.at(self.route.frames[self._rows]) if twists else self._root(share)
+        return self.plants.turn(quat.multiply(root.rotation, own), plant + share)
+
+
+def _with_breaks(
+    places: Floats, turns: Floats, down: Bools, broken: Bools, lifts: Floats, ground: Ground | None
+) -> tuple[Floats, Floats, Bools]:
+    """Free a foot within its stances, or tap it within its swings. Returns places, rotations and where it is held.
+
+    `down` marks its plants, `broken` the frames whose types say the opposite, and `lifts` its height when freed.
+    """
+    inner = np.r_[False, (down[:-2] == down[1:-1]) & (down[2:] == down[1:-1]), False]  # a step keeps its edges
+    freed, tapped = broken & inner & down, broken & inner & ~down
+    places, turns, shift = places.copy(), turns.copy(), np.zeros_like(places)
+    for start, stop in runs(tapped).tolist():
+        middle = (start + stop - 1) // 2
+        spot = places[middle].copy()
+        if ground is not None and np.isfinite(height := ground.heights(spot[None])[0]):
+            spot[2] = height
+        else:
+            spot[2] = np.interp(middle, np.flatnonzero(down), places[down, 2])
+        shift[start:stop], turns[start:stop] = spot - places[start:stop], turns[middle]
+    if tapped.any():
+        places += eased_between(shift[down | tapped], down | tapped)
+    places[freed, 2] += lifts[freed]
+    return places, turns, (down | tapped) & ~freed
+
+
+def _slip(route: RootRoute, plants: Contacts, middles: Floats, frames: Floats) -> tuple[Floats, Floats]:
+    """Let a planted foot ride on the root. Returns its level offset and its turn from where it would be held.
+
+    Both are nothing on the frames in `middles`, one for each plant, and on a straight path. A swing passes from one
+    plant's to the next's.
+    """
+    down = route.frames[within_spans(plants.spans, route.frames)]
+    plant = np.searchsorted(plants.spans[:, 0], down, side="right").clip(1) - 1
+    now, middle, held = route.at(down), route.at(middles[plant]), plants.positions[plant]
+    moves = turned(np.diff(route.position, axis=0), -(route.heading[1:] + route.heading[:-1]) / 2)
+    covered = np.vstack([np.zeros(3), np.cumsum(moves, axis=0)])  # in the root's own axes
+    since = interpolate_columns(down, route.frames, covered) - interpolate_columns(middle.frames, route.frames, covered)
+    riding = now.position + turned(turned(held - middle.position, -middle.heading) - since, now.heading)
+    offsets = interpolate_columns(frames, down, (riding - held) * [1, 1, 0])
+    return offsets, np.interp(frames, down, now.heading - middle.heading)

@@ -14,7 +14,8 @@ from gaitstudio.model.columns import Columns, same_side
 from gaitstudio.model.sampling import sample_part
 
 STAGES = 3  # of one step: from landing to lying flat, on to lift-off, and the swing
-STAGE_SAMPLES = 32
+STAGE_SAMPLES = 32  # at least
+FRAME_SAMPLES = 2  # for each frame of the longest stage: fewer round off a slow swing's corners, and jolt the ankle
 MIN_STAGE_SHARE = 0.15  # of a stance, on each side of its flattest moment
 
 
@@ -113,8 +114,14 @@ class SetLayout:
         )
 
 
+def takes_steps(cycle: WalkCycle, control: Control) -> bool:
+    """Whether the cycle's keys both hold the foot and free it."""
+    spans = footprint_phases(cycle, control)
+    return bool(len(spans) and np.diff(spans).sum() <= cycle.period - TINY)
+
+
 def members_of(layout: SetLayout, cycles: Sequence[tuple[WalkCycle, bool]]) -> list[Member]:
-    """For each cycle and whether it plays backwards. They are aligned on the mid-stances of the first."""
+    """Tabulate each cycle, given with whether it plays backwards, aligned on the mid-stances of the first."""
     members = [_cycle_member(layout, cycles[0][0], cycle, backwards) for cycle, backwards in cycles]
     return [_in_phase(member, members[0]) for member in members]
 
@@ -159,8 +166,8 @@ def _trunk_rows(layout: SetLayout, first: WalkCycle, cycle: WalkCycle, phases: F
 
 def _cycle_member(layout: SetLayout, first: WalkCycle, cycle: WalkCycle, backwards: bool) -> Member:
     way, stances = -1 if backwards else 1, [footprint_phases(cycle, control) for control in layout.feet]
-    for control, spans in zip(layout.feet, stances, strict=True):
-        if not len(spans) or np.diff(spans).sum() > cycle.period - TINY:
+    for control in layout.feet:
+        if not takes_steps(cycle, control):
             raise GaitError(
                 f"{control.name} takes no step in {cycle.clip.name}, so that cycle cannot blend with the others. "
                 "Give the foot EXTREME, JITTER and normal keys there, or take the cycle out of the gait set."
@@ -182,14 +189,15 @@ def _cycle_member(layout: SetLayout, first: WalkCycle, cycle: WalkCycle, backwar
 def _foot_cycle(
     layout: SetLayout, first: WalkCycle, cycle: WalkCycle, index: int, stances: Floats, way: int
 ) -> FootCycle:
-    """`stances` are in frames of playing time, which is the cycle's own phase times `way`."""
+    """Tabulate one foot. `stances` are in frames of playing time, which is the cycle's own phase times `way`."""
     control, strides = layout.feet[index], len(stances)
     stride, travel = cycle.period / strides, way * cycle.heading * cycle.metres_per_phase
     shares = np.linspace(MIN_STAGE_SHARE, 1 - MIN_STAGE_SHARE, STAGE_SAMPLES + 1)
     flat_share = float(shares[_flattest(cycle, control, way * np.interp(shares, [0, 1], stances[0]))])
     flats = stances @ [1 - flat_share, flat_share]
     knots = np.append(np.column_stack([stances[:, 0], flats, stances[:, 1]]), stances[0, 0] + cycle.period)
-    stages = np.linspace(0, STAGES * strides, STAGES * strides * STAGE_SAMPLES + 1)
+    samples = max(STAGE_SAMPLES, round(FRAME_SAMPLES * np.diff(knots).max()))
+    stages = np.linspace(0, STAGES * strides, STAGES * strides * samples + 1)
     times = np.interp(stages, np.arange(len(knots)), knots)
 
     def on_ground(at: Floats) -> Floats:
@@ -233,7 +241,7 @@ def _flattest(cycle: WalkCycle, control: Control, phases: Floats) -> int:
 
 
 def _in_phase(member: Member, first: Member) -> Member:
-    """With its mid-stances as near to the first cycle's as one shift of its phase brings them."""
+    """Shift a member's phase so that its mid-stances are as near as can be to the first cycle's."""
     differences = member.middles - first.middles
     offset = float(np.angle(np.exp(2j * np.pi * differences).sum() + 1e-6 * np.exp(2j * np.pi * differences[0])))
     offset /= 2 * np.pi

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gaitstudio.engines.unpack.gait_set.cadence import Cadence
-from gaitstudio.engines.unpack.gait_set.course import Course
+from gaitstudio.engines.unpack.gait_set.trajectory import GaitTrajectory
 from gaitstudio.maths.arrays import UP, Floats, Ints, cross, running_total, smoothstep
 
 FIRST_STEP_LEGS = 0.08  # how far the root has gone when the first foot is in mid-swing
@@ -23,7 +23,7 @@ FADE_STRIDES = 0.5, 0.3  # outside a bout and inside it, over which the idle giv
 
 @dataclass(frozen=True, eq=False)
 class Steps:
-    """One foot's swings, in rows of the course. Its plants lie before, between and after them."""
+    """One foot's swings, in rows of the trajectory. Its plants lie before, between and after them."""
 
     swings: Floats  # (swings, 2): lift-off and landing
     strides: Ints  # (swings,): which stride of the shared phase each belongs to
@@ -44,18 +44,23 @@ class _Bout(NamedTuple):
     after: int
 
 
-def rhythm_of(course: Course, cadence: Cadence, homes: Floats, leg_length: float) -> Rhythm:
-    """`homes` is (feet, 3): where the feet stand in the idle."""
-    count, bouts = len(course.effort), _bouts(course, cadence, leg_length)
+def rhythm_of(
+    trajectory: GaitTrajectory, cadence: Cadence, homes: Floats, leg_length: float, opening: float | None
+) -> Rhythm:
+    """Time every foot's steps. `homes` is (feet, 3): where the feet stand in the idle.
+
+    A walk that is under way on its first frame has the phase `opening` there, or with None any that suits its stop.
+    """
+    count, bouts = len(trajectory.effort), _bouts(trajectory, cadence, leg_length)
     rows, total = np.arange(count), running_total(cadence.rate)[:-1]
     phase, stepping = np.zeros(count), np.zeros(count)
     swings: list[list[Floats]] = [[np.zeros((0, 3))] for _ in homes]
-    stands = [[bouts[0].before if bouts else course.stands[0][1]] for _ in homes]
+    stands = [[bouts[0].before if bouts else trajectory.stands[0][1]] for _ in homes]
     middles = [0, *(round((one.end + other.start) / 2) for one, other in pairwise(bouts)), count]
     for bout, first, last in zip(bouts, middles, middles[1:], strict=False):
-        strides = 1 / course.sample(cadence.brisk_rate, np.array(bout[:2]))
+        strides = 1 / trajectory.sample(cadence.brisk_rate, np.array(bout[:2]))
         near = rows[max(int(bout.start - 1.5 * strides[0]), 0) : int(bout.end + 1.5 * strides[1]) + 2]
-        own = _phase(bout, near, total, strides, course, cadence, homes)
+        own = _phase(bout, near, total, strides, trajectory, cadence, homes, opening)
         for foot, (found, standing) in enumerate(zip(swings, stands, strict=True)):
             found.append(_swings(bout, near, own, cadence, foot))
             standing += [-1] * (len(found[-1]) - 1) + [bout.after]
@@ -86,9 +91,9 @@ def _beats(middles: Floats, way: int) -> Ints:
     return np.flatnonzero(gaps >= 0.6 * gaps.max())
 
 
-def _bouts(course: Course, cadence: Cadence, leg_length: float) -> list[_Bout]:
-    last, margin = len(course.effort) - 1, course.shown.start / 3
-    stands = course.stands
+def _bouts(trajectory: GaitTrajectory, cadence: Cadence, leg_length: float) -> list[_Bout]:
+    last, margin = len(trajectory.effort) - 1, trajectory.shown.start / 3
+    stands = trajectory.stands
     stands = ([] if stands and stands[0][0] == 0 else [(0, -1, 0)]) + stands
     stands = stands + ([] if stands[-1][2] == last else [(last, -1, last)])
     bouts: list[_Bout] = []
@@ -97,16 +102,16 @@ def _bouts(course: Course, cadence: Cadence, leg_length: float) -> list[_Bout]:
         start = (
             margin
             if before < 0
-            else first + _leaving(course.away_from(before, slice(first, arrives + 1)), leaves - first, reach)
+            else first + _leaving(trajectory.away_from(before, slice(first, arrives + 1)), leaves - first, reach)
         )
         end = last - margin
         if after >= 0:
-            end = final - _leaving(course.away_from(after, slice(leaves, final + 1))[::-1], final - arrives, reach)
+            end = final - _leaving(trajectory.away_from(after, slice(leaves, final + 1))[::-1], final - arrives, reach)
         middle = int((start + end) / 2)
         shortest = 0.9 * _gaps(cadence.middles[middle], 1).max() / cadence.brisk_rate[middle]
         spare = max(shortest - (end - start), 0) / 2
         bout = _Bout(start - spare, end + spare, before, after)
-        if bouts and bout.start - bouts[-1].end < _shortest_stand(course, cadence, bouts[-1].end, bout.start):
+        if bouts and bout.start - bouts[-1].end < _shortest_stand(trajectory, cadence, bouts[-1].end, bout.start):
             earlier = bouts.pop()
             bout = _Bout(min(earlier.start, bout.start), max(earlier.end, bout.end), earlier.before, after)
         bouts.append(bout)
@@ -122,9 +127,9 @@ def _leaving(away: Floats, last_standing: int, reach: float) -> float:
     return float(np.interp(reach, away[row - 1 : row + 1], [row - 1, row])) if row > start else float(last_standing)
 
 
-def _shortest_stand(course: Course, cadence: Cadence, *edges: float) -> float:
+def _shortest_stand(trajectory: GaitTrajectory, cadence: Cadence, *edges: float) -> float:
     """The frames from the end of one bout to the start of the next that their last and first steps need."""
-    frames = MIN_STAND_SECONDS * course.fps
+    frames = MIN_STAND_SECONDS * trajectory.fps
     for row in (min(max(int(edge), 0), len(cadence.rate) - 1) for edge in edges):
         outside = 1 - _gaps(cadence.middles[row], 1).max() - cadence.duty[row].min() / 2
         frames += max(outside, 0.1) / cadence.brisk_rate[row]
@@ -132,33 +137,44 @@ def _shortest_stand(course: Course, cadence: Cadence, *edges: float) -> float:
 
 
 def _phase(
-    bout: _Bout, near: Ints, total: Floats, strides: Floats, course: Course, cadence: Cadence, homes: Floats
+    bout: _Bout,
+    near: Ints,
+    total: Floats,
+    strides: Floats,
+    trajectory: GaitTrajectory,
+    cadence: Cadence,
+    homes: Floats,
+    opening: float | None,
 ) -> Floats:
     inside = np.clip(near, bout.start, bout.end)
-    covered = course.sample(total, inside) - course.sample(total, np.array([bout.start]))[0]
+    covered = trajectory.sample(total, inside) - trajectory.sample(total, np.array([bout.start]))[0]
     first, last = (cadence.middles[min(max(round(row), 0), len(total) - 1)] for row in bout[:2])
-    start = first[_support(first, homes, course, bout)] if bout.before >= 0 else 0.0
+    start = first[_support(first, homes, trajectory, bout)] if bout.before >= 0 else 0.0
+    adjusting = ADJUSTING_STRIDES
+    if bout.before < 0 and opening is not None:
+        run_up = float(np.interp(trajectory.shown.start, near, covered))
+        start, adjusting = opening - run_up, float(np.clip(covered[-1] - run_up, 1, adjusting))
     if bout.after >= 0:
         ends = last[_beats(last, -1)] - start
         ends = np.concatenate([ends + np.floor(covered[-1] - ends) + lap for lap in (0, 1, 2)])
         ends = ends[ends > 0.9 * _gaps(last, 1).max() - 0.05]
         remainder = ends[np.abs(ends - covered[-1]).argmin()] - covered[-1]
-        if bout.before < 0:
+        if bout.before < 0 and opening is None:
             start += remainder
-        elif covered[-1] > ADJUSTING_STRIDES:
-            covered += remainder * smoothstep((covered - covered[-1]) / ADJUSTING_STRIDES + 1)
+        elif covered[-1] > adjusting:
+            covered += remainder * smoothstep((covered - covered[-1]) / adjusting + 1)
         else:
             covered += remainder * (inside - bout.start) / (bout.end - bout.start)
     return start + covered + (near - inside) / np.where(near < bout.start, *strides)
 
 
-def _support(middles: Floats, homes: Floats, course: Course, bout: _Bout) -> int:
+def _support(middles: Floats, homes: Floats, trajectory: GaitTrajectory, bout: _Bout) -> int:
     """The foot that stands longest. The first to step is the one behind, or on the side that the body goes to."""
-    rows = slice(max(int(bout.start), 0), int(min(bout.start + course.fps / 2, bout.end)) + 2)
-    velocity, turning = course.velocity[rows].mean(axis=0), course.turning[rows].mean()
-    places, ahead = homes - homes.mean(axis=0), course.ahead
+    rows = slice(max(int(bout.start), 0), int(min(bout.start + trajectory.fps / 2, bout.end)) + 2)
+    velocity, turning = trajectory.velocity[rows].mean(axis=0), trajectory.turning[rows].mean()
+    places, ahead = homes - homes.mean(axis=0), trajectory.ahead
     left = cross(UP, ahead)
-    wish = left * (velocity @ left + turning * course.spread) - ahead * (velocity @ ahead) / 2
+    wish = left * (velocity @ left + turning * trajectory.spread) - ahead * (velocity @ ahead) / 2
     supports = _beats(middles, 1)
     leads = [int(((middles - middles[foot] - 1e-6) % 1).argmin()) for foot in supports]
     return int(supports[(places[leads] @ wish).argmax()])

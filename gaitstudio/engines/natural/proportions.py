@@ -20,7 +20,7 @@ STRAIGHT_SHARE = 0.88  # of its reach: a leg that stands shorter than this is bu
 
 
 @dataclass(frozen=True, eq=False)
-class Build:
+class BodyProportions:
     rig: Rig
     stance: Motion  # one frame, with every foot flat on a floor at 0
     soles: dict[str, Sole]
@@ -58,7 +58,7 @@ class Build:
 
     @cached_property
     def reaches(self) -> Floats:
-        """From hip to ankle, with the leg straight. Infinite for one that cannot bend, and slides in its socket."""
+        """Each straight leg's length from hip to ankle. Infinite for one that cannot bend, and slides in its socket."""
         legs = self.rig.legs
         return np.array(
             [limb_of(self.rig, self.standing, leg).full_reach[0] if leg.chain[1:] else np.inf for leg in legs]
@@ -79,7 +79,7 @@ class Build:
 
     @cached_property
     def walks_like_a_person(self) -> bool:
-        """On two straight legs with one knee each, and so from heel to toe."""
+        """Whether it stands on two straight legs with one knee each, and so from heel to toe."""
         if [len(leg.chain) for leg in self.rig.legs] != [2, 2]:
             return False
         spans = length(self.hips - [self.place(leg.foot) for leg in self.rig.legs])

@@ -17,13 +17,14 @@ MIN_SPREAD_LEGS = 0.25  # a turn counts as at least this much travel for each ra
 STAND_LEGS = 0.2  # a root that stays within this, and all but stops, is standing: captured hips never keep still
 SLOW_LEGS_PER_SECOND = 0.3, 0.08, 0.02, 0.002  # each is tried, in case a long creep comes before the stop
 STOPPED_LEGS_PER_SECOND = 0.08
+STEADY_SECONDS, STEADY_SHARE = 2.0, 0.9
 SMOOTHING_SECONDS = 0.2
 CLIMB_AHEAD_SHARE = 0.05  # of a climb leads forwards, so that a sheer one has a direction
 
 
 @dataclass(frozen=True, eq=False)
-class Course:
-    """One row for each frame of the route, which runs on past both ends of the path. Rates are per second."""
+class GaitTrajectory:
+    """The root's movement on each frame of a route that runs past both ends of the path. Rates are per second."""
 
     route: RootRoute
     fps: float
@@ -55,9 +56,9 @@ class Course:
         return np.interp(rows, np.arange(len(values)), values)
 
 
-def course_of(
+def trajectory_of(
     track: RootTrack, forward: float, spread: float, leg_length: float, stride_seconds: float, ignore_vertical: bool
-) -> Course:
+) -> GaitTrajectory:
     fps, spread = float(track.fps), max(spread, MIN_SPREAD_LEGS * leg_length)
     count = ceil(RUN_UP_STRIDES * stride_seconds * fps)
     axes = np.array([1.0, 1.0, not ignore_vertical])
@@ -71,7 +72,7 @@ def course_of(
         own = _laid_level(quat.rotate(quat.inverse(route.tilt), own), level_direction(forward))
     # A root that stands has no direction, and is then taken to face the way that it would go.
     own = smoothed(own, radius) + 1e-3 * leg_length * level_direction(forward)
-    return Course(
+    return GaitTrajectory(
         route,
         fps,
         level_direction(forward),
@@ -88,7 +89,7 @@ def course_of(
 
 
 def _laid_level(velocity: Floats, ahead: Floats) -> Floats:
-    """At the same speed, with rising and falling turned into travel."""
+    """Turn rising and falling into level travel at the same speed."""
     level = velocity * [1, 1, 0] + CLIMB_AHEAD_SHARE * np.abs(velocity[:, 2:]) * ahead
     return level * (length(velocity) / (length(level) + TINY))[:, None]
 
@@ -97,7 +98,18 @@ def _with_run_up(track: RootTrack, count: int, axes: Floats, spread: float, leg_
     ends, fps, steps = [], float(track.fps), np.arange(1.0, count + 1)
     for end, inner, way in ((0, 1, -1), (-1, -2, 1)):
         move, turn = track.position[end] - track.position[inner], track.heading[end] - track.heading[inner]
-        goes_on = max(length(move * axes), abs(turn) * spread) * fps > SLOW_LEGS_PER_SECOND[0] * leg_length
+        back = min(round(STEADY_SECONDS * fps), len(track) - 1)
+        speed, covered = (
+            max(
+                length((track.position[end] - track.position[row]) * axes),
+                abs(track.heading[end] - track.heading[row]) * spread,
+            )
+            / leg_length
+            for row in (inner, end - way * back)
+        )
+        # A slow root goes on too if it has kept up its pace for longer than hips sway.
+        steady = covered > STAND_LEGS and speed * back > STEADY_SHARE * covered
+        goes_on = steady or speed * fps > SLOW_LEGS_PER_SECOND[0]
         turns = steps * goes_on * np.clip(turn, *(MAX_RUN_UP_RADIANS_PER_SECOND / fps * np.array([-1, 1])))
         position = track.position[end] + np.cumsum(turned(move * goes_on, turns), axis=0)
         ends.append([part[::way] for part in (track.frames[end] + way * steps, position, track.heading[end] + turns)])

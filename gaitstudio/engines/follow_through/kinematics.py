@@ -13,8 +13,8 @@ MIN_TRAVEL_LEGS_PER_SECOND = 0.1  # a slower root has no direction of travel
 
 
 @dataclass(frozen=True, eq=False)
-class Course:
-    """One row for each frame. Vectors are level, and in world space."""
+class RootKinematics:
+    """The root's movement on each frame. Vectors are level, and in world space."""
 
     track: RootTrack
     fps: float
@@ -29,7 +29,7 @@ class Course:
         return np.interp(rows + seconds * self.fps, rows, self.heading) - self.heading
 
 
-def course_of(track: RootTrack, forward: float, leg_length: float) -> Course:
+def kinematics_of(track: RootTrack, forward: float, leg_length: float) -> RootKinematics:
     fps = float(track.fps)
     velocity = np.gradient(track.position * [1, 1, 0], axis=0) * fps
     speed, rows = length(velocity), np.arange(len(track))
@@ -38,7 +38,7 @@ def course_of(track: RootTrack, forward: float, leg_length: float) -> Course:
     if len(moving):
         ahead = interpolate_columns(rows, moving, unit(turned(velocity, -track.heading))[moving])
     radius = SMOOTHING_SECONDS * fps
-    return Course(
+    return RootKinematics(
         track,
         fps,
         smoothed_trend(track.heading, radius),
