@@ -171,6 +171,12 @@ def test_a_scattered_crowd_differs_is_seeded_and_does_not_clash(closed):
     assert not solve_scene(crowd).clashes
 
 
+def test_a_crowd_of_one_speed_and_size_is_out_of_step():
+    crowd, names = scatter(scene_of(Ann=[(0, 0), (0, -12)]), 4, speed_spread=0, size_spread=0)
+    done = solve_scene(crowd).performances
+    assert len({done[name].preview.planted[:40].tobytes() for name in names}) == 4
+
+
 @pytest.mark.parametrize(
     ("count", "settings", "words"),
     [(10**9, {}, "limit"), (0, {}, "from 1"), (50, {"width": 1.0}, "room for"), (2, {"size_spread": 3}, "sizes")],
