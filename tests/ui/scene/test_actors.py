@@ -299,13 +299,14 @@ def test_a_joint_of_a_scaled_actor_is_posed_where_he_is_drawn(window_for):
     window.controller.set_frame(20.0)
     window.viewport.state.select(targets=[BODY_CONTROL])
     before, poser = joint_of(window, "Ann", "pelvis"), window.viewport.poser
+    lowered = pytest.approx([0, 0, -0.2], abs=0.015)  # less the centimetre that her hips had sunk for her feet to reach
     poser.begin("Move")
     poser.update(shift=np.array([0.0, 0.0, -0.2]))
     poser.commit()
-    assert joint_of(window, "Ann", "pelvis") - before == pytest.approx([0, 0, -0.2], abs=0.01)
+    assert joint_of(window, "Ann", "pelvis") - before == lowered
     poser.insert_keys()
     settle(window)
-    assert joint_of(window, "Ann", "pelvis") - before == pytest.approx([0, 0, -0.2], abs=0.01)
+    assert joint_of(window, "Ann", "pelvis") - before == lowered
 
 
 def test_the_lanes_of_a_crowd_scroll_to_the_actor_who_becomes_active(window_for):

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gaitstudio.engines.unpack.gait_set.cadence import Adaptation, Cadence
+from gaitstudio.engines.unpack.gait_set.cadence import Cadence
 from gaitstudio.engines.unpack.gait_set.members import Member, SetLayout, Table
 from gaitstudio.engines.unpack.gait_set.rhythm import Rhythm
 from gaitstudio.engines.unpack.gait_set.trajectory import GaitTrajectory
@@ -31,7 +31,6 @@ class Blend:
     cadence: Cadence
     rhythm: Rhythm
     leg_length: float
-    adaptation: Adaptation
 
     @cached_property
     def shares(self) -> Floats:
@@ -46,7 +45,8 @@ class Blend:
     def amplitude(self) -> Floats:
         """How far the arms and hips swing on each frame of the trajectory, as a multiple of the cycles' own."""
         amplitude = np.minimum(
-            (self.cadence.stride / self.adaptation.short_stride) ** AMPLITUDE_POWER, self.adaptation.max_amplitude
+            (self.cadence.stride / self.cadence.adaptation.short_stride) ** AMPLITUDE_POWER,
+            self.cadence.adaptation.max_amplitude,
         )
         return smoothed(amplitude, SMOOTHING_SECONDS * self.trajectory.fps)
 

@@ -35,6 +35,7 @@ class Adaptation(NamedTuple):
     max_turn_radians: float = np.radians(110)  # in one stride on two legs
     hard_cadence: float = 0.25  # the share by which a hard acceleration quickens the steps
     short_stride: float = 1.0  # the share of their own stride below which the body swings less and stances lengthen
+    lengthening_cost: float = 1.0  # of longer strides that make a stop come out even, against 1 for shorter ones
     twisting: frozenset[str] = frozenset()  # the feet that turn with the root while planted, as their keys allow
 
 
@@ -52,6 +53,7 @@ class Cadence:
     across: Floats  # the sine of the angle between the travel and the line that they travel along
     middles: Floats  # (frames, feet): the phase of mid-stance
     duty: Floats  # (frames, feet)
+    adaptation: Adaptation
 
 
 def cadence_of(
@@ -108,6 +110,7 @@ def cadence_of(
         across,
         weights @ [member.middles for member in members],
         _duty(own_duty, np.maximum(stride, 1e-3)[:, None], adaptation.short_stride),
+        adaptation,
     )
 
 

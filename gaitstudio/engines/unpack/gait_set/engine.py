@@ -156,7 +156,7 @@ def _blend(
     playing = members[int(weights[trajectory.shown.start].argmax())]
     opening = None if lag is None else -lag * playing.trunk.span - playing.offset
     rhythm = rhythm_of(trajectory, cadence, homes, leg_length, opening)
-    return Blend(gaits.layout, members, gaits.idle, trajectory, weights, cadence, rhythm, leg_length, gaits.adaptation)
+    return Blend(gaits.layout, members, gaits.idle, trajectory, weights, cadence, rhythm, leg_length)
 
 
 def _weight_shift(blend: Blend, plan: ContactPlan) -> Floats:

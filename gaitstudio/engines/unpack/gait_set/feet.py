@@ -98,7 +98,7 @@ def _spans(blend: Blend, index: int, steps: Steps, leg_length: float, whole_fram
     way = running_total(np.maximum(length(moves), np.diff(trajectory.distance)))
     middles = np.where(steps.stands < 0, trajectory.sample(way, spans).mean(axis=1), way[steps.stands])
     own = trajectory.sample(cadence.own_stride * cadence.own_duty[:, index], spans)
-    reach = np.maximum(blend.adaptation.max_stance_stretch * own, MIN_STANCE_LEGS * leg_length) / 2
+    reach = np.maximum(blend.cadence.adaptation.max_stance_stretch * own, MIN_STANCE_LEGS * leg_length) / 2
     limits = np.interp(middles[:, None] + reach * [-1, 1], way, np.arange(len(way)))
     kept = spans.mean(axis=1, keepdims=True) + np.diff(spans) * [-0.35, 0.35]
     kept = np.where(steps.stands[:, None] < 0, kept, limits)
@@ -205,7 +205,7 @@ class _Foot:
             length(np.diff(self.plants.planned.positions, axis=0)),
             np.abs(np.diff(self.plants.planned.headings)) * trajectory.spread,
         )
-        sizes = np.minimum(taken / own, self.blend.adaptation.max_amplitude) ** STEP_SIZE_POWER
+        sizes = np.minimum(taken / own, self.blend.cadence.adaptation.max_amplitude) ** STEP_SIZE_POWER
         return np.interp(self._rows, swings, np.repeat(sizes, 2))
 
     @property
@@ -261,7 +261,7 @@ class _Foot:
         own = quat.multiply(
             quat.from_rotation_vector(turns), quat.normalised(interpolate_rows(self.rotations, plant + share))
         )
-        twists = self.blend.layout.feet[self.index].name in self.blend.adaptation.twisting
+        twists = self.blend.layout.feet[self.index].name in self.blend.cadence.adaptation.twisting
         root = self.route.at(self.route.frames[self._rows]) if twists else self._root(share)
         return self.plants.turn(quat.multiply(root.rotation, own), plant + share)
 

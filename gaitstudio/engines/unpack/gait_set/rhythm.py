@@ -158,7 +158,8 @@ def _phase(
         ends = last[_beats(last, -1)] - start
         ends = np.concatenate([ends + np.floor(covered[-1] - ends) + lap for lap in (0, 1, 2)])
         ends = ends[ends > 0.9 * _gaps(last, 1).max() - 0.05]
-        remainder = ends[np.abs(ends - covered[-1]).argmin()] - covered[-1]
+        extra = ends - covered[-1]
+        remainder = extra[np.maximum(extra, -extra * cadence.adaptation.lengthening_cost).argmin()]
         if bout.before < 0 and opening is None:
             start += remainder
         elif covered[-1] > adjusting:

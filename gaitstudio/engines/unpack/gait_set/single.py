@@ -28,7 +28,12 @@ from gaitstudio.rig.holds import closes
 
 # A cycle by itself is there to be seen as it was made, so it is never exaggerated and keeps its timing in a bend.
 FAITHFUL = Adaptation(
-    max_amplitude=1.0, max_stance_stretch=1.05, max_turn_radians=np.radians(75), hard_cadence=0.0, short_stride=0.65
+    max_amplitude=1.0,
+    max_stance_stretch=1.05,
+    max_turn_radians=np.radians(75),
+    hard_cadence=0.0,
+    short_stride=0.65,
+    lengthening_cost=3.0,
 )
 KEY_TOLERANCE_SHARE = 0.02  # of a channel's range: a curve that misses by more gets another key
 
