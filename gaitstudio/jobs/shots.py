@@ -86,7 +86,7 @@ def start_unpack(
         is_shot = (
             request.path is None or _is_directed(project.path(walk.path)) or _is_hurried(project, walk, request.speed)
         )
-        propose = is_shot and not names_gaits and not _as_keyed(project, walk)
+        propose = is_shot and not names_gaits and not _is_literal(project, walk)
     if propose:
         project = with_proposed_gaits(project, name, cancel)
     project = _with_gaits(project, name, wanted, given)
@@ -128,8 +128,10 @@ def _is_hurried(project: Project, walk: Walk, speed: float | None) -> bool:
     return path.clip is None and (speed or path.speed or 0.0) > MAX_SPEED_RATIO * own
 
 
-def _as_keyed(project: Project, walk: Walk) -> bool:
-    """Whether the result is meant to be the animator's own keys, with nothing added."""
+def _is_literal(project: Project, walk: Walk) -> bool:
+    """Whether the result is meant to be the animator's own keys, or the radius rule's, with nothing added."""
+    if walk.engine == Engine.STEP:
+        return not walk.step.natural
     single = walk.engine == Engine.UNPACK and not walk.has_gait_set
     return single and placement_of(project.clip(walk.clip or ""), walk.unpack) is FootPlacement.AS_KEYED
 
@@ -138,7 +140,7 @@ def _finished(project: Project, name: str, request: WalkRequest) -> Project:
     walk = project.walk(name)
     if unknown := request.amounts.keys() - set(AMOUNTS):
         raise GaitError(f"Follow-through has no part named {min(unknown)}. Its parts are {', '.join(AMOUNTS)}.")
-    whole = FollowThrough() if _as_keyed(project, walk) else FULL_FOLLOW_THROUGH
+    whole = FollowThrough() if _is_literal(project, walk) else FULL_FOLLOW_THROUGH
     if request.follow_through is not None:
         whole = FollowThrough.all_at(request.follow_through)
     follow_through = replace(whole, **request.amounts)

@@ -8,7 +8,7 @@ from gaitstudio.rig.controls import FootPose
 from gaitstudio.rig.ground import Ground
 
 MAX_GAP_LEGS = 0.004  # by which rolling may lift a held sole off the ground
-MIN_DROP_LEGS = 0.07  # below the slope under the foot. Less is a bump
+MIN_DROP_LEGS = 0.015  # below the slope under the foot, as past a tread or a crest
 NEAR_DROP_SOLES = 0.5  # of a sole's length: a heel or a tip that is nearer to a drop is not trusted with the weight
 MIN_NEAR_DROP_LEGS = 0.12  # for a hoof or a paw
 
@@ -26,7 +26,7 @@ def supported_roll(roll: Floats, foot: FootPose, sole: Sole, ground: Ground, leg
     for start, stop in runs(foot.held).tolist():
         flat = start + int(angle[start:stop].argmin())
         for rows in (np.arange(flat, start - 1, -1), np.arange(flat, stop)):
-            if np.isfinite(gaps[rows]).all() and (lifted := gaps[rows] - max(gaps[flat], 0)).max() > allowed:
+            if np.isfinite(gaps[rows]).all() and (lifted := gaps[rows] - gaps[flat]).max() > allowed:
                 first = int((lifted > allowed).argmax())
                 most = np.interp(allowed, lifted[first - 1 : first + 1], angle[rows[first - 1 : first + 1]])
                 scale[rows[first:]] = np.minimum(most / np.maximum(angle[rows[first:]], TINY), 1)
