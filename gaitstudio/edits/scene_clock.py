@@ -1,8 +1,32 @@
 """A scene's own first frame and range. None leaves them to its walks."""
 
+from fractions import Fraction
+
 from gaitstudio.errors import GaitError
 from gaitstudio.limits import MAX_FRAMES, check_frames
+from gaitstudio.model.clip import DEFAULT_FPS
 from gaitstudio.model.project import Project
+from gaitstudio.model.walk import Engine
+from gaitstudio.pipeline.run import engine_of
+
+
+def set_scene_rate(project: Project, fps: Fraction | None) -> Project:
+    """A stated range keeps its times, and so shows the same part of the scene."""
+    scene, changed = project.scene, project.with_scene(fps=fps)
+    if scene.frame_range is None:
+        return changed
+    first, ratio = scene.first_frame or 0.0, float(_rate(changed) / _rate(project))
+    start, end = (first + round((frame - first) * ratio) for frame in scene.frame_range)
+    return changed.with_scene(frame_range=(start, max(end, start + 1)))
+
+
+def _rate(project: Project) -> Fraction:
+    """The scene's own, or else that of the first walk."""
+    first = next((actor for actor in project.actors.values() if actor.walk), None)
+    if project.scene.fps or first is None or first.walk is None:
+        return project.scene.fps or DEFAULT_FPS
+    his, walk = project.as_actor(first.name), first.walk
+    return his.clip(walk.clip or "").fps if walk.engine == Engine.PLAY else engine_of(his, walk).path_defaults().fps
 
 
 def set_first_frame(project: Project, frame: float | None) -> Project:

@@ -14,8 +14,10 @@ from gaitstudio.model.equality import same
 from gaitstudio.model.motion import rest_matrices
 from gaitstudio.model.project import Project, free_name
 from gaitstudio.model.terrain import Terrain
+from gaitstudio.model.walk import Engine, Walk
 from gaitstudio.pipeline.step import natural_speed
 from gaitstudio.pipeline.track import root_track
+from gaitstudio.rig.ground import ground_of
 
 TREAD_LEGS, RISE_LEGS = 0.5, 0.13
 MAX_STAIRS = 12  # in one flight
@@ -75,10 +77,23 @@ def _triangles(rows: int, columns: int) -> Ints:
 
 
 def use_terrain(project: Project, walk_name: str, name: str | None) -> Project:
-    """Put the walk on that terrain, or on none."""
-    if name is not None:
-        project.terrain(name)
-    return project.with_walk(replace(project.walk(walk_name), terrain=name))
+    """Put the walk on that terrain, or on none. Actors who shared its ground go too, if their paths cross it."""
+    walk, ground = project.walk(walk_name), None if name is None else ground_of(project.terrain(name))
+
+    def follow(own: Project) -> Project:
+        other = own.actor.walk
+        if other is None or other.terrain != walk.terrain or other.engine == Engine.PLAY:
+            return own
+        crosses = ground is None or other.leader or np.isfinite(ground.heights(_places(own, other))).any()
+        return own.with_walk(replace(other, terrain=name)) if crosses else own
+
+    others = [actor for actor in project.actors if actor != project.active]
+    return project.with_each(others, follow).with_walk(replace(walk, terrain=name))
+
+
+def _places(project: Project, walk: Walk) -> Floats:
+    rig = project.rig
+    return root_track(project, walk.path, DEFAULT_FPS, natural_speed(rig), rig.forward, None)[0].position
 
 
 def place_terrain(name: str, **placement: Any) -> Callable[[Project], Project]:
@@ -98,10 +113,11 @@ def place_terrain(name: str, **placement: Any) -> Callable[[Project], Project]:
 def lay_terrain(project: Project, walk_name: str, kind: BuiltIn) -> Project:
     """Put a built-in terrain under the walk, reusing an identical one if the project has it."""
     rig, walk = project.rig, project.walk(walk_name)
-    track, _ = root_track(project, walk.path, DEFAULT_FPS, natural_speed(rig), rig.forward, None)
     feet = rest_matrices(rig.skeleton)[[leg.foot for leg in rig.legs], :2, 3] if rig.legs else np.zeros((1, 2))
     margin = float(length(feet - feet.mean(axis=0)).max()) + MARGIN_LEGS * rig.leg_length
-    terrain = built_in_terrain(kind, free_name(kind.title(), project.terrains), track.position, rig.leg_length, margin)
+    terrain = built_in_terrain(
+        kind, free_name(kind.title(), project.terrains), _places(project, walk), rig.leg_length, margin
+    )
     for known in project.terrains.values():
         if same(known, replace(terrain, name=known.name)):
             return project if walk.terrain == known.name else use_terrain(project, walk_name, known.name)

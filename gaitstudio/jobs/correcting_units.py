@@ -17,8 +17,10 @@ def corrected_units(project: Project, unit: float, up: str, cancel: Cancel = nev
     opened = reimport(project, unit, up)
     fresh, warnings = opened.project, list(opened.warnings)
     in_use = {walk.path for actor in fresh.actors.values() for walk in actor.walks.values()}
+    his = {walk.path for name in project.cast for walk in project.actors[name].walks.values()}
     for path in project.paths.values():
-        if is_default_path(path) and path.name not in in_use:
+        is_his = path.name in his or len(project.scene.characters) == 1
+        if is_his and is_default_path(path) and path.name not in in_use:
             fresh = delete(fresh, Kind.PATH, path.name)
     for clip in project.clips.values():
         if clip.role == ClipRole.ANIMATION and clip.parts and clip.name not in fresh.clips:

@@ -32,7 +32,7 @@ def with_clock(
     project: Project, fps: Fraction | None, first_frame: float | None, frames: tuple[float, float] | None
 ) -> Project:
     """Set the scene's clock. None leaves that part as it is."""
-    project = project if fps is None else project.with_scene(fps=fps)
+    project = project if fps is None else scene_clock.set_scene_rate(project, fps)
     project = project if first_frame is None else scene_clock.set_first_frame(project, float(first_frame))
     return project if frames is None else scene_clock.set_scene_range(project, (float(frames[0]), float(frames[1])))
 

@@ -26,7 +26,7 @@ def supported_roll(roll: Floats, foot: FootPose, sole: Sole, ground: Ground, leg
     for start, stop in runs(foot.held).tolist():
         flat = start + int(angle[start:stop].argmin())
         for rows in (np.arange(flat, start - 1, -1), np.arange(flat, stop)):
-            if np.isfinite(gaps[rows]).all() and (lifted := gaps[rows] - gaps[flat]).max() > allowed:
+            if np.isfinite(gaps[rows]).all() and (lifted := gaps[rows] - max(gaps[flat], -allowed)).max() > allowed:
                 first = int((lifted > allowed).argmax())
                 most = np.interp(allowed, lifted[first - 1 : first + 1], angle[rows[first - 1 : first + 1]])
                 scale[rows[first:]] = np.minimum(most / np.maximum(angle[rows[first:]], TINY), 1)

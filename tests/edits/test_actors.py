@@ -1,5 +1,6 @@
 import random
 from dataclasses import replace
+from fractions import Fraction
 from functools import partial
 
 import numpy as np
@@ -10,6 +11,8 @@ from gaitstudio.controller.session import Session
 from gaitstudio.curves.build import make_curve
 from gaitstudio.edits.actors import add_actor, duplicate_actor, set_actor, set_leader
 from gaitstudio.edits.items import delete, duplicate, rename
+from gaitstudio.edits.scene_clock import set_scene_rate
+from gaitstudio.edits.terrains import BuiltIn, lay_terrain
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.project_file import load_project, project_bytes, save_project
 from gaitstudio.limits import MAX_ACTORS
@@ -24,6 +27,7 @@ from gaitstudio.model.shot_time import ShotTime
 from gaitstudio.model.terrain import Terrain
 from gaitstudio.model.walk import FootprintEdit, Formation, Leader, Unpacking, Walk
 from tests.support.puppet import puppet
+from tests.support.scenes import scene_of
 
 ACROSS = f"{ROOT_CONTROL}.location.y"
 
@@ -207,3 +211,14 @@ def test_no_run_of_edits_leaves_a_reference_to_nothing_and_each_is_undone(seed):
         command = Command("Edit", State(copy, Session()), State(project, Session()))
         del copy
         assert difference(command.undo(project).project, before) is None
+
+
+def test_stairs_go_under_everyone_who_crosses_them():
+    project = scene_of(ann=[(0, 5), (0, -5)], bob=[(0, -5), (0, 5)], far=[(40, 0), (40, 5)]).as_actor("ann")
+    project = lay_terrain(project, project.actor.walk.name, BuiltIn.STAIRS)
+    assert [actor.walk.terrain for actor in project.actors.values()] == ["Stairs", "Stairs", None]
+
+
+def test_a_range_keeps_its_times_at_another_rate():
+    project = scene_of(ann=[(0, 5), (0, -5)]).with_scene(first_frame=1001.0, frame_range=(1031.0, 1301.0))
+    assert set_scene_rate(project, Fraction(24)).scene.frame_range == (1025, 1241)

@@ -8,7 +8,7 @@ from gaitstudio.controller import items
 from gaitstudio.controller.actors import has_company, led_by, other_actors
 from gaitstudio.controller.controller import Controller
 from gaitstudio.edits.actors import MAX_GAP_METRES, set_actor
-from gaitstudio.edits.scene_clock import set_first_frame, set_scene_range
+from gaitstudio.edits.scene_clock import set_first_frame, set_scene_range, set_scene_rate
 from gaitstudio.formats.rates import exact_rate
 from gaitstudio.limits import MAX_ACTOR_SCALE, MIN_ACTOR_SCALE
 from gaitstudio.model.project import Project
@@ -88,7 +88,7 @@ class ScenePanel(SettingsForm):
         self.number(
             "Frame rate",
             lambda: controller.project.scene.fps and float(controller.project.scene.fps),
-            lambda project, fps: project.with_scene(fps=fps and exact_rate(fps)),
+            lambda project, fps: set_scene_rate(project, fps and exact_rate(fps)),
             RATE,
             auto=lambda: controller.fps * controller.scene_timebase.ratio,
             tip="Of the timeline and the export, whatever the clips' rates. Nobody's pace changes.",
