@@ -145,6 +145,7 @@ def add_by_dialog(hands, name, parts):
     hands.press("Shift+A")
     hands.choose("Add Control or Channel…")
     dialog = hands.editors.findChild(AddChannelDialog)
+    real_input.click(dialog.name.lineEdit())  # focus that arrives late would select the first letter
     dialog.name.lineEdit().selectAll()
     real_input.type_text(dialog, name)
     for part, box in dialog.parts.items():
