@@ -135,17 +135,15 @@ def _places(
         yield from shuffled(lane * pitch * np.array([1, -1]))
 
 
-def look_at_actor(
-    project: Project, walk_name: str, other: str, start: float | None = None, end: float | None = None
-) -> tuple[Project, str]:
-    """Adds a layer in which the active actor's head follows another's. By default it lasts as long as both walks."""
+def look_at_actor(project: Project, walk_name: str, other: str) -> tuple[Project, str]:
+    """Adds a layer in which the active actor's head follows another's. It lasts as long as both walks."""
     if project.as_actor(other) is project:
         raise GaitError(f"{other} cannot look at himself. Choose another actor.")
     routes = solve_routes(project, walk_name)
     own, seen = routes[project.active], routes.get(other)
     last = max(own.seconds[-1], seen.seconds[-1] if seen else 0.0) * float(own.fps)
-    start = float(own.path.track.frames[0]) if start is None else start
+    start = float(own.path.track.frames[0])
     x, y, z = seen.at(np.array([start / own.fps]))[0] + seen.size.eyes * UP if seen else (0.0, 0.0, own.size.eyes)
     target = float(x), float(y), float(z)  # for when the other is deleted
-    project, name = layers.add_look_at(project, walk_name, target, start, float(round(last)) if end is None else end)
+    project, name = layers.add_look_at(project, walk_name, target, start, float(round(last)))
     return layers.set_layer(project, walk_name, name, actor=other), name

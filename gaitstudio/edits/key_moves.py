@@ -87,12 +87,8 @@ def _facing_backwards(clip: Clip, keys: Keys) -> tuple[Clip, Keys]:
     return clip.with_curves(curves), ids
 
 
-def duplicate_keys(
-    clip: Clip, keys: Keys, frame_offset: float, value_offset: PerChannel = 0.0, whole_frames: bool = False
-) -> tuple[Clip, Keys]:
-    return transform_keys(
-        clip, keys, frame_offset=frame_offset, value_offset=value_offset, whole_frames=whole_frames, duplicate=True
-    )
+def duplicate_keys(clip: Clip, keys: Keys, frame_offset: float, value_offset: PerChannel = 0.0) -> tuple[Clip, Keys]:
+    return transform_keys(clip, keys, frame_offset=frame_offset, value_offset=value_offset, duplicate=True)
 
 
 def move_proportionally(

@@ -7,7 +7,7 @@ import numpy as np
 
 from gaitstudio.caching import cached_on
 from gaitstudio.maths import quat, transform
-from gaitstudio.maths.arrays import UP, Floats, Ints, length, level_direction, unit
+from gaitstudio.maths.arrays import UP, Floats, length, level_direction, unit
 from gaitstudio.model.clip import Clip, Sole
 from gaitstudio.model.motion import Motion, rest_matrices, rest_motion, world_matrices, world_positions
 from gaitstudio.model.rig import Leg, Rig
@@ -25,7 +25,6 @@ TIP_THICKNESS_LEGS = 0.005  # the most by which a pointed foot reaches past its 
 CONTACT_SHARE = 0.8  # heels and toes are rounded, so they touch the ground short of their ends
 BARE_HEEL_SHARE, BARE_TOE_SHARE = 0.3, 0.35  # without a skin, as shares of the distance from ankle to ball
 BARE_TOE_HEIGHT_LEGS, BARE_ANKLE_HEIGHT_LEGS = 0.015, 0.08  # over the floor, in people, where no skin shows it
-_ALL = slice(None)
 
 
 def foot_joints(leg: Leg) -> list[int]:
@@ -207,12 +206,12 @@ def _rest_sole(rig: Rig, leg: Leg) -> Sole:
     return measure_sole(rig, leg, rest, floor_under(rig, [(each, rest) for each in {leg, *rig.legs}], None))
 
 
-def sole_points(posing: Posing, sole: Sole, rows: Ints | slice = _ALL) -> Floats:
+def sole_points(posing: Posing, sole: Sole) -> Floats:
     """(frames, points, 3) in world space."""
-    points = np.empty((len(posing.world(int(sole.joints[0])).position[rows]), len(sole.joints), 3))
+    points = np.empty((len(posing.world(int(sole.joints[0])).position), len(sole.joints), 3))
     for joint in set(sole.joints.tolist()) if len(points) else ():
         placed, mine = posing.world(joint), sole.joints == joint
-        axes = posing.axes(joint)[rows].reshape(-1, 3)
+        axes = posing.axes(joint).reshape(-1, 3)
         offsets = (axes @ sole.points[mine].T).reshape(len(points), 3, -1)
-        points[:, mine] = placed.position[rows, None] + offsets.swapaxes(1, 2)
+        points[:, mine] = placed.position[:, None] + offsets.swapaxes(1, 2)
     return points

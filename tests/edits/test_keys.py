@@ -140,7 +140,7 @@ def test_scaling_and_mirroring_carry_the_shape_along():
 
 
 def test_duplicates_keep_their_types_and_are_the_new_selection():
-    clip, copies = key_moves.duplicate_keys(clip_of(types=[E, J, K, K]), ids(0, 1), 30.2, whole_frames=True)
+    clip, copies = key_moves.duplicate_keys(clip_of(types=[E, J, K, K]), ids(0, 1), 30)
     assert points(clip) == [(0, 0), (10, 1), (20, 3), (30, 0), (40, 1)]
     assert clip.curves["x"].types.tolist() == [E, J, K, E, J]
     assert copies["x"].tolist() == clip.curves["x"].ids[-2:].tolist()

@@ -9,7 +9,7 @@ import numpy as np
 from gaitstudio.engines.contacts.analysis import Analysis, analyse
 from gaitstudio.engines.contacts.auto import MIN_GAP_SECONDS
 from gaitstudio.engines.contacts.feet import Foot
-from gaitstudio.errors import Cancel, GaitError, never_cancel
+from gaitstudio.errors import GaitError
 from gaitstudio.maths.arrays import Bools
 from gaitstudio.model.contact_settings import THRESHOLD_RATE, ContactSettings, Method
 
@@ -138,12 +138,11 @@ def _flickers(mask: Bools, rate: float) -> bool:
     return short >= max(MIN_FLICKERS, FLICKER_SHARE * len(lengths))
 
 
-def suggest_fix(analysis: Analysis, cancel: Cancel = never_cancel) -> SuggestedFix | None:
+def suggest_fix(analysis: Analysis) -> SuggestedFix | None:
     """Tries changes of the settings, and returns the first that leaves the fewest warnings."""
     faults = {warning.fault for warning in contact_warnings(analysis)}
     best, fewest = None, len(contact_warnings(analysis))
     for fix in _fixes(analysis, faults) if faults else ():
-        cancel()
         try:
             tried = analyse(analysis.sampling.rig, analysis.clip, fix.settings, analysis, baking=True)
             left = len(contact_warnings(tried))

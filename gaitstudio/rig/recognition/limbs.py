@@ -77,14 +77,14 @@ def _carried(figure: Figure, lines: list[list[int]], gait: Floats | None) -> Boo
     starts = figure.points[[tail[0] for tail in tails]]
     raised = soles - soles.min() > JOINT_ON_FLOOR * np.maximum(starts[:, 2] - soles.min(), TINY)
     if gait is not None:
-        return _lowest_in_gait(figure, lines, gait) > np.where(raised, JOINT_ON_FLOOR, CARRIED_HEIGHT)
+        return _lowest_in_gait(lines, gait) > np.where(raised, JOINT_ON_FLOOR, CARRIED_HEIGHT)
     # A quadruped may rear in its rest pose, but then its trunk is steep and its forelegs are about as long.
     lengths, over = np.array([figure.bones(tail).sum() for tail in tails]), starts - starts[soles.argmin()]
     level = np.abs(over[:, 2]) < MAX_LEVEL_SLOPE * length(over[:, :2])
     return raised & (level | (lengths < MIN_FORELEG_SHARE * lengths[soles.argmin()])) & (len(lines) > 2)
 
 
-def _lowest_in_gait(figure: Figure, lines: list[list[int]], gait: Floats) -> Floats:
+def _lowest_in_gait(lines: list[list[int]], gait: Floats) -> Floats:
     """How near each line's end comes to the lowest end, as a share of the line's own height."""
     ends = gait[:, [line[-1] for line in lines], 2]
     floor = ends.min(axis=1, keepdims=True)

@@ -67,7 +67,7 @@ class _Points(Transformable):
     def __init__(self, controller: Controller, moment: Moment, path: RootPath, chosen: list[int], added: bool = False):
         self._places = moment.draped(paths.positions_of(path)[chosen])
         super().__init__(controller, self._places.mean(axis=0))
-        self._moment, self._path, self._chosen, self._added = moment, path, chosen, added
+        self._moment, self._path, self._chosen = moment, path, chosen
         self.name = "new path point" if added else "path point" if len(chosen) == 1 else "path points"
         self.tools = tuple(Tool) if len(chosen) > 1 else (Tool.MOVE, Tool.ROTATE)
 

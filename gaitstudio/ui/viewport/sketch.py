@@ -90,17 +90,6 @@ class Sketch:
         """One (points, 3) line, or several as (lines, points, 3)."""
         self.lines(segments_of(np.asarray(points, dtype=float)), colour, width, on_top)
 
-    def circle(
-        self,
-        centre: ArrayLike,
-        radius: float,
-        colour: Colour,
-        width: float = 1.5,
-        normal: Floats = UP,
-        on_top: bool = False,
-    ) -> None:
-        self.polyline(circle_points(centre, radius, normal), colour, width, on_top)
-
     def triangles(self, corners: ArrayLike, colour: Colour, on_top: bool = False) -> None:
         """Unlit (triangles, 3, 3)."""
         points = np.reshape(corners, (-1, 3, 3))
