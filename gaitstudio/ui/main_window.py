@@ -32,7 +32,7 @@ from gaitstudio.ui.time_axis import TimeAxis
 from gaitstudio.ui.viewport.export_dialog import export_action
 from gaitstudio.ui.viewport.view import Viewport
 from gaitstudio.ui.widgets import dialogs
-from gaitstudio.ui.widgets.actions import ActionMenu, action_button
+from gaitstudio.ui.widgets.actions import ActionButton, ActionMenu
 from gaitstudio.ui.widgets.listening import listen
 from gaitstudio.ui.window import exchange_actions
 from gaitstudio.ui.window.banner import Banner
@@ -211,10 +211,10 @@ class MainWindow(QMainWindow):
         row.setContentsMargins(0, 1, 4, 1)
         row.setSpacing(3)
         for action_id in ("file.open", "file.save", "edit.undo", "edit.redo", "edit.palette"):
-            row.addWidget(action_button(self.controller, action_id))
+            row.addWidget(ActionButton(self.controller, action_id))
         row.addSpacing(8)
-        row.addWidget(action_button(self.controller, "walk.bake", text="Bake"))
-        row.addWidget(action_button(self.controller, "file.export", text="Export…"))
+        row.addWidget(ActionButton(self.controller, "walk.bake", text="Bake"))
+        row.addWidget(ActionButton(self.controller, "file.export", text="Export…"))
         bar.setCornerWidget(self._tools)
 
     def _follow_project(self) -> None:

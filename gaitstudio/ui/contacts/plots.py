@@ -21,7 +21,7 @@ from gaitstudio.ui.lanes.lane import Lane, write
 from gaitstudio.ui.lanes.view import LaneView
 from gaitstudio.ui.time_axis import TimeAxis
 from gaitstudio.ui.widgets import dialogs
-from gaitstudio.ui.widgets.actions import action_button
+from gaitstudio.ui.widgets.actions import ActionButton
 from gaitstudio.ui.widgets.listening import listen
 
 HEADER, COMPACT_HEIGHT, MIN_HEIGHT, WHY_HEIGHT = 22, 92, 54, 200  # pixels
@@ -74,7 +74,7 @@ class ContactPlots(LaneView):
         row.setContentsMargins(0, 0, 0, 0)
         row.setSpacing(1)
         for action_id in ("contacts.why", "contacts.footfalls", "contacts.export_plots"):
-            button = action_button(controller, action_id)
+            button = ActionButton(controller, action_id)
             button.setFixedSize(24, HEADER - 2)
             row.addWidget(button)
         self._tools.adjustSize()

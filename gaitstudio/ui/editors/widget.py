@@ -24,7 +24,7 @@ from gaitstudio.ui.timeline.retime import retime_action
 from gaitstudio.ui.timeline.ruler import RULER_HEIGHT, Ruler
 from gaitstudio.ui.timeline.tool_strip import ToolStrip
 from gaitstudio.ui.timeline.toolbar import Toolbar, menu_button
-from gaitstudio.ui.widgets.actions import action_button
+from gaitstudio.ui.widgets.actions import ActionButton
 from gaitstudio.ui.widgets.dialogs import plain_label
 from gaitstudio.ui.widgets.listening import listen
 
@@ -161,11 +161,10 @@ class Editors(QWidget):
         self.search.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.add_button = menu_button(self.controller, "Key/Add", "Add a control or a channel", icon_name="add")
         shot_tools = [
-            action_button(self.controller, each)
-            for each in ("layer.add_offsets", "layer.add_look", "editors.frame_all")
+            ActionButton(self.controller, each) for each in ("layer.add_offsets", "layer.add_look", "editors.frame_all")
         ]
         for header, widgets in (
-            (self._header, [self.search, action_button(self.controller, "channel.only_selected"), self.add_button]),
+            (self._header, [self.search, ActionButton(self.controller, "channel.only_selected"), self.add_button]),
             (self._shot_header, [plain_label(" Frame", dim=True), *shot_tools]),
         ):
             header.setFixedHeight(RULER_HEIGHT)

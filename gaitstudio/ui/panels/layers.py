@@ -15,7 +15,7 @@ from gaitstudio.model.project import Project
 from gaitstudio.model.walk import Engine, Walk
 from gaitstudio.pipeline.layers import layer_span
 from gaitstudio.ui.panels.walk_rows import NameList, animations, waypoint_choices
-from gaitstudio.ui.widgets.actions import action_button
+from gaitstudio.ui.widgets.actions import ActionButton
 from gaitstudio.ui.widgets.bindings import Getter, Setter, in_shown_frames, walk_field
 from gaitstudio.ui.widgets.form import SettingsForm
 from gaitstudio.ui.widgets.number import METRES, PERCENT, SECONDS, WHOLE_FRAMES
@@ -104,7 +104,7 @@ class LayersPanel(SettingsForm):
         self.add(self.names, show_value=list_layers, visible=lambda: self._walk.layers)
         tools = ("mute", "solo", "earlier", "later", "edit_keys", "delete")
         self.button_row(
-            *(action_button(controller, f"layer.{tool}") for tool in tools), visible=lambda: self._walk.layers
+            *(ActionButton(controller, f"layer.{tool}") for tool in tools), visible=lambda: self._walk.layers
         )
 
     def _add_layer(self) -> None:

@@ -10,7 +10,7 @@ from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.keys.editing import KeyEditing
 from gaitstudio.controller.session import EditorView
 from gaitstudio.ui.icons import icon
-from gaitstudio.ui.widgets.actions import action_button, action_menu
+from gaitstudio.ui.widgets.actions import ActionButton, action_menu
 from gaitstudio.ui.widgets.listening import listen
 
 TOOLBAR_HEIGHT = 28
@@ -36,7 +36,7 @@ class Toolbar(QWidget):
     def __init__(self, editing: KeyEditing) -> None:
         super().__init__()
         self._editing, controller = editing, editing.controller
-        button, menu = partial(action_button, controller), partial(menu_button, controller)
+        button, menu = partial(ActionButton, controller), partial(menu_button, controller)
         views = [button("editors.dope_sheet", True), button("editors.graph", "Graph"), button("editors.both", "Both")]
         main_types = [button(f"key.type.{name}", True) for name in ("keyframe", "extreme", "jitter")]
         other_types = [button(f"key.type.{name}") for name in ("breakdown", "moving_hold", "generated")]

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QToolButton, QWidget
 from gaitstudio.controller.controller import Controller
 from gaitstudio.ui import theme
 from gaitstudio.ui.icons import icon
-from gaitstudio.ui.widgets.actions import action_button, action_menu
+from gaitstudio.ui.widgets.actions import ActionButton, action_menu
 
 TOOLS = ("tool.move", "tool.rotate", "tool.scale", "path.draw", "pose.key")
 VIEWS = ("view.frame_character", "view.frame_path", "view.follow", "show.skeleton", "show.onion_skins", "show.trails")
@@ -28,7 +28,7 @@ class ButtonStrip(QFrame):
             self.add_action(action_id)
 
     def add_action(self, action_id: str) -> QToolButton:
-        button = action_button(self._controller, action_id)
+        button = ActionButton(self._controller, action_id)
         self._row.addWidget(button)
         return button
 

@@ -26,7 +26,10 @@ def literal(text: str) -> str:
 
 
 class ActionButton(QToolButton):
-    """Stays disabled until its action is registered."""
+    """Stays disabled until its action is registered.
+
+    `text` shows the action's title beside its icon, or, if it is a string, that instead.
+    """
 
     def __init__(self, controller: Controller, action_id: str, text: bool | str = False) -> None:
         super().__init__()
@@ -96,11 +99,6 @@ class ActionButton(QToolButton):
     def _run(self) -> None:
         self._controller.run(self._id)
         self.refresh()
-
-
-def action_button(controller: Controller, action_id: str, text: bool | str = False) -> ActionButton:
-    """A button for an action. `text` shows its title beside its icon, or, if it is a string, that instead."""
-    return ActionButton(controller, action_id, text)
 
 
 class ActionMenu(QMenu):

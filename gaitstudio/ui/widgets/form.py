@@ -25,7 +25,7 @@ from gaitstudio.controller.controller import Controller
 from gaitstudio.errors import GaitError
 from gaitstudio.model.project import Project
 from gaitstudio.ui.icons import icon
-from gaitstudio.ui.widgets.actions import action_button, literal
+from gaitstudio.ui.widgets.actions import ActionButton, literal
 from gaitstudio.ui.widgets.bindings import Getter, Setter
 from gaitstudio.ui.widgets.dialogs import plain_label, plain_tip
 from gaitstudio.ui.widgets.listening import listen
@@ -321,7 +321,7 @@ class SettingsForm(QWidget):
         self._form_fields[label] = widget
 
     def _button(self, action_id: str, primary: bool) -> QWidget:
-        button = action_button(self.controller, action_id, text=True)
+        button = ActionButton(self.controller, action_id, text=True)
         button.set_primary(primary)
         button.stretch_with_text()
         return button

@@ -7,7 +7,7 @@ from gaitstudio.controller.controller import Controller
 from gaitstudio.model.project import Project
 from gaitstudio.pipeline.contacts import moving_clips
 from gaitstudio.ui.icons import icon
-from gaitstudio.ui.widgets.actions import action_button
+from gaitstudio.ui.widgets.actions import ActionButton
 from gaitstudio.ui.widgets.dialogs import plain_label, plain_tip
 from gaitstudio.ui.widgets.listening import listen
 
@@ -41,7 +41,7 @@ class Banner(QWidget):
         for button in self._buttons:
             button.hide()
             button.deleteLater()
-        self._buttons = [action_button(self._controller, each, text=True) for each in action_ids]
+        self._buttons = [ActionButton(self._controller, each, text=True) for each in action_ids]
         for button in self._buttons:
             self._row.insertWidget(self._row.count() - 1, button)
         self._lines, self._with_next_step = lines, with_next_step

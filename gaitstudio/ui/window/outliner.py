@@ -25,7 +25,7 @@ from gaitstudio.pipeline.contacts import moving_clips
 from gaitstudio.ui import theme
 from gaitstudio.ui.icons import icon
 from gaitstudio.ui.widgets import dialogs
-from gaitstudio.ui.widgets.actions import action_button, action_menu
+from gaitstudio.ui.widgets.actions import ActionButton, action_menu
 from gaitstudio.ui.widgets.listening import listen
 
 Item = tuple[Kind, str]
@@ -185,8 +185,8 @@ class Outliner(QWidget):
         top.addWidget(add)
         bottom.setContentsMargins(4, 4, 4, 4)
         bottom.setSpacing(3)
-        self._walk_button = action_button(self._controller, "walk.along_path", text=True)
-        for button in (self._walk_button, action_button(self._controller, "walk.step", text=True)):
+        self._walk_button = ActionButton(self._controller, "walk.along_path", text=True)
+        for button in (self._walk_button, ActionButton(self._controller, "walk.step", text=True)):
             button.stretch_with_text()
             bottom.addWidget(button)
         inside = QVBoxLayout(self.tree.viewport())

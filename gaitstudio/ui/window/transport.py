@@ -10,7 +10,7 @@ from gaitstudio.controller.time_actions import SPEEDS
 from gaitstudio.limits import MAX_FRAMES
 from gaitstudio.ui.icons import icon
 from gaitstudio.ui.shot.crumbs import Crumbs
-from gaitstudio.ui.widgets.actions import action_button, action_menu
+from gaitstudio.ui.widgets.actions import ActionButton, action_menu
 from gaitstudio.ui.widgets.listening import listen
 from gaitstudio.ui.widgets.number import SECONDS, Number, NumberField
 from gaitstudio.ui.window.walk_strip import WalkStrip
@@ -26,7 +26,7 @@ class Transport(QWidget):
         layout = QHBoxLayout(self)
         layout.setContentsMargins(4, 2, 4, 2)
         layout.setSpacing(0)
-        self.buttons = {name: action_button(controller, f"time.{name}") for name in _BUTTONS}
+        self.buttons = {name: ActionButton(controller, f"time.{name}") for name in _BUTTONS}
         for name, button in self.buttons.items():
             layout.addSpacing(4 if name in ("loop", "auto_key") else 0)
             layout.addWidget(button)
