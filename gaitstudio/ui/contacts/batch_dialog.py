@@ -28,8 +28,9 @@ from gaitstudio.jobs import batch
 from gaitstudio.jobs.batch_file import BatchOptions, BatchResult
 from gaitstudio.jobs.contact_presets import load_preset, preset_names
 from gaitstudio.model.contact_settings import ContactSettings
-from gaitstudio.ui.contacts.batch_results import BatchResults, dialog_button
+from gaitstudio.ui.contacts.batch_results import BatchResults
 from gaitstudio.ui.tasks import Progress, run_task
+from gaitstudio.ui.widgets.buttons import dialog_button
 from gaitstudio.ui.widgets.dialogs import plain_label
 
 OUTPUTS = [row for row in FORMATS.values() if row.curves != "none" and row.id != "bridge"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable
 
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from gaitstudio.errors import GaitError
 from gaitstudio.jobs.batch_file import BatchResult
@@ -11,6 +11,7 @@ from gaitstudio.jobs.outputs import write_outputs
 from gaitstudio.ui import theme
 from gaitstudio.ui.contacts.tables import result_row, result_table
 from gaitstudio.ui.widgets import dialogs
+from gaitstudio.ui.widgets.buttons import dialog_button
 from gaitstudio.ui.widgets.dialogs import plain_label
 
 MAX_COLUMN_PIXELS = 360
@@ -71,10 +72,3 @@ class BatchResults(QWidget):
                 self.notes.setText(" ".join(write_outputs({path: results_csv(self.outcomes)})))
             except GaitError as error:
                 dialogs.show_error(self, str(error))
-
-
-def dialog_button(title: str, run: Callable[[], object]) -> QPushButton:
-    button = QPushButton(title, autoDefault=False)
-    button.setObjectName(title)
-    button.clicked.connect(run)
-    return button

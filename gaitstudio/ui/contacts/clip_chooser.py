@@ -9,9 +9,10 @@ from gaitstudio.engines.contacts.bake import is_baked
 from gaitstudio.jobs.batch_file import BatchResult, bake_clips
 from gaitstudio.model.project import Project
 from gaitstudio.pipeline.contacts import moving_clips
-from gaitstudio.ui.contacts.batch_results import BatchResults, dialog_button
+from gaitstudio.ui.contacts.batch_results import BatchResults
 from gaitstudio.ui.native_keys import native_words
 from gaitstudio.ui.tasks import run_task
+from gaitstudio.ui.widgets.buttons import dialog_button
 from gaitstudio.ui.widgets.dialogs import list_of
 
 

@@ -12,7 +12,7 @@ from gaitstudio.edits.contacts import set_feet
 from gaitstudio.engines.contacts.feet import foot_settings
 from gaitstudio.model.contact_settings import FootSetting
 from gaitstudio.model.project import Project, free_name
-from gaitstudio.ui.icons import icon
+from gaitstudio.ui.widgets.buttons import tool_button
 from gaitstudio.ui.widgets.dialogs import plain_label
 
 
@@ -61,10 +61,7 @@ class FootTable(QWidget):
         self.reset.setEnabled(self._controller.project.contact_settings.feet is not None)
 
     def _button(self, picture: str, tip: str) -> QToolButton:
-        button = QToolButton()
-        button.setIcon(icon(picture))
-        button.setToolTip(tip)
-        button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        button = tool_button(icon_name=picture, tip=tip)
         button.setAccessibleName(tip)
         button.setFixedSize(20, 20)
         return button

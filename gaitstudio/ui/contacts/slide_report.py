@@ -16,6 +16,7 @@ from gaitstudio.ui.contacts.tables import result_row, result_table
 from gaitstudio.ui.lanes.lane import Lane
 from gaitstudio.ui.lanes.view import LaneView
 from gaitstudio.ui.time_axis import TimeAxis
+from gaitstudio.ui.widgets.buttons import CLOSE, closing_buttons
 from gaitstudio.ui.widgets.dialogs import plain_label
 
 MIN_TOP_MM = 5.0  # so that rounding errors do not fill the plot
@@ -72,8 +73,7 @@ class SlideReport(QDialog):
             cells = plant.curve, f"{plant.start:g} to {plant.end:g}", *slides
             self.table.addTopLevelItem(result_row(cells, {3: colour}))
         self.table.itemClicked.connect(self._go_to_plant)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        buttons.rejected.connect(self.reject)
+        buttons = closing_buttons(self, CLOSE)
         for title, name in (("Show Before", before), ("Show After", after)):
             button = buttons.addButton(title, QDialogButtonBox.ButtonRole.ActionRole)
             button.setObjectName(title)

@@ -28,6 +28,7 @@ from gaitstudio.ui import theme
 from gaitstudio.ui.contacts.tables import result_row, result_table
 from gaitstudio.ui.tasks import run_task
 from gaitstudio.ui.widgets import dialogs
+from gaitstudio.ui.widgets.buttons import CLOSE, closing_buttons
 
 SET_SUFFIX = "_set"
 _TRAVEL = {Travel.ROOT: "Travel on the root", Travel.HIPS: "Travel on the hips", Travel.AS_IS: "Travel as it is"}
@@ -66,9 +67,8 @@ class LocomotionDialog(QDialog):
         self.loop.addItems(list(_LOOPS.values()))
         self.travel.addItems(list(_TRAVEL.values()))
         self.target.addItems(list(_TARGETS))
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        buttons.rejected.connect(self.reject)
-        buttons.button(QDialogButtonBox.StandardButton.Close).setAutoDefault(False)
+        buttons = closing_buttons(self, CLOSE)
+        buttons.button(CLOSE).setAutoDefault(False)
         self.review = QPushButton("Review")
         self.keep, self.export = QPushButton("Add to Project"), QPushButton("Export…")
         self.export.setProperty("primary", True)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QDoubleSpinBox, QFormLayout, QWidget
+from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QFormLayout, QWidget
 
 from gaitstudio.controller.actions import Action
 from gaitstudio.controller.controller import Controller
@@ -18,6 +18,7 @@ from gaitstudio.model.project import Project
 from gaitstudio.model.walk import Engine
 from gaitstudio.ui.tasks import run_with_progress
 from gaitstudio.ui.widgets import dialogs
+from gaitstudio.ui.widgets.buttons import OK_CANCEL, closing_buttons
 from gaitstudio.ui.widgets.dialogs import plain_label
 
 _ClipJob = Callable[[Project, str], tuple[Project, str]]
@@ -258,9 +259,7 @@ def ask_cycle_range(parent: QWidget | None, clip: Clip, found: tuple[float, floa
         field.setRange(clip.start, clip.end + 1)  # a cycle need not repeat its first pose
         field.setValue(frame)
         layout.addRow(label, field)
-    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-    buttons.accepted.connect(dialog.accept)
-    buttons.rejected.connect(dialog.reject)
+    buttons = closing_buttons(dialog, OK_CANCEL)
     layout.addRow(buttons)
     chosen = (fields[0].value(), fields[1].value()) if dialog.exec() else None
     dialog.deleteLater()

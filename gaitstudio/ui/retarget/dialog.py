@@ -16,7 +16,6 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QGridLayout,
     QHBoxLayout,
-    QPushButton,
     QSlider,
     QVBoxLayout,
     QWidget,
@@ -44,6 +43,7 @@ from gaitstudio.ui.retarget.map_table import MapTable
 from gaitstudio.ui.retarget.side import Side, Which
 from gaitstudio.ui.tasks import run_task, run_with_progress
 from gaitstudio.ui.widgets import dialogs
+from gaitstudio.ui.widgets.buttons import CANCEL, closing_buttons, dialog_button
 from gaitstudio.ui.widgets.listening import listen
 from gaitstudio.ui.widgets.number import DEGREES, NumberField
 from gaitstudio.ui.window.files import file_filter
@@ -83,7 +83,7 @@ class RetargetDialog(QDialog):
 
     def _transport(self) -> QHBoxLayout:
         player, row = self.source.controller, QHBoxLayout()
-        self.play = _button("Pause", lambda: player.pause() if player.playing else player.play())
+        self.play = dialog_button("Pause", lambda: player.pause() if player.playing else player.play())
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName("Frame")
         self.slider.sliderPressed.connect(player.pause)
@@ -107,18 +107,16 @@ class RetargetDialog(QDialog):
         form.addRow("", self.all_clips)
         form.setRowVisible(self.all_clips, len(self._file.clips) > 1)
         form.addRow(dialogs.plain_label("Arm spacing", dim=True), self.spacing)
-        self.units = _button("Units and Up Axis…", self._correct_units)
+        self.units = dialog_button("Units and Up Axis…", self._correct_units)
         self.units.setToolTip("Read the added file again, at another size or way up. Your character stays as it is.")
         self.units.setEnabled(self._file.project.source is not None)
         form.addRow(dialogs.plain_label("Its file", dim=True), self.units)
-        maps.addWidget(_button("Recognise Again", lambda: self._use(AUTOMATIC)))
-        maps.addWidget(_button("Load Map…", self._load))
-        maps.addWidget(_button("Save Map…", self._save))
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        maps.addWidget(dialog_button("Recognise Again", lambda: self._use(AUTOMATIC)))
+        maps.addWidget(dialog_button("Load Map…", self._load))
+        maps.addWidget(dialog_button("Save Map…", self._save))
+        buttons = closing_buttons(self, CANCEL)
         self.add_button = buttons.addButton("Add", QDialogButtonBox.ButtonRole.AcceptRole)
         self.add_button.setProperty("primary", True)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         side.setFixedWidth(390)
         column = QVBoxLayout(side)
         column.setContentsMargins(4, 0, 0, 0)
@@ -209,10 +207,3 @@ class RetargetDialog(QDialog):
         project = remembering(self._project, file.project.rig, None if self.map == self._recognised else self.map)
         if run_task(self, "Adding clips", partial(add_clips, project, file, self._given), self._take, abandon=True):
             super().accept()
-
-
-def _button(title: str, run: Callable[[], object]) -> QPushButton:
-    button = QPushButton(title)
-    button.setAutoDefault(False)
-    button.clicked.connect(lambda: run())
-    return button

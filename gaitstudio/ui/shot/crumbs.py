@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
 
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.shot import clip_at_playhead
-from gaitstudio.ui.icons import icon
 from gaitstudio.ui.widgets.actions import literal
+from gaitstudio.ui.widgets.buttons import tool_button
 from gaitstudio.ui.widgets.listening import listen
 
 NAME_PIXELS = 130
@@ -38,13 +38,9 @@ class Crumbs(QWidget):
         return clip_at_playhead(controller) if controller.in_shot_time else controller.session.clip
 
     def _button(self, text: str, icon_name: str, tip: str) -> QToolButton:
-        button = QToolButton()
+        button = tool_button(text, icon_name, tip)
         button.setCheckable(True)
-        button.setText(text)
-        button.setToolTip(tip)
-        button.setIcon(icon(icon_name))
         button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         button.setProperty("framed", True)
         return button
 

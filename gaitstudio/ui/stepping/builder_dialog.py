@@ -14,6 +14,7 @@ from gaitstudio.model.project import Project
 from gaitstudio.rig.creatures.design import LIMITS, Design, Trunk
 from gaitstudio.ui.driver import Driver
 from gaitstudio.ui.viewport.view import Viewport
+from gaitstudio.ui.widgets.buttons import CANCEL, closing_buttons
 from gaitstudio.ui.widgets.dialogs import plain_label
 from gaitstudio.ui.widgets.number import COUNT, METRES, PERCENT, NumberField
 
@@ -61,11 +62,9 @@ class BuilderDialog(QDialog):
             field.drag_cancelled.connect(lambda: self._show(self._before_drag))
             form.addRow(plain_label(label, dim=True), field)
 
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        buttons = closing_buttons(self, CANCEL)
         self.build_button = buttons.addButton("Build", QDialogButtonBox.ButtonRole.AcceptRole)
         self.build_button.setProperty("primary", True)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         side = QWidget()
         side.setFixedWidth(250)
         column = QVBoxLayout(side)

@@ -7,6 +7,7 @@ from gaitstudio.controller.keys.channels import add_to_clip, missing_controls
 from gaitstudio.controller.keys.editing import KeyEditing
 from gaitstudio.edits.channels import CONTROL_PARTS, channels_for, usual_controls
 from gaitstudio.errors import GaitError
+from gaitstudio.ui.widgets.buttons import OK_CANCEL, closing_buttons
 from gaitstudio.ui.widgets.dialogs import plain_label
 
 _PARTS = ("location", "rotation", "scale", "roll")
@@ -32,9 +33,7 @@ class AddChannelDialog(QDialog):
             boxes.addWidget(box)
         self.note = plain_label(dim=True, wrap=True)
         self.note.setMinimumHeight(2 * self.note.fontMetrics().lineSpacing())
-        self._buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        self._buttons.accepted.connect(self.accept)
-        self._buttons.rejected.connect(self.reject)
+        self._buttons = closing_buttons(self, OK_CANCEL)
         form = QFormLayout(self)
         form.addRow("Name", self.name)
         form.addRow("Channels", boxes)

@@ -2,31 +2,25 @@
 
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolButton, QWidget
 
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.keys.editing import KeyEditing
 from gaitstudio.controller.session import EditorView
-from gaitstudio.ui.icons import icon
-from gaitstudio.ui.widgets.actions import ActionButton, action_menu
+from gaitstudio.ui.widgets.actions import ActionButton, menu_button
 from gaitstudio.ui.widgets.listening import listen
 
 TOOLBAR_HEIGHT = 28
 GROUP_GAP = 8
 
 
-def menu_button(controller: Controller, path: str, tip: str, icon_name: str = "") -> QToolButton:
-    button = QToolButton()
+def _titled_menu(controller: Controller, path: str, tip: str) -> QToolButton:
+    button = menu_button(controller, path, tip)
     button.setObjectName(path)
     button.setText(path.rpartition("/")[2])
-    button.setIcon(icon(icon_name))
     button.setIconSize(QSize(16, 16))
-    button.setToolTip(tip)
-    button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-    button.setMenu(action_menu(controller, path, button))
     return button
 
 
@@ -36,7 +30,7 @@ class Toolbar(QWidget):
     def __init__(self, editing: KeyEditing) -> None:
         super().__init__()
         self._editing, controller = editing, editing.controller
-        button, menu = partial(ActionButton, controller), partial(menu_button, controller)
+        button, menu = partial(ActionButton, controller), partial(_titled_menu, controller)
         views = [button("editors.dope_sheet", True), button("editors.graph", "Graph"), button("editors.both", "Both")]
         main_types = [button(f"key.type.{name}", True) for name in ("keyframe", "extreme", "jitter")]
         other_types = [button(f"key.type.{name}") for name in ("breakdown", "moving_hold", "generated")]

@@ -5,8 +5,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QToolButton, QWidget
 
 from gaitstudio.controller.controller import Controller
 from gaitstudio.ui import theme
-from gaitstudio.ui.icons import icon
-from gaitstudio.ui.widgets.actions import ActionButton, action_menu
+from gaitstudio.ui.widgets.actions import ActionButton, menu_button
 
 TOOLS = ("tool.move", "tool.rotate", "tool.scale", "path.draw", "pose.key")
 VIEWS = ("view.frame_character", "view.frame_path", "view.follow", "show.skeleton", "show.onion_skins", "show.trails")
@@ -33,11 +32,6 @@ class ButtonStrip(QFrame):
         return button
 
     def add_menu(self, path: str, icon_name: str) -> None:
-        button = QToolButton(self)
-        button.setIcon(icon(icon_name))
-        button.setToolTip(path.rpartition("/")[2])
+        button = menu_button(self._controller, path, path.rpartition("/")[2], icon_name)
         button.setAccessibleName(button.toolTip())
-        button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        button.setMenu(action_menu(self._controller, path, button))
         self._row.addWidget(button)

@@ -10,6 +10,7 @@ from gaitstudio.controller.actions import Action
 from gaitstudio.controller.controller import Controller
 from gaitstudio.ui.icons import icon
 from gaitstudio.ui.native_keys import native_text, native_words
+from gaitstudio.ui.widgets.buttons import tool_button
 from gaitstudio.ui.widgets.dialogs import plain_tip
 from gaitstudio.ui.widgets.listening import listen
 
@@ -150,3 +151,13 @@ def action_menu(controller: Controller, content: str | Sequence[str | None], par
     menu = ActionMenu(controller, content, parent)
     menu.fill()
     return menu
+
+
+def menu_button(
+    controller: Controller, content: str | Sequence[str | None], tip: str, icon_name: str = ""
+) -> QToolButton:
+    """A button that opens an `action_menu`."""
+    button = tool_button(icon_name=icon_name, tip=tip)
+    button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    button.setMenu(action_menu(controller, content, button))
+    return button

@@ -27,6 +27,7 @@ from gaitstudio.model.project import Project
 from gaitstudio.ui.icons import icon
 from gaitstudio.ui.widgets.actions import ActionButton, literal
 from gaitstudio.ui.widgets.bindings import Getter, Setter
+from gaitstudio.ui.widgets.buttons import tool_button
 from gaitstudio.ui.widgets.dialogs import plain_label, plain_tip
 from gaitstudio.ui.widgets.listening import listen
 from gaitstudio.ui.widgets.number import PLAIN, Number, NumberField
@@ -247,10 +248,7 @@ class SettingsForm(QWidget):
 
     def push_button(self, title: str, run: Callable[[], object], tip: str) -> QToolButton:
         """A button for a command that only this panel has. A refusal goes to the status line."""
-        button = QToolButton()
-        button.setText(title)
-        button.setToolTip(plain_tip(tip))
-        button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        button = tool_button(title, tip=plain_tip(tip))
         button.setProperty("framed", True)
         button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         button.setMinimumSize(40, 24)
@@ -383,13 +381,10 @@ def _side_by_side(*widgets: QWidget) -> QWidget:
 
 
 def _heading(title: str, body: QWidget, collapsed: bool) -> QToolButton:
-    heading = QToolButton()
+    heading = tool_button(literal(title), "collapsed" if collapsed else "expanded")
     heading.setObjectName(title)
-    heading.setText(literal(title))
     heading.setProperty("heading", True)
-    heading.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     heading.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-    heading.setIcon(icon("collapsed" if collapsed else "expanded"))
     if collapsed:
         body.hide()
 

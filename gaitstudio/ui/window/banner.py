@@ -1,13 +1,13 @@
 """A line above the viewport for what should be read once: how a file was taken, and what to do next."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from gaitstudio.controller.controller import Controller
 from gaitstudio.model.project import Project
 from gaitstudio.pipeline.contacts import moving_clips
-from gaitstudio.ui.icons import icon
 from gaitstudio.ui.widgets.actions import ActionButton
+from gaitstudio.ui.widgets.buttons import tool_button
 from gaitstudio.ui.widgets.dialogs import plain_label, plain_tip
 from gaitstudio.ui.widgets.listening import listen
 
@@ -24,10 +24,7 @@ class Banner(QWidget):
         self.setObjectName("banner")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.label = plain_label(wrap=True)
-        close = QToolButton()
-        close.setIcon(icon("close"))
-        close.setToolTip("Dismiss")
-        close.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        close = tool_button(icon_name="close", tip="Dismiss")
         close.clicked.connect(self.hide)
         self._row = QHBoxLayout(self)
         self._row.setContentsMargins(10, 3, 3, 3)

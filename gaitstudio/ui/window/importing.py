@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QWidget
 
 from gaitstudio.controller.actions import Action
 from gaitstudio.controller.controller import Controller
@@ -23,6 +23,7 @@ from gaitstudio.model.project import Project
 from gaitstudio.model.references import Kind
 from gaitstudio.ui.tasks import run_task
 from gaitstudio.ui.widgets import dialogs
+from gaitstudio.ui.widgets.buttons import OK_CANCEL, closing_buttons
 from gaitstudio.ui.widgets.number import Number, NumberField
 from gaitstudio.ui.window.files import end_gesture, file_filter
 
@@ -50,7 +51,7 @@ class UnitsDialog(QDialog):
         self.up = QComboBox()
         self.up.addItems([axis.upper() for axis in _UP_AXES])
         self.up.setCurrentIndex(_UP_AXES.index(up))
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+        buttons = closing_buttons(self, OK_CANCEL)
         form = QFormLayout(self)
         form.addRow(dialogs.plain_label(note, dim=True, wrap=True))
         form.addRow("The file's unit", self.named)
@@ -60,8 +61,6 @@ class UnitsDialog(QDialog):
         self.named.textActivated.connect(lambda name: self.unit.set_value(UNITS.get(name, self.unit.value())))
         self.unit.entered.connect(self._name_unit)
         self.unit.dragged.connect(self._name_unit)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         self._name_unit(unit)
 
     def ask(self) -> tuple[float, str] | None:

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QVBoxLayout, QWidget
 
 from gaitstudio.controller import items
 from gaitstudio.controller.actions import Action
@@ -16,6 +16,7 @@ from gaitstudio.model.project import Project
 from gaitstudio.model.references import Kind
 from gaitstudio.ui.panels.walk_rows import RATE
 from gaitstudio.ui.tasks import run_task
+from gaitstudio.ui.widgets.buttons import CLOSE, closing_buttons
 from gaitstudio.ui.widgets.form import SettingsForm
 from gaitstudio.ui.widgets.number import WHOLE_FRAMES
 from gaitstudio.ui.window.outliner import Item, Outliner
@@ -147,8 +148,7 @@ class ClipSettings(QDialog):
         form.number("Last frame", lambda: clip().end, set_end, WHOLE_FRAMES)
         form.number("Frame rate", lambda: float(clip().fps), set_rate, RATE, tip="Keys stay on their frames.")
         form.readout("Length", lambda: f"{clip().duration:.2f} s")
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        buttons.rejected.connect(self.reject)
+        buttons = closing_buttons(self, CLOSE)
         layout = QVBoxLayout(self)
         layout.addWidget(form)
         layout.addWidget(buttons)

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QKeySequenceEdit,
     QLineEdit,
-    QPushButton,
     QTreeWidget,
     QTreeWidgetItem,
     QVBoxLayout,
@@ -21,6 +20,7 @@ from gaitstudio.controller.controller import Controller
 from gaitstudio.ui.native_keys import native_text
 from gaitstudio.ui.settings import settings
 from gaitstudio.ui.shortcuts import same_keys
+from gaitstudio.ui.widgets.buttons import dialog_button
 from gaitstudio.ui.widgets.dialogs import plain_label
 
 KEYMAPS = ("blender", "maya")
@@ -132,9 +132,7 @@ class ShortcutEditor(QDialog):
             ("Reset All", self._reset_all),
             ("Close", self.accept),
         ):
-            button = QPushButton(title, autoDefault=False)
-            button.clicked.connect(run)
-            bottom.addWidget(button)
+            bottom.addWidget(dialog_button(title, run))
         layout.addLayout(top)
         layout.addWidget(self.table)
         layout.addWidget(self.note)

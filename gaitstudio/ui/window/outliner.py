@@ -6,7 +6,6 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLineEdit,
     QStyledItemDelegate,
-    QToolButton,
     QTreeWidget,
     QTreeWidgetItem,
     QVBoxLayout,
@@ -25,7 +24,7 @@ from gaitstudio.pipeline.contacts import moving_clips
 from gaitstudio.ui import theme
 from gaitstudio.ui.icons import icon
 from gaitstudio.ui.widgets import dialogs
-from gaitstudio.ui.widgets.actions import ActionButton, action_menu
+from gaitstudio.ui.widgets.actions import ActionButton, action_menu, menu_button
 from gaitstudio.ui.widgets.listening import listen
 
 Item = tuple[Kind, str]
@@ -172,12 +171,7 @@ class Outliner(QWidget):
             items.delete(self._controller, *item)
 
     def _lay_out(self) -> None:
-        add = QToolButton()
-        add.setIcon(icon("add"))
-        add.setToolTip("Add a walk, a clip, a path or an actor")
-        add.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        add.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        add.setMenu(action_menu(self._controller, _NEW_ITEMS, add))
+        add = menu_button(self._controller, _NEW_ITEMS, "Add a walk, a clip, a path or an actor", "add")
         top, bottom = QHBoxLayout(), QVBoxLayout()
         top.setContentsMargins(4, 4, 2, 4)
         top.setSpacing(2)

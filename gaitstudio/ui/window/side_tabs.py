@@ -18,6 +18,7 @@ from gaitstudio.ui.panels.step import StepPanel
 from gaitstudio.ui.panels.terrain import TerrainPanel
 from gaitstudio.ui.panels.unpack import UnpackPanel
 from gaitstudio.ui.scene.panel import ScenePanel
+from gaitstudio.ui.widgets.buttons import tool_button
 from gaitstudio.ui.widgets.listening import listen
 from gaitstudio.ui.window.history_panel import HistoryPanel
 
@@ -121,12 +122,9 @@ class SideTabs(QWidget):
         return self._panels[title]
 
     def _button(self, title: str) -> QToolButton:
-        button = QToolButton()
-        button.setText(title)
-        button.setToolTip(_TIPS[title])
+        button = tool_button(title, tip=_TIPS[title])
         button.setCheckable(True)
         button.setAutoExclusive(True)
-        button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         button.clicked.connect(lambda: self.open(title))
         return button

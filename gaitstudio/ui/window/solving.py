@@ -1,9 +1,10 @@
 """The corner of the status line that shows a slow solve, and stops or resumes it."""
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QToolButton, QWidget
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QWidget
 
 from gaitstudio.controller.controller import Controller
+from gaitstudio.ui.widgets.buttons import tool_button
 from gaitstudio.ui.widgets.dialogs import plain_label
 from gaitstudio.ui.widgets.listening import listen
 
@@ -16,8 +17,7 @@ class Solving(QWidget):
         self._controller = controller
         self._label, self._bar = plain_label("Solving…", dim=True), QProgressBar(minimum=0, maximum=0)
         self._bar.setFixedSize(70, 8)
-        self.button = QToolButton()
-        self.button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.button = tool_button()
         self.button.setFixedHeight(18)
         self.button.clicked.connect(self._stop_or_resume)
         row = QHBoxLayout(self)

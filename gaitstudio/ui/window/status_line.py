@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QStatusBar, QToolButton, QWidg
 from gaitstudio.controller.controller import Controller, Gesture
 from gaitstudio.model.results import Notice
 from gaitstudio.ui import theme
-from gaitstudio.ui.icons import icon
 from gaitstudio.ui.native_keys import native_words
 from gaitstudio.ui.panels.walk_report import notice_line
 from gaitstudio.ui.widgets.actions import literal
+from gaitstudio.ui.widgets.buttons import tool_button
 from gaitstudio.ui.widgets.dialogs import plain_tip
 from gaitstudio.ui.widgets.listening import listen
 from gaitstudio.ui.window.solving import Solving
@@ -55,12 +55,9 @@ class StatusLine(QStatusBar):
         self._message_gesture: Gesture | None = None
         self.line = _Line()
         self.solving = Solving(controller)
-        self.warnings = QToolButton()
-        self.warnings.setIcon(icon("warning"))
+        self.warnings = tool_button(icon_name="warning", tip="List the warnings. Each jumps to its frame.")
         self.warnings.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.warnings.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        self.warnings.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.warnings.setToolTip("List the warnings. Each jumps to its frame.")
         self.warnings.setFixedHeight(18)
         self._menu = QMenu(self)
         self._menu.setToolTipsVisible(True)

@@ -3,14 +3,15 @@
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.time_actions import SPEEDS
 from gaitstudio.limits import MAX_FRAMES
 from gaitstudio.ui.icons import icon
 from gaitstudio.ui.shot.crumbs import Crumbs
-from gaitstudio.ui.widgets.actions import ActionButton, action_menu
+from gaitstudio.ui.widgets.actions import ActionButton, menu_button
+from gaitstudio.ui.widgets.buttons import tool_button
 from gaitstudio.ui.widgets.listening import listen
 from gaitstudio.ui.widgets.number import SECONDS, Number, NumberField
 from gaitstudio.ui.window.walk_strip import WalkStrip
@@ -35,14 +36,8 @@ class Transport(QWidget):
         self.frame.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.frame.setToolTip("The playhead")
         self.strip, self.crumbs = WalkStrip(controller), Crumbs(controller)
-        self.speed = QToolButton()
-        self.speed.setToolTip("Playback speed")
-        self.speed.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.speed.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        self.speed.setMenu(action_menu(controller, [f"time.speed.{name.lower()}" for name in SPEEDS], self.speed))
-        self.length = QToolButton()
-        self.length.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.length.setToolTip("Set the range and frame rate of the clip in the editors, or of the scene")
+        self.speed = menu_button(controller, [f"time.speed.{name.lower()}" for name in SPEEDS], "Playback speed")
+        self.length = tool_button(tip="Set the range and frame rate of the clip in the editors, or of the scene")
         for widget, stretch in (
             (self.frame, 0),
             (self.speed, 0),
