@@ -12,17 +12,16 @@ from gaitstudio.errors import Cancel, GaitError
 from gaitstudio.model.gaits import ForcedGait, Gait
 from gaitstudio.model.project import Project
 from gaitstudio.model.results import PlacedGait
-from gaitstudio.model.walk import Engine, Walk
+from gaitstudio.model.walk import Engine
 from gaitstudio.ui.panels.gait_plot import GaitPlot
-from gaitstudio.ui.panels.walk_rows import NameList, animations, waypoint_choices
+from gaitstudio.ui.panels.walk_rows import NameList, WalkForm, animations, waypoint_choices
 from gaitstudio.ui.shot.bars import gait_title
 from gaitstudio.ui.tasks import run_with_progress
 from gaitstudio.ui.widgets.bindings import in_shown_frames
-from gaitstudio.ui.widgets.form import SettingsForm
 from gaitstudio.ui.widgets.number import SPEED, WHOLE_FRAMES
 
 
-class GaitsPanel(SettingsForm):
+class GaitsPanel(WalkForm):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
         self.plot, self.cycles, self.forced = GaitPlot(controller), NameList("Cycles"), NameList("Forced gaits")
@@ -37,10 +36,6 @@ class GaitsPanel(SettingsForm):
         self.plot.picked.connect(self._pick)
         for names in (self.cycles, self.forced):
             names.picked.connect(self.refresh)
-
-    @property
-    def _walk(self) -> Walk:
-        return self.controller.project.walk(self.controller.session.walk or "")
 
     @property
     def _gait(self) -> Gait:

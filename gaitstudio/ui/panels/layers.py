@@ -12,12 +12,11 @@ from gaitstudio.engines.layers.overlay import posed_joints
 from gaitstudio.model.follow_through import MAX_AMOUNT
 from gaitstudio.model.layers import Layer, LayerKind
 from gaitstudio.model.project import Project
-from gaitstudio.model.walk import Engine, Walk
+from gaitstudio.model.walk import Engine
 from gaitstudio.pipeline.layers import layer_span
-from gaitstudio.ui.panels.walk_rows import NameList, animations, waypoint_choices
+from gaitstudio.ui.panels.walk_rows import NameList, WalkForm, animations, waypoint_choices
 from gaitstudio.ui.widgets.actions import ActionButton
 from gaitstudio.ui.widgets.bindings import Getter, Setter, in_shown_frames, walk_field
-from gaitstudio.ui.widgets.form import SettingsForm
 from gaitstudio.ui.widgets.number import METRES, PERCENT, SECONDS, WHOLE_FRAMES
 
 FOLLOW_THROUGH = {
@@ -29,7 +28,7 @@ FOLLOW_THROUGH = {
 }
 
 
-class LayersPanel(SettingsForm):
+class LayersPanel(WalkForm):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
         self.names = NameList("Layers")
@@ -47,10 +46,6 @@ class LayersPanel(SettingsForm):
                 label, *walk_field(controller, f"follow_through.{name}"), PERCENT.within(0, MAX_AMOUNT), tip=tip
             )
         self.names.picked.connect(lambda: controller.set_session(layer=self._walk.layers[self.names.currentRow()].name))
-
-    @property
-    def _walk(self) -> Walk:
-        return self.controller.project.walk(self.controller.session.walk or "")
 
     @property
     def _layer(self) -> Layer:

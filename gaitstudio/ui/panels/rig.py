@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QPushButton, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QHeaderView, QPushButton, QTreeWidget, QTreeWidgetItem
 
 from gaitstudio.controller.controller import Controller
 from gaitstudio.edits import rigs
@@ -227,13 +227,10 @@ class RigPanel(SettingsForm):
         def on_picked(edit: Callable[[Rig, Any], Rig], rig: Rig) -> Rig:
             return edit(rig, self._picked())
 
-        row = QWidget()
-        layout = QHBoxLayout(row)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(3)
-        for title, edit in edits.items():
-            layout.addWidget(self._push(title, partial(on_picked, edit)))
-        self.add(row, enabled=lambda: self._picked() is not None, tip="Uses the joint that is picked in the viewport.")
+        buttons = (self._push(title, partial(on_picked, edit)) for title, edit in edits.items())
+        self.button_row(
+            *buttons, enabled=lambda: self._picked() is not None, tip="Uses the joint that is picked in the viewport."
+        )
 
     def _picked(self) -> int | None:
         joints = {rigs.joint_of(self._rig, target) for target in self.controller.session.selection.targets}

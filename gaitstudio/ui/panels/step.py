@@ -14,16 +14,14 @@ from gaitstudio.formats.rates import exact_rate
 from gaitstudio.model.clip import ClipRole
 from gaitstudio.model.project import Project
 from gaitstudio.model.step_settings import GaitPreset, LegSettings
-from gaitstudio.model.walk import Walk
 from gaitstudio.pipeline.step import walk_fps
 from gaitstudio.ui.panels.walk_report import add_check
-from gaitstudio.ui.panels.walk_rows import RATE, add_root_motion, require_live_walk
+from gaitstudio.ui.panels.walk_rows import RATE, WalkForm, add_root_motion, require_live_walk
 from gaitstudio.ui.stepping.chart import FootfallChart
 from gaitstudio.ui.stepping.groups import GroupTable
 from gaitstudio.ui.stepping.natural_rows import add_natural_rows
 from gaitstudio.ui.stepping.shown import stepped_walk
 from gaitstudio.ui.widgets.bindings import Getter, Setter, walk_field
-from gaitstudio.ui.widgets.form import SettingsForm
 from gaitstudio.ui.widgets.number import FRAMES, METRES, SECONDS, Number
 
 CUSTOM = "custom"
@@ -41,7 +39,7 @@ _MANNERS = (
 )
 
 
-class StepPanel(SettingsForm):
+class StepPanel(WalkForm):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
         require_live_walk(self)
@@ -115,10 +113,6 @@ class StepPanel(SettingsForm):
     def refresh(self) -> None:
         self.setEnabled(not is_driving(self.controller))  # another edit would end the drive
         super().refresh()
-
-    @property
-    def _walk(self) -> Walk:
-        return self.controller.project.walk(self.controller.session.walk or "")
 
     def _setting(self, name: str) -> tuple[Getter, Setter]:
         return (

@@ -14,17 +14,16 @@ from gaitstudio.engines.unpack.gait_set.cadence import SPEEDING_SHARE
 from gaitstudio.errors import GaitError
 from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.project import Project
-from gaitstudio.model.walk import Engine, FootPlacement, Walk
+from gaitstudio.model.walk import Engine, FootPlacement
 from gaitstudio.pipeline.contacts import moving_clips
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.pipeline.run import preview_walk
 from gaitstudio.pipeline.unpack import NATURAL_SHARE, default_controls, placement_of
 from gaitstudio.ui.panels import walk_report as report
 from gaitstudio.ui.panels.walk_actions import STRIDE_SWITCHES
-from gaitstudio.ui.panels.walk_rows import add_root_motion, require_live_walk
+from gaitstudio.ui.panels.walk_rows import WalkForm, add_root_motion, require_live_walk
 from gaitstudio.ui.tasks import run_with_progress
 from gaitstudio.ui.widgets.bindings import Getter, Setter
-from gaitstudio.ui.widgets.form import SettingsForm
 from gaitstudio.ui.widgets.number import DEGREES, FRAMES, METRES, PERCENT, SPEED
 
 MIN_CYCLE_METRES = 0.001  # the cycle is repeated once for each such distance
@@ -33,7 +32,7 @@ _CONTROLS_HEIGHT = 104
 _Range = tuple[float, float]
 
 
-class UnpackPanel(SettingsForm):
+class UnpackPanel(WalkForm):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
         self._compared: tuple[Preview, float] | None = None
@@ -46,10 +45,6 @@ class UnpackPanel(SettingsForm):
         self._add_path_range()
         self._add_controls()
         self._add_slide()
-
-    @property
-    def _walk(self) -> Walk:
-        return self.controller.project.walk(self.controller.session.walk or "")
 
     @property
     def _preview(self) -> Preview | None:

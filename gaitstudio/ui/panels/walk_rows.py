@@ -7,7 +7,7 @@ from gaitstudio.controller.controller import Controller
 from gaitstudio.edits.clips import MAX_FPS, MIN_FPS
 from gaitstudio.model.clip import ClipRole
 from gaitstudio.model.project import Project
-from gaitstudio.model.walk import RootMotion
+from gaitstudio.model.walk import RootMotion, Walk
 from gaitstudio.ui.panels.walk_actions import baked_walk, shown_path
 from gaitstudio.ui.widgets.bindings import walk_field
 from gaitstudio.ui.widgets.form import SettingsForm
@@ -16,6 +16,12 @@ from gaitstudio.ui.widgets.number import Number
 MAX_LIST_ROWS = 7
 RATE = Number("fps", decimals=3, step=0.1, minimum=MIN_FPS, maximum=MAX_FPS)
 _ROOT_MOTIONS = {RootMotion.NONE: "Root stays still", RootMotion.ROOT: "Root travels"}
+
+
+class WalkForm(SettingsForm):
+    @property
+    def _walk(self) -> Walk:
+        return self.controller.project.walk(self.controller.session.walk or "")
 
 
 class NameList(QListWidget):
