@@ -26,10 +26,6 @@ class Clipboard:
     def first(self) -> float:
         return float(min(curve.frames[0] for curve in self.curves.values()))
 
-    @property
-    def last(self) -> float:
-        return float(max(curve.frames[-1] for curve in self.curves.values()))
-
 
 def copy_keys(clip: Clip, keys: Keys) -> Clipboard:
     curves = {name: _copied(curve, take_keys(curve, mask)) for name, curve, mask in chosen_keys(clip, keys)}

@@ -58,7 +58,6 @@ class Retargeted:
     planted: Bools | None = None  # (frames, legs): where the feet were locked
     slide: float = 0.0  # metres, in the worst plant
     scale: float = 1.0  # of the source's travel
-    yaw: float = 0.0  # by which the source's world was turned
 
 
 def recognised_map(source: Rig, clip: Clip, project: Project, given: RetargetMap = AUTOMATIC) -> RetargetMap:
@@ -105,7 +104,7 @@ def retarget_clip(
     plan = plan_of(transfer.target.rig.legs, contacts.planted, motion.frames, shift, contacts.loops)
     motion, slide = _planted(transfer, offsets, plan, cancel)
     result = _as_clip(clip, mapped_source, transfer, motion, contacts, scale)
-    return Retargeted(result, full, contacts.planted, slide, scale, transfer.yaw)
+    return Retargeted(result, full, contacts.planted, slide, scale)
 
 
 def own_clip(project: Project) -> Clip | None:

@@ -61,10 +61,6 @@ class Ground:
         """The ground's height under (..., 3) points; NaN off the terrain."""
         return self._look_up(points)[0]
 
-    def normals(self, points: ArrayLike) -> Floats:
-        """The ground's normal under (..., 3) points; straight up off the terrain."""
-        return self.surface(points)[1]
-
     def surface(self, points: ArrayLike) -> tuple[Floats, Floats]:
         """The heights and the normals, from one query."""
         heights, triangles = self._look_up(points)

@@ -41,7 +41,7 @@ def test_heights_and_normals_are_those_of_the_surface_and_nan_beyond_it():
     ground = Ground(field(np.linspace(-3, 3, 40) ** 3, np.linspace(-9, 9, 31), lambda x, y: 0.3 * x - 0.1 * y))
     points = np.random.default_rng(1).uniform(-9, 9, (7, 50, 3))
     assert ground.heights(points) == pytest.approx(0.3 * points[..., 0] - 0.1 * points[..., 1])
-    assert ground.normals(points[0, 0]) == pytest.approx(np.array([-0.3, 0.1, 1]) / np.sqrt(1.1))
+    assert ground.surface(points[0, 0])[1] == pytest.approx(np.array([-0.3, 0.1, 1]) / np.sqrt(1.1))
     assert np.isnan(ground.heights([[0, 9.01, 0], [np.nan, 0, 0]])).all()
     assert ground.heights(np.zeros((0, 3))).shape == (0,)
 

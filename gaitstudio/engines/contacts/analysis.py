@@ -105,11 +105,6 @@ class Analysis:
     def rate(self) -> float:
         return self.sampling.rate
 
-    @property
-    def spacing(self) -> float:
-        """Frames from one sample to the next."""
-        return float(self.clip.fps) / self.rate
-
     @cached_property
     def loops(self) -> bool:
         if self.settings.loop is not None:

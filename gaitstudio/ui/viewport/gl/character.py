@@ -99,7 +99,7 @@ class Body:
     """A skin in the graphics card's memory."""
 
     def __init__(self, skin: Skin, hidden: frozenset[str] = frozenset()) -> None:
-        self.skin, self.hidden = skin, hidden
+        self.skin = skin
         weights = skin.weights[:, :4] / skin.weights[:, :4].sum(axis=1, keepdims=True)
         self._looks = Looks(skin)
         columns = skin.vertices, skin.normals, skin.colours, skin.slots[:, :4], weights, self._looks.uvs()
