@@ -16,7 +16,8 @@ class Event(Generic[_Arguments]):
         self._listeners.append(listener)
 
     def disconnect(self, listener: Callable[_Arguments, object]) -> None:
-        self._listeners.remove(listener)
+        if listener in self._listeners:  # an emit within an emit may have removed it already
+            self._listeners.remove(listener)
 
     def emit(self, *args: _Arguments.args, **kwargs: _Arguments.kwargs) -> None:
         for listener in tuple(self._listeners):
