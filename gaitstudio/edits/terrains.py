@@ -78,13 +78,13 @@ def _triangles(rows: int, columns: int) -> Ints:
 
 def use_terrain(project: Project, walk_name: str, name: str | None) -> Project:
     """Put the walk on that terrain, or on none. Actors who shared its ground go too, if their paths cross it."""
-    walk, ground = project.walk(walk_name), None if name is None else ground_of(project.terrain(name))
+    terrain, walk = None if name is None else project.terrain(name), project.walk(walk_name)
 
     def follow(own: Project) -> Project:
         other = own.actor.walk
         if other is None or other.terrain != walk.terrain or other.engine == Engine.PLAY:
             return own
-        crosses = ground is None or other.leader or np.isfinite(ground.heights(_places(own, other))).any()
+        crosses = terrain is None or other.leader or np.isfinite(ground_of(terrain).heights(_places(own, other))).any()
         return own.with_walk(replace(other, terrain=name)) if crosses else own
 
     others = [actor for actor in project.actors if actor != project.active]
