@@ -20,7 +20,7 @@ from gaitstudio.model.path import RootTrack
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.sampling import motion_curves
 from gaitstudio.model.walk import UnpackSettings
-from gaitstudio.pipeline.contacts import other_curves, typed_cycle
+from gaitstudio.pipeline.contacts import belt_velocity, other_curves, typed_cycle
 from gaitstudio.pipeline.unpack import cycle_of
 from gaitstudio.rig.fit import fit_to_ground
 from gaitstudio.rig.holds import typed_feet
@@ -48,7 +48,7 @@ def looped(rig: Rig, clip: Clip, settings: ContactSettings, loop: bool | None = 
         )
     whole = (clip.start, clip.end) if clip.role == ClipRole.CYCLE else None
     found = measure_loop(rig, clip, whole)
-    if found.gait.in_place and found.gait.distance and not typed_feet(rig, clip) and not _on_a_belt(rig, clip):
+    if found.gait.in_place and found.gait.distance and not typed_feet(rig, clip) and not belt_velocity(rig, clip).any():
         found = replace(found, gait=replace(found.gait, distance=0.0, speed=0.0))
     gait = found.gait
     stride = Stride(float(length(found.ground_move)) * (len(found.loop) - 1), gait.direction) if gait.distance else None
@@ -67,11 +67,6 @@ def looped(rig: Rig, clip: Clip, settings: ContactSettings, loop: bool | None = 
     doubt = f"It is no loop: a foot ends {seam * rig.leg_length * 100:.0f} cm from where it starts."
     closed = _with_curves_of(rig, replace(closed, loops=True), clip, settings, span)
     return Looped(closed, stride, gait.speed * bool(stride), (doubt,) * (seam > MAX_SEAM_LEGS))
-
-
-def _on_a_belt(rig: Rig, clip: Clip) -> bool:
-    """Whether a moving ground carries the feet. A throw or a kick slides them to and fro, and goes nowhere."""
-    return bool(on_own_frames(rig, clip, ContactSettings()).detection.ground_velocity.any())
 
 
 def _on_own_controls(rig: Rig, clip: Clip, loop: bool | None) -> Looped:

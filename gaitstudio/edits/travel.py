@@ -6,17 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from gaitstudio.edits.root_bone import add_root_bone, lacks_root_bone
-from gaitstudio.engines.contacts.analysis import analyse
 from gaitstudio.engines.cycles.extract import measure_gait
 from gaitstudio.engines.cycles.root_motion import on_root, with_travel
 from gaitstudio.errors import GaitError
 from gaitstudio.maths.arrays import Floats, length, level_direction
 from gaitstudio.model.clip import Clip, Travel
-from gaitstudio.model.contact_settings import ClipContacts, ContactSettings
+from gaitstudio.model.contact_settings import ClipContacts
 from gaitstudio.model.motion import world_positions
 from gaitstudio.model.project import Project, free_name
 from gaitstudio.model.rig import ROOT_CONTROL, Rig
-from gaitstudio.pipeline.contacts import contact_curves, typed_cycle
+from gaitstudio.pipeline.contacts import belt_velocity, contact_curves, typed_cycle
 from gaitstudio.rig.holds import typed_feet
 from gaitstudio.rig.pose import solve_clip
 from gaitstudio.rig.travel import on_hips
@@ -97,7 +96,7 @@ def _implied_velocity(rig: Rig, clip: Clip) -> Floats | None:
         gait = measure_gait(rig, clip) if clip.frame_count > 2 else None
         if gait is None or not gait.distance:
             return None
-        ground = analyse(rig, clip, ContactSettings(rate=None)).detection.ground_velocity
+        ground = belt_velocity(rig, clip)
     except GaitError:  # it has no legs to tell by
         return None
     velocity = gait.speed * level_direction(gait.direction)

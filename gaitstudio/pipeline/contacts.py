@@ -14,7 +14,7 @@ from gaitstudio.engines.contacts.syncing import feet_of
 from gaitstudio.engines.cycles.extract import derive_cycle
 from gaitstudio.engines.foot_lock.lock import MAX_SLIDE_LEGS, Locked, PlantSlide, lock_feet, plan_of
 from gaitstudio.errors import Cancel, GaitError, never_cancel
-from gaitstudio.maths.arrays import Bools
+from gaitstudio.maths.arrays import Bools, Floats
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.contact_plan import FADE_SECONDS
 from gaitstudio.model.contact_settings import ClipContacts, ContactSettings, Method
@@ -52,6 +52,11 @@ def contact_curves(rig: Rig, clip: Clip, settings: ContactSettings) -> dict[str,
     found = on_own_frames(rig, clip, settings)
     columns = zip(found.feet, found.planted.T, strict=True)
     return {foot.curve: contact_curve(found.frames, mask, settings) for foot, mask in columns}
+
+
+def belt_velocity(rig: Rig, clip: Clip) -> Floats:
+    """How the ground moves under a clip on the spot. It is zero for a throw or a kick, whose feet slide to and fro."""
+    return analyse(rig, clip, ContactSettings()).detection.ground_velocity
 
 
 def planted_legs(rig: Rig, clip: Clip, settings: ContactSettings) -> Bools:
