@@ -45,7 +45,7 @@ def test_an_edited_copy_starts_afresh_and_the_old_owner_goes_at_once():
 
 
 def test_the_history_keeps_a_moved_terrain_but_not_its_ground():
-    terrain = Terrain("Floor", np.eye(3), np.array([[0, 1, 2]]))
+    terrain = Terrain.of_mesh("Floor", np.eye(3), np.array([[0, 1, 2]]))
     controller = Controller(Project().with_terrain(terrain))
     ground = weakref.ref(ground_of(terrain))
     controller.edit("New Clip", lambda project: project.with_clip(Clip("Clip")))

@@ -13,7 +13,7 @@ from gaitstudio.model.clip import DEFAULT_FPS
 from gaitstudio.model.equality import same
 from gaitstudio.model.motion import rest_matrices
 from gaitstudio.model.project import Project, free_name
-from gaitstudio.model.terrain import Terrain
+from gaitstudio.model.terrain import SetMesh, SetObject, Terrain
 from gaitstudio.model.walk import Engine, Walk
 from gaitstudio.pipeline.step import natural_speed
 from gaitstudio.pipeline.track import root_track
@@ -45,7 +45,8 @@ def built_in_terrain(kind: BuiltIn, name: str, path: Floats, leg_length: float, 
     outer = (np.array([span * leg_length / 2, halves[1]]) + margin) / leg_length
     grid = _bumps(outer) if kind is BuiltIn.BUMPS else _hill(kind, span, outer)
     x, y, z = (path[0] + turned(np.r_[middle, 0.0], angle)).tolist()
-    return Terrain(name, grid.reshape(-1, 3) * leg_length, _triangles(*grid.shape[:2]), (x, y, z), (0.0, 0.0, angle))
+    mesh = SetMesh(grid.reshape(-1, 3) * leg_length, _triangles(*grid.shape[:2]))
+    return Terrain(name, (SetObject(kind.title(), mesh),), (x, y, z), (0.0, 0.0, angle))
 
 
 def _hill(kind: BuiltIn, span: float, outer: Floats) -> Floats:

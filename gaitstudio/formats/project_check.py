@@ -19,6 +19,7 @@ from gaitstudio.model.project import Project
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.scene import Character
 from gaitstudio.model.skin import Skin
+from gaitstudio.model.terrain import UNPAINTED, Terrain
 
 
 def check_project(project: Project) -> None:
@@ -36,7 +37,20 @@ def check_project(project: Project) -> None:
         _listed(actor.walks, f"{place}/walks")
     _listed(scene.paths, "/scene/paths")
     for place, terrain in _listed(scene.set.terrains, "/scene/set/terrains"):
-        _check_mesh(terrain.vertices, terrain.triangles, place)
+        _check_terrain(terrain, place)
+
+
+def _check_terrain(terrain: Terrain, place: str) -> None:
+    _require(len({each.name for each in terrain.objects}) == len(terrain.objects), place, "two objects share a name")
+    images = [image for material in terrain.materials for image in material.maps.values()]
+    _require(_below(images, len(terrain.images)), place, "it uses an image that is not there")
+    for each in terrain.objects:
+        mesh, count, where = each.mesh, len(each.mesh.vertices), f"{place}/objects/{each.name}"
+        _check_mesh(mesh.vertices, mesh.triangles, where)
+        _shaped(where, (mesh.normals, (count, 3)), (mesh.paint, (count, 4)), *((uv, (count, 2)) for uv in mesh.uv_sets))
+        known = all(UNPAINTED <= material < len(terrain.materials) and run >= 0 for material, run in mesh.runs)
+        whole = not mesh.runs or sum(run for _, run in mesh.runs) == len(mesh.triangles)
+        _require(known and whole, where, "its materials do not match its triangles")
 
 
 def _listed(items: Mapping[str, Any], place: str) -> list[tuple[str, Any]]:

@@ -61,6 +61,12 @@ def _tag_movements(project: dict[str, Any], _: Store) -> None:
         }[walk.pop("engine")]
 
 
+def _terrains_into_objects(project: dict[str, Any], _: Store) -> None:
+    """Version 1's terrain was one mesh, all of it walkable."""
+    for name, terrain in project.get("terrains", {}).items():
+        terrain["objects"] = [{"name": name, "mesh": {part: terrain.pop(part) for part in ("vertices", "triangles")}}]
+
+
 def _into_a_scene(project: dict[str, Any], _: Store) -> None:
     """Version 1 held one character, with its walks, paths and terrains beside its rig and clips."""
     name = actor_name((project.get("source") or {}).get("file_name", ""))
@@ -75,6 +81,13 @@ def _into_a_scene(project: dict[str, Any], _: Store) -> None:
 
 
 UPGRADES: dict[int, tuple[Step, ...]] = {
-    1: (_lean_into_follow_through, _merge_root_motions, _place_each_map, _tag_movements, _into_a_scene)
+    1: (
+        _lean_into_follow_through,
+        _merge_root_motions,
+        _place_each_map,
+        _tag_movements,
+        _terrains_into_objects,
+        _into_a_scene,
+    )
 }
 """The steps that lead from each version to the next."""

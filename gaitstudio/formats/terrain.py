@@ -27,7 +27,7 @@ def read_terrain(path: Path) -> Terrain:
         vertices, triangles = read_mesh(path, read_file(path))
     if not len(triangles):
         raise GaitError(f"{path.name} has no faces that can be read. Export the mesh with faces, and uncompressed.")
-    return Terrain(printable(path.stem), vertices, triangles)
+    return Terrain.of_mesh(printable(path.stem), vertices, triangles)
 
 
 def _triangles(vertices: Floats, faces: list[list[int]]) -> Ints:

@@ -157,7 +157,7 @@ def import_terrain(
     """Add the terrain that a file holds. `under` names the path that it is meant for; by default the newest."""
     path = Path(path)
     terrain = read_terrain(path)
-    terrain = replace(terrain, vertices=terrain.vertices * (unit or 1.0))
+    terrain = terrain.of_mesh(terrain.name, (mesh := terrain.objects[0].mesh).vertices * (unit or 1.0), mesh.triangles)
     if up is None and path.suffix.lower() == ".obj" and is_on_its_side(terrain, project, under):
         up = "z"
         if warnings is not None:

@@ -1,7 +1,5 @@
 """Tells an OBJ terrain that was written with Z up. Its shape alone cannot: a ramp on its side is a steep bank."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from gaitstudio.edits.paths import positions_of
@@ -24,7 +22,9 @@ SPACING_LEGS, MAX_SAMPLES = 1.0, 2000  # along the path: far enough apart for st
 
 def with_z_up(terrain: Terrain) -> Terrain:
     """A terrain that was read with Y up, as it would have been read with Z up."""
-    return replace(terrain, vertices=terrain.vertices @ file_to_world(1.0, "y")[:3, :3])
+    return Terrain.of_mesh(
+        terrain.name, (mesh := terrain.objects[0].mesh).vertices @ file_to_world(1.0, "y")[:3, :3], mesh.triangles
+    )
 
 
 def is_on_its_side(terrain: Terrain, project: Project, path_name: str | None) -> bool:

@@ -1,7 +1,7 @@
 """What the window shows, and what Bake and Export take."""
 
-from collections.abc import Sized
-from dataclasses import dataclass
+from collections.abc import Mapping, Sized
+from dataclasses import dataclass, field
 
 from gaitstudio.maths.arrays import Bools, Floats
 from gaitstudio.model.clip import Clip, Stride
@@ -35,6 +35,7 @@ class Preview:
     facing: float | None = None  # with layers: how far the walk at heading 0 is turned from the way that the rig faces
     stepping: Stepping | None = None
     mix: GaitMix | None = None
+    props: Mapping[str, Floats] = field(default_factory=dict)  # the set's objects that he moves: (frames, 4, 4) each
 
     @property
     def point_frames(self) -> Floats | None:

@@ -22,7 +22,9 @@ def hills(terraced):
     z = 0.6 * np.sin(x / 3) * np.cos(y / 4) + 0.04 * np.sin(3 * x) * np.sin(4 * y)
     corner = np.arange(x.size).reshape(x.shape)[:-1, :-1].reshape(-1, 1)
     triangles = (corner + np.array([0, SIDE, SIDE + 1, 0, SIDE + 1, 1])).reshape(-1, 3)
-    return Terrain("hills", np.stack([x, y, np.round(z * 8) / 8 if terraced else z], axis=-1).reshape(-1, 3), triangles)
+    return Terrain.of_mesh(
+        "hills", np.stack([x, y, np.round(z * 8) / 8 if terraced else z], axis=-1).reshape(-1, 3), triangles
+    )
 
 
 def run():

@@ -39,7 +39,7 @@ def on_ground(project, *profiles):
         firsts = len(vertices) + 2 * np.arange(len(profile) - 1)
         triangles += [first + np.array(corners) for first in firsts for corners in ((0, 2, 1), (1, 2, 3))]
         vertices += [(x, -ahead, z) for ahead, z in profile for x in (-3, 3)]
-    project = project.with_terrain(Terrain("Set", np.array(vertices, dtype=float), np.array(triangles)))
+    project = project.with_terrain(Terrain.of_mesh("Set", np.array(vertices, dtype=float), np.array(triangles)))
     return project.with_walk(replace(project.walk(WALK), terrain="Set"))
 
 

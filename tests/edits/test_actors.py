@@ -41,7 +41,7 @@ def walker(name, size=1.0, east=4.0, floor=0.0):
         project.with_character(rig=replace(project.rig, leg_length=size))
         .with_clip(Clip("Offsets", role=ClipRole.LAYER))
         .with_path(RootPath("Path", (Waypoint((0, 0, 0)), Waypoint((east, 0, 0), face=(9, 0), name="Door"))))
-        .with_terrain(Terrain("Floor", np.eye(3) + floor, np.array([[0, 1, 2]])))
+        .with_terrain(Terrain.of_mesh("Floor", np.eye(3) + floor, np.array([[0, 1, 2]])))
         .with_walk(replace(walk, footprint_edits=(FootprintEdit("foot", (1, 0, 0)),)))
     )
 

@@ -18,7 +18,7 @@ def area(terrain):
 def test_an_obj_is_turned_to_z_up_and_its_faces_become_triangles(tmp_path, text):
     terrain = read_terrain(put(tmp_path, "Ramp.OBJ", text))
     assert terrain.name == "Ramp" and area(terrain) == pytest.approx(2 * 10**0.5)
-    assert_allclose(terrain.vertices[2], [2, 3, 1])
+    assert_allclose(terrain.objects[0].mesh.vertices[2], [2, 3, 1])
 
 
 def test_a_concave_face_keeps_its_notch(tmp_path):
@@ -28,7 +28,9 @@ def test_a_concave_face_keeps_its_notch(tmp_path):
 
 
 def test_a_gltfs_meshes_are_placed_by_their_nodes(tmp_path):
-    assert_allclose(read_terrain(put(tmp_path, "a.glb", Gltf().glb())).vertices[3], [0, -0.2, 1.5], atol=1e-6)
+    assert_allclose(
+        read_terrain(put(tmp_path, "a.glb", Gltf().glb())).objects[0].mesh.vertices[3], [0, -0.2, 1.5], atol=1e-6
+    )
 
 
 @pytest.mark.parametrize(

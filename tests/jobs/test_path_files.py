@@ -247,7 +247,7 @@ def test_a_ramp_is_read_upright_with_either_axis_up(tmp_path, shape, up):
     points, faces = ramp(*shape)
     text, notes = obj(points if up == "z" else points[:, [0, 2, 1]] * [1, 1, -1], *faces), []
     project, _ = import_terrain(imported(tmp_path, "x,y\n0,0\n0,-3\n"), put(tmp_path, "r.obj", text), notes)
-    assert_allclose(project.terrains["r"].vertices, points, atol=1e-9)
+    assert_allclose(project.terrains["r"].objects[0].mesh.vertices, points, atol=1e-9)
     assert ["Z up" in note for note in notes] == [True] * (up == "z")
 
 
@@ -255,7 +255,7 @@ def test_a_tall_wall_beside_a_small_floor_stays_a_wall(tmp_path):
     floor, wall = [(-1, 0, 0), (1, 0, 0), (1, 0, 4), (-1, 0, 4)], [(-9, -9, 4), (9, -9, 4), (9, 9, 4), (-9, 9, 4)]
     file = put(tmp_path, "r.obj", obj(floor + wall, "f 1 2 3 4", "f 5 6 7 8"))
     project, _ = import_terrain(imported(tmp_path, "x,y\n0,0\n0,-3\n"), file)
-    assert not project.terrains["r"].vertices[:4, 2].any()
+    assert not project.terrains["r"].objects[0].mesh.vertices[:4, 2].any()
 
 
 def test_a_dead_straight_path_that_weaves_above_and_below_its_start_is_level_with_y_up(tmp_path):

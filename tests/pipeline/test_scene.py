@@ -110,7 +110,7 @@ def test_a_looping_clip_plays_on():
 
 def test_a_scaled_actor_walks_the_same_path_in_the_same_time_on_the_same_ground():
     corners = np.array([(x, y, 1 + 0.1 * y) for x in (-9.0, 9.0) for y in (-9.0, 9.0)])
-    slope = Terrain("Slope", corners, np.array([[0, 2, 1], [1, 2, 3]]))
+    slope = Terrain.of_mesh("Slope", corners, np.array([[0, 2, 1], [1, 2, 3]]))
     project = on_terrain(scene_of(Ann=SOUTH).with_terrain(slope), "Slope")
     usual, large = (solve_scene(set_actor(project, "Ann", scale=scale)) for scale in (1.0, 1.5))
     small, big = (each.performances["Ann"].preview for each in (usual, large))

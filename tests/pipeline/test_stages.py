@@ -47,7 +47,9 @@ def test_twelve_actors_with_styles_and_terrains_of_their_own_keep_their_keys():
     floor = np.array([[-9.0, -9, 0], [9, -9, 0], [0, 9, 0]]), np.array([[0, 1, 2]])
     for name in map(str, range(12)):
         walk = Walk("Steps", StepSettings(natural=NaturalStyle(crouch=int(name) / 50)), "Path", terrain=name)
-        project = project.with_terrain(Terrain(name, *floor)).with_actor(Actor(name, "Actor", {walk.name: walk}))
+        project = project.with_terrain(Terrain.of_mesh(name, *floor)).with_actor(
+            Actor(name, "Actor", {walk.name: walk})
+        )
     actors = [(project.as_actor(str(number)), StageCache()) for number in range(12)]
     first, again = ([key_walk(his, his.walk("Steps"), cache=cache)[2] for his, cache in actors] for _ in range(2))
     assert len(set(map(id, first))) == 12 and list(map(id, again)) == list(map(id, first))

@@ -96,6 +96,9 @@ def lost(old, loaded, arrays, files, place=""):
     """The places in a project's JSON whose values are not in what was loaded from it."""
     if MIGRATED.fullmatch(place):
         return []
+    if isinstance(old, dict) and re.fullmatch("/terrains/[^/]+", place):  # its mesh is now its one object's
+        mesh = {part: old[part] for part in ("vertices", "triangles")}
+        old = {key: old[key] for key in old.keys() - mesh.keys()} | {"objects": [{"mesh": mesh}]}
     if isinstance(old, dict):
         parts = [
             (key, loaded.get(key, ...) if isinstance(loaded, Mapping) else getattr(loaded, key, ...)) for key in old

@@ -15,7 +15,7 @@ def field(xs, ys, height):
     x, y = np.meshgrid(xs, ys, indexing="ij")
     vertices = np.stack([x, y, height(x, y) + 0 * x], axis=-1).reshape(-1, 3)
     row, corner = len(ys), np.arange(x.size).reshape(x.shape)[:-1, :-1].reshape(-1, 1)
-    return Terrain("ground", vertices, (corner + np.array([0, row, row + 1, 0, row + 1, 1])).reshape(-1, 3))
+    return Terrain.of_mesh("ground", vertices, (corner + np.array([0, row, row + 1, 0, row + 1, 1])).reshape(-1, 3))
 
 
 def level(height, half=5.0):
@@ -23,13 +23,13 @@ def level(height, half=5.0):
 
 
 def underside(terrain):
-    return replace(terrain, triangles=terrain.triangles[:, ::-1])
+    return Terrain.of_mesh("ground", terrain.vertices, terrain.triangles[:, ::-1])
 
 
 def joined(*parts):
     starts = np.cumsum([0] + [len(part.vertices) for part in parts])
     triangles = [part.triangles + start for part, start in zip(parts, starts, strict=False)]
-    return Terrain("ground", np.concatenate([part.vertices for part in parts]), np.concatenate(triangles))
+    return Terrain.of_mesh("ground", np.concatenate([part.vertices for part in parts]), np.concatenate(triangles))
 
 
 def stairs(tread, rise=0.15):

@@ -21,7 +21,7 @@ def rolled_on_a_ledge(edge):
     points = np.tile(SOLE.points, (5, 1, 1))
     points[..., 2] = -points[..., 0] * PITCH[:, None] + 0.1 * np.abs(PITCH)[:, None]
     foot = FootPose(points[:, 0], np.zeros((5, 4)), points, np.ones(5, dtype=bool))
-    ground = ground_of(Terrain("Ledge", corners.astype(float), np.array(triangles)))
+    ground = ground_of(Terrain.of_mesh("Ledge", corners.astype(float), np.array(triangles)))
     return supported_roll(np.outer(PITCH, [0, 1, 0]), foot, SOLE, ground, 1.0)[:, 1]
 
 

@@ -21,7 +21,7 @@ from gaitstudio.model.rig import Leg
 from gaitstudio.model.scene import Actor
 from gaitstudio.model.shot_time import ShotTime
 from gaitstudio.model.step_settings import StepSettings
-from gaitstudio.model.terrain import Terrain
+from gaitstudio.model.terrain import Block, BlockKind, Role, SetMesh, SetObject, Terrain
 from gaitstudio.model.walk import (
     FootPlacement,
     FootprintEdit,
@@ -88,8 +88,18 @@ def full_project(folder):
                 ),
             )
         )
-        .with_terrain(Terrain("Ramp", np.eye(3), np.array([[0, 1, 2]]), scale=(2, 2, 1)))
+        .with_terrain(_terrain())
         .with_walk(replace(walk, footprint_edits=(FootprintEdit("foot_ik_l", (0, 1, 0), turn=0.25, retyped=split),)))
+    )
+
+
+def _terrain():
+    block = Block(BlockKind.STAIRS, (1.0, 2.0, 0.5), 3)
+    mesh = SetMesh(np.eye(3), np.array([[0, 1, 2]]), np.eye(3), (np.eye(3)[:, :2],), np.ones((3, 4)), ((0, 1),), block)
+    cup = SetObject("Cup", mesh, Role.PROP, (1.0, 2.0, 3.0), (0.0, 0.0, 0.5), (0.1, 0.1, 0.1), hidden=True)
+    skin = dressed().rig.skin
+    return Terrain(
+        "Ramp", (SetObject("Ramp", mesh), cup), scale=(2, 2, 1), materials=skin.materials, images=skin.images
     )
 
 

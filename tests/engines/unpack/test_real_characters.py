@@ -49,7 +49,7 @@ def on_profile(corners):
     triangles = np.array(
         [row for i in range(0, len(vertices) - 2, 2) for row in ((i, i + 2, i + 1), (i + 1, i + 2, i + 3))]
     )
-    return with_walk(terrain="Ground").with_terrain(Terrain("Ground", vertices, triangles))
+    return with_walk(terrain="Ground").with_terrain(Terrain.of_mesh("Ground", vertices, triangles))
 
 
 @pytest.mark.parametrize("route", ROUTES)

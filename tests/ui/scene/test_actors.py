@@ -285,7 +285,7 @@ def test_a_waypoints_name_comes_back_from_a_csv(name, tmp_path):
 def test_the_terrain_stays_in_view_for_an_actor_who_is_not_on_it(window_for):
     corners = np.array([[-6.0, -1, 0.5], [6, -1, 0.5], [6, 1, 0.5], [-6, 1, 0.5]])
     project = crossing().as_actor("Bob")
-    project = project.with_terrain(Terrain("Bridge", corners, np.array([[0, 1, 2], [0, 2, 3]])))
+    project = project.with_terrain(Terrain.of_mesh("Bridge", corners, np.array([[0, 1, 2], [0, 2, 3]])))
     window = window_for(project.with_walk(replace(project.actor.walk, terrain="Bridge")).as_actor("Ann"))
     view = window.viewport
     settle(window)

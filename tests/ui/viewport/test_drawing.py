@@ -114,7 +114,7 @@ def test_stairs_keep_flat_treads_and_get_a_line_on_each_edge():
     profile = [(0, 0), (3, 0), (3, 0.2), (3.3, 0.2), (3.3, 0.4), (5, 0.4)]
     vertices = np.array([(x, y, z) for x, z in profile for y in (0.0, 1.0)])
     triangles = np.array([[2 * at + corner for corner in half] for at in range(5) for half in ((0, 2, 1), (1, 2, 3))])
-    relief = build_terrain_mesh(Terrain("Stairs", vertices, triangles))
+    relief = build_terrain_mesh(Terrain.of_mesh("Stairs", vertices, triangles))
     assert np.abs(relief.corners[:, 3:]).max(axis=1) == pytest.approx(1)
     assert sorted(relief.creases[:, 0, [0, 2]].tolist()) == [list(point) for point in profile[1:-1]]
 

@@ -5,7 +5,9 @@ from gaitstudio.ui.viewport import terrain_mesh
 
 
 def slab(height):
-    return Terrain("slab", np.array([[0, 0, height], [1, 0, height], [0, 1, height]], float), np.array([[0, 1, 2]]))
+    return Terrain.of_mesh(
+        "slab", np.array([[0, 0, height], [1, 0, height], [0, 1, height]], float), np.array([[0, 1, 2]])
+    )
 
 
 def test_a_large_terrain_is_made_ready_in_the_background_and_never_mistaken_for_another(monkeypatch, qtbot):
