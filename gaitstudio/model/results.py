@@ -65,3 +65,5 @@ class KeyedWalk:
     stride: Stride | None = None  # unpack: as measured on the cycle
     cycle_range: tuple[float, float] | None = None
     mix: GaitMix | None = None
+    pace: Floats | None = None  # for each frame, the speed as a multiple of that of the cycles that play
+    captured: Floats | None = None  # for each frame from 0 to 1: how much of it is a segment that has its own weight

@@ -79,7 +79,7 @@ def preview_walk(
     shot = Shot(rig, path.track, facing or 0.0, ground)
     layers = place_layers(project, walk, path, keyed.clip, sights or {})
     clip = stage(retime_steps, rig, keyed, walk.footprint_edits)
-    clip = stage(follow_through, rig, clip, path.track, ground, walk.follow_through)
+    clip = stage(follow_through, rig, clip, keyed, path.track, ground, walk.follow_through)
     clip = stage(_apply_pre_ik_layers, clip, layers.lower, shot, name, walk.root_motion)
     on_path = walk.engine != Engine.PLAY
     fitted = stage(fit_to_ground, rig, clip, path.track, ground) if on_path else stage(_without_ground_fit, rig, clip)

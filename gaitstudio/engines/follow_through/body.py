@@ -51,6 +51,11 @@ class Body:
         for joint in chain:
             self.turn(joint, turn / len(chain))
 
+    def fade(self, share: Floats) -> None:
+        """Keep this share of each frame's turns and shift."""
+        self.shift = self.shift * share[:, None]
+        self._turns = {joint: turn * share[:, None] for joint, turn in self._turns.items()}
+
     def moved(self, joint: int) -> Floats:
         """How far the turns so far take the joint."""
         position = self.position(joint)

@@ -14,11 +14,14 @@ from gaitstudio.errors import GaitError
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.follow_through import MAX_AMOUNT, FollowThrough
 from gaitstudio.model.path import RootTrack
+from gaitstudio.model.results import KeyedWalk
 from gaitstudio.model.rig import Rig
 from gaitstudio.rig.ground import Ground
 
 
-def follow_through(rig: Rig, clip: Clip, track: RootTrack, ground: Ground | None, amounts: FollowThrough) -> Clip:
+def follow_through(
+    rig: Rig, clip: Clip, keyed: KeyedWalk, track: RootTrack, ground: Ground | None, amounts: FollowThrough
+) -> Clip:
     """The clip with new curves on the joints of the trunk. The feet's controls are not touched."""
     for name, amount in asdict(amounts).items():
         if not 0 <= amount <= MAX_AMOUNT:
@@ -38,4 +41,6 @@ def follow_through(rig: Rig, clip: Clip, track: RootTrack, ground: Ground | None
         follow_slope(body, kinematics, ground, amounts.slope)
     # The body turns about the middle of its hips and shoulders, so that they stay over their feet.
     body.shift -= np.mean([body.moved(hip) for hip in body.hips], axis=0)
+    if keyed.captured is not None:
+        body.fade(1 - keyed.captured)
     return body.keyed()
