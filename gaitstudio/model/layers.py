@@ -46,6 +46,10 @@ class Layer:
     muted: bool = False
     solo: bool = False
     feet: tuple[FootTiming, ...] = ()  # offset: for each foot that has keys
+    trim: tuple[float, float] | None = None  # insert: the frames of its clip that it plays
+    speed: float = 1.0  # insert: times as fast as its clip
+    hold: float = 0.0  # insert: seconds for which its last pose is kept
+    landing: tuple[float, float, float] | None = None  # insert: the place in the world that it is warped onto
 
 
 def audible(layers: tuple[Layer, ...]) -> list[Layer]:

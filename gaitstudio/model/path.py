@@ -21,6 +21,8 @@ class Waypoint:
     corner: bool = False  # the path changes its direction here at once, not in a curve
     straight: bool = False  # the stretch from here to the next point is a straight line
     name: str = ""
+    jump: bool = False  # he jumps here from the point before
+    jump_height: float | None = None  # metres that the arc rises above its higher end; None suits the jump
 
 
 @dataclass(frozen=True)

@@ -71,8 +71,10 @@ def full_project(folder):
         contact_settings=ContactSettings(method=Method.KEYS, extras=frozenset({Extra.PHASE, Extra.DISTANCE})),
     )
     look = Layer("Look", LayerKind.LOOK_AT, ShotTime(0.0), ShotTime(9.0), actor=project.active)
+    leap = Layer("Leap", LayerKind.INSERT, ShotTime(2.0), clip=cycle.name, trim=(1.0, 5.0), speed=2.0, hold=0.5)
+    leap = replace(leap, landing=(1.0, -1.0, 0.0))
     follows = replace(
-        walk, name="Follow", layers=(look,), phase=0.5, leader=Leader(project.active, Formation.LEFT, 0.8)
+        walk, name="Follow", layers=(look, leap), phase=0.5, leader=Leader(project.active, Formation.LEFT, 0.8)
     )
     extra = Actor("Extra", project.character.name, {follows.name: follows}, follows.name, 0.9, True, False)
     return (
@@ -85,6 +87,7 @@ def full_project(folder):
                 (
                     Waypoint((0, 0, 0), name="Door"),
                     Waypoint((1, -2, 0), speed=0.5, pause=1, corner=True, straight=True),
+                    Waypoint((1, -3, 0), jump=True, jump_height=0.3),
                 ),
             )
         )
