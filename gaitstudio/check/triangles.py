@@ -4,7 +4,7 @@ import numpy as np
 
 from gaitstudio.caching import cached_on
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import Floats, Ints, cross, dot
+from gaitstudio.maths.arrays import TINY, Floats, Ints, cross, dot
 from gaitstudio.model.terrain import Terrain
 
 FAN_OUT = 8
@@ -28,17 +28,18 @@ class TriangleTree:
         self._corners = corners = corners[np.argsort(_morton_codes(corners[:, 0] + corners[:, 1] + corners[:, 2]))]
         # A box is its low corner and its negated high one, so one minimum joins boxes and one comparison tests them.
         boxes = np.minimum.reduce([np.hstack([corner, -corner]) for corner in corners.swapaxes(0, 1)])
-        self._levels: list[Floats] = []  # from the top: (nodes, 6, FAN_OUT), the boxes of each node's children
+        self._levels: list[Floats] = []  # from the top: (6, nodes, FAN_OUT), the boxes of each node's children
         while not self._levels or len(boxes) > 1:
             padded = np.vstack([boxes, np.full((-len(boxes) % FAN_OUT, 6), np.inf)])
-            self._levels.insert(0, np.ascontiguousarray(padded.reshape(-1, FAN_OUT, 6).swapaxes(1, 2)))
-            boxes = self._levels[0].min(axis=2)
+            # Rounding keeps the order of two numbers or makes them equal, so single precision loses no hit.
+            self._levels.insert(0, padded.T.astype(np.float32, order="C").reshape(6, -1, FAN_OUT))
+            boxes = padded.reshape(-1, FAN_OUT, 6).min(axis=1)
         self.bottom = float(boxes[0, 2])
 
     def first_hits(self, starts: Floats, ends: Floats) -> Floats:
         """The share of each (..., 3) segment at which it first meets a triangle; infinite if it meets none."""
         shape, starts, ends = starts.shape[:-1], starts.reshape(-1, 3), ends.reshape(-1, 3)
-        reach = np.hstack([np.maximum(starts, ends), -np.minimum(starts, ends)])[..., None]
+        reach = np.vstack([np.maximum(starts, ends).T, -np.minimum(starts, ends).T]).astype(np.float32)[..., None]
         shares = np.full(len(starts), np.inf)
         waiting = [(0, np.arange(len(starts)), np.zeros(len(starts), dtype=int))]
         while waiting:
@@ -48,7 +49,8 @@ class TriangleTree:
             elif depth == len(self._levels):
                 np.minimum.at(shares, segments, _crossings(starts[segments], ends[segments], self._corners[nodes]))
             elif len(nodes):
-                pairs, children = np.nonzero((self._levels[depth][nodes] <= reach[segments]).all(axis=1))
+                meets = self._levels[depth].take(nodes, axis=1) <= reach.take(segments, axis=1)
+                pairs, children = np.divmod(np.flatnonzero(meets.all(axis=0)), FAN_OUT)
                 waiting.append((depth + 1, segments[pairs], nodes[pairs] * FAN_OUT + children))
         return shares.reshape(shape)
 
@@ -64,6 +66,9 @@ def _morton_codes(points: Floats) -> Ints:
     some = np.sort(points[:: len(points) // 20_000 + 1], axis=0)
     lines = some[np.arange(1, 1 << MORTON_BITS) * len(some) >> MORTON_BITS]
     x, y, z = (np.searchsorted(lines[:, axis], points[:, axis]) for axis in range(3))
+    # A long strip is cut along its length first, or its boxes would be thin and overlap.
+    width, depth = (np.ptp(lines[:, axis]) + TINY for axis in range(2))
+    x, y = (x * min(width / depth, 1)).astype(int), (y * min(depth / width, 1)).astype(int)
     return (np.take(spread, x) << 1 | np.take(spread, y)) << MORTON_BITS | z
 
 

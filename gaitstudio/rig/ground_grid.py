@@ -1,6 +1,7 @@
 """Finds the triangles that lie straight above or below many points at once."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -32,15 +33,18 @@ class TriangleGrid:
         self._table = np.vstack([a[:, :2].T, inverse, a[:, 2], u[:, 2], v[:, 2]])
 
         low, high = np.minimum(np.minimum(a, b), c)[:, :2].T, np.maximum(np.maximum(a, b), c)[:, :2].T
-        middles = np.sort((low + high)[:, :: len(corners) // 20_000 + 1] / 2, axis=1)
-        side = int(np.sqrt(len(corners) / 2)) + 1
+        # Lines run along the triangles' own edges, so that a cell of a regular mesh holds just its two.
+        some = slice(None, None, len(corners) // 20_000 + 1)
+        edges = np.sort(low[:, some], axis=1)
+        across = np.maximum(np.ptp(edges, axis=1) / np.median((high - low)[:, some], axis=1), 1)
+        sides = np.minimum(across * np.sqrt(len(corners) / across.prod()), len(corners)).astype(int) + 1
         while True:
-            self._lines = [np.unique(row[np.arange(1, side) * len(row) // side]) for row in middles]
-            first, last = self._cells(low), self._cells(high)
+            self._lines = [np.unique(row[np.arange(1, n) * len(row) // n]) for row, n in zip(edges, sides, strict=True)]
+            first, last = self._cells(low), self._cells(high, "left")
             spans = last - first + 1
-            if side == 1 or spans.prod(axis=0).sum() <= MAX_CELLS_PER_TRIANGLE * len(corners) + 50_000:
+            if sides.max() <= 1 or spans.prod(axis=0).sum() <= MAX_CELLS_PER_TRIANGLE * len(corners) + 50_000:
                 break
-            side = side * 2 // 3
+            sides = np.maximum(sides * 2 // 3, 1)
         self._rows = len(self._lines[1]) + 1
         owners, ranks = owners_and_ranks(spans.prod(axis=0))
         column, row = np.divmod(ranks, spans[1][owners])
@@ -49,8 +53,8 @@ class TriangleGrid:
         self._counts = np.bincount(cells, minlength=(len(self._lines[0]) + 1) * self._rows)
         self._starts = np.cumsum(self._counts) - self._counts
 
-    def _cells(self, xy: Floats) -> Ints:
-        return np.array([np.searchsorted(lines, values) for lines, values in zip(self._lines, xy, strict=True)])
+    def _cells(self, xy: Floats, side: Literal["left", "right"] = "right") -> Ints:
+        return np.array([lines.searchsorted(values, side) for lines, values in zip(self._lines, xy, strict=True)])
 
     def hits(self, points: Floats) -> Hits:
         """Every triangle on the vertical line through each of the (points, 2 or 3)."""
