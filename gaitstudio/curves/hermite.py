@@ -30,7 +30,11 @@ def _fitted(keys: Ints, values: Floats, slopes: Floats) -> Floats:
     rows = np.arange(len(values))
     piece = np.minimum(np.searchsorted(keys, rows, side="right") - 1, len(keys) - 2)
     start, end = keys[piece], keys[piece + 1]
-    span = (end - start)[:, None]
-    t = (rows - start)[:, None] / span
-    bulge = span * t * (1 - t) * ((1 - t) * slopes[start, 1] - t * slopes[end, 0])
-    return values[start] + t * t * (3 - 2 * t) * (values[end] - values[start]) + bulge
+    span = end - start
+    t = (rows - start) / span
+    # Along the frames, which is several times as quick as across a few channels.
+    first, last, leaving, arriving = (
+        each.T.take(at, axis=1)
+        for each, at in ((values, start), (values, end), (slopes[:, 1], start), (slopes[:, 0], end))
+    )
+    return (first + t * t * (3 - 2 * t) * (last - first) + span * t * (1 - t) * ((1 - t) * leaving - t * arriving)).T

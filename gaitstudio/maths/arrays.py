@@ -1,5 +1,6 @@
 """Array types, and small operations on vectors and masks."""
 
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,6 +16,7 @@ TINY = 1e-12  # a length below this has no direction
 GRAVITY = 9.81  # metres per second squared
 UP = np.array([0.0, 0.0, 1.0])
 UP.flags.writeable = False
+_ones = cache(np.ones)
 
 
 def read_only(array: _Array) -> _Array:
@@ -29,9 +31,14 @@ def freeze_arrays(instance: object) -> None:
             value.setflags(write=False)
 
 
+def empty_vectors(shape: tuple[int, ...]) -> Floats:
+    """An array that stores each of its last axis's few components in one run, where numpy's loops are quickest."""
+    return np.empty(shape, order="F" if len(shape) == 2 else "C")
+
+
 def dot(a: Floats, b: Floats) -> Floats:
     if a.ndim == 2 and a.shape == b.shape:  # twice as quick as einsum on a list of short vectors
-        return (a * b) @ np.ones(a.shape[1])
+        return (a * b) @ _ones(a.shape[1])
     return np.einsum("...i,...i->...", a, b)
 
 
@@ -46,7 +53,7 @@ def unit(vectors: Floats) -> Floats:
 
 def cross(a: Floats, b: Floats) -> Floats:
     """`np.cross` without its overhead, which dominates on short arrays."""
-    out = np.empty(a.shape if a.shape == b.shape else np.broadcast_shapes(a.shape, b.shape))
+    out = empty_vectors(a.shape if a.shape == b.shape else np.broadcast_shapes(a.shape, b.shape))
     out[..., 0] = a[..., 1] * b[..., 2] - a[..., 2] * b[..., 1]
     out[..., 1] = a[..., 2] * b[..., 0] - a[..., 0] * b[..., 2]
     out[..., 2] = a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
@@ -61,8 +68,10 @@ def area_normals(corners: Floats) -> Floats:
 def turned(points: Floats, angle: ArrayLike) -> Floats:
     """3D points turned about Z."""
     cos, sin = np.cos(angle), np.sin(angle)
-    x, y, z = points[..., 0], points[..., 1], points[..., 2]
-    return np.stack(np.broadcast_arrays(x * cos - y * sin, x * sin + y * cos, z), axis=-1)
+    x, y = points[..., 0], points[..., 1]
+    out = empty_vectors((*np.shape(along := x * cos - y * sin), 3))
+    out[..., 0], out[..., 1], out[..., 2] = along, x * sin + y * cos, points[..., 2]
+    return out
 
 
 def level_direction(angle: float) -> Floats:

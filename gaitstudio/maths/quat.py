@@ -7,7 +7,7 @@ Euler angles are always stored as (x, y, z), whatever their order.
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gaitstudio.maths.arrays import TINY, UP, Floats, cross, dot, length, read_only, unit
+from gaitstudio.maths.arrays import TINY, UP, Floats, cross, dot, empty_vectors, length, read_only, unit
 
 LOCKED_COSINE = 1e-6
 IDENTITY = read_only(np.array([1.0, 0.0, 0.0, 0.0]))
@@ -38,15 +38,17 @@ def normalised(q: Floats) -> Floats:
 
 
 def rotate(q: Floats, vectors: Floats) -> Floats:
+    if q.ndim == 1:
+        return vectors @ to_matrix(q).T
     twice = 2 * cross(q[..., 1:], vectors)
     return vectors + q[..., :1] * twice + cross(q[..., 1:], twice)
 
 
 def from_axis_angle(axis: Floats, angle: ArrayLike) -> Floats:
     half = np.asarray(angle, dtype=float) / 2
-    vector = axis * np.sin(half)[..., None]
-    out = np.empty((*vector.shape[:-1], 4))
-    out[..., 0], out[..., 1:] = np.cos(half), vector
+    out = empty_vectors((*np.broadcast(axis[..., 0], half).shape, 4))
+    out[..., 0] = np.cos(half)
+    np.multiply(axis, np.sin(half)[..., None], out=out[..., 1:])
     return out
 
 
@@ -87,8 +89,10 @@ def slerp(a: Floats, b: Floats, share: ArrayLike) -> Floats:
 
 def continuous(q: Floats) -> Floats:
     """The same rotations, with neighbours along the first axis in one hemisphere."""
+    if not (flips := dot(q[1:], q[:-1]) < 0).any():
+        return q.copy(order="K")
     signs = np.ones(q.shape[:-1])
-    signs[1:] = np.cumprod(np.where(dot(q[1:], q[:-1]) < 0, -1.0, 1.0), axis=0)
+    signs[1:] = np.cumprod(np.where(flips, -1.0, 1.0), axis=0)
     return q * signs[..., None]
 
 
@@ -97,9 +101,9 @@ def mean(q: Floats) -> Floats:
     return normalised(continuous(q).mean(axis=0))
 
 
-def to_matrix(q: Floats) -> Floats:
-    w, x, y, z = q[..., 0], q[..., 1], q[..., 2], q[..., 3]
-    m = np.empty((*q.shape[:-1], 3, 3))
+def to_matrix(q: Floats, out: Floats | None = None) -> Floats:
+    w, x, y, z = q.tolist() if q.ndim == 1 else (q[..., 0], q[..., 1], q[..., 2], q[..., 3])
+    m = np.empty((*q.shape[:-1], 3, 3)) if out is None else out
     m[..., 0, 0], m[..., 0, 1], m[..., 0, 2] = 1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)
     m[..., 1, 0], m[..., 1, 1], m[..., 1, 2] = 2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)
     m[..., 2, 0], m[..., 2, 1], m[..., 2, 2] = 2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)
@@ -130,7 +134,7 @@ def from_euler(angles: Floats, order: str = "XYZ") -> Floats:
     cc, ss = cos[..., i] * cos[..., k], sin[..., i] * sin[..., k]
     cs, sc = cos[..., i] * sin[..., k], sin[..., i] * cos[..., k]
     cj, sj = cos[..., j], sign * sin[..., j]
-    out = np.empty((*angles.shape[:-1], 4))
+    out = empty_vectors((*angles.shape[:-1], 4))
     out[..., 0] = cj * cc + sj * ss
     out[..., 1 + i] = cj * sc - sj * cs
     out[..., 1 + j] = sign * (cj * ss + sj * cc)
@@ -144,7 +148,7 @@ def to_euler(q: Floats, order: str = "XYZ") -> Floats:
     w, a, b, c = q[..., 0], q[..., 1 + i], sign * q[..., 1 + j], q[..., 1 + k]
     # The outer angles' half sum and half difference stay exact in gimbal lock, where one of them is free.
     half_sum, half_difference = np.arctan2(a + c, w - b), np.arctan2(c - a, w + b)
-    out = np.empty((*q.shape[:-1], 3))
+    out = empty_vectors((*q.shape[:-1], 3))
     out[..., i], out[..., k] = half_sum - half_difference, half_sum + half_difference
     out[..., j] = sign * (2 * np.arctan2(np.hypot(w + b, c - a), np.hypot(w - b, a + c)) - np.pi / 2)
     return wrapped(out)
@@ -153,6 +157,13 @@ def to_euler(q: Floats, order: str = "XYZ") -> Floats:
 def wrapped(angles: Floats) -> Floats:
     """The same angles, from -pi to pi."""
     return angles - 2 * np.pi * np.round(angles / (2 * np.pi))
+
+
+def unwrapped(angles: Floats) -> Floats:
+    """Without jumps of a full turn along the first axis. Several times as quick as `np.unwrap`."""
+    turns = np.zeros_like(angles)
+    np.cumsum(np.round((angles[1:] - angles[:-1]) / (2 * np.pi)), axis=0, out=turns[1:])
+    return angles - 2 * np.pi * turns
 
 
 def _other_euler(angles: Floats, order: str) -> Floats:
@@ -192,8 +203,8 @@ def to_euler_track(q: Floats, order: str = "XYZ", row: int = 0, near: Floats | N
     flipped = np.zeros(angles.shape[:-1], dtype=bool)
     flipped[1:] = np.cumsum(dot(swap, swap) < dot(stay, stay), axis=0) % 2 == 1
     if near is None:
-        return np.unwrap(np.where(flipped[..., None], other, angles), axis=0)
+        return unwrapped(np.where(flipped[..., None], other, angles))
     wanted = to_euler_near(q[row], near, order)
     flipped ^= flipped[row] ^ (length(wrapped(wanted - other[row])) < length(wrapped(wanted - angles[row])))
-    track = np.unwrap(np.where(flipped[..., None], other, angles), axis=0)
+    track = unwrapped(np.where(flipped[..., None], other, angles))
     return track + 2 * np.pi * np.round((wanted - track[row]) / (2 * np.pi))

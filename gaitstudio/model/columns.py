@@ -53,6 +53,7 @@ class Columns:
 
     def curves(self, frames: Floats, values: Floats) -> dict[str, Curve]:
         """Dense curves. A part that never changes gets a single key."""
+        values = np.asfortranarray(values)  # a column at a time from here on
         moves = np.ptp(values, axis=0) > UNCHANGED
         curves: dict[str, Curve] = {}
         for (target, part), columns in zip(self.parts, self._slices, strict=True):

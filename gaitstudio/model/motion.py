@@ -6,8 +6,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from gaitstudio.maths import quat, transform
-from gaitstudio.maths.arrays import TINY, Floats, Ints, freeze_arrays, interpolate_rows
+from gaitstudio.caching import cached_on
+from gaitstudio.maths import quat
+from gaitstudio.maths.arrays import TINY, Floats, Ints, freeze_arrays, interpolate_rows, read_only
 from gaitstudio.model.clip import DEFAULT_FPS
 from gaitstudio.model.skeleton import Skeleton
 
@@ -87,15 +88,20 @@ def world_matrices(skeleton: Skeleton, motion: Motion, joints: Sequence[int] | N
     """(frames, joints, 4, 4). Naming the joints that matter saves the work on the others."""
     needed = list(range(len(skeleton))) if joints is None else with_ancestors(skeleton, joints)
     row = {joint: index for index, joint in enumerate(needed)}
-    world = transform.compose(
-        *(part.swapaxes(0, 1)[needed] for part in (motion.location, motion.rotation, motion.scale))
+    # As (joints, 4, 4, frames): numpy is slow on many small matrices, and quick along the frames.
+    location, rotation, scale = (
+        part.transpose(1, 2, 0)[needed] for part in (motion.location, motion.rotation, motion.scale)
     )
-    for joint, scale in passed_scales(skeleton, motion, needed).items():
-        world[row[joint], :, :3, :3] *= scale[:, None, :] / scale[:, :, None]
+    world = np.zeros((len(needed), 4, 4, len(motion)))
+    quat.to_matrix(rotation.swapaxes(1, 2), out=np.moveaxis(world[:, :3, :3], 3, 1))
+    world[:, :3, :3] *= scale[:, None]
+    world[:, :3, 3], world[:, 3, 3] = location, 1.0
+    for joint, passed in passed_scales(skeleton, motion, needed).items():
+        world[row[joint], :3, :3] *= passed.T / passed.T[:, None]
     for index, parent in enumerate(skeleton.parents[needed].tolist()):
         if parent >= 0:
-            world[index] = world[row[parent]] @ world[index]
-    return (world if joints is None else world[[row[joint] for joint in joints]]).swapaxes(0, 1)
+            world[index, :3] = np.einsum("abf,bcf->acf", world[row[parent], :3], world[index])
+    return (world if joints is None else world[[row[joint] for joint in joints]]).transpose(3, 0, 1, 2)
 
 
 def world_positions(skeleton: Skeleton, motion: Motion, joints: Sequence[int] | None = None) -> Floats:
@@ -103,6 +109,7 @@ def world_positions(skeleton: Skeleton, motion: Motion, joints: Sequence[int] | 
     return world_matrices(skeleton, motion, joints)[..., :3, 3]
 
 
+@cached_on("skeleton")
 def rest_matrices(skeleton: Skeleton) -> Floats:
     """(joints, 4, 4): the rest pose in world space."""
-    return world_matrices(skeleton, rest_motion(skeleton))[0]
+    return read_only(world_matrices(skeleton, rest_motion(skeleton))[0])

@@ -105,8 +105,9 @@ def motion_curves(skeleton: Skeleton, motion: Motion, joints: Iterable[int] | No
         "quaternion": (turn * np.where(turn[0, :, :1] < 0, -1.0, 1.0), quat.IDENTITY),
         "scale": (motion.scale[:, chosen] / np.where(rest_scale == 0, 1.0, rest_scale), 1.0),
     }
-    keyed = np.array([np.abs(values - rest).max(axis=(0, 2)) > UNCHANGED for values, rest in offsets.values()]).T
-    moves = np.array([np.abs(values - values[0]).max(axis=(0, 2)) > UNCHANGED for values, _ in offsets.values()]).T
+    ranges = [(np.array([values.min(axis=0), values.max(axis=0)]), rest) for values, rest in offsets.values()]
+    keyed = np.array([np.abs(ends - rest).max(axis=(0, 2)) > UNCHANGED for ends, rest in ranges]).T
+    moves = np.array([(high - low).max(axis=1) > UNCHANGED for (low, high), _ in ranges]).T
     parts, order = list(offsets), []
     groups: tuple[tuple[list[str], list[Floats]], ...] = (([], []), ([], []))  # the still ones, then the moving
     for index, kind in np.argwhere(keyed).tolist():

@@ -31,7 +31,7 @@ def typed_curves(
     `values` is (frames, channels): the location, then the rotation. One that moves in a plant is not typed, except
     for the location of a foot that is not `locked`.
     """
-    held = within_spans(plants, frames)
+    held, values = within_spans(plants, frames), np.asfortranarray(values)
     edges = runs(held)
     knots = np.unique(np.concatenate([[0, len(frames) - 1], edges[:, 0], edges[:, 1] - 1]))
     gaps = np.diff(knots)

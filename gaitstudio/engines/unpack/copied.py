@@ -10,7 +10,7 @@ from gaitstudio.engines.unpack.inputs import WalkCycle
 from gaitstudio.engines.unpack.keys import style_of, styled_curve, with_neighbours
 from gaitstudio.engines.unpack.pacing import Pacing
 from gaitstudio.engines.unpack.timing import NO_WARP, TimeWarp, crossings, key_phases, key_timing
-from gaitstudio.maths.arrays import Floats, interpolate_rows
+from gaitstudio.maths.arrays import Floats, interpolate_columns
 from gaitstudio.model.walk import UnpackSettings
 
 
@@ -66,12 +66,8 @@ def _keys(cycle: WalkCycle, pacing: Pacing, curve: Curve, warp: TimeWarp, settin
 def _samples(cycle: WalkCycle, pacing: Pacing, curves: list[Curve], warp: TimeWarp) -> list[Curve]:
     """Dense channels are sampled at the exact phase of every frame; keys moved to whole frames would stutter."""
     keys, rows = curves[0].frames, np.column_stack([curve.values for curve in curves])
-
-    def blended(frames: Floats) -> Floats:
-        return interpolate_rows(rows, np.interp(frames, keys, np.arange(len(keys))))
-
-    values = blended(cycle.frames_of(pacing.phase_at(warp.exact_at(pacing.frames))))
+    values = interpolate_columns(cycle.frames_of(pacing.phase_at(warp.exact_at(pacing.frames))), keys, rows)
     if pacing.amplitude is not None and (weight := pacing.sample(pacing.amplitude, pacing.frames)).min() < 1 - 1e-9:
-        neutral = blended(cycle.frames_of(cycle.even_phases)).mean(axis=0)
+        neutral = interpolate_columns(cycle.frames_of(cycle.even_phases), keys, rows).mean(axis=0)
         values = neutral + (values - neutral) * weight[:, None]
     return dense_curves(pacing.frames, values)

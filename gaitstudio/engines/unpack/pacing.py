@@ -1,6 +1,7 @@
 """Where the root is on each frame, and how far through the cycle."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from math import ceil
 
 import numpy as np
@@ -13,6 +14,7 @@ from gaitstudio.maths.arrays import (
     Floats,
     interpolate_columns,
     length,
+    read_only,
     running_total,
     runs,
     turned,
@@ -37,15 +39,23 @@ class RootRoute:
     tilt: Floats  # applied before the heading
 
     def at(self, frames: Floats) -> "RootRoute":
-        rows = interpolate_columns(frames, self.frames, np.column_stack([self.position, self.heading, self.tilt]))
-        return RootRoute(frames, rows[:, :3], rows[:, 3], quat.normalised(rows[:, 4:]))
+        tilt = np.broadcast_to(quat.IDENTITY, (len(frames), 4))
+        if self._tilts:
+            tilt = quat.normalised(interpolate_columns(frames, self.frames, self.tilt))
+        position = interpolate_columns(frames, self.frames, self.position)
+        return RootRoute(frames, position, np.interp(frames, self.frames, self.heading), tilt)
 
-    @property
+    @cached_property
+    def _tilts(self) -> bool:
+        return bool(self.tilt[:, 1:].any())
+
+    @cached_property
     def rotation(self) -> Floats:
-        return quat.multiply(quat.from_yaw(self.heading), self.tilt)
+        turn = quat.from_yaw(self.heading)
+        return read_only(quat.multiply(turn, self.tilt) if self._tilts else turn)
 
     def turn(self, vectors: Floats) -> Floats:
-        return turned(quat.rotate(self.tilt, vectors) if self.tilt[:, 1:].any() else vectors, self.heading)
+        return turned(quat.rotate(self.tilt, vectors) if self._tilts else vectors, self.heading)
 
     def carry(self, points: Floats) -> Floats:
         return self.position + self.turn(points)
