@@ -8,7 +8,7 @@ import numpy as np
 from gaitstudio.engines.contacts.airborne import without_airborne
 from gaitstudio.engines.contacts.ground_motion import blocks, ground_velocities, low_points
 from gaitstudio.engines.contacts.masks import hysteresis, without_flicker, without_short
-from gaitstudio.engines.contacts.push_off import pushing
+from gaitstudio.engines.contacts.push_off import push_off
 from gaitstudio.maths.arrays import Bools, Floats, dot, interpolate_columns, length, runs, unit
 
 STILL_SPEED_LEGS = 0.4  #  per second: a heel or toe slower than this has planted, under a body at rest
@@ -61,7 +61,7 @@ def detect(
     `body` is (frames, 3); without it the mean of the feet stands in. With `loop`, contacts carry across the seam,
     whether or not the last frame repeats the first. The two limits default to values scaled to the leg.
     """
-    count = len(feet[0])
+    count, has_hips = len(feet[0]), body is not None
     body = np.mean([points[:, 0] for points in feet], axis=0) if body is None else body
     first = 0
     if count == 1:
@@ -96,6 +96,9 @@ def detect(
         for mask, ahead, points in zip(slow, passing, feet, strict=True)
     ]
     planted = without_airborne(np.stack(trimmed, axis=1), feet, fps, leg_length)
+    pushes = np.zeros_like(planted)
+    if has_hips:
+        planted, pushes = push_off(planted, feet, body - shift, fps, leg_length, max(1, round(fps * SPEED_SECONDS)))
 
     columns: list[tuple[Floats | Bools, ...]] = []
     for mask, points, speed, own in zip(planted.T, feet, speeds, limits, strict=True):
@@ -107,9 +110,8 @@ def detect(
     shown = slice(first, first + count)
     heel, toe, speed, limit, height, ground = (np.stack(part, axis=1)[shown] for part in zip(*columns, strict=True))
     belt, shift = np.median(velocities, axis=0), shift[shown] - shift[first]
-    pushes = pushing(planted, feet, pace, fps, leg_length)[shown]
     return Detection(
-        planted[shown], pushes, belt, heel, toe, speed, limit, height, ground, shift, still_speed, lift_height
+        planted[shown], pushes[shown], belt, heel, toe, speed, limit, height, ground, shift, still_speed, lift_height
     )
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from gaitstudio.engines.contacts.analysis import analyse
-from gaitstudio.engines.contacts.push_off import pushing
+from gaitstudio.engines.contacts.push_off import push_off
 from gaitstudio.jobs.samples import open_biped
 from gaitstudio.model.contact_settings import ContactSettings
 from gaitstudio.model.sampling import motion_curves
@@ -38,14 +38,21 @@ def test_a_loop_in_the_air_has_no_contacts(shift, share):
     assert analyse(*moved("Idle", shift), ContactSettings()).planted.mean() == share
 
 
-@pytest.mark.parametrize(("pace", "frames"), [(3.5, 2), (1.3, 0)])
-def test_a_runner_bears_weight_until_his_toes_leave(pace, frames):
-    ball = np.outer(np.maximum(np.arange(12) - 3, 0) * 0.02, [0, 0, 1])
-    planted = (np.arange(12) < 6)[:, None]
-    found = pushing(
-        planted, [np.stack([ball + np.array([0, 0.03, 0.15]), ball], axis=1)], np.full(12, pace), 120.0, 1.0
-    )
-    assert np.flatnonzero(found).tolist() == [6, 7][:frames]
+@pytest.mark.parametrize(
+    ("sag", "longest", "detected", "last_still", "pushes"),
+    [(0.05, 14, 12, 11, [12, 13]), (0.05, 12, 16, 11, []), (-0.05, 12, 16, 15, []), (-0.05, 14, 12, 11, [])],
+    ids=["a run that pushes on", "a run that draws the foot up", "a walk whose knee bends early", "a walk"],
+)
+def test_a_runner_bears_weight_until_his_leg_is_longest(sag, longest, detected, last_still, pushes):
+    rows = np.arange(20.0)
+    ball = np.outer(np.maximum(rows - 9, 0) * 0.01, [0, 0, 1])
+    height, reach = 0.9 - sag * np.sin(np.pi * rows / detected), 1.1 - 0.005 * np.abs(rows - longest)
+    hips = np.column_stack([np.sqrt(reach**2 - (height - ball[:, 2]) ** 2), 0 * rows, height])
+    foot = np.stack([ball + np.array([0.03, 0, 0.15]), ball], axis=1)
+    planted = np.column_stack([rows < detected, rows < 0])
+    still, pushing = push_off(planted, [foot, foot], hips, 120.0, 1.0)
+    assert np.flatnonzero(still[:, 0]).tolist() == list(range(last_still + 1))
+    assert np.flatnonzero(pushing[:, 0]).tolist() == pushes
 
 
 def test_slide_removal_lifts_a_sole_out_of_the_floor():
