@@ -14,7 +14,7 @@ from gaitstudio.controller.recompute import Outcome, Recompute
 from gaitstudio.controller.session import Selection, Session
 from gaitstudio.controller.subject import Shown, Subject
 from gaitstudio.controller.timebase import OWN_FRAMES, Timebase
-from gaitstudio.controller.validity import valid_session, without_clip_state
+from gaitstudio.controller.validity import edited_clip, valid_session, without_clip_state
 from gaitstudio.edits.actors import set_actor
 from gaitstudio.edits.contact_sync import with_contacts_followed
 from gaitstudio.edits.ties import with_ties_followed
@@ -28,6 +28,7 @@ from gaitstudio.pipeline.preview import Preview
 from gaitstudio.pipeline.scene import SceneCache
 
 Edit = Callable[[Project], Project]
+_IN_SHOT_TIME = ClipRole.PATH, ClipRole.LAYER, ClipRole.CAMERA
 STOPPED = "Solving was stopped, so the view is out of date. Press Solve, or change something."
 
 
@@ -70,7 +71,7 @@ class Controller:
     @property
     def clip(self) -> Clip | None:
         """The clip in the editors."""
-        return self.project.clips.get(self.session.clip or "")
+        return edited_clip(self.project, self.session)
 
     @property
     def walk(self) -> Walk | None:
@@ -151,12 +152,20 @@ class Controller:
     @property
     def in_shot_time(self) -> bool:
         """Whether the time axis counts the frames of a walk, rather than those of a cycle or a clip."""
-        return self.walk is not None and (self.clip is None or self.clip.role in (ClipRole.PATH, ClipRole.LAYER))
+        return self.walk is not None and (self.clip is None or self.clip.role in _IN_SHOT_TIME)
+
+    @property
+    def shows_keys(self) -> bool:
+        """Whether the editors need room. A camera without keys leaves it to the viewport, for framing."""
+        return self.clip is not None and (self.session.camera is None or bool(self.clip.curves))
 
     @property
     def editor_range(self) -> tuple[float, float]:
         """The frames that the time axis is about."""
-        return self.frame_range if self.in_shot_time or not self.clip else (self.clip.start, self.clip.end)
+        if self.clip and not self.in_shot_time:
+            return self.clip.start, self.clip.end
+        start, end = map(self._keys_timebase.shown, self.frame_range)
+        return start, end
 
     def edit(self, label: str, change: Edit, **session: Any) -> bool:
         """One undo step, which may set fields of the session too. A refusal goes to the status line."""
@@ -177,7 +186,17 @@ class Controller:
 
     def edit_clip(self, label: str, change: Callable[[Clip], Clip], **session: Any) -> bool:
         """`edit`, on the clip in the editors."""
-        return self.edit(label, on_clip(self.session.clip or "", change), **session)
+        return self.edit(label, self.on_edited_clip(change), **session)
+
+    def on_edited_clip(self, change: Callable[[Clip], Clip]) -> Edit:
+        """An edit of the keys in the editors as an edit of the project."""
+        session = self.session
+        return _on_keys(lambda project: edited_clip(project, session) or project.clip(session.clip or ""), change)
+
+    def merge_last_steps(self) -> None:
+        """Make the last two edits one to undo, for input that has no end to wait for, such as the wheel's."""
+        self.history.merge_last(State(self.project, self.session))
+        self.changed.emit()
 
     def begin(self, label: str) -> "Gesture":
         """Start a drag. One that is still open is cancelled."""
@@ -271,6 +290,20 @@ class Controller:
         return self.scene_timebase if self.clip is None else OWN_FRAMES
 
     @property
+    def frame_steps(self) -> Timebase:
+        """The frames that the playhead steps and stops on."""
+        return self._keys_timebase if self.session.camera else self.timebase
+
+    @property
+    def _keys_timebase(self) -> Timebase:
+        """From the playhead to the keys in the editors, which for a camera count the scene's frames."""
+        return self.scene_timebase if self.session.camera else OWN_FRAMES
+
+    @property
+    def scene_frame(self) -> float:
+        return round(self.scene_timebase.shown(self.frame), 4)
+
+    @property
     def notices(self) -> tuple[Notice, ...]:
         """Everyone's findings, in the frames of the playhead."""
         if self.solved and self.walk:
@@ -322,7 +355,7 @@ class Controller:
         """The frames that playing goes through: the preview range, if one is set."""
         if self.session.preview_range is None or self._edits_step_curve():
             return self.frame_range
-        start, end = (walk_frame(self._cycle_clock(), frame, self.frame) for frame in self.session.preview_range)
+        start, end = map(self._frame_of_key, self.session.preview_range)
         return (start, end) if start < end else self.frame_range
 
     @property
@@ -341,7 +374,7 @@ class Controller:
         """The playhead in the edited clip's time. While a walk plays, it goes round and round the cycle."""
         if self._edits_step_curve():
             return self._step_curve_frame
-        return round(cycle_frame(self._cycle_clock(), self.frame), 4)
+        return round(self._keys_timebase.shown(cycle_frame(self._cycle_clock(), self.frame)), 4)
 
     def scrub(self, editor_frame: float) -> None:
         """Move the playhead from an editor. In a walk it stays within the current repeat of the cycle."""
@@ -349,7 +382,10 @@ class Controller:
             self._step_curve_frame = editor_frame
             self.frame_changed.emit()
         else:
-            self.set_frame(walk_frame(self._cycle_clock(), editor_frame, self.frame))
+            self.set_frame(self._frame_of_key(editor_frame))
+
+    def _frame_of_key(self, editor_frame: float) -> float:
+        return walk_frame(self._cycle_clock(), self._keys_timebase.own(editor_frame), self.frame)
 
     def play(self) -> None:
         start, end = self.play_range
@@ -362,7 +398,7 @@ class Controller:
         """Stops on a whole frame, where a key can be set."""
         if self.playing:
             self._set_playing(False)
-            self.set_frame(self.timebase.snapped(self.frame))
+            self.set_frame(self.frame_steps.snapped(self.frame))
 
     def toggle_play(self) -> None:
         if self.playing:
@@ -397,13 +433,17 @@ class Controller:
     def _session_with(self, changes: dict[str, Any]) -> Session:
         if not changes:
             return self.session  # views tell by identity that they need not draw again
-        leaves_clip = changes.get("clip", self.session.clip) != self.session.clip
+        if "clip" in changes:  # going to a clip, or back to the shot, leaves a camera
+            changes = {"camera": None, **changes}
+        leaves_clip = any(
+            name in changes and changes[name] != getattr(self.session, name) for name in ("clip", "camera")
+        )
         return replace(without_clip_state(self.session) if leaves_clip else self.session, **changes)
 
     def _restore(self, state: State) -> None:
         then = state.session
         session = self._session_with(
-            {"walk": then.walk, "clip": then.clip, "layer": then.layer, "selection": then.selection}
+            {name: getattr(then, name) for name in ("walk", "clip", "camera", "layer", "selection")}
         )
         self._show(State(state.project, session))
 
@@ -501,9 +541,12 @@ def _followed(before: State, edited: Project) -> Project:
 
 def on_clip(name: str, change: Callable[[Clip], Clip]) -> Edit:
     """An edit of one clip as an edit of the project."""
+    return _on_keys(lambda project: project.clip(name), change)
 
+
+def _on_keys(find: Callable[[Project], Clip], change: Callable[[Clip], Clip]) -> Edit:
     def edit(project: Project) -> Project:
-        clip = project.clip(name)
+        clip = find(project)
         edited = change(clip)
         return project if edited is clip else project.with_clip(edited)
 

@@ -61,6 +61,16 @@ class History:
     def can_redo(self) -> bool:
         return self.position < len(self.commands)
 
+    @property
+    def last(self) -> Command | None:
+        """The one that undoing would take back."""
+        return self.commands[self.position - 1] if self.position else None
+
+    def merge_last(self, state: State) -> None:
+        """Make one command of the last two, which led to this state."""
+        label = self.commands[self.position - 1].label
+        self.push(Command(label, self.go_to(self.position - 2, state), state))
+
     def push(self, command: Command) -> None:
         self.commands[self.position :] = [command]
         held = sum(each.size for each in self.commands)

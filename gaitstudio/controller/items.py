@@ -11,12 +11,14 @@ from gaitstudio.edits.walks import add_default_path
 from gaitstudio.model.project import Project
 from gaitstudio.model.references import Kind, clips_of_walk, items_of
 
+_IN_SESSION = Kind.WALK, Kind.CLIP, Kind.CAMERA
+
 
 def shown_name(controller: Controller, kind: Kind) -> str | None:
-    """The active actor among several, the shown walk, the edited clip, or the shown walk's path or terrain."""
+    """The active actor among several, the shown walk with its path and terrain, or the edited clip or camera."""
     if kind == Kind.ACTOR:
         return controller.project.active if len(controller.project.actors) > 1 else None
-    return getattr(controller.session if kind in (Kind.WALK, Kind.CLIP) else controller.walk, kind, None)
+    return getattr(controller.session if kind in _IN_SESSION else controller.walk, kind, None)
 
 
 def own_paths(project: Project) -> list[str]:
@@ -39,6 +41,13 @@ def pick(controller: Controller, kind: Kind, name: str) -> None:
             controller.show_walk(playing.name)
     elif kind == Kind.WALK:
         controller.show_walk(name)
+    elif kind == Kind.CAMERA:
+        if walks:
+            controller.set_session(
+                walk=(controller.walk or project.actor.walk or walks[0]).name, clip=None, camera=name
+            )
+        else:
+            controller.message.emit(f"{name} films walks, and {project.active} has none. Give him one first.")
     elif kind == Kind.CLIP:
         users = [walk for walk in walks if name in clips_of_walk(project, walk.name)]
         if users and project.clip(name).role.supporting:
@@ -65,7 +74,7 @@ def use_in_walk(controller: Controller, kind: Kind, name: str) -> None:
 
 def rename(controller: Controller, kind: Kind, old: str, new: str) -> bool:
     session, kept = controller.session, {}
-    if kind in (Kind.WALK, Kind.CLIP) and getattr(session, kind) == old:
+    if kind in _IN_SESSION and getattr(session, kind) == old:
         kept = {name: getattr(session, name) for name in ("selection", "solo", "preview_range")}
         kept[kind.value] = new.strip()
     elif kind == Kind.ACTOR:
@@ -83,6 +92,8 @@ def duplicate(controller: Controller, kind: Kind, name: str) -> None:
     shown: dict[str, Any] = {"walk": copy} if kind == Kind.WALK else {}
     if kind == Kind.CLIP:
         shown = {"walk": None, "clip": copy}
+    elif kind == Kind.CAMERA:
+        shown = {"clip": None, "camera": copy}
     controller.edit(f"Duplicate {kind.title()}", lambda _: project, **shown)
 
 

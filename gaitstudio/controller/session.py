@@ -29,6 +29,7 @@ class Session:
 
     walk: str | None = None
     clip: str | None = None  # with a walk: one of its cycles, its path's or a layer's keys, or its step curve
+    camera: str | None = None  # with a walk, and in place of a clip: the camera whose keys the editors show
     layer: str | None = None  # of the walk
     selection: Selection = field(default_factory=Selection)
     preview_range: tuple[float, float] | None = None  # in the editors' frames

@@ -1,12 +1,12 @@
 """What the viewport shows, and the parts of the project that its preview is made from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import NamedTuple
 
 from gaitstudio.controller.session import Session
 from gaitstudio.errors import Cancel
 from gaitstudio.model.project import Project
-from gaitstudio.model.references import walk_inputs
+from gaitstudio.model.references import Kind, references, walk_inputs
 from gaitstudio.pipeline.performance import SolvedScene
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.pipeline.run import preview_clip
@@ -23,7 +23,7 @@ def is_staged(project: Project) -> bool:
     """Whether the scene is more than one actor's walk as it is."""
     scene = project.scene
     clock = scene.fps, scene.first_frame, scene.frame_range
-    return len(scene.actors) > 1 or project.actor.scale != 1 or clock != (None, None, None)
+    return len(scene.actors) > 1 or project.actor.scale != 1 or clock != (None, None, None) or bool(scene.cameras)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +67,11 @@ class Subject:
 
     def _inputs(self) -> list[object]:
         if self.shows_scene:  # its cache knows which actors an edit has left alone
-            return [self.project.scene]
+            scene = self.project.scene
+            walks = (walk for actor in scene.actors.values() for walk in actor.walks.values())
+            looked_at = [each.name for walk in walks for each in references(walk) if each.kind == Kind.CAMERA]
+            solved_from = (getattr(scene, each.name) for each in fields(scene) if each.name not in ("cameras", "cuts"))
+            return [*solved_from, *map(scene.cameras.get, looked_at)]
         if self.walk and self.walk in self.project.walks:
             return walk_inputs(self.project, self.walk)
         return [self.project.rig, self.project.clips.get(self.clip or "")]

@@ -118,7 +118,7 @@ def _play_backwards(controller: Controller) -> None:
 
 def _move_playhead(controller: Controller, to: str) -> None:
     controller.pause()
-    timebase, (start, end) = controller.timebase, controller.play_range
+    timebase, (start, end) = controller.frame_steps, controller.play_range
     frame = timebase.shown(controller.frame)
     wanted = {
         "start": start,

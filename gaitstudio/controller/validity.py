@@ -6,6 +6,7 @@ import numpy as np
 
 from gaitstudio.controller.session import Selection, Session
 from gaitstudio.edits.layers import layer_named
+from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project
 from gaitstudio.model.references import clips_of_walk
 
@@ -25,10 +26,18 @@ def valid_session(project: Project, session: Session) -> Session:
         session = without_clip_state(session)
     if (walk, clip) != (session.walk, session.clip):
         session = replace(session, walk=walk, clip=clip)
+    if session.camera is not None and (session.camera not in project.cameras or walk is None or clip is not None):
+        session = replace(without_clip_state(session), camera=None)
     if session.layer is not None and (walk is None or layer_named(project.walks[walk], session.layer) is None):
         session = replace(session, layer=None)
     selection = _valid_selection(project, session)
     return session if selection is session.selection else replace(session, selection=selection)
+
+
+def edited_clip(project: Project, session: Session) -> Clip | None:
+    """The keys in the editors: a camera's, or a clip."""
+    camera = project.cameras.get(session.camera or "")
+    return camera.keys if camera else project.clips.get(session.clip or "")
 
 
 def without_clip_state(session: Session) -> Session:
@@ -39,7 +48,7 @@ def without_clip_state(session: Session) -> Session:
 
 def _valid_selection(project: Project, session: Session) -> Selection:
     selection = session.selection
-    curves = project.clips[session.clip].curves if session.clip is not None else {}
+    curves = clip.curves if (clip := edited_clip(project, session)) else {}
     keys = {}
     for channel, ids in selection.keys.items():
         if channel in curves:

@@ -8,6 +8,7 @@ import numpy as np
 
 from gaitstudio.curves.build import make_curve
 from gaitstudio.edits.items import duplicate, rename, with_own_clips
+from gaitstudio.edits.scene_clock import with_cameras_on_clock
 from gaitstudio.errors import GaitError
 from gaitstudio.limits import MAX_ACTOR_SCALE, MIN_ACTOR_SCALE, check_actors
 from gaitstudio.maths.arrays import Floats, length
@@ -38,6 +39,9 @@ def add_actor(project: Project, other: Project, name: str | None = None) -> tupl
     blank = project.active if _is_blank(project) else None
     other = _renamed(other, Kind.ACTOR, project.actors.keys() - {blank})
     other = _renamed(other, Kind.PATH, project.paths)
+    other = _renamed(other, Kind.CAMERA, project.cameras)
+    if other.cameras and not blank:
+        other = with_cameras_on_clock(other, project)
     other = _renamed(other, Kind.TERRAIN, _differing(other, project, Kind.TERRAIN))
     other = _renamed(other, Kind.CLIP, project.all_clip_names & path_keys(other.character).keys(), project)
     keys = path_keys(project.character)
@@ -62,6 +66,8 @@ def add_actor(project: Project, other: Project, name: str | None = None) -> tupl
         ),
         actors=actors,
         paths={**project.paths, **other.paths},
+        cameras={**project.cameras, **other.cameras},
+        cuts=project.scene.cuts if project.cameras else other.scene.cuts,
     )
     added = list(other.actors)[active]
     return Project(scene, added).with_terrains({**project.terrains, **other.terrains, **project.terrains}), added

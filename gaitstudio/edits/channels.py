@@ -17,7 +17,7 @@ BIPED_FEET = ("foot_ik_l", "foot_ik_r")  # offered when there is no character to
 def usual_controls(rig: Rig, clip: Clip) -> list[str]:
     if clip.role == ClipRole.PATH:
         return [ROOT_CONTROL]
-    if clip.role == ClipRole.STEP_CURVE:
+    if clip.role in (ClipRole.STEP_CURVE, ClipRole.CAMERA):
         return []
     return [*([leg.control for leg in rig.legs] or BIPED_FEET), BODY_CONTROL]
 

@@ -1,4 +1,4 @@
-"""Choosing, renaming, duplicating and deleting actors, walks, clips, paths and terrains. References follow."""
+"""Choosing, renaming, duplicating and deleting actors, walks, clips, paths, terrains and cameras."""
 
 from collections.abc import Container
 from dataclasses import replace
@@ -7,6 +7,7 @@ from typing import Any
 
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.names import clip_position
+from gaitstudio.model.camera import SceneCamera
 from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.project import Project, by_name, free_name
 from gaitstudio.model.references import Kind, items_of, redirected, references
@@ -41,7 +42,7 @@ def rename(project: Project, kind: Kind, old: str, new: str) -> Project:
         raise GaitError(f"The {kind} needs a name of one line. Type one, or press Esc to keep {old}.")
     if new in taken_names(project, kind):
         raise GaitError(f"Another {kind} is already named {new}. Choose another name.")
-    named = replace(item, name=new)
+    named = _called(item, new)
     if kind == Kind.CLIP and item.role == ClipRole.BAKED:
         named = replace(named, pristine=False)  # a bake is named in order to keep it, so the next may not replace it
     renamed = _with_items(project, kind, [named if each is item else each for each in items_of(project, kind).values()])
@@ -54,7 +55,7 @@ def duplicate(project: Project, kind: Kind, name: str) -> tuple[Project, str]:
     """The copy comes next in the list. A keyed path's copy has keys of its own, and a walk's a step curve."""
     items, item = items_of(project, kind), _item(project, kind, name)
     keys = kind == Kind.CLIP and item.role == ClipRole.PATH
-    copy = replace(item, name=free_name(f"{name}_copy", project.all_clip_names if keys else taken_names(project, kind)))
+    copy = _called(item, free_name(f"{name}_copy", project.all_clip_names if keys else taken_names(project, kind)))
     if kind == Kind.CLIP:
         copy = replace(copy, pristine=False)  # the user made it, so no engine may replace it
     elif kind == Kind.PATH and item.clip in project.clips:
@@ -112,6 +113,11 @@ def _item(project: Project, kind: Kind, name: str) -> Any:
     return project.as_actor(name).actor if kind == Kind.ACTOR else getattr(project, kind)(name)
 
 
+def _called(item: Any, name: str) -> Any:
+    item = replace(item, name=name)
+    return replace(item, keys=replace(item.keys, name=name)) if isinstance(item, SceneCamera) else item
+
+
 def _users(project: Project, kind: Kind, item: Any) -> list[str]:
     """The actors for whom the item's name means this item."""
     if kind == Kind.WALK:
@@ -150,6 +156,13 @@ def _redirect(project: Project, kind: Kind, old: str, new: str | None, users: li
         walks = by_name(redirected(walk, kind, old, new) for walk in actor.walks.values())
         actors[name] = actor if walks == actor.walks else replace(actor, walks=walks)
     project = project.with_actors(actors)
+    if kind == Kind.ACTOR:
+        project = _with_items(
+            project, Kind.CAMERA, [follow(follow(c, "follows"), "aims_at") for c in project.cameras.values()]
+        )
+    if kind == Kind.CAMERA:
+        cuts = (follow(cut, "camera") for cut in project.scene.cuts)
+        project = project.with_scene(cuts=tuple(cut for cut in cuts if cut.camera is not None))
     if kind == Kind.CLIP:
         project = _with_items(project, Kind.PATH, [follow(path, "clip") for path in project.paths.values()])
     if kind in (Kind.CLIP, Kind.WALK):

@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+from gaitstudio.edits.cameras import retime_cameras
 from gaitstudio.errors import GaitError
 from gaitstudio.limits import MAX_FRAMES, check_frames
 from gaitstudio.model.clip import DEFAULT_FPS
@@ -11,13 +12,21 @@ from gaitstudio.pipeline.run import engine_of
 
 
 def set_scene_rate(project: Project, fps: Fraction | None) -> Project:
-    """A stated range keeps its times, and so shows the same part of the scene."""
-    scene, changed = project.scene, project.with_scene(fps=fps)
+    """A stated range and the cameras keep their times, and so show the same part of the scene."""
+    scene, changed = project.scene, with_cameras_on_clock(project, project.with_scene(fps=fps)).with_scene(fps=fps)
     if scene.frame_range is None:
         return changed
     first, ratio = scene.first_frame or 0.0, float(_rate(changed) / _rate(project))
     start, end = (first + round((frame - first) * ratio) for frame in scene.frame_range)
     return changed.with_scene(frame_range=(start, max(end, start + 1)))
+
+
+def with_cameras_on_clock(project: Project, other: Project) -> Project:
+    """The cameras' keys and the cuts, on the frames that their moments have by the other project's clock."""
+    if not project.cameras:
+        return project
+    ratio = float(_rate(other) / _rate(project))
+    return retime_cameras(project, ratio, (other.scene.first_frame or 0.0) - (project.scene.first_frame or 0.0) * ratio)
 
 
 def _rate(project: Project) -> Fraction:
@@ -30,13 +39,15 @@ def _rate(project: Project) -> Fraction:
 
 
 def set_first_frame(project: Project, frame: float | None) -> Project:
-    """A stated range moves with it, and so shows the same part of the scene."""
+    """A stated range and the cameras move with it, and so show the same part of the scene."""
     scene = project.scene
     if frame == scene.first_frame:
         return project
     _check_frame(frame or 0.0)
     shift, span = (frame or 0.0) - (scene.first_frame or 0.0), scene.frame_range
-    return project.with_scene(first_frame=frame, frame_range=span and (span[0] + shift, span[1] + shift))
+    return retime_cameras(project, 1.0, shift).with_scene(
+        first_frame=frame, frame_range=span and (span[0] + shift, span[1] + shift)
+    )
 
 
 def set_scene_range(project: Project, span: tuple[float, float] | None) -> Project:

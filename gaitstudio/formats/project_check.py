@@ -14,10 +14,11 @@ from gaitstudio.formats.project_codec import DecodeError
 from gaitstudio.formats.space import MAX_UNIT_METRES, MIN_UNIT_METRES
 from gaitstudio.limits import MAX_ACTOR_SCALE, MAX_ACTORS, MAX_FRAMES, MAX_JOINTS, MIN_ACTOR_SCALE
 from gaitstudio.maths.quat import EULER_ORDERS
-from gaitstudio.model.clip import Clip
+from gaitstudio.model.camera import RANGES as CAMERA_RANGES
+from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.project import Project
 from gaitstudio.model.rig import Rig
-from gaitstudio.model.scene import Character
+from gaitstudio.model.scene import Character, Scene
 from gaitstudio.model.skin import Skin
 from gaitstudio.model.terrain import UNPAINTED, Terrain
 
@@ -36,6 +37,7 @@ def check_project(project: Project) -> None:
         _require(MIN_ACTOR_SCALE <= actor.scale <= MAX_ACTOR_SCALE, place, "its scale is out of range")
         _listed(actor.walks, f"{place}/walks")
     _listed(scene.paths, "/scene/paths")
+    _check_cameras(scene)
     for place, terrain in _listed(scene.set.terrains, "/scene/set/terrains"):
         _check_terrain(terrain, place)
 
@@ -51,6 +53,19 @@ def _check_terrain(terrain: Terrain, place: str) -> None:
         known = all(UNPAINTED <= material < len(terrain.materials) and run >= 0 for material, run in mesh.runs)
         whole = not mesh.runs or sum(run for _, run in mesh.runs) == len(mesh.triangles)
         _require(known and whole, where, "its materials do not match its triangles")
+
+
+def _check_cameras(scene: Scene) -> None:
+    for place, camera in _listed(scene.cameras, "/scene/cameras"):
+        _check_clip(camera.keys, 0, f"{place}/keys", set())
+        _require(
+            (camera.keys.name, camera.keys.role) == (camera.name, ClipRole.CAMERA), place, "its keys are another's"
+        )
+        _require({camera.follows, camera.aims_at} <= {None, *scene.actors}, place, "there is no such actor")
+        for name, (least, most) in CAMERA_RANGES.items():
+            _require(least <= getattr(camera, name) <= most, f"{place}/{name}", "it is out of range")
+    _require(all(cut.camera in scene.cameras for cut in scene.cuts), "/scene/cuts", "there is no such camera")
+    _require((np.diff([cut.frame for cut in scene.cuts]) > 0).all(), "/scene/cuts", "they are out of order")
 
 
 def _listed(items: Mapping[str, Any], place: str) -> list[tuple[str, Any]]:

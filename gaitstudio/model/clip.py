@@ -25,11 +25,12 @@ class ClipRole(StrEnum):
     PATH = "path"  # the root's curves, on the target ROOT_CONTROL
     STEP_CURVE = "step_curve"  # the height of a procedural step
     LAYER = "layer"  # the keys of an offset layer, in the shot's time
+    CAMERA = "camera"  # a camera's keys, in the scene's time. The camera holds them, and no character does
 
     @property
     def supporting(self) -> bool:
-        """Whether such a clip only serves a walk, and is no animation of the character."""
-        return self in (ClipRole.PATH, ClipRole.STEP_CURVE, ClipRole.LAYER)
+        """Whether such a clip only serves a walk or a camera, and is no animation of the character."""
+        return self in (ClipRole.PATH, ClipRole.STEP_CURVE, ClipRole.LAYER, ClipRole.CAMERA)
 
 
 class Travel(StrEnum):

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from gaitstudio.errors import GaitError
 from gaitstudio.limits import check_actors
+from gaitstudio.model.camera import SceneCamera
 from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.contact_settings import ContactSettings
 from gaitstudio.model.path import RootPath
@@ -23,7 +24,7 @@ UNNAMED = "Actor"
 
 @dataclass(frozen=True, eq=False)
 class Project:
-    """The rig, clips and walks are the active actor's. The paths and terrains are everyone's."""
+    """The rig, clips and walks are the active actor's. The paths, terrains and cameras are everyone's."""
 
     scene: Scene = field(default_factory=lambda: Project.of().scene)
     active: str = UNNAMED
@@ -90,6 +91,10 @@ class Project:
         return self.scene.set.terrains
 
     @property
+    def cameras(self) -> Mapping[str, SceneCamera]:
+        return self.scene.cameras
+
+    @property
     def cast(self) -> list[str]:
         """The actors who share the active one's character, and so his clips, himself among them."""
         character = self.actor.character
@@ -121,6 +126,9 @@ class Project:
 
     def walk(self, name: str) -> Walk:
         return _named(self.walks, name, "walk")
+
+    def camera(self, name: str) -> SceneCamera:
+        return _named(self.cameras, name, "camera")
 
     def with_scene(self, **fields: Any) -> "Project":
         return Project(replace(self.scene, **fields), self.active)
@@ -158,7 +166,16 @@ class Project:
     def with_terrains(self, terrains: Mapping[str, Terrain]) -> "Project":
         return self.with_scene(set=replace(self.scene.set, terrains=terrains))
 
+    def with_cameras(self, cameras: Mapping[str, SceneCamera]) -> "Project":
+        return self.with_scene(cameras=cameras)
+
+    def with_camera(self, camera: SceneCamera) -> "Project":
+        return self.with_cameras({**self.cameras, camera.name: camera})
+
     def with_clip(self, clip: Clip) -> "Project":
+        """A camera's keys go to the camera of their name."""
+        if clip.role == ClipRole.CAMERA:
+            return self.with_camera(replace(self.camera(clip.name), keys=clip))
         return self.with_clips({**self.clips, clip.name: clip})
 
     def with_walk(self, walk: Walk) -> "Project":

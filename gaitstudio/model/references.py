@@ -16,6 +16,7 @@ class Kind(StrEnum):
     PATH = "path"
     TERRAIN = "terrain"
     ACTOR = "actor"
+    CAMERA = "camera"
 
 
 Place = tuple[str | int, ...]

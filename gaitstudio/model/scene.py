@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from gaitstudio.model.clip import Clip
+from gaitstudio.model.camera import Cut, SceneCamera
+from gaitstudio.model.clip import FRAME_SLACK, Clip
 from gaitstudio.model.contact_settings import ContactSettings
 from gaitstudio.model.path import RootPath
 from gaitstudio.model.retarget_map import RetargetMap
@@ -62,3 +63,12 @@ class Scene:
     fps: Fraction | None = None
     first_frame: float | None = None
     frame_range: tuple[float, float] | None = None
+    cameras: Mapping[str, SceneCamera] = field(default_factory=dict)
+    cuts: tuple[Cut, ...] = ()  # in order of time
+
+    def camera_at(self, frame: float) -> SceneCamera | None:
+        """The one that the cuts show. The first cut reaches back to the start; without any, the first camera shows."""
+        if not self.cuts:
+            return next(iter(self.cameras.values()), None)
+        begun = [cut for cut in self.cuts if cut.frame <= frame + FRAME_SLACK]
+        return self.cameras[(begun[-1] if begun else self.cuts[0]).camera]

@@ -34,7 +34,7 @@ from gaitstudio.ui.viewport.view import Viewport
 from gaitstudio.ui.widgets import dialogs
 from gaitstudio.ui.widgets.actions import ActionButton, ActionMenu
 from gaitstudio.ui.widgets.listening import listen
-from gaitstudio.ui.window import exchange_actions
+from gaitstudio.ui.window import camera_files, exchange_actions
 from gaitstudio.ui.window.banner import Banner
 from gaitstudio.ui.window.crashes import CrashGuard
 from gaitstudio.ui.window.files import Files
@@ -61,6 +61,7 @@ class MainWindow(QMainWindow):
         self.controller = controller
         self._shown_walk: tuple[str, Engine] | None = None
         self._on_step_curve = False
+        self._shown_camera: str | None = None
         self.setWindowIcon(icon("gaitstudio"))
         self.setAcceptDrops(True)
         add_time_actions(controller)
@@ -100,6 +101,7 @@ class MainWindow(QMainWindow):
         terrain.install(controller)
         walk_actions.install(controller, self)
         self.casting = Casting(controller, self, self.outliner, self.show_panel, self.files.read)
+        camera_files.install(controller, self)
         self.files.opened_on_scene = self._open_or_add
         add_window_actions(controller, self, self.parts, self.show_panel)
         controller.actions.add(name_point_action(controller, self.show_panel))
@@ -222,7 +224,7 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(f"{controller.document.name.replace('[*]', '[*][*]')}[*] \N{EM DASH} Gait Studio")
         self.setWindowModified(controller.dirty)
         self.parts.set_mode(
-            controller.in_shot_time, controller.clip is not None, controller.session.editor_view is EditorView.BOTH
+            controller.in_shot_time, controller.shows_keys, controller.session.editor_view is EditorView.BOTH
         )
         before, self._shown_walk = self._shown_walk, (walk.name, walk.engine) if walk else None
         if walk and self._shown_walk != before:
@@ -231,6 +233,10 @@ class MainWindow(QMainWindow):
             if self.side_tabs.current in ("", "Unpack", "Step"):
                 self.side_tabs.open(_ENGINE_TABS[walk.engine])
 
+        if (camera := controller.session.camera) != self._shown_camera:
+            self._shown_camera = camera
+            if camera:
+                self.side_tabs.open("Camera")
         on_step_curve = controller.clip is not None and controller.clip.role == ClipRole.STEP_CURVE
         if on_step_curve != self._on_step_curve:
             self._on_step_curve = on_step_curve

@@ -8,7 +8,7 @@ import numpy as np
 
 from gaitstudio.curves.build import make_curve
 from gaitstudio.curves.curve import CycleMode, KeyType
-from gaitstudio.edits import gaits, layers
+from gaitstudio.edits import cameras, gaits, layers
 from gaitstudio.edits.stepping import add_step_walk
 from gaitstudio.model.clip import Clip, ClipRole, Marker, Sole, Stride
 from gaitstudio.model.contact_settings import ClipContacts, ContactSettings, Extra, Method
@@ -77,6 +77,11 @@ def full_project(folder):
         walk, name="Follow", layers=(look, leap), phase=0.5, leader=Leader(project.active, Formation.LEFT, 0.8)
     )
     extra = Actor("Extra", project.character.name, {follows.name: follows}, follows.name, 0.9, True, False)
+    project, camera = cameras.add_camera(project, "Close é", {"camera.location.z": 1.6})
+    project = cameras.set_values(project, camera, {"lens": 50.0}, 1010.0, key=True)
+    operator = {"follows": project.active, "on_route": True, "aims_at": project.active, "smoothing": 0.5}
+    project = cameras.set_camera(project, camera, aspect=2.39, sensor_width=24.9, distance=3.0, locked=True, **operator)
+    project = cameras.cut_to(project, camera, 1020.0, 1001.0)
     return (
         project.with_clip(cycle)
         .with_actor(extra)

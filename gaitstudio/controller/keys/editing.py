@@ -9,6 +9,7 @@ from gaitstudio.controller.controller import Controller, Gesture
 from gaitstudio.controller.keys import selecting
 from gaitstudio.controller.keys.rows import ChannelList
 from gaitstudio.controller.keys.selecting import Mode
+from gaitstudio.controller.validity import edited_clip
 from gaitstudio.curves.curve import SAME_FRAME
 from gaitstudio.edits.handles import key_ids
 from gaitstudio.edits.key_selection import Keys
@@ -30,7 +31,7 @@ def update_keys(controller: Controller, gesture: Gesture, change: KeyChange) -> 
     """Apply `change` to the clip as it was when the gesture began. A refusal goes to the status line."""
     before = gesture.before
     try:
-        clip = before.project.clip(before.session.clip or "")
+        clip = edited_clip(before.project, before.session) or before.project.clip(before.session.clip or "")
         result = change(clip)
     except GaitError as error:
         controller.message.emit(str(error))

@@ -4,6 +4,7 @@ from math import degrees
 from typing import NamedTuple
 
 from gaitstudio.curves.curve import Curve
+from gaitstudio.model.camera import LENS
 from gaitstudio.model.channels import is_angle, split_channel
 
 FLAT = 1e-9  # a curve with less range than this is not stretched, or rounding noise would fill the view
@@ -22,12 +23,14 @@ def unit_gain(channel: str) -> float:
 
 
 def unit_name(channel: str) -> str:
+    if channel == LENS:
+        return "mm"
     return "°" if is_angle(channel) else "m" if split_channel(channel).part in ("location", "adjust") else ""
 
 
 def value_text(channel: str, value: float) -> str:
     unit = unit_name(channel)
-    return f"{value * unit_gain(channel):z.4g}{' ' if unit == 'm' else ''}{unit}"
+    return f"{value * unit_gain(channel):z.4g}{' ' if unit.isalpha() else ''}{unit}"
 
 
 def value_scale(channel: str, curve: Curve, normalised: bool) -> ValueScale:

@@ -203,7 +203,7 @@ class Editors(QWidget):
     def _follow_clip(self) -> None:
         """In a shot with no keys to edit, only the ruler is left. A view of the whole shot follows its length."""
         controller = self.controller
-        if (ruler_only := controller.in_shot_time and controller.clip is None) != self._ruler_only:
+        if (ruler_only := controller.in_shot_time and not controller.shows_keys) != self._ruler_only:
             self._ruler_only = ruler_only
             for widget in (self.toolbar, self.tree, self._stack, self._header):
                 widget.setVisible(not ruler_only)

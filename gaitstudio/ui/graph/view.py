@@ -13,6 +13,7 @@ from gaitstudio.controller.keys import selecting
 from gaitstudio.controller.keys.editing import KeyEditing
 from gaitstudio.controller.keys.transform import TransformKind
 from gaitstudio.controller.keys.units import ValueScale, unit_name, value_scale
+from gaitstudio.controller.validity import edited_clip
 from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.edits.handles import key_ids
 from gaitstudio.edits.key_selection import Keys, chosen_keys, key_mask
@@ -73,7 +74,7 @@ class Graph(KeyCanvas):
     def value_scales(self) -> Mapping[str, ValueScale]:
         """During a gesture they stay as they were, or a normalised curve would shrink away from the pointer."""
         curves, gesture = self.editing.clip.curves, self.controller.gesture
-        before = gesture.before.project.clips.get(self.editing.clip.name) if gesture else None
+        before = edited_clip(gesture.before.project, gesture.before.session) if gesture else None
         held, normalised = before.curves if before else curves, self.is_on("normalise")
         return {
             name: value_scale(name, held.get(name, curves[name]), normalised) for name in self.editing.channels.graphed

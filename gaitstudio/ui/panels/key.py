@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gaitstudio.controller.controller import Controller, on_clip
+from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.keys import selecting
 from gaitstudio.controller.keys.editing import NO_CLIP, KeyEditing, keying_frame, unlocked
 from gaitstudio.controller.keys.titles import (
@@ -191,7 +191,7 @@ class KeyPanel(SettingsForm):
 
     def _on_clip(self, change: Callable[[Clip, Any], Clip]) -> Setter:
         def edit(project: Project, value: Any) -> Project:
-            return on_clip(self._clip.name, lambda clip: change(clip, value))(project)
+            return self.controller.on_edited_clip(lambda clip: change(clip, value))(project)
 
         return edit
 

@@ -19,6 +19,7 @@ from gaitstudio.ui import theme
 from gaitstudio.ui.lanes.lane import Lane
 from gaitstudio.ui.lanes.view import LaneView
 from gaitstudio.ui.shot.actor_lane import ActorLane
+from gaitstudio.ui.shot.cut_lane import CutLane
 from gaitstudio.ui.shot.foot_lane import FootLane
 from gaitstudio.ui.shot.gait_lane import GaitLane
 from gaitstudio.ui.shot.layer_lane import LayerLane
@@ -65,6 +66,7 @@ class ShotView(LaneView):
         self.waypoints, self.gaits, self.speed = (
             kind(controller, axis) for kind in (WaypointLane, GaitLane, SpeedLane)
         )
+        self.cuts = CutLane(controller, axis)
         self.actors: list[ActorLane] = []
         self._first_actor, self._active = 0, ""
         self.layers: list[LayerLane] = []
@@ -80,7 +82,13 @@ class ShotView(LaneView):
         controller, walk, preview = self.controller, self.controller.walk, walk_preview(self.controller)
         if not self.isVisible():
             return
-        actors = self._actor_lanes()
+        self.cuts.update()
+        if controller.session.camera:  # the axis counts the scene's frames, which need not be the walk's
+            self.setMinimumHeight(self.cuts.max_height)
+            self.show_lanes([self.cuts], controller.editor_range)
+            return
+        filmed = bool(controller.project.cameras and controller.solved) and controller.clip is None
+        actors = [*[self.cuts] * filmed, *self._actor_lanes()]
         if walk is None or preview is None:
             self.show_lanes(actors, controller.frame_range if actors else (0, 0))
             return

@@ -7,6 +7,9 @@ from math import cos, pi, radians, sin, tan
 import numpy as np
 
 from gaitstudio.maths.arrays import Floats, unit
+from gaitstudio.model.camera import SceneCamera
+from gaitstudio.pipeline.cameras import camera_track
+from gaitstudio.pipeline.performance import SolvedScene
 
 TAN_HALF_FOV = tan(radians(30) / 2)  # a long lens, which keeps a character's proportions
 NEAR, FAR = 0.02, 200.0  # in distances from the target, so that any size of rig has the same depth precision
@@ -25,12 +28,41 @@ class Camera:
     orthographic: bool = False
     width: int = 960
     height: int = 540
+    roll: float = 0.0
+    tan_half_fov: float = TAN_HALF_FOV  # from the middle of the view to its top
+    through: str = ""  # the scene's camera that this is the view of
 
     @cached_property
     def axes(self) -> Floats:
         """Rows: the screen's right, its up, and the way back to the eye."""
         cy, sy, cp, sp = cos(self.yaw), sin(self.yaw), cos(self.pitch), sin(self.pitch)
-        return np.array([[-sy, cy, 0.0], [-sp * cy, -sp * sy, cp], [cp * cy, cp * sy, sp]])
+        level = np.array([[-sy, cy, 0.0], [-sp * cy, -sp * sy, cp], [cp * cy, cp * sy, sp]])
+        cr, sr = cos(self.roll), sin(self.roll)
+        return np.array([[cr, -sr, 0.0], [sr, cr, 0.0], [0.0, 0.0, 1.0]]) @ level
+
+    @property
+    def angles(self) -> Floats:
+        """Tilt, roll and pan, as a scene's camera has them."""
+        return np.array([-self.pitch, self.roll, self.yaw + pi / 2])
+
+    def gate_size(self, aspect: float, fill: float = 1.0) -> tuple[float, float]:
+        """In pixels: the largest gate of that shape within `fill` of the view."""
+        height = min(self.height, self.width / aspect) * fill
+        return height * aspect, height
+
+    def seen_by(self, camera: SceneCamera, solved: SolvedScene, frame: float, fill: float = 1.0) -> "Camera":
+        """A view of this size through one of the scene's cameras."""
+        track = camera_track(solved, camera, np.array([frame]))
+        (tilt, roll, pan), distance = track.angles[0].tolist(), float(track.distance[0])
+        slope = camera.sensor_width / 2 / float(track.lens[0]) * self.height / self.gate_size(camera.aspect, fill)[0]
+        view = Camera(
+            np.zeros(3), distance, pan - pi / 2, -tilt, False, self.width, self.height, roll, slope, camera.name
+        )
+        return replace(view, target=track.location[0] - view.eye)
+
+    def freed(self) -> "Camera":
+        """From the same place, level and with the viewport's own lens."""
+        return replace(self, roll=0.0, tan_half_fov=TAN_HALF_FOV, through="")
 
     @cached_property
     def eye(self) -> Floats:
@@ -42,7 +74,7 @@ class Camera:
         view = np.eye(4)
         view[:3, :3], view[:3, 3] = self.axes, -self.axes @ self.eye
         near, far = NEAR * self.distance, FAR * self.distance
-        lens = np.diag([self.height / self.width / TAN_HALF_FOV, 1 / TAN_HALF_FOV, 0.0, 0.0])
+        lens = np.diag([self.height / self.width / self.tan_half_fov, 1 / self.tan_half_fov, 0.0, 0.0])
         if self.orthographic:
             lens[2, 2], lens[3, 3] = -self.distance / far, self.distance
         else:
@@ -70,7 +102,7 @@ class Camera:
     def pixel_size(self, point: Floats) -> float:
         """How many metres one pixel spans at that point."""
         depth = self.distance if self.orthographic else float((self.eye - point) @ self.axes[2])
-        return max(depth, NEAR * self.distance) * 2 * TAN_HALF_FOV / self.height
+        return max(depth, NEAR * self.distance) * 2 * self.tan_half_fov / self.height
 
     def orbited(self, pixels: Floats) -> "Camera":
         pitch = min(max(self.pitch + pixels[1] * ORBIT_PER_PIXEL, -pi / 2), pi / 2)
@@ -87,7 +119,7 @@ class Camera:
     def framing(self, points: Floats, fill: float = 0.85) -> "Camera":
         """The camera on the same side, as close as it can be with all points within `fill` of the view."""
         local = points @ self.axes.T
-        slopes = np.array([self.width / self.height, 1.0]) * TAN_HALF_FOV * fill
+        slopes = np.array([self.width / self.height, 1.0]) * self.tan_half_fov * fill
         nearness = 0.0 if self.orthographic else local[:, 2:] * slopes
         # Each pair of opposite sides of the view touches the points; the eye is where the wider pair meets.
         high, low = (local[:, :2] + nearness).max(axis=0), (local[:, :2] - nearness).min(axis=0)

@@ -24,7 +24,16 @@ HINTS = {
     "blender": "Drag: orbit   Shift+drag: pan   Wheel or Ctrl+drag: zoom   Right click: menu",
     "maya": "Alt+drag: orbit   Alt+middle or Shift+drag: pan   Wheel or Alt+right: zoom   Right click: menu",
 }
-VIEW_MENU = ("view.frame_character", "view.frame_path", "view.follow", None, "path.draw", "View/Look from", "View/Show")
+VIEW_MENU = (
+    "view.frame_character",
+    "view.frame_path",
+    "view.follow",
+    None,
+    "path.draw",
+    "camera.new",
+    "View/Look from",
+    "View/Show",
+)
 
 
 class CameraMove(Enum):
@@ -133,6 +142,7 @@ class Mouse:
             return
         button, handle, clicked = self._button, self.hovered, not self._strayed
         self._button, self._camera_move = _Button.NoButton, None
+        self._navigator.through.settle()
         if not self._modal:
             self.end(finished=True)
         if clicked:

@@ -1,6 +1,7 @@
 """Where the camera is, and how it follows the character."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from gaitstudio.maths.arrays import Floats, length
 from gaitstudio.ui.viewport import views
 from gaitstudio.ui.viewport.camera import Camera
+from gaitstudio.ui.viewport.look_through import LookThrough
 from gaitstudio.ui.viewport.moment import Moment, Stage
 
 CATCH_UP_SECONDS = 0.09  # the half-life of the way left to go after a wait
@@ -15,14 +17,19 @@ ARRIVED_SHARE = 1e-3  # of the character's size
 
 
 class Navigator:
-    def __init__(self) -> None:
-        self.camera = Camera()
+    def __init__(self, through: LookThrough) -> None:
+        self.camera = Camera()  # the free view, which waits while a camera of the scene is looked through
+        self.through = through
         self.following = True
         self.untouched = True  # the user has not moved the camera, so it may be framed again as the view is resized
         self._flat_until_orbit = False
         self._focus: Floats | None = None
         self._owed = np.zeros(3)
         self._time = time.perf_counter()
+
+    @property
+    def shown(self) -> Camera:
+        return self.through.view(self.camera)
 
     @property
     def gliding(self) -> bool:
@@ -75,27 +82,37 @@ class Navigator:
             self.camera = replace(self.camera, width=max(width, 1), height=max(height, 1))
 
     def orbit(self, pixels: Floats) -> None:
-        camera = self.camera.orbited(pixels)
-        self._move(replace(camera, orthographic=False) if self._flat_until_orbit else camera)
+        flat = self.camera.orthographic and not self._flat_until_orbit
+        self._steer(lambda camera: replace(camera.orbited(pixels), orthographic=flat and camera.orthographic))
         self._flat_until_orbit = False
 
     def pan(self, pixels: Floats) -> None:
-        self._move(self.camera.panned(pixels))
+        self._steer(lambda camera: camera.panned(pixels))
 
     def zoom(self, factor: float, towards: Floats | None = None) -> None:
         """Towards a pixel, unless the character is being followed."""
-        before, camera = self.camera, self.camera.zoomed(factor)
-        if towards is not None and not self.following:
-            camera = replace(camera, target=camera.target + before.unproject(towards) - camera.unproject(towards))
-        self._move(camera)
+
+        def zoomed(before: Camera) -> Camera:
+            camera = before.zoomed(factor)
+            if towards is None or self.following or before.through:
+                return camera
+            return replace(camera, target=camera.target + before.unproject(towards) - camera.unproject(towards))
+
+        self._steer(zoomed)
+
+    def _steer(self, move: Callable[[Camera], Camera]) -> None:
+        if camera := self.through.steer(self.camera, move):
+            self._move(camera)
 
     def look(self, moment: Moment, view: str, yaw: float | None = None) -> None:
         """Look from one of `views.VIEWS`, which go by the way the character faces unless `yaw` is given."""
-        camera = views.seen_from(moment, view)
+        self.through.leave()
+        camera = views.seen_from(replace(moment, camera=self.camera), view)
         self._move(camera if yaw is None else replace(camera, yaw=yaw))
         self._flat_until_orbit = self.camera.orthographic
 
     def toggle_orthographic(self) -> None:
+        self.through.leave()
         self._move(replace(self.camera, orthographic=not self.camera.orthographic))
         self._flat_until_orbit = False
 
@@ -104,9 +121,11 @@ class Navigator:
         self._owed = _middle(moment) - self.camera.target if self.following else np.zeros(3)
 
     def frame_character(self, moment: Moment) -> None:
+        self.through.leave()
         self._cut(self.camera.framing(views.character_points(moment), views.CLOSE_FILL), moment, following=True)
 
     def frame_route(self, moment: Moment) -> None:
+        self.through.leave()
         self._cut(self.camera.framing(views.route_points(moment)), moment, following=False)
 
     def _cut(self, camera: Camera, moment: Moment, following: bool) -> None:

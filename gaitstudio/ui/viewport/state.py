@@ -7,7 +7,7 @@ from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.events import Event
 from gaitstudio.ui.viewport.moment import Display
 
-POINTS, TARGETS = "path points", "targets"
+POINTS, TARGETS, CAMERA = "path points", "targets", "camera"
 
 
 class Tool(StrEnum):
@@ -35,6 +35,8 @@ class ViewState:
     def select(self, thing: Hashable = None, targets: Iterable[str] = (), points: Iterable[int] = ()) -> None:
         """One kind of thing is selected at a time."""
         names, indices = frozenset(targets), frozenset(points)
+        if self.controller.session.camera and (names or indices or thing not in (None, CAMERA)):
+            self.controller.set_session(camera=None)
         self.controller.select(targets=names, path_points=indices)
         self.set(active=TARGETS if names else POINTS if indices else thing)
 

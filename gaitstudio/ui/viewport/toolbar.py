@@ -9,6 +9,7 @@ from gaitstudio.ui.widgets.actions import ActionButton, menu_button
 
 TOOLS = ("tool.move", "tool.rotate", "tool.scale", "path.draw", "pose.key")
 VIEWS = ("view.frame_character", "view.frame_path", "view.follow", "show.skeleton", "show.onion_skins", "show.trails")
+CAMERAS = ("camera.look_through", "camera.look_through_cuts")
 MENUS = {"View/Look from": "cube", "View/Show": "eye"}
 
 

@@ -19,12 +19,14 @@ from gaitstudio.ui import theme
 from gaitstudio.ui.viewport import actions, toolbar
 from gaitstudio.ui.viewport.actor_tool import ActorTool
 from gaitstudio.ui.viewport.aim_tool import AimTool
+from gaitstudio.ui.viewport.camera_tool import CameraTool
 from gaitstudio.ui.viewport.canvas import ViewportCanvas, has_opengl
 from gaitstudio.ui.viewport.capture import compose
 from gaitstudio.ui.viewport.compass import Compass
 from gaitstudio.ui.viewport.footprint_tool import FootprintTool
 from gaitstudio.ui.viewport.gizmo import Gizmo
 from gaitstudio.ui.viewport.gl.renderer import NO_OPENGL, Picture, surface_format
+from gaitstudio.ui.viewport.look_through import LookThrough, through_actions
 from gaitstudio.ui.viewport.moment import Moment, Stage
 from gaitstudio.ui.viewport.mouse import Mouse
 from gaitstudio.ui.viewport.navigator import Navigator
@@ -105,7 +107,7 @@ class Viewport(QWidget):
     def __init__(self, controller: Controller, editable: bool = True) -> None:
         super().__init__()
         self._editable = editable
-        self.controller, self.navigator = controller, Navigator()
+        self.controller, self.navigator = controller, Navigator(LookThrough(controller))
         self.state, self.poser = ViewState(controller), Poser(controller)
         self.mouse = Mouse(self, self.state, self.navigator, self.moment, self.pick)
         self.path_tool, self.footprint_tool = PathTool(controller, self.state), FootprintTool(controller, self.state)
@@ -113,7 +115,7 @@ class Viewport(QWidget):
         self.scenery: list[Overlay] = [WalkOverlay(), OnionSkins(controller)]  # what an export shows too
         self._overlays = [*self.scenery, self.footprint_tool, self.terrain_tool, self.path_tool]
         self._overlays += [PathKeyTool(controller, self.state), PoseTool(controller, self.state, self.poser)]
-        self._overlays += [AimTool(controller, self.state), ActorTool(controller)]
+        self._overlays += [AimTool(controller, self.state), ActorTool(controller), CameraTool(controller, self.state)]
         if not editable:
             self._overlays = list(self.scenery)
         self._gizmo, self._compass = Gizmo(self.state, self.subject), Compass(self._look_along)
@@ -134,6 +136,7 @@ class Viewport(QWidget):
         self.setMinimumSize(380, 160)
         controller.actions.add(
             *actions.camera_actions(self.state, self.navigator, self.moment),
+            *through_actions(controller, self.navigator.through, lambda: self.moment().camera, self.state.set),
             *actions.display_actions(self.state),
             *actions.tool_actions(self.state, self.mouse, self.poser, self.terrain_tool, self.subject, self.moment),
             *actions.path_actions(self.state, self.mouse, self.path_tool, self.footprint_tool, not self._broken),
@@ -149,14 +152,14 @@ class Viewport(QWidget):
         self._overlays.append(overlay)
         self.update()
 
-    def add_tool_button(self, action_id: str) -> None:
+    def add_tool_button(self, action_id: str, strip: toolbar.ButtonStrip | None = None) -> None:
         """It is there only while its action is enabled."""
-        button = self._tools.add_action(action_id)
+        button = (strip or self._tools).add_action(action_id)
 
         def show_if_enabled() -> None:
             button.setVisible(self.controller.actions[action_id].enabled())
 
-        listen(self, show_if_enabled, self.controller.changed)
+        listen(self, show_if_enabled, self.controller.changed, self.controller.preview_changed)
         show_if_enabled()
 
     def update(self, *_region: object) -> None:
@@ -172,9 +175,10 @@ class Viewport(QWidget):
         moment = Moment(
             self._stage, controller.frame, navigator.camera, self.state.display, hover, pending, self._others
         )
-        return replace(moment, camera=navigator.camera) if self._frame_if_new(moment) else moment
+        self._frame_if_new(moment)
+        return moment if (shown := navigator.shown) is moment.camera else replace(moment, camera=shown)
 
-    def _frame_if_new(self, moment: Moment) -> bool:
+    def _frame_if_new(self, moment: Moment) -> None:
         navigator, preview, before = self.navigator, moment.preview, self._framed_for
         character = moment.rig.skeleton, preview is None
         shown = preview and _view_name(self.controller.project, preview)
@@ -195,9 +199,8 @@ class Viewport(QWidget):
         else:
             if was_clip != self._was_clip:
                 navigator.stay(moment)  # a walk is followed by its root, and its bake by the body
-            return False
+            return
         self.controller.actions.changed.emit()
-        return True
 
     def subject(self, moment: Moment) -> Transformable | None:
         """What the gizmo, and G, R and S, act on."""
@@ -213,6 +216,8 @@ class Viewport(QWidget):
         self.canvas = None if self._broken else ViewportCanvas(self.picture, self._is_busy, self)
         self._tools = toolbar.ButtonStrip(self.controller, toolbar.TOOLS, self)
         self._views = toolbar.ButtonStrip(self.controller, toolbar.VIEWS, self)
+        for action_id in toolbar.CAMERAS:
+            self.add_tool_button(action_id, self._views)
         for path, icon_name in toolbar.MENUS.items():
             self._views.add_menu(path, icon_name)
         self.notice = plain_label(wrap=True)
@@ -255,11 +260,17 @@ class Viewport(QWidget):
         walk = controller.walk or _walk_behind(project, controller.clip)
         terrain = _terrain_of(project, walk)
         shown = preview, terrain, project.rig, project.hidden_meshes
-        if (staged_from := (*shown, solved, solved and project)) != self._staged_from:
+        if (
+            staged_from := (
+                *shown,
+                solved,
+                solved and (project.active, project.actors, project.scene.characters, project.scene.set),
+            )
+        ) != self._staged_from:
             self._staged_from = staged_from
             self._stage, self._others = _stages(controller, Stage(*shown), self._stage)
         session, selection = controller.session, controller.session.selection
-        chosen = session.walk, session.clip, selection.targets, selection.path_points
+        chosen = session.walk, session.clip, session.camera, selection.targets, selection.path_points
         drawn_from = self._stage, project, chosen, self.poser.pending, controller.preview_error, controller.gesture
         if drawn_from != self._drawn_from:
             self._drawn_from = drawn_from

@@ -1,4 +1,4 @@
-"""The list of the project's actors, walks, clips, paths and terrains."""
+"""The list of the project's actors, walks, clips, paths, terrains and cameras."""
 
 from PySide6.QtCore import QLocale, QPoint, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
@@ -44,7 +44,7 @@ _WALK_LOOKS = {
     Engine.STEP: ("step", "Procedural steps along a path."),
     Engine.PLAY: ("layers", "A clip with layers over it."),
 }
-_ORDER = (Kind.ACTOR, Kind.WALK, Kind.PATH, Kind.TERRAIN, Kind.CLIP)  # a library of clips would bury the rest
+_ORDER = (Kind.ACTOR, Kind.WALK, Kind.PATH, Kind.TERRAIN, Kind.CAMERA, Kind.CLIP)  # many clips would bury the rest
 _NO_CHARACTER = "Open a character, or drop its file here."
 _NO_CLIPS = "Drop animation files here to add their clips."
 _NEW_ITEMS = ("walk.along_path", "walk.step", None, "clip.new", "path.new", None, "file.import_path", "actor.add")
@@ -58,6 +58,8 @@ def _look(project: Project, kind: Kind, name: str) -> tuple[str, str]:
         return _WALK_LOOKS[project.walks[name].engine]
     if kind == Kind.ACTOR:
         return ("mute", "A hidden actor.") if project.actors[name].hidden else ("actor", "Click to make him active.")
+    if kind == Kind.CAMERA:
+        return kind, "Click for its settings and keys. Double-click to look through it."
     return kind, "Double-click to use it for the walk that is shown."
 
 
@@ -200,7 +202,7 @@ class Outliner(QWidget):
         listed = [
             ((kind, name), _look(project, kind, name)) for kind in _ORDER for name in _listed_names(project, kind)
         ]
-        kinds = Kind.ACTOR, Kind.WALK, Kind.CLIP, Kind.PATH, Kind.TERRAIN
+        kinds = Kind.CAMERA, Kind.ACTOR, Kind.WALK, Kind.CLIP, Kind.PATH, Kind.TERRAIN
         shown = [(kind, name) for kind in kinds if (name := items.shown_name(controller, kind))]
         self._empty.setText(_NO_CLIPS if len(project.rig.skeleton) else _NO_CHARACTER)
         if (listed, shown) == (self._listed, self._shown):
@@ -279,6 +281,8 @@ class Outliner(QWidget):
         if item and item[0] == Kind.CLIP:
             # Later, because the rows are made again and the tree is still handling this one's click.
             QTimer.singleShot(0, self, lambda: self._controller.run("walk.along_path"))
+        elif item and item[0] == Kind.CAMERA:
+            self._controller.run("camera.look_through")
         elif item and item[0] in (Kind.PATH, Kind.TERRAIN):
             items.use_in_walk(self._controller, *item)
 

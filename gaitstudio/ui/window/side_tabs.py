@@ -17,6 +17,7 @@ from gaitstudio.ui.panels.rig import RigPanel
 from gaitstudio.ui.panels.step import StepPanel
 from gaitstudio.ui.panels.terrain import TerrainPanel
 from gaitstudio.ui.panels.unpack import UnpackPanel
+from gaitstudio.ui.scene.camera_panel import CameraPanel
 from gaitstudio.ui.scene.panel import ScenePanel
 from gaitstudio.ui.widgets.buttons import tool_button
 from gaitstudio.ui.widgets.listening import listen
@@ -33,6 +34,7 @@ PANELS: dict[str, Callable[[Controller], QWidget]] = {
     "Terrain": TerrainPanel,
     "Rig": RigPanel,
     "Scene": ScenePanel,
+    "Camera": CameraPanel,
     "History": HistoryPanel,
 }
 _TIPS = {
@@ -46,12 +48,15 @@ _TIPS = {
     "Terrain": "The ground that the walk goes over",
     "Rig": "Which joints are legs, and which way the character faces",
     "Scene": "The active actor among the others, and the scene's frame rate and range",
+    "Camera": "The selected camera's lens and gate, and whom it follows or aims at",
     "History": "Every edit, to go back to",
 }
 
 
 def fitting_panels(controller: Controller) -> tuple[str, ...]:
     """The panels that have something to say about what is shown. The View menu has them all."""
+    if controller.session.camera:
+        return "Camera", "Key", "Scene"
     panels = _panels_of_actor(controller)
     return (*panels, "Scene") if is_staged(controller.project) else panels
 
