@@ -6,13 +6,14 @@ from itertools import pairwise
 import numpy as np
 
 from gaitstudio.check.feet import foot_shape
-from gaitstudio.check.triangles import TriangleTree
+from gaitstudio.check.triangles import TriangleTree, tree_of
 from gaitstudio.check.walk import Fault, Finished, Seen, above
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import UP, Floats, Ints, distance_along, dot
 from gaitstudio.model.motion import rest_matrices
 from gaitstudio.model.path import RootTrack
 from gaitstudio.model.rig import Leg
+from gaitstudio.model.terrain import Terrain, placed_triangles
 
 MAX_HOVER_LEGS, MAX_SINK_LEGS = 0.05, 0.08
 MAX_DUG_IN_LEGS = 0.15  # by which feet may be modelled under their root
@@ -28,9 +29,17 @@ MAX_BARE_RISE_LEGS = 1.2  # of a path without a terrain, within a leg's length
 MAX_LEDGE_LEGS, LEDGE_RUN_LEGS = 1.0, 0.25  # a terrain that rises more within this run is a cliff
 
 
+def collisions(walk: Finished, track: RootTrack, terrain: Terrain) -> Iterator[Seen]:
+    """One for each object that the body passes through."""
+    objects = placed_triangles(terrain).objects
+    if len(objects):
+        met = _body_crossings(walk, track, tree_of(terrain))
+        for index in np.unique(objects[met[met >= 0]]).tolist():
+            yield Seen(Fault.BURIED, (met >= 0) * (objects[met] == index) * 1.0, thing=terrain.objects[index].name)
+
+
 def on_terrain(walk: Finished, track: RootTrack, terrain: TriangleTree) -> Iterator[Seen]:
     size = walk.rig.leg_length
-    yield Seen(Fault.BURIED, _body_crossings(walk, track, terrain))
     yield Seen(Fault.CLIFF, above(_rises(track, LEDGE_RUN_LEGS * size), MAX_LEDGE_LEGS * size))
     for leg, plants in walk.plants.items():
         points = _standing_points(walk, leg)
@@ -52,6 +61,8 @@ def on_path(walk: Finished, track: RootTrack, climbs: bool) -> Iterator[Seen]:
     size, ups = walk.rig.leg_length, quat.rotate(track.rotation, UP)
     if not climbs:
         yield Seen(Fault.IN_THE_AIR, above(_rises(track, size), MAX_BARE_RISE_LEGS * size) * (ups[:, 2] > 0.9))
+        away = above(np.abs(track.position[:, 2]).min(keepdims=True), MAX_BARE_RISE_LEGS * size)
+        yield Seen(Fault.OFF_THE_FLOOR, np.repeat(away * (ups[:, 2] > 0.9).all(), len(track)))
     margin = PATH_SECONDS * walk.fps
     for leg, plants in walk.plants.items():
         points, middles = _standing_points(walk, leg), (plants.rows.sum(axis=1) - 1) // 2
@@ -97,8 +108,8 @@ def _hovers_or_sinks(walk: Finished, leg: Leg, points: Floats, gaps: Floats, sla
     yield Seen(Fault.SINKS, walk.over(plants.rows, above(depths, MAX_SINK_LEGS * size + dug_in + slack)), leg.control)
 
 
-def _body_crossings(walk: Finished, track: RootTrack, terrain: TriangleTree) -> Floats:
-    """1 on the frames where the terrain cuts a thigh or the trunk, is in its way, or lies between it and its root."""
+def _body_crossings(walk: Finished, track: RootTrack, terrain: TriangleTree) -> Ints:
+    """By frame, a triangle that cuts a thigh or the trunk, is in its way, or lies between it and its root; else -1."""
     count = len(walk.motion)
     rows = np.append(np.arange(0, count - 1, max(round(walk.fps / LOOKS_PER_SECOND), 1)), count - 1)
     later, lowest = np.append(rows[1:], count - 1), track.position[:, 2] + BELLY_LEGS * walk.rig.leg_length
@@ -109,11 +120,12 @@ def _body_crossings(walk: Finished, track: RootTrack, terrain: TriangleTree) -> 
     lift = MAX_SINK_LEGS * walk.rig.leg_length * UP
     thighs = [leg.chain[:2] for leg in walk.plants if len(leg.chain) > 1]
     ends = [(place(hip, rows), place(knee, rows) + lift) for hip, knee in thighs]
+    ends += [(place(knee, rows) + lift, place(knee, later) + lift) for _, knee in thighs]  # a low wall, or a bench
     ends += [(place(low, rows), place(high, rows)) for low, high in pairwise(walk.trunk)]
     ends += [(place(joint, rows), place(joint, later)) for joint in walk.trunk]
     over_root = np.column_stack([track.position[rows, :2], lowest[rows]])
     ends += [(over_root, place(body, rows)) for body in walk.trunk[:1]]  # he wades through what he should stand on
     if not ends:
-        return np.zeros(count)
+        return np.full(count, -1)
     starts, stops = np.array(ends).swapaxes(0, 1)
-    return np.repeat(np.isfinite(terrain.first_hits(starts, stops)).any(axis=0) * 1.0, np.diff(rows, append=count))
+    return np.repeat(terrain.hits(starts, stops)[1].max(axis=0), np.diff(rows, append=count))

@@ -3,9 +3,8 @@
 import numpy as np
 
 from gaitstudio.caching import cached_on
-from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import TINY, Floats, Ints, cross, dot
-from gaitstudio.model.terrain import Terrain
+from gaitstudio.model.terrain import Terrain, placed_triangles
 
 FAN_OUT = 8
 MORTON_BITS = 10  # for each axis
@@ -15,8 +14,7 @@ EDGE_SHARE = 1e-6  # of a triangle; without it a segment can slip between two th
 
 @cached_on("terrain")
 def tree_of(terrain: Terrain) -> "TriangleTree":
-    turn = quat.to_matrix(quat.from_euler(np.array(terrain.rotation, dtype=float)))
-    return TriangleTree(((terrain.vertices * terrain.scale) @ turn.T + terrain.location)[terrain.triangles])
+    return TriangleTree(placed_triangles(terrain).corners)
 
 
 class TriangleTree:
@@ -24,8 +22,10 @@ class TriangleTree:
 
     def __init__(self, corners: Floats) -> None:
         """`corners` is (triangles, 3, 3)."""
-        corners = corners[np.isfinite(corners).all(axis=(1, 2))]
-        self._corners = corners = corners[np.argsort(_morton_codes(corners[:, 0] + corners[:, 1] + corners[:, 2]))]
+        middles = corners[:, 0] + corners[:, 1] + corners[:, 2]
+        finite = np.flatnonzero(np.isfinite(middles).all(axis=1))
+        self._numbers = finite[np.argsort(_morton_codes(middles[finite]))]
+        self._corners = corners = corners[self._numbers]
         # A box is its low corner and its negated high one, so one minimum joins boxes and one comparison tests them.
         boxes = np.minimum.reduce([np.hstack([corner, -corner]) for corner in corners.swapaxes(0, 1)])
         self._levels: list[Floats] = []  # from the top: (6, nodes, FAN_OUT), the boxes of each node's children
@@ -38,21 +38,27 @@ class TriangleTree:
 
     def first_hits(self, starts: Floats, ends: Floats) -> Floats:
         """The share of each (..., 3) segment at which it first meets a triangle; infinite if it meets none."""
+        return self.hits(starts, ends)[0]
+
+    def hits(self, starts: Floats, ends: Floats) -> tuple[Floats, Ints]:
+        """The shares as from `first_hits`, and the index of a triangle that each segment meets; -1 for none."""
         shape, starts, ends = starts.shape[:-1], starts.reshape(-1, 3), ends.reshape(-1, 3)
         reach = np.vstack([np.maximum(starts, ends).T, -np.minimum(starts, ends).T]).astype(np.float32)[..., None]
-        shares = np.full(len(starts), np.inf)
+        shares, met = np.full(len(starts), np.inf), np.full(len(starts), -1)
         waiting = [(0, np.arange(len(starts)), np.zeros(len(starts), dtype=int))]
         while waiting:
             depth, segments, nodes = waiting.pop()
             if len(nodes) * FAN_OUT > MAX_PAIRS:
                 waiting += [(depth, segments[half::2], nodes[half::2]) for half in (0, 1)]
             elif depth == len(self._levels):
-                np.minimum.at(shares, segments, _crossings(starts[segments], ends[segments], self._corners[nodes]))
+                found = _crossings(starts[segments], ends[segments], self._corners[nodes])
+                np.minimum.at(shares, segments, found)
+                met[segments[found <= 1]] = self._numbers[nodes[found <= 1]]
             elif len(nodes):
                 meets = self._levels[depth].take(nodes, axis=1) <= reach.take(segments, axis=1)
                 pairs, children = np.divmod(np.flatnonzero(meets.all(axis=0)), FAN_OUT)
                 waiting.append((depth + 1, segments[pairs], nodes[pairs] * FAN_OUT + children))
-        return shares.reshape(shape)
+        return shares.reshape(shape), met.reshape(shape)
 
     def heights_under(self, points: Floats) -> Floats:
         """The height of the first surface straight under each of the (..., 3) points; -inf where there is none."""

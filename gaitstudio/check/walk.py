@@ -20,6 +20,7 @@ class Fault(Enum):
 
     OFF_TERRAIN = auto()
     IN_THE_AIR = auto()
+    OFF_THE_FLOOR = auto()
     BURIED = auto()
     CLIFF = auto()
     NEVER_STEPS = auto()
@@ -45,6 +46,7 @@ class Seen(NamedTuple):
     fault: Fault
     sizes: Floats  # (frames,): how large it is, in its own unit; 0 where it is absent or too small to see
     control: str | None = None  # of the foot
+    thing: str = ""  # the object of the set that it concerns
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,64 +5,22 @@ any size therefore share what has been prepared for their character.
 """
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from gaitstudio.caching import cached_on
 from gaitstudio.curves.curve import Curve
-from gaitstudio.maths.arrays import length
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip
-from gaitstudio.model.motion import Motion, rest_matrices, with_joints
+from gaitstudio.model.motion import Motion, with_joints
 from gaitstudio.model.path import RootPath
 from gaitstudio.model.project import Project
-from gaitstudio.model.rig import ROOT_CONTROL, Rig
+from gaitstudio.model.rig import ROOT_CONTROL
 from gaitstudio.model.skeleton import Skeleton
 from gaitstudio.model.terrain import Terrain
 from gaitstudio.model.walk import Walk
 from gaitstudio.pipeline.preview import Preview
-from gaitstudio.rig.recognition.body import body_parts
-
-MIN_RADIUS_LEGS = 0.36  # half of a person's shoulders, with arms that swing and a little room
-ROOM_LEGS = 0.12  # beyond the skin of a wider body
-BODY_SHARE = 0.9  # of the vertices lie within the body's radius; the rest are toes, ears and what he carries
-MIN_HEIGHT_LEGS = 1.0
-PERSON_HEIGHT_LEGS, PERSON_EYES_LEGS = 1.65, 1.5
-
-
-class BodySize(NamedTuple):
-    """In metres."""
-
-    radius: float  # of the circle that he keeps free
-    height: float
-    eyes: float  # the height that others look at
-
-
-@cached_on("rig")
-def body_size(rig: Rig) -> BodySize:
-    """From the rest pose, without the arms, which it holds out, and the tail."""
-    legs = rig.leg_length
-    person = BodySize(MIN_RADIUS_LEGS * legs, PERSON_HEIGHT_LEGS * legs, PERSON_EYES_LEGS * legs)
-    if not len(rig.skeleton):
-        return person
-    skeleton, parts, rest = rig.skeleton, body_parts(rig), rest_matrices(rig.skeleton)
-    loose = [*(arm.upper for arm in parts.arms), *parts.tail[:1]]
-    loose += [joint for top in loose for joint in skeleton.descendants(top)]
-    points, joints = rest[:, :3, 3], np.arange(len(skeleton))
-    feet = points[[leg.foot for leg in rig.legs] or [rig.body or 0]]
-    eyes = points[parts.head, 2] if parts.head is not None else points[:, 2].max()
-    if (skin := rig.skin) is not None and len(skin.vertices):
-        points, joints = (
-            skin.posed(rest),
-            skin.slot_joints[skin.slots[np.arange(len(skin.slots)), skin.weights.argmax(1)]],
-        )
-    elif len(rig.legs) == 2:  # a capture's rest pose may lie anyhow, and says nothing of a body
-        return person
-    reach = length(points[~np.isin(joints, loose), :2] - feet[:, :2].mean(axis=0))
-    radius = max(np.quantile(np.append(reach, 0), BODY_SHARE) + ROOM_LEGS * legs, MIN_RADIUS_LEGS * legs)
-    floor, top = points[:, 2].min(), points[:, 2].max()
-    return BodySize(float(radius), max(float(top - floor), MIN_HEIGHT_LEGS * legs), float(eyes - floor))
 
 
 def at_own_size(project: Project, walk: Walk) -> Project:

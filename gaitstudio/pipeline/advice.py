@@ -22,6 +22,7 @@ class Finding(NamedTuple):
     feet: list[str]  # the controls of all that have it
     sizes: Floats  # (frames,), for the worst foot
     frame: float
+    thing: str = ""
 
 
 class Circumstances(NamedTuple):
@@ -34,8 +35,10 @@ _PLAIN = {
     "Move the path, or enlarge the terrain.",
     Fault.IN_THE_AIR: "The path is too steep to walk and there is no terrain, so the character walks on air. "
     "Level the path; its Z is up. For a ladder, turn Ignore vertical off.",
-    Fault.BURIED: "The path runs into a wall or stairs that the character does not climb, "
-    "so its body passes through the terrain. Lead the path round them, or use a terrain that has only the floor.",
+    Fault.OFF_THE_FLOOR: "The path never comes within {size:.2g} m of the floor at height 0 and there is no terrain, "
+    "so the character walks on nothing. Bring the path to the floor, or add the set that it walks on.",
+    Fault.BURIED: "The path runs into {thing}, and the body passes through. "
+    "Lead the path round, or change the object's role.",
     Fault.CLIFF: "The path crosses a ledge {size:.2g} m high, which is more than a step. Lead the path round it.",
     Fault.NEVER_STEPS: "The keys never plant {feet} anew. "
     "Give the cycle an Extreme key and Jitter keys for that foot, or remove a leg that is none in the Rig panel.",
@@ -56,7 +59,9 @@ def worded(finding: Finding, circumstances: Circumstances) -> str:
     feet = " and ".join(finding.feet) if len(finding.feet) <= MAX_NAMED_FEET else f"{len(finding.feet)} feet"
     text = _PLAIN.get(finding.fault) or _for_this_walk(finding, circumstances)
     size = finding.size
-    return text.format(feet=feet, foot=finding.control, size=size, mm=1000 * size, percent=100 * size)
+    return text.format(
+        feet=feet, foot=finding.control, thing=finding.thing, size=size, mm=1000 * size, percent=100 * size
+    )
 
 
 def _for_this_walk(finding: Finding, circumstances: Circumstances) -> str:

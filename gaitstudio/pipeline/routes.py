@@ -17,12 +17,13 @@ from gaitstudio.model.path import RootPath, Waypoint
 from gaitstudio.model.project import Project, free_name
 from gaitstudio.model.rig import ROOT_CONTROL
 from gaitstudio.model.walk import Engine, Formation, Leader, Walk
-from gaitstudio.pipeline.actor_size import BodySize, at_own_size, body_size
+from gaitstudio.pipeline.actor_size import at_own_size
 from gaitstudio.pipeline.layers import layer_span
 from gaitstudio.pipeline.run import engine_of, key_walk
 from gaitstudio.pipeline.stages import StageCache
 from gaitstudio.pipeline.track import PathSource, SampledPath, sample_path
 from gaitstudio.rig.ground import Ground, ground_of
+from gaitstudio.rig.size import BodySize, body_size, mobility_of
 
 STOP_SECONDS = 1e-6  # a pause that only makes him brake
 STANDING_LEGS_PER_SECOND = 0.02
@@ -107,7 +108,7 @@ def route_of(project: Project, walk: Walk, leader: Route | None, stops: tuple[bo
         project = project.with_path(_with_stops(project.path(walk.path), *stops))
     project = at_own_size(project, walk)
     walk = project.walk(walk.name)
-    ground = None if walk.terrain is None else ground_of(project.terrain(walk.terrain))
+    ground = None if walk.terrain is None else ground_of(project.terrain(walk.terrain), mobility_of(project.rig))
     defaults = engine_of(project, walk).path_defaults()
     path = cache.run(sample_path, PathSource.of(project, walk.path), defaults, ground)
     return Route(project, walk, path, ground, defaults.direction)

@@ -40,6 +40,7 @@ from gaitstudio.rig.ground import Ground, ground_of
 from gaitstudio.rig.holds import held_mask, typed_feet
 from gaitstudio.rig.pose import carried_pose, solve_legs
 from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.size import mobility_of
 from gaitstudio.rig.travel import hips_and_head, own_facing, skin_follows_root, with_root_track
 
 FACING_SAMPLES = 100
@@ -124,7 +125,7 @@ def key_walk(
         clip = project.clip(walk.clip or "")
         return None, *played(project.rig, clip, may_move_legs(project, walk))
     engine, stage = engine_of(project, walk), (cache or StageCache()).run
-    ground = None if walk.terrain is None else ground_of(project.terrain(walk.terrain))
+    ground = None if walk.terrain is None else ground_of(project.terrain(walk.terrain), mobility_of(project.rig))
     path = stage(sample_path, PathSource.of(project, walk.path, staging), engine.path_defaults(), ground)
     return ground, path, stage(_key, engine, path, ground, cancel=cancel)
 

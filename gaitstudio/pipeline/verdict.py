@@ -16,9 +16,10 @@ from gaitstudio.pipeline.advice import Circumstances, Finding, worded
 
 MIN_LEG_METRES, MAX_LEG_METRES = 0.01, 30.0
 SAME_PLACE_LEGS, MAX_MIRRORED_JOINTS = 0.1, 300
+MAX_NAMED_OBJECTS = 3
 EXPLAINED_SECONDS = 1.0  # a cause explains what happens this near to it, which is about a stride
 
-_OF_THE_PATH = Fault.OFF_TERRAIN, Fault.IN_THE_AIR, Fault.BURIED, Fault.CLIFF
+_OF_THE_PATH = Fault.OFF_TERRAIN, Fault.IN_THE_AIR, Fault.OFF_THE_FLOOR, Fault.BURIED, Fault.CLIFF
 # What comes of asking too much of a cycle or a stepper, as an engine's own notice says that the walk does.
 _STRAIN = Fault.NEVER_STEPS, Fault.OUT_OF_REACH, Fault.SCUTTLES, Fault.FLOATS, Fault.SLIDES, Fault.POPS
 
@@ -71,7 +72,9 @@ def _notice(seen: Sequence[Seen], hidden: Bools, walk: Circumstances) -> Notice 
     feet = list(
         dict.fromkeys(each.control for each, own in zip(seen, sizes, strict=True) if each.control and own.any())
     )
-    text = worded(Finding(seen[0].fault, float(sizes[worst, row]), control, feet, sizes[worst], frames[row]), walk)
+    things = ", ".join(list(dict.fromkeys(each.thing for each in (seen[worst], *seen)))[:MAX_NAMED_OBJECTS])
+    size = float(sizes[worst, row])
+    text = worded(Finding(seen[0].fault, size, control, feet, sizes[worst], frames[row], things), walk)
     channel = f"{control}.location.x" if control else None
     first = rows[0] if seen[0].fault in _OF_THE_PATH else row
     return Notice(text + _elsewhere(len(runs(near)) - 1), float(frames[first]), channel, float(frames[rows[-1]]))

@@ -72,18 +72,3 @@ class TriangleGrid:
         inside = np.flatnonzero((np.minimum(u, v) >= -EDGE_TOLERANCE) & (u + v <= 1 + EDGE_TOLERANCE))
         z0, rise_u, rise_v = self._table[6:, triangles[inside]]
         return Hits(owners[inside], triangles[inside], z0 + u[inside] * rise_u + v[inside] * rise_v)
-
-
-def connected_pieces(corners: Floats, tolerance: float) -> Ints:
-    """A label for each triangle, shared by those that are joined at corners no further apart than `tolerance`."""
-    keys = np.round(corners.reshape(-1, 3) / tolerance).astype(np.int64)
-    order = np.lexsort(keys.T)
-    joined = (keys[order[1:]] == keys[order[:-1]]).all(axis=1)
-    a, b = order[1:][joined] // 3, order[:-1][joined] // 3
-    labels = np.arange(len(corners))
-    while (apart := labels[a] != labels[b]).any():
-        a, b = a[apart], b[apart]
-        np.minimum.at(labels, np.maximum(labels[a], labels[b]), np.minimum(labels[a], labels[b]))
-        while (labels != (shortened := labels[labels])).any():
-            labels = shortened
-    return labels

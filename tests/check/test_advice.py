@@ -48,8 +48,8 @@ FLOOR = (-2, 0), (11, 0)
 
 def test_a_character_buried_to_the_hip_is_told_to_go_round():
     project = on_ground(one_cycle(), FLOOR, ((4, 0), (4, 3), (5, 3), (5, 0)))
-    notice = only_finding(project, "body passes through the terrain", "Lead the path round")
-    assert -places(solved(project), "pelvis")[int(notice.frame), 0, 1] == pytest.approx(4, abs=0.3)
+    notice = only_finding(project, "body passes through", "Lead the path round")
+    assert -places(solved(project), "pelvis")[int(notice.frame), 0, 1] == pytest.approx(4, abs=0.5)
     assert not solved(with_points(project, (0, 0, 0), (0, -3, 0))).notices
     assert not solved(on_ground(project, FLOOR)).notices
 
@@ -70,8 +70,12 @@ def test_a_character_five_metres_in_the_air_is_told_to_level_the_path():
     assert not solved(with_points(one_cycle(), (0, 0, 0), (0, -2, 0))).notices
 
 
-def test_a_ramp_and_an_upper_floor_need_no_terrain():
-    assert not solved(with_points(one_cycle(), (0, 0, 5), (0, -9, 6))).notices
+def test_a_ramp_needs_no_terrain():
+    assert not solved(with_points(one_cycle(), (0, 0, 0), (0, -9, 2))).notices
+
+
+def test_a_level_path_far_above_the_floor_is_remarked_on():
+    only_finding(with_points(one_cycle(), (0, 0, 5), (0, -9, 5)), "within 5 m of the floor", "add the set")
 
 
 @pytest.mark.parametrize(("height", "words"), [(0.1, "Lower the cycle's"), (-0.1, "Raise the cycle's")])

@@ -55,12 +55,14 @@ def test_ik_that_does_not_aim_is_found(monkeypatch):
     assert broken.worst_slide > 0.02 and broken.notices
 
 
-@pytest.mark.parametrize(("error", "words"), [(-0.9, "passes through the terrain"), (5.0, "hovers")])
+@pytest.mark.parametrize(("error", "words"), [(-0.9, "body passes through"), (5.0, "hovers")])
 def test_a_ground_that_the_solver_misreads_is_found(monkeypatch, error, words):
     project = lay_terrain(one_cycle(), WALK, BuiltIn.STAIRS)
     good = solved(project)
     monkeypatch.setattr(
-        run, "ground_of", lambda real: ground.ground_of(replace(real, location=np.add(real.location, (0, 0, error))))
+        run,
+        "ground_of",
+        lambda real, own: ground.ground_of(replace(real, location=np.add(real.location, (0, 0, error))), own),
     )
     broken = solved(project)
     assert np.median((places(broken, "pelvis") - places(good, "pelvis"))[..., 2]) == pytest.approx(error, abs=0.01)
