@@ -9,12 +9,12 @@ from gaitstudio.curves.build import join_keys, take_keys
 from gaitstudio.curves.curve import SAME_FRAME, Curve, CycleMode
 from gaitstudio.curves.loops import close_loop, start_loop_at
 from gaitstudio.curves.merging import lay_over, with_frames
-from gaitstudio.edits.flipping import flipped_curves
 from gaitstudio.edits.key_selection import Keys, check_frame, chosen_keys, with_edited
 from gaitstudio.errors import GaitError
 from gaitstudio.model.channels import split_channel
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.rig import Rig
+from gaitstudio.rig.flipping import flipped_curves
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,6 @@ from fractions import Fraction
 from math import isfinite
 
 from gaitstudio.edits.contact_sync import with_bake_renewed
-from gaitstudio.edits.flipping import flipped_contacts, flipped_curves, flipped_name
 from gaitstudio.edits.key_selection import with_edited
 from gaitstudio.engines.contacts.syncing import feet_of
 from gaitstudio.errors import GaitError
@@ -14,6 +13,7 @@ from gaitstudio.model.clip import DEFAULT_FPS, Clip, Marker
 from gaitstudio.model.project import Project, free_name
 from gaitstudio.model.sampling import motion_curves
 from gaitstudio.pipeline.contacts import contact_curves
+from gaitstudio.rig.flipping import flipped_contacts, flipped_curves, flipped_name
 from gaitstudio.rig.holds import typed_feet
 from gaitstudio.rig.pose import solve_clip
 

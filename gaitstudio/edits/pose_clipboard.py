@@ -5,7 +5,6 @@ from collections.abc import Collection
 import numpy as np
 
 from gaitstudio.curves.build import make_curve
-from gaitstudio.edits.flipping import flipped_curves
 from gaitstudio.edits.posing import Values, named_values, rotation_values, steering_target
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats, turned
@@ -13,6 +12,7 @@ from gaitstudio.model.clip import Clip
 from gaitstudio.model.rig import BODY_CONTROL, Rig
 from gaitstudio.model.sampling import sample_part, sample_rotation
 from gaitstudio.rig.controls import carried_joints
+from gaitstudio.rig.flipping import flipped_curves
 
 Root = tuple[Floats, float]
 """Its position and its heading."""

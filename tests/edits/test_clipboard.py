@@ -7,7 +7,6 @@ from gaitstudio.curves.build import make_curve
 from gaitstudio.curves.curve import CycleMode, KeyType
 from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.edits.clipboard import copy_keys, paste_flipped, paste_keys
-from gaitstudio.edits.flipping import flipped_name
 from gaitstudio.edits.key_selection import all_keys
 from gaitstudio.errors import GaitError
 from gaitstudio.maths import quat, transform
@@ -17,6 +16,7 @@ from gaitstudio.model.motion import rest_matrices, world_matrices
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.sampling import sample_clip, sample_rotation
 from gaitstudio.model.skeleton import Skeleton
+from gaitstudio.rig.flipping import flipped_name
 
 E, J, K = KeyType.EXTREME, KeyType.JITTER, KeyType.KEYFRAME
 

@@ -67,9 +67,13 @@ def aligned_action(rig: Rig, clip: Clip, planted: Bools, soles: dict[str, Sole])
     start, travel = place[0], place[-1] - place[0]
     start = start * bool(turn or length(start) > STRAY_LEGS * rig.leg_length)
     motion = _moved(rig, motion, -start, -turn)
+    return on_soles(rig, clip.name, motion, planted, soles), travel * (length(travel) > STRAY_LEGS * rig.leg_length)
+
+
+def on_soles(rig: Rig, name: str, motion: Motion, planted: Bools, soles: dict[str, Sole]) -> Clip:
+    """The motion on controls and these soles, where it is, but with its floor at height 0."""
     keyed = keyed_motion(rig, lowered(rig, motion, _floor(rig, motion, planted, soles)), soles, planted)
-    action = Clip(clip.name, keyed, clip.start, clip.start + len(motion) - 1, clip.fps, soles=soles)
-    return action, travel * (length(travel) > STRAY_LEGS * rig.leg_length)
+    return Clip(name, keyed, float(motion.frames[0]), float(motion.frames[-1]), motion.fps, soles=soles)
 
 
 def _moved(rig: Rig, loop: Motion, shift: Floats, turn: float) -> Motion:

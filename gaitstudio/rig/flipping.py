@@ -66,6 +66,12 @@ def flipped_contacts(rig: Rig, contacts: ClipContacts) -> ClipContacts:
     )
 
 
+def twin_joints(rig: Rig) -> list[int]:
+    """For each joint, the one on the other side. One in the middle is its own twin."""
+    twin = _Mirror(rig).twin
+    return [rig.skeleton.indices[twin(name)] for name in rig.skeleton.names]
+
+
 class _Mirror:
     """The upright plane through the origin along which the rig faces."""
 
