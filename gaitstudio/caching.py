@@ -41,6 +41,12 @@ def cached_on(owner: str, size: int = 1) -> Callable[[_Function], _Function]:
     return decorate
 
 
+def share(owner: object, twin: object) -> None:
+    """Give `twin` what is cached on an owner from which it differs in nothing that any result depends on."""
+    with _lock:
+        vars(twin)[_CACHES] = vars(owner).setdefault(_CACHES, {})
+
+
 def forget(owner: object) -> None:
     """Drop all that is cached on an owner which is kept only for undo."""
     vars(owner).pop(_CACHES, None)

@@ -7,6 +7,10 @@ class GaitError(Exception):
     """A problem with the user's input. The message says what, where and what to do, and is shown as it is."""
 
 
+class WrongUnit(GaitError):
+    """A file is refused for its size, and may be read again in another unit."""
+
+
 class Cancelled(Exception):
     """The user, or a newer request, stopped the work."""
 

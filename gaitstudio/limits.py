@@ -13,6 +13,8 @@ MAX_JOINT_FRAMES = 100_000_000
 JOINT_FRAME_BYTES = 400  # at the peak: solving a walk takes about 240, and writing BVH 370
 MAX_NESTING = 2_000
 MAX_VERTICES = 20_000_000
+MAX_OBJECTS = 50_000  # of a set
+MAX_SET_METRES, MAX_SET_HEIGHT_METRES = 10_000, 2_500  # a house in millimetres is beyond either
 MAX_CELLS = 100_000_000  # of a CSV, counting those that short rows leave out
 MAX_WALK_HOURS = 2
 MAX_GAITS = 32  # cycles in one gait set
@@ -78,6 +80,11 @@ def check_vertices(vertices: int, where: str) -> None:
         raise GaitError(
             f"{where}: {vertices:,} vertices are more than the limit of {MAX_VERTICES:,}. Export a lighter mesh."
         )
+
+
+def check_objects(objects: int, where: str) -> None:
+    if objects > MAX_OBJECTS:
+        raise GaitError(f"{where}: {objects:,} objects are more than the limit of {MAX_OBJECTS:,}. Join some of them.")
 
 
 def check_numbers(item: object, where: str, name: str = "") -> None:

@@ -1,6 +1,6 @@
 """Built-in terrains, and changes to any terrain."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from enum import StrEnum
 from typing import Any
@@ -13,7 +13,7 @@ from gaitstudio.model.clip import DEFAULT_FPS
 from gaitstudio.model.equality import same
 from gaitstudio.model.motion import rest_matrices
 from gaitstudio.model.project import Project, free_name
-from gaitstudio.model.terrain import SetMesh, SetObject, Terrain
+from gaitstudio.model.terrain import SetMesh, SetObject, Terrain, Triple
 from gaitstudio.model.walk import Engine, Walk
 from gaitstudio.pipeline.step import natural_speed
 from gaitstudio.pipeline.track import root_track
@@ -27,6 +27,8 @@ BUMP_SPACING_LEGS = 0.14  # between vertices
 MAX_BUMP_VERTICES = 40_000  # over a long path the bumps grow instead, so that the mesh stays quick to draw
 LEVEL_SHARE, CLIMB_SHARE = 0.14, 0.28  # of the path: before the climb, and the climb
 MARGIN_LEGS = 2.5  # of ground beyond the outermost foot
+FLOOR_MARGIN_LEGS, FLOOR_THICKNESS_LEGS = 8.0, 0.1
+MAX_PLACEMENT = 1e7  # of any of its numbers
 
 
 class BuiltIn(StrEnum):
@@ -97,16 +99,30 @@ def _places(project: Project, walk: Walk) -> Floats:
     return root_track(project, walk.path, DEFAULT_FPS, natural_speed(rig), rig.forward, None)[0].position
 
 
+def floor_under(project: Project, walk: Walk) -> tuple[Floats, Triple]:
+    """The middle of the base, and the size, of a slab with room to spare round the walk's path."""
+    places, leg = _places(project, walk), project.rig.leg_length * project.actor.scale
+    low, high = places.min(axis=0), places.max(axis=0)
+    width, depth = np.ceil(((high - low)[:2] + 2 * FLOOR_MARGIN_LEGS * leg) * 10).tolist()
+    thickness = float(f"{FLOOR_THICKNESS_LEGS * leg:.1g}")
+    return np.append((low + high)[:2] / 2, low[2] - thickness), (width / 10, depth / 10, thickness)
+
+
+def checked_placement(name: str, placement: Mapping[str, Any]) -> dict[str, Any]:
+    """Any of `location`, `rotation` and `scale`, as the model stores them."""
+    values: dict[str, Any] = {part: tuple(map(float, numbers)) for part, numbers in placement.items()}
+    if not all(len(numbers) == 3 and np.abs(numbers).max() <= MAX_PLACEMENT for numbers in values.values()):
+        raise GaitError(f"{name} needs three ordinary numbers for each of its place, turn and scale.")
+    if 0 in values.get("scale", ()):
+        raise GaitError(f"Scale: {name} would have no thickness. Make it more than 0 on every axis.")
+    return values
+
+
 def place_terrain(name: str, **placement: Any) -> Callable[[Project], Project]:
     """The edit that sets any of `location`, `rotation` and `scale`."""
 
     def edit(project: Project) -> Project:
-        values: dict[str, Any] = {part: tuple(map(float, numbers)) for part, numbers in placement.items()}
-        if not np.isfinite(list(values.values())).all():
-            raise GaitError(f"The terrain {name} needs ordinary numbers for its place and size.")
-        if 0 in values.get("scale", ()):
-            raise GaitError(f"Scale: the terrain {name} would have no thickness. Make it more than 0 on every axis.")
-        return project.with_terrain(replace(project.terrain(name), **values))
+        return project.with_terrain(replace(project.terrain(name), **checked_placement(name, placement)))
 
     return edit
 

@@ -1,61 +1,136 @@
 """Reads the faces and the lines of an OBJ, in the file's own axes."""
 
+from collections import defaultdict
+from collections.abc import Callable
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.text import decode_text, quoted
 from gaitstudio.limits import MAX_MAGNITUDE, check_vertices
-from gaitstudio.maths.arrays import Floats, distance_along
+from gaitstudio.maths.arrays import Floats, Ints, distance_along
 
-_ELEMENTS = {"v": "vertex", "f": "face", "l": "line"}
+_ELEMENTS = {"v": "vertex", "vt": "texture coordinate", "vn": "normal", "f": "face", "l": "line"}
 _MIN_CORNERS = {"f": 3, "l": 2}
+_Parsed = TypeVar("_Parsed")
 
 
 class Obj(NamedTuple):
     vertices: Floats
-    elements: list[list[int]]  # each one's vertices
+    colours: Floats | None  # sRGB, where every vertex has one
+    uvs: Floats  # with one more row at the end, for the corners that have none
+    normals: Floats  # likewise
+    sizes: Ints  # of the elements
+    corners: Ints  # (corners, 3), element after element: a vertex, a UV and a normal, the last two -1 if absent
+    lines: Ints  # on which the elements stand
+    statements: dict[str, list[tuple[int, str]]]  # `o`, `g`, `usemtl` and `mtllib`: each one's line and text
     has_others: bool  # faces where lines were asked for, or the reverse, or free-form curves
+
+    def named(self, kind: str) -> tuple[list[str], Ints]:
+        """The names that such statements give, and which of them holds for each element. Before any it is ""."""
+        starts, texts = zip((-1, ""), *self.statements[kind], strict=True)
+        numbers = {text: number for number, text in enumerate(dict.fromkeys(texts))}
+        return list(numbers), np.array([numbers[text] for text in texts])[np.searchsorted(starts, self.lines) - 1]
 
 
 def read_obj(content: bytes, file_name: str, wanted: str) -> Obj:
     """Parse an OBJ. `wanted` is "f" for the faces, or "l" for the lines."""
     text = decode_text(content, file_name, "OBJ")
     check_vertices(text.count("\nv "), file_name)
-    points: list[tuple[float, float, float]] = []
-    elements: dict[int, list[int]] = {}
-    has_others = False
-    for number, line in enumerate(text.replace("\\\n", " ").split("\n"), 1):
-        kind, *cells = line.partition("#")[0].split() or [""]
+    lines = text.replace("\\\n", " ").replace("\t", " ").split("\n")
+    rows, rests = defaultdict[str, list[int]](list), defaultdict[str, list[str]](list)
+    for number, line in enumerate(lines):
+        kind, _, rest = line.lstrip().partition(" ")
+        rows[kind].append(number)
+        rests[kind].append(rest)
+
+    def parsed(kind: str, parse: Callable[[list[str]], _Parsed]) -> _Parsed:
+        """All lines of a kind at once. If that fails, halving finds the first that is at fault."""
+        texts = [rest.partition("#")[0] for rest in rests[kind]]
         try:
-            if kind == "v":
-                x, y, z = (float(cell.replace(",", ".")) for cell in cells[:3])
-                if not abs(x) + abs(y) + abs(z) <= MAX_MAGNITUDE:
-                    raise ValueError
-                points.append((x, y, z))
-            elif kind == wanted:
-                corners = [int(cell.partition("/")[0]) for cell in cells]
-                if len(corners) < _MIN_CORNERS[kind]:
-                    raise ValueError
-                elements[number] = [corner - 1 if corner >= 0 else len(points) + corner for corner in corners]
-            elif kind in ("f", "l", "curv"):
-                has_others = True
-        except ValueError:
-            problem = f"{quoted(line)} is not a {_ELEMENTS[kind]}"
-            raise GaitError(f"{file_name}, line {number}: {problem}. Export it again.") from None
-    for number, corners in elements.items():
-        if min(corners) < 0 or max(corners) >= len(points):
-            problem = f"the {_ELEMENTS[wanted]} uses a vertex that is missing"
-            raise GaitError(f"{file_name}, line {number}: {problem}. Export it again.")
-    return Obj(np.array(points).reshape(-1, 3), list(elements.values()), has_others)
+            return parse(texts)
+        except (ValueError, OverflowError):
+            low, high = 0, len(texts)
+        while high - low > 1:
+            try:
+                parse(texts[low : (middle := (low + high) // 2)])
+                low = middle
+            except (ValueError, OverflowError):
+                high = middle
+        problem = f"{quoted(lines[rows[kind][low]])} is not a {_ELEMENTS[kind]}"
+        raise GaitError(f"{file_name}, line {rows[kind][low] + 1}: {problem}. Export it again.")
+
+    points = parsed("v", _points)
+    uvs, normals = (parsed(kind, _directions) for kind in ("vt", "vn"))
+    sizes, corners = parsed(wanted, lambda texts: _elements(texts, _MIN_CORNERS[wanted]))
+    places = np.repeat(np.array(rows[wanted], int), sizes)
+    for column, kind in zip(corners.T, ("v", "vt", "vn"), strict=True):
+        column += np.where(column < 0, np.searchsorted(rows[kind], places), -1) if column.min(initial=0) < 0 else -1
+        column[(column < 0) | (column >= len(rows[kind]))] = -1
+    if (missing := corners[:, 0] < 0).any():
+        problem = f"the {_ELEMENTS[wanted]} uses a vertex that is missing"
+        raise GaitError(f"{file_name}, line {places[missing.argmax()] + 1}: {problem}. Export it again.")
+    colours = points[:, 3:6] if points.shape[1] >= 6 else None
+    return Obj(
+        points[:, :3],
+        None if colours is None else (colours / (255 if colours.max() > 1.5 else 1)).clip(0, 1),
+        np.vstack([uvs[:, :2], [0, 0]]),
+        np.vstack([normals, [0, 0, 0]]),
+        sizes,
+        corners,
+        np.array(rows[wanted], int),
+        {
+            kind: [(row, rest.strip()) for row, rest in zip(rows[kind], rests[kind], strict=True)]
+            for kind in ("o", "g", "usemtl", "mtllib")
+        },
+        any(rows[kind] for kind in {"f", "l", "curv"} - {wanted}),
+    )
+
+
+def _cells(texts: list[str]) -> tuple[Ints, list[str]]:
+    """How many each line has, and all of them."""
+    return np.array([len(text.split()) for text in texts], int), " ".join(texts).replace(",", ".").split()
+
+
+def _points(texts: list[str]) -> Floats:
+    """As many columns as all of the lines have."""
+    counts, cells = _cells(texts)
+    width = int(counts.min()) if len(counts) else 3
+    points = np.array(cells, float)[(np.cumsum(counts) - counts)[:, None] + np.arange(width)]
+    if width < 3 or not (np.abs(points).sum(axis=1) <= MAX_MAGNITUDE).all():
+        raise ValueError
+    return points
+
+
+def _directions(texts: list[str]) -> Floats:
+    """(lines, 3), with 0 for what is absent or no number: a set is of use without its look."""
+    counts, cells = _cells(texts)
+    numbers = np.array([*cells, "0"], float)
+    places = np.where(np.arange(3) < counts[:, None], (np.cumsum(counts) - counts)[:, None] + np.arange(3), -1)
+    return np.where(np.abs(numbers) <= 1e6, numbers, 0)[places]
+
+
+def _elements(texts: list[str], least: int) -> tuple[Ints, Ints]:
+    """Their sizes, and their corners as the file numbers them, with 0 for what is absent."""
+    sizes, cells = _cells(texts)
+    if (sizes < least).any():
+        raise ValueError
+    widths = np.array([cell.count("/") + 1 for cell in cells], int)
+    joined = f"{' '.join(cells)} ".replace("//", "/0/").replace("/ ", "/0 ").replace("/", " ")
+    numbers = np.array([*joined.split(), "0"], np.int64)
+    if len(numbers) != widths.sum() + 1:
+        raise ValueError
+    places = np.where(np.arange(3) < widths[:, None], (np.cumsum(widths) - widths)[:, None] + np.arange(3), -1)
+    return sizes, numbers[places]
 
 
 def read_polyline(content: bytes, file_name: str, warnings: list[str]) -> Floats:
     """The points of the longest line, in order. A loop ends on its first point. Vertices alone are taken as a line."""
-    vertices, lines, has_others = read_obj(content, file_name, "l")
-    if not lines and not has_others and len(vertices) > 1:
+    obj = read_obj(content, file_name, "l")
+    vertices, lines = obj.vertices, [line.tolist() for line in np.split(obj.corners[:, 0], obj.sizes.cumsum())[:-1]]
+    if not lines and not obj.has_others and len(vertices) > 1:
         lines = [list(range(len(vertices)))]
     # Exporters repeat a vertex where two pieces meet.
     _, first, same = np.unique(vertices + 0.0, axis=0, return_index=True, return_inverse=True)

@@ -49,7 +49,8 @@ def _csv(layout: str, title: str, writer: str, about: str, **changes: Any) -> Fo
 
 
 PROJECT_SUFFIX = ".gait"
-TERRAIN_SUFFIXES = (".obj", ".glb", ".gltf")
+SET_READERS = {".obj": "obj_set", ".glb": "gltf.set_reader", ".gltf": "gltf.set_reader", ".fbx": "fbx.set_reader"}
+TERRAIN_SUFFIXES = tuple(SET_READERS)
 _FBX_HOLDS = "The character with its textures, and the motion. Curves are animated properties of the root."
 _GLTF_HOLDS = "The character with its textures, and the motion. Each curve is the X position of a node of its name."
 FORMATS = {

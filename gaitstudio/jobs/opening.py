@@ -8,7 +8,7 @@ import numpy as np
 
 from gaitstudio.edits.items import choose_clip
 from gaitstudio.edits.tracing import traced_path
-from gaitstudio.errors import GaitError
+from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.formats.csv.paths import read_path
 from gaitstudio.formats.files import read_file
 from gaitstudio.formats.names import printable
@@ -16,11 +16,10 @@ from gaitstudio.formats.obj import read_polyline
 from gaitstudio.formats.project_file import load_with_view
 from gaitstudio.formats.space import MAX_UNIT_METRES, MIN_UNIT_METRES, with_advice, without_advice
 from gaitstudio.formats.table import FORMATS, PROJECT_SUFFIX, format_to_read
-from gaitstudio.formats.terrain import read_terrain
 from gaitstudio.formats.types import Imported, ReadOptions
 from gaitstudio.formats.up_axis import guess_path_up, in_world
 from gaitstudio.jobs.root_path import root_path_clip
-from gaitstudio.jobs.terrain_axis import is_on_its_side, with_z_up
+from gaitstudio.jobs.sets import read_set
 from gaitstudio.jobs.textures import with_source_surface
 from gaitstudio.model.clip import DEFAULT_FPS, Clip, ClipRole
 from gaitstudio.model.motion import rest_matrices
@@ -153,18 +152,12 @@ def import_terrain(
     unit: float | None = None,
     up: str | None = None,
     under: str | None = None,
+    cancel: Cancel = never_cancel,
 ) -> tuple[Project, str]:
     """Add the terrain that a file holds. `under` names the path that it is meant for; by default the newest."""
     path = Path(path)
-    terrain = read_terrain(path)
-    terrain = terrain.of_mesh(terrain.name, (mesh := terrain.objects[0].mesh).vertices * (unit or 1.0), mesh.triangles)
-    if up is None and path.suffix.lower() == ".obj" and is_on_its_side(terrain, project, under):
-        up = "z"
-        if warnings is not None:
-            doubt = f"{path.name} was read with Z up, since with Y up it would stand on its side."
-            warnings.append(with_advice(doubt, path.name))
-    if up == "z":
-        terrain = with_z_up(terrain)
+    options = ReadOptions(unit, up, cancel=cancel)
+    terrain = read_set(path, options, project, under, [] if warnings is None else warnings)
     terrain = replace(terrain, name=free_name(terrain.name, project.terrains))
     return project.with_terrain(terrain), terrain.name
 

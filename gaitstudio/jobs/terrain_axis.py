@@ -1,9 +1,12 @@
 """Tells an OBJ terrain that was written with Z up. Its shape alone cannot: a ramp on its side is a steep bank."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from gaitstudio.edits.paths import positions_of
 from gaitstudio.errors import GaitError
+from gaitstudio.formats.set_objects import about_its_base, transformed
 from gaitstudio.formats.space import file_to_world
 from gaitstudio.formats.up_axis import MAX_WALKED_GRADE
 from gaitstudio.maths.arrays import Floats, area_normals, distance_along, interpolate_columns, length
@@ -11,7 +14,7 @@ from gaitstudio.model.path import RootPath
 from gaitstudio.model.project import Project
 from gaitstudio.model.rig import ROOT_CONTROL
 from gaitstudio.model.sampling import sample_part
-from gaitstudio.model.terrain import Terrain
+from gaitstudio.model.terrain import SetObject, Terrain, placed_triangles
 from gaitstudio.rig.ground import Ground
 
 MAX_CRAWLED_GRADE, MIN_CRAWLER_LEGS = np.tan(np.radians(75)), 6
@@ -21,15 +24,18 @@ SPACING_LEGS, MAX_SAMPLES = 1.0, 2000  # along the path: far enough apart for st
 
 
 def with_z_up(terrain: Terrain) -> Terrain:
-    """A terrain that was read with Y up, as it would have been read with Z up."""
-    return Terrain.of_mesh(
-        terrain.name, (mesh := terrain.objects[0].mesh).vertices @ file_to_world(1.0, "y")[:3, :3], mesh.triangles
+    """An OBJ that was read with Y up, as it would have been read with Z up."""
+    back, several = file_to_world(1.0, "y").T, len(terrain.objects) > 1
+    objects = (
+        SetObject(each.name, transformed(each.mesh, back @ matrix))
+        for each, matrix in zip(terrain.objects, terrain.object_matrices, strict=True)
     )
+    return replace(terrain, objects=tuple(map(about_its_base, objects) if several else objects))
 
 
 def is_on_its_side(terrain: Terrain, project: Project, path_name: str | None) -> bool:
     """Whether Z up would give it more floor, also under the path."""
-    areas = area_normals(terrain.vertices[terrain.triangles])
+    areas = area_normals(placed_triangles(terrain).corners)
     sizes = length(areas)
     floor, other = (sizes[np.abs(areas[:, axis]) * np.hypot(1, MAX_WALKED_GRADE) > sizes].sum() for axis in (2, 1))
     if other <= floor:

@@ -4,11 +4,12 @@ from numpy.testing import assert_allclose
 
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.terrain import read_terrain
+from gaitstudio.model.terrain import placed_triangles
 from tests.support.sample_files import OBJ, Gltf, put
 
 
 def area(terrain):
-    a, b, c = terrain.vertices[terrain.triangles.T]
+    a, b, c = placed_triangles(terrain).corners.swapaxes(0, 1)
     return np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2
 
 
@@ -28,9 +29,8 @@ def test_a_concave_face_keeps_its_notch(tmp_path):
 
 
 def test_a_gltfs_meshes_are_placed_by_their_nodes(tmp_path):
-    assert_allclose(
-        read_terrain(put(tmp_path, "a.glb", Gltf().glb())).objects[0].mesh.vertices[3], [0, -0.2, 1.5], atol=1e-6
-    )
+    placed = placed_triangles(read_terrain(put(tmp_path, "a.glb", Gltf().glb())))
+    assert_allclose(placed.corners[1, 0], [0, -0.2, 1.5], atol=1e-6)
 
 
 @pytest.mark.parametrize(

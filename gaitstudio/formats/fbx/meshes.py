@@ -8,9 +8,9 @@ import numpy as np
 
 from gaitstudio.formats.fbx.materials import PLAIN, MaterialReader
 from gaitstudio.formats.fbx.nodes import FbxNodes, invertible, matrix_of
-from gaitstudio.formats.fbx.polygons import triangulated
 from gaitstudio.formats.images import to_linear, to_srgb
 from gaitstudio.formats.names import distinct_names
+from gaitstudio.formats.polygons import triangulated
 from gaitstudio.limits import MAX_MAGNITUDE
 from gaitstudio.maths import transform
 from gaitstudio.maths.arrays import Floats, Ints, owners_and_ranks, unit
@@ -86,7 +86,7 @@ def _skin(meshes: list[_Bound], reader: MaterialReader) -> Skin | None:
         points, stated = np.frombuffer(record["vertices"]).reshape(-1, 3), [name for name, _ in record["uv_sets"]]
         uv_names = tuple(distinct_names(stated, ["UVMap"] * len(stated)))
         own = [reader.read(each, stated) for each in record["materials"]] or [PLAIN]
-        split = _split_corners(record, len(own), set_count, mirrored=np.linalg.det(placed) < 0)
+        split = split_corners(record, len(own), set_count, mirrored=np.linalg.det(placed) < 0)
         used, tints = split.originals, np.array([each.colour[:3] for each in own])[split.vertex_materials]
         vertices, normals = transform.apply(placed, points[used]), unit(split.normals @ np.linalg.inv(placed[:3, :3]))
         colours = to_srgb(tints * to_linear(split.paint[:, :3]))
@@ -168,7 +168,7 @@ class _Split(NamedTuple):
     corners: Ints
 
 
-def _split_corners(mesh: dict[str, Any], material_count: int, set_count: int, mirrored: bool) -> _Split:
+def split_corners(mesh: dict[str, Any], material_count: int, set_count: int, mirrored: bool) -> _Split:
     """Vertices are split where the normals, the materials, the colours or the UVs of their corners differ."""
     first, sizes = _integers(mesh["faces"]).reshape(-1, 2).T
     stated = _integers(mesh["face_materials"])

@@ -66,7 +66,7 @@ def read(path: Path, content: bytes, options: ReadOptions) -> Imported:
             f"{path.name} has {len(joints):,} joints; Gait Studio needs from 1 to {MAX_JOINTS:,}. "
             "Export it again with one character's skeleton selected."
         )
-    space = _space(scene, options)
+    space = file_space(scene, options)
     binds = {node: matrix_of(columns) for node, columns in scene["poses"].items()} if bound else {}
     rest = space.to_world @ invertible(nodes.rest_world(joints, binds)[joints])
     sizes = np.cbrt(np.linalg.det(rest))
@@ -125,7 +125,7 @@ def _flattened(nodes: FbxNodes, joints: list[int], takes: list[Take]) -> list[st
     return [nodes.records[node]["name"] for node in sorted(nodes.with_ancestors(joints)) if is_flat(node)][:5]
 
 
-def _space(scene: dict[str, Any], options: ReadOptions) -> FbxLayout:
+def file_space(scene: dict[str, Any], options: ReadOptions) -> FbxLayout:
     axes = tuple(scene["axes"])
     if sorted(axis // 2 for axis in axes) != [0, 1, 2]:  # some exporters state the up axis alone
         axes = Z_UP if axes[1] == Z_UP[1] else Y_UP

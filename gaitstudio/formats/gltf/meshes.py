@@ -59,6 +59,11 @@ def read_skins(
 
 
 def _surface(asset: Asset, piece: Piece, binding: tuple[Ints, Floats]) -> _Surface:
+    return _Surface(piece, binding, piece.normals(asset), *look_columns(asset, piece))
+
+
+def look_columns(asset: Asset, piece: Piece) -> tuple[Floats | None, list[Floats]]:
+    """Its vertices' linear colours with opacity, if they have any, and its UV sets."""
     attributes = piece.primitive.attributes
     paint = piece.column(asset, attributes.get("COLOR_0"), 3, 4)
     if paint is not None and paint.shape[1] == 3:
@@ -68,7 +73,7 @@ def _surface(asset: Asset, piece: Piece, binding: tuple[Ints, Floats]) -> _Surfa
         if (uvs := piece.column(asset, attributes.get(f"TEXCOORD_{number}"), 2)) is None:
             break
         uv_sets.append(uvs.clip(-MAX_FACTOR, MAX_FACTOR))
-    return _Surface(piece, binding, piece.normals(asset), None if paint is None else paint.clip(0, 1), uv_sets)
+    return None if paint is None else paint.clip(0, 1), uv_sets
 
 
 def _skin(

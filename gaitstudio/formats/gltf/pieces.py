@@ -81,22 +81,18 @@ def shown_primitives(asset: Asset, nodes: Nodes) -> list[tuple[int, schema.Primi
     return found
 
 
-def read_piece(asset: Asset, node: int, primitive: schema.Primitive) -> Piece | None:
-    """Read a primitive in its node's space. None if it has no triangles."""
+def read_primitive(asset: Asset, node: int, primitive: schema.Primitive) -> Piece | None:
+    """Read a primitive in its mesh's space. None if it has no triangles."""
     asset.unpack_primitive(primitive)
     vertices = asset.floats(primitive.attributes["POSITION"], 3)
     piece = Piece(node, primitive, vertices, _triangles(asset, primitive, len(vertices)))
-    if len(piece.triangles) and (accessors := _instance_accessors(asset, node)):
-        piece = piece.placed(_instances(asset, node, accessors))
     return piece if len(piece.triangles) else None
 
 
-def read_surface(asset: Asset, nodes: Nodes, to_world: Floats) -> tuple[Floats, Ints]:
-    """All of the pieces as one surface to stand on."""
-    read = (read_piece(asset, node, primitive) for node, primitive in shown_primitives(asset, nodes))
-    if not (pieces := [piece.placed(to_world @ nodes.world[piece.node]) for piece in read if piece]):
-        return np.zeros((0, 3)), np.zeros((0, 3), int)
-    return np.concatenate([piece.vertices for piece in pieces]), joined_triangles(pieces)
+def read_piece(asset: Asset, node: int, primitive: schema.Primitive) -> Piece | None:
+    """Read a primitive in its node's space, with all of its instances."""
+    piece = read_primitive(asset, node, primitive)
+    return piece if piece is None or (matrices := instance_matrices(asset, node)) is None else piece.placed(matrices)
 
 
 def joined_triangles(pieces: list[Piece]) -> Ints:
@@ -121,7 +117,9 @@ def _instance_accessors(asset: Asset, node: int) -> dict[str, int]:
     return {name: accessor for name, accessor in stated.items() if name in _INSTANCE_DEFAULTS}
 
 
-def _instances(asset: Asset, node: int, accessors: dict[str, int]) -> Floats:
+def instance_matrices(asset: Asset, node: int) -> Floats | None:
+    if not (accessors := _instance_accessors(asset, node)):
+        return None
     stated = {name: asset.floats(accessor, len(_INSTANCE_DEFAULTS[name])) for name, accessor in accessors.items()}
     if len(counts := set(map(len, stated.values()))) > 1:
         raise asset.damaged(f"node {node}", "its instances do not all have a place, a rotation and a scale")

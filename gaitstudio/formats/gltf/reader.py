@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from gaitstudio.errors import GaitError
 from gaitstudio.formats.gltf.asset import Asset
 from gaitstudio.formats.gltf.clips import read_clips
 from gaitstudio.formats.gltf.container import MAGIC
@@ -10,10 +9,8 @@ from gaitstudio.formats.gltf.joints import read_joints
 from gaitstudio.formats.gltf.materials import image_bytes
 from gaitstudio.formats.gltf.meshes import read_skins
 from gaitstudio.formats.gltf.nodes import read_nodes
-from gaitstudio.formats.gltf.pieces import read_surface
 from gaitstudio.formats.space import file_to_world
 from gaitstudio.formats.types import Imported, ReadOptions
-from gaitstudio.maths.arrays import Floats, Ints
 from gaitstudio.model.source import Source
 
 
@@ -34,11 +31,3 @@ def read(path: Path, content: bytes, options: ReadOptions) -> Imported:
     kind = "glb" if content.startswith(MAGIC) else "gltf"
     source = Source(path.name, kind, content, unit, up, attachments=asset.attachments.fetched, static_meshes=static)
     return Imported(joints.skeleton, skin, tuple(clips), source, tuple(asset.warnings))
-
-
-def read_mesh(path: Path, content: bytes) -> tuple[Floats, Ints]:
-    """The vertices and triangles of the whole scene at rest, in our space."""
-    asset = Asset(path, content)
-    if names := asset.unknown_geometry_extensions():
-        raise GaitError(f"{asset.name} requires {names}, which may change its shape. Export it without that.")
-    return read_surface(asset, read_nodes(asset), file_to_world(1.0, "y"))

@@ -8,7 +8,7 @@ import pytest
 import gaitstudio as gs
 from gaitstudio.curves.curve import dense_curve
 from gaitstudio.errors import GaitError
-from gaitstudio.formats.fbx.polygons import triangulated
+from gaitstudio.formats.polygons import triangulated
 from gaitstudio.formats.project_file import load_project, save_project
 from gaitstudio.jobs.textures import locate_textures, missing_textures, with_source_surface
 from gaitstudio.model.equality import difference

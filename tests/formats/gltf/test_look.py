@@ -5,10 +5,11 @@ import pytest
 
 import gaitstudio as gs
 from gaitstudio.errors import GaitError
-from gaitstudio.formats.gltf.reader import read_mesh
+from gaitstudio.formats.terrain import read_terrain
 from gaitstudio.jobs.opening import open_file
 from gaitstudio.model.motion import rest_matrices
 from gaitstudio.model.skin import COLOUR_MAP, EMISSION_MAP, TextureMapping, Wrap
+from gaitstudio.model.terrain import placed_triangles
 from tests.support.sample_files import Gltf, opened, put
 
 
@@ -80,8 +81,9 @@ def test_instances_are_laid_out(tmp_path):
     file = Gltf()
     places = {"attributes": {"TRANSLATION": file.add([[0, 0, 0], [5, 0, 0]])}}
     file.json |= {"nodes": [{"mesh": 1, "extensions": {"EXT_mesh_gpu_instancing": places}}], "scenes": [{"nodes": [0]}]}
-    vertices, triangles = read_mesh(tmp_path / "a.glb", file.glb())
-    assert vertices[triangles[:, 0]] == pytest.approx(np.array([[0, 0, 1], [5, 0, 1]]))
+    terrain = read_terrain(put(tmp_path, "a.glb", file.glb()))
+    assert terrain.objects[0].mesh is terrain.objects[1].mesh
+    assert placed_triangles(terrain).corners[:, 0] == pytest.approx(np.array([[0, 0, 1], [5, 0, 1]]))
 
 
 def test_a_required_extension_that_we_lack_is_named(tmp_path):
@@ -90,4 +92,4 @@ def test_a_required_extension_that_we_lack_is_named(tmp_path):
     (warning,) = (each for each in open_file(put(tmp_path, "a.glb", file.glb())).warnings if "requires" in each)
     assert "VENDOR_cloth" in warning and "KHR" not in warning
     with pytest.raises(GaitError, match="requires VENDOR_cloth"):
-        read_mesh(tmp_path / "a.glb", file.glb())
+        read_terrain(tmp_path / "a.glb")

@@ -33,6 +33,7 @@ def mesh_record(node: Any, mesh: Any) -> dict[str, Any]:
     uv_sets = [(each.name, uvs) for each in items(mesh.uv_sets) if (uvs := keep(each.vertex_uv)).exists]
     return {
         "node": node.typed_id,
+        "mesh": mesh.typed_id,
         "visible": bool(node.visible),
         "to_world": numbers(keep(node.geometry_to_world)),
         "vertices": packed(keep(mesh.vertices)),
