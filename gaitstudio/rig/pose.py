@@ -18,6 +18,7 @@ from gaitstudio.rig.ik import solve_leg
 from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.soles import foot_from_shin, foot_joints, has_loose_foot, sole_of, sole_points
 
+MIN_PLAY_LEGS = 0.01  # less between a shin and its loose foot is the error of baked IK, and would shake the shin
 SKEW_PASSES = 2  # the second is for a leg that stretches, and so skews its foot anew
 
 
@@ -35,7 +36,9 @@ def _attach_loose_feet(rig: Rig, clip: Clip, posing: Posing) -> None:
     """A foot that hangs from the root parts from its shin as soon as either is retimed, blended or turned."""
     for leg in controlled_legs(rig, clip):
         if has_loose_foot(rig, leg) and (box := sole_of(rig, clip, leg).on_shin) is not None:
-            shin, offset = posing.world(leg.chain[-1]), np.clip(foot_from_shin(leg, posing), box[0], box[1])
+            shin, offset = posing.world(leg.chain[-1]), box.mean(axis=0)
+            if length(box[1] - box[0]) > MIN_PLAY_LEGS * rig.leg_length:
+                offset = np.clip(foot_from_shin(leg, posing), box[0], box[1])
             posing.place(leg.foot, shin.position + quat.rotate(shin.rotation, offset))
 
 

@@ -119,6 +119,15 @@ def test_loose_feet_join_their_legs_and_stay_on_them(design, gap):
     assert not walk.notices and np.ptp(shin_gaps(project, walk.motion), axis=0).max() < 0.003
 
 
+def test_the_error_of_baked_ik_does_not_shake_a_shin():
+    rig, motion = biped_loop()
+    location, feet = motion.location.copy(), [leg.foot for leg in rig.legs]
+    location[1:-1, feet] += np.random.default_rng(0).uniform(-0.002, 0.002, (len(motion) - 2, 2, 3))
+    project = variant(rig, replace(motion, location=location), 1, gap=0.0)
+    walk = preview_walk(*add_unpack_walk(project, next(iter(project.clips))))
+    assert np.ptp(shin_gaps(project, walk.motion), axis=0).max() < 1e-6
+
+
 def test_twins_that_rest_in_different_poses_are_split_alike():
     rig = creature_project(DESIGNS["Quadruped"]).rig
     posing, leg = Posing(rig.skeleton, rest_motion(rig.skeleton)), rig.legs[0]
