@@ -1,25 +1,20 @@
 """The editors' actions that need the widgets: modal transforms, pop-up menus, tools and the view."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING
 
 from gaitstudio.controller.actions import Action, Scope
 from gaitstudio.controller.keys.range_actions import marker_at_playhead
 from gaitstudio.controller.keys.tools import TOOLS
 from gaitstudio.controller.keys.transform import TransformKind
 from gaitstudio.controller.session import EditorView
+from gaitstudio.ui.editors.panes import Panes
 from gaitstudio.ui.timeline import menus
 from gaitstudio.ui.timeline.add_channel import AddChannelDialog
-
-if TYPE_CHECKING:
-    from gaitstudio.ui.editors.widget import Editors
 
 ZOOM_STEP = 1.4
 
 
-def transform_actions(editors: Editors) -> list[Action]:
+def transform_actions(editors: Panes) -> list[Action]:
     def begin(kind: TransformKind) -> None:
         editors.canvas.begin_transform(kind)
 
@@ -65,7 +60,7 @@ def transform_actions(editors: Editors) -> list[Action]:
     ]
 
 
-def tool_actions(editors: Editors) -> list[Action]:
+def tool_actions(editors: Panes) -> list[Action]:
     return [
         Action(
             f"key.tool.{tool.id}",
@@ -82,7 +77,7 @@ def tool_actions(editors: Editors) -> list[Action]:
     ]
 
 
-def popup_actions(editors: Editors) -> list[Action]:
+def popup_actions(editors: Panes) -> list[Action]:
     popups = {
         "Type": (("R",), ("Shift+R",)),
         "Interpolation": (("T",), None),
@@ -108,7 +103,7 @@ def popup_actions(editors: Editors) -> list[Action]:
     ]
 
 
-def asking_actions(editors: Editors) -> list[Action]:
+def asking_actions(editors: Panes) -> list[Action]:
     """The actions that go on with a drag or a dialog."""
     editing = editors.editing
     action = partial(Action, scope=Scope.EDITORS, enabled=lambda: editors.isVisible() and editing.has_clip())
@@ -155,7 +150,7 @@ def asking_actions(editors: Editors) -> list[Action]:
     ]
 
 
-def view_actions(editors: Editors) -> list[Action]:
+def view_actions(editors: Panes) -> list[Action]:
     editing, axis, graph = editors.editing, editors.axis, editors.graph
 
     def zoom(factor: float) -> None:

@@ -1,28 +1,21 @@
-"""The channel tree beside the dope sheet, the graph editor or both, with their toolbar and ruler."""
+"""Lays out the editors with their toolbar and actions, and keeps them on the clip that is shown."""
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QSplitter, QVBoxLayout, QWidget
 
 from gaitstudio.controller.actions import Scope
 from gaitstudio.controller.controller import Controller
-from gaitstudio.controller.keys import selecting
 from gaitstudio.controller.keys.actions import clipboard_actions, insert_actions, kind_actions, placing_actions
 from gaitstudio.controller.keys.channels import adding_actions, channel_actions, extrapolation_actions
-from gaitstudio.controller.keys.editing import KeyEditing
 from gaitstudio.controller.keys.range_actions import range_actions
 from gaitstudio.controller.keys.select_actions import jump_actions, select_actions
-from gaitstudio.controller.session import EditorView
 from gaitstudio.ui.editors import view_actions
-from gaitstudio.ui.editors.channel_tree import ChannelTree
-from gaitstudio.ui.graph.view import Graph
-from gaitstudio.ui.tasks import run_with_progress
+from gaitstudio.ui.editors.panes import Panes
 from gaitstudio.ui.time_axis import TimeAxis
 from gaitstudio.ui.timeline.canvas import KeyCanvas
-from gaitstudio.ui.timeline.dope_sheet import DopeSheet
 from gaitstudio.ui.timeline.retime import retime_action
-from gaitstudio.ui.timeline.ruler import RULER_HEIGHT, Ruler
-from gaitstudio.ui.timeline.tool_strip import ToolStrip
+from gaitstudio.ui.timeline.ruler import RULER_HEIGHT
 from gaitstudio.ui.timeline.toolbar import Toolbar, menu_button
 from gaitstudio.ui.widgets.actions import ActionButton
 from gaitstudio.ui.widgets.dialogs import plain_label
@@ -30,25 +23,16 @@ from gaitstudio.ui.widgets.listening import listen
 
 ANY_HEIGHT = 2**24 - 1  # Qt's value for no limit
 MIN_TREE_PIXELS = 150
-EMPTY_CLIP_FRAMES = 24  # shown for a clip that has no length yet
 BOTH_SHARES = (400, 600)  # of the height: the dope sheet's and the graph's
 _POINTING = (QEvent.Type.Enter, QEvent.Type.MouseMove, QEvent.Type.MouseButtonPress)
 
 
-class Editors(QWidget):
+class Editors(Panes):
     def __init__(self, controller: Controller, axis: TimeAxis) -> None:
-        super().__init__()
-        self.controller, self.axis = controller, axis
-        self.editing = editing = KeyEditing(controller)
-        editing.worker = lambda title, work: run_with_progress(self, title, lambda _: work())
-        self.tree = ChannelTree(editing)
-        self.ruler = Ruler(editing, axis)
-        self.dope_sheet = DopeSheet(editing, axis, self.tree.rows)
-        self.graph = Graph(editing, axis)
-        self.tool_strip = ToolStrip(editing)
-        self.search = QLineEdit(placeholderText="Search channels", clearButtonEnabled=True)
+        super().__init__(controller, axis)
+        editing = self.editing
         self._framed: tuple[object, tuple[float, float]] = None, (0.0, 0.0)
-        self._ruler_only, self._view = False, EditorView.DOPE_SHEET
+        self._ruler_only = False
         self._add_actions()
         self.toolbar = Toolbar(editing)
         self._lay_out()
@@ -60,55 +44,6 @@ class Editors(QWidget):
         listen(self, self._start_afresh, controller.opened)
         listen(self, self._follow_list, editing.channels.changed)
         self._follow_clip()
-
-    @property
-    def canvas(self) -> KeyCanvas:
-        """The editor that commands go to."""
-        return self.graph if self.editing.channels.in_graph else self.dope_sheet
-
-    def show_graph(self, graph: bool) -> None:
-        """Bring the graph or the dope sheet into sight, unless both are."""
-        if self.editing.channels.view is not EditorView.BOTH:
-            self.show_view(EditorView.GRAPH if graph else EditorView.DOPE_SHEET)
-
-    def show_view(self, view: EditorView) -> None:
-        before = self.canvas
-        pointer, had_focus, self._view = before.pointer, before.hasFocus(), view
-        self.editing.channels.point_at(before is self.graph)
-        self.editing.channels.set_view(view)
-        self.editing.bring_keys_into_sight()
-        self.dope_sheet.setVisible(view is not EditorView.GRAPH)
-        self.graph.setVisible(view is not EditorView.DOPE_SHEET)
-        self.canvas.pointer = pointer
-        if had_focus:
-            self.canvas.setFocus()
-        self._fit_tree()
-
-    def frame_clip(self) -> None:
-        start, end = self.controller.editor_range
-        self.axis.show_range(start, end if end > start else start + EMPTY_CLIP_FRAMES)
-
-    def frame_all(self) -> None:
-        """The keys that are listed, or the whole range if they span no time."""
-        clip, channels = self.editing.clip, self.editing.channels
-        listed = channels.graphed if channels.view is EditorView.GRAPH else channels.shown
-        ends = [float(frame) for name in listed for frame in clip.curves[name].frames[[0, -1]]]
-        start, end = self.controller.editor_range
-        if len(set(ends)) < 2:
-            ends += [start, end if end > start else start + EMPTY_CLIP_FRAMES]
-        self.axis.show_range(min(ends), max(ends))
-        self.graph.frame_values(None)
-
-    def frame_selected(self) -> None:
-        keys = self.editing.keys
-        if keys:
-            frames = selecting.frames_of(self.editing.clip, keys)
-            self.axis.show_range(float(frames[0]), float(frames[-1]))
-            self.graph.frame_values(keys)
-
-    def focus_search(self) -> None:
-        self.search.setFocus()
-        self.search.selectAll()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         kind = event.type()
@@ -187,9 +122,6 @@ class Editors(QWidget):
         self._splitter.setSizes([self.axis.gutter - 1, self.axis.width])
         self.tool_strip.setFixedHeight(self.toolbar.height())
         _column(self, self.toolbar, self.tool_strip, self._splitter)
-
-    def _fit_tree(self) -> None:
-        self.tree.set_sheet_height(self.dope_sheet.height() if self._view is EditorView.BOTH else None)
 
     def _start_afresh(self) -> None:
         self.show_view(self._view)
