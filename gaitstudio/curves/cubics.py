@@ -1,9 +1,8 @@
 """A quick way to evaluate the usual curve, whose every segment is a plain cubic in time."""
 
-from functools import lru_cache
-
 import numpy as np
 
+from gaitstudio.caching import cached_on
 from gaitstudio.curves.bezier import EVEN_TIME
 from gaitstudio.curves.curve import Curve, Interpolation
 from gaitstudio.maths.arrays import TINY, Floats
@@ -13,7 +12,7 @@ MAX_TABLE_KEYS = 5_000  # a longer curve is seldom sampled all along, and its ta
 _LINEAR, _BEZIER = int(Interpolation.LINEAR), int(Interpolation.BEZIER)
 
 
-@lru_cache(maxsize=64)
+@cached_on("curve")
 def cubics(curve: Curve) -> Floats | None:
     """(5, keys): from each key, one over the gap to the next, then the cubic's coefficients in the share of that gap.
 

@@ -1,4 +1,4 @@
-"""Smoothing without delay, and Euler angles without flips."""
+"""Smoothing without delay."""
 
 from collections.abc import Callable
 
@@ -6,8 +6,7 @@ import numpy as np
 
 from gaitstudio.curves.curve import Curve
 from gaitstudio.curves.evaluate import evaluate
-from gaitstudio.maths.arrays import Floats, dot
-from gaitstudio.maths.quat import wrapped
+from gaitstudio.maths.arrays import Floats
 
 MAX_SAMPLES = 2**21  # keeps a curve with one far-off key from taking all memory
 MIN_STEP_FRAMES = 0.1  # frames
@@ -36,13 +35,3 @@ def _filtered(curve: Curve, gain: Callable[[Floats], Floats]) -> Floats:
     period = wave[:-1] if curve.loops else np.concatenate([wave[:-1], -wave[:0:-1]])
     removed = np.fft.rfft(period) * (1 - gain(np.fft.rfftfreq(len(period), grid[1] - grid[0])))
     return curve.values - np.interp(curve.frames, grid, np.resize(np.fft.irfft(removed, len(period)), count + 1))
-
-
-def without_flips(angles: Floats, order: str) -> Floats:
-    """(keys, 3) Euler angles that give the same rotations, each as near as can be to the one before."""
-    other = angles + np.pi
-    middle = "XYZ".index(order[1])
-    other[:, middle] = np.pi - angles[:, middle]
-    stay, swap = wrapped(np.diff(angles, axis=0)), wrapped(other[1:] - angles[:-1])
-    flipped = np.append(False, np.cumsum(dot(swap, swap) < dot(stay, stay)) % 2 == 1)
-    return np.unwrap(np.where(flipped[:, None], other, angles), axis=0)

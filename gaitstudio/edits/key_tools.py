@@ -107,7 +107,7 @@ def euler_filter(clip: Clip, keys: Keys) -> Clip:
         if len(curves) == len(names) and all(np.array_equal(curve.frames, first.frames) for curve in curves.values()):
             rows = np.stack([curve.values for curve in curves.values()], axis=1)
             order = clip.rotation_orders.get(target, "XYZ")
-            columns = list((quat.continuous(rows) if part == "quaternion" else filters.without_flips(rows, order)).T)
+            columns = list((quat.continuous(rows) if part == "quaternion" else quat.without_flips(rows, order)).T)
         else:  # keyed on different frames, the axes can only be unwound one by one
             columns = [curve.values if part == "quaternion" else np.unwrap(curve.values) for curve in curves.values()]
         for (name, curve), values in zip(curves.items(), columns, strict=True):

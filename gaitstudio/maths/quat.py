@@ -197,14 +197,17 @@ def _through_gimbal_lock(angles: Floats, order: str) -> Floats:
 
 def to_euler_track(q: Floats, order: str = "XYZ", row: int = 0, near: Floats | None = None) -> Floats:
     """Euler angles without flips or jumps along the first axis. On `row` they are as close to `near` as they can be."""
-    angles = _through_gimbal_lock(to_euler(q, order), order)
+    return without_flips(_through_gimbal_lock(to_euler(q, order), order), order, row, near)
+
+
+def without_flips(angles: Floats, order: str, row: int = 0, near: Floats | None = None) -> Floats:
+    """Euler angles that give the same rotations, each as near as can be to the one before. See `to_euler_track`."""
     other = _other_euler(angles, order)
     stay, swap = wrapped(angles[1:] - angles[:-1]), wrapped(other[1:] - angles[:-1])
     flipped = np.zeros(angles.shape[:-1], dtype=bool)
     flipped[1:] = np.cumsum(dot(swap, swap) < dot(stay, stay), axis=0) % 2 == 1
     if near is None:
         return unwrapped(np.where(flipped[..., None], other, angles))
-    wanted = to_euler_near(q[row], near, order)
-    flipped ^= flipped[row] ^ (length(wrapped(wanted - other[row])) < length(wrapped(wanted - angles[row])))
+    flipped ^= flipped[row] ^ (length(wrapped(other[row] - near)) < length(wrapped(angles[row] - near)))
     track = unwrapped(np.where(flipped[..., None], other, angles))
-    return track + 2 * np.pi * np.round((wanted - track[row]) / (2 * np.pi))
+    return track + 2 * np.pi * np.round((near - track[row]) / (2 * np.pi))

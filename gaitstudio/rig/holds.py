@@ -1,9 +1,10 @@
 """When a foot is held, read from the types of its keys."""
 
-from functools import lru_cache, reduce
+from functools import reduce
 
 import numpy as np
 
+from gaitstudio.caching import cached_on
 from gaitstudio.curves import typed
 from gaitstudio.curves.curve import Curve
 from gaitstudio.maths.arrays import Bools, Floats, owners_and_ranks, read_only, runs
@@ -47,13 +48,13 @@ def common_spans(first: Floats, second: Floats) -> Floats:
 
 def held_spans(clip: Clip, control: str) -> Floats:
     """(spans, 2): the first and last frame of each stretch in which all of the control's location channels are held."""
-    return _common_holds(*location_curves(clip, control))
+    spans = [_holds(curve) for curve in location_curves(clip, control)]
+    return reduce(common_spans, spans) if spans else np.zeros((0, 2))
 
 
-@lru_cache(maxsize=32)  # every stage from the engine to the plots asks about the same curves
-def _common_holds(*curves: Curve) -> Floats:
-    spans = [curve.frames[typed.held_spans(curve, closes(curve))] for curve in curves]
-    return read_only(reduce(common_spans, spans) if spans else np.zeros((0, 2)))
+@cached_on("curve")  # every stage from the engine to the plots asks about the same curves
+def _holds(curve: Curve) -> Floats:
+    return read_only(curve.frames[typed.held_spans(curve, closes(curve))])
 
 
 def spans_of(mask: Bools, frames: Floats) -> Floats:
