@@ -14,12 +14,21 @@ from gaitstudio.edits import pose_clipboard
 from gaitstudio.edits.key_selection import keys_on_frame
 from gaitstudio.edits.keys import set_keys
 from gaitstudio.edits.pose_keys import key_offsets, key_softly, keying_layer, takes_layers, walk_over
-from gaitstudio.edits.posing import Values, joint_of, knee_values, posed_values, present_values, resting_values
+from gaitstudio.edits.posing import (
+    Values,
+    hand_pose_values,
+    joint_of,
+    knee_values,
+    posed_values,
+    present_values,
+    resting_values,
+)
 from gaitstudio.edits.ties import with_steps_followed
 from gaitstudio.errors import GaitError
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats
 from gaitstudio.model.clip import Clip, ClipRole
+from gaitstudio.model.holds import HandPose
 from gaitstudio.model.motion import Motion
 from gaitstudio.model.project import Project
 from gaitstudio.model.rig import Leg, Rig
@@ -98,7 +107,7 @@ class Poser:
         self._apply(change)
 
     def swivel(self, leg: Leg, angle: float) -> None:
-        """`update`, for a knee that goes round the line from its hip to its foot."""
+        """`update`, for a knee or an elbow that goes round the line between the ends of its limb."""
         rig = self._controller.project.rig
         self._apply(lambda clip, frame, _: knee_values(rig, clip, frame, leg, angle))
 
@@ -122,6 +131,15 @@ class Poser:
         """Key the pending pose, and the selection as it is."""
         rig, targets = self._controller.project.rig, self.targets
         self._key("Insert keys", lambda clip, frame, _: present_values(rig, clip, frame, targets))
+
+    def shape_hands(self, sides: str, pose: HandPose) -> None:
+        """Key the fingers of these hands."""
+        rig = self._controller.project.rig
+
+        def change(clip: Clip, frame: float, _: Floats) -> Values:
+            return {k: v for side in sides for k, v in hand_pose_values(rig, clip, frame, side, pose).items()}
+
+        self._key(f"Hand Pose: {pose.title()}", change)
 
     def copy(self) -> None:
         """The selection, or without one the whole body above its feet."""

@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 
+from gaitstudio.engines.contacts.outputs import contact_curve
 from gaitstudio.errors import GaitError
 from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.project import Project, free_name
 from gaitstudio.pipeline.contacts import with_contact_curves
 from gaitstudio.pipeline.preview import Preview
+from gaitstudio.pipeline.props import prop_curves
 
 
 def bakes_of(project: Project, walk_name: str) -> list[Clip]:
@@ -19,9 +21,11 @@ def _replaceable_bakes(project: Project, walk_name: str) -> list[str]:
 
 
 def baked_clip(project: Project, preview: Preview) -> Clip:
-    """A walk's result with its contact curves."""
+    """A walk's result with its contact curves, and the movement of what he carries."""
     clip = with_contact_curves(project.rig, preview.clip, project.contact_settings) if preview.feet else preview.clip
-    return replace(clip, pristine=True)
+    frames, settings = preview.motion.frames, project.contact_settings
+    hands = {name: contact_curve(frames, held, settings) for name, held in preview.hand_contacts.items()}
+    return replace(clip.with_curves(hands | prop_curves(frames, preview.props)), pristine=True)
 
 
 def bake_walk(project: Project, preview: Preview) -> tuple[Project, str]:

@@ -54,7 +54,9 @@ def scatter(project: Project, count: int, **settings: Any) -> tuple[Project, lis
             f"There is room for {len(lines)} actors along {walk.path}, not for {count}. "
             "Lengthen the path, or give a greater width or fewer actors."
         )
-    plain = tuple(layer for layer in walk.layers if layer.kind != LayerKind.INSERT)  # those belong to his own marks
+    plain = tuple(
+        layer for layer in walk.layers if layer.kind not in (LayerKind.INSERT, LayerKind.HAND)
+    )  # his own marks
     walk = replace(walk, footprint_edits=(), layers=plain).with_unpack(path_range=None)
     actors, paths, taken, speed = dict(project.actors), dict(project.paths), project.walk_names, _usual_speed(route)
     for line in lines:

@@ -34,7 +34,7 @@ def add_offset_layer(project: Project, walk_name: str, shot: Clip | None = None)
     name = free_name("Offsets", {*project.clips, *(layer.name for layer in project.walk(walk_name).layers)})
     start, end, fps = (shot.start, shot.end, shot.fps) if shot else (0.0, 0.0, DEFAULT_FPS)
     project = project.with_clip(Clip(name, {}, start, end, fps, ClipRole.LAYER))
-    return _added(project, walk_name, Layer(name, LayerKind.OFFSET, ShotTime(0.0), clip=name, fade_in=0, fade_out=0))
+    return add_layer(project, walk_name, Layer(name, LayerKind.OFFSET, ShotTime(0.0), clip=name, fade_in=0, fade_out=0))
 
 
 def add_overlay(
@@ -43,11 +43,11 @@ def add_overlay(
     """Add an overlay. Without an `end` it lasts as long as the clip, and without a `joint` it poses the upper body."""
     joint = upper_body_joint(project.rig) if joint is None else joint
     until = None if end is None else ShotTime(end)
-    return _added(project, walk_name, Layer(clip, LayerKind.OVERLAY, ShotTime(start), until, clip, joint))
+    return add_layer(project, walk_name, Layer(clip, LayerKind.OVERLAY, ShotTime(start), until, clip, joint))
 
 
 def add_insert(project: Project, walk_name: str, clip: str, start: float) -> tuple[Project, str]:
-    return _added(project, walk_name, Layer(clip, LayerKind.INSERT, ShotTime(start), clip=clip))
+    return add_layer(project, walk_name, Layer(clip, LayerKind.INSERT, ShotTime(start), clip=clip))
 
 
 def add_look_at(
@@ -55,7 +55,7 @@ def add_look_at(
 ) -> tuple[Project, str]:
     turned_joints(project.rig)  # refuses a rig without a head
     layer = Layer("Look", LayerKind.LOOK_AT, ShotTime(start), ShotTime(end), target=target, fade_in=0.5, fade_out=0.5)
-    return _added(project, walk_name, layer)
+    return add_layer(project, walk_name, layer)
 
 
 def upper_body_joint(rig: Rig) -> str:
@@ -95,7 +95,7 @@ def delete_layer(project: Project, walk_name: str, name: str) -> Project:
     return _changed(project, walk_name, name, lambda layers, at: layers.pop(at))
 
 
-def _added(project: Project, walk_name: str, layer: Layer) -> tuple[Project, str]:
+def add_layer(project: Project, walk_name: str, layer: Layer) -> tuple[Project, str]:
     walk = project.walk(walk_name)
     if len(walk.layers) >= MAX_LAYERS:
         raise GaitError(f"A walk holds at most {MAX_LAYERS} layers. Delete one first.")

@@ -9,9 +9,12 @@ from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import TINY, Floats, unit
 from gaitstudio.model.channels import part_channels, resting_value
 from gaitstudio.model.clip import Clip
-from gaitstudio.model.rig import BODY_CONTROL, Leg, Rig
+from gaitstudio.model.holds import HandPose
+from gaitstudio.model.rig import BODY_CONTROL, Arm, Leg, Rig
 from gaitstudio.model.sampling import sample_part, sample_rotation
+from gaitstudio.rig.arm_ik import arm_ending_at, solve_arm
 from gaitstudio.rig.controls import control_values, has_control
+from gaitstudio.rig.hands import finger_rotations
 from gaitstudio.rig.pose import carried_pose, solve_clip
 from gaitstudio.rig.posing import Posing
 
@@ -47,6 +50,9 @@ def posed_values(
         joint = rig.skeleton.indices.get(target)
         if joint is None or posing is None:
             values |= _moved_control(rig, clip, frame, target, shift, turn)
+        elif shift is not None and (arm := arm_ending_at(rig, joint)):
+            if not joints.intersection(rig.skeleton.ancestors(joint)):
+                values |= _moved_hand(rig, clip, frame, posing, arm, shift)
         elif shift is None or not joints.intersection(rig.skeleton.ancestors(joint)):
             values |= _moved_joint(clip, frame, posing, joint, shift, turn)
     by_joints = [leg for leg in pinned if _is_animated(rig, clip, (*leg.chain, leg.foot))]
@@ -54,12 +60,34 @@ def posed_values(
 
 
 def knee_values(rig: Rig, clip: Clip, frame: float, leg: Leg, angle: float) -> Values:
-    """The leg turned about the line from its hip to its foot. IK starts from the thigh, so that points the knee."""
+    """The leg turned about the line from its hip to its foot. IK starts from the thigh, so that points the knee.
+
+    An arm, given `as_limb`, points its elbow in the same way.
+    """
     posing = carried_pose(rig, clip, np.array([frame]))
     turn = quat.from_axis_angle(unit(posing.world(leg.foot).position - posing.world(leg.chain[0]).position)[0], angle)
     values = _moved_joint(clip, frame, posing, leg.chain[0], None, turn)
     if not has_control(rig, clip, leg.control) and leg.chain[0] in rig.skeleton.ancestors(leg.foot):
         values |= _moved_joint(clip, frame, posing, leg.foot, None, quat.inverse(turn))
+    return values
+
+
+def hand_pose_values(rig: Rig, clip: Clip, frame: float, side: str, pose: HandPose) -> Values:
+    values: Values = {}
+    for joint, rotation in finger_rotations(rig, side, pose).items():
+        own = quat.multiply(quat.inverse(rig.skeleton.rest_rotation[joint]), rotation)
+        values |= rotation_values(clip, frame, rig.skeleton.names[joint], own)
+    return values
+
+
+def _moved_hand(rig: Rig, clip: Clip, frame: float, posing: Posing, arm: Arm, shift: Floats) -> Values:
+    """The arm bends so that its wrist moves. The hand keeps its angle to the forearm."""
+    moved, values = posing.copy(), Values()
+    solve_arm(rig, moved, arm, posing.world(arm.chain[-1]).position + shift)
+    rotations = moved.motion().rotation[0]
+    for joint in arm.chain[:2]:
+        own = quat.multiply(quat.inverse(rig.skeleton.rest_rotation[joint]), rotations[joint])
+        values |= rotation_values(clip, frame, rig.skeleton.names[joint], own)
     return values
 
 

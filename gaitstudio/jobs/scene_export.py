@@ -104,16 +104,15 @@ def sources_of_cast(paths: Collection[Path], project: Project) -> list[Path]:
 
 
 def _render_plants(project: Project, solved: SolvedScene, path: Path) -> dict[Path, bytes]:
-    """A curve for each foot of each actor that is 1 exactly where the engine holds it."""
+    """A curve for each foot and holding hand of each actor that is 1 exactly where the engine holds it."""
     blank, curves = _blank_clip(solved), dict[str, Curve]()
     for name, performance in solved.performances.items():
-        if (preview := performance.preview).planted is not None:
+        if contacts := (preview := performance.preview).contacts:
+            planted = np.column_stack([*contacts.values()])
             rows = solved.own_frame(name, blank.frames) - preview.motion.frames[0]
             before, after = (each(rows).astype(int) for each in (np.floor, np.ceil))
-            held = dense_curves(
-                blank.frames, 1.0 * (preview.planted[before] & preview.planted[after]), Interpolation.CONSTANT
-            )
-            curves |= zip((actors_own(name, foot) for foot in preview.contact_names), held, strict=True)
+            held = dense_curves(blank.frames, 1.0 * (planted[before] & planted[after]), Interpolation.CONSTANT)
+            curves |= zip((actors_own(name, curve) for curve in contacts), held, strict=True)
     if not curves:
         raise GaitError("No actor has a foot with EXTREME and JITTER keys, so there are no contacts to write.")
     return render(project, [replace(blank, curves=curves)], path)

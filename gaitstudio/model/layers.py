@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from gaitstudio.model.holds import Hold
 from gaitstudio.model.shot_time import ShotTime
 
 FADE_SECONDS = 0.3
@@ -13,6 +14,7 @@ class LayerKind(StrEnum):
     OVERLAY = "overlay"  # a clip that replaces the pose below a joint
     INSERT = "insert"  # a clip that the whole body plays once, where it is
     LOOK_AT = "look at"
+    HAND = "hand"  # a hold: see model/holds.py
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,9 @@ class Layer:
     speed: float = 1.0  # insert: times as fast as its clip
     hold: float = 0.0  # insert: seconds for which its last pose is kept
     landing: tuple[float, float, float] | None = None  # insert: the place in the world that it is warped onto
+    hand: Hold | None = None
+    object: str | None = None  # hand, look at: the object of the walk's set in whose space `target` is
+    camera: str | None = None  # look at: this camera, in place of `target`
 
 
 def audible(layers: tuple[Layer, ...]) -> list[Layer]:

@@ -48,6 +48,9 @@ def references(walk: Walk) -> list[Reference]:
         for at, layer in enumerate(walk.layers)
     ]
     found += [Reference(Kind.ACTOR, each.actor or "", ("layers", at, "actor")) for at, each in enumerate(walk.layers)]
+    found += [
+        Reference(Kind.CAMERA, each.camera or "", ("layers", at, "camera")) for at, each in enumerate(walk.layers)
+    ]
     found.append(Reference(Kind.ACTOR, walk.leader.actor if walk.leader else "", ("leader", "actor")))
     return [reference for reference in found if reference.name]
 

@@ -33,6 +33,17 @@ class Footprint:
 
 
 @dataclass(frozen=True)
+class HandSpan:
+    """One contact of one hand."""
+
+    layer: str
+    side: str
+    first: float
+    last: float
+    wrist: tuple[float, float, float]  # on the first frame
+
+
+@dataclass(frozen=True)
 class PlacedGait:
     """Where a clip of a gait set lies among the speeds and directions."""
 

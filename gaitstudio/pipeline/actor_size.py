@@ -21,6 +21,7 @@ from gaitstudio.model.skeleton import Skeleton
 from gaitstudio.model.terrain import Terrain
 from gaitstudio.model.walk import Walk
 from gaitstudio.pipeline.preview import Preview
+from gaitstudio.pipeline.props import scaled_matrices
 
 
 def at_own_size(project: Project, walk: Walk) -> Project:
@@ -33,7 +34,7 @@ def at_own_size(project: Project, walk: Walk) -> Project:
             project = project.with_clip(_scaled_keys(project.clip(path.clip), factor))
     if walk.terrain is not None:
         project = project.with_terrain(_scaled_terrain(project.terrain(walk.terrain), factor))
-    layers = tuple(_scaled(layer, factor, "target") for layer in walk.layers)
+    layers = tuple(layer if layer.object else _scaled(layer, factor, "target") for layer in walk.layers)
     edits = tuple(_scaled(edit, factor, "anchor", "offset") for edit in walk.footprint_edits)
     return project.with_walk(replace(walk, layers=layers, footprint_edits=edits))
 
@@ -50,6 +51,7 @@ def in_world(preview: Preview, scale: float) -> Preview:
         track=path.track if path and preview.track else None,
         path=path,
         stepping=None,
+        props={name: scaled_matrices(matrices, scale) for name, matrices in preview.props.items()},
     )
 
 

@@ -26,6 +26,7 @@ from gaitstudio.model.project import Project
 from gaitstudio.model.results import Notice
 from gaitstudio.model.rig import BODY_CONTROL, Rig
 from gaitstudio.model.walk import Walk
+from gaitstudio.pipeline.props import place_of
 from gaitstudio.pipeline.staging import Sights
 from gaitstudio.pipeline.track import SampledPath
 from gaitstudio.rig.controls import carried_joints, controlled_legs, has_control
@@ -70,11 +71,15 @@ def place_layers(project: Project, walk: Walk, path: SampledPath, keyed: Clip, s
         envelope = Envelope(first, last, layer.fade_in * fps, layer.fade_out * fps, layer.weight)
         if not layer.feet and (last < path.track.frames[0] or first > path.track.frames[-1]):
             notices.append(Notice(f"The layer {layer.name} lies outside the shot. Move it, or lengthen the path."))
+        elif layer.kind == LayerKind.HAND:  # a stage of its own
+            continue
         elif layer.kind == LayerKind.LOOK_AT:
             carries_legs = not _leg_carriers(rig).isdisjoint(turned_joints(rig))
-            sight = sights.get(layer.actor or "")
+            sight = sights.get(layer.actor or ("look", layer.name))
             moving = sight and tuple(map(tuple, sight.at(path.track.frames / fps).tolist()))
-            (lower if carries_legs else upper).append(LookAt(moving or layer.target, envelope))
+            x, y, z = place_of(layer, project.terrains.get(walk.terrain or "")).tolist()
+            prop = (layer.object, layer.target) if layer.object and not sight else None
+            (lower if carries_legs else upper).append(LookAt(moving or (x, y, z), envelope, prop))
         elif layer.kind == LayerKind.OVERLAY:
             upper.append(_overlay(project, layer, envelope))
         elif layer.kind == LayerKind.INSERT:

@@ -5,12 +5,15 @@ from dataclasses import dataclass, field
 
 from gaitstudio.maths.arrays import Bools, Floats
 from gaitstudio.model.clip import Clip, Stride
+from gaitstudio.model.contact_plan import ContactPlan
+from gaitstudio.model.holds import SIDE_NAMES, hand_control, hand_curve
 from gaitstudio.model.motion import Motion
 from gaitstudio.model.path import RootTrack
-from gaitstudio.model.results import Footprint, GaitMix, Notice
+from gaitstudio.model.results import Footprint, GaitMix, HandSpan, Notice
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.step_settings import Stepping
 from gaitstudio.pipeline.track import SampledPath
+from gaitstudio.rig.holds import within_spans
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +39,20 @@ class Preview:
     stepping: Stepping | None = None
     mix: GaitMix | None = None
     props: Mapping[str, Floats] = field(default_factory=dict)  # the set's objects that he moves: (frames, 4, 4) each
+    hands: ContactPlan = field(default_factory=ContactPlan)
+    hand_spans: tuple[HandSpan, ...] = ()  # the same contacts, in order, each with its layer
+
+    @property
+    def hand_contacts(self) -> dict[str, Bools]:
+        """By curve name, exactly where each hand that ever holds something does."""
+        plans = {hand_curve(side): self.hands.effectors.get(hand_control(side)) for side in SIDE_NAMES}
+        return {name: within_spans(plan.spans, self.motion.frames) for name, plan in plans.items() if plan}
+
+    @property
+    def contacts(self) -> dict[str, Bools]:
+        """The same for the feet, and then the hands."""
+        feet = {} if self.planted is None else dict(zip(self.contact_names, self.planted.T, strict=True))
+        return feet | self.hand_contacts
 
     @property
     def point_frames(self) -> Floats | None:

@@ -22,10 +22,12 @@ from gaitstudio.model.sampling import sample_joints
 from gaitstudio.model.walk import Engine, RootMotion, Walk
 from gaitstudio.pipeline.advice import Circumstances
 from gaitstudio.pipeline.gait_set import GaitSetEngine
+from gaitstudio.pipeline.hands import looks_after, looks_apart, place_holds, with_holds
 from gaitstudio.pipeline.layers import Effect, apply_layers, layer_span, may_move_legs, place_layers
 from gaitstudio.pipeline.natural import NaturalEngine
 from gaitstudio.pipeline.play import played
 from gaitstudio.pipeline.preview import Preview
+from gaitstudio.pipeline.props import props_in
 from gaitstudio.pipeline.quality import Measured, check_walk, cycle_shares, measure_plants
 from gaitstudio.pipeline.stages import StageCache, WalkEngine
 from gaitstudio.pipeline.staging import ALONE, Sights, Staging
@@ -61,7 +63,9 @@ def preview_clip(project: Project, name: str, cancel: Cancel = never_cancel) -> 
     solved = _solve_legs(rig, _without_ground_fit(rig, clip))
     cancel()
     preview, _, seen = _measure(rig, solved, KeyedWalk(clip))
-    return replace(preview, notices=tuple(findings(seen, (), Circumstances(preview))))
+    return replace(
+        preview, notices=tuple(findings(seen, (), Circumstances(preview))), props=props_in(clip, clip.frames)
+    )
 
 
 def preview_walk(
@@ -96,9 +100,12 @@ def preview_walk(
         seen = [*seen, *stage(check_walk, measured, path.track, terrain, keyed.mix, shares, spans, climbs)]
     found = findings(seen, keyed.notices, Circumstances(preview, walk))
     own = (*rig_findings(rig), *_root_notices(rig, walk)) if on_path else ()
+    holds = place_holds(project, walk, path, sights or {})
+    upper, looks = looks_apart(layers.upper, holds)
+    held = stage(with_holds, stage(_apply_post_ik_layers, preview, upper, shot), holds.reaches, shot)
     return replace(
-        stage(_apply_post_ik_layers, preview, layers.upper, shot),
-        notices=(*own, *layers.notices, *found),
+        _apply_post_ik_layers(held, looks_after(looks, held), shot),
+        notices=(*own, *layers.notices, *found, *holds.notices, *held.notices),
         walk=name,
         track=path.track if on_path else None,
         path=path,

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, field, replace
+from functools import partial
 from math import ceil, floor
 
 import numpy as np
@@ -21,6 +22,7 @@ from gaitstudio.model.rig import Rig
 from gaitstudio.model.scene import Scene
 from gaitstudio.model.walk import Engine, Walk
 from gaitstudio.pipeline.actor_size import in_world
+from gaitstudio.pipeline.company import company_of
 from gaitstudio.pipeline.layers import layer_span
 from gaitstudio.pipeline.performance import Clash, Clock, Performance, SolvedScene
 from gaitstudio.pipeline.preview import Preview
@@ -76,19 +78,24 @@ def solve_scene(
     detours, clashes = (
         _avoided(project, routes, errors.keys(), clock, cache, cancel) if several and routes else ({}, ())
     )
+    company = company_of(project, clock, routes, partial(_root_at, routes, detours))
     performances = {}
     for name in project.actors:
         cancel()
         own = cache[name]
         if name in routes:
             try:
-                sights = _sights(project, routes[name], routes, detours)
-                performances[name] = _performance(routes[name], detours.get(name), stops[name], sights, own, cancel)
+                sights = {**_sights(project, routes[name], routes, detours), **company.sights.get(name, {})}
+                performances[name] = _performance(
+                    company.routes[name], detours.get(name), stops[name], sights, own, cancel
+                )
                 continue
             except GaitError as error:
                 errors[name] = str(error)
         actor = project.as_actor(name)
         performances[name] = own.stages.run(_at_rest, actor.rig, actor.actor.scale, errors.get(name))
+    for actors, text, second in company.refused:
+        clashes += (Clash(actors, Notice(text, round(second * float(clock.fps) + clock.zero))),)
     return SolvedScene(performances, clock, clashes)
 
 
@@ -227,16 +234,19 @@ def _standing(route: Route, stops: tuple[bool, bool]) -> tuple[list[float], list
     return (added * stops).tolist(), ((spare + added) * stops).tolist()
 
 
+def _root_at(routes: Mapping[str, Route], detours: Mapping[str, Timed], name: str, seconds: Floats) -> Floats:
+    places = routes[name].at(seconds) if name in routes else np.zeros((len(seconds), 3))
+    return places + detours[name].at(seconds) * [1, 1, 0] if name in detours else places
+
+
 def _sights(project: Project, route: Route, routes: Mapping[str, Route], detours: Mapping[str, Timed]) -> Sights:
     """The heads that he looks at, at his own size. They go by the routes, so that two can look at each other."""
-    sights = {}
+    sights: dict[str | tuple[str, str], Timed] = {}
     for name in {
         layer.actor for layer in audible(route.walk.layers) if layer.actor and layer.kind == LayerKind.LOOK_AT
     }:
         seconds = routes[name].seconds if name in routes else np.zeros(1)
-        places = routes[name].at(seconds) if name in routes else np.zeros((1, 3))
-        if name in detours:
-            places = places + detours[name].at(seconds) * [1, 1, 0]
+        places = _root_at(routes, detours, name, seconds)
         sights[name] = Timed(seconds, (places + size_of(project.as_actor(name)).eyes * UP) / route.project.actor.scale)
     return sights
 

@@ -28,7 +28,8 @@ class Timed:
         return interpolate_columns(seconds, self.seconds, self.values)
 
 
-Sights = Mapping[str, Timed]  # by actor: where his head is
+# By actor: where his head is. By a word and a layer's name: what else that layer needs to know of the scene.
+Sights = Mapping[str | tuple[str, str], Timed]
 
 
 @dataclass(frozen=True)

@@ -63,8 +63,11 @@ class Limb:
         return length(np.sum(self.bones, axis=0))
 
 
-def limb_of(rig: Rig, posing: Posing, leg: Leg, goal: Floats | None = None) -> Limb:
-    """Under an uneven scale a leg's reach depends on the direction. It is true towards the `goal`, or else the foot."""
+def limb_of(rig: Rig, posing: Posing, leg: Leg, goal: Floats | None = None, elbow: Floats | None = None) -> Limb:
+    """Under an uneven scale a leg's reach depends on the direction. It is true towards the `goal`, or else the foot.
+
+    `elbow` is the hinge of an arm that is too straight to show it, in the upper arm's own space.
+    """
     joints = [posing.world(joint) for joint in (*leg.chain, leg.foot)]
     bones: list[Floats] = [lower.position - upper.position for upper, lower in itertools.pairwise(joints)]
     unskew = None
@@ -79,7 +82,7 @@ def limb_of(rig: Rig, posing: Posing, leg: Leg, goal: Floats | None = None) -> L
         rotation, normal = joints[index].rotation, cross(unit(upper), unit(lower))
         local = quat.rotate(quat.inverse(rotation), normal).mean(axis=0)
         if length(local) < MIN_HINGE_SINE:
-            local = _forward_hinge(rig, leg.chain[index], index)
+            local = _forward_hinge(rig, leg.chain[index], index) if elbow is None else elbow
         hinge = quat.rotate(rotation, unit(local))
         hinges.append(hinge)
         bends.append(
@@ -133,7 +136,7 @@ def _bend_and_aim(rig: Rig, posing: Posing, leg: Leg, position: Floats, strained
     limb = limb_of(rig, posing, leg, position)
     wanted, full = limb.to(position), limb.full_reach
     relaxed = np.maximum(COMFORTABLE_REACH * full, limb.own_reach)
-    turns = _turns_for(limb, np.minimum(length(wanted), relaxed + strained * np.maximum(full - relaxed, 0)))
+    turns = turns_for(limb, np.minimum(length(wanted), relaxed + strained * np.maximum(full - relaxed, 0)))
     span = limb.span(turns)
     swing = _hinge_swing(span, wanted, limb.hinges[0])
     turn = aim = quat.multiply(_aim(span if swing is quat.IDENTITY else quat.rotate(swing, span), wanted, up), swing)
@@ -146,7 +149,7 @@ def _bend_and_aim(rig: Rig, posing: Posing, leg: Leg, position: Floats, strained
         posing.place(leg.foot, limb.hip + limb.in_world(quat.rotate(aim, span)))
 
 
-def _turns_for(limb: Limb, distance: Floats) -> list[Floats]:
+def turns_for(limb: Limb, distance: Floats) -> list[Floats]:
     """The hinge turns that put the foot `distance` from the hip."""
     if len(limb.hinges) == 1:
         (upper, lower), hinge, bend = limb.bones, limb.hinges[0], limb.bends[0]

@@ -10,6 +10,7 @@ from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import UP, Floats, cross, length, level_direction, smoothstep, turned
 from gaitstudio.maths.signals import smoothed
 from gaitstudio.model.clip import Clip
+from gaitstudio.model.motion import with_ancestors
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.sampling import sample_rotation
 from gaitstudio.rig.pose import carried_pose
@@ -19,6 +20,7 @@ MAX_YAW_RADIANS, MAX_PITCH_RADIANS = np.radians(95), np.radians(50)
 LETTING_GO_RADIANS = np.radians(45)  # short of straight behind, the head gives up and comes back to the front
 CHEST_SHARE = 0.3
 SMOOTHING_SECONDS = 0.2
+STEADYING_SECONDS = 0.6
 
 
 def turned_joints(rig: Rig) -> dict[int, float]:
@@ -35,6 +37,8 @@ def turned_joints(rig: Rig) -> dict[int, float]:
 class LookAt:
     target: tuple[float, float, float] | tuple[tuple[float, ...], ...]  # a point, or one for each frame
     envelope: Envelope
+    prop: tuple[str, tuple[float, float, float]] | None = None  # the object that the point is on, and where on it
+    steady: tuple[tuple[float, float], ...] = ()  # spans in which the chest stays as it is, since a hand holds on
 
     def over(self, clip: Clip, shot: Shot) -> Clip:
         rig, frames, shares = shot.rig, shot.frames, turned_joints(shot.rig)
@@ -55,7 +59,14 @@ class LookAt:
         ).T
         whole = quat.multiply(quat.from_yaw(yaw), quat.from_axis_angle(turned(cross(ahead, UP), own_yaw), pitch))
         turn, parts = quat.to_rotation_vector(whole), dict[tuple[str, str], Floats]()
-        for joint, share in shares.items():
+        fade, spine = STEADYING_SECONDS * float(clip.fps), body_parts(rig).spine
+        held = (Envelope(first - fade, last + fade, fade, fade, 1.0).at(frames) for first, last in self.steady)
+        free = 1 - np.max([np.zeros(len(frames)), *held], axis=0)[:, None]
+        above_arms = with_ancestors(rig.skeleton, [arm.upper for arm in body_parts(rig).arms])
+        chest = sum(share for joint, share in shares.items() if joint in spine or joint in above_arms)
+        for joint, usual in shares.items():
+            is_chest = joint in spine or joint in above_arms
+            share = usual * (free if is_chest else (1 - chest * free) / (1 - chest))
             # All of them turn about one axis in the world, which the turns above a joint therefore leave alone.
             own = quat.from_rotation_vector(share * quat.rotate(quat.inverse(posing.world(joint).rotation), turn))
             name = rig.skeleton.names[joint]

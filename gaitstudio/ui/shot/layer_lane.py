@@ -20,6 +20,7 @@ LAYER_COLOURS = {
     LayerKind.OVERLAY: "#3f739e",
     LayerKind.INSERT: "#9a4f6d",
     LayerKind.LOOK_AT: "#4d8a80",
+    LayerKind.HAND: "#a8683a",
 }
 HINT = "Drag: move the layer, or one of its ends   Double-click an offset layer: its keys   H: mute   X: delete"
 MENU = ("layer.edit_keys", "layer.mute", "layer.solo", None, "layer.earlier", "layer.later", "layer.delete")
@@ -82,7 +83,9 @@ class LayerLane(ShotLane):
         (first, last), path, walk, layer = self._span, self.preview.path, self.walk.name, self.layer
         if (grip := self.grip((first, last), at.x())) is None or path is None:
             return None
-        moves_start, moves_end = grip if layer.kind in (LayerKind.OVERLAY, LayerKind.LOOK_AT) else (True, True)
+        moves_start, moves_end = (
+            grip if layer.kind in (LayerKind.OVERLAY, LayerKind.LOOK_AT, LayerKind.HAND) else (True, True)
+        )
         on_steps = self._project
         self._choose()
 

@@ -1,0 +1,1 @@
+"""Hands that hold places, rails, props and each other, over a finished walk."""
