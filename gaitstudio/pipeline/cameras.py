@@ -13,8 +13,8 @@ from gaitstudio.caching import cached_on
 from gaitstudio.maths.arrays import TINY, UP, Floats, distance_along, interpolate_columns, length, unit
 from gaitstudio.maths.signals import smoothed, smoothed_trend
 from gaitstudio.model.camera import LENS, MAX_LENS_MM, MIN_LENS_MM, CameraTrack, SceneCamera
-from gaitstudio.pipeline.actor_size import body_size
 from gaitstudio.pipeline.performance import Clock, Performance, SolvedScene
+from gaitstudio.rig.size import body_size
 
 AIM_SHARE = 0.72  # of the height of his eyes: the chest, which leaves a little headroom in a full shot
 MOVED_METRES = 1e-4
