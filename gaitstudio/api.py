@@ -81,6 +81,7 @@ def unpack(
     all_gaits: bool | None = None,
     takeovers: Mapping[str, float] | None = None,
     forced: Sequence[tuple[str, float, float]] = (),
+    weight: float | None = None,
     follow_through: Amounts = None,
     overlays: Sequence[tuple[str, str, float, float]] = (),
     inserts: Sequence[tuple[str, float]] = (),
@@ -89,12 +90,11 @@ def unpack(
 ) -> tuple[Project, Clip]:
     """Walks a cycle along a path. Returns the project with the walk and its baked clip added, and that clip."""
     project, cycle = _chosen(project, clip, shots.choose_cycle)
+    weight = settings.pop("lean", weight)
     project, request = _request(
-        project, cycle, path, speed, terrain, _reading(unit, up, path, terrain), root_motion, follow_through
+        project, cycle, path, speed, terrain, _reading(unit, up, path, terrain), root_motion, follow_through, weight
     )
     request = request._replace(layers=shots.LayerRequest(overlays, inserts, looks))
-    if (lean := settings.pop("lean", None)) is not None:
-        request = request._replace(amounts={"lean": lean, **request.amounts})
     if settings.get("placement") is not None:
         settings["placement"] = _word(FootPlacement, str(settings["placement"]).replace("-", " "))
     gaits = shots.GaitRequest(idle, cycles, all_gaits, takeovers or {}, forced)
@@ -111,6 +111,7 @@ def step(
     unit: Unit | Mapping[File, Unit] | None = None,
     up: str | Mapping[File, str] | None = None,
     root_motion: str | None = None,
+    weight: float | None = None,
     follow_through: Amounts = None,
     overlays: Sequence[tuple[str, str, float, float]] = (),
     inserts: Sequence[tuple[str, float]] = (),
@@ -127,7 +128,7 @@ def step(
     readers: dict[str, Callable[[Any], object]] = {"natural": _style, "gait": partial(_word, GaitPreset), "fps": _rate}
     given |= {name: read(given[name]) for name, read in readers.items() if name in given}
     project, request = _request(
-        project, stance, path, speed, terrain, _reading(unit, up, path, terrain), root_motion, follow_through
+        project, stance, path, speed, terrain, _reading(unit, up, path, terrain), root_motion, follow_through, weight
     )
     request = request._replace(layers=shots.LayerRequest(overlays, inserts, looks))
     return _baked(*shots.start_stepping(project, request, given))
@@ -291,6 +292,7 @@ def _request(
     reading: ReadOptions,
     root_motion: str | None,
     amounts: Amounts,
+    weight: float | None,
 ) -> tuple[Project, shots.WalkRequest]:
     """The project with the path and the terrain in it."""
     if speed is not None and not speed > 0:
@@ -306,6 +308,7 @@ def _request(
     if root_motion is not None and root_motion not in ROOT_MOTION_WORDS:
         raise GaitError(f"{root_motion!r} is not one of {', '.join(ROOT_MOTION_WORDS)}.")
     overall, own = (None, amounts) if isinstance(amounts, Mapping) else (amounts, {})
+    own = own if weight is None else {"weight": weight, **own}
     carrier = ROOT_MOTION_WORDS.get(root_motion or "")
     return project, shots.WalkRequest(clip.name if clip else None, path, ground, carrier, overall, own, speed=speed)
 

@@ -86,10 +86,12 @@ def test_root_motion_gives_a_rig_without_a_root_one_in_the_file(shared_data, tmp
     assert places(preview_clip(written, clip.name), "root")[-1, 0] == pytest.approx([0, -2, 0], abs=1e-3)
 
 
-def test_feet_as_keyed_get_no_follow_through_and_lean_is_one_of_its_amounts():
+def test_feet_as_keyed_get_no_follow_through_and_weight_is_one_of_its_amounts():
     assert only_walk(gs.unpack(open_biped(), path=LINE, stride_share=0)[0]).follow_through == FollowThrough()
     leaning = only_walk(gs.unpack(open_biped(), path=LINE, lean=0.5)[0])
-    assert leaning.follow_through == replace(FollowThrough.all_at(1.0), lean=0.5)
+    assert leaning.follow_through == replace(FollowThrough.all_at(1.0), weight=0.5)
+    assert only_walk(gs.unpack(open_biped(), path=LINE, weight=0.5)[0]) == leaning
+    assert only_walk(gs.step(open_biped(), path=LINE, weight=1.5)[0]).follow_through.weight == 1.5
     with pytest.raises(gs.GaitError, match="from 0 to 2"):
         gs.unpack(open_biped(), path=LINE, follow_through=5)
 
@@ -138,4 +140,4 @@ def test_the_window_opens_on_the_clip_that_unpack_takes(window_for, tmp_path):
 @pytest.mark.parametrize(("asked", "leans"), [({}, False), ({"placement": "footprints"}, True)])
 def test_a_stride_share_of_0_means_as_keyed_only_until_footprints_are_asked_for(asked, leans):
     walk = only_walk(gs.unpack(open_biped(), path=LINE, stride_share=0, **asked)[0])
-    assert (walk.unpack.stride_share, bool(walk.follow_through.lean)) == (0, leans)
+    assert (walk.unpack.stride_share, bool(walk.follow_through.weight)) == (0, leans)

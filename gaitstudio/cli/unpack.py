@@ -28,7 +28,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="(default: as keyed for a cycle keyed on its own controls, or with a stride share of 0)",
     )
     add("--stride-share", type=options.share, metavar="0..1", help="of a change of speed that goes into the stride")
-    add("--lean", type=options.share, metavar="0..1", help="into turns; the same as --follow lean=AMOUNT")
     add = parser.add_argument_group("a gait set").add_argument
     add("--with", dest="cycles", action="append", default=[], metavar="CLIP", help="another cycle; may be repeated")
     add("--idle", metavar="CLIP", help="plays while the character stands")
@@ -65,8 +64,6 @@ def run(arguments: argparse.Namespace) -> int:
         {clip: options.wrong_call(options.positive_number, "--takeover", speed) for clip, speed in arguments.takeover},
         [(clip, *options.frames_given("--force", *frames)) for clip, *frames in arguments.force],
     )
-    if arguments.lean is not None:
-        arguments.follow = [("lean", arguments.lean), *arguments.follow]
     project, request = walk_options.open_inputs(arguments, needs_cycle=True)
     settings = UnpackSettings(
         cycle_range=arguments.cycle,

@@ -19,7 +19,7 @@ from gaitstudio.jobs.opening import with_route
 from gaitstudio.jobs.outputs import check_not_written
 from gaitstudio.jobs.shots import LayerRequest, WalkRequest, choose_cycle, ignored_speed
 from gaitstudio.model.clip import Clip
-from gaitstudio.model.follow_through import AMOUNTS, MAX_AMOUNT
+from gaitstudio.model.follow_through import AMOUNTS, MAX_AMOUNT, OTHER_NAMES
 from gaitstudio.model.project import Project
 from gaitstudio.model.walk import ROOT_MOTION_WORDS, Engine
 from gaitstudio.pipeline.preview import Preview
@@ -28,7 +28,7 @@ from gaitstudio.pipeline.run import preview_walk
 
 def _amount(text: str) -> tuple[str, float]:
     name, _, amount = text.partition("=")
-    if name not in AMOUNTS:
+    if OTHER_NAMES.get(name, name) not in AMOUNTS:
         raise argparse.ArgumentTypeError(f"{name!r} is not one of {', '.join(AMOUNTS)}")
     return name, options.number_within(0, MAX_AMOUNT)(amount)
 
@@ -50,10 +50,17 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         help="what carries the travel (default: none, which leaves the root still; root if skin is weighted to it)",
     )
     group.add_argument(
+        "--weight",
+        "--lean",
+        type=options.number_within(0, MAX_AMOUNT),
+        metavar=f"0..{MAX_AMOUNT:g}",
+        help="how much the body balances over its feet and leans (default: as --follow-through)",
+    )
+    group.add_argument(
         "--follow-through",
         type=options.number_within(0, MAX_AMOUNT),
         metavar=f"0..{MAX_AMOUNT:g}",
-        help="lean, head lead, spine bend, loose parts and slope (default: 1, or 0 for feet placed as keyed)",
+        help="weight, head lead, spine bend, loose parts and slope (default: 1, or 0 for feet placed as keyed)",
     )
     group.add_argument(
         "--follow",
@@ -94,7 +101,8 @@ def open_inputs(arguments: argparse.Namespace, *, needs_cycle: bool = False) -> 
     for note in (*notes, *ignored_speed(project, path, arguments.speed)):
         options.warn(note)
     root_motion = ROOT_MOTION_WORDS.get(arguments.root_motion)
-    amounts = arguments.follow_through, dict(arguments.follow)
+    weight = {} if arguments.weight is None else {"weight": arguments.weight}
+    amounts = arguments.follow_through, weight | dict(arguments.follow)
     return project, WalkRequest(
         clip.name if clip else None, path, terrain, root_motion, *amounts, layers, arguments.speed
     )

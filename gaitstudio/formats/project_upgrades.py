@@ -24,12 +24,11 @@ def upgrade(project: Any, store: Store, version: int) -> None:
             raise DecodeError(f"it is not laid out as a version {old} project") from None
 
 
-def _lean_into_follow_through(project: dict[str, Any], _: Store) -> None:
-    """Version 1 had a second lean among the unpack settings. Either one balances a turn, so the larger is kept."""
+def _lean_into_weight(project: dict[str, Any], _: Store) -> None:
+    """Version 1 had a lean in the follow-through, and another among the unpack settings. The larger is the weight."""
     for walk in project.get("walks", {}).values():
-        if (lean := walk.get("unpack", {}).pop("lean", 0)) and walk["engine"] == "UNPACK":
-            amounts = walk.setdefault("follow_through", {})
-            amounts["lean"] = max(lean, amounts.get("lean", 0))
+        amounts, own = walk.setdefault("follow_through", {}), walk.get("unpack", {}).pop("lean", 0)
+        amounts["weight"] = max(amounts.pop("lean", 0), own if own and walk["engine"] == "UNPACK" else 0)
 
 
 def _merge_root_motions(project: dict[str, Any], _: Store) -> None:
@@ -82,7 +81,7 @@ def _into_a_scene(project: dict[str, Any], _: Store) -> None:
 
 UPGRADES: dict[int, tuple[Step, ...]] = {
     1: (
-        _lean_into_follow_through,
+        _lean_into_weight,
         _merge_root_motions,
         _place_each_map,
         _tag_movements,

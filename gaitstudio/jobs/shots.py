@@ -15,7 +15,7 @@ from gaitstudio.edits.walks import add_unpack_walk, with_standing_ends
 from gaitstudio.engines.unpack.gait_set.engine import MAX_SPEED_RATIO
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.model.clip import DEFAULT_FPS, Clip
-from gaitstudio.model.follow_through import AMOUNTS, FULL_FOLLOW_THROUGH, MAX_AMOUNT, FollowThrough
+from gaitstudio.model.follow_through import AMOUNTS, FULL_FOLLOW_THROUGH, MAX_AMOUNT, OTHER_NAMES, FollowThrough
 from gaitstudio.model.natural_style import NaturalStyle
 from gaitstudio.model.path import RootPath
 from gaitstudio.model.project import Project
@@ -138,12 +138,13 @@ def _is_literal(project: Project, walk: Walk) -> bool:
 
 def _finished(project: Project, name: str, request: WalkRequest) -> Project:
     walk = project.walk(name)
-    if unknown := request.amounts.keys() - set(AMOUNTS):
+    amounts = {OTHER_NAMES.get(name, name): amount for name, amount in request.amounts.items()}
+    if unknown := amounts.keys() - set(AMOUNTS):
         raise GaitError(f"Follow-through has no part named {min(unknown)}. Its parts are {', '.join(AMOUNTS)}.")
     whole = FollowThrough() if _is_literal(project, walk) else FULL_FOLLOW_THROUGH
     if request.follow_through is not None:
         whole = FollowThrough.all_at(request.follow_through)
-    follow_through = replace(whole, **request.amounts)
+    follow_through = replace(whole, **amounts)
     for amount in astuple(follow_through):
         if not 0 <= amount <= MAX_AMOUNT:
             raise GaitError(f"A follow-through of {amount:g} is out of range. Give one from 0 to {MAX_AMOUNT:g}.")

@@ -67,3 +67,10 @@ def sprung(goal: Floats, half_life: float, damping: float) -> Floats:
     response = np.exp(-decay * ages) * ages * np.sinc(frequency * ages / np.pi)
     history = goal.take(np.arange(1 - len(ages), len(goal)), axis=0, mode="clip")
     return sliding_window_view(history, len(ages), axis=0) @ (response[::-1] / response.sum())
+
+
+def two_sided_decay(values: Floats, time_constant: float) -> Floats:
+    """The bounded x for which x - time_constant² x'' gives the values: a mean with weights that decay both ways."""
+    reach = ceil(SETTLED_HALF_LIVES * log(2) * time_constant)
+    weights = np.exp(-np.abs(np.arange(-reach, reach + 1)) / time_constant)
+    return sliding_window_view(_padded(values, reach), len(weights), axis=0) @ (weights / weights.sum())

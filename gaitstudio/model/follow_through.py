@@ -9,7 +9,7 @@ MAX_AMOUNT = 2.0
 class FollowThrough:
     """Each amount is 0 for none and 1 for what is seen in life. Up to MAX_AMOUNT exaggerates it."""
 
-    lean: float = 0.0  # into turns and changes of speed
+    weight: float = 0.0  # it balances over its feet, and leans into turns, changes of speed and climbs
     head_lead: float = 0.0  # the head turns first, then the chest
     spine_bend: float = 0.0  # a long body curves along the path, with its neck and tail
     loose_parts: float = 0.0  # tails, ears and necks lag and settle
@@ -21,4 +21,5 @@ class FollowThrough:
 
 
 AMOUNTS = tuple(each.name for each in fields(FollowThrough))
+OTHER_NAMES = {"lean": "weight"}  # that commands and scripts may give
 FULL_FOLLOW_THROUGH = FollowThrough.all_at(1.0)

@@ -24,7 +24,7 @@ PALM_ALONG_LEGS, PALM_OUT_LEGS = 0.07, 0.02  # from the wrist to the middle of a
 
 
 class _Shape(NamedTuple):
-    index: tuple[float, float, float]  # degrees of bend at each joint, from the knuckle out
+    forefinger: tuple[float, float, float]  # degrees of bend at each joint, from the knuckle out
     others: tuple[float, float, float]
     thumb: tuple[float, float, float]  # its direction: along the hand, towards the little finger, and out of the palm
     thumb_share: float = 1.0  # of the way there
@@ -138,7 +138,7 @@ def _hand_axes(rig: Rig, posing: Posing, arm: Arm) -> Floats:
     knuckles = [at(joints[0]) for name in FINGERS[1:] if (joints := arm.fingers.get(name))]
     thumb, wrist = arm.fingers.get("thumb", ()), at(arm.chain[-1])
     along = unit(np.mean(knuckles, axis=0) - wrist if knuckles else wrist - at(arm.chain[-2:][0]))
-    across = np.zeros(3)
+    across: Floats = np.zeros(3)
     if knuckles:
         across = knuckles[-1] - (at(thumb[-1]) if thumb and len(knuckles) == 1 else knuckles[0])
     for usual in (-level_direction(rig.forward), -UP):  # a hand is modelled with its thumb's side forwards, or up
@@ -163,7 +163,7 @@ def _shaped(rig: Rig, arm: Arm, shape: _Shape, curl: float = 1.0) -> Posing:
 
     along, across, palm = axes = _hand_axes(rig, posing, arm)
     for place, joints in enumerate(rows):
-        degrees = np.resize(shape.others if place else shape.index, len(joints))
+        degrees = np.resize(shape.others if place else shape.forefinger, len(joints))
         bends = np.radians(degrees) * curl * (1 + shape.further * place)
         spread = KEPT_SPREAD_SHARE * (unit(at(joints[1]) - at(joints[0])) @ across) if joints[1:] else 0.0
         straight, rotation = unit(along + spread * across), quat.from_axis_angle(cross(along, palm), bends[0])

@@ -119,7 +119,7 @@ def test_a_replaced_project_keeps_its_view(hero):
         "step --path p.csv --step-height -1",
         "step --path p.csv --stand-radius -1",
         "step --path p.csv --stand-radius 2 --step-radius 1",
-        "unpack --path p.csv --lean 2",
+        "unpack --path p.csv --weight 3",
         "unpack --path p.csv --follow lean=9",
     ],
 )

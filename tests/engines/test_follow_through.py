@@ -17,7 +17,7 @@ LEFT_TURN = [(0, 0, FAST), (0, -5, FAST), (1.2, -7.8, FAST), (4, -9, FAST), (10,
 
 def lean_added(points, amount=1.0):
     """Degrees to the left, and forwards, on each frame."""
-    plain, leaning = (solved(shot(*points, follow_through=FollowThrough(lean=each))) for each in (0.0, amount))
+    plain, leaning = (solved(shot(*points, follow_through=FollowThrough(weight=each))) for each in (0.0, amount))
     before, after = (np.diff(places(each, "pelvis", "head"), axis=1)[:, 0] for each in (plain, leaning))
     moved, heading = (after - before) / np.linalg.norm(before, axis=1, keepdims=True), plain.track.heading
     cos, sin = np.cos(heading), np.sin(heading)
@@ -51,7 +51,7 @@ def test_a_steady_straight_walk_is_left_as_it_is():
 
 def test_an_amount_out_of_range_is_refused():
     with pytest.raises(GaitError, match="from 0 to 2"):
-        solved(straight(1.3, follow_through=FollowThrough(lean=3.0)))
+        solved(straight(1.3, follow_through=FollowThrough(weight=3.0)))
 
 
 def test_four_legs_keep_their_height_on_stairs():

@@ -28,9 +28,9 @@ def version_1(folder, **fields):
 @pytest.mark.parametrize(
     ("fields", "amounts"),
     [
-        ({"unpack": {"lean": 0.5}}, FollowThrough(lean=0.5)),
+        ({"unpack": {"lean": 0.5}}, FollowThrough(weight=0.5)),
         ({"unpack": {"lean": 0.5}, "follow_through": {"lean": 1.0, "slope": 0.25}}, FollowThrough(1.0, slope=0.25)),
-        ({"unpack": {"lean": 0.75}, "follow_through": {"lean": 0.25}}, FollowThrough(lean=0.75)),
+        ({"unpack": {"lean": 0.75}, "follow_through": {"lean": 0.25}}, FollowThrough(weight=0.75)),
         ({"unpack": {"lean": 0.5}, "engine": "STEP"}, FollowThrough()),
     ],
 )

@@ -32,7 +32,7 @@ def test_a_shot_keeps_its_marks_gaits_and_step_edit():
     holds(end, position=(1, -7, 0), pause=1.5, face=(4, -9), tag=2)
     walk = project.walks["Walk on Marks"]
     holds(walk, clip="Walk_cycle", root_motion="root")
-    holds(walk.follow_through, lean=0.8, head_lead=1.2, spine_bend=0.6, loose_parts=0.4, slope=1)
+    holds(walk.follow_through, weight=0.8, head_lead=1.2, spine_bend=0.6, loose_parts=0.4, slope=1)
     assert walk.gaits.idle == "Idle"
     assert [(gait.clip, gait.takeover) for gait in walk.gaits.cycles] == [("Walk_cycle", None), ("Run_cycle", 2.2)]
     (forced,) = walk.gaits.forced
@@ -59,12 +59,12 @@ def test_a_shot_keeps_every_kind_of_layer_and_its_ties():
 
 def test_walks_keep_their_lean_style_and_root_motion():
     leaning, natural, radius, layered = gaitstudio.load("walks.gait").walks.values()
-    assert getattr(leaning.unpack, "lean", 0) + leaning.follow_through.lean == 0.5  # in either place, but once
+    assert leaning.follow_through.weight == 0.5
     assert leaning.root_motion in ("hips", "none") and leaning.unpack.stride_share == 0.25  # both give the same curves
     holds(natural.step.natural, stride=0.9, crouch=0.3, limp=0.2, bounce=1)
-    holds(natural.follow_through, lean=1, head_lead=1)
+    holds(natural.follow_through, weight=1, head_lead=1)
     holds(radius.step, natural=None, step_radius=0.25)
-    holds(radius.follow_through, lean=0, head_lead=0)
+    holds(radius.follow_through, weight=0, head_lead=0)
     holds(layered, engine="play", clip="Run")
 
 

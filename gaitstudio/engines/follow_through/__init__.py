@@ -1,1 +1,1 @@
-"""Follow-through: the body leans, leads with its head, bends along the path and lets loose parts lag."""
+"""Follow-through: the body balances, leans, leads with its head, bends along the path and lets loose parts lag."""

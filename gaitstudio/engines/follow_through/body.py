@@ -1,6 +1,6 @@
 """The body as the engine posed it, and the turns that follow-through adds to its joints."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from gaitstudio.model.path import RootTrack
 from gaitstudio.model.rig import BODY_CONTROL, Rig
 from gaitstudio.model.sampling import motion_curves, sample_rotation
 from gaitstudio.rig.controls import body_rest, carried_joints, control_location, has_control
+from gaitstudio.rig.mass import mass_shares
 from gaitstudio.rig.pose import carried_pose
 from gaitstudio.rig.recognition import names
 from gaitstudio.rig.recognition.body import body_parts
@@ -32,6 +33,7 @@ class Body:
         # The body control also carries props and any part of the trunk that is not below the body joint.
         self._carried = carried_joints(rig) if has_control(rig, clip, BODY_CONTROL) else []
         chains = (self.parts.spine, self.neck, self.parts.tail, self.hips, self._carried, *self.loose)
+        chains += (tuple(mass_shares(rig)),)
         self.posing = carried_pose(rig, clip, track.frames, [root, *(joint for chain in chains for joint in chain)])
         self.shift: Floats = np.zeros((len(track), 3))
         self._turns: dict[int, Floats] = {}
@@ -56,14 +58,15 @@ class Body:
         self.shift = self.shift * share[:, None]
         self._turns = {joint: turn * share[:, None] for joint, turn in self._turns.items()}
 
-    def moved(self, joint: int) -> Floats:
-        """How far the turns so far take the joint."""
-        position = self.position(joint)
-        for above in self.rig.skeleton.ancestors(joint):
-            if above in self._turns:
-                pivot = self.position(above)
-                position = pivot + quat.rotate(quat.from_rotation_vector(self._turns[above]), position - pivot)
-        return position - self.position(joint)
+    def moved(self, weights: Mapping[int, float]) -> Floats:
+        """How far the turns so far take these joints, as a weighted sum."""
+        ancestors, total = self.rig.skeleton.ancestors, np.zeros_like(self.shift)
+        for above, turn in self._turns.items():
+            pivot = self.position(above)
+            if arms := [share * (self.position(at) - pivot) for at, share in weights.items() if above in ancestors(at)]:
+                arm = np.sum(arms, axis=0)
+                total += quat.rotate(quat.from_rotation_vector(turn), arm) - arm
+        return total
 
     def keyed(self) -> Clip:
         """The clip with the turns and the shift on its joints' own channels. The controls keep their keys."""

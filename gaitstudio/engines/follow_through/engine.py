@@ -1,9 +1,8 @@
-"""Adds follow-through to a keyed walk. It reads only the root's track, so a steady straight walk is left as it is."""
+"""Adds weight and follow-through to a keyed walk. A steady straight one at the cycle's own speed is left as it is."""
 
 from dataclasses import asdict
 
-import numpy as np
-
+from gaitstudio.engines.follow_through.balance import balance
 from gaitstudio.engines.follow_through.body import Body
 from gaitstudio.engines.follow_through.kinematics import kinematics_of
 from gaitstudio.engines.follow_through.lean import lean
@@ -29,8 +28,9 @@ def follow_through(
     if amounts == FollowThrough() or rig.body is None or not rig.legs:
         return clip
     body, kinematics = Body(rig, clip, track, rig.body), kinematics_of(track, rig.forward, rig.leg_length)
+    if amounts.weight:
+        lean(body, kinematics, amounts.weight, ground is not None)
     for part, amount in (
-        (lean, amounts.lean),
         (lead_with_head, amounts.head_lead),
         (bend_spine, amounts.spine_bend),
         (swing_loose_parts, amounts.loose_parts),
@@ -40,7 +40,9 @@ def follow_through(
     if amounts.slope and ground is not None:
         follow_slope(body, kinematics, ground, amounts.slope)
     # The body turns about the middle of its hips and shoulders, so that they stay over their feet.
-    body.shift -= np.mean([body.moved(hip) for hip in body.hips], axis=0)
+    body.shift -= body.moved(dict.fromkeys(body.hips, 1 / len(body.hips)))
+    if amounts.weight:
+        balance(body, kinematics, keyed.pace, amounts.weight)
     if keyed.captured is not None:
         body.fade(1 - keyed.captured)
     return body.keyed()

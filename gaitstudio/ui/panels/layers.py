@@ -20,7 +20,7 @@ from gaitstudio.ui.widgets.bindings import Getter, Setter, in_shown_frames, walk
 from gaitstudio.ui.widgets.number import METRES, PERCENT, SECONDS, WHOLE_FRAMES
 
 FOLLOW_THROUGH = {
-    "lean": ("Lean", "The body leans into turns and changes of speed."),
+    "weight": ("Body weight", "It balances over its feet, and leans into turns, changes of speed and climbs."),
     "head_lead": ("Head lead", "The head turns first, then the chest."),
     "spine_bend": ("Spine bend", "A long body curves along the path, with its neck and tail."),
     "loose_parts": ("Loose parts", "Tails, ears and necks lag, and settle."),

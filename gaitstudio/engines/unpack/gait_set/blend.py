@@ -9,6 +9,7 @@ import numpy as np
 from gaitstudio.engines.unpack.gait_set.cadence import Cadence
 from gaitstudio.engines.unpack.gait_set.members import Member, SetLayout, Table
 from gaitstudio.engines.unpack.gait_set.rhythm import Rhythm
+from gaitstudio.engines.unpack.gait_set.stairs import Stairs
 from gaitstudio.engines.unpack.gait_set.trajectory import GaitTrajectory
 from gaitstudio.maths.arrays import Floats, Ints, length, smoothstep
 from gaitstudio.maths.signals import smoothed
@@ -30,6 +31,7 @@ class Blend:
     weights: Floats  # (frames of the trajectory, cycles)
     cadence: Cadence
     rhythm: Rhythm
+    stairs: Stairs
     leg_length: float
 
     @cached_property
@@ -55,6 +57,10 @@ class Blend:
     @cached_property
     def moving(self) -> Floats:
         return 1 - self.shares[self.trajectory.shown, -1:]
+
+    @property
+    def pace(self) -> Floats:
+        return self.cadence.speed[self.trajectory.shown]
 
     @cached_property
     def idle_seconds(self) -> Floats:

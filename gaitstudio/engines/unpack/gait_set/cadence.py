@@ -1,20 +1,21 @@
 """How quickly a gait set steps on each frame, and what that does to its stride and stance."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from gaitstudio.engines.unpack.gait_set.members import Member
 from gaitstudio.engines.unpack.gait_set.trajectory import GaitTrajectory
-from gaitstudio.maths.arrays import TINY, Floats, length
+from gaitstudio.maths.arrays import TINY, Floats, length, smoothstep
 from gaitstudio.maths.signals import smooth_cover, smoothed
 from gaitstudio.model.walk import UnpackSettings
+from gaitstudio.rig.climbing import suitable_pace
 
 MIN_CADENCE = 0.8  # of the cycle's; slower steps look like slow motion
 SLOPE_STRIDE = 4.0  # steps shorten by this for each unit of slope, to about half on stairs...
-SLOPE_CADENCE = 0.8  # ...as far as quickening them by no more than this allows
+SLOPE_CADENCE = 0.8  # ...as far as quickening them by no more than this allows, where the path does not slow down
 SPEEDING_SHARE = 0.4  # of a speed-up goes into longer strides
 RUNNING_DUTY, WALKING_DUTY = 0.35, 0.55
 SLOWING_SHARES = 0.8, 0.65  # of a slow-down: a run keeps nearly its cadence, and a walk less of it
@@ -35,7 +36,7 @@ class Adaptation(NamedTuple):
     max_turn_radians: float = np.radians(110)  # in one stride on two legs
     hard_cadence: float = 0.25  # the share by which a hard acceleration quickens the steps
     short_stride: float = 1.0  # the share of their own stride below which the body swings less and stances lengthen
-    lengthening_cost: float = 1.0  # of longer strides that make a stop come out even, against 1 for shorter ones
+    lengthening_cost: float = 3.0  # of longer strides that make a stop come out even, against 1 for shorter ones
     twisting: frozenset[str] = frozenset()  # the feet that turn with the root while planted, as their keys allow
 
 
@@ -52,6 +53,7 @@ class Cadence:
     stride: Floats  # as a multiple of their own
     across: Floats  # the sine of the angle between the travel and the line that they travel along
     middles: Floats  # (frames, feet): the phase of mid-stance
+    homes: Floats  # (frames, feet, 3): the footprint then, in the root's space
     duty: Floats  # (frames, feet)
     adaptation: Adaptation
 
@@ -78,7 +80,8 @@ def cadence_of(
     if climbs:
         rise = smoothed(np.gradient(trajectory.route.position[:, 2]) * trajectory.fps, 2 * radius)
         slope = np.minimum(np.abs(rise) / (smoothed(speed, 2 * radius) + TINY), 1)
-        quickest = np.maximum(cadence, 1) * (1 + SLOPE_CADENCE * slope)
+        hurry = smoothstep((ratio - suitable_pace(slope)) / (1 - suitable_pace(slope) + TINY))
+        quickest = np.maximum(cadence, 1) * (1 + SLOPE_CADENCE * slope * hurry)
         cadence = np.clip(ratio * (1 + SLOPE_STRIDE * slope), cadence, quickest)
     cadence = np.maximum(cadence, MIN_CADENCE) * (
         1 + adaptation.hard_cadence * np.minimum(trajectory.acceleration / (HARD_GRAVITIES * gravity), 1)
@@ -109,8 +112,18 @@ def cadence_of(
         stride,
         across,
         weights @ [member.middles for member in members],
+        np.tensordot(weights, [[foot.home for foot in member.feet] for member in members], 1),
         _duty(own_duty, np.maximum(stride, 1e-3)[:, None], adaptation.short_stride),
         adaptation,
+    )
+
+
+def restepped(cadence: Cadence, brisk_rate: Floats) -> Cadence:
+    """The same travel at another rate of stepping."""
+    quicker = brisk_rate / cadence.brisk_rate
+    duty = _duty(cadence.own_duty, np.maximum(cadence.stride / quicker, 1e-3)[:, None], cadence.adaptation.short_stride)
+    return replace(
+        cadence, rate=cadence.rate * quicker, brisk_rate=brisk_rate, stride=cadence.stride / quicker, duty=duty
     )
 
 

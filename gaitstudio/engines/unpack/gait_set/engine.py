@@ -13,25 +13,22 @@ from gaitstudio.engines.unpack.gait_set.feet import place_foot
 from gaitstudio.engines.unpack.gait_set.members import Member, SetLayout, average_member, idle_member, members_of
 from gaitstudio.engines.unpack.gait_set.mixing import Rule, mix, takeovers
 from gaitstudio.engines.unpack.gait_set.rhythm import rhythm_of
+from gaitstudio.engines.unpack.gait_set.stairs import on_stairs
 from gaitstudio.engines.unpack.gait_set.trajectory import trajectory_of
 from gaitstudio.engines.unpack.inputs import UnpackInputs, WalkCycle
 from gaitstudio.engines.unpack.pacing import RootRoute
 from gaitstudio.engines.unpack.trunk import heights_under, trunk_route
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import Floats, length, level_direction, runs, turned
-from gaitstudio.maths.signals import smoothed
+from gaitstudio.maths.arrays import length, level_direction, runs, turned
 from gaitstudio.model.channels import part_channels, split_channel
 from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.columns import rotation_channels
 from gaitstudio.model.contact_plan import ContactPlan
 from gaitstudio.model.results import GaitMix, KeyedWalk, Notice, PlacedGait
 from gaitstudio.model.walk import UnpackSettings
-from gaitstudio.rig.holds import within_spans
 
 BACKWARDS_RADIANS = np.radians(120)  # a set with no cycle this far from its first plays that one in reverse
-WEIGHT_SHIFT_SHARE = 0.5  # of the way from between the feet to over the standing ones, at a standstill
-WEIGHT_SHIFT_SECONDS, WEIGHT_LEAD_SECONDS = 0.3, 0.1
 MAX_SPEED_RATIO, MAX_RUNNING_RATIO, RUNNING_FROUDE = 2.0, 1.5, 2.0  # times a cycle's own speed
 MIN_WARNING_SECONDS, MAX_BRIEF_EXCESS = 0.4, 1.5
 
@@ -127,14 +124,14 @@ def run(
     track = inputs.track
     blend, curves, plan, route = step_feet(inputs, gaits, forced, settings, inputs.phase or None, cancel)
     cancel()
-    curves |= _trunk_curves(blend, route.at(track.frames), _weight_shift(blend, plan))
+    curves |= _trunk_curves(blend, route.at(track.frames))
     pattern = inputs.cycle.clip
     order = {target: index for index, target in enumerate(pattern.parts)}
     curves = dict(sorted(curves.items(), key=lambda item: order.get(split_channel(item[0]).target, len(order))))
     start, end = float(track.frames[0]), float(track.frames[-1])
     clip = Clip(inputs.name, curves, start, end, track.fps, ClipRole.BAKED, pattern.rotation_orders)
     clip = replace(clip, pristine=True, soles=pattern.soles)
-    return KeyedWalk(clip, _speed_notices(blend, gaits), contacts=plan, mix=_mix_record(blend, gaits))
+    return KeyedWalk(clip, _speed_notices(blend, gaits), contacts=plan, mix=_mix_record(blend, gaits), pace=blend.pace)
 
 
 def _blend(
@@ -153,30 +150,18 @@ def _blend(
     weights = mix(members, gaits.rules, starts, trajectory.velocity, trajectory.moving, choice, trajectory.fps)
     climbs = inputs.ground is not None
     cadence = cadence_of(members, weights, trajectory, settings, gaits.adaptation, leg_length, gaits.gravity, climbs)
+    cadence, stairs = on_stairs(trajectory, cadence, None if settings.sync_speed else inputs.ground, leg_length)
     playing = members[int(weights[trajectory.shown.start].argmax())]
     opening = None if lag is None else -lag * playing.trunk.span - playing.offset
-    rhythm = rhythm_of(trajectory, cadence, homes, leg_length, opening)
-    return Blend(gaits.layout, members, gaits.idle, trajectory, weights, cadence, rhythm, leg_length)
+    rhythm = rhythm_of(trajectory, cadence, stairs, homes, leg_length, opening)
+    return Blend(gaits.layout, members, gaits.idle, trajectory, weights, cadence, rhythm, stairs, leg_length)
 
 
-def _weight_shift(blend: Blend, plan: ContactPlan) -> Floats:
-    """The trunk's shift, in the root's axes, that brings the weight over the standing feet in slow steps."""
-    trajectory = blend.trajectory
-    frames = trajectory.route.frames + WEIGHT_LEAD_SECONDS * trajectory.fps
-    down = np.array([within_spans(own.spans, frames) for own in plan.effectors.values()]).T
-    homes = np.array([foot.home for foot in blend.idle.feet]) * [1, 1, 0]
-    over = down @ (homes - homes.mean(axis=0)) / np.maximum(down.sum(axis=1, keepdims=True), 1)
-    over -= np.outer(over @ trajectory.ahead, trajectory.ahead)
-    return smoothed(over * blend.shares[:, -1:] * WEIGHT_SHIFT_SHARE, WEIGHT_SHIFT_SECONDS * trajectory.fps)[
-        trajectory.shown
-    ]
-
-
-def _trunk_curves(blend: Blend, route: RootRoute, shift: Floats) -> dict[str, Curve]:
+def _trunk_curves(blend: Blend, route: RootRoute) -> dict[str, Curve]:
     layout, values, curves = blend.layout, blend.trunk(), dict[str, Curve]()
     for index, control in enumerate(layout.carried):
         own, undo = values[:, 7 * index : 7 * index + 7], quat.inverse(control.rest_rotation)
-        location = (route.carry(own[:, :3] + shift) - control.rest_location) @ quat.to_matrix(undo).T
+        location = (route.carry(own[:, :3]) - control.rest_location) @ quat.to_matrix(undo).T
         turns = quat.multiply(undo, quat.multiply(route.rotation, quat.normalised(own[:, 3:])))
         names, angles = rotation_channels(layout.trunk.pattern, control.name, turns)
         names = part_channels(control.name, "location") + names

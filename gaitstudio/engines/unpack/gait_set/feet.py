@@ -20,6 +20,7 @@ from gaitstudio.maths.arrays import (
     Floats,
     Ints,
     cross,
+    dot,
     eased_between,
     interpolate_columns,
     interpolate_rows,
@@ -28,6 +29,7 @@ from gaitstudio.maths.arrays import (
     runs,
     smoothstep,
     turned,
+    unit,
 )
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.columns import rotation_channels
@@ -40,9 +42,11 @@ from gaitstudio.rig.holds import spans_of, within_spans
 MIN_STANCE_LEGS = 0.5  # that any stance may cover, however short the cycle's own
 MAX_ROLL_STRETCH = 1.3  # a longer plant waits flat between its landing and its lift-off
 STEP_SIZE_POWER = 0.75  # a step of half the length lifts and rolls 60% as much
+PUSH_OFF_POWER = 3.0  # the heel rises mostly in the last of a stance
 MIN_LIFT_SHARE, MIN_LIFT_LEGS = 0.3, 0.03
 MIN_GAP_LEGS = 0.16  # between feet that pass each other
 TIMELY_HEIGHT_SHARE = 0.75  # of a swing's change of level goes by time, and the rest by the ground that it has covered
+TOE_FIRST_SHARE = 0.85  # of the way from lying flat to lifting off: the pose in which a foot lands a stair down
 SHUFFLE_SIZE = 0.5  # of a full step. A smaller one has no time for a tap, or for its cycle's own timing
 
 
@@ -133,6 +137,10 @@ def _stances(
     turn = np.abs(trajectory.sample(trajectory.turning / trajectory.fps / blend.cadence.brisk_rate, middles))
     heels = (control.sole.half_length if control else 0.0) * np.sin(np.minimum(turn, np.pi / 2) / 4)
     homes += np.outer(side * (np.maximum(wider, 0) / 2 + heels) * ~standing, left)
+    if blend.stairs.steps:  # the treads say where each foot goes, so neither may lead the other
+        travel = unit(interpolate_rows(trajectory.velocity, middles))
+        lead = dot(homes - interpolate_rows(blend.cadence.homes.mean(axis=1), middles), travel)
+        homes -= travel * (lead * np.abs(trajectory.sample(blend.stairs.way, middles)) * ~standing)[:, None]
     return homes, quat.normalised(weights @ [foot.rotation for foot in feet])
 
 
@@ -206,14 +214,33 @@ class _Foot:
             np.abs(np.diff(self.plants.planned.headings)) * trajectory.spread,
         )
         sizes = np.minimum(taken / own, self.blend.cadence.adaptation.max_amplitude) ** STEP_SIZE_POWER
-        return np.interp(self._rows, swings, np.repeat(sizes, 2))
+        # A foot that is left far behind, or a stair below, pushes off in full however short the step that follows.
+        lifts, duty = swings[::2], self.blend.cadence.own_duty[:, self.index]
+        behind = np.diff(trajectory.sample(trajectory.distance, np.array([self.middles[:-1], lifts])), axis=0)[0]
+        behind = np.clip(2 * behind / (own * trajectory.sample(duty, lifts)), 0, 1) ** PUSH_OFF_POWER
+        pushes = np.max([sizes, behind, trajectory.sample(self.blend.stairs.way, lifts)], axis=0)
+        return np.interp(self._rows, swings, np.column_stack([pushes, sizes]).ravel())
 
     @property
     def pose(self) -> Floats:
         """The columns of the foot's own table."""
         blend, flat = self.blend, self._played("foot", np.floor(self._stages / STAGES) * STAGES + 1)
         idle = blend.idle.feet[self.index].foot.at(blend.idle_seconds)
-        return idle + blend.moving * (flat - idle) + self._sizes[:, None] * (self._played("foot", self._stages) - flat)
+        rolled: Floats = self._sizes[:, None] * (self._played("foot", self._stages) - flat)
+        if blend.stairs.steps and len(self._spans) > 1:
+            rolled = self._rolled_on_stairs(rolled, flat)
+        return idle + blend.moving * (flat - idle) + rolled
+
+    def _rolled_on_stairs(self, rolled: Floats, flat: Floats) -> Floats:
+        """No heel strikes a stair: a foot lands flat going up, and reaches down with its ball, as it would push off."""
+        blend, (plant, elapsed), stage = self.blend, self._swing, self._stages % STAGES
+        ways = blend.trajectory.sample(blend.stairs.way, self._spans[:, 0])
+        swinging, flat_stage = (elapsed > 0) & (elapsed < 1), self._stages - stage + 1
+        landing = np.where(swinging, smoothstep(2 * elapsed - 0.5), stage < 1)
+        way = ways[plant + (elapsed > 0)] * (self._sizes > 0)
+        heel_up = np.where(swinging, 1, 1 - smoothstep(stage)) * np.maximum(-way, 0)
+        reaching = self._played("foot", flat_stage + TOE_FIRST_SHARE * heel_up) - flat
+        return rolled + (landing * np.abs(way))[:, None] * (reaching - rolled)
 
     @property
     def breaks(self) -> tuple[Bools, Floats]:

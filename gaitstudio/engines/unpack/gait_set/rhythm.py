@@ -11,12 +11,15 @@ from typing import NamedTuple
 import numpy as np
 
 from gaitstudio.engines.unpack.gait_set.cadence import Cadence
+from gaitstudio.engines.unpack.gait_set.stairs import Stairs
 from gaitstudio.engines.unpack.gait_set.trajectory import GaitTrajectory
-from gaitstudio.maths.arrays import UP, Floats, Ints, cross, running_total, smoothstep
+from gaitstudio.maths.arrays import UP, Floats, Ints, cross, running_total, smoothstep, unit
 
 FIRST_STEP_LEGS = 0.08  # how far the root has gone when the first foot is in mid-swing
 ADJUSTING_STRIDES = 2.5  # the last ones of a bout, which share what does not come out even
 MIN_STAND_SECONDS = 0.15  # on all feet; a briefer stop is stepped through
+MIN_APPROACH_STRIDES = 0.4  # to a tread, in which the steps can be made to fit it
+MAX_STAGGER_STEPS = 0.6  # more would leave out the step that closes the feet
 MAX_SWING_STRETCH = 1.3  # times the cycle's own swing, in time
 FADE_STRIDES = 0.5, 0.3  # outside a bout and inside it, over which the idle gives way
 
@@ -42,10 +45,16 @@ class _Bout(NamedTuple):
     end: float
     before: int  # the row of the stand that it leaves, or -1 if it was under way already
     after: int
+    short: float  # metres by which it ends before that stand's place
 
 
 def rhythm_of(
-    trajectory: GaitTrajectory, cadence: Cadence, homes: Floats, leg_length: float, opening: float | None
+    trajectory: GaitTrajectory,
+    cadence: Cadence,
+    stairs: Stairs,
+    homes: Floats,
+    leg_length: float,
+    opening: float | None,
 ) -> Rhythm:
     """Time every foot's steps. `homes` is (feet, 3): where the feet stand in the idle.
 
@@ -60,7 +69,7 @@ def rhythm_of(
     for bout, first, last in zip(bouts, middles, middles[1:], strict=False):
         strides = 1 / trajectory.sample(cadence.brisk_rate, np.array(bout[:2]))
         near = rows[max(int(bout.start - 1.5 * strides[0]), 0) : int(bout.end + 1.5 * strides[1]) + 2]
-        own = _phase(bout, near, total, strides, trajectory, cadence, homes, opening)
+        own = _phase(bout, near, total, strides, trajectory, cadence, stairs, homes, opening)
         for foot, (found, standing) in enumerate(zip(swings, stands, strict=True)):
             found.append(_swings(bout, near, own, cadence, foot))
             standing += [-1] * (len(found[-1]) - 1) + [bout.after]
@@ -110,10 +119,10 @@ def _bouts(trajectory: GaitTrajectory, cadence: Cadence, leg_length: float) -> l
         middle = int((start + end) / 2)
         shortest = 0.9 * _gaps(cadence.middles[middle], 1).max() / cadence.brisk_rate[middle]
         spare = max(shortest - (end - start), 0) / 2
-        bout = _Bout(start - spare, end + spare, before, after)
+        bout = _Bout(start - spare, end + spare, before, after, reach)
         if bouts and bout.start - bouts[-1].end < _shortest_stand(trajectory, cadence, bouts[-1].end, bout.start):
             earlier = bouts.pop()
-            bout = _Bout(min(earlier.start, bout.start), max(earlier.end, bout.end), earlier.before, after)
+            bout = _Bout(min(earlier.start, bout.start), max(earlier.end, bout.end), earlier.before, after, reach)
         bouts.append(bout)
     return bouts
 
@@ -143,30 +152,66 @@ def _phase(
     strides: Floats,
     trajectory: GaitTrajectory,
     cadence: Cadence,
+    stairs: Stairs,
     homes: Floats,
     opening: float | None,
 ) -> Floats:
     inside = np.clip(near, bout.start, bout.end)
     covered = trajectory.sample(total, inside) - trajectory.sample(total, np.array([bout.start]))[0]
-    first, last = (cadence.middles[min(max(round(row), 0), len(total) - 1)] for row in bout[:2])
+    first = cadence.middles[min(max(round(bout.start), 0), len(total) - 1)]
     start = first[_support(first, homes, trajectory, bout)] if bout.before >= 0 else 0.0
     adjusting = ADJUSTING_STRIDES
     if bout.before < 0 and opening is not None:
         run_up = float(np.interp(trajectory.shown.start, near, covered))
         start, adjusting = opening - run_up, float(np.clip(covered[-1] - run_up, 1, adjusting))
+    covered, since_stairs = _onto_treads(bout, near, start + covered, cadence, stairs)
+    covered, adjusting = covered - start, min(adjusting, since_stairs)
     if bout.after >= 0:
-        ends = last[_beats(last, -1)] - start
-        ends = np.concatenate([ends + np.floor(covered[-1] - ends) + lap for lap in (0, 1, 2)])
-        ends = ends[ends > 0.9 * _gaps(last, 1).max() - 0.05]
-        extra = ends - covered[-1]
-        remainder = extra[np.maximum(extra, -extra * cadence.adaptation.lengthening_cost).argmin()]
-        if bout.before < 0 and opening is None:
+        remainder = _remainder(bout, start, float(covered[-1]), trajectory, cadence, homes)
+        if bout.before < 0 and opening is None and np.isinf(since_stairs):
             start += remainder
         elif covered[-1] > adjusting:
             covered += remainder * smoothstep((covered - covered[-1]) / adjusting + 1)
         else:
             covered += remainder * (inside - bout.start) / (bout.end - bout.start)
     return start + covered + (near - inside) / np.where(near < bout.start, *strides)
+
+
+def _onto_treads(bout: _Bout, near: Ints, phase: Floats, cadence: Cadence, stairs: Stairs) -> tuple[Floats, float]:
+    """The phase with a mid-stance on each step of the stairs, and the strides of the bout that follow the last."""
+    old, new = [float(phase[0])], [float(phase[0])]
+    for steps in stairs.steps:
+        at = np.interp(steps, near, phase)
+        # The first and last step of a bout belong to its stands.
+        kept = (at > old[-1] + MIN_APPROACH_STRIDES) & (at < phase[-1] - MIN_APPROACH_STRIDES)
+        if kept.any():
+            at, middles, ahead = at[kept], cadence.middles[round(steps[kept][0])], new[-1] - old[-1]
+            extras = (middles - at[0] - ahead) % 1 + np.array([[0], [-1]])
+            foot = int(np.maximum(extras, -extras * cadence.adaptation.lengthening_cost).argmin())
+            gaps = np.resize(np.roll(_gaps(middles, 1), -foot), len(at) - 1)
+            approach = max(at[0] - ADJUSTING_STRIDES, old[-1])
+            old += [approach, *at.tolist()]
+            new += [approach + ahead, *(at[0] + ahead + extras.flat[foot] + running_total(gaps)).tolist()]
+    if len(old) == 1:
+        return phase, np.inf
+    return phase + np.interp(phase, old, np.subtract(new, old)), float(phase[-1] - old[-1])
+
+
+def _remainder(
+    bout: _Bout, start: float, covered: float, trajectory: GaitTrajectory, cadence: Cadence, homes: Floats
+) -> float:
+    """The strides to add to those `covered`, so that the bout ends over a foot that stands in the idle's place."""
+    row = min(max(round(bout.end), 0), len(cadence.rate) - 1)
+    middles, travel = cadence.middles[row], unit(trajectory.velocity[row])
+    beats, step = _beats(middles, -1), _gaps(middles, 1).max()
+    # The body never comes over a foot that stands ahead of it. Unless the steps before allow for that, it lunges.
+    beyond = ((homes - cadence.homes[row]) @ travel + bout.short) / cadence.own_stride[row]
+    ends = (middles - np.clip(beyond, 0, MAX_STAGGER_STEPS * step))[beats] - start
+    ends = ends + np.floor(covered - ends) + np.arange(3)[:, None]
+    costs = np.maximum(ends - covered, (covered - ends) * cadence.adaptation.lengthening_cost)
+    if len(homes) == 2:  # going sideways the leading foot arrives first, or the other would have to cross it
+        costs += cadence.across[row] ** 2 * ((homes - homes.mean(axis=0)) @ travel < 0)[beats]
+    return float(ends.flat[np.where(ends > 0.9 * step - 0.05, costs, np.inf).argmin()] - covered)
 
 
 def _support(middles: Floats, homes: Floats, trajectory: GaitTrajectory, bout: _Bout) -> int:

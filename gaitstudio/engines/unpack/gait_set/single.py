@@ -33,7 +33,6 @@ FAITHFUL = Adaptation(
     max_turn_radians=np.radians(75),
     hard_cadence=0.0,
     short_stride=0.65,
-    lengthening_cost=3.0,
 )
 KEY_TOLERANCE_SHARE = 0.02  # of a channel's range: a curve that misses by more gets another key
 
@@ -72,7 +71,7 @@ def run(inputs: UnpackInputs, gaits: PreparedSet, settings: UnpackSettings, canc
         for name, curve in feet.curves.items()
     }
     keyed = with_other_keys(inputs, _pacing(inputs.cycle, feet.blend), feet.trunk, curves, {}, settings, cancel)
-    return replace(keyed, contacts=feet.plan)
+    return replace(keyed, contacts=feet.plan, pace=feet.blend.pace)
 
 
 def _pacing(cycle: WalkCycle, blend: Blend) -> Pacing:

@@ -1,0 +1,89 @@
+"""Brings the weight over the standing feet in slow steps, starts, stops and turns."""
+
+import numpy as np
+
+from gaitstudio.engines.follow_through.body import Body
+from gaitstudio.engines.follow_through.kinematics import SMOOTHING_SECONDS, RootKinematics, limited
+from gaitstudio.maths import quat
+from gaitstudio.maths.arrays import TINY, Floats, length, level_direction, smoothstep, turned, unit
+from gaitstudio.maths.signals import smooth_cover
+from gaitstudio.model.rig import Leg
+from gaitstudio.model.sampling import sample_rotation
+from gaitstudio.rig.balance import balancing_shift, toppling_frames
+from gaitstudio.rig.controls import control_location, has_control
+from gaitstudio.rig.footing import flat_foot
+from gaitstudio.rig.footprints import BEARING_SHARE, sole_outline
+from gaitstudio.rig.holds import held_mask, is_typed
+from gaitstudio.rig.mass import centre_of_mass, mass_shares
+from gaitstudio.rig.pose import carried_pose
+from gaitstudio.rig.soles import foot_joints, sole_of
+
+BALANCED_FROUDES = 0.25, 0.5  # up to which each step is balanced; from which a body bounces from foot to foot
+OWN_PACE_SHARES = 0.02, 0.08  # off the cycle's speed: up to which its animator's balance stands; from which ours does
+STRAIGHT_GRAVITIES = 0.002, 0.02  # the same for the path's acceleration
+MAX_SHIFT_LEGS = 0.25  # a path that asks for more cannot be walked in balance
+
+
+def balance(body: Body, kinematics: RootKinematics, pace: Floats | None, amount: float) -> None:
+    """Shift the body, which has had all its turns. `pace` is the speed over the cycles' own, if there are any."""
+    rig, clip, frames = body.rig, body.clip, body.track.frames
+    share = _share(body, kinematics, pace)
+    if len(rig.legs) < 2 or not share.any() or not all(is_typed(clip, leg.control) for leg in rig.legs):
+        return
+    soles = np.stack([_bearing_points(body, leg) for leg in rig.legs], axis=1)
+    down = np.column_stack([held_mask(clip, leg.control, frames) for leg in rig.legs])
+    feet = soles.mean(axis=2)
+    centre, carried = _centre(body, feet)
+    offset = turned(centre - feet.mean(axis=1), -kinematics.heading).mean(axis=0)
+    if offset[2] < TINY:
+        return
+    # A pose is taken to be balanced on the whole. Where our masses say otherwise, as with a heavy tail, they are wrong.
+    reach = length(soles[0, :, 0] - soles[0, :, 1]).mean() / 2
+    lopsided = unit(offset * [1, 1, 0]) * max(float(length(offset[:2])) - reach, 0)
+    toppling = toppling_frames(float(offset[2]), rig.gravity, kinematics.fps)
+    shift = balancing_shift(centre - turned(lopsided, kinematics.heading), soles, down, toppling, share) / carried
+    body.shift += amount * unit(shift) * limited(length(shift), MAX_SHIFT_LEGS * rig.leg_length)[:, None]
+
+
+def _share(body: Body, kinematics: RootKinematics, pace: Floats | None) -> Floats:
+    """How far each frame is ours to balance: not in a run, and not in a steady straight walk at the cycle's speed."""
+
+    def past(values: Floats, ends: tuple[float, float]) -> Floats:
+        return smoothstep((values - ends[0]) / (ends[1] - ends[0]))
+
+    gravity = body.rig.gravity
+    slow = 1 - past(kinematics.speed**2 / (gravity * body.rig.leg_length), BALANCED_FROUDES)
+    if pace is None:
+        return slow
+    unsteady = np.maximum(
+        past(np.abs(pace - 1), OWN_PACE_SHARES), past(length(kinematics.acceleration) / gravity, STRAIGHT_GRAVITIES)
+    )
+    return slow * smooth_cover(unsteady, SMOOTHING_SECONDS * kinematics.fps)
+
+
+def _bearing_points(body: Body, leg: Leg) -> Floats:
+    """(frames, 2, 3): the ends of the line along a sole on which it can take weight."""
+    rig, clip, frames = body.rig, body.clip, body.track.frames
+    if not has_control(rig, clip, leg.control):  # the rig's own control says nothing of the sole
+        joint = leg.foot if leg.target is None else leg.target
+        return np.repeat(carried_pose(rig, clip, frames, [joint]).world(joint).position[:, None], 2, axis=1)
+    flat = flat_foot(carried_pose(rig, clip, frames[:1], foot_joints(leg)), leg, sole_of(rig, clip, leg))
+    outline = sole_outline(flat.points[0], rig.forward, rig.leg_length)
+    ends = outline.centre + np.outer([-1, 1], BEARING_SHARE * outline.half_length * level_direction(outline.yaw))
+    turn = quat.to_matrix(sample_rotation(clip, leg.control, frames))
+    return control_location(clip, leg.control, frames)[:, None] + ends @ turn.swapaxes(1, 2)
+
+
+def _centre(body: Body, feet: Floats) -> tuple[Floats, float]:
+    """The centre of mass once the legs reach the (frames, legs, 3) feet, and the share of it that the body carries."""
+    shares, places, carried = mass_shares(body.rig), dict[int, Floats](), 1.0
+    for leg, foot in zip(body.rig.legs, feet.swapaxes(0, 1), strict=True):
+        # The legs are not solved yet. Each keeps its own bend, and its joints share the ankle's way to the foot.
+        joints = (*leg.chain, leg.foot)
+        miss = (foot - body.position(leg.foot)) * [1, 1, 0]
+        for joint, down in zip(joints[1:], np.linspace(0, 1, len(joints))[1:].tolist(), strict=True):
+            places[joint] = body.position(joint) + down * miss
+            carried -= down * shares[joint]
+    centre = centre_of_mass(body.rig, lambda joint: places[joint] if joint in places else body.position(joint))
+    above = {joint: share for joint, share in shares.items() if joint not in places}
+    return centre + carried * body.shift + body.moved(above), carried
