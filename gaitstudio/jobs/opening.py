@@ -31,6 +31,7 @@ from gaitstudio.rig.recognition.legs import recognise
 
 AS_STATED = ReadOptions()
 MAX_LIKELY_HEIGHT, MIN_LIKELY_LEG = 25.0, 0.02  # metres: above any dinosaur, and below a mouse
+USUAL_UP = {".csv": "z", ".obj": "y"}  # of a path's file
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,12 +116,30 @@ def import_path(
     path = Path(path)
     fps = fps or (choose_clip(project).fps if project.clips else DEFAULT_FPS)
     name = free_name(printable(path.stem), {*project.paths, *project.all_clip_names})
-    route = _read_route(
-        path, project.rig, ReadOptions(unit, up, fps, textures=False), [] if warnings is None else warnings
-    )
+    options, notes = ReadOptions(unit, up, fps, textures=False), list[str]()
+    route = _read_route(path, project.rig, options, notes)
+    if notes and not up and path.suffix.lower() in USUAL_UP and not _is_on_a_set(route, project):
+        # Marks on two storeys look like a path on its side, until the set shows a floor under each.
+        usual_notes = list[str]()
+        usual = _read_route(path, project.rig, replace(options, up=USUAL_UP[path.suffix.lower()]), usual_notes)
+        route, notes = (usual, usual_notes) if _is_on_a_set(usual, project) else (route, notes)
+    if warnings is not None:
+        warnings += notes
     if isinstance(route, Clip):
         return project.with_clip(replace(route, name=name)).with_path(RootPath(name, speed=speed, clip=name)), name
     return project.with_path(replace(route, name=name, speed=speed or route.speed)), name
+
+
+def _is_on_a_set(route: Clip | RootPath, project: Project) -> bool:
+    """Whether one of the project's sets has a floor at each waypoint."""
+    if isinstance(route, Clip) or not project.terrains:
+        return False
+    from gaitstudio.rig.ground import ground_of
+    from gaitstudio.rig.size import mobility_of
+
+    own, places = mobility_of(project.rig), [point.position for point in route.points]
+    floors = (ground_of(terrain, own).standing_heights(places) for terrain in project.terrains.values())
+    return any((abs(heights - [z for *_, z in places]) < own.step).all() for heights in floors)
 
 
 def _read_route(path: Path, walker: Rig, options: ReadOptions, warnings: list[str]) -> Clip | RootPath:
@@ -171,12 +190,16 @@ def with_route(
     warnings: list[str],
 ) -> tuple[Project, str | None, str | None]:
     """The project with a path and a terrain, and their names. Each is a file, or text that names one it has."""
+    given, file, notes = project, path, list[str]()
     if isinstance(path, Path) or (path is not None and path not in project.paths):
         own = reading.for_file(Path(path))
-        project, path = import_path(project, path, None, fps, warnings, unit=own.unit, up=own.up)
+        project, path = import_path(project, path, None, fps, notes, unit=own.unit, up=own.up)
     if isinstance(terrain, Path) or (terrain is not None and terrain not in project.terrains):
         own = reading.for_file(Path(terrain))
         project, terrain = import_terrain(project, terrain, warnings, unit=own.unit, up=own.up, under=path)
+        if notes and file is not None:  # the set may settle a doubt about the path
+            return with_route(given.with_terrain(project.terrain(terrain)), file, terrain, fps, reading, warnings)
+    warnings += notes
     return project, path, terrain
 
 

@@ -65,7 +65,7 @@ class GaitSetEngine:
         inputs = UnpackInputs(
             path.source.path.name + SUFFIX, self.gaits.cycles[0], path.track, ground, self.edits, self.phase
         )
-        keyed = run(inputs, self.gaits, forced, self.settings, cancel)
+        keyed = run(inputs, self.gaits, forced, path.settings_on(ground, self.settings), cancel)
         return replace(keyed, stride=self.measured, cycle_range=self.cycle_range)
 
 

@@ -11,9 +11,8 @@ from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import TINY, Bools, Floats, Ints, length, running_total, smoothstep
 from gaitstudio.model.path import RootPath, Waypoint
 from gaitstudio.pipeline.bends import Agility, Bends
-from gaitstudio.pipeline.waypoints import curve_at, visited
+from gaitstudio.pipeline.waypoints import curve_at, number_of, samples_per_piece, visited
 
-SAMPLES = 64  # between two marks, for measuring the distance along the curve
 BRAKING_SECONDS = 0.7  # from the path's speed to a stop
 EASING_SECONDS = 0.6  # to each side of a fixed arrival, over which one speed changes into the next
 TURN_RADIANS_PER_SECOND = np.pi / 2
@@ -65,7 +64,8 @@ def timetable(
         raise GaitError(f"The speed of the path {path.name} must be more than 0.")
     marks = _marks(path, facing)
     owners, pauses = np.array([mark.waypoint for mark in marks]), np.array([mark.pause for mark in marks])
-    turns, rows = np.array([mark.turns for mark in marks]), np.arange(len(marks)) * SAMPLES
+    count = samples_per_piece(path)
+    turns, rows = np.array([mark.turns for mark in marks]), np.arange(len(marks)) * count
     even = np.linspace(0, len(marks) - 1, rows[-1] + 1)
     places = np.floor(even) + smoothstep(even % 1)  # closer near the marks, where the root may be braking
     for piece, (here, there) in enumerate(itertools.pairwise(marks)):
@@ -81,7 +81,7 @@ def timetable(
     bends = Bends.of(samples, distance, to_turn, stated, path.closed, agility)
     to_stop = _to_nearest(distance, distance[rows[stops]])
     travel = _Travel(distance, pace, to_stop, bends, slowness, max_braking * agility.acceleration_scale)
-    turning = np.repeat(slowness * _turning_seconds(marks, moves, direction) / SAMPLES, SAMPLES)
+    turning = np.repeat(slowness * _turning_seconds(marks, moves, direction) / count, count)
     reached = np.searchsorted(owners, np.arange(len(points)))  # the first mark of each waypoint
     seconds, at = _punctual_seconds(path, travel, turning, pauses, reached)
     # A place runs unevenly for two reasons: the speed changes, and so does the curve's length for each unit of place.
@@ -129,9 +129,10 @@ def _turning_seconds(marks: list[Mark], moves: Floats, direction: float) -> Floa
     """How long the turn on the spot takes that leads to each mark but the first."""
     moving, seconds = np.flatnonzero(length(moves[:, :2]) > TINY), np.zeros(len(marks) - 1)
     courses = np.arctan2(moves[moving, 1], moves[moving, 0]) - direction if len(moving) else np.zeros(1)
+    count = len(moves) // len(seconds)
     for piece, (here, there) in enumerate(itertools.pairwise(marks)):
         if there.turns:
-            before, after = courses.take(np.searchsorted(moving, piece * SAMPLES) - np.array([1, 0]), mode="clip")
+            before, after = courses.take(np.searchsorted(moving, piece * count) - np.array([1, 0]), mode="clip")
             angle = (after if there.heading is None else there.heading) - (
                 before if here.heading is None else here.heading
             )
@@ -200,7 +201,7 @@ def _punctual_seconds(
         speeds = travel.speeds()
         return travel.seconds(speeds) + turning, speeds
     marks = reached[list(fixed)]
-    ends = marks * SAMPLES
+    ends = marks * samples_per_piece(path)
 
     def totals(seconds: Floats) -> Floats:
         return np.diff(running_total(seconds)[ends], prepend=0)
@@ -212,8 +213,9 @@ def _punctual_seconds(
     for (index, arrival), spare in zip(fixed.items(), wanted.tolist(), strict=True):
         if not spare > 1e-6:
             raise GaitError(
-                f"Point {index + 1} of the path {path.name} cannot be reached after {arrival:.4g} s: the arrivals, "
-                f"pauses and turns before it take {arrival - spare:.4g} s. Make it later, or clear its frame."
+                f"Point {number_of(path, index)} of the path {path.name} cannot be reached after {arrival:.4g} s: "
+                f"the arrivals, pauses and turns before it take {arrival - spare:.4g} s. "
+                "Make it later, or clear its frame."
             )
 
     def lateness(speeds: Floats) -> Floats:

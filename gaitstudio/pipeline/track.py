@@ -1,6 +1,6 @@
 """Samples a path into the root's place on every frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
@@ -17,12 +17,16 @@ from gaitstudio.model.project import Project
 from gaitstudio.model.rig import ROOT_CONTROL
 from gaitstudio.model.sampling import sample_part
 from gaitstudio.model.shot_time import ShotTime
+from gaitstudio.model.walk import UnpackSettings
+from gaitstudio.pipeline.banks import bank_tilts, is_on_a_bank
 from gaitstudio.pipeline.bends import Agility
 from gaitstudio.pipeline.headings import CORNER_SECONDS, following, headings_along
+from gaitstudio.pipeline.routing import on_foot, routed
 from gaitstudio.pipeline.staging import ALONE, Staging
 from gaitstudio.pipeline.timetable import Timetable, timetable
-from gaitstudio.pipeline.waypoints import curve_at
+from gaitstudio.pipeline.waypoints import RoutedPath, curve_at
 from gaitstudio.rig.ground import Ground
+from gaitstudio.rig.jumping import JumpAbility, jump_ability
 
 
 @dataclass(frozen=True)
@@ -33,12 +37,14 @@ class PathSource:
     leg_length: float = 1.0
     gravity: float = GRAVITY
     staging: Staging = ALONE
+    ability: JumpAbility | None = None
 
     @classmethod
     def of(cls, project: Project, name: str, staging: Staging = ALONE) -> "PathSource":
         path = project.path(name)
         clip = None if path.clip is None else project.clip(path.clip)
-        return cls(path, clip, len(project.rig.skeleton), project.rig.leg_length, project.rig.gravity, staging)
+        rig = project.rig
+        return cls(path, clip, len(rig.skeleton), rig.leg_length, rig.gravity, staging, jump_ability(rig))
 
 
 class PathDefaults(NamedTuple):
@@ -64,6 +70,10 @@ class SampledPath:
     track: RootTrack
     point_frames: Floats | None  # for a path of waypoints, the frame on which each is reached
 
+    def settings_on(self, ground: Ground | None, settings: UnpackSettings) -> UnpackSettings:
+        """On a bank the climb counts as travel."""
+        return replace(settings, ignore_vertical=False) if ground and self.track.tilt[:, 1:].any() else settings
+
     def frame_of(self, time: ShotTime) -> float:
         return frame_of(time, self.source.path, self.point_frames)
 
@@ -86,6 +96,8 @@ def sample_path(source: PathSource, defaults: PathDefaults, ground: Ground | Non
     path, joints, fps = source.path, source.joints, defaults.fps
     agility = Agility(source.leg_length, defaults.stride_seconds, source.gravity)
     if source.clip is None:
+        check_numbers(path, f"The path {path.name}")
+        path = path if ground is None else routed(path, ground, source.ability)
         frames, position, heading, point_frames = _drawn(path, defaults, joints, agility)
         tilt = np.tile(quat.IDENTITY, (len(frames), 1))
     else:
@@ -93,11 +105,16 @@ def sample_path(source: PathSource, defaults: PathDefaults, ground: Ground | Non
         point_frames = None
     position, heading = source.staging.detoured(frames / float(fps), position, heading)
     if ground is not None:
-        heights = ground.drape(position)
+        heights, is_down = np.full(len(frames), np.nan), on_foot(path, frames, point_frames)
+        heights[is_down] = ground.drape(position[is_down])
         known = np.flatnonzero(np.isfinite(heights))
         if not len(known):
             raise GaitError(f"The path {path.name} never crosses the terrain. Move one of them, or choose no terrain.")
         position = np.column_stack([position[:, :2], np.interp(np.arange(len(frames)), known, heights[known])])
+        if not tilt[:, 1:].any() and is_on_a_bank(ground, position):
+            tilt = quat.continuous(bank_tilts(ground, position, heading, defaults.direction))
+    if isinstance(path, RoutedPath) and point_frames is not None:
+        point_frames = point_frames[list(path.marks)]
     track = _part_of(RootTrack(frames, fps, position, heading, tilt), defaults.frame_range)
     return SampledPath(source, source.staging.with_standing(track), point_frames)
 
@@ -121,7 +138,6 @@ def _too_short(name: str) -> GaitError:
 def _drawn(
     path: RootPath, defaults: PathDefaults, joints: int, agility: Agility
 ) -> tuple[Floats, Floats, Floats, Floats]:
-    check_numbers(path, f"The path {path.name}")
     fps, facing = defaults.fps, defaults.direction if defaults.facing is None else defaults.facing
     table = timetable(path, defaults.speed, defaults.direction, facing, defaults.max_braking, agility)
     check_walk(table.times[-1], f"The path {path.name}")

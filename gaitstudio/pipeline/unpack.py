@@ -215,7 +215,7 @@ class UnpackEngine:
 
     def key_walk(self, path: SampledPath, ground: Ground | None, cancel: Cancel) -> KeyedWalk:
         cycle, measured = cycle_of(self.rig, self.clip, self.settings)
-        settings = self.settings
+        settings = path.settings_on(ground, self.settings)
         inputs = UnpackInputs(path.source.path.name + SUFFIX, cycle, path.track, ground, self.edits, self.phase)
         shape = UnpackSettings(settings.cycle_range, settings.distance, settings.direction, settings.controls)
         gaits = _set_of_one(self.rig, self.clip, shape) if settings.placement is FootPlacement.FOOTPRINTS else None

@@ -4,13 +4,25 @@ Each piece is a cubic. However the waypoints are spaced, it never passes either 
 chord, and it leaves the chord by at most a fifth of that chord's length, or of the longer of its two neighbours.
 """
 
+from dataclasses import dataclass, field
+
 import numpy as np
 
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import TINY, Bools, Floats, length, smoothstep, turned, unit
 from gaitstudio.model.path import RootPath, Waypoint
 
+MIN_SAMPLES = 64
 MAX_SIDEWAYS_SHARE = 0.8  # of the shorter chord at a waypoint, for its tangents. The curve strays by a quarter of that
+
+
+@dataclass(frozen=True, eq=False)
+class RoutedPath(RootPath):
+    """A path with the way that a set leaves it. Its points are the drawn ones on their floors, and those of jumps."""
+
+    drawn: RootPath = field(default_factory=lambda: RootPath(""))
+    pieces: tuple[int | Floats, ...] = ()  # a piece of the drawn curve, or evenly spaced (points, 3)
+    marks: tuple[int, ...] = ()  # where each drawn point is among the points
 
 
 def visited(path: RootPath) -> tuple[Waypoint, ...]:
@@ -18,11 +30,42 @@ def visited(path: RootPath) -> tuple[Waypoint, ...]:
 
 
 def curve_at(path: RootPath, places: Floats) -> Floats:
+    if isinstance(path, RoutedPath):
+        return _route_at(path, places)
     starts, chords, leaving, arriving = _pieces(path)
     piece = np.minimum(places.astype(int), len(chords) - 1)
-    t = (places - piece)[:, None]
-    bulge = t * (1 - t) * ((1 - t) * leaving[piece] - t * arriving[piece])
-    return starts[piece] + smoothstep(t) * chords[piece] + bulge
+    return _cubic(starts[piece], chords[piece], leaving[piece], arriving[piece], places - piece)
+
+
+def _route_at(path: RoutedPath, places: Floats) -> Floats:
+    piece = np.minimum(places.astype(int), len(path.pieces) - 1)
+    drawn = np.array([each if isinstance(each, int) else 0 for each in path.pieces])
+    points = curve_at(path.drawn, drawn[piece] + places - piece)
+    for index, line in enumerate(path.pieces):
+        if not isinstance(line, int):
+            at = (places[piece == index] - index) * (len(line) - 1)
+            row = np.minimum(at.astype(int), len(line) - 2)
+            tangents = np.gradient(line, axis=0)
+            points[piece == index] = _cubic(
+                line[row], line[row + 1] - line[row], tangents[row], tangents[row + 1], at - row
+            )
+    return points
+
+
+def _cubic(starts: Floats, chords: Floats, leaving: Floats, arriving: Floats, shares: Floats) -> Floats:
+    t = shares[:, None]
+    return starts + smoothstep(t) * chords + t * (1 - t) * ((1 - t) * leaving - t * arriving)
+
+
+def samples_per_piece(path: RootPath) -> int:
+    """For measuring the distance and the bends along it. A route's piece may wind through a whole house."""
+    lines = path.pieces if isinstance(path, RoutedPath) else ()
+    return max([MIN_SAMPLES, *(2 * len(line) for line in lines if not isinstance(line, int))])
+
+
+def number_of(path: RootPath, index: int) -> int:
+    """What the animator calls one of the path's points."""
+    return (path.marks.index(index) if isinstance(path, RoutedPath) else index) + 1
 
 
 def _pieces(path: RootPath) -> tuple[Floats, Floats, Floats, Floats]:

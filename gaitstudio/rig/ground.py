@@ -95,7 +95,7 @@ class Surfaces:
 
     @cached_property
     def _pieces(self) -> Pieces:
-        return Pieces(*(each[self._kept] for each in pieces_of(self._corners, self._tolerance / 10)))
+        return Pieces._make(each[self._kept] for each in pieces_of(self._corners, self._tolerance / 10))
 
 
 @cached_on("terrain")

@@ -11,7 +11,7 @@ from gaitstudio.rig.ground import Ground
 MAX_ROUGHNESS = 0.12  # ground that strays further from a plane under the sole has an edge in it
 MARGIN = 0.06  # kept clear around the sole, so that a toe does not touch a riser
 MIN_HALF_METRES = 1e-4  # metres: a pointed foot still needs a patch of ground to have a slope
-MAX_SLOPE = 1.0  # rise over run; a sole tilts no further
+MAX_SLOPE = 1.0  # rise over run; a sole tilts no further, unless it is a crawler's
 EDGE_COST = 2.0  # above any shift, so a sole that fits somewhere always goes there
 OVERHANG_COST = 8.0  # for the whole sole; this ranks the places where it does not fit
 
@@ -54,9 +54,10 @@ def _rest_soles(ground: Ground, centres: Floats, yaw: Floats, halves: Floats) ->
         lowest = np.where(off_terrain, centres[:, 2], np.where(missing, np.inf, heights).min(axis=1))
         heights = np.where(missing, (lowest - size * ~off_terrain)[:, None], heights)
     offsets, tolerance = offsets[..., :2], MAX_ROUGHNESS * size
+    steepest = ground.mobility.max_slope if ground.mobility.crawls else MAX_SLOPE
 
     def rest(slopes: Floats) -> tuple[Floats, Floats, Floats, Floats]:
-        slopes = slopes / np.maximum(length(slopes) / MAX_SLOPE, 1.0)[:, None]
+        slopes = slopes / np.maximum(length(slopes) / steepest, 1.0)[:, None]
         left = heights - np.einsum("nsa,na->ns", offsets, slopes)
         top = left.max(axis=1)
         return slopes, top, top - left.min(axis=1), (left >= (top - tolerance)[:, None]).mean(axis=1)

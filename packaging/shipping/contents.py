@@ -13,7 +13,7 @@ UNUSED_MODULES = (
     *("DracoPy", "meshoptimizer"),  # an extra, which the folder must not hold just because the builder has it
     *("chardet", "cchardet", "charset_normalizer", "lxml", "html5lib"),  # which bs4 takes if the builder has them
     *("ssl", "_ssl", "_hashlib", "bz2", "_bz2", "lzma", "_lzma", "_uuid", "sqlite3", "curses", "tkinter"),
-    *("setuptools", "unittest", "doctest", "pdb", "numpy.f2py", "numpy.testing", "PySide6.QtNetwork"),
+    *("setuptools", "doctest", "pdb", "PySide6.QtNetwork"),
     *("PIL._avif", "PIL.AvifImagePlugin", "PIL._imagingft", "PIL._imagingcms", "PIL._imagingtk", "PIL.ImageTk"),
 )
 QT_MODULES = {

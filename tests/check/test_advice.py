@@ -19,6 +19,7 @@ from gaitstudio.model.terrain import Terrain
 from gaitstudio.pipeline.run import preview_walk
 from tests.support.shots import WALK, edited, one_cycle, places, scaled, solved
 from tests.support.stepping import creature, stepped_project
+from tests.support.walking import along, on_path
 
 
 def only_finding(project, *words):
@@ -46,11 +47,16 @@ def on_ground(project, *profiles):
 FLOOR = (-2, 0), (11, 0)
 
 
+def timed():
+    """Nine metres along -Y. A path with a place for every frame is checked, and never led round anything."""
+    return on_path(one_cycle(), WALK, along(np.full(210, 9 / 7)))
+
+
 def test_a_character_buried_to_the_hip_is_told_to_go_round():
-    project = on_ground(one_cycle(), FLOOR, ((4, 0), (4, 3), (5, 3), (5, 0)))
+    project = on_ground(timed(), FLOOR, ((4, 0), (4, 3), (5, 3), (5, 0)))
     notice = only_finding(project, "body passes through", "Lead the path round")
     assert -places(solved(project), "pelvis")[int(notice.frame), 0, 1] == pytest.approx(4, abs=0.5)
-    assert not solved(with_points(project, (0, 0, 0), (0, -3, 0))).notices
+    assert not solved(on_path(project, WALK, along(np.full(70, 9 / 7)))).notices
     assert not solved(on_ground(project, FLOOR)).notices
 
 
@@ -61,7 +67,7 @@ def test_a_path_that_leaves_the_terrain_is_told_once():
 
 
 def test_a_cliff_is_found_and_not_its_symptoms():
-    (notice,) = solved(on_ground(one_cycle(), ((-2, 0), (4, 0), (4, -5), (11, -5)))).notices
+    (notice,) = solved(on_ground(timed(), ((-2, 0), (4, 0), (4, -5), (11, -5)))).notices
     assert "Lead the path round" in notice.text
 
 

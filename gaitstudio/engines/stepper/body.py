@@ -25,16 +25,15 @@ def body_curves(footprints: Sequence[Contacts], scene: StepScene, rules: Rules) 
     track, geometry = scene.track, scene.geometry
     position, rotation = track.position, track.rotation
     radius = min(rules.sizes.body_smoothing * float(track.fps), len(track) - 1)
-    if scene.ground is not None:
+    if upright := scene.ground is not None and not track.tilt[:, 1:].any():
         position = np.column_stack([position[:, :2], smoothed_trend(position[:, 2], radius)])
-        rotation = quat.from_yaw(track.heading)
 
     # Through a step, a foot counts as being on the straight way between its footprints.
     feet = np.stack([interpolate_rows(own.positions, own.progress(track.frames)) for own in footprints], axis=1)
     feet = (feet - position[:, None]) @ quat.to_matrix(rotation)
     middle = geometry.hips.mean(axis=0)  # the body tilts about this point, so the hips stay over their feet
     body = body_on_slope(feet, middle, geometry.leg_length, MAX_SLOPE, radius)
-    level = position[:, 2] if scene.ground is not None else 0.0
+    level = position[:, 2] if upright else 0.0
     body = body._replace(
         rise=(smoothed_trend(body.rise + level, radius) - level) * rules.settings.body_height,
         tilt=body.tilt if rules.settings.body_tilt else quat.IDENTITY,

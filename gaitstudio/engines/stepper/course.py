@@ -23,7 +23,7 @@ class HomeTrack:
     Rates are per tick, and look only backwards.
     """
 
-    position: Floats  # (ticks, 3). Over a terrain this is at height 0 and level, as distances are taken from above
+    position: Floats  # (ticks, 3). At height 0 over a terrain, where only a tilted root counts its climb
     heading: Floats  # (ticks,)
     tilt: Floats  # (ticks, 4)
     axes: Floats  # (ticks, 3, 2): the root's own X and Y
@@ -69,9 +69,9 @@ def home_track(track: RootTrack, geometry: LegGeometry, rules: Rules, ground: Gr
     position, heading = interpolate_rows(track.position, at), interpolate_rows(track.heading, at)
     tilt = quat.normalised(interpolate_rows(quat.continuous(track.tilt), at))
     shortening = np.ones((len(at), 1))
-    if ground is not None:
+    if ground is not None and not tilt[:, 1:].any():
         shortening[:, 0] /= 1 + SLOPE_STRIDE * _grades(ground, position, geometry.leg_length)
-        position[:, 2], tilt[:] = 0.0, quat.IDENTITY
+        position[:, 2] = 0.0
     basis = quat.to_matrix(quat.multiply(quat.from_yaw(heading), tilt))
     lever = rules.sizes.step_radius / MAX_TWIST_RADIANS if rules.settings.keep_rhythm else 0.0
 

@@ -62,7 +62,7 @@ def place_footprints(
     course, track = scene.course, scene.track
     tilts = course.tilt[np.minimum(plants.lands, len(course) - 1)]
     places, headings = plants.places[:, :3].copy(), plants.headings
-    if scene.ground is not None:
+    if scene.ground is not None and not track.tilt[:, 1:].any():
         places[:, 2] = np.interp(spans[:, 0], track.frames, track.position[:, 2])
     anchors, slopes = _settled(leg, places, headings, scene)
     positions, level = anchors.copy(), quat.from_yaw(headings)
@@ -70,8 +70,8 @@ def place_footprints(
     rows = np.flatnonzero(offsets.any(axis=1) | (turns != 0))
     headings = headings + quat.wrapped(turns)
     positions[rows], slopes[rows] = _settled(leg, anchors[rows] + offsets[rows], headings[rows], scene)
-    # Without a terrain the ground is the root's own plane.
-    slopes = quat.multiply(slopes, quat.multiply(quat.multiply(level, tilts), quat.inverse(level)))
+    if scene.ground is None:  # then the ground is the root's own plane
+        slopes = quat.multiply(quat.multiply(level, tilts), quat.inverse(level))
     return Contacts(spans, positions, headings, quat.to_rotation_vector(slopes), anchors)
 
 

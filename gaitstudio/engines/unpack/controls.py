@@ -168,7 +168,7 @@ def place_foot(inputs: UnpackInputs, placer: RootRelativePlacer, settings: Unpac
     timing = key_timing(cycle, pacing, _parts(cycle, control)[0].phases, settings.whole_frames)
     spans = timing.shown_at(exact)
     roots, places = placer.route.at(spans[:, 0]), placer.location(spans[:, 0], pacing.phase_at(exact[:, 0]))
-    plants = replanted(Contacts(spans, places, roots.heading), roots.position[:, 2], inputs, control)
+    plants = replanted(Contacts(spans, places, roots.heading), roots, inputs, control)
     return PlacedFoot(place_on_root(replace(placer, plants=plants), settings), timing, plants)
 
 

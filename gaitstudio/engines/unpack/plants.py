@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from gaitstudio.engines.unpack.inputs import Control, UnpackInputs
+from gaitstudio.engines.unpack.pacing import RootRoute
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import Floats, interpolate_rows
+from gaitstudio.maths.arrays import UP, Floats, dot, interpolate_rows
 from gaitstudio.model.contact_plan import Contacts
 from gaitstudio.rig.footprints import edits_at, place_on_ground
 
@@ -31,18 +32,21 @@ class Replanted:
         return rotation
 
 
-def replanted(planned: Contacts, floors: Floats, inputs: UnpackInputs, control: Control) -> Replanted:
+def replanted(planned: Contacts, roots: RootRoute, inputs: UnpackInputs, control: Control) -> Replanted:
     """Apply the user's edits to a foot's contacts, and lay them on the terrain.
 
-    `floors` is the height of the root's plane at each: a hand-keyed control may sit above it, at the ankle.
+    `roots` is the root at each. A hand-keyed control may sit above its plane, at the ankle.
     """
     foot, ground, places = control.foot, inputs.ground, planned.positions
     assert foot is not None
-    anchors = places if ground is None else np.column_stack([places[:, :2], floors])
+    ups = roots.turn(np.tile(UP, (len(places), 1)))
+    anchors = places if ground is None else places - ups * dot(places - roots.position, ups)[:, None]
     shift, turn = edits_at(inputs.footprint_edits, control.name, anchors, inputs.cycle.leg_length)
     positions, headings, tilts = places + shift, planned.headings + turn, np.zeros_like(shift)
     if ground is not None:
         own_leg = inputs.cycle.leg_length * foot.leg_share  # a short foreleg cannot go as far for a tread
         on_ground, slopes = place_on_ground(ground, anchors + shift, headings, foot.sole, own_leg)
+        if roots.tilt[:, 1:].any():  # the root has tilted the foot that far already
+            slopes = quat.multiply(slopes, quat.between(ups, UP))
         positions, tilts = on_ground + quat.rotate(slopes, places - anchors), quat.to_rotation_vector(slopes)
     return Replanted(planned, Contacts(planned.spans, positions, headings, tilts, anchors))

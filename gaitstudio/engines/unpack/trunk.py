@@ -34,13 +34,14 @@ def trunk_route(
 
 
 def heights_under(route: RootRoute, ground: Ground | None, homes: Floats, leg_length: float) -> Floats:
-    """The ground under each home, as (frames, feet), smoothed along the way."""
+    """(frames, feet): the height at which the root would put each home on the ground, smoothed along the way."""
     if ground is None or not len(homes):
         return np.repeat(route.position[:, 2:], len(homes), axis=1)
     spots = np.stack([route.carry(home * [1, 1, 0]) for home in homes], axis=1)
-    heights = ground.heights(spots)
+    heights = ground.heights(spots) - spots[..., 2] + route.position[:, 2:]
     heights = np.where(np.isfinite(heights), heights, route.position[:, 2:])
-    covered = running_total(length(np.diff(spots[..., :2], axis=0)).mean(axis=1) + TINY)
+    axes = 3 if route.tilt[:, 1:].any() else 2  # up a bank he covers more ground than is seen from above
+    covered = running_total(length(np.diff(spots[..., :axes], axis=0)).mean(axis=1) + TINY)
     count = round(covered[-1] / (SMOOTHING_LEGS * leg_length) * SMOOTHING_SAMPLES)
     even = np.linspace(0, covered[-1], min(count, 10**6) + 2)
     for column in heights.T:

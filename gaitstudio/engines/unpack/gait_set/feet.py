@@ -70,7 +70,7 @@ def place_foot(
     roots = route.at(first + middles)
     splay = quat.yaw(quat.multiply(rotations, quat.inverse(blend.members[0].feet[index].rotation)))
     planned = Contacts(first + spans, roots.carry(homes), roots.heading + splay)
-    plants = replanted(planned, roots.position[:, 2], inputs, control)
+    plants = replanted(planned, roots, inputs, control)
     foot = _Foot(blend, index, route, plants, steps, middles, homes, rotations)
 
     frames, layout = inputs.track.frames, blend.layout
