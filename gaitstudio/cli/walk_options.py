@@ -6,7 +6,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from gaitstudio.cli import options
+import numpy as np
+
+from gaitstudio.cli import hand_options, options
 from gaitstudio.cli.progress import progress
 from gaitstudio.curves.curve import Interpolation, dense_curves
 from gaitstudio.edits.baking import bake_walk
@@ -43,7 +45,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--speed", type=options.positive_number, metavar="M_PER_S", help="along a path of waypoints")
     group.add_argument("--terrain", type=Path, metavar="MESH", help="OBJ (Y up) or glTF; the path is dropped onto it")
-    group.add_argument("--contacts", type=Path, metavar="OUT.csv", help="also write when each foot is held")
+    group.add_argument("--contacts", type=Path, metavar="OUT.csv", help="also write when each foot and hand is held")
     group.add_argument(
         "--root-motion",
         choices=ROOT_MOTION_WORDS,
@@ -78,6 +80,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--overlay", nargs=4, metavar=("CLIP", "JOINT", "START", "END"), help="the clip's pose from that joint down")
     add("--insert", nargs=2, metavar=("CLIP", "START"), help="the whole body plays the clip once, where it is")
     add("--look-at", nargs=5, type=options.number, metavar=("X", "Y", "Z", "START", "END"), help="a point in the world")
+    hand_options.add_options(parser)
 
 
 def _layers(arguments: argparse.Namespace) -> LayerRequest:
@@ -85,6 +88,7 @@ def _layers(arguments: argparse.Namespace) -> LayerRequest:
         [(clip, joint, *options.frames_given("--overlay", *frames)) for clip, joint, *frames in arguments.overlay],
         [(clip, options.wrong_call(options.number, "--insert", start)) for clip, start in arguments.insert],
         [((x, y, z), *options.frames_given("--look-at", *map(str, frames))) for x, y, z, *frames in arguments.look_at],
+        holds=hand_options.requests(arguments),
     )
 
 
@@ -156,7 +160,7 @@ def _lists_channels(output: Path, layout: str) -> bool:
 
 def _plants(preview: Preview) -> Clip:
     clip = preview.clip
-    if not preview.feet or preview.planted is None:
+    if not (contacts := preview.contacts):
         raise GaitError(f"{clip.name} has no foot with EXTREME and JITTER keys, so there are no contacts to write.")
-    curves = dense_curves(clip.frames, preview.planted.astype(float), Interpolation.CONSTANT)
-    return Clip(clip.name, dict(zip(preview.contact_names, curves, strict=True)), clip.start, clip.end, clip.fps)
+    curves = dense_curves(clip.frames, 1.0 * np.column_stack([*contacts.values()]), Interpolation.CONSTANT)
+    return Clip(clip.name, dict(zip(contacts, curves, strict=True)), clip.start, clip.end, clip.fps)

@@ -69,6 +69,10 @@ class Poser:
         controller.frame_changed.connect(self._drop_if_stale)
 
     @property
+    def rig(self) -> Rig:
+        return self._controller.project.rig
+
+    @property
     def refusal(self) -> str | None:
         """Why nothing can be posed now."""
         controller = self._controller

@@ -9,7 +9,7 @@ from gaitstudio.controller.actions import Action, Scope
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.keys.titles import KEY_TYPE_TIPS, KEY_TYPES
 from gaitstudio.curves.curve import KeyType
-from gaitstudio.edits import footprints, gaits, layers, ties
+from gaitstudio.edits import footprints, gaits, hands, layers, ties
 from gaitstudio.edits.layer_times import tie_if_near
 from gaitstudio.edits.pose_keys import walk_over
 from gaitstudio.errors import GaitError
@@ -216,14 +216,17 @@ def _layer_actions(controller: Controller) -> list[Action]:
 def _step_actions(controller: Controller) -> list[Action]:
     def chosen() -> tuple[Preview, str, float]:
         preview, key = controller.current_preview(), controller.session.selection.step_key
-        if key is None or key[0] not in preview.feet:
+        if key is None or key[0] not in (*preview.feet, *preview.hands.effectors):
             raise GaitError("Click one of a foot's keys in the shot first.")
         return preview, *key
 
     def retype(kind: KeyType) -> None:
         (preview, foot, frame), walk = chosen(), controller.session.walk or ""
-        keys = preview.clip.curves[f"{foot}.location.x"].frames
-        edited = footprints.retype_step_key(controller.project, walk, preview.footprints, foot, keys, frame, kind)
+        if foot in preview.hands.effectors:
+            edited = hands.retype_key(controller.project, walk, preview, foot[-1], frame, kind)
+        else:
+            keys = preview.clip.curves[f"{foot}.location.x"].frames
+            edited = footprints.retype_step_key(controller.project, walk, preview.footprints, foot, keys, frame, kind)
         if edited is controller.project:
             raise GaitError(f"That key stays as it is: as {KEY_TYPES[kind]} it would change no plant.")
         controller.edit(f"Make Step Key {KEY_TYPES[kind]}", lambda _: edited)
@@ -236,6 +239,8 @@ def _step_actions(controller: Controller) -> list[Action]:
             if plant.control == foot
             for start, end in [plant.stance or (plant.start, plant.end)]
         ]
+        if not own:
+            raise GaitError("A hold has nothing to be reset to. Drag its ends, or delete it.")
         selection = replace(controller.session.selection, step_key=None)
         controller.edit(
             "Reset Step",

@@ -1,11 +1,12 @@
 """Holds from one click: he is given a mark to stop on, the nearer hand, and frames that are tied to the mark."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from gaitstudio.edits import hands, paths, ties
-from gaitstudio.engines.hands.surfaces import clearances, tops_at, trace_rail
+from gaitstudio.engines.hands.surfaces import clearances, normal_at, tops_at, trace_rail
 from gaitstudio.errors import GaitError
-from gaitstudio.maths import transform
 from gaitstudio.maths.arrays import UP, Floats, cross, dot, length, unit
 from gaitstudio.model.layers import Layer
 from gaitstudio.model.project import Project
@@ -18,6 +19,7 @@ from gaitstudio.rig.arm_ik import arm_on, jointed_arms
 
 PAUSE_SECONDS = 2.4  # at a mark, to pick something up or to put it down
 PICK_SECONDS, PUT_SECONDS = 0.9, 1.4  # after he has turned to it
+TOUCH_SECONDS = 1.5
 STILL_RADIANS = 2e-3  # in a frame
 # In leg's lengths.
 STANDING_LEGS = np.arange(0.5, 1.3, 0.05)  # from the thing, in order of preference
@@ -25,6 +27,7 @@ MAX_KEPT_LEGS, MAX_MOVED_LEGS = 0.75, 1.6  # a waypoint this near is his mark as
 CLEAR_LEGS, KNEE_LEGS, HEAD_LEGS = 0.36, 0.3, 1.7  # of what stands between his knees and his head
 HAND_HEIGHT_LEGS = 1.0
 MAX_ONE_HAND_LEGS = 0.17  # the width of what he takes in one
+MAX_JOINED_LEGS = 1.5  # between two who hold hands
 MAX_PROP_LEGS = 2.5
 ON_SURFACE_LEGS = 0.05
 BEARINGS = np.radians(np.arange(0, 360, 15))
@@ -87,6 +90,43 @@ def hold_rail(
     return hands.add_rail(project, walk_name, side, line, start, end, on)
 
 
+def touch(project: Project, walk_name: str, point: Floats, on: str | None, frame: float) -> tuple[Project, str]:
+    """The nearer hand on a place: from that frame if he then stands near it, and else at a mark that he is given."""
+    project = ties.settled(project, walk_name)
+    route, leg = _route(project, walk_name), _leg(project)
+    frames = frame + np.array([0, round(TOUCH_SECONDS * route.fps)])
+    start, end = ShotTime(frame), ShotTime(float(frames[1]))
+    if on is not None and length((route.at(frames / float(route.fps)) - point)[:, :2]).max() > MAX_KEPT_LEGS * leg:
+        project, start = _stop_at(project, walk_name, point, -np.inf, hands.REACH_SECONDS)
+        end = replace(start, frame=start.frame + end.frame - frame, offset=start.offset + end.frame - frame)
+    elif (mark := ties.point_near(route.path, *frames)) is not None:
+        project, start = ties.tied(project, route.path, start, mark)
+        project, end = ties.tied(project, route.path, end, mark)
+    side, normal = nearer_hand(project, walk_name, point, start.frame), None
+    if on is not None:
+        placed = placed_triangles(terrain := hands.set_of(project, walk_name), tuple(Role))
+        normal = normal_at(placed.corners[placed.objects == terrain.index(on)], point, ON_SURFACE_LEGS * leg)
+    return hands.add_reach(project, walk_name, side, point, start, end, on, normal)
+
+
+def join_nearest(project: Project, walk_name: str, frame: float) -> tuple[Project, str]:
+    """The hand of the nearest actor from that frame until they part: a handshake if they face each other."""
+    routes = solve_routes(project, walk_name)
+    own = routes.pop(project.active)
+    seconds = own.seconds[own.path.track.frames >= min(frame, own.path.track.frames[-2])]
+    gaps = {name: length(route.at(seconds) - own.at(seconds)) for name, route in routes.items()}
+    other = min(gaps, key=lambda name: gaps[name][0], default=None)
+    if other is None or gaps[other][0] > MAX_JOINED_LEGS * _leg(project):
+        raise GaitError("Nobody is within his reach on this frame. Go to one on which he is beside another actor.")
+    his, hers = (np.interp(seconds[0], r.seconds, r.path.track.heading) + r.direction for r in (own, routes[other]))
+    side = "r" if np.cos(his - hers) < 0 else nearer_hand(project, walk_name, routes[other].at(seconds[:1])[0], frame)
+    together = int(np.append(gaps[other] > MAX_JOINED_LEGS * _leg(project), True).argmax())
+    if np.cos(his - hers) < 0:
+        together = min(together, round(TOUCH_SECONDS * own.fps))
+    theirs, end = "r" if np.cos(his - hers) < 0 else "lr".replace(side, ""), frame + max(together - 1, 1)
+    return hands.join_hands(project, walk_name, side, other, theirs, ShotTime(frame), ShotTime(end))
+
+
 def nearer_hand(project: Project, walk_name: str, point: Floats, frame: float) -> str:
     route, arms = _route(project, walk_name), jointed_arms(project.rig)
     track = route.path.track
@@ -101,10 +141,6 @@ def object_under(terrain: Terrain, point: Floats, leg_length: float, roles: tupl
     placed, near = placed_triangles(terrain, roles), ON_SURFACE_LEGS * leg_length
     triangle = tops_at(placed.corners, point[None], near, near)[1][0]
     return None if triangle < 0 else terrain.objects[placed.objects[triangle]].name
-
-
-def middle_of(terrain: Terrain, name: str) -> Floats:
-    return transform.apply(terrain.object_matrices[terrain.index(name)], terrain.object(name).mesh.box.mean(axis=0))
 
 
 def _leg(project: Project) -> float:

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gaitstudio.curves.curve import KeyType
 from gaitstudio.edits import ties
-from gaitstudio.edits.layers import add_layer, layer_named, set_layer
+from gaitstudio.edits.layers import add_layer, delete_layer, layer_named, set_layer
+from gaitstudio.edits.set_objects import set_role
 from gaitstudio.errors import GaitError
 from gaitstudio.maths import transform
 from gaitstudio.maths.arrays import Floats
@@ -18,6 +20,8 @@ from gaitstudio.model.project import Project
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.shot_time import ShotTime
 from gaitstudio.model.terrain import Role, Terrain
+from gaitstudio.pipeline.hands import typed_keys
+from gaitstudio.pipeline.preview import Preview
 from gaitstudio.pipeline.props import hold_span
 from gaitstudio.pipeline.track import SampledPath
 from gaitstudio.rig.arm_ik import arm_on, jointed_arms
@@ -88,10 +92,7 @@ def add_carry(project: Project, walk_name: str, prop: str, sides: str, start: Sh
 
 def as_prop(project: Project, walk_name: str, name: str) -> Project:
     terrain = set_of(project, walk_name)
-    if terrain.object(name).role == Role.PROP:
-        return project
-    objects = tuple(replace(each, role=Role.PROP) if each.name == name else each for each in terrain.objects)
-    return project.with_terrain(replace(terrain, objects=objects))
+    return project if terrain.object(name).role == Role.PROP else set_role(project, terrain.name, [name], Role.PROP)
 
 
 def put_down(project: Project, walk_name: str, name: str, point: ArrayLike, on: str | None, end: ShotTime) -> Project:
@@ -146,7 +147,27 @@ def retime_hold(
     return set_layer(project, walk_name, name, start=start, end=end)
 
 
-def free_between(
+def retype_key(project: Project, walk_name: str, preview: Preview, side: str, frame: float, kind: KeyType) -> Project:
+    """As for a foot: a normal key frees the hand, an EXTREME takes hold anew, and a JITTER holds on."""
+    (frames, types), path = typed_keys(preview, side), preview.path
+    at, own = int(frames.searchsorted(frame)), [span for span in preview.hand_spans if span.side == side]
+    span = next((span for span in own if span.first <= frame <= span.last), None)
+    if span is None or path is None or types[at] == kind:
+        return project
+    if kind != KeyType.JITTER:
+        before = frames[at - 1] if frame > span.first else -np.inf
+        after = frame if kind == KeyType.EXTREME else frames[at + 1] if frame < span.last else np.inf
+        return _free_between(project, walk_name, span.layer, path, float(before), float(after))
+    earlier = own[: own.index(span)][-1:]
+    if not earlier or earlier[0].layer == span.layer:
+        return project
+    if HoldKind.PROP in (hold_named(project, walk_name, each.layer)[1].kind for each in (*earlier, span)):
+        raise GaitError("A prop is picked up and put down by its own hold. Drag the ends of that one instead.")
+    project = retime_hold(project, walk_name, earlier[0].layer, path, None, span.last)
+    return delete_layer(project, walk_name, span.layer)
+
+
+def _free_between(
     project: Project, walk_name: str, name: str, path: SampledPath, last_held: float, next_held: float
 ) -> Project:
     """The hand lets go after one frame and takes hold again on the other, as a foot does round a normal key."""

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from gaitstudio.caching import share
+from gaitstudio.edits import following
 from gaitstudio.edits.blocks import block_mesh
 from gaitstudio.edits.terrains import checked_placement, floor_under, use_terrain
 from gaitstudio.errors import GaitError
@@ -28,7 +29,7 @@ def change_objects(
     objects = list(own.objects)
     for index in map(own.index, names):
         objects[index] = change(objects[index])
-    return project.with_terrain(replace(own, objects=tuple(objects)))
+    return following.after_moving(project.with_terrain(replace(own, objects=tuple(objects))), own)
 
 
 def set_role(project: Project, terrain: str, names: Iterable[str], role: Role) -> Project:
@@ -60,13 +61,14 @@ def rename_object(project: Project, terrain: str, old: str, new: str) -> Project
         raise GaitError(f"{old} needs a name. Type one.")
     if new != old and new in project.terrain(terrain):
         raise GaitError(f"The set {terrain} already has an object named {new}. Choose another name.")
+    project = following.after_renaming(project, terrain, old, new)
     return change_objects(project, terrain, [old], lambda each: replace(each, name=new))
 
 
 def delete_objects(project: Project, terrain: str, names: Collection[str]) -> Project:
     own = project.terrain(terrain)
     gone = set(map(own.index, names))
-    return project.with_terrain(
+    return following.before_deleting(project, terrain, names).with_terrain(
         replace(own, objects=tuple(each for index, each in enumerate(own.objects) if index not in gone))
     )
 

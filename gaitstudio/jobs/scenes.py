@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
-from gaitstudio.edits import actors, crowds, scene_clock
+from gaitstudio.edits import actors, crowds, looks, scene_clock
 from gaitstudio.errors import GaitError
 from gaitstudio.model.project import Project, by_name
 from gaitstudio.model.walk import Leader
@@ -51,13 +51,17 @@ def directed(project: Project, direction: Direction) -> Project:
     for name, avoids in direction.avoids.items():
         project = actors.set_actor(project, name, avoids=avoids)
     for name, leader in direction.leaders.items():
-        project = actors.set_leader(project.as_actor(name), _walk_of(project, name), leader)
+        project = actors.set_leader(project.as_actor(name), walk_of(project, name), leader)
     for name, other in direction.looks.items():
-        project = crowds.look_at_actor(project.as_actor(name), _walk_of(project, name), other)[0]
+        own, walk = project.as_actor(name), walk_of(project, name)
+        if other in project.actors:
+            project = crowds.look_at_actor(own, walk, other)[0]
+        else:
+            project = looks.look_throughout(own, walk, looks.sight_named(own, walk, other))
     return project.as_actor(active)
 
 
-def _walk_of(project: Project, name: str) -> str:
+def walk_of(project: Project, name: str) -> str:
     if (walk := project.as_actor(name).actor.walk) is None:
         raise GaitError(f"{name} has no walk. Give him one first, with unpack or step.")
     return walk.name

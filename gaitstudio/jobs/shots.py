@@ -14,6 +14,7 @@ from gaitstudio.edits.stepping import add_step_walk, default_stance
 from gaitstudio.edits.walks import add_unpack_walk, with_standing_ends
 from gaitstudio.engines.unpack.gait_set.engine import MAX_SPEED_RATIO
 from gaitstudio.errors import Cancel, GaitError, never_cancel
+from gaitstudio.jobs.hands import HoldRequest, with_hold
 from gaitstudio.model.clip import DEFAULT_FPS, Clip
 from gaitstudio.model.follow_through import AMOUNTS, FULL_FOLLOW_THROUGH, MAX_AMOUNT, OTHER_NAMES, FollowThrough
 from gaitstudio.model.natural_style import NaturalStyle
@@ -39,6 +40,7 @@ class LayerRequest(NamedTuple):
     overlays: Sequence[tuple[str, str, float, float]] = ()
     inserts: Sequence[tuple[str, float]] = ()
     looks: Sequence[tuple[tuple[float, float, float], float, float]] = ()
+    holds: Sequence[HoldRequest] = ()
 
 
 class WalkRequest(NamedTuple):
@@ -166,6 +168,8 @@ def _with_layers(project: Project, walk: str, request: LayerRequest) -> Project:
         project = layers.add_overlay(project, walk, choose_clip(project, clip).name, start, end, joint)[0]
     for target, start, end in request.looks:
         project = layers.add_look_at(project, walk, target, start, end)[0]
+    for hold in request.holds:
+        project = with_hold(project, walk, hold)
     return project
 
 

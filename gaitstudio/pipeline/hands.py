@@ -13,7 +13,7 @@ from gaitstudio.engines.layers.look_at import LookAt
 from gaitstudio.engines.layers.placed import Shot, with_parts
 from gaitstudio.limits import MAX_LAYERS
 from gaitstudio.maths import quat, transform
-from gaitstudio.maths.arrays import Floats
+from gaitstudio.maths.arrays import Floats, Ints
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.contact_plan import ContactPlan, Contacts
 from gaitstudio.model.holds import SIDE_NAMES, HoldKind, hand_control
@@ -32,11 +32,13 @@ from gaitstudio.pipeline.track import SampledPath
 from gaitstudio.rig.arm_ik import jointed_arms
 from gaitstudio.rig.controls import controlled_legs, has_control
 from gaitstudio.rig.followers import follow_ik_bones, ik_bones
+from gaitstudio.rig.foot_keys import plant_types
 from gaitstudio.rig.holds import spans_of
 from gaitstudio.rig.ik import solve_leg
 from gaitstudio.rig.pose import carried_pose, leg_joints
 from gaitstudio.rig.posing import Posing
 
+KEY_SECONDS = 0.5  # between the keys of a hold
 MAX_MISS_LEGS = 0.005  # between a hand and what it holds, before it shows
 
 
@@ -141,6 +143,14 @@ def with_holds(preview: Preview, reaches: tuple[Reach, ...], shot: Shot) -> Prev
         props=props,
         notices=tuple(notices),
     )
+
+
+def typed_keys(preview: Preview, side: str) -> tuple[Floats, Ints]:
+    """The frames and types of a hand's keys: EXTREME where it takes hold, and JITTER until it lets go."""
+    spans, step = preview.hands.effectors[hand_control(side)].spans, KEY_SECONDS * float(preview.motion.fps)
+    own = [np.linspace(first, last, max(round((last - first) / step), 1) + 1).round() for first, last in spans.tolist()]
+    frames = np.unique(np.concatenate(own))
+    return frames, plant_types(frames, spans)
 
 
 class _Stretch(NamedTuple):

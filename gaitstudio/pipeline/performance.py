@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from gaitstudio.maths.arrays import Floats
+from gaitstudio.maths.arrays import Floats, interpolate_rows
 from gaitstudio.model.results import Notice
 from gaitstudio.pipeline.preview import Preview
 
@@ -71,6 +72,16 @@ class SolvedScene:
     def scene_frame(self, actor: str, frame: _Frames) -> _Frames:
         return frame / self._ratio(actor) + self.clock.zero
 
+    @cached_property
+    def props(self) -> dict[str, Floats]:
+        """(frames, 4, 4) on the scene's frames for each prop that is carried, as whoever moved it last has it."""
+        tracks: dict[str, list[Floats]] = {}
+        for actor, performance in self.performances.items():
+            rows = self.own_frame(actor, self.clock.frames) - performance.preview.motion.frames[0]
+            for name, track in performance.preview.props.items():
+                tracks.setdefault(name, []).append(interpolate_rows(track, rows))
+        return {name: _last_moved(np.array(own)) for name, own in tracks.items()}
+
     def _ratio(self, actor: str) -> float:
         return float(self.performances[actor].preview.motion.fps / self.clock.fps)
 
@@ -86,3 +97,12 @@ class SolvedScene:
                 )
                 found.append(replace(own, text=f"{name}: {own.text}", frame=first, last_frame=last))
         return found
+
+
+def _last_moved(tracks: Floats) -> Floats:
+    rows, moves = (
+        np.arange(tracks.shape[1]),
+        np.abs(np.diff(tracks, axis=1, prepend=tracks[:, :1])).max(axis=(2, 3)) > 1e-9,
+    )
+    first = np.where(moves.any(axis=1), moves.argmax(axis=1), len(rows))
+    return tracks[np.maximum.accumulate(np.where(moves, rows, -1 - first[:, None]), axis=1).argmax(axis=0), rows]

@@ -32,6 +32,14 @@ def tops_at(corners: Floats, points: Floats, below: float, above: float) -> tupl
     return points[:, 2] + rise.max(axis=1), np.where(np.isfinite(rise).any(axis=1), near[rise.argmax(axis=1)], -1)
 
 
+def normal_at(corners: Floats, point: Floats, slack: float) -> Floats:
+    """Of the face that a point lies on. Straight up if it lies on none."""
+    near = corners[within_box(corners, point - slack, point + slack)]
+    normals = unit(area_normals(near))
+    off = np.where(normals.any(axis=1), np.abs(dot(near[:, 0] - point, normals)), np.inf)
+    return normals[off.argmin()] if np.isfinite(off).any() else UP
+
+
 def trace_rail(corners: Floats, point: Floats, direction: Floats, leg_length: float) -> Floats:
     """The line along the top of what is at `point`, followed both ways from about that direction. Empty if none is."""
     direction = unit(direction * [1, 1, 0])

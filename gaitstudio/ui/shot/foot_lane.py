@@ -1,5 +1,7 @@
 """One foot in the shot: its contact curve, with its typed keys on top. Edits here change single steps."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF
@@ -15,7 +17,7 @@ from gaitstudio.pipeline.preview import Preview
 from gaitstudio.rig.footprints import matched_edits
 from gaitstudio.ui import theme
 from gaitstudio.ui.contacts.lanes import ContactLane
-from gaitstudio.ui.lanes.lane import GRAB_PIXELS, DragEdit, draw_keys
+from gaitstudio.ui.lanes.lane import GRAB_PIXELS, DragEdit, Lane, draw_keys
 from gaitstudio.ui.time_axis import TimeAxis
 from gaitstudio.ui.timeline.glyphs import SELECTED_CELLS
 
@@ -32,7 +34,7 @@ class FootLane(ContactLane):
         self.hint = HINT
         self._planted: Bools | None = None
         self._shown = ""
-        self._keys = _Keys(self)
+        self._keys = KeysOnTop(self, self.draw_keys)
 
     def set_foot(self, walk: Walk, preview: Preview, index: int) -> None:
         self._walk, self._preview, self._foot = walk, preview, preview.feet[index]
@@ -104,12 +106,12 @@ class FootLane(ContactLane):
         return MENU
 
 
-class _Keys(pg.GraphicsWidget):
+class KeysOnTop(pg.GraphicsWidget):
     """In pixels, and over the lane's curve."""
 
-    def __init__(self, lane: FootLane) -> None:
+    def __init__(self, lane: Lane, draw: Callable[[QPainter], None]) -> None:
         super().__init__(lane)
-        self._lane = lane
+        self._lane, self._draw = lane, draw
         self.setZValue(1000)
         lane.sigResized.connect(self._fit)
 
@@ -117,4 +119,4 @@ class _Keys(pg.GraphicsWidget):
         self.setGeometry(self._lane.rect())
 
     def paint(self, painter: QPainter, *_: object) -> None:
-        self._lane.draw_keys(painter)
+        self._draw(painter)

@@ -22,6 +22,7 @@ from gaitstudio.ui.shot.actor_lane import ActorLane
 from gaitstudio.ui.shot.cut_lane import CutLane
 from gaitstudio.ui.shot.foot_lane import FootLane
 from gaitstudio.ui.shot.gait_lane import GaitLane
+from gaitstudio.ui.shot.hand_lane import HandLane
 from gaitstudio.ui.shot.layer_lane import LayerLane
 from gaitstudio.ui.shot.waypoint_lane import WaypointLane
 from gaitstudio.ui.time_axis import TimeAxis
@@ -71,6 +72,7 @@ class ShotView(LaneView):
         self._first_actor, self._active = 0, ""
         self.layers: list[LayerLane] = []
         self.feet: list[FootLane] = []
+        self.hands: dict[str, HandLane] = {}
         self.setProperty("scope", [Scope.SHOT.value, Scope.EDITORS.value])
         self.setAccessibleName("Shot")
         listen(self, self.refresh, controller.changed, controller.preview_changed)
@@ -92,19 +94,25 @@ class ShotView(LaneView):
         if walk is None or preview is None:
             self.show_lanes(actors, controller.frame_range if actors else (0, 0))
             return
-        self.layers += [LayerLane(controller, self.axis) for _ in walk.layers[len(self.layers) :]]
+        barred = [layer for layer in walk.layers if not any(span.layer == layer.name for span in preview.hand_spans)]
+        sides = sorted({span.side for span in preview.hand_spans})
+        self.hands |= {side: HandLane(controller, self.axis, side) for side in sides if side not in self.hands}
+        self.layers += [LayerLane(controller, self.axis) for _ in barred[len(self.layers) :]]
         self.feet += [FootLane(controller, self.axis) for _ in preview.feet[len(self.feet) :]]
-        layers, feet = self.layers[: len(walk.layers)], self.feet[: len(preview.feet)]
+        layers, feet = self.layers[: len(barred)], self.feet[: len(preview.feet)]
         top = [self.waypoints] * (preview.track is not None and walk.leader is None) + [self.gaits] * (
             walk.engine == Engine.UNPACK or bool(preview.mix)
         )
+        hands = [self.hands[side] for side in sides]
+        for hand in hands:
+            hand.set_walk(walk, preview)
         for lane in (*top, *layers):
             lane.set_walk(walk, preview)
-        for lane, layer in zip(layers, walk.layers, strict=True):
+        for lane, layer in zip(layers, barred, strict=True):
             lane.set_layer(layer)
         for index, foot in enumerate(feet):
             foot.set_foot(walk, preview, index)
-        lanes: list[Lane] = [*top, *layers, *feet]
+        lanes: list[Lane] = [*top, *layers, *hands, *feet]
         if preview.track is not None and controller.clip is None:  # beside keys in the editors there is no room
             self.speed.set_track(preview.track)
             lanes.append(self.speed)

@@ -1,4 +1,4 @@
-"""The points that the character looks at, and the places that it turns to face, as handles."""
+"""The points that the character looks at or reaches for, and the places that it turns to face, as handles."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -6,10 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from gaitstudio.controller.controller import Controller, Edit
-from gaitstudio.edits import layers, paths
+from gaitstudio.edits import hands, paths
+from gaitstudio.edits.looks import followed
 from gaitstudio.maths.arrays import Floats
+from gaitstudio.model.holds import HoldKind
 from gaitstudio.model.layers import LayerKind
 from gaitstudio.pipeline.layers import layer_span
+from gaitstudio.pipeline.props import place_of
 from gaitstudio.rig.recognition.body import body_parts
 from gaitstudio.ui.viewport import colours
 from gaitstudio.ui.viewport.moment import Moment
@@ -79,11 +82,14 @@ class AimTool(Overlay):
         if walk is None:
             return
         for layer in walk.layers if moment.display.controls else ():
-            if layer.kind == LayerKind.LOOK_AT and layer.actor is None:
 
-                def look_at(place: Floats, name: str = layer.name) -> Edit:
-                    return lambda project: layers.set_layer(project, walk.name, name, target=as_point(place))
+            def look_at(place: Floats, name: str = layer.name) -> Edit:
+                return lambda project: hands.move_place(project, walk.name, name, place)
 
+            if (hold := layer.hand) and (hold.kind == HoldKind.PLACE or (hold.prop and layer.end)):
+                label = f"{hold.prop} goes here" if hold.prop else layer.name
+                yield _Aim(("hold", layer.name), label, place_of(layer, moment.stage.terrain), None, look_at)
+            elif layer.kind == LayerKind.LOOK_AT and followed(layer) is None:
                 first, last = layer_span(project, layer, preview.path) if preview and preview.path else (1, 0)
                 head = body_parts(moment.rig).head if first <= moment.frame <= last and not layer.muted else None
                 eyes = None if head is None else moment.world[head, :3, 3]
