@@ -20,6 +20,7 @@ COMMANDS = {
     "unpack": "walk a cycle along a path",
     "step": "step a rig's legs along a path",
     "scene": "solve several actors on one clock",
+    "playblast": "film a project as a video or pictures",
     "path": "write a path as a CSV",
     "retarget": "put a clip on another character",
     "locomotion": "make a set of clips ready for a game engine",

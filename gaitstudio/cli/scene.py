@@ -12,6 +12,7 @@ from gaitstudio.edits.crowds import MAX_SPREAD, Scatter, scatter
 from gaitstudio.errors import GaitError, WrongCall
 from gaitstudio.formats.types import ExportSettings, ReadOptions
 from gaitstudio.jobs import scenes
+from gaitstudio.jobs.cameras import import_cameras
 from gaitstudio.jobs.export import STANDARD_OUTPUT
 from gaitstudio.jobs.opening import import_terrain, open_file
 from gaitstudio.jobs.scene_export import check_errors, render_outputs, sources_of_cast
@@ -32,6 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--contacts", type=Path, metavar="OUT.csv", help="also write when each actor's feet are held")
     add("--root-motion", choices=[each.value for each in Travel], default="none", help="what carries the travel")
     add("--terrain", type=Path, metavar="MESH", help="OBJ (Y up) or glTF; every path is dropped onto it")
+    add("--cameras", type=Path, metavar="FILE", help="add the cameras of a glTF or an FBX")
     options.add_space_options(group)
     add("--fps", type=options.frame_rate, metavar="N", help="its frame rate (default: the first walk's)")
     add("--first-frame", type=int, metavar="N", help="the number of the frame on which the first walk starts")
@@ -64,9 +66,14 @@ def run(arguments: argparse.Namespace) -> int:
         chosen = {setting: getattr(arguments, setting) for setting in asdict(Scatter())}
         project = scatter(project.as_actor(name), count, **chosen)[0].as_actor(project.active)
     settings = ExportSettings(arguments.layout, travel=Travel(arguments.root_motion))
+    notes: list[str] = []
     with progress("Walking") as report:
         check_errors(solved := solve_scene(project, report))
+        if arguments.cameras is not None:
+            project = import_cameras(project, arguments.cameras, solved.clock, notes)[0]
         files = render_outputs(project, solved, arguments.output, settings, arguments.each, arguments.contacts, report)
+    for note in notes:
+        options.warn(note)
     for notice in solved.notices:
         options.warn_of(notice)
     options.write_output(arguments, files, sources_of_cast(files, project))

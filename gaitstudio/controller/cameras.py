@@ -13,7 +13,7 @@ from gaitstudio.maths.arrays import Floats
 from gaitstudio.model.camera import SceneCamera
 from gaitstudio.model.project import Project
 from gaitstudio.model.references import Kind
-from gaitstudio.pipeline.performance import SolvedScene
+from gaitstudio.pipeline.performance import Clock, SolvedScene
 
 MENU = "Scene/Camera"
 CUT_MENU = f"{MENU}/Cut Here To"
@@ -34,6 +34,12 @@ def solved_scene(controller: Controller) -> SolvedScene:
     if controller.solved is None:
         raise GaitError("Cameras film walks. Show a walk first.")
     return controller.solved
+
+
+def scene_clock(controller: Controller) -> Clock:
+    """Of what the viewport shows, which may be a lone walk or a clip."""
+    solved = controller.current_scene()
+    return solved.clock if solved else Clock(controller.current_preview().motion.fps, *controller.frame_range)
 
 
 def with_values(controller: Controller, name: str, values: Mapping[str, float]) -> Edit:

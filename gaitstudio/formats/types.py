@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from gaitstudio.errors import Cancel, never_cancel
+from gaitstudio.formats.cameras import FileCamera
 from gaitstudio.model.clip import Clip, Travel
 from gaitstudio.model.project import Project
 from gaitstudio.model.skeleton import Skeleton
@@ -91,6 +92,7 @@ def actors_own(actor: str, name: str) -> str:
     return f"{actor}:{name}"
 
 
-SceneWriter = Callable[[str, Sequence[WrittenActor], ExportSettings], bytes]  # the first is the animation's name
+# The first is the animation's name. There is at least one actor or one camera.
+SceneWriter = Callable[[str, Sequence[WrittenActor], ExportSettings, Sequence[FileCamera]], bytes]
 Reader = Callable[[Path, bytes, ReadOptions], Imported]
 Writer = Callable[[Project, Sequence[Clip], ExportSettings], bytes]

@@ -16,6 +16,7 @@ from gaitstudio.formats.safe_write import safe_file_name
 from gaitstudio.formats.selection import key_frames
 from gaitstudio.formats.table import SCENE_FORMATS
 from gaitstudio.formats.types import ExportSettings, WrittenActor, actors_own
+from gaitstudio.jobs.cameras import CLIP_NAME, file_cameras, render_cameras
 from gaitstudio.jobs.export import AS_IT_IS, STANDARD_OUTPUT, output_format, render, reserve_path
 from gaitstudio.jobs.export_source import export_source
 from gaitstudio.jobs.outputs import check_not_written, sources_among
@@ -28,8 +29,6 @@ from gaitstudio.model.sampling import motion_curves, sample_channel
 from gaitstudio.pipeline.actor_size import scaled_motion
 from gaitstudio.pipeline.performance import SolvedScene
 from gaitstudio.rig.travel import with_root_track
-
-CLIP_NAME = "Scene"
 
 
 def render_scene(
@@ -70,11 +69,13 @@ def render_scene(
         for name, own, clip in actors:
             place = reserve_path(path.with_stem(f"{path.stem}_{safe_file_name(name)}"), taken)
             files |= render(own, [clip], place, settings, cancel)
+        if project.cameras and row.scene_writer is not None:
+            files |= render_cameras(project, solved, reserve_path(path.with_stem(f"{path.stem}_cameras"), taken))
         return files
     if row.scene_writer is None:
         curves = {actors_own(name, key): curve for name, _, clip in actors for key, curve in clip.curves.items()}
         return render(project, [replace(blank, curves=curves)], path, replace(settings, travel=Travel.AS_IS), cancel)
-    content = row.scene_writer(CLIP_NAME, actors, settings)
+    content = row.scene_writer(CLIP_NAME, actors, settings, file_cameras(project, solved, frames))
     return {path: content, **(import_file(path, content) if settings.godot and row.id != "fbx" else {})}
 
 

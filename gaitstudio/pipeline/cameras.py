@@ -102,14 +102,20 @@ def framing_values(
     solved: SolvedScene, camera: SceneCamera, frame: float, location: Floats, angles: Floats
 ) -> dict[str, float]:
     """What its channels must be worth for the camera to stand there, turned so, on that frame."""
-    frames, names = np.array([frame]), (*camera.place_channels, *camera.turn_channels)
-    now = camera.sample(names, frames)[0]
+    frames = np.array([frame])
+    now = camera.sample(camera.turn_channels, frames)[0]
     if (sight := _sight(solved, camera, frames, location[None])) is not None:
         angles = angles - angles_towards(sight)[0]
+    angles = angles + 2 * np.pi * np.round((now - angles) / (2 * np.pi))  # or it would spin between two keys
+    return placing_values(solved, camera, frame, location) | dict(
+        zip(camera.turn_channels, angles.tolist(), strict=True)
+    )
+
+
+def placing_values(solved: SolvedScene, camera: SceneCamera, frame: float, location: Floats) -> dict[str, float]:
     if carrier := _carrier_of(solved, camera.follows, camera.smoothing, camera.on_route):
-        location = carrier.to_offset(frame, location, now[:3])
-    angles = angles + 2 * np.pi * np.round((now[3:] - angles) / (2 * np.pi))  # or it would spin between two keys
-    return dict(zip(names, np.r_[location, angles].tolist(), strict=True))
+        location = carrier.to_offset(frame, location, camera.sample(camera.place_channels, np.array([frame]))[0])
+    return dict(zip(camera.place_channels, location.tolist(), strict=True))
 
 
 def angles_towards(sight: Floats) -> Floats:

@@ -29,7 +29,6 @@ from gaitstudio.ui.shortcuts import Shortcuts
 from gaitstudio.ui.shot.view import ShotView
 from gaitstudio.ui.stepping import actions as stepping_actions
 from gaitstudio.ui.time_axis import TimeAxis
-from gaitstudio.ui.viewport.export_dialog import export_action
 from gaitstudio.ui.viewport.view import Viewport
 from gaitstudio.ui.widgets import dialogs
 from gaitstudio.ui.widgets.actions import ActionButton, ActionMenu
@@ -79,7 +78,6 @@ class MainWindow(QMainWindow):
         self.axis = TimeAxis(self)
         self.editors = Editors(controller, self.axis)
         self.viewport = Viewport(controller)
-        controller.actions.add(export_action(self.viewport))
         self.plots = ContactPlots(controller, self.axis)
         self.shot = ShotView(controller, self.axis)
         self.transport = Transport(controller)
@@ -101,7 +99,7 @@ class MainWindow(QMainWindow):
         terrain.install(controller)
         walk_actions.install(controller, self)
         self.casting = Casting(controller, self, self.outliner, self.show_panel, self.files.read)
-        camera_files.install(controller, self)
+        camera_files.install(controller, self, self.viewport)
         self.files.opened_on_scene = self._open_or_add
         add_window_actions(controller, self, self.parts, self.show_panel)
         controller.actions.add(name_point_action(controller, self.show_panel))

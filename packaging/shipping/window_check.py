@@ -141,11 +141,11 @@ def _save_tools(keys: _Keyboard, addon: Path, script: Path) -> None:
 
 def _export_film(keys: _Keyboard, film: Path) -> None:
     """It needs Pillow, of which a frozen build leaves much out."""
-    keys.command("Export Viewport")
-    keys.focus("^Export Viewport")
-    keys.enter("WebP\t200\t0\t2")  # the format, the width, and the first and last frames
+    keys.command("Playblast")
+    keys.focus("^Playblast")
+    keys.enter("\tWebP\t200\t0\t2")  # after the view: the format, the width, and the first and last frames
     time.sleep(1)  # the next dialog has the same name
-    keys.save("^Export Viewport", film)
+    keys.save("^Playblast", film)
     with Image.open(film) as made:
         expect((made.width, getattr(made, "n_frames", 1)) == (200, 3), "the film is not the one that was asked for")
 

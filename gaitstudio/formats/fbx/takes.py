@@ -33,6 +33,7 @@ class Take:
     tracks: dict[int, Floats] = field(default_factory=dict)
     properties: list[dict[str, Any]] = field(default_factory=list)
     weights: dict[int, Floats] = field(default_factory=dict)  # by morph target
+    lenses: dict[tuple[int, str], Floats] = field(default_factory=dict)  # by a camera's node, and property
 
     @cached_property
     def samples(self) -> Samples:
@@ -51,6 +52,8 @@ def read_takes(records: list[Record], file_name: str, nodes: int) -> list[Take]:
             takes[-1].tracks[record["node"]] = np.frombuffer(record["samples"]).reshape(-1, 10)
         elif kind == "property":
             takes[-1].properties.append(record)
+        elif kind == "lens":
+            takes[-1].lenses[record["node"], record["name"]] = np.frombuffer(record["values"])
         elif kind == "weights":
             takes[-1].weights[record["id"]] = np.nan_to_num(np.frombuffer(record["values"])).clip(-100, 100)
     return takes

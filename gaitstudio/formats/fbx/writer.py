@@ -9,8 +9,10 @@ import numpy as np
 
 from gaitstudio.curves.curve import Curve, Interpolation
 from gaitstudio.errors import Cancel
+from gaitstudio.formats.cameras import FileCamera
 from gaitstudio.formats.fbx import unreal
 from gaitstudio.formats.fbx.binary import Element
+from gaitstudio.formats.fbx.cameras import add_camera
 from gaitstudio.formats.fbx.document import FbxDocument
 from gaitstudio.formats.fbx.keys import Keys, Sampling, add_curves, ticks_of
 from gaitstudio.formats.fbx.layout import ROTATION_ORDERS, FbxLayout, Helper, JointLayout, layout_of
@@ -50,9 +52,11 @@ def write(project: Project, clips: Sequence[Clip], options: ExportSettings) -> b
     return document.encode()
 
 
-def write_scene(name: str, actors: Sequence[WrittenActor], options: ExportSettings) -> bytes:
+def write_scene(
+    name: str, actors: Sequence[WrittenActor], options: ExportSettings, cameras: Sequence[FileCamera]
+) -> bytes:
     """Write a scene in centimetres with Y up, whatever its characters came in. Each actor hangs from a named null."""
-    rate = output_rate(actors[0].clip, options)
+    rate = output_rate(actors[0].clip, options) if actors else cameras[0].fps
     document, layer = FbxDocument(FbxLayout(), rate), None
     materials = MaterialWriter(document)
     for actor, project, clip in actors:
@@ -65,6 +69,9 @@ def write_scene(name: str, actors: Sequence[WrittenActor], options: ExportSettin
         tree = Tree.of(skeleton, layout, bool(stretched_children(skeleton, [clip])))
         character = _Character(document, materials, project, tree, partial(actors_own, actor))
         layer = character.add_take(replace(clip, name=name), replace(options, unreal=False), rate, layer)
+    for camera in cameras:
+        layer = layer or document.add_take(name, *ticks_of(camera.frames[[0, -1]], camera.fps).tolist())
+        add_camera(document, layer, camera, FbxLayout())
     return document.encode()
 
 

@@ -9,8 +9,10 @@ from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
+from gaitstudio.formats.cameras import FileCamera
 from gaitstudio.formats.gltf.asset import MESHOPT
 from gaitstudio.formats.gltf.builder import Builder
+from gaitstudio.formats.gltf.cameras import add_camera
 from gaitstudio.formats.gltf.container import Json
 from gaitstudio.formats.gltf.from_rig import new_document
 from gaitstudio.formats.gltf.tracks import CURVE
@@ -25,15 +27,21 @@ _KEPT_EXTENSIONS = re.compile(
 _SHARED = "accessors", "bufferViews", "cameras", "images", "materials", "meshes", "samplers", "textures"
 
 
-def write_glb(name: str, actors: Sequence[WrittenActor], options: ExportSettings) -> bytes:
-    return _merged(name, actors, options).glb()
+def write_glb(
+    name: str, actors: Sequence[WrittenActor], options: ExportSettings, cameras: Sequence[FileCamera]
+) -> bytes:
+    return _merged(name, actors, options, cameras).glb()
 
 
-def write_gltf(name: str, actors: Sequence[WrittenActor], options: ExportSettings) -> bytes:
-    return embedded(_merged(name, actors, options))
+def write_gltf(
+    name: str, actors: Sequence[WrittenActor], options: ExportSettings, cameras: Sequence[FileCamera]
+) -> bytes:
+    return embedded(_merged(name, actors, options, cameras))
 
 
-def _merged(name: str, actors: Sequence[WrittenActor], options: ExportSettings) -> Builder:
+def _merged(
+    name: str, actors: Sequence[WrittenActor], options: ExportSettings, cameras: Sequence[FileCamera]
+) -> Builder:
     scene, casts = new_document(), dict[object, list[WrittenActor]]()
     animation: Json = {"name": name, "channels": [], "samplers": []}
     scene.document["buffers"] = [{}]
@@ -45,7 +53,10 @@ def _merged(name: str, actors: Sequence[WrittenActor], options: ExportSettings) 
         for actor, moves in zip(cast, own.document["animations"], strict=True):
             _add_actor(scene, animation, actor.name, own.document, moves, with_props=actor is cast[0])
             animation["extras"] = moves["extras"]
-    scene.add("animations", animation)
+    for camera in cameras:
+        add_camera(scene, animation, camera)
+    if animation["channels"]:
+        scene.add("animations", animation)
     return scene
 
 

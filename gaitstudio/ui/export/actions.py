@@ -211,7 +211,7 @@ class Exporting:
         if path is None or path.suffix.lower() == suffix:
             return path
         path = path.with_name(path.name + suffix)  # "walk.v2" is a name, and the format was chosen already
-        return path if not os.path.exists(path) or _may_replace(parent, [path]) else None
+        return path if not os.path.exists(path) or dialogs.may_replace(parent, [path]) else None
 
     def _write_files(self, parent: QWidget, path: Path, render: Callable[[Cancel], dict[Path, bytes]]) -> bool:
         """Files that the save dialog did not name, one for each curve, are not replaced unasked."""
@@ -220,7 +220,7 @@ class Exporting:
         if not run_task(parent, title, lambda cancel, _: render(cancel), files.update, abandon=True):
             return False
         unasked = [file for file in files if file != path and os.path.exists(file)]
-        if unasked and not _may_replace(parent, unasked):
+        if unasked and not dialogs.may_replace(parent, unasked):
             return False
         project = self._controller.project
         return run_task(parent, title, lambda *_: _write_out(files, project), self._report)
@@ -290,8 +290,3 @@ def _renamed(name: str | None, before: Mapping[str, object], now: Mapping[str, o
 
 def _write_out(files: dict[Path, bytes], project: Project) -> _Written:
     return list(files), write_outputs(files, sources_of_cast(files, project))
-
-
-def _may_replace(parent: QWidget, paths: list[Path]) -> bool:
-    names = ", ".join(path.name for path in paths[:6]) + (", ..." if len(paths) > 6 else "")
-    return dialogs.confirm(parent, "Export", f"Replace {names}?", "Replace")

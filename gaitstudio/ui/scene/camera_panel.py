@@ -29,6 +29,7 @@ class CameraPanel(SettingsForm):
             lambda: cameras.current_camera(controller) and controller.solved,
             "Pick a camera in the list. Or frame a walk in the viewport, and make a camera from that view.",
             "camera.new",
+            "camera.import",
         )
         self.section("Camera")
         self.text("Name", lambda: self._camera.name, self._rename)

@@ -1,49 +1,43 @@
-"""File > Export Viewport."""
+"""File > Playblast."""
 
-from collections.abc import Iterator
-from contextlib import closing
-from dataclasses import dataclass, replace
-from fractions import Fraction
+import os
+from dataclasses import replace
+from functools import partial
 from math import ceil, floor
 from pathlib import Path
+from typing import Any
 
-from PIL import Image
-from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QSpinBox
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox, QFormLayout, QSpinBox
 
-from gaitstudio.controller.actions import Action
-from gaitstudio.errors import Cancel
-from gaitstudio.formats.safe_write import safe_file_name, write_file
-from gaitstudio.ui.tasks import Progress, run_task
-from gaitstudio.ui.viewport import video
-from gaitstudio.ui.viewport.capture import OffscreenRenderer, compose
-from gaitstudio.ui.viewport.gl.renderer import Picture
+from gaitstudio.controller.cameras import scene_clock
+from gaitstudio.controller.controller import Controller
+from gaitstudio.errors import GaitError
+from gaitstudio.formats import video
+from gaitstudio.formats.safe_write import safe_file_name
+from gaitstudio.jobs.playblast import MAX_WIDTH_PIXELS, MIN_WIDTH_PIXELS, PlayblastSettings, picture_size
+from gaitstudio.ui.tasks import run_task
+from gaitstudio.ui.viewport.playblast import Footage, Recording
 from gaitstudio.ui.viewport.view import Viewport
 from gaitstudio.ui.widgets import dialogs
 
-MIN_WIDTH_PIXELS, MAX_WIDTH_PIXELS = 64, 4096
+STILL = "PNG of this frame"
+CUTS, VIEW = "The cuts", "This view"
 
 
-@dataclass(frozen=True)
-class VideoSettings:
-    """A PNG is of the playhead's frame, whatever the range."""
+class PlayblastDialog(QDialog):
+    """One for a viewport, so that it opens as it was left. The range and the camera are taken afresh."""
 
-    width: int
-    first: int
-    last: int
-
-
-class ExportViewportDialog(QDialog):
     def __init__(self, viewport: Viewport) -> None:
         super().__init__(viewport)
-        self._viewport, controller = viewport, viewport.controller
-        self.setWindowTitle("Export Viewport")
-        self.format = QComboBox()
-        for suffix, title in video.FORMATS.items():
+        self._viewport, usual = viewport, PlayblastSettings()
+        self.setWindowTitle("Playblast")
+        self.through, self.format = QComboBox(), QComboBox()
+        for suffix, title in (*video.FORMATS.items(), (".png", STILL)):
             self.format.addItem(title, suffix)
-        self.pixels = _whole_number(MIN_WIDTH_PIXELS, MAX_WIDTH_PIXELS, viewport.width(), " px")
-        start, end, first, last = map(controller.timebase.shown, (*controller.frame_range, *controller.play_range))
-        self.first, self.last = (_whole_number(floor(start), ceil(end), round(at)) for at in (first, last))
+        self.format.setCurrentIndex(self.format.findData(".mp4" if video.has_mp4() else ".webp"))
+        self.pixels = _whole_number(minimum=MIN_WIDTH_PIXELS, maximum=MAX_WIDTH_PIXELS, value=usual.width, suffix=" px")
+        self.first, self.last = _whole_number(), _whole_number()
+        self.counter, self.guides = QCheckBox("Frame counter"), QCheckBox("Grid, path and footprints")
         self._summary = dialogs.plain_label(dim=True, wrap=True)
         self._summary.setMinimumSize(300, 34)
         self.buttons = QDialogButtonBox()
@@ -51,121 +45,98 @@ class ExportViewportDialog(QDialog):
         self._export = self.buttons.addButton("Export…", QDialogButtonBox.ButtonRole.AcceptRole)
         self._export.setProperty("primary", True)
         form = QFormLayout(self)
-        rows = {"Format": self.format, "Width": self.pixels, "First frame": self.first, "Last frame": self.last}
-        for title, field in rows.items():
+        rows = {"Through": self.through, "Format": self.format, "Width": self.pixels}
+        for title, field in (rows | {"First frame": self.first, "Last frame": self.last}).items():
             form.addRow(title, field)
+        form.addRow("", self.counter)
+        form.addRow("", self.guides)
         form.addRow(self._summary)
         form.addRow(self.buttons)
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
-        self.format.currentIndexChanged.connect(self._describe)
+        self.take_scene()
+        for choice in (self.through, self.format):
+            choice.currentIndexChanged.connect(self._describe)
         for number in (self.pixels, self.first, self.last):
             number.valueChanged.connect(self._describe)
+
+    def take_scene(self) -> None:
+        viewport, controller = self._viewport, self._viewport.controller
+        solved, timebase, through = controller.current_scene(), controller.scene_timebase, viewport.navigator.through
+        clock, (first, last) = scene_clock(controller), map(timebase.shown, controller.play_range)
+        moment, scene = replace(viewport.moment(), camera=viewport.navigator.camera), controller.project.scene
+        filmed = (scene, solved) if solved else None
+        self._footage = Footage(moment, viewport.navigator.following, clock, timebase, viewport.scenery, filmed)
+        self._cameras = list(scene.cameras) if solved else []
+        self.through.clear()
+        self.through.addItems([*[CUTS] * bool(self._cameras and scene.cuts), *self._cameras, VIEW])
+        if through.camera and not scene.cuts:
+            self.through.setCurrentIndex(self._cameras.index(through.camera.name))
+        for box, frame in ((self.first, first), (self.last, last)):
+            box.setRange(floor(clock.first), ceil(clock.last))
+            box.setValue(round(frame))
         self._describe()
 
     @property
-    def settings(self) -> VideoSettings:
+    def footage(self) -> Footage:
+        is_free = self.through.currentIndex() == self.through.count() - 1
+        return replace(self._footage, filmed=None) if is_free else self._footage
+
+    @property
+    def settings(self) -> PlayblastSettings:
         first, last = sorted((self.first.value(), self.last.value()))
-        return VideoSettings(self.pixels.value(), first, last)
+        if self.format.currentText() == STILL:
+            first = last = round(self._viewport.controller.scene_frame)
+        row = self.through.currentIndex() - (self.through.count() - 1 - len(self._cameras))
+        camera = self._cameras[row] if 0 <= row < len(self._cameras) else None
+        return PlayblastSettings(
+            camera, self.pixels.value(), (first, last), self.counter.isChecked(), self.guides.isChecked()
+        )
 
     def _describe(self) -> None:
-        suffix, settings, controller = self.format.currentData(), self.settings, self._viewport.controller
-        size, count, missing = (
-            _size(self._viewport, settings),
-            settings.last - settings.first + 1,
-            suffix == ".mp4" and not video.has_mp4(),
-        )
-        frame, fps = controller.timebase.shown(controller.frame), controller.fps * controller.timebase.ratio
-        what = f"frame {frame:.0f}" if suffix == ".png" else f"{count} frames, {count / fps:.1f} s"
-        self._summary.setText(video.NO_MP4 if missing else f"{size.width()} by {size.height()} pixels, {what}.")
+        settings, still = self.settings, self.format.currentText() == STILL
+        width, height = picture_size(settings.width, self.footage.aspect(settings))
+        first, last = settings.frames or (0, 0)
+        count, missing = last - first + 1, self.format.currentData() == ".mp4" and not video.has_mp4()
+        what = f"frame {first}" if still else f"{count} frames, {count / float(self._footage.clock.fps):.1f} s"
+        self._summary.setText(video.NO_MP4 if missing else f"{width} by {height} pixels, {what}.")
         self._export.setEnabled(not missing)
-        self.first.setEnabled(suffix != ".png")
-        self.last.setEnabled(suffix != ".png")
+        self.first.setEnabled(not still)
+        self.last.setEnabled(not still)
 
 
-def _whole_number(least: int, most: int, value: int, unit: str = "") -> QSpinBox:
-    box = QSpinBox(minimum=least, maximum=most, suffix=unit)
+def _whole_number(**properties: Any) -> QSpinBox:
+    box = QSpinBox(**properties)
     box.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
-    box.setValue(value)
     return box
 
 
-def _size(viewport: Viewport, settings: VideoSettings) -> QSize:
-    """The viewport's own shape, in the even numbers that video needs."""
-    return QSize(
-        settings.width // 2 * 2,
-        min(max(round(settings.width * viewport.height() / viewport.width() / 2) * 2, 2), 2 * MAX_WIDTH_PIXELS),
-    )
-
-
-def export_action(viewport: Viewport) -> Action:
-    return Action(
-        "file.export_viewport",
-        "Export Viewport…",
-        lambda: export_viewport(viewport),
-        "File",
-        "export",
-        tip="A picture or a video of what the viewport shows",
-        icon="camera",
-        enabled=lambda: viewport.canvas is not None and viewport.controller.preview is not None,
-    )
-
-
-def export_viewport(viewport: Viewport) -> None:
+def export_playblast(viewport: Viewport) -> None:
     controller = viewport.controller
     controller.pause()
-    name = controller.current_preview().clip.name
-    dialog = ExportViewportDialog(viewport)
-    accepted, suffix, settings = dialog.exec(), dialog.format.currentData(), dialog.settings
-    dialog.deleteLater()
-    if accepted:
-        filters = f"{video.FORMATS[suffix]} (*{suffix})"
-        if path := dialogs.ask_save_path(viewport, "Export Viewport", filters, safe_file_name(name) + suffix):
-            run_task(
-                viewport,
-                f"Rendering {path.name}",
-                Recording(viewport, path, settings).write,
-                lambda _: controller.message.emit(f"Saved {path}"),
-                controller.failed.emit,
-            )
+    name = controller.document.name if controller.solved else controller.current_preview().clip.name
+    if dialog := viewport.findChild(PlayblastDialog):
+        dialog.take_scene()
+    else:
+        dialog = PlayblastDialog(viewport)
+    if not dialog.exec():
+        return
+    suffix = dialog.format.currentData()
+    filters = f"{dialog.format.currentText()} (*{suffix})"
+    if (path := dialogs.ask_save_path(viewport, "Playblast", filters, safe_file_name(name) + suffix)) is None:
+        return
+    try:
+        named = path if path.suffix.lower() in video.FORMATS else path.with_name(path.name + suffix)
+        recording = Recording(dialog.footage, named, dialog.settings)
+    except GaitError as error:
+        controller.failed.emit(str(error))
+        return
+    unasked = [file for file in recording.playblast.files if file != path and os.path.exists(file)]
+    if not unasked or dialogs.may_replace(viewport, unasked):
+        run_task(
+            viewport, f"Rendering {named.name}", recording.write, partial(_report, controller), controller.failed.emit
+        )
 
 
-class Recording:
-    """The view as it is now, without handles. Make it on the window's thread; `write` may run on any."""
-
-    def __init__(self, viewport: Viewport, path: Path, settings: VideoSettings) -> None:
-        self._path, self._size, self._renderer = path, _size(viewport, settings), OffscreenRenderer()
-        self._moment, self._overlays = replace(viewport.moment(), hover=None), viewport.scenery
-        self._following, self._suffix = viewport.navigator.following, path.suffix.lower()
-        controller, self._timebase = viewport.controller, viewport.controller.timebase
-        own_fps, solved = controller.current_preview().motion.fps, controller.solved
-        fps = solved.clock.fps if solved and controller.clip is None else own_fps
-        step = ceil(fps / video.MAX_GIF_FPS) if self._suffix == ".gif" else 1
-        self._fps = Fraction(fps) / step
-        played = [self._timebase.own(float(frame)) for frame in range(settings.first, settings.last + 1, step)]
-        self._frames = [self._moment.frame] if self._suffix == ".png" else played
-
-    def write(self, cancel: Cancel, progress: Progress) -> None:
-        size, count = self._size, len(self._frames)
-        video.check_video(self._suffix, count, size.width(), size.height())
-        with closing(self._renderer.render(self._pictures(cancel, progress), size)) as drawn:
-            shape = size.width(), size.height()
-            images = (
-                Image.frombytes("RGB", shape, bytes(each.constBits()), "raw", "RGB", each.bytesPerLine())
-                for each in drawn
-            )
-            content = video.encode(self._suffix, images, count, self._fps)
-        cancel()
-        write_file(self._path, content)
-
-    def _pictures(self, cancel: Cancel, progress: Progress) -> Iterator[Picture]:
-        now = self._moment
-        for index, frame in enumerate(self._frames):
-            cancel()
-            progress(index / len(self._frames), f"Frame {self._timebase.shown(frame):g}")
-            travel = (now.stage.focus(frame) - now.stage.focus(now.frame)) * self._following
-            camera, pending = (
-                replace(now.camera, target=now.camera.target + travel),
-                now.pending if frame == now.frame else None,
-            )
-            yield compose(replace(now, frame=frame, camera=camera, pending=pending), self._overlays)
+def _report(controller: Controller, files: list[Path]) -> None:
+    controller.message.emit(f"Saved {files[0]}" + f" and {len(files) - 1} more" * (len(files) > 1))

@@ -12,7 +12,6 @@ from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.posing import Poser
 from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.project import Project
-from gaitstudio.model.terrain import Terrain
 from gaitstudio.model.walk import Walk
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.ui import theme
@@ -36,6 +35,7 @@ from gaitstudio.ui.viewport.path_key_tool import PathKeyTool
 from gaitstudio.ui.viewport.path_tool import PathTool
 from gaitstudio.ui.viewport.pointer import Pointer
 from gaitstudio.ui.viewport.pose_tool import PoseTool
+from gaitstudio.ui.viewport.stages import actor_stages, terrain_of
 from gaitstudio.ui.viewport.state import ViewState
 from gaitstudio.ui.viewport.terrain_tool import TerrainTool
 from gaitstudio.ui.viewport.walk_overlay import WalkOverlay
@@ -64,10 +64,6 @@ def _walk_behind(project: Project, clip: Clip | None) -> Walk | None:
     return project.walks.get(clip.origin or "") if clip and clip.role == ClipRole.BAKED else None
 
 
-def _terrain_of(project: Project, walk: Walk | None) -> Terrain | None:
-    return project.terrains.get(walk.terrain or "") if walk else None
-
-
 def _view_name(project: Project, preview: Preview) -> str:
     """The same for a walk, its bake and a cleaned copy, so that going between them leaves the camera alone."""
     walk = _walk_behind(project, preview.clip)
@@ -79,25 +75,14 @@ def _stages(controller: Controller, alone: Stage, before: Stage) -> tuple[Stage,
     project, solved = controller.project, controller.solved
     if solved is None:
         return alone, ()
-    stages = {
-        name: Stage(
-            his.preview,
-            alone.terrain if name == project.active else _terrain_of(project, project.actors[name].walk),
-            hidden=project.as_actor(name).hidden_meshes,
-            actor=name,
-            scale=project.actors[name].scale,
-            visible=not project.actors[name].hidden,
-            solved=solved,
-            timebase=controller.scene_timebase,
-        )
-        for name, his in solved.performances.items()
-        if name in project.actors
-    }
+    stages = actor_stages(project, solved, controller.scene_timebase)
     own = stages.pop(project.active, None)
     if own is None:  # new, or newly named, and not solved yet
         own = before
     elif alone.preview is not None and alone.preview is not own.preview:  # his last good result, or a clip
         own = replace(alone, actor=own.actor, visible=own.visible)
+    else:
+        own = replace(own, terrain=alone.terrain)
     return own, tuple(stage for stage in stages.values() if stage.visible)
 
 
@@ -258,15 +243,10 @@ class Viewport(QWidget):
             self.mouse.end(finished=False)
         project, preview, solved = controller.project, controller.preview, controller.solved
         walk = controller.walk or _walk_behind(project, controller.clip)
-        terrain = _terrain_of(project, walk)
+        terrain = terrain_of(project, walk)
         shown = preview, terrain, project.rig, project.hidden_meshes
-        if (
-            staged_from := (
-                *shown,
-                solved,
-                solved and (project.active, project.actors, project.scene.characters, project.scene.set),
-            )
-        ) != self._staged_from:
+        cast = project.active, project.actors, project.scene.characters, project.scene.set
+        if (staged_from := (*shown, solved, solved and cast)) != self._staged_from:
             self._staged_from = staged_from
             self._stage, self._others = _stages(controller, Stage(*shown), self._stage)
         session, selection = controller.session, controller.session.selection

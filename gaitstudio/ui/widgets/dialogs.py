@@ -65,6 +65,12 @@ def confirm(parent: QWidget | None, title: str, text: str, yes: str = "OK") -> b
     return choose(parent, title, text, [yes]) is not None
 
 
+def may_replace(parent: QWidget, paths: Sequence[Path]) -> bool:
+    """For files that no save dialog has asked about."""
+    names = ", ".join(path.name for path in paths[:6]) + (", ..." if len(paths) > 6 else "")
+    return confirm(parent, "Export", f"Replace {names}?", "Replace")
+
+
 def ask_open_path(parent: QWidget | None, title: str, filters: str | Sequence[str]) -> Path | None:
     """Each filter reads like `Paths (*.csv)`."""
     dialog = _file_dialog(parent, title, filters)

@@ -6,19 +6,21 @@ from PIL import Image, ImageSequence
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
-from gaitstudio.errors import Cancelled, GaitError, never_cancel
-from gaitstudio.ui.viewport import video
-from gaitstudio.ui.viewport.export_dialog import ExportViewportDialog, Recording, VideoSettings, export_action
+from gaitstudio.errors import Cancelled, GaitError
+from gaitstudio.formats import video
+from gaitstudio.jobs.playblast import PlayblastSettings
+from gaitstudio.ui.viewport.export_dialog import STILL, PlayblastDialog, export_playblast
+from gaitstudio.ui.viewport.playblast import Recording
 from gaitstudio.ui.widgets import dialogs
 from tests.support.real_input import click
 from tests.support.strips import render_frames, strip_of
 from tests.support.viewing import differs, joint_place, pixel_of, pixels_of
 
 
-def export(view, monkeypatch, path, width):
+def export(view, monkeypatch, path, width, still=False):
     def fill_in():
         dialog = QApplication.activeModalWidget()
-        dialog.format.setCurrentIndex(dialog.format.findData(path.suffix))
+        dialog.format.setCurrentText(STILL if still else video.FORMATS[path.suffix])
         dialog.pixels.setValue(width)
         dialog.first.setValue(10)
         dialog.last.setValue(15)
@@ -26,11 +28,11 @@ def export(view, monkeypatch, path, width):
 
     monkeypatch.setattr(dialogs, "ask_save_path", lambda *_: path)
     QTimer.singleShot(0, fill_in)
-    export_action(view).run()
+    export_playblast(view)
 
 
 def test_a_png_shows_the_character_where_the_viewport_does(view, monkeypatch, tmp_path):
-    export(view, monkeypatch, tmp_path / "walk.png", view.width())
+    export(view, monkeypatch, tmp_path / "walk.png", view.width(), still=True)
     with Image.open(tmp_path / "walk.png") as image:
         at = pixel_of(view, joint_place(view, view.controller.project.rig.body))
         assert image.size == (view.width(), view.height())
@@ -59,29 +61,35 @@ def test_an_mp4_plays(view, monkeypatch, tmp_path):
 
 def test_without_av_the_dialog_says_how_to_get_mp4(view, monkeypatch):
     monkeypatch.setattr(video, "has_mp4", lambda: False)
-    dialog = ExportViewportDialog(view)
+    dialog = PlayblastDialog(view)
     dialog.format.setCurrentIndex(dialog.format.findData(".mp4"))
     assert not next(button for button in dialog.buttons.buttons() if button.text() == "Export…").isEnabled()
 
 
-@pytest.mark.parametrize("suffix", [".gif", ".webp"])
+@pytest.mark.parametrize("suffix", [".gif", ".webp", ".mp4", ".0000.png"])
 def test_cancel_stops_at_once_and_keeps_the_old_file(view, tmp_path, suffix):
     path, shares = tmp_path / f"walk{suffix}", []
     path.write_bytes(b"old")
+    if suffix == ".mp4":
+        pytest.importorskip("av")
+    named, settings = path.with_name(path.name.replace(".0000", "")), PlayblastSettings(width=100, frames=(0, 99))
 
     def cancel():
         if len(shares) == 2:
             raise Cancelled
 
     with pytest.raises(Cancelled):
-        Recording(view, path, VideoSettings(100, 0, 99)).write(cancel, lambda share, _text: shares.append(share))
+        Recording(PlayblastDialog(view).footage, named, settings).write(
+            cancel, lambda share, _text: shares.append(share)
+        )
     assert shares == [0, 0.01] and path.read_bytes() == b"old"
+    assert [each for each in tmp_path.iterdir() if each.is_file()] == [path]
 
 
 @pytest.mark.parametrize(("name", "words"), [("walk.avi", "End the name with"), ("walk.gif", "too much for a GIF")])
 def test_what_cannot_be_written_is_refused_before_any_drawing(view, tmp_path, name, words):
     with pytest.raises(GaitError, match=words):
-        Recording(view, tmp_path / name, VideoSettings(4000, 0, 500)).write(never_cancel, pytest.fail)
+        Recording(PlayblastDialog(view).footage, tmp_path / name, PlayblastSettings(width=4000))
 
 
 def test_frames_are_rendered_to_a_strip_without_a_window(view):

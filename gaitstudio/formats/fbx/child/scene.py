@@ -5,6 +5,7 @@ from typing import Any
 
 import ufbx
 
+from gaitstudio.formats.fbx.child.cameras import camera_record
 from gaitstudio.formats.fbx.child.surfaces import mesh_record, texture_name
 from gaitstudio.formats.fbx.child.takes import stepless_curves, take_records, with_muted_layers_empty
 from gaitstudio.formats.fbx.child.wrappers import Record, items, keep, numbers
@@ -70,6 +71,7 @@ def _node(node: Any) -> dict[str, Any]:
         "name": node.name,
         "parent": -1 if parent is None else parent.typed_id,
         "kind": "EMPTY" if kind == "UNKNOWN" else kind,
+        "camera": camera_record(node),
         "inherit": int(keep(node.inherit_mode)),
         "local": numbers(keep(node.local_transform)),
         "order": int(keep(node.rotation_order)),

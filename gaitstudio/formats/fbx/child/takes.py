@@ -9,6 +9,7 @@ from typing import Any
 
 import ufbx
 
+from gaitstudio.formats.fbx.child.cameras import ZOOM_PROPERTIES
 from gaitstudio.formats.fbx.child.wrappers import Record, file_objects, items, keep, packed
 from gaitstudio.limits import MAX_FRAMES, MAX_JOINT_FRAMES
 
@@ -74,6 +75,10 @@ def take_records(scene: Any, stack: Any, fps: float, stepless: set[int], wanted:
             keys = _own_keys(stack, element, name, values, take)
             keys = keys or _blended_keys(stack, element, name, regular | _around_steps(values, stepless, take))
             yield "property", {"node": element.typed_id, "name": name, "keys": packed(keys)}
+        elif isinstance(element, ufbx.Camera) and name in ZOOM_PROPERTIES:
+            lens = array("d", (value for _, value, _ in _blended_keys(stack, element, name, samples)))
+            for node in items(element.instances):
+                yield "lens", {"node": node.typed_id, "name": name, "values": lens.tobytes()}
     elements = {element.element_id for element, _ in keyed}
     for channel in items(scene.blend_channels):
         if channel.element_id in elements:

@@ -1,0 +1,128 @@
+"""Draws a playblast, for the window and for scripts."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+from PIL import Image, ImageOps
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QGuiApplication
+
+from gaitstudio.controller.timebase import OWN_FRAMES, Timebase
+from gaitstudio.errors import Cancel, GaitError
+from gaitstudio.jobs.playblast import Playblast, PlayblastSettings, Progress, shown_camera
+from gaitstudio.model.camera import WIDESCREEN, SceneCamera
+from gaitstudio.model.project import Project
+from gaitstudio.model.scene import Scene
+from gaitstudio.pipeline.performance import Clock, SolvedScene
+from gaitstudio.ui.viewport.camera import Camera
+from gaitstudio.ui.viewport.capture import OffscreenRenderer, compose
+from gaitstudio.ui.viewport.gl.renderer import Picture
+from gaitstudio.ui.viewport.moment import Display, Moment
+from gaitstudio.ui.viewport.overlay import Overlay
+from gaitstudio.ui.viewport.stages import actor_stages
+from gaitstudio.ui.viewport.views import first_view
+from gaitstudio.ui.viewport.walk_overlay import WalkOverlay
+
+NO_DISPLAY = "A playblast is drawn with OpenGL, and there is no display. Install Xvfb, which is then used for one."
+
+
+@dataclass(frozen=True)
+class Footage:
+    """What there is to film. Nothing in it changes, so any thread may read it."""
+
+    moment: Moment  # with the free view
+    following: bool  # whether that view follows the character
+    clock: Clock
+    timebase: Timebase = OWN_FRAMES  # from the moment's frames to the clock's
+    guides: Sequence[Overlay] = ()
+    filmed: tuple[Scene, SolvedScene] | None = None  # None films through the free view
+
+    def camera(self, settings: PlayblastSettings, frame: float) -> SceneCamera | None:
+        return shown_camera(self.filmed[0], settings.camera, frame) if self.filmed else None
+
+    def aspect(self, settings: PlayblastSettings) -> float:
+        """The first shot's. Shots with other gates get black bars."""
+        camera, view = self.camera(settings, (settings.frames or (self.clock.first,))[0]), self.moment.camera
+        return camera.aspect if camera else view.width / view.height
+
+    def picture(self, playblast: Playblast, frame: int) -> Picture:
+        now, settings, own = self.moment, playblast.settings, self.timebase.own(float(frame))
+        if self.filmed and (camera := self.camera(settings, frame)):
+            view = Camera(width=playblast.size[0], height=playblast.size[1]).seen_by(camera, self.filmed[1], frame)
+            display = now.display if settings.guides else Display()
+        else:
+            travel = (now.stage.focus(own) - now.stage.focus(now.frame)) * self.following
+            view, display = replace(now.camera, target=now.camera.target + travel), now.display
+        if not settings.guides:
+            display = replace(display, grid=False, skeleton=False)
+        pending = now.pending if own == now.frame else None
+        moment = replace(now, frame=own, camera=view, display=display, hover=None, pending=pending)
+        return compose(moment, self.guides if settings.guides else ())
+
+
+class Recording:
+    """Make it on the window's thread. `write` may then run on any."""
+
+    def __init__(self, footage: Footage, path: Path, settings: PlayblastSettings) -> None:
+        self._footage, self._aspect = footage, footage.aspect(settings)
+        self.playblast = Playblast.of(path, settings, footage.clock, self._aspect)
+        self._renderer = OffscreenRenderer()
+
+    def write(self, cancel: Cancel, progress: Progress) -> list[Path]:
+        with closing(self._images()) as images:
+            return self.playblast.write(images, cancel, progress)
+
+    def _images(self) -> Generator[Image.Image, None, None]:
+        footage, playblast, size = self._footage, self.playblast, self.playblast.size
+        pictures = (footage.picture(playblast, frame) for frame in playblast.frames)
+        with closing(self._renderer.render(pictures, QSize(*size))) as drawn:
+            for frame, each in zip(playblast.frames, drawn, strict=True):
+                image = Image.frombytes("RGB", size, bytes(each.constBits()), "raw", "RGB", each.bytesPerLine())
+                camera = footage.camera(playblast.settings, frame)
+                yield image if camera is None or camera.aspect == self._aspect else _masked(image, camera.aspect)
+
+
+def _masked(image: Image.Image, aspect: float) -> Image.Image:
+    gate = Camera(width=image.width, height=image.height).gate_size(aspect)
+    across, down = (round((whole - part) / 2) for whole, part in zip(image.size, gate, strict=True))
+    return ImageOps.expand(ImageOps.crop(image, (across, down)), (across, down))
+
+
+def record_scene(
+    project: Project, solved: SolvedScene, path: Path, settings: PlayblastSettings, cancel: Cancel, progress: Progress
+) -> list[Path]:
+    """For scripts. A scene without a camera is seen as the viewport first shows it."""
+    if settings.camera is not None:
+        project.camera(settings.camera)  # refuses one that is not there
+    stages = actor_stages(project, solved, OWN_FRAMES)
+    own, others = stages.pop(project.active), tuple(stage for stage in stages.values() if stage.visible)
+    moment = Moment(own, solved.clock.first, Camera(width=round(540 * WIDESCREEN), height=540), other_stages=others)
+    view, following = first_view(moment)
+    footage = Footage(
+        replace(moment, camera=view), following, solved.clock, OWN_FRAMES, [WalkOverlay()], (project.scene, solved)
+    )
+    Playblast.of(path, settings, solved.clock, footage.aspect(settings))  # a refusal needs no display
+    if QGuiApplication.instance() is None:
+        _start_qt()
+    return Recording(footage, path, settings).write(cancel, progress)
+
+
+@cache  # which keeps both alive
+def _start_qt() -> tuple[QGuiApplication, subprocess.Popen[bytes] | None]:
+    """Without a display it gets an X server of its own, which ends when this process lets go of it."""
+    if sys.platform != "linux" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"):
+        return QGuiApplication(["gaitstudio"]), None
+    command = ["Xvfb", "-displayfd", "1", "-terminate", "-nolisten", "tcp", "-screen", "0", "64x64x24"]
+    try:
+        server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True)
+    except OSError:
+        raise GaitError(NO_DISPLAY) from None
+    if not (number := server.stdout.readline().decode().strip() if server.stdout else ""):
+        raise GaitError("A playblast needs a display, and Xvfb did not start. Run `Xvfb` to see why.")
+    return QGuiApplication(["gaitstudio", "-platform", "xcb", "-display", f":{number}"]), server
