@@ -21,6 +21,7 @@ from gaitstudio.formats.types import ExportSettings, ReadOptions, names_file
 from gaitstudio.jobs import adding_clips, opening, scene_export, scenes, shots
 from gaitstudio.jobs.export import export_clip, render_path
 from gaitstudio.jobs.outputs import write_outputs
+from gaitstudio.jobs.takes import with_library
 from gaitstudio.model.clip import Clip, Travel
 from gaitstudio.model.contact_settings import DETECTION_SETTINGS, Edges, Extra, FootSetting, Method
 from gaitstudio.model.natural_style import STYLES, NaturalStyle
@@ -81,6 +82,8 @@ def unpack(
     all_gaits: bool | None = None,
     takeovers: Mapping[str, float] | None = None,
     forced: Sequence[tuple[str, float, float]] = (),
+    takes: File | Sequence[File] = (),
+    mirror_takes: bool = True,
     weight: float | None = None,
     follow_through: Amounts = None,
     overlays: Sequence[tuple[str, str, float, float]] = (),
@@ -91,14 +94,18 @@ def unpack(
     """Walks a cycle along a path. Returns the project with the walk and its baked clip added, and that clip."""
     project, cycle = _chosen(project, clip, shots.choose_cycle)
     weight = settings.pop("lean", weight)
-    project, request = _request(
-        project, cycle, path, speed, terrain, _reading(unit, up, path, terrain), root_motion, follow_through, weight
-    )
+    library = [takes] if isinstance(takes, Path | str) else takes
+    reading = _reading(unit, up, path, terrain, *library)
+    project, request = _request(project, cycle, path, speed, terrain, reading, root_motion, follow_through, weight)
     request = request._replace(layers=shots.LayerRequest(overlays, inserts, looks))
     if settings.get("placement") is not None:
         settings["placement"] = _word(FootPlacement, str(settings["placement"]).replace("-", " "))
     gaits = shots.GaitRequest(idle, cycles, all_gaits, takeovers or {}, forced)
-    return _baked(*shots.start_unpack(project, request, _changed(UnpackSettings(), settings), gaits))
+    project, walk = shots.start_unpack(project, request, _changed(UnpackSettings(), settings), gaits)
+    if library:
+        project, notes = with_library(project, walk, library, mirror_takes, reading.for_others)
+        _warn(notes)
+    return _baked(project, walk)
 
 
 def step(

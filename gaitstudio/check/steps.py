@@ -24,7 +24,7 @@ MIN_WALKING_SUPPORT, MAX_FLIGHT_SECONDS = 0.9, 0.3  # the first is the sum of th
 def steps(walk: Finished, track: RootTrack, asked: Floats) -> Iterator[Seen]:
     """Find faulty steps. `asked` is (frames, legs): the share of a stride for which the keys hold each foot.
 
-    It is 0 where nothing is asked, and NaN where an inserted clip has steps of its own.
+    It is 0 where nothing is asked, and NaN where an inserted clip or a take has steps of its own.
     """
     size, covered = walk.rig.leg_length, distance_along(track.position)
     for (leg, plants), own in zip(walk.plants.items(), asked.T, strict=True):
@@ -65,7 +65,8 @@ def _strides(walk: Finished, leg: Leg, rows: Ints, covered: Floats, asked: Float
     if len(walk.plants) <= MAX_SCURRYING_LEGS:
         rates = 60 * 3 * walk.fps / (rows[3:, 0] - rows[:-3, 0])
         natural = 60 * np.sqrt(GRAVITY / min(walk.rig.leg_length, 1.0)) / (2 * np.pi)
-        yield Seen(Fault.SCUTTLES, walk.over(strides[1:-1], above(rates, MAX_PENDULUM_CADENCE * natural)), leg.control)
+        hurried = above(rates, MAX_PENDULUM_CADENCE * natural) * usual[1:-1]
+        yield Seen(Fault.SCUTTLES, walk.over(strides[1:-1], hurried), leg.control)
 
     missed = _stands_out(times - held, MISSED_SWING_RATIO) & _stands_out(
         np.diff(covered[rows[:, 0]]), MISSED_STRIDE_RATIO

@@ -26,7 +26,7 @@ from gaitstudio.model.results import Notice
 OUTPUT_OPTIONS = {"output": "-o", "out": "-o"} | {
     name: f"--{name.replace('_', '-')}" for name in ("contacts", "events", "report", "save_map", "save_preset")
 }
-INPUT_OPTIONS = ("file", "files", "add", "sources", "onto", "path", "terrain")
+INPUT_OPTIONS = ("file", "files", "add", "takes", "sources", "onto", "path", "terrain")
 SHOW_COLOURS = (PROJECT_SUFFIX, ".fbx")  # the outputs that need a source's textures turned into vertex colours
 
 

@@ -2,9 +2,11 @@
 
 import argparse
 from math import radians
+from pathlib import Path
 
 from gaitstudio.cli import options, walk_options
 from gaitstudio.jobs.shots import GaitRequest, start_unpack
+from gaitstudio.model.project import Project
 from gaitstudio.model.walk import FootPlacement, UnpackSettings
 
 PLACEMENTS = {"as-keyed": FootPlacement.AS_KEYED, "footprints": FootPlacement.FOOTPRINTS}
@@ -54,6 +56,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar=("CLIP", "START", "END"),
         help="plays on these frames, at any speed",
     )
+    add = parser.add_argument_group("takes").add_argument
+    add(
+        "--takes",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE_OR_FOLDER",
+        help="captures of starts, stops, turns and changes of gait, played where they beat the cycles; may be repeated",
+    )
+    add("--no-mirror", action="store_true", help="never play a take with left and right exchanged")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -78,4 +90,19 @@ def run(arguments: argparse.Namespace) -> int:
         stride_share=arguments.stride_share,
         placement=PLACEMENTS.get(arguments.place_feet),
     )
-    return walk_options.finish(arguments, lambda: (*start_unpack(project, request, settings, gaits), ()))
+
+    def start() -> tuple[Project, str, tuple[()]]:
+        started, walk = start_unpack(project, request, settings, gaits)
+        return _with_takes(started, walk, arguments) if arguments.takes else started, walk, ()
+
+    return walk_options.finish(arguments, start)
+
+
+def _with_takes(project: Project, walk: str, arguments: argparse.Namespace) -> Project:
+    from gaitstudio.jobs.takes import with_library  # late: retargeting is slow to import
+
+    reading = options.read_options(arguments)
+    project, notes = with_library(project, walk, arguments.takes, not arguments.no_mirror, reading)
+    for note in notes:
+        options.warn(note)
+    return project

@@ -451,7 +451,7 @@ class Controller:
         self.project = state.project
         # A drag may pass through states in which a selected key is merged away; it is settled on release.
         self.session = state.session if self.gesture else valid_session(state.project, state.session)
-        subject, before = Subject.of(self.project, self.session), self._requested
+        subject, before = Subject.of(self.project, self.session, self.gesture is not None), self._requested
         self._requested = subject
         emptied, turned = subject.empty and not before.empty, subject.name[0] != before.name[0]
         if turned:
@@ -462,7 +462,7 @@ class Controller:
             self._set_solved(None, same_moment=False)
         elif not subject.empty and not subject.same_as(before):
             self.busy, self.preview_error = True, None if self.stopped else self.preview_error
-            interrupt = self.gesture is None or subject.name != before.name
+            interrupt = self.gesture is None or (subject.name, subject.hurried) != (before.name, before.hurried)
             self.recompute.request(partial(subject.preview, self._stages), interrupt)
         self.changed.emit()
         if emptied or turned:

@@ -31,10 +31,13 @@ class Subject:
     project: Project
     walk: str | None
     clip: str | None  # only without a walk
+    hurried: bool = False  # a drag does not wait for a search of takes
 
     @classmethod
-    def of(cls, project: Project, session: Session) -> "Subject":
-        return cls(project, session.walk, None if session.walk else session.clip)
+    def of(cls, project: Project, session: Session, dragging: bool = False) -> "Subject":
+        walks = (walk for actor in project.actors.values() for walk in actor.walks.values())
+        hurried = dragging and any(walk.gaits.takes.clips for walk in walks)
+        return cls(project, session.walk, None if session.walk else session.clip, hurried)
 
     @property
     def name(self) -> tuple[str, str | None, str | None]:
@@ -52,12 +55,13 @@ class Subject:
 
     def same_as(self, other: "Subject") -> bool:
         """Whether the two give the same preview, judged by identity."""
-        if self.name != other.name:
+        if self.name != other.name or (other.hurried and not self.hurried):
             return False
         mine, theirs = self._inputs(), other._inputs()
         return len(mine) == len(theirs) and all(a is b for a, b in zip(mine, theirs, strict=True))
 
     def preview(self, cache: SceneCache, cancel: Cancel) -> Shown:
+        cache.hurried = self.hurried
         solved = solve_scene(self.project, cancel, cache, self.walk) if self.walk or self.shows_scene else None
         scene = solved if self.shows_scene else None
         if solved is None or self.walk is None:

@@ -1,4 +1,4 @@
-"""Ties layers and forced gaits to waypoints, and a foot's offsets to its steps, so that they follow a retimed walk."""
+"""Ties layers, forced gaits and pins to waypoints, and a foot's offsets to its steps, so that they follow a retime."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -136,4 +136,6 @@ def _with_layer(project: Project, walk_name: str, layer: Layer) -> Project:
 def _with_times(walk: Walk, change: Callable[[ShotTime], ShotTime]) -> Walk:
     layers = (replace(each, start=change(each.start), end=each.end and change(each.end)) for each in walk.layers)
     forced = (replace(each, start=change(each.start), end=change(each.end)) for each in walk.gaits.forced)
-    return replace(walk, layers=tuple(layers)).with_gaits(forced=tuple(forced))
+    pinned = (replace(each, start=change(each.start), end=change(each.end)) for each in walk.gaits.takes.pinned)
+    takes = replace(walk.gaits.takes, pinned=tuple(pinned))
+    return replace(walk, layers=tuple(layers)).with_gaits(forced=tuple(forced), takes=takes)

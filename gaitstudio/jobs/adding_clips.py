@@ -49,6 +49,14 @@ def read_clips(path: Path, options: ReadOptions = AS_STATED) -> ClipFile:
     return _clips_of(open_file(path, replace(options, textures=False)), path)
 
 
+def read_beside(project: Project, path: Path, options: ReadOptions) -> ClipFile:
+    """The unit and up axis of the project's own file serve for another of its format that would need a guess."""
+    file = read_clips(path, options.for_others)
+    source, own = file.project.source, project.source
+    alike = source is not None and source.guessed and own is not None and own.format == source.format
+    return read_clips(path, options) if alike and (options.unit or options.up) else file
+
+
 def read_again(file: ClipFile, unit: float, up: str) -> ClipFile:
     return _clips_of(reimport(file.project, unit, up), Path(file.name))
 
@@ -150,10 +158,7 @@ def add_files(
 
     With `take_names`, the project's own clips make way for their namesakes. Among the files, the first keeps a name.
     """
-    total, folders = AddedClips(project), [path.name for path in paths]
-    paths = [file for path in paths for file in (_files_in(path) if path.is_dir() else [path])]
-    if not paths:
-        raise GaitError(f"There are no BVH, FBX or glTF files in {', '.join(folders)}. Choose another folder.")
+    total, paths = AddedClips(project), files_in(paths)
     for done, path in enumerate(paths):
         cancel()
         if progress:
@@ -168,22 +173,25 @@ def add_files(
     return total
 
 
-def _files_in(folder: Path) -> list[Path]:
+def files_in(paths: Sequence[Path]) -> list[Path]:
+    """The files, and the animation files in the folders."""
+    files = [file for path in paths for file in (_files_under(path) if path.is_dir() else [path])]
+    if not files:
+        folders = ", ".join(path.name for path in paths)
+        raise GaitError(f"There are no BVH, FBX or glTF files in {folders}. Choose another folder.")
+    return files
+
+
+def _files_under(folder: Path) -> list[Path]:
     found = (path for path in folder.rglob("*") if path.suffix.lower() in clip_suffixes() and path.is_file())
     return sorted(path for path in found if path.suffix.lower() != PROJECT_SUFFIX and not path.name.startswith("."))
 
 
 def open_with_clips(path: Path, others: Sequence[Path], options: ReadOptions) -> Opened:
-    """A file, and the clips of others on its rig.
-
-    The file's unit and up axis serve for another of its format that would need a guess, as for takes of one session.
-    """
+    """A file, and the clips of others on its rig."""
     opened = open_file(path, options)
     for other in others:
-        file = read_clips(other, options.for_others)
-        source, alike = file.project.source, other.suffix.lower() == path.suffix.lower()
-        if alike and source is not None and source.guessed and (options.unit or options.up):
-            file = read_clips(other, options)
+        file = read_beside(opened.project, other, options)
         added = with_their_names(add_clips(opened.project, file, cancel=options.cancel), file)
         opened = replace(opened, project=added.project, warnings=opened.warnings + added.notes)
     return opened

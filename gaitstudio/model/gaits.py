@@ -1,8 +1,9 @@
 """The clips that a walk blends by speed and direction."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gaitstudio.model.shot_time import ShotTime
+from gaitstudio.model.takes import TakeSet
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class GaitSet:
     idle: str | None = None
     cycles: tuple[Gait, ...] = ()
     forced: tuple[ForcedGait, ...] = ()  # where two overlap, the later one wins
+    takes: TakeSet = field(default_factory=TakeSet)
 
     def with_first(self, clip: str) -> tuple[Gait, ...]:
         """Every cycle, the walk's own first."""

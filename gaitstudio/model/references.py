@@ -42,6 +42,12 @@ def references(walk: Walk) -> list[Reference]:
     clips: list[tuple[str | None, Place]] = [(walk.gaits.idle, ("idle",))]
     for field in ("cycles", "forced"):
         clips += [(each.clip, (field, at, "clip")) for at, each in enumerate(getattr(walk.gaits, field))]
+    takes = walk.gaits.takes
+    clips += [(name, ("takes", "clips", at)) for at, name in enumerate(takes.clips)]
+    clips += [(each.clip, ("takes", "forbidden", at, "clip")) for at, each in enumerate(takes.forbidden)]
+    clips += [
+        (pin.part.clip, ("takes", "pinned", at, "part", "clip")) for at, pin in enumerate(takes.pinned) if pin.part
+    ]
     found += [Reference(Kind.CLIP, name or "", ("movement", "gaits", *place)) for name, place in clips]
     found += [
         Reference(Kind.CLIP, layer.clip or "", ("layers", at, "clip"), owned=layer.kind == LayerKind.OFFSET)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sized
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from gaitstudio.maths.arrays import Bools, Floats
 from gaitstudio.model.clip import Clip, Stride
@@ -14,6 +15,9 @@ from gaitstudio.model.rig import Rig
 from gaitstudio.model.step_settings import Stepping
 from gaitstudio.pipeline.track import SampledPath
 from gaitstudio.rig.holds import within_spans
+
+if TYPE_CHECKING:
+    from gaitstudio.pipeline.takes import Casting
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +42,7 @@ class Preview:
     facing: float | None = None  # with layers: how far the walk at heading 0 is turned from the way that the rig faces
     stepping: Stepping | None = None
     mix: GaitMix | None = None
+    takes: "Casting | None" = None
     props: Mapping[str, Floats] = field(default_factory=dict)  # the set's objects that he moves: (frames, 4, 4) each
     hands: ContactPlan = field(default_factory=ContactPlan)
     hand_spans: tuple[HandSpan, ...] = ()  # the same contacts, in order, each with its layer

@@ -52,6 +52,7 @@ class SceneCache(dict[str, _ActorCache]):
 
     # With the routes that it was found for. An edit to a layer or a setting changes none of them.
     avoided: tuple[object, tuple[dict[str, Timed], list[Overlap]]] | None = None
+    hurried = False  # as in `StageCache`
 
 
 def solve_scene(
@@ -83,6 +84,7 @@ def solve_scene(
     for name in project.actors:
         cancel()
         own = cache[name]
+        own.stages.hurried = cache.hurried
         if name in routes:
             try:
                 sights = {**_sights(project, routes[name], routes, detours), **company.sights.get(name, {})}
@@ -256,7 +258,8 @@ def _performance(
 ) -> Performance:
     project, walk, scale = route.project, route.walk, route.project.actor.scale
     inputs = walk_inputs(project, walk.name), scale, detour, stops, sights
-    if cache.latest is None or cache.latest[0] != inputs:
+    if cache.latest is None or cache.latest[0] != inputs or (cache.stages.skipped and not cache.stages.hurried):
+        cache.latest, cache.stages.skipped = None, False
         added, sways = _standing(route, stops)
         staging = Staging(detour and replace(detour, values=detour.values / np.array([scale, scale, 1.0])), *added)
         preview = preview_walk(project, walk.name, cancel, cache.stages, staging, sights)

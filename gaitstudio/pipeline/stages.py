@@ -25,8 +25,15 @@ class StageCache:
 
     def __init__(self) -> None:
         self._latest: dict[object, tuple[tuple[Any, ...], Any]] = {}
+        self.hurried = False  # during a drag: a slow stage that the walk can do without is skipped, unless it is cached
+        self.skipped = False  # one was, so the result is a draft
 
-    def run(self, stage: Callable[[*_Inputs], _Result], *inputs: *_Inputs, **extras: Cancel) -> _Result:
+    def skips(self, stage: Callable[..., object], *inputs: object) -> bool:
+        skips = self.hurried and self._latest.get(stage, (None,))[0] != inputs
+        self.skipped |= skips
+        return skips
+
+    def run(self, stage: Callable[[*_Inputs], _Result], *inputs: *_Inputs, **extras: object) -> _Result:
         """Run a stage if its inputs have changed: settings by value, arrays by identity. `extras` do not count."""
         latest = self._latest.get(stage)
         if latest is None or latest[0] != inputs:

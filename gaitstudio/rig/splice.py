@@ -1,6 +1,7 @@
 """Splices segments into a keyed walk: the body fades from one to the other, and each foot crosses by itself."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -55,8 +56,8 @@ def splice(
     curves, effectors = _body_curves(rig, clip, segments, weights), dict(keyed.contacts.effectors)
     for leg in rig.legs:
         foot = _Foot(rig, clip, leg, segments, ground)
-        for segment in segments:
-            foot.splice(segment)
+        for segment, following in zip(segments, [*segments[1:], None], strict=True):
+            foot.splice(segment, _hands_over(segment, following))
         effectors[leg.control] = foot.planned(effectors.get(leg.control), edits)
         curves |= foot.curves()
     captured = np.zeros(clip.frame_count) if keyed.captured is None else keyed.captured.copy()
@@ -85,6 +86,11 @@ def _within(segment: Segment, clip: Clip) -> Segment | None:
     fade_in, fade_out = room * segment.fade_in * (not before), room * segment.fade_out * (not after)
     arrays = {name: getattr(segment, name)[rows] for name in ("times", "shifts", "turns")}
     return replace(segment, first=segment.first + before, fade_in=fade_in, fade_out=fade_out, **arrays)
+
+
+def _hands_over(segment: Segment, following: Segment | None) -> bool:
+    """Whether it ends under the next one without a fade, so that the walk never shows between them."""
+    return following is not None and not segment.fade_out and following.first < segment.last <= following.last
 
 
 def _rows(segment: Segment, clip: Clip) -> slice:
@@ -141,6 +147,12 @@ def _body_curves(rig: Rig, clip: Clip, segments: Sequence[Segment], weights: lis
     )
 
 
+def _part(track: FootTrack, rows: slice) -> FootTrack:
+    values = track.values[rows].copy()
+    values[:, TURN] = quat.continuous(values[:, TURN])
+    return FootTrack(values, track.held[rows], track.spliced[rows])
+
+
 class _Foot:
     """One foot through the whole shot, as segment after segment goes over it."""
 
@@ -149,30 +161,34 @@ class _Foot:
         self.columns = _columns(clip, segments, _foot_targets(rig, leg), leg.control)
         values = np.hstack([_pose(clip, leg.control, frames), self.columns.sample(clip, frames)])
         self.track = FootTrack(values, held_mask(clip, leg.control, frames), np.zeros(len(frames), dtype=bool))
+        self.under = self.track  # what a chain of segments lies on, and gives the foot back to
+        self.handed_until: int | None = None  # the last row of a segment that hands over to the next
 
-    def splice(self, segment: Segment) -> None:
+    def splice(self, segment: Segment, hands_over: bool) -> None:
         rig, count, rows = self.rig, self.clip.frame_count, _rows(segment, self.clip)
         usual = STEP_SECONDS * np.sqrt(rig.felt_leg_length) * float(self.clip.fps)
         step, reach = min(usual, len(segment.times) / 4), round(REACH_STEPS * usual)
         window = slice(max(rows.start - 3 * reach, 0), min(rows.stop + 3 * reach, count))
-        walk = FootTrack(self.track.values[window].copy(), self.track.held[window], self.track.spliced[window])
-        walk.values[:, TURN] = quat.continuous(walk.values[:, TURN])
+        if self.handed_until is None:
+            self.under = deepcopy(self.track) if hands_over else self.track
+        walk, under = (_part(track, window) for track in (self.track, self.under))
         first, last, end = rows.start - window.start, rows.stop - 1 - window.start, len(walk.held) - 1
         track = self._of_segment(segment, walk, np.arange(end + 1).clip(first, last), first)
         index = rig.legs.index(self.leg)
         late, entered = bool((index + index // 2) % 2), -1  # on four legs, diagonal feet step together
         if rows.start or segment.fade_in:
             fade = max(segment.fade_in, 2 * step)
-            latest = min(round(first + fade) + reach, last - round(step))
+            latest = min(round(first + fade) + reach, last - round(step), (self.handed_until or count) - window.start)
             seam = Seam(first, first + fade, max(first - reach, 0), latest, step, late, rig.leg_length)
             track, entered = crossed(walk, track, seam, keep_old=True)
-        if rows.stop < count or segment.fade_out:
+        if not hands_over and (rows.stop < count or segment.fade_out):
             fade = max(segment.fade_out, 2 * step)
             earliest = max(round(last - fade) - reach, entered, first)
             seam = Seam(last - fade, last, earliest, min(last + reach, end), step, late, rig.leg_length)
             pinned = entered if entered >= 0 and track.held[first : entered + 1].all() else -1
-            track, _ = crossed(track, walk, seam, False, pinned)
+            track, _ = crossed(track, under, seam, False, pinned)
         self.track.values[window], self.track.held[window], self.track.spliced[window] = track
+        self.handed_until = rows.stop - 1 if hands_over else None
 
     def _of_segment(self, segment: Segment, walk: FootTrack, rows: Ints, first: int) -> FootTrack:
         """The segment's foot on the rows of `walk`, with each plant in one place on the ground."""

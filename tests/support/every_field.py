@@ -21,6 +21,7 @@ from gaitstudio.model.rig import Leg
 from gaitstudio.model.scene import Actor
 from gaitstudio.model.shot_time import ShotTime
 from gaitstudio.model.step_settings import StepSettings
+from gaitstudio.model.takes import PinnedTake, TakePart, TakeSet
 from gaitstudio.model.terrain import Block, BlockKind, Role, SetMesh, SetObject, Terrain
 from gaitstudio.model.walk import (
     FootPlacement,
@@ -73,6 +74,9 @@ def full_project(folder):
     look = Layer("Look", LayerKind.LOOK_AT, ShotTime(0.0), ShotTime(9.0), actor=project.active)
     leap = Layer("Leap", LayerKind.INSERT, ShotTime(2.0), clip=cycle.name, trim=(1.0, 5.0), speed=2.0, hold=0.5)
     leap = replace(leap, landing=(1.0, -1.0, 0.0))
+    part = TakePart(cycle.name, 1.0, 8.0, mirrored=True)
+    pin = PinnedTake(ShotTime(1.0), ShotTime(5.0), part)
+    walk = walk.with_gaits(takes=TakeSet((cycle.name,), False, (pin,), (part,)))
     follows = replace(
         walk, name="Follow", layers=(look, leap), phase=0.5, leader=Leader(project.active, Formation.LEFT, 0.8)
     )

@@ -1,0 +1,1 @@
+"""Finds where the animator's own captures suit a path better than the cycles do."""

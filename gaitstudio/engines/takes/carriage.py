@@ -1,0 +1,93 @@
+"""The cycle's average pose, which says where a take's root is, which way it faces and what its mirror image is.
+
+The rest pose cannot: in many captures it is no pose at all.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaitstudio.engines.takes.survey import Survey, limb_ends, root_rows
+from gaitstudio.maths import quat
+from gaitstudio.maths.arrays import Floats, dot, length, level_direction, turned
+from gaitstudio.maths.signals import smoothed_trend
+from gaitstudio.model.motion import Motion
+from gaitstudio.model.rig import Rig
+from gaitstudio.rig.controls import carried_joints
+from gaitstudio.rig.flipping import twin_joints
+from gaitstudio.rig.posing import Posing
+
+MAX_LOPSIDED_LEGS = 0.25  # between the average place of a hand or a foot, and the mirror image of its twin's
+
+
+@dataclass(frozen=True, eq=False)
+class Carriage:
+    rig: Rig
+    direction: float  # that the cycle travels at heading 0. The mirror stands on this line through the origin
+    home: Floats  # the body's place on the ground, from the root
+    rotations: Floats  # (joints, 4), in the world
+    twins: tuple[int, ...] | None  # by joint. None for a lopsided body or cycle, which has no mirror image
+
+    @classmethod
+    def of(cls, rig: Rig, cycle: Motion, direction: float) -> "Carriage":
+        posing = Posing(rig.skeleton, cycle)
+        placed = [posing.world(joint) for joint in range(len(rig.skeleton))]
+        places = np.array([each.position.mean(axis=0) for each in placed])
+        home, twins, ends = places[rig.body or 0] * [1, 1, 0], twin_joints(rig), limb_ends(rig)
+        gaps = length(_reflected(places - home, direction) - (places - home)[twins])[ends]
+        pairs = {twins[end] for end in ends} == set(ends) and all(twins[twins[end]] == end for end in ends)
+        even = pairs and gaps.max() < MAX_LOPSIDED_LEGS * rig.leg_length
+        rotations = np.array([quat.mean(each.rotation) for each in placed])
+        return cls(rig, direction, home, rotations, tuple(twins) if even else None)
+
+    def root_of(self, take: Survey) -> tuple[Floats, Floats]:
+        """The place on the ground under the body and the heading, on each row and without their sway."""
+        yaw = np.unwrap(quat.yaw(quat.multiply(take.turn, quat.inverse(self.rotations[self.rig.body or 0]))))
+        steady = smoothed_trend(np.column_stack([take.body * [1, 1, 0], yaw]), min(root_rows(self.rig), len(yaw) - 1))
+        return steady[:, :3], steady[:, 3]
+
+    def body_over(self, position: Floats, heading: Floats) -> Floats:
+        """Where the cycles have the body over a root."""
+        return position + turned(self.home, heading)
+
+    def mirrored_survey(self, take: Survey) -> Survey:
+        body = self.rig.body or 0
+        order = self._end_twins
+        ends, legs = _reflected(take.ends[:, order], self.direction), order[: len(self.rig.legs)]
+        places = (_reflected(points, self.direction) for points in (take.body, take.head))
+        turn = self._mirrored_turn(take.turn, body, body)
+        return Survey(take.frames, next(places), turn, next(places), ends, take.planted[:, legs])
+
+    @property
+    def leg_twins(self) -> list[int]:
+        return self._end_twins[: len(self.rig.legs)]
+
+    @property
+    def _end_twins(self) -> list[int]:
+        ends = limb_ends(self.rig)
+        return [ends.index(self.twins[end]) for end in ends] if self.twins else list(range(len(ends)))
+
+    def mirrored_motion(self, motion: Motion) -> Motion:
+        """Each joint strays from its average as its twin does, so a hand that carries something goes on doing so."""
+        rig, given = self.rig, Posing(self.rig.skeleton, motion)
+        posing = given.copy()
+        moving = {*carried_joints(rig), rig.body, *(leg.foot for leg in rig.legs if not self._on_shin(leg.foot))}
+        for joint, twin in enumerate(self.twins or ()):
+            theirs = given.world(twin)
+            position = _reflected(theirs.position, self.direction) if joint in moving else None
+            posing.place(joint, position, self._mirrored_turn(theirs.rotation, twin, joint))
+        return posing.motion()
+
+    def _on_shin(self, foot: int) -> bool:
+        above = self.rig.skeleton.ancestors(foot)
+        return any(leg.chain and leg.chain[-1] in above for leg in self.rig.legs if leg.foot == foot)
+
+    def _mirrored_turn(self, rotation: Floats, joint: int, twin: int) -> Floats:
+        stray = quat.multiply(rotation, quat.inverse(self.rotations[joint]))
+        flipped = np.column_stack([stray[:, 0], -_reflected(stray[:, 1:], self.direction)])
+        return quat.multiply(flipped, self.rotations[twin])
+
+
+def _reflected(points: Floats, direction: float) -> Floats:
+    side = level_direction(direction + np.pi / 2)
+    return points - 2 * dot(points, side)[..., None] * side

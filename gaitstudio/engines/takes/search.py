@@ -1,0 +1,182 @@
+"""Chooses, for every step of a walk, a row of the library or else the cycles: the cheapest way through, by dynamic
+programming. A cost is a miss of the route, as a share of its speed, for one step.
+
+Playing on is worked out for every row. Seams are tried only from the cheapest rows so far to those that fit best, so
+no table of similar poses is needed, and the work grows only as the library does.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from gaitstudio.engines.takes.features import Features, route_misses
+from gaitstudio.engines.takes.library import Library, room_in
+from gaitstudio.errors import Cancel
+from gaitstudio.maths.arrays import Bools, Floats, Ints, runs
+from gaitstudio.maths.signals import maximum_filter
+
+STEP_ROWS = 3  # a take plays on by this many rows in a step, or by one more or fewer
+HALF_FADE_ROWS = 4
+MIN_STEPS = 5  # that a take plays before the next seam
+CYCLES = -1
+
+TAKE_COST = 0.03  # the cycles keep whatever a take does no better
+MIRROR_COST = 0.02  # nobody is symmetrical
+WARP_COST = 0.08
+SEAM_COST, POSE_COST = 0.3, 6.0  # for a seam, and for the square of the distance between its poses
+CYCLES_FACTOR = 1.5  # times the route's unsteadiness
+MAX_MISS = 0.6  # a take that misses the route by more would have to skate or lunge, so the cycles never cost more
+PIN_COST = 10.0  # for anything else where a take is pinned
+PIN_SLACK_ROWS = 12  # by which a pinned take may be early or late, to meet the cycles on the right foot
+
+SOURCES, TARGETS = 96, 512
+LEAD_STEPS = 20  # before and after an unsteady stretch, in which a take may come in or leave
+MAX_STEPS, BLOCK_STEPS = 1200, 16  # searched, and compared, at once. Both bound the memory
+
+
+class Pin(NamedTuple):
+    steps: tuple[int, int]  # the first and the last
+    rows: tuple[int, int]  # of the library, on those steps
+
+
+class Run(NamedTuple):
+    """A take between two seams. It hands over on its last step, where the next begins."""
+
+    first: int  # step
+    rows: Ints  # of the library, on each step
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    library: Library
+    walk: Features  # on each step, as the cycles have it
+    allowed: Bools  # by row of the library
+    blocked: Bools  # the steps that are the cycles' own
+    pins: Sequence[Pin] = ()
+
+    def runs(self, cancel: Cancel) -> list[Run]:
+        cycles = np.minimum(CYCLES_FACTOR * self.walk.unsteadiness, MAX_MISS)
+        for pin in self.pins:
+            cycles[pin.steps[0] : pin.steps[1] + 1] = PIN_COST
+        open_ = (maximum_filter(cycles, LEAD_STEPS) > 2 * TAKE_COST) & ~self.blocked
+        stretches = (piece for start, stop in runs(open_).tolist() for piece in _pieces(start, stop, cycles))
+        return [run for start, stop in stretches for run in self._cheapest(start, stop, cycles, cancel)]
+
+    def costs(self, start: int, stop: int) -> Iterator[Floats]:
+        """What each row of the library costs, on each of these steps."""
+        library = self.library
+        extra = np.where(self.allowed, TAKE_COST + MIRROR_COST * library.mirrored, np.inf).astype(np.float32)
+        for first in range(start, stop, BLOCK_STEPS):
+            steps = slice(first, min(first + BLOCK_STEPS, stop))
+            block = route_misses(self.walk.take(steps), library.features, library.sizes)
+            block += extra
+            yield from block
+
+    def miss(self, run: Run) -> float:
+        """By how much a run misses the route, on average."""
+        walk = self.walk.take(slice(run.first, run.first + len(run.rows)))
+        return float(
+            route_misses(walk, self.library.features.take(run.rows), self.library.sizes[run.rows]).diagonal().mean()
+        )
+
+    def _pinned(self, step: int, costs: Floats) -> Floats:
+        for pin in reversed(self.pins):
+            if pin.steps[0] <= step <= pin.steps[1]:
+                row = round(float(np.interp(step, pin.steps, pin.rows)))
+                entry, start = self.library.locate(row)
+                near = slice(max(row - PIN_SLACK_ROWS, start), min(row + PIN_SLACK_ROWS + 1, start + len(entry.frames)))
+                costs = costs + np.float32(PIN_COST)
+                costs[near] -= PIN_COST
+                break
+        return costs
+
+    def _cheapest(self, start: int, stop: int, cycles: Floats, cancel: Cancel) -> list[Run]:
+        """A stretch begins and ends with the cycles, except at the ends of the shot."""
+        poses, count = self.library.features.poses, len(self.allowed)
+        rows, (before, after), scales = np.arange(count), room_in(self.allowed), self.walk.scales
+        cannot_enter, cannot_leave = (
+            np.where(room > HALF_FADE_ROWS, 0, np.inf).astype(np.float32) for room in (before, after)
+        )
+        totals, age = np.full(count, np.inf if start else 0, np.float32), np.full(count, MIN_STEPS - 3, np.int16)
+        on_cycles = 0.0
+        advance: Ints
+        targets: Ints
+        advances: list[Ints] = []
+        seams: list[tuple[Ints, Ints, int]] = []
+        for step, costs in enumerate(self.costs(start, stop), start):
+            cancel()
+            costs = self._pinned(step, costs)
+            advance, targets, origins, left = np.zeros(count, np.int8), rows[:0], rows[:0], CYCLES
+            if step > start:
+                totals, advance = _played_on(totals)
+                age = age.take(rows - advance, mode="clip") + np.int16(1)
+                leaving = np.where(age < MIN_STEPS, np.inf, totals + cannot_leave)
+                sources, targets = _lowest(leaving, SOURCES), _lowest(costs + cannot_enter, TARGETS)
+                # The cycles come last, on both sides.
+                ours, theirs = (np.vstack([poses[each], self.walk.poses[step]]) for each in (sources, targets))
+                through = _seam_costs(ours, theirs, scales[step])
+                through[-1, -1] = 0
+                through += np.append(leaving[sources], np.float32(on_cycles))[:, None]
+                best = through.argmin(axis=0)
+                arrivals, origins = through[best, np.arange(len(best))], np.append(sources, CYCLES)[best]
+                on_cycles, left = float(arrivals[-1]), int(origins[-1])
+                better = arrivals[:-1] < totals[targets]
+                targets, origins = targets[better], origins[:-1][better]
+                totals[targets], age[targets] = arrivals[:-1][better], 0
+            totals += costs
+            on_cycles += cycles[step]
+            advances.append(advance)
+            seams.append((targets, origins, left))
+        totals[age < MIN_STEPS - 2] = np.inf
+        ends_on_take = stop == len(cycles) and totals.min() < on_cycles
+        return _traced(int(totals.argmin()) if ends_on_take else CYCLES, start, advances, seams)
+
+
+def _pieces(start: int, stop: int, cycles: Floats) -> Iterator[tuple[int, int]]:
+    """A long stretch is cut where it is steadiest."""
+    cuts = [start]
+    while stop - cuts[-1] > MAX_STEPS:
+        half = cuts[-1] + MAX_STEPS // 2
+        cuts.append(half + int(maximum_filter(cycles[half : half + MAX_STEPS // 2], MIN_STEPS).argmin()))
+    return pairwise([*cuts, stop])
+
+
+def _played_on(totals: Floats) -> tuple[Floats, Ints]:
+    """The cheapest way to each row from an earlier one of its take, and how many rows earlier that is."""
+    padded = np.concatenate([np.full(STEP_ROWS + 1, np.inf, np.float32), totals])
+    faster, usual, slower = (padded[shift : shift + len(totals)] for shift in range(3))
+    warped = np.minimum(faster, slower) + np.float32(WARP_COST)
+    change = 2 * (faster < slower).view(np.int8) - np.int8(1)
+    return np.minimum(usual, warped), (warped < usual) * change + np.int8(STEP_ROWS)
+
+
+def _lowest(costs: Floats, count: int) -> Ints:
+    """The rows of the lowest costs that are finite."""
+    limit = np.partition(costs, count)[count] if count < len(costs) else np.inf
+    rows = np.flatnonzero(costs <= limit if limit < np.inf else costs < limit)
+    return rows[: 2 * count]  # ties
+
+
+def _seam_costs(ours: Floats, theirs: Floats, scale: float) -> Floats:
+    """A faster gait hides more."""
+    squares = (ours**2).sum(axis=1)[:, None] + (theirs**2).sum(axis=1) - 2 * ours @ theirs.T
+    return np.float32(SEAM_COST) + np.float32(POSE_COST / scale) * squares
+
+
+def _traced(row: int, start: int, advances: list[Ints], seams: list[tuple[Ints, Ints, int]]) -> list[Run]:
+    """The runs of the way that ends on that row."""
+    found, rows = list[Run](), list[int]()
+    for index in reversed(range(len(advances))):
+        targets, origins, left = seams[index]
+        if row == CYCLES:
+            row = left
+        elif row in targets:
+            found.append(Run(start + index, np.array([row, *rows[::-1]])))
+            row, rows = int(origins[targets == row][0]), []
+        if row != CYCLES:
+            rows.append(row)
+            row -= int(advances[index][row])
+    return [*([Run(start, np.array(rows[::-1]))] if rows else []), *found[::-1]]
