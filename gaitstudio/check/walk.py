@@ -11,7 +11,7 @@ import numpy as np
 from gaitstudio.check.feet import foot_shape
 from gaitstudio.check.slide import Plants
 from gaitstudio.maths.arrays import Bools, Floats, Ints, owners_and_ranks
-from gaitstudio.model.motion import Motion, rest_matrices, world_matrices
+from gaitstudio.model.motion import Motion, rest_matrices, with_ancestors, world_matrices
 from gaitstudio.model.rig import Leg, Rig
 
 
@@ -73,7 +73,7 @@ class Finished:
     def _world(self) -> dict[int, Floats]:
         joints = {joint for leg in self.plants for joint in (*leg.chain, leg.foot, *leg.toes)}
         joints |= {joint for leg in self.plants for joint in foot_shape(self.rig, leg).joints.tolist()}
-        needed = sorted(joints | {*self.trunk})
+        needed = with_ancestors(self.rig.skeleton, joints | {*self.trunk})
         return dict(zip(needed, world_matrices(self.rig.skeleton, self.motion, needed).swapaxes(0, 1), strict=True))
 
     def matrices(self, joint: int) -> Floats:

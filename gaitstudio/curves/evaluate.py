@@ -1,5 +1,7 @@
 """The value of a curve at any frame, as Blender gives it."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -19,11 +21,34 @@ def evaluate(curve: Curve, frames: ArrayLike) -> Floats:
         return np.full(at.shape, curve.values[0] if len(curve) else 0.0)
     if at.ndim != 1:
         return evaluate(curve, at.ravel()).reshape(at.shape)
-    repeats = curve.cycle_before or curve.cycle_after
-    if repeats and len(at) and (at.min() < curve.frames[0] or at.max() > curve.frames[-1]):
+    if _repeats_on(curve, at):
         at, offset = fold_cycles(curve, at)
         return _without_cycles(curve, at) + offset
     return _without_cycles(curve, at)
+
+
+def evaluate_all(curves: Sequence[Curve], frames: Floats) -> Floats:
+    """(curves, frames). Curves with keys on the same frames, as the axes of a control have, find them only once."""
+    first = curves[0]
+    if len(first) < 2 or not all(_timed_alike(first, curve) for curve in curves):
+        return np.array([evaluate(curve, frames) for curve in curves])
+    at = fold_cycles(first, frames)[0] if _repeats_on(first, frames) else frames
+    if len(tables := [table for curve in curves if (table := _table(curve, at)) is not None]) == len(curves):
+        return _from_table(np.array(tables).swapaxes(0, 1), *_keys_before(first, at))
+    return np.array([_without_cycles(curve, at) for curve in curves])
+
+
+def _repeats_on(curve: Curve, at: Floats) -> bool:
+    repeats = curve.cycle_before or curve.cycle_after
+    return bool(repeats and len(at) and (at.min() < curve.frames[0] or at.max() > curve.frames[-1]))
+
+
+def _timed_alike(first: Curve, curve: Curve) -> bool:
+    cycles = curve.cycle_before, curve.cycle_after
+    plain = curve.extrapolation == Extrapolation.CONSTANT and CycleMode.REPEAT_OFFSET not in cycles
+    return (
+        plain and cycles == (first.cycle_before, first.cycle_after) and curve.frames.tobytes() == first.frames.tobytes()
+    )
 
 
 def value_at(curve: Curve, frame: float) -> float:
@@ -55,14 +80,27 @@ def _without_cycles(curve: Curve, at: Floats) -> Floats:
     return values
 
 
+def _keys_before(curve: Curve, at: Floats) -> tuple[Ints, Floats]:
+    """The latest key for each frame, or else the first, and the frames since it."""
+    keys = np.maximum(curve.frames.searchsorted(at + ON_KEY, side="right") - 1, 0)
+    return keys, at - curve.frames.take(keys)
+
+
+def _table(curve: Curve, at: Floats) -> Floats | None:
+    return cubics(curve) if curve.handles is not None and len(curve) <= min(MAX_TABLE_KEYS, 4 * len(at)) else None
+
+
+def _from_table(table: Floats, keys: Ints, elapsed: Floats) -> Floats:
+    per_frame, constant, linear, square, cube = table.take(keys, axis=-1)
+    t = elapsed * (elapsed > ON_KEY) * per_frame
+    return ((cube * t + square) * t + linear) * t + constant
+
+
 def _between_keys(curve: Curve, at: Floats) -> Floats:
     """Held beyond the ends."""
-    keys = np.maximum(np.searchsorted(curve.frames, at + ON_KEY, side="right") - 1, 0)
-    elapsed = at - curve.frames.take(keys)
-    if len(curve) <= min(MAX_TABLE_KEYS, 4 * len(at)) and (table := cubics(curve)) is not None:
-        per_frame, constant, linear, square, cube = table.take(keys, axis=1)
-        t = np.where(elapsed > ON_KEY, elapsed * per_frame, 0.0)
-        return ((cube * t + square) * t + linear) * t + constant
+    keys, elapsed = _keys_before(curve, at)
+    if (table := _table(curve, at)) is not None:
+        return _from_table(table, keys, elapsed)
     values = curve.values[keys]
     inside = np.flatnonzero((elapsed > ON_KEY) & (keys < len(curve) - 1))
     if not len(inside):

@@ -101,7 +101,9 @@ def world_matrices(skeleton: Skeleton, motion: Motion, joints: Sequence[int] | N
     for index, parent in enumerate(skeleton.parents[needed].tolist()):
         if parent >= 0:
             world[index, :3] = np.einsum("abf,bcf->acf", world[row[parent], :3], world[index])
-    return (world if joints is None else world[[row[joint] for joint in joints]]).transpose(3, 0, 1, 2)
+    return (world if joints is None or list(joints) == needed else world[[row[joint] for joint in joints]]).transpose(
+        3, 0, 1, 2
+    )
 
 
 def world_positions(skeleton: Skeleton, motion: Motion, joints: Sequence[int] | None = None) -> Floats:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gaitstudio.curves.curve import Curve, dense_curves
-from gaitstudio.curves.evaluate import evaluate
+from gaitstudio.curves.evaluate import evaluate, evaluate_all
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats
 from gaitstudio.model.channels import part_channels, resting_value
@@ -31,17 +31,13 @@ def sample_channel(clip: Clip, name: str, frames: Floats) -> Floats:
 def sample_part(clip: Clip, target: str, part: str, frames: Floats) -> Floats:
     """(frames, axes)."""
     names = part_channels(target, part)
-    curves = [clip.curves.get(name) for name in names]
-    if _are_samples_on(curves, frames) and clip.muted.isdisjoint(names):
-        return np.array([curve.values for curve in curves if curve]).T
-    return np.array([sample_channel(clip, name, frames) for name in names]).T
-
-
-def _are_samples_on(curves: list[Curve | None], frames: Floats) -> bool:
-    """Whether the curves' keys are on exactly these frames, as those of an imported or unpacked joint usually are."""
-    first = curves[0]
-    shared = first is not None and all(curve is not None and curve.frames is first.frames for curve in curves)
-    return shared and first is not None and np.array_equal(first.frames, frames)
+    curves = [curve for name in names if name not in clip.muted and (curve := clip.curves.get(name))]
+    if len(curves) < len(names):
+        return np.array([sample_channel(clip, name, frames) for name in names]).T
+    keys = curves[0].frames
+    if all(curve.frames is keys for curve in curves) and np.array_equal(keys, frames):  # as a joint's usually are
+        return np.array([curve.values for curve in curves]).T
+    return evaluate_all(curves, frames).T
 
 
 def sample_rotation(clip: Clip, target: str, frames: Floats) -> Floats:

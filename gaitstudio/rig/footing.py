@@ -32,8 +32,9 @@ def rolled_foot(posing: Posing, leg: Leg, sole: Sole, roll: Floats, held: Bools,
     rotation = quat.multiply(quat.from_rotation_vector(roll), sole.flat_rotation)
     turn = quat.to_matrix(quat.multiply(rotation, quat.inverse(foot.rotation)))
     points = (sole_points(posing, sole) - foot.position[:, None]) @ turn.swapaxes(1, 2)
-    ankle = -np.einsum("fpa->fa", points) / points.shape[1]
-    ankle[:, 2] = -np.minimum.reduce(list(points[:, :, 2].T))
+    points = np.ascontiguousarray(points.T).T  # what follows is quickest along the frames
+    ankle = -points.mean(axis=1)
+    ankle[:, 2] = -points[:, :, 2].min(axis=1)
     count = len(held)
     # In a loop, a plant or a swing runs on across the seam.
     rows, first = (loop_rows(count, 3), count - 1) if loops else (slice(None), 0)
@@ -62,8 +63,8 @@ def pivot_moves(points: Floats, joints: Ints) -> Floats:
     share = np.clip(own / np.where(np.abs(gap) < TINY, np.inf, gap), 0, 1)
     # A rise would add up from frame to frame and lift the foot off the ground, so it counts for more than height.
     best = (4 * np.abs(own - share * gap) + level[first] + share * (level[second] - level[first])).argmin(axis=0)
-    rows, moves = np.arange(len(best)), np.diff(points, axis=0).reshape(-1, 3)
-    near, far = (moves.take(rows * len(joints) + end[best], axis=0) for end in (first, second))
+    rows, moves = np.arange(len(best)), np.diff(points.T).reshape(3, -1)
+    near, far = (moves.take(end[best] * len(rows) + rows, axis=1).T for end in (first, second))
     return near + (far - near) * share[best, rows][:, None]
 
 
