@@ -20,6 +20,7 @@ class Selection:
     channels: frozenset[str] = frozenset()
     targets: frozenset[str] = frozenset()  # joints and controls
     path_points: frozenset[int] = frozenset()
+    objects: frozenset[tuple[str, str]] = frozenset()  # of one set: its name, and each one's
     step_key: tuple[str, float] | None = None  # a foot control, and the frame of one of its keys in the shot
 
 

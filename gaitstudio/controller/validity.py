@@ -62,4 +62,7 @@ def _valid_selection(project: Project, session: Session) -> Selection:
     count = len(path.points) if path else 0
     if any(point >= count for point in selection.path_points):
         selection = replace(selection, path_points=frozenset(p for p in selection.path_points if p < count))
+    objects = frozenset((owner, name) for owner, name in selection.objects if name in project.terrains.get(owner, ()))
+    if objects != selection.objects:
+        selection = replace(selection, objects=objects)
     return selection

@@ -11,7 +11,7 @@ import numpy as np
 from gaitstudio.caching import cached_on
 from gaitstudio.errors import GaitError
 from gaitstudio.maths import quat, transform
-from gaitstudio.maths.arrays import Floats, Ints, freeze_arrays, read_only
+from gaitstudio.maths.arrays import Floats, Ints, area_normals, dot, freeze_arrays, read_only
 from gaitstudio.model.skin import Image, Material
 
 Triple = tuple[float, float, float]
@@ -42,6 +42,10 @@ class Block:
     size: Triple  # width, length and height
     steps: int = 1
 
+    @property
+    def is_slab(self) -> bool:
+        return self.kind is BlockKind.BOX and 20 * self.size[2] < min(self.size[:2])
+
 
 @dataclass(frozen=True, eq=False)
 class SetMesh:
@@ -65,6 +69,12 @@ class SetMesh:
         """(2, 3): the least and the greatest corner."""
         points = self.vertices if len(self.vertices) else np.zeros((1, 3))
         return np.array([points.min(axis=0), points.max(axis=0)], float)
+
+    @cached_property
+    def is_solid(self) -> bool:
+        """Whether it encloses a fair share of its box, as a wall does and a sheet or the inside of a room does not."""
+        corners = (self.vertices - self.box.mean(axis=0))[self.triangles]
+        return bool(dot(corners[:, 0], area_normals(corners)).sum() / 6 > 0.1 * np.ptp(self.box, axis=0).prod())
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,12 +142,26 @@ class Terrain:
         return read_only(self.matrix @ placement_matrices(self.objects))
 
     @cached_property
+    def object_roles(self) -> Ints:
+        """Indices in `list(Role)`."""
+        numbers = {role: number for number, role in enumerate(Role)}
+        return np.array([numbers[each.role] for each in self.objects], np.int8)
+
+    @cached_property
+    def own_boxes(self) -> Floats:
+        """(objects, 2, 3): the least and the greatest corner of each one's mesh."""
+        return np.array([each.mesh.box for each in self.objects]).reshape(-1, 2, 3)
+
+    @cached_property
     def object_boxes(self) -> Floats:
-        """(objects, 2, 3): the least and the greatest corner of a box round each, in the world."""
-        own = np.array([each.mesh.box for each in self.objects]).reshape(-1, 2, 3)
-        middles = transform.apply(self.object_matrices, own.mean(axis=1))
-        halves = transform.mapped(np.abs(self.object_matrices[:, :3, :3]), (own[:, 1] - own[:, 0]) / 2)
-        return np.stack([middles - halves, middles + halves], axis=1)
+        """The same of a box round each, in the world."""
+        return placed_boxes(self.own_boxes, self.object_matrices)
+
+
+def placed_boxes(boxes: Floats, matrices: Floats) -> Floats:
+    middles = transform.apply(matrices, boxes.mean(axis=1))
+    halves = transform.mapped(np.abs(matrices[:, :3, :3]), (boxes[:, 1] - boxes[:, 0]) / 2)
+    return np.stack([middles - halves, middles + halves], axis=1)
 
 
 def placement_matrices(placed: Sequence[SetObject | Terrain]) -> Floats:
@@ -167,5 +191,4 @@ def placed_triangles(terrain: Terrain, roles: tuple[Role, ...] = SOLID_ROLES) ->
         placed = mesh.vertices @ matrix[:3, :3].T + matrix[:3, 3]
         corners.append(placed[mesh.triangles[:, ::-1] if mirrored else mesh.triangles])
     objects = np.repeat(np.array(chosen, int), [len(each) for each in corners[1:]])
-    numbers = np.array([list(Role).index(each.role) for each in terrain.objects], np.int8)
-    return PlacedTriangles(read_only(np.concatenate(corners)), objects, numbers[objects])
+    return PlacedTriangles(read_only(np.concatenate(corners)), objects, terrain.object_roles[objects])

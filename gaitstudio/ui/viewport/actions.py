@@ -5,10 +5,15 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from gaitstudio.controller.actions import Action, Scope
 from gaitstudio.controller.posing import Poser
+from gaitstudio.controller.set_objects import MENU as SET_MENU
 from gaitstudio.edits import paths
 from gaitstudio.errors import GaitError
+from gaitstudio.model.terrain import BlockKind
+from gaitstudio.ui.viewport.cutaway import storey_ceilings
 from gaitstudio.ui.viewport.footprint_tool import FootprintTool
 from gaitstudio.ui.viewport.moment import Moment
 from gaitstudio.ui.viewport.mouse import Mouse
@@ -38,6 +43,9 @@ _SHOWN = {  # title, icon and keys, by field of `Display`
     "footprints": ("Footprints", "foot", ()),
     "terrain": ("Terrain", "terrain", ()),
     "see_through": ("Through the Terrain", "", ()),
+    "cutaway": ("Cutaway", "", ()),
+    "edges": ("Edges", "", ()),
+    "roles": ("Roles", "", ()),
     "grid": ("Grid", "grid", ()),
     "shadow": ("Shadow", "", ()),
     "onion_skins": ("Onion Skins", "onion_skins", ("O",)),
@@ -123,6 +131,37 @@ def display_actions(state: ViewState) -> list[Action]:
     ]
 
 
+def storey_actions(state: ViewState, moment: Callable[[], Moment]) -> list[Action]:
+    def step(way: int) -> None:
+        now, storey = moment(), state.display.storey
+        ceilings = [*storey_ceilings(now.terrains, now.height), np.inf]
+        shown = int(np.searchsorted(ceilings, np.inf if storey is None else storey - 1e-6))
+        storey = ceilings[min(max(shown + way, 0), len(ceilings) - 1)]
+        state.set(display=replace(state.display, storey=storey if storey < np.inf else None))
+
+    return [
+        _action(
+            "show.storey_down",
+            "Hide a Storey",
+            partial(step, -1),
+            "View/Show",
+            "storeys",
+            keys=("PgDown",),
+            tip="Hide the set from the top down: first what is over the highest floor, then one storey at a time",
+            enabled=lambda: bool(state.controller.project.terrains),
+        ),
+        _action(
+            "show.storey_up",
+            "Show a Storey",
+            partial(step, 1),
+            "View/Show",
+            "storeys",
+            keys=("PgUp",),
+            enabled=lambda: state.display.storey is not None,
+        ),
+    ]
+
+
 def tool_actions(
     state: ViewState,
     mouse: Mouse,
@@ -135,7 +174,7 @@ def tool_actions(
         subject = subject_in(pointer.moment)
         if subject is None:
             refusal = poser.refusal if state.active == TARGETS else None
-            raise GaitError(refusal or "Select a joint, a control, a path point, a footprint or the terrain first.")
+            raise GaitError(refusal or "Select a joint, a control, a path point, a footprint or an object first.")
         if tool not in subject.tools:
             raise GaitError(f"There is nothing to {tool.lower()} on the {subject.name}.")
         return TransformDrag(subject, tool, pointer)
@@ -145,6 +184,9 @@ def tool_actions(
 
     def select_terrain() -> None:
         terrain_tool.select(moment(), moment().camera.target)
+
+    def add_block(kind: BlockKind) -> None:
+        terrain_tool.add(moment(), kind)
 
     actions = [
         _action("view.select_none", "Select Nothing", state.select, "View/Transform", "tools", keys=("Alt+A",)),
@@ -156,6 +198,18 @@ def tool_actions(
             "place",
             enabled=lambda: moment().stage.terrain is not None,
         ),
+    ]
+    actions += [
+        Action(
+            f"set.add_{kind}",
+            f"Add {kind.title()}",
+            partial(add_block, kind),
+            SET_MENU,
+            "blocks",
+            tip="For blocking. It appears beside the actor, ready to be placed and sized.",
+            enabled=lambda: state.controller.walk is not None,
+        )
+        for kind in BlockKind
     ]
     for tool, (blender, maya) in _TOOL_KEYS.items():
         name, place = tool.lower(), ("View/Transform", "tools")

@@ -16,6 +16,7 @@ def compose(moment: Moment, overlays: Iterable[Overlay]) -> Picture:
     for overlay in overlays:
         overlay.draw(picture.sketch, moment)
         picture.tints.update(overlay.joint_tints(moment))
+        picture.object_tints.update(overlay.object_tints(moment))
         picture.ghosts += overlay.ghosts(moment)
     return picture
 

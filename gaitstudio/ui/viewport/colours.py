@@ -3,8 +3,9 @@
 SKY = "#23262c"
 FLOOR = "#3a3e46"
 GRID = "#59606b"
-TERRAIN = "#7d8591"
-CREASE = "#1c1f24"
+CLAY = {"walkable": "#918c85", "obstacle": "#a4adbb", "prop": "#d0a468", "seen": "#9db3a8"}  # where no material is
+BLOCK = "#8fb0dc"
+ROLES = {"walkable": "#4cc38a", "obstacle": "#e0656a", "prop": "#f0c24b", "seen": "#6aa9f0"}
 BONE = "#c3cad6"
 TEXT = "#e6e8ec"
 LABEL_BOX = "#15171b"

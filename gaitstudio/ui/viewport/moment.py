@@ -8,19 +8,22 @@ import numpy as np
 
 from gaitstudio.controller.posing import PendingPose
 from gaitstudio.controller.timebase import OWN_FRAMES, Timebase
-from gaitstudio.maths import quat, transform
+from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import UP, Floats, interpolate_rows
 from gaitstudio.maths.signals import smoothed_trend
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.motion import rest_matrices, world_matrices, world_positions
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.sampling import sample_part
-from gaitstudio.model.terrain import Terrain
+from gaitstudio.model.terrain import SOLID_ROLES, Terrain
 from gaitstudio.pipeline.performance import SolvedScene
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.rig.ground import Ground, ground_of
+from gaitstudio.rig.size import body_size
 from gaitstudio.ui.viewport.bone_shapes import BoneShapes, bone_shapes
 from gaitstudio.ui.viewport.camera import Camera
+from gaitstudio.ui.viewport.cutaway import Cut, cut_for
+from gaitstudio.ui.viewport.set_picking import Hit, set_hits
 
 FLOOR_TOLERANCE_SHARE = 0.06  # of the character's size: feet that come this near to z = 0 are meant to stand on it
 FOCUS_SMOOTHING_SECONDS = 0.5  # seconds either side, so that a following camera ignores each step's sway and each stair
@@ -46,6 +49,10 @@ class Display:
     footprints: bool = True
     terrain: bool = True
     see_through: bool = False  # the terrain hides nothing
+    cutaway: bool = True  # of what hides the active actor
+    storey: float | None = None  # the height above which the set is hidden
+    edges: bool = True
+    roles: bool = False  # each in its colour
     grid: bool = True
     shadow: bool = True
     onion_skins: bool = False
@@ -96,21 +103,12 @@ class Stage:
         return np.stack([sample_part(clip, target, "location", frames) for target in self.loose_controls], axis=1)
 
     @cached_property
-    def terrain_matrix(self) -> Floats:
-        if self.terrain is None:
-            return np.eye(4)
-        location, angles, scale = map(np.array, (self.terrain.location, self.terrain.rotation, self.terrain.scale))
-        return transform.compose(location, quat.from_euler(angles), scale)
-
-    @cached_property
     def terrain_box(self) -> Floats | None:
-        """(2, 3): the least and the greatest corner of a box that holds the terrain."""
-        if self.terrain is None or not len(self.terrain.vertices):
+        """(2, 3): the least and the greatest corner of a box that holds the terrain's solid objects."""
+        if self.terrain is None:
             return None
-        low, high = self.terrain.vertices.min(axis=0), self.terrain.vertices.max(axis=0)
-        middle = transform.apply(self.terrain_matrix, (low + high) / 2)
-        half = np.abs(self.terrain_matrix[:3, :3]) @ (high - low) / 2
-        return np.array([middle - half, middle + half])
+        boxes = self.terrain.object_boxes[[each.role in SOLID_ROLES for each in self.terrain.objects]]
+        return np.array([boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)]) if len(boxes) else None
 
     @cached_property
     def floor(self) -> float:
@@ -180,7 +178,7 @@ class Moment:
 
     @property
     def on_set(self) -> "Moment":
-        """The actor whose ground is drawn: the active one, unless only another has a terrain."""
+        """The actor under whom the grid lies: the active one, unless only another has a terrain."""
         return next((each for each in (self, *self.others) if each.stage.terrain is not None), self)
 
     @property
@@ -200,9 +198,50 @@ class Moment:
     def floor(self) -> float:
         return self.stage.floor
 
+    @cached_property
+    def terrains(self) -> tuple[Terrain, ...]:
+        """Every actor's, each once."""
+        return tuple(dict.fromkeys(stage.terrain for stage in (self.stage, *self.other_stages) if stage.terrain))
+
+    def object_matrices(self, terrain: Terrain) -> Floats:
+        """(objects, 4, 4): where its objects are now, with the props that actors have moved."""
+        return self._moved.get(terrain, terrain.object_matrices)
+
+    @cached_property
+    def _moved(self) -> dict[Terrain, Floats]:
+        moved: dict[Terrain, Floats] = {}
+        for stage in (*self.other_stages, self.stage):
+            if stage.preview is None or not stage.preview.props or (terrain := stage.terrain) is None:
+                continue
+            matrices = moved.setdefault(terrain, terrain.object_matrices.copy())
+            for name, track in stage.preview.props.items():
+                if name in terrain:
+                    matrices[terrain.index(name)] = interpolate_rows(track, stage.row_at(self.frame))
+        return moved
+
+    def hits(self, origin: Floats, direction: Floats, reach: float) -> list[Hit]:
+        """Where a ray crosses the sets, cut away or not, the nearest first."""
+        found = (set_hits(each, self.object_matrices(each), origin, direction, reach) for each in self.terrains)
+        return sorted((hit for own in found for hit in own), key=lambda hit: hit.distance)
+
+    @cached_property
+    def cut(self) -> Cut:
+        """What is left out of the sets. A scene's camera sees all of them."""
+        display, stage = self.display, self.stage
+        if self.camera.through or not self.terrains:
+            return Cut()
+        cut = Cut() if display.storey is None else Cut(display.storey)
+        if not (display.cutaway and display.terrain and stage.visible) or display.see_through:
+            return cut
+        feet = np.append(self.hull[:, :2].mean(axis=0), self.hull[:, 2].min())
+        if stage.preview is not None and stage.preview.track is not None:  # which does not bob
+            feet = interpolate_rows(stage.route, stage.row_at(self.frame))
+        return cut_for(cut, feet, self.height, self.camera, self.hits)
+
     @property
-    def terrain_box(self) -> Floats | None:
-        return self.stage.terrain_box
+    def height(self) -> float:
+        """Of the character as he stands, in metres."""
+        return body_size(self.rig).height * self.stage.scale
 
     @property
     def ground(self) -> Ground | None:

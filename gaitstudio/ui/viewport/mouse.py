@@ -207,7 +207,7 @@ class Mouse:
         selection = self._controller.session.selection
         return handle.id in {("point", index) for index in selection.path_points} | {
             ("target", name) for name in selection.targets
-        }
+        } | {("object", *names) for names in selection.objects}
 
     def _navigate(self, move: CameraMove, pixels: Floats) -> None:
         navigator = self._navigator

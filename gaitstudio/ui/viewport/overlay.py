@@ -126,7 +126,7 @@ class Handle:
     press: Callable[[Pointer], Drag | None] | None = None  # without a drag in return, dragging orbits the view
     rank: Rank = Rank.POINT
     click: Callable[[Pointer], object] | None = None  # a press and a release in one place; a right click too
-    menu: tuple[str, ...] = ()  # action ids for the right button
+    menu: tuple[str | None, ...] = ()  # action ids for the right button; None is a line
 
 
 class Overlay:
@@ -145,6 +145,10 @@ class Overlay:
 
     def joint_tints(self, moment: Moment) -> Mapping[int, Rgba]:
         """Colours for the skin and the bones of these joints. Alpha is the strength."""
+        return {}
+
+    def object_tints(self, moment: Moment) -> Mapping[tuple[str, str], Rgba]:
+        """The same for objects, each by its terrain's name and its own."""
         return {}
 
     def ghosts(self, moment: Moment) -> list[tuple[Floats, Rgba]]:

@@ -1,16 +1,19 @@
 """The mouse as a tool sees it: what it is near on the screen, and where it points in the world."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from gaitstudio.maths.arrays import TINY, UP, Floats, dot, length
+from gaitstudio.model.terrain import Role
+from gaitstudio.ui.viewport.camera import FAR
 from gaitstudio.ui.viewport.moment import Moment
+from gaitstudio.ui.viewport.set_picking import Hit
 
 PICK_RADIUS_PIXELS = 10.0  # pixels within which a handle is hit
 MIN_PLANE_COSINE = 0.02  # a plane seen flatter than this sends the smallest move of the mouse to the horizon
-MARCH_STEPS = 96  # along the line of sight, twice: once to find the terrain and once to refine
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,27 +50,23 @@ class Pointer:
         size = float(across @ across)
         return point + axis * float((origin - point) @ across) / size if size > MIN_PLANE_COSINE**2 else None
 
+    @cached_property
+    def set_hits(self) -> list[Hit]:
+        """What of the sets lies under the pointer and is not cut away, the nearest first."""
+        moment, camera = self.moment, self.moment.camera
+        if not moment.terrains:
+            return []
+        (origin, direction), far = camera.ray(self.pixel), FAR * camera.distance
+        hits = moment.hits(origin - direction * far * camera.orthographic, direction, 2 * far)
+        return [hit for hit in hits if not moment.cut.removes(hit.point)]
+
     def on_terrain(self) -> Floats | None:
-        """The first place where the line of sight goes under the terrain."""
-        ground, box = self.moment.ground, self.moment.terrain_box
-        if ground is None or box is None:
-            return None
-        origin, direction = self.moment.camera.ray(self.pixel)
-        margin = 1e-3 * self.moment.size  # gives a flat terrain some thickness
-        walls = (box + np.array([[-margin], [margin]]) - origin) / np.where(np.abs(direction) < TINY, TINY, direction)
-        enter, leave = walls.min(axis=0).max(), walls.max(axis=0).min()
-        enter = enter if self.moment.camera.orthographic else max(enter, 0.0)
-        if enter > leave:
-            return None
-        for _ in range(2):
-            steps = np.linspace(enter, leave, MARCH_STEPS)
-            points = origin + direction * steps[:, None]
-            heights = ground.heights(points)
-            under = np.flatnonzero(points[:, 2] <= heights)
-            if not len(under):
-                return None
-            enter, leave = steps[max(under[0] - 1, 0)], steps[under[0]]
-        return np.append(points[under[0], :2], heights[under[0]])
+        """The first place where the line of sight meets something that the active actor can walk on."""
+        terrain = self.moment.stage.terrain
+        for hit in self.set_hits:
+            if hit.terrain is terrain and hit.object.role is Role.WALKABLE:
+                return hit.point if hit.level else self.moment.draped(hit.point)
+        return None
 
     def on_ground(self, height: float | None = None) -> Floats | None:
         """The place under the pointer: on the terrain, else on the level plane at `height`, by default the floor's."""

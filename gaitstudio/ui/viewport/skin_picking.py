@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from gaitstudio.maths.arrays import TINY, Floats, cross, dot
 from gaitstudio.model.skin import Skin
 from gaitstudio.ui.viewport.pointer import Pointer
+from gaitstudio.ui.viewport.set_picking import ray_hits
 
 
 class SkinPicker:
@@ -22,18 +22,8 @@ class SkinPicker:
             self._low, self._high = corners.min(axis=0), corners.max(axis=0)
         (x, y), low, high = pointer.pixel, self._low, self._high
         triangles = skin.triangles[(low[:, 0] <= x) & (high[:, 0] >= x) & (low[:, 1] <= y) & (high[:, 1] >= y)]
-        depths, shares = _hits(*moment.camera.ray(pointer.pixel), self._points[triangles])
+        depths, shares = ray_hits(*moment.camera.ray(pointer.pixel), self._points[triangles])
         if not np.isfinite(depths).any():
             return None
         vertex = triangles[depths.argmin(), shares[depths.argmin()].argmax()]
         return int(skin.slot_joints[skin.slots[vertex, skin.weights[vertex].argmax()]])
-
-
-def _hits(origin: Floats, direction: Floats, corners: Floats) -> tuple[Floats, Floats]:
-    """How far along the ray each of the (triangles, 3, 3) is, infinite for a miss, and the corners' weights there."""
-    relative = corners - origin
-    shares = np.stack([cross(relative[:, at - 2], relative[:, at - 1]) @ direction for at in range(3)], axis=1)
-    total = shares.sum(axis=1, keepdims=True)
-    shares = shares / np.where(np.abs(total) < TINY, np.inf, total)
-    inside = (shares >= 0).all(axis=1) & shares.any(axis=1)
-    return np.where(inside, dot(shares, relative @ direction), np.inf), shares

@@ -8,6 +8,7 @@ from gaitstudio.controller.events import Event
 from gaitstudio.ui.viewport.moment import Display
 
 POINTS, TARGETS, CAMERA = "path points", "targets", "camera"
+OBJECTS = "objects"
 
 
 class Tool(StrEnum):
@@ -22,7 +23,7 @@ class ViewState:
         self._selection = controller.session.selection
         self.display = Display()
         self.tool = Tool.MOVE
-        # What the gizmo acts on: POINTS or TARGETS of the session's selection, or a tool's own thing, like a footprint.
+        # What the gizmo acts on: POINTS, TARGETS or OBJECTS of the selection, or a tool's own thing, like a footprint.
         self.active: Hashable = None
         self.changed: Event[[]] = Event()
         controller.changed.connect(self._follow_selection)
@@ -37,7 +38,7 @@ class ViewState:
         names, indices = frozenset(targets), frozenset(points)
         if self.controller.session.camera and (names or indices or thing not in (None, CAMERA)):
             self.controller.set_session(camera=None)
-        self.controller.select(targets=names, path_points=indices)
+        self.controller.select(targets=names, path_points=indices, objects=frozenset())
         self.set(active=TARGETS if names else POINTS if indices else thing)
 
     def _follow_selection(self) -> None:
@@ -48,6 +49,10 @@ class ViewState:
             self.set(active=POINTS)
         elif now.targets and now.targets != before.targets:
             self.set(active=TARGETS)
+        elif now.objects != before.objects:
+            self.set(active=OBJECTS if now.objects else None if self.active == OBJECTS else self.active)
+        if now.objects and self.active != OBJECTS:  # or Delete would take what is no longer shown as chosen
+            self.controller.select(objects=frozenset())
 
 
 def toggled(chosen: frozenset, item: Hashable, extend: bool) -> frozenset:

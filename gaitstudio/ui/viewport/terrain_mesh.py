@@ -1,72 +1,120 @@
-"""A terrain's normals and crease lines: smooth where it rolls, and flat-shaded at its edges."""
+"""A set's meshes, ready for drawing. Placing, renaming, hiding or deleting an object prepares nothing again."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from gaitstudio.controller.recompute import Recompute
-from gaitstudio.maths.arrays import Floats, Ints, area_normals, dot, unit
-from gaitstudio.model.terrain import Terrain
+from gaitstudio.formats.set_skin import CLAY, CREASE_COSINE, skin_of, welded
+from gaitstudio.maths.arrays import Bools, Floats, Ints, area_normals, dot, unit
+from gaitstudio.model.skin import Image, Material
+from gaitstudio.model.terrain import SetMesh, SetObject, Terrain
+from gaitstudio.ui.viewport.gl.looks import Look, Looks
 
-CREASE_COSINE = np.cos(np.radians(28))  # faces that differ by less are one rolling surface
-MAX_CREASES = 4000  # beyond this the mesh is rubble, and lines would only hide it
 MAX_SYNCHRONOUS_TRIANGLES = 20_000  # they take some hundredths of a second
+LAYOUT = (3, 3, 4, 4, 4)  # position, normal, colour and whether it is clay, UVs, the way to each crease and the slot
 
 
 @dataclass(frozen=True, eq=False)
-class TerrainMesh:
-    """A terrain's mesh for drawing, in its own space, so that moving it costs nothing."""
+class Batch:
+    """Meshes in their own spaces, each on a slot that any object with that mesh may take."""
 
-    corners: Floats  # (triangles * 3, 6): position and normal
-    creases: Floats  # (edges, 2, 3)
+    meshes: tuple[SetMesh, ...]
+    materials: tuple[Material, ...]
+    images: tuple[Image, ...]
+    corners: Floats  # (triangles * 3, the sum of LAYOUT)
+    runs: list[tuple[slice, Look | None]]  # of triangles
+    looks: Looks
 
 
-class TerrainMeshCache:
-    """Keeps the mesh of the last terrain that it was asked for, and builds a large one on a worker."""
+class Drawn(NamedTuple):
+    batch: Batch
+    terrain: Terrain
+    objects: Ints  # for each slot, the index of the terrain's object on it, or -1
+
+
+class Batches:
+    """Keeps the batches that the terrains on view can use, and builds those that they lack: large ones on a worker."""
 
     def __init__(self) -> None:
-        self._wanted: Floats | None = None
-        self._mesh: TerrainMesh | None = None
-        self._worker: Recompute[TerrainMesh] = Recompute()
+        self._batches: list[Batch] = []
+        self._for: Sequence[Terrain] = ()
+        self._drawn: list[Drawn] = []
+        self._building: list[SetMesh] = []
+        self._worker: Recompute[Batch] = Recompute()
+        self.complete = True
 
-    def get(self, terrain: Terrain, wait: bool) -> TerrainMesh | None:
-        """The terrain's mesh. Without `wait`, None until a large one is ready."""
-        if terrain.vertices is not self._wanted:
-            self._wanted, self._mesh = terrain.vertices, None
-            self._worker.request(lambda _: build_terrain_mesh(terrain), interrupt=True)
-        if wait or len(terrain.triangles) <= MAX_SYNCHRONOUS_TRIANGLES:
+    def get(self, terrains: Sequence[Terrain], wait: bool) -> list[Drawn]:
+        """Without `wait`, the objects that are not ready are left out, and `complete` is False."""
+        while terrains != self._for or not self.complete:
+            shared = [(terrain, *self._share_out(terrain)) for terrain in terrains]
+            self._for, self._drawn = terrains, [each for _, drawn, _ in shared for each in drawn]
+            self._batches = list(dict.fromkeys(each.batch for each in self._drawn))
+            terrain, lacking = next(((terrain, left) for terrain, _, left in shared if left), (None, []))
+            self.complete = terrain is None
+            if terrain is not None and not self._build(terrain, lacking, wait):
+                break
+        return self._drawn
+
+    def _build(self, terrain: Terrain, objects: list[SetObject], wait: bool) -> bool:
+        if (meshes := [each.mesh for each in objects]) != self._building:
+            self._building = meshes
+            self._worker.request(lambda _: build_batch(terrain, objects), interrupt=True)
+        if wait or sum(len(mesh.triangles) for mesh in meshes) <= MAX_SYNCHRONOUS_TRIANGLES:
             self._worker.wait()
-        if outcome := self._worker.take():
-            self._mesh = outcome.value()
-        return self._mesh
+        if (outcome := self._worker.take()) is None:
+            return False
+        self._building = []
+        self._batches += filter(None, [outcome.value()])
+        return True
+
+    def _share_out(self, terrain: Terrain) -> tuple[list[Drawn], list[SetObject]]:
+        """The slots that its objects take, and the objects that are left over."""
+        waiting: dict[SetMesh, list[int]] = {}
+        for index, each in enumerate(terrain.objects):
+            if len(each.mesh.triangles):
+                waiting.setdefault(each.mesh, []).append(index)
+        drawn = []
+        for batch in self._batches:
+            if batch.materials is terrain.materials and batch.images is terrain.images:
+                objects = np.array([own.pop() if (own := waiting.get(mesh)) else -1 for mesh in batch.meshes])
+                drawn += [Drawn(batch, terrain, objects)] * bool((objects >= 0).any())
+        return drawn, [terrain.objects[index] for own in waiting.values() for index in own]
 
 
-def build_terrain_mesh(terrain: Terrain) -> TerrainMesh:
-    corners = terrain.vertices[terrain.triangles]
-    areas = area_normals(corners)
-    faces = unit(areas)
-    welded = _welded(terrain.vertices)[terrain.triangles]
-    sums = np.stack([np.bincount(welded.ravel(), np.repeat(column, 3)) for column in faces.T], axis=-1)
-    smooth = unit(sums.astype(float))[welded]
-    on_an_edge = np.isin(welded, welded[dot(smooth, faces[:, None]) < CREASE_COSINE])
-    normals = np.where(~on_an_edge[..., None], smooth, faces[:, None])
-    rows = np.concatenate([corners, normals], axis=-1, dtype=np.float32).reshape(-1, 6)
-    return TerrainMesh(rows, _creases(corners, faces, welded))
+def build_batch(terrain: Terrain, objects: Sequence[SetObject]) -> Batch:
+    skin, meshes = skin_of(terrain, objects), tuple(each.mesh for each in objects)
+    found = {mesh: creases(mesh) for mesh in set(meshes)}
+    materials = np.repeat([part.material for part in skin.parts], [part.count for part in skin.parts])
+    order, looks = np.argsort(materials, kind="stable"), Looks(skin)
+    rows, sharp = skin.triangles[order].ravel(), np.concatenate([found[mesh] for mesh in meshes])[order]
+    clay = np.array([material is CLAY for material in skin.materials])[materials[order]]
+    # Each corner's weight falls to 0 at the edge across from it, but stays 1 where that edge is no crease.
+    ways = np.maximum(np.eye(3, dtype=bool), ~sharp[:, None]).reshape(-1, 3)
+    columns = skin.vertices[rows], skin.normals[rows], skin.colours[rows], np.repeat(clay, 3)
+    corners = np.hstack(
+        [each.reshape(len(rows), -1) for each in (*columns, looks.uvs()[rows], ways, skin.slots[rows, 0])],
+        dtype=np.float32,
+    )
+    used, counts = np.unique(materials, return_counts=True)
+    runs = [
+        (slice(stop - count, stop), looks.of(skin.materials[material]))
+        for material, count, stop in zip(used.tolist(), counts.tolist(), counts.cumsum().tolist(), strict=True)
+    ]
+    return Batch(meshes, terrain.materials, terrain.images, corners, runs, looks)
 
 
-def _welded(vertices: Floats) -> Ints:
-    """A number for each vertex, which it shares with all others in the same place."""
-    low, extent = vertices.min(axis=0), max(float(np.ptp(vertices, axis=0).max()), 1e-9)
-    cells = np.round((vertices - low) / extent * 2**19).astype(np.int64)
-    return np.unique(cells @ np.array([2**40, 2**20, 1]), return_inverse=True)[1]
-
-
-def _creases(corners: Floats, faces: Floats, welded: Ints) -> Floats:
-    following = np.roll(welded, -1, axis=1)
-    edges = (np.minimum(welded, following) * (welded.max() + 1) + np.maximum(welded, following)).ravel()
+def creases(mesh: SetMesh) -> Bools:
+    """(triangles, 3): whether the surface folds along the edge that lies across from each corner."""
+    faces, points = unit(area_normals(mesh.vertices[mesh.triangles])), welded(mesh.vertices)[mesh.triangles]
+    one, other = points[:, [1, 2, 0]], points[:, [2, 0, 1]]
+    edges = (np.minimum(one, other) * (points.max() + 1) + np.maximum(one, other)).ravel()
     order = np.argsort(edges)
     shared = np.flatnonzero(np.diff(edges[order]) == 0)
     first, second = order[shared], order[shared + 1]
-    sharp = first[np.abs(dot(faces[first // 3], faces[second // 3])) < CREASE_COSINE]
-    sharp = sharp if len(sharp) <= MAX_CREASES else sharp[:0]
-    return np.stack([corners[sharp // 3, sharp % 3], corners[sharp // 3, (sharp + 1) % 3]], axis=1)
+    folds = np.abs(dot(faces[first // 3], faces[second // 3])) < CREASE_COSINE
+    sharp = np.zeros(len(edges), bool)
+    sharp[first[folds]] = sharp[second[folds]] = True
+    return sharp.reshape(-1, 3)

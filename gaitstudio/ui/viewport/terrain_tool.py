@@ -1,81 +1,197 @@
-"""Placing the terrain with the gizmo."""
+"""Picking the objects of a set, placing them or the whole of it with the gizmo, and adding blocks."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
 from gaitstudio.controller.controller import Controller, Edit
+from gaitstudio.controller.set_objects import OBJECT_ACTIONS, ROLE_LOOKS, Chosen, choose, choosing, chosen_objects
+from gaitstudio.edits.blocks import block_mesh, usual_block
+from gaitstudio.edits.set_objects import add_block, change_objects, with_a_set
 from gaitstudio.maths import quat, transform
-from gaitstudio.maths.arrays import Floats
-from gaitstudio.model.terrain import Terrain
+from gaitstudio.maths.arrays import Floats, length
+from gaitstudio.model.terrain import Block, BlockKind, Role, SetObject, Terrain
 from gaitstudio.ui.viewport import colours
 from gaitstudio.ui.viewport.moment import Moment
 from gaitstudio.ui.viewport.overlay import Change, Handle, Overlay, Rank, Transformable, as_point
 from gaitstudio.ui.viewport.pointer import Pointer
-from gaitstudio.ui.viewport.sketch import Sketch, rgba
-from gaitstudio.ui.viewport.state import Tool, ViewState
+from gaitstudio.ui.viewport.set_picking import Hit
+from gaitstudio.ui.viewport.sketch import Rgba, Sketch, rgba
+from gaitstudio.ui.viewport.state import OBJECTS, Tool, ViewState, toggled
 
+MAX_CENTRED_SIZES = 3.0  # of the character. On anything larger the gizmo goes under the click, to stay in sight
+MAX_BOXES = 50  # drawn round chosen objects
 _CORNERS = np.array(list(np.ndindex(2, 2, 2)))
 _EDGES = np.array([(corner, corner | bit) for corner in range(8) for bit in (1, 2, 4) if not corner & bit])
+_Placed = TypeVar("_Placed", Terrain, SetObject)
 
 
-class _Placement(Transformable):
-    """`grip` is the pivot in the terrain's own space."""
+def _rotation(placed: Terrain | SetObject) -> Floats:
+    return quat.from_euler(np.array(placed.rotation, float))
 
+
+def _changed(placed: _Placed, change: Change, pivot: Floats, axes: Floats) -> _Placed:
+    """All in the space that it is placed in. A scale goes along its own axes, and its place along `axes`."""
+    location = np.array(placed.location, float)
+    if change.scale is not None:
+        location = pivot + ((location - pivot) @ axes.T * change.scale) @ axes
+        placed = replace(placed, scale=as_point(placed.scale * change.scale))
+    else:
+        location = change.applied(location, pivot)
+    if change.turn is not None:
+        angles = quat.to_euler_near(quat.multiply(change.turn, _rotation(placed)), np.array(placed.rotation, float))
+        placed = replace(placed, rotation=as_point(angles))
+    return replace(placed, location=as_point(location))
+
+
+class _WholePlacement(Transformable):
     name, tools = "terrain", tuple(Tool)
 
-    def __init__(self, controller: Controller, terrain: Terrain, matrix: Floats, grip: Floats) -> None:
-        super().__init__(controller, transform.apply(matrix, grip))
-        self._terrain, self._grip, self._rotation = terrain, grip, quat.from_euler(np.array(terrain.rotation))
-        self.own_axes = quat.to_matrix(self._rotation).T
+    def __init__(self, controller: Controller, terrain: Terrain, pivot: Floats) -> None:
+        super().__init__(controller, pivot)
+        self._terrain, self.own_axes = terrain, quat.to_matrix(_rotation(terrain)).T
 
     def edit(self, change: Change) -> Edit:
-        terrain, location = self._terrain, np.array(self._terrain.location)
-        if change.scale is not None:
-            scale = np.array(terrain.scale) * change.scale
-            location = self.pivot - quat.rotate(self._rotation, self._grip * scale)
-            terrain = replace(terrain, scale=as_point(scale))
-        else:
-            location = change.applied(location, self.pivot)
-        if change.turn is not None:
-            angles = quat.to_euler_near(quat.multiply(change.turn, self._rotation), np.array(terrain.rotation))
-            terrain = replace(terrain, rotation=as_point(angles))
-        return lambda project: project.with_terrain(replace(terrain, location=as_point(location)))
+        return lambda project: project.with_terrain(_changed(self._terrain, change, self.pivot, self.own_axes))
+
+
+class _ObjectPlacement(Transformable):
+    tools = tuple(Tool)
+
+    def __init__(self, controller: Controller, chosen: Chosen, pivot: Floats) -> None:
+        super().__init__(controller, pivot)
+        self._chosen, self.name = chosen, chosen.title
+        self.own_axes = quat.to_matrix(quat.multiply(_rotation(chosen.terrain), _rotation(chosen.objects[0]))).T
+
+    def edit(self, change: Change) -> Edit:
+        terrain, names = self._chosen.terrain, self._chosen.names
+        undo, axes = np.linalg.inv(terrain.matrix), quat.to_matrix(_rotation(self._chosen.objects[0])).T
+        shift, turn = None if change.shift is None else undo[:3, :3] @ change.shift, change.turn
+        if turn is not None:  # its axis in the terrain's space, the other way round if that is mirrored
+            back = quat.rotate(quat.inverse(_rotation(terrain)), turn[1:])
+            turn = np.r_[turn[0], back * np.sign(terrain.scale) * np.sign(np.prod(terrain.scale))]
+
+        def place(each: SetObject) -> SetObject:
+            placed = _changed(each, Change(shift, turn, change.scale), transform.apply(undo, self.pivot), axes)
+            if change.scale is None or (block := each.mesh.block) is None:
+                return placed
+            resized = replace(block, size=as_point(block.size * change.scale))  # so that its size reads true
+            return replace(placed, mesh=block_mesh(resized), scale=each.scale)
+
+        return lambda project: change_objects(project, terrain.name, names, place)
 
 
 class TerrainTool(Overlay):
-    """The gizmo appears under the click, so that it is in sight however large the terrain is."""
-
     def __init__(self, controller: Controller, state: ViewState) -> None:
         self._controller, self._state = controller, state
-        self._grip = np.zeros(3)
+        self._grip: Floats = np.zeros(3)  # in the space of what was clicked
+        self._gripped = ""  # the object that this was, if any
 
     def draw(self, sketch: Sketch, moment: Moment) -> None:
-        if terrain := self._selected(moment):
-            corners = np.where(_CORNERS, terrain.vertices.max(axis=0), terrain.vertices.min(axis=0))
-            sketch.lines(
-                transform.apply(moment.stage.terrain_matrix, corners)[_EDGES], rgba(colours.SELECTED, 0.7), 1.2
-            )
+        if terrain := self._whole(moment):
+            own = Terrain(terrain.name, terrain.objects).object_boxes
+            boxes, matrices = np.array([[own[:, 0].min(axis=0), own[:, 1].max(axis=0)]]), terrain.matrix[None]
+        elif chosen := self._chosen(moment):
+            rows = list(map(chosen.terrain.index, chosen.names[:MAX_BOXES]))
+            boxes, matrices = chosen.terrain.own_boxes[rows], moment.object_matrices(chosen.terrain)[rows]
+        else:
+            return
+        edges = transform.apply(matrices[:, None], np.where(_CORNERS, boxes[:, 1:], boxes[:, :1]))[:, _EDGES]
+        sketch.lines(edges, rgba(colours.SELECTED, 0.8), 1.2)
+        sketch.lines(edges, rgba(colours.SELECTED, 0.25), 1.0, on_top=True)
+
+    def object_tints(self, moment: Moment) -> Mapping[tuple[str, str], Rgba]:
+        chosen = self._controller.session.selection.objects if self._state.active == OBJECTS else frozenset()
+        return dict.fromkeys(chosen, rgba(colours.SELECTED, 0.3))
 
     def pick(self, pointer: Pointer) -> Handle | None:
-        place = pointer.on_terrain()
-        if place is None:
+        if not pointer.moment.display.terrain or not pointer.set_hits:
             return None
-        hint = "Click: select the terrain, to move, turn or scale it   Drag: orbit"
-        menu = ("tool.move", "tool.rotate", "tool.scale")
-        return Handle("terrain", 0, hint, None, Rank.SURFACE, lambda at: self.select(at.moment, place), menu)
+        hit, tools = pointer.set_hits[0], ("tool.move", "tool.rotate", "tool.scale")
+        if (
+            len(hit.terrain.objects) == 1
+            and hit.object.mesh.block is None
+            and hit.terrain is pointer.moment.stage.terrain
+        ):
+            hint = "Click: select the terrain, to move, turn or scale it   Drag: orbit"
+            return Handle("terrain", 0, hint, None, Rank.SURFACE, lambda at: self.select(at.moment, hit.point), tools)
+        hint = (
+            f"{hit.object.name}: {ROLE_LOOKS[hit.object.role][0].lower()}   "
+            "Click: select   Shift+click: select more   Right click: role   Drag: orbit"
+        )
+        key = "object", hit.terrain.name, hit.object.name
+        return Handle(key, 0, hint, None, Rank.SURFACE, partial(self._click, hit), OBJECT_ACTIONS)
 
     def select(self, moment: Moment, near: Floats) -> None:
-        terrain = moment.stage.terrain
-        if terrain is not None:
-            own = transform.apply(np.linalg.pinv(moment.stage.terrain_matrix), near) * [1, 1, 0]
-            self._grip = np.clip(own, terrain.vertices.min(axis=0), terrain.vertices.max(axis=0))
+        """The whole of the active actor's terrain, with the gizmo near that place."""
+        if (terrain := moment.stage.terrain) is not None and (box := moment.stage.terrain_box) is not None:
+            self._grip = transform.apply(np.linalg.inv(terrain.matrix), np.clip(near, *box)) * [1, 1, 0]
+            self._gripped = ""
             self._state.select(("terrain", terrain.name))
 
     def subject(self, moment: Moment) -> Transformable | None:
-        terrain = self._selected(moment)
-        return _Placement(self._controller, terrain, moment.stage.terrain_matrix, self._grip) if terrain else None
+        if terrain := self._whole(moment):
+            return _WholePlacement(self._controller, terrain, transform.apply(terrain.matrix, self._grip))
+        if (chosen := self._chosen(moment)) is None:
+            return None
+        terrain, rows = chosen.terrain, list(map(chosen.terrain.index, chosen.names))
+        if chosen.names == [self._gripped]:
+            return _ObjectPlacement(
+                self._controller, chosen, transform.apply(terrain.object_matrices[rows[0]], self._grip)
+            )
+        own = terrain.own_boxes[rows]
+        bases = np.column_stack([own[:, :, :2].mean(axis=1), own[:, 0, 2]])
+        return _ObjectPlacement(
+            self._controller, chosen, transform.apply(terrain.object_matrices[rows], bases).mean(axis=0)
+        )
 
-    def _selected(self, moment: Moment) -> Terrain | None:
+    def add(self, moment: Moment, kind: BlockKind) -> None:
+        """A block of the usual size, on free ground near the actor."""
+        controller = self._controller
+        controller.cancel_gesture()
+        if controller.walk is None:
+            return
+        project, terrain = with_a_set(controller.project, controller.walk.name)
+        block = usual_block(kind, project.rig.leg_length * project.actor.scale)
+        project, name = add_block(project, terrain, block, _free_place(moment, block))
+        controller.edit(f"Add {name}", lambda _: project, **choosing(controller, terrain, [name]))
+        self._state.set(active=OBJECTS, tool=Tool.MOVE, display=replace(self._state.display, terrain=True))
+
+    def _click(self, hit: Hit, pointer: Pointer) -> None:
+        terrain, name, index = hit.terrain, hit.object.name, hit.terrain.index(hit.object.name)
+        large = np.ptp(terrain.object_boxes[index], axis=0).max() > MAX_CENTRED_SIZES * pointer.moment.size
+        self._gripped = name if large else ""
+        self._grip = transform.apply(np.linalg.pinv(terrain.object_matrices[index]), hit.point)
+        before = frozenset(own for owner, own in self._controller.session.selection.objects if owner == terrain.name)
+        choose(self._controller, terrain.name, toggled(before, name, pointer.shift))
+        self._state.set(active=OBJECTS)
+
+    def _whole(self, moment: Moment) -> Terrain | None:
         terrain = moment.stage.terrain
-        return terrain if terrain and self._state.active == ("terrain", terrain.name) else None
+        return terrain if terrain and terrain.objects and self._state.active == ("terrain", terrain.name) else None
+
+    def _chosen(self, moment: Moment) -> Chosen | None:
+        chosen = chosen_objects(self._controller) if self._state.active == OBJECTS else None
+        return chosen if chosen and any(each.name == chosen.terrain.name for each in moment.terrains) else None
+
+
+def _free_place(moment: Moment, block: Block) -> Floats:
+    """The nearest place to the actor where it is in the way of no route, and stands in nothing else."""
+    here, radius = moment.stage.route[min(moment.index, len(moment.stage.route) - 1)], np.hypot(*block.size[:2]) / 2
+    turns = moment.camera.yaw + np.pi + np.radians([0, 45, -45, 90, -90, 135, -135, 180])  # behind him first
+    room = radius + moment.size / 3
+    ring = np.column_stack([np.cos(turns), np.sin(turns), 0 * turns])
+    places = moment.draped(here + np.concatenate([ring * room * rings for rings in (1.1, 1.6, 2.4, 3.5)]))
+    routes = np.concatenate([each.stage.route for each in (moment, *moment.others)])
+    free = length(places[:, None] - routes[:: len(routes) // 2000 + 1]).min(axis=1) > room
+    if (terrain := moment.stage.terrain) is not None:
+        boxes = terrain.object_boxes[
+            [each.role is not Role.WALKABLE or bool(each.mesh.block) for each in terrain.objects]
+        ]
+        low = places[:, None] + [-radius, -radius, 0.1 * block.size[2]]
+        high = places[:, None] + [radius, radius, block.size[2]]
+        free &= ~((low < boxes[:, 1]) & (boxes[:, 0] < high)).all(axis=2).any(axis=1)
+    return places[free.argmax()]

@@ -26,6 +26,7 @@ from gaitstudio.ui.icons import icon
 from gaitstudio.ui.widgets import dialogs
 from gaitstudio.ui.widgets.actions import ActionButton, action_menu, menu_button
 from gaitstudio.ui.widgets.listening import listen
+from gaitstudio.ui.window.object_rows import ObjectRows
 
 Item = tuple[Kind, str]
 _CLIP_LOOKS = {
@@ -138,6 +139,7 @@ class Outliner(QWidget):
         self.tree.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self._empty = dialogs.plain_label(dim=True, wrap=True)
         self._lay_out()
+        self.objects = ObjectRows(controller, self.tree, lambda: self.picked.emit(Kind.TERRAIN))
         self.filter.textChanged.connect(self._apply_filter)
         self.filter.returnPressed.connect(self._pick_first_match)
         self.tree.currentItemChanged.connect(self._pick)
@@ -146,8 +148,9 @@ class Outliner(QWidget):
         self.tree.itemChanged.connect(self._renamed)
         self.tree.customContextMenuRequested.connect(self._open_menu)
         self.tree.dragged_out.connect(self._drop)
-        self.tree.delete_pressed.connect(lambda: self.delete(self.current()))
+        self.tree.delete_pressed.connect(self._delete_current)
         listen(self, self._refresh, controller.changed)
+        listen(self, self.objects.refresh, controller.changed)
         listen(self, self.filter.clear, controller.opened)
         self._refresh()
 
@@ -171,6 +174,12 @@ class Outliner(QWidget):
         question = f"{', '.join(lost)} cannot do without {item[1]}, and will be deleted with it."
         if not lost or dialogs.confirm(self, f"Delete {item[0].title()}", question, "Delete"):
             items.delete(self._controller, *item)
+
+    def _delete_current(self) -> None:
+        if self.objects.object_of(self.tree.currentItem()):
+            self._controller.run("set.delete")
+        else:
+            self.delete(self.current())
 
     def _lay_out(self) -> None:
         add = menu_button(self._controller, _NEW_ITEMS, "Add a walk, a clip, a path or an actor", "add")
@@ -231,6 +240,7 @@ class Outliner(QWidget):
         prefix = shared_prefix(moving_clips(self._controller.project))
         self._names.namespace = prefix if prefix.endswith((":", "|")) else ""  # a shared word, as in Walk_A, says much
         self._rows = {}
+        self.objects.detach()
         self.tree.clear()
         groups: dict[Kind, QTreeWidgetItem] = {}
         for (kind, name), (icon_name, tip) in listed:
@@ -243,6 +253,7 @@ class Outliner(QWidget):
             row.setFlags(row.flags() | Qt.ItemFlag.ItemIsEditable)
             row.setIcon(0, icon(icon_name))
             row.setToolTip(0, dialogs.plain_tip(f"{name}\n{tip}"))
+        self.objects.attach({name: row for (kind, name), row in self._rows.items() if kind == Kind.TERRAIN})
         self._empty.setVisible(not listed)
         self._apply_filter()
         self.tree.verticalScrollBar().setValue(scrolled)
@@ -251,6 +262,7 @@ class Outliner(QWidget):
         words = self.filter.text().casefold().split()
         for (_, name), row in self._rows.items():
             row.setHidden(not all(word in name.casefold() for word in words))
+        self.objects.filter(words)
 
     def _pick_first_match(self) -> None:
         if row := next((row for row in self._rows.values() if not row.isHidden()), None):
@@ -294,7 +306,10 @@ class Outliner(QWidget):
         QTimer.singleShot(0, self, lambda: items.rename(self._controller, *item, typed))
 
     def _open_menu(self, place: QPoint) -> None:
-        controller, item = self._controller, self._item_of(self.tree.itemAt(place))
+        if (row := self.tree.itemAt(place)) and self.objects.object_of(row):
+            self.objects.open_menu(row, self.tree.viewport().mapToGlobal(place))
+            return
+        controller, item = self._controller, self._item_of(row)
         starters = ("walk.along_path", "walk.step", None) if item and item[0] == Kind.CLIP else ()
         menu = action_menu(controller, starters if item else _NEW_ITEMS, self)
         menu.aboutToShow.disconnect()

@@ -18,7 +18,7 @@ from gaitstudio.rig.creatures.design import Design
 from gaitstudio.ui.viewport import view as view_module
 from gaitstudio.ui.viewport.footprint_shapes import footprint_shapes
 from gaitstudio.ui.viewport.moment import grid_cell
-from gaitstudio.ui.viewport.terrain_mesh import build_terrain_mesh
+from gaitstudio.ui.viewport.terrain_mesh import build_batch, creases
 from tests.support.puppet import puppet_skeleton
 from tests.support.real_input import press
 from tests.support.small_projects import walking_biped
@@ -114,9 +114,10 @@ def test_stairs_keep_flat_treads_and_get_a_line_on_each_edge():
     profile = [(0, 0), (3, 0), (3, 0.2), (3.3, 0.2), (3.3, 0.4), (5, 0.4)]
     vertices = np.array([(x, y, z) for x, z in profile for y in (0.0, 1.0)])
     triangles = np.array([[2 * at + corner for corner in half] for at in range(5) for half in ((0, 2, 1), (1, 2, 3))])
-    relief = build_terrain_mesh(Terrain.of_mesh("Stairs", vertices, triangles))
-    assert np.abs(relief.corners[:, 3:]).max(axis=1) == pytest.approx(1)
-    assert sorted(relief.creases[:, 0, [0, 2]].tolist()) == [list(point) for point in profile[1:-1]]
+    terrain = Terrain.of_mesh("Stairs", vertices, triangles)
+    assert np.abs(build_batch(terrain, terrain.objects).corners[:, 3:6]).max(axis=1) == pytest.approx(1)
+    rows, corners = np.nonzero(creases(terrain.objects[0].mesh))
+    assert {tuple(point) for point in vertices[triangles[rows, corners - 1]][:, [0, 2]]} == set(profile[1:-1])
 
 
 def test_another_document_is_framed_afresh(view):

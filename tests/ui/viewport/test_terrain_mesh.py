@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 
 from gaitstudio.model.terrain import Terrain
@@ -12,8 +14,21 @@ def slab(height):
 
 def test_a_large_terrain_is_made_ready_in_the_background_and_never_mistaken_for_another(monkeypatch, qtbot):
     monkeypatch.setattr(terrain_mesh, "MAX_SYNCHRONOUS_TRIANGLES", 0)
-    maker, low, high = terrain_mesh.TerrainMeshCache(), slab(0), slab(2)
-    for terrain in (low, high, low):
-        qtbot.waitUntil(lambda terrain=terrain: maker.get(terrain, wait=False) is not None)
-        assert maker.get(terrain, wait=False).corners[:, :3].tolist() == terrain.vertices.tolist()
-    assert maker.get(high, wait=True).corners[0].tolist() == [0, 0, 2, 0, 0, 1]
+    maker = terrain_mesh.Batches()
+    for height in (0, 2, 0):
+        shown = (slab(height),)
+        qtbot.waitUntil(lambda shown=shown: bool(maker.get(shown, wait=False)))
+        (drawn,) = maker.get(shown, wait=False)
+        assert maker.complete and drawn.batch.corners[:, 2].tolist() == [height] * 3
+    assert maker.get((slab(5),), wait=True)[0].batch.corners[0, :6].tolist() == [0, 0, 5, 0, 0, 1]
+
+
+def test_only_a_mesh_that_has_no_slot_is_prepared():
+    maker, (low,), (high,) = terrain_mesh.Batches(), slab(0).objects, slab(2).objects
+    (first,) = maker.get((Terrain("Set", (low, high)),), wait=True)
+    moved = replace(high, name="Moved", location=(1.0, 2.0, 3.0))
+    (after,) = maker.get((Terrain("Set", (moved,)),), wait=True)
+    assert after.batch is first.batch and after.objects.tolist() == [-1, 0]
+    old, new = maker.get((Terrain("Set", (moved, replace(high, name="Copy"))),), wait=True)
+    assert old.batch is first.batch and new.batch.meshes == (high.mesh,)
+    assert sorted([old.objects[1], new.objects[0]]) == [0, 1]

@@ -92,7 +92,7 @@ void main() {
 _OUTLINE = """
 void main() { gl_Position = view * vec4(vec4(position, 1.0) * mat3x4(blend(0), blend(1), blend(2)), 1.0); }
 """
-_WHITE = "out vec4 pixel; void main() { pixel = vec4(1.0); }"
+_MASK = "uniform float level; out vec4 pixel; void main() { pixel = vec4(1.0, level, 0.0, 1.0); }"
 
 
 class Body:
@@ -144,7 +144,7 @@ class BodyPainter:
         self._lit = Program(_SKINNING + _LIT, _SHADED)
         self._textured = Program("#define TEXTURED\n" + _SKINNING + _LIT, _PICTURED)
         self._emitting = Program("#define TEXTURED\n" + _SKINNING + _LIT, "#define EMITS\n" + _PICTURED)
-        self._outline = Program(_SKINNING + _OUTLINE, _WHITE)
+        self._outline = Program(_SKINNING + _OUTLINE, _MASK)
 
     def draw(self, body: Body, camera: Camera, ghost: Rgba = _NO_GHOST) -> None:
         """All of a ghost, or else what is solid."""
@@ -174,9 +174,10 @@ class BodyPainter:
         program = self._emitting if look.emission else self._textured
         program.use(**shared, **look.uniforms, picture=1, lights=2, drawn=drawn)
 
-    def draw_outline(self, body: Body, view: Floats) -> None:
+    def draw_outline(self, body: Body, view: Floats, level: float) -> None:
+        """In full red, with `level` for green."""
         body.table.bind(0)
-        self._outline.use(table=0, view=view)
+        self._outline.use(table=0, view=view, level=level)
         body.coarse.draw()
 
     def destroy(self) -> None:

@@ -16,10 +16,25 @@ _SHOWN_MAPS = COLOUR_MAP, OPACITY_MAP, EMISSION_MAP
 _WHITE = Packed(np.full((1, 1, 4), 255, np.uint8), TextureMapping())
 
 
-class Picture(NamedTuple):
-    texture: Texture
-    mapping: TextureMapping
-    least_opacity: float
+class Picture:
+    """It is decoded on any thread, and goes to the graphics card when it is first drawn."""
+
+    def __init__(self, packed: Packed) -> None:
+        self._pixels, self.mapping = np.ascontiguousarray(packed.pixels), packed.mapping
+        self.least_opacity = int(packed.pixels[..., 3].min()) / 255
+        self._texture: Texture | None = None
+
+    @property
+    def texture(self) -> Texture:
+        if self._texture is None:
+            self._texture = Texture(self._pixels)
+            self._texture.smooth(self.mapping.wrap)
+        return self._texture
+
+    def destroy(self) -> None:
+        if self._texture is not None:
+            self._texture.destroy()
+            self._texture = None
 
 
 class Look(NamedTuple):
@@ -56,7 +71,7 @@ class Looks:
         blends = material.blends and opacity * (colour.least_opacity if colour else 1) < SOLID
         if not (colour or glows or blends):
             return None
-        white = self._pictures["white"] = self._pictures.get("white") or _uploaded(_WHITE)
+        white = self._pictures["white"] = self._pictures.get("white") or Picture(_WHITE)
         tiling, shift = np.zeros((4, 4)), np.zeros(4)
         for row, picture in ((0, colour or white), (2, emission or white)):
             matrix, column = picture.mapping.matrix, 2 * (picture.mapping.uv_set in self._uv_sets[1:])
@@ -74,15 +89,9 @@ class Looks:
             elif (image := key[0][0]) is not None:
                 pixels = decode_image(self._skin.images[image].content, MAX_TEXTURE_SIDE)
                 packed = None if pixels is None else Packed(pixels, key[0][1])
-            self._pictures[key] = None if packed is None else _uploaded(packed)
+            self._pictures[key] = None if packed is None else Picture(packed)
         return self._pictures[key]
 
     def destroy(self) -> None:
         for picture in filter(None, self._pictures.values()):
-            picture.texture.destroy()
-
-
-def _uploaded(packed: Packed) -> Picture:
-    texture = Texture(np.ascontiguousarray(packed.pixels))
-    texture.smooth(packed.mapping.wrap)
-    return Picture(texture, packed.mapping, int(packed.pixels[..., 3].min()) / 255)
+            picture.destroy()

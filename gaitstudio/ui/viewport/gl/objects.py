@@ -12,6 +12,7 @@ from gaitstudio.errors import GaitError
 from gaitstudio.maths.arrays import Floats, Ints
 from gaitstudio.model.skin import Wrap
 
+WORK_UNIT = 7  # textures are filled on a unit that no shader reads
 TABLE_WIDTH = 1024  # texels: the widest texture that every driver must take
 _VERSION = "#version 330 core\n"
 
@@ -79,7 +80,11 @@ class Vertices:
 
     def draw_triangles(self, rows: slice) -> None:
         GL.glBindVertexArray(self._array)
-        GL.glDrawElements(GL.GL_TRIANGLES, 3 * (rows.stop - rows.start), GL.GL_UNSIGNED_INT, c_void_p(12 * rows.start))
+        count = 3 * (rows.stop - rows.start)
+        if self._indexed:
+            GL.glDrawElements(GL.GL_TRIANGLES, count, GL.GL_UNSIGNED_INT, c_void_p(12 * rows.start))
+        else:
+            GL.glDrawArrays(GL.GL_TRIANGLES, 3 * rows.start, count)
 
     def refill(self, rows: Floats) -> None:
         """The triangles stay."""
@@ -112,16 +117,16 @@ class Texture:
 
     def fill(self, texels: Any) -> None:
         stored, given = (GL.GL_RGBA8, GL.GL_UNSIGNED_BYTE) if texels.dtype == np.uint8 else (GL.GL_RGBA32F, GL.GL_FLOAT)
-        self.bind(0)
+        self.bind(WORK_UNIT)
         GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, stored, *self.size, 0, GL.GL_RGBA, given, texels)
 
     def smooth(self, wrap: tuple[Wrap, Wrap]) -> None:
         """Filter the texture, as suits a picture and not a table."""
-        self.bind(0)
+        self.bind(WORK_UNIT)
         GL.glGenerateMipmap(GL.GL_TEXTURE_2D)
         modes = {Wrap.REPEAT: GL.GL_REPEAT, Wrap.CLAMP: GL.GL_CLAMP_TO_EDGE, Wrap.MIRROR: GL.GL_MIRRORED_REPEAT}
         for setting, value in (
-            (GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR_MIPMAP_NEAREST),
+            (GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR_MIPMAP_LINEAR),
             (GL.GL_TEXTURE_MAG_FILTER, GL.GL_LINEAR),
             (GL.GL_TEXTURE_WRAP_S, modes[wrap[0]]),
             (GL.GL_TEXTURE_WRAP_T, modes[wrap[1]]),
@@ -134,6 +139,14 @@ class Texture:
 
     def destroy(self) -> None:
         GL.glDeleteTextures(1, [self._id])
+
+
+def bind_filtered(texture: int, unit: int) -> None:
+    """Bind a framebuffer's texture, to be read between its texels."""
+    GL.glActiveTexture(GL.GL_TEXTURE0 + unit)
+    GL.glBindTexture(GL.GL_TEXTURE_2D, texture)
+    for setting in (GL.GL_TEXTURE_MIN_FILTER, GL.GL_TEXTURE_MAG_FILTER):
+        GL.glTexParameteri(GL.GL_TEXTURE_2D, setting, GL.GL_LINEAR)
 
 
 def table_texels(values: Floats) -> Floats:

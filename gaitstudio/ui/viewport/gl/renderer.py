@@ -10,7 +10,6 @@ from PySide6.QtGui import QOpenGLContext, QSurfaceFormat
 from PySide6.QtOpenGL import QOpenGLFramebufferObject, QOpenGLFramebufferObjectFormat
 
 from gaitstudio.errors import GaitError
-from gaitstudio.maths import transform
 from gaitstudio.maths.arrays import Floats
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.sampling import morph_weights
@@ -19,10 +18,11 @@ from gaitstudio.ui.viewport import colours
 from gaitstudio.ui.viewport.bone_shapes import BoneShapes
 from gaitstudio.ui.viewport.gl.character import Body, BodyPainter, bone_skin
 from gaitstudio.ui.viewport.gl.ground import GroundPainter
+from gaitstudio.ui.viewport.gl.occlusion import OcclusionPainter
+from gaitstudio.ui.viewport.gl.sets import SetPainter
 from gaitstudio.ui.viewport.gl.strokes import StrokePainter
 from gaitstudio.ui.viewport.moment import Moment, Stage
 from gaitstudio.ui.viewport.sketch import Rgba, Sketch, rgba
-from gaitstudio.ui.viewport.terrain_mesh import TerrainMesh, TerrainMeshCache
 
 NO_OPENGL = "The 3D view needs OpenGL 3.3, which this display does not offer. Update the graphics driver."
 SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swrast", "software", "basic render", "swiftshader")
@@ -37,6 +37,7 @@ class Picture:
     sketch: Sketch = field(default_factory=Sketch)
     tints: dict[int, Rgba] = field(default_factory=dict)
     ghosts: list[tuple[Floats, Rgba]] = field(default_factory=list)  # poses as world matrices, and their colours
+    object_tints: dict[tuple[str, str], Rgba] = field(default_factory=dict)  # by terrain and object
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,30 +99,40 @@ class Renderer:
         self.is_software = any(word in name for word in SOFTWARE_RENDERERS)
         self._bodies, self._ground, self._strokes = BodyPainter(), GroundPainter(), StrokePainter()
         self._uploads = _Uploads()
-        self._blocking, self._terrain_meshes = blocking, TerrainMeshCache()
-        self._terrain_mesh: TerrainMesh | None = None
-        self.incomplete = False  # something was left out of the last picture
+        self._sets = SetPainter(blocking)
+        self._occlusion: OcclusionPainter | None = None
         self._fine: QOpenGLFramebufferObject | None = None
 
+    @property
+    def incomplete(self) -> bool:
+        """Whether something was left out of the last picture."""
+        return not self._sets.complete
+
     def draw(self, picture: Picture, framebuffer: int, size: QSize, smooth: bool) -> None:
-        """`size` is in device pixels. `smooth` multisamples, which is slow without a graphics card."""
+        """`size` is in device pixels. `smooth` multisamples and shades corners, which is slow in software."""
         moment = picture.moment
         self._uploads.keep_only([moment.stage, *moment.other_stages])
         main = self._figure(moment, moment.world, picture.tints, moment.shows_mesh) if moment.stage.visible else None
-        others = (self._figure(each, each.world, {}, each.shows_mesh) for each in moment.others)
-        figures = [figure for figure in (main, *others) if figure]
+        cast = [main, *(self._figure(each, each.world, {}, each.shows_mesh) for each in moment.others)]
+        figures = [figure for figure in cast if figure]
+        self._sets.prepare(moment)
         GL.glDisable(GL.GL_BLEND)
         GL.glDisable(GL.GL_DEPTH_TEST)
 
-        def draw_outlines(sun: Floats) -> None:
-            for figure in figures:
-                self._bodies.draw_outline(figure.posed(), sun)
+        def draw_outlines(sun: Floats, levels: Floats) -> None:
+            for figure, level in zip(cast, levels.tolist(), strict=True):
+                if figure:
+                    self._bodies.draw_outline(figure.posed(), sun, level)
 
         self._ground.cast_shadow(moment, draw_outlines if figures and moment.display.shadow else None)
         target = self._multisampled(size) if smooth else framebuffer
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, target)
         GL.glViewport(0, 0, size.width(), size.height())
+        GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
         self._draw_solids(picture, figures)
+        if smooth and moment.terrains and moment.display.terrain and moment.display.shadow:
+            self._occlusion = self._occlusion or OcclusionPainter()
+            self._occlusion.draw(target, size, moment.camera, moment.size)
         self._draw_overlays(picture, figures, size.height() / moment.camera.height)
         if target != framebuffer:
             GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, framebuffer)
@@ -140,13 +151,7 @@ class Renderer:
         GL.glDepthFunc(GL.GL_LEQUAL)
         for figure in () if moment.display.see_through else figures:
             self._bodies.draw(figure.posed(), moment.camera)
-        terrain = moment.stage.terrain if moment.display.terrain else None
-        self._terrain_mesh, self.incomplete = None, False
-        if terrain is not None and len(terrain.triangles):
-            self._terrain_mesh = self._terrain_meshes.get(terrain, wait=self._blocking)
-            self.incomplete = self._terrain_mesh is None
-        if self._terrain_mesh is not None:
-            self._ground.draw_terrain(moment, self._terrain_mesh)
+        self._sets.draw(picture.moment, picture.object_tints, self._ground.shadow_uniforms(moment))
         GL.glDepthMask(False)
         self._ground.draw_floor(moment)
         if moment.display.see_through:
@@ -159,15 +164,11 @@ class Renderer:
     def _draw_overlays(self, picture: Picture, figures: list[_Figure], ratio: float) -> None:
         moment, camera = picture.moment, picture.moment.camera
         GL.glEnable(GL.GL_BLEND)
-        GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
-        if moment.on_set.stage.terrain is None:
+        if not moment.terrains:
             self._ground.draw_shadow(moment)
-        elif self._terrain_mesh is not None:
-            edges = Sketch()
-            creases = transform.apply(moment.on_set.stage.terrain_matrix, self._terrain_mesh.creases)
-            edges.lines(creases, rgba(colours.CREASE, 0.8), 1.2)
-            self._strokes.draw_layer(edges.in_scene, camera, ratio)
         self._strokes.draw_layer(picture.sketch.in_scene, camera, ratio)
+        if moment.terrains:
+            self._sets.draw(moment, picture.object_tints, self._ground.shadow_uniforms(moment), see_through=True)
         for figure in figures:
             if figure.body.blends:
                 self._bodies.draw_see_through(figure.posed(), camera)
@@ -204,8 +205,9 @@ class Renderer:
 
     def destroy(self) -> None:
         self._uploads.keep_only([])
-        for painter in (self._bodies, self._ground, self._strokes):
-            painter.destroy()
+        for painter in (self._bodies, self._ground, self._strokes, self._sets, self._occlusion):
+            if painter is not None:
+                painter.destroy()
         self._fine = None
 
 

@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter
 from gaitstudio.ui.viewport import colours
 from gaitstudio.ui.viewport.camera import NEAR, Camera
 from gaitstudio.ui.viewport.gl.objects import Program, Texture, Vertices
+from gaitstudio.ui.viewport.labels import label_corners
 from gaitstudio.ui.viewport.sketch import Label, Layer, Sketch
 
 MAX_CACHED_LABELS = 200
@@ -121,13 +122,17 @@ class StrokePainter:
             _draw(*self._marks, np.repeat(np.concatenate(sketch.marks), 6, axis=0), camera, ratio)
         program, quad = self._text
         screen = np.round(np.array([camera.width, camera.height]) * ratio)
-        for label in sketch.labels:
-            middle = (camera.project(label.point) + label.offset) * ratio
-            if ((middle > 0) & (middle < screen)).all():
-                image = self._image(label, ratio)
-                size = np.array(image.size)
-                corner = np.clip(np.round(middle - size / 2), 0, np.maximum(screen - size, 0))
-                image.bind(0)
+        # The last come first: the tools that draw later are the more particular. Bare letters belong to their marks.
+        shown = [(label, (camera.project(label.point) + label.offset) * ratio) for label in reversed(sketch.labels)]
+        shown = [(label, middle) for label, middle in shown if ((middle > 0) & (middle < screen)).all()]
+        shown = sorted(shown, key=lambda each: each[0].boxed)[:MAX_CACHED_LABELS]
+        sizes = np.array([self._image(label, ratio).size for label, _ in shown]).reshape(-1, 2)
+        middles, bare = np.array([middle for _, middle in shown]), sum(not label.boxed for label, _ in shown)
+        corners = np.round(middles.reshape(-1, 2) - sizes / 2)
+        corners[bare:] = label_corners(middles[bare:], sizes[bare:], screen)
+        for (label, _), corner, size in zip(shown, corners, sizes, strict=True):
+            if np.isfinite(corner).all():
+                self._image(label, ratio).bind(0)
                 program.use(image=0, box=(*(corner / screen), *(size / screen)))
                 quad.draw_quad()
 

@@ -1,0 +1,97 @@
+"""What is left out of a set so that the actor can be seen. `gl/sets.py` does the same for each pixel."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gaitstudio.caching import cached_on
+from gaitstudio.maths.arrays import UP, Floats, area_normals, length, unit
+from gaitstudio.model.terrain import Role, Terrain, placed_triangles
+from gaitstudio.ui.viewport.camera import FAR, Camera
+from gaitstudio.ui.viewport.set_picking import Hit
+
+# As shares of the actor's height.
+SEEN_AT = (0.28, 0.55, 0.85)  # his knees, hips and head: he is hidden if any of them is
+CEILING = 1.1
+HOLE_RADIUS = 0.95
+KEPT_BEFORE, KEPT_BELOW = 0.1, 0.18  # what is this near to him, or to his floor, is never cut
+MIN_STOREY = 1.1  # from one floor to the next
+MIN_STOREY_AREA = 2.0  # in its squares
+STOREY_BAND = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Hole:
+    """A cone from the eye round the actor, which ends just before him and spares his floor."""
+
+    middle: Floats
+    to_eye: Floats  # a unit vector
+    nearness: float  # one over the distance to the eye; 0 in an orthographic view
+    radius: float
+    before: float
+    floor: float
+    head: float
+
+
+@dataclass(frozen=True, eq=False)
+class Cut:
+    ceiling: float = np.inf  # all above it is left out
+    hole: Hole | None = None
+
+    def removes(self, point: Floats) -> bool:
+        if point[2] > self.ceiling or (hole := self.hole) is None:
+            return bool(point[2] > self.ceiling)
+        offset = point - hole.middle
+        along = float(offset @ hole.to_eye)
+        inside = length(offset - along * hole.to_eye) < hole.radius * (1 - along * hole.nearness)
+        in_front = offset @ unit(hole.to_eye * [1, 1, 0]) > hole.before or point[2] > hole.head
+        return bool(inside and along > 0 and in_front and point[2] > hole.floor)
+
+
+def cut_for(
+    cut: Cut, feet: Floats, height: float, camera: Camera, hits: Callable[[Floats, Floats, float], list[Hit]]
+) -> Cut:
+    """`cut`, and if something still hides the actor who stands at `feet`, that too."""
+    middle = feet + UP * height / 2
+    reach = FAR * camera.distance if camera.orthographic else float(length(camera.eye - middle))
+
+    def to_eye(point: Floats) -> Floats:
+        return camera.axes[2] if camera.orthographic else unit(camera.eye - point)
+
+    if (camera.eye - middle) @ camera.axes[2] < 0 and not camera.orthographic:
+        return cut
+    starts = [feet + UP * height * share for share in SEEN_AT]
+    hiding = [hit for start in starts for hit in hits(start, to_eye(start), reach) if not cut.removes(hit.point)]
+    if not hiding:
+        return cut
+    head = float(feet[2] + CEILING * height)
+    if any(hit.level and hit.point[2] > head for hit in hiding):  # a storey or a roof, and all of it goes
+        cut = Cut(min(cut.ceiling, head))
+        if all(cut.removes(hit.point) for hit in hiding):
+            return cut
+    from_below = not camera.orthographic and camera.eye[2] < feet[2]
+    floor = -np.inf if from_below else float(feet[2] + KEPT_BELOW * height)
+    nearness = 0.0 if camera.orthographic else 1 / reach
+    hole = Hole(middle, to_eye(middle), nearness, HOLE_RADIUS * height, KEPT_BEFORE * height, floor, head)
+    return replace(cut, hole=hole)
+
+
+def storey_ceilings(terrains: Iterable[Terrain], height: float) -> list[float]:
+    """Rising: for each floor, the height above which the set is hidden to show it."""
+    floors: list[float] = []
+    for level in sorted(level for terrain in terrains for level in _levels(terrain, height)):
+        floors += [level] * (not floors or level - floors[-1] > MIN_STOREY * height)
+    return [floor + MIN_STOREY * height for floor in floors]
+
+
+@cached_on("terrain")
+def _levels(terrain: Terrain, height: float) -> list[float]:
+    """The heights at which it has much level floor."""
+    placed = placed_triangles(terrain)
+    corners = placed.corners[placed.has(Role.WALKABLE)]
+    normals = area_normals(corners) / 2
+    level = normals[:, 2] > 0.95 * length(normals)
+    bands, members = np.unique(np.round(corners[level, 0, 2] / (STOREY_BAND * height)), return_inverse=True)
+    large = np.bincount(members, normals[level, 2], len(bands)) >= MIN_STOREY_AREA * height**2
+    return (bands[large] * STOREY_BAND * height).tolist()

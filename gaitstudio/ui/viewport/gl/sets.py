@@ -1,0 +1,227 @@
+"""Draws the objects of the sets on view: with their materials, their edges, and the actors' shadows."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from gaitstudio.maths.arrays import Floats, unit
+from gaitstudio.model.terrain import Role, Terrain
+from gaitstudio.ui.viewport import colours
+from gaitstudio.ui.viewport.gl.ground import GRID, SHADE
+from gaitstudio.ui.viewport.gl.looks import INVISIBLE, SOLID, Look
+from gaitstudio.ui.viewport.gl.objects import TABLE_WIDTH, Program, Texture, Vertices, table_texels
+from gaitstudio.ui.viewport.moment import Moment, grid_cell
+from gaitstudio.ui.viewport.sketch import Rgba, rgba
+from gaitstudio.ui.viewport.terrain_mesh import LAYOUT, Batch, Batches, Drawn
+
+EDGE_DARKNESS = 0.5
+ROLE_TINT = 0.6
+NO_LIMIT = 1e30  # for a height: shaders need not take infinity
+ObjectTints = Mapping[tuple[str, str], Rgba]  # by the names of a terrain and its object
+
+# No light casts a shadow, so a room is as bright as the open air. They are fixed, so a wall keeps its tone in a pan.
+_VERTEX = f"""
+layout(location = 0) in vec3 position;
+layout(location = 1) in vec3 normal;
+layout(location = 2) in vec4 colour;
+layout(location = 3) in vec4 uvs;
+layout(location = 4) in vec4 creases;
+uniform sampler2D table;  // for each slot: three rows of its matrix, its tint, and the colour of its clay
+uniform mat4 view, tiling;
+uniform vec4 shift;
+uniform vec3 back;
+out vec3 world, base, edges;
+flat out vec2 body;  // whether it is mirrored, and whether its inside is shown as solid where it is cut
+out vec4 tint, places;
+out vec4 lit;  // the light on its front and on its back, how level it is, and whether it is clay
+
+vec4 fetch(int row) {{
+    int texel = int(creases.w) * 5 + row;
+    return texelFetch(table, ivec2(texel % {TABLE_WIDTH}, texel / {TABLE_WIDTH}), 0);
+}}
+float light(vec3 n) {{
+    return sqrt(0.30 + 0.10 * n.z + 0.52 * max(dot(n, vec3(-0.44, -0.68, 0.58)), 0.0)
+        + 0.20 * max(dot(n, vec3(0.90, 0.35, 0.25)), 0.0) + 0.16 * max(dot(n, back), 0.0));
+}}
+void main() {{
+    vec4 x = fetch(0), y = fetch(1), z = fetch(2);
+    world = vec4(position, 1.0) * mat3x4(x, y, z);
+    gl_Position = view * vec4(world, 1.0);
+    vec3 n = normalize(normal * mat3(cross(y.xyz, z.xyz), cross(z.xyz, x.xyz), cross(x.xyz, y.xyz)) + 1e-20);
+    lit = vec4(light(n), light(-n), abs(n.z), colour.a);
+    base = mix(colour.rgb, fetch(4).rgb, colour.a);
+    tint = fetch(3);
+    body = vec2(dot(x.xyz, cross(y.xyz, z.xyz)) < 0.0, fetch(4).a);
+    edges = creases.xyz;
+    places = tiling * uvs + shift;
+}}
+"""
+_FRAGMENT = """
+in vec3 world, base, edges;
+flat in vec2 body;
+in vec4 tint, places, lit;
+uniform sampler2D picture, lights;
+uniform mat4 sun;
+uniform vec4 hole, to_eye;  // its middle and radius; and with one over the eye's distance
+uniform vec4 kept;  // the level way to the eye, and the heights of the floor and the head
+uniform vec4 floors;  // the height that 0 stands for in the shadow's green, that of 1, and how far a shadow reaches
+uniform vec3 emission;
+uniform vec2 drawn;  // the opacities from and below which this pass draws
+uniform float ceiling, before, darkness, lines, cell, edge_darkness, opacity;
+out vec4 pixel;
+void main() {
+    vec3 colour = base;
+    float alpha = 1.0, light = gl_FrontFacing ? lit.x : lit.y;
+    vec3 pixels = 1.0 / (fwidth(edges) + 1e-6);  // from each corner to the edge across from it
+    vec3 near = clamp(1.3 - edges * pixels, 0.0, 1.0) * clamp(pixels * 0.2 - 0.5, 0.0, 1.0);
+    light *= 1.0 - edge_darkness * max(near.x, max(near.y, near.z));
+    light *= 1.0 + 0.08 * lines * lit.w * step(0.98, lit.z) * grid(world.xy / cell);
+#ifdef TEXTURED
+    vec4 texel = texture(picture, places.xy);
+    vec3 glow = texture(lights, places.zw).rgb;
+    colour *= texel.rgb;
+    alpha = texel.a * opacity;
+    if (alpha < drawn.x || alpha >= drawn.y) discard;
+#endif
+#ifdef CUT
+    vec3 offset = world - hole.xyz;
+    float along = dot(offset, to_eye.xyz);
+    float across = length(offset - along * to_eye.xyz) / max(hole.w * (1.0 - along * to_eye.w), 1e-9);
+    bool in_front = along > 0.0 && world.z > kept.z && (dot(offset.xy, kept.xy) > before || world.z > kept.w);
+    if (world.z > ceiling || (in_front && across < 1.0)) discard;
+    if (body.y > 0.0 && gl_FrontFacing == (body.x > 0.0)) {
+        pixel = vec4(mix(vec3(0.2, 0.21, 0.24), tint.rgb, tint.a), 1.0);
+        return;
+    }
+    if (in_front && across < 1.025) light *= 0.55;  // a rim, which says that the hole is not the set's own
+#endif
+    vec2 square = (sun * vec4(world, 1.0)).xy;
+    if (max(abs(square.x), abs(square.y)) < 1.0) {
+        vec2 mask = shade(square);
+        float above = world.z - mix(floors.x, floors.y, mask.y / max(mask.x, 1e-3));
+        // It stays on his own storey, and would only smear down a wall.
+        light *= 1.0 - darkness * mask.x * min(lit.z * 2.0, 1.0) * clamp(2.0 - abs(above) / floors.z, 0.0, 1.0);
+    }
+    colour = mix(colour, tint.rgb, tint.a) * light;
+#ifdef TEXTURED
+    colour = sqrt(colour * colour + emission * glow * glow);
+    alpha = drawn.y > 1.0 ? 1.0 : alpha;
+#endif
+    pixel = vec4(colour, alpha);
+}
+"""
+
+
+class _Upload:
+    """A batch in the graphics card's memory."""
+
+    def __init__(self, batch: Batch) -> None:
+        self.batch, self.surface = batch, Vertices(LAYOUT)
+        self.surface.fill(batch.corners)
+        self.table = Texture(table_texels(np.zeros((len(batch.meshes), 5, 4))))
+        self._placed: tuple[object, ...] = (None, None)
+
+    def place(self, drawn: Drawn, matrices: Floats, tints: ObjectTints, roles: bool) -> None:
+        """Only this small table changes when objects move."""
+        if self._placed[0] is not drawn or self._placed[1] is not matrices or self._placed[2:] != (tints, roles):
+            self._placed = drawn, matrices, tints, roles
+            self.table.fill(table_texels(_table(drawn.terrain, matrices, tints, roles)[drawn.objects]))
+        self.table.bind(0)
+
+    def destroy(self) -> None:
+        for part in (self.surface, self.table, self.batch.looks):
+            part.destroy()
+
+
+def _table(terrain: Terrain, matrices: Floats, tints: ObjectTints, roles: bool) -> Floats:
+    """(objects + 1, 5, 4). A matrix of zeros draws nothing, and the last row has one."""
+    rows, kinds = np.zeros((len(terrain.objects) + 1, 5, 4), np.float32), terrain.object_roles
+    rows[:-1, :3] = matrices[:, :3] * np.array([not each.hidden for each in terrain.objects])[:, None, None]
+    rows[:-1, 3] = np.array([rgba(colours.ROLES[role], ROLE_TINT * roles) for role in Role])[kinds]
+    rows[:-1, 4] = np.array([rgba(colours.CLAY[role]) for role in Role])[kinds]
+    # A block stands out from the floor, which may be one too.
+    blocks = [(block := each.mesh.block) is not None and not block.is_slab for each in terrain.objects]
+    rows[:-1, 4][np.array(blocks, bool) & (kinds == list(Role).index(Role.WALKABLE))] = rgba(colours.BLOCK)
+    rows[:-1, 4, 3] = [
+        each.mesh.is_solid and (each.role is not Role.WALKABLE or bool(each.mesh.block)) for each in terrain.objects
+    ]
+    for (owner, name), tint in tints.items():
+        if owner == terrain.name and name in terrain:
+            rows[terrain.index(name), 3] = tint
+    return rows
+
+
+class SetPainter:
+    """Unless `blocking`, it leaves out what is not ready."""
+
+    def __init__(self, blocking: bool) -> None:
+        self._blocking, self._batches = blocking, Batches()
+        self._uploads: dict[Batch, _Upload] = {}
+        self._programs: dict[tuple[bool, bool], Program] = {}
+        self._drawn: list[Drawn] = []
+
+    @property
+    def complete(self) -> bool:
+        return self._batches.complete
+
+    def prepare(self, moment: Moment) -> None:
+        self._drawn = self._batches.get(moment.terrains, self._blocking)
+        wanted = {each.batch for each in self._drawn}
+        for batch in self._uploads.keys() - wanted:
+            self._uploads.pop(batch).destroy()
+        self._uploads |= {batch: _Upload(batch) for batch in wanted - self._uploads.keys()}
+
+    def draw(self, moment: Moment, tints: ObjectTints, shadow: Mapping[str, Any], see_through: bool = False) -> None:
+        """What is solid, or else what is to be blended over that. `shadow` has the uniforms of the actors' shadows."""
+        shared: dict[str, Any] = {}
+        for drawn in self._drawn if moment.display.terrain else ():
+            upload = self._uploads[drawn.batch]
+            for rows, look in drawn.batch.runs:
+                if not see_through or (look is not None and look.blends):
+                    shared = shared or {**shadow, **_uniforms(moment)}
+                    self._use(look, moment, shared, see_through)
+                    upload.place(drawn, moment.object_matrices(drawn.terrain), tints, moment.display.roles)
+                    upload.surface.draw_triangles(rows)
+
+    def _use(self, look: Look | None, moment: Moment, shared: dict[str, Any], see_through: bool) -> None:
+        key = look is not None, moment.cut.hole is not None or moment.cut.ceiling < NO_LIMIT
+        if key not in self._programs:
+            flags = "".join(f"#define {name}\n" for name, on in zip(("TEXTURED", "CUT"), key, strict=True) if on)
+            self._programs[key] = Program(_VERTEX, flags + GRID + SHADE + _FRAGMENT)
+        if look is None:
+            self._programs[key].use(**shared)
+            return
+        colour, emission = look.colour.texture, (look.emission or look.colour).texture
+        colour.bind(1)
+        emission.bind(2)
+        own = look.uniforms if look.emission else look.uniforms | {"emission": (0.0, 0.0, 0.0)}
+        drawn = (INVISIBLE, SOLID) if see_through else (look.cutoff, 2.0)
+        self._programs[key].use(**shared, **own, picture=1, lights=2, drawn=drawn)
+
+    def destroy(self) -> None:
+        for upload in self._uploads.values():
+            upload.destroy()
+        for program in self._programs.values():
+            program.destroy()
+
+
+def _uniforms(moment: Moment) -> dict[str, Any]:
+    uniforms = {
+        "table": 0,
+        "view": moment.camera.matrix,
+        "back": moment.camera.axes[2],
+        "cell": grid_cell(moment.size),
+        "lines": float(moment.display.grid),
+        "edge_darkness": EDGE_DARKNESS * moment.display.edges,
+        "ceiling": min(moment.cut.ceiling, NO_LIMIT),
+        "kept": (0.0, 0.0, NO_LIMIT, NO_LIMIT),
+    }
+    if (hole := moment.cut.hole) is None:
+        return uniforms
+    return uniforms | {
+        "hole": (*hole.middle, hole.radius),
+        "to_eye": (*hole.to_eye, hole.nearness),
+        "kept": (*unit(hole.to_eye * [1, 1, 0])[:2], max(hole.floor, -NO_LIMIT), hole.head),
+        "before": hole.before,
+    }
