@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from gaitstudio.edits import baking, crowds, paths
+from gaitstudio.edits.cameras import cut_to
 from gaitstudio.edits.items import choose_clip
 from gaitstudio.errors import GaitError, never_cancel
 from gaitstudio.formats.project_file import project_bytes, saved_view
@@ -18,7 +19,7 @@ from gaitstudio.formats.rates import MAX_FPS, MIN_FPS, exact_rate
 from gaitstudio.formats.retarget_map import read_map
 from gaitstudio.formats.space import MAX_UNIT_METRES, MIN_UNIT_METRES, UNITS, without_advice
 from gaitstudio.formats.types import ExportSettings, ReadOptions, names_file
-from gaitstudio.jobs import adding_clips, opening, scene_export, scenes, shots
+from gaitstudio.jobs import adding_clips, cameras, opening, scene_export, scenes, shots
 from gaitstudio.jobs.export import export_clip, render_path
 from gaitstudio.jobs.outputs import write_outputs
 from gaitstudio.jobs.takes import with_library
@@ -273,6 +274,51 @@ def export_scene(
     written = scene_export.render_outputs(project, solved, files, settings, each, contacts)
     _warn(write_outputs(written, scene_export.sources_of_cast(written, project)))
     return list(written)
+
+
+def camera(
+    project: Project,
+    name: str = "Camera",
+    *,
+    position: Sequence[float] | None = None,
+    look_at: Sequence[float] | None = None,
+    roll: float | None = None,
+    lens: float | None = None,
+    frame: float | None = None,
+    **settings: Any,
+) -> Project:
+    """Adds a camera, or changes what is given of one. With a `frame` it is keyed there. Places are in the world."""
+    return cameras.set_up_camera(project, name, frame, position, look_at, roll, lens, settings)
+
+
+def cut(project: Project, camera: str, frame: float) -> Project:
+    """That camera shows from this frame until the next cut. Before the first cut, the first camera does."""
+    scene = project.scene
+    return cut_to(project, camera, frame, (scene.frame_range or (scene.first_frame or 0.0,))[0])
+
+
+def import_cameras(project: Project, file: File) -> tuple[Project, list[str]]:
+    """Adds the cameras of a glTF or an FBX. Returns the project, and their names."""
+    notes: list[str] = []
+    result = cameras.import_cameras(project, Path(file), solve_scene(project).clock, notes)
+    _warn(notes)
+    return result
+
+
+def export_cameras(project: Project, file: File) -> None:
+    """Writes the cameras alone, as glTF or FBX. `export_scene` writes them with the actors."""
+    scene_export.check_errors(solved := solve_scene(project))
+    _warn(write_outputs(cameras.render_cameras(project, solved, Path(file))))
+
+
+def playblast(project: Project, file: File, **settings: Any) -> list[Path]:
+    """Films the scene as MP4, GIF, WebP or PNGs. Returns the files written. It alone needs Qt and OpenGL."""
+    from gaitstudio.jobs.playblast import PlayblastSettings, solve_for_playblast
+    from gaitstudio.ui.viewport.playblast import record_scene
+
+    chosen, solved = _changed(PlayblastSettings(), settings), solve_for_playblast(project, never_cancel)
+    _warn(notice.text for notice in solved.notices)
+    return record_scene(project, solved, Path(file), chosen, never_cancel, lambda *_: None)
 
 
 def save(project: Project, file: File) -> None:
