@@ -60,7 +60,7 @@ class Footage:
             travel = (now.stage.focus(own) - now.stage.focus(now.frame)) * self.following
             view, display = replace(now.camera, target=now.camera.target + travel), now.display
         if not settings.guides:
-            display = replace(display, grid=False, skeleton=False)
+            display = replace(display, grid=False, edges=False, skeleton=False)
         pending = now.pending if own == now.frame else None
         moment = replace(now, frame=own, camera=view, display=display, hover=None, pending=pending)
         return compose(moment, self.guides if settings.guides else ())

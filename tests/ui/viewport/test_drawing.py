@@ -17,8 +17,8 @@ from gaitstudio.model.terrain import Terrain
 from gaitstudio.rig.creatures.design import Design
 from gaitstudio.ui.viewport import view as view_module
 from gaitstudio.ui.viewport.footprint_shapes import footprint_shapes
+from gaitstudio.ui.viewport.gl.batches import build_batch, creases
 from gaitstudio.ui.viewport.moment import grid_cell
-from gaitstudio.ui.viewport.terrain_mesh import build_batch, creases
 from tests.support.puppet import puppet_skeleton
 from tests.support.real_input import press
 from tests.support.small_projects import walking_biped

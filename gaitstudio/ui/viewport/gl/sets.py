@@ -8,12 +8,12 @@ import numpy as np
 from gaitstudio.maths.arrays import Floats, unit
 from gaitstudio.model.terrain import Role, Terrain
 from gaitstudio.ui.viewport import colours
+from gaitstudio.ui.viewport.gl.batches import LAYOUT, Batch, Batches, Drawn
 from gaitstudio.ui.viewport.gl.ground import GRID, SHADE
 from gaitstudio.ui.viewport.gl.looks import INVISIBLE, SOLID, Look
 from gaitstudio.ui.viewport.gl.objects import TABLE_WIDTH, Program, Texture, Vertices, table_texels
 from gaitstudio.ui.viewport.moment import Moment, grid_cell
 from gaitstudio.ui.viewport.sketch import Rgba, rgba
-from gaitstudio.ui.viewport.terrain_mesh import LAYOUT, Batch, Batches, Drawn
 
 EDGE_DARKNESS = 0.5
 ROLE_TINT = 0.6

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 
 from gaitstudio.model.terrain import Terrain
-from gaitstudio.ui.viewport import terrain_mesh
+from gaitstudio.ui.viewport.gl import batches
 
 
 def slab(height):
@@ -13,8 +13,8 @@ def slab(height):
 
 
 def test_a_large_terrain_is_made_ready_in_the_background_and_never_mistaken_for_another(monkeypatch, qtbot):
-    monkeypatch.setattr(terrain_mesh, "MAX_SYNCHRONOUS_TRIANGLES", 0)
-    maker = terrain_mesh.Batches()
+    monkeypatch.setattr(batches, "MAX_SYNCHRONOUS_TRIANGLES", 0)
+    maker = batches.Batches()
     for height in (0, 2, 0):
         shown = (slab(height),)
         qtbot.waitUntil(lambda shown=shown: bool(maker.get(shown, wait=False)))
@@ -24,7 +24,7 @@ def test_a_large_terrain_is_made_ready_in_the_background_and_never_mistaken_for_
 
 
 def test_only_a_mesh_that_has_no_slot_is_prepared():
-    maker, (low,), (high,) = terrain_mesh.Batches(), slab(0).objects, slab(2).objects
+    maker, (low,), (high,) = batches.Batches(), slab(0).objects, slab(2).objects
     (first,) = maker.get((Terrain("Set", (low, high)),), wait=True)
     moved = replace(high, name="Moved", location=(1.0, 2.0, 3.0))
     (after,) = maker.get((Terrain("Set", (moved,)),), wait=True)
