@@ -69,12 +69,9 @@ def forbid_take(project: Project, walk_name: str, part: TakePart) -> Project:
     """Never play these frames of a long capture, or any of a short one. A pin of them is released."""
     takes, clip = project.walk(walk_name).gaits.takes, project.clip(part.clip)
     first, last = (clip.start, clip.end) if clip.duration < WHOLE_SECONDS else (part.first, part.last)
-    pinned = tuple(
-        pin
-        for pin in takes.pinned
-        if pin.part is None or pin.part.clip != part.clip or pin.part.last < first or pin.part.first > last
-    )
-    forbidden = tuple(dict.fromkeys([*takes.forbidden, TakePart(part.clip, first, last)]))
+    part = TakePart(part.clip, first, last)
+    pinned = tuple(pin for pin in takes.pinned if pin.part is None or not pin.part.overlaps(part))
+    forbidden = tuple(dict.fromkeys([*takes.forbidden, part]))
     return set_takes(project, walk_name, pinned=pinned, forbidden=forbidden)
 
 

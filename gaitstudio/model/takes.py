@@ -16,6 +16,9 @@ class TakePart:
     last: float
     mirrored: bool = False
 
+    def overlaps(self, other: "TakePart") -> bool:
+        return self.clip == other.clip and self.first <= other.last and other.first <= self.last
+
 
 @dataclass(frozen=True)
 class PinnedTake:

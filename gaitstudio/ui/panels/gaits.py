@@ -1,4 +1,4 @@
-"""The gait set of the walk that is shown: its idle, its cycles, and where one is forced."""
+"""The gait set of the walk that is shown: its idle, its cycles, its takes, and where one is forced."""
 
 from collections.abc import Callable
 from functools import partial
@@ -14,6 +14,7 @@ from gaitstudio.model.project import Project
 from gaitstudio.model.results import PlacedGait
 from gaitstudio.model.walk import Engine
 from gaitstudio.ui.panels.gait_plot import GaitPlot
+from gaitstudio.ui.panels.takes import TakeRows
 from gaitstudio.ui.panels.walk_rows import NameList, WalkForm, animations, waypoint_choices
 from gaitstudio.ui.shot.bars import gait_title
 from gaitstudio.ui.tasks import run_with_progress
@@ -32,6 +33,7 @@ class GaitsPanel(WalkForm):
         )
         self._add_set()
         self._add_chosen()
+        self.takes = TakeRows(self)
         self._add_forced()
         self.plot.picked.connect(self._pick)
         for names in (self.cycles, self.forced):

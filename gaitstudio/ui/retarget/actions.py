@@ -55,7 +55,9 @@ def import_clips(controller: Controller, window: QWidget, paths: Sequence[Path])
     def report(added: AddedClips) -> None:
         take(added)
         if added.refused or added.notes:
-            _report(window, added)
+            counts = f"Clips added: {len(added.names)}. Files refused: {len(added.refused)}."
+            advice = "Import such a file by itself to see its map and correct it." * bool(added.refused)
+            report_added(window, added, "Import Clips", counts, advice)
 
     def compare(file: ClipFile) -> None:
         RetargetDialog(project, file, take, window).show()
@@ -69,15 +71,10 @@ def import_clips(controller: Controller, window: QWidget, paths: Sequence[Path])
         run_task(window, "Adding clips", partial(add_files, project, paths), report, failed, abandon=True)
 
 
-def _report(window: QWidget, added: AddedClips) -> None:
-    lines = [
-        f"Clips added: {len(added.names)}. Files refused: {len(added.refused)}.",
-        *added.refused[:MAX_REPORT_LINES],
-    ]
-    if added.refused:
-        lines.append("Import such a file by itself to see its map and correct it.")
+def report_added(window: QWidget, added: AddedClips, title: str, counts: str, advice: str = "") -> None:
+    lines = filter(None, [counts, *added.refused[:MAX_REPORT_LINES], advice])
     kind = QMessageBox.Icon.Warning if added.refused else QMessageBox.Icon.Information
-    box = dialogs.message_box(window, "Import Clips", "\n\n".join(lines), kind)
+    box = dialogs.message_box(window, title, "\n\n".join(lines), kind)
     by_itself = " If that is wrong, import it by itself and correct it there."
     notes = [text + by_itself * bool(file) for text, file in map(without_advice, added.notes)]
     box.setDetailedText("\n".join((*added.refused, *notes)))

@@ -78,6 +78,12 @@ def ask_open_path(parent: QWidget | None, title: str, filters: str | Sequence[st
     return _chosen_path(dialog)
 
 
+def ask_open_paths(parent: QWidget | None, title: str, filters: str | Sequence[str]) -> list[Path]:
+    dialog = _file_dialog(parent, title, filters)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+    return [Path(file) for file in dialog.selectedFiles()] if _chosen_path(dialog) else []
+
+
 def ask_folder(parent: QWidget | None, title: str) -> Path | None:
     dialog = _file_dialog(parent, title, "")
     dialog.setFileMode(QFileDialog.FileMode.Directory)
