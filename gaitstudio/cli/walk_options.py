@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gaitstudio.cli import hand_options, options
+from gaitstudio.cli import hand_options, insert_options, options
 from gaitstudio.cli.progress import progress
 from gaitstudio.curves.curve import Interpolation, dense_curves
 from gaitstudio.edits.baking import bake_walk
@@ -78,7 +78,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         default=[],
     )
     add("--overlay", nargs=4, metavar=("CLIP", "JOINT", "START", "END"), help="the clip's pose from that joint down")
-    add("--insert", nargs=2, metavar=("CLIP", "START"), help="the whole body plays the clip once, where it is")
+    insert_options.add_options(add)
     add("--look-at", nargs=5, type=options.number, metavar=("X", "Y", "Z", "START", "END"), help="a point in the world")
     hand_options.add_options(parser)
 
@@ -86,7 +86,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def _layers(arguments: argparse.Namespace) -> LayerRequest:
     return LayerRequest(
         [(clip, joint, *options.frames_given("--overlay", *frames)) for clip, joint, *frames in arguments.overlay],
-        [(clip, options.wrong_call(options.number, "--insert", start)) for clip, start in arguments.insert],
+        insert_options.requests(arguments),
         [((x, y, z), *options.frames_given("--look-at", *map(str, frames))) for x, y, z, *frames in arguments.look_at],
         holds=hand_options.requests(arguments),
     )

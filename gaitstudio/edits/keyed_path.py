@@ -31,6 +31,8 @@ def key_path(project: Project, walk_name: str, cancel: Cancel = never_cancel) ->
     path = project.path(walk.path)
     if path.clip is not None:
         raise GaitError(f"{path.name} is keyed already. Edit its curves in the dope sheet or the graph.")
+    if any(point.jump for point in path.points):
+        raise GaitError(f"{path.name} has a jump, which root curves cannot hold. Clear it first, or bake the walk.")
     project = settled(project, walk_name)  # what is tied to a waypoint keeps its frame
     track = timed_path(project, walk).track
     names, columns = part_channels(ROOT_CONTROL, "location"), track.position

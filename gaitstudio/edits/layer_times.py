@@ -1,6 +1,7 @@
 """Moving a layer in time, and tying it to a waypoint."""
 
 from gaitstudio.edits import ties
+from gaitstudio.edits.inserts import with_ends_moved
 from gaitstudio.edits.layers import layer_named, set_layer
 from gaitstudio.errors import GaitError
 from gaitstudio.model.layers import Layer, LayerKind
@@ -19,6 +20,16 @@ def retime_layer(project: Project, walk_name: str, name: str, path: SampledPath,
         return ties.with_keys_delayed(project, walk_name, layer, first - span[0], path.track)
     end = None if layer.kind == LayerKind.INSERT else ties.moved(layer.end or layer.start, path, last)
     return set_layer(project, walk_name, name, start=ties.moved(layer.start, path, first), end=end)
+
+
+def resize_insert(
+    project: Project, walk_name: str, name: str, path: SampledPath, moves: tuple[float, float], retimes: bool = False
+) -> Project:
+    """Move an insert's start and end by those frames: by trimming and holding it, or with `retimes` by its speed."""
+    project, layer = _settled(project, walk_name, name)
+    sized, delay = with_ends_moved(layer, project.clip(layer.clip or ""), float(path.track.fps), moves, retimes)
+    start = ties.moved(layer.start, path, path.frame_of(layer.start) + delay)
+    return set_layer(project, walk_name, name, start=start, trim=sized.trim, speed=sized.speed, hold=sized.hold)
 
 
 def tie_layer(project: Project, walk_name: str, name: str, path: SampledPath, point: int | None) -> Project:

@@ -1,10 +1,11 @@
 """Adding, changing and removing the layers of a walk."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from math import isfinite
 from typing import Any
 
+from gaitstudio.edits.inserts import INSERT_FIELDS, check_insert, check_trim
 from gaitstudio.engines.layers.look_at import turned_joints
 from gaitstudio.engines.layers.overlay import posed_joints
 from gaitstudio.errors import GaitError
@@ -46,8 +47,13 @@ def add_overlay(
     return add_layer(project, walk_name, Layer(clip, LayerKind.OVERLAY, ShotTime(start), until, clip, joint))
 
 
-def add_insert(project: Project, walk_name: str, clip: str, start: float) -> tuple[Project, str]:
-    return add_layer(project, walk_name, Layer(clip, LayerKind.INSERT, ShotTime(start), clip=clip))
+def add_insert(project: Project, walk_name: str, clip: str, start: float, **fields: Any) -> tuple[Project, str]:
+    """`fields` are those of the layer that say how its clip is played."""
+    if unknown := fields.keys() - set(INSERT_FIELDS):
+        raise GaitError(f"An insert has no setting {min(unknown)}. Its settings are {', '.join(INSERT_FIELDS)}.")
+    project, name = add_layer(project, walk_name, Layer(clip, LayerKind.INSERT, ShotTime(start), clip=clip))
+    frozen = {field: tuple(value) if isinstance(value, Iterable) else value for field, value in fields.items()}
+    return set_layer(project, walk_name, name, **frozen), name
 
 
 def add_look_at(
@@ -75,7 +81,13 @@ def upper_body_joint(rig: Rig) -> str:
 
 def set_layer(project: Project, walk_name: str, layer: str, /, **fields: Any) -> Project:
     def change(layers: list[Layer], index: int) -> None:
-        layers[index] = _checked(project, replace(layers[index], **fields))
+        # A trim counts the frames of one clip.
+        untrimmed: dict[str, Any] = (
+            {"trim": None} if fields.get("clip", layers[index].clip) != layers[index].clip else {}
+        )
+        layers[index] = _checked(project, replace(layers[index], **untrimmed | fields))
+        if fields.get("trim"):
+            check_trim(layers[index], project.clip(layers[index].clip or ""))
         if [each.name for each in layers].count(layers[index].name) > 1:
             raise GaitError(f"There is already a layer named {layers[index].name}. Choose another name.")
 
@@ -124,6 +136,7 @@ def _checked(project: Project, layer: Layer) -> Layer:
         clip = project.clip(layer.clip or "")
         if clip.role.supporting or not clip.parts or (layer.kind == LayerKind.INSERT and clip.frame_count < 3):
             raise GaitError(f"{clip.name} is not an animation of the character. Choose another clip.")
+        check_insert(layer, clip)
     if layer.kind == LayerKind.OVERLAY and not posed_joints(project.rig, project.rig.skeleton.index(layer.joint or "")):
         raise GaitError(f"Below {layer.joint} there are only legs, which stay with the walk. Choose another joint.")
     return layer

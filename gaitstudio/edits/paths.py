@@ -88,6 +88,14 @@ def with_facing(path: RootPath, indices: Collection[int], faces: bool, leg_lengt
     return path
 
 
+def with_jumps(path: RootPath, indices: Collection[int], jumps: bool) -> RootPath:
+    """Each of those points is jumped to from the one before, or no longer is."""
+    reached = {index for index in indices if index or path.closed or not jumps}
+    if not reached:
+        raise GaitError("The first point is where the walk starts. Choose the point on which he is to land.")
+    return set_points(path, reached, jump=True) if jumps else set_points(path, reached, jump=False, jump_height=None)
+
+
 def set_closed(path: RootPath, closed: bool) -> RootPath:
     if closed and len(path.points) < MIN_LOOP_POINTS:
         raise GaitError(f"{path.name} needs three points to be a loop. Add one first.")
@@ -125,9 +133,12 @@ def extend(path: RootPath, index: int) -> RootPath:
 
 
 def delete_points(path: RootPath, indices: Collection[int]) -> RootPath:
-    kept = tuple(point for index, point in enumerate(path.points) if index not in indices)
-    if len(kept) < MIN_POINTS:
+    if len(set(range(len(path.points))) - set(indices)) < MIN_POINTS:
         raise GaitError(f"{path.name} needs at least two points. Move them, or draw a new path.")
+    # With its take-off gone, a jump would start from wherever the point before that happens to be.
+    landings = {(index + 1) % len(path.points) for index in indices}
+    walked = with_jumps(path, landings, False) if landings else path
+    kept = tuple(point for index, point in enumerate(walked.points) if index not in indices)
     kept = (replace(kept[0], arrival=None), *kept[1:])
     return replace(path, points=kept, closed=path.closed and len(kept) >= MIN_LOOP_POINTS)
 
@@ -135,8 +146,11 @@ def delete_points(path: RootPath, indices: Collection[int]) -> RootPath:
 def reverse(path: RootPath) -> RootPath:
     """Fixed arrivals are freed, since they would now run backwards."""
     points = path.points[::-1]
-    pairs = zip(points, points[1:] + points[:1], strict=True)  # a stretch now starts at its other end
-    return replace(path, points=tuple(replace(point, arrival=None, straight=after.straight) for point, after in pairs))
+    turned_round = (  # a stretch now starts at its other end, and a jump lands where it took off
+        replace(point, arrival=None, straight=after.straight, jump=before.jump, jump_height=before.jump_height)
+        for before, point, after in zip(points[-1:] + points[:-1], points, points[1:] + points[:1], strict=True)
+    )
+    return replace(path, points=tuple(turned_round))
 
 
 def redrawn(path: RootPath, positions: Iterable[ArrayLike]) -> RootPath:
@@ -154,6 +168,8 @@ def checked_point(point: Waypoint) -> Waypoint:
         raise GaitError("A path point's place, pause, heading and the place that it faces must be numbers.")
     if point.pause < 0:
         raise GaitError("A pause cannot be negative. Use 0 for none.")
+    if point.jump_height is not None and not 0 <= point.jump_height < inf:
+        raise GaitError("A jump's height must be 0 or more. Clear it for one that suits the jump.")
     _check_speed(point.speed)
     return point
 

@@ -28,6 +28,9 @@ from gaitstudio.pipeline.unpack import cycle_of, placement_of
 EITHER_RULE = frozenset({"natural", "stance_frame", "fps"})  # every other step setting is the radius rule's
 
 
+InsertRequest = tuple[str, float] | tuple[str, float, Mapping[str, Any]]  # the clip, its start, and how it is played
+
+
 class GaitRequest(NamedTuple):
     idle: str | None = None
     cycles: Sequence[str] = ()
@@ -38,7 +41,7 @@ class GaitRequest(NamedTuple):
 
 class LayerRequest(NamedTuple):
     overlays: Sequence[tuple[str, str, float, float]] = ()
-    inserts: Sequence[tuple[str, float]] = ()
+    inserts: Sequence[InsertRequest] = ()
     looks: Sequence[tuple[tuple[float, float, float], float, float]] = ()
     holds: Sequence[HoldRequest] = ()
 
@@ -162,8 +165,9 @@ def _finished(project: Project, name: str, request: WalkRequest) -> Project:
 
 
 def _with_layers(project: Project, walk: str, request: LayerRequest) -> Project:
-    for clip, start in request.inserts:
-        project = layers.add_insert(project, walk, choose_clip(project, clip).name, start)[0]
+    for insert in request.inserts:
+        fields = insert[2] if len(insert) == 3 else {}
+        project = layers.add_insert(project, walk, choose_clip(project, insert[0]).name, insert[1], **fields)[0]
     for clip, joint, start, end in request.overlays:
         project = layers.add_overlay(project, walk, choose_clip(project, clip).name, start, end, joint)[0]
     for target, start, end in request.looks:

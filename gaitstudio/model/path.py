@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats, freeze_arrays
+from gaitstudio.model.paced import Pin
 
 MIN_LOOP_POINTS = 3
 
@@ -57,6 +58,7 @@ class RootTrack:
     position: Floats  # (frames, 3); on the terrain, if there is one
     heading: Floats  # (frames,), without jumps of a full turn
     tilt: Floats  # (frames, 4): the path's own pitch and roll, applied before the heading. Terrain does not tilt it
+    pins: tuple[Pin, ...] = ()  # moments that a gait must meet, in order
 
     def __post_init__(self) -> None:
         freeze_arrays(self)

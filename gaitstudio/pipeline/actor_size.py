@@ -35,6 +35,7 @@ def at_own_size(project: Project, walk: Walk) -> Project:
     if walk.terrain is not None:
         project = project.with_terrain(_scaled_terrain(project.terrain(walk.terrain), factor))
     layers = tuple(layer if layer.object else _scaled(layer, factor, "target") for layer in walk.layers)
+    layers = tuple(_scaled(layer, factor, "landing") for layer in layers)
     edits = tuple(_scaled(edit, factor, "anchor", "offset") for edit in walk.footprint_edits)
     return project.with_walk(replace(walk, layers=layers, footprint_edits=edits))
 
@@ -72,17 +73,17 @@ def _scaled(record: Any, factor: float, *fields: str) -> Any:
 
 
 def _scaled_path(path: RootPath, factor: float) -> RootPath:
-    points = tuple(_scaled(point, factor, "position", "speed", "face") for point in path.points)
+    points = tuple(_scaled(point, factor, "position", "speed", "face", "jump_height") for point in path.points)
     return replace(_scaled(path, factor, "speed"), points=points)
 
 
 @cached_on("clip", 4)
 def _scaled_keys(clip: Clip, factor: float) -> Clip:
     names = [name for name in part_channels(ROOT_CONTROL, "location") if name in clip.curves]
-    return clip.with_curves({name: _scaled_curve(clip.curves[name], factor) for name in names})
+    return clip.with_curves({name: scaled_curve(clip.curves[name], factor) for name in names})
 
 
-def _scaled_curve(curve: Curve, factor: float) -> Curve:
+def scaled_curve(curve: Curve, factor: float) -> Curve:
     handles = None if curve.handles is None else curve.handles * [1, factor]
     return replace(curve, values=curve.values * factor, handles=handles)
 

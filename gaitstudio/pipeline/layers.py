@@ -7,33 +7,26 @@ import numpy as np
 
 from gaitstudio.caching import cached_on
 from gaitstudio.curves.curve import Curve
-from gaitstudio.engines.contacts.analysis import analyse
-from gaitstudio.engines.cycles.aligning import aligned_action
-from gaitstudio.engines.layers.insert import Insert
 from gaitstudio.engines.layers.look_at import LookAt, turned_joints
 from gaitstudio.engines.layers.offsets import Offsets
 from gaitstudio.engines.layers.overlay import Overlay, posed_joints
 from gaitstudio.engines.layers.placed import Envelope, Shot
 from gaitstudio.errors import GaitError
 from gaitstudio.limits import MAX_LAYERS
-from gaitstudio.maths.arrays import Floats, length
 from gaitstudio.model.channels import resting_value, split_channel
-from gaitstudio.model.clip import Clip, Sole
-from gaitstudio.model.contact_settings import ContactSettings
+from gaitstudio.model.clip import Clip
 from gaitstudio.model.layers import Layer, LayerKind, audible
 from gaitstudio.model.motion import with_ancestors
 from gaitstudio.model.project import Project
 from gaitstudio.model.results import Notice
-from gaitstudio.model.rig import BODY_CONTROL, Rig
+from gaitstudio.model.rig import Rig
 from gaitstudio.model.walk import Walk
+from gaitstudio.pipeline.inserts import played_frames
 from gaitstudio.pipeline.props import place_of
 from gaitstudio.pipeline.staging import Sights
 from gaitstudio.pipeline.track import SampledPath
-from gaitstudio.rig.controls import carried_joints, controlled_legs, has_control
+from gaitstudio.rig.controls import carried_joints
 from gaitstudio.rig.pose import leg_joints
-from gaitstudio.rig.soles import sole_of
-
-MAX_INSERT_DRIFT_LEGS = 0.5  # between the ground that the path covers during an insert and what its clip covers
 
 
 class Effect(Protocol):
@@ -56,22 +49,24 @@ def layer_span(project: Project, layer: Layer, path: SampledPath) -> tuple[float
         if not keyed or np.ptp(keyed) == 0:  # a single pose is held throughout
             return float(path.track.frames[0]), float(path.track.frames[-1])
         return float(np.min(keyed)) + start - layer.start.frame, float(np.max(keyed)) + start - layer.start.frame
-    if layer.end is not None and layer.kind != LayerKind.INSERT:
+    if layer.kind == LayerKind.INSERT and clip:
+        start = paced.first if (paced := path.pacing.insert(layer.name)) else round(start)
+        return start, start + played_frames(clip, layer, float(path.track.fps))
+    if layer.end is not None:
         return start, max(path.frame_of(layer.end), start)
     return start, start + (clip.duration if clip else 1.0) * float(path.track.fps)
 
 
-def place_layers(project: Project, walk: Walk, path: SampledPath, keyed: Clip, sights: Sights) -> PlacedLayers:
-    """Inserts come first, and the others in their order."""
+def place_layers(project: Project, walk: Walk, path: SampledPath, sights: Sights) -> PlacedLayers:
     if len(walk.layers) > MAX_LAYERS:
         raise GaitError(f"{walk.name} has {len(walk.layers)} layers, more than the limit of {MAX_LAYERS}. Delete some.")
     rig, fps, lower, upper, notices = project.rig, float(path.track.fps), list[Effect](), list[Effect](), []
-    for layer in sorted(audible(walk.layers), key=lambda layer: layer.kind != LayerKind.INSERT):
+    for layer in audible(walk.layers):
         first, last = layer_span(project, layer, path)
         envelope = Envelope(first, last, layer.fade_in * fps, layer.fade_out * fps, layer.weight)
         if not layer.feet and (last < path.track.frames[0] or first > path.track.frames[-1]):
             notices.append(Notice(f"The layer {layer.name} lies outside the shot. Move it, or lengthen the path."))
-        elif layer.kind == LayerKind.HAND:  # a stage of its own
+        elif layer.kind in (LayerKind.HAND, LayerKind.INSERT):  # each has a stage of its own
             continue
         elif layer.kind == LayerKind.LOOK_AT:
             carries_legs = not _leg_carriers(rig).isdisjoint(turned_joints(rig))
@@ -82,10 +77,6 @@ def place_layers(project: Project, walk: Walk, path: SampledPath, keyed: Clip, s
             (lower if carries_legs else upper).append(LookAt(moving or (x, y, z), envelope, prop))
         elif layer.kind == LayerKind.OVERLAY:
             upper.append(_overlay(project, layer, envelope))
-        elif layer.kind == LayerKind.INSERT:
-            source, travel = _action(rig, project.clip(layer.clip or ""), _soles(rig, keyed, layer))
-            lower.append(Insert(source, tuple(travel.tolist()), envelope))
-            notices += _drift_notices(rig, layer, envelope, path, float(length(travel)))
         else:
             clip, delay = project.clip(layer.clip or ""), path.frame_of(layer.start) - layer.start.frame
             for effects, wanted in ((lower, True), (upper, False)):
@@ -128,29 +119,3 @@ def _overlay(project: Project, layer: Layer, envelope: Envelope) -> Overlay:
     if not posed_joints(project.rig, joint):
         raise GaitError(f"Below {layer.joint} there are only legs, which stay with the walk. Choose another joint.")
     return Overlay(project.clip(layer.clip or ""), joint, layer.in_root_axes, envelope)
-
-
-def _soles(rig: Rig, keyed: Clip, layer: Layer) -> tuple[Sole, ...]:
-    if not rig.legs or len(controlled_legs(rig, keyed)) < len(rig.legs) or not has_control(rig, keyed, BODY_CONTROL):
-        raise GaitError(
-            f"The insert {layer.name} needs a walk on Gait Studio's own foot and body controls. Use an overlay instead."
-        )
-    return tuple(sole_of(rig, keyed, leg) for leg in rig.legs)
-
-
-@cached_on("clip", 8)
-def _action(rig: Rig, clip: Clip, soles: tuple[Sole, ...]) -> tuple[Clip, Floats]:
-    planted = analyse(rig, clip, ContactSettings(rate=None, loop=False)).planted
-    return aligned_action(rig, clip, planted, {leg.control: sole for leg, sole in zip(rig.legs, soles, strict=True)})
-
-
-def _drift_notices(rig: Rig, layer: Layer, envelope: Envelope, path: SampledPath, travel: float) -> list[Notice]:
-    places = path.track.position[(path.track.frames >= envelope.first) & (path.track.frames <= envelope.last)]
-    covered = float(length(places[-1] - places[0])) if len(places) else 0.0
-    if abs(covered - travel) <= MAX_INSERT_DRIFT_LEGS * rig.leg_length:
-        return []
-    text = (
-        f"The path covers {covered:.1f} m during the insert {layer.name}, whose clip covers {travel:.1f} m. "
-        "Move the insert to a pause, or retime the path to match."
-    )
-    return [Notice(text, envelope.first, last_frame=envelope.last)]

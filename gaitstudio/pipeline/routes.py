@@ -76,6 +76,7 @@ class Route:
         inserts = (layer for layer in audible(self.walk.layers) if layer.kind == LayerKind.INSERT)
         return [
             *((frame, frame) for point, frame in points if _is_mark(point)),
+            *((jump.first, jump.last) for jump in self.path.pacing.jumps),
             *(layer_span(self.project, layer, self.path) for layer in inserts),
         ]
 
@@ -110,7 +111,7 @@ def route_of(project: Project, walk: Walk, leader: Route | None, stops: tuple[bo
     walk = project.walk(walk.name)
     ground = None if walk.terrain is None else ground_of(project.terrain(walk.terrain), mobility_of(project.rig))
     defaults = engine_of(project, walk).path_defaults()
-    path = cache.run(sample_path, PathSource.of(project, walk.path), defaults, ground)
+    path = cache.run(sample_path, PathSource.of(project, walk.path, walk=walk), defaults, ground)
     return Route(project, walk, path, ground, defaults.direction)
 
 

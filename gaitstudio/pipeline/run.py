@@ -13,7 +13,6 @@ from gaitstudio.limits import check_frames, check_numbers
 from gaitstudio.maths.arrays import Bools, Floats
 from gaitstudio.model.channels import split_channel
 from gaitstudio.model.clip import Clip, ClipRole
-from gaitstudio.model.layers import LayerKind, audible
 from gaitstudio.model.motion import Motion, with_joints
 from gaitstudio.model.project import Project
 from gaitstudio.model.results import KeyedWalk, Notice
@@ -23,12 +22,13 @@ from gaitstudio.model.walk import Engine, RootMotion, Walk
 from gaitstudio.pipeline.advice import Circumstances
 from gaitstudio.pipeline.gait_set import GaitSetEngine
 from gaitstudio.pipeline.hands import looks_after, looks_apart, place_holds, with_holds
-from gaitstudio.pipeline.layers import Effect, apply_layers, layer_span, may_move_legs, place_layers
+from gaitstudio.pipeline.layers import Effect, apply_layers, may_move_legs, place_layers
 from gaitstudio.pipeline.natural import NaturalEngine
 from gaitstudio.pipeline.play import played
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.pipeline.props import props_in
 from gaitstudio.pipeline.quality import Measured, check_walk, cycle_shares, measure_plants
+from gaitstudio.pipeline.segments import inserts_of, with_segments
 from gaitstudio.pipeline.stages import StageCache, WalkEngine
 from gaitstudio.pipeline.staging import ALONE, Sights, Staging
 from gaitstudio.pipeline.step import StepEngine
@@ -80,32 +80,34 @@ def preview_walk(
     walk, rig, stage = project.walk(name), project.rig, (cache or StageCache()).run
     ground, path, keyed = key_walk(project, walk, cancel, cache, staging)
     cancel()
-    facing = stage(_facing, rig, keyed.clip, path) if walk.layers else None
+    facing = stage(_facing, rig, keyed.clip, path) if walk.layers or path.pacing.jumps else None
     shot = Shot(rig, path.track, facing or 0.0, ground)
-    layers = place_layers(project, walk, path, keyed.clip, sights or {})
+    layers = place_layers(project, walk, path, sights or {})
     clip = stage(retime_steps, rig, keyed, walk.footprint_edits)
     clip = stage(follow_through, rig, clip, keyed, path.track, ground, walk.follow_through)
+    clip, spliced = stage(with_segments, keyed, clip, inserts_of(project, walk, path), path, shot, walk.footprint_edits)
     clip = stage(_apply_pre_ik_layers, clip, layers.lower, shot, name, walk.root_motion)
     on_path = walk.engine != Engine.PLAY
     fitted = stage(fit_to_ground, rig, clip, path.track, ground) if on_path else stage(_without_ground_fit, rig, clip)
     cancel()
     solved = stage(_solve_legs, rig, fitted)
     cancel()
-    preview, measured, seen = stage(_measure, rig, solved, keyed)
+    preview, measured, seen = stage(_measure, rig, solved, spliced.keyed)
     if on_path:
         terrain = None if walk.terrain is None else project.terrain(walk.terrain)
-        inserts = [layer for layer in audible(walk.layers) if layer.kind == LayerKind.INSERT]
-        spans, shares = tuple(layer_span(project, each, path) for each in inserts), cycle_shares(project, walk, keyed)
+        spans, shares = spliced.spans, cycle_shares(project, walk, keyed)
         climbs = walk.engine == Engine.UNPACK and not walk.unpack.ignore_vertical
         seen = [*seen, *stage(check_walk, measured, path.track, terrain, keyed.mix, shares, spans, climbs)]
-    found = findings(seen, keyed.notices, Circumstances(preview, walk))
+    found = findings(
+        seen, tuple(each for each in keyed.notices if not spliced.hides(each)), Circumstances(preview, walk)
+    )
     own = (*rig_findings(rig), *_root_notices(rig, walk)) if on_path else ()
     holds = place_holds(project, walk, path, sights or {})
     upper, looks = looks_apart(layers.upper, holds)
     held = stage(with_holds, stage(_apply_post_ik_layers, preview, upper, shot), holds.reaches, shot)
     return replace(
         _apply_post_ik_layers(held, looks_after(looks, held), shot),
-        notices=(*own, *layers.notices, *found, *holds.notices, *held.notices),
+        notices=(*own, *layers.notices, *path.pacing.notices, *spliced.notices, *found, *holds.notices, *held.notices),
         walk=name,
         track=path.track if on_path else None,
         path=path,
@@ -115,7 +117,7 @@ def preview_walk(
         cycle_frames=keyed.cycle_frames,
         stepping=keyed.stepping,
         mix=keyed.mix,
-        footprints=stage(with_stances, preview.footprints, rig, keyed, walk.footprint_edits),
+        footprints=stage(with_stances, preview.footprints, rig, spliced.keyed, spliced.edits),
     )
 
 
@@ -133,7 +135,7 @@ def key_walk(
         return None, *played(project.rig, clip, may_move_legs(project, walk))
     engine, stage = engine_of(project, walk), (cache or StageCache()).run
     ground = None if walk.terrain is None else ground_of(project.terrain(walk.terrain), mobility_of(project.rig))
-    path = stage(sample_path, PathSource.of(project, walk.path, staging), engine.path_defaults(), ground)
+    path = stage(sample_path, PathSource.of(project, walk.path, staging, walk), engine.path_defaults(), ground)
     return ground, path, stage(_key, engine, path, ground, cancel=cancel)
 
 
@@ -156,7 +158,7 @@ def engine_of(project: Project, walk: Walk) -> WalkEngine:
 
 
 def _key(engine: WalkEngine, path: SampledPath, ground: Ground | None, cancel: Cancel = never_cancel) -> KeyedWalk:
-    return engine.key_walk(path, ground, cancel)
+    return engine.key_walk(path, ground and path.bridged(ground), cancel)
 
 
 def _facing(rig: Rig, clip: Clip, path: SampledPath) -> float:

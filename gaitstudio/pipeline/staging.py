@@ -50,8 +50,10 @@ class Staging:
         before, after = (round(seconds * track.fps) for seconds in (self.before, self.after))
         check_frames(before + len(track) + after, "The walk with its layers")
         steps = np.arange(-before, len(track) + after)
-        held = (values.take(steps, axis=0, mode="clip") for values in (track.position, track.heading, track.tilt))
-        return RootTrack(track.frames[0] + steps, track.fps, *held)
+        position, heading, tilt = (
+            values.take(steps, axis=0, mode="clip") for values in (track.position, track.heading, track.tilt)
+        )
+        return RootTrack(track.frames[0] + steps, track.fps, position, heading, tilt)
 
 
 ALONE = Staging()

@@ -10,21 +10,25 @@ import numpy as np
 from gaitstudio.errors import GaitError
 from gaitstudio.limits import check_frames, check_numbers, check_walk
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import GRAVITY, Floats
+from gaitstudio.maths.arrays import GRAVITY, Floats, interpolate_columns
 from gaitstudio.model.clip import FRAME_SLACK, Clip
 from gaitstudio.model.path import RootPath, RootTrack
 from gaitstudio.model.project import Project
 from gaitstudio.model.rig import ROOT_CONTROL
 from gaitstudio.model.sampling import sample_part
 from gaitstudio.model.shot_time import ShotTime
-from gaitstudio.model.walk import UnpackSettings
+from gaitstudio.model.walk import UnpackSettings, Walk
 from gaitstudio.pipeline.banks import bank_tilts, is_on_a_bank
 from gaitstudio.pipeline.bends import Agility
 from gaitstudio.pipeline.headings import CORNER_SECONDS, following, headings_along
-from gaitstudio.pipeline.routing import on_foot, routed
+from gaitstudio.pipeline.inserts import Traveller, travellers_of
+from gaitstudio.pipeline.paces import Drawn
+from gaitstudio.pipeline.pacing import NO_PACING, Pacing, paced
+from gaitstudio.pipeline.routing import routed
 from gaitstudio.pipeline.staging import ALONE, Staging
 from gaitstudio.pipeline.timetable import Timetable, timetable
 from gaitstudio.pipeline.waypoints import RoutedPath, curve_at
+from gaitstudio.rig.bridged_ground import BridgedGround
 from gaitstudio.rig.ground import Ground
 from gaitstudio.rig.jumping import JumpAbility, jump_ability
 
@@ -38,13 +42,14 @@ class PathSource:
     gravity: float = GRAVITY
     staging: Staging = ALONE
     ability: JumpAbility | None = None
+    travellers: tuple[Traveller, ...] = ()  # the walk's inserts that set the pace
 
     @classmethod
-    def of(cls, project: Project, name: str, staging: Staging = ALONE) -> "PathSource":
+    def of(cls, project: Project, name: str, staging: Staging = ALONE, walk: Walk | None = None) -> "PathSource":
         path = project.path(name)
         clip = None if path.clip is None else project.clip(path.clip)
-        rig = project.rig
-        return cls(path, clip, len(rig.skeleton), rig.leg_length, rig.gravity, staging, jump_ability(rig))
+        rig, travellers = project.rig, travellers_of(project, walk) if walk and clip is None else ()
+        return cls(path, clip, len(rig.skeleton), rig.leg_length, rig.gravity, staging, jump_ability(rig), travellers)
 
 
 class PathDefaults(NamedTuple):
@@ -69,6 +74,14 @@ class SampledPath:
     source: PathSource
     track: RootTrack
     point_frames: Floats | None  # for a path of waypoints, the frame on which each is reached
+    pacing: Pacing = NO_PACING
+
+    def bridged(self, ground: Ground) -> Ground:
+        """The ground for the engine, whose steps go on through each flight."""
+        if not len(spans := self.pacing.crossings(float(self.track.fps))[:, [0, -1]]):
+            return ground
+        ends = interpolate_columns(spans.ravel(), self.track.frames, self.track.position)
+        return BridgedGround(ground, ends.reshape(-1, 2, 3), self.source.leg_length)
 
     def settings_on(self, ground: Ground | None, settings: UnpackSettings) -> UnpackSettings:
         """On a bank the climb counts as travel."""
@@ -98,15 +111,18 @@ def sample_path(source: PathSource, defaults: PathDefaults, ground: Ground | Non
     if source.clip is None:
         check_numbers(path, f"The path {path.name}")
         path = path if ground is None else routed(path, ground, source.ability)
-        frames, position, heading, point_frames = _drawn(path, defaults, joints, agility)
+        draw = partial(_drawn, defaults=defaults, joints=joints, agility=agility)
+        ability = source.ability or JumpAbility(source.leg_length, source.gravity)
+        (position, heading, reached), pacing = paced(path, draw, source.travellers, ability, ground, float(fps))
+        frames, point_frames = np.arange(len(position), dtype=float), reached[: len(path.points)]
+        check_frames(frames[-1], f"The path {path.name}", joints)
         tilt = np.tile(quat.IDENTITY, (len(frames), 1))
     else:
         frames, position, heading, tilt = _keyed(source.clip, defaults, joints, agility)
-        point_frames = None
+        point_frames, pacing = None, NO_PACING
     position, heading = source.staging.detoured(frames / float(fps), position, heading)
     if ground is not None:
-        heights, is_down = np.full(len(frames), np.nan), on_foot(path, frames, point_frames)
-        heights[is_down] = ground.drape(position[is_down])
+        heights = pacing.draped(ground, position, float(fps))
         known = np.flatnonzero(np.isfinite(heights))
         if not len(known):
             raise GaitError(f"The path {path.name} never crosses the terrain. Move one of them, or choose no terrain.")
@@ -116,7 +132,7 @@ def sample_path(source: PathSource, defaults: PathDefaults, ground: Ground | Non
     if isinstance(path, RoutedPath) and point_frames is not None:
         point_frames = point_frames[list(path.marks)]
     track = _part_of(RootTrack(frames, fps, position, heading, tilt), defaults.frame_range)
-    return SampledPath(source, source.staging.with_standing(track), point_frames)
+    return SampledPath(source, replace(source.staging.with_standing(track), pins=pacing.pins), point_frames, pacing)
 
 
 def _part_of(track: RootTrack, frame_range: tuple[float, float] | None) -> RootTrack:
@@ -135,9 +151,7 @@ def _too_short(name: str) -> GaitError:
     return GaitError(f"The path {name} lasts less than a frame. Give it a second point, or a later last key.")
 
 
-def _drawn(
-    path: RootPath, defaults: PathDefaults, joints: int, agility: Agility
-) -> tuple[Floats, Floats, Floats, Floats]:
+def _drawn(path: RootPath, defaults: PathDefaults, joints: int, agility: Agility) -> Drawn:
     fps, facing = defaults.fps, defaults.direction if defaults.facing is None else defaults.facing
     table = timetable(path, defaults.speed, defaults.direction, facing, defaults.max_braking, agility)
     check_walk(table.times[-1], f"The path {path.name}")
@@ -149,7 +163,7 @@ def _drawn(
     places = table.places_at(np.interp(frames, *clock))
     position = curve_at(path, table.on_curve(places))
     heading = headings_along(table.marks, places, position, partial(defaults.following, agility))
-    return frames, position, heading, np.interp(table.arrivals[: len(path.points)], *clock[::-1])
+    return Drawn(position, heading, np.interp(table.arrivals, *clock[::-1]))
 
 
 def _clock(path: RootPath, table: Timetable, last: int, fps: float) -> tuple[Floats, Floats]:

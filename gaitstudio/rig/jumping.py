@@ -7,18 +7,22 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gaitstudio.caching import cached_on
-from gaitstudio.maths.arrays import Bools, Floats, level_direction
+from gaitstudio.maths.arrays import GRAVITY, Bools, Floats, area_normals, length, level_direction
 from gaitstudio.model.motion import rest_matrices
 from gaitstudio.model.rig import Rig
+from gaitstudio.rig.ground import Ground
+from gaitstudio.rig.ground_grid import TriangleGrid
 
 # What a fit person manages, in leg lengths, and what anyone does without thinking twice.
 MAX_RISE_LEGS, EASY_RISE_LEGS = 0.9, 0.5
 MAX_DROP_LEGS, EASY_DROP_LEGS = 2.5, 1.3
 MAX_RUNNING_LEGS, MAX_STANDING_LEGS, EASY_GAP_LEGS = 4.5, 2.6, 1.6
 MAX_LIFT_LEGS = 1.2  # from the take-off up to the top of the arc
+TOP_SPEED_FROUDE = 2.2  # times the root of gravity times the leg: 6.5 metres a second for a person
 RISE_COST, DROP_GAIN = 1.5, 0.4  # metres of distance for each metre of height
 EDGE_LEGS = 0.25  # from the middle of a sole to an edge, so that the toes push on something
 WALL_CLEARANCE_SHARE = 0.6  # of a ledge's height: the further distance that takes the legs past its edge
+CLEARED_SHARES, CLEARED_SAMPLES = (0.15, 0.85), 71  # of the way across, where things are looked for
 HEIGHT_SHARE = 0.17  # of the distance, which is a launch at 35 degrees
 MIN_HEIGHT_LEGS, LOW_HEIGHT_LEGS, TALL_HEIGHT_LEGS = 0.06, 0.24, 0.5
 
@@ -30,6 +34,11 @@ class JumpAbility:
     leg_length: float
     gravity: float
     half_stance: float = 0.0  # from between his feet to the foremost: nothing for a biped
+
+    @property
+    def time_scale(self) -> float:
+        """How many times longer than with legs of a metre each part of a jump takes."""
+        return sqrt(self.leg_length * GRAVITY / self.gravity)
 
     @property
     def margin(self) -> float:
@@ -75,6 +84,12 @@ class JumpAbility:
         """Of the arc, above the higher of its ends."""
         return MAX_LIFT_LEGS * self.leg_length - max(rise, 0.0)
 
+    def least_height(self, distance: float, rise: float) -> float:
+        """The lowest arc that leaves him time to cover the distance at his top speed."""
+        seconds = max(distance - 2 * self.margin, 0.0) / (TOP_SPEED_FROUDE * sqrt(self.gravity * self.leg_length))
+        short = seconds - 2 * abs(rise) / (self.gravity * seconds) if seconds else 0.0
+        return self.gravity * max(short, 0.0) ** 2 / 8
+
     def usual_height(self, distance: float, rise: float) -> float:
         """A change of level gives time in the air by itself, so the arc above it is lower."""
         size = self.leg_length
@@ -87,6 +102,23 @@ class JumpAbility:
     def _reach(self, legs: float, rise: ArrayLike) -> Floats:
         cost = np.where(np.asarray(rise) > 0, RISE_COST, DROP_GAIN) * np.asarray(rise)
         return legs * self.leg_length + 2 * self.margin - cost
+
+
+def clearing_height(ground: Ground, start: Floats, end: Floats, ability: JumpAbility) -> float:
+    """The height of the lowest arc that takes his feet over whatever stands between two places, within his reach."""
+    size, top = ability.leg_length, max(start[2], end[2])
+    corners, shares = ground.solids.corners, np.linspace(*CLEARED_SHARES, CLEARED_SAMPLES)
+    low, high = corners.min(axis=1), corners.max(axis=1)
+    near = (high[:, :2] >= np.minimum(start, end)[:2]).all(axis=1) & (low[:, :2] <= np.maximum(start, end)[:2]).all(
+        axis=1
+    )
+    corners = corners[near & (high[:, 2] > top + MIN_HEIGHT_LEGS * size) & (low[:, 2] < top + MAX_LIFT_LEGS * size)]
+    areas = area_normals(corners)
+    if not len(corners := corners[areas[:, 2] > 1e-6 * length(areas)]):
+        return 0.0
+    hits = TriangleGrid(corners).hits(start + np.outer(shares, end - start))
+    share = shares[hits.points]
+    return float(((hits.heights - top) / np.sqrt(4 * share * (1 - share))).max(initial=0.0))
 
 
 @cached_on("rig")

@@ -29,6 +29,7 @@ _SPELLINGS = {
     "face_y": "",
     "face_z": "",
     "path_speed": "",
+    "jump_height": "",
     "corner": "sharp",
     "closed": "loop cyclic",
     "up": "up_axis",

@@ -43,6 +43,8 @@ def _waypoint_columns(path: RootPath) -> _Columns:
         },
         "corner": [point.corner or None for point in points],
         "straight": [point.straight or None for point in points],
+        "jump": [point.jump or None for point in points],
+        "jump_height": [point.jump_height if point.jump else None for point in points],
         "closed": [path.closed if says_closed else None, *below],
         "path_speed": [path.speed, *below],
     }

@@ -26,7 +26,7 @@ from gaitstudio.model.rig import ROOT_CONTROL
 
 WANTED = "time,x,y or frame,x,y for a timed path, or x,y for waypoints"
 TIMED_COLUMNS = "time, x, y, z, pause, heading, pitch and roll"
-WAYPOINT_COLUMNS = "name, x, y, z, speed, pause, heading, arrival, corner, straight and closed"
+WAYPOINT_COLUMNS = "name, x, y, z, speed, pause, heading, arrival, corner, straight, jump, jump_height and closed"
 FLAGS = {"1": True, "0": False, "yes": True, "no": False, "true": True, "false": False, "x": True}
 FLAGS |= {"1.0": True, "0.0": False}  # as a table of floats is saved
 MAX_LEVEL_GRADE = 0.2  # over a whole route. A leaning ladder that is laid down is steeper
@@ -63,7 +63,7 @@ def _route(table: Table, options: ReadOptions, leg_length: float) -> Clip | Root
             raise GaitError(
                 f"{table.file_name}: is the column {quoted(title)} the timing? Name it time (seconds) or frame."
             )
-    return _waypoints(table, in_world(stated, up), _faces(table, up, options.unit), fps)
+    return _waypoints(table, in_world(stated, up), _faces(table, up, options.unit), fps, options.unit)
 
 
 def _up_axis(table: Table, stated: Floats, leg_length: float) -> str:
@@ -99,8 +99,8 @@ def _names_an_animation(keys: Sequence[str]) -> bool:
 
 
 def _timed(table: Table, position: Floats, fps: Fraction) -> Clip:
-    for name in ("arrival", "arrival_frame", "face_x", "face_y", "face_z", "closed"):
-        if any(_flags(table, name)) if name == "closed" else table.find(name) is not None:
+    for name in ("arrival", "arrival_frame", "face_x", "face_y", "face_z", "closed", "jump"):
+        if any(_flags(table, name)) if name in ("closed", "jump") else table.find(name) is not None:
             raise GaitError(
                 f"{table.file_name}: the column {name} is for waypoints, and this path has a time on each row. "
                 "Remove it, or give the times under arrival."
@@ -142,7 +142,9 @@ def _unwrapped(degrees: Floats, times: Floats) -> Floats:
     return degrees - 360 * np.cumsum(np.append(0, np.where(wrapped, np.round(steps / 360), 0)))
 
 
-def _waypoints(table: Table, position: Floats, faces: list[tuple[float, float] | None], fps: Fraction) -> RootPath:
+def _waypoints(
+    table: Table, position: Floats, faces: list[tuple[float, float] | None], fps: Fraction, unit: float | None
+) -> RootPath:
     if not np.ptp(position, axis=0).any():
         raise table.error(-1, "all the waypoints are in one place. Move one, or add a column time to stand still.")
     if tilts := [name for name in ("pitch", "roll") if any(_optional(table, name, ANGLE_UNITS))]:
@@ -164,15 +166,31 @@ def _waypoints(table: Table, position: Floats, faces: list[tuple[float, float] |
         Waypoint((x, y, z), speed, pause, heading, arrival, face, corner=corner, straight=straight, name=name)
         for (x, y, z), speed, pause, heading, arrival, face, corner, straight, name in rows
     )
+    points = _with_jumps(table, points, unit)
     path = path_through("", points)
     if table.find("closed") is not None and any(_flags(table, "closed")) != path.closed:
         path = RootPath("", points, closed=not path.closed)
     if path.closed and len(path.points) < MIN_LOOP_POINTS:
         raise table.error(-1, "a closed loop needs three waypoints. Add one.")
+    if points[0].jump and not path.closed:
+        raise table.error(0, "the first waypoint cannot be jumped to. Put the jump on the row where he lands.")
     speeds = set(_speeds(table, "path_speed")) - {None}
     if len(speeds) > 1:
         raise GaitError(f"{table.file_name}: path_speed holds several speeds. Give a waypoint its own under speed.")
     return replace(path, speed=speeds.pop() if speeds else None)
+
+
+def _with_jumps(table: Table, points: tuple[Waypoint, ...], unit: float | None) -> tuple[Waypoint, ...]:
+    """A height says that there is a jump, unless the column jump is there to say so."""
+    column = table.find("jump_height")
+    heights = np.full(len(table), np.nan) if column is None else _lengths(table, column, unit, blanks=True)
+    if len(low := np.flatnonzero(heights < 0)):
+        raise table.error(int(low[0]), "a jump's height cannot be negative. Correct it, or leave it empty.")
+    jumps = (heights > 0).tolist() if table.find("jump") is None else _flags(table, "jump")
+    return tuple(
+        replace(point, jump=True, jump_height=None if np.isnan(height) else height) if jump else point
+        for point, jump, height in zip(points, jumps, heights.tolist(), strict=True)
+    )
 
 
 def _names(table: Table) -> list[str]:

@@ -97,7 +97,16 @@ class PathPanel(SettingsForm):
             visible=lambda: len(self._selected()) == 1,
         )
         self.buttons("path.corner", "path.straight", visible=self._selected)
-        self.buttons("path.face", visible=self._selected)
+        self.buttons("path.face", "path.jump", visible=self._selected)
+        self.number(
+            "Jump height",
+            lambda: self._path.points[self._jumps()[0]].jump_height,
+            self._edit(lambda path, height: paths.set_points(path, self._jumps(), jump_height=height)),
+            METRES.within(0),
+            auto=self._usual_height,
+            visible=self._jumps,
+            tip="How far the arc rises above the higher of its ends. Clear it for one that suits the jump.",
+        )
         self.buttons("path.add_point", "path.delete_points")
         self.buttons("path.draw", "path.reverse")
 
@@ -119,6 +128,14 @@ class PathPanel(SettingsForm):
 
     def _selected(self) -> list[int]:
         return [point for point in self.controller.session.selection.path_points if point < len(self._path.points)]
+
+    def _jumps(self) -> list[int]:
+        return [point for point in self._selected() if self._path.points[point].jump]
+
+    def _usual_height(self) -> float | None:
+        preview, scale = walk_preview(self.controller), self.controller.project.actor.scale
+        jumps = preview.path.pacing.jumps if preview and preview.path else ()
+        return next((scale * jump.height for jump in jumps if jump.point in self._jumps()), None)
 
     def _length(self) -> str:
         preview = walk_preview(self.controller)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QFormLayout, QWidget
 
 from gaitstudio.controller.actions import Action
 from gaitstudio.controller.controller import Controller
-from gaitstudio.edits import gaits, travel, walks
+from gaitstudio.edits import gaits, paths, travel, walks
 from gaitstudio.edits.baking import bake_walk, revert_walk
 from gaitstudio.edits.cycles import analyse_again, derived_cycle
 from gaitstudio.edits.keyed_path import back_to_waypoints, key_path
@@ -158,7 +158,30 @@ def _add_path_actions(controller: Controller, window: QWidget | None) -> None:
     def has_waypoints() -> bool:
         return (path := shown_path(controller)) is not None and len(path.points) > 1
 
+    def chosen() -> list[int]:
+        path = shown_path(controller)
+        drawn = len(path.points) if path and path.clip is None else 0
+        return [point for point in controller.session.selection.path_points if point < drawn]
+
+    def jumps() -> bool:
+        return (path := shown_path(controller)) is not None and any(path.points[point].jump for point in chosen())
+
+    def toggle_jumps() -> None:
+        if path := shown_path(controller):
+            change = partial(paths.with_jumps, indices=chosen(), jumps=not jumps())
+            controller.edit("Jump to Here", paths.on_path(path.name, change))
+
     controller.actions.add(
+        Action(
+            "path.jump",
+            "Jump to Here",
+            toggle_jumps,
+            "Walk/Path",
+            "jump",
+            tip="Jump to this point from the one before. Drag the ring on the arc for its height.",
+            enabled=lambda: bool(chosen()),
+            checked=jumps,
+        ),
         Action(
             "path.to_keys",
             "Convert to Root Curves",

@@ -6,7 +6,7 @@ from PySide6.QtGui import QPainter
 
 from gaitstudio.controller.controller import Controller, Edit
 from gaitstudio.controller.shot import edit_layer_keys, with_layer_on_steps
-from gaitstudio.edits.layer_times import retime_layer
+from gaitstudio.edits.layer_times import resize_insert, retime_layer
 from gaitstudio.model.layers import Layer, LayerKind, audible
 from gaitstudio.model.project import Project
 from gaitstudio.pipeline.layers import layer_span
@@ -23,6 +23,7 @@ LAYER_COLOURS = {
     LayerKind.HAND: "#a8683a",
 }
 HINT = "Drag: move the layer, or one of its ends   Double-click an offset layer: its keys   H: mute   X: delete"
+INSERT_HINT = "Drag: move   Drag an end: trim, or past the clip's end hold its last pose   Ctrl+drag an end: retime"
 MENU = ("layer.edit_keys", "layer.mute", "layer.solo", None, "layer.earlier", "layer.later", "layer.delete")
 
 
@@ -35,6 +36,7 @@ class LayerLane(ShotLane):
         self.title_clicked.connect(self._choose)
 
     def set_layer(self, layer: Layer) -> None:
+        self.hint = INSERT_HINT if layer.kind == LayerKind.INSERT else HINT
         self.layer, self.title, self.swatch = layer, layer.name, LAYER_COLOURS[layer.kind]
         self.title_colour = theme.SELECTED if self.controller.session.layer == layer.name else theme.TEXT
         self.note = "muted" if layer.muted else "solo" if layer.solo else f"{layer.weight:.0%}" * (layer.weight < 1)
@@ -53,6 +55,8 @@ class LayerLane(ShotLane):
         colour = theme.colour(self.swatch, 1.0 if layer in audible(self.walk.layers) else 0.3)
         keys = self._project.clips.get(layer.clip or "") if layer.kind == LayerKind.OFFSET else None
         text = {LayerKind.OVERLAY: f"overlay below {layer.joint}"}.get(layer.kind, layer.kind.value)
+        if layer.kind == LayerKind.INSERT:
+            text += f" at {layer.speed:.0%}" * (layer.speed != 1) + f", held {layer.hold:.1f} s" * bool(layer.hold)
         if keys is not None:
             text = "" if keys.curves else "Pose the character and press I to key it here"
         outline = theme.SELECTED if self.controller.session.layer == layer.name else ""
@@ -88,6 +92,17 @@ class LayerLane(ShotLane):
         )
         on_steps = self._project
         self._choose()
+        if layer.kind == LayerKind.INSERT and not all(grip):
+            retimes = bool(modifiers & Qt.KeyboardModifier.ControlModifier)
+
+            def resize(to: QPointF) -> Edit:
+                shift = round(to.x() - at.x())
+                moves = shift * grip[0], shift * grip[1]
+                return lambda project: (
+                    resize_insert(project, walk, layer.name, path, moves, retimes) if shift else project
+                )
+
+            return "Retime Insert" if retimes else "Trim Insert", resize
 
         def edit(to: QPointF) -> Edit:
             shift = round(to.x() - at.x())

@@ -42,6 +42,11 @@ class WaypointLane(ShotLane):
                 left, right = self.axis.x(np.array([notice.frame, notice.last_frame or notice.frame], dtype=float))
                 painter.fillRect(QRectF(left - 2, self.height() - 4, right - left + 4, 3), QColor(theme.WARNING))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(QColor(theme.TEXT_DIM), 1.2))
+        for jump in self.preview.path.pacing.jumps if self.preview.path else ():
+            left, right = self.axis.x(np.array([jump.lift_off, jump.landing]))
+            if right > 0 and left < self.width():
+                painter.drawArc(QRectF(left, 2, right - left, 2 * (self.height() - 7)), 0, 180 * 16)
         chosen, places = self.controller.session.selection.path_points, [self.axis.x(frame) for frame in self._frames]
         font, middle = painter.font(), (self.height() - 3) / 2
         font.setPixelSize(10)

@@ -4,6 +4,7 @@ A bout is the stepping from one stand to the next. It starts as the body passes 
 idle's place, and ends as it comes over one that stands there again. The steps between are timed to fit.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -11,9 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from gaitstudio.engines.unpack.gait_set.cadence import Cadence
+from gaitstudio.engines.unpack.gait_set.pins import pinned, shortfalls
 from gaitstudio.engines.unpack.gait_set.stairs import Stairs
 from gaitstudio.engines.unpack.gait_set.trajectory import GaitTrajectory
 from gaitstudio.maths.arrays import UP, Floats, Ints, cross, running_total, smoothstep, unit
+from gaitstudio.model.paced import Pin
 
 FIRST_STEP_LEGS = 0.08  # how far the root has gone when the first foot is in mid-swing
 ADJUSTING_STRIDES = 2.5  # the last ones of a bout, which share what does not come out even
@@ -55,6 +58,7 @@ def rhythm_of(
     homes: Floats,
     leg_length: float,
     opening: float | None,
+    pins: Sequence[Pin] = (),
 ) -> Rhythm:
     """Time every foot's steps. `homes` is (feet, 3): where the feet stand in the idle.
 
@@ -69,7 +73,9 @@ def rhythm_of(
     for bout, first, last in zip(bouts, middles, middles[1:], strict=False):
         strides = 1 / trajectory.sample(cadence.brisk_rate, np.array(bout[:2]))
         near = rows[max(int(bout.start - 1.5 * strides[0]), 0) : int(bout.end + 1.5 * strides[1]) + 2]
-        own = _phase(bout, near, total, strides, trajectory, cadence, stairs, homes, opening)
+        on_rows = (pin._replace(frame=pin.frame - trajectory.route.frames[0]) for pin in pins)
+        within = [pin for pin in on_rows if max(bout.start, 0) < pin.frame < min(bout.end, count - 1)]
+        own = _phase(bout, near, total, strides, trajectory, cadence, stairs, homes, opening, within)
         for foot, (found, standing) in enumerate(zip(swings, stands, strict=True)):
             found.append(_swings(bout, near, own, cadence, foot))
             standing += [-1] * (len(found[-1]) - 1) + [bout.after]
@@ -155,6 +161,7 @@ def _phase(
     stairs: Stairs,
     homes: Floats,
     opening: float | None,
+    pins: Sequence[Pin],
 ) -> Floats:
     inside = np.clip(near, bout.start, bout.end)
     covered = trajectory.sample(total, inside) - trajectory.sample(total, np.array([bout.start]))[0]
@@ -164,11 +171,21 @@ def _phase(
     if bout.before < 0 and opening is not None:
         run_up = float(np.interp(trajectory.shown.start, near, covered))
         start, adjusting = opening - run_up, float(np.clip(covered[-1] - run_up, 1, adjusting))
-    covered, since_stairs = _onto_treads(bout, near, start + covered, cadence, stairs)
-    covered, adjusting = covered - start, min(adjusting, since_stairs)
+    if pins and pins[0].leg is not None and pins[0].leg < len(first) and (bout.before >= 0 or opening is None):
+        # He sets off with whichever foot brings the right one to the pin.
+        lacks = shortfalls(pins[0], near, covered, cadence)[pins[0].leg]
+        starts = first[_beats(first, 1)] if bout.before >= 0 else np.array([lacks])
+        start = starts[np.abs((lacks - starts + 0.5) % 1 - 0.5).argmin()]
+    # Each change carries on through the bout, so the earlier is made first.
+    stair = min((steps[0] for steps in stairs.steps if len(steps) and steps[0] > bout.start), default=np.inf)
+    covered, since_pins = pinned([pin for pin in pins if pin.frame < stair], near, start + covered, cadence, bout.start)
+    covered, since_stairs = _onto_treads(bout, near, covered, cadence, stairs)
+    covered, since_later = pinned([pin for pin in pins if pin.frame >= stair], near, covered, cadence, stair)
+    free = min(since_pins, since_stairs, since_later)
+    covered, adjusting = covered - start, min(adjusting, max(free, MIN_APPROACH_STRIDES))
     if bout.after >= 0:
         remainder = _remainder(bout, start, float(covered[-1]), trajectory, cadence, homes)
-        if bout.before < 0 and opening is None and np.isinf(since_stairs):
+        if bout.before < 0 and opening is None and np.isinf(free):
             start += remainder
         elif covered[-1] > adjusting:
             covered += remainder * smoothstep((covered - covered[-1]) / adjusting + 1)
@@ -208,7 +225,8 @@ def _remainder(
     beyond = ((homes - cadence.homes[row]) @ travel + bout.short) / cadence.own_stride[row]
     ends = (middles - np.clip(beyond, 0, MAX_STAGGER_STEPS * step))[beats] - start
     ends = ends + np.floor(covered - ends) + np.arange(3)[:, None]
-    costs = np.maximum(ends - covered, (covered - ends) * cadence.adaptation.lengthening_cost)
+    lengthening = cadence.adaptation.lengthening_cost ** (1 - 2 * cadence.across[row] ** 2)  # sidesteps are hurried
+    costs = np.maximum(ends - covered, (covered - ends) * lengthening)
     if len(homes) == 2:  # going sideways the leading foot arrives first, or the other would have to cross it
         costs += cadence.across[row] ** 2 * ((homes - homes.mean(axis=0)) @ travel < 0)[beats]
     return float(ends.flat[np.where(ends > 0.9 * step - 0.05, costs, np.inf).argmin()] - covered)
