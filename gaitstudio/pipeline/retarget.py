@@ -1,4 +1,4 @@
-"""Puts a clip on another character: its contacts are found, its pose is carried over, and the feet are locked."""
+"""Puts a clip on another character: its contacts are found, its pose is carried over, and feet and hands are locked."""
 
 from dataclasses import dataclass, replace
 
@@ -12,6 +12,7 @@ from gaitstudio.engines.retarget.chains import chain_joints, chain_title, comple
 from gaitstudio.engines.retarget.engine import pose_like
 from gaitstudio.engines.retarget.followers import move_helpers
 from gaitstudio.engines.retarget.glides import glides
+from gaitstudio.engines.retarget.hands import keep_hand_contacts
 from gaitstudio.engines.retarget.neutral import Neutral, neutral_of
 from gaitstudio.engines.retarget.transfer import Transfer
 from gaitstudio.errors import Cancel, GaitError, never_cancel
@@ -102,7 +103,7 @@ def retarget_clip(
     shift = turned(contacts.ground_shift, transfer.yaw) * scale
     contacts = replace(contacts, planted=_without_glides(transfer, contacts), ground_shift=shift)
     plan = plan_of(transfer.target.rig.legs, contacts.planted, motion.frames, shift, contacts.loops)
-    motion, slide = _planted(transfer, offsets, plan, cancel)
+    motion, slide = _planted(transfer, offsets, plan, scale, cancel)
     result = _as_clip(clip, mapped_source, transfer, motion, contacts, scale)
     return Retargeted(result, full, contacts.planted, slide, scale)
 
@@ -169,7 +170,9 @@ def _require_legs(source: Rig, rig: Rig, full: RetargetMap) -> None:
         raise UnmatchedError(f"Nothing is matched to the {' or the '.join(missing)}. Give its joints in the map.")
 
 
-def _planted(transfer: Transfer, offsets: list[Floats], plan: ContactPlan, cancel: Cancel) -> tuple[Motion, float]:
+def _planted(
+    transfer: Transfer, offsets: list[Floats], plan: ContactPlan, scale: float, cancel: Cancel
+) -> tuple[Motion, float]:
     """The pose with the feet moved by their offsets and locked, and the worst slide that is left."""
     rig, posed, ground = transfer.target.rig, transfer.posing.motion(), plan.surface_shift[:, None]
     masks = [within_spans(plan.effectors[leg.control].spans, posed.frames) for leg in rig.legs]
@@ -179,6 +182,7 @@ def _planted(transfer: Transfer, offsets: list[Floats], plan: ContactPlan, cance
             moves = pivot_moves(sole_points(transfer.posing, sole) + offset[:, None] - ground, sole.joints)
             offset += sole_offsets(moves, held, float(posed.fps), plan.fade_seconds, plan.loops)
     posing = Posing(rig.skeleton, with_feet_moved(rig, posed, list(rig.legs), offsets, plan.loops, cancel))
+    keep_hand_contacts(transfer, posing, plan.surface_shift, scale, plan.loops)
     move_helpers(transfer, posing)
     motion = posing.motion()
     slides = [

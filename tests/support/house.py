@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from gaitstudio.jobs.hands import HoldRequest, with_hold
 from gaitstudio.model.terrain import Role, SetMesh, SetObject, Terrain
-from tests.support.shots import WALK, shot
+from tests.support.shots import WALK, places, shot
 
 STEPS, TREAD, RISE, FOOT = 6, 0.3, 0.17, -3.5  # the flight rises along -Y from there
 TOP, LANDING = FOOT - STEPS * TREAD, STEPS * RISE
@@ -59,3 +60,15 @@ def through_the_house(project=None, walk=WALK):
     project = (project or shot((0, 0), (0, -1))).with_terrain(house())
     project = project.with_path(replace(path, name=project.walk(walk).path, points=tuple(points)))
     return project.with_walk(replace(project.walk(walk), terrain="House"))
+
+
+def carrying(project=None, walk=WALK):
+    """The box from the table to the shelf, with a hand on the rail."""
+    project = with_hold(project or through_the_house(), walk, HoldRequest(carry="Box", put=ON_SHELF))
+    return with_hold(project, walk, HoldRequest(rail=rail_top(-4.4)))
+
+
+def off_the_box(preview, hand, rows):
+    """How far a joint moves on the box."""
+    wrist = np.append(places(preview, hand)[rows, 0], np.ones((len(preview.motion), 1))[rows], axis=1)
+    return np.ptp(np.linalg.solve(preview.props["Box"][rows], wrist[..., None]), axis=0).max()

@@ -17,10 +17,11 @@ from gaitstudio.rig.recognition.body import body_parts
 
 EASY_REACH = 0.94  # of the arm's length; the body helps beyond it, so that the elbow never locks
 MAX_LEAN_RADIANS, MAX_SIDE_LEAN_RADIANS, MAX_BACK_LEAN_RADIANS = np.radians([80, 35, 20])
+MAX_TWIST_RADIANS = np.radians(50)  # which brings one shoulder forwards
 HIPS_SHARE = 0.5  # of a lean. The spine's joints share the rest
 MAX_CROUCH_LEGS = 0.55
 CROUCH_BELOW_ARMS, FULL_CROUCH_ARMS = 0.7, 1.0  # a goal this far under the shoulder begins to bend the knees
-HIPS_BACK_LEGS = 0.2  # for each radian of lean, which keeps the weight over the feet
+HIPS_BACK_LEGS = 0.14  # for each radian of lean, which keeps the weight over the feet
 SAG_LEGS = 0.08  # for each radian of lean, so that legs which were straight still reach
 HEAD_KEEPS = 0.35  # of the lean is taken back by the neck
 EFFORTS = np.linspace(0, 1, 17)
@@ -53,7 +54,7 @@ def bend_towards(posing: Posing, trunk: Trunk, goals: Sequence[Goal], spent: Flo
     counts = np.array([goal.held for goal in goals])
     if not shares or not (rows := np.flatnonzero(((length(wrists - shoulders) > easy) & counts).any(axis=0))).size:
         return np.zeros(len(held))
-    lean, drop = _fullest_bend(trunk, (wrists - shoulders).mean(axis=0), easy)
+    lean, drop = _fullest_bend(trunk, (wrists - shoulders).mean(axis=0), easy, [goal.side for goal in goals])
     pivots = [posing.world(joint).position[rows] for joint in shares]
     efforts = EFFORTS[:, None, None, None]
     moved = _bent(shoulders[:, rows], pivots, list(shares.values()), efforts * lean[rows])
@@ -83,18 +84,19 @@ def raised_joints(rig: Rig) -> list[int]:
     return [] if head is None or head in carries else [head]
 
 
-def _fullest_bend(trunk: Trunk, to_goal: Floats, arm: float) -> tuple[Floats, Floats]:
+def _fullest_bend(trunk: Trunk, to_goal: Floats, arm: float, sides: list[str]) -> tuple[Floats, Floats]:
     """The lean as axis times angle, and (frames, 1) the crouch, at the greatest effort."""
     level = to_goal * [1, 1, 0]
     way = unit(level + trunk.ahead * np.maximum(MIN_LEAN_ARMS * arm - length(level), 0)[:, None] * 2)
     forwards = (way * trunk.ahead).sum(axis=1)
     angle = np.interp(forwards, [-1, 0, 0.7], [MAX_BACK_LEAN_RADIANS, MAX_SIDE_LEAN_RADIANS, MAX_LEAN_RADIANS])
     low = smoothstep((-to_goal[:, 2] / arm - CROUCH_BELOW_ARMS) / FULL_CROUCH_ARMS)
-    return cross(UP, way) * angle[:, None], (low * MAX_CROUCH_LEGS * trunk.rig.leg_length)[:, None]
+    twist = MAX_TWIST_RADIANS * cross(np.mean([trunk.outwards(side) for side in sides], axis=0), way)
+    return cross(UP, way) * angle[:, None] + twist, (low * MAX_CROUCH_LEGS * trunk.rig.leg_length)[:, None]
 
 
 def _hips_shift(rig: Rig, lean: Floats, drop: Floats) -> Floats:
-    sag = SAG_LEGS * rig.leg_length * length(lean)[..., None]
+    sag = SAG_LEGS * rig.leg_length * length(lean[..., :2])[..., None]
     return HIPS_BACK_LEGS * rig.leg_length * cross(UP, lean) - np.hypot(drop, sag) * UP
 
 
