@@ -47,7 +47,9 @@ def keep_hand_contacts(transfer: Transfer, posing: Posing, ground_shift: Floats,
     """Changes the arms in `posing`, and the spine where they fall short. `ground_shift` is the character's."""
     chains = {side: (transfer.ours[f"arm_{side}"], transfer.theirs[f"arm_{side}"]) for side in "lr"}
     arms = {
-        side: Arm(side, None, *ours[:3]) for side, (ours, theirs) in chains.items() if min(len(ours), len(theirs)) > 2
+        side: Arm(side, None, ours[0], ours[1], ours[2])
+        for side, (ours, theirs) in chains.items()
+        if min(len(ours), len(theirs)) > 2
     }
     count = len(ground_shift)
     if not arms or count < 2:
@@ -57,9 +59,9 @@ def keep_hand_contacts(transfer: Transfer, posing: Posing, ground_shift: Floats,
     theirs = {side: np.array([transfer.source_position(joint) for joint in chains[side][1][:3]]) for side in arms}
     ours = {side: posing.world(arm.chain[2]).position for side, arm in arms.items()}
     held = {side: _supported(transfer, theirs[side], ground_shift / scale, rows) for side in arms}
-    moves = {side: np.zeros((len(rows), 3)) for side in arms}
+    moves: dict[str, Floats] = {side: np.zeros((len(rows), 3)) for side in arms}
     reach = np.mean([arm_length(posing, arm) for arm in arms.values()])
-    by_arms = reach / max(np.mean([_arm_length(arm) for arm in theirs.values()]), TINY)
+    by_arms = reach / np.maximum(np.mean([_arm_length(arm) for arm in theirs.values()]), TINY)
     for side in arms:
         for start, stop in runs(held[side]).tolist():  # as still as the source's, under his own shoulder
             wrist, own = theirs[side][2][rows[start:stop]], ours[side][rows[start:stop]]
