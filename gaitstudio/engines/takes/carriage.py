@@ -7,16 +7,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gaitstudio.engines.takes.survey import Survey, limb_ends, root_rows
+from gaitstudio.engines.takes.survey import RATE, Survey, limb_ends, root_rows
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import Floats, dot, length, level_direction, turned
-from gaitstudio.maths.signals import smoothed_trend
+from gaitstudio.maths.arrays import Floats, dot, length, level_direction, smoothstep, turned
+from gaitstudio.maths.signals import smoothed, smoothed_trend
 from gaitstudio.model.motion import Motion
 from gaitstudio.model.rig import Rig
 from gaitstudio.rig.controls import carried_joints
 from gaitstudio.rig.flipping import twin_joints
 from gaitstudio.rig.posing import Posing
 
+MAX_LEAD_RADIANS = np.radians(75)  # hips that are further from the way he goes are stepping sideways or back
+WALKING_LEGS_PER_SECOND = 0.4
 MAX_LOPSIDED_LEGS = 0.25  # between the average place of a hand or a foot, and the mirror image of its twin's
 
 
@@ -41,10 +43,17 @@ class Carriage:
         return cls(rig, direction, home, rotations, tuple(twins) if even else None)
 
     def root_of(self, take: Survey) -> tuple[Floats, Floats]:
-        """The place on the ground under the body and the heading, on each row and without their sway."""
+        """The place on the ground under the body and the heading, on each row and without their sway.
+
+        Going forwards, the heading is the way that he travels, as a path's is. His hips lead it round a turn.
+        """
         yaw = np.unwrap(quat.yaw(quat.multiply(take.turn, quat.inverse(self.rotations[self.rig.body or 0]))))
         steady = smoothed_trend(np.column_stack([take.body * [1, 1, 0], yaw]), min(root_rows(self.rig), len(yaw) - 1))
-        return steady[:, :3], steady[:, 3]
+        velocity = np.gradient(steady[:, :2], axis=0) * RATE / self.rig.leg_length
+        astray = quat.wrapped(np.arctan2(velocity[:, 1], velocity[:, 0]) - self.direction - steady[:, 3])
+        forwards = smoothstep((MAX_LEAD_RADIANS - np.abs(astray)) / (MAX_LEAD_RADIANS / 3))
+        moving = smoothstep(length(velocity) / WALKING_LEGS_PER_SECOND)
+        return steady[:, :3], steady[:, 3] + smoothed(astray * forwards * moving, root_rows(self.rig))
 
     def body_over(self, position: Floats, heading: Floats) -> Floats:
         """Where the cycles have the body over a root."""
