@@ -77,8 +77,14 @@ def preview_walk(
     sights: Sights | None = None,
 ) -> Preview:
     """Solve a walk of the active actor. With his `cache`, only the stages whose inputs have changed are run."""
-    walk, rig, stage = project.walk(name), project.rig, (cache or StageCache()).run
+    cache = cache or StageCache()
+    walk, rig, stage, takes = project.walk(name), project.rig, cache.run, None
     ground, path, keyed = key_walk(project, walk, cancel, cache, staging)
+    if walk.gaits.takes.clips:
+        from gaitstudio.pipeline.takes import with_takes  # late: few walks have takes
+
+        unedited = engine_of(project, replace(walk, footprint_edits=()))
+        keyed, takes = with_takes(project, walk, unedited, path, ground, keyed, cache, cancel)
     cancel()
     facing = stage(_facing, rig, keyed.clip, path) if walk.layers or path.pacing.jumps else None
     shot = Shot(rig, path.track, facing or 0.0, ground)
@@ -95,7 +101,7 @@ def preview_walk(
     preview, measured, seen = stage(_measure, rig, solved, spliced.keyed)
     if on_path:
         terrain = None if walk.terrain is None else project.terrain(walk.terrain)
-        spans, shares = spliced.spans, cycle_shares(project, walk, keyed)
+        spans, shares = (*spliced.spans, *(takes.spans if takes else ())), cycle_shares(project, walk, keyed)
         climbs = walk.engine == Engine.UNPACK and not walk.unpack.ignore_vertical
         seen = [*seen, *stage(check_walk, measured, path.track, terrain, keyed.mix, shares, spans, climbs)]
     found = findings(
@@ -117,6 +123,7 @@ def preview_walk(
         cycle_frames=keyed.cycle_frames,
         stepping=keyed.stepping,
         mix=keyed.mix,
+        takes=takes,
         footprints=stage(with_stances, preview.footprints, rig, spliced.keyed, spliced.edits),
     )
 

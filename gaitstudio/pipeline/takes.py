@@ -64,6 +64,11 @@ class Casting:
     played: tuple[PlayedTake, ...]
     notices: tuple[Notice, ...]
 
+    @property
+    def spans(self) -> tuple[Span, ...]:
+        """The frames on which each has any effect."""
+        return tuple((warp.first, warp.first + len(warp.times) - 1) for warp in self.warps)
+
     def at(self, frame: float) -> PlayedTake | None:
         return next((take for take in self.played if take.start <= frame <= take.end), None)
 
@@ -129,7 +134,7 @@ class _Wishes(NamedTuple):
 def _kept_for_others(project: Project, walk: Walk, path: SampledPath) -> tuple[Span, ...]:
     forced = [(path.frame_of(each.start), path.frame_of(each.end)) for each in walk.gaits.forced]
     inserts = [layer_span(project, layer, path) for layer in audible(walk.layers) if layer.kind == LayerKind.INSERT]
-    return (*forced, *inserts)
+    return (*forced, *inserts, *((jump.push, jump.absorbed) for jump in path.pacing.jumps))
 
 
 def _noting(keyed: KeyedWalk, notices: tuple[Notice, ...]) -> KeyedWalk:
@@ -182,7 +187,11 @@ def _cast(
     keyed: KeyedWalk | None = None,
     cancel: Cancel = never_cancel,
 ) -> Casting:
-    carriage, track, clip = library.carriage, path.track, (keyed or engine.key_walk(path, ground, cancel)).clip
+    carriage, track, clip = (
+        library.carriage,
+        path.track,
+        (keyed or engine.key_walk(path, ground and path.bridged(ground), cancel)).clip,
+    )
     rig = carriage.rig
     cycles = survey(rig, clip, np.array([held_mask(clip, leg.control, clip.frames) for leg in rig.legs]).T)
     if len(cycles.frames) <= 2 * STEP_ROWS:
@@ -261,7 +270,13 @@ def _spliced(
         stop = ceil((times[-1] - clip.start + spare) / piece) * piece + 1
         source = _source(carriage, clip, entry.mirrored, soles, start, stop)
         segments.append(Segment(source, first, times, shifts, turns, fade_in, fade_out))
-    return _noting(splice(carriage.rig, keyed, segments, ground, edits), (*refused, *casting.notices))
+    # What the cycles could not do is no matter where a take does it.
+    kept = (
+        own
+        for own in keyed.notices
+        if own.frame is None or not casting.at((own.frame + (own.last_frame or own.frame)) / 2)
+    )
+    return replace(splice(carriage.rig, keyed, segments, ground, edits), notices=(*kept, *refused, *casting.notices))
 
 
 @cached_on("clip", 64)
