@@ -22,6 +22,7 @@ from gaitstudio.errors import GaitError
 from gaitstudio.model.clip import DEFAULT_FPS, Clip, ClipRole
 from gaitstudio.model.project import Project
 from gaitstudio.model.results import Notice
+from gaitstudio.model.view import Viewing
 from gaitstudio.model.walk import Walk
 from gaitstudio.pipeline.performance import Performance, SolvedScene
 from gaitstudio.pipeline.preview import Preview
@@ -50,6 +51,8 @@ class Controller:
         self.undo_first: Callable[[], None] | None = None  # takes back what is not in the history: an unkeyed pose
         self.changed: Event[[]] = Event()  # the project, the session, the history or the document
         self.opened: Event[[]] = Event()  # another document took this one's place; `changed` came first
+        self.returned: Event[[Viewing]] = Event()  # to the view that an opened project was saved with
+        self.viewing: Callable[[], Viewing | None] = lambda: None  # the viewport's, to be saved
         self.frame_changed: Event[[]] = Event()
         self.playing_changed: Event[[]] = Event()
         self.preview_changed: Event[[]] = Event()  # or its error

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from gaitstudio.edits.walks import add_default_path, default_root_motion
+from gaitstudio.edits.walks import add_default_path, default_root_motion, waiting_set
 from gaitstudio.engines.cycles.extract import measure_gait
 from gaitstudio.engines.stepper.rules import group_numbers, rules_for
 from gaitstudio.engines.stepper.step_curve import parabola
@@ -34,7 +34,9 @@ def add_step_walk(
     if path_name is None:
         project, path_name = add_default_path(project)
     stance = None if clip_name is None else project.clip(clip_name).name
-    walk = Walk(free_name("Steps", project.walk_names), settings, project.path(path_name).name, stance)
+    walk = Walk(
+        free_name("Steps", project.walk_names), settings, project.path(path_name).name, stance, waiting_set(project)
+    )
     project = project.with_walk(replace(walk, root_motion=default_root_motion(project.rig)))
     return project if settings.curve else reset_step_curve(project, walk.name), walk.name
 

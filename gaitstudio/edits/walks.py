@@ -60,8 +60,13 @@ def add_unpack_walk(
     if path_name is None:
         project, path_name = add_default_path(project, cycle_of(project.rig, cycle, settings)[1])
     name = free_name(f"{clip.name} on {path_name}", project.walk_names)
-    walk = Walk(name, Unpacking(settings), project.path(path_name).name, cycle.name)
+    walk = Walk(name, Unpacking(settings), project.path(path_name).name, cycle.name, waiting_set(project))
     return project.with_walk(replace(walk, root_motion=default_root_motion(project.rig))), name
+
+
+def waiting_set(project: Project) -> str | None:
+    """The terrain that was imported before there was any walk, which the first walk takes."""
+    return None if project.walks else next(reversed(list(project.terrains)), None)
 
 
 def with_standing_ends(project: Project, path_name: str) -> Project:

@@ -184,6 +184,9 @@ class MainWindow(QMainWindow):
             elif suffix in clip_suffixes():
                 question = f"Put the clips of {path.name} on this character, add it as an actor, or open it by itself?"
                 uses = {"Add Clips": add_clips, "Add Actor": add_actors, **uses}
+                if suffix in TERRAIN_SUFFIXES:
+                    question += " If it is a set, use it as terrain."
+                    uses["Use as Terrain"] = partial(self.importing.bring_in, Kind.TERRAIN, path)
         if answer := dialogs.choose(self, "Open", question, list(uses)) if len(uses) > 1 else next(iter(uses)):
             uses[answer]()
 

@@ -8,10 +8,11 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QImage, QPainter
 
 from gaitstudio.model.terrain import Terrain
+from gaitstudio.model.view import Display
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.ui.viewport.camera import Camera
 from gaitstudio.ui.viewport.capture import OffscreenRenderer, compose
-from gaitstudio.ui.viewport.moment import Display, Moment, Stage
+from gaitstudio.ui.viewport.moment import Moment, Stage
 from gaitstudio.ui.viewport.views import character_points, seen_from
 from gaitstudio.ui.viewport.walk_overlay import WalkOverlay
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QItemSelection, QItemSelectionModel, QModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QItemSelection, QItemSelectionModel, QModelIndex, QSize, Qt
 from PySide6.QtCore import QPersistentModelIndex as Persistent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
@@ -25,7 +25,7 @@ COLUMNS = (
 NAME_TIP = "Double-click to name this waypoint."
 NAME_PIXELS = 100  # at most, of a row's heading
 ROW_HEIGHT = 20
-MAX_ROWS = 7  # shown without scrolling
+MIN_ROWS = 5  # shown without scrolling, however low the panel is
 _Role = Qt.ItemDataRole
 _Index = QModelIndex | Persistent
 
@@ -113,6 +113,9 @@ class WaypointTable(QTableView):
         self.setAccessibleName("Waypoints")
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setShowGrid(False)
+        policy = self.sizePolicy()
+        policy.setVerticalStretch(255)  # all of its rows, as far as the panel has room
+        self.setSizePolicy(policy)
         self.setTabKeyNavigation(False)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.horizontalHeader().setResizeContentsPrecision(0)  # the rows in view
@@ -140,7 +143,12 @@ class WaypointTable(QTableView):
         named, modes = any(point.name for point in path.points), QHeaderView.ResizeMode
         self.horizontalHeader().setSectionResizeMode(modes.ResizeToContents if named else modes.Stretch)
         heading = self.horizontalHeader().sizeHint().height() + named * self.horizontalScrollBar().sizeHint().height()
-        self.setFixedHeight(heading + ROW_HEIGHT * min(len(path.points), MAX_ROWS) + 2 * self.frameWidth())
+        around = heading + 2 * self.frameWidth()
+        self.setMinimumHeight(around + ROW_HEIGHT * min(len(path.points), MIN_ROWS))
+        self.setMaximumHeight(around + ROW_HEIGHT * len(path.points))
+
+    def sizeHint(self) -> QSize:
+        return QSize(super().sizeHint().width(), self.minimumHeight())
 
     def _selected_rows(self) -> frozenset[int]:
         return frozenset(index.row() for index in self.selectionModel().selectedRows())

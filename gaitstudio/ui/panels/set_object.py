@@ -43,7 +43,7 @@ class ObjectSettings:
             visible=self._is_stairs,
         )
         form.note(self._describe_steps, visible=self._is_stairs)
-        for label, part, number in placement:
+        for label, (_, part, number) in zip(("Location", "Rotation", "Scaling"), placement, strict=True):
             self._add_placement(label, part, number)
         form.buttons("set.duplicate", "set.hide")
         form.buttons("set.delete", "view.select_none")
@@ -94,7 +94,7 @@ class ObjectSettings:
 
     def _add_placement(self, label: str, part: str, number: Number) -> None:
         self._form.vector(
-            f"{label} it",
+            label,
             lambda: getattr(self._chosen.objects[0], part),
             lambda project, values: self._edit(set_objects.place_object, project, **{part: values}),
             number,

@@ -16,9 +16,8 @@ from gaitstudio.model.terrain import BlockKind
 from gaitstudio.ui.viewport.cutaway import storey_ceilings
 from gaitstudio.ui.viewport.footprint_tool import FootprintTool
 from gaitstudio.ui.viewport.moment import Moment
-from gaitstudio.ui.viewport.mouse import Mouse
-from gaitstudio.ui.viewport.navigator import Navigator
 from gaitstudio.ui.viewport.overlay import Transformable
+from gaitstudio.ui.viewport.pane import Pane
 from gaitstudio.ui.viewport.path_drawing import PathDrawing
 from gaitstudio.ui.viewport.path_tool import PathTool
 from gaitstudio.ui.viewport.pointer import Pointer
@@ -58,7 +57,7 @@ def _action(action_id: str, title: str, run: Callable[[], object], menu: str, se
     return Action(action_id, title, run, menu, section, Scope.VIEWPORT, **more)
 
 
-def camera_actions(state: ViewState, navigator: Navigator, moment: Callable[[], Moment]) -> list[Action]:
+def camera_actions(state: ViewState, pane: Callable[[], Pane]) -> list[Action]:
     def camera(name: str, title: str, move: Callable[[], object], menu: str = "View", **more: Any) -> Action:
         def run() -> None:
             move()
@@ -67,13 +66,13 @@ def camera_actions(state: ViewState, navigator: Navigator, moment: Callable[[], 
         return _action(f"view.{name}", title, run, menu, "camera", **more)
 
     def look(view: str) -> None:
-        navigator.look(moment(), view)
+        pane().navigator.look(pane().moment(), view)
 
     return [
         camera(
             "frame_character",
             "Frame Character",
-            lambda: navigator.frame_character(moment()),
+            lambda: pane().navigator.frame_character(pane().moment()),
             keys=("F", "."),
             maya_keys=("F",),
             icon="frame_character",
@@ -81,7 +80,7 @@ def camera_actions(state: ViewState, navigator: Navigator, moment: Callable[[], 
         camera(
             "frame_path",
             "Frame Whole Path",
-            lambda: navigator.frame_route(moment()),
+            lambda: pane().navigator.frame_route(pane().moment()),
             keys=("Home",),
             maya_keys=("A",),
             icon="frame_all",
@@ -89,10 +88,10 @@ def camera_actions(state: ViewState, navigator: Navigator, moment: Callable[[], 
         camera(
             "follow",
             "Follow Character",
-            lambda: navigator.toggle_follow(moment()),
+            lambda: pane().navigator.toggle_follow(pane().moment()),
             keys=("Shift+F",),
             icon="follow",
-            checked=lambda: navigator.following,
+            checked=lambda: pane().navigator.following,
         ),
         *(
             camera(view.replace("-", "_"), f"{title} View", partial(look, view), "View/Look from", keys=(key,))
@@ -101,12 +100,25 @@ def camera_actions(state: ViewState, navigator: Navigator, moment: Callable[[], 
         camera(
             "orthographic",
             "Orthographic",
-            navigator.toggle_orthographic,
+            lambda: pane().navigator.toggle_orthographic(),
             "View/Look from",
             keys=("5",),
-            checked=lambda: navigator.camera.orthographic,
+            checked=lambda: pane().navigator.camera.orthographic,
         ),
     ]
+
+
+def split_action(split: Callable[[bool], object], is_split: Callable[[], bool]) -> Action:
+    return _action(
+        "view.split",
+        "Split the Viewport",
+        lambda: split(not is_split()),
+        "View",
+        "camera",
+        keys=("Ctrl+Alt+Q",),
+        tip="Two views side by side. Keys and buttons act on the one that the pointer is in",
+        checked=is_split,
+    )
 
 
 def display_actions(state: ViewState) -> list[Action]:
@@ -164,12 +176,17 @@ def storey_actions(state: ViewState, moment: Callable[[], Moment]) -> list[Actio
 
 def tool_actions(
     state: ViewState,
-    mouse: Mouse,
+    pane: Callable[[], Pane],
     poser: Poser,
     terrain_tool: TerrainTool,
     subject_in: Callable[[Moment], Transformable | None],
-    moment: Callable[[], Moment],
 ) -> list[Action]:
+    def moment() -> Moment:
+        return pane().moment()
+
+    def start_modal(tool: Tool) -> None:
+        pane().mouse.start_modal(partial(begin, tool))
+
     def begin(tool: Tool, pointer: Pointer) -> TransformDrag:
         subject = subject_in(pointer.moment)
         if subject is None:
@@ -213,7 +230,7 @@ def tool_actions(
     ]
     for tool, (blender, maya) in _TOOL_KEYS.items():
         name, place = tool.lower(), ("View/Transform", "tools")
-        gizmo, start = partial(state.set, tool=tool), partial(mouse.start_modal, partial(begin, tool))
+        gizmo, start = partial(state.set, tool=tool), partial(start_modal, tool)
         actions += [
             _action(
                 f"tool.{name}",
@@ -230,7 +247,7 @@ def tool_actions(
 
 
 def path_actions(
-    state: ViewState, mouse: Mouse, tool: PathTool, prints: FootprintTool, has_canvas: bool
+    state: ViewState, pane: Callable[[], Pane], tool: PathTool, prints: FootprintTool, has_canvas: bool
 ) -> list[Action]:
     controller = state.controller
 
@@ -238,7 +255,7 @@ def path_actions(
         if walk := controller.walk:
             state.select()
             state.set(display=replace(state.display, path=True))
-            mouse.start_modal(lambda _: PathDrawing(controller, walk.path))
+            pane().mouse.start_modal(lambda _: PathDrawing(controller, walk.path))
 
     def on_path(name: str, title: str, run: Callable[[], object], **more: Any) -> Action:
         more.setdefault("enabled", lambda: tool.path is not None)

@@ -78,7 +78,10 @@ class LookThrough:
 
 
 def through_actions(
-    controller: Controller, through: LookThrough, shown: Callable[[], Camera], changed: Callable[[], object]
+    controller: Controller,
+    through: Callable[[], LookThrough],
+    shown: Callable[[], Camera],
+    changed: Callable[[], object],
 ) -> list[Action]:
     def new() -> None:
         view = shown()
@@ -97,23 +100,23 @@ def through_actions(
             return set_camera(add_camera(project, values=values)[0], name, distance=view.distance)
 
         if controller.edit("New Camera", add, clip=None, camera=name):
-            through.enter(name)
+            through().enter(name)
             changed()
 
     def toggle() -> None:
         if looks_through_one():
-            through.leave()
+            through().leave()
         elif camera := cameras.current_camera(controller) or controller.project.scene.camera_at(controller.scene_frame):
             items.pick(controller, Kind.CAMERA, camera.name)
-            through.enter(camera.name)
+            through().enter(camera.name)
         changed()
 
     def toggle_cuts() -> None:
-        through.leave() if through.cuts else through.enter(None)
+        through().leave() if through().cuts else through().enter(None)
         changed()
 
     def looks_through_one() -> bool:
-        return through.camera is not None and not through.cuts
+        return through().camera is not None and not through().cuts
 
     def has_cameras() -> bool:
         return bool(controller.project.cameras and controller.solved)
@@ -154,6 +157,6 @@ def through_actions(
             tip="Play the scene as it is cut. Navigating goes back to the free view.",
             icon="picture",
             enabled=has_cameras,
-            checked=lambda: through.cuts,
+            checked=lambda: through().cuts,
         ),
     ]

@@ -16,6 +16,7 @@ from gaitstudio.model.motion import rest_matrices, world_matrices, world_positio
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.sampling import sample_part
 from gaitstudio.model.terrain import SOLID_ROLES, Terrain
+from gaitstudio.model.view import Display
 from gaitstudio.pipeline.performance import SolvedScene
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.rig.ground import Ground, ground_of
@@ -36,27 +37,6 @@ def grid_cell(size: float) -> float:
     wanted = size / CELLS_PER_CHARACTER
     steps = 10 ** np.floor(np.log10(wanted)) * np.array([1.0, 2.0, 5.0, 10.0])
     return float(steps[np.abs(np.log(steps / wanted)).argmin()])
-
-
-@dataclass(frozen=True)
-class Display:
-    """What the user has switched on."""
-
-    mesh: bool = True
-    skeleton: bool = False  # through the mesh. Without a mesh it is always drawn
-    controls: bool = True
-    path: bool = True
-    footprints: bool = True
-    terrain: bool = True
-    see_through: bool = False  # the terrain hides nothing
-    cutaway: bool = True  # of what hides the active actor
-    storey: float | None = None  # the height above which the set is hidden
-    edges: bool = True
-    roles: bool = False  # each in its colour
-    grid: bool = True
-    shadow: bool = True
-    onion_skins: bool = False
-    trails: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +67,12 @@ class Stage:
         if self.preview is None or not len(self.preview.motion):
             return rest_matrices(skeleton)
         return world_matrices(skeleton, self.preview.motion.at(np.array([self.own_frame(frame)])))[0]
+
+    def prop_matrix(self, name: str, frame: float) -> Floats:
+        """Of a prop that he carries, which in a scene may be passed from one actor to another."""
+        if self.solved is not None:
+            return interpolate_rows(self.solved.props[name], self.timebase.shown(frame) - self.solved.clock.first)
+        return interpolate_rows(self.preview.props[name], self.row_at(frame)) if self.preview else np.eye(4)
 
     @cached_property
     def loose_controls(self) -> list[str]:
@@ -214,9 +200,8 @@ class Moment:
             if stage.preview is None or not stage.preview.props or (terrain := stage.terrain) is None:
                 continue
             matrices = moved.setdefault(terrain, terrain.object_matrices.copy())
-            for name, track in stage.preview.props.items():
-                if name in terrain:
-                    matrices[terrain.index(name)] = interpolate_rows(track, stage.row_at(self.frame))
+            for name in filter(terrain.__contains__, stage.preview.props):
+                matrices[terrain.index(name)] = stage.prop_matrix(name, self.frame)
         return moved
 
     def hits(self, origin: Floats, direction: Floats, reach: float) -> list[Hit]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from enum import Enum, auto
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QCursor, QInputDevice, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
@@ -67,6 +67,7 @@ class Mouse:
     ) -> None:
         self._viewport, self._controller, self._state, self._navigator = viewport, state.controller, state, navigator
         self._moment, self._pick = moment, pick
+        self.origin: Floats = np.zeros(2)  # of its pane, in the viewport
         self.drag: Drag | None = None
         self.hovered: Handle | None = None
         self.pixel: Floats | None = None  # None while the pointer is elsewhere
@@ -82,9 +83,7 @@ class Mouse:
 
     def pointer(self, modifiers: Qt.KeyboardModifier = _Modifier.NoModifier) -> Pointer:
         # Away from the viewport, as in a menu, no events say where the pointer is.
-        pixel = (
-            np.array(self._viewport.mapFromGlobal(QCursor.pos()).toTuple(), float) if self.pixel is None else self.pixel
-        )
+        pixel = self._place(self._viewport.mapFromGlobal(QCursor.pos())) if self.pixel is None else self.pixel
         shift, ctrl = (bool(modifiers & each) for each in (_Modifier.ShiftModifier, _Modifier.ControlModifier))
         return Pointer(self._moment(), pixel, shift, ctrl)
 
@@ -102,7 +101,7 @@ class Mouse:
             self._hover(None, force=True)
 
     def press(self, event: QMouseEvent) -> None:
-        self.pixel, button = np.array(event.position().toTuple()), event.button()
+        self.pixel, button = self._place(event.position()), event.button()
         pointer, navigates = self.pointer(event.modifiers()), bool(event.modifiers() & _Modifier.AltModifier)
         if self.drag is not None and button == _Button.RightButton and not navigates:
             self.end(self.drag.right_click_finishes)
@@ -121,7 +120,7 @@ class Mouse:
                     self._camera_move = None if self.drag else self._camera_move
 
     def move(self, event: QMouseEvent) -> None:
-        before, self.pixel = self.pixel, np.array(event.position().toTuple())
+        before, self.pixel = self.pixel, self._place(event.position())
         if self._button != _Button.NoButton and not event.buttons() & self._button:  # a dialog took the release
             self._button, self._camera_move = _Button.NoButton, None
             self.end(finished=False)
@@ -156,7 +155,7 @@ class Mouse:
             self._navigate(camera_move_for(_Button.LeftButton, event.modifiers(), "blender"), pixels)
             return
         notches = (event.angleDelta().y() or event.angleDelta().x()) / 120
-        self._navigator.zoom(ZOOM_PER_NOTCH**-notches, np.array(event.position().toTuple()))
+        self._navigator.zoom(ZOOM_PER_NOTCH**-notches, self._place(event.position()))
         self._viewport.update()
 
     def leave(self) -> None:
@@ -179,6 +178,9 @@ class Mouse:
     def show_hint(self) -> None:
         shown = self.drag or self.hovered
         self._controller.hint.emit(shown.hint if shown else HINTS.get(self._controller.session.keymap, ""))
+
+    def _place(self, point: QPoint | QPointF) -> Floats:
+        return np.array([point.x(), point.y()], float) - self.origin
 
     def _start(self, begin: Callable[[Pointer], Drag | None], pointer: Pointer, modal: bool) -> None:
         self._navigator.untouched = False

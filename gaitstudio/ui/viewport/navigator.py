@@ -128,6 +128,10 @@ class Navigator:
         self.through.leave()
         self._cut(self.camera.framing(views.route_points(moment)), moment, following=False)
 
+    def return_to(self, camera: Camera, moment: Moment, following: bool) -> None:
+        self._cut(camera, moment, following)
+        self._flat_until_orbit = camera.orthographic
+
     def _cut(self, camera: Camera, moment: Moment, following: bool) -> None:
         self._move(camera)
         self.following, self._focus, self._owed = following, moment.stage.focus(moment.frame), np.zeros(3)

@@ -19,11 +19,12 @@ from gaitstudio.jobs.playblast import Playblast, PlayblastSettings, Progress, sh
 from gaitstudio.model.camera import WIDESCREEN, SceneCamera
 from gaitstudio.model.project import Project
 from gaitstudio.model.scene import Scene
+from gaitstudio.model.view import Display
 from gaitstudio.pipeline.performance import Clock, SolvedScene
 from gaitstudio.ui.viewport.camera import Camera
 from gaitstudio.ui.viewport.capture import OffscreenRenderer, compose
 from gaitstudio.ui.viewport.gl.renderer import Picture
-from gaitstudio.ui.viewport.moment import Display, Moment
+from gaitstudio.ui.viewport.moment import Moment
 from gaitstudio.ui.viewport.overlay import Overlay
 from gaitstudio.ui.viewport.stages import actor_stages
 from gaitstudio.ui.viewport.views import first_view

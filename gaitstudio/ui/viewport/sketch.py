@@ -18,6 +18,7 @@ from gaitstudio.maths.arrays import UP, Floats
 Rgba = tuple[float, float, float, float]
 Colour = str | Sequence[float] | Floats
 
+SADDLE_SHARE = 0.2
 _TURN = np.linspace(0, 2 * np.pi, 49)
 _UNIT_CIRCLE = np.stack([np.cos(_TURN), np.sin(_TURN), np.zeros_like(_TURN)], axis=-1)
 
@@ -36,6 +37,11 @@ def circle_points(centre: ArrayLike, radius: float, normal: Floats = UP) -> Floa
     """A closed polyline."""
     flat = _UNIT_CIRCLE if normal is UP else quat.rotate(quat.between(UP, normal), _UNIT_CIRCLE)
     return np.asarray(centre, dtype=float) + flat * radius
+
+
+def band_points(centre: ArrayLike, radius: float) -> Floats:
+    """A level ring that rises and dips twice, like a saddle, so that it has a shape from the side too."""
+    return circle_points(centre, radius) + np.outer(np.cos(2 * _TURN), UP) * radius * SADDLE_SHARE
 
 
 def segments_of(polylines: Floats) -> Floats:

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.events import Event
-from gaitstudio.ui.viewport.moment import Display
+from gaitstudio.model.view import Display
 
 POINTS, TARGETS, CAMERA = "path points", "targets", "camera"
 OBJECTS = "objects"

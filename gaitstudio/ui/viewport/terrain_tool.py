@@ -12,7 +12,7 @@ from gaitstudio.controller.set_objects import OBJECT_ACTIONS, ROLE_LOOKS, Chosen
 from gaitstudio.edits.blocks import block_mesh, usual_block
 from gaitstudio.edits.set_objects import add_block, change_objects, with_a_set
 from gaitstudio.maths import quat, transform
-from gaitstudio.maths.arrays import Floats, length
+from gaitstudio.maths.arrays import UP, Floats, length, unit
 from gaitstudio.model.terrain import Block, BlockKind, Role, SetObject, Terrain
 from gaitstudio.ui.viewport import colours
 from gaitstudio.ui.viewport.moment import Moment
@@ -179,19 +179,19 @@ class TerrainTool(Overlay):
 
 
 def _free_place(moment: Moment, block: Block) -> Floats:
-    """The nearest place to the actor where it is in the way of no route, and stands in nothing else."""
+    """The nearest place in the actor's own room where it is in the way of no route, and stands in nothing else."""
     here, radius = moment.stage.route[min(moment.index, len(moment.stage.route) - 1)], np.hypot(*block.size[:2]) / 2
     turns = moment.camera.yaw + np.pi + np.radians([0, 45, -45, 90, -90, 135, -135, 180])  # behind him first
     room = radius + moment.size / 3
     ring = np.column_stack([np.cos(turns), np.sin(turns), 0 * turns])
-    places = moment.draped(here + np.concatenate([ring * room * rings for rings in (1.1, 1.6, 2.4, 3.5)]))
+    places = moment.draped(here + np.concatenate([ring * room * rings for rings in (1.05, 1.5, 2.2, 3.2)]))
     routes = np.concatenate([each.stage.route for each in (moment, *moment.others)])
-    free = length(places[:, None] - routes[:: len(routes) // 2000 + 1]).min(axis=1) > room
+    faults = 2 * (length(places[:, None] - routes[:: len(routes) // 2000 + 1]).min(axis=1) < room)
     if (terrain := moment.stage.terrain) is not None:
-        boxes = terrain.object_boxes[
-            [each.role is not Role.WALKABLE or bool(each.mesh.block) for each in terrain.objects]
-        ]
-        low = places[:, None] + [-radius, -radius, 0.1 * block.size[2]]
-        high = places[:, None] + [radius, radius, block.size[2]]
-        free &= ~((low < boxes[:, 1]) & (boxes[:, 0] < high)).all(axis=2).any(axis=1)
-    return places[free.argmax()]
+        standing = [each.role is not Role.WALKABLE or bool(each.mesh.block) for each in terrain.objects]
+        boxes, half = terrain.object_boxes[standing], np.array([block.size[0], block.size[1], 0]) / 2
+        low, high = places[:, None] - half + UP * 0.1 * block.size[2], places[:, None] + half + UP * block.size[2]
+        faults += ((low < boxes[:, 1]) & (boxes[:, 0] < high)).all(axis=2).any(axis=1)
+        chest = here + UP * 0.7 * moment.height
+        faults += [4 * bool(moment.hits(chest, unit(way), float(length(way)))) for way in places - here]
+    return places[faults.argmin()]

@@ -1,23 +1,22 @@
 """The viewport widget: it holds the camera, the overlays and the canvas together."""
 
 from dataclasses import replace
-from math import pi
+from functools import partial
+from math import isfinite, pi
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QRect, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QNativeGestureEvent, QResizeEvent, QSurfaceFormat, QWheelEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from gaitstudio.controller.actions import Scope
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.posing import Poser
-from gaitstudio.model.clip import Clip, ClipRole
-from gaitstudio.model.project import Project
-from gaitstudio.model.walk import Walk
-from gaitstudio.pipeline.preview import Preview
+from gaitstudio.model.view import Viewing
 from gaitstudio.ui import theme
 from gaitstudio.ui.viewport import actions, toolbar
 from gaitstudio.ui.viewport.actor_tool import ActorTool
 from gaitstudio.ui.viewport.aim_tool import AimTool
+from gaitstudio.ui.viewport.camera import Camera
 from gaitstudio.ui.viewport.camera_tool import CameraTool
 from gaitstudio.ui.viewport.canvas import ViewportCanvas, has_opengl
 from gaitstudio.ui.viewport.capture import compose
@@ -25,17 +24,18 @@ from gaitstudio.ui.viewport.compass import Compass
 from gaitstudio.ui.viewport.footprint_tool import FootprintTool
 from gaitstudio.ui.viewport.gizmo import Gizmo
 from gaitstudio.ui.viewport.gl.renderer import NO_OPENGL, Picture, surface_format
-from gaitstudio.ui.viewport.look_through import LookThrough, through_actions
+from gaitstudio.ui.viewport.look_through import through_actions
 from gaitstudio.ui.viewport.moment import Moment, Stage
 from gaitstudio.ui.viewport.mouse import Mouse
 from gaitstudio.ui.viewport.navigator import Navigator
 from gaitstudio.ui.viewport.onion_skins import OnionSkins
 from gaitstudio.ui.viewport.overlay import Handle, Overlay, Rank, Transformable
+from gaitstudio.ui.viewport.pane import Pane
 from gaitstudio.ui.viewport.path_key_tool import PathKeyTool
 from gaitstudio.ui.viewport.path_tool import PathTool
 from gaitstudio.ui.viewport.pointer import Pointer
 from gaitstudio.ui.viewport.pose_tool import PoseTool
-from gaitstudio.ui.viewport.stages import actor_stages, terrain_of
+from gaitstudio.ui.viewport.stages import actor_stages, shown_terrain
 from gaitstudio.ui.viewport.state import ViewState
 from gaitstudio.ui.viewport.terrain_tool import TerrainTool
 from gaitstudio.ui.viewport.walk_overlay import WalkOverlay
@@ -43,6 +43,7 @@ from gaitstudio.ui.widgets.dialogs import plain_label
 from gaitstudio.ui.widgets.listening import listen
 
 GLIDE_MILLISECONDS = 16
+MARGIN_PIXELS, SPLIT_PIXELS = 6, 2
 EMPTY = "Open a character from the File menu, or drop a glTF, FBX or BVH file here."
 UNKEYED = "This pose has no keys yet. Insert keys to keep it."
 _Align = Qt.AlignmentFlag
@@ -51,23 +52,6 @@ _Align = Qt.AlignmentFlag
 def prepare_gl() -> None:
     """Call before the QApplication is made: on macOS, contexts of different kinds cannot share a window."""
     QSurfaceFormat.setDefaultFormat(surface_format())
-
-
-def _original(project: Project, clip: Clip) -> Clip:
-    """The clip that this one is a cleaned copy of, or else itself."""
-    return project.clips.get(clip.origin or "", clip) if clip.role == ClipRole.ANIMATION else clip
-
-
-def _walk_behind(project: Project, clip: Clip | None) -> Walk | None:
-    """A bake, and a cleaned copy of one, are shown on the terrain that they were made for."""
-    clip = clip and _original(project, clip)
-    return project.walks.get(clip.origin or "") if clip and clip.role == ClipRole.BAKED else None
-
-
-def _view_name(project: Project, preview: Preview) -> str:
-    """The same for a walk, its bake and a cleaned copy, so that going between them leaves the camera alone."""
-    walk = _walk_behind(project, preview.clip)
-    return preview.walk or (walk.name if walk else _original(project, preview.clip).name)
 
 
 def _stages(controller: Controller, alone: Stage, before: Stage) -> tuple[Stage, tuple[Stage, ...]]:
@@ -92,9 +76,11 @@ class Viewport(QWidget):
     def __init__(self, controller: Controller, editable: bool = True) -> None:
         super().__init__()
         self._editable = editable
-        self.controller, self.navigator = controller, Navigator(LookThrough(controller))
+        self.controller, self._broken = controller, None if has_opengl() else NO_OPENGL
         self.state, self.poser = ViewState(controller), Poser(controller)
-        self.mouse = Mouse(self, self.state, self.navigator, self.moment, self.pick)
+        self.pane = self._new_pane()  # the one that the pointer was last in, which the keys and the menus act on
+        self.panes = [self.pane]
+        self._second: Pane | None = None
         self.path_tool, self.footprint_tool = PathTool(controller, self.state), FootprintTool(controller, self.state)
         self.terrain_tool = TerrainTool(controller, self.state)
         self.scenery: list[Overlay] = [WalkOverlay(), OnionSkins(controller)]  # what an export shows too
@@ -106,11 +92,7 @@ class Viewport(QWidget):
         self._gizmo, self._compass = Gizmo(self.state, self.subject), Compass(self._look_along)
         self._stage, self._others = Stage(), tuple[Stage, ...]()
         self._staged_from: tuple[object, ...] = ()
-        self._cast: tuple[str, int] = "", 0  # the active actor, and how many there are
-        self._framed_for: tuple[object, ...] = ()
-        self._was_clip = False
         self._drawn_from: tuple[object, ...] = ()
-        self._broken = None if has_opengl() else NO_OPENGL
         self._glide = QTimer(self, singleShot=True, interval=GLIDE_MILLISECONDS)
         self._glide.timeout.connect(self.update)
         self.setProperty("scope", [Scope.VIEWPORT.value])
@@ -120,17 +102,21 @@ class Viewport(QWidget):
         self.installEventFilter(self)
         self.setMinimumSize(380, 160)
         controller.actions.add(
-            *actions.camera_actions(self.state, self.navigator, self.moment),
-            *through_actions(controller, self.navigator.through, lambda: self.moment().camera, self.state.set),
+            *actions.camera_actions(self.state, lambda: self.pane),
+            actions.split_action(self.split, lambda: len(self.panes) > 1),
+            *through_actions(controller, lambda: self.navigator.through, lambda: self.moment().camera, self.state.set),
             *actions.display_actions(self.state),
-            *actions.tool_actions(self.state, self.mouse, self.poser, self.terrain_tool, self.subject, self.moment),
-            *actions.path_actions(self.state, self.mouse, self.path_tool, self.footprint_tool, not self._broken),
+            *actions.storey_actions(self.state, self.moment),
+            *actions.tool_actions(self.state, lambda: self.pane, self.poser, self.terrain_tool, self.subject),
+            *actions.path_actions(self.state, lambda: self.pane, self.path_tool, self.footprint_tool, not self._broken),
             *actions.pose_actions(self.state, self.poser),
         )
         self._build()
         listen(self, self._follow_controller, controller.changed, controller.preview_changed, self.poser.changed)
         listen(self, self.update, controller.frame_changed, controller.playing_changed, self.state.changed)
         listen(self, self._start_afresh, controller.opened)
+        listen(self, self._return_to, controller.returned)
+        controller.viewing = self._viewing
         self._follow_controller()
 
     def add_overlay(self, overlay: Overlay) -> None:
@@ -147,45 +133,89 @@ class Viewport(QWidget):
         listen(self, show_if_enabled, self.controller.changed, self.controller.preview_changed)
         show_if_enabled()
 
+    @property
+    def navigator(self) -> Navigator:
+        return self.pane.navigator
+
+    @property
+    def mouse(self) -> Mouse:
+        return self.pane.mouse
+
+    @property
+    def canvas(self) -> ViewportCanvas | None:
+        return self.pane.canvas
+
     def update(self, *_region: object) -> None:
         """Paint again."""
-        if self.canvas is not None:
-            self.canvas.redraw()
+        for pane in self.panes:
+            if pane.canvas is not None:
+                pane.canvas.redraw()
 
     def moment(self) -> Moment:
         """As it is now."""
-        controller, navigator, pending = self.controller, self.navigator, self.poser.pending
-        navigator.resize(self.width(), self.height())
-        hover = self.mouse.hovered.id if self.mouse.hovered else None
-        moment = Moment(
-            self._stage, controller.frame, navigator.camera, self.state.display, hover, pending, self._others
-        )
-        self._frame_if_new(moment)
-        return moment if (shown := navigator.shown) is moment.camera else replace(moment, camera=shown)
+        return self.pane.moment()
 
-    def _frame_if_new(self, moment: Moment) -> None:
-        navigator, preview, before = self.navigator, moment.preview, self._framed_for
-        character = moment.rig.skeleton, preview is None
-        shown = preview and _view_name(self.controller.project, preview)
-        self._framed_for = character, shown, self.size()
-        was_clip, self._was_clip = self._was_clip, preview is not None and preview.walk is None
-        if before[:2] == (character, shown) and was_clip != self._was_clip:
-            navigator.untouched = False  # baking lays the window out anew, which must not frame the view again
-        solved = self.controller.solved
-        (was_active, were), self._cast = self._cast, (moment.stage.actor, len(solved.performances) if solved else 0)
-        if before and self._cast[1] > max(were, 1) and (were or not was_clip):
-            navigator.frame_route(moment)  # so that those who have joined are seen
-        elif before and were and solved and was_active != moment.stage.actor:
-            navigator.turn_to(moment)
-        elif before[:1] != (character,) or (navigator.untouched and before != self._framed_for):
-            navigator.start(moment)
-        elif shown != before[1]:
-            navigator.switch(moment)
-        else:
-            if was_clip != self._was_clip:
-                navigator.stay(moment)  # a walk is followed by its root, and its bake by the body
+    def split(self, in_two: bool) -> None:
+        """The second half starts as a plan of the whole route."""
+        if in_two == (len(self.panes) > 1):
             return
-        self.controller.actions.changed.emit()
+        self.mouse.end(finished=False)
+        if in_two:
+            self._second = self._second or self._new_pane()
+        self.pane = self.panes[0]
+        self.panes = [self.pane, self._second] if in_two and self._second else [self.pane]
+        self._lay_out()
+        if (second := self._second) is not None:
+            if second.canvas is not None:
+                second.canvas.setVisible(in_two and not self._broken)
+            if in_two:
+                second.start_afresh()
+                second.navigator.look(second.moment(), "top")
+                second.navigator.frame_route(second.moment())
+        self.state.set()
+
+    def _new_pane(self) -> Pane:
+        pane = Pane(self, self.state, self._staged, self.pick)
+        if not self._broken:
+            pane.canvas = ViewportCanvas(partial(self.picture, pane), self._is_busy, self)
+            pane.canvas.failed.connect(self._break, Qt.ConnectionType.QueuedConnection)
+            pane.canvas.lower()
+        return pane
+
+    def _lay_out(self) -> None:
+        width = (self.width() - SPLIT_PIXELS) // 2 if len(self.panes) > 1 else self.width()
+        for pane, left in zip(self.panes, (0, self.width() - width), strict=False):
+            pane.place(QRect(left, 0, width, self.height()))
+        # The buttons for the view go to the half that they act on.
+        crowded = self._tools.sizeHint().width() + self._views.sizeHint().width() + 3 * MARGIN_PIXELS > width
+        row = int(crowded and len(self.panes) > 1 and self.pane is self.panes[0])
+        right = self.width() - self.pane.rect.right() - 1 + MARGIN_PIXELS
+        self._layout.setContentsMargins(MARGIN_PIXELS, MARGIN_PIXELS, right, MARGIN_PIXELS)
+        self._layout.addWidget(self._views, row, 1 - row, 1, 1 + row, _Align.AlignTop | _Align.AlignRight)
+
+    def _turn_to_pane(self, event: QMouseEvent | QWheelEvent) -> None:
+        pane = self.panes[-1 if event.position().x() > self.width() / 2 else 0]
+        if pane is not self.pane and not self.mouse.busy:
+            self.mouse.leave()
+            self.pane = pane
+            self._lay_out()
+            self.state.set()
+
+    def _staged(self, camera: Camera) -> Moment:
+        hover, frame = self.mouse.hovered.id if self.mouse.hovered else None, self.controller.frame
+        return Moment(self._stage, frame, camera, self.state.display, hover, self.poser.pending, self._others)
+
+    def _viewing(self) -> Viewing:
+        return Viewing(tuple(pane.viewpoint for pane in self.panes), self.state.display)
+
+    def _return_to(self, viewing: Viewing) -> None:
+        self.split(len(viewing.viewpoints) > 1)
+        for pane, viewpoint in zip(self.panes, viewing.viewpoints, strict=False):
+            pane.return_to(viewpoint)
+        storey = viewing.display.storey
+        self.state.set(
+            display=replace(viewing.display, storey=storey if storey is not None and isfinite(storey) else None)
+        )
 
     def subject(self, moment: Moment) -> Transformable | None:
         """What the gizmo, and G, R and S, act on."""
@@ -198,7 +228,6 @@ class Viewport(QWidget):
         return min(handles, key=lambda handle: (-handle.rank, handle.distance), default=None)
 
     def _build(self) -> None:
-        self.canvas = None if self._broken else ViewportCanvas(self.picture, self._is_busy, self)
         self._tools = toolbar.ButtonStrip(self.controller, toolbar.TOOLS, self)
         self._views = toolbar.ButtonStrip(self.controller, toolbar.VIEWS, self)
         for action_id in toolbar.CAMERAS:
@@ -209,28 +238,26 @@ class Viewport(QWidget):
         self.notice.setAlignment(_Align.AlignCenter)
         self.notice.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.notice.setParent(self)
-        layout = QGridLayout(self)
-        layout.setContentsMargins(6, 6, 6, 6)
-        layout.addWidget(self._tools, 0, 0, _Align.AlignTop | _Align.AlignLeft)
-        layout.addWidget(self._views, 0, 1, _Align.AlignTop | _Align.AlignRight)
-        if self.canvas is not None:
-            self.canvas.failed.connect(self._break, Qt.ConnectionType.QueuedConnection)
+        self._layout = QGridLayout(self)
+        self._layout.addWidget(self._tools, 0, 0, _Align.AlignTop | _Align.AlignLeft)
+        self._layout.setRowStretch(2, 1)
+        self._lay_out()
 
-    def picture(self) -> Picture:
-        """What the canvas draws next."""
-        drag = self.mouse.drag
-        self.moment()  # frames what is new, before the camera follows it
+    def picture(self, pane: Pane | None = None) -> Picture:
+        """What a canvas draws next."""
+        pane, drag = pane or self.pane, self.mouse.drag
+        pane.moment()  # frames what is new, before the camera follows it
         # The camera waits for a drag, and for a pointer that has caught a moving handle.
-        hovered = self.mouse.hovered
+        hovered = pane.mouse.hovered
         frozen = drag is not None or bool(
             self.controller.playing and hovered and hovered.press and hovered.rank == Rank.POINT
         )
-        self.navigator.follow(self._stage, self.controller.frame, frozen)
-        if self.navigator.gliding and not frozen:
+        pane.navigator.follow(self._stage, self.controller.frame, frozen)
+        if pane.navigator.gliding and not frozen:
             self._glide.start()
-        moment = self.moment()
+        moment = pane.moment()
         picture = compose(moment, [*self._overlays, *([] if drag else [self._gizmo]), self._compass])
-        if drag is not None:
+        if drag is not None and pane is self.pane:
             drag.draw(picture.sketch, moment)
         return picture
 
@@ -242,15 +269,14 @@ class Viewport(QWidget):
         if drag is not None and drag.gesture is not None and not drag.gesture.open:
             self.mouse.end(finished=False)
         project, preview, solved = controller.project, controller.preview, controller.solved
-        walk = controller.walk or _walk_behind(project, controller.clip)
-        terrain = terrain_of(project, walk)
+        terrain = shown_terrain(project, controller.walk, controller.clip)
         shown = preview, terrain, project.rig, project.hidden_meshes
         cast = project.active, project.actors, project.scene.characters, project.scene.set
         if (staged_from := (*shown, solved, solved and cast)) != self._staged_from:
             self._staged_from = staged_from
             self._stage, self._others = _stages(controller, Stage(*shown), self._stage)
         session, selection = controller.session, controller.session.selection
-        chosen = session.walk, session.clip, session.camera, selection.targets, selection.path_points
+        chosen = session.walk, session.clip, session.camera, selection.targets, selection.path_points, selection.objects
         drawn_from = self._stage, project, chosen, self.poser.pending, controller.preview_error, controller.gesture
         if drawn_from != self._drawn_from:
             self._drawn_from = drawn_from
@@ -258,8 +284,9 @@ class Viewport(QWidget):
             self.update()
 
     def _start_afresh(self) -> None:
-        self._framed_for = ()
-        self.state.set(active=None)
+        self.split(False)
+        self.pane.start_afresh()
+        self.state.set(active=None, display=replace(self.state.display, storey=None))
 
     def _show_notice(self) -> None:
         project, error = self.controller.project, self.controller.preview_error
@@ -280,8 +307,8 @@ class Viewport(QWidget):
 
     def _break(self, reason: str) -> None:
         self._broken = reason
-        if self.canvas is not None:
-            self.canvas.hide()
+        for canvas in self.findChildren(ViewportCanvas):
+            canvas.hide()
         self._show_notice()
 
     def _look_along(self, axis: int) -> None:
@@ -317,18 +344,20 @@ class Viewport(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.setFocus()
+        self._turn_to_pane(event)
         self.mouse.press(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._turn_to_pane(event)
         self.mouse.move(event)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self.mouse.release(event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
+        self._turn_to_pane(event)
         self.mouse.wheel(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if self.canvas is not None:
-            self.canvas.setGeometry(self.rect())
+        self._lay_out()
         self._show_notice()

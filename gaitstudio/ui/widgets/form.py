@@ -58,6 +58,7 @@ class _Section:
     grid: QGridLayout
     visible: Condition | None
     rows: list[_Row] = field(default_factory=list)
+    growing: QWidget | None = None
 
 
 class _Choice(QComboBox):
@@ -131,6 +132,10 @@ class SettingsForm(QWidget):
             self._name(widget, label)
         else:
             section.grid.addWidget(widget, row, 0, 1, 2)
+        if stretch := widget.sizePolicy().verticalStretch():  # it takes the height that the form has to spare
+            section.growing = widget
+            section.grid.setRowStretch(row, stretch)
+            self._form_layout.setStretchFactor(section.whole, stretch)
         if tip := options.get("tip"):
             for each in widgets:
                 each.setToolTip(plain_tip(tip))
@@ -294,6 +299,12 @@ class SettingsForm(QWidget):
                 if visible and row.show_value:
                     row.show_value()
             _set_visible(section.whole, shown)
+            if section.growing is not None:  # no further than its widget can, or the other rows would spread
+                section.grid.activate()
+                spare = section.growing.maximumHeight() - section.growing.minimumHeight()
+                section.whole.setMaximumHeight(
+                    section.whole.sizeHint().height() + spare * (not section.body.isHidden())
+                )
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()

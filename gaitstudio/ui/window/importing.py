@@ -1,8 +1,6 @@
 """Importing a path or a terrain, exporting a path, and correcting the units that a file was read in."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import partial
+from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QWidget
@@ -11,7 +9,9 @@ from gaitstudio.controller.actions import Action
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.document import Document
 from gaitstudio.controller.events import Event
+from gaitstudio.edits.terrains import use_terrain
 from gaitstudio.edits.walks import set_path
+from gaitstudio.errors import Cancel, Cancelled, WrongUnit
 from gaitstudio.formats.safe_write import safe_file_name
 from gaitstudio.formats.space import UNITS, unit_label, without_advice
 from gaitstudio.formats.table import PROJECT_SUFFIX, TERRAIN_SUFFIXES, readable_suffixes
@@ -78,7 +78,7 @@ class Importing:
         self._controller, self._window, self._read = controller, window, read
         self._last: tuple[Kind, Path, Project] | None = None  # the latest import, and the project that it gave
         paths = file_filter("Paths", (".obj", *readable_suffixes(), PROJECT_SUFFIX))
-        terrains = file_filter("Meshes", TERRAIN_SUFFIXES)
+        terrains = file_filter("Sets", TERRAIN_SUFFIXES)
         controller.actions.add(
             Action(
                 "file.import_path",
@@ -104,7 +104,7 @@ class Importing:
                 lambda: self._ask(Kind.TERRAIN, terrains),
                 menu="File",
                 section="import",
-                tip="Read a mesh to walk on. The walk that is shown takes it.",
+                tip="Read a set from a glTF, an FBX or an OBJ. The walk that is shown takes it.",
                 icon="terrain",
             ),
             Action(
@@ -142,28 +142,33 @@ class Importing:
         end_gesture(controller)
         timed = controller.clip or (controller.preview.clip if controller.preview else None)
         fps = timed.fps if timed else None  # what a path's `frame` column counts in
-        read: Callable[[Project, Path], tuple[Project, str]]
-        before, warnings = controller.project, list[str]()
-        if kind == Kind.PATH:
-            read = partial(import_path, fps=fps, warnings=warnings, unit=unit, up=up)
-        else:
-            under = controller.walk.path if controller.walk else None
-            read = partial(import_terrain, warnings=warnings, unit=unit, up=up, under=under)
+        before, warnings, refusals = controller.project, list[str](), list[str]()
+        walk = controller.walk or (before.actor.walk if kind == Kind.TERRAIN else None)
+
+        def read(cancel: Cancel, _: object) -> tuple[Project, str]:
+            if kind == Kind.PATH:
+                project, name = import_path(before, path, fps=fps, warnings=warnings, unit=unit, up=up)
+                return set_path(project, walk.name, name) if walk else project, name
+            try:
+                under = walk.path if walk else None
+                project, name = import_terrain(before, path, warnings, unit=unit, up=up, under=under, cancel=cancel)
+            except WrongUnit as error:
+                refusals.append(without_advice(str(error))[0])
+                raise Cancelled from None
+            return use_terrain(project, walk.name, name) if walk else project, name
 
         def add(imported: tuple[Project, str]) -> None:
             project, name = imported
-            if (walk := controller.walk) and kind == Kind.PATH:
-                project = set_path(project, walk.name, name)
-            elif walk:
-                project = project.with_walk(replace(walk, terrain=name))
-            controller.edit(f"Import {kind.title()} {name}", lambda _: project)
+            shown = {"walk": walk.name, "clip": None} if walk and not controller.walk else {}
+            controller.edit(f"Import {kind.title()} {name}", lambda _: project, **shown)
             self._last = kind, path, controller.project
             controller.actions.changed.emit()
             if warnings or unit:  # the second takes away the doubt that has been answered
                 self._read.emit(warnings)
 
-        title = f"Reading {path.name}"
-        return run_task(self._window, title, lambda *_: read(before, path), add, controller.failed.emit, abandon=True)
+        done = run_task(self._window, f"Reading {path.name}", read, add, controller.failed.emit, abandon=True)
+        space = UnitsDialog(refusals[0], UNITS["mm"], up or "y", self._window).ask() if refusals else None
+        return self.bring_in(kind, path, *space) if space else done
 
     def _import_again(self) -> None:
         if self._last is None:
@@ -193,7 +198,7 @@ class Importing:
         untouched = not controller.dirty and controller.document.path is None and not project.walks
         note = f"{project.source.file_name} is read again, from the copy in the project."
         if not untouched:
-            note += " Your walks and the edits to its own clips are left behind; Undo brings them back."
+            note += " Your walks stay. Bakes and the edits to its own clips are left behind; Undo brings them back."
         space = UnitsDialog(note, project.source.unit, project.source.up, self._window).ask()
 
         def show(opened: Opened) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 from PySide6.QtCore import QPoint, Qt, QTimer
-from PySide6.QtGui import QColor, QCursor, QIcon, QPainter, QPixmap
+from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
 from gaitstudio.controller import set_objects
@@ -36,8 +36,11 @@ def _dot(role: Role) -> QIcon:
 class ObjectRows:
     """`picked` is called when one of them has been clicked."""
 
-    def __init__(self, controller: Controller, tree: QTreeWidget, picked: Callable[[], None]) -> None:
+    def __init__(
+        self, controller: Controller, tree: QTreeWidget, picked: Callable[[], None], pressed_at: Callable[[], QPoint]
+    ) -> None:
         self._controller, self._tree, self._picked = controller, tree, picked
+        self._pressed_at = pressed_at
         self._parents: dict[str, QTreeWidgetItem] = {}
         self._filled: dict[str, list[tuple[str, Role, bool]]] = {}
         self._opened: set[str] = set()
@@ -137,9 +140,9 @@ class ObjectRows:
         if self.object_of(row):
             self._choose(row)
             self._picked()
-            pointer = self._tree.viewport().mapFromGlobal(QCursor.pos())
+            pointer = self._pressed_at()
             if 0 <= pointer.x() - self._tree.visualItemRect(row).left() < DOT_PIXELS:
-                self.open_menu(row, QCursor.pos(), ROLE_ACTIONS)
+                self.open_menu(row, self._tree.viewport().mapToGlobal(pointer), ROLE_ACTIONS)
 
     def _renamed(self, row: QTreeWidgetItem) -> None:
         if not self._busy and (names := self.object_of(row)) and (typed := row.text(0)) != names[1]:

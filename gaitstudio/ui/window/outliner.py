@@ -86,8 +86,10 @@ class _Tree(QTreeWidget):
     delete_pressed = Signal()
     dragged_out = Signal(object, QPoint)  # the row, and where on the screen it was let go
     pressed_row: QTreeWidgetItem | None = None
+    pressed_at = QPoint()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.pressed_at = event.position().toPoint()
         self.pressed_row = (
             self.itemAt(event.position().toPoint()) if event.button() == Qt.MouseButton.LeftButton else None
         )
@@ -139,7 +141,9 @@ class Outliner(QWidget):
         self.tree.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self._empty = dialogs.plain_label(dim=True, wrap=True)
         self._lay_out()
-        self.objects = ObjectRows(controller, self.tree, lambda: self.picked.emit(Kind.TERRAIN))
+        self.objects = ObjectRows(
+            controller, self.tree, lambda: self.picked.emit(Kind.TERRAIN), lambda: self.tree.pressed_at
+        )
         self.filter.textChanged.connect(self._apply_filter)
         self.filter.returnPressed.connect(self._pick_first_match)
         self.tree.currentItemChanged.connect(self._pick)

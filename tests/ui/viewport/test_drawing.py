@@ -117,7 +117,9 @@ def test_stairs_keep_flat_treads_and_get_a_line_on_each_edge():
     terrain = Terrain.of_mesh("Stairs", vertices, triangles)
     assert np.abs(build_batch(terrain, terrain.objects).corners[:, 3:6]).max(axis=1) == pytest.approx(1)
     rows, corners = np.nonzero(creases(terrain.objects[0].mesh))
-    assert {tuple(point) for point in vertices[triangles[rows, corners - 1]][:, [0, 2]]} == set(profile[1:-1])
+    edges = {tuple(sorted(pair)) for pair in triangles[rows[:, None], corners[:, None] - [1, 2]].tolist()}
+    across, sides = {(at, at + 1) for at in range(0, 12, 2)}, {(at, at + 2) for at in range(10)}
+    assert edges == across | sides  # and no diagonal
 
 
 def test_another_document_is_framed_afresh(view):

@@ -107,7 +107,7 @@ def build_batch(terrain: Terrain, objects: Sequence[SetObject]) -> Batch:
 
 
 def creases(mesh: SetMesh) -> Bools:
-    """(triangles, 3): whether the surface folds along the edge that lies across from each corner."""
+    """(triangles, 3): whether the surface folds or ends along the edge that lies across from each corner."""
     faces, points = unit(area_normals(mesh.vertices[mesh.triangles])), welded(mesh.vertices)[mesh.triangles]
     one, other = points[:, [1, 2, 0]], points[:, [2, 0, 1]]
     edges = (np.minimum(one, other) * (points.max() + 1) + np.maximum(one, other)).ravel()
@@ -115,6 +115,7 @@ def creases(mesh: SetMesh) -> Bools:
     shared = np.flatnonzero(np.diff(edges[order]) == 0)
     first, second = order[shared], order[shared + 1]
     folds = np.abs(dot(faces[first // 3], faces[second // 3])) < CREASE_COSINE
-    sharp = np.zeros(len(edges), bool)
+    sharp = np.ones(len(edges), bool)
+    sharp[first] = sharp[second] = False
     sharp[first[folds]] = sharp[second[folds]] = True
     return sharp.reshape(-1, 3)

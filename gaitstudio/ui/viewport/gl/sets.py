@@ -16,6 +16,7 @@ from gaitstudio.ui.viewport.moment import Moment, grid_cell
 from gaitstudio.ui.viewport.sketch import Rgba, rgba
 
 EDGE_DARKNESS = 0.5
+BANDING = 0.11  # of the light, by height, on what is level and seen from above
 ROLE_TINT = 0.6
 NO_LIMIT = 1e30  # for a height: shaders need not take infinity
 ObjectTints = Mapping[tuple[str, str], Rgba]  # by the names of a terrain and its object
@@ -68,7 +69,7 @@ uniform vec4 kept;  // the level way to the eye, and the heights of the floor an
 uniform vec4 floors;  // the height that 0 stands for in the shadow's green, that of 1, and how far a shadow reaches
 uniform vec3 emission;
 uniform vec2 drawn;  // the opacities from and below which this pass draws
-uniform float ceiling, before, darkness, lines, cell, edge_darkness, opacity;
+uniform float ceiling, before, darkness, lines, cell, edge_darkness, banding, opacity;
 out vec4 pixel;
 void main() {
     vec3 colour = base;
@@ -77,6 +78,7 @@ void main() {
     vec3 near = clamp(1.3 - edges * pixels, 0.0, 1.0) * clamp(pixels * 0.2 - 0.5, 0.0, 1.0);
     light *= 1.0 - edge_darkness * max(near.x, max(near.y, near.z));
     light *= 1.0 + 0.08 * lines * lit.w * step(0.98, lit.z) * grid(world.xy / cell);
+    light *= 1.0 + banding * smoothstep(0.9, 1.0, lit.z) * sin(world.z / cell * 5.0);  // tells a tread from the next
 #ifdef TEXTURED
     vec4 texel = texture(picture, places.xy);
     vec3 glow = texture(lights, places.zw).rgb;
@@ -91,7 +93,7 @@ void main() {
     bool in_front = along > 0.0 && world.z > kept.z && (dot(offset.xy, kept.xy) > before || world.z > kept.w);
     if (world.z > ceiling || (in_front && across < 1.0)) discard;
     if (body.y > 0.0 && gl_FrontFacing == (body.x > 0.0)) {
-        pixel = vec4(mix(vec3(0.2, 0.21, 0.24), tint.rgb, tint.a), 1.0);
+        pixel = vec4(mix(vec3(0.2, 0.21, 0.24), 0.4 * tint.rgb, tint.a), 1.0);
         return;
     }
     if (in_front && across < 1.025) light *= 0.55;  // a rim, which says that the hole is not the set's own
@@ -214,6 +216,7 @@ def _uniforms(moment: Moment) -> dict[str, Any]:
         "cell": grid_cell(moment.size),
         "lines": float(moment.display.grid),
         "edge_darkness": EDGE_DARKNESS * moment.display.edges,
+        "banding": BANDING * moment.display.edges * float(moment.camera.axes[2, 2]) ** 2,
         "ceiling": min(moment.cut.ceiling, NO_LIMIT),
         "kept": (0.0, 0.0, NO_LIMIT, NO_LIMIT),
     }
