@@ -265,13 +265,16 @@ def export_scene(
     each: bool = False,
     contacts: File | None = None,
     layout: str = "samples",
-    root_motion: str = "none",
+    root_motion: str | None = None,
+    godot: bool = False,
+    unreal: bool = False,
 ) -> list[Path]:
     """Solves all the actors and writes them to each file, or with `each` to one apiece. Returns the files written."""
-    solved, settings = solve_scene(project), ExportSettings(layout, travel=_word(Travel, root_motion))
+    travel = _word(Travel, root_motion or ("root" if unreal else "none"))
+    solved, settings = solve_scene(project), ExportSettings(layout, travel=travel, godot=godot, unreal=unreal)
     scene_export.check_errors(solved)
     _warn(notice.text for notice in solved.notices)
-    written = scene_export.render_outputs(project, solved, files, settings, each, contacts)
+    written = scene_export.render_outputs(project, solved, files, settings, each or unreal, contacts)
     _warn(write_outputs(written, scene_export.sources_of_cast(written, project)))
     return list(written)
 

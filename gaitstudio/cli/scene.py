@@ -31,7 +31,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = group.add_argument
     add("--each", action="store_true", help="write a file for each actor, with his name after OUT's")
     add("--contacts", type=Path, metavar="OUT.csv", help="also write when each actor's feet are held")
-    add("--root-motion", choices=[each.value for each in Travel], default="none", help="what carries the travel")
+    add(
+        "--root-motion",
+        choices=[each.value for each in Travel],
+        help="what carries the travel (default: none, or root with --unreal)",
+    )
+    add("--godot", action="store_true", help="write Godot's import settings beside a glTF")
+    add("--unreal", action="store_true", help="write an FBX for each actor, as Unreal's importers need it")
     add("--terrain", type=Path, metavar="MESH", help="OBJ (Y up) or glTF; every path is dropped onto it")
     add("--cameras", type=Path, metavar="FILE", help="add the cameras of a glTF or an FBX")
     options.add_space_options(group)
@@ -65,13 +71,17 @@ def run(arguments: argparse.Namespace) -> int:
     for name, count in crowds:
         chosen = {setting: getattr(arguments, setting) for setting in asdict(Scatter())}
         project = scatter(project.as_actor(name), count, **chosen)[0].as_actor(project.active)
-    settings = ExportSettings(arguments.layout, travel=Travel(arguments.root_motion))
+    travel, each = (
+        Travel(arguments.root_motion or ("root" if arguments.unreal else "none")),
+        arguments.each or arguments.unreal,
+    )
+    settings = ExportSettings(arguments.layout, travel=travel, godot=arguments.godot, unreal=arguments.unreal)
     notes: list[str] = []
     with progress("Walking") as report:
         check_errors(solved := solve_scene(project, report))
         if arguments.cameras is not None:
             project = import_cameras(project, arguments.cameras, solved.clock, notes)[0]
-        files = render_outputs(project, solved, arguments.output, settings, arguments.each, arguments.contacts, report)
+        files = render_outputs(project, solved, arguments.output, settings, each, arguments.contacts, report)
     for note in notes:
         options.warn(note)
     for notice in solved.notices:

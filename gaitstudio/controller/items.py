@@ -9,7 +9,7 @@ from gaitstudio.edits.actors import duplicate_actor
 from gaitstudio.edits.clips import new_clip
 from gaitstudio.edits.walks import add_default_path
 from gaitstudio.model.project import Project
-from gaitstudio.model.references import Kind, clips_of_walk, items_of
+from gaitstudio.model.references import Kind, clips_of_walk, items_of, references
 
 _IN_SESSION = Kind.WALK, Kind.CLIP, Kind.CAMERA
 
@@ -98,7 +98,27 @@ def duplicate(controller: Controller, kind: Kind, name: str) -> None:
 
 
 def delete(controller: Controller, kind: Kind, name: str) -> None:
-    controller.edit(f"Delete {kind.title()} {name}", lambda project: items.delete(project, kind, name))
+    notes = _left_by(controller.project, name) if kind == Kind.ACTOR else []
+    if controller.edit(f"Delete {kind.title()} {name}", lambda project: items.delete(project, kind, name)) and notes:
+        controller.message.emit(" ".join(notes))
+
+
+def _left_by(project: Project, gone: str) -> list[str]:
+    """What deleting an actor changes for the others and the cameras."""
+    notes = []
+    for name, actor in project.actors.items():
+        fields = {
+            each.place[0]
+            for walk in actor.walks.values()
+            for each in references(walk)
+            if (each.kind, each.name) == (Kind.ACTOR, gone)
+        }
+        if name != gone and "leader" in fields:
+            notes.append(f"{name} went with {gone}, and is back on his own path.")
+        if name != gone and "layers" in fields:
+            notes.append(f"{name} has lost the layers that went by {gone}.")
+    cameras = (name for name, camera in project.cameras.items() if gone in (camera.follows, camera.aims_at))
+    return [*notes, *(f"{name} no longer follows or aims at {gone}." for name in cameras)]
 
 
 def walks_lost_with(project: Project, kind: Kind, name: str) -> list[str]:

@@ -40,7 +40,7 @@ def with_rig(project: Project, rig: Rig, cancel: Cancel = never_cancel) -> tuple
             left.append(f"{name} has edited keys, so it was kept. Use Analyse Again to fit it to the corrected rig.")
             continue
         try:
-            project = _derived_again(project, cycle, cycle.origin_range)
+            project = derived_again(project, cycle, cycle.origin_range)
         except GaitError as error:  # a rig is often wrong halfway through being corrected
             left.append(str(error))
     return project, left
@@ -55,7 +55,7 @@ def analyse_again(project: Project, walk_name: str, frame_range: tuple[float, fl
     old = project.clip(walk.clip or "")
     if old.role != ClipRole.CYCLE or old.origin not in project.clips:
         raise GaitError(f"{old.name} was not derived from a clip of this project, so there is nothing to analyse.")
-    return _derived_again(project, old, frame_range or old.origin_range)
+    return derived_again(project, old, frame_range or old.origin_range)
 
 
 def with_cycles_followed(before: Project, after: Project, clip_name: str) -> Project:
@@ -64,13 +64,13 @@ def with_cycles_followed(before: Project, after: Project, clip_name: str) -> Pro
         if cycle.role == ClipRole.CYCLE and cycle.origin == clip_name and cycle is before.clips.get(cycle.name):
             with suppress(GaitError):  # a clip may be no walk halfway through being edited
                 if cycle.pristine:
-                    after = _derived_again(after, cycle, cycle.origin_range)
+                    after = derived_again(after, cycle, cycle.origin_range)
                 else:
                     after = after.with_clip(_with_changed_contacts(before, after, cycle))
     return after
 
 
-def _derived_again(project: Project, old: Clip, frame_range: tuple[float, float] | None) -> Project:
+def derived_again(project: Project, old: Clip, frame_range: tuple[float, float] | None) -> Project:
     rig, settings = project.rig, project.contact_settings
     cycle = replace(typed_cycle(rig, project.clip(old.origin or ""), settings, frame_range), name=old.name)
     if is_baked(old):

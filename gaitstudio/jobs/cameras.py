@@ -120,6 +120,8 @@ def set_up_camera(
     solved = solve_scene(project) if needs_scene else SolvedScene({}, Clock(DEFAULT_FPS, 0.0, 0.0))
     at = solved.clock.first if frame is None else float(frame)
     project = cameras.direct_camera(project, solved, name, at, **settings)
+    given = {channel: float(value) for channel, value in ((ROLL, roll), (LENS, lens)) if value is not None}
+    project = cameras.set_values(project, name, given, at)
     if position is not None:
         place = placing_values(solved, project.camera(name), at, np.array(position, float))
         project = cameras.set_values(project, name, place, at)
@@ -127,6 +129,4 @@ def set_up_camera(
         eye = camera_track(solved, project.camera(name), np.array([at]))
         angles = angles_towards(np.array([look_at], float) - eye.location)[0] + eye.angles[0] * [0, 1, 0]
         project = cameras.frame_camera(project, solved, name, at, eye.location[0], angles)
-    given = {channel: float(value) for channel, value in ((ROLL, roll), (LENS, lens)) if value is not None}
-    project = cameras.set_values(project, name, given, at)
     return project if frame is None else cameras.key_camera(project, name, at)

@@ -16,7 +16,8 @@ from gaitstudio.model.camera import LENS, MAX_LENS_MM, MIN_LENS_MM, CameraTrack,
 from gaitstudio.pipeline.performance import Clock, Performance, SolvedScene
 from gaitstudio.rig.size import body_size
 
-AIM_SHARE = 0.72  # of the height of his eyes: the chest, which leaves a little headroom in a full shot
+WAIST_SHARE = 0.4  # of the height of his eyes, below them: where a wide shot is aimed
+EYE_LINE = 0.42  # of the way from the picture's middle to its top: where a close shot keeps his eyes
 MOVED_METRES = 1e-4
 RAIL_SAMPLES = 1024
 RAIL_ROUNDING_SHARE = 0.01  # of its length, to each side, so that a camera beside it does not jump at a corner
@@ -94,8 +95,7 @@ def camera_track(solved: SolvedScene, camera: SceneCamera, frames: Floats | None
     distance = np.full(len(frames), camera.distance)
     if (sight := _sight(solved, camera, frames, location)) is not None:
         angles, distance = angles + angles_towards(sight), np.maximum(length(sight), MOVED_METRES)
-    lens = camera.sample([LENS], frames)[:, 0].clip(MIN_LENS_MM, MAX_LENS_MM)
-    return CameraTrack(frames, location, angles, lens, distance)
+    return CameraTrack(frames, location, angles, _lens(camera, frames), distance)
 
 
 def framing_values(
@@ -128,8 +128,16 @@ def _sight(solved: SolvedScene, camera: SceneCamera, frames: Floats, location: F
     """From the camera to the actor whom it aims at."""
     if (carrier := _carrier_of(solved, camera.aims_at, camera.smoothing, False)) is None:
         return None
-    height = AIM_SHARE * _eye_height(solved.performances[camera.aims_at or ""])
-    return carrier.to_world(frames, UP * height - location)
+    height = _eye_height(solved.performances[camera.aims_at or ""])
+    to_eyes = carrier.to_world(frames, UP * height - location)
+    close = EYE_LINE * length(to_eyes) * camera.sensor_width / camera.aspect / 2 / _lens(camera, frames)
+    wide = WAIST_SHARE * height
+    drop = close * wide / np.maximum(close**4 + wide**4, TINY**4) ** 0.25  # the lesser, without a kink between them
+    return to_eyes - UP * drop[:, None]
+
+
+def _lens(camera: SceneCamera, frames: Floats) -> Floats:
+    return camera.sample([LENS], frames)[:, 0].clip(MIN_LENS_MM, MAX_LENS_MM)
 
 
 @cached_on("solved", size=16)

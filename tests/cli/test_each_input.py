@@ -15,6 +15,7 @@ from gaitstudio.model.motion import world_positions
 from gaitstudio.model.path import RootPath, Waypoint
 from gaitstudio.model.references import Kind
 from gaitstudio.pipeline.run import preview_clip
+from gaitstudio.pipeline.scene import solve_scene
 from gaitstudio.ui.retarget.actions import import_clips
 from gaitstudio.ui.retarget.dialog import RetargetDialog
 from gaitstudio.ui.window.importing import UnitsDialog
@@ -85,11 +86,14 @@ def test_an_added_clip_keeps_its_name_and_its_namesake_is_kept_too(take):
     assert gs.load("set.fbx").clip("Walk").end == 22
 
 
-def test_correcting_the_character_keeps_added_clips_and_drops_a_path_made_for_the_wrong_size(take):
+def test_correcting_the_character_keeps_his_walk_and_added_clips_and_resizes_the_default_path(take):
     giant = gs.unpack(gs.load(HERO, unit=100, add=[take]), "Walk")[0]
     giant = giant.with_path(RootPath("Mine", (Waypoint((0, 0, 0)), Waypoint((0, -3, 0)))))
     project = corrected_units(giant, 1.0, "y").project
-    assert list(project.paths) == ["Mine"]
+    right = gs.unpack(gs.load(HERO), "Walk")[0]
+    ours, expected = (solve_scene(each).performances[each.active].preview for each in (project, right))
+    assert project.path("Mine") is giant.path("Mine") and not ours.notices
+    assert ours.motion.location == pytest.approx(expected.motion.location, abs=0.01)
     assert head_height(project, take.stem) == pytest.approx(head_height(open_biped(), "Run"), abs=0.05)
 
 

@@ -11,6 +11,7 @@ from gaitstudio.edits.items import delete, duplicate, rename
 from gaitstudio.edits.scene_clock import set_first_frame, set_scene_rate
 from gaitstudio.errors import GaitError
 from gaitstudio.model.camera import Cut
+from gaitstudio.model.motion import world_positions
 from gaitstudio.model.references import Kind
 from gaitstudio.pipeline.cameras import camera_places, camera_track
 from gaitstudio.pipeline.scene import solve_scene
@@ -52,6 +53,15 @@ def test_an_aimed_camera_keeps_him_in_frame_and_never_jerks():
     exact = track_of(cameras.set_camera(project, "Camera", smoothing=0.0))
     jerks = [np.abs(np.diff(each.angles[:, 2], 2)).max() for each in (track_of(project), exact)]
     assert jerks[0] < 0.7 * jerks[1] and not track_of(project).angles[:, 1].any()
+
+
+@pytest.mark.parametrize("lens", [24, 85, 300])
+def test_an_aimed_camera_keeps_his_head_in_the_upper_half_however_close(lens):
+    project = gaitstudio.camera(alone(), position=(0, 0, 1.5), follows="Ann", aims_at="Ann", lens=lens)
+    solved = solve_scene(project)
+    preview = solved.performances["Ann"].preview
+    head = world_positions(preview.rig.skeleton, preview.motion, [preview.rig.skeleton.index("head")])[90, 0]
+    assert 15 < Camera(width=160, height=90).seen_by(project.camera("Camera"), solved, 90).project(head)[1] < 45
 
 
 def test_a_following_camera_starts_where_it_was_put_and_keeps_its_offset():

@@ -9,7 +9,7 @@ import pytest
 
 from gaitstudio.edits import paths
 from gaitstudio.model.references import Kind
-from gaitstudio.ui.scene.export_dialog import SceneExportDialog
+from gaitstudio.ui.export.scene_dialog import SceneExportDialog
 from tests.support.answers import answering
 from tests.support.company import alone, click_actor, click_row, find_command, joint_of, nearest_pass, settle
 from tests.support.real_input import click, drop, press

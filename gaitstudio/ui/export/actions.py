@@ -25,7 +25,7 @@ from gaitstudio.pipeline.run import preview_clip
 from gaitstudio.pipeline.scene import solve_scene
 from gaitstudio.ui.export.dialog import ExportDialog
 from gaitstudio.ui.export.locomotion import LocomotionDialog
-from gaitstudio.ui.scene.export_dialog import SceneExport, SceneExportDialog
+from gaitstudio.ui.export.scene_dialog import SceneExport, SceneExportDialog
 from gaitstudio.ui.tasks import Progress, run_task
 from gaitstudio.ui.widgets import dialogs
 from gaitstudio.ui.widgets.listening import listen

@@ -173,8 +173,8 @@ class RigPanel(SettingsForm):
 
     def _reimport(self, project: Project, unit: float, up: str) -> Project:
         question = (
-            "The file is read again. Walks, key edits and corrections to the rig are dropped. "
-            "Your paths, terrain and added clips stay."
+            "The file is read again. Bakes, key edits and corrections to the rig are dropped. "
+            "Your walks, paths, terrain and added clips stay."
         )
         has_work = self.controller.history.position or project.walks
         if has_work and not dialogs.confirm(self, "Change Unit or Up Axis", question, "Read Again"):

@@ -16,7 +16,7 @@ ACTIVE_COLOUR = "#3f6391"
 
 
 class ActorLane(ShotLane):
-    """Like every lane, it counts in the active actor's frames."""
+    """Like every lane, it counts the time axis's frames."""
 
     min_height, max_height = 16, 18
 
@@ -40,10 +40,10 @@ class ActorLane(ShotLane):
         self.update()
         if solved is None or (performance := solved.performances.get(name)) is None:
             return
-        axis, his, preview = controller.scene_timebase, Timebase.of(solved, name), performance.preview
+        axis, his, preview = controller.timebase, Timebase.of(solved, name), performance.preview
         self._text = performance.error or preview.walk or "No walk"
         first, last = (axis.own(his.shown(float(frame))) for frame in performance.span)
-        self.span = (first, last) if last > first else controller.frame_range
+        self.span = (first, last) if last > first else controller.editor_range
         for notice in (clash.notice for clash in solved.clashes if name in clash.actors):
             start = notice.frame or 0.0
             self.clashes.append(((axis.own(start), axis.own(notice.last_frame or start)), notice.text))

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPoint, QSize
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QMenu
 
 from gaitstudio.controller.actions import Scope
@@ -30,7 +30,8 @@ from gaitstudio.ui.widgets.actions import literal
 from gaitstudio.ui.widgets.listening import listen
 
 MAX_RESERVED_HEIGHT = 260  # pixels; more lanes than fit into it shrink
-MAX_ACTOR_LANES = 12
+MIN_ACTOR_LANES = 4  # more show where there is room
+FOOT_ROOM = 24  # pixels for each foot beyond the least, which a crowd's lanes leave free
 CLIP_USES: dict[LayerKind | None, str] = {
     LayerKind.OVERLAY: "Overlay {} on the Upper Body",
     LayerKind.INSERT: "Insert {} for the Whole Body",
@@ -85,14 +86,10 @@ class ShotView(LaneView):
         if not self.isVisible():
             return
         self.cuts.update()
-        if controller.session.camera:  # the axis counts the scene's frames, which need not be the walk's
-            self.setMinimumHeight(self.cuts.max_height)
-            self.show_lanes([self.cuts], controller.editor_range)
-            return
-        filmed = bool(controller.project.cameras and controller.solved) and controller.clip is None
-        actors = [*[self.cuts] * filmed, *self._actor_lanes()]
-        if walk is None or preview is None:
-            self.show_lanes(actors, controller.frame_range if actors else (0, 0))
+        # Beside a camera's keys the axis counts the scene's frames, which need not be the walk's.
+        if walk is None or preview is None or controller.session.camera:
+            actors = self._scene_lanes(0)
+            self.show_lanes(actors, controller.editor_range if actors else (0, 0))
             return
         barred = [layer for layer in walk.layers if not any(span.layer == layer.name for span in preview.hand_spans)]
         sides = sorted({span.side for span in preview.hand_spans})
@@ -117,25 +114,43 @@ class ShotView(LaneView):
             self.speed.set_track(preview.track)
             lanes.append(self.speed)
         own_height = min(max(sum(lane.min_height for lane in lanes), 40), MAX_RESERVED_HEIGHT)
-        self.setMinimumHeight(own_height + sum(lane.min_height for lane in actors))
-        self.show_lanes([*actors, *lanes], controller.frame_range)
+        self.show_lanes([*self._scene_lanes(own_height, FOOT_ROOM * len(feet)), *lanes], controller.frame_range)
 
-    def _actor_lanes(self) -> list[Lane]:
+    def _scene_lanes(self, own_height: int, foot_room: int = 0) -> list[Lane]:
+        """The cuts and the actors, in the height that the walk's own lanes can spare."""
+        controller = self.controller
+        if controller.clip is not None and not controller.session.camera:
+            self.setMinimumHeight(own_height)
+            return []
+        cuts = [self.cuts] * bool(controller.project.cameras and controller.solved)
+        taken = own_height + self.cuts.min_height * len(cuts)
+        taken += min(foot_room, MAX_RESERVED_HEIGHT - own_height) * (len(controller.project.actors) > MIN_ACTOR_LANES)
+        actors = self._actor_lanes(max((self.height() - taken) // ActorLane.min_height, MIN_ACTOR_LANES))
+        self.setMinimumHeight(taken + ActorLane.min_height * min(len(actors), MIN_ACTOR_LANES))
+        return [*cuts, *actors]
+
+    def _actor_lanes(self, most: int) -> list[Lane]:
         """The actors' lanes: none for a lone one, and of a crowd a few, which scroll to show who becomes active."""
         project = self.controller.project
-        names = list(project.actors) if len(project.actors) > 1 and self.controller.clip is None else []
+        names = list(project.actors) if len(project.actors) > 1 else []
         if names and project.active != self._active:
             self._active, row = project.active, names.index(project.active)
-            self._first_actor = min(max(self._first_actor, row + 1 - MAX_ACTOR_LANES), row)
-        self._first_actor = max(min(self._first_actor, len(names) - MAX_ACTOR_LANES), 0)
-        names = names[self._first_actor :][:MAX_ACTOR_LANES]
+            self._first_actor = min(max(self._first_actor, row + 1 - most), row)
+        self._first_actor = max(min(self._first_actor, len(names) - most), 0)
+        names = names[self._first_actor :][:most]
         self.actors += [ActorLane(self.controller, self.axis) for _ in names[len(self.actors) :]]
         for lane, name in zip(self.actors, names, strict=False):
             lane.set_actor(name)
         return [*self.actors[: len(names)]]
 
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if self.isVisible() and len(self.controller.project.actors) > MIN_ACTOR_LANES:
+            self.refresh()
+
     def wheelEvent(self, event: QWheelEvent) -> None:
-        if event.position().x() < self.axis.gutter and len(self.controller.project.actors) > MAX_ACTOR_LANES:
+        listed = sum(isinstance(lane, ActorLane) for lane in self.lanes)
+        if event.position().x() < self.axis.gutter and 0 < listed < len(self.controller.project.actors):
             self._first_actor -= int(np.sign(event.angleDelta().y()))
             self.refresh()
         else:

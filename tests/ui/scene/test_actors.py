@@ -8,6 +8,8 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication
 
+from gaitstudio.cli.main import main
+from gaitstudio.controller.actors import follow
 from gaitstudio.edits import paths
 from gaitstudio.edits.actors import add_actor, set_actor
 from gaitstudio.formats.project_file import save_project
@@ -16,9 +18,10 @@ from gaitstudio.jobs.opening import import_path, open_file
 from gaitstudio.jobs.samples import biped_file
 from gaitstudio.model.references import Kind
 from gaitstudio.model.rig import BODY_CONTROL
+from gaitstudio.model.sampling import sample_clip
 from gaitstudio.model.terrain import Terrain
 from gaitstudio.ui.export.dialog import ExportDialog
-from gaitstudio.ui.scene.export_dialog import SceneExportDialog
+from gaitstudio.ui.export.scene_dialog import SceneExportDialog
 from gaitstudio.ui.scene.scatter_dialog import ScatterDialog
 from gaitstudio.ui.viewport.gl import renderer
 from tests.support.answers import answering
@@ -311,9 +314,10 @@ def test_a_joint_of_a_scaled_actor_is_posed_where_he_is_drawn(window_for):
 
 def test_the_lanes_of_a_crowd_scroll_to_the_actor_who_becomes_active(window_for):
     window = window_for(company(**{f"A{row}": ((3 * row, 0), (3 * row, -2)) for row in range(14)}))
-    assert actor_lanes(window) == [f"A{row}" for row in range(12)]
+    assert actor_lanes(window) == ["A0", "A1", "A2", "A3"]
+    assert min(lane.height() for lane in window.shot.feet) >= 20
     press(window, "Ctrl+Up")
-    assert window.controller.project.active == "A13" and actor_lanes(window) == [f"A{row}" for row in range(2, 14)]
+    assert window.controller.project.active == "A13" and actor_lanes(window) == ["A10", "A11", "A12", "A13"]
 
 
 def test_open_on_a_scene_offers_to_add_and_a_file_without_a_skeleton_is_refused(window_for, tmp_path):
@@ -336,3 +340,26 @@ def test_the_walk_that_is_picked_is_the_one_that_plays_and_is_saved(window_for):
     click_row(window, Kind.ACTOR, "Bob")
     assert settle(window).performances["Ann"].preview.walk == first
     assert open_file(window.recovery.save_now()).project.actors["Ann"].walk.name == first
+
+
+def test_the_unreal_preset_writes_what_the_command_does(window_for, tmp_path):
+    window = window_for(crossing())
+    press(window, "Ctrl+E")
+    dialog = window.findChild(SceneExportDialog)
+    dialog.presets.setCurrentText("Unreal")
+    with answering(tmp_path / "window"):
+        click(dialog.export_button)
+    save_project(crossing(), tmp_path / "meet.gait")
+    assert main(["scene", str(tmp_path / "meet.gait"), "--unreal", "-o", str(tmp_path / "command.fbx")]) == 0
+    assert (tmp_path / "window_Bob.fbx").read_bytes() == (tmp_path / "command_Bob.fbx").read_bytes()
+    bob = open_file(tmp_path / "window_Bob.fbx").project
+    root = sample_clip(bob.rig.skeleton, bob.clip("Scene")).location[:, 0]
+    assert root[[0, -1], 0] == pytest.approx([-4, 4], abs=0.1)
+
+
+def test_deleting_a_leader_says_who_is_left_alone(window_for):
+    window, said = window_for(crossing().as_actor("Bob")), []
+    follow(window.controller, "Ann")
+    window.controller.message.connect(said.append)
+    window.outliner.delete((Kind.ACTOR, "Ann"))
+    assert said == ["Bob went with Ann, and is back on his own path."]

@@ -11,12 +11,15 @@ from gaitstudio.errors import Cancel
 from gaitstudio.formats.table import FORMATS, Format
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.jobs.scene_export import SCENE_FORMATS, render_outputs
+from gaitstudio.model.clip import Travel
 from gaitstudio.model.project import Project
 from gaitstudio.pipeline.performance import SolvedScene
+from gaitstudio.ui.export.presets import PRESETS, Preset
 from gaitstudio.ui.widgets.actions import literal
 from gaitstudio.ui.widgets.dialogs import plain_label
 
 _OFFERED = ("glb", "fbx", "gltf", "bvh", "csv")
+_PRESETS = [each for each in (PRESETS[-1], *PRESETS[:-1]) if {"glb", "fbx"} & set(each.formats)]
 
 
 @dataclass(frozen=True)
@@ -24,10 +27,12 @@ class SceneExport:
     format: Format = FORMATS["glb"]
     each: bool = False  # a file for each actor
     contacts: bool = False  # their contact curves as a CSV too
+    preset: Preset = PRESETS[-1]
 
     def render(self, project: Project, solved: SolvedScene, path: Path, cancel: Cancel) -> dict[Path, bytes]:
         contacts = path.with_suffix(".csv") if self.contacts and self.format.poses else None
-        return render_outputs(project, solved, [path], ExportSettings(), self.each, contacts, cancel)
+        settings = ExportSettings(travel=self.preset.travel, godot=self.preset.godot, unreal=self.preset.unreal)
+        return render_outputs(project, solved, [path], settings, self.each, contacts, cancel)
 
 
 class SceneExportDialog(QDialog):
@@ -50,26 +55,31 @@ class SceneExportDialog(QDialog):
         )
         self.summary = plain_label(summary + f" {clashes} clash{'es' * (clashes > 1)}." * bool(clashes))
         self.files, self.output, self.contacts = QComboBox(), QComboBox(), QCheckBox("Contact curves as a CSV too")
+        self.presets = QComboBox()
+        self.presets.addItems([each.title for each in _PRESETS])
+        self.presets.setCurrentIndex(_PRESETS.index(earlier.preset))
         self.files.addItems(["One file with everyone", "A file for each actor"])
         self.files.setCurrentIndex(int(earlier.each))
         self.contacts.setChecked(earlier.contacts)
         self._about = plain_label(dim=True, wrap=True)
-        self._about.setMinimumSize(380, 36)
+        self._about.setMinimumSize(380, 64)
         buttons = QDialogButtonBox()
         self.alone = buttons.addButton(literal(f"Only {project.active}…"), QDialogButtonBox.ButtonRole.ResetRole)
-        self.alone.setToolTip("His walk by itself, at his character's size and rate, with the presets for each engine.")
+        self.alone.setToolTip("His walk by itself, at his character's size and rate.")
         self.alone.setAutoDefault(False)
         buttons.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole).setAutoDefault(False)
         self.export_button = buttons.addButton("Export…", QDialogButtonBox.ButtonRole.AcceptRole)
         self.export_button.setDefault(True)
         form = QFormLayout(self)
         form.addRow(self.summary)
+        form.addRow("For", self.presets)
         form.addRow("Files", self.files)
         form.addRow("Format", self.output)
         form.addRow("", self.contacts)
         form.addRow(self._about)
         form.addRow(buttons)
         self.files.currentIndexChanged.connect(lambda: self._list_formats(self.output.currentData()))
+        self.presets.currentIndexChanged.connect(self._use_preset)
         self.output.activated.connect(self._describe)
         buttons.accepted.connect(lambda: self.accept() if export(self.chosen) else None)
         buttons.rejected.connect(self.reject)
@@ -77,7 +87,16 @@ class SceneExportDialog(QDialog):
 
     @property
     def chosen(self) -> SceneExport:
-        return SceneExport(FORMATS[self.output.currentData()], self._each, self.contacts.isChecked())
+        return SceneExport(FORMATS[self.output.currentData()], self._each, self.contacts.isChecked(), self._preset)
+
+    @property
+    def _preset(self) -> Preset:
+        return _PRESETS[self.presets.currentIndex()]
+
+    def _use_preset(self) -> None:
+        """An engine that takes root motion takes it from one skeleton to a file."""
+        self.files.setCurrentIndex(int(self._preset.travel == Travel.ROOT))
+        self._list_formats(self._preset.formats[0])
 
     @property
     def _each(self) -> bool:
@@ -86,15 +105,17 @@ class SceneExportDialog(QDialog):
     def _list_formats(self, wanted: str) -> None:
         self.output.clear()
         for key in _OFFERED:
-            if self._each or key in SCENE_FORMATS:
+            if key in self._preset.formats and (self._each or key in SCENE_FORMATS):
                 self.output.addItem(FORMATS[key].export_title, key)
         self.output.setCurrentIndex(max(self.output.findData(wanted), 0))
         self._describe()
 
     def _describe(self) -> None:
         self.contacts.setEnabled(self.chosen.format.poses)
-        self._about.setText(
+        self.files.setEnabled(not self._preset.unreal)
+        naming = (
             "Each file has the actor's name after the one that you give, and his own contact curves."
             if self._each
             else "Each actor goes by his name, and so do his contact curves: NAME:contact_l and so on."
         )
+        self._about.setText(f"{naming} {self._preset.advice}".strip())
