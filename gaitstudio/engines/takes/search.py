@@ -23,12 +23,12 @@ HALF_FADE_ROWS = 4
 MIN_STEPS = 5  # that a take plays before the next seam
 CYCLES = -1
 
-TAKE_COST = 0.03  # the cycles keep whatever a take does no better
-MIRROR_COST = 0.02  # nobody is symmetrical
-WARP_COST = 0.08
+TAKE_COST = 0.06  # the cycles keep whatever a take does no better
+MIRROR_COST = 0.04  # nobody is symmetrical
+WARP_COST = 0.12
 SEAM_COST, POSE_COST = 0.3, 6.0  # for a seam, and for the square of the distance between its poses
-CYCLES_FACTOR = 1.5  # times the route's unsteadiness
-MAX_MISS = 0.6  # a take that misses the route by more would have to skate or lunge, so the cycles never cost more
+CYCLES_FACTOR = 3.0  # times the route's unsteadiness
+MAX_MISS = 0.5  # a take that misses the route by more would have to skate or lunge, so the cycles never cost more
 PIN_COST = 10.0  # for anything else where a take is pinned
 PIN_SLACK_ROWS = 12  # by which a pinned take may be early or late, to meet the cycles on the right foot
 

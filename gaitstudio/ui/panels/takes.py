@@ -26,8 +26,6 @@ from gaitstudio.ui.widgets.actions import literal
 from gaitstudio.ui.widgets.form import SettingsForm
 from gaitstudio.ui.window.files import end_gesture, file_filter
 
-AT_PLAYHEAD = ("take.pin", "take.swap", "take.forbid", "take.cycles")
-
 
 def install(controller: Controller, window: QWidget) -> None:
     def ask_files() -> None:

@@ -14,11 +14,11 @@ from gaitstudio.model.gaits import ForcedGait
 from gaitstudio.model.takes import PinnedTake
 from gaitstudio.ui import theme
 from gaitstudio.ui.lanes.lane import DragEdit
-from gaitstudio.ui.panels.takes import AT_PLAYHEAD
 from gaitstudio.ui.shot.bars import ShotLane, Span, gait_colour, gait_title
 from gaitstudio.ui.time_axis import TimeAxis
 
 HINT = "Double-click: edit its clip   Drag a clip here: force it   Drag a forced stretch   Right click a take: pin it"
+MENU = ("take.pin", "take.swap", "take.forbid", "take.cycles")
 TAKE_COLOUR, TAKE_SLANTS = "#2f7d8c", (2.0, 2.0)  # slanted ends tell a take from a cycle by shape too
 
 
@@ -66,7 +66,7 @@ class GaitLane(ShotLane):
         if not has_takes(self.controller):
             return ()
         self.scrub(frame)
-        return AT_PLAYHEAD
+        return MENU
 
     def click(self, frame: float, double: bool) -> None:
         self.scrub(frame)
