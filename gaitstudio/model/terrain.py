@@ -11,7 +11,7 @@ import numpy as np
 from gaitstudio.caching import cached_on
 from gaitstudio.errors import GaitError
 from gaitstudio.maths import quat, transform
-from gaitstudio.maths.arrays import Floats, Ints, area_normals, dot, freeze_arrays, read_only
+from gaitstudio.maths.arrays import Bools, Floats, Ints, area_normals, dot, freeze_arrays, read_only
 from gaitstudio.model.skin import Image, Material
 
 Triple = tuple[float, float, float]
@@ -148,6 +148,10 @@ class Terrain:
         return np.array([numbers[each.role] for each in self.objects], np.int8)
 
     @cached_property
+    def hidden_objects(self) -> Bools:
+        return np.array([each.hidden for each in self.objects], bool)
+
+    @cached_property
     def own_boxes(self) -> Floats:
         """(objects, 2, 3): the least and the greatest corner of each one's mesh."""
         return np.array([each.mesh.box for each in self.objects]).reshape(-1, 2, 3)
@@ -175,7 +179,7 @@ class PlacedTriangles:
     objects: Ints  # (triangles,): indices of the terrain's objects, rising
     roles: Ints  # (triangles,): indices in `list(Role)`
 
-    def has(self, *roles: Role) -> np.ndarray:
+    def has(self, *roles: Role) -> Bools:
         """(triangles,): whether each belongs to an object with one of these roles."""
         return np.array([role in roles for role in Role])[self.roles]
 

@@ -2,6 +2,7 @@
 
 SKY = "#23262c"
 FLOOR = "#3a3e46"
+DAY_SKY, DAY_FLOOR = "#b3c3d6", "#70756f"
 GRID = "#59606b"
 CLAY = {"walkable": "#918c85", "obstacle": "#a4adbb", "prop": "#d0a468", "seen": "#9db3a8"}  # where no material is
 BLOCK = "#8fb0dc"

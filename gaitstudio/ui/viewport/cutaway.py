@@ -11,11 +11,13 @@ from gaitstudio.model.terrain import Role, Terrain, placed_triangles
 from gaitstudio.ui.viewport.camera import FAR, Camera
 from gaitstudio.ui.viewport.set_picking import Hit
 
+NO_LIMIT = 1e30  # for a height: shaders need not take infinity
 # As shares of the actor's height.
 SEEN_AT = (0.28, 0.55, 0.85)  # his knees, hips and head: he is hidden if any of them is
 CEILING = 1.1
 HOLE_RADIUS = 0.95
 KEPT_BEFORE, KEPT_BELOW = 0.1, 0.18  # what is this near to him, or to his floor, is never cut
+FURNITURE = 0.7  # nor is an object whose top is lower, or a prop: he may be handling it
 MIN_STOREY = 1.1  # from one floor to the next
 MIN_STOREY_AREA = 2.0  # in its squares
 STOREY_BAND = 0.1
@@ -32,21 +34,32 @@ class Hole:
     before: float
     floor: float
     head: float
+    furniture: float  # the height below which whole objects are spared
 
 
 @dataclass(frozen=True, eq=False)
 class Cut:
-    ceiling: float = np.inf  # all above it is left out
+    ceiling: float = NO_LIMIT  # all above it is left out
     hole: Hole | None = None
 
-    def removes(self, point: Floats) -> bool:
-        if point[2] > self.ceiling or (hole := self.hole) is None:
+    def removes(self, hit: Hit) -> bool:
+        point, hole = hit.point, self.hole
+        if (
+            point[2] > self.ceiling
+            or hole is None
+            or object_tops(hit.terrain)[hit.terrain.index(hit.object.name)] < hole.furniture
+        ):
             return bool(point[2] > self.ceiling)
         offset = point - hole.middle
         along = float(offset @ hole.to_eye)
         inside = length(offset - along * hole.to_eye) < hole.radius * (1 - along * hole.nearness)
         in_front = offset @ unit(hole.to_eye * [1, 1, 0]) > hole.before or point[2] > hole.head
         return bool(inside and along > 0 and in_front and point[2] > hole.floor)
+
+
+def object_tops(terrain: Terrain) -> Floats:
+    """The heights by which a hole spares its objects."""
+    return np.where(terrain.object_roles == list(Role).index(Role.PROP), -NO_LIMIT, terrain.object_boxes[:, 1, 2])
 
 
 def cut_for(
@@ -62,18 +75,21 @@ def cut_for(
     if (camera.eye - middle) @ camera.axes[2] < 0 and not camera.orthographic:
         return cut
     starts = [feet + UP * height * share for share in SEEN_AT]
-    hiding = [hit for start in starts for hit in hits(start, to_eye(start), reach) if not cut.removes(hit.point)]
+    hiding = [hit for start in starts for hit in hits(start, to_eye(start), reach) if not cut.removes(hit)]
+    from_below = not camera.orthographic and camera.eye[2] < feet[2]
+    floor, furniture = (
+        -NO_LIMIT / 2 if from_below else float(feet[2] + share * height) for share in (KEPT_BELOW, FURNITURE)
+    )
+    hiding = [hit for hit in hiding if object_tops(hit.terrain)[hit.terrain.index(hit.object.name)] >= furniture]
     if not hiding:
         return cut
     head = float(feet[2] + CEILING * height)
     if any(hit.level and hit.point[2] > head for hit in hiding):  # a storey or a roof, and all of it goes
         cut = Cut(min(cut.ceiling, head))
-        if all(cut.removes(hit.point) for hit in hiding):
+        if all(cut.removes(hit) for hit in hiding):
             return cut
-    from_below = not camera.orthographic and camera.eye[2] < feet[2]
-    floor = -np.inf if from_below else float(feet[2] + KEPT_BELOW * height)
     nearness = 0.0 if camera.orthographic else 1 / reach
-    hole = Hole(middle, to_eye(middle), nearness, HOLE_RADIUS * height, KEPT_BEFORE * height, floor, head)
+    hole = Hole(middle, to_eye(middle), nearness, HOLE_RADIUS * height, KEPT_BEFORE * height, floor, head, furniture)
     return replace(cut, hole=hole)
 
 

@@ -58,7 +58,7 @@ class Pointer:
             return []
         (origin, direction), far = camera.ray(self.pixel), FAR * camera.distance
         hits = moment.hits(origin - direction * far * camera.orthographic, direction, 2 * far)
-        return [hit for hit in hits if not moment.cut.removes(hit.point)]
+        return [hit for hit in hits if not moment.cut.removes(hit)]
 
     def on_terrain(self) -> Floats | None:
         """The first place where the line of sight meets something that the active actor can walk on."""

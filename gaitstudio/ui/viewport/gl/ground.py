@@ -11,11 +11,12 @@ from gaitstudio.maths.arrays import UP, Floats, cross, unit
 from gaitstudio.ui.viewport import colours
 from gaitstudio.ui.viewport.gl.objects import Program, Vertices, bind_filtered
 from gaitstudio.ui.viewport.moment import Moment, grid_cell
-from gaitstudio.ui.viewport.sketch import rgba
+from gaitstudio.ui.viewport.sketch import Rgba, rgba
 
 SUN = unit(np.array([-0.26, -0.17, 1.0]))  # high, so that the shadow stays near the feet
 SHADOW_PIXELS = 112  # few, so that filtering softens the edge
 MAX_SHADOW_DOUBLINGS = 4  # of the mask's side, for actors who stand apart. Beyond that their shadows grow softer
+SMOOTH_DOUBLINGS = 2  # more of them, which are averaged away again so that no pixels show
 SHADOW_DARKNESS = 0.42
 SHADOW_REACH_SHARE = 0.45  # of the character's size, above and below his feet; it has faded by twice that
 MASK_UNIT = 3
@@ -51,11 +52,12 @@ void main() {
 """
 SHADE = """
 uniform sampler2D shadow;  // red is how much of it there is, and green that times the level of its actor's floor
+uniform float coarse;  // the level of detail to read it at
 vec2 shade(vec2 square) {
     vec2 at = square * 0.5 + 0.5;
-    float d = 1.1 / float(textureSize(shadow, 0).x);
-    return 0.25 * (textureLod(shadow, at + vec2(d, 0.4 * d), 0.0) + textureLod(shadow, at - vec2(d, 0.4 * d), 0.0)
-        + textureLod(shadow, at + vec2(-0.4 * d, d), 0.0) + textureLod(shadow, at + vec2(0.4 * d, -d), 0.0)).rg;
+    float d = 1.1 * exp2(coarse) / float(textureSize(shadow, 0).x);
+    return 0.25 * (textureLod(shadow, at + vec2(d, 0.4 * d), coarse) + textureLod(shadow, at - vec2(d, 0.4 * d), coarse)
+        + textureLod(shadow, at + vec2(-0.4 * d, d), coarse) + textureLod(shadow, at + vec2(0.4 * d, -d), coarse)).rg;
 }
 """
 _SHADOW = f"""
@@ -65,17 +67,27 @@ void main() {{ pixel = vec4(0, 0, 0, {SHADOW_DARKNESS} * shade(square).x); }}
 """
 
 
+def _in_daylight(moment: Moment) -> bool:
+    """A set is shown under a sky once the grid is off, as in a playblast."""
+    return bool(moment.terrains) and moment.display.terrain and not moment.display.grid
+
+
+def sky_colour(moment: Moment) -> Rgba:
+    return rgba(colours.DAY_SKY if _in_daylight(moment) else colours.SKY)
+
+
 class GroundPainter:
     def __init__(self) -> None:
         # The floor is a backdrop: it hides nothing, so that a foot that sinks can still be seen.
         self._floor = Program(_QUAD.replace("DEPTH", "gl_Position.w * 0.999999"), GRID + _FLOOR)
         self._shadow = Program(_QUAD.replace("DEPTH", "gl_Position.w * 0.999999"), SHADE + _SHADOW)
         self._quad = Vertices(())
+        self._coarse = 0
         self._floors = 0.0, 1.0  # the heights that levels 0 and 1 stand for
         self._mask = QOpenGLFramebufferObject(SHADOW_PIXELS, SHADOW_PIXELS)
         self._sun: Floats | None = None  # from the world to the mask's square, while there is a shadow
 
-    def cast_shadow(self, moment: Moment, draw_outline: Callable[[Floats, Floats], None] | None) -> None:
+    def cast_shadow(self, moment: Moment, draw_outline: Callable[[Floats, Floats], None] | None, smooth: bool) -> None:
         """Draws into a framebuffer of its own, and leaves that bound. `draw_outline` gets each actor's level too."""
         self._sun = None
         if draw_outline is None:
@@ -88,7 +100,8 @@ class GroundPainter:
         low, high = np.min([each.min(axis=0) for each in seen], 0), np.max([each.max(axis=0) for each in seen], 0)
         half, own = ((extent / 2 + 0.15 * moment.size) for extent in (high - low, np.ptp(seen[0], axis=0)))
         doublings = int(np.ceil(np.log2(half[:2].max() / own[:2].max())))
-        pixels = SHADOW_PIXELS << min(doublings, MAX_SHADOW_DOUBLINGS)
+        self._coarse = min(SMOOTH_DOUBLINGS * smooth, max(MAX_SHADOW_DOUBLINGS - doublings, smooth))
+        pixels = SHADOW_PIXELS << min(doublings + self._coarse, MAX_SHADOW_DOUBLINGS)
         if self._mask.width() != pixels:
             self._mask = QOpenGLFramebufferObject(pixels, pixels)
         self._sun = np.eye(4)
@@ -100,11 +113,15 @@ class GroundPainter:
         feet = np.array([each.hull[:, 2].min() for each in (moment, *moment.others)])
         self._floors = float(feet.min()), float(feet.max()) + moment.size
         draw_outline(self._sun, np.interp(feet, self._floors, (0, 1)))
+        bind_filtered(self._mask.texture(), MASK_UNIT, self._coarse)
+        if self._coarse:
+            GL.glGenerateMipmap(GL.GL_TEXTURE_2D)
 
     def shadow_uniforms(self, moment: Moment) -> dict[str, Any]:
         """Binds the shadows, for a surface that takes them."""
-        bind_filtered(self._mask.texture(), MASK_UNIT)
+        bind_filtered(self._mask.texture(), MASK_UNIT, self._coarse)
         return {
+            "coarse": float(self._coarse),
             "shadow": MASK_UNIT,
             "sun": np.eye(4) if self._sun is None else self._sun,
             "darkness": 0.0 if self._sun is None else SHADOW_DARKNESS,
@@ -128,8 +145,8 @@ class GroundPainter:
         self._floor.use(
             view=camera.matrix,
             plane=plane,
-            sky=rgba(colours.SKY)[:3],
-            floor_colour=rgba(colours.FLOOR)[:3],
+            sky=sky_colour(moment)[:3],
+            floor_colour=rgba(colours.DAY_FLOOR if _in_daylight(moment) else colours.FLOOR)[:3],
             line_colour=rgba(colours.GRID)[:3],
             cells=(*(middle / cell % 5), radius / cell),
             lines=float(moment.display.grid),
@@ -143,8 +160,7 @@ class GroundPainter:
         point, normal = moment.footing
         onto_plane = self._sun.copy()
         onto_plane[2] = *normal, -float(normal @ point)
-        bind_filtered(self._mask.texture(), MASK_UNIT)
-        self._shadow.use(view=moment.camera.matrix, plane=np.linalg.inv(onto_plane), shadow=MASK_UNIT)
+        self._shadow.use(view=moment.camera.matrix, plane=np.linalg.inv(onto_plane), **self.shadow_uniforms(moment))
         self._quad.draw_quad()
 
     def destroy(self) -> None:

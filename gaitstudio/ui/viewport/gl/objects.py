@@ -141,12 +141,13 @@ class Texture:
         GL.glDeleteTextures(1, [self._id])
 
 
-def bind_filtered(texture: int, unit: int) -> None:
-    """Bind a framebuffer's texture, to be read between its texels."""
+def bind_filtered(texture: int, unit: int, levels: int = 0) -> None:
+    """Bind a framebuffer's texture, to be read between its texels. It has that many smaller `levels`."""
     GL.glActiveTexture(GL.GL_TEXTURE0 + unit)
     GL.glBindTexture(GL.GL_TEXTURE_2D, texture)
-    for setting in (GL.GL_TEXTURE_MIN_FILTER, GL.GL_TEXTURE_MAG_FILTER):
-        GL.glTexParameteri(GL.GL_TEXTURE_2D, setting, GL.GL_LINEAR)
+    GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MAX_LEVEL, levels)
+    GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR_MIPMAP_NEAREST)
+    GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MAG_FILTER, GL.GL_LINEAR)
 
 
 def table_texels(values: Floats) -> Floats:

@@ -14,15 +14,14 @@ from gaitstudio.maths.arrays import Floats
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.sampling import morph_weights
 from gaitstudio.model.skin import Skin
-from gaitstudio.ui.viewport import colours
 from gaitstudio.ui.viewport.bone_shapes import BoneShapes
 from gaitstudio.ui.viewport.gl.character import Body, BodyPainter, bone_skin
-from gaitstudio.ui.viewport.gl.ground import GroundPainter
+from gaitstudio.ui.viewport.gl.ground import GroundPainter, sky_colour
 from gaitstudio.ui.viewport.gl.occlusion import OcclusionPainter
 from gaitstudio.ui.viewport.gl.sets import SetPainter
 from gaitstudio.ui.viewport.gl.strokes import StrokePainter
 from gaitstudio.ui.viewport.moment import Moment, Stage
-from gaitstudio.ui.viewport.sketch import Rgba, Sketch, rgba
+from gaitstudio.ui.viewport.sketch import Rgba, Sketch
 
 NO_OPENGL = "The 3D view needs OpenGL 3.3, which this display does not offer. Update the graphics driver."
 SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swrast", "software", "basic render", "swiftshader")
@@ -124,7 +123,7 @@ class Renderer:
                 if figure:
                     self._bodies.draw_outline(figure.posed(), sun, level)
 
-        self._ground.cast_shadow(moment, draw_outlines if figures and moment.display.shadow else None)
+        self._ground.cast_shadow(moment, draw_outlines if figures and moment.display.shadow else None, smooth)
         target = self._multisampled(size) if smooth else framebuffer
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, target)
         GL.glViewport(0, 0, size.width(), size.height())
@@ -145,7 +144,7 @@ class Renderer:
         """Near things first, so that the pixels behind them are never shaded."""
         moment = picture.moment.on_set
         GL.glDepthMask(True)
-        GL.glClearColor(*rgba(colours.SKY))
+        GL.glClearColor(*sky_colour(moment))
         GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
         GL.glEnable(GL.GL_DEPTH_TEST)
         GL.glDepthFunc(GL.GL_LEQUAL)

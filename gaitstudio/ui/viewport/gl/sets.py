@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from gaitstudio.caching import cached_on
 from gaitstudio.maths.arrays import Floats, unit
 from gaitstudio.model.terrain import Role, Terrain
 from gaitstudio.ui.viewport import colours
+from gaitstudio.ui.viewport.cutaway import NO_LIMIT, object_tops
 from gaitstudio.ui.viewport.gl.batches import LAYOUT, Batch, Batches, Drawn
 from gaitstudio.ui.viewport.gl.ground import GRID, SHADE
 from gaitstudio.ui.viewport.gl.looks import INVISIBLE, SOLID, Look
@@ -17,8 +19,8 @@ from gaitstudio.ui.viewport.sketch import Rgba, rgba
 
 EDGE_DARKNESS = 0.5
 BANDING = 0.11  # of the light, by height, on what is level and seen from above
+ROOM_SIZES = 4.0
 ROLE_TINT = 0.6
-NO_LIMIT = 1e30  # for a height: shaders need not take infinity
 ObjectTints = Mapping[tuple[str, str], Rgba]  # by the names of a terrain and its object
 
 # No light casts a shadow, so a room is as bright as the open air. They are fixed, so a wall keeps its tone in a pan.
@@ -28,22 +30,22 @@ layout(location = 1) in vec3 normal;
 layout(location = 2) in vec4 colour;
 layout(location = 3) in vec4 uvs;
 layout(location = 4) in vec4 creases;
-uniform sampler2D table;  // for each slot: three rows of its matrix, its tint, and the colour of its clay
+uniform sampler2D table;  // for each slot: three rows of its matrix, its tint, its clay, and how it is cut
 uniform mat4 view, tiling;
 uniform vec4 shift;
 uniform vec3 back;
 out vec3 world, base, edges;
-flat out vec2 body;  // whether it is mirrored, and whether its inside is shown as solid where it is cut
+flat out vec3 body;  // whether it is mirrored, whether its inside is shown as solid where it is cut, and its top
 out vec4 tint, places;
 out vec4 lit;  // the light on its front and on its back, how level it is, and whether it is clay
 
 vec4 fetch(int row) {{
-    int texel = int(creases.w) * 5 + row;
+    int texel = int(creases.w) * 6 + row;
     return texelFetch(table, ivec2(texel % {TABLE_WIDTH}, texel / {TABLE_WIDTH}), 0);
 }}
 float light(vec3 n) {{
-    return sqrt(0.30 + 0.10 * n.z + 0.52 * max(dot(n, vec3(-0.44, -0.68, 0.58)), 0.0)
-        + 0.20 * max(dot(n, vec3(0.90, 0.35, 0.25)), 0.0) + 0.16 * max(dot(n, back), 0.0));
+    return sqrt(0.30 + 0.09 * n.z + 0.20 * max(n.z, 0.0) + 0.50 * max(dot(n, vec3(-0.44, -0.68, 0.58)), 0.0)
+        + 0.14 * max(dot(n, vec3(0.90, 0.35, 0.25)), 0.0) + 0.13 * max(dot(n, back), 0.0));
 }}
 void main() {{
     vec4 x = fetch(0), y = fetch(1), z = fetch(2);
@@ -53,23 +55,24 @@ void main() {{
     lit = vec4(light(n), light(-n), abs(n.z), colour.a);
     base = mix(colour.rgb, fetch(4).rgb, colour.a);
     tint = fetch(3);
-    body = vec2(dot(x.xyz, cross(y.xyz, z.xyz)) < 0.0, fetch(4).a);
+    body = vec3(dot(x.xyz, cross(y.xyz, z.xyz)) < 0.0, fetch(5).xy);
     edges = creases.xyz;
     places = tiling * uvs + shift;
 }}
 """
 _FRAGMENT = """
 in vec3 world, base, edges;
-flat in vec2 body;
+flat in vec3 body;
 in vec4 tint, places, lit;
 uniform sampler2D picture, lights;
 uniform mat4 sun;
 uniform vec4 hole, to_eye;  // its middle and radius; and with one over the eye's distance
 uniform vec4 kept;  // the level way to the eye, and the heights of the floor and the head
 uniform vec4 floors;  // the height that 0 stands for in the shadow's green, that of 1, and how far a shadow reaches
-uniform vec3 emission;
+uniform vec4 focus;  // what the camera looks at, and one over the depth of a room
+uniform vec3 emission, back;
 uniform vec2 drawn;  // the opacities from and below which this pass draws
-uniform float ceiling, before, darkness, lines, cell, edge_darkness, banding, opacity;
+uniform float ceiling, before, furniture, darkness, lines, cell, edge_darkness, banding, opacity;
 out vec4 pixel;
 void main() {
     vec3 colour = base;
@@ -91,6 +94,7 @@ void main() {
     float along = dot(offset, to_eye.xyz);
     float across = length(offset - along * to_eye.xyz) / max(hole.w * (1.0 - along * to_eye.w), 1e-9);
     bool in_front = along > 0.0 && world.z > kept.z && (dot(offset.xy, kept.xy) > before || world.z > kept.w);
+    in_front = in_front && body.z >= furniture;
     if (world.z > ceiling || (in_front && across < 1.0)) discard;
     if (body.y > 0.0 && gl_FrontFacing == (body.x > 0.0)) {
         pixel = vec4(mix(vec3(0.2, 0.21, 0.24), 0.4 * tint.rgb, tint.a), 1.0);
@@ -98,6 +102,9 @@ void main() {
     }
     if (in_front && across < 1.025) light *= 0.55;  // a rim, which says that the hole is not the set's own
 #endif
+    // What lies further off is a little darker, or a doorway would vanish against the wall behind it.
+    float depth = dot(focus.xyz - world, back) * focus.w;
+    light *= 1.0 - 0.24 * depth / (1.0 + abs(depth));
     vec2 square = (sun * vec4(world, 1.0)).xy;
     if (max(abs(square.x), abs(square.y)) < 1.0) {
         vec2 mask = shade(square);
@@ -121,7 +128,7 @@ class _Upload:
     def __init__(self, batch: Batch) -> None:
         self.batch, self.surface = batch, Vertices(LAYOUT)
         self.surface.fill(batch.corners)
-        self.table = Texture(table_texels(np.zeros((len(batch.meshes), 5, 4))))
+        self.table = Texture(table_texels(np.zeros((len(batch.meshes), 6, 4))))
         self._placed: tuple[object, ...] = (None, None)
 
     def place(self, drawn: Drawn, matrices: Floats, tints: ObjectTints, roles: bool) -> None:
@@ -137,20 +144,25 @@ class _Upload:
 
 
 def _table(terrain: Terrain, matrices: Floats, tints: ObjectTints, roles: bool) -> Floats:
-    """(objects + 1, 5, 4). A matrix of zeros draws nothing, and the last row has one."""
-    rows, kinds = np.zeros((len(terrain.objects) + 1, 5, 4), np.float32), terrain.object_roles
-    rows[:-1, :3] = matrices[:, :3] * np.array([not each.hidden for each in terrain.objects])[:, None, None]
-    rows[:-1, 3] = np.array([rgba(colours.ROLES[role], ROLE_TINT * roles) for role in Role])[kinds]
-    rows[:-1, 4] = np.array([rgba(colours.CLAY[role]) for role in Role])[kinds]
-    # A block stands out from the floor, which may be one too.
-    blocks = [(block := each.mesh.block) is not None and not block.is_slab for each in terrain.objects]
-    rows[:-1, 4][np.array(blocks, bool) & (kinds == list(Role).index(Role.WALKABLE))] = rgba(colours.BLOCK)
-    rows[:-1, 4, 3] = [
-        each.mesh.is_solid and (each.role is not Role.WALKABLE or bool(each.mesh.block)) for each in terrain.objects
-    ]
+    """(objects + 1, 6, 4). A matrix of zeros draws nothing, and the last row has one."""
+    rows = _looks(terrain).copy()
+    rows[:-1, :3] = matrices[:, :3] * ~terrain.hidden_objects[:, None, None]
+    rows[:, 3, 3] = ROLE_TINT * roles
     for (owner, name), tint in tints.items():
         if owner == terrain.name and name in terrain:
             rows[terrain.index(name), 3] = tint
+    return rows
+
+
+@cached_on("terrain")
+def _looks(terrain: Terrain) -> Floats:
+    rows = np.zeros((len(terrain.objects) + 1, 6, 4), np.float32)
+    for row, each, top in zip(rows, terrain.objects, object_tops(terrain), strict=False):
+        block, walkable = each.mesh.block, each.role is Role.WALKABLE
+        stands_out = walkable and block is not None and not block.is_slab  # from the floor, which may be a block too
+        row[3], row[4] = rgba(colours.ROLES[each.role]), rgba(colours.BLOCK if stands_out else colours.CLAY[each.role])
+        # A walkable mesh may be a whole building, whose rooms are its inside.
+        row[5] = (block is not None or not walkable) and each.mesh.is_solid, top, 0, 0
     return rows
 
 
@@ -213,11 +225,12 @@ def _uniforms(moment: Moment) -> dict[str, Any]:
         "table": 0,
         "view": moment.camera.matrix,
         "back": moment.camera.axes[2],
+        "focus": (*moment.camera.target, (not moment.camera.orthographic) / (ROOM_SIZES * moment.size)),
         "cell": grid_cell(moment.size),
         "lines": float(moment.display.grid),
         "edge_darkness": EDGE_DARKNESS * moment.display.edges,
         "banding": BANDING * moment.display.edges * float(moment.camera.axes[2, 2]) ** 2,
-        "ceiling": min(moment.cut.ceiling, NO_LIMIT),
+        "ceiling": moment.cut.ceiling,
         "kept": (0.0, 0.0, NO_LIMIT, NO_LIMIT),
     }
     if (hole := moment.cut.hole) is None:
@@ -225,6 +238,7 @@ def _uniforms(moment: Moment) -> dict[str, Any]:
     return uniforms | {
         "hole": (*hole.middle, hole.radius),
         "to_eye": (*hole.to_eye, hole.nearness),
-        "kept": (*unit(hole.to_eye * [1, 1, 0])[:2], max(hole.floor, -NO_LIMIT), hole.head),
+        "kept": (*unit(hole.to_eye * [1, 1, 0])[:2], hole.floor, hole.head),
         "before": hole.before,
+        "furniture": hole.furniture,
     }
