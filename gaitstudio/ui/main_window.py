@@ -22,7 +22,7 @@ from gaitstudio.ui.contacts.plots import ContactPlots
 from gaitstudio.ui.driver import Driver
 from gaitstudio.ui.editors.widget import Editors
 from gaitstudio.ui.icons import icon
-from gaitstudio.ui.panels import takes, terrain, walk_actions
+from gaitstudio.ui.panels import terrain, walk_actions
 from gaitstudio.ui.panels.path import name_point_action
 from gaitstudio.ui.retarget import actions as retarget_actions
 from gaitstudio.ui.shortcuts import Shortcuts
@@ -95,7 +95,7 @@ class MainWindow(QMainWindow):
             side=self.side_tabs,
         )
         retarget_actions.install(controller, self)
-        takes.install(controller, self)
+        take_actions.install(controller, self)
         stepping_actions.install(controller, self.viewport, self._open_creature, self._show_graph)
         terrain.install(controller)
         walk_actions.install(controller, self)
