@@ -18,6 +18,7 @@ from gaitstudio.model.clip import ClipRole
 from gaitstudio.model.project import Project
 from gaitstudio.model.references import Kind
 from gaitstudio.model.walk import Engine
+from gaitstudio.ui import take_actions
 from gaitstudio.ui.contacts.plots import ContactPlots
 from gaitstudio.ui.driver import Driver
 from gaitstudio.ui.editors.widget import Editors
