@@ -6,10 +6,11 @@ from pathlib import Path
 
 from gaitstudio.cli import options
 from gaitstudio.cli.progress import progress
+from gaitstudio.edits.game_set import chosen_sources
 from gaitstudio.edits.items import choose_clip
 from gaitstudio.errors import GaitError
 from gaitstudio.jobs.adding_clips import add_files
-from gaitstudio.jobs.locomotion import COLUMNS, SetOptions, make_set
+from gaitstudio.jobs.locomotion import COLUMNS, SetOptions, make_set, require_clips
 from gaitstudio.model.clip import Travel
 from gaitstudio.pipeline.contacts import moving_clips
 
@@ -17,6 +18,7 @@ SWITCHES = {
     "contacts": "bake nothing",
     "markers": "no sync markers",
     "distance": "no distance curve",
+    "line_up": "leave each gait starting where it does",
 }
 
 
@@ -28,7 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_input_options(parser)
     add = parser.add_argument_group("the set").add_argument
     add("-o", "--output", dest="out", type=Path, required=True, metavar="OUT", help="the format follows the suffix")
-    add("--only", action="append", metavar="CLIP", help="take only this clip; may be repeated")
+    add("--only", action="append", metavar="CLIP", help="take only this clip, beside any generated; may be repeated")
     add("--each", action="store_true", help="one file for each clip, named OUT_CLIP")
     add("--godot", action="store_true", help="write Godot's import settings beside a glTF")
     add("--unreal", action="store_true", help="write an FBX as Unreal's importers need it")
@@ -36,10 +38,24 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--report", type=Path, metavar="OUT.csv", help="also write the table")
     add("--root-motion", type=Travel, choices=list(Travel), default=Travel.ROOT, help="(default: root)")
     for name, meaning in SWITCHES.items():
-        add(f"--no-{name}", dest=name, action="store_false", help=meaning)
+        add(f"--no-{name.replace('_', '-')}", dest=name, action="store_false", help=meaning)
+    add = parser.add_argument_group("generating").add_argument
+    add("--generate", action="store_true", help="make loops in eight directions, starts, stops, pivots and turns")
+    add("--idle", metavar="CLIP", help="the idle to make them from (default: the one that suits)")
+    add(
+        "--with",
+        dest="cycles",
+        action="append",
+        metavar="CYCLE",
+        help="a cycle; may be repeated (default: those that suit)",
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if not arguments.generate and (arguments.idle or arguments.cycles):
+        raise GaitError(
+            "--idle and --with say what to generate a set from. Add --generate, or choose clips with --only."
+        )
     project, refused = options.open_input(arguments, arguments.file), tuple[str, ...]()
     names = moving_clips(project)
     with progress("Making the set") as report:
@@ -49,19 +65,22 @@ def run(arguments: argparse.Namespace) -> int:
             project, names, refused = added.project, list(added.names), added.refused
             for note in (*added.notes, *refused):
                 options.warn(note)
+        sources = None
+        if arguments.generate:
+            sources, names = chosen_sources(project, arguments.idle, arguments.cycles or (), report), []
         if only := arguments.only or (arguments.clip and [arguments.clip]):
             names = [choose_clip(project, name).name for name in only]
         chosen = SetOptions(
             arguments.loop, arguments.root_motion, **{name: getattr(arguments, name) for name in SWITCHES}
         )
-        made = make_set(project, names, chosen, report)
-        if not made.clips:
-            causes = " ".join(finding for row in made.rows for finding in row.findings[:1])
-            raise GaitError(f"{arguments.file.name}: there is no clip to write. {causes}".strip())
+        made = make_set(project, names, chosen, report, sources=sources)
+        require_clips(made, arguments.file.name)
         files = made.render(arguments.out, arguments.each, arguments.godot, arguments.unreal, report)
     if arguments.report in files:
         raise GaitError(f"{arguments.report} is given to both -o and --report. Give each its own file.")
     options.write_output(arguments, files | ({arguments.report: made.table_csv()} if arguments.report else {}))
+    for note in made.notes:
+        options.warn(note)
     table = [COLUMNS, *(row.cells for row in made.rows)]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     for cells in table:

@@ -93,6 +93,12 @@ def plainest_walk(project: Project) -> str | None:
     return min(found, key=lambda each: (tallest - each.height > MAX_CROUCH_LEGS, not _is_plain(each.name))).name
 
 
+def is_gait(rig: Rig, clip: Clip) -> bool:
+    """Whether it steps steadily, or steps at all and is called a walk."""
+    measured = _measure(rig, clip, bool(words(clip.name) & WALK_WORDS))
+    return clip.role == ClipRole.CYCLE or bool(measured and measured.speed)
+
+
 def _is_the_walk(clip: _Measured) -> bool:
     return bool(words(clip.name) & WALK_WORDS) and _is_plain(clip.name)
 

@@ -1,12 +1,13 @@
 """From a capture to a cycle, and moving a clip's travel between the hips and the root. Each makes a new clip."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from gaitstudio.edits.root_bone import add_root_bone, lacks_root_bone
-from gaitstudio.engines.cycles.extract import measure_gait
+from gaitstudio.engines.cycles.extract import MeasuredGait, measure_gait
 from gaitstudio.engines.cycles.root_motion import on_root, with_travel
 from gaitstudio.errors import GaitError
 from gaitstudio.maths.arrays import Floats, length, level_direction
@@ -75,7 +76,16 @@ def with_root_bone(project: Project, clips: Sequence[Clip]) -> tuple[Project, Se
 
 
 def _on_root(rig: Rig, clip: Clip) -> Clip:
-    """A clip whose root already travels is left as it is, and so is one that stands."""
+    return with_travel_on_root(rig, clip, partial(_implied_velocity, rig, clip))
+
+
+def with_travel_on_root(
+    rig: Rig, clip: Clip, implied: Callable[[], Floats | None], period: float | None = None
+) -> Clip:
+    """A clip whose root already travels is left as it is, and so is one that stands.
+
+    `implied` gives the velocity of a clip on the spot, and `period` the frames of one cycle, if they are known.
+    """
     if ROOT_CONTROL in clip.parts:
         return clip
     joints = [rig.root or 0, rig.body or 0]
@@ -83,8 +93,8 @@ def _on_root(rig: Rig, clip: Clip) -> Clip:
     places = world_positions(rig.skeleton, motion, joints)[..., :2]
     root_travels, body_travels = length(places - places[0]).max(axis=0) > MIN_TRAVEL_LEGS * rig.leg_length
     if root_travels or body_travels:
-        return clip if root_travels else on_root(rig, clip)
-    velocity = _implied_velocity(rig, clip)
+        return clip if root_travels else on_root(rig, clip, period)
+    velocity = implied()
     return clip if velocity is None else with_travel(rig, clip, velocity)
 
 
@@ -94,11 +104,13 @@ def _implied_velocity(rig: Rig, clip: Clip) -> Floats | None:
         return clip.stride.distance / clip.duration * level_direction(clip.stride.direction)
     try:
         gait = measure_gait(rig, clip) if clip.frame_count > 2 else None
-        if gait is None or not gait.distance:
-            return None
-        ground = belt_velocity(rig, clip)
+        return agreed_velocity(gait, belt_velocity(rig, clip)) if gait and gait.distance else None
     except GaitError:  # it has no legs to tell by
         return None
+
+
+def agreed_velocity(gait: MeasuredGait, ground: Floats) -> Floats | None:
+    """The gait's velocity, if the ground that its contacts stand on moves back as fast."""
     velocity = gait.speed * level_direction(gait.direction)
     return velocity if length(velocity + ground) < SAME_SPEED_SHARE * gait.speed else None
 

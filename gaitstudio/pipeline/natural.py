@@ -19,12 +19,13 @@ from gaitstudio.model.channels import split_channel
 from gaitstudio.model.clip import Clip, ClipRole, Stride
 from gaitstudio.model.motion import rest_motion
 from gaitstudio.model.natural_style import STYLE_LIMITS, NaturalStyle
-from gaitstudio.model.project import Project, free_name
+from gaitstudio.model.project import Project
 from gaitstudio.model.results import KeyedWalk
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.sampling import motion_curves
 from gaitstudio.model.walk import UnpackSettings, Walk
 from gaitstudio.pipeline.gait_set import GaitSetEngine
+from gaitstudio.pipeline.own_controls import has_own_controls, without_own_controls
 from gaitstudio.pipeline.step import SUFFIX, stance_of, walk_fps
 from gaitstudio.pipeline.track import PathDefaults, SampledPath
 from gaitstudio.pipeline.unpack import cycle_of
@@ -78,23 +79,14 @@ def _generated_for(project: Project, walk: Walk) -> tuple[BodyProportions, tuple
 
 @cached_on("rig", 32)
 def _proportions(rig: Rig, clip: Clip | None, frame: float | None) -> BodyProportions:
-    """A rig with foot controls of its own is posed as if it had none."""
-    if _has_own_controls(rig):
-        names = (free_name(f"foot_ik_{leg.name}", rig.skeleton.indices) for leg in rig.legs)
-        rig = replace(
-            rig, legs=tuple(replace(leg, control=name, target=None) for leg, name in zip(rig.legs, names, strict=True))
-        )
+    rig = without_own_controls(rig) if has_own_controls(rig) else rig
     stance, geometry = stance_of(rig, clip, frame)
     return BodyProportions(rig, solve_clip(rig, stance, np.zeros(1)), dict(stance.soles), geometry.forward)
 
 
-def _has_own_controls(rig: Rig) -> bool:
-    return any(leg.control in rig.skeleton.indices for leg in rig.legs)
-
-
 @cached_on("rig", 32)
 def _cycles(rig: Rig, body: BodyProportions, style: NaturalStyle, fps: Fraction) -> tuple[Clip, ...]:
-    clips, own = [], _has_own_controls(rig)
+    clips, own = [], has_own_controls(rig)
     for gait in (*gaits_for(len(rig.legs)), None):
         cycle = make_cycle(body, gait, style, fps, rolls=not own)
         period, stride = len(cycle.loop) - 1, Stride(cycle.stride, body.forward)

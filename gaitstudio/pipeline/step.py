@@ -41,8 +41,10 @@ def natural_speed(rig: Rig) -> float:
 
 def walk_fps(project: Project, walk: Walk) -> Fraction:
     """The walk's own rate, or else the stance clip's, or the keyed path's."""
+    if walk.step.fps:
+        return walk.step.fps
     name = walk.clip or project.path(walk.path).clip
-    return walk.step.fps or (DEFAULT_FPS if name is None else project.clip(name).fps)
+    return DEFAULT_FPS if name is None else project.clip(name).fps
 
 
 def standing(project: Project, walk: Walk) -> tuple[Clip, LegGeometry]:

@@ -2,11 +2,14 @@
 
 Save this script in the folder of the CSV files, select the sequences, and choose Tools > Execute Python Script.
 A sequence named Walk takes `Walk.csv` (the samples or Curve Table layout) and, if there is one, `Walk_events.csv`.
-For CSV files elsewhere, type `py "gait_studio_curves.py" "FOLDER"` in the console.
+A sequence of a locomotion set takes its sync markers, looping and root motion from the FBX's `.locomotion.json`.
+For files elsewhere, type `py "gait_studio_curves.py" "FOLDER"` in the console.
 """
 
 import csv
+import json
 import math
+import re
 import sys
 from pathlib import Path
 
@@ -14,6 +17,7 @@ import unreal
 
 MARKER_TRACK = "Footsteps"
 EVENTS_SUFFIX = "_events"
+SET_SUFFIX = ".locomotion.json"
 CONTACT_PREFIX = "contact_"
 EDGE_SECONDS = 0.001  # `add_float_curve_keys` makes linear keys, so a sharp edge needs two keys this close
 PLANTED = 0.5
@@ -93,12 +97,60 @@ def keys_for(times: list[float], values: list[float]) -> tuple[list[float], list
     return [time for time, _ in keys], [value for _, value in keys]
 
 
+def take_for(name: str, folder: Path) -> "dict | None":
+    """The take of a locomotion set that the sequence was imported from.
+
+    Unreal puts the file's name before a take's, with any name that it was given, and replaces odd characters by _.
+    """
+
+    def plain(text: str) -> str:
+        return "".join(letter if letter.isalnum() else "_" for letter in text)
+
+    found = []
+    for path in sorted(folder.glob(f"*{SET_SUFFIX}")):
+        try:
+            takes, stem = json.loads(path.read_text(encoding="utf-8"))["clips"], plain(path.name[: -len(SET_SUFFIX)])
+            for take in takes:
+                if plain(name).endswith(plain(take["name"])) or (len(takes) == 1 and plain(name).startswith(stem)):
+                    found.append((plain(name).startswith(stem), len(take["name"]), take))
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise BadFile(f"{path} cannot be read ({error}). Export it again.") from error
+    return max(found, key=lambda each: each[:2])[2] if found else None
+
+
+def set_markers(sequence: "unreal.AnimSequence", markers: list[tuple[float, str]]) -> int:
+    """Replaces the Footsteps track. Returns how many markers fit the sequence."""
+    library = unreal.AnimationLibrary
+    length = library.get_sequence_length(sequence)
+    if library.is_valid_anim_notify_track_name(sequence, MARKER_TRACK):
+        library.remove_animation_sync_markers_by_track(sequence, MARKER_TRACK)
+    elif markers:
+        library.add_animation_notify_track(sequence, MARKER_TRACK)
+    markers = [(min(time, length), name) for time, name in markers if time <= length + EDGE_SECONDS]
+    for time, name in markers:
+        library.add_animation_sync_marker(sequence, name, time, MARKER_TRACK)
+    return len(markers)
+
+
+def apply_take(sequence: "unreal.AnimSequence", take: dict) -> None:
+    """Its curves came with the FBX. Its steps are named as those from a CSV are, so that the two sync."""
+    steps = [(each["time"], re.sub("^step_", "foot_", each["name"])) for each in take["markers"]]
+    count = set_markers(sequence, steps)
+    unreal.AnimationLibrary.set_root_motion_enabled(sequence, True)
+    sequence.set_editor_property("loop", take["loops"])
+    unreal.log(f"{sequence.get_name()}: {count} markers.")
+
+
 def apply(sequence: "unreal.AnimSequence", folder: Path) -> None:
     """Replaces curves of the same names and the Footsteps track. Both files are read before anything changes."""
     name, library = sequence.get_name(), unreal.AnimationLibrary
     curves_file, events_file = folder / f"{name}.csv", folder / f"{name}{EVENTS_SUFFIX}.csv"
     if not curves_file.is_file() and not events_file.is_file():
-        raise BadFile(f"There is no {curves_file}. Name the CSV after the sequence.")
+        take = take_for(name, folder)
+        if take is None:
+            raise BadFile(f"There is no {curves_file}. Name the CSV after the sequence.")
+        apply_take(sequence, take)
+        return
     times, curves = read_curves(curves_file) if curves_file.is_file() else ([], {})
     footsteps = read_footsteps(events_file) if events_file.is_file() else footsteps_in(times, curves)
     length = library.get_sequence_length(sequence)
@@ -110,14 +162,8 @@ def apply(sequence: "unreal.AnimSequence", folder: Path) -> None:
             library.remove_curve(sequence, curve)
         library.add_curve(sequence, curve)
         library.add_float_curve_keys(sequence, curve, *keys_for(times, values))
-    if library.is_valid_anim_notify_track_name(sequence, MARKER_TRACK):
-        library.remove_animation_sync_markers_by_track(sequence, MARKER_TRACK)
-    elif footsteps:
-        library.add_animation_notify_track(sequence, MARKER_TRACK)
-    footsteps = [(min(time, length), curve) for time, curve in footsteps if time <= length + EDGE_SECONDS]
-    for time, curve in footsteps:
-        library.add_animation_sync_marker(sequence, curve.replace(CONTACT_PREFIX, "foot_", 1), time, MARKER_TRACK)
-    unreal.log(f"{name}: {len(curves)} curves and {len(footsteps)} footstep markers.")
+    count = set_markers(sequence, [(time, curve.replace(CONTACT_PREFIX, "foot_", 1)) for time, curve in footsteps])
+    unreal.log(f"{name}: {len(curves)} curves and {count} footstep markers.")
 
 
 def main(folder: Path) -> None:

@@ -92,6 +92,7 @@ class Analysis:
     method: Method
     baking: bool = False  # the curves that a bake will replace have no say, unless the animator brought them
     sampled: "Analysis | None" = None  # the same at the settings' rate, if this one is on other frames
+    ground_shift: Floats | None = None  # as in a Detection, where it is known without one
 
     @property
     def feet(self) -> tuple[Foot, ...]:

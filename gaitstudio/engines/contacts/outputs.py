@@ -15,6 +15,7 @@ from gaitstudio.model.contact_settings import ContactSettings, Edges, Extra
 from gaitstudio.rig.travel import without_sway
 
 CM_PER_METRE = 100.0  # distance matching reads `Distance` in them
+UNDER_WAY_SHARE, AT_REST_SHARE = 0.4, 0.15  # of a clip's top speed
 FOOT_EXTRAS = "heel", "toe", "foot_speed"
 
 
@@ -52,7 +53,7 @@ def output_curves(analysis: Analysis) -> dict[str, Curve]:
     if Extra.PHASE in settings.extras:
         values.append(("gait_phase", gait_phase(analysis)))
     if Extra.DISTANCE in settings.extras:
-        values.append(("Distance", root_distance(analysis) * CM_PER_METRE))
+        values.append(("Distance", _from_its_zero(analysis, root_distance(analysis)) * CM_PER_METRE))
     if Extra.ROOT_SPEED in settings.extras:
         speed = np.gradient(root_distance(analysis)) * analysis.rate if len(frames) > 1 else np.zeros(1)
         values.append(("root_speed", speed))
@@ -100,7 +101,7 @@ def root_distance(analysis: Analysis) -> Floats:
     if clip.stride:
         return clip.stride.distance * (analysis.frames - clip.start) / (clip.end - clip.start)
     tracks, step = analysis.sampling.tracks, analysis.sampling.oversampling
-    shift = analysis.detection.ground_shift
+    shift = analysis.detection.ground_shift if analysis.ground_shift is None else analysis.ground_shift
     place: Floats
     if tracks.root is not None:
         place = tracks.root[::step] - shift
@@ -109,6 +110,25 @@ def root_distance(analysis: Analysis) -> Floats:
         body = analysis.sampling.without_cut(body)[::step] - shift
         place = without_sway(body, analysis.rate)
     return distance_along(place[:, :2])
+
+
+def _from_its_zero(analysis: Analysis, distance: Floats) -> Floats:
+    """A stop or a pivot counts up to 0 from below, and goes on doing so when it is baked again."""
+    old = analysis.clip.curves.get("Distance")
+    if old is None or old.values[0] >= 0:
+        return distance
+    return distance - np.interp(old.frames[np.abs(old.values).argmin()], analysis.frames, distance)
+
+
+def matching_zero(distance: Floats) -> float:
+    """Of the distances covered by each frame, the one that distance matching counts from.
+
+    That is the end of a stop, the turning point of a pivot, and the start of anything else.
+    """
+    speeds = np.diff(distance)
+    if not len(speeds) or speeds[0] <= UNDER_WAY_SHARE * speeds.max() or speeds.min() > AT_REST_SHARE * speeds.max():
+        return float(distance[0])
+    return float(distance[speeds.argmin() if speeds[-1] > UNDER_WAY_SHARE * speeds.max() else -1])
 
 
 def footsteps(analysis: Analysis) -> list[Footstep]:

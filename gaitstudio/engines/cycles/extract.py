@@ -57,13 +57,15 @@ def derive_cycle(
     frame_range: tuple[float, float] | None = None,
     planted: Bools | None = None,
     carried: Iterable[str] = (),
+    measured: MeasuredLoop | None = None,
 ) -> Clip:
     """The clip's best cycle, or the given range, closed, on the spot and on typed controls. It starts on frame 0.
 
     `planted` is the clip's (frames, legs) contacts. A foot that takes no step in them is held where it goes with the
-    ground. `carried` names the plain curves that go with the cycle, such as a blink.
+    ground. `carried` names the plain curves that go with the cycle, such as a blink. `measured` is that range's
+    loop, if the caller has it already.
     """
-    found = measure_loop(rig, clip, frame_range)
+    found = measured or measure_loop(rig, clip, frame_range)
     if not found.gait.distance:
         raise GaitError(
             f"The clip {clip.name} has no steps in it: its feet cover no ground. "

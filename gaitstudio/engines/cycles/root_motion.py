@@ -22,12 +22,16 @@ UPRIGHT_COSINE = 0.5  # a body that is tipped further has no heading of its own
 STANDING_LEGS_PER_SECOND, MIN_STAND_SECONDS = 0.12, 0.2
 
 
-def on_root(rig: Rig, clip: Clip) -> Clip:
-    """Put the root on the ground under the hips, following their travel and turning but not their sway."""
+def on_root(rig: Rig, clip: Clip, period: float | None = None) -> Clip:
+    """Put the root on the ground under the hips, following their travel and turning but not their sway.
+
+    `period` is the frames of one cycle, if they are known.
+    """
     clip, frames, fps = on_hips(rig, clip), clip.frames, float(clip.fps)
     body = carried_pose(rig, clip, frames, [rig.body or 0]).world(rig.body or 0)
     yaw = _heading(rig, quat.multiply(body.rotation, quat.inverse(body_rest(rig)[1])))
-    period = float(np.diff(find_cycle(rig, clip))[0]) if rig.legs and len(frames) > 2 else SWAY_SECONDS * fps
+    if period is None:
+        period = float(np.diff(find_cycle(rig, clip))[0]) if rig.legs and len(frames) > 2 else SWAY_SECONDS * fps
     values = np.column_stack([body.position, yaw])
     steady = _still_in_stands(values, _route(values, fps, period), _standing(values, rig.leg_length, fps), fps)
     position = steady[:, :3] - [0, 0, steady[0, 2]]

@@ -44,7 +44,7 @@ def import_file(path: Path, content: bytes) -> dict[Path, bytes]:
     Without it Godot thins and resamples the keys, so that planted feet slide, and repeats no loop.
     """
     animations = split_container(content, path.name, [])[0]["animations"]
-    stated = {_imported_name(each.get("name") or ""): each.get("extras") for each in animations}
+    stated = {imported_name(each.get("name") or ""): each.get("extras") for each in animations}
     extras = {name: each for name, each in stated.items() if isinstance(each, dict)}
     rates = [each[RATE] for each in extras.values() if type(each.get(RATE)) in (int, float)]
     fps = _shared_rate([exact_rate(rate, 1e-6) for rate in rates if MIN_FPS <= rate <= MAX_FPS])
@@ -60,9 +60,9 @@ def import_file(path: Path, content: bytes) -> dict[Path, bytes]:
 def keep_names_apart(animations: Sequence[dict[str, Any]]) -> None:
     """Godot drops an ending such as `_cycle`, so `Walk_cycle` would replace `Walk`. It becomes `Walk_2_cycle`."""
     names = [str(animation.get("name") or "") for animation in animations]
-    taken = {name for name in names if _imported_name(name) == name}
+    taken = {name for name in names if imported_name(name) == name}
     for animation, name in zip(animations, names, strict=True):
-        if (imported := _imported_name(name)) != name:
+        if (imported := imported_name(name)) != name:
             taken.add(free := free_name(imported, taken))
             if free != imported:
                 animation["name"] = free + (
@@ -70,7 +70,7 @@ def keep_names_apart(animations: Sequence[dict[str, Any]]) -> None:
                 )
 
 
-def _imported_name(name: str) -> str:
+def imported_name(name: str) -> str:
     return _LOOP_ENDING.sub("", re.sub(r"[,\[]", "", _NOT_IN_A_NAME.sub("_", name)), 1)
 
 

@@ -24,7 +24,6 @@ from gaitstudio.model.project import Project
 from gaitstudio.pipeline.run import preview_clip
 from gaitstudio.pipeline.scene import solve_scene
 from gaitstudio.ui.export.dialog import ExportDialog
-from gaitstudio.ui.export.locomotion import LocomotionDialog
 from gaitstudio.ui.export.scene_dialog import SceneExport, SceneExportDialog
 from gaitstudio.ui.tasks import Progress, run_task
 from gaitstudio.ui.widgets import dialogs
@@ -93,12 +92,12 @@ class Exporting:
             Action(
                 "clip.locomotion_set",
                 "Locomotion Set…",
-                lambda: LocomotionDialog(controller, self._write_files, window).show(),
+                self._make_set,
                 "Clip",
                 "rig",
-                tip="Loop several clips, move their travel, bake their contacts, and export them alone.",
+                tip="Prepare clips for a game, or generate strafes, starts, stops and turns from them.",
                 icon="export",
-                enabled=lambda: bool(controller.project.rig.legs and controller.project.clips),
+                enabled=lambda: bool(controller.project.rig.legs),
             ),
             Action(
                 "file.send_to_blender",
@@ -270,6 +269,11 @@ class Exporting:
     def _result_path(self) -> Path:
         link = link_of(self._controller.project)
         return result_path(link) if link else Path("result.gaitx")
+
+    def _make_set(self) -> None:
+        from gaitstudio.ui.export.locomotion import LocomotionDialog  # late: it would slow the window's start
+
+        LocomotionDialog(self._controller, self._write_files, self._window).show()
 
     def _send_back(self) -> None:
         source, path = self._shown_source(), self._result_path()

@@ -1,7 +1,6 @@
 """Clip > Locomotion Set: several clips made ready for an engine, reviewed in one table, and exported alone."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -12,25 +11,32 @@ from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QGridLayout,
-    QPushButton,
+    QLineEdit,
     QTreeWidgetItem,
     QVBoxLayout,
     QWidget,
 )
 
 from gaitstudio.controller.controller import Controller
+from gaitstudio.controller.set_driving import SetDrive
+from gaitstudio.edits.gait_proposal import is_gait
+from gaitstudio.edits.game_set import SET_SUFFIX, Sources, found_sources, is_generated, with_set
+from gaitstudio.errors import Cancel
 from gaitstudio.formats.table import FORMATS
 from gaitstudio.jobs.locomotion import COLUMNS, LocomotionSet, SetOptions, make_set
 from gaitstudio.model.clip import Travel
-from gaitstudio.model.project import Project, free_name
 from gaitstudio.pipeline.contacts import moving_clips
 from gaitstudio.ui import theme
 from gaitstudio.ui.contacts.tables import result_row, result_table
-from gaitstudio.ui.tasks import run_task
+from gaitstudio.ui.export.set_drive import SetDriveDialog
+from gaitstudio.ui.tasks import Progress, run_task
 from gaitstudio.ui.widgets import dialogs
-from gaitstudio.ui.widgets.buttons import CLOSE, closing_buttons
+from gaitstudio.ui.widgets.buttons import CLOSE, closing_buttons, dialog_button
 
-SET_SUFFIX = "_set"
+NO_BLEND_SPACE = (
+    "Driving needs an idle and a gait that faces the front, looped and with the travel on the root. "
+    "Choose those, or tick Generate."
+)
 _TRAVEL = {Travel.ROOT: "Travel on the root", Travel.HIPS: "Travel on the hips", Travel.AS_IS: "Travel as it is"}
 _TARGETS = {  # the format, and whether it is for Godot and for Unreal
     "FBX, for Unreal": ("fbx", False, True),
@@ -43,6 +49,7 @@ _STEPS = {
     "contacts": "Contact curves",
     "markers": "Sync markers",
     "distance": "Distance curve",
+    "line_up": "Line up the gaits' phases",
 }
 
 Writer = Callable[[QWidget, Path, Callable[..., dict[Path, bytes]]], bool]
@@ -51,79 +58,129 @@ Writer = Callable[[QWidget, Path, Callable[..., dict[Path, bytes]]], bool]
 class LocomotionDialog(QDialog):
     def __init__(self, controller: Controller, write: Writer, parent: QWidget) -> None:
         super().__init__(parent)
-        self._controller, self._write = controller, write
+        self._controller, self._write, self._found = controller, write, Sources()
         self.made: LocomotionSet | None = None
         self.setWindowTitle("Locomotion Set")
         self.setWindowModality(Qt.WindowModality.WindowModal)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(1000, 520)
-        self.clips, self.table = dialogs.list_of(moving_clips(controller.project)), result_table(COLUMNS)
+        self.resize(1120, 660)
+        names = moving_clips(controller.project)
+        self.clips, self.table = dialogs.list_of(names), result_table(COLUMNS)
         self.clips.setAccessibleName("Clips")
+        self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
+        self.filter.setAccessibleName("Filter")
+        self.filter.textChanged.connect(self._apply_filter)
+        self.chosen, self.notes = dialogs.plain_label(dim=True, wrap=True), dialogs.plain_label(dim=True, wrap=True)
         self.findings = dialogs.plain_label(wrap=True)  # a cell shows only their first words
         self.table.currentItemChanged.connect(self._spell_out)
+        self.generate, self.idle = QCheckBox("Generate strafes, starts, stops and turns"), QComboBox()
+        self.idle.setAccessibleName("Idle")
+        self.idle.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.idle.addItem("Idle: make one up", None)
+        for name in names:
+            self.idle.addItem(f"Idle: {name}", name)
         self.steps = {name: QCheckBox(title) for name, title in _STEPS.items()}
         self.travel, self.target, self.each = QComboBox(), QComboBox(), QCheckBox("One file for each clip")
         self.loop = QComboBox()
         self.loop.addItems(list(_LOOPS.values()))
         self.travel.addItems(list(_TRAVEL.values()))
         self.target.addItems(list(_TARGETS))
-        buttons = closing_buttons(self, CLOSE)
-        buttons.button(CLOSE).setAutoDefault(False)
-        self.review = QPushButton("Review")
-        self.keep, self.export = QPushButton("Add to Project"), QPushButton("Export…")
+        self.review, self.drive = dialog_button("Review", self._made), dialog_button("Drive…", self._drive)
+        self.keep, self.export = dialog_button("Add to Project", self._keep), dialog_button("Export…", self._export)
         self.export.setProperty("primary", True)
-        for button, run in ((self.review, self._made), (self.keep, self._keep), (self.export, self._export)):
-            buttons.addButton(button, QDialogButtonBox.ButtonRole.ActionRole)
-            button.setAutoDefault(False)
-            button.clicked.connect(lambda _=False, run=run: run())
-        left = QVBoxLayout()
-        left.addWidget(dialogs.plain_label("Choose clips with Ctrl or Shift.", dim=True))
-        for widget in (self.clips, self.loop, *self.steps.values(), self.travel, self.target, self.each):
-            left.addWidget(widget)
-        layout = QGridLayout(self)
-        layout.addLayout(left, 0, 0, 2, 1)
-        layout.addWidget(self.table, 0, 1)
-        layout.addWidget(self.findings, 1, 1)
-        layout.addWidget(buttons, 2, 0, 1, 2)
-        layout.setRowStretch(0, 1)
-        layout.setColumnStretch(1, 1)
+        self._lay_out()
         for box in self.steps.values():
             box.setChecked(True)
+        run_task(
+            parent,
+            "Finding the gaits",
+            lambda cancel, _: found_sources(controller.project, (), cancel),
+            self._start_from,
+            abandon=True,
+        )
+        for box in (self.generate, *self.steps.values()):
             box.toggled.connect(self._forget)
-        self.loop.activated.connect(self._forget)
-        self.travel.activated.connect(self._forget)
+        for combo in (self.idle, self.loop, self.travel):
+            combo.activated.connect(self._forget)
         self.clips.itemSelectionChanged.connect(self._forget)
-        for item in self.clips.findItems(controller.session.clip or "", Qt.MatchFlag.MatchExactly):
-            self.clips.setCurrentItem(item)
         self._forget()
 
+    def _lay_out(self) -> None:
+        buttons = closing_buttons(self, CLOSE)
+        buttons.button(CLOSE).setAutoDefault(False)
+        for button in (self.review, self.drive, self.keep, self.export):
+            buttons.addButton(button, QDialogButtonBox.ButtonRole.ActionRole)
+        left, choices = QVBoxLayout(), (self.filter, self.clips, self.chosen, self.generate, self.idle)
+        for widget in (*choices, self.loop, *self.steps.values(), self.travel, self.target, self.each):
+            left.addWidget(widget)
+        layout = QGridLayout(self)
+        layout.addLayout(left, 0, 0, 3, 1)
+        for row, widget in enumerate((self.table, self.findings, self.notes)):
+            layout.addWidget(widget, row, 1)
+        layout.addWidget(buttons, 3, 0, 1, 2)
+        layout.setRowStretch(0, 1)
+        layout.setColumnStretch(1, 1)
+
+    def _start_from(self, found: Sources) -> None:
+        self._found = found
+        wanted = {found.idle, *found.cycles} - {None} or {self._controller.session.clip}
+        for item in map(self.clips.item, range(self.clips.count())):
+            item.setSelected(item.text() in wanted)
+        for item in self.clips.selectedItems()[:1]:
+            self.clips.scrollToItem(item)
+        self.idle.setCurrentIndex(max(self.idle.findData(found.idle), 0))
+        self.generate.setChecked(not self.clips.count())  # there is nothing else to do
+
+    def _apply_filter(self, text: str) -> None:
+        """A clip that is hidden stays chosen."""
+        for item in map(self.clips.item, range(self.clips.count())):
+            item.setHidden(not all(word in item.text().casefold() for word in text.casefold().split()))
+
+    def _names(self) -> list[str]:
+        return [item.text() for item in map(self.clips.item, range(self.clips.count())) if item.isSelected()]
+
     def _forget(self) -> None:
-        self.made = None
+        self.made, generates, count = None, self.generate.isChecked(), len(self._names())
         self.table.clear()
         self.findings.clear()
-        for button in (self.review, self.keep, self.export):
-            button.setEnabled(bool(self.clips.selectedItems()))
+        self.notes.setText("Review makes the set, and lists its clips here.")
+        self.chosen.setText(f"{count} chosen. Choose more with Ctrl or Shift.")
+        self.idle.setEnabled(generates)
+        for button in (self.review, self.drive, self.keep, self.export):
+            button.setEnabled(generates or bool(count))
         for name in ("markers", "distance"):
             self.steps[name].setEnabled(self.steps["contacts"].isChecked())
 
     def _made(self) -> LocomotionSet | None:
+        def make(cancel: Cancel, progress: Progress) -> LocomotionSet:
+            if not generates:
+                return make_set(project, names, options, cancel, progress)
+            gaits = [name for name in names if name != idle and not is_generated(project.clip(name))]
+            found = [name for name in self._found.cycles if name in gaits]
+            cycles = (
+                *found,
+                *(name for name in gaits if name not in found and is_gait(project.rig, project.clip(name))),
+            )
+            others = [name for name in names if name not in cycles]
+            return make_set(project, others, options, cancel, progress, Sources(idle, cycles))
+
         if self.made is None:
-            names = [item.text() for item in sorted(self.clips.selectedItems(), key=self.clips.row)]
+            project, names, generates, idle = (
+                self._controller.project,
+                self._names(),
+                self.generate.isChecked(),
+                self.idle.currentData(),
+            )
             steps = {name: box.isChecked() for name, box in self.steps.items()}
             options = SetOptions(
                 list(_LOOPS)[self.loop.currentIndex()], list(_TRAVEL)[self.travel.currentIndex()], **steps
             )
-            run_task(
-                self,
-                "Making the set",
-                partial(make_set, self._controller.project, names, options),
-                self._show,
-                abandon=True,
-            )
+            run_task(self, "Making the set", make, self._show, abandon=True)
         return self.made
 
     def _show(self, made: LocomotionSet) -> None:
         self.made = made
+        self.notes.setText(" ".join(made.notes))
         for row in made.rows:
             colour = theme.WARNING if row.findings else theme.GOOD
             self.table.addTopLevelItem(item := result_row(row.cells, {len(COLUMNS) - 1: colour}))
@@ -132,19 +189,26 @@ class LocomotionDialog(QDialog):
         for column in range(len(COLUMNS) - 1):
             self.table.resizeColumnToContents(column)
 
+    def _drive(self) -> None:
+        if (made := self._made()) is None:
+            return
+        if made.blend_space is None:
+            dialogs.show_error(self, NO_BLEND_SPACE, "Drive the Set")
+            return
+        drive = SetDrive(made.project.rig, {clip.name: clip for clip in made.clips}, made.blend_space, made.forward)
+        SetDriveDialog(drive, made.forward, made.project.hidden_meshes, self).show()
+
     def _spell_out(self, row: QTreeWidgetItem | None) -> None:
         self.findings.setText(f"Findings of {row.text(0)}: {row.text(len(COLUMNS) - 1)}" if row else "")
 
     def _keep(self) -> None:
-        def add(_: Project) -> Project:
-            assert made is not None
-            project = made.project
-            for clip in made.clips:
-                project = project.with_clip(replace(clip, name=free_name(clip.name, project.clips, SET_SUFFIX)))
-            return project
-
-        if (made := self._made()) and made.clips and self._controller.edit("Make Locomotion Set", add):
-            self._controller.message.emit(f"Added {len(made.clips)} clips, whose names end in {SET_SUFFIX}.")
+        made = self._made()
+        if (
+            made
+            and made.clips
+            and self._controller.edit("Make Locomotion Set", lambda _: with_set(made.project, made.clips))
+        ):
+            self._controller.message.emit(f"The set is among the clips. Copies of your own end in {SET_SUFFIX}.")
             self.accept()
 
     def _export(self) -> None:

@@ -22,7 +22,7 @@ from gaitstudio.ui.tasks import run_task
 from gaitstudio.ui.widgets import dialogs
 from gaitstudio.ui.window.files import end_gesture, file_filter
 
-UNREAL_SCRIPT = "gait_studio_curves.py"
+UNREAL_SCRIPT, UNITY_SCRIPT = "gait_studio_curves.py", "GaitStudioLocomotion.cs"
 ADD, PUT = "Add as a New Clip", "Replace"
 
 
@@ -53,6 +53,13 @@ def install(controller: Controller, window: QWidget) -> None:
         ),
         Action(
             "help.unreal_script", "Save the Unreal Script…", partial(_save_script, controller, window), "Help", "tools"
+        ),
+        Action(
+            "help.unity_script",
+            "Save the Unity Script…",
+            partial(_save_unity_script, controller, window),
+            "Help",
+            "tools",
         ),
     )
     Exporting(controller, window)
@@ -96,6 +103,11 @@ def _save_script(controller: Controller, window: QWidget) -> None:
     _save(
         controller, window, "Unreal Script", Path(UNREAL_SCRIPT), resource("unreal", UNREAL_SCRIPT).read_bytes, advice
     )
+
+
+def _save_unity_script(controller: Controller, window: QWidget) -> None:
+    advice = "Put it in a folder named Editor in your Unity project, and import the locomotion set again."
+    _save(controller, window, "Unity Script", Path(UNITY_SCRIPT), resource("unity", UNITY_SCRIPT).read_bytes, advice)
 
 
 def _save(

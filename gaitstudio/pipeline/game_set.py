@@ -1,0 +1,142 @@
+"""Gathers an idle and cycles for the game set engine, and names what it makes of them."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from gaitstudio.engines.cycles.aligning import aligned_cycle, aligned_idle, cycle_motion
+from gaitstudio.engines.game_set import transitions
+from gaitstudio.engines.game_set.directions import loop_towards, source_for
+from gaitstudio.engines.game_set.figure import Build, Figure, build_of
+from gaitstudio.engines.game_set.keys import fitted_loop, fitted_take, keyed
+from gaitstudio.engines.game_set.poses import Loop, Take, loop_of, with_yaws_near
+from gaitstudio.errors import GaitError
+from gaitstudio.maths import quat
+from gaitstudio.model.blend_space import WAYS
+from gaitstudio.model.clip import Clip
+from gaitstudio.model.motion import rest_motion
+from gaitstudio.model.rig import Rig
+from gaitstudio.model.walk import UnpackSettings
+from gaitstudio.pipeline.unpack import checked_cycle
+from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.travel import leave_root_behind, mean_turns
+
+TURNS = {"Turn_L90": 90, "Turn_R90": -90, "Turn_L180": 180, "Turn_R180": -180}
+FORWARD_RADIANS = np.radians(22.5)  # a cycle that is nearer to straight ahead than to a diagonal
+MAX_CRAB_RADIANS = np.radians(30)  # between the hips and the travel of a forward cycle
+LONG_BODY = "A long body goes the way that it faces, so it gets no strafes, and backs only at a walk."
+
+
+class Recipe(NamedTuple):
+    name: str
+    make: Callable[[], Clip]  # may raise a GaitError
+    remark: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class GameSetPlan:
+    recipes: tuple[Recipe, ...]  # the idle comes first
+    forward: float
+    notes: tuple[str, ...]
+
+
+def plan_game_set(rig: Rig, idle: Clip, cycles: Mapping[str, Clip]) -> GameSetPlan:
+    """`cycles` are typed, and go by the names that their clips are to begin with. The first gives the frame rate."""
+    first = next(iter(cycles.values()))
+    soled = min(cycles.values(), key=lambda clip: _speed(rig, clip))
+    aligned = _facing_front(rig, cycles, soled)
+    ways = {name: clip.stride.direction for name, clip in aligned.items() if clip.stride}
+    forward = rig.forward
+    if len(rig.legs) > 2 and not any(_is_near(way, forward) for way in ways.values()):
+        forward = next(iter(ways.values()))  # a crab, or a creature that looks the same all round
+    ahead = sorted(
+        (name for name in cycles if _is_near(ways[name], forward)), key=lambda name: _speed(rig, cycles[name])
+    )
+    if not ahead:
+        raise GaitError(f"None of {', '.join(cycles)} goes forward. Add a forward walk or run to the cycles.")
+    walk = aligned[ahead[0]]
+    standing = aligned_idle(rig, idle, cycle_motion(rig, walk, (walk.start, walk.end))[0], soled)
+    plain = tuple(dict.fromkeys(name for clip in (standing, *aligned.values()) for name in clip.plain_channels))
+    rest = loop_of(rig, standing, plain, first.fps)
+    figure = Figure(rig, standing.soles, plain, first.fps, forward, build_of(rig, rest, forward))
+    loops = {name: with_yaws_near(loop_of(rig, clip, plain, first.fps), rest) for name, clip in aligned.items()}
+    rest = fitted_loop(figure, rest)
+    recipes = [Recipe(idle.name, partial(keyed, figure, rest.played(0), idle.name, True))]
+    for name in ahead:
+        own = {other: loop for other, loop in loops.items() if other not in ahead}
+        own = {other: loop for other, loop in own.items() if _goes_with(loop, {n: loops[n] for n in ahead}) == name}
+        recipes += _of_cycle(figure, name, loops[name], own, rest, name == ahead[0])
+    stand = rest.at(np.zeros(1))
+    for kind, degrees in TURNS.items():
+        steps = partial(transitions.turn, figure, loops[ahead[0]], stand, np.radians(degrees))
+        recipes.append(_transition(figure, f"{idle.name}_{kind}", steps))
+    return GameSetPlan(tuple(recipes), forward, (LONG_BODY,) * (figure.build is Build.LONG))
+
+
+def _speed(rig: Rig, cycle: Clip) -> float:
+    return checked_cycle(rig, cycle, UnpackSettings())[0].metres_per_phase * float(cycle.fps)
+
+
+def _is_near(direction: float, forward: float) -> bool:
+    return bool(abs(quat.wrapped(np.array(direction - forward))) < FORWARD_RADIANS)
+
+
+def _facing_front(rig: Rig, cycles: Mapping[str, Clip], soled: Clip) -> dict[str, Clip]:
+    """The cycles on one floor and the soles of `soled`, with captures turned to face as the rig does."""
+    shapes = {name: checked_cycle(rig, clip, UnpackSettings())[0] for name, clip in cycles.items()}
+    front, least = Posing(rig.skeleton, rest_motion(rig.skeleton)), MAX_CRAB_RADIANS
+    rest = front
+    for name, shape in shapes.items():  # the one that goes most nearly the way of its hips shows what facing ahead is
+        posing = Posing(rig.skeleton, cycle_motion(rig, cycles[name], (shape.start, shape.end))[0])
+        turn = shape.stride.direction - rig.forward
+        off = np.abs(quat.wrapped(np.array([turn - mean_turns(rig, posing, rest)[0], turn])))
+        if (crab := min(off[0], off[1] + FORWARD_RADIANS)) < least:
+            leave_root_behind(rig, posing, np.zeros(3), quat.from_yaw(-turn))
+            front, least = posing, crab
+    pattern = front.motion(), rig.forward
+    return {
+        name: aligned_cycle(rig, cycles[name], (shape.start, shape.end), shape.stride, pattern, soled)
+        for name, shape in shapes.items()
+    }
+
+
+def _goes_with(loop: Loop, forwards: Mapping[str, Loop]) -> str:
+    """The forward cycle that a strafe or a backward one is most like, in speed and in time on the ground."""
+
+    def unlikeness(name: str) -> float:
+        other = forwards[name]
+        return float(abs(np.log(loop.speed / other.speed)) + abs(np.log(loop.held.mean() / other.held.mean())))
+
+    return min(forwards, key=unlikeness)
+
+
+def _of_cycle(
+    figure: Figure, name: str, cycle: Loop, own: Mapping[str, Loop], rest: Loop, slowest: bool
+) -> Iterator[Recipe]:
+    @cache
+    def towards(direction: float, source: Loop) -> Loop:
+        return loop_towards(figure, direction, source, cycle)
+
+    def loop_clip(direction: float, source: Loop, title: str) -> Clip:
+        return keyed(figure, towards(direction, source).played(cycle.period), title, True)
+
+    names = {loop: other for other, loop in own.items()}
+    for way, degrees in WAYS.items():
+        direction = figure.forward + float(np.radians(degrees))
+        source = source_for(figure, direction, cycle, list(names))
+        hers = source is not cycle and _is_near(source.direction, direction)
+        if figure.build is not Build.LONG or way == "F" or hers or (way == "B" and slowest):
+            remark = f"From {names[source]}." if source in names else ""
+            yield Recipe(f"{name}_{way}", partial(loop_clip, direction, source, f"{name}_{way}"), remark)
+    forward, stand = partial(towards, figure.forward, cycle), rest.at(np.zeros(1))
+    yield _transition(figure, f"{name}_Start", lambda: transitions.start(figure, forward(), stand))
+    yield _transition(figure, f"{name}_Stop_LFoot", lambda: transitions.stop(figure, forward(), stand, 1))
+    yield _transition(figure, f"{name}_Stop_RFoot", lambda: transitions.stop(figure, forward(), stand, -1))
+    yield _transition(figure, f"{name}_Pivot", lambda: transitions.pivot(figure, forward()))
+
+
+def _transition(figure: Figure, name: str, steps: Callable[[], Take]) -> Recipe:
+    return Recipe(name, lambda: keyed(figure, fitted_take(figure, steps()), name))
