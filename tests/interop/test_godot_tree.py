@@ -23,7 +23,10 @@ def drive(debian, tmp_path):
         made, clips = gs.locomotion(project, tmp_path / "characters" / "hero.glb", generate=True, godot=True, **sources)
         lengths, rig = {clip.name: clip.end for clip in clips}, made.rig
         request = {
-            "ways": [[-np.sin(np.radians(way)), np.cos(np.radians(way)), gait, lengths[f"{name}_F"]] for way, gait, name in ways],
+            "ways": [
+                [-np.sin(np.radians(way)), np.cos(np.radians(way)), gait, lengths[f"{name}_F"]]
+                for way, gait, name in ways
+            ],
             "bones": [rig.skeleton.names[joint] for leg in rig.legs for joint in (leg.foot, *leg.toes)],
             "contacts": [leg.curve for leg in rig.legs],
             "fps": float(clips[0].fps),
@@ -31,7 +34,9 @@ def drive(debian, tmp_path):
         }
         (tmp_path / "request.json").write_text(json.dumps(request))
         debian("godot", "--headless", "--path", tmp_path, "--import")
-        printed = debian("godot", "--headless", "--path", tmp_path, "--quit-after", "100", "-s", HERE / "in_godot/drive.gd")
+        printed = debian(
+            "godot", "--headless", "--path", tmp_path, "--quit-after", "100", "-s", HERE / "in_godot/drive.gd"
+        )
         assert "ANSWER " in printed and "ERROR" not in printed.partition("ANSWER ")[0], printed[:3000]
         return rig, json.loads(printed.partition("ANSWER ")[2].splitlines()[0])
 

@@ -72,12 +72,14 @@ def landings(name, channel):
 def assert_feet_hold(made):
     for clip, row in zip(made.clips, made.rows, strict=True):
         preview = preview_clip(made.project.with_clip(clip), clip.name)
-        assert preview.footprints and preview.worst_slide < 1e-3 and not row.findings, clip.name
+        assert preview.planted.any() and preview.worst_slide < 1e-3 and not row.findings, clip.name
 
 
 def test_an_idle_a_walk_and_a_run_give_28_clips_whose_feet_hold():
     made = biped_set()
-    wanted = [f"{cycle}_{kind}" for cycle in ("Walk", "Run") for kind in KINDS] + [f"Idle_Turn_{turn}" for turn in TURNS]
+    wanted = [f"{cycle}_{kind}" for cycle in ("Walk", "Run") for kind in KINDS] + [
+        f"Idle_Turn_{turn}" for turn in TURNS
+    ]
     assert [clip.name for clip in made.clips] == ["Idle", *wanted]
     assert_feet_hold(made)
     keys = clip_of(made, "Walk_Start").curves["foot_ik_l.location.y"]
@@ -88,7 +90,9 @@ def test_an_idle_a_walk_and_a_run_give_28_clips_whose_feet_hold():
 def test_loops_go_their_ways_with_one_length_and_in_phase(cycle):
     for way, degrees in WAYS.items():
         joints, place, heading = played(f"{cycle}_{way}")
-        assert place[-1] / length(place[-1]) == pytest.approx(turned(np.array([0.0, -1, 0]), np.radians(degrees)), abs=1e-6)
+        assert place[-1] / length(place[-1]) == pytest.approx(
+            turned(np.array([0.0, -1, 0]), np.radians(degrees)), abs=1e-6
+        )
         assert joints[-1] == pytest.approx(joints[0], abs=1e-4) and not heading.any()
         assert landings(f"{cycle}_{way}", "contact_l").tolist() == [open_biped().clip(cycle).end]
 
@@ -96,7 +100,10 @@ def test_loops_go_their_ways_with_one_length_and_in_phase(cycle):
 @pytest.mark.parametrize(("way", "side"), [("L", 1), ("R", -1)])
 def test_in_a_strafe_the_hips_turn_under_a_chest_that_faces_ahead(way, side):
     joints, index = played(f"Walk_{way}")[0], biped_set().project.rig.skeleton.index
-    across = [(joints[:, index(f"{joint}_l")] - joints[:, index(f"{joint}_r")]).mean(axis=0) for joint in ("thigh", "upperarm")]
+    across = [
+        (joints[:, index(f"{joint}_l")] - joints[:, index(f"{joint}_r")]).mean(axis=0)
+        for joint in ("thigh", "upperarm")
+    ]
     hips, chest = (side * np.degrees(np.arctan2(y, x)) for x, y, _ in across)
     assert 45 < hips < 80 and 0 < chest < 20
     assert length(joints[:, index("foot_l")] - joints[:, index("foot_r")]).min() > 0.12
@@ -138,7 +145,9 @@ def test_her_own_strafe_is_used_and_brought_into_phase():
     project = project.with_clip(replace(strafe.with_curves(raised), name="Sidle", role=project.clip("Walk").role))
     made = generate(project, Sources("Idle", ("Walk", "Sidle")))
     hand = project.rig.skeleton.index("hand_l")
-    moved = {way: length(played(f"Walk_{way}", made)[0][:, hand] - played(f"Walk_{way}")[0][:, hand]).mean() for way in "LR"}
+    moved = {
+        way: length(played(f"Walk_{way}", made)[0][:, hand] - played(f"Walk_{way}")[0][:, hand]).mean() for way in "LR"
+    }
     assert moved["L"] > 0.1 and moved["R"] < 1e-3
     assert {row.clip: row.remarks for row in made.rows}["Walk_L"] == ("From Sidle.",)
 
@@ -147,7 +156,9 @@ def test_her_own_strafe_is_used_and_brought_into_phase():
 def test_a_character_without_clips_gets_a_set_from_natural_stepping(legs, ways):
     project = Project.of(open_biped().rig if legs == 2 else creature(legs))
     made = generate(project, found_sources(project))
-    assert sum(clip.loops and clip.name.startswith("Walk_") for clip in made.clips) == ways and "Natural" in made.notes[0]
+    assert (
+        sum(clip.loops and clip.name.startswith("Walk_") for clip in made.clips) == ways and "Natural" in made.notes[0]
+    )
     assert_feet_hold(made)
 
 
@@ -160,7 +171,9 @@ def test_a_horse_does_not_strafe_and_backs_only_at_a_walk(shared_data):
 def test_a_rig_with_its_own_foot_controls_gets_the_set_on_them():
     rig = open_biped().rig
     old, feet = rig.skeleton, [leg.foot for leg in rig.legs]
-    location, rotation, scale = transform.decompose(np.linalg.inv(rest_matrices(old)[rig.root]) @ rest_matrices(old)[feet])
+    location, rotation, scale = transform.decompose(
+        np.linalg.inv(rest_matrices(old)[rig.root]) @ rest_matrices(old)[feet]
+    )
     skeleton = replace(
         old,
         names=(*old.names, "ik.L", "ik.R"),
@@ -174,7 +187,10 @@ def test_a_rig_with_its_own_foot_controls_gets_the_set_on_them():
     made = generate(Project.of(replace(rig, skeleton=skeleton, legs=legs)), Sources())
     strafe, toe = clip_of(made, "Walk_L"), rig.legs[0].toes[0]
     assert strafe.curves["ik.L.location.x"].has_holds and "foot_ik_l" not in strafe.parts
-    places, down = world_positions(skeleton, solve_clip(made.project.rig, strafe)), strafe.curves["contact_l"].values > 0.5
+    places, down = (
+        world_positions(skeleton, solve_clip(made.project.rig, strafe)),
+        strafe.curves["contact_l"].values > 0.5,
+    )
     steps = length(np.diff(places[:, toe], axis=0))
     assert np.median(steps[down[1:] & down[:-1]]) < 1e-3 and places[-1, toe, 0] - places[0, toe, 0] > 0.8
 
@@ -182,7 +198,9 @@ def test_a_rig_with_its_own_foot_controls_gets_the_set_on_them():
 def test_generating_again_replaces_the_unedited_clips_and_keeps_hers(tmp_path):
     project = with_set(biped_set().project, biped_set().clips)
     start = project.clip("Walk_Start")
-    edited = start.with_curves({"body_control.location.z": with_values(own := start.curves["body_control.location.z"], own.values - 0.02)})
+    edited = start.with_curves(
+        {"body_control.location.z": with_values(own := start.curves["body_control.location.z"], own.values - 0.02)}
+    )
     gs.save(project.with_clip(edited), tmp_path / "hero.gait")
     project = gs.load(tmp_path / "hero.gait")
     made = generate(project)
@@ -205,7 +223,11 @@ def test_the_command_and_the_api_write_the_same_set_and_an_fbx_has_its_markers(t
     gs.locomotion(open_biped(), tmp_path / "b.fbx", generate=True, cycles=["Walk"])
     described, same = (json.loads((tmp_path / f"{name}.locomotion.json").read_text())["clips"] for name in "ab")
     strafe = next(each for each in described if each["name"] == "Walk_R")
-    assert described == same and strafe["loops"] and (strafe["right"], strafe["ahead"]) == pytest.approx((1.02, 0), abs=0.03)
+    assert (
+        described == same
+        and strafe["loops"]
+        and (strafe["right"], strafe["ahead"]) == pytest.approx((1.02, 0), abs=0.03)
+    )
     assert [(each["name"], round(each["time"] * 30)) for each in strafe["markers"]] == [("step_l", 0), ("step_r", 16)]
     assert np.flatnonzero(gs.load(tmp_path / "a.fbx").clip("Walk_R").curves["step_r"].values).tolist() == [16]
 
@@ -233,7 +255,11 @@ def test_blend_weights_give_the_velocity_inside_the_space_and_the_nearest_edge_o
     space = biped_set().blend_space
     for velocity in np.random.default_rng(0).uniform(-1.5, 1.5, (40, 2)):
         weights = space.weights(velocity)
-        assert weights @ space.places == pytest.approx(velocity) and weights.sum() == pytest.approx(1) and weights.min() >= 0
+        assert (
+            weights @ space.places == pytest.approx(velocity)
+            and weights.sum() == pytest.approx(1)
+            and weights.min() >= 0
+        )
     line = BlendSpace.of(BlendPoint(name, 0.0, speed, 1.0) for name, speed in (("idle", 0), ("walk", 1), ("run", 3)))
     assert line.weights(np.array([5.0, 2.5])) == pytest.approx([0, 0.25, 0.75])
 
