@@ -103,7 +103,13 @@ def camera_actions(controller: Controller) -> list[Action]:
             for each, (word, title) in by_actor.items()
         ),
         on_camera(
-            "camera.delete", "Delete Camera", lambda: items.delete(controller, Kind.CAMERA, name()), icon="remove"
+            "camera.delete",
+            "Delete Camera",
+            lambda: items.delete(controller, Kind.CAMERA, name()),
+            scope=Scope.VIEWPORT,
+            keys=("X", "Del"),
+            enabled=lambda: controller.session.camera is not None,
+            icon="remove",
         ),
         on_camera(
             "camera.cut",

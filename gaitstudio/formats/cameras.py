@@ -8,7 +8,6 @@ import numpy as np
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats, cross, unit
 
-NEAR_METRES, FAR_METRES = 0.05, 1000.0
 CUTS = "cuts"  # neither format has cuts, so a camera carries its own as a custom property
 STILL = 1e-6  # metres, radians or millimetres, and as a share of the value: keys are 32-bit
 

@@ -1,5 +1,6 @@
 """What a playblast shows and which files it makes. Whoever has OpenGL draws the pictures."""
 
+import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -7,7 +8,7 @@ from fractions import Fraction
 from math import ceil, floor
 from pathlib import Path
 
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image
 
 from gaitstudio.errors import Cancel, GaitError
 from gaitstudio.formats import video
@@ -23,8 +24,6 @@ from gaitstudio.pipeline.scene import solve_scene
 
 MIN_WIDTH_PIXELS, MAX_WIDTH_PIXELS = 64, 4096
 FRAME_DIGITS = 4
-COUNTER_SHARE = 0.035  # of the picture's shorter side
-MIN_COUNTER_PIXELS = 10
 
 Progress = Callable[[float, str], None]
 
@@ -66,6 +65,8 @@ class Playblast:
         video.check_video(suffix, len(frames), *size)
         if not path.parent.is_dir():
             raise GaitError(f"{path} could not be written. Its folder does not exist. Create it, or choose another.")
+        if not os.access(path.parent, os.W_OK):
+            raise GaitError(f"{path} could not be written. Its folder is read-only. Choose another place.")
         return cls(path, settings, frames, clock.fps / step, size)
 
     @property
@@ -84,25 +85,21 @@ class Playblast:
     def write(self, images: Iterator[Image.Image], cancel: Cancel, progress: Progress) -> list[Path]:
         """All of the files or none. `images` has one for each frame, drawn as it is asked for."""
         files, suffix = self.files, self.path.suffix.lower()
-        finished = self._finished(images, cancel, progress)
+        watched = self._watched(images, cancel, progress)
 
         def encode() -> bytes:
-            content = video.encode(suffix, finished, len(self.frames), self.fps)
+            content = video.encode(suffix, watched, len(self.frames), self.fps)
             cancel()
             return content
 
         write_files(_MadeInTurn(files, encode))
         return files
 
-    def _finished(self, images: Iterator[Image.Image], cancel: Cancel, progress: Progress) -> Iterator[Image.Image]:
-        font = ImageFont.load_default(max(COUNTER_SHARE * min(self.size), MIN_COUNTER_PIXELS))
+    def _watched(self, images: Iterator[Image.Image], cancel: Cancel, progress: Progress) -> Iterator[Image.Image]:
         for index, frame in enumerate(self.frames):
             cancel()
             progress(index / len(self.frames), f"Frame {frame}")
-            image = next(images)
-            if self.settings.counter:
-                _draw_counter(image, f"{frame:0{FRAME_DIGITS}}", font)
-            yield image
+            yield next(images)
 
 
 class _MadeInTurn(Mapping[Path, bytes]):
@@ -136,13 +133,3 @@ def shown_camera(scene: Scene, name: str | None, frame: float) -> SceneCamera | 
 def picture_size(width: int, aspect: float) -> tuple[int, int]:
     """In the even numbers that video needs."""
     return int(width) // 2 * 2, min(max(round(width / aspect / 2) * 2, 2), 4 * MAX_WIDTH_PIXELS)
-
-
-def _draw_counter(image: Image.Image, text: str, font: ImageFont.FreeTypeFont | ImageFont.ImageFont) -> None:
-    """In a box whose size does not change with the digits, so that it does not flicker."""
-    draw = ImageDraw.Draw(image, "RGBA")
-    _, _, width, height = draw.textbbox((0, 0), "0" * len(text), font)
-    margin = height / 3
-    left, top = image.width - width - 3 * margin, image.height - height - 3 * margin
-    draw.rectangle((left - margin, top - margin / 3, left + width + margin, top + height + margin), fill=(0, 0, 0, 170))
-    draw.text((left, top), text, "white", font)

@@ -23,6 +23,7 @@ AIM_TILT, _, AIM_PAN = part_channels("aim", "rotation")  # in place of tilt and 
 LENS = "lens"  # millimetres
 
 DEFAULT_LENS_MM, FULL_FRAME_MM, WIDESCREEN = 35.0, 36.0, 16 / 9
+NEAR_METRES, FAR_METRES = 0.05, 1000.0
 MIN_LENS_MM, MAX_LENS_MM = 1.0, 5000.0
 RANGES = {"aspect": (0.25, 4.0), "sensor_width": (1.0, 200.0), "smoothing": (0.0, 10.0), "distance": (1e-3, 1e6)}
 

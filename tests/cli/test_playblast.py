@@ -14,7 +14,7 @@ from gaitstudio.formats import video
 from tests.support.company import crossing
 
 
-def filmed():
+def two_shots():
     """One camera sees the actors, and then one with a square gate sees only sky."""
     project = gaitstudio.camera(crossing(), "Wide", position=(0, -4, 1.2), aims_at="Ann", lens=70)
     project = gaitstudio.camera(project, "Sky", position=(0, 0, 50), look_at=(0, 1, 60), aspect=1.0)
@@ -27,12 +27,12 @@ def pixels(path):
 
 
 def test_a_sequence_obeys_the_cuts_and_has_a_counter_only_if_asked(qapp, tmp_path):
-    files = gaitstudio.playblast(filmed(), tmp_path / "shot.png", width=320, frames=(10, 11))
+    files = gaitstudio.playblast(two_shots(), tmp_path / "shot.png", width=320, frames=(10, 11))
     assert [file.name for file in files] == ["shot.0010.png", "shot.0011.png"]
     wide, sky = map(pixels, files)
     assert wide.shape == (180, 320, 3) and np.ptp(wide[60:120, 150:170]) > 80
     assert not sky[:, :70].any() and not sky[:, 250:].any() and sky[:, 70:250].all()
-    [counted] = gaitstudio.playblast(filmed(), tmp_path / "n_##.png", width=320, frames=(10, 10), counter=True)
+    [counted] = gaitstudio.playblast(two_shots(), tmp_path / "n_##.png", width=320, frames=(10, 10), counter=True)
     rows, columns = np.nonzero((pixels(counted) != wide).any(axis=-1))
     assert counted.name == "n_10.png" and rows.min() > 150 and columns.min() > 260
 
@@ -52,12 +52,12 @@ def test_an_mp4_is_tagged_and_coded_as_bt_709(tmp_path):
 
 @pytest.mark.skipif(sys.platform != "linux" or not shutil.which("Xvfb"), reason="it needs Xvfb")
 def test_the_command_needs_no_display_and_makes_what_the_api_does(qapp, tmp_path):
-    gaitstudio.save(filmed(), tmp_path / "shot.gait")
+    gaitstudio.save(two_shots(), tmp_path / "shot.gait")
     bare = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
     words = ["playblast", tmp_path / "shot.gait", "-o", tmp_path / "cli.png", "--frames", "5:5"]
     done = subprocess.run([sys.executable, "-m", "gaitstudio", *words], env=bare, capture_output=True, timeout=120)
     assert done.returncode == 0, done.stderr
-    gaitstudio.playblast(filmed(), tmp_path / "api.png", frames=(5, 5))
+    gaitstudio.playblast(two_shots(), tmp_path / "api.png", frames=(5, 5))
     assert pixels(tmp_path / "cli.png").shape == (720, 1280, 3)
     assert np.abs(pixels(tmp_path / "cli.png") - pixels(tmp_path / "api.png")).mean() < 0.5
 
@@ -71,7 +71,7 @@ def test_the_command_needs_no_display_and_makes_what_the_api_does(qapp, tmp_path
     ],
 )
 def test_a_wrong_call_is_refused_and_the_old_file_stays(tmp_path, capsys, words, message):
-    gaitstudio.save(filmed(), tmp_path / "shot.gait")
+    gaitstudio.save(two_shots(), tmp_path / "shot.gait")
     (tmp_path / "shot.webp").write_bytes(b"old")
     assert main(["playblast", str(tmp_path / "shot.gait"), "-o", str(tmp_path / "shot.webp"), *words]) == 1
     assert message in capsys.readouterr().err and (tmp_path / "shot.webp").read_bytes() == b"old"

@@ -16,7 +16,7 @@ from gaitstudio.model.references import Kind
 from gaitstudio.pipeline.cameras import camera_places, camera_track
 from gaitstudio.pipeline.scene import solve_scene
 from gaitstudio.ui.viewport.camera import Camera
-from tests.support.company import alone, company, crossing
+from tests.support.company import alone, company, crossing, filmed
 
 
 def track_of(project, name="Camera"):
@@ -25,13 +25,6 @@ def track_of(project, name="Camera"):
 
 def roots_of(project, actor):
     return solve_scene(project).performances[actor].preview.track.position
-
-
-def cut_scene():
-    project = gaitstudio.camera(crossing(), "Wide", position=(0, -9, 2), look_at=(0, 0, 1), lens=24, frame=0)
-    project = gaitstudio.camera(project, "Wide", position=(3, -6, 1), look_at=(0, 0, 1), lens=50, roll=0.2, frame=90)
-    project = gaitstudio.camera(project, "Tall", position=(3, 5, 1.5), follows="Ann", aims_at="Bob", aspect=9 / 16)
-    return gaitstudio.cut(project, "Tall", 60)
 
 
 def test_a_50_mm_lens_sees_36_cm_across_at_half_a_metre():
@@ -98,7 +91,7 @@ def test_a_camera_goes_where_it_is_put_however_it_is_operated(seed):
 
 
 def test_cuts_and_operators_follow_renaming_and_deleting():
-    project = rename(rename(cut_scene(), Kind.CAMERA, "Tall", "Close"), Kind.ACTOR, "Ann", "Amy")
+    project = rename(rename(filmed(), Kind.CAMERA, "Tall", "Close"), Kind.ACTOR, "Ann", "Amy")
     assert project.scene.cuts == (Cut(0, "Wide"), Cut(60, "Close")) and project.camera("Close").follows == "Amy"
     assert [each.keys.name for each in duplicate(project, Kind.CAMERA, "Close")[0].cameras.values()] == [
         "Wide",
@@ -110,14 +103,14 @@ def test_cuts_and_operators_follow_renaming_and_deleting():
 
 
 def test_keys_and_cuts_keep_their_moments_on_another_clock():
-    project = set_scene_rate(set_first_frame(cut_scene(), 1001.0), Fraction(24))
+    project = set_scene_rate(set_first_frame(filmed(), 1001.0), Fraction(24))
     assert project.camera("Wide").keys.curves["lens"].frames == pytest.approx([1001, 1073])
     assert [cut.frame for cut in project.scene.cuts] == [1001, 1049]
 
 
 @pytest.mark.parametrize("name", ["shot.glb", "shot.gltf", "shot.fbx"])
 def test_cameras_and_cuts_come_back_from_a_file(tmp_path, name):
-    project = set_first_frame(cut_scene(), 1001.0)
+    project = set_first_frame(filmed(), 1001.0)
     gaitstudio.export_cameras(project, tmp_path / name)
     read, names = gaitstudio.import_cameras(set_first_frame(crossing(), 1001.0), tmp_path / name)
     assert sorted(names) == ["Tall", "Wide"] and read.scene.cuts == project.scene.cuts
@@ -129,7 +122,7 @@ def test_cameras_and_cuts_come_back_from_a_file(tmp_path, name):
 
 
 def test_a_file_for_each_actor_comes_with_one_for_the_cameras(tmp_path):
-    files = gaitstudio.export_scene(cut_scene(), tmp_path / "shot.glb", each=True)
+    files = gaitstudio.export_scene(filmed(), tmp_path / "shot.glb", each=True)
     assert [file.name for file in files] == ["shot_Ann.glb", "shot_Bob.glb", "shot_cameras.glb"]
     with pytest.raises(GaitError, match="holds no perspective camera"):
         gaitstudio.import_cameras(crossing(), files[0])

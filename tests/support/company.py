@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 from PySide6.QtWidgets import QApplication
 
+import gaitstudio
 from gaitstudio.edits.actors import add_actor
 from gaitstudio.edits.items import rename
 from gaitstudio.model.project import Project
@@ -26,6 +27,15 @@ def company(**routes):
 def crossing():
     """Ann and Bob would reach the origin on the same frame."""
     return company(Ann=((0, 4), (0, -4)), Bob=((-4, 0), (4, 0)))
+
+
+@cache
+def filmed():
+    """`crossing`, cut from a keyed zoom to a tall camera that follows Ann and aims at Bob."""
+    project = gaitstudio.camera(crossing(), "Wide", position=(0, -9, 2), look_at=(0, 0, 1), lens=24, frame=0)
+    project = gaitstudio.camera(project, "Wide", position=(3, -6, 1), look_at=(0, 0, 1), lens=50, roll=0.2, frame=90)
+    project = gaitstudio.camera(project, "Tall", position=(3, 5, 1.5), follows="Ann", aims_at="Bob", aspect=9 / 16)
+    return gaitstudio.cut(project, "Tall", 60)
 
 
 @cache

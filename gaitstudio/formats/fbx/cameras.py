@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gaitstudio.formats.cameras import CUTS, FAR_METRES, NEAR_METRES, FileCamera, ignored_camera, moves, rotation_of
+from gaitstudio.formats.cameras import CUTS, FileCamera, ignored_camera, moves, rotation_of
 from gaitstudio.formats.fbx.binary import Element
 from gaitstudio.formats.fbx.document import FbxDocument
 from gaitstudio.formats.fbx.keys import Keys, add_curves, ticks_of
@@ -20,7 +20,7 @@ from gaitstudio.formats.names import printable
 from gaitstudio.formats.types import ReadOptions
 from gaitstudio.maths import quat, transform
 from gaitstudio.maths.arrays import UP, Floats
-from gaitstudio.model.camera import FULL_FRAME_MM
+from gaitstudio.model.camera import FAR_METRES, FULL_FRAME_MM, NEAR_METRES
 
 INCH_MM = 25.4
 FOCAL_LENGTH = "FocalLength"

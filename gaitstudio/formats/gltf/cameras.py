@@ -8,7 +8,7 @@ from typing import Annotated
 import msgspec
 import numpy as np
 
-from gaitstudio.formats.cameras import CUTS, FAR_METRES, NEAR_METRES, FileCamera, ignored_camera, moves, rotation_of
+from gaitstudio.formats.cameras import CUTS, FileCamera, ignored_camera, moves, rotation_of
 from gaitstudio.formats.gltf import schema
 from gaitstudio.formats.gltf.asset import Asset
 from gaitstudio.formats.gltf.builder import Builder
@@ -21,7 +21,7 @@ from gaitstudio.formats.space import Y_UP_TO_Z_UP, file_to_world
 from gaitstudio.limits import check_frames
 from gaitstudio.maths import quat, transform
 from gaitstudio.maths.arrays import Floats
-from gaitstudio.model.camera import FULL_FRAME_MM, WIDESCREEN
+from gaitstudio.model.camera import FAR_METRES, FULL_FRAME_MM, NEAR_METRES, WIDESCREEN
 
 SENSOR_WIDTH = "sensor_width"  # in a camera's extras: the format has only the angle
 YFOV = "/cameras/{}/perspective/yfov"

@@ -7,12 +7,13 @@ from math import cos, pi, radians, sin, tan
 import numpy as np
 
 from gaitstudio.maths.arrays import Floats, unit
-from gaitstudio.model.camera import SceneCamera
+from gaitstudio.model.camera import FAR_METRES, NEAR_METRES, SceneCamera
 from gaitstudio.pipeline.cameras import camera_track
 from gaitstudio.pipeline.performance import SolvedScene
 
 TAN_HALF_FOV = tan(radians(30) / 2)  # a long lens, which keeps a character's proportions
 NEAR, FAR = 0.02, 200.0  # in distances from the target, so that any size of rig has the same depth precision
+MAX_NEAR_GAIN = 10.0  # by which a camera of the scene may see nearer, at that much less depth precision
 MIN_DISTANCE_METRES, MAX_DISTANCE_METRES = 1e-3, 1e6
 ORBIT_PER_PIXEL = radians(0.4)
 
@@ -68,12 +69,18 @@ class Camera:
     def eye(self) -> Floats:
         return self.target + self.axes[2] * self.distance
 
+    @property
+    def near(self) -> float:
+        """A camera of the scene may stand close to a wall, however far off its target is."""
+        usual = NEAR * self.distance
+        return min(usual, max(NEAR_METRES, usual / MAX_NEAR_GAIN)) if self.through else usual
+
     @cached_property
     def matrix(self) -> Floats:
         """The matrix from the world to OpenGL's clip space."""
         view = np.eye(4)
         view[:3, :3], view[:3, 3] = self.axes, -self.axes @ self.eye
-        near, far = NEAR * self.distance, FAR * self.distance
+        near, far = self.near, max(FAR * self.distance, FAR_METRES if self.through else 0.0)
         lens = np.diag([self.height / self.width / self.tan_half_fov, 1 / self.tan_half_fov, 0.0, 0.0])
         if self.orthographic:
             lens[2, 2], lens[3, 3] = -self.distance / far, self.distance
@@ -84,7 +91,7 @@ class Camera:
     def project(self, points: Floats) -> Floats:
         """(..., 2) pixels. NaN for what is behind the eye."""
         clip = points @ self.matrix[:, :3].T + self.matrix[:, 3]
-        depth = np.where(clip[..., 3:] > NEAR * self.distance, clip[..., 3:], np.nan)
+        depth = np.where(clip[..., 3:] > self.near, clip[..., 3:], np.nan)
         return (clip[..., :2] / depth * [0.5, -0.5] + 0.5) * [self.width, self.height]
 
     def unproject(self, pixels: Floats) -> Floats:
@@ -102,7 +109,7 @@ class Camera:
     def pixel_size(self, point: Floats) -> float:
         """How many metres one pixel spans at that point."""
         depth = self.distance if self.orthographic else float((self.eye - point) @ self.axes[2])
-        return max(depth, NEAR * self.distance) * 2 * self.tan_half_fov / self.height
+        return max(depth, self.near) * 2 * self.tan_half_fov / self.height
 
     def orbited(self, pixels: Floats) -> "Camera":
         pitch = min(max(self.pitch + pixels[1] * ORBIT_PER_PIXEL, -pi / 2), pi / 2)

@@ -9,13 +9,13 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from PIL import Image, ImageOps
-from PySide6.QtCore import QSize
-from PySide6.QtGui import QGuiApplication
+from PIL import Image
+from PySide6.QtCore import QPoint, QRect, QSize, Qt
+from PySide6.QtGui import QColor, QGuiApplication, QOpenGLContext, QPainter, QRegion
 
 from gaitstudio.controller.timebase import OWN_FRAMES, Timebase
 from gaitstudio.errors import Cancel, GaitError
-from gaitstudio.jobs.playblast import Playblast, PlayblastSettings, Progress, shown_camera
+from gaitstudio.jobs.playblast import FRAME_DIGITS, Playblast, PlayblastSettings, Progress, shown_camera
 from gaitstudio.model.camera import WIDESCREEN, SceneCamera
 from gaitstudio.model.project import Project
 from gaitstudio.model.scene import Scene
@@ -30,6 +30,8 @@ from gaitstudio.ui.viewport.stages import actor_stages
 from gaitstudio.ui.viewport.views import first_view
 from gaitstudio.ui.viewport.walk_overlay import WalkOverlay
 
+COUNTER_SHARE = 0.035  # of the picture's shorter side
+MIN_COUNTER_PIXELS = 10
 NO_DISPLAY = "A playblast is drawn with OpenGL, and there is no display. Install Xvfb, which is then used for one."
 
 
@@ -84,15 +86,33 @@ class Recording:
         pictures = (footage.picture(playblast, frame) for frame in playblast.frames)
         with closing(self._renderer.render(pictures, QSize(*size))) as drawn:
             for frame, each in zip(playblast.frames, drawn, strict=True):
-                image = Image.frombytes("RGB", size, bytes(each.constBits()), "raw", "RGB", each.bytesPerLine())
                 camera = footage.camera(playblast.settings, frame)
-                yield image if camera is None or camera.aspect == self._aspect else _masked(image, camera.aspect)
+                with QPainter(each) as painter:
+                    if camera is not None and camera.aspect != self._aspect:
+                        _draw_bars(painter, each.rect(), camera.aspect)
+                    if playblast.settings.counter:
+                        _draw_counter(painter, each.rect(), f"{frame:0{FRAME_DIGITS}}")
+                yield Image.frombytes("RGB", size, bytes(each.constBits()), "raw", "RGB", each.bytesPerLine())
 
 
-def _masked(image: Image.Image, aspect: float) -> Image.Image:
-    gate = Camera(width=image.width, height=image.height).gate_size(aspect)
-    across, down = (round((whole - part) / 2) for whole, part in zip(image.size, gate, strict=True))
-    return ImageOps.expand(ImageOps.crop(image, (across, down)), (across, down))
+def _draw_bars(painter: QPainter, picture: QRect, aspect: float) -> None:
+    gate = Camera(width=picture.width(), height=picture.height()).gate_size(aspect)
+    across, down = round((picture.width() - gate[0]) / 2), round((picture.height() - gate[1]) / 2)
+    painter.setClipRegion(QRegion(picture).subtracted(picture.adjusted(across, down, -across, -down)))
+    painter.fillRect(picture, Qt.GlobalColor.black)
+    painter.setClipping(False)
+
+
+def _draw_counter(painter: QPainter, picture: QRect, text: str) -> None:
+    """In a box whose size does not change with the digits, so that it does not flicker."""
+    font, size = painter.font(), max(round(COUNTER_SHARE * min(picture.width(), picture.height())), MIN_COUNTER_PIXELS)
+    font.setPixelSize(size)
+    painter.setFont(font)
+    box = QRect(0, 0, painter.fontMetrics().horizontalAdvance("0" * len(text)) + size, size * 3 // 2)
+    box.moveBottomRight(picture.bottomRight() - QPoint(size, size) / 2)
+    painter.fillRect(box, QColor(0, 0, 0, 170))
+    painter.setPen(Qt.GlobalColor.white)
+    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 
 
 def record_scene(
@@ -116,14 +136,23 @@ def record_scene(
 
 @cache  # which keeps both alive
 def _start_qt() -> tuple[QGuiApplication, subprocess.Popen[bytes] | None]:
-    """Without a display it gets an X server of its own, which ends when this process lets go of it."""
-    if sys.platform != "linux" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"):
+    """On Linux, Qt's platform without windows: it needs no desktop libraries, and never aborts the process."""
+    if sys.platform != "linux" or (os.environ.get("WAYLAND_DISPLAY") and not os.environ.get("DISPLAY")):
         return QGuiApplication(["gaitstudio"]), None
+    app = QGuiApplication(["gaitstudio", "-platform", "offscreen"])
+    return app, None if os.environ.get("DISPLAY") else _connect_to_xvfb()
+
+
+def _connect_to_xvfb() -> subprocess.Popen[bytes]:
+    """An X server of our own, which ends when this process lets go of it."""
     command = ["Xvfb", "-displayfd", "1", "-terminate", "-nolisten", "tcp", "-screen", "0", "64x64x24"]
     try:
-        server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True)
+        server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
     except OSError:
         raise GaitError(NO_DISPLAY) from None
     if not (number := server.stdout.readline().decode().strip() if server.stdout else ""):
         raise GaitError("A playblast needs a display, and Xvfb did not start. Run `Xvfb` to see why.")
-    return QGuiApplication(["gaitstudio", "-platform", "xcb", "-display", f":{number}"]), server
+    os.environ["DISPLAY"] = f":{number}"
+    QOpenGLContext().create()  # Qt connects for its first context, and keeps the connection
+    del os.environ["DISPLAY"]
+    return server
