@@ -19,12 +19,13 @@ from gaitstudio.formats.rates import MAX_FPS, MIN_FPS, exact_rate
 from gaitstudio.formats.retarget_map import read_map
 from gaitstudio.formats.space import MAX_UNIT_METRES, MIN_UNIT_METRES, UNITS, without_advice
 from gaitstudio.formats.types import ExportSettings, ReadOptions, names_file
-from gaitstudio.jobs import adding_clips, cameras, opening, scene_export, scenes, shots
+from gaitstudio.jobs import adding_clips, cameras, hands, opening, scene_export, scenes, shots
 from gaitstudio.jobs.export import export_clip, render_path
 from gaitstudio.jobs.outputs import write_outputs
 from gaitstudio.jobs.takes import with_library
 from gaitstudio.model.clip import Clip, Travel
 from gaitstudio.model.contact_settings import DETECTION_SETTINGS, Edges, Extra, FootSetting, Method
+from gaitstudio.model.holds import HandPose
 from gaitstudio.model.natural_style import STYLES, NaturalStyle
 from gaitstudio.model.path import Waypoint, path_through
 from gaitstudio.model.project import Project, actor_name, free_name
@@ -140,6 +141,28 @@ def step(
     )
     request = request._replace(layers=shots.LayerRequest(overlays, inserts, looks))
     return _baked(*shots.start_stepping(project, request, given))
+
+
+def hold(
+    project: Project,
+    hand: str | None = None,
+    frames: tuple[float, float] | None = None,
+    *,
+    place: Sequence[float] | None = None,
+    rail: Sequence[float] | None = None,
+    carry: str | None = None,
+    put: Sequence[float] | None = None,
+    actor: str | None = None,
+    other_hand: str | None = None,
+    pose: str | None = None,
+    elbow: float = 0.0,
+) -> tuple[Project, Clip]:
+    """Gives the active actor's hand a place, a rail, a prop, another's hand or a pose, and bakes his walk again."""
+    walk, shape = scenes.walk_of(project, project.active), None if pose is None else _word(HandPose, pose)
+    request = hands.HoldRequest(hand, frames, place, rail, carry, put, actor, other_hand, shape, elbow)
+    return _baked(
+        hands.with_hold(project, walk, request), walk, among_others=len(project.actors) > 1 or project.actor.scale != 1
+    )
 
 
 def retarget(
@@ -414,8 +437,10 @@ def _waypoint(point: Sequence[float] | Mapping[str, Any]) -> Waypoint:
     return paths.checked_point(_changed(Waypoint((x, y, z)), given))
 
 
-def _baked(project: Project, name: str) -> tuple[Project, Clip]:
-    preview = preview_walk(project, name, never_cancel)
+def _baked(project: Project, name: str, among_others: bool = False) -> tuple[Project, Clip]:
+    if among_others:
+        scene_export.check_errors(solved := solve_scene(project))
+    preview = solved.performances[project.active].unscaled if among_others else preview_walk(project, name)
     _warn((notice.text for notice in preview.notices), depth=4)
     project, baked = baking.bake_walk(project, preview)
     return project, project.clip(baked)

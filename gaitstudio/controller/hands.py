@@ -2,22 +2,25 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 
 import numpy as np
 
-from gaitstudio.controller.controller import Controller
-from gaitstudio.controller.shot import USUAL_SECONDS
+from gaitstudio.controller.controller import Controller, Edit
+from gaitstudio.controller.shot import USUAL_SECONDS, walk_preview
 from gaitstudio.edits import hand_marks, hands
 from gaitstudio.edits.layer_times import tie_if_near
+from gaitstudio.edits.layers import layer_named
 from gaitstudio.errors import GaitError
 from gaitstudio.maths.arrays import UP, Floats, level_direction
-from gaitstudio.model.holds import HandPose
+from gaitstudio.model.holds import HandPose, Hold, HoldKind
 from gaitstudio.model.layers import Layer
 from gaitstudio.model.motion import world_positions
 from gaitstudio.model.project import Project
 from gaitstudio.model.shot_time import ShotTime
+from gaitstudio.pipeline.props import place_of
 from gaitstudio.pipeline.run import root_at
-from gaitstudio.rig.arm_ik import jointed_arms
+from gaitstudio.rig.arm_ik import arm_ending_at, jointed_arms
 
 MENU = "Walk/Hands"
 REACH_LEGS = 0.35  # ahead of the hand and above it
@@ -34,6 +37,42 @@ def can_touch_set(controller: Controller) -> bool:
 def carried(controller: Controller) -> Layer | None:
     walk = controller.walk
     return hand_marks.carried_layer(controller.project, walk.name, controller.session.layer) if walk else None
+
+
+@dataclass(frozen=True)
+class HeldHand:
+    """A hand in one of its walk's holds, as that is when a drag starts."""
+
+    walk: str
+    layer: Layer
+    hold: Hold
+    side: str
+    place: Floats
+
+    def moved(self, shift: Floats) -> Edit:
+        def edit(project: Project) -> Project:
+            if self.hold.kind != HoldKind.PLACE:
+                raise GaitError(f"On this frame the hand is in {self.layer.name}. Shorten or mute that to pose it.")
+            return hands.move_place(project, self.walk, self.layer.name, self.place + shift)
+
+        return edit
+
+    def swivelled(self, angle: float) -> Edit:
+        elbow = self.hold.elbow + (angle if self.side == "l" else -angle)
+        return lambda project: hands.set_hold(project, self.walk, self.layer.name, elbow=elbow)
+
+
+def held_hand(controller: Controller, joint: int | None) -> HeldHand | None:
+    """The hold that has this wrist on the playhead's frame."""
+    walk, preview = controller.walk, walk_preview(controller)
+    if walk is None or preview is None or joint is None or (arm := arm_ending_at(preview.rig, joint)) is None:
+        return None
+    for span in preview.hand_spans:
+        layer = layer_named(walk, span.layer)
+        if span.side == arm.side and span.first <= controller.frame <= span.last and layer and layer.hand:
+            place = place_of(layer, controller.project.terrains.get(walk.terrain or ""))
+            return HeldHand(walk.name, layer, layer.hand, arm.side, place)
+    return None
 
 
 def pick_up(controller: Controller, prop: str) -> None:

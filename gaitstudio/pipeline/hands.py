@@ -11,7 +11,6 @@ from gaitstudio.engines.hands.engine import Held, hold_on
 from gaitstudio.engines.hands.reach import Reach
 from gaitstudio.engines.layers.look_at import LookAt
 from gaitstudio.engines.layers.placed import Shot, with_parts
-from gaitstudio.limits import MAX_LAYERS
 from gaitstudio.maths import quat, transform
 from gaitstudio.maths.arrays import Floats, Ints
 from gaitstudio.model.clip import Clip
@@ -38,6 +37,7 @@ from gaitstudio.rig.ik import solve_leg
 from gaitstudio.rig.pose import carried_pose, leg_joints
 from gaitstudio.rig.posing import Posing
 
+KEPT_STRETCHES = 24  # more than a shot has, and few enough that a drag does not fill the memory
 KEY_SECONDS = 0.5  # between the keys of a hold
 MAX_MISS_LEGS = 0.005  # between a hand and what it holds, before it shows
 
@@ -168,7 +168,7 @@ def _overlapping(reaches: tuple[Reach, ...]) -> list[tuple[Reach, ...]]:
     return [tuple(reach for reach in reaches if reach.name in group) for group in groups]
 
 
-@cached_on("preview", MAX_LAYERS)
+@cached_on("preview", KEPT_STRETCHES)
 def _solved(preview: Preview, shot: Shot, reaches: tuple[Reach, ...]) -> _Stretch:
     windows = np.array([reach.window for reach in reaches])
     rows = slice(*preview.motion.frames.searchsorted([windows.min(), windows.max()]).tolist())

@@ -20,10 +20,11 @@ MAX_LEAN_RADIANS, MAX_SIDE_LEAN_RADIANS, MAX_BACK_LEAN_RADIANS = np.radians([80,
 MAX_TWIST_RADIANS = np.radians(50)  # which brings one shoulder forwards
 HIPS_SHARE = 0.5  # of a lean. The spine's joints share the rest
 MAX_CROUCH_LEGS = 0.55
-CROUCH_BELOW_ARMS, FULL_CROUCH_ARMS = 0.7, 1.0  # a goal this far under the shoulder begins to bend the knees
+CROUCH_BELOW_ARMS, FULL_CROUCH_ARMS = 0.9, 1.0  # a goal this far under the shoulder begins to bend the knees
 HIPS_BACK_LEGS = 0.14  # for each radian of lean, which keeps the weight over the feet
 SAG_LEGS = 0.08  # for each radian of lean, so that legs which were straight still reach
 HEAD_KEEPS = 0.35  # of the lean is taken back by the neck
+WORTH_ARMS = 0.15  # the least that a full bend must gain on a goal that stays out of reach
 EFFORTS = np.linspace(0, 1, 17)
 SMOOTHING_SECONDS = 0.15
 MIN_LEAN_ARMS = 0.3  # a goal nearer than this to straight under the shoulder is leant to forwards
@@ -60,7 +61,9 @@ def bend_towards(posing: Posing, trunk: Trunk, goals: Sequence[Goal], spent: Flo
     moved = _bent(shoulders[:, rows], pivots, list(shares.values()), efforts * lean[rows])
     moved = moved + (rig.body in shares) * _hips_shift(rig, efforts * lean[rows], efforts * drop[rows])
     effort: Floats = np.zeros(len(held))
-    effort[rows] = _least_effort(((length(wrists[:, rows] - moved) - easy) * counts[:, rows] - ~counts[:, rows]).max(1))
+    effort[rows] = _least_effort(
+        easy, ((length(wrists[:, rows] - moved) - easy) * counts[:, rows] - ~counts[:, rows]).max(1)
+    )
     # Before and after the hold he eases into the bend of its ends, however far off he then is.
     at, radius = np.flatnonzero(held), SMOOTHING_SECONDS * trunk.fps
     effort, *bend = (np.interp(np.arange(len(held)), at, each[at]) for each in (effort, *lean.T, *drop.T))
@@ -106,9 +109,11 @@ def _bent(points: Floats, pivots: list[Floats], shares: list[float], lean: Float
     return points
 
 
-def _least_effort(gaps: Floats) -> Floats:
+def _least_effort(arm: float, gaps: Floats) -> Floats:
     """For (efforts, frames) distances left to the goal: the effort at which they first vanish, or else are least."""
     reached, frames = gaps <= 0, np.arange(gaps.shape[1])
-    after = np.where(reached.any(axis=0), reached.argmax(axis=0), gaps.argmin(axis=0))
+    after = np.where(
+        reached.any(axis=0), reached.argmax(axis=0), (gaps + WORTH_ARMS * arm * EFFORTS[:, None]).argmin(axis=0)
+    )
     late, early = gaps[after, frames], gaps[np.maximum(after - 1, 0), frames]
     return np.interp(after + np.minimum(late, 0) / np.maximum(early - late, TINY), np.arange(len(EFFORTS)), EFFORTS)

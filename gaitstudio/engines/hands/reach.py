@@ -38,7 +38,7 @@ class Reach:
         return isinstance(other, Reach) and same(self, other)
 
     def __hash__(self) -> int:
-        return hash((self.name, self.first, self.last))
+        return hash((self.name, self.hold, self.first, self.last, self.points.tobytes()))
 
     @property
     def window(self) -> tuple[float, float]:

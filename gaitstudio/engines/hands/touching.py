@@ -56,6 +56,8 @@ def rail_goal(reach: Reach, trunk: Trunk) -> Goal:
     tangent = unit(after - before)
     tangent = tangent * (-1 if dot(tangent, trunk.ahead)[held].sum() < 0 else 1)
     normal = quat.rotate(quat.between(tangent * [1, 1, 0], tangent), UP)
+    if held.any():  # before and after, the hand goes along with him
+        point = shoulder + interpolate_columns(np.arange(len(held)), np.flatnonzero(held), (point - shoulder)[held])
     fingers = tangent + ACROSS_THE_RAIL * trunk.outwards(side)
     return Goal(reach, side, held, *trunk.palm_on(side, point, normal, fingers))
 

@@ -3,17 +3,18 @@
 from functools import partial
 from typing import Any
 
-from gaitstudio.controller.actors import has_company, other_actors
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.shot import add_clip_at, chosen_layer, walk_preview, with_layer_on_steps
 from gaitstudio.edits import layers, ties
 from gaitstudio.edits.layer_times import retime_layer, tie_layer
+from gaitstudio.edits.looks import followed
 from gaitstudio.engines.layers.overlay import posed_joints
 from gaitstudio.model.follow_through import MAX_AMOUNT
 from gaitstudio.model.layers import Layer, LayerKind
 from gaitstudio.model.project import Project
 from gaitstudio.model.walk import Engine
 from gaitstudio.pipeline.layers import layer_span
+from gaitstudio.ui.panels.hold_rows import add_hand_buttons, add_hold_rows
 from gaitstudio.ui.panels.walk_rows import NameList, WalkForm, animations, waypoint_choices
 from gaitstudio.ui.widgets.actions import ActionButton
 from gaitstudio.ui.widgets.bindings import Getter, Setter, in_shown_frames, walk_field
@@ -92,6 +93,7 @@ class LayersPanel(WalkForm):
                 "Look", partial(controller.run, "layer.add_look"), "Head and chest turn to a point, from the playhead."
             ),
         )
+        add_hand_buttons(self)
         self.note(
             "Add a layer here, pose the character and press I, or drag a clip from the list onto the timeline.",
             visible=lambda: not self._walk.layers,
@@ -129,21 +131,19 @@ class LayersPanel(WalkForm):
             visible=of_kind(LayerKind.OVERLAY),
             tip="That joint does not sway with the hips, as for aiming.",
         )
-        self.choice(
-            "Looks at",
-            *self._field("actor"),
-            lambda: {None: "A point", **{name: name for name in other_actors(controller)}},
-            visible=lambda: self._layer.kind == LayerKind.LOOK_AT and has_company(controller),
-        )
+        add_hold_rows(self, lambda: self._layer)
         self.vector(
             "Point",
             *self._field("target"),
             METRES,
-            visible=lambda: self._layer.kind == LayerKind.LOOK_AT and self._layer.actor is None,
+            visible=lambda: self._layer.kind == LayerKind.LOOK_AT and followed(self._layer) is None,
         )
-        self.number("Weight", *self._field("weight"), PERCENT.within(0, 1))
+        self.number("Weight", *self._field("weight"), PERCENT.within(0, 1), visible=lambda: not self._layer.hand)
         self.number(
-            "From frame", *in_shown_frames(controller, lambda: self._span[0], partial(self._move, 0)), WHOLE_FRAMES
+            "From frame",
+            *in_shown_frames(controller, lambda: self._span[0], partial(self._move, 0)),
+            WHOLE_FRAMES,
+            visible=lambda: not self._layer.hand,
         )
         self.number(
             "To frame",
@@ -158,7 +158,9 @@ class LayersPanel(WalkForm):
             lambda: ties.tied_point(controller.project.path(self._walk.path), self._layer.start),
             self._tie,
             lambda: waypoint_choices(controller),
-            visible=lambda: self._walk.path in controller.project.paths,
+            visible=lambda: (
+                self._walk.path in controller.project.paths and not (self._layer.hand and self._layer.hand.prop)
+            ),
             tip="Tied to a waypoint, the layer keeps its place when the path is retimed.",
         )
 

@@ -5,17 +5,20 @@ from functools import partial
 
 import numpy as np
 
-from gaitstudio.controller.controller import Controller, Gesture
+from gaitstudio.controller.controller import Controller, Edit, Gesture
+from gaitstudio.controller.hands import HeldHand, held_hand
 from gaitstudio.controller.posing import Poser
 from gaitstudio.edits.posing import joint_of
 from gaitstudio.maths.arrays import Floats, cross, length, unit
-from gaitstudio.model.rig import BODY_CONTROL, Leg
+from gaitstudio.model.holds import HandPose
+from gaitstudio.model.rig import BODY_CONTROL, Leg, Rig
+from gaitstudio.rig.arm_ik import arm_ending_at, as_limb, jointed_arms
 from gaitstudio.rig.controls import has_control
 from gaitstudio.ui.viewport import colours
 from gaitstudio.ui.viewport.moment import Moment
 from gaitstudio.ui.viewport.overlay import Change, Drag, Handle, Overlay, Rank, Transformable
 from gaitstudio.ui.viewport.pointer import PICK_RADIUS_PIXELS, Pointer
-from gaitstudio.ui.viewport.sketch import Rgba, Shape, Sketch, circle_points, rgba, segments_of
+from gaitstudio.ui.viewport.sketch import Rgba, Shape, Sketch, band_points, rgba, segments_of
 from gaitstudio.ui.viewport.skin_picking import SkinPicker
 from gaitstudio.ui.viewport.state import TARGETS, Tool, ViewState, toggled
 from gaitstudio.ui.viewport.transform import TransformDrag
@@ -32,6 +35,7 @@ TARGET_MENU = (
     "pose.clear_location",
     "pose.clear_rotation",
 )
+HAND_MENU = (*(f"hand.pose.{pose}" for pose in HandPose), *TARGET_MENU)
 
 
 def target_place(moment: Moment, target: str) -> Floats | None:
@@ -40,6 +44,10 @@ def target_place(moment: Moment, target: str) -> Floats | None:
         return moment.world[joint, :3, 3]
     loose = moment.stage.loose_controls
     return moment.loose_places[loose.index(target)] if target in loose else None
+
+
+def _hinge_name(rig: Rig, limb: Leg) -> str:
+    return "knee" if limb in rig.legs else "elbow"
 
 
 class _Pose(Transformable):
@@ -58,21 +66,37 @@ class _Pose(Transformable):
         self._poser.cancel()
 
 
-class _KneeDrag(Drag):
-    """The knee turns to the pointer, round the line from its hip to its foot."""
+class _HeldPlace(Transformable):
+    """A hand that holds something ignores its keys, so its place is moved instead."""
 
-    def __init__(self, poser: Poser, leg: Leg, pointer: Pointer, handle: Floats) -> None:
+    def __init__(self, controller: Controller, held: HeldHand, wrist: Floats) -> None:
+        super().__init__(controller, wrist)
+        self._held, self.name, self.tools = held, "held place", (Tool.MOVE,)
+
+    def edit(self, change: Change) -> Edit:
+        return self._held.moved(change.applied(self.pivot, self.pivot) - self.pivot)
+
+
+class _KneeDrag(Drag):
+    """A knee or an elbow turns to the pointer, round the line between the ends of its limb."""
+
+    def __init__(self, poser: Poser, leg: Leg, held: HeldHand | None, pointer: Pointer, handle: Floats) -> None:
+        self._held = held
         hip, foot = pointer.moment.world[[leg.chain[0], leg.foot], :3, 3]
         self._poser, self._leg, self._axis, self._start = poser, leg, unit(foot - hip), pointer
         self._handle, self._pole = handle, cross(self._axis, handle - hip)
-        self._hip, self.gesture = hip, poser.begin("Point the Knee")
+        self._hip, self.gesture = hip, poser.begin(f"Point the {_hinge_name(pointer.moment.rig, leg).title()}")
 
     def move(self, pointer: Pointer) -> None:
         camera = self._start.moment.camera
         before, after = (each.on_plane(self._handle, camera.axes[2]) for each in (self._start, pointer))
         if before is not None and after is not None:
             pole = cross(self._axis, self._handle + after - before - self._hip)
-            self._poser.swivel(self._leg, float(np.arctan2(cross(self._pole, pole) @ self._axis, self._pole @ pole)))
+            angle = float(np.arctan2(cross(self._pole, pole) @ self._axis, self._pole @ pole))
+            if self._held and self.gesture:
+                self.gesture.update(self._held.swivelled(angle))
+            else:
+                self._poser.swivel(self._leg, angle)
 
     def finish(self) -> None:
         self._poser.commit()
@@ -121,8 +145,8 @@ class PoseTool(Overlay):
                 return Handle(
                     ("knee", leg.name),
                     hit[1],
-                    "Drag: point the knee   I: insert keys",
-                    partial(_KneeDrag, self._poser, leg, handle=handle),
+                    f"Drag: point the {_hinge_name(moment.rig, leg)}   I: insert keys",
+                    partial(_KneeDrag, self._poser, leg, held_hand(self._controller, leg.foot), handle=handle),
                 )
         hits = [(pointer.nearest_segment(segments_of(ring), 5), name) for name, ring in self._rings(moment).items()]
         hits += [
@@ -137,6 +161,11 @@ class PoseTool(Overlay):
         if not (joint := self._joint_at(pointer)):
             return None
         distance, name = joint
+        if arm_ending_at(moment.rig, moment.rig.skeleton.indices.get(name, -1)):
+            hint = f"{name}   Click: select   G: move the hand   Ctrl+click: one finger   Right click: its pose"
+            return Handle(
+                ("target", name), distance, hint, None, Rank.BODY, partial(self._choose, name=name), HAND_MENU
+            )
         hint = f"{name}   Click: select   Shift+click: select more   Drag: orbit"
         return Handle(("target", name), distance, hint, None, Rank.BODY, lambda at: self._choose(at, name), TARGET_MENU)
 
@@ -145,6 +174,8 @@ class PoseTool(Overlay):
             return None
         places = [place for name in self._poser.targets if (place := target_place(moment, name)) is not None]
         joint = joint_of(moment.rig, self._poser.targets[0]) if places else None
+        if len(places) == 1 and (held := held_hand(self._controller, joint)):
+            return _HeldPlace(self._controller, held, places[0])
         axes = np.eye(3) if joint is None else unit(moment.world[joint, :3, :3].T)
         return _Pose(self._controller, self._poser, places, axes) if places else None
 
@@ -156,15 +187,15 @@ class PoseTool(Overlay):
             {} if rig.body is None else {BODY_CONTROL: BODY_RING_LEGS}
         )
         places = {name: target_place(moment, name) for name in radii}
-        return {name: circle_points(at, radii[name] * rig.leg_length) for name, at in places.items() if at is not None}
+        return {name: band_points(at, radii[name] * rig.leg_length) for name, at in places.items() if at is not None}
 
     def _knees(self, moment: Moment) -> dict[Leg, tuple[Floats, Floats]]:
-        """The knee of each leg with something selected on it, and a handle out in front of that."""
+        """The knee or elbow of each limb with something selected on it, and a handle out beyond that."""
         if not self._rings(moment):
             return {}
         rig, found = moment.rig, {}
         chosen = {joint_of(rig, name) for name in self._poser.targets}
-        for leg in rig.legs:
+        for leg in (*rig.legs, *map(as_limb, jointed_arms(rig).values())):
             if len(leg.chain) > 1 and not chosen.isdisjoint((*leg.chain, leg.foot)):
                 hip, knee, foot = moment.world[[*leg.chain[:2], leg.foot], :3, 3]
                 outwards = unit(cross(cross(foot - hip, knee - hip), foot - hip))
@@ -179,7 +210,7 @@ class PoseTool(Overlay):
         if moment.shows_mesh and moment.rig.skin is not None and not moment.display.skeleton:
             if not self._controller.playing:  # posing the skin for every move of the mouse would cost frames
                 joint = self._skin.joint_at(pointer, moment.rig.skin)
-                return None if joint is None else (0.0, self._steering(moment, joint))
+                return None if joint is None else (0.0, self._steering(pointer, joint))
             reach = max(reach, SKIN_RADIUS_SHARE * moment.size / moment.camera.pixel_size(moment.hull[0]))
         # A joint that ends a chain has no bone, so it is picked as a point.
         leaves = np.setdiff1d(figure.ends, figure.owners)
@@ -190,10 +221,13 @@ class PoseTool(Overlay):
         usable = (length(bones[:, 1] - bones[:, 0]) > 0) | np.isin(owners, leaves)
         if not (hit := pointer.nearest_segment(bones[usable], reach)):
             return None
-        return hit[1], self._steering(moment, int(owners[usable][hit[0]]))
+        return hit[1], self._steering(pointer, int(owners[usable][hit[0]]))
 
-    def _steering(self, moment: Moment, joint: int) -> str:
-        """A foot or body that the clip moves by a control is picked as that control."""
+    def _steering(self, pointer: Pointer, joint: int) -> str:
+        """A foot or body that the clip moves by a control is picked as that control, and a finger as its hand."""
+        moment = pointer.moment
+        wrists = {arm.chain[-1] for arm in jointed_arms(moment.rig).values() if not pointer.ctrl}
+        joint = next((above for above in moment.rig.skeleton.ancestors(joint) if above in wrists), joint)
         rig, clip = moment.rig, moment.preview.clip if moment.preview else None
         controls = {leg.foot: leg.control for leg in rig.legs} | ({} if rig.body is None else {rig.body: BODY_CONTROL})
         steered = joint in controls and clip is not None and has_control(rig, clip, controls[joint])

@@ -24,6 +24,7 @@ from gaitstudio.ui.viewport.compass import Compass
 from gaitstudio.ui.viewport.footprint_tool import FootprintTool
 from gaitstudio.ui.viewport.gizmo import Gizmo
 from gaitstudio.ui.viewport.gl.renderer import NO_OPENGL, Picture, surface_format
+from gaitstudio.ui.viewport.hand_tool import RailOverlay, hand_actions
 from gaitstudio.ui.viewport.look_through import through_actions
 from gaitstudio.ui.viewport.moment import Moment, Stage
 from gaitstudio.ui.viewport.mouse import Mouse
@@ -87,6 +88,7 @@ class Viewport(QWidget):
         self._overlays = [*self.scenery, self.footprint_tool, self.terrain_tool, self.path_tool]
         self._overlays += [PathKeyTool(controller, self.state), PoseTool(controller, self.state, self.poser)]
         self._overlays += [AimTool(controller, self.state), ActorTool(controller), CameraTool(controller, self.state)]
+        self._overlays += [RailOverlay(controller)]
         if not editable:
             self._overlays = list(self.scenery)
         self._gizmo, self._compass = Gizmo(self.state, self.subject), Compass(self._look_along)
@@ -110,6 +112,7 @@ class Viewport(QWidget):
             *actions.tool_actions(self.state, lambda: self.pane, self.poser, self.terrain_tool, self.subject),
             *actions.path_actions(self.state, lambda: self.pane, self.path_tool, self.footprint_tool, not self._broken),
             *actions.pose_actions(self.state, self.poser),
+            *hand_actions(controller, self.mouse, self.poser),
         )
         self._build()
         listen(self, self._follow_controller, controller.changed, controller.preview_changed, self.poser.changed)
