@@ -148,6 +148,13 @@ class PoseTool(Overlay):
                     f"Drag: point the {_hinge_name(moment.rig, leg)}   I: insert keys",
                     partial(_KneeDrag, self._poser, leg, held_hand(self._controller, leg.foot), handle=handle),
                 )
+        joint = self._joint_at(pointer)
+        # Before the rings, since the body's runs across hanging hands.
+        if joint and arm_ending_at(moment.rig, moment.rig.skeleton.indices.get(name := joint[1], -1)):
+            hint = f"{name}   Click: select   G: move the hand   Ctrl+click: one finger   Right click: its pose"
+            return Handle(
+                ("target", name), joint[0], hint, None, Rank.BODY, partial(self._choose, name=name), HAND_MENU
+            )
         hits = [(pointer.nearest_segment(segments_of(ring), 5), name) for name, ring in self._rings(moment).items()]
         hits += [
             (pointer.nearest_point(moment.loose_places[at]), name)
@@ -158,14 +165,9 @@ class PoseTool(Overlay):
             hint = f"{name}   Drag: move   R: rotate   I: insert keys"
             grab, click = partial(self._grab, name=name), partial(self._choose_alone, name=name)
             return Handle(("target", name), distance, hint, grab, Rank.LINE, click, TARGET_MENU)
-        if not (joint := self._joint_at(pointer)):
+        if not joint:
             return None
         distance, name = joint
-        if arm_ending_at(moment.rig, moment.rig.skeleton.indices.get(name, -1)):
-            hint = f"{name}   Click: select   G: move the hand   Ctrl+click: one finger   Right click: its pose"
-            return Handle(
-                ("target", name), distance, hint, None, Rank.BODY, partial(self._choose, name=name), HAND_MENU
-            )
         hint = f"{name}   Click: select   Shift+click: select more   Drag: orbit"
         return Handle(("target", name), distance, hint, None, Rank.BODY, lambda at: self._choose(at, name), TARGET_MENU)
 
