@@ -10,7 +10,7 @@ from math import degrees
 from pathlib import Path
 from typing import Any, TypeVar
 
-from gaitstudio.edits import baking, crowds, paths
+from gaitstudio.edits import baking, crowds, locks, paths
 from gaitstudio.edits.cameras import cut_to
 from gaitstudio.edits.items import choose_clip
 from gaitstudio.errors import GaitError, never_cancel
@@ -31,7 +31,7 @@ from gaitstudio.model.path import Waypoint, path_through
 from gaitstudio.model.project import Project, actor_name, free_name
 from gaitstudio.model.retarget_map import MAX_ARM_SPACING_DEG, MIN_ARM_SPACING_DEG
 from gaitstudio.model.step_settings import GaitPreset, StepSettings
-from gaitstudio.model.walk import ROOT_MOTION_WORDS, FootPlacement, Formation, Leader, UnpackSettings
+from gaitstudio.model.walk import ROOT_MOTION_WORDS, FootPlacement, Formation, Leader, UnpackSettings, Walk
 from gaitstudio.pipeline import contacts
 from gaitstudio.pipeline.run import preview_walk
 from gaitstudio.pipeline.scene import solve_scene
@@ -280,6 +280,34 @@ def scatter(project: Project, actor: str, count: int, **settings: Any) -> tuple[
     """Adds copies of an actor along his path. Returns the project, and their names."""
     _changed(crowds.Scatter(), settings)  # names an unknown one
     return crowds.scatter(project.as_actor(actor), count, **settings)
+
+
+def lock(project: Project, first: float, last: float) -> Project:
+    """Keeps the active actor's steps between two frames as they are, whatever changes before or after them."""
+    his = solve_scene(project, walk=_playing(project).name).performances[project.active]
+    if his.error:
+        raise GaitError(his.error)
+    return locks.lock_stretch(project, his.unscaled, first, last)
+
+
+def unlock(project: Project) -> Project:
+    """Frees every locked stretch of the active actor's walk."""
+    return locks.unlock(project, _playing(project).name)
+
+
+def set_waypoint(project: Project, number: int, **settings: Any) -> Project:
+    """Changes a waypoint of the active actor's walk. They count from 1, and take the settings of a `path`'s."""
+    path = project.path(_playing(project).path)
+    if not 1 <= number <= len(path.points):
+        raise GaitError(f"The path {path.name} has no waypoint {number}. It has {len(path.points)}, counted from 1.")
+    point = _waypoint(vars(path.points[number - 1]) | settings)
+    return project.with_path(replace(path, points=(*path.points[: number - 1], point, *path.points[number:])))
+
+
+def _playing(project: Project) -> Walk:
+    if project.actor.walk is None:
+        raise GaitError(f"{project.active} has no walk. Make one with `unpack` or `step`.")
+    return project.actor.walk
 
 
 def export_scene(

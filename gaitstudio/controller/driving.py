@@ -71,7 +71,9 @@ class Drive:
         self._rows = np.array([[*track.position[row, :2], track.heading[row], 0.0, 0.0, 0.0]] * 2)
 
         self.name = free_name(LABEL, {*project.paths, *project.all_clip_names, *project.walk_names})
-        self._walk = replace(walk, name=self.name, path=self.name, footprint_edits=()).with_step(look_ahead=False)
+        self._walk = replace(
+            walk.with_step(look_ahead=False), name=self.name, path=self.name, footprint_edits=(), locks=()
+        )
         self.seconds, self.ended = 0.0, False
         controller.pause()
         self._gesture = controller.begin(LABEL)

@@ -132,7 +132,7 @@ def duplicate_actor(project: Project, name: str) -> tuple[Project, str]:
                 project, moved[walk.path] = shifted_path(project, path, shift), (path, shift)
             path, shift = moved[walk.path]
             edits = (replace(edit, anchor=_moved(edit.anchor, shift)) for edit in own.footprint_edits)
-            own = replace(redirected(own, Kind.PATH, walk.path, path), footprint_edits=tuple(edits))
+            own = replace(redirected(own, Kind.PATH, walk.path, path), footprint_edits=tuple(edits), locks=())
         walks.append(own)
         copy = replace(copy, playing=own.name) if walk.name == actor.playing else copy
     return project.with_actor(replace(copy, walks=by_name(walks))).as_actor(copy.name), copy.name

@@ -57,7 +57,7 @@ def scatter(project: Project, count: int, **settings: Any) -> tuple[Project, lis
     plain = tuple(
         layer for layer in walk.layers if layer.kind not in (LayerKind.INSERT, LayerKind.HAND)
     )  # his own marks
-    walk = replace(walk, footprint_edits=(), layers=plain).with_unpack(path_range=None)
+    walk = replace(walk, footprint_edits=(), locks=(), layers=plain).with_unpack(path_range=None)
     actors, paths, taken, speed = dict(project.actors), dict(project.paths), project.walk_names, _usual_speed(route)
     for line in lines:
         name, (faster, larger) = free_name(actor.name, actors), random.uniform(-1, 1, 2).tolist()

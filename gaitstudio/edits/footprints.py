@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from gaitstudio.curves.curve import SAME_FRAME, KeyType
 from gaitstudio.engines.layers.steps import MIN_SWING_FRAMES
+from gaitstudio.errors import GaitError
 from gaitstudio.maths.arrays import Floats
 from gaitstudio.model.project import Project
 from gaitstudio.model.results import Footprint
@@ -150,6 +151,9 @@ def _changed(
 ) -> Project:
     """Change a plant's edit, and anchor it anew to the path as it is now. One that does nothing is dropped."""
     plant, own = plants[index], edits_of(project, walk_name, plants, index)
+    for lock in project.walk(walk_name).locks:
+        if np.isclose(lock.footprints, plant.position).all(axis=1).any():
+            raise GaitError("This step is in a locked stretch. Unlock that first: Walk > Path > Lock Stretch.")
     blank = FootprintEdit(plant.control, plant.anchor)
     found = matched_edits(own, plant.control, np.array([plant.anchor]), project.rig.leg_length)
     old = replace(found.get(0, blank), anchor=plant.anchor)

@@ -16,6 +16,7 @@ from gaitstudio.limits import MAX_ACTOR_SCALE, MAX_ACTORS, MAX_FRAMES, MAX_JOINT
 from gaitstudio.maths.quat import EULER_ORDERS
 from gaitstudio.model.camera import RANGES as CAMERA_RANGES
 from gaitstudio.model.clip import Clip, ClipRole
+from gaitstudio.model.locks import LockedStretch
 from gaitstudio.model.project import Project
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.scene import Character, Scene
@@ -35,11 +36,20 @@ def check_project(project: Project) -> None:
     for place, actor in _listed(scene.actors, "/scene/actors"):
         _require(actor.character in scene.characters, place, "there is no such character")
         _require(MIN_ACTOR_SCALE <= actor.scale <= MAX_ACTOR_SCALE, place, "its scale is out of range")
-        _listed(actor.walks, f"{place}/walks")
+        for where, walk in _listed(actor.walks, f"{place}/walks"):
+            for lock in walk.locks:
+                _check_lock(lock, f"{where}/locks")
     _listed(scene.paths, "/scene/paths")
     _check_cameras(scene)
     for place, terrain in _listed(scene.set.terrains, "/scene/set/terrains"):
         _check_terrain(terrain, place)
+
+
+def _check_lock(lock: LockedStretch, place: str) -> None:
+    _check_clip(lock.clip, MAX_JOINTS, place, set())
+    _shaped(place, (lock.root, (lock.clip.frame_count, 8)), (lock.footprints, (len(lock.footprints), 3)))
+    _require(len(lock.points) == len(lock.arrivals) > 1, place, "its waypoints do not match their frames")
+    _require(lock.clip.start - 1 < lock.arrivals[0] <= lock.end <= lock.clip.end, place, "it lies outside its clip")
 
 
 def _check_terrain(terrain: Terrain, place: str) -> None:

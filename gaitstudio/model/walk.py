@@ -8,6 +8,7 @@ from gaitstudio.curves.curve import KeyType
 from gaitstudio.model.follow_through import FollowThrough
 from gaitstudio.model.gaits import GaitSet
 from gaitstudio.model.layers import Layer
+from gaitstudio.model.locks import LockedStretch
 from gaitstudio.model.step_settings import StepSettings
 
 
@@ -119,6 +120,7 @@ class Walk:
     layers: tuple[Layer, ...] = ()
     phase: float = 0.0  # the share of a cycle by which the gait starts later
     leader: Leader | None = None
+    locks: tuple[LockedStretch, ...] = ()
 
     @property
     def engine(self) -> Engine:

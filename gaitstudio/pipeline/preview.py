@@ -42,6 +42,7 @@ class Preview:
     facing: float | None = None  # with layers: how far the walk at heading 0 is turned from the way that the rig faces
     stepping: Stepping | None = None
     mix: GaitMix | None = None
+    unlayered: Clip | None = None  # the walk before its layers and the ground stage, which is what a lock keeps
     takes: "Casting | None" = None
     props: Mapping[str, Floats] = field(default_factory=dict)  # the set's objects that he moves: (frames, 4, 4) each
     hands: ContactPlan = field(default_factory=ContactPlan)

@@ -6,8 +6,9 @@ from fractions import Fraction
 import numpy as np
 
 from gaitstudio.curves.curve import dense_curves
-from gaitstudio.engines.crowd.avoidance import TICK_RATE, Mover
 from gaitstudio.engines.crowd.formation import in_formation
+from gaitstudio.engines.crowd.movers import TICK_RATE, Mover, Room
+from gaitstudio.engines.routing.survey import room_towards
 from gaitstudio.limits import check_numbers
 from gaitstudio.maths.arrays import Floats, interpolate_columns, length, level_direction
 from gaitstudio.model.channels import part_channels
@@ -19,9 +20,10 @@ from gaitstudio.model.rig import ROOT_CONTROL
 from gaitstudio.model.walk import Engine, Formation, Leader, Walk
 from gaitstudio.pipeline.actor_size import at_own_size
 from gaitstudio.pipeline.layers import layer_span
+from gaitstudio.pipeline.locked_path import locks_on, path_of_walk
 from gaitstudio.pipeline.run import engine_of, key_walk
 from gaitstudio.pipeline.stages import StageCache
-from gaitstudio.pipeline.track import PathSource, SampledPath, sample_path
+from gaitstudio.pipeline.track import SampledPath
 from gaitstudio.rig.ground import Ground, ground_of
 from gaitstudio.rig.size import BodySize, body_size, mobility_of
 
@@ -63,11 +65,7 @@ class Route:
         for span in self._marks():
             first, last = np.round(np.array(span) * float(TICK_RATE / self.fps))
             pinned |= (ticks >= first) & (ticks <= last)
-        return Mover(position, pinned, self.size.radius, self.size.height, self._floor if self.ground else None)
-
-    def _floor(self, points: Floats) -> Floats:
-        assert self.ground is not None
-        return self.ground.heights(points / self.project.actor.scale) * self.project.actor.scale
+        return Mover(position, pinned, self.size.radius, self.size.height, _room_on(self.ground, actor.scale))
 
     def _marks(self) -> list[tuple[float, float]]:
         """The frames on which he must be where the animator put him."""
@@ -76,9 +74,21 @@ class Route:
         inserts = (layer for layer in audible(self.walk.layers) if layer.kind == LayerKind.INSERT)
         return [
             *((frame, frame) for point, frame in points if _is_mark(point)),
+            *(lock.span for lock in locks_on(self.path)),
             *((jump.first, jump.last) for jump in self.path.pacing.jumps),
             *(layer_span(self.project, layer, self.path) for layer in inserts),
         ]
+
+
+def _room_on(ground: Ground | None, scale: float) -> Room | None:
+    """In the world, for an actor of that scale, whose `ground` is at his character's size."""
+    if ground is None:
+        return None
+    return lambda points, moves: room_towards(ground, points / scale, moves / scale, ground.mobility.radius)
+
+
+def _ground_under(project: Project, walk: Walk) -> Ground | None:
+    return None if walk.terrain is None else ground_of(project.terrain(walk.terrain), mobility_of(project.rig))
 
 
 def size_of(project: Project) -> BodySize:
@@ -102,22 +112,25 @@ def route_of(project: Project, walk: Walk, leader: Route | None, stops: tuple[bo
         name = free_name(f"With {walk.leader.actor}", {*project.paths, *project.clips})
         gap = walk.leader.gap or GAP_RADII[walk.leader.place] * (leader.size.radius + size_of(project).radius)
         facing = float(leader.path.track.heading[0]) + leader.direction
-        keys = cache.run(_with_leader, name, leader.path, leader.project.actor.scale, facing, walk.leader, gap)
+        scales, ground = (
+            (leader.project.actor.scale, project.actor.scale),
+            _ground_under(at_own_size(project, walk), walk),
+        )
+        keys = cache.run(_with_leader, name, leader.path, scales, facing, walk.leader, gap, ground)
         walk = replace(walk, path=name).with_unpack(path_range=None)
         project = project.with_clip(keys).with_path(RootPath(name, clip=name)).with_walk(walk)
     elif any(stops):
         project = project.with_path(_with_stops(project.path(walk.path), *stops))
     project = at_own_size(project, walk)
     walk = project.walk(walk.name)
-    ground = None if walk.terrain is None else ground_of(project.terrain(walk.terrain), mobility_of(project.rig))
-    defaults = engine_of(project, walk).path_defaults()
-    path = cache.run(sample_path, PathSource.of(project, walk.path, walk=walk), defaults, ground)
+    ground, defaults = _ground_under(project, walk), engine_of(project, walk).path_defaults()
+    path = path_of_walk(project, walk, defaults, ground, cache)
     return Route(project, walk, path, ground, defaults.direction)
 
 
 def timed_path(project: Project, walk: Walk) -> SampledPath:
     """The walk's whole path in the world, timed as the active actor takes it at his size and among the others."""
-    bare = replace(walk, terrain=None, leader=None).with_unpack(path_range=None)
+    bare = replace(walk, leader=None).with_unpack(path_range=None)
     path = route_of(project.with_walk(bare), bare, None, (False, len(project.actors) > 1), StageCache()).path
     return replace(path, track=replace(path.track, position=path.track.position * project.actor.scale))
 
@@ -131,9 +144,18 @@ def _with_stops(path: RootPath, at_start: bool, at_end: bool) -> RootPath:
     return replace(path, points=tuple(points))
 
 
-def _with_leader(name: str, path: SampledPath, scale: float, facing: float, leader: Leader, gap: float) -> Clip:
-    """The keys of a path, in the world."""
+def _with_leader(
+    name: str,
+    path: SampledPath,
+    scales: tuple[float, float],
+    facing: float,
+    leader: Leader,
+    gap: float,
+    ground: Ground | None,
+) -> Clip:
+    """The keys of a path, in the world. `scales` are the leader's and the follower's."""
     track, left = path.track, {Formation.LEFT: gap, Formation.RIGHT: -gap}.get(leader.place, 0.0)
-    places = in_formation(track.position * scale, level_direction(facing), 0.0 if left else gap, left, float(track.fps))
+    route, room = track.position * scales[0], _room_on(ground, scales[1])
+    places = in_formation(route, level_direction(facing), 0.0 if left else gap, left, float(track.fps), room)
     curves = dict(zip(part_channels(ROOT_CONTROL, "location"), dense_curves(track.frames, places), strict=True))
     return Clip(name, curves, float(track.frames[0]), float(track.frames[-1]), track.fps, ClipRole.PATH)

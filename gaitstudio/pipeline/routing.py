@@ -9,7 +9,7 @@ import numpy as np
 from gaitstudio.engines.routing.survey import SAME_FLOOR_LEGS, survey
 from gaitstudio.engines.routing.walls import cell_size, nearest_walls
 from gaitstudio.errors import GaitError
-from gaitstudio.maths.arrays import TINY, Bools, Floats, distance_along, interpolate_columns, length, unit
+from gaitstudio.maths.arrays import TINY, Floats, distance_along, interpolate_columns, length, unit
 from gaitstudio.model.path import RootPath, Waypoint
 from gaitstudio.pipeline.banks import is_on_a_bank
 from gaitstudio.pipeline.timetable import TURNING_PAUSE_SECONDS
@@ -58,15 +58,6 @@ def routed(path: RootPath, ground: Ground, ability: JumpAbility | None) -> RootP
             along = distance_along(draped)
             climbs[piece] = interpolate_columns(np.linspace(0, along[-1], len(line)), along, draped)
     return _joined(drawn, lines, ways, climbs, ground) if ways or climbs else path
-
-
-def on_foot(path: RootPath, frames: Floats, point_frames: Floats | None) -> Bools:
-    """False between the two waypoints of a jump, where the floor under him is not his."""
-    is_down = np.ones(len(frames), bool)
-    for index, point in enumerate(path.points):
-        if index and point.jump and point_frames is not None:
-            is_down &= (frames <= point_frames[index - 1]) | (frames >= point_frames[index])
-    return is_down
 
 
 def _drawn_lines(path: RootPath, spacing: float) -> list[Floats]:
@@ -118,9 +109,8 @@ def _unreachable(path: RootPath, piece: int, ground: Ground, line: Floats) -> Ga
                 "Move the waypoint, or change the object's role."
             )
     return GaitError(
-        f"Waypoint {numbers[1]} of the path {path.name} cannot be reached from the one before. The character needs "
-        f"{2 * own.radius:.2g} m of width, {own.headroom:.2g} m of headroom and steps of at most {own.step:.2g} m. "
-        "Move the waypoint, or open a way to it."
+        f"Waypoint {numbers[1]} of the path {path.name} cannot be reached from the one before: every way is too "
+        "narrow, too low or too steep for this character. Move the waypoint, or open a way to it."
     )
 
 

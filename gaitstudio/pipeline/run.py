@@ -23,6 +23,9 @@ from gaitstudio.pipeline.advice import Circumstances
 from gaitstudio.pipeline.gait_set import GaitSetEngine
 from gaitstudio.pipeline.hands import looks_after, looks_apart, place_holds, with_holds
 from gaitstudio.pipeline.layers import Effect, apply_layers, may_move_legs, place_layers
+from gaitstudio.pipeline.locked_path import locks_on, path_of_walk
+from gaitstudio.pipeline.locked_steps import with_locked_steps
+from gaitstudio.pipeline.locks import outdated_notices
 from gaitstudio.pipeline.natural import NaturalEngine
 from gaitstudio.pipeline.play import played
 from gaitstudio.pipeline.preview import Preview
@@ -32,7 +35,7 @@ from gaitstudio.pipeline.segments import inserts_of, with_segments
 from gaitstudio.pipeline.stages import StageCache, WalkEngine
 from gaitstudio.pipeline.staging import ALONE, Sights, Staging
 from gaitstudio.pipeline.step import StepEngine
-from gaitstudio.pipeline.track import PathSource, SampledPath, sample_path
+from gaitstudio.pipeline.track import SampledPath
 from gaitstudio.pipeline.unpack import UnpackEngine
 from gaitstudio.pipeline.verdict import findings, rig_findings
 from gaitstudio.rig.controls import controlled_legs
@@ -92,7 +95,8 @@ def preview_walk(
     clip = stage(retime_steps, rig, keyed, walk.footprint_edits)
     clip = stage(follow_through, rig, clip, keyed, path.track, ground, walk.follow_through)
     clip, spliced = stage(with_segments, keyed, clip, inserts_of(project, walk, path), path, shot, walk.footprint_edits)
-    clip = stage(_apply_pre_ik_layers, clip, layers.lower, shot, name, walk.root_motion)
+    unlayered, spliced = stage(with_locked_steps, rig, clip, spliced, locks_on(path), path.track, ground)
+    clip = stage(_apply_pre_ik_layers, unlayered, layers.lower, shot, name, walk.root_motion)
     on_path = walk.engine != Engine.PLAY
     fitted = stage(fit_to_ground, rig, clip, path.track, ground) if on_path else stage(_without_ground_fit, rig, clip)
     cancel()
@@ -107,7 +111,11 @@ def preview_walk(
     found = findings(
         seen, tuple(each for each in keyed.notices if not spliced.hides(each)), Circumstances(preview, walk)
     )
-    own = (*rig_findings(rig), *_root_notices(rig, walk)) if on_path else ()
+    own = (
+        (*rig_findings(rig), *_root_notices(rig, walk), *outdated_notices(walk.locks, locks_on(path)))
+        if on_path
+        else ()
+    )
     holds = place_holds(project, walk, path, sights or {})
     upper, looks = looks_apart(layers.upper, holds)
     held = stage(with_holds, stage(_apply_post_ik_layers, preview, upper, shot), holds.reaches, shot)
@@ -123,6 +131,7 @@ def preview_walk(
         cycle_frames=keyed.cycle_frames,
         stepping=keyed.stepping,
         mix=keyed.mix,
+        unlayered=unlayered,
         takes=takes,
         footprints=stage(with_stances, preview.footprints, rig, spliced.keyed, spliced.edits),
     )
@@ -142,7 +151,7 @@ def key_walk(
         return None, *played(project.rig, clip, may_move_legs(project, walk))
     engine, stage = engine_of(project, walk), (cache or StageCache()).run
     ground = None if walk.terrain is None else ground_of(project.terrain(walk.terrain), mobility_of(project.rig))
-    path = stage(sample_path, PathSource.of(project, walk.path, staging, walk), engine.path_defaults(), ground)
+    path = path_of_walk(project, walk, engine.path_defaults(), ground, cache or StageCache(), staging)
     return ground, path, stage(_key, engine, path, ground, cancel=cancel)
 
 

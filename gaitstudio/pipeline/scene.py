@@ -7,7 +7,9 @@ from math import ceil, floor
 
 import numpy as np
 
-from gaitstudio.engines.crowd.avoidance import TICK_RATE, Mover, Overlap, avoid
+from gaitstudio.engines.crowd.avoidance import Overlap, avoid
+from gaitstudio.engines.crowd.giving_way import delays
+from gaitstudio.engines.crowd.movers import TICK_RATE, Mover
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.limits import check_frames
 from gaitstudio.maths.arrays import UP, Floats, dot, length
@@ -188,9 +190,14 @@ def _avoided(
         [(name, mover.pinned.tobytes(), mover.radius, mover.height) for name, mover in movers.items()],
     )
     if cache.avoided is None or cache.avoided[0] != inputs:
-        offsets, overlaps = avoid(list(movers.values()), cancel)
-        moved = ((name, offset) for name, offset in zip(movers, offsets, strict=True) if offset.any())
-        cache.avoided = inputs, ({name: _detour(ticks, movers[name], offset) for name, offset in moved}, overlaps)
+        late = dict(zip(movers, delays(list(movers.values()), cancel), strict=True))
+        offsets, overlaps = avoid([mover.delayed(late[name]) for name, mover in movers.items()], cancel)
+        detours = {
+            name: _detour(ticks, routes[name], movers[name], late[name], offset)
+            for name, offset in zip(movers, offsets, strict=True)
+            if offset.any() or late[name].any()
+        }
+        cache.avoided = inputs, (detours, overlaps)
     detours, overlaps = cache.avoided[1]
     frames = ticks * float(clock.fps / TICK_RATE) + clock.zero
     frames[[0, -1]] = -np.inf, np.inf  # they stand as they are before and after
@@ -199,12 +206,14 @@ def _avoided(
     return detours, tuple(_clash(list(movers), each, frames) for each in sorted(seen, key=lambda each: each.first))
 
 
-def _detour(ticks: Floats, mover: Mover, offset: Floats) -> Timed:
+def _detour(ticks: Floats, route: Route, mover: Mover, delay: Floats, offset: Floats) -> Timed:
     """Only the ticks that it lasts, so that it stays equal when the scene's length changes."""
-    before, after = (np.gradient(places, axis=0) for places in (mover.position[:, :2], mover.position[:, :2] + offset))
+    later = mover.delayed(delay).position[:, :2]
+    before, after = (np.gradient(places, axis=0) for places in (later, later + offset))
     sideways = before[:, 0] * after[:, 1] - before[:, 1] * after[:, 0]
     turn = np.arctan2(sideways, np.abs(dot(before, after)) + (SLOW_RADII_PER_TICK * mover.radius) ** 2)
-    values = np.column_stack([offset, smoothed(turn, TURNING_TICKS)])
+    now, then = np.interp(np.array([ticks, ticks - delay]) / TICK_RATE, route.seconds, route.path.track.heading)
+    values = np.column_stack([offset + (later - mover.position[:, :2]), smoothed(turn, TURNING_TICKS) + (then - now)])
     first, last = np.flatnonzero(values.any(axis=1))[[0, -1]]
     return Timed(ticks[first - 1 : last + 2] / TICK_RATE, values[first - 1 : last + 2].round(9))
 

@@ -17,15 +17,18 @@ from gaitstudio.engines.stepper.rules import rules_for, time_scale
 from gaitstudio.engines.stepper.run import StepInputs, run
 from gaitstudio.engines.stepper.step_curve import parabola
 from gaitstudio.errors import Cancel, GaitError
+from gaitstudio.maths.arrays import interpolate_rows
 from gaitstudio.model.channels import split_channel
 from gaitstudio.model.clip import DEFAULT_FPS, Clip
 from gaitstudio.model.natural_style import NaturalStyle
+from gaitstudio.model.path import RootTrack
 from gaitstudio.model.project import Project
 from gaitstudio.model.results import KeyedWalk
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.sampling import motion_curves
 from gaitstudio.model.step_settings import STEP_CURVE_CHANNEL, StepSettings
 from gaitstudio.model.walk import FootprintEdit, Walk
+from gaitstudio.pipeline.locked_path import locks_on
 from gaitstudio.pipeline.track import PathDefaults, SampledPath, sample_path
 from gaitstudio.rig.ground import Ground
 from gaitstudio.rig.pose import solve_clip
@@ -112,12 +115,21 @@ class StepEngine:
         )
         if self.stance is None:
             stance = _with_arms_hanging(self.rig, stance, geometry.forward)
-        fine = sample_path(source, self.path_defaults()._replace(fps=Fraction(TICK_RATE)), None).track
+        if locks_on(path):  # they were recorded on the walk's own frames
+            fine = _on_ticks(track)
+        else:
+            fine = sample_path(source, self.path_defaults()._replace(fps=Fraction(TICK_RATE)), ground).track
         # A drawn path is stretched a little to end on a frame; a keyed one is cut there.
         rate = (len(track) - 1) / (len(fine) - 1) if source.clip is None else float(self.fps) / TICK_RATE
         name = source.path.name + SUFFIX
         inputs = StepInputs(name, self.rig, stance, geometry, self.curve, track, fine, rate, ground, self.edits)
         return run(inputs, self.settings, cancel)
+
+
+def _on_ticks(track: RootTrack) -> RootTrack:
+    rows = np.linspace(0, len(track) - 1, round((len(track) - 1) * TICK_RATE / track.fps) + 1)
+    position, heading, tilt = (interpolate_rows(each, rows) for each in (track.position, track.heading, track.tilt))
+    return RootTrack(np.arange(len(rows), dtype=float), Fraction(TICK_RATE), position, heading, tilt)
 
 
 def _step_curve(project: Project, walk: Walk) -> Curve:

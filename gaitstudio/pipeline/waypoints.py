@@ -4,6 +4,7 @@ Each piece is a cubic. However the waypoints are spaced, it never passes either 
 chord, and it leaves the chord by at most a fifth of that chord's length, or of the longer of its two neighbours.
 """
 
+from bisect import bisect_left
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -64,8 +65,8 @@ def samples_per_piece(path: RootPath) -> int:
 
 
 def number_of(path: RootPath, index: int) -> int:
-    """What the animator calls one of the path's points."""
-    return (path.marks.index(index) if isinstance(path, RoutedPath) else index) + 1
+    """What the animator calls one of the path's points. One that a route adds goes by the point it leads to."""
+    return (bisect_left(path.marks, index) % len(path.marks) if isinstance(path, RoutedPath) else index) + 1
 
 
 def _pieces(path: RootPath) -> tuple[Floats, Floats, Floats, Floats]:

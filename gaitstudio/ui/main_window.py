@@ -9,6 +9,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QHBoxLayout, QMainWindow, QWidget
 
 from gaitstudio.controller.controller import Controller
+from gaitstudio.controller.locks import add_lock_actions
 from gaitstudio.controller.session import EditorView
 from gaitstudio.controller.shot import add_shot_actions
 from gaitstudio.controller.time_actions import add_time_actions
@@ -66,6 +67,7 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         add_time_actions(controller)
         add_shot_actions(controller)
+        add_lock_actions(controller)
         self.files = Files(controller, self)
         controller.actions.add(*sample_actions(self.files))
         self.recovery = Recovery(controller, self)

@@ -3,14 +3,15 @@ import itertools
 import numpy as np
 import pytest
 
-from gaitstudio.engines.crowd.avoidance import TICK_RATE, Mover, avoid
+from gaitstudio.engines.crowd.avoidance import avoid
+from gaitstudio.engines.crowd.movers import TICK_RATE, Mover
 from gaitstudio.engines.crowd.neighbours import near_pairs
 
 RADIUS, TICKS = 0.3, 9 * TICK_RATE + 1
 
 
-def line(start, end, pinned=False, z=0.0, floor=None):
-    return Mover(np.linspace([*start, z], [*end, z], TICKS), np.full(TICKS, pinned), RADIUS, 1.7, floor)
+def line(start, end, pinned=False, z=0.0, room=None):
+    return Mover(np.linspace([*start, z], [*end, z], TICKS), np.full(TICKS, pinned), RADIUS, 1.7, room)
 
 
 def ring(count):
@@ -51,12 +52,11 @@ def test_one_on_a_bridge_does_not_meet_one_below():
     assert not avoid([line((0, -5), (0, 5)), line((0, 5), (0, -5), z=3.0)])[0].any()
 
 
-@pytest.mark.parametrize("beyond", [np.nan, -2.0, 2.0], ids=["edge", "drop", "wall"])
-def test_a_detour_takes_the_side_that_has_a_floor(beyond):
-    def floor(points):
-        return np.where(points[..., 0] > 0.4, beyond, 0.0)
+def test_a_detour_takes_the_side_that_has_room():
+    def room(points, moves):
+        return np.where(moves[:, 0] > 0, 0.04, 1.0)
 
-    offsets, left = avoid(movers := [line((0, -5), (0, 5), floor=floor), line((0, 0), (0, 0))])
+    offsets, left = avoid(movers := [line((0, -5), (0, 5), room=room), line((0, 0), (0, 0))])
     assert offsets[0, :, 0].max() < 0.01 and nearest(movers, offsets) > 1.9 * RADIUS and not left
 
 

@@ -14,6 +14,7 @@ from gaitstudio.model.clip import Clip, ClipRole, Marker, Sole, Stride
 from gaitstudio.model.contact_settings import ClipContacts, ContactSettings, Extra, Method
 from gaitstudio.model.follow_through import FULL_FOLLOW_THROUGH
 from gaitstudio.model.layers import Layer, LayerKind
+from gaitstudio.model.locks import LockedStretch
 from gaitstudio.model.natural_style import STYLES
 from gaitstudio.model.path import RootPath, Waypoint
 from gaitstudio.model.retarget_map import RetargetMap
@@ -77,8 +78,17 @@ def full_project(folder):
     part = TakePart(cycle.name, 1.0, 8.0, mirrored=True)
     pin = PinnedTake(ShotTime(1.0), ShotTime(5.0), part)
     walk = walk.with_gaits(takes=TakeSet((cycle.name,), False, (pin,), (part,)))
+    ends = Waypoint((0, 0, 0), tag=1), Waypoint((0, -1, 0), tag=2)
+    lock = LockedStretch(
+        ends, (cycle.start, cycle.end), cycle.end, cycle, np.ones((cycle.frame_count, 8)), np.ones((2, 3))
+    )
     follows = replace(
-        walk, name="Follow", layers=(look, leap), phase=0.5, leader=Leader(project.active, Formation.LEFT, 0.8)
+        walk,
+        locks=(lock,),
+        name="Follow",
+        layers=(look, leap),
+        phase=0.5,
+        leader=Leader(project.active, Formation.LEFT, 0.8),
     )
     extra = Actor("Extra", project.character.name, {follows.name: follows}, follows.name, 0.9, True, False)
     project, camera = cameras.add_camera(project, "Close é", {"camera.location.z": 1.6})

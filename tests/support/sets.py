@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from gaitstudio.jobs.scenes import on_terrain
 from gaitstudio.model.terrain import Role, SetMesh, SetObject, Terrain
 
 RISE, TREAD, STEPS = 0.175, 0.28, 14
@@ -39,3 +40,14 @@ def stairs(kind, half_width=0.8):
     }[kind]
     treads = [box(f"Step {at}", xs, (-half_width, half_width), zs) for at, (xs, zs) in enumerate(shapes)]
     return [*treads, box("Storey", (END, END + 3.5), (-half_width, 4), (TOP - 0.15, TOP))]
+
+
+def in_set(project, *objects):
+    """With every actor's walk on a set of those objects."""
+    return on_terrain(project.with_terrain(set_of(*objects)), "Set")
+
+
+def distance_to(each, points):
+    """From above, between a box and each of the points."""
+    low, high = each.mesh.box[:, :2]
+    return np.linalg.norm(points[:, :2] - points[:, :2].clip(low, high), axis=1)

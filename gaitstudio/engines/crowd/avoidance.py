@@ -4,12 +4,12 @@ A push fades out towards an actor's marks, which therefore keep their place and 
 actors who meet depends on nobody else, to the last bit.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from gaitstudio.engines.crowd.movers import MAX_DETOUR_RADII, TICK_RATE, Mover
 from gaitstudio.engines.crowd.neighbours import near_pairs
 from gaitstudio.errors import Cancel, never_cancel
 from gaitstudio.maths.arrays import (
@@ -25,7 +25,6 @@ from gaitstudio.maths.arrays import (
     unit,
 )
 
-TICK_RATE = 30  # per second, whatever the scene's rate, so that changing that moves nobody
 MAX_ROUNDS = 80
 PUSH_TICKS = 66  # to each side of a meeting: a detour of a metre then takes 1 m/s^2
 PIECE_TICKS = 45  # a longer overlap is pushed apart in pieces
@@ -35,21 +34,10 @@ SPARE_SHARE = 0.06  # of two radii: a push aims this far beyond them, or a thron
 CLASH_SHARE = 0.25  # of two radii: a deeper overlap uses up the room between the bodies
 TIE_SHARE = 0.15  # of two radii: two who would miss each other by less keep right
 MAX_SLOPE = 0.7  # metres off the route for each metre from a mark. Much more, and an actor could be sent backwards
-MAX_DETOUR_RADII = 8.0
 MAX_SWERVE_RADII = 14.0  # per second squared, in setting off from a mark or coming back to it
 EASING_RADII = 8.0  # from a mark, within which a push fades
 SEARCH_RADII = 1.5  # that an actor may move before his neighbours are looked for again
-MAX_STEP_RADII, MAX_GRADE = 0.6, 0.35  # a floor further above or below the route than this is a wall or a drop
-PROBES = 8  # of the floor, across the room that a detour may take
-
-
-@dataclass(frozen=True, eq=False)
-class Mover:
-    position: Floats  # (ticks, 3)
-    pinned: Bools  # (ticks,): where he must not be moved. The first and the last tick always count
-    radius: float  # of his body, with half of the room that people leave between them
-    height: float
-    floor: Callable[[Floats], Floats] | None = None  # the heights under (points, 3); NaN where there is none
+MIN_ACROSS = 0.3  # even a push along his route needs room at the side, since the route may bend
 
 
 class Overlap(NamedTuple):
@@ -171,14 +159,11 @@ class _Crowd:
         offsets, allowed = self.offsets[movers, ticks], self._allowed[movers, ticks]
         free = np.maximum(allowed - dot(offsets, ways), 0.0)
         for number in np.unique(movers[free > 0]).tolist():
-            if (mover := self._movers[number]).floor is not None:
-                own = movers == number
-                steps = (free[own, None] + mover.radius) * np.arange(1, PROBES + 1) / PROBES
-                shifts = offsets[own, None] + steps[..., None] * ways[own, None]
-                points = mover.position[ticks[own], None] + np.pad(shifts, ((0, 0), (0, 0), (0, 1)))
-                rises = np.diff(mover.floor(points), prepend=points[:, :1, 2])
-                level = np.abs(rises) < MAX_STEP_RADII * mover.radius + MAX_GRADE * steps[:, :1]
-                free[own] = np.maximum(np.cumprod(level, axis=1).sum(axis=1) * steps[:, 0] - mover.radius, 0.0)
+            own = np.flatnonzero(movers == number)
+            left, widths = (each[ticks[own]] for each in self._movers[number].sides)
+            across, aside = dot(ways[own], left), dot(offsets[own], left)
+            room = np.where(across > 0, widths[:, 0] - aside, widths[:, 1] + aside)
+            free[own] = np.minimum(free[own], np.maximum(room, 0) / np.maximum(np.abs(across), MIN_ACROSS))
         return free
 
     def _push(self, movers: Ints, centres: Ints, pushes: Floats) -> None:
@@ -194,9 +179,19 @@ class _Crowd:
         weights /= np.bincount(cell, weights)[cell[tick == centre]][owners]
         mover, tick = np.divmod(cells, count)
         self.offsets[mover, tick] += np.column_stack([np.bincount(cell, weights * axis[owners]) for axis in pushes.T])
+        for number in np.unique(movers).tolist():
+            self._keep_off_walls(number)
         strayed = length(self.offsets[mover, tick] - self._searched_at[mover, tick])
         if (strayed > SEARCH_RADII * self._radii[mover]).any():
             self._search()
+
+    def _keep_off_walls(self, number: int) -> None:
+        """A push fades over seconds, in which he may pass a door that leaves less room than the meeting had."""
+        if self._movers[number].room is not None:
+            (left, widths), offsets = self._movers[number].sides, self.offsets[number]
+            aside = dot(offsets, left)
+            needs = np.maximum(np.abs(aside), MIN_ACROSS * length(offsets)) + TINY
+            offsets *= np.minimum(np.where(aside > 0, *widths.T) / needs, 1)[:, None]
 
 
 def _to_nearest(along: Floats | Ints, pinned: Bools) -> Floats:

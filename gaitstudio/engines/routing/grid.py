@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, dijkstra
 from scipy.spatial import KDTree
 
+from gaitstudio.engines.routing.flights import RISER_LEGS, are_sideways
 from gaitstudio.engines.routing.walls import TIGHT_RADII, TILE_CELLS, Tile, cell_size, nearest_walls
 from gaitstudio.maths.arrays import Bools, Floats, Ints, length
 from gaitstudio.rig.ground import CRACK_LEGS, Ground
@@ -16,6 +17,7 @@ COMFORT_RADII, COMFORT_HALF_LENGTHS = 1.75, 0.4  # what he keeps from walls wher
 LEDGE_RADII = 0.3  # he may come this much nearer to a drop than to a wall, since only his feet need the floor
 CROWDING_COST = 3.0  # beside a wall, a metre counts as this many more
 CLIMB_COST = 3.0  # a step of his full height counts as this many times its rise more, and half of it as a quarter
+SIDEWAYS_COST = 20.0  # beside the lowest treads, likewise: he goes round to the foot of a flight if he can
 LEVEL_GRADE = 0.1
 HEIGHT_BITS, ROW_BITS = 20, 21
 
@@ -119,17 +121,29 @@ class Grid:
         near = (np.abs(rises) <= self._step) & (beside[beside, [2, 3, 0, 1]] == own)
         self._is_free = ~is_walled & ~self._on_cliffs(np.where(near, beside, own))
         joined = near & self._is_free[beside] & self._is_free[:, None]
-        node, side = np.nonzero(~joined & self._is_free[:, None])
+        self._is_sideways = self._sides_of_flights(beside, np.where(joined, rises, 0))
+        node, side = np.nonzero((~joined | self._is_sideways) & self._is_free[:, None])
         other = beside[node, side]
         at_post = near[node, side] & is_walled[other]
         self.outwards = np.pad(SIDES[side], ((0, 0), (0, 1))) * 1.0
         self.edges, self._edge_nodes = self.places[node] + self.outwards * self.cell / 2, node  # where the floor ends
         self.edges[at_post, :2] = posts[other[at_post]]
+        self._ends_floor = ~joined[node, side]
         self.is_ledge = ~at_post & (rises[node, side] < 0)
         straight, turn = np.where(joined, beside, own), [1, 2, 3, 0]
         one, other = straight[straight, turn], straight[straight[:, turn], [0, 1, 2, 3]]
         diagonal = np.where((one == other) & joined & joined[:, turn], one, own)
         self._neighbours = np.hstack([straight, diagonal]).astype(np.int32)
+
+    def _sides_of_flights(self, beside: Ints, rises: Floats) -> Bools:
+        """(nodes, 4): the steps up onto one."""
+        is_level = self.is_level[:, None] & self.is_level[beside]
+        node, side = np.nonzero((rises > RISER_LEGS * self.mobility.leg_length) & is_level)
+        found = np.zeros(rises.shape, bool)
+        found[node, side] = are_sideways(
+            self.places[node], self.places[beside[node, side]], self.heights_at, self.mobility
+        )
+        return found
 
     def _on_cliffs(self, beside: Ints) -> Bools:
         """The nodes that are too steep for more than a step's height. A tread's bevel is not."""
@@ -147,10 +161,10 @@ class Grid:
         own, neighbours, count = self.mobility, self._neighbours, len(self.places)
         runs = np.tile(self.cell * np.repeat([1, 2**0.5], 4), (count, 1))
         self._clearance = np.full(count, self.comfort)
-        sources = np.unique(self._edge_nodes)
+        sources = np.unique(self._edge_nodes[self._ends_floor])
         found = dijkstra(_graph(neighbours, runs), True, sources, True, limit=self.comfort, min_only=True)[2]
         edge, near = np.zeros(count, int), np.flatnonzero(found >= 0)
-        edge[self._edge_nodes] = np.arange(len(self.edges))
+        edge[self._edge_nodes[self._ends_floor]] = np.flatnonzero(self._ends_floor)
         edge = edge[found[near]]
         apart = length((self.places[near] - self.edges[edge])[:, :2]) + self.is_ledge[edge] * LEDGE_RADII * own.radius
         self._clearance[near] = np.minimum(apart, self.comfort)
@@ -159,6 +173,8 @@ class Grid:
             self._is_roomy[neighbours] & self._is_roomy[:, None], neighbours, np.arange(count)[:, None]
         )
         crowding = 1 + CROWDING_COST * (1 - self._clearance / self.comfort) ** 2
+        beside_flights = self._is_sideways.any(axis=1)
+        crowding[neighbours[beside_flights]] += SIDEWAYS_COST
         rises = self.places[neighbours, 2] - self.places[:, 2:]
         self.graph = _graph(neighbours, runs * crowding[neighbours] + CLIMB_COST / own.step * rises**2)
         self.regions = connected_components(self.graph, connection="strong")[1]

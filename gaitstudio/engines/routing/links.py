@@ -22,6 +22,7 @@ class Links(NamedTuple):
     graph: csr_array  # the grid's, with the jumps
     nodes: Ints  # (jumps, 2)
     places: Floats  # (jumps, 2, 3): the take-off and the landing
+    costs: Floats
 
 
 @cached_on("grid", 2)
@@ -40,7 +41,7 @@ def links_of(grid: Grid, ability: JumpAbility) -> Links:
     moves = places[:, 1] - places[:, 0]
     costs = JUMP_COST_LEGS * ground.mobility.leg_length + 2 * length(moves) + DROP_COST * np.abs(moves[:, 2])
     jumps = csr_array((costs, nodes.T.astype(np.int32)), shape=grid.graph.shape)
-    return Links(grid.graph.maximum(jumps) if len(costs) else grid.graph, nodes, places)
+    return Links(grid.graph.maximum(jumps) if len(costs) else grid.graph, nodes, places, costs)
 
 
 def _candidates(grid: Grid, ability: JumpAbility) -> Floats:

@@ -85,14 +85,16 @@ def find_way(ground: Ground, drawn: Floats, ability: JumpAbility | None) -> Way 
 def _lines(grid: Grid, places: bytes, ability: JumpAbility | None) -> list[Floats]:
     ends = np.frombuffer(places).reshape(2, 3)
     nodes, straight, leg = grid.entrances(ends), float(length(ends[1] - ends[0])), grid.mobility.leg_length
-    route, cost = np.zeros(0, int), np.inf
-    if grid.regions[nodes[0]] == grid.regions[nodes[1]]:
-        limit = FIRST_LIMIT * straight + JUMP_COST_LEGS * leg
-        while not len(route):
-            (route, cost), limit = _cheapest(grid.graph, nodes, limit), LIMIT_GROWTH * limit
-    if ability is not None and cost > straight + JUMP_COST_LEGS * leg:
+    is_joined = grid.regions[nodes[0]] == grid.regions[nodes[1]]
+    limit = FIRST_LIMIT * straight + JUMP_COST_LEGS * leg if is_joined else np.inf
+    route, costs = _cheapest(grid.graph, nodes, limit)
+    while is_joined and not len(route):
+        route, costs = _cheapest(grid.graph, nodes, limit := LIMIT_GROWTH * limit)
+    if ability is not None and (cost := costs[nodes[1]]) > straight + JUMP_COST_LEGS * leg:
         links = links_of(grid, ability)
-        if len(links.nodes) and len(shorter := _cheapest(links.graph, nodes, cost)[0]):
+        before, after = costs[links.nodes.T]
+        may_help = (before + links.costs < np.minimum(after, cost)).any()  # some jump beats the walk to its landing
+        if may_help and len(shorter := _cheapest(links.graph, nodes, cost)[0]):
             steps = shorter[:-1] * len(grid.places) + shorter[1:]
             _, at, jumps = np.intersect1d(steps, links.nodes @ [len(grid.places), 1], return_indices=True)
             stops = np.vstack([ends[0], *links.places[jumps[at.argsort()]], ends[1]]).reshape(-1, 2, 3)
@@ -101,10 +103,10 @@ def _lines(grid: Grid, places: bytes, ability: JumpAbility | None) -> list[Float
     return [np.vstack([ends[0], grid.places[route], ends[1]])] if len(route) else []
 
 
-def _cheapest(graph: csr_array, nodes: Ints, limit: float) -> tuple[Ints, float]:
-    """The nodes from the first to the second, or none, and the cost."""
+def _cheapest(graph: csr_array, nodes: Ints, limit: float) -> tuple[Ints, Floats]:
+    """The nodes from the first to the second, or none, and the cost of reaching every node."""
     costs, before = dijkstra(graph, indices=nodes[0], return_predecessors=True, limit=limit)
     route = [int(nodes[1])] if np.isfinite(costs[nodes[1]]) else []
     while route and route[-1] != nodes[0]:
         route.append(int(before[route[-1]]))
-    return np.array(route[::-1], int), float(costs[nodes[1]])
+    return np.array(route[::-1], int), costs

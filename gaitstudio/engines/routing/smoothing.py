@@ -7,23 +7,33 @@ and flights of stairs. Each round solves for all its points at once, with the wa
 import numpy as np
 from scipy.linalg import solveh_banded
 
+from gaitstudio.engines.routing.flights import RING, RISER_LEGS
 from gaitstudio.engines.routing.grid import Grid
-from gaitstudio.maths.arrays import UP, Floats, cross, distance_along, dot, interpolate_columns, length, turned, unit
+from gaitstudio.maths.arrays import (
+    UP,
+    Floats,
+    cross,
+    distance_along,
+    dot,
+    interpolate_columns,
+    interpolate_rows,
+    length,
+    unit,
+)
 from gaitstudio.maths.signals import maximum_filter, smooth_cover, smoothed, smoothed_trend
 
 # Lengths are in the character's radius, and weights are relative to the band's pull.
 SPACING = 0.5
 BENDING_LENGTH = 3.5  # gives corners of about a metre for a person
-COMFORT_WEIGHT, BODY_WEIGHT, BODY_RADII = 5.0, 120.0, 1.2
+COMFORT_WEIGHT, BODY_WEIGHT, BODY_RADII = 7.0, 250.0, 1.2
 SQUARE_WEIGHT, LEAD_IN = 40.0, 2.5  # and how far before and after a door or a flight he is square to it
 DAMPING, MAX_MOVE_SHARE = 0.03, 0.7  # of the way to the nearest wall, so that no round jumps one
 PIN_WEIGHT = 1e7
+EVEN_WEIGHT = 15.0  # against points that bunch up, which would make a sharp corner cheap
 EASE_OFF_GRADE = 0.3  # at which he leaves a wall that his mark is close to
 MAX_AHEAD = 0.85  # the cosine beyond which a wall lies along the way, where no push to the side can help
-RISER_LEGS = 0.04
-ROUNDS, PASSES = 9, 2
-
-_RING = turned(np.array([1.0, 0, 0]), np.linspace(0, 2 * np.pi, 12, endpoint=False))
+ROUNDS, PASSES = 10, 2
+SQUARING_ROUNDS = 2, 4, 7  # at first it is too slack to tell which way it goes through doors and flights
 
 
 def smooth_line(grid: Grid, line: Floats, leaving: Floats | None, arriving: Floats | None) -> Floats:
@@ -32,15 +42,18 @@ def smooth_line(grid: Grid, line: Floats, leaving: Floats | None, arriving: Floa
     line = _evened(grid, line)
     if len(line) < 5:
         return line[[0, -1]]
+    square: Floats = np.zeros((2, 2, 2))
     for number in range(ROUNDS):
         tangents = unit(np.gradient(line, axis=0) * [1, 1, 0])
         walls, room = _walls_beside(grid, line, tangents)
-        # At first it is too slack to tell which way it goes through them.
-        square = _doors(grid, line, walls) + _flights(grid, line) if number > 1 else np.zeros((len(line), 2, 2))
+        if number in SQUARING_ROUNDS:
+            square = _doors(grid, line, walls) + _flights(grid, line)
+        square = interpolate_rows(square, np.linspace(0, len(square) - 1, len(line)))
         moves = _relaxed(grid, line, tangents, walls, room, square, (leaving, arriving)) * radius - line[:, :2]
-        moves *= np.minimum(MAX_MOVE_SHARE * np.maximum(room, grid.cell) / np.maximum(length(moves), 1e-12), 1)[:, None]
+        allowed = np.minimum(MAX_MOVE_SHARE * np.maximum(room, grid.cell) / np.maximum(length(moves), 1e-12), 1)
+        moves *= -smooth_cover(-allowed, LEAD_IN / SPACING)[:, None]  # held back point by point, it would kink
         moves[[0, -1]] = 0
-        moved = _evened(grid, line + np.pad(moves, ((0, 0), (0, 1))))
+        moved = _evened(grid, np.column_stack([line[:, :2] + moves, line[:, 2]]))
         if len(moved) < 5:
             break
         line = moved
@@ -76,6 +89,9 @@ def _spread(sides: Floats, found: Floats) -> Floats:
         return np.zeros((len(found), 2, 2))
     tensors = smoothed(found[:, None, None] * sides[:, :2, None] * sides[:, None, :2], 2 * reach)
     weights = smooth_cover(found, reach) ** 2 / np.maximum(smoothed(found, 2 * reach), 1e-9)
+    # On winding stairs the sides point many ways. What they share would only pull the band tight.
+    (xx, xy), (_, yy) = tensors.transpose(1, 2, 0)
+    tensors -= ((xx + yy) / 2 - np.hypot((xx - yy) / 2, xy))[:, None, None] * np.eye(2)
     return tensors * weights[:, None, None]
 
 
@@ -93,8 +109,8 @@ def _flights(grid: Grid, line: Floats) -> Floats:
     risers = np.append((np.abs(np.diff(line[:, 2])) > RISER_LEGS * own.leg_length) & is_tread[1:] & is_tread[:-1], 0)
     found = risers * (np.convolve(risers, np.ones(2 * int(reach) + 1))[int(reach) : -int(reach)] > 1) * 1.0
     rows, uphill = np.flatnonzero(maximum_filter(found, 1)), np.zeros((len(line), 3))
-    rises = grid.heights_at(line[rows, None] + 2.5 * grid.cell * _RING) - line[rows, 2:]
-    uphill[rows] = np.where(np.abs(rises) < 1.5 * own.step, rises, 0.0) @ _RING
+    rises = grid.heights_at(line[rows, None] + 2.5 * grid.cell * RING) - line[rows, 2:]
+    uphill[rows] = np.where(np.abs(rises) < 1.5 * own.step, rises, 0.0) @ RING
     return _spread(unit(cross(UP, smoothed(uphill, 1.5 * reach))), found)
 
 
@@ -113,18 +129,20 @@ def _relaxed(
     origin, step = points[0], along[-1] / (count - 1)
     points = points - origin
     # The matrix has a 2 by 2 block for each point, and for each pair that is one or two apart.
-    pull, bend = (eye + SQUARE_WEIGHT * (square[1:] + square[:-1]) / 2) / step, BENDING_LENGTH**2 / step**3
+    pull = (eye + SQUARE_WEIGHT * (square[1:] + square[:-1]) / 2) / step
+    lengthwise = tangents[1:-1, :2, None] * tangents[1:-1, None, :2]
+    bends = np.zeros((count + 2, 2, 2))
+    bends[2:-2] = BENDING_LENGTH**2 / step**3 * (eye + EVEN_WEIGHT * lengthwise)
     held = step * DAMPING / np.maximum(room, 1) ** 2
     held[[0, -1]] = PIN_WEIGHT
-    bends = np.ones(count - 2) * bend
-    own = (held + np.convolve(bends, [1, 4, 1]))[:, None, None] * eye
+    own = held[:, None, None] * eye + bends[2:] + 4 * bends[1:-1] + bends[:-2]
     own[1:] += pull
     own[:-1] += pull
-    following, loads = -pull - np.convolve(bends, [2, 2])[:, None, None] * eye, held[:, None] * points
+    following, loads = -pull - 2 * (bends[1:-2] + bends[2:-1]), held[:, None] * points
     for (end, inner, way), direction in zip(((0, 1, 1), (-1, -2, -1)), directions, strict=True):
-        if direction is not None:  # as a bend against a point beyond the end
-            own[inner] += 2 * bend * eye
-            loads[inner] += 2 * bend * (points[end] + way * step * direction[:2])
+        if direction is not None:
+            own[inner] += PIN_WEIGHT * eye
+            loads[inner] += PIN_WEIGHT * (points[end] + way * step * direction[:2])
 
     normals = unit((line - walls)[..., :2])
     feet = dot(normals, walls[..., :2] / radius - origin)
@@ -135,9 +153,10 @@ def _relaxed(
     most = np.minimum(room[0] + EASE_OFF_GRADE * along, room[-1] + EASE_OFF_GRADE * (along[-1] - along))
     limits = np.minimum(np.array([grid.comfort / radius, BODY_RADII])[:, None, None], most) + feet
     weights = step * np.array([COMFORT_WEIGHT, BODY_WEIGHT])[:, None, None] * counts
-    bands = np.zeros((5, 2 * count))  # the lower ones
-    bands[2, :-2], bands[4, :-4] = following[:, [0, 1], [0, 1]].ravel(), np.repeat(bends, 2)
-    bands[3, :-2:2] = bands[1, 1:-2:2] = following[:, 0, 1]
+    bands = np.zeros((6, 2 * count))  # the lower ones
+    for apart, blocks in ((2, following), (4, bends[2:-2])):
+        bands[apart, :-apart] = blocks[:, [0, 1], [0, 1]].ravel()
+        bands[apart + 1, :-apart:2] = bands[apart - 1, 1:-apart:2] = blocks[:, 0, 1]
     pushes = np.zeros(limits.shape, bool)
     for _ in range(PASSES):
         pushes |= dot(normals, points) < limits

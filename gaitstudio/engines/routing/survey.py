@@ -56,7 +56,7 @@ def room_towards(ground: Ground, points: Floats, moves: Floats, side: float) -> 
         is_free[:, index] = np.abs(heights - last) <= max(own.step, own.max_slope * cell)
         probes[is_free[:, index], index, 2] = heights[is_free[:, index]]
     is_free = np.logical_and.accumulate(is_free, axis=1)
-    room = (is_free.sum(axis=1) - 1) * cell - STANCE_RADII * side
+    room = (is_free.sum(axis=1) - 1) * cell - TIGHT_RADII * side
     walls = np.zeros(is_free.shape)
     walls[is_free] = np.minimum(nearest_walls(ground, probes[is_free], side).distances, side)
     # One who is near a wall already may still move along it, or away.

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu
 from gaitstudio.controller.actions import Scope
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.shot import add_clip_at, walk_preview
+from gaitstudio.edits.locks import can_lock
 from gaitstudio.errors import GaitError
 from gaitstudio.maths.arrays import length
 from gaitstudio.model.layers import LayerKind
@@ -24,6 +25,7 @@ from gaitstudio.ui.shot.foot_lane import FootLane
 from gaitstudio.ui.shot.gait_lane import GaitLane
 from gaitstudio.ui.shot.hand_lane import HandLane
 from gaitstudio.ui.shot.layer_lane import LayerLane
+from gaitstudio.ui.shot.lock_lane import LockLane
 from gaitstudio.ui.shot.waypoint_lane import WaypointLane
 from gaitstudio.ui.time_axis import TimeAxis
 from gaitstudio.ui.widgets.actions import literal
@@ -68,6 +70,7 @@ class ShotView(LaneView):
         self.waypoints, self.gaits, self.speed = (
             kind(controller, axis) for kind in (WaypointLane, GaitLane, SpeedLane)
         )
+        self.locks = LockLane(controller, axis)
         self.cuts = CutLane(controller, axis)
         self.actors: list[ActorLane] = []
         self._first_actor, self._active = 0, ""
@@ -100,6 +103,7 @@ class ShotView(LaneView):
         top = [self.waypoints] * (preview.track is not None and walk.leader is None) + [self.gaits] * (
             walk.engine == Engine.UNPACK or bool(preview.mix)
         )
+        top += [self.locks] * (can_lock(preview, walk) and controller.clip is None)
         hands = [self.hands[side] for side in sides]
         for hand in hands:
             hand.set_walk(walk, preview)

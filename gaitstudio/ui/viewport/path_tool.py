@@ -1,6 +1,6 @@
 """The handles of the shown walk's path."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from math import degrees
@@ -10,8 +10,10 @@ import numpy as np
 from gaitstudio.controller.controller import Controller, Edit, Gesture
 from gaitstudio.edits import paths
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import Floats, level_direction
+from gaitstudio.maths.arrays import Floats, Ints, level_direction
 from gaitstudio.model.path import RootPath, Waypoint
+from gaitstudio.pipeline.locked_path import locks_on
+from gaitstudio.pipeline.locks import PlacedLock
 from gaitstudio.pipeline.waypoints import curve_at, visited
 from gaitstudio.ui.viewport import colours
 from gaitstudio.ui.viewport.moment import Moment
@@ -20,6 +22,7 @@ from gaitstudio.ui.viewport.pointer import Pointer
 from gaitstudio.ui.viewport.sketch import Shape, Sketch, rgba, segments_of
 from gaitstudio.ui.viewport.state import POINTS, Tool, ViewState, toggled
 from gaitstudio.ui.viewport.transform import TransformDrag
+from gaitstudio.ui.viewport.walk_overlay import line_rows
 
 LINE_SAMPLES = 1200  # for the whole path, and at most 48 between two points
 MAX_LABELS = 30
@@ -30,6 +33,8 @@ POINT_MENU = (
     "path.name_point",
     "path.corner",
     "path.straight",
+    "path.jump",
+    "path.lock",
     "path.toggle_pause",
     "path.face",
     "path.free_arrival",
@@ -37,6 +42,9 @@ POINT_MENU = (
     "path.close",
 )
 INVITATION = "Drag the path, or one of its points, to walk somewhere else"
+POINT_HINT = "Drag: move the point   Shift+click: select more   X: delete   Right click: corner, pause and more"
+LOCKED = "This stretch is locked   Right click: unlock it"
+LOCKED_COLOUR = "#b59cff"
 PAUSE_SECONDS = 1.0
 
 
@@ -46,6 +54,18 @@ def _line(path: RootPath) -> tuple[Floats, int]:
     pieces = len(visited(path)) - 1
     each = min(max(LINE_SAMPLES // pieces, 1), 48)
     return curve_at(path, np.linspace(0, pieces, pieces * each + 1)), each
+
+
+def _route(moment: Moment, path: RootPath, is_solved: bool) -> tuple[Floats, Ints]:
+    """The line that a drag can catch, and each segment's piece of the path. On a terrain it is his route."""
+    preview = moment.preview
+    track, reached = (preview.track, preview.point_frames) if preview and is_solved else (None, None)
+    if moment.stage.terrain is not None and track and reached is not None and len(reached) == len(path.points):
+        rows = line_rows(track)
+        middles = (track.frames[rows[1:]] + track.frames[rows[:-1]]) / 2
+        return track.position[rows], (np.searchsorted(reached, middles) - 1).clip(0, len(visited(path)) - 2)
+    line, each = _line(path)
+    return moment.draped(line), np.arange(len(line) - 1) // each
 
 
 def _caption(point: Waypoint, frame: float | None) -> str:
@@ -121,14 +141,15 @@ class PathTool(Overlay):
         # The blue line is the route that he takes, which among others may leave the curve.
         if len(path.points) > 1 and (self._controller.preview_error or moment.preview is None or self._detours):
             sketch.polyline(moment.draped(_line(path)[0]), rgba(colours.HANDLE, 0.6), 1.2, on_top=True)
+        self._draw_locks(sketch, moment)
         places, chosen = moment.draped(paths.positions_of(path)), self.chosen
         shades, sizes = np.tile(rgba(colours.HANDLE), (len(places), 1)), np.full(len(places), 12.0)
         shades[chosen] = rgba(colours.SELECTED)
         match moment.hover:
             case ("point", int(index)) if index < len(places):
                 shades[index], sizes[index] = rgba(colours.SELECTED if index in chosen else colours.HOVER), 15.0
-            case ("line", int(segment)) if len(places) > 1 and segment < len(line := _line(path)[0]) - 1:
-                sketch.markers(moment.draped(line[segment : segment + 2].mean(axis=0)), colours.HOVER, 11, Shape.RING)
+            case ("line", int(segment)) if len(places) > 1 and segment < len(line := self._route(moment, path)[0]) - 1:
+                sketch.markers(line[segment : segment + 2].mean(axis=0), colours.HOVER, 11, Shape.RING)
         waits = np.array([point.pause > 0 for point in path.points])
         corners = np.array([point.corner for point in path.points]) & ~waits
         plain = ~waits & ~corners
@@ -139,6 +160,8 @@ class PathTool(Overlay):
         reached = None if reached is None else self._controller.timebase.shown(reached)
         frames = reached.tolist() if reached is not None and len(reached) == len(places) else [None] * len(places)
         captions = [_caption(point, frame) for point, frame in zip(path.points, frames, strict=True)]
+        if self._controller.preview_error:  # it may name one by its number
+            captions = [f"Waypoint {number}" for number in range(1, len(places) + 1)]
         captioned = [each for each in zip(places, path.points, captions, strict=True) if each[2]]
         for place, point, caption in captioned[:MAX_LABELS]:
             sketch.label(place, caption, offset=(0, 22))
@@ -160,17 +183,19 @@ class PathTool(Overlay):
             return Handle(
                 ("point", index),
                 hit[1],
-                "Drag: move the point   Shift+click: select more   X: delete   Right click: corner, pause and more",
+                LOCKED if any(index in each.points for each in self._locks(path)) else POINT_HINT,
                 lambda at: self._grab(at, index),
                 click=lambda at: None if at.shift else self._state.select(points=[index]),
                 menu=POINT_MENU,
             )
         if len(path.points) < 2:
             return None
-        line, each = _line(path)
-        segments = segments_of(pointer.moment.draped(line))
+        line, pieces = self._route(pointer.moment, path)
+        segments = segments_of(line)
         if hit := pointer.nearest_segment(segments):
-            index, place = hit[0] // each + 1, segments[hit[0]].mean(axis=0)
+            index, place = int(pieces[hit[0]]) + 1, segments[hit[0]].mean(axis=0)
+            if any(index in each.points[1:] for each in self._locks(path)):
+                return Handle("locked", hit[1], LOCKED, None, Rank.LINE, menu=("path.unlock_all",))
             longer = paths.insert_point(path, index, place)
             return Handle(
                 ("line", hit[0]),
@@ -189,6 +214,8 @@ class PathTool(Overlay):
     def subject(self, moment: Moment) -> Transformable | None:
         path = self._shown(moment)
         if path is None or self._state.active != POINTS or not self.chosen:
+            return None
+        if any(index in each.points for each in self._locks(path) for index in self.chosen):
             return None
         return _Points(self._controller, moment, path, self.chosen)
 
@@ -256,6 +283,22 @@ class PathTool(Overlay):
     def clear_points(self) -> None:
         plain = {"pause": 0.0, "speed": None, "heading": None, "arrival": None, "face": None}
         self.change("Clear path points", lambda path: paths.set_points(path, self.chosen, **plain))
+
+    def _route(self, moment: Moment, path: RootPath) -> tuple[Floats, Ints]:
+        return _route(moment, path, not self._controller.preview_error)
+
+    def _locks(self, path: RootPath) -> Sequence[PlacedLock]:
+        """As they were last solved, if the path has as many points as it had then."""
+        solved = self._controller.preview.path if self._controller.preview else None
+        return locks_on(solved) if solved and len(solved.source.path.points) == len(path.points) else ()
+
+    def _draw_locks(self, sketch: Sketch, moment: Moment) -> None:
+        if moment.preview and (track := moment.preview.track):
+            for each in locks_on(moment.preview.path):
+                line = track.position[(track.frames >= each.span[0]) & (track.frames <= each.span[1])]
+                if len(line) > 1:
+                    sketch.polyline(line[:: len(line) // LINE_SAMPLES + 1], rgba(LOCKED_COLOUR, 0.8), 5.0, on_top=True)
+                    sketch.label(line[len(line) // 2], "Locked", LOCKED_COLOUR)
 
     def _shown(self, moment: Moment) -> RootPath | None:
         # While the terrain is dragged, draping the handles would index its triangles again on every frame.
