@@ -18,6 +18,8 @@ import sys
 from pathlib import Path
 
 OLDEST_PYTHON = (3, 11)
+WHEEL_PYTHONS = ("3.13", "3.12", "3.11")  # every pinned library has a wheel for these, on every system
+OWN_PYTHON = f"{sys.version_info[0]}.{sys.version_info[1]}"
 PACKAGING = Path(__file__).resolve().parent
 CHECKOUT = PACKAGING.parent
 VENV = Path(os.environ.get("GAITSTUDIO_VENV") or CHECKOUT / ".venv").absolute()
@@ -83,6 +85,17 @@ def install_system_packages(testing: bool) -> None:
     say(f"the window needs these. Install them with:\n\n    sudo apt-get update && sudo {shlex.join(install)}\n")
 
 
+def python_for_environment() -> list[str] | None:
+    """The command of a Python that needs no compiler, or else of this one. None if this one is too old."""
+    if OWN_PYTHON not in WHEEL_PYTHONS:
+        for version in WHEEL_PYTHONS:
+            command = ["py", f"-{version}"] if os.name == "nt" else [f"python{version}"]
+            asked = [*command, "-c", "import ensurepip"]
+            if shutil.which(command[0]) and subprocess.run(asked, capture_output=True, check=False).returncode == 0:
+                return command
+    return [sys.executable] if sys.version_info >= OLDEST_PYTHON else None
+
+
 def make_environment(testing: bool) -> None:
     requirements = PACKAGING / ("requirements-dev.txt" if testing else "requirements.txt")
     pins = b"".join(path.read_bytes() for path in sorted(PACKAGING.glob("requirements*.txt")))
@@ -90,10 +103,18 @@ def make_environment(testing: bool) -> None:
     if PYTHON.exists() and stamp.exists() and stamp.read_text(encoding="ascii") == digest:
         return
     say(f"installing the pinned libraries into {VENV}")
+    use_another = f"Install Python {WHEEL_PYTHONS[0]}, and run this again."
+    if (python := python_for_environment()) is None:
+        sys.exit(f"bootstrap: Python {OWN_PYTHON} is too old for Gait Studio. {use_another}")
+    is_new = not VENV.exists()
     has_pip = PYTHON.exists() and subprocess.call([PYTHON, "-m", "pip", "--version"], stdout=subprocess.DEVNULL) == 0
-    if not has_pip and not succeeds(sys.executable, "-m", "venv", VENV):
+    if not has_pip and not succeeds(*python, "-m", "venv", VENV):
         sys.exit(f"bootstrap: {VENV} could not be made. Set GAITSTUDIO_VENV to a folder that you may write to.")
     if not succeeds(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-r", requirements):
+        if python == [sys.executable] and OWN_PYTHON not in WHEEL_PYTHONS:
+            if is_new:
+                shutil.rmtree(VENV)  # or the next run would keep to this Python
+            sys.exit(f"bootstrap: pip failed. Some libraries are not built for Python {OWN_PYTHON}. {use_another}")
         sys.exit("bootstrap: pip could not install the libraries. Check the network, and run this again.")
     link_checkout()
     # As pip does for what it installs. Python may be set never to keep compiled code, which slows every start.
@@ -109,9 +130,6 @@ def link_checkout() -> None:
 
 
 def main(arguments: list[str]) -> int:
-    if sys.version_info < OLDEST_PYTHON:
-        say(f"Gait Studio needs Python {'.'.join(map(str, OLDEST_PYTHON))} or newer; this is {sys.version.split()[0]}.")
-        return 2
     if arguments[:1] not in (["run"], ["test"]):
         print(__doc__, file=sys.stderr)
         return 0 if arguments[:1] in (["-h"], ["--help"]) else 2
