@@ -1,9 +1,8 @@
 import io
+import itertools
 import json
-import random
 import subprocess
 import sys
-import time
 import zipfile
 from dataclasses import replace
 from pathlib import Path
@@ -25,14 +24,18 @@ from tests.support.sample_files import Gltf, glb_document, put, track
 
 FROZEN = Path(__file__).parent / "frozen"
 # Saves two projects in turn until it is killed. Their bytes are ready, so nearly all its time is spent on the disk.
+# It dies at the first, second... call into the system that a save makes.
 SAVER = """
-import itertools, pathlib, sys
+import os, pathlib, sys
 from gaitstudio.formats.safe_write import write_file
-target, *sources = sys.argv[1:]
-contents = [pathlib.Path(source).read_bytes() for source in sources]
-print(flush=True)
-for content in itertools.cycle(contents):
-    write_file(target, content, backup=True)
+target, content, left = sys.argv[1], pathlib.Path(sys.argv[2]).read_bytes(), int(sys.argv[3])
+def count(frame, event, function):
+    global left
+    on_disk = ("open", "write", "flush", "fsync", "link", "replace", "unlink")
+    if event == "c_call" and function.__name__ in on_disk and (left := left - 1) < 0:
+        os._exit(9)
+sys.setprofile(count)
+write_file(target, content, backup=True)
 """
 
 
@@ -152,16 +155,12 @@ def test_a_cut_file_points_to_its_backup(project, tmp_path):
 def test_a_save_killed_at_any_moment_leaves_a_whole_project_and_backup(project, tmp_path):
     noise = np.random.default_rng(0).bytes(400_000)
     versions = [project, project.with_character(source=replace(project.source, content=noise))]
-    sources = [put(tmp_path, f"{n}.gait", project_bytes(version)) for n, version in enumerate(versions)]
-    target, chance, found = tmp_path / "work.gait", random.Random(0), set()
-    save_project(project, target), save_project(project, target)
-    for _ in range(50):
-        with subprocess.Popen([sys.executable, "-c", SAVER, target, *sources], stdout=subprocess.PIPE) as saver:
-            saver.stdout.readline()
-            time.sleep(chance.uniform(0, 0.03))
-            assert saver.poll() is None
-            saver.kill()
-        for file in (target, tmp_path / "work.gait.bak"):
-            loaded = load_project(file)
-            found.add([same(loaded, version) for version in versions].index(True))
+    new, target, found = put(tmp_path, "new.gait", project_bytes(versions[1])), tmp_path / "work.gait", set()
+    for calls in itertools.count():
+        save_project(project, target), save_project(project, target)
+        if subprocess.call([sys.executable, "-c", SAVER, target, new, str(calls)]) != 9:
+            break
+        assert same(load_project(tmp_path / "work.gait.bak"), project)
+        found.add([same(load_project(target), version) for version in versions].index(True))
+    assert same(load_project(target), versions[1])
     assert found == {0, 1}

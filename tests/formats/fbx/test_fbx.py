@@ -1,6 +1,6 @@
 import struct
+import subprocess
 import sys
-import time
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
@@ -186,10 +186,11 @@ def test_cancel_ends_the_child(monkeypatch):
         raise Cancelled
 
     monkeypatch.setattr(process, "child_command", lambda: [sys.executable, "-c", "import time; time.sleep(600)"])
-    started = time.monotonic()
+    children, start = [], subprocess.Popen
+    monkeypatch.setattr(subprocess, "Popen", lambda *given, **how: children.append(start(*given, **how)) or children[0])
     with pytest.raises(Cancelled):
         read(TEXT, cancel=cancel)
-    assert time.monotonic() - started < 300
+    assert children[0].poll() not in (None, 0)
 
 
 def test_the_app_itself_serves_as_the_child_when_frozen(monkeypatch):

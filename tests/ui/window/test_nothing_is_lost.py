@@ -1,9 +1,9 @@
 """Work that is not yet in the project, such as a drive or a creature's design, survives what interrupts it."""
 
-import time
+import threading
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from gaitstudio.jobs.opening import import_terrain, open_file
@@ -42,9 +42,17 @@ def test_saving_during_a_drive_saves_it(qtbot, window, tmp_path):
 
 
 def test_a_slow_import_during_a_drive_keeps_both(qtbot, window, tmp_path, monkeypatch):
-    monkeypatch.setattr(
-        importing, "import_terrain", lambda *given, **how: time.sleep(0.1) or import_terrain(*given, **how)
-    )
+    started, turns, timer = threading.Event(), threading.Semaphore(0), QTimer(window, interval=10)
+    timer.timeout.connect(lambda: started.is_set() and turns.release())
+    timer.start()
+
+    def slowly(*given, **how):
+        """Lasts until the window has gone on for several frames."""
+        started.set()
+        assert all(turns.acquire(timeout=60) for _ in range(8))
+        return import_terrain(*given, **how)
+
+    monkeypatch.setattr(importing, "import_terrain", slowly)
     (tmp_path / "floor.obj").write_text("v -9 0 -9\nv 0 0 9\nv 9 0 -9\nf 1 2 3\n")
     drive_off(qtbot, window)
     assert window.importing.bring_in(Kind.TERRAIN, tmp_path / "floor.obj")
