@@ -45,6 +45,7 @@ def write_files(
 
     `backups` names the files whose old content is kept, and where. `clear` first deletes what killed runs left there.
     """
+    _check_distinct(contents)
     staged: list[tuple[Path, Path, Path]] = []
     path = Path()
     try:
@@ -70,6 +71,19 @@ def write_files(
         for _, temporary, _ in staged:
             with suppress(OSError):
                 temporary.unlink()
+
+
+def path_key(path: Path) -> str:
+    """Equal for names that Windows or macOS takes for the same."""
+    return unicodedata.normalize("NFC", str(path)).casefold()
+
+
+def _check_distinct(contents: Mapping[Path, bytes]) -> None:
+    """On every system, because a disk that ignores case may be plugged into any of them."""
+    firsts: dict[str, Path] = {}
+    for path, content in contents.items():
+        if contents[first := firsts.setdefault(path_key(path.absolute()), path)] != content:
+            raise GaitError(f"{first} and {path} are one file on Windows and macOS. Give each its own name.")
 
 
 def backup_path(path: Path) -> Path:

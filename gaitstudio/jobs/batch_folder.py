@@ -7,9 +7,8 @@ from pathlib import Path
 
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.names import printable
-from gaitstudio.formats.safe_write import write_files
+from gaitstudio.formats.safe_write import path_key, write_files
 from gaitstudio.formats.temporary_files import clear_abandoned
-from gaitstudio.jobs.export import path_key
 from gaitstudio.jobs.ledger import Entry, Ledger, digest_of, digest_of_file
 from gaitstudio.jobs.outputs import lasting_backup
 

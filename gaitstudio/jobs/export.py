@@ -10,7 +10,7 @@ from gaitstudio.formats.csv.layouts import unreal_channels
 from gaitstudio.formats.csv.path_writer import path_bytes
 from gaitstudio.formats.gltf.godot import import_file
 from gaitstudio.formats.project_file import project_bytes, saved_view
-from gaitstudio.formats.safe_write import safe_file_name
+from gaitstudio.formats.safe_write import path_key, safe_file_name
 from gaitstudio.formats.table import FORMATS, PROJECT_SUFFIX, Format, format_to_write
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.jobs.outputs import sources_among, write_outputs
@@ -97,11 +97,6 @@ def path_for_each(path: Path, names: Sequence[str]) -> list[Path]:
         raise GaitError(f"This makes {len(names)} files, which cannot be printed. Give -o a file name.")
     taken: set[str] = set()
     return [reserve_path(path.with_stem(f"{path.stem}_{safe_file_name(name)}"), taken) for name in names]
-
-
-def path_key(path: Path) -> str:
-    """Equal for names that Windows or macOS takes for the same."""
-    return str(path).casefold()
 
 
 def reserve_path(wanted: Path, taken: set[str]) -> Path:

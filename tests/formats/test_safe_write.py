@@ -122,3 +122,10 @@ def test_a_link_and_the_files_permissions_survive(tmp_path):
 )
 def test_a_name_from_a_file_becomes_one_legal_file_name(name, safe):
     assert safe_file_name(name) == safe
+
+
+@pytest.mark.parametrize("names", [("a.csv", "A.csv"), ("caf\u00e9.csv", "cafe\u0301.csv")])
+def test_two_names_that_are_one_file_on_a_mac_are_refused(tmp_path, names):
+    with pytest.raises(GaitError, match="one file on Windows and macOS"):
+        write_files({tmp_path / name: name.encode() for name in names})
+    assert not list(tmp_path.iterdir())
