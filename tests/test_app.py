@@ -59,6 +59,32 @@ def test_a_file_from_the_finder_waits_for_the_open_dialog(window_for, qtbot):
     qtbot.waitUntil(lambda: "Walk" in window.controller.project.clips, timeout=20_000)
 
 
+FROM_FINDER = """
+import os, sys
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QFileOpenEvent
+from PySide6.QtWidgets import QApplication
+from gaitstudio.ui import launch
+def report():
+    window = QApplication.instance().window
+    if window.property("first_file") is None and window.controller.project.clips:
+        print(window.controller.document.name, flush=True)
+        os._exit(0)
+def finish():
+    QApplication.postEvent(QApplication.instance(), QFileOpenEvent(sys.argv[1]))
+    timer = QTimer(QApplication.instance(), interval=50, timeout=report)
+    timer.start()
+launch.finish_startup = finish
+launch.run_window(None)
+"""
+
+
+def test_a_file_from_finder_takes_the_place_of_the_sample(tmp_path):
+    (hero := tmp_path / "hero.glb").write_bytes(biped_file().read_bytes())
+    plain = os.environ | {"QT_QPA_PLATFORM": "offscreen"}
+    assert subprocess.check_output([sys.executable, "-c", FROM_FINDER, hero], env=plain, timeout=300).strip() == b"hero"
+
+
 def test_an_ascii_locale_changes_no_name(tmp_path):
     ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     call = ["contacts", biped_file(), "--foot", "foot_l=\u63a5\u5730", "--layout", "unreal-curve"]

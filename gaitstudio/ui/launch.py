@@ -24,11 +24,12 @@ from gaitstudio.ui.window.samples import BIPED, sample_project
 
 _DIALOG_POLL_MILLISECONDS = 200
 _FIRST_FRAME_MILLISECONDS = 500  # the longest wait for it: a minimised window draws none
+_FIRST_FILE = "first_file"  # a property of the window until it opens anything. Empty stands for the sample
 _WINDOWS_ID = "GaitStudio.GaitStudio"
 _NO_SCREEN = "gaitstudio: there is no display for the window. `gaitstudio --help` lists the commands that need none."
 
 
-class _MacApplication(QApplication):
+class _Application(QApplication):
     """macOS hands over a double-clicked file as an event, not as an argument."""
 
     window: MainWindow | None = None
@@ -48,7 +49,7 @@ def run_window(file: str | None) -> int:
     prepare_gl()
     _leave_pythons_taskbar_button()
     # Qt is told of the file, or macOS would hand it over a second time, as an event.
-    app = (_MacApplication if sys.platform == "darwin" else QApplication)([*sys.argv[:1], *([file] if file else [])])
+    app = _Application([*sys.argv[:1], *([file] if file else [])])
     app.setWindowIcon(icon("gaitstudio"))
     app.setApplicationName("Gait Studio")
     app.setDesktopFileName("gaitstudio")
@@ -59,15 +60,16 @@ def run_window(file: str | None) -> int:
     threading.excepthook = lambda failure: (
         failure.exc_value and sys.excepthook(failure.exc_type, failure.exc_value, None)
     )
-    if isinstance(app, _MacApplication):
-        app.window = window
+    app.window = window
     finish_startup()
     return app.exec()
 
 
 def open_when_free(window: MainWindow, file: Path) -> None:
     """A file may be double-clicked at any time, also in the middle of a save or of a question about other work."""
-    if QApplication.activeModalWidget():
+    if window.property(_FIRST_FILE) == "":  # macOS starts the program first, and then names the file
+        window.setProperty(_FIRST_FILE, str(file))
+    elif QApplication.activeModalWidget() or window.property(_FIRST_FILE):
         QTimer.singleShot(_DIALOG_POLL_MILLISECONDS, window, partial(open_when_free, window, file))
     else:
         window.files.open(file)
@@ -84,16 +86,19 @@ def open_window(file: Path | None) -> MainWindow:
     controller = Controller()
     window = MainWindow(controller)
     apply_style_sheet(cast(QApplication, QApplication.instance()))
+    window.setProperty(_FIRST_FILE, str(file or ""))
     window.show()
 
     def go_on() -> None:
-        if file is None:
+        first = window.property(_FIRST_FILE)
+        window.setProperty(_FIRST_FILE, None)
+        if not first:
             sample = sample_project(BIPED)
             controller.open(sample, Document(sample, name=BIPED))
             controller.wait()
             controller.play()
-        if not window.recovery.offer() and file:
-            window.files.open(file)
+        if not window.recovery.offer() and first:
+            window.files.open(Path(first))
 
     soon = QTimer(window, singleShot=True)
     soon.timeout.connect(go_on)

@@ -6,8 +6,9 @@ import sys
 from PySide6.QtGui import QKeySequence
 
 SYSTEM: str = sys.platform
-# macOS keeps Cmd+H and Cmd+Tab for itself, and a MacBook has neither Del nor Ins.
-_MAC_STAND_INS = {"Ctrl+H": "Meta+H", "Ctrl+Tab": "Meta+Tab", "Del": "Backspace", "Ins": "Meta+I"}
+# macOS keeps Cmd+H, Cmd+Tab, Cmd+Space and Control+Space for itself, and a MacBook has neither Del nor Ins.
+_MAC_STAND_INS = {"Ctrl+H": "Meta+H", "Ctrl+Tab": "Meta+Tab", "Ctrl+Space": "Alt+Space"}
+_MAC_STAND_INS |= {"Del": "Backspace", "Ins": "Meta+I"}
 _MAC_WORDS = {"Ctrl": "Cmd", "Alt": "Option"}
 _MODIFIER_WORD = re.compile(rf"\b({'|'.join(_MAC_WORDS)})\b")
 

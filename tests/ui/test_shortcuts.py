@@ -64,12 +64,12 @@ def test_the_maya_keymap_and_the_users_own_keys_take_over(desk):
     assert desk.ran == ["graph", "window", "editors"]
 
 
-@pytest.mark.parametrize(("system", "runs"), [("darwin", 4), ("win32", 0)])
+@pytest.mark.parametrize(("system", "runs"), [("darwin", 5), ("win32", 0)])
 def test_a_mac_has_stand_ins_for_the_keys_that_it_lacks_or_keeps(desk, monkeypatch, system, runs):
     monkeypatch.setattr(native_keys, "SYSTEM", system)
-    desk.controller.actions.custom_keys["blender", "graph"] = ("Ctrl+H", "Ctrl+Tab", "Del", "Ins")
+    desk.controller.actions.custom_keys["blender", "graph"] = ("Ctrl+H", "Ctrl+Tab", "Del", "Ins", "Ctrl+Space")
     click(desk.graph)
-    press(desk.top, "Meta+H", "Backspace", "Meta+I", "Meta+Tab")
+    press(desk.top, "Meta+H", "Backspace", "Meta+I", "Meta+Tab", "Alt+Space")
     assert desk.ran == ["graph"] * runs
 
 

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from gaitstudio.errors import GaitError
 from gaitstudio.maths.arrays import Floats
+from gaitstudio.ui import native_keys
 from gaitstudio.ui.viewport.moment import Moment
 from gaitstudio.ui.viewport.navigator import Navigator
 from gaitstudio.ui.viewport.overlay import Drag, Handle
@@ -151,7 +152,9 @@ class Mouse:
     def wheel(self, event: QWheelEvent) -> None:
         """Two fingers on a trackpad orbit, as in Blender, and pan or zoom with Shift or Ctrl."""
         pixels = np.array(event.pixelDelta().toTuple(), dtype=float)
-        if event.device().type() == QInputDevice.DeviceType.TouchPad and pixels.any():
+        # macOS calls every wheel a touchpad, but gives phases only to fingers. X11 gives them to neither.
+        fingers = event.phase() != Qt.ScrollPhase.NoScrollPhase or native_keys.SYSTEM != "darwin"
+        if event.device().type() == QInputDevice.DeviceType.TouchPad and fingers and pixels.any():
             self._navigate(camera_move_for(_Button.LeftButton, event.modifiers(), "blender"), pixels)
             return
         notches = (event.angleDelta().y() or event.angleDelta().x()) / 120

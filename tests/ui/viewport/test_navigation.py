@@ -3,9 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QPointingDevice, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
+from gaitstudio.ui import native_keys
 from gaitstudio.ui.viewport.camera import Camera
 from gaitstudio.ui.viewport.overlay import Overlay
 from tests.support.real_input import click, press
@@ -73,6 +74,18 @@ def test_the_wheel_zooms_towards_the_pointer(view):
     QApplication.sendEvent(view, turn)
     assert view.moment().camera.distance < 0.8 * before.distance
     assert pixel_of(view, point) == at.toPoint()
+
+
+@pytest.mark.parametrize(("phase", "zooms"), [("NoScrollPhase", True), ("ScrollUpdate", False)])
+def test_on_a_mac_a_wheel_zooms_and_two_fingers_orbit(view, monkeypatch, phase, zooms):
+    monkeypatch.setattr(native_keys, "SYSTEM", "darwin")
+    kinds = QPointingDevice.DeviceType.TouchPad, QPointingDevice.PointerType.Finger
+    device = QPointingDevice("trackpad or mouse", 7, *kinds, QPointingDevice.Capability.Scroll, 2, 3)
+    before, at, source = view.moment().camera, QPointF(500, 300), Qt.MouseEventSource.MouseEventNotSynthesized
+    turn = QPoint(0, 40), QPoint(0, 240), Button.NoButton, Held.NoModifier, Qt.ScrollPhase[phase], False
+    QApplication.sendEvent(view, QWheelEvent(at, at, *turn, source, device))
+    after = view.moment().camera
+    assert (after.distance < before.distance, after.pitch == before.pitch) == (zooms, zooms)
 
 
 def test_front_side_and_top_need_no_number_pad_and_orbiting_brings_perspective_back(view):
