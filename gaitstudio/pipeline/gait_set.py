@@ -53,7 +53,7 @@ class GaitSetEngine:
         frames, facing = self.settings.path_range, self.gaits.forward
         return PathDefaults(
             first.clip.fps, member.speed, facing, frames, facing, standing, CORNER_SECONDS, MAX_BRAKING, member.seconds
-        )
+        )._replace(climbs=not self.settings.sync_speed)
 
     def key_walk(self, path: SampledPath, ground: Ground | None, cancel: Cancel) -> KeyedWalk:
         names = [gait.clip for gait in self.gaits.gaits[:-1]]

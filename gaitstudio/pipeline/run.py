@@ -93,12 +93,18 @@ def preview_walk(
     shot = Shot(rig, path.track, facing or 0.0, ground)
     layers = place_layers(project, walk, path, sights or {})
     clip = stage(retime_steps, rig, keyed, walk.footprint_edits)
-    clip = stage(follow_through, rig, clip, keyed, path.track, ground, walk.follow_through)
+    sources = tuple(map(project.clip, filter(None, (walk.clip, walk.gaits.idle, *(g.clip for g in walk.gaits.cycles)))))
+    clip = stage(follow_through, rig, clip, keyed, path.track, ground, walk.follow_through, sources)
     clip, spliced = stage(with_segments, keyed, clip, inserts_of(project, walk, path), path, shot, walk.footprint_edits)
     unlayered, spliced = stage(with_locked_steps, rig, clip, spliced, locks_on(path), path.track, ground)
     clip = stage(_apply_pre_ik_layers, unlayered, layers.lower, shot, name, walk.root_motion)
+    planned = None if walk.engine == Engine.UNPACK and not project.clip(walk.clip or "").pristine else unlayered
     on_path = walk.engine != Engine.PLAY
-    fitted = stage(fit_to_ground, rig, clip, path.track, ground) if on_path else stage(_without_ground_fit, rig, clip)
+    fitted = (
+        stage(fit_to_ground, rig, clip, path.track, ground, planned)
+        if on_path
+        else stage(_without_ground_fit, rig, clip)
+    )
     cancel()
     solved = stage(_solve_legs, rig, fitted)
     cancel()

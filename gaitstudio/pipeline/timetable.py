@@ -12,6 +12,8 @@ from gaitstudio.maths.arrays import TINY, Bools, Floats, Ints, length, running_t
 from gaitstudio.model.path import RootPath, Waypoint
 from gaitstudio.pipeline.bends import Agility, Bends
 from gaitstudio.pipeline.waypoints import curve_at, number_of, samples_per_piece, visited
+from gaitstudio.rig.climbing import pace_along
+from gaitstudio.rig.ground import Ground
 
 BRAKING_SECONDS = 0.7  # from the path's speed to a stop
 EASING_SECONDS = 0.6  # to each side of a fixed arrival, over which one speed changes into the next
@@ -53,9 +55,18 @@ class Timetable(NamedTuple):
 
 
 def timetable(
-    path: RootPath, usual_speed: float, direction: float, facing: float, max_braking: float, agility: Agility
+    path: RootPath,
+    usual_speed: float,
+    direction: float,
+    facing: float,
+    max_braking: float,
+    agility: Agility,
+    climbed: Ground | None = None,
 ) -> Timetable:
-    """Time a path. At heading 0, the character travels towards `direction` and looks towards `facing`."""
+    """Time a path. At heading 0, the character travels towards `direction` and looks towards `facing`.
+
+    He slows down on the slopes and stairs of the ground that is `climbed`, except where a waypoint states its speed.
+    """
     points, speed = visited(path), usual_speed if path.speed is None else path.speed
     if len(path.points) < 2:
         raise GaitError(f"The path {path.name} needs at least two points. Add another in the viewport.")
@@ -78,6 +89,8 @@ def timetable(
     stops = (pauses > 0) | (speeds == 0)[owners] | turns | [points[owner].face is not None for owner in owners]
     to_turn = _to_nearest(distance, distance[rows[turns | (pauses >= TURNING_PAUSE_SECONDS * slowness)]])
     stated = np.interp(distance, distance[rows], [points[owner].speed is not None for owner in owners])
+    if climbed is not None:
+        pace = pace * (stated + (1 - stated) * pace_along(climbed, samples, agility.leg_length))
     bends = Bends.of(samples, distance, to_turn, stated, path.closed, agility)
     to_stop = _to_nearest(distance, distance[rows[stops]])
     travel = _Travel(distance, pace, to_stop, bends, slowness, max_braking * agility.acceleration_scale)

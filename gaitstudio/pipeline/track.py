@@ -64,6 +64,7 @@ class PathDefaults(NamedTuple):
     corner_seconds: float = CORNER_SECONDS
     max_braking: float = np.inf  # metres per second squared, into a stop and out of it
     stride_seconds: float = np.inf  # of the cycle, if there is one
+    climbs: bool = False  # whether slopes and stairs slow it down
 
     def following(self, agility: Agility, position: Floats) -> Floats:
         return following(position, self.direction, self.standing_speed, self.corner_seconds, float(self.fps), agility)
@@ -111,7 +112,9 @@ def sample_path(source: PathSource, defaults: PathDefaults, ground: Ground | Non
     if source.clip is None:
         check_numbers(path, f"The path {path.name}")
         path = path if ground is None else routed(path, ground, source.ability)
-        draw = partial(_drawn, defaults=defaults, joints=joints, agility=agility)
+        draw = partial(
+            _drawn, defaults=defaults, joints=joints, agility=agility, climbed=ground if defaults.climbs else None
+        )
         ability = source.ability or JumpAbility(source.leg_length, source.gravity)
         (position, heading, reached), pacing = paced(path, draw, source.travellers, ability, ground, float(fps))
         frames, point_frames = np.arange(len(position), dtype=float), reached[: len(path.points)]
@@ -151,9 +154,9 @@ def _too_short(name: str) -> GaitError:
     return GaitError(f"The path {name} lasts less than a frame. Give it a second point, or a later last key.")
 
 
-def _drawn(path: RootPath, defaults: PathDefaults, joints: int, agility: Agility) -> Drawn:
+def _drawn(path: RootPath, defaults: PathDefaults, joints: int, agility: Agility, climbed: Ground | None) -> Drawn:
     fps, facing = defaults.fps, defaults.direction if defaults.facing is None else defaults.facing
-    table = timetable(path, defaults.speed, defaults.direction, facing, defaults.max_braking, agility)
+    table = timetable(path, defaults.speed, defaults.direction, facing, defaults.max_braking, agility, climbed)
     check_walk(table.times[-1], f"The path {path.name}")
     check_frames(table.times[-1] * float(fps), f"The path {path.name}", joints)
     last = round(table.times[-1] * float(fps))

@@ -211,7 +211,10 @@ class UnpackEngine:
     def path_defaults(self) -> PathDefaults:
         cycle, fps = cycle_of(self.rig, self.clip, self.settings)[0], self.clip.fps
         speed, seconds = cycle.metres_per_phase * float(fps), cycle.period / float(fps)
-        return PathDefaults(fps, speed, cycle.stride.direction, self.settings.path_range, stride_seconds=seconds)
+        climbs = self.settings.placement is FootPlacement.FOOTPRINTS and not self.settings.sync_speed
+        return PathDefaults(
+            fps, speed, cycle.stride.direction, self.settings.path_range, stride_seconds=seconds, climbs=climbs
+        )
 
     def key_walk(self, path: SampledPath, ground: Ground | None, cancel: Cancel) -> KeyedWalk:
         cycle, measured = cycle_of(self.rig, self.clip, self.settings)

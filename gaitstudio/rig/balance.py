@@ -19,10 +19,12 @@ def toppling_frames(height: float, gravity: float, fps: float) -> float:
     return float(np.sqrt(height / gravity)) * fps
 
 
-def balancing_shift(centre: Floats, soles: Floats, down: Bools, toppling: float, share: Floats | float = 1.0) -> Floats:
+def balancing_shift(
+    centre: Floats, soles: Floats, down: Bools, toppling: float, half_width: float = 0.0, share: Floats | float = 1.0
+) -> Floats:
     """(frames, 3): the level shift of the (frames, 3) centre that balances it on each frame, by that frame's `share`.
 
-    `soles` is (frames, feet, points, 3): the parts that bear weight where the (frames, feet) are `down`.
+    `soles` is (frames, feet, points, 3): where the (frames, feet) are `down`, all within `half_width` of them bears.
     """
     push = centre[:, :2].copy()
     if len(push) > 2:
@@ -34,5 +36,5 @@ def balancing_shift(centre: Floats, soles: Floats, down: Bools, toppling: float,
         for point in soles[:, foot].swapaxes(0, 1):
             np.maximum(edges, point[:, :2] @ _OUTWARDS.T, out=edges, where=down[:, foot, None])
     beyond = np.where(np.isfinite(edges), push @ _OUTWARDS.T - edges, 0.0)
-    miss = _OUTWARDS[beyond.argmax(axis=1)] * (np.maximum(beyond.max(axis=1), 0) * share)[:, None]
+    miss = _OUTWARDS[beyond.argmax(axis=1)] * (np.maximum(beyond.max(axis=1) - half_width, 0) * share)[:, None]
     return np.pad(-two_sided_decay(miss, toppling), ((0, 0), (0, 1)))

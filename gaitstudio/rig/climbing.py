@@ -9,6 +9,7 @@ from gaitstudio.maths.signals import smoothed
 from gaitstudio.rig.ground import Ground
 
 SLOWING = 6.0  # times the square of the slope. People take house stairs at 0.4 of their pace, and hardly feel 5°
+MAX_SLOPE = 0.7  # on steeper ground the climb itself makes up the speed
 SLOPE_LEGS, SLOPE_SAMPLES = 1.0, 8  # to each side, over which a slope is felt
 SAMPLE_LEGS = 0.02
 MIN_RISER_LEGS = 0.04  # between two samples: steeper than any slope that is walked
@@ -25,14 +26,14 @@ class Flight(NamedTuple):
 
 def suitable_pace(slope: Floats) -> Floats:
     """The share of its speed on the level at which a body takes this rise over run, up or down."""
-    return 1 / (1 + SLOWING * np.minimum(slope**2, 1))
+    return 1 / (1 + SLOWING * np.minimum(np.abs(slope), MAX_SLOPE) ** 2)
 
 
 def pace_along(ground: Ground, points: Floats, leg_length: float) -> Floats:
     """`suitable_pace` at each of a way's (points, 3)."""
     covered, even, places = _evenly(points, SLOPE_LEGS * leg_length / SLOPE_SAMPLES)
-    heights = ground.drape(places)
-    slope = np.nan_to_num(np.gradient(heights)) / max(even[1], TINY)
+    rises = np.diff(heights := ground.drape(places), prepend=heights[0])
+    slope = np.where(np.abs(rises) <= ground.mobility.step, rises, 0) / max(even[1], TINY)  # a gap is jumped, at speed
     return np.interp(covered, even, suitable_pace(smoothed(slope, SLOPE_SAMPLES)))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from gaitstudio.curves.curve import Curve, dense_curves
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import UP, Bools, Floats, dot, length, runs, smoothstep, unit
+from gaitstudio.maths.arrays import UP, Bools, Floats, Ints, dot, length, runs, smoothstep, unit
 from gaitstudio.maths.signals import maximum_filter, smooth_cover, smoothed, upper_hull
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip
@@ -29,6 +29,7 @@ MIN_OWN_REACH_SHARE = 0.75  # and then no nearer than this share of the clip's o
 SWING_SECONDS = 0.1  # over which a swing is eased away from those limits
 MAX_DROP_LEGS = 0.35  # a foot that needs more is reported as out of reach
 CLEARANCE_LEGS = 0.025  # between a sole and what it passes over, in mid-swing
+MIN_FLIGHT_SECONDS = 0.2  # a shorter one shows no arc
 MAX_SWING_FRAMES = 600  # a foot that is free for longer is not in a swing, and only keeps above the ground
 
 
@@ -46,8 +47,11 @@ class Fitted(NamedTuple):
     feet: dict[str, FootPose]  # by control
 
 
-def fit_to_ground(rig: Rig, clip: Clip, track: RootTrack, ground: Ground | None) -> Fitted:
-    """The clip with `adjust` curves on the controls that need them. Of their keyed curves only a roll changes."""
+def fit_to_ground(rig: Rig, clip: Clip, track: RootTrack, ground: Ground | None, planned: Clip | None = None) -> Fitted:
+    """The clip with `adjust` curves on the controls that need them. Of their keyed curves only a roll changes.
+
+    `planned` is the clip before the user's layers, or None if she has keyed its swings herself.
+    """
     frames, legs = track.frames, controlled_legs(rig, clip)
     posing, up = carried_pose(rig, clip, frames), quat.rotate(track.rotation, UP)
     feet = [foot_pose(rig, clip, posing, leg, frames) for leg in legs]
@@ -56,25 +60,39 @@ def fit_to_ground(rig: Rig, clip: Clip, track: RootTrack, ground: Ground | None)
             clip, feet[index] = _with_supported_roll(rig, clip, posing, leg, feet[index], frames, ground)
     reaches = [_reach(rig, posing, leg, foot) for leg, foot in zip(legs, feet, strict=True)]
     curves, sink, fps = dict(clip.curves), np.zeros((len(frames), 3)), float(track.fps)
+    margin = 2 * round(DROP_SECONDS * fps)
     needs = [
-        hip_drop(foot.ankle - reach.hip, reach.furthest, up) * foot.held
+        (hip_drop(foot.ankle - reach.hip, reach.furthest, up) * foot.held)[_with_whole_swings(foot.held, margin)]
         for reach, foot in zip(reaches, feet, strict=True)
         if reach
     ]
     if needs and has_control(rig, clip, BODY_CONTROL):
-        sink = -pelvis_drop(needs, MAX_DROP_LEGS * rig.leg_length, DROP_SECONDS * fps)[:, None] * up
+        drop = pelvis_drop(needs, MAX_DROP_LEGS * rig.leg_length, DROP_SECONDS * fps)[margin : margin + len(frames)]
+        sink = -_straight_in_flight(drop, np.any([foot.held for foot in feet], axis=0), fps)[:, None] * up
         curves |= _adjustment(BODY_CONTROL, frames, sink)
         shift_body(rig, posing, sink)
     placed = {}
     for leg, foot, reach in zip(legs, feet, reaches, strict=True):
         shift: Floats = np.zeros((len(frames), 3))
         if reach:
-            shift = _within_reach(reach._replace(hip=reach.hip + sink), foot, SWING_SECONDS * fps)
+            reach = reach._replace(hip=reach.hip + sink)
+            tucked = _too_near(reach, foot.ankle - np.outer(_raised(clip, planned, leg, frames), UP))
+            if planned is None:  # only what the sinking hips and the rising ground have taken is given back
+                tucked = np.minimum(tucked, np.maximum(_ground_line(foot) - track.position[:, 2], 0) - sink[:, 2])
+            shift = _within_reach(reach, foot, tucked, SWING_SECONDS * fps)
         if ground is not None:
             shift[:, 2] += _clearance(foot.points + shift[:, None], foot.held, ground, rig.leg_length)
         curves |= _adjustment(leg.control, frames, shift)
         placed[leg.control] = foot._replace(ankle=foot.ankle + shift, points=foot.points + shift[:, None])
     return Fitted(replace(clip, curves=curves), posing, placed)
+
+
+def _straight_in_flight(drop: Floats, supported: Bools, fps: float) -> Floats:
+    """Nothing can push a body in the air, so the drop must not bend its arc."""
+    flights, kept = runs(~supported), np.ones(len(drop), dtype=bool)
+    for start, stop in flights[np.diff(flights)[:, 0] >= MIN_FLIGHT_SECONDS * fps].tolist():
+        kept[max(start, 1) : min(stop, len(drop) - 1)] = False
+    return np.interp(np.arange(len(drop)), np.flatnonzero(kept), drop[kept])
 
 
 def _with_supported_roll(
@@ -119,18 +137,46 @@ def _reach(rig: Rig, posing: Posing, leg: Leg, foot: FootPose) -> _Reach | None:
     )
 
 
-def _within_reach(reach: _Reach, foot: FootPose, radius: float) -> Floats:
-    """Eases a swing away from where the knee would lock or jam. IK alone would stop it dead there."""
-    span = foot.ankle - reach.hip
-    distance = length(span)[~foot.held]
-    if ((distance <= reach.furthest[~foot.held]) & (distance >= reach.nearest[~foot.held])).all():
-        return np.zeros_like(span)
-    free = ~foot.held * smoothstep(2 * smoothed(~foot.held * 1.0, radius) - 0.8)
-    too_far = smooth_cover(np.maximum(length(span) - reach.furthest, 0) * ~foot.held, radius) * free
+def _raised(clip: Clip, planned: Clip | None, leg: Leg, frames: Floats) -> Floats:
+    """How far the user's layers have raised a foot. That stands, however tightly it folds the knee."""
+    name = part_channels(leg.control, "location")[2]
+    if planned is None or clip.curves.get(name) is planned.curves.get(name):
+        return np.zeros(len(frames))
+    now, before = (sample_part(each, leg.control, "location", frames)[:, 2] for each in (clip, planned))
+    return np.maximum(now - before, 0)
+
+
+def _too_near(reach: _Reach, ankle: Floats) -> Floats:
+    """How far the ankle must come down for the knee not to jam."""
+    span = ankle - reach.hip
     depth = np.sqrt(np.maximum(reach.nearest**2 - dot(span[:, :2], span[:, :2]), 0))
-    too_near = smooth_cover(np.where(depth > 0, np.maximum(span[:, 2] + depth, 0), 0) * ~foot.held, radius) * free
+    return (span[:, 2] + depth) * (depth > 0)
+
+
+def _within_reach(reach: _Reach, foot: FootPose, tucked: Floats, radius: float) -> Floats:
+    """Eases a swing away from where the knee would lock, or jam if it is `tucked`. IK alone would stop it dead."""
+    span = foot.ankle - reach.hip
+    needs = np.maximum(np.column_stack([length(span) - reach.furthest, tucked]), 0) * ~foot.held[:, None]
+    if not needs.any():
+        return np.zeros_like(span)
+    margin = 2 * round(radius)
+    rows, shown = _with_whole_swings(foot.held, margin), slice(margin, margin + len(span))
+    free = ~foot.held * smoothstep(2 * smoothed(~foot.held[rows] * 1.0, radius)[shown] - 0.8)
+    too_far, too_near = smooth_cover(needs[rows], radius)[shown].T * free
     room = np.maximum(foot.points[..., 2].min(axis=1) - _ground_line(foot), 0)
     return -unit(span) * too_far[:, None] - UP * np.minimum(too_near, room / 2)[:, None]
+
+
+def _with_whole_swings(held: Bools, margin: int) -> Ints:
+    """All rows, and `margin` more at each end. A swing that the path cuts short goes on as its neighbour did."""
+    count, swings, beyond = len(held), runs(~held), np.arange(1, margin + 1)
+    before, after = 0 * beyond, 0 * beyond + count - 1
+    if len(swings) > 1:
+        if not held[0]:
+            before = swings[1, 1] - swings[0, 1] - beyond[::-1]
+        if not held[-1]:
+            after = swings[-2, 0] + count - 1 - swings[-1, 0] + beyond
+    return np.concatenate([before, np.arange(count), after]).clip(0, count - 1)
 
 
 def _ground_line(foot: FootPose) -> Floats:
@@ -141,7 +187,8 @@ def _ground_line(foot: FootPose) -> Floats:
 
 def _clearance(points: Floats, held: Bools, ground: Ground, leg_length: float) -> Floats:
     """How far to raise a sole on each frame, so that each swing arches over whatever lies under it."""
-    depth = np.nan_to_num(ground.heights(points) - points[..., 2], nan=-np.inf).max(axis=1)
+    depth, free = np.zeros(len(held)), points[~held]
+    depth[~held] = np.nan_to_num(ground.heights(free) - free[..., 2], nan=-np.inf).max(axis=1)
     lift = np.zeros(len(depth))
     for start, stop in runs(~held).tolist():
         arch = np.sin(np.linspace(0, np.pi, stop - start + 2))[1:-1]

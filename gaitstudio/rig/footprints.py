@@ -14,6 +14,7 @@ from gaitstudio.rig.ground_settle import settle
 MIN_HALF_SOLE_LEGS = 0.02  # even a pointed foot needs a patch of ground
 SOLE_ASPECT = 0.35  # width over length, at least
 ROLL_MARGIN_LEGS = 0.06  # around a sole that rolls, for its heel and toe to pass a stair
+SPARE_SHARE = 0.75  # of that is given up on a short tread, so that the ball of the foot stays on it
 MAX_SHIFT_LEGS = 0.25  # that a footprint may move to find a tread
 BEARING_SHARE = 0.6  # of such a sole lies on the ground; its ends may press into a bump rather than leave a gap
 MAX_EDIT_LEGS = 0.7  # about half a stride, so an edit finds its plant as long as the path still passes by
@@ -48,7 +49,7 @@ def place_on_ground(
     centres, yaws, halves = turned(sole.centre, headings), headings + sole.yaw, np.array(sole[2:])
     margin, share = (ROLL_MARGIN_LEGS * leg_length, BEARING_SHARE) if rolls else (0.0, 1.0)
     long, wide = np.maximum(halves + margin, MIN_HALF_SOLE_LEGS * leg_length)
-    clear, _ = settle(ground, positions + centres, yaws, long, wide, MAX_SHIFT_LEGS * leg_length)
+    clear, _ = settle(ground, positions + centres, yaws, long, wide, MAX_SHIFT_LEGS * leg_length, SPARE_SHARE * margin)
     long, wide = np.maximum(share * halves, MIN_HALF_SOLE_LEGS * leg_length)
     placed, tilts = settle(ground, clear, yaws, long, wide, 0.0)
     # The foot rolls along its middle, so that is what must touch.

@@ -13,6 +13,7 @@ MARGIN = 0.06  # kept clear around the sole, so that a toe does not touch a rise
 MIN_HALF_METRES = 1e-4  # metres: a pointed foot still needs a patch of ground to have a slope
 MAX_SLOPE = 1.0  # rise over run; a sole tilts no further, unless it is a crawler's
 EDGE_COST = 2.0  # above any shift, so a sole that fits somewhere always goes there
+OTHER_TREAD_COST = 3.0
 OVERHANG_COST = 8.0  # for the whole sole; this ranks the places where it does not fit
 
 _RIM = [(x, y, 0.0) for x in (-1, 0, 1) for y in (-1, 1)]
@@ -23,9 +24,18 @@ _SHIFTS = np.array([(0.0, 0.0, 0.0), *_ALONG, *_ACROSS])  # in half lengths and 
 
 
 def settle(
-    ground: Ground, centres: Floats, yaws: ArrayLike, half_length: float, half_width: float, max_shift: float = np.inf
+    ground: Ground,
+    centres: Floats,
+    yaws: ArrayLike,
+    half_length: float,
+    half_width: float,
+    max_shift: float = np.inf,
+    spare: float = 0.0,
 ) -> tuple[Floats, Floats]:
-    """The soles' new centres, and the tilts to apply after `yaws`, their long axes. One off the terrain stays."""
+    """The soles' new centres, and the tilts to apply after `yaws`, their long axes. One off the terrain stays.
+
+    A sole that fits nowhere is tried again with each half smaller by `spare`.
+    """
     count = len(centres)
     yaw = np.broadcast_to(np.asarray(yaws, dtype=float), count)
     halves = np.tile([max(half_length, MIN_HALF_METRES), max(half_width, MIN_HALF_METRES), 0.0], (count, 1))
@@ -38,10 +48,18 @@ def settle(
         rows = np.repeat(awkward, len(_SHIFTS))
         tried = _rest_soles(ground, (centres[awkward, None] + shifts).reshape(-1, 3), yaw[rows], halves[rows])
         effort = length(shifts) / halves[awkward].max(axis=1, keepdims=True)
+        # Where it fits on no tread, it keeps to the one that it was aimed at, or two feet may end on the same.
+        aimed = np.repeat(ground.heights(centres[awkward]), len(_SHIFTS))
+        strays = (tried[2] > 0) & (np.abs(tried[0][:, 2] - aimed) > MAX_ROUGHNESS * halves[rows].max(axis=1))
+        effort += OTHER_TREAD_COST * strays.reshape(effort.shape)
         best = (tried[2].reshape(effort.shape) + effort).argmin(axis=1) + len(_SHIFTS) * np.arange(len(awkward))
         places[awkward], slopes[awkward] = tried[0][best], tried[1][best]
-    normals = turned(unit(np.column_stack([-slopes, np.ones(count)])), yaw)
-    return places, quat.between(UP, normals)
+        awkward = awkward[tried[2][best] > 0]
+    tilts = quat.between(UP, turned(unit(np.column_stack([-slopes, np.ones(count)])), yaw))
+    if spare and len(awkward):
+        smaller = half_length - spare, half_width - spare
+        places[awkward], tilts[awkward] = settle(ground, centres[awkward], yaw[awkward], *smaller, max_shift)
+    return places, tilts
 
 
 def _rest_soles(ground: Ground, centres: Floats, yaw: Floats, halves: Floats) -> tuple[Floats, Floats, Floats]:

@@ -1,4 +1,4 @@
-"""How an idle arm hangs, where a hand's palm is, and the poses of its fingers."""
+"""Where a hand's palm is, and the poses of its fingers."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -9,15 +9,12 @@ from gaitstudio.caching import cached_on
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import TINY, UP, Floats, Ints, cross, length, level_direction, unit
 from gaitstudio.model.holds import HandPose
-from gaitstudio.model.motion import Motion, rest_matrices, rest_motion, world_matrices
+from gaitstudio.model.motion import rest_matrices, rest_motion
 from gaitstudio.model.rig import FINGERS, Arm, Rig
-from gaitstudio.model.skeleton import Skeleton
 from gaitstudio.model.skin import Skin
 from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.recognition.body import body_parts
-from gaitstudio.rig.recognition.legs import hip_joints
 
-MIN_ARM_OUT_RAD, MAX_ARM_OUT_RAD = np.radians([7, 27])
 FURTHER_BEND_SHARE = 0.18  # by which each relaxed finger curls more than the one before
 KEPT_SPREAD_SHARE = 0.3  # of the modelled spread, so that thick fingers stay out of each other
 PALM_ALONG_LEGS, PALM_OUT_LEGS = 0.07, 0.02  # from the wrist to the middle of a palm that has no skin to show it
@@ -57,32 +54,6 @@ class Palm(NamedTuple):
 def _axes(along: Floats, normal: Floats) -> Floats:
     across = unit(cross(normal, along))
     return np.stack(np.broadcast_arrays(cross(across, normal), across, normal), axis=-1)
-
-
-def arm_clearance(rig: Rig, standing: Motion, arm: Arm, forward: float) -> float:
-    """The angle from the vertical at which the hand passes the hips and the belly."""
-    points, left = world_matrices(rig.skeleton, standing)[0, :, :3, 3], cross(UP, level_direction(forward))
-    thighs, parts = hip_joints(rig.legs), body_parts(rig)
-    across, size = (points - points[thighs].mean(axis=0)) @ left, 0.9 * rig.leg_length
-    reach = float(length(np.diff(points[list(arm.chain)], axis=0)).sum()) or size / 2
-    half_width, thickness = np.abs(across[thighs]).max() + 0.08 * size, 0.05 * size
-    if (skin := rig.skin) is not None:
-        main = main_joints(skin)
-        belly = np.isin(main, [parts.pelvis or 0, *parts.spine[:1], *(leg.chain[0] for leg in rig.legs if leg.chain)])
-        flesh = _flesh(skin, rig.skeleton, standing)
-        if belly.any():
-            half_width = np.quantile(np.abs((flesh[belly] - points[thighs].mean(axis=0)) @ left), 0.97)
-        if arm.forearm is not None and len(own := flesh[main == arm.forearm] - points[arm.forearm]):
-            along = unit(np.diff(points[list(arm.chain[-2:])], axis=0)[0])
-            thickness = max(thickness, float(np.median(length(cross(own, along)))))
-    short = half_width + thickness - abs(across[arm.upper])
-    return float(np.clip(np.arctan2(short, 0.8 * reach), MIN_ARM_OUT_RAD, MAX_ARM_OUT_RAD))
-
-
-@cached_on("standing")
-def _flesh(skin: Skin, skeleton: Skeleton, standing: Motion) -> Floats:
-    """The standing skin's vertices, which each arm of each gait asks for."""
-    return skin.posed(world_matrices(skeleton, standing)[0])
 
 
 def main_joints(skin: Skin) -> Ints:

@@ -139,7 +139,8 @@ def _bend_and_aim(rig: Rig, posing: Posing, leg: Leg, position: Floats, strained
     turns = turns_for(limb, np.minimum(length(wanted), relaxed + strained * np.maximum(full - relaxed, 0)))
     span = limb.span(turns)
     swing = _hinge_swing(span, wanted, limb.hinges[0])
-    turn = aim = quat.multiply(_aim(span if swing is quat.IDENTITY else quat.rotate(swing, span), wanted, up), swing)
+    swung = span if swing is quat.IDENTITY else quat.rotate(swing, span)
+    turn = aim = quat.multiply(_aim(swung, wanted, up, _sprawl(limb, up)), swing)
     rotations = [posing.world(joint).rotation for joint in leg.chain]
     posing.place(leg.chain[0], rotation=quat.multiply(aim, rotations[0]))
     for joint, rotation, hinge, angle in zip(leg.chain[1:], rotations[1:], limb.hinges, turns, strict=True):
@@ -197,14 +198,19 @@ def _hinge_swing(span: Floats, wanted: Floats, hinge: Floats) -> Floats:
     return quat.from_axis_angle(hinge, angle * far)
 
 
-def _aim(span: Floats, wanted: Floats, up: Floats) -> Floats:
+def _sprawl(limb: Limb, up: Floats) -> float:
+    """1 for a leg whose own pose is always out to the side, and 0 for one under the body. A fold skews either."""
+    span = unit(np.sum(limb.bones, axis=0))
+    return float(smoothstep((length(span - up * dot(span, up)[:, None]).min() - 0.4) / 0.3))
+
+
+def _aim(span: Floats, wanted: Floats, up: Floats, sprawl: float) -> Floats:
     """A leg under the body swings straight to its goal. A sprawled one first swivels, so that its knee stays on top."""
-    level, level_wanted = (vector - up * dot(vector, up)[:, None] for vector in (span, wanted))
-    sideways = np.minimum(length(unit(span) - up * dot(unit(span), up)[:, None]).min(), 1.0)
-    sprawl = smoothstep((sideways - 0.4) / 0.3)
     if not sprawl:
         return quat.between(span, wanted)
+    level, level_wanted = (vector - up * dot(vector, up)[:, None] for vector in (span, wanted))
     angle = np.arctan2(dot(cross(level, level_wanted), up), dot(level, level_wanted))
-    # A goal under the hip has no bearing to swivel to.
-    swivel = quat.from_axis_angle(up, angle * sprawl * smoothstep(3 * length(level_wanted) / (length(level) + TINY)))
+    # A goal under the hip has no bearing to swivel to, and a swivel to one behind it would flip every joint.
+    share = smoothstep(3 * length(level_wanted) / (length(level) + TINY)) * smoothstep(2 - np.abs(angle) / (np.pi / 2))
+    swivel = quat.from_axis_angle(up, angle * sprawl * share)
     return quat.multiply(quat.between(quat.rotate(swivel, span), wanted), swivel)

@@ -19,7 +19,8 @@ def supported_roll(roll: Floats, foot: FootPose, sole: Sole, ground: Ground, leg
     On either side of its flattest frame, a plant rolls only as far as its sole still touches. Swings ease back to their
     own roll.
     """
-    gaps = _gaps(foot.points, sole, ground, leg_length)
+    gaps = np.zeros(len(roll))
+    gaps[foot.held] = _gaps(foot.points[foot.held], sole, ground, leg_length)
     angle, scale, allowed = length(roll), np.ones(len(roll)), MAX_GAP_LEGS * leg_length
     if not (np.isfinite(gaps) & (gaps > allowed) & foot.held).any():
         return roll
@@ -43,7 +44,7 @@ def _gaps(points: Floats, sole: Sole, ground: Ground, leg_length: float) -> Floa
     if len(sole.joints) > len(set(sole.joints.tolist())):  # its last two points are the heel and the tip
         ends = points[:, -2:]
         along = ends - ends[:, ::-1]
-        near = max(NEAR_DROP_SOLES * float(length(along).max()), MIN_NEAR_DROP_LEGS * leg_length)
+        near = max(NEAR_DROP_SOLES * float(length(along).max(initial=0)), MIN_NEAR_DROP_LEGS * leg_length)
         outwards = near * unit(along * [1, 1, 0])
         level = under[:, -2:] - dot(normals[:, -2:], outwards) / np.maximum(normals[:, -2:, 2], TINY)
         under[:, -2:][level - ground.heights(ends + outwards) > MIN_DROP_LEGS * leg_length] = np.nan

@@ -3,9 +3,9 @@
 import numpy as np
 
 from gaitstudio.engines.follow_through.body import Body
-from gaitstudio.engines.follow_through.kinematics import SMOOTHING_SECONDS, RootKinematics, limited
+from gaitstudio.engines.follow_through.kinematics import SMOOTHING_SECONDS, RootKinematics
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import TINY, Floats, length, level_direction, smoothstep, turned, unit
+from gaitstudio.maths.arrays import TINY, UP, Floats, cross, length, level_direction, smoothstep, turned, unit
 from gaitstudio.maths.signals import smooth_cover
 from gaitstudio.model.rig import Leg
 from gaitstudio.model.sampling import sample_rotation
@@ -21,7 +21,10 @@ from gaitstudio.rig.soles import foot_joints, sole_of
 BALANCED_FROUDES = 0.25, 0.5  # up to which each step is balanced; from which a body bounces from foot to foot
 OWN_PACE_SHARES = 0.02, 0.08  # off the cycle's speed: up to which its animator's balance stands; from which ours does
 STRAIGHT_GRAVITIES = 0.002, 0.02  # the same for the path's acceleration
-MAX_SHIFT_LEGS = 0.25  # a path that asks for more cannot be walked in balance
+STEADY_GRAVITIES, UNDER_WAY_LEGS_PER_SECOND = (0.01, 0.04), 0.3
+SOLE_HALF_WIDTH_LEGS = 0.012  # of the part that can bear all the weight
+FACING_COSINES = 0.8, 0.95
+MAX_SHIFT_LEGS = 0.3  # a path that asks for more cannot be walked in balance
 
 
 def balance(body: Body, kinematics: RootKinematics, pace: Floats | None, amount: float) -> None:
@@ -33,32 +36,48 @@ def balance(body: Body, kinematics: RootKinematics, pace: Floats | None, amount:
     soles = np.stack([_bearing_points(body, leg) for leg in rig.legs], axis=1)
     down = np.column_stack([held_mask(clip, leg.control, frames) for leg in rig.legs])
     feet = soles.mean(axis=2)
-    centre, carried = _centre(body, feet)
+    centre, moved, carried = _centre(body, feet)
     offset = turned(centre - feet.mean(axis=1), -kinematics.heading).mean(axis=0)
     if offset[2] < TINY:
         return
     # A pose is taken to be balanced on the whole. Where our masses say otherwise, as with a heavy tail, they are wrong.
     reach = length(soles[0, :, 0] - soles[0, :, 1]).mean() / 2
     lopsided = unit(offset * [1, 1, 0]) * max(float(length(offset[:2])) - reach, 0)
+    soles = np.concatenate([soles, soles + _swagger(body, kinematics)[:, :, None]], axis=2)
     toppling = toppling_frames(float(offset[2]), rig.gravity, kinematics.fps)
-    shift = balancing_shift(centre - turned(lopsided, kinematics.heading), soles, down, toppling, share) / carried
-    body.shift += amount * unit(shift) * limited(length(shift), MAX_SHIFT_LEGS * rig.leg_length)[:, None]
+    centre = centre + moved - turned(lopsided, kinematics.heading)
+    shift = balancing_shift(centre, soles, down, toppling, SOLE_HALF_WIDTH_LEGS * rig.leg_length, share) / carried
+    # Eased up to the limit, but later than by `limited`: a body that goes only most of the way still falls.
+    body.shift += amount * shift / (1 + (length(shift)[:, None] / (MAX_SHIFT_LEGS * rig.leg_length)) ** 4) ** 0.25
 
 
 def _share(body: Body, kinematics: RootKinematics, pace: Floats | None) -> Floats:
     """How far each frame is ours to balance: not in a run, and not in a steady straight walk at the cycle's speed."""
-
-    def past(values: Floats, ends: tuple[float, float]) -> Floats:
-        return smoothstep((values - ends[0]) / (ends[1] - ends[0]))
-
     gravity = body.rig.gravity
-    slow = 1 - past(kinematics.speed**2 / (gravity * body.rig.leg_length), BALANCED_FROUDES)
+    slow = 1 - _past(kinematics.speed**2 / (gravity * body.rig.leg_length), BALANCED_FROUDES)
     if pace is None:
         return slow
     unsteady = np.maximum(
-        past(np.abs(pace - 1), OWN_PACE_SHARES), past(length(kinematics.acceleration) / gravity, STRAIGHT_GRAVITIES)
+        _past(np.abs(pace - 1), OWN_PACE_SHARES), _past(length(kinematics.acceleration) / gravity, STRAIGHT_GRAVITIES)
     )
     return slow * smooth_cover(unsteady, SMOOTHING_SECONDS * kinematics.fps)
+
+
+def _past(values: Floats, ends: tuple[float, float]) -> Floats:
+    return smoothstep((values - ends[0]) / (ends[1] - ends[0]))
+
+
+def _swagger(body: Body, kinematics: RootKinematics) -> Floats:
+    """(frames, legs, 3): how far outside each foot the weight may swing.
+
+    Slower steps only ever fall inwards. A body that swings outwards on a steady path does so by its own style.
+    """
+    left, hips = cross(UP, kinematics.ahead), np.array([body.home(hip) for hip in body.hips])
+    outwards = unit(hips - hips.mean(axis=0)) @ turned(left, -kinematics.heading).T
+    sides = np.sign(outwards) * _past(np.abs(outwards), FACING_COSINES)  # going sideways, no foot has an outside
+    steady = 1 - _past(length(kinematics.acceleration) / body.rig.gravity, STEADY_GRAVITIES)
+    steady *= np.minimum(kinematics.speed / (UNDER_WAY_LEGS_PER_SECOND * body.rig.leg_length), 1)
+    return (MAX_SHIFT_LEGS * body.rig.leg_length * steady[:, None] * left)[:, None] * sides.T[..., None]
 
 
 def _bearing_points(body: Body, leg: Leg) -> Floats:
@@ -74,8 +93,8 @@ def _bearing_points(body: Body, leg: Leg) -> Floats:
     return control_location(clip, leg.control, frames)[:, None] + ends @ turn.swapaxes(1, 2)
 
 
-def _centre(body: Body, feet: Floats) -> tuple[Floats, float]:
-    """The centre of mass once the legs reach the (frames, legs, 3) feet, and the share of it that the body carries."""
+def _centre(body: Body, feet: Floats) -> tuple[Floats, Floats, float]:
+    """The centre of mass over the (frames, legs, 3) feet; how far we have moved it; the share that the body carries."""
     shares, places, carried = mass_shares(body.rig), dict[int, Floats](), 1.0
     for leg, foot in zip(body.rig.legs, feet.swapaxes(0, 1), strict=True):
         # The legs are not solved yet. Each keeps its own bend, and its joints share the ankle's way to the foot.
@@ -86,4 +105,4 @@ def _centre(body: Body, feet: Floats) -> tuple[Floats, float]:
             carried -= down * shares[joint]
     centre = centre_of_mass(body.rig, lambda joint: places[joint] if joint in places else body.position(joint))
     above = {joint: share for joint, share in shares.items() if joint not in places}
-    return centre + carried * body.shift + body.moved(above), carried
+    return centre, carried * body.shift + body.moved(above), carried

@@ -1,6 +1,7 @@
 """The body as the engine posed it, and the turns that follow-through adds to its joints."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -12,9 +13,11 @@ from gaitstudio.model.clip import Clip
 from gaitstudio.model.path import RootTrack
 from gaitstudio.model.rig import BODY_CONTROL, Rig
 from gaitstudio.model.sampling import motion_curves, sample_rotation
-from gaitstudio.rig.controls import body_rest, carried_joints, control_location, has_control
+from gaitstudio.rig.controls import body_rest, carried_joints, control_location, controlled_legs, has_control
+from gaitstudio.rig.fit import held_drops
 from gaitstudio.rig.mass import mass_shares
-from gaitstudio.rig.pose import carried_pose
+from gaitstudio.rig.pose import carried_pose, leg_joints
+from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.recognition import names
 from gaitstudio.rig.recognition.body import body_parts
 
@@ -25,7 +28,8 @@ MIN_CHANGE = 1e-5  # radians or metres; a joint that changes less keeps its curv
 class Body:
     """Turns are axis times angle in world space, for each frame. A joint's turn carries everything below it."""
 
-    def __init__(self, rig: Rig, clip: Clip, track: RootTrack, root: int) -> None:
+    def __init__(self, rig: Rig, clip: Clip, track: RootTrack, root: int, watched: Iterable[int]) -> None:
+        """Besides the trunk and what has mass, the `watched` joints are animated."""
         self.rig, self.clip, self.track, self.root, self.parts = rig, clip, track, root, body_parts(rig)
         self.neck = (*self.parts.neck, *([] if self.parts.head is None else [self.parts.head]))
         self.loose = _loose_chains(rig, {root, *self.parts.spine, *self.neck, *self.parts.tail})
@@ -33,7 +37,7 @@ class Body:
         # The body control also carries props and any part of the trunk that is not below the body joint.
         self._carried = carried_joints(rig) if has_control(rig, clip, BODY_CONTROL) else []
         chains = (self.parts.spine, self.neck, self.parts.tail, self.hips, self._carried, *self.loose)
-        chains += (tuple(mass_shares(rig)),)
+        chains += (tuple(mass_shares(rig)), tuple(watched))
         self.posing = carried_pose(rig, clip, track.frames, [root, *(joint for chain in chains for joint in chain)])
         self.shift: Floats = np.zeros((len(track), 3))
         self._turns: dict[int, Floats] = {}
@@ -68,28 +72,43 @@ class Body:
                 total += quat.rotate(quat.from_rotation_vector(turn), arm) - arm
         return total
 
-    def keyed(self) -> Clip:
-        """The clip with the turns and the shift on its joints' own channels. The controls keep their keys."""
+    @cached_property
+    def drops(self) -> Floats:
+        """`held_drops` before any turn or shift. A leg without a control of ours has no say."""
+        if len(controlled_legs(self.rig, self.clip)) < len(self.rig.legs):
+            return np.full((len(self.track), len(self.hips)), -np.inf)
+        posing = carried_pose(self.rig, self.clip, self.track.frames, leg_joints(self.rig))
+        return held_drops(self.rig, self.clip, posing, self.track.frames)
+
+    def _changes(self) -> tuple[list[int], dict[int, Floats]]:
+        """The joints that are moved as a whole, and the turns of the others."""
         turns = {joint: turn for joint, turn in self._turns.items() if np.abs(turn).max() > MIN_CHANGE}
-        posing, tops = self.posing.copy(), self._carried or [self.root]
-        if self.root in turns or np.abs(self.shift).max() > MIN_CHANGE:
-            whole, pivot = quat.from_rotation_vector(turns.pop(self.root, 0 * self.shift)), self.position(self.root)
-            for joint in tops:
-                posing.carry(joint, self.shift + pivot - quat.rotate(whole, pivot), whole)
-        else:
-            tops = []
+        moves = turns.pop(self.root, None) is not None or np.abs(self.shift).max() > MIN_CHANGE
+        return (self._carried or [self.root]) if moves else [], turns
+
+    def posed(self) -> Posing:
+        """The pose with the turns and the shift so far."""
+        posing, (tops, turns) = self.posing.copy(), self._changes()
+        whole, pivot = quat.from_rotation_vector(self._turns.get(self.root, 0 * self.shift)), self.position(self.root)
+        for joint in tops:
+            posing.carry(joint, self.shift + pivot - quat.rotate(whole, pivot), whole)
         for joint in sorted(turns):
             turn = quat.from_rotation_vector(turns[joint])
             posing.place(joint, rotation=quat.multiply(turn, posing.world(joint).rotation))
+        return posing
+
+    def keyed(self) -> Clip:
+        """The clip with the turns and the shift on its joints' own channels. The controls keep their keys."""
+        tops, turns = self._changes()
+        if not (changed := sorted({*tops, *turns})):
+            return self.clip
+        posing = self.posed()
         if self._carried:
             frames, rest = self.track.frames, body_rest(self.rig)[0]
             undo = quat.inverse(sample_rotation(self.clip, BODY_CONTROL, frames))
             back = rest - quat.rotate(undo, control_location(self.clip, BODY_CONTROL, frames, rest))
             for joint in self._carried:
                 posing.carry(joint, back, undo)
-        changed = sorted({*tops, *turns})
-        if not changed:
-            return self.clip
         fresh = motion_curves(self.rig.skeleton, posing.motion(), changed)
         changes: dict[str, Curve | None] = {name: fresh.get(name) for name in self._channels(changed, tops)}
         return self.clip.with_curves(changes)

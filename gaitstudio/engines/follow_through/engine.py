@@ -2,8 +2,11 @@
 
 from dataclasses import asdict
 
+import numpy as np
+
 from gaitstudio.engines.follow_through.balance import balance
 from gaitstudio.engines.follow_through.body import Body
+from gaitstudio.engines.follow_through.clearance import keep_clear, low_flesh
 from gaitstudio.engines.follow_through.kinematics import kinematics_of
 from gaitstudio.engines.follow_through.lean import lean
 from gaitstudio.engines.follow_through.loose import swing_loose_parts
@@ -19,15 +22,28 @@ from gaitstudio.rig.ground import Ground
 
 
 def follow_through(
-    rig: Rig, clip: Clip, keyed: KeyedWalk, track: RootTrack, ground: Ground | None, amounts: FollowThrough
+    rig: Rig,
+    clip: Clip,
+    keyed: KeyedWalk,
+    track: RootTrack,
+    ground: Ground | None,
+    amounts: FollowThrough,
+    sources: tuple[Clip, ...],
 ) -> Clip:
-    """The clip with new curves on the joints of the trunk. The feet's controls are not touched."""
+    """The clip with new curves on the joints of the trunk. The feet's controls are not touched.
+
+    `sources` are the clips that the walk is made from.
+    """
     for name, amount in asdict(amounts).items():
         if not 0 <= amount <= MAX_AMOUNT:
             raise GaitError(f"The follow-through's {name} is {amount:g}. Give an amount from 0 to {MAX_AMOUNT:g}.")
-    if amounts == FollowThrough() or rig.body is None or not rig.legs:
+    if rig.body is None or not rig.legs:
         return clip
-    body, kinematics = Body(rig, clip, track, rig.body), kinematics_of(track, rig.forward, rig.leg_length)
+    literal = keyed.pace is None and keyed.stepping is None  # as keyed, or a clip as it is
+    watched = [] if literal else np.unique(low_flesh(rig).joints).tolist()
+    if amounts == FollowThrough() and not watched:
+        return clip
+    body, kinematics = Body(rig, clip, track, rig.body, watched), kinematics_of(track, rig.forward, rig.leg_length)
     if amounts.weight:
         lean(body, kinematics, amounts.weight, ground is not None)
     for part, amount in (
@@ -45,4 +61,6 @@ def follow_through(
         balance(body, kinematics, keyed.pace, amounts.weight)
     if keyed.captured is not None:
         body.fade(1 - keyed.captured)
+    if watched:
+        keep_clear(body, ground, sources)
     return body.keyed()

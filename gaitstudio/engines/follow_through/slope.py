@@ -9,9 +9,8 @@ from gaitstudio.maths.arrays import UP, Floats, cross, length, unit
 from gaitstudio.maths.signals import smooth_cover, smoothed
 from gaitstudio.rig.body import body_on_slope
 from gaitstudio.rig.controls import controlled_legs
-from gaitstudio.rig.fit import DROP_SECONDS, MAX_DROP_LEGS, held_drops
+from gaitstudio.rig.fit import DROP_SECONDS, MAX_DROP_LEGS
 from gaitstudio.rig.ground import Ground
-from gaitstudio.rig.pose import carried_pose, leg_joints
 
 MIN_LENGTH_LEGS = 0.4  # between hips and shoulders; a shorter body just sinks
 RISE_LEGS = 0.6  # for each unit of slope, by which an end may rise on legs that are folded under it
@@ -31,11 +30,10 @@ def follow_slope(body: Body, kinematics: RootKinematics, ground: Ground, amount:
     span = np.maximum(length((fore - hind)[:, :2]), MIN_LENGTH_LEGS * rig.leg_length)
     rise = np.nan_to_num(ground.heights(fore) - ground.heights(hind))
     slope = smoothed(rise / span, 2 * SMOOTHING_SECONDS * kinematics.fps)
-    needs = held_drops(rig, body.clip, carried_pose(rig, body.clip, frames, leg_joints(rig)), frames)
     drops: list[Floats] = []
     least = -RISE_LEGS * rig.leg_length * np.abs(slope)
     for legs in ends:
-        need = np.clip(needs[:, legs].max(axis=1), least, MAX_DROP_LEGS * rig.leg_length)
+        need = np.clip(body.drops[:, legs].max(axis=1), least, MAX_DROP_LEGS * rig.leg_length)
         drops.append(min(amount, 1) * smooth_cover(need, DROP_SECONDS * kinematics.fps))
     middle = hips.mean(axis=1)
     wanted = [(end - middle) * [1, 1, 0] - np.outer(drop, UP) for end, drop in zip((fore, hind), drops, strict=True)]

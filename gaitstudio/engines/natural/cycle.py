@@ -10,10 +10,11 @@ from gaitstudio.engines.natural.gaits import Gait, landings_of
 from gaitstudio.engines.natural.proportions import BodyProportions
 from gaitstudio.engines.natural.trunk import Trunk
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import UP, Bools, Floats, length, smoothstep
+from gaitstudio.maths.arrays import UP, Bools, Floats, length, loop_rows, smoothstep
 from gaitstudio.model.motion import Motion
 from gaitstudio.model.natural_style import NaturalStyle
 from gaitstudio.model.rig import Leg
+from gaitstudio.rig.balance import balancing_shift, toppling_frames
 from gaitstudio.rig.controls import carried_joints
 from gaitstudio.rig.footing import rolled_foot
 from gaitstudio.rig.ik import hip_drop, solve_leg
@@ -55,7 +56,7 @@ def make_cycle(
     trunk.pose()
     steps = _steps(body, gait, style, count)
     held = steps <= 1
-    _carry(body, posing, _sway(body, gait, style, phase, homes, held))
+    _carry(body, posing, _sway(body, gait, style, phase, homes, held, fps))
 
     feet = []
     for index, leg in enumerate(rig.legs):
@@ -135,23 +136,32 @@ def _roll(
 
 
 def _sway(
-    body: BodyProportions, gait: Gait | None, style: NaturalStyle, phase: Floats, homes: Floats, held: Bools
+    body: BodyProportions,
+    gait: Gait | None,
+    style: NaturalStyle,
+    phase: Floats,
+    homes: Floats,
+    held: Bools,
+    fps: Fraction,
 ) -> Floats:
-    """The body goes towards the feet that bear it. A walker is highest over a foot, and a runner in the air."""
+    """The body balances over the feet that bear it. A walker is highest over a foot, and a runner in the air."""
     turn = 2 * np.pi * phase
     if gait is None:
         return np.outer(0.015 * body.size * style.sway * np.cos(turn - 1.1), body.left)
-    support = held @ (homes - homes.mean(axis=0)) / np.maximum(held.sum(axis=1, keepdims=True), 1)
-    waves = np.column_stack([np.cos(turn), np.sin(turn)])
-    towards = waves @ (2 * waves[:-1].T @ support[:-1] / (len(turn) - 1))  # its first harmonic
-    share = style.sway * (1 + style.weight / 2) * (0.12 if gait.runs or len(homes) > 2 else 0.25)
+    # Only the sideways balance is wanted: each foot is given a sole that reaches the whole way ahead and behind.
+    rows = loop_rows(len(phase), 5)
+    soles = np.outer((homes - homes.mean(axis=0)) @ body.left, body.left)[:, None] + np.outer(
+        [-1, 1], body.size * body.ahead
+    )
+    toppling = toppling_frames(body.hip_height, body.rig.gravity, float(fps))
+    towards = balancing_shift(np.zeros((len(rows), 3)), soles[None], held[rows], toppling)[2 * (len(phase) - 1) :]
     if gait.gallops:
         bob = np.cos(turn - 2 * np.pi * 0.85)
     else:
         bob = np.cos(2 * (turn - np.pi * gait.duty)) * (-1 if gait.runs else 1)
     dip = 1.5 * style.limp * np.maximum(np.cos(turn - np.pi * gait.duty), 0)
     rise = gait.bob * body.size * (style.bounce * (1 + style.weight / 2) * bob - dip)
-    return share * np.outer(towards @ body.left, body.left) + np.outer(rise, UP)
+    return style.sway * (1 + style.weight / 2) * towards[: len(phase)] + np.outer(rise, UP)
 
 
 def _room(body: BodyProportions, posing: Posing, index: int, ankle: Floats) -> Floats:

@@ -10,8 +10,9 @@ from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import UP, Floats, cross, unit
 from gaitstudio.model.natural_style import NaturalStyle
 from gaitstudio.model.rig import Arm
+from gaitstudio.rig.arm_room import arm_clearance
 from gaitstudio.rig.controls import carried_joints
-from gaitstudio.rig.hands import arm_clearance, relax_fingers
+from gaitstudio.rig.hands import relax_fingers
 from gaitstudio.rig.posing import Posing
 
 # Degrees: standing, walking and running.

@@ -11,7 +11,8 @@ from gaitstudio.engines.retarget.transfer import Transfer
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import TINY, Floats, cross, dot, length, smoothstep, unit
 from gaitstudio.model.rig import FINGERS, Arm
-from gaitstudio.rig.hands import arm_clearance, relax_fingers
+from gaitstudio.rig.arm_room import arm_clearance
+from gaitstudio.rig.hands import relax_fingers
 
 AHEAD, DOWN = np.array([[1.0, 0, 0], [0, 0, -1.0]])
 CLEAR_BEND_SINE = 0.35  # a joint that is bent less than this may owe the plane of its bend to the modeller's hand

@@ -14,7 +14,10 @@ from gaitstudio.maths.signals import smoothed
 from gaitstudio.rig.body import body_on_slope
 from gaitstudio.rig.ground import Ground
 
-MAX_SLOPE = np.tan(np.radians(15))  # on steeper ground the legs make up the rest
+MAX_SLOPE = np.tan(np.radians(30))  # on steeper ground the legs make up the rest
+# Of the body's height: where it tilts. With upright legs, each would be too short at one end of its stance and buckle
+# at the other. Square to the slope, they step as on the level.
+PIVOT_SHARE = 0.2
 SMOOTHING_LEGS = 0.6  # legs to each side over which the trunk averages the ground, so that it glides up stairs
 SMOOTHING_SAMPLES = 8
 FOLLOW_FEET_SHARE = 0.6  # how much of a footprint's sideways move the trunk shares
@@ -53,6 +56,7 @@ def _on_slope(route: RootRoute, heights: Floats, homes: Floats, pivot: Floats, l
     """Raise and tilt the route so that it carries a body that stands on the ground under its feet."""
     if len(homes) < 3:  # side by side, so no plane needs fitting
         return route.at_height(heights.mean(axis=1))
+    pivot = np.append(homes.mean(axis=0)[:2], PIVOT_SHARE * pivot[2])
     body = body_on_slope(homes * [1, 1, 0] + heights[..., None] * UP, pivot, leg_length, MAX_SLOPE)
     pitched = replace(route, tilt=quat.multiply(body.tilt, route.tilt))
     return replace(pitched, position=route.at_height(body.rise).carry(pivot) - pitched.turn(pivot))

@@ -16,6 +16,7 @@ from gaitstudio.rig.climbing import suitable_pace
 MIN_CADENCE = 0.8  # of the cycle's; slower steps look like slow motion
 SLOPE_STRIDE = 4.0  # steps shorten by this for each unit of slope, to about half on stairs...
 SLOPE_CADENCE = 0.8  # ...as far as quickening them by no more than this allows, where the path does not slow down
+MIN_SLOWING = 0.25  # by at least this share
 SPEEDING_SHARE = 0.4  # of a speed-up goes into longer strides
 RUNNING_DUTY, WALKING_DUTY = 0.35, 0.55
 SLOWING_SHARES = 0.8, 0.65  # of a slow-down: a run keeps nearly its cadence, and a walk less of it
@@ -80,7 +81,7 @@ def cadence_of(
     if climbs:
         rise = smoothed(np.gradient(trajectory.route.position[:, 2]) * trajectory.fps, 2 * radius)
         slope = np.minimum(np.abs(rise) / (smoothed(speed, 2 * radius) + TINY), 1)
-        hurry = smoothstep((ratio - suitable_pace(slope)) / (1 - suitable_pace(slope) + TINY))
+        hurry = 1 - smoothstep((1 - ratio) / np.maximum(1 - suitable_pace(slope), MIN_SLOWING))
         quickest = np.maximum(cadence, 1) * (1 + SLOPE_CADENCE * slope * hurry)
         cadence = np.clip(ratio * (1 + SLOPE_STRIDE * slope), cadence, quickest)
     cadence = np.maximum(cadence, MIN_CADENCE) * (

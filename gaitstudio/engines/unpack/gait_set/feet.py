@@ -7,6 +7,7 @@ import numpy as np
 
 from gaitstudio.curves.curve import Curve
 from gaitstudio.engines.unpack.gait_set.blend import Blend
+from gaitstudio.engines.unpack.gait_set.cadence import RUNNING_DUTY, WALKING_DUTY
 from gaitstudio.engines.unpack.gait_set.members import STAGES
 from gaitstudio.engines.unpack.gait_set.rhythm import Steps
 from gaitstudio.engines.unpack.inputs import UnpackInputs
@@ -214,19 +215,30 @@ class _Foot:
             np.abs(np.diff(self.plants.planned.headings)) * trajectory.spread,
         )
         sizes = np.minimum(taken / own, self.blend.cadence.adaptation.max_amplitude) ** STEP_SIZE_POWER
-        # A foot that is left far behind, or a stair below, pushes off in full however short the step that follows.
-        lifts, duty = swings[::2], self.blend.cadence.own_duty[:, self.index]
-        behind = np.diff(trajectory.sample(trajectory.distance, np.array([self.middles[:-1], lifts])), axis=0)[0]
-        behind = np.clip(2 * behind / (own * trajectory.sample(duty, lifts)), 0, 1) ** PUSH_OFF_POWER
-        pushes = np.max([sizes, behind, trajectory.sample(self.blend.stairs.way, lifts)], axis=0)
-        return np.interp(self._rows, swings, np.column_stack([pushes, sizes]).ravel())
+        return np.interp(self._rows, swings, np.repeat(sizes, 2))
+
+    @property
+    def _roll_sizes(self) -> Floats:
+        """A foot that a stop leaves far behind, or a stair below, raises its heel in full however short its step."""
+        if len(self._spans) < 2:
+            return self._sizes
+        blend, sample, swings = self.blend, self.blend.trajectory.sample, self._spans.ravel()[1:-1]
+        lifts, cadence = swings[::2], blend.cadence
+        behind = sample(blend.trajectory.distance, lifts) - sample(blend.trajectory.distance, self.middles[:-1])
+        behind = np.clip(2 * behind / sample(cadence.own_stride * cadence.own_duty[:, self.index], lifts), 0, 1)
+        # A runner has no time for it.
+        walking = np.interp(sample(cadence.own_duty[:, self.index], lifts), (RUNNING_DUTY, WALKING_DUTY), (0, 1))
+        pushes = np.maximum(
+            behind**PUSH_OFF_POWER * (self.steps.stands[1:] >= 0), sample(blend.stairs.way, lifts) * walking
+        )
+        return np.maximum(self._sizes, np.interp(self._rows, swings, np.column_stack([pushes, 0 * pushes]).ravel()))
 
     @property
     def pose(self) -> Floats:
         """The columns of the foot's own table."""
         blend, flat = self.blend, self._played("foot", np.floor(self._stages / STAGES) * STAGES + 1)
         idle = blend.idle.feet[self.index].foot.at(blend.idle_seconds)
-        rolled: Floats = self._sizes[:, None] * (self._played("foot", self._stages) - flat)
+        rolled: Floats = self._roll_sizes[:, None] * (self._played("foot", self._stages) - flat)
         if blend.stairs.steps and len(self._spans) > 1:
             rolled = self._rolled_on_stairs(rolled, flat)
         return idle + blend.moving * (flat - idle) + rolled
