@@ -16,7 +16,12 @@ from gaitstudio.ui.widgets.number import DEGREES, METRES, Number, NumberField
 
 MAX_CHANNELS = 13  # a joint with every part
 LABEL_WIDTH = 112
-_NUMBERS = {"m": METRES, "°": replace(DEGREES, decimals=2), "": Number(decimals=3, step=0.005)}
+_NUMBERS = {
+    "mm": Number("mm", decimals=1, step=0.25),
+    "m": METRES,
+    "°": replace(DEGREES, decimals=2),
+    "": Number(decimals=3, step=0.005),
+}
 
 
 def number_for(channel: str) -> Number:

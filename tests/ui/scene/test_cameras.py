@@ -8,6 +8,7 @@ from PySide6.QtCore import QPoint
 
 from gaitstudio.edits.cameras import add_camera, cut_to
 from gaitstudio.model.references import Kind
+from gaitstudio.ui.widgets.number import NumberField
 from tests.support.company import click_row, crossing, find_command, joint_of, settle, type_into
 from tests.support.real_input import click
 from tests.support.viewing import picture_of, pixel_of, stroke
@@ -90,6 +91,9 @@ def test_the_editors_change_a_cameras_keys_on_the_scenes_frames(window_for):
     lens = controller.project.camera("Side").keys.curves["lens"]
     assert (lens.frames.tolist(), lens.values.tolist()) == ([1025, 1049], [35, 85])
     controller.select(keys={"lens": lens.ids[1:]})
+    window.show_panel("Key")
+    settle(window)
+    assert "85.0 mm" in [field.text() for field in window.side_tabs.findChildren(NumberField) if field.isVisible()]
     assert controller.run("key.delete")
     assert controller.project.camera("Side").keys.curves["lens"].frames.tolist() == [1025]
     assert "Side" not in controller.project.clips
