@@ -10,10 +10,14 @@ __version__ = "0.2.0"
 __all__ = [
     "GaitError",
     "GaitWarning",
+    "add_block",
+    "add_set",
     "bake_contacts",
     "camera",
     "cut",
+    "delete_object",
     "direct",
+    "duplicate_object",
     "export",
     "export_cameras",
     "export_path",
@@ -25,6 +29,7 @@ __all__ = [
     "save",
     "scatter",
     "scene",
+    "set_object",
     "step",
     "unpack",
 ]

@@ -22,6 +22,10 @@ from gaitstudio.formats.types import ExportSettings, ReadOptions, names_file
 from gaitstudio.jobs import adding_clips, cameras, hands, opening, scene_export, scenes, shots
 from gaitstudio.jobs.export import export_clip, render_path
 from gaitstudio.jobs.outputs import write_outputs
+from gaitstudio.jobs.set_editing import add_block as add_block
+from gaitstudio.jobs.set_editing import delete_object as delete_object
+from gaitstudio.jobs.set_editing import duplicate_object as duplicate_object
+from gaitstudio.jobs.set_editing import set_object as set_object
 from gaitstudio.jobs.takes import with_library
 from gaitstudio.model.clip import Clip, Travel
 from gaitstudio.model.contact_settings import DETECTION_SETTINGS, Edges, Extra, FootSetting, Method
@@ -31,6 +35,7 @@ from gaitstudio.model.path import Waypoint, path_through
 from gaitstudio.model.project import Project, actor_name, free_name
 from gaitstudio.model.retarget_map import MAX_ARM_SPACING_DEG, MIN_ARM_SPACING_DEG
 from gaitstudio.model.step_settings import GaitPreset, StepSettings
+from gaitstudio.model.terrain import Terrain
 from gaitstudio.model.walk import ROOT_MOTION_WORDS, FootPlacement, Formation, Leader, UnpackSettings, Walk
 from gaitstudio.pipeline import contacts
 from gaitstudio.pipeline.run import preview_walk
@@ -257,6 +262,19 @@ def scene(
     return project if ground is None else scenes.on_terrain(project, ground)
 
 
+def add_set(
+    project: Project, file: File | None = None, *, unit: Unit | None = None, up: str | None = None
+) -> tuple[Project, str]:
+    """Adds the set in a file, or an empty one. Returns the project, and the name to give as a `terrain`."""
+    if file is None:
+        name = free_name("Set", project.terrains)
+        return project.with_terrain(Terrain(name)), name
+    reading, notes = _reading(unit, up), list[str]()
+    added = opening.import_terrain(project, file, notes, unit=reading.unit, up=reading.up)
+    _warn(notes)
+    return added
+
+
 def direct(
     project: Project,
     actor: str,
@@ -319,10 +337,12 @@ def export_scene(
     root_motion: str | None = None,
     godot: bool = False,
     unreal: bool = False,
+    with_set: bool = False,
 ) -> list[Path]:
     """Solves all the actors and writes them to each file, or with `each` to one apiece. Returns the files written."""
     travel = _word(Travel, root_motion or ("root" if unreal else "none"))
-    solved, settings = solve_scene(project), ExportSettings(layout, travel=travel, godot=godot, unreal=unreal)
+    solved = solve_scene(project)
+    settings = ExportSettings(layout, travel=travel, godot=godot, unreal=unreal, with_set=with_set)
     scene_export.check_errors(solved)
     _warn(notice.text for notice in solved.notices)
     written = scene_export.render_outputs(project, solved, files, settings, each or unreal, contacts)

@@ -121,6 +121,14 @@ class _ForAnInput(argparse.Action):
             setattr(arguments, self.dest, read)
 
 
+def add_set_options(group: "argparse._ActionsContainer", whose: str) -> None:
+    group.add_argument(
+        "--terrain", type=Path, metavar="MESH", help=f"a set in glTF, FBX or OBJ; {whose} is dropped onto it"
+    )
+    roles = "walkable, obstacle, prop or seen, in place of the guess; OBJECT may hold * (may be repeated)"
+    group.add_argument("--role", nargs=2, action="append", default=[], metavar=("OBJECT", "ROLE"), help=roles)
+
+
 def add_space_options(group: argparse._ActionsContainer) -> None:
     add = partial(group.add_argument, action=_ForAnInput)
     add(

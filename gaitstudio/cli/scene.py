@@ -16,6 +16,7 @@ from gaitstudio.jobs.cameras import import_cameras
 from gaitstudio.jobs.export import STANDARD_OUTPUT
 from gaitstudio.jobs.opening import import_terrain, open_file
 from gaitstudio.jobs.scene_export import check_errors, render_outputs, sources_of_cast
+from gaitstudio.jobs.set_editing import with_roles
 from gaitstudio.limits import check_actors
 from gaitstudio.model.clip import Travel
 from gaitstudio.model.project import Project, actor_name
@@ -38,7 +39,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--godot", action="store_true", help="write Godot's import settings beside a glTF")
     add("--unreal", action="store_true", help="write an FBX for each actor, as Unreal's importers need it")
-    add("--terrain", type=Path, metavar="MESH", help="OBJ (Y up) or glTF; every path is dropped onto it")
+    options.add_set_options(group, "every path")
+    add("--with-set", action="store_true", help="write the set too, with its materials")
     add("--cameras", type=Path, metavar="FILE", help="add the cameras of a glTF or an FBX")
     options.add_space_options(group)
     add("--fps", type=options.frame_rate, metavar="N", help="its frame rate (default: the first walk's)")
@@ -75,7 +77,9 @@ def run(arguments: argparse.Namespace) -> int:
         Travel(arguments.root_motion or ("root" if arguments.unreal else "none")),
         arguments.each or arguments.unreal,
     )
-    settings = ExportSettings(arguments.layout, travel=travel, godot=arguments.godot, unreal=arguments.unreal)
+    settings = ExportSettings(
+        arguments.layout, travel=travel, godot=arguments.godot, unreal=arguments.unreal, with_set=arguments.with_set
+    )
     notes: list[str] = []
     with progress("Walking") as report:
         check_errors(solved := solve_scene(project, report))
@@ -105,9 +109,12 @@ def _opened(arguments: argparse.Namespace) -> Project:
         parts.append((actor_name(path.name), opened.project))
         notes += opened.warnings
     project = scenes.with_clock(scenes.cast(parts), arguments.fps, arguments.first_frame, arguments.frames)
+    terrain = project.actor.walk.terrain if project.actor.walk else None
     if arguments.terrain is not None:
         own = options.read_options(arguments).for_file(arguments.terrain)
-        project = scenes.on_terrain(*import_terrain(project, arguments.terrain, notes, unit=own.unit, up=own.up))
+        project, terrain = import_terrain(project, arguments.terrain, notes, unit=own.unit, up=own.up)
+        project = scenes.on_terrain(project, terrain)
+    project = with_roles(project, terrain, arguments.role)
     for note in notes:
         options.warn(note)
     return project

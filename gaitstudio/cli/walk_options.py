@@ -19,6 +19,7 @@ from gaitstudio.formats.types import ExportSettings
 from gaitstudio.jobs.export import STANDARD_OUTPUT, render, render_all
 from gaitstudio.jobs.opening import with_route
 from gaitstudio.jobs.outputs import check_not_written
+from gaitstudio.jobs.set_editing import with_roles
 from gaitstudio.jobs.shots import LayerRequest, WalkRequest, choose_cycle, ignored_speed
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.follow_through import AMOUNTS, MAX_AMOUNT, OTHER_NAMES
@@ -44,7 +45,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         "--path", type=Path, help="a CSV, a line in an OBJ, or an animation whose root moves (default: a gentle S)"
     )
     group.add_argument("--speed", type=options.positive_number, metavar="M_PER_S", help="along a path of waypoints")
-    group.add_argument("--terrain", type=Path, metavar="MESH", help="OBJ (Y up) or glTF; the path is dropped onto it")
+    options.add_set_options(group, "the path")
     group.add_argument("--contacts", type=Path, metavar="OUT.csv", help="also write when each foot and hand is held")
     group.add_argument(
         "--root-motion",
@@ -102,6 +103,7 @@ def open_inputs(arguments: argparse.Namespace, *, needs_cycle: bool = False) -> 
     fps, notes = arguments.fps or (clip.fps if clip else None), list[str]()
     with progress("Opening the path and the terrain"):
         project, path, terrain = with_route(project, arguments.path, arguments.terrain, fps, reading, notes)
+    project = with_roles(project, terrain, arguments.role)
     for note in (*notes, *ignored_speed(project, path, arguments.speed)):
         options.warn(note)
     root_motion = ROOT_MOTION_WORDS.get(arguments.root_motion)

@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 
 from gaitstudio.errors import Cancel, never_cancel
 from gaitstudio.formats.cameras import FileCamera
+from gaitstudio.formats.file_set import FileSet
 from gaitstudio.model.clip import Clip, Travel
 from gaitstudio.model.project import Project
 from gaitstudio.model.skeleton import Skeleton
@@ -76,6 +77,7 @@ class ExportSettings:
     alone: bool = False  # leave out the other clips of a glTF that is written back
     godot: bool = False  # a glTF gets import settings beside it, and clip names that stay apart there
     unreal: bool = False  # an FBX gets whole frames at a whole rate, and the travel on Unreal's own root bone
+    with_set: bool = False  # a scene has all of its sets' objects, and not only the props that are carried
     cancel: Cancel = never_cancel
 
 
@@ -92,7 +94,7 @@ def actors_own(actor: str, name: str) -> str:
     return f"{actor}:{name}"
 
 
-# The first is the animation's name. There is at least one actor or one camera.
-SceneWriter = Callable[[str, Sequence[WrittenActor], ExportSettings, Sequence[FileCamera]], bytes]
+# The first is the animation's name. There is at least one actor, camera or set.
+SceneWriter = Callable[[str, Sequence[WrittenActor], ExportSettings, Sequence[FileCamera], Sequence[FileSet]], bytes]
 Reader = Callable[[Path, bytes, ReadOptions], Imported]
 Writer = Callable[[Project, Sequence[Clip], ExportSettings], bytes]

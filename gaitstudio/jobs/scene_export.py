@@ -20,6 +20,7 @@ from gaitstudio.jobs.cameras import CLIP_NAME, file_cameras, render_cameras
 from gaitstudio.jobs.export import AS_IT_IS, STANDARD_OUTPUT, output_format, render, reserve_path
 from gaitstudio.jobs.export_source import export_source
 from gaitstudio.jobs.outputs import check_not_written, sources_among
+from gaitstudio.jobs.sets import file_sets
 from gaitstudio.limits import check_frames
 from gaitstudio.maths.arrays import Floats
 from gaitstudio.model.clip import Clip, Travel
@@ -64,6 +65,7 @@ def render_scene(
     poses = each or row.scene_writer is not None
     actors = [_written(project.as_actor(name), solved, blank, frames, settings, poses) for name in cast]
     settings = replace(settings, channels=None)
+    sets = file_sets(project, solved, frames, settings.with_set)
     if each:
         files, taken = dict[Path, bytes](), set[str]()
         for name, own, clip in actors:
@@ -71,11 +73,14 @@ def render_scene(
             files |= render(own, [clip], place, settings, cancel)
         if project.cameras and row.scene_writer is not None:
             files |= render_cameras(project, solved, reserve_path(path.with_stem(f"{path.stem}_cameras"), taken))
+        if sets and settings.with_set and row.scene_writer is not None:
+            place = reserve_path(path.with_stem(f"{path.stem}_set"), taken)
+            files[place] = row.scene_writer(CLIP_NAME, (), settings, (), sets)
         return files
     if row.scene_writer is None:
         curves = {actors_own(name, key): curve for name, _, clip in actors for key, curve in clip.curves.items()}
         return render(project, [replace(blank, curves=curves)], path, replace(settings, travel=Travel.AS_IS), cancel)
-    content = row.scene_writer(CLIP_NAME, actors, settings, file_cameras(project, solved, frames))
+    content = row.scene_writer(CLIP_NAME, actors, settings, file_cameras(project, solved, frames), sets)
     return {path: content, **(import_file(path, content) if settings.godot and row.id != "fbx" else {})}
 
 

@@ -1,18 +1,22 @@
-"""Reads a set as it is meant: the right way up, at a size that can be walked, and with a role for each object."""
+"""Reads a set as it is meant, upright, at its size and with roles; and gathers a scene's sets for its export."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from gaitstudio.edits.set_roles import with_guessed_roles
 from gaitstudio.errors import WrongUnit
+from gaitstudio.formats.file_set import FileSet
 from gaitstudio.formats.space import with_advice
 from gaitstudio.formats.terrain import read_terrain
 from gaitstudio.formats.types import ReadOptions
 from gaitstudio.jobs.terrain_axis import is_on_its_side, with_z_up
 from gaitstudio.limits import MAX_SET_HEIGHT_METRES, MAX_SET_METRES
+from gaitstudio.maths.arrays import Floats, interpolate_rows
 from gaitstudio.model.project import Project
 from gaitstudio.model.terrain import SOLID_ROLES, Terrain
+from gaitstudio.pipeline.performance import SolvedScene
 
 PERSON_LEG_METRES = 0.85
 MAX_USUAL_OBJECT_METRES = 60.0  # of the middling object of a set: a chair in centimetres is about as large
@@ -42,3 +46,18 @@ def read_set(path: Path, options: ReadOptions, project: Project, under: str | No
             with_advice(f"{measures}, as if its unit were centimetres and had been taken for metres.", path.name)
         )
     return terrain
+
+
+def file_sets(project: Project, solved: SolvedScene, frames: Floats, whole: bool) -> list[FileSet]:
+    """The sets that the actors are on. Unless `whole`, only the props that they carry."""
+    carried: dict[str, set[str]] = {}
+    for name, performance in solved.performances.items():
+        if (walk := project.actors[name].walk) is not None and walk.terrain is not None:
+            carried.setdefault(walk.terrain, set()).update(performance.preview.props)
+    sets = []
+    for name, props in carried.items():
+        terrain = project.terrain(name)
+        tracks = {prop: interpolate_rows(solved.props[prop], frames - solved.clock.first) for prop in props}
+        if objects := tuple(each for each in terrain.objects if whole or each.name in tracks):
+            sets.append(FileSet(replace(terrain, objects=objects), tracks, frames, solved.clock.fps))
+    return sets

@@ -16,8 +16,8 @@ from gaitstudio.model.rig import ROOT_CONTROL
 from gaitstudio.model.sampling import sample_part
 from gaitstudio.model.terrain import SetObject, Terrain, placed_triangles
 from gaitstudio.rig.ground import Ground
+from gaitstudio.rig.size import mobility_of
 
-MAX_CRAWLED_GRADE, MIN_CRAWLER_LEGS = np.tan(np.radians(75)), 6
 MIN_GAIN_SHARE = 0.25  # of the path, that must become walkable
 MIN_AREA_RATIO = 4.0  # of floor with Z up to floor with Y up, where the path says nothing
 SPACING_LEGS, MAX_SAMPLES = 1.0, 2000  # along the path: far enough apart for stairs to be a slope
@@ -43,7 +43,7 @@ def is_on_its_side(terrain: Terrain, project: Project, path_name: str | None) ->
     share = other_share = 0.0
     if project.paths:
         route = _route(project, project.path(path_name or list(project.paths)[-1]))
-        grade = MAX_CRAWLED_GRADE if len(project.rig.legs) >= MIN_CRAWLER_LEGS else MAX_WALKED_GRADE
+        grade = mobility_of(project.rig).max_slope
         share, other_share = (_walkable_share(each, route, grade) for each in (terrain, with_z_up(terrain)))
     return bool(other_share > share + MIN_GAIN_SHARE or (other > MIN_AREA_RATIO * floor and not share))
 

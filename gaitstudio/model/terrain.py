@@ -124,15 +124,6 @@ class Terrain:
         return {each.name: index for index, each in enumerate(self.objects)}
 
     @cached_property
-    def vertices(self) -> Floats:
-        """The corners of the solid triangles, in the terrain's own space."""
-        return placed_triangles(Terrain(self.name, self.objects)).corners.reshape(-1, 3)
-
-    @cached_property
-    def triangles(self) -> Ints:
-        return np.arange(len(self.vertices)).reshape(-1, 3)
-
-    @cached_property
     def matrix(self) -> Floats:
         return placement_matrices([self])[0]
 

@@ -32,7 +32,9 @@ def run():
     angle = times * 0.085  # 0.85 m/s round a circle of 10 m
     for label, terrain in (("hills", hills(False)), ("terraces", hills(True))):
         project = stepped_project(creature(8), times, 10 * np.sin(angle), angle, -10 * np.cos(angle), terrain=terrain)
-        yield from _walk_rows(project, f"8 legs, {SECONDS} s, {len(terrain.triangles):,} triangles of {label}")
+        yield from _walk_rows(
+            project, f"8 legs, {SECONDS} s, {len(terrain.objects[0].mesh.triangles):,} triangles of {label}"
+        )
     for rig, legs, target in ((open_biped().rig, 2, 200), (creature(8), 8, 100)):
         project = stepped_project(rig, times, 10 * np.sin(angle), angle, -10 * np.cos(angle), natural=NaturalStyle())
         whole = best_of(partial(preview_walk, project, "walk"), 3)

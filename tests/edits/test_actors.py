@@ -64,8 +64,8 @@ def test_an_added_actor_keeps_his_own_path_and_shares_an_equal_terrain():
 
 def test_another_terrain_and_another_actor_of_the_same_name_get_numbers():
     project, name = add_actor(walker("Ann"), walker("Ann", floor=5.0))
-    assert name == "Ann_2" and project.terrain(project.actor.walk.terrain).vertices.min() == 5
-    assert project.terrain(project.actors["Ann"].walk.terrain).vertices.min() == 0
+    assert name == "Ann_2" and project.terrain(project.actor.walk.terrain).object_boxes.min() == 5
+    assert project.terrain(project.actors["Ann"].walk.terrain).object_boxes.min() == 0
 
 
 def test_the_same_character_is_stored_once_and_only_clips_that_differ_are_added():

@@ -23,10 +23,11 @@ def level(height, half=5.0):
 
 
 def underside(terrain):
-    return Terrain.of_mesh("ground", terrain.vertices, terrain.triangles[:, ::-1])
+    return Terrain.of_mesh("ground", terrain.objects[0].mesh.vertices, terrain.objects[0].mesh.triangles[:, ::-1])
 
 
-def joined(*parts):
+def joined(*terrains):
+    parts = [terrain.objects[0].mesh for terrain in terrains]
     starts = np.cumsum([0] + [len(part.vertices) for part in parts])
     triangles = [part.triangles + start for part, start in zip(parts, starts, strict=False)]
     return Terrain.of_mesh("ground", np.concatenate([part.vertices for part in parts]), np.concatenate(triangles))
@@ -48,7 +49,7 @@ def test_heights_and_normals_are_those_of_the_surface_and_nan_beyond_it():
 
 def test_no_point_falls_between_triangles():
     terrain = replace(field(np.linspace(0, 1, 30), np.linspace(0, 1, 30), np.multiply), rotation=(0, 0, 0.6))
-    corners = quat.rotate(quat.from_yaw(0.6), terrain.vertices)
+    corners = quat.rotate(quat.from_yaw(0.6), terrain.objects[0].mesh.vertices)
     assert Ground(terrain).heights(corners) == pytest.approx(corners[:, 2])
 
 

@@ -17,10 +17,14 @@ from gaitstudio.model.skin import Material, Mesh, Morph, Polygons, Skin
 MAX_MATERIALS = 16  # with more colours than this, they go into a vertex colour layer
 
 
+WrittenMaterials = dict[tuple[int, bool], tuple[Element, Phong]]  # by a skin's number for each, and whether it is white
+
+
 class WrittenMesh(NamedTuple):
     model: Element
     geometry: Element
     rows: Ints  # for each of its points, one of the skin's vertices that lie there
+    materials: list[Element]
 
 
 class _Faces(NamedTuple):
@@ -29,34 +33,51 @@ class _Faces(NamedTuple):
     materials: Ints  # the skin's
 
 
+def add_model(document: FbxDocument, name: str, parent: Element | None, *properties: tuple) -> Element:
+    model = document.add("Model", name, "Mesh").fields(Version=232)
+    model.properties(
+        ("DefaultAttributeIndex", "int", "Integer", "", 0), ("InheritType", "enum", "", "", 1), *properties
+    )
+    document.connect(model, parent)
+    return model.fields(Shading=True, Culling="CullingOff")
+
+
 class MeshWriter:
     """Writes a skin's meshes. `to_file` has a matrix for each slot, which puts its vertices in the file's space."""
 
-    def __init__(self, document: FbxDocument, materials: MaterialWriter, skin: Skin, to_file: Floats, mirrored: bool):
+    def __init__(
+        self,
+        document: FbxDocument,
+        materials: MaterialWriter,
+        skin: Skin,
+        to_file: Floats,
+        mirrored: bool,
+        known: WrittenMaterials | None = None,
+    ):
+        """Skins that have the same materials may share `known`."""
         self._document, self._material_writer, self._skin, self._mirrored = document, materials, skin, mirrored
-        self._blend, self._materials = skin.blended(to_file), dict[tuple[int, bool], tuple[Element, Phong]]()
+        self._blend, self._materials = skin.blended(to_file), {} if known is None else known
         self._polygons = skin.polygons or Polygons(
             np.full(len(skin.triangles), 3), skin.triangles.ravel(), np.arange(len(skin.vertices))
         )
         self.morphs: dict[str, tuple[Morph, Element]] = {}  # by channel
 
-    def add(self, mesh: Mesh, name: str) -> WrittenMesh:
+    def add(self, mesh: Mesh, name: str, model: Element | None = None) -> WrittenMesh:
         document, faces = self._document, self._faces(mesh)
         _, firsts, point_of = np.unique(self._polygons.points[mesh.vertices], return_index=True, return_inverse=True)
         rows, corners, ends = mesh.vertices[firsts], point_of[faces.corners].astype(np.int32), faces.sizes.cumsum() - 1
         corners[ends] = ~corners[ends]
-        model = document.add("Model", name, "Mesh").fields(Version=232)
-        model.properties(("DefaultAttributeIndex", "int", "Integer", "", 0), ("InheritType", "enum", "", "", 1))
-        model.fields(Shading=True, Culling="CullingOff")
+        model = model or add_model(document, name, None)
         points = transform.apply(self._blend[rows], self._skin.vertices[rows].astype(float))
         geometry = document.add("Geometry", name, "Mesh")
         geometry.fields(GeometryVersion=124, Vertices=points, PolygonVertexIndex=corners)
-        document.connect(model, None)
         document.connect(geometry, model)
-        self._add_layers(mesh, model, geometry, faces)
+        materials = self._add_layers(mesh, geometry, faces)
+        for material in materials:
+            document.connect(material, model)
         if mesh.morphs:
             self._add_morphs(mesh, geometry, rows)
-        return WrittenMesh(model, geometry, rows)
+        return WrittenMesh(model, geometry, rows, materials)
 
     def _faces(self, mesh: Mesh) -> _Faces:
         parts, sizes = [part for part, _ in self._skin.part_ranges()], self._polygons.sizes
@@ -68,7 +89,9 @@ class MeshWriter:
         materials = np.array([part.material for part in parts])[part_of[own]]
         return _Faces(sizes, np.searchsorted(mesh.vertices, corners).astype(np.int32), materials)
 
-    def _add_layers(self, mesh: Mesh, model: Element, geometry: Element, faces: _Faces) -> None:
+    def _add_layers(self, mesh: Mesh, geometry: Element, faces: _Faces) -> list[Element]:
+        """Returns the materials that they number."""
+
         def layer(
             kind: str, mapping: str, reference: str = "IndexToDirect", name: str = "", number: int = 0
         ) -> Element:
@@ -102,8 +125,7 @@ class MeshWriter:
             stack = geometry.add("Layer", number).fields(Version=100)
             for kind in own_kinds:
                 stack.add("LayerElement").fields(Type=kind, TypedIndex=number)
-        for material, _ in materials:
-            self._document.connect(material, model)
+        return [material for material, _ in materials]
 
     def _mesh_materials(
         self, mesh: Mesh, faces: _Faces, uv_names: tuple[str, ...]

@@ -19,8 +19,10 @@ from gaitstudio.formats.fbx.layout import ROTATION_ORDERS, FbxLayout, Helper, Jo
 from gaitstudio.formats.fbx.material_writer import MaterialWriter
 from gaitstudio.formats.fbx.mesh_writer import MeshWriter
 from gaitstudio.formats.fbx.nodes import AXIS_BY_AXIS, IGNORE_PARENT_SCALE, NORMAL
+from gaitstudio.formats.fbx.set_writer import add_set
 from gaitstudio.formats.fbx.skinning import add_bind_pose, add_clusters, bind_pose
 from gaitstudio.formats.fbx.tree import Tree
+from gaitstudio.formats.file_set import FileSet
 from gaitstudio.formats.poses import written_motion, written_skeleton
 from gaitstudio.formats.scale_helpers import stretched_children
 from gaitstudio.formats.selection import key_frames, output_keys, output_plain_channels, output_rate, pose_samples
@@ -53,10 +55,14 @@ def write(project: Project, clips: Sequence[Clip], options: ExportSettings) -> b
 
 
 def write_scene(
-    name: str, actors: Sequence[WrittenActor], options: ExportSettings, cameras: Sequence[FileCamera]
+    name: str,
+    actors: Sequence[WrittenActor],
+    options: ExportSettings,
+    cameras: Sequence[FileCamera],
+    sets: Sequence[FileSet] = (),
 ) -> bytes:
     """Write a scene in centimetres with Y up, whatever its characters came in. Each actor hangs from a named null."""
-    rate = output_rate(actors[0].clip, options) if actors else cameras[0].fps
+    rate = output_rate(actors[0].clip, options) if actors else (cameras or sets)[0].fps
     document, layer = FbxDocument(FbxLayout(), rate), None
     materials = MaterialWriter(document)
     for actor, project, clip in actors:
@@ -72,6 +78,9 @@ def write_scene(
     for camera in cameras:
         layer = layer or document.add_take(name, *ticks_of(camera.frames[[0, -1]], camera.fps).tolist())
         add_camera(document, layer, camera, FbxLayout())
+    for each in sets:
+        layer = layer or document.add_take(name, *ticks_of(each.frames[[0, -1]], each.fps).tolist())
+        add_set(document, layer, materials, each, np.linalg.inv(FbxLayout().to_world))
     return document.encode()
 
 

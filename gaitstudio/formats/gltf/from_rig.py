@@ -107,6 +107,13 @@ def _weight_columns(skin: Skin) -> dict[str, Floats]:
 
 def _add_meshes(builder: Builder, skin: Skin, placing: Floats, weights: dict[str, Floats], skeleton: Skeleton) -> None:
     """Add a skin's meshes. Without `weights` they stand still."""
+    for mesh, described in zip(skin.meshes, described_meshes(builder, skin, placing, weights), strict=True):
+        node = {"name": free_name(mesh.name, skeleton.indices), "mesh": builder.add("meshes", described)}
+        builder.mesh_nodes[mesh.name] = builder.add_top_node(node | ({"skin": 0} if weights else {}))
+
+
+def described_meshes(builder: Builder, skin: Skin, placing: Floats, weights: dict[str, Floats]) -> Iterator[Json]:
+    """Each of a skin's meshes, once its data and materials have been added."""
     points, normals = transform.apply(placing, skin.vertices), transform.turned_normals(placing, skin.normals)
     columns = {"NORMAL": np.where(length(normals)[:, None] > 0.5, normals, UP), **weights}
     materials = MaterialWriter(builder, skin)
@@ -130,8 +137,7 @@ def _add_meshes(builder: Builder, skin: Skin, placing: Floats, weights: dict[str
         if targets:
             described["weights"] = [morph.weight for morph in mesh.morphs]
             described["extras"] = {"targetNames": [morph.name for morph in mesh.morphs]}
-        node = {"name": free_name(mesh.name, skeleton.indices), "mesh": builder.add("meshes", described)}
-        builder.mesh_nodes[mesh.name] = builder.add_top_node(node | ({"skin": 0} if weights else {}))
+        yield described
 
 
 def _look_columns(skin: Skin, mesh: Mesh) -> Iterator[tuple[str, Floats]]:

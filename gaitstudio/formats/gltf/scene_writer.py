@@ -10,13 +10,16 @@ from dataclasses import replace
 from typing import Any
 
 from gaitstudio.formats.cameras import FileCamera
+from gaitstudio.formats.file_set import FileSet
 from gaitstudio.formats.gltf.asset import MESHOPT
 from gaitstudio.formats.gltf.builder import Builder
 from gaitstudio.formats.gltf.cameras import add_camera
 from gaitstudio.formats.gltf.container import Json
 from gaitstudio.formats.gltf.from_rig import new_document
+from gaitstudio.formats.gltf.set_writer import add_set
 from gaitstudio.formats.gltf.tracks import CURVE
 from gaitstudio.formats.gltf.writer import build, embedded
+from gaitstudio.formats.space import file_to_world
 from gaitstudio.formats.types import ExportSettings, WrittenActor, actors_own
 
 LIGHTS, DRACO = "KHR_lights_punctual", "KHR_draco_mesh_compression"
@@ -28,19 +31,31 @@ _SHARED = "accessors", "bufferViews", "cameras", "images", "materials", "meshes"
 
 
 def write_glb(
-    name: str, actors: Sequence[WrittenActor], options: ExportSettings, cameras: Sequence[FileCamera]
+    name: str,
+    actors: Sequence[WrittenActor],
+    options: ExportSettings,
+    cameras: Sequence[FileCamera],
+    sets: Sequence[FileSet] = (),
 ) -> bytes:
-    return _merged(name, actors, options, cameras).glb()
+    return _merged(name, actors, options, cameras, sets).glb()
 
 
 def write_gltf(
-    name: str, actors: Sequence[WrittenActor], options: ExportSettings, cameras: Sequence[FileCamera]
+    name: str,
+    actors: Sequence[WrittenActor],
+    options: ExportSettings,
+    cameras: Sequence[FileCamera],
+    sets: Sequence[FileSet] = (),
 ) -> bytes:
-    return embedded(_merged(name, actors, options, cameras))
+    return embedded(_merged(name, actors, options, cameras, sets))
 
 
 def _merged(
-    name: str, actors: Sequence[WrittenActor], options: ExportSettings, cameras: Sequence[FileCamera]
+    name: str,
+    actors: Sequence[WrittenActor],
+    options: ExportSettings,
+    cameras: Sequence[FileCamera],
+    sets: Sequence[FileSet] = (),
 ) -> Builder:
     scene, casts = new_document(), dict[object, list[WrittenActor]]()
     animation: Json = {"name": name, "channels": [], "samplers": []}
@@ -55,6 +70,8 @@ def _merged(
             animation["extras"] = moves["extras"]
     for camera in cameras:
         add_camera(scene, animation, camera)
+    for each in sets:
+        add_set(scene, animation, each, file_to_world(1.0, "y").T)
     if animation["channels"]:
         scene.add("animations", animation)
     return scene

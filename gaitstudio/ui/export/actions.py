@@ -25,7 +25,7 @@ from gaitstudio.pipeline.run import preview_clip
 from gaitstudio.pipeline.scene import solve_scene
 from gaitstudio.ui.export.dialog import ExportDialog
 from gaitstudio.ui.export.scene_dialog import SceneExport, SceneExportDialog
-from gaitstudio.ui.tasks import Progress, run_task
+from gaitstudio.ui.tasks import Progress, run_task, run_with_progress
 from gaitstudio.ui.widgets import dialogs
 from gaitstudio.ui.widgets.listening import listen
 
@@ -75,8 +75,9 @@ class Exporting:
                 "export",
                 tip="Write every actor to one GLB or FBX, or each to a file of his own, with their contact curves.",
                 icon="export",
-                enabled=lambda: (
-                    is_staged(controller.project) and any(each.walks for each in controller.project.actors.values())
+                enabled=lambda: any(
+                    each.walk and (each.walk.terrain or is_staged(controller.project))
+                    for each in controller.project.actors.values()
                 ),
             ),
             Action(
@@ -184,9 +185,8 @@ class Exporting:
         controller.cancel_gesture()
         if controller.walk is None and (playing := controller.project.actor.walk):
             controller.show_walk(playing.name)
-        project, solved = controller.project, controller.current_scene()
-        if solved is None:
-            return
+        project = controller.as_shown
+        solved = controller.current_scene() or run_with_progress(self._window, "Solving", partial(solve_scene, project))
 
         def export(chosen: SceneExport) -> bool:
             self._chosen_for_scene = chosen

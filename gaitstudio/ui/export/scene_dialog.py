@@ -28,10 +28,13 @@ class SceneExport:
     each: bool = False  # a file for each actor
     contacts: bool = False  # their contact curves as a CSV too
     preset: Preset = PRESETS[-1]
+    with_set: bool = False
 
     def render(self, project: Project, solved: SolvedScene, path: Path, cancel: Cancel) -> dict[Path, bytes]:
         contacts = path.with_suffix(".csv") if self.contacts and self.format.poses else None
-        settings = ExportSettings(travel=self.preset.travel, godot=self.preset.godot, unreal=self.preset.unreal)
+        settings = ExportSettings(
+            travel=self.preset.travel, godot=self.preset.godot, unreal=self.preset.unreal, with_set=self.with_set
+        )
         return render_outputs(project, solved, [path], settings, self.each, contacts, cancel)
 
 
@@ -61,6 +64,9 @@ class SceneExportDialog(QDialog):
         self.files.addItems(["One file with everyone", "A file for each actor"])
         self.files.setCurrentIndex(int(earlier.each))
         self.contacts.setChecked(earlier.contacts)
+        self.with_set = QCheckBox("The set, with its materials")
+        self.with_set.setChecked(earlier.with_set)
+        self._has_set = any(actor.walk and actor.walk.terrain for actor in project.actors.values())
         self._about = plain_label(dim=True, wrap=True)
         self._about.setMinimumSize(380, 64)
         buttons = QDialogButtonBox()
@@ -76,6 +82,7 @@ class SceneExportDialog(QDialog):
         form.addRow("Files", self.files)
         form.addRow("Format", self.output)
         form.addRow("", self.contacts)
+        form.addRow("", self.with_set)
         form.addRow(self._about)
         form.addRow(buttons)
         self.files.currentIndexChanged.connect(lambda: self._list_formats(self.output.currentData()))
@@ -87,7 +94,13 @@ class SceneExportDialog(QDialog):
 
     @property
     def chosen(self) -> SceneExport:
-        return SceneExport(FORMATS[self.output.currentData()], self._each, self.contacts.isChecked(), self._preset)
+        return SceneExport(
+            FORMATS[self.output.currentData()],
+            self._each,
+            self.contacts.isChecked(),
+            self._preset,
+            self.with_set.isChecked(),
+        )
 
     @property
     def _preset(self) -> Preset:
@@ -112,6 +125,7 @@ class SceneExportDialog(QDialog):
 
     def _describe(self) -> None:
         self.contacts.setEnabled(self.chosen.format.poses)
+        self.with_set.setEnabled(self._has_set and self.chosen.format.scene_writer is not None)
         self.files.setEnabled(not self._preset.unreal)
         naming = (
             "Each file has the actor's name after the one that you give, and his own contact curves."

@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter
 
 from gaitstudio.ui.viewport import colours
-from gaitstudio.ui.viewport.camera import NEAR, Camera
+from gaitstudio.ui.viewport.camera import Camera
 from gaitstudio.ui.viewport.gl.objects import Program, Texture, Vertices
 from gaitstudio.ui.viewport.labels import label_corners
 from gaitstudio.ui.viewport.sketch import Label, Layer, Sketch
@@ -157,7 +157,7 @@ def _draw(program: Program, vertices: Vertices, rows: np.ndarray, camera: Camera
     if not len(rows):
         return
     eye = (*(camera.axes[2] * camera.distance), 0.0) if camera.orthographic else (*camera.eye, 1.0)
-    program.use(view=camera.matrix, eye=eye, screen=(camera.width, camera.height, ratio), near=NEAR * camera.distance)
+    program.use(view=camera.matrix, eye=eye, screen=(camera.width, camera.height, ratio), near=camera.near)
     vertices.fill(rows)
     vertices.draw()
 
