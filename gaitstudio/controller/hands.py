@@ -103,7 +103,7 @@ def reach(controller: Controller, sides: str) -> None:
     """A point in front of the hand where it is now, which is the right one unless another is given."""
     preview, frame = controller.current_preview(), float(round(controller.frame))
     arms, leg = jointed_arms(preview.rig), preview.rig.leg_length * controller.project.actor.scale
-    side, walk = (sides or "".join(arms))[-1], controller.session.walk or ""
+    side, walk = ("".join(side for side in sides if side in arms) or "".join(arms))[-1], controller.session.walk or ""
     wrist = world_positions(preview.rig.skeleton, preview.motion.at(np.array([frame])), arms[side].chain[-1:])[0, 0]
     ahead = level_direction(preview.rig.forward + root_at(controller.project, walk, preview, frame)[1])
     point = wrist + REACH_LEGS * leg * (ahead + UP)

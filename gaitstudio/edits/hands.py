@@ -24,7 +24,7 @@ from gaitstudio.pipeline.hands import typed_keys
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.pipeline.props import hold_span
 from gaitstudio.pipeline.track import SampledPath
-from gaitstudio.rig.arm_ik import arm_on, jointed_arms
+from gaitstudio.rig.arm_ik import arm_on, fingered_sides, jointed_arms
 
 REACH_SECONDS, POSE_SECONDS = 0.6, 0.25  # that an arm takes to get there, and fingers to close
 SIDE_WORDS = {"l": "l", "left": "l", "r": "r", "right": "r", "lr": "lr", "both": "lr"}
@@ -85,7 +85,7 @@ def add_rail(
 
 def add_carry(project: Project, walk_name: str, prop: str, sides: str, start: ShotTime) -> tuple[Project, str]:
     """He keeps it until `put_down`. It becomes a prop, so that it is in nobody's way."""
-    pose = HandPose.RELAXED if len(sides) == 2 else HandPose.GRIP
+    pose = HandPose.FLAT if len(sides) == 2 else HandPose.GRIP
     hold = Hold(HoldKind.PROP, sides, pose, prop=prop)
     return _added(as_prop(project, walk_name, prop), walk_name, f"Carry {prop}", hold, start, None)
 
@@ -104,7 +104,7 @@ def add_hand_pose(
     project: Project, walk_name: str, sides: str, pose: HandPose, start: ShotTime, end: ShotTime
 ) -> tuple[Project, str]:
     for side in sides:
-        if not arm_on(project.rig, side).fingers:
+        if side not in fingered_sides(project.rig):
             raise GaitError(f"The {SIDE_NAMES[side]} hand has no fingers to pose. Choose them in the Rig panel.")
     return _added(project, walk_name, pose.title(), Hold(HoldKind.NOTHING, sides, pose), start, end)
 
@@ -200,7 +200,7 @@ def _checked(rig: Rig, hold: Hold) -> Hold:
         raise GaitError("Only a prop or a pose takes both hands. Give each hand a hold of its own.")
     if not all(map(isfinite, (hold.elbow, hold.turn, *(hold.normal or ()), *np.ravel(hold.rail)))):
         raise GaitError("A hold needs finite numbers for its angles and its points.")
-    for side in hold.sides:
+    for side in hold.sides if hold.kind != HoldKind.NOTHING else ():
         arm_on(rig, side)
     return hold
 

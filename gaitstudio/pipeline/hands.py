@@ -28,7 +28,7 @@ from gaitstudio.pipeline.preview import Preview
 from gaitstudio.pipeline.props import hold_span, missing_object, place_of, put_matrix, space_of
 from gaitstudio.pipeline.staging import Sights
 from gaitstudio.pipeline.track import SampledPath
-from gaitstudio.rig.arm_ik import jointed_arms
+from gaitstudio.rig.arm_ik import fingered_sides, jointed_arms
 from gaitstudio.rig.controls import controlled_legs, has_control
 from gaitstudio.rig.followers import follow_ik_bones, ik_bones
 from gaitstudio.rig.foot_keys import plant_types
@@ -71,6 +71,12 @@ def _impossible(
 ) -> str | None:
     assert layer.hand is not None
     sides = set(layer.hand.sides)
+    if layer.hand.kind == HoldKind.NOTHING:
+        return (
+            None
+            if sides <= set(fingered_sides(project.rig))
+            else "that hand has no fingers. Choose them in the Rig panel."
+        )
     if lacking := sides - jointed_arms(project.rig).keys():
         return f"there is no {SIDE_NAMES[min(lacking)]} arm with an elbow and a wrist. Choose them in the Rig panel."
     if name := missing_object(layer, terrain):

@@ -22,6 +22,11 @@ def jointed_arms(rig: Rig) -> dict[str, Arm]:
     return {arm.side: arm for arm in body_parts(rig).arms if len(arm.chain) == 3}
 
 
+def fingered_sides(rig: Rig) -> str:
+    """Fingers can be posed even on an arm that lacks a wrist."""
+    return "".join(arm.side for arm in body_parts(rig).arms if arm.fingers)
+
+
 def arm_on(rig: Rig, side: str) -> Arm:
     if side not in jointed_arms(rig):
         raise GaitError(

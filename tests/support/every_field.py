@@ -10,9 +10,11 @@ from gaitstudio.curves.build import make_curve
 from gaitstudio.curves.curve import CycleMode, KeyType
 from gaitstudio.edits import cameras, gaits, layers
 from gaitstudio.edits.stepping import add_step_walk
+from gaitstudio.jobs.hands import HoldRequest, with_hold
 from gaitstudio.model.clip import Clip, ClipRole, Marker, Sole, Stride
 from gaitstudio.model.contact_settings import ClipContacts, ContactSettings, Extra, Method
 from gaitstudio.model.follow_through import FULL_FOLLOW_THROUGH
+from gaitstudio.model.holds import HandPose, Hold, HoldKind
 from gaitstudio.model.layers import Layer, LayerKind
 from gaitstudio.model.locks import LockedStretch
 from gaitstudio.model.natural_style import STYLES
@@ -90,6 +92,9 @@ def full_project(folder):
         phase=0.5,
         leader=Leader(project.active, Formation.LEFT, 0.8),
     )
+    grip = Hold(HoldKind.RAIL, "l", HandPose.GRIP, 0.1, (0, 0, 1), ((0, 0, 1), (0, 1, 1)), "Ramp", 0.2, "r")
+    held = Layer("Rail", LayerKind.HAND, ShotTime(0.0), hand=grip, object="Ramp", muted=True)
+    follows = replace(follows, layers=(look, held))
     extra = Actor("Extra", project.character.name, {follows.name: follows}, follows.name, 0.9, True, False)
     project, camera = cameras.add_camera(project, "Close é", {"camera.location.z": 1.6})
     project = cameras.set_values(project, camera, {"lens": 50.0}, 1010.0, key=True)
@@ -134,6 +139,7 @@ def full_shot():
     project = layers.add_overlay(project, WALK, "Wave", 10.0, 50.0, "upperarm_r")[0]
     project = layers.add_insert(project, WALK, "Bow", 60.0)[0]
     project = layers.add_look_at(project, WALK, (2.0, -2.0, 1.5), 5.0, 40.0)[0]
+    project = with_hold(project, WALK, HoldRequest("left", (2, 8), (0.3, -0.3, 1.0), pose=HandPose.FIST, elbow=0.2))
     project = add_step_walk(project, project.walk(WALK).path, None, StepSettings(natural=STYLES["heavy"]))[0]
     chains = RetargetMap({"head": ("Head",)}, {"head": ("head",)}, 0.1)
     return project.with_character(

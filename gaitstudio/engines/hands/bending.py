@@ -17,13 +17,14 @@ from gaitstudio.rig.recognition.body import body_parts
 
 EASY_REACH = 0.94  # of the arm's length; the body helps beyond it, so that the elbow never locks
 MAX_LEAN_RADIANS, MAX_SIDE_LEAN_RADIANS, MAX_BACK_LEAN_RADIANS = np.radians([80, 35, 20])
-MAX_TWIST_RADIANS = np.radians(50)  # which brings one shoulder forwards
+MAX_TWIST_RADIANS = np.radians(50)  # which brings one shoulder forwards, or squares both to the goal
 HIPS_SHARE = 0.5  # of a lean. The spine's joints share the rest
 MAX_CROUCH_LEGS = 0.55
 CROUCH_BELOW_ARMS, FULL_CROUCH_ARMS = 0.9, 1.0  # a goal this far under the shoulder begins to bend the knees
-HIPS_BACK_LEGS = 0.14  # for each radian of lean, which keeps the weight over the feet
+ARM_DOWN_SHARE = 0.5  # of its length, which a reaching arm can be trusted to add
+HIPS_BACK_LEGS = 0.12  # for each radian of lean, which keeps the weight over the feet
 SAG_LEGS = 0.08  # for each radian of lean, so that legs which were straight still reach
-HEAD_KEEPS = 0.35  # of the lean is taken back by the neck
+HEAD_KEEPS, ARM_KEEPS = 0.35, 0.9
 WORTH_ARMS = 0.15  # the least that a full bend must gain on a goal that stays out of reach
 EFFORTS = np.linspace(0, 1, 17)
 SMOOTHING_SECONDS = 0.15
@@ -59,6 +60,9 @@ def bend_towards(posing: Posing, trunk: Trunk, goals: Sequence[Goal], spent: Flo
     pivots = [posing.world(joint).position[rows] for joint in shares]
     efforts = EFFORTS[:, None, None, None]
     moved = _bent(shoulders[:, rows], pivots, list(shares.values()), efforts * lean[rows])
+    left = (moved[-1] + _hips_shift(rig, lean[rows], drop[rows]) - wrists[:, rows]).mean(axis=0)
+    # What the lean leaves of the way down is the knees', as for short arms on a level back.
+    drop[rows, 0] += np.clip(left[:, 2] - ARM_DOWN_SHARE * easy, 0, MAX_CROUCH_LEGS * rig.leg_length - drop[rows, 0])
     moved = moved + (rig.body in shares) * _hips_shift(rig, efforts * lean[rows], efforts * drop[rows])
     effort: Floats = np.zeros(len(held))
     effort[rows] = _least_effort(
@@ -74,17 +78,17 @@ def bend_towards(posing: Posing, trunk: Trunk, goals: Sequence[Goal], spent: Flo
         now, turn = posing.world(joint), quat.from_rotation_vector(share * lean)
         place = now.position + _hips_shift(rig, lean, drop) if joint == rig.body else None
         posing.place(joint, place, quat.multiply(turn, now.rotation))
-    for joint in raised_joints(rig):
-        turn = quat.from_rotation_vector(-HEAD_KEEPS * lean)
+    for joint, share in upright_joints(rig).items():
+        turn = quat.from_rotation_vector(-share * lean)
         posing.place(joint, rotation=quat.multiply(turn, posing.world(joint).rotation))
     return effort
 
 
-def raised_joints(rig: Rig) -> list[int]:
-    """What keeps the head up. Some necks carry the arms, so it is the head itself."""
-    head = body_parts(rig).head
-    carries = with_ancestors(rig.skeleton, [arm.upper for arm in jointed_arms(rig).values()])
-    return [] if head is None or head in carries else [head]
+def upright_joints(rig: Rig) -> dict[int, float]:
+    """The share of a lean that each takes back, so that the head stays up and the arms go on hanging."""
+    head, uppers = body_parts(rig).head, [arm.upper for arm in jointed_arms(rig).values()]
+    heads = [] if head is None or head in with_ancestors(rig.skeleton, uppers) else [head]
+    return dict.fromkeys(heads, HEAD_KEEPS) | dict.fromkeys(uppers, ARM_KEEPS)
 
 
 def _fullest_bend(trunk: Trunk, to_goal: Floats, arm: float, sides: list[str]) -> tuple[Floats, Floats]:
@@ -94,7 +98,7 @@ def _fullest_bend(trunk: Trunk, to_goal: Floats, arm: float, sides: list[str]) -
     forwards = (way * trunk.ahead).sum(axis=1)
     angle = np.interp(forwards, [-1, 0, 0.7], [MAX_BACK_LEAN_RADIANS, MAX_SIDE_LEAN_RADIANS, MAX_LEAN_RADIANS])
     low = smoothstep((-to_goal[:, 2] / arm - CROUCH_BELOW_ARMS) / FULL_CROUCH_ARMS)
-    twist = MAX_TWIST_RADIANS * cross(np.mean([trunk.outwards(side) for side in sides], axis=0), way)
+    twist = MAX_TWIST_RADIANS * cross(trunk.outwards(sides[0]) if len(sides) == 1 else 1.5 * trunk.ahead, way)
     return cross(UP, way) * angle[:, None] + twist, (low * MAX_CROUCH_LEGS * trunk.rig.leg_length)[:, None]
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gaitstudio.engines.hands.bending import bend_towards, bending_joints, raised_joints
+from gaitstudio.engines.hands.bending import bend_towards, bending_joints, upright_joints
 from gaitstudio.engines.hands.carrying import carry
 from gaitstudio.engines.hands.reach import Goal, Reach, Trunk
 from gaitstudio.engines.hands.touching import place_goal, rail_goal
@@ -22,6 +22,7 @@ from gaitstudio.rig.posing import Posing
 # Ahead, outwards and up. The elbow's direction turns with the arm from here, and so flips only behind the other ear.
 USUAL_ARM, USUAL_ELBOW = np.array([[1.0, 0.3, -0.5], [-0.4, 0.45, -1.0]])
 LEADING_BEND_RADIANS = np.radians(25)  # halfway there, which lifts the hand over the edge of what it reaches for
+LIFT_ARMS = 0.4  # and it sets out for a point this far above
 FOREARM_TWIST_RADIANS = 0.7  # the most that the forearm takes of the wrist's twist
 SHIFTING_FADES = 1.6  # a prop is shifted to one arm a little before the other lets go
 
@@ -64,7 +65,7 @@ def hold_on(rig: Rig, motion: Motion, heading: Floats, reaches: Sequence[Reach])
             _reach(posing, trunk, goal, weight)
     misses = tuple(length(posing.world(arms[goal.side].chain[-1]).position - goal.wrist) for goal in kept)
 
-    bent = [*bending_joints(rig), *raised_joints(rig)] if spent.any() else []
+    bent = [*bending_joints(rig), *upright_joints(rig)] if spent.any() else []
     turned = [*bent, *(joint for goal in goals for joint in arms[goal.side].chain)]
     posed = posing.motion()
     rotations = {joint: posed.rotation[:, joint] for joint in turned}
@@ -110,7 +111,8 @@ def _reach(posing: Posing, trunk: Trunk, goal: Goal, weight: Floats) -> None:
     towards = unit(goal.wrist - posing.world(arm.upper).position)
     pole = quat.rotate(quat.between(USUAL_ARM @ axes, towards), USUAL_ELBOW @ axes)
     pole = quat.rotate(quat.from_axis_angle(towards, goal.reach.hold.elbow * (1 if goal.side == "l" else -1)), pole)
-    solve_arm(rig, solved, arm, goal.wrist, pole, 4 * (1 - weight) * np.minimum(weight, 0.5) * LEADING_BEND_RADIANS)
+    above = goal.wrist + ((1 - weight) * LIFT_ARMS * trunk.lengths[goal.side])[:, None] * UP
+    solve_arm(rig, solved, arm, above, pole, 4 * (1 - weight) * np.minimum(weight, 0.5) * LEADING_BEND_RADIANS)
     if goal.rotation is not None:
         elbow, wrist = (solved.world(joint) for joint in arm.chain[1:])
         along, turn = unit(wrist.position - elbow.position), quat.multiply(goal.rotation, quat.inverse(wrist.rotation))

@@ -42,7 +42,10 @@ def add_hold_rows(form: SettingsForm, layer: Callable[[], Layer]) -> None:
         return lambda: getattr(layer().hand, name), edit
 
     def sides() -> dict[str, str]:
-        own = {side: SIDES[side] for side in jointed_arms(controller.project.rig)}
+        own = {
+            side: SIDES[side]
+            for side in sorted({*jointed_arms(controller.project.rig), *getattr(layer().hand, "sides", "")})
+        }
         return own | ({"lr": "Both"} if len(own) == 2 and of_kind(HoldKind.PROP, HoldKind.NOTHING)() else {})
 
     def place() -> tuple[float, ...]:

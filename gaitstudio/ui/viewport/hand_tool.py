@@ -17,7 +17,8 @@ from gaitstudio.maths import transform
 from gaitstudio.maths.arrays import Floats
 from gaitstudio.model.holds import HandPose
 from gaitstudio.pipeline.props import space_of
-from gaitstudio.rig.arm_ik import jointed_arms
+from gaitstudio.rig.arm_ik import fingered_sides
+from gaitstudio.rig.recognition.body import body_parts
 from gaitstudio.ui.viewport import colours
 from gaitstudio.ui.viewport.moment import Moment
 from gaitstudio.ui.viewport.mouse import Mouse
@@ -133,12 +134,12 @@ def hand_actions(controller: Controller, mouse: Mouse, poser: Poser) -> list[Act
 def _selected_sides(poser: Poser) -> str:
     rig = poser.rig
     chosen = {rig.skeleton.indices.get(name) for name in poser.targets}
-    return "".join(side for side, arm in jointed_arms(rig).items() if not chosen.isdisjoint(arm.joints))
+    return "".join(arm.side for arm in body_parts(rig).arms if not chosen.isdisjoint(arm.joints))
 
 
 def _pose_action(controller: Controller, poser: Poser, pose: HandPose) -> Action:
     def fingered() -> str:
-        return "".join(side for side, arm in jointed_arms(controller.project.rig).items() if arm.fingers)
+        return fingered_sides(controller.project.rig)
 
     def run() -> None:
         selected, layer, walk = _selected_sides(poser), chosen_layer(controller), controller.session.walk or ""
