@@ -22,6 +22,7 @@ from gaitstudio.rig.controls import control_location
 from gaitstudio.rig.fit import held_drops
 from gaitstudio.rig.foot_keys import typed_curves
 from gaitstudio.rig.holds import spans_of
+from gaitstudio.rig.jumping import jump_ability
 from gaitstudio.rig.mass import centre_of_mass
 from gaitstudio.rig.pose import carried_pose, solve_legs
 from gaitstudio.rig.posing import Posing
@@ -174,7 +175,8 @@ class _Keyer:
         needs = held_drops(self.rig, clip, carried_pose(self.rig, clip, frames), frames).max(axis=1) + SLACK_LEGS * size
         rows = (np.array([jump.lift_off, setting.touchdown]) - frames[0]).astype(int)
         fallen = np.array([0.0, max(setting.touchdown - jump.landing, 0) * setting.vertical_speeds[1] / setting.fps])
-        ends = np.clip(ends - np.maximum(needs[rows], -size) - fallen / 2, -0.2 * size, MAX_RISE_LEGS * size)
+        highest = MAX_RISE_LEGS * size + jump_ability(self.rig).half_stance * np.sin(np.abs(self.pitch[rows]))
+        ends = np.clip(ends - np.maximum(needs[rows], -size) - fallen / 2, -0.2 * size, highest)
         if final:
             grounded = (frames < jump.lift_off - 1) | (frames > setting.touchdown + 1)
             away = smoothstep(np.maximum(jump.lift_off - frames, frames - jump.landing) / setting.frames_in(0.1))

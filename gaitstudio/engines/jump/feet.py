@@ -17,15 +17,16 @@ from gaitstudio.rig.splice import outline_of
 
 # Seconds are for legs of one metre, and legs are the setting's `size`.
 MIN_SWING_SECONDS, SWING_HEIGHT_LEGS = 0.2, 0.13
+LIFTING_SECONDS = 0.1  # that a foot needs to get to any pose in the air
 STANCE_REACH_LEGS, MAX_HALF_STANCE_SECONDS = 0.3, 0.22  # to each side of a runner's mid-stance
 FORE_LEAD_SECONDS, HIND_LAG_SECONDS, PAIR_SECONDS = 0.13, 0.13, 0.035  # on four legs: between pairs, and within one
 HEEL_RAISE, TOE_FIRST = np.radians(42), np.radians(22)
 
 # In the air: the share of the flight, the legs ahead of the foot's line and above it, and the degrees that it hangs.
 # Shares outside 0 to 1 reach into the take-off and the landing, by `_frame_of`.
-TOGETHER = (0.25, -0.06, 0.13, 45), (0.55, 0.05, 0.26, 25), (0.82, 0.08, 0.11, 12)
-LEADING = (-1, -0.04, 0.2, 35), (0, 0.2, 0.36, 25), (0.45, 0.36, 0.3, 5), (0.8, 0.4, 0.1, -5)
-TRAILING = (0.35, -0.46, 0.22, 75), (0.75, -0.42, 0.34, 85), (1.2, -0.22, 0.34, 70), (2, 0.02, 0.2, 30)
+TOGETHER = (0.25, -0.08, 0.06, 50), (0.58, 0.03, 0.16, 28), (0.84, 0.06, 0.07, 12)
+LEADING = (-1, -0.04, 0.2, 35), (0, 0.22, 0.32, 25), (0.45, 0.46, 0.24, 0), (0.8, 0.44, 0.09, -8)
+TRAILING = (0.35, -0.56, 0.18, 78), (0.75, -0.52, 0.3, 90), (1.2, -0.22, 0.34, 70), (2, 0.02, 0.2, 30)
 FORE = (0.0, 0.1, 0.36, 80), (0.35, 0.16, 0.42, 95), (0.72, 0.28, 0.15, 30)
 HIND = (0.3, -0.36, 0.16, 60), (0.7, -0.16, 0.32, 70), (1.05, 0.02, 0.26, 40)
 
@@ -94,11 +95,11 @@ class Foot:
         axes = quat.multiply(tilt, quat.from_yaw(heading))[rows]
         ends = rows[[0, -1]]
         first, last = quat.rotate(quat.inverse(axes[[0, -1]]), places[ends] - carrier[ends] - pivot) + pivot
-        offsets = np.zeros((len(rows), 3))
+        offsets, margin = np.zeros((len(rows), 3)), setting.frames_in(LIFTING_SECONDS)
         for axis, column in ((0, 1), (1, 0), (2, 2)):
             keys = [(frames[ends[0]], first[axis])]
             for key in self.air if column else ():
-                if leaves.last + 1 < key[0] < lands.first - 1:
+                if leaves.last + margin < key[0] < lands.first - margin / 2:
                     share = smoothstep((key[0] - leaves.last) / (lands.first - leaves.last))
                     line = first + share * (last - first) if self.together else self.home
                     keys.append((key[0], line[axis] + key[column]))
@@ -151,7 +152,7 @@ def _of_four(steps: "_Steps", fore: bool) -> Foot:
     pair = round(setting.frames_in(PAIR_SECONDS)) * bool(steps.home[1] > 0)
     lead, lag = (round(setting.frames_in(seconds)) for seconds in (FORE_LEAD_SECONDS, HIND_LAG_SECONDS))
     if fore:
-        leaves = jump.push + 1 if jump.crouch else jump.push - pair
+        leaves = jump.push + 1 if jump.crouch else min(jump.push, jump.lift_off - lead) - pair
         before = steps.up_to(leaves - lead * 0.7, leaves)
         after = steps.on_from(setting.touchdown + pair, jump.absorbed + pair)
     else:
@@ -246,7 +247,7 @@ class _Steps:
     ) -> Foot:
         """A gentle jump spreads and tucks the legs less."""
         setting = self.setting
-        size = setting.size * float(np.clip(0.15 + 0.9 * max(setting.efforts), 0.6, 1.1))
+        size = setting.size * float(np.clip(0.15 + 0.9 * setting.efforts[0], 0.55, 1.1))
         air = tuple((_frame_of(setting, at), x * size, z * size, np.radians(angle)) for at, x, z, angle in keys)
         return Foot(setting, self.leg, self.home, before, after, air, together)
 

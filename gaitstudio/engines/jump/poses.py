@@ -15,14 +15,14 @@ from gaitstudio.rig.recognition.body import body_parts
 
 # Degrees at full effort: on the push, the lift-off, the top, the landing, and when that is absorbed.
 # A pair is for the take-off and the landing on both feet, and then on one.
-PITCH = (44, 16, 6, 14, 38), (11, 6, 5, 6, 17)
-BOTH_ARMS = -62, 95, 92, 42, 40  # forwards
-ARM_OVER_PUSHING_FOOT, ARM_OVER_LEADING_FOOT = (5, 62, 76, 42, 8), (-5, -46, -58, -30, 8)
+PITCH = (42, 18, 10, 20, 40), (11, 6, 5, 6, 17)
+BOTH_ARMS = -62, 118, 96, 50, 52  # forwards
+ARM_OVER_PUSHING_FOOT, ARM_OVER_LEADING_FOOT = (5, 56, 66, 40, 8), (-5, -34, -40, -22, 8)
 ARMS_OUT = (4, 12, 30, 30, 16), (4, 12, 26, 26, 14)
 ELBOWS = (12, 55, 50, 40, 52), (50, 68, 58, 50, 56)
 SPINE_SHARE, HEAD_SHARE = 0.4, 0.65  # of the pitch: that the back takes, and that the neck takes back
 LAUNCH_SHARE, FOUR_LEGGED_PITCH = 0.62, np.radians([12, 32])  # a long body follows this much of its arc
-TAIL_DEGREES = 0, -12, 22, 40, 10  # upwards: it trails the body's rise and fall
+TAIL_DEGREES = 14, 4, 22, 36, 16  # upwards: it trails the body's rise and fall
 ARM_LAG_SECONDS, STRIDE_SECONDS = 0.05, 0.3
 
 
@@ -57,7 +57,7 @@ def pitch_of(setting: Setting, frames: Floats) -> Floats:
         (jump.push - lag, 0.15 * up),
         (jump.lift_off, -up),
         (jump.landing, down),
-        (jump.landing + 2.2 * lag, -0.1 * down),
+        (jump.landing + 1.7 * lag, -0.1 * down),
         (jump.landing + 4 * lag, 0.0),
     ]
     return keyed(keys, frames)
@@ -82,6 +82,7 @@ def pose_upper_body(setting: Setting, posing: Posing, frames: Floats, pitch: Flo
 
     bend(parts.spine, left, (1 - hips_share(setting)) * pitch)
     bend([*parts.neck, parts.head], left, -HEAD_SHARE * pitch)
+    bend(parts.tail[:2], left, -np.minimum(pitch, 0))  # rearing would put it through the floor
     bend(parts.tail, left, _through(setting, frames, TAIL_DEGREES, TAIL_DEGREES))
     for arm in () if setting.on_all_fours else parts.arms:
         side = 1 if arm.side == "l" else -1
