@@ -1,5 +1,6 @@
 """Keys a jump as a segment. The feet and the pose come first, and the hips then go where the mass needs them."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from math import ceil, floor
 
@@ -10,7 +11,7 @@ from gaitstudio.engines.jump.feet import Foot, feet_of
 from gaitstudio.engines.jump.poses import hips_share, pitch_of, pose_upper_body
 from gaitstudio.engines.jump.setting import Setting
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import UP, Floats, interpolate_rows, smoothstep, turned
+from gaitstudio.maths.arrays import UP, Bools, Floats, interpolate_rows, smoothstep, turned
 from gaitstudio.maths.signals import smooth_cover
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip
@@ -32,19 +33,40 @@ RUNNING_FADE_SECONDS, RISING_SECONDS = 0.25, 0.34  # into a running take-off, an
 DEPTH_LEGS, FOUR_LEGGED_DEPTH_LEGS, RUNNING_DEPTH_LEGS = (0.1, 0.36), (0.05, 0.17), (0.04, 0.15)
 SLACK_LEGS = 0.015  # that a leg keeps at the lift-off and the landing, so that no knee locks
 MAX_RISE_LEGS = 0.16  # of the centre of mass on those frames, above where it stands
+RANGES = 1.0, 0.6, 0.3  # of the crouch and the lean, tried in turn until every held foot is reached
+MAX_STRETCH_LEGS = 0.05  # that the hips may sink for a foot; it else leaves sooner, or lands later
+MAX_MISS_LEGS = 0.001
 ROUNDS = 4  # moving the hips moves the legs' mass too, by a share that each round leaves of the last
 
 
-def jump_segment(setting: Setting) -> Segment:
+def jump_segments(settings: Sequence[Setting]) -> list[Segment]:
+    """A walk's jumps, in order. One that the next follows at once lasts until that has faded in."""
+    segments: list[Segment] = []
+    for setting in reversed(settings):
+        follows = segments and setting.jump.recovery and segments[0].first <= setting.jump.last + 1
+        segments.insert(0, _segment(setting, segments[0].first + segments[0].fade_in + 1 if follows else None))
+    return segments
+
+
+def _segment(setting: Setting, until: float | None) -> Segment:
     """The jump, in the world, with a step of the walk at each end so that its feet join on exactly."""
     jump, feet, fade = setting.jump, feet_of(setting), setting.frames_in(RUNNING_FADE_SECONDS)
     opens = jump.first if jump.crouch else min(jump.push - fade, *(foot.plants[0].last - 1 for foot in feet))
     closes = jump.last if jump.recovery else max(jump.absorbed + fade, *(foot.plants[-1].first + 1 for foot in feet))
-    frames = np.arange(floor(opens), ceil(closes) + 1.0)
-    source = _Keyer(setting, feet, frames).clip()
+    frames, tries = np.arange(floor(opens), ceil(until or closes) + 1.0), []
+    for share in RANGES if all(len(leg.chain) > 1 for leg in setting.rig.legs) else RANGES[-1:]:
+        own = replace(setting, range=share)
+        feet = feet if share == 1 else feet_of(own)
+        clip, folded, stretched = _Keyer(own, feet, frames).keyed()
+        if stretched.any():
+            feet = [foot.freed(frames[rows]) for foot, rows in zip(feet, stretched.T, strict=True)]
+            clip, folded, _ = _Keyer(own, feet, frames).keyed()
+        tries.append((clip, folded))
+        if folded < MAX_MISS_LEGS * setting.size:
+            break
     fade_in = 0.7 * jump.crouch if jump.crouch else jump.push - frames[0]
-    fade_out = 0.6 * jump.recovery if jump.recovery else frames[-1] - jump.absorbed - 1
-    still = np.zeros((len(frames), 3))
+    fade_out = 0.0 if until else 0.6 * jump.recovery if jump.recovery else frames[-1] - jump.absorbed - 1
+    still, source = np.zeros((len(frames), 3)), min(tries, key=lambda each: each[1])[0]
     return Segment(source, frames[0], frames, still, still[:, 0], fade_in, fade_out, grounded=True)
 
 
@@ -55,11 +77,12 @@ class _Keyer:
         self.pitch = pitch_of(setting, frames)
         self.across = smoothstep((frames - setting.jump.lift_off) / (setting.jump.landing - setting.jump.lift_off))
 
-    def clip(self) -> Clip:
+    def keyed(self) -> tuple[Clip, float, Bools]:
+        """The clip, the metres by which a leg cannot fold onto its foot, and the (frames, legs) that cannot reach."""
         setting, rig, frames = self.setting, self.rig, self.frames
         clip, hips, turns = self._average()
         standing = _with_body(clip, frames, hips, turns)
-        resting = self._mass(standing.with_curves(self._homes()))[1]
+        resting = self._mass(standing.with_curves(self._homes()))
         tilt = quat.from_axis_angle(self.left, hips_share(setting) * self.pitch)
         turns = quat.multiply(tilt, turns)
         posing = carried_pose(rig, _with_body(clip, frames, hips, turns), frames)
@@ -78,11 +101,14 @@ class _Keyer:
             clip = clip.with_curves(self._steps(places))
             hips = hips + np.outer(rise, UP) * (not again)
             for _ in range(2):
-                hips = hips + goal - self._mass(_with_body(clip, frames, hips, turns))[1]
+                hips = hips + goal - self._mass(_with_body(clip, frames, hips, turns))
             clip = _with_body(clip, frames, hips, turns)
             if again < ROUNDS - 1:
                 ends, sag = self._within_reach(clip, ends, sag, again == ROUNDS - 2)
-        return clip
+        posing = carried_pose(rig, clip, frames)
+        drops = held_drops(rig, clip, posing, frames)
+        folded = float((solve_legs(rig, clip, posing, frames, {}) * (drops < 0)).max())
+        return clip, folded, drops > MAX_STRETCH_LEGS * setting.size
 
     def _average(self) -> tuple[Clip, Floats, Floats]:
         """The walk's mean pose before the jump turning into that after it, and its hips' places and turns."""
@@ -135,10 +161,10 @@ class _Keyer:
             curves.update(zip(part_channels(name, "quaternion"), dense_curves(frames, turns), strict=True))
         return curves
 
-    def _mass(self, clip: Clip) -> tuple[Posing, Floats]:
+    def _mass(self, clip: Clip) -> Floats:
         posing = carried_pose(self.rig, clip, self.frames)
         solve_legs(self.rig, clip, posing, self.frames, {})
-        return posing, centre_of_mass(self.rig, lambda joint: posing.world(joint).position)
+        return centre_of_mass(self.rig, lambda joint: posing.world(joint).position)
 
     def _rise(self, ends: Floats) -> Floats:
         """The centre of mass above where it would stand, given that at the lift-off and the landing."""
@@ -155,7 +181,7 @@ class _Keyer:
             strict=True,
         ):
             limits = FOUR_LEGGED_DEPTH_LEGS if setting.on_all_fours else DEPTH_LEGS if stands else RUNNING_DEPTH_LEGS
-            depths.append(float(np.clip(speed * frames / (1.7 if stands else 2) - end, *np.multiply(limits, size))))
+            depths.append(float(np.clip(speed * frames / (1.7 if stands else 2) - end, *np.multiply(limits, size * setting.range))))
         # A hard landing is over sooner, or the curve would dip below its lowest key.
         stopped = min(jump.absorbed, jump.landing + 2.6 * (depths[1] + ends[1]) / max(-speeds[1] - climb, 1e-9))
         rising = setting.frames_in(RISING_SECONDS)

@@ -1,6 +1,6 @@
 """The feet in a jump: where each takes off and lands, and how it is carried between."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from gaitstudio.engines.jump.setting import Key, Setting, keyed
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import Bools, Floats, smoothstep, turned
+from gaitstudio.maths.arrays import Bools, Floats, length, smoothstep, turned
 from gaitstudio.model.rig import Leg
 from gaitstudio.model.sampling import sample_part, sample_rotation
 from gaitstudio.rig.footprints import place_on_ground
@@ -18,6 +18,8 @@ from gaitstudio.rig.splice import outline_of
 # Seconds are for legs of one metre, and legs are the setting's `size`.
 MIN_SWING_SECONDS, SWING_HEIGHT_LEGS = 0.2, 0.13
 LIFTING_SECONDS = 0.1  # that a foot needs to get to any pose in the air
+HOME_SAMPLES = 500  # of the walk, which tell where a foot stands under the body
+MAX_STAGGER_LEGS = 0.36  # from there, in a stand
 STANCE_REACH_LEGS, MAX_HALF_STANCE_SECONDS = 0.3, 0.22  # to each side of a runner's mid-stance
 FORE_LEAD_SECONDS, HIND_LAG_SECONDS, PAIR_SECONDS = 0.13, 0.13, 0.035  # on four legs: between pairs, and within one
 HEEL_RAISE, TOE_FIRST = np.radians(42), np.radians(22)
@@ -57,6 +59,21 @@ class Foot:
         spans = np.array([plant[:2] for plant in self.plants])
         spans[0, 0], spans[-1, 1] = -np.inf, np.inf
         return within_spans(spans, frames)
+
+    def freed(self, frames: Floats) -> "Foot":
+        """With each of the jump's plants cut short, at whichever end is nearer, so as to leave out these frames."""
+
+        def cut(plant: Plant) -> Plant:
+            middle, own = (plant.first + plant.last) / 2, frames[(frames >= plant.first) & (frames <= plant.last)]
+            if plant is self.before[-1] and self.setting.jump.crouch:
+                middle = self.setting.jump.push
+            elif plant is self.after[0] and self.setting.jump.recovery:
+                middle = self.setting.jump.absorbed
+            first = min(own[own < middle].max(initial=plant.first - 1) + 1, np.floor(middle))
+            last = max(own[own > middle].min(initial=plant.last + 1) - 1, np.ceil(middle))
+            return plant._replace(first=max(first, plant.first), last=min(last, plant.last)) if plant.own else plant
+
+        return replace(self, before=tuple(map(cut, self.before)), after=tuple(map(cut, self.after)))
 
     def walking(self, frames: Floats) -> Floats:
         """How much of its roll and its toes' bend are the walk's."""
@@ -122,7 +139,9 @@ def feet_of(setting: Setting) -> list[Foot]:
     if setting.on_all_fours:
         middle = np.mean([each.home[0] for each in steps])
         return [_of_four(each, bool(each.home[0] > middle)) for each in steps]
-    jump = setting.jump
+    jump, ahead = setting.jump, np.mean([each.home[0] for each in steps])
+    for each in steps:  # an idle's stagger has no place in a run
+        each.home[0] = ahead
     pushing = min(steps, key=lambda each: each.off_beat(jump.push))
     others = steps if jump.crouch else [each for each in steps if each is not pushing] or steps
     landing = min(others, key=lambda each: each.off_beat(jump.absorbed))
@@ -169,14 +188,10 @@ class _Steps:
         spans = held_spans(walk, leg.control).clip(walk.start, walk.end)
         self.spans = np.column_stack([np.ceil(spans[:, 0] - 1e-3), np.floor(spans[:, 1] + 1e-3)])
         self.spans = self.spans[self.spans[:, 0] <= self.spans[:, 1]]
-        # The plants nearest to the jump, but for those that it hides, tell where this foot stands under the body.
-        jump, middles = setting.jump, self.spans.mean(axis=1)
-        hidden = (middles > jump.push) & (middles < jump.absorbed)
-        near = np.argsort(np.abs(middles - jump.push) + hidden * walk.frame_count)[:3]
-        frames = middles[near]
-        offsets = sample_part(walk, leg.control, "location", self.spans[near, 0]) - setting.root(frames)
-        self.home = np.median(turned(offsets, -setting.heading(frames)), axis=0) * [1, 1, 0]
-        splays = quat.yaw(sample_rotation(walk, leg.control, self.spans[near, 0])) - setting.heading(frames)
+        frames = walk.frames[:: walk.frame_count // HOME_SAMPLES + 1]
+        offsets = sample_part(walk, leg.control, "location", frames) - setting.root(frames)
+        self.home = turned(offsets, -setting.heading(frames)).mean(axis=0) * [1, 1, 0]
+        splays = quat.yaw(sample_rotation(walk, leg.control, frames)) - setting.heading(frames)
         self.splay = float(np.angle(np.exp(1j * splays).sum()))
 
     def off_beat(self, frame: float) -> float:
@@ -224,7 +239,10 @@ class _Steps:
         return min(reach, setting.frames_in(MAX_HALF_STANCE_SECONDS))
 
     def _stand(self, first: float, last: float) -> Plant:
-        return self._walked(int((np.minimum(self.spans[:, 1], last) - np.maximum(self.spans[:, 0], first)).argmax()))
+        """The walk's own, unless its steps are too slow to come to a stand in that time."""
+        plant = self._walked(int((np.minimum(self.spans[:, 1], last) - np.maximum(self.spans[:, 0], first)).argmax()))
+        under = self._at(first, last, (first + last) / 2)
+        return plant if length(plant.place - under.place) < MAX_STAGGER_LEGS * self.setting.size else under
 
     def _walked(self, row: int) -> Plant:
         walk, control, frame = self.setting.walk, self.leg.control, self.spans[row, :1]
@@ -247,7 +265,7 @@ class _Steps:
     ) -> Foot:
         """A gentle jump spreads and tucks the legs less."""
         setting = self.setting
-        size = setting.size * float(np.clip(0.15 + 0.9 * setting.efforts[0], 0.55, 1.1))
+        size = setting.size * setting.range * float(np.clip(0.15 + 0.9 * setting.efforts[0], 0.55, 1.1))
         air = tuple((_frame_of(setting, at), x * size, z * size, np.radians(angle)) for at, x, z, angle in keys)
         return Foot(setting, self.leg, self.home, before, after, air, together)
 

@@ -7,7 +7,10 @@ import numpy as np
 from gaitstudio.engines.jump.feet import HIND_LAG_SECONDS, Foot
 from gaitstudio.engines.jump.setting import Key, Setting, keyed
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import UP, Floats, cross, dot, unit
+from gaitstudio.maths.arrays import TINY, UP, Floats, cross, dot, length, unit
+from gaitstudio.rig.jumping import jump_ability
+from gaitstudio.rig.pose import carried_pose
+from gaitstudio.rig.recognition.legs import hip_joints
 from gaitstudio.model.rig import Arm
 from gaitstudio.rig.controls import carried_joints
 from gaitstudio.rig.posing import Posing
@@ -22,6 +25,8 @@ ARMS_OUT = (4, 12, 30, 30, 16), (4, 12, 26, 26, 14)
 ELBOWS = (12, 55, 50, 40, 52), (50, 68, 58, 50, 56)
 SPINE_SHARE, HEAD_SHARE = 0.4, 0.65  # of the pitch: that the back takes, and that the neck takes back
 LAUNCH_SHARE, FOUR_LEGGED_PITCH = 0.62, np.radians([12, 32])  # a long body follows this much of its arc
+MAX_END_RISE_LEGS = 0.36  # by which that lifts the end of a body, however long it is
+BACK_LEGS = 0.8  # from the hips to the head, of the person whom the pitch is for
 TAIL_DEGREES = 14, 4, 22, 36, 16  # upwards: it trails the body's rise and fall
 ARM_LAG_SECONDS, STRIDE_SECONDS = 0.05, 0.3
 
@@ -46,11 +51,13 @@ def _styled(setting: Setting, frames: Floats, table: Sequence[Sequence[float]]) 
 def pitch_of(setting: Setting, frames: Floats) -> Floats:
     """How far the trunk leans forward, in radians."""
     if not setting.on_all_fours:
-        return _styled(setting, frames, PITCH)
+        return _styled(setting, frames, PITCH) * _lean_share(setting) * setting.range
     jump, level = setting.jump, setting.speed(setting.in_flight(0.5)) * setting.fps
     up, down = (
         np.clip(LAUNCH_SHARE * np.arctan2(speed, level), *FOUR_LEGGED_PITCH) for speed in setting.vertical_speeds
     )
+    steepest = MAX_END_RISE_LEGS * setting.size / max(jump_ability(setting.rig).half_stance, TINY)
+    up, down = (setting.range * min(angle, steepest) for angle in (up, down))
     lag = setting.frames_in(HIND_LAG_SECONDS)
     keys = [
         (jump.first if jump.crouch else jump.push - 2.5 * lag, 0.0),
@@ -61,6 +68,18 @@ def pitch_of(setting: Setting, frames: Floats) -> Floats:
         (jump.landing + 4 * lag, 0.0),
     ]
     return keyed(keys, frames)
+
+
+def _lean_share(setting: Setting) -> float:
+    """A back that is level already, or long for its legs, leans less."""
+    rig, frames = setting.rig, setting.track.frames[:1]
+    if (head := body_parts(rig).head) is None:
+        return 0.5
+    joints = [head, *hip_joints(rig.legs)]
+    posing = carried_pose(rig, setting.walk, frames, joints)
+    places = np.array([posing.world(joint).position[0] for joint in joints])
+    back = places[0] - places[1:].mean(axis=0)
+    return float(np.clip(unit(back)[2] ** 2 * min(BACK_LEGS * setting.size / max(length(back), TINY), 1), 0.2, 1))
 
 
 def hips_share(setting: Setting) -> float:

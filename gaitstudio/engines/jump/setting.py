@@ -39,6 +39,7 @@ class Setting:
     facing: float  # how far the walk at heading 0 is turned from the way that the rig faces
     ground: Ground | None
     jump: Jump
+    range: float = 1.0  # of the usual crouch, lean and tuck: less for legs that cannot fold so far
 
     @property
     def fps(self) -> float:
