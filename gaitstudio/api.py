@@ -94,7 +94,7 @@ def unpack(
     weight: float | None = None,
     follow_through: Amounts = None,
     overlays: Sequence[tuple[str, str, float, float]] = (),
-    inserts: Sequence[tuple[str, float]] = (),
+    inserts: Sequence[shots.InsertRequest] = (),
     looks: Sequence[tuple[tuple[float, float, float], float, float]] = (),
     **settings: Any,
 ) -> tuple[Project, Clip]:
@@ -128,7 +128,7 @@ def step(
     weight: float | None = None,
     follow_through: Amounts = None,
     overlays: Sequence[tuple[str, str, float, float]] = (),
-    inserts: Sequence[tuple[str, float]] = (),
+    inserts: Sequence[shots.InsertRequest] = (),
     looks: Sequence[tuple[tuple[float, float, float], float, float]] = (),
     **settings: Any,
 ) -> tuple[Project, Clip]:

@@ -112,7 +112,11 @@ def _body_crossings(walk: Finished, track: RootTrack, terrain: TriangleTree) -> 
     """By frame, a triangle that cuts a thigh or the trunk, is in its way, or lies between it and its root; else -1."""
     count = len(walk.motion)
     rows = np.append(np.arange(0, count - 1, max(round(walk.fps / LOOKS_PER_SECOND), 1)), count - 1)
-    later, lowest = np.append(rows[1:], count - 1), track.position[:, 2] + BELLY_LEGS * walk.rig.leg_length
+    later, floor = np.append(rows[1:], count - 1), track.position[:, 2]
+    if walk.plants:  # in the air, what is under his feet is not in his way
+        feet = np.min([walk.place(leg.foot)[:, 2] for leg in walk.plants], axis=0)
+        floor = np.where(np.any([walk.held(leg) for leg in walk.plants], axis=0), floor, np.maximum(floor, feet))
+    lowest = floor + BELLY_LEGS * walk.rig.leg_length
 
     def place(joint: int, at: Ints) -> Floats:
         return np.column_stack([walk.place(joint)[at, :2], np.maximum(walk.place(joint)[at, 2], lowest[at])])

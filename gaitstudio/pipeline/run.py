@@ -89,7 +89,7 @@ def preview_walk(
         unedited = engine_of(project, replace(walk, footprint_edits=()))
         keyed, takes = with_takes(project, walk, unedited, path, ground, keyed, cache, cancel)
     cancel()
-    facing = stage(_facing, rig, keyed.clip, path) if walk.layers or path.pacing.jumps else None
+    facing = stage(_facing, rig, keyed.clip, path) if walk.layers else None
     shot = Shot(rig, path.track, facing or 0.0, ground)
     layers = place_layers(project, walk, path, sights or {})
     clip = stage(retime_steps, rig, keyed, walk.footprint_edits)

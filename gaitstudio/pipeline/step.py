@@ -29,6 +29,7 @@ from gaitstudio.model.sampling import motion_curves
 from gaitstudio.model.step_settings import STEP_CURVE_CHANNEL, StepSettings
 from gaitstudio.model.walk import FootprintEdit, Walk
 from gaitstudio.pipeline.locked_path import locks_on
+from gaitstudio.pipeline.pacing import NO_PACING
 from gaitstudio.pipeline.track import PathDefaults, SampledPath, sample_path
 from gaitstudio.rig.ground import Ground
 from gaitstudio.rig.pose import solve_clip
@@ -115,7 +116,7 @@ class StepEngine:
         )
         if self.stance is None:
             stance = _with_arms_hanging(self.rig, stance, geometry.forward)
-        if locks_on(path):  # they were recorded on the walk's own frames
+        if locks_on(path) or path.pacing is not NO_PACING:  # these go by the walk's own frames
             fine = _on_ticks(track)
         else:
             fine = sample_path(source, self.path_defaults()._replace(fps=Fraction(TICK_RATE)), ground).track

@@ -66,6 +66,10 @@ class PathDefaults(NamedTuple):
     stride_seconds: float = np.inf  # of the cycle, if there is one
     climbs: bool = False  # whether slopes and stairs slow it down
 
+    @property
+    def ahead(self) -> float:
+        return self.direction if self.facing is None else self.facing
+
     def following(self, agility: Agility, position: Floats) -> Floats:
         return following(position, self.direction, self.standing_speed, self.corner_seconds, float(self.fps), agility)
 
@@ -76,6 +80,7 @@ class SampledPath:
     track: RootTrack
     point_frames: Floats | None  # for a path of waypoints, the frame on which each is reached
     pacing: Pacing = NO_PACING
+    ahead: float = 0.0  # the way that the character faces at heading 0, from +X
 
     def bridged(self, ground: Ground) -> Ground:
         """The ground for the engine, whose steps go on through each flight."""
@@ -135,7 +140,8 @@ def sample_path(source: PathSource, defaults: PathDefaults, ground: Ground | Non
     if isinstance(path, RoutedPath) and point_frames is not None:
         point_frames = point_frames[list(path.marks)]
     track = _part_of(RootTrack(frames, fps, position, heading, tilt), defaults.frame_range)
-    return SampledPath(source, replace(source.staging.with_standing(track), pins=pacing.pins), point_frames, pacing)
+    track = replace(source.staging.with_standing(track), pins=pacing.pins)
+    return SampledPath(source, track, point_frames, pacing, defaults.ahead)
 
 
 def _part_of(track: RootTrack, frame_range: tuple[float, float] | None) -> RootTrack:
@@ -155,7 +161,7 @@ def _too_short(name: str) -> GaitError:
 
 
 def _drawn(path: RootPath, defaults: PathDefaults, joints: int, agility: Agility, climbed: Ground | None) -> Drawn:
-    fps, facing = defaults.fps, defaults.direction if defaults.facing is None else defaults.facing
+    fps, facing = defaults.fps, defaults.ahead
     table = timetable(path, defaults.speed, defaults.direction, facing, defaults.max_braking, agility, climbed)
     check_walk(table.times[-1], f"The path {path.name}")
     check_frames(table.times[-1] * float(fps), f"The path {path.name}", joints)

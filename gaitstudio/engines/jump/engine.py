@@ -54,7 +54,7 @@ def _segment(setting: Setting, until: float | None) -> Segment:
     opens = jump.first if jump.crouch else min(jump.push - fade, *(foot.plants[0].last - 1 for foot in feet))
     closes = jump.last if jump.recovery else max(jump.absorbed + fade, *(foot.plants[-1].first + 1 for foot in feet))
     frames, tries = np.arange(floor(opens), ceil(until or closes) + 1.0), []
-    for share in RANGES if all(len(leg.chain) > 1 for leg in setting.rig.legs) else RANGES[-1:]:
+    for share in RANGES[-1:] if setting.has_stiff_legs else RANGES:
         own = replace(setting, range=share)
         feet = feet if share == 1 else feet_of(own)
         clip, folded, stretched = _Keyer(own, feet, frames).keyed()
@@ -81,7 +81,7 @@ class _Keyer:
         """The clip, the metres by which a leg cannot fold onto its foot, and the (frames, legs) that cannot reach."""
         setting, rig, frames = self.setting, self.rig, self.frames
         clip, hips, turns = self._average()
-        standing = _with_body(clip, frames, hips, turns)
+        standing, upright = _with_body(clip, frames, hips, turns), hips
         resting = self._mass(standing.with_curves(self._homes()))
         tilt = quat.from_axis_angle(self.left, hips_share(setting) * self.pitch)
         turns = quat.multiply(tilt, turns)
@@ -99,8 +99,8 @@ class _Keyer:
             goal, carrier = resting + np.outer(rise, UP), self.root + np.outer(rise, UP)
             places = [foot.places(frames, carrier, tilt, pivot) for foot in self.feet]
             clip = clip.with_curves(self._steps(places))
-            hips = hips + np.outer(rise, UP) * (not again)
-            for _ in range(2):
+            hips = upright + np.outer(rise, UP) if setting.has_stiff_legs or not again else hips
+            for _ in range(0 if setting.has_stiff_legs else 2):  # such legs would be torn from a body that gave way
                 hips = hips + goal - self._mass(_with_body(clip, frames, hips, turns))
             clip = _with_body(clip, frames, hips, turns)
             if again < ROUNDS - 1:
@@ -181,7 +181,11 @@ class _Keyer:
             strict=True,
         ):
             limits = FOUR_LEGGED_DEPTH_LEGS if setting.on_all_fours else DEPTH_LEGS if stands else RUNNING_DEPTH_LEGS
-            depths.append(float(np.clip(speed * frames / (1.7 if stands else 2) - end, *np.multiply(limits, size * setting.range))))
+            depths.append(
+                float(
+                    np.clip(speed * frames / (1.7 if stands else 2) - end, *np.multiply(limits, size * setting.range))
+                )
+            )
         # A hard landing is over sooner, or the curve would dip below its lowest key.
         stopped = min(jump.absorbed, jump.landing + 2.6 * (depths[1] + ends[1]) / max(-speeds[1] - climb, 1e-9))
         rising = setting.frames_in(RISING_SECONDS)

@@ -8,13 +8,13 @@ from gaitstudio.engines.jump.feet import HIND_LAG_SECONDS, Foot
 from gaitstudio.engines.jump.setting import Key, Setting, keyed
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import TINY, UP, Floats, cross, dot, length, unit
-from gaitstudio.rig.jumping import jump_ability
-from gaitstudio.rig.pose import carried_pose
-from gaitstudio.rig.recognition.legs import hip_joints
 from gaitstudio.model.rig import Arm
 from gaitstudio.rig.controls import carried_joints
+from gaitstudio.rig.jumping import jump_ability
+from gaitstudio.rig.pose import carried_pose
 from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.recognition.body import body_parts
+from gaitstudio.rig.recognition.legs import hip_joints
 
 # Degrees at full effort: on the push, the lift-off, the top, the landing, and when that is absorbed.
 # A pair is for the take-off and the landing on both feet, and then on one.

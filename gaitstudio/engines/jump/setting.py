@@ -36,7 +36,7 @@ class Setting:
     rig: Rig
     walk: Clip  # as the engine keyed it, stepping on through the jump
     track: RootTrack
-    facing: float  # how far the walk at heading 0 is turned from the way that the rig faces
+    ahead: float  # the way that he faces at heading 0, from +X
     ground: Ground | None
     jump: Jump
     range: float = 1.0  # of the usual crouch, lean and tuck: less for legs that cannot fold so far
@@ -48,6 +48,10 @@ class Setting:
     @property
     def on_all_fours(self) -> bool:
         return len(self.rig.legs) > 2
+
+    @property
+    def has_stiff_legs(self) -> bool:
+        return any(len(leg.chain) < 2 for leg in self.rig.legs)
 
     def frames_in(self, seconds: float) -> float:
         """Of a time that is given for legs of one metre."""
@@ -72,7 +76,7 @@ class Setting:
 
     def heading(self, frames: Floats | float) -> Floats:
         """The way that he faces, from +X."""
-        return np.interp(np.atleast_1d(frames), self.track.frames, self.track.heading) + self.facing + self.rig.forward
+        return np.interp(np.atleast_1d(frames), self.track.frames, self.track.heading) + self.ahead
 
     def left(self, frames: Floats | float) -> Floats:
         return turned(level_direction(np.pi / 2), self.heading(frames))

@@ -15,6 +15,7 @@ from gaitstudio.model.project import Project
 from gaitstudio.model.walk import Engine
 from gaitstudio.pipeline.layers import layer_span
 from gaitstudio.ui.panels.hold_rows import add_hand_buttons, add_hold_rows
+from gaitstudio.ui.panels.insert_rows import add_insert_rows
 from gaitstudio.ui.panels.walk_rows import NameList, WalkForm, animations, waypoint_choices
 from gaitstudio.ui.widgets.actions import ActionButton
 from gaitstudio.ui.widgets.bindings import Getter, Setter, in_shown_frames, walk_field
@@ -138,6 +139,7 @@ class LayersPanel(WalkForm):
             METRES,
             visible=lambda: self._layer.kind == LayerKind.LOOK_AT and followed(self._layer) is None,
         )
+        add_insert_rows(self, controller, self._field)
         self.number("Weight", *self._field("weight"), PERCENT.within(0, 1), visible=lambda: not self._layer.hand)
         self.number(
             "From frame",

@@ -25,6 +25,7 @@ from gaitstudio.ui.viewport.footprint_tool import FootprintTool
 from gaitstudio.ui.viewport.gizmo import Gizmo
 from gaitstudio.ui.viewport.gl.renderer import NO_OPENGL, Picture, surface_format
 from gaitstudio.ui.viewport.hand_tool import RailOverlay, hand_actions
+from gaitstudio.ui.viewport.jump_tool import JumpTool
 from gaitstudio.ui.viewport.look_through import through_actions
 from gaitstudio.ui.viewport.moment import Moment, Stage
 from gaitstudio.ui.viewport.mouse import Mouse
@@ -87,7 +88,12 @@ class Viewport(QWidget):
         self.scenery: list[Overlay] = [WalkOverlay(), OnionSkins(controller)]  # what an export shows too
         self._overlays = [*self.scenery, self.footprint_tool, self.terrain_tool, self.path_tool]
         self._overlays += [PathKeyTool(controller, self.state), PoseTool(controller, self.state, self.poser)]
-        self._overlays += [AimTool(controller, self.state), ActorTool(controller), CameraTool(controller, self.state)]
+        self._overlays += [
+            AimTool(controller, self.state),
+            JumpTool(controller, self.state),
+            ActorTool(controller),
+            CameraTool(controller, self.state),
+        ]
         self._overlays += [RailOverlay(controller)]
         if not editable:
             self._overlays = list(self.scenery)
