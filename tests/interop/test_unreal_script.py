@@ -3,6 +3,7 @@
 import runpy
 import sys
 from contextlib import nullcontext
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -12,6 +13,7 @@ from gaitstudio.curves.curve import Interpolation, dense_curve
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.jobs.contact_files import events_csv
 from gaitstudio.jobs.export import export_clip
+from gaitstudio.jobs.locomotion import SetOptions, make_set
 from gaitstudio.jobs.samples import open_biped
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project
@@ -24,7 +26,10 @@ PLANTED = ((FRAMES >= 6) & (FRAMES < 18)).astype(float)
 
 class Sequence:
     def __init__(self, name):
-        self.name, self.curves, self.tracks = name, {}, {}
+        self.name, self.curves, self.tracks, self.properties = name, {}, {}, {}
+
+    def set_editor_property(self, name, value):
+        self.properties[name] = value
 
     def get_name(self):
         return self.name
@@ -38,6 +43,7 @@ def run_script(monkeypatch, tmp_path):
         errors = []
         library = SimpleNamespace(
             get_sequence_length=lambda sequence: 1.0,
+            set_root_motion_enabled=lambda sequence, on: sequence.set_editor_property("root_motion", on),
             does_curve_exist=lambda sequence, name, kind: name in sequence.curves,
             remove_curve=lambda sequence, name: sequence.curves.pop(name),
             add_curve=lambda sequence, name: sequence.curves.setdefault(name, []),
@@ -109,3 +115,16 @@ def test_footstep_events_become_the_markers(run_script, tmp_path):
 
 def test_an_empty_selection_is_explained(run_script):
     assert "Select" in run_script()[0]
+
+
+def test_a_locomotion_set_gets_its_markers_loops_and_root_motion(run_script, tmp_path):
+    project = open_biped()
+    project = project.with_clip(replace(project.clip("Run"), name="Slow Walk", end=9.0))
+    made = make_set(project, ["Walk", "Slow Walk"], SetOptions())
+    for path, content in made.render(tmp_path / "hero.fbx", each=False, unreal=True).items():
+        path.write_bytes(content)
+    walk, slow = Sequence("hero_Anim_Walk"), Sequence("hero_Anim_Slow_Walk")
+    assert not run_script(walk, slow)
+    assert walk.properties == {"root_motion": True, "loop": True} and not slow.properties["loop"]
+    (left, right) = (dict(walk.tracks["Footsteps"])[name] for name in ("foot_l", "foot_r"))
+    assert abs(right - left) == pytest.approx(16 / 30, abs=0.04)

@@ -73,6 +73,7 @@ class LocomotionDialog(QDialog):
         self.chosen, self.notes = dialogs.plain_label(dim=True, wrap=True), dialogs.plain_label(dim=True, wrap=True)
         self.findings = dialogs.plain_label(wrap=True)  # a cell shows only their first words
         self.table.currentItemChanged.connect(self._spell_out)
+        self.table.itemActivated.connect(lambda row: self._drive(row.text(0)))
         self.generate, self.idle = QCheckBox("Generate strafes, starts, stops and turns"), QComboBox()
         self.idle.setAccessibleName("Idle")
         self.idle.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -85,7 +86,7 @@ class LocomotionDialog(QDialog):
         self.loop.addItems(list(_LOOPS.values()))
         self.travel.addItems(list(_TRAVEL.values()))
         self.target.addItems(list(_TARGETS))
-        self.review, self.drive = dialog_button("Review", self._made), dialog_button("Drive…", self._drive)
+        self.review, self.drive = dialog_button("Review", self._made), dialog_button("Drive…", lambda: self._drive())
         self.keep, self.export = dialog_button("Add to Project", self._keep), dialog_button("Export…", self._export)
         self.export.setProperty("primary", True)
         self._lay_out()
@@ -180,7 +181,7 @@ class LocomotionDialog(QDialog):
 
     def _show(self, made: LocomotionSet) -> None:
         self.made = made
-        self.notes.setText(" ".join(made.notes))
+        self.notes.setText(" ".join((*made.notes, "Double-click a clip to watch it.")))
         for row in made.rows:
             colour = theme.WARNING if row.findings else theme.GOOD
             self.table.addTopLevelItem(item := result_row(row.cells, {len(COLUMNS) - 1: colour}))
@@ -189,13 +190,16 @@ class LocomotionDialog(QDialog):
         for column in range(len(COLUMNS) - 1):
             self.table.resizeColumnToContents(column)
 
-    def _drive(self) -> None:
+    def _drive(self, first: str | None = None) -> None:
+        """Open the drive, playing the clip `first` if there is one."""
         if (made := self._made()) is None:
             return
         if made.blend_space is None:
             dialogs.show_error(self, NO_BLEND_SPACE, "Drive the Set")
             return
         drive = SetDrive(made.project.rig, {clip.name: clip for clip in made.clips}, made.blend_space, made.forward)
+        if first in drive.clips:
+            drive.play(first)
         SetDriveDialog(drive, made.forward, made.project.hidden_meshes, self).show()
 
     def _spell_out(self, row: QTreeWidgetItem | None) -> None:

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from itertools import cycle
 
 import numpy as np
 from PySide6.QtCore import QEvent, Qt, QTimer
@@ -20,9 +21,12 @@ from gaitstudio.ui.viewport.moment import Display, Moment, Stage
 from gaitstudio.ui.viewport.views import character_points
 from gaitstudio.ui.widgets.dialogs import plain_label
 
-HINT = "W A S D: move    Shift: faster    1 2 3: gait    Q E: turn    Z X: orbit    Wheel: zoom    Esc: close"
+HINT = (
+    "W A S D: move    Shift: faster    1 2 3: gait    Q E: turn    Space: next one-off clip    Z X: orbit    Esc: close"
+)
 TICK_MILLISECONDS, MAX_TICK_SECONDS = 16, 0.2
 BEHIND_RADIANS, ORBIT_RADIANS_PER_SECOND = np.radians(160), 2.0  # from behind, the keys go the way that they point
+FOLLOW_SECONDS = 0.2  # for the camera to make half of a turn
 FILL, ZOOM_PER_NOTCH, MIN_SHOWN_WEIGHT = 0.65, 0.9, 0.01
 Key = Qt.Key
 AHEAD, BACK = {Key.Key_W, Key.Key_Up}, {Key.Key_S, Key.Key_Down}
@@ -40,7 +44,9 @@ class SetDriveDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.resize(860, 620)
-        camera = Camera(yaw=forward + BEHIND_RADIANS)
+        self._orbit = forward + BEHIND_RADIANS
+        self._one_offs = cycle([name for name, clip in drive.clips.items() if not clip.loops])
+        camera = Camera(yaw=self._orbit)
         self._camera = camera.framing(character_points(self._moment(camera)), FILL)
         self._view = (
             ViewportCanvas(self._picture, lambda: True, self) if has_opengl() else plain_label(NO_OPENGL, wrap=True)
@@ -69,14 +75,16 @@ class SetDriveDialog(QDialog):
     def _tick(self) -> None:
         now, drive = time.perf_counter(), self.drive
         seconds, self._last_tick = min(now - self._last_tick, MAX_TICK_SECONDS), now
-        direction, heading = np.array([self._axis(RIGHT, LEFT), self._axis(AHEAD, BACK)]), drive.heading
-        turn = self._axis({Key.Key_Q}, {Key.Key_E})
-        drive.advance(seconds, direction, self._gait + (Key.Key_Shift in self._down), turn)
-        orbit = self._axis({Key.Key_X}, {Key.Key_Z}) * ORBIT_RADIANS_PER_SECOND * seconds
-        self._camera = replace(self._camera, yaw=self._camera.yaw + orbit + drive.heading - heading)
+        direction = np.array([self._axis(RIGHT, LEFT), self._axis(AHEAD, BACK)])
+        drive.advance(
+            seconds, direction, self._gait + (Key.Key_Shift in self._down), self._axis({Key.Key_Q}, {Key.Key_E})
+        )
+        self._orbit += self._axis({Key.Key_X}, {Key.Key_Z}) * ORBIT_RADIANS_PER_SECOND * seconds
+        behind = (self._orbit + drive.heading - self._camera.yaw) * (1 - 0.5 ** (seconds / FOLLOW_SECONDS))
+        self._camera = replace(self._camera, yaw=self._camera.yaw + behind)
         shares = zip(drive.space.points, drive.weights.tolist(), strict=True)
         clips = "    ".join(f"{point.clip} {share:.0%}" for point, share in shares if share >= MIN_SHOWN_WEIGHT)
-        self.playing.setText(f"{drive.speed:.2f} m/s    {clips}")
+        self.playing.setText(drive.playing.name if drive.playing else f"{drive.speed:.2f} m/s    {clips}")
         self._view.update()
 
     def _axis(self, more: set[Qt.Key], less: set[Qt.Key]) -> float:
@@ -85,6 +93,8 @@ class SetDriveDialog(QDialog):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Key.Key_Escape:
             self.close()
+        elif event.key() == Key.Key_Space and (name := next(self._one_offs, None)):
+            self.drive.play(name)
         elif Key.Key_1 <= event.key() <= Key.Key_9:
             self._gait = event.key() - Key.Key_1
         else:

@@ -16,12 +16,9 @@ func _initialize() -> void:
 		hero.move = hero.velocity_for(Vector2(way[0], way[1]), way[2])
 		for frame in int(3 * request.fps):
 			hero.advance(1.0 / request.fps)
-		# On to the next whole frame of the loops, since Godot joins their frames with straight lines.
-		var frames: float = way[3]
-		hero.advance((ceil(hero._phase * frames) - hero._phase * frames) / request.fps)
 		passed.clear()
 		var rows := []
-		for frame in int(2 * frames) + 1:
+		for frame in int(way[3] * request.fps) + 1:
 			var row := {"root": _listed(hero.position), "bones": [], "contacts": []}
 			for bone in request.bones:
 				var placed := skeleton.global_transform * skeleton.get_bone_global_pose(skeleton.find_bone(bone))
