@@ -24,6 +24,7 @@ __all__ = [
     "export_scene",
     "import_cameras",
     "load",
+    "locomotion",
     "playblast",
     "retarget",
     "save",

@@ -21,7 +21,7 @@ from gaitstudio.formats.space import MAX_UNIT_METRES, MIN_UNIT_METRES, UNITS, wi
 from gaitstudio.formats.types import ExportSettings, ReadOptions, names_file
 from gaitstudio.jobs import adding_clips, cameras, hands, opening, scene_export, scenes, shots
 from gaitstudio.jobs.export import export_clip, render_path
-from gaitstudio.jobs.outputs import write_outputs
+from gaitstudio.jobs.outputs import sources_among, write_outputs
 from gaitstudio.jobs.set_editing import add_block as add_block
 from gaitstudio.jobs.set_editing import delete_object as delete_object
 from gaitstudio.jobs.set_editing import duplicate_object as duplicate_object
@@ -232,6 +232,37 @@ def export(
     written = export_clip(project, _chosen(project, clip)[1], files, settings, notes)
     _warn(notes)
     return written
+
+
+def locomotion(
+    project: Project,
+    *files: File,
+    generate: bool = False,
+    idle: str | None = None,
+    cycles: Sequence[str] = (),
+    clips: Sequence[str] | None = None,
+    root_motion: str = "root",
+    each: bool = False,
+    godot: bool = False,
+    unreal: bool = False,
+    **options: bool | None,
+) -> tuple[Project, list[Clip]]:
+    """Makes a locomotion set, and writes it to each file. Returns the project with the set added, and its clips."""
+    from gaitstudio.edits.game_set import chosen_sources, with_set  # late: few scripts need them
+    from gaitstudio.jobs.locomotion import SetOptions, make_set, require_clips
+
+    if not generate and (idle is not None or cycles):
+        raise GaitError("`idle` and `cycles` say what to generate a set from. Add generate=True, or give `clips`.")
+    sources = chosen_sources(project, idle, cycles) if generate else None
+    names = [choose_clip(project, name).name for name in clips or ([] if generate else contacts.moving_clips(project))]
+    made = make_set(project, names, _changed(SetOptions(travel=_word(Travel, root_motion)), options), sources=sources)
+    require_clips(made, "The set")
+    written = {
+        path: content for file in files for path, content in made.render(Path(file), each, godot, unreal).items()
+    }
+    _warn([*made.notes, *(f"{row.clip}: {finding}" for row in made.rows for finding in row.findings)])
+    _warn(write_outputs(written, sources_among(written, project)))
+    return with_set(made.project, made.clips), list(made.clips)
 
 
 def export_path(project: Project, name: str, file: File) -> None:
