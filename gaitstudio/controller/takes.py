@@ -62,11 +62,11 @@ def keep_for_cycles(controller: Controller) -> None:
 
 def swaps(controller: Controller) -> list[PlayedTake]:
     """What else could play at the playhead, the best first."""
-    casting, frame = controller.current_preview().takes, controller.frame
-    if casting is None:
+    chosen, frame = controller.current_preview().takes, controller.frame
+    if chosen is None:
         return []
-    now, reach = casting.at(frame), AROUND_SECONDS * controller.fps
-    found = casting.choices(now.start, now.end) if now else casting.choices(frame - reach, frame + reach)
+    now, reach = chosen.at(frame), AROUND_SECONDS * controller.fps
+    found = chosen.choices(now.start, now.end) if now else chosen.choices(frame - reach, frame + reach)
     return [
         take for take in found if not (now and take.part.overlaps(now.part) and take.part.mirrored == now.part.mirrored)
     ]

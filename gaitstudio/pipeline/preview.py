@@ -17,7 +17,7 @@ from gaitstudio.pipeline.track import SampledPath
 from gaitstudio.rig.holds import within_spans
 
 if TYPE_CHECKING:
-    from gaitstudio.pipeline.takes import Casting
+    from gaitstudio.pipeline.takes import ChosenTakes
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,7 @@ class Preview:
     stepping: Stepping | None = None
     mix: GaitMix | None = None
     unlayered: Clip | None = None  # the walk before its layers and the ground stage, which is what a lock keeps
-    takes: "Casting | None" = None
+    takes: "ChosenTakes | None" = None
     props: Mapping[str, Floats] = field(default_factory=dict)  # the set's objects that he moves: (frames, 4, 4) each
     hands: ContactPlan = field(default_factory=ContactPlan)
     hand_spans: tuple[HandSpan, ...] = ()  # the same contacts, in order, each with its layer

@@ -55,7 +55,7 @@ class Indexed(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Casting:
+class ChosenTakes:
     """Which takes play in a walk."""
 
     search: Search
@@ -100,7 +100,7 @@ def with_takes(
     keyed: KeyedWalk,
     cache: StageCache,
     cancel: Cancel,
-) -> tuple[KeyedWalk, Casting | None]:
+) -> tuple[KeyedWalk, ChosenTakes | None]:
     """`engine` is the walk's without its footprint edits, since moving a footprint must not change which take plays.
 
     A cache that is in a hurry gets no new search, and so only the cycles.
@@ -118,11 +118,11 @@ def with_takes(
         return cache.run(_noting, keyed, refused), None
     pins = tuple(((path.frame_of(pin.start), path.frame_of(pin.end)), pin.part) for pin in takes.pinned)
     wishes = _Wishes(pins, takes.forbidden, _kept_for_others(project, walk, path))
-    if cache.skips(_cast, library, engine, path, ground, wishes):
+    if cache.skips(_choose, library, engine, path, ground, wishes):
         return keyed, None
     unedited = None if walk.footprint_edits else keyed
-    casting = cache.run(_cast, library, engine, path, ground, wishes, keyed=unedited, cancel=cancel)
-    return cache.run(_spliced, keyed, casting, ground, walk.footprint_edits, refused, cancel=cancel), casting
+    chosen = cache.run(_choose, library, engine, path, ground, wishes, keyed=unedited, cancel=cancel)
+    return cache.run(_spliced, keyed, chosen, ground, walk.footprint_edits, refused, cancel=cancel), chosen
 
 
 class _Wishes(NamedTuple):
@@ -178,7 +178,7 @@ def _played(library: Library, track: RootTrack, run: Run) -> PlayedTake:
     return PlayedTake(library.part_of(run.rows[0], run.rows[-1]), *frames.tolist())
 
 
-def _cast(
+def _choose(
     library: Library,
     engine: WalkEngine,
     path: SampledPath,
@@ -186,7 +186,7 @@ def _cast(
     wishes: _Wishes,
     keyed: KeyedWalk | None = None,
     cancel: Cancel = never_cancel,
-) -> Casting:
+) -> ChosenTakes:
     carriage, track, clip = (
         library.carriage,
         path.track,
@@ -195,7 +195,7 @@ def _cast(
     rig = carriage.rig
     cycles = survey(rig, clip, np.array([held_mask(clip, leg.control, clip.frames) for leg in rig.legs]).T)
     if len(cycles.frames) <= 2 * STEP_ROWS:
-        return Casting(
+        return ChosenTakes(
             Search(library, library.features.take(slice(0)), library.usable, np.zeros(0, bool)), track, (), (), ()
         )
     rows = cycles.frames - track.frames[0]
@@ -223,7 +223,7 @@ def _cast(
     warps = tuple(warp_of(search, route, track, run, run.first + len(run.rows) - 1 in starts) for run in runs)
     played = [replace(_played(library, track, run), pin=_pin_of(library, run, pins)) for run in runs]
     misses = {take.pin: search.miss(run) for take, run in zip(played, runs, strict=True) if take.pin is not None}
-    return Casting(search, track, warps, tuple(played), tuple(_pin_notices(wishes, misses)))
+    return ChosenTakes(search, track, warps, tuple(played), tuple(_pin_notices(wishes, misses)))
 
 
 def _off_the_flat(rig: Rig, position: Floats, tilt: Floats) -> Bools:
@@ -254,15 +254,15 @@ def _pin_notices(wishes: _Wishes, misses: dict[int, float]) -> list[Notice]:
 
 def _spliced(
     keyed: KeyedWalk,
-    casting: Casting,
+    chosen: ChosenTakes,
     ground: Ground | None,
     edits: tuple[FootprintEdit, ...],
     refused: tuple[Notice, ...],
     cancel: Cancel = never_cancel,
 ) -> KeyedWalk:
-    carriage = casting.search.library.carriage
+    carriage = chosen.search.library.carriage
     soles, segments = tuple(sole_of(carriage.rig, keyed.clip, leg) for leg in carriage.rig.legs), []
-    for entry, first, times, shifts, turns, fade_in, fade_out in casting.warps:
+    for entry, first, times, shifts, turns, fade_in, fade_out in chosen.warps:
         cancel()
         clip, fps = entry.clip, float(entry.clip.fps)
         piece, spare = ceil(KEYED_SECONDS * fps), SPARE_SECONDS * fps
@@ -274,9 +274,9 @@ def _spliced(
     kept = (
         own
         for own in keyed.notices
-        if own.frame is None or not casting.at((own.frame + (own.last_frame or own.frame)) / 2)
+        if own.frame is None or not chosen.at((own.frame + (own.last_frame or own.frame)) / 2)
     )
-    return replace(splice(carriage.rig, keyed, segments, ground, edits), notices=(*kept, *refused, *casting.notices))
+    return replace(splice(carriage.rig, keyed, segments, ground, edits), notices=(*kept, *refused, *chosen.notices))
 
 
 @cached_on("clip", 64)
@@ -286,6 +286,5 @@ def _source(carriage: Carriage, clip: Clip, mirrored: bool, soles: tuple[Sole, .
     motion, planted = solve_clip(rig, clip, clip.frames[start:stop]), indexed(rig, clip).planted[start:stop]
     if mirrored:
         motion, planted = carriage.mirrored_motion(motion), planted[:, carriage.leg_twins]
-    return on_soles(
-        rig, clip.name, motion, planted, {leg.control: sole for leg, sole in zip(rig.legs, soles, strict=True)}
-    )
+    by_control = {leg.control: sole for leg, sole in zip(rig.legs, soles, strict=True)}
+    return on_soles(rig, clip.name, motion, planted, by_control, dense=True)

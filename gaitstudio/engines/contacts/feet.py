@@ -16,6 +16,7 @@ from gaitstudio.rig.controls import control_location
 from gaitstudio.rig.holds import typed_feet
 from gaitstudio.rig.pose import solve_clip
 from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.recognition.body import body_parts
 from gaitstudio.rig.soles import sole_of, sole_points
 
 MAX_TOES = 12  # joints below a foot that are followed; a joint with more is no foot
@@ -126,7 +127,8 @@ def starts_with_a_cut(rig: Rig, clip: Clip) -> bool:
     """Whether the first frame is no part of the motion, as is the T-pose that many captures begin with."""
     if clip.frame_count < 4 or not len(rig.skeleton):
         return False
-    places = world_positions(rig.skeleton, solve_clip(rig, clip, clip.start + np.arange(3.0)))
+    limbs = [*(leg.foot for leg in rig.legs), *(arm.chain[-1] for arm in body_parts(rig).arms)] if rig.legs else None
+    places = world_positions(rig.skeleton, solve_clip(rig, clip, clip.start + np.arange(3.0), limbs), limbs)
     first, second = length(np.diff(places, axis=0)).max(axis=1)
     return bool(first > max(CUT_LEGS * rig.leg_length, 4 * second))
 

@@ -70,9 +70,9 @@ def aligned_action(rig: Rig, clip: Clip, planted: Bools, soles: dict[str, Sole])
     return on_soles(rig, clip.name, motion, planted, soles), travel * (length(travel) > STRAY_LEGS * rig.leg_length)
 
 
-def on_soles(rig: Rig, name: str, motion: Motion, planted: Bools, soles: dict[str, Sole]) -> Clip:
+def on_soles(rig: Rig, name: str, motion: Motion, planted: Bools, soles: dict[str, Sole], dense: bool = False) -> Clip:
     """The motion on controls and these soles, where it is, but with its floor at height 0."""
-    keyed = keyed_motion(rig, lowered(rig, motion, _floor(rig, motion, planted, soles)), soles, planted)
+    keyed = keyed_motion(rig, lowered(rig, motion, _floor(rig, motion, planted, soles)), soles, planted, dense)
     return Clip(name, keyed, float(motion.frames[0]), float(motion.frames[-1]), motion.fps, soles=soles)
 
 

@@ -68,8 +68,11 @@ def with_controls(rig: Rig, clip: Clip, planted: Bools) -> Clip:
     return replace(clip, curves=curves | plain, soles=soles, rotation_orders={}, muted=frozenset(), pristine=False)
 
 
-def keyed_motion(rig: Rig, motion: Motion, soles: dict[str, Sole], planted: Bools) -> dict[str, Curve]:
-    return _Keyer(rig, motion, np.zeros(3), None).curves(soles, planted)
+def keyed_motion(
+    rig: Rig, motion: Motion, soles: dict[str, Sole], planted: Bools, dense: bool = False
+) -> dict[str, Curve]:
+    """`dense` keys every frame, which is exact and quick, for a clip that nobody will edit."""
+    return _Keyer(rig, motion, np.zeros(3), None, dense=dense).curves(soles, planted)
 
 
 def cycle_curves(
@@ -92,6 +95,7 @@ class _Keyer:
     ground_move: Floats
     period: int | None
     splayed: bool = False
+    dense: bool = False
 
     @property
     def kept(self) -> Ints:
@@ -202,6 +206,13 @@ class _Keyer:
 
         `plants` is (plants, 2): the first and last row of each.
         """
+        names = part_channels(control, "location") + part_channels(control, "rotation")
+        if self.dense:
+            kinds = plant_types(np.arange(len(values), dtype=float), plants).astype(np.uint8)
+            return {
+                name: replace(curve, types=kinds)
+                for name, curve in zip(names, dense_curves(self.frames, values), strict=True)
+            }
         tolerance = KEY_TOLERANCE * np.repeat([self.rig.leg_length, 1.0], 3)
         if len(plants):
             tolerance[2] = FOOT_HEIGHT_TOLERANCE_LEGS * self.rig.leg_length
@@ -214,6 +225,5 @@ class _Keyer:
             errors = np.abs(np.array([evaluate(curve, self.frames) for curve in curves]).T - values) / tolerance
             more = np.setdiff1d(worst_between(errors.max(axis=1), keys), keys)
             if not len(more):
-                names = part_channels(control, "location") + part_channels(control, "rotation")
                 return dict(zip(names, curves, strict=True))
             keys = np.union1d(keys, more)

@@ -9,11 +9,12 @@ from gaitstudio.engines.takes.library import Entry, room_in
 from gaitstudio.engines.takes.search import CYCLES_FACTOR, HALF_FADE_ROWS, MIN_STEPS, STEP_ROWS, Run, Search
 from gaitstudio.engines.takes.survey import RATE
 from gaitstudio.maths.arrays import Floats, interpolate_rows, turned
-from gaitstudio.maths.signals import smoothed
+from gaitstudio.maths.signals import smoothed, smoothed_trend
 from gaitstudio.model.path import RootTrack
 from gaitstudio.model.takes import WHOLE_SECONDS
 
-EASE_SECONDS = 0.3  # to each side, over which a take's rate and its turn change
+EASE_SECONDS = 0.3  # to each side, over which the turn that lays a take on the path changes
+SPREAD_STEPS = 8
 HANDOVER_ROWS = 14  # that a take plays on under the next, for a foot that crosses late
 APART_ROWS = 45  # two choices from one take are the same step otherwise
 
@@ -40,7 +41,9 @@ def warp_of(search: Search, route: Features, track: RootTrack, run: Run, hands_o
     last = len(track) - 1 if closes else min(round((known[-1] + spare) * per_row), len(track) - 1)
     frames = np.arange(first, last + 1)
     at, ease = frames / per_row, min(EASE_SECONDS * float(track.fps), len(frames) - 1)
-    rows = at + smoothed(np.interp(at, known, run.rows - start - known), ease)
+    # The search hurries or lingers in bursts. Spread out they do not show, and the seams keep their poses.
+    lead = smoothed_trend(run.rows - start - known * 1.0, min(SPREAD_STEPS, len(known) - 1))
+    rows = at + np.interp(at, known, lead)
     rows = np.maximum.accumulate(rows.clip(0, len(entry.frames) - 1))
     turns = best_turns(
         route.routes.take(at.round().astype(int), 0, mode="clip"), entry.features.routes[rows.round().astype(int)]

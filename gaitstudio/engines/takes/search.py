@@ -38,7 +38,7 @@ MAX_STEPS, BLOCK_STEPS = 1200, 16  # searched, and compared, at once. Both bound
 
 
 class Pin(NamedTuple):
-    steps: tuple[int, int]  # the first and the last
+    steps: tuple[int, int]  # the first, and the one on which it hands over
     rows: tuple[int, int]  # of the library, on those steps
 
 
@@ -60,7 +60,7 @@ class Search:
     def runs(self, cancel: Cancel) -> list[Run]:
         cycles = np.minimum(CYCLES_FACTOR * self.walk.unsteadiness, MAX_MISS)
         for pin in self.pins:
-            cycles[pin.steps[0] : pin.steps[1] + 1] = PIN_COST
+            cycles[slice(*pin.steps)] = PIN_COST
         open_ = (maximum_filter(cycles, LEAD_STEPS) > 2 * TAKE_COST) & ~self.blocked
         stretches = (piece for start, stop in runs(open_).tolist() for piece in _pieces(start, stop, cycles))
         return [run for start, stop in stretches for run in self._cheapest(start, stop, cycles, cancel)]
@@ -84,7 +84,7 @@ class Search:
 
     def _pinned(self, step: int, costs: Floats) -> Floats:
         for pin in reversed(self.pins):
-            if pin.steps[0] <= step <= pin.steps[1]:
+            if pin.steps[0] <= step < pin.steps[1]:
                 row = round(float(np.interp(step, pin.steps, pin.rows)))
                 entry, start = self.library.locate(row)
                 near = slice(max(row - PIN_SLACK_ROWS, start), min(row + PIN_SLACK_ROWS + 1, start + len(entry.frames)))
