@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from tests.benchmarks.bench_routes import hall, ready
 
 from gaitstudio.formats.file_set import FileSet
 from gaitstudio.formats.project_file import load_project, save_project
@@ -18,6 +17,7 @@ from gaitstudio.model.project import Project
 from gaitstudio.model.terrain import SetObject
 from gaitstudio.ui.viewport.gl.batches import build_batch
 from gaitstudio.ui.viewport.set_picking import set_hits
+from tests.benchmarks.bench_routes import hall, ready
 from tests.benchmarks.measure import Row, best_of, tenfold
 from tests.support.set_files import obj_of
 

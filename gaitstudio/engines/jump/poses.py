@@ -57,7 +57,7 @@ def pitch_of(setting: Setting, frames: Floats) -> Floats:
         np.clip(LAUNCH_SHARE * np.arctan2(speed, level), *FOUR_LEGGED_PITCH) for speed in setting.vertical_speeds
     )
     steepest = MAX_END_RISE_LEGS * setting.size / max(jump_ability(setting.rig).half_stance, TINY)
-    up, down = (setting.range * min(angle, steepest) for angle in (up, down))
+    up, down = setting.range * np.minimum([up, down], steepest)
     lag = setting.frames_in(HIND_LAG_SECONDS)
     keys = [
         (jump.first if jump.crouch else jump.push - 2.5 * lag, 0.0),
@@ -79,7 +79,9 @@ def _lean_share(setting: Setting) -> float:
     posing = carried_pose(rig, setting.walk, frames, joints)
     places = np.array([posing.world(joint).position[0] for joint in joints])
     back = places[0] - places[1:].mean(axis=0)
-    return float(np.clip(unit(back)[2] ** 2 * min(BACK_LEGS * setting.size / max(length(back), TINY), 1), 0.2, 1))
+    return float(
+        np.clip(unit(back)[2] ** 2 * min(BACK_LEGS * setting.size / max(float(length(back)), TINY), 1), 0.2, 1)
+    )
 
 
 def hips_share(setting: Setting) -> float:
