@@ -1,5 +1,6 @@
 """Reads the faces and the lines of an OBJ, in the file's own axes."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable
 from itertools import pairwise
@@ -14,6 +15,7 @@ from gaitstudio.maths.arrays import Floats, Ints, distance_along
 
 _ELEMENTS = {"v": "vertex", "vt": "texture coordinate", "vn": "normal", "f": "face", "l": "line"}
 _MIN_CORNERS = {"f": 3, "l": 2}
+_NO_NUMBER = re.compile(r"\S*[nN]\S*")  # such as -nan(ind)
 _Parsed = TypeVar("_Parsed")
 
 
@@ -39,7 +41,7 @@ def read_obj(content: bytes, file_name: str, wanted: str) -> Obj:
     """Parse an OBJ. `wanted` is "f" for the faces, or "l" for the lines."""
     text = decode_text(content, file_name, "OBJ")
     check_vertices(text.count("\nv "), file_name)
-    lines = text.replace("\\\n", " ").replace("\t", " ").split("\n")
+    lines = text.replace("\\\n", " ").replace("\t", " ").replace("\xa0", " ").split("\n")
     rows, rests = defaultdict[str, list[int]](list), defaultdict[str, list[str]](list)
     for number, line in enumerate(lines):
         kind, _, rest = line.lstrip().partition(" ")
@@ -48,7 +50,7 @@ def read_obj(content: bytes, file_name: str, wanted: str) -> Obj:
 
     def parsed(kind: str, parse: Callable[[list[str]], _Parsed]) -> _Parsed:
         """All lines of a kind at once. If that fails, halving finds the first that is at fault."""
-        texts = [rest.partition("#")[0] for rest in rests[kind]]
+        texts = [rest.partition("#")[0] if "#" in rest else rest for rest in rests[kind]]
         try:
             return parse(texts)
         except (ValueError, OverflowError):
@@ -89,41 +91,48 @@ def read_obj(content: bytes, file_name: str, wanted: str) -> Obj:
     )
 
 
-def _cells(texts: list[str]) -> tuple[Ints, list[str]]:
-    """How many each line has, and all of them."""
-    return np.array([len(text.split()) for text in texts], int), " ".join(texts).replace(",", ".").split()
+def _cells(texts: list[str]) -> tuple[Ints, Ints, str]:
+    """How many each line has, how many parts the slashes cut each into, and all of them as one text."""
+    text = "\n".join(texts).replace(",", ".")
+    letters = np.frombuffer(text.encode("ascii"), np.uint8)
+    starts = np.flatnonzero(np.diff(letters > ord(" "), prepend=False))[::2]
+    lines = np.searchsorted(np.flatnonzero(letters == ord("\n")), starts)
+    slashed = np.searchsorted(starts, np.flatnonzero(letters == ord("/"))) - 1
+    return np.bincount(lines, minlength=len(texts)), np.bincount(slashed.clip(0), minlength=len(starts)) + 1, text
+
+
+def _numbers(text: str, counts: Ints, width: int, kind: type) -> np.ndarray:
+    """(counts, width), where the text has that many numbers for each row. 0 fills a short row."""
+    numbers: np.ndarray = np.array([*text.split(), "0"], kind)
+    if len(numbers) != counts.sum() + 1:
+        raise ValueError
+    columns = np.arange(width)
+    return numbers[np.where(columns < counts[:, None], (np.cumsum(counts) - counts)[:, None] + columns, -1)]
 
 
 def _points(texts: list[str]) -> Floats:
     """As many columns as all of the lines have."""
-    counts, cells = _cells(texts)
-    width = int(counts.min()) if len(counts) else 3
-    points = np.array(cells, float)[(np.cumsum(counts) - counts)[:, None] + np.arange(width)]
-    if width < 3 or not (np.abs(points).sum(axis=1) <= MAX_MAGNITUDE).all():
+    counts, _, text = _cells(texts)
+    points = _numbers(text, counts, min(int(counts.min()), 6) if len(counts) else 3, float)
+    if points.shape[1] < 3 or not (np.abs(points).sum(axis=1) <= MAX_MAGNITUDE).all():
         raise ValueError
     return points
 
 
 def _directions(texts: list[str]) -> Floats:
     """(lines, 3), with 0 for what is absent or no number: a set is of use without its look."""
-    counts, cells = _cells(texts)
-    numbers = np.array([*cells, "0"], float)
-    places = np.where(np.arange(3) < counts[:, None], (np.cumsum(counts) - counts)[:, None] + np.arange(3), -1)
-    return np.where(np.abs(numbers) <= 1e6, numbers, 0)[places]
+    counts, _, text = _cells(texts)
+    numbers = _numbers(_NO_NUMBER.sub("0", text) if "n" in text or "N" in text else text, counts, 3, float)
+    return np.where(np.abs(numbers) <= 1e6, numbers, 0)
 
 
 def _elements(texts: list[str], least: int) -> tuple[Ints, Ints]:
     """Their sizes, and their corners as the file numbers them, with 0 for what is absent."""
-    sizes, cells = _cells(texts)
+    sizes, parts, text = _cells(texts)
     if (sizes < least).any():
         raise ValueError
-    widths = np.array([cell.count("/") + 1 for cell in cells], int)
-    joined = f"{' '.join(cells)} ".replace("//", "/0/").replace("/ ", "/0 ").replace("/", " ")
-    numbers = np.array([*joined.split(), "0"], np.int64)
-    if len(numbers) != widths.sum() + 1:
-        raise ValueError
-    places = np.where(np.arange(3) < widths[:, None], (np.cumsum(widths) - widths)[:, None] + np.arange(3), -1)
-    return sizes, numbers[places]
+    text = f"{text} ".replace("\n", " ").replace("//", "/0/").replace("/ ", "/0 ").replace("/", " ")
+    return sizes, _numbers(text, parts, 3, np.int64)
 
 
 def read_polyline(content: bytes, file_name: str, warnings: list[str]) -> Floats:
