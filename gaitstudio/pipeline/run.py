@@ -93,12 +93,12 @@ def preview_walk(
     shot = Shot(rig, path.track, facing or 0.0, ground)
     layers = place_layers(project, walk, path, sights or {})
     clip = stage(retime_steps, rig, keyed, walk.footprint_edits)
-    sources = tuple(map(project.clip, filter(None, (walk.clip, walk.gaits.idle, *(g.clip for g in walk.gaits.cycles)))))
+    sources = _played_clips(project, walk)
     clip = stage(follow_through, rig, clip, keyed, path.track, ground, walk.follow_through, sources)
     clip, spliced = stage(with_segments, keyed, clip, inserts_of(project, walk, path), path, shot, walk.footprint_edits)
     unlayered, spliced = stage(with_locked_steps, rig, clip, spliced, locks_on(path), path.track, ground)
     clip = stage(_apply_pre_ik_layers, unlayered, layers.lower, shot, name, walk.root_motion)
-    planned = None if walk.engine == Engine.UNPACK and not project.clip(walk.clip or "").pristine else unlayered
+    planned = None if sources and not sources[0].pristine else unlayered
     on_path = walk.engine != Engine.PLAY
     fitted = (
         stage(fit_to_ground, rig, clip, path.track, ground, planned)
@@ -177,6 +177,12 @@ def engine_of(project: Project, walk: Walk) -> WalkEngine:
     if walk.engine == Engine.STEP:
         return (NaturalEngine if walk.step.natural else StepEngine).of(project, walk)
     return GaitSetEngine.of(project, walk) if walk.has_gait_set else UnpackEngine.of(project, walk)
+
+
+def _played_clips(project: Project, walk: Walk) -> tuple[Clip, ...]:
+    """The cycles that a walk unpacks, its own first, and its idle."""
+    names = (walk.clip, *(gait.clip for gait in walk.gaits.cycles), walk.gaits.idle)
+    return tuple(map(project.clip, filter(None, names))) if walk.engine == Engine.UNPACK else ()
 
 
 def _key(engine: WalkEngine, path: SampledPath, ground: Ground | None, cancel: Cancel = never_cancel) -> KeyedWalk:

@@ -3,10 +3,9 @@
 import numpy as np
 
 from gaitstudio.engines.follow_through.body import Body
-from gaitstudio.engines.follow_through.kinematics import SMOOTHING_SECONDS, RootKinematics
+from gaitstudio.engines.follow_through.kinematics import RootKinematics, past
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import TINY, UP, Floats, cross, length, level_direction, smoothstep, turned, unit
-from gaitstudio.maths.signals import smooth_cover
+from gaitstudio.maths.arrays import TINY, UP, Floats, cross, length, level_direction, turned, unit
 from gaitstudio.model.rig import Leg
 from gaitstudio.model.sampling import sample_rotation
 from gaitstudio.rig.balance import balancing_shift, toppling_frames
@@ -19,18 +18,16 @@ from gaitstudio.rig.pose import carried_pose
 from gaitstudio.rig.soles import foot_joints, sole_of
 
 BALANCED_FROUDES = 0.25, 0.5  # up to which each step is balanced; from which a body bounces from foot to foot
-OWN_PACE_SHARES = 0.02, 0.08  # off the cycle's speed: up to which its animator's balance stands; from which ours does
-STRAIGHT_GRAVITIES = 0.002, 0.02  # the same for the path's acceleration
 STEADY_GRAVITIES, UNDER_WAY_LEGS_PER_SECOND = (0.01, 0.04), 0.3
 SOLE_HALF_WIDTH_LEGS = 0.012  # of the part that can bear all the weight
 FACING_COSINES = 0.8, 0.95
 MAX_SHIFT_LEGS = 0.3  # a path that asks for more cannot be walked in balance
 
 
-def balance(body: Body, kinematics: RootKinematics, pace: Floats | None, amount: float) -> None:
-    """Shift the body, which has had all its turns. `pace` is the speed over the cycles' own, if there are any."""
+def balance(body: Body, kinematics: RootKinematics, unsteady: Floats, amount: float) -> None:
+    """Shift the body, which has had all its turns, as far as each frame is `unsteady` and no run."""
     rig, clip, frames = body.rig, body.clip, body.track.frames
-    share = _share(body, kinematics, pace)
+    share = unsteady * (1 - past(kinematics.speed**2 / (rig.gravity * rig.leg_length), BALANCED_FROUDES))
     if len(rig.legs) < 2 or not share.any() or not all(is_typed(clip, leg.control) for leg in rig.legs):
         return
     soles = np.stack([_bearing_points(body, leg) for leg in rig.legs], axis=1)
@@ -51,22 +48,6 @@ def balance(body: Body, kinematics: RootKinematics, pace: Floats | None, amount:
     body.shift += amount * shift / (1 + (length(shift)[:, None] / (MAX_SHIFT_LEGS * rig.leg_length)) ** 4) ** 0.25
 
 
-def _share(body: Body, kinematics: RootKinematics, pace: Floats | None) -> Floats:
-    """How far each frame is ours to balance: not in a run, and not in a steady straight walk at the cycle's speed."""
-    gravity = body.rig.gravity
-    slow = 1 - _past(kinematics.speed**2 / (gravity * body.rig.leg_length), BALANCED_FROUDES)
-    if pace is None:
-        return slow
-    unsteady = np.maximum(
-        _past(np.abs(pace - 1), OWN_PACE_SHARES), _past(length(kinematics.acceleration) / gravity, STRAIGHT_GRAVITIES)
-    )
-    return slow * smooth_cover(unsteady, SMOOTHING_SECONDS * kinematics.fps)
-
-
-def _past(values: Floats, ends: tuple[float, float]) -> Floats:
-    return smoothstep((values - ends[0]) / (ends[1] - ends[0]))
-
-
 def _swagger(body: Body, kinematics: RootKinematics) -> Floats:
     """(frames, legs, 3): how far outside each foot the weight may swing.
 
@@ -74,8 +55,8 @@ def _swagger(body: Body, kinematics: RootKinematics) -> Floats:
     """
     left, hips = cross(UP, kinematics.ahead), np.array([body.home(hip) for hip in body.hips])
     outwards = unit(hips - hips.mean(axis=0)) @ turned(left, -kinematics.heading).T
-    sides = np.sign(outwards) * _past(np.abs(outwards), FACING_COSINES)  # going sideways, no foot has an outside
-    steady = 1 - _past(length(kinematics.acceleration) / body.rig.gravity, STEADY_GRAVITIES)
+    sides = np.sign(outwards) * past(np.abs(outwards), FACING_COSINES)  # going sideways, no foot has an outside
+    steady = 1 - past(length(kinematics.acceleration) / body.rig.gravity, STEADY_GRAVITIES)
     steady *= np.minimum(kinematics.speed / (UNDER_WAY_LEGS_PER_SECOND * body.rig.leg_length), 1)
     return (MAX_SHIFT_LEGS * body.rig.leg_length * steady[:, None] * left)[:, None] * sides.T[..., None]
 

@@ -32,13 +32,16 @@ MIN_LEVER_SHARE = 0.4  # of its length, for a tail that hangs straight down
 MIN_SPREAD_LEGS = 0.3  # of the hips along the body: two that are side by side still do not pitch it for free
 
 
-def keep_clear(body: Body, ground: Ground | None, clips: Sequence[Clip]) -> None:
-    """Raise and pitch the trunk, then bend the neck and the tail. The skin may go as low as it does in the `clips`."""
+def keep_clear(body: Body, ground: Ground | None, clips: Sequence[Clip], unsteady: Floats) -> None:
+    """Raise and pitch the trunk, then bend the neck and the tail.
+
+    The skin may go as low as it does in the animator's `clips`, and on the level those play as they are, unless the
+    frame is `unsteady`.
+    """
     rig, track = body.rig, body.track
     flesh = low_flesh(rig)
-    gaps = np.min([_lowest(rig, clip) for clip in clips] or [_lowest(rig, None)], axis=0).clip(
-        max=GAP_LEGS * rig.leg_length
-    )
+    gaps = np.min([_lowest(rig, clip) for clip in clips], axis=0) if clips else _lowest(rig, None).clip(0)
+    gaps = gaps.clip(max=GAP_LEGS * rig.leg_length)
     step = max(round(LOOK_SECONDS * float(track.fps)), 1)
     rows = np.unique(np.r_[0 : len(track) : step, len(track) - 1])
 
@@ -51,6 +54,8 @@ def keep_clear(body: Body, ground: Ground | None, clips: Sequence[Clip]) -> None
     near = (points[..., 2] - floors).min(axis=0) < MAX_DROP_LEGS * rig.leg_length
     if not near.any():
         return
+    uneven = np.abs(floors - gaps - track.position[rows, 2:]).max(axis=1) > SLACK_LEGS * rig.leg_length
+    ours = np.maximum(unsteady[rows], uneven | (not clips))[:, None]
     sink = _sink(body)[rows, None]
     near &= (points[..., 2] - sink - floors).min(axis=0) < SPACING_LEGS * rig.leg_length
     chains = [chain for chain in (body.neck, body.parts.tail) if chain]
@@ -59,7 +64,7 @@ def keep_clear(body: Body, ground: Ground | None, clips: Sequence[Clip]) -> None
         for _ in range(PASSES if own.any() else 0):
             points = flesh.take(own).placed(posing, rows)
             depths = _floors(points, ground, track.position[rows, 2], rig.leg_length) + gaps[own] + sink
-            depths = np.maximum(depths - points[..., 2], 0)
+            depths = ours * np.maximum(depths - points[..., 2], 0)
             if depths.max() < SLACK_LEGS * rig.leg_length:
                 break
             if chain:

@@ -32,7 +32,7 @@ def follow_through(
 ) -> Clip:
     """The clip with new curves on the joints of the trunk. The feet's controls are not touched.
 
-    `sources` are the clips that the walk is made from.
+    `sources` are the animator's cycles and idle, if the walk plays any.
     """
     for name, amount in asdict(amounts).items():
         if not 0 <= amount <= MAX_AMOUNT:
@@ -44,6 +44,7 @@ def follow_through(
     if amounts == FollowThrough() and not watched:
         return clip
     body, kinematics = Body(rig, clip, track, rig.body, watched), kinematics_of(track, rig.forward, rig.leg_length)
+    unsteady = kinematics.unsteady(keyed.pace, rig.gravity)
     if amounts.weight:
         lean(body, kinematics, amounts.weight, ground is not None)
     for part, amount in (
@@ -58,9 +59,9 @@ def follow_through(
     # The body turns about the middle of its hips and shoulders, so that they stay over their feet.
     body.shift -= body.moved(dict.fromkeys(body.hips, 1 / len(body.hips)))
     if amounts.weight:
-        balance(body, kinematics, keyed.pace, amounts.weight)
+        balance(body, kinematics, unsteady, amounts.weight)
     if keyed.captured is not None:
         body.fade(1 - keyed.captured)
     if watched:
-        keep_clear(body, ground, sources)
+        keep_clear(body, ground, sources, unsteady)
     return body.keyed()
