@@ -53,7 +53,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     places = "|".join(Formation)
     add("--with", dest="leaders", nargs=3, metavar=("ACTOR", places, "LEADER"), help="he follows, or walks beside")
     add("--gap", nargs=2, metavar=("ACTOR", "M"), help="from his leader (default: suits their sizes)")
-    add("--look", nargs=2, metavar=("ACTOR", "OTHER"), help="he looks at the other")
+    add("--look", nargs=2, metavar=("ACTOR", "OTHER"), help="he looks at another actor, a camera or a prop")
     add("--scatter", nargs=2, metavar=("ACTOR", "COUNT"), help="add copies of him along his path")
     add, usual, spread = (
         parser.add_argument_group("a crowd").add_argument,

@@ -6,9 +6,9 @@ from gaitstudio.engines.contacts.outputs import contact_curve
 from gaitstudio.errors import GaitError
 from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.project import Project, free_name
+from gaitstudio.model.prop_channels import prop_curves
 from gaitstudio.pipeline.contacts import with_contact_curves
 from gaitstudio.pipeline.preview import Preview
-from gaitstudio.pipeline.props import prop_curves
 
 
 def bakes_of(project: Project, walk_name: str) -> list[Clip]:

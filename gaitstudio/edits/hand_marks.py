@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from gaitstudio.edits import hands, paths, ties
+from gaitstudio.edits.layers import set_layer
 from gaitstudio.engines.hands.surfaces import clearances, normal_at, tops_at, trace_rail
 from gaitstudio.errors import GaitError
 from gaitstudio.maths.arrays import UP, Floats, cross, dot, length, unit
@@ -12,7 +13,7 @@ from gaitstudio.model.layers import Layer
 from gaitstudio.model.project import Project
 from gaitstudio.model.shot_time import ShotTime
 from gaitstudio.model.terrain import Role, Terrain, placed_triangles
-from gaitstudio.pipeline.props import carrying_layers, hold_span, place_of
+from gaitstudio.pipeline.props import carrying_layers, hold_span, missing_object, place_of
 from gaitstudio.pipeline.routes import Route
 from gaitstudio.pipeline.scene import solve_routes
 from gaitstudio.rig.arm_ik import arm_on, jointed_arms
@@ -70,6 +71,46 @@ def put_down(project: Project, walk_name: str, name: str, point: Floats, on: str
     return hands.put_down(ties.settled(project, walk_name), walk_name, name, point, on, end)
 
 
+def with_marks(project: Project, walk_name: str) -> Project:
+    """Give him his stops again, for the holds whose waypoints have gone, as when the path was drawn anew."""
+    walk, after = project.walk(walk_name), -np.inf
+    if walk.terrain is None or walk.path not in project.paths:
+        return project
+    terrain, lying = project.terrain(walk.terrain), dict[str, Floats]()
+
+    def again(project: Project, time: ShotTime, place: Floats, delay: float) -> tuple[Project, ShotTime]:
+        if time.waypoint is None or ties.tied_point(project.path(walk.path), time) is not None:
+            return project, replace(time, frame=_route(project, walk_name).path.frame_of(time))
+        return _stop_at(project, walk_name, place, after, delay)
+
+    lost = {time.waypoint for layer in walk.layers for time in (layer.start, layer.end) if time and layer.hand}
+    if lost - {None} <= {point.tag for point in project.path(walk.path).points}:
+        return project
+    for layer in sorted(walk.layers, key=lambda layer: layer.start.frame):
+        if (
+            layer.hand is None
+            or missing_object(layer, terrain)
+            or not (layer.hand.prop or layer.object)
+            or layer.hand.rail
+        ):
+            continue
+        place, end = place_of(layer, terrain), layer.end
+        if (prop := layer.hand.prop) is None:
+            project, start = again(project, layer.start, place, hands.REACH_SECONDS)
+            end = end and _later(start, end.frame - layer.start.frame)
+        else:
+            low, high = terrain.object_boxes[terrain.index(prop)]
+            project, start = again(project, layer.start, lying.get(prop, (low + high) / 2), PICK_SECONDS)
+            after, lying[prop] = start.frame, place
+            project, end = again(project, end, place, PUT_SECONDS) if end else (project, None)
+        project, after = set_layer(project, walk_name, layer.name, start=start, end=end), (end or start).frame
+    return project
+
+
+def _later(time: ShotTime, frames: float) -> ShotTime:
+    return replace(time, frame=time.frame + frames, offset=time.offset + frames)
+
+
 def hold_rail(
     project: Project, walk_name: str, point: Floats, side: str | None = None, frames: tuple[float, float] | None = None
 ) -> tuple[Project, str]:
@@ -98,7 +139,7 @@ def touch(project: Project, walk_name: str, point: Floats, on: str | None, frame
     start, end = ShotTime(frame), ShotTime(float(frames[1]))
     if on is not None and length((route.at(frames / float(route.fps)) - point)[:, :2]).max() > MAX_KEPT_LEGS * leg:
         project, start = _stop_at(project, walk_name, point, -np.inf, hands.REACH_SECONDS)
-        end = replace(start, frame=start.frame + end.frame - frame, offset=start.offset + end.frame - frame)
+        end = _later(start, end.frame - frame)
     elif (mark := ties.point_near(route.path, *frames)) is not None:
         project, start = ties.tied(project, route.path, start, mark)
         project, end = ties.tied(project, route.path, end, mark)
@@ -191,7 +232,9 @@ def _stop_at(project: Project, walk_name: str, place: Floats, after: float, dela
         ):
             own = paths.place_points(own, [index], stand[None])
     face, pause = tuple(place[:2].tolist()), max(own.points[index].pause, PAUSE_SECONDS)
-    project = project.with_path(paths.set_points(own, [index], face=face, pause=pause, heading=None))
+    # A tag that a hold remembers from a waypoint that has gone must not come back on another.
+    tag = own.points[index].tag or 1 + max(filter(None, [*tied, *(each.tag for each in own.points)]), default=0)
+    project = project.with_path(paths.set_points(own, [index], face=face, pause=pause, heading=None, tag=tag))
     path = _route(project, walk_name).path
     assert path.point_frames is not None
     arrival, fps = path.point_frames[index], float(path.track.fps)

@@ -29,7 +29,7 @@ def sight_named(project: Project, walk_name: str, name: str) -> Sight:
     known = in_sight(project, walk_name)
     if (found := next((each for each in known if each.name == name), None)) is None:
         others = ", ".join(each.name for each in known[:8]) or "none"
-        raise GaitError(f"{project.active} has no actor, camera or prop named {name} to look at. There are: {others}.")
+        raise GaitError(f"There is no actor named {name}, nor a camera or a prop. There are: {others}.")
     return found
 
 

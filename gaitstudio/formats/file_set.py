@@ -1,7 +1,7 @@
 """A set as the writers take it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -11,6 +11,9 @@ from gaitstudio.formats.set_objects import Placed, objects_of
 from gaitstudio.formats.set_skin import with_normals
 from gaitstudio.maths import transform
 from gaitstudio.maths.arrays import Floats
+from gaitstudio.model.clip import Clip
+from gaitstudio.model.project import Project
+from gaitstudio.model.prop_channels import props_in
 from gaitstudio.model.terrain import SetMesh, SetObject, Terrain, placement_matrices
 
 
@@ -45,3 +48,14 @@ class FileSet:
             moved = self.tracks[each.name] @ np.linalg.pinv(rest) if each.name in self.tracks else np.eye(4)[None]
             written.append(FileObject(placed, *transform.decompose(to_file @ moved @ from_file @ matrix)))
         return written
+
+
+def carried_in(project: Project, clip: Clip, frames: Floats) -> FileSet | None:
+    """The props that a baked walk moves, from its walk's set or else from one that has them."""
+    if not (tracks := props_in(clip, frames)):
+        return None
+    walk = project.walks.get(clip.origin or "")
+    for terrain in sorted(project.terrains.values(), key=lambda each: walk is None or each.name != walk.terrain):
+        if objects := tuple(each for each in terrain.objects if each.name in tracks):
+            return FileSet(replace(terrain, objects=objects), tracks, frames, clip.fps)
+    return None

@@ -5,7 +5,6 @@ from enum import StrEnum
 
 Point = tuple[float, float, float]
 SIDE_NAMES = {"l": "left", "r": "right"}
-PROP_PREFIX = "prop:"  # before an object's name, makes the channel target that holds its place in the world
 
 
 class HandPose(StrEnum):

@@ -56,7 +56,8 @@ def place_holds(project: Project, walk: Walk, path: SampledPath, sights: Sights)
         hold, (first, last) = layer.hand, hold_span(layer, path)
         if hold is None or last < first:  # outside the shot, which has been said
             continue
-        if reason := _impossible(project, layer, terrain, sights, first, latest):
+        backwards = hold.prop and last == first and "he would put it down before picking it up. Reorder the waypoints."
+        if reason := backwards or _impossible(project, layer, terrain, sights, first, latest):
             notices.append(Notice(f"{layer.name} is left out: {reason}", first, last_frame=last))
             continue
         reach = Reach(layer.name, hold, first, last, layer.fade_in * fps, layer.fade_out * fps, np.zeros((1, 3)))

@@ -1,17 +1,12 @@
-"""Where the set's props lie before and after they are carried, and their movement as channels of a clip."""
-
-from collections.abc import Mapping
+"""Where the set's props lie before and after they are carried."""
 
 import numpy as np
 
-from gaitstudio.curves.curve import Curve, dense_curves
 from gaitstudio.maths import quat, transform
 from gaitstudio.maths.arrays import UP, Floats
-from gaitstudio.model.channels import part_channels
-from gaitstudio.model.clip import Clip
-from gaitstudio.model.holds import PROP_PREFIX, HoldKind
+from gaitstudio.model.holds import HoldKind
 from gaitstudio.model.layers import Layer, audible
-from gaitstudio.model.sampling import sample_part, sample_rotation
+from gaitstudio.model.prop_channels import props_in as props_in
 from gaitstudio.model.terrain import Terrain
 from gaitstudio.model.walk import Walk
 from gaitstudio.pipeline.track import SampledPath
@@ -61,26 +56,3 @@ def put_matrix(layer: Layer, lying: Floats, terrain: Terrain, path: SampledPath)
 def scaled_matrices(matrices: Floats, factor: float) -> Floats:
     """Scaled about the world's origin."""
     return matrices * np.array([factor, factor, factor, 1.0])[:, None]
-
-
-def prop_curves(frames: Floats, props: Mapping[str, Floats]) -> dict[str, Curve]:
-    curves: dict[str, Curve] = {}
-    for name, matrices in props.items():
-        location, rotation, scale = transform.decompose(matrices)
-        for part, values in (("location", location), ("quaternion", quat.continuous(rotation)), ("scale", scale[:1])):
-            names = part_channels(PROP_PREFIX + name, part)
-            curves.update(zip(names, dense_curves(frames[: len(values)], values), strict=True))
-    return curves
-
-
-def props_in(clip: Clip, frames: Floats) -> dict[str, Floats]:
-    """(frames, 4, 4) for each prop that a baked clip moves."""
-    return {
-        target.removeprefix(PROP_PREFIX): transform.compose(
-            sample_part(clip, target, "location", frames),
-            sample_rotation(clip, target, frames),
-            sample_part(clip, target, "scale", frames),
-        )
-        for target in clip.parts
-        if target.startswith(PROP_PREFIX)
-    }

@@ -62,11 +62,18 @@ def main_joints(skin: Skin) -> Ints:
 
 
 @cached_on("rig", 4)
-def resting_flesh(rig: Rig, joints: tuple[int, ...]) -> Floats:
-    """The vertices that these joints move most, in the rest pose."""
+def resting_flesh(rig: Rig, joints: tuple[int, ...], joined_to: int | None = None) -> Floats:
+    """The vertices that these joints move most, in the rest pose.
+
+    Only the meshes that go on to the joint `joined_to` count, which leaves a sword or a shield out of a hand.
+    """
     if rig.skin is None or not len(rig.skin.vertices):
         return np.zeros((0, 3))
-    return rig.skin.posed(rest_matrices(rig.skeleton))[np.isin(main_joints(rig.skin), joints)]
+    main = main_joints(rig.skin)
+    chosen = np.isin(main, joints)
+    for mesh in rig.skin.meshes if joined_to is not None else ():
+        chosen[mesh.vertices] &= (main[mesh.vertices] == joined_to).any()
+    return rig.skin.posed(rest_matrices(rig.skeleton))[chosen]
 
 
 @cached_on("rig", 2)
@@ -78,7 +85,7 @@ def palm_of(rig: Rig, side: str) -> Palm:
     fingers = {joint for finger in arm.fingers.values() for joint in finger}
     own = tuple(joint for joint in (hand, *rig.skeleton.descendants(hand)) if joint not in fingers)
     centre = rig.leg_length * (PALM_ALONG_LEGS * along + PALM_OUT_LEGS * normal)
-    if len(flesh := resting_flesh(rig, own) - wrist):
+    if len(flesh := resting_flesh(rig, own, arm.chain[-2]) - wrist):
         middle = (flesh.min(axis=0) + flesh.max(axis=0)) / 2
         centre = middle + normal * np.quantile((flesh - middle) @ normal, 0.9)
     return Palm(*quat.rotate(quat.inverse(rotation), np.array([along, normal, centre])))

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from gaitstudio.curves.curve import KeyType
-from gaitstudio.edits import hands, looks, paths, set_objects
+from gaitstudio.edits import hand_marks, hands, looks, paths, set_objects
 from gaitstudio.edits.actors import add_actor, set_actor
 from gaitstudio.edits.baking import baked_clip
 from gaitstudio.edits.cameras import add_camera
@@ -153,6 +153,18 @@ def test_it_all_survives_another_pace_and_a_moved_table():
     turned = 1.6 - 0.18 * np.cos(0.5), -0.4 - 0.18 * np.sin(0.5), TABLE_TOP
     assert project.terrain("House").object("Box").location == pytest.approx(turned)
     assert any(span.layer == "Rail" for span in assert_carried_intact(project).hand_spans)
+
+
+def test_a_path_that_is_drawn_anew_gets_its_stops_again():
+    points = [(-1.5, 1, 0), (0, -3, 0), (0, -6.3, ON_SHELF[2] - 0.8)]
+    project = hand_marks.with_marks(paths.on_path("Path", lambda path: paths.redrawn(path, points))(carrying()), WALK)
+    assert any(span.layer == "Rail" for span in assert_carried_intact(project).hand_spans)
+    assert hand_marks.with_marks(project, WALK) is project
+
+
+def test_on_a_reversed_path_the_box_stays_and_he_says_why():
+    preview = solved(paths.on_path("Path", paths.reverse)(carrying()))
+    assert not preview.props and any("put it down before picking it up" in each.text for each in preview.notices)
 
 
 def test_a_smaller_actor_carries_the_box_at_its_own_size():

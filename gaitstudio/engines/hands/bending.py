@@ -22,6 +22,7 @@ HIPS_SHARE = 0.5  # of a lean. The spine's joints share the rest
 MAX_CROUCH_LEGS = 0.55
 CROUCH_BELOW_ARMS, FULL_CROUCH_ARMS = 0.9, 1.0  # a goal this far under the shoulder begins to bend the knees
 ARM_DOWN_SHARE = 0.5  # of its length, which a reaching arm can be trusted to add
+PASSING_ARMS = 0.7  # the furthest that a lean takes the shoulder beyond its goal
 HIPS_BACK_LEGS = 0.12  # for each radian of lean, which keeps the weight over the feet
 SAG_LEGS = 0.08  # for each radian of lean, so that legs which were straight still reach
 HEAD_KEEPS, ARM_KEEPS = 0.35, 0.9
@@ -57,6 +58,9 @@ def bend_towards(posing: Posing, trunk: Trunk, goals: Sequence[Goal], spent: Flo
     if not shares or not (rows := np.flatnonzero(((length(wrists - shoulders) > easy) & counts).any(axis=0))).size:
         return np.zeros(len(held))
     lean, drop = _fullest_bend(trunk, (wrists - shoulders).mean(axis=0), easy, [goal.side for goal in goals])
+    back = length(shoulders.mean(axis=0) - posing.world(next(iter(shares))).position)
+    passing = (length((wrists - shoulders).mean(axis=0)[:, :2]) + PASSING_ARMS * easy) / np.maximum(back, TINY)
+    lean[:, :2] *= np.minimum(passing / length(lean[:, :2]).clip(TINY), 1)[:, None]
     pivots = [posing.world(joint).position[rows] for joint in shares]
     efforts = EFFORTS[:, None, None, None]
     moved = _bent(shoulders[:, rows], pivots, list(shares.values()), efforts * lean[rows])

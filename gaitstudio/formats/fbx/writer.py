@@ -22,7 +22,7 @@ from gaitstudio.formats.fbx.nodes import AXIS_BY_AXIS, IGNORE_PARENT_SCALE, NORM
 from gaitstudio.formats.fbx.set_writer import add_set
 from gaitstudio.formats.fbx.skinning import add_bind_pose, add_clusters, bind_pose
 from gaitstudio.formats.fbx.tree import Tree
-from gaitstudio.formats.file_set import FileSet
+from gaitstudio.formats.file_set import FileSet, carried_in
 from gaitstudio.formats.poses import written_motion, written_skeleton
 from gaitstudio.formats.scale_helpers import stretched_children
 from gaitstudio.formats.selection import key_frames, output_keys, output_plain_channels, output_rate, pose_samples
@@ -48,9 +48,12 @@ def write(project: Project, clips: Sequence[Clip], options: ExportSettings) -> b
     if options.unreal:
         tree, rate = unreal.with_travel_on_top(tree, rig, layout), unreal.whole_rate(clips, options) if clips else rate
     document = FbxDocument(layout, rate)
-    character = _Character(document, MaterialWriter(document), project, tree)
+    character = _Character(document, materials := MaterialWriter(document), project, tree)
     for clip in clips:
-        character.add_take(clip, options, rate)
+        layer = character.add_take(clip, options, rate)
+        # Unreal would take a prop for a second root of the skeleton.
+        if not options.unreal and (props := carried_in(project, clip, key_frames(clip, options, len(skeleton)))):
+            add_set(document, layer, materials, props, np.linalg.inv(layout.to_world))
     return document.encode()
 
 

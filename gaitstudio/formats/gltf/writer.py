@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gaitstudio.errors import GaitError
+from gaitstudio.formats.file_set import carried_in
 from gaitstudio.formats.gltf.animations import AnimationWriter
 from gaitstudio.formats.gltf.asset import Asset
 from gaitstudio.formats.gltf.builder import Builder
@@ -16,9 +17,11 @@ from gaitstudio.formats.gltf.from_source import document_of_source
 from gaitstudio.formats.gltf.godot import keep_names_apart
 from gaitstudio.formats.gltf.humanoid import AVATAR, OLD_AVATAR
 from gaitstudio.formats.gltf.repack import repack
+from gaitstudio.formats.gltf.set_writer import add_set
 from gaitstudio.formats.poses import written_motion, written_skeleton
 from gaitstudio.formats.scale_helpers import with_scale_helpers
 from gaitstudio.formats.selection import key_frames, output_plain_channels, pose_samples
+from gaitstudio.formats.space import file_to_world
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project
@@ -78,6 +81,8 @@ def build(project: Project, clips: Sequence[Clip], options: ExportSettings) -> B
                 writer.add_curve(name)
         if asset and clip.name in earlier:
             writer.keep_others(asset, *earlier.pop(clip.name), targets)
+        if props := carried_in(project, clip, writer.frames):
+            add_set(builder, writer.animation, props, file_to_world(1.0, "y").T)
         animations.append(writer.animation)
     animations += [] if options.alone else [animation for _, animation in earlier.values()]
     builder.document["animations"] = animations

@@ -12,6 +12,7 @@ from gaitstudio.controller.actors import has_company
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.posing import Poser
 from gaitstudio.controller.shot import chosen_layer
+from gaitstudio.edits.hand_marks import with_marks
 from gaitstudio.edits.hands import set_hold
 from gaitstudio.maths import transform
 from gaitstudio.maths.arrays import Floats
@@ -126,6 +127,12 @@ def hand_actions(controller: Controller, mouse: Mouse, poser: Poser) -> list[Act
             partial(hands.join_hands, controller),
             "From the playhead he holds or shakes the hand of the nearest actor.",
             enabled=lambda: hands.has_hands(controller) and has_company(controller),
+        ),
+        action(
+            "marks",
+            "Stop for Holds Again",
+            lambda: controller.edit("Stop for Holds", lambda own: with_marks(own, controller.session.walk or "")),
+            "Gives him a waypoint for each hold that has lost its own.",
         ),
         *(_pose_action(controller, poser, pose) for pose in HandPose),
     ]

@@ -6,6 +6,7 @@ from PySide6.QtGui import QKeyEvent
 
 from gaitstudio.controller.controller import Controller
 from gaitstudio.edits import paths
+from gaitstudio.edits.hand_marks import with_marks
 from gaitstudio.maths.arrays import Floats, length
 from gaitstudio.ui.viewport import colours
 from gaitstudio.ui.viewport.moment import Moment
@@ -53,6 +54,9 @@ class PathDrawing(Drag):
             )
             return
         self._show(self._placed)
+        if (walk := self._controller.session.walk) is not None:
+            drawn = self._controller.project
+            self._gesture.update(lambda _: with_marks(drawn, walk))
         self._gesture.commit()
 
     def cancel(self) -> None:
