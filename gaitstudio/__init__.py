@@ -22,8 +22,10 @@ __all__ = [
     "export_cameras",
     "export_path",
     "export_scene",
+    "hold",
     "import_cameras",
     "load",
+    "lock",
     "locomotion",
     "playblast",
     "retarget",
@@ -31,7 +33,9 @@ __all__ = [
     "scatter",
     "scene",
     "set_object",
+    "set_waypoint",
     "step",
+    "unlock",
     "unpack",
 ]
 

@@ -10,8 +10,9 @@ from gaitstudio.pipeline.preview import Preview
 
 def own_preview(controller: Controller) -> Preview | None:
     """Of the shown walk, at its character's size, if it can be locked."""
-    his, can = controller.performance, locks.can_lock(walk_preview(controller), controller.walk)
-    return his.unscaled if his and can and not controller.preview_error else None
+    if controller.preview_error or not locks.can_lock(preview := walk_preview(controller), controller.walk):
+        return None
+    return controller.performance.unscaled if controller.performance else preview
 
 
 def _chosen_frames(controller: Controller) -> tuple[float, float] | None:

@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 import pytest
 
+import gaitstudio as gs
 from gaitstudio.edits import paths
 from gaitstudio.edits.footprints import nudge_footprint
 from gaitstudio.edits.locks import lock_stretch, unlock
@@ -17,6 +18,7 @@ from gaitstudio.model.step_settings import StepSettings
 from gaitstudio.model.terrain import Role
 from gaitstudio.model.walk import Unpacking
 from gaitstudio.pipeline.locked_path import locks_on
+from gaitstudio.pipeline.scene import solve_scene
 from tests.support.sets import END, TOP, box, floor, in_set, stairs
 from tests.support.shots import WALK, places, shot, solved
 
@@ -124,3 +126,15 @@ def test_a_lock_is_saved(tmp_path):
     assert steps(after, *locks_on(after.path)[0].span) == pytest.approx(
         steps(before, *np.round(before.point_frames[[2, 3]]))
     )
+
+
+def test_a_script_locks_a_scaled_actor_between_any_frames():
+    project = shot((0, 6), (0, -8))
+    project = gs.direct(project, project.active, scale=1.2)
+    before = solve_scene(project).performances[project.active].preview
+    project = gs.set_waypoint(gs.lock(project, 100, 180), 1, position=(2, 7))
+    after = solve_scene(project).performances[project.active].preview
+    assert after.track.position[0] == pytest.approx([2, 7, 0]) and not gs.unlock(project).walk(WALK).locks
+    assert steps(after, *locks_on(after.path)[0].span) == pytest.approx(steps(before, 100, 180), abs=1e-6)
+    with pytest.raises(GaitError, match="no waypoint 9"):
+        gs.set_waypoint(project, 9, pause=1)
