@@ -10,6 +10,7 @@ from gaitstudio.edits.gaits import gaits_of
 from gaitstudio.edits.items import choose_clip
 from gaitstudio.edits.stepping import default_stance, usual_stance
 from gaitstudio.edits.walks import add_unpack_walk, cycle_for
+from gaitstudio.engines.game_set.keys import NO_WALK
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.model.clip import DEFAULT_FPS, Clip, ClipRole
 from gaitstudio.model.natural_style import NaturalStyle
@@ -77,8 +78,8 @@ def natural_sources(project: Project, stance: str | None) -> tuple[Clip, ...]:
 
 
 def is_generated(clip: Clip) -> bool:
-    """Whether a game set made it, edited since or not. The bake of a walk names that walk."""
-    return clip.role == ClipRole.BAKED and clip.origin is None
+    """Whether a game set made it, edited since or not."""
+    return clip.role == ClipRole.BAKED and clip.origin == NO_WALK
 
 
 def edited_namesake(project: Project, name: str) -> Clip | None:

@@ -43,7 +43,7 @@ def manifest_file(path: Path, clips: Sequence[Clip], space: BlendSpace | None) -
 
 
 def with_marker_curves(clip: Clip) -> Clip:
-    """Each marker as a curve of its name that is 1 on its frames, for programs that run neither script."""
+    """Each sync marker as a curve of its name that is 1 on its frames, which any program reads."""
     frames, curves = clip.frames, dict(clip.curves)
     for name in dict.fromkeys(marker.name for marker in clip.markers if marker.name in clip.contacts.marker_names):
         own = [marker.frame for marker in clip.markers if marker.name == name]

@@ -48,8 +48,16 @@ AnimationClip:
 {curves}  m_EulerEditorCurves: []
   m_HasGenericRootTransform: 0
   m_HasMotionFloatCurves: 0
-  m_Events: []
+  m_Events:{events}
 """
+EVENT = """
+  - time: {time:.9g}
+    functionName: OnMarker
+    data: {name}
+    objectReferenceParameter: {{fileID: 0}}
+    floatParameter: 0
+    intParameter: 0
+    messageOptions: 1"""  # which needs no receiver
 CURVE = """\
   - curve:
       serializedVersion: 2
@@ -90,7 +98,14 @@ def write(project: Project, clips: Sequence[Clip], options: ExportSettings) -> b
     )
     whole = options.frame_range in (None, (clip.start, clip.end))
     rate, loop = float(output_rate(clip, options)), whole and (clip.loops or clip.role == ClipRole.CYCLE)
-    return CLIP.format(name=_quoted(clip.name), curves=curves, rate=rate, stop=times[-1], loop=loop).encode()
+    events = "".join(
+        EVENT.format(time=np.interp(marker.frame, frames, times), name=_quoted(marker.name))
+        for marker in clip.markers
+        if frames[0] <= marker.frame <= frames[-1]
+    )
+    return CLIP.format(
+        name=_quoted(clip.name), curves=curves, events=events or " []", rate=rate, stop=times[-1], loop=loop
+    ).encode()
 
 
 def _quoted(text: str) -> str:

@@ -5,9 +5,10 @@ from dataclasses import replace
 from math import ceil
 from pathlib import Path
 
-from gaitstudio.edits.game_set import is_generated
+from gaitstudio.edits.game_set import is_generated, with_set
 from gaitstudio.errors import Cancel
 from gaitstudio.formats.gltf.godot_tree import tree_files
+from gaitstudio.formats.project_file import project_bytes, saved_view
 from gaitstudio.formats.set_manifest import manifest_file, with_marker_curves
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.jobs.export import output_format, path_for_each, render
@@ -18,6 +19,7 @@ from gaitstudio.model.project import Project
 # A game's frames fall between a clip's, where an engine turns each joint evenly. A planted foot then strays by the
 # square of the gap: up to a centimetre at 30 keys a second.
 GODOT_RATE = 120
+GLTF = "glb", "gltf"
 
 
 def render_set(
@@ -31,19 +33,18 @@ def render_set(
     cancel: Cancel,
 ) -> dict[Path, bytes]:
     settings, row = ExportSettings(alone=True, godot=godot, unreal=unreal), output_format(path)
-    kind, files = row and row.id, dict[Path, bytes]()
-    if godot and kind in ("glb", "gltf") and any(map(is_generated, clips)):
+    kind, generated, files = row and row.id, any(map(is_generated, clips)), dict[Path, bytes]()
+    if row is None and generated:  # the idle that it was made from stays
+        return {path: project_bytes(with_set(project, clips), saved_view(path))}
+    for_godot = godot and kind in GLTF
+    if for_godot and generated:
         settings = replace(settings, rate=clips[0].fps * ceil(GODOT_RATE / clips[0].fps))
-    groups = {path: list(clips)}
-    if each:
-        groups = {
-            own: [clip] for own, clip in zip(path_for_each(path, [clip.name for clip in clips]), clips, strict=True)
-        }
-    for own, group in groups.items():
-        if kind == "fbx":
-            files |= manifest_file(own, group, space)
-            group = list(map(with_marker_curves, group))
-        files |= render(project, group, own, settings, cancel)
-    if godot and kind in ("glb", "gltf") and space and not each:
-        files |= tree_files(path, files[path], project.rig, clips, space)
+    if for_godot and space and not each:
+        files = render(project, clips, path, settings, cancel)
+        return files | tree_files(path, files[path], project.rig, clips, space)
+    groups = [[clip] for clip in clips] if each else [list(clips)]
+    for own, group in zip(path_for_each(path, [group[0].name for group in groups]), groups, strict=True):
+        files |= manifest_file(own, group, space) if kind == "fbx" else {}
+        marked = list(map(with_marker_curves, group)) if kind in ("fbx", *GLTF) else group
+        files |= render(project, marked, own, settings, cancel)
     return files

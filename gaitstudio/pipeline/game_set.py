@@ -1,7 +1,7 @@
 """Gathers an idle and cycles for the game set engine, and names what it makes of them."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -63,7 +63,7 @@ def plan_game_set(rig: Rig, idle: Clip, cycles: Mapping[str, Clip]) -> GameSetPl
     rest = loop_of(rig, standing, plain, first.fps)
     figure = Figure(rig, standing.soles, plain, first.fps, forward, build_of(rig, rest, forward))
     loops = {name: with_yaws_near(loop_of(rig, clip, plain, first.fps), rest) for name, clip in aligned.items()}
-    rest = fitted_loop(figure, rest)
+    rest = fitted_loop(figure, replace(rest, held=np.ones_like(rest.held)))  # no key of an idle says where a foot lands
     recipes = [Recipe(idle.name, partial(keyed, figure, rest.played(0), idle.name, True))]
     for name in ahead:
         own = {other: loop for other, loop in loops.items() if other not in ahead}

@@ -1,6 +1,7 @@
 """A locomotion set that is generated from an idle and cycles."""
 
 import json
+import re
 from dataclasses import replace
 from functools import cache
 
@@ -273,3 +274,9 @@ def test_driving_goes_at_the_loops_speed_with_the_planted_foot_still():
         toes.append(world_positions(rig.skeleton, drive.pose())[0, rig.legs[0].toes[0]])
     assert drive.place - start == pytest.approx([0.8 * 1.275, 0, 0], abs=0.03)
     assert (length(np.diff(toes, axis=0)) < 1.5e-3).sum() >= 8
+
+
+def test_a_unity_clip_has_an_event_for_each_marker(tmp_path):
+    gs.export(biped_set().project, clip_of(biped_set(), "Walk_F"), tmp_path / "Walk.anim")
+    events = re.findall(r'time: (\S+)\n +functionName: OnMarker\n +data: "(\w+)"', (tmp_path / "Walk.anim").read_text())
+    assert [(round(30 * float(time)), name) for time, name in events] == [(0, "step_l"), (16, "step_r")]

@@ -27,6 +27,7 @@ from gaitstudio.rig.pose import leg_joints, solve_legs
 from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.travel import with_root_track
 
+NO_WALK = ""  # the origin of a generated clip. A walk's bake names its walk, and no walk has this name
 REACH_PASSES, REACH_SECONDS, MAX_MISS_LEGS = 3, 0.12, 1e-4
 REACH_MARGIN = 1.5  # times the miss, since a leg that only just reaches is locked straight
 
@@ -103,7 +104,9 @@ def keyed(figure: Figure, take: Take, name: str, loops: bool = False) -> Clip:
     curves |= _dense(_channels(BODY_CONTROL), frames, _body_values(take)[kept])
     curves |= motion_curves(rig.skeleton, motion) | _dense(list(figure.plain), frames, poses.plain)
     clip = Clip(name, curves, 0.0, float(frames[-1]), figure.fps, ClipRole.BAKED, loops=loops, soles=figure.soles)
-    return replace(with_root_track(clip, _track(figure, take.place[kept], take.heading[kept])), pristine=True)
+    return replace(
+        with_root_track(clip, _track(figure, take.place[kept], take.heading[kept])), origin=NO_WALK, pristine=True
+    )
 
 
 def _channels(control: str) -> list[str]:
