@@ -13,7 +13,9 @@ from gaitstudio.maths.arrays import Bools, Floats, Ints, area_normals, length, o
 from gaitstudio.model.terrain import Role, Terrain, placed_triangles
 
 # Lengths are in leg lengths, and areas in their squares.
-STEP = 0.47  # higher than any stair, and lower than a chair's seat
+STEP = 0.47  # as high as the steepest stairs of a game
+EASY_STEP = 0.33
+MAX_FURNITURE = 1.3  # to the top of a table or a counter
 REACH = 0.35  # over a gap between two floors
 FOOT = 0.15  # shorter than any tread
 TOUCH = 0.02
@@ -141,13 +143,26 @@ def _floors(tops: _Tops, pairs: Ints, wall: Bools, usable: Bools) -> Bools:
     """The objects whose tops, taken with all that can be stepped to from them, have the area of a room."""
     one, other = pairs
     above = tops.high[one] - tops.high[other]
-    steps = (tops.low[one] - tops.high[other] <= STEP) & (tops.low[other] - tops.high[one] <= STEP)
+    rises = np.maximum(tops.low[one] - tops.high[other], tops.low[other] - tops.high[one])
     # What is shaped like a wall may be a stair that is built up from the floor, or the sill between two floors.
     stands_out = (above >= np.where(wall[other], LEVEL, -TOUCH / 2)) & (above <= STEP)
-    linked = usable[pairs].all(axis=0) & np.where(wall[one], stands_out, ~wall[other] & steps)
-    groups = _groups(len(wall), pairs[:, linked])
-    areas = np.bincount(groups, tops.area * (usable & ~wall))
-    return usable & ((areas >= min(ROOM, areas.max())) & (areas > 0))[groups]
+    linked = usable[pairs].all(axis=0) & np.where(wall[one], stands_out, ~wall[other] & (rises <= STEP))
+
+    def roomy(links: Bools) -> tuple[Bools, Ints]:
+        groups = _groups(len(wall), pairs[:, links])
+        areas = np.bincount(groups, tops.area * (usable & ~wall))
+        return usable & ((areas >= min(ROOM, areas.max())) & (areas > 0))[groups], groups
+
+    (reached, _), (sure, floors) = roomy(linked), roomy(linked & (rises <= EASY_STEP))
+    # High steps must lead somewhere, to another floor or above all furniture. Else they are a stool and its table.
+    climbs = _groups(len(wall), pairs[:, linked & ~sure[pairs].any(axis=0)])
+    ends = np.hstack([pairs[:, linked], pairs[::-1, linked]])
+    climb, floor = ends[:, ~sure[ends[0]] & sure[ends[1]]]
+    joined = np.bincount(np.unique(np.array([climbs[climb], floors[floor]]), axis=1)[0], minlength=len(wall))
+    foot, top = np.full(len(wall), np.inf), np.full(len(wall), -np.inf)
+    np.minimum.at(foot, climbs[climb], tops.high[floor])
+    np.maximum.at(top, climbs, tops.high)
+    return reached & (sure | ((joined != 1) | (top - foot > MAX_FURNITURE))[climbs])
 
 
 def _backdrops(terrain: Terrain, boxes: Floats) -> Bools:

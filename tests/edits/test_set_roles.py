@@ -21,10 +21,16 @@ def test_every_stair_is_walkable_however_it_is_built(kind, turn):
     assert set(roles(floor(), *stairs(kind), turn=turn).values()) == {Role.WALKABLE}
 
 
+def test_high_steps_are_walkable_where_they_lead_to_another_floor():
+    steps = [box(f"Step {at}", (at / 2, 1), (0, 1), (0, 0.35 * (at + 1))) for at in range(2)]
+    assert set(roles(floor(), *steps, box("Stage", (1, 5), (0, 4), (0, 1.05))).values()) == {Role.WALKABLE}
+
+
 def test_a_furnished_room():
     furniture = [
         box("Table top", (2, 3.4), (-0.5, 0.5), (0.7, 0.76)),
         box("Table leg", (2, 2.06), (-0.5, -0.44), (0, 0.7)),
+        box("Stool", (2.2, 2.7), (0.6, 1.1), (0, 0.38)),
         box("Bed", (4, 6), (3, 4.8), (0, 0.5)),
         box("Low wall", (-4, -3.7), (-1.5, 1.5), (0, 0.7)),
         *wall_with_door(),

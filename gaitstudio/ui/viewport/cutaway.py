@@ -17,7 +17,7 @@ SEEN_AT = (0.28, 0.55, 0.85)  # his knees, hips and head: he is hidden if any of
 CEILING = 1.1
 HOLE_RADIUS = 0.95
 KEPT_BEFORE, KEPT_BELOW = 0.1, 0.18  # what is this near to him, or to his floor, is never cut
-FURNITURE = 0.7  # nor is an object whose top is lower, or a prop: he may be handling it
+FURNITURE = 0.7  # a lower object, or a prop, hides nobody, and near him it is kept: he may be handling it
 MIN_STOREY = 1.1  # from one floor to the next
 MIN_STOREY_AREA = 2.0  # in its squares
 STOREY_BAND = 0.1
@@ -32,9 +32,9 @@ class Hole:
     nearness: float  # one over the distance to the eye; 0 in an orthographic view
     radius: float
     before: float
-    floor: float
+    floors: tuple[float, float]  # the heights below which it spares what is not walkable, and what is
     head: float
-    furniture: float  # the height below which whole objects are spared
+    furniture: float  # the height of the tallest object that is spared near him
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,19 +44,22 @@ class Cut:
 
     def removes(self, hit: Hit) -> bool:
         point, hole = hit.point, self.hole
-        if (
-            point[2] > self.ceiling
-            or hole is None
-            or object_tops(hit.terrain)[hit.terrain.index(hit.object.name)] < hole.furniture
-        ):
+        if point[2] > self.ceiling or hole is None:
             return bool(point[2] > self.ceiling)
         offset = point - hole.middle
         along = float(offset @ hole.to_eye)
         inside = length(offset - along * hole.to_eye) < hole.radius * (1 - along * hole.nearness)
         in_front = offset @ unit(hole.to_eye * [1, 1, 0]) > hole.before or point[2] > hole.head
-        return bool(inside and along > 0 and in_front and point[2] > hole.floor)
+        at_hand = _top(hit) < hole.furniture and length(offset[:2]) < hole.radius
+        floor = hole.floors[hit.object.role is Role.WALKABLE]
+        return bool(inside and along > 0 and in_front and point[2] > floor and not at_hand)
 
 
+def _top(hit: Hit) -> float:
+    return float(object_tops(hit.terrain)[hit.terrain.index(hit.object.name)])
+
+
+@cached_on("terrain")
 def object_tops(terrain: Terrain) -> Floats:
     """The heights by which a hole spares its objects."""
     return np.where(terrain.object_roles == list(Role).index(Role.PROP), -NO_LIMIT, terrain.object_boxes[:, 1, 2])
@@ -77,10 +80,10 @@ def cut_for(
     starts = [feet + UP * height * share for share in SEEN_AT]
     hiding = [hit for start in starts for hit in hits(start, to_eye(start), reach) if not cut.removes(hit)]
     from_below = not camera.orthographic and camera.eye[2] < feet[2]
-    floor, furniture = (
-        -NO_LIMIT / 2 if from_below else float(feet[2] + share * height) for share in (KEPT_BELOW, FURNITURE)
+    floor, step, furniture = (
+        -NO_LIMIT / 2 if from_below else float(feet[2] + share * height) for share in (0, KEPT_BELOW, FURNITURE)
     )
-    hiding = [hit for hit in hiding if object_tops(hit.terrain)[hit.terrain.index(hit.object.name)] >= furniture]
+    hiding = [hit for hit in hiding if _top(hit) >= furniture]
     if not hiding:
         return cut
     head = float(feet[2] + CEILING * height)
@@ -89,7 +92,9 @@ def cut_for(
         if all(cut.removes(hit) for hit in hiding):
             return cut
     nearness = 0.0 if camera.orthographic else 1 / reach
-    hole = Hole(middle, to_eye(middle), nearness, HOLE_RADIUS * height, KEPT_BEFORE * height, floor, head, furniture)
+    hole = Hole(
+        middle, to_eye(middle), nearness, HOLE_RADIUS * height, KEPT_BEFORE * height, (floor, step), head, furniture
+    )
     return replace(cut, hole=hole)
 
 

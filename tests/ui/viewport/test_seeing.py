@@ -56,12 +56,12 @@ def test_a_pillar_beside_the_line_of_sight_stays_whole(view):
     assert is_red(view, (3.2, 0.75, 1.2))
 
 
-def test_a_table_and_what_is_on_it_are_never_cut(view):
-    table = box("Table", (1, 1.6), (0.2, 1), (0, 0.9), Role.OBSTACLE)
-    vase = box("Vase", (1, 1.6), (0.3, 0.8), (0.9, 1.6), Role.PROP)
+def test_a_table_beside_him_and_what_is_on_it_are_not_cut(view):
+    table = box("Table", (0.6, 1.2), (0.2, 1), (0, 0.9), Role.OBSTACLE)
+    vase = box("Vase", (0.6, 1.2), (0.3, 0.8), (0.9, 1.6), Role.PROP)
     stage(view, box("Wall", (3, 3.2), (-6, 6), (0, 4), Role.OBSTACLE), red(table), red(vase))
-    assert is_red(view, (1.6, 0.55, 0.7)) and is_red(view, (1.6, 0.55, 1.4))
-    assert under(view, (1.6, 0.55, 1.4))[0] == "Vase"
+    assert is_red(view, (1.2, 0.55, 0.7)) and is_red(view, (1.2, 0.55, 1.4))
+    assert under(view, (1.2, 0.55, 1.4))[0] == "Vase"
 
 
 def test_the_storey_over_him_goes_whole_and_can_be_hidden_by_hand(view):

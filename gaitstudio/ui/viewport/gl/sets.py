@@ -35,7 +35,7 @@ uniform mat4 view, tiling;
 uniform vec4 shift;
 uniform vec3 back;
 out vec3 world, base, edges;
-flat out vec3 body;  // whether it is mirrored, whether its inside is shown as solid where it is cut, and its top
+flat out vec4 body;  // whether it is mirrored; whether a cut shows it solid; its top; whether it is walkable
 out vec4 tint, places;
 out vec4 lit;  // the light on its front and on its back, how level it is, and whether it is clay
 
@@ -55,19 +55,20 @@ void main() {{
     lit = vec4(light(n), light(-n), abs(n.z), colour.a);
     base = mix(colour.rgb, fetch(4).rgb, colour.a);
     tint = fetch(3);
-    body = vec3(dot(x.xyz, cross(y.xyz, z.xyz)) < 0.0, fetch(5).xy);
+    body = vec4(dot(x.xyz, cross(y.xyz, z.xyz)) < 0.0, fetch(5).xyz);
     edges = creases.xyz;
     places = tiling * uvs + shift;
 }}
 """
 _FRAGMENT = """
 in vec3 world, base, edges;
-flat in vec3 body;
+flat in vec4 body;
 in vec4 tint, places, lit;
 uniform sampler2D picture, lights;
 uniform mat4 sun;
 uniform vec4 hole, to_eye;  // its middle and radius; and with one over the eye's distance
-uniform vec4 kept;  // the level way to the eye, and the heights of the floor and the head
+uniform vec3 kept;  // the level way to the eye, and the height of his head
+uniform vec2 lowest;
 uniform vec4 floors;  // the height that 0 stands for in the shadow's green, that of 1, and how far a shadow reaches
 uniform vec4 focus;  // what the camera looks at, and one over the depth of a room
 uniform vec3 emission, back;
@@ -80,21 +81,27 @@ void main() {
     vec3 pixels = 1.0 / (fwidth(edges) + 1e-6);  // from each corner to the edge across from it
     vec3 near = clamp(1.3 - edges * pixels, 0.0, 1.0) * clamp(pixels * 0.2 - 0.5, 0.0, 1.0);
     light *= 1.0 - edge_darkness * max(near.x, max(near.y, near.z));
-    light *= 1.0 + 0.08 * lines * lit.w * step(0.98, lit.z) * grid(world.xy / cell);
     light *= 1.0 + banding * smoothstep(0.9, 1.0, lit.z) * sin(world.z / cell * 5.0);  // tells a tread from the next
 #ifdef TEXTURED
     vec4 texel = texture(picture, places.xy);
-    vec3 glow = texture(lights, places.zw).rgb;
     colour *= texel.rgb;
     alpha = texel.a * opacity;
+#else
+    light *= 1.0 + 0.08 * lines * lit.w * step(0.98, lit.z) * grid(world.xy / cell);
+#endif
+#ifdef EMITS
+    vec3 glow = texture(lights, places.zw).rgb;
+#endif
+#ifdef HOLES
     if (alpha < drawn.x || alpha >= drawn.y) discard;
 #endif
 #ifdef CUT
     vec3 offset = world - hole.xyz;
     float along = dot(offset, to_eye.xyz);
     float across = length(offset - along * to_eye.xyz) / max(hole.w * (1.0 - along * to_eye.w), 1e-9);
-    bool in_front = along > 0.0 && world.z > kept.z && (dot(offset.xy, kept.xy) > before || world.z > kept.w);
-    in_front = in_front && body.z >= furniture;
+    bool in_front = along > 0.0 && world.z > mix(lowest.x, lowest.y, body.w);
+    in_front = in_front && (dot(offset.xy, kept.xy) > before || world.z > kept.z);
+    in_front = in_front && (body.z >= furniture || length(offset.xy) >= hole.w);
     if (world.z > ceiling || (in_front && across < 1.0)) discard;
     if (body.y > 0.0 && gl_FrontFacing == (body.x > 0.0)) {
         pixel = vec4(mix(vec3(0.2, 0.21, 0.24), 0.4 * tint.rgb, tint.a), 1.0);
@@ -113,11 +120,10 @@ void main() {
         light *= 1.0 - darkness * mask.x * min(lit.z * 2.0, 1.0) * clamp(2.0 - abs(above) / floors.z, 0.0, 1.0);
     }
     colour = mix(colour, tint.rgb, tint.a) * light;
-#ifdef TEXTURED
+#ifdef EMITS
     colour = sqrt(colour * colour + emission * glow * glow);
-    alpha = drawn.y > 1.0 ? 1.0 : alpha;
 #endif
-    pixel = vec4(colour, alpha);
+    pixel = vec4(colour, drawn.y > 1.0 ? 1.0 : alpha);
 }
 """
 
@@ -162,7 +168,7 @@ def _looks(terrain: Terrain) -> Floats:
         stands_out = walkable and block is not None and not block.is_slab  # from the floor, which may be a block too
         row[3], row[4] = rgba(colours.ROLES[each.role]), rgba(colours.BLOCK if stands_out else colours.CLAY[each.role])
         # A walkable mesh may be a whole building, whose rooms are its inside.
-        row[5] = (block is not None or not walkable) and each.mesh.is_solid, top, 0, 0
+        row[5] = (block is not None or not walkable) and each.mesh.is_solid, top, walkable, 0
     return rows
 
 
@@ -172,7 +178,7 @@ class SetPainter:
     def __init__(self, blocking: bool) -> None:
         self._blocking, self._batches = blocking, Batches()
         self._uploads: dict[Batch, _Upload] = {}
-        self._programs: dict[tuple[bool, bool], Program] = {}
+        self._programs: dict[str, Program] = {}
         self._drawn: list[Drawn] = []
 
     @property
@@ -199,19 +205,19 @@ class SetPainter:
                     upload.surface.draw_triangles(rows)
 
     def _use(self, look: Look | None, moment: Moment, shared: dict[str, Any], see_through: bool) -> None:
-        key = look is not None, moment.cut.hole is not None or moment.cut.ceiling < NO_LIMIT
-        if key not in self._programs:
-            flags = "".join(f"#define {name}\n" for name, on in zip(("TEXTURED", "CUT"), key, strict=True) if on)
-            self._programs[key] = Program(_VERTEX, flags + GRID + SHADE + _FRAGMENT)
-        if look is None:
-            self._programs[key].use(**shared)
-            return
-        colour, emission = look.colour.texture, (look.emission or look.colour).texture
-        colour.bind(1)
-        emission.bind(2)
-        own = look.uniforms if look.emission else look.uniforms | {"emission": (0.0, 0.0, 0.0)}
-        drawn = (INVISIBLE, SOLID) if see_through else (look.cutoff, 2.0)
-        self._programs[key].use(**shared, **own, picture=1, lights=2, drawn=drawn)
+        needs = {  # software OpenGL pays for every line, used or not
+            "CUT": moment.cut.hole is not None or moment.cut.ceiling < NO_LIMIT,
+            "TEXTURED": look,
+            "EMITS": look and look.emission,
+            "HOLES": look and look.cutoff,
+        }
+        if (flags := "".join(f"#define {name}\n" for name, needed in needs.items() if needed)) not in self._programs:
+            self._programs[flags] = Program(_VERTEX, flags + GRID + SHADE + _FRAGMENT)
+        if look is not None:
+            look.colour.texture.bind(1)
+            (look.emission or look.colour).texture.bind(2)
+        drawn = (INVISIBLE, SOLID) if see_through else (look.cutoff if look else 0.0, 2.0)
+        self._programs[flags].use(**shared, **(look.uniforms if look else {}), picture=1, lights=2, drawn=drawn)
 
     def destroy(self) -> None:
         for upload in self._uploads.values():
@@ -231,14 +237,15 @@ def _uniforms(moment: Moment) -> dict[str, Any]:
         "edge_darkness": EDGE_DARKNESS * moment.display.edges,
         "banding": BANDING * moment.display.edges * float(moment.camera.axes[2, 2]) ** 2,
         "ceiling": moment.cut.ceiling,
-        "kept": (0.0, 0.0, NO_LIMIT, NO_LIMIT),
+        "lowest": (NO_LIMIT, NO_LIMIT),
     }
     if (hole := moment.cut.hole) is None:
         return uniforms
     return uniforms | {
         "hole": (*hole.middle, hole.radius),
         "to_eye": (*hole.to_eye, hole.nearness),
-        "kept": (*unit(hole.to_eye * [1, 1, 0])[:2], hole.floor, hole.head),
+        "kept": (*unit(hole.to_eye * [1, 1, 0])[:2], hole.head),
+        "lowest": hole.floors,
         "before": hole.before,
         "furniture": hole.furniture,
     }
