@@ -53,6 +53,7 @@ def routed(path: RootPath, ground: Ground, ability: JumpAbility | None) -> RootP
                 ways[piece] = way
                 continue
             if is_blocked:
+                line[1:-1, 2] = found.heights[1:-1]
                 raise _unreachable(path, piece, ground, line)
         if is_on_a_bank(ground, draped := np.column_stack([line[:, :2], found.heights])):
             along = distance_along(draped)
@@ -99,18 +100,20 @@ def _way(ground: Ground, line: Floats, ability: JumpAbility | None, is_blocked: 
 
 
 def _unreachable(path: RootPath, piece: int, ground: Ground, line: Floats) -> GaitError:
-    numbers, own = (piece + 1, (piece + 1) % len(path.points) + 1), ground.mobility
-    near = nearest_walls(ground, line[[0, -1]], own.radius / 2)
-    for number, triangle in zip(numbers, near.triangles.tolist(), strict=True):
-        if triangle >= 0:
-            thing = ground.object_names[ground.solids.objects[triangle]]
+    """`line` is the drawn piece, on the floor that he would stay on, or NaN."""
+    numbers, known = (piece + 1, (piece + 1) % len(path.points) + 1), np.isfinite(line[:, 2])
+    triangles = nearest_walls(ground, line[known], ground.mobility.radius / 2).triangles.tolist()
+    things = [ground.object_names[ground.solids.objects[each]] if each >= 0 else "" for each in triangles]
+    for number, thing in zip(numbers, (things[0], things[-1]), strict=True):
+        if thing:
             return GaitError(
                 f"Waypoint {number} of the path {path.name} cannot be reached: {thing} leaves no room to stand there. "
                 "Move the waypoint, or change the object's role."
             )
+    first = next((f"{thing} is in the way, and " for thing in things if thing), "")
     return GaitError(
-        f"Waypoint {numbers[1]} of the path {path.name} cannot be reached from the one before: every way is too "
-        "narrow, too low or too steep for this character. Move the waypoint, or open a way to it."
+        f"Waypoint {numbers[1]} of the path {path.name} cannot be reached from the one before: {first}every way there "
+        "is too narrow, too low or too steep for this character. Move the waypoint, or open a way to it."
     )
 
 

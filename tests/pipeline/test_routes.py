@@ -96,7 +96,7 @@ def test_the_wall_under_a_landing_does_not_close_the_stairs():
 def test_width_step_and_headroom_are_the_characters_own():
     assert not route([floor(), TABLE], ACROSS, mobility=Mobility(0.3, 0.12, step=0.15, headroom=0.5))[1][:, 1].any()
     for mobility in (PERSON._replace(radius=0.8), PERSON._replace(headroom=2.4)):
-        with pytest.raises(GaitError, match="Waypoint 2"):
+        with pytest.raises(GaitError, match=r"Waypoint 2 .* Wall is in the way"):
             route([floor(), *wall_with_door()], ACROSS, mobility=mobility)
     with pytest.raises(GaitError, match="Waypoint 2"):
         route([floor(), *stairs("columns")], [(-2, 0, 0), (END + 2, 0, TOP)], mobility=PERSON._replace(step=0.1))

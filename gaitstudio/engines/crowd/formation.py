@@ -10,6 +10,7 @@ from gaitstudio.maths.arrays import (
     cross,
     distance_along,
     interpolate_columns,
+    length,
     smoothstep,
     turned,
     unit,
@@ -19,8 +20,9 @@ from gaitstudio.maths.signals import maximum_filter, smooth_cover, smoothed_tren
 SMOOTHING_SECONDS = 0.8  # to each side: where his leader turns back, he takes this long to come round
 BEARING_GAPS = 1.5  # to each side of a corner, over which he swings round it. Less, and the inner one walks backwards
 IN_FILE_GAPS = 1.3  # how far he drops back where there is no room beside his leader
-FALLING_IN_GAPS = 3.0  # of the route, that he takes to do so
+FALLING_IN_GAPS = 6.0  # of the route, that he takes to do so
 SAMPLES_PER_GAP = 8
+MAX_BEND_RADIANS = 0.5  # along one gap of the route
 _TURNS = np.radians([0, 30, -30, 60, -60, 90, -90, 120, -120])  # from where he would start, if that has no room
 
 
@@ -67,7 +69,10 @@ def _falling_in(leader: Floats, along: Floats, left: float, room: Room) -> tuple
     """On each frame: how far he has dropped back, and the share of his place at the side that he keeps."""
     gap = abs(left)
     even = np.linspace(0, along[-1], int(along[-1] / gap * SAMPLES_PER_GAP) + 2)
-    widths = room_beside(interpolate_columns(even, along, leader), gap / 2, 2 * gap, room)[1][:, int(left < 0)]
+    sides, widths = room_beside(interpolate_columns(even, along, leader), gap / 2, 2 * gap, room)
+    # Round a corner near walls he would have to run on the outside, or to stop on the inside.
+    bends = SAMPLES_PER_GAP * length(np.gradient(sides, axis=0)) * (widths.min(axis=1) < 1.5 * gap)
+    widths = np.where(bends > MAX_BEND_RADIANS, 0.0, widths[:, int(left < 0)])
     # He is still in a door when his leader is through it.
     lack = maximum_filter(1 - np.minimum(widths / gap, 1), IN_FILE_GAPS * SAMPLES_PER_GAP)
     lack = smooth_cover(lack, SAMPLES_PER_GAP)
