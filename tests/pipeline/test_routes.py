@@ -171,7 +171,7 @@ def test_a_crawler_goes_from_the_level_onto_a_steep_bank(natural):
         length(np.diff(preview.track.position, axis=0)),
     )
     assert places[:, 2] == pytest.approx(places[:, 0].clip(0) * grade, abs=0.05 * size)
-    assert preview.worst_slide < 2e-3 and speeds[-30] == pytest.approx(speeds[30], rel=0.3)
+    assert preview.worst_slide < 2e-3 and speeds[-30] < 1.1 * speeds[30]
 
 
 def test_a_terrain_that_blocks_nothing_does_not_import_scipy():
