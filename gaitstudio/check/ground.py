@@ -10,6 +10,7 @@ from gaitstudio.check.triangles import TriangleTree, tree_of
 from gaitstudio.check.walk import Fault, Finished, Seen, above
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import UP, Floats, Ints, distance_along, dot
+from gaitstudio.maths.signals import maximum_filter
 from gaitstudio.model.motion import rest_matrices
 from gaitstudio.model.path import RootTrack
 from gaitstudio.model.rig import Leg
@@ -23,6 +24,7 @@ SUNK_SHARE = 0.75  # of them, because toes that poke into a riser are not a whol
 PROBE_LEGS = 0.35  # the ground is looked for from this far above a foot; what lies higher cuts through the leg
 DEEP_PROBE_LEGS = 2.0  # and from this far, where there is none
 BELLY_LEGS = 0.3  # over the root. A body that hangs lower, as a spider's does, brushes every bump
+NOSING_SECONDS = 0.3
 LOOKS_PER_SECOND = 10  # at the body
 PATH_SECONDS = 0.7  # without a terrain, a foot stands at a height that the path has this near to its plant
 MAX_BARE_RISE_LEGS = 1.2  # of a path without a terrain, within a leg's length
@@ -127,7 +129,8 @@ def _body_crossings(walk: Finished, track: RootTrack, terrain: TriangleTree) -> 
     ends += [(place(knee, rows) + lift, place(knee, later) + lift) for _, knee in thighs]  # a low wall, or a bench
     ends += [(place(low, rows), place(high, rows)) for low, high in pairwise(walk.trunk)]
     ends += [(place(joint, rows), place(joint, later)) for joint in walk.trunk]
-    over_root = np.column_stack([track.position[rows, :2], lowest[rows]])
+    # At a tall riser the root is under the nosing of the tread that it was on a moment ago.
+    over_root = np.column_stack([track.position[rows, :2], maximum_filter(lowest, NOSING_SECONDS * walk.fps)[rows]])
     ends += [(over_root, place(body, rows)) for body in walk.trunk[:1]]  # he wades through what he should stand on
     if not ends:
         return np.full(count, -1)
