@@ -1,11 +1,13 @@
 """Holds from one click: he is given a mark to stop on, the nearer hand, and frames that are tied to the mark."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from gaitstudio.edits import hands, paths, ties
 from gaitstudio.edits.layers import set_layer
+from gaitstudio.engines.hands.carrying import level_heading
 from gaitstudio.engines.hands.surfaces import clearances, normal_at, tops_at, trace_rail
 from gaitstudio.errors import GaitError
 from gaitstudio.maths.arrays import UP, Floats, cross, dot, length, unit
@@ -17,22 +19,38 @@ from gaitstudio.pipeline.props import carrying_layers, hold_span, missing_object
 from gaitstudio.pipeline.routes import Route
 from gaitstudio.pipeline.scene import solve_routes
 from gaitstudio.rig.arm_ik import arm_on, jointed_arms
+from gaitstudio.rig.size import body_size
 
 PAUSE_SECONDS = 2.4  # at a mark, to pick something up or to put it down
 PICK_SECONDS, PUT_SECONDS = 0.9, 1.4  # after he has turned to it
 TOUCH_SECONDS = 1.5
 STILL_RADIANS = 2e-3  # in a frame
 # In leg's lengths.
-STANDING_LEGS = np.arange(0.5, 1.3, 0.05)  # from the thing, in order of preference
-MAX_KEPT_LEGS, MAX_MOVED_LEGS = 0.75, 1.6  # a waypoint this near is his mark as it is, or is moved to become it
-CLEAR_LEGS, KNEE_LEGS, HEAD_LEGS = 0.36, 0.3, 1.7  # of what stands between his knees and his head
+STANDING_LEGS = np.arange(0.45, 1.3, 0.025)  # from the thing, in order of preference
+MAX_TOUCHED_LEGS = 0.85  # he touches what is this near without going to it
+MAX_KEPT_LEGS, MAX_MOVED_LEGS = 0.6, 1.6  # a waypoint this near is his mark as it is, or is moved to become it
+MIN_CLEAR_LEGS, KNEE_LEGS, HEAD_LEGS = 0.24, 0.3, 1.7  # of what stands between his knees and his head
 HAND_HEIGHT_LEGS = 1.0
 MAX_ONE_HAND_LEGS = 0.17  # the width of what he takes in one
 MAX_JOINED_LEGS = 1.5  # between two who hold hands
 MAX_PROP_LEGS = 2.5
 ON_SURFACE_LEGS = 0.05
+TOES_LEGS = 0.36  # from his root to a prop, so that he does not stand on it
+ASKEW_LEGS = 0.2  # counts against a place at a prop's corner
 BEARINGS = np.radians(np.arange(0, 360, 15))
 DETOUR_SHARE = 0.15  # of the way to a standing place counts against it, beside the distance that he must reach
+
+
+class _Bulk(NamedTuple):
+    heading: float  # of its sides
+    half_width: float
+
+
+def _bulk(terrain: Terrain, prop: str) -> _Bulk:
+    index = terrain.index(prop)
+    return _Bulk(
+        level_heading(terrain.object_matrices[index]), float(np.ptp(terrain.object_boxes[index], axis=0)[:2].min()) / 2
+    )
 
 
 def pick_up(project: Project, walk_name: str, prop: str, sides: str | None = None) -> tuple[Project, str]:
@@ -53,7 +71,7 @@ def pick_up(project: Project, walk_name: str, prop: str, sides: str | None = Non
     if sides is None:
         arms = "".join(jointed_arms(project.rig)) or "r"
         sides = arms[-1] if (high - low)[:2].max() < MAX_ONE_HAND_LEGS * leg else arms
-    project, start = _stop_at(project, walk_name, place, after, PICK_SECONDS)
+    project, start = _stop_at(project, walk_name, place, after, PICK_SECONDS, _bulk(terrain, prop))
     return hands.add_carry(project, walk_name, prop, sides, start)
 
 
@@ -137,7 +155,7 @@ def touch(project: Project, walk_name: str, point: Floats, on: str | None, frame
     route, leg = _route(project, walk_name), _leg(project)
     frames = frame + np.array([0, round(TOUCH_SECONDS * route.fps)])
     start, end = ShotTime(frame), ShotTime(float(frames[1]))
-    if on is not None and length((route.at(frames / float(route.fps)) - point)[:, :2]).max() > MAX_KEPT_LEGS * leg:
+    if on is not None and length((route.at(frames / float(route.fps)) - point)[:, :2]).max() > MAX_TOUCHED_LEGS * leg:
         project, start = _stop_at(project, walk_name, point, -np.inf, hands.REACH_SECONDS)
         end = _later(start, end.frame - frame)
     elif (mark := ties.point_near(route.path, *frames)) is not None:
@@ -188,6 +206,12 @@ def _leg(project: Project) -> float:
     return project.rig.leg_length * project.actor.scale
 
 
+def _clear(project: Project) -> float:
+    """How near he stands to a table."""
+    size = body_size(project.rig)
+    return max(max(size.half_width, size.half_length) * project.actor.scale, MIN_CLEAR_LEGS * _leg(project))
+
+
 def _route(project: Project, walk_name: str) -> Route:
     return solve_routes(project, walk_name)[project.active]
 
@@ -203,7 +227,9 @@ def _passing(route: Route, point: Floats, after: float = -np.inf) -> tuple[int, 
     return row, way, "l" if cross(way, point - places[row])[2] > 0 else "r"
 
 
-def _stop_at(project: Project, walk_name: str, place: Floats, after: float, delay: float) -> tuple[Project, ShotTime]:
+def _stop_at(
+    project: Project, walk_name: str, place: Floats, after: float, delay: float, prop: _Bulk | None = None
+) -> tuple[Project, ShotTime]:
     """The path with a mark that faces the place, and the time `delay` seconds after he has turned to it.
 
     A path that has its own times is left alone, and the time is that of his nearest pass.
@@ -221,15 +247,14 @@ def _stop_at(project: Project, walk_name: str, place: Floats, after: float, dela
     index = int(gaps.argmin())
     if gaps[index] > MAX_MOVED_LEGS * leg:
         index = max(int(arrivals.searchsorted(max(frames[row], after), "right")), 1)
-        own = paths.insert_point(own, index, _standing_place(project, walk_name, place, floor))
+        own = paths.insert_point(own, index, _standing_place(project, walk_name, place, floor, prop))
     else:
         stand = _standing_place(
-            project, walk_name, place, marks[index] if gaps[index] > leg / 2 else _back(route, index, floor)
+            project, walk_name, place, marks[index] if gaps[index] > leg / 2 else _back(route, index, floor), prop
         )
-        if (
-            not STANDING_LEGS[0] * 0.8 < gaps[index] / leg < MAX_KEPT_LEGS
-            or _room(project, walk_name, marks[[index]])[0] < CLEAR_LEGS * leg * 0.9
-        ):
+        if not STANDING_LEGS[0] * 0.8 < gaps[index] / leg < MAX_KEPT_LEGS or _room(project, walk_name, marks[[index]])[
+            0
+        ] < _clear(project):
             own = paths.place_points(own, [index], stand[None])
     face, pause = tuple(place[:2].tolist()), max(own.points[index].pause, PAUSE_SECONDS)
     # A tag that a hold remembers from a waypoint that has gone must not come back on another.
@@ -257,18 +282,22 @@ def _room(project: Project, walk_name: str, places: Floats) -> Floats:
     """How far each of some places on one floor is from what is in his way. None where that floor is missing."""
     terrain, leg, floor = hands.set_of(project, walk_name), _leg(project), float(places[0, 2])
     placed = placed_triangles(terrain)
-    room = clearances(placed.corners, places, floor + KNEE_LEGS * leg, floor + HEAD_LEGS * leg, CLEAR_LEGS * leg)
+    room = clearances(placed.corners, places, floor + KNEE_LEGS * leg, floor + HEAD_LEGS * leg, _clear(project))
     tops = tops_at(placed.corners[placed.has(Role.WALKABLE)], places, KNEE_LEGS * leg / 2, KNEE_LEGS * leg / 2)[0]
     return room * (np.isfinite(tops) | (not np.isfinite(tops).any()))
 
 
-def _standing_place(project: Project, walk_name: str, place: Floats, origin: Floats) -> Floats:
-    """The nearest free floor from which to reach a place, on the side of `origin` if that is about as near."""
-    leg, ways = _leg(project), np.column_stack([np.cos(BEARINGS), np.sin(BEARINGS), 0 * BEARINGS])
+def _standing_place(project: Project, walk_name: str, place: Floats, origin: Floats, prop: _Bulk | None) -> Floats:
+    """The nearest free floor from which to reach a place: if it can, towards `origin` and square to a prop."""
+    leg, bearings = _leg(project), BEARINGS + (0.0 if prop is None else prop.heading)
+    ways = np.column_stack([np.cos(bearings), np.sin(bearings), 0 * bearings])
     reaches = np.repeat(STANDING_LEGS * leg, len(ways))
     places = np.append(place[:2], origin[2]) + reaches[:, None] * np.tile(ways, (len(STANDING_LEGS), 1))
     turn = np.arccos(np.clip(dot(unit((places - place)[:, :2]), unit((origin - place)[:2])), -1, 1))
-    cost = np.where(_room(project, walk_name, places) >= CLEAR_LEGS * leg, reaches + DETOUR_SHARE * leg * turn, np.inf)
+    cost = np.where(_room(project, walk_name, places) >= _clear(project), reaches + DETOUR_SHARE * leg * turn, np.inf)
+    if prop is not None:
+        cost += ASKEW_LEGS * leg * np.tile(np.abs(np.sin(2 * BEARINGS)), len(STANDING_LEGS))
+        cost[reaches < prop.half_width + TOES_LEGS * leg] = np.inf
     if not np.isfinite(cost).any():
         raise GaitError("There is no room to stand within reach of that. Move it nearer to an edge.")
     return places[cost.argmin()].round(3)

@@ -6,7 +6,6 @@ from gaitstudio.maths import quat, transform
 from gaitstudio.maths.arrays import UP, Floats
 from gaitstudio.model.holds import HoldKind
 from gaitstudio.model.layers import Layer, audible
-from gaitstudio.model.prop_channels import props_in as props_in
 from gaitstudio.model.terrain import Terrain
 from gaitstudio.model.walk import Walk
 from gaitstudio.pipeline.track import SampledPath

@@ -15,6 +15,7 @@ from gaitstudio.model.channels import split_channel
 from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.motion import Motion, with_joints
 from gaitstudio.model.project import Project
+from gaitstudio.model.prop_channels import props_in
 from gaitstudio.model.results import KeyedWalk, Notice
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.sampling import sample_joints
@@ -29,7 +30,6 @@ from gaitstudio.pipeline.locks import outdated_notices
 from gaitstudio.pipeline.natural import NaturalEngine
 from gaitstudio.pipeline.play import played
 from gaitstudio.pipeline.preview import Preview
-from gaitstudio.pipeline.props import props_in
 from gaitstudio.pipeline.quality import Measured, check_walk, cycle_shares, measure_plants
 from gaitstudio.pipeline.segments import inserts_of, with_segments
 from gaitstudio.pipeline.stages import StageCache, WalkEngine

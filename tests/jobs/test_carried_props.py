@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 import gaitstudio
-from gaitstudio.api import hold
 from gaitstudio.cli.main import main
 from gaitstudio.edits.baking import bake_walk
 from gaitstudio.jobs.samples import open_biped
@@ -36,7 +35,7 @@ def test_the_prop_moves_in_the_file_as_in_the_viewport(tmp_path):
 
 
 def test_formats_without_props_take_the_rest(tmp_path):
-    project, clip = hold(through_the_house(), carry="Box", put=ON_SHELF)
+    project, clip = gaitstudio.hold(through_the_house(), carry="Box", put=ON_SHELF)
     files = [tmp_path / f"shot.{suffix}" for suffix in ("bvh", "anim", "csv")]
     assert gaitstudio.export(project, clip, *files) == files
 

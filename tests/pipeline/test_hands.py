@@ -140,7 +140,7 @@ def test_a_box_goes_upstairs_with_a_hand_on_the_rail():
     assert [span.layer for span in (before, rail, after)] == ["Carry Box", "Rail", "Carry Box"]
     wrist = places(preview, "hand_r")[int(rail.first) : int(rail.last) + 1, 0]
     above = wrist[:, 2] - [rail_top(y)[2] for y in wrist[:, 1]]
-    assert np.ptp(wrist[:, 1]) > 1.4 and np.abs(wrist[:, 0] - RAIL_X).max() < 0.08
+    assert np.ptp(wrist[:, 1]) > 1.3 and np.abs(wrist[:, 0] - RAIL_X).max() < 0.08
     assert 0 < above.min() < above.max() < 0.08
 
 

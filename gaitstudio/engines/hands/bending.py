@@ -23,7 +23,10 @@ MAX_CROUCH_LEGS = 0.55
 CROUCH_BELOW_ARMS, FULL_CROUCH_ARMS = 0.9, 1.0  # a goal this far under the shoulder begins to bend the knees
 ARM_DOWN_SHARE = 0.5  # of its length, which a reaching arm can be trusted to add
 PASSING_ARMS = 0.7  # the furthest that a lean takes the shoulder beyond its goal
-HIPS_BACK_LEGS = 0.12  # for each radian of lean, which keeps the weight over the feet
+HIPS_BACK_LEGS, HIPS_BACK_SHARE = (
+    0.05,
+    0.15,
+)  # and of the crouch, for each radian of lean, which keeps the weight over the feet
 SAG_LEGS = 0.08  # for each radian of lean, so that legs which were straight still reach
 HEAD_KEEPS, ARM_KEEPS = 0.35, 0.9
 WORTH_ARMS = 0.15  # the least that a full bend must gain on a goal that stays out of reach
@@ -108,7 +111,7 @@ def _fullest_bend(trunk: Trunk, to_goal: Floats, arm: float, sides: list[str]) -
 
 def _hips_shift(rig: Rig, lean: Floats, drop: Floats) -> Floats:
     sag = SAG_LEGS * rig.leg_length * length(lean[..., :2])[..., None]
-    return HIPS_BACK_LEGS * rig.leg_length * cross(UP, lean) - np.hypot(drop, sag) * UP
+    return (HIPS_BACK_LEGS * rig.leg_length + HIPS_BACK_SHARE * drop) * cross(UP, lean) - np.hypot(drop, sag) * UP
 
 
 def _bent(points: Floats, pivots: list[Floats], shares: list[float], lean: Floats) -> Floats:

@@ -34,7 +34,9 @@ def carry(reach: Reach, trunk: Trunk, busy: dict[str, Floats]) -> tuple[Floats, 
     arm, (belly, flank) = min(trunk.lengths[side] for side in sides), _waist(rig)
     # Its own frame has X ahead, Y to the left and Z up, as it is carried.
     ahead_of_him = max(belly + half[0], BEFORE_AHEAD_ARMS * arm)
-    back = np.clip(MAX_GRIP_AHEAD_ARMS * arm - ahead_of_him, -0.8 * half[0], 0) if len(sides) == 2 else 0.0
+    back = (
+        np.clip(MAX_GRIP_AHEAD_ARMS * arm - ahead_of_him, -0.8 * half[0], -0.25 * half[0]) if len(sides) == 2 else 0.0
+    )
     grips = {side: np.array([back, _sign(side) * half[1], GRIP_HEIGHT_SHARE * half[2]]) for side in sides}
     wrists = {
         side: trunk.palm_on(side, grip, np.array([0.0, _sign(side), 0]), np.array([1, 0, -FINGERS_DOWN]))
@@ -81,11 +83,16 @@ def _sign(side: str) -> float:
     return 1.0 if side == "l" else -1.0
 
 
+def level_heading(matrix: Floats) -> float:
+    """Of a prop's most nearly level axis."""
+    level = matrix[:3, np.abs(unit(matrix[:3, :3].T)[:, 2]).argmin()]
+    return float(np.arctan2(level[1], level[0]))
+
+
 def _as_gripped(matrix: Floats, box: Floats, ahead: Floats) -> tuple[Floats, Floats, float]:
     """A prop's middle; its half depth, width and height; and the heading of its axis that points most nearly ahead."""
     edges = matrix[:3, :3].T * ((box[1] - box[0]) / 2)[:, None]
-    level = matrix[:3, np.abs(unit(matrix[:3, :3].T)[:, 2]).argmin()]
-    own, his = np.arctan2(level[1], level[0]), np.arctan2(ahead[1], ahead[0])
+    own, his = level_heading(matrix), np.arctan2(ahead[1], ahead[0])
     yaw = float(own + np.round((his - own) / (np.pi / 2)) * np.pi / 2)
     axes = np.array([level_direction(yaw), level_direction(yaw + np.pi / 2), UP])
     return transform.apply(matrix, box.mean(axis=0)), np.abs(edges @ axes.T).sum(axis=0), yaw

@@ -47,7 +47,7 @@ def trace_rail(corners: Floats, point: Floats, direction: Floats, leg_length: fl
     if start is None:
         return np.zeros((0, 3))
     back, on = (_followed(corners, start, way * direction, leg_length) for way in (-1, 1))
-    line = np.array([*back[::-1], start, *on])
+    line = np.array([*back[:-1][::-1], start, *on[:-1]])  # the very ends may be on a post
     return smoothed_trend(line, 2) if len(line) > 3 else np.zeros((0, 3))
 
 
