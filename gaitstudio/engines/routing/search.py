@@ -18,7 +18,7 @@ from gaitstudio.rig.ground import Ground
 from gaitstudio.rig.jumping import JumpAbility
 
 WHOLE_TILES = 100  # a set of up to 64 by 64 m, for a person, has one grid for all its routes
-MARGIN_TILES = 1, 3, 9  # in a larger one, round the drawn curve; each is tried in turn
+MARGIN_TILES = 1, 3, 7  # in a larger one, round the drawn curve; each is tried in turn
 MAX_TILES = 640  # about 500 MB while it is made
 KEPT_ROUTES = 128  # so that moving a mark searches only beside it
 FIRST_LIMIT, LIMIT_GROWTH = 1.5, 3.0  # times the straight way: a short route does not search the whole floor
