@@ -1,4 +1,4 @@
-"""Gives a character the textures that it lacks."""
+"""Gives a character and the sets the textures that they lack."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -12,11 +12,11 @@ from gaitstudio.formats.table import FORMATS
 from gaitstudio.formats.types import ReadOptions
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project
-from gaitstudio.model.skin import SKIN_VERSION, Skin
+from gaitstudio.model.skin import SKIN_VERSION, Image, Skin
 
 
 def missing_textures(project: Project) -> list[str]:
-    skins = project.rig.skin, project.source and project.source.static_meshes
+    skins = project.rig.skin, project.source and project.source.static_meshes, *project.terrains.values()
     return list(dict.fromkeys(image.name for skin in skins if skin for image in skin.images if not image.content))
 
 
@@ -30,12 +30,15 @@ def locate_textures(project: Project, chosen: Path) -> Project:
 
 
 def _with_images(project: Project, found: Mapping[str, bytes]) -> Project:
-    def filled(skin: Skin | None) -> Skin | None:
-        own = (
-            replace(each, content=each.content or found.get(each.name, b"")) for each in (skin.images if skin else ())
-        )
-        return skin and replace(skin, images=tuple(own))
+    def images(own: tuple[Image, ...]) -> tuple[Image, ...]:
+        return tuple(replace(each, content=each.content or found.get(each.name, b"")) for each in own)
 
+    def filled(skin: Skin | None) -> Skin | None:
+        return skin and replace(skin, images=images(skin.images))
+
+    for terrain in project.terrains.values():
+        if any(not each.content and each.name in found for each in terrain.images):
+            project = project.with_terrain(replace(terrain, images=images(terrain.images)))
     if source := project.source:
         source = replace(
             source, attachments={**source.attachments, **found}, static_meshes=filled(source.static_meshes)

@@ -7,6 +7,7 @@ import gaitstudio
 from gaitstudio.formats.terrain import read_terrain
 from gaitstudio.model.skin import COLOUR_MAP
 from gaitstudio.model.terrain import Role, placed_triangles
+from tests.support.house import ON_SHELF, carrying
 from tests.support.set_files import furnished
 
 
@@ -40,3 +41,11 @@ def test_the_set_goes_to_blender_and_comes_back_in_each_format(written, blender,
             assert box == pytest.approx(expected[name], abs=1e-3)
         wood = back.materials[back.object("Ground").mesh.runs[0][0]]
         assert len(back.objects) == len(expected) and back.images[wood.maps[COLOUR_MAP]].content
+
+
+def test_a_carried_prop_ends_in_blender_where_it_was_put(blender, tmp_path):
+    files = gaitstudio.export_scene(carrying(), tmp_path / "a.glb", tmp_path / "a.fbx")
+    for seen in blender("import_set.py", {"files": files, "back": tmp_path / "back", "frame": 5000}):
+        assert list(seen["objects"]) == ["Box"]
+        low, high = np.array(seen["objects"]["Box"]["bounds"])
+        assert [*(low + high)[:2] / 2, low[2]] == pytest.approx(ON_SHELF, abs=0.01)

@@ -8,6 +8,7 @@ import gaitstudio as gs
 from gaitstudio.cli.main import main
 from gaitstudio.formats.images import decode_image, encode_png
 from gaitstudio.formats.terrain import read_terrain
+from gaitstudio.jobs.textures import locate_textures
 from gaitstudio.maths.arrays import area_normals
 from gaitstudio.model.equality import difference
 from gaitstudio.model.skin import COLOUR_MAP
@@ -37,6 +38,14 @@ def test_an_obj_comes_with_its_objects_and_the_materials_of_its_mtl(tmp_path):
     assert glass.colour == pytest.approx((0.1, 0.2, 0.3, 0.5)) and glass.blends
     assert ground.mesh.uv_sets[0][0].tolist() == [0, 1]  # the image's bottom left
     assert sign.location == pytest.approx((0.5, -5, 1))
+
+
+def test_a_missing_texture_can_be_located(tmp_path):
+    put(tmp_path, "my room.mtl", ROOM_MTL)
+    with pytest.warns(gs.GaitWarning, match="Locate Textures"):
+        project, name = gs.add_set(walking_biped(), put(tmp_path, "room.obj", ROOM))
+    picture = put(tmp_path, "other.png", encode_png(np.zeros((2, 2, 4), np.uint8)))
+    assert locate_textures(project, picture).terrain(name).images[0].content == picture.read_bytes()
 
 
 def test_an_mtl_outside_the_objs_folder_is_not_read(tmp_path):

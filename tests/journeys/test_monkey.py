@@ -227,6 +227,8 @@ def test_random_use_raises_nothing_and_leaks_nothing(window_for, request, monkey
             monkey.start_afresh(sample_project(sample) if sample else filmed() if step % 400 else full_shot())
             memory.append(resident_mb())
             widgets.append(len(window.findChildren(QWidget)))
+        if step % STEPS_PER_PROJECT == STEPS_PER_PROJECT // 2:  # so that there is a set, with an object chosen
+            window.controller.run("set.add_stairs")
         try:
             monkey.step()
         except Exception as error:

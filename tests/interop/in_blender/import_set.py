@@ -15,6 +15,7 @@ def imported(path):
         bpy.ops.import_scene.fbx(filepath=path)
     else:
         bpy.ops.import_scene.gltf(filepath=path, disable_bone_shape=True)
+    bpy.context.scene.frame_set(request.get("frame", 1))
     objects = {}
     for item in bpy.context.scene.objects:
         item.select_set(still := item.type == "MESH" and item.find_armature() is None)

@@ -18,7 +18,7 @@ from gaitstudio.ui.viewport.moment import Moment, grid_cell
 from gaitstudio.ui.viewport.sketch import Rgba, rgba
 
 EDGE_DARKNESS = 0.5
-BANDING = 0.11  # of the light, by height, on what is level and seen from above
+BANDING = 0.07  # of the light, by height, on what is level and seen from above
 ROOM_SIZES = 4.0
 ROLE_TINT = 0.6
 ObjectTints = Mapping[tuple[str, str], Rgba]  # by the names of a terrain and its object
@@ -34,6 +34,7 @@ uniform sampler2D table;  // for each slot: three rows of its matrix, its tint, 
 uniform mat4 view, tiling;
 uniform vec4 shift;
 uniform vec3 back;
+uniform vec2 heights;  // of the set's lowest point, and one over its height
 out vec3 world, base, edges;
 flat out vec4 body;  // whether it is mirrored; whether a cut shows it solid; its top; whether it is walkable
 out vec4 tint, places;
@@ -53,7 +54,10 @@ void main() {{
     gl_Position = view * vec4(world, 1.0);
     vec3 n = normalize(normal * mat3(cross(y.xyz, z.xyz), cross(z.xyz, x.xyz), cross(x.xyz, y.xyz)) + 1e-20);
     lit = vec4(light(n), light(-n), abs(n.z), colour.a);
-    base = mix(colour.rgb, fetch(4).rgb, colour.a);
+    // Bare clay has nothing else to show a gentle slope by: it is lighter further up, and lit low from one side.
+    float relief = 0.88 + 0.3 * clamp((world.z - heights.x) * heights.y, 0.0, 1.0);
+    relief -= 0.45 * smoothstep(0.8, 0.96, abs(n.z)) * n.z * (n.x + n.y);
+    base = mix(colour.rgb, fetch(4).rgb * relief, colour.a);
     tint = fetch(3);
     body = vec4(dot(x.xyz, cross(y.xyz, z.xyz)) < 0.0, fetch(5).xyz);
     edges = creases.xyz;
@@ -227,7 +231,10 @@ class SetPainter:
 
 
 def _uniforms(moment: Moment) -> dict[str, Any]:
+    box = moment.on_set.stage.terrain_box
+    low, high = (0.0, 0.0) if box is None else box[:, 2]
     uniforms = {
+        "heights": (low, 1 / max(high - low, 0.1 * moment.size)),
         "table": 0,
         "view": moment.camera.matrix,
         "back": moment.camera.axes[2],
