@@ -190,7 +190,7 @@ class _Steps:
         self.spans = self.spans[self.spans[:, 0] <= self.spans[:, 1]]
         frames = walk.frames[:: walk.frame_count // HOME_SAMPLES + 1]
         offsets = sample_part(walk, leg.control, "location", frames) - setting.root(frames)
-        self.home = turned(offsets, -setting.heading(frames)).mean(axis=0) * [1, 1, 0]
+        self.home = np.median(turned(offsets, -setting.heading(frames)), axis=0) * [1, 1, 0]
         splays = quat.yaw(sample_rotation(walk, leg.control, frames)) - setting.heading(frames)
         self.splay = float(np.angle(np.exp(1j * splays).sum()))
 
