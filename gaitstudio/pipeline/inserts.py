@@ -24,7 +24,7 @@ from gaitstudio.maths.arrays import (
     runs,
     turned,
 )
-from gaitstudio.maths.signals import smoothed, smoothed_trend
+from gaitstudio.maths.signals import smooth_cover, smoothed_trend
 from gaitstudio.model.clip import Clip, Sole
 from gaitstudio.model.contact_settings import ContactSettings
 from gaitstudio.model.layers import Layer, LayerKind, audible
@@ -42,10 +42,10 @@ from gaitstudio.rig.soles import sole_of
 MIN_FRAMES = 2  # from the first that is played to the last
 SWAY_SECONDS = 0.25  # to each side, over which the hips' sway is taken out of the root
 COURSE_LEGS = 1.0  # behind and ahead, between which the direction of travel is taken
-MAX_ASIDE_RADIANS = np.radians(75)  # a clip that travels further off the way that it faces does not go along the path
 MIN_FLIGHT_SECONDS = 0.2  # a runner's flights are shorter, and too brief to judge
 BALLISTIC_SHARES = 0.5, 1.8  # of gravity. A flight between these was a real fall, put out by retargeting
 FLIGHT_STRETCH = 0.6, 1.6  # beyond which the steps share in a change of distance
+EASING_SECONDS = 0.1  # twice this long before and after, the speed changes to that of a stretched part
 STANDING_LEGS_PER_SECOND = 0.3
 
 
@@ -85,10 +85,6 @@ class Action:
         """The direction in which it travels, from +X."""
         return course_of(self._hips, COURSE_LEGS * self.rig.leg_length)
 
-    @property
-    def goes_ahead(self) -> bool:
-        return bool(self.travel.any() and np.cos(self.course[0] - self.rig.forward) > np.cos(MAX_ASIDE_RADIANS))
-
     @cached_property
     def distances(self) -> Floats:
         """Covered along its course. They never fall, so swaying on the spot covers none."""
@@ -118,7 +114,7 @@ class Action:
 
     @cached_property
     def landing(self) -> tuple[int, Floats]:
-        """The row on which a foot comes down after the longest flight, or else last of all, and that footprint.
+        """The middle row of the first plant after the longest flight, or else of the last of all, and its footprint.
 
         It is given from the root on that row, with X along the course.
         """
@@ -128,6 +124,7 @@ class Action:
         if not len(lands):
             return len(self.planted) - 1, np.zeros(3)
         row, leg = lands[-1].tolist()
+        row += (int(runs(self.planted[row:, leg])[0, 1]) - 1) // 2  # where a plant is locked
         place = control_location(self.source, self.rig.legs[leg].control, self.source.frames[[row]])[0]
         return row, turned((place - self.root[row]) * [1, 1, 0], -self.course[row])
 
@@ -196,16 +193,19 @@ class Playback(NamedTuple):
         """From its first frame."""
         return rows / self.rows(fps)[1]
 
-    def distances(self, fps: float, extra: float = 0.0, until: int | None = None) -> Floats:
+    def distances(
+        self, fps: float, extra: float = 0.0, until: int | None = None, most: float = FLIGHT_STRETCH[1]
+    ) -> Floats:
         """Covered on each frame. `extra` is spread over the frames `until` one, and most where no foot is down."""
         steps = np.diff(interpolate_rows(self.action.distances, self.rows(fps)))
-        own, flying = steps[:until], np.zeros(len(steps))
+        flying, counted = np.zeros(len(steps)), np.arange(len(steps)) < (len(steps) if until is None else until)
         for first, last in self.frames_of(self.action.flights, fps).round().astype(int).tolist():
             flying[first:last] = 1
-        for weights, limits in ((smoothed(flying, 2)[:until], FLIGHT_STRETCH), (1.0, (0.0, np.inf))):
-            if (covered := float((own * weights).sum())) > 0:
+        for where, limits in ((flying * counted, (FLIGHT_STRETCH[0], most)), (counted * 1.0, (0.0, np.inf))):
+            weights = smooth_cover(where, EASING_SECONDS * fps)
+            if (covered := float(steps @ (weights * counted))) > 0:
                 share = float(np.clip(1 + extra / covered, *limits)) - 1
-                own *= 1 + share * weights
+                steps *= 1 + share * weights
                 extra -= share * covered
         return running_total(steps)
 
@@ -236,7 +236,7 @@ def travellers_of(project: Project, walk: Walk) -> tuple[Traveller, ...]:
     for layer in audible(walk.layers) if rig.legs and rig.body is not None else ():
         if layer.kind == LayerKind.INSERT and all(leg.control not in rig.skeleton.indices for leg in rig.legs):
             clip = project.clip(layer.clip or "")
-            if (action := action_of(rig, clip, layer, clip)).goes_ahead:
+            if (action := action_of(rig, clip, layer, clip)).travel.any():
                 found.append(
                     Traveller(layer.name, Playback(action, layer.speed, layer.hold), layer.start, layer.landing)
                 )

@@ -9,7 +9,7 @@ from gaitstudio.errors import GaitError
 from gaitstudio.maths.arrays import Floats, running_total
 from gaitstudio.model.paced import Jump, Moment, Pin
 from gaitstudio.model.path import RootPath, Waypoint
-from gaitstudio.pipeline.paces import Pace, Timeline
+from gaitstudio.pipeline.timeline import Pace, Timeline
 from gaitstudio.pipeline.waypoints import visited
 from gaitstudio.rig.jumping import MAX_DROP_LEGS, MAX_RISE_LEGS, MIN_HEIGHT_LEGS, JumpAbility
 

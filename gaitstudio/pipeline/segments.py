@@ -116,10 +116,10 @@ def _segment(insert: Insert, walk: Clip, path: SampledPath, shot: Shot) -> tuple
         elif abs(covered - travel) > MAX_DRIFT_LEGS * rig.leg_length and frames[0] < track.frames[-1]:
             text = (
                 f"The path covers {covered:.1f} m during the insert {layer.name}, whose clip covers {travel:.1f} m. "
-                + ("Move the insert to where the path has room for it" if travel else "Move the insert to a pause")
+                + ("Move it to where the path has room and goes its way" if travel else "Move the insert to a pause")
                 + ", or retime the path to match."
             )
-            notices.append(Notice(text, frames[0], last_frame=frames[-1]))
+            notices.append(Notice(text, float(frames[0]), last_frame=float(frames[-1])))
     own = own - interpolate_rows(action.corrections, rows)
     times, fades = action.source.start + rows, (layer.fade_in * fps, layer.fade_out * fps)
     segment = Segment.along(action.source, frames[0], times, own, turn, position, heading, *fades)

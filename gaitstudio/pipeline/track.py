@@ -22,10 +22,10 @@ from gaitstudio.pipeline.banks import bank_tilts, is_on_a_bank
 from gaitstudio.pipeline.bends import Agility
 from gaitstudio.pipeline.headings import CORNER_SECONDS, following, headings_along
 from gaitstudio.pipeline.inserts import Traveller, travellers_of
-from gaitstudio.pipeline.paces import Drawn
 from gaitstudio.pipeline.pacing import NO_PACING, Pacing, paced
 from gaitstudio.pipeline.routing import routed
 from gaitstudio.pipeline.staging import ALONE, Staging
+from gaitstudio.pipeline.timeline import Drawn
 from gaitstudio.pipeline.timetable import Timetable, timetable
 from gaitstudio.pipeline.waypoints import RoutedPath, curve_at
 from gaitstudio.rig.bridged_ground import BridgedGround
@@ -121,7 +121,9 @@ def sample_path(source: PathSource, defaults: PathDefaults, ground: Ground | Non
             _drawn, defaults=defaults, joints=joints, agility=agility, climbed=ground if defaults.climbs else None
         )
         ability = source.ability or JumpAbility(source.leg_length, source.gravity)
-        (position, heading, reached), pacing = paced(path, draw, source.travellers, ability, ground, float(fps))
+        (position, heading, reached), pacing = paced(
+            path, draw, source.travellers, ability, ground, float(fps), defaults.ahead
+        )
         frames, point_frames = np.arange(len(position), dtype=float), reached[: len(path.points)]
         check_frames(frames[-1], f"The path {path.name}", joints)
         tilt = np.tile(quat.IDENTITY, (len(frames), 1))

@@ -33,7 +33,9 @@ def test_a_waypoint_is_jumped_to_and_its_arc_is_raised(window_for):
     top = arc_of(jump)[0]
     drag_through(view, top, top + np.array([0, 0, 0.2]), top + np.array([0, 0, 0.4]))
     high = settle(window)
-    assert controller.project.path(controller.walk.path).points[2].jump_height == pytest.approx(jump.height + 0.4, abs=0.05)
+    assert controller.project.path(controller.walk.path).points[2].jump_height == pytest.approx(
+        jump.height + 0.4, abs=0.05
+    )
     assert flight(high).stop - flight(high).start > flight(low).stop - flight(low).start + 5
     press(window, "Ctrl+Z", "Ctrl+Z")
     assert controller.project.paths == project.paths

@@ -19,7 +19,7 @@ from gaitstudio.model.walk import Unpacking
 from gaitstudio.pipeline.run import preview_walk
 from gaitstudio.rig.creatures.design import Design
 from gaitstudio.rig.mass import centre_of_mass
-from tests.support.jumping import JUMP, first_landing, flight, leaping
+from tests.support.jumping import JUMP, first_landing, flight, leaping, with_leap
 from tests.support.shots import WALK, places, shot, solved
 
 STAND = {"pause": 0.5}
@@ -67,7 +67,9 @@ def test_the_centre_of_mass_flies_as_a_stone_and_he_stops_on_his_mark(points):
 def test_a_lone_cycle_and_natural_stepping_jump_too():
     project = leaping()
     assert_flies(solved(project.with_walk(replace(project.walk(WALK), movement=Unpacking()))))
-    assert_flies(preview_walk(*add_step_walk(project, project.walk(WALK).path, None, StepSettings(natural=NaturalStyle()))))
+    assert_flies(
+        preview_walk(*add_step_walk(project, project.walk(WALK).path, None, StepSettings(natural=NaturalStyle())))
+    )
 
 
 def test_from_a_stand_he_crouches_swings_his_arms_and_absorbs_the_landing():
@@ -105,12 +107,21 @@ def test_on_four_legs_the_forefeet_leave_first_and_land_first():
 @pytest.mark.parametrize("boxes", [[(2, -3, 0), (-3.8, -9, 0)], [(2, -3, 0.9), (2, -9, 0)]])
 def test_a_route_jumps_a_gap_and_drops_off_a_ledge(boxes):
     project = on_boxes(shot((0, 0, STAND), (0, -7, STAND)), *boxes)
-    project = paths.on_path(project.walk(WALK).path, lambda path: paths.set_points(path, [0], position=(0, 0, boxes[0][2])))(project)
+    project = paths.on_path(
+        project.walk(WALK).path, lambda path: paths.set_points(path, [0], position=(0, 0, boxes[0][2]))
+    )(project)
     preview = solved(project)
     assert_flies(preview)
     for plant in preview.footprints:
         _, y, z = plant.position
         assert z == pytest.approx(max(top for first, last, top in boxes if last <= y <= first), abs=0.01)
+
+
+@pytest.mark.parametrize("start", [60, 90])
+def test_an_inserted_leap_takes_the_place_of_the_jump_that_it_would_play_over(start):
+    preview = solved(on_boxes(with_leap(start=start), (2, -5, 0), (-6, -14, 0)))
+    assert not preview.path.pacing.jumps and not preview.notices
+    assert all(not -6.05 < plant.position[1] < -4.95 and abs(plant.position[2]) < 0.01 for plant in preview.footprints)
 
 
 def test_the_usual_height_clears_what_lies_between():

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
@@ -31,7 +33,7 @@ def test_it_sets_the_pace_joins_in_stride_and_leaves_him_on_his_mark(start, spee
     assert played - played[0] == pytest.approx(own[10:-10] - own[10], abs=0.04)
     assert hips[-1, :2] == pytest.approx([0, -14], abs=0.1) and preview.worst_slide < 1e-3 and not preview.notices
     sides = [plant.control for plant in sorted(preview.footprints, key=lambda plant: plant.start)][2:-2]
-    assert all(one != other for one, other in zip(sides, sides[1:], strict=False))
+    assert all(one != other for one, other in pairwise(sides))
     assert np.linalg.norm(np.diff(feet, axis=0), axis=2).max() * 30 < 3 + 2 * speed
 
 
@@ -101,6 +103,9 @@ def test_the_command_line_says_how_the_insert_before_is_played(tmp_path):
     save_project(shot((0, 0), (0, -12)).with_clip(leap()), tmp_path / "in.gait")
     (tmp_path / "path.csv").write_text("x,y\n0,0\n0,-12\n")
     call = f"unpack {tmp_path}/in.gait --clip Walk --path {tmp_path}/path.csv -o {tmp_path}/out.gait"
-    assert main(f"{call} --insert Leap 60 --insert-trim 4 50 --insert-speed 1.5 --insert Bow 200 --insert-hold 1".split()) == 0
+    assert (
+        main(f"{call} --insert Leap 60 --insert-trim 4 50 --insert-speed 1.5 --insert Bow 200 --insert-hold 1".split())
+        == 0
+    )
     first, second = list(load_project(tmp_path / "out.gait").walks.values())[-1].layers
     assert (first.trim, first.speed, first.hold, second.speed, second.hold) == ((4, 50), 1.5, 0, 1, 1)
