@@ -24,8 +24,8 @@ from gaitstudio.rig.fit import held_drops
 from gaitstudio.rig.foot_keys import typed_curves
 from gaitstudio.rig.holds import spans_of
 from gaitstudio.rig.jumping import jump_ability
-from gaitstudio.rig.mass import centre_of_mass
-from gaitstudio.rig.pose import carried_pose, solve_legs
+from gaitstudio.rig.mass import centre_of_mass, mass_shares
+from gaitstudio.rig.pose import carried_pose, leg_joints, solve_legs
 from gaitstudio.rig.posing import Posing
 
 AVERAGE_SECONDS = 0.8  # of the walk on each side, whose mean pose the jump starts from and ends in
@@ -33,10 +33,12 @@ RUNNING_FADE_SECONDS, RISING_SECONDS = 0.25, 0.34  # into a running take-off, an
 DEPTH_LEGS, FOUR_LEGGED_DEPTH_LEGS, RUNNING_DEPTH_LEGS = (0.1, 0.36), (0.05, 0.17), (0.04, 0.15)
 SLACK_LEGS = 0.015  # that a leg keeps at the lift-off and the landing, so that no knee locks
 MAX_RISE_LEGS = 0.16  # of the centre of mass on those frames, above where it stands
+TUCKED_SHARE = 0.4  # of a ledge's height, by which he lands on it with bent legs
 RANGES = 1.0, 0.6, 0.3  # of the crouch and the lean, tried in turn until every held foot is reached
 MAX_STRETCH_LEGS = 0.05  # that the hips may sink for a foot; it else leaves sooner, or lands later
 MAX_MISS_LEGS = 0.001
-ROUNDS = 4  # moving the hips moves the legs' mass too, by a share that each round leaves of the last
+ROUNDS = 3  # of placing the feet, the hips and the ends of the flight, each of which moves the others
+HIP_GAIN = 1.15  # the hips go further than the centre of mass, since the feet stay behind
 
 
 def jump_segments(settings: Sequence[Setting]) -> list[Segment]:
@@ -100,12 +102,12 @@ class _Keyer:
             places = [foot.places(frames, carrier, tilt, pivot) for foot in self.feet]
             clip = clip.with_curves(self._steps(places))
             hips = upright + np.outer(rise, UP) if setting.has_stiff_legs or not again else hips
-            for _ in range(0 if setting.has_stiff_legs else 2):  # such legs would be torn from a body that gave way
-                hips = hips + goal - self._mass(_with_body(clip, frames, hips, turns))
+            for _ in range(0 if setting.has_stiff_legs else 1 + (again == ROUNDS - 1)):  # those would be torn off
+                hips = hips + HIP_GAIN * (goal - self._mass(_with_body(clip, frames, hips, turns)))
             clip = _with_body(clip, frames, hips, turns)
             if again < ROUNDS - 1:
                 ends, sag = self._within_reach(clip, ends, sag, again == ROUNDS - 2)
-        posing = carried_pose(rig, clip, frames)
+        posing = carried_pose(rig, clip, frames, leg_joints(rig))
         drops = held_drops(rig, clip, posing, frames)
         folded = float((solve_legs(rig, clip, posing, frames, {}) * (drops < 0)).max())
         return clip, folded, drops > MAX_STRETCH_LEGS * setting.size
@@ -162,7 +164,7 @@ class _Keyer:
         return curves
 
     def _mass(self, clip: Clip) -> Floats:
-        posing = carried_pose(self.rig, clip, self.frames)
+        posing = carried_pose(self.rig, clip, self.frames, [*mass_shares(self.rig), *leg_joints(self.rig)])
         solve_legs(self.rig, clip, posing, self.frames, {})
         return centre_of_mass(self.rig, lambda joint: posing.world(joint).position)
 
@@ -202,11 +204,17 @@ class _Keyer:
     def _within_reach(self, clip: Clip, ends: Floats, sag: Floats, final: bool) -> tuple[Floats, Floats]:
         """Heights at the flight's ends that all but straighten the legs, and how far to sink for the other plants."""
         setting, jump, frames, size = self.setting, self.setting.jump, self.frames, self.setting.size
-        needs = held_drops(self.rig, clip, carried_pose(self.rig, clip, frames), frames).max(axis=1) + SLACK_LEGS * size
+        needs = (
+            held_drops(self.rig, clip, carried_pose(self.rig, clip, frames, leg_joints(self.rig)), frames).max(axis=1)
+            + SLACK_LEGS * size
+        )
         rows = (np.array([jump.lift_off, setting.touchdown]) - frames[0]).astype(int)
         fallen = np.array([0.0, max(setting.touchdown - jump.landing, 0) * setting.vertical_speeds[1] / setting.fps])
         highest = MAX_RISE_LEGS * size + jump_ability(self.rig).half_stance * np.sin(np.abs(self.pitch[rows]))
-        ends = np.clip(ends - np.maximum(needs[rows], -size) - fallen / 2, -0.2 * size, highest)
+        highest[1] -= TUCKED_SHARE * max(jump.end[2] - jump.start[2], 0.0)
+        ends = np.clip(
+            ends - np.maximum(needs[rows], -size) - fallen / 2, -0.2 * size, np.maximum(highest, -0.2 * size)
+        )
         if final:
             grounded = (frames < jump.lift_off - 1) | (frames > setting.touchdown + 1)
             away = smoothstep(np.maximum(jump.lift_off - frames, frames - jump.landing) / setting.frames_in(0.1))
