@@ -15,7 +15,7 @@ MENU = "Scene/Set"
 ROLE_LOOKS = {  # a title and a line of help
     Role.WALKABLE: ("Walkable", "Its upward faces are floors, and the rest of it is in the way."),
     Role.OBSTACLE: ("Obstacle", "It is in the way, and is never stood on."),
-    Role.PROP: ("Prop", "It may be picked up. Routes and feet pass through it."),
+    Role.PROP: ("Prop", "It may be picked up. Those who do not carry it go round it."),
     Role.SEEN: ("Only Seen", "It is drawn, and nothing more."),
 }
 ROLE_ACTIONS = tuple(f"set.role.{role}" for role in Role)

@@ -24,8 +24,9 @@ from gaitstudio.pipeline.locked_path import locks_on, path_of_walk
 from gaitstudio.pipeline.run import engine_of, key_walk
 from gaitstudio.pipeline.stages import StageCache
 from gaitstudio.pipeline.track import SampledPath
-from gaitstudio.rig.ground import Ground, ground_of
-from gaitstudio.rig.size import BodySize, body_size, mobility_of
+from gaitstudio.pipeline.walk_set import ground_for
+from gaitstudio.rig.ground import Ground
+from gaitstudio.rig.size import BodySize, body_size
 
 STOP_SECONDS = 1e-6  # a pause that only makes him brake
 STANDING_LEGS_PER_SECOND = 0.02
@@ -87,10 +88,6 @@ def _room_on(ground: Ground | None, scale: float) -> Room | None:
     return lambda points, moves: room_towards(ground, points / scale, moves / scale, ground.mobility.radius)
 
 
-def _ground_under(project: Project, walk: Walk) -> Ground | None:
-    return None if walk.terrain is None else ground_of(project.terrain(walk.terrain), mobility_of(project.rig))
-
-
 def size_of(project: Project) -> BodySize:
     """Of the active actor, in the world."""
     return BodySize(*(project.actor.scale * metres for metres in body_size(project.rig)))
@@ -114,7 +111,7 @@ def route_of(project: Project, walk: Walk, leader: Route | None, stops: tuple[bo
         facing = float(leader.path.track.heading[0]) + leader.direction
         scales, ground = (
             (leader.project.actor.scale, project.actor.scale),
-            _ground_under(at_own_size(project, walk), walk),
+            ground_for(at_own_size(project, walk), walk),
         )
         keys = cache.run(_with_leader, name, leader.path, scales, facing, walk.leader, gap, ground)
         walk = replace(walk, path=name).with_unpack(path_range=None)
@@ -123,7 +120,7 @@ def route_of(project: Project, walk: Walk, leader: Route | None, stops: tuple[bo
         project = project.with_path(_with_stops(project.path(walk.path), *stops))
     project = at_own_size(project, walk)
     walk = project.walk(walk.name)
-    ground, defaults = _ground_under(project, walk), engine_of(project, walk).path_defaults()
+    ground, defaults = ground_for(project, walk), engine_of(project, walk).path_defaults()
     path = path_of_walk(project, walk, defaults, ground, cache)
     return Route(project, walk, path, ground, defaults.direction)
 

@@ -38,14 +38,14 @@ from gaitstudio.pipeline.step import StepEngine
 from gaitstudio.pipeline.track import SampledPath
 from gaitstudio.pipeline.unpack import UnpackEngine
 from gaitstudio.pipeline.verdict import findings, rig_findings
+from gaitstudio.pipeline.walk_set import ground_for, terrain_for
 from gaitstudio.rig.controls import controlled_legs
 from gaitstudio.rig.fit import Fitted, fit_to_ground
 from gaitstudio.rig.followers import follow_ik_bones, ik_bones
-from gaitstudio.rig.ground import Ground, ground_of
+from gaitstudio.rig.ground import Ground
 from gaitstudio.rig.holds import held_mask, typed_feet
 from gaitstudio.rig.pose import carried_pose, solve_legs
 from gaitstudio.rig.posing import Posing
-from gaitstudio.rig.size import mobility_of
 from gaitstudio.rig.travel import hips_and_head, own_facing, skin_follows_root, with_root_track
 
 FACING_SAMPLES = 100
@@ -110,7 +110,7 @@ def preview_walk(
     cancel()
     preview, measured, seen = stage(_measure, rig, solved, spliced.keyed)
     if on_path:
-        terrain = None if walk.terrain is None else project.terrain(walk.terrain)
+        terrain = terrain_for(project, walk)
         spans, shares = (*spliced.spans, *(takes.spans if takes else ())), cycle_shares(project, walk, keyed)
         climbs = walk.engine == Engine.UNPACK and not walk.unpack.ignore_vertical
         seen = [*seen, *stage(check_walk, measured, path.track, terrain, keyed.mix, shares, spans, climbs)]
@@ -156,7 +156,7 @@ def key_walk(
         clip = project.clip(walk.clip or "")
         return None, *played(project.rig, clip, may_move_legs(project, walk))
     engine, stage = engine_of(project, walk), (cache or StageCache()).run
-    ground = None if walk.terrain is None else ground_of(project.terrain(walk.terrain), mobility_of(project.rig))
+    ground = ground_for(project, walk)
     path = path_of_walk(project, walk, engine.path_defaults(), ground, cache or StageCache(), staging)
     return ground, path, stage(_key, engine, path, ground, cancel=cancel)
 

@@ -10,7 +10,7 @@ from gaitstudio.edits.keys import set_key_type
 from gaitstudio.edits.terrains import BuiltIn, lay_terrain
 from gaitstudio.maths import quat
 from gaitstudio.model.channels import part_channels
-from gaitstudio.pipeline import run
+from gaitstudio.pipeline import run, walk_set
 from gaitstudio.rig import footing, ground, ik, pose
 from tests.support.shots import WALK, one_cycle, places, solved, straight
 
@@ -50,7 +50,7 @@ def test_a_creeping_foot_is_measured_to_the_millimetre(monkeypatch):
 
 def test_ik_that_does_not_aim_is_found(monkeypatch):
     project = one_cycle((0, 0), (0, -3), (3, -3))
-    monkeypatch.setattr(ik, "_aim", lambda span, wanted, up: quat.IDENTITY)
+    monkeypatch.setattr(ik, "_aim", lambda *_: quat.IDENTITY)
     broken = solved(project)
     assert broken.worst_slide > 0.02 and broken.notices
 
@@ -60,7 +60,7 @@ def test_a_ground_that_the_solver_misreads_is_found(monkeypatch, error, words):
     project = lay_terrain(one_cycle(), WALK, BuiltIn.STAIRS)
     good = solved(project)
     monkeypatch.setattr(
-        run,
+        walk_set,
         "ground_of",
         lambda real, own: ground.ground_of(replace(real, location=np.add(real.location, (0, 0, error))), own),
     )

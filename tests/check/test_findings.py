@@ -92,6 +92,6 @@ def test_wading_through_real_stairs_is_blamed_on_the_path(shared_data, monkeypat
     project, stairs = import_terrain(
         one_cycle((0, -2.6), (0, 2)), shared_data / "sets" / "quaternius_stairs_village.glb"
     )
-    monkeypatch.setattr("gaitstudio.pipeline.run.ground_of", lambda *_: None)  # a solver that overlooks them
+    monkeypatch.setattr("gaitstudio.pipeline.walk_set.ground_of", lambda *_: None)  # a solver that overlooks them
     (notice,) = solved(use_terrain(project, WALK, stairs)).notices
     assert "body passes through" in notice.text

@@ -12,8 +12,11 @@ from gaitstudio.edits.terrains import use_terrain
 from gaitstudio.errors import GaitError
 from gaitstudio.jobs.samples import creature_project
 from gaitstudio.maths.arrays import distance_along, length, turned
+from gaitstudio.model.holds import Hold, HoldKind
+from gaitstudio.model.layers import Layer, LayerKind
 from gaitstudio.model.natural_style import NaturalStyle
 from gaitstudio.model.path import RootPath, Waypoint
+from gaitstudio.model.shot_time import ShotTime
 from gaitstudio.model.step_settings import StepSettings
 from gaitstudio.model.terrain import Role, SetMesh, SetObject
 from gaitstudio.pipeline.routing import routed
@@ -77,9 +80,16 @@ def test_stairs_are_found_and_taken_from_their_foot(turn, kind):
     assert np.abs(line[climb, 1]).max() < 0.55 and degrees_off_x(line, climb) < 20
 
 
-@pytest.mark.parametrize("role", [Role.PROP, Role.SEEN])
-def test_what_is_carried_or_only_seen_blocks_nothing(role):
-    assert not route([floor(), replace(TABLE, role=role)], ACROSS)[1][:, 1].any()
+def test_what_is_only_seen_blocks_nothing():
+    assert not route([floor(), replace(TABLE, role=Role.SEEN)], ACROSS)[1][:, 1].any()
+
+
+def test_a_prop_is_in_the_way_of_all_but_its_carrier():
+    crate = box("Crate", (-0.2, 0.2), (-0.2, 0.2), (0, 0.5), Role.PROP)
+    project = in_set(one_cycle((-3, 0), (4, 0)), floor(), crate)
+    assert distance_to(crate, solved(project).track.position).min() > 0.4
+    carry = Layer("Carry", LayerKind.HAND, ShotTime(60.0), hand=Hold(HoldKind.PROP, prop="Crate"))
+    assert not solved(project.with_walk(replace(project.walk(WALK), layers=(carry,)))).track.position[:, 1].any()
 
 
 def test_a_low_obstacle_is_gone_round_where_a_low_platform_is_stepped_on():
