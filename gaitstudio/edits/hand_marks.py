@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gaitstudio.edits import hands, paths, ties
+from gaitstudio.edits.layer_times import tie_if_near
 from gaitstudio.edits.layers import set_layer
 from gaitstudio.engines.hands.carrying import level_heading
 from gaitstudio.engines.hands.surfaces import clearances, normal_at, tops_at, trace_rail
@@ -183,7 +184,8 @@ def join_nearest(project: Project, walk_name: str, frame: float) -> tuple[Projec
     if np.cos(his - hers) < 0:
         together = min(together, round(TOUCH_SECONDS * own.fps))
     theirs, end = "r" if np.cos(his - hers) < 0 else "lr".replace(side, ""), frame + max(together - 1, 1)
-    return hands.join_hands(project, walk_name, side, other, theirs, ShotTime(frame), ShotTime(end))
+    project, name = hands.join_hands(project, walk_name, side, other, theirs, ShotTime(frame), ShotTime(end))
+    return tie_if_near(project, walk_name, name, own.path), name
 
 
 def nearer_hand(project: Project, walk_name: str, point: Floats, frame: float) -> str:

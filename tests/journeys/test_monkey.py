@@ -33,6 +33,7 @@ from gaitstudio.ui.retarget.actions import import_clips, takes_clips
 from gaitstudio.ui.window.samples import BIPED, sample_project
 from tests.support.company import filmed
 from tests.support.every_field import full_shot
+from tests.support.house import carrying
 from tests.support.real_input import LEFT, NO_MODIFIER, click, double_click, drag, let_go, point_at, press, type_text
 
 # These end the run, or write outside the test's folder without asking.
@@ -224,7 +225,7 @@ def test_random_use_raises_nothing_and_leaks_nothing(window_for, request, monkey
     for step in range(steps):
         if step % STEPS_PER_PROJECT == 0:
             sample = step // STEPS_PER_PROJECT % 2 and monkey.random.choice([BIPED, *SAMPLES])
-            monkey.start_afresh(sample_project(sample) if sample else filmed() if step % 400 else full_shot())
+            monkey.start_afresh(sample_project(sample) if sample else (full_shot, filmed, carrying)[step // 200 % 3]())
             memory.append(resident_mb())
             widgets.append(len(window.findChildren(QWidget)))
         if step % STEPS_PER_PROJECT == STEPS_PER_PROJECT // 2:  # so that there is a set, with an object chosen

@@ -204,6 +204,14 @@ def test_two_actors_walk_hand_in_hand(bob, side):
     assert bob.hands.effectors["hand_ik_l"].spans.tolist() == [[40, 120]]
 
 
+def test_two_who_face_each_other_shake_hands():
+    project = company(Ann=((0, 2), (0, 0.45, {"pause": 3.0})), Bob=((0, -2), (0, -0.45, {"pause": 3.0})))
+    project, _ = hand_marks.join_nearest(project, project.actor.walk.name, 70.0)
+    ann, bob = (each.preview for each in solve_scene(project).performances.values())
+    assert norm(places(ann, "hand_r")[70:110] - places(bob, "hand_r")[70:110], axis=2).max() < 0.2
+    assert project.actor.walk.layers[0].start.waypoint is not None
+
+
 def test_a_look_follows_the_carried_box_and_leaves_the_hands_on_it():
     project = carrying()
     looking = solved(looks.look_throughout(project, WALK, looks.sight_named(project, WALK, "Box")))
