@@ -49,7 +49,7 @@ def crossed(old: FootTrack, new: FootTrack, seam: Seam, keep_old: bool, pinned: 
     middle = int(np.clip(round((seam.first + seam.last) / 2), 0, len(old.held) - 1))
     if old.values[middle, TURN] @ new.values[middle, TURN] < 0:
         new = new._replace(values=np.hstack([new.values[:, PLACE], -new.values[:, TURN], new.values[:, PRINT.stop :]]))
-    cost, leaving, arriving = _best_swings(old, new, seam)
+    cost, leaving, arriving = _best_swings(old, new, seam, keep_old)
     for start, stop in runs(old.held & new.held).tolist():
         first, last = max(start, int(seam.first), seam.earliest), min(stop - 1, int(seam.last) + 1, seam.latest)
         if first <= last:
@@ -71,21 +71,29 @@ def _swings(held: Bools, seam: Seam) -> list[_Swing]:
     return [_Swing(lift, land) for lift, land in found.tolist() if land - lift > 1]
 
 
-def _best_swings(old: FootTrack, new: FootTrack, seam: Seam) -> tuple[float, _Swing, _Swing]:
+def _best_swings(old: FootTrack, new: FootTrack, seam: Seam, entering: bool) -> tuple[float, _Swing, _Swing]:
     """The swing of `old` whose lift-off the foot takes, and the swing of `new` whose landing, with their cost."""
     step, middle = max(round(seam.step), 2), (seam.first + seam.last) / 2
     start = int(np.clip(round(middle) - step * (not seam.late), seam.earliest, max(seam.latest - step, seam.earliest)))
     end = min(start + step, seam.latest)
     leaving, arriving = _swings(old.held, seam), _swings(new.held, seam)
+    # A segment stands frozen beyond its rows, so a swing that its end cuts off has no length of its own.
+    edge = int(seam.first if entering else seam.last)
+    if entering:
+        arriving = [_Swing(max(lift, edge), land) for lift, land in arriving if land > edge]
+    else:
+        leaving = [_Swing(lift, min(land, edge)) for lift, land in leaving if lift < edge]
     lifts = [_Swing(row, row) for row in (start, *(swing.lift for swing in arriving)) if old.held[row]]
     lands = [_Swing(row, row) for row in (end, *(swing.land for swing in leaving)) if new.held[row]]
     best = np.inf, _Swing(start, start), _Swing(end, end)
     for one, other in product(leaving + lifts, arriving + lands):
         taken, own = other.land - one.lift, [swing.land - swing.lift for swing in (one, other)]
+        if all(own) and (other.lift if entering else one.land) == edge:
+            own[entering] = max(own[entering], taken)
         if taken >= max(MIN_SWING_SHARE * step, 2):
             unlike = max((abs(np.log(taken / rows)) for rows in own if rows), default=abs(np.log(taken / step)))
             away = abs((one.lift + other.land) / 2 - middle) / (2 * step)
-            best = min(best, (2 * unlike + away + MADE_UP_COST * own.count(0), one, other))
+            best = min(best, (2 * unlike + away + MADE_UP_COST * own.count(0) ** 2, one, other))
     return best
 
 

@@ -17,9 +17,9 @@ Complexes = NDArray[np.complexfloating[Any, Any]]
 
 # The route is its velocity at these seconds from now, and its facing at those.
 VELOCITY_SECONDS = np.linspace(-0.75, 0.75, 7)
-VELOCITY_WEIGHTS = np.sqrt(np.array([1, 3, 5, 6, 5, 3, 1]) / 24)
+VELOCITY_WEIGHTS = np.sqrt(np.array([2, 3, 3, 3, 3, 3, 2]) / 19)
 FACING_SECONDS = np.array([-0.5, 0.0, 0.5])
-FACING_WEIGHTS = 0.6 * np.sqrt(np.array([1, 2, 1]) / 4)  # legs a second that count as much as a radian
+FACING_WEIGHTS = 0.75 * np.sqrt(np.array([1, 2, 1]) / 4)  # legs a second that count as much as a radian
 STANDING_SCALE, SPEED_SCALE = 0.6, 0.35  # a miss is judged against this speed and this share of the route's
 # The pose is where the feet and the hands are from the body, where the feet are going, and which are down.
 HAND_WEIGHT, FOOT_SECONDS, PLANT_WEIGHT = 0.5, 0.12, 0.1

@@ -6,7 +6,7 @@ import numpy as np
 
 from gaitstudio.engines.takes.features import Features, best_turns
 from gaitstudio.engines.takes.library import Entry, room_in
-from gaitstudio.engines.takes.search import CYCLES_FACTOR, HALF_FADE_ROWS, MIN_STEPS, STEP_ROWS, Run, Search
+from gaitstudio.engines.takes.search import HALF_FADE_ROWS, MIN_STEPS, STEP_ROWS, Run, Search
 from gaitstudio.engines.takes.survey import RATE
 from gaitstudio.maths.arrays import Floats, interpolate_rows, turned
 from gaitstudio.maths.signals import smoothed, smoothed_trend
@@ -62,7 +62,7 @@ def alternatives(search: Search, first: int, last: int, count: int) -> list[Run]
     before, after = room_in(search.allowed)
     back, on = ((room - HALF_FADE_ROWS - 1) // STEP_ROWS for room in (before, after))
     back, on = np.minimum(back, middle - first), np.minimum(on, last - middle)
-    cycles, totals = CYCLES_FACTOR * search.walk.unsteadiness, np.zeros(size)
+    cycles, totals = search.cycle_costs, np.zeros(size)
     for step, costs in enumerate(search.costs(first, last + 1), first):
         plays = (-back <= step - middle) & (step - middle <= on)
         totals += np.where(plays, np.roll(costs, (middle - step) * STEP_ROWS), cycles[step])

@@ -20,15 +20,18 @@ from gaitstudio.maths.signals import maximum_filter
 
 STEP_ROWS = 3  # a take plays on by this many rows in a step, or by one more or fewer
 HALF_FADE_ROWS = 4
-MIN_STEPS = 5  # that a take plays before the next seam
+MIN_STEPS = 6  # that a take plays before the next seam
 CYCLES = -1
 
 TAKE_COST = 0.06  # the cycles keep whatever a take does no better
-MIRROR_COST = 0.04  # nobody is symmetrical
+MIRROR_COST = 0.05  # nobody is symmetrical
 WARP_COST = 0.12
-SEAM_COST, POSE_COST = 0.3, 6.0  # for a seam, and for the square of the distance between its poses
-CYCLES_FACTOR = 3.0  # times the route's unsteadiness
-MAX_MISS = 0.5  # a take that misses the route by more would have to skate or lunge, so the cycles never cost more
+SEAM_COST, POSE_COST = 0.7, 8.0  # for a seam, and for the square of the distance between its poses
+MAX_MISS = 0.6  # a take that misses the route by more would have to skate or lunge, so the cycles never cost more
+# What the cycles cost on a route. No take fits exactly, so this rises steeply at first, or none would ever win.
+UNSTEADINESS, CYCLE_COSTS = (0.0, 0.08, 0.35), (0.0, 0.25, MAX_MISS)
+STEADY = 0.015  # the unsteadiness of a real person who walks straight on
+WARINESS = 1.25  # and its sway is no answer to a route that is far less steady
 PIN_COST = 10.0  # for anything else where a take is pinned
 PIN_SLACK_ROWS = 12  # by which a pinned take may be early or late, to meet the cycles on the right foot
 
@@ -57,8 +60,12 @@ class Search:
     blocked: Bools  # the steps that are the cycles' own
     pins: Sequence[Pin] = ()
 
+    @property
+    def cycle_costs(self) -> Floats:
+        return _cycle_costs(self.walk.unsteadiness)
+
     def runs(self, cancel: Cancel) -> list[Run]:
-        cycles = np.minimum(CYCLES_FACTOR * self.walk.unsteadiness, MAX_MISS)
+        cycles = self.cycle_costs
         for pin in self.pins:
             cycles[slice(*pin.steps)] = PIN_COST
         open_ = (maximum_filter(cycles, LEAD_STEPS) > 2 * TAKE_COST) & ~self.blocked
@@ -69,11 +76,14 @@ class Search:
         """What each row of the library costs, on each of these steps."""
         library = self.library
         extra = np.where(self.allowed, TAKE_COST + MIRROR_COST * library.mirrored, np.inf).astype(np.float32)
+        # A take saves no more than a cycle would cost on its own route, so a straight one never takes over a bend.
+        savings = _cycle_costs(library.unsteadiness - STEADY).astype(np.float32)
+        least = (WARINESS * self.cycle_costs + TAKE_COST).astype(np.float32)
         for first in range(start, stop, BLOCK_STEPS):
             steps = slice(first, min(first + BLOCK_STEPS, stop))
             block = route_misses(self.walk.take(steps), library.features, library.sizes)
             block += extra
-            yield from block
+            yield from np.maximum(block, least[steps, None] - savings, out=block)
 
     def miss(self, run: Run) -> float:
         """By how much a run misses the route, on average."""
@@ -100,7 +110,7 @@ class Search:
         cannot_enter, cannot_leave = (
             np.where(room > HALF_FADE_ROWS, 0, np.inf).astype(np.float32) for room in (before, after)
         )
-        totals, age = np.full(count, np.inf if start else 0, np.float32), np.full(count, MIN_STEPS - 3, np.int16)
+        totals, age = np.full(count, np.inf if start else 0, np.float32), np.full(count, MIN_STEPS // 2, np.int16)
         on_cycles = 0.0
         advance: Ints
         targets: Ints
@@ -118,6 +128,8 @@ class Search:
                 # The cycles come last, on both sides.
                 ours, theirs = (np.vstack([poses[each], self.walk.poses[step]]) for each in (sources, targets))
                 through = _seam_costs(ours, theirs, scales[step])
+                through[-1] -= SEAM_COST / 2  # in and out count as one
+                through[:, -1] -= SEAM_COST / 2
                 through[-1, -1] = 0
                 through += np.append(leaving[sources], np.float32(on_cycles))[:, None]
                 best = through.argmin(axis=0)
@@ -130,9 +142,13 @@ class Search:
             on_cycles += cycles[step]
             advances.append(advance)
             seams.append((targets, origins, left))
-        totals[age < MIN_STEPS - 2] = np.inf
+        totals[age < MIN_STEPS // 2] = np.inf
         ends_on_take = stop == len(cycles) and totals.min() < on_cycles
         return _traced(int(totals.argmin()) if ends_on_take else CYCLES, start, advances, seams)
+
+
+def _cycle_costs(unsteadiness: Floats) -> Floats:
+    return np.interp(unsteadiness, UNSTEADINESS, CYCLE_COSTS)
 
 
 def _pieces(start: int, stop: int, cycles: Floats) -> Iterator[tuple[int, int]]:
@@ -163,7 +179,7 @@ def _lowest(costs: Floats, count: int) -> Ints:
 def _seam_costs(ours: Floats, theirs: Floats, scale: float) -> Floats:
     """A faster gait hides more."""
     squares = (ours**2).sum(axis=1)[:, None] + (theirs**2).sum(axis=1) - 2 * ours @ theirs.T
-    return np.float32(SEAM_COST) + np.float32(POSE_COST / scale) * squares
+    return np.float32(SEAM_COST) + np.float32(POSE_COST / scale**2) * squares
 
 
 def _traced(row: int, start: int, advances: list[Ints], seams: list[tuple[Ints, Ints, int]]) -> list[Run]:

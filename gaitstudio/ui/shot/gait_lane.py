@@ -1,7 +1,8 @@
 """Which gait or take plays when, and the stretches over which one is forced or pinned."""
 
+import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
@@ -49,8 +50,9 @@ class GaitLane(ShotLane):
                 )
                 colour = QColor(gait_colour(index, len(mix.gaits) if mix else 2))
                 self.draw_bar(painter, (frames[start], frames[stop]), colour, title)
+        shared = _shared_words(self.walk.gaits.takes.clips)
         for take in played:
-            title = take_title(self.controller, take.part)
+            title = take_title(self.controller, take.part).removeprefix(shared)
             self.draw_bar(painter, (take.start, take.end), QColor(TAKE_COLOUR), title, theme.BORDER, TAKE_SLANTS)
         for span in (*self._forced, *self._spans(self.walk.gaits.takes.pinned)):
             self.draw_bar(painter, span, theme.colour(theme.TEXT, 0.0), outline=theme.SELECTED)
@@ -93,3 +95,9 @@ class GaitLane(ShotLane):
             return lambda project: gaits.set_forced(project, walk.name, index, **times)
 
         return "Move Forced Gait", edit
+
+
+def _shared_words(names: Sequence[str]) -> str:
+    """What the names of one session all begin with. A bar has no room for it."""
+    columns = zip(*(re.findall(r".*?[\W_]", name) for name in names), strict=False)
+    return "".join(words[0] for words in takewhile(lambda words: len(set(words)) == 1, columns)) * (len(names) > 1)
