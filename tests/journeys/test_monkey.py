@@ -35,6 +35,7 @@ from tests.support.company import filmed
 from tests.support.every_field import full_shot
 from tests.support.house import carrying
 from tests.support.real_input import LEFT, NO_MODIFIER, click, double_click, drag, let_go, point_at, press, type_text
+from tests.support.takes import errand
 
 # These end the run, or write outside the test's folder without asking.
 LEFT_OUT = ("file.quit", "file.send_to_blender")
@@ -225,7 +226,9 @@ def test_random_use_raises_nothing_and_leaks_nothing(window_for, request, monkey
     for step in range(steps):
         if step % STEPS_PER_PROJECT == 0:
             sample = step // STEPS_PER_PROJECT % 2 and monkey.random.choice([BIPED, *SAMPLES])
-            monkey.start_afresh(sample_project(sample) if sample else (full_shot, filmed, carrying)[step // 200 % 3]())
+            monkey.start_afresh(
+                sample_project(sample) if sample else (full_shot, filmed, carrying, errand)[step // 200 % 4]()
+            )
             memory.append(resident_mb())
             widgets.append(len(window.findChildren(QWidget)))
         if step % STEPS_PER_PROJECT == STEPS_PER_PROJECT // 2:  # so that there is a set, with an object chosen
