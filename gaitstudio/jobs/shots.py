@@ -146,7 +146,9 @@ def _finished(project: Project, name: str, request: WalkRequest) -> Project:
     amounts = {OTHER_NAMES.get(name, name): amount for name, amount in request.amounts.items()}
     if unknown := amounts.keys() - set(AMOUNTS):
         raise GaitError(f"Follow-through has no part named {min(unknown)}. Its parts are {', '.join(AMOUNTS)}.")
-    whole = FollowThrough() if _is_literal(project, walk) else FULL_FOLLOW_THROUGH
+    whole = FULL_FOLLOW_THROUGH
+    if _is_literal(project, walk):  # even by the radius rule, two legs cannot stand without balancing
+        whole = FollowThrough(weight=float(walk.engine == Engine.STEP and len(project.rig.legs) == 2))
     if request.follow_through is not None:
         whole = FollowThrough.all_at(request.follow_through)
     follow_through = replace(whole, **amounts)

@@ -37,4 +37,5 @@ def balancing_shift(
             np.maximum(edges, point[:, :2] @ _OUTWARDS.T, out=edges, where=down[:, foot, None])
     beyond = np.where(np.isfinite(edges), push @ _OUTWARDS.T - edges, 0.0)
     miss = _OUTWARDS[beyond.argmax(axis=1)] * (np.maximum(beyond.max(axis=1) - half_width, 0) * share)[:, None]
-    return np.pad(-two_sided_decay(miss, toppling), ((0, 0), (0, 1)))
+    # Nothing is known of the steps beyond the ends, so they are taken to be balanced.
+    return np.pad(-two_sided_decay(np.pad(miss, ((1, 1), (0, 0))), toppling)[1:-1], ((0, 0), (0, 1)))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gaitstudio.maths.arrays import TINY, Floats, distance_along, interpolate_columns, runs
-from gaitstudio.maths.signals import smoothed
+from gaitstudio.maths.signals import smooth_cover, smoothed
 from gaitstudio.rig.ground import Ground
 
 SLOWING = 6.0  # times the square of the slope. People take house stairs at 0.4 of their pace, and hardly feel 5°
@@ -14,6 +14,7 @@ SLOPE_LEGS, SLOPE_SAMPLES = 1.0, 8  # to each side, over which a slope is felt
 SAMPLE_LEGS = 0.02
 MIN_RISER_LEGS = 0.04  # between two samples: steeper than any slope that is walked
 MAX_TREAD_LEGS = 0.8  # a deeper one is a landing
+FULL_PACE_LEGS = 0.85  # the tread that a calm step covers at the speed of the level
 MAX_SAMPLES = 10**6
 
 
@@ -30,11 +31,19 @@ def suitable_pace(slope: Floats) -> Floats:
 
 
 def pace_along(ground: Ground, points: Floats, leg_length: float) -> Floats:
-    """`suitable_pace` at each of a way's (points, 3)."""
+    """The share of its speed on the level at which a body passes each of a way's (points, 3)."""
     covered, even, places = _evenly(points, SLOPE_LEGS * leg_length / SLOPE_SAMPLES)
     rises = np.diff(heights := ground.drape(places), prepend=heights[0])
     slope = np.where(np.abs(rises) <= ground.mobility.step, rises, 0) / max(even[1], TINY)  # a gap is jumped, at speed
-    return np.interp(covered, even, suitable_pace(smoothed(slope, SLOPE_SAMPLES)))
+    pace = suitable_pace(smoothed(slope, SLOPE_SAMPLES))
+    if (np.abs(rises) > MIN_RISER_LEGS * leg_length).any():
+        # However steep they are, deep treads are not taken in slow motion.
+        least = np.zeros(len(even))
+        places[:, 2] = np.where(np.isfinite(heights), heights, places[:, 2])
+        for treads, _ in flights_along(ground, places, leg_length):
+            least[(even >= treads[0]) & (even <= treads[-1])] = np.diff(treads).mean() / (FULL_PACE_LEGS * leg_length)
+        pace = np.maximum(pace, smooth_cover(least, SLOPE_SAMPLES / 2))
+    return np.interp(covered, even, pace)
 
 
 def flights_along(ground: Ground, points: Floats, leg_length: float) -> list[Flight]:

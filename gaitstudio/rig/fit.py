@@ -7,7 +7,7 @@ import numpy as np
 
 from gaitstudio.curves.curve import Curve, dense_curves
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import UP, Bools, Floats, Ints, dot, length, runs, smoothstep, unit
+from gaitstudio.maths.arrays import UP, Bools, Floats, Ints, cross, dot, length, runs, smoothstep, unit
 from gaitstudio.maths.signals import maximum_filter, smooth_cover, smoothed, upper_hull
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip
@@ -17,7 +17,7 @@ from gaitstudio.model.sampling import sample_part
 from gaitstudio.rig.body import pelvis_drop, shift_body
 from gaitstudio.rig.controls import FootPose, controlled_legs, foot_pose, has_control
 from gaitstudio.rig.ground import Ground
-from gaitstudio.rig.ik import COMFORTABLE_REACH, STRAIGHTEST, hip_drop, limb_of
+from gaitstudio.rig.ik import COMFORTABLE_REACH, STRAIGHTEST, Limb, hip_drop, limb_of
 from gaitstudio.rig.overhang import supported_roll
 from gaitstudio.rig.pose import carried_pose
 from gaitstudio.rig.posing import Posing
@@ -37,6 +37,7 @@ class _Reach(NamedTuple):
     hip: Floats
     nearest: Floats  # metres from the hip to the foot
     furthest: Floats
+    limb: Limb
 
 
 class Fitted(NamedTuple):
@@ -76,10 +77,14 @@ def fit_to_ground(rig: Rig, clip: Clip, track: RootTrack, ground: Ground | None,
         shift: Floats = np.zeros((len(frames), 3))
         if reach:
             reach = reach._replace(hip=reach.hip + sink)
-            tucked = _too_near(reach, foot.ankle - np.outer(_raised(clip, planned, leg, frames), UP))
-            if planned is None:  # only what the sinking hips and the rising ground have taken is given back
-                tucked = np.minimum(tucked, np.maximum(_ground_line(foot) - track.position[:, 2], 0) - sink[:, 2])
+            raised = _raised(clip, planned, leg, frames)
+            tucked = _too_near(reach, foot.ankle - np.outer(raised, UP))
+            if planned is None:  # only the room that rising ground has taken is given back
+                tucked = np.minimum(tucked, _ground_line(foot) - track.position[:, 2])
             shift = _within_reach(reach, foot, tucked, SWING_SECONDS * fps)
+            if planned is None or raised.any():
+                hers = ~foot.held & ((raised > 0) | (planned is None))
+                shift += _past_the_hip(reach, foot.ankle + shift, hers, SWING_SECONDS * fps) * ~foot.held[:, None]
         if ground is not None:
             shift[:, 2] += _clearance(foot.points + shift[:, None], foot.held, ground, rig.leg_length)
         curves |= _adjustment(leg.control, frames, shift)
@@ -134,6 +139,7 @@ def _reach(rig: Rig, posing: Posing, leg: Leg, foot: FootPose) -> _Reach | None:
         limb.hip,
         np.minimum(MIN_OWN_REACH_SHARE * own, MIN_REACH_SHARE * full),
         np.clip(own, COMFORTABLE_REACH * full, STRAIGHTEST * full),
+        limb,
     )
 
 
@@ -144,6 +150,14 @@ def _raised(clip: Clip, planned: Clip | None, leg: Leg, frames: Floats) -> Float
         return np.zeros(len(frames))
     now, before = (sample_part(each, leg.control, "location", frames)[:, 2] for each in (clip, planned))
     return np.maximum(now - before, 0)
+
+
+def _past_the_hip(reach: _Reach, ankle: Floats, raised: Bools, radius: float) -> Floats:
+    """A foot that is `raised` nearer to its hip than the leg can fold keeps its height, and goes ahead with the knee."""
+    limb, span = reach.limb, ankle - reach.hip
+    folded, ahead = length(limb.span(limb.turns(np.ones(len(span))))), unit(cross(limb.hinges[0], UP))
+    along, inside = dot(span, ahead), np.maximum(folded**2 - dot(span, span), 0) * raised
+    return ahead * smooth_cover((np.sqrt(inside + along**2) - along) * (inside > 0), radius)[:, None]
 
 
 def _too_near(reach: _Reach, ankle: Floats) -> Floats:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import UP, Floats, length, turned, unit
+from gaitstudio.maths.arrays import UP, Floats, dot, length, turned, unit
 from gaitstudio.rig.ground import Ground
 
 # Lengths are in half lengths of the sole.
@@ -34,7 +34,8 @@ def settle(
 ) -> tuple[Floats, Floats]:
     """The soles' new centres, and the tilts to apply after `yaws`, their long axes. One off the terrain stays.
 
-    A sole that fits nowhere is tried again with each half smaller by `spare`.
+    A sole that fits nowhere is tried again with each half smaller by `spare`, which it takes if that brings it
+    back the way that the footprints came. Going up, a toe needs all its room to get over the riser ahead.
     """
     count = len(centres)
     yaw = np.broadcast_to(np.asarray(yaws, dtype=float), count)
@@ -56,9 +57,11 @@ def settle(
         places[awkward], slopes[awkward] = tried[0][best], tried[1][best]
         awkward = awkward[tried[2][best] > 0]
     tilts = quat.between(UP, turned(unit(np.column_stack([-slopes, np.ones(count)])), yaw))
-    if spare and len(awkward):
+    if spare and len(awkward) and count > 1:
         smaller = half_length - spare, half_width - spare
-        places[awkward], tilts[awkward] = settle(ground, centres[awkward], yaw[awkward], *smaller, max_shift)
+        closer, tilted = settle(ground, centres[awkward], yaw[awkward], *smaller, max_shift)
+        back = dot(closer - places[awkward], np.gradient(centres, axis=0)[awkward] * [1, 1, 0]) < 0
+        places[awkward[back]], tilts[awkward[back]] = closer[back], tilted[back]
     return places, tilts
 
 

@@ -41,6 +41,8 @@ def run():
     (short, walk), (long, _) = minutes_long(1), minutes_long(10)
     full = best_of(lambda: preview_walk(short, walk), 9)
     yield Row("A 60 s shot on terrain", f"{1000 * full:.0f} ms, {60 / full:.0f} times real time", "300 times")
+    light = short.with_walk(replace(short.walk(walk), follow_through=replace(FULL_FOLLOW_THROUGH, weight=0.0)))
+    yield Row("Weight adds to it", f"{full / best_of(lambda: preview_walk(light, walk), 9) - 1:.0%}", "a quarter")
     yield tenfold("A shot ten times as long", lambda: preview_walk(short, walk), lambda: preview_walk(long, walk))
 
     waving, wave = layers.add_overlay(short, walk, "Wave", 300, 420)

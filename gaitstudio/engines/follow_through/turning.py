@@ -10,7 +10,7 @@ from gaitstudio.maths.arrays import UP, Floats, dot, length, running_total, turn
 from gaitstudio.maths.signals import smoothed
 
 HEAD_LEAD_SECONDS, MAX_HEAD_LEAD_RADIANS = 0.35, np.radians(50)  # ahead of the hips
-CHEST_SHARE = 0.35  # of the head's lead
+CHEST_SHARE = 0.2  # of the head's lead
 MAX_BEND_RADIANS_PER_LEG = np.radians(40)
 MAX_HIP_SWING_LEGS = 0.2
 TURNING_RADIUS_LEGS = 1.5  # a turn on the spot bends the body as a circle of this size would
