@@ -31,6 +31,8 @@ _ADVICE = {
     errno.EISDIR: "That is a folder. Give a file name.",
 }
 
+Content = bytes | Callable[[], bytes]
+
 
 def write_file(path: Path | str, content: bytes, *, backup: bool = False) -> None:
     """Replace the file in one step. With `backup`, what it held is kept beside it."""
@@ -39,11 +41,12 @@ def write_file(path: Path | str, content: bytes, *, backup: bool = False) -> Non
 
 
 def write_files(
-    contents: Mapping[Path, bytes], backups: Mapping[Path, Sequence[Path]] | None = None, *, clear: bool = True
+    contents: Mapping[Path, Content], backups: Mapping[Path, Sequence[Path]] | None = None, *, clear: bool = True
 ) -> None:
     """Write all files or none: none is replaced until all are safely on disk under temporary names.
 
     `backups` names the files whose old content is kept, and where. `clear` first deletes what killed runs left there.
+    A function is called for its content when the file's turn comes, so that a long series is never all in memory.
     """
     _check_distinct(contents)
     staged: list[tuple[Path, Path, Path]] = []
@@ -54,7 +57,7 @@ def write_files(
         for path, content in contents.items():
             target = Path(os.path.realpath(path))  # write through a link, not over it
             staged.append((path, temporary_name(target), target))
-            _stage(staged[-1][1], target, content)
+            _stage(staged[-1][1], target, content() if callable(content) else content)
         for path, _, target in staged:
             for backup in (backups or {}).get(path, ()) if target.exists() else ():
                 _back_up(target, backup)
@@ -78,7 +81,7 @@ def path_key(path: Path) -> str:
     return unicodedata.normalize("NFC", str(path)).casefold()
 
 
-def _check_distinct(contents: Mapping[Path, bytes]) -> None:
+def _check_distinct(contents: Mapping[Path, Content]) -> None:
     """On every system, because a disk that ignores case may be plugged into any of them."""
     firsts: dict[str, Path] = {}
     for path, content in contents.items():

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from math import ceil, floor
@@ -92,7 +92,7 @@ class Playblast:
             cancel()
             return content
 
-        write_files(_MadeInTurn(files, encode))
+        write_files(dict.fromkeys(files, encode))
         return files
 
     def _watched(self, images: Iterator[Image.Image], cancel: Cancel, progress: Progress) -> Iterator[Image.Image]:
@@ -100,22 +100,6 @@ class Playblast:
             cancel()
             progress(index / len(self.frames), f"Frame {frame}")
             yield next(images)
-
-
-class _MadeInTurn(Mapping[Path, bytes]):
-    """Each file's content is made when it is asked for, so that a long sequence is never in memory."""
-
-    def __init__(self, paths: list[Path], make_next: Callable[[], bytes]) -> None:
-        self._paths, self._make_next = paths, make_next
-
-    def __iter__(self) -> Iterator[Path]:
-        return iter(self._paths)
-
-    def __len__(self) -> int:
-        return len(self._paths)
-
-    def __getitem__(self, path: Path) -> bytes:
-        return self._make_next()
 
 
 def solve_for_playblast(project: Project, cancel: Cancel) -> SolvedScene:

@@ -297,7 +297,7 @@ class Graph(KeyCanvas):
         picture.draw_keys(painter, traces, self.axis, ratio)
         units = {unit_name(trace.name) for trace in traces}
         unit = units.pop() if len(units) == 1 and not self.is_on("normalise") else ""
-        picture.draw_value_labels(painter, self.values, " m" if unit == "m" else unit)
+        picture.draw_value_labels(painter, self.values, f" {unit}" if unit.isalpha() else unit)
 
 
 def _inside(rect: QRectF, x: Floats, y: Floats) -> Bools:
