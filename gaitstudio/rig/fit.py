@@ -153,7 +153,7 @@ def _raised(clip: Clip, planned: Clip | None, leg: Leg, frames: Floats) -> Float
 
 
 def _past_the_hip(reach: _Reach, ankle: Floats, raised: Bools, radius: float) -> Floats:
-    """A foot that is `raised` nearer to its hip than the leg can fold keeps its height, and goes ahead with the knee."""
+    """A foot that is `raised` nearer to its hip than the leg folds keeps its height, and goes ahead instead."""
     limb, span = reach.limb, ankle - reach.hip
     folded, ahead = length(limb.span(limb.turns(np.ones(len(span))))), unit(cross(limb.hinges[0], UP))
     along, inside = dot(span, ahead), np.maximum(folded**2 - dot(span, span), 0) * raised
