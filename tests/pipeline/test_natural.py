@@ -105,4 +105,8 @@ def test_it_stands_sets_off_stops_and_turns_with_its_feet_held(legs):
 def test_short_forelegs_reach_their_treads(shared_data):
     project, name = natural_walk(gs.load(shared_data / "gltf" / "quaternius_triceratops.glb"))
     project = project.with_walk(replace(project.walk(name), follow_through=FULL_FOLLOW_THROUGH))
-    assert preview_walk(lay_terrain(project, name, BuiltIn.STAIRS), name).worst_slide < 1e-3
+    project = lay_terrain(project, name, BuiltIn.STAIRS)
+    stairs, tread = project.terrain(project.walk(name).terrain), project.rig.leg_length / 2
+    for share in np.arange(6) / 6:
+        shifted = replace(stairs, location=tuple(np.add(stairs.location, (0, -share * tread, 0)).tolist()))
+        assert preview_walk(project.with_terrain(shifted), name).worst_slide < 1e-3, share

@@ -1,15 +1,18 @@
 """Moves a foot's plants to where the user and the terrain want them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from gaitstudio.engines.unpack.inputs import Control, UnpackInputs
 from gaitstudio.engines.unpack.pacing import RootRoute
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import UP, Floats, dot, interpolate_rows
+from gaitstudio.maths.arrays import TINY, UP, Floats, dot, interpolate_columns, interpolate_rows, length
 from gaitstudio.model.contact_plan import Contacts
 from gaitstudio.rig.footprints import edits_at, place_on_ground
+
+MAX_TRAIL_SHARE = 0.4  # of its own leg: a moved foot is held no further than this from its home, or than it was
+MAX_TRIM_SHARE = 1 / 3  # of a plant
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,3 +53,17 @@ def replanted(planned: Contacts, roots: RootRoute, inputs: UnpackInputs, control
             slopes = quat.multiply(slopes, quat.between(ups, UP))
         positions, tilts = on_ground + quat.rotate(slopes, places - anchors), quat.to_rotation_vector(slopes)
     return Replanted(planned, Contacts(planned.spans, positions, headings, tilts, anchors))
+
+
+def within_reach(plants: Replanted, route: RootRoute, own_leg: float) -> Replanted:
+    """A foot that was moved back to find a tread leaves it earlier, and one that was moved ahead lands later.
+
+    Held for as long as planned, a short leg would come to lie level, and no sinking of the body would let it reach.
+    """
+    spans = plants.planned.spans
+    way = np.diff(interpolate_columns(spans.ravel(), route.frames, route.position[:, :2]), axis=0)[::2]
+    covered = length(way)[:, None] + TINY
+    ahead = dot((plants.placed.positions - plants.planned.positions)[:, :2], way)[:, None] / covered
+    excess = covered / 2 + ahead * [1, -1] - np.maximum(MAX_TRAIL_SHARE * own_leg, covered / 2)
+    spans = spans + np.floor((excess / covered).clip(0, MAX_TRIM_SHARE) * np.diff(spans)) * [1, -1]
+    return Replanted(replace(plants.planned, spans=spans), replace(plants.placed, spans=spans))

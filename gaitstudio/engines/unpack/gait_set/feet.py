@@ -12,7 +12,7 @@ from gaitstudio.engines.unpack.gait_set.members import STAGES
 from gaitstudio.engines.unpack.gait_set.rhythm import Steps
 from gaitstudio.engines.unpack.inputs import UnpackInputs
 from gaitstudio.engines.unpack.pacing import RootRoute
-from gaitstudio.engines.unpack.plants import Replanted, replanted
+from gaitstudio.engines.unpack.plants import Replanted, replanted, within_reach
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import (
     TINY,
@@ -72,6 +72,9 @@ def place_foot(
     splay = quat.yaw(quat.multiply(rotations, quat.inverse(blend.members[0].feet[index].rotation)))
     planned = Contacts(first + spans, roots.carry(homes), roots.heading + splay)
     plants = replanted(planned, roots, inputs, control)
+    if inputs.ground is not None and control.foot and len(blend.layout.feet) > 2:  # two legs aim at their treads
+        plants = within_reach(plants, route, inputs.cycle.leg_length * control.foot.leg_share)
+        planned = plants.planned
     foot = _Foot(blend, index, route, plants, steps, middles, homes, rotations)
 
     frames, layout = inputs.track.frames, blend.layout
