@@ -88,10 +88,8 @@ class SetDrive:
         playing = np.flatnonzero(self.weights > MIN_WEIGHT)
         weights, poses = self.weights[playing] / self.weights[playing].sum(), []
         for index in playing.tolist():
-            motion, share = (
-                self._motions[index],
-                self._phase if index else self._seconds / self.space.points[0].seconds % 1,
-            )
+            motion = self._motions[index]
+            share = self._phase if index else self._seconds / self.space.points[0].seconds % 1
             poses.append(motion.at(motion.frames[:1] + share * np.ptp(motion.frames)))
         turns = [
             pose.rotation * np.where(dot(pose.rotation, poses[0].rotation) < 0, -1, 1)[..., None] for pose in poses

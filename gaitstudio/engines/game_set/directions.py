@@ -9,7 +9,7 @@ from gaitstudio.engines.game_set.figure import Build, Figure, twisted
 from gaitstudio.engines.game_set.keys import fitted_loop
 from gaitstudio.engines.game_set.poses import Loop
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import turned, unit
+from gaitstudio.maths.arrays import length, turned, unit
 from gaitstudio.rig.recognition.body import body_parts
 
 # Of the angle by which the travel is turned: sideways, that is hips at 59 degrees under a chest at 14.
@@ -17,7 +17,8 @@ HIPS_SHARE, FEET_SHARE, CHEST_SHARE = 0.65, 0.85, 0.15
 STIFF_HIPS_SHARE = 0.35  # without a spine the chest goes with the hips
 SIDEWAYS_STRIDE, BACKWARD_STRIDE = 0.8, 0.7  # of the forward stride, which people shorten by about this much
 CREATURE_STRIDE = 0.55  # its legs are jointed for going ahead
-SHORTER_STRIDES, MAX_SINK_LEGS = (1.0, 0.82, 0.65), 0.07  # tried in turn, until the hips need not sink that far
+SHORTER_STRIDES, MAX_SINK_LEGS = (1.0, 0.86, 0.73), 0.07  # tried in turn, until the hips need not sink that far
+MAX_WIDER_LEGS = 0.08  # nor the feet come that much further apart than in the cycle
 AS_AUTHORED_RADIANS = np.radians(22.5)
 WIDER_LEGS = 0.03  # for each foot, sideways: turned hips bring the thighs closer to each other's way
 MAX_OWN_TURN_RADIANS = np.radians(50)  # her own cycle serves the directions that are this near to its own
@@ -44,12 +45,18 @@ def loop_towards(figure: Figure, direction: float, source: Loop, forward: Loop) 
     source = source.retimed(forward.period, source.first_landing, max(round(forward.strides / source.strides), 1))
     if abs(turn) < AS_AUTHORED_RADIANS and stride == 1:  # its legs pass each other as she has them
         return fitted_loop(replace(figure, leg_gap=0.0), _turned(figure, source, turn))
+    size = figure.rig.leg_length
     for shorter in SHORTER_STRIDES:
         loop = _turned(figure, _shortened(source, stride * shorter), turn)
         fitted = fitted_loop(figure, loop)
-        if (loop.poses.body - fitted.poses.body)[:, 2].max() < MAX_SINK_LEGS * figure.rig.leg_length:
+        sink, wider = (loop.poses.body - fitted.poses.body)[:, 2].max(), _spread(fitted) - _spread(source)
+        if sink < MAX_SINK_LEGS * size and (wider < MAX_WIDER_LEGS * size or len(figure.rig.legs) > 2):
             break
     return fitted
+
+
+def _spread(loop: Loop) -> float:
+    return float(length(np.ptp(loop.poses.feet[..., :2], axis=1)).max())
 
 
 def _shortened(loop: Loop, stride: float) -> Loop:

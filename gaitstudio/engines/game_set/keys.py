@@ -86,11 +86,9 @@ def keyed(figure: Figure, take: Take, name: str, loops: bool = False) -> Clip:
     rig, kept, fps = figure.rig, take.kept, float(figure.fps)
     whole, poses = take.poses.motion(figure.fps), take.poses.each(lambda rows: rows[kept])
     motion = poses.motion(figure.fps)
-    frames, curves, posings = (
-        motion.frames,
-        dict[str, Curve](),
-        [Posing(rig.skeleton, each) for each in (whole, motion)],
-    )
+    frames = motion.frames
+    curves = dict[str, Curve]()
+    posings = [Posing(rig.skeleton, each) for each in (whole, motion)]
     for index, (leg, places) in enumerate(zip(rig.legs, take.in_world(take.poses.feet).swapaxes(0, 1), strict=True)):
         sole, roll, held = figure.soles[leg.control], take.poses.rolls[:, index], take.held[:, index]
         yaw = (take.poses.yaws[:, index] + take.heading)[kept]

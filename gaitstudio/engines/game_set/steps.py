@@ -9,7 +9,19 @@ import numpy as np
 from gaitstudio.engines.game_set.figure import Build, Figure, twisted
 from gaitstudio.engines.game_set.poses import Loop, Poses, Take
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import TINY, UP, Bools, Floats, Ints, cross, distance_along, length, smoothstep, turned
+from gaitstudio.maths.arrays import (
+    TINY,
+    UP,
+    Bools,
+    Floats,
+    Ints,
+    cross,
+    distance_along,
+    length,
+    smoothstep,
+    turned,
+    unit,
+)
 from gaitstudio.maths.signals import smoothed
 
 SLOW_LIFT_LEGS = 0.06  # of a step taken from a standstill
@@ -18,8 +30,9 @@ MIN_STEP_SHARE = 0.5  # of a stride. A shorter swing is a tap, whose timing woul
 ROLL_EASE_SECONDS = 0.1  # a slow step is over sooner than the cycle's, and would flick the foot
 SLOW_ROLL_SHARE = 0.3  # of the cycle's roll from heel to toe that even such a step has
 WEIGHT_SHIFT_SHARE, WEIGHT_SHIFT_SECONDS, WEIGHT_LEAD_SECONDS = 0.45, 0.25, 0.08  # towards the feet that are down
+MAX_WEIGHT_SHIFT_LEGS = 0.08
 # Of the tilt that would balance the acceleration: a person's trunk takes this share, and the legs take the rest.
-LEAN_SHARE, CREATURE_LEAN_SHARE, LEG_LEAN_SHARE = 0.5, 0.1, 0.2
+LEAN_SHARE, CREATURE_LEAN_SHARE, LEG_LEAN_SHARE = 0.5, 0.1, 0.14
 LEAN_SECONDS, MAX_TILT_RADIANS = 0.15, np.radians(45)
 CHEST_LEAD_SECONDS, HEAD_LEAD_SECONDS = 0.06, 0.18  # a turn starts with the eyes
 JOIN_SECONDS = 0.2  # at each end, over which all of that comes in
@@ -125,10 +138,8 @@ def _foot(figure: Figure, loop: Loop, leg: int, course: Course, plants: list[Pla
     covered = distance_along(course.place)
     for start, end in pairwise(plants):
         if (rows := (frames > start.lift) & (frames < end.land)).any():
-            share, ends = (
-                (frames[rows] - start.lift) / (end.land - start.lift),
-                np.interp([start.lift, end.land], frames, covered),
-            )
+            share = (frames[rows] - start.lift) / (end.land - start.lift)
+            ends = np.interp([start.lift, end.land], frames, covered)
             if min(start.pace, end.pace) < 1 and ends[1] - ends[0] > TINY:  # it keeps up with a body that changes speed
                 share += (start.pace + end.pace) / 2 * ((covered[rows] - ends[0]) / (ends[1] - ends[0]) - share)
             place[rows], yaw[rows] = _swing(figure, loop, leg, start, end, share, phase[rows])
@@ -160,16 +171,14 @@ def _balanced(figure: Figure, poses: Poses, held: Bools, course: Course, free: F
     """Lean into each change of speed, and in slow steps bring the weight over the feet that are down."""
     acceleration = smoothed(np.gradient(np.gradient(course.place, axis=0), axis=0), figure.frames(LEAN_SECONDS))
     slope = turned(acceleration, -course.heading) / figure.gravity * free[:, None]
-    tilt = (
-        slope
-        * (MAX_TILT_RADIANS * np.tanh(length(slope) / MAX_TILT_RADIANS) / np.maximum(length(slope), TINY))[:, None]
-    )
+    tilt = unit(slope) * MAX_TILT_RADIANS * np.tanh(length(slope) / MAX_TILT_RADIANS)[:, None]
     share = LEAN_SHARE if figure.build is Build.UPRIGHT else CREATURE_LEAN_SHARE
     lean = quat.from_rotation_vector(share * cross(UP, tilt))
 
     soon = held[np.minimum(np.arange(len(held)) + round(figure.frames(WEIGHT_LEAD_SECONDS)), len(held) - 1)]
     apart = (poses.feet - poses.feet.mean(axis=1, keepdims=True)) @ figure.left
     over = (apart * soon).sum(axis=1) / np.maximum(soon.sum(axis=1), 1)
+    over = np.clip(over, *np.multiply([-1, 1], MAX_WEIGHT_SHIFT_LEGS / WEIGHT_SHIFT_SHARE * figure.rig.leg_length))
     over = smoothed(over, figure.frames(WEIGHT_SHIFT_SECONDS)) * WEIGHT_SHIFT_SHARE * (1 - course.weight) * free
     shift = np.outer(over, figure.left) + LEG_LEAN_SHARE * share / LEAN_SHARE * poses.body[:, 2:] * tilt
     return poses._replace(body=poses.body + shift, body_turn=quat.multiply(lean, poses.body_turn))

@@ -18,11 +18,8 @@ from gaitstudio.rig.posing import Posing
 START_GRAVITIES, STOP_GRAVITIES, PIVOT_GRAVITIES = 0.42, 0.48, 0.65  # the mean acceleration of a runner
 # A walker is up to speed on the second step, and a cartoon that outruns gravity needs no more steps than a sprinter.
 RAMP_STRIDES, PIVOT_RAMP_STRIDES = (0.75, 2.5), (0.5, 1.5)
-BRISK_WALK_SECONDS, BRISK_RUN_SECONDS, MAX_HURRY = (
-    1.0,
-    0.6,
-    0.6,
-)  # a stride while the speed changes; at most this quicker
+BRISK_WALK_SECONDS, BRISK_RUN_SECONDS = 1.0, 0.6  # of a stride while the speed changes
+MAX_HURRY = 0.35  # a swing that is hurried by more jolts the ankle
 MAX_PACE = 0.999  # of a step that is not exactly the cycle's own
 SETTLED_SHARE = 0.75  # of a ramp. From here the speed is within 5% of the cycle's, and the steps are its own
 IN_SWING_SHARE = 0.6  # and from here the arms and the trunk have the cycle's full swing
@@ -73,10 +70,8 @@ def _plant(loop: Loop, leg: int, stance: _Stance, course: Course, turn_share: fl
     row = course.frame_at(stance.middle) - course.frames[0]
     before, root, after = interpolate_rows(course.place, [row - 0.5, row, row + 0.5])
     # A slow body leaves time to keep the foot down for longer, as long as it stays within the cycle's own reach.
-    near, since = (
-        length(course.place - root) <= loop.speed * (stance.lift - stance.land) / 2,
-        course.phase - stance.middle,
-    )
+    near = length(course.place - root) <= loop.speed * (stance.lift - stance.land) / 2
+    since = course.phase - stance.middle
     own = course.frames[near & (since >= -SLOW_DUTY * stance.before / 2) & (since <= SLOW_DUTY * stance.after / 2)]
     land = int(own.min(initial=round(course.frame_at(stance.land))))
     lift = int(own.max(initial=round(course.frame_at(stance.lift))))
@@ -256,6 +251,8 @@ def turn(figure: Figure, loop: Loop, rest: Poses, angle: float) -> Take:
         count *= 2
     lead = max(loop.stepping, key=lambda leg: (inner[leg], feet[leg] @ figure.ahead))
     rate = stride / _turning_stride(figure, count)  # phases a frame
+    if figure.build is Build.UPRIGHT:  # short legs under a large body take no quicker steps than its walk suggests
+        rate = min(rate, 1 + MAX_HURRY)
     opening = _stances(loop, lead, 0, loop.period)[0].middle
     origin = opening + SLOW_DUTY * stride / 2 - ready * rate  # the phase of frame 0
     plants: dict[int, list[Plant]] = {}

@@ -166,12 +166,10 @@ class LocomotionDialog(QDialog):
             return make_set(project, others, options, cancel, progress, Sources(idle, cycles))
 
         if self.made is None:
-            project, names, generates, idle = (
-                self._controller.project,
-                self._names(),
-                self.generate.isChecked(),
-                self.idle.currentData(),
-            )
+            project = self._controller.project
+            names = self._names()
+            generates = self.generate.isChecked()
+            idle = self.idle.currentData()
             steps = {name: box.isChecked() for name, box in self.steps.items()}
             options = SetOptions(
                 list(_LOOPS)[self.loop.currentIndex()], list(_TRAVEL)[self.travel.currentIndex()], **steps
