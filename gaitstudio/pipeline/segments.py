@@ -73,7 +73,8 @@ def with_segments(
         what = f"The insert {inserts[0].layer.name}" if inserts else "A jump"
         instead = "Use an overlay instead." if inserts else "Key it in a layer instead, and clear the waypoint's Jump."
         raise GaitError(f"{what} needs a walk on Gait Studio's own foot and body controls. {instead}")
-    jumps = jump_segments([Setting(rig, clip, shot.track, path.ahead, shot.ground, each) for each in path.pacing.jumps])
+    shown = [each for each in path.pacing.jumps if each.last > clip.start and each.first < clip.end]
+    jumps = jump_segments([Setting(rig, clip, shot.track, path.ahead, shot.ground, each) for each in shown])
     played = [_segment(insert, clip, path, shot) for insert in inserts]
     segments = [*jumps, *(segment for segment, _ in played)]
     spliced = splice(rig, replace(keyed, clip=clip), segments, shot.ground, edits)
