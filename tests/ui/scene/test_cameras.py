@@ -4,12 +4,15 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, QTimer
+from PySide6.QtWidgets import QApplication
 
+import gaitstudio
 from gaitstudio.edits.cameras import add_camera, cut_to
 from gaitstudio.model.references import Kind
+from gaitstudio.ui.widgets import dialogs
 from gaitstudio.ui.widgets.number import NumberField
-from tests.support.company import click_row, crossing, find_command, joint_of, settle, type_into
+from tests.support.company import alone, click_row, crossing, find_command, joint_of, settle, type_into
 from tests.support.real_input import click
 from tests.support.viewing import picture_of, pixel_of, stroke
 
@@ -67,6 +70,24 @@ def test_navigating_frames_the_camera_in_one_step_and_keys_it_once_it_has_keys(w
     assert eye(window) == pytest.approx(first)
     controller.go_to_step(0)
     assert eye(window) == pytest.approx([0, -9, 1.5])
+
+
+def test_a_lone_walk_is_filmed_through_its_camera_as_a_script_would(window_for, tmp_path, monkeypatch):
+    window = window_for(alone())
+    find_command(window, "new camera from")
+    orbit(window)
+
+    def fill_in():
+        dialog = QApplication.activeModalWidget()
+        dialog.format.setCurrentText("PNG of this frame")
+        dialog.pixels.setValue(200)
+        dialog.accept()
+
+    monkeypatch.setattr(dialogs, "ask_save_path", lambda *_: tmp_path / "window.png")
+    QTimer.singleShot(0, fill_in)
+    window.controller.run("file.export_viewport")
+    gaitstudio.playblast(window.controller.project, tmp_path / "script.png", width=200, frames=(0, 0))
+    assert (tmp_path / "window.png").read_bytes() == (tmp_path / "script.png").read_bytes()
 
 
 def test_a_locked_camera_stays_and_the_view_goes_free(window_for):
