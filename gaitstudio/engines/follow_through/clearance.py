@@ -57,6 +57,8 @@ def keep_clear(body: Body, ground: Ground | None, clips: Sequence[Clip], unstead
     uneven = np.abs(floors - gaps - track.position[rows, 2:]).max(axis=1) > SLACK_LEGS * rig.leg_length
     ours = np.maximum(unsteady[rows], uneven | (not clips))[:, None]
     sink = _sink(body)[rows, None]
+    # On the level, a hem that brushes the floor as the hips dip is no reason to change the animator's posture.
+    excused = np.outer(~uneven & bool(clips), gaps.clip(0) + GAP_LEGS * rig.leg_length)
     near &= (points[..., 2] - sink - floors).min(axis=0) < SPACING_LEGS * rig.leg_length
     chains = [chain for chain in (body.neck, body.parts.tail) if chain]
     parts = [near & np.isin(flesh.joints, [chain[0], *rig.skeleton.descendants(chain[0])]) for chain in chains]
@@ -64,7 +66,7 @@ def keep_clear(body: Body, ground: Ground | None, clips: Sequence[Clip], unstead
         for _ in range(PASSES if own.any() else 0):
             points = flesh.take(own).placed(posing, rows)
             depths = _floors(points, ground, track.position[rows, 2], rig.leg_length) + gaps[own] + sink
-            depths = ours * np.maximum(depths - points[..., 2], 0)
+            depths = ours * np.maximum(depths - excused[:, own] - points[..., 2], 0)
             if depths.max() < SLACK_LEGS * rig.leg_length:
                 break
             if chain:

@@ -13,7 +13,7 @@ from gaitstudio.rig.ground import Ground
 
 MAX_STEP_SHARE = 1.15  # of the cycles' own step. A deeper tread takes more than one
 MAX_HURRY = 1.6  # times the cycles' own cadence, beyond which treads are skipped
-MAX_STEP_RISE_LEGS = 0.45  # no tread is skipped if the step would then be higher
+MAX_STEP_RISE_LEGS = 0.55  # no tread is skipped if the step would then be higher
 MAX_ACROSS = 0.85  # the sine of the angle to the cycles' own way. Going sideways, the feet share each tread
 EASING_SECONDS = 0.25
 
