@@ -60,10 +60,6 @@ class Library:
     def sizes(self) -> Floats:
         return (np.abs(self.features.routes) ** 2).sum(axis=1)
 
-    @cached_property
-    def unsteadiness(self) -> Floats:
-        return self.features.unsteadiness
-
     def locate(self, row: float) -> tuple[Entry, int]:
         """The entry that holds a row, and the row on which it begins."""
         index = int(np.searchsorted(self.starts, row, side="right")) - 1

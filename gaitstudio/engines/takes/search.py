@@ -30,8 +30,8 @@ SEAM_COST, POSE_COST = 0.7, 8.0  # for a seam, and for the square of the distanc
 MAX_MISS = 0.6  # a take that misses the route by more would have to skate or lunge, so the cycles never cost more
 # What the cycles cost on a route. No take fits exactly, so this rises steeply at first, or none would ever win.
 UNSTEADINESS, CYCLE_COSTS = (0.0, 0.08, 0.35), (0.0, 0.25, MAX_MISS)
-STEADY = 0.015  # the unsteadiness of a real person who walks straight on
-WARINESS = 1.25  # and its sway is no answer to a route that is far less steady
+SWAY = 0.055  # the unsteadiness that a real person has when he walks straight on
+GOOD_SHARE = 0.8  # of a route's unsteadiness: a take that misses by less has the same bend or change of speed
 PIN_COST = 10.0  # for anything else where a take is pinned
 PIN_SLACK_ROWS = 12  # by which a pinned take may be early or late, to meet the cycles on the right foot
 
@@ -62,7 +62,7 @@ class Search:
 
     @property
     def cycle_costs(self) -> Floats:
-        return _cycle_costs(self.walk.unsteadiness)
+        return np.interp(self.walk.unsteadiness, UNSTEADINESS, CYCLE_COSTS)
 
     def runs(self, cancel: Cancel) -> list[Run]:
         cycles = self.cycle_costs
@@ -76,14 +76,16 @@ class Search:
         """What each row of the library costs, on each of these steps."""
         library = self.library
         extra = np.where(self.allowed, TAKE_COST + MIRROR_COST * library.mirrored, np.inf).astype(np.float32)
-        # A take saves no more than a cycle would cost on its own route, so a straight one never takes over a bend.
-        savings = _cycle_costs(library.unsteadiness - STEADY).astype(np.float32)
-        least = (WARINESS * self.cycle_costs + TAKE_COST).astype(np.float32)
+        # One that misses a bend by as much as a straight line does is no better than a cycle, and costs as much.
+        unsteady = np.maximum(self.walk.unsteadiness, SWAY).astype(np.float32)[:, None]
+        surcharge = (self.cycle_costs[:, None] - unsteady) * (unsteady / SWAY - 1).clip(0, 0.25) * 4
         for first in range(start, stop, BLOCK_STEPS):
             steps = slice(first, min(first + BLOCK_STEPS, stop))
             block = route_misses(self.walk.take(steps), library.features, library.sizes)
+            share = (block / unsteady[steps] - GOOD_SHARE).clip(0, 1 - GOOD_SHARE)
+            block += share * (surcharge[steps].clip(0) / (1 - GOOD_SHARE)).astype(np.float32)
             block += extra
-            yield from np.maximum(block, least[steps, None] - savings, out=block)
+            yield from block
 
     def miss(self, run: Run) -> float:
         """By how much a run misses the route, on average."""
@@ -145,10 +147,6 @@ class Search:
         totals[age < MIN_STEPS // 2] = np.inf
         ends_on_take = stop == len(cycles) and totals.min() < on_cycles
         return _traced(int(totals.argmin()) if ends_on_take else CYCLES, start, advances, seams)
-
-
-def _cycle_costs(unsteadiness: Floats) -> Floats:
-    return np.interp(unsteadiness, UNSTEADINESS, CYCLE_COSTS)
 
 
 def _pieces(start: int, stop: int, cycles: Floats) -> Iterator[tuple[int, int]]:
