@@ -27,7 +27,7 @@ MAX_SHIFT_LEGS = 0.3  # a path that asks for more cannot be walked in balance
 def balance(body: Body, kinematics: RootKinematics, unsteady: Floats, amount: float) -> None:
     """Shift the body, which has had all its turns, as far as each frame is `unsteady` and no run."""
     rig, clip, frames = body.rig, body.clip, body.track.frames
-    share = unsteady * (1 - past(kinematics.speed**2 / (rig.gravity * rig.leg_length), BALANCED_FROUDES))
+    share = unsteady * body.upright * (1 - past(kinematics.speed**2 / (rig.gravity * rig.leg_length), BALANCED_FROUDES))
     if len(rig.legs) < 2 or not share.any() or not all(is_typed(clip, leg.control) for leg in rig.legs):
         return
     soles = np.stack([_bearing_points(body, leg) for leg in rig.legs], axis=1)

@@ -7,7 +7,7 @@ import numpy as np
 
 from gaitstudio.curves.curve import Curve
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import Floats, turned
+from gaitstudio.maths.arrays import Floats, length, smoothstep, turned
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.path import RootTrack
@@ -22,6 +22,7 @@ from gaitstudio.rig.recognition import names
 from gaitstudio.rig.recognition.body import body_parts
 
 LOOSE = frozenset({"ear", "ears", "hair", "ponytail", "braid", "mane", "antenna", "trunk", "cape", "cloak", "scarf"})
+CLINGING_RADIANS = np.radians(15)
 MIN_CHANGE = 1e-5  # radians or metres; a joint that changes less keeps its curves
 
 
@@ -71,6 +72,11 @@ class Body:
                 arm = np.sum(arms, axis=0)
                 total += quat.rotate(quat.from_rotation_vector(turn), arm) - arm
         return total
+
+    @cached_property
+    def upright(self) -> Floats:
+        """1 where the root is level, and 0 where it is tilted onto a wall or a bank, which a body clings to."""
+        return 1 - smoothstep(length(self.track.tilt[:, 1:3]) / np.sin(CLINGING_RADIANS / 2))
 
     @cached_property
     def drops(self) -> Floats:

@@ -55,7 +55,7 @@ def keep_clear(body: Body, ground: Ground | None, clips: Sequence[Clip], unstead
     if not near.any():
         return
     uneven = np.abs(floors - gaps - track.position[rows, 2:]).max(axis=1) > SLACK_LEGS * rig.leg_length
-    ours = np.maximum(unsteady[rows], uneven | (not clips))[:, None]
+    ours = (np.maximum(unsteady[rows], uneven | (not clips)) * body.upright[rows])[:, None]
     sink = _sink(body)[rows, None]
     # On the level, a hem that brushes the floor as the hips dip is no reason to change the animator's posture.
     excused = np.outer(~uneven & bool(clips), gaps.clip(0) + GAP_LEGS * rig.leg_length)
