@@ -67,7 +67,7 @@ def test_a_steady_walk_is_still_the_cycle():
 
 def test_a_straight_take_does_not_take_over_a_bend():
     bend = shot(*((4 * np.cos(angle), 4 * np.sin(angle)) for angle in np.linspace(0, 4, 9)))
-    assert not nodding(solved(with_takes(bend, captured("Straight", solved(straight(1.28))))))[90:-90].any()
+    assert not nodding(solved(with_takes(bend, captured("Straight", solved(straight(1.28)))))).any()
 
 
 def test_feet_hold_and_one_is_always_down_through_every_seam():

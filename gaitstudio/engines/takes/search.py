@@ -31,7 +31,8 @@ MAX_MISS = 0.6  # a take that misses the route by more would have to skate or lu
 # What the cycles cost on a route. No take fits exactly, so this rises steeply at first, or none would ever win.
 UNSTEADINESS, CYCLE_COSTS = (0.0, 0.08, 0.35), (0.0, 0.25, MAX_MISS)
 SWAY = 0.055  # the unsteadiness that a real person has when he walks straight on
-GOOD_SHARE = 0.8  # of a route's unsteadiness: a take that misses by less has the same bend or change of speed
+# Shares of a route's unsteadiness. A take that misses by less than the first has the same bend or change of speed.
+GOOD_SHARE, POOR_SHARE = 0.65, 0.8
 PIN_COST = 10.0  # for anything else where a take is pinned
 PIN_SLACK_ROWS = 12  # by which a pinned take may be early or late, to meet the cycles on the right foot
 
@@ -82,8 +83,8 @@ class Search:
         for first in range(start, stop, BLOCK_STEPS):
             steps = slice(first, min(first + BLOCK_STEPS, stop))
             block = route_misses(self.walk.take(steps), library.features, library.sizes)
-            share = (block / unsteady[steps] - GOOD_SHARE).clip(0, 1 - GOOD_SHARE)
-            block += share * (surcharge[steps].clip(0) / (1 - GOOD_SHARE)).astype(np.float32)
+            share = (block / unsteady[steps] - GOOD_SHARE).clip(0, POOR_SHARE - GOOD_SHARE)
+            block += share * (surcharge[steps].clip(0) / (POOR_SHARE - GOOD_SHARE)).astype(np.float32)
             block += extra
             yield from block
 
