@@ -66,7 +66,7 @@ def swaps(controller: Controller) -> list[PlayedTake]:
     if chosen is None:
         return []
     now, reach = chosen.at(frame), AROUND_SECONDS * controller.fps
-    found = chosen.choices(now.start, now.end) if now else chosen.choices(frame - reach, frame + reach)
+    found = chosen.choices(now.start, now.end, frame) if now else chosen.choices(frame - reach, frame + reach, frame)
     return [
         take for take in found if not (now and take.part.overlaps(now.part) and take.part.mirrored == now.part.mirrored)
     ]

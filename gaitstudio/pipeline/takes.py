@@ -72,9 +72,11 @@ class ChosenTakes:
     def at(self, frame: float) -> PlayedTake | None:
         return next((take for take in self.played if take.start <= frame <= take.end), None)
 
-    def choices(self, start: float, end: float) -> list[PlayedTake]:
-        """The parts of takes that would fit these frames, the best first."""
-        found = alternatives(self.search, *_steps(self.track, (start, end)), CHOICES)
+    def choices(self, start: float, end: float, frame: float) -> list[PlayedTake]:
+        """The parts of takes that would fit from `start` to `end`, and that play on `frame`. The best come first."""
+        found = alternatives(
+            self.search, *_steps(self.track, (start, end)), _steps(self.track, (frame, frame))[0], CHOICES
+        )
         return [_played(self.search.library, self.track, run) for run in found]
 
 

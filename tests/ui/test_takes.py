@@ -59,4 +59,5 @@ def test_a_right_click_in_the_gaits_lane_directs_the_take_under_it(window_for, t
     for title in titles:
         choose(title)
     assert controller.history.position == 1
-    assert any(each.part.clip == "Left" for each in controller.current_preview().takes.played) == plays
+    now = controller.current_preview().takes.at(corner)
+    assert (now is not None and now.part.clip == "Left") == plays

@@ -56,9 +56,9 @@ def warp_of(search: Search, route: Features, track: RootTrack, run: Run, hands_o
     return Warp(entry, float(track.frames[first]), interpolate_rows(entry.frames, rows), shifts, turns, *fades)
 
 
-def alternatives(search: Search, first: int, last: int, count: int) -> list[Run]:
-    """What fits these steps best at its own speed, the best first. A short take may cover only their middle."""
-    size, middle = len(search.allowed), (first + last) // 2
+def alternatives(search: Search, first: int, last: int, middle: int, count: int) -> list[Run]:
+    """What fits these steps best at its own speed, the best first. A short take covers only those around `middle`."""
+    size = len(search.allowed)
     before, after = room_in(search.allowed)
     back, on = ((room - HALF_FADE_ROWS - 1) // STEP_ROWS for room in (before, after))
     back, on = np.minimum(back, middle - first), np.minimum(on, last - middle)
@@ -66,7 +66,11 @@ def alternatives(search: Search, first: int, last: int, count: int) -> list[Run]
     for step, costs in enumerate(search.costs(first, last + 1), first):
         plays = (-back <= step - middle) & (step - middle <= on)
         totals += np.where(plays, np.roll(costs, (middle - step) * STEP_ROWS), cycles[step])
-    totals[(np.minimum(back, on) < 0) | (back + on < min(MIN_STEPS, last - first))] = np.inf
+    totals[
+        (back < min(MIN_STEPS // 2, middle - first))
+        | (on < min(MIN_STEPS // 2, last - middle))
+        | (back + on < min(MIN_STEPS, last - first))
+    ] = np.inf
     found = list[Run]()
     while len(found) < count and totals[row := int(totals.argmin())] < np.inf:
         found.append(Run(middle - back[row], row + STEP_ROWS * np.arange(-back[row], on[row] + 1)))
