@@ -74,9 +74,9 @@ def unpack(window: MainWindow) -> Shots:
     controller.run("shot.cycle")
     controller.run("terrain.stairs")
     put_away_invitation(window)
-    controller.set_frame(105)
+    controller.set_frame(122)
     view.navigator.frame_character(view.moment())
-    view.navigator.camera = replace(view.navigator.camera.zoomed(1.15), yaw=radians(155), pitch=radians(14))
+    view.navigator.camera = replace(view.navigator.camera.zoomed(1.15), yaw=radians(185), pitch=radians(14))
     yield "unpack-stairs", [view]
     controller.run("walk.bake")
     controller.run("file.export")
