@@ -3,6 +3,7 @@
 import numpy as np
 
 from gaitstudio.maths.arrays import TINY, UP, Floats, Ints, area_normals, cross, dot, length, unit
+from gaitstudio.maths.rays import ray_hits
 from gaitstudio.maths.signals import smoothed_trend
 
 # In leg's lengths.
@@ -38,6 +39,12 @@ def normal_at(corners: Floats, point: Floats, slack: float) -> Floats:
     normals = unit(area_normals(near))
     off = np.where(normals.any(axis=1), np.abs(dot(near[:, 0] - point, normals)), np.inf)
     return normals[off.argmin()] if np.isfinite(off).any() else UP
+
+
+def is_in_sight(corners: Floats, eye: Floats, point: Floats) -> bool:
+    near = corners[within_box(corners, np.minimum(eye, point), np.maximum(eye, point))]
+    distances = ray_hits(eye, unit(point - eye), near)[0]
+    return not ((distances > 0) & (distances < length(point - eye))).any()
 
 
 def trace_rail(corners: Floats, point: Floats, direction: Floats, leg_length: float) -> Floats:

@@ -6,7 +6,8 @@ import numpy as np
 
 from gaitstudio.caching import cached_on
 from gaitstudio.maths import transform
-from gaitstudio.maths.arrays import TINY, Bools, Floats, area_normals, cross, dot, unit
+from gaitstudio.maths.arrays import TINY, Bools, Floats, area_normals, unit
+from gaitstudio.maths.rays import ray_hits
 from gaitstudio.model.terrain import SetMesh, SetObject, Terrain, placed_boxes
 
 RUN = 32  # triangles that share a box. Files list neighbours together
@@ -37,16 +38,6 @@ def set_hits(terrain: Terrain, matrices: Floats, origin: Floats, direction: Floa
         for distance, level in zip(distances[met].tolist(), levels.tolist(), strict=True):
             hits.append(Hit(distance, origin + direction * distance, level, terrain, own))
     return hits
-
-
-def ray_hits(origin: Floats, direction: Floats, corners: Floats) -> tuple[Floats, Floats]:
-    """How far along the ray each of the (triangles, 3, 3) is, infinite for a miss, and the corners' weights there."""
-    relative = corners - origin
-    shares = np.stack([cross(relative[:, at - 2], relative[:, at - 1]) @ direction for at in range(3)], axis=1)
-    total = shares.sum(axis=1, keepdims=True)
-    shares = shares / np.where(np.abs(total) < TINY, np.inf, total)
-    inside = (shares >= -1e-9).all(axis=1) & shares.any(axis=1)
-    return np.where(inside, dot(shares, relative @ direction), np.inf), shares
 
 
 def _passes(boxes: Floats, origin: Floats, direction: Floats, reach: float) -> Bools:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from gaitstudio.maths.rays import ray_hits
 from gaitstudio.model.skin import Skin
 from gaitstudio.ui.viewport.pointer import Pointer
-from gaitstudio.ui.viewport.set_picking import ray_hits
 
 
 class SkinPicker:
