@@ -27,6 +27,7 @@ GOOD = "#7cc96b"
 AXIS_COLOURS = {"x": "#ff3352", "y": "#8bdc00", "z": "#2890ff", "w": "#e6d24a"}
 
 # Neither red nor green, which belong to the key types.
+HAND_COLOURS = {"l": "#e08fb4", "r": "#b9a0f0"}
 _LEG_COLOURS = ("#4fb3f0", "#f2994a", "#b48cf2", "#e8d35a", "#4fd6c4", "#f08cc0", "#8c9cf5", "#c9a887")
 _FONT_PIXELS = 12
 _THEMED = "gaitstudio_themed"

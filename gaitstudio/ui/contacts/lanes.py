@@ -7,10 +7,13 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt
 
 from gaitstudio.controller.controller import Controller, Edit, on_clip
-from gaitstudio.engines.contacts.analysis import Analysis
+from gaitstudio.engines.contacts.analysis import Analysis, says_down
 from gaitstudio.engines.contacts.overrides import paint_contact
+from gaitstudio.engines.contacts.syncing import with_contact
 from gaitstudio.maths.arrays import Bools, Floats, runs, smoothstep
+from gaitstudio.model.clip import Clip
 from gaitstudio.model.contact_settings import Edges, Method
+from gaitstudio.model.holds import hand_curve
 from gaitstudio.model.project import Project
 from gaitstudio.ui import theme
 from gaitstudio.ui.lanes.lane import DragEdit, Lane, SpanLane
@@ -104,16 +107,11 @@ class ContactLane(SpanLane):
         self._bars.setVisible(bars and len(self.spans) > 0)
 
 
-class ClipContactLane(ContactLane):
-    """A foot's contacts, which drags paint. The clip's key types and curves follow."""
+class _PaintedLane(ContactLane):
+    """A clip's contacts, which drags paint."""
 
-    def set_foot(self, analysis: Analysis, index: int) -> None:
-        self._analysis, self._foot, self._planted = analysis, analysis.feet[index], analysis.planted[:, index]
-        self.title, self.swatch = self._foot.curve, theme.leg_colour(self._foot.order)
-        detected = analysis.method != Method.KEYS and not analysis.is_her_own(self._foot)
-        self.hint = "Drag an edge: move it   Drag elsewhere: paint on or off" + "   Ctrl+drag: detect again" * detected
-        overrides = [(each.start, each.stop) for each in analysis.clip.contacts.overrides.get(self._foot.name, ())]
-        self.set_contacts(analysis.frames, self._planted, analysis.settings.edges, np.array(overrides).reshape(-1, 2))
+    _frames: Floats
+    _planted: Bools
 
     def can_drag(self, span: int, end: int) -> bool:
         return 0 < runs(self._planted)[span, end] < len(self._planted)
@@ -139,13 +137,49 @@ class ClipContactLane(ContactLane):
         return "Erase Contact Overrides" if erase else "Paint Contact", edit
 
     def _sample(self, at: QPointF) -> float:
-        return float((at.x() - self._analysis.frames[0]) / self._spacing + self._lead)
+        return float((at.x() - self._frames[0]) / self._spacing + self._lead)
+
+    def _paint(self, first: int, stop: int, planted: bool | None) -> Edit:
+        raise NotImplementedError
+
+
+class ClipContactLane(_PaintedLane):
+    """A foot's contacts. The clip's key types and curves follow."""
+
+    def set_foot(self, analysis: Analysis, index: int) -> None:
+        self._analysis, self._foot, self._planted = analysis, analysis.feet[index], analysis.planted[:, index]
+        self._frames = analysis.frames
+        self.title, self.swatch = self._foot.curve, theme.leg_colour(self._foot.order)
+        detected = analysis.method != Method.KEYS and not analysis.is_her_own(self._foot)
+        self.hint = "Drag an edge: move it   Drag elsewhere: paint on or off" + "   Ctrl+drag: detect again" * detected
+        overrides = [(each.start, each.stop) for each in analysis.clip.contacts.overrides.get(self._foot.name, ())]
+        self.set_contacts(analysis.frames, self._planted, analysis.settings.edges, np.array(overrides).reshape(-1, 2))
 
     def _paint(self, first: int, stop: int, planted: bool | None) -> Edit:
         """An override reaches half a sample beyond those it covers, so that it means the same at another rate."""
         frames, foot = self._analysis.frames, self._foot.name
         start, end = (frames[0] + (np.clip([first, stop], 0, len(frames)) - 0.5) * self._spacing).tolist()
         return on_clip(self._analysis.clip.name, lambda clip: paint_contact(clip, foot, start, end, planted))
+
+
+class ClipHandLane(_PaintedLane):
+    """A hand's contacts, as the clip's own curve has them. Nothing detects them, and painting leaves the arm alone."""
+
+    def set_hand(self, clip: Clip, side: str, edges: Edges) -> None:
+        self.title, self.swatch, self._clip = hand_curve(side), theme.HAND_COLOURS[side], clip.name
+        self.hint = "Drag an edge: move it   Drag elsewhere: paint on or off   The arm follows only on the live walk"
+        self._frames, self._planted = clip.frames, says_down(clip.curves[self.title], clip.frames)
+        self.set_contacts(self._frames, self._planted, edges, np.zeros((0, 2)))
+
+    def _paint(self, first: int, stop: int, planted: bool | None) -> Edit:
+        frames, held, name = self._frames, self._planted.copy(), self.title
+        held[max(first, 0) : max(stop, 0)] = bool(planted)
+
+        def paint(clip: Clip) -> Clip:
+            painted = with_contact(clip, name, frames, held)
+            return clip if painted is clip else replace(painted, pristine=False)
+
+        return on_clip(self._clip, paint)
 
 
 def _outline(frames: Floats, planted: Bools, edges: Edges) -> tuple[Floats, Floats]:

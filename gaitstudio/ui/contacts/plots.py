@@ -13,10 +13,12 @@ from gaitstudio.engines.contacts.analysis import Analysis
 from gaitstudio.engines.contacts.bake import is_baked
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.safe_write import safe_file_name
+from gaitstudio.model.clip import Clip
 from gaitstudio.model.contact_settings import Method
+from gaitstudio.model.holds import SIDE_NAMES, hand_curve
 from gaitstudio.ui import theme
 from gaitstudio.ui.contacts.commands import MENU, install
-from gaitstudio.ui.contacts.lanes import ClipContactLane, SignalLane
+from gaitstudio.ui.contacts.lanes import ClipContactLane, ClipHandLane, SignalLane
 from gaitstudio.ui.lanes.lane import Lane, write
 from gaitstudio.ui.lanes.view import LaneView
 from gaitstudio.ui.time_axis import TimeAxis
@@ -57,6 +59,7 @@ class ContactPlots(LaneView):
         self.watch = contact_watch(controller)
         self.header, self._problem = _Header(controller, axis, "Contacts"), _Problem(controller, axis)
         self.feet: list[ClipContactLane] = []
+        self.hands: dict[str, ClipHandLane] = {}
         self.signals: list[SignalLane] = []
         self._focus: str | None = None  # the only foot whose height and speed are drawn
         self._footfalls: bool | None = None
@@ -123,7 +126,8 @@ class ContactPlots(LaneView):
         return len(self.controller.project.rig.legs) >= MANY_LEGS if self._footfalls is None else self._footfalls
 
     def _fit_height(self) -> None:
-        lanes = min(len(self.controller.project.rig.legs) * ClipContactLane.min_height, MAX_RESERVED_HEIGHT)
+        limbs = len(self.controller.project.rig.legs) + len(_held_sides(self.controller.clip))
+        lanes = min(limbs * ClipContactLane.min_height, MAX_RESERVED_HEIGHT)
         least = WHY_HEIGHT if self.watch.why else max(MIN_HEIGHT, HEADER + lanes)
         folded = self.watch.edits_no_motion  # with nothing to plot, the editors get the room
         self.setMinimumHeight(HEADER if folded else least)
@@ -194,7 +198,18 @@ class ContactPlots(LaneView):
             lane.title_colour = theme.SELECTED if signals and foot.curve == self._focus else theme.TEXT
             lane.note_colour = theme.WARNING if any(each.foot == foot for each in contacts.findings) else theme.TEXT_DIM
             lane.set_foot(analysis, index)
-        self.show_lanes([header, *signals, *self.feet[: len(analysis.feet)]], (analysis.clip.start, analysis.clip.end))
+        limbs = [*self.feet[: len(analysis.feet)], *self._hand_lanes(analysis, 200 if signals else 2000)]
+        self.show_lanes([header, *signals, *limbs], (analysis.clip.start, analysis.clip.end))
+
+    def _hand_lanes(self, analysis: Analysis, max_height: int) -> list[ClipHandLane]:
+        """A hand that is listed among the feet has its lane there."""
+        listed = {foot.curve for foot in analysis.feet}
+        sides = [side for side in _held_sides(analysis.clip) if hand_curve(side) not in listed]
+        for side in sides:
+            lane = self.hands[side] = self.hands.get(side) or ClipHandLane(self.controller, self.axis)
+            lane.as_bars, lane.max_height = self.shows_footfalls, max_height
+            lane.set_hand(analysis.clip, side, analysis.settings.edges)
+        return [self.hands[side] for side in sides]
 
     def _signal_lanes(self, analysis: Analysis) -> list[SignalLane]:
         names = ("Height", "cm"), ("Speed", "cm/s")
@@ -211,6 +226,10 @@ class ContactPlots(LaneView):
             height.set_threshold("lift_height", found.height_setting, frames)
             speed.set_threshold("still_speed", found.speed_setting, frames, limit)
         return self.signals
+
+
+def _held_sides(clip: Clip | None) -> list[str]:
+    return [side for side in SIDE_NAMES if clip is not None and hand_curve(side) in clip.curves]
 
 
 def _summary(contacts: Contacts) -> str:

@@ -24,7 +24,6 @@ from gaitstudio.ui.timeline.glyphs import SELECTED_CELLS
 
 HINT = "Drag a hold, or one of its ends   Click a key, then 1, 2, 3: retype it   H: mute   X: delete"
 MENU = ("step.type.keyframe", "step.type.extreme", "step.type.jitter", None, "layer.mute", "layer.delete")
-HAND_COLOURS = {"l": "#e08fb4", "r": "#b9a0f0"}
 
 
 class HandLane(ContactLane):
@@ -32,7 +31,7 @@ class HandLane(ContactLane):
 
     def __init__(self, controller: Controller, axis: TimeAxis, side: str) -> None:
         super().__init__(controller, axis)
-        self.side, self.hint, self.title, self.swatch = side, HINT, hand_curve(side), HAND_COLOURS[side]
+        self.side, self.hint, self.title, self.swatch = side, HINT, hand_curve(side), theme.HAND_COLOURS[side]
         self._keys = KeysOnTop(self, self._draw_keys)
         self._shown: tuple[object, ...] = ()
 

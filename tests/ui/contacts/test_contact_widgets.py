@@ -102,6 +102,21 @@ def test_a_dragged_edge_is_one_step_that_survives_baking_and_saving(plots_for, t
     assert runs(planted(plots, 0))[0, 1] == stop
 
 
+def test_a_hand_curve_is_plotted_and_painted_and_leaves_the_feet_alone(plots_for):
+    project = open_biped()
+    frames = (clip := project.clip("Walk")).frames
+    held = dense_curve(frames, ((frames >= 10) & (frames <= 20)).astype(float))
+    plots = plots_for(project.with_clip(clip.with_curves({"contact_hand_r": held})), 140)
+    controller, feet = plots.controller, planted(plots, 0)
+    [lane] = plots.hands.values()
+    assert lane.title == "contact_hand_r" and lane.isVisible()
+    drag(plots, QPoint(round(200 + 20.5 * PIXELS), round(lane.geometry().center().y())), (3 * PIXELS, 0))
+    assert frames[controller.clip.curves["contact_hand_r"].values == 1].tolist() == list(range(10, 24))
+    assert (planted(plots, 0) == feet).all() and not controller.clip.pristine
+    controller.undo()
+    assert lane.spans.tolist() == [[9.5, 20.5]]
+
+
 def test_painting_flips_what_it_starts_on_and_escape_cancels(plots_for):
     plots = plots_for(open_biped())
     before = planted(plots, 0)
