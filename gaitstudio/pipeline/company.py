@@ -22,7 +22,7 @@ from gaitstudio.pipeline.performance import Clock
 from gaitstudio.pipeline.props import carrying_layers, hold_span, missing_object, put_matrix, scaled_matrices
 from gaitstudio.pipeline.routes import Route
 from gaitstudio.pipeline.staging import Timed
-from gaitstudio.rig.arm_ik import jointed_arms
+from gaitstudio.rig.arm_ik import back_length, jointed_arms
 
 MEETING_ARMS = 0.95  # from each shoulder to the joined palms
 MIN_BELOW_ARMS = 0.45
@@ -103,9 +103,8 @@ def _arm_size(rig: Rig, side: str) -> tuple[float, float, float]:
     """The shoulder's height and its distance from the middle, and the arm's length. By bones, so any rest pose does."""
     points, arms = rest_matrices(rig.skeleton)[:, :3, 3], jointed_arms(rig)
     chest = points[[arm.upper for arm in arms.values()]].mean(axis=0)
-    hips = points[[(*leg.chain, leg.foot)[0] for leg in rig.legs] or [rig.body or 0]].mean(axis=0)
     arm = points[list(arms[side].chain)]
-    height = float(length(chest - hips) + rig.leg_bones(points).max(initial=0) + 0.05 * rig.leg_length)
+    height = float(back_length(rig) + rig.leg_bones(points).max(initial=0) + 0.05 * rig.leg_length)
     return height, float(length(arm[0] - chest)), float(length(np.diff(arm, axis=0)).sum())
 
 

@@ -79,7 +79,7 @@ def _impossible(
             else "that hand has no fingers. Choose them in the Rig panel."
         )
     if lacking := sides - jointed_arms(project.rig).keys():
-        return f"there is no {SIDE_NAMES[min(lacking)]} arm with an elbow and a wrist. Choose them in the Rig panel."
+        return f"there is no {SIDE_NAMES[min(lacking)]} arm with an elbow and a hand. Choose them in the Rig panel."
     if name := missing_object(layer, terrain):
         return f"the walk's set has no object named {name}. Put the walk on that set again, or delete the hold."
     if layer.hand.kind == HoldKind.HAND and ("hand", layer.name) not in sights:
@@ -103,8 +103,8 @@ def _in_the_world(
         lying = terrain.object_matrices[terrain.index(hold.prop)] if not earlier or earlier.put is None else earlier.put
         if left := sights.get(("lying", layer.name)):  # by another actor
             lying = left.values.reshape(4, 4)
-        box = terrain.object(hold.prop).mesh.box
-        return replace(reach, points=box, lying=lying, put=put_matrix(layer, lying, terrain, path))
+        mesh = terrain.object(hold.prop).mesh
+        return replace(reach, points=mesh.box, shape=mesh, lying=lying, put=put_matrix(layer, lying, terrain, path))
     normals = None if hold.normal is None else transform.turned_normals(space, np.array([hold.normal]))
     return replace(reach, points=place_of(layer, terrain)[None], normals=normals)
 

@@ -12,6 +12,7 @@ from gaitstudio.model.holds import HandPose
 from gaitstudio.model.motion import rest_matrices, rest_motion
 from gaitstudio.model.rig import FINGERS, Arm, Rig
 from gaitstudio.model.skin import Skin
+from gaitstudio.rig.arm_ik import jointed_arms
 from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.recognition.body import body_parts
 
@@ -79,13 +80,15 @@ def resting_flesh(rig: Rig, joints: tuple[int, ...], joined_to: int | None = Non
 @cached_on("rig", 2)
 def palm_of(rig: Rig, side: str) -> Palm:
     arm = next(arm for arm in body_parts(rig).arms if arm.side == side)
-    posing, hand = Posing(rig.skeleton, rest_motion(rig.skeleton)), arm.chain[-1]
+    posing, hand = Posing(rig.skeleton, rest_motion(rig.skeleton)), jointed_arms(rig)[side].chain[-1]
     wrist, rotation = (part[0] for part in posing.world(hand)[:2])
     along, _, normal = _hand_axes(rig, posing, arm)
     fingers = {joint for finger in arm.fingers.values() for joint in finger}
     own = tuple(joint for joint in (hand, *rig.skeleton.descendants(hand)) if joint not in fingers)
     centre = rig.leg_length * (PALM_ALONG_LEGS * along + PALM_OUT_LEGS * normal)
-    if len(flesh := resting_flesh(rig, own, arm.chain[-2]) - wrist):
+    if arm.hand is None:  # the joint is a knuckle, so the palm is right there
+        centre = rig.leg_length * PALM_OUT_LEGS * normal
+    elif len(flesh := resting_flesh(rig, own, arm.chain[-2]) - wrist):
         middle = (flesh.min(axis=0) + flesh.max(axis=0)) / 2
         centre = middle + normal * np.quantile((flesh - middle) @ normal, 0.9)
     return Palm(*quat.rotate(quat.inverse(rotation), np.array([along, normal, centre])))

@@ -1,4 +1,4 @@
-"""Leans the spine and bends the knees by as little as brings a goal within reach."""
+"""Brings the shoulder forwards, leans the spine and bends the knees by as little as brings a goal within reach."""
 
 from collections.abc import Sequence
 
@@ -23,11 +23,10 @@ MAX_CROUCH_LEGS = 0.55
 CROUCH_BELOW_ARMS, FULL_CROUCH_ARMS = 0.9, 1.0  # a goal this far under the shoulder begins to bend the knees
 ARM_DOWN_SHARE = 0.5  # of its length, which a reaching arm can be trusted to add
 PASSING_ARMS = 0.7  # the furthest that a lean takes the shoulder beyond its goal
-HIPS_BACK_LEGS, HIPS_BACK_SHARE = (
-    0.05,
-    0.15,
-)  # and of the crouch, for each radian of lean, which keeps the weight over the feet
-SAG_LEGS = 0.08  # for each radian of lean, so that legs which were straight still reach
+HIPS_BACK_SHARE = 0.25  # of the crouch, for each radian of lean, which keeps the weight over the feet
+SAG_LEGS = 0.05  # for each radian of lean, so that legs which were straight still reach
+MAX_SHOULDER_RADIANS = np.radians(25)  # by which a collarbone swings towards the goal
+SHOULDER_FROM_ARMS, SHOULDER_OVER_ARMS = 0.85, 0.3  # the distances over which it does
 HEAD_KEEPS, ARM_KEEPS = 0.35, 0.9
 WORTH_ARMS = 0.15  # the least that a full bend must gain on a goal that stays out of reach
 EFFORTS = np.linspace(0, 1, 17)
@@ -49,6 +48,18 @@ def bending_joints(rig: Rig) -> dict[int, float]:
 
 def crouches(rig: Rig) -> bool:
     return len(rig.legs) == 2 and all(len(leg.chain) > 1 for leg in rig.legs)
+
+
+def lead_with_shoulder(posing: Posing, trunk: Trunk, goal: Goal, weight: Floats) -> None:
+    """The collarbone gives a far goal a few centimetres before the back has to."""
+    arm = jointed_arms(trunk.rig)[goal.side]
+    if arm.clavicle is None:
+        return
+    collar, shoulder = posing.world(arm.clavicle), posing.world(arm.upper).position
+    towards = goal.wrist - shoulder
+    need = smoothstep((length(towards) / trunk.lengths[goal.side] - SHOULDER_FROM_ARMS) / SHOULDER_OVER_ARMS)
+    turn = cross(unit(shoulder - collar.position), unit(towards)) * (MAX_SHOULDER_RADIANS * need * weight)[:, None]
+    posing.place(arm.clavicle, rotation=quat.multiply(quat.from_rotation_vector(turn), collar.rotation))
 
 
 def bend_towards(posing: Posing, trunk: Trunk, goals: Sequence[Goal], spent: Floats) -> Floats:
@@ -111,7 +122,7 @@ def _fullest_bend(trunk: Trunk, to_goal: Floats, arm: float, sides: list[str]) -
 
 def _hips_shift(rig: Rig, lean: Floats, drop: Floats) -> Floats:
     sag = SAG_LEGS * rig.leg_length * length(lean[..., :2])[..., None]
-    return (HIPS_BACK_LEGS * rig.leg_length + HIPS_BACK_SHARE * drop) * cross(UP, lean) - np.hypot(drop, sag) * UP
+    return HIPS_BACK_SHARE * drop * cross(UP, lean) - np.hypot(drop, sag) * UP
 
 
 def _bent(points: Floats, pivots: list[Floats], shares: list[float], lean: Floats) -> Floats:

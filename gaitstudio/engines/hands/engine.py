@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gaitstudio.engines.hands.bending import bend_towards, bending_joints, upright_joints
+from gaitstudio.engines.hands.bending import bend_towards, bending_joints, lead_with_shoulder, upright_joints
 from gaitstudio.engines.hands.carrying import carry
 from gaitstudio.engines.hands.reach import Goal, Reach, Trunk
 from gaitstudio.engines.hands.touching import place_goal, rail_goal
@@ -13,9 +13,9 @@ from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import UP, Bools, Floats, dot, length, runs, unit
 from gaitstudio.model.holds import HoldKind
 from gaitstudio.model.motion import Motion
-from gaitstudio.model.rig import Rig
+from gaitstudio.model.rig import Arm, Rig
 from gaitstudio.model.sampling import Sampled
-from gaitstudio.rig.arm_ik import jointed_arms, solve_arm
+from gaitstudio.rig.arm_ik import has_wrist, jointed_arms, solve_arm
 from gaitstudio.rig.hands import finger_rotations
 from gaitstudio.rig.posing import Posing
 
@@ -56,6 +56,8 @@ def hold_on(rig: Rig, motion: Motion, heading: Floats, reaches: Sequence[Reach])
     weights = [goal.reach.faded(goal.held) for goal in goals]
     kept = _untaken(goals, weights)
 
+    for goal in kept:
+        lead_with_shoulder(posing, trunk, goal, goal.reach.faded(goal.held))
     spent = np.zeros(len(motion))
     for reach in reaches:
         if own := [goal for goal in kept if goal.reach is reach]:
@@ -66,7 +68,7 @@ def hold_on(rig: Rig, motion: Motion, heading: Floats, reaches: Sequence[Reach])
     misses = tuple(length(posing.world(arms[goal.side].chain[-1]).position - goal.wrist) for goal in kept)
 
     bent = [*bending_joints(rig), *upright_joints(rig)] if spent.any() else []
-    turned = [*bent, *(joint for goal in goals for joint in arms[goal.side].chain)]
+    turned = [*bent, *(joint for goal in goals for joint in _arm_joints(arms[goal.side]))]
     posed = posing.motion()
     rotations = {joint: posed.rotation[:, joint] for joint in turned}
     shapes = [(goal.reach, goal.side, weight) for goal, weight in zip(goals, weights, strict=True)]
@@ -78,6 +80,10 @@ def hold_on(rig: Rig, motion: Motion, heading: Floats, reaches: Sequence[Reach])
             rotations |= zip(fingers, quat.slerp(now, np.array([*fingers.values()])[:, None], weight), strict=True)
     locations = {joint: posed.location[:, joint] for joint in bent if joint == rig.body}
     return Held(Sampled(locations, rotations, {}), tuple(kept), misses, props, tuple(refused))
+
+
+def _arm_joints(arm: Arm) -> tuple[int, ...]:
+    return arm.chain if arm.clavicle is None else (arm.clavicle, *arm.chain)
 
 
 def _leaving_a_hand(prop: Reach, touches: list[Goal], frames: Floats) -> tuple[list[Goal], list[tuple[Reach, Bools]]]:
@@ -112,14 +118,19 @@ def _reach(posing: Posing, trunk: Trunk, goal: Goal, weight: Floats) -> None:
     pole = quat.rotate(quat.between(USUAL_ARM @ axes, towards), USUAL_ELBOW @ axes)
     pole = quat.rotate(quat.from_axis_angle(towards, goal.reach.hold.elbow * (1 if goal.side == "l" else -1)), pole)
     above = goal.wrist + ((1 - weight) * LIFT_ARMS * trunk.lengths[goal.side])[:, None] * UP
+    if not has_wrist(rig, goal.side):  # its clips wave the forearm as they would a hand, off the elbow's hinge
+        upper = solved.world(int(rig.skeleton.parents[arm.chain[1]])).rotation
+        solved.place(arm.chain[1], rotation=quat.multiply(upper, rig.skeleton.rest_rotation[arm.chain[1]]))
     solve_arm(rig, solved, arm, above, pole, 4 * (1 - weight) * np.minimum(weight, 0.5) * LEADING_BEND_RADIANS)
     if goal.rotation is not None:
         elbow, wrist = (solved.world(joint) for joint in arm.chain[1:])
         along, turn = unit(wrist.position - elbow.position), quat.multiply(goal.rotation, quat.inverse(wrist.rotation))
-        # By its sine, which does not flip at half a turn.
-        twist = quat.from_axis_angle(along, FOREARM_TWIST_RADIANS * 2 * turn[:, 0] * dot(turn[:, 1:], along))
-        solved.place(arm.chain[1], rotation=quat.multiply(twist, elbow.rotation))
-        solved.place(arm.chain[2], rotation=goal.rotation)
+        cosine, sine, bends = turn[:, 0], dot(turn[:, 1:], along), has_wrist(rig, goal.side)
+        # By its sine, which does not flip at half a turn. Without a wrist the forearm takes it all.
+        twist = FOREARM_TWIST_RADIANS * 2 * cosine * sine if bends else 2 * np.arctan2(sine, cosine)
+        solved.place(arm.chain[1], rotation=quat.multiply(quat.from_axis_angle(along, twist), elbow.rotation))
+        if bends:
+            solved.place(arm.chain[2], rotation=goal.rotation)
     before, after = ([_on_parent(each, joint) for joint in arm.chain] for each in (posing, solved))
     for joint, old, new in zip(arm.chain, before, after, strict=True):
         parent = posing.world(int(rig.skeleton.parents[joint])).rotation

@@ -11,6 +11,7 @@ from gaitstudio.maths.signals import smoothed
 from gaitstudio.model.equality import same
 from gaitstudio.model.holds import Hold
 from gaitstudio.model.rig import Rig
+from gaitstudio.model.terrain import SetMesh
 from gaitstudio.rig.arm_ik import arm_length, jointed_arms
 from gaitstudio.rig.hands import palm_of
 from gaitstudio.rig.posing import Posing
@@ -33,6 +34,7 @@ class Reach:
     normals: Floats | None = None  # of the surface at each place
     lying: Floats | None = None  # (4, 4): a prop's matrix before it is picked up
     put: Floats | None = None  # and after it is put down, if it is
+    shape: SetMesh | None = None  # of a prop
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Reach) and same(self, other)

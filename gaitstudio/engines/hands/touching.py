@@ -22,6 +22,7 @@ from gaitstudio.maths.signals import smoothed
 # In arm's lengths.
 RAIL_AHEAD_ARMS, RAIL_BELOW_ARMS = 0.45, 0.6  # where a hand likes to lie, from its shoulder
 MAX_RAIL_ARMS = 1.2  # from the shoulder: he leans a little for a rail, and lets go of one that is further off
+MAX_HIGH_RAIL_ARMS = 1.0  # at the height of his shoulder, where a lean gains little
 RAIL_SMOOTHING_SECONDS = 0.25
 MIN_RAIL_SECONDS = 0.5  # a shorter touch is left out, and a shorter gap is bridged
 ACROSS_THE_RAIL = 0.7  # the tangent of the fingers' angle to it
@@ -51,7 +52,8 @@ def rail_goal(reach: Reach, trunk: Trunk) -> Goal:
     on_it = (along > TINY) & (along < stations[-1] - TINY)
     along = smoothed(along, radius)
     point, before, after = (interpolate_columns(along + step * arm, stations, rail) for step in (0, -0.2, 0.2))
-    near = length(point - shoulder) < MAX_RAIL_ARMS * arm
+    leanable = np.interp((shoulder - point)[:, 2] / arm, [0, RAIL_BELOW_ARMS], [MAX_HIGH_RAIL_ARMS, MAX_RAIL_ARMS])
+    near = length(point - shoulder) < leanable * arm
     held = _steady(on_it & near, MIN_RAIL_SECONDS * trunk.fps) & reach.within(trunk.frames)
     tangent = unit(after - before)
     tangent = tangent * (-1 if dot(tangent, trunk.ahead)[held].sum() < 0 else 1)

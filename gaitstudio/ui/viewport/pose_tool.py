@@ -12,7 +12,7 @@ from gaitstudio.edits.posing import joint_of
 from gaitstudio.maths.arrays import Floats, cross, length, unit
 from gaitstudio.model.holds import HandPose
 from gaitstudio.model.rig import BODY_CONTROL, Leg, Rig
-from gaitstudio.rig.arm_ik import arm_ending_at, as_limb, jointed_arms
+from gaitstudio.rig.arm_ik import arm_ending_at, as_limb, hand_of, jointed_arms
 from gaitstudio.rig.controls import has_control
 from gaitstudio.ui.viewport import colours
 from gaitstudio.ui.viewport.moment import Moment
@@ -228,8 +228,7 @@ class PoseTool(Overlay):
     def _steering(self, pointer: Pointer, joint: int) -> str:
         """A foot or body that the clip moves by a control is picked as that control, and a finger as its hand."""
         moment = pointer.moment
-        wrists = {arm.chain[-1] for arm in jointed_arms(moment.rig).values() if not pointer.ctrl}
-        joint = next((above for above in moment.rig.skeleton.ancestors(joint) if above in wrists), joint)
+        joint = joint if pointer.ctrl else hand_of(moment.rig, joint)
         rig, clip = moment.rig, moment.preview.clip if moment.preview else None
         controls = {leg.foot: leg.control for leg in rig.legs} | ({} if rig.body is None else {rig.body: BODY_CONTROL})
         steered = joint in controls and clip is not None and has_control(rig, clip, controls[joint])
