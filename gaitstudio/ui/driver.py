@@ -1,6 +1,6 @@
 """Runs the Qt-free controller from Qt's event loop."""
 
-from contextlib import suppress
+from functools import cache
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QWidget
@@ -12,26 +12,30 @@ from gaitstudio.ui.widgets.listening import listen
 _TICK_MILLISECONDS = 16
 
 
+class _Bell(QObject):
+    rung = Signal()
+
+
+@cache
+def _bell() -> _Bell:
+    """What workers emit from. It is never deleted: deleting an object while another thread emits from it crashes."""
+    return _Bell()
+
+
 class Driver(QObject):
     """Brings the worker's results to the window's thread, and moves the playhead while playing."""
-
-    _woken = Signal()
 
     def __init__(self, controller: Controller, parent: QWidget) -> None:
         super().__init__(parent)
         self._controller, self._widget = controller, parent
         self._timer = QTimer(self, interval=_TICK_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
-        self._woken.connect(self._collect, Qt.ConnectionType.QueuedConnection)
+        _bell().rung.connect(self._collect, Qt.ConnectionType.QueuedConnection)
         listen(self, self._follow_playing, controller.playing_changed)
-        controller.recompute.wake = self._wake
+        controller.recompute.wake = _bell().rung.emit
         controller.wait_with_progress = lambda wait: run_with_progress(parent, "Solving", lambda _: wait())
         self._follow_playing()
-        self._wake()
-
-    def _wake(self) -> None:
-        with suppress(RuntimeError):  # the window was deleted while the worker ran
-            self._woken.emit()
+        controller.recompute.wake()
 
     def _collect(self) -> None:
         self._controller.collect()

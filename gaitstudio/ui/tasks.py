@@ -2,11 +2,13 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Generic, Protocol, TypeVar
 
-from PySide6.QtCore import QCoreApplication, QEventLoop, Qt
-from PySide6.QtWidgets import QProgressDialog, QWidget
+import shiboken6
+from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QObject, Qt
+from PySide6.QtWidgets import QDialog, QProgressDialog, QWidget
 
 from gaitstudio.errors import Cancel, Cancelled, GaitError
 from gaitstudio.ui.widgets import dialogs
@@ -45,6 +47,25 @@ class _Task(threading.Thread, Generic[_Result]):
         self.share, self.text = share, text
 
 
+class _RefusesClose(QObject):
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if closing := event.type() == QEvent.Type.Close:
+            event.ignore()
+        return closing
+
+
+@contextmanager
+def _kept_open(parent: QWidget | None) -> Iterator[None]:
+    """A dialog that closed while it waits would be deleted under the code that goes on after the wait."""
+    guard = _RefusesClose()
+    if parent is not None and isinstance(dialog := parent.window(), QDialog):
+        dialog.installEventFilter(guard)
+    try:
+        yield
+    finally:
+        shiboken6.delete(guard)
+
+
 def run_task(
     parent: QWidget | None,
     title: str,
@@ -60,11 +81,12 @@ def run_task(
     task = _Task(work)
     task.start()
     quiet_until = time.monotonic() + _QUIET_SECONDS
-    while task.is_alive() and time.monotonic() < quiet_until:
-        task.join(_POLL_SECONDS)
-        QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
-    if task.is_alive():
-        _wait_with_dialog(parent, title, task, abandon)
+    with _kept_open(parent):
+        while task.is_alive() and time.monotonic() < quiet_until:
+            task.join(_POLL_SECONDS)
+            QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+        if task.is_alive():
+            _wait_with_dialog(parent, title, task, abandon)
     if isinstance(task.error, Cancelled) or (abandon and task.cancelled):
         return False
     if isinstance(task.error, GaitError):

@@ -1,8 +1,9 @@
+import threading
 import time
 
 import pytest
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication, QProgressDialog, QPushButton
+from PySide6.QtWidgets import QApplication, QDialog, QProgressDialog, QPushButton
 
 from gaitstudio.errors import GaitError
 from gaitstudio.ui.tasks import run_task
@@ -38,3 +39,12 @@ def test_a_users_error_is_reported_and_a_bug_is_raised(qapp):
     assert not run_task(None, "Working", refuse, failed=said.append) and said == ["No good."]
     with pytest.raises(ZeroDivisionError):
         run_task(None, "Working", lambda cancel, progress: 1 / 0)
+
+
+def test_a_dialog_cannot_be_closed_under_its_own_task(qtbot):
+    dialog, tried = QDialog(), threading.Event()
+    qtbot.addWidget(dialog)
+    dialog.show()
+    QTimer.singleShot(0, lambda: (dialog.close(), tried.set()))
+    assert run_task(dialog, "Working", lambda *_: tried.wait(10)) and dialog.isVisible()
+    assert dialog.close()

@@ -1,0 +1,37 @@
+"""The worker's thread and the window's, where they meet."""
+
+import threading
+import time
+
+import shiboken6
+from PySide6.QtWidgets import QApplication, QWidget
+
+from gaitstudio.controller.controller import Controller
+from gaitstudio.ui.driver import Driver
+
+
+def test_a_window_may_be_deleted_while_its_worker_wakes_it(qtbot, monkeypatch):
+    """Emitting from the window's own object crashed the process here."""
+    controller, done, collected = Controller(), threading.Event(), []
+    monkeypatch.setattr(controller, "collect", lambda: collected.append(threading.current_thread()))
+
+    def work():
+        while not done.is_set():
+            controller.recompute.wake()
+
+    worker = threading.Thread(target=work)
+    worker.start()
+    try:
+        for _ in range(40):
+            Driver(controller, widget := QWidget())
+            time.sleep(0.0002)
+            shiboken6.delete(widget)
+    finally:
+        done.set()
+        worker.join()
+    QApplication.processEvents()
+    assert not collected
+    qtbot.addWidget(widget := QWidget())
+    Driver(controller, widget)
+    QApplication.processEvents()
+    assert collected == [threading.main_thread()]
