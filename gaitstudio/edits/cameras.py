@@ -24,7 +24,7 @@ from gaitstudio.model.camera import (
 )
 from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.project import Project, by_name, free_name
-from gaitstudio.pipeline.cameras import camera_track, framing_values
+from gaitstudio.pipeline.cameras import camera_track, dodge_of, framing_values, placing_values
 from gaitstudio.pipeline.performance import SolvedScene
 
 
@@ -75,8 +75,14 @@ def key_camera(project: Project, name: str, frame: float) -> Project:
 def frame_camera(
     project: Project, solved: SolvedScene, name: str, frame: float, location: Floats, angles: Floats, key: bool = False
 ) -> Project:
-    """Put the camera there in the world, turned so, whomever it follows or aims at."""
-    return set_values(project, name, framing_values(solved, project.camera(name), frame, location, angles), frame, key)
+    """Put the camera there in the world, turned so, whomever it follows or aims at.
+
+    Where it dodges the set, its own place changes by as much as the one that is seen, or each move would add a dodge.
+    """
+    camera = project.camera(name)
+    moved, turn = dodge_of(solved, camera).at(np.array([frame]))
+    values = framing_values(solved, camera, frame, location, angles if camera.aims_at else angles - turn[0])
+    return set_values(project, name, values | placing_values(solved, camera, frame, location - moved[0]), frame, key)
 
 
 def direct_camera(project: Project, solved: SolvedScene, name: str, frame: float, **settings: Any) -> Project:
@@ -85,7 +91,9 @@ def direct_camera(project: Project, solved: SolvedScene, name: str, frame: float
     Keys that it had for that way of working take over again, untouched.
     """
     before = project.camera(name)
-    now, project = camera_track(solved, before, np.array([frame])), set_camera(project, name, **settings)
+    project = set_camera(project, name, **settings)
+    keeps_following = project.camera(name).follows == before.follows  # and so goes on dodging by itself
+    now = camera_track(solved, replace(before, avoids_walls=False) if keeps_following else before, np.array([frame]))
     camera = project.camera(name)
     values = framing_values(solved, camera, frame, now.location[0], now.angles[0])
     if camera.aims_at not in (None, before.aims_at):

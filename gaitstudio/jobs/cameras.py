@@ -26,7 +26,7 @@ from gaitstudio.pipeline.performance import Clock, SolvedScene
 from gaitstudio.pipeline.scene import solve_scene
 
 PACKAGES = {".glb": "gltf", ".gltf": "gltf", ".fbx": "fbx"}  # of `formats`, by the suffixes that hold cameras
-SETTINGS = ("aspect", "sensor_width", "follows", "on_route", "aims_at", "smoothing", "locked")
+SETTINGS = ("aspect", "sensor_width", "follows", "on_route", "avoids_walls", "aims_at", "smoothing", "locked")
 CLIP_NAME = "Scene"  # of the one animation in a file of a scene
 
 

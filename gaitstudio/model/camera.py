@@ -37,6 +37,7 @@ class SceneCamera:
     sensor_width: float = FULL_FRAME_MM  # the gate's, in millimetres
     follows: str | None = None
     on_route: bool = False  # the offset is then to the right of his route, ahead along it, and up
+    avoids_walls: bool = True  # while it follows
     aims_at: str | None = None
     smoothing: float = 1.0  # seconds to each side, over which an actor's moves are evened out
     distance: float = 5.0  # to the point that navigating turns about

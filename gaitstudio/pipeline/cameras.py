@@ -13,6 +13,8 @@ from gaitstudio.caching import cached_on
 from gaitstudio.maths.arrays import TINY, UP, Floats, distance_along, interpolate_columns, length, unit
 from gaitstudio.maths.signals import smoothed, smoothed_trend
 from gaitstudio.model.camera import LENS, MAX_LENS_MM, MIN_LENS_MM, CameraTrack, SceneCamera
+from gaitstudio.model.terrain import Terrain
+from gaitstudio.pipeline.camera_dodge import NO_DODGE, Dodge, dodge
 from gaitstudio.pipeline.performance import Clock, Performance, SolvedScene
 from gaitstudio.rig.size import body_size
 
@@ -76,14 +78,19 @@ class Carrier:
         return marks, points, unit(steps)
 
 
-def camera_places(camera: SceneCamera, clock: Clock, root_at: RootAt) -> Floats:
-    """(frames of the scene, 3), before the actors are solved."""
+def camera_places(
+    camera: SceneCamera, clock: Clock, root_at: RootAt, terrain: Terrain | None = None, eyes: float = 0.0
+) -> Floats:
+    """(frames of the scene, 3), before the actors are solved. `terrain` and `eyes` are of the one whom it follows."""
     frames = clock.frames
     places = camera.sample(camera.place_channels, frames)
     if camera.follows is None:
         return places
     roots = root_at(camera.follows, (frames - clock.zero) / float(clock.fps))
-    return Carrier(frames, _evened(roots, camera.smoothing, clock), camera.on_route).to_world(frames, places)
+    places = Carrier(frames, _evened(roots, camera.smoothing, clock), camera.on_route).to_world(frames, places)
+    if not camera.avoids_walls:
+        return places
+    return places + dodge(terrain, frames, float(clock.fps), places, roots, eyes).at(frames)[0]
 
 
 def camera_track(solved: SolvedScene, camera: SceneCamera, frames: Floats | None = None) -> CameraTrack:
@@ -92,10 +99,22 @@ def camera_track(solved: SolvedScene, camera: SceneCamera, frames: Floats | None
     location, angles = (camera.sample(names, frames) for names in (camera.place_channels, camera.turn_channels))
     if carrier := _carrier_of(solved, camera.follows, camera.smoothing, camera.on_route):
         location = carrier.to_world(frames, location)
-    distance = np.full(len(frames), camera.distance)
+    moved, turn = dodge_of(solved, camera).at(frames)
+    location, distance = location + moved, np.full(len(frames), camera.distance)
     if (sight := _sight(solved, camera, frames, location)) is not None:
-        angles, distance = angles + angles_towards(sight), np.maximum(length(sight), MOVED_METRES)
-    return CameraTrack(frames, location, angles, _lens(camera, frames), distance)
+        turn, distance = angles_towards(sight), np.maximum(length(sight), MOVED_METRES)
+    return CameraTrack(frames, location, angles + turn, _lens(camera, frames), distance)
+
+
+@cached_on("solved", size=16)
+def dodge_of(solved: SolvedScene, camera: SceneCamera) -> Dodge:
+    actor, frames = camera.follows or "", solved.clock.frames
+    carrier = _carrier_of(solved, actor, camera.smoothing, camera.on_route)
+    if not (carrier and camera.avoids_walls and actor in solved.terrains):
+        return NO_DODGE
+    wanted = carrier.to_world(frames, camera.sample(camera.place_channels, frames))
+    eyes = _eye_height(solved.performances[actor])
+    return dodge(solved.terrains[actor], frames, float(solved.clock.fps), wanted, _roots(solved, actor), eyes)
 
 
 def framing_values(
@@ -145,11 +164,14 @@ def _carrier_of(solved: SolvedScene, actor: str | None, smoothing: float, on_rou
     """None too for an actor who is so new, or newly named, that he has not been solved."""
     if actor is None or actor not in solved.performances:
         return None
-    clock, preview = solved.clock, solved.performances[actor].preview
+    return Carrier(solved.clock.frames, _evened(_roots(solved, actor), smoothing, solved.clock), on_route)
+
+
+def _roots(solved: SolvedScene, actor: str) -> Floats:
+    preview = solved.performances[actor].preview
     track = preview.track or (preview.path.track if preview.path else None)
-    own = solved.own_frame(actor, clock.frames)
-    roots = interpolate_columns(own, track.frames, track.position) if track else np.zeros((len(own), 3))
-    return Carrier(clock.frames, _evened(roots, smoothing, clock), on_route)
+    own = solved.own_frame(actor, solved.clock.frames)
+    return interpolate_columns(own, track.frames, track.position) if track else np.zeros((len(own), 3))
 
 
 def _eye_height(performance: Performance) -> float:

@@ -17,6 +17,7 @@ from gaitstudio.model.motion import rest_matrices
 from gaitstudio.model.project import Project, free_name
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.shot_time import ShotTime
+from gaitstudio.model.terrain import Terrain
 from gaitstudio.pipeline.cameras import camera_places
 from gaitstudio.pipeline.performance import Clock
 from gaitstudio.pipeline.props import carrying_layers, hold_span, missing_object, put_matrix, scaled_matrices
@@ -46,14 +47,19 @@ class Company:
         self.routes[actor] = replace(route, project=route.project.with_walk(walk), walk=walk)
 
 
-def company_of(project: Project, clock: Clock, routes: Mapping[str, Route], root_at: RootAt) -> Company:
+def company_of(
+    project: Project, clock: Clock, routes: Mapping[str, Route], terrains: Mapping[str, Terrain], root_at: RootAt
+) -> Company:
     company = Company(dict(routes))
     for name, route in routes.items():
         for layer in audible(route.walk.layers):
             if layer.hand and layer.hand.kind == HoldKind.HAND and layer.actor in routes.keys() - {name}:
                 _join_hands(company, name, layer, root_at)
             elif layer.camera is not None and layer.camera in project.cameras:
-                eye = camera_places(project.camera(layer.camera), clock, root_at) / route.project.actor.scale
+                camera = project.camera(layer.camera)
+                terrain = terrains.get(followed := camera.follows or "")
+                eyes = routes[followed].size.eyes if terrain else 0.0
+                eye = camera_places(camera, clock, root_at, terrain, eyes) / route.project.actor.scale
                 company.show(name, ("look", layer.name), (clock.frames - clock.zero) / float(clock.fps), eye)
     _pass_props(company, root_at)
     return company

@@ -1,7 +1,7 @@
 """A solved scene: what each actor does, and the one clock that they all go by."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
@@ -10,6 +10,7 @@ import numpy as np
 
 from gaitstudio.maths.arrays import Floats, interpolate_rows
 from gaitstudio.model.results import Notice
+from gaitstudio.model.terrain import Terrain
 from gaitstudio.pipeline.preview import Preview
 
 _Frames = TypeVar("_Frames", float, Floats)
@@ -62,6 +63,7 @@ class SolvedScene:
     performances: Mapping[str, Performance]
     clock: Clock
     clashes: tuple[Clash, ...] = ()
+    terrains: Mapping[str, Terrain] = field(default_factory=dict)  # by actor, in the world
 
     def own_frame(self, actor: str, frame: _Frames) -> _Frames:
         """The frame of his preview that shows on this frame of the scene."""

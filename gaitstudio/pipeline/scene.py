@@ -81,7 +81,8 @@ def solve_scene(
     detours, clashes = (
         _avoided(project, routes, errors.keys(), clock, cache, cancel) if several and routes else ({}, ())
     )
-    company = company_of(project, clock, routes, partial(_root_at, routes, detours))
+    terrains = {name: project.terrain(own.walk.terrain) for name, own in routes.items() if own.walk.terrain is not None}
+    company = company_of(project, clock, routes, terrains, partial(_root_at, routes, detours))
     performances = {}
     for name in project.actors:
         cancel()
@@ -100,7 +101,7 @@ def solve_scene(
         performances[name] = own.stages.run(_at_rest, actor.rig, actor.actor.scale, errors.get(name))
     for actors, text, second in company.refused:
         clashes += (Clash(actors, Notice(text, round(second * float(clock.fps) + clock.zero))),)
-    return SolvedScene(performances, clock, clashes)
+    return SolvedScene(performances, clock, clashes, terrains)
 
 
 def solve_routes(project: Project, walk: str) -> dict[str, Route]:

@@ -1,5 +1,6 @@
 """Scenes of the sample biped, and working their actors in the real window."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -10,9 +11,13 @@ from gaitstudio.edits.actors import add_actor
 from gaitstudio.edits.items import rename
 from gaitstudio.model.project import Project
 from gaitstudio.model.references import Kind
+from gaitstudio.model.terrain import Role, SetObject, Terrain
+from tests.support.house import cuboids
 from tests.support.real_input import click, press, type_text
 from tests.support.shots import one_cycle
 from tests.support.viewing import pixel_of
+
+DOORWAY = ((-9, -0.2, 0), (-0.7, 0.2, 3)), ((0.7, -0.2, 0), (9, 0.2, 3))  # across the path of `alone`
 
 
 def company(**routes):
@@ -42,6 +47,13 @@ def filmed():
 def alone():
     project = one_cycle((0, 4), (0, -4))
     return rename(project, Kind.ACTOR, project.active, "Ann")
+
+
+def among(*boxes):
+    """`alone`, on a floor with a wall for each pair of corners."""
+    walls = (SetObject(f"Wall {at}", cuboids(box), Role.OBSTACLE) for at, box in enumerate(boxes))
+    project = alone().with_terrain(Terrain("Set", (SetObject("Floor", cuboids(((-9, -9, -0.1), (9, 9, 0)))), *walls)))
+    return project.with_walk(replace(project.actor.walk, terrain="Set"))
 
 
 def settle(window):

@@ -100,6 +100,7 @@ def full_project(folder):
     project = cameras.set_values(project, camera, {"lens": 50.0}, 1010.0, key=True)
     operator = {"follows": project.active, "on_route": True, "aims_at": project.active, "smoothing": 0.5}
     project = cameras.set_camera(project, camera, aspect=2.39, sensor_width=24.9, distance=3.0, locked=True, **operator)
+    project = cameras.set_camera(project, camera, avoids_walls=False)
     project = cameras.cut_to(project, camera, 1020.0, 1001.0)
     return (
         project.with_clip(cycle)

@@ -56,6 +56,12 @@ class CameraPanel(SettingsForm):
             visible=lambda: self._camera.follows,
             tip="Along his route, it goes through the same doors as he does, behind him or ahead.",
         )
+        self.check(
+            "Avoids walls",
+            *self._setting("avoids_walls"),
+            visible=lambda: self._camera.follows,
+            tip="Where the set would hide him, the camera swings round him and closes in.",
+        )
         self.choice(
             "Aims at", *self._direction("aims_at"), actors, tip="The camera pans and tilts to keep him in frame."
         )

@@ -1,17 +1,24 @@
 """A view through one of the scene's cameras, which navigating then moves, or through the cuts."""
 
 from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
 
 from gaitstudio.controller import cameras, items
 from gaitstudio.controller.actions import Action, Scope
 from gaitstudio.controller.controller import Controller
 from gaitstudio.edits.cameras import add_camera, set_camera
+from gaitstudio.maths.arrays import length, unit
 from gaitstudio.model.camera import FULL_FRAME_MM, LENS, LOCATION, PAN, ROLL, TILT, SceneCamera
 from gaitstudio.model.project import Project
 from gaitstudio.model.references import Kind
 from gaitstudio.ui.viewport.camera import Camera
+from gaitstudio.ui.viewport.moment import Moment
 
 GATE_FILL = 0.92  # of the view, so that a little of what is about to come into the picture shows
+CHEST_SHARE, WALL_GAP_SHARE = 0.75, 0.15  # of the actor's height
+WIDEST_TAN_HALF_FOV = 0.6  # a lens of about 18 mm
 
 
 class LookThrough:
@@ -77,14 +84,27 @@ class LookThrough:
             self._name = self._controller.session.camera or self._name
 
 
+def _past_the_cut(moment: Moment) -> Camera:
+    """A camera sees the walls that the view cuts away, so it stands on his side of them, with a wider lens."""
+    view, hull = moment.camera, moment.hull
+    chest = np.append(hull[:, :2].mean(axis=0), hull[:, 2].min() + CHEST_SHARE * moment.height)
+    pixel, away, far = view.project(chest), unit(view.eye - chest), float(length(view.eye - chest))
+    in_view = ((pixel >= 0) & (pixel <= [view.width, view.height])).all()
+    if not (in_view and (hits := [hit for hit in moment.hits(chest, away, far) if moment.cut.removes(hit)])):
+        return view
+    near = max(hits[0].distance - WALL_GAP_SHARE * moment.height, hits[0].distance / 2)
+    slope = max(min(view.tan_half_fov * far / near, WIDEST_TAN_HALF_FOV), view.tan_half_fov)
+    return replace(view, target=chest + (away - view.axes[2]) * near, distance=near, tan_half_fov=slope)
+
+
 def through_actions(
     controller: Controller,
     through: Callable[[], LookThrough],
-    shown: Callable[[], Camera],
+    shown: Callable[[], Moment],
     changed: Callable[[], object],
 ) -> list[Action]:
     def new() -> None:
-        view = shown()
+        view = _past_the_cut(shown())
         project, name = add_camera(controller.project)
         gate = view.gate_size(project.camera(name).aspect, GATE_FILL)[0]
         lens = FULL_FRAME_MM / 2 / (view.tan_half_fov * gate / view.height)

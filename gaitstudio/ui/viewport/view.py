@@ -112,7 +112,7 @@ class Viewport(QWidget):
         controller.actions.add(
             *actions.camera_actions(self.state, lambda: self.pane),
             actions.split_action(self.split, lambda: len(self.panes) > 1),
-            *through_actions(controller, lambda: self.navigator.through, lambda: self.moment().camera, self.state.set),
+            *through_actions(controller, lambda: self.navigator.through, self.moment, self.state.set),
             *actions.display_actions(self.state),
             *actions.storey_actions(self.state, self.moment),
             *actions.tool_actions(self.state, lambda: self.pane, self.poser, self.terrain_tool, self.subject),

@@ -12,7 +12,7 @@ from gaitstudio.edits.cameras import add_camera, cut_to
 from gaitstudio.model.references import Kind
 from gaitstudio.ui.widgets import dialogs
 from gaitstudio.ui.widgets.number import NumberField
-from tests.support.company import alone, click_row, crossing, find_command, joint_of, settle, type_into
+from tests.support.company import alone, among, click_row, crossing, find_command, joint_of, settle, type_into
 from tests.support.real_input import click
 from tests.support.viewing import picture_of, pixel_of, stroke
 
@@ -49,6 +49,19 @@ def test_a_camera_from_the_view_sees_what_the_view_did(window_for):
     assert in_heights() == pytest.approx(before, abs=0.002)
     window.controller.undo()
     assert not window.controller.project.cameras and not window.viewport.moment().camera.through
+
+
+def test_a_camera_from_a_view_that_cuts_walls_away_stands_inside_them(window_for):
+    sides = [((x - 0.1, -8, 0), (x + 0.1, 8, 6)) for x in (-2, 2)]
+    window = window_for(among(*sides, *(((-2, y - 0.1, 0), (2, y + 0.1, 6)) for y in (-6, 6))))
+    settle(window)
+    window.viewport.picture()
+    assert (np.abs(eye(window)[:2]) > [2, 6]).any()
+    find_command(window, "new camera from")
+    view = window.viewport.moment().camera
+    assert view.through == "Camera" and (np.abs(view.eye[:2]) < [1.9, 5.9]).all()
+    head = view.project(joint_of(window, "Ann", "head"))
+    assert (head > 0).all() and (head < [view.width, view.height]).all()
 
 
 def test_navigating_frames_the_camera_in_one_step_and_keys_it_once_it_has_keys(window_for):
