@@ -1,6 +1,6 @@
 """Gathers an idle and cycles for the game set engine, and names what it makes of them."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import NamedTuple
@@ -13,6 +13,8 @@ from gaitstudio.engines.game_set.directions import loop_towards, source_for
 from gaitstudio.engines.game_set.figure import Build, Figure, build_of
 from gaitstudio.engines.game_set.keys import fitted_loop, fitted_take, keyed
 from gaitstudio.engines.game_set.poses import Loop, Take, loop_of, with_yaws_near
+from gaitstudio.engines.game_set.stances import with_firm_stances
+from gaitstudio.engines.game_set.swings import Limits, jolt_of, spread_of
 from gaitstudio.errors import GaitError
 from gaitstudio.maths import quat
 from gaitstudio.model.blend_space import WAYS
@@ -21,12 +23,15 @@ from gaitstudio.model.motion import rest_motion
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.walk import UnpackSettings
 from gaitstudio.pipeline.unpack import checked_cycle
+from gaitstudio.rig.pose import carried_pose, leg_joints, solve_legs
 from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.travel import leave_root_behind, mean_turns
 
 TURNS = {"Turn_L90": 90, "Turn_R90": -90, "Turn_L180": 180, "Turn_R180": -180}
 FORWARD_RADIANS = np.radians(22.5)  # a cycle that is nearer to straight ahead than to a diagonal
 MAX_CRAB_RADIANS = np.radians(30)  # between the hips and the travel of a forward cycle
+MORE_SPREAD_LEGS, MORE_JOLT = 0.06, 1.25
+LEAST_JOLT = 0.6  # of the locked cycle's, for one whose legs are keyed on their controls alone
 LONG_BODY = "A long body goes the way that it faces, so it gets no strafes, and backs only at a walk."
 
 
@@ -63,13 +68,17 @@ def plan_game_set(rig: Rig, idle: Clip, cycles: Mapping[str, Clip]) -> GameSetPl
     rest = loop_of(rig, standing, plain, first.fps)
     figure = Figure(rig, standing.soles, plain, first.fps, forward, build_of(rig, rest, forward))
     loops = {name: with_yaws_near(loop_of(rig, clip, plain, first.fps), rest) for name, clip in aligned.items()}
+    # Contacts that she has typed or edited stand as they are.
+    loops |= {name: with_firm_stances(figure, loop) for name, loop in loops.items() if cycles[name].pristine}
     rest = fitted_loop(figure, replace(rest, held=np.ones_like(rest.held)))  # no key of an idle says where a foot lands
     recipes = [Recipe(idle.name, partial(keyed, figure, rest.played(0), idle.name, True))]
     for name in ahead:
         own = {other: loop for other, loop in loops.items() if other not in ahead}
         own = {other: loop for other, loop in own.items() if _goes_with(loop, {n: loops[n] for n in ahead}) == name}
-        recipes += _of_cycle(figure, name, loops[name], own, rest, name == ahead[0])
+        limits = _limits(figure, [cycles[each] for each in (name, *own)], standing)
+        recipes += _of_cycle(replace(figure, limits=limits), name, loops[name], own, rest, name == ahead[0])
     stand = rest.at(np.zeros(1))
+    figure = replace(figure, limits=_limits(figure, [cycles[ahead[0]]], standing))
     for kind, degrees in TURNS.items():
         steps = partial(transitions.turn, figure, loops[ahead[0]], stand, np.radians(degrees))
         recipes.append(_transition(figure, f"{idle.name}_{kind}", steps))
@@ -78,6 +87,20 @@ def plan_game_set(rig: Rig, idle: Clip, cycles: Mapping[str, Clip]) -> GameSetPl
 
 def _speed(rig: Rig, cycle: Clip) -> float:
     return checked_cycle(rig, cycle, UnpackSettings())[0].metres_per_phase * float(cycle.fps)
+
+
+def _limits(figure: Figure, cycles: Sequence[Clip], idle: Clip) -> Limits:
+    """A little more than her clips do. Their joints' own channels have the ankles as they were before any locking."""
+    rig, spreads, jolts = figure.rig, [], []
+    for clip in (*cycles, idle):
+        posing = carried_pose(rig, clip, clip.frames, leg_joints(rig))
+        hers = np.stack([posing.world(leg.foot).position for leg in rig.legs], axis=1)
+        solve_legs(rig, clip, posing, clip.frames, {})
+        locked = np.stack([posing.world(leg.foot).position for leg in rig.legs], axis=1)
+        spreads.append(spread_of(locked))
+        jolt = max(MORE_JOLT * jolt_of(hers), LEAST_JOLT * jolt_of(locked))
+        jolts.append(jolt * float(clip.fps / figure.fps) ** 2)
+    return Limits(max(spreads) + MORE_SPREAD_LEGS * rig.leg_length, max(jolts))
 
 
 def _is_near(direction: float, forward: float) -> bool:

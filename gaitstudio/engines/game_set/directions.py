@@ -8,8 +8,9 @@ import numpy as np
 from gaitstudio.engines.game_set.figure import Build, Figure, twisted
 from gaitstudio.engines.game_set.keys import fitted_loop
 from gaitstudio.engines.game_set.poses import Loop
+from gaitstudio.engines.game_set.swings import spread_of
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import length, turned, unit
+from gaitstudio.maths.arrays import turned, unit
 from gaitstudio.rig.recognition.body import body_parts
 
 # Of the angle by which the travel is turned: sideways, that is hips at 59 degrees under a chest at 14.
@@ -49,14 +50,11 @@ def loop_towards(figure: Figure, direction: float, source: Loop, forward: Loop) 
     for shorter in SHORTER_STRIDES:
         loop = _turned(figure, _shortened(source, stride * shorter), turn)
         fitted = fitted_loop(figure, loop)
-        sink, wider = (loop.poses.body - fitted.poses.body)[:, 2].max(), _spread(fitted) - _spread(source)
+        sink = (loop.poses.body - fitted.poses.body)[:, 2].max()
+        wider = spread_of(fitted.poses.feet) - spread_of(source.poses.feet)
         if sink < MAX_SINK_LEGS * size and (wider < MAX_WIDER_LEGS * size or len(figure.rig.legs) > 2):
             break
     return fitted
-
-
-def _spread(loop: Loop) -> float:
-    return float(length(np.ptp(loop.poses.feet[..., :2], axis=1)).max())
 
 
 def _shortened(loop: Loop, stride: float) -> Loop:

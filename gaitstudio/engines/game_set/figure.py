@@ -8,6 +8,7 @@ from fractions import Fraction
 import numpy as np
 
 from gaitstudio.engines.game_set.poses import Loop, Poses
+from gaitstudio.engines.game_set.swings import Limits
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import UP, Floats, cross, length, level_direction, unit
 from gaitstudio.model.clip import Sole
@@ -37,6 +38,7 @@ class Figure:
     forward: float
     build: Build
     leg_gap: float = 0.07  # legs that the bones of two legs keep between them: about a shin's thickness
+    limits: Limits = Limits()  # noqa: RUF009 (a tuple)
 
     @property
     def ahead(self) -> Floats:

@@ -1,5 +1,6 @@
 """From arrays back to clips: the hips give so that the feet reach, and the controls get typed keys."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +10,7 @@ from gaitstudio.engines.game_set.detours import detours
 from gaitstudio.engines.game_set.figure import Figure
 from gaitstudio.engines.game_set.poses import Loop, Take
 from gaitstudio.engines.game_set.steps import inside
+from gaitstudio.engines.game_set.swings import eased, narrowed
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import UP, Floats, turned, unit
 from gaitstudio.maths.signals import smooth_cover
@@ -46,10 +48,10 @@ def fitted_take(figure: Figure, take: Take) -> Take:
     return replace(take, poses=poses)
 
 
-def _adjustments(figure: Figure, take: Take) -> tuple[Floats, Floats]:
-    """What the body and the feet need, in the root's space, for the legs to reach and to pass each other."""
+def whole_clip(figure: Figure, take: Take, joints: Sequence[int] | None = None) -> tuple[Clip, RootTrack]:
+    """All the take's rows, with a key on each."""
     rig, motion = figure.rig, take.poses.motion(figure.fps)
-    frames, curves = motion.frames, motion_curves(rig.skeleton, motion, with_ancestors(rig.skeleton, leg_joints(rig)))
+    frames, curves = motion.frames, motion_curves(rig.skeleton, motion, joints)
     curves |= _dense(_channels(BODY_CONTROL), frames, _body_values(take))
     for index, (leg, places) in enumerate(zip(rig.legs, take.in_world(take.poses.feet).swapaxes(0, 1), strict=True)):
         values = np.hstack([places, np.outer(take.poses.yaws[:, index] + take.heading, UP)])
@@ -58,12 +60,24 @@ def _adjustments(figure: Figure, take: Take) -> tuple[Floats, Floats]:
             curves[name] = curve if types is None else replace(curve, types=types.astype(curve.types.dtype))
         curves |= _dense(part_channels(leg.control, "roll"), frames, take.poses.rolls[:, index])
     clip = Clip("", curves, 0.0, float(frames[-1]), figure.fps, soles=figure.soles)
-    fitted = fit_to_ground(rig, clip, _track(figure, take.place, take.heading), None)
+    return clip, _track(figure, take.place, take.heading)
+
+
+def _adjustments(figure: Figure, take: Take) -> tuple[Floats, Floats]:
+    """What the body and the feet need, in the root's space, for the legs to reach and to pass each other."""
+    rig = figure.rig
+    clip, track = whole_clip(figure, take, with_ancestors(rig.skeleton, leg_joints(rig)))
+    fitted, frames = fit_to_ground(rig, clip, track, None), track.frames
     body, *feet = (
         sample_part(fitted.clip, control, "adjust", frames)
         for control in (BODY_CONTROL, *(leg.control for leg in rig.legs))
     )
-    shifts = np.stack(feet, axis=1) + detours(figure, take, fitted)
+    placed = [fitted.feet[leg.control] for leg in rig.legs]
+    ankles = np.stack([foot.ankle for foot in placed], axis=1)
+    room = np.column_stack([foot.points[..., 2].min(axis=1) for foot in placed]) / 2
+    shifts = detours(figure, take, fitted)
+    shifts += narrowed(ankles + shifts, take.held, figure.limits)
+    shifts += eased(ankles + shifts, take.held, room, figure.limits) + np.stack(feet, axis=1)
     return turned(body + _reaching(figure, fitted, frames), -take.heading), turned(shifts, -take.heading[:, None])
 
 
