@@ -5,6 +5,8 @@ from dataclasses import replace
 from math import ceil
 from pathlib import Path
 
+import numpy as np
+
 from gaitstudio.edits.game_set import is_generated, with_set
 from gaitstudio.errors import Cancel
 from gaitstudio.formats.gltf.godot_tree import tree_files
@@ -17,8 +19,8 @@ from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project
 
 # A game's frames fall between a clip's, where an engine turns each joint evenly. A planted foot then strays by the
-# square of the gap: up to a centimetre at 30 keys a second.
-GODOT_RATE = 120
+# square of the ground covered between keys, over the leg's length: up to a centimetre at 30 keys a second.
+GODOT_RATES, MAX_STRAY_METRES = (120, 240), 0.0006
 GLTF = "glb", "gltf"
 
 
@@ -38,7 +40,9 @@ def render_set(
         return {path: project_bytes(with_set(project, clips), saved_view(path))}
     for_godot = godot and kind in GLTF
     if for_godot and generated:
-        settings = replace(settings, rate=clips[0].fps * ceil(GODOT_RATE / clips[0].fps))
+        fastest = max(point.speed for point in space.points) if space else 0.0
+        rate = np.clip(fastest / np.sqrt(2 * MAX_STRAY_METRES * project.rig.leg_length), *GODOT_RATES)
+        settings = replace(settings, rate=clips[0].fps * ceil(rate / clips[0].fps))
     if for_godot and space and not each:
         files = render(project, clips, path, settings, cancel)
         return files | tree_files(path, files[path], project.rig, clips, space)

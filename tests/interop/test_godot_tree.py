@@ -79,6 +79,15 @@ def test_a_biped_goes_in_every_direction_at_a_walk_and_a_run_with_its_feet_plant
     assert answer["markers"] == ["step_l", "step_r"]
 
 
+def test_a_fast_run_on_short_legs_keeps_its_feet_planted(drive, shared_data):
+    knight, ways = gs.load(shared_data / "gltf" / "kaykit_knight.glb"), [(way, 0, 1.8) for way in WAYS.values()]
+    cycles = ["Running_A", "Running_Strafe_Left", "Running_Strafe_Right"]
+    rig, answer = drive(knight, ways, "Running_A_L", idle="Idle", cycles=cycles)
+    assert max(worst_slide(rig, driven["rows"]) for driven in answer["drives"]) < 1e-3
+    left, right = (np.subtract(*(answer["drives"][way]["rows"][at]["root"] for at in (0, -1))) for way in (2, 6))
+    assert length(left) == pytest.approx(length(right), rel=0.05)
+
+
 def test_loops_on_one_line_play_through_a_blend_space_of_one_axis(drive):
     answer = drive(open_biped(), [(0, 0, 0.1), (0, 1, 0.1), (90, 0, 0.1)], "Walk", generate=False)[1]
     speeds = [GAME_FPS * (each["rows"][0]["root"][1] - each["rows"][1]["root"][1]) for each in answer["drives"]]
