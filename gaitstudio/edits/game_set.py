@@ -12,6 +12,7 @@ from gaitstudio.edits.stepping import default_stance, usual_stance
 from gaitstudio.edits.walks import add_unpack_walk, cycle_for
 from gaitstudio.engines.game_set.keys import NO_WALK
 from gaitstudio.errors import Cancel, GaitError, never_cancel
+from gaitstudio.model.blend_space import way_of
 from gaitstudio.model.clip import DEFAULT_FPS, Clip, ClipRole
 from gaitstudio.model.natural_style import NaturalStyle
 from gaitstudio.model.project import Project, free_name
@@ -41,7 +42,32 @@ def chosen_sources(
 
 
 def found_sources(project: Project, cycles: Sequence[str] = (), cancel: Cancel = never_cancel) -> Sources:
-    """The gait set of the actor's walk, or else the one that a new walk would get. Named `cycles` are kept."""
+    """Those of the set in the project, or else a gait set. Named `cycles` are kept."""
+    found, earlier = _gait_set(project, cycles, cancel), earlier_sources(project) or Sources()
+    if earlier.cycles and not cycles:  # her strafes and backward cycles gave their names to no clip
+        others = (name for name in found.cycles if name not in earlier.cycles and not _goes_ahead(project, name))
+        found = found._replace(cycles=(*earlier.cycles, *others))
+    return found._replace(idle=earlier.idle or found.idle)
+
+
+def earlier_sources(project: Project) -> Sources | None:
+    """Her idle and forward cycles that generated clips are named for. None if the project has no such clips."""
+    made = [name.removesuffix(SET_SUFFIX) for name, clip in project.clips.items() if is_generated(clip)]
+
+    def named(ending: str) -> list[str]:
+        bases = dict.fromkeys(name.removesuffix(ending) for name in made if name.endswith(ending))
+        return [name for name in bases if not _is_free(project, name)]
+
+    return Sources(next(reversed(named("_Turn_L90")), None), tuple(named("_F"))) if made else None
+
+
+def _goes_ahead(project: Project, name: str) -> bool:
+    stride = typed_source(project, name).stride
+    return stride is not None and way_of(stride.direction - project.rig.forward) == "F"
+
+
+def _gait_set(project: Project, cycles: Sequence[str], cancel: Cancel) -> Sources:
+    """That of the actor's walk, or else the one that a new walk would get."""
     walks = [walk for walk in (project.actor.walk, *project.walks.values()) if walk and walk.engine == Engine.UNPACK]
     walk = next((walk for walk in walks if walk.gaits.idle or walk.gaits.cycles), None)
     if walk is None or (cycles and walk.gaits.idle is None):

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.set_driving import SetDrive
 from gaitstudio.edits.gait_proposal import is_gait
-from gaitstudio.edits.game_set import SET_SUFFIX, Sources, found_sources, is_generated, with_set
+from gaitstudio.edits.game_set import SET_SUFFIX, Sources, earlier_sources, found_sources, is_generated, with_set
 from gaitstudio.errors import Cancel
 from gaitstudio.formats.table import FORMATS
 from gaitstudio.jobs.locomotion import COLUMNS, LocomotionSet, SetOptions, make_set
@@ -123,14 +123,16 @@ class LocomotionDialog(QDialog):
         layout.setColumnStretch(1, 1)
 
     def _start_from(self, found: Sources) -> None:
-        self._found = found
+        self._found, earlier = found, earlier_sources(self._controller.project)
         wanted = {found.idle, *found.cycles} - {None} or {self._controller.session.clip}
-        for item in map(self.clips.item, range(self.clips.count())):
-            item.setSelected(item.text() in wanted)
-        for item in self.clips.selectedItems()[:1]:
-            self.clips.scrollToItem(item)
+        # The chosen come first, where she can see them in a long list.
+        rows = [row for row in range(self.clips.count()) if self.clips.item(row).text() in wanted]
+        for place, row in enumerate(rows):
+            self.clips.insertItem(place, self.clips.takeItem(row))
+            self.clips.item(place).setSelected(True)
         self.idle.setCurrentIndex(max(self.idle.findData(found.idle), 0))
-        self.generate.setChecked(not self.clips.count())  # there is nothing else to do
+        # Without it, exporting a set that she has generated and edited would leave all of that out.
+        self.generate.setChecked(earlier is not None or not self.clips.count())
 
     def _apply_filter(self, text: str) -> None:
         """A clip that is hidden stays chosen."""

@@ -1,5 +1,7 @@
 """Generating, reviewing and driving a locomotion set in the window."""
 
+from dataclasses import replace
+
 import pytest
 from PySide6.QtCore import Qt
 
@@ -27,6 +29,15 @@ def test_it_starts_from_the_gait_set_and_a_filter_keeps_the_choice(opened, qtbot
     assert [row.clip for row in dialog.made.rows] == ["Walk", "Run", "Idle"]
 
 
+def test_the_chosen_clips_come_first(window_for):
+    project = open_biped()
+    wave = replace(project.clip("Run"), name="Action", end=4.0)
+    window = window_for(project.with_clips({"Action": wave, **project.clips}))
+    window.controller.run("clip.locomotion_set")
+    clips = window.findChild(LocomotionDialog).clips
+    assert [clips.item(row).isSelected() for row in range(4)] == [True, True, True, False]
+
+
 def test_a_generated_set_is_driven_and_kept_as_one_undo_step(opened, qtbot):
     window, dialog = opened
     dialog.generate.setChecked(True)
@@ -43,5 +54,9 @@ def test_a_generated_set_is_driven_and_kept_as_one_undo_step(opened, qtbot):
     click(dialog.keep)
     controller = window.controller
     assert len(controller.project.clips) == 3 + 29 and {"Run_Pivot", "Idle_set"} <= set(controller.project.clips)
+    controller.run("clip.locomotion_set")
+    again = window.findChildren(LocomotionDialog)[-1]
+    assert again is not dialog and again.generate.isChecked()
+    again.close()
     controller.undo()
     assert list(controller.project.clips) == ["Walk", "Run", "Idle"]
