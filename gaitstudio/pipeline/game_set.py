@@ -11,7 +11,7 @@ from gaitstudio.engines.cycles.aligning import aligned_cycle, aligned_idle, cycl
 from gaitstudio.engines.game_set import transitions
 from gaitstudio.engines.game_set.directions import loop_towards, source_for
 from gaitstudio.engines.game_set.figure import Build, Figure, build_of
-from gaitstudio.engines.game_set.keys import fitted_loop, fitted_take, keyed
+from gaitstudio.engines.game_set.keys import fitted_loop, keyed
 from gaitstudio.engines.game_set.poses import Loop, Take, loop_of, with_yaws_near
 from gaitstudio.engines.game_set.stances import with_firm_stances
 from gaitstudio.engines.game_set.swings import Limits, jolt_of, spread_of
@@ -22,6 +22,7 @@ from gaitstudio.model.clip import Clip
 from gaitstudio.model.motion import rest_motion
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.walk import UnpackSettings
+from gaitstudio.pipeline.game_set_weight import weighted
 from gaitstudio.pipeline.unpack import checked_cycle
 from gaitstudio.rig.pose import carried_pose, leg_joints, solve_legs
 from gaitstudio.rig.posing import Posing
@@ -140,21 +141,31 @@ def _of_cycle(
     figure: Figure, name: str, cycle: Loop, own: Mapping[str, Loop], rest: Loop, slowest: bool
 ) -> Iterator[Recipe]:
     @cache
-    def towards(direction: float, source: Loop) -> Loop:
+    def longest(direction: float, source: Loop) -> tuple[float, Loop]:
         return loop_towards(figure, direction, source, cycle)
 
-    def loop_clip(direction: float, source: Loop, title: str) -> Clip:
-        return keyed(figure, towards(direction, source).played(cycle.period), title, True)
+    @cache
+    def towards(way: str) -> Loop:
+        """A stride that has to be shortened to one side is to the other too, or she would go faster one way."""
+        mirrored = way.translate(str.maketrans("LR", "RL"))
+        (stride, loop), (other, _) = (longest(directions[each], sources[each]) for each in (way, mirrored))
+        alike = (sources[way] is cycle) == (sources[mirrored] is cycle) and figure.build is not Build.LONG
+        return (
+            loop_towards(figure, directions[way], sources[way], cycle, other)[1] if alike and other < stride else loop
+        )
+
+    def loop_clip(way: str) -> Clip:
+        return keyed(figure, towards(way).played(cycle.period), f"{name}_{way}", True)
 
     names = {loop: other for other, loop in own.items()}
-    for way, degrees in WAYS.items():
-        direction = figure.forward + float(np.radians(degrees))
-        source = source_for(figure, direction, cycle, list(names))
-        hers = source is not cycle and _is_near(source.direction, direction)
+    directions = {way: figure.forward + float(np.radians(degrees)) for way, degrees in WAYS.items()}
+    sources = {way: source_for(figure, direction, cycle, list(names)) for way, direction in directions.items()}
+    for way, source in sources.items():
+        hers = source is not cycle and _is_near(source.direction, directions[way])
         if figure.build is not Build.LONG or way == "F" or hers or (way == "B" and slowest):
             remark = f"From {names[source]}." if source in names else ""
-            yield Recipe(f"{name}_{way}", partial(loop_clip, direction, source, f"{name}_{way}"), remark)
-    forward, stand = partial(towards, figure.forward, cycle), rest.at(np.zeros(1))
+            yield Recipe(f"{name}_{way}", partial(loop_clip, way), remark)
+    forward, stand = partial(towards, "F"), rest.at(np.zeros(1))
     yield _transition(figure, f"{name}_Start", lambda: transitions.start(figure, forward(), stand))
     yield _transition(figure, f"{name}_Stop_LFoot", lambda: transitions.stop(figure, forward(), stand, 1))
     yield _transition(figure, f"{name}_Stop_RFoot", lambda: transitions.stop(figure, forward(), stand, -1))
@@ -162,4 +173,4 @@ def _of_cycle(
 
 
 def _transition(figure: Figure, name: str, steps: Callable[[], Take]) -> Recipe:
-    return Recipe(name, lambda: keyed(figure, fitted_take(figure, steps()), name))
+    return Recipe(name, lambda: keyed(figure, weighted(figure, steps()), name))

@@ -13,19 +13,23 @@ from gaitstudio.cli.main import main
 from gaitstudio.controller.set_driving import SetDrive
 from gaitstudio.curves.build import with_values
 from gaitstudio.curves.curve import KeyType
-from gaitstudio.edits.game_set import Sources, found_sources, with_set
+from gaitstudio.edits.game_set import Sources, found_sources, typed_source, with_set
 from gaitstudio.edits.looping import started_later
 from gaitstudio.engines.contacts import analysis
 from gaitstudio.engines.cycles import extract
+from gaitstudio.engines.cycles.aligning import cycle_motion
+from gaitstudio.engines.cycles.keying import cycle_curves
 from gaitstudio.jobs.locomotion import SetOptions, make_set
 from gaitstudio.jobs.samples import biped_file, open_biped
 from gaitstudio.maths import quat, transform
-from gaitstudio.maths.arrays import length, turned
+from gaitstudio.maths.arrays import length, level_direction, runs, turned
 from gaitstudio.model.blend_space import WAYS, BlendPoint, BlendSpace
 from gaitstudio.model.motion import rest_matrices, world_positions
 from gaitstudio.model.project import Project
 from gaitstudio.model.sampling import sample_channel
+from gaitstudio.pipeline.game_set import plan_game_set
 from gaitstudio.pipeline.run import preview_clip
+from gaitstudio.rig.holds import held_mask
 from gaitstudio.rig.pose import solve_clip
 from gaitstudio.rig.posing import Posing
 from tests.support.stepping import creature
@@ -128,6 +132,64 @@ def test_a_turn_stays_on_the_spot_and_ends_in_the_idle(turn):
     joints, place, heading = played(f"Idle_Turn_{turn}")
     assert heading[-1] == pytest.approx(TURNS[turn]) and np.abs(place).max() < 1e-9
     assert joints[-1] == pytest.approx(played("Idle")[0][0], abs=1e-3)
+
+
+def test_a_runner_leans_into_a_start_and_back_into_a_stop_and_the_head_leads_a_turn():
+    index = biped_set().project.rig.skeleton.index
+
+    def pitch(name):
+        joints = played(name)[0]
+        _, behind, up = (joints[:, index("head")] - joints[:, index("thigh_l")]).T
+        return np.degrees(np.arctan2(-behind, up))
+
+    assert pitch("Run_Start").max() > pitch("Run_F").max() + 10
+    assert pitch("Run_Stop_LFoot").min() < pitch("Idle").min() - 5
+    rig = biped_set().project.rig
+    posing = Posing(rig.skeleton, solve_clip(rig, clip_of(biped_set(), "Idle_Turn_L180")))
+    turns = (posing.world(joint).rotation for joint in (index("head"), rig.body))
+    head, hips = (np.unwrap(quat.yaw(quat.multiply(each, quat.inverse(each[0])))) for each in turns)
+    assert np.degrees(head - hips).max() > 15
+
+
+def ankles_of(made, name):
+    rig = made.project.rig
+    return world_positions(rig.skeleton, solve_clip(rig, clip_of(made, name)))[:, [leg.foot for leg in rig.legs]]
+
+
+def test_wide_hips_open_no_wider_and_land_no_harder_than_in_the_cycle(shared_data):
+    made = generate(gs.load(shared_data / "gltf" / "kaykit_knight.glb"), Sources("Idle", ("Walking_A",)))
+    ankles = {kind: ankles_of(made, f"Walking_A_{kind}") / made.project.rig.leg_length for kind in KINDS}
+    spreads = {kind: length(each[:, 0, :2] - each[:, 1, :2]).max() for kind, each in ankles.items()}
+    jolts = {kind: length(np.diff(each, 2, axis=0)).max() for kind, each in ankles.items()}
+    assert max(spreads.values()) < spreads["F"] + 0.12 and max(jolts.values()) < 1.5 * jolts["F"]
+
+
+def test_a_sprint_does_not_crouch_to_reach_its_landing(shared_data):
+    project = gs.load(shared_data / "gltf" / "m2m_human_base.glb")
+    made, rig = generate(project, Sources("Idle_Loop", ("Sprint_Loop",))), project.rig
+    hers, ours = (
+        Posing(rig.skeleton, solve_clip(rig, clip)).world(rig.body).position[:, 2].min()
+        for clip in (project.clip("Sprint_Loop"), clip_of(made, "Sprint_Loop_F"))
+    )
+    assert hers - ours < 0.05 * rig.leg_length
+
+
+@pytest.mark.parametrize(("detected", "steps"), [(True, 1), (False, 2)])
+def test_a_scuff_in_mid_swing_is_no_step_unless_she_typed_it(detected, steps):
+    project = biped_set().project
+    rig, cycle = project.rig, typed_source(project, "Walk")
+    motion, held = cycle_motion(rig, cycle, (cycle.start, cycle.end))
+    scuff = runs(~held[:, 0])[np.diff(runs(~held[:, 0])).argmax()].sum() // 2
+    held[scuff : scuff + 2, 0] = True
+    move = -cycle.stride.distance / cycle.end * level_direction(cycle.stride.direction)
+    cycle = replace(cycle, curves=cycle_curves(rig, motion, cycle.soles, held, move, True), pristine=detected)
+    forward = plan_game_set(rig, project.clip("Idle"), {"Walk": cycle}).recipes[1].make()
+    assert (np.diff(held_mask(forward, "foot_ik_l", forward.frames) * 1) > 0).sum() == steps
+
+
+def test_a_set_is_generated_again_from_the_clips_that_it_came_from():
+    made = generate(open_biped(), Sources("Idle", ("Run",)))
+    assert found_sources(with_set(made.project, made.clips)) == Sources("Idle", ("Run",))
 
 
 def test_distance_is_zero_where_matching_expects_it_and_stays_so_when_baked_again():

@@ -31,8 +31,13 @@ def source_for(figure: Figure, direction: float, forward: Loop, own: Sequence[Lo
     return (forward, *own)[int(turns.argmin())] if turns.min() < MAX_OWN_TURN_RADIANS else forward
 
 
-def loop_towards(figure: Figure, direction: float, source: Loop, forward: Loop) -> Loop:
-    """`source` travelling that way with its feet in reach, as long as `forward`, from the first foot's landing."""
+def loop_towards(
+    figure: Figure, direction: float, source: Loop, forward: Loop, most: float = 1.0
+) -> tuple[float, Loop]:
+    """`source` travelling that way with its feet in reach, as long as `forward`, from the first foot's landing.
+
+    Before it comes the share of the usual stride that the legs allowed, which is at `most` that.
+    """
     turn, stride = float(quat.wrapped(np.array(direction - source.direction))), 1.0
     if source is forward:
         bearing = abs(float(quat.wrapped(np.array(direction - figure.forward))))
@@ -44,17 +49,17 @@ def loop_towards(figure: Figure, direction: float, source: Loop, forward: Loop) 
         # People back as they walk, played in reverse: the toes land first, and the heel leaves last.
         source, turn = source.reversed(), turn - np.sign(turn) * np.pi
     source = source.retimed(forward.period, source.first_landing, max(round(forward.strides / source.strides), 1))
-    if abs(turn) < AS_AUTHORED_RADIANS and stride == 1:  # its legs pass each other as she has them
-        return fitted_loop(replace(figure, leg_gap=0.0), _turned(figure, source, turn))
+    if abs(turn) < AS_AUTHORED_RADIANS and stride == most == 1:  # its legs pass each other as she has them
+        return 1.0, fitted_loop(replace(figure, leg_gap=0.0), _turned(figure, source, turn))
     size = figure.rig.leg_length
-    for shorter in SHORTER_STRIDES:
+    for shorter in (each for each in SHORTER_STRIDES if each <= most):
         loop = _turned(figure, _shortened(source, stride * shorter), turn)
         fitted = fitted_loop(figure, loop)
         sink = (loop.poses.body - fitted.poses.body)[:, 2].max()
         wider = spread_of(fitted.poses.feet) - spread_of(source.poses.feet)
         if sink < MAX_SINK_LEGS * size and (wider < MAX_WIDER_LEGS * size or len(figure.rig.legs) > 2):
             break
-    return fitted
+    return shorter, fitted
 
 
 def _shortened(loop: Loop, stride: float) -> Loop:
@@ -71,7 +76,7 @@ def _turned(figure: Figure, loop: Loop, turn: float) -> Loop:
     if figure.build is Build.SPRAWLED:
         return Loop(poses._replace(feet=homes + turned(poses.feet - homes, turn)), loop.held, velocity)
     hips = turn * (HIPS_SHARE if body_parts(figure.rig).spine else STIFF_HIPS_SHARE)
-    centre, ones = loop.mean.body * [1, 1, 0], np.ones(len(loop.held))
+    centre = loop.mean.body * [1, 1, 0]
     # Each foot stays under its own hip, and goes to and fro along the new way.
     sides = ((homes - homes.mean(axis=1)) @ figure.left)[..., None] * figure.left
     wider = unit(sides) * WIDER_LEGS * figure.rig.leg_length * abs(np.sin(turn))
@@ -81,4 +86,4 @@ def _turned(figure: Figure, loop: Loop, turn: float) -> Loop:
         yaws=poses.yaws + FEET_SHARE * turn,
     )
     feet = np.full(poses.yaws.shape, FEET_SHARE * turn)
-    return Loop(twisted(figure, poses, hips * ones, CHEST_SHARE * turn * ones, 0 * ones, feet), loop.held, velocity)
+    return Loop(twisted(figure, poses, hips, CHEST_SHARE * turn, feet), loop.held, velocity)

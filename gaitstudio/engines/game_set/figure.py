@@ -57,8 +57,8 @@ class Figure:
         """How long this body takes for what takes a person that many seconds."""
         return seconds * float(self.fps) * float(np.sqrt(self.rig.felt_leg_length))
 
-    def runs(self, loop: Loop) -> bool:
-        return loop.speed**2 > MAX_WALKING_FROUDE * self.gravity * self.rig.leg_length
+    def runs(self, speed: float) -> bool:
+        return speed**2 > MAX_WALKING_FROUDE * self.gravity * self.rig.leg_length
 
 
 def build_of(rig: Rig, idle: Loop, forward: float) -> Build:
@@ -76,8 +76,8 @@ def build_of(rig: Rig, idle: Loop, forward: float) -> Build:
     return Build.LONG if long and unit(back)[0, 2] < UPRIGHT_COSINE else Build.UPRIGHT
 
 
-def twisted(figure: Figure, poses: Poses, hips: Floats, chest: Floats, head: Floats, feet: Floats) -> Poses:
-    """Turn the hips, the chest and the head about the vertical, each by its own (frames,) angles.
+def twisted(figure: Figure, poses: Poses, hips: float, chest: float, feet: Floats) -> Poses:
+    """Turn the hips and the chest about the vertical, under a head that faces as it did.
 
     `feet` is (frames, legs): how far each foot is turned from where the poses have it. The knees follow.
     """
@@ -85,14 +85,19 @@ def twisted(figure: Figure, poses: Poses, hips: Floats, chest: Floats, head: Flo
     body_turn = quat.normalised(poses.body_turn)
     posing, up = Posing(rig.skeleton, poses.motion(figure.fps)), quat.rotate(quat.inverse(body_turn), UP)
     neck = [*parts.neck, *([] if parts.head is None else [parts.head])]
-    turns = {joint: (chest - hips) / len(parts.spine) for joint in parts.spine}
-    turns |= {joint: (head - (chest if parts.spine else hips)) / len(neck) for joint in neck}
+    turns: dict[int, Floats | float] = {joint: (chest - hips) / len(parts.spine) for joint in parts.spine}
+    turns |= {joint: -(chest if parts.spine else hips) / len(neck) for joint in neck}
     if figure.build is Build.UPRIGHT:
         turns |= {
             leg.chain[0]: KNEE_SHARE * (own - hips) for leg, own in zip(rig.legs, feet.T, strict=True) if leg.chain
         }
     for joint, angle in turns.items():
-        if angle.any():
-            posing.place(joint, rotation=quat.multiply(quat.from_axis_angle(up, angle), posing.world(joint).rotation))
+        if np.any(angle):
+            posing.place(
+                joint,
+                rotation=quat.multiply(
+                    quat.from_axis_angle(up, np.broadcast_to(angle, len(up))), posing.world(joint).rotation
+                ),
+            )
     rotation = quat.continuous(posing.motion().rotation)
     return poses._replace(rotation=rotation, body_turn=quat.multiply(quat.from_yaw(hips), body_turn))

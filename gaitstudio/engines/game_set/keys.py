@@ -9,10 +9,9 @@ from gaitstudio.curves.curve import Curve, dense_curves
 from gaitstudio.engines.game_set.detours import detours
 from gaitstudio.engines.game_set.figure import Figure
 from gaitstudio.engines.game_set.poses import Loop, Take
-from gaitstudio.engines.game_set.steps import inside
 from gaitstudio.engines.game_set.swings import eased, narrowed
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import UP, Floats, turned, unit
+from gaitstudio.maths.arrays import UP, Floats, smoothstep, turned, unit
 from gaitstudio.maths.signals import smooth_cover
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip, ClipRole
@@ -30,8 +29,15 @@ from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.travel import with_root_track
 
 NO_WALK = ""  # the origin of a generated clip. A walk's bake names its walk, and no walk has this name
+JOIN_SECONDS = 0.2  # at each end of a clip, over which whatever is added to it comes in
 REACH_PASSES, REACH_SECONDS, MAX_MISS_LEGS = 3, 0.12, 1e-4
 REACH_MARGIN = 1.5  # times the miss, since a leg that only just reaches is locked straight
+
+
+def inside(figure: Figure, count: int, kept: slice) -> Floats:
+    """1 within a clip, easing to 0 on its first and last row, where it must match its neighbours."""
+    rows = np.arange(count)
+    return smoothstep(np.minimum(rows - kept.start, kept.stop - 1 - rows) / figure.frames(JOIN_SECONDS))
 
 
 def fitted_loop(figure: Figure, loop: Loop) -> Loop:

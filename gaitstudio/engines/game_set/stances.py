@@ -19,7 +19,7 @@ def with_firm_stances(figure: Figure, loop: Loop) -> Loop:
     rig, held, period = figure.rig, loop.held[:-1].copy(), loop.period
     clip, track = whole_clip(figure, loop.played(0))
     drops = held_drops(rig, clip, carried_pose(rig, clip, track.frames, leg_joints(rig)), track.frames)
-    strained = (drops > MAX_SINK_LEGS * rig.leg_length) & figure.runs(loop)
+    strained = (drops > MAX_SINK_LEGS * rig.leg_length) & figure.runs(loop.speed)
     for leg in loop.stepping:
         longest = np.diff(loop.stances[leg]).max() + 1
         for land, lift in loop.stances[leg].tolist():

@@ -6,21 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaitstudio.engines.game_set.figure import Build, Figure, twisted
+from gaitstudio.engines.game_set.figure import Figure, twisted
+from gaitstudio.engines.game_set.keys import inside
 from gaitstudio.engines.game_set.poses import Loop, Poses, Take
-from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import (
     TINY,
-    UP,
     Bools,
     Floats,
     Ints,
-    cross,
     distance_along,
     length,
     smoothstep,
     turned,
-    unit,
 )
 from gaitstudio.maths.signals import smoothed
 
@@ -29,13 +26,6 @@ MIN_SWING_FRAMES = 2
 MIN_STEP_SHARE = 0.5  # of a stride. A shorter swing is a tap, whose timing would jerk a longer step
 ROLL_EASE_SECONDS = 0.1  # a slow step is over sooner than the cycle's, and would flick the foot
 SLOW_ROLL_SHARE = 0.3  # of the cycle's roll from heel to toe that even such a step has
-WEIGHT_SHIFT_SHARE, WEIGHT_SHIFT_SECONDS, WEIGHT_LEAD_SECONDS = 0.45, 0.25, 0.08  # towards the feet that are down
-MAX_WEIGHT_SHIFT_LEGS = 0.08
-# Of the tilt that would balance the acceleration: a person's trunk takes this share, and the legs take the rest.
-LEAN_SHARE, CREATURE_LEAN_SHARE, LEG_LEAN_SHARE = 0.5, 0.1, 0.14
-LEAN_SECONDS, MAX_TILT_RADIANS = 0.15, np.radians(45)
-CHEST_LEAD_SECONDS, HEAD_LEAD_SECONDS = 0.06, 0.18  # a turn starts with the eyes
-JOIN_SECONDS = 0.2  # at each end, over which all of that comes in
 
 
 class Plant(NamedTuple):
@@ -74,12 +64,6 @@ class Course:
         return slice(self.first - int(self.frames[0]), self.last - int(self.frames[0]) + 1)
 
 
-def inside(figure: Figure, count: int, kept: slice) -> Floats:
-    """1 within a clip, easing to 0 on its first and last row, where it must match its neighbours."""
-    rows = np.arange(count)
-    return smoothstep(np.minimum(rows - kept.start, kept.stop - 1 - rows) / figure.frames(JOIN_SECONDS))
-
-
 class _Foot(NamedTuple):
     place: Floats  # in the world
     yaw: Floats
@@ -105,12 +89,7 @@ def stepped(figure: Figure, loop: Loop, rest: Poses, course: Course, plants: dic
         poses.rotation[:, joints], poses.location[:, joints] = part.rotation, part.location
         eased = smoothed(part.rolls, figure.frames(ROLL_EASE_SECONDS))
         poses.rolls[:, index] = part.rolls + (free * (1 - course.weight**4))[:, None] * (eased - part.rolls)
-    poses = _balanced(figure, poses, held, course, free)
-    chest, head = (
-        free * (np.interp(course.frames + figure.frames(lead), course.frames, course.heading) - course.heading)
-        for lead in (CHEST_LEAD_SECONDS, HEAD_LEAD_SECONDS)
-    )
-    poses = twisted(figure, poses, 0 * chest, chest, head, poses.yaws - posed_yaws)
+    poses = twisted(figure, poses, 0.0, 0.0, poses.yaws - posed_yaws)
     return Take(poses, held, course.place - course.place[course.kept.start], course.heading, course.kept)
 
 
@@ -165,20 +144,3 @@ def _swing(
     home = start.home + np.outer(progress, end.home - start.home) + aside
     place = start.root + np.outer(progress, end.root - start.root) + turned(home, heading)
     return place, heading + start.yaw + smoothstep(share) * (end.yaw - start.yaw)
-
-
-def _balanced(figure: Figure, poses: Poses, held: Bools, course: Course, free: Floats) -> Poses:
-    """Lean into each change of speed, and in slow steps bring the weight over the feet that are down."""
-    acceleration = smoothed(np.gradient(np.gradient(course.place, axis=0), axis=0), figure.frames(LEAN_SECONDS))
-    slope = turned(acceleration, -course.heading) / figure.gravity * free[:, None]
-    tilt = unit(slope) * MAX_TILT_RADIANS * np.tanh(length(slope) / MAX_TILT_RADIANS)[:, None]
-    share = LEAN_SHARE if figure.build is Build.UPRIGHT else CREATURE_LEAN_SHARE
-    lean = quat.from_rotation_vector(share * cross(UP, tilt))
-
-    soon = held[np.minimum(np.arange(len(held)) + round(figure.frames(WEIGHT_LEAD_SECONDS)), len(held) - 1)]
-    apart = (poses.feet - poses.feet.mean(axis=1, keepdims=True)) @ figure.left
-    over = (apart * soon).sum(axis=1) / np.maximum(soon.sum(axis=1), 1)
-    over = np.clip(over, *np.multiply([-1, 1], MAX_WEIGHT_SHIFT_LEGS / WEIGHT_SHIFT_SHARE * figure.rig.leg_length))
-    over = smoothed(over, figure.frames(WEIGHT_SHIFT_SECONDS)) * WEIGHT_SHIFT_SHARE * (1 - course.weight) * free
-    shift = np.outer(over, figure.left) + LEG_LEAN_SHARE * share / LEAN_SHARE * poses.body[:, 2:] * tilt
-    return poses._replace(body=poses.body + shift, body_turn=quat.multiply(lean, poses.body_turn))

@@ -24,6 +24,7 @@ MAX_PACE = 0.999  # of a step that is not exactly the cycle's own
 SETTLED_SHARE = 0.75  # of a ramp. From here the speed is within 5% of the cycle's, and the steps are its own
 IN_SWING_SHARE = 0.6  # and from here the arms and the trunk have the cycle's full swing
 READY_SECONDS = 0.2  # to shift the weight before the first foot lifts
+SETTLE_SECONDS = 0.25  # after a stop, for the trunk to come upright
 SLOW_DUTY = 0.62  # the share of a stride for which a foot stays down when there is time: a run begins as a walk
 MIN_TRAIL_LEGS = 0.12  # a standing foot may be left this far behind, however far back the idle has it
 STAGGER_LEGS = 0.1  # an idle with one foot this far behind sets off with that one
@@ -83,7 +84,7 @@ def _plant(loop: Loop, leg: int, stance: _Stance, course: Course, turn_share: fl
 
 def _brisk_stride(figure: Figure, loop: Loop) -> float:
     """The frames of a stride while the speed changes."""
-    stride, seconds = loop.period / loop.strides, BRISK_RUN_SECONDS if figure.runs(loop) else BRISK_WALK_SECONDS
+    stride, seconds = loop.period / loop.strides, BRISK_RUN_SECONDS if figure.runs(loop.speed) else BRISK_WALK_SECONDS
     return float(np.clip(figure.frames(seconds), stride / (1 + MAX_HURRY), stride))
 
 
@@ -125,7 +126,7 @@ def start(figure: Figure, loop: Loop, rest: Poses) -> Take:
     """From the resting pose to the loop's first frame."""
     along = rest.feet[0] @ unit(loop.velocity) / figure.rig.leg_length
     leads = [leg for leg in loop.stepping if len(along) > 2 or along[leg] < along[loop.stepping].min() + STAGGER_LEGS]
-    plans = [_setting_off(figure, loop, rest, lead, START_GRAVITIES, [0]) for lead in leads]
+    plans = [_setting_off(figure, loop, rest, lead, START_GRAVITIES, [0], 0.0) for lead in leads]
     return stepped(figure, loop, rest, *min(plans, key=lambda plan: plan[0].last - plan[0].first))
 
 
@@ -136,17 +137,20 @@ def stop(figure: Figure, loop: Loop, rest: Poses, side: int) -> Take:
     last = loop.stepping[int(np.where(beside, homes @ figure.ahead, -np.inf).argmax())]
     back = loop.reversed()  # braking is setting off backwards, played in reverse
     return stepped(
-        figure, back, rest, *_setting_off(figure, back, rest, last, STOP_GRAVITIES, -_landings(loop))
+        figure, back, rest, *_setting_off(figure, back, rest, last, STOP_GRAVITIES, -_landings(loop), SETTLE_SECONDS)
     ).reversed()
 
 
 def _setting_off(
-    figure: Figure, loop: Loop, rest: Poses, lead: int, gravities: float, ends: Iterable[int]
+    figure: Figure, loop: Loop, rest: Poses, lead: int, gravities: float, ends: Iterable[int], wait: float
 ) -> tuple[Course, dict[int, list[Plant]]]:
-    """The leg `lead` lifts first, the root moves from frame 0, and the clip ends on one of the phases `ends`."""
+    """The leg `lead` lifts first, the root moves from frame 0, and the clip ends on one of the phases `ends`.
+
+    It begins by standing for `wait` seconds.
+    """
     period, way, ready = loop.period, unit(loop.velocity), ceil(figure.frames(READY_SECONDS))
     ramp = float(np.clip(loop.speed / (gravities * figure.gravity), *np.multiply(RAMP_STRIDES, period / loop.strides)))
-    frames = np.arange(-3 * period - ready, ceil(ramp) + 7 * period)
+    frames = np.arange(-3 * period - ready - ceil(figure.frames(wait)), ceil(ramp) + 7 * period)
     share = np.clip(frames / ramp, 0, 1)
     paces = 1 - (1 - share) ** 3 * (1 + 3 * share)  # the push is hardest a third of the way through
     course = Course(
@@ -170,7 +174,7 @@ def _setting_off(
         latest[leg] = max(stance.middle + SLOW_DUTY * stance.after / 2, stance.lift)
     lag = ceil(max(latest[lead] - ready, *(own[0].lift - deadlines[leg] for leg, own in stances.items())))
     lifts = {leg: floor(course.frame_at(min(latest[leg] - lag, deadlines[leg]))) for leg in stances}
-    first = min(0, min(lifts.values()) - ready)
+    first = min(0, min(lifts.values()) - ready) - round(figure.frames(wait))
     weight = smoothstep((frames - first) / (IN_SWING_SHARE * ramp - first))
     course, plants = replace(course, phase=course.phase + lag, weight=weight, first=first), {}
     for leg, (stance, *later) in stances.items():
