@@ -18,8 +18,8 @@ from gaitstudio.model.terrain import SOLID_ROLES, Terrain
 LOOKS_PER_SECOND = 8
 BRIEF_SECONDS = 0.75  # for which he may be hidden
 EASING_SECONDS = 0.9  # to each side
-CHIN_SHARE = 0.88  # of the height of his eyes: what must be seen. The next three are shares of that height too
-MARGIN_SHARE = 0.14  # kept between the lens and the set
+
+MARGIN_SHARE = 0.14  # of the height of his eyes, as the next two are: kept between the lens and the set
 ROOM_SHARE = 2.0  # from this far he is seen well enough, so more is not worth a swing
 PIECE_SHARE = 0.4  # of a line of sight, tested at once. A long diagonal's box would hold half of the set
 MAX_PIECES = 24
@@ -48,9 +48,9 @@ def dodge(terrain: Terrain | None, frames: Floats, fps: float, wanted: Floats, r
         return NO_DODGE
     rate = min(LOOKS_PER_SECOND, fps)
     looks = np.linspace(frames[0], frames[-1], int(np.ptp(frames) / fps * rate) + 2)
-    chins = smoothed(roots, fps / LOOKS_PER_SECOND) + CHIN_SHARE * eyes * UP
-    arms = wanted - chins
-    origins, given = (interpolate_columns(looks, frames, each) for each in (chins, arms))
+    heads = smoothed(roots, fps / LOOKS_PER_SECOND) + eyes * UP
+    arms = wanted - heads
+    origins, given = (interpolate_columns(looks, frames, each) for each in (heads, arms))
     if not (blocked := _obstruction(tree, origins, given, eyes, rate)[1]).any():
         return NO_DODGE
     room = _room_around(tree, origins.tobytes(), eyes)

@@ -29,7 +29,8 @@ def test_it_goes_through_the_door_with_him_in_frame_and_returns_to_its_place():
     assert np.linalg.norm(np.diff(location, 2, axis=0), axis=1).max() * 30**2 < 10  # m/s^2
     for frame in range(0, len(roots), 5):
         view = Camera(width=160, height=90).seen_by(project.camera("Camera"), solved, frame)
-        assert view.project(roots[frame] + [0, 0, 1.45]) == pytest.approx([80, 45], abs=15)
+        across, down = view.project(roots[frame] + [0, 0, body_size(project.rig).eyes])
+        assert across == pytest.approx(80, abs=15) and 0 < down < 45
     looked_at = camera_places(
         project.camera("Camera"), solved.clock, lambda *_: roots, solved.terrains["Ann"], body_size(project.rig).eyes
     )
