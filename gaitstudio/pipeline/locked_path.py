@@ -44,14 +44,16 @@ def _locked(
     locks: tuple[LockedStretch, ...],
     feet: tuple[str, ...],
 ) -> SampledPath:
+    fps = float(defaults.fps)
+    fitting = tuple(fitting_locks(locks, source.path, fps))
+
     def arrivals_on(path: RootPath) -> Floats:
-        frames = sample_path(replace(source, path=path), defaults, ground).point_frames
+        frames = sample_path(replace(source, path=path, locks=fitting), defaults, ground).point_frames
         assert frames is not None
         return frames
 
-    fps = float(defaults.fps)
-    timed, placed = timed_for_locks(source.path, fitting_locks(locks, source.path, fps), fps, arrivals_on)
-    live = sample_path(replace(source, path=timed), defaults, ground)
+    timed, placed = timed_for_locks(source.path, fitting, fps, arrivals_on)
+    live = sample_path(replace(source, path=timed, locks=fitting), defaults, ground)
     assert live.point_frames is not None
     track = with_locked_root(live.track, placed, live.point_frames)
     outside = [pin for pin in track.pins if not any(each.span[0] <= pin.frame <= each.span[1] for each in placed)]

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import Floats, smoothstep
+from gaitstudio.maths.arrays import Floats, interpolate_columns, smoothstep
 from gaitstudio.model.locks import LockedStretch
 from gaitstudio.model.paced import Moment, Pin
 from gaitstudio.model.path import RootPath, RootTrack, Waypoint
@@ -74,6 +75,18 @@ def timed_for_locks(
         path = replace(path, points=tuple(points))
         placed.append(each._replace(delay=delay))
     return path, placed
+
+
+def locked_lines(locks: Sequence[PlacedLock]) -> dict[int, Floats]:
+    """The root's (frames, 3) on each locked piece of the path, from waypoint to waypoint."""
+    lines = {}
+    for placed in locks:
+        lock = placed.lock
+        frames = lock.clip.start + np.arange(len(lock.root))
+        for at, (start, stop) in enumerate(pairwise(lock.arrivals)):
+            own = np.array([start, *frames[(frames > start) & (frames < stop)], stop])
+            lines[placed.first_point + at] = interpolate_columns(own, frames, lock.root[:, :3])
+    return lines
 
 
 def with_locked_root(track: RootTrack, locks: Sequence[PlacedLock], point_frames: Floats) -> RootTrack:

@@ -1,5 +1,6 @@
 """Leads a path of waypoints through a set. Each piece of the drawn curve that is clear stays as it is."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -25,10 +26,14 @@ MAX_SAMPLES = 1_000_000  # a longer path is refused when it is timed
 MAX_TIGHT_DETOUR = 1.5  # times the drawn curve's length: he rather squeezes through than goes further
 BEARING_RADII = 4.0  # of a route to each side of a waypoint, which tell the way through it
 TURN_BACK_COSINE = -0.6
+KINK_COSINE = 0.99
 
 
-def routed(path: RootPath, ground: Ground, ability: JumpAbility | None) -> RootPath:
-    """The path itself if nothing is in its way. Raises if a waypoint on the terrain cannot be reached."""
+def routed(path: RootPath, ground: Ground, ability: JumpAbility | None, locked: Mapping[int, Floats] = {}) -> RootPath:
+    """The path itself if nothing is in its way. Raises if a waypoint on the terrain cannot be reached.
+
+    `locked` has the lines on which some pieces were approved. The routes beside them join those, and not new ones.
+    """
     points = visited(path)
     if len(path.points) < 2 or not (lines := _drawn_lines(path, cell_size(ground.mobility))):
         return path
@@ -41,14 +46,17 @@ def routed(path: RootPath, ground: Ground, ability: JumpAbility | None) -> RootP
     )
     drawn = replace(path, points=tuple(on_floors))
     lines = _drawn_lines(drawn, cell_size(ground.mobility))
-    ways, climbs = dict[int, "Way"](), dict[int, Floats]()
+    ways, fixed = dict[int, "Way"](), _kept(ground, lines, locked)
+    lines, kept = [fixed.get(piece, line) for piece, line in enumerate(lines)], set(fixed)
     for piece, line in enumerate(lines):
+        if piece in kept:
+            continue
         # A waypoint off the terrain is the check's to report, as it is on a terrain with nothing in the way.
         if points[piece + 1].jump or np.isnan(floors[piece : piece + 2]).any() or not length(line - line[0]).any():
             continue
         found = survey(ground, line)
         is_blocked = found.is_blocked or not _is_same(ground, found.heights[-1], floors[piece + 1])
-        if found.is_tight or is_blocked:
+        if found.is_tight or is_blocked or _has_kink(lines, piece, kept):
             if (way := _way(ground, line, ability, is_blocked)) is not None:
                 ways[piece] = way
                 continue
@@ -57,8 +65,8 @@ def routed(path: RootPath, ground: Ground, ability: JumpAbility | None) -> RootP
                 raise _unreachable(path, piece, ground, line)
         if is_on_a_bank(ground, draped := np.column_stack([line[:, :2], found.heights])):
             along = distance_along(draped)
-            climbs[piece] = interpolate_columns(np.linspace(0, along[-1], len(line)), along, draped)
-    return _joined(drawn, lines, ways, climbs, ground) if ways or climbs else path
+            fixed[piece] = interpolate_columns(np.linspace(0, along[-1], len(line)), along, draped)
+    return _joined(drawn, lines, ways, fixed, ground) if ways or fixed else path
 
 
 def _drawn_lines(path: RootPath, spacing: float) -> list[Floats]:
@@ -71,6 +79,27 @@ def _drawn_lines(path: RootPath, spacing: float) -> list[Floats]:
     bounds = np.append(0, np.cumsum(sizes.astype(int) + 1))
     line = curve_at(path, np.interp(np.arange(bounds[-1] + 1), bounds, np.arange(count + 1)))
     return [line[start : stop + 1] for start, stop in pairwise(bounds.tolist())]
+
+
+def _kept(ground: Ground, lines: list[Floats], locked: Mapping[int, Floats]) -> dict[int, Floats]:
+    """Of the locked lines, those that he walks from end to end. One with a jump in it needs its route's waypoints."""
+    if not locked:
+        return {}
+    from gaitstudio.engines.routing.smoothing import retraced
+
+    kept, radius = {}, ground.mobility.radius
+    for piece, walked in locked.items():
+        if distance_along(walked[:, :2])[-1] > radius and not survey(ground, walked).is_blocked:
+            line = retraced(walked, radius)
+            # Another actor may have led him off a waypoint.
+            kept[piece] = line + np.linspace(lines[piece][0] - line[0], lines[piece][-1] - line[-1], len(line))
+    return kept
+
+
+def _has_kink(lines: list[Floats], piece: int, kept: set[int]) -> bool:
+    """Whether a drawn piece meets a locked one at an angle."""
+    joints = ((lines[at], lines[at + 1]) for at in (piece - 1, piece) if {at, at + 1} & kept)
+    return any(unit((a[-1] - a[-2])[:2]) @ unit((b[1] - b[0])[:2]) < KINK_COSINE for a, b in joints)
 
 
 def _is_clear(ground: Ground, lines: list[Floats], floors: Floats) -> bool:
@@ -99,26 +128,34 @@ def _way(ground: Ground, line: Floats, ability: JumpAbility | None, is_blocked: 
     return way if drawn / MAX_TIGHT_DETOUR < found < MAX_TIGHT_DETOUR * drawn + ground.mobility.radius else None
 
 
+def waypoint_title(path: RootPath, index: int) -> str:
+    """As a refusal names it."""
+    return f"Waypoint {index % len(path.points) + 1} of the path {path.name}"
+
+
 def _unreachable(path: RootPath, piece: int, ground: Ground, line: Floats) -> GaitError:
     """`line` is the drawn piece, on the floor that he would stay on, or NaN."""
-    numbers, known = (piece + 1, (piece + 1) % len(path.points) + 1), np.isfinite(line[:, 2])
-    triangles = nearest_walls(ground, line[known], ground.mobility.radius / 2).triangles.tolist()
+    from gaitstudio.engines.routing.search import last_reached
+
+    line = line[np.isfinite(line[:, 2])]
+    triangles = nearest_walls(ground, line, ground.mobility.radius / 2).triangles.tolist()
     things = [ground.object_names[ground.solids.objects[each]] if each >= 0 else "" for each in triangles]
-    for number, thing in zip(numbers, (things[0], things[-1]), strict=True):
+    for index, thing in ((piece, things[0]), (piece + 1, things[-1])):
         if thing:
             return GaitError(
-                f"Waypoint {number} of the path {path.name} cannot be reached: {thing} leaves no room to stand there. "
+                f"{waypoint_title(path, index)} cannot be reached: {thing} leaves no room to stand there. "
                 "Move the waypoint, or change the object's role."
             )
-    first = next((f"{thing} is in the way, and " for thing in things if thing), "")
+    # What he can walk round is not to blame.
+    first = next((f"{thing} is in the way, and " for thing in things[last_reached(ground, line) :] if thing), "")
     return GaitError(
-        f"Waypoint {numbers[1]} of the path {path.name} cannot be reached from the one before: {first}every way there "
+        f"{waypoint_title(path, piece + 1)} cannot be reached from the one before: {first}every way there "
         "is too narrow, too low or too steep for this character. Move the waypoint, or open a way to it."
     )
 
 
 def _joined(
-    drawn: RootPath, lines: list[Floats], ways: "dict[int, Way]", climbs: dict[int, Floats], ground: Ground
+    drawn: RootPath, lines: list[Floats], ways: "dict[int, Way]", fixed: dict[int, Floats], ground: Ground
 ) -> RoutedPath:
     own, reach = visited(drawn), BEARING_RADII * ground.mobility.radius
     through = {at: _direction(drawn, at, lines, ways, reach) for piece in ways for at in (piece, piece + 1)}
@@ -127,7 +164,7 @@ def _joined(
         marks.append(len(points))
         points.append(point)
         if piece not in ways:
-            pieces.append(climbs.get(piece, piece))
+            pieces.append(fixed.get(piece, piece))
             continue
         walked = ways[piece].smoothed(through[piece], through[piece + 1])
         speed = point.speed if following.speed is not None else None

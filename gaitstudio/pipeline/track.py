@@ -22,6 +22,7 @@ from gaitstudio.pipeline.banks import bank_tilts, is_on_a_bank
 from gaitstudio.pipeline.bends import Agility
 from gaitstudio.pipeline.headings import CORNER_SECONDS, following, headings_along
 from gaitstudio.pipeline.inserts import Traveller, travellers_of
+from gaitstudio.pipeline.locks import PlacedLock, locked_lines
 from gaitstudio.pipeline.pacing import NO_PACING, Pacing, paced
 from gaitstudio.pipeline.routing import routed
 from gaitstudio.pipeline.staging import ALONE, Staging
@@ -43,6 +44,7 @@ class PathSource:
     staging: Staging = ALONE
     ability: JumpAbility | None = None
     travellers: tuple[Traveller, ...] = ()  # the walk's inserts that set the pace
+    locks: tuple[PlacedLock, ...] = ()  # whose pieces are not routed again
 
     @classmethod
     def of(cls, project: Project, name: str, staging: Staging = ALONE, walk: Walk | None = None) -> "PathSource":
@@ -81,6 +83,7 @@ class SampledPath:
     point_frames: Floats | None  # for a path of waypoints, the frame on which each is reached
     pacing: Pacing = NO_PACING
     ahead: float = 0.0  # the way that the character faces at heading 0, from +X
+    usual_speed: float | None = None  # the engine's, for where the path states none
 
     def bridged(self, ground: Ground) -> Ground:
         """The ground for the engine, whose steps go on through each flight."""
@@ -116,7 +119,7 @@ def sample_path(source: PathSource, defaults: PathDefaults, ground: Ground | Non
     agility = Agility(source.leg_length, defaults.stride_seconds, source.gravity)
     if source.clip is None:
         check_numbers(path, f"The path {path.name}")
-        path = path if ground is None else routed(path, ground, source.ability)
+        path = path if ground is None else routed(path, ground, source.ability, locked_lines(source.locks))
         draw = partial(
             _drawn, defaults=defaults, joints=joints, agility=agility, climbed=ground if defaults.climbs else None
         )
@@ -143,7 +146,7 @@ def sample_path(source: PathSource, defaults: PathDefaults, ground: Ground | Non
         point_frames = point_frames[list(path.marks)]
     track = _part_of(RootTrack(frames, fps, position, heading, tilt), defaults.frame_range)
     track = replace(source.staging.with_standing(track), pins=pacing.pins)
-    return SampledPath(source, track, point_frames, pacing, defaults.ahead)
+    return SampledPath(source, track, point_frames, pacing, defaults.ahead, defaults.speed)
 
 
 def _part_of(track: RootTrack, frame_range: tuple[float, float] | None) -> RootTrack:

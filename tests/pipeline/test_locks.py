@@ -19,7 +19,7 @@ from gaitstudio.model.terrain import Role
 from gaitstudio.model.walk import Unpacking
 from gaitstudio.pipeline.locked_path import locks_on
 from gaitstudio.pipeline.scene import solve_scene
-from tests.support.sets import END, TOP, box, floor, in_set, stairs
+from tests.support.sets import END, TOP, box, floor, in_set, stairs, wall_with_door
 from tests.support.shots import WALK, places, shot, solved
 
 POINTS = (0, 6), (0, 2), (0, -2), (1, -6), (0, -10), (0, -14)
@@ -100,6 +100,18 @@ def test_passing_the_other_side_of_a_pillar_leaves_the_locked_stairs_alone():
     after = solved(project)
     assert len(project.path(project.walk(WALK).path).points) == 5 and after.track.position[:, 1].max() > 1.5
     assert steps(after, *locks_on(after.path)[0].span) == pytest.approx(steps(before, first, last), abs=1e-6)
+
+
+def test_what_stands_beside_a_locked_stretch_does_not_change_the_way_on_from_it():
+    table = box("Table", (-5.5, -4.5), (-1.5, 0.8), (0, 0.8), Role.OBSTACLE)
+    project = in_set(shot((-7, -1), (4, -2)), floor(), table, *wall_with_door())
+    before = solved(project)
+    project = lock_stretch(project, before, 0, np.searchsorted(before.track.position[:, 0], -3))
+    with_table, without = (
+        solved(each).track.position for each in (project, in_set(project, floor(), *wall_with_door()))
+    )
+    assert without == pytest.approx(with_table, abs=1e-6)
+    assert np.linalg.norm(without[:, None] - before.track.position, axis=2).min(axis=1).max() < 0.1
 
 
 def test_locks_that_touch_become_one_and_keep_their_steps():

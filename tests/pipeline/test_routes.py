@@ -112,6 +112,13 @@ def test_width_step_and_headroom_are_the_characters_own():
         route([floor(), *stairs("columns")], [(-2, 0, 0), (END + 2, 0, TOP)], mobility=PERSON._replace(step=0.1))
 
 
+def test_a_refusal_blames_what_shuts_him_out_and_not_what_he_can_walk_round():
+    post = box("Post", (-2, -1.7), (-0.2, 0.2), (0, 2.5), Role.OBSTACLE)
+    for marks in (ACROSS, ACROSS[::-1]):
+        with pytest.raises(GaitError, match=r"Waypoint 2 .* Wall is in the way"):
+            route([floor(), post, *wall_with_door(0.3)], marks)
+
+
 def test_a_larger_actor_does_not_fit_the_same_door():
     project = in_set(one_cycle((-3, 0), (4, 0)), floor(), *wall_with_door())
     errors = [

@@ -1,5 +1,6 @@
 """The cheapest way between two places, on a grid that covers as much of the set as it takes."""
 
+from collections.abc import Iterator
 from itertools import pairwise, product
 from typing import NamedTuple
 
@@ -54,7 +55,34 @@ def _grid(ground: Ground, tiles: tuple[Tile, ...]) -> Grid:
 
 def find_way(ground: Ground, drawn: Floats, ability: JumpAbility | None) -> Way | None:
     """From the first of the drawn curve's (points, 3) to the last, which lie on their floors. None if there is none."""
-    ends, size = drawn[[0, -1]].round(9), TILE_CELLS * cell_size(ground.mobility)
+    ends = drawn[[0, -1]].round(9)
+    for grid, is_whole in _grids(ground, drawn):
+        nodes = grid.entrances(ends)
+        if (nodes < 0).any():
+            return None
+        if lines := _lines(grid, ends.tobytes(), ability):
+            return Way(grid, lines)
+        if is_whole or not all(map(grid.reaches_rim, nodes)):
+            return None
+    width, depth = np.ptp(ground.surfaces.box[:, :2], axis=0)
+    raise WrongUnit(
+        f"The set {ground.name} is {width:.0f} by {depth:.0f} m, and too much of it would have to be searched for a "
+        "way round. Is its unit right? If so, add waypoints that lead round what is in the way."
+    )
+
+
+def last_reached(ground: Ground, drawn: Floats) -> int:
+    """Of a drawn curve's (points, 3) that `find_way` has failed on, the last that he can walk to from the first."""
+    grid = next(_grids(ground, drawn))[0]
+    nodes = grid.entrances(drawn)
+    if nodes[0] < 0:
+        return 0
+    return int(np.flatnonzero((nodes >= 0) & (grid.regions[nodes] == grid.regions[nodes[0]]))[-1])
+
+
+def _grids(ground: Ground, drawn: Floats) -> Iterator[tuple[Grid, bool]]:
+    """Ever wider ones round the drawn curve, and whether each covers the whole set."""
+    size = TILE_CELLS * cell_size(ground.mobility)
     low, high = (ground.surfaces.box[:, :2] // size).astype(int).tolist()
     whole = (high[0] - low[0] + 1) * (high[1] - low[1] + 1)
     crossed = np.unique((drawn[:, :2] // size).astype(int), axis=0).tolist()
@@ -65,20 +93,8 @@ def find_way(ground: Ground, drawn: Floats, ability: JumpAbility | None) -> Way 
         )
         tiles = {(x, y) for span in spans for x, y in product(*span)}
         if len(tiles) > MAX_TILES:
-            break
-        grid = _grid(ground, tuple(sorted(tiles)))
-        nodes = grid.entrances(ends)
-        if (nodes < 0).any():
-            return None
-        if lines := _lines(grid, ends.tobytes(), ability):
-            return Way(grid, lines)
-        if len(tiles) == whole or not all(map(grid.reaches_rim, nodes)):
-            return None
-    width, depth = np.ptp(ground.surfaces.box[:, :2], axis=0)
-    raise WrongUnit(
-        f"The set {ground.name} is {width:.0f} by {depth:.0f} m, and too much of it would have to be searched for a "
-        "way round. Is its unit right? If so, add waypoints that lead round what is in the way."
-    )
+            return
+        yield _grid(ground, tuple(sorted(tiles))), len(tiles) == whole
 
 
 @cached_on("grid", KEPT_ROUTES)

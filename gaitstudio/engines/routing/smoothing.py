@@ -60,10 +60,19 @@ def smooth_line(grid: Grid, line: Floats, leaving: Floats | None, arriving: Floa
     return np.column_stack([line[:, :2], _gliding(line[:, 2])])
 
 
-def _evened(grid: Grid, line: Floats) -> Floats:
+def retraced(line: Floats, radius: float) -> Floats:
+    """A line that has been walked before, in the form that `smooth_line` gives."""
+    even = _spaced(line, radius)
+    return np.column_stack([even[:, :2], _gliding(even[:, 2])])
+
+
+def _spaced(line: Floats, radius: float) -> Floats:
     along = distance_along(line[:, :2])
-    count = int(np.ceil(along[-1] / (SPACING * grid.mobility.radius))) + 2
-    even = interpolate_columns(np.linspace(0, along[-1], count), along, line)
+    return interpolate_columns(np.linspace(0, along[-1], int(np.ceil(along[-1] / (SPACING * radius))) + 2), along, line)
+
+
+def _evened(grid: Grid, line: Floats) -> Floats:
+    even = _spaced(line, grid.mobility.radius)
     heights = grid.heights_at(even)
     even[:, 2] = np.where(np.abs(heights - even[:, 2]) < grid.mobility.headroom, heights, even[:, 2])
     even[[0, -1]] = line[[0, -1]]

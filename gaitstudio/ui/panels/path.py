@@ -10,10 +10,8 @@ from gaitstudio.controller.controller import Controller
 from gaitstudio.edits import paths, walks
 from gaitstudio.maths.arrays import length
 from gaitstudio.model.path import RootPath
-from gaitstudio.model.walk import Engine
-from gaitstudio.pipeline.step import natural_speed
 from gaitstudio.ui.panels.path_table import WaypointTable
-from gaitstudio.ui.panels.walk_report import own_speed, walk_preview
+from gaitstudio.ui.panels.walk_report import walk_preview
 from gaitstudio.ui.widgets.bindings import Setter
 from gaitstudio.ui.widgets.form import SettingsForm
 from gaitstudio.ui.widgets.number import METRES, SPEED
@@ -145,7 +143,5 @@ class PathPanel(SettingsForm):
         return f"{metres:.2f} m in {(len(preview.track) - 1) / float(preview.track.fps):.1f} s"
 
     def _usual_speed(self) -> float | None:
-        walk = self.controller.walk
-        if walk and walk.engine == Engine.UNPACK:
-            return own_speed(walk, walk_preview(self.controller))
-        return natural_speed(self.controller.project.rig)
+        preview = walk_preview(self.controller)
+        return preview.path.usual_speed if preview and preview.path else None

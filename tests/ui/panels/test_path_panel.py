@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
@@ -6,6 +8,8 @@ from gaitstudio.edits.key_moves import transform_keys
 from gaitstudio.edits.key_selection import all_keys
 from gaitstudio.edits.walks import add_default_path
 from gaitstudio.model.clip import ClipRole
+from gaitstudio.model.natural_style import NaturalStyle
+from gaitstudio.model.step_settings import StepSettings
 from gaitstudio.ui.panels.path import PathPanel
 from gaitstudio.ui.widgets.number import NumberField
 from tests.support.real_input import click, double_click, press, type_text
@@ -46,6 +50,15 @@ def test_the_automatic_speed_is_the_cycles_own_whatever_the_waypoints_say(panel)
     for row in range(4):
         type_in_cell(panel, row, 0, "0.5")
     assert panel.field("Speed").text().startswith("auto (1.2")  # the sample covers 1.36 m in 32 frames
+
+
+def test_the_automatic_speed_of_natural_steps_is_the_one_that_he_goes_at(panel):
+    controller = panel.controller
+    stepped = replace(controller.walk, movement=StepSettings(natural=NaturalStyle()), clip=None)
+    controller.edit("Step", lambda project: project.with_walk(stepped))
+    settle(panel)
+    fastest = 30 * np.linalg.norm(np.diff(controller.preview.track.position, axis=0), axis=1).max()
+    assert panel.field("Speed").text() == f"auto ({fastest:.2f} m/s)"
 
 
 def test_a_closed_path_ends_where_it_began(panel):
