@@ -101,6 +101,8 @@ class Pane:
             navigator.frame_route(moment)  # so that those who have joined are seen
         elif before and were and solved and was_active != moment.stage.actor:
             navigator.turn_to(moment)
+        elif before and before[0] != character and len(self._controller.project.actors) > 1 and not navigator.untouched:
+            navigator.stay(moment)  # one who joins is shown before he is solved, and has no place yet
         elif before[:1] != (character,) or (navigator.untouched and before != self._framed_for):
             navigator.start(moment)
         elif shown != before[1]:

@@ -12,9 +12,10 @@ from gaitstudio.controller.set_objects import OBJECT_ACTIONS, ROLE_LOOKS, Chosen
 from gaitstudio.edits.blocks import block_mesh, usual_block
 from gaitstudio.edits.set_objects import add_block, change_objects, with_a_set
 from gaitstudio.maths import quat, transform
-from gaitstudio.maths.arrays import UP, Floats, length, unit
-from gaitstudio.model.terrain import Block, BlockKind, Role, SetObject, Terrain
+from gaitstudio.maths.arrays import Floats
+from gaitstudio.model.terrain import BlockKind, SetObject, Terrain
 from gaitstudio.ui.viewport import colours
+from gaitstudio.ui.viewport.block_place import free_place
 from gaitstudio.ui.viewport.moment import Moment
 from gaitstudio.ui.viewport.overlay import Change, Handle, Overlay, Rank, Transformable, as_point
 from gaitstudio.ui.viewport.pointer import Pointer
@@ -156,7 +157,7 @@ class TerrainTool(Overlay):
             return
         project, terrain = with_a_set(controller.project, controller.walk.name)
         block = usual_block(kind, project.rig.leg_length * project.actor.scale)
-        project, name = add_block(project, terrain, block, _free_place(moment, block))
+        project, name = add_block(project, terrain, block, free_place(moment, block))
         controller.edit(f"Add {name}", lambda _: project, **choosing(controller, terrain, [name]))
         self._state.set(active=OBJECTS, tool=Tool.MOVE, display=replace(self._state.display, terrain=True))
 
@@ -176,22 +177,3 @@ class TerrainTool(Overlay):
     def _chosen(self, moment: Moment) -> Chosen | None:
         chosen = chosen_objects(self._controller) if self._state.active == OBJECTS else None
         return chosen if chosen and any(each.name == chosen.terrain.name for each in moment.terrains) else None
-
-
-def _free_place(moment: Moment, block: Block) -> Floats:
-    """The nearest place in the actor's own room where it is in the way of no route, and stands in nothing else."""
-    here, radius = moment.stage.route[min(moment.index, len(moment.stage.route) - 1)], np.hypot(*block.size[:2]) / 2
-    turns = moment.camera.yaw + np.pi + np.radians([0, 45, -45, 90, -90, 135, -135, 180])  # behind him first
-    room = radius + moment.size / 3
-    ring = np.column_stack([np.cos(turns), np.sin(turns), 0 * turns])
-    places = moment.draped(here + np.concatenate([ring * room * rings for rings in (1.05, 1.5, 2.2, 3.2)]))
-    routes = np.concatenate([each.stage.route for each in (moment, *moment.others)])
-    faults = 2 * (length(places[:, None] - routes[:: len(routes) // 2000 + 1]).min(axis=1) < room)
-    if (terrain := moment.stage.terrain) is not None:
-        standing = [each.role is not Role.WALKABLE or bool(each.mesh.block) for each in terrain.objects]
-        boxes, half = terrain.object_boxes[standing], np.array([block.size[0], block.size[1], 0]) / 2
-        low, high = places[:, None] - half + UP * 0.1 * block.size[2], places[:, None] + half + UP * block.size[2]
-        faults += ((low < boxes[:, 1]) & (boxes[:, 0] < high)).all(axis=2).any(axis=1)
-        chest = here + UP * 0.7 * moment.height
-        faults += [4 * bool(moment.hits(chest, unit(way), float(length(way)))) for way in places - here]
-    return places[faults.argmin()]

@@ -13,13 +13,15 @@ from gaitstudio.controller.actors import follow
 from gaitstudio.edits import paths
 from gaitstudio.edits.actors import add_actor, set_actor
 from gaitstudio.formats.project_file import save_project
+from gaitstudio.jobs.adding_actors import with_actors_from
 from gaitstudio.jobs.export import render_path
 from gaitstudio.jobs.opening import import_path, open_file
-from gaitstudio.jobs.samples import biped_file
+from gaitstudio.jobs.samples import biped_file, creature_project
 from gaitstudio.model.references import Kind
 from gaitstudio.model.rig import BODY_CONTROL
 from gaitstudio.model.sampling import sample_clip
 from gaitstudio.model.terrain import Terrain
+from gaitstudio.rig.creatures.design import Design
 from gaitstudio.ui.export.dialog import ExportDialog
 from gaitstudio.ui.export.scene_dialog import SceneExportDialog
 from gaitstudio.ui.scene.scatter_dialog import ScatterDialog
@@ -78,6 +80,16 @@ def test_a_dropped_character_joins_with_a_walk_beside_the_first(window_for, qtbo
     solved, new = settle(window), window.controller.project.active
     start = solved.performances[new].preview.track.position[0]
     assert window.controller.preview.footprints and start[0] > 1 and start[1] == pytest.approx(4)
+
+
+def test_a_plan_view_stays_one_when_another_character_joins(window_for, tmp_path):
+    save_project(creature_project(Design(legs=4)), tmp_path / "dog.gait")
+    window = window_for(alone())
+    window.controller.run("view.top")
+    window.controller.edit("Add", lambda own: with_actors_from(own, tmp_path / "dog.gait").project)
+    window.viewport.moment()
+    settle(window)
+    assert window.viewport.moment().camera.orthographic
 
 
 def test_a_dropped_project_brings_its_walk_under_the_files_name(window_for, qtbot, tmp_path):

@@ -1,18 +1,23 @@
 from dataclasses import replace
+from itertools import combinations
+from pathlib import Path
 
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication
 
+from gaitstudio.jobs.adding_actors import with_actors_from
 from gaitstudio.jobs.samples import first_launch
 from gaitstudio.model.references import Kind
 from gaitstudio.model.terrain import Role
+from gaitstudio.pipeline.scene import solve_scene
 from gaitstudio.ui.window import importing
 from tests.support.answers import answering
 from tests.support.real_input import click, drop, point_at, press, type_text
 from tests.support.set_files import obj_of
-from tests.support.sets import box, floor, set_of
+from tests.support.sets import box, floor, in_set, set_of
+from tests.support.shots import one_cycle
 from tests.support.viewing import pixel_of
 
 TABLE = replace(box("Table", (-0.5, 0.5), (-0.5, 0.5), (0, 0.8), Role.OBSTACLE), location=(-2.0, 0.0, 0.0))
@@ -88,6 +93,36 @@ def test_stairs_are_added_beside_the_path_on_a_new_floor_and_sized_in_the_panel(
     type_text(panel, "2")
     press(panel, "Return")
     assert world_box(window, "Stairs")[:, 2] == pytest.approx([0, 2])
+
+
+def in_a_room(*marks):
+    """Of 7 by 12 m, away from the origin, with no floor round it."""
+    spans = [((10, 10.2), (0, 12)), ((16.8, 17), (0, 12)), ((10, 17), (0, 0.2)), ((10, 17), (11.8, 12))]
+    walls = [box(f"Wall {at}", *span, (0, 3), Role.OBSTACLE) for at, span in enumerate(spans)]
+    return in_set(one_cycle(*marks), box("Floor", (10, 17), (0, 12), (-0.1, 0)), *walls)
+
+
+def test_blocks_added_in_a_room_keep_off_the_route_the_walls_and_each_other(window_for):
+    window = window_for(in_a_room((11.5, 2), (11.5, 10)))
+    for kind in ("box", "ramp", "stairs"):
+        window.controller.run(f"set.add_{kind}")
+        window.controller.wait()
+    boxes = [world_box(window, name)[:, :2] for name in ("Box", "Ramp", "Stairs")]
+    assert all((low > (10.2, 0.2)).all() and (high < (16.8, 11.8)).all() for low, high in boxes)
+    assert window.controller.preview_error is None and window.controller.preview.track.position[:, 0] == pytest.approx(
+        11.5
+    )
+    assert not any(((a[0] < b[1]) & (b[0] < a[1])).all() for a, b in combinations(boxes, 2))
+
+
+@pytest.mark.parametrize("start", [(16, 2), (11, 11), (13, 1)])
+def test_an_actor_who_is_added_in_a_room_walks_in_it(start):
+    sample = Path(__file__).parents[3] / "resources/samples/biped.glb"
+    project = with_actors_from(in_a_room(start, (13.5, 6)), sample).project
+    hers = solve_scene(project).performances[project.active]
+    assert hers.error is None and not hers.preview.notices
+    places = hers.preview.track.position[:, :2]
+    assert (places > (10.5, 0.5)).all() and (places < (16.5, 11.5)).all() and np.ptp(places, axis=0).max() > 4
 
 
 def test_a_dropped_set_in_millimetres_asks_for_its_unit(window_for, tmp_path, qtbot, monkeypatch):
