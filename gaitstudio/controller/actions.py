@@ -40,6 +40,7 @@ class Action:
     icon: str = ""
     enabled: Callable[[], bool] = _always
     checked: Callable[[], bool] | None = None
+    only_looks: bool = False  # it changes the view alone, so its key works while a path is drawn
 
     @property
     def full_title(self) -> str:

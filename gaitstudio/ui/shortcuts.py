@@ -106,6 +106,8 @@ class Shortcuts(QObject):
     def _press(self, receiver: QWidget, event: QKeyEvent) -> bool:
         controller, focus = self._controller, self._top.focusWidget()
         if controller.gesture or QWidget.keyboardGrabber():
+            if not QWidget.keyboardGrabber() and (action := self._find(event, _scopes(receiver))) and action.only_looks:
+                return controller.run(action.id)
             if receiver is self._top and event.key() == Qt.Key.Key_Escape and not receiver.property("scope"):
                 controller.cancel_gesture()
             return False

@@ -13,7 +13,7 @@ from gaitstudio.controller.set_objects import MENU as SET_MENU
 from gaitstudio.edits import paths
 from gaitstudio.errors import GaitError
 from gaitstudio.model.terrain import BlockKind
-from gaitstudio.ui.viewport.cutaway import storey_ceilings
+from gaitstudio.ui.viewport.cutaway import NO_LIMIT, storey_ceilings
 from gaitstudio.ui.viewport.footprint_tool import FootprintTool
 from gaitstudio.ui.viewport.moment import Moment
 from gaitstudio.ui.viewport.overlay import Transformable
@@ -63,7 +63,7 @@ def camera_actions(state: ViewState, pane: Callable[[], Pane]) -> list[Action]:
             move()
             state.set()
 
-        return _action(f"view.{name}", title, run, menu, "camera", **more)
+        return _action(f"view.{name}", title, run, menu, "camera", only_looks=True, **more)
 
     def look(view: str) -> None:
         pane().navigator.look(pane().moment(), view)
@@ -145,11 +145,16 @@ def display_actions(state: ViewState) -> list[Action]:
 
 def storey_actions(state: ViewState, moment: Callable[[], Moment]) -> list[Action]:
     def step(way: int) -> None:
-        now, storey = moment(), state.display.storey
-        ceilings = [*storey_ceilings(now.terrains, now.height), np.inf]
-        shown = int(np.searchsorted(ceilings, np.inf if storey is None else storey - 1e-6))
-        storey = ceilings[min(max(shown + way, 0), len(ceilings) - 1)]
-        state.set(display=replace(state.display, storey=storey if storey < np.inf else None))
+        now = moment()
+        ceilings = np.array([*storey_ceilings(now.terrains, now.height), NO_LIMIT])
+        by_itself = replace(now, display=replace(now.display, storey=None))
+        shown, usual = (int(np.abs(ceilings - each.cut.ceiling).argmin()) for each in (now, by_itself))
+        wanted = min(max(shown + way, 0), len(ceilings) - 1)
+        # Back on the actor's own storey, the cutaway follows him again.
+        state.set(display=replace(state.display, storey=None if wanted == usual else float(ceilings[wanted])))
+
+    def has_set() -> bool:
+        return bool(state.controller.project.terrains)
 
     return [
         _action(
@@ -160,7 +165,8 @@ def storey_actions(state: ViewState, moment: Callable[[], Moment]) -> list[Actio
             "storeys",
             keys=("PgDown",),
             tip="Hide the set from the top down: first what is over the highest floor, then one storey at a time",
-            enabled=lambda: bool(state.controller.project.terrains),
+            enabled=has_set,
+            only_looks=True,
         ),
         _action(
             "show.storey_up",
@@ -169,7 +175,9 @@ def storey_actions(state: ViewState, moment: Callable[[], Moment]) -> list[Actio
             "View/Show",
             "storeys",
             keys=("PgUp",),
-            enabled=lambda: state.display.storey is not None,
+            tip="Show the next storey up, such as the one over the actor, to put a waypoint on it",
+            enabled=has_set,
+            only_looks=True,
         ),
     ]
 

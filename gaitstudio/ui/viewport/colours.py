@@ -14,6 +14,7 @@ PATH = "#5fa8ff"
 HANDLE = "#eef4ff"
 HOVER = "#ffe08a"
 SELECTED = "#ffa62e"
+REFUSED = "#f2555a"
 CONTROL = "#e9cd5b"
 PLANTED = "#7dffb0"
 AXES = ("#ff4d63", "#8bdc3a", "#3f9bff")

@@ -66,10 +66,14 @@ def object_tops(terrain: Terrain) -> Floats:
 
 
 def cut_for(
-    cut: Cut, feet: Floats, height: float, camera: Camera, hits: Callable[[Floats, Floats, float], list[Hit]]
+    storey: float | None,
+    feet: Floats,
+    height: float,
+    camera: Camera,
+    hits: Callable[[Floats, Floats, float], list[Hit]],
 ) -> Cut:
-    """`cut`, and if something still hides the actor who stands at `feet`, that too."""
-    middle = feet + UP * height / 2
+    """What hides the actor who stands at `feet`. A `storey` that was chosen gets no more than a hole."""
+    cut, middle = Cut() if storey is None else Cut(storey), feet + UP * height / 2
     reach = FAR * camera.distance if camera.orthographic else float(length(camera.eye - middle))
 
     def to_eye(point: Floats) -> Floats:
@@ -87,8 +91,8 @@ def cut_for(
     if not hiding:
         return cut
     head = float(feet[2] + CEILING * height)
-    if any(hit.level and hit.point[2] > head for hit in hiding):  # a storey or a roof, and all of it goes
-        cut = Cut(min(cut.ceiling, head))
+    if storey is None and any(hit.level and hit.point[2] > head for hit in hiding):  # a storey or a roof goes whole
+        cut = Cut(head)
         if all(cut.removes(hit) for hit in hiding):
             return cut
     nearness = 0.0 if camera.orthographic else 1 / reach

@@ -215,13 +215,12 @@ class Moment:
         display, stage = self.display, self.stage
         if self.camera.through or not self.terrains:
             return Cut()
-        cut = Cut() if display.storey is None else Cut(display.storey)
         if not (display.cutaway and display.terrain and stage.visible) or display.see_through:
-            return cut
+            return Cut() if display.storey is None else Cut(display.storey)
         feet = np.append(self.hull[:, :2].mean(axis=0), self.hull[:, 2].min())
         if stage.preview is not None and stage.preview.track is not None:  # which does not bob
             feet = interpolate_rows(stage.route, stage.row_at(self.frame))
-        return cut_for(cut, feet, self.height, self.camera, self.hits)
+        return cut_for(display.storey, feet, self.height, self.camera, self.hits)
 
     @property
     def height(self) -> float:

@@ -168,14 +168,16 @@ class Mouse:
             self._controller.hint.emit("")
 
     def key(self, event: QKeyEvent) -> bool:
-        """A key press during a drag. Says whether there is one."""
+        """A key press during a drag. Says whether the drag took it."""
         if self.drag is None:
             return False
         if event.key() in (Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.end(finished=event.key() != Qt.Key.Key_Escape)
-        else:
+        elif self.drag.takes(event):
             self.drag.key(event)
             self._viewport.update()
+        else:
+            return False
         return True
 
     def show_hint(self) -> None:

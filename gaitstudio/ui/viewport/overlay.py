@@ -37,8 +37,12 @@ class Drag:
         """Take a click during a drag that was started without a button. True ends the drag."""
         return True
 
+    def takes(self, event: QKeyEvent) -> bool:
+        """A key that it leaves may change the view. No other shortcut fires during a drag."""
+        return True
+
     def key(self, event: QKeyEvent) -> None:
-        """Any key but Esc and Enter. No shortcut fires during a drag."""
+        """Any key that it takes but Esc and Enter."""
 
     def draw(self, sketch: Sketch, moment: Moment) -> None:
         """Guides that show only during the drag."""

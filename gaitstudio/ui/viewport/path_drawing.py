@@ -41,8 +41,11 @@ class PathDrawing(Drag):
             self._show(self._placed)
         return False
 
+    def takes(self, event: QKeyEvent) -> bool:
+        return event.key() == Qt.Key.Key_Backspace
+
     def key(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Backspace and self._placed:
+        if self._placed:
             self._placed.pop()
             self._show(self._placed)
 

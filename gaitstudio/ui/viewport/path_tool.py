@@ -14,6 +14,7 @@ from gaitstudio.maths.arrays import Floats, Ints, level_direction
 from gaitstudio.model.path import RootPath, Waypoint
 from gaitstudio.pipeline.locked_path import locks_on
 from gaitstudio.pipeline.locks import PlacedLock
+from gaitstudio.pipeline.routing import waypoint_title
 from gaitstudio.pipeline.waypoints import curve_at, visited
 from gaitstudio.ui.viewport import colours
 from gaitstudio.ui.viewport.moment import Moment
@@ -145,6 +146,10 @@ class PathTool(Overlay):
         places, chosen = moment.draped(paths.positions_of(path)), self.chosen
         shades, sizes = np.tile(rgba(colours.HANDLE), (len(places), 1)), np.full(len(places), 12.0)
         shades[chosen] = rgba(colours.SELECTED)
+        if error := self._controller.preview_error:
+            refused = [index for index in range(len(places)) if f"{waypoint_title(path, index)} " in error]
+            shades[refused] = rgba(colours.REFUSED)
+            sketch.markers(places[refused], colours.REFUSED, 30, Shape.RING)
         match moment.hover:
             case ("point", int(index)) if index < len(places):
                 shades[index], sizes[index] = rgba(colours.SELECTED if index in chosen else colours.HOVER), 15.0

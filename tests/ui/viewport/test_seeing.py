@@ -144,3 +144,31 @@ def test_labels_do_not_overlap_and_the_first_keeps_its_place():
         covered[y : y + 18, x : x + 60] += 1
     assert covered.max() == 1 and covered.sum() >= 8 * 60 * 18
     assert corners[0] + [30, 9] == pytest.approx(middles[0], abs=0.5)
+
+
+def test_a_path_is_drawn_from_his_floor_to_the_storey_over_him(view):
+    stage(view, red(box("Storey", (-6, 6), (-6, 6), (2.8, 3))), pitch=1.2)
+    below, above = (0.0, -3.0, 0.0), (0.0, 3.5, 3.0)
+    point_at(view)
+    press(view, "D")
+    click(view, pixel_of(view, below))
+    press(view, "PgUp")
+    click(view, pixel_of(view, above))
+    press(view, "Return")
+    drawn = np.array([point.position for point in view.path_tool.path.points])
+    assert drawn == pytest.approx(np.array([below, above]), abs=0.05)
+    view.controller.undo()
+    view.controller.wait()
+    press(view, "PgUp")
+    assert is_red(view, above)
+    press(view, "PgDown", "PgDown")
+    assert not is_red(view, above) and view.state.display.storey is None
+
+
+def test_the_waypoint_that_is_refused_turns_red(view):
+    stage(view, pitch=1.2)
+    places = [np.array(point.position) for point in view.path_tool.path.points[1:3]]
+    x, y, _ = places[1]
+    stage(view, box("Post", (x - 0.2, x + 0.2), (y - 0.2, y + 0.2), (0, 1), Role.OBSTACLE), pitch=1.2)
+    shown = [picture_of(view)[at.y(), at.x()].astype(int) for at in (pixel_of(view, each) for each in places)]
+    assert [colour[0] - colour[1] > 100 for colour in shown] == [False, True]
