@@ -21,6 +21,7 @@ def free_place(moment: Moment, block: Block) -> Floats:
     ring = turned(level_direction(moment.camera.yaw + np.pi), TURNS) * (half[:2].min() + margin)
     places = moment.draped(here + (RINGS[:, None, None] * ring).reshape(-1, 3))
     low, high = places[:, None] - half, places[:, None] + half + UP * height
+    low[..., 2] = np.minimum(low[..., 2], here[2])  # or one on top of another would count as clear of it
     routes = np.concatenate([each.stage.route for each in (moment, *moment.others)])
     routes = routes[:: len(routes) // MAX_ROUTE_POINTS + 1]
     costs = ON_A_ROUTE * (length(routes - routes.clip(low, high)).min(axis=1) < margin)

@@ -305,6 +305,7 @@ class SettingsForm(QWidget):
                 section.whole.setMaximumHeight(
                     section.whole.sizeHint().height() + spare * (not section.body.isHidden())
                 )
+                self._form_layout.activate()  # or new rows lie over the widget, and take a double click's second half
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()

@@ -115,6 +115,17 @@ def test_blocks_added_in_a_room_keep_off_the_route_the_walls_and_each_other(wind
     assert not any(((a[0] < b[1]) & (b[0] < a[1])).all() for a, b in combinations(boxes, 2))
 
 
+def test_a_block_is_not_put_on_another_where_it_would_hang_over_the_route(window_for):
+    window = window_for(in_a_room((13.5, 2), (13.5, 10)))
+    crates = [box(f"Crate {x}", (x, x + 2.5), (0.2, 11.8), (0, 1)) for x in (10.2, 14.3)]
+    window.controller.edit("Crates", lambda own: in_set(own, *objects(window).values(), *crates))
+    window.controller.wait()
+    window.controller.run("set.add_stairs")
+    low, high = world_box(window, "Stairs")[:, :2]
+    route = window.controller.preview.track.position[:, :2]
+    assert np.linalg.norm(route - route.clip(low, high), axis=1).min() > 0.5
+
+
 @pytest.mark.parametrize("start", [(16, 2), (11, 11), (13, 1)])
 def test_an_actor_who_is_added_in_a_room_walks_in_it(start):
     sample = Path(__file__).parents[3] / "resources/samples/biped.glb"
