@@ -20,6 +20,7 @@ from gaitstudio.model.terrain import Terrain
 from gaitstudio.model.walk import FootPlacement, Unpacking, UnpackSettings
 from gaitstudio.pipeline.run import preview_walk
 from gaitstudio.rig.creatures.builder import build_creature
+from gaitstudio.rig.recognition.body import body_parts
 from tests.support.shots import WALK, places, shot, solved, straight
 
 pytestmark = pytest.mark.filterwarnings("ignore::gaitstudio.GaitWarning")
@@ -143,6 +144,17 @@ def test_a_belly_and_a_tail_stay_out_of_the_stairs(shared_data, file, part):
     points = np.array([rig.skin.posed(pose)[own] for pose in poses])
     ground = np.min([np.interp(nudge * leg - points[..., 1], *profile.T) for nudge in (-0.02, 0.02)], axis=0)
     assert (ground - points[..., 2]).max() < 0.03 * leg
+
+
+def test_a_tail_is_lifted_from_its_base_and_does_not_curl_up(shared_data):
+    project = gs.load(shared_data / "gltf/m2m_kaiju.glb")
+    leg, profile = project.rig.leg_length, project.rig.leg_length * flights(0.5, 0.14, count=6)
+    way = RootPath("Way", (Waypoint((0, 0, 0)), Waypoint((0, -15 * leg, 0))))
+    preview = over(*add_unpack_walk(project.with_path(way), "Walk", "Way"), profile)
+    tail = world_positions(project.rig.skeleton, preview.motion, body_parts(project.rig).tail)
+    assert (tail[..., 2] - np.interp(-tail[..., 1], *profile.T)).min() > 0.03 * leg
+    tip = tail[:, -1] - tail[:, -2]
+    assert np.degrees(np.arctan2(tip[:, 2], np.linalg.norm(tip[:, :2], axis=1))).max() < 50
 
 
 def test_the_stifles_of_a_sneaking_horse_point_forward(shared_data):

@@ -28,6 +28,7 @@ LOOK_SECONDS, EASING_SECONDS = 0.1, 0.3
 OWN_POSES = 48  # of each clip
 PASSES = 3  # a bend lifts by less than its lever says, and stairs come nearer as a tip swings over them
 MAX_BEND_RADIANS = np.radians(25)  # in each pass
+FOLLOWING_SHARE = 0.6  # of a bone's pitch that the next keeps at least, so that there is no kink
 MIN_LEVER_SHARE = 0.4  # of its length, for a tail that hangs straight down
 MIN_SPREAD_LEGS = 0.3  # of the hips along the body: two that are side by side still do not pitch it for free
 
@@ -71,7 +72,8 @@ def keep_clear(body: Body, ground: Ground | None, clips: Sequence[Clip], unstead
                 break
             if chain:
                 axis, needs = _bend(body, posing, rows, chain, flesh.joints[own], points, depths)
-                body.spread(chain, axis * eased(needs)[:, None])
+                for joint, angles in zip(chain, np.diff([*map(eased, needs)], axis=0, prepend=0), strict=True):
+                    body.turn(joint, axis * angles[:, None])
             else:
                 _lift(body, rows, points, depths, eased)
             posing = body.posed()
@@ -140,12 +142,20 @@ def _lift(body: Body, rows: Ints, points: Floats, depths: Floats, eased: Callabl
 def _bend(
     body: Body, posing: Posing, rows: Ints, chain: Sequence[int], joints: Ints, points: Floats, depths: Floats
 ) -> tuple[Floats, Floats]:
-    """The axis on every frame, and the angle on each of the `rows`, of an even bend that lifts the points clear."""
+    """The axis on every frame, and the least (bones, rows) pitches in the world that lift the points clear.
+
+    The bones beyond a point cannot lift it, and ease back to the way that they pointed. An even bend would curl the
+    tip up, and leave the middle of a tail in the ground.
+    """
     home = body.home(chain[-1]) - np.mean([body.home(hip) for hip in body.hips], axis=0)
     outwards = turned(unit(home * [1, 1, 0]), body.track.heading)
-    levers = np.zeros_like(depths)
-    for joint in chain:
-        arms = points - posing.world(joint).position[rows, None]
-        carried = np.isin(joints, [joint, *body.rig.skeleton.descendants(joint)])
-        levers += carried * np.maximum(dot(arms, outwards[rows, None]), MIN_LEVER_SHARE * length(arms)) / len(chain)
-    return cross(outwards, UP), np.minimum((depths / (levers + TINY)).max(axis=1), MAX_BEND_RADIANS)
+    levers, ends = [], points
+    for joint in reversed(chain):
+        carried = np.isin(joints, [joint, *body.rig.skeleton.descendants(joint)])[:, None]
+        pivot = posing.world(joint).position[rows, None]
+        arms, ends = (ends - pivot) * carried, np.where(carried, pivot, ends)
+        levers.append(np.maximum(dot(arms, outwards[rows, None]), MIN_LEVER_SHARE * length(arms)))
+    pitches = (levers[::-1] * (depths / (np.square(levers).sum(axis=0) + TINY))).max(axis=2).clip(max=MAX_BEND_RADIANS)
+    for bone in range(1, len(chain)):
+        pitches[bone] = np.maximum(pitches[bone], FOLLOWING_SHARE * pitches[bone - 1])
+    return cross(outwards, UP), pitches
