@@ -14,7 +14,7 @@ from gaitstudio.engines.takes.features import features_of
 from gaitstudio.engines.takes.library import Entry, Library, entry_of
 from gaitstudio.engines.takes.placing import Warp, alternatives, warp_of
 from gaitstudio.engines.takes.search import MAX_MISS, STEP_ROWS, Pin, Run, Search
-from gaitstudio.engines.takes.survey import RATE, Survey, survey, usable_rows, why_unusable
+from gaitstudio.engines.takes.survey import RATE, Survey, survey, tempo_for, usable_rows, why_unusable
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.maths.arrays import Bools, Floats, distance_along, interpolate_rows, length
 from gaitstudio.maths.signals import maximum_filter
@@ -44,6 +44,7 @@ CLEAR_STEPS = 5  # between a take and what it must keep out of
 KEYED_SECONDS, SPARE_SECONDS = 2.0, 0.2  # a take is keyed in whole pieces this long, so that the next solve has them
 CHOICES = 8
 OWN_CONTROLS = "Takes need a walk on Gait Studio's own foot and body controls, so none plays. Unpack a baked cycle."
+NONE_FITS = "No take plays: none is near both this path's speed and the cycles' poses. Swap Take pins one anyway."
 
 Span = tuple[float, float]
 
@@ -112,7 +113,12 @@ def with_takes(
         return cache.run(_noting, keyed, (Notice(OWN_CONTROLS),)), None
     cycle = cycle_of(rig, project.clip(walk.clip or ""), walk.unpack)[0]
     carriage = _carriage(rig, project.clip(walk.clip or ""), (cycle.start, cycle.end), cycle.stride.direction)
-    shelf = carriage, tuple(map(project.clip, takes.clips)), takes.mirror
+    shelf = (
+        carriage,
+        tuple(map(project.clip, takes.clips)),
+        takes.mirror,
+        cycle.metres_per_phase * float(cycle.clip.fps),
+    )
     if cache.skips(_library, *shelf):
         return keyed, None
     library, refused = cache.run(_library, *shelf, cancel=cancel)
@@ -149,22 +155,33 @@ def _carriage(rig: Rig, cycle: Clip, span: Span, direction: float) -> Carriage:
 
 
 @cached_on("clip", 4)
-def _entry(carriage: Carriage, clip: Clip, mirrored: bool) -> Entry:
-    _, take, usable = indexed(carriage.rig, clip)
+def _entry(carriage: Carriage, clip: Clip, mirrored: bool, tempo: float) -> Entry:
+    planted, own, usable = indexed(carriage.rig, clip)
+    take = own if tempo == 1 else survey(carriage.rig, clip, planted, tempo)
+    usable = np.interp(take.frames, own.frames, usable) == 1
     return entry_of(carriage, clip, take, usable, mirrored)
 
 
 def _library(
-    carriage: Carriage, clips: tuple[Clip, ...], mirror: bool, cancel: Cancel = never_cancel
+    carriage: Carriage, clips: tuple[Clip, ...], mirror: bool, speed: float, cancel: Cancel = never_cancel
 ) -> tuple[Library | None, tuple[Notice, ...]]:
-    entries, refused = [], []
+    """`speed` is the cycle's."""
+    takes, refused = [], []
     for clip in clips:
         cancel()
         try:
-            entries += [_entry(carriage, clip, side) for side in (False, True)[: 1 + bool(mirror and carriage.twins)]]
+            takes.append((clip, indexed(carriage.rig, clip).survey))
         except GaitError as error:
             refused.append(Notice(str(error)))
-    return Library.of(carriage, entries) if entries else None, tuple(refused)
+    if not takes:
+        return None, tuple(refused)
+    tempo, entries = tempo_for(carriage.rig, [take for _, take in takes], speed), []
+    for clip, _ in takes:
+        cancel()
+        entries += [
+            _entry(carriage, clip, side, tempo) for side in (False, True)[: 1 + bool(mirror and carriage.twins)]
+        ]
+    return Library.of(carriage, entries), tuple(refused)
 
 
 def _steps(track: RootTrack, span: Span) -> tuple[int, int]:
@@ -225,7 +242,10 @@ def _choose(
     warps = tuple(warp_of(search, route, track, run, run.first + len(run.rows) - 1 in starts) for run in runs)
     played = [replace(_played(library, track, run), pin=_pin_of(library, run, pins)) for run in runs]
     misses = {take.pin: search.miss(run) for take, run in zip(played, runs, strict=True) if take.pin is not None}
-    return ChosenTakes(search, track, warps, tuple(played), tuple(_pin_notices(wishes, misses)))
+    notices = _pin_notices(wishes, misses)
+    if not runs and not wishes.forbidden and (search.cycle_costs[~blocked] >= MAX_MISS).any():
+        notices.append(Notice(NONE_FITS))
+    return ChosenTakes(search, track, warps, tuple(played), tuple(notices))
 
 
 def _off_the_flat(rig: Rig, position: Floats, tilt: Floats) -> Bools:

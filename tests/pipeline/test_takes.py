@@ -16,6 +16,7 @@ from gaitstudio.model.references import Kind
 from gaitstudio.model.shot_time import ShotTime
 from gaitstudio.model.walk import FootprintEdit
 from gaitstudio.pipeline import takes as stage
+from gaitstudio.pipeline.run import preview_walk
 from tests.support.shots import WALK, places, shot, solved, straight
 from tests.support.takes import ERRAND, PAUSE, captured, errand, nodding, take, with_takes
 
@@ -212,3 +213,27 @@ def test_a_script_is_told_of_a_missing_folder_and_of_a_library_that_is_of_no_use
     assert [*project.walks.values()][-1].gaits.takes == replace(
         errand().walk(WALK).gaits.takes, clips=("Left",), mirror=False
     )
+
+
+@pytest.mark.parametrize(("early", "late"), [(20, 20), (60, -60)])
+def test_a_pinned_take_neither_jumps_back_nor_skips(early, late):
+    turn = played().takes.at(corner_of(played()))
+    project = takes.pin_take(errand(), WALK, played().path, turn.start - early, turn.end + late, turn.part)
+    assert len([each for each in solved(project).takes.played if each.pin == 0]) == 1
+
+
+@pytest.mark.filterwarnings("ignore::gaitstudio.GaitWarning")
+def test_a_persons_takes_are_quickened_for_a_small_character(shared_data):
+    files = [shared_data / f"captures/Male1_{name}.bvh" for name in ("B9_WalkToTurnLeft90", "B2_WalkToStand")]
+    path = [{"position": (0, 0)} | PAUSE, (0, -2.4), (1.2, -3.7), {"position": (3.7, -3.7)} | PAUSE]
+    project, _ = gs.unpack(gs.load(shared_data / "gltf/CesiumMan.glb"), path=path, takes=files, unit="cm")
+    longest = max(preview_walk(project, *project.walks).takes.played, key=lambda each: each.end - each.start)
+    seconds = (longest.part.last - longest.part.first) / 30, (longest.end - longest.start) / project.clip("Path_wu").fps
+    assert 1.15 < seconds[0] / seconds[1] < 1.5
+
+
+def test_she_is_told_when_no_take_is_near_the_paths_speed():
+    fast = {"speed": 5.0}
+    sprint = shot((0, 0, fast), (0, -9, fast), (6, -14, fast), (15, -14, fast))
+    assert stage.NONE_FITS in [notice.text for notice in solved(with_takes(sprint)).notices]
+    assert not solved(with_takes(straight(1.3))).notices

@@ -7,6 +7,7 @@ no table of similar poses is needed, and the work grows only as the library does
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -27,6 +28,7 @@ TAKE_COST = 0.06  # the cycles keep whatever a take does no better
 MIRROR_COST = 0.05  # nobody is symmetrical
 WARP_COST = 0.12
 SEAM_COST, POSE_COST = 0.7, 8.0  # for a seam, and for the square of the distance between its poses
+OWN_STYLE_COST = 0.3  # that poses add to a good seam between takes and cycles of one style
 MAX_MISS = 0.6  # a take that misses the route by more would have to skate or lunge, so the cycles never cost more
 # What the cycles cost on a route. No take fits exactly, so this rises steeply at first, or none would ever win.
 UNSTEADINESS, CYCLE_COSTS = (0.0, 0.08, 0.35), (0.0, 0.25, MAX_MISS)
@@ -34,9 +36,11 @@ SWAY = 0.055  # the unsteadiness that a real person has when he walks straight o
 # Shares of a route's unsteadiness. A take that misses by less than the first has the same bend or change of speed.
 GOOD_SHARE, POOR_SHARE = 0.65, 0.8
 PIN_COST = 10.0  # for anything else where a take is pinned
+PINNED_SEAM_COST = 30.0  # or a pinned take would stutter, and skip the very part that she pinned it for
 PIN_SLACK_ROWS = 12  # by which a pinned take may be early or late, to meet the cycles on the right foot
 
 SOURCES, TARGETS = 96, 512
+STYLE_STEPS = 48  # of a walk, whose poses stand for all
 LEAD_STEPS = 20  # before and after an unsteady stretch, in which a take may come in or leave
 MAX_STEPS, BLOCK_STEPS = 1200, 16  # searched, and compared, at once. Both bound the memory
 
@@ -64,6 +68,14 @@ class Search:
     @property
     def cycle_costs(self) -> Floats:
         return np.interp(self.walk.unsteadiness, UNSTEADINESS, CYCLE_COSTS)
+
+    @cached_property
+    def _style_cost(self) -> float:
+        """What even a good seam with the cycles costs, because their style is another's. That rules no take out."""
+        walk = self.walk.take(slice(None, None, len(self.blocked) // STYLE_STEPS + 1))
+        poses = self.library.features.poses
+        best = _seam_costs(walk.poses, poses, walk.scales[:, None]).min(axis=1)
+        return max(float(np.percentile(best, 25)) - SEAM_COST - OWN_STYLE_COST, 0.0)
 
     def runs(self, cancel: Cancel) -> list[Run]:
         cycles = self.cycle_costs
@@ -95,15 +107,16 @@ class Search:
             route_misses(walk, self.library.features.take(run.rows), self.library.sizes[run.rows]).diagonal().mean()
         )
 
+    def _pin_at(self, step: int) -> Pin | None:
+        return next((pin for pin in reversed(self.pins) if pin.steps[0] <= step < pin.steps[1]), None)
+
     def _pinned(self, step: int, costs: Floats) -> Floats:
-        for pin in reversed(self.pins):
-            if pin.steps[0] <= step < pin.steps[1]:
-                row = round(float(np.interp(step, pin.steps, pin.rows)))
-                entry, start = self.library.locate(row)
-                near = slice(max(row - PIN_SLACK_ROWS, start), min(row + PIN_SLACK_ROWS + 1, start + len(entry.frames)))
-                costs = costs + np.float32(PIN_COST)
-                costs[near] -= PIN_COST
-                break
+        if pin := self._pin_at(step):
+            row = round(float(np.interp(step, pin.steps, pin.rows)))
+            entry, start = self.library.locate(row)
+            near = slice(max(row - PIN_SLACK_ROWS, start), min(row + PIN_SLACK_ROWS + 1, start + len(entry.frames)))
+            costs = costs + np.float32(PIN_COST)
+            costs[near] -= PIN_COST
         return costs
 
     def _cheapest(self, start: int, stop: int, cycles: Floats, cancel: Cancel) -> list[Run]:
@@ -127,12 +140,14 @@ class Search:
                 totals, advance = _played_on(totals)
                 age = age.take(rows - advance, mode="clip") + np.int16(1)
                 leaving = np.where(age < MIN_STEPS, np.inf, totals + cannot_leave)
+                if (pin := self._pin_at(step)) and pin is self._pin_at(step - 1):
+                    leaving += np.float32(PINNED_SEAM_COST)
                 sources, targets = _lowest(leaving, SOURCES), _lowest(costs + cannot_enter, TARGETS)
                 # The cycles come last, on both sides.
                 ours, theirs = (np.vstack([poses[each], self.walk.poses[step]]) for each in (sources, targets))
                 through = _seam_costs(ours, theirs, scales[step])
-                through[-1] -= SEAM_COST / 2  # in and out count as one
-                through[:, -1] -= SEAM_COST / 2
+                for with_cycles in (through[-1], through[:, -1]):  # in and out count as one
+                    with_cycles[:] = np.maximum(with_cycles - self._style_cost, SEAM_COST) - SEAM_COST / 2
                 through[-1, -1] = 0
                 through += np.append(leaving[sources], np.float32(on_cycles))[:, None]
                 best = through.argmin(axis=0)
@@ -175,10 +190,10 @@ def _lowest(costs: Floats, count: int) -> Ints:
     return rows[: 2 * count]  # ties
 
 
-def _seam_costs(ours: Floats, theirs: Floats, scale: float) -> Floats:
+def _seam_costs(ours: Floats, theirs: Floats, scale: Floats | float) -> Floats:
     """A faster gait hides more."""
     squares = (ours**2).sum(axis=1)[:, None] + (theirs**2).sum(axis=1) - 2 * ours @ theirs.T
-    return np.float32(SEAM_COST) + np.float32(POSE_COST / scale**2) * squares
+    return np.float32(SEAM_COST) + np.asarray(POSE_COST / scale**2, np.float32) * squares
 
 
 def _traced(row: int, start: int, advances: list[Ints], seams: list[tuple[Ints, Ints, int]]) -> list[Run]:

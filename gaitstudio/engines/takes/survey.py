@@ -1,11 +1,12 @@
 """What the search reads off a motion, whichever walk it will serve, and which of a take's frames are of use."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import Bools, Floats, length, runs
+from gaitstudio.maths.arrays import TINY, Bools, Floats, length, runs
 from gaitstudio.maths.signals import maximum_filter, smoothed, smoothed_trend
 from gaitstudio.model.clip import FRAME_SLACK, Clip
 from gaitstudio.model.rig import Rig
@@ -22,6 +23,8 @@ MAX_FLIGHT_SECONDS = 0.35  # a sprinter's is 0.15; longer is a jump
 MAX_STEP_UP_LEGS = 0.12  # between one plant and the next; more is a stair
 MAX_STOOP_LEGS, STOOP_SECONDS = 0.2, 0.15  # the head may sink by that, and by this much of its speed as he leans
 MIN_TRAVEL_LEGS, MIN_TURN_RADIANS = 0.5, np.radians(40)
+PERSON_LEGS = 0.75, 1.25  # metres
+UNDER_WAY_PERCENTILE = 85  # of the speeds in starts, stops and turns
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +44,8 @@ def limb_ends(rig: Rig) -> list[int]:
     return [*(leg.foot for leg in rig.legs), *(arm.chain[-1] for arm in body_parts(rig).arms)]
 
 
-def row_frames(clip: Clip) -> Floats:
-    step = float(clip.fps) / RATE
+def row_frames(clip: Clip, tempo: float) -> Floats:
+    step = tempo * float(clip.fps) / RATE
     return clip.start + step * np.arange(int((clip.end - clip.start + FRAME_SLACK) / step) + 1)
 
 
@@ -50,9 +53,9 @@ def root_rows(rig: Rig) -> float:
     return ROOT_SECONDS * RATE * float(np.sqrt(rig.felt_leg_length))
 
 
-def survey(rig: Rig, clip: Clip, planted: Bools) -> Survey:
-    """`planted` is (frames, legs), on the clip's own frames."""
-    frames, body, head = row_frames(clip), rig.body or 0, hips_and_head(rig)[1]
+def survey(rig: Rig, clip: Clip, planted: Bools, tempo: float = 1.0) -> Survey:
+    """`planted` is (frames, legs), on the clip's own frames. The clip plays at `tempo` times its speed."""
+    frames, body, head = row_frames(clip, tempo), rig.body or 0, hips_and_head(rig)[1]
     posing = Posing(rig.skeleton, solve_clip(rig, clip, frames, [body, head, *limb_ends(rig)]))
     ends = np.stack([posing.world(joint).position for joint in limb_ends(rig)], axis=1)
     down = planted.take(np.round(frames - clip.start).astype(int), axis=0, mode="clip")
@@ -81,6 +84,25 @@ def usable_rows(rig: Rig, take: Survey) -> Bools:
     for start, stop in runs(usable).tolist():
         usable[start:stop] = stop - start >= MIN_SECONDS * RATE
     return usable
+
+
+def tempo_for(rig: Rig, takes: Sequence[Survey], speed: float) -> float:
+    """How many times as fast the takes play, beside a cycle of that `speed`.
+
+    A person's capture is slow motion on a small body, and a scurry on a giant. Its walking is brought to the cycle's
+    speed, but no further than size explains. Takes that were made for this body agree with its cycle already.
+    """
+    size = rig.felt_leg_length
+    if PERSON_LEGS[0] <= size <= PERSON_LEGS[1]:
+        return 1.0
+    walking = []
+    for take in takes:
+        grounded = maximum_filter(1.0 - take.planted.any(axis=1), round(root_rows(rig))) == 0
+        walking.append(length(smoothed(np.gradient(take.body[:, :2], axis=0), root_rows(rig)))[grounded] * RATE)
+    if not len(speeds := np.concatenate(walking)):
+        return 1.0
+    ratio = speed / (np.percentile(speeds, UNDER_WAY_PERCENTILE) + TINY)
+    return round(float(np.clip(ratio, *sorted((1.0, size**-0.5)))), 1) or 0.1
 
 
 def why_unusable(rig: Rig, take: Survey, usable: Bools) -> str | None:
