@@ -97,12 +97,13 @@ def tempo_for(rig: Rig, takes: Sequence[Survey], speed: float) -> float:
         return 1.0
     walking = []
     for take in takes:
-        grounded = maximum_filter(1.0 - take.planted.any(axis=1), round(root_rows(rig))) == 0
+        grounded = maximum_filter(np.where(take.planted.any(axis=1), 0.0, 1.0), round(root_rows(rig))) == 0
         walking.append(length(smoothed(np.gradient(take.body[:, :2], axis=0), root_rows(rig)))[grounded] * RATE)
     if not len(speeds := np.concatenate(walking)):
         return 1.0
     ratio = speed / (np.percentile(speeds, UNDER_WAY_PERCENTILE) + TINY)
-    return round(float(np.clip(ratio, *sorted((1.0, size**-0.5)))), 1) or 0.1
+    least, most = sorted((1.0, size**-0.5))
+    return round(float(np.clip(ratio, least, most)), 1)  # rounded, so that one more take seldom changes the others
 
 
 def why_unusable(rig: Rig, take: Survey, usable: Bools) -> str | None:
