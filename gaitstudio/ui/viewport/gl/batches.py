@@ -8,12 +8,13 @@ import numpy as np
 
 from gaitstudio.controller.recompute import Recompute
 from gaitstudio.formats.set_skin import CLAY, CREASE_COSINE, skin_of, welded
-from gaitstudio.maths.arrays import Bools, Floats, Ints, area_normals, dot, unit
+from gaitstudio.maths.arrays import Bools, Floats, Ints, area_normals, dot, length, unit
 from gaitstudio.model.skin import Image, Material
 from gaitstudio.model.terrain import SetMesh, SetObject, Terrain
 from gaitstudio.ui.viewport.gl.looks import Look, Looks
 
 MAX_SYNCHRONOUS_TRIANGLES = 20_000  # they take some hundredths of a second
+MAX_PIECES = 256  # of one material, since each is a call to draw
 LAYOUT = (3, 3, 4, 4, 4)  # position, normal, colour and whether it is clay, UVs, the way to each crease and the slot
 
 
@@ -25,8 +26,36 @@ class Batch:
     materials: tuple[Material, ...]
     images: tuple[Image, ...]
     corners: Floats  # (triangles * 3, the sum of LAYOUT)
-    runs: list[tuple[slice, Look | None]]  # of triangles
+    runs: list["Run"]
     looks: Looks
+
+
+class Run(NamedTuple):
+    """The triangles that have one material, in pieces that are each of one slot or of a few neighbours."""
+
+    look: Look | None
+    edges: Ints  # (pieces + 1,): where each piece's triangles start, and where the last one's stop
+    slots: Ints  # those that have the material, rising
+    firsts: Ints  # (pieces,): each one's first index in `slots`
+
+    @staticmethod
+    def of(look: Look | None, start: int, slots: Ints) -> "Run":
+        """`slots` has one for each triangle."""
+        used, starts = np.unique(slots, return_index=True)
+        firsts = np.arange(0, len(used), -(-len(used) // MAX_PIECES))
+        return Run(look, start + np.append(starts[firsts], len(slots)), used, firsts)
+
+    def in_view(self, boxes: Floats, view: Floats, eye: Floats) -> Ints:
+        """(pieces, 2): the start and stop of those that may be seen, nearest first, so that fewer pixels are shaded.
+
+        `boxes` is (slots, 2, 3) in the world, and `view` the matrix from there to clip space.
+        """
+        low = np.minimum.reduceat(boxes[self.slots, 0], self.firsts)
+        high = np.maximum.reduceat(boxes[self.slots, 1], self.firsts)
+        middles, halves, sides = (low + high) / 2, (high - low) / 2, np.vstack([view[3] + view[:2], view[3] - view[:2]])
+        seen = np.flatnonzero(~(middles @ sides[:, :3].T + halves @ np.abs(sides[:, :3].T) < -sides[:, 3]).any(axis=1))
+        order = seen[np.argsort(length(middles[seen] - eye), kind="stable")]
+        return np.column_stack([self.edges[order], self.edges[order + 1]])
 
 
 class Drawn(NamedTuple):
@@ -100,7 +129,7 @@ def build_batch(terrain: Terrain, objects: Sequence[SetObject]) -> Batch:
     )
     used, counts = np.unique(materials, return_counts=True)
     runs = [
-        (slice(stop - count, stop), looks.of(skin.materials[material]))
+        Run.of(looks.of(skin.materials[material]), stop - count, skin.slots[rows[3 * (stop - count) : 3 * stop : 3], 0])
         for material, count, stop in zip(used.tolist(), counts.tolist(), counts.cumsum().tolist(), strict=True)
     ]
     return Batch(meshes, terrain.materials, terrain.images, corners, runs, looks)

@@ -52,12 +52,11 @@ void main() {
 """
 SHADE = """
 uniform sampler2D shadow;  // red is how much of it there is, and green that times the level of its actor's floor
-uniform float coarse;  // the level of detail to read it at
 vec2 shade(vec2 square) {
     vec2 at = square * 0.5 + 0.5;
-    float d = 1.1 * exp2(coarse) / float(textureSize(shadow, 0).x);
-    return 0.25 * (textureLod(shadow, at + vec2(d, 0.4 * d), coarse) + textureLod(shadow, at - vec2(d, 0.4 * d), coarse)
-        + textureLod(shadow, at + vec2(-0.4 * d, d), coarse) + textureLod(shadow, at + vec2(0.4 * d, -d), coarse)).rg;
+    float d = 1.1 / float(textureSize(shadow, 0).x);
+    return 0.25 * (texture(shadow, at + vec2(d, 0.4 * d)) + texture(shadow, at - vec2(d, 0.4 * d))
+        + texture(shadow, at + vec2(-0.4 * d, d)) + texture(shadow, at + vec2(0.4 * d, -d))).rg;
 }
 """
 _SHADOW = f"""
@@ -106,6 +105,7 @@ class GroundPainter:
             self._mask = QOpenGLFramebufferObject(pixels, pixels)
         self._sun = np.eye(4)
         self._sun[:3, :3], self._sun[:3, 3] = axes / half[:, None], -(low + high) / 2 / half
+        bind_filtered(self._mask.texture(), MASK_UNIT)  # only the level that is read can be drawn into
         self._mask.bind()
         GL.glViewport(0, 0, pixels, pixels)
         GL.glClearColor(0, 0, 0, 0)
@@ -113,15 +113,15 @@ class GroundPainter:
         feet = np.array([each.hull[:, 2].min() for each in (moment, *moment.others)])
         self._floors = float(feet.min()), float(feet.max()) + moment.size
         draw_outline(self._sun, np.interp(feet, self._floors, (0, 1)))
-        bind_filtered(self._mask.texture(), MASK_UNIT, self._coarse)
         if self._coarse:
+            bind_filtered(self._mask.texture(), MASK_UNIT)
+            GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MAX_LEVEL, self._coarse)
             GL.glGenerateMipmap(GL.GL_TEXTURE_2D)
 
     def shadow_uniforms(self, moment: Moment) -> dict[str, Any]:
         """Binds the shadows, for a surface that takes them."""
         bind_filtered(self._mask.texture(), MASK_UNIT, self._coarse)
         return {
-            "coarse": float(self._coarse),
             "shadow": MASK_UNIT,
             "sun": np.eye(4) if self._sun is None else self._sun,
             "darkness": 0.0 if self._sun is None else SHADOW_DARKNESS,

@@ -80,11 +80,14 @@ class Vertices:
 
     def draw_triangles(self, rows: slice) -> None:
         GL.glBindVertexArray(self._array)
-        count = 3 * (rows.stop - rows.start)
-        if self._indexed:
-            GL.glDrawElements(GL.GL_TRIANGLES, count, GL.GL_UNSIGNED_INT, c_void_p(12 * rows.start))
-        else:
-            GL.glDrawArrays(GL.GL_TRIANGLES, 3 * rows.start, count)
+        GL.glDrawElements(GL.GL_TRIANGLES, 3 * (rows.stop - rows.start), GL.GL_UNSIGNED_INT, c_void_p(12 * rows.start))
+
+    def draw_pieces(self, pieces: Ints) -> None:
+        """In this order. Each of the (pieces, 2) is the start and stop of some triangles that have no indices."""
+        if len(pieces):
+            firsts, stops = (3 * pieces.T).astype(np.int32, order="C")
+            GL.glBindVertexArray(self._array)
+            GL.glMultiDrawArrays(GL.GL_TRIANGLES, firsts, stops - firsts, len(pieces))
 
     def refill(self, rows: Floats) -> None:
         """The triangles stay."""
@@ -141,12 +144,12 @@ class Texture:
         GL.glDeleteTextures(1, [self._id])
 
 
-def bind_filtered(texture: int, unit: int, levels: int = 0) -> None:
-    """Bind a framebuffer's texture, to be read between its texels. It has that many smaller `levels`."""
+def bind_filtered(texture: int, unit: int, level: int = 0) -> None:
+    """Bind a framebuffer's texture, to be read between texels. Choosing the `level` in a shader is slow in software."""
     GL.glActiveTexture(GL.GL_TEXTURE0 + unit)
     GL.glBindTexture(GL.GL_TEXTURE_2D, texture)
-    GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MAX_LEVEL, levels)
-    GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR_MIPMAP_NEAREST)
+    GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_BASE_LEVEL, level)
+    GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR)
     GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MAG_FILTER, GL.GL_LINEAR)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from gaitstudio.caching import cached_on
 from gaitstudio.maths.arrays import Floats, unit
-from gaitstudio.model.terrain import Role, Terrain
+from gaitstudio.model.terrain import Role, Terrain, placed_boxes
 from gaitstudio.ui.viewport import colours
 from gaitstudio.ui.viewport.cutaway import NO_LIMIT, object_tops
 from gaitstudio.ui.viewport.gl.batches import LAYOUT, Batch, Batches, Drawn
@@ -139,6 +139,7 @@ class _Upload:
         self.batch, self.surface = batch, Vertices(LAYOUT)
         self.surface.fill(batch.corners)
         self.table = Texture(table_texels(np.zeros((len(batch.meshes), 6, 4))))
+        self.boxes = np.zeros((len(batch.meshes), 2, 3))  # in the world, for each slot
         self._placed: tuple[object, ...] = (None, None)
 
     def place(self, drawn: Drawn, matrices: Floats, tints: ObjectTints, roles: bool) -> None:
@@ -146,6 +147,7 @@ class _Upload:
         if self._placed[0] is not drawn or self._placed[1] is not matrices or self._placed[2:] != (tints, roles):
             self._placed = drawn, matrices, tints, roles
             self.table.fill(table_texels(_table(drawn.terrain, matrices, tints, roles)[drawn.objects]))
+            self.boxes = placed_boxes(drawn.terrain.own_boxes, matrices)[drawn.objects]
         self.table.bind(0)
 
     def destroy(self) -> None:
@@ -201,12 +203,13 @@ class SetPainter:
         shared: dict[str, Any] = {}
         for drawn in self._drawn if moment.display.terrain else ():
             upload = self._uploads[drawn.batch]
-            for rows, look in drawn.batch.runs:
-                if not see_through or (look is not None and look.blends):
+            for run in drawn.batch.runs:
+                if not see_through or (run.look is not None and run.look.blends):
                     shared = shared or {**shadow, **_uniforms(moment)}
-                    self._use(look, moment, shared, see_through)
+                    self._use(run.look, moment, shared, see_through)
                     upload.place(drawn, moment.object_matrices(drawn.terrain), tints, moment.display.roles)
-                    upload.surface.draw_triangles(rows)
+                    pieces = run.in_view(upload.boxes, moment.camera.matrix, moment.camera.eye)
+                    upload.surface.draw_pieces(pieces[::-1] if see_through else pieces)
 
     def _use(self, look: Look | None, moment: Moment, shared: dict[str, Any], see_through: bool) -> None:
         needs = {  # software OpenGL pays for every line, used or not
