@@ -27,6 +27,7 @@ MAX_TIGHT_DETOUR = 1.5  # times the drawn curve's length: he rather squeezes thr
 BEARING_RADII = 4.0  # of a route to each side of a waypoint, which tell the way through it
 TURN_BACK_COSINE = -0.6
 KINK_COSINE = 0.99
+STOREY_HEADROOMS = 1.25  # the underside of an open stair that he cannot stand under is lower
 
 
 def routed(path: RootPath, ground: Ground, ability: JumpAbility | None, locked: Mapping[int, Floats] = {}) -> RootPath:
@@ -38,6 +39,7 @@ def routed(path: RootPath, ground: Ground, ability: JumpAbility | None, locked: 
     if len(path.points) < 2 or not (lines := _drawn_lines(path, cell_size(ground.mobility))):
         return path
     floors = ground.standing_heights([point.position for point in points])
+    _check_storeys(path, ground, floors)
     if _is_clear(ground, lines, floors):
         return path
     on_floors = (
@@ -79,6 +81,21 @@ def _drawn_lines(path: RootPath, spacing: float) -> list[Floats]:
     bounds = np.append(0, np.cumsum(sizes.astype(int) + 1))
     line = curve_at(path, np.interp(np.arange(bounds[-1] + 1), bounds, np.arange(count + 1)))
     return [line[start : stop + 1] for start, stop in pairwise(bounds.tolist())]
+
+
+def _check_storeys(path: RootPath, ground: Ground, floors: Floats) -> None:
+    """A covered waypoint goes to the top of a box, a hill or a tread, but not through the air to the storey above."""
+    own = ground.mobility
+    for index, (point, floor) in enumerate(zip(path.points, floors.tolist(), strict=False)):
+        if floor - point.position[2] > STOREY_HEADROOMS * own.headroom:
+            found = ground.floors(np.array([point.position]))
+            off = found.heights - point.position[2]
+            passed = (off > -SAME_FLOOR_LEGS * own.leg_length) & (found.heights < floor)
+            if (passed & (off < SAME_FLOOR_LEGS * own.leg_length)).any() and (found.room[passed] > own.step).any():
+                raise GaitError(
+                    f"{waypoint_title(path, index)} cannot be reached: there is no headroom on its floor. "
+                    "Move the waypoint, or what stands over it."
+                )
 
 
 def _kept(ground: Ground, lines: list[Floats], locked: Mapping[int, Floats]) -> dict[int, Floats]:

@@ -119,6 +119,14 @@ def test_a_refusal_blames_what_shuts_him_out_and_not_what_he_can_walk_round():
             route([floor(), post, *wall_with_door(0.3)], marks)
 
 
+def test_a_waypoint_under_a_tall_crate_is_refused_and_not_sent_upstairs():
+    house = [floor(), *stairs("open")]
+    with pytest.raises(GaitError, match=r"Waypoint 2 .* no headroom"):
+        route([*house, box("Crate", (END + 1, END + 3), (1, 3), (0, 1.2))], [(-2, 3, 0), (END + 2, 2, 0)])
+    onto_solid_stairs = route([floor(), *stairs("stacked")], [(END - 2, 4, 0), (END - 0.4, 0, 0)])[1]
+    assert onto_solid_stairs[-1, 2] > 2
+
+
 def test_a_larger_actor_does_not_fit_the_same_door():
     project = in_set(one_cycle((-3, 0), (4, 0)), floor(), *wall_with_door())
     errors = [
