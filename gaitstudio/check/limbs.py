@@ -9,7 +9,7 @@ from gaitstudio.check.walk import Fault, Finished, Seen, above
 from gaitstudio.maths.arrays import dot, length, turned, unit
 from gaitstudio.model.path import RootTrack
 
-MAX_PLAY_LEGS = 0.15  # that the clips themselves leave between a shin and a foot that hangs from the root
+MAX_PLAY_LEGS = 0.15  # between a shin and a foot that hangs from the root, beyond the clip's own
 MIN_PASSING_LEGS = 0.06  # between two knees or two ankles that have changed sides
 MAX_KNEE_JERK_RADIANS = np.radians(80)  # change of a knee's turn from one thirtieth of a second to the next
 LOOKS_PER_SECOND = 30
@@ -23,7 +23,9 @@ def tears(walk: Finished) -> Iterator[Seen]:
             shin = walk.matrices(leg.chain[-1])
             offsets = dot(unit(shin[:, :3, :3].swapaxes(1, 2)), (walk.place(leg.foot) - shin[:, :3, 3])[:, None])
             gaps = length(offsets - np.median(offsets, axis=0))
-            yield Seen(Fault.TEARS, above(gaps, MAX_PLAY_LEGS * walk.rig.leg_length), leg.control)
+            box = sole.on_shin if (sole := walk.soles.get(leg.control)) else None
+            own = 0.0 if box is None else float(length(box[1] - box[0]))  # the animator may stretch a leg that far
+            yield Seen(Fault.TEARS, above(gaps, MAX_PLAY_LEGS * walk.rig.leg_length + own), leg.control)
 
 
 def pops(walk: Finished) -> Iterator[Seen]:

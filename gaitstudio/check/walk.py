@@ -1,7 +1,7 @@
 """What the check is given, and what it hands back."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
@@ -11,6 +11,7 @@ import numpy as np
 from gaitstudio.check.feet import foot_shape
 from gaitstudio.check.slide import Plants
 from gaitstudio.maths.arrays import Bools, Floats, Ints, owners_and_ranks
+from gaitstudio.model.clip import Sole
 from gaitstudio.model.motion import Motion, rest_matrices, with_ancestors, world_matrices
 from gaitstudio.model.rig import Leg, Rig
 
@@ -56,6 +57,7 @@ class Finished:
     rig: Rig
     motion: Motion
     plants: Mapping[Leg, Plants]
+    soles: Mapping[str, Sole] = field(default_factory=dict)  # by control, as measured on the source clip
 
     @property
     def fps(self) -> float:

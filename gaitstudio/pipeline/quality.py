@@ -42,7 +42,7 @@ def measure_plants(rig: Rig, clip: Clip, motion: Motion, planted: Mapping[str, B
     turns = {control: sample_rotation(clip, control, frames[own[:, 0]]) for control, own in rows.items()}
     legs = {leg.control: leg for leg in controlled_legs(rig, clip) if leg.control in rows}
     plants = {leg: Plants(rows[name], places[name], quat.rotate(turns[name], UP)) for name, leg in legs.items()}
-    walk, footprints, seen = Finished(rig, motion, plants), [], []
+    walk, footprints, seen = Finished(rig, motion, plants, clip.soles), [], []
     for control, own in rows.items():
         if leg := legs.get(control):
             world = np.stack([walk.matrices(joint) for joint in (leg.foot, *leg.toes)], axis=1)

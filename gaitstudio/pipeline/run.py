@@ -43,9 +43,10 @@ from gaitstudio.rig.controls import controlled_legs
 from gaitstudio.rig.fit import Fitted, fit_to_ground
 from gaitstudio.rig.followers import follow_ik_bones, ik_bones
 from gaitstudio.rig.ground import Ground
-from gaitstudio.rig.holds import held_mask, typed_feet
+from gaitstudio.rig.holds import held_mask, typed_feet, within_spans
 from gaitstudio.rig.pose import carried_pose, solve_legs
 from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.softening import Played
 from gaitstudio.rig.travel import hips_and_head, own_facing, skin_follows_root, with_root_track
 
 FACING_SAMPLES = 100
@@ -98,10 +99,9 @@ def preview_walk(
     clip, spliced = stage(with_segments, keyed, clip, inserts_of(project, walk, path), path, shot, walk.footprint_edits)
     unlayered, spliced = stage(with_locked_steps, rig, clip, spliced, locks_on(path), path.track, ground)
     clip = stage(_apply_pre_ik_layers, unlayered, layers.lower, shot, name, walk.root_motion)
-    planned = None if sources and not sources[0].pristine else unlayered
     on_path = walk.engine != Engine.PLAY
     fitted = (
-        stage(fit_to_ground, rig, clip, path.track, ground, planned)
+        stage(_fit, rig, clip, path, ground, unlayered, sources, keyed, spliced.spans)
         if on_path
         else stage(_without_ground_fit, rig, clip)
     )
@@ -224,6 +224,25 @@ def _apply_post_ik_layers(preview: Preview, layers: tuple[Effect, ...], shot: Sh
         follow_ik_bones(shot.rig, posing := Posing(skeleton, motion))
         motion = posing.motion()
     return replace(preview, clip=clip, motion=motion)
+
+
+def _fit(
+    rig: Rig,
+    clip: Clip,
+    path: SampledPath,
+    ground: Ground | None,
+    unlayered: Clip,
+    sources: tuple[Clip, ...],
+    keyed: KeyedWalk,
+    segments: tuple[tuple[float, float], ...],
+) -> Fitted:
+    if sources and not sources[0].pristine:  # she has keyed its swings herself
+        return fit_to_ground(rig, clip, path.track, ground)
+    shown = ~within_spans(np.reshape(segments, (-1, 2)), path.track.frames)
+    if keyed.captured is not None:
+        shown &= keyed.captured == 0
+    cycles = Played(sources, np.ones(len(shown)) if keyed.pace is None else keyed.pace, shown) if sources else None
+    return fit_to_ground(rig, clip, path.track, ground, unlayered, cycles)
 
 
 def _without_ground_fit(rig: Rig, clip: Clip) -> Fitted:

@@ -7,7 +7,20 @@ import numpy as np
 
 from gaitstudio.curves.curve import Curve, dense_curves
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import UP, Bools, Floats, Ints, cross, dot, length, runs, smoothstep, unit
+from gaitstudio.maths.arrays import (
+    TINY,
+    UP,
+    Bools,
+    Floats,
+    Ints,
+    cross,
+    dot,
+    interpolate_rows,
+    length,
+    runs,
+    smoothstep,
+    unit,
+)
 from gaitstudio.maths.signals import maximum_filter, smooth_cover, smoothed, upper_hull
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip
@@ -18,10 +31,10 @@ from gaitstudio.rig.body import pelvis_drop, shift_body
 from gaitstudio.rig.controls import FootPose, controlled_legs, foot_pose, has_control
 from gaitstudio.rig.ground import Ground
 from gaitstudio.rig.ik import COMFORTABLE_REACH, STRAIGHTEST, Limb, hip_drop, limb_of
-from gaitstudio.rig.overhang import supported_roll
+from gaitstudio.rig.overhang import with_supported_roll
 from gaitstudio.rig.pose import carried_pose
 from gaitstudio.rig.posing import Posing
-from gaitstudio.rig.soles import sole_of
+from gaitstudio.rig.softening import Played, SoftLeg, softened
 
 DROP_SECONDS = 0.2  # the hips start to sink twice this long before they must
 MIN_REACH_SHARE = 0.45  # of a straight leg: a swing comes no nearer to the hip, unless the clip itself does
@@ -30,6 +43,8 @@ SWING_SECONDS = 0.1  # over which a swing is eased away from those limits
 MAX_DROP_LEGS = 0.35  # a foot that needs more is reported as out of reach
 CLEARANCE_LEGS = 0.025  # between a sole and what it passes over, in mid-swing
 MIN_FLIGHT_SECONDS = 0.2  # a shorter one shows no arc
+RISER_LEGS = 0.015, 0.05  # how deep a swing's first or last frame is in the ground: from a slope, to a stair
+RISER_SECONDS, MAX_RISER_SHARE = 1 / 30, 0.15  # for which it then moves only up or down, and at most of the swing
 MAX_SWING_FRAMES = 600  # a foot that is free for longer is not in a swing, and only keeps above the ground
 
 
@@ -48,7 +63,14 @@ class Fitted(NamedTuple):
     feet: dict[str, FootPose]  # by control
 
 
-def fit_to_ground(rig: Rig, clip: Clip, track: RootTrack, ground: Ground | None, planned: Clip | None = None) -> Fitted:
+def fit_to_ground(
+    rig: Rig,
+    clip: Clip,
+    track: RootTrack,
+    ground: Ground | None,
+    planned: Clip | None = None,
+    played: Played | None = None,
+) -> Fitted:
     """The clip with `adjust` curves on the controls that need them. Of their keyed curves only a roll changes.
 
     `planned` is the clip before the user's layers, or None if she has keyed its swings herself.
@@ -58,26 +80,28 @@ def fit_to_ground(rig: Rig, clip: Clip, track: RootTrack, ground: Ground | None,
     feet = [foot_pose(rig, clip, posing, leg, frames) for leg in legs]
     if ground is not None:
         for index, leg in enumerate(legs):
-            clip, feet[index] = _with_supported_roll(rig, clip, posing, leg, feet[index], frames, ground)
+            clip, feet[index] = with_supported_roll(rig, clip, posing, leg, feet[index], frames, ground)
     reaches = [_reach(rig, posing, leg, foot) for leg, foot in zip(legs, feet, strict=True)]
-    curves, sink, fps = dict(clip.curves), np.zeros((len(frames), 3)), float(track.fps)
+    curves, fps = dict(clip.curves), float(track.fps)
+    sink: Floats = np.zeros((len(frames), 3))
     margin = 2 * round(DROP_SECONDS * fps)
     needs = [
         (hip_drop(foot.ankle - reach.hip, reach.furthest, up) * foot.held)[_with_whole_swings(foot.held, margin)]
         for reach, foot in zip(reaches, feet, strict=True)
         if reach
     ]
+    supported = np.any([foot.held for foot in feet], axis=0)
     if needs and has_control(rig, clip, BODY_CONTROL):
         drop = pelvis_drop(needs, MAX_DROP_LEGS * rig.leg_length, DROP_SECONDS * fps)[margin : margin + len(frames)]
-        sink = -_straight_in_flight(drop, np.any([foot.held for foot in feet], axis=0), fps)[:, None] * up
-        curves |= _adjustment(BODY_CONTROL, frames, sink)
-        shift_body(rig, posing, sink)
-    placed = {}
-    for leg, foot, reach in zip(legs, feet, reaches, strict=True):
+        sink = -_straight_in_flight(drop, supported, fps)[:, None] * up
+    shifts: list[Floats] = []
+    soft: dict[int, SoftLeg] = {}
+    for index, (leg, foot, reach) in enumerate(zip(legs, feet, reaches, strict=True)):
         shift: Floats = np.zeros((len(frames), 3))
+        moved = _moved(clip, planned, leg, frames)
         if reach:
             reach = reach._replace(hip=reach.hip + sink)
-            raised = _raised(clip, planned, leg, frames)
+            raised = np.maximum(moved[:, 2], 0)
             tucked = _too_near(reach, foot.ankle - np.outer(raised, UP))
             if planned is None:  # only the room that rising ground has taken is given back
                 tucked = np.minimum(tucked, _ground_line(foot) - track.position[:, 2])
@@ -85,8 +109,28 @@ def fit_to_ground(rig: Rig, clip: Clip, track: RootTrack, ground: Ground | None,
             if planned is None or raised.any():
                 hers = ~foot.held & ((raised > 0) | (planned is None))
                 shift += _past_the_hip(reach, foot.ankle + shift, hers, SWING_SECONDS * fps) * ~foot.held[:, None]
-        if ground is not None:
-            shift[:, 2] += _clearance(foot.points + shift[:, None], foot.held, ground, rig.leg_length)
+        own = ~moved.any(axis=1) & played.shown if played else np.zeros(len(frames), dtype=bool)
+        if ground is None:
+            depth = _ground_line(foot) - foot.points[..., 2].min(axis=1) - shift[:, 2]
+        else:
+            depth = _depth(foot.points + shift[:, None], foot.held, ground)
+            if (aside := _clear_of_risers(foot, np.where(own, depth, 0) / rig.leg_length, fps)).any():
+                shift += aside
+                depth = _depth(foot.points + shift[:, None], foot.held, ground)
+            lift = _clearance(depth, foot.held, rig.leg_length)
+            shift[:, 2], depth = shift[:, 2] + lift, depth - lift
+        shifts.append(shift)
+        if reach:
+            soft[index] = SoftLeg(reach.limb, reach.hip, foot.ankle + shift, reach.furthest, foot.held, own, -depth)
+    if soft and played and has_control(rig, clip, BODY_CONTROL):
+        dip, eased = softened(rig, list(soft.values()), played, fps)
+        sink = sink - np.outer(_straight_in_flight(dip, supported, fps), UP)
+        for index, more in zip(soft, eased, strict=True):
+            shifts[index] += _short_of_stairs(more, feet[index].points, shifts[index], ground, rig.leg_length)
+    curves |= _adjustment(BODY_CONTROL, frames, sink)
+    shift_body(rig, posing, sink)
+    placed = {}
+    for leg, foot, shift in zip(legs, feet, shifts, strict=True):
         curves |= _adjustment(leg.control, frames, shift)
         placed[leg.control] = foot._replace(ankle=foot.ankle + shift, points=foot.points + shift[:, None])
     return Fitted(replace(clip, curves=curves), posing, placed)
@@ -98,17 +142,6 @@ def _straight_in_flight(drop: Floats, supported: Bools, fps: float) -> Floats:
     for start, stop in flights[np.diff(flights)[:, 0] >= MIN_FLIGHT_SECONDS * fps].tolist():
         kept[max(start, 1) : min(stop, len(drop) - 1)] = False
     return np.interp(np.arange(len(drop)), np.flatnonzero(kept), drop[kept])
-
-
-def _with_supported_roll(
-    rig: Rig, clip: Clip, posing: Posing, leg: Leg, foot: FootPose, frames: Floats, ground: Ground
-) -> tuple[Clip, FootPose]:
-    roll = sample_part(clip, leg.control, "roll", frames)
-    if (supported := supported_roll(roll, foot, sole_of(rig, clip, leg), ground, rig.leg_length)) is roll:
-        return clip, foot
-    curves = zip(part_channels(leg.control, "roll"), dense_curves(frames, supported), strict=True)
-    clip = replace(clip, curves={**clip.curves, **dict(curves)})
-    return clip, foot_pose(rig, clip, posing, leg, frames)
 
 
 def held_drops(rig: Rig, clip: Clip, posing: Posing, frames: Floats) -> Floats:
@@ -143,13 +176,13 @@ def _reach(rig: Rig, posing: Posing, leg: Leg, foot: FootPose) -> _Reach | None:
     )
 
 
-def _raised(clip: Clip, planned: Clip | None, leg: Leg, frames: Floats) -> Floats:
-    """How far the user's layers have raised a foot. That stands, however tightly it folds the knee."""
-    name = part_channels(leg.control, "location")[2]
-    if planned is None or clip.curves.get(name) is planned.curves.get(name):
-        return np.zeros(len(frames))
-    now, before = (sample_part(each, leg.control, "location", frames)[:, 2] for each in (clip, planned))
-    return np.maximum(now - before, 0)
+def _moved(clip: Clip, planned: Clip | None, leg: Leg, frames: Floats) -> Floats:
+    """(frames, 3): how far the user's layers have moved a foot. That stands, however tightly it folds the knee."""
+    names = part_channels(leg.control, "location")
+    if planned is None or all(clip.curves.get(name) is planned.curves.get(name) for name in names):
+        return np.zeros((len(frames), 3))
+    now, before = (sample_part(each, leg.control, "location", frames) for each in (clip, planned))
+    return np.where(np.abs(now - before) > TINY, now - before, 0)
 
 
 def _past_the_hip(reach: _Reach, ankle: Floats, raised: Bools, radius: float) -> Floats:
@@ -199,10 +232,40 @@ def _ground_line(foot: FootPose) -> Floats:
     return np.interp(np.arange(len(lowest)), held, lowest[held]) if len(held) else lowest
 
 
-def _clearance(points: Floats, held: Bools, ground: Ground, leg_length: float) -> Floats:
-    """How far to raise a sole on each frame, so that each swing arches over whatever lies under it."""
+def _depth(points: Floats, held: Bools, ground: Ground) -> Floats:
+    """How far a free sole is under the ground on each frame."""
     depth, free = np.zeros(len(held)), points[~held]
     depth[~held] = np.nan_to_num(ground.heights(free) - free[..., 2], nan=-np.inf).max(axis=1)
+    return depth
+
+
+def _clear_of_risers(foot: FootPose, depth_legs: Floats, fps: float) -> Floats:
+    """A level shift for swings that meet a stair right beside their plant, and would take its height in one frame.
+
+    Such a foot rises before it sets off, or gets over its footprint early and then comes down.
+    """
+    shift, count, swings = np.zeros_like(foot.ankle), len(foot.held), runs(~foot.held)
+    shares = np.interp(depth_legs[swings - [0, 1]], RISER_LEGS, (0, 1)) * (swings != [0, count])
+    steep = shares.any(axis=1)
+    for (start, stop), (late, early) in zip(swings[steep].tolist(), shares[steep].tolist(), strict=True):
+        rows, lead = np.arange(start, stop), min(RISER_SECONDS * fps, MAX_RISER_SHARE * (stop - start))
+        times = rows + lead * np.linspace(-late, early, len(rows))
+        places = interpolate_rows(foot.ankle, times.clip(max(start - 1, 0), min(stop, count - 1)))
+        shift[rows, :2] = (places - foot.ankle[rows])[:, :2]
+    return shift
+
+
+def _short_of_stairs(more: Floats, points: Floats, shift: Floats, ground: Ground | None, leg_length: float) -> Floats:
+    """`more`, but for the frames on which it would put the shifted sole into the ground."""
+    if ground is None or not len(rows := np.flatnonzero(more.any(axis=1))):
+        return more
+    moved, kept = points[rows] + (shift + more)[rows, None], np.ones((len(more), 1))
+    kept[rows[(ground.heights(moved) - moved[..., 2] > RISER_LEGS[0] * leg_length).any(axis=1)]] = 0
+    return more * kept
+
+
+def _clearance(depth: Floats, held: Bools, leg_length: float) -> Floats:
+    """How far to raise a sole on each frame, so that each swing arches over whatever lies under it."""
     lift = np.zeros(len(depth))
     for start, stop in runs(~held).tolist():
         arch = np.sin(np.linspace(0, np.pi, stop - start + 2))[1:-1]

@@ -17,6 +17,7 @@ ROLL_MARGIN_LEGS = 0.06  # around a sole that rolls, for its heel and toe to pas
 SPARE_SHARE = 0.75  # of that is given up on a short tread, so that the ball of the foot stays on it
 MAX_SHIFT_LEGS = 0.25  # that a footprint may move to find a tread
 BEARING_SHARE = 0.6  # of such a sole lies on the ground; its ends may press into a bump rather than leave a gap
+MAX_PRESS_LEGS, MAX_CREST_LEGS = 0.015, 0.07  # how deep its middle may go, and for ends how far off the ground
 MAX_EDIT_LEGS = 0.7  # about half a stride, so an edit finds its plant as long as the path still passes by
 STOREY_SHARE = 0.5  # height only chooses among plants that lie above each other, so an edit outlasts new terrain
 
@@ -53,9 +54,13 @@ def place_on_ground(
     long, wide = np.maximum(share * halves, MIN_HALF_SOLE_LEGS * leg_length)
     placed, tilts = settle(ground, clear, yaws, long, wide, 0.0)
     # The foot rolls along its middle, so that is what must touch.
-    ends = np.outer([-1, 1], [BEARING_SHARE * sole.half_length, 0, 0])
-    line = placed[:, None] + quat.rotate(tilts[:, None], turned(ends, yaws[:, None]))
-    gaps = np.clip(np.nan_to_num(line[..., 2] - ground.heights(line)).min(axis=1), 0, margin / 2)
+    along = np.outer(np.r_[-1, np.linspace(-BEARING_SHARE, BEARING_SHARE, 5), 1], [sole.half_length, 0, 0])
+    line = placed[:, None] + quat.rotate(tilts[:, None], turned(along, yaws[:, None]))
+    over = np.nan_to_num(line[..., 2] - ground.heights(line))
+    # On a crest it is pressed in for its heel and tip to touch as well. Past an edge no pressing would do that.
+    ends = over[:, [0, -1]] * (over[:, [0, -1]] < MAX_CREST_LEGS * leg_length)
+    pressed = np.minimum(ends.max(axis=1), over[:, 1:-1].min(axis=1) + MAX_PRESS_LEGS * leg_length)
+    gaps = np.clip(np.maximum(over[:, [1, -2]].min(axis=1), pressed), 0, margin / 2)
     return placed - np.outer(gaps, UP) - quat.rotate(tilts, centres), tilts
 
 

@@ -108,10 +108,10 @@ def measure_sole(rig: Rig, leg: Leg, flat: Motion, floor: float) -> Sole:
         for joint, place in pads
     ]
     rotation, joints = posing.world(leg.foot).rotation[0].copy(), [joint for joint, _ in pads]
-    return Sole(rotation, np.array(joints), np.array(points), _on_shin(rig, leg, posing))
+    return Sole(rotation, np.array(joints), np.array(points), range_on_shin(rig, leg, posing))
 
 
-def _on_shin(rig: Rig, leg: Leg, posing: Posing) -> Floats | None:
+def range_on_shin(rig: Rig, leg: Leg, posing: Posing) -> Floats | None:
     """The corners of the box, in its shin's space, within which a foot that hangs from the root stays."""
     if not has_loose_foot(rig, leg):
         return None
@@ -156,7 +156,7 @@ def measure_soles(rig: Rig, motion: Motion, stated: float | None = 0.0) -> tuple
     floor = floor_under(rig, poses, stated)
     soles = {
         leg.control: replace(
-            _levelled(rig, posing, measure_sole(rig, leg, pose, floor), flat), on_shin=_on_shin(rig, leg, posing)
+            _levelled(rig, posing, measure_sole(rig, leg, pose, floor), flat), on_shin=range_on_shin(rig, leg, posing)
         )
         for (leg, pose), flat in zip(poses, flats, strict=True)
     }

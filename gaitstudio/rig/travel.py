@@ -22,6 +22,7 @@ from gaitstudio.rig.recognition.body import body_parts
 SQUARE_RADIANS = np.radians(20)  # hips and head that differ by less face one way
 AUTHORED_RADIANS = np.radians(12)  # a body that is turned by less was posed so
 MAX_BLADED_RADIANS = np.radians(50)  # a strafe or a fighting stance turns its head no further from the front
+MAX_NECK_RADIANS = np.radians(130)  # between the hips and the head, over a whole clip
 SWAY_SECONDS = 1.0  # about one stride, with which the hips sway and surge
 
 
@@ -91,7 +92,8 @@ def mean_turns(rig: Rig, posing: Posing, usual: Posing, heading: Floats | float 
     for joint in hips_and_head(rig):
         now = quat.mean(quat.multiply(quat.from_yaw(-heading), posing.world(joint).rotation))
         turns.append(float(quat.yaw(quat.multiply(now, quat.inverse(quat.mean(usual.world(joint).rotation))))))
-    return turns[0], turns[1]
+    # No neck is held that far round: such a head was turned in the rest pose, and says nothing.
+    return turns[0], turns[1] if abs(quat.wrapped(np.array(turns[1] - turns[0]))) < MAX_NECK_RADIANS else turns[0]
 
 
 def own_facing(rig: Rig, posing: Posing, heading: Floats | float = 0.0, usual: Posing | None = None) -> float:

@@ -219,3 +219,14 @@ def test_hips_that_walk_away_from_their_control_are_the_body():
     capture = Clip("Take", {"hips.location.y": dense_curve(np.array([0.0, 30]), np.array([0.0, -3]))}, end=30.0)
     assert skeleton.names[recognise(skeleton).body] == "cog"
     assert skeleton.names[recognise(skeleton, None, [capture]).body] == "hips"
+
+
+def test_a_rig_whose_skin_is_only_a_bust_stands_on_its_legs():
+    skeleton = skeleton_of(figures.UNREAL)
+    legs = {
+        j
+        for name in ("thigh_L", "thigh_R")
+        for j in (skeleton.index(name), *skeleton.descendants(skeleton.index(name)))
+    }
+    bust = [joint for joint in skeleton.descendants(skeleton.index("pelvis")) if joint not in legs]
+    assert described(recognise(skeleton, figures.skin_on(skeleton, bust)), skeleton.names) == PLAIN

@@ -1,7 +1,7 @@
 """From any clip with steps in it to a typed cycle on foot and body controls."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,8 +15,9 @@ from gaitstudio.model.clip import Clip, ClipRole, Sole, Stride
 from gaitstudio.model.motion import Motion, rest_matrices
 from gaitstudio.model.rig import Rig
 from gaitstudio.rig.ik import limb_of
+from gaitstudio.rig.pose import solve_clip
 from gaitstudio.rig.posing import Posing
-from gaitstudio.rig.soles import CARRIED_LEGS, foot_joints, measure_soles, sole_points
+from gaitstudio.rig.soles import CARRIED_LEGS, foot_joints, has_loose_foot, measure_soles, range_on_shin, sole_points
 
 # In legs. A clip is no walk if one of its feet is held over less ground than this:
 MIN_STANCE_LEGS = 0.06
@@ -94,6 +95,9 @@ def derive_cycle(
 def _analyse_range(rig: Rig, clip: Clip, start: float, end: float) -> MeasuredLoop:
     loop, travel, gap = closed_loop(rig, clip, start, end)
     soles, flats, floor = measure_soles(rig, loop, stated=None)
+    if loose := [leg for leg in rig.legs if has_loose_foot(rig, leg)]:  # closing the loop has parted them a little
+        own = Posing(rig.skeleton, solve_clip(rig, clip, np.arange(start, min(end, clip.end) + 1e-6), ()))
+        soles |= {leg.control: replace(soles[leg.control], on_shin=range_on_shin(rig, leg, own)) for leg in loose}
     loop = lowered(rig, loop, floor)
     posing, period = Posing(rig.skeleton, loop), len(loop) - 1
     feet = [np.stack([posing.world(joint).position for joint in foot_joints(leg)], axis=1) for leg in rig.legs]

@@ -50,8 +50,10 @@ def recognise(skeleton: Skeleton, skin: Skin | None = None, clips: Iterable[Clip
     rest, flesh = rest_matrices(skeleton), sample_skin(skeleton, skin)
     sample = _sample(skeleton, clips.values() if isinstance(clips, Mapping) else clips)
     figure, limbs = _best_figure(skeleton, rest, flesh, sample)
-    if not limbs and flesh is not None:  # the skin may be no more than a prop
-        figure, limbs = _best_figure(skeleton, rest, None, sample)
+    if flesh is not None and all(figure.says(figure.line(limb.foot), names.ARM) for limb in limbs):
+        bare, found = _best_figure(skeleton, rest, None, sample)  # the skin may be no more than a prop, or a bust
+        if not limbs or any(bare.says([limb.foot], names.FOOT) for limb in found):
+            figure, limbs = bare, found
     if not limbs:
         return Rig(skeleton, skin, leg_length=float(np.ptp(rest[:, :3, 3], axis=0).max()) / 2 or 1.0)
     if bound := standing_bind_pose(skeleton, skin, [(*limb.chain, limb.foot) for limb in limbs]):
