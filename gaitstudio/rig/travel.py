@@ -19,6 +19,7 @@ from gaitstudio.rig.controls import body_rest, carried_joints
 from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.recognition.body import body_parts
 
+MAX_NECK_RADIANS = np.radians(135)  # further than a head turns from the hips
 SQUARE_RADIANS = np.radians(20)  # hips and head that differ by less face one way
 AUTHORED_RADIANS = np.radians(12)  # a body that is turned by less was posed so
 MAX_BLADED_RADIANS = np.radians(50)  # a strafe or a fighting stance turns its head no further from the front
@@ -99,7 +100,10 @@ def mean_turns(rig: Rig, posing: Posing, usual: Posing, heading: Floats | float 
 def own_facing(rig: Rig, posing: Posing, heading: Floats | float = 0.0, usual: Posing | None = None) -> float:
     """The turn of a clip that faces wherever its actor happened to. It is 0 for one that was posed to the front."""
     hips, head = mean_turns(rig, posing, usual or Posing(rig.skeleton, rest_motion(rig.skeleton)), heading)
-    if abs(quat.wrapped(np.array(hips - head))) < SQUARE_RADIANS:
+    neck = abs(quat.wrapped(np.array(hips - head)))
+    if neck > MAX_NECK_RADIANS:  # the head's joint rests turned from where every clip has it, so it says nothing
+        return hips * (abs(hips) > AUTHORED_RADIANS)
+    if neck < SQUARE_RADIANS:
         return hips * (abs(head) > AUTHORED_RADIANS)
     return head * (abs(head) > MAX_BLADED_RADIANS)
 

@@ -37,6 +37,21 @@ def test_it_sets_the_pace_joins_in_stride_and_leaves_him_on_his_mark(start, spee
     assert np.linalg.norm(np.diff(feet, axis=0), axis=2).max() * 30 < 3 + 2 * speed
 
 
+def test_a_capture_sets_the_pace_of_a_rig_whose_head_rests_turned_away(shared_data):
+    import gaitstudio
+    from gaitstudio.pipeline.run import preview_walk
+
+    leap_name = "Male1_B18_Walk2Leap2Walk"
+    with pytest.warns(gaitstudio.GaitWarning):
+        project = gaitstudio.load(
+            shared_data / "gltf/RobotExpressive.glb", add=[shared_data / f"captures/{leap_name}.bvh"]
+        )
+        project, _ = gaitstudio.unpack(project, "Walking", [(0, 0), (0, -30)], inserts=[(leap_name, 40)])
+    preview = preview_walk(project, next(iter(project.walks)))
+    assert preview.facing == 0 and preview.worst_slide < 0.005
+    assert not [each.text for each in preview.notices if "during the insert" in each.text]
+
+
 def test_it_is_squeezed_rather_than_carry_him_past_his_mark():
     preview = solved(with_leap((0, 0), (0, -6, {"pause": 1.0})))
     assert places(preview, "pelvis")[:, 0, 1].min() > -6.1
