@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from gaitstudio.edits.hand_stops import Bulk, bulk_of, with_room_to_stand
 from gaitstudio.engines.hands.surfaces import tops_at
 from gaitstudio.maths import quat, transform
 from gaitstudio.maths.arrays import Floats
@@ -70,7 +71,8 @@ def _carried_along(move: Floats, point: Floats) -> Floats:
 def _with_marks_moved(project: Project, before: Terrain, moves: dict[int, Floats]) -> Project:
     """A mark belongs to a hold if the hold is tied to it, and he turns there to face what he holds."""
     marks: dict[tuple[str, int], Floats] = {}
-    for walk in (walk for actor in project.actors.values() for walk in actor.walks.values()):
+    stops: list[tuple[str, str, int, Floats, Bulk | None]] = []
+    for actor, walk in ((name, walk) for name, each in project.actors.items() for walk in each.walks.values()):
         lifted = set[str]()
         for layer in walk.layers if walk.terrain == before.name else ():
             if (hold := layer.hand) is None or hold.kind not in (HoldKind.PLACE, HoldKind.PROP):
@@ -81,11 +83,16 @@ def _with_marks_moved(project: Project, before: Terrain, moves: dict[int, Floats
                 ends.append((hold.prop, layer.start, _base(before, before.index(hold.prop))))
             for name, time, point in ends:
                 if name and name in before and before.index(name) in moves and time and time.waypoint is not None:
-                    marks[walk.path, time.waypoint] = _carried_along(moves[before.index(name)], point)
+                    marks[walk.path, time.waypoint] = move = _carried_along(moves[before.index(name)], point)
+                    bulk = bulk_of(project.terrain(before.name), name) if name == hold.prop else None
+                    stops.append((actor, walk.name, time.waypoint, transform.apply(move, point), bulk))
     for (name, tag), move in marks.items():
         if (path := project.paths.get(name)) is not None:
             points = tuple(_moved(point, move) if point.tag == tag else point for point in path.points)
             project = project.with_path(replace(path, points=points))
+    for actor, walk_name, tag, place, bulk in stops:
+        if (own := project.as_actor(actor)).walk(walk_name).path in project.paths:
+            project = with_room_to_stand(own, walk_name, tag, place, bulk).as_actor(project.active)
     return project
 
 

@@ -60,8 +60,9 @@ def carried_layer(project: Project, walk_name: str, chosen: str | None = None) -
 def put_down(project: Project, walk_name: str, name: str, point: Floats, on: str | None) -> Project:
     """He stops at the place, and sets the prop down on it."""
     project = ties.settled(project, walk_name)
-    after = hands.hold_named(project, walk_name, name)[0].start.frame
-    project, end = stop_at(project, walk_name, point, after, PUT_SECONDS)
+    layer, hold = hands.hold_named(project, walk_name, name)
+    bulk = bulk_of(hands.set_of(project, walk_name), hold.prop or "")._replace(heading=None)
+    project, end = stop_at(project, walk_name, point, layer.start.frame, PUT_SECONDS, bulk)
     return hands.put_down(ties.settled(project, walk_name), walk_name, name, point, on, end)
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaitstudio.edits import hands, paths, ties
+from gaitstudio.edits import paths, ties
 from gaitstudio.engines.hands.carrying import level_heading
 from gaitstudio.engines.hands.surfaces import clearances, is_in_sight, tops_at
 from gaitstudio.engines.hands.touching import nearest_along
@@ -43,11 +43,12 @@ MAX_RAIL_LEGS, RAIL_POINT_LEGS = 2.5, 2.0  # he goes over to a rail that is this
 BEARINGS = np.radians(np.arange(0, 360, 15))
 DETOUR_SHARE = 0.15  # of the way to a standing place counts against it, beside the distance that he must reach
 MAX_REACH_HEIGHTS = 1.2  # above his floor
+ROUNDING_METRES = 0.002  # of a mark's place
 STOREY_WEIGHT = 4.0  # a metre of height is this many of the way there, as on stairs
 
 
 class Bulk(NamedTuple):
-    heading: float  # of its sides
+    heading: float | None  # of its sides, unless it turns with him
     half_width: float
 
 
@@ -60,6 +61,10 @@ def bulk_of(terrain: Terrain, prop: str) -> Bulk:
 
 def leg_of(project: Project) -> float:
     return project.rig.leg_length * project.actor.scale
+
+
+def _set(project: Project, walk_name: str) -> Terrain:
+    return project.terrain(project.walk(walk_name).terrain or "")
 
 
 def _clear(project: Project) -> float:
@@ -121,7 +126,7 @@ def _waypoints(project: Project, route: Route) -> RootPath | None:
 
 def _storey(project: Project, walk_name: str, place: Floats) -> float | None:
     """The height of the floor round a place, from which it can be reached."""
-    placed, leg = placed_triangles(hands.set_of(project, walk_name)), leg_of(project)
+    placed, leg = placed_triangles(_set(project, walk_name)), leg_of(project)
     below = MAX_REACH_HEIGHTS * body_size(project.rig).height * project.actor.scale
     around = place + STANDING_LEGS[::8, None, None] * leg * _ways(BEARINGS)
     tops = tops_at(placed.corners[placed.has(Role.WALKABLE)], around.reshape(-1, 3), below, KNEE_LEGS * leg / 2)[0]
@@ -172,6 +177,26 @@ def stop_at(
     return ties.tied(project, path, ShotTime(float(round(arrival + still.argmax() + delay * fps))), index)
 
 
+def with_room_to_stand(project: Project, walk_name: str, tag: int, place: Floats, prop: Bulk | None) -> Project:
+    """A mark that went along with its place is put elsewhere if that has left it in a table, a wall or the air."""
+    path = project.path(project.walk(walk_name).path)
+    index = next((at for at, point in enumerate(path.points) if point.tag == tag and point.face is not None), None)
+    if index is None:
+        return project
+    mark, storey = np.array(path.points[index].position), _storey(project, walk_name, place)
+    moved_storey = storey is not None and abs(storey - mark[2]) > KNEE_LEGS * leg_of(project) / 2
+    mark[2] = mark[2] if storey is None else storey
+    roomy = _room(project, walk_name, mark[None])[0] > _clear(project) - ROUNDING_METRES
+    if not (roomy and _in_sight(project, walk_name, mark, place)):
+        try:
+            mark = _standing_place(project, walk_name, place, mark, prop)
+        except GaitError:  # the route says what is in his way
+            return project
+    elif not moved_storey:
+        return project
+    return project.with_path(paths.place_points(path, [index], mark[None]))
+
+
 def _back(route: Route, index: int, floor: Floats) -> Floats:
     """A little way back along the route from a waypoint, which shows the side that he comes from."""
     assert route.path.point_frames is not None
@@ -182,7 +207,7 @@ def _back(route: Route, index: int, floor: Floats) -> Floats:
 
 def _room(project: Project, walk_name: str, places: Floats) -> Floats:
     """How far each of some places on one floor is from what is in his way. None where that floor is missing."""
-    terrain, leg, floor = hands.set_of(project, walk_name), leg_of(project), float(places[0, 2])
+    terrain, leg, floor = _set(project, walk_name), leg_of(project), float(places[0, 2])
     placed = placed_triangles(terrain)
     room = clearances(placed.corners, places, floor + KNEE_LEGS * leg, floor + HEAD_LEGS * leg, _clear(project))
     tops = tops_at(placed.corners[placed.has(Role.WALKABLE)], places, KNEE_LEGS * leg / 2, KNEE_LEGS * leg / 2)[0]
@@ -191,14 +216,16 @@ def _room(project: Project, walk_name: str, places: Floats) -> Floats:
 
 def _standing_place(project: Project, walk_name: str, place: Floats, origin: Floats, prop: Bulk | None) -> Floats:
     """The nearest free floor from which to reach a place: if it can, towards `origin` and square to a prop."""
-    leg, bearings = leg_of(project), BEARINGS + (0.0 if prop is None else prop.heading)
+    leg, bearings = leg_of(project), BEARINGS + (0.0 if prop is None else prop.heading or 0.0)
     ways = _ways(bearings)
     reaches = np.repeat(STANDING_LEGS * leg, len(ways))
     places = np.append(place[:2], origin[2]) + reaches[:, None] * np.tile(ways, (len(STANDING_LEGS), 1))
     turn = np.arccos(np.clip(dot(unit((places - place)[:, :2]), unit((origin - place)[:2])), -1, 1))
     cost = np.where(_room(project, walk_name, places) >= _clear(project), reaches + DETOUR_SHARE * leg * turn, np.inf)
     if prop is not None:
-        cost += ASKEW_LEGS * leg * np.tile(np.abs(np.sin(2 * BEARINGS)), len(STANDING_LEGS))
+        cost += (
+            (prop.heading is not None) * ASKEW_LEGS * leg * np.tile(np.abs(np.sin(2 * BEARINGS)), len(STANDING_LEGS))
+        )
         cost[reaches < prop.half_width + TOES_LEGS * leg] = np.inf
     if not np.isfinite(cost).any():
         raise GaitError("There is no room to stand within reach of that. Move it nearer to an edge.")
@@ -208,7 +235,7 @@ def _standing_place(project: Project, walk_name: str, place: Floats, origin: Flo
 
 def _in_sight(project: Project, walk_name: str, stand: Floats, place: Floats) -> bool:
     """Whether no wall is between him and the place."""
-    placed, leg = placed_triangles(hands.set_of(project, walk_name), (Role.WALKABLE, Role.OBSTACLE)), leg_of(project)
+    placed, leg = placed_triangles(_set(project, walk_name), (Role.WALKABLE, Role.OBSTACLE)), leg_of(project)
     eyes = stand + body_size(project.rig).eyes * project.actor.scale * UP
     return is_in_sight(placed.corners, eyes, place + SKIN_LEGS * leg * (UP + unit(eyes - place)))
 

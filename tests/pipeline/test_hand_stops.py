@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from gaitstudio.edits import paths
+from gaitstudio.edits import paths, set_objects
 from gaitstudio.jobs.hands import HoldRequest, with_hold
 from gaitstudio.model.terrain import Role, SetObject, Terrain
 from tests.support.house import cuboids, rail_top, through_the_house
-from tests.support.shots import WALK, shot, solved
+from tests.support.shots import WALK, places, shot, solved
 
 BOX = cuboids(((-0.12, -0.15, 0), (0.12, 0.15, 0.2)))
 TABLE = cuboids(((-0.25, -0.6, 0), (0.25, 0.6, 0.75)))
@@ -54,6 +54,29 @@ def test_he_does_not_reach_through_a_wall():
     )
     project = with_hold(among(objects, (0, 4, 0), (0.4, 0, 0), (0, -4, 0)), WALK, HoldRequest(carry="Box"))
     assert stops(project)[0, 0] > 1.5 and not complaints(solved(project))
+
+
+@pytest.mark.parametrize(
+    ("name", "placement"),
+    [("Box", {"location": (2.13, 0, 0.75)}), ("Box", {"rotation": (0, 0, 1.6)}), ("Table", {"location": (-2.6, 0, 0)})],
+)
+def test_a_mark_that_is_moved_into_a_table_or_a_wall_finds_room(name, placement):
+    objects = (
+        SetObject("Floor", cuboids(((-4, -5, -0.1), (4, 5, 0)))),
+        SetObject("Wall", cuboids(((-3.5, -2, 0), (-3, 2, 2.5))), Role.OBSTACLE),
+        SetObject("Table", TABLE, Role.OBSTACLE, (2, 0, 0)),
+        SetObject("Box", BOX, Role.PROP, (1.87, 0, 0.75)),
+    )
+    project = with_hold(among(objects, (0, 4, 0), (0, -4, 0)), WALK, HoldRequest(carry="Box"))
+    preview = solved(set_objects.place_object(project, "Set", name, **placement))
+    assert preview.hand_spans and not [each.text for each in preview.notices]
+
+
+def test_a_box_is_put_on_the_floor_beyond_his_toes():
+    wide = cuboids(((-0.2, -0.2, 0), (0.2, 0.2, 0.3)))
+    objects = SetObject("Floor", cuboids(((-4, -6, -0.1), (4, 5, 0)))), SetObject("Box", wide, Role.PROP, (1, 2, 0))
+    preview = solved(with_hold(among(objects, (0, 4, 0), (0, -2, 0)), WALK, HoldRequest(carry="Box", put=(0, -4, 0))))
+    assert places(preview, "foot_l", "foot_r")[-1, :, 1].min() > -3.8 + 0.2 and not complaints(preview)
 
 
 def test_he_goes_over_to_a_rail_that_he_would_pass_out_of_reach():
