@@ -33,7 +33,7 @@ def suitable_pace(slope: Floats) -> Floats:
 def pace_along(ground: Ground, points: Floats, leg_length: float) -> Floats:
     """The share of its speed on the level at which a body passes each of a way's (points, 3)."""
     covered, even, places = _evenly(points, SLOPE_LEGS * leg_length / SLOPE_SAMPLES)
-    rises = np.diff(heights := ground.drape(places), prepend=heights[0])
+    rises = np.pad(np.diff(heights := ground.drape(places)), (1, 0), "edge")  # a way that starts on a slope feels it
     slope = np.where(np.abs(rises) <= ground.mobility.step, rises, 0) / max(even[1], TINY)  # a gap is jumped, at speed
     pace = suitable_pace(smoothed(slope, SLOPE_SAMPLES))
     if (np.abs(rises) > MIN_RISER_LEGS * leg_length).any():
