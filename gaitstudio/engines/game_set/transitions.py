@@ -26,6 +26,7 @@ IN_SWING_SHARE = 0.6  # and from here the arms and the trunk have the cycle's fu
 READY_SECONDS = 0.2  # to shift the weight before the first foot lifts
 SETTLE_SECONDS = 0.25  # after a stop, for the trunk to come upright
 SLOW_DUTY = 0.62  # the share of a stride for which a foot stays down when there is time: a run begins as a walk
+TRAIL_SHARE = 0.8  # of the cycle's: the hips lean away from that foot too, and its knee would snap straight
 MIN_TRAIL_LEGS = 0.12  # a standing foot may be left this far behind, however far back the idle has it
 STAGGER_LEGS = 0.1  # an idle with one foot this far behind sets off with that one
 PIVOT_TURN_STRIDES, PIVOT_TURN_SHARE = 1.5, 0.9  # to turn about; the share of the braking time that this may overlap
@@ -169,7 +170,7 @@ def _setting_off(
     deadlines, latest, moving = {}, {}, frames >= 0
     for leg, (stance, *_) in stances.items():
         trail = (rest.feet[0, leg] - loop.poses.feet[stance.lift % period, leg]) @ way
-        trail = max(trail, MIN_TRAIL_LEGS * figure.rig.leg_length)
+        trail = max(TRAIL_SHARE * trail, MIN_TRAIL_LEGS * figure.rig.leg_length)
         deadlines[leg] = float(np.interp(trail, course.place[moving] @ way, course.phase[moving]))
         latest[leg] = max(stance.middle + SLOW_DUTY * stance.after / 2, stance.lift)
     lag = ceil(max(latest[lead] - ready, *(own[0].lift - deadlines[leg] for leg, own in stances.items())))
