@@ -74,6 +74,14 @@ class BlendSpace:
                     found.append((left.pop(0), left[0], right[0]))
         return found
 
+    @property
+    def crossings(self) -> list[tuple[int, int]]:
+        """Neighbours that a biped cannot blend: sideways and backwards, its legs pass each other on opposite sides."""
+        pairs = ("L", "BL"), ("BR", "R")  # each turning to the left
+        return [
+            (self.spokes[one][0], self.spokes[other][0]) for one, other in pairs if {one, other} <= set(self.spokes)
+        ]
+
     def weights(self, velocity: Floats) -> Floats:
         """(points,): by the triangle that holds the velocity, or else by the nearest place on an edge."""
         weights, places = np.zeros(len(self.points)), self.places

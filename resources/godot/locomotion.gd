@@ -13,6 +13,7 @@ signal marker_passed(marker: StringName)
 
 var _velocity := Vector2.ZERO
 var _phase := 0.0
+var _swing := 0.0
 
 @onready var tree: AnimationTree = $AnimationTree
 @onready var _set_of: Dictionary = tree.tree_root.get_meta("gait_studio")
@@ -55,7 +56,11 @@ func velocity_for(direction: Vector2, gait := 0) -> Vector2:
 
 
 func advance(delta: float) -> void:
-	_velocity = move.lerp(_velocity, pow(0.5, delta / half_life) if half_life > 0 else 0.0)
+	var kept := pow(0.5, delta / half_life) if half_life > 0 else 0.0
+	var swing := _swing_for(move)
+	_velocity = move.rotated(-swing).lerp(_velocity, kept)
+	$Model.rotate_y((swing - _swing) * (1 - kept))
+	_swing = lerpf(swing, _swing, kept)
 	var flat := tree.tree_root is AnimationNodeBlendSpace2D
 	tree.set("parameters/blend_position", _velocity if flat else _velocity[_set_of.axis])
 
@@ -74,11 +79,21 @@ func advance(delta: float) -> void:
 		tree.set("parameters/%d/speed/scale" % index, cadence * _set_of.loops[index][2])
 
 	tree.advance(delta)
-	# The loops go straight, so the node's own turn is all that their travel needs.
-	position += basis * tree.get_root_motion_position()
+	# The loops go straight, so the turns of the node and the model are all that their travel needs.
+	position += basis * tree.get_root_motion_position().rotated(Vector3.UP, _swing)
 	if nearest:
 		_emit_markers(nearest, cadence * delta)
 	_phase = fmod(_phase + cadence * delta, 1.0)
+
+
+## A sideways and a backward loop would cross the legs if blended. The nearer one plays, with the model turned by this.
+func _swing_for(velocity: Vector2) -> float:
+	for pair: Array in _set_of.crossings:
+		var past := _place(pair[0]).angle_to(velocity)
+		var short := _place(pair[1]).angle_to(velocity)
+		if past > 0 and short < 0 and past - short < PI:
+			return past if past < -short else short
+	return 0.0
 
 
 func _emit_markers(index: int, passed: float) -> void:

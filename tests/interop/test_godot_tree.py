@@ -67,7 +67,7 @@ def test_a_biped_goes_in_every_direction_at_a_walk_and_a_run_with_its_feet_plant
     ways = [
         (way, gait, 2.2 * open_biped().clip(name).duration)
         for gait, name in enumerate(("Walk", "Run"))
-        for way in WAYS.values()
+        for way in (*WAYS.values(), 110, -115)  # the last two would cross the legs if they were blended
     ]
     rig, answer = drive(open_biped(), ways, "Walk_L")
     for (way, gait, _), driven in zip(ways, answer["drives"], strict=True):

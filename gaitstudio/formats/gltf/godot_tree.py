@@ -65,10 +65,10 @@ def tree_files(path: Path, content: bytes, rig: Rig, clips: Sequence[Clip], spac
     scene = _SCENE.format(script=_quoted(script.name), model=_quoted(path.name), tree=_quoted(tree.name))
     hers = {path.with_suffix(".tscn"): scene.encode(), script: resource("godot", "locomotion.gd").read_bytes()}
     new = {file: text for file, text in hers.items() if not os.path.lexists(file)}
-    return {tree: _tree(space, names, clips, re.sub("[:/]", "_", root)).encode(), **new}
+    return {tree: _tree(space, names, clips, re.sub("[:/]", "_", root), len(rig.legs) == 2).encode(), **new}
 
 
-def _tree(space: BlendSpace, names: dict[str, str], clips: Sequence[Clip], root: str) -> str:
+def _tree(space: BlendSpace, names: dict[str, str], clips: Sequence[Clip], root: str, biped: bool) -> str:
     flat, reach = bool(space.triangles), ceil(float(np.abs(space.places).max()))
     along = int(np.ptp(space.places, axis=0).argmax())  # the axis of a space whose points lie on a line
 
@@ -90,6 +90,7 @@ def _tree(space: BlendSpace, names: dict[str, str], clips: Sequence[Clip], root:
         "axis": along,
         "loops": [[round(float(value), 6) for value in point[1:]] for point in space.points],
         "spokes": list(space.spokes.values()),
+        "crossings": space.crossings if biped else [],
         "markers": {names[clip.name]: marker_times(clip) for clip in clips},
     }
     return "\n".join([*lines, f"metadata/gait_studio = {json.dumps(described, ensure_ascii=False)}\n"])

@@ -13,7 +13,9 @@ func _initialize() -> void:
 	hero.marker_passed.connect(func(marker): passed.append(marker))
 	var drives := []
 	for way in request.ways:
-		hero.move = hero.velocity_for(Vector2(way[0], way[1]), way[2])
+		# As a stick gives it: any way, and not only those of the loops.
+		var direction := Vector2(way[0], way[1])
+		hero.move = direction * hero.velocity_for(direction, way[2]).length()
 		for frame in int(3 * request.fps):
 			hero.advance(1.0 / request.fps)
 		passed.clear()
