@@ -245,7 +245,7 @@ def _clear_of_risers(foot: FootPose, depth_legs: Floats, fps: float) -> Floats:
     Such a foot rises before it sets off, or gets over its footprint early and then comes down.
     """
     shift, count, swings = np.zeros_like(foot.ankle), len(foot.held), runs(~foot.held)
-    shares = np.interp(depth_legs[swings - [0, 1]], RISER_LEGS, (0, 1)) * (swings != [0, count])
+    shares = np.interp(depth_legs[swings - np.array([0, 1])], RISER_LEGS, (0, 1)) * (swings != [0, count])
     steep = shares.any(axis=1)
     for (start, stop), (late, early) in zip(swings[steep].tolist(), shares[steep].tolist(), strict=True):
         rows, lead = np.arange(start, stop), min(RISER_SECONDS * fps, MAX_RISER_SHARE * (stop - start))
