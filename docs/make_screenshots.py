@@ -76,7 +76,7 @@ def unpack(window: MainWindow) -> Shots:
     put_away_invitation(window)
     controller.set_frame(122)
     view.navigator.frame_character(view.moment())
-    view.navigator.camera = replace(view.navigator.camera.zoomed(1.15), yaw=radians(185), pitch=radians(14))
+    view.navigator.camera = replace(view.navigator.camera.zoomed(1.15), yaw=radians(205), pitch=radians(14))
     yield "unpack-stairs", [view]
     controller.run("walk.bake")
     controller.run("file.export")
