@@ -111,5 +111,10 @@ def _chosen_path(dialog: QFileDialog) -> Path | None:
     dialog.deleteLater()
     if not files:
         return None
-    settings().setValue(_LAST_FOLDER, str(Path(files[0]).parent))
-    return Path(files[0])
+    start_beside(path := Path(files[0]))
+    return path
+
+
+def start_beside(path: Path) -> None:
+    """The next file dialog opens in that file's folder."""
+    settings().setValue(_LAST_FOLDER, str(path.absolute().parent))

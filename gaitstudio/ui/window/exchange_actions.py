@@ -36,7 +36,7 @@ def install(controller: Controller, window: QWidget) -> None:
             "import",
             tip="Put the curves of a CSV file on the clip in the editors.",
             icon="curve",
-            enabled=lambda: controller.clip is not None,
+            enabled=lambda: controller.session.clip is not None,
         ),
         Action(
             "clip.add_root_bone",

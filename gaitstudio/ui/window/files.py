@@ -203,6 +203,7 @@ class Files:
         return run_task(self._window, f"Saving {path.name}", write, saved, controller.failed.emit)
 
     def _remember(self, path: Path) -> None:
+        dialogs.start_beside(path)  # it may have been dropped, or named on the command line
         self._set_recent([path, *(each for each in recent_files() if each != path)][:_MAX_RECENT])
 
     def _set_recent(self, paths: list[Path]) -> None:

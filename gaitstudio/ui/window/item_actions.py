@@ -72,7 +72,7 @@ def add_item_actions(controller: Controller, outliner: Outliner) -> None:
             menu="Clip",
             section="clip",
             icon="settings",
-            enabled=lambda: controller.clip is not None,
+            enabled=lambda: controller.session.clip is not None,
         ),
     )
 

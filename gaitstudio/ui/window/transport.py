@@ -51,7 +51,9 @@ class Transport(QWidget):
         self.frame.entered.connect(self._go_to)
         self.frame.dragged.connect(self._go_to)
         self.frame.refused.connect(controller.message.emit)
-        self.length.clicked.connect(lambda: controller.run("clip.settings" if controller.clip else "scene.clock"))
+        self.length.clicked.connect(
+            lambda: controller.run("clip.settings" if controller.session.clip else "scene.clock")
+        )
         listen(self, self._show_frame, controller.frame_changed)
         listen(self, self._show_range, controller.changed, controller.preview_changed)
         listen(self, self._show_playing, controller.playing_changed)

@@ -64,6 +64,13 @@ def test_a_camera_from_a_view_that_cuts_walls_away_stands_inside_them(window_for
     assert (head > 0).all() and (head < [view.width, view.height]).all()
 
 
+def test_with_a_camera_selected_the_range_button_sets_the_scenes_clock(window_for):
+    window = window_for(two_cameras())
+    click_row(window, Kind.CAMERA, "Wide")
+    click(window.transport.length)
+    assert window.side_tabs.current == "Scene" and not window.controller.run("clip.settings")
+
+
 def test_navigating_frames_the_camera_in_one_step_and_keys_it_once_it_has_keys(window_for):
     window = window_for(two_cameras())
     controller = window.controller

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QComboBox, QLabel, QMessageBox
+from PySide6.QtWidgets import QComboBox, QFileDialog, QLabel, QMessageBox
 
 import gaitstudio as gs
 from gaitstudio.edits.keys import set_keys
@@ -16,6 +16,7 @@ from gaitstudio.jobs.samples import open_biped
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.equality import same
 from gaitstudio.model.view import View
+from gaitstudio.ui.widgets import dialogs
 from gaitstudio.ui.window.crashes import log_file
 from gaitstudio.ui.window.importing import UnitsDialog
 from tests.support.answers import answering
@@ -66,6 +67,13 @@ def saved(window, tmp_path):
     save_project(curves_project(), path)
     assert window.files.open(path)
     return path
+
+
+def test_file_dialogs_open_beside_the_project_however_it_was_opened(window, saved, monkeypatch):
+    folders = []
+    monkeypatch.setattr(QFileDialog, "exec", lambda dialog: folders.append(Path(dialog.directory().path())))
+    dialogs.ask_save_path(window, "Playblast", "MP4 (*.mp4)", "shot.mp4")
+    assert folders == [saved.parent]
 
 
 def test_saving_asks_for_a_name_once_and_the_file_is_listed_as_recent(window, tmp_path):
