@@ -11,7 +11,7 @@ from gaitstudio.check.walk import Fault, Finished, Seen, above
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import UP, Floats, Ints, distance_along, dot
 from gaitstudio.maths.signals import maximum_filter
-from gaitstudio.model.motion import rest_matrices
+from gaitstudio.model.motion import rest_matrices, world_positions
 from gaitstudio.model.path import RootTrack
 from gaitstudio.model.rig import Leg
 from gaitstudio.model.terrain import Terrain, placed_triangles
@@ -32,12 +32,14 @@ MAX_LEDGE_LEGS, LEDGE_RUN_LEGS = 1.0, 0.25  # a terrain that rises more within t
 
 
 def collisions(walk: Finished, track: RootTrack, terrain: Terrain) -> Iterator[Seen]:
-    """One for each object that the body passes through."""
+    """One for each object that the body passes through, and for each that an arm does."""
     objects = placed_triangles(terrain).objects
-    if len(objects):
-        met = _body_crossings(walk, track, tree_of(terrain))
+    if not len(objects):
+        return
+    tree = tree_of(terrain)
+    for fault, met in (Fault.BURIED, _body_crossings(walk, track, tree)), (Fault.BRUSHES, _arm_crossings(walk, tree)):
         for index in np.unique(objects[met[met >= 0]]).tolist():
-            yield Seen(Fault.BURIED, (met >= 0) * (objects[met] == index) * 1.0, thing=terrain.objects[index].name)
+            yield Seen(fault, (met >= 0) * (objects[met] == index) * 1.0, thing=terrain.objects[index].name)
 
 
 def on_terrain(walk: Finished, track: RootTrack, terrain: TriangleTree) -> Iterator[Seen]:
@@ -112,8 +114,7 @@ def _hovers_or_sinks(walk: Finished, leg: Leg, points: Floats, gaps: Floats, sla
 
 def _body_crossings(walk: Finished, track: RootTrack, terrain: TriangleTree) -> Ints:
     """By frame, a triangle that cuts a thigh or the trunk, is in its way, or lies between it and its root; else -1."""
-    count = len(walk.motion)
-    rows = np.append(np.arange(0, count - 1, max(round(walk.fps / LOOKS_PER_SECOND), 1)), count - 1)
+    count, rows = len(walk.motion), _looks(walk)
     later, floor = np.append(rows[1:], count - 1), track.position[:, 2]
     if walk.plants:  # in the air, what is under his feet is not in his way
         feet = np.min([walk.place(leg.foot)[:, 2] for leg in walk.plants], axis=0)
@@ -136,3 +137,20 @@ def _body_crossings(walk: Finished, track: RootTrack, terrain: TriangleTree) -> 
         return np.full(count, -1)
     starts, stops = np.array(ends).swapaxes(0, 1)
     return np.repeat(terrain.hits(starts, stops)[1].max(axis=0), np.diff(rows, append=count))
+
+
+def _arm_crossings(walk: Finished, terrain: TriangleTree) -> Ints:
+    """By frame, a triangle that cuts an arm above the wrist; else -1. A hand may well touch things."""
+    count, bones = len(walk.motion), [bone for arm in walk.rig.arms or () for bone in pairwise(arm.chain)]
+    if not bones:
+        return np.full(count, -1)
+    rows = _looks(walk)
+    places = world_positions(walk.rig.skeleton, walk.motion, [joint for bone in bones for joint in bone])[rows]
+    starts, stops = places[:, ::2], places[:, 1::2]
+    return np.repeat(terrain.hits(starts, stops)[1].max(axis=1), np.diff(rows, append=count))
+
+
+def _looks(walk: Finished) -> Ints:
+    """The rows on which the body is looked at."""
+    last = len(walk.motion) - 1
+    return np.append(np.arange(0, last, max(round(walk.fps / LOOKS_PER_SECOND), 1)), last)

@@ -39,6 +39,7 @@ class Fault(Enum):
     STUBS = auto()
     CROSSES = auto()
     POPS = auto()
+    BRUSHES = auto()
 
 
 class Seen(NamedTuple):

@@ -39,6 +39,7 @@ _PLAIN = {
     "so the character walks on nothing. Bring the path to the floor, or add the set that it walks on.",
     Fault.BURIED: "The path runs into {thing}, and the body passes through. "
     "Lead the path round, or change the object's role.",
+    Fault.BRUSHES: "An arm passes through {thing}. Lead the path further from it, or pose the arm.",
     Fault.CLIFF: "The path crosses a ledge {size:.2g} m high, which is more than a step. Lead the path round it.",
     Fault.NEVER_STEPS: "The keys never plant {feet} anew. "
     "Give the cycle an Extreme key and Jitter keys for that foot, or remove a leg that is none in the Rig panel.",
