@@ -41,11 +41,11 @@ def test_what_she_marks_on_the_knight_is_what_she_gets(window_for, qtbot, shared
     tree.scrollToItem(row)
     click(tree.viewport(), tree.visualItemRect(row).center())
     qtbot.wait(50)
-    assert runs(plotted(window)[:-1, 1]).tolist() == [[16, 31]]
+    assert runs(plotted(window)[:-1, 1]).tolist() == [[16, 30]]  # on frame 30 its whole sole is over a centimetre up
 
-    # The right foot is to lift three frames sooner.
+    # The right foot is to lift two frames sooner.
     lane = window.plots.feet[1]
-    edge, sooner = (window.plots.mapFromScene(lane.mapViewToScene(QPointF(frame, 0.5))) for frame in (30.5, 27.5))
+    edge, sooner = (window.plots.mapFromScene(lane.mapViewToScene(QPointF(frame, 0.5))) for frame in (29.5, 27.5))
     drag(window.plots, edge, (sooner.x() - edge.x(), 0))
     marked = plotted(window).copy()
     assert runs(marked[:-1, 1]).tolist() == [[16, 28]]
