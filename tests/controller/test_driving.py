@@ -6,6 +6,7 @@ from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.driving import Drive, Steering
 from gaitstudio.edits.terrains import BuiltIn, place_terrain
 from gaitstudio.formats.project_file import save_project
+from gaitstudio.edits.cameras import add_camera
 from gaitstudio.jobs.opening import open_file
 from gaitstudio.jobs.samples import creature_project
 from gaitstudio.model.references import Kind, items_of
@@ -88,6 +89,7 @@ def test_a_drive_that_another_edit_cuts_short_is_kept(controller):
 
 @pytest.mark.parametrize("kind", Kind)
 def test_picking_anything_during_a_drive_shows_something_that_exists(controller, kind):
+    controller.edit("Camera", lambda project: add_camera(project)[0])
     for place in (0, -1):
         hold(Drive(controller), Steering(1), 0.2)
         items.pick(controller, kind, list(items_of(controller.project, kind))[place])

@@ -115,18 +115,18 @@ def _floors(points: Floats, ground: Ground | None, root: Floats, leg_length: flo
     return np.where(heights < points[..., 2] + WALL_LEGS * leg_length, heights, -np.inf)
 
 
-def _sink(body: Body) -> Floats:
+def _sink(body: Body, most_legs: float = MAX_DROP_LEGS) -> Floats:
     """How far the ground stage is going to lower the body, so that its feet reach."""
     needs = [
         drop + body.shift[:, 2] + body.moved({hip: 1})[:, 2] for hip, drop in zip(body.hips, body.drops.T, strict=True)
     ]
-    return pelvis_drop(needs, MAX_DROP_LEGS * body.rig.leg_length, DROP_SECONDS * float(body.track.fps))
+    return pelvis_drop(needs, most_legs * body.rig.leg_length, DROP_SECONDS * float(body.track.fps))
 
 
 def _lift(body: Body, rows: Ints, points: Floats, depths: Floats, eased: Callable[[Floats], Floats]) -> None:
     """Raise each end of the trunk by the rise and pitch that move the hips least."""
     ahead = turned(level_direction(body.rig.forward), body.track.heading)
-    hips = np.array([body.position(hip) for hip in body.hips])
+    before, hips = _sink(body, np.inf), np.array([body.position(hip) for hip in body.hips])
     middle = hips.mean(axis=0)
     spread = np.mean(dot(hips - middle, ahead[None]) ** 2) + (MIN_SPREAD_LEGS * body.rig.leg_length) ** 2
     along = dot(points - middle[rows, None], ahead[rows, None])
@@ -137,6 +137,8 @@ def _lift(body: Body, rows: Ints, points: Floats, depths: Floats, eased: Callabl
     body.turn(body.root, turn)
     rise = eased((depths - pitch[rows, None] * along).max(axis=1).clip(0))
     body.shift += np.outer(rise, UP) - cross(turn, middle - body.position(body.root))
+    # The feet come first: what would take one out of reach is given back.
+    body.shift[:, 2] -= np.maximum(_sink(body, np.inf) - np.maximum(before, MAX_DROP_LEGS * body.rig.leg_length), 0)
 
 
 def _bend(

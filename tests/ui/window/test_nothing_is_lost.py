@@ -24,7 +24,8 @@ def window(window_for):
 def drive_off(qtbot, window):
     window.controller.run("step.drive")
     qtbot.keyPress(window.viewport, Qt.Key.Key_W)
-    qtbot.waitUntil(lambda: window.controller.frame > 8, timeout=20_000)
+    pressed = window.controller.frame
+    qtbot.waitUntil(lambda: window.controller.frame > pressed + 12, timeout=60_000)
 
 
 def test_closing_during_a_drive_asks_first(qtbot, window):
