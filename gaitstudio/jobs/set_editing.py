@@ -1,4 +1,4 @@
-"""Changes to a set as a script or a command words them: angles in degrees, and names that may hold `*`."""
+"""Changes to a set as a script or a command words them, with names that may hold `*`."""
 
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
@@ -32,7 +32,7 @@ def add_block(
     """Adds a box, a ramp or stairs with the middle of its base `at`. Returns the project, and the object's name."""
     given = checked_placement(name or kind, {"location": at} | ({} if size is None else {"size": size}))
     block = usual_block(_word(BlockKind, kind), project.rig.leg_length * project.actor.scale, given.get("size"), steps)
-    return set_objects.add_block(project, terrain, block, np.array(given["location"]), np.radians(heading), name)
+    return set_objects.add_block(project, terrain, block, np.array(given["location"]), heading, name)
 
 
 def set_object(
@@ -55,7 +55,7 @@ def set_object(
         project = set_objects.set_role(project, terrain, names, _word(Role, role))
     if hidden is not None:
         project = set_objects.set_hidden(project, terrain, names, bool(hidden))
-    placement = {"location": location, "rotation": None if rotation is None else np.radians(rotation), "scale": scale}
+    placement = {"location": location, "rotation": rotation, "scale": scale}
     placement = {part: value for part, value in placement.items() if value is not None}
     shape = ({} if size is None else checked_placement(name, {"size": size})) | (
         {} if steps is None else {"steps": steps}

@@ -4,9 +4,9 @@ import pytest
 from gaitstudio.controller import items
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.driving import Drive, Steering
+from gaitstudio.edits.cameras import add_camera
 from gaitstudio.edits.terrains import BuiltIn, place_terrain
 from gaitstudio.formats.project_file import save_project
-from gaitstudio.edits.cameras import add_camera
 from gaitstudio.jobs.opening import open_file
 from gaitstudio.jobs.samples import creature_project
 from gaitstudio.model.references import Kind, items_of

@@ -70,7 +70,7 @@ def test_a_set_in_the_wrong_unit_is_refused_or_doubted(tmp_path):
 def test_a_block_is_a_closed_solid_of_its_size_where_it_was_put(kind, share):
     project, name = gs.add_set(walking_biped())
     project = project.with_terrain(replace(project.terrain(name), location=(5.0, 0.0, 1.0), rotation=(0.0, 0.0, 1.0)))
-    project, block = gs.add_block(project, name, kind, at=(1, 2, 0), heading=-90, size=(1, 4, 1), steps=4)
+    project, block = gs.add_block(project, name, kind, at=(1, 2, 0), heading=-np.pi / 2, size=(1, 4, 1), steps=4)
     terrain = project.terrain(name)
     assert volume(terrain, block) == pytest.approx(4 * share)
     assert terrain.object_boxes[0] == pytest.approx(np.array([[-1, 1.5, 0], [3, 2.5, 1]]))

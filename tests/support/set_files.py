@@ -39,9 +39,11 @@ def furnished(folder):
     put(folder, "wood grain.png", encode_png(np.full((2, 2, 4), 200, np.uint8)))
     project, name = gs.add_set(walking_biped(), put(folder, "room.obj", ROOM))
     project = gs.set_object(project, name, "Sign", role="seen")
-    project, stairs = gs.add_block(project, name, "stairs", at=(12, 0, 0), heading=30)
+    project, stairs = gs.add_block(project, name, "stairs", at=(12, 0, 0), heading=np.radians(30))
     project, copy = gs.duplicate_object(project, name, stairs)
-    project = gs.set_object(project, name, copy, location=(-12, 3, 0), rotation=(0, 0, 70), scale=(1, -1, 1))
+    project = gs.set_object(
+        project, name, copy, location=(-12, 3, 0), rotation=np.radians((0, 0, 70)), scale=(1, -1, 1)
+    )
     return gs.scene([project], terrain=name)
 
 
