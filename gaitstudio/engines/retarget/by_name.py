@@ -27,7 +27,7 @@ SAME_AXES = np.cos(np.radians(5))  # most bones lie this near the same local dir
 OTHER_POSE = np.cos(np.radians(20))  # within a family, more than this is an A pose against a T, and less is build
 STILL = 1e-4  # of the skeleton's size: a joint that strays less from its parent keeps the open rig's bone length
 MIN_MATCHED_SHARE = 0.8  # of the smaller skeleton; exporters add and drop end joints
-SAME_BONE_LEGS = 0.002
+SAME_BONE_LEGS, POSED_BONE_LEGS = 0.002, 0.04
 STANDING_SHARE = 0.15  # of the frames, at least, have a foot flat on the floor, even in a run
 MAX_FLOOR_GAP_LEGS = 0.15  # a clip that stands higher or lower than this is on a ledge or a ladder
 
@@ -75,8 +75,14 @@ def has_same_build(source: Rig, rig: Rig) -> bool:
     our_points, their_points = rest_matrices(ours)[:, :3, 3], rest_matrices(theirs)[:, :3, 3]
     our_bones = np.array([length(our_points[a] - our_points[b]) for a, b in pairs])
     their_bones = np.array([length(their_points[matches[a]] - their_points[matches[b]]) for a, b in pairs])
-    scaled = their_bones * our_bones.sum() / max(their_bones.sum(), TINY)
-    return bool(pairs) and bool(np.abs(our_bones - scaled).max() < SAME_BONE_LEGS * rig.leg_length)
+    if not pairs:
+        return False
+    # A file of clips may rest in one of its frames, with the spine stretched and the face moved. Limbs must be exact.
+    limbs = [joint for leg in rig.legs for joint in (*leg.chain, *foot_joints(leg))]
+    exact = np.isin([joint for joint, _ in pairs], [*limbs, *(j for arm in body_parts(rig).arms for j in arm.chain)])
+    exact |= not exact.any()
+    scaled = their_bones * our_bones[exact].sum() / max(their_bones[exact].sum(), TINY)
+    return bool((np.abs(our_bones - scaled) < np.where(exact, SAME_BONE_LEGS, POSED_BONE_LEGS) * rig.leg_length).all())
 
 
 def copy_by_name(clip: Clip, source: Rig, rig: Rig, matches: dict[int, int]) -> Clip:

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from gaitstudio.edits.root_bone import add_root_bone
-from gaitstudio.engines.retarget.by_name import copy_by_name, match_joints
+from gaitstudio.engines.retarget.by_name import copy_by_name, has_same_build, match_joints
+from gaitstudio.jobs.samples import open_biped
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.sampling import sample_clip
 from tests.support.puppet import JOINTS, joint_places, puppet
@@ -43,6 +44,16 @@ def test_a_file_whose_rest_pose_is_just_some_frame_moves_the_rig_the_same():
     posed = replace(source.rig, skeleton=skeleton)
     clip = copy_by_name(Clip("Pose", end=1), posed, target.rig, dict(enumerate(range(len(JOINTS)))))
     assert joint_places(target.rig, clip)[0] == pytest.approx(joint_places(source.rig, source.clip("Spin"))[9])
+
+
+@pytest.mark.parametrize(
+    ("joint", "metres", "same"), [("head", 0.01, True), ("head", 0.08, False), ("foot_l", 0.01, False)]
+)
+def test_a_rest_pose_with_a_stretched_trunk_is_of_the_same_build_and_a_longer_leg_is_not(joint, metres, same):
+    rig = open_biped().rig
+    places, index = rig.skeleton.rest_location.copy(), rig.skeleton.index(joint)
+    places[index] *= 1 + metres / np.linalg.norm(places[index])
+    assert has_same_build(replace(rig, skeleton=replace(rig.skeleton, rest_location=places)), rig) == same
 
 
 def test_a_control_above_the_hips_travels_with_them():
