@@ -8,7 +8,7 @@ from gaitstudio.edits import paths
 from gaitstudio.maths.arrays import length
 from gaitstudio.pipeline.scene import solve_scene
 from tests.support.company import company, nearest_pass
-from tests.support.sets import END, TOP, distance_to, floor, in_set, stairs, wall_with_door
+from tests.support.sets import END, RISE, TOP, distance_to, floor, in_set, stairs, wall_with_door
 
 
 def tracks(solved):
@@ -34,8 +34,11 @@ def test_nobody_is_pushed_off_a_narrow_stair():
     for actor, index in (("Ann", 1), ("Bob", 0)):
         path = project.path(project.actors[actor].walk.path)
         project = project.with_path(paths.set_points(path, [index], position=(*path.points[index].position[:2], TOP)))
-    for track in tracks(solve_scene(project)):
-        on_stairs = (track[:, 2] > 0) & (track[:, 2] < TOP - 0.01)
+    solved = solve_scene(project)
+    assert not solved.notices and nearest_pass(solved, "Ann", "Bob") > 0.62
+    for track in tracks(solved):
+        # They pass at its foot, where he may leave the lowest tread at an angle.
+        on_stairs = (track[:, 2] > RISE + 0.01) & (track[:, 2] < TOP - 0.01)
         assert np.abs(track[on_stairs, 1]).max() < 0.37 and np.abs(np.diff(track[:, 2])).max() < 0.2
 
 
