@@ -139,7 +139,7 @@ class _Upload:
         self.batch, self.surface = batch, Vertices(LAYOUT)
         self.surface.fill(batch.corners)
         self.table = Texture(table_texels(np.zeros((len(batch.meshes), 6, 4))))
-        self.boxes = np.zeros((len(batch.meshes), 2, 3))  # in the world, for each slot
+        self.boxes: Floats = np.zeros((len(batch.meshes), 2, 3))  # in the world, for each slot
         self._placed: tuple[object, ...] = (None, None)
 
     def place(self, drawn: Drawn, matrices: Floats, tints: ObjectTints, roles: bool) -> None:
