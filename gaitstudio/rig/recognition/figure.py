@@ -21,7 +21,8 @@ COINCIDENT = 0.05  # of the neighbouring bone's length
 MAX_ANKLE_GAP_SHARE = 0.35  # of the way from a knee to a loose foot, that its shin may fall short
 MIN_SHIN_SINE = 0.7
 MAX_SHIN_THIGHS = 2.0  # thighs: a loose foot further from a knee than this belongs to something else
-LOOSE_FOOT_HEIGHT_SHARE = 0.25  # of the figure's height: where loose feet are looked for
+# Of the figure's height: where loose feet are looked for. The second is for a toon whose hips are within the first.
+LOOSE_FOOT_HEIGHT_SHARES = 0.25, 0.08
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,7 +118,9 @@ class Figure:
 
 
 def figure_of(skeleton: Skeleton, matrices: Floats, flesh: SkinSample | None) -> Figure:
-    return _with_loose_feet(Figure(skeleton, matrices, flesh, tuple(skeleton.parents.tolist()), _kept(skeleton, flesh)))
+    figure = Figure(skeleton, matrices, flesh, tuple(skeleton.parents.tolist()), _kept(skeleton, flesh))
+    tries = (_with_loose_feet(figure, share) for share in LOOSE_FOOT_HEIGHT_SHARES)
+    return next((joined for joined in tries if joined.parents != figure.parents), figure)
 
 
 def rest_figure(rig: Rig) -> Figure:
@@ -149,12 +152,12 @@ def _kept(skeleton: Skeleton, flesh: SkinSample | None) -> Bools:
     return kept
 
 
-def _with_loose_feet(figure: Figure) -> Figure:
+def _with_loose_feet(figure: Figure, height_share: float) -> Figure:
     """Some rigs hang their feet from the root, so that the feet are their own IK targets."""
     heights, kept, parents = figure.points[:, 2], figure.kept.copy(), list(figure.parents)
     if not kept.any():
         return figure
-    low = heights < heights[kept].min() + LOOSE_FOOT_HEIGHT_SHARE * np.ptp(heights[kept])
+    low = heights < heights[kept].min() + height_share * np.ptp(heights[kept])
     grounded, all_low = low.copy(), low.copy()  # low with all that is above it; with all that is below it
     for joint, parent in enumerate(parents):
         grounded[joint] &= parent < 0 or grounded[parent]
@@ -171,7 +174,9 @@ def _with_loose_feet(figure: Figure) -> Figure:
     feet = [
         foot for foot in np.flatnonzero(kept & grounded & all_low) if parents[foot] < 0 or not all_low[parents[foot]]
     ]
-    for foot in map(int, feet):
+    # Where the shin's skin is the foot too, the joint that is named so moves none, but shows where the leg ends.
+    bare = [foot for foot in np.flatnonzero(grounded & ~kept).tolist() if _is_bare_foot(figure, foot)]
+    for foot in map(int, [*feet, *bare]):
         distances = length(figure.points[limbs] - figure.points[foot])
         end, gap = int(limbs[distances.argmin()]), distances.min()
         shin = parents[end] if end in tips else end
@@ -181,14 +186,23 @@ def _with_loose_feet(figure: Figure) -> Figure:
             continue  # a toy's hand may hang just over its one-piece leg
         bone, drop = figure.bones([parents[end], end])[0], heights[end] - heights[foot]
         is_foot = figure.says([foot], names.FOOT) or (figure.flesh is not None and gap < COINCIDENT * bone)
-        if gap <= MAX_ANKLE_GAP_SHARE * (bone + gap) and (is_foot or _is_paired(figure, foot)):
+        ends_a_shin = gap < MAX_SHIN_THIGHS * bone and drop > MIN_SHIN_SINE * gap
+        if foot in bare:
+            if figure.skeleton.children[shin] or not ends_a_shin or gap <= MAX_ANKLE_GAP_SHARE * (bone + gap):
+                continue
+            parents[foot], kept[foot] = shin, True
+        elif gap <= MAX_ANKLE_GAP_SHARE * (bone + gap) and (is_foot or _is_paired(figure, foot)):
             parents[foot], kept[end] = parents[end], False
-        elif gap < MAX_SHIN_THIGHS * bone and drop > MIN_SHIN_SINE * gap and _is_paired(figure, foot):
+        elif ends_a_shin and _is_paired(figure, foot):
             parents[foot] = shin
         else:
             continue
         leaves.discard(shin)
     return replace(figure, parents=tuple(parents), kept=kept)
+
+
+def _is_bare_foot(figure: Figure, joint: int) -> bool:
+    return figure.flesh is not None and figure.says([joint], names.FOOT) and not figure.says([joint], names.HELPER)
 
 
 def _is_paired(figure: Figure, joint: int) -> bool:
