@@ -230,3 +230,25 @@ def test_a_rig_whose_skin_is_only_a_bust_stands_on_its_legs():
     }
     bust = [joint for joint in skeleton.descendants(skeleton.index("pelvis")) if joint not in legs]
     assert described(recognise(skeleton, figures.skin_on(skeleton, bust)), skeleton.names) == PLAIN
+
+
+def _loose_footed(head_height):
+    """Legs of half a metre that end in a shin, with feet that hang from the root."""
+    return skeleton_of(
+        [
+            *chain(None, ("Root", 0, 0, 0), ("Body", 0, 0, 0.6), ("Torso", 0, 0, 1), ("Head", 0, 0, head_height)),
+            *chain("Body", ("UpperLeg.{}", 0.2, 0, 0.55), ("LowerLeg.{}", 0.2, -0.05, 0.3)),
+            ("Foot.{}", "Root", 0.2, 0, 0.03),
+        ]
+    )
+
+
+def test_a_toon_whose_hips_are_low_for_his_height_keeps_his_loose_feet():
+    skeleton = _loose_footed(3.0)
+    assert described(recognise(skeleton), skeleton.names) == BIPEDS["LOOSE_FEET"]
+
+
+def test_a_loose_foot_that_moves_no_skin_still_ends_its_shin():
+    skeleton = _loose_footed(1.2)
+    skinned = [joint for joint, name in enumerate(skeleton.names) if not name.startswith(("Foot", "Root"))]
+    assert described(recognise(skeleton, figures.skin_on(skeleton, skinned)), skeleton.names) == BIPEDS["LOOSE_FEET"]

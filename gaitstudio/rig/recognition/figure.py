@@ -176,7 +176,7 @@ def _with_loose_feet(figure: Figure, height_share: float) -> Figure:
     ]
     # Where the shin's skin is the foot too, the joint that is named so moves none, but shows where the leg ends.
     bare = [foot for foot in np.flatnonzero(grounded & ~kept).tolist() if _is_bare_foot(figure, foot)]
-    for foot in map(int, [*feet, *bare]):
+    for foot in [*map(int, feet), *bare]:
         distances = length(figure.points[limbs] - figure.points[foot])
         end, gap = int(limbs[distances.argmin()]), distances.min()
         shin = parents[end] if end in tips else end
