@@ -19,7 +19,7 @@ from gaitstudio.formats.rates import MAX_FPS, MIN_FPS, exact_rate
 from gaitstudio.formats.retarget_map import read_map
 from gaitstudio.formats.space import MAX_UNIT_METRES, MIN_UNIT_METRES, UNITS, without_advice
 from gaitstudio.formats.types import ExportSettings, ReadOptions, names_file
-from gaitstudio.jobs import adding_clips, cameras, hands, opening, scene_export, scenes, shots
+from gaitstudio.jobs import adding_clips, cameras, hands, importing, scene_export, scenes, shots
 from gaitstudio.jobs.export import export_clip, render_path
 from gaitstudio.jobs.outputs import sources_among, write_outputs
 from gaitstudio.jobs.set_editing import add_block as add_block
@@ -288,7 +288,7 @@ def scene(
     )
     project = scenes.cast((name, part if isinstance(part, Project) else load(part)) for name, part in named)
     project, notes = scenes.with_clock(project, _rate(fps), first_frame, frames), list[str]()
-    project, _, ground = opening.with_route(project, None, terrain, None, ReadOptions(), notes)
+    project, _, ground = importing.with_route(project, None, terrain, None, ReadOptions(), notes)
     _warn(notes)
     return project if ground is None else scenes.on_terrain(project, ground)
 
@@ -301,7 +301,7 @@ def add_set(
         name = free_name("Set", project.terrains)
         return project.with_terrain(Terrain(name)), name
     reading, notes = _reading(unit, up), list[str]()
-    added = opening.import_terrain(project, file, notes, unit=reading.unit, up=reading.up)
+    added = importing.import_terrain(project, file, notes, unit=reading.unit, up=reading.up)
     _warn(notes)
     return added
 
@@ -461,7 +461,7 @@ def _request(
         name = free_name("Path", {*project.paths, *project.clips})
         project, path = project.with_path(path_through(name, tuple(map(_waypoint, path)))), name
     notes: list[str] = []
-    project, path, ground = opening.with_route(project, path, terrain, clip.fps if clip else None, reading, notes)
+    project, path, ground = importing.with_route(project, path, terrain, clip.fps if clip else None, reading, notes)
     _warn([*notes, *shots.ignored_speed(project, path, speed)], depth=4)
     if root_motion is not None and root_motion not in ROOT_MOTION_WORDS:
         raise GaitError(f"{root_motion!r} is not one of {', '.join(ROOT_MOTION_WORDS)}.")

@@ -7,7 +7,7 @@ import pytest
 
 import gaitstudio as gs
 from gaitstudio.cli.main import main
-from gaitstudio.jobs.opening import import_path
+from gaitstudio.jobs.importing import import_path
 from gaitstudio.jobs.samples import biped_file, open_biped
 from gaitstudio.model.follow_through import FollowThrough
 from gaitstudio.model.motion import world_positions

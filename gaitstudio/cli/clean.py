@@ -9,9 +9,9 @@ from gaitstudio.cli.contact_options import add_contact_options, chosen_settings
 from gaitstudio.cli.progress import progress
 from gaitstudio.edits.items import choose_clip
 from gaitstudio.errors import GaitError
+from gaitstudio.formats.table import STANDARD_OUTPUT
 from gaitstudio.jobs.batch_file import with_file_name
 from gaitstudio.jobs.contact_files import render_with_others
-from gaitstudio.jobs.export import STANDARD_OUTPUT
 from gaitstudio.model.contact_plan import FADE_SECONDS
 from gaitstudio.pipeline.contacts import remove_sliding
 

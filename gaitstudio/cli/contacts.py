@@ -13,11 +13,11 @@ from gaitstudio.controller.folders import presets_folder
 from gaitstudio.engines.contacts.report import contact_warnings, statistics
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.names import printable
+from gaitstudio.formats.table import STANDARD_OUTPUT
 from gaitstudio.jobs import batch, batch_table
 from gaitstudio.jobs.batch_file import BatchOptions, BatchResult, chosen_clips, with_file_name
 from gaitstudio.jobs.contact_files import events_csv, render_baked
 from gaitstudio.jobs.contact_presets import prepare_preset_path, preset_bytes
-from gaitstudio.jobs.export import STANDARD_OUTPUT
 from gaitstudio.model.contact_settings import ContactSettings
 from gaitstudio.pipeline.contacts import bake_contacts
 

@@ -15,11 +15,9 @@ from gaitstudio.cli.progress import progress
 from gaitstudio.errors import GaitError, WrongCall
 from gaitstudio.formats.rates import MAX_FPS, MIN_FPS, exact_rate
 from gaitstudio.formats.space import MAX_UNIT_METRES, MIN_UNIT_METRES, UNITS
-from gaitstudio.formats.table import CSV_LAYOUTS, PROJECT_SUFFIX
+from gaitstudio.formats.table import CSV_LAYOUTS, PROJECT_SUFFIX, STANDARD_OUTPUT
 from gaitstudio.formats.types import ReadOptions, names_file
-from gaitstudio.jobs.export import STANDARD_OUTPUT
 from gaitstudio.jobs.opening import open_file
-from gaitstudio.jobs.outputs import write_outputs
 from gaitstudio.model.project import Project
 from gaitstudio.model.results import Notice
 
@@ -222,6 +220,8 @@ def _paths(arguments: argparse.Namespace, name: str) -> list[Path]:
 
 def write_output(arguments: argparse.Namespace, files: Mapping[Path, bytes], sources: Sequence[Path] = ()) -> None:
     """Writes all of the files or none, and prints the one named `-`."""
+    from gaitstudio.jobs.outputs import write_outputs  # late: `info` writes nothing
+
     inputs = [*sources, *_paths(arguments, "files"), *_paths(arguments, "add")]  # a batch reads them in its workers
     with progress("Writing"):
         notes = write_outputs({path: content for path, content in files.items() if path != STANDARD_OUTPUT}, inputs)

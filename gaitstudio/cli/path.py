@@ -6,7 +6,8 @@ from pathlib import Path
 from gaitstudio.cli import options
 from gaitstudio.formats.types import ReadOptions
 from gaitstudio.jobs.export import render_path
-from gaitstudio.jobs.opening import import_path, open_file
+from gaitstudio.jobs.importing import import_path
+from gaitstudio.jobs.opening import open_file
 from gaitstudio.model.project import Project
 
 

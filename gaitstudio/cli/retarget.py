@@ -13,9 +13,10 @@ from gaitstudio.curves.curve import Interpolation, dense_curves
 from gaitstudio.edits.items import choose_clip
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.retarget_map import map_bytes, read_map
+from gaitstudio.formats.table import STANDARD_OUTPUT
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.jobs.adding_clips import ClipFile, notes_on, remembered_map, retargeted
-from gaitstudio.jobs.export import STANDARD_OUTPUT, render, render_all
+from gaitstudio.jobs.export import render, render_all
 from gaitstudio.jobs.opening import open_file
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project

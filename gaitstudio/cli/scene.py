@@ -10,11 +10,12 @@ from gaitstudio.cli import options
 from gaitstudio.cli.progress import progress
 from gaitstudio.edits.crowds import MAX_SPREAD, Scatter, scatter
 from gaitstudio.errors import GaitError, WrongCall
+from gaitstudio.formats.table import STANDARD_OUTPUT
 from gaitstudio.formats.types import ExportSettings, ReadOptions
 from gaitstudio.jobs import scenes
 from gaitstudio.jobs.cameras import import_cameras
-from gaitstudio.jobs.export import STANDARD_OUTPUT
-from gaitstudio.jobs.opening import import_terrain, open_file
+from gaitstudio.jobs.importing import import_terrain
+from gaitstudio.jobs.opening import open_file
 from gaitstudio.jobs.scene_export import check_errors, render_outputs, sources_of_cast
 from gaitstudio.jobs.set_editing import with_roles
 from gaitstudio.limits import check_actors

@@ -15,9 +15,10 @@ from gaitstudio.edits.baking import bake_walk
 from gaitstudio.edits.gaits import gaits_of
 from gaitstudio.edits.items import choose_clip
 from gaitstudio.errors import GaitError
+from gaitstudio.formats.table import STANDARD_OUTPUT
 from gaitstudio.formats.types import ExportSettings
-from gaitstudio.jobs.export import STANDARD_OUTPUT, render, render_all
-from gaitstudio.jobs.opening import with_route
+from gaitstudio.jobs.export import render, render_all
+from gaitstudio.jobs.importing import with_route
 from gaitstudio.jobs.outputs import check_not_written
 from gaitstudio.jobs.set_editing import with_roles
 from gaitstudio.jobs.shots import LayerRequest, WalkRequest, choose_cycle, ignored_speed

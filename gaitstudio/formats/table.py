@@ -49,6 +49,7 @@ def _csv(layout: str, title: str, writer: str, about: str, **changes: Any) -> Fo
 
 
 PROJECT_SUFFIX = ".gait"
+STANDARD_OUTPUT = Path("-")  # stands for CSV that is printed
 SET_READERS = {".obj": "obj_set", ".glb": "gltf.set_reader", ".gltf": "gltf.set_reader", ".fbx": "fbx.set_reader"}
 TERRAIN_SUFFIXES = tuple(SET_READERS)
 _FBX_HOLDS = "The character with its textures, and the motion. Curves are animated properties of the root."

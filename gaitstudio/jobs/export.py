@@ -11,14 +11,13 @@ from gaitstudio.formats.csv.path_writer import path_bytes
 from gaitstudio.formats.gltf.godot import import_file
 from gaitstudio.formats.project_file import project_bytes, saved_view
 from gaitstudio.formats.safe_write import path_key, safe_file_name
-from gaitstudio.formats.table import FORMATS, PROJECT_SUFFIX, Format, format_to_write
+from gaitstudio.formats.table import FORMATS, PROJECT_SUFFIX, STANDARD_OUTPUT, Format, format_to_write
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.jobs.outputs import sources_among, write_outputs
 from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.project import Project, free_name
 from gaitstudio.model.rig import ROOT_CONTROL
 
-STANDARD_OUTPUT = Path("-")  # stands for CSV that is printed
 AS_IT_IS = ExportSettings()
 
 

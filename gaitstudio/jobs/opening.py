@@ -1,37 +1,25 @@
-"""Opening a file as a project, and bringing paths and terrain into one."""
+"""Opening a file as a project."""
 
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
 
-from gaitstudio.edits.items import choose_clip
-from gaitstudio.edits.tracing import traced_path
-from gaitstudio.errors import Cancel, GaitError, never_cancel
-from gaitstudio.formats.csv.paths import read_path
+from gaitstudio.errors import GaitError
 from gaitstudio.formats.files import read_file
-from gaitstudio.formats.names import printable
-from gaitstudio.formats.obj import read_polyline
-from gaitstudio.formats.project_file import load_with_view
-from gaitstudio.formats.space import MAX_UNIT_METRES, MIN_UNIT_METRES, with_advice, without_advice
+from gaitstudio.formats.space import MAX_UNIT_METRES, MIN_UNIT_METRES, with_advice
 from gaitstudio.formats.table import FORMATS, PROJECT_SUFFIX, format_to_read
 from gaitstudio.formats.types import Imported, ReadOptions
-from gaitstudio.formats.up_axis import guess_path_up, in_world
-from gaitstudio.jobs.root_path import root_path_clip
-from gaitstudio.jobs.sets import read_set
 from gaitstudio.jobs.textures import with_source_surface
-from gaitstudio.model.clip import DEFAULT_FPS, Clip, ClipRole
+from gaitstudio.model.clip import ClipRole
 from gaitstudio.model.motion import rest_matrices
 from gaitstudio.model.path import RootPath
-from gaitstudio.model.project import Project, free_name
-from gaitstudio.model.rig import Rig
+from gaitstudio.model.project import Project
 from gaitstudio.model.view import View
 from gaitstudio.rig.recognition.legs import recognise
 
 AS_STATED = ReadOptions()
 MAX_LIKELY_HEIGHT, MIN_LIKELY_LEG = 25.0, 0.02  # metres: above any dinosaur, and below a mouse
-USUAL_UP = {".csv": "z", ".obj": "y"}  # of a path's file
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +34,8 @@ def open_file(path: Path | str, options: ReadOptions = AS_STATED) -> Opened:
     path = Path(path)
     options = options.for_file(path)
     if path.suffix.lower() == PROJECT_SUFFIX or path.name.lower().endswith(f"{PROJECT_SUFFIX}.bak"):
+        from gaitstudio.formats.project_file import load_with_view  # late, like all that only one kind of file needs
+
         ignored = options.unit or options.up or options.fps
         warning = f"{path.name}: a project keeps its own unit, up axis and frame rates, so those options were ignored."
         project, view = load_with_view(path)
@@ -100,107 +90,6 @@ def reimport(project: Project, unit: float, up: str) -> Opened:
     )
     fresh = fresh.with_paths({**project.paths, **read.paths}).with_each(project.cast, lambda each: each.with_walks({}))
     return Opened(fresh, opened.warnings)
-
-
-def import_path(
-    project: Project,
-    path: Path | str,
-    speed: float | None = None,
-    fps: Fraction | None = None,
-    warnings: list[str] | None = None,
-    *,
-    unit: float | None = None,
-    up: str | None = None,
-) -> tuple[Project, str]:
-    """Adds the path that a file holds. `fps` is the rate that `frame` rows count in; `speed` replaces the file's."""
-    path = Path(path)
-    fps = fps or (choose_clip(project).fps if project.clips else DEFAULT_FPS)
-    name = free_name(printable(path.stem), {*project.paths, *project.all_clip_names})
-    options, notes = ReadOptions(unit, up, fps, textures=False), list[str]()
-    route = _read_route(path, project.rig, options, notes)
-    if notes and not up and path.suffix.lower() in USUAL_UP and not _is_on_a_set(route, project):
-        # Marks on two storeys look like a path on its side, until the set shows a floor under each.
-        usual_notes = list[str]()
-        usual = _read_route(path, project.rig, replace(options, up=USUAL_UP[path.suffix.lower()]), usual_notes)
-        route, notes = (usual, usual_notes) if _is_on_a_set(usual, project) else (route, notes)
-    if warnings is not None:
-        warnings += notes
-    if isinstance(route, Clip):
-        return project.with_clip(replace(route, name=name)).with_path(RootPath(name, speed=speed, clip=name)), name
-    return project.with_path(replace(route, name=name, speed=speed or route.speed)), name
-
-
-def _is_on_a_set(route: Clip | RootPath, project: Project) -> bool:
-    """Whether one of the project's sets has a floor at each waypoint."""
-    if isinstance(route, Clip) or not project.terrains:
-        return False
-    from gaitstudio.rig.ground import ground_of
-    from gaitstudio.rig.size import mobility_of
-
-    own, places = mobility_of(project.rig), [point.position for point in route.points]
-    floors = (ground_of(terrain, own).standing_heights(places) for terrain in project.terrains.values())
-    return any((abs(heights - [z for *_, z in places]) < own.step).all() for heights in floors)
-
-
-def _read_route(path: Path, walker: Rig, options: ReadOptions, warnings: list[str]) -> Clip | RootPath:
-    if path.suffix.lower() == ".obj":
-        points = read_polyline(read_file(path), path.name, warnings) * (options.unit or 1.0)
-        up = options.up or guess_path_up(points, "y", walker.leg_length)
-        if up == "z" and not options.up:
-            doubt = f"{path.name} was read with Z up, since with Y up it could not be walked."
-            warnings.append(with_advice(doubt, path.name))
-        return traced_path(path.name, in_world(points, up), walker.leg_length)
-    if path.suffix.lower() in FORMATS["csv"].suffixes and (
-        route := read_path(path, read_file(path), options, walker.leg_length, warnings)
-    ):
-        return route
-    opened = open_file(path, options)
-    source = opened.project
-    warnings += [each for each in opened.warnings if without_advice(each)[1]]  # the rest is about more than its route
-    if not source.paths:
-        return root_path_clip(source, path.name, walker)
-    own = source.path(next((walk.path for walk in source.walks.values()), next(iter(source.paths))))
-    return own if own.clip is None else source.clip(own.clip)
-
-
-def import_terrain(
-    project: Project,
-    path: Path | str,
-    warnings: list[str] | None = None,
-    *,
-    unit: float | None = None,
-    up: str | None = None,
-    under: str | None = None,
-    cancel: Cancel = never_cancel,
-) -> tuple[Project, str]:
-    """Add the terrain that a file holds. `under` names the path that it is meant for; by default the newest."""
-    path = Path(path)
-    options = ReadOptions(unit, up, cancel=cancel)
-    terrain = read_set(path, options, project, under, [] if warnings is None else warnings)
-    terrain = replace(terrain, name=free_name(terrain.name, project.terrains))
-    return project.with_terrain(terrain), terrain.name
-
-
-def with_route(
-    project: Project,
-    path: Path | str | None,
-    terrain: Path | str | None,
-    fps: Fraction | None,
-    reading: ReadOptions,
-    warnings: list[str],
-) -> tuple[Project, str | None, str | None]:
-    """The project with a path and a terrain, and their names. Each is a file, or text that names one it has."""
-    given, file, notes = project, path, list[str]()
-    if isinstance(path, Path) or (path is not None and path not in project.paths):
-        own = reading.for_file(Path(path))
-        project, path = import_path(project, path, None, fps, notes, unit=own.unit, up=own.up)
-    if isinstance(terrain, Path) or (terrain is not None and terrain not in project.terrains):
-        own = reading.for_file(Path(terrain))
-        project, terrain = import_terrain(project, terrain, warnings, unit=own.unit, up=own.up, under=path)
-        if notes and file is not None:  # the set may settle a doubt about the path
-            return with_route(given.with_terrain(project.terrain(terrain)), file, terrain, fps, reading, warnings)
-    warnings += notes
-    return project, path, terrain
 
 
 def _as_project(imported: Imported) -> Opened:

@@ -14,10 +14,10 @@ from gaitstudio.formats.poses import written_motion, written_skeleton
 from gaitstudio.formats.project_file import project_bytes, saved_view
 from gaitstudio.formats.safe_write import safe_file_name
 from gaitstudio.formats.selection import key_frames
-from gaitstudio.formats.table import SCENE_FORMATS
+from gaitstudio.formats.table import SCENE_FORMATS, STANDARD_OUTPUT
 from gaitstudio.formats.types import ExportSettings, WrittenActor, actors_own
 from gaitstudio.jobs.cameras import CLIP_NAME, file_cameras, render_cameras
-from gaitstudio.jobs.export import AS_IT_IS, STANDARD_OUTPUT, output_format, render, reserve_path
+from gaitstudio.jobs.export import AS_IT_IS, output_format, render, reserve_path
 from gaitstudio.jobs.export_source import export_source
 from gaitstudio.jobs.outputs import check_not_written, sources_among
 from gaitstudio.jobs.sets import file_sets

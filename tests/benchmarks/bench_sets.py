@@ -11,7 +11,7 @@ from gaitstudio.formats.file_set import FileSet
 from gaitstudio.formats.project_file import load_project, save_project
 from gaitstudio.formats.table import FORMATS
 from gaitstudio.formats.types import ExportSettings
-from gaitstudio.jobs.opening import import_terrain
+from gaitstudio.jobs.importing import import_terrain
 from gaitstudio.model.clip import DEFAULT_FPS
 from gaitstudio.model.project import Project
 from gaitstudio.model.terrain import SetObject

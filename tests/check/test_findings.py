@@ -9,7 +9,8 @@ from gaitstudio.edits.terrains import BuiltIn, lay_terrain, use_terrain
 from gaitstudio.edits.walks import add_unpack_walk, set_unpack
 from gaitstudio.engines.cycles.extract import measure_gait
 from gaitstudio.errors import GaitError
-from gaitstudio.jobs.opening import import_terrain, open_file
+from gaitstudio.jobs.importing import import_terrain
+from gaitstudio.jobs.opening import open_file
 from gaitstudio.jobs.samples import SAMPLES, creature_project, first_launch, open_biped
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project

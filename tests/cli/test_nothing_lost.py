@@ -8,7 +8,7 @@ import pytest
 import gaitstudio as gs
 from gaitstudio.cli.main import main
 from gaitstudio.formats.project_file import load_with_view, save_project
-from gaitstudio.jobs.opening import import_path
+from gaitstudio.jobs.importing import import_path
 from gaitstudio.jobs.samples import open_biped
 from gaitstudio.model.view import View
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from gaitstudio.edits.set_roles import with_guessed_roles
-from gaitstudio.jobs.opening import import_terrain
+from gaitstudio.jobs.importing import import_terrain
 from gaitstudio.model.project import Project
 from gaitstudio.model.terrain import Role, SetMesh, SetObject
 from tests.support.sets import box, floor, set_of, stairs, wall_with_door

@@ -4,7 +4,8 @@ from numpy.testing import assert_allclose
 
 from gaitstudio.edits.items import choose_clip
 from gaitstudio.errors import GaitError
-from gaitstudio.jobs.opening import import_path, open_file, reimport
+from gaitstudio.jobs.importing import import_path
+from gaitstudio.jobs.opening import open_file, reimport
 from gaitstudio.model.project import Project
 from tests.support.sample_files import BVH, BVH_LEFT_FOOT, HALF, PATH, Gltf, opened, put, track
 

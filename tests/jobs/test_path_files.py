@@ -9,7 +9,7 @@ from gaitstudio.edits.tracing import traced_path
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.project_file import save_project
 from gaitstudio.jobs.export import render_path
-from gaitstudio.jobs.opening import import_path, import_terrain
+from gaitstudio.jobs.importing import import_path, import_terrain
 from gaitstudio.model.clip import DEFAULT_FPS
 from gaitstudio.model.path import RootPath, Waypoint
 from gaitstudio.model.project import Project

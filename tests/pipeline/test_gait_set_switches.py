@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from gaitstudio.edits.walks import set_path, set_unpack
-from gaitstudio.jobs.opening import import_path
+from gaitstudio.jobs.importing import import_path
 from tests.support.shots import WALK, places, shot, solved, steps_a_minute, straight
 
 OWN_STEPS_A_MINUTE = 2 * 60 * 30 / 32  # the sample's walk lasts 32 frames

@@ -7,7 +7,7 @@ import pytest
 
 from gaitstudio.check.triangles import tree_of
 from gaitstudio.edits.terrains import use_terrain
-from gaitstudio.jobs.opening import import_terrain
+from gaitstudio.jobs.importing import import_terrain
 from gaitstudio.maths.arrays import UP, turned
 from gaitstudio.model.path import RootPath, Waypoint
 from gaitstudio.model.terrain import Role

@@ -12,7 +12,8 @@ from gaitstudio.formats.project_check import check_project
 from gaitstudio.formats.retarget_map import read_map
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.jobs.export import render
-from gaitstudio.jobs.opening import import_path, import_terrain, open_file
+from gaitstudio.jobs.importing import import_path, import_terrain
+from gaitstudio.jobs.opening import open_file
 from gaitstudio.model.project import Project
 from tests.support.sample_files import BVH, KEYS, OBJ, PATH, SAMPLES, Gltf, put
 

@@ -17,7 +17,8 @@ from gaitstudio.formats.space import UNITS, unit_label, without_advice
 from gaitstudio.formats.table import PROJECT_SUFFIX, TERRAIN_SUFFIXES, readable_suffixes
 from gaitstudio.jobs.correcting_units import corrected_units
 from gaitstudio.jobs.export import render_path
-from gaitstudio.jobs.opening import Opened, import_path, import_terrain
+from gaitstudio.jobs.importing import import_path, import_terrain
+from gaitstudio.jobs.opening import Opened
 from gaitstudio.jobs.outputs import write_outputs
 from gaitstudio.model.project import Project
 from gaitstudio.model.references import Kind

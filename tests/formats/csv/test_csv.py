@@ -13,7 +13,8 @@ from gaitstudio.errors import GaitError
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.jobs.curve_import import import_curves
 from gaitstudio.jobs.export import export_clip, render
-from gaitstudio.jobs.opening import import_path, open_file
+from gaitstudio.jobs.importing import import_path
+from gaitstudio.jobs.opening import open_file
 from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.equality import difference
 from gaitstudio.model.project import Project

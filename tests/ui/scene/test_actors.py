@@ -15,7 +15,8 @@ from gaitstudio.edits.actors import add_actor, set_actor
 from gaitstudio.formats.project_file import save_project
 from gaitstudio.jobs.adding_actors import with_actors_from
 from gaitstudio.jobs.export import render_path
-from gaitstudio.jobs.opening import import_path, open_file
+from gaitstudio.jobs.importing import import_path
+from gaitstudio.jobs.opening import open_file
 from gaitstudio.jobs.samples import biped_file, creature_project
 from gaitstudio.model.references import Kind
 from gaitstudio.model.rig import BODY_CONTROL

@@ -6,7 +6,8 @@ import pytest
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from gaitstudio.jobs.opening import import_terrain, open_file
+from gaitstudio.jobs.importing import import_terrain
+from gaitstudio.jobs.opening import open_file
 from gaitstudio.jobs.samples import creature_project
 from gaitstudio.model.references import Kind
 from gaitstudio.rig.creatures.design import Design
