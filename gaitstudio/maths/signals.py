@@ -26,8 +26,11 @@ def smoothed(values: Floats, radius: float) -> Floats:
 
 def maximum_filter(values: Floats, radius: float) -> Floats:
     """The largest value within `radius` samples."""
-    reach = round(radius)
-    return sliding_window_view(_padded(values, reach), 2 * reach + 1, axis=0).max(axis=-1)
+    reach, covered = round(radius), 1
+    largest = _padded(values, reach)
+    while step := min(covered, 2 * reach + 1 - covered):  # each pass doubles the window
+        largest, covered = np.maximum(largest[:-step], largest[step:]), covered + step
+    return largest
 
 
 def smooth_cover(values: Floats, radius: float) -> Floats:
