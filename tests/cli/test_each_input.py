@@ -14,6 +14,7 @@ from gaitstudio.jobs.samples import biped_file, open_biped
 from gaitstudio.model.motion import world_positions
 from gaitstudio.model.path import RootPath, Waypoint
 from gaitstudio.model.references import Kind
+from gaitstudio.model.terrain import placed_triangles
 from gaitstudio.pipeline.run import preview_clip
 from gaitstudio.pipeline.scene import solve_scene
 from gaitstudio.ui.retarget.actions import import_clips
@@ -70,7 +71,7 @@ def test_a_path_and_a_terrain_take_their_own():
     units, ups = {"path.csv": "cm", "floor.obj": 0.5}, {"path.csv": "y", "floor.obj": "z"}
     for project in gs.load("out.gait"), gs.step(open_biped(), "path.csv", terrain="floor.obj", unit=units, up=ups)[0]:
         assert project.path("path").points[-1].position == pytest.approx((0, -3, 0))
-        assert project.terrain("floor").vertices[:, 2] == pytest.approx(0.5)
+        assert placed_triangles(project.terrain("floor")).corners[..., 2] == pytest.approx(0.5)
 
 
 def test_a_unit_for_a_file_that_is_not_read_is_refused(capsys):
