@@ -59,6 +59,7 @@ class RootTrack:
     heading: Floats  # (frames,), without jumps of a full turn
     tilt: Floats  # (frames, 4): the path's own pitch and roll, applied before the heading. Terrain does not tilt it
     pins: tuple[Pin, ...] = ()  # moments that a gait must meet, in order
+    undetoured: "RootTrack | None" = None  # as it would be with nobody in the way, if somebody is
 
     def __post_init__(self) -> None:
         freeze_arrays(self)

@@ -133,6 +133,7 @@ def sample_path(source: PathSource, defaults: PathDefaults, ground: Ground | Non
     else:
         frames, position, heading, tilt = _keyed(source.clip, defaults, joints, agility)
         point_frames, pacing = None, NO_PACING
+    alone = position[:, :2], heading
     position, heading = source.staging.detoured(frames / float(fps), position, heading)
     if ground is not None:
         heights = pacing.draped(ground, position, float(fps))
@@ -144,8 +145,14 @@ def sample_path(source: PathSource, defaults: PathDefaults, ground: Ground | Non
             tilt = quat.continuous(bank_tilts(ground, position, heading, defaults.direction))
     if isinstance(path, RoutedPath) and point_frames is not None:
         point_frames = point_frames[list(path.marks)]
-    track = _part_of(RootTrack(frames, fps, position, heading, tilt), defaults.frame_range)
-    track = replace(source.staging.with_standing(track), pins=pacing.pins)
+
+    def track_along(places: Floats, headings: Floats) -> RootTrack:
+        whole = RootTrack(frames, fps, np.column_stack([places, position[:, 2]]), headings, tilt)
+        return replace(source.staging.with_standing(_part_of(whole, defaults.frame_range)), pins=pacing.pins)
+
+    track = track_along(position[:, :2], heading)
+    if source.staging.detour is not None:
+        track = replace(track, undetoured=track_along(*alone))
     return SampledPath(source, track, point_frames, pacing, defaults.ahead, defaults.speed)
 
 

@@ -184,3 +184,15 @@ def test_a_crowd_of_one_speed_and_size_is_out_of_step():
 def test_a_crowd_that_cannot_be_made_is_refused(count, settings, words):
     with pytest.raises(GaitError, match=words):
         scatter(scene_of(Ann=SOUTH), count, **settings)
+
+
+@pytest.mark.parametrize("reach", np.linspace(4.0, 4.35, 8).tolist())
+def test_a_detour_does_not_change_the_foot_that_he_stops_on(reach):
+    def last_step(aside):
+        project = scene_of(Ann=[(0, reach), (0, -reach)], Bob=[(aside, -reach), (aside, reach)])
+        performance = solve_scene(project).performances["Ann"]
+        last = max(performance.preview.footprints, key=lambda each: each.start)
+        return last.control, last.start
+
+    (foot, frame), (alone, alone_frame) = last_step(0.0), last_step(9.0)
+    assert foot == alone and abs(frame - alone_frame) <= 2

@@ -153,7 +153,9 @@ def _blend(
     cadence, stairs = on_stairs(trajectory, cadence, None if settings.sync_speed else inputs.ground, leg_length)
     playing = members[int(weights[trajectory.shown.start].argmax())]
     opening = None if lag is None else -lag * playing.trunk.span - playing.offset
-    rhythm = rhythm_of(trajectory, cadence, stairs, homes, leg_length, opening, inputs.track.pins)
+    alone = inputs.track.undetoured
+    stops = () if alone is None else _blend(replace(inputs, track=alone), gaits, forced, settings, lag).rhythm.stops
+    rhythm = rhythm_of(trajectory, cadence, stairs, homes, leg_length, opening, inputs.track.pins, stops)
     return Blend(gaits.layout, members, gaits.idle, trajectory, weights, cadence, rhythm, stairs, leg_length)
 
 

@@ -23,6 +23,7 @@ ADJUSTING_STRIDES = 2.5  # the last ones of a bout, which share what does not co
 MIN_STAND_SECONDS = 0.15  # on all feet; a briefer stop is stepped through
 MIN_APPROACH_STRIDES = 0.4  # to a tread, in which the steps can be made to fit it
 MAX_STAGGER_STEPS = 0.6  # more would leave out the step that closes the feet
+OTHER_FOOT_COST = 10.0  # for each stride off the wanted ending, where a stride that is added costs 1
 MAX_SWING_STRETCH = 1.3  # times the cycle's own swing, in time
 FADE_STRIDES = 0.5, 0.3  # outside a bout and inside it, over which the idle gives way
 
@@ -41,6 +42,7 @@ class Rhythm:
     phase: Floats
     stepping: Floats  # from 0 in a stand to 1 in a bout
     steps: tuple[Steps, ...]
+    stops: tuple[tuple[float, float], ...]  # the row on which each bout ends, and the phase there
 
 
 class _Bout(NamedTuple):
@@ -59,10 +61,12 @@ def rhythm_of(
     leg_length: float,
     opening: float | None,
     pins: Sequence[Pin] = (),
+    like: Sequence[tuple[float, float]] = (),
 ) -> Rhythm:
     """Time every foot's steps. `homes` is (feet, 3): where the feet stand in the idle.
 
     A walk that is under way on its first frame has the phase `opening` there, or with None any that suits its stop.
+    He stops on the same feet as in the `like` stops, so that a detour does not change how he arrives on his marks.
     """
     count, bouts = len(trajectory.effort), _bouts(trajectory, cadence, leg_length)
     rows, total = np.arange(count), running_total(cadence.rate)[:-1]
@@ -70,12 +74,15 @@ def rhythm_of(
     swings: list[list[Floats]] = [[np.zeros((0, 3))] for _ in homes]
     stands = [[bouts[0].before if bouts else trajectory.stands[0][1]] for _ in homes]
     middles = [0, *(round((one.end + other.start) / 2) for one, other in pairwise(bouts)), count]
+    stops = []
     for bout, first, last in zip(bouts, middles, middles[1:], strict=False):
         strides = 1 / trajectory.sample(cadence.brisk_rate, np.array(bout[:2]))
         near = rows[max(int(bout.start - 1.5 * strides[0]), 0) : int(bout.end + 1.5 * strides[1]) + 2]
         on_rows = (pin._replace(frame=pin.frame - trajectory.route.frames[0]) for pin in pins)
         within = [pin for pin in on_rows if max(bout.start, 0) < pin.frame < min(bout.end, count - 1)]
-        own = _phase(bout, near, total, strides, trajectory, cadence, stairs, homes, opening, within)
+        ending = next((at for row, at in like if abs(row - bout.end) < strides[1] / 2), None)
+        own = _phase(bout, near, total, strides, trajectory, cadence, stairs, homes, opening, within, ending)
+        stops.append((bout.end, float(np.interp(bout.end, near, own))))
         for foot, (found, standing) in enumerate(zip(swings, stands, strict=True)):
             found.append(_swings(bout, near, own, cadence, foot))
             standing += [-1] * (len(found[-1]) - 1) + [bout.after]
@@ -91,7 +98,7 @@ def rhythm_of(
     steps = (
         Steps(table[:, :2], table[:, 2].astype(int), np.array(at)) for table, at in zip(tables, stands, strict=True)
     )
-    return Rhythm(phase, stepping, tuple(steps))
+    return Rhythm(phase, stepping, tuple(steps), tuple(stops))
 
 
 def _gaps(middles: Floats, way: int) -> Floats:
@@ -162,6 +169,7 @@ def _phase(
     homes: Floats,
     opening: float | None,
     pins: Sequence[Pin],
+    ending: float | None,
 ) -> Floats:
     inside = np.clip(near, bout.start, bout.end)
     covered = trajectory.sample(total, inside) - trajectory.sample(total, np.array([bout.start]))[0]
@@ -184,7 +192,7 @@ def _phase(
     free = min(since_pins, since_stairs, since_later)
     covered, adjusting = covered - start, min(adjusting, max(free, MIN_APPROACH_STRIDES))
     if bout.after >= 0:
-        remainder = _remainder(bout, start, float(covered[-1]), trajectory, cadence, homes)
+        remainder = _remainder(bout, start, float(covered[-1]), trajectory, cadence, homes, ending)
         if bout.before < 0 and opening is None and np.isinf(free):
             start += remainder
         elif covered[-1] > adjusting:
@@ -215,7 +223,13 @@ def _onto_treads(bout: _Bout, near: Ints, phase: Floats, cadence: Cadence, stair
 
 
 def _remainder(
-    bout: _Bout, start: float, covered: float, trajectory: GaitTrajectory, cadence: Cadence, homes: Floats
+    bout: _Bout,
+    start: float,
+    covered: float,
+    trajectory: GaitTrajectory,
+    cadence: Cadence,
+    homes: Floats,
+    ending: float | None,
 ) -> float:
     """The strides to add to those `covered`, so that the bout ends over a foot that stands in the idle's place."""
     row = min(max(round(bout.end), 0), len(cadence.rate) - 1)
@@ -229,6 +243,8 @@ def _remainder(
     costs = np.maximum(ends - covered, (covered - ends) * lengthening)
     if len(homes) == 2:  # going sideways the leading foot arrives first, or the other would have to cross it
         costs += cadence.across[row] ** 2 * ((homes - homes.mean(axis=0)) @ travel < 0)[beats]
+    if ending is not None:
+        costs += OTHER_FOOT_COST * np.abs((ends + start - ending + 0.5) % 1 - 0.5)
     return float(ends.flat[np.where(ends > 0.9 * step - 0.05, costs, np.inf).argmin()] - covered)
 
 
