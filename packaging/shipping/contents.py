@@ -9,6 +9,7 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 Entry = tuple[str, str, str]  # as PyInstaller lists a file: its place in the folder, its source, and its kind
 
 UNUSED_MODULES = (
+    *("pytest", "_pytest", "hypothesis"),  # which numpy and scipy import to test themselves
     *("av", "readline"),  # both would bring libraries under the GPL
     *("DracoPy", "meshoptimizer"),  # an extra, which the folder must not hold just because the builder has it
     *("chardet", "cchardet", "charset_normalizer", "lxml", "html5lib"),  # which bs4 takes if the builder has them
