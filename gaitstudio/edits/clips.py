@@ -15,6 +15,7 @@ from gaitstudio.model.sampling import motion_curves
 from gaitstudio.pipeline.contacts import contact_curves
 from gaitstudio.rig.flipping import flipped_contacts, flipped_curves, flipped_name
 from gaitstudio.rig.holds import typed_feet
+from gaitstudio.rig.mirroring import flips_wrongly, mirrored_motion
 from gaitstudio.rig.pose import solve_clip
 
 MIN_FPS, MAX_FPS = 1, 1000
@@ -55,11 +56,16 @@ def mirror_clip(project: Project, name: str) -> tuple[Project, str]:
     )
     mirrored = Clip("", {}, clip.start, clip.end, clip.fps, markers=markers, loops=clip.loops)
     mirrored = replace(mirrored, contacts=flipped_contacts(rig, clip.contacts))
-    if clip.soles:
+    lopsided = flips_wrongly(rig, clip)
+    if clip.soles or lopsided:
         plain = {channel: clip.curves[channel] for channel in clip.plain_channels}
         if typed_feet(rig, clip) and feet_of(rig, clip, settings):  # the key types go, so curves say what they said
             plain = contact_curves(rig, clip, settings) | plain
-        clip = Clip(name, motion_curves(rig.skeleton, solve_clip(rig, clip)) | plain, clip.start, clip.end, clip.fps)
+        motion = solve_clip(rig, clip)
+        if lopsided:  # then only the plain curves are left to flip
+            mirrored = replace(mirrored, curves=motion_curves(rig.skeleton, mirrored_motion(rig, motion)))
+        poses = {} if lopsided else motion_curves(rig.skeleton, motion)
+        clip = Clip(name, poses | plain, clip.start, clip.end, clip.fps)
     orders = {flipped_name(target): order for target, order in clip.rotation_orders.items()}
     mirrored = replace(mirrored, rotation_orders=orders)
     active = {channel: curve for channel, curve in clip.curves.items() if channel not in clip.muted}

@@ -69,7 +69,8 @@ def flipped_contacts(rig: Rig, contacts: ClipContacts) -> ClipContacts:
 def twin_joints(rig: Rig) -> list[int]:
     """For each joint, the one on the other side. One in the middle is its own twin."""
     twin = _Mirror(rig).twin
-    return [rig.skeleton.indices[twin(name)] for name in rig.skeleton.names]
+    twins = [rig.skeleton.indices[twin(name)] for name in rig.skeleton.names]
+    return [other if twins[other] == joint else joint for joint, other in enumerate(twins)]
 
 
 class _Mirror:
