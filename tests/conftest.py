@@ -74,7 +74,7 @@ def show(qtbot, qapp):
         with qtbot.waitExposed(widget, timeout=30_000):
             widget.show()
         widget.activateWindow()
-        qapp.processEvents()
+        qapp.sync()  # the display's own events of focus and pointer must not arrive among a test's
         return widget
 
     yield show_widget
