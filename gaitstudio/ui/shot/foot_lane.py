@@ -1,9 +1,6 @@
 """One foot in the shot: its contact curve, with its typed keys on top. Edits here change single steps."""
 
-from collections.abc import Callable
-
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
@@ -16,17 +13,17 @@ from gaitstudio.model.walk import Engine, Walk
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.rig.footprints import matched_edits
 from gaitstudio.ui import theme
-from gaitstudio.ui.contacts.lanes import ContactLane
-from gaitstudio.ui.lanes.lane import GRAB_PIXELS, DragEdit, Lane, draw_keys
+from gaitstudio.ui.lanes.lane import DragEdit, draw_keys
+from gaitstudio.ui.shot.limb_lane import MIN_KEY_PIXELS, KeysOnTop, LimbLane
 from gaitstudio.ui.time_axis import TimeAxis
 from gaitstudio.ui.timeline.glyphs import SELECTED_CELLS
 
 HINT = "Drag a landing or a lift-off: that one step   Click a key, then 1, 2, 3: retype it   Alt+G: reset the step"
 MENU = ("step.type.keyframe", "step.type.extreme", "step.type.jitter", None, "step.reset", "footprint.reset_all")
-MIN_KEY_PIXELS = 9  # between keys, below which only landings and lift-offs are drawn, and then none
 
 
-class FootLane(ContactLane):
+class FootLane(LimbLane):
+    key_menu = MENU
     min_height, max_height = 12, 56
 
     def __init__(self, controller: Controller, axis: TimeAxis) -> None:
@@ -92,31 +89,6 @@ class FootLane(ContactLane):
     def _choose(self, frame: float) -> float | None:
         curve, key = self._preview.clip.curves.get(f"{self._foot}.location.x"), None
         if curve is not None and self._walk.engine != Engine.PLAY:
-            gaps = np.abs(curve.frames - frame) * self.axis.pixels_per_frame
-            key = float(curve.frames[gaps.argmin()]) if gaps.min() <= GRAB_PIXELS + 2 else None
+            key = self._key_near(curve.frames, frame)
         self.controller.select(step_key=None if key is None else (self._foot, key))
         return key
-
-    def click(self, frame: float, double: bool) -> None:
-        key = self._choose(frame)
-        self.scrub(frame if key is None else key)
-
-    def menu_at(self, frame: float) -> tuple[str | None, ...]:
-        self._choose(frame)
-        return MENU
-
-
-class KeysOnTop(pg.GraphicsWidget):
-    """In pixels, and over the lane's curve."""
-
-    def __init__(self, lane: Lane, draw: Callable[[QPainter], None]) -> None:
-        super().__init__(lane)
-        self._lane, self._draw = lane, draw
-        self.setZValue(1000)
-        lane.sigResized.connect(self._fit)
-
-    def _fit(self) -> None:
-        self.setGeometry(self._lane.rect())
-
-    def paint(self, painter: QPainter, *_: object) -> None:
-        self._draw(painter)

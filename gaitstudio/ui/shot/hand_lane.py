@@ -16,9 +16,8 @@ from gaitstudio.pipeline.hands import typed_keys
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.pipeline.props import hold_span
 from gaitstudio.ui import theme
-from gaitstudio.ui.contacts.lanes import ContactLane
 from gaitstudio.ui.lanes.lane import GRAB_PIXELS, DragEdit, draw_keys, write
-from gaitstudio.ui.shot.foot_lane import MIN_KEY_PIXELS, KeysOnTop
+from gaitstudio.ui.shot.limb_lane import MIN_KEY_PIXELS, KeysOnTop, LimbLane
 from gaitstudio.ui.time_axis import TimeAxis
 from gaitstudio.ui.timeline.glyphs import SELECTED_CELLS
 
@@ -26,7 +25,8 @@ HINT = "Drag a hold, or one of its ends   Click a key, then 1, 2, 3: retype it  
 MENU = ("step.type.keyframe", "step.type.extreme", "step.type.jitter", None, "layer.mute", "layer.delete")
 
 
-class HandLane(ContactLane):
+class HandLane(LimbLane):
+    key_menu = MENU
     min_height, max_height = 16, 56
 
     def __init__(self, controller: Controller, axis: TimeAxis, side: str) -> None:
@@ -92,17 +92,8 @@ class HandLane(ContactLane):
         return lambda project: retime_hold(project, walk, name, path, first, last)
 
     def _choose(self, frame: float) -> float | None:
-        gaps = np.abs(self._frames - frame) * self.axis.pixels_per_frame
-        key = float(self._frames[gaps.argmin()]) if gaps.min() <= GRAB_PIXELS + 2 else None
+        key = self._key_near(self._frames, frame)
         layer = self._layer(self._span_at(frame if key is None else key))
         self.controller.set_session(layer=layer.name if layer else None)
         self.controller.select(step_key=None if key is None else (hand_control(self.side), key))
         return key
-
-    def click(self, frame: float, double: bool) -> None:
-        key = self._choose(frame)
-        self.scrub(frame if key is None else key)
-
-    def menu_at(self, frame: float) -> tuple[str | None, ...]:
-        self._choose(frame)
-        return MENU
