@@ -74,6 +74,11 @@ def turned(points: Floats, angle: ArrayLike) -> Floats:
     return out
 
 
+def reflected(points: Floats, normal: Floats) -> Floats:
+    """Mirror images in the plane through the origin that has this unit normal."""
+    return points - 2 * dot(points, normal)[..., None] * normal
+
+
 def level_direction(angle: float) -> Floats:
     """The unit vector in the ground's plane at `angle` from +X."""
     return np.array([np.cos(angle), np.sin(angle), 0.0])

@@ -10,7 +10,7 @@ from gaitstudio.curves.build import make_curve, with_values
 from gaitstudio.curves.curve import Curve
 from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.maths import quat, transform
-from gaitstudio.maths.arrays import Floats, length, level_direction
+from gaitstudio.maths.arrays import Floats, length, level_direction, reflected
 from gaitstudio.model.channels import ANGLE_PARTS, AXES, part_channels, resting_value, split_channel
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.contact_settings import ClipContacts
@@ -79,7 +79,7 @@ class _Mirror:
     def __init__(self, rig: Rig) -> None:
         self._rig = rig
         side = level_direction(rig.forward + np.pi / 2)
-        self._reflection = np.eye(3) - 2 * np.outer(side, side)
+        self._reflection = reflected(np.eye(3), side)
         rest = rest_matrices(rig.skeleton) if len(rig.skeleton) else np.zeros((0, 4, 4))
         positions, rotations, _ = transform.decompose(rest)
         self._positions = positions - (positions[rig.body or 0] if len(positions) else 0)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import Floats, dot, length, unit
+from gaitstudio.maths.arrays import Floats, length, reflected, unit
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.motion import Motion, world_positions
 from gaitstudio.model.rig import Rig
@@ -43,12 +43,12 @@ def mirrored_motion(rig: Rig, motion: Motion) -> Motion:
     left, right = (given.world(leg.chain[0]).position for leg in rig.legs)
     across, middle, posing = unit((left - right) * [1, 1, 0]), (left[0] + right[0]) / 2, given.copy()
     loose = (leg.foot for leg in rig.legs if leg.chain[-1] not in rig.skeleton.ancestors(leg.foot))
-    moving, own_planes = {*carried_joints(rig), rig.body, rig.root, *loose}, _reflection(across)
+    moving, own_planes = {*carried_joints(rig), rig.body, rig.root, *loose}, reflected(np.eye(3), across[:, None])
     for joint, twin in enumerate(twins):
         theirs, place = given.axes(twin), given.world(twin).position
         usual = (given.axes(joint).swapaxes(1, 2) @ own_planes @ theirs).mean(axis=0)
         turn = quat.from_matrix(own_planes[0] @ theirs @ _twin_axes(rig, joint, twins, usual).T)
-        position = place - 2 * np.outer(dot(place - middle, across[0]), across[0]) if joint in moving else None
+        position = middle + reflected(place - middle, across[0]) if joint in moving else None
         posing.place(joint, position, turn)
     return posing.motion()
 
@@ -61,7 +61,3 @@ def _twin_axes(rig: Rig, joint: int, twins: list[int], usual: Floats) -> Floats:
             fit = fit + np.outer(*unit(skeleton.rest_location[[child, twins[child]]]))
     left, _, right = np.linalg.svd(fit)
     return left * [1, 1, -np.linalg.det(left @ right)] @ right
-
-
-def _reflection(normals: Floats) -> Floats:
-    return np.eye(3) - 2 * normals[..., :, None] * normals[..., None, :]

@@ -9,7 +9,7 @@ import numpy as np
 
 from gaitstudio.engines.takes.survey import RATE, Survey, limb_ends, root_rows
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import Floats, dot, length, level_direction, smoothstep, turned
+from gaitstudio.maths.arrays import Floats, length, level_direction, reflected, smoothstep, turned
 from gaitstudio.maths.signals import smoothed, smoothed_trend
 from gaitstudio.model.motion import Motion
 from gaitstudio.model.rig import Rig
@@ -98,5 +98,4 @@ class Carriage:
 
 
 def _reflected(points: Floats, direction: float) -> Floats:
-    side = level_direction(direction + np.pi / 2)
-    return points - 2 * dot(points, side)[..., None] * side
+    return reflected(points, level_direction(direction + np.pi / 2))
