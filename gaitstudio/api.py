@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields, replace
-from enum import Enum
 from fractions import Fraction
 from functools import partial
 from math import degrees
@@ -27,6 +26,7 @@ from gaitstudio.jobs.set_editing import delete_object as delete_object
 from gaitstudio.jobs.set_editing import duplicate_object as duplicate_object
 from gaitstudio.jobs.set_editing import set_object as set_object
 from gaitstudio.jobs.takes import with_library
+from gaitstudio.jobs.words import choice_of
 from gaitstudio.model.clip import Clip, Travel
 from gaitstudio.model.contact_settings import DETECTION_SETTINGS, Edges, Extra, FootSetting, Method
 from gaitstudio.model.holds import HandPose
@@ -49,7 +49,6 @@ Amounts = float | Mapping[str, float] | None
 NEEDS_POINTS = "A path needs at least two points, each (x, y) or (x, y, z)."
 
 _Settings = TypeVar("_Settings")
-_Word = TypeVar("_Word", bound=Enum)
 
 
 class GaitWarning(UserWarning):
@@ -106,7 +105,7 @@ def unpack(
     project, request = _request(project, cycle, path, speed, terrain, reading, root_motion, follow_through, weight)
     request = request._replace(layers=shots.LayerRequest(overlays, inserts, looks))
     if settings.get("placement") is not None:
-        settings["placement"] = _word(FootPlacement, str(settings["placement"]).replace("-", " "))
+        settings["placement"] = choice_of(FootPlacement, str(settings["placement"]).replace("-", " "))
     gaits = shots.GaitRequest(idle, cycles, all_gaits, takeovers or {}, forced)
     project, walk = shots.start_unpack(project, request, _changed(UnpackSettings(), settings), gaits)
     if library:
@@ -139,7 +138,11 @@ def step(
     project, stance = (project, None) if clip is None else _chosen(project, clip)
     _changed(StepSettings(), settings)  # names an unknown one
     given = {name: value for name, value in settings.items() if value is not None}
-    readers: dict[str, Callable[[Any], object]] = {"natural": _style, "gait": partial(_word, GaitPreset), "fps": _rate}
+    readers: dict[str, Callable[[Any], object]] = {
+        "natural": _style,
+        "gait": partial(choice_of, GaitPreset),
+        "fps": _rate,
+    }
     given |= {name: read(given[name]) for name, read in readers.items() if name in given}
     project, request = _request(
         project, stance, path, speed, terrain, _reading(unit, up, path, terrain), root_motion, follow_through, weight
@@ -163,7 +166,7 @@ def hold(
     elbow: float = 0.0,
 ) -> tuple[Project, Clip]:
     """Gives the active actor's hand a place, a rail, a prop, another's hand or a pose, and bakes his walk again."""
-    walk, shape = scenes.walk_of(project, project.active), None if pose is None else _word(HandPose, pose)
+    walk, shape = scenes.walk_of(project, project.active), None if pose is None else choice_of(HandPose, pose)
     request = hands.HoldRequest(hand, frames, place, rail, carry, put, actor, other_hand, shape, elbow)
     return _baked(
         hands.with_hold(project, walk, request), walk, among_others=len(project.actors) > 1 or project.actor.scale != 1
@@ -201,9 +204,9 @@ def bake_contacts(project: Project, clip: ClipChoice = None, **settings: Any) ->
     project, chosen = _chosen(project, clip)
     for name, kind in (("method", Method), ("edges", Edges)):
         if settings.get(name) is not None:
-            settings[name] = _word(kind, settings[name])
+            settings[name] = choice_of(kind, settings[name])
     if "extras" in settings:
-        settings["extras"] = frozenset(_word(Extra, extra) for extra in settings["extras"])
+        settings["extras"] = frozenset(choice_of(Extra, extra) for extra in settings["extras"])
     if settings.get("feet") is not None:
         settings["feet"] = tuple(FootSetting(joint, curve) for joint, curve in settings["feet"].items())
     settings.setdefault("detect_again", any(settings.get(name) is not None for name in DETECTION_SETTINGS))
@@ -226,7 +229,7 @@ def export(
 ) -> list[Path]:
     """Writes the clip to each file, in the format of its suffix, or to none if one fails. Returns the files written."""
     channels = None if curves is None else tuple(curves)
-    travel = _word(Travel, root_motion or ("root" if unreal else "none"))
+    travel = choice_of(Travel, root_motion or ("root" if unreal else "none"))
     settings = ExportSettings(layout, _rate(rate), frames, channels, travel, alone=alone, godot=godot, unreal=unreal)
     notes: list[str] = []
     written = export_clip(project, _chosen(project, clip)[1], files, settings, notes)
@@ -255,7 +258,9 @@ def locomotion(
         raise GaitError("`idle` and `cycles` say what to generate a set from. Add generate=True, or give `clips`.")
     sources = chosen_sources(project, idle, cycles) if generate else None
     names = [choose_clip(project, name).name for name in clips or ([] if generate else contacts.moving_clips(project))]
-    made = make_set(project, names, _changed(SetOptions(travel=_word(Travel, root_motion)), options), sources=sources)
+    made = make_set(
+        project, names, _changed(SetOptions(travel=choice_of(Travel, root_motion)), options), sources=sources
+    )
     require_clips(made, "The set")
     written = {
         path: content for file in files for path, content in made.render(Path(file), each, godot, unreal).items()
@@ -320,7 +325,7 @@ def direct(
     """Changes what is given of one actor, and makes him the one whom the other functions work on."""
     if leader is None and (gap is not None or place != "behind"):
         raise GaitError(f"`place` and `gap` say where {actor} walks with a `leader`. Name one.")
-    given = scale, avoids, None if leader is None else Leader(leader, _word(Formation, place), gap), looks_at
+    given = scale, avoids, None if leader is None else Leader(leader, choice_of(Formation, place), gap), looks_at
     each: list[dict[str, Any]] = [{} if value is None else {actor: value} for value in given]
     return scenes.directed(project.as_actor(actor), scenes.Direction(*each))
 
@@ -371,7 +376,7 @@ def export_scene(
     with_set: bool = False,
 ) -> list[Path]:
     """Solves all the actors and writes them to each file, or with `each` to one apiece. Returns the files written."""
-    travel = _word(Travel, root_motion or ("root" if unreal else "none"))
+    travel = choice_of(Travel, root_motion or ("root" if unreal else "none"))
     solved = solve_scene(project)
     settings = ExportSettings(layout, travel=travel, godot=godot, unreal=unreal, with_set=with_set)
     scene_export.check_errors(solved)
@@ -533,13 +538,6 @@ def _changed(settings: _Settings, changes: dict[str, Any]) -> _Settings:
     return replace(
         record, **{name: tuple(value) if isinstance(value, list) else value for name, value in changes.items()}
     )
-
-
-def _word(kind: type[_Word], word: object) -> _Word:
-    try:
-        return kind(word)
-    except ValueError:
-        raise GaitError(f"{word!r} is not one of {', '.join(member.value for member in kind)}.") from None
 
 
 def _rate(rate: float | None) -> Fraction | None:

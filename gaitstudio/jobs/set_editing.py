@@ -1,9 +1,7 @@
 """Changes to a set as a script or a command words them, with names that may hold `*`."""
 
 from collections.abc import Iterable, Sequence
-from enum import StrEnum
 from fnmatch import fnmatchcase
-from typing import TypeVar
 
 import numpy as np
 
@@ -11,11 +9,11 @@ from gaitstudio.edits import set_objects
 from gaitstudio.edits.blocks import usual_block
 from gaitstudio.edits.terrains import checked_placement
 from gaitstudio.errors import GaitError
+from gaitstudio.jobs.words import choice_of
 from gaitstudio.model.project import Project
 from gaitstudio.model.terrain import BlockKind, Role
 
 Numbers = Sequence[float]
-_Word = TypeVar("_Word", bound=StrEnum)
 
 
 def add_block(
@@ -31,7 +29,9 @@ def add_block(
 ) -> tuple[Project, str]:
     """Adds a box, a ramp or stairs with the middle of its base `at`. Returns the project, and the object's name."""
     given = checked_placement(name or kind, {"location": at} | ({} if size is None else {"size": size}))
-    block = usual_block(_word(BlockKind, kind), project.rig.leg_length * project.actor.scale, given.get("size"), steps)
+    block = usual_block(
+        choice_of(BlockKind, kind), project.rig.leg_length * project.actor.scale, given.get("size"), steps
+    )
     return set_objects.add_block(project, terrain, block, np.array(given["location"]), heading, name)
 
 
@@ -52,7 +52,7 @@ def set_object(
     """Changes what is given of the object, or of all that the name matches."""
     names = matching(project, terrain, name)
     if role is not None:
-        project = set_objects.set_role(project, terrain, names, _word(Role, role))
+        project = set_objects.set_role(project, terrain, names, choice_of(Role, role))
     if hidden is not None:
         project = set_objects.set_hidden(project, terrain, names, bool(hidden))
     placement = {"location": location, "rotation": rotation, "scale": scale}
@@ -91,9 +91,3 @@ def matching(project: Project, terrain: str, name: str) -> list[str]:
     own = project.terrain(terrain)
     found = [] if name in own else [each.name for each in own.objects if fnmatchcase(each.name, name)]
     return found or [own.object(name).name]
-
-
-def _word(kind: type[_Word], word: str) -> _Word:
-    if word not in set(kind):
-        raise GaitError(f"{word!r} is not one of {', '.join(kind)}.")
-    return kind(word)
