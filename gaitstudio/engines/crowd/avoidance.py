@@ -20,7 +20,6 @@ from gaitstudio.maths.arrays import (
     distance_along,
     dot,
     length,
-    owners_and_ranks,
     smoothstep,
     unit,
 )
@@ -38,6 +37,8 @@ MAX_SWERVE_RADII = 14.0  # per second squared, in setting off from a mark or com
 EASING_RADII = 8.0  # from a mark, within which a push fades
 SEARCH_RADII = 1.5  # that an actor may move before his neighbours are looked for again
 MIN_ACROSS = 0.3  # even a push along his route needs room at the side, since the route may bend
+
+_FADE = np.cos(np.pi / 2 * np.arange(-PUSH_TICKS, PUSH_TICKS) / PUSH_TICKS) ** 2
 
 
 class Overlap(NamedTuple):
@@ -85,25 +86,27 @@ def avoid(movers: Sequence[Mover], cancel: Cancel = never_cancel) -> tuple[Float
 
 class _Crowd:
     def __init__(self, movers: Sequence[Mover]) -> None:
-        self._movers, self._routes = movers, np.array([mover.position for mover in movers])
+        self._movers, routes = movers, np.array([mover.position for mover in movers])
+        self._flat_routes, self._levels = routes[..., :2].copy(), routes[..., 2]
         self._radii, self._heights = np.array([(mover.radius, mover.height) for mover in movers]).T
         self._room = np.array([_to_nearest(distance_along(each.position[:, :2]), each.pinned) for each in movers])
         seconds = np.array([_to_nearest(np.arange(len(room)), room == 0) for room in self._room]) / TICK_RATE
         radii = np.minimum(MAX_SWERVE_RADII * seconds**2 / 6, MAX_DETOUR_RADII)  # a smoothstep peaks at 6
         self._allowed = np.minimum(MAX_SLOPE * self._room, radii * self._radii[:, None])
         self._stretch = np.cumsum(self._room == 0, axis=1)  # the same from one pin up to the next
-        self.offsets = np.zeros((*self._room.shape, 2))
+        self.offsets, self._left, self._widths = np.zeros((3, *self._room.shape, 2))
+        self._measured = set[int]()  # whose `_left` and `_widths` are filled in. Looking to the sides takes time
         self._search()
 
     def _search(self) -> None:
-        one, other, ticks = near = near_pairs(self._routes[..., :2] + self.offsets, (1 + SEARCH_RADII) * self._radii)
-        rise = self._routes[one, ticks, 2] - self._routes[other, ticks, 2]
+        one, other, ticks = near = near_pairs(self._flat_routes + self.offsets, (1 + SEARCH_RADII) * self._radii)
+        rise = self._levels[one, ticks] - self._levels[other, ticks]
         self._near = near[:, (rise < self._heights[other]) & (-rise < self._heights[one])]  # not on a bridge above
         self._searched_at = self.offsets.copy()
 
     def _places(self, movers: Ints, ticks: Ints) -> Floats:
         ticks = ticks.clip(0, self._room.shape[1] - 1)
-        return self._routes[movers, ticks, :2] + self.offsets[movers, ticks]
+        return _at(self._flat_routes, movers, ticks) + _at(self.offsets, movers, ticks)
 
     def meetings(self, share: float) -> _Meetings:
         """Where two overlap by more than this share of their radii."""
@@ -119,8 +122,7 @@ class _Crowd:
         way = self._way_apart(met)
         ways = np.array([way, -way])  # the other side is for when marks or the floor leave no room on this one
         depths = met.wanted - dot(met.apart, ways)
-        free = np.array([[self._free(met.pairs[0], met.ticks, each), self._free(met.pairs[1], met.ticks, -each)]
-                         for each in ways])  # fmt: skip
+        free = self._free(met.pairs, met.ticks, np.stack([ways, -ways], axis=1))
         fits = free.sum(axis=1) > depths - CLASH_SHARE * met.wanted
         rows = np.arange(len(way))
         side = (~fits[0] & (length(met.apart) < (1 - CLASH_SHARE) * met.wanted)).astype(int)
@@ -156,29 +158,32 @@ class _Crowd:
 
     def _free(self, movers: Ints, ticks: Ints, ways: Floats) -> Floats:
         """How much further each may go that way."""
-        offsets, allowed = self.offsets[movers, ticks], self._allowed[movers, ticks]
-        free = np.maximum(allowed - dot(offsets, ways), 0.0)
-        for number in np.unique(movers[free > 0]).tolist():
-            own = np.flatnonzero(movers == number)
-            left, widths = (each[ticks[own]] for each in self._movers[number].sides)
-            across, aside = dot(ways[own], left), dot(offsets[own], left)
-            room = np.where(across > 0, widths[:, 0] - aside, widths[:, 1] + aside)
-            free[own] = np.minimum(free[own], np.maximum(room, 0) / np.maximum(np.abs(across), MIN_ACROSS))
-        return free
+        for number in set(movers.ravel().tolist()) - self._measured:
+            self._left[number], self._widths[number] = self._movers[number].sides
+            self._measured.add(number)
+        offsets, left, widths = (_at(each, movers, ticks) for each in (self.offsets, self._left, self._widths))
+        across, aside = dot(ways, left), dot(offsets, left)
+        room = np.where(across > 0, widths[..., 0] - aside, widths[..., 1] + aside)
+        free = self._allowed[movers, ticks] - dot(offsets, ways)
+        return np.maximum(np.minimum(free, room / np.maximum(np.abs(across), MIN_ACROSS)), 0)
 
     def _push(self, movers: Ints, centres: Ints, pushes: Floats) -> None:
         """Each push is whole on its own tick and fades to both sides. Those that coincide are averaged."""
         count = self._room.shape[1]
-        first, stop = np.maximum(centres - PUSH_TICKS, 0), np.minimum(centres + PUSH_TICKS, count)
-        owners, ranks = owners_and_ranks(stop - first)
-        mover, centre, tick = movers[owners], centres[owners], first[owners] + ranks
-        easing = np.minimum(self._room[mover, centre], EASING_RADII * self._radii[mover])
-        weights = np.cos(np.pi / 2 * (tick - centre) / PUSH_TICKS) ** 2 * smoothstep(self._room[mover, tick] / easing)
-        weights *= self._stretch[mover, tick] == self._stretch[mover, centre]
+        # Those of one actor on one tick fade alike, and in a throng most are.
+        middles, middle, alike = np.unique(movers * count + centres, return_inverse=True, return_counts=True)
+        mover, centre = np.divmod(middles[:, None], count)
+        tick = centre + np.arange(-PUSH_TICKS, PUSH_TICKS)
+        inside, tick = (tick >= 0) & (tick < count), tick.clip(0, count - 1)
+        room, stretch = _at(self._room, mover, tick), _at(self._stretch, mover, tick)
+        easing = np.minimum(room[:, PUSH_TICKS, None], EASING_RADII * self._radii[mover])
+        weights = _FADE * smoothstep(room / easing) * (inside & (stretch == stretch[:, PUSH_TICKS, None]))
         cells, cell = np.unique(mover * count + tick, return_inverse=True)
-        weights /= np.bincount(cell, weights)[cell[tick == centre]][owners]
+        weights /= np.bincount(cell.ravel(), (weights * alike[:, None]).ravel())[cell[:, PUSH_TICKS, None]]
         mover, tick = np.divmod(cells, count)
-        self.offsets[mover, tick] += np.column_stack([np.bincount(cell, weights * axis[owners]) for axis in pushes.T])
+        for axis, sizes in enumerate(pushes.T):
+            spread = weights * np.bincount(middle, sizes)[:, None]
+            self.offsets[mover, tick, axis] += np.bincount(cell.ravel(), spread.ravel())
         for number in np.unique(movers).tolist():
             self._keep_off_walls(number)
         strayed = length(self.offsets[mover, tick] - self._searched_at[mover, tick])
@@ -192,6 +197,11 @@ class _Crowd:
             aside = dot(offsets, left)
             needs = np.maximum(np.abs(aside), MIN_ACROSS * length(offsets)) + TINY
             offsets *= np.minimum(np.where(aside > 0, *widths.T) / needs, 1)[:, None]
+
+
+def _at(values: Floats | Ints, movers: Ints, ticks: Ints) -> Floats:
+    """`values[movers, ticks]`, several times as quickly."""
+    return values.reshape(-1, *values.shape[2:]).take(movers * values.shape[1] + ticks, axis=0)
 
 
 def _to_nearest(along: Floats | Ints, pinned: Bools) -> Floats:
