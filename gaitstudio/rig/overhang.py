@@ -13,10 +13,8 @@ from gaitstudio.model.columns import TURNS
 from gaitstudio.model.rig import Leg, Rig
 from gaitstudio.model.sampling import sample_part, sample_rotation
 from gaitstudio.rig.controls import FootPose, foot_pose
-from gaitstudio.rig.footing import rolled_foot
 from gaitstudio.rig.ground import Ground
 from gaitstudio.rig.ik import COMFORTABLE_REACH, hip_drop, limb_of
-from gaitstudio.rig.pose import carried_pose
 from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.soles import sole_of
 
@@ -31,52 +29,53 @@ MIN_NEAR_DROP_LEGS = 0.12  # for a hoof or a paw
 def with_supported_roll(
     rig: Rig, clip: Clip, posing: Posing, leg: Leg, foot: FootPose, frames: Floats, ground: Ground
 ) -> tuple[Clip, FootPose]:
-    """The clip and the foot with `supported_roll`. The toes bend that much less, in `posing` too.
-
-    They bend to lie on the ground under a rolled foot. Under a flat one they would prop it up.
-    """
+    """The clip and the foot with `supported_roll`. The toes bend that much less, in `posing` too."""
     roll = sample_part(clip, leg.control, "roll", frames)
-    sole = sole_of(rig, clip, leg)
-    if (supported := supported_roll(roll, foot, sole, ground, rig.leg_length)) is roll:
+    gaps = np.zeros(len(roll))
+    gaps[foot.held] = sole_gaps(foot.points[foot.held], sole_of(rig, clip, leg), ground, rig.leg_length)
+    if (supported := supported_roll(roll, foot.held, gaps, rig.leg_length)) is roll:
         return clip, foot
+    flatter, foot = _with_roll(rig, clip, posing, leg, foot.held, frames, supported)
     if len(leg.chain) > 1:
-        limb, flatter = limb_of(rig, posing, leg), rolled_foot(posing, leg, sole, supported, foot.held).ankle
-        lost = flatter - rolled_foot(posing, leg, sole, roll, foot.held).ankle
-        span = foot.ankle + quat.rotate(sample_rotation(clip, leg.control, frames), lost) - limb.hip
-        short = foot.held & (hip_drop(span, COMFORTABLE_REACH * limb.full_reach) > MAX_SQUAT_LEGS * rig.leg_length)
-        if short.any():
-            supported = supported_roll(roll, foot, sole, ground, rig.leg_length, short)
-    curves = dict(zip(part_channels(leg.control, "roll"), dense_curves(frames, supported), strict=True))
-    angle = length(roll)
-    share = (1 - (length(supported) + TINY) / (angle + TINY))[:, None]
-    flats = [start + int(angle[start:stop].argmin()) for start, stop in runs(foot.held).tolist()]
-    for toe in (rig.skeleton.names[joint] for joint in leg.toes):
-        for part in set(TURNS).intersection(clip.parts.get(toe, ())):
-            bend = sample_part(clip, toe, part, frames)
+        limb = limb_of(rig, posing, leg)
+        drop = hip_drop(foot.ankle - limb.hip, COMFORTABLE_REACH * limb.full_reach)
+        if (short := foot.held & (drop > MAX_SQUAT_LEGS * rig.leg_length)).any():
+            supported = supported_roll(roll, foot.held, gaps, rig.leg_length, short)
+            return _with_roll(rig, clip, posing, leg, foot.held, frames, supported)
+    return flatter, foot
+
+
+def _with_roll(
+    rig: Rig, clip: Clip, posing: Posing, leg: Leg, held: Bools, frames: Floats, roll: Floats
+) -> tuple[Clip, FootPose]:
+    """Toes bend to lie on the ground under a rolled foot. Under a flatter one they would prop it up."""
+    curves = dict(zip(part_channels(leg.control, "roll"), dense_curves(frames, roll), strict=True))
+    angle = length(sample_part(clip, leg.control, "roll", frames))
+    share = (1 - (length(roll) + TINY) / (angle + TINY))[:, None]
+    flats = [start + int(angle[start:stop].argmin()) for start, stop in runs(held).tolist()]
+    for toe in leg.toes:
+        name = rig.skeleton.names[toe]
+        for part in set(TURNS).intersection(clip.parts.get(name, ())):
+            bend = sample_part(clip, name, part, frames)
             bend = bend + share * (interpolate_columns(frames, frames[flats], bend[flats]) - bend)
-            curves.update(zip(part_channels(toe, part), dense_curves(frames, bend), strict=True))
+            curves.update(zip(part_channels(name, part), dense_curves(frames, bend), strict=True))
     clip = replace(clip, curves={**clip.curves, **curves})
-    if leg.toes:
-        bent = carried_pose(rig, clip, frames, leg.toes)
-        for joint in leg.toes:
-            posing.place(joint, rotation=bent.world(joint).rotation)
+    for toe in leg.toes:
+        turn = sample_rotation(clip, rig.skeleton.names[toe], frames)
+        posing.bend(toe, quat.multiply(rig.skeleton.rest_rotation[toe], turn))
     return clip, foot_pose(rig, clip, posing, leg, frames)
 
 
-def supported_roll(
-    roll: Floats, foot: FootPose, sole: Sole, ground: Ground, leg_length: float, needed: Bools | None = None
-) -> Floats:
-    """The (frames, 3) roll, or the same array if the ground bears all of it.
+def supported_roll(roll: Floats, held: Bools, gaps: Floats, leg_length: float, needed: Bools | None = None) -> Floats:
+    """The (frames, 3) roll, or the same array if it leaves no `gaps` between the sole and the ground.
 
     On either side of its flattest frame, a plant rolls only as far as its sole still touches. Swings ease back to their
     own roll. A side with a frame on which the roll is `needed`, for the leg to reach, keeps all of it.
     """
-    gaps = np.zeros(len(roll))
-    gaps[foot.held] = _gaps(foot.points[foot.held], sole, ground, leg_length)
     angle, scale, allowed = length(roll), np.ones(len(roll)), MAX_GAP_LEGS * leg_length
-    if not (np.isfinite(gaps) & (gaps > allowed) & foot.held).any():
+    if not (np.isfinite(gaps) & (gaps > allowed) & held).any():
         return roll
-    for start, stop in runs(foot.held).tolist():
+    for start, stop in runs(held).tolist():
         flat = start + int(angle[start:stop].argmin())
         for rows in (np.arange(flat, start - 1, -1), np.arange(flat, stop)):
             if needed is not None and needed[rows].any():
@@ -87,12 +86,12 @@ def supported_roll(
                 scale[rows[first:]] = np.minimum(most / np.maximum(angle[rows[first:]], TINY), 1)
     if scale.min() == 1:
         return roll
-    known = foot.held.copy()
-    known[runs(~foot.held).sum(axis=1) // 2] = True
+    known = held.copy()
+    known[runs(~held).sum(axis=1) // 2] = True
     return roll * eased_between(scale[known, None], known)
 
 
-def _gaps(points: Floats, sole: Sole, ground: Ground, leg_length: float) -> Floats:
+def sole_gaps(points: Floats, sole: Sole, ground: Ground, leg_length: float) -> Floats:
     """The height, on each frame, of the sole's lowest point that can bear weight."""
     under, normals = ground.surface(points)
     if len(sole.joints) > len(set(sole.joints.tolist())):  # its last two points are the heel and the tip

@@ -127,7 +127,11 @@ class Posing:
         """Put a joint at rest relative to its parent."""
         count = len(self._original)
         self._location[joint] = np.tile(self.skeleton.rest_location[joint], (count, 1))
-        self._rotation[joint] = np.tile(self.skeleton.rest_rotation[joint], (count, 1))
+        self.bend(joint, np.tile(self.skeleton.rest_rotation[joint], (count, 1)))
+
+    def bend(self, joint: int, rotation: Floats) -> None:
+        """Set a joint's rotation relative to its parent."""
+        self._rotation[joint] = rotation
         self._world.pop(joint, None)
         self._forget_below(joint)
 

@@ -6,9 +6,8 @@ import pytest
 from gaitstudio.maths import quat
 from gaitstudio.model.clip import Sole
 from gaitstudio.model.terrain import Terrain
-from gaitstudio.rig.controls import FootPose
 from gaitstudio.rig.ground import ground_of
-from gaitstudio.rig.overhang import supported_roll
+from gaitstudio.rig.overhang import sole_gaps, supported_roll
 
 SOLE = Sole(quat.IDENTITY, np.zeros(3, dtype=int), np.array([[0.0, 0, 0], [-0.1, 0, 0], [0.1, 0, 0]]))
 PITCH = np.array([-0.4, -0.2, 0, 0.2, 0.4])  # from heel strike to toe-off, going along +X
@@ -20,9 +19,9 @@ def rolled_on_a_ledge(edge):
     triangles = [each for at in (0, 2, 4) for each in ([at, at + 2, at + 3], [at, at + 3, at + 1])]
     points = np.tile(SOLE.points, (5, 1, 1))
     points[..., 2] = -points[..., 0] * PITCH[:, None] + 0.1 * np.abs(PITCH)[:, None]
-    foot = FootPose(points[:, 0], np.zeros((5, 4)), points, np.ones(5, dtype=bool))
     ground = ground_of(Terrain.of_mesh("Ledge", corners.astype(float), np.array(triangles)))
-    return supported_roll(np.outer(PITCH, [0, 1, 0]), foot, SOLE, ground, 1.0)[:, 1]
+    gaps = sole_gaps(points, SOLE, ground, 1.0)
+    return supported_roll(np.outer(PITCH, [0, 1, 0]), np.ones(5, dtype=bool), gaps, 1.0)[:, 1]
 
 
 def test_a_foot_far_from_the_edge_rolls_in_full():
