@@ -21,9 +21,9 @@ from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.document import Document
-from gaitstudio.controller.folders import HOME_VARIABLE
 from gaitstudio.controller.keys import selecting
 from gaitstudio.edits.walks import set_unpack
+from gaitstudio.folders import HOME_VARIABLE
 from gaitstudio.maths.arrays import UP
 from gaitstudio.model.walk import Unpacking
 from gaitstudio.ui.main_window import MainWindow

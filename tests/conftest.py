@@ -8,8 +8,8 @@ import pytest
 from PySide6.QtCore import QCoreApplication, QEvent, Qt
 from PySide6.QtWidgets import QApplication
 
-from gaitstudio.controller.folders import HOME_VARIABLE
 from gaitstudio.controller.time_actions import add_time_actions
+from gaitstudio.folders import HOME_VARIABLE
 from gaitstudio.ui.runtime import guard_overrides
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"

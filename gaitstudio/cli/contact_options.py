@@ -4,8 +4,8 @@ import argparse
 from dataclasses import replace
 
 from gaitstudio.cli import options
-from gaitstudio.controller.folders import presets_folder
 from gaitstudio.engines.contacts.analysis import MAX_SAMPLE_RATE, MIN_SAMPLE_RATE, check_settings
+from gaitstudio.folders import presets_folder
 from gaitstudio.jobs.contact_presets import load_preset
 from gaitstudio.model.contact_settings import DETECTION_SETTINGS, ContactSettings, Edges, Extra, FootSetting, Method
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from gaitstudio.cli import options
 from gaitstudio.cli.contact_options import add_contact_options, chosen_settings
 from gaitstudio.cli.progress import progress
-from gaitstudio.controller.folders import presets_folder
 from gaitstudio.engines.contacts.report import contact_warnings, statistics
 from gaitstudio.errors import GaitError
+from gaitstudio.folders import presets_folder
 from gaitstudio.formats.names import printable
 from gaitstudio.formats.table import STANDARD_OUTPUT
 from gaitstudio.jobs import batch, batch_table

@@ -1,7 +1,10 @@
 """Deep comparison of the model, whose classes compare by identity because they hold arrays."""
 
-from collections.abc import Mapping
+import hashlib
+from collections.abc import Callable, Mapping
 from dataclasses import fields, is_dataclass
+from fractions import Fraction
+from functools import cache
 
 import numpy as np
 
@@ -32,3 +35,31 @@ def difference(a: object, b: object, place: str = "") -> str | None:
         if (found := difference(left, right, place + step)) is not None:
             return found
     return None
+
+
+def fingerprint(value: object) -> bytes:
+    """A hash of a record of the model, which saving and opening does not change."""
+    digest = hashlib.sha256()
+    _feed(value, digest.update)
+    return digest.digest()
+
+
+def _feed(value: object, feed: Callable[[bytes], None]) -> None:
+    if isinstance(value, Mapping | frozenset):
+        value = list(value.items()) if isinstance(value, Mapping) else sorted(value)
+    feed(b"[")
+    for item in value if isinstance(value, tuple | list) else [getattr(value, name) for name in _fields(type(value))]:
+        if isinstance(item, np.ndarray):
+            feed(b"%d %d:%b" % (item.ndim, item.nbytes, item.tobytes()))
+        elif isinstance(item, int | float | np.number):
+            feed(b"%r," % float(item))
+        elif item is None or isinstance(item, str | bytes | Fraction):
+            feed(b"%r," % item)
+        else:
+            _feed(item, feed)
+    feed(b"]")
+
+
+@cache
+def _fields(record: type) -> list[str]:
+    return [field.name for field in fields(record)]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gaitstudio.caching import cached_on
+from gaitstudio.disk_cache import kept
 from gaitstudio.engines.contacts.analysis import analyse
 from gaitstudio.engines.cycles.aligning import cycle_motion, on_soles
 from gaitstudio.engines.takes.carriage import Carriage
@@ -20,6 +21,7 @@ from gaitstudio.maths.arrays import Bools, Floats, distance_along, interpolate_r
 from gaitstudio.maths.signals import maximum_filter
 from gaitstudio.model.clip import Clip, Sole
 from gaitstudio.model.contact_settings import ContactSettings
+from gaitstudio.model.equality import fingerprint
 from gaitstudio.model.layers import LayerKind, audible
 from gaitstudio.model.path import RootTrack
 from gaitstudio.model.project import Project
@@ -86,12 +88,22 @@ def indexed(rig: Rig, clip: Clip) -> Indexed:
     """Refuses a clip that cannot serve as a take."""
     if clip.role.supporting or not clip.parts or clip.frame_count < 2:
         raise GaitError(f"The take {clip.name} is not an animation of the character.")
-    planted = analyse(rig, clip, ContactSettings(rate=None, loop=False)).planted
-    take = survey(rig, clip, planted)
-    usable = usable_rows(rig, take)
+
+    def index() -> list[np.ndarray]:
+        planted = analyse(rig, clip, ContactSettings(rate=None, loop=False)).planted
+        take = survey(rig, clip, planted)
+        return [planted, usable_rows(rig, take), *vars(take).values()]
+
+    planted, usable, *surveyed = kept(_rig_fingerprint(rig) + fingerprint(clip), index)
+    take = Survey(*surveyed)
     if reason := why_unusable(rig, take, usable):
         raise GaitError(f"The take {clip.name} {reason}.")
     return Indexed(planted, take, usable)
+
+
+@cached_on("rig")
+def _rig_fingerprint(rig: Rig) -> bytes:
+    return fingerprint(rig)
 
 
 def with_takes(
@@ -293,12 +305,12 @@ def _spliced(
         source = _source(carriage, clip, entry.mirrored, soles, start, stop)
         segments.append(Segment(source, first, times, shifts, turns, fade_in, fade_out))
     # What the cycles could not do is no matter where a take does it.
-    kept = (
+    left = (
         own
         for own in keyed.notices
         if own.frame is None or not chosen.at((own.frame + (own.last_frame or own.frame)) / 2)
     )
-    return replace(splice(carriage.rig, keyed, segments, ground, edits), notices=(*kept, *refused, *chosen.notices))
+    return replace(splice(carriage.rig, keyed, segments, ground, edits), notices=(*left, *refused, *chosen.notices))
 
 
 @cached_on("clip", 64)

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QSettings
 
-from gaitstudio.controller.folders import home_folder
+from gaitstudio.folders import home_folder
 
 
 def settings() -> QSettings:

@@ -1,10 +1,14 @@
 """The minute's shot of `bench_shot`, with ten minutes of takes."""
 
+import os
+import tempfile
 import time
 from itertools import count
+from unittest.mock import patch
 
 from gaitstudio.edits import paths
 from gaitstudio.edits.takes import add_takes
+from gaitstudio.folders import HOME_VARIABLE
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.sampling import motion_curves
 from gaitstudio.pipeline.run import preview_walk
@@ -32,11 +36,18 @@ def indexing(project, walk, names):
 
 
 def run():
+    with tempfile.TemporaryDirectory() as home, patch.dict(os.environ, {HOME_VARIABLE: home}):
+        yield from rows()
+
+
+def rows():
     shot, walk = minutes_long(1)
     for kind, frames in (("5 s captures", SHORT_FRAMES), ("one capture", 10**6)):
         small, large = (library(shot, walk, minutes, frames) for minutes in (1, 10))
         (_, one), (project, ten) = (indexing(each, walk, names) for each, names in (small, large))
         yield Row(f"Indexing ten minutes of takes, as {kind}", f"{ten:.1f} s, {ten / one:.1f} times one minute", "5 s")
+        reopened, names = library(shot, walk, 10, frames)
+        yield Row("The same index, in a project that is opened again", f"{indexing(reopened, walk, names)[1]:.1f} s")
         first = best_of(lambda project=project: preview_walk(project, walk), 1)
         again = best_of(lambda project=project: preview_walk(project, walk), 3)
         played = len(preview_walk(project, walk).takes.played)

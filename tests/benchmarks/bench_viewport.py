@@ -19,11 +19,11 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
 from gaitstudio.controller.controller import Controller
-from gaitstudio.controller.folders import HOME_VARIABLE
 from gaitstudio.curves.curve import KeyType
 from gaitstudio.edits import paths
 from gaitstudio.edits.keys import set_key_type
 from gaitstudio.edits.walks import add_unpack_walk
+from gaitstudio.folders import HOME_VARIABLE
 from gaitstudio.jobs.samples import open_biped
 from gaitstudio.pipeline.run import preview_walk
 from gaitstudio.ui.main_window import MainWindow

@@ -10,9 +10,9 @@ import tracemalloc
 import numpy as np
 
 from gaitstudio.controller.controller import Controller
-from gaitstudio.controller.folders import HOME_VARIABLE
 from gaitstudio.curves.build import make_curve
 from gaitstudio.edits.key_moves import transform_keys
+from gaitstudio.folders import HOME_VARIABLE
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project
 from tests.benchmarks.measure import NO_DISPLAY, Row, has_display

@@ -21,8 +21,8 @@ from PySide6.QtWidgets import (
 )
 
 from gaitstudio.controller.controller import Controller
-from gaitstudio.controller.folders import presets_folder
 from gaitstudio.errors import Cancel
+from gaitstudio.folders import presets_folder
 from gaitstudio.formats.table import FORMATS
 from gaitstudio.jobs import batch
 from gaitstudio.jobs.batch_file import BatchOptions, BatchResult

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QInputDialog, QMenu, QPushButton
 
 from gaitstudio.controller.contact_watch import NO_CLIP, NOT_MOTION, WORKING, contact_watch
 from gaitstudio.controller.controller import Controller
-from gaitstudio.controller.folders import presets_folder
 from gaitstudio.engines.contacts.report import Statistics
 from gaitstudio.errors import GaitError
+from gaitstudio.folders import presets_folder
 from gaitstudio.formats.safe_write import write_file
 from gaitstudio.jobs.contact_presets import load_preset, prepare_preset_path, preset_bytes, preset_names
 from gaitstudio.model.contact_settings import MAX_SAMPLE_RATE, MIN_SAMPLE_RATE, ContactSettings, Edges, Extra, Method

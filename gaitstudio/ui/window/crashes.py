@@ -13,8 +13,8 @@ from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
 from gaitstudio import __version__
 from gaitstudio.controller.controller import Controller
-from gaitstudio.controller.folders import home_folder
 from gaitstudio.errors import Cancelled, GaitError
+from gaitstudio.folders import home_folder
 from gaitstudio.ui.widgets import dialogs
 
 _MAX_LOG_BYTES = 1_000_000  # a longer one becomes the one old log that is kept

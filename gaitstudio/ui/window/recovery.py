@@ -18,10 +18,10 @@ from PySide6.QtWidgets import QWidget
 from gaitstudio.controller.actions import Action
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.document import Document
-from gaitstudio.controller.folders import home_folder
 from gaitstudio.controller.recompute import Recompute
 from gaitstudio.controller.views import return_to, view_of
 from gaitstudio.errors import Cancel, GaitError
+from gaitstudio.folders import home_folder
 from gaitstudio.formats.project_file import save_project
 from gaitstudio.formats.safe_write import write_file
 from gaitstudio.formats.table import PROJECT_SUFFIX

@@ -9,7 +9,7 @@ HOME_VARIABLE = "GAITSTUDIO_HOME"  # moves them all: for a portable install, and
 
 
 def home_folder() -> Path:
-    """Holds the settings, the log and the recovery files. It may not exist yet."""
+    """Holds the settings, the log, the recovery files and the cache. It may not exist yet."""
     if chosen := os.environ.get(HOME_VARIABLE):
         return Path(chosen)
     return user_data_path("GaitStudio", appauthor=False)
