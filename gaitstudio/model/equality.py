@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable, Mapping
 from dataclasses import fields, is_dataclass
 from fractions import Fraction
-from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -44,11 +44,11 @@ def fingerprint(value: object) -> bytes:
     return digest.digest()
 
 
-def _feed(value: object, feed: Callable[[bytes], None]) -> None:
+def _feed(value: Any, feed: Callable[[bytes], None]) -> None:
     if isinstance(value, Mapping | frozenset):
         value = list(value.items()) if isinstance(value, Mapping) else sorted(value)
     feed(b"[")
-    for item in value if isinstance(value, tuple | list) else [getattr(value, name) for name in _fields(type(value))]:
+    for item in value if isinstance(value, tuple | list) else [getattr(value, field.name) for field in fields(value)]:
         if isinstance(item, np.ndarray):
             feed(b"%d %d:%b" % (item.ndim, item.nbytes, item.tobytes()))
         elif isinstance(item, int | float | np.number):
@@ -58,8 +58,3 @@ def _feed(value: object, feed: Callable[[bytes], None]) -> None:
         else:
             _feed(item, feed)
     feed(b"]")
-
-
-@cache
-def _fields(record: type) -> list[str]:
-    return [field.name for field in fields(record)]
