@@ -26,13 +26,13 @@ class Pin(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class PacedInsert:
-    """An insert that carries the character along the path."""
+    """An insert that carries the character along the path, or that he stops for."""
 
     layer: str
     first: float
     last: float
     flights: Floats  # (flights, 2): the last frame on the ground, and the first on it again
-    landing: tuple[float, float, float]  # where its foot comes down after the longest of them
+    landing: tuple[float, float, float] | None  # where its foot comes down after the longest of them, if it travels
 
 
 @dataclass(frozen=True)

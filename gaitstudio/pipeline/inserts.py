@@ -223,12 +223,13 @@ class Playback(NamedTuple):
 
 
 class Traveller(NamedTuple):
-    """An insert that sets the pace, if it finds room on a path of waypoints."""
+    """An insert that sets the pace, if it finds room on a path of waypoints. One that does not travel stops him."""
 
     layer: str
     playback: Playback
     start: ShotTime
     landing: tuple[float, float, float] | None
+    fades: tuple[float, float]  # seconds
 
 
 def travellers_of(project: Project, walk: Walk) -> tuple[Traveller, ...]:
@@ -236,8 +237,6 @@ def travellers_of(project: Project, walk: Walk) -> tuple[Traveller, ...]:
     for layer in audible(walk.layers) if rig.legs and rig.body is not None else ():
         if layer.kind == LayerKind.INSERT and all(leg.control not in rig.skeleton.indices for leg in rig.legs):
             clip = project.clip(layer.clip or "")
-            if (action := action_of(rig, clip, layer, clip)).travel.any():
-                found.append(
-                    Traveller(layer.name, Playback(action, layer.speed, layer.hold), layer.start, layer.landing)
-                )
+            playback = Playback(action_of(rig, clip, layer, clip), layer.speed, layer.hold)
+            found.append(Traveller(layer.name, playback, layer.start, layer.landing, (layer.fade_in, layer.fade_out)))
     return tuple(found)

@@ -1,6 +1,7 @@
-"""Places the inserts that travel on a drawn path, and warps each to its landing."""
+"""Places inserts on a drawn path. One that travels is warped to its landing, and he stops for one that does not."""
 
 from bisect import bisect
+from collections.abc import Callable
 from math import dist
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from gaitstudio.limits import check_frames
 from gaitstudio.maths.arrays import Floats, distance_along, interpolate_rows, length, smoothstep, turned
+from gaitstudio.model.layers import FADE_SECONDS
 from gaitstudio.model.paced import Jump, PacedInsert, Pin
 from gaitstudio.model.path import RootPath
 from gaitstudio.model.results import Notice
@@ -22,6 +24,7 @@ from gaitstudio.rig.jumping import JumpAbility
 
 HARD_BRAKING_SHARE = 0.4  # of gravity
 SEARCH_ROUNDS = 16
+NEAR_STOP_LEGS = 0.5  # he does not stop this near to another stop, but stands on at that one
 MIN_ROOM_SHARE, ROOMY_SHARE = 0.4, 0.8  # of a clip's distance: with less it sets no pace, and with less it shows
 MAX_TURN_RADIANS = np.radians(75), np.radians(115)  # into a clip: from a stand, and under way
 SWERVE_LEGS, SWERVE_RATIO = 2.0, 4.0  # a landing beside the path is steered to over this, or this times as far
@@ -46,7 +49,9 @@ class Pacer:
         return float(point_frames[tags.index(start.waypoint)] + start.offset) if tied else start.frame
 
     def add(self, traveller: Traveller) -> None:
-        if not self._replaces_a_jump(traveller):
+        if not traveller.playback.action.travel.any():
+            self._stop_for(traveller)
+        elif not self._replaces_a_jump(traveller):
             self._add_at_its_start(traveller)
 
     def _replaces_a_jump(self, traveller: Traveller) -> bool:
@@ -79,17 +84,12 @@ class Pacer:
         clock = timeline.clock(paces)
         wanted = self.wanted(traveller, clock.frames_of(timeline.drawn.point_frames))
         at = bisect(clock.firsts, wanted)
-        if wanted < (clock.firsts[at - 1] + len(paces[at - 1].distances) - 1 if at else 0):
+        busy = clock.firsts[at - 1] + len(paces[at - 1].distances) - 1 if at else 0
+        if wanted < busy and (not at or paces[at - 1].distances.any()):
             return
-        low, high = paces[at - 1].exit if at else 0.0, paces[at].entry if at < len(paces) else timeline.last
-        earliest, limit, own = low, high, traveller.playback.distances(self.fps)
-        for _ in range(SEARCH_ROUNDS):  # it starts later as it starts further on, but by how much is up to the easing
-            entry = (low + high) / 2
-            pace = self._pace(traveller, entry, limit, own)
-            clock = timeline.clock([*paces[:at], pace, *paces[at:]], whole=False)
-            early = clock.firsts[at] < self.wanted(traveller, clock.frames_of(timeline.drawn.point_frames))
-            low, high = (entry, high) if early else (low, entry)
-        entry = low
+        earliest, limit = self._room(at)
+        own = traveller.playback.distances(self.fps)
+        entry, _ = self._entry(traveller, at, earliest, limit, lambda entry: self._pace(traveller, entry, limit, own))
         if not self._goes_its_way(traveller, entry):
             return
         if traveller.landing is not None:
@@ -97,6 +97,63 @@ class Pacer:
         pace = self._pace(traveller, entry, limit, own)
         if pace.distances[-1] >= MIN_ROOM_SHARE * own[-1]:
             self.placed.insert(at, Placed(pace, traveller))
+
+    def _room(self, at: int) -> tuple[float, float]:
+        """The frames of the drawn path between the paces on either side of that place in their order."""
+        paces = [each.pace for each in self.placed]
+        return paces[at - 1].exit if at else 0.0, paces[at].entry if at < len(paces) else self.timeline.last
+
+    def _entry(
+        self, traveller: Traveller, at: int, low: float, high: float, pace: Callable[[float], Pace], late: float = 0.0
+    ) -> tuple[float, float]:
+        """The frames of the drawn path just before and after that from which its `pace` starts `late` frames late."""
+        timeline, paces = self.timeline, [each.pace for each in self.placed]
+        for _ in range(SEARCH_ROUNDS):  # it starts later as it starts further on, but by how much is up to the easing
+            entry = (low + high) / 2
+            clock = timeline.clock([*paces[:at], pace(entry), *paces[at:]], whole=False)
+            early = clock.firsts[at] - late < self.wanted(traveller, clock.frames_of(timeline.drawn.point_frames))
+            low, high = (entry, high) if early else (low, entry)
+        return low, high
+
+    def _stop_for(self, traveller: Traveller) -> None:
+        """He stands for all but its fades. A pause that is there already counts, and is lengthened if need be."""
+        timeline, paces, size = self.timeline, [each.pace for each in self.placed], self.ability.leg_length
+        clock, (lead, count) = timeline.clock(paces), self._standing(traveller)
+        wanted = self.wanted(traveller, clock.frames_of(timeline.drawn.point_frames)) + lead
+        first, last = np.interp([wanted, wanted + count], clock.frames, clock.drawn).tolist()
+        if timeline.still_until(first) >= last - 1e-3:
+            return
+        at = bisect(clock.firsts, wanted)
+        low, limit = self._room(at)
+        before = paces[at - 1] if at else None
+        braking = self._braking(before.speed_out) if before else 0.0
+        run_up = self._braking(paces[at].speed_in) if at < len(paces) else 0.0
+        low = max(low, float(timeline.frames_at(timeline.distance_at(low) + braking)))
+        high = min(limit, float(timeline.frames_at(timeline.distance_at(limit) - run_up, latest=True)))
+        if low > high:
+            return
+
+        def stand(entry: float, count: int = count) -> Pace:
+            return Pace(entry, min(timeline.still_until(entry), entry + count, limit), np.zeros(count + 1), 0.0, 0.0)
+
+        entry = self._entry(traveller, at, low, high, stand, lead)[1]
+        stops = np.append(timeline.stops, [low] if before and not before.speed_out else [])
+        stops = stops[(stops >= low) & (stops <= high)]
+        gaps = np.abs(timeline.distance_at(stops) - timeline.distance_at(entry))
+        if timeline.still_until(entry) == entry and gaps.min(initial=np.inf) < NEAR_STOP_LEGS * size:
+            entry = float(stops[gaps.argmin()])
+            count += max(round(wanted - timeline.clock([*paces[:at], stand(entry), *paces[at:]]).firsts[at]), 0)
+        self.placed.insert(at, Placed(stand(entry, count), traveller))
+
+    def _standing(self, traveller: Traveller) -> tuple[int, int]:
+        """The frames of an insert that does not travel: before he must stand, and for which he must."""
+        count, fades = len(traveller.playback.rows(self.fps)) - 1, np.multiply(traveller.fades, self.fps)
+        lead, tail = (round(each) for each in np.minimum(fades, min(FADE_SECONDS * self.fps, count / 4)).tolist())
+        return lead, count - lead - tail
+
+    def _braking(self, speed: float) -> float:
+        """The metres in which he can stop from that many for each frame."""
+        return speed**2 / (2 * HARD_BRAKING_SHARE * self.ability.gravity / self.fps**2)
 
     def _goes_its_way(self, traveller: Traveller, entry: float) -> bool:
         """Whether he need not be turned too far for the clip to carry him along the path, as a fall backwards would."""
@@ -109,7 +166,7 @@ class Pacer:
         """The clip's distances from there, squeezed if he must stop or jump before they are covered."""
         timeline, start = self.timeline, float(self.timeline.distance_at(entry))
         stop = timeline.stop_distances[timeline.stop_distances > start + NEAR_METRES].min(initial=np.inf)
-        braking = (own[-1] - own[-2]) ** 2 / (2 * HARD_BRAKING_SHARE * self.ability.gravity / self.fps**2)
+        braking = self._braking(own[-1] - own[-2])
         run_up = MIN_RUN_UP_LEGS * self.ability.leg_length * (limit < timeline.last)
         room = max(min(stop - braking, float(timeline.distance_at(limit)) - run_up) - start, 0.0)
         if room < own[-1] and traveller.landing is None:
@@ -153,6 +210,11 @@ class Pacer:
             if isinstance(what, Jump):
                 jumps.append(delayed(what, first))
                 pins += jump_pins(jumps[-1])
+                continue
+            if not what.playback.action.travel.any():
+                first += len(pace.distances) - 1 - sum(self._standing(what))
+                last = first + len(what.playback.rows(self.fps)) - 1
+                inserts.append(PacedInsert(what.layer, first, last, np.zeros((0, 2)), None))
                 continue
             drawn, insert = self._carried(drawn, what, first, clock.frames_of(self.timeline.stops))
             inserts.append(insert)

@@ -1,11 +1,13 @@
 """The stage that splices a walk's jumps and inserts into it."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from gaitstudio.engines.jump.engine import jump_segments
 from gaitstudio.engines.jump.setting import Setting
+from gaitstudio.engines.layers.overlay import posed_joints
 from gaitstudio.engines.layers.placed import Shot
 from gaitstudio.engines.layers.steps import retime_steps
 from gaitstudio.errors import GaitError
@@ -22,7 +24,7 @@ from gaitstudio.pipeline.inserts import COURSE_LEGS, Playback, action_of, course
 from gaitstudio.pipeline.layers import layer_span
 from gaitstudio.pipeline.track import SampledPath
 from gaitstudio.rig.footprints import matched_edits
-from gaitstudio.rig.splice import can_splice, splice
+from gaitstudio.rig.splice import can_splice, splice, splice_joints
 
 MAX_DRIFT_LEGS = 0.5  # between the ground that the path covers during an insert and what its clip covers
 GLIDE_SECONDS = 0.2  # to each side, over which an insert's hips average the steps of a stair
@@ -52,6 +54,12 @@ class Spliced:
         return any(first <= middle <= last for first, last in self.spans)
 
 
+class _Played(NamedTuple):
+    segment: Segment
+    with_legs: bool  # a clip that stands would drag them along a path that cannot stop for it
+    notices: list[Notice]
+
+
 def inserts_of(project: Project, walk: Walk, path: SampledPath) -> tuple[Insert, ...]:
     layers = (layer for layer in audible(walk.layers) if layer.kind == LayerKind.INSERT)
     return tuple(Insert(each, project.clip(each.clip or ""), layer_span(project, each, path)[0]) for each in layers)
@@ -76,11 +84,14 @@ def with_segments(
     shown = [each for each in path.pacing.jumps if each.last > clip.start and each.first < clip.end]
     jumps = jump_segments([Setting(rig, clip, shot.track, path.ahead, shot.ground, each) for each in shown])
     played = [_segment(insert, clip, path, shot) for insert in inserts]
-    segments = [*jumps, *(segment for segment, _ in played)]
+    segments = [*jumps, *(each.segment for each in played if each.with_legs)]
     spliced = splice(rig, replace(keyed, clip=clip), segments, shot.ground, edits)
+    if upper := [each.segment for each in played if not each.with_legs]:
+        names = [rig.skeleton.names[joint] for joint in posed_joints(rig, rig.body or 0)]
+        spliced = replace(spliced, clip=splice_joints(spliced.clip, upper, names))
     own = _of_new_plants(rig, keyed, spliced, edits)
     spans = tuple((segment.first, segment.last) for segment in segments)
-    notices = tuple(notice for _, notices in played for notice in notices)
+    notices = tuple(notice for each in played for notice in each.notices)
     return retime_steps(rig, spliced, own), Spliced(spliced, own, spans, notices)
 
 
@@ -96,7 +107,7 @@ def _of_new_plants(
     return tuple(found)
 
 
-def _segment(insert: Insert, walk: Clip, path: SampledPath, shot: Shot) -> tuple[Segment, list[Notice]]:
+def _segment(insert: Insert, walk: Clip, path: SampledPath, shot: Shot) -> _Played:
     layer, rig, track, fps = insert.layer, shot.rig, shot.track, float(shot.track.fps)
     action = action_of(rig, insert.clip, layer, walk)
     playback = Playback(action, layer.speed, layer.hold)
@@ -105,7 +116,8 @@ def _segment(insert: Insert, walk: Clip, path: SampledPath, shot: Shot) -> tuple
     position = interpolate_columns(frames, track.frames, track.position)
     position[:, 2] = smoothed_trend(position[:, 2], min(GLIDE_SECONDS * fps, len(frames) - 1))
     position = straightened(position, playback.frames_of(action.flights, fps))
-    if path.pacing.insert(layer.name):
+    on_the_move = False
+    if path.pacing.insert(layer.name) and action.travel.any():
         own, turn = interpolate_rows(action.root, rows), interpolate_rows(action.course, rows)
         heading = np.interp(frames, track.frames, course_of(track.position, COURSE_LEGS * rig.leg_length))
     else:  # it takes the path's travel in place of its own
@@ -115,13 +127,15 @@ def _segment(insert: Insert, walk: Clip, path: SampledPath, shot: Shot) -> tuple
         if frames[-1] >= track.frames[-1] and not layer.fade_out and covered < MAX_DRIFT_LEGS * rig.leg_length:
             own = 0 * own  # he never walks on, so he may stay where it takes him, as after a fall
         elif abs(covered - travel) > MAX_DRIFT_LEGS * rig.leg_length and frames[0] < track.frames[-1]:
-            text = (
-                f"The path covers {covered:.1f} m during the insert {layer.name}, whose clip covers {travel:.1f} m. "
-                + ("Move it to where the path has room and goes its way" if travel else "Move the insert to a pause")
-                + ", or retime the path to match."
+            on_the_move = not travel
+            text = f"The path covers {covered:.1f} m during the insert {layer.name}, " + (
+                "and cannot stop for it, so only the upper body plays it. For the whole body, give the path a pause."
+                if on_the_move
+                else f"whose clip covers {travel:.1f} m. "
+                "Move it to where the path has room and goes its way, or retime the path to match."
             )
             notices.append(Notice(text, float(frames[0]), last_frame=float(frames[-1])))
     own = own - interpolate_rows(action.corrections, rows)
     times, fades = action.source.start + rows, (layer.fade_in * fps, layer.fade_out * fps)
     segment = Segment.along(action.source, frames[0], times, own, turn, position, heading, *fades)
-    return replace(segment, weight=layer.weight), notices
+    return _Played(replace(segment, weight=layer.weight), not on_the_move, notices)

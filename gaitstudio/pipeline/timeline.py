@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaitstudio.maths.arrays import Floats, distance_along, interpolate_rows, running_total
+from gaitstudio.maths.arrays import Bools, Floats, distance_along, interpolate_rows, running_total
 
 STEPS_PER_FRAME = 4  # in which speeds are eased, so that braking to a stand is smooth too
 NEAR_METRES = 0.01  # places along the path that count as one
+STILL = 1e-6  # metres or radians in a frame
 
 
 class Drawn(NamedTuple):
@@ -56,6 +57,15 @@ class Timeline:
     @cached_property
     def stop_distances(self) -> Floats:
         return self.distance_at(self.stops)
+
+    @cached_property
+    def moves(self) -> Bools:
+        """Whether the root moves or turns from each frame to the next."""
+        return np.abs(np.diff(np.column_stack(self.drawn[:2]), axis=0)).max(axis=1) > STILL
+
+    def still_until(self, frame: float) -> float:
+        """The frame on which the root is next under way."""
+        return max(frame, int(frame) + float(np.append(self.moves[int(frame) :], True).argmax()))
 
     @property
     def last(self) -> float:

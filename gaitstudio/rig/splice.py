@@ -69,6 +69,12 @@ def splice(
     return replace(keyed, clip=clip, contacts=replace(keyed.contacts, effectors=effectors), captured=captured)
 
 
+def splice_joints(clip: Clip, segments: Sequence[Segment], targets: Sequence[str]) -> Clip:
+    """The clip with the segments over those joints alone."""
+    segments = [within for segment in segments if (within := _within(segment, clip)) is not None]
+    return clip.with_curves(_faded_curves(clip, segments, targets))
+
+
 @cached_on("clip", 8)
 def outline_of(rig: Rig, clip: Clip, leg: Leg) -> SoleOutline:
     flat = clip.frames[[flattest_row(clip, leg.control, clip.frames)]]
@@ -129,20 +135,27 @@ def _foot_targets(rig: Rig, leg: Leg) -> list[str]:
     return [leg.control, *(rig.skeleton.names[joint] for joint in leg.toes)]
 
 
+def _faded_curves(clip: Clip, segments: Sequence[Segment], targets: Sequence[str]) -> dict[str, Curve]:
+    columns = _columns(clip, segments, targets, BODY_CONTROL)
+    values = columns.sample(clip, clip.frames)
+    for segment in segments:
+        rows = _rows(segment, clip)
+        values[rows] += _weights(segment)[:, None] * (columns.sample(segment.source, segment.times) - values[rows])
+    return columns.curves(clip.frames, values)
+
+
 def _body_curves(rig: Rig, clip: Clip, segments: Sequence[Segment], weights: list[Floats]) -> dict[str, Curve]:
     others = {ROOT_CONTROL, *(target for leg in rig.legs for target in _foot_targets(rig, leg))}
     targets = dict.fromkeys(name for each in (clip, *(segment.source for segment in segments)) for name in each.parts)
-    columns = _columns(clip, segments, [name for name in targets if name not in others], BODY_CONTROL)
     frames = clip.frames
-    values, body = columns.sample(clip, frames), _pose(clip, BODY_CONTROL, frames)
+    body = _pose(clip, BODY_CONTROL, frames)
     for segment, weight in zip(segments, weights, strict=True):
         rows, own = _rows(segment, clip), _warped(segment, BODY_CONTROL)
-        values[rows] += weight[:, None] * (columns.sample(segment.source, segment.times) - values[rows])
         body[rows, PLACE] += weight[:, None] * (own[:, PLACE] - body[rows, PLACE])
         body[rows, TURN] = quat.slerp(body[rows, TURN], own[:, TURN], weight)
     names, angles = rotation_channels(clip, BODY_CONTROL, body[:, TURN])
     keys = dense_curves(frames, np.hstack([body[:, PLACE], angles]))
-    return columns.curves(frames, values) | dict(
+    return _faded_curves(clip, segments, [name for name in targets if name not in others]) | dict(
         zip(part_channels(BODY_CONTROL, "location") + names, keys, strict=True)
     )
 

@@ -162,7 +162,7 @@ def delay_mark(controller, point, frames):
 @pytest.mark.parametrize("kind", [LayerKind.INSERT, LayerKind.OVERLAY])
 def test_a_clip_that_is_added_at_a_mark_moves_with_it(open_, kind):
     controller = open_(with_marks())
-    add_clip_at(controller, kind, "Bow", round(controller.preview.point_frames[1]) + 35.0)
+    add_clip_at(controller, kind, "Bow", round(controller.preview.point_frames[1]) + 10.0)
     before = np.abs(moved(controller.project, "head")).sum(axis=1).argmax()
     delay_mark(controller, 1, 15)
     assert np.abs(moved(controller.project, "head")).sum(axis=1).argmax() == pytest.approx(before + 15, abs=1)

@@ -35,7 +35,7 @@ def add_insert_rows(form: SettingsForm, controller: Controller, field: Callable[
         preview = walk_preview(controller)
         paced = preview.path.pacing.insert(layer().name) if preview and preview.path else None
         return layer().landing or (
-            tuple(controller.project.actor.scale * at for at in paced.landing) if paced else None
+            tuple(controller.project.actor.scale * at for at in paced.landing) if paced and paced.landing else None
         )
 
     def set_landing(project: Project, place: tuple[float, ...]) -> Project:

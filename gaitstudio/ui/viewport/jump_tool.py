@@ -8,7 +8,7 @@ import numpy as np
 from gaitstudio.controller.controller import Controller, Edit
 from gaitstudio.edits import layers, paths
 from gaitstudio.maths.arrays import UP, Floats
-from gaitstudio.model.paced import Jump, PacedInsert
+from gaitstudio.model.paced import Jump
 from gaitstudio.rig.jumping import MIN_HEIGHT_LEGS, jump_ability
 from gaitstudio.ui.viewport import colours
 from gaitstudio.ui.viewport.moment import Moment
@@ -96,8 +96,8 @@ class JumpTool(Overlay):
             return
         yield from (self._height(jump, jump.point, walk.path) for jump in self._jumps(moment) if jump.point is not None)
         for insert in preview.path.pacing.inserts if moment.display.controls else ():
-            if layers.layer_named(walk, insert.layer):
-                yield self._landing(moment, insert, walk.name)
+            if insert.landing and layers.layer_named(walk, insert.layer):
+                yield self._landing(moment, insert.layer, insert.landing, walk.name)
 
     def _height(self, jump: Jump, point: int, path: str) -> _Grip:
         project = self._controller.project
@@ -110,10 +110,10 @@ class JumpTool(Overlay):
 
         return _Grip(("jump", point), "jump height", f"{scale * jump.height:.2f} m", scale * arc_of(jump)[0], moved)
 
-    def _landing(self, moment: Moment, insert: PacedInsert, walk: str) -> _Grip:
-        place = moment.draped(np.array([insert.landing]) * self._controller.project.actor.scale)[0]
+    def _landing(self, moment: Moment, layer: str, landing: tuple[float, float, float], walk: str) -> _Grip:
+        place = moment.draped(np.array([landing]) * self._controller.project.actor.scale)[0]
 
         def moved(shift: Floats) -> Edit:
-            return lambda project: layers.set_layer(project, walk, insert.layer, landing=as_point(place + shift))
+            return lambda project: layers.set_layer(project, walk, layer, landing=as_point(place + shift))
 
-        return _Grip(("landing", insert.layer), "landing", f"{insert.layer} lands", place, moved)
+        return _Grip(("landing", layer), "landing", f"{layer} lands", place, moved)
