@@ -9,7 +9,7 @@ from functools import partial
 from itertools import chain
 from math import isfinite
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gaitstudio.cli.progress import progress
 from gaitstudio.errors import GaitError, WrongCall
@@ -19,7 +19,9 @@ from gaitstudio.formats.table import CSV_LAYOUTS, PROJECT_SUFFIX, STANDARD_OUTPU
 from gaitstudio.formats.types import ReadOptions, names_file
 from gaitstudio.jobs.opening import open_file
 from gaitstudio.model.project import Project
-from gaitstudio.model.results import Notice
+
+if TYPE_CHECKING:
+    from gaitstudio.model.results import Notice
 
 OUTPUT_OPTIONS = {"output": "-o", "out": "-o"} | {
     name: f"--{name.replace('_', '-')}" for name in ("contacts", "events", "report", "save_map", "save_preset")
@@ -238,7 +240,7 @@ def write_output(arguments: argparse.Namespace, files: Mapping[Path, bytes], sou
             raise GaitError(f"The output could not be printed ({error.strerror}). Check where it goes.") from None
 
 
-def warn_of(notice: Notice) -> None:
+def warn_of(notice: "Notice") -> None:
     warn(notice.text if notice.frame is None else f"frame {notice.frame:g}: {notice.text}")
 
 

@@ -1,5 +1,6 @@
 """The process-wide changes that the window makes to Python, PySide and PyOpenGL. Importing changes nothing."""
 
+import builtins
 import gc
 import os
 import sys
@@ -9,8 +10,6 @@ from functools import wraps
 from types import FunctionType
 from typing import Any
 
-from PySide6.QtCore import QObject
-
 _SWITCH_SECONDS = 0.001  # the longest that a worker keeps the window waiting for the interpreter
 _VIRTUAL_ENDINGS = ("event", "Event", "eventFilter", "GL", "Hint", "paint", "data", "Data", "Count")
 
@@ -18,7 +17,9 @@ _VIRTUAL_ENDINGS = ("event", "Event", "eventFilter", "GL", "Hint", "paint", "dat
 @contextmanager
 def window_runtime() -> Iterator[None]:
     """Enter before importing the window's modules, and call `finish_startup` once it is open."""
+    plain_import = builtins.__import__
     guard_overrides()
+    builtins.__import__ = plain_import  # PySide's own reads the source of every module, for features that we do not use
     os.environ.setdefault("PYOPENGL_ERROR_CHECKING", "0")  # a glGetError after each call stalls the driver
     gc.disable()  # starting up makes many objects and no garbage
     try:
@@ -40,6 +41,8 @@ def guard_overrides() -> None:
     Before Python 3.12, an exception raised from C gets its object only when something catches it. PySide reads that
     object when an exception leaves a virtual method.
     """
+    from PySide6.QtCore import QObject  # late: it replaces `__import__`
+
     if sys.version_info < (3, 12):
         QObject.__init_subclass__ = classmethod(_wrap_handlers)  # type: ignore[method-assign, assignment]
 
