@@ -30,6 +30,8 @@ def evaluate(curve: Curve, frames: ArrayLike) -> Floats:
 def evaluate_all(curves: Sequence[Curve], frames: Floats) -> Floats:
     """(curves, frames). Curves with keys on the same frames, as the axes of a control have, find them only once."""
     first = curves[0]
+    if all(curve.frames is first.frames for curve in curves) and np.array_equal(first.frames, frames):
+        return np.array([curve.values for curve in curves], dtype=float)
     if len(first) < 2 or not all(_timed_alike(first, curve) for curve in curves):
         return np.array([evaluate(curve, frames) for curve in curves])
     at = fold_cycles(first, frames)[0] if _repeats_on(first, frames) else frames
@@ -45,9 +47,11 @@ def _repeats_on(curve: Curve, at: Floats) -> bool:
 
 def _timed_alike(first: Curve, curve: Curve) -> bool:
     cycles = curve.cycle_before, curve.cycle_after
-    plain = curve.extrapolation == Extrapolation.CONSTANT and CycleMode.REPEAT_OFFSET not in cycles
     return (
-        plain and cycles == (first.cycle_before, first.cycle_after) and curve.frames.tobytes() == first.frames.tobytes()
+        curve.extrapolation == Extrapolation.CONSTANT
+        and cycles == (first.cycle_before, first.cycle_after)
+        and CycleMode.REPEAT_OFFSET not in cycles
+        and (curve.frames is first.frames or curve.frames.tobytes() == first.frames.tobytes())
     )
 
 

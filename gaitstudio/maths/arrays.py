@@ -92,7 +92,9 @@ def smoothstep(share: ArrayLike) -> Floats:
 
 def runs(mask: Bools) -> Ints:
     """(runs, 2): the start and the stop (exclusive) of every stretch of True."""
-    return np.flatnonzero(np.diff(mask.astype(np.int8), prepend=0, append=0)).reshape(-1, 2)
+    padded = np.zeros(len(mask) + 2, dtype=bool)
+    padded[1:-1] = mask
+    return (padded[1:] != padded[:-1]).nonzero()[0].reshape(-1, 2)
 
 
 def loop_rows(count: int, times: int) -> Ints:

@@ -1,5 +1,6 @@
 """Filters along the first axis of evenly sampled data. Beyond the ends, the end values hold."""
 
+from functools import lru_cache
 from math import ceil, log
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from gaitstudio.maths.arrays import Floats, Ints
 
 SETTLED_HALF_LIVES = 9  # after which a spring's swing is a five-hundredth of what it was
+FEW_COLUMNS = 12  # up to which a call for each is the quicker way
 
 
 def _padded(values: Floats, radius: int) -> Floats:
@@ -16,12 +18,22 @@ def _padded(values: Floats, radius: int) -> Floats:
 
 def smoothed(values: Floats, radius: float) -> Floats:
     """A Hann-windowed mean over `radius` samples to each side."""
-    reach = round(radius)
+    return _filtered(_padded(values, round(radius)), _hann(round(radius)))
+
+
+@lru_cache(maxsize=256)
+def _hann(reach: int) -> Floats:
     weights = np.hanning(2 * reach + 3)[1:-1]
-    weights /= weights.sum()
+    return weights / weights.sum()
+
+
+def _filtered(values: Floats, weights: Floats) -> Floats:
+    """The weighted sum of each stretch of rows that is as long as the weights."""
     if values.ndim == 1:
-        return np.convolve(_padded(values, reach), weights, "valid")
-    return sliding_window_view(_padded(values, reach), len(weights), axis=0) @ weights
+        return np.correlate(values, weights)
+    if values.ndim == 2 and 0 < values.shape[1] <= FEW_COLUMNS:
+        return np.array([np.correlate(column, weights) for column in values.T]).T
+    return sliding_window_view(values, len(weights), axis=0) @ weights
 
 
 def maximum_filter(values: Floats, radius: float) -> Floats:
@@ -69,11 +81,11 @@ def sprung(goal: Floats, half_life: float, damping: float) -> Floats:
     frequency = decay * np.sqrt(1 - damping**2) / damping
     response = np.exp(-decay * ages) * ages * np.sinc(frequency * ages / np.pi)
     history = goal.take(np.arange(1 - len(ages), len(goal)), axis=0, mode="clip")
-    return sliding_window_view(history, len(ages), axis=0) @ (response[::-1] / response.sum())
+    return _filtered(history, response[::-1] / response.sum())
 
 
 def two_sided_decay(values: Floats, time_constant: float) -> Floats:
     """The bounded x for which x - time_constant² x'' gives the values: a mean with weights that decay both ways."""
     reach = ceil(SETTLED_HALF_LIVES * log(2) * time_constant)
     weights = np.exp(-np.abs(np.arange(-reach, reach + 1)) / time_constant)
-    return sliding_window_view(_padded(values, reach), len(weights), axis=0) @ (weights / weights.sum())
+    return _filtered(_padded(values, reach), weights / weights.sum())

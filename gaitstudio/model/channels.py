@@ -34,7 +34,12 @@ def split_channel(name: str) -> Channel:
 
 
 def part_channels(target: str, part: str) -> list[str]:
-    return [f"{target}.{part}.{axis}" for axis in AXES[part]]
+    return list(_part_channels(target, part))
+
+
+@lru_cache(maxsize=65536)
+def _part_channels(target: str, part: str) -> tuple[str, ...]:
+    return tuple(f"{target}.{part}.{axis}" for axis in AXES[part])  # a name that is kept is hashed only once
 
 
 def is_angle(name: str) -> bool:

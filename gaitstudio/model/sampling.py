@@ -6,38 +6,45 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gaitstudio.caching import cached_on
 from gaitstudio.curves.curve import Curve, dense_curves
-from gaitstudio.curves.evaluate import evaluate, evaluate_all
+from gaitstudio.curves.evaluate import evaluate_all
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats
-from gaitstudio.model.channels import part_channels, resting_value
+from gaitstudio.model.channels import AXES, part_channels, resting_value
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.motion import Motion, with_ancestors, with_joints
 from gaitstudio.model.skeleton import Skeleton
 from gaitstudio.model.skin import Morph
 
 UNCHANGED = 1e-7  # a part that strays less than this from rest, or from its first value, needs no more keys
+SAMPLES_AT_A_TIME = 8_000  # frames times joints. Fewer cost more calls, and more overflow the processor's cache
+
+
+def sample_channels(clip: Clip, names: Sequence[str], frames: Floats) -> Floats:
+    """(channels, frames)."""
+    values, by_count = np.empty((len(names), len(frames))), dict[int, dict[int, Curve]]()
+    for row, name in enumerate(names):
+        if (curve := clip.curves.get(name)) is None or name in clip.muted:
+            values[row] = resting_value(name)
+        elif (count := len(curve.frames)) == 1:
+            values[row] = curve.values[0]
+        else:
+            by_count.setdefault(count, {})[row] = curve  # as many keys are mostly the same keys
+    for curves in by_count.values():
+        if len(curves) == len(names):
+            return evaluate_all(list(curves.values()), frames)
+        values[list(curves)] = evaluate_all(list(curves.values()), frames)
+    return values
 
 
 def sample_channel(clip: Clip, name: str, frames: Floats) -> Floats:
-    curve = clip.curves.get(name)
-    if curve is None or name in clip.muted:
-        return np.full(len(frames), resting_value(name))
-    if curve.is_level:
-        return np.full(len(frames), curve.values[0])
-    return evaluate(curve, frames)
+    return sample_channels(clip, [name], frames)[0]
 
 
 def sample_part(clip: Clip, target: str, part: str, frames: Floats) -> Floats:
     """(frames, axes)."""
-    names = part_channels(target, part)
-    curves = [curve for name in names if name not in clip.muted and (curve := clip.curves.get(name))]
-    if len(curves) < len(names):
-        return np.array([sample_channel(clip, name, frames) for name in names]).T
-    keys = curves[0].frames
-    if all(curve.frames is keys for curve in curves) and np.array_equal(keys, frames):  # as a joint's usually are
-        return np.array([curve.values for curve in curves]).T
-    return evaluate_all(curves, frames).T
+    return sample_channels(clip, part_channels(target, part), frames).T
 
 
 def sample_rotation(clip: Clip, target: str, frames: Floats) -> Floats:
@@ -56,18 +63,36 @@ class Sampled(NamedTuple):
 
 
 def sample_joints(skeleton: Skeleton, clip: Clip, frames: Floats, joints: Iterable[int] | None = None) -> Sampled:
-    found, after_rest = Sampled({}, {}, {}), quat.multiply(skeleton.rest_rotation[:, None], np.eye(4))
+    found, (after_rest, rest_axes) = Sampled({}, {}, {}), _rest_turns(skeleton)
+    alike = dict[tuple[str, str], list[int]]()  # by part, and by the order of Euler angles
     for joint in range(len(skeleton)) if joints is None else with_ancestors(skeleton, joints):
-        name = skeleton.names[joint]
-        parts = clip.parts.get(name, ())
-        if "location" in parts:
-            offset = sample_part(clip, name, "location", frames) @ quat.to_matrix(skeleton.rest_rotation[joint]).T
-            found.locations[joint] = skeleton.rest_location[joint] + offset
-        if "rotation" in parts or "quaternion" in parts:
-            found.rotations[joint] = sample_rotation(clip, name, frames) @ after_rest[joint]
-        if "scale" in parts:
-            found.scales[joint] = skeleton.rest_scale[joint] * sample_part(clip, name, "scale", frames)
+        parts = clip.parts.get(name := skeleton.names[joint], ())
+        for part in ("location", "quaternion" if "quaternion" in parts else "rotation", "scale"):
+            if part in parts:
+                order = clip.rotation_orders.get(name, "XYZ") if part == "rotation" else ""
+                alike.setdefault((part, order), []).append(joint)
+    step = max(SAMPLES_AT_A_TIME // max(len(frames), 1), 1)
+    for (part, order), all_alike in alike.items():
+        for some in (all_alike[at : at + step] for at in range(0, len(all_alike), step)):
+            names = [name for joint in some for name in part_channels(skeleton.names[joint], part)]
+            values = sample_channels(clip, names, frames).reshape(len(some), len(AXES[part]), len(frames))
+            if part == "location":
+                places = skeleton.rest_location[some, :, None] + rest_axes[some] @ values
+                found.locations.update(zip(some, places.swapaxes(1, 2), strict=True))
+            elif part == "scale":
+                found.scales.update(zip(some, skeleton.rest_scale[some, None] * values.swapaxes(1, 2), strict=True))
+            else:
+                rows = values.swapaxes(0, 1).reshape(len(AXES[part]), -1).T
+                turns = quat.from_euler(rows, order) if order else quat.normalised(rows)
+                turns = turns.T.reshape(4, len(some), len(frames)).transpose(1, 2, 0)
+                found.rotations.update(zip(some, turns @ after_rest[some], strict=True))
     return found
+
+
+@cached_on("skeleton")
+def _rest_turns(skeleton: Skeleton) -> tuple[Floats, Floats]:
+    """Each joint's rest rotation as a matrix: for rows of quaternions, and for columns of vectors."""
+    return quat.multiply(skeleton.rest_rotation[:, None], np.eye(4)), quat.to_matrix(skeleton.rest_rotation)
 
 
 def resting_but(skeleton: Skeleton, frames: Floats, fps: Fraction, sampled: Sampled) -> Motion:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gaitstudio.caching import cached_on
 from gaitstudio.maths import quat, transform
 from gaitstudio.maths.arrays import TINY, Floats
 from gaitstudio.model.motion import Motion, with_joints
@@ -35,14 +36,14 @@ class Posing:
         self.skeleton, self._original = skeleton, motion
         self._location = dict(sampled.locations) if sampled else {}
         self._rotation = dict(sampled.rotations) if sampled else {}
-        self._skewed: dict[int, bool] = {}
+        self._uneven, self._skewed = _unevenly_scaled(motion, skeleton)
         self._world: dict[int, Placed] = {}
         self._linears: dict[int, Floats] = {}
 
     def copy(self) -> "Posing":
         """One that can be changed by itself. Arrays are shared, because they are replaced and never written to."""
         twin = Posing(self.skeleton, self._original, Sampled(self._location, self._rotation, {}))
-        twin._world, twin._skewed = dict(self._world), self._skewed
+        twin._world = dict(self._world)
         return twin
 
     def world(self, joint: int) -> Placed:
@@ -145,17 +146,10 @@ class Posing:
 
     def is_skewed(self, joint: int) -> bool:
         """Whether the joint, or any above it, is scaled unevenly."""
-        if joint >= 0 and joint not in self._skewed:
-            skewed = False
-            for link in [*reversed(self.skeleton.ancestors(joint)), joint]:
-                if link not in self._skewed:
-                    self._skewed[link] = skewed or self.is_uneven(link)
-                skewed = self._skewed[link]
-        return self._skewed.get(joint, False)
+        return joint >= 0 and self._skewed[joint]
 
     def is_uneven(self, joint: int) -> bool:
-        x, y, z = np.abs(self._original.scale[:, joint].T)
-        return bool((np.abs(y - x) + np.abs(z - x) > UNEVEN_SCALE * x).any())
+        return self._uneven[joint]
 
     def motion(self) -> Motion:
         original = self._original
@@ -164,3 +158,15 @@ class Posing:
             with_joints(original.rotation, self._rotation),
         )
         return Motion(original.frames, original.fps, location, rotation, original.scale)
+
+
+@cached_on("motion")
+def _unevenly_scaled(motion: Motion, skeleton: Skeleton) -> tuple[list[bool], list[bool]]:
+    """For each joint, whether it is; and whether it or any above it is."""
+    scale = motion.scale if motion.scale.strides[0] else motion.scale[:1]  # mostly one row, broadcast
+    x, y, z = np.abs(scale.transpose(2, 1, 0))
+    uneven = (np.abs(y - x) + np.abs(z - x) > UNEVEN_SCALE * x).any(axis=1).tolist()
+    skewed = uneven.copy()
+    for joint, parent in enumerate(skeleton.parents.tolist() if any(uneven) else ()):
+        skewed[joint] |= parent >= 0 and skewed[parent]
+    return uneven, skewed

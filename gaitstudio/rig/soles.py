@@ -7,10 +7,11 @@ import numpy as np
 
 from gaitstudio.caching import cached_on
 from gaitstudio.maths import quat, transform
-from gaitstudio.maths.arrays import UP, Floats, length, level_direction, unit
+from gaitstudio.maths.arrays import UP, Floats, Ints, length, level_direction, unit
 from gaitstudio.model.clip import Clip, Sole
 from gaitstudio.model.motion import Motion, rest_matrices, rest_motion, world_matrices, world_positions
 from gaitstudio.model.rig import Leg, Rig
+from gaitstudio.model.skin import Skin
 from gaitstudio.rig.posing import Posing
 
 MAX_SINK_LEGS = 0.05  # feet that reach less far below a stated floor have only sunk into it
@@ -135,14 +136,22 @@ def _skin_of(rig: Rig, joints: list[int], pose: Motion) -> Floats:
 
     A stray weight on a root that is left behind would draw a heel out along the whole path.
     """
-    skin = rig.skin
-    if skin is None:
+    if rig.skin is None:
         return np.zeros((0, 3))
-    weights = np.isin(skin.slot_joints, joints)[skin.slots] * skin.weights
-    mine = weights.sum(axis=1) > 0.5
-    moves = world_matrices(rig.skeleton, pose)[0, skin.slot_joints] @ skin.inverse_bind
-    by_slot = transform.apply(moves[skin.slots[mine]], skin.vertices[mine, None])
-    return (by_slot * weights[mine, :, None]).sum(axis=1) / weights[mine].sum(axis=1, keepdims=True)
+    slots, weighted = _weighted_vertices(rig.skin, frozenset(joints))
+    moves = world_matrices(rig.skeleton, pose, rig.skin.slot_joints[slots].tolist())[0] @ rig.skin.inverse_bind[slots]
+    return weighted @ moves[:, :3].swapaxes(1, 2).reshape(-1, 3)
+
+
+@cached_on("skin", 64)
+def _weighted_vertices(skin: Skin, joints: frozenset[int]) -> tuple[Ints, Floats]:
+    """The joints' slots, and (vertices, 4 * slots): each vertex that mostly follows them, times its share of each."""
+    own = np.isin(skin.slot_joints, list(joints))
+    slots, mine = np.flatnonzero(own), (own[skin.slots] * skin.weights).sum(axis=1) > 0.5
+    weights = ((skin.slots[mine, :, None] == slots) * skin.weights[mine, :, None]).sum(axis=1, dtype=float)
+    points = np.column_stack([skin.vertices[mine], np.ones(len(weights))])
+    shares = weights / weights.sum(axis=1, keepdims=True)
+    return slots, (shares[:, :, None] * points[:, None]).reshape(len(points), 4 * len(slots))
 
 
 def measure_soles(rig: Rig, motion: Motion, stated: float | None = 0.0) -> tuple[dict[str, Sole], list[int], float]:
