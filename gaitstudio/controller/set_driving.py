@@ -11,7 +11,7 @@ from gaitstudio.model.blend_space import BlendSpace
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.motion import Motion
 from gaitstudio.model.rig import Rig
-from gaitstudio.rig.pose import solve_clip
+from gaitstudio.rig.pose import solved_pose
 from gaitstudio.rig.posing import Posing
 
 HALF_LIFE_SECONDS = 0.1  # of a change of velocity, as in resources/godot/locomotion.gd
@@ -29,7 +29,7 @@ class _Played(NamedTuple):
 
     @classmethod
     def of(cls, rig: Rig, clip: Clip) -> "_Played":
-        posing = Posing(rig.skeleton, solve_clip(rig, clip))
+        posing = solved_pose(rig, clip)
         places, turns, _ = posing.world(rig.root or 0)
         posing.carry(rig.root or 0, places[0] - places, quat.IDENTITY)
         turn = np.unwrap(quat.yaw(quat.multiply(turns, quat.inverse(turns[0]))))[-1]

@@ -18,7 +18,6 @@ from gaitstudio.engines.cycles.repeating import MAX_SEAM_LEGS, Repeats, how_it_r
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats, length, level_direction
 from gaitstudio.model.clip import Clip, ClipRole, Marker, Stride
-from gaitstudio.model.motion import rest_motion
 from gaitstudio.model.path import RootTrack
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.sampling import motion_curves
@@ -29,7 +28,7 @@ from gaitstudio.pipeline.unpack import cycle_of
 from gaitstudio.rig.fit import fit_to_ground
 from gaitstudio.rig.holds import typed_feet
 from gaitstudio.rig.pose import carried_pose
-from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.posing import Posing, rest_posing
 from gaitstudio.rig.travel import SQUARE_RADIANS, hips_and_head, mean_turns, own_facing
 
 
@@ -61,7 +60,8 @@ def looped(contacts: Analysis, loop: bool | None = None) -> Looped:
     found = measure_loop(rig, clip, whole)
     if found.gait.in_place and found.gait.distance and not typed and not contacts.detection.ground_velocity.any():
         found = replace(found, gait=replace(found.gait, distance=0.0, speed=0.0))  # a kick's feet slide to and fro
-    gait, facing = found.gait, _facing(rig, Posing(rig.skeleton, found.loop))
+    gait = found.gait
+    facing = _facing(rig, Posing(rig.skeleton, found.loop)) if gait.distance else 0.0
     stride = Stride(float(length(found.ground_move)) * (len(found.loop) - 1), gait.direction) if gait.distance else None
     kind = Repeats.NEVER if loop is False else how_it_repeats(rig, replace(clip, loops=bool(loop or whole)), found)
     if kind is Repeats.NEVER:
@@ -100,7 +100,7 @@ def started_later(loop: Clip, frames: int) -> Clip:
 
 def _facing(rig: Rig, posing: Posing) -> float:
     """A capture has its hips and its head turned alike. In a strafe, or from an odd rest pose, only one of them is."""
-    hips, head = mean_turns(rig, posing, Posing(rig.skeleton, rest_motion(rig.skeleton)))
+    hips, head = mean_turns(rig, posing, rest_posing(rig.skeleton))
     return own_facing(rig, posing) if abs(quat.wrapped(np.array(hips - head))) < SQUARE_RADIANS else 0.0
 
 

@@ -15,7 +15,7 @@ from gaitstudio.model.sampling import sample_part, sample_rotation
 from gaitstudio.rig.arm_ik import arm_ending_at, solve_arm
 from gaitstudio.rig.controls import control_values, has_control
 from gaitstudio.rig.hands import finger_rotations
-from gaitstudio.rig.pose import carried_pose, solve_clip
+from gaitstudio.rig.pose import carried_pose, solve_clip, solved_pose
 from gaitstudio.rig.posing import Posing
 
 Values = dict[str, float]
@@ -45,7 +45,7 @@ def posed_values(
     for leg in pinned:
         values |= control_values(rig, clip, leg.control, frame)
     joints = {rig.skeleton.indices[name] for name in steered if name in rig.skeleton.indices}
-    posing = Posing(rig.skeleton, solve_clip(rig, clip, np.array([frame]))) if joints else None
+    posing = solved_pose(rig, clip, np.array([frame])) if joints else None
     for target in sorted(steered):
         joint = rig.skeleton.indices.get(target)
         if joint is None or posing is None:

@@ -48,8 +48,10 @@ def with_joints(values: Floats, changes: Mapping[int, Floats]) -> Floats:
         return values
     # Nearly all later work takes a joint at a time, and filling is quickest along the frames.
     rows = np.empty((*values.shape[1:], len(values)))
-    for joint, row in enumerate(rows):
-        row[...] = (changes[joint] if joint in changes else values[:, joint]).T
+    kept = [joint for joint in range(len(rows)) if joint not in changes]
+    rows[kept] = (values if values.strides[0] else values[:1]).transpose(1, 2, 0)[kept]  # often one row, broadcast
+    for joint, change in changes.items():
+        rows[joint] = change.T
     return rows.transpose(2, 0, 1)
 
 

@@ -19,13 +19,12 @@ from gaitstudio.errors import GaitError
 from gaitstudio.maths import quat
 from gaitstudio.model.blend_space import WAYS
 from gaitstudio.model.clip import Clip
-from gaitstudio.model.motion import rest_motion
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.walk import UnpackSettings
 from gaitstudio.pipeline.game_set_weight import weighted
 from gaitstudio.pipeline.unpack import checked_cycle
 from gaitstudio.rig.pose import carried_pose, leg_joints, solve_legs
-from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.posing import Posing, rest_posing
 from gaitstudio.rig.travel import leave_root_behind, mean_turns
 
 TURNS = {"Turn_L90": 90, "Turn_R90": -90, "Turn_L180": 180, "Turn_R180": -180}
@@ -111,7 +110,7 @@ def _is_near(direction: float, forward: float) -> bool:
 def _facing_front(rig: Rig, cycles: Mapping[str, Clip], soled: Clip) -> dict[str, Clip]:
     """The cycles on one floor and the soles of `soled`, with captures turned to face as the rig does."""
     shapes = {name: checked_cycle(rig, clip, UnpackSettings())[0] for name, clip in cycles.items()}
-    front, least = Posing(rig.skeleton, rest_motion(rig.skeleton)), MAX_CRAB_RADIANS
+    front, least = rest_posing(rig.skeleton), MAX_CRAB_RADIANS
     rest = front
     for name, shape in shapes.items():  # the one that goes most nearly the way of its hips shows what facing ahead is
         posing = Posing(rig.skeleton, cycle_motion(rig, cycles[name], (shape.start, shape.end))[0])

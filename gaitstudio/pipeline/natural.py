@@ -17,7 +17,6 @@ from gaitstudio.errors import Cancel, GaitError
 from gaitstudio.maths import quat
 from gaitstudio.model.channels import split_channel
 from gaitstudio.model.clip import Clip, ClipRole, Stride
-from gaitstudio.model.motion import rest_motion
 from gaitstudio.model.natural_style import STYLE_LIMITS, NaturalStyle
 from gaitstudio.model.project import Project
 from gaitstudio.model.results import KeyedWalk
@@ -31,7 +30,7 @@ from gaitstudio.pipeline.track import PathDefaults, SampledPath
 from gaitstudio.pipeline.unpack import cycle_of
 from gaitstudio.rig.ground import Ground
 from gaitstudio.rig.pose import solve_clip
-from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.posing import Posing, rest_posing
 
 
 @dataclass(frozen=True)
@@ -105,7 +104,7 @@ def _on_own_controls(rig: Rig, body: BodyProportions, cycle: GeneratedCycle, cli
     for leg, held in zip(rig.legs, cycle.held.T, strict=True):
         now, stood = posing.world(leg.foot), body.standing.world(leg.foot)
         rest, turn = (
-            Posing(rig.skeleton, rest_motion(rig.skeleton)),
+            rest_posing(rig.skeleton),
             quat.multiply(now.rotation, quat.inverse(stood.rotation)),
         )
         control = rest.world(joint := rig.skeleton.index(leg.control))

@@ -15,8 +15,7 @@ from gaitstudio.model.sampling import motion_curves
 from gaitstudio.pipeline.contacts import contact_curves
 from gaitstudio.rig.foot_keys import plant_types
 from gaitstudio.rig.holds import held_spans
-from gaitstudio.rig.pose import solve_clip
-from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.pose import solve_clip, solved_pose
 from gaitstudio.rig.travel import without_root_track
 
 
@@ -41,7 +40,7 @@ def on_joints(rig: Rig, clip: Clip, settings: ContactSettings) -> Clip:
 def on_own_controls(rig: Rig, clip: Clip) -> Clip:
     """A clip of `without_own_controls`, with each control carrying its foot, and typed where that is held."""
     plain, skeleton = without_own_controls(rig), rig.skeleton
-    posing = Posing(skeleton, solve_clip(plain, without_root_track(clip)))
+    posing = solved_pose(plain, without_root_track(clip))
     for leg in rig.legs:
         joint, foot = skeleton.index(leg.control), posing.world(leg.foot)
         control, target = posing.world(joint), foot if leg.target is None else posing.world(leg.target)

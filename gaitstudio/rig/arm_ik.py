@@ -9,10 +9,10 @@ from gaitstudio.errors import GaitError
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import UP, Floats, cross, dot, length, level_direction, unit
 from gaitstudio.model.holds import SIDE_NAMES, hand_control, hand_curve
-from gaitstudio.model.motion import rest_matrices, rest_motion
+from gaitstudio.model.motion import rest_matrices
 from gaitstudio.model.rig import Arm, Leg, Rig
 from gaitstudio.rig.ik import STRAIGHTEST, STRETCH_PASSES, Limb, limb_of, turns_for
-from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.posing import Posing, rest_posing
 from gaitstudio.rig.recognition.body import body_parts
 
 EASY_FOLD_RADIANS = np.radians(125)
@@ -116,7 +116,7 @@ def _aim(limb: Limb, bend: Floats, wanted: Floats, pole: Floats | None) -> Float
 @cached_on("rig", 2)
 def _resting_hinge(rig: Rig, chain: tuple[int, ...]) -> Floats:
     """In the upper arm's own space. A forearm that is modelled straight folds forwards, or else up."""
-    posing = Posing(rig.skeleton, rest_motion(rig.skeleton))
+    posing = rest_posing(rig.skeleton)
     upper, lower = unit(np.diff([posing.world(joint).position[0] for joint in chain], axis=0))
     hinges = (cross(upper, fold) for fold in (lower, level_direction(rig.forward), UP))
     hinge = next((each for each in hinges if length(each) > MIN_REST_BEND_SINE), UP)

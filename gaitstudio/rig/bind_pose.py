@@ -6,10 +6,10 @@ import numpy as np
 
 from gaitstudio.maths import quat, transform
 from gaitstudio.maths.arrays import TINY, Floats, length
-from gaitstudio.model.motion import Motion, rest_matrices, rest_motion
+from gaitstudio.model.motion import Motion, rest_matrices
 from gaitstudio.model.skeleton import Skeleton
 from gaitstudio.model.skin import Skin
-from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.posing import rest_posing
 
 MIN_STRAIGHTER_SHARE = 0.1  # of its length, by which a leg must fall further in the bind pose for that to be preferred
 SAME_BONE_SHARE = 0.02  # meshes that were bound in different spaces give bones of other lengths
@@ -38,7 +38,7 @@ def standing_bind_pose(skeleton: Skeleton, skin: Skin | None, legs: Sequence[Seq
     own = np.array([length(np.diff(bound[list(leg), :3, 3], axis=0)).sum() for leg in legs])
     if not np.allclose(own, bones, SAME_BONE_SHARE) or least_fall(bound) < least_fall(rest) + MIN_STRAIGHTER_SHARE:
         return None
-    posing = Posing(skeleton, rest_motion(skeleton))
+    posing = rest_posing(skeleton)
     turns = transform.decompose(bound[joints] @ np.linalg.pinv(rest[joints]))[1]
     resting = posing.copy()
     for joint, turn in zip(joints.tolist(), turns, strict=True):

@@ -9,12 +9,11 @@ from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import UP, Bools, Floats, distance_along, length, runs
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip
-from gaitstudio.model.motion import rest_motion
 from gaitstudio.model.rig import BODY_CONTROL, ROOT_CONTROL, Leg, Rig
 from gaitstudio.model.sampling import sample_clip, sample_part, sample_rotation
 from gaitstudio.rig.footing import rolled_foot
 from gaitstudio.rig.holds import held_mask, spans_one_cycle
-from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.posing import Posing, rest_posing
 from gaitstudio.rig.soles import foot_joints, sole_of
 
 STILL_LEGS = 1e-5  # of travel: rounding, and no movement
@@ -48,7 +47,7 @@ def body_rest(rig: Rig) -> tuple[Floats, Floats]:
     """The world position and rotation of the body joint at rest. The body control turns about that point."""
     if rig.body is None:
         return np.zeros(3), quat.IDENTITY
-    placed = Posing(rig.skeleton, rest_motion(rig.skeleton)).world(rig.body)
+    placed = rest_posing(rig.skeleton).world(rig.body)
     return placed.position[0], placed.rotation[0]
 
 

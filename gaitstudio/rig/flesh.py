@@ -7,10 +7,10 @@ import numpy as np
 
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats, Ints, length
-from gaitstudio.model.motion import rest_matrices, rest_motion
+from gaitstudio.model.motion import rest_matrices
 from gaitstudio.model.rig import Rig
 from gaitstudio.rig.hands import main_joints
-from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.posing import Posing, rest_posing
 
 
 class Flesh(NamedTuple):
@@ -34,7 +34,7 @@ def flesh_of(rig: Rig, joints: Collection[int], spacing: float) -> Flesh:
     skin = rig.skin
     if skin is None or not len(skin.vertices):
         return Flesh(np.zeros(0, dtype=int), np.zeros((0, 3)))
-    owners, rest = main_joints(skin), Posing(rig.skeleton, rest_motion(rig.skeleton))
+    owners, rest = main_joints(skin), rest_posing(rig.skeleton)
     chosen = np.isin(owners, list(joints))
     owners, points = owners[chosen], skin.posed(rest_matrices(rig.skeleton))[chosen].astype(float)
     offsets, outwards = np.empty_like(points), np.empty(len(points))

@@ -7,9 +7,9 @@ import numpy as np
 from gaitstudio.caching import cached_on
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats, length
-from gaitstudio.model.motion import rest_matrices, rest_motion, with_ancestors
+from gaitstudio.model.motion import rest_matrices, with_ancestors
 from gaitstudio.model.rig import Rig
-from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.posing import Posing, rest_posing
 from gaitstudio.rig.recognition import names
 from gaitstudio.rig.recognition.body import body_parts
 
@@ -30,7 +30,7 @@ def follow(posing: Posing, leaders: Mapping[int, int], positions: Places, rotati
 def follow_ik_bones(rig: Rig, posing: Posing, before: Posing | None = None) -> None:
     """Put the IK bones on their feet and hands, as they were in the pose `before`, or else at rest."""
     if leaders := ik_bones(rig):
-        before = before or Posing(rig.skeleton, rest_motion(rig.skeleton))
+        before = before or rest_posing(rig.skeleton)
         placed = {joint: before.world(joint) for pair in leaders.items() for joint in pair}
         positions, rotations = ({joint: each[part] for joint, each in placed.items()} for part in (0, 1))
         follow(posing, leaders, positions, rotations)

@@ -9,11 +9,11 @@ from gaitstudio.caching import cached_on
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import TINY, UP, Floats, Ints, cross, length, level_direction, unit
 from gaitstudio.model.holds import HandPose
-from gaitstudio.model.motion import rest_matrices, rest_motion
+from gaitstudio.model.motion import rest_matrices
 from gaitstudio.model.rig import FINGERS, Arm, Rig
 from gaitstudio.model.skin import Skin
 from gaitstudio.rig.arm_ik import jointed_arms
-from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.posing import Posing, rest_posing
 from gaitstudio.rig.recognition.body import body_parts
 
 FURTHER_BEND_SHARE = 0.18  # by which each relaxed finger curls more than the one before
@@ -80,7 +80,7 @@ def resting_flesh(rig: Rig, joints: tuple[int, ...], joined_to: int | None = Non
 @cached_on("rig", 2)
 def palm_of(rig: Rig, side: str) -> Palm:
     arm = next(arm for arm in body_parts(rig).arms if arm.side == side)
-    posing, hand = Posing(rig.skeleton, rest_motion(rig.skeleton)), jointed_arms(rig)[side].chain[-1]
+    posing, hand = rest_posing(rig.skeleton), jointed_arms(rig)[side].chain[-1]
     wrist, rotation = (part[0] for part in posing.world(hand)[:2])
     along, _, normal = _hand_axes(rig, posing, arm)
     fingers = {joint for finger in arm.fingers.values() for joint in finger}
@@ -132,7 +132,7 @@ def _hand_axes(rig: Rig, posing: Posing, arm: Arm) -> Floats:
 def _shaped(rig: Rig, arm: Arm, shape: _Shape, curl: float = 1.0) -> Posing:
     rows = [joints for name in FINGERS[1:] if (joints := arm.fingers.get(name))]
     skeleton, thumb = rig.skeleton, arm.fingers.get("thumb", ())
-    posing = Posing(skeleton, rest_motion(skeleton))
+    posing = rest_posing(skeleton)
     if not rows:
         return posing
 

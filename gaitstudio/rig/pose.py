@@ -49,6 +49,10 @@ def leg_joints(rig: Rig) -> list[int]:
 
 
 def solve_clip(rig: Rig, clip: Clip, frames: Floats | None = None, joints: Iterable[int] | None = None) -> Motion:
+    return solved_pose(rig, clip, frames, joints).motion()
+
+
+def solved_pose(rig: Rig, clip: Clip, frames: Floats | None = None, joints: Iterable[int] | None = None) -> Posing:
     """Pose a clip, by default on every frame. Held feet are exactly still from each of the frames to the next.
 
     Naming `joints` saves work on a long clip: only they, their ancestors and the legs are then animated.
@@ -58,7 +62,7 @@ def solve_clip(rig: Rig, clip: Clip, frames: Floats | None = None, joints: Itera
         joints = [*(each for joint in joints for each in (joint, ik_bones(rig).get(joint, joint))), *leg_joints(rig)]
     posing = carried_pose(rig, clip, frames, joints)
     solve_legs(rig, clip, posing, frames, {})
-    return posing.motion()
+    return posing
 
 
 def solve_legs(rig: Rig, clip: Clip, posing: Posing, frames: Floats, feet: Mapping[str, FootPose]) -> Floats:

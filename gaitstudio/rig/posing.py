@@ -6,8 +6,8 @@ import numpy as np
 
 from gaitstudio.caching import cached_on
 from gaitstudio.maths import quat, transform
-from gaitstudio.maths.arrays import TINY, Floats
-from gaitstudio.model.motion import Motion, with_joints
+from gaitstudio.maths.arrays import TINY, Floats, read_only
+from gaitstudio.model.motion import Motion, rest_motion, with_joints
 from gaitstudio.model.sampling import Sampled
 from gaitstudio.model.skeleton import Skeleton
 
@@ -158,6 +158,20 @@ class Posing:
             with_joints(original.rotation, self._rotation),
         )
         return Motion(original.frames, original.fps, location, rotation, original.scale)
+
+
+def rest_posing(skeleton: Skeleton) -> Posing:
+    """One frame of the rest pose, which the caller may change."""
+    motion, world = _rest_world(skeleton)
+    posing = Posing(skeleton, motion)
+    posing._world.update(world)
+    return posing
+
+
+@cached_on("skeleton")
+def _rest_world(skeleton: Skeleton) -> tuple[Motion, dict[int, Placed]]:
+    posing = Posing(skeleton, motion := rest_motion(skeleton))
+    return motion, {joint: Placed(*map(read_only, posing.world(joint))) for joint in range(len(skeleton))}
 
 
 @cached_on("motion")

@@ -65,8 +65,7 @@ def floor_under(rig: Rig, flats: Sequence[tuple[Leg, Motion]], stated: float | N
 
 def _own_floor(rig: Rig, legs: list[Leg], lowest_joint: float) -> float:
     """The floor that a rig was built on: under its skin at rest, or at its root, or a sole's depth under its feet."""
-    size, rest = rig.leg_length, rest_motion(rig.skeleton)
-    skin = _skin_of(rig, [joint for leg in legs for joint in (*leg.chain, *foot_joints(leg))], rest)[:, 2]
+    size, skin = rig.leg_length, _resting_skin(rig, tuple(legs))[:, 2]
     heights = rest_matrices(rig.skeleton)[:, 2, 3]
     feet = min(heights[foot_joints(leg)].min() for leg in legs)
     root = None if rig.root is None else float(heights[rig.root])
@@ -79,6 +78,12 @@ def _own_floor(rig: Rig, legs: list[Leg], lowest_joint: float) -> float:
     if root is not None and MIN_SOLE_LEGS * size < feet - root <= MAX_JOINT_HEIGHT_LEGS * size:
         return root
     return lowest_joint - BARE_ANKLE_HEIGHT_LEGS * size * (len(legs) == 2)  # more legs end in points
+
+
+@cached_on("rig", 4)
+def _resting_skin(rig: Rig, legs: tuple[Leg, ...]) -> Floats:
+    joints = [joint for leg in legs for joint in (*leg.chain, *foot_joints(leg))]
+    return _skin_of(rig, joints, rest_motion(rig.skeleton))
 
 
 def measure_sole(rig: Rig, leg: Leg, flat: Motion, floor: float) -> Sole:
@@ -104,12 +109,12 @@ def measure_sole(rig: Rig, leg: Leg, flat: Motion, floor: float) -> Sole:
             (int(skeleton.parents[joint]), places[joint]) for joint in leg.toes if skeleton.parents[joint] in joints
         ]
         pads += [(leg.foot, ankle - behind * along), (toe, places[toe] + ahead * along)]
-    points = [
-        transform.inverted(posing.axes(joint)[0]) @ (np.array([*place[:2], height]) - places[joint])
-        for joint, place in pads
-    ]
-    rotation, joints = posing.world(leg.foot).rotation[0].copy(), [joint for joint, _ in pads]
-    return Sole(rotation, np.array(joints), np.array(points), range_on_shin(rig, leg, posing))
+    joints = [joint for joint, _ in pads]
+    axes = {joint: posing.axes(joint)[0] for joint in places}
+    offsets = np.array([np.array([*place[:2], height]) - places[joint] for joint, place in pads])
+    points = transform.mapped(transform.inverted(np.array([axes[joint] for joint in joints])), offsets)
+    rotation = posing.world(leg.foot).rotation[0].copy()
+    return Sole(rotation, np.array(joints), points, range_on_shin(rig, leg, posing))
 
 
 def range_on_shin(rig: Rig, leg: Leg, posing: Posing) -> Floats | None:
@@ -161,7 +166,7 @@ def measure_soles(rig: Rig, motion: Motion, stated: float | None = 0.0) -> tuple
     """
     posing = Posing(rig.skeleton, motion)
     flats = [_flattest(posing, leg, _foot_height(rig, leg, posing), rig) for leg in rig.legs]
-    poses = [(leg, motion.at(motion.frames[[flat]])) for leg, flat in zip(rig.legs, flats, strict=True)]
+    poses = [(leg, motion.take(slice(flat, flat + 1))) for leg, flat in zip(rig.legs, flats, strict=True)]
     floor = floor_under(rig, poses, stated)
     soles = {
         leg.control: replace(
@@ -191,7 +196,8 @@ def _levelled(rig: Rig, posing: Posing, sole: Sole, flat: int) -> Sole:
     below = np.maximum(np.median(pads.min(axis=1)[standing, None] - heights[standing], axis=0), 0)
     lowest_joint = min(posing.world(joint).position[flat, 2] for joint in sole.joints.tolist())
     below = np.minimum(below, max(lowest_joint - pads[flat].min(), 0) / 4)  # a sole stays under its bones
-    axes = np.array([posing.axes(joint)[flat] for joint in sole.joints.tolist()])
+    joints, of_point = np.unique(sole.joints, return_inverse=True)
+    axes = np.array([posing.axes(joint)[flat] for joint in joints.tolist()])[of_point]
     return replace(sole, points=sole.points + transform.mapped(transform.inverted(axes), below[:, None] * UP))
 
 

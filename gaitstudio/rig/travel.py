@@ -11,12 +11,11 @@ from gaitstudio.maths.arrays import Floats
 from gaitstudio.maths.signals import smoothed_trend
 from gaitstudio.model.channels import part_channels, split_channel
 from gaitstudio.model.clip import Clip
-from gaitstudio.model.motion import rest_motion
 from gaitstudio.model.path import RootTrack
 from gaitstudio.model.rig import ROOT_CONTROL, Rig
 from gaitstudio.model.sampling import motion_curves, sample_clip
 from gaitstudio.rig.controls import body_rest, carried_joints
-from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.posing import Posing, rest_posing
 from gaitstudio.rig.recognition.body import body_parts
 
 MAX_NECK_RADIANS = np.radians(135)  # further than a head turns from the hips
@@ -99,7 +98,7 @@ def mean_turns(rig: Rig, posing: Posing, usual: Posing, heading: Floats | float 
 
 def own_facing(rig: Rig, posing: Posing, heading: Floats | float = 0.0, usual: Posing | None = None) -> float:
     """The turn of a clip that faces wherever its actor happened to. It is 0 for one that was posed to the front."""
-    hips, head = mean_turns(rig, posing, usual or Posing(rig.skeleton, rest_motion(rig.skeleton)), heading)
+    hips, head = mean_turns(rig, posing, usual or rest_posing(rig.skeleton), heading)
     neck = abs(quat.wrapped(np.array(hips - head)))
     if neck > MAX_NECK_RADIANS:  # the head's joint rests turned from where every clip has it, so it says nothing
         return hips * (abs(hips) > AUTHORED_RADIANS)

@@ -14,7 +14,7 @@ from gaitstudio.model.rig import BODY_CONTROL, ROOT_CONTROL, Leg, Rig
 from gaitstudio.model.skeleton import Skeleton
 from gaitstudio.rig.controls import control_location
 from gaitstudio.rig.holds import typed_feet
-from gaitstudio.rig.pose import solve_clip
+from gaitstudio.rig.pose import solve_clip, solved_pose
 from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.recognition.body import body_parts
 from gaitstudio.rig.soles import sole_of, sole_points
@@ -106,14 +106,14 @@ def track_feet(rig: Rig, clip: Clip, feet: tuple[Foot, ...], frames: Floats) -> 
     needed = [joint for joints in below for joint in joints]
     if not needed:
         return _control_tracks(clip, feet, frames)
-    motion = solve_clip(rig, clip, frames, needed + [joint for joint in (rig.body, rig.root) if joint is not None])
-    posing, joints, points = Posing(skeleton, motion), [], []
+    posing = solved_pose(rig, clip, frames, needed + [joint for joint in (rig.body, rig.root) if joint is not None])
+    joints, points = [], []
     for foot, own in zip(feet, below, strict=True):
         places = [posing.world(joint).position for joint in own] or [control_location(clip, foot.control, frames)]
         joints.append(places[0])
         if len(own) == 1 and foot.leg and foot.joint == foot.leg.foot:
             # Without toes the joint may be far from the ground, even at the hip: follow the sole's two ends.
-            points.append(sole_points(Posing(skeleton, motion), sole_of(rig, clip, foot.leg))[:, -2:])
+            points.append(sole_points(posing, sole_of(rig, clip, foot.leg))[:, -2:])
         else:
             points.append(np.stack(places, axis=1))
     body, root = (None if joint is None else posing.world(joint).position for joint in (rig.body, rig.root))

@@ -15,7 +15,7 @@ from gaitstudio.model.clip import Clip, ClipRole, Sole, Stride
 from gaitstudio.model.motion import Motion, rest_matrices
 from gaitstudio.model.rig import Rig
 from gaitstudio.rig.ik import limb_of
-from gaitstudio.rig.pose import solve_clip
+from gaitstudio.rig.pose import solved_pose
 from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.soles import CARRIED_LEGS, foot_joints, has_loose_foot, measure_soles, range_on_shin, sole_points
 
@@ -96,7 +96,7 @@ def _analyse_range(rig: Rig, clip: Clip, start: float, end: float) -> MeasuredLo
     loop, travel, gap = closed_loop(rig, clip, start, end)
     soles, flats, floor = measure_soles(rig, loop, stated=None)
     if loose := [leg for leg in rig.legs if has_loose_foot(rig, leg)]:  # closing the loop has parted them a little
-        own = Posing(rig.skeleton, solve_clip(rig, clip, np.arange(start, min(end, clip.end) + 1e-6), ()))
+        own = solved_pose(rig, clip, np.arange(start, min(end, clip.end) + 1e-6), ())
         soles |= {leg.control: replace(soles[leg.control], on_shin=range_on_shin(rig, leg, own)) for leg in loose}
     loop = lowered(rig, loop, floor)
     posing, period = Posing(rig.skeleton, loop), len(loop) - 1

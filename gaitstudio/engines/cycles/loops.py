@@ -11,11 +11,11 @@ from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import TINY, Bools, Floats, dot, length, loop_rows, running_total, turned
 from gaitstudio.model.clip import Clip
-from gaitstudio.model.motion import Motion, rest_motion, world_positions
+from gaitstudio.model.motion import Motion, world_positions
 from gaitstudio.model.rig import Rig
 from gaitstudio.rig.controls import carried_joints
-from gaitstudio.rig.pose import leg_joints, solve_clip
-from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.pose import leg_joints, solve_clip, solved_pose
+from gaitstudio.rig.posing import Posing, rest_posing
 from gaitstudio.rig.travel import body_track, leave_root_behind
 
 SEARCH_FPS = 30.0  # samples per second that are enough to find a stride's length in time
@@ -41,7 +41,7 @@ class Loop(NamedTuple):
 def find_cycle(rig: Rig, clip: Clip) -> tuple[float, float]:
     """The first and last frame of the best single cycle. It ends past a clip that does not repeat its first pose."""
     frames = np.linspace(clip.start, clip.end, round(clip.end - clip.start) + 1)
-    posing = Posing(rig.skeleton, solve_clip(rig, clip, frames, [rig.body or 0]))
+    posing = solved_pose(rig, clip, frames, [rig.body or 0])
     place, yaw = body_track(rig, posing)
     joints = np.stack([posing.world(joint).position for joint in leg_joints(rig)], axis=1)
     poses = turned(joints - place[:, None] * [1, 1, 0], -yaw[:, None]).reshape(len(place), -1)
@@ -183,7 +183,7 @@ def _standing_place(rig: Rig, posing: Posing) -> Floats:
 
 
 def centred_rest(rig: Rig) -> Motion:
-    posing = Posing(rig.skeleton, rest_motion(rig.skeleton))
+    posing = rest_posing(rig.skeleton)
     if (centre := _standing_place(rig, posing)).any():
         leave_root_behind(rig, posing, -centre, quat.IDENTITY)
     return posing.motion()

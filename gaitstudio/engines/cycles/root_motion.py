@@ -13,8 +13,7 @@ from gaitstudio.model.path import RootTrack
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.sampling import motion_curves
 from gaitstudio.rig.controls import body_rest
-from gaitstudio.rig.pose import carried_pose, solve_clip
-from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.pose import carried_pose, solved_pose
 from gaitstudio.rig.travel import SWAY_SECONDS, leave_root_behind, on_hips, with_root_track, without_sway
 
 MIN_CYCLES = 1.3  # a clip of fewer cycles than this travels in a straight line at an even speed
@@ -43,7 +42,7 @@ def on_root(rig: Rig, clip: Clip, period: float | None = None) -> Clip:
 def with_travel(rig: Rig, clip: Clip, velocity: Floats) -> Clip:
     """A clip on the spot, carried along by its root at this many metres a second."""
     position = np.outer((clip.frames - clip.start) / float(clip.fps), velocity)
-    posing = Posing(rig.skeleton, solve_clip(rig, clip))
+    posing = solved_pose(rig, clip)
     leave_root_behind(rig, posing, position, quat.IDENTITY)
     curves = motion_curves(rig.skeleton, posing.motion()) | {name: clip.curves[name] for name in clip.plain_channels}
     moved = replace(clip, curves=curves, role=ClipRole.ANIMATION, stride=None, rotation_orders={}, pristine=False)

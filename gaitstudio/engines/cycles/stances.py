@@ -103,4 +103,5 @@ def _held_moves(moves: Floats, low: Floats, ground: Floats, min_share: float) ->
 def _cyclic_runs(mask: Bools) -> list[np.ndarray]:
     """The indices of each stretch of True in a loop."""
     first = int(mask.argmin())
-    return [(first + np.arange(start, stop)) % len(mask) for start, stop in runs(np.roll(mask, -first))]
+    rows = np.arange(first, first + len(mask)) % len(mask)
+    return [rows[start:stop] for start, stop in runs(mask[rows]).tolist()]

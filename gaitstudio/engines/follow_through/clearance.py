@@ -9,14 +9,13 @@ from gaitstudio.engines.follow_through.body import Body
 from gaitstudio.maths.arrays import TINY, UP, Floats, Ints, cross, dot, length, level_direction, turned, unit
 from gaitstudio.maths.signals import smooth_cover
 from gaitstudio.model.clip import Clip
-from gaitstudio.model.motion import rest_motion
 from gaitstudio.model.rig import Rig
 from gaitstudio.rig.body import pelvis_drop
 from gaitstudio.rig.fit import DROP_SECONDS, MAX_DROP_LEGS
 from gaitstudio.rig.flesh import Flesh, flesh_of
 from gaitstudio.rig.ground import Ground
 from gaitstudio.rig.pose import carried_pose
-from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.posing import Posing, rest_posing
 from gaitstudio.rig.recognition.body import body_parts
 
 SPACING_LEGS = 0.12  # between the points that are watched; less than any tread
@@ -88,7 +87,7 @@ def low_flesh(rig: Rig) -> Flesh:
     ]
     own = {rig.body or 0, *rig.skeleton.descendants(rig.body or 0)}
     own -= {joint for top in limbs for joint in (top, *rig.skeleton.descendants(top))}
-    flesh, rest = flesh_of(rig, own, SPACING_LEGS * rig.leg_length), Posing(rig.skeleton, rest_motion(rig.skeleton))
+    flesh, rest = flesh_of(rig, own, SPACING_LEGS * rig.leg_length), rest_posing(rig.skeleton)
     feet = np.array([rest.world(leg.foot).position[0] for leg in rig.legs])
     points = flesh.placed(rest)[0] - [*feet.mean(axis=0)[:2], min(feet[:, 2].min(), 0)]
     low = points[:, 2] < MAX_GRADE * length(points[:, :2]) + MAX_DROP_LEGS * rig.leg_length
@@ -100,7 +99,7 @@ def low_flesh(rig: Rig) -> Flesh:
 @cached_on("rig", 64)
 def _lowest(rig: Rig, clip: Clip | None) -> Floats:
     """The least height of each point in the clip, or without one at rest."""
-    posing = Posing(rig.skeleton, rest_motion(rig.skeleton))
+    posing = rest_posing(rig.skeleton)
     if clip is not None:
         posing = carried_pose(rig, clip, np.linspace(clip.start, clip.end, OWN_POSES))
     floor = min(0.0, *(float(posing.world(leg.foot).position[:, 2].min()) for leg in rig.legs))

@@ -10,15 +10,15 @@ import numpy as np
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import TINY, UP, Floats, dot, length, unit
 from gaitstudio.model.clip import Clip
-from gaitstudio.model.motion import Motion, rest_matrices, rest_motion
+from gaitstudio.model.motion import Motion, rest_matrices
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.sampling import motion_curves, sample_clip
 from gaitstudio.model.skeleton import Skeleton
 from gaitstudio.rig.controls import carried_joints
 from gaitstudio.rig.followers import follow_ik_bones, ik_bones
 from gaitstudio.rig.hands import relax_fingers
-from gaitstudio.rig.pose import solve_clip
-from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.pose import solve_clip, solved_pose
+from gaitstudio.rig.posing import Posing, rest_posing
 from gaitstudio.rig.recognition.body import body_parts
 from gaitstudio.rig.soles import foot_joints
 
@@ -88,7 +88,7 @@ def has_same_build(source: Rig, rig: Rig) -> bool:
 def copy_by_name(clip: Clip, source: Rig, rig: Rig, matches: dict[int, int]) -> Clip:
     """The source's clip as curves on the rig's joints. Joints without a match rest; plain curves carry over."""
     ours, theirs = rig.skeleton, source.skeleton
-    our_rest, their_rest = Posing(ours, rest_motion(ours)), Posing(theirs, rest_motion(theirs))
+    our_rest, their_rest = rest_posing(ours), rest_posing(theirs)
     above = {joint: next((a for a in ours.ancestors(joint) if a in matches), -1) for joint in matches}
     bones = [joint for joint in matches if above[joint] >= 0]
     our_bones = {joint: _bone(our_rest, above[joint], joint)[0] for joint in bones}
@@ -158,7 +158,7 @@ def on_floor_of(rig: Rig, clip: Clip, other: Clip) -> Clip:
     feet, carried = [foot_joints(leg) for leg in rig.legs], carried_joints(rig)
 
     def standing_height(each: Clip) -> float:
-        posing = Posing(rig.skeleton, solve_clip(rig, each, joints=[]))
+        posing = solved_pose(rig, each, joints=[])
         heights = [np.mean([posing.world(joint).position[:, 2] for joint in foot], axis=0) for foot in feet]
         return float(np.quantile(np.min(heights, axis=0), STANDING_SHARE))
 

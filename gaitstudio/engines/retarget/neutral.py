@@ -12,7 +12,7 @@ from gaitstudio.model.clip import Clip, Sole
 from gaitstudio.model.motion import Motion, rest_matrices, rest_motion, world_matrices
 from gaitstudio.model.rig import Leg, Rig
 from gaitstudio.rig.bind_pose import standing_bind_pose
-from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.posing import Posing, rest_posing
 from gaitstudio.rig.recognition.body import BodyParts, body_parts, body_parts_in_pose
 from gaitstudio.rig.soles import floor_under, measure_soles, sole_of
 
@@ -213,7 +213,7 @@ def _mean_pose(rig: Rig, motion: Motion, parts: BodyParts) -> Motion:
 
 def _straighten(rig: Rig, posing: Posing, parts: BodyParts) -> None:
     """Stands up a back or a neck that is bent further than anyone is built, so that the bend counts as motion."""
-    rest = Posing(rig.skeleton, rest_motion(rig.skeleton))
+    rest = rest_posing(rig.skeleton)
     joints = [*parts.spine, *parts.neck, *([] if parts.head is None else [parts.head])]
     if len(joints) < 2:
         return

@@ -10,8 +10,7 @@ from gaitstudio.maths.arrays import TINY, Bools, Floats, length, runs
 from gaitstudio.maths.signals import maximum_filter, smoothed, smoothed_trend
 from gaitstudio.model.clip import FRAME_SLACK, Clip
 from gaitstudio.model.rig import Rig
-from gaitstudio.rig.pose import solve_clip
-from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.pose import solved_pose
 from gaitstudio.rig.recognition.body import body_parts
 from gaitstudio.rig.travel import hips_and_head
 
@@ -56,7 +55,7 @@ def root_rows(rig: Rig) -> float:
 def survey(rig: Rig, clip: Clip, planted: Bools, tempo: float = 1.0) -> Survey:
     """`planted` is (frames, legs), on the clip's own frames. The clip plays at `tempo` times its speed."""
     frames, body, head = row_frames(clip, tempo), rig.body or 0, hips_and_head(rig)[1]
-    posing = Posing(rig.skeleton, solve_clip(rig, clip, frames, [body, head, *limb_ends(rig)]))
+    posing = solved_pose(rig, clip, frames, [body, head, *limb_ends(rig)])
     ends = np.stack([posing.world(joint).position for joint in limb_ends(rig)], axis=1)
     down = planted.take(np.round(frames - clip.start).astype(int), axis=0, mode="clip")
     return Survey(frames, *posing.world(body)[:2], posing.world(head).position, ends, down)

@@ -13,9 +13,9 @@ from gaitstudio.engines.retarget.upper_body import limb_frames
 from gaitstudio.errors import GaitError
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import TINY, UP, Floats, cross, length, turned, unit
-from gaitstudio.model.motion import Motion, rest_matrices, rest_motion
+from gaitstudio.model.motion import Motion, rest_matrices
 from gaitstudio.model.rig import Arm, Leg, Rig
-from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.posing import rest_posing
 from gaitstudio.rig.soles import measure_soles
 
 AHEAD, LEFT = np.eye(3)[:2]
@@ -78,7 +78,7 @@ def humanoid_of(rig: Rig, motion: Motion) -> Humanoid:
     """A VRM states its bones and rests in the T-pose. Any other character is recognised, and straightened into it."""
     skeleton = rig.skeleton
     if set(REQUIRED) <= skeleton.human_bones.keys():
-        rest = Posing(skeleton, rest_motion(skeleton))
+        rest = rest_posing(skeleton)
         rotations = np.array([rest.world(joint).rotation[0] for joint in range(len(skeleton))])
         points = turned(rest_matrices(skeleton)[:, :3, 3], -rig.forward)
         return Humanoid(dict(skeleton.human_bones), points, quat.multiply(quat.from_yaw(-rig.forward), rotations))

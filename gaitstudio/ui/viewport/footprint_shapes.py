@@ -8,10 +8,9 @@ from gaitstudio.caching import cached_on
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats, length, level_direction, turned
 from gaitstudio.model.clip import Clip, Sole
-from gaitstudio.model.motion import rest_motion
 from gaitstudio.model.rig import Leg, Rig
 from gaitstudio.pipeline.preview import Preview
-from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.posing import rest_posing
 from gaitstudio.rig.soles import sole_of, sole_points
 from gaitstudio.ui.viewport import colours
 from gaitstudio.ui.viewport.sketch import rgba
@@ -72,7 +71,7 @@ def _resting_sole(rig: Rig, leg: Leg) -> Sole:
 
 @cached_on("rig", 64)
 def _outline(rig: Rig, leg: Leg, sole: Sole) -> Floats:
-    posing = Posing(rig.skeleton, rest_motion(rig.skeleton))
+    posing = rest_posing(rig.skeleton)
     foot = posing.world(leg.foot)
     flatten = quat.multiply(sole.flat_rotation, quat.inverse(foot.rotation[0]))
     points = quat.rotate(flatten, sole_points(posing, sole)[0] - foot.position[0]) * [1, 1, 0]
