@@ -1,8 +1,6 @@
 """The command line. Each command is a module with `configure` and `run`, imported only when it is called."""
 
 import argparse
-import io
-import os
 import sys
 from collections.abc import Sequence
 from glob import glob
@@ -10,6 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 from gaitstudio import __version__
+from gaitstudio.cli.streams import prepare_streams
 from gaitstudio.errors import Cancelled, GaitError, WrongCall
 
 COMMANDS = {
@@ -27,17 +26,16 @@ COMMANDS = {
 }
 INPUT_PROBLEM, WRONG_CALL, INTERRUPTED = 1, 2, 130
 _SHELL_LEAVES_WILDCARDS = sys.platform == "win32"
+_LISTS_OF_FILES = {"files", "sources"}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # names in any script, whatever the locale
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    prepare_streams()
     try:
         arguments = _parser(words[0] if words else None).parse_args(words)
-        if _SHELL_LEAVES_WILDCARDS and "files" in arguments:
-            arguments.files = [match for pattern in arguments.files for match in _matches(pattern)]
+        for name in _LISTS_OF_FILES & vars(arguments).keys() if _SHELL_LEAVES_WILDCARDS else ():
+            setattr(arguments, name, [match for pattern in getattr(arguments, name) for match in _matches(pattern)])
         options = import_module("gaitstudio.cli.options")  # late, so that --help needs no numpy
         options.check_inputs(arguments)
         options.check_outputs(arguments)
@@ -56,9 +54,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (KeyboardInterrupt, Cancelled):
         print("gaitstudio: stopped.", file=sys.stderr)
         return INTERRUPTED
-    except BrokenPipeError:  # the reader, such as `head`, has all it wants
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except OSError as error:  # such as a name that is too long even to be looked for
         if error.filename is None:
             raise

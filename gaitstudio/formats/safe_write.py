@@ -19,6 +19,7 @@ MAX_STEM_BYTES = 120  # bytes; leaves room for suffixes within the 255 that file
 _FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f\ud800-\udfff]')
 # Windows opens these instead of a file.
 _DEVICE = re.compile(r"(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$)", re.IGNORECASE)
+_WINDOWS = os.name == "nt"
 _RETRY_SECONDS = (0.02, 0.05, 0.1, 0.2, 0.4)
 _ADVICE = {
     errno.ENOSPC: "The disk is full. Free some space, or choose another disk.",
@@ -36,6 +37,7 @@ Content = bytes | Callable[[], bytes]
 
 def write_file(path: Path | str, content: bytes, *, backup: bool = False) -> None:
     """Replace the file in one step. With `backup`, what it held is kept beside it."""
+    check_file_name(Path(path))
     kept = [backup_path(Path(os.path.realpath(path)))] if backup else []
     write_files({Path(path): content}, {Path(path): kept})
 
@@ -48,9 +50,11 @@ def write_files(
     `backups` names the files whose old content is kept, and where. `clear` first deletes what killed runs left there.
     A function is called for its content when the file's turn comes, so that a long series is never all in memory.
     """
+    for path in contents:
+        check_file_name(path)
     _check_distinct(contents)
     staged: list[tuple[Path, Path, Path]] = []
-    path = Path()
+    path = Path()  # the one in hand, which a message names
     try:
         for folder in {Path(os.path.realpath(path)).parent for path in contents} if clear else ():
             clear_abandoned(folder)
@@ -58,10 +62,10 @@ def write_files(
             target = Path(os.path.realpath(path))  # write through a link, not over it
             staged.append((path, temporary_name(target), target))
             _stage(staged[-1][1], target, content() if callable(content) else content)
-        for path, _, target in staged:
-            for backup in (backups or {}).get(path, ()) if target.exists() else ():
-                _back_up(target, backup)
-        for path, temporary, target in staged:  # noqa: B007 (the message names `path`)
+        for original, _, target in staged:
+            for path in (backups or {}).get(original, ()) if target.exists() else ():
+                _back_up(target, path)
+        for path, temporary, target in staged:  # noqa: B007
             _with_retries(os.replace, temporary, target)
             _sync_folder(target.parent)
     except OSError as error:
@@ -72,8 +76,14 @@ def write_files(
         raise GaitError(f"{path} could not be written. {problem}") from error
     finally:
         for _, temporary, _ in staged:
-            with suppress(OSError):
-                temporary.unlink()
+            _discard(temporary)
+
+
+def check_file_name(path: Path) -> None:
+    """Windows would write to a device, or after a colon into a hidden stream of another file."""
+    if _WINDOWS and (found := _FORBIDDEN.search(path.name) or _DEVICE.match(path.name)):
+        word = found[0].rstrip(". ")
+        raise GaitError(f"{path} could not be written. Windows keeps {word!r} for itself. Choose another name.")
 
 
 def path_key(path: Path) -> str:
@@ -108,8 +118,8 @@ def _stage(temporary: Path, target: Path, content: bytes) -> None:
         raise OSError(errno.EINVAL, "It is not an ordinary file")
     if exists and not os.access(target, os.W_OK):  # a rename would ignore the protection
         raise OSError(errno.EACCES, "Read-only")
-    if exists:  # Windows replaces no file that Excel has open, and that must be known before any other is replaced
-        _with_retries(lambda: os.close(os.open(target, os.O_WRONLY)))
+    if exists:
+        _with_retries(_check_not_held, target)
     with open(temporary, "xb") as file:
         file.write(content)
         file.flush()
@@ -117,6 +127,12 @@ def _stage(temporary: Path, target: Path, content: bytes) -> None:
     if exists:
         with suppress(OSError):
             temporary.chmod(stat.S_IMODE(target.stat().st_mode))
+
+
+def _check_not_held(target: Path) -> None:
+    """Windows replaces no file that is open, and that must be known before any other file or a backup is replaced."""
+    os.close(os.open(target, os.O_WRONLY))
+    os.replace(target, target)  # most programs let others write to a file that they have open, but not rename it
 
 
 def _back_up(target: Path, backup: Path) -> None:
@@ -129,8 +145,12 @@ def _back_up(target: Path, backup: Path) -> None:
             _stage(temporary, target, target.read_bytes())
         _with_retries(os.replace, temporary, backup)
     finally:
-        with suppress(OSError):
-            temporary.unlink()
+        _discard(temporary)
+
+
+def _discard(temporary: Path) -> None:
+    with suppress(OSError):
+        _with_retries(os.unlink, temporary)
 
 
 def _with_retries(step: Callable[..., object], *paths: Path) -> None:

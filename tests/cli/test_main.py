@@ -123,6 +123,36 @@ def test_a_command_needs_no_qt_and_the_locale_changes_nothing(tmp_path):
     assert subprocess.run(words, env=os.environ | plain, capture_output=True, check=True).stdout == SAMPLES.encode()
 
 
+def run_into(stream, *words, errors=subprocess.PIPE):
+    done = subprocess.run([sys.executable, "-m", "gaitstudio", *words], stdout=stream, stderr=errors)
+    return done.returncode, done.stderr
+
+
+def test_a_reader_that_has_left_costs_no_error_and_no_file(tmp_path):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "wb") as pipe:
+        assert run_into(pipe, "export", put(tmp_path, "a.csv", SAMPLES), "-o", "-") == (0, b"")
+        guessed = put(tmp_path, "a.bvh", BVH)  # its unit is warned of before anything is written
+        assert run_into(pipe, "export", guessed, "-o", tmp_path / "b.glb", errors=pipe)[0] == 0
+    assert (tmp_path / "b.glb").read_bytes().startswith(b"glTF")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a device that is always full")
+def test_printing_to_a_full_disk_is_an_error():
+    with open("/dev/full", "wb") as full:
+        code, err = run_into(full, "info", biped_file())
+    assert code == 1 and err.startswith(b"gaitstudio: The output could not be printed") and err.count(b"\n") == 1
+
+
+def test_on_windows_the_clips_of_a_locomotion_set_may_be_a_wildcard_too(call, tmp_path, monkeypatch):
+    monkeypatch.setattr("gaitstudio.cli.main._SHELL_LEAVES_WILDCARDS", True)
+    monkeypatch.setattr("gaitstudio.cli.locomotion.run", lambda given: print(*(each.name for each in given.sources)))
+    for name in ("walk.bvh", "idle.bvh"):
+        put(tmp_path, name, BVH)
+    assert call("locomotion", biped_file(), tmp_path / "*.bvh", "-o", tmp_path / "set.glb")[1] == "idle.bvh walk.bvh\n"
+
+
 def test_on_windows_wildcards_are_expanded_as_a_shell_would(call, tmp_path, monkeypatch):
     monkeypatch.setattr("gaitstudio.cli.main._SHELL_LEAVES_WILDCARDS", True)
     takes, out = tmp_path / "takes [1]", tmp_path / "out"

@@ -97,6 +97,33 @@ def test_a_table_left_open_in_a_spreadsheet_stops_the_export_before_any_file_cha
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old", b"old"]
 
 
+def test_a_file_that_is_open_for_reading_is_refused_before_any_file_or_backup_changes(tmp_path, monkeypatch):
+    before = {"a.csv": b"old", "a.gait": b"old", "a.gait.bak": b"older"}
+    table, project, backup = (put(tmp_path, *each) for each in before.items())
+    if os.name != "nt":
+        monkeypatch.setattr(os, "replace", held(os.replace, project, 99))
+    with project.open("rb"), pytest.raises(GaitError, match=r"a\.gait could.*open in another program"):
+        write_files({table: b"new", project: b"new"}, {project: [backup]})
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_backup_that_cannot_be_replaced_is_the_file_that_is_named(tmp_path, monkeypatch):
+    file, backup = put(tmp_path, "a.gait", b"old"), put(tmp_path, "a.gait.bak", b"older")
+    monkeypatch.setattr(os, "replace", held(os.replace, backup, 99))
+    with pytest.raises(GaitError, match=r"a\.gait\.bak could not be written"):
+        write_file(file, b"new", backup=True)
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"a.gait": b"old", "a.gait.bak": b"older"}
+
+
+@pytest.mark.parametrize(("name", "word"), [("CON.gait", "CON"), ("nul .a.gait", "nul"), ("take 12:30.gait", ":")])
+def test_on_windows_a_name_of_a_device_or_a_stream_is_refused(tmp_path, monkeypatch, name, word):
+    monkeypatch.setattr("gaitstudio.formats.safe_write._WINDOWS", True)
+    with pytest.raises(GaitError, match=f"Windows keeps '{word}' for itself"):
+        write_file(tmp_path / name, b"new", backup=True)
+    write_file(tmp_path / "contacts.gait", b"new")
+    assert os.listdir(tmp_path) == ["contacts.gait"]
+
+
 def test_a_backup_is_made_where_there_are_no_hard_links(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "link", failing(errno.EPERM))
     write_file(put(tmp_path, "a.gait", b"old"), b"new", backup=True)
