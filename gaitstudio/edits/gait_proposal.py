@@ -18,6 +18,7 @@ from gaitstudio.model.project import Project
 from gaitstudio.model.rig import Rig
 from gaitstudio.pipeline.gait_set import gait_set_of
 from gaitstudio.pipeline.unpack import is_ready
+from gaitstudio.rig.pose import solved_pose
 from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.recognition.body import body_parts
 from gaitstudio.rig.recognition.names import words
@@ -105,7 +106,11 @@ def _is_the_walk(clip: _Measured) -> bool:
 
 def _is_the_idle(clip: _Measured) -> bool:
     """Whether it stands, and its author calls it nothing but the idle."""
-    return not clip.speed and "idle" in words(clip.name) and _is_plain(clip.name)
+    return not clip.speed and _is_called_the_idle(clip.name)
+
+
+def _is_called_the_idle(name: str) -> bool:
+    return "idle" in words(name) and _is_plain(name)
 
 
 def _is_plain(name: str) -> bool:
@@ -114,11 +119,34 @@ def _is_plain(name: str) -> bool:
 
 def with_proposed_gaits(project: Project, walk_name: str, cancel: Cancel = never_cancel) -> Project:
     """Adds what the set lacks: an idle, and for each speed and direction the cycle most like the walk's own."""
+    clips = [clip for clip in project.clips.values() if clip.role == ClipRole.ANIMATION]
+    if named := [clip.name for clip in clips if _is_called_the_idle(clip.name)]:
+        # Most of a library stands on the spot. If one that is called the idle suits, the others need no measuring.
+        likely = [clip for clip in clips if clip.name in named or _moves_a_foot(project.rig, clip)]
+        proposed = _with_gaits_among(project, walk_name, likely, cancel)
+        if project.walk(walk_name).gaits.idle or proposed.walk(walk_name).gaits.idle in named:
+            return proposed
+    return _with_gaits_among(project, walk_name, clips, cancel)
+
+
+def _moves_a_foot(rig: Rig, clip: Clip) -> bool:
+    if not rig.legs or not _is_measurable(clip):
+        return False
+    posing = solved_pose(rig, clip, joints=())
+    furthest = max(length(np.ptp(posing.world(leg.foot).position, axis=0)) for leg in rig.legs)
+    return bool(furthest > MAX_IDLE_FOOT_LEGS * rig.leg_length)
+
+
+def _is_measurable(clip: Clip) -> bool:
+    return bool(clip.parts) and MIN_SECONDS <= clip.duration <= MAX_SECONDS
+
+
+def _with_gaits_among(project: Project, walk_name: str, clips: list[Clip], cancel: Cancel) -> Project:
     walk, rig = project.walk(walk_name), project.rig
     found = {}
-    for clip in project.clips.values():
+    for clip in clips:
         cancel()
-        if clip.role == ClipRole.ANIMATION and (measured := _measure(rig, clip)):
+        if measured := _measure(rig, clip):
             found[clip.name] = measured
     cycles = [project.clip(gait.clip) for gait in gaits.gaits_of(walk)]
     present = [each for cycle in cycles if (each := found.get(cycle.origin or "") or _measure(rig, cycle, True))]
@@ -156,7 +184,7 @@ def _differ(one: _Measured, other: _Measured) -> bool:
 @cached_on("clip", 2)
 def _measure(rig: Rig, clip: Clip, chosen: bool = False) -> _Measured | None:
     """Measure a clip. None if it is neither a steady gait nor an idle, unless the user has `chosen` it as a gait."""
-    if not clip.parts or not MIN_SECONDS <= clip.duration <= MAX_SECONDS:
+    if not _is_measurable(clip):
         return None
     try:
         measured = _measure_loop(rig, clip.name, measure_loop(rig, clip), chosen)
