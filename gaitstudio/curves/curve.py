@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from enum import IntEnum
 from functools import cached_property
+from operator import attrgetter
 
 import numpy as np
 
@@ -127,13 +128,27 @@ class Curve:
         return self.cycle_before in repeating and self.cycle_after in repeating and len(self) > 1
 
 
+def with_columns(curve: Curve, **columns: Floats | Ints) -> Curve:
+    """`replace` for columns, several times as quickly. A file or an edit may make thousands of curves."""
+    for column in columns.values():
+        column.setflags(write=False)
+    twin = object.__new__(Curve)
+    vars(twin).update(zip(_FIELDS, _field_values(curve), strict=True), **columns)
+    return twin
+
+
+_FIELDS = [each.name for each in fields(Curve)]
+_field_values = attrgetter(*_FIELDS)
+
+
 def dense_curves(frames: Floats, columns: Floats, interpolation: Interpolation = Interpolation.LINEAR) -> list[Curve]:
     """One curve without handles for each column of the (frames, curves) samples. They share all but their values."""
     zeros = np.zeros(len(frames), np.uint8)
     modes, ids = np.full(len(frames), interpolation, np.uint8), np.arange(len(frames))
     rows = np.ascontiguousarray(columns.T, dtype=float)
     frames = np.asarray(frames, dtype=float)
-    return [Curve(frames, values, zeros, modes, zeros, ids) for values in rows]
+    shared = Curve(frames, frames, zeros, modes, zeros, ids)
+    return [with_columns(shared, values=values) for values in rows]
 
 
 def dense_curve(frames: Floats, values: Floats, interpolation: Interpolation = Interpolation.LINEAR) -> Curve:

@@ -29,7 +29,8 @@ class Samples:
     @classmethod
     def of(cls, curves: Iterable[Curve], frames: Floats) -> "Samples":
         """Just `frames`, unless some curve steps."""
-        steps = np.concatenate([frames[:0], *map(_step_frames, curves)])
+        holding = (curve for curve in curves if np.count_nonzero(curve.interpolation) < len(curve))  # CONSTANT is 0
+        steps = np.concatenate([frames[:0], *map(_step_frames, holding)])
         if not len(steps) or len(frames) < 2:
             return cls(frames, np.ones(len(frames), bool), np.zeros(len(frames) - 1, bool))
         instant = max(INSTANT_FRAMES, float(frames[-1] - frames[0]) * FLOAT32_STEPS)
@@ -39,16 +40,22 @@ class Samples:
 
     def keys(self, values: Floats) -> tuple[Bools, bool]:
         """The rows of a (frames, width) track that it needs as keys, and whether each of those holds until the next."""
-        rows = np.zeros(len(values), bool)
-        rows[[0, -1]] = True
-        if np.ptp(values, axis=0).max() <= STILL:
-            return rows, False
-        if not self.instants.any():
-            return self.regular, False
-        changes = np.abs(np.diff(values, axis=0)).max(axis=1)
+        return self.keys_of_each(values[:, None])[0]
+
+    def keys_of_each(self, tracks: Floats) -> list[tuple[Bools, bool]]:
+        """`keys` for (frames, tracks, width)."""
+        columns, ends = np.ascontiguousarray(tracks.transpose(1, 2, 0)), np.zeros(len(tracks), bool)
+        ends[[0, -1]] = True
+        still, steps = (np.ptp(columns, axis=2).max(axis=1) <= STILL).tolist(), self.instants.any()
+        return [
+            (ends, False) if rests else self._with_jumps(own, ends) if steps else (self.regular, False)
+            for rests, own in zip(still, columns, strict=True)
+        ]
+
+    def _with_jumps(self, columns: Floats, ends: Bools) -> tuple[Bools, bool]:
+        changes = np.abs(np.diff(columns)).max(axis=0)
         if changes[~self.instants].max(initial=0) <= STILL:
-            rows[1:] |= changes > STILL
-            return rows, True
+            return ends | np.append(False, changes > STILL), True
         speeds = changes / np.diff(self.frames)
         around = np.pad(np.where(self.instants, 0, speeds), 1)
         jumps = self.instants & (changes > STILL) & (speeds > JUMP_SPEEDS * np.maximum(around[:-2], around[2:]))
@@ -57,4 +64,4 @@ class Samples:
 
 def _step_frames(curve: Curve) -> Floats:
     held = curve.interpolation[:-1] == Interpolation.CONSTANT.value
-    return curve.frames[1:][held & (np.diff(curve.values) != 0)] if held.any() else curve.frames[:0]
+    return curve.frames[1:][held & (np.diff(curve.values) != 0)]

@@ -1,11 +1,13 @@
 """The container of binary FBX 7.4: a tree of named elements with typed values."""
 
+import io
 import struct
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cache, partial
-from typing import Any
+from functools import lru_cache, partial
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,11 +34,11 @@ class Long(int):
 class Element:
     name: str
     values: tuple[Any, ...] = ()
-    children: list["Element"] = field(default_factory=list)
+    children: list["Element | Copy"] = field(default_factory=list)
 
     def add(self, name: str, *values: Any) -> "Element":
-        self.children.append(Element(name, values))
-        return self.children[-1]
+        self.children.append(child := Element(name, values))
+        return child
 
     def fields(self, **values: Any) -> "Element":
         """Add one child with one value for each keyword, and return this element."""
@@ -50,45 +52,82 @@ class Element:
         return table
 
 
+class Slot(NamedTuple):
+    """A value in which the copies of a template differ."""
+
+    number: int  # among a copy's values
+    like: Long | float | np.ndarray  # an array is of float32, and a copy gives its bytes
+
+
+class Template:
+    """Elements that are encoded once for many copies. Curves are most of a file's elements, and are much alike."""
+
+    def __init__(self, elements: Sequence["Element | Copy"]) -> None:
+        encoder = _Encoder()
+        encoder.write(elements)
+        content, self._ends = encoder.out.getvalue(), [end for _, end in encoder.ends]
+        gaps = [(start, "I", index) for index, (start, _) in enumerate(encoder.ends)]
+        for stop, (number, like) in encoder.slots:
+            code = f"{like.nbytes}s" if isinstance(like, np.ndarray) else "q" if isinstance(like, Long) else "d"
+            gaps.append((stop - struct.calcsize(code), code, len(self._ends) + number))
+        layout, order, done, self._between = "<", [], 0, list[bytes]()
+        for start, code, index in sorted(gaps):
+            self._between.append(content[done:start])
+            layout += f"{start - done}s{code}"
+            order += [len(self._between) - 1, len(gaps) + 1 + index]
+            done = start + struct.calcsize(f"<{code}")
+        self._between.append(content[done:])
+        self._layout, self._in_order = struct.Struct(f"{layout}{len(content) - done}s"), itemgetter(*order, len(gaps))
+
+    def filled(self, start: int, values: tuple[Any, ...]) -> bytes:
+        """A copy for that place in the file, from whose beginning each element counts its end."""
+        return self._layout.pack(*self._in_order((*self._between, *[start + end for end in self._ends], *values)))
+
+
+class Copy(NamedTuple):
+    template: Template
+    values: tuple[Any, ...]
+
+
 def encode(document: Element) -> bytes:
-    out = bytearray(MAGIC + struct.pack("<I", VERSION))
-    _write(out, document.children, _encoders())
-    out += END_OF_LIST + FOOTER_ID + bytes(4)
-    out += bytes(16 - len(out) % 16)
-    return bytes(out + struct.pack("<I", VERSION) + bytes(120) + FOOTER_MAGIC)
+    encoder = _Encoder()
+    out = encoder.out
+    out.write(MAGIC + struct.pack("<I", VERSION))
+    encoder.write(document.children)
+    out.write(END_OF_LIST + FOOTER_ID + bytes(4))
+    out.write(bytes(16 - out.tell() % 16) + struct.pack("<I", VERSION) + bytes(120) + FOOTER_MAGIC)
+    return out.getvalue()
 
 
-def _write(out: bytearray, elements: list[Element], encoders: dict[type, Callable[[Any], bytes]]) -> None:
-    for element in elements:
-        start, name = len(out), element.name.encode()
-        values = b"".join([encoders[type(value)](value) for value in element.values])
-        out += _HEAD.pack(start + _HEAD.size + len(name) + len(values), len(element.values), len(values), len(name))
-        out += name
-        out += values
-        if element.children or not element.values or element.name in ALWAYS_A_LIST:
-            _write(out, element.children, encoders)
-            out += END_OF_LIST
-            _END.pack_into(out, start, len(out))
+class _Encoder:
+    def __init__(self) -> None:
+        self.out = io.BytesIO()
+        self.ends: list[tuple[int, int]] = []  # where each element starts and ends
+        self.slots: list[tuple[int, Slot]] = []  # with where each ends
+
+    def write(self, elements: Sequence[Element | Copy]) -> None:
+        out = self.out
+        for element in elements:
+            start = out.tell()
+            if isinstance(element, Copy):
+                out.write(element.template.filled(start, element.values))
+                continue
+            name, values = element.name.encode(), b""
+            first = start + _HEAD.size + len(name)
+            for value in element.values:
+                values += _encoded(value)
+                if type(value) is Slot:
+                    self.slots.append((first + len(values), value))
+            out.write(_HEAD.pack(first + len(values), len(element.values), len(values), len(name)) + name + values)
+            if element.children or not element.values or element.name in ALWAYS_A_LIST:
+                self.write(element.children)
+                out.write(END_OF_LIST)
+                _END.pack_into(out.getbuffer(), start, out.tell())
+            self.ends.append((start, out.tell()))
 
 
-def _encoders() -> dict[type, Callable[[Any], bytes]]:
-    """One document's encoders, by type. Most of its strings repeat, and its curves share their arrays of times."""
-    arrays: dict[int, bytes] = {}
-
-    def array(values: np.ndarray) -> bytes:
-        if id(values) not in arrays:
-            arrays[id(values)] = _array(values)
-        return arrays[id(values)]
-
-    return {
-        str: cache(lambda text: _sized(b"S", text.encode(errors="backslashreplace"))),
-        bytes: lambda value: _sized(b"R", value),
-        bool: lambda value: b"CT" if value else b"CF",
-        int: partial(_INT.pack, b"I"),
-        Long: partial(_LONG.pack, b"L"),
-        float: partial(_DOUBLE.pack, b"D"),
-        np.ndarray: array,
-    }
+def _encoded(value: Any) -> bytes:
+    return _ENCODERS[type(value)](value)
 
 
 def _sized(code: bytes, content: bytes) -> bytes:
@@ -100,3 +139,15 @@ def _array(values: np.ndarray) -> bytes:
     packed = len(raw) >= MIN_DEFLATE_BYTES and code != b"f"  # keys' values take long to shrink by a tenth
     raw = zlib.compress(raw, 1) if packed else raw
     return _ARRAY.pack(code, values.size, packed, len(raw)) + raw
+
+
+_ENCODERS: dict[type, Callable[[Any], bytes]] = {
+    str: lru_cache(1000)(lambda text: _sized(b"S", text.encode(errors="backslashreplace"))),
+    bytes: partial(_sized, b"R"),
+    bool: lambda value: b"CT" if value else b"CF",
+    int: partial(_INT.pack, b"I"),
+    Long: partial(_LONG.pack, b"L"),
+    float: partial(_DOUBLE.pack, b"D"),
+    np.ndarray: _array,
+    Slot: lambda slot: _encoded(slot.like),
+}

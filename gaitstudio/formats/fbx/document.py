@@ -1,11 +1,13 @@
 """An FBX document: the header, settings, definitions and connections around its objects."""
 
 from collections import Counter
+from collections.abc import Sequence
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 from gaitstudio import __version__
-from gaitstudio.formats.fbx.binary import CREATION_TIME, FILE_ID, VERSION, Element, Long, encode
+from gaitstudio.formats.fbx.binary import CREATION_TIME, FILE_ID, VERSION, Copy, Element, Long, Slot, Template, encode
 from gaitstudio.formats.fbx.layout import FbxLayout
 from gaitstudio.formats.names import printable
 
@@ -47,20 +49,54 @@ CLASS_NAMES = {
 }
 
 
-class FbxDocument:
-    def __init__(self, layout: FbxLayout, fps: Fraction) -> None:
-        self._layout, self._fps = layout, fps
+class FbxObjects:
+    """Objects, and the connections between them."""
+
+    def __init__(self) -> None:
         self._objects, self._connections = Element("Objects"), Element("Connections")
-        self._takes: list[tuple[str, Long, Long]] = []
+        self._kinds: list[str] = []
 
     def add(self, kind: str, name: str, subtype: str = "", class_name: str = "") -> Element:
-        label = f"{printable(name)}\x00\x01{class_name or CLASS_NAMES.get(kind, kind)}"
-        return self._objects.add(kind, Long(FIRST_ID + 1 + len(self._objects.children)), label, subtype)
+        label, number = f"{printable(name)}\x00\x01{class_name or CLASS_NAMES.get(kind, kind)}", self._next_id()
+        self._kinds.append(kind)
+        return self._objects.add(kind, number, label, subtype)
 
     def connect(self, child: Element, parent: Element | None, prop: str | None = None) -> None:
         """Connect a child to its parent. None is the scene's root."""
         ids = child.values[0], Long(0) if parent is None else parent.values[0]
         self._connections.add("C", *(("OO", *ids) if prop is None else ("OP", *ids, prop)))
+
+    def _next_id(self) -> Long | Slot:
+        return Long(FIRST_ID + 1 + len(self._kinds))
+
+
+class Pattern(FbxObjects):
+    """Objects of which a document takes many copies, each with its own ids and with values for the `slots`."""
+
+    def __init__(self, slots: int) -> None:
+        super().__init__()
+        self._slots = slots
+
+    def _next_id(self) -> Slot:
+        return Slot(self._slots + len(self._kinds), Long())
+
+    @cached_property
+    def _templates(self) -> tuple[Template, Template]:
+        return Template(self._objects.children), Template(self._connections.children)
+
+    def copy_into(self, document: FbxObjects, values: Sequence[Any]) -> None:
+        first = FIRST_ID + 1 + len(document._kinds)
+        filled, (objects, connections) = (*values, *range(first, first + len(self._kinds))), self._templates
+        document._objects.children.append(Copy(objects, filled))
+        document._connections.children.append(Copy(connections, filled))
+        document._kinds += self._kinds
+
+
+class FbxDocument(FbxObjects):
+    def __init__(self, layout: FbxLayout, fps: Fraction) -> None:
+        super().__init__()
+        self._layout, self._fps = layout, fps
+        self._takes: list[tuple[str, Long, Long]] = []
 
     def add_take(self, name: str, first_tick: int, last_tick: int) -> Element:
         """Returns the take's one layer."""
@@ -110,7 +146,7 @@ class FbxDocument:
         )
 
     def _add_definitions(self, root: Element) -> None:
-        counts = Counter(["GlobalSettings", *(element.name for element in self._objects.children)])
+        counts = Counter(["GlobalSettings", *self._kinds])
         definitions = root.add("Definitions").fields(Version=100, Count=counts.total())
         for kind, count in counts.items():
             definition = definitions.add("ObjectType", kind).fields(Count=count)

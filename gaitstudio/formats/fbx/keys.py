@@ -1,13 +1,14 @@
 """Writes the curves of one take."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple
 
 import numpy as np
 
-from gaitstudio.formats.fbx.binary import Element
-from gaitstudio.formats.fbx.document import TICKS_PER_SECOND, FbxDocument
+from gaitstudio.caching import cached_on
+from gaitstudio.formats.fbx.binary import Element, Long, Slot
+from gaitstudio.formats.fbx.document import TICKS_PER_SECOND, FbxDocument, Pattern
 from gaitstudio.formats.steps import Samples
 from gaitstudio.maths.arrays import Bools, Floats, Ints
 
@@ -16,8 +17,9 @@ LINEAR_KEY, CONSTANT_KEY = 0x6104, 0x2  # key attribute flags
 KEY_DATA = np.array([0, 0, 3333 << 16 | 3333, 0], np.int32).view(np.float32)
 
 
-class Keys(NamedTuple):
-    """All of a curve but its values. Curves that share one share its arrays, which are then packed only once."""
+@dataclass(frozen=True, eq=False)
+class Keys:
+    """All of a curve but its values. Curves that share one are encoded only once."""
 
     rows: Bools | slice  # of the samples
     ticks: Ints
@@ -45,13 +47,12 @@ class Sampling:
 
     def __init__(self, samples: Samples, ticks: Ints) -> None:
         self.frames, self._samples, self._ticks = samples.frames, samples, ticks
-        self.every, self.ends = (
-            Keys.of(ticks, rows=samples.regular),
-            Keys.of(ticks, rows=np.isin(ticks, ticks[[0, -1]])),
-        )
+        self._steps = samples.instants.any()
+        self.every = Keys.of(ticks, rows=slice(None) if samples.regular.all() else samples.regular)
+        self.ends = Keys.of(ticks, rows=(ticks == ticks[0]) | (ticks == ticks[-1]))
 
     def keys(self, values: Floats) -> Keys:
-        if not self._samples.instants.any():
+        if not self._steps:
             return self.every
         rows, stepped = self._samples.keys(values)
         if stepped:  # Blender and three.js take all keys for linear, so each step also gets a key an instant before it
@@ -67,13 +68,26 @@ def add_curves(
     curves: Iterable[tuple[str, Keys, Floats]],
 ) -> None:
     """Animates a property of an element, with the samples of each channel. Unreal calls a plain curve by `name`."""
-    node = document.add("AnimationCurveNode", name)
-    table = node.properties()
-    document.connect(node, layer)
-    document.connect(node, *target)
+    values, channels = [layer.values[0], target[0].values[0]], []
     for channel, keys, samples in curves:
-        first, values = float(samples[0]), samples[keys.rows].astype(np.float32)
+        values += float(samples[0]), samples[keys.rows].astype(np.float32, copy=False).tobytes()
+        channels.append((channel, keys))
+    _pattern(document, target[1], name, *channels).copy_into(document, values)
+
+
+@cached_on("document", 64)
+def _pattern(document: FbxDocument, prop: str, name: str, *channels: tuple[str, Keys]) -> Pattern:
+    """Its slots are the ids of the layer and the target, and then each curve's first value and its keys' values."""
+    pattern = Pattern(2 + 2 * len(channels))
+    layer, target = (Element("", (Slot(number, Long()),)) for number in range(2))
+    node = pattern.add("AnimationCurveNode", name)
+    table = node.properties()
+    pattern.connect(node, layer)
+    pattern.connect(node, target, prop)
+    for index, (channel, keys) in enumerate(channels):
+        first, values = Slot(2 + 2 * index, 0.0), Slot(3 + 2 * index, np.zeros(len(keys.ticks), np.float32))
         table.add("P", f"d|{channel}", "Number", "", "A", first)
-        curve = document.add("AnimationCurve", "")
+        curve = pattern.add("AnimationCurve", "")
         curve.fields(Default=first, KeyVer=4008, KeyTime=keys.ticks, KeyValueFloat=values, **keys.attributes)
-        document.connect(curve, node, f"d|{channel}")
+        pattern.connect(curve, node, f"d|{channel}")
+    return pattern

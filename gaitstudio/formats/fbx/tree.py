@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from gaitstudio.formats.fbx.layout import FbxLayout, JointLayout
 from gaitstudio.formats.fbx.nodes import NORMAL, invertible, scale_source
 from gaitstudio.maths import quat, transform
 from gaitstudio.maths.arrays import TINY, Floats
+from gaitstudio.maths.batches import in_batches
 from gaitstudio.model.motion import Motion, rest_matrices, world_matrices
 from gaitstudio.model.skeleton import Skeleton
 
@@ -66,8 +68,22 @@ class Tree:
     def inherit(self, number: int) -> int:
         return self.nodes[number].entry.inherit if self._follows_its_joint(number) else NORMAL
 
-    def local_parts(self, motion: Motion) -> Iterator[tuple[int, tuple[Floats, Floats, Floats]]]:
-        """Each node with its translation, Euler degrees and scaling as the file holds them: (frames, 3), if keyed."""
+    def local_parts(self, motion: Motion) -> Iterator[tuple[list[int], Floats]]:
+        """Nodes, some at a time, with (nodes, 3, 3, frames): their translation, Euler degrees and scaling."""
+        transforms = self._local_transforms(motion)
+        for numbers in in_batches(list(self.nodes), len(motion)):
+            parts, turns = np.empty((len(numbers), 3, 3, len(motion))), np.empty((len(numbers), 4, len(motion)))
+            for row, (location, rotation, scale) in enumerate(islice(transforms, len(numbers))):
+                parts[row, 0], turns[row], parts[row, 2] = location.T, rotation.T, scale.T
+            orders = np.array([self.nodes[number].entry.order for number in numbers])
+            for order in set(orders.tolist()):
+                angles = quat.to_euler_track(turns[orders == order].transpose(2, 0, 1), order)
+                parts[orders == order, 1] = np.degrees(angles).transpose(1, 2, 0)
+            parts[:, 2] = parts[:, 2].round(9)
+            yield numbers, parts
+
+    def _local_transforms(self, motion: Motion) -> Iterator[tuple[Floats, Floats, Floats]]:
+        """Each node's location, rotation and scale, as the file holds them."""
         scales, sources = dict[int, Floats](), dict[int, int]()
         for number, node in self.nodes.items():
             entry, joint, mode = node.entry, node.joint, self.inherit(number)
@@ -83,7 +99,7 @@ class Tree:
             scale = scales[number] / (np.where(scales[source] == 0, TINY, scales[source]) if source >= 0 else 1.0)
             if any(entry.pre_rotation):
                 rotation = quat.multiply(quat.inverse(quat.from_euler(np.radians(entry.pre_rotation))), rotation)
-            yield number, (location, np.degrees(quat.to_euler_track(rotation, entry.order)), np.round(scale, 9))
+            yield location, rotation, scale
 
     def _follows_its_joint(self, number: int) -> bool:
         """Whether it hangs from its joint's parent, and both move as their joints do."""

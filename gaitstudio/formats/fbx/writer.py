@@ -108,8 +108,8 @@ class _Character:
 
     def _add_nodes(self) -> None:
         document, tree = self.document, self._tree
-        for number, parts in tree.local_parts(rest_motion(tree.skeleton)):
-            node = tree.nodes[number]
+        rests = (rest for _, parts in tree.local_parts(rest_motion(tree.skeleton)) for rest in parts[..., 0].tolist())
+        for (number, node), parts in zip(tree.nodes.items(), rests, strict=True):
             entry, subtype = node.entry, "LimbNode" if node.joint >= 0 else "Null"
             model = self._models[number] = document.add("Model", entry.name, subtype).fields(Version=232)
             table = self._tables[number] = model.properties(
@@ -120,7 +120,7 @@ class _Character:
                 ("DefaultAttributeIndex", "int", "Integer", "", 0),
             )
             for prop, values in zip(PARTS.values(), parts, strict=True):
-                table.add("P", prop, prop, "", "A+" if tree.is_keyed(number) else "A", *values[0].tolist())
+                table.add("P", prop, prop, "", "A+" if tree.is_keyed(number) else "A", *values)
             model.fields(Shading=True, Culling="CullingOff")
             attribute = document.add("NodeAttribute", entry.name, subtype)
             document.connect(model, self._models.get(node.parent))
@@ -183,13 +183,16 @@ class _Character:
 
     def _add_poses(self, layer: Element, clip: Clip, poses: Sampling, cancel: Cancel) -> None:
         tree = self._tree
-        for number, parts in tree.local_parts(written_motion(self._rig, tree.skeleton, clip, poses.frames)):
+        for numbers, parts in tree.local_parts(written_motion(self._rig, tree.skeleton, clip, poses.frames)):
             cancel()
-            for (part, prop), values in zip(PARTS.items(), parts, strict=True) if tree.is_keyed(number) else ():
-                keys, columns = poses.keys(values), np.array(values.T, np.float32, order="C")
-                chosen = [keys if moves else poses.ends for moves in (columns != columns[:, :1]).any(axis=1).tolist()]
-                curves = zip("XYZ", chosen, columns, strict=True)
-                add_curves(self.document, layer, (self._models[number], prop), part, curves)
+            columns = parts.astype(np.float32)
+            moving = (columns != columns[..., :1]).any(axis=3).tolist()
+            for row, number in enumerate(numbers):
+                for index, (part, prop) in enumerate(PARTS.items()) if tree.is_keyed(number) else ():
+                    keys = poses.keys(parts[row, index].T) if any(moving[row][index]) else poses.ends
+                    chosen = [keys if moves else poses.ends for moves in moving[row][index]]
+                    curves = zip("XYZ", chosen, columns[row, index], strict=True)
+                    add_curves(self.document, layer, (self._models[number], prop), part, curves)
 
     def _add_property(self, layer: Element, name: str, curve: Curve, frames: Floats, ticks: Ints) -> None:
         if name not in self._properties:

@@ -10,13 +10,14 @@ from gaitstudio.formats.gltf.asset import Asset
 from gaitstudio.formats.gltf.builder import Builder
 from gaitstudio.formats.gltf.container import LOOP, RATE, Json
 from gaitstudio.formats.gltf.nodes import TO_XYZW, holds_curve
-from gaitstudio.formats.gltf.targets import NodeTarget
+from gaitstudio.formats.gltf.targets import NodeTarget, local_tracks
 from gaitstudio.formats.gltf.tracks import CURVE, PART_WIDTHS, WEIGHTS, channel_target, key_times
 from gaitstudio.formats.selection import output_rate, output_times
 from gaitstudio.formats.steps import Samples
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import Floats
+from gaitstudio.maths.arrays import Bools, Floats, Ints
+from gaitstudio.maths.batches import in_batches
 from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.motion import Motion
 from gaitstudio.model.sampling import morph_weights, sample_channel
@@ -30,6 +31,7 @@ class AnimationWriter:
         self.builder, self.clip, self.frames, self.options = builder, clip, frames, options
         self.times = output_times(clip, frames)
         self.inputs: dict[bytes, int] = {}
+        self._key_times: dict[tuple[Samples, bytes, bool], tuple[Ints, Floats]] = {}
         rate = float(output_rate(clip, options))
         self.animation: Json = {"name": clip.name, "channels": [], "samplers": [], "extras": {RATE: rate}}
         whole = options.frame_range in (None, (clip.start, clip.end))
@@ -43,18 +45,17 @@ class AnimationWriter:
 
     def add_poses(self, samples: Samples, motion: Motion, targets: list[NodeTarget]) -> None:
         """Joints that stay still are keyed too: an engine would leave them as the previous clip did."""
-        for target in targets:
+        for some in in_batches(targets, len(motion)):
             self.options.cancel()
-            own = (part[:, target.joint] for part in (motion.location, motion.rotation, motion.scale))
-            for part, values in zip(PART_WIDTHS, target.local(*own), strict=True):
-                self.add_track(target.node, part, samples, values)
+            tracks = zip(PART_WIDTHS, local_tracks(some, motion), strict=True)
+            parts = {part: _keyed(part, samples, values) for part, values in tracks}
+            for index, target in enumerate(some):
+                for part, keyed in parts.items():
+                    self._add({"node": target.node, "path": part}, samples, *keyed[index])
 
     def add_track(self, node: int, part: str, samples: Samples, values: Floats) -> None:
         """Animate a part of a node. `values` is (samples, width), and a rotation has w first."""
-        if part == "rotation":
-            values = quat.continuous(values)[:, TO_XYZW]
-        rows, stepped = samples.keys(values)
-        self._add({"node": node, "path": part}, samples.frames[rows], values[rows], stepped)
+        self._add({"node": node, "path": part}, samples, *_keyed(part, samples, values[:, None])[0])
 
     def add_curve(self, name: str) -> int:
         """Returns its node. A curve of straight or stepped segments keeps its own keys, and so its sharp edges."""
@@ -72,8 +73,7 @@ class AnimationWriter:
             samples = Samples.of((), np.concatenate([frames[:1], inner, frames[-1:]]))
         # The X of a node's position is the one form of a curve that every reader takes.
         values = np.outer(sample_channel(self.clip, name, samples.frames), [1, 0, 0])
-        rows = samples.keys(values)[0]
-        self._add({"node": node, "path": "translation"}, samples.frames[rows], values[rows], stepped)
+        self._add({"node": node, "path": "translation"}, samples, values, samples.keys(values)[0], stepped)
         return node
 
     def add_morphs(self, node: int, morphs: list[Morph]) -> None:
@@ -101,13 +101,16 @@ class AnimationWriter:
             if times[-1] <= self.times[-1] + 1 / float(self.clip.fps):
                 self._link(old["channels"][number]["target"], times, sampler.output, sampler.interpolation)
 
-    def _add(self, target: Json, frames: Floats, values: Floats, stepped: bool) -> None:
-        times = output_times(self.clip, frames).astype(np.float32)
-        if stepped:  # a time that was rounded up would show the step a frame late
-            times[1:-1] = np.nextafter(times[1:-1], np.float32(0))
-        distinct = np.diff(times, append=np.inf) > 0
-        values = values[distinct].reshape(-1, 1) if target["path"] == WEIGHTS else values[distinct]
-        self._link(target, times[distinct], self.builder.add_accessor(values), "STEP" if stepped else "LINEAR")
+    def _add(self, target: Json, samples: Samples, values: Floats, rows: Bools, stepped: bool) -> None:
+        if (key := (samples, rows.tobytes(), stepped)) not in self._key_times:
+            times = output_times(self.clip, samples.frames[rows]).astype(np.float32)
+            if stepped:  # a time that was rounded up would show the step a frame late
+                times[1:-1] = np.nextafter(times[1:-1], np.float32(0))
+            distinct = np.diff(times, append=np.inf) > 0
+            self._key_times[key] = np.flatnonzero(rows)[distinct], times[distinct]
+        kept, times = self._key_times[key]
+        values = values[kept].reshape(-1, 1) if target["path"] == WEIGHTS else values[kept]
+        self._link(target, times, self.builder.add_accessor(values), "STEP" if stepped else "LINEAR")
 
     def _link(self, target: Json, times: Floats, output: int, interpolation: str) -> None:
         if (key := times.tobytes()) not in self.inputs:
@@ -120,6 +123,13 @@ class AnimationWriter:
             if node.get("name") == name and isinstance(node.get(CURVE), dict) and name in node[CURVE]:
                 return index
         return self.builder.add_top_node({"name": name, CURVE: {name: 0.0}})
+
+
+def _keyed(part: str, samples: Samples, tracks: Floats) -> list[tuple[Floats, Bools, bool]]:
+    """For each of the (samples, tracks, width): its values as the file has them, its keys, and whether they step."""
+    if part == "rotation":
+        tracks = quat.continuous(tracks)[..., TO_XYZW]
+    return [(values, *keys) for values, keys in zip(tracks.swapaxes(0, 1), samples.keys_of_each(tracks), strict=True)]
 
 
 def _is_ours(channel: schema.Channel, nodes: set[int]) -> bool:

@@ -10,6 +10,7 @@ from gaitstudio.formats.gltf.asset import COMPONENTS, WIDTHS
 from gaitstudio.formats.gltf.container import Json, join_container
 
 VERTEX_DATA, INDEX_DATA = 34962, 34963
+MAX_FLOAT32 = np.finfo(np.float32).max
 _COMPONENT_CODES = {kind: code for code, kind in COMPONENTS.items()}
 _TYPE_NAMES = {width: name for name, width in WIDTHS.items()}
 
@@ -46,7 +47,7 @@ class Builder:
     def add_accessor(self, values: NDArray[Any], target: int | None = None, *, bounds: bool = False) -> int:
         """Store (count, width) values and return their accessor. Floats are stored in 32 bits."""
         if values.dtype.kind == "f":
-            if not (np.abs(values) <= np.finfo(np.float32).max).all():
+            if np.count_nonzero(np.abs(values) <= MAX_FLOAT32) < values.size:
                 raise GaitError("Some values are too large for a glTF, or not numbers. Check the clip's curves.")
             values = values.astype("<f4")
         accessor = {

@@ -17,6 +17,7 @@ from gaitstudio.formats.gltf.container import Json
 Reference = tuple[Json, str]  # an object, and the key under which it holds an index
 
 _NAMES_NO_DATA = re.compile(r"KHR_(materials_|texture_|lights_|animation_pointer)|VRM|..._meshopt_compression")
+_CONTAINERS = (dict, list)
 _COMPONENT_COUNTS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": 8, "MAT3": 12, "MAT4": 16}  # padding too
 
 
@@ -79,7 +80,7 @@ def _extension_numbers(document: Json) -> Iterator[int]:
             for key, value in item.items():
                 if key == "extensions" and isinstance(value, dict):
                     waiting += [(own, foreign or not _NAMES_NO_DATA.match(name)) for name, own in value.items()]
-                elif foreign or key == "extras" or isinstance(value, dict | list):
+                elif foreign or key == "extras" or isinstance(value, _CONTAINERS):
                     waiting.append((value, foreign or key == "extras"))
         elif isinstance(item, list):
             waiting += [(value, foreign) for value in item if foreign or isinstance(value, dict)]

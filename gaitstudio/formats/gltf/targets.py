@@ -8,6 +8,7 @@ from gaitstudio.formats.gltf.container import Json
 from gaitstudio.formats.gltf.nodes import TO_XYZW
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import TINY, Floats
+from gaitstudio.model.motion import Motion
 
 _DEFAULTS = {"translation": np.zeros(3), "rotation": quat.IDENTITY[TO_XYZW], "scale": np.ones(3)}
 
@@ -18,7 +19,7 @@ class Similarity:
 
     location: Floats
     rotation: Floats
-    size: float = 1.0
+    size: float | Floats = 1.0
 
     def inverse(self) -> "Similarity":
         back = quat.inverse(self.rotation)
@@ -39,13 +40,30 @@ class NodeTarget:
     after: Similarity
 
     def local(self, location: Floats, rotation: Floats, scale: Floats) -> tuple[Floats, Floats, Floats]:
-        before, after = self.before, self.after
+        return _between(self.before, self.after, location, rotation, scale)
+
+
+def local_tracks(targets: list[NodeTarget], motion: Motion) -> tuple[Floats, Floats, Floats]:
+    """The nodes' locations, rotations and scales, each as (frames, targets, width)."""
+    before, after = _stacked([each.before for each in targets]), _stacked([each.after for each in targets])
+    joints = [target.joint for target in targets]
+    return _between(before, after, motion.location[:, joints], motion.rotation[:, joints], motion.scale[:, joints])
+
+
+def _stacked(many: list[Similarity]) -> Similarity:
+    return Similarity(*map(np.array, zip(*((each.location, each.rotation, [each.size]) for each in many), strict=True)))
+
+
+def _between(
+    before: Similarity, after: Similarity, location: Floats, rotation: Floats, scale: Floats
+) -> tuple[Floats, Floats, Floats]:
+    if after.location.any():
         location = location + quat.rotate(rotation, scale * after.location)
-        return (
-            before.location + quat.rotate(before.rotation, location * before.size),
-            quat.normalised(quat.multiply(before.rotation, quat.multiply(rotation, after.rotation))),
-            scale * (before.size * after.size),
-        )
+    return (
+        before.location + quat.rotate(before.rotation, location * before.size),
+        quat.normalised(quat.multiply(before.rotation, quat.multiply(rotation, after.rotation))),
+        scale * (before.size * after.size),
+    )
 
 
 def node_transform(location: Floats, rotation: Floats, scale: Floats) -> Json:
