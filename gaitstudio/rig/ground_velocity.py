@@ -3,6 +3,7 @@
 import numpy as np
 
 from gaitstudio.maths.arrays import TINY, Floats, unit
+from gaitstudio.maths.batches import median
 
 MIN_SPEED_SHARE = 0.2  # of the ground's speed; a low foot that is slower is landing, lifting or swinging
 EXACT_SHARE = 0.03  # speeds within this share of each other agree
@@ -15,7 +16,7 @@ def speed_shares(velocities: Floats, ground: Floats) -> Floats:
 
 def carried(velocities: Floats) -> Floats:
     """The (samples, 3) velocities of feet near the floor that go the way that most do."""
-    going = speed_shares(velocities, np.median(velocities, axis=0)) > MIN_SPEED_SHARE
+    going = speed_shares(velocities, median(velocities)) > MIN_SPEED_SHARE
     return velocities[going] if going.any() else velocities
 
 
@@ -26,5 +27,6 @@ def ground_velocity(velocities: Floats) -> tuple[Floats, bool]:
     """
     mean = velocities.mean(axis=0)
     speeds = velocities @ unit(mean)
-    agreeing = np.abs(speeds - np.median(speeds)) <= EXACT_SHARE * abs(np.median(speeds))
+    usual = median(speeds)
+    agreeing = np.abs(speeds - usual) <= EXACT_SHARE * abs(usual)
     return (velocities[agreeing].mean(axis=0), True) if agreeing.mean() > 0.5 else (mean, False)

@@ -6,6 +6,7 @@ import numpy as np
 
 from gaitstudio.engines.contacts.masks import mask_of
 from gaitstudio.maths.arrays import Bools, Floats, Ints, runs, unit
+from gaitstudio.maths.batches import over_spans
 
 CLEAR_LEGS = 0.05  # a difference in height that neither noise nor the roll of a foot explains
 MAX_REST_LEGS = 0.2  # above the standing foot. A foot that is never seen lower may rest on a step this high
@@ -23,10 +24,9 @@ def without_airborne(planted: Bools, feet: Sequence[Floats], fps: float, leg_len
     for mask, points in zip(planted.T, feet, strict=True):
         middle, lowest = points[..., 2].mean(axis=1), points[..., 2].min(axis=1)
         found = runs(mask)
-        found = found[np.array([not _is_apex(middle, start, stop, clear, look) for start, stop in found], bool)]
-        found = found[np.array([not _is_kick(middle, start, stop, fps, leg_length) for start, stop in found], bool)]
+        found = found[~(_at_an_apex(middle, found, clear, look) | _kicks(middle, found, fps, leg_length))]
         spans.append(found)
-        levels.append(np.array([lowest[start:stop].min() for start, stop in found]))
+        levels.append(over_spans(np.minimum, lowest, found))
     kept = [own[~_held_up(foot, spans, levels, leg_length)] for foot, own in enumerate(spans)]
     return np.stack([mask_of(own, len(planted)) for own in kept], axis=1)
 
@@ -52,22 +52,23 @@ def _hangs(points: Floats, rest: Floats, body: Floats, leg_length: float, take_t
     return bool(abs(height) > CLEAR_LEGS and not flat and not still)
 
 
-def _is_apex(heights: Floats, start: int, stop: int, clear: float, look: int) -> bool:
+def _at_an_apex(heights: Floats, spans: Ints, clear: float, look: int) -> Bools:
     """A foot comes down onto the ground or rises from it. One that came up and then falls was at the top of a jump."""
-    level = heights[(start + stop) // 2]
-    for side in (heights[stop - 1 : stop + look], heights[max(0, start - look) : start + 1][::-1]):
-        away = side - level
-        moved = (away < -clear) | (away > clear / 4)
-        if not moved.any() or away[moved.argmax()] > 0:
-            return False
-    return True
+    away = _around(heights, spans, look) - heights[spans.sum(axis=1) // 2, None]
+    first_move = ((away < -clear) | (away > clear / 4)).argmax(axis=2, keepdims=True)
+    return np.all(np.take_along_axis(away, first_move, axis=2) < -clear, axis=(0, 2))
 
 
-def _is_kick(heights: Floats, start: int, stop: int, fps: float, leg_length: float) -> bool:
+def _kicks(heights: Floats, spans: Ints, fps: float, leg_length: float) -> Bools:
     """Too brief to push off from, and far above where the foot came from and goes."""
-    look = round(LOOK_SECONDS * fps)
-    floor = max(heights[max(0, start - look) : start + 1].min(), heights[stop - 1 : stop + look].min())
-    return bool(stop - start < MAX_KICK_SECONDS * fps and heights[start] - floor > MIN_KICK_LEGS * leg_length)
+    (starts, stops), floor = spans.T, _around(heights, spans, round(LOOK_SECONDS * fps)).min(axis=2).max(axis=0)
+    return (stops - starts < MAX_KICK_SECONDS * fps) & (heights[starts] - floor > MIN_KICK_LEGS * leg_length)
+
+
+def _around(heights: Floats, spans: Ints, look: int) -> Floats:
+    """(2, spans, look + 1): the heights back from each span's first frame, and on from its last."""
+    steps = np.arange(look + 1)
+    return heights.take([spans[:, :1] - steps, spans[:, 1:] - 1 + steps], mode="clip")
 
 
 def _held_up(foot: int, spans: Sequence[Ints], levels: Sequence[Floats], leg_length: float) -> Bools:

@@ -10,6 +10,7 @@ from gaitstudio.engines.contacts.ground_motion import blocks, ground_velocities,
 from gaitstudio.engines.contacts.masks import hysteresis, without_flicker, without_short
 from gaitstudio.engines.contacts.push_off import push_off
 from gaitstudio.maths.arrays import Bools, Floats, dot, interpolate_columns, length, runs, unit
+from gaitstudio.maths.batches import over_spans
 
 STILL_SPEED_LEGS = 0.4  #  per second: a heel or toe slower than this has planted, under a body at rest
 BODY_SHARE = 0.3  # of the body's speed, added to that: a faster gait lands harder and rolls faster
@@ -191,10 +192,9 @@ def _slow(speed: Floats, limits: Floats, skidding: Bools, fps: float) -> Bools:
 
 def _until_lifted(mask: Bools, points: Floats, lift_height: float, fps: float) -> Bools:
     """Cuts from each contact the frames on which the whole foot is above where it stands."""
-    kept = mask.copy()
-    for start, stop in runs(mask):
-        heights = points[start:stop, :, 2]
-        kept[start:stop] = (heights - heights.min(axis=0)).min(axis=1) < lift_height
+    kept, spans, heights = mask.copy(), runs(mask), points[..., 2]
+    standing = np.repeat(over_spans(np.minimum, heights, spans), spans[:, 1] - spans[:, 0], axis=0)
+    kept[mask] = (heights[mask] - standing).min(axis=1) < lift_height
     return without_flicker(kept, MIN_GAP_SECONDS * fps, MIN_CONTACT_SECONDS * fps)
 
 
@@ -203,7 +203,7 @@ def _floors(mask: Bools, points: Floats) -> Floats:
     spans, heights = runs(mask), points[..., 2]
     if not len(spans):
         return np.broadcast_to(heights.min(axis=0), heights.shape)
-    lowest = np.repeat([heights[start:stop].min(axis=0) for start, stop in spans], 2, axis=0)
+    lowest = np.repeat(over_spans(np.minimum, heights, spans), 2, axis=0)
     ends = (spans - [0, 1]).ravel()
     return interpolate_columns(np.arange(len(mask)), ends, lowest)
 

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from gaitstudio.maths.arrays import UP, Bools, Floats, interpolate_columns, length
+from gaitstudio.maths.batches import median
 from gaitstudio.rig.ground_velocity import carried, ground_velocity, speed_shares
 
 LOW_LEGS = 0.03  # above a point's floor. Less misses a foot that sinks in; more takes in the swing
@@ -50,7 +51,7 @@ def _commonest(velocities: Floats, chosen: Bools) -> tuple[Floats, Bools]:
     The median itself may fall between a runner's landing and his stance, and be like neither.
     """
     samples = velocities[chosen]
-    usual = samples[length(samples - np.median(samples, axis=0)).argmin()]
+    usual = samples[length(samples - median(samples)).argmin()]
     return usual, length(velocities - usual) <= SAME_SPEED_SHARE * length(usual)
 
 
@@ -67,7 +68,7 @@ def _steady_velocity(points: Floats, body: Floats, fps: float, leg_length: float
     sinking, with_it = _commonest(velocities, np.ones_like(on_floor))
     if sinking[2] < -MIN_STAIRS_SINE * length(sinking) and with_it.mean() > max(MIN_STAIRS_SHARE, alike.mean()):
         usual, alike, on_floor = sinking, with_it, with_it
-    speed, travel = float(length(usual)), float(length(np.median(body[step:] - body[:-step], axis=0))) * fps / step
+    speed, travel = float(length(usual)), float(length(median(body[step:] - body[:-step]))) * fps / step
     # A belt carries the feet; one foot that slides while another stands, or feet that go every way, are no belt.
     resting = on_floor & (length(velocities) <= SAME_SPEED_SHARE * speed)
     moving, standing = alike.any(axis=1).mean(), resting.any(axis=1).mean()
@@ -86,7 +87,8 @@ def _belt_under_dragging_feet(points: Floats, velocities: Floats, travel: float,
     """Zero, unless the feet keep level going one way only. Where swings go through the floor, lowest is not planted."""
     speeds = length(velocities[..., :2])
     level = (np.abs(velocities[..., 2]) < MIN_INCLINE * speeds) & (speeds > MIN_SPEED_LEGS * leg_length)
-    if not level.any() or length(np.ptp(points[..., :2], axis=0)).min() < MIN_STRIDE_LEGS * leg_length:
+    often = level.any(axis=1).mean() > MIN_ONE_WAY_SHARE
+    if not often or length(np.ptp(points[..., :2], axis=0)).min() < MIN_STRIDE_LEGS * leg_length:
         return np.zeros(3)
     ground = ground_velocity(carried(velocities[level]))[0] * [1, 1, 0]
     going = level & (speed_shares(velocities, ground) > 0)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gaitstudio.maths.arrays import Bools, Floats, length, runs, unit
+from gaitstudio.maths.batches import over_spans
 
 TOE_LEGS = 0.085  # the ball is this high when the foot stands on the tips of its toes
 MAX_PUSH_SECONDS = 0.04
@@ -32,11 +33,11 @@ def push_off(
         rising = (heights - heights[before]).min(axis=1) * fps > MIN_RISE_LEGS * leg_length * step
         drawn_up = rising & ~lengthening
         on_toes = (points.shape[1] == 2) & (unit(points[:, 0] - points[:, -1])[:, 2] > MIN_PITCH_SINE)
-        for start, stop in runs(planted[:, foot]).tolist():
+        spans = runs(planted[:, foot])
+        chord = (hips[spans[:, 0], 2] + hips[spans[:, 1] - 1, 2]) / 2
+        sag = chord - over_spans(np.add, hips[:, 2], spans) / (spans[:, 1] - spans[:, 0])
+        for start, stop in spans[sag >= MIN_SAG_LEGS * leg_length].tolist():
             middle = (start + stop) // 2
-            sag = np.linspace(hips[start, 2], hips[stop - 1, 2], stop - start) - hips[start:stop, 2]
-            if sag.mean() < MIN_SAG_LEGS * leg_length:
-                continue
             kept[middle + 1 : stop, foot] = ~np.logical_and.accumulate(drawn_up[middle + 1 : stop][::-1])[::-1]
             if not drawn_up[stop - 1]:
                 later = slice(stop, stop + int(MAX_PUSH_SECONDS * fps))

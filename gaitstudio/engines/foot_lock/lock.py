@@ -22,6 +22,7 @@ from gaitstudio.maths.arrays import (
     smoothstep,
     unit,
 )
+from gaitstudio.maths.batches import over_spans, span_medians
 from gaitstudio.maths.signals import smooth_cover, smoothed
 from gaitstudio.model.clip import Sole
 from gaitstudio.model.contact_plan import ContactPlan, Contacts
@@ -128,7 +129,7 @@ def lock_feet(
 def slide_on(rig: Rig, leg: Leg, motion: Motion, sole: Sole, spans: Ints, ground_shift: Floats) -> Floats:
     """The check's measure of each (start, stop) span of rows, on a level ground at the height of the sole."""
     lowest = (sole_points(Posing(rig.skeleton, motion), sole)[..., 2].min(axis=1)) - ground_shift[:, 2]
-    heights = np.array([np.median(lowest[start : max(stop, start + 1)]) for start, stop in spans.tolist()])
+    heights = span_medians(lowest, spans)
     plants = Plants(spans, np.outer(heights, UP), np.tile(UP, (len(spans), 1)))
     return slide_in(rig, leg, motion, plants, ground_shift)
 
@@ -162,13 +163,12 @@ def sole_offsets(moves: Floats, held: Bools, fps: float, blend: float, loop: boo
     if loop and not held.all():
         return _middle_turn(sole_offsets(np.tile(moves, (3, 1)), held[loop_rows(len(held), 3)], fps, blend, False))
     track = pivot_track(moves)
-
-    def place_of(rows: slice) -> Floats:
-        # Level, the middle of the slide moves the foot least. Upright, it must stay on the floor that it mostly had.
-        own = track[rows]
-        return np.append((own[:, :2].min(axis=0) + own[:, :2].max(axis=0)) / 2, np.median(own[:, 2]))
-
-    return lock_offsets(track, held, place_of, partial(_faded, fps=fps, blend=blend))
+    plants = runs(held)
+    # Level, the middle of the slide moves the foot least. Upright, it must stay on the floor that it mostly had.
+    places = (over_spans(np.minimum, track, plants) + over_spans(np.maximum, track, plants)) / 2
+    places[:, 2] = span_medians(track[:, 2], plants)
+    by_start = dict(zip(plants[:, 0].tolist(), places, strict=True))
+    return lock_offsets(track, held, lambda rows: by_start[rows.start], partial(_faded, fps=fps, blend=blend))
 
 
 def _faded(values: Floats, held: Bools, fps: float, blend: float) -> Floats:
@@ -204,7 +204,7 @@ def with_feet_moved(
     def limbs() -> list[tuple[Limb, Floats]]:
         return [(limb_of(rig, posing, leg, goal), goal) for leg, goal in zip(legs, goals, strict=True) if leg.chain[1:]]
 
-    if limbs():
+    if any(leg.chain[1:] for leg in legs):
         shift, radius = _hip_shift(limbs(), 1.0), HIP_SECONDS * float(source.fps)
         move_hips(_middle_turn(smoothed(shift[loop_rows(len(shift), 3)], radius)) if loop else smoothed(shift, radius))
         # What is left is the capture's jitter: a millimetre or two at the hips, but a chatter in a straight knee.

@@ -6,6 +6,7 @@ import numpy as np
 
 from gaitstudio.engines.retarget.neutral import Neutral
 from gaitstudio.maths.arrays import Bools, Floats, runs, smoothstep
+from gaitstudio.maths.batches import span_medians
 from gaitstudio.maths.signals import smoothed
 
 UNEVEN_FLOOR_LEGS = 0.08  # plants within this of each other are on one floor, which a capture tilts or dents
@@ -41,8 +42,8 @@ def find_floor(source: Neutral, soles: list[Floats], hips: Floats, planted: Bool
 
     levels, steps = np.zeros_like(lows), np.zeros_like(lows)
     for foot, held in enumerate(standing.T):
-        for start, stop in runs(held):
-            levels[start:stop, foot] = np.median(lows[start:stop, foot])
+        plants = runs(held)
+        levels[held, foot] = np.repeat(span_medians(lows[:, foot], plants), plants[:, 1] - plants[:, 0])
     steps[standing] = size * _step_heights(levels[standing] / size, _stated_floors(source) / size)
     deepest = float(lows.max(axis=1).min())  # that all the feet go at once
     if deepest < levels[standing].min() - MAX_DIP_LEGS * size:  # it falls from a ledge, and the clip ends in the air

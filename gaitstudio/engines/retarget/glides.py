@@ -3,6 +3,7 @@
 import numpy as np
 
 from gaitstudio.maths.arrays import Bools, Floats, length, runs
+from gaitstudio.maths.batches import over_spans
 from gaitstudio.maths.signals import smoothed
 
 MAX_STEP_SECONDS = 2.0  # a plant this short ends before its slip has added up
@@ -19,7 +20,9 @@ def glides(moves: Floats, planted: Bools, leg_length: float, fps: float, loops: 
     """The frames of a foot's plants on which it skates or shuffles. `moves` are its pivot's, from frame to frame."""
     track = np.vstack([np.zeros(2), np.cumsum(moves[:, :2], axis=0)]) / leg_length
     gliding, in_cycle = np.zeros(len(planted), bool), loops and not planted.all()
-    for start, stop in runs(planted):
+    plants = runs(planted)
+    unsmoothed = length(over_spans(np.maximum, track, plants) - over_spans(np.minimum, track, plants))
+    for start, stop in plants[unsmoothed >= MAX_STAND_SLIP_LEGS]:
         own, found = smoothed(track[start:stop], SPEED_SECONDS * fps), gliding[start:stop]
         lands, lifts = in_cycle or start > 0, in_cycle or stop < len(planted)
         is_step = len(own) < (MAX_STEP_SECONDS if lands and lifts else MAX_STEP_SECONDS / 2) * fps
