@@ -21,6 +21,7 @@ from gaitstudio.formats.types import ExportSettings, ReadOptions, names_file
 from gaitstudio.jobs import adding_clips, cameras, hands, importing, scene_export, scenes, shots
 from gaitstudio.jobs.export import export_clip, render_path
 from gaitstudio.jobs.outputs import sources_among, write_outputs
+from gaitstudio.jobs.saved_work import as_performed
 from gaitstudio.jobs.set_editing import add_block as add_block
 from gaitstudio.jobs.set_editing import delete_object as delete_object
 from gaitstudio.jobs.set_editing import duplicate_object as duplicate_object
@@ -38,6 +39,7 @@ from gaitstudio.model.step_settings import GaitPreset, StepSettings
 from gaitstudio.model.terrain import Terrain
 from gaitstudio.model.walk import ROOT_MOTION_WORDS, FootPlacement, Formation, Leader, UnpackSettings, Walk
 from gaitstudio.pipeline import contacts
+from gaitstudio.pipeline.preview import Preview
 from gaitstudio.pipeline.run import preview_walk
 from gaitstudio.pipeline.scene import solve_scene
 
@@ -168,9 +170,7 @@ def hold(
     """Gives the active actor's hand a place, a rail, a prop, another's hand or a pose, and bakes his walk again."""
     walk, shape = scenes.walk_of(project, project.active), None if pose is None else choice_of(HandPose, pose)
     request = hands.HoldRequest(hand, frames, place, rail, carry, put, actor, other_hand, shape, elbow)
-    return _baked(
-        hands.with_hold(project, walk, request), walk, among_others=len(project.actors) > 1 or project.actor.scale != 1
-    )
+    return _baked(hands.with_hold(project, walk, request), walk, as_performed)
 
 
 def retarget(
@@ -521,10 +521,10 @@ def _waypoint(point: Sequence[float] | Mapping[str, Any]) -> Waypoint:
     return paths.checked_point(_changed(Waypoint((x, y, z)), given))
 
 
-def _baked(project: Project, name: str, among_others: bool = False) -> tuple[Project, Clip]:
-    if among_others:
-        scene_export.check_errors(solved := solve_scene(project))
-    preview = solved.performances[project.active].unscaled if among_others else preview_walk(project, name)
+def _baked(
+    project: Project, name: str, solve: Callable[[Project, str], Preview] = preview_walk
+) -> tuple[Project, Clip]:
+    preview = solve(project, name)
     _warn((notice.text for notice in preview.notices), depth=4)
     project, baked = baking.bake_walk(project, preview)
     return project, project.clip(baked)

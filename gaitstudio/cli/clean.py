@@ -32,8 +32,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    project = options.open_input(arguments, arguments.file)
-    clip, settings = choose_clip(project, arguments.clip), chosen_settings(arguments, project.contact_settings)
+    project, wanted = options.open_clip(arguments, arguments.file)
+    clip, settings = choose_clip(project, wanted), chosen_settings(arguments, project.contact_settings)
     with progress("Removing foot sliding") as report:
         try:
             cleaned = remove_sliding(project.rig, clip, settings, arguments.blend, report)

@@ -46,9 +46,9 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _one(arguments: argparse.Namespace, path: Path) -> int:
-    project = options.open_input(arguments, path)
+    project, wanted = options.open_clip(arguments, path, needs_clip=not arguments.all_clips)
     settings = chosen_settings(arguments, project.contact_settings)
-    names = chosen_clips(project, arguments.all_clips, arguments.clip)
+    names = chosen_clips(project, arguments.all_clips, wanted)
     if arguments.events and len(names) > 1:
         raise GaitError("--events lists one clip's footsteps. For many, give -o a folder and add --extra events.")
     if arguments.report:

@@ -32,9 +32,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    project = options.open_input(arguments, arguments.file)
-    if project.clips or arguments.clip is not None or not len(project.rig.skeleton):
-        clips = [choose_clip(project, arguments.clip)]
+    project, wanted = options.open_clip(arguments, arguments.file, needs_clip=not arguments.all_clips)
+    if project.clips or wanted is not None or not len(project.rig.skeleton):
+        clips = [choose_clip(project, wanted)]
     else:
         options.warn(f"{arguments.file.name} has no animation, so its rest pose was written.")
         clips = [Clip("Rest")]

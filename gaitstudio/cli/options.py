@@ -122,9 +122,8 @@ class _ForAnInput(argparse.Action):
 
 
 def add_set_options(group: "argparse._ActionsContainer", whose: str) -> None:
-    group.add_argument(
-        "--terrain", type=Path, metavar="MESH", help=f"a set in glTF, FBX or OBJ; {whose} is dropped onto it"
-    )
+    kinds = "a set in glTF, FBX or OBJ, or the word stairs, ramp or bumps"
+    group.add_argument("--terrain", type=Path, metavar="MESH", help=f"{kinds}; {whose} is dropped onto it")
     roles = "walkable, obstacle, prop or seen, in place of the guess; OBJECT may hold * (may be repeated)"
     group.add_argument("--role", nargs=2, action="append", default=[], metavar=("OBJECT", "ROLE"), help=roles)
 
@@ -146,7 +145,8 @@ def add_input_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--clip",
         metavar="NAME",
-        help="by name, or by index from 0 (default: the first with motion; for unpack, the plainest walk)",
+        help="by name, or by index from 0 (default: the first with motion, or what a project shows; "
+        "for unpack, the plainest walk)",
     )
     add_space_options(group)
     group.add_argument("--fps", type=frame_rate, metavar="N", help="the frame rate to work at (default: the file's)")
@@ -183,7 +183,12 @@ def read_options(arguments: argparse.Namespace) -> ReadOptions:
 
 
 def open_input(arguments: argparse.Namespace, path: Path | str) -> Project:
-    """Prints what the reader warns of."""
+    return open_clip(arguments, path, needs_clip=False)[0]
+
+
+def open_clip(arguments: argparse.Namespace, path: Path | str, needs_clip: bool = True) -> tuple[Project, str | None]:
+    """The project, and the clip that was asked for or that it was saved showing. Prints what the reader warns of."""
+    clip = arguments.clip
     with progress(f"Opening {Path(path).name}"):
         if arguments.add:
             from gaitstudio.jobs.adding_clips import open_with_clips  # late: retargeting is slow to import
@@ -191,9 +196,13 @@ def open_input(arguments: argparse.Namespace, path: Path | str) -> Project:
             opened = open_with_clips(Path(path), arguments.add, read_options(arguments))
         else:
             opened = open_file(path, read_options(arguments))
+        if needs_clip and clip is None and Path(path).suffix.lower() == PROJECT_SUFFIX:
+            from gaitstudio.jobs.saved_work import with_shown_clip  # late: the engines are slow to import
+
+            opened, clip = with_shown_clip(opened)
     for warning in opened.warnings:
         warn(warning)
-    return opened.project
+    return opened.project, clip
 
 
 def check_inputs(arguments: argparse.Namespace) -> None:

@@ -38,8 +38,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    source = options.open_input(arguments, arguments.file)
-    clip = choose_clip(source, arguments.clip)
+    source, wanted = options.open_clip(arguments, arguments.file)
+    clip = choose_clip(source, wanted)
     with progress(f"Opening {arguments.onto.name}"):
         opened = open_file(arguments.onto, replace(options.read_options(arguments).for_others, fps=None))
     project = opened.project

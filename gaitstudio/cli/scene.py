@@ -14,7 +14,7 @@ from gaitstudio.formats.table import STANDARD_OUTPUT
 from gaitstudio.formats.types import ExportSettings, ReadOptions
 from gaitstudio.jobs import scenes
 from gaitstudio.jobs.cameras import import_cameras
-from gaitstudio.jobs.importing import import_terrain
+from gaitstudio.jobs.importing import with_route
 from gaitstudio.jobs.opening import open_file
 from gaitstudio.jobs.scene_export import check_errors, render_outputs, sources_of_cast
 from gaitstudio.jobs.set_editing import with_roles
@@ -110,12 +110,10 @@ def _opened(arguments: argparse.Namespace) -> Project:
         parts.append((actor_name(path.name), opened.project))
         notes += opened.warnings
     project = scenes.with_clock(scenes.cast(parts), arguments.fps, arguments.first_frame, arguments.frames)
-    terrain = project.actor.walk.terrain if project.actor.walk else None
-    if arguments.terrain is not None:
-        own = options.read_options(arguments).for_file(arguments.terrain)
-        project, terrain = import_terrain(project, arguments.terrain, notes, unit=own.unit, up=own.up)
+    project, _, terrain = with_route(project, None, arguments.terrain, None, options.read_options(arguments), notes)
+    if terrain is not None:
         project = scenes.on_terrain(project, terrain)
-    project = with_roles(project, terrain, arguments.role)
+    project = with_roles(project, project.actor.walk.terrain if project.actor.walk else terrain, arguments.role)
     for note in notes:
         options.warn(note)
     return project

@@ -43,7 +43,10 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     options.add_output_options(parser)
     group = parser.add_argument_group("the walk")
     group.add_argument(
-        "--path", type=Path, help="a CSV, a line in an OBJ, or an animation whose root moves (default: a gentle S)"
+        "--path",
+        type=Path,
+        help="a CSV, a line in an OBJ, or an animation whose root moves "
+        "(default: a project's own, on its terrain; else a gentle S)",
     )
     group.add_argument("--speed", type=options.positive_number, metavar="M_PER_S", help="along a path of waypoints")
     options.add_set_options(group, "the path")
@@ -102,8 +105,11 @@ def open_inputs(arguments: argparse.Namespace, *, needs_cycle: bool = False) -> 
         with progress("Looking for a walk"):
             clip = choose_cycle(project)
     fps, notes = arguments.fps or (clip.fps if clip else None), list[str]()
+    path, terrain = arguments.path, arguments.terrain
+    if path is None and (saved := project.actor.walk) is not None and saved.path in project.paths:
+        path, terrain = saved.path, terrain or saved.terrain
     with progress("Opening the path and the terrain"):
-        project, path, terrain = with_route(project, arguments.path, arguments.terrain, fps, reading, notes)
+        project, path, terrain = with_route(project, path, terrain, fps, reading, notes)
     project = with_roles(project, terrain, arguments.role)
     for note in (*notes, *ignored_speed(project, path, arguments.speed)):
         options.warn(note)

@@ -128,7 +128,13 @@ def place_terrain(name: str, **placement: Any) -> Callable[[Project], Project]:
 
 
 def lay_terrain(project: Project, walk_name: str, kind: BuiltIn) -> Project:
-    """Put a built-in terrain under the walk, reusing an identical one if the project has it."""
+    """Put a built-in terrain under the walk."""
+    project, name = with_built_in(project, walk_name, kind)
+    return project if project.walk(walk_name).terrain == name else use_terrain(project, walk_name, name)
+
+
+def with_built_in(project: Project, walk_name: str, kind: BuiltIn) -> tuple[Project, str]:
+    """The project with a terrain that fits the walk's path, and its name. An identical one is reused."""
     rig, walk = project.rig, project.walk(walk_name)
     feet = rest_matrices(rig.skeleton)[[leg.foot for leg in rig.legs], :2, 3] if rig.legs else np.zeros((1, 2))
     margin = float(length(feet - feet.mean(axis=0)).max()) + MARGIN_LEGS * rig.leg_length
@@ -137,5 +143,5 @@ def lay_terrain(project: Project, walk_name: str, kind: BuiltIn) -> Project:
     )
     for known in project.terrains.values():
         if same(known, replace(terrain, name=known.name)):
-            return project if walk.terrain == known.name else use_terrain(project, walk_name, known.name)
-    return use_terrain(project.with_terrain(terrain), walk_name, terrain.name)
+            return project, known.name
+    return project.with_terrain(terrain), terrain.name

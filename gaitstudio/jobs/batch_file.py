@@ -90,8 +90,13 @@ def make_contacts(path: Path, options: BatchOptions, cancel: Cancel = never_canc
 def _make(path: Path, options: BatchOptions, cancel: Cancel) -> RenderedResults:
     reading = ReadOptions(options.unit, options.up, options.fps, textures=options.suffix == ".fbx", cancel=cancel)
     opened = open_with_clips(path, options.added, replace(reading, units=options.units, ups=options.ups))
+    wanted = options.clip
+    if wanted is None and not options.all_clips and opened.project.walks:
+        from gaitstudio.jobs.saved_work import with_shown_clip  # late: only a project needs the engines
+
+        opened, wanted = with_shown_clip(opened, cancel)
     project = opened.project
-    names, stem = chosen_clips(project, options.all_clips, options.clip), safe_file_name(path.stem)
+    names, stem = chosen_clips(project, options.all_clips, wanted), safe_file_name(path.stem)
     one_each = format_to_write(Path(stem + options.suffix)).file_per != "export"
     made: RenderedResults = []
     baked: dict[str, Baked] = {}

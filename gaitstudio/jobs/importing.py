@@ -5,6 +5,7 @@ from fractions import Fraction
 from pathlib import Path
 
 from gaitstudio.edits.items import choose_clip
+from gaitstudio.edits.terrains import BuiltIn
 from gaitstudio.edits.tracing import traced_path
 from gaitstudio.errors import Cancel, never_cancel
 from gaitstudio.formats.csv.paths import read_path
@@ -113,12 +114,17 @@ def with_route(
     reading: ReadOptions,
     warnings: list[str],
 ) -> tuple[Project, str | None, str | None]:
-    """The project with a path and a terrain, and their names. Each is a file, or text that names one it has."""
+    """The project with a path and a terrain, and their names. Each is a file, or text that names one it has.
+
+    A terrain may also be the word for a built-in one, which comes back as that kind: it takes a walk to lay it.
+    """
     given, file, notes = project, path, list[str]()
     if isinstance(path, Path) or (path is not None and path not in project.paths):
         own = reading.for_file(Path(path))
         project, path = import_path(project, path, None, fps, notes, unit=own.unit, up=own.up)
-    if isinstance(terrain, Path) or (terrain is not None and terrain not in project.terrains):
+    if terrain not in project.terrains and str(terrain) in set(BuiltIn):
+        terrain = BuiltIn(str(terrain))
+    elif isinstance(terrain, Path) or (terrain is not None and terrain not in project.terrains):
         own = reading.for_file(Path(terrain))
         project, terrain = import_terrain(project, terrain, warnings, unit=own.unit, up=own.up, under=path)
         if notes and file is not None:  # the set may settle a doubt about the path

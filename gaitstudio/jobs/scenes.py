@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from gaitstudio.edits import actors, crowds, looks, scene_clock
+from gaitstudio.edits.terrains import BuiltIn, with_built_in
 from gaitstudio.errors import GaitError
 from gaitstudio.model.project import Project, by_name
 from gaitstudio.model.walk import Leader
@@ -38,6 +39,10 @@ def with_clock(
 
 
 def on_terrain(project: Project, terrain: str) -> Project:
+    """A built-in terrain is laid along the active actor's path."""
+    if isinstance(terrain, BuiltIn):
+        project, terrain = with_built_in(project, walk_of(project, project.active), terrain)
+
     def drop(own: Project) -> Project:
         return own.with_walks(by_name(replace(walk, terrain=terrain) for walk in own.walks.values()))
 

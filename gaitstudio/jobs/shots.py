@@ -11,6 +11,7 @@ from gaitstudio.edits import gaits, layers
 from gaitstudio.edits.gait_proposal import plainest_walk, with_proposed_gaits
 from gaitstudio.edits.items import choose_clip
 from gaitstudio.edits.stepping import add_step_walk, default_stance
+from gaitstudio.edits.terrains import BuiltIn, with_built_in
 from gaitstudio.edits.walks import add_unpack_walk, with_standing_ends
 from gaitstudio.engines.unpack.gait_set.engine import MAX_SPEED_RATIO
 from gaitstudio.errors import Cancel, GaitError, never_cancel
@@ -51,7 +52,7 @@ class WalkRequest(NamedTuple):
 
     clip: str | None = None  # the cycle, or the stance
     path: str | None = None  # one of the project's; by default a new one
-    terrain: str | None = None
+    terrain: str | None = None  # one of the project's, or a `BuiltIn` to lay along the path
     root_motion: RootMotion | None = None
     follow_through: float | None = None
     amounts: Mapping[str, float] = {}  # parts of the follow-through that differ from the whole
@@ -157,9 +158,12 @@ def _finished(project: Project, name: str, request: WalkRequest) -> Project:
             raise GaitError(f"A follow-through of {amount:g} is out of range. Give one from 0 to {MAX_AMOUNT:g}.")
     if request.speed is not None:
         project = project.with_path(replace(project.path(walk.path), speed=request.speed))
+    terrain = request.terrain
+    if isinstance(terrain, BuiltIn):
+        project, terrain = with_built_in(project, name, terrain)
     walk = replace(
         walk,
-        terrain=request.terrain,
+        terrain=terrain,
         root_motion=request.root_motion or walk.root_motion,
         follow_through=follow_through,
     )
