@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from enum import IntEnum
 from fractions import Fraction
-from itertools import repeat
+from itertools import chain
 
 import numpy as np
 
@@ -68,7 +68,7 @@ def read_keys(table: Table, name: str, fps: Fraction | None) -> Clip:
             curve = replace(curve, handles=None, handle_types=None)
         curves[channel] = curve
         if stated_orders[rows[0]] != "XYZ":
-            orders[split_channel(channel).target] = stated_orders[rows[0]]
+            orders[split_channel(channel).target] = str(stated_orders[rows[0]])
     table.warn_of_unused(", ".join(KEY_COLUMNS))
     placed = place_named(curves)
     return Clip(name, placed, float(frames.min()), float(frames.max()), fps, rotation_orders=orders)
@@ -80,63 +80,69 @@ def write_keys(project: Project, clips: Sequence[Clip], options: ExportSettings)
     curves = {name: clip.curves[name] for name in output_channels(clip, options)}
     settings = {name: _settings(clip, name) for name in curves}
     extra = list(dict.fromkeys(title for stated in settings.values() for title in stated))
-    rows = [(*KEY_COLUMNS, *HANDLE_COLUMNS, *extra)]
+    blocks = [csv_bytes([(*KEY_COLUMNS, *HANDLE_COLUMNS, *extra)])]
     for name, curve in curves.items():
         options.cancel()
         if options.frame_range is not None:
             curve = take_keys(
                 curve, (curve.frames >= options.frame_range[0]) & (curve.frames <= options.frame_range[1])
             )
-        ending = [repeat(settings[name].get(title, "")) for title in extra]
-        rows += zip(repeat(guarded(name)), *_key_columns(curve, is_angle(name)), *ending, strict=False)
-    return csv_bytes(rows)
+        columns = _key_columns(curve, is_angle(name))
+        blank = [""] * (len(KEY_COLUMNS + HANDLE_COLUMNS) - 1 - len(columns))
+        ending = [settings[name].get(title, "") for title in extra]
+        # Only the name can need quotes, so one row shows how all are written.
+        row = csv_bytes([(guarded(name).replace("%", "%%"), *["%s"] * len(columns), *blank, *ending)]).decode()
+        blocks.append((row * len(curve) % tuple(chain.from_iterable(zip(*columns, strict=True)))).encode())
+    return b"".join(blocks)
 
 
 def _codes(table: Table, name: str, default: IntEnum) -> Ints:
-    return np.array(
-        table.choices(name, {key: int(code) for key, code in type(default).__members__.items()}, int(default))
+    return table.choices(
+        name, {key: np.uint8(code) for key, code in type(default).__members__.items()}, np.uint8(default)
     )
 
 
 def _read_handles(table: Table) -> tuple[Floats, Ints]:
     """A handle that has a place and no type is free. One that has half a place is placed."""
-    handles = np.full((len(table), 2, 2), np.nan)
-    kinds = np.empty((len(table), 2), int)
+    handles, kinds = np.full((len(table), 2, 2), np.nan), np.empty((len(table), 2), np.uint8)
     for index, side in enumerate(SIDES):
         for axis, what in enumerate(("frame", "value")):
             if (column := table.find(f"{side}_{what}")) is not None:
                 handles[:, index, axis] = table.numbers(column, blanks=True)
-        kinds[:, index] = table.choices(f"{side}_type", {kind.name: int(kind) for kind in HandleType}, -1)
-    blank = np.isnan(handles).any(axis=2)
-    handles[blank] = np.nan
-    return handles, np.where(kinds >= 0, kinds, np.where(blank, HandleType.AUTO_CLAMPED, HandleType.FREE))
+        blank = np.isnan(handles[:, index, 0] + handles[:, index, 1])
+        handles[blank, index] = np.nan
+        stated = table.choices(f"{side}_type", {kind.name: int(kind) for kind in HandleType}, -1)
+        kinds[:, index] = np.where(stated >= 0, stated, np.where(blank, HandleType.AUTO_CLAMPED, HandleType.FREE))
+    return handles, kinds
 
 
-def _channel_names(cells: Sequence[str], frames: Floats) -> dict[str, str]:
+def _channel_names(spelled: dict[str, Ints], frames: Floats) -> dict[str, str]:
     """Each cell's channel. Names that look the same are one, unless they share a frame, as one curve's keys cannot."""
     alike: dict[str, list[str]] = {}
-    names = {cell: channel_name(cell) for cell in dict.fromkeys(cells)}
+    names = {cell: channel_name(cell) for cell in spelled}
     for cell, name in names.items():
         alike.setdefault(channel_name(guarded(as_it_looks(name))), []).append(cell)
     for plain, spellings in alike.items():
-        if len(spellings) > 1 and len(set(own := frames[np.isin(cells, spellings)])) == len(own):
+        rows = np.concatenate([spelled[cell] for cell in spellings])
+        if len(spellings) > 1 and len(np.unique(frames[rows])) == len(rows):
             names |= dict.fromkeys(spellings, plain)
     return names
 
 
 def _rows_by_channel(table: Table, frames: Floats) -> dict[str, Ints]:
-    cells = table.columns[table.need("channel")]
-    names = _channel_names(cells, frames)
-    found: dict[str, list[int]] = {}
-    for row, cell in enumerate(cells):
-        if not cell:
-            raise table.error(row, "the key has no channel. Name one on every row.")
-        found.setdefault(names[cell], []).append(row)
-    if len(table) > 1 and cells[-1].casefold() in TOTALS and len(found[names[cells[-1]]]) == 1:
-        raise table.error(-1, f"{quoted(cells[-1])} looks like a spreadsheet's sum and not a key. Remove the row.")
+    cells, codes = table.distinct(table.need("channel"))
+    own_rows: list[Ints] = np.split(codes.argsort(kind="stable"), np.bincount(codes).cumsum()[:-1])
+    spelled = dict(zip(cells, own_rows, strict=True))
+    if "" in spelled:
+        raise table.error(int(spelled[""][0]), "the key has no channel. Name one on every row.")
+    names, found = _channel_names(spelled, frames), dict[str, Ints]()
+    for cell, rows in spelled.items():
+        found[names[cell]] = np.union1d(found[names[cell]], rows) if names[cell] in found else rows
+    if len(table) > 1 and (last := cells[codes[-1]]).casefold() in TOTALS and len(found[names[last]]) == 1:
+        raise table.error(-1, f"{quoted(last)} looks like a spreadsheet's sum and not a key. Remove the row.")
     grouped = {}
     for channel, listed in found.items():
-        rows = grouped[channel] = np.array(listed)[np.argsort(frames[listed], kind="stable")]
+        rows = grouped[channel] = listed[np.argsort(frames[listed], kind="stable")]
         if len(twice := np.flatnonzero(np.diff(frames[rows]) == 0)):
             row = int(rows[twice[0] + 1])
             raise table.error(row, f"{quoted(channel)} has a second key on frame {frames[row]:g}. Remove one.")
@@ -165,7 +171,7 @@ def _key_columns(curve: Curve, angle: bool) -> list[list[str]]:
         _words(curve.easing, Easing),
     ]
     if curve.handles is None or curve.handle_types is None:
-        return columns + [[""] * len(curve)] * 6
+        return columns
     for side in range(2):
         frames, values = curve.handles[:, side].T
         columns += [_words(curve.handle_types[:, side], HandleType), _exact(frames), _exact(values, angle)]

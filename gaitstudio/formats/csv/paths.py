@@ -67,7 +67,7 @@ def _route(table: Table, options: ReadOptions, leg_length: float) -> Clip | Root
 
 
 def _up_axis(table: Table, stated: Floats, leg_length: float) -> str:
-    axes = set(table.choices("up", {"y": "y", "z": "z"}, "")) - {""}
+    axes = set(table.choices("up", {"y": "y", "z": "z"}, "").tolist()) - {""}
     if len(axes) > 1:
         raise GaitError(f"{table.file_name}: the column up names both Y and Z. Keep one of them.")
     if axes or "y" not in table.keys:
@@ -195,9 +195,7 @@ def _with_jumps(table: Table, points: tuple[Waypoint, ...], unit: float | None) 
 
 def _names(table: Table) -> list[str]:
     column = table.find("name")
-    return (
-        [""] * len(table) if column is None else [" ".join(unguarded(cell).split()) for cell in table.columns[column]]
-    )
+    return [""] * len(table) if column is None else [" ".join(unguarded(cell).split()) for cell in table.cells(column)]
 
 
 def _speeds(table: Table, name: str) -> list[float | None]:
@@ -233,7 +231,7 @@ def _lengths(table: Table, column: int, unit: float | None, blanks: bool = False
 
 
 def _flags(table: Table, name: str) -> list[bool]:
-    return table.choices(name, FLAGS, False)
+    return table.choices(name, FLAGS, False).tolist()
 
 
 def _arrivals(table: Table, fps: Fraction) -> list[float | None]:

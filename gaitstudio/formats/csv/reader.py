@@ -75,13 +75,12 @@ def _clip(table: Table, name: str, fps: Fraction | None) -> Clip:
     check_rising(table, frames)
     curves, warnings = {}, table.warnings
     for column, (title, key) in enumerate(zip(table.titles, table.keys, strict=True)):
-        cells = table.columns[column]
-        if key in TIMING or not any(cells):
+        if key in TIMING or not table.is_filled(column):
             continue
         if not title:
             warnings.append(f"{table.file_name}: column number {column + 1} has no name, and was left out.")
             continue
-        if not any(cell.lstrip("+-\u2212.,'")[:1].isdigit() for cell in cells):
+        if not any(cell.lstrip("+-\u2212.,'")[:1].isdigit() for cell in table.cells(column)):
             warnings.append(f"{table.file_name}: the column {quoted(title)} holds no numbers, and was left out.")
             continue
         if (channel := channel_name(title)) in curves:
