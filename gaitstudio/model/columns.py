@@ -2,16 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate, pairwise
 
 import numpy as np
 
 from gaitstudio.curves.curve import Curve, dense_curves
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import Floats
+from gaitstudio.maths.arrays import Floats, Ints, dot
 from gaitstudio.model.channels import AXES, part_channels
 from gaitstudio.model.clip import Clip
-from gaitstudio.model.sampling import UNCHANGED, sample_channel, sample_part, sample_rotation
+from gaitstudio.model.sampling import UNCHANGED, sample_channels, sample_rotations
 
 TURNS = ("rotation", "quaternion")
 
@@ -34,34 +35,40 @@ class Columns:
         ]
         return cls(tuple(dict.fromkeys([*found, *((name, "") for name in plain)])), clips[0])
 
-    @property
-    def _slices(self) -> list[slice]:
+    @cached_property
+    def slices(self) -> dict[tuple[str, str], slice]:
         edges = accumulate((len(AXES.get(part, "-")) for _, part in self.parts), initial=0)
-        return [slice(*pair) for pair in pairwise(edges)]
+        return {part: slice(*pair) for part, pair in zip(self.parts, pairwise(edges), strict=True)}
+
+    @cached_property
+    def _channels(self) -> list[str]:
+        """The name of each column."""
+        return [name for target, part in self.parts for name in (part_channels(target, part) if part else [target])]
+
+    @cached_property
+    def _turning(self) -> tuple[list[str], Ints, Floats]:
+        """The targets that turn, their (targets, 4) columns, and the rotation with which the pattern starts each."""
+        starts = {target: columns.start for (target, part), columns in self.slices.items() if part == "quaternion"}
+        first = sample_rotations(self.pattern, list(starts), np.array([self.pattern.start]))[..., 0]
+        return list(starts), np.array(list(starts.values()), dtype=int)[:, None] + np.arange(4), first
 
     def sample(self, clip: Clip, frames: Floats) -> Floats:
-        blocks: list[Floats] = [np.zeros((len(frames), 0))]
-        for target, part in self.parts:
-            if part == "quaternion":
-                like = sample_rotation(self.pattern, target, np.array([self.pattern.start]))[0]
-                blocks.append(same_side(sample_rotation(clip, target, frames), like))
-            else:
-                blocks.append(
-                    sample_part(clip, target, part, frames) if part else sample_channel(clip, target, frames)[:, None]
-                )
-        return np.hstack(blocks)
+        values, (targets, turning, like) = np.empty((len(frames), len(self._channels))), self._turning
+        values[:, turning] = same_side(sample_rotations(clip, targets, frames).transpose(2, 0, 1), like)
+        others = np.delete(np.arange(len(self._channels)), turning.ravel()).tolist()
+        values[:, others] = sample_channels(clip, [self._channels[column] for column in others], frames).T
+        return values
 
     def curves(self, frames: Floats, values: Floats) -> dict[str, Curve]:
         """Dense curves. A part that never changes gets a single key."""
         values = np.asfortranarray(values)  # a column at a time from here on
-        moves = np.ptp(values, axis=0) > UNCHANGED
+        moves = (np.ptp(values, axis=0) > UNCHANGED).tolist()
         curves: dict[str, Curve] = {}
-        for (target, part), columns in zip(self.parts, self._slices, strict=True):
-            rows = slice(None) if moves[columns].any() else slice(1)
+        for (target, part), columns in self.slices.items():
+            rows = slice(None) if any(moves[columns]) else slice(1)
+            names, block = self._channels[columns], values[rows, columns]
             if part == "quaternion":
-                names, block = rotation_channels(self.pattern, target, quat.normalised(values[rows, columns]))
-            else:
-                names, block = part_channels(target, part) if part else [target], values[rows, columns]
+                names, block = rotation_channels(self.pattern, target, quat.normalised(block))
             curves.update(zip(names, dense_curves(frames if rows.stop is None else frames[:1], block), strict=True))
         return curves
 
@@ -69,7 +76,7 @@ class Columns:
 def same_side(turns: Floats, like: Floats) -> Floats:
     """A continuous run of quaternions on the side of `like`, so that their averages take the short way."""
     turns = quat.continuous(turns)
-    return turns if turns.mean(axis=0) @ like >= 0 else -turns
+    return turns * np.where(dot(turns.sum(axis=0), like) < 0, -1.0, 1.0)[..., None]
 
 
 def rotation_channels(pattern: Clip, target: str, turns: Floats) -> tuple[list[str], Floats]:

@@ -1,6 +1,6 @@
 """Between curves and arrays, by forward kinematics alone. `rig.pose` adds the controls."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -47,11 +47,29 @@ def sample_part(clip: Clip, target: str, part: str, frames: Floats) -> Floats:
     return sample_channels(clip, part_channels(target, part), frames).T
 
 
+def sample_parts(clip: Clip, targets: Sequence[str], part: str, frames: Floats) -> Floats:
+    """(targets, axes, frames)."""
+    names = [name for target in targets for name in part_channels(target, part)]
+    return sample_channels(clip, names, frames).reshape(len(targets), len(AXES[part]), len(frames))
+
+
 def sample_rotation(clip: Clip, target: str, frames: Floats) -> Floats:
-    """(frames, 4), from the target's quaternion channels if it has any, else from its Euler channels."""
-    if "quaternion" in clip.parts.get(target, ()):
-        return quat.normalised(sample_part(clip, target, "quaternion", frames))
-    return quat.from_euler(sample_part(clip, target, "rotation", frames), clip.rotation_orders.get(target, "XYZ"))
+    """(frames, 4)."""
+    return sample_rotations(clip, [target], frames)[0].T
+
+
+def sample_rotations(clip: Clip, targets: Sequence[str], frames: Floats) -> Floats:
+    """(targets, 4, frames), from a target's quaternion channels if it has any, else from its Euler channels."""
+    turns, by_order = np.empty((len(targets), 4, len(frames))), dict[str, list[int]]()
+    for row, target in enumerate(targets):
+        order = "" if "quaternion" in clip.parts.get(target, ()) else clip.rotation_orders.get(target, "XYZ")
+        by_order.setdefault(order, []).append(row)
+    for order, rows in by_order.items():
+        values = sample_parts(clip, [targets[row] for row in rows], "rotation" if order else "quaternion", frames)
+        values = values.swapaxes(0, 1).reshape(values.shape[1], -1).T
+        values = quat.from_euler(values, order) if order else quat.normalised(values)
+        turns[rows] = values.T.reshape(4, len(rows), len(frames)).swapaxes(0, 1)
+    return turns
 
 
 class Sampled(NamedTuple):
@@ -64,28 +82,23 @@ class Sampled(NamedTuple):
 
 def sample_joints(skeleton: Skeleton, clip: Clip, frames: Floats, joints: Iterable[int] | None = None) -> Sampled:
     found, (after_rest, rest_axes) = Sampled({}, {}, {}), _rest_turns(skeleton)
-    alike = dict[tuple[str, str], list[int]]()  # by part, and by the order of Euler angles
-    for joint in range(len(skeleton)) if joints is None else with_ancestors(skeleton, joints):
-        parts = clip.parts.get(name := skeleton.names[joint], ())
-        for part in ("location", "quaternion" if "quaternion" in parts else "rotation", "scale"):
-            if part in parts:
-                order = clip.rotation_orders.get(name, "XYZ") if part == "rotation" else ""
-                alike.setdefault((part, order), []).append(joint)
+    chosen = range(len(skeleton)) if joints is None else with_ancestors(skeleton, joints)
     step = max(SAMPLES_AT_A_TIME // max(len(frames), 1), 1)
-    for (part, order), all_alike in alike.items():
-        for some in (all_alike[at : at + step] for at in range(0, len(all_alike), step)):
-            names = [name for joint in some for name in part_channels(skeleton.names[joint], part)]
-            values = sample_channels(clip, names, frames).reshape(len(some), len(AXES[part]), len(frames))
-            if part == "location":
-                places = skeleton.rest_location[some, :, None] + rest_axes[some] @ values
-                found.locations.update(zip(some, places.swapaxes(1, 2), strict=True))
-            elif part == "scale":
-                found.scales.update(zip(some, skeleton.rest_scale[some, None] * values.swapaxes(1, 2), strict=True))
-            else:
-                rows = values.swapaxes(0, 1).reshape(len(AXES[part]), -1).T
-                turns = quat.from_euler(rows, order) if order else quat.normalised(rows)
-                turns = turns.T.reshape(4, len(some), len(frames)).transpose(1, 2, 0)
-                found.rotations.update(zip(some, turns @ after_rest[some], strict=True))
+
+    def keyed(*parts: str) -> Iterator[tuple[list[int], list[str]]]:
+        own = [joint for joint in chosen if not clip.parts.get(skeleton.names[joint], set()).isdisjoint(parts)]
+        for at in range(0, len(own), step):
+            yield own[at : at + step], [skeleton.names[joint] for joint in own[at : at + step]]
+
+    for some, names in keyed("location"):
+        places = skeleton.rest_location[some, :, None] + rest_axes[some] @ sample_parts(clip, names, "location", frames)
+        found.locations.update(zip(some, places.swapaxes(1, 2), strict=True))
+    for some, names in keyed("rotation", "quaternion"):
+        turns = sample_rotations(clip, names, frames).swapaxes(1, 2) @ after_rest[some]
+        found.rotations.update(zip(some, turns, strict=True))
+    for some, names in keyed("scale"):
+        scales = skeleton.rest_scale[some, :, None] * sample_parts(clip, names, "scale", frames)
+        found.scales.update(zip(some, scales.swapaxes(1, 2), strict=True))
     return found
 
 
