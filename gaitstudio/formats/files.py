@@ -2,6 +2,7 @@
 
 import os
 import stat
+from contextlib import suppress
 from pathlib import Path
 
 from gaitstudio.errors import GaitError
@@ -32,6 +33,16 @@ def read_file(path: Path) -> bytes:
         raise GaitError(f"{path} is a Git LFS placeholder, not the file itself. Run `git lfs pull` in its repository.")
     _read.add(_stamp(status))
     return content
+
+
+def in_any_case(folder: Path, relative: str) -> Path:
+    """A file from Windows or macOS may name its neighbours in another letter case than they have."""
+    for part in relative.split("/"):
+        if not os.path.lexists(folder / part):
+            with suppress(OSError):
+                part = min((name for name in os.listdir(folder) if name.casefold() == part.casefold()), default=part)
+        folder /= part
+    return folder
 
 
 def was_read(path: Path) -> bool:

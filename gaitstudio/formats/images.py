@@ -11,13 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaitstudio.errors import GaitError
-from gaitstudio.formats.files import read_file
+from gaitstudio.formats.files import in_any_case, read_file
 from gaitstudio.limits import MAX_TEXTURE_PIXELS
 from gaitstudio.maths.arrays import Floats
 
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".tga", ".bmp", ".tif", ".tiff", ".ktx2")
 MIME_TYPES = {b"\x89PNG": "image/png", b"\xff\xd8": "image/jpeg", b"RIFF": "image/webp", b"\xabKTX": "image/ktx2"}
-TEXTURE_FOLDERS = ("textures", "Textures")
+TEXTURE_FOLDER = "textures"
 _DECODERS = ("PNG", "JPEG", "WEBP", "TGA", "BMP", "TIFF")
 _ELSEWHERE = re.compile(r"/|[a-zA-Z][a-zA-Z0-9+.-]*:")  # an absolute path, a drive or a URL
 
@@ -46,13 +46,13 @@ def find_image(file: Path, reference: str) -> bytes:
     from under its own folder or from `textures` beside that folder. A link counts as the place that it leads to.
     """
     folder = file.parent.resolve()
-    nearby = (".", f"{file.stem}.fbm", *TEXTURE_FOLDERS, *(f"../{name}" for name in TEXTURE_FOLDERS))
+    nearby = (".", f"{file.stem}.fbm", TEXTURE_FOLDER, f"../{TEXTURE_FOLDER}")
     for spelling in dict.fromkeys((unquote(reference), reference)):
         relative, name = spelling.replace("\\", "/"), image_file_name(spelling)
         places = [] if _ELSEWHERE.match(relative) else [relative]
         for place in (*places, *(f"{each}/{name}" for each in nearby)) if relative.isprintable() else ():
             try:
-                found = (folder / place).resolve()
+                found = in_any_case(folder, place).resolve()
                 if found.suffix.lower() in IMAGE_SUFFIXES and _may_read(found, folder):
                     return read_image(found)
             except (GaitError, OSError, RuntimeError):
@@ -62,7 +62,7 @@ def find_image(file: Path, reference: str) -> bytes:
 
 def _may_read(image: Path, folder: Path) -> bool:
     beside = (above for above in image.parents if above.parent == folder.parent)
-    return image.is_relative_to(folder) or any(above.name.lower() == TEXTURE_FOLDERS[0] for above in beside)
+    return image.is_relative_to(folder) or any(above.name.lower() == TEXTURE_FOLDER for above in beside)
 
 
 def read_image(path: Path) -> bytes:

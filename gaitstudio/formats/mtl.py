@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from gaitstudio.errors import GaitError
-from gaitstudio.formats.files import read_file
+from gaitstudio.formats.files import in_any_case, read_file
 from gaitstudio.formats.images import find_image, image_file_name, texture_warning
 from gaitstudio.formats.names import printable
 from gaitstudio.formats.text import decode_text, quoted
@@ -58,7 +58,7 @@ def _texts(obj: Path, library: str) -> list[str]:
     """Only MTL files in the OBJ's own folder are read. One line may name several, or one with spaces in its name."""
     for names in ([library], library.split(), [f"{obj.stem}.mtl"]):
         try:
-            files = [(obj.parent / image_file_name(name)).resolve() for name in names if name.isprintable()]
+            files = [in_any_case(obj.parent, image_file_name(name)).resolve() for name in names if name.isprintable()]
             if files and all(file.suffix.lower() == ".mtl" and file.parent == obj.parent.resolve() for file in files):
                 return [decode_text(read_file(file), file.name, "MTL") for file in files]
         except (GaitError, OSError, RuntimeError):

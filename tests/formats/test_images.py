@@ -35,6 +35,17 @@ def test_only_images_in_the_models_folder_or_in_textures_are_read(model, referen
     assert find_image(model, reference.format(home=model.parent.parent)) == b""
 
 
+@pytest.mark.parametrize(
+    ("reference", "place"),
+    [("MAPS\\Skin.PNG", "maps/skin.png"), ("C:\\art\\skin.png", "../Textures/Skin.png"), ("a.png", "HERO.fbm/A.png")],
+)
+def test_an_image_is_found_in_any_letter_case_as_on_windows(tmp_path, reference, place):
+    (folder := tmp_path / "source").mkdir()
+    (folder / place).parent.mkdir()
+    (folder / place).write_bytes(banner_png())
+    assert find_image(folder / "hero.fbx", reference) == banner_png()
+
+
 def test_a_link_counts_as_the_place_that_it_leads_to(model):
     try:
         model.with_name("maps").symlink_to(model.parent.parent / "Pictures")

@@ -11,7 +11,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from gaitstudio.errors import GaitError
-from gaitstudio.formats.files import read_file
+from gaitstudio.formats.files import in_any_case, read_file
 from gaitstudio.formats.images import find_image
 from gaitstudio.formats.text import decode_text, quoted
 
@@ -111,7 +111,7 @@ class Attachments:
             # Refused before the file system is asked: on Windows, resolving //host/share would reach the network.
             if _SCHEME.match(relative) or relative.startswith("/") or not relative.isprintable():
                 raise outside
-            found = Path(os.path.realpath(os.path.join(folder, relative)))
+            found = Path(os.path.realpath(in_any_case(Path(folder), relative)))
             if not found.is_relative_to(folder):
                 raise outside
             if os.path.isfile(found):
