@@ -1,7 +1,6 @@
 """Names the files that are being written, so that those of a killed run can be told from those of a live one."""
 
 import os
-import platform
 import re
 import time
 import zlib
@@ -36,4 +35,6 @@ def _is_abandoned(file: Path, name: re.Match[str]) -> bool:
 
 
 def _machine() -> str:
-    return f"{zlib.crc32(os.fsencode(platform.node())):08x}"
+    from socket import gethostname  # late, for a quick start. `platform.node` would run a shell on Windows
+
+    return f"{zlib.crc32(os.fsencode(gethostname())):08x}"

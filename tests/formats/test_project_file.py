@@ -31,8 +31,8 @@ from gaitstudio.formats.safe_write import write_file
 target, content, left = sys.argv[1], pathlib.Path(sys.argv[2]).read_bytes(), int(sys.argv[3])
 def count(frame, event, function):
     global left
-    on_disk = ("open", "write", "flush", "fsync", "link", "replace", "unlink")
-    if event == "c_call" and function.__name__ in on_disk and (left := left - 1) < 0:
+    on_disk = ("open", "BufferedWriter.write", "BufferedWriter.flush", "fsync", "link", "replace", "unlink")
+    if event == "c_call" and function.__qualname__ in on_disk and (left := left - 1) < 0:
         os._exit(9)
 sys.setprofile(count)
 write_file(target, content, backup=True)
