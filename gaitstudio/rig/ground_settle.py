@@ -15,6 +15,7 @@ MAX_SLOPE = 1.0  # rise over run; a sole tilts no further, unless it is a crawle
 EDGE_COST = 2.0  # above any shift, so a sole that fits somewhere always goes there
 OTHER_TREAD_COST = 3.0
 OVERHANG_COST = 8.0  # for the whole sole; this ranks the places where it does not fit
+MAX_EXCUSED_COST = EDGE_COST + 0.7 * OVERHANG_COST  # of a sole with 30% of it borne
 
 _RIM = [(x, y, 0.0) for x in (-1, 0, 1) for y in (-1, 1)]
 _SAMPLES = np.array([*((x, 0.0, 0.0) for x in np.linspace(-1, 1, 21)), *_RIM])
@@ -53,7 +54,11 @@ def settle(
         aimed = np.repeat(ground.heights(centres[awkward]), len(_SHIFTS))
         strays = (tried[2] > 0) & (np.abs(tried[0][:, 2] - aimed) > MAX_ROUGHNESS * halves[rows].max(axis=1))
         effort += OTHER_TREAD_COST * strays.reshape(effort.shape)
-        best = (tried[2].reshape(effort.shape) + effort).argmin(axis=1) + len(_SHIFTS) * np.arange(len(awkward))
+        # A sole that must overhang the treads does so on the landing beside them too, rather than lunge for room.
+        lies, least = tried[2].reshape(effort.shape), np.zeros(count + 2)
+        least[awkward + 1] = lies.min(axis=1)
+        excused = np.maximum(least[awkward], least[awkward + 2]).clip(max=MAX_EXCUSED_COST)[:, None]
+        best = (np.maximum(lies, excused) + effort).argmin(axis=1) + len(_SHIFTS) * np.arange(len(awkward))
         places[awkward], slopes[awkward] = tried[0][best], tried[1][best]
         awkward = awkward[tried[2][best] > 0]
     tilts = quat.between(UP, turned(unit(np.column_stack([-slopes, np.ones(count)])), yaw))

@@ -100,6 +100,36 @@ def test_stairs_are_taken_a_tread_a_step_and_no_quicker_than_the_level(tread, ri
     assert np.median(times[rises != 0]) > 0.9 * np.median(times[rises == 0]) and preview.worst_slide < 1e-3
 
 
+def climbed(file, clip, tread, rise):
+    """A character's walk over stairs that are sized in legs, and in legs its hips' and its ankles' places."""
+    project = gs.load(file)
+    rig, leg = project.rig, project.rig.leg_length
+    way = RootPath("Way", (Waypoint((0, 0, 0)), Waypoint((0, -(12 + 14 * tread) * leg, 0))))
+    preview = over(*add_unpack_walk(project.with_path(way), clip, "Way"), leg * flights(tread, rise))
+    joints = zip(*((each.chain[0], each.foot) for each in rig.legs), strict=True)
+    hips, ankles = (world_positions(rig.skeleton, preview.motion, each) / leg for each in joints)
+    return preview, hips.mean(axis=1), ankles
+
+
+def test_feet_longer_than_the_treads_neither_lunge_nor_crouch(shared_data):
+    preview, hips, ankles = climbed(shared_data / "gltf/kaykit_knight.glb", "Walking_A", 0.3, 0.16)
+    plants = sorted(preview.footprints, key=lambda plant: plant.start)
+    prints = np.array(
+        [ankles[round(0.7 * at.start + 0.3 * at.end), preview.feet.index(at.control)] for at in plants[1:-1]]
+    )
+    steps = np.diff(prints, axis=0)
+    assert -steps[steps[:, 2] > 0.1, 1].min() < 1.7 * 0.3
+    along = -hips[:, 1]
+    heights = hips[:, 2] - np.interp(along, -prints[:, 1], prints[:, 2])
+    assert heights[along < 2].mean() - heights[(along > 3.3) & (along < 4.8)].mean() < 0.1
+
+
+def test_a_high_ankle_lands_within_reach_going_down(shared_data):
+    preview, hips, _ = climbed(shared_data / "gltf/m2m_kaiju.glb", "Walk", 0.5, 0.14)
+    heights = hips[:, 2] - preview.track.position[:, 2] / preview.rig.leg_length
+    assert np.median(heights) - heights.min() < 0.25
+
+
 def test_giant_stairs_are_not_taken_in_slow_motion():
     preview = over(shot((0, 0), (0, -12)), WALK, flights(0.52, 0.33, count=5, landing=2.0))
     steps = np.diff(sorted(plant.start for plant in preview.footprints)[2:])

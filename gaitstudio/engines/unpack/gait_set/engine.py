@@ -150,7 +150,8 @@ def _blend(
     weights = mix(members, gaits.rules, starts, trajectory.velocity, trajectory.moving, choice, trajectory.fps)
     climbs = inputs.ground is not None
     cadence = cadence_of(members, weights, trajectory, settings, gaits.adaptation, leg_length, gaits.gravity, climbs)
-    cadence, stairs = on_stairs(trajectory, cadence, None if settings.sync_speed else inputs.ground, leg_length)
+    sole = 2 * max(control.foot.sole.half_length for control in gaits.layout.feet if control.foot)
+    cadence, stairs = on_stairs(trajectory, cadence, None if settings.sync_speed else inputs.ground, leg_length, sole)
     playing = members[int(weights[trajectory.shown.start].argmax())]
     opening = None if lag is None else -lag * playing.trunk.span - playing.offset
     alone = inputs.track.undetoured

@@ -1,13 +1,12 @@
 """One foot through a shot: its footprints, its swings between them, and its roll."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from gaitstudio.curves.curve import Curve
 from gaitstudio.engines.unpack.gait_set.blend import Blend
-from gaitstudio.engines.unpack.gait_set.cadence import RUNNING_DUTY, WALKING_DUTY
 from gaitstudio.engines.unpack.gait_set.members import STAGES
 from gaitstudio.engines.unpack.gait_set.rhythm import Steps
 from gaitstudio.engines.unpack.inputs import UnpackInputs
@@ -48,6 +47,9 @@ MIN_LIFT_SHARE, MIN_LIFT_LEGS = 0.3, 0.03
 MIN_GAP_LEGS = 0.16  # between feet that pass each other
 TIMELY_HEIGHT_SHARE = 0.75  # of a swing's change of level goes by time, and the rest by the ground that it has covered
 TOE_FIRST_SHARE = 0.85  # of the way from lying flat to lifting off: the pose in which a foot lands a stair down
+MAX_TOE_FIRST_RADIANS = np.radians(25)  # any steeper would carry a high ankle forwards, out of reach
+PUSH_OFF_SHARE, PUSH_OFF_DUTIES = 0.55, (0.35, 0.5)  # of a stance on stairs; from a run to a walk
+HEEL_RISE_LEGS, MAX_ADDED_ROLL_RADIANS = 0.25, np.radians(30)  # at least, on stairs
 SHUFFLE_SIZE = 0.5  # of a full step. A smaller one has no time for a tap, or for its cycle's own timing
 
 
@@ -222,18 +224,14 @@ class _Foot:
 
     @property
     def _roll_sizes(self) -> Floats:
-        """A foot that a stop leaves far behind, or a stair below, raises its heel in full however short its step."""
+        """A foot that a stop leaves far behind raises its heel in full however short its step."""
         if len(self._spans) < 2:
             return self._sizes
         blend, sample, swings = self.blend, self.blend.trajectory.sample, self._spans.ravel()[1:-1]
         lifts, cadence = swings[::2], blend.cadence
         behind = sample(blend.trajectory.distance, lifts) - sample(blend.trajectory.distance, self.middles[:-1])
         behind = np.clip(2 * behind / sample(cadence.own_stride * cadence.own_duty[:, self.index], lifts), 0, 1)
-        # A runner has no time for it.
-        walking = np.interp(sample(cadence.own_duty[:, self.index], lifts), (RUNNING_DUTY, WALKING_DUTY), (0, 1))
-        pushes = np.maximum(
-            behind**PUSH_OFF_POWER * (self.steps.stands[1:] >= 0), sample(blend.stairs.way, lifts) * walking
-        )
+        pushes = behind**PUSH_OFF_POWER * (self.steps.stands[1:] >= 0)
         return np.maximum(self._sizes, np.interp(self._rows, swings, np.column_stack([pushes, 0 * pushes]).ravel()))
 
     @property
@@ -249,13 +247,38 @@ class _Foot:
     def _rolled_on_stairs(self, rolled: Floats, flat: Floats) -> Floats:
         """No heel strikes a stair: a foot lands flat going up, and reaches down with its ball, as it would push off."""
         blend, (plant, elapsed), stage = self.blend, self._swing, self._stages % STAGES
-        ways = blend.trajectory.sample(blend.stairs.way, self._spans[:, 0])
         swinging, flat_stage = (elapsed > 0) & (elapsed < 1), self._stages - stage + 1
+        pushed, (heel, least) = self._played("foot", flat_stage + 1) - flat, self._heel_rise(flat.shape[1])
+        lacking = np.outer(np.maximum(least - pushed @ heel, 0), heel)  # some cycles lift their feet flat
         landing = np.where(swinging, smoothstep(2 * elapsed - 0.5), stage < 1)
-        way = ways[plant + (elapsed > 0)] * (self._sizes > 0)
-        heel_up = np.where(swinging, 1, 1 - smoothstep(stage)) * np.maximum(-way, 0)
-        reaching = self._played("foot", flat_stage + TOE_FIRST_SHARE * heel_up) - flat
-        return rolled + (landing * np.abs(way))[:, None] * (reaching - rolled)
+        way = blend.trajectory.sample(blend.stairs.way, self._spans[:, 0])[plant + (elapsed > 0)] * (self._sizes > 0)
+        heel_up = TOE_FIRST_SHARE * np.where(swinging, 1, 1 - smoothstep(stage)) * np.maximum(-way, 0)
+        reaching = self._played("foot", flat_stage + heel_up) - flat + lacking * heel_up[:, None]
+        steepest = (self._played("foot", flat_stage + TOE_FIRST_SHARE) - flat) @ heel
+        reaching *= np.minimum(MAX_TOE_FIRST_RADIANS / np.maximum(steepest, TINY), 1)[:, None]
+        rolled, pushed = rolled + (landing * np.abs(way))[:, None] * (reaching - rolled), pushed + lacking
+        late = self._push_off - (rolled @ heel).clip(0) / (pushed @ heel + TINY)
+        return rolled + pushed * late.clip(0)[:, None]
+
+    def _heel_rise(self, columns: int) -> tuple[Floats, float]:
+        """The change of the table's columns that tips the foot forwards by a radian, and the angle that stairs need."""
+        control, heel = self.blend.layout.feet[self.index], np.zeros(columns)
+        if not control.foot or not (roll := self.blend.layout.toes[self.index].slices.get((control.name, "roll"))):
+            return heel, 0.0
+        heel[3:][roll] = quat.rotate(quat.inverse(self.rotations[0]), cross(UP, self.blend.trajectory.ahead))
+        angle = HEEL_RISE_LEGS * self.blend.leg_length / (2 * control.foot.sole.half_length + TINY)
+        return heel, min(angle, MAX_ADDED_ROLL_RADIANS)
+
+    @property
+    def _push_off(self) -> Floats:
+        """Going up, the heel rises from mid-stance on. Else the hips must wait below for the other foot to land."""
+        (plant, elapsed), cadence, (lands, lifts) = self._swing, self.blend.cadence, self._spans.T
+        sample = partial(self.blend.trajectory.sample, rows=lifts)
+        lasts = PUSH_OFF_SHARE * np.minimum(lifts - lands, sample(1 / cadence.brisk_rate))
+        walking = np.interp(sample(cadence.duty[:, self.index]), PUSH_OFF_DUTIES, (0, 1))  # a runner has no time
+        late = (1 + (self._rows - lifts[plant]) / lasts[plant]).clip(0, 1)
+        climbs = sample(self.blend.stairs.way, rows=self._spans).max(axis=1).clip(0) * walking
+        return climbs[plant] * late**1.5 * (1 - smoothstep(2 * elapsed - 0.5))
 
     @property
     def breaks(self) -> tuple[Bools, Floats]:

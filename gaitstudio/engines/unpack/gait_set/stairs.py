@@ -9,12 +9,14 @@ from gaitstudio.engines.unpack.gait_set.trajectory import GaitTrajectory
 from gaitstudio.maths.arrays import Floats, distance_along, dot, unit
 from gaitstudio.maths.signals import smoothed
 from gaitstudio.rig.climbing import flights_along
+from gaitstudio.rig.footprints import ROLL_MARGIN_LEGS
 from gaitstudio.rig.ground import Ground
 
 MAX_STEP_SHARE = 1.15  # of the cycles' own step. A deeper tread takes more than one
 MAX_HURRY = 1.6  # times the cycles' own cadence, beyond which treads are skipped
 MAX_STEP_RISE_LEGS = 0.55  # no tread is skipped if the step would then be higher
 MAX_ACROSS = 0.85  # the sine of the angle to the cycles' own way. Going sideways, the feet share each tread
+MAX_OVERHANG_TREADS = 0.35  # by which a sole is aimed off the middle. From 0.5 it would take the next tread
 EASING_SECONDS = 0.25
 
 
@@ -26,7 +28,7 @@ class Stairs(NamedTuple):
 
 
 def on_stairs(
-    trajectory: GaitTrajectory, cadence: Cadence, ground: Ground | None, leg_length: float
+    trajectory: GaitTrajectory, cadence: Cadence, ground: Ground | None, leg_length: float, sole_length: float
 ) -> tuple[Cadence, Stairs]:
     """The cadence that fits the treads, and when they are to be stood on."""
     position, way, steps = trajectory.route.position, np.zeros(len(cadence.rate)), []
@@ -45,6 +47,9 @@ def on_stairs(
         needed = np.ceil(moving * cadence.own_frames[middle] / (2 * tread * MAX_HURRY))
         each = max(int(min(needed, longest / tread, MAX_STEP_RISE_LEGS * leg_length / (riser + 1e-9))), 1)
         lead = dot(cadence.homes[middle].mean(axis=0), unit(trajectory.velocity[middle]))
+        # A long sole lies with one end at the riser, and the other out over the tread below.
+        overhang = np.clip((sole_length - tread) / 2 + ROLL_MARGIN_LEGS * leg_length, 0, MAX_OVERHANG_TREADS * tread)
+        lead += overhang if rises else -overhang
         steps.append(np.interp(treads[::each] - lead, covered, rows))
         rate[on] = moving / (2 * each * tread)
         way[slice(*np.searchsorted(covered, treads[[0, -1]] + [-tread / 2, tread / 2]))] = 1 if rises else -1
