@@ -248,6 +248,23 @@ def test_a_toon_whose_hips_are_low_for_his_height_keeps_his_loose_feet():
     assert described(recognise(skeleton), skeleton.names) == BIPEDS["LOOSE_FEET"]
 
 
+def test_a_loose_foot_is_the_foot_even_after_a_bone_that_lies_on_the_ground():
+    """As on a frog. Any joint above it would walk off and leave the foot's skin behind."""
+    rows = [*chain(None, ("Root", 0, 0, 0), ("Body", 0, 0, 0.9), ("Head", 0, -1.2, 1.4))]
+    for end, y in (("Front", -0.8), ("Back", 0.8)):
+        joints = (
+            ("Up", 0.3, y, 0.8),
+            ("Mid", 0.5, y - 0.3, 0.5),
+            ("Low", 0.5, y + 0.3, 0.1),
+            ("Tip", 0.5, y - 0.2, 0),
+        )
+        rows += chain("Body", *((f"{end}{name}Leg.{{}}", *place) for name, *place in joints))
+        rows.append((f"{end}Foot.{{}}", "Root", 0.5, y - 0.2, 0))
+    skeleton = skeleton_of(rows)
+    feet = [skeleton.names[leg.foot] for leg in recognise(skeleton).legs]
+    assert feet == ["FrontFoot.L", "FrontFoot.R", "BackFoot.L", "BackFoot.R"]
+
+
 def test_a_loose_foot_that_moves_no_skin_still_ends_its_shin():
     skeleton = _loose_footed(1.2)
     skinned = [joint for joint, name in enumerate(skeleton.names) if not name.startswith(("Foot", "Root"))]

@@ -229,7 +229,8 @@ def _ankle(figure: Figure, joints: list[int], biped: bool) -> int:
     if parent >= 0 and points[:, 2].max() - floor < ANKLE_HEIGHT * (figure.points[parent, 2] - floor):
         return 0  # a foot without a leg, as in a skeleton made from markers
     for index, joint in enumerate(joints):
-        if biped and figure.says([joint], names.FOOT):
+        # A loose foot would not go along with an ankle above it, however flat the bone between them lies.
+        if figure.parents[joint] != figure.skeleton.parents[joint] or (biped and figure.says([joint], names.FOOT)):
             return index
     slopes = np.abs(unit(np.diff(points, axis=0))[:, 2])
     for index in range(1, len(joints) - 1):
