@@ -145,7 +145,7 @@ def _arm_crossings(walk: Finished, terrain: TriangleTree) -> Ints:
     if not bones:
         return np.full(count, -1)
     rows = _looks(walk)
-    places = world_positions(walk.rig.skeleton, walk.motion, [joint for bone in bones for joint in bone])[rows]
+    places = world_positions(walk.rig.skeleton, walk.motion.take(rows), [joint for bone in bones for joint in bone])
     starts, stops = places[:, ::2], places[:, 1::2]
     return np.repeat(terrain.hits(starts, stops)[1].max(axis=1), np.diff(rows, append=count))
 

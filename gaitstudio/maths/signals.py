@@ -6,7 +6,7 @@ from math import ceil, log
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from gaitstudio.maths.arrays import Floats, Ints
+from gaitstudio.maths.arrays import Bools, Floats, Ints
 
 SETTLED_HALF_LIVES = 9  # after which a spring's swing is a five-hundredth of what it was
 FEW_COLUMNS = 12  # up to which a call for each is the quicker way
@@ -57,14 +57,12 @@ def smoothed_trend(values: Floats, radius: float) -> Floats:
     return smoothed(np.pad(values, padding, mode="reflect", reflect_type="odd"), reach)[reach : reach + len(values)]
 
 
-def upper_hull(values: Floats) -> Floats:
-    """Upper convex hull, sampled at each index."""
-    index = np.arange(len(values))
-    rise = (values[None, :] - values[:, None]) / np.maximum(index[None, :] - index[:, None], 1)
-    corners = [0]
-    while (at := corners[-1]) < len(values) - 1:
-        corners.append(len(values) - 1 - int(rise[at, :at:-1].argmax()))
-    return np.interp(index, corners, values[corners])
+def upper_hull(values: Floats, fixed: Bools) -> Floats:
+    """The upper convex hull of each stretch between two samples that are `fixed`, as the first and last must be."""
+    corners = np.arange(len(values))
+    while (sags := (np.diff(np.diff(values[corners]) / np.diff(corners)) >= 0) & ~fixed[corners[1:-1]]).any():
+        corners = corners[np.concatenate([[True], ~sags, [True]])]
+    return np.interp(np.arange(len(values)), corners, values[corners])
 
 
 def worst_between(misses: Floats, keys: Ints) -> Ints:

@@ -62,15 +62,19 @@ class Columns:
     def curves(self, frames: Floats, values: Floats) -> dict[str, Curve]:
         """Dense curves. A part that never changes gets a single key."""
         values = np.asfortranarray(values)  # a column at a time from here on
-        moves = (np.ptp(values, axis=0) > UNCHANGED).tolist()
-        curves: dict[str, Curve] = {}
+        moves, names = (np.ptp(values, axis=0) > UNCHANGED).tolist(), list[str]()
+        groups: tuple[dict[str, Floats], ...] = {}, {}  # the still channels, then the moving
         for (target, part), columns in self.slices.items():
-            rows = slice(None) if any(moves[columns]) else slice(1)
-            names, block = self._channels[columns], values[rows, columns]
+            moving = any(moves[columns])
+            own, block = self._channels[columns], values[: None if moving else 1, columns]
             if part == "quaternion":
-                names, block = rotation_channels(self.pattern, target, quat.normalised(block))
-            curves.update(zip(names, dense_curves(frames if rows.stop is None else frames[:1], block), strict=True))
-        return curves
+                own, block = rotation_channels(self.pattern, target, quat.normalised(block))
+            groups[moving].update(zip(own, block.T, strict=True))
+            names += own
+        curves: dict[str, Curve] = {}
+        for group, keys in zip(groups, (frames[:1], frames), strict=True):
+            curves.update(zip(group, dense_curves(keys, np.array(list(group.values())).T), strict=True))
+        return {name: curves[name] for name in names}
 
 
 def same_side(turns: Floats, like: Floats) -> Floats:

@@ -68,7 +68,10 @@ def sample_rotations(clip: Clip, targets: Sequence[str], frames: Floats) -> Floa
         values = sample_parts(clip, [targets[row] for row in rows], "rotation" if order else "quaternion", frames)
         values = values.swapaxes(0, 1).reshape(values.shape[1], -1).T
         values = quat.from_euler(values, order) if order else quat.normalised(values)
-        turns[rows] = values.T.reshape(4, len(rows), len(frames)).swapaxes(0, 1)
+        values = values.T.reshape(4, len(rows), len(frames)).swapaxes(0, 1)
+        if len(by_order) == 1:
+            return values
+        turns[rows] = values
     return turns
 
 

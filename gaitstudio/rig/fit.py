@@ -17,6 +17,7 @@ from gaitstudio.maths.arrays import (
     dot,
     interpolate_rows,
     length,
+    owners_and_ranks,
     runs,
     smoothstep,
     unit,
@@ -266,17 +267,15 @@ def _short_of_stairs(more: Floats, points: Floats, shift: Floats, ground: Ground
 
 def _clearance(depth: Floats, held: Bools, leg_length: float) -> Floats:
     """How far to raise a sole on each frame, so that each swing arches over whatever lies under it."""
-    lift = np.zeros(len(depth))
-    for start, stop in runs(~held).tolist():
-        arch = np.sin(np.linspace(0, np.pi, stop - start + 2))[1:-1]
-        need = np.maximum(depth[start:stop] + CLEARANCE_LEGS * leg_length * arch, 0)
-        if not need.any():
-            continue
-        if stop - start > MAX_SWING_FRAMES:
-            lift[start:stop] = need
-            continue
-        ends = [0.0 if start else need[0]], [0.0 if stop < len(depth) else need[-1]]
-        early = np.maximum(need, np.minimum(maximum_filter(need, 1), need + need.max() * arch))
-        hull = upper_hull(np.concatenate([ends[0], early, ends[1]]))
-        lift[start:stop] = np.maximum(smoothed(hull, 1)[1:-1], need)
-    return lift
+    counts, lift = np.diff(runs(~held))[:, 0], np.zeros(len(depth) + 2)  # with a frame before and after
+    (swing, rank), free = owners_and_ranks(counts), 1 + np.flatnonzero(~held)
+    arch = np.sin(np.pi * (rank + 1) / (counts[swing] + 1))
+    lift[free] = need = np.maximum(depth[~held] + CLEARANCE_LEGS * leg_length * arch, 0)
+    if not need.any():
+        return lift[1:-1]
+    lift[[0, -1]], fixed = lift[[1, -2]], np.ones(len(lift), dtype=bool)
+    most = np.maximum.reduceat(need, np.cumsum(counts) - counts)[swing]
+    lift[free] = np.maximum(need, np.minimum(maximum_filter(lift, 1)[free], need + most * arch))
+    fixed[free] = counts[swing] > MAX_SWING_FRAMES
+    lift[free] = np.where(fixed[free], need, np.maximum(smoothed(upper_hull(lift, fixed), 1)[free], need))
+    return lift[1:-1]

@@ -30,7 +30,11 @@ class TriangleGrid:
         u, v = b - a, c - a
         area = u[:, 0] * v[:, 1] - u[:, 1] * v[:, 0]
         inverse = np.array([v[:, 1], -v[:, 0], -u[:, 1], u[:, 0]]) / area
-        self._table = np.vstack([a[:, :2].T, inverse, a[:, 2], u[:, 2], v[:, 2]])
+        # A row to a triangle: a large terrain is read in scattered places, and each costs a wait for memory.
+        self._frames, self._heights = (
+            np.column_stack([a[:, :2], *inverse]),
+            np.column_stack([a[:, 2], u[:, 2], v[:, 2]]),
+        )
 
         low, high = np.minimum(np.minimum(a, b), c)[:, :2].T, np.maximum(np.maximum(a, b), c)[:, :2].T
         # Lines run along the triangles' own edges, so that a cell of a regular mesh holds just its two.
@@ -66,9 +70,9 @@ class TriangleGrid:
             return Hits(np.r_[a.points, b.points + half], np.r_[a.triangles, b.triangles], np.r_[a.heights, b.heights])
         owners, ranks = owners_and_ranks(self._counts[cells])
         triangles = self._members[self._starts[cells][owners] + ranks]
-        x0, y0, ux, uy, vx, vy = (values[triangles] for values in self._table[:6])
+        x0, y0, ux, uy, vx, vy = self._frames.take(triangles, axis=0).T
         x, y = points[:, 0][owners] - x0, points[:, 1][owners] - y0
         u, v = ux * x + uy * y, vx * x + vy * y
         inside = np.flatnonzero((np.minimum(u, v) >= -EDGE_TOLERANCE) & (u + v <= 1 + EDGE_TOLERANCE))
-        z0, rise_u, rise_v = self._table[6:, triangles[inside]]
-        return Hits(owners[inside], triangles[inside], z0 + u[inside] * rise_u + v[inside] * rise_v)
+        z0, rise_u, rise_v = self._heights.take(triangles := triangles[inside], axis=0).T
+        return Hits(owners[inside], triangles, z0 + u[inside] * rise_u + v[inside] * rise_v)

@@ -16,7 +16,9 @@ def test_a_trend_keeps_a_straight_line_to_its_ends():
 
 
 def test_the_hull_bridges_dips():
-    assert np.allclose(upper_hull(np.array([0, 2, 0, 0, 2, 0, 0.0])), [0, 2, 2, 2, 2, 1, 0])
+    values, rows = np.array([0, 2, 0, 0, 2, 0, 0.0]), np.arange(7)
+    assert np.allclose(upper_hull(values, rows % 6 == 0), [0, 2, 2, 2, 2, 1, 0])
+    assert np.allclose(upper_hull(values, rows % 3 == 0), [0, 2, 1, 0, 2, 1, 0])
 
 
 def test_only_the_worst_miss_of_each_gap_is_chosen():

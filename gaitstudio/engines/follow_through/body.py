@@ -42,13 +42,16 @@ class Body:
         self.posing = carried_pose(rig, clip, track.frames, [root, *(joint for chain in chains for joint in chain)])
         self.shift: Floats = np.zeros((len(track), 3))
         self._turns: dict[int, Floats] = {}
+        self._homes: dict[int, Floats] = {}
 
     def position(self, joint: int) -> Floats:
         return self.posing.world(joint).position
 
     def home(self, joint: int) -> Floats:
         """Where the joint is on average, in the root's space."""
-        return turned(self.position(joint) - self.track.position, -self.track.heading).mean(axis=0)
+        if joint not in self._homes:
+            self._homes[joint] = turned(self.position(joint) - self.track.position, -self.track.heading).mean(axis=0)
+        return self._homes[joint]
 
     def turn(self, joint: int, turn: Floats) -> None:
         self._turns[joint] = self._turns.get(joint, 0.0) + turn
