@@ -99,7 +99,8 @@ def edit_layer_keys(controller: Controller) -> None:
     """Put the chosen offset layer's keys in the editors, or take them out again."""
     if (layer := chosen_layer(controller)) and layer.kind == LayerKind.OFFSET:
         walk, clip = controller.session.walk or "", None if controller.session.clip == layer.clip else layer.clip
-        project = ties.settled(with_layer_on_steps(controller, controller.project, layer), walk)
+        project, preview = with_layer_on_steps(controller, controller.project, layer), walk_preview(controller)
+        project = ties.settled(project, walk, preview.path if preview else None)
         controller.edit("Follow Waypoints", lambda _: project, clip=clip)
 
 

@@ -57,7 +57,7 @@ def keying_layer(
     A layer's first pose ties it to a waypoint that is near. A pose at another mark must move with that one, so it goes
     into a layer of that mark, unless the chosen layer is the `only` one wanted.
     """
-    project, point = ties.settled(project, walk_name), ties.point_near(path, frame, frame)
+    project, point = ties.settled(project, walk_name, path), ties.point_near(path, frame, frame)
     reach = JOINING_REACHES * REACH_SECONDS * float(shown.fps)
 
     def suits(layer: Layer) -> bool:

@@ -66,13 +66,16 @@ def moved(time: ShotTime, path: SampledPath, frame: float) -> ShotTime:
     return replace(time, frame=frame, offset=time.offset + frame - path.frame_of(time))
 
 
-def settled(project: Project, walk_name: str) -> Project:
-    """Write down the frames on which a walk's tied things now fall, and move its offset layers' keys there."""
+def settled(project: Project, walk_name: str, shown: SampledPath | None = None) -> Project:
+    """Write down the frames on which a walk's tied things now fall, and move its offset layers' keys there.
+
+    The path that is `shown` also has his waits for others.
+    """
     walk = project.walk(walk_name)
     if walk.path not in project.paths or _with_times(walk, lambda time: replace(time, waypoint=None)) == walk:
         return project
     try:
-        path = timed_path(project, walk)
+        path = shown or timed_path(project, walk)
     except GaitError:  # the preview will say what is wrong
         return project
     for layer in walk.layers:

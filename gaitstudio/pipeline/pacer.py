@@ -32,7 +32,7 @@ SWERVE_LEGS, SWERVE_RATIO = 2.0, 4.0  # a landing beside the path is steered to 
 
 class Placed(NamedTuple):
     pace: Pace
-    what: Jump | Traveller
+    what: Jump | Traveller | None  # None is a wait
 
 
 class Pacer:
@@ -53,6 +53,13 @@ class Pacer:
             self._stop_for(traveller)
         elif not self._replaces_a_jump(traveller):
             self._add_at_its_start(traveller)
+
+    def wait(self, frame: float, count: int) -> None:
+        """Stand for that many frames where he is on this one, or as soon after it as he is out of a pace."""
+        clock = self.timeline.clock([each.pace for each in self.placed])
+        at = bisect(clock.firsts, frame)
+        entry = float(np.clip(np.interp(frame, clock.frames, clock.drawn), *self._room(at)))
+        self.placed.insert(at, Placed(Pace(entry, entry, np.zeros(count + 1), 0.0, 0.0), None))
 
     def _replaces_a_jump(self, traveller: Traveller) -> bool:
         """A clip with a flight that would play over a running jump, or land where that does, is made that jump."""
@@ -207,6 +214,8 @@ class Pacer:
         drawn = self.timeline.retimed(clock) if self.placed else self.timeline.drawn
         inserts, jumps, pins, notices = [], [], [], []
         for (pace, what), first in zip(self.placed, clock.firsts, strict=True):
+            if what is None:
+                continue
             if isinstance(what, Jump):
                 jumps.append(delayed(what, first))
                 pins += jump_pins(jumps[-1])

@@ -1,4 +1,4 @@
-"""Lets a drawn path's jumps, and the inserts that travel, set its pace. It still keeps its marks and arrivals."""
+"""Lets a drawn path's jumps, its inserts and waits for others set its pace. It still keeps its marks and arrivals."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -18,6 +18,7 @@ from gaitstudio.pipeline.jumps import (
     with_run_ups,
 )
 from gaitstudio.pipeline.pacer import Pacer, Placed
+from gaitstudio.pipeline.staging import Waits
 from gaitstudio.pipeline.timeline import Drawn, Timeline
 from gaitstudio.pipeline.waypoints import RoutedPath, visited
 from gaitstudio.rig.ground import Ground
@@ -68,13 +69,14 @@ def paced(
     path: RootPath,
     draw: Callable[[RootPath], Drawn],
     travellers: Sequence[Traveller],
+    waits: Waits,
     ability: JumpAbility,
     ground: Ground | None,
     fps: float,
     ahead: float,
 ) -> tuple[Drawn, Pacing]:
     """`draw` times a path as if nothing set its pace. `ahead` is the way that the character faces at heading 0."""
-    if not travellers and not jump_points(path):
+    if not travellers and not waits and not jump_points(path):
         return draw(path), NO_PACING
     places = np.array([point.position for point in visited(path)])
     floors = places[:, 2] if ground is None else ground.standing_heights(places)
@@ -95,6 +97,8 @@ def paced(
             pacer.placed.append(Placed(pace, replace(jump, point=_drawn_index(path, index))))
         for traveller in sorted(travellers, key=lambda each: pacer.wanted(each, drawn.point_frames)):
             pacer.add(traveller)
+        for frame, count in waits:
+            pacer.wait(frame, count)
         drawn, inserts, jumps, pins, notices = pacer.finished()
         return drawn, Pacing(inserts, jumps, pins, notices)
 

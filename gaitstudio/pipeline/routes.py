@@ -23,6 +23,7 @@ from gaitstudio.pipeline.layers import layer_span
 from gaitstudio.pipeline.locked_path import locks_on, path_of_walk
 from gaitstudio.pipeline.run import engine_of, key_walk
 from gaitstudio.pipeline.stages import StageCache
+from gaitstudio.pipeline.staging import Staging, Waits
 from gaitstudio.pipeline.track import SampledPath
 from gaitstudio.pipeline.walk_set import ground_for
 from gaitstudio.rig.ground import Ground
@@ -40,6 +41,7 @@ class Route:
     path: SampledPath
     ground: Ground | None = None
     direction: float = 0.0  # that he travels at heading 0
+    waits: Waits = ()
 
     @property
     def fps(self) -> Fraction:
@@ -67,6 +69,24 @@ class Route:
             first, last = np.round(np.array(span) * float(TICK_RATE / self.fps))
             pinned |= (ticks >= first) & (ticks <= last)
         return Mover(position, pinned, self.size.radius, self.size.height, _room_on(self.ground, actor.scale))
+
+    @property
+    def may_be_late_from(self) -> float:
+        """The second after which nothing of his is fixed to a frame, so that he may wait for somebody."""
+        if not self.project.actor.avoids or self.path.point_frames is None or self.walk.unpack.path_range:
+            return np.inf
+        points, acts = self.path.source.path.points, (LayerKind.INSERT, LayerKind.HAND)
+        untied = (each for each in audible(self.walk.layers) if each.kind in acts and each.start.waypoint is None)
+        fixed = [
+            *(frame for point, frame in zip(points, self.path.point_frames, strict=False) if point.arrival is not None),
+            *(lock.span[1] for lock in locks_on(self.path)),
+            *(
+                layer_span(self.project, each, self.path)[1]
+                for each in untied
+                if not self.path.pacing.insert(each.name)
+            ),
+        ]
+        return float(max(fixed, default=0.0) / float(self.fps))
 
     def _marks(self) -> list[tuple[float, float]]:
         """The frames on which he must be where the animator put him."""
@@ -99,7 +119,9 @@ def _is_mark(point: Waypoint) -> bool:
     return bool(point.name or point.pause) or any(each is not None for each in stated)
 
 
-def route_of(project: Project, walk: Walk, leader: Route | None, stops: tuple[bool, bool], cache: StageCache) -> Route:
+def route_of(
+    project: Project, walk: Walk, leader: Route | None, stops: tuple[bool, bool], cache: StageCache, waits: Waits = ()
+) -> Route:
     """`stops` says whether he must set off from standing, and whether he must come to stand."""
     check_numbers(walk, walk.name)
     if walk.engine == Engine.PLAY:
@@ -121,8 +143,8 @@ def route_of(project: Project, walk: Walk, leader: Route | None, stops: tuple[bo
     project = at_own_size(project, walk)
     walk = project.walk(walk.name)
     ground, defaults = ground_for(project, walk), engine_of(project, walk).path_defaults()
-    path = path_of_walk(project, walk, defaults, ground, cache)
-    return Route(project, walk, path, ground, defaults.direction)
+    path = path_of_walk(project, walk, defaults, ground, cache, Staging(waits=waits))
+    return Route(project, walk, path, ground, defaults.direction, waits)
 
 
 def timed_path(project: Project, walk: Walk) -> SampledPath:

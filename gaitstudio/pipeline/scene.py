@@ -7,13 +7,8 @@ from math import ceil, floor
 
 import numpy as np
 
-from gaitstudio.engines.crowd.avoidance import Overlap, avoid
-from gaitstudio.engines.crowd.giving_way import delays
-from gaitstudio.engines.crowd.movers import TICK_RATE, Mover
 from gaitstudio.errors import Cancel, GaitError, never_cancel
-from gaitstudio.limits import check_frames
 from gaitstudio.maths.arrays import UP, Floats, dot, length
-from gaitstudio.maths.signals import smoothed
 from gaitstudio.model.clip import DEFAULT_FPS, FRAME_SLACK, Clip
 from gaitstudio.model.layers import LayerKind, audible
 from gaitstudio.model.motion import Motion, rest_motion
@@ -26,15 +21,15 @@ from gaitstudio.model.walk import Engine, Walk
 from gaitstudio.pipeline.actor_size import in_world
 from gaitstudio.pipeline.company import company_of
 from gaitstudio.pipeline.layers import layer_span
+from gaitstudio.pipeline.meetings import Crowd, Meetings
 from gaitstudio.pipeline.performance import Clash, Clock, Performance, SolvedScene
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.pipeline.routes import Route, route_of, size_of
 from gaitstudio.pipeline.run import preview_walk
 from gaitstudio.pipeline.stages import StageCache
-from gaitstudio.pipeline.staging import Sights, Staging, Timed
+from gaitstudio.pipeline.staging import Sights, Staging, Timed, Waits
 
-TURNING_TICKS = 8  # to each side, over which he turns to face along a detour
-SLOW_RADII_PER_TICK = 0.03  # slower than this, he hardly turns for one
+MAX_WAITS_EACH = 3  # rounds for each actor. A wait may make a new clash, which needs another
 SETTLING_SECONDS = 1.0  # after he stops, for the last step and for what swings
 MIN_SWAY_SECONDS = 0.75  # of standing beyond that. With less, playing it back and forth would look like trembling
 SWAY_SECONDS = 2.5  # what a walk with less is given
@@ -46,6 +41,7 @@ LOOP_TOLERANCE = 1e-3  # metres, or parts of a quaternion, between the ends of a
 class _ActorCache:
     stages: StageCache = field(default_factory=StageCache)
     routes: dict[tuple[bool, bool], StageCache] = field(default_factory=dict)  # by where he stops
+    waiting: StageCache = field(default_factory=StageCache)  # his route with its waits
     latest: tuple[object, Performance] | None = None  # with what it was made from
 
 
@@ -53,7 +49,7 @@ class SceneCache(dict[str, _ActorCache]):
     """By actor, what his last solve has left. For one thread at a time."""
 
     # With the routes that it was found for. An edit to a layer or a setting changes none of them.
-    avoided: tuple[object, tuple[dict[str, Timed], list[Overlap]]] | None = None
+    avoided: tuple[object, dict[str, Waits], Meetings] | None = None
     hurried = False  # as in `StageCache`
 
 
@@ -78,9 +74,11 @@ def solve_scene(
     if (needed := stops | {name: (early, late or several) for name, (early, late) in waits.items()}) != stops:
         stops, (routes, errors) = needed, _routes(project, walks, needed, cache, cancel)
         clock = _clock(project.scene, routes)
-    detours, clashes = (
-        _avoided(project, routes, errors.keys(), clock, cache, cancel) if several and routes else ({}, ())
-    )
+    detours, clashes = dict[str, Timed](), tuple[Clash, ...]()
+    if several and routes:
+        routes, met = _avoided(project, routes, errors.keys(), stops, cache, cancel)
+        clock = _clock(project.scene, routes)
+        detours, clashes = met.detours, met.clashes(clock)
     terrains = {name: project.terrain(own.walk.terrain) for name, own in routes.items() if own.walk.terrain is not None}
     company = company_of(project, clock, routes, terrains, partial(_root_at, routes, detours))
     performances = {}
@@ -175,57 +173,39 @@ def _is_waiting(route: Route, clock: Clock) -> tuple[bool, bool]:
 
 
 def _avoided(
-    project: Project, routes: Mapping[str, Route], failed: Set[str], clock: Clock, cache: SceneCache, cancel: Cancel
-) -> tuple[dict[str, Timed], tuple[Clash, ...]]:
-    """The detour of each who needs one, in the world, and the clashes within the scene's range."""
-    ends = np.array([route.seconds[[0, -1]] for route in routes.values()]) * TICK_RATE
-    check_frames(np.ptp(ends), "The scene", len(routes))
-    ticks = np.arange(floor(ends.min()) - 2 * TURNING_TICKS, ceil(ends.max()) + 2 * TURNING_TICKS, dtype=float)
-    movers = {name: route.mover(ticks) for name, route in routes.items()}
-    for name in project.actors:
-        if name not in movers and name not in failed:  # without a walk he stands at the origin
-            size = size_of(project.as_actor(name))
-            movers[name] = Mover(np.zeros((len(ticks), 3)), np.ones(len(ticks), bool), size.radius, size.height)
-    inputs = (
-        [(route.path, route.ground, route.project.actor.scale) for route in routes.values()],
-        [(name, mover.pinned.tobytes(), mover.radius, mover.height) for name, mover in movers.items()],
-    )
-    if cache.avoided is None or cache.avoided[0] != inputs:
-        late = dict(zip(movers, delays(list(movers.values()), cancel), strict=True))
-        offsets, overlaps = avoid([mover.delayed(late[name]) for name, mover in movers.items()], cancel)
-        detours = {
-            name: _detour(ticks, routes[name], movers[name], late[name], offset)
-            for name, offset in zip(movers, offsets, strict=True)
-            if offset.any() or late[name].any()
-        }
-        cache.avoided = inputs, (detours, overlaps)
-    detours, overlaps = cache.avoided[1]
-    frames = ticks * float(clock.fps / TICK_RATE) + clock.zero
-    frames[[0, -1]] = -np.inf, np.inf  # they stand as they are before and after
-    seen = [each for each in overlaps if frames[each.first] <= clock.last and frames[each.last] >= clock.first]
-    frames = np.round(frames).clip(clock.first, clock.last)
-    return detours, tuple(_clash(list(movers), each, frames) for each in sorted(seen, key=lambda each: each.first))
+    project: Project,
+    routes: dict[str, Route],
+    failed: Set[str],
+    stops: Mapping[str, tuple[bool, bool]],
+    cache: SceneCache,
+    cancel: Cancel,
+) -> tuple[dict[str, Route], Meetings]:
+    """The routes with the waits that they need, and what is then done about those who meet."""
+    walks = {name: route.walk for name, route in routes.items()}
+    lines = {name: _line_of(name, walks) for name in routes}
 
+    def waiting(waits: Mapping[str, Waits]) -> dict[str, Route]:
+        found = dict(routes)
+        for name in sorted(routes, key=lambda name: len(lines[name])):  # leaders first
+            if (line := lines[name])[-1] in waits:
+                actor, leader = project.as_actor(name), found[line[1]] if len(line) > 1 else None
+                walk, stages = actor.walk(walks[name].name), cache[name].waiting
+                found[name] = route_of(actor, walk, leader, stops[name], stages, waits.get(name, ()))
+        return found
 
-def _detour(ticks: Floats, route: Route, mover: Mover, delay: Floats, offset: Floats) -> Timed:
-    """Only the ticks that it lasts, so that it stays equal when the scene's length changes."""
-    later = mover.delayed(delay).position[:, :2]
-    before, after = (np.gradient(places, axis=0) for places in (later, later + offset))
-    sideways = before[:, 0] * after[:, 1] - before[:, 1] * after[:, 0]
-    turn = np.arctan2(sideways, np.abs(dot(before, after)) + (SLOW_RADII_PER_TICK * mover.radius) ** 2)
-    now, then = np.interp(np.array([ticks, ticks - delay]) / TICK_RATE, route.seconds, route.path.track.heading)
-    values = np.column_stack([offset + (later - mover.position[:, :2]), smoothed(turn, TURNING_TICKS) + (then - now)])
-    first, last = np.flatnonzero(values.any(axis=1))[[0, -1]]
-    return Timed(ticks[first - 1 : last + 2] / TICK_RATE, values[first - 1 : last + 2].round(9))
-
-
-def _clash(names: list[str], overlap: Overlap, frames: Floats) -> Clash:
-    one, other = (names[mover] for mover in overlap.movers)
-    text = (
-        f"{one} and {other} run into each other: they are {overlap.gap:.2f} m apart on frame "
-        f"{frames[overlap.worst]:g}. Move or retime a waypoint of either, or let one of them give way."
-    )
-    return Clash((one, other), Notice(text, float(frames[overlap.worst]), last_frame=float(frames[overlap.last])))
+    idle = {name: size_of(project.as_actor(name)) for name in project.actors if name not in routes.keys() | failed}
+    crowd, waits = Crowd(routes, idle), dict[str, Waits]()
+    if cache.avoided is None or cache.avoided[0] != crowd.inputs:
+        inputs, met = crowd.inputs, crowd.meetings(cancel)
+        tries = [(waits, met)]
+        for _ in range(MAX_WAITS_EACH * len(routes)):
+            if not (more := crowd.waits(met, {name: line[-1] for name, line in lines.items()})):
+                break
+            waits = waits | {name: (*waits.get(name, ()), wait) for name, wait in more.items()}
+            crowd = Crowd(waiting(waits), idle)
+            tries.append((waits, met := crowd.meetings(cancel)))
+        cache.avoided = inputs, *min(tries, key=lambda each: len(each[1].overlaps))  # no wait that ends no clash
+    return waiting(cache.avoided[1]), cache.avoided[2]
 
 
 def _standing(route: Route, stops: tuple[bool, bool]) -> tuple[list[float], list[float]]:
@@ -267,11 +247,16 @@ def _performance(
     route: Route, detour: Timed | None, stops: tuple[bool, bool], sights: Sights, cache: _ActorCache, cancel: Cancel
 ) -> Performance:
     project, walk, scale = route.project, route.walk, route.project.actor.scale
-    inputs = walk_inputs(project, walk.name), scale, detour, stops, sights
+    inputs = walk_inputs(project, walk.name), scale, detour, stops, sights, route.waits
     if cache.latest is None or cache.latest[0] != inputs or (cache.stages.skipped and not cache.stages.hurried):
         cache.latest, cache.stages.skipped = None, False
         added, sways = _standing(route, stops)
-        staging = Staging(detour and replace(detour, values=detour.values / np.array([scale, scale, 1.0])), *added)
+        staging = Staging(
+            detour and replace(detour, values=detour.values / np.array([scale, scale, 1.0])),
+            added[0],
+            added[1],
+            route.waits,
+        )
         preview = preview_walk(project, walk.name, cancel, cache.stages, staging, sights)
         (first, last), (early, late) = route.path.track.frames[[0, -1]].tolist(), (int(s * route.fps) for s in sways)
         furthest = float(length(detour.values[:, :2]).max()) if detour else 0.0

@@ -1,4 +1,4 @@
-"""What a scene adds to one actor's walk: a detour, standing before and after it, and others to look at."""
+"""What a scene adds to one actor's walk: a detour, waits, standing before and after it, and others to look at."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -31,12 +31,16 @@ class Timed:
 # By actor: where his head is. By a word and a layer's name: what else that layer needs to know of the scene.
 Sights = Mapping[str | tuple[str, str], Timed]
 
+# The frame on which he stops for somebody, and for how many. Each frame counts the waits that are listed before it.
+Waits = tuple[tuple[float, int], ...]
+
 
 @dataclass(frozen=True)
 class Staging:
     detour: Timed | None = None  # a move along X and Y, and a turn
     before: float = 0.0  # seconds of standing
     after: float = 0.0
+    waits: Waits = ()
 
     def detoured(self, seconds: Floats, position: Floats, heading: Floats) -> tuple[Floats, Floats]:
         if self.detour is None:

@@ -125,7 +125,7 @@ def sample_path(source: PathSource, defaults: PathDefaults, ground: Ground | Non
         )
         ability = source.ability or JumpAbility(source.leg_length, source.gravity)
         (position, heading, reached), pacing = paced(
-            path, draw, source.travellers, ability, ground, float(fps), defaults.ahead
+            path, draw, source.travellers, source.staging.waits, ability, ground, float(fps), defaults.ahead
         )
         frames, point_frames = np.arange(len(position), dtype=float), reached[: len(path.points)]
         check_frames(frames[-1], f"The path {path.name}", joints)

@@ -40,12 +40,13 @@ class Mover:
         """(ticks, 2): the way to his left; and how far he may go to the left and to the right."""
         return room_beside(self.position, self.radius, MAX_DETOUR_RADII * self.radius, self.room)
 
-    def delayed(self, ticks: Floats) -> "Mover":
+    def delayed(self, ticks: Floats, pinned: Bools | None = None) -> "Mover":
         """On the same route, but later by these ticks."""
         if not ticks.any():
             return self
         shown = np.arange(len(ticks)) - ticks
-        later = replace(self, position=interpolate_rows(self.position, shown))
+        pinned = self.pinned if pinned is None else pinned
+        later = replace(self, position=interpolate_rows(self.position, shown), pinned=pinned)
         vars(later)["sides"] = tuple(interpolate_rows(each, shown) for each in self.sides)
         return later
 
