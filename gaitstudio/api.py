@@ -2,37 +2,48 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import fields, replace
-from fractions import Fraction
+from dataclasses import replace
 from functools import partial
 from math import degrees
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from gaitstudio.edits import baking, crowds, locks, paths
+from gaitstudio.edits import baking, crowds, locks
 from gaitstudio.edits.cameras import cut_to
 from gaitstudio.edits.items import choose_clip
 from gaitstudio.errors import GaitError, never_cancel
 from gaitstudio.formats.project_file import project_bytes, saved_view
-from gaitstudio.formats.rates import MAX_FPS, MIN_FPS, exact_rate
 from gaitstudio.formats.retarget_map import read_map
-from gaitstudio.formats.space import MAX_UNIT_METRES, MIN_UNIT_METRES, UNITS, without_advice
-from gaitstudio.formats.types import ExportSettings, ReadOptions, names_file
+from gaitstudio.formats.space import without_advice
+from gaitstudio.formats.types import ExportSettings, ReadOptions
 from gaitstudio.jobs import adding_clips, cameras, hands, importing, scene_export, scenes, shots
 from gaitstudio.jobs.export import export_clip, render_path
 from gaitstudio.jobs.outputs import sources_among, write_outputs
 from gaitstudio.jobs.saved_work import as_performed
+from gaitstudio.jobs.script_arguments import (
+    NEEDS_POINTS,
+    Amounts,
+    ClipChoice,
+    File,
+    Route,
+    Unit,
+    choice_of,
+    chosen_clip,
+    frame_rate,
+    natural_style,
+    read_options,
+    waypoint_of,
+    with_settings,
+)
 from gaitstudio.jobs.set_editing import add_block as add_block
 from gaitstudio.jobs.set_editing import delete_object as delete_object
 from gaitstudio.jobs.set_editing import duplicate_object as duplicate_object
 from gaitstudio.jobs.set_editing import set_object as set_object
 from gaitstudio.jobs.takes import with_library
-from gaitstudio.jobs.words import choice_of
 from gaitstudio.model.clip import Clip, Travel
 from gaitstudio.model.contact_settings import DETECTION_SETTINGS, Edges, Extra, FootSetting, Method
 from gaitstudio.model.holds import HandPose
-from gaitstudio.model.natural_style import STYLES, NaturalStyle
-from gaitstudio.model.path import Waypoint, path_through
+from gaitstudio.model.path import path_through
 from gaitstudio.model.project import Project, actor_name, free_name
 from gaitstudio.model.retarget_map import MAX_ARM_SPACING_DEG, MIN_ARM_SPACING_DEG
 from gaitstudio.model.step_settings import GaitPreset, StepSettings
@@ -42,15 +53,6 @@ from gaitstudio.pipeline import contacts
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.pipeline.run import preview_walk
 from gaitstudio.pipeline.scene import solve_scene
-
-File = Path | str
-ClipChoice = Clip | str | int | None
-Route = File | Sequence[Sequence[float] | Mapping[str, Any]] | None
-Unit = float | str
-Amounts = float | Mapping[str, float] | None
-NEEDS_POINTS = "A path needs at least two points, each (x, y) or (x, y, z)."
-
-_Settings = TypeVar("_Settings")
 
 
 class GaitWarning(UserWarning):
@@ -69,7 +71,7 @@ def load(
 
     `unit` is metres per file unit, or a name such as "cm". It and `up` are of `file`, or dicts by any of the files.
     """
-    reading = replace(_reading(unit, up, file, *add), fps=_rate(fps))
+    reading = replace(read_options(unit, up, file, *add), fps=frame_rate(fps))
     opened = adding_clips.open_with_clips(Path(file), list(map(Path, add)), reading)
     _warn(opened.warnings)
     return opened.project
@@ -100,16 +102,16 @@ def unpack(
     **settings: Any,
 ) -> tuple[Project, Clip]:
     """Walks a cycle along a path. Returns the project with the walk and its baked clip added, and that clip."""
-    project, cycle = _chosen(project, clip, shots.choose_cycle)
+    project, cycle = chosen_clip(project, clip, shots.choose_cycle)
     weight = settings.pop("lean", weight)
     library = [takes] if isinstance(takes, Path | str) else takes
-    reading = _reading(unit, up, path, terrain, *library)
+    reading = read_options(unit, up, path, terrain, *library)
     project, request = _request(project, cycle, path, speed, terrain, reading, root_motion, follow_through, weight)
     request = request._replace(layers=shots.LayerRequest(overlays, inserts, looks))
     if settings.get("placement") is not None:
         settings["placement"] = choice_of(FootPlacement, str(settings["placement"]).replace("-", " "))
     gaits = shots.GaitRequest(idle, cycles, all_gaits, takeovers or {}, forced)
-    project, walk = shots.start_unpack(project, request, _changed(UnpackSettings(), settings), gaits)
+    project, walk = shots.start_unpack(project, request, with_settings(UnpackSettings(), settings), gaits)
     if library:
         project, notes = with_library(project, walk, library, mirror_takes, reading.for_others)
         _warn(notes)
@@ -137,17 +139,25 @@ def step(
 
     `clip` gives the stance; without it the rest pose does.
     """
-    project, stance = (project, None) if clip is None else _chosen(project, clip)
-    _changed(StepSettings(), settings)  # names an unknown one
+    project, stance = (project, None) if clip is None else chosen_clip(project, clip)
+    with_settings(StepSettings(), settings)  # names an unknown one
     given = {name: value for name, value in settings.items() if value is not None}
     readers: dict[str, Callable[[Any], object]] = {
-        "natural": _style,
+        "natural": natural_style,
         "gait": partial(choice_of, GaitPreset),
-        "fps": _rate,
+        "fps": frame_rate,
     }
     given |= {name: read(given[name]) for name, read in readers.items() if name in given}
     project, request = _request(
-        project, stance, path, speed, terrain, _reading(unit, up, path, terrain), root_motion, follow_through, weight
+        project,
+        stance,
+        path,
+        speed,
+        terrain,
+        read_options(unit, up, path, terrain),
+        root_motion,
+        follow_through,
+        weight,
     )
     request = request._replace(layers=shots.LayerRequest(overlays, inserts, looks))
     return _baked(*shots.start_stepping(project, request, given))
@@ -185,7 +195,7 @@ def retarget(
 ) -> tuple[Project, Clip]:
     """Puts a clip of another project or file on the project's character. `arm_spacing` is in radians."""
     name = "The source" if isinstance(source, Project) else Path(source).name
-    source, chosen = _chosen(source if isinstance(source, Project) else load(source, unit=unit, up=up), clip)
+    source, chosen = chosen_clip(source if isinstance(source, Project) else load(source, unit=unit, up=up), clip)
     given = adding_clips.remembered_map(project, source.rig) if map is None else read_map(Path(map))
     if arm_spacing is not None:
         if not MIN_ARM_SPACING_DEG <= round(degrees(arm_spacing), 6) <= MAX_ARM_SPACING_DEG:
@@ -201,7 +211,7 @@ def retarget(
 
 def bake_contacts(project: Project, clip: ClipChoice = None, **settings: Any) -> tuple[Project, Clip]:
     """Puts a contact curve for each foot on the clip. `feet` maps joints to the names of their curves."""
-    project, chosen = _chosen(project, clip)
+    project, chosen = chosen_clip(project, clip)
     for name, kind in (("method", Method), ("edges", Edges)):
         if settings.get(name) is not None:
             settings[name] = choice_of(kind, settings[name])
@@ -210,7 +220,7 @@ def bake_contacts(project: Project, clip: ClipChoice = None, **settings: Any) ->
     if settings.get("feet") is not None:
         settings["feet"] = tuple(FootSetting(joint, curve) for joint, curve in settings["feet"].items())
     settings.setdefault("detect_again", any(settings.get(name) is not None for name in DETECTION_SETTINGS))
-    baked = contacts.bake_contacts(project.rig, chosen, _changed(project.contact_settings, settings)).clip
+    baked = contacts.bake_contacts(project.rig, chosen, with_settings(project.contact_settings, settings)).clip
     return project.with_clip(baked), baked
 
 
@@ -230,9 +240,11 @@ def export(
     """Writes the clip to each file, in the format of its suffix, or to none if one fails. Returns the files written."""
     channels = None if curves is None else tuple(curves)
     travel = choice_of(Travel, root_motion or ("root" if unreal else "none"))
-    settings = ExportSettings(layout, _rate(rate), frames, channels, travel, alone=alone, godot=godot, unreal=unreal)
+    settings = ExportSettings(
+        layout, frame_rate(rate), frames, channels, travel, alone=alone, godot=godot, unreal=unreal
+    )
     notes: list[str] = []
-    written = export_clip(project, _chosen(project, clip)[1], files, settings, notes)
+    written = export_clip(project, chosen_clip(project, clip)[1], files, settings, notes)
     _warn(notes)
     return written
 
@@ -259,7 +271,7 @@ def locomotion(
     sources = chosen_sources(project, idle, cycles) if generate else None
     names = [choose_clip(project, name).name for name in clips or ([] if generate else contacts.moving_clips(project))]
     made = make_set(
-        project, names, _changed(SetOptions(travel=choice_of(Travel, root_motion)), options), sources=sources
+        project, names, with_settings(SetOptions(travel=choice_of(Travel, root_motion)), options), sources=sources
     )
     require_clips(made, "The set")
     written = {
@@ -292,7 +304,7 @@ def scene(
         else [(None if isinstance(part, Project) else actor_name(Path(part).name), part) for part in parts]
     )
     project = scenes.cast((name, part if isinstance(part, Project) else load(part)) for name, part in named)
-    project, notes = scenes.with_clock(project, _rate(fps), first_frame, frames), list[str]()
+    project, notes = scenes.with_clock(project, frame_rate(fps), first_frame, frames), list[str]()
     project, _, ground = importing.with_route(project, None, terrain, None, ReadOptions(), notes)
     _warn(notes)
     return project if ground is None else scenes.on_terrain(project, ground)
@@ -305,7 +317,7 @@ def add_set(
     if file is None:
         name = free_name("Set", project.terrains)
         return project.with_terrain(Terrain(name)), name
-    reading, notes = _reading(unit, up), list[str]()
+    reading, notes = read_options(unit, up), list[str]()
     added = importing.import_terrain(project, file, notes, unit=reading.unit, up=reading.up)
     _warn(notes)
     return added
@@ -332,7 +344,7 @@ def direct(
 
 def scatter(project: Project, actor: str, count: int, **settings: Any) -> tuple[Project, list[str]]:
     """Adds copies of an actor along his path. Returns the project, and their names."""
-    _changed(crowds.Scatter(), settings)  # names an unknown one
+    with_settings(crowds.Scatter(), settings)  # names an unknown one
     return crowds.scatter(project.as_actor(actor), count, **settings)
 
 
@@ -354,7 +366,7 @@ def set_waypoint(project: Project, number: int, **settings: Any) -> Project:
     path = project.path(_playing(project).path)
     if not 1 <= number <= len(path.points):
         raise GaitError(f"The path {path.name} has no waypoint {number}. It has {len(path.points)}, counted from 1.")
-    point = _waypoint(vars(path.points[number - 1]) | settings)
+    point = waypoint_of(vars(path.points[number - 1]) | settings)
     return project.with_path(replace(path, points=(*path.points[: number - 1], point, *path.points[number:])))
 
 
@@ -426,7 +438,7 @@ def playblast(project: Project, file: File, **settings: Any) -> list[Path]:
     from gaitstudio.jobs.playblast import PlayblastSettings, solve_for_playblast
     from gaitstudio.ui.viewport.playblast import record_scene
 
-    chosen, solved = _changed(PlayblastSettings(), settings), solve_for_playblast(project, never_cancel)
+    chosen, solved = with_settings(PlayblastSettings(), settings), solve_for_playblast(project, never_cancel)
     _warn(notice.text for notice in solved.notices)
     return record_scene(project, solved, Path(file), chosen, never_cancel, lambda *_: None)
 
@@ -436,14 +448,6 @@ def save(project: Project, file: File) -> None:
     if Path(file).suffix.lower() != ".gait":
         raise GaitError(f"{file}: a project's name ends in .gait. For other formats, use `export`.")
     _warn(write_outputs({Path(file): project_bytes(project, saved_view(Path(file)))}))
-
-
-def _chosen(
-    project: Project, clip: ClipChoice, choose: Callable[[Project, str | int | None], Clip] = choose_clip
-) -> tuple[Project, Clip]:
-    if isinstance(clip, Clip):
-        return project.with_clip(clip), clip
-    return project, choose(project, clip)
 
 
 def _request(
@@ -464,7 +468,7 @@ def _request(
         if len(path) < 2:
             raise GaitError(NEEDS_POINTS)
         name = free_name("Path", {*project.paths, *project.clips})
-        project, path = project.with_path(path_through(name, tuple(map(_waypoint, path)))), name
+        project, path = project.with_path(path_through(name, tuple(map(waypoint_of, path)))), name
     notes: list[str] = []
     project, path, ground = importing.with_route(project, path, terrain, clip.fps if clip else None, reading, notes)
     _warn([*notes, *shots.ignored_speed(project, path, speed)], depth=4)
@@ -476,51 +480,6 @@ def _request(
     return project, shots.WalkRequest(clip.name if clip else None, path, ground, carrier, overall, own, speed=speed)
 
 
-def _reading(
-    unit: Unit | Mapping[File, Unit] | None, up: str | Mapping[File, str] | None, *inputs: object
-) -> ReadOptions:
-    def size(given: Unit) -> float:
-        if (
-            not MIN_UNIT_METRES
-            <= (metres := UNITS.get(given, 0.0) if isinstance(given, str) else given)
-            <= MAX_UNIT_METRES
-        ):
-            raise GaitError(f"`unit` is one of {', '.join(UNITS)} or a number of metres, not {given!r}.")
-        return metres
-
-    def axis(given: str) -> str:
-        if given not in ("y", "z"):
-            raise GaitError(f"`up` is y or z, not {given!r}.")
-        return given
-
-    def split(given: Any, read: Callable[[Any], Any]) -> tuple[Any, dict[str, Any]]:
-        if not isinstance(given, Mapping):
-            return None if given is None else read(given), {}
-        for name in given:
-            if not any(isinstance(each, Path | str) and names_file(str(name), Path(each)) for each in inputs):
-                raise GaitError(f"A unit or an up axis is given for {name}, which this call does not read.")
-        return None, {str(name): read(value) for name, value in given.items()}
-
-    (metres, units), (upwards, ups) = split(unit, size), split(up, axis)
-    return ReadOptions(metres, upwards, units=units, ups=ups)
-
-
-def _style(natural: bool | str | Mapping[str, float] | None) -> NaturalStyle | None:
-    if isinstance(natural, Mapping):
-        return _changed(NaturalStyle(), dict(natural))
-    if isinstance(natural, str) and natural not in STYLES:
-        raise GaitError(f"There is no style {natural}. Choose one of {', '.join(STYLES)}.")
-    return STYLES[natural if isinstance(natural, str) else "plain"] if natural else None
-
-
-def _waypoint(point: Sequence[float] | Mapping[str, Any]) -> Waypoint:
-    given: dict[str, Any] = dict(point) if isinstance(point, Mapping) else {"position": point}
-    if len(place := given.pop("position", ())) not in (2, 3):
-        raise GaitError(NEEDS_POINTS)
-    x, y, z = (*map(float, place), 0.0)[:3]
-    return paths.checked_point(_changed(Waypoint((x, y, z)), given))
-
-
 def _baked(
     project: Project, name: str, solve: Callable[[Project, str], Preview] = preview_walk
 ) -> tuple[Project, Clip]:
@@ -528,22 +487,6 @@ def _baked(
     _warn((notice.text for notice in preview.notices), depth=4)
     project, baked = baking.bake_walk(project, preview)
     return project, project.clip(baked)
-
-
-def _changed(settings: _Settings, changes: dict[str, Any]) -> _Settings:
-    record: Any = settings
-    known = [entry.name for entry in fields(record)]
-    if unknown := changes.keys() - known:
-        raise TypeError(f"There is no setting {min(unknown)}. The settings are {', '.join(known)}.")
-    return replace(
-        record, **{name: tuple(value) if isinstance(value, list) else value for name, value in changes.items()}
-    )
-
-
-def _rate(rate: float | None) -> Fraction | None:
-    if rate is not None and not MIN_FPS <= rate <= MAX_FPS:
-        raise GaitError(f"{rate} is not a rate from {float(MIN_FPS):g} to {MAX_FPS} a second.")
-    return None if rate is None else exact_rate(float(rate), 5e-5)
 
 
 def _warn(texts: Iterable[str], depth: int = 3) -> None:

@@ -9,7 +9,7 @@ from gaitstudio.edits import set_objects
 from gaitstudio.edits.blocks import usual_block
 from gaitstudio.edits.terrains import checked_placement
 from gaitstudio.errors import GaitError
-from gaitstudio.jobs.words import choice_of
+from gaitstudio.jobs.script_arguments import choice_of
 from gaitstudio.model.project import Project
 from gaitstudio.model.terrain import BlockKind, Role
 
