@@ -109,19 +109,13 @@ def preview_walk(
     solved = stage(_solve_legs, rig, fitted)
     cancel()
     preview, measured, seen = stage(_measure, rig, solved, spliced.keyed)
+    own: tuple[Notice, ...] = ()
     if on_path:
-        terrain = terrain_for(project, walk)
-        spans, shares = (*spliced.spans, *(takes.spans if takes else ())), cycle_shares(project, walk, keyed)
-        climbs = walk.engine == Engine.UNPACK and not walk.unpack.ignore_vertical
-        seen = [*seen, *stage(check_walk, measured, path.track, terrain, keyed.mix, shares, spans, climbs)]
-    found = findings(
-        seen, tuple(each for each in keyed.notices if not spliced.hides(each)), Circumstances(preview, walk)
-    )
-    own = (
-        (*rig_findings(rig), *_root_notices(rig, walk), *outdated_notices(walk.locks, locks_on(path)))
-        if on_path
-        else ()
-    )
+        own = (*rig_findings(rig), *_root_notices(rig, walk), *outdated_notices(walk.locks, locks_on(path)))
+        spans = (*spliced.spans, *(takes.spans if takes else ()))
+        seen = [*seen, *_checked(project, walk, measured, path, keyed, spans, cache)]
+    unhidden = tuple(each for each in keyed.notices if not spliced.hides(each))
+    found = findings(seen, unhidden, Circumstances(preview, walk))
     holds = place_holds(project, walk, path, sights or {})
     upper, looks = looks_apart(layers.upper, holds)
     held = stage(with_holds, stage(_apply_post_ik_layers, preview, upper, shot), holds.reaches, shot)
@@ -247,6 +241,20 @@ def _fit(
 
 def _without_ground_fit(rig: Rig, clip: Clip) -> Fitted:
     return Fitted(clip, carried_pose(rig, clip, clip.frames), {})
+
+
+def _checked(
+    project: Project,
+    walk: Walk,
+    measured: Measured,
+    path: SampledPath,
+    keyed: KeyedWalk,
+    segments: tuple[tuple[float, float], ...],
+    cache: StageCache,
+) -> list[Seen]:
+    terrain, shares = terrain_for(project, walk), cycle_shares(project, walk, keyed)
+    climbs = walk.engine == Engine.UNPACK and not walk.unpack.ignore_vertical
+    return cache.run(check_walk, measured, path.track, terrain, keyed.mix, shares, segments, climbs)
 
 
 def _root_notices(rig: Rig, walk: Walk) -> list[Notice]:
