@@ -32,7 +32,7 @@ class _Played(NamedTuple):
         posing = solved_pose(rig, clip)
         places, turns, _ = posing.world(rig.root or 0)
         posing.carry(rig.root or 0, places[0] - places, quat.IDENTITY)
-        turn = np.unwrap(quat.yaw(quat.multiply(turns, quat.inverse(turns[0]))))[-1]
+        turn = quat.unwrapped(quat.yaw(quat.multiply(turns, quat.inverse(turns[0]))))[-1]
         return cls(clip.name, posing.motion(), places, float(turn))
 
 

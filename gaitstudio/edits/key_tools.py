@@ -109,7 +109,9 @@ def euler_filter(clip: Clip, keys: Keys) -> Clip:
             order = clip.rotation_orders.get(target, "XYZ")
             columns = list((quat.continuous(rows) if part == "quaternion" else quat.without_flips(rows, order)).T)
         else:  # keyed on different frames, the axes can only be unwound one by one
-            columns = [curve.values if part == "quaternion" else np.unwrap(curve.values) for curve in curves.values()]
+            columns = [
+                curve.values if part == "quaternion" else quat.unwrapped(curve.values) for curve in curves.values()
+            ]
         for (name, curve), values in zip(curves.items(), columns, strict=True):
             edited[name] = _with_new_values(curve, values.copy())
     return with_edited(clip, edited)

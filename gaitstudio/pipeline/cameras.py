@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from gaitstudio.caching import cached_on
+from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import TINY, UP, Floats, distance_along, interpolate_columns, length, unit
 from gaitstudio.maths.signals import smoothed, smoothed_trend
 from gaitstudio.model.camera import LENS, MAX_LENS_MM, MIN_LENS_MM, CameraTrack, SceneCamera
@@ -140,7 +141,7 @@ def placing_values(solved: SolvedScene, camera: SceneCamera, frame: float, locat
 def angles_towards(sight: Floats) -> Floats:
     """The tilt, roll and pan of a level camera that looks along each of (n, 3) directions."""
     tilt = np.arctan2(sight[:, 2], np.maximum(length(sight[:, :2]), TINY))
-    return np.column_stack([tilt, np.zeros(len(sight)), np.unwrap(np.arctan2(-sight[:, 0], sight[:, 1]))])
+    return np.column_stack([tilt, np.zeros(len(sight)), quat.unwrapped(np.arctan2(-sight[:, 0], sight[:, 1]))])
 
 
 def _sight(solved: SolvedScene, camera: SceneCamera, frames: Floats, location: Floats) -> Floats | None:

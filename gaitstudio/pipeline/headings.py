@@ -46,7 +46,7 @@ def following(
     )
     onward = dot(unit(ahead - behind), unit(velocity[moving])) > np.cos(MAX_WIGGLE_RADIANS)
     moving = moving[onward] if onward.any() else moving
-    heading = np.unwrap(quat.wrapped(np.arctan2(velocity[moving, 1], velocity[moving, 0]) - direction))
+    heading = quat.unwrapped(quat.wrapped(np.arctan2(velocity[moving, 1], velocity[moving, 0]) - direction))
     heading = np.interp(np.arange(len(position)), moving, heading)
     turns, quickest = np.diff(heading), agility.turning_rate / fps
     sudden = running_total(turns - turns.clip(-quickest, quickest))

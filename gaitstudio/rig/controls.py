@@ -147,6 +147,6 @@ def with_foot_controls(rig: Rig, clip: Clip, posing: Posing) -> Clip:
         if leg.control not in clip.parts and leg.control not in rig.skeleton.indices:
             location, yaw, roll = _footprint_under(rig, clip, posing, leg)
             names = [name for part in ("location", "rotation", "roll") for name in part_channels(leg.control, part)]
-            values = np.hstack([location, np.outer(np.unwrap(yaw), UP), roll])
+            values = np.hstack([location, np.outer(quat.unwrapped(yaw), UP), roll])
             curves.update(zip(names, dense_curves(clip.frames, values), strict=True))
     return clip.with_curves(curves) if curves else clip

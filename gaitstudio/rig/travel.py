@@ -64,7 +64,7 @@ def on_hips(rig: Rig, clip: Clip) -> Clip:
 def body_track(rig: Rig, posing: Posing) -> tuple[Floats, Floats]:
     """The body's world position, and its unwrapped turn about Z from the rest pose."""
     body = posing.world(rig.body if rig.body is not None else 0)
-    return body.position, np.unwrap(quat.yaw(quat.multiply(body.rotation, quat.inverse(body_rest(rig)[1]))))
+    return body.position, quat.unwrapped(quat.yaw(quat.multiply(body.rotation, quat.inverse(body_rest(rig)[1]))))
 
 
 def without_sway(values: Floats, rate: float, period: float | None = None) -> Floats:

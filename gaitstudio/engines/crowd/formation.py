@@ -3,6 +3,7 @@
 import numpy as np
 
 from gaitstudio.engines.crowd.movers import Room, room_beside
+from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import (
     TINY,
     UP,
@@ -52,7 +53,7 @@ def in_formation(
     back, share = (0.0, 1.0) if room is None else _falling_in(leader, along, left, room)
     back += behind
     course = at(reach - back) - at(-reach - back)
-    bearing = smoothed_trend(np.unwrap(np.arctan2(course[:, 1], course[:, 0])), SMOOTHING_SECONDS * fps)
+    bearing = smoothed_trend(quat.unwrapped(np.arctan2(course[:, 1], course[:, 0])), SMOOTHING_SECONDS * fps)
     return at(-back) + (share * left * np.array([-np.sin(bearing), np.cos(bearing), np.zeros(len(bearing))])).T
 
 

@@ -57,9 +57,9 @@ def _heading(rig: Rig, turns: Floats) -> Floats:
     """The body's heading. Through a roll or a flip it goes straight from the one before to the one after."""
     rows, upright = np.arange(len(turns)), quat.rotate(turns, UP)[:, 2] > UPRIGHT_COSINE
     if upright.any():
-        return np.interp(rows, rows[upright], np.unwrap(quat.yaw(turns[upright])))
+        return np.interp(rows, rows[upright], quat.unwrapped(quat.yaw(turns[upright])))
     left = quat.rotate(turns, cross(UP, level_direction(rig.forward)))  # a crawl or a swim
-    return np.unwrap(np.arctan2(left[:, 1], left[:, 0])) - rig.forward - np.pi / 2
+    return quat.unwrapped(np.arctan2(left[:, 1], left[:, 0])) - rig.forward - np.pi / 2
 
 
 def _route(values: Floats, fps: float, period: float) -> Floats:

@@ -69,7 +69,7 @@ def carry(reach: Reach, trunk: Trunk, busy: dict[str, Floats]) -> tuple[Floats, 
         beside = [BESIDE_AHEAD_ARMS * arm, _sign(side) * (flank + half[1]), -BESIDE_BELOW_ARMS * arm]
         offset[:, 1] += smoothstep(1.4 * alone) * beside[1]  # out first, so that it goes round the belly
         offset[:, ::2] += smoothstep(1.4 * alone - 0.4)[:, None] * (beside - offset)[:, ::2]
-    heading = np.unwrap(np.arctan2(trunk.ahead[:, 1], trunk.ahead[:, 0]))
+    heading = quat.unwrapped(np.arctan2(trunk.ahead[:, 1], trunk.ahead[:, 0]))
     facing, chest = quat.from_yaw(heading), np.mean(list(trunk.shoulders.values()), axis=0)
     chest[:, 2] = smoothed(chest[:, 2], CUSHION_SECONDS * trunk.fps)
     centre = chest + quat.rotate(facing, offset) - GRIP_HEIGHT_SHARE * half[2] * UP

@@ -65,7 +65,7 @@ def turn_twist_joints(transfer: Transfer) -> None:
         bone = target.bone(elbow, wrist)
         size = max(float(length(bone)), TINY)
         hand = quat.multiply(quat.inverse(transfer.turns[elbow]), transfer.turns[wrist])
-        twist = np.unwrap(quat.wrapped(2 * np.arctan2(hand[:, 1:] @ bone / size, hand[:, 0])))
+        twist = quat.unwrapped(quat.wrapped(2 * np.arctan2(hand[:, 1:] @ bone / size, hand[:, 0])))
         twist -= 2 * np.pi * np.round(np.median(twist) / (2 * np.pi))
         for joint in set(skeleton.descendants(elbow)) - {wrist, *skeleton.descendants(wrist), *transfer.turns}:
             offset = target.bone(elbow, joint)

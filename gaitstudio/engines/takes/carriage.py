@@ -47,7 +47,7 @@ class Carriage:
 
         Going forwards, the heading is the way that he travels, as a path's is. His hips lead it round a turn.
         """
-        yaw = np.unwrap(quat.yaw(quat.multiply(take.turn, quat.inverse(self.rotations[self.rig.body or 0]))))
+        yaw = quat.unwrapped(quat.yaw(quat.multiply(take.turn, quat.inverse(self.rotations[self.rig.body or 0]))))
         steady = smoothed_trend(np.column_stack([take.body * [1, 1, 0], yaw]), min(root_rows(self.rig), len(yaw) - 1))
         velocity = np.gradient(steady[:, :2], axis=0) * RATE / self.rig.leg_length
         astray = quat.wrapped(np.arctan2(velocity[:, 1], velocity[:, 0]) - self.direction - steady[:, 3])

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaitstudio.engines.takes.survey import RATE, Survey
+from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats, interpolate_rows, turned
 from gaitstudio.model.rig import Rig
 
@@ -77,4 +78,4 @@ def route_misses(walk: Features, library: Features, sizes: Floats) -> Floats:
 
 def best_turns(walk: Complexes, take: Complexes) -> Floats:
     """For each pair of routes, the turn that lays the take's on the walk's."""
-    return np.unwrap(np.angle((walk * take.conj()).sum(axis=1))).astype(float)
+    return quat.unwrapped(np.angle((walk * take.conj()).sum(axis=1))).astype(float)

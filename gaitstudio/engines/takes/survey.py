@@ -113,7 +113,7 @@ def why_unusable(rig: Rig, take: Survey, usable: Bools) -> str | None:
         return "has no foot on the ground. Correct its contacts"
     if not usable.any():
         return "has no stretch of stepping on level ground. Play it as an insert"
-    yaw = np.unwrap(quat.yaw(quat.multiply(take.turn, quat.inverse(take.turn[0]))))
+    yaw = quat.unwrapped(quat.yaw(quat.multiply(take.turn, quat.inverse(take.turn[0]))))
     root = smoothed_trend(np.column_stack([take.body[:, :2], yaw]), min(root_rows(rig), len(yaw) - 1))[usable]
     if length(np.ptp(root[:, :2], axis=0)) < MIN_TRAVEL_LEGS * rig.leg_length and np.ptp(root[:, 2]) < MIN_TURN_RADIANS:
         return "neither travels nor turns. Export it with its root motion, or use it as a cycle or an idle"

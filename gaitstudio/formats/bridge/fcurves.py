@@ -117,7 +117,7 @@ def rotation_in_mode(like: Curve, frames: Floats, turns: Floats, mode: str) -> l
         if len(known):
             axis = unit(turns[known[np.searchsorted(known, np.arange(len(frames))).clip(0, len(known) - 1)], 1:])
         signs = np.cumprod(np.where(np.einsum("ij,ij->i", axis, np.vstack([axis[:1], axis[:-1]])) < 0, -1.0, 1.0))
-        columns = np.column_stack([np.unwrap(2 * np.arctan2(sine * signs, turns[:, 0])), axis * signs[:, None]])
+        columns = np.column_stack([quat.unwrapped(2 * np.arctan2(sine * signs, turns[:, 0])), axis * signs[:, None]])
     return [_keyed_like(like, frames, column) for column in columns.T]
 
 
