@@ -69,6 +69,9 @@ class CycleMode(IntEnum):
     MIRROR = 3
 
 
+_REPEATING = (CycleMode.REPEAT, CycleMode.REPEAT_OFFSET)
+
+
 @dataclass(frozen=True, eq=False)
 class Curve:
     """Keys in order of time. Every column has one row per key.
@@ -124,8 +127,7 @@ class Curve:
     @property
     def loops(self) -> bool:
         """Whether the first and the last key are one key of an endless cycle."""
-        repeating = (CycleMode.REPEAT, CycleMode.REPEAT_OFFSET)
-        return self.cycle_before in repeating and self.cycle_after in repeating and len(self) > 1
+        return self.cycle_before in _REPEATING and self.cycle_after in _REPEATING and len(self) > 1
 
 
 def with_columns(curve: Curve, **columns: Floats | Ints) -> Curve:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gaitstudio.curves.build import KEY_COLUMNS, new_ids, take_keys
-from gaitstudio.curves.curve import Curve, HandleType
+from gaitstudio.curves.curve import Curve, HandleType, with_columns
 from gaitstudio.curves.handles import placed_handles
 from gaitstudio.curves.merging import merged_rows
 from gaitstudio.maths.arrays import Bools, Floats, Ints
@@ -34,11 +34,12 @@ class Move(NamedTuple):
 def move_keys(move: Move) -> list[tuple[Curve, Ints]]:
     """Each curve with its handles placed, and the ids of its moved keys that are left after merging."""
     counts = np.array([len(rows) for rows in move.rows])
-    bounds = _bounds(move, np.cumsum(counts) - counts)
+    rows = np.concatenate(move.rows)
+    bounds = _bounds(move, rows, np.cumsum(counts) - counts)
     keys = cut = _cut(move.curves, bounds)
     sizes = bounds[:, 1] - bounds[:, 0]
     owners = np.repeat(np.arange(len(sizes)), sizes)
-    rows = np.concatenate(move.rows) + np.repeat(np.cumsum(sizes) - bounds[:, 1], counts)
+    rows = rows + np.repeat(np.cumsum(sizes) - bounds[:, 1], counts)
     if move.duplicate:
         copies = [new_ids(curve, count) for curve, count in zip(move.curves, counts.tolist(), strict=True)]
         doubled = np.concatenate([np.arange(len(keys)), rows])
@@ -63,15 +64,15 @@ def move_keys(move: Move) -> list[tuple[Curve, Ints]]:
     ]
 
 
-def _bounds(move: Move, starts: Ints) -> Ints:
+def _bounds(move: Move, rows: Ints, starts: Ints) -> Ints:
     """(curves, 2): the rows to cut out. A loop is taken whole, since a change can cross its seam."""
     spans = np.stack([np.minimum.reduceat(move.frames, starts), np.maximum.reduceat(move.frames, starts)], axis=1)
-    bounds = []
-    for curve, rows, span in zip(move.curves, move.rows, spans, strict=True):
-        low, high = curve.frames.searchsorted(span).tolist()
-        low, high = min(low, int(rows[0])) - REACH_KEYS, max(high, int(rows[-1])) + REACH_KEYS + 1
-        bounds.append((0, len(curve)) if curve.loops else (max(low, 0), min(high, len(curve))))
-    return np.array(bounds)
+    found = np.array([curve.frames.searchsorted(span) for curve, span in zip(move.curves, spans, strict=True)])
+    sizes, loops = np.array([(len(curve), curve.loops) for curve in move.curves]).T
+    reach = np.where(loops, sizes, REACH_KEYS)
+    low = np.minimum(found[:, 0], np.minimum.reduceat(rows, starts)) - reach
+    high = np.maximum(found[:, 1], np.maximum.reduceat(rows, starts)) + reach + 1
+    return np.column_stack([np.maximum(low, 0), np.minimum(high, sizes)])
 
 
 def _columns(curve: Curve) -> tuple[str, ...]:
@@ -91,13 +92,11 @@ def _same(column: str, first: Curve, second: Curve) -> bool:
 
 
 def _spliced(curve: Curve, low: int, high: int, keys: Curve, names: Sequence[str], start: int, stop: int) -> Curve:
-    columns = {name: getattr(curve, name) for name in KEY_COLUMNS}
+    columns = {}
     for name in names:
-        old = columns[name]
+        old = getattr(curve, name)
         columns[name] = np.concatenate((old[:low], getattr(keys, name)[start:stop], old[high:]))
-    return Curve(
-        **columns, extrapolation=curve.extrapolation, cycle_before=curve.cycle_before, cycle_after=curve.cycle_after
-    )
+    return with_columns(curve, **columns)
 
 
 def _placed(keys: Curve, rows: Ints, move: Move) -> Curve:

@@ -43,39 +43,34 @@ def solve_within(chains: Chains, low: Floats, high: Floats, runs: Ints) -> Float
 
     In each run, overshoots are pinned before values that only point the wrong way (whose limit is zero).
     """
-    count = len(low)
-    found = solve(chains)
-    pinned, releases = np.zeros(count, bool), np.zeros(count, int)
+    result = found = solve(chains)
+    places, pinned, releases = np.arange(len(low)), np.zeros(len(low), bool), np.zeros(len(low), np.uint8)
+    run_count = runs.max() + 1
 
     def in_a_run_with(marked: Bools) -> Bools:
-        hit = np.zeros(runs.max() + 1, bool)
+        hit = np.zeros(run_count, bool)
         hit[runs[marked]] = True
         return hit[runs]
 
     while True:
         allowed = np.minimum(np.maximum(found, low), high)
         broken = allowed != found
-        if not broken.any() and not pinned.any():
-            return found
         overshoot = broken & (allowed != 0)
-        pin = overshoot | (broken & ~in_a_run_with(overshoot))
-        wanted = chains.base + chains.back * found[chains.before] + chains.ahead * found[chains.after]
-        pulled_in = ((wanted > found) & (found < high)) | ((wanted < found) & (found > low))
-        release = pinned & pulled_in & (releases < MAX_RELEASES) & ~in_a_run_with(broken)
+        pin, release = overshoot | (broken & ~in_a_run_with(overshoot)), pinned
+        if pinned.any():
+            wanted = chains.base + chains.back * found[chains.before] + chains.ahead * found[chains.after]
+            pulled_in = ((wanted > found) & (found < high)) | ((wanted < found) & (found > low))
+            release = pinned & pulled_in & (releases < MAX_RELEASES) & ~in_a_run_with(broken)
         rows = np.flatnonzero(in_a_run_with(pin | release))
         if not len(rows):
-            return found
-        pinned = (pinned | pin) & ~release
-        releases += release
-        renumbered = np.zeros(count, int)
+            return result
+        # The other runs are settled, and are left behind.
+        pinned, releases = ((pinned | pin) & ~release)[rows], (releases + release)[rows]
+        renumbered = np.zeros(len(places), int)
         renumbered[rows] = np.arange(len(rows))
-        free = ~pinned[rows]
-        found[rows] = solve(
-            Chains(
-                np.where(free, chains.base[rows], allowed[rows]),
-                chains.back[rows] * free,
-                chains.ahead[rows] * free,
-                renumbered[chains.before[rows]],
-                renumbered[chains.after[rows]],
-            )
-        )
+        base, back, ahead = chains.base[rows], chains.back[rows], chains.ahead[rows]
+        before, after = renumbered[chains.before[rows]], renumbered[chains.after[rows]]
+        chains = Chains(base, back, ahead, before, after)
+        places, low, high, runs = places[rows], low[rows], high[rows], runs[rows]
+        found = solve(Chains(np.where(pinned, allowed[rows], base), back * ~pinned, ahead * ~pinned, before, after))
+        result[places] = found

@@ -17,6 +17,9 @@ GRAVITY = 9.81  # metres per second squared
 UP = np.array([0.0, 0.0, 1.0])
 UP.flags.writeable = False
 _ones = cache(np.ones)
+# Linux's allocator keeps twice the largest block that was ever freed. Without this one, which is never touched, the
+# temporaries of a long curve go back to the system after each step, and fetching them again is a third of an edit.
+np.empty(30 << 20, np.uint8)
 
 
 def read_only(array: _Array) -> _Array:

@@ -11,6 +11,7 @@ from gaitstudio.curves.curve import Curve, dense_curves
 from gaitstudio.curves.evaluate import evaluate_all
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats
+from gaitstudio.maths.batches import in_batches
 from gaitstudio.model.channels import AXES, part_channels, resting_value
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.motion import Motion, with_ancestors, with_joints
@@ -18,7 +19,6 @@ from gaitstudio.model.skeleton import Skeleton
 from gaitstudio.model.skin import Morph
 
 UNCHANGED = 1e-7  # a part that strays less than this from rest, or from its first value, needs no more keys
-SAMPLES_AT_A_TIME = 8_000  # frames times joints. Fewer cost more calls, and more overflow the processor's cache
 
 
 def sample_channels(clip: Clip, names: Sequence[str], frames: Floats) -> Floats:
@@ -86,12 +86,11 @@ class Sampled(NamedTuple):
 def sample_joints(skeleton: Skeleton, clip: Clip, frames: Floats, joints: Iterable[int] | None = None) -> Sampled:
     found, (after_rest, rest_axes) = Sampled({}, {}, {}), _rest_turns(skeleton)
     chosen = range(len(skeleton)) if joints is None else with_ancestors(skeleton, joints)
-    step = max(SAMPLES_AT_A_TIME // max(len(frames), 1), 1)
 
     def keyed(*parts: str) -> Iterator[tuple[list[int], list[str]]]:
         own = [joint for joint in chosen if not clip.parts.get(skeleton.names[joint], set()).isdisjoint(parts)]
-        for at in range(0, len(own), step):
-            yield own[at : at + step], [skeleton.names[joint] for joint in own[at : at + step]]
+        for some in in_batches(own, len(frames)):
+            yield some, [skeleton.names[joint] for joint in some]
 
     for some, names in keyed("location"):
         places = skeleton.rest_location[some, :, None] + rest_axes[some] @ sample_parts(clip, names, "location", frames)
@@ -134,31 +133,44 @@ def motion_curves(skeleton: Skeleton, motion: Motion, joints: Iterable[int] | No
 
     A part that stays at rest gets no curves, and one that never changes gets a single key.
     """
-    chosen = list(range(len(skeleton)) if joints is None else joints)
-    undo_rest, rest_scale = quat.inverse(skeleton.rest_rotation[chosen]), skeleton.rest_scale[chosen]
-    turn = quat.continuous(quat.multiply(undo_rest, motion.rotation[:, chosen]))
-    offsets: dict[str, tuple[Floats, Floats | float]] = {
-        "location": (quat.rotate(undo_rest, motion.location[:, chosen] - skeleton.rest_location[chosen]), 0.0),
-        "quaternion": (turn * np.where(turn[0, :, :1] < 0, -1.0, 1.0), quat.IDENTITY),
-        "scale": (motion.scale[:, chosen] / np.where(rest_scale == 0, 1.0, rest_scale), 1.0),
-    }
-    ranges = [(np.array([values.min(axis=0), values.max(axis=0)]), rest) for values, rest in offsets.values()]
-    keyed = np.array([np.abs(ends - rest).max(axis=(0, 2)) > UNCHANGED for ends, rest in ranges]).T
-    moves = np.array([(high - low).max(axis=1) > UNCHANGED for (low, high), _ in ranges]).T
-    parts, order = list(offsets), []
+    order: list[str] = []
     groups: tuple[tuple[list[str], list[Floats]], ...] = (([], []), ([], []))  # the still ones, then the moving
-    for index, kind in np.argwhere(keyed).tolist():
-        channels = part_channels(skeleton.names[chosen[index]], parts[kind])
-        order += channels
-        names, blocks = groups[int(moves[index, kind])]
-        names += channels
-        blocks.append(offsets[parts[kind]][0][:, index].T)
+    for some in in_batches(list(range(len(skeleton)) if joints is None else joints), len(motion)):
+        parts = []
+        for part, (values, rest) in _offsets_from_rest(skeleton, motion, some).items():
+            low, high = values.min(axis=2), values.max(axis=2)
+            keyed, moves = np.maximum(high - rest, rest - low).max(axis=1), (high - low).max(axis=1)
+            parts.append((part, values, (keyed > UNCHANGED).tolist(), (moves > UNCHANGED).tolist()))
+        for index, joint in enumerate(some):
+            for part, values, keyed, moves in parts:
+                if keyed[index]:
+                    channels, (names, blocks) = part_channels(skeleton.names[joint], part), groups[moves[index]]
+                    order += channels
+                    names += channels
+                    blocks.append(values[index] if moves[index] else values[index, :, :1].copy())
     curves: dict[str, Curve] = {}
     for (names, blocks), count in zip(groups, (1, len(motion)), strict=True):
         if names:
-            columns = np.concatenate([block[:, :count] for block in blocks]).T
+            columns = np.concatenate(blocks).T
             curves.update(zip(names, dense_curves(motion.frames[:count], columns), strict=True))
     return {name: curves[name] for name in order}
+
+
+def _offsets_from_rest(
+    skeleton: Skeleton, motion: Motion, joints: list[int]
+) -> dict[str, tuple[Floats, Floats | float]]:
+    """Each part's (joints, axes, frames) values as curves hold them, and what they are at rest."""
+    location, rotation, scale = (
+        part.transpose(1, 2, 0)[joints] for part in (motion.location, motion.rotation, motion.scale)
+    )
+    (after_rest, rest_axes), rest_scale = _rest_turns(skeleton), skeleton.rest_scale[joints, :, None]
+    turn = quat.continuous((after_rest[joints] @ rotation).transpose(2, 0, 1)).transpose(1, 2, 0)
+    turn[turn[:, 0, 0] < 0] *= -1
+    return {
+        "location": (rest_axes[joints].swapaxes(1, 2) @ (location - skeleton.rest_location[joints, :, None]), 0.0),
+        "quaternion": (turn, quat.IDENTITY),
+        "scale": (scale / np.where(rest_scale == 0, 1.0, rest_scale), 1.0),
+    }
 
 
 def morph_weights(clip: Clip, morphs: Sequence[Morph], frames: Floats) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 
 from gaitstudio.engines.contacts.analysis import on_own_frames
 from gaitstudio.engines.cycles.keying import cycle_curves, with_controls
-from gaitstudio.engines.foot_lock.lock import plan_of, slide_on, sole_offsets, with_feet_moved
+from gaitstudio.engines.foot_lock.lock import move_feet, plan_of, slide_on, sole_offsets
 from gaitstudio.engines.retarget import by_name
 from gaitstudio.engines.retarget.chains import chain_joints, chain_title, complete_map, leg_chain, with_mapped_legs
 from gaitstudio.engines.retarget.engine import pose_like
@@ -28,7 +28,6 @@ from gaitstudio.model.sampling import motion_curves
 from gaitstudio.rig.footing import pivot_moves
 from gaitstudio.rig.holds import typed_feet, within_spans
 from gaitstudio.rig.pose import solve_clip
-from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.soles import sole_points
 
 AUTOMATIC, USUAL_CONTACTS = RetargetMap(), ContactSettings()
@@ -103,7 +102,7 @@ def retarget_clip(
     shift = turned(contacts.ground_shift, transfer.yaw) * scale
     contacts = replace(contacts, planted=_without_glides(transfer, contacts), ground_shift=shift)
     plan = plan_of(transfer.target.rig.legs, contacts.planted, motion.frames, shift, contacts.loops)
-    motion, slide = _planted(transfer, offsets, plan, scale, cancel)
+    motion, slide = _planted(transfer, offsets, plan, motion.frames, scale, cancel)
     result = _as_clip(clip, mapped_source, transfer, motion, contacts, scale)
     return Retargeted(result, full, contacts.planted, slide, scale)
 
@@ -171,17 +170,17 @@ def _require_legs(source: Rig, rig: Rig, full: RetargetMap) -> None:
 
 
 def _planted(
-    transfer: Transfer, offsets: list[Floats], plan: ContactPlan, scale: float, cancel: Cancel
+    transfer: Transfer, offsets: list[Floats], plan: ContactPlan, frames: Floats, scale: float, cancel: Cancel
 ) -> tuple[Motion, float]:
     """The pose with the feet moved by their offsets and locked, and the worst slide that is left."""
-    rig, posed, ground = transfer.target.rig, transfer.posing.motion(), plan.surface_shift[:, None]
-    masks = [within_spans(plan.effectors[leg.control].spans, posed.frames) for leg in rig.legs]
+    rig, posing, ground = transfer.target.rig, transfer.posing.copy(), plan.surface_shift[:, None]
+    masks = [within_spans(plan.effectors[leg.control].spans, frames) for leg in rig.legs]
     soles = [transfer.target.soles[leg.control] for leg in rig.legs]
     for offset, sole, held in zip(offsets, soles, masks, strict=True):
         if len(held) > 1:
-            moves = pivot_moves(sole_points(transfer.posing, sole) + offset[:, None] - ground, sole.joints)
-            offset += sole_offsets(moves, held, float(posed.fps), plan.fade_seconds, plan.loops)
-    posing = Posing(rig.skeleton, with_feet_moved(rig, posed, list(rig.legs), offsets, plan.loops, cancel))
+            moves = pivot_moves(sole_points(posing, sole) + offset[:, None] - ground, sole.joints)
+            offset += sole_offsets(moves, held, transfer.fps, plan.fade_seconds, plan.loops)
+    move_feet(rig, posing, list(rig.legs), offsets, transfer.fps, plan.loops, cancel)
     keep_hand_contacts(transfer, posing, plan.surface_shift, scale, plan.loops)
     move_helpers(transfer, posing)
     motion = posing.motion()

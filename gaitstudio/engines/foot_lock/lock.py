@@ -106,7 +106,9 @@ def lock_feet(
         offsets.append(offset := sole_offsets(moves, held, float(source.fps), plan.fade_seconds, plan.loops))
         depths = floor - track[..., 2].min(axis=1) - plan.surface_shift[:, 2] - offset[:, 2]
         offset[:, 2] += _out_of_the_floor(depths, held, rig.leg_length, float(source.fps))
-    result = with_feet_moved(rig, source, legs, offsets, plan.loops, cancel)
+    posing = Posing(rig.skeleton, source)
+    move_feet(rig, posing, legs, offsets, float(source.fps), plan.loops, cancel)
+    result = posing.motion()
     if skipped:
         parts = ("location", "rotation", "scale")
         joined = (np.concatenate([getattr(original, part)[:1], getattr(result, part)[1:]]) for part in parts)
@@ -190,10 +192,9 @@ def _faded(values: Floats, held: Bools, fps: float, blend: float) -> Floats:
     return np.where(held[:, None], offsets, blended)
 
 
-def with_feet_moved(
-    rig: Rig, source: Motion, legs: list[Leg], offsets: list[Floats], loop: bool, cancel: Cancel
-) -> Motion:
-    posing = Posing(rig.skeleton, source)
+def move_feet(
+    rig: Rig, posing: Posing, legs: list[Leg], offsets: list[Floats], fps: float, loop: bool, cancel: Cancel
+) -> None:
     before, feet = posing.copy(), [posing.world(leg.foot) for leg in legs]
     goals = [foot.position + offset for foot, offset in zip(feet, offsets, strict=True)]
 
@@ -205,7 +206,7 @@ def with_feet_moved(
         return [(limb_of(rig, posing, leg, goal), goal) for leg, goal in zip(legs, goals, strict=True) if leg.chain[1:]]
 
     if any(leg.chain[1:] for leg in legs):
-        shift, radius = _hip_shift(limbs(), 1.0), HIP_SECONDS * float(source.fps)
+        shift, radius = _hip_shift(limbs(), 1.0), HIP_SECONDS * fps
         move_hips(_middle_turn(smoothed(shift[loop_rows(len(shift), 3)], radius)) if loop else smoothed(shift, radius))
         # What is left is the capture's jitter: a millimetre or two at the hips, but a chatter in a straight knee.
         move_hips(_hip_shift(limbs(), HIP_JERK_WEIGHT))
@@ -217,7 +218,6 @@ def with_feet_moved(
         if leg.target is not None:
             posing.place(leg.target, goal)
     follow_ik_bones(rig, posing, before)
-    return posing.motion()
 
 
 def _hip_shift(limbs: list[tuple[Limb, Floats]], hips_weight: float) -> Floats:
