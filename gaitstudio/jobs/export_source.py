@@ -31,7 +31,7 @@ class ExportSource:
         """Says which of a walk and its cycle is being written."""
         clip = self.clip
         kind = "cycle" if clip.role == ClipRole.CYCLE else "clip"
-        what = f"The whole walk {self.walk}, as {clip.name}" if self.walk else f"The {kind} {clip.name}"
+        what = f"The whole walk “{self.walk}”, as a clip named {clip.name}" if self.walk else f"The {kind} {clip.name}"
         return f"{what}: frames {clip.start:g} to {clip.end:g}"
 
     def render(self, path: Path, settings: ExportSettings, cancel: Cancel = never_cancel) -> dict[Path, bytes]:

@@ -16,9 +16,11 @@ from gaitstudio.model.motion import rest_matrices
 from gaitstudio.model.path import RootPath
 from gaitstudio.model.project import Project
 from gaitstudio.model.view import View
+from gaitstudio.resource_files import resource
 from gaitstudio.rig.recognition.legs import recognise
 
 AS_STATED = ReadOptions()
+SAMPLE = Path("sample")  # stands for the biped, wherever it is installed. No file is read without a suffix
 MAX_LIKELY_HEIGHT, MIN_LIKELY_LEG = 25.0, 0.02  # metres: above any dinosaur, and below a mouse
 
 
@@ -29,10 +31,17 @@ class Opened:
     view: View | None = None  # of a project that was saved from the window
 
 
+def biped_file() -> Path:
+    """A mannequin with the clips Walk, Run and Idle. resources/samples/source/make_biped.py makes it."""
+    return resource("samples", "biped.glb")
+
+
 def open_file(path: Path | str, options: ReadOptions = AS_STATED) -> Opened:
     """A saved project, or a character or curves as a new project with its legs recognised."""
     path = Path(path)
     options = options.for_file(path)
+    if path == SAMPLE:
+        path = biped_file()
     if path.suffix.lower() == PROJECT_SUFFIX or path.name.lower().endswith(f"{PROJECT_SUFFIX}.bak"):
         from gaitstudio.formats.project_file import load_with_view  # late, like all that only one kind of file needs
 

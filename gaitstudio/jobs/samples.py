@@ -2,14 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 from gaitstudio.edits.terrains import BuiltIn, lay_terrain
+from gaitstudio.jobs.opening import biped_file as biped_file
 from gaitstudio.jobs.opening import open_file
 from gaitstudio.jobs.shots import GaitRequest, WalkRequest, start_stepping, start_unpack
 from gaitstudio.model.path import RootPath, Waypoint
 from gaitstudio.model.project import Project
-from gaitstudio.resource_files import resource
 from gaitstudio.rig.creatures.builder import build_creature
 from gaitstudio.rig.creatures.design import Design, Trunk
 
@@ -26,11 +25,6 @@ FIRST_PATH = (
     Waypoint((7.5, -4.6, 0.0), speed=3.4),
     Waypoint((9.5, -2.0, 0.0), speed=2.8, pause=1.5, face=(9.5, -8.0)),
 )
-
-
-def biped_file() -> Path:
-    """A mannequin with the clips Walk, Run and Idle. resources/samples/source/make_biped.py makes it."""
-    return resource("samples", "biped.glb")
 
 
 def open_biped() -> Project:

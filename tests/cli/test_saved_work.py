@@ -78,3 +78,9 @@ def test_the_word_stairs_lays_the_stairs_of_the_window(on_stairs, tmp_path):
         gaitstudio.scene([flat], terrain="stairs"),
     ):
         assert project.terrain(project.actor.walk.terrain).location == on_stairs[0].terrain("Stairs").location
+
+
+def test_the_word_sample_is_the_biped_from_any_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    by_word = run(tmp_path, "contacts", "sample", "--clip", "Run")
+    assert np.array_equal(by_word, run(tmp_path, "contacts", biped_file(), "--clip", "Run"))

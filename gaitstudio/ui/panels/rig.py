@@ -131,7 +131,7 @@ class RigPanel(SettingsForm):
             tip="The joint above the body that stays on the ground.",
         )
         self.number(
-            "Faces",
+            "Forward",
             lambda: self._rig.forward,
             lambda project, angle: project.with_character(rig=rigs.set_forward(project.rig, angle)),
             DEGREES,

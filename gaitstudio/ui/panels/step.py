@@ -16,7 +16,7 @@ from gaitstudio.model.project import Project
 from gaitstudio.model.step_settings import GaitPreset, LegSettings
 from gaitstudio.pipeline.step import walk_fps
 from gaitstudio.ui.panels.walk_report import add_check
-from gaitstudio.ui.panels.walk_rows import RATE, WalkForm, add_root_motion, require_live_walk
+from gaitstudio.ui.panels.walk_rows import RATE, WalkForm, add_key_legend, add_root_motion, require_live_walk
 from gaitstudio.ui.stepping.chart import FootfallChart
 from gaitstudio.ui.stepping.groups import GroupTable
 from gaitstudio.ui.stepping.natural_rows import add_natural_rows
@@ -55,6 +55,7 @@ class StepPanel(WalkForm):
             "step.build",
         )
         self.section()
+        add_key_legend(self)
         self.buttons("walk.bake", "walk.revert", "step.drive", primary="walk.bake")
         add_check(self)
         self.add(FootfallChart(controller), visible=self._by_radius)

@@ -21,7 +21,7 @@ from gaitstudio.pipeline.run import preview_walk
 from gaitstudio.pipeline.unpack import NATURAL_SHARE, default_controls, placement_of
 from gaitstudio.ui.panels import walk_report as report
 from gaitstudio.ui.panels.walk_actions import STRIDE_SWITCHES
-from gaitstudio.ui.panels.walk_rows import WalkForm, add_root_motion, require_live_walk
+from gaitstudio.ui.panels.walk_rows import WalkForm, add_key_legend, add_root_motion, require_live_walk
 from gaitstudio.ui.tasks import run_with_progress
 from gaitstudio.ui.widgets.bindings import Getter, Setter
 from gaitstudio.ui.widgets.number import DEGREES, FRAMES, METRES, PERCENT, SPEED
@@ -82,7 +82,8 @@ class UnpackPanel(WalkForm):
     def _add_result(self) -> None:
         controller = self.controller
         self.section()
-        self.note("Unpack repeats the cycle along the path. An Extreme key plants a foot, and Jitter keys hold it.")
+        self.note("Unpack repeats the cycle along the path. Its keys make the contact curves:")
+        add_key_legend(self)
         self.choice("Cycle", lambda: self._walk.clip, self._use_clip, self._cycles, tip="The clip that is repeated.")
         self.choice(
             "Path",
@@ -125,6 +126,9 @@ class UnpackPanel(WalkForm):
         def single() -> bool:
             return not self._walk.has_gait_set
 
+        def on_footprints() -> bool:
+            return self._placement() is FootPlacement.FOOTPRINTS
+
         self.section("Stride")
         self.choice(
             "Place feet",
@@ -134,6 +138,7 @@ class UnpackPanel(WalkForm):
             enabled=lambda: single() and self._walk.unpack.prevent_slip,
             tip="On footprints, stride and cadence adapt to the path. As keyed, every key rides on the root.",
         )
+        self.note("An idle or a second gait needs footprints.", visible=lambda: not single())
         self.buttons("walk.one_cycle", visible=lambda: not single())
         self.number(
             "Stride share",
@@ -141,9 +146,10 @@ class UnpackPanel(WalkForm):
             PERCENT.within(0, 1),
             auto=lambda: NATURAL_SHARE if single() else SPEEDING_SHARE,
             enabled=lambda: not self._walk.unpack.sync_speed,
-            visible=lambda: not single() or self._placement() is FootPlacement.FOOTPRINTS,
+            visible=on_footprints,
             tip="How much of a change of speed goes into longer steps rather than quicker ones.",
         )
+        self.note("Of any extra speed, this share makes the steps longer, and the rest quicker.", visible=on_footprints)
         for name, (label, tip) in STRIDE_SWITCHES.items():
             self.check(label, *self._setting(name), tip=tip)
 

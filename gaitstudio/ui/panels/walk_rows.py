@@ -1,20 +1,28 @@
 """What the panels of a walk have in common."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QListWidget, QSizePolicy
+from PySide6.QtWidgets import QGridLayout, QLabel, QListWidget, QSizePolicy, QWidget
 
 from gaitstudio.controller.controller import Controller
 from gaitstudio.edits.clips import MAX_FPS, MIN_FPS
 from gaitstudio.model.clip import ClipRole
 from gaitstudio.model.project import Project
 from gaitstudio.model.walk import RootMotion, Walk
+from gaitstudio.ui.icons import icon
 from gaitstudio.ui.panels.walk_actions import baked_walk, shown_path
 from gaitstudio.ui.widgets.bindings import walk_field
+from gaitstudio.ui.widgets.dialogs import plain_label
 from gaitstudio.ui.widgets.form import SettingsForm
 from gaitstudio.ui.widgets.number import Number
 
 MAX_LIST_ROWS = 7
 RATE = Number("fps", decimals=3, step=0.1, minimum=MIN_FPS, maximum=MAX_FPS)
+_KEY_MEANINGS = {
+    "Extreme": "plants the foot",
+    "Jitter": "holds it still",
+    "Keyframe": "lets it go",
+}
+_KEY_PIXELS = 16
 _ROOT_MOTIONS = {RootMotion.NONE: "Root stays still", RootMotion.ROOT: "Root travels"}
 
 
@@ -70,6 +78,21 @@ def require_live_walk(form: SettingsForm) -> None:
         "walk.travel_to_root",
         "walk.travel_to_hips",
     )
+
+
+def add_key_legend(form: SettingsForm) -> None:
+    """The names are Blender's, and tell a newcomer nothing, so they stand beside the shapes that the lanes show."""
+    legend = QWidget()
+    grid = QGridLayout(legend)
+    grid.setContentsMargins(0, 0, 0, 4)
+    grid.setVerticalSpacing(0)
+    grid.setColumnStretch(2, 1)
+    for row, (name, meaning) in enumerate(_KEY_MEANINGS.items()):
+        shape = QLabel()
+        shape.setPixmap(icon(f"key_{name.lower()}").pixmap(_KEY_PIXELS))
+        for column, cell in enumerate((shape, plain_label(name), plain_label(meaning, dim=True))):
+            grid.addWidget(cell, row, column)
+    form.add(legend, tip="The keys in the timeline. Click one and press 1, 2 or 3 to retype it.")
 
 
 def add_root_motion(form: SettingsForm) -> None:

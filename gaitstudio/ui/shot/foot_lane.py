@@ -30,11 +30,15 @@ class FootLane(LimbLane):
         super().__init__(controller, axis)
         self.hint = HINT
         self._planted: Bools | None = None
-        self._shown = ""
+        self._shown, self._usual_gap = "", 0.0
         self._keys = KeysOnTop(self, self.draw_keys)
 
     def set_foot(self, walk: Walk, preview: Preview, index: int) -> None:
         self._walk, self._preview, self._foot = walk, preview, preview.feet[index]
+        # Of all the feet, so that their lanes look alike; and of the closer keys, which are those of the swings.
+        curves = filter(None, (preview.clip.curves.get(f"{foot}.location.x") for foot in preview.feet))
+        gaps = np.sort(np.concatenate([[np.inf], *(np.diff(curve.frames) for curve in curves)]))
+        self._usual_gap = float(gaps[len(gaps) // 4])
         self._keys.update()
         if preview.planted is self._planted and self._foot == self._shown:
             return
@@ -60,7 +64,8 @@ class FootLane(LimbLane):
         if curve is None or self.height() < 10:
             return
         edges = np.isin(curve.frames, self.spans) | (curve.types == KeyType.EXTREME)
-        for shown in (np.ones(len(curve), dtype=bool), edges, edges & (curve.types == KeyType.EXTREME)):
+        roomy = self._usual_gap * self.axis.pixels_per_frame >= MIN_KEY_PIXELS
+        for shown in (edges | roomy, edges, edges & (curve.types == KeyType.EXTREME)):
             if (
                 shown.sum() < 2
                 or np.median(np.diff(curve.frames[shown])) * self.axis.pixels_per_frame >= MIN_KEY_PIXELS

@@ -65,7 +65,11 @@ def _look(project: Project, kind: Kind, name: str) -> tuple[str, str]:
 
 
 def _listed_names(project: Project, kind: Kind) -> list[str]:
-    """A lone actor is not listed, nor are the paths that only other actors walk."""
+    """A lone actor is not listed, nor the paths that only other actors walk, nor the step curve of natural steps."""
+    if kind == Kind.CLIP:
+        steps = [walk.step for walk in project.walks.values() if walk.engine == Engine.STEP]
+        idle = {each.curve for each in steps if each.natural} - {each.curve for each in steps if not each.natural}
+        return [name for name in project.clips if name not in idle]
     if kind == Kind.ACTOR and len(project.actors) == 1:
         return []
     return items.own_paths(project) if kind == Kind.PATH else list(items_of(project, kind))

@@ -101,7 +101,7 @@ def test_a_joint_that_cannot_serve_is_refused(panel, button, joint, word):
 
 def test_root_and_facing_can_be_corrected(panel):
     pick(panel, "Root", "None: a virtual root")
-    enter(panel, "Faces", "270")
+    enter(panel, "Forward", "270")
     assert panel.controller.project.rig.root is None
     assert panel.controller.project.rig.forward == pytest.approx(-np.pi / 2)
 
