@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from gaitstudio.cli.progress import progress
 from gaitstudio.errors import GaitError, WrongCall
 from gaitstudio.formats.rates import MAX_FPS, MIN_FPS, exact_rate
+from gaitstudio.formats.safe_write import check_file_name
 from gaitstudio.formats.space import MAX_UNIT_METRES, MIN_UNIT_METRES, UNITS
 from gaitstudio.formats.table import CSV_LAYOUTS, PROJECT_SUFFIX, STANDARD_OUTPUT
 from gaitstudio.formats.types import ReadOptions, names_file
@@ -220,6 +221,7 @@ def check_outputs(arguments: argparse.Namespace) -> None:
     owners: dict[str, str] = {}
     for name, flag in OUTPUT_OPTIONS.items():
         for path in _paths(arguments, name):
+            check_file_name(path)
             if (owner := owners.setdefault(os.path.normcase(os.path.realpath(path)), flag)) != flag:
                 raise GaitError(f"{path} is given to both {owner} and {flag}. Give each its own file.")
 
@@ -240,13 +242,8 @@ def write_output(arguments: argparse.Namespace, files: Mapping[Path, bytes], sou
         warn(note)
     if STANDARD_OUTPUT in files:
         sys.stdout.flush()
-        try:
-            sys.stdout.buffer.write(files[STANDARD_OUTPUT])
-            sys.stdout.buffer.flush()
-        except BrokenPipeError:
-            raise
-        except OSError as error:
-            raise GaitError(f"The output could not be printed ({error.strerror}). Check where it goes.") from None
+        sys.stdout.buffer.write(files[STANDARD_OUTPUT])
+        sys.stdout.buffer.flush()
 
 
 def warn_of(notice: "Notice") -> None:

@@ -20,6 +20,7 @@ _FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f\ud800-\udfff]')
 # Windows opens these instead of a file.
 _DEVICE = re.compile(r"(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$)", re.IGNORECASE)
 _WINDOWS = os.name == "nt"
+_WINDOWS_NAME, _WINDOWS_PATH = 255, 259  # letters; the second unless long paths are turned on
 _RETRY_SECONDS = (0.02, 0.05, 0.1, 0.2, 0.4)
 _ADVICE = {
     errno.ENOSPC: "The disk is full. Free some space, or choose another disk.",
@@ -69,8 +70,7 @@ def write_files(
             _with_retries(os.replace, temporary, target)
             _sync_folder(target.parent)
     except OSError as error:
-        advice = _ADVICE.get(error.errno or 0, f"{error.strerror or error}. Choose another place or name.")
-        raise GaitError(f"{path} could not be written. {advice}") from error
+        raise GaitError(f"{path} could not be written. {_advice(error, path)}") from error
     except UnicodeEncodeError as error:
         problem = "This system's locale cannot spell its name. Use a UTF-8 locale, or a name in plain letters."
         raise GaitError(f"{path} could not be written. {problem}") from error
@@ -84,6 +84,15 @@ def check_file_name(path: Path) -> None:
     if _WINDOWS and (found := _FORBIDDEN.search(path.name) or _DEVICE.match(path.name)):
         word = found[0].rstrip(". ")
         raise GaitError(f"{path} could not be written. Windows keeps {word!r} for itself. Choose another name.")
+    if _WINDOWS and len(path.name) > _WINDOWS_NAME:  # it would only call the name invalid
+        raise GaitError(f"{path} could not be written. {_ADVICE[errno.ENAMETOOLONG]}")
+
+
+def _advice(error: OSError, path: Path) -> str:
+    longest = max(len(str(name)) for name in (error.filename, error.filename2))
+    if _WINDOWS and longest > _WINDOWS_PATH and error.errno in (errno.ENOENT, errno.EINVAL) and path.parent.is_dir():
+        return "Its path is too long for Windows. Choose a shorter name, or a folder nearer the top of the drive."
+    return _ADVICE.get(error.errno or 0, f"{error.strerror or error}. Choose another place or name.")
 
 
 def path_key(path: Path) -> str:

@@ -31,7 +31,7 @@ def test_a_full_disk_leaves_the_old_file_and_no_litter(tmp_path, monkeypatch):
 
 def in_a_child(folder, preparation):
     script = f"""
-import os, resource
+import os, resource, socket  # before the account changes to one that may not read Python
 from gaitstudio.formats.safe_write import write_file
 os.chdir({str(folder)!r})
 {preparation}
@@ -124,6 +124,18 @@ def test_on_windows_a_name_of_a_device_or_a_stream_is_refused(tmp_path, monkeypa
     assert os.listdir(tmp_path) == ["contacts.gait"]
 
 
+def test_on_windows_a_path_over_its_limit_is_not_blamed_on_the_folder(tmp_path, monkeypatch):
+    def replace(*paths):
+        raise OSError(errno.ENOENT, "Path not found", str(paths[0]), None, str(paths[1]))
+
+    monkeypatch.setattr("gaitstudio.formats.safe_write._WINDOWS", True)
+    monkeypatch.setattr(os, "replace", replace)
+    with pytest.raises(GaitError, match="too long for Windows"):
+        write_file(tmp_path / ("n" * 250), b"new")
+    with pytest.raises(GaitError, match="folder does not exist"):
+        write_file(tmp_path / "nowhere" / "a.csv", b"new")
+
+
 def test_a_backup_is_made_where_there_are_no_hard_links(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "link", failing(errno.EPERM))
     write_file(put(tmp_path, "a.gait", b"old"), b"new", backup=True)
@@ -153,6 +165,8 @@ def test_a_name_from_a_file_becomes_one_legal_file_name(name, safe):
 
 @pytest.mark.parametrize("names", [("a.csv", "A.csv"), ("caf\u00e9.csv", "cafe\u0301.csv")])
 def test_two_names_that_are_one_file_on_a_mac_are_refused(tmp_path, names):
+    if Path(names[0]) == Path(names[1]):
+        pytest.skip("here they are one path already")
     with pytest.raises(GaitError, match="one file on Windows and macOS"):
         write_files({tmp_path / name: name.encode() for name in names})
     assert not list(tmp_path.iterdir())
