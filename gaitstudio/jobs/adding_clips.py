@@ -87,7 +87,8 @@ def retargeted(project: Project, file: ClipFile, clip: Clip, given: RetargetMap,
     moved, source, own = result.clip, file.project.source, own_clip(project)
     if result.map is None and own is not None and source is not None and source.format == "bvh":
         moved = on_floor_of(project.rig, moved, own)
-    return replace(result, clip=replace(moved, name=free_name(clip.name, project.clips)))
+    moved = replace(moved, name=free_name(clip.name, project.clips), retargeted=result.map is not None)
+    return replace(result, clip=moved)
 
 
 def notes_on(result: Retargeted, source: Rig, rig: Rig) -> list[str]:

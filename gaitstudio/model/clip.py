@@ -84,6 +84,7 @@ class Clip:
     origin_range: tuple[float, float] | None = None  # the frames that a cycle was taken from, if the user chose them
     pristine: bool = False  # made by an engine and not edited since, so that making it again may replace it
     loops: bool = False  # closed so that it ends as it starts; game engines are told to repeat it
+    retargeted: bool = False  # made on another skeleton, so neither its facing nor its arms were meant for this one
     stride: Stride | None = None  # of a derived cycle
     soles: Mapping[str, Sole] = field(default_factory=dict)  # by foot control; from the rest pose where absent
     contacts: ClipContacts = field(default_factory=ClipContacts)

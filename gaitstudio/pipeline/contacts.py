@@ -11,7 +11,8 @@ from gaitstudio.engines.contacts.bake import Baked, bake
 from gaitstudio.engines.contacts.feet import foot_settings, legs_of
 from gaitstudio.engines.contacts.outputs import contact_curve, output_names
 from gaitstudio.engines.contacts.syncing import feet_of
-from gaitstudio.engines.cycles.extract import derive_cycle
+from gaitstudio.engines.cycles.aligning import facing_front
+from gaitstudio.engines.cycles.extract import derive_cycle, measure_loop
 from gaitstudio.engines.foot_lock.lock import MAX_SLIDE_LEGS, Locked, PlantSlide, lock_feet, plan_of
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.maths.arrays import Bools, Floats
@@ -77,7 +78,9 @@ def typed_cycle(
     rig: Rig, clip: Clip, settings: ContactSettings, frame_range: tuple[float, float] | None = None
 ) -> Clip:
     """The clip's cycle, whose key types are the clip's contacts."""
-    return derive_cycle(rig, clip, frame_range, planted_legs(rig, clip, settings), other_curves(rig, clip, settings))
+    planted, carried = planted_legs(rig, clip, settings), other_curves(rig, clip, settings)
+    found = facing_front(rig, measure_loop(rig, clip, frame_range)) if clip.retargeted else None
+    return replace(derive_cycle(rig, clip, frame_range, planted, carried, found), retargeted=clip.retargeted)
 
 
 def other_curves(rig: Rig, clip: Clip, settings: ContactSettings) -> list[str]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from gaitstudio.caching import cached_on
 from gaitstudio.curves.curve import Curve
+from gaitstudio.engines.layers.gear import ClearGear, gear_of
 from gaitstudio.engines.layers.look_at import LookAt, turned_joints
 from gaitstudio.engines.layers.offsets import Offsets
 from gaitstudio.engines.layers.overlay import Overlay, posed_joints
@@ -20,7 +21,7 @@ from gaitstudio.model.motion import with_ancestors
 from gaitstudio.model.project import Project
 from gaitstudio.model.results import Notice
 from gaitstudio.model.rig import Rig
-from gaitstudio.model.walk import Walk
+from gaitstudio.model.walk import Engine, Walk
 from gaitstudio.pipeline.inserts import played_frames
 from gaitstudio.pipeline.props import place_of
 from gaitstudio.pipeline.staging import Sights
@@ -61,6 +62,10 @@ def place_layers(project: Project, walk: Walk, path: SampledPath, sights: Sights
     if len(walk.layers) > MAX_LAYERS:
         raise GaitError(f"{walk.name} has {len(walk.layers)} layers, more than the limit of {MAX_LAYERS}. Delete some.")
     rig, fps, lower, upper, notices = project.rig, float(path.track.fps), list[Effect](), list[Effect](), []
+    if walk.engine != Engine.PLAY and gear_of(rig):  # first, so that her own keys on an arm go over it
+        inserts = (layer.clip for layer in audible(walk.layers) if layer.kind == LayerKind.INSERT)
+        names = filter(None, (walk.clip, *(gait.clip for gait in walk.gaits.cycles), walk.gaits.idle, *inserts))
+        upper.append(ClearGear(tuple(clip for clip in map(project.clip, names) if not clip.retargeted)))
     for layer in audible(walk.layers):
         first, last = layer_span(project, layer, path)
         envelope = Envelope(first, last, layer.fade_in * fps, layer.fade_out * fps, layer.weight)

@@ -187,6 +187,29 @@ def test_a_tail_is_lifted_from_its_base_and_does_not_curl_up(shared_data):
     assert np.degrees(np.arctan2(tip[:, 2], np.linalg.norm(tip[:, :2], axis=1))).max() < 50
 
 
+def lowest_gear(project):
+    """On each frame of the knight's walk, the least height of his swords and shields."""
+    rig, preview = project.rig, preview_walk(project, next(iter(project.walks)))
+    gear = np.concatenate([np.r_[mesh.vertices] for mesh in rig.skin.meshes if "Knight" not in mesh.name])
+    return np.array([rig.skin.posed(pose)[gear, 2].min() for pose in world_matrices(rig.skeleton, preview.motion)])
+
+
+def test_a_sword_stays_out_of_the_floor_in_a_jumps_crouch(shared_data):
+    path = [{"position": (0, 0), "pause": 0.7, "jump": True}, {"position": (0, -1.2), "pause": 0.7}]
+    path = [{"position": (0, 0.5)}, *path]
+    project, _ = gs.unpack(gs.load(shared_data / "gltf/kaykit_knight.glb"), "Walking_A", path, idle="Idle")
+    assert -0.01 < lowest_gear(project).min() < 0.05
+
+
+def test_a_diagonal_capture_faces_a_stated_heading_and_clears_the_floor_with_its_sword(shared_data):
+    project = gs.load(shared_data / "gltf/kaykit_knight.glb", add=[shared_data / "captures/Male1_B3_Walk.bvh"])
+    project, _ = gs.unpack(project, "Male1_B3_Walk", [{"position": (0, y), "heading": 0} for y in (0, -2)])
+    preview = preview_walk(project, next(iter(project.walks)))
+    x, y, _ = np.diff(places(preview, "upperleg.r", "upperleg.l"), axis=1).mean(axis=(0, 1))
+    assert abs(np.degrees(np.arctan2(y, x))) < 10 and preview.worst_slide < 1e-3
+    assert lowest_gear(project).min() > -0.01
+
+
 def test_the_stifles_of_a_sneaking_horse_point_forward(shared_data):
     preview = preview_walk(*stepping(gs.load(shared_data / "gltf/m2m_horse.glb"), 3.0, "sneak"))
     thigh, shin = np.diff(

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from gaitstudio.engines.cycles.extract import MeasuredLoop
 from gaitstudio.engines.cycles.keying import cycle_curves, keyed_motion
 from gaitstudio.engines.cycles.loops import closed_loop, idle_range, loop_curves, lowered
 from gaitstudio.maths import quat
@@ -44,6 +45,25 @@ def aligned_cycle(
     stride = Stride(stride.distance, stride.direction - turn)
     keyed = _keyed(rig, cycle, _moved(rig, loop, np.zeros(3), -turn), held, stride, soled)
     return keyed.with_curves(loop_curves(cycle, cycle.plain_channels, *span))
+
+
+def facing_front(rig: Rig, found: MeasuredLoop) -> MeasuredLoop:
+    """A captured loop, which faces wherever its actor happened to be going, turned to the character's own front."""
+    if not (turn := own_facing(rig, Posing(rig.skeleton, found.loop))):
+        return found
+    ways = quat.wrapped(found.gait.direction - rig.forward + np.array([0, np.pi]))
+    turn = next((float(way) for way in ways if abs(quat.wrapped(way - turn)) < SAME_WAY_RADIANS), turn)
+    back = quat.from_yaw(-turn)
+    return replace(
+        found,
+        gait=replace(found.gait, direction=float(quat.wrapped(np.array(found.gait.direction - turn)))),
+        loop=_moved(rig, found.loop, np.zeros(3), -turn),
+        soles={
+            name: replace(sole, flat_rotation=quat.multiply(back, sole.flat_rotation))
+            for name, sole in found.soles.items()
+        },
+        ground_move=turned(found.ground_move, -turn),
+    )
 
 
 def aligned_idle(rig: Rig, idle: Clip, first: Motion, soled: Clip) -> Clip:
