@@ -10,6 +10,7 @@ import numpy as np
 
 from gaitstudio.check.feet import foot_shape
 from gaitstudio.check.slide import Plants
+from gaitstudio.maths import transform
 from gaitstudio.maths.arrays import Bools, Floats, Ints, owners_and_ranks
 from gaitstudio.model.clip import Sole
 from gaitstudio.model.motion import Motion, rest_matrices, with_ancestors, world_matrices
@@ -92,7 +93,7 @@ class Finished:
         points = np.empty((len(rows), len(shape.joints), 3))
         for joint in set(shape.joints.tolist()):
             world, mine = self._world[joint][rows], shape.joints == joint
-            points[:, mine] = shape.points[mine] @ world[:, :3, :3].swapaxes(1, 2) + world[:, None, :3, 3]
+            points[:, mine] = transform.placed(world[:, :3, 3], world[:, :3, :3], shape.points[mine])
         return points
 
     def held(self, leg: Leg) -> Bools:

@@ -42,6 +42,11 @@ def mapped(linears: Floats, vectors: Floats) -> Floats:
     return (linears @ vectors[..., None])[..., 0]
 
 
+def placed(origins: Floats, axes: Floats, points: Floats) -> Floats:
+    """(frames, points, 3): the same points in each frame's (3,) origin and (3, 3) axes."""
+    return origins[:, None] + (axes.reshape(-1, 3) @ points.T).reshape(len(axes), 3, len(points)).swapaxes(1, 2)
+
+
 def inverted(linears: Floats) -> Floats:
     """The inverses of (..., 3, 3) matrices. One that flattens everything has none, and gives the identity."""
     return np.linalg.inv(np.where((np.linalg.det(linears) == 0)[..., None, None], np.eye(3), linears))

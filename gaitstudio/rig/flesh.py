@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaitstudio.maths import quat
+from gaitstudio.maths import quat, transform
 from gaitstudio.maths.arrays import Floats, Ints, length
 from gaitstudio.model.motion import rest_matrices
 from gaitstudio.model.rig import Rig
@@ -25,7 +25,7 @@ class Flesh(NamedTuple):
         places = np.empty((len(posing.world(0).position[rows]), len(self.joints), 3))
         for joint in np.unique(self.joints).tolist():
             own, (position, rotation, _) = self.joints == joint, posing.world(joint)
-            places[:, own] = position[rows, None] + self.offsets[own] @ quat.to_matrix(rotation[rows]).swapaxes(1, 2)
+            places[:, own] = transform.placed(position[rows], quat.to_matrix(rotation[rows]), self.offsets[own])
         return places
 
 

@@ -2,6 +2,7 @@
 
 import itertools
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -42,25 +43,40 @@ class Limb:
         """The vector from the hip to the foot, with each hinge turned further."""
         span = self.bones[-1]
         for bone, hinge, turn in zip(self.bones[-2::-1], self.hinges[::-1], turns[::-1], strict=True):
-            along = hinge * dot(hinge, span)[:, None]
-            span = bone + along + (span - along) * np.cos(turn)[:, None] + cross(hinge, span) * np.sin(turn)[:, None]
+            along, across, ahead = self._last_bone if span is self.bones[-1] else _about(hinge, span)
+            span = bone + along + across * np.cos(turn)[:, None] + ahead * np.sin(turn)[:, None]
         return span
+
+    @cached_property
+    def _last_bone(self) -> tuple[Floats, Floats, Floats]:
+        return _about(self.hinges[-1], self.bones[-1])
 
     def turns(self, fold: Floats) -> list[Floats]:
         """A `fold` of -1 straightens every joint, 0 leaves the leg alone, and 1 folds it as far as it goes."""
+        return [fold * np.where(fold < 0, bend, room) for bend, room in self._ranges]
+
+    @cached_property
+    def _ranges(self) -> list[tuple[Floats, Floats]]:
+        """How far each hinge can straighten, and how far it folds until the first of them is at its limit."""
         bent = [np.maximum(bend, 0) for bend in self.bends]
         if not bent:
             return []
         room = np.min([np.maximum(MAX_BEND_RADIANS - bend, 0) / (bend + MIN_BEND_RADIANS) for bend in bent], axis=0)
-        return [fold * np.where(fold < 0, bend, room * (bend + MIN_BEND_RADIANS)) for bend in bent]
+        return [(bend, room * (bend + MIN_BEND_RADIANS)) for bend in bent]
 
-    @property
+    @cached_property
     def full_reach(self) -> Floats:
         return length(self.span([-np.maximum(bend, 0) for bend in self.bends]))
 
     @property
     def own_reach(self) -> Floats:
         return length(np.sum(self.bones, axis=0))
+
+
+def _about(hinge: Floats, span: Floats) -> tuple[Floats, Floats, Floats]:
+    """The part of a span along a hinge, the part across it, and the latter a quarter turn on."""
+    along = hinge * dot(hinge, span)[:, None]
+    return along, span - along, cross(hinge, span)
 
 
 def limb_of(rig: Rig, posing: Posing, leg: Leg, goal: Floats | None = None, elbow: Floats | None = None) -> Limb:

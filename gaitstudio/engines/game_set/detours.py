@@ -6,7 +6,7 @@ import numpy as np
 
 from gaitstudio.engines.game_set.figure import Build, Figure
 from gaitstudio.engines.game_set.poses import Take
-from gaitstudio.maths.arrays import UP, Floats, length, runs, turned, unit
+from gaitstudio.maths.arrays import UP, Floats, dot, runs, turned, unit
 from gaitstudio.rig.fit import Fitted
 from gaitstudio.rig.ik import solve_leg
 
@@ -60,6 +60,8 @@ def _gaps(figure: Figure, fitted: Fitted, shifts: Floats) -> Floats:
         bones.append(np.hstack([along.reshape(len(joints), -1, 3), joints[:, -1:]]))
     gaps = np.full(shifts.shape[:2], np.inf)
     for pair in map(list, combinations(range(len(bones)), 2)):
-        nearest = length(bones[pair[0]][:, :, None] - bones[pair[1]][:, None]).min(axis=(1, 2))
+        one, other = (bones[leg] - bones[pair[0]][:, :1] for leg in pair)
+        squares = dot(one, one)[..., None] + dot(other, other)[:, None] - 2 * one @ other.swapaxes(1, 2)
+        nearest = np.sqrt(np.maximum(squares.reshape(len(one), -1).min(axis=1), 0))
         gaps[:, pair] = np.minimum(gaps[:, pair], nearest[:, None])
     return gaps / rig.leg_length
