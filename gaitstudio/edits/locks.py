@@ -19,6 +19,7 @@ from gaitstudio.pipeline.actor_size import at_own_size
 from gaitstudio.pipeline.locked_path import locks_on
 from gaitstudio.pipeline.locked_steps import MARGIN_STEPS, step_frames
 from gaitstudio.pipeline.locks import PlacedLock
+from gaitstudio.pipeline.own_controls import is_on_own_controls
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.rig.splice import can_splice
 
@@ -38,8 +39,8 @@ def lock_stretch(project: Project, preview: Preview, first: float, last: float) 
     walk, track, clip = project.walk(preview.walk or ""), preview.track, preview.unlayered
     if not can_lock(preview, walk) or track is None or clip is None or preview.point_frames is None:
         raise GaitError(f"{walk.name} has no waypoints of its own, so there is no stretch to lock. Bake it instead.")
-    if not can_splice(preview.rig, clip):
-        raise GaitError(f"Locking needs a walk on Gait Studio's own foot and body controls. Bake {walk.name} instead.")
+    if not can_splice(preview.rig, clip) and not is_on_own_controls(preview.rig, clip):
+        raise GaitError(f"Locking needs a walk with typed keys on every leg's control. Bake {walk.name} instead.")
     if not track.frames[0] <= (first + last) / 2 <= track.frames[-1]:
         raise GaitError(
             f"{walk.name} lasts from frame {track.frames[0]:g} to {track.frames[-1]:g}. Lock a part of that."

@@ -33,6 +33,7 @@ from gaitstudio.model.project import Project
 from gaitstudio.model.rig import BODY_CONTROL, Rig
 from gaitstudio.model.shot_time import ShotTime
 from gaitstudio.model.walk import Walk
+from gaitstudio.pipeline.own_controls import has_own_controls, played_on_joints, without_own_controls
 from gaitstudio.rig.controls import control_location
 from gaitstudio.rig.mass import centre_of_mass, mass_shares
 from gaitstudio.rig.pose import solve_clip
@@ -173,6 +174,8 @@ def _action(rig: Rig, clip: Clip, span: tuple[float, float], soles: tuple[Sole, 
 
 def action_of(rig: Rig, clip: Clip, layer: Layer, soled: Clip) -> Action:
     """What the layer plays of the clip, on the soles of `soled`."""
+    if has_own_controls(rig):
+        rig, clip = without_own_controls(rig), played_on_joints(rig, clip)
     return _action(rig, clip, trimmed_range(clip, layer.trim), tuple(sole_of(rig, soled, leg) for leg in rig.legs))
 
 
@@ -235,7 +238,7 @@ class Traveller(NamedTuple):
 def travellers_of(project: Project, walk: Walk) -> tuple[Traveller, ...]:
     rig, found = project.rig, []
     for layer in audible(walk.layers) if rig.legs and rig.body is not None else ():
-        if layer.kind == LayerKind.INSERT and all(leg.control not in rig.skeleton.indices for leg in rig.legs):
+        if layer.kind == LayerKind.INSERT:
             clip = project.clip(layer.clip or "")
             playback = Playback(action_of(rig, clip, layer, clip), layer.speed, layer.hold)
             found.append(Traveller(layer.name, playback, layer.start, layer.landing, (layer.fade_in, layer.fade_out)))

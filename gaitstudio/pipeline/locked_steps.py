@@ -9,7 +9,16 @@ from gaitstudio.model.path import RootTrack
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.segment import Segment
 from gaitstudio.pipeline.locks import PlacedLock
+from gaitstudio.pipeline.own_controls import (
+    control_names,
+    is_on_own_controls,
+    on_our_controls,
+    on_own_controls,
+    walk_on,
+    without_own_controls,
+)
 from gaitstudio.pipeline.segments import Spliced
+from gaitstudio.rig.fit import fit_to_ground
 from gaitstudio.rig.ground import Ground
 from gaitstudio.rig.splice import REACH_STEPS, STEP_SECONDS, can_splice, splice
 
@@ -24,11 +33,21 @@ def step_frames(rig: Rig, clip: Clip) -> float:
 def with_locked_steps(
     rig: Rig, clip: Clip, spliced: Spliced, locks: tuple[PlacedLock, ...], track: RootTrack, ground: Ground | None
 ) -> tuple[Clip, Spliced]:
-    locks = tuple(each for each in locks if can_splice(rig, each.lock.clip) and can_splice(rig, clip))
+    own = bool(locks) and is_on_own_controls(rig, clip)
+    suits = is_on_own_controls if own else can_splice
+    locks = tuple(each for each in locks if suits(rig, each.lock.clip) and suits(rig, clip))
     if not locks:
         return clip, spliced
     segments = [_segment(each, track, FADE_STEPS * step_frames(rig, clip)) for each in locks]
-    keyed = splice(rig, replace(spliced.keyed, clip=clip), segments, ground)
+    if own:
+        plain = without_own_controls(rig)
+        segments = [replace(each, source=on_our_controls(rig, each.source)) for each in segments]
+        keyed = walk_on(spliced.keyed, on_our_controls(rig, clip), control_names(rig, plain))
+        keyed = splice(plain, keyed, segments, ground)
+        fitted = fit_to_ground(plain, keyed.clip, track, ground, keyed.clip).clip
+        keyed = walk_on(keyed, on_own_controls(rig, fitted, still=True), control_names(plain, rig))
+    else:
+        keyed = splice(rig, replace(spliced.keyed, clip=clip), segments, ground)
     return keyed.clip, replace(spliced, keyed=keyed, spans=(*spliced.spans, *((s.first, s.last) for s in segments)))
 
 

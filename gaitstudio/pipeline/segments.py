@@ -22,8 +22,21 @@ from gaitstudio.model.segment import Segment
 from gaitstudio.model.walk import FootprintEdit, Walk
 from gaitstudio.pipeline.inserts import COURSE_LEGS, Playback, action_of, course_of, straightened
 from gaitstudio.pipeline.layers import layer_span
+from gaitstudio.pipeline.own_controls import (
+    control_names,
+    is_on_own_controls,
+    on_our_controls,
+    on_own_controls,
+    played_on_joints,
+    walk_on,
+    with_flat_plants,
+    without_own_controls,
+)
 from gaitstudio.pipeline.track import SampledPath
+from gaitstudio.rig.fit import fit_to_ground
 from gaitstudio.rig.footprints import matched_edits
+from gaitstudio.rig.overreach import beyond_reach
+from gaitstudio.rig.pose import carried_pose, leg_joints
 from gaitstudio.rig.splice import can_splice, splice, splice_joints
 
 MAX_DRIFT_LEGS = 0.5  # between the ground that the path covers during an insert and what its clip covers
@@ -77,10 +90,12 @@ def with_segments(
     rig = shot.rig
     if not inserts and not path.pacing.jumps:
         return clip, Spliced(keyed, edits)
+    if is_on_own_controls(rig, clip):
+        return _through_our_controls(keyed, clip, inserts, path, shot, edits)
     if not can_splice(rig, clip):
         what = f"The insert {inserts[0].layer.name}" if inserts else "A jump"
         instead = "Use an overlay instead." if inserts else "Key it in a layer instead, and clear the waypoint's Jump."
-        raise GaitError(f"{what} needs a walk on Gait Studio's own foot and body controls. {instead}")
+        raise GaitError(f"{what} needs a walk with typed keys on every leg's control. {instead}")
     shown = [each for each in path.pacing.jumps if each.last > clip.start and each.first < clip.end]
     jumps = jump_segments([Setting(rig, clip, shot.track, path.ahead, shot.ground, each) for each in shown])
     played = [_segment(insert, clip, path, shot) for insert in inserts]
@@ -89,10 +104,48 @@ def with_segments(
     if upper := [each.segment for each in played if not each.with_legs]:
         names = [rig.skeleton.names[joint] for joint in posed_joints(rig, rig.body or 0)]
         spliced = replace(spliced, clip=splice_joints(spliced.clip, upper, names))
+    spliced = _within_reach(rig, spliced, edits)
     own = _of_new_plants(rig, keyed, spliced, edits)
     spans = tuple((segment.first, segment.last) for segment in segments)
     notices = tuple(notice for each in played for notice in each.notices)
     return retime_steps(rig, spliced, own), Spliced(spliced, own, spans, notices)
+
+
+def _through_our_controls(
+    keyed: KeyedWalk,
+    clip: Clip,
+    inserts: tuple[Insert, ...],
+    path: SampledPath,
+    shot: Shot,
+    edits: tuple[FootprintEdit, ...],
+) -> tuple[Clip, Spliced]:
+    """The hips are fitted here too, since no later stage lowers them for a rig's own controls."""
+    rig, plain = shot.rig, without_own_controls(shot.rig)
+    ours, hers = control_names(rig, plain), control_names(plain, rig)
+    inserts = tuple(replace(each, clip=played_on_joints(rig, each.clip)) for each in inserts)
+    edits = tuple(replace(each, control=ours.get(each.control, each.control)) for each in edits)
+    keyed = walk_on(keyed, clip := on_our_controls(rig, clip), ours)
+    clip, spliced = with_segments(keyed, clip, inserts, path, replace(shot, rig=plain), edits)
+    clip = with_flat_plants(plain, clip, spliced.spans)
+    clip = on_own_controls(rig, fit_to_ground(plain, clip, path.track, shot.ground, clip).clip, still=True)
+    keyed = walk_on(spliced.keyed, on_own_controls(rig, spliced.keyed.clip) if spliced.edits else clip, hers)
+    edits = tuple(replace(each, control=hers[each.control]) for each in spliced.edits)
+    return clip, replace(spliced, keyed=keyed, edits=edits)
+
+
+def _within_reach(rig: Rig, keyed: KeyedWalk, edits: tuple[FootprintEdit, ...]) -> KeyedWalk:
+    """A segment stops and starts him harder than his gait does, so a foot may have to land later or leave sooner."""
+    clip, trims = keyed.clip, []
+    beyond = beyond_reach(rig, clip, carried_pose(rig, clip, clip.frames, leg_joints(rig)))
+    for leg, missed in zip(rig.legs, beyond.T, strict=True):
+        contacts = keyed.contacts.effectors[leg.control]
+        hers = matched_edits(edits, leg.control, contacts.anchors, rig.leg_length)
+        for plant, (first, last) in enumerate(contacts.spans.tolist() if missed.any() else ()):
+            own = missed[(clip.frames >= first) & (clip.frames <= last)]
+            if plant not in hers and own.any() and not own.all():
+                late, early = float(own.argmin()), float(own[::-1].argmin())
+                trims.append(FootprintEdit(leg.control, tuple(contacts.anchors[plant]), landing=late, lift_off=-early))
+    return replace(keyed, clip=retime_steps(rig, keyed, trims)) if trims else keyed
 
 
 def _of_new_plants(

@@ -21,10 +21,10 @@ from gaitstudio.engines.cycles.aligning import cycle_motion
 from gaitstudio.engines.cycles.keying import cycle_curves
 from gaitstudio.jobs.locomotion import SetOptions, make_set
 from gaitstudio.jobs.samples import biped_file, open_biped
-from gaitstudio.maths import quat, transform
+from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import length, level_direction, runs, turned
 from gaitstudio.model.blend_space import WAYS, BlendPoint, BlendSpace
-from gaitstudio.model.motion import rest_matrices, world_positions
+from gaitstudio.model.motion import world_positions
 from gaitstudio.model.project import Project
 from gaitstudio.model.sampling import sample_channel
 from gaitstudio.pipeline.game_set import plan_game_set
@@ -32,6 +32,7 @@ from gaitstudio.pipeline.run import preview_clip
 from gaitstudio.rig.holds import held_mask
 from gaitstudio.rig.pose import solve_clip
 from gaitstudio.rig.posing import Posing
+from tests.support.own_controls import biped_with_own_controls
 from tests.support.stepping import creature
 
 pytestmark = pytest.mark.filterwarnings("ignore::gaitstudio.GaitWarning")
@@ -229,26 +230,11 @@ def test_a_horse_does_not_strafe_and_backs_only_at_a_walk(shared_data):
 
 
 def test_a_rig_with_its_own_foot_controls_gets_the_set_on_them():
-    rig = open_biped().rig
-    old, feet = rig.skeleton, [leg.foot for leg in rig.legs]
-    location, rotation, scale = transform.decompose(
-        np.linalg.inv(rest_matrices(old)[rig.root]) @ rest_matrices(old)[feet]
-    )
-    skeleton = replace(
-        old,
-        names=(*old.names, "ik.L", "ik.R"),
-        parents=np.r_[old.parents, rig.root, rig.root],
-        rest_location=np.vstack([old.rest_location, location]),
-        rest_rotation=np.vstack([old.rest_rotation, rotation]),
-        rest_scale=np.vstack([old.rest_scale, scale]),
-        tips=None,
-    )
-    legs = tuple(replace(leg, control=skeleton.names[at], target=at) for at, leg in enumerate(rig.legs, len(old)))
-    made = generate(Project.of(replace(rig, skeleton=skeleton, legs=legs)), Sources())
+    made = generate(Project.of(rig := biped_with_own_controls()), Sources())
     strafe, toe = clip_of(made, "Walk_L"), rig.legs[0].toes[0]
     assert strafe.curves["ik.L.location.x"].has_holds and "foot_ik_l" not in strafe.parts
     places, down = (
-        world_positions(skeleton, solve_clip(made.project.rig, strafe)),
+        world_positions(rig.skeleton, solve_clip(made.project.rig, strafe)),
         strafe.curves["contact_l"].values > 0.5,
     )
     steps = length(np.diff(places[:, toe], axis=0))

@@ -3,10 +3,12 @@
 import numpy as np
 import pytest
 
+import gaitstudio
 from gaitstudio.controller.controller import Controller
 from gaitstudio.edits import layers, paths
 from gaitstudio.errors import GaitError
 from gaitstudio.model.shot_time import ShotTime
+from gaitstudio.pipeline.run import preview_walk
 from tests.support.jumping import leap, with_leap
 from tests.support.shots import WALK, places, solved
 
@@ -53,3 +55,13 @@ def test_random_edits(seed):
     for _ in range(8):
         controller.undo()
     assert controller.project is start
+
+
+@pytest.mark.filterwarnings("ignore::gaitstudio.GaitWarning")
+def test_sprawled_legs_take_only_the_plants_that_they_reach(shared_data):
+    project = gaitstudio.load(shared_data / "gltf/m2m_spider.glb")
+    take_off, landing = ({"position": (0, -legs * project.rig.leg_length, 0), "pause": 0.5} for legs in (4, 6))
+    points = [(0, 0), take_off, landing | {"jump": True}, (0, -10 * project.rig.leg_length)]
+    project, _ = gaitstudio.unpack(project, next(name for name in project.clips if "Walk" in name), points)
+    preview = preview_walk(project, project.actor.walk.name)
+    assert preview.worst_slide < 1e-3 and not preview.notices

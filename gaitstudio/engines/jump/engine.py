@@ -25,6 +25,7 @@ from gaitstudio.rig.foot_keys import typed_curves
 from gaitstudio.rig.holds import spans_of
 from gaitstudio.rig.jumping import jump_ability
 from gaitstudio.rig.mass import centre_of_mass, mass_shares
+from gaitstudio.rig.overreach import beyond_reach
 from gaitstudio.rig.pose import carried_pose, leg_joints, solve_legs
 from gaitstudio.rig.posing import Posing
 
@@ -108,9 +109,9 @@ class _Keyer:
             if again < ROUNDS - 1:
                 ends, sag = self._within_reach(clip, ends, sag, again == ROUNDS - 2)
         posing = carried_pose(rig, clip, frames, leg_joints(rig))
-        drops = held_drops(rig, clip, posing, frames)
-        folded = float((solve_legs(rig, clip, posing, frames, {}) * (drops < 0)).max())
-        return clip, folded, drops > MAX_STRETCH_LEGS * setting.size
+        drops, beyond = held_drops(rig, clip, posing, frames), beyond_reach(rig, clip, posing)
+        folded = float((solve_legs(rig, clip, posing, frames, {}) * (drops < 0) * ~beyond).max())
+        return clip, folded, beyond | (drops > MAX_STRETCH_LEGS * setting.size)
 
     def _average(self) -> tuple[Clip, Floats, Floats]:
         """The walk's mean pose before the jump turning into that after it, and its hips' places and turns."""
