@@ -16,7 +16,7 @@ from gaitstudio.errors import GaitError
 from gaitstudio.formats.fbx.layout import ROTATION_ORDERS, Y_UP, Z_UP, FbxLayout, Helper, JointLayout
 from gaitstudio.formats.fbx.materials import MaterialReader, read_images
 from gaitstudio.formats.fbx.meshes import mesh_names, read_skins
-from gaitstudio.formats.fbx.nodes import NORMAL, ZERO_SCALE, FbxNodes, invertible, matrix_of
+from gaitstudio.formats.fbx.nodes import MIN_SCALE, NORMAL, ZERO_SCALE, FbxNodes, invertible, matrix_of
 from gaitstudio.formats.fbx.process import ADVICE, load_records
 from gaitstudio.formats.fbx.takes import (
     FLOAT32_NOISE,
@@ -33,7 +33,7 @@ from gaitstudio.formats.rates import exact_rate
 from gaitstudio.formats.sampled_curves import pose_curves
 from gaitstudio.formats.types import Imported, ReadOptions
 from gaitstudio.limits import MAX_JOINTS
-from gaitstudio.maths import transform
+from gaitstudio.maths import quat, transform
 from gaitstudio.maths.arrays import TINY, Floats, Ints
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.motion import Motion
@@ -42,6 +42,7 @@ from gaitstudio.model.skin import Skin
 from gaitstudio.model.source import Source
 
 POSITION_NOISE_METRES = 1e-6  # metres
+EVEN_SCALE = 1e-6  # scales that differ by less differ by the rounding of their 32 bits
 
 
 def read(path: Path, content: bytes, options: ReadOptions) -> Imported:
@@ -86,8 +87,11 @@ def read(path: Path, content: bytes, options: ReadOptions) -> Imported:
         fps = options.fps or exact_rate(take.fps)
         clip = Clip(name, {}, take.start, take.start + take.length, fps)
         if take.whole:
-            world = [space.to_world @ matrices for matrices in nodes.world(take.tracks, joints)]
-            location, rotation, scale = local_parts(world, len(take.frames))
+            if _is_as_keyed(nodes, joints, take, sizes, bool(unsheared)):
+                location, rotation, scale = _keyed_parts(nodes, joints, take, space.to_world, sizes, parents)
+            else:
+                world = [space.to_world @ matrices for matrices in nodes.world(take.tracks, joints)]
+                location, rotation, scale = local_parts(world, len(take.frames))
             location = _snapped(location, skeleton.rest_location, POSITION_NOISE_METRES)
             scale = _snapped(scale, skeleton.rest_scale, FLOAT32_NOISE)
             poses = pose_curves(skeleton, Motion(take.samples.frames, fps, location, rotation, scale), take.samples)
@@ -132,6 +136,31 @@ def file_space(scene: dict[str, Any], options: ReadOptions) -> FbxLayout:
     if options.up and axes[1] != 2 * "xyz".index(options.up):
         axes = Y_UP if options.up == "y" else Z_UP
     return FbxLayout(axes, options.unit or (scene["unit"] if 0 < scene["unit"] < np.inf else FbxLayout.unit))
+
+
+def _is_as_keyed(nodes: FbxNodes, joints: list[int], take: Take, sizes: Floats, unsheared: bool) -> bool:
+    """Whether each joint's own keys are its local transform, as in most files: nothing mirrors, flattens or shears."""
+    scales = {node: take.tracks.get(node, nodes.defaults[node, None])[:, 7:] for node in nodes.with_ancestors(joints)}
+    own = np.concatenate([scales.pop(node) for node in joints])
+    helpers_are_even = all(np.ptp(scale) < EVEN_SCALE * scale.min() for scale in scales.values())
+    plain = np.abs(own - 1).max() < EVEN_SCALE if unsheared else own.min() > MIN_SCALE
+    return bool(helpers_are_even and plain and (sizes > 0).all())
+
+
+def _keyed_parts(
+    nodes: FbxNodes, joints: list[int], take: Take, to_world: Floats, sizes: Floats, parents: Ints
+) -> tuple[Floats, Floats, Floats]:
+    """What `_local_parts` would give for such a take. Only the top joints need matrices."""
+    keyed = np.empty((len(joints), 10, len(take.frames)))
+    for rows, node in zip(keyed, joints, strict=True):
+        rows[:] = take.tracks.get(node, nodes.defaults[node, None]).T
+    tracks, above = keyed.transpose(2, 0, 1), sizes[parents, None]
+    location, rotation = tracks[..., :3] * above, quat.normalised(tracks[..., [6, 3, 4, 5]])
+    scale, tops = tracks[..., 7:] * (above / sizes[:, None]), np.flatnonzero(parents < 0)
+    world = [to_world @ matrices for matrices in nodes.world(take.tracks, [joints[top] for top in tops])]
+    on_top = _local_parts(world, len(take.frames), sizes[tops], parents[tops], set())
+    location[:, tops], rotation[:, tops], scale[:, tops] = on_top
+    return location, rotation, scale
 
 
 def _local_parts(
