@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass, fields
 from enum import IntEnum
 from functools import cached_property
-from operator import attrgetter
 
 import numpy as np
 
@@ -134,13 +133,14 @@ def with_columns(curve: Curve, **columns: Floats | Ints) -> Curve:
     """`replace` for columns, several times as quickly. A file or an edit may make thousands of curves."""
     for column in columns.values():
         column.setflags(write=False)
-    twin = object.__new__(Curve)
-    vars(twin).update(zip(_FIELDS, _field_values(curve), strict=True), **columns)
+    twin, own = object.__new__(Curve), vars(curve) | columns
+    if len(own) > len(_FIELDS):  # what was worked out for this curve does not hold for the other
+        own = {name: own[name] for name in _FIELDS}
+    object.__setattr__(twin, "__dict__", own)
     return twin
 
 
 _FIELDS = [each.name for each in fields(Curve)]
-_field_values = attrgetter(*_FIELDS)
 
 
 def dense_curves(frames: Floats, columns: Floats, interpolation: Interpolation = Interpolation.LINEAR) -> list[Curve]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from gaitstudio.edits.game_set import is_generated, with_set
 from gaitstudio.errors import Cancel
+from gaitstudio.formats.gltf.from_source import without_joint_keys
 from gaitstudio.formats.gltf.godot_tree import tree_files
 from gaitstudio.formats.project_file import project_bytes, saved_view
 from gaitstudio.formats.set_manifest import manifest_file, with_marker_curves
@@ -46,6 +47,8 @@ def render_set(
     if for_godot and space and not each:
         files = render(project, clips, path, settings, cancel)
         return files | tree_files(path, files[path], project.rig, clips, space)
+    if each and kind in GLTF and project.source and project.source.format in GLTF:
+        project = project.with_character(source=without_joint_keys(project.source))
     groups = [[clip] for clip in clips] if each else [list(clips)]
     for own, group in zip(path_for_each(path, [group[0].name for group in groups]), groups, strict=True):
         files |= manifest_file(own, group, space) if kind == "fbx" else {}

@@ -1,7 +1,5 @@
 """Loading a long capture and baking its contacts, against Blender in the same run; and a batch of many files."""
 
-import subprocess
-import sys
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -13,7 +11,7 @@ from gaitstudio.jobs.batch import run_batch, usable_cores
 from gaitstudio.jobs.batch_file import BatchOptions
 from gaitstudio.jobs.opening import open_file
 from gaitstudio.pipeline.contacts import bake_contacts
-from tests.benchmarks.measure import NO_BLENDER, Row, best_of, blender_python, tenfold
+from tests.benchmarks.measure import NO_BLENDER, Row, best_of, blender_python, command, printed, tenfold
 
 FRAMES, FPS = 10_000, 30
 BLENDER = """
@@ -26,13 +24,6 @@ for frame in range(1, int(sys.argv[2]) + 1):
     scene.frame_set(frame)
     places.append([rig.matrix_world @ rig.pose.bones[name].head for name in ("LeftFoot", "RightFoot")])
 print("seconds", time.perf_counter() - start)
-"""
-COMMAND = """
-import sys
-from gaitstudio.cli.main import main
-main(sys.argv[1:])
-if sys.platform == "linux":  # getrusage would report the parent's peak
-    print("peak", open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
 """
 
 
@@ -72,30 +63,23 @@ def load_and_bake(path):
     return bake_contacts(project.rig, choose_clip(project), project.contact_settings)
 
 
-def printed(word, python, script, *arguments):
-    """The number that the script prints after the word."""
-    output = subprocess.run([python, "-c", script, *map(str, arguments)], capture_output=True, text=True).stdout
-    return next((float(line.split()[1]) for line in output.splitlines() if line.startswith(f"{word} ")), None)
-
-
 def run():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         capture, work = write_capture(folder / "long.bvh", FRAMES), f"BVH of 31 joints x {FRAMES:,} frames"
         steps, ours = len(load_and_bake(capture).analysis.touchdowns(0)), best_of(lambda: load_and_bake(capture), 3)
         yield Row(f"{work}: load, find the legs, bake contacts", f"{ours:.2f} s ({steps} left steps)")
-        command = partial(printed, "peak", sys.executable, COMMAND, "contacts", "-o", folder / "out.csv")
-        memory = f", {peak / 1024:.0f} MB" if (peak := command(capture)) else ""
         # Its start is the same command on two seconds of capture.
-        brief = write_capture(folder / "brief.bvh", 2 * FPS)
-        whole, start = (best_of(partial(command, file), 7) for file in (capture, brief))
-        yield Row("The same as a command, start to CSV", f"{whole:.2f} s{memory}", "under 300 MB")
+        files = capture, write_capture(folder / "brief.bvh", 2 * FPS)
+        runs = [[command("contacts", file, "-o", folder / "out.csv") for file in files] for _ in range(5)]
+        whole, start = np.median([[each.seconds for each in pair] for pair in runs], axis=0)
+        yield Row("The same as a command, start to CSV", f"{whole:.2f} s, {runs[0][0].memory}", "under 300 MB")
         blender = blender_python()
-        theirs = blender and min(printed("seconds", blender, BLENDER, capture, FRAMES) or 0 for _ in range(3))
+        theirs = blender and min(printed("seconds", blender, BLENDER, capture, FRAMES) or 0 for _ in range(2))
         result = f"{theirs:.1f} s: {theirs / ours:.0f} times ours" if theirs else NO_BLENDER
         yield Row("Blender loads it and samples two feet", result, "20 times")
         result = f"{whole - start:.2f} s: {theirs / (whole - start):.0f} times Blender" if theirs else NO_BLENDER
-        yield Row("The command, less its start", result, "25 times")
+        yield Row("The command, less its start, in the median of five", result, "25 times")
 
         short = write_capture(folder / "short.bvh", FRAMES // 10)
         yield tenfold("Contacts of ten times the frames", *(partial(load_and_bake, file) for file in (short, capture)))

@@ -30,4 +30,4 @@ def run():
     yield Row("Retarget 10,000 frames onto 65 joints", f"{ours:.2f} s, {peak:.0f} MB", "under 500 MB")
     theirs = blender_bake_seconds(project.rig, FRAMES, copying=True)
     result = NO_BLENDER if theirs is None else f"{theirs:.1f} s: {theirs / ours:.0f} times ours"
-    yield Row("Blender's constraints and bake", result, "20 times")
+    yield Row("Blender's constraints and bake", result, "40 times")

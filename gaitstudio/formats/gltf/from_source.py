@@ -1,6 +1,8 @@
 """The user's own glTF, made ready to take new clips."""
 
 from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -11,7 +13,9 @@ from gaitstudio.formats.gltf.container import Json
 from gaitstudio.formats.gltf.joints import Joints, read_joints
 from gaitstudio.formats.gltf.morphs import mesh_names
 from gaitstudio.formats.gltf.nodes import Nodes, read_nodes
+from gaitstudio.formats.gltf.repack import repack
 from gaitstudio.formats.gltf.targets import NodeTarget, Similarity, node_transform, scaling
+from gaitstudio.formats.gltf.tracks import PART_WIDTHS, key_times
 from gaitstudio.formats.images import as_png_or_jpeg, mime_type
 from gaitstudio.formats.space import Y_UP_TO_Z_UP, file_to_world, up_rotation
 from gaitstudio.maths import quat, transform
@@ -43,6 +47,23 @@ def document_of_source(asset: Asset, source: Source, skeleton: Skeleton) -> tupl
     if source.unit != 1 or source.up != "y":
         _correct_space(builder, source)
     return builder, [*(_add_root(builder, asset, nodes, skeleton.names[0], joints.nodes) for _ in added), *targets]
+
+
+def without_joint_keys(source: Source) -> Source:
+    """A glTF source less what no export takes from it that leaves its other clips out. It is far quicker to open."""
+    asset = Asset(Path(source.file_name), source.content, source.attachments)
+    builder, joints = _with_one_buffer(asset), {joint for skin in asset.document.skins for joint in skin.joints}
+    for typed, animation in zip(asset.document.animations, builder.document.get("animations", []), strict=True):
+        inputs = {sampler.input for sampler in typed.samplers}
+        earliest = sorted(inputs, key=lambda accessor: key_times(asset, accessor)[0])[:1]
+        samplers, channels = [{"input": each, "output": each} for each in earliest], []  # which says when it starts
+        for channel, described in zip(typed.channels, animation.get("channels", []), strict=True):
+            if channel.target.node not in joints or channel.target.path not in PART_WIDTHS:
+                channels.append(described | {"sampler": len(samplers)})
+                samplers.append(dict(asset.item(animation["samplers"], channel.sampler, "animation sampler")))
+        animation.update(channels=channels, samplers=samplers)
+    repack(builder, asset)
+    return replace(source, content=builder.glb())
 
 
 def _lead(joints: Joints, joint: int) -> Similarity:

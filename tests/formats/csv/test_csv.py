@@ -254,3 +254,20 @@ def test_curves_are_imported_onto_a_clip_at_its_rate_unless_locked(tmp_path):
     assert imported.clip.curves["contact_l"].frames.tolist() == [10, 15]
     with pytest.raises(GaitError, match="locked"):
         import_curves(Project().with_clip(replace(clip, locked=frozenset({"contact_l"}))), "walk", file)
+
+
+def test_a_long_table_is_read_across_its_pieces_and_names_the_line_of_a_fault(tmp_path):
+    rows = [f'{"ab"[row % 2]},{row // 2},{row},"a note\non two lines"' for row in range(8000)]
+    rows.insert(5000, "\n# a remark")
+    text = "\n".join(["channel,frame,value,note", *rows, ""])
+    (clip,) = open_file(put(tmp_path, "long.csv", text)).project.clips.values()
+    assert clip.curves["b"].values.tolist() == list(range(1, 8000, 2))
+    with pytest.raises(GaitError, match="line 14004: 'x'"):
+        open_file(put(tmp_path, "bad.csv", text.replace(",7000,", ",x,")))
+
+
+@pytest.mark.parametrize("name", ["100%", "%s", 'a "b", c', "a;b"])
+def test_any_name_comes_back_from_a_table_of_keys(tmp_path, name):
+    project, clip = opened(tmp_path, "a.bvh", BVH), Clip("a", {name: make_curve([0, 4], [1, 2])}, 0, 4)
+    export_clip(project, clip, [tmp_path / "a.csv"], ExportSettings("keys"))
+    assert open_file(tmp_path / "a.csv").project.clip("a").curves[name].values.tolist() == [1, 2]

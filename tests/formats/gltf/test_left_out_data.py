@@ -5,6 +5,7 @@ import pytest
 
 import gaitstudio as gs
 from gaitstudio.formats.gltf.asset import Asset
+from gaitstudio.formats.gltf.from_source import without_joint_keys
 from gaitstudio.jobs.samples import open_biped
 from tests.support.sample_files import Gltf, opened, skinned, track
 
@@ -54,3 +55,25 @@ def test_a_file_does_not_grow_when_it_is_exported_again(tmp_path):
         project = gs.load(out)
         sizes.append(out.stat().st_size)
     assert sizes[2] == pytest.approx(sizes[0], rel=0.01)
+
+
+@pytest.mark.filterwarnings("ignore::gaitstudio.GaitWarning")
+@pytest.mark.parametrize("layout", [lambda file: file, in_one_view])
+def test_a_source_without_its_joints_keys_still_gives_a_clip_what_else_it_moved(tmp_path, layout):
+    file = with_secret()
+    file.json["nodes"].append({"name": "Lamp", "scale": [2, 2, 2]})
+    lamp, early, late = (
+        len(file.json["nodes"]) - 1,
+        file.add([[1], [3]], bounds=True),
+        file.add([[2], [3]], bounds=True),
+    )
+    file.animate("Lit", (1, "translation", early, file.add(SECRET + 1)), (lamp, "scale", late, file.add([[2] * 3] * 2)))
+    project = opened(tmp_path, "a.glb", layout(file).glb())
+    lean = without_joint_keys(project.source)
+    assert not any(row.tobytes() in lean.content for row in SECRET)
+    gs.export(project.with_character(source=lean), "Lit", out := tmp_path / "out.glb", alone=True)
+    asset = Asset(out, out.read_bytes())
+    (clip,) = asset.document.animations
+    (sampler,) = (clip.samplers[channel.sampler] for channel in clip.channels if channel.target.node == lamp)
+    assert asset.floats(sampler.input, 1).ravel().tolist() == [1, 2]
+    assert skinned(gs.load(out), "Lit", 24) == pytest.approx(skinned(project, "Lit", 24), abs=1e-5)
