@@ -5,8 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from gaitstudio.controller.events import Event
 from gaitstudio.errors import Cancel, Cancelled
 
+MAX_PAUSE_SECONDS = 0.03  # a longer repaint is in GL, which leaves the interpreter to the worker
 _Result = TypeVar("_Result")
 
 
@@ -29,7 +31,10 @@ class Recompute(Generic[_Result]):
     def __init__(self) -> None:
         self.generation = 0  # of the newest request
         self.wake: Callable[[], None] = lambda: None  # called on the worker's thread when there is an outcome to take
+        self.requested: Event[[]] = Event()  # before the worker can start on a request
         self._lock = threading.Lock()
+        self._may_run = threading.Event()
+        self._may_run.set()
         self._waiting: tuple[int, Callable[[Cancel], _Result]] | None = None
         self._outcome: Outcome[_Result] | None = None
         self._oldest_wanted = 0
@@ -38,6 +43,7 @@ class Recompute(Generic[_Result]):
 
     def request(self, work: Callable[[Cancel], _Result], interrupt: bool) -> None:
         """Replace the waiting request. Without `interrupt` the running one may finish, or a drag would show nothing."""
+        self.requested.emit()
         with self._lock:
             self.generation += 1
             self._waiting = self.generation, work
@@ -46,7 +52,8 @@ class Recompute(Generic[_Result]):
             if self._working:
                 return
             self._working = True
-        self.wait()  # for the last thread's final instructions
+        if self._thread:
+            self._thread.join()  # for its final instructions
         self._thread = threading.Thread(target=self._run, name="recompute", daemon=True)
         self._thread.start()
 
@@ -62,7 +69,15 @@ class Recompute(Generic[_Result]):
             outcome, self._outcome = self._outcome, None
         return outcome if outcome and outcome.generation >= self._oldest_wanted else None
 
+    def pause(self) -> None:
+        """Hold the work at its next check for a cancel, briefly, so that the caller has the interpreter to itself."""
+        self._may_run.clear()
+
+    def resume(self) -> None:
+        self._may_run.set()
+
     def wait(self, seconds: float | None = None) -> None:
+        self.resume()
         if self._thread:
             self._thread.join(seconds)
 
@@ -80,10 +95,13 @@ class Recompute(Generic[_Result]):
 
     def _attempt(self, generation: int, work: Callable[[Cancel], _Result]) -> Outcome[_Result] | None:
         def cancel() -> None:
+            if not self._may_run.is_set() and not self._may_run.wait(MAX_PAUSE_SECONDS):
+                self.resume()
             if generation < self._oldest_wanted:
                 raise Cancelled
 
         try:
+            cancel()
             return Outcome(generation, work(cancel))
         except Cancelled:
             return None

@@ -30,12 +30,20 @@ class Driver(QObject):
         self._controller, self._widget = controller, parent
         self._timer = QTimer(self, interval=_TICK_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
+        self._painted = QTimer(self, singleShot=True, interval=0)  # it fires after the repaints that are due
+        self._painted.timeout.connect(controller.recompute.resume)
+        listen(self, self._paint_first, controller.recompute.requested, controller.preview_changed)
         _bell().rung.connect(self._collect, Qt.ConnectionType.QueuedConnection)
         listen(self, self._follow_playing, controller.playing_changed)
         controller.recompute.wake = _bell().rung.emit
         controller.wait_with_progress = lambda wait: run_with_progress(parent, "Solving", lambda _: wait())
         self._follow_playing()
         controller.recompute.wake()
+
+    def _paint_first(self) -> None:
+        """A repaint's calls into Qt and numpy would each hand the interpreter to the worker, and wait for it."""
+        self._controller.recompute.pause()
+        self._painted.start()
 
     def _collect(self) -> None:
         self._controller.collect()

@@ -35,3 +35,24 @@ def test_a_window_may_be_deleted_while_its_worker_wakes_it(qtbot, monkeypatch):
     Driver(controller, widget)
     QApplication.processEvents()
     assert collected == [threading.main_thread()]
+
+
+def test_the_worker_starts_only_once_the_window_has_repainted(qtbot, monkeypatch):
+    monkeypatch.setattr("gaitstudio.controller.recompute.MAX_PAUSE_SECONDS", 60)
+    controller, order = Controller(), []
+
+    class Painted(QWidget):
+        def paintEvent(self, event):
+            time.sleep(0.05)  # time enough for a worker that does not wait
+            order.append("paint")
+
+    qtbot.addWidget(widget := Painted())
+    with qtbot.waitExposed(widget):
+        widget.show()
+    Driver(controller, widget)
+    QApplication.processEvents()
+    order.clear()
+    controller.recompute.request(lambda _: order.append("work"), interrupt=True)
+    widget.update()
+    qtbot.waitUntil(lambda: "work" in order, timeout=30_000)
+    assert order[0] == "paint"
