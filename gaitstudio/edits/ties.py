@@ -11,10 +11,12 @@ from gaitstudio.engines.layers.foot_offsets import foot_timing, keys_on_steps, w
 from gaitstudio.errors import GaitError
 from gaitstudio.maths.arrays import length
 from gaitstudio.model.clip import Clip
+from gaitstudio.model.gaits import ForcedGait
 from gaitstudio.model.layers import Layer, LayerKind
 from gaitstudio.model.path import RootPath, RootTrack, Waypoint
 from gaitstudio.model.project import Project
 from gaitstudio.model.shot_time import ShotTime
+from gaitstudio.model.takes import PinnedTake
 from gaitstudio.model.walk import Walk
 from gaitstudio.pipeline.routes import timed_path
 from gaitstudio.pipeline.track import SampledPath
@@ -103,15 +105,48 @@ def with_steps_followed(project: Project, walk_name: str, layer: Layer, shown: C
 
 
 def with_ties_followed(before: Project, after: Project) -> Project:
-    """`after`, with every walk whose path an edit has changed settled."""
+    """`after`, where offset keys have followed their waypoints, and what has lost its waypoint keeps its frame.
 
-    def settle(project: Project) -> Project:
+    Timing a path is too slow for every edit, so other tied frames are out of date until `settled` is called.
+    """
+
+    def follow(project: Project) -> Project:
         for walk in project.walks.values():
-            if project.paths.get(walk.path) is not before.paths.get(walk.path):
+            if project.active in before.actors:
+                project = _with_frames_kept(project, walk, before.as_actor(project.active))
+            keyed = any(layer.kind == LayerKind.OFFSET and layer.start.waypoint is not None for layer in walk.layers)
+            if keyed and project.paths.get(walk.path) is not before.paths.get(walk.path):
                 project = settled(project, walk.name)
         return project
 
-    return after if after.paths is before.paths else after.with_each(after.actors, settle)
+    changed = [name for name, actor in after.actors.items() if actor is not before.actors.get(name)]
+    return after.with_each(changed if after.paths is before.paths else after.actors, follow)
+
+
+def _tags(project: Project, walk: Walk) -> set[int | None]:
+    """Of the waypoints that the walk's times can be tied to."""
+    path = None if walk.leader else project.paths.get(walk.path)
+    return {point.tag for point in path.points if point.tag is not None} if path else set()
+
+
+def _times(walk: Walk) -> list[ShotTime]:
+    timed: list[Layer | ForcedGait | PinnedTake] = [*walk.layers, *walk.gaits.forced, *walk.gaits.takes.pinned]
+    return [time for each in timed for time in (each.start, each.end) if time]
+
+
+def _with_frames_kept(project: Project, walk: Walk, before: Project) -> Project:
+    """If an edit has taken a waypoint from a tied time, the times that it left alone get the frames they fell on."""
+    if (was := before.walks.get(walk.name)) is None:
+        return project
+    times, lost = _times(was), _tags(before, was) - _tags(project, walk)
+    if not any(time.waypoint in lost for time in times):
+        return project
+    try:
+        path = timed_path(before, was)
+    except GaitError:
+        return project
+    kept = {time: replace(time, frame=path.frame_of(time)) for time in times}
+    return project.with_walk(_with_times(walk, lambda time: kept.get(time, time)))
 
 
 def with_keys_delayed(

@@ -183,3 +183,15 @@ def test_a_layer_far_from_any_waypoint_keeps_its_frames(open_):
     controller = open_(straight(1.3))
     add_clip_at(controller, LayerKind.OVERLAY, "Wave", 100.0)
     assert controller.walk.layers[0].start.waypoint is None
+
+
+def test_a_layer_whose_waypoint_is_deleted_stays_on_the_frame_that_a_retime_gave_it(open_):
+    controller = open_(with_marks())
+    start = round(controller.preview.point_frames[1]) + 10.0
+    add_clip_at(controller, LayerKind.OVERLAY, "Bow", start)
+    delay_mark(controller, 1, 15)
+    controller.edit("Delete", paths.on_path(controller.walk.path, lambda path: paths.delete_points(path, [1])))
+    (layer,) = controller.walk.layers
+    assert layer_span(controller.project, layer, controller.current_preview().path)[0] == pytest.approx(
+        start + 15, abs=1
+    )
