@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gaitstudio.caching import cached_on
-from gaitstudio.maths.arrays import UP, Floats, area_normals, length, unit
+from gaitstudio.maths.arrays import UP, Floats, area_normals, cross, length, unit
 from gaitstudio.model.terrain import Role, Terrain, placed_triangles
 from gaitstudio.ui.viewport.camera import FAR, Camera
 from gaitstudio.ui.viewport.set_picking import Hit
@@ -16,6 +16,7 @@ NO_LIMIT = 1e30  # for a height: shaders need not take infinity
 SEEN_AT = (0.28, 0.55, 0.85)  # his knees, hips and head: he is hidden if any of them is
 CEILING = 1.1
 HOLE_RADIUS = 0.95
+RIM = 1.025  # times the radius
 KEPT_BEFORE, KEPT_BELOW = 0.1, 0.18  # what is this near to him, or to his floor, is never cut
 FURNITURE = 0.7  # a lower object, or a prop, hides nobody, and near him it is kept: he may be handling it
 MIN_STOREY = 1.1  # from one floor to the next
@@ -35,6 +36,15 @@ class Hole:
     floors: tuple[float, float]  # the heights below which it spares what is not walkable, and what is
     head: float
     furniture: float  # the height of the tallest object that is spared near him
+
+    @property
+    def planes(self) -> Floats:
+        """(6, 4): it lies on the positive side of each, with its rim."""
+        across = unit(cross(self.to_eye, np.eye(3)[np.abs(self.to_eye).argmin()]))
+        sides, radius = np.array([across, cross(self.to_eye, across)]), RIM * self.radius
+        normals = np.vstack([np.vstack([sides, -sides]) - self.to_eye * radius * self.nearness, self.to_eye])
+        offsets = radius * np.array([1, 1, 1, 1, 0]) - normals @ self.middle
+        return np.vstack([np.column_stack([normals, offsets]), [*UP, -min(self.floors)]])
 
 
 @dataclass(frozen=True, eq=False)

@@ -45,17 +45,31 @@ class Run(NamedTuple):
         firsts = np.arange(0, len(used), -(-len(used) // MAX_PIECES))
         return Run(look, start + np.append(starts[firsts], len(slots)), used, firsts)
 
-    def in_view(self, boxes: Floats, view: Floats, eye: Floats) -> Ints:
-        """(pieces, 2): the start and stop of those that may be seen, nearest first, so that fewer pixels are shaded.
-
-        `boxes` is (slots, 2, 3) in the world, and `view` the matrix from there to clip space.
-        """
+    def placed(self, boxes: Floats) -> "Pieces":
+        """`boxes` is (slots, 2, 3) in the world."""
         low = np.minimum.reduceat(boxes[self.slots, 0], self.firsts)
         high = np.maximum.reduceat(boxes[self.slots, 1], self.firsts)
-        middles, halves, sides = (low + high) / 2, (high - low) / 2, np.vstack([view[3] + view[:2], view[3] - view[:2]])
-        seen = np.flatnonzero(~(middles @ sides[:, :3].T + halves @ np.abs(sides[:, :3].T) < -sides[:, 3]).any(axis=1))
-        order = seen[np.argsort(length(middles[seen] - eye), kind="stable")]
-        return np.column_stack([self.edges[order], self.edges[order + 1]])
+        return Pieces(np.column_stack([self.edges[:-1], self.edges[1:]]), (low + high) / 2, (high - low) / 2)
+
+
+class Pieces(NamedTuple):
+    rows: Ints  # (pieces, 2): the start and stop of each one's triangles
+    middles: Floats  # of their boxes in the world
+    halves: Floats
+
+    def within(self, planes: Floats) -> Bools:
+        """Whether each may reach the space that is on the positive side of all the (planes, 4)."""
+        normals = planes[:, :3].T
+        return np.logical_not((self.middles @ normals + self.halves @ np.abs(normals) < -planes[:, 3]).any(axis=1))
+
+    def nearest_first(self, chosen: Bools, eye: Floats) -> Ints:
+        """The rows of those pieces, in the order in which the fewest pixels are shaded."""
+        return self.rows[chosen][np.argsort(length(self.middles[chosen] - eye), kind="stable")]
+
+
+def side_planes(view: Floats) -> Floats:
+    """(4, 4): left, bottom, right and top of what a matrix from the world to clip space takes in."""
+    return np.vstack([view[3] + view[:2], view[3] - view[:2]])
 
 
 class Drawn(NamedTuple):

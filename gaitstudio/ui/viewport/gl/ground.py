@@ -86,16 +86,18 @@ class GroundPainter:
         self._mask = QOpenGLFramebufferObject(SHADOW_PIXELS, SHADOW_PIXELS)
         self._sun: Floats | None = None  # from the world to the mask's square, while there is a shadow
 
-    def cast_shadow(self, moment: Moment, draw_outline: Callable[[Floats, Floats], None] | None, smooth: bool) -> None:
+    def cast_shadow(
+        self, actors: list[Moment], draw_outline: Callable[[Floats, Floats], None] | None, smooth: bool
+    ) -> None:
         """Draws into a framebuffer of its own, and leaves that bound. `draw_outline` gets each actor's level too."""
-        self._sun = None
+        self._sun, moment = None, actors[0]
         if draw_outline is None:
             return
         normal = moment.footing[1]
         light = SUN if normal[2] > 0.8 else normal
         across = unit(cross(np.array([0.1, 1.0, 0.03]), light))
         axes = np.array([across, cross(light, across), light])
-        seen = [each.hull @ axes.T for each in (moment, *moment.others)]
+        seen = [each.hull @ axes.T for each in actors]
         low, high = np.min([each.min(axis=0) for each in seen], 0), np.max([each.max(axis=0) for each in seen], 0)
         half, own = ((extent / 2 + 0.15 * moment.size) for extent in (high - low, np.ptp(seen[0], axis=0)))
         doublings = int(np.ceil(np.log2(half[:2].max() / own[:2].max())))
@@ -110,7 +112,7 @@ class GroundPainter:
         GL.glViewport(0, 0, pixels, pixels)
         GL.glClearColor(0, 0, 0, 0)
         GL.glClear(GL.GL_COLOR_BUFFER_BIT)
-        feet = np.array([each.hull[:, 2].min() for each in (moment, *moment.others)])
+        feet = np.array([each.hull[:, 2].min() for each in actors])
         self._floors = float(feet.min()), float(feet.max()) + moment.size
         draw_outline(self._sun, np.interp(feet, self._floors, (0, 1)))
         if self._coarse:

@@ -10,11 +10,12 @@ from PySide6.QtGui import QOpenGLContext, QSurfaceFormat
 from PySide6.QtOpenGL import QOpenGLFramebufferObject, QOpenGLFramebufferObjectFormat
 
 from gaitstudio.errors import GaitError
-from gaitstudio.maths.arrays import Floats
+from gaitstudio.maths.arrays import Floats, length
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.sampling import morph_weights
 from gaitstudio.model.skin import Skin
 from gaitstudio.ui.viewport.bone_shapes import BoneShapes
+from gaitstudio.ui.viewport.gl.batches import side_planes
 from gaitstudio.ui.viewport.gl.character import Body, BodyPainter, bone_skin
 from gaitstudio.ui.viewport.gl.ground import GroundPainter, sky_colour
 from gaitstudio.ui.viewport.gl.occlusion import OcclusionPainter
@@ -78,6 +79,14 @@ class _Uploads:
             self._bodies.pop(key).destroy()
 
 
+def _near_view(moment: Moment) -> list[Moment]:
+    """The other actors who may be seen, or whose shadows may."""
+    planes = side_planes(moment.camera.matrix)
+    planes /= length(planes[:, :3])[:, None]
+    reaches = ((each, (each.hull @ planes[:, :3].T + planes[:, 3]).max(axis=0).min()) for each in moment.others)
+    return [each for each, reach in reaches if reach > -each.size]
+
+
 def surface_format() -> QSurfaceFormat:
     wanted = QSurfaceFormat()
     wanted.setRenderableType(QSurfaceFormat.RenderableType.OpenGL)
@@ -112,7 +121,8 @@ class Renderer:
         moment = picture.moment
         self._uploads.keep_only([moment.stage, *moment.other_stages])
         main = self._figure(moment, moment.world, picture.tints, moment.shows_mesh) if moment.stage.visible else None
-        cast = [main, *(self._figure(each, each.world, {}, each.shows_mesh) for each in moment.others)]
+        others = _near_view(moment)
+        cast = [main, *(self._figure(each, each.world, {}, each.shows_mesh) for each in others)]
         figures = [figure for figure in cast if figure]
         self._sets.prepare(moment)
         GL.glDisable(GL.GL_BLEND)
@@ -123,7 +133,8 @@ class Renderer:
                 if figure:
                     self._bodies.draw_outline(figure.posed(), sun, level)
 
-        self._ground.cast_shadow(moment, draw_outlines if figures and moment.display.shadow else None, smooth)
+        casts = figures and moment.display.shadow
+        self._ground.cast_shadow([moment, *others], draw_outlines if casts else None, smooth)
         target = self._multisampled(size) if smooth else framebuffer
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, target)
         GL.glViewport(0, 0, size.width(), size.height())
@@ -150,8 +161,12 @@ class Renderer:
         GL.glDepthFunc(GL.GL_LEQUAL)
         for figure in () if moment.display.see_through else figures:
             self._bodies.draw(figure.posed(), moment.camera)
-        self._sets.draw(picture.moment, picture.object_tints, self._ground.shadow_uniforms(moment))
+        self._sets.draw(picture.moment, picture.object_tints)
         GL.glDepthMask(False)
+        if moment.terrains:
+            GL.glEnable(GL.GL_BLEND)
+            self._sets.draw_shadows(picture.moment, picture.object_tints, self._ground.shadow_uniforms(moment))
+            GL.glDisable(GL.GL_BLEND)
         self._ground.draw_floor(moment)
         if moment.display.see_through:
             GL.glDepthMask(True)
@@ -167,7 +182,7 @@ class Renderer:
             self._ground.draw_shadow(moment)
         self._strokes.draw_layer(picture.sketch.in_scene, camera, ratio)
         if moment.terrains:
-            self._sets.draw(moment, picture.object_tints, self._ground.shadow_uniforms(moment), see_through=True)
+            self._sets.draw(moment, picture.object_tints, see_through=True)
         for figure in figures:
             if figure.body.blends:
                 self._bodies.draw_see_through(figure.posed(), camera)

@@ -1,16 +1,17 @@
 """Draws the objects of the sets on view: with their materials, their edges, and the actors' shadows."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
+from OpenGL import GL
 
 from gaitstudio.caching import cached_on
-from gaitstudio.maths.arrays import Floats, unit
+from gaitstudio.maths.arrays import Bools, Floats, unit
 from gaitstudio.model.terrain import Role, Terrain, placed_boxes
 from gaitstudio.ui.viewport import colours
-from gaitstudio.ui.viewport.cutaway import NO_LIMIT, object_tops
-from gaitstudio.ui.viewport.gl.batches import LAYOUT, Batch, Batches, Drawn
+from gaitstudio.ui.viewport.cutaway import NO_LIMIT, RIM, object_tops
+from gaitstudio.ui.viewport.gl.batches import LAYOUT, Batch, Batches, Drawn, Pieces, side_planes
 from gaitstudio.ui.viewport.gl.ground import GRID, SHADE
 from gaitstudio.ui.viewport.gl.looks import INVISIBLE, SOLID, Look
 from gaitstudio.ui.viewport.gl.objects import TABLE_WIDTH, Program, Texture, Vertices, table_texels
@@ -34,7 +35,10 @@ uniform sampler2D table;  // for each slot: three rows of its matrix, its tint, 
 uniform mat4 view, tiling;
 uniform vec4 shift;
 uniform vec3 back;
+uniform float ceiling;
+uniform vec4 cut_eye;  // the eye, and whether anything is cut
 uniform vec2 heights;  // of the set's lowest point, and one over its height
+invariant gl_Position;  // the shadows are drawn where the depth is equal
 out vec3 world, base, edges;
 flat out vec4 body;  // whether it is mirrored; whether a cut shows it solid; its top; whether it is walkable
 out vec4 tint, places;
@@ -52,7 +56,11 @@ void main() {{
     vec4 x = fetch(0), y = fetch(1), z = fetch(2);
     world = vec4(position, 1.0) * mat3x4(x, y, z);
     gl_Position = view * vec4(world, 1.0);
+    gl_ClipDistance[0] = ceiling - world.z;
     vec3 n = normalize(normal * mat3(cross(y.xyz, z.xyz), cross(z.xyz, x.xyz), cross(x.xyz, y.xyz)) + 1e-20);
+    // Where two walls abut, a cut shows the inside of one in the plane of the other's end. The inside wins.
+    bool inside = fetch(5).x > 0.0 && dot(n, cut_eye.xyz - world) * dot(x.xyz, cross(y.xyz, z.xyz)) < 0.0;
+    gl_Position.z -= float(inside) * 1e-5 * gl_Position.w * cut_eye.w;
     lit = vec4(light(n), light(-n), abs(n.z), colour.a);
     // Bare clay has nothing else to show a gentle slope by: it is lighter further up, and lit low from one side.
     float relief = 0.88 + 0.3 * clamp((world.z - heights.x) * heights.y, 0.0, 1.0);
@@ -69,29 +77,29 @@ in vec3 world, base, edges;
 flat in vec4 body;
 in vec4 tint, places, lit;
 uniform sampler2D picture, lights;
-uniform mat4 sun;
 uniform vec4 hole, to_eye;  // its middle and radius; and with one over the eye's distance
 uniform vec3 kept;  // the level way to the eye, and the height of his head
 uniform vec2 lowest;
-uniform vec4 floors;  // the height that 0 stands for in the shadow's green, that of 1, and how far a shadow reaches
 uniform vec4 focus;  // what the camera looks at, and one over the depth of a room
 uniform vec3 emission, back;
 uniform vec2 drawn;  // the opacities from and below which this pass draws
-uniform float ceiling, before, furniture, darkness, lines, cell, edge_darkness, banding, opacity;
+uniform float before, furniture, cell, banding, opacity;
 out vec4 pixel;
 void main() {
     vec3 colour = base;
     float alpha = 1.0, light = gl_FrontFacing ? lit.x : lit.y;
+#ifdef EDGES
     vec3 pixels = 1.0 / (fwidth(edges) + 1e-6);  // from each corner to the edge across from it
     vec3 near = clamp(1.3 - edges * pixels, 0.0, 1.0) * clamp(pixels * 0.2 - 0.5, 0.0, 1.0);
-    light *= 1.0 - edge_darkness * max(near.x, max(near.y, near.z));
+    light *= 1.0 - EDGE_DARKNESS * max(near.x, max(near.y, near.z));
     light *= 1.0 + banding * smoothstep(0.9, 1.0, lit.z) * sin(world.z / cell * 5.0);  // tells a tread from the next
+#endif
 #ifdef TEXTURED
     vec4 texel = texture(picture, places.xy);
     colour *= texel.rgb;
     alpha = texel.a * opacity;
-#else
-    light *= 1.0 + 0.08 * lines * lit.w * step(0.98, lit.z) * grid(world.xy / cell);
+#elif defined(GRID)
+    light *= 1.0 + 0.08 * lit.w * step(0.98, lit.z) * grid(world.xy / cell);
 #endif
 #ifdef EMITS
     vec3 glow = texture(lights, places.zw).rgb;
@@ -99,30 +107,25 @@ void main() {
 #ifdef HOLES
     if (alpha < drawn.x || alpha >= drawn.y) discard;
 #endif
-#ifdef CUT
+#ifdef CONE
     vec3 offset = world - hole.xyz;
     float along = dot(offset, to_eye.xyz);
     float across = length(offset - along * to_eye.xyz) / max(hole.w * (1.0 - along * to_eye.w), 1e-9);
     bool in_front = along > 0.0 && world.z > mix(lowest.x, lowest.y, body.w);
     in_front = in_front && (dot(offset.xy, kept.xy) > before || world.z > kept.z);
     in_front = in_front && (body.z >= furniture || length(offset.xy) >= hole.w);
-    if (world.z > ceiling || (in_front && across < 1.0)) discard;
+    if (in_front && across < 1.0) discard;
+    if (in_front && across < RIM) light *= 0.55;  // a rim, which says that the hole is not the set's own
+#endif
+#ifdef CUT
     if (body.y > 0.0 && gl_FrontFacing == (body.x > 0.0)) {
         pixel = vec4(mix(vec3(0.2, 0.21, 0.24), 0.4 * tint.rgb, tint.a), 1.0);
         return;
     }
-    if (in_front && across < 1.025) light *= 0.55;  // a rim, which says that the hole is not the set's own
 #endif
     // What lies further off is a little darker, or a doorway would vanish against the wall behind it.
     float depth = dot(focus.xyz - world, back) * focus.w;
     light *= 1.0 - 0.24 * depth / (1.0 + abs(depth));
-    vec2 square = (sun * vec4(world, 1.0)).xy;
-    if (max(abs(square.x), abs(square.y)) < 1.0) {
-        vec2 mask = shade(square);
-        float above = world.z - mix(floors.x, floors.y, mask.y / max(mask.x, 1e-3));
-        // It stays on his own storey, and would only smear down a wall.
-        light *= 1.0 - darkness * mask.x * min(lit.z * 2.0, 1.0) * clamp(2.0 - abs(above) / floors.z, 0.0, 1.0);
-    }
     colour = mix(colour, tint.rgb, tint.a) * light;
 #ifdef EMITS
     colour = sqrt(colour * colour + emission * glow * glow);
@@ -130,6 +133,24 @@ void main() {
     pixel = vec4(colour, drawn.y > 1.0 ? 1.0 : alpha);
 }
 """
+# A pass of its own, since software OpenGL would look the shadow up for every pixel of every wall, seen or not.
+_SHADOWS = """
+in vec3 world;
+in vec4 lit;
+uniform mat4 sun;
+uniform vec4 floors;  // the height that 0 stands for in the shadow's green, that of 1, and how far a shadow reaches
+uniform float darkness;
+out vec4 pixel;
+void main() {
+    vec2 square = (sun * vec4(world, 1.0)).xy;
+    if (max(abs(square.x), abs(square.y)) >= 1.0 || lit.z < 0.01) discard;
+    vec2 mask = shade(square);
+    float above = world.z - mix(floors.x, floors.y, mask.y / max(mask.x, 1e-3));
+    // It stays on his own storey, and would only smear down a wall.
+    pixel = vec4(0, 0, 0, darkness * mask.x * min(lit.z * 2.0, 1.0) * clamp(2.0 - abs(above) / floors.z, 0.0, 1.0));
+}
+"""
+_CONSTANTS = f"#define RIM {RIM}\n#define EDGE_DARKNESS {EDGE_DARKNESS}\n"
 
 
 class _Upload:
@@ -139,7 +160,7 @@ class _Upload:
         self.batch, self.surface = batch, Vertices(LAYOUT)
         self.surface.fill(batch.corners)
         self.table = Texture(table_texels(np.zeros((len(batch.meshes), 6, 4))))
-        self.boxes: Floats = np.zeros((len(batch.meshes), 2, 3))  # in the world, for each slot
+        self.pieces: list[Pieces] = []  # for each run
         self._placed: tuple[object, ...] = (None, None)
 
     def place(self, drawn: Drawn, matrices: Floats, tints: ObjectTints, roles: bool) -> None:
@@ -147,7 +168,8 @@ class _Upload:
         if self._placed[0] is not drawn or self._placed[1] is not matrices or self._placed[2:] != (tints, roles):
             self._placed = drawn, matrices, tints, roles
             self.table.fill(table_texels(_table(drawn.terrain, matrices, tints, roles)[drawn.objects]))
-            self.boxes = placed_boxes(drawn.terrain.own_boxes, matrices)[drawn.objects]
+            boxes = placed_boxes(drawn.terrain.own_boxes, matrices)[drawn.objects]
+            self.pieces = [run.placed(boxes) for run in self.batch.runs]
         self.table.bind(0)
 
     def destroy(self) -> None:
@@ -198,33 +220,66 @@ class SetPainter:
             self._uploads.pop(batch).destroy()
         self._uploads |= {batch: _Upload(batch) for batch in wanted - self._uploads.keys()}
 
-    def draw(self, moment: Moment, tints: ObjectTints, shadow: Mapping[str, Any], see_through: bool = False) -> None:
-        """What is solid, or else what is to be blended over that. `shadow` has the uniforms of the actors' shadows."""
-        shared: dict[str, Any] = {}
+    def draw(self, moment: Moment, tints: ObjectTints, see_through: bool = False) -> None:
+        """What is solid, or else what is to be blended over that."""
+        shared, eye = dict[str, Any](), moment.camera.eye
+        cone = None if moment.cut.hole is None else moment.cut.hole.planes
+        for surface, look, pieces, seen in self._runs(moment, tints, see_through):
+            shared = shared or _uniforms(moment)
+            # A shader that may discard a pixel is slow, so only the pieces that the hole can reach get it.
+            cut = seen & (cone is not None and (see_through or pieces.within(cone)))
+            for chosen in (cut, seen & ~cut):
+                if len(rows := pieces.nearest_first(chosen, eye)):
+                    self._use(look, moment, shared, see_through, chosen is cut)
+                    surface.draw_pieces(rows[::-1] if see_through else rows)
+
+    def draw_shadows(self, moment: Moment, tints: ObjectTints, shadow: Mapping[str, Any]) -> None:
+        """Blend the actors' shadows over what is solid. `shadow` has their uniforms."""
+        if shadow["darkness"]:
+            program, square = self._program(SHADE + _SHADOWS), side_planes(shadow["sun"])
+            program.use(**shadow, **_placing(moment))
+            GL.glDepthFunc(GL.GL_EQUAL)
+            for surface, _, pieces, seen in self._runs(moment, tints):
+                surface.draw_pieces(pieces.rows[seen & pieces.within(square)])
+            GL.glDepthFunc(GL.GL_LEQUAL)
+
+    def _runs(
+        self, moment: Moment, tints: ObjectTints, see_through: bool = False
+    ) -> Iterator[tuple[Vertices, Look | None, Pieces, Bools]]:
+        """Each material's pieces, and which are in view. Meanwhile their table is bound and the ceiling clips."""
+        view = np.vstack([side_planes(moment.camera.matrix), [0, 0, -1, moment.cut.ceiling]])
+        if moment.cut.ceiling < NO_LIMIT:
+            GL.glEnable(GL.GL_CLIP_DISTANCE0)
         for drawn in self._drawn if moment.display.terrain else ():
             upload = self._uploads[drawn.batch]
-            for run in drawn.batch.runs:
+            upload.place(drawn, moment.object_matrices(drawn.terrain), tints, moment.display.roles)
+            for run, pieces in zip(drawn.batch.runs, upload.pieces, strict=True):
                 if not see_through or (run.look is not None and run.look.blends):
-                    shared = shared or {**shadow, **_uniforms(moment)}
-                    self._use(run.look, moment, shared, see_through)
-                    upload.place(drawn, moment.object_matrices(drawn.terrain), tints, moment.display.roles)
-                    pieces = run.in_view(upload.boxes, moment.camera.matrix, moment.camera.eye)
-                    upload.surface.draw_pieces(pieces[::-1] if see_through else pieces)
+                    yield upload.surface, run.look, pieces, pieces.within(view)
+        GL.glDisable(GL.GL_CLIP_DISTANCE0)
 
-    def _use(self, look: Look | None, moment: Moment, shared: dict[str, Any], see_through: bool) -> None:
+    def _use(self, look: Look | None, moment: Moment, shared: dict[str, Any], see_through: bool, cone: bool) -> None:
         needs = {  # software OpenGL pays for every line, used or not
-            "CUT": moment.cut.hole is not None or moment.cut.ceiling < NO_LIMIT,
+            "CUT": shared["cut_eye"][3],
+            "CONE": cone,
+            "EDGES": moment.display.edges,
+            "GRID": moment.display.grid,
             "TEXTURED": look,
             "EMITS": look and look.emission,
             "HOLES": look and look.cutoff,
         }
-        if (flags := "".join(f"#define {name}\n" for name, needed in needs.items() if needed)) not in self._programs:
-            self._programs[flags] = Program(_VERTEX, flags + GRID + SHADE + _FRAGMENT)
+        flags = "".join(f"#define {name}\n" for name, needed in needs.items() if needed)
         if look is not None:
             look.colour.texture.bind(1)
             (look.emission or look.colour).texture.bind(2)
         drawn = (INVISIBLE, SOLID) if see_through else (look.cutoff if look else 0.0, 2.0)
-        self._programs[flags].use(**shared, **(look.uniforms if look else {}), picture=1, lights=2, drawn=drawn)
+        program = self._program(flags + _CONSTANTS + GRID + _FRAGMENT)
+        program.use(**shared, **(look.uniforms if look else {}), picture=1, lights=2, drawn=drawn)
+
+    def _program(self, fragment: str) -> Program:
+        if fragment not in self._programs:
+            self._programs[fragment] = Program(_VERTEX, fragment)
+        return self._programs[fragment]
 
     def destroy(self) -> None:
         for upload in self._uploads.values():
@@ -233,21 +288,22 @@ class SetPainter:
             program.destroy()
 
 
+def _placing(moment: Moment) -> dict[str, Any]:
+    """The uniforms that decide where a triangle is drawn."""
+    cut, camera = moment.cut, moment.camera
+    cut_eye = *camera.eye, float(cut.hole is not None or cut.ceiling < NO_LIMIT)
+    return {"table": 0, "view": camera.matrix, "ceiling": cut.ceiling, "cut_eye": cut_eye}
+
+
 def _uniforms(moment: Moment) -> dict[str, Any]:
     box = moment.on_set.stage.terrain_box
     low, high = (0.0, 0.0) if box is None else box[:, 2]
-    uniforms = {
+    uniforms = _placing(moment) | {
         "heights": (low, 1 / max(high - low, 0.1 * moment.size)),
-        "table": 0,
-        "view": moment.camera.matrix,
         "back": moment.camera.axes[2],
         "focus": (*moment.camera.target, (not moment.camera.orthographic) / (ROOM_SIZES * moment.size)),
         "cell": grid_cell(moment.size),
-        "lines": float(moment.display.grid),
-        "edge_darkness": EDGE_DARKNESS * moment.display.edges,
-        "banding": BANDING * moment.display.edges * float(moment.camera.axes[2, 2]) ** 2,
-        "ceiling": moment.cut.ceiling,
-        "lowest": (NO_LIMIT, NO_LIMIT),
+        "banding": BANDING * float(moment.camera.axes[2, 2]) ** 2,
     }
     if (hole := moment.cut.hole) is None:
         return uniforms
