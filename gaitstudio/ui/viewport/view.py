@@ -59,6 +59,10 @@ def prepare_gl() -> None:
 def _stages(controller: Controller, alone: Stage, before: Stage) -> tuple[Stage, tuple[Stage, ...]]:
     """The active actor's, and those of the others who are not hidden."""
     project, solved = controller.project, controller.solved
+    if solved is None and alone.preview is None and controller.busy:  # at rest at the origin, he would only mislead
+        cast, shown = (each.rig for each in project.scene.characters.values()), before.preview
+        joins = len(project.actors) > 1 and shown and shown.walk and shown.rig in cast
+        return before if joins else replace(alone, visible=False), ()
     if solved is None:
         return alone, ()
     stages = actor_stages(project, solved, controller.scene_timebase)
@@ -281,7 +285,7 @@ class Viewport(QWidget):
         terrain = shown_terrain(project, controller.walk, controller.clip)
         shown = preview, terrain, project.rig, project.hidden_meshes
         cast = project.active, project.actors, project.scene.characters, project.scene.set
-        if (staged_from := (*shown, solved, solved and cast)) != self._staged_from:
+        if (staged_from := (*shown, solved, solved and cast, preview is None and controller.busy)) != self._staged_from:
             self._staged_from = staged_from
             self._stage, self._others = _stages(controller, Stage(*shown), self._stage)
         session, selection = controller.session, controller.session.selection

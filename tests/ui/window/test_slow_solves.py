@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QProgressDialog, QPushButton
 
 from gaitstudio.controller.document import Document
 from gaitstudio.controller.subject import Subject
+from gaitstudio.edits.actors import add_actor
 from gaitstudio.edits.walks import set_unpack
 from gaitstudio.formats import project_file
 from tests.support.small_projects import biped_walk
@@ -46,6 +47,19 @@ def stuck(window_for, monkeypatch):
     window.controller.edit("Stride", lambda project: set_unpack(project, walk, stride_share=0.9))
     yield window, release
     release.set()
+
+
+def test_nobody_is_drawn_at_rest_while_his_first_solve_is_awaited(stuck):
+    window, release = stuck
+    controller, first = window.controller, window.controller.preview
+    controller.edit("Add Actor", lambda project: add_actor(project, biped_walk()[0], "Bob")[0].as_actor("Bob"))
+    moment = window.viewport.moment()
+    assert moment.preview is first and moment.stage.visible and not moment.others
+    controller.open(biped_walk()[0])
+    assert not window.viewport.moment().stage.visible
+    release.set()
+    controller.wait()
+    assert window.viewport.moment().stage.visible and window.viewport.moment().preview is not None
 
 
 def test_a_slow_solve_is_stopped_and_resumed_from_the_status_line(stuck, qtbot):
