@@ -1,12 +1,14 @@
 """What the viewport shows, and the parts of the project that its preview is made from."""
 
 from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import NamedTuple
 
 from gaitstudio.controller.session import Session
 from gaitstudio.errors import Cancel
 from gaitstudio.model.project import Project
 from gaitstudio.model.references import Kind, references, walk_inputs
+from gaitstudio.pipeline.cameras import camera_track
 from gaitstudio.pipeline.performance import SolvedScene
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.pipeline.run import preview_clip
@@ -57,18 +59,23 @@ class Subject:
         """Whether the two give the same preview, judged by identity."""
         if self.name != other.name or (other.hurried and not self.hurried):
             return False
-        mine, theirs = self._inputs(), other._inputs()
+        mine, theirs = self._inputs, other._inputs
         return len(mine) == len(theirs) and all(a is b for a, b in zip(mine, theirs, strict=True))
 
     def preview(self, cache: SceneCache, cancel: Cancel) -> Shown:
         cache.hurried = self.hurried
         solved = solve_scene(self.project, cancel, cache, self.walk) if self.walk or self.shows_scene else None
         scene = solved if self.shows_scene else None
+        if scene is not None:  # work out here what the viewport would, on the window's thread
+            scene.props  # noqa: B018
+            for camera in self.project.cameras.values():
+                camera_track(scene, camera, scene.clock.frames[:1])
         if solved is None or self.walk is None:
             return Shown(preview_clip(self.project, self.clip, cancel) if self.clip else None, None, scene)
         his = solved.performances[self.project.active]
         return Shown(None if his.error else his.preview, his.error, scene)
 
+    @cached_property
     def _inputs(self) -> list[object]:
         if self.shows_scene:  # its cache knows which actors an edit has left alone
             scene = self.project.scene

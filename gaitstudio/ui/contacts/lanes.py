@@ -84,6 +84,7 @@ class ContactLane(SpanLane):
     def __init__(self, controller: Controller, axis: TimeAxis) -> None:
         super().__init__(controller, axis)
         self.as_bars = False
+        self._given: tuple[object, ...] = ()
         self._curve = self.add_curve(theme.TEXT, fillLevel=0)
         self._bars = self.add_bars(theme.colour(theme.TEXT), 0, 1)
         self._overrides = self.add_bars(theme.colour(theme.SELECTED), -0.2, 0.06)
@@ -91,6 +92,10 @@ class ContactLane(SpanLane):
         self.sigStateChanged.connect(self._choose_look)
 
     def set_contacts(self, frames: Floats, planted: Bools, edges: Edges, overrides: Floats) -> None:
+        given = frames.tobytes(), planted.tobytes(), edges, overrides.tobytes(), self.swatch, self.as_bars
+        if given == self._given:
+            return
+        self._given = given
         spacing, lead = np.ptp(frames) / max(len(frames) - 1, 1), 0.0 if edges == Edges.CONSTANT else 0.5
         self.spans = frames[0] + np.clip(runs(planted) - lead, 0, len(frames) - 1) * spacing
         self.note = f"{planted.mean():.0%}"

@@ -1,11 +1,11 @@
 """A stack of lanes on the time axis, with their names in its gutter, a grid and the playhead."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
 import pyqtgraph as pg
-from pyqtgraph.exporters import ImageExporter
 from PySide6.QtCore import QBuffer, QEvent, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import (
     QColor,
@@ -35,6 +35,7 @@ from gaitstudio.ui.widgets.listening import listen
 
 PNG_SCALE = 2
 NUMBERS_HEIGHT, VALUE_AXIS_WIDTH, LINE_HEIGHT = 20, 44, 16  # pixels
+_NAME = attrgetter("title", "title_colour", "swatch", "subtitle", "note", "note_colour")
 
 pg.setConfigOption("mouseRateLimit", 0)  # Qt merges moves already, and a dropped last move would leave a stale hover
 
@@ -48,10 +49,12 @@ class LaneView(pg.GraphicsView):
         self.lanes: list[Lane] = []
         self.shows_numbers = False  # frame numbers at the bottom, where there is no ruler above
         self._frames = (0.0, 0.0)
+        self._named: object = None  # what the gutter and the grid were drawn from
         self._hovered: Lane | None = None
         self._navigation: Navigation | None = None
         self._playhead_x = 0
         self._still: QPixmap | None = None  # all but the playhead, while nothing else moves
+        self._playhead_moved = False  # since anything else did
         self._backdrop, self._names = _Backdrop(self), _Names(self)
         self._numbers = pg.AxisItem("bottom", pen=theme.BORDER, textPen=theme.TEXT_DIM)
         for item in (self._backdrop, self._names, self._numbers):
@@ -84,7 +87,9 @@ class LaneView(pg.GraphicsView):
                     item.setVisible(lane in lanes)
             self.lanes, self._frames = list(lanes), frames
             self.lay_out()
-        self._names.update()
+        if (named := ([*map(_NAME, lanes)], self.controller.timebase)) != self._named:
+            self._named = named
+            self.scene().update()
 
     def _follow_axis(self) -> None:
         if self.isVisible():
@@ -99,7 +104,8 @@ class LaneView(pg.GraphicsView):
         edges = np.append(0, heights.cumsum()).round().tolist()
         for lane, top, end in zip(self.lanes, edges, edges[1:], strict=False):
             lane.setGeometry(axis.gutter, top, axis.width, end - top)
-            lane.setXRange(axis.start, axis.end, padding=0)
+            if lane.viewRange()[0] != [axis.start, axis.end]:
+                lane.setXRange(axis.start, axis.end, padding=0)
             lane.update()
             if lane.value_axis:
                 lane.value_axis.setGeometry(axis.gutter - VALUE_AXIS_WIDTH, top, VALUE_AXIS_WIDTH, end - top)
@@ -131,6 +137,8 @@ class LaneView(pg.GraphicsView):
                 with QPainter(drawing) as painter:
                     self.render(painter)
             else:
+                from pyqtgraph.exporters import ImageExporter  # late: it brings in all the others
+
                 exporter = ImageExporter(self.scene())
                 exporter.parameters()["width"] = self.width() * PNG_SCALE
                 exporter.export(toBytes=True).save(buffer, "PNG")
@@ -143,18 +151,19 @@ class LaneView(pg.GraphicsView):
         if self.isVisible():
             before, self._playhead_x = self._playhead_x, self._find_playhead()
             for x in (before, self._playhead_x) if before != self._playhead_x else ():
+                self._playhead_moved = True
                 self.viewport().update(QRect(x - 1, 0, 2, self.height()))
 
     def _find_playhead(self) -> int:
         return self.axis.gutter + round(min(max(self.axis.x(self.playhead), -2), self.width()))
 
     def _forget_still(self, *_: object) -> None:
-        self._still = None
+        self._still, self._playhead_moved = None, False
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """Painting every lane's items under a moving playhead would take a third of a frame of playback."""
         ratio = self.devicePixelRatioF()
-        if not self.controller.playing or self.controller.gesture:
+        if not self._playhead_moved or self.controller.gesture:
             self._still = None
             super().paintEvent(event)
             return

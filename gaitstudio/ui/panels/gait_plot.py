@@ -7,9 +7,11 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QWidget
 
+from gaitstudio.caching import cached_on
 from gaitstudio.controller.controller import Controller, Gesture
 from gaitstudio.controller.shot import walk_preview
 from gaitstudio.edits import gaits
+from gaitstudio.maths.arrays import TINY, length
 from gaitstudio.model.results import GaitMix, PlacedGait
 from gaitstudio.ui import theme
 from gaitstudio.ui.shot.bars import gait_colour, gait_title
@@ -20,6 +22,11 @@ HEIGHT, MARGIN, GRAB = 200, 14, 7  # pixels
 ARC_DEGREES = 44
 TRAIL_POINTS = 200
 HINT = "Click a dot: choose that gait   Drag an arc: the speed at which its gait takes over"
+
+
+@cached_on("mix")
+def _top_speed(mix: GaitMix) -> float:
+    return max(float(np.hypot(*mix.velocity.T).max()), *(gait.speed for gait in mix.gaits))
 
 
 class GaitPlot(QWidget):
@@ -47,8 +54,7 @@ class GaitPlot(QWidget):
     def _top(self) -> float:
         if self._dragged:
             return self._dragged[2]
-        mix = self._mix
-        return max(float(np.hypot(*mix.velocity.T).max()), *(gait.speed for gait in mix.gaits)) if mix else 1.0
+        return _top_speed(mix) if (mix := self._mix) else 1.0
 
     @property
     def _centre(self) -> QPointF:
@@ -73,7 +79,8 @@ class GaitPlot(QWidget):
             self._draw_rings(painter)
             moves = mix.velocity[:: len(mix.velocity) // TRAIL_POINTS + 1]
             painter.setPen(QPen(theme.colour(theme.PLAYHEAD, 0.5), 1))
-            painter.drawPolyline(QPolygonF([self.place(hypot(x, y), np.arctan2(y, x)) for x, y in moves.tolist()]))
+            trail = moves[:, ::-1] * self._radius(1.0) / np.sqrt(np.maximum(length(moves), TINY))[:, None]
+            painter.drawPolyline(QPolygonF([QPointF(-x, -y) for x, y in trail.tolist()]).translated(self._centre))
             row = int(np.abs(preview.motion.frames - self._controller.frame).argmin())
             for index, gait in enumerate(mix.gaits):
                 self._draw_gait(

@@ -29,6 +29,16 @@ class ActorLane(ShotLane):
         self.title_clicked.connect(self._activate)
 
     def set_actor(self, name: str) -> None:
+        before = self._drawn
+        self._read(name)
+        if self._drawn != before:  # an edit seldom changes more than one of a crowd's lanes
+            self.update()
+
+    @property
+    def _drawn(self) -> tuple[object, ...]:
+        return self.title, self.title_colour, self.span, self.clashes, self._marks, self._text
+
+    def _read(self, name: str) -> None:
         controller, actor, solved = self.controller, self.controller.project.actors[name], self.controller.solved
         active = name == controller.project.active
         self.title, self.title_colour = (
@@ -37,7 +47,6 @@ class ActorLane(ShotLane):
         )
         self.note = "hidden" if actor.hidden else ""
         self.span, self.clashes, self._marks = None, [], []
-        self.update()
         if solved is None or (performance := solved.performances.get(name)) is None:
             return
         axis, his, preview = controller.timebase, Timebase.of(solved, name), performance.preview

@@ -75,7 +75,8 @@ class AimTool(Overlay):
         return Handle(aim.id, hit[1], "Drag: move the point", grab)
 
     def subject(self, moment: Moment) -> Transformable | None:
-        return next((_Point(self._controller, aim) for aim in self._aims(moment) if aim.id == self._state.active), None)
+        aims = self._aims(moment) if isinstance(self._state.active, tuple) else ()
+        return next((_Point(self._controller, aim) for aim in aims if aim.id == self._state.active), None)
 
     def _aims(self, moment: Moment) -> Iterator[_Aim]:
         project, walk, preview = self._controller.project, self._controller.walk, moment.preview

@@ -31,7 +31,8 @@ class BoneShapes:
 
     def hull(self, world: Floats) -> Floats:
         """A sample of the character's surface, or of its joints, in a pose."""
-        return np.einsum("psab,psb->pa", world[self.hull_joints, :3], self.hull_points)
+        columns, (points, slots) = world[:, :3].swapaxes(1, 2).take(self.hull_joints, axis=0), self.hull_joints.shape
+        return (self.hull_points.reshape(points, 1, 4 * slots) @ columns.reshape(points, 4 * slots, 3))[:, 0]
 
     def bone_segments(self, world: Floats) -> Floats:
         """(bones, 2, 3)."""

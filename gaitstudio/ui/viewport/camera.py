@@ -125,12 +125,12 @@ class Camera:
 
     def framing(self, points: Floats, fill: float = 0.85) -> "Camera":
         """The camera on the same side, as close as it can be with all points within `fill` of the view."""
-        local = points @ self.axes.T
+        local = self.axes @ points.T
         slopes = np.array([self.width / self.height, 1.0]) * self.tan_half_fov * fill
-        nearness = 0.0 if self.orthographic else local[:, 2:] * slopes
+        nearness = 0.0 if self.orthographic else local[2] * slopes[:, None]
         # Each pair of opposite sides of the view touches the points; the eye is where the wider pair meets.
-        high, low = (local[:, :2] + nearness).max(axis=0), (local[:, :2] - nearness).min(axis=0)
-        depth = (local[:, 2].max() + local[:, 2].min()) / 2
+        high, low = (local[:2] + nearness).max(axis=1), (local[:2] - nearness).min(axis=1)
+        depth = (local[2].max() + local[2].min()) / 2
         distance = float(((high - low) / 2 / slopes).max()) - (0.0 if self.orthographic else depth)
         target = np.append((high + low) / 2, depth) @ self.axes
         return replace(self, target=target, distance=min(max(distance, MIN_DISTANCE_METRES), MAX_DISTANCE_METRES))

@@ -6,15 +6,18 @@ from functools import cached_property
 
 import numpy as np
 
+from gaitstudio.caching import cached_on
 from gaitstudio.controller.posing import PendingPose
 from gaitstudio.controller.timebase import OWN_FRAMES, Timebase
+from gaitstudio.limits import MAX_ACTORS
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import UP, Floats, interpolate_rows
 from gaitstudio.maths.signals import smoothed_trend
 from gaitstudio.model.clip import Clip
-from gaitstudio.model.motion import rest_matrices, world_matrices, world_positions
+from gaitstudio.model.motion import Motion, rest_matrices, world_matrices, world_positions
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.sampling import sample_part
+from gaitstudio.model.skeleton import Skeleton
 from gaitstudio.model.terrain import SOLID_ROLES, Terrain
 from gaitstudio.model.view import Display
 from gaitstudio.pipeline.performance import SolvedScene
@@ -30,6 +33,7 @@ FLOOR_TOLERANCE_SHARE = 0.06  # of the character's size: feet that come this nea
 FOCUS_SMOOTHING_SECONDS = 0.5  # seconds either side, so that a following camera ignores each step's sway and each stair
 CELLS_PER_CHARACTER = 3.0
 NO_RIG = Rig()
+_POSE_PARTS = "location", "rotation", "scale"
 
 
 def grid_cell(size: float) -> float:
@@ -37,6 +41,31 @@ def grid_cell(size: float) -> float:
     wanted = size / CELLS_PER_CHARACTER
     steps = 10 ** np.floor(np.log10(wanted)) * np.array([1.0, 2.0, 5.0, 10.0])
     return float(steps[np.abs(np.log(steps / wanted)).argmin()])
+
+
+@cached_on("solved", size=MAX_ACTORS)
+def _own_frame(solved: SolvedScene, frame: float, actor: str) -> float:
+    """Kept, since many overlays ask for it."""
+    return float(solved.own_frame(actor, frame))
+
+
+@cached_on("solved")
+def _poses(solved: SolvedScene, frame: float) -> dict[Preview, Floats]:
+    """Every actor's (joints, 4, 4) on a frame of the scene. Those with one skeleton cost little more than one."""
+    casts: dict[Skeleton, list[tuple[Preview, float]]] = {}
+    for name, his in solved.performances.items():
+        if len(frames := his.preview.motion.frames):
+            row = float(np.interp(_own_frame(solved, frame, name), frames, np.arange(len(frames))))
+            casts.setdefault(his.preview.rig.skeleton, []).append((his.preview, row))
+    poses: dict[Preview, Floats] = {}
+    for skeleton, cast in casts.items():
+        # One motion, of the two frames that each of them is between.
+        pairs = [(each.motion, [int(row), min(int(row) + 1, len(each.motion) - 1)]) for each, row in cast]
+        parts = (np.concatenate([getattr(motion, part)[rows] for motion, rows in pairs]) for part in _POSE_PARTS)
+        between = Motion(np.arange(2.0 * len(cast)), solved.clock.fps, *parts)
+        now = between.at(between.frames[::2] + [row % 1 for _, row in cast])
+        poses.update(zip((each for each, _ in cast), world_matrices(skeleton, now), strict=True))
+    return poses
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +84,7 @@ class Stage:
 
     def own_frame(self, frame: float) -> float:
         """The frame of his preview that is shown with the playhead there."""
-        return float(self.solved.own_frame(self.actor, self.timebase.shown(frame))) if self.solved else frame
+        return _own_frame(self.solved, self.timebase.shown(frame), self.actor) if self.solved else frame
 
     @cached_property
     def figure(self) -> BoneShapes:
@@ -244,7 +273,9 @@ class Moment:
         if self.pending is not None:
             resized = np.array([self.stage.scale] * 3 + [1.0])[:, None]  # he is posed at his character's size
             return resized * world_matrices(self.rig.skeleton, self.pending.motion)[0]
-        return self.stage.pose(self.frame)
+        stage = self.stage
+        poses = _poses(stage.solved, stage.timebase.shown(self.frame)) if stage.solved else {}
+        return poses[stage.preview] if stage.preview in poses else stage.pose(self.frame)
 
     @cached_property
     def loose_places(self) -> Floats:
