@@ -21,7 +21,7 @@ AXIS_TOLERANCE = 0.02  # axes this near to their mirror images swap whole curves
 MAX_TWIN_DISTANCE_LEGS = 0.05  # how far a joint may lie from the mirror image of its twin
 _OTHER_SIDE = {"left": "right", "right": "left", "l": "r", "r": "l"}
 _SIDE = re.compile(
-    r"Left|Right|(?<=[a-z])[LR]$"
+    r"Left|Right|(?<=[a-z])[LR](?![A-Za-z])"
     r"|(?<![A-Za-z])(?:left|right|LEFT|RIGHT|[lr](?![a-z])|[LR](?![A-Za-z])|[LR](?=[A-Z][a-z]))"
 )
 

@@ -1,7 +1,10 @@
+import re
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
+import gaitstudio
 from gaitstudio.edits.clips import mirror_clip
 from gaitstudio.jobs.samples import open_biped
 from gaitstudio.maths import quat
@@ -29,3 +32,17 @@ def test_a_clip_is_mirrored_though_the_rest_pose_is_no_pose():
     corners = [names.index(each) for each in ("thigh_l", "thigh_r", "head", "ball_l")]
     volumes = [np.linalg.det(each[frame, corners[1:]] - each[frame, corners[0]]) for each in (before, after)]
     assert volumes[0] * volumes[1] < 0
+
+
+@pytest.mark.filterwarnings("ignore::gaitstudio.GaitWarning")
+@pytest.mark.parametrize(("file", "clip"), [("RobotExpressive", "Walking"), ("quaternius_spider", "Spider_Walk")])
+def test_a_rig_that_rests_in_a_lopsided_pose_is_mirrored_in_its_middle(shared_data, file, clip):
+    project = gaitstudio.load(shared_data / f"gltf/{file}.glb")
+    clip, skeleton = next(name for name in project.clips if name.endswith(clip)), project.rig.skeleton
+    project, name = mirror_clip(project, clip)
+    before, after = (world_positions(skeleton, solve_clip(project.rig, project.clip(each))) for each in (clip, name))
+    swapped = (re.sub(r"[LR](?=(_end)?$)", lambda side: "LR"[side[0] == "L"], each) for each in skeleton.names)
+    own, twins = np.transpose(
+        [(at, skeleton.indices[each]) for at, each in enumerate(swapped) if each in skeleton.indices]
+    )
+    assert np.abs(before[:, twins] * [-1, 1, 1] - after[:, own]).max() < 0.05 * project.rig.leg_length

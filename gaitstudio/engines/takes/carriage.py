@@ -13,8 +13,8 @@ from gaitstudio.maths.arrays import Floats, length, level_direction, reflected, 
 from gaitstudio.maths.signals import smoothed, smoothed_trend
 from gaitstudio.model.motion import Motion
 from gaitstudio.model.rig import Rig
-from gaitstudio.rig.controls import carried_joints
 from gaitstudio.rig.flipping import twin_joints
+from gaitstudio.rig.mirroring import reflected_motion
 from gaitstudio.rig.posing import Posing
 
 MAX_LEAD_RADIANS = np.radians(75)  # hips that are further from the way he goes are stepping sideways or back
@@ -60,11 +60,10 @@ class Carriage:
         return position + turned(self.home, heading)
 
     def mirrored_survey(self, take: Survey) -> Survey:
-        body = self.rig.body or 0
         order = self._end_twins
         ends, legs = _reflected(take.ends[:, order], self.direction), order[: len(self.rig.legs)]
         places = (_reflected(points, self.direction) for points in (take.body, take.head))
-        turn = self._mirrored_turn(take.turn, body, body)
+        turn = self._mirrored_turn(take.turn)
         return Survey(take.frames, next(places), turn, next(places), ends, take.planted[:, legs])
 
     @property
@@ -78,23 +77,17 @@ class Carriage:
 
     def mirrored_motion(self, motion: Motion) -> Motion:
         """Each joint strays from its average as its twin does, so a hand that carries something goes on doing so."""
-        rig, given = self.rig, Posing(self.rig.skeleton, motion)
-        posing = given.copy()
-        moving = {*carried_joints(rig), rig.body, *(leg.foot for leg in rig.legs if not self._on_shin(leg.foot))}
-        for joint, twin in enumerate(self.twins or ()):
-            theirs = given.world(twin)
-            position = _reflected(theirs.position, self.direction) if joint in moving else None
-            posing.place(joint, position, self._mirrored_turn(theirs.rotation, twin, joint))
-        return posing.motion()
+        if self.twins is None:
+            return motion
+        side, usual = level_direction(self.direction + np.pi / 2), quat.to_matrix(self.rotations)
+        axes = usual.swapaxes(1, 2) @ reflected(np.eye(3), side) @ usual[list(self.twins)]
+        return reflected_motion(self.rig, motion, self.twins, axes, side, np.zeros(3))
 
-    def _on_shin(self, foot: int) -> bool:
-        above = self.rig.skeleton.ancestors(foot)
-        return any(leg.chain and leg.chain[-1] in above for leg in self.rig.legs if leg.foot == foot)
-
-    def _mirrored_turn(self, rotation: Floats, joint: int, twin: int) -> Floats:
-        stray = quat.multiply(rotation, quat.inverse(self.rotations[joint]))
+    def _mirrored_turn(self, rotation: Floats) -> Floats:
+        usual = self.rotations[self.rig.body or 0]
+        stray = quat.multiply(rotation, quat.inverse(usual))
         flipped = np.column_stack([stray[:, 0], -_reflected(stray[:, 1:], self.direction)])
-        return quat.multiply(flipped, self.rotations[twin])
+        return quat.multiply(flipped, usual)
 
 
 def _reflected(points: Floats, direction: float) -> Floats:
