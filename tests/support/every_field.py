@@ -1,4 +1,4 @@
-"""Two projects that together use every kind of thing that is saved."""
+"""Projects that together use every kind of thing that is saved."""
 
 from dataclasses import replace
 from fractions import Fraction
@@ -6,6 +6,7 @@ from functools import cache
 
 import numpy as np
 
+import gaitstudio as gs
 from gaitstudio.curves.build import make_curve
 from gaitstudio.curves.curve import CycleMode, KeyType
 from gaitstudio.edits import cameras, gaits, layers
@@ -38,8 +39,11 @@ from gaitstudio.model.walk import (
     Walk,
 )
 from tests.support.dressed import dressed
+from tests.support.house import carrying
+from tests.support.jumping import JUMP
 from tests.support.sample_files import Gltf, opened
 from tests.support.shots import WALK, shot
+from tests.support.takes import PAUSE, take, with_takes
 
 
 def full_project(folder):
@@ -146,3 +150,15 @@ def full_shot():
     return project.with_character(
         rig=replace(project.rig, skin=dressed().rig.skin), source=None, retarget_maps=(chains,)
     )
+
+
+@cache
+def full_scene():
+    """Ann carries a box upstairs by the rail, and Bob starts on a take and jumps, before two cameras."""
+    bob = with_takes(shot((-2, 1.8, PAUSE), (-2, -1), (-2, -2, JUMP), (-2, -3.2)), take("Start"))
+    project = gs.scene({"Ann": carrying(), "Bob": bob}, first_frame=101)
+    project = gs.direct(gs.add_block(project, "House", "stairs", at=(2.4, 0.5, 0))[0], "Bob", scale=0.9, looks_at="Ann")
+    project = gs.camera(project, "Wide", position=(0, 6, 2), look_at=(0, -2, 1), lens=24, frame=101)
+    project = gs.camera(project, "Wide", position=(3, 4, 2), look_at=(0, -3, 1), lens=35, frame=190)
+    project = gs.camera(project, "Close", position=(2, 3, 1.5), follows="Ann", aims_at="Bob")
+    return gs.cut(project, "Close", 160)
