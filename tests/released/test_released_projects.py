@@ -4,6 +4,11 @@ These read private fields. Follow a rename here, and keep the values.
 """
 
 import io
+import json
+import re
+import zipfile
+from enum import Enum
+from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
@@ -12,14 +17,60 @@ import pytest
 
 import gaitstudio
 from gaitstudio.errors import never_cancel
-from gaitstudio.formats.project_file import load_with_view
+from gaitstudio.formats.project_file import load_project, load_with_view
 from gaitstudio.pipeline.run import preview_walk
 
 pytestmark = pytest.mark.filterwarnings("ignore::gaitstudio.GaitWarning")
+# What an upgrade step moves or rewrites. Each has a test of its own.
+UPGRADED = re.compile(r"/(lean|clamped)$|^/walks/.*/root_motion$|^/terrains/.*/(vertices|triangles)$")
 
 
 def holds(record, **values):
     assert {name: getattr(record, name) for name in values} == values
+
+
+def saved_values(file):
+    """The file's JSON, arrays and files, read without the product."""
+    archive = zipfile.ZipFile(file)
+    document, arrays, files = json.loads(archive.read("project.json")), [], io.BytesIO(archive.read("files.bin"))
+    data, at = archive.read("arrays.bin"), 0
+    for kind, *shape in document["arrays"]:
+        arrays.append(np.ndarray(shape, kind, data, at))
+        at += -(-arrays[-1].nbytes // 8) * 8
+    return document["project"], arrays, [files.read(size) for size in document["files"]]
+
+
+def changes(saved, now, arrays, files, place=""):
+    """The places whose saved value is not the one that has loaded."""
+    if isinstance(saved, dict):
+        for key, value in saved.items():
+            own = now.get(key) if hasattr(now, "keys") else getattr(now, key, "gone")
+            yield from changes(value, own, arrays, files, f"{place}/{key}")
+    elif isinstance(now, Fraction):
+        yield from [place] * (now != Fraction(*saved))
+    elif isinstance(saved, list) and len(saved) == len(now):
+        for value, own in zip(saved, sorted(now) if isinstance(now, frozenset) else now, strict=True):
+            yield from changes(value, own, arrays, files, place)
+    elif isinstance(now, np.ndarray):
+        yield from [place] * (not np.array_equal(now, arrays[saved]))
+    else:
+        saved = files[saved] if isinstance(now, bytes) else saved
+        yield from [place] * (saved != (now.name if isinstance(now, Enum) else now))
+
+
+@pytest.mark.parametrize("file", sorted(each.name for each in Path(__file__).with_name("files").glob("*.gait")))
+def test_every_saved_value_loads(file):
+    saved, *stored = saved_values(file)
+    assert [place for place in changes(saved, load_project(file), *stored) if not UPGRADED.search(place)] == []
+
+
+def test_a_terrain_and_a_material_keep_what_has_moved():
+    saved, arrays, _ = saved_values("settings.gait")
+    ((mesh,),) = ([each.mesh for each in own.objects] for own in gaitstudio.load("settings.gait").terrains.values())
+    (terrain,) = saved["terrains"].values()
+    assert all(np.array_equal(getattr(mesh, part), arrays[terrain[part]]) for part in ("vertices", "triangles"))
+    (material,) = load_project("surface.gait").rig.skin.materials
+    assert material.emission == (1, 1, 1) and [each.name for each in material.mappings["colour"].wrap] == ["CLAMP"] * 2
 
 
 def test_a_shot_keeps_its_marks_gaits_and_step_edit():
@@ -77,6 +128,7 @@ def test_walks_keep_their_lean_style_and_root_motion():
         ("walks.gait", "Steps_2", False),
         ("unpacked.gait", "Walk on Path", None),
         ("stepped.gait", "Steps", None),
+        *(("settings.gait", walk, None) for walk in ("Round", "Keyed", "Steps", "Radii", "alternate")),
     ],
 )
 def test_a_live_walk_solves_and_arrives(rows, file, walk, root_travels):
@@ -84,7 +136,8 @@ def test_a_live_walk_solves_and_arrives(rows, file, walk, root_travels):
     preview = preview_walk(project, walk, never_cancel)
     gaitstudio.export(project, preview.clip, "out.csv", layout="positions")
     places = np.array(rows("out.csv")[1:], float)[:, 2:].reshape(-1, len(project.rig.skeleton.names), 3)
-    last_point = project.paths[project.walks[walk].path].points[-1].position
+    path = project.paths[project.walks[walk].path]
+    last_point = path.points[0 if path.closed else -1].position
     assert places[-1, project.rig.body, :2] == pytest.approx(last_point[:2], abs=0.25)
     assert preview.planted.any(axis=0).all() and not preview.planted.all(axis=0).any()
     if root_travels is not None:
