@@ -2,6 +2,7 @@
 
 import gc
 import threading
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ from gaitstudio.ui.runtime import guard_overrides
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 THREAD_GRACE_SECONDS = 20
+WAIT_MILLISECONDS = 60_000  # only ends a test that has failed, however busy the machine is
 
 guard_overrides()
 QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
@@ -51,6 +53,12 @@ def _no_leaked_threads():
 
 
 @pytest.fixture
+def qtbot(qtbot):
+    qtbot.waitUntil = partial(qtbot.waitUntil, timeout=WAIT_MILLISECONDS)
+    return qtbot
+
+
+@pytest.fixture
 def show(qtbot, qapp):
     """Shows a widget as the window would: themed and, given its controller, with shortcuts, previews and playback."""
     from gaitstudio.ui.driver import Driver
@@ -71,10 +79,12 @@ def show(qtbot, qapp):
             controller.wait()
         if size:
             widget.resize(*size)
-        with qtbot.waitExposed(widget, timeout=30_000):
+        with qtbot.waitExposed(widget, timeout=WAIT_MILLISECONDS):
             widget.show()
-        widget.activateWindow()
-        qapp.sync()  # the display's own events of focus and pointer must not arrive among a test's
+        # The focus is the last of the display's own events, which must not arrive among a test's.
+        with qtbot.waitActive(widget, timeout=WAIT_MILLISECONDS):
+            widget.activateWindow()
+        qapp.sync()
         return widget
 
     yield show_widget

@@ -15,6 +15,7 @@ from gaitstudio.ui.export.dialog import ExportDialog
 from gaitstudio.ui.timeline.row_scroll import ROW_HEIGHT
 from gaitstudio.ui.widgets.actions import ActionButton
 from tests.support.answers import answering
+from tests.support.lockstep import Lockstep
 from tests.support.real_input import click, press
 
 LEFT_FOOT = "foot_ik_l.location.x"
@@ -47,7 +48,8 @@ def key_in_dope_sheet(window, channel, frame):
     return window.editors.dope_sheet, QPoint(round(window.axis.x(frame)), top + ROW_HEIGHT // 2)
 
 
-def test_the_main_job(window_for, qtbot, tmp_path):
+def test_the_main_job(window_for, monkeypatch, tmp_path):
+    time = Lockstep(monkeypatch)
     window = window_for()
     controller = window.controller
     with answering(biped_file()):
@@ -59,7 +61,8 @@ def test_the_main_job(window_for, qtbot, tmp_path):
         assert controller.session.clip == name
 
     press_button(window, "walk.along_path")
-    qtbot.waitUntil(lambda: not controller.busy and controller.frame > 2, timeout=30_000)
+    time.advance(0.5)
+    assert controller.frame == 15
     press(window, "Space")
     walk = controller.current_preview()
     assert not controller.playing and window.banner.isHidden() and walk.worst_slide < 0.001
@@ -69,7 +72,7 @@ def test_the_main_job(window_for, qtbot, tmp_path):
     # The last key of the left foot's hold becomes a normal one, so that foot lifts sooner in every stride.
     controller.set_frame(len(walk.motion) // 2)
     press(window, "Ctrl+J")
-    qtbot.wait(50)
+    time.advance(0.1)
     curve = controller.clip.curves[LEFT_FOOT]
     assert {KeyType.EXTREME, KeyType.JITTER, KeyType.KEYFRAME} <= set(curve.types.tolist())
     last = np.flatnonzero((curve.types[:-1] == KeyType.JITTER) & (curve.types[1:] == KeyType.KEYFRAME))[0]
@@ -80,7 +83,8 @@ def test_the_main_job(window_for, qtbot, tmp_path):
     shorter = controller.current_preview().planted.sum(axis=0) - walk.planted.sum(axis=0)
     strides, lost = np.diff(walk.planted[:, 0]).sum() / 2, curve.frames[last] - curve.frames[last - 1]
     assert abs(shorter[0] + strides * lost) <= lost + strides / 2 and abs(shorter[1]) <= 1
-    qtbot.waitUntil(lambda: not np.array_equal(pixels(window.plots), plots_before))
+    time.advance(0.1)
+    assert not np.array_equal(pixels(window.plots), plots_before)
     press(window, "Ctrl+Z")
     assert np.array_equal(controller.current_preview().planted, walk.planted)
 
@@ -88,7 +92,7 @@ def test_the_main_job(window_for, qtbot, tmp_path):
     assert controller.walk is None and {"contact_l", "contact_r"} <= set(controller.clip.curves)
     baked = controller.current_preview()
     press_button(window, "file.export")
-    qtbot.waitUntil(lambda: window.findChild(ExportDialog) is not None, timeout=30_000)
+    time.settle()
     with answering(tmp_path / "contacts.csv"):
         click(window.findChild(ExportDialog).export_button)
 

@@ -11,6 +11,7 @@ from gaitstudio.model.references import Kind
 from gaitstudio.ui.export.dialog import ExportDialog
 from tests.journeys.test_main_job import key_in_dope_sheet, press_button
 from tests.support.answers import answering
+from tests.support.lockstep import Lockstep
 from tests.support.real_input import click, drag, press
 
 LEFT_FOOT, PERIOD = "foot_ik_l.location.x", 32
@@ -32,7 +33,8 @@ def exported(dialog, file):
         return np.array([[float(row["contact_l"]), float(row["contact_r"])] for row in csv.DictReader(text)]) == 1
 
 
-def test_what_she_marks_on_the_knight_is_what_she_gets(window_for, qtbot, shared_data, tmp_path):
+def test_what_she_marks_on_the_knight_is_what_she_gets(window_for, qtbot, shared_data, tmp_path, monkeypatch):
+    time = Lockstep(monkeypatch)
     window = window_for()
     controller = window.controller
     with answering(shared_data / "gltf" / "kaykit_knight.glb"):
@@ -40,7 +42,7 @@ def test_what_she_marks_on_the_knight_is_what_she_gets(window_for, qtbot, shared
     tree, row = window.outliner.tree, window.outliner.row(Kind.CLIP, "Walking_A")
     tree.scrollToItem(row)
     click(tree.viewport(), tree.visualItemRect(row).center())
-    qtbot.wait(50)
+    time.advance(0.1)
     assert runs(plotted(window)[:-1, 1]).tolist() == [[16, 30]]  # on frame 30 its whole sole is over a centimetre up
 
     # The right foot is to lift two frames sooner.
@@ -53,11 +55,11 @@ def test_what_she_marks_on_the_knight_is_what_she_gets(window_for, qtbot, shared
     assert np.array_equal(exported(export_dialog(window, qtbot), tmp_path / "clip.csv"), marked)
 
     press_button(window, "walk.along_path")
-    qtbot.waitUntil(lambda: not controller.busy and controller.frame > 2, timeout=30_000)
+    time.advance(0.5)
     press(window, "Space")
     controller.set_frame(len(controller.current_preview().motion) // 2)
     press(window, "Ctrl+J")
-    qtbot.wait(50)
+    time.advance(0.1)
     curve = controller.clip.curves[LEFT_FOOT]
     assert np.array_equal(plotted(window), marked) and curve.types[0] == KeyType.EXTREME
 

@@ -2,10 +2,27 @@
 
 from contextlib import contextmanager
 
-from PySide6.QtCore import QTimer
+import shiboken6
+from PySide6.QtCore import QAbstractEventDispatcher, QObject, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
 from tests.support.real_input import click
+
+
+@contextmanager
+def whenever_idle(call):
+    """For a menu or a dialog that runs a loop of its own: `call` stands in for the user whom that loop waits for."""
+
+    def on_idle():
+        if QApplication.activeModalWidget() or QApplication.activePopupWidget():
+            QTimer.singleShot(0, owner, call)
+
+    owner, connection = QObject(), QAbstractEventDispatcher.instance().aboutToBlock.connect(on_idle)
+    try:
+        yield
+    finally:
+        QObject.disconnect(connection)
+        shiboken6.delete(owner)
 
 
 @contextmanager
@@ -18,7 +35,7 @@ def answering(*answers):
 
     def answer():
         dialog = QApplication.activeModalWidget()
-        if not timer.isActive() or not isinstance(dialog, QMessageBox | QFileDialog):
+        if not isinstance(dialog, QMessageBox | QFileDialog):
             return
         shown.append(dialog.text() if isinstance(dialog, QMessageBox) else dialog.windowTitle())
         reply = waiting.pop(0) if waiting else None
@@ -31,13 +48,6 @@ def answering(*answers):
             unexpected.append(shown[-1])
             dialog.close()
 
-    timer = QTimer(interval=20)
-    # From a timer of its own, because Qt does not fire a timer again while its last call is still in a dialog.
-    timer.timeout.connect(lambda: QTimer.singleShot(0, timer, answer))
-    timer.start()
-    try:
+    with whenever_idle(answer):
         yield shown
-    finally:
-        timer.stop()
-        timer.deleteLater()
     assert not unexpected and not waiting, f"not expected: {unexpected}; never asked: {waiting}"
