@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from gaitstudio.curves.curve import Curve, Easing, HandleType, Interpolation, KeyType
 from gaitstudio.formats.project_codec import DecodeError
 from gaitstudio.formats.space import MAX_UNIT_METRES, MIN_UNIT_METRES
-from gaitstudio.limits import MAX_ACTOR_SCALE, MAX_ACTORS, MAX_FRAMES, MAX_JOINTS, MIN_ACTOR_SCALE
+from gaitstudio.limits import MAX_ACTOR_SCALE, MAX_ACTORS, MAX_FRAMES, MAX_JOINTS, MAX_MAGNITUDE, MIN_ACTOR_SCALE
 from gaitstudio.maths.quat import EULER_ORDERS
 from gaitstudio.model.camera import RANGES as CAMERA_RANGES
 from gaitstudio.model.clip import Clip, ClipRole
@@ -31,6 +31,7 @@ def check_project(project: Project) -> None:
     _require(len(scene.actors) <= MAX_ACTORS, "/scene/actors", f"they are more than the limit of {MAX_ACTORS:,}")
     first, last = scene.frame_range or (0, 0)
     _require(0 <= last - first <= MAX_FRAMES, "/scene", "its range runs backwards or is too long")
+    _usable([first, scene.first_frame or 0, *(cut.frame for cut in scene.cuts)], "/scene")
     for place, character in _listed(scene.characters, "/scene/characters"):
         _check_character(character, place)
     for place, actor in _listed(scene.actors, "/scene/actors"):
@@ -39,6 +40,8 @@ def check_project(project: Project) -> None:
         for where, walk in _listed(actor.walks, f"{place}/walks"):
             for lock in walk.locks:
                 _check_lock(lock, f"{where}/locks")
+            for hold in (layer.hand for layer in walk.layers if layer.hand):
+                _require(hold.sides in ("l", "r", "lr") and hold.other_side in ("l", "r"), where, "a hand is unknown")
     _listed(scene.paths, "/scene/paths")
     _check_cameras(scene)
     for place, terrain in _listed(scene.set.terrains, "/scene/set/terrains"):
@@ -56,6 +59,8 @@ def _check_terrain(terrain: Terrain, place: str) -> None:
     _require(len({each.name for each in terrain.objects}) == len(terrain.objects), place, "two objects share a name")
     images = [image for material in terrain.materials for image in material.maps.values()]
     _require(_below(images, len(terrain.images)), place, "it uses an image that is not there")
+    placements = np.array([(each.location, each.rotation, each.scale) for each in (terrain, *terrain.objects)])
+    _require(np.isfinite(placements).all() and placements[:, 2].all(), place, "a place, turn or scale is unusable")
     for each in terrain.objects:
         mesh, count, where = each.mesh, len(each.mesh.vertices), f"{place}/objects/{each.name}"
         _check_mesh(mesh.vertices, mesh.triangles, where)
@@ -71,6 +76,7 @@ def _check_cameras(scene: Scene) -> None:
         _require(
             (camera.keys.name, camera.keys.role) == (camera.name, ClipRole.CAMERA), place, "its keys are another's"
         )
+        _usable(list(camera.values.values()), place)
         _require({camera.follows, camera.aims_at} <= {None, *scene.actors}, place, "there is no such actor")
         for name, (least, most) in CAMERA_RANGES.items():
             _require(least <= getattr(camera, name) <= most, f"{place}/{name}", "it is out of range")
@@ -102,6 +108,10 @@ def _require(holds: object, place: str, problem: str) -> None:
         mismatch = DecodeError(problem)
         mismatch.place = place
         raise mismatch
+
+
+def _usable(numbers: list[float], place: str) -> None:
+    _require((np.abs(numbers) <= MAX_MAGNITUDE).all(), place, "a number is unusable")
 
 
 def _shaped(place: str, *arrays: tuple[NDArray[Any] | None, tuple[int, ...]]) -> None:

@@ -20,7 +20,7 @@ from gaitstudio.ui.widgets import dialogs
 from gaitstudio.ui.window.crashes import log_file
 from gaitstudio.ui.window.importing import UnitsDialog
 from tests.support.answers import answering
-from tests.support.every_field import full_shot
+from tests.support.every_field import full_scene, full_shot
 from tests.support.real_input import drop, press
 from tests.support.small_projects import curves_project, walking_biped
 
@@ -171,13 +171,15 @@ def test_work_is_recovered_after_a_crash_but_never_from_a_running_copy(window, w
     assert list(running.parent.glob("*.gait")) == [running]
 
 
-def test_a_whole_shot_is_recovered_with_its_textures_gaits_layers_and_maps(window):
-    crashing = CRASHING.replace('new_clip(project, "Precious")[0]', "full_shot()")
-    script = f"from tests.support.every_field import full_shot{crashing}"
+@pytest.mark.parametrize("make", [full_shot, full_scene])
+def test_a_whole_shot_and_a_whole_scene_are_recovered(window, make):
+    crashing = CRASHING.replace('new_clip(project, "Precious")[0]', f"{make.__name__}()")
+    script = f"from tests.support.every_field import {make.__name__}{crashing}"
     assert subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[3], check=False).returncode == 9
     with answering("Recover"):
         assert window.recovery.offer()
-    assert same(window.controller.project, full_shot())
+    assert same(window.controller.project, make())
+    assert window.controller.current_preview().footprints
 
 
 def test_an_unexpected_exception_is_shown_logged_and_survived(window, qtbot, monkeypatch):
