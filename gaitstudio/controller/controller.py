@@ -19,6 +19,7 @@ from gaitstudio.errors import GaitError
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project
 from gaitstudio.model.view import Viewing
+from gaitstudio.pipeline.scene import SceneCache
 
 Edit = Callable[[Project], Project]
 
@@ -52,6 +53,7 @@ class Controller(Player):
         self.solved, self.scene_timebase = None, OWN_FRAMES
         self._requested = Subject(project, None, None)
         self._drop_requests()
+        self._stages = SceneCache()  # or a crowd's results would outlive its project
         now = self.session
         self._show(State(project, Session(loop=now.loop, show_seconds=now.show_seconds, keymap=now.keymap)))
         self.preview_changed.emit()
