@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Sequence
 from dataclasses import fields, is_dataclass
 
 from gaitstudio.errors import GaitError
@@ -20,6 +21,7 @@ MAX_WALK_HOURS = 2
 MAX_GAITS = 32  # cycles in one gait set
 MAX_LAYERS = 200  # over one walk
 MAX_ACTORS = 1_000
+MAX_NEAR_PAIRS = 10_000_000  # of actors, summed over the moments that avoidance looks at: about 1 GB
 MIN_ACTOR_SCALE, MAX_ACTOR_SCALE = 0.01, 100.0
 MAX_TEXTURE_PIXELS = 16_384 * 8_192
 MAX_MAGNITUDE = 1e15  # of any number in a file: products of a few such numbers stay finite
@@ -51,6 +53,22 @@ def check_walk(seconds: float, where: str) -> None:
         )
 
 
+def check_cast(walks: Sequence[tuple[int, int]]) -> None:
+    """`walks` has each actor's frames and joints, all of which are in memory at once."""
+    if len(walks) > 1 and (joints := sum(own for _, own in walks)):
+        check_frames(sum(count * own for count, own in walks) / joints, "The scene", joints)
+
+
+def check_scene_range(frames: float, walked_frames: float, fps: float) -> None:
+    """Cameras and props are worked out on every frame, also where nobody walks."""
+    check_frames(frames, "The scene")
+    if frames > max(MAX_WALK_HOURS * 3600 * fps, walked_frames):
+        raise GaitError(
+            f"The scene lasts {frames / fps / 3600:,.1f} hours, more than the limit of {MAX_WALK_HOURS}. "
+            "Shorten its range, or check its frame rate."
+        )
+
+
 def installed_memory() -> int | None:
     """The computer's memory in bytes, if the system says."""
     if sys.platform == "win32":
@@ -73,6 +91,13 @@ def check_joints(joints: int, where: str) -> None:
 def check_actors(actors: int, where: str) -> None:
     if actors > MAX_ACTORS:
         raise GaitError(f"{where}: {actors:,} actors are more than the limit of {MAX_ACTORS:,}. Split the scene.")
+
+
+def check_near_pairs(pairs: int) -> None:
+    if pairs > MAX_NEAR_PAIRS:
+        raise GaitError(
+            "Too many actors are in one place at one time to be kept apart. Spread their paths, or split the scene."
+        )
 
 
 def check_vertices(vertices: int, where: str) -> None:

@@ -21,7 +21,7 @@ def read_set(path: Path, content: bytes, options: ReadOptions, warnings: list[st
         return Terrain(path.stem)
     options.cancel()
     names, owners = obj.named("o" if len(obj.statements["o"]) > 1 or not obj.statements["g"] else "g")
-    check_objects(len(names), path.name)
+    check_objects(len(np.unique(owners)), path.name)
     used, painted = obj.named("usemtl")
     materials, images = read_materials(path, (name for _, name in obj.statements["mtllib"]), used, warnings)
     index = {name: number for number, name in enumerate(materials)}

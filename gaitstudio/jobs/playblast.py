@@ -23,6 +23,7 @@ from gaitstudio.pipeline.performance import Clock, SolvedScene
 from gaitstudio.pipeline.scene import solve_scene
 
 MIN_WIDTH_PIXELS, MAX_WIDTH_PIXELS = 64, 4096
+MAX_PIXELS = MAX_WIDTH_PIXELS**2  # of one picture, which takes about 1 GB to draw with smooth edges
 FRAME_DIGITS = 4
 
 Progress = Callable[[float, str], None]
@@ -60,6 +61,11 @@ class Playblast:
             )
         check_frames(last - first, path.name)
         suffix, size = path.suffix.lower(), picture_size(settings.width, aspect)
+        if size[0] * size[1] > MAX_PIXELS:
+            raise GaitError(
+                f"A playblast of {size[0]:,} by {size[1]:,} pixels is too large. "
+                f"With this gate, give a width of up to {floor(MAX_WIDTH_PIXELS * aspect**0.5) - 2:,}."
+            )
         step = ceil(clock.fps / video.MAX_GIF_FPS) if suffix == ".gif" else 1
         frames = range(round(first), max(floor(last + FRAME_SLACK), round(first)) + 1, step)
         video.check_video(suffix, len(frames), *size)
@@ -116,4 +122,4 @@ def shown_camera(scene: Scene, name: str | None, frame: float) -> SceneCamera | 
 
 def picture_size(width: int, aspect: float) -> tuple[int, int]:
     """In the even numbers that video needs."""
-    return int(width) // 2 * 2, min(max(round(width / aspect / 2) * 2, 2), 4 * MAX_WIDTH_PIXELS)
+    return int(width) // 2 * 2, max(round(width / aspect / 2) * 2, 2)

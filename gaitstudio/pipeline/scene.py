@@ -8,6 +8,7 @@ from math import ceil, floor
 import numpy as np
 
 from gaitstudio.errors import Cancel, GaitError, never_cancel
+from gaitstudio.limits import check_cast, check_scene_range
 from gaitstudio.maths.arrays import UP, Floats, dot, length
 from gaitstudio.model.clip import DEFAULT_FPS, FRAME_SLACK, Clip
 from gaitstudio.model.layers import LayerKind, audible
@@ -163,6 +164,8 @@ def _clock(scene: Scene, routes: Mapping[str, Route]) -> Clock:
     first, last = floor(ends.min() + FRAME_SLACK), ceil(ends.max() - FRAME_SLACK)
     zero = 0.0 if scene.first_frame is None else scene.first_frame - first
     start, end = scene.frame_range or (first + zero, last + zero)
+    check_cast([(len(route.seconds), len(route.project.rig.skeleton)) for route in routes.values()])
+    check_scene_range(end - start, last - first, float(fps))
     return Clock(fps, start, end, zero)
 
 

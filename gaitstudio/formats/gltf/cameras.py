@@ -75,7 +75,7 @@ def read_cameras(path: Path, content: bytes, fps: Fraction, warnings: list[str])
         described = msgspec.convert(asset.json, _Cameras, strict=False).cameras
     except (msgspec.ValidationError, OverflowError) as error:
         raise asset.damaged("a camera", str(error)[:200]) from None
-    samplers = _samplers(asset)
+    samplers, total = _samplers(asset), 0
     for number, node in enumerate(asset.document.nodes):
         if node.camera is not None and number in nodes.shown:
             own = asset.item(described, node.camera, "camera")
@@ -85,7 +85,8 @@ def read_cameras(path: Path, content: bytes, fps: Fraction, warnings: list[str])
             else:
                 sensor = own.extra(SENSOR_WIDTH)
                 sensor = float(sensor) if isinstance(sensor, int | float) and 0 < sensor < 1e3 else FULL_FRAME_MM
-                found.append(_sampled(asset, nodes, samplers, number, name, own.perspective, sensor, fps))
+                found.append(_sampled(asset, nodes, samplers, number, name, own.perspective, sensor, fps, total))
+                total += len(found[-1].frames)
     return found
 
 
@@ -111,6 +112,7 @@ def _sampled(
     lens: _Perspective,
     sensor: float,
     fps: Fraction,
+    frames_so_far: int,
 ) -> FileCamera:
     line, node, zoom = [number], asset.document.nodes[number], YFOV.format(asset.document.nodes[number].camera)
     while nodes.parents[line[0]] >= 0:
@@ -122,7 +124,7 @@ def _sampled(
         if key in samplers
     }
     ends = np.array([each.times[[0, -1]] for each in tracks.values()] or [np.zeros(2)]) * float(fps)
-    check_frames(np.ptp(ends), f"{asset.name}, the camera {name}")
+    check_frames(frames_so_far + np.ptp(ends), f"{asset.name}, up to the camera {name}")  # they may share two keys
     frames = np.arange(floor(ends.min() + FRAME_TOLERANCE), ceil(ends.max() - FRAME_TOLERANCE) + 1, dtype=float)
 
     def values(key: object, rest: Floats) -> Floats:
