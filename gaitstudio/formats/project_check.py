@@ -21,7 +21,7 @@ from gaitstudio.model.project import Project
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.scene import Character, Scene
 from gaitstudio.model.skin import Skin
-from gaitstudio.model.terrain import UNPAINTED, Terrain
+from gaitstudio.model.terrain import UNPAINTED, SetObject, Terrain
 
 
 def check_project(project: Project) -> None:
@@ -59,7 +59,8 @@ def _check_terrain(terrain: Terrain, place: str) -> None:
     _require(len({each.name for each in terrain.objects}) == len(terrain.objects), place, "two objects share a name")
     images = [image for material in terrain.materials for image in material.maps.values()]
     _require(_below(images, len(terrain.images)), place, "it uses an image that is not there")
-    placements = np.array([(each.location, each.rotation, each.scale) for each in (terrain, *terrain.objects)])
+    placed: list[Terrain | SetObject] = [terrain, *terrain.objects]
+    placements = np.array([(each.location, each.rotation, each.scale) for each in placed])
     _require(np.isfinite(placements).all() and placements[:, 2].all(), place, "a place, turn or scale is unusable")
     for each in terrain.objects:
         mesh, count, where = each.mesh, len(each.mesh.vertices), f"{place}/objects/{each.name}"
