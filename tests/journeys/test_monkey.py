@@ -1,18 +1,20 @@
-"""Seeded random actions, keys, clicks and drags in the real window.
+"""Seeded random actions, keys, clicks and drags in the real window. A seed always gives the same run.
 
-For a long run: pytest tests/journeys/test_monkey.py --monkey-steps 5000 --monkey-seed 2 -s
+For a long run, with each step printed: pytest tests/journeys/test_monkey.py --monkey-steps 5000 --monkey-seed 2 -s
 """
 
 import gc
 import random
 import sys
-import threading
 import traceback
-from collections import deque
+import weakref
+import zlib
+from collections import Counter
 from pathlib import Path
 
+import numpy as np
 import pytest
-from PySide6.QtCore import QCoreApplication, QEvent, QPoint, QPointF, Qt, QTimer
+from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QDesktopServices, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -22,20 +24,28 @@ from PySide6.QtWidgets import (
     QFileDialog,
     QLineEdit,
     QMessageBox,
-    QProgressDialog,
     QWidget,
 )
 from shiboken6 import isValid
 
 import gaitstudio as gs
+from gaitstudio import limits
+from gaitstudio.formats.project_file import load_project, project_bytes
 from gaitstudio.jobs.samples import SAMPLES, open_biped
-from gaitstudio.ui.retarget.actions import import_clips, takes_clips
+from gaitstudio.model.equality import difference
+from gaitstudio.model.project import Project
+from gaitstudio.ui.widgets import dialogs
 from gaitstudio.ui.window.samples import BIPED, sample_project
+from tests.support.answers import whenever_idle
 from tests.support.company import filmed
-from tests.support.every_field import full_shot
-from tests.support.house import carrying
+from tests.support.every_field import full_scene, full_shot
+from tests.support.house import house
+from tests.support.jumping import with_leap
+from tests.support.lockstep import Lockstep
 from tests.support.real_input import LEFT, NO_MODIFIER, click, double_click, drag, let_go, point_at, press, type_text
-from tests.support.takes import errand
+from tests.support.sample_files import PATH, put
+from tests.support.set_files import obj_of
+from tests.support.takes import take
 
 # These end the run, or write outside the test's folder without asking.
 LEFT_OUT = ("file.quit", "file.send_to_blender")
@@ -71,50 +81,93 @@ KEYS = [
 ]
 TEXTS = ("0", "-3", "0.5", "2", "40", "1e9", "nan", "", "<b>x</b>", "auto")
 MODIFIERS = (NO_MODIFIER, NO_MODIFIER, Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier)
-STEPS_PER_PROJECT = 100  # then a sample is opened afresh, before everything has been deleted
-MOST_GROWTH_MB = 150
-
-
-def resident_mb():
-    """None where the system has no /proc."""
-    status = Path("/proc/self/statm")
-    return int(status.read_text().split()[1]) * 4096 / 1e6 if status.exists() else None
+PROJECTS = (full_scene, full_shot, filmed, None, with_leap)  # None is one of the samples
+STEPS_PER_PROJECT = 50  # then the next is opened, before everything has been deleted
+MAX_KEPT = 40  # projects, rigs, previews and sets, of hundreds: each hidden view keeps the last that it showed
+FILES = {  # by a word in the title of the dialog that asks for one. Any other is cancelled
+    "Clips": "run.bvh",
+    "Takes": "stop.glb",
+    "Actor": "stop.glb",
+    "Cameras": "cameras.glb",
+    "Terrain": "house.obj",
+    "Path": "path.csv",
+    "Project": "work.gait",
+}
 
 
 class Monkey:
-    def __init__(self, window, seed):
-        self.window, self.controller, self.random = window, window.controller, random.Random(seed)
-        self.answers = random.Random(seed)  # a timer draws from these, and must not shift the moves of a seed
-        self.log = deque(maxlen=6)
-        self.moves = [self.run_action] * 5 + [self.press_key, self.drag_somewhere, self.click_somewhere] * 2
-        self.moves += [self.click_control, self.click_control, self.type_in_field, self.turn_wheel, self.pick_item]
-        self.moves += [self.import_clip, self.show_panel]
+    def __init__(self, window, time, seed):
+        self.window, self.controller, self.time = window, window.controller, time
+        self.random, self.tried, self.log = random.Random(seed), Counter(), []
+        self.scenes = {}  # by the last command that is done: the scene after it, as saved and opened again
+        self._checked = None
+        self.seen = weakref.WeakSet()  # whatever is large and has been shown
+        self.moves = [self.run_action] * 6 + [self.press_key, self.drag_somewhere, self.click_somewhere] * 2
+        self.moves += [self.click_control, self.type_in_field, self.pick_item] * 2 + [self.turn_wheel, self.show_panel]
 
     def step(self):
         self.random.choice(self.moves)()
-        self.controller.wait()
-        QApplication.processEvents()
+        if self.random.random() < 0.8:  # or else the next move meets a preview that is out of date
+            self.time.advance(self.random.choice([0.02, 0.2]))
         self.use_dialog()
         self.dismiss()
-        QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+    def check(self):
+        """Saving loses nothing, and the scene is always the same at the same place in the history."""
+        controller = self.controller
+        project, last = controller.project, controller.history.last
+        self.seen.update(filter(None, [project, project.rig, controller.preview, *project.terrains.values()]))
+        if controller.gesture is None and self._checked != (project, last):
+            self._checked = project, last
+            if last not in self.scenes:
+                self.log.append((last and last.label, zlib.crc32(content := project_bytes(project))))
+                self.scenes[last] = load_project(put(Path(), "check.gait", content)).scene
+            assert difference(project.scene, self.scenes[last]) is None
+
+    def undo_and_redo_all(self):
+        press(self.window, "Escape")
+        self.controller.cancel_gesture()
+        count = len(self.controller.history.commands)
+        for position in (*range(count, -1, -1), count):
+            self.controller.go_to_step(position)
+            self.check()
+        self.time.settle()
+
+    def start_afresh(self, project):
+        self.controller.open(project)
+        self.controller.run("view.reset_layout")
+        self.scenes.clear()
+        self.time.settle()
+        self.check()
 
     def dismiss(self):
         """Takes an item of an open menu, and answers or closes an open dialog."""
         if QApplication.activePopupWidget():
-            press(self.window, *["Down"] * self.answers.randint(0, 5), "Return")
+            press(self.window, *["Down"] * self.random.randint(0, 5), "Return")
         while popup := QApplication.activePopupWidget():
             popup.close()
         dialog = QApplication.activeModalWidget()
         if isinstance(dialog, QMessageBox):
-            self.answers.choice([each for each in dialog.buttons() if "Details" not in each.text()]).click()
-        elif dialog is not None and not dialog.inherits("QProgressDialog"):
-            dialog.close()
+            self.log.append(dialog.text()[:60])
+            self.random.choice([each for each in dialog.buttons() if "Details" not in each.text()]).click()
+        elif dialog is not None:
+            self.use_dialog()
 
     def somewhere(self):
-        window = self.window
-        widget = self.random.choice([window.viewport, window.editors, window.editors, window.plots, window.transport])
-        widget = widget if widget.isVisible() else window.viewport
+        """Often on something: a joint, a waypoint or an object of the set."""
+        window, project = self.window, self.controller.project
+        widgets = [window.viewport, window.editors, window.shot] * 2 + [window.plots, window.transport]
+        widget = self.random.choice([each for each in widgets if each.isVisible()] or [window])
         point = QPoint(self.random.randrange(widget.width()), self.random.randrange(widget.height()))
+        if widget is window.viewport and self.random.random() < 0.7:
+            moment = widget.moment()
+            kinds = (
+                [place for each in (moment, *moment.others) for place in each.world[:, :3, 3]],
+                [each.position for path in project.paths.values() for each in path.points],
+                [box.mean(axis=0) for terrain in project.terrains.values() for box in terrain.object_boxes],
+            )
+            x, y = moment.camera.project(np.array(self.random.choice(self.random.choice(kinds) or [(0.0, 0.0, 0.0)])))
+            point = QPoint(int(x), int(y)) if 0 < x < widget.width() and 0 < y < widget.height() else point
         self.log.append((type(widget).__name__, point.toTuple()))
         return widget, point
 
@@ -125,10 +178,11 @@ class Monkey:
         return widget
 
     def run_action(self):
-        action = self.random.choice([each for each in self.controller.actions if each.enabled()])
-        self.log.append(action.id)
-        if action.id not in LEFT_OUT:
-            self.controller.run(action.id)
+        """Of three, the one that has most seldom been on offer."""
+        enabled = [each.id for each in self.controller.actions if each.id not in LEFT_OUT and each.enabled()]
+        self.log.append(action := min(self.random.sample(enabled, 3), key=self.tried.__getitem__))
+        self.tried.update(enabled)
+        self.controller.run(action)
 
     def press_key(self):
         point_at(*self.somewhere())
@@ -146,6 +200,8 @@ class Monkey:
     def drag_somewhere(self):
         widget, point = self.somewhere()
         drag(widget, point, (self.random.randint(-200, 200), self.random.randint(-80, 80)), release=False)
+        if self.random.random() < 0.3:
+            self.time.advance(0.2)
         press(self.window, *self.random.choice([(), (), ("Escape",), ("Ctrl+Z",)]))
         let_go(widget)
 
@@ -176,80 +232,80 @@ class Monkey:
         self.window.show_panel(title)
 
     def pick_item(self):
-        view = self.window.outliner.tree.viewport()
-        if view.isVisible():
-            self.log.append("outliner")
-            click(view, QPoint(60, self.random.randrange(min(view.height(), 200))))
+        tree = self.window.outliner.tree
+        rows = tree.findItems("", Qt.MatchFlag.MatchContains | Qt.MatchFlag.MatchRecursive)
+        if tree.isVisible() and rows:
+            tree.scrollToItem(row := self.random.choice(rows))
+            self.log.append(row.text(0))
+            button = self.random.choice([LEFT, LEFT, LEFT, Qt.MouseButton.RightButton])
+            click(tree.viewport(), tree.visualItemRect(row).center(), button=button)
 
     def use_dialog(self):
-        """Retargeting, the locomotion set and the others that stay open."""
         shown = [each for each in self.window.findChildren(QDialog) if each.isVisible()]
-        for dialog in [each for each in shown if not isinstance(each, QMessageBox | QProgressDialog)][:1]:
+        for dialog in [each for each in shown if not isinstance(each, QMessageBox)][-1:]:
             for _ in range(self.random.randint(0, 4)):
                 if isValid(dialog) and dialog.isVisible() and (widget := self.one_of(QAbstractButton, dialog)):
-                    widget.click()  # at once: during a real click, the timer could close the dialog
+                    widget.click()
             if isValid(dialog):
                 dialog.close()
 
-    def import_clip(self):
-        """The file dialog is always cancelled, so the action itself gets no further."""
-        if self.random.random() < 0.3 and takes_clips(self.controller):
-            self.log.append("import a clip")
-            import_clips(self.controller, self.window, [Path("other.bvh")])
 
-    def start_afresh(self, project):
-        press(self.window, "Escape")
-        self.controller.open(project)
-        self.controller.run("view.reset_layout")
-        self.controller.wait()
-        QApplication.processEvents()
-        gc.collect()
+def chosen_file(dialog):
+    dialog.deleteLater()
+    return next((Path(name) for word, name in FILES.items() if word in dialog.windowTitle().split()), None)
+
+
+def write_files():
+    gs.export(open_biped(), "Run", "run.bvh")
+    gs.export(open_biped(), take("Stop"), "stop.glb", alone=True)
+    gs.export_cameras(filmed(), "cameras.glb")
+    put(Path(), "house.obj", obj_of(house().objects[:3]))
+    put(Path(), "path.csv", PATH)
 
 
 @pytest.mark.qt_no_exception_capture
-def test_random_use_raises_nothing_and_leaks_nothing(window_for, request, monkeypatch, tmp_path):
+@pytest.mark.filterwarnings("ignore::gaitstudio.GaitWarning")
+def test_random_use_raises_nothing_loses_nothing_and_leaks_nothing(window_for, request, monkeypatch, tmp_path):
     steps, seed = (request.config.getoption(f"--monkey-{name}") for name in ("steps", "seed"))
-    errors, faults, memory, widgets = [], {}, [], []
+    errors, faults = [], {}
     monkeypatch.chdir(tmp_path)
-    gs.export(open_biped(), "Run", "other.bvh")
-    monkeypatch.setattr(QFileDialog, "exec", lambda dialog: 0)
+    write_files()
+    monkeypatch.setattr(dialogs, "_chosen_path", chosen_file)
+    monkeypatch.setattr(QFileDialog, "selectedFiles", lambda dialog: [chosen_file(dialog)])
+    monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: (["run.bvh"], ""))
     monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: True)
     monkeypatch.setattr(sys, "excepthook", lambda _kind, error, _trace: errors.append(error))
-    window = window_for(sample_project(BIPED))
+    monkeypatch.setattr(limits, "MAX_FRAMES", 2000)  # a stray number could make a walk of hours
+    time = Lockstep(monkeypatch)
+    window = window_for()
     for title in window.side_tabs.buttons:
         window.show_panel(title)
-    monkey, threads = Monkey(window, seed), threading.active_count()
-    # For a menu or dialog that runs its own loop, and so holds up the step that opened it.
-    timer = QTimer(window, interval=150)
-    timer.timeout.connect(lambda: QTimer.singleShot(0, timer, monkey.dismiss))
-    timer.start()
+    monkey, widgets = Monkey(window, time, seed), len(window.findChildren(QWidget))
+
+    def attempt(*deeds):
+        for deed in deeds:
+            try:
+                with whenever_idle(monkey.dismiss):
+                    deed()
+            except Exception as error:
+                errors.append(error)
+        print(step, *monkey.log)
+        monkey.log.clear()
+        while errors:
+            trace = "".join(traceback.format_tb(errors[-1].__traceback__)[-6:])
+            print("FAULT", trace, faults.setdefault(trace, f"{errors.pop()!r:.300} at step {step} of seed {seed}"))
+
     for step in range(steps):
         if step % STEPS_PER_PROJECT == 0:
-            sample = step // STEPS_PER_PROJECT % 2 and monkey.random.choice([BIPED, *SAMPLES])
-            monkey.start_afresh(
-                sample_project(sample) if sample else (full_shot, filmed, carrying, errand)[step // 200 % 4]()
-            )
-            memory.append(resident_mb())
-            widgets.append(len(window.findChildren(QWidget)))
-        if step % STEPS_PER_PROJECT == STEPS_PER_PROJECT // 2:  # so that there is a set, with an object chosen
-            window.controller.run("set.add_stairs")
-        try:
-            monkey.step()
-        except Exception as error:
-            errors.append(error)
-        while errors:
-            error = errors.pop()
-            trace = "".join(traceback.format_tb(error.__traceback__)[-6:])
-            faults.setdefault(trace, f"{error!r:.200} at step {step} of seed {seed}, after {list(monkey.log)}")
-    timer.stop()
-    monkey.start_afresh(sample_project(BIPED))
-    window.shut_down()
-    memory.append(resident_mb())
-    widgets.append(len(window.findChildren(QWidget)))
-    print(f"\nMB: {[round(each or 0) for each in memory]}\nwidgets: {widgets}")
+            make = PROJECTS[step // STEPS_PER_PROJECT % len(PROJECTS)]
+            project = make() if make else sample_project(monkey.random.choice([BIPED, *SAMPLES]))
+            monkey.start_afresh(load_project(put(Path(), "start.gait", project_bytes(project))))
+        attempt(monkey.step, monkey.check)
+        if (step + 1) % STEPS_PER_PROJECT == 0:
+            attempt(monkey.undo_and_redo_all)
     if faults:
         pytest.fail("\n\n".join(f"{trace}{what}" for trace, what in faults.items()), pytrace=False)
-    assert threading.active_count() <= threads
-    assert widgets[-1] < 1.25 * max(widgets[: len(widgets) // 2 + 1])
-    if memory[-1] is not None:
-        assert memory[-1] - memory[len(memory) // 2] < MOST_GROWTH_MB
+    monkey.start_afresh(Project())
+    gc.collect()
+    print("Kept:", Counter(type(each).__name__ for each in monkey.seen))
+    assert len(monkey.seen) <= MAX_KEPT and len(window.findChildren(QWidget)) < 1.25 * widgets
