@@ -99,7 +99,7 @@ class Monkey:
     def __init__(self, window, time, seed):
         self.window, self.controller, self.time = window, window.controller, time
         self.random, self.tried, self.log = random.Random(seed), Counter(), []
-        self.scenes = {}  # by the last command that is done: the scene after it, as saved and opened again
+        self.scenes = {}  # by the last command that is done, or a history with none: as saved and opened again
         self._checked = None
         self.seen = weakref.WeakSet()  # whatever is large and has been shown
         self.moves = [self.run_action] * 6 + [self.press_key, self.drag_somewhere, self.click_somewhere] * 2
@@ -115,12 +115,12 @@ class Monkey:
     def check(self):
         """Saving loses nothing, and the scene is always the same at the same place in the history."""
         controller = self.controller
-        project, last = controller.project, controller.history.last
+        project, last = controller.project, controller.history.last or controller.history
         self.seen.update(filter(None, [project, project.rig, controller.preview, *project.terrains.values()]))
         if controller.gesture is None and self._checked != (project, last):
             self._checked = project, last
             if last not in self.scenes:
-                self.log.append((last and last.label, zlib.crc32(content := project_bytes(project))))
+                self.log.append((getattr(last, "label", "Open"), zlib.crc32(content := project_bytes(project))))
                 self.scenes[last] = load_project(put(Path(), "check.gait", content)).scene
             assert difference(project.scene, self.scenes[last]) is None
 

@@ -61,6 +61,7 @@ def full_project(folder):
         locked=frozenset({"b", "a"}),
         origin="Kick",
         loops=True,
+        retargeted=True,
         stride=Stride(1.25, -1.5),
         soles={"foot_ik_l": Sole(np.array([1.0, 0, 0, 0]), np.array([1]), np.array([[0, 0, -0.1]]))},
         contacts=ClipContacts(replaced={"contact_l": None, "contact_r": foot}, settings=ContactSettings(rate=60.0)),
