@@ -5,7 +5,6 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
-from types import ModuleType
 
 _FBX_CHILD = "--fbx-child"  # how a frozen build starts the process that reads FBX
 
@@ -21,7 +20,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Our matrices are 4 by 4. A pool of threads for them only slows the start and takes the window's core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if argv is None:  # the process is ours alone
-        _skip_needless_work()
+        atexit.register(gc.freeze)  # or Python would search all that was imported for garbage, just before it ends
     arguments = list(sys.argv[1:] if argv is None else argv)
     if arguments[:1] == [_FBX_CHILD]:
         from gaitstudio.formats.fbx.child import main as read_fbx
@@ -37,12 +36,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         from gaitstudio.ui.launch import run_window
 
         return run_window(arguments[0] if arguments else None)
-
-
-def _skip_needless_work() -> None:
-    """Together these are a fifth of a short command."""
-    sys.modules.setdefault("soupsieve", ModuleType("soupsieve"))  # CSS selectors, for bs4, which only decodes our text
-    atexit.register(gc.freeze)  # Python would search all that was imported for garbage, just before it ends
 
 
 def _restart_in_utf8() -> None:
