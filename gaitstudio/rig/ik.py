@@ -16,7 +16,7 @@ STRAIGHTEST = 0.99  # for a clip that goes beyond comfort. Past it a millimetre 
 MIN_HINGE_SINE = 0.02  # the sine of a bend too slight to show which way the joint hinges
 MIN_BEND_RADIANS = 0.15  # radians of bend that a straight joint is taken to have, so that it can fold at all
 MAX_BEND_RADIANS = 2.9  # radians; beyond it the segments pass through each other
-FOLDS = 0.1, 0.25, 0.45, 0.7, 1.0  # tried in turn, until the leg is short enough
+FOLDS = 0.1, 0.25, 0.45, 0.7, 1.0, 1.5, 2.0  # tried in turn, until the leg is short enough
 MIN_UNSKEW = 0.01  # a foot on its hip gives no direction to measure along
 SEARCH_STEPS = 12  # enough for a millionth of the leg
 STRETCH_PASSES = 6  # for a leg whose own bones are scaled unevenly, and so change their lengths as they turn
@@ -52,17 +52,16 @@ class Limb:
         return _about(self.hinges[-1], self.bones[-1])
 
     def turns(self, fold: Floats) -> list[Floats]:
-        """A `fold` of -1 straightens every joint, 0 leaves the leg alone, and 1 folds it as far as it goes."""
-        return [fold * np.where(fold < 0, bend, room) for bend, room in self._ranges]
+        """A `fold` of -1 straightens every joint, 0 leaves the leg alone, 1 shuts the first of them, and 2 all."""
+        opening, first, rest = np.minimum(fold, 0), np.clip(fold, 0, 1), np.maximum(fold - 1, 0)
+        return [opening * bend + first * turn + rest * (room - turn) for bend, turn, room in self._ranges]
 
     @cached_property
-    def _ranges(self) -> list[tuple[Floats, Floats]]:
-        """How far each hinge can straighten, and how far it folds until the first of them is at its limit."""
-        bent = [np.maximum(bend, 0) for bend in self.bends]
-        if not bent:
-            return []
-        room = np.min([np.maximum(MAX_BEND_RADIANS - bend, 0) / (bend + MIN_BEND_RADIANS) for bend in bent], axis=0)
-        return [(bend, room * (bend + MIN_BEND_RADIANS)) for bend in bent]
+    def _ranges(self) -> list[tuple[Floats, Floats, Floats]]:
+        """For each hinge: how far it can straighten, its turn at a fold of 1, and how far it can bend."""
+        bent = np.maximum(self.bends, 0)
+        rooms, rates = np.maximum(MAX_BEND_RADIANS - bent, 0), bent + MIN_BEND_RADIANS
+        return list(zip(bent, rates * (rooms / rates).min(axis=0, initial=np.inf), rooms, strict=True))
 
     @cached_property
     def full_reach(self) -> Floats:
@@ -195,7 +194,7 @@ def turns_for(limb: Limb, distance: Floats) -> list[Floats]:
     unreachable, limit = near_excess * far_excess > 0, far
     for _ in range(SEARCH_STEPS):  # regula falsi, Illinois variant
         gap = far_excess - near_excess
-        fold = np.clip(far - far_excess * (far - near) / np.where(np.abs(gap) < TINY, np.inf, gap), -1, 1)
+        fold = np.clip(far - far_excess * (far - near) / np.where(np.abs(gap) < TINY, np.inf, gap), -1, FOLDS[-1])
         found = excess(fold)
         crossed = found * far_excess < 0
         near, near_excess = np.where(crossed, far, near), np.where(crossed, far_excess, near_excess / 2)

@@ -48,6 +48,15 @@ def test_the_foot_reaches_its_goal_and_no_bone_stretches(name):
     assert np.allclose(np.linalg.norm(np.diff(joints, axis=1), axis=2), np.linalg.norm(LEGS[name], axis=1))
 
 
+def test_a_leg_that_rests_with_one_joint_nearly_shut_folds_at_the_other():
+    """A sitting frog's. With both joints at 166 degrees its bones of 0.9, 1.1 and 1.1 m span under 0.9 m."""
+    angles = np.radians([0, 130, 130 - 164])
+    bones = np.array([0.9, 1.1, 1.1])[:, None] * np.column_stack([0 * angles, -np.cos(angles), -np.sin(angles)])
+    goal = HIP + 0.95 * bones.sum(axis=0) / np.linalg.norm(bones.sum(axis=0))
+    assert np.linalg.norm(bones.sum(axis=0)) > 1.1
+    assert np.allclose(solved(leg_rig(bones), goal)[0, -1], goal, atol=1e-5)
+
+
 def test_a_straight_leg_bends_its_knee_the_way_the_rig_faces():
     assert solved(leg_rig(LEGS["straight"]), [0, 0, 0.4])[0, 1, 1] < -0.3
     assert solved(replace(leg_rig(LEGS["straight"]), forward=0.0), [0, 0, 0.4])[0, 1, 0] > 0.3
