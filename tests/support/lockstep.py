@@ -1,5 +1,6 @@
 """Takes the machine's speed out of the window: time passes, and workers work, only when the test says so."""
 
+import threading
 import time
 from types import SimpleNamespace
 
@@ -21,8 +22,8 @@ class Lockstep:
         monkeypatch.setattr(QTimer, "start", lambda timer, *milliseconds: self._start(timer, *milliseconds))
         monkeypatch.setattr(QTimer, "stop", lambda timer: self._due.pop(timer, None))
         monkeypatch.setattr(QTimer, "isActive", lambda timer: timer in self._due)
-        threads = SimpleNamespace(Lock=recompute.threading.Lock, Thread=self._thread)
-        monkeypatch.setattr(recompute, "threading", threads)
+        monkeypatch.setattr(recompute, "threading", SimpleNamespace(**vars(threading) | {"Thread": self._thread}))
+        monkeypatch.setattr(recompute.Recompute, "pause", lambda _: None)
         monkeypatch.setattr(tasks._Task, "start", tasks._Task.run)
 
     def settle(self):
