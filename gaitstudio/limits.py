@@ -15,6 +15,7 @@ JOINT_FRAME_BYTES = 400  # at the peak: solving a walk takes about 240, and writ
 MAX_NESTING = 2_000
 MAX_VERTICES = 20_000_000
 MAX_OBJECTS = 50_000  # of a set
+SET_TRIANGLE_BYTES = 650  # at the peak, while a walk is solved on it
 MAX_SET_METRES, MAX_SET_HEIGHT_METRES = 10_000, 2_500  # a house in millimetres is beyond either
 MAX_CELLS = 100_000_000  # of a CSV, counting those that short rows leave out
 MAX_WALK_HOURS = 2
@@ -35,12 +36,18 @@ def check_frames(frames: float, where: str, joints: int = 1) -> None:
             f"{where}: {frames:,.0f} frames are more than the limit of {most:,}. "
             "Check the times and the frame rate, or split it into parts."
         )
-    # A system that runs out of memory may end the program without a word.
-    needed, memory = frames * joints * JOINT_FRAME_BYTES, installed_memory()
-    if memory and needed > memory:
+    _check_memory(
+        frames * joints * JOINT_FRAME_BYTES,
+        f"{where}: {frames:,.0f} frames of {joints:,} joints",
+        "Check the times and the frame rate, or split it into parts.",
+    )
+
+
+def _check_memory(needed: float, what: str, advice: str) -> None:
+    """A system that runs out of memory may end the program without a word."""
+    if (memory := installed_memory()) and needed > memory:
         raise GaitError(
-            f"{where}: {frames:,.0f} frames of {joints:,} joints need about {needed / 1e9:.0f} GB of memory, and this "
-            f"computer has {memory / 1e9:.0f} GB. Check the times and the frame rate, or split it into parts."
+            f"{what} need about {needed / 1e9:.0f} GB of memory, and this computer has {memory / 1e9:.0f} GB. {advice}"
         )
 
 
@@ -110,6 +117,11 @@ def check_vertices(vertices: int, where: str) -> None:
 def check_objects(objects: int, where: str) -> None:
     if objects > MAX_OBJECTS:
         raise GaitError(f"{where}: {objects:,} objects are more than the limit of {MAX_OBJECTS:,}. Join some of them.")
+
+
+def check_set_triangles(triangles: int, where: str) -> None:
+    """Copies share their mesh in a file, but not in the ground that is made of them."""
+    _check_memory(triangles * SET_TRIANGLE_BYTES, f"{where}: {triangles:,} triangles", "Use fewer or lighter objects.")
 
 
 def check_numbers(item: object, where: str, name: str = "") -> None:

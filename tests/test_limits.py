@@ -91,6 +91,15 @@ def test_one_object_too_many_is_refused(tmp_path):
     assert "town.obj: 50,001 objects" in refusal(lambda: gs.add_set(Project(), file), megabytes=60)
 
 
+def test_a_set_whose_copies_would_not_fit_in_memory_is_refused(tmp_path, monkeypatch):
+    project = among()
+    monkeypatch.setattr(limits, "installed_memory", lambda: 30 * limits.SET_TRIANGLE_BYTES)
+    project = gs.duplicate_object(project, "Set", "Floor")[0]
+    assert "Set: 36 triangles need" in refusal(lambda: gs.duplicate_object(project, "Set", "Floor"))
+    file = put(tmp_path, "a.obj", obj_of(project.terrain("Set").objects * 2))
+    assert "a.obj: 48 triangles need" in refusal(lambda: gs.add_set(project, file))
+
+
 def test_a_set_may_be_ten_kilometres_wide_and_no_wider(tmp_path):
     def field(half):
         return put(tmp_path, "field.obj", obj_of([floor], half / 9))

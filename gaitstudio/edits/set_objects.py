@@ -13,7 +13,7 @@ from gaitstudio.edits.terrains import checked_placement, floor_under, use_terrai
 from gaitstudio.errors import GaitError
 from gaitstudio.formats.names import printable
 from gaitstudio.formats.set_objects import Placed, objects_of
-from gaitstudio.limits import check_objects
+from gaitstudio.limits import check_objects, check_set_triangles
 from gaitstudio.maths import quat, transform
 from gaitstudio.maths.arrays import Floats
 from gaitstudio.model.project import Project, free_name
@@ -105,6 +105,7 @@ def with_a_set(project: Project, walk_name: str) -> tuple[Project, str]:
 
 def _with_added(project: Project, terrain: Terrain, objects: list[SetObject]) -> tuple[Project, list[str]]:
     check_objects(len(terrain.objects) + len(objects), f"The set {terrain.name}")
+    check_set_triangles(sum(len(each.mesh.triangles) for each in (*terrain.objects, *objects)), terrain.name)
     taken, added = {each.name for each in terrain.objects}, []
     for each in objects:
         added.append(replace(each, name=free_name(each.name, taken)))

@@ -12,7 +12,7 @@ from gaitstudio.formats.space import with_advice
 from gaitstudio.formats.terrain import read_terrain
 from gaitstudio.formats.types import ReadOptions
 from gaitstudio.jobs.terrain_axis import is_on_its_side, with_z_up
-from gaitstudio.limits import MAX_SET_HEIGHT_METRES, MAX_SET_METRES
+from gaitstudio.limits import MAX_SET_HEIGHT_METRES, MAX_SET_METRES, check_set_triangles
 from gaitstudio.maths.arrays import Floats, interpolate_rows
 from gaitstudio.model.project import Project
 from gaitstudio.model.terrain import SOLID_ROLES, Terrain
@@ -25,6 +25,7 @@ MAX_USUAL_OBJECT_METRES = 60.0  # of the middling object of a set: a chair in ce
 def read_set(path: Path, options: ReadOptions, project: Project, under: str | None, warnings: list[str]) -> Terrain:
     """`under` names the path that it is meant for."""
     terrain = read_terrain(path, options, warnings)
+    check_set_triangles(sum(len(each.mesh.triangles) for each in terrain.objects), path.name)
     if options.up is None and path.suffix.lower() == ".obj" and is_on_its_side(terrain, project, under):
         terrain, doubt = (
             with_z_up(terrain),
