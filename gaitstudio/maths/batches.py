@@ -5,6 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats, Ints, owners_and_ranks
 
 SAMPLES_AT_A_TIME = 8_000  # frames times joints. Fewer cost more calls, and more overflow the processor's cache
@@ -16,6 +17,15 @@ def in_batches(items: Sequence[_Item], frames: int) -> list[list[_Item]]:
     """As many at a time as are quickest, where each has that many frames."""
     step = max(SAMPLES_AT_A_TIME // max(frames, 1), 1)
     return [list(items[at : at + step]) for at in range(0, len(items), step)]
+
+
+def euler_tracks(turns: Floats, orders: Sequence[str]) -> Floats:
+    """`quat.to_euler_track` for (joints, 4, frames), each joint in its own order: (joints, 3, frames)."""
+    angles = np.empty((len(turns), 3, turns.shape[2]))
+    for order in set(orders):
+        for some in in_batches([joint for joint, own in enumerate(orders) if own == order], turns.shape[2]):
+            angles[some] = quat.to_euler_track(turns[some].transpose(2, 0, 1), order).transpose(1, 2, 0)
+    return angles
 
 
 def median(values: Floats) -> Floats:

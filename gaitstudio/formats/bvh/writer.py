@@ -17,6 +17,7 @@ from gaitstudio.formats.space import up_rotation
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats
+from gaitstudio.maths.batches import euler_tracks
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.motion import Motion, rest_motion, world_positions
 from gaitstudio.model.project import Project
@@ -43,6 +44,8 @@ def write(project: Project, clips: Sequence[Clip], options: ExportSettings) -> b
     body = [] if project.rig.body is None else [project.rig.body, *skeleton.ancestors(project.rig.body)]
     offsets[(skeleton.parents < 0) | (moves & np.isin(np.arange(len(skeleton)), body))] = 0
     names = distinct_names([re.sub(r"[{}\s]", "_", name) for name in skeleton.names], skeleton.names)  # for assimp
+    orders = [details.get(ORDER_DETAIL + name, USUAL_ORDER) for name in skeleton.names]
+    angles = np.degrees(euler_tracks(turns.transpose(1, 2, 0), orders))
     lines, columns = ["HIERARCHY"], []
     waiting = [(int(joint), 0) for joint in np.flatnonzero(skeleton.parents < 0)[::-1]]
     while waiting:
@@ -52,14 +55,12 @@ def write(project: Project, clips: Sequence[Clip], options: ExportSettings) -> b
             lines.append(indent + "}")
             continue
         options.cancel()
-        name = skeleton.names[joint]
-        order = details.get(ORDER_DETAIL + name, USUAL_ORDER)
+        order = orders[joint]
         channels = [f"{axis}rotation" for axis in reversed(order)]
         if moves[joint] or not depth:
             channels[:0] = [f"{axis}position" for axis in "XYZ"]
             columns.append(places[:, joint])
-        angles = quat.to_euler_track(turns[:, joint], order)
-        columns.append(np.degrees(angles[:, ["XYZ".index(axis) for axis in reversed(order)]]))
+        columns.append(angles[joint, ["XYZ".index(axis) for axis in reversed(order)]].T)
         lines += [
             f"{indent}{'JOINT' if depth else 'ROOT'} {names[joint]}",
             indent + "{",
@@ -74,7 +75,7 @@ def write(project: Project, clips: Sequence[Clip], options: ExportSettings) -> b
     values = np.hstack(columns)
     for start in range(0, len(values), ROWS_AT_A_TIME):
         options.cancel()
-        lines += map(_numbers, values[start : start + ROWS_AT_A_TIME])
+        lines.append(_numbers(values[start : start + ROWS_AT_A_TIME]))
     return ("\n".join(lines) + "\n").encode()
 
 
@@ -95,4 +96,6 @@ def _local(skeleton: Skeleton, world: tuple[Floats, Floats], rest: tuple[Floats,
 
 
 def _numbers(values: Floats) -> str:
-    return " ".join(["%.6f"] * len(values)) % tuple((values.round(6) + 0.0).tolist())
+    """A line for each row."""
+    lines = [" ".join(["%.6f"] * values.shape[-1])] * len(np.atleast_2d(values))
+    return "\n".join(lines) % tuple((values.round(6) + 0.0).ravel().tolist())

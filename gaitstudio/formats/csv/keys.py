@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from enum import IntEnum
 from fractions import Fraction
+from functools import cache
 from itertools import chain
 
 import numpy as np
@@ -179,8 +180,12 @@ def _key_columns(curve: Curve, angle: bool) -> list[list[str]]:
 
 
 def _words(codes: Ints, kind: type[IntEnum]) -> list[str]:
-    names = {int(member): member.name for member in kind}
-    return [names[code] for code in codes.tolist()]
+    return list(map(_names(kind).__getitem__, codes.tolist()))
+
+
+@cache
+def _names(kind: type[IntEnum]) -> dict[int, str]:
+    return {int(member): member.name for member in kind}
 
 
 def _exact(values: Floats, angle: bool = False) -> list[str]:

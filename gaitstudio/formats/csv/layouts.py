@@ -10,13 +10,13 @@ from gaitstudio.formats.poses import written_motion, written_skeleton
 from gaitstudio.formats.selection import key_frames, output_channels, output_frames, output_times
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.limits import check_frames
-from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats
+from gaitstudio.maths.batches import euler_tracks, in_batches
 from gaitstudio.model.channels import is_angle, part_channels, split_channel
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.motion import world_positions
 from gaitstudio.model.project import Project
-from gaitstudio.model.sampling import sample_channel, sample_rotation
+from gaitstudio.model.sampling import sample_channel, sample_rotations
 
 ROWS_AT_A_TIME = 2000  # between looks at Cancel, and to bound the memory that matrices take
 POSITION_DECIMALS = 9  # drops the 1e-17 that a rotation leaves of a zero
@@ -79,18 +79,23 @@ def unreal_channels(clip: Clip, options: ExportSettings) -> list[str]:
 def _sampled(clip: Clip, names: list[str], frames: Floats) -> dict[str, Floats]:
     """The samples in the file's units, with rotations as Euler XYZ. Part of a quaternion stays as it is."""
     check_frames(len(frames), clip.name, len(names) // 10)
-    chosen, columns, converted = set(names), {}, {}
+    chosen, columns = set(names), {}
+    turned: dict[str, tuple[str, bool]] = {}  # by channel: its target, and whether all its angles are written
     for name in names:
         target, part, _ = split_channel(name)
         whole = part == "quaternion" and all(
             other in chosen for other in part_channels(target, part) if other in clip.curves
         )
         if whole or (part == "rotation" and clip.rotation_orders.get(target, "XYZ") != "XYZ"):
-            angles = part_channels(target, "rotation")
-            if target not in converted:
-                track = np.degrees(quat.to_euler_track(sample_rotation(clip, target, frames))).round(POSITION_DECIMALS)
-                converted[target] = dict(zip(angles, track.T, strict=True))
-            for angle, values in converted[target].items():
+            turned[name] = target, whole
+    tracks: dict[str, Floats] = {}
+    for some in in_batches(list(dict.fromkeys(target for target, _ in turned.values())), len(frames)):
+        angles = euler_tracks(sample_rotations(clip, some, frames), ["XYZ"] * len(some))
+        tracks.update(zip(some, np.degrees(angles).round(POSITION_DECIMALS), strict=True))
+    for name in names:
+        if name in turned:
+            target, whole = turned[name]
+            for angle, values in zip(part_channels(target, "rotation"), tracks[target], strict=True):
                 if whole or angle in chosen or angle not in clip.curves:
                     columns[angle] = values
         elif name not in columns:

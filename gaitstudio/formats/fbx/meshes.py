@@ -179,21 +179,37 @@ def split_corners(mesh: dict[str, Any], material_count: int, set_count: int, mir
     face, step = owners_and_ranks(sizes)
     corners = first[face] + (-step % sizes[face] if mirrored else step)
 
-    def by_corner(packed: tuple[bytes, bytes] | None, default: list[float]) -> Floats:
+    def stated_for(packed: tuple[bytes, bytes] | None, default: list[float]) -> tuple[Floats, Ints]:
+        """An attribute's values, and which of them each corner has."""
         if packed is None:
-            return np.tile(default, (len(corners), 1))
-        values = np.frombuffer(packed[0]).reshape(-1, len(default))
-        return np.nan_to_num(values.take(_integers(packed[1])[corners], axis=0, mode="clip")).clip(-1e6, 1e6)
+            return np.array([default]), np.broadcast_to(0, len(corners))
+        values = np.nan_to_num(np.frombuffer(packed[0]).reshape(-1, len(default))).clip(-1e6, 1e6)
+        return values, _integers(packed[1])[corners].clip(0, len(values) - 1)
 
-    normals, paint = unit(by_corner(mesh["normals"], [0.0] * 3)), by_corner(mesh["paint"], [1.0] * 4).clip(0, 1)
-    sets = [uvs for _, uvs in mesh["uv_sets"]]
-    uv_sets = [by_corner(uvs, [0.0, 1.0]) * [1, -1] + [0, 1] for uvs in sets + [None] * (set_count - len(sets))]
+    (normals, normal_of), (paint, paint_of) = (
+        stated_for(mesh["normals"], [0.0] * 3),
+        stated_for(mesh["paint"], [1.0] * 4),
+    )
+    normals, paint, sets = unit(normals), paint.clip(0, 1), [uvs for _, uvs in mesh["uv_sets"]]
+    found = (stated_for(uvs, [0.0, 1.0]) for uvs in sets + [None] * (set_count - len(sets)))
+    uv_sets = [(uvs * [1, -1] + [0, 1], rows) for uvs, rows in found]
     material, vertex = materials[face], _integers(mesh["corners"])[corners]
-    differences = [normals * 63, *(uvs * 2**16 for uvs in uv_sets[: len(sets)]), *([paint * 255] * bool(mesh["paint"]))]
-    keys = np.column_stack([vertex, material, np.round(np.hstack(differences))])
-    rows = np.ascontiguousarray(keys, np.int64).view(f"V{8 * keys.shape[1]}").ravel()
-    _, kept, numbers = np.unique(rows, return_index=True, return_inverse=True)
-    order = np.argsort(vertex[kept], kind="stable")
-    kept, numbers = kept[order], np.argsort(order)[numbers]
-    uv_sets = [uvs[kept] for uvs in uv_sets]
-    return _Split(vertex[kept], material[kept], normals[kept], paint[kept], uv_sets, sizes, materials, numbers)
+    differences = [(normals * 63, normal_of), *((uvs * 2**16, rows) for uvs, rows in uv_sets[: len(sets)])]
+    differences += [(paint * 255, paint_of)] * bool(mesh["paint"])
+    columns = [column[rows] for values, rows in differences for column in np.round(values).astype(np.int64).T]
+    kept, numbers = _distinct_corners(vertex, [material, *columns])
+    looks = normals[normal_of[kept]], paint[paint_of[kept]], [values[rows[kept]] for values, rows in uv_sets]
+    return _Split(vertex[kept], material[kept], *looks, sizes, materials, numbers)
+
+
+def _distinct_corners(vertex: Ints, columns: list[Ints]) -> tuple[Ints, Ints]:
+    """The first of each set of corners that agree in all this, in the order of their vertices; and each one's set."""
+    # Most corners are like their vertex's first, and need not be sorted.
+    _, firsts, owners = np.unique(vertex, return_index=True, return_inverse=True)
+    every, first = np.arange(len(vertex)), firsts[owners]
+    like = np.where(np.logical_and.reduce([column == column[first] for column in columns]), first, every)
+    unlike = np.flatnonzero(like == every)
+    keys = np.column_stack([column[unlike] for column in (vertex, *columns)]).view(f"V{8 * (1 + len(columns))}")
+    _, kept, numbers = np.unique(keys.ravel(), return_index=True, return_inverse=True)
+    order = np.argsort(vertex[unlike[kept]], kind="stable")
+    return unlike[kept[order]], np.argsort(order)[numbers[unlike.searchsorted(like)]]

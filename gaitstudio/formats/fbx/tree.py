@@ -10,7 +10,7 @@ from gaitstudio.formats.fbx.layout import FbxLayout, JointLayout
 from gaitstudio.formats.fbx.nodes import NORMAL, invertible, scale_source
 from gaitstudio.maths import quat, transform
 from gaitstudio.maths.arrays import TINY, Floats
-from gaitstudio.maths.batches import in_batches
+from gaitstudio.maths.batches import euler_tracks, in_batches
 from gaitstudio.model.motion import Motion, rest_matrices, world_matrices
 from gaitstudio.model.skeleton import Skeleton
 
@@ -75,10 +75,7 @@ class Tree:
             parts, turns = np.empty((len(numbers), 3, 3, len(motion))), np.empty((len(numbers), 4, len(motion)))
             for row, (location, rotation, scale) in enumerate(islice(transforms, len(numbers))):
                 parts[row, 0], turns[row], parts[row, 2] = location.T, rotation.T, scale.T
-            orders = np.array([self.nodes[number].entry.order for number in numbers])
-            for order in set(orders.tolist()):
-                angles = quat.to_euler_track(turns[orders == order].transpose(2, 0, 1), order)
-                parts[orders == order, 1] = np.degrees(angles).transpose(1, 2, 0)
+            parts[:, 1] = np.degrees(euler_tracks(turns, [self.nodes[number].entry.order for number in numbers]))
             parts[:, 2] = parts[:, 2].round(9)
             yield numbers, parts
 

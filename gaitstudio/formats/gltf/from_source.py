@@ -88,9 +88,9 @@ def _with_one_buffer(asset: Asset) -> Builder:
                 part["byteOffset"] = int(part.get("byteOffset", 0)) + start
             except (LookupError, TypeError, ValueError):
                 raise asset.damaged("buffer views", "one lies in a buffer that is not there") from None
-    for image in document.get("images", []):
+    for image in (each for each in document.get("images", []) if each.get("uri")):
         with suppress(GaitError):  # a texture that was missing keeps its name, and may be found beside the result
-            content = asset.attachments.fetch_image(image["uri"]) if image.get("uri") else b""
+            content = asset.attachments.fetch_image(image["uri"])
             content = content if mime_type(content) else as_png_or_jpeg(content)
             if kind := mime_type(content):
                 del image["uri"]

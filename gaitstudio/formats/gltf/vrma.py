@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from gaitstudio.caching import cached_on
 from gaitstudio.formats.gltf.animations import AnimationWriter
 from gaitstudio.formats.gltf.asset import Asset
 from gaitstudio.formats.gltf.container import Json
@@ -24,6 +25,7 @@ from gaitstudio.model.project import Project, free_name
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.sampling import sample_channel
 from gaitstudio.model.skin import morph_channel
+from gaitstudio.model.source import Source
 from gaitstudio.rig.posing import Posing
 
 TO_FILE = [1, 2, 0]  # from ahead, left and up to VRM's left, up and ahead
@@ -87,18 +89,23 @@ def _expressions(writer: AnimationWriter, project: Project) -> Iterator[tuple[st
 def _binds(project: Project) -> dict[str, dict[str, float]]:
     """Each expression's curves, with their values when it is at 1. A target that none moves is one by its own name."""
     source, skin = project.source, project.rig.skin
-    binds: dict[str, dict[str, float]] = {}
-    if source is not None and source.format in ("glb", "gltf"):
-        asset = Asset(Path(source.file_name), source.content, source.attachments)
-        meshes = mesh_names(asset)
-        for name, own in expression_binds(asset.json).items():
-            binds[name] = {
-                morph_channel(meshes[node], targets[target][0]): weight
-                for node, target, weight in own
-                if node in meshes and 0 <= target < len(targets := morph_targets(asset, node))
-            }
+    binds = dict(_stated_binds(source)) if source is not None and source.format in ("glb", "gltf") else {}
     stated, bound = set(binds), {channel for own in binds.values() for channel in own}
     for morph in skin.morphs if skin else ():
         if morph.channel not in bound and (name := preset_named(morph.name) or morph.name) not in stated:
             binds.setdefault(name, {})[morph.channel] = 1.0
     return binds
+
+
+@cached_on("source")
+def _stated_binds(source: Source) -> dict[str, dict[str, float]]:
+    asset = Asset(Path(source.file_name), source.content, source.attachments)
+    meshes = mesh_names(asset)
+    return {
+        name: {
+            morph_channel(meshes[node], targets[target][0]): weight
+            for node, target, weight in own
+            if node in meshes and 0 <= target < len(targets := morph_targets(asset, node))
+        }
+        for name, own in expression_binds(asset.json).items()
+    }
