@@ -29,6 +29,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if arguments and not _is_one_file(arguments):
         from gaitstudio.cli.main import main as run_command
 
+        gc.set_threshold(20_000)  # a file of many clips is a million objects, and no garbage
         return run_command(arguments)
     from gaitstudio.ui.runtime import window_runtime
 

@@ -15,7 +15,7 @@ def read_numbers(rows: list[str]) -> Floats:
     for start in range(0, len(rows), ROWS_AT_A_TIME):
         fixed = _fixed_point(block := rows[start : start + ROWS_AT_A_TIME])
         blocks.append(np.loadtxt(block, comments=None, ndmin=2) if fixed is None else fixed)
-    return np.concatenate(blocks)
+    return np.concatenate([block.T for block in blocks], axis=1, out=np.empty((blocks[0].shape[1], len(rows)))).T
 
 
 def _fixed_point(rows: list[str]) -> Floats | None:

@@ -97,7 +97,7 @@ def _order(joint: Joint) -> str:
 
 
 def _clip(name: str, skeleton: Skeleton, joints: list[Joint], values: Floats, unit: float) -> Clip:
-    columns = np.ascontiguousarray(values.T)
+    columns = values.T
     channels: dict[str, Floats] = {}
     orders = {}
     for target, joint in zip(skeleton.names, joints, strict=True):
