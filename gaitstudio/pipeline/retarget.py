@@ -6,7 +6,7 @@ import numpy as np
 
 from gaitstudio.engines.contacts.analysis import on_own_frames
 from gaitstudio.engines.cycles.keying import cycle_curves, with_controls
-from gaitstudio.engines.foot_lock.lock import move_feet, plan_of, slide_on, sole_offsets
+from gaitstudio.engines.foot_lock.lock import MAX_SLIDE_LEGS, move_feet, plan_of, slide_on, sole_offsets
 from gaitstudio.engines.retarget import by_name
 from gaitstudio.engines.retarget.chains import chain_joints, chain_title, complete_map, leg_chain, with_mapped_legs
 from gaitstudio.engines.retarget.engine import pose_like
@@ -16,7 +16,7 @@ from gaitstudio.engines.retarget.hands import keep_hand_contacts
 from gaitstudio.engines.retarget.neutral import Neutral, neutral_of
 from gaitstudio.engines.retarget.transfer import Transfer
 from gaitstudio.errors import Cancel, GaitError, never_cancel
-from gaitstudio.maths.arrays import Bools, Floats, runs, turned
+from gaitstudio.maths.arrays import Bools, Floats, length, runs, turned
 from gaitstudio.model.clip import Clip, ClipRole, Stride
 from gaitstudio.model.contact_plan import ContactPlan
 from gaitstudio.model.contact_settings import ClipContacts, ContactSettings, FootSetting, Method
@@ -32,6 +32,8 @@ from gaitstudio.rig.soles import sole_points
 
 AUTOMATIC, USUAL_CONTACTS = RetargetMap(), ContactSettings()
 MIN_CLIMBING_SHARE = 0.1  # of the frames, on which some feet are down and others are not
+# Of a walk in place, and of a run. Under less, the feet only sink into a level floor as they take the weight.
+MIN_CLIMB_GRADES = 0.15, 0.4
 MAX_SAMPLED_FRAMES = 400  # of a clip, to find a neutral pose in
 
 
@@ -100,9 +102,13 @@ def retarget_clip(
     transfer = Transfer(theirs, ours, their_chains, our_chains, motion)
     offsets, scale = pose_like(transfer, contacts.planted, contacts.ground_shift[:, 2], full.arm_spacing, cancel)
     shift = turned(contacts.ground_shift, transfer.yaw) * scale
-    contacts = replace(contacts, planted=_without_glides(transfer, contacts), ground_shift=shift)
-    plan = plan_of(transfer.target.rig.legs, contacts.planted, motion.frames, shift, contacts.loops)
-    motion, slide = _planted(transfer, offsets, plan, motion.frames, scale, cancel)
+    firm, loose = (_without_glides(transfer, contacts, each) for each in (True, False))
+    for planted in (firm, loose):  # a slide is held only if the legs then reach
+        plan = plan_of(transfer.target.rig.legs, planted, motion.frames, shift, contacts.loops)
+        motion, slide = _planted(transfer, [each.copy() for each in offsets], plan, motion.frames, scale, cancel)
+        if slide <= MAX_SLIDE_LEGS * rig.leg_length or np.array_equal(firm, loose):
+            break
+    contacts = replace(contacts, planted=planted, ground_shift=shift)
     result = _as_clip(clip, mapped_source, transfer, motion, contacts, scale)
     return Retargeted(result, full, contacts.planted, slide, scale)
 
@@ -125,20 +131,22 @@ def source_contacts(
     method = None if settings.method == Method.KEYS else settings.method
     found = on_own_frames(rig, clip, replace(settings, feet=feet, method=method)).prepare(cancel)
     shift, down = found.detection.ground_shift, found.still.sum(axis=1)
-    if np.mean((down > 0) & (down < len(legs))) < MIN_CLIMBING_SHARE:  # feet that rise or sink together climb nothing
+    together = np.mean((down > 0) & (down < len(legs))) < MIN_CLIMBING_SHARE  # feet that rise together climb nothing
+    grade = MIN_CLIMB_GRADES[int(np.mean(down == 0) > MIN_CLIMBING_SHARE)]
+    if together or (found.loops and abs(shift[-1, 2]) < grade * length(shift[-1, :2])):
         shift = shift * [1, 1, 0]
     curves, cut = [foot.curve for foot in feet], found.sampling.starts_with_a_cut
     return SourceContacts(curves, found.still, shift, found.loops, cut, found.said)
 
 
-def _without_glides(transfer: Transfer, contacts: SourceContacts) -> Bools:
+def _without_glides(transfer: Transfer, contacts: SourceContacts, firm: bool) -> Bools:
     """The plants, less the frames on which the source skates or shuffles. Holding those would twist the legs."""
     source, kept = transfer.source, contacts.planted.copy()
     for leg, held in zip(source.rig.legs, kept.T, strict=True):
         if held.any():
             sole = source.soles[leg.control]
             moves = pivot_moves(sole_points(transfer.moving, sole) - contacts.ground_shift[:, None], sole.joints)
-            held &= ~glides(moves, held, source.rig.leg_length, transfer.fps, contacts.loops)
+            held &= ~glides(moves, held, source.rig.leg_length, transfer.fps, contacts.loops, firm)
     return kept | (contacts.planted & contacts.said)
 
 

@@ -42,9 +42,11 @@ HIP_SECONDS = 0.1  # the hips' share of the correction is smoothed over this
 HIP_JERK_WEIGHT = 8.0  # how much more a jerk of the hips counts than one of a knee, as they carry the whole body
 MAX_HIP_SHARE = 1.5  # times the furthest that a foot must go
 STRAIGHT_KNEE_RADIANS = 0.03  # half the bend below which a knee counts as straight
+SLIGHT_REACH_SHARE = 0.02  # of a leg: a change of its reach that leaves its knee about as straight
 MAX_SLIDE_LEGS = 0.001  # a plant that is left with more is worth a warning
 MAX_DROP_LEGS = 0.1  # a foot that needs more is let slide rather than make the character crouch
 MAX_GLIDE_LEGS = 0.4
+RETURN_SHARE = 0.1  # of a slide: a foot that ends this near to its start has come back
 MAX_RAISE_LEGS = 0.15  # a foot that is deeper than this is on some other floor
 ROWS_AT_A_TIME = 2000
 
@@ -168,6 +170,8 @@ def sole_offsets(moves: Floats, held: Bools, fps: float, blend: float, loop: boo
     plants = runs(held)
     # Level, the middle of the slide moves the foot least. Upright, it must stay on the floor that it mostly had.
     places = (over_spans(np.minimum, track, plants) + over_spans(np.maximum, track, plants)) / 2
+    if held.all() and length(track[-1] - track[0]) < RETURN_SHARE * length(np.ptp(track, axis=0)):
+        places[0] = track[0]  # it comes back to the stance that the clips before and after it have
     places[:, 2] = span_medians(track[:, 2], plants)
     by_start = dict(zip(plants[:, 0].tolist(), places, strict=True))
     return lock_offsets(track, held, lambda rows: by_start[rows.start], partial(_faded, fps=fps, blend=blend))
@@ -229,9 +233,12 @@ def _hip_shift(limbs: list[tuple[Limb, Floats]], hips_weight: float) -> Floats:
     for limb, goal in limbs:
         along = unit(limb.in_world(np.sum(limb.bones, axis=0)))
         straightness = np.minimum(limb.own_reach / np.maximum(limb.full_reach, TINY), 1.0)
-        weight = straightness**2 / (1 - straightness**2 + STRAIGHT_KNEE_RADIANS**2)
+        wanted = length(goal - limb.hip) - limb.own_reach
+        # A knee that must bend that far is straight no longer. Sparing it would throw the hips sideways, and down.
+        bent = 2 * np.maximum(-wanted / np.maximum(limb.full_reach, TINY) - SLIGHT_REACH_SHARE, 0)
+        weight = straightness**2 / (1 - straightness**2 + STRAIGHT_KNEE_RADIANS**2 + bent)
         stiffness = stiffness + weight[:, None, None] * along[:, :, None] * along[:, None, :]
-        pull = pull + along * (weight * (length(goal - limb.hip) - limb.own_reach))[:, None]
+        pull = pull + along * (weight * wanted)[:, None]
     shift = np.linalg.solve(stiffness, pull[..., None])[..., 0]
     # Two straight legs side by side that ask for opposite things would send the hips far off sideways.
     most = np.max([length(limb.to(goal) - np.sum(limb.bones, axis=0)) for limb, goal in limbs], axis=0)

@@ -9,6 +9,7 @@ from gaitstudio.maths.signals import smoothed
 MAX_STEP_SECONDS = 2.0  # a plant this short ends before its slip has added up
 MAX_STEP_SLIP_LEGS = 0.4
 MAX_STAND_SLIP_LEGS = 0.07  # in a longer plant; more would change the stance
+MAX_RETURNING_LEGS, HOME_LEGS = 0.7, 0.03  # holding a slip that ends where it began leaves no wrong stance behind
 MIN_GLIDE_LEGS = 0.02
 MAX_SCUFF_SECONDS, MAX_SCUFF_LEGS = 0.6, 0.2  # of a slip as the foot lands or lifts
 MIN_STAND_SECONDS = 0.2
@@ -16,13 +17,17 @@ SPEED_SECONDS = 0.2  # over which a capture's jitter is smoothed out
 MOVING_SHARE = 0.3  # of the plant's mean speed
 
 
-def glides(moves: Floats, planted: Bools, leg_length: float, fps: float, loops: bool) -> Bools:
-    """The frames of a foot's plants on which it skates or shuffles. `moves` are its pivot's, from frame to frame."""
+def glides(moves: Floats, planted: Bools, leg_length: float, fps: float, loops: bool, firm: bool) -> Bools:
+    """The frames of a foot's plants on which it skates or shuffles. `moves` are its pivot's, from frame to frame.
+
+    With `firm`, a foot that slides out and back counts as standing.
+    """
     track = np.vstack([np.zeros(2), np.cumsum(moves[:, :2], axis=0)]) / leg_length
     gliding, in_cycle = np.zeros(len(planted), bool), loops and not planted.all()
     plants = runs(planted)
     unsmoothed = length(over_spans(np.maximum, track, plants) - over_spans(np.minimum, track, plants))
-    for start, stop in plants[unsmoothed >= MAX_STAND_SLIP_LEGS]:
+    returns = firm & (length(track[plants[:, 1] - 1] - track[plants[:, 0]]) < HOME_LEGS)
+    for start, stop in plants[unsmoothed >= np.where(returns, MAX_RETURNING_LEGS, MAX_STAND_SLIP_LEGS)]:
         own, found = smoothed(track[start:stop], SPEED_SECONDS * fps), gliding[start:stop]
         lands, lifts = in_cycle or start > 0, in_cycle or stop < len(planted)
         is_step = len(own) < (MAX_STEP_SECONDS if lands and lifts else MAX_STEP_SECONDS / 2) * fps

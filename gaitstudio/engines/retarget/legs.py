@@ -23,6 +23,8 @@ HIP_SECONDS = 0.1  # over which the hips' share of a correction is smoothed
 SPARE_CLEARANCE_SHARE = 0.7  # of the source's, that a swing may do without
 MAX_FOOT_OVERSIZE = 1.3  # times the source's, for its leg
 MAX_STRIDE_GAIN = 1.2
+MAX_STANCE_LEGS = 0.85  # that a person's planted foot goes back under his hip
+LOW_FOOT_LEGS = 0.05  # above its lowest, within which it counts as planted for that
 MIN_KNEE_LEGS = 0.4
 MAX_ANKLE_LEGS = 0.5  # a foot joint that stands higher is the hip of a leg in one piece
 
@@ -96,6 +98,11 @@ class Legs:
         # Of strides, jumps and travel. A sprawler's low hips must not stretch its stride beyond an upright leg's reach.
         by_length = target.rig.leg_length / source.rig.leg_length
         self.scale = min(float(self._heights[0] / self._heights[1]), MAX_STRIDE_GAIN * by_length)
+        if not self._people and _stands_like_a_person(target, self._ours):  # whose straight legs span less
+            low = LOW_FOOT_LEGS * source.rig.leg_length
+            spans = ((end - hip)[end[:, 2] <= end[:, 2].min() + low, :2] for hip, end in self._moving)
+            stance = max(float(length(np.ptp(each, axis=0))) for each in spans)
+            self.scale = min(self.scale, MAX_STANCE_LEGS * target.rig.leg_length / max(stance, TINY))
         if self._people:  # the bones set the swing, and the feet add their roll to it
             bones = _leg_bones(target).sum() / _leg_bones(source).sum()
             self.scale = float(bones ** (2 / 3) * by_length ** (1 / 3))
@@ -230,6 +237,8 @@ class Legs:
         goal = foot.copy()
         if not _is_one_piece(transfer.target, leg) and not _ends_at_the_knee(transfer.target, leg):
             ours, theirs = (np.diff(spans[index], axis=0)[0] for spans in (self._ours, self._theirs))
+            if len(self._pairs) == 2:  # a rest pose in mid-stride has one foot ahead, which is no part of the build
+                ours[0], theirs[0] = (np.diff(spans[..., 0]).mean() for spans in (self._ours, self._theirs))
             if self._people:  # a mean pose has its feet where the clip has them, which is no part of the build
                 ours, theirs = ours * [0, transfer.target.is_rest, 0], theirs * [0, transfer.source.is_rest, 0]
             stance = quat.rotate(transfer.turns[self._pelvis], (ours - self.scale * theirs) * [1, 1, 0])
