@@ -42,10 +42,15 @@ def run():
 def _to_fbx(folder):
     out, blender = folder / "out.fbx", blender_python()
     (folder / "key.csv").write_text("channel,frame,value\na.location.x,0,0\n")
-    ours = seconds("export", CHARACTER, "--all-clips", "-o", out) - seconds("export", folder / "key.csv", "-o", out)
-    theirs = blender and printed("seconds", blender, BLENDER, CHARACTER, out)
+    start = seconds("export", folder / "key.csv", "-o", out)
+    ours = seconds("export", CHARACTER, "--all-clips", "-o", out) - start
+    theirs = blender and printed("seconds", blender, BLENDER, CHARACTER, folder / "theirs.fbx")
     result = f"{ours:.2f} s: {theirs / ours:.1f} times Blender's import and export" if theirs else NO_BLENDER
     yield Row("44 clips from GLB to FBX, less the start", result, "6 times")
+    yield Row("Read them back", f"{seconds('info', out, repeats=1):.2f} s")
+    for suffix in ("glb", "bvh", "csv", "gait"):
+        taken = seconds("export", CHARACTER, "--all-clips", "-o", out.with_suffix(f".{suffix}"), repeats=1)
+        yield Row(f"44 clips from GLB to .{suffix}", f"{taken:.2f} s")
     many = command("export", with_clips(folder, 44, 10), "--all-clips", "-o", out)
     yield Row("440 clips from GLB to FBX", f"{many.seconds:.1f} s, {many.memory}", "430 MB")
 

@@ -47,7 +47,7 @@ class Sampling:
 
     def __init__(self, samples: Samples, ticks: Ints) -> None:
         self.frames, self._samples, self._ticks = samples.frames, samples, ticks
-        self._steps = samples.instants.any()
+        self._steps, self._stepping = samples.instants.any(), dict[tuple[bytes, bool], Keys]()
         self.every = Keys.of(ticks, rows=slice(None) if samples.regular.all() else samples.regular)
         self.ends = Keys.of(ticks, rows=(ticks == ticks[0]) | (ticks == ticks[-1]))
 
@@ -55,6 +55,11 @@ class Sampling:
         if not self._steps:
             return self.every
         rows, stepped = self._samples.keys(values)
+        if (key := (rows.tobytes(), stepped)) not in self._stepping:  # poses are blocked out on the same frames
+            self._stepping[key] = self._with_steps(rows, stepped)
+        return self._stepping[key]
+
+    def _with_steps(self, rows: Bools, stepped: bool) -> Keys:
         if stepped:  # Blender and three.js take all keys for linear, so each step also gets a key an instant before it
             rows = rows | np.append(rows[1:] & self._samples.instants, False)
         return Keys.of(self._ticks, stepped | np.append(self._samples.instants & rows[1:], False), rows)
