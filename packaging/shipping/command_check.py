@@ -3,12 +3,15 @@
 import csv
 import json
 import math
+import shutil
 from pathlib import Path
 
 from shipping.contents import CHECKOUT, resource_files
-from shipping.trial import Trial, expect
+from shipping.system import expect
+from shipping.trial import Trial
 
 PATH_POINTS = ((0, 0), (0, -3), (2, -5))
+ACTORS = ("Zoë", "歩く")
 ARRIVED = 0.5  # metres between the hips and the path's end
 
 
@@ -19,7 +22,7 @@ def check_resources(trial: Trial) -> None:
 
 
 def check_commands(trial: Trial) -> None:
-    """Leaves walk.gait in the folder."""
+    """Leaves walk.gait and scene.gait in the folder."""
     biped, folder = trial.resources / "samples" / "biped.glb", trial.folder
     (folder / "path.csv").write_text("x,y\n" + "".join(f"{x},{y}\n" for x, y in PATH_POINTS), encoding="utf-8")
     walks = ("walk.glb", "walk.fbx", "walk.bvh")
@@ -37,6 +40,17 @@ def check_commands(trial: Trial) -> None:
         expect(len(tables) == len(walks) + 1, f"the batch wrote {len(tables)} files")
         for table in tables:
             _expect_footfalls(table)
+    _check_scene(trial)
+
+
+def _check_scene(trial: Trial) -> None:
+    """Its actors' names pass through arguments, the names of files, what is printed and an FBX's reader."""
+    projects = [shutil.copy(trial.folder / "walk.gait", trial.folder / f"{name}.gait") for name in ACTORS]
+    call = ("scene", *projects, "--with", ACTORS[1], "left", ACTORS[0], "--each", "-o", "scene.fbx", "-o", "scene.gait")
+    columns = trial.call(*call, "--contacts", "-").partition("\n")[0]
+    expect(all(name in columns for name in ACTORS), f"the scene's contacts are {columns}")
+    trial.call("contacts", f"scene_{ACTORS[1]}.fbx", "-o", "actor.csv")
+    _expect_footfalls(trial.folder / "actor.csv")
 
 
 def _expect_footfalls(table: Path) -> None:

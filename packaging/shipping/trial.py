@@ -1,58 +1,30 @@
 """One installed copy of the program, run as a user would: from a folder of their own, with nothing of ours near."""
 
-import os
-import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from shipping.system import System
+
 PATIENCE = 180  # seconds for any one step, on a busy machine
-
-
-class Failure(Exception):
-    pass
-
-
-def expect(holds: object, otherwise: str) -> None:
-    if not holds:
-        raise Failure(otherwise)
-
-
-def run(*command: str | Path, cwd: Path, env: dict[str, str] | None = None, timeout: float | None = None) -> str:
-    """What it printed."""
-    done = subprocess.run(
-        command,
-        cwd=cwd,
-        env=env,
-        timeout=timeout,
-        capture_output=True,
-        encoding="utf-8",
-        errors="backslashreplace",
-        check=False,
-    )
-    said = (done.stdout + done.stderr)[-4000:]
-    expect(done.returncode == 0, f"{' '.join(map(str, command))} ended with {done.returncode}:\n{said}")
-    return done.stdout
+Command = tuple[str | Path, ...]
 
 
 @dataclass(frozen=True)
 class Trial:
-    program: Path
-    window_program: Path  # on Windows, the one without a console
+    system: System
+    program: Command
+    window_program: Command  # on Windows, the one without a console
     resources: Path
     folder: Path
 
     @property
-    def environment(self) -> dict[str, str]:
+    def bare_system(self) -> System:
         """With no Python on the PATH, and settings of its own."""
-        kept = {name: value for name, value in os.environ.items() if not name.startswith(("PYTHON", "QT_", "VIRTUAL_"))}
-        home = str(self.folder / "home")
-        return kept | {
-            "PATH": str(self.folder),
-            "GAITSTUDIO_HOME": home,
-            "XDG_CACHE_HOME": home,
-            "XDG_CONFIG_HOME": home,
-        }
+        given, home = self.system.environment, str(self.folder / "home")
+        kept = {name: value for name, value in given.items() if not name.startswith(("PYTHON", "QT_", "VIRTUAL_"))}
+        own = {"PATH": str(self.folder), "GAITSTUDIO_HOME": home, "XDG_CACHE_HOME": home, "XDG_CONFIG_HOME": home}
+        return replace(self.system, environment=kept | own)
 
-    def call(self, *arguments: str | Path, windowed: bool = False) -> str:
+    def call(self, *arguments: str | Path, windowed: bool = False, code: int = 0) -> str:
         program = self.window_program if windowed else self.program
-        return run(program, *arguments, cwd=self.folder, env=self.environment, timeout=PATIENCE)
+        return self.bare_system.run(*program, *arguments, cwd=self.folder, timeout=PATIENCE, code=code)

@@ -1,17 +1,16 @@
-"""Opens the real window and takes its picture. On Linux it has a screen of its own, and is worked by keyboard."""
+"""Films a scene, and opens the real window. On Linux it has a screen of its own, and is worked by keyboard."""
 
-import shutil
 import subprocess
-import sys
 import time
 import zipfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from PIL import Image, ImageGrab
 
-from shipping.trial import PATIENCE, Trial, expect
+from shipping.system import expect
+from shipping.trial import PATIENCE, Trial
 
 WATCHED_SECONDS = 20  # where the window cannot be asked whether it is up
 PANELS = ("Step", "Contacts", "Key", "Path", "Terrain", "Rig", "History", "Unpack")
@@ -19,43 +18,46 @@ SAMPLES = ("Hexapod", "Biped")
 
 
 def check_window(trial: Trial, screenshot: Path) -> None:
-    output = trial.folder / "window.txt"
-    with _display() as display, output.open("wb") as said:
-        environment = trial.environment | ({"DISPLAY": display, "QT_QPA_PLATFORM": "xcb"} if display else {})
-        command = [str(trial.window_program), "walk.gait"]
-        with subprocess.Popen(command, cwd=trial.folder, env=environment, stdout=said, stderr=said) as window:
-            try:
-                if display:
-                    _work(_Keyboard(display, window), trial, screenshot)
-                else:
-                    time.sleep(WATCHED_SECONDS)
-                    expect(window.poll() is None, f"the window ended by itself, with {window.returncode}")
-                    ImageGrab.grab().save(screenshot)
-            finally:
-                window.kill()
-                print(output.read_text(encoding="utf-8", errors="backslashreplace"), end="")
-    log = trial.folder / "home" / "gaitstudio.log"
-    expect(not log.exists(), f"the window logged an error in {log}")
-
-
-@contextmanager
-def _display() -> Iterator[str | None]:
-    if sys.platform != "linux":
-        yield None
-        return
-    for tool in ("Xvfb", "xdotool"):
-        expect(shutil.which(tool), f"the window check needs {tool}")
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1600x900x24", "-nolisten", "tcp", "-noreset"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+    display = trial.system.display
+    if display:  # elsewhere there may be no OpenGL
+        _check_playblast(trial)
+    with trial.bare_system.start(*trial.window_program, "walk.gait", cwd=trial.folder) as window:
         try:
-            assert server.stdout
-            yield f":{server.stdout.readline().strip()}"
+            if display:
+                _work(_Keyboard(display, window), trial, screenshot)
+            else:
+                time.sleep(WATCHED_SECONDS)
+                expect(window.poll() is None, f"the window ended by itself, with {window.returncode}")
+                ImageGrab.grab().save(screenshot)
         finally:
-            server.terminate()
+            window.kill()
+            with suppress(subprocess.TimeoutExpired):  # a launcher's child may still hold the pipes
+                print(*window.communicate(timeout=5), sep="", end="")
+    log = trial.folder / "home" / "gaitstudio.log"
+    expect(not log.exists(), f"the window logged an error:\n{log.exists() and log.read_text('utf-8')}")
+
+
+def _check_playblast(trial: Trial) -> None:
+    trial.call("playblast", "scene.gait", "--width", "480", "--frames", "20:21", "-o", "場面.webp")
+    with Image.open(trial.folder / "場面.webp") as film:
+        expect(getattr(film, "n_frames", 1) == 2 and _shows_character(film), "the playblast does not show the scene")
+
+
+def _shows_character(picture: Image.Image) -> bool:
+    """The floor and the sky are dark, and the biped is light."""
+    width, height = picture.size
+    middle = picture.crop((width // 4, height // 8, width * 3 // 4, height * 5 // 8)).convert("L")
+    return 0.005 < sum(middle.histogram()[150:]) / (middle.width * middle.height) < 0.5
+
+
+def _shows_curves(window: Image.Image) -> bool:
+    """Without them the editor at the bottom is grey."""
+    bottom = window.crop((0, window.height * 3 // 4, window.width, window.height)).convert("HSV").getchannel("S")
+    return sum(bottom.histogram()[100:]) > 0.03 * bottom.width * bottom.height
 
 
 class _Keyboard:
-    def __init__(self, display: str, window: subprocess.Popen[bytes]) -> None:
+    def __init__(self, display: str, window: subprocess.Popen[str]) -> None:
         self.display, self.window = display, window
 
     def send(self, *words: str) -> str:
@@ -70,7 +72,9 @@ class _Keyboard:
             time.sleep(0.2)
 
     def windows(self) -> set[str]:
-        return set(self.send("search", "--onlyvisible", "--pid", str(self.window.pid)).split())
+        """The program's own, which may be a child of the process that was started."""
+        process = self.send("search", "--onlyvisible", "--name", " Gait Studio$", "getwindowpid").strip()
+        return set(self.send("search", "--onlyvisible", "--pid", process).split())
 
     def focus(self, title: str) -> None:
         search = ("search", "--onlyvisible", "--name", title)
@@ -100,7 +104,7 @@ class _Keyboard:
 
     def save(self, dialog: str, file: Path) -> None:
         self.focus(dialog)
-        self.send("key", "ctrl+a")
+        self.send("key", "End", "shift+Home")
         self.enter(file.name)
         self.wait(file.exists, file.name)
 
@@ -122,7 +126,7 @@ def _work(keys: _Keyboard, trial: Trial, screenshot: Path) -> None:
         for sample in SAMPLES:
             keys.command(f"Samples {sample}")
             keys.focus(f"^{sample} .* Gait Studio$")
-        time.sleep(2)
+        keys.wait(lambda: _shows_character(seen := keys.picture()) and _shows_curves(seen), "the biped and his curves")
     finally:
         keys.picture().save(screenshot)
     keys.send("key", "ctrl+q")
