@@ -11,15 +11,18 @@ from gaitstudio.edits.layers import add_offset_layer
 from gaitstudio.edits.walks import add_unpack_walk
 from gaitstudio.jobs.samples import DESIGNS, open_biped
 from gaitstudio.jobs.shots import WalkRequest, start_stepping
+from gaitstudio.maths import quat
 from gaitstudio.model.follow_through import FollowThrough
-from gaitstudio.model.motion import rest_matrices, world_matrices, world_positions
+from gaitstudio.model.motion import rest_matrices, rest_motion, world_matrices, world_positions
 from gaitstudio.model.natural_style import STYLES
 from gaitstudio.model.path import RootPath, Waypoint
 from gaitstudio.model.project import Project
 from gaitstudio.model.terrain import Terrain
 from gaitstudio.model.walk import FootPlacement, Unpacking, UnpackSettings
 from gaitstudio.pipeline.run import preview_walk
+from gaitstudio.rig.arm_room import keep_arms_out
 from gaitstudio.rig.creatures.builder import build_creature
+from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.recognition.body import body_parts
 from tests.support.shots import WALK, places, shot, solved, straight
 
@@ -73,6 +76,18 @@ def test_a_slow_walk_brings_its_weight_over_each_foot():
 def test_a_walk_at_the_cycles_own_speed_is_not_touched():
     plain, heavy = (solved(shot((0, 0), (0, -8), follow_through=each)) for each in (FollowThrough(), WEIGHT))
     assert places(heavy, "pelvis", "head") == pytest.approx(places(plain, "pelvis", "head"), abs=5e-4)
+
+
+def test_a_wide_foot_has_the_weight_over_its_skin_in_slow_steps(shared_data):
+    project = gs.load(shared_data / "gltf/kaykit_knight.glb")
+    project, _ = gs.unpack(project, "Walking_A", [(0, 0), (0, -3)], speed=0.45, idle="Idle")
+    rig, preview = project.rig, preview_walk(project, next(iter(project.walks)))
+    centre = places(preview, "hips", "chest", "head").mean(axis=1)
+    push = centre[:, 0] - centre[:, 2] / 9.81 * np.gradient(np.gradient(centre[:, 0])) * 30**2
+    rest, inner = rig.skin.posed(rest_matrices(rig.skeleton)), slice(30, -30)
+    instep = np.abs(rest[rest[:, 2] < 0.03, 0]).min()
+    for own, other, side in ((0, 1, 1), (1, 0, -1)):
+        assert side * push[inner][(preview.planted[:, own] & ~preview.planted[:, other])[inner]].mean() > instep
 
 
 def test_a_sprint_leans_as_far_as_people_do():
@@ -230,6 +245,22 @@ def test_arms_hang_further_out_from_a_wider_body():
 
     (slim, _), (wide, belly) = hands_apart(1.0), hands_apart(2.4)
     assert slim < belly < wide
+
+
+def test_an_arm_that_crosses_the_body_stays_in_front_of_a_deep_belly():
+    rig = open_biped().rig
+    vertices, rest = rig.skin.vertices.copy(), rig.skin.posed(rest_matrices(rig.skeleton))
+    belly = (np.abs(rest[:, 0]) < 0.2) & (np.abs(rest[:, 2] - 1.1) < 0.2)
+    vertices[belly, 2] *= 2.2  # the skin is bound with Y up
+    rig, standing = replace(rig, skin=replace(rig.skin, vertices=vertices)), rest_motion(rig.skeleton)
+    posing, arms = Posing(rig.skeleton, standing), {arm.side: arm for arm in body_parts(rig).arms}
+    for joint, end, way in zip(arms["l"].chain, arms["l"].chain[1:], ([0.1, -0.2, -1], [-1, -0.5, 0]), strict=False):
+        bone = posing.world(end).position - posing.world(joint).position
+        posing.place(joint, rotation=quat.multiply(quat.between(bone, np.array(way)), posing.world(joint).rotation))
+    front, (left, right) = 2.2 * rest[belly, 1].min(), (posing.world(arms[side].hand).position[0] for side in "lr")
+    keep_arms_out(rig, standing, posing)
+    assert front - 0.08 < posing.world(arms["l"].hand).position[0, 1] < front + 0.05 < left[1] - 0.05
+    assert posing.world(arms["r"].hand).position[0] == pytest.approx(right)
 
 
 @pytest.mark.parametrize("in_the_cycle", [False, True])

@@ -10,7 +10,7 @@ from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import UP, Floats, cross, unit
 from gaitstudio.model.natural_style import NaturalStyle
 from gaitstudio.model.rig import Arm
-from gaitstudio.rig.arm_room import arm_clearance
+from gaitstudio.rig.arm_room import arm_clearance, keep_arms_out
 from gaitstudio.rig.controls import carried_joints
 from gaitstudio.rig.hands import relax_fingers
 from gaitstudio.rig.posing import Posing
@@ -90,6 +90,8 @@ class Trunk:
         """Last, because an arm swings back as its own side's thigh goes forward."""
         for arm in self._build.parts.arms if len(self._build.rig.legs) == 2 else ():
             self._pose_arm(arm, 1 if arm.side == "l" else -1, quat.from_rotation_vector(self._chest / 2))
+        if self._build.upright:
+            keep_arms_out(self._build.rig, self._build.stance, self._posing)
 
     def _thigh_wave(self, side: int) -> Floats:
         leg = self._build.rig.legs[int(np.argmax(side * self._build.hips @ self._build.left))]

@@ -7,6 +7,7 @@ from gaitstudio.engines.retarget.legs import Legs
 from gaitstudio.engines.retarget.transfer import Transfer
 from gaitstudio.errors import Cancel
 from gaitstudio.maths.arrays import Bools, Floats
+from gaitstudio.rig.arm_room import keep_arms_out
 
 
 class Posed(NamedTuple):
@@ -29,4 +30,6 @@ def pose_like(transfer: Transfer, planted: Bools, ground_rise: Floats, arm_spaci
     cancel()
     transfer.apply_turns()
     upper_body.finish_arms(transfer)
+    if arm_spacing >= 0:  # else she wants them closer than we would put them
+        keep_arms_out(transfer.target.rig, transfer.target.pose, transfer.posing)
     return Posed(legs.place(planted, ground_rise), legs.scale)
