@@ -16,7 +16,7 @@ MAX_STEP_SHARE = 1.15  # of the cycles' own step. A deeper tread takes more than
 MAX_HURRY = 1.6  # times the cycles' own cadence, beyond which treads are skipped
 MAX_STEP_RISE_LEGS = 0.55  # no tread is skipped if the step would then be higher
 MAX_ACROSS = 0.85  # the sine of the angle to the cycles' own way. Going sideways, the feet share each tread
-MAX_OVERHANG_TREADS = 0.35  # by which a sole is aimed off the middle. From 0.5 it would take the next tread
+MAX_OVERHANG_TREADS = 0.25  # by which a sole is aimed off the middle. Any more, and a late step takes the next tread
 EASING_SECONDS = 0.25
 
 
