@@ -216,6 +216,13 @@ def test_a_sword_stays_out_of_the_floor_in_a_jumps_crouch(shared_data):
     assert -0.01 < lowest_gear(project).min() < 0.05
 
 
+def test_a_sword_that_its_animator_carries_low_is_left_there(shared_data):
+    project, _ = gs.unpack(gs.load(shared_data / "gltf/kaykit_knight.glb"), "Walking_A", [(0, 0), (0, -3)])
+    preview = preview_walk(project, next(iter(project.walks)))
+    arms = [name for name in preview.clip.curves if name.startswith("upperarm")]
+    assert arms and all(preview.clip.curves[name] is preview.unlayered.curves[name] for name in arms)
+
+
 def test_a_diagonal_capture_faces_a_stated_heading_and_clears_the_floor_with_its_sword(shared_data):
     project = gs.load(shared_data / "gltf/kaykit_knight.glb", add=[shared_data / "captures/Male1_B3_Walk.bvh"])
     project, _ = gs.unpack(project, "Male1_B3_Walk", [{"position": (0, y), "heading": 0} for y in (0, -2)])

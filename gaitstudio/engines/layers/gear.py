@@ -11,9 +11,11 @@ from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import TINY, UP, Floats, cross, dot, length, turned, unit
 from gaitstudio.maths.signals import smooth_cover
 from gaitstudio.model.clip import Clip
+from gaitstudio.model.motion import rest_matrices
 from gaitstudio.model.rig import Rig
 from gaitstudio.model.sampling import sample_rotation
 from gaitstudio.rig.flesh import Flesh, flesh_of
+from gaitstudio.rig.hands import main_joints
 from gaitstudio.rig.pose import carried_pose
 from gaitstudio.rig.posing import rest_posing
 from gaitstudio.rig.recognition.body import body_parts
@@ -32,14 +34,17 @@ _OUTWARDS = unit(np.array([way for way in product((-1.0, 0.0, 1.0), repeat=3) if
 @cached_on("rig")
 def gear_of(rig: Rig) -> dict[int, Flesh]:
     """The corners of what each arm carries, by its shoulder. On more than two legs an arm is a wing."""
-    found, rest = {}, rest_posing(rig.skeleton)
-    for arm in body_parts(rig).arms if len(rig.legs) == 2 else ():
-        if len(arm.chain) > 2:
-            wrist = arm.chain[-1]
-            flesh = flesh_of(rig, [wrist, *rig.skeleton.descendants(wrist)], SPACING_LEGS * rig.leg_length)
-            points = flesh.placed(rest)[0] - rest.world(wrist).position
-            if length(points).max(initial=0) > HAND_LEGS * rig.leg_length:
-                found[arm.upper] = flesh.take(np.unique((points @ _OUTWARDS.T).argmax(axis=0)))
+    arms = [arm for arm in body_parts(rig).arms if arm.hand is not None]
+    if rig.skin is None or not len(rig.skin.vertices) or len(rig.legs) != 2 or not arms:
+        return {}
+    found, rest, owners = {}, rest_posing(rig.skeleton), main_joints(rig.skin)
+    skin = rig.skin.posed(rest_matrices(rig.skeleton))
+    for arm in arms:
+        joints = [arm.chain[-1], *rig.skeleton.descendants(arm.chain[-1])]
+        wrist = rest.world(joints[0]).position
+        if length(skin[np.isin(owners, joints)] - wrist).max(initial=0) > HAND_LEGS * rig.leg_length:
+            flesh = flesh_of(rig, joints, SPACING_LEGS * rig.leg_length)
+            found[arm.upper] = flesh.take(np.unique((flesh.placed(rest)[0] @ _OUTWARDS.T).argmax(axis=0)))
     return found
 
 
@@ -49,8 +54,8 @@ class ClearGear:
 
     def over(self, clip: Clip, shot: Shot) -> Clip:
         rig, frames, parts = shot.rig, shot.frames, dict[tuple[str, str], Floats]()
+        posing = carried_pose(rig, clip, frames, {int(at) for gear in gear_of(rig).values() for at in gear.joints})
         for shoulder, gear in gear_of(rig).items():
-            posing = carried_pose(rig, clip, frames, np.unique(gear.joints).tolist())
             pivot, rotation, _ = posing.world(shoulder)
             gap = min([GAP_LEGS * rig.leg_length, *(_lowest(rig, each, shoulder) for each in self.own)])
             swing = _swing(shot, pivot, gear.placed(posing) - pivot[:, None], gap)
