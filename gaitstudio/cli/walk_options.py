@@ -54,8 +54,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--root-motion",
         choices=ROOT_MOTION_WORDS,
-        help="what carries the travel (default: none, which leaves the root still; root if skin is weighted to it)",
+        help="what carries the travel (default: none; root with --unreal, or if skin is weighted to the root)",
     )
+    group.add_argument("--unreal", action="store_true", help="write an FBX as Unreal's importers need it")
     group.add_argument(
         "--weight",
         "--lean",
@@ -113,7 +114,7 @@ def open_inputs(arguments: argparse.Namespace, *, needs_cycle: bool = False) -> 
     project = with_roles(project, terrain, arguments.role)
     for note in (*notes, *ignored_speed(project, path, arguments.speed)):
         options.warn(note)
-    root_motion = ROOT_MOTION_WORDS.get(arguments.root_motion)
+    root_motion = ROOT_MOTION_WORDS.get(arguments.root_motion or "root" * arguments.unreal)
     weight = {} if arguments.weight is None else {"weight": arguments.weight}
     amounts = arguments.follow_through, weight | dict(arguments.follow)
     return project, WalkRequest(
@@ -139,7 +140,11 @@ def finish(arguments: argparse.Namespace, start: Callable[[], tuple[Project, str
         others = [out for out in arguments.output if out not in tables]
         files = render_all(project, [preview.clip], tables, ExportSettings(arguments.layout), report)
         files |= render_all(
-            baked, [baked.clip(each) for each in (name, *also)], others, ExportSettings(arguments.layout), report
+            baked,
+            [baked.clip(each) for each in (name, *also)],
+            others,
+            ExportSettings(arguments.layout, unreal=arguments.unreal),
+            report,
         )
         if arguments.contacts is not None:
             check_not_written(arguments.contacts, files)

@@ -8,6 +8,7 @@ from gaitstudio.edits.travel import with_root_bone, with_root_motion
 from gaitstudio.errors import Cancel, GaitError, never_cancel
 from gaitstudio.formats.csv.layouts import unreal_channels
 from gaitstudio.formats.csv.path_writer import path_bytes
+from gaitstudio.formats.file_set import carried_in
 from gaitstudio.formats.gltf.godot import import_file
 from gaitstudio.formats.project_file import project_bytes, saved_view
 from gaitstudio.formats.safe_write import path_key, safe_file_name
@@ -68,7 +69,8 @@ def render(
         project, clips = with_root_bone(project, clips)
     if row.file_per == "export":
         content, for_godot = row.writer(project, clips, settings), settings.godot and row.id in ("glb", "gltf")
-        return {path: content, **(import_file(path, content) if for_godot else {})}
+        props = _unreal_props(project, clips, path, row, settings) if settings.unreal and row.id == "fbx" else {}
+        return {path: content, **(import_file(path, content) if for_godot else {}), **props}
     files = {}
     for clip, clip_path in zip(clips, path_for_each(path, [clip.name for clip in clips]), strict=True):
         if row.file_per == "curve":
@@ -79,6 +81,23 @@ def render(
             named = replace(clip, name=clip_path.stem) if row.id == "unity" else clip
             files[clip_path] = row.writer(project, [named], settings)
     return files
+
+
+def _unreal_props(
+    project: Project, clips: Sequence[Clip], path: Path, row: Format, settings: ExportSettings
+) -> dict[Path, bytes]:
+    """What each clip carries, on the same frames. In the character's file, Unreal would take it for a second root."""
+    from gaitstudio.formats.fbx.unreal import whole_frames, whole_rate  # late, as the writers are
+
+    assert row.scene_writer is not None
+    rate, contents = whole_rate(clips, settings), {}
+    for clip in clips:
+        frames, written = whole_frames(clip, settings, rate, len(project.rig.skeleton))
+        if props := carried_in(project, clip, frames):
+            props = replace(props, frames=written, fps=rate)
+            contents[clip.name] = row.scene_writer(clip.name, (), settings, (), [props])
+    paths = path_for_each(path.with_stem(f"{path.stem}_props"), list(contents)) if contents else []
+    return dict(zip(paths, contents.values(), strict=True))
 
 
 def output_format(path: Path, layout: str = "samples") -> Format | None:

@@ -73,8 +73,8 @@ def render_scene(
             files |= render(own, [clip], place, settings, cancel)
         if project.cameras and row.scene_writer is not None:
             files |= render_cameras(project, solved, reserve_path(path.with_stem(f"{path.stem}_cameras"), taken))
-        if sets and settings.with_set and row.scene_writer is not None:
-            place = reserve_path(path.with_stem(f"{path.stem}_set"), taken)
+        if sets and row.scene_writer is not None:
+            place = reserve_path(path.with_stem(f"{path.stem}_{'set' if settings.with_set else 'props'}"), taken)
             files[place] = row.scene_writer(CLIP_NAME, (), settings, (), sets)
         return files
     if row.scene_writer is None:

@@ -63,3 +63,17 @@ def test_the_command_carries_as_the_api_does(tmp_path):
     with (tmp_path / "c.csv").open() as file:
         held = np.array([float(row["contact_hand_r"]) for row in csv.DictReader(file)])
     assert (np.diff(held) == 1).sum() == 3  # the box, the rail, and the box again
+
+
+def test_unreal_gets_the_props_in_a_file_beside_the_character(tmp_path):
+    preview = solved(project := carrying())
+    project, name = bake_walk(project, preview)
+    alone = gaitstudio.export(project, name, tmp_path / "a.fbx", unreal=True)
+    scene = gaitstudio.export_scene(project, tmp_path / "b.fbx", unreal=True)
+    assert [file.name for file in (alone[-1], scene[-1])] == ["a_props.fbx", "b_props.fbx"]
+    assert "Box" not in gaitstudio.load(alone[0]).rig.skeleton.names
+    for file in (alone[-1], scene[-1]):
+        read = gaitstudio.load(file)
+        skeleton, motion = read.rig.skeleton, solve_clip(read.rig, next(iter(read.clips.values())))
+        box = world_positions(skeleton, motion, [skeleton.index("Box")])[:, 0]
+        assert box == pytest.approx(preview.props["Box"][:, :3, 3], abs=1e-4)

@@ -11,7 +11,7 @@ from gaitstudio.cli.main import main
 from gaitstudio.edits.root_bone import add_root_bone
 from gaitstudio.formats.fbx.process import load_records
 from gaitstudio.formats.types import ReadOptions
-from gaitstudio.jobs.samples import open_biped
+from gaitstudio.jobs.samples import biped_file, open_biped
 from tests.support.ascii_fbx import CONSTANT, TRANSLATION, Fbx, read, with_root, written
 from tests.support.puppet import joint_places, puppet
 
@@ -107,3 +107,12 @@ def test_the_command_and_the_api_put_the_travel_on_the_root(tmp_path):
     content = (tmp_path / "cli.fbx").read_bytes()
     assert content == (tmp_path / "api.fbx").read_bytes()
     assert in_unreal(content)[0][2] > 100 and read(content)[0].clip("Walk").fps == 30
+
+
+@pytest.mark.parametrize("command", ["unpack", "step"])
+def test_a_walk_is_written_for_unreal_with_its_travel_on_the_root(tmp_path, command):
+    (path := tmp_path / "path.csv").write_text("x,y\n0,0\n0,-2\n")
+    call = [command, biped_file(), "--path", path, "--fps", "29.97", "--unreal", "-o", tmp_path / "out.fbx"]
+    assert main(list(map(str, call))) == 0
+    assert in_unreal((tmp_path / "out.fbx").read_bytes())[0] == ("root", "", pytest.approx(200, abs=0.5))
+    assert next(iter(gs.load(tmp_path / "out.fbx").clips.values())).fps == 30
