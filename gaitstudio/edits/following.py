@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gaitstudio.edits.hand_stops import Bulk, bulk_of, with_room_to_stand
+from gaitstudio.edits.hand_stops import Bulk, bulk_of, with_rail_moved, with_room_to_stand
 from gaitstudio.engines.hands.surfaces import tops_at
 from gaitstudio.maths import quat, transform
 from gaitstudio.maths.arrays import Floats
@@ -42,7 +42,7 @@ def after_moving(project: Project, before: Terrain) -> Project:
     project = (
         project.with_terrain(replace(after, objects=tuple(objects))) if objects != list(after.objects) else project
     )
-    return _with_marks_moved(project, before, moves)
+    return _with_rails_followed(_with_marks_moved(project, before, moves), before, moves)
 
 
 def _base(terrain: Terrain, index: int) -> Floats:
@@ -93,6 +93,21 @@ def _with_marks_moved(project: Project, before: Terrain, moves: dict[int, Floats
     for actor, walk_name, tag, place, bulk in stops:
         if (own := project.as_actor(actor)).walk(walk_name).path in project.paths:
             project = with_room_to_stand(own, walk_name, tag, place, bulk).as_actor(project.active)
+    return project
+
+
+def _with_rails_followed(project: Project, before: Terrain, moves: dict[int, Floats]) -> Project:
+    followed = set[tuple[str, str]]()  # walks may share a path
+    for actor, walk in [(name, walk) for name, each in project.actors.items() for walk in each.walks.values()]:
+        for layer in walk.layers if walk.terrain == before.name else ():
+            if not (layer.hand and layer.hand.rail and layer.object and layer.object in before):
+                continue
+            if (index := before.index(layer.object)) in moves and (walk.path, layer.object) not in followed:
+                followed.add((walk.path, layer.object))
+                line = transform.apply(before.object_matrices[index], np.array(layer.hand.rail))
+                project = with_rail_moved(project.as_actor(actor), walk.name, line, moves[index]).as_actor(
+                    project.active
+                )
     return project
 
 

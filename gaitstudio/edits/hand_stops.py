@@ -9,6 +9,7 @@ from gaitstudio.engines.hands.carrying import level_heading
 from gaitstudio.engines.hands.surfaces import clearances, is_in_sight, tops_at
 from gaitstudio.engines.hands.touching import nearest_along
 from gaitstudio.errors import GaitError
+from gaitstudio.maths import transform
 from gaitstudio.maths.arrays import (
     UP,
     Floats,
@@ -116,6 +117,26 @@ def beside_rail(project: Project, walk_name: str, line: Floats, frames: tuple[fl
     except GaitError:  # there is no floor beside it, and the hold's finding says that he is too far
         return project
     return moved
+
+
+def with_rail_moved(project: Project, walk_name: str, line: Floats, move: Floats) -> Project:
+    """The waypoints beside a rail go along with it where there is floor, and he comes over to where it now is."""
+    path, leg = project.paths.get(project.walk(walk_name).path), leg_of(project)
+    if path is None or len(path.points) < 2:
+        return project
+    places = paths.positions_of(path)
+    hands = places + HAND_HEIGHT_LEGS * leg * UP
+    away = hands - interpolate_columns(nearest_along(line, hands), distance_along(line), line)
+    beside = (length(away[:, :2]) < _clear(project) + 3 * BESIDE_RAIL_LEGS * leg) & (np.abs(away[:, 2]) < leg / 2)
+    for index in (np.flatnonzero(beside[1:-1]) + 1).tolist():
+        place = np.append(transform.apply(move, places[index])[:2], places[index, 2])[None].round(3)
+        if not ties.is_mark(path.points[index]) and _room(project, walk_name, place)[0] > 0:
+            path = paths.place_points(path, [index], place)
+    project = project if path is project.path(path.name) else project.with_path(path)
+    try:
+        return beside_rail(project, walk_name, transform.apply(move, line), None)
+    except GaitError:  # the route says what is in his way
+        return project
 
 
 def _waypoints(project: Project, route: Route) -> RootPath | None:

@@ -16,13 +16,14 @@ from gaitstudio.jobs.hands import HoldRequest, with_hold
 from gaitstudio.maths import transform
 from gaitstudio.model.holds import HandPose
 from gaitstudio.model.motion import world_matrices, world_positions
+from gaitstudio.model.terrain import Role, SetObject, Terrain
 from gaitstudio.pipeline.hands import typed_keys
 from gaitstudio.pipeline.run import preview_walk
 from gaitstudio.pipeline.scene import solve_scene
 from gaitstudio.pipeline.stages import StageCache
 from gaitstudio.rig.pose import solve_clip
 from tests.support.company import company
-from tests.support.house import ON_SHELF, RAIL_X, TABLE_TOP, carrying, off_the_box, rail_top, through_the_house
+from tests.support.house import ON_SHELF, RAIL_X, TABLE_TOP, carrying, cuboids, off_the_box, rail_top, through_the_house
 from tests.support.shots import WALK, headings, places, shot, solved
 
 ARM = "upperarm_r", "lowerarm_r", "hand_r"
@@ -246,3 +247,15 @@ def test_hand_poses_close_any_fingers(shared_data, file):
             reach[pose] = norm(points[tips] - points[arm.hand], axis=1)
         assert (np.diff([reach[pose] for pose in ("fist", "grip", "relaxed", "flat")], axis=0) > 0).all()
         assert reach["point"][0] > reach["relaxed"][0] and reach["point"][1:] == pytest.approx(reach["fist"][1:])
+
+
+@pytest.mark.parametrize("shift", [-0.8, 1.0])
+def test_his_way_goes_along_with_a_moved_rail(shift):
+    rail = SetObject("Rail", cuboids(((-0.025, -3, -0.05), (0.025, 0, 0))), Role.OBSTACLE, (-1.2, -3, 1.0))
+    yard = Terrain("Yard", (SetObject("Floor", cuboids(((-5, -11, -0.1), (5, 2, 0)))), rail))
+    project = shot((0, 0), (0, -9), terrain="Yard").with_terrain(yard)
+    project = with_hold(project, WALK, HoldRequest(rail=(-1.2, -4.5, 1.0)))
+    preview = solved(set_objects.place_object(project, "Yard", "Rail", location=(-1.2 + shift, -3, 1.0)))
+    (span,) = preview.hand_spans
+    wrist = places(preview, "hand_r")[int(span.first) : int(span.last) + 1, 0]
+    assert not preview.notices and np.ptp(wrist[:, 1]) > 2 and np.abs(wrist[:, 0] + 1.2 - shift).max() < 0.08
