@@ -104,7 +104,7 @@ def own_facing(rig: Rig, posing: Posing, heading: Floats | float = 0.0, usual: P
         return hips * (abs(hips) > AUTHORED_RADIANS)
     if neck < SQUARE_RADIANS:
         return hips * (abs(head) > AUTHORED_RADIANS)
-    return head * (abs(head) > MAX_BLADED_RADIANS)
+    return head * (abs(head) > MAX_BLADED_RADIANS and abs(hips) > AUTHORED_RADIANS)  # else he only looks round
 
 
 def leave_root_behind(rig: Rig, posing: Posing, shift: Floats, turn: Floats) -> None:

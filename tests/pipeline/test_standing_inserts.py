@@ -81,3 +81,11 @@ def test_on_a_timed_path_the_legs_walk_on_under_it(tmp_path):
     )
     assert places(bowed, "foot_l", "foot_r") == pytest.approx(places(plain, "foot_l", "foot_r"), abs=1e-3)
     assert places(bowed, "head")[82, 0, 2] < places(plain, "head")[82, 0, 2] - 0.1
+
+
+@pytest.mark.filterwarnings("ignore::gaitstudio.GaitWarning")
+def test_a_fox_who_starts_his_clip_looking_round_stays_on_his_way(shared_data):
+    project = gaitstudio.load(shared_data / "gltf/Fox.glb", unit=0.01)
+    project, _ = gaitstudio.unpack(project, "Walk", [(0, 0), (0, -6)], inserts=[("Survey", 56)])
+    preview = preview_walk(project, project.actor.walk.name)
+    assert max(abs(plant.position[0]) for plant in preview.footprints) < 0.15 and preview.worst_slide < 1e-3
