@@ -138,5 +138,7 @@ def test_keys_in_a_foot_lane_split_a_plant_and_join_it_again(window_for):
     assert [each.start for each in settle(window).footprints[2:4]] == [plant.start, frame]
     press(window, "1")
     assert settle(window).footprints[2].end < frame and settle(window).footprints[3].start > plant.end
+    keys = window.controller.preview.clip.curves["foot_ik_l.location.x"].frames
+    assert "holds nothing" in lane.tip_at(keys[keys > frame][0]) and not lane.tip_at(plant.start)
     press(window, "3")
     assert window.controller.project.walks == walks

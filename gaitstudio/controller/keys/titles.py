@@ -10,6 +10,7 @@ from gaitstudio.edits.key_selection import Keys, chosen_keys
 from gaitstudio.model.clip import Clip
 from gaitstudio.rig.holds import closes
 
+ORPHAN_TIP = "This Jitter has no Extreme before it, so it holds nothing."
 MAX_LINES = 6
 
 
@@ -82,5 +83,5 @@ def describe_keys(clip: Clip, keys: Keys) -> str:
     if len(lines) > MAX_LINES + 1:
         lines[MAX_LINES:] = [f"and {len(lines) - MAX_LINES} more"]
     if orphan:
-        lines.append("This Jitter has no Extreme before it, so it holds nothing.")
+        lines.append(ORPHAN_TIP)
     return "\n".join(lines)

@@ -190,13 +190,13 @@ class SpanLane(Lane):
         return region
 
 
-def draw_keys(lane: Lane, painter: QPainter, frames: Floats, cells: Ints) -> None:
+def draw_keys(lane: Lane, painter: QPainter, frames: Floats, cells: Ints, offset: tuple[int, int] = (0, 0)) -> None:
     """Along the middle of the lane, as the editors draw them. `cells` are those of the key atlas."""
     x, atlas = lane.axis.x(frames), key_atlas(GRAPH_CELL, painter.device().devicePixelRatioF())
     inside, side = (x >= 0) & (x <= lane.width()), atlas.height()
     top = (lane.height() - GRAPH_CELL) // 2
     for left, cell in zip((x[inside] - GRAPH_CELL / 2).round().tolist(), cells[inside].tolist(), strict=True):
-        place = QRectF(left, top, GRAPH_CELL, GRAPH_CELL)
+        place = QRectF(left + offset[0], top + offset[1], GRAPH_CELL, GRAPH_CELL)
         painter.drawPixmap(place, atlas, QRectF(cell * side, 0, side, side))
 
 

@@ -5,18 +5,22 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
 from gaitstudio.controller.controller import Controller, Edit
+from gaitstudio.controller.keys.titles import ORPHAN_TIP
 from gaitstudio.curves.curve import KeyType
+from gaitstudio.curves.typed import orphan_jitters
 from gaitstudio.edits.footprints import move_plant_edge
-from gaitstudio.maths.arrays import Bools
+from gaitstudio.maths.arrays import Bools, Floats
 from gaitstudio.model.contact_settings import Edges
 from gaitstudio.model.walk import Engine, Walk
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.rig.footprints import matched_edits
+from gaitstudio.rig.holds import closes
 from gaitstudio.ui import theme
 from gaitstudio.ui.lanes.lane import DragEdit, draw_keys
 from gaitstudio.ui.shot.limb_lane import MIN_KEY_PIXELS, KeysOnTop, LimbLane
 from gaitstudio.ui.time_axis import TimeAxis
-from gaitstudio.ui.timeline.glyphs import SELECTED_CELLS
+from gaitstudio.ui.timeline.dope_sheet import ORPHAN_OFFSET
+from gaitstudio.ui.timeline.glyphs import ORPHAN_CELL, SELECTED_CELLS
 
 HINT = "Drag a landing or a lift-off: that one step   Click a key, then 1, 2, 3: retype it   Alt+G: reset the step"
 MENU = ("step.type.keyframe", "step.type.extreme", "step.type.jitter", None, "step.reset", "footprint.reset_all")
@@ -31,6 +35,7 @@ class FootLane(LimbLane):
         self.hint = HINT
         self._planted: Bools | None = None
         self._shown, self._usual_gap = "", 0.0
+        self._orphans: Floats = np.zeros(0)
         self._keys = KeysOnTop(self, self.draw_keys)
 
     def set_foot(self, walk: Walk, preview: Preview, index: int) -> None:
@@ -39,6 +44,8 @@ class FootLane(LimbLane):
         curves = filter(None, (preview.clip.curves.get(f"{foot}.location.x") for foot in preview.feet))
         gaps = np.sort(np.concatenate([[np.inf], *(np.diff(curve.frames) for curve in curves)]))
         self._usual_gap = float(gaps[len(gaps) // 4])
+        own_keys = preview.clip.curves.get(f"{self._foot}.location.x")
+        self._orphans = own_keys.frames[orphan_jitters(own_keys, closes(own_keys))] if own_keys else np.zeros(0)
         self._keys.update()
         if preview.planted is self._planted and self._foot == self._shown:
             return
@@ -78,6 +85,10 @@ class FootLane(LimbLane):
         )
         cells = curve.types + SELECTED_CELLS * selected
         draw_keys(self, painter, curve.frames[shown | selected], cells[shown | selected])
+        draw_keys(self, painter, self._orphans, np.full(len(self._orphans), ORPHAN_CELL), ORPHAN_OFFSET)
+
+    def tip_at(self, frame: float) -> str:
+        return ORPHAN_TIP if len(self._orphans) and self._key_near(self._orphans, frame) is not None else ""
 
     def can_drag(self, span: int, end: int) -> bool:
         frames = self._preview.motion.frames
