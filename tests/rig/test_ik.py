@@ -49,10 +49,10 @@ def test_the_foot_reaches_its_goal_and_no_bone_stretches(name):
 
 
 def test_a_leg_that_rests_with_one_joint_nearly_shut_folds_at_the_other():
-    """A sitting frog's. With both joints at 166 degrees its bones of 0.9, 1.1 and 1.1 m span under 0.9 m."""
+    """A sitting frog's. With both joints at 166 degrees its bones of 0.9, 1.1 and 1.1 m span 0.97 m."""
     angles = np.radians([0, 130, 130 - 164])
     bones = np.array([0.9, 1.1, 1.1])[:, None] * np.column_stack([0 * angles, -np.cos(angles), -np.sin(angles)])
-    goal = HIP + 0.95 * bones.sum(axis=0) / np.linalg.norm(bones.sum(axis=0))
+    goal = HIP + bones.sum(axis=0) / np.linalg.norm(bones.sum(axis=0))
     assert np.linalg.norm(bones.sum(axis=0)) > 1.1
     assert np.allclose(solved(leg_rig(bones), goal)[0, -1], goal, atol=1e-5)
 
