@@ -89,6 +89,7 @@ def test_a_take_that_ends_between_frames_keeps_its_end(tmp_path):
         ([{"Mute": True}, {"Weight": 50.0}, {"Mute": True}], 20),
         ([{}, {"Weight": 25.0, "BlendMode": 2}, {}], 85 + 8),
         ([{}, {"BlendMode": 1}, {"BlendMode": 1, "Mute": True}], 40),
+        ([{}, {"BlendMode": 1, "Weight": 25.0}, {}], 10 + 8),  # Autodesk: it blocks the base, and plays by its weight
     ],
 )
 def test_layers_count_by_their_weights_for_joints_and_curves_alike(layers, expected):
@@ -99,6 +100,19 @@ def test_layers_count_by_their_weights_for_joints_and_curves_alike(layers, expec
     project = fbx.project()
     assert x_cm(project, [5, 10]) == pytest.approx([expected / 2, expected])
     assert project.clip("Take").curves["plant"].values[[5, 10]] == pytest.approx([expected / 2, expected])
+
+
+def test_an_override_turns_a_joint_by_its_weight_after_its_pre_rotation():
+    fbx = Fbx()
+    hips, take = fbx.node("Hips", PreRotation=(0, 0, 90)), fbx.take(10)
+    fbx.keys(fbx.layer(take), hips, ROTATION, "Y", {0: 50, 10: 50})
+    fbx.keys(fbx.layer(take, BlendMode=1, Weight=50.0), hips, ROTATION, "X", {0: 0, 10: 80})
+    plain = Fbx()
+    hips = plain.node("Hips", PreRotation=(0, 0, 90))
+    plain.keys(plain.layer(plain.take(10)), hips, ROTATION, "X", {0: 0, 10: 40})
+    assert matrices(fbx.project(), "Hips", [5, 10]) == pytest.approx(
+        matrices(plain.project(), "Hips", [5, 10]), abs=1e-5
+    )
 
 
 def test_a_curve_on_an_upper_layer_alone_fades_with_its_weight_and_keeps_its_step():

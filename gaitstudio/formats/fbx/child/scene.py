@@ -6,8 +6,9 @@ from typing import Any
 import ufbx
 
 from gaitstudio.formats.fbx.child.cameras import camera_record
+from gaitstudio.formats.fbx.child.layers import with_muted_layers_empty
 from gaitstudio.formats.fbx.child.surfaces import mesh_record, texture_name
-from gaitstudio.formats.fbx.child.takes import stepless_curves, take_records, with_muted_layers_empty
+from gaitstudio.formats.fbx.child.takes import stepless_curves, take_records
 from gaitstudio.formats.fbx.child.wrappers import Record, items, keep, numbers
 
 

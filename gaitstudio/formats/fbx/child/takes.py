@@ -1,7 +1,5 @@
 """Records of a scene's takes, sampled."""
 
-import re
-import struct
 from array import array
 from collections.abc import Iterator
 from itertools import chain, pairwise
@@ -10,6 +8,7 @@ from typing import Any
 import ufbx
 
 from gaitstudio.formats.fbx.child.cameras import ZOOM_PROPERTIES
+from gaitstudio.formats.fbx.child.layers import has_weighted_override, mixed, reweighted
 from gaitstudio.formats.fbx.child.wrappers import Record, file_objects, items, keep, packed
 from gaitstudio.limits import MAX_FRAMES, MAX_JOINT_FRAMES
 
@@ -17,19 +16,6 @@ FRAME_TOLERANCE, INSTANT_FRAMES = 0.004, 0.01  # as in `rates` and `steps`, whic
 CONSTANT_FLAG = 0x2
 BOOKKEEPING = {"lockInfluenceWeights", "filmboxTypeID", "MaxHandle", "IsNull"}  # exporters add these to every joint
 HOLDS, JUMPS_AT_ONCE, LINEAR = (int(ufbx.Interpolation[name]) for name in ("CONSTANT_PREV", "CONSTANT_NEXT", "LINEAR"))
-
-
-def with_muted_layers_empty(scene: Any, content: bytes) -> bytes:
-    """ufbx plays a muted layer, and its wrapper cannot choose layers. So their curves are connected to no object."""
-    for layer, record in zip(items(scene.anim_layers), file_objects(scene, "AnimationLayer"), strict=False):
-        if ufbx.find_bool(keep(layer.props), "Mute", False):
-            number = items(record.values)[0].value_int
-            if keep(scene.metadata).ascii:
-                content = re.sub(rb'("OO"\s*,\s*-?\d+\s*,\s*)%d\b' % number, rb"\g<1>-1", content)
-            else:
-                link = rb"(?s)(S\x02\0\0\0OOL.{8}L)" + re.escape(struct.pack("<q", number))
-                content = re.sub(link, rb"\g<1>" + b"\xff" * 8, content)
-    return content
 
 
 def stepless_curves(scene: Any) -> set[int]:
@@ -63,11 +49,14 @@ def take_records(scene: Any, stack: Any, fps: float, stepless: set[int], wanted:
         if not _is_users(element, name):
             samples |= _around_steps(values, stepless, take)
     order = sorted(samples)
+    weighted = has_weighted_override(stack)
     times, evaluate = [samples[frame] for frame in order], ufbx.evaluate_transform
     yield "take", take | {"frames": array("d", order).tobytes(), "whole": wanted}
     for index in (entry.typed_id for entry in items(baked.nodes)):
         node = nodes[index]
-        yield "track", {"node": index, "samples": packed(chain.from_iterable(evaluate(anim, node, t) for t in times))}
+        poses = [evaluate(anim, node, time) for time in times]
+        poses = reweighted(stack, node, times, poses) if weighted else poses
+        yield "track", {"node": index, "samples": packed(map(chain.from_iterable, poses))}
     if not wanted:
         return
     for (element, name), values in keyed.items():
@@ -144,18 +133,7 @@ def _own_keys(stack: Any, node: Any, name: str, values: list[Any], take: dict[st
 
 
 def _blended_keys(stack: Any, node: Any, name: str, samples: dict[float, float]) -> list[tuple[float, ...]]:
-    """The layers are mixed as ufbx mixes a joint's. Its `evaluate_prop` is unusable: the wrapper loses the result."""
     frames = sorted(samples)
-    values = [ufbx.find_real(keep(node.props), name, 0.0)] * len(frames)
-    for number, layer in enumerate(items(stack.layers)):
-        if (keyed := keep(ufbx.find_anim_prop(layer, node, name))) is None:
-            continue
-        fading = keep(ufbx.find_anim_prop(layer, layer, "Weight"))
-        for row, time in enumerate(samples[frame] for frame in frames):
-            own = keep(keyed.anim_value).evaluate_real(time)
-            weight = min(max(keep(fading.anim_value).evaluate_real(time) / 100, 0), 1) if fading else layer.weight
-            if number and layer.blended:
-                own = values[row] + weight * (own if layer.additive else own - values[row])
-            values[row] = own
+    values = [each[0] for each in mixed(stack, node, name, [samples[frame] for frame in frames])]
     held = [after - frame < 1.5 * INSTANT_FRAMES for frame, after in pairwise([*frames, float("inf")])]
     return list(zip(frames, values, held, strict=True))
