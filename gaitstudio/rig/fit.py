@@ -44,8 +44,8 @@ SWING_SECONDS = 0.1  # over which a swing is eased away from those limits
 MAX_DROP_LEGS = 0.35  # a foot that needs more is reported as out of reach
 CLEARANCE_LEGS = 0.025  # between a sole and what it passes over, in mid-swing
 MIN_FLIGHT_SECONDS = 0.2  # a shorter one shows no arc
-RISER_LEGS = 0.015, 0.05  # how deep a swing's first or last frame is in the ground: from a slope, to a stair
-RISER_SECONDS, MAX_RISER_SHARE = 1 / 30, 0.15  # for which it then moves only up or down, and at most of the swing
+RISER_LEGS = 0.015, 0.05  # how deep a swing is in the ground near its ends: from a slope, to a stair
+RISER_SECONDS, MAX_RISER_SHARE = 0.1, 0.15  # to rise before it meets that stair, and the most of a swing that waits
 MAX_SWING_FRAMES = 600  # a foot that is free for longer is not in a swing, and only keeps above the ground
 
 
@@ -118,6 +118,7 @@ def fit_to_ground(
             if (aside := _clear_of_risers(foot, np.where(own, depth, 0) / rig.leg_length, fps)).any():
                 shift += aside
                 depth = _depth(foot.points + shift[:, None], foot.held, ground)
+                depth -= _planted_depth(foot.ankle + shift, foot.held, depth, rig.leg_length, fps)
             lift = _clearance(depth, foot.held, rig.leg_length)
             shift[:, 2], depth = shift[:, 2] + lift, depth - lift
         shifts.append(shift)
@@ -240,17 +241,31 @@ def _depth(points: Floats, held: Bools, ground: Ground) -> Floats:
     return depth
 
 
+def _planted_depth(ankle: Floats, held: Bools, depth: Floats, leg_length: float, fps: float) -> Floats:
+    """How deep a sole that fits no tread is in a stair right over its own footprint, fading into its swing.
+
+    A swing that kept clear of that stair to the last would drop onto its footprint in one frame.
+    """
+    plumb = (held[1:] != held[:-1]) & (length(np.diff(ankle[:, :2], axis=0)) < RISER_LEGS[0] * leg_length)
+    deep = (np.r_[False, plumb] | np.r_[plumb, False]) & (depth > RISER_LEGS[1] * leg_length)
+    radius = round(RISER_SECONDS * fps)
+    return smoothed(np.where(deep, depth, 0), radius) * (radius + 1) * ~held
+
+
 def _clear_of_risers(foot: FootPose, depth_legs: Floats, fps: float) -> Floats:
-    """A level shift for swings that meet a stair right beside their plant, and would take its height in one frame.
+    """A level shift for swings that meet a stair right beside their plant, and would take its height at a bound.
 
     Such a foot rises before it sets off, or gets over its footprint early and then comes down.
     """
     shift, count, swings = np.zeros_like(foot.ankle), len(foot.held), runs(~foot.held)
-    shares = np.interp(depth_legs[swings - np.array([0, 1])], RISER_LEGS, (0, 1)) * (swings != [0, count])
-    steep = shares.any(axis=1)
-    for (start, stop), (late, early) in zip(swings[steep].tolist(), shares[steep].tolist(), strict=True):
-        rows, lead = np.arange(start, stop), min(RISER_SECONDS * fps, MAX_RISER_SHARE * (stop - start))
-        times = rows + lead * np.linspace(-late, early, len(rows))
+    inwards = np.arange(RISER_SECONDS * fps).astype(int)[:, None, None]
+    near = np.clip(swings - [0, 1] + inwards * [1, -1], swings[:, :1], swings[:, 1:] - 1)
+    waits = (np.interp(depth_legs[near], RISER_LEGS, (0, 1)) * (RISER_SECONDS * fps - inwards)).max(axis=0)
+    waits = np.minimum(waits, MAX_RISER_SHARE * np.diff(swings)) * (swings != [0, count])
+    steep = waits.any(axis=1)
+    for (start, stop), (late, early) in zip(swings[steep].tolist(), waits[steep].tolist(), strict=True):
+        rows = np.arange(start, stop)
+        times = rows + np.linspace(-late, early, len(rows))
         places = interpolate_rows(foot.ankle, times.clip(max(start - 1, 0), min(stop, count - 1)))
         shift[rows, :2] = (places - foot.ankle[rows])[:, :2]
     return shift

@@ -8,10 +8,11 @@ from gaitstudio.caching import cached_on
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats, length
 from gaitstudio.model.motion import rest_matrices, with_ancestors
-from gaitstudio.model.rig import Rig
+from gaitstudio.model.rig import Leg, Rig
 from gaitstudio.rig.posing import Posing, rest_posing
 from gaitstudio.rig.recognition import names
 from gaitstudio.rig.recognition.body import body_parts
+from gaitstudio.rig.soles import foot_from_shin, foot_joints, has_loose_foot
 
 SAME_PLACE_LEGS = 0.03
 
@@ -36,6 +37,31 @@ def follow_ik_bones(rig: Rig, posing: Posing, before: Posing | None = None) -> N
         follow(posing, leaders, positions, rotations)
 
 
+def follow_shins(rig: Rig, posing: Posing) -> None:
+    """Put each loose foot that moves no skin on the tip of its shin, which is the foot that shows.
+
+    Such a joint is the target of baked IK, and goes on wherever the leg could not reach it.
+    """
+    for leg, offset in _bare_feet(rig).items():
+        shin = posing.world(leg.chain[-1])
+        posing.place(leg.foot, shin.position + quat.rotate(shin.rotation, offset))
+
+
+@cached_on("rig")
+def _bare_feet(rig: Rig) -> dict[Leg, Floats]:
+    loose = [leg for leg in rig.legs if len(leg.chain) > 1 and has_loose_foot(rig, leg)]
+    skinned = set(_skinned(rig) if loose else ())
+    return {
+        leg: foot_from_shin(leg, rest_posing(rig.skeleton))[0]
+        for leg in loose
+        if leg.chain[-1] in skinned and skinned.isdisjoint(foot_joints(leg))
+    }
+
+
+def _skinned(rig: Rig) -> list[int]:
+    return [] if rig.skin is None else rig.skin.slot_joints[np.unique(rig.skin.slots[rig.skin.weights > 0])].tolist()
+
+
 @cached_on("rig")
 def ik_bones(rig: Rig) -> dict[int, int]:
     """The leader of each helper that rests on a foot or a hand. What they hang from stays with the root."""
@@ -45,9 +71,8 @@ def ik_bones(rig: Rig) -> dict[int, int]:
     if not helpers or not ends:
         return {}
     # Whatever moves skin or drives a leg has a job of its own.
-    skinned = [] if rig.skin is None else rig.skin.slot_joints[np.unique(rig.skin.slots[rig.skin.weights > 0])].tolist()
     driving = [skeleton.indices.get(leg.control, -1) for leg in rig.legs] + [leg.target or -1 for leg in rig.legs]
-    busy = set(with_ancestors(skeleton, [*ends, *skinned, *driving]))
+    busy = set(with_ancestors(skeleton, [*ends, *_skinned(rig), *driving]))
     limbs = {*(leg.foot for leg in rig.legs), *(joint for leg in rig.legs for joint in leg.chain)}
     limbs |= {joint for arm in parts.arms for joint in arm.chain}
     points, near = rest_matrices(skeleton)[:, :3, 3], SAME_PLACE_LEGS * rig.leg_length

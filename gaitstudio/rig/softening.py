@@ -23,11 +23,13 @@ COMPARED_SECONDS = 1.0  # to each side, so that a whole stride is seen
 # What is added to that, and what any leg may do: a little more than a walking person's.
 SPARE_KNEE_RATE, ANY_KNEE_RATE = np.radians([90, 450])  # a second
 SPARE_ACCELERATION_LEGS, ANY_ACCELERATION_LEGS = 7.0, 27.0  # a second squared
+GENTLE_SHARE = 0.65  # of that is all that a leg may do whose cycles are gentler still
 MAX_DIP_LEGS = 0.04  # by which the hips sink to keep a knee from snapping straight
 DIP_SECONDS = 0.1
 DIP_PASSES = 3  # a dip bends the knee on the next frames too, though less
 SWING_PASSES = 16
-SETTLED_LEGS = 1e-3
+MOMENTUM = 0.7  # of the last pass's step. Without it a jolt spreads too slowly along its swing to be gone in time
+SETTLED_LEGS, SETTLED_STEP_LEGS = 1e-3, 3e-4
 
 
 class Played(NamedTuple):
@@ -83,11 +85,20 @@ def _tolerated(rig: Rig, limbs: Sequence[Limb], played: Played, fps: float) -> t
     turn, jolt = (maximum_filter(each, radius) for each in _abruptness(limbs))
     rate, acceleration = np.max([_cycle_abruptness(rig, cycle) for cycle in played.cycles], axis=0)
     haste = np.maximum(maximum_filter(played.pace, radius), 1) / fps
-    turn, jolt = np.minimum(turn, rate * haste[1:]), np.minimum(jolt, acceleration * haste[1:-1] ** 2)
     per_frame = rig.leg_length / fps**2
+
+    def limit(local: Floats, meant: Floats, spare: float, anyway: float) -> Floats:
+        local, meant = TOLERATED_SHARE * local + spare, TOLERATED_SHARE * meant + spare
+        return np.minimum(np.maximum(local, anyway), np.maximum(meant, GENTLE_SHARE * anyway))
+
     return (
-        np.maximum(TOLERATED_SHARE * turn + SPARE_KNEE_RATE / fps, ANY_KNEE_RATE / fps),
-        np.maximum(TOLERATED_SHARE * jolt + SPARE_ACCELERATION_LEGS * per_frame, ANY_ACCELERATION_LEGS * per_frame),
+        limit(turn, rate * haste[1:], SPARE_KNEE_RATE / fps, ANY_KNEE_RATE / fps),
+        limit(
+            jolt,
+            acceleration * haste[1:-1] ** 2,
+            SPARE_ACCELERATION_LEGS * per_frame,
+            ANY_ACCELERATION_LEGS * per_frame,
+        ),
     )
 
 
@@ -130,6 +141,7 @@ def _eased_swings(leg: SoftLeg, dip: Floats, full: Floats, turn: Floats, jolt: F
     """Relaxes a foot's free frames until its knee turns by no more than `turn` and its ankle jolts by `jolt`."""
     free, span, shift = (~leg.held & leg.open) * 1.0, _span(leg, dip), np.zeros_like(leg.ankle)
     weight = free[:-2] + 4 * free[1:-1] + free[2:]
+    last = np.zeros_like(shift)
     for _ in range(SWING_PASSES):
         distance, step = length(span + shift), np.zeros_like(shift)
         acceleration = np.diff(leg.ankle + shift, 2, axis=0)
@@ -140,8 +152,9 @@ def _eased_swings(leg: SoftLeg, dip: Floats, full: Floats, turn: Floats, jolt: F
         step[2:] -= push
         step += unit(span + shift) * (_gentle_reach(distance, leg, full, turn) - distance)[:, None] / 3
         step *= free[:, None]
-        if np.abs(step).max() < SETTLED_LEGS * leg_length:
+        if np.abs(step).max() < SETTLED_STEP_LEGS * leg_length:
             break
-        shift += step
+        last = step + MOMENTUM * last
+        shift += last
         shift[:, 2] = np.maximum(shift[:, 2], -np.maximum(leg.room, 0))
     return shift

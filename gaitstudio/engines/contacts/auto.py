@@ -27,6 +27,8 @@ SAME_POSE_LEGS = 0.02
 MAX_FRAME_MOVE_LEGS = 0.3  # that feet may move in a frame; more is a cut
 SLIDE_FACTOR = 6.0  # times the still speed: how fast a foot keyed by eye may slide under a body that stays
 SLIDING_SHARE = 0.25  # a foot whose usual speed on the floor is over this share of the limit was keyed by eye
+MAX_SKATE_LEGS, MIN_KEPT_SHARE = 0.1, 0.7  # that such a foot may stray from its place, and of its contact even so
+SKATING_SHARE = 0.6  # of the belt's speed. A foot that slides less only disagrees with the others on that
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +95,7 @@ def detect(
     skids = [_skidding(points, low, heading, still_speed) for points, low in zip(feet, lows, strict=True)]
     slow = [_slow(*each, fps) for each in zip(speeds, limits, skids, strict=True)]
     trimmed = [
-        _until_lifted(mask & ~ahead, points, lift_height, fps)
+        _until_lifted(_until_skated(mask & ~ahead, points, velocities / fps, leg_length), points, lift_height, fps)
         for mask, ahead, points in zip(slow, passing, feet, strict=True)
     ]
     planted = without_airborne(np.stack(trimmed, axis=1), feet, fps, leg_length)
@@ -188,6 +190,25 @@ def _slow(speed: Floats, limits: Floats, skidding: Bools, fps: float) -> Bools:
     lift = np.maximum(limits, LIFT_FACTOR * limits.min(axis=1, keepdims=True))
     mask = hysteresis((speed < limits).any(axis=1) | skidding, (speed >= lift).all(axis=1) & ~skidding)
     return without_flicker(mask, MIN_GAP_SECONDS * fps, 0)
+
+
+def _until_skated(mask: Bools, points: Floats, belt: Floats, leg_length: float) -> Bools:
+    """Cuts the ends of a contact that skate along the belt, far from where the foot stands. `belt` is per frame.
+
+    A foot that is eased in and out by eye lingers on the floor there. Held for that long, it would be out of reach.
+    """
+    if not belt.any():
+        return mask
+    along = dot(np.gradient(points, axis=0), unit(belt)[:, None])
+    moves, kept = np.clip(0, along.min(axis=1), along.max(axis=1)), mask.copy()
+    slid, grips = (np.cumsum(moves) - moves / 2) / leg_length, np.abs(moves) < SKATING_SHARE * length(belt)
+    for start, stop in runs(mask).tolist():
+        if np.ptp(slid[start:stop]) > MAX_SKATE_LEGS:
+            away = np.abs(slid[start:stop] - np.median(slid[start:stop]))
+            most = max(MAX_SKATE_LEGS, np.quantile(away, MIN_KEPT_SHARE))
+            near = start + np.flatnonzero(grips[start:stop] | (away <= most))
+            kept[start : near[0]] = kept[near[-1] + 1 : stop] = False
+    return kept
 
 
 def _until_lifted(mask: Bools, points: Floats, lift_height: float, fps: float) -> Bools:

@@ -13,6 +13,7 @@ from gaitstudio.model.motion import world_positions
 from gaitstudio.model.rig import BODY_CONTROL, ROOT_CONTROL, Leg, Rig
 from gaitstudio.model.skeleton import Skeleton
 from gaitstudio.rig.controls import control_location
+from gaitstudio.rig.followers import follow_shins
 from gaitstudio.rig.holds import typed_feet
 from gaitstudio.rig.pose import solve_clip, solved_pose
 from gaitstudio.rig.posing import Posing
@@ -107,6 +108,7 @@ def track_feet(rig: Rig, clip: Clip, feet: tuple[Foot, ...], frames: Floats) -> 
     if not needed:
         return _control_tracks(clip, feet, frames)
     posing = solved_pose(rig, clip, frames, needed + [joint for joint in (rig.body, rig.root) if joint is not None])
+    follow_shins(rig, posing)
     joints, points = [], []
     for foot, own in zip(feet, below, strict=True):
         places = [posing.world(joint).position for joint in own] or [control_location(clip, foot.control, frames)]

@@ -14,6 +14,7 @@ from gaitstudio.maths.arrays import Bools, Floats, length, level_direction
 from gaitstudio.model.clip import Clip, ClipRole, Sole, Stride
 from gaitstudio.model.motion import Motion, rest_matrices
 from gaitstudio.model.rig import Rig
+from gaitstudio.rig.followers import follow_shins
 from gaitstudio.rig.ik import limb_of
 from gaitstudio.rig.pose import solved_pose
 from gaitstudio.rig.posing import Posing
@@ -97,6 +98,7 @@ def _analyse_range(rig: Rig, clip: Clip, start: float, end: float) -> MeasuredLo
     soles, flats, floor = measure_soles(rig, loop, stated=None)
     if loose := [leg for leg in rig.legs if has_loose_foot(rig, leg)]:  # closing the loop has parted them a little
         own = solved_pose(rig, clip, np.arange(start, min(end, clip.end) + 1e-6), ())
+        follow_shins(rig, own)
         soles |= {leg.control: replace(soles[leg.control], on_shin=range_on_shin(rig, leg, own)) for leg in loose}
     loop = lowered(rig, loop, floor)
     posing, period = Posing(rig.skeleton, loop), len(loop) - 1

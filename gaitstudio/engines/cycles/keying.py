@@ -23,7 +23,7 @@ from gaitstudio.maths.arrays import (
     runs,
     turned,
 )
-from gaitstudio.maths.signals import worst_between
+from gaitstudio.maths.signals import smoothed, worst_between
 from gaitstudio.model.channels import part_channels
 from gaitstudio.model.clip import Clip, Sole
 from gaitstudio.model.motion import Motion
@@ -35,6 +35,7 @@ from gaitstudio.rig.footing import rolled_foot
 from gaitstudio.rig.locking import lock_offsets
 from gaitstudio.rig.pose import solve_clip
 from gaitstudio.rig.posing import Posing
+from gaitstudio.rig.softening import SPARE_ACCELERATION_LEGS, TOLERATED_SHARE
 from gaitstudio.rig.soles import measure_soles
 from gaitstudio.rig.travel import leave_root_behind
 
@@ -43,6 +44,7 @@ KEY_TOLERANCE = 0.02  # legs, or radians, by which a curve may miss the source b
 # A swinging sole's height has a corner where it tips from toe to heel. Keys that round it off put a jolt in the ankle.
 FOOT_HEIGHT_TOLERANCE_LEGS = 0.008
 LANDING_SECONDS = 1 / 30
+FLICK_PASSES = 4
 MIN_SWING_LEGS = 0.03  # legs that every swing of a cycle clears
 MIN_STEP_LEGS = 0.08  # a foot that stays low and moves less far has only slid
 
@@ -149,6 +151,7 @@ class _Keyer:
         elif self.splayed and held.any():
             yaw = yaw + quat.yaw(turn[held][length(turn[held, 1:3]).argmin()])
         roll = quat.to_rotation_vector(quat.multiply(quat.from_yaw(-yaw), turn))
+        roll = roll if self.period is None else self._without_flicks(posing, leg, sole, roll, held)
 
         def footprint(standing: Bools) -> Floats:
             return foot.position - turned(rolled_foot(posing, leg, sole, roll, standing).ankle, yaw)
@@ -163,6 +166,17 @@ class _Keyer:
         curves = self._keyed(leg.control, values, self._spread(knots), plants)
         rolls = map(self._looped, dense_curves(self.frames, roll[self.kept]))
         return curves | dict(zip(part_channels(leg.control, "roll"), rolls, strict=True))
+
+    def _without_flicks(self, posing: Posing, leg: Leg, sole: Sole, roll: Floats, held: Bools) -> Floats:
+        """Ease the roll of a foot that flicks over a sliding tip. With the tip held, it would whip the ankle."""
+        own, inside = length(np.diff(posing.world(leg.foot).position, 2, axis=0)).max(), held[:-2] & held[2:]
+        most = TOLERATED_SHARE * own + SPARE_ACCELERATION_LEGS * self.rig.leg_length / float(self.motion.fps) ** 2
+        for _ in range(FLICK_PASSES):
+            jolts = length(np.diff(rolled_foot(posing, leg, sole, roll, held).ankle, 2, axis=0))
+            if not (whipped := inside & (jolts > most)).any():
+                break
+            roll = roll + np.minimum(2 * smoothed(np.pad(whipped * 1.0, 1), 1), 1)[:, None] * (smoothed(roll, 1) - roll)
+        return roll
 
     def _standing(self, location: Floats, held: Bools) -> Bools:
         """`held`, with the breaks in which the foot takes no step. Freed there, it stays on its footprint."""

@@ -14,6 +14,7 @@ from gaitstudio.model.clip import Clip
 from gaitstudio.model.motion import Motion, world_positions
 from gaitstudio.model.rig import Rig
 from gaitstudio.rig.controls import carried_joints
+from gaitstudio.rig.followers import follow_shins
 from gaitstudio.rig.pose import leg_joints, solve_clip, solved_pose
 from gaitstudio.rig.posing import Posing, rest_posing
 from gaitstudio.rig.travel import body_track, leave_root_behind
@@ -160,6 +161,7 @@ def loop_contacts(clip: Clip, planted: Bools, start: float, end: float) -> Bools
 def closed_loop(rig: Rig, clip: Clip, start: float, end: float) -> Loop:
     motion = _sampled(rig, clip, loop_frames(start, end))
     posing, share = Posing(rig.skeleton, motion), np.linspace(0, 1, len(motion))
+    follow_shins(rig, posing)
     place, yaw = body_track(rig, posing)
     travel = place[-1] - place[0]
     travels = length(travel) > MIN_TRAVEL_LEGS * rig.leg_length

@@ -50,6 +50,7 @@ TOE_FIRST_SHARE = 0.85  # of the way from lying flat to lifting off: the pose in
 MAX_TOE_FIRST_RADIANS = np.radians(25)  # any steeper would carry a high ankle forwards, out of reach
 PUSH_OFF_SHARE, PUSH_OFF_DUTIES = 0.55, (0.35, 0.5)  # of a stance on stairs; from a run to a walk
 HEEL_RISE_LEGS, MAX_ADDED_ROLL_RADIANS = 0.25, np.radians(30)  # at least, on stairs
+HEEL_SECONDS = 0.2, 0.45  # from a plant that has no time to lower its heel after that, to one that has
 SHUFFLE_SIZE = 0.5  # of a full step. A smaller one has no time for a tap, or for its cycle's own timing
 
 
@@ -252,7 +253,8 @@ class _Foot:
         lacking = np.outer(np.maximum(least - pushed @ heel, 0), heel)  # some cycles lift their feet flat
         landing = np.where(swinging, smoothstep(2 * elapsed - 0.5), stage < 1)
         way = blend.trajectory.sample(blend.stairs.way, self._spans[:, 0])[plant + (elapsed > 0)] * (self._sizes > 0)
-        heel_up = TOE_FIRST_SHARE * np.where(swinging, 1, 1 - smoothstep(stage)) * np.maximum(-way, 0)
+        leisure = np.interp(np.diff(self._spans)[plant + (elapsed > 0), 0] / blend.trajectory.fps, HEEL_SECONDS, (0, 1))
+        heel_up = TOE_FIRST_SHARE * np.where(swinging, 1, 1 - smoothstep(stage)) * np.maximum(-way, 0) * leisure
         reaching = self._played("foot", flat_stage + heel_up) - flat + lacking * heel_up[:, None]
         steepest = (self._played("foot", flat_stage + TOE_FIRST_SHARE) - flat) @ heel
         reaching *= np.minimum(MAX_TOE_FIRST_RADIANS / np.maximum(steepest, TINY), 1)[:, None]
