@@ -21,6 +21,7 @@ NO_MP4 = (
     else 'MP4 needs the optional package "av": pip install av. PNG, GIF and WebP work without it.'
 )
 BT_709, LIMITED_RANGE = 1, 1  # as FFmpeg numbers them
+H264_OPTIONS = {"crf": "18", "preset": "veryfast"}  # the default preset takes three times as long
 MAX_GIF_FPS = 50  # frames per second: viewers slow anything faster down
 MAX_GIF_PIXELS = 600_000_000  # all frames are in memory at once, at a byte for each pixel
 
@@ -77,7 +78,7 @@ def _mp4(images: Iterator[Image.Image], fps: Fraction) -> bytes:
         path = Path(folder, "video.mp4")
         try:
             with av.open(str(path), "w", options={"movflags": "+faststart"}) as container:
-                stream = container.add_stream("h264", rate=fps.limit_denominator(1001), options={"crf": "18"})
+                stream = container.add_stream("h264", rate=fps.limit_denominator(1001), options=dict(H264_OPTIONS))
                 codec = stream.codec_context
                 codec.pix_fmt, codec.color_range = "yuv420p", LIMITED_RANGE
                 codec.colorspace = codec.color_primaries = codec.color_trc = BT_709
