@@ -1,6 +1,7 @@
 """The standard places to look from."""
 
 from dataclasses import replace
+from itertools import product
 from math import pi, radians
 
 import numpy as np
@@ -78,6 +79,8 @@ def _own_route_points(moment: Moment) -> Floats:
 def first_view(moment: Moment) -> tuple[Camera, bool]:
     """A camera for something newly shown, and whether it should follow the character."""
     camera = seen_from(moment, "three-quarter")
+    if moment.preview is None and not moment.stage.visible and (box := moment.stage.terrain_box) is not None:
+        return camera.framing(np.array(list(product(*box.T)))), False  # he has no place in it until he is solved
     if moment.preview is None or moment.preview.track is None:
         return camera.framing(_reach_points(moment), CLOSE_FILL), True
     # Look across the path from ahead, so that it runs from left to right, at the angle that shows the character best.
