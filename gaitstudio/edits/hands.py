@@ -136,7 +136,7 @@ def retime_hold(
     project: Project, walk_name: str, name: str, path: SampledPath, first: float | None, last: float | None
 ) -> Project:
     """Move either end or both. Each stays tied as it was."""
-    project = ties.settled(project, walk_name)
+    project = ties.settled(project, walk_name, path)
     layer, hold = hold_named(project, walk_name, name)
     if layer.end is None and hold.kind == HoldKind.PROP:
         last = None  # he has nowhere to put it
@@ -172,7 +172,7 @@ def _free_between(
 ) -> Project:
     """The hand lets go after one frame and takes hold again on the other, as a foot does round a normal key."""
     layer, hold = hold_named(project, walk_name, name)
-    (first, last), project = hold_span(layer, path), ties.settled(project, walk_name)
+    (first, last), project = hold_span(layer, path), ties.settled(project, walk_name, path)
     if last_held <= first and next_held >= last:
         raise GaitError("That would leave nothing of the hold. Delete it instead.")
     if last_held <= first:

@@ -12,7 +12,7 @@ from gaitstudio.pipeline.track import SampledPath
 
 def retime_layer(project: Project, walk_name: str, name: str, path: SampledPath, first: float, last: float) -> Project:
     """An offset layer and an insert keep their length, and only move."""
-    project, layer = _settled(project, walk_name, name)
+    project, layer = _settled(project, walk_name, name, path)
     span = layer_span(project, layer, path)
     if (first, last) == span:
         return project
@@ -26,7 +26,7 @@ def resize_insert(
     project: Project, walk_name: str, name: str, path: SampledPath, moves: tuple[float, float], retimes: bool = False
 ) -> Project:
     """Move an insert's start and end by those frames: by trimming and holding it, or with `retimes` by its speed."""
-    project, layer = _settled(project, walk_name, name)
+    project, layer = _settled(project, walk_name, name, path)
     sized, delay = with_ends_moved(layer, project.clip(layer.clip or ""), float(path.track.fps), moves, retimes)
     start = ties.moved(layer.start, path, path.frame_of(layer.start) + delay)
     return set_layer(project, walk_name, name, start=start, trim=sized.trim, speed=sized.speed, hold=sized.hold)
@@ -34,7 +34,7 @@ def resize_insert(
 
 def tie_layer(project: Project, walk_name: str, name: str, path: SampledPath, point: int | None) -> Project:
     """Tie a layer to a waypoint, or with None to its frames. It stays on those frames for now."""
-    project, layer = _settled(project, walk_name, name)
+    project, layer = _settled(project, walk_name, name, path)
     project, start = ties.tied(project, path, layer.start, point)
     project, end = ties.tied(project, path, layer.end, point) if layer.end else (project, None)
     return set_layer(project, walk_name, name, start=start, end=end)
@@ -42,13 +42,13 @@ def tie_layer(project: Project, walk_name: str, name: str, path: SampledPath, po
 
 def tie_if_near(project: Project, walk_name: str, name: str, path: SampledPath) -> Project:
     """A new layer that plays at a waypoint is meant for that place, so it is tied to it."""
-    project, layer = _settled(project, walk_name, name)
+    project, layer = _settled(project, walk_name, name, path)
     point = ties.point_near(path, *layer_span(project, layer, path))
     return project if point is None else tie_layer(project, walk_name, name, path, point)
 
 
-def _settled(project: Project, walk_name: str, name: str) -> tuple[Project, Layer]:
-    project = ties.settled(project, walk_name)
+def _settled(project: Project, walk_name: str, name: str, path: SampledPath) -> tuple[Project, Layer]:
+    project = ties.settled(project, walk_name, path)
     if (layer := layer_named(project.walk(walk_name), name)) is None:
         raise GaitError(f"{walk_name} has no layer named {name}.")
     return project, layer

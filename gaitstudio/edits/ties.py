@@ -111,16 +111,18 @@ def with_ties_followed(before: Project, after: Project) -> Project:
     """
 
     def follow(project: Project) -> Project:
-        for walk in project.walks.values():
-            if project.active in before.actors:
-                project = _with_frames_kept(project, walk, before.as_actor(project.active))
-            keyed = any(layer.kind == LayerKind.OFFSET and layer.start.waypoint is not None for layer in walk.layers)
+        earlier = before.as_actor(project.active)
+        for name in filter(earlier.walks.__contains__, project.walks):
+            walk, was = project.walk(name), earlier.walk(name)
+            project = _with_frames_kept(project, walk, earlier, was)
+            keyed = any(layer.kind == LayerKind.OFFSET and layer.start.waypoint is not None for layer in was.layers)
             if keyed and project.paths.get(walk.path) is not before.paths.get(walk.path):
-                project = settled(project, walk.name)
+                project = settled(project, name)
         return project
 
-    changed = [name for name, actor in after.actors.items() if actor is not before.actors.get(name)]
-    return after.with_each(changed if after.paths is before.paths else after.actors, follow)
+    stayed = (name for name in after.actors if name in before.actors)
+    moved = after.paths is not before.paths
+    return after.with_each([name for name in stayed if moved or after.actors[name] is not before.actors[name]], follow)
 
 
 def _tags(project: Project, walk: Walk) -> set[int | None]:
@@ -134,10 +136,8 @@ def _times(walk: Walk) -> list[ShotTime]:
     return [time for each in timed for time in (each.start, each.end) if time]
 
 
-def _with_frames_kept(project: Project, walk: Walk, before: Project) -> Project:
+def _with_frames_kept(project: Project, walk: Walk, before: Project, was: Walk) -> Project:
     """If an edit has taken a waypoint from a tied time, the times that it left alone get the frames they fell on."""
-    if (was := before.walks.get(walk.name)) is None:
-        return project
     times, lost = _times(was), _tags(before, was) - _tags(project, walk)
     if not any(time.waypoint in lost for time in times):
         return project

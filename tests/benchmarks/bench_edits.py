@@ -9,8 +9,8 @@ import os
 import tempfile
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QEventLoop, QTimer
@@ -23,6 +23,7 @@ from gaitstudio.edits import cameras, footprints, hands, layers, paths, takes
 from gaitstudio.edits.actors import add_actor, set_actor
 from gaitstudio.edits.key_moves import transform_keys
 from gaitstudio.edits.keys import set_key_type
+from gaitstudio.edits.layer_times import retime_layer
 from gaitstudio.edits.set_objects import place_object
 from gaitstudio.folders import HOME_VARIABLE
 from gaitstudio.model.references import Kind
@@ -33,126 +34,138 @@ from tests.support.house import ON_SHELF, carrying
 from tests.support.shots import WALK, one_cycle
 from tests.support.takes import take
 
+CARRY = "Carry Box"
 REPEATS, QUIET_MILLISECONDS = 6, 130  # the wait outlasts the timers of the panels that refresh late
 
 
 def scene(actors):
     """The first carries a box up a house's stairs, under two cameras. The others walk past it for 20 s."""
-    project, wave = layers.add_look_at(carrying().with_clip(take("Start")), WALK, (3.0, 0.0, 1.5), 10, 60)
+    project, look = layers.add_look_at(carrying().with_clip(take("Start")), WALK, (3.0, 0.0, 1.5), 10, 60)
     lead = project.active
     for at in range(1, actors):
         project = add_actor(project, one_cycle((4 + 2 * at, 12), (5 + 2 * at, 0), (4 + 2 * at, -12)), f"Extra {at}")[0]
     project = gaitstudio.camera(project.as_actor(lead), "Wide", position=(0, -9, 2), look_at=(0, 0, 1), frame=0)
     project = gaitstudio.camera(project, "Close", position=(3, 5, 1.5), follows=lead, aims_at=lead)
-    return gaitstudio.cut(project, "Close", 60), wave
+    return gaitstudio.cut(project, "Close", 60), look
 
 
-@dataclass(frozen=True)
-class Case:
+class Case(NamedTuple):
     title: str
     panel: str
     step: Callable[[int], object]  # the edit, by its number
     prepare: Callable[[], object] = lambda: None
 
 
-def cases(controller, look):
-    lead, walk, edit = controller.project.active, controller.walk, partial(controller.edit, "Edit")
-    channel = f"{controller.preview.feet[0]}.location.y"
+def editing(controller, change):
+    return lambda n: controller.edit("Edit", lambda project: change(project, n))
 
-    def on_keys(change):
-        def step(n):
-            curve = controller.clip.curves[channel]
-            controller.edit_clip("Edit", lambda clip: change(clip, {channel: curve.ids[2:3]}, n))
 
-        return step
+def key_cases(controller):
+    channel, cycle = f"{controller.preview.feet[0]}.location.y", controller.walk.clip
+    open_cycle, kinds = partial(controller.edit_curves_of, cycle), (KeyType.KEYFRAME, KeyType.JITTER)
+    keys = {channel: controller.project.clip(cycle).curves[channel].ids[2:3]}
 
-    def each(change):
-        return lambda n: edit(lambda project: change(project, n))
+    def retype(n):
+        controller.edit_clip("Edit", lambda clip: set_key_type(clip, keys, kinds[n % 2]))
 
-    def moved_point(n):
-        return paths.on_path(walk.path, lambda path: paths.place_points(path, [0], np.array([[0.01 * n + 0.01, 1, 0]])))
+    def move(_):
+        controller.edit_clip("Edit", lambda clip: transform_keys(clip, keys, value_offset=0.001)[0])
+
+    yield Case("Retype a key", "Unpack", retype, open_cycle)
+    yield Case("Move a key", "Key", move, open_cycle)
+    yield Case("Scrub a cycle", "Unpack", lambda n: controller.scrub(2.0 + n), open_cycle)
+    yield Case("Open a cycle, and leave it", "Unpack", lambda n: controller.edit_curves_of(None if n % 2 else cycle))
+
+
+def path_cases(controller):
+    def moved(project, n):
+        path = project.path(controller.walk.path)
+        return project.with_path(paths.place_points(path, [0], np.array([[0.01 * n + 0.01, 1, 0]])))
 
     def drag(n):
-        gesture = controller.gesture or controller.begin("Drag")
-        gesture.update(moved_point(n))
+        (controller.gesture or controller.begin("Drag")).update(lambda project: moved(project, n))
 
     def landing(project, n):
         plants = controller.preview.footprints
         return footprints.move_plant_edge(project, WALK, plants, 4, 0, plants[4].start + (-1) ** n)
 
+    move = editing(controller, moved)
+    yield Case("Scrub the shot", "Unpack", lambda n: controller.scrub(20.0 + 9 * n))
+    yield Case("Move a waypoint", "Path", move)
+    yield Case("Undo and redo that", "History", lambda n: controller.go_to_step(n % 2), partial(move, 0))
+    yield Case("Drag a waypoint", "Path", drag)
+    yield Case("Move a landing", "Unpack", editing(controller, landing))
+    yield Case("Lock a stretch, and unlock it", "Path", lambda _: controller.run("path.lock"))
+
+
+def layer_cases(controller, look):
+    def weigh(project, n):
+        return layers.set_layer(project, WALK, look, weight=0.9 - n / 20)
+
+    def retime(project, n):
+        return retime_layer(project, WALK, look, controller.preview.path, 11.0 + n, 60.0)
+
+    def elbow(project, n):
+        return hands.set_hold(project, WALK, CARRY, elbow=0.1 + n / 20)
+
+    def put(project, n):
+        return hands.move_place(project, WALK, CARRY, np.add(ON_SHELF, 0.002 + n / 500))
+
+    def take_hold(project, n):
+        first = controller.preview.hand_spans[0].first
+        return hands.retime_hold(project, WALK, CARRY, controller.preview.path, first + (-1) ** n, None)
+
+    for title, change, layer in (
+        ("Weigh a layer", weigh, look),
+        ("Retime a layer", retime, look),
+        ("Turn a hand's elbow", elbow, CARRY),
+        ("Retime a hold", take_hold, CARRY),
+        ("Put a prop elsewhere", put, CARRY),
+    ):
+        yield Case(title, "Layers", editing(controller, change), partial(controller.set_session, layer=layer))
+
+
+def pose_cases(controller, poser):
+    def grab():
+        controller.select(targets=frozenset({controller.preview.feet[0]}))
+        poser.begin("Move")
+
+    def lift(n):
+        poser.update(shift=np.array([0, 0, 0.01 + n / 100]))
+
+    def pose():
+        grab()
+        lift(0)
+        poser.commit()
+
+    yield Case("Drag a foot", "Layers", lift, grab)
+    yield Case("Pose a foot, and key it", "Layers", lambda n: poser.insert_keys() if n % 2 else pose())
+
+
+def scene_cases(controller):
+    lead, terrain, edit = controller.project.active, controller.walk.terrain, partial(editing, controller)
+
+    def move_table(project, _):
+        location = np.add(project.terrain(terrain).object("Table").location, (0.002, 0, 0))
+        return place_object(project, terrain, "Table", location=tuple(location))
+
     def toggle_take(project, n):
         return takes.remove_take(project, WALK, "Start") if n % 2 else takes.add_takes(project, WALK, ["Start"])[0]
+
+    def key_lens(project, n):
+        return cameras.set_values(project, "Wide", {cameras.LENS: 30.0 + n}, 10.0 * n, key=True)
 
     def duplicate(n):
         (items.delete if n % 2 else items.duplicate)(controller, Kind.ACTOR, controller.project.active)
 
-    cycle, kinds = partial(controller.edit_curves_of, walk.clip), (KeyType.KEYFRAME, KeyType.JITTER)
-    retype = on_keys(lambda clip, keys, n: set_key_type(clip, keys, kinds[n % 2]))
-    move_key = on_keys(lambda clip, keys, n: transform_keys(clip, keys, value_offset=0.001)[0])
-    yield Case("Retype a key", "Unpack", retype, cycle)
-    yield Case("Move a key", "Key", move_key, cycle)
-    yield Case("Scrub a cycle", "Unpack", lambda n: controller.scrub(2.0 + n), cycle)
-    yield Case(
-        "Go from the shot to its cycle and back",
-        "Unpack",
-        lambda n: controller.edit_curves_of(None) if n % 2 else cycle(),
-    )
-    yield Case("Scrub the shot", "Unpack", lambda n: controller.scrub(20.0 + 9 * n))
-    yield Case("Move a waypoint", "Path", lambda n: edit(moved_point(n)))
-    yield Case(
-        "Undo and redo that",
-        "History",
-        lambda n: controller.redo() if n % 2 else controller.undo(),
-        lambda: edit(moved_point(9)),
-    )
-    yield Case("Drag a waypoint", "Path", drag)
-    yield Case("Move a landing", "Unpack", each(landing))
-    yield Case(
-        "Weigh a layer",
-        "Layers",
-        each(lambda project, n: layers.set_layer(project, WALK, look, weight=0.9 - n / 20)),
-        partial(controller.set_session, layer=look),
-    )
-    yield Case(
-        "Turn a hand's elbow",
-        "Layers",
-        each(lambda project, n: hands.set_hold(project, WALK, "Carry Box", elbow=0.1 + n / 20)),
-        partial(controller.set_session, layer="Carry Box"),
-    )
-    yield Case(
-        "Put a prop elsewhere",
-        "Layers",
-        each(lambda project, n: hands.move_place(project, WALK, "Carry Box", np.add(ON_SHELF, 0.002 + n / 500))),
-        partial(controller.set_session, layer="Carry Box"),
-    )
-    yield Case(
-        "Move a set's object",
-        "Terrain",
-        each(
-            lambda project, n: place_object(
-                project,
-                walk.terrain,
-                "Table",
-                location=tuple(np.add(project.terrain(walk.terrain).object("Table").location, (0.002, 0, 0))),
-            )
-        ),
-        partial(set_objects.choose, controller, walk.terrain, ["Table"]),
-    )
-    yield Case("Add and remove a take", "Gaits", each(toggle_take))
-    yield Case(
-        "Key a camera",
-        "Camera",
-        each(lambda project, n: cameras.set_values(project, "Wide", {cameras.LENS: 30.0 + n}, 10.0 * n, key=True)),
-        partial(items.pick, controller, Kind.CAMERA, "Wide"),
-    )
-    yield Case(
-        "Move a cut", "Scene", each(lambda project, n: cameras.move_cut(project, len(project.scene.cuts) - 1, 61.0 + n))
-    )
-    yield Case("Scale an actor", "Scene", each(lambda project, n: set_actor(project, lead, scale=1.01 + n / 100)))
-    yield Case("Duplicate and delete an actor", "Scene", duplicate)
-    yield Case(
-        "Make another actor active", "Unpack", lambda n: controller.run("actor.previous" if n % 2 else "actor.next")
-    )
+    choose_table = partial(set_objects.choose, controller, terrain, ["Table"])
+    yield Case("Move a set's object", "Terrain", edit(move_table), choose_table)
+    yield Case("Add a take, and remove it", "Gaits", edit(toggle_take))
+    yield Case("Key a camera", "Camera", edit(key_lens), partial(items.pick, controller, Kind.CAMERA, "Wide"))
+    yield Case("Move a cut", "Scene", edit(lambda project, n: cameras.move_cut(project, 1, 61.0 + n)))
+    yield Case("Scale an actor", "Scene", edit(lambda project, n: set_actor(project, lead, scale=1.01 + n / 100)))
+    yield Case("Duplicate an actor, and delete him", "Scene", duplicate)
+    yield Case("Change the active actor", "Unpack", lambda n: controller.run(("actor.next", "actor.previous")[n % 2]))
 
 
 class Canvas(QWidget):
@@ -177,7 +190,7 @@ def longest_hold(controller, step):
 
     timed(step)
     quiet.start()
-    while quiet.isActive():
+    while quiet.isActive() or controller.busy:
         if controller.busy:
             quiet.start()
         timed(partial(QApplication.processEvents, QEventLoop.ProcessEventsFlag.AllEvents))
@@ -192,7 +205,9 @@ def holds(actors, wanted=lambda title: True):
     view.pane.canvas = Canvas(view)
     view.pane.canvas.setGeometry(view.rect())
     view.pane.canvas.show()
-    for case in filter(lambda case: wanted(case.title), list(cases(controller, look))):
+    cases = [*key_cases(controller), *path_cases(controller), *layer_cases(controller, look)]
+    cases += [*pose_cases(controller, view.poser), *scene_cases(controller)]
+    for case in filter(lambda case: wanted(case.title), cases):
         longest_hold(controller, lambda case=case: (case.prepare(), window.show_panel(case.panel)))
         yield (
             case.title,

@@ -1,13 +1,12 @@
 """A minute's shot of a 65-joint biped with an idle and three cycles, on terrain."""
 
-import time
 from dataclasses import replace
 from itertools import count
 
 import numpy as np
 
 from gaitstudio.controller.controller import Controller
-from gaitstudio.edits import footprints, layers, paths
+from gaitstudio.edits import layers
 from gaitstudio.edits.gaits import add_gait, set_idle
 from gaitstudio.edits.terrains import BuiltIn, lay_terrain
 from gaitstudio.edits.walks import add_unpack_walk
@@ -16,7 +15,7 @@ from gaitstudio.model.follow_through import FULL_FOLLOW_THROUGH
 from gaitstudio.model.path import RootPath, Waypoint
 from gaitstudio.pipeline.run import preview_walk
 from tests.benchmarks.bench_unpack import with_fingers
-from tests.benchmarks.measure import Row, best_of, has_display, tenfold
+from tests.benchmarks.measure import Row, best_of, tenfold
 from tests.support.small_projects import with_gestures
 
 SPEEDS = (1.3, 1.3, 2.4, 3.4, 3.4, 2.4, 1.3, 1.3)
@@ -54,35 +53,3 @@ def run():
 
     seconds = best_of(lambda: (controller.edit("Weight", reweigh), controller.wait()), 9)
     yield Row("A layer edit in it", f"{1000 * seconds:.0f} ms, {seconds / full:.2f} of a full solve", "a third")
-    if has_display():
-        yield from holds(waving, walk, reweigh)
-
-
-def holds(project, walk, reweigh):
-    """The longest that the window's thread is busy between events: with the edit, its result, or a repaint."""
-    from PySide6.QtWidgets import QApplication
-
-    from gaitstudio.ui.main_window import MainWindow
-    from gaitstudio.ui.runtime import finish_startup
-
-    app, controller = QApplication.instance() or QApplication([]), Controller(project)
-    window = MainWindow(controller)
-    window.show()
-    finish_startup()
-    window.viewport.hide()  # GL is in software here
-    plants = controller.current_preview().footprints
-    arrivals, landings = (20 + step / 30 for step in count()), (plants[40].start + 1 + step % 2 for step in count())
-    edits = {
-        "a layer's weight": reweigh,
-        "a waypoint's frame": paths.on_path("Path", lambda path: paths.set_arrival(path, 8, next(arrivals))),
-        "a landing": lambda _: footprints.move_plant_edge(project, walk, plants, 40, 0, next(landings)),
-    }
-
-    def hold(edit):
-        steps = lambda: controller.edit("Edit", edit), app.processEvents, controller.wait, app.processEvents
-        return np.diff([time.thread_time(), *((step(), time.thread_time())[1] for step in steps)]).max()
-
-    for name, edit in edits.items():
-        median = np.median([hold(edit) for _ in range(9)])
-        yield Row(f"The window is held by changing {name}", f"{1000 * median:.1f} ms", "under 16 ms")
-    window.shut_down()

@@ -32,7 +32,9 @@ from gaitstudio.ui.theme import apply_theme
 from gaitstudio.ui.viewport.canvas import ViewportCanvas
 from gaitstudio.ui.viewport.gl.objects import Vertices
 from gaitstudio.ui.viewport.view import prepare_gl
+from tests.benchmarks.bench_scene import ring
 from tests.benchmarks.measure import NO_DISPLAY, Row, has_display
+from tests.support.house import carrying
 from tests.support.viewing import pixel_of
 
 TRIANGLES, FRAMES = 10_000, 1_000
@@ -195,6 +197,12 @@ def run():
         window = window_on(None)
         empty = frame_rate(window, window.viewport.update)[0]
         close(window)
+
+        for title, scene in (("twelve actors", ring(12, 10)), ("an actor in a house", carrying())):
+            window = window_on(scene)
+            window.controller.play()
+            yield Row(f"Playback of {title}", f"{frame_rate(window, window.controller.tick)[0]:.0f} fps")
+            close(window)
 
         project = long_walk()
         window = window_on(project)

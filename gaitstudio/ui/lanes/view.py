@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from operator import attrgetter
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
@@ -49,7 +50,7 @@ class LaneView(pg.GraphicsView):
         self.lanes: list[Lane] = []
         self.shows_numbers = False  # frame numbers at the bottom, where there is no ruler above
         self._frames = (0.0, 0.0)
-        self._named: object = None  # what the gutter and the grid were drawn from
+        self._named, self._timebase = list[object](), controller.timebase  # what the gutter and the grid show
         self._hovered: Lane | None = None
         self._navigation: Navigation | None = None
         self._playhead_x = 0
@@ -87,9 +88,12 @@ class LaneView(pg.GraphicsView):
                     item.setVisible(lane in lanes)
             self.lanes, self._frames = list(lanes), frames
             self.lay_out()
-        if (named := ([*map(_NAME, lanes)], self.controller.timebase)) != self._named:
-            self._named = named
-            self.scene().update()
+        named, timebase = [*map(_NAME, lanes)], self.controller.timebase
+        if named != self._named:
+            self._names.update()
+        if timebase != self._timebase:
+            self._backdrop.update()
+        self._named, self._timebase = named, timebase
 
     def _follow_axis(self) -> None:
         if self.isVisible():
@@ -287,12 +291,16 @@ class _Names(pg.GraphicsWidget):
     def __init__(self, view: LaneView) -> None:
         super().__init__()
         self._view = view
+        self.setFlag(self.GraphicsItemFlag.ItemUsesExtendedStyleOption)
 
-    def paint(self, painter: QPainter, *_: object) -> None:
+    def paint(self, painter: QPainter, option: Any, *_: object) -> None:
         painter.fillRect(self.rect(), QColor(theme.PANEL))
         width, font = self.width(), self._view.font()
         for lane in self._view.lanes:
             top, height = lane.y(), lane.height()
+            painter.fillRect(QRectF(0, top + height - 1, width, 1), QColor(theme.BORDER))
+            if option.exposedRect.left() > width - 6:  # a lane's repaint reaches a little way into the gutter
+                continue
             two_lines = bool(lane.subtitle) and height >= 2 * LINE_HEIGHT
             line = QRectF(22 if lane.swatch else 8, top, 0, LINE_HEIGHT + 2 if two_lines else height - 1)
             line.setRight(width - (VALUE_AXIS_WIDTH if lane.note or lane.value_axis else 6))
@@ -304,4 +312,3 @@ class _Names(pg.GraphicsWidget):
             write(painter, QRectF(0, top, width - 6, line.height()), lane.note, lane.note_colour, RIGHT)
             for row, text in enumerate(lane.subtitle.splitlines()[: int(height // LINE_HEIGHT) - 1], 1):
                 write(painter, line.translated(0, row * (LINE_HEIGHT - 1)), text, theme.TEXT_DIM)
-            painter.fillRect(QRectF(0, top + height - 1, width, 1), QColor(theme.BORDER))

@@ -9,7 +9,7 @@ from gaitstudio.ui.viewport.moment import Moment
 from gaitstudio.ui.viewport.overlay import Handle, Overlay, Rank
 from gaitstudio.ui.viewport.pointer import PICK_RADIUS_PIXELS, Pointer
 from gaitstudio.ui.viewport.sketch import Sketch, rgba
-from gaitstudio.ui.viewport.walk_overlay import line_rows
+from gaitstudio.ui.viewport.walk_overlay import route_segments
 
 MAX_NAMED = 6  # in a larger crowd only the active actor and the one under the pointer are named
 LIMB_RADIUS_SHARE = 0.06  # of the character's size
@@ -26,13 +26,17 @@ class ActorTool(Overlay):
             return
         if moment.stage.visible:
             sketch.label(_top(moment), moment.stage.actor, colours.SELECTED, (0, -16))
+        routes = []
         for other in moment.others:
             hovered = moment.hover == ("actor", other.stage.actor)
             if hovered or len(moment.others) < MAX_NAMED:
                 sketch.label(_top(other), other.stage.actor, colours.HOVER if hovered else colours.TEXT, (0, -16))
             if moment.display.path and other.preview and (track := other.preview.track):
-                colour = rgba(colours.HOVER, 0.9) if hovered else rgba(colours.PATH, 0.35)
-                sketch.polyline(track.position[line_rows(track)], colour, 1.4)
+                routes.append(route_segments(track))
+                if hovered:
+                    sketch.lines(routes.pop(), rgba(colours.HOVER, 0.9), 1.4)
+        if routes:
+            sketch.lines(np.concatenate(routes), rgba(colours.PATH, 0.35), 1.4)
 
     def pick(self, pointer: Pointer) -> Handle | None:
         """The actor in front under the pointer, unless that is the active one."""

@@ -28,6 +28,11 @@ def line_rows(track: RootTrack) -> Ints:
 
 
 @cached_on("track")
+def route_segments(track: RootTrack) -> Floats:
+    return segments_of(track.position[line_rows(track)])
+
+
+@cached_on("track")
 def _arrows(track: RootTrack, size: float) -> Floats:
     """(arrows, 3, 3): chevrons that show which way the path runs."""
     steps = np.diff(track.position, axis=0)
@@ -66,10 +71,10 @@ class WalkOverlay(Overlay):
             middles = outlines[down].mean(axis=1, keepdims=True)
             sketch.polyline(middles + (outlines[down] - middles) * 1.3, rgba(colours.PLANTED, 0.8), 1.5)
         if preview.track is not None and moment.display.path:
-            line = preview.track.position[line_rows(preview.track)]
-            sketch.polyline(line, rgba(colours.PATH, 0.9), 2.0)
+            line = route_segments(preview.track)
+            sketch.lines(line, rgba(colours.PATH, 0.9), 2.0)
             if moment.stage.terrain is not None:  # faintly, where a stair or a hill hides it
-                sketch.polyline(line, rgba(colours.PATH, 0.3), 1.2, on_top=True)
+                sketch.lines(line, rgba(colours.PATH, 0.3), 1.2, on_top=True)
             sketch.polyline(_arrows(preview.track, moment.size), rgba(colours.PATH, 0.9), 2.0)
         if controls := moment.stage.loose_controls:
             held = self._planted(moment)
