@@ -94,7 +94,7 @@ def _usual_speed(route: Route) -> float:
 
 
 def _lines(
-    centre: Floats, closed: bool, radius: float, width: float | None, count: int, random: np.random.Generator
+    centre: Floats, closed: bool, radius: float, width: float | None, count: int, random: "np.random.Generator"
 ) -> list[Floats]:
     """Up to `count` of (points, 3), whose starts are clear of each other, and whose ends are too."""
     along, pitch = distance_along(centre[:, :2]), PITCH_RADII * radius
@@ -121,7 +121,7 @@ def _lines(
 
 
 def _places(
-    starts: Floats, pitch: float, width: float | None, count: int, random: np.random.Generator
+    starts: Floats, pitch: float, width: float | None, count: int, random: "np.random.Generator"
 ) -> Iterator[list[float]]:
     """How far along the path and how far to its left, in random order. The path itself stays free if there is room."""
 

@@ -20,7 +20,6 @@ from gaitstudio.model.clip import Clip
 from gaitstudio.model.project import Project, free_name
 from gaitstudio.pipeline.contacts import CLEAN_SUFFIX, Cleaned, bake_contacts, remove_sliding
 from gaitstudio.rig.holds import typed_feet
-from gaitstudio.ui.contacts.batch_dialog import BatchDialog
 from gaitstudio.ui.contacts.clip_chooser import ClipChooser
 from gaitstudio.ui.contacts.slide_report import SlideReport
 from gaitstudio.ui.tasks import Progress, run_task
@@ -160,6 +159,8 @@ class _Commands:
         ClipChooser(self._controller, self._window).open()
 
     def _batch(self) -> None:
+        from gaitstudio.ui.contacts.batch_dialog import BatchDialog  # late: it would slow the window's start
+
         BatchDialog(self._controller, self._window).open()
 
     def _apply_fix(self) -> None:

@@ -12,7 +12,6 @@ from gaitstudio.controller.controller import Controller
 from gaitstudio.formats.space import without_advice
 from gaitstudio.formats.types import ReadOptions
 from gaitstudio.jobs.adding_clips import AddedClips, ClipFile, add_files, clip_suffixes, read_clips
-from gaitstudio.ui.retarget.dialog import RetargetDialog
 from gaitstudio.ui.tasks import run_task
 from gaitstudio.ui.widgets import dialogs
 from gaitstudio.ui.window.files import end_gesture, file_filter
@@ -60,6 +59,8 @@ def import_clips(controller: Controller, window: QWidget, paths: Sequence[Path])
             report_added(window, added, "Import Clips", counts, advice)
 
     def compare(file: ClipFile) -> None:
+        from gaitstudio.ui.retarget.dialog import RetargetDialog  # late: it would slow the window's start
+
         RetargetDialog(project, file, take, window).show()
 
     if len(paths) == 1 and not paths[0].is_dir():
