@@ -50,7 +50,8 @@ class LaneView(pg.GraphicsView):
         self.lanes: list[Lane] = []
         self.shows_numbers = False  # frame numbers at the bottom, where there is no ruler above
         self._frames = (0.0, 0.0)
-        self._named, self._timebase = list[object](), controller.timebase  # what the gutter and the grid show
+        self._named: Sequence[object] = ()  # what the gutter shows
+        self._timebase = controller.timebase  # of the grid
         self._hovered: Lane | None = None
         self._navigation: Navigation | None = None
         self._playhead_x = 0
