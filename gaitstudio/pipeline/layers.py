@@ -65,7 +65,8 @@ def place_layers(project: Project, walk: Walk, path: SampledPath, sights: Sights
     if walk.engine != Engine.PLAY and gear_of(rig):  # first, so that her own keys on an arm go over it
         inserts = (layer.clip for layer in audible(walk.layers) if layer.kind == LayerKind.INSERT)
         names = filter(None, (walk.clip, *(gait.clip for gait in walk.gaits.cycles), walk.gaits.idle, *inserts))
-        upper.append(ClearGear(tuple(clip for clip in map(project.clip, names) if not clip.retargeted)))
+        clips = [project.clip(name) for name in names]
+        upper.append(ClearGear(tuple(clip for clip in clips if not clip.retargeted and not clips[0].retargeted)))
     for layer in audible(walk.layers):
         first, last = layer_span(project, layer, path)
         envelope = Envelope(first, last, layer.fade_in * fps, layer.fade_out * fps, layer.weight)

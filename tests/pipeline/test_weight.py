@@ -217,7 +217,7 @@ def test_a_sword_stays_out_of_the_floor_in_a_jumps_crouch(shared_data):
 
 
 def test_a_sword_that_its_animator_carries_low_is_left_there(shared_data):
-    project, _ = gs.unpack(gs.load(shared_data / "gltf/kaykit_knight.glb"), "Walking_A", [(0, 0), (0, -3)])
+    project, _ = gs.unpack(gs.load(shared_data / "gltf/kaykit_knight.glb"), "Walking_Backwards", [(0, 0), (0, -3)])
     preview = preview_walk(project, next(iter(project.walks)))
     arms = [name for name in preview.clip.curves if name.startswith("upperarm")]
     assert arms and all(preview.clip.curves[name] is preview.unlayered.curves[name] for name in arms)

@@ -12,8 +12,8 @@ from gaitstudio.maths.arrays import TINY, UP, Floats, cross, dot, length, turned
 from gaitstudio.maths.signals import smooth_cover
 from gaitstudio.model.clip import Clip
 from gaitstudio.model.motion import rest_matrices
-from gaitstudio.model.rig import Rig
-from gaitstudio.model.sampling import sample_rotation
+from gaitstudio.model.rig import BODY_CONTROL, Rig
+from gaitstudio.model.sampling import sample_part, sample_rotation
 from gaitstudio.rig.flesh import Flesh, flesh_of
 from gaitstudio.rig.hands import main_joints
 from gaitstudio.rig.pose import carried_pose
@@ -55,10 +55,12 @@ class ClearGear:
     def over(self, clip: Clip, shot: Shot) -> Clip:
         rig, frames, parts = shot.rig, shot.frames, dict[tuple[str, str], Floats]()
         posing = carried_pose(rig, clip, frames, {int(at) for gear in gear_of(rig).values() for at in gear.joints})
+        # Gear that brushes the floor only as the hips dip for their feet is no reason to change the animator's arms.
+        dip = sample_part(clip, BODY_CONTROL, "adjust", frames)[:, 2:] * bool(self.own)
         for shoulder, gear in gear_of(rig).items():
             pivot, rotation, _ = posing.world(shoulder)
             gap = min([GAP_LEGS * rig.leg_length, *(_lowest(rig, each, shoulder) for each in self.own)])
-            swing = _swing(shot, pivot, gear.placed(posing) - pivot[:, None], gap)
+            swing = _swing(shot, pivot, gear.placed(posing) - pivot[:, None], gap + dip)
             if swing.any():
                 name, turn = rig.skeleton.names[shoulder], quat.rotate(quat.inverse(rotation), swing)
                 own = sample_rotation(clip, name, frames)
@@ -72,7 +74,7 @@ def _lowest(rig: Rig, clip: Clip, shoulder: int) -> float:
     return float(gear_of(rig)[shoulder].placed(posing)[..., 2].min()) - SLACK_LEGS * rig.leg_length
 
 
-def _swing(shot: Shot, pivot: Floats, arms: Floats, gap: float) -> Floats:
+def _swing(shot: Shot, pivot: Floats, arms: Floats, gap: Floats) -> Floats:
     """Axis times angle on each frame. Always to the side where the gear is carried, so that it never flips over."""
     track, ground = shot.track, shot.ground
     side = turned(unit(turned(arms.mean(axis=1), -track.heading).mean(axis=0) * [1, 1, 0]), track.heading)
@@ -91,7 +93,7 @@ def _swing(shot: Shot, pivot: Floats, arms: Floats, gap: float) -> Floats:
                 heights < track.position[rows, 2:] + WALL_LEGS * shot.rig.leg_length, heights, -np.inf
             )
         # Within this angle of straight down, a point is in the ground.
-        least = np.arccos(np.clip((pivot[rows, 2:] - floors[rows] - gap) / reach[rows], 0, 1))
+        least = np.arccos(np.clip((pivot[rows, 2:] - floors[rows] - gap[rows]) / reach[rows], 0, 1))
         more = np.where(np.abs(now) < least, least - now, 0).max(axis=1, initial=0)
         angle[rows] += more
         if not len(rows := rows[more > TINY]):
