@@ -19,7 +19,7 @@ from gaitstudio.model.path import RootPath, Waypoint
 from gaitstudio.model.project import Project
 from gaitstudio.model.terrain import Terrain
 from gaitstudio.model.walk import FootPlacement, Unpacking, UnpackSettings
-from gaitstudio.pipeline.run import preview_walk
+from gaitstudio.pipeline.run import preview_clip, preview_walk
 from gaitstudio.rig.arm_room import keep_arms_out
 from gaitstudio.rig.creatures.builder import build_creature
 from gaitstudio.rig.posing import Posing
@@ -94,6 +94,14 @@ def test_a_sprint_leans_as_far_as_people_do():
     fast = {"speed": 4.0}
     leaning = pitch(solved(shot((0, 0, STAND | fast), (0, -8, fast), (0, -16, STAND | fast), follow_through=WEIGHT)))
     assert 20 < leaning.max() < 40 and -25 < leaning.min() < -7 and leaning.argmax() < leaning.argmin()
+
+
+def test_a_sprinter_who_lands_at_full_stretch_does_not_crouch_for_it(shared_data):
+    project = gs.load(shared_data / "gltf/m2m_human_base.glb")
+    own = places(preview_clip(project, "Sprint_Loop"), "DEF-hips")[:, 0, 2]
+    project, _ = gs.unpack(project, "Sprint_Loop", [(0, 0), (0, -12)], all_gaits=False)
+    heights = places(preview_walk(project, next(iter(project.walks))), "DEF-hips")[:, 0, 2]
+    assert own.min() - heights.min() < 0.08
 
 
 @pytest.mark.parametrize("metres", [3.0, 3.35])

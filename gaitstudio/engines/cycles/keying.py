@@ -11,6 +11,7 @@ from gaitstudio.curves.curve import Curve, CycleMode, Interpolation, KeyType, de
 from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.curves.handles import place_all
 from gaitstudio.engines.cycles.loops import repeated
+from gaitstudio.engines.cycles.stances import reachable_place
 from gaitstudio.errors import GaitError
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import (
@@ -32,6 +33,7 @@ from gaitstudio.model.sampling import motion_curves
 from gaitstudio.rig.controls import body_rest
 from gaitstudio.rig.foot_keys import plant_types
 from gaitstudio.rig.footing import rolled_foot
+from gaitstudio.rig.ik import Limb, limb_of
 from gaitstudio.rig.locking import lock_offsets
 from gaitstudio.rig.pose import solve_clip
 from gaitstudio.rig.posing import Posing
@@ -157,7 +159,8 @@ class _Keyer:
             return foot.position - turned(rolled_foot(posing, leg, sole, roll, standing).ankle, yaw)
 
         standing = self._standing(location := footprint(held), held)
-        location = self._locked(location if standing is held else footprint(standing), standing)
+        limb = limb_of(self.rig, posing, leg) if self.period is not None and len(leg.chain) > 1 else None
+        location = self._locked(location if standing is held else footprint(standing), standing, limb)
 
         edges = np.concatenate([stances[:, 0], stances[:, 1] - 1]) - self.kept[0]
         knots = sorted({0, len(self.kept) - 1, *edges[(edges > 0) & (edges < len(self.kept))].tolist()})
@@ -189,13 +192,18 @@ class _Keyer:
                     standing[start:stop] = True
         return standing
 
-    def _locked(self, location: Floats, held: Bools) -> Floats:
+    def _locked(self, location: Floats, held: Bools, limb: Limb | None) -> Floats:
         """Each stance goes exactly with the ground, and the swings take up the difference."""
         if not held.any():
             return location
         on_ground = location - np.arange(len(held))[:, None] * self.ground_move
-        axes = [1, 1, self.period is None]  # a cycle's floor is at 0
-        location = location + lock_offsets(on_ground, held, lambda rows: on_ground[rows].mean(axis=0) * axes)
+
+        def place_of(rows: slice) -> Floats:
+            if limb is not None:
+                return reachable_place(on_ground, rows, limb, self.ground_move, self.rig.leg_length)
+            return on_ground[rows].mean(axis=0) * [1, 1, self.period is None]  # a cycle's floor is at 0
+
+        location = location + lock_offsets(on_ground, held, place_of)
         if self.period is not None:
             on_ground = location - np.arange(len(held))[:, None] * self.ground_move
             for start, stop in runs(~held):

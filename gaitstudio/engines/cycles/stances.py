@@ -6,7 +6,7 @@ sole is near the floor and goes the same way as the ground.
 
 import numpy as np
 
-from gaitstudio.maths.arrays import Bools, Floats, runs
+from gaitstudio.maths.arrays import Bools, Floats, runs, unit
 from gaitstudio.model.clip import Sole
 from gaitstudio.rig.footing import pivot_moves
 from gaitstudio.rig.ground_velocity import MIN_SPEED_SHARE, carried, ground_velocity, speed_shares
@@ -19,6 +19,10 @@ TIPTOE_LEGS = 0.025  # legs: a foot whose joints have all risen by more is only 
 MIN_FLATTEST_SHARE = 0.5  # of a stance is locked even on tiptoe. More would take in a walker's heel strike and toe-off
 MIN_EXACT_SPEED_SHARE = 0.75  # of the ground's speed, for a foot of such a cycle to go with it
 MAX_DROP_LEGS = 0.08  # legs by which the hips may have to sink for a lock, at the cycle's own speed
+GIVE_LEGS, GIVE_COST = (
+    np.linspace(-0.15, 0.15, 31),
+    0.3,
+)  # that a lock may move, and the drop that each leg of it is worth
 MIN_KEPT_SHARE = 0.6  # of a stance is locked even so
 MAX_PAUSE_SHARE = 0.12  # of the cycle: a low foot that stops for no longer is still in the same stance
 SCUFF_SHARE = 0.4  # a stance shorter than this share of the foot's longest is a scuff in mid-swing
@@ -67,6 +71,18 @@ def within_reach(stance: Bools, points: Floats, sole: Sole, limb: Limb, ground: 
             stance[rows[0 if drop[0] > drop[-1] else -1]] = False
             rows = rows[stance[rows]]
     return np.append(stance, stance[0])
+
+
+def reachable_place(on_ground: Floats, rows: slice, limb: Limb, ground: Floats, leg_length: float) -> Floats:
+    """Where on the floor a stance is locked, given its footprint `on_ground` on every frame: at the mean of its `rows`.
+
+    A sprinter lands at full stretch, so his footprint gives way a little, or his hips would have to sink far.
+    """
+    places = on_ground[rows].mean(axis=0) * [1, 1, 0] + np.outer(GIVE_LEGS * leg_length, unit(ground))
+    spans = sum(bone[rows] for bone in limb.bones) + places[:, None] - on_ground[rows]
+    reach = np.tile(np.maximum(COMFORTABLE_REACH * limb.full_reach, limb.own_reach)[rows], len(places))
+    drops = hip_drop(spans.reshape(-1, 3), reach).reshape(len(places), -1).max(axis=1) / leg_length
+    return places[(np.maximum(drops, MAX_DROP_LEGS) + GIVE_COST * np.abs(GIVE_LEGS)).argmin()]
 
 
 def _per_move(values: Floats) -> Floats:

@@ -268,8 +268,8 @@ class _Foot:
         if not control.foot or not (roll := self.blend.layout.toes[self.index].slices.get((control.name, "roll"))):
             return heel, 0.0
         heel[3:][roll] = quat.rotate(quat.inverse(self.rotations[0]), cross(UP, self.blend.trajectory.ahead))
-        angle = HEEL_RISE_LEGS * self.blend.leg_length / (2 * control.foot.sole.half_length + TINY)
-        return heel, min(angle, MAX_ADDED_ROLL_RADIANS)
+        sole = 2 * control.foot.sole.half_length / self.blend.leg_length  # a peg has no heel to raise
+        return heel, min(HEEL_RISE_LEGS / sole, MAX_ADDED_ROLL_RADIANS) if sole else 0.0
 
     @property
     def _push_off(self) -> Floats:
