@@ -6,6 +6,7 @@ import numpy as np
 
 from gaitstudio.engines.retarget.chains import leg_chain
 from gaitstudio.engines.retarget.floor import find_floor
+from gaitstudio.engines.retarget.lying import lying_rise
 from gaitstudio.engines.retarget.neutral import MIN_FOOT_LEGS, Neutral, ball_joint, hip_joint
 from gaitstudio.engines.retarget.transfer import Transfer
 from gaitstudio.engines.retarget.upper_body import AHEAD, limb_alignments
@@ -183,7 +184,9 @@ class Legs:
 
         goals = [self._goal(index, target.floor + self.scale * height) for index, height in enumerate(clearances)]
         if self._people or all(_ends_at_the_knee(target, leg) for leg in target.rig.legs):
-            return self._adjust_pelvis_height(self._offsets(goals), standing, self.scale * np.maximum(clearances, 0))
+            offsets = self._adjust_pelvis_height(self._offsets(goals), standing, self.scale * np.maximum(clearances, 0))
+            self._carry(rise := UP * lying_rise(transfer, floor + ground_rise)[:, None])
+            return [offset - rise for offset in offsets]
         self._carry(UP * (self._heights[0] - self.scale * self._heights[1]))
         for leg, goal in zip(target.rig.legs, goals, strict=True):
             if len(leg.chain) > 1:

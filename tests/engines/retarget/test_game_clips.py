@@ -41,3 +41,8 @@ def test_planted_feet_stay_on_the_floor_under_standing_hips(shared_data, file, c
 def test_a_foot_that_slides_out_and_back_is_held_as_the_source_plots_it(shared_data):
     result, _, balls = on_a_person(shared_data / "gltf/kaykit_knight.glb", "1H_Melee_Attack_Stab")
     assert result.planted.all() and result.slide < 1e-3 and np.ptp(balls, axis=0).max() < 0.15
+
+
+@pytest.mark.parametrize("clip", ["Death_A", "Death_B", "Sit_Floor_Down"])
+def test_he_ends_lying_or_sitting_on_the_floor(shared_data, clip):
+    assert 0.08 < on_a_person(shared_data / "gltf/kaykit_knight.glb", clip)[1][-1] < 0.2
