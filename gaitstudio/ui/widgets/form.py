@@ -302,9 +302,8 @@ class SettingsForm(QWidget):
             if section.growing is not None:  # no further than its widget can, or the other rows would spread
                 section.grid.activate()
                 spare = section.growing.maximumHeight() - section.growing.minimumHeight()
-                section.whole.setMaximumHeight(
-                    section.whole.sizeHint().height() + spare * (not section.body.isHidden())
-                )
+                height = section.whole.sizeHint().height() + spare * (not section.body.isHidden())
+                section.whole.setMaximumHeight(min(height, self.maximumHeight()))  # Qt complains of more
                 self._form_layout.activate()  # or new rows lie over the widget, and take a double click's second half
 
     def showEvent(self, event: QShowEvent) -> None:
