@@ -1,6 +1,7 @@
 """A carried prop and the hands' contacts in the files that a walk is written to."""
 
 import csv
+import json
 
 import numpy as np
 import pytest
@@ -77,3 +78,11 @@ def test_unreal_gets_the_props_in_a_file_beside_the_character(tmp_path):
         skeleton, motion = read.rig.skeleton, solve_clip(read.rig, next(iter(read.clips.values())))
         box = world_positions(skeleton, motion, [skeleton.index("Box")])[:, 0]
         assert box == pytest.approx(preview.props["Box"][:, :3, 3], abs=1e-4)
+
+
+def test_a_walk_without_a_hold_has_the_hands_nodes_and_reads_back_as_before(tmp_path):
+    project, name = bake_walk(project := through_the_house(), solved(project))
+    gaitstudio.export(project, name, file := tmp_path / "shot.gltf")
+    assert {"contact_hand_l", "contact_hand_r"} <= {node["name"] for node in json.loads(file.read_text())["nodes"]}
+    read = gaitstudio.load(file)
+    assert read.rig.skeleton.names == project.rig.skeleton.names and "contact_hand_l" not in read.clip(name).curves

@@ -23,8 +23,10 @@ from gaitstudio.formats.scale_helpers import with_scale_helpers
 from gaitstudio.formats.selection import key_frames, output_plain_channels, pose_samples
 from gaitstudio.formats.space import file_to_world
 from gaitstudio.formats.types import ExportSettings
-from gaitstudio.model.clip import Clip
+from gaitstudio.model.clip import Clip, ClipRole
+from gaitstudio.model.holds import hand_curve
 from gaitstudio.model.project import Project
+from gaitstudio.rig.arm_ik import jointed_arms
 
 
 def write_glb(project: Project, clips: Sequence[Clip], options: ExportSettings) -> bytes:
@@ -76,6 +78,9 @@ def build(project: Project, clips: Sequence[Clip], options: ExportSettings) -> B
         writer.add_poses(samples, carrier.motion(written_motion(rig, skeleton, clip, samples.frames)), targets)
         for mesh in morphing:
             writer.add_morphs(builder.mesh_nodes[mesh.name], mesh.morphs)
+        if clip.role == ClipRole.BAKED and options.channels is None:
+            for side in sorted(jointed_arms(rig)):  # a game's script finds them, whether or not this walk has a hold
+                writer.curve_node(hand_curve(side))
         for name in output_plain_channels(clip, options):
             if name not in morph_channels:
                 writer.add_curve(name)
