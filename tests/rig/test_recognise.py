@@ -269,3 +269,13 @@ def test_a_loose_foot_that_moves_no_skin_still_ends_its_shin():
     skeleton = _loose_footed(1.2)
     skinned = [joint for joint, name in enumerate(skeleton.names) if not name.startswith(("Foot", "Root"))]
     assert described(recognise(skeleton, figures.skin_on(skeleton, skinned)), skeleton.names) == BIPEDS["LOOSE_FEET"]
+
+
+@pytest.mark.parametrize("twist", [0.5, -0.5])
+def test_a_rest_pose_with_turned_hips_faces_the_way_of_its_shoulders(twist):
+    rows = [*figures.PELVIS, *figures.upper_body("pelvis"), *figures.PLAIN_LEG]
+    square, bladed = skeleton_of(rows), skeleton_of(rows, turn=twist)
+    legs = np.array([name.startswith(("thigh", "calf", "foot", "ball")) for name in square.names])
+    skeleton = replace(square, rest_location=np.where(legs[:, None], bladed.rest_location, square.rest_location))
+    assert recognise(bladed).forward == pytest.approx(twist - pi / 2)
+    assert recognise(skeleton).forward == pytest.approx(-pi / 2)

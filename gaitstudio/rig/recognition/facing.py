@@ -13,6 +13,7 @@ from gaitstudio.rig.recognition.limbs import FoundLeg
 USUAL_FORWARD = -np.pi / 2  # glTF's +Z
 MIRROR_JOINTS = 80  # enough to find the plane of symmetry
 SNAP_RADIANS = np.radians(15)  # a rig this near to an axis was built along it, and is caught in mid-stride
+MAX_TWIST_RADIANS = np.radians(45)  # of the hips against the shoulders
 MIDLINE_SHARE = 0.1  # of the widest foot's offset
 
 
@@ -28,6 +29,20 @@ def snapped_to_axis(angle: float) -> float:
     """The nearest axis, if the angle is close to one."""
     square = round(angle / (np.pi / 2)) * np.pi / 2
     return square if abs(angle - square) < SNAP_RADIANS else angle
+
+
+def squared_by_shoulders(forward: float, shoulders: Floats) -> float:
+    """The axis that the (2, 3) shoulders face, if only the hips are turned from it, as in a boxer's stance."""
+    across = shoulders[0] - shoulders[1]
+    if not across[:2].any() or _is_on_axis(forward):
+        return forward
+    twist = (np.arctan2(-across[0], across[1]) - forward + np.pi / 2) % np.pi - np.pi / 2
+    chest = snapped_to_axis(float(forward + twist))
+    return chest if _is_on_axis(chest) and abs(twist) < MAX_TWIST_RADIANS else forward
+
+
+def _is_on_axis(angle: float) -> bool:
+    return bool(abs(np.sin(2 * angle)) < TINY)
 
 
 def turn_between(before: Floats, after: Floats) -> float:

@@ -17,7 +17,13 @@ from gaitstudio.model.skin import Skin
 from gaitstudio.rig.bind_pose import standing_bind_pose
 from gaitstudio.rig.recognition import names
 from gaitstudio.rig.recognition.body import arms_of
-from gaitstudio.rig.recognition.facing import find_forward, leg_names, snapped_to_axis, turn_between
+from gaitstudio.rig.recognition.facing import (
+    find_forward,
+    leg_names,
+    snapped_to_axis,
+    squared_by_shoulders,
+    turn_between,
+)
 from gaitstudio.rig.recognition.figure import Figure, SkinSample, figure_of, rest_figure, sample_skin
 from gaitstudio.rig.recognition.limbs import MAX_SEGMENTS, FoundLeg, find_limbs, turning_joints
 from gaitstudio.rig.recognition.stated import stated_legs
@@ -72,6 +78,8 @@ def recognise(skeleton: Skeleton, skin: Skin | None = None, clips: Iterable[Clip
     if figure.matrices is not rest:
         hips = hip_joints(legs)
         forward = snapped_to_axis(forward + turn_between(figure.points[hips], rest[hips, :3, 3]))
+    if len(legs) == len(arms) == 2:
+        forward = squared_by_shoulders(forward, rest[[arm.upper for arm in arms], :3, 3])
     return replace(rig, forward=forward, arms=arms)
 
 
