@@ -22,7 +22,7 @@ from gaitstudio.rig.pose import solved_pose
 from gaitstudio.rig.posing import Posing
 from gaitstudio.rig.recognition.body import body_parts
 from gaitstudio.rig.recognition.names import words
-from gaitstudio.rig.travel import body_track, hips_and_head
+from gaitstudio.rig.travel import body_track, hips_and_head, own_facing
 
 MIN_SECONDS, MAX_SECONDS = 0.3, 60.0
 MAX_SEAM_LEGS = 0.12  # by which a foot misses its first place; more is a one-off action
@@ -206,7 +206,8 @@ def _measure_loop(rig: Rig, name: str, found: MeasuredLoop, chosen: bool) -> _Me
     places = world_positions(rig.skeleton, found.loop) / size
     ranges, hips = length(np.ptp(places, axis=0)), posing.world(rig.body or 0).rotation
     tumble = length(quat.to_rotation_vector(quat.multiply(hips, quat.inverse(quat.mean(hips))))).max()
-    stands = ranges[[leg.foot for leg in rig.legs]].max() < MAX_IDLE_FOOT_LEGS and ranges.mean() < MAX_IDLE_SWAY_LEGS
+    calm = ranges.mean() < MAX_IDLE_SWAY_LEGS or _is_called_the_idle(name)  # a cartoon on short legs sways by many
+    stands = calm and ranges[[leg.foot for leg in rig.legs]].max() < MAX_IDLE_FOOT_LEGS
     steady = stands or _is_steady(rig, found.stances[:-1], gait.distance, found.seam)
     if not chosen and (tumble > MAX_TUMBLE_RADIANS or not steady):
         return None
@@ -222,6 +223,8 @@ def _measure_loop(rig: Rig, name: str, found: MeasuredLoop, chosen: bool) -> _Me
     height = float(body[:, 2].mean()) / size
     if stands:
         return _Measured(name, 0.0, 0.0, pose, height, float(ranges.mean()) if ranges.mean() > 1e-4 else 0.1)
+    if facing and gait.in_place and not own_facing(rig, posing):
+        facing = 0.0  # a strafe that turns its hips the way it runs, and keeps its head to the front
     return _Measured(name, gait.speed, gait.direction - facing, pose, height, 0.0, float(found.stances.mean()))
 
 

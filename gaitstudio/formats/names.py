@@ -34,11 +34,17 @@ def distinct_names(names: Sequence[str], fallbacks: Iterable[str]) -> list[str]:
     return result
 
 
+def short_name(clip: str) -> str:
+    """Without the armature's name, which Blender's FBX puts before that of each clip."""
+    return clip.rpartition("|")[2] or clip
+
+
 def clip_position(names: Sequence[str], wanted: str) -> int | None:
-    """Where a clip is, asked for by name, by index from 0, or by its name in another letter case."""
+    """Where a clip is, asked for by name, by index from 0, in another letter case, or without its `Armature|`."""
     if wanted in names:
         return names.index(wanted)
     if wanted.isdecimal() and len(wanted) < 10 and int(wanted) < len(names):
         return int(wanted)
     alike = [index for index, name in enumerate(names) if name.casefold() == wanted.casefold()]
+    alike = alike or [index for index, name in enumerate(names) if short_name(name).casefold() == wanted.casefold()]
     return alike[0] if len(alike) == 1 else None

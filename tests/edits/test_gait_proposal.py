@@ -6,10 +6,13 @@ import pytest
 from gaitstudio.curves.curve import dense_curves
 from gaitstudio.curves.evaluate import evaluate
 from gaitstudio.edits.gait_proposal import plainest_walk
+from gaitstudio.edits.items import choose_clip
+from gaitstudio.errors import GaitError
 from gaitstudio.jobs.adding_clips import open_with_clips
 from gaitstudio.jobs.opening import AS_STATED, open_file
 from gaitstudio.jobs.samples import open_biped
 from gaitstudio.jobs.shots import WalkRequest, start_unpack
+from gaitstudio.maths import quat
 
 
 def with_clips(**clips):
@@ -48,3 +51,24 @@ def test_a_captured_stand_that_ends_by_walking_off_is_an_idle(shared_data):
     walk, *others = (shared_data / f"captures/Male1_{name}.bvh" for name in ("B3_Walk", "A5_PickUpBox", "A1_Stand"))
     project, name = start_unpack(open_with_clips(walk, others, AS_STATED).project, WalkRequest())
     assert project.walk(name).gaits.idle == "Male1_A1_Stand"
+
+
+def test_a_lively_stand_is_the_idle_only_if_it_is_called_that():
+    idle, walk = map(open_biped().clip, ("Idle", "Walk"))
+    frames, curves = idle.frames, dict(idle.curves)
+    for arm in ("upperarm_l", "upperarm_r"):
+        swing = quat.from_euler(np.outer(np.sin(2 * np.pi * frames / frames[-1]), [1.0, 0, 0]))
+        channels = [f"{arm}.quaternion.{axis}" for axis in "wxyz"]
+        rest = np.array([evaluate(curves[channel], frames) for channel in channels]).T
+        curves |= zip(channels, dense_curves(frames, quat.multiply(rest, swing)), strict=True)
+    for name, taken in (("Idle", "Idle"), ("Cheer", None)):
+        project, made = start_unpack(with_clips(Walk=walk, **{name: replace(idle, curves=curves)}), WalkRequest())
+        assert project.walk(made).gaits.idle == taken
+
+
+def test_a_clip_may_be_named_without_its_armature_unless_two_would_answer():
+    walk = open_biped().clip("Walk")
+    project = with_clips(**dict.fromkeys(["Rig|Walk", "Rig|Run", "Other|Run"], walk))
+    assert choose_clip(project, "walk").name == "Rig|Walk"
+    with pytest.raises(GaitError, match="has no clip Run"):
+        choose_clip(project, "Run")

@@ -12,6 +12,7 @@ from gaitstudio.edits import walks
 from gaitstudio.edits.cycles import derived_cycle, use_clip
 from gaitstudio.engines.unpack.gait_set.cadence import SPEEDING_SHARE
 from gaitstudio.errors import GaitError
+from gaitstudio.formats.names import short_name
 from gaitstudio.model.clip import Clip, ClipRole
 from gaitstudio.model.project import Project
 from gaitstudio.model.walk import Engine, FootPlacement
@@ -243,7 +244,7 @@ class UnpackPanel(WalkForm):
 
     def _cycles(self) -> dict[str, str]:
         kinds, clips = (ClipRole.ANIMATION, ClipRole.CYCLE), self.controller.project.clips
-        return {name: name for name, clip in clips.items() if clip.role in kinds or name == self._walk.clip}
+        return {name: short_name(name) for name, clip in clips.items() if clip.role in kinds or name == self._walk.clip}
 
     def _use_clip(self, project: Project, clip: str) -> Project:
         name = self._walk.name

@@ -5,6 +5,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.timebase import Timebase
+from gaitstudio.formats.names import short_name
 from gaitstudio.ui import theme
 from gaitstudio.ui.lanes.lane import GRAB_PIXELS, write
 from gaitstudio.ui.shot.bars import IDLE_COLOUR, ShotLane, Span
@@ -50,7 +51,7 @@ class ActorLane(ShotLane):
         if solved is None or (performance := solved.performances.get(name)) is None:
             return
         axis, his, preview = controller.timebase, Timebase.of(solved, name), performance.preview
-        self._text = performance.error or preview.walk or "No walk"
+        self._text = performance.error or short_name(preview.walk or "No walk")
         first, last = (axis.own(his.shown(float(frame))) for frame in performance.span)
         self.span = (first, last) if last > first else controller.editor_range
         for notice in (clash.notice for clash in solved.clashes if name in clash.actors):

@@ -4,6 +4,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
 from gaitstudio.controller.controller import Controller
+from gaitstudio.formats.names import short_name
 from gaitstudio.model.walk import Walk
 from gaitstudio.pipeline.preview import Preview
 from gaitstudio.ui import theme
@@ -60,4 +61,4 @@ def gait_colour(index: int, count: int) -> str:
 
 
 def gait_title(clip: str | None, backwards: bool = False) -> str:
-    return (clip or "Standing").removesuffix("_cycle") + " backwards" * backwards
+    return short_name(clip or "Standing").removesuffix("_cycle") + " backwards" * backwards

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
 
 from gaitstudio.controller.controller import Controller
 from gaitstudio.controller.shot import clip_at_playhead
+from gaitstudio.formats.names import short_name
 from gaitstudio.ui.widgets.actions import literal
 from gaitstudio.ui.widgets.buttons import tool_button
 from gaitstudio.ui.widgets.listening import listen
@@ -58,5 +59,5 @@ class Crumbs(QWidget):
             self.clip.setChecked(not in_shot)
             self.clip.setVisible(name is not None)
             self.clip.setText(
-                literal(self.fontMetrics().elidedText(name or "", Qt.TextElideMode.ElideRight, NAME_PIXELS))
+                literal(self.fontMetrics().elidedText(short_name(name or ""), Qt.TextElideMode.ElideRight, NAME_PIXELS))
             )

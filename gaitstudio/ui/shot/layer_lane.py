@@ -55,6 +55,8 @@ class LayerLane(ShotLane):
         colour = theme.colour(self.swatch, 1.0 if layer in audible(self.walk.layers) else 0.3)
         keys = self._project.clips.get(layer.clip or "") if layer.kind == LayerKind.OFFSET else None
         text = {LayerKind.OVERLAY: f"overlay below {layer.joint}"}.get(layer.kind, layer.kind.value)
+        if layer.kind == LayerKind.LOOK_AT:
+            text += f" {layer.actor or layer.camera or layer.object or 'a point'}"
         if layer.kind == LayerKind.INSERT:
             text += f" at {layer.speed:.0%}" * (layer.speed != 1) + f", held {layer.hold:.1f} s" * bool(layer.hold)
         if keys is not None:
