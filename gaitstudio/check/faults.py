@@ -6,12 +6,12 @@ from gaitstudio.check.triangles import tree_of
 from gaitstudio.check.walk import Finished, Seen
 from gaitstudio.maths.arrays import Floats
 from gaitstudio.model.path import RootTrack
-from gaitstudio.model.terrain import Role, Terrain, placed_triangles
+from gaitstudio.model.terrain import Terrain
 
 
 def faults_of(walk: Finished, track: RootTrack, terrain: Terrain | None, asked: Floats, climbs: bool) -> list[Seen]:
     """All but slide, which is measured on clips too. `asked` is as for `steps`, and `climbs` as for `on_path`."""
-    floor = tree_of(terrain) if terrain is not None and placed_triangles(terrain).has(Role.WALKABLE).any() else None
+    floor = tree_of(terrain) if terrain is not None and terrain.has_floor else None
     seen = [
         *(ground.collisions(walk, track, terrain) if terrain is not None else ()),
         *(ground.on_path(walk, track, climbs) if floor is None else ground.on_terrain(walk, track, floor)),

@@ -25,6 +25,9 @@ ROOM = 7.5  # of area: larger than a bed or a dining table
 PLATFORM = 0.25  # of area, on which both feet can stand
 WALL_WIDTH = 0.9
 WALL_TOP_SHARE = 0.14  # of the area of its sides
+MAX_UPRIGHT_THICKNESS = 2.5  # more is a tower, with a roof to walk on
+MIN_CATWALK_WIDTH = 0.5
+MIN_CATWALK_SPAN = 4.0  # of its own height
 MAX_PROP = 0.7  # along its longest side
 MIN_BACKDROP = 100.0
 MIN_NORMAL_Z = np.cos(np.radians(50))
@@ -43,9 +46,11 @@ class _Tops(NamedTuple):
 
 
 def with_guessed_roles(terrain: Terrain, leg_length: float) -> Terrain:
+    boxes, tops = terrain.object_boxes / leg_length, _tops(terrain, leg_length)
+    if _is_upright(boxes, tops):  # it has no floor, so it stands on level ground
+        return replace(terrain, objects=tuple(replace(each, role=Role.OBSTACLE) for each in terrain.objects))
     if len(terrain.objects) < 2:
         return terrain
-    boxes, tops = terrain.object_boxes / leg_length, _tops(terrain, leg_length)
     sizes, pairs = boxes[:, 1] - boxes[:, 0], _neighbours(boxes, REACH)
     backdrop = _backdrops(terrain, boxes)
     pairs = pairs[:, ~backdrop[pairs].any(axis=0)]
@@ -67,6 +72,17 @@ def with_guessed_roles(terrain: Terrain, leg_length: float) -> Terrain:
     roles = np.select([floor, seen, prop], [Role.WALKABLE, Role.SEEN, Role.PROP], Role.OBSTACLE)
     objects = (replace(each, role=Role(role)) for each, role in zip(terrain.objects, roles, strict=True))
     return replace(terrain, objects=tuple(objects))
+
+
+def _is_upright(boxes: Floats, tops: _Tops) -> bool:
+    """Whether the whole set is a doorway, a pillar or a length of wall: slim, with no top in reach of its foot."""
+    if not (topped := tops.area > 0).any():
+        return False
+    low, high = boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)
+    (thickness, span), height = sorted((high - low)[:2]), (high - low)[2]
+    catwalk = thickness > MIN_CATWALK_WIDTH and span > MIN_CATWALK_SPAN * height
+    slim = thickness < min(height / 2, MAX_UPRIGHT_THICKNESS)
+    return bool(slim and not catwalk and tops.low[topped].min() - low[2] > MAX_FURNITURE)
 
 
 def _tops(terrain: Terrain, leg_length: float) -> _Tops:

@@ -139,6 +139,11 @@ class Terrain:
         return np.array([numbers[each.role] for each in self.objects], np.int8)
 
     @cached_property
+    def has_floor(self) -> bool:
+        """A set without one stands on level ground."""
+        return any(each.role is Role.WALKABLE and len(each.mesh.triangles) for each in self.objects)
+
+    @cached_property
     def hidden_objects(self) -> Bools:
         return np.array([each.hidden for each in self.objects], bool)
 

@@ -5,6 +5,7 @@ from gaitstudio.edits.set_roles import with_guessed_roles
 from gaitstudio.jobs.importing import import_terrain
 from gaitstudio.model.project import Project
 from gaitstudio.model.terrain import Role, SetMesh, SetObject
+from tests.support.house import cuboids
 from tests.support.sets import box, floor, set_of, stairs, wall_with_door
 
 
@@ -68,3 +69,13 @@ def test_a_real_house(shared_data):
     project, name = import_terrain(Project(), shared_data / "sets" / "kaykit_house.glb")
     for each in project.terrain(name).objects:
         assert each.role is (Role.WALKABLE if each.name.startswith(("floor", "stairs")) else Role.OBSTACLE)
+
+
+def test_a_doorway_with_no_floor_stands_on_level_ground():
+    arch = cuboids(((-2, 0, 0), (-1, 1, 3)), ((1, 0, 0), (2, 1, 3)), ((-2, 0, 3), (2, 1, 4)))
+    assert {*roles(SetObject("Arch", arch)).values(), *roles(*wall_with_door()).values()} == {Role.OBSTACLE}
+
+
+@pytest.mark.parametrize("size", [(0.8, 20, 2), (8, 8, 30), (3, 3, 2), (0.3, 4, 0.3)])
+def test_a_catwalk_a_tower_a_stage_or_a_beam_by_itself_is_walked_on(size):
+    assert roles(box("It", *((0, side) for side in size))) == {"It": Role.WALKABLE}

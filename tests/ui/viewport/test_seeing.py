@@ -22,9 +22,9 @@ def red(placed):
     return replace(placed, mesh=replace(placed.mesh, runs=((0, len(placed.mesh.triangles)),)))
 
 
-def stage(view, *objects, yaw=0.0, pitch=0.1):
+def stage(view, *objects, yaw=0.0, pitch=0.1, floored=True):
     """He stands at the origin, and is seen from +X."""
-    controller, terrain = view.controller, Terrain("Set", (floor(20), *objects), materials=(RED,))
+    controller, terrain = view.controller, Terrain("Set", (floor(20),) * floored + objects, materials=(RED,))
     controller.edit("Set", lambda own: own.with_terrain(terrain).with_walk(replace(controller.walk, terrain="Set")))
     controller.wait()
     controller.set_frame(0.0)
@@ -172,3 +172,10 @@ def test_the_waypoint_that_is_refused_turns_red(view):
     stage(view, box("Post", (x - 0.2, x + 0.2), (y - 0.2, y + 0.2), (0, 1), Role.OBSTACLE), pitch=1.2)
     shown = [picture_of(view)[at.y(), at.x()].astype(int) for at in (pixel_of(view, each) for each in places)]
     assert [colour[0] - colour[1] > 100 for colour in shown] == [False, True]
+
+
+def test_he_casts_a_shadow_on_the_level_ground_of_a_set_without_a_floor(view):
+    stage(view, box("Post", (8, 8.2), (8, 8.2), (0, 2), Role.OBSTACLE), pitch=1.0, floored=False)
+    shaded = picture_of(view)
+    view.controller.run("show.shadow")
+    assert ((picture_of(view) - shaded).min(axis=-1) > 12).sum() > 30

@@ -178,7 +178,7 @@ class Renderer:
     def _draw_overlays(self, picture: Picture, figures: list[_Figure], ratio: float) -> None:
         moment, camera = picture.moment, picture.moment.camera
         GL.glEnable(GL.GL_BLEND)
-        if not moment.terrains:
+        if not any(terrain.has_floor for terrain in moment.terrains):
             self._ground.draw_shadow(moment)
         self._strokes.draw_layer(picture.sketch.in_scene, camera, ratio)
         if moment.terrains:
