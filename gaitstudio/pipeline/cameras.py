@@ -11,7 +11,7 @@ import numpy as np
 
 from gaitstudio.caching import cached_on
 from gaitstudio.maths import quat
-from gaitstudio.maths.arrays import TINY, UP, Floats, distance_along, interpolate_columns, length, unit
+from gaitstudio.maths.arrays import TINY, UP, Floats, distance_along, interpolate_columns, length, smoothstep, unit
 from gaitstudio.maths.signals import smoothed, smoothed_trend
 from gaitstudio.model.camera import LENS, MAX_LENS_MM, MIN_LENS_MM, CameraTrack, SceneCamera
 from gaitstudio.model.terrain import Terrain
@@ -19,7 +19,7 @@ from gaitstudio.pipeline.camera_dodge import NO_DODGE, Dodge, dodge
 from gaitstudio.pipeline.performance import Clock, Performance, SolvedScene
 from gaitstudio.rig.size import body_size
 
-WAIST_SHARE = 0.4  # of the height of his eyes, below them: where a wide shot is aimed
+CLOSE_HEIGHTS, WIDE_HEIGHTS = 0.8, 1.1  # of him, in the picture. A wide shot is aimed at his middle, to keep his feet
 EYE_LINE = 0.42  # of the way from the picture's middle to its top: where a close shot keeps his eyes
 MOVED_METRES = 1e-4
 RAIL_SAMPLES = 1024
@@ -114,7 +114,7 @@ def dodge_of(solved: SolvedScene, camera: SceneCamera) -> Dodge:
     if not (carrier and camera.avoids_walls and actor in solved.terrains):
         return NO_DODGE
     wanted = carrier.to_world(frames, camera.sample(camera.place_channels, frames))
-    eyes = _eye_height(solved.performances[actor])
+    eyes = _heights(solved.performances[actor])[0]
     return dodge(solved.terrains[actor], frames, float(solved.clock.fps), wanted, _roots(solved, actor), eyes)
 
 
@@ -148,12 +148,12 @@ def _sight(solved: SolvedScene, camera: SceneCamera, frames: Floats, location: F
     """From the camera to the actor whom it aims at."""
     if (carrier := _carrier_of(solved, camera.aims_at, camera.smoothing, False)) is None:
         return None
-    height = _eye_height(solved.performances[camera.aims_at or ""])
-    to_eyes = carrier.to_world(frames, UP * height - location)
-    close = EYE_LINE * length(to_eyes) * camera.sensor_width / camera.aspect / 2 / _lens(camera, frames)
-    wide = WAIST_SHARE * height
-    drop = close * wide / np.maximum(close**4 + wide**4, TINY**4) ** 0.25  # the lesser, without a kink between them
-    return to_eyes - UP * drop[:, None]
+    eyes, height = _heights(solved.performances[camera.aims_at or ""])
+    to_eyes = carrier.to_world(frames, UP * eyes - location)
+    seen = length(to_eyes) * camera.sensor_width / camera.aspect / _lens(camera, frames)  # the picture's height at him
+    close, wide = EYE_LINE * seen / 2, eyes - height / 2
+    fits = smoothstep((seen / max(height, TINY) - CLOSE_HEIGHTS) / (WIDE_HEIGHTS - CLOSE_HEIGHTS))
+    return to_eyes - UP * (close + fits * (wide - close))[:, None]
 
 
 def _lens(camera: SceneCamera, frames: Floats) -> Floats:
@@ -175,10 +175,11 @@ def _roots(solved: SolvedScene, actor: str) -> Floats:
     return interpolate_columns(own, track.frames, track.position) if track else np.zeros((len(own), 3))
 
 
-def _eye_height(performance: Performance) -> float:
-    """In the world, where his top joint carries his scale."""
+def _heights(performance: Performance) -> tuple[float, float]:
+    """Of his eyes and of all of him, in the world, where his top joint carries his scale."""
     shown, own = (each.motion.scale[:1, :1].sum() for each in (performance.preview, performance.unscaled))
-    return float(body_size(performance.unscaled.rig).eyes * (shown / own if own else 1.0))
+    size, scale = body_size(performance.unscaled.rig), float(shown / own) if own else 1.0
+    return size.eyes * scale, size.height * scale
 
 
 def _evened(places: Floats, seconds: float, clock: Clock) -> Floats:

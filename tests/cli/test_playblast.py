@@ -10,7 +10,13 @@ from PIL import Image
 
 import gaitstudio
 from gaitstudio.cli.main import main
+from gaitstudio.edits.terrains import BuiltIn
 from gaitstudio.formats import video
+from gaitstudio.jobs.shots import WalkRequest, start_stepping
+from gaitstudio.model.project import Project
+from gaitstudio.rig.creatures.builder import build_creature
+from gaitstudio.rig.creatures.design import Design
+from gaitstudio.ui.viewport.playblast import Recording
 from tests.support.company import crossing
 
 
@@ -75,3 +81,19 @@ def test_a_wrong_call_is_refused_and_the_old_file_stays(tmp_path, capsys, words,
     (tmp_path / "shot.webp").write_bytes(b"old")
     assert main(["playblast", str(tmp_path / "shot.gait"), "-o", str(tmp_path / "shot.webp"), *words]) == 1
     assert message in capsys.readouterr().err and (tmp_path / "shot.webp").read_bytes() == b"old"
+
+
+@pytest.mark.filterwarnings("ignore::gaitstudio.GaitWarning")
+def test_without_a_camera_he_stays_in_the_picture_when_he_rears_on_the_stairs(monkeypatch, qapp, tmp_path):
+    project = start_stepping(Project.of(build_creature(Design(legs=4))), WalkRequest(terrain=BuiltIn.STAIRS))[0]
+    seen = []
+
+    def write(recording, *_):
+        for frame in recording.playblast.frames:
+            moment = recording._footage.picture(recording.playblast, frame).moment
+            seen.append(moment.camera.project(moment.hull) / [moment.camera.width, moment.camera.height])
+        return []
+
+    monkeypatch.setattr(Recording, "write", write)
+    gaitstudio.playblast(project, tmp_path / "shot.png")
+    assert np.vstack(seen).min() > 0.08 and np.vstack(seen).max() < 0.92

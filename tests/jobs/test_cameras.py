@@ -141,3 +141,11 @@ def test_a_file_for_each_actor_comes_with_one_for_the_cameras(tmp_path):
 def test_an_impossible_camera_is_refused(settings, words):
     with pytest.raises(GaitError, match=words):
         gaitstudio.camera(alone(), **settings)
+
+
+@pytest.mark.parametrize("distance", [3.8, 4.5, 8])
+def test_an_aimed_camera_that_has_room_for_all_of_him_keeps_his_feet(distance):
+    project = gaitstudio.camera(alone(), position=(distance, 4, 1.6), follows="Ann", aims_at="Ann", lens=36)
+    view = Camera(width=160, height=90).seen_by(project.camera("Camera"), solve_scene(project), 90)
+    top, sole = view.project(roots_of(project, "Ann")[90] + np.outer([1.8, 0], [0, 0, 1]))[:, 1]
+    assert 0 < top < sole < 90

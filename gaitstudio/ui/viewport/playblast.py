@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QOpenGLContext, QPainter, QRegion
@@ -27,11 +28,12 @@ from gaitstudio.ui.viewport.gl.renderer import Picture
 from gaitstudio.ui.viewport.moment import Moment
 from gaitstudio.ui.viewport.overlay import Overlay
 from gaitstudio.ui.viewport.stages import actor_stages
-from gaitstudio.ui.viewport.views import first_view
+from gaitstudio.ui.viewport.views import CLOSE_FILL, first_view
 from gaitstudio.ui.viewport.walk_overlay import WalkOverlay
 
 COUNTER_SHARE = 0.035  # of the picture's shorter side
 MIN_COUNTER_PIXELS = 10
+FRAMED_POSES = 200
 NO_DISPLAY = "A playblast is drawn with OpenGL, and there is no display. Install Xvfb, which is then used for one."
 
 
@@ -125,6 +127,7 @@ def record_scene(
     own, others = stages.pop(project.active), tuple(stage for stage in stages.values() if stage.visible)
     moment = Moment(own, solved.clock.first, Camera(width=round(540 * WIDESCREEN), height=540), other_stages=others)
     view, following = first_view(moment)
+    view = _with_room_for_every_pose(view, moment, solved.clock) if following else view
     footage = Footage(
         replace(moment, camera=view), following, solved.clock, OWN_FRAMES, [WalkOverlay()], (project.scene, solved)
     )
@@ -132,6 +135,14 @@ def record_scene(
     if QGuiApplication.instance() is None:
         _start_qt()
     return Recording(footage, path, settings).write(cancel, progress)
+
+
+def _with_room_for_every_pose(view: Camera, moment: Moment, clock: Clock) -> Camera:
+    """Nobody is there to pull a following view back when he rears on the stairs, turns or jumps."""
+    stage, frames = moment.stage, clock.frames[:: len(clock.frames) // FRAMED_POSES + 1].tolist()
+    hulls = np.vstack([replace(moment, frame=frame).hull - stage.focus(frame) for frame in frames])
+    fitted = view.framing(hulls + stage.focus(moment.frame), CLOSE_FILL)
+    return replace(fitted, distance=max(fitted.distance, view.distance))
 
 
 @cache  # which keeps both alive
