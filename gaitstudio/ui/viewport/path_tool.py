@@ -162,7 +162,7 @@ class PathTool(Overlay):
         sketch.markers(places[corners], shades[corners], CORNER_SCALE * sizes[corners], Shape.DIAMOND)
         sketch.markers(places[waits], shades[waits], sizes[waits], Shape.SQUARE)
         reached = moment.preview.point_frames if moment.preview else None
-        reached = None if reached is None else self._controller.timebase.shown(reached)
+        reached = None if reached is None else self._controller.scene_timebase.shown(reached)
         frames = reached.tolist() if reached is not None and len(reached) == len(places) else [None] * len(places)
         captions = [_caption(point, frame) for point, frame in zip(path.points, frames, strict=True)]
         if self._controller.preview_error:  # it may name one by its number

@@ -70,7 +70,7 @@ class Transport(QWidget):
     def _show_range(self) -> None:
         controller = self._controller
         start, end = map(controller.timebase.shown, controller.editor_range)
-        fps, seconds = controller.fps * controller.timebase.ratio, controller.session.show_seconds
+        fps, seconds = controller.fps * controller.frame_steps.ratio, controller.session.show_seconds
         self.frame.number = replace(_FRAME, unit="s", scale=1 / fps, decimals=2) if seconds else _FRAME
         span = SECONDS.show((end - start) / fps) if seconds else f"{start:.0f} \N{EN DASH} {end:.0f}"
         self.length.setText(f"{span}  ·  {fps:.5g} fps")

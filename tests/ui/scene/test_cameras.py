@@ -8,10 +8,13 @@ from PySide6.QtCore import QPoint, QTimer
 from PySide6.QtWidgets import QApplication
 
 import gaitstudio
+from gaitstudio.controller.items import pick
 from gaitstudio.edits.cameras import add_camera, cut_to
+from gaitstudio.edits.scene_clock import set_scene_rate
 from gaitstudio.model.references import Kind
 from gaitstudio.ui.widgets import dialogs
 from gaitstudio.ui.widgets.number import NumberField
+from gaitstudio.ui.window.transport import Transport
 from tests.support.company import alone, among, click_row, crossing, find_command, joint_of, settle, type_into
 from tests.support.real_input import click
 from tests.support.viewing import picture_of, pixel_of, stroke
@@ -167,3 +170,11 @@ def test_playback_obeys_the_cuts_and_a_cut_is_dragged_on_its_lane(window_for):
     controller.set_frame(120.0)
     assert controller.run("camera.cut_to.0")
     assert [seen(89.0), seen(90.0), seen(120.0)] == ["Wide", "Side", "Wide"]
+
+
+def test_picking_a_camera_leaves_the_rate_of_the_scene_in_the_transport(window_for):
+    window = window_for(set_scene_rate(two_cameras(), Fraction(24)))
+    settle(window)
+    pick(window.controller, Kind.CAMERA, "Side")
+    settle(window)
+    assert window.findChild(Transport).length.text().endswith("24 fps")
