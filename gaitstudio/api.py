@@ -470,6 +470,7 @@ def _request(
         name = free_name("Path", {*project.paths, *project.clips})
         project, path = project.with_path(path_through(name, tuple(map(waypoint_of, path)))), name
     notes: list[str] = []
+    path, terrain = importing.route_or_own(project, path, terrain)
     project, path, ground = importing.with_route(project, path, terrain, clip.fps if clip else None, reading, notes)
     _warn([*notes, *shots.ignored_speed(project, path, speed)], depth=4)
     if root_motion is not None and root_motion not in ROOT_MOTION_WORDS:

@@ -13,6 +13,7 @@ from gaitstudio.model.follow_through import FollowThrough
 from gaitstudio.model.motion import world_positions
 from gaitstudio.model.walk import RootMotion
 from gaitstudio.pipeline.run import preview_clip, preview_walk
+from tests.support.sets import floor, set_of
 from tests.support.shots import places
 
 pytestmark = pytest.mark.filterwarnings("ignore::gaitstudio.GaitWarning")
@@ -141,3 +142,21 @@ def test_the_window_opens_on_the_clip_that_unpack_takes(window_for, tmp_path):
 def test_a_stride_share_of_0_means_as_keyed_only_until_footprints_are_asked_for(asked, leans):
     walk = only_walk(gs.unpack(open_biped(), path=LINE, stride_share=0, **asked)[0])
     assert (walk.unpack.stride_share, bool(walk.follow_through.weight)) == (0, leans)
+
+
+@pytest.mark.parametrize("command", ["unpack", "step"])
+def test_without_a_path_a_second_walk_takes_the_route_of_the_first(window_for, tmp_path, command):
+    first = gs.unpack(open_biped(), "Run", [(0, 0), (0, -5)], terrain="ramp")[0]
+    gs.save(first, tmp_path / "first.gait")
+    assert main([command, str(tmp_path / "first.gait"), "-o", str(tmp_path / "out.gait")]) == 0
+    made = gs.load(tmp_path / "out.gait"), getattr(gs, command)(first)[0], by_window(window_for, first, command)
+    for project in made:
+        routes = [(walk.path, walk.terrain) for walk in project.walks.values()]
+        assert routes == [("Path", *first.terrains)] * 2
+
+
+@pytest.mark.parametrize("command", ["unpack", "step"])
+def test_the_first_walk_is_in_the_set_that_came_before_it(window_for, command):
+    project = open_biped().with_terrain(yard := set_of(floor(30)))
+    for made in (getattr(gs, command)(project)[0], by_window(window_for, project, command)):
+        assert only_walk(made).terrain == yard.name

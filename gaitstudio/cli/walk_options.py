@@ -18,7 +18,7 @@ from gaitstudio.errors import GaitError
 from gaitstudio.formats.table import STANDARD_OUTPUT
 from gaitstudio.formats.types import ExportSettings
 from gaitstudio.jobs.export import render, render_all
-from gaitstudio.jobs.importing import with_route
+from gaitstudio.jobs.importing import route_or_own, with_route
 from gaitstudio.jobs.outputs import check_not_written
 from gaitstudio.jobs.set_editing import with_roles
 from gaitstudio.jobs.shots import LayerRequest, WalkRequest, choose_cycle, ignored_speed
@@ -106,9 +106,7 @@ def open_inputs(arguments: argparse.Namespace, *, needs_cycle: bool = False) -> 
         with progress("Looking for a walk"):
             clip = choose_cycle(project)
     fps, notes = arguments.fps or (clip.fps if clip else None), list[str]()
-    path, terrain = arguments.path, arguments.terrain
-    if path is None and (saved := project.actor.walk) is not None and saved.path in project.paths:
-        path, terrain = saved.path, terrain or saved.terrain
+    path, terrain = route_or_own(project, arguments.path, arguments.terrain)
     with progress("Opening the path and the terrain"):
         project, path, terrain = with_route(project, path, terrain, fps, reading, notes)
     project = with_roles(project, terrain, arguments.role)

@@ -28,6 +28,15 @@ def own_paths(project: Project) -> list[str]:
     return [name for name in project.paths if name not in theirs]
 
 
+def last_route(controller: Controller) -> tuple[str | None, str | None]:
+    """The path that was last worked on and its terrain, so that trying another clip does not mean making them again."""
+    project = controller.project
+    if (walk := controller.walk) is not None and walk.path:
+        return walk.path, walk.terrain
+    path = next(reversed(own_paths(project)), None)
+    return path, next((walk.terrain for walk in reversed(list(project.walks.values())) if walk.path == path), None)
+
+
 def pick(controller: Controller, kind: Kind, name: str) -> None:
     """Show it. A path, a terrain or a step curve is shown with a walk that uses it, the present one if it does."""
     controller.cancel_gesture()  # first, since the walks and clips that a drive has added go with it

@@ -106,6 +106,15 @@ def import_terrain(
     return project.with_terrain(terrain), terrain.name
 
 
+def route_or_own(
+    project: Project, path: Path | str | None, terrain: Path | str | None
+) -> tuple[Path | str | None, Path | str | None]:
+    """Without a path, a new walk takes that of the walk that plays, and its terrain unless it is given another."""
+    if path is None and (walk := project.actor.walk) is not None and walk.path in project.paths:
+        return walk.path, terrain or walk.terrain
+    return path, terrain
+
+
 def with_route(
     project: Project,
     path: Path | str | None,

@@ -158,7 +158,7 @@ def _finished(project: Project, name: str, request: WalkRequest) -> Project:
             raise GaitError(f"A follow-through of {amount:g} is out of range. Give one from 0 to {MAX_AMOUNT:g}.")
     if request.speed is not None:
         project = project.with_path(replace(project.path(walk.path), speed=request.speed))
-    terrain = request.terrain
+    terrain = request.terrain or walk.terrain
     if isinstance(terrain, BuiltIn):
         project, terrain = with_built_in(project, name, terrain)
     walk = replace(

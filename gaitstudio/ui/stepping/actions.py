@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from gaitstudio.controller.actions import Action
 from gaitstudio.controller.controller import Controller
-from gaitstudio.controller.items import own_paths
+from gaitstudio.controller.items import last_route
 from gaitstudio.edits.stepping import make_cycles, reset_step_curve
 from gaitstudio.jobs.shots import WalkRequest, start_stepping
 from gaitstudio.model.project import Project
@@ -120,8 +120,7 @@ def _reset_curve(controller: Controller) -> None:
 
 def _start_stepping(controller: Controller) -> None:
     controller.cancel_gesture()
-    path = (controller.walk and controller.walk.path) or next(reversed(own_paths(controller.project)), None)
-    project, name = start_stepping(controller.project, WalkRequest(path=path))
+    project, name = start_stepping(controller.project, WalkRequest(None, *last_route(controller)))
     controller.edit("Step Along a Path", lambda _: project, walk=name, clip=None)
     controller.set_frame(0.0)
     controller.play()

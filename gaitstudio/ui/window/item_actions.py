@@ -101,8 +101,7 @@ def _mirror_clip(controller: Controller) -> None:
 def _walk_along_path(controller: Controller, parent: QWidget) -> None:
     controller.cancel_gesture()
     project, clip = controller.project, controller.session.clip or ""
-    # The path that was last worked on, so that trying another clip does not mean drawing it again.
-    path = (controller.walk and controller.walk.path) or next(reversed(items.own_paths(project)), None)
+    request = WalkRequest(clip, *items.last_route(controller))
 
     def show(made: tuple[Project, str]) -> None:
         with_walk, name = made
@@ -113,7 +112,7 @@ def _walk_along_path(controller: Controller, parent: QWidget) -> None:
     run_task(
         parent.window(),
         f"Finding the footfalls of {clip}",
-        lambda cancel, _: start_unpack(project, WalkRequest(clip, path), cancel=cancel),
+        lambda cancel, _: start_unpack(project, request, cancel=cancel),
         show,
         controller.failed.emit,
         abandon=True,
