@@ -70,3 +70,8 @@ def test_neighbours_are_those_that_trying_every_pair_finds():
     places, reaches = random.uniform(-6, 6, (30, 70, 2)), random.uniform(0.1, 1.0, 30)
     near = np.linalg.norm(places[:, None] - places, axis=3) < (reaches[:, None] + reaches)[..., None]
     assert np.array_equal(near_pairs(places, reaches).T, [row for row in np.argwhere(near) if row[0] < row[1]])
+
+
+def test_one_who_waits_in_the_open_keeps_all_his_room():
+    mover = Mover(np.linspace((0, 0, 0), (4, 0, 0), 9), np.zeros(9, bool), 0.3, 1.8)
+    assert np.isposinf(mover.delayed(np.full(9, 1.5)).sides[1]).all()

@@ -264,7 +264,7 @@ def write_files():
 
 
 @pytest.mark.qt_no_exception_capture
-@pytest.mark.filterwarnings("ignore::gaitstudio.GaitWarning")
+@pytest.mark.filterwarnings("error::RuntimeWarning", "ignore::gaitstudio.GaitWarning")
 def test_random_use_raises_nothing_loses_nothing_and_leaks_nothing(window_for, request, monkeypatch, tmp_path):
     steps, seed = (request.config.getoption(f"--monkey-{name}") for name in ("steps", "seed"))
     errors, faults = [], {}

@@ -47,7 +47,8 @@ class Mover:
         shown = np.arange(len(ticks)) - ticks
         pinned = self.pinned if pinned is None else pinned
         later = replace(self, position=interpolate_rows(self.position, shown), pinned=pinned)
-        vars(later)["sides"] = tuple(interpolate_rows(each, shown) for each in self.sides)
+        if np.isfinite(self.sides[1]).all():  # in the open his room is endless, which cannot be blended
+            vars(later)["sides"] = tuple(interpolate_rows(each, shown) for each in self.sides)
         return later
 
 
