@@ -40,6 +40,7 @@ from gaitstudio.rig.softening import Played, SoftLeg, softened
 DROP_SECONDS = 0.2  # the hips start to sink twice this long before they must
 MIN_REACH_SHARE = 0.45  # of a straight leg: a swing comes no nearer to the hip, unless the clip itself does
 MIN_OWN_REACH_SHARE = 0.75  # and then no nearer than this share of the clip's own distance
+EASY_FOLD = 0.9  # of the way until a joint is shut
 SWING_SECONDS = 0.1  # over which a swing is eased away from those limits
 MAX_DROP_LEGS = 0.35  # a foot that needs more is reported as out of reach
 CLEARANCE_LEGS = 0.025  # between a sole and what it passes over, in mid-swing
@@ -103,7 +104,7 @@ def fit_to_ground(
         if reach:
             reach = reach._replace(hip=reach.hip + sink)
             raised = np.maximum(moved[:, 2], 0)
-            tucked = _too_near(reach, foot.ankle - np.outer(raised, UP))
+            tucked = _too_near(reach.nearest, foot.ankle - np.outer(raised, UP) - reach.hip)
             if planned is None:  # only the room that rising ground has taken is given back
                 tucked = np.minimum(tucked, _ground_line(foot) - track.position[:, 2])
             shift = _within_reach(reach, foot, tucked, SWING_SECONDS * fps)
@@ -124,6 +125,10 @@ def fit_to_ground(
         shifts.append(shift)
         if reach:
             soft[index] = SoftLeg(reach.limb, reach.hip, foot.ankle + shift, reach.furthest, foot.held, own, -depth)
+    if planned is not None and has_control(rig, clip, BODY_CONTROL):
+        planned_legs = [each for index, each in soft.items() if not _moved(clip, planned, legs[index], frames).any()]
+        if (rise := _above_folded_legs(planned_legs, list(soft.values()), fps)) is not None:
+            sink, soft = sink + rise, {index: each._replace(hip=each.hip + rise) for index, each in soft.items()}
     if soft and played and has_control(rig, clip, BODY_CONTROL):
         dip, eased = softened(rig, list(soft.values()), played, fps)
         sink = sink - np.outer(_straight_in_flight(dip, supported, fps), UP)
@@ -136,6 +141,23 @@ def fit_to_ground(
         curves |= _adjustment(leg.control, frames, shift)
         placed[leg.control] = foot._replace(ankle=foot.ankle + shift, points=foot.points + shift[:, None])
     return Fitted(replace(clip, curves=curves), posing, placed)
+
+
+def _above_folded_legs(folding: list[SoftLeg], legs: list[SoftLeg], fps: float) -> Floats | None:
+    """(frames, 3): raises the hips where a foot comes nearer than its leg folds, as far as the planted legs reach.
+
+    A leg with one knee folds right up. One of three bones, as a dragon's or a frog's, jams much sooner.
+    """
+    needs = [
+        _too_near(length(leg.limb.span(leg.limb.turns(np.full(len(leg.hip), EASY_FOLD)))), leg.ankle - leg.hip)
+        for leg in folding
+        if len(leg.limb.hinges) > 1
+    ]
+    if not needs or np.max(needs) <= 0:
+        return None
+    rise = smooth_cover(np.max(needs, axis=0).clip(0), DROP_SECONDS * fps)
+    excess = [(rise + hip_drop(leg.ankle - leg.hip, leg.furthest)) * leg.held for leg in legs]
+    return np.outer(np.maximum(rise - pelvis_drop(excess, np.inf, DROP_SECONDS * fps), 0), UP)
 
 
 def _straight_in_flight(drop: Floats, supported: Bools, fps: float) -> Floats:
@@ -195,10 +217,9 @@ def _past_the_hip(reach: _Reach, ankle: Floats, raised: Bools, radius: float) ->
     return ahead * smooth_cover((np.sqrt(inside + along**2) - along) * (inside > 0), radius)[:, None]
 
 
-def _too_near(reach: _Reach, ankle: Floats) -> Floats:
-    """How far the ankle must come down for the knee not to jam."""
-    span = ankle - reach.hip
-    depth = np.sqrt(np.maximum(reach.nearest**2 - dot(span[:, :2], span[:, :2]), 0))
+def _too_near(nearest: Floats, span: Floats) -> Floats:
+    """How far an ankle that is `span` from its hip must come down for the knee not to jam."""
+    depth = np.sqrt(np.maximum(nearest**2 - dot(span[:, :2], span[:, :2]), 0))
     return (span[:, 2] + depth) * (depth > 0)
 
 

@@ -185,6 +185,17 @@ def test_four_legs_pitch_with_a_ramp_and_fold_no_more_than_on_the_level():
     assert np.degrees(np.arctan(np.ptp(climbing[..., 2], axis=1) / np.ptp(climbing[..., 1], axis=1))).mean() > 15
 
 
+def test_a_body_rises_on_stairs_before_its_hocks_shut(shared_data):
+    project = gs.load(shared_data / "gltf/m2m_dragon.glb")
+    rig, way = project.rig, RootPath("Way", (Waypoint((0, 0, 0)), Waypoint((0, -7, 0))))
+    preview = over(*add_unpack_walk(project.with_path(way), "Walk", "Way"), flights(0.35, 0.17, count=6))
+    for leg in (leg for leg in rig.legs if len(leg.chain) == 3):
+        bones = np.diff(world_positions(rig.skeleton, preview.motion, [*leg.chain, leg.foot]), axis=1)
+        bones /= np.linalg.norm(bones, axis=2, keepdims=True)
+        bends = np.degrees(np.arccos((bones[:, 1:] * bones[:, :-1]).sum(axis=2)))
+        assert bends.max() < 163 and np.abs(np.diff(bends, axis=0)).max() < 25
+
+
 @pytest.mark.parametrize(("file", "part"), [("m2m_spider", "spine"), ("quaternius_trex", "Tail")])
 def test_a_belly_and_a_tail_stay_out_of_the_stairs(shared_data, file, part):
     project = gs.load(shared_data / f"gltf/{file}.glb")
