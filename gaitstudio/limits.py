@@ -22,6 +22,7 @@ MAX_WALK_HOURS = 2
 MAX_GAITS = 32  # cycles in one gait set
 MAX_LAYERS = 200  # over one walk
 MAX_ACTORS = 1_000
+MAX_SCENE_FPS = 1_000  # where it is stated: smoothing a camera takes time by the square of it
 MAX_NEAR_PAIRS = 10_000_000  # of actors, summed over the moments that avoidance looks at: about 1 GB
 MIN_ACTOR_SCALE, MAX_ACTOR_SCALE = 0.01, 100.0
 MAX_TEXTURE_PIXELS = 16_384 * 8_192
@@ -64,6 +65,11 @@ def check_cast(walks: Sequence[tuple[int, int]]) -> None:
     """`walks` has each actor's frames and joints, all of which are in memory at once."""
     if len(walks) > 1 and (joints := sum(own for _, own in walks)):
         check_frames(sum(count * own for count, own in walks) / joints, "The scene", joints)
+
+
+def check_scene_rate(fps: float) -> None:
+    if fps > MAX_SCENE_FPS:
+        raise GaitError(f"The scene cannot have {fps:,.0f} frames a second. Give it up to {MAX_SCENE_FPS:,}.")
 
 
 def check_scene_range(frames: float, walked_frames: float, fps: float) -> None:

@@ -69,7 +69,7 @@ def test_an_actor_who_is_too_small_or_too_large_is_refused(scale):
 def test_a_scene_may_last_two_hours_and_no_longer():
     solve_scene(alone().with_scene(frame_range=(0.0, 216_000.0)))
     assert "lasts 2.0 hours" in refusal(lambda: solve_scene(alone().with_scene(frame_range=(0.0, 216_001.0))))
-    assert "limit of 2,000,000" in refusal(lambda: solve_scene(alone().with_scene(fps=Fraction(10**9))))
+    assert "up to 1,000" in refusal(lambda: solve_scene(alone().with_scene(fps=Fraction(1001))))
 
 
 def test_actors_who_fit_in_memory_only_one_at_a_time_are_refused(monkeypatch):

@@ -8,7 +8,7 @@ from math import ceil, floor
 import numpy as np
 
 from gaitstudio.errors import Cancel, GaitError, never_cancel
-from gaitstudio.limits import check_cast, check_scene_range
+from gaitstudio.limits import check_cast, check_scene_range, check_scene_rate
 from gaitstudio.maths.arrays import UP, Floats, dot, length
 from gaitstudio.model.clip import DEFAULT_FPS, FRAME_SLACK, Clip
 from gaitstudio.model.layers import LayerKind, audible
@@ -159,6 +159,7 @@ def _line_of(name: str, walks: Mapping[str, Walk | None]) -> list[str]:
 
 def _clock(scene: Scene, routes: Mapping[str, Route]) -> Clock:
     """What the scene does not state is as the walks have it: the first one's rate, and a range that holds them all."""
+    check_scene_rate(float(scene.fps or 0))
     fps = scene.fps or next((route.fps for route in routes.values()), DEFAULT_FPS)
     ends = np.array([route.seconds[[0, -1]] for route in routes.values()] or [np.zeros(2)]) * float(fps)
     first, last = floor(ends.min() + FRAME_SLACK), ceil(ends.max() - FRAME_SLACK)
