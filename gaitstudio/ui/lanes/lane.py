@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QPainter, QPen
 
 from gaitstudio.controller.controller import Controller, Edit, Gesture
 from gaitstudio.maths.arrays import Floats, Ints
 from gaitstudio.ui import theme
 from gaitstudio.ui.time_axis import TimeAxis
+from gaitstudio.ui.timeline.batches import MAX_PIXELS, polygon
 from gaitstudio.ui.timeline.glyphs import GRAPH_CELL, key_atlas
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -39,6 +40,7 @@ class Lane(pg.ViewBox):
         self.hint = ""  # what the mouse does here
         self.gesture: Gesture | None = None
         self._edit: DragEdit | None = None
+        self._drawn_from: tuple[object, ...] = ()
         self.setRange(yRange=(0, 1), disableAutoRange=True)
         self.disableAutoRange()
         self.value_axis = pg.AxisItem("left", pen=theme.BORDER, textPen=theme.TEXT_DIM, linkView=self) if unit else None
@@ -72,13 +74,24 @@ class Lane(pg.ViewBox):
     def scrub(self, frame: float) -> None:
         self.controller.scrub(self.controller.timebase.snapped(frame))
 
-    def add_curve(self, colour: str, style: Qt.PenStyle = Qt.PenStyle.SolidLine, **options: Any) -> pg.PlotDataItem:
+    def redraw_for(self, *drawn_from: object) -> None:
+        """Paint again only if these differ from last time: most edits leave most lanes as they were."""
+        if drawn_from != self._drawn_from:
+            self._drawn_from = drawn_from
+            self.update()
+
+    def y_of(self, values: Floats) -> Floats:
+        """In pixels, for `draw`."""
+        low, high = self.viewRange()[1]
+        return np.asarray((high - values) * (self.height() / (high - low)))
+
+    def add_curve(self, colour: str, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> pg.PlotDataItem:
         """Add a curve that draws only what is in view, with about as many points as there are pixels."""
-        curve = pg.PlotDataItem(pen=pg.mkPen(colour, style=style), autoDownsampleFactor=1, **options)
+        curve = pg.PlotDataItem(pen=pg.mkPen(colour, style=style), autoDownsampleFactor=1)
         self.addItem(curve)
         curve.setDynamicRangeLimit(None)
         curve.setClipToView(True)
-        curve.setDownsampling(auto="fillLevel" not in options, method="peak")
+        curve.setDownsampling(auto=True, method="peak")
         return curve
 
     def add_bars(self, colour: QColor, bottom: float, height: float) -> "Bars":
@@ -127,6 +140,10 @@ class Lane(pg.ViewBox):
             self._drag_to(at)
         else:
             self.scrub(at.x())
+
+    def prepareForPaint(self) -> None:
+        if self.addedItems:  # most lanes paint in pixels, and need no transform
+            super().prepareForPaint()
 
     def paint(self, painter: QPainter, *_: object) -> None:
         painter.fillRect(QRectF(0, self.height() - 1, self.width(), 1), QColor(theme.BORDER))
@@ -187,7 +204,34 @@ class SpanLane(Lane):
             line.setMovable(True)
             self.edit_with(line, lambda end=end: self.start_edge_drag(self._span, end))  # type: ignore[misc]
         self.addItem(region)
+        self.updateMatrix()  # it may be pressed before it is painted
         return region
+
+
+def draw_area(lane: Lane, painter: QPainter, frames: Floats, values: Floats, colour: str, alpha: float) -> None:
+    """A curve, filled down to zero. Of points that share a pixel, the highest counts."""
+    first, last = frames.searchsorted([lane.axis.start, lane.axis.end])
+    in_view = slice(max(first - 1, 0), last + 1)
+    x, y = lane.axis.x(frames[in_view]).clip(-MAX_PIXELS, MAX_PIXELS), lane.y_of(values[in_view])
+    if len(x) > 2 * lane.width():
+        x, firsts = np.unique(np.floor(x), return_index=True)
+        y = np.minimum.reduceat(y, firsts)
+    line, zero = np.column_stack([x, y]), lane.y_of(np.zeros(2))
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(theme.colour(colour, alpha))
+    painter.drawPolygon(polygon(np.vstack([line, np.column_stack([x[[-1, 0]], zero])])))
+    painter.setPen(QPen(QColor(colour), 0))
+    painter.drawPolyline(polygon(line))
+
+
+def draw_spans(lane: Lane, painter: QPainter, spans: Floats, bottom: float, top: float, colour: QColor) -> None:
+    """Bars between two values, each at least a pixel wide. `spans` is (bars, 2): first and last frame."""
+    if not len(spans):
+        return
+    edges, (upper, lower) = lane.axis.x(spans).clip(-2, lane.width() + 1).round(), lane.y_of(np.array([top, bottom]))
+    differs = np.diff(edges, axis=0, prepend=np.nan).any(axis=1)  # so that there are no more bars than pixels
+    for left, right in edges[differs].tolist():
+        painter.fillRect(QRectF(left, upper, max(right - left, 1), max(lower - upper, 1)), colour)
 
 
 def draw_keys(lane: Lane, painter: QPainter, frames: Floats, cells: Ints, offset: tuple[int, int] = (0, 0)) -> None:

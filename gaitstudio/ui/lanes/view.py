@@ -83,7 +83,7 @@ class LaneView(pg.GraphicsView):
     def show_lanes(self, lanes: Sequence[Lane], frames: tuple[float, float]) -> None:
         """Show these lanes, from the top. The time outside `frames` is shaded."""
         if (list(lanes), frames) != (self.lanes, self._frames):
-            for lane in {*self.lanes, *lanes}:
+            for lane in {*self.lanes} ^ {*lanes}:
                 for item in filter(None, (lane, lane.value_axis)):
                     item.setParentItem(self.centralWidget)
                     item.setVisible(lane in lanes)

@@ -1,5 +1,6 @@
 """A table of a path's waypoints, whose selection is the viewport's."""
 
+from operator import attrgetter
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QItemSelection, QItemSelectionModel, QModelIndex, QSize, Qt
@@ -26,6 +27,7 @@ NAME_TIP = "Double-click to name this waypoint."
 NAME_PIXELS = 100  # at most, of a row's heading
 ROW_HEIGHT = 20
 MIN_ROWS = 5  # shown without scrolling, however low the panel is
+_IN_CELLS = attrgetter("arrival", "speed", "pause", "heading")
 _Role = Qt.ItemDataRole
 _Index = QModelIndex | Persistent
 
@@ -38,16 +40,18 @@ class _Waypoints(QAbstractTableModel):
         self._frames: list[float] = []
 
     def show_points(self, points: tuple[Waypoint, ...]) -> None:
-        preview, before = walk_preview(self._controller), self._frames
+        preview, before, frames_before = walk_preview(self._controller), self.points, self._frames
         reached = preview.point_frames if preview else None
         self._frames = [] if reached is None else self._controller.timebase.shown(reached).round().tolist()
         if len(points) != len(self.points):
             self.beginResetModel()
             self.points = points
             self.endResetModel()
-        elif points is not self.points or before != self._frames:
-            self.points = points
+            return
+        self.points = points
+        if frames_before != self._frames or [*map(_IN_CELLS, before)] != [*map(_IN_CELLS, points)]:
             self.dataChanged.emit(self.index(0, 0), self.index(len(points) - 1, len(COLUMNS) - 1))
+        if [point.name for point in before] != [point.name for point in points]:
             self.headerDataChanged.emit(Qt.Orientation.Vertical, 0, len(points) - 1)
 
     def rowCount(self, parent: _Index | None = None) -> int:
@@ -141,7 +145,9 @@ class WaypointTable(QTableView):
         self._following = False
         # Names take room from the columns, which then scroll sideways.
         named, modes = any(point.name for point in path.points), QHeaderView.ResizeMode
-        self.horizontalHeader().setSectionResizeMode(modes.ResizeToContents if named else modes.Stretch)
+        mode = modes.ResizeToContents if named else modes.Stretch
+        if mode != self.horizontalHeader().sectionResizeMode(0):  # setting it again would repaint the table
+            self.horizontalHeader().setSectionResizeMode(mode)
         heading = self.horizontalHeader().sizeHint().height() + named * self.horizontalScrollBar().sizeHint().height()
         around = heading + 2 * self.frameWidth()
         self.setMinimumHeight(around + ROW_HEIGHT * min(len(path.points), MIN_ROWS))

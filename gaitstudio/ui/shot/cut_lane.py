@@ -30,6 +30,9 @@ class CutLane(ShotLane):
         edges = [min([first, *inner]), *inner, max([last, *inner])]
         return [((edges[at], edges[at + 1]), name) for at, name in enumerate(names)]
 
+    def refresh(self) -> None:
+        self.redraw_for(self.shots(), list(self.controller.project.cameras), self.controller.session.camera)
+
     def draw(self, painter: QPainter) -> None:
         order, selected = list(self.controller.project.cameras), self.controller.session.camera
         for span, name in self.shots():

@@ -17,7 +17,7 @@ from gaitstudio.rig.footprints import matched_edits
 from gaitstudio.rig.holds import closes
 from gaitstudio.ui import theme
 from gaitstudio.ui.lanes.lane import DragEdit, draw_keys
-from gaitstudio.ui.shot.limb_lane import MIN_KEY_PIXELS, KeysOnTop, LimbLane
+from gaitstudio.ui.shot.limb_lane import MIN_KEY_PIXELS, LimbLane
 from gaitstudio.ui.time_axis import TimeAxis
 from gaitstudio.ui.timeline.dope_sheet import ORPHAN_OFFSET
 from gaitstudio.ui.timeline.glyphs import ORPHAN_CELL, SELECTED_CELLS
@@ -36,7 +36,6 @@ class FootLane(LimbLane):
         self._planted: Bools | None = None
         self._shown, self._usual_gap = "", 0.0
         self._orphans: Floats = np.zeros(0)
-        self._keys = KeysOnTop(self, self.draw_keys)
 
     def set_foot(self, walk: Walk, preview: Preview, index: int) -> None:
         self._walk, self._preview, self._foot = walk, preview, preview.feet[index]
@@ -46,7 +45,7 @@ class FootLane(LimbLane):
         self._usual_gap = float(gaps[len(gaps) // 4])
         own_keys = preview.clip.curves.get(f"{self._foot}.location.x")
         self._orphans = own_keys.frames[orphan_jitters(own_keys, closes(own_keys))] if own_keys else np.zeros(0)
-        self._keys.update()
+        self.redraw_for(own_keys, self._usual_gap, self.controller.session.selection.step_key)
         if preview.planted is self._planted and self._foot == self._shown:
             return
         self._planted, self._shown = preview.planted, self._foot

@@ -17,7 +17,7 @@ from gaitstudio.pipeline.preview import Preview
 from gaitstudio.pipeline.props import hold_span
 from gaitstudio.ui import theme
 from gaitstudio.ui.lanes.lane import GRAB_PIXELS, DragEdit, draw_keys, write
-from gaitstudio.ui.shot.limb_lane import MIN_KEY_PIXELS, KeysOnTop, LimbLane
+from gaitstudio.ui.shot.limb_lane import MIN_KEY_PIXELS, LimbLane
 from gaitstudio.ui.time_axis import TimeAxis
 from gaitstudio.ui.timeline.glyphs import SELECTED_CELLS
 
@@ -32,19 +32,18 @@ class HandLane(LimbLane):
     def __init__(self, controller: Controller, axis: TimeAxis, side: str) -> None:
         super().__init__(controller, axis)
         self.side, self.hint, self.title, self.swatch = side, HINT, hand_curve(side), theme.HAND_COLOURS[side]
-        self._keys = KeysOnTop(self, self._draw_keys)
         self._shown: tuple[object, ...] = ()
 
     def set_walk(self, walk: Walk, preview: Preview) -> None:
         self._walk, self._preview = walk, preview
-        self._keys.update()
+        self.redraw_for(self.controller.session.selection.step_key, self.controller.session.layer)
         if (shown := (preview.hands, preview.motion.frames[[0, -1]].tolist())) != self._shown:
             self._shown, self._own = shown, [span for span in preview.hand_spans if span.side == self.side]
             self.set_contacts(preview.motion.frames, preview.hand_contacts[self.title], Edges.LINEAR, np.zeros((0, 2)))
             self.spans = preview.hands.effectors[hand_control(self.side)].spans
             self._frames, self._types = typed_keys(preview, self.side)
 
-    def _draw_keys(self, painter: QPainter) -> None:
+    def draw_keys(self, painter: QPainter) -> None:
         chosen, edges = self.controller.session.selection.step_key, np.isin(self._frames, self.spans)
         selected = self._frames == (chosen[1] if chosen and chosen[0] == hand_control(self.side) else np.nan)
         roomy = np.median(np.diff(self._frames, append=np.inf)) * self.axis.pixels_per_frame >= MIN_KEY_PIXELS

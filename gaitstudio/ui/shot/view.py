@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPoint, QSize
-from PySide6.QtGui import QResizeEvent, QWheelEvent
+from PySide6.QtGui import QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QMenu
 
 from gaitstudio.controller.actions import Scope
@@ -17,7 +17,7 @@ from gaitstudio.model.layers import LayerKind
 from gaitstudio.model.path import RootTrack
 from gaitstudio.model.walk import Engine
 from gaitstudio.ui import theme
-from gaitstudio.ui.lanes.lane import Lane
+from gaitstudio.ui.lanes.lane import Lane, draw_area
 from gaitstudio.ui.lanes.view import LaneView
 from gaitstudio.ui.shot.actor_lane import ActorLane
 from gaitstudio.ui.shot.cut_lane import CutLane
@@ -46,17 +46,20 @@ class SpeedLane(Lane):
 
     def __init__(self, controller: Controller, axis: TimeAxis) -> None:
         super().__init__(controller, axis, "Speed, m/s")
-        self._curve = self.add_curve(theme.PLAYHEAD, fillLevel=0, fillBrush=theme.colour(theme.PLAYHEAD, 0.18))
         self._track: RootTrack | None = None
 
     def set_track(self, track: RootTrack) -> None:
         if track is not self._track:
             self._track = track
             self._speeds = length(np.gradient(track.position[:, :2], axis=0)) * float(track.fps)
-            self._curve.setData(track.frames, self._speeds)
             top = max(float(self._speeds.max()), 0.1)
             self.setYRange(-0.06 * top, 1.15 * top)
             self.note = f"\N{LESS-THAN OR EQUAL TO} {top:.1f}"
+            self.update()
+
+    def draw(self, painter: QPainter) -> None:
+        if self._track:
+            draw_area(self, painter, self._track.frames, self._speeds, theme.PLAYHEAD, 0.18)
 
     def tip_at(self, frame: float) -> str:
         return f"{np.interp(frame, self._track.frames, self._speeds):.2f} m/s" if self._track else ""
@@ -77,6 +80,7 @@ class ShotView(LaneView):
         self.layers: list[LayerLane] = []
         self.feet: list[FootLane] = []
         self.hands: dict[str, HandLane] = {}
+        self._drawn_from: tuple[object, ...] = ()
         self.setProperty("scope", [Scope.SHOT.value, Scope.EDITORS.value])
         self.setAccessibleName("Shot")
         listen(self, self.refresh, controller.changed, controller.preview_changed)
@@ -88,7 +92,7 @@ class ShotView(LaneView):
         controller, walk, preview = self.controller, self.controller.walk, walk_preview(self.controller)
         if not self.isVisible():
             return
-        self.cuts.update()
+        self.cuts.refresh()
         # Beside a camera's keys the axis counts the scene's frames, which need not be the walk's.
         if walk is None or preview is None or controller.session.camera:
             actors = self._scene_lanes(0)
@@ -105,14 +109,18 @@ class ShotView(LaneView):
         )
         top += [self.locks] * (can_lock(preview, walk) and controller.clip is None)
         hands = [self.hands[side] for side in sides]
-        for hand in hands:
-            hand.set_walk(walk, preview)
-        for lane in (*top, *layers):
-            lane.set_walk(walk, preview)
-        for lane, layer in zip(layers, barred, strict=True):
-            lane.set_layer(layer)
-        for index, foot in enumerate(feet):
-            foot.set_foot(walk, preview, index)
+        session = controller.session
+        chosen = session.layer, session.selection.path_points, session.selection.step_key
+        # Most edits change none of this until they are solved, and those of other actors not even then.
+        drawn_from = walk, preview, controller.project.clips, controller.timebase, chosen, top
+        if drawn_from != self._drawn_from:
+            self._drawn_from = drawn_from
+            for lane in (*top, *layers, *hands):
+                lane.set_walk(walk, preview)
+            for lane, layer in zip(layers, barred, strict=True):
+                lane.set_layer(layer)
+            for index, foot in enumerate(feet):
+                foot.set_foot(walk, preview, index)
         lanes: list[Lane] = [*top, *layers, *hands, *feet]
         if preview.track is not None and controller.clip is None:  # beside keys in the editors there is no room
             self.speed.set_track(preview.track)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from gaitstudio.caching import cached_on
 from gaitstudio.controller import cameras, items
 from gaitstudio.controller.controller import Controller, Edit
 from gaitstudio.maths import quat
@@ -9,6 +10,7 @@ from gaitstudio.maths.arrays import Floats
 from gaitstudio.model.camera import ROTATION_ORDER, CameraTrack, SceneCamera
 from gaitstudio.model.references import Kind
 from gaitstudio.pipeline.cameras import camera_track
+from gaitstudio.pipeline.performance import SolvedScene
 from gaitstudio.ui.viewport import colours
 from gaitstudio.ui.viewport.camera import Camera
 from gaitstudio.ui.viewport.look_through import GATE_FILL
@@ -83,8 +85,8 @@ class CameraTool(Overlay):
         controller = self._controller
         if controller.solved is None or moment.camera.through:
             return []
-        frames = np.array([controller.scene_frame])
-        return [(each, camera_track(controller.solved, each, frames)) for each in controller.project.cameras.values()]
+        solved, frame = controller.solved, controller.scene_frame
+        return [(each, _track_at(solved, each, frame)) for each in controller.project.cameras.values()]
 
     def _trail_of(self, camera: SceneCamera) -> Floats:
         if (solved := self._controller.solved) and self._trail[0] != (camera, solved):
@@ -102,14 +104,19 @@ class CameraTool(Overlay):
             self._state.select(CAMERA)
 
 
+@cached_on("solved", size=16)
+def _track_at(solved: SolvedScene, camera: SceneCamera, frame: float) -> CameraTrack:
+    """Kept, since every repaint and every move of the pointer asks for it."""
+    return camera_track(solved, camera, np.array([frame]))
+
+
 def _shape(camera: SceneCamera, track: CameraTrack, view: Camera) -> Floats:
     """(segments, 2, 3): a pyramid as wide as its lens sees, and last the three sides of the mark on top."""
     half = np.array([1, 1 / camera.aspect]) * camera.sensor_width / 2 / track.lens[0]
     size = SIZE_PIXELS * view.pixel_size(track.location[0]) / np.hypot(1, half[0])
-    gate, mark = (
-        track.location[0] + quat.rotate(track.rotation[0], np.insert(outline * half, 1, 1.0, axis=1) * size)
-        for outline in (_CORNERS, _TOP_MARK)
-    )
+    outline = np.insert(np.vstack([_CORNERS, _TOP_MARK]) * half, 1, 1.0, axis=1) * size
+    points = track.location[0] + quat.rotate(track.rotation[0], outline)
+    gate, mark = points[: len(_CORNERS)], points[len(_CORNERS) :]
     edges = np.stack([np.tile(track.location, (4, 1)), gate[:4]], axis=1)
     return np.concatenate([edges, segments_of(gate), segments_of(mark)])
 

@@ -193,7 +193,7 @@ class PoseTool(Overlay):
 
     def _knees(self, moment: Moment) -> dict[Leg, tuple[Floats, Floats]]:
         """The knee or elbow of each limb with something selected on it, and a handle out beyond that."""
-        if not self._rings(moment):
+        if not (self._poser.targets and self._rings(moment)):
             return {}
         rig, found = moment.rig, {}
         chosen = {joint_of(rig, name) for name in self._poser.targets}
