@@ -32,7 +32,12 @@ def test_the_step_curve_is_listed_only_while_the_radius_rule_uses_it(window):
 
 def test_at_any_zoom_the_swings_keys_show_for_all_feet_or_for_none(window, monkeypatch):
     drawn, seen = [], set()
-    monkeypatch.setattr(foot_lane, "draw_keys", lambda lane, painter, frames, cells: drawn.append(0 in cells))
+
+    def draw_keys(lane, painter, frames, cells, offset=None):
+        if offset is None:  # an orphan's mark is offset from its key
+            drawn.append(0 in cells)
+
+    monkeypatch.setattr(foot_lane, "draw_keys", draw_keys)
     for pixels in np.geomspace(0.5, 20, 40):
         monkeypatch.setattr(type(window.axis), "pixels_per_frame", pixels, raising=False)
         drawn.clear()
