@@ -271,6 +271,10 @@ def test_a_loose_foot_that_moves_no_skin_still_ends_its_shin():
     assert described(recognise(skeleton, figures.skin_on(skeleton, skinned)), skeleton.names) == BIPEDS["LOOSE_FEET"]
 
 
+def test_a_dinosaur_that_rests_in_mid_stride_faces_along_its_body(shared_data):
+    assert open_file(shared_data / "gltf/quaternius_trex.glb").project.rig.forward == pytest.approx(-pi / 2)
+
+
 @pytest.mark.parametrize("twist", [0.5, -0.5])
 def test_a_rest_pose_with_turned_hips_faces_the_way_of_its_shoulders(twist):
     rows = [*figures.PELVIS, *figures.upper_body("pelvis"), *figures.PLAIN_LEG]
