@@ -9,6 +9,7 @@ import numpy as np
 from gaitstudio.caching import cached_on
 from gaitstudio.engines.contacts.analysis import analyse
 from gaitstudio.engines.cycles.aligning import STRAY_LEGS, aligned_action
+from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import (
     UP,
     Bools,
@@ -134,7 +135,7 @@ def course_of(position: Floats, reach: float) -> Floats:
     """The direction of travel on each row, between the places `reach` behind and ahead."""
     along = distance_along(position[:, :2])
     behind, ahead = (interpolate_columns(along + way * reach, along, position[:, :2]) for way in (-1, 1))
-    return np.unwrap(np.arctan2(*(ahead - behind).T[::-1]))
+    return quat.unwrapped(np.arctan2(*(ahead - behind).T[::-1]))
 
 
 def straightened(position: Floats, flights: Ints | Floats) -> Floats:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gaitstudio.limits import check_frames
+from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats, distance_along, interpolate_rows, length, smoothstep, turned
 from gaitstudio.model.layers import FADE_SECONDS
 from gaitstudio.model.paced import Jump, PacedInsert, Pin
@@ -259,7 +260,7 @@ class Pacer:
             )
             for _ in range(3):  # bending the path also turns the foot's place about the root
                 position = straightened(position + np.outer(share, (goal - landing()) * [1, 1, 0]), flights)
-            heading = heading + np.unwrap(course_of(position, COURSE_LEGS * size) - before)
+            heading = heading + quat.unwrapped(course_of(position, COURSE_LEGS * size) - before)
         x, y, z = landing().tolist()
         last = first + len(playback.rows(self.fps)) - 1
         return Drawn(position, heading, drawn.point_frames), PacedInsert(

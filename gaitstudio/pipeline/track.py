@@ -208,5 +208,5 @@ def _keyed(clip: Clip, defaults: PathDefaults, joints: int, agility: Agility) ->
     )
     name = f"{ROOT_CONTROL}.rotation.z"
     stated = name in clip.curves and name not in clip.muted
-    heading = np.unwrap(angles[:, 2]) if stated else defaults.following(agility, position)
+    heading = quat.unwrapped(angles[:, 2]) if stated else defaults.following(agility, position)
     return round(clip.start * ratio) + steps, position, heading, quat.from_euler(angles * [1, 1, 0])

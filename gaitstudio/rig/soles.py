@@ -225,8 +225,6 @@ def sole_points(posing: Posing, sole: Sole) -> Floats:
     """(frames, points, 3) in world space."""
     points = np.empty((len(posing.world(int(sole.joints[0])).position), len(sole.joints), 3))
     for joint in set(sole.joints.tolist()) if len(points) else ():
-        placed, mine = posing.world(joint), sole.joints == joint
-        axes = posing.axes(joint).reshape(-1, 3)
-        offsets = (axes @ sole.points[mine].T).reshape(len(points), 3, -1)
-        points[:, mine] = placed.position[:, None] + offsets.swapaxes(1, 2)
+        mine = sole.joints == joint
+        points[:, mine] = transform.placed(posing.world(joint).position, posing.axes(joint), sole.points[mine])
     return points

@@ -248,7 +248,7 @@ class _Foot:
                 self.track = moved_plant(self.track, plants[plant, 0], offset)
         poses = self.track.values[plants[:, 0]]
         turns = quat.normalised(poses[:, TURN])
-        headings = np.unwrap(quat.yaw(turns))
+        headings = quat.unwrapped(quat.yaw(turns))
         tilts = quat.to_rotation_vector(quat.multiply(turns, quat.from_yaw(-headings)))
         return Contacts(spans, poses[:, PLACE], headings, tilts, anchors)
 

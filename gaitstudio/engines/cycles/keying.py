@@ -147,7 +147,7 @@ class _Keyer:
         turn = quat.multiply(foot.rotation, quat.inverse(sole.flat_rotation))
         yaw: Floats = np.zeros(len(held))
         if self.period is None and held.any():
-            known = np.unwrap(quat.yaw(turn[held]))
+            known = quat.unwrapped(quat.yaw(turn[held]))
             middles = np.cumsum(np.diff(stances)[:, 0]) - (np.diff(stances)[:, 0] + 1) // 2
             yaw = eased_between(np.repeat(known[middles], np.diff(stances)[:, 0])[:, None], held)[:, 0]
         elif self.splayed and held.any():
