@@ -14,7 +14,6 @@ USUAL_FORWARD = -np.pi / 2  # glTF's +Z
 MIRROR_JOINTS = 80  # enough to find the plane of symmetry
 SNAP_RADIANS = np.radians(15)  # a rig this near to an axis was built along it, and is caught in mid-stride
 MAX_TWIST_RADIANS = np.radians(45)  # of the hips against the shoulders
-TWISTED_HIPS_SHARE = 0.6  # a figure that is this much less lopsided about an axis faces along it, whatever its hips do
 MIDLINE_SHARE = 0.1  # of the widest foot's offset
 
 
@@ -64,24 +63,16 @@ def _across(figure: Figure, limbs: Sequence[FoundLeg]) -> Floats:
     if not any(limb.chain for limb in limbs) and length(toes.sum(axis=0)) > TINY:  # feet without hips may be anywhere
         return unit(cross(UP, toes.sum(axis=0)))
     if len(limbs) == 2 and length(hips[0] - hips[1]) > 0.05 * length(feet[0] - feet[1]) + TINY:
-        normal = unit(hips[0] - hips[1])
-        axis = np.eye(3)[np.abs(normal).argmax()]
-        by_hips, by_axis = _asymmetries(figure, hips.mean(axis=0), np.array([normal, axis]))
-        return axis if by_axis < TWISTED_HIPS_SHARE * by_hips else normal
+        return unit(hips[0] - hips[1])
     pairs = [unit(a - b) for places in (hips, feet) for a, b in combinations(places[:6], 2) if length(a - b) > TINY]
     normals = np.array([[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], *pairs])
-    errors = _asymmetries(figure, hips.mean(axis=0), normals)
-    # A creature that is the same all round has many such planes: take the first, which is the usual one.
-    return normals[np.argmax(errors <= errors.min() + 1e-4 * np.ptp(figure.points[figure.kept] - hips.mean(axis=0)))]
-
-
-def _asymmetries(figure: Figure, middle: Floats, normals: Floats) -> Floats:
-    """For each plane through the middle, how far a joint's mirror image is from any joint, on average."""
-    points = figure.points[figure.kept] - middle
+    points = figure.points[figure.kept] - hips.mean(axis=0)
     sample = points[:: len(points) // MIRROR_JOINTS + 1]
     mirrored = sample - 2 * (normals @ sample.T)[..., None] * normals[:, None]
     squares = (sample**2).sum(axis=1)[:, None] + (points**2).sum(axis=1) - 2 * mirrored @ points.T
-    return np.sqrt(np.maximum(squares.min(axis=2), 0)).mean(axis=1)
+    errors = np.sqrt(np.maximum(squares.min(axis=2), 0)).mean(axis=1)
+    # A creature that is the same all round has many such planes: take the first, which is the usual one.
+    return normals[np.argmax(errors <= errors.min() + 1e-4 * np.ptp(points))]
 
 
 def _clues(figure: Figure, limbs: Sequence[FoundLeg], body: int, travel: Floats | None) -> list[tuple[float, Floats]]:
