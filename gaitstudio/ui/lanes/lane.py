@@ -43,6 +43,8 @@ class Lane(pg.ViewBox):
         self._drawn_from: tuple[object, ...] = ()
         self.setRange(yRange=(0, 1), disableAutoRange=True)
         self.disableAutoRange()
+        self.borderRect.hide()
+        self._hold_items(False)
         self.value_axis = pg.AxisItem("left", pen=theme.BORDER, textPen=theme.TEXT_DIM, linkView=self) if unit else None
         if self.value_axis:
             self.value_axis.setStyle(tickLength=0, maxTickLevel=0, hideOverlappingLabels=4)
@@ -141,8 +143,17 @@ class Lane(pg.ViewBox):
         else:
             self.scrub(at.x())
 
+    def addItem(self, item: pg.GraphicsObject, ignoreBounds: bool = False) -> None:
+        self._hold_items(True)
+        super().addItem(item, ignoreBounds)
+
+    def _hold_items(self, holds: bool) -> None:
+        """Most lanes only paint in pixels, and need no group to clip and transform for each repaint."""
+        self.setFlag(self.GraphicsItemFlag.ItemClipsChildrenToShape, holds)
+        self.childGroup.setVisible(holds)
+
     def prepareForPaint(self) -> None:
-        if self.addedItems:  # most lanes paint in pixels, and need no transform
+        if self.addedItems:
             super().prepareForPaint()
 
     def paint(self, painter: QPainter, *_: object) -> None:
