@@ -103,6 +103,7 @@ def test_reach_for_a_point_and_edit_the_hold_in_its_lane(window_for):
     view.state.select(targets=["hand_r"])
     [(_, diamond)] = next(each for each in view._overlays if hasattr(each, "_knees"))._knees(view.moment()).values()
     drag(view, pixel_of(view, diamond), (0, -40))
+    settle(window)
     turned = places(controller.preview, "lowerarm_r", "hand_r")[80]
     assert controller.walk.layers[0].hand.elbow > 0.05 and turned[0, 2] > elbow[2]
     assert turned[1] == pytest.approx(moved, abs=1e-3)
