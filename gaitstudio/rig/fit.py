@@ -39,7 +39,7 @@ from gaitstudio.rig.swing_clearance import clear_of_risers, clearance, planted_d
 DROP_SECONDS = 0.2  # the hips start to sink twice this long before they must
 MIN_REACH_SHARE = 0.45  # of a straight leg: a swing comes no nearer to the hip, unless the clip itself does
 MIN_OWN_REACH_SHARE = 0.75  # and then no nearer than this share of the clip's own distance
-EASY_FOLD = 0.9  # of the way until a joint is shut
+EASY_FOLDS = 0.1, 0.3, 0.6, 0.9  # of the way until a joint is shut
 SWING_SECONDS = 0.1  # over which a swing is eased away from those limits
 MAX_DROP_LEGS = 0.35  # a foot that needs more is reported as out of reach
 MIN_FLIGHT_SECONDS = 0.2  # a shorter one shows no arc
@@ -143,16 +143,17 @@ def _above_folded_legs(folding: list[SoftLeg], legs: list[SoftLeg], fps: float) 
 
     A leg with one knee folds right up. One of three bones, as a dragon's or a frog's, jams much sooner.
     """
-    needs = [
-        _too_near(length(leg.limb.span(leg.limb.turns(np.full(len(leg.hip), EASY_FOLD)))), leg.ankle - leg.hip)
-        for leg in folding
-        if len(leg.limb.hinges) > 1
-    ]
+    needs = [_too_near(_folded(leg.limb), leg.ankle - leg.hip) for leg in folding if len(leg.limb.hinges) > 1]
     if not needs or np.max(needs) <= 0:
         return None
     rise = smooth_cover(np.max(needs, axis=0).clip(0), DROP_SECONDS * fps)
     excess = [(rise + hip_drop(leg.ankle - leg.hip, leg.furthest)) * leg.held for leg in legs]
     return np.outer(np.maximum(rise - pelvis_drop(excess, np.inf, DROP_SECONDS * fps), 0), UP)
+
+
+def _folded(limb: Limb) -> Floats:
+    """The least span short of a shut joint. A leg that curls one way gets longer again once its foot passes the hip."""
+    return np.min([length(limb.span(limb.turns(np.full(len(limb.hip), fold)))) for fold in EASY_FOLDS], axis=0)
 
 
 def _straight_in_flight(drop: Floats, supported: Bools, fps: float) -> Floats:
