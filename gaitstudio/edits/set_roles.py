@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaitstudio.maths.arrays import Bools, Floats, Ints, area_normals, length, owners_and_ranks
+from gaitstudio.maths.arrays import TINY, Bools, Floats, Ints, area_normals, length, owners_and_ranks
 from gaitstudio.model.terrain import Role, Terrain, placed_triangles
 
 # Lengths are in leg lengths, and areas in their squares.
@@ -89,7 +89,8 @@ def _tops(terrain: Terrain, leg_length: float) -> _Tops:
     placed, count = placed_triangles(terrain, tuple(Role)), len(terrain.objects)
     normals = area_normals(placed.corners) / (2 * leg_length**2)
     areas = length(normals)
-    up, down = normals[:, 2] > MIN_NORMAL_Z * areas, normals[:, 2] < -MIN_NORMAL_Z * areas
+    least = np.maximum(MIN_NORMAL_Z * areas, TINY)  # a triangle without an area faces no way
+    up, down = normals[:, 2] > least, normals[:, 2] < -least
     sides = np.bincount(placed.objects, areas * ~(up | down), count).astype(float)
     up |= down & (np.bincount(placed.objects, up, count) == 0)[placed.objects]  # a sheet that faces the wrong way
     tops = _Tops(np.zeros(count), np.zeros(count), np.zeros(count), np.zeros(count), sides)
