@@ -63,7 +63,7 @@ def _walks_and_sets(folder):
         "`unpack --all-gaits` on them", f"{seconds(*walk, '--all-gaits') / seconds(*walk):.1f} plain walks", "1.5"
     )
     one, each = (seconds("locomotion", CHARACTER, *more, "-o", out, repeats=2) for more in ([], ["--each"]))
-    yield Row("`locomotion` on them", f"{one:.2f} s", "1.35 s")
+    yield Row("`locomotion` on them", f"{one:.2f} s", "half of version 0.1.0's")
     yield Row("`locomotion --each`", f"{each / one:.1f} single files", "1.5")
     few, many = (command("locomotion", with_clips(folder, 11, times), "--each", "-o", out) for times in (1, 10))
     yield Row("The same with ten times the clips", f"{many.seconds / few.seconds:.1f} times the time", "at most 12")

@@ -26,8 +26,10 @@ def ring(count, seconds):
 
 
 def run():
-    one, twelve = (best_of(partial(solve_scene, ring(count, 60)), repeats) for count, repeats in ((1, 9), (12, 3)))
-    yield Row("12 actors who all meet, 60 s", f"{twelve:.2f} s, {twelve / one:.1f} times one", "at most 15")
+    one = best_of(partial(solve_scene, ring(1, 60)), 9)
+    for title, crowd in ("meet in pairs", street), ("all meet on one spot", ring):
+        twelve = best_of(partial(solve_scene, crowd(12, 60)), 3)
+        yield Row(f"12 actors who {title}, 60 s", f"{twelve:.2f} s, {twelve / one:.1f} times one", "at most 15")
     yield tenfold("120 actors against 12, 10 s", *(partial(solve_scene, street(n, 10)) for n in (12, 120)), repeats=1)
     project, cache, ends = ring(12, 60), SceneCache(), itertools.count(1)
     solve_scene(project, cache=cache)
