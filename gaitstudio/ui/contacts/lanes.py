@@ -17,7 +17,7 @@ from gaitstudio.model.contact_settings import Edges, Method
 from gaitstudio.model.holds import hand_curve
 from gaitstudio.model.project import Project
 from gaitstudio.ui import theme
-from gaitstudio.ui.lanes.lane import DragEdit, Lane, SpanLane, draw_area, draw_spans
+from gaitstudio.ui.lanes.lane import DragEdit, Lane, SpanLane, draw_spans
 from gaitstudio.ui.time_axis import TimeAxis
 
 MIN_CURVE_HEIGHT = 15  # pixels; a thinner lane is drawn as bars
@@ -85,21 +85,33 @@ class ContactLane(SpanLane):
     def __init__(self, controller: Controller, axis: TimeAxis) -> None:
         super().__init__(controller, axis)
         self.as_bars = False
+        self._given: tuple[object, ...] = ()
+        self._curve = self.add_curve(theme.TEXT, fillLevel=0)
         self.setYRange(-0.28, 1.22)
+        self.sigStateChanged.connect(self._choose_look)
 
     def set_contacts(self, frames: Floats, planted: Bools, edges: Edges, overrides: Floats) -> None:
+        given = frames.tobytes(), planted.tobytes(), edges, overrides.tobytes(), self.swatch, self.as_bars
+        if given == self._given:
+            return
+        self._given = given
         spacing, lead = np.ptp(frames) / max(len(frames) - 1, 1), 0.0 if edges == Edges.CONSTANT else 0.5
         self.spans = frames[0] + np.clip(runs(planted) - lead, 0, len(frames) - 1) * spacing
         self.note = f"{planted.mean():.0%}"
         self._spacing, self._lead = spacing, lead
-        self._outline, self._bars, self._overrides = _outline(frames, planted, edges), self.spans, overrides
+        self._bars, self._overrides = self.spans, overrides
+        fill = theme.colour(self.swatch, 0.28)
+        self._curve.setData(*_outline(frames, planted, edges), pen=self.swatch, fillBrush=fill)
+        self._choose_look()
         self.update()
 
+    def _choose_look(self) -> None:
+        bars = self.as_bars or self.height() < MIN_CURVE_HEIGHT or self.axis.pixels_per_frame < 2
+        self._curve.setVisible(not bars)
+
     def draw(self, painter: QPainter) -> None:
-        if self.as_bars or self.height() < MIN_CURVE_HEIGHT or self.axis.pixels_per_frame < 2:
+        if not self._curve.isVisible():
             draw_spans(self, painter, self._bars, 0, 1, theme.colour(self.swatch, 0.85))
-        else:
-            draw_area(self, painter, *self._outline, self.swatch, 0.28)
         draw_spans(self, painter, self._overrides, -0.22, -0.12, theme.colour(theme.SELECTED))
 
 

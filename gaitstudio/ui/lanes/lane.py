@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QPainter
 
 from gaitstudio.controller.controller import Controller, Edit, Gesture
 from gaitstudio.maths.arrays import Floats, Ints
 from gaitstudio.ui import theme
 from gaitstudio.ui.time_axis import TimeAxis
-from gaitstudio.ui.timeline.batches import MAX_PIXELS, polygon
 from gaitstudio.ui.timeline.glyphs import GRAPH_CELL, key_atlas
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -45,6 +44,7 @@ class Lane(pg.ViewBox):
         self.disableAutoRange()
         self.borderRect.hide()
         self._hold_items(False)
+        self.childGroup.setFlag(self.GraphicsItemFlag.ItemStacksBehindParent)  # `draw` puts keys over the curves
         self.value_axis = pg.AxisItem("left", pen=theme.BORDER, textPen=theme.TEXT_DIM, linkView=self) if unit else None
         if self.value_axis:
             self.value_axis.setStyle(tickLength=0, maxTickLevel=0, hideOverlappingLabels=4)
@@ -87,13 +87,13 @@ class Lane(pg.ViewBox):
         low, high = self.viewRange()[1]
         return np.asarray((high - values) * (self.height() / (high - low)))
 
-    def add_curve(self, colour: str, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> pg.PlotDataItem:
+    def add_curve(self, colour: str, style: Qt.PenStyle = Qt.PenStyle.SolidLine, **options: Any) -> pg.PlotDataItem:
         """Add a curve that draws only what is in view, with about as many points as there are pixels."""
-        curve = pg.PlotDataItem(pen=pg.mkPen(colour, style=style), autoDownsampleFactor=1)
+        curve = pg.PlotDataItem(pen=pg.mkPen(colour, style=style), autoDownsampleFactor=1, **options)
         self.addItem(curve)
         curve.setDynamicRangeLimit(None)
         curve.setClipToView(True)
-        curve.setDownsampling(auto=True, method="peak")
+        curve.setDownsampling(auto="fillLevel" not in options, method="peak")
         return curve
 
     def add_bars(self, colour: QColor, bottom: float, height: float) -> "Bars":
@@ -217,22 +217,6 @@ class SpanLane(Lane):
         self.addItem(region)
         self.updateMatrix()  # it may be pressed before it is painted
         return region
-
-
-def draw_area(lane: Lane, painter: QPainter, frames: Floats, values: Floats, colour: str, alpha: float) -> None:
-    """A curve, filled down to zero. Of points that share a pixel, the highest counts."""
-    first, last = frames.searchsorted([lane.axis.start, lane.axis.end])
-    in_view = slice(max(first - 1, 0), last + 1)
-    x, y = lane.axis.x(frames[in_view]).clip(-MAX_PIXELS, MAX_PIXELS), lane.y_of(values[in_view])
-    if len(x) > 2 * lane.width():
-        x, firsts = np.unique(np.floor(x), return_index=True)
-        y = np.minimum.reduceat(y, firsts)
-    line, zero = np.column_stack([x, y]), lane.y_of(np.zeros(2))
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(theme.colour(colour, alpha))
-    painter.drawPolygon(polygon(np.vstack([line, np.column_stack([x[[-1, 0]], zero])])))
-    painter.setPen(QPen(QColor(colour), 0))
-    painter.drawPolyline(polygon(line))
 
 
 def draw_spans(lane: Lane, painter: QPainter, spans: Floats, bottom: float, top: float, colour: QColor) -> None:

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPoint, QSize
-from PySide6.QtGui import QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QMenu
 
 from gaitstudio.controller.actions import Scope
@@ -17,7 +17,7 @@ from gaitstudio.model.layers import LayerKind
 from gaitstudio.model.path import RootTrack
 from gaitstudio.model.walk import Engine
 from gaitstudio.ui import theme
-from gaitstudio.ui.lanes.lane import Lane, draw_area
+from gaitstudio.ui.lanes.lane import Lane
 from gaitstudio.ui.lanes.view import LaneView
 from gaitstudio.ui.shot.actor_lane import ActorLane
 from gaitstudio.ui.shot.cut_lane import CutLane
@@ -46,20 +46,17 @@ class SpeedLane(Lane):
 
     def __init__(self, controller: Controller, axis: TimeAxis) -> None:
         super().__init__(controller, axis, "Speed, m/s")
+        self._curve = self.add_curve(theme.PLAYHEAD, fillLevel=0, fillBrush=theme.colour(theme.PLAYHEAD, 0.18))
         self._track: RootTrack | None = None
 
     def set_track(self, track: RootTrack) -> None:
         if track is not self._track:
             self._track = track
             self._speeds = length(np.gradient(track.position[:, :2], axis=0)) * float(track.fps)
+            self._curve.setData(track.frames, self._speeds)
             top = max(float(self._speeds.max()), 0.1)
             self.setYRange(-0.06 * top, 1.15 * top)
             self.note = f"\N{LESS-THAN OR EQUAL TO} {top:.1f}"
-            self.update()
-
-    def draw(self, painter: QPainter) -> None:
-        if self._track:
-            draw_area(self, painter, self._track.frames, self._speeds, theme.PLAYHEAD, 0.18)
 
     def tip_at(self, frame: float) -> str:
         return f"{np.interp(frame, self._track.frames, self._speeds):.2f} m/s" if self._track else ""

@@ -177,8 +177,7 @@ def test_a_long_capture_is_drawn_with_few_points(plots_for):
 
 
 def test_an_error_while_painting_is_a_warning_that_fails_a_test(plots_for, monkeypatch, pytestconfig):
-    plots = plots_for(open_biped(), 300)
-    click(button(plots, "contacts.why"))
+    plots = plots_for(open_biped())
     monkeypatch.setattr(PlotCurveItem, "getPath", lambda _: 1 / 0)
     monkeypatch.setattr(PlotCurveItem, "_shouldUseDrawLineSegments", lambda *_: False)
     with pytest.warns(RuntimeWarning, match="(?s)Ignored exception.*ZeroDivisionError"):
