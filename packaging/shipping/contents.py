@@ -23,7 +23,7 @@ QT_MODULES = {
 }
 _QT_MODULE = re.compile(r"(?:^|/)(?:lib)?Qt6?([A-Z]\w+)")
 _QT_PLUGINS = re.compile(
-    r"platforms/(lib)?q(windows|cocoa|xcb|wayland)|(iconengines|imageformats)/(lib)?qsvg|xcbglintegrations/"
+    r"platforms/(lib)?q(windows|cocoa|xcb|wayland|offscreen)|(iconengines|imageformats)/(lib)?qsvg|xcbglintegrations/"
     r"|platforminputcontexts/lib(compose|ibus)|platformthemes/libqxdg"
     r"|wayland-(decoration-client|shell-integration/libxdg|graphics-integration-client/libqt-plugin-wayland-egl)"
 )
