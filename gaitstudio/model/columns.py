@@ -7,12 +7,12 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from gaitstudio.curves.curve import Curve, dense_curves
+from gaitstudio.curves.curve import Curve
 from gaitstudio.maths import quat
 from gaitstudio.maths.arrays import Floats, Ints, dot
 from gaitstudio.model.channels import AXES, part_channels
 from gaitstudio.model.clip import Clip
-from gaitstudio.model.sampling import UNCHANGED, sample_channels, sample_rotations
+from gaitstudio.model.sampling import UNCHANGED, channel_curves, sample_channels, sample_rotations
 
 TURNS = ("rotation", "quaternion")
 
@@ -62,19 +62,13 @@ class Columns:
     def curves(self, frames: Floats, values: Floats) -> dict[str, Curve]:
         """Dense curves. A part that never changes gets a single key."""
         values = np.asfortranarray(values)  # a column at a time from here on
-        moves, names = (np.ptp(values, axis=0) > UNCHANGED).tolist(), list[str]()
-        groups: tuple[dict[str, Floats], ...] = {}, {}  # the still channels, then the moving
+        moves, channels = (np.ptp(values, axis=0) > UNCHANGED).tolist(), dict[str, Floats]()
         for (target, part), columns in self.slices.items():
-            moving = any(moves[columns])
-            own, block = self._channels[columns], values[: None if moving else 1, columns]
+            names, block = self._channels[columns], values[: None if any(moves[columns]) else 1, columns]
             if part == "quaternion":
-                own, block = rotation_channels(self.pattern, target, quat.normalised(block))
-            groups[moving].update(zip(own, block.T, strict=True))
-            names += own
-        curves: dict[str, Curve] = {}
-        for group, keys in zip(groups, (frames[:1], frames), strict=True):
-            curves.update(zip(group, dense_curves(keys, np.array(list(group.values())).T), strict=True))
-        return {name: curves[name] for name in names}
+                names, block = rotation_channels(self.pattern, target, quat.normalised(block))
+            channels.update(zip(names, block.T, strict=True))
+        return channel_curves(frames, channels)
 
 
 def same_side(turns: Floats, like: Floats) -> Floats:

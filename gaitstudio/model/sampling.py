@@ -1,6 +1,6 @@
 """Between curves and arrays, by forward kinematics alone. `rig.pose` adds the controls."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -133,8 +133,7 @@ def motion_curves(skeleton: Skeleton, motion: Motion, joints: Iterable[int] | No
 
     A part that stays at rest gets no curves, and one that never changes gets a single key.
     """
-    order: list[str] = []
-    groups: tuple[tuple[list[str], list[Floats]], ...] = (([], []), ([], []))  # the still ones, then the moving
+    channels: dict[str, Floats] = {}
     for some in in_batches(list(range(len(skeleton)) if joints is None else joints), len(motion)):
         parts = []
         for part, (values, rest) in _offsets_from_rest(skeleton, motion, some).items():
@@ -144,16 +143,19 @@ def motion_curves(skeleton: Skeleton, motion: Motion, joints: Iterable[int] | No
         for index, joint in enumerate(some):
             for part, values, keyed, moves in parts:
                 if keyed[index]:
-                    channels, (names, blocks) = part_channels(skeleton.names[joint], part), groups[moves[index]]
-                    order += channels
-                    names += channels
-                    blocks.append(values[index] if moves[index] else values[index, :, :1].copy())
+                    block = values[index] if moves[index] else values[index, :, :1].copy()
+                    channels.update(zip(part_channels(skeleton.names[joint], part), block, strict=True))
+    return channel_curves(motion.frames, channels)
+
+
+def channel_curves(frames: Floats, channels: Mapping[str, Floats]) -> dict[str, Curve]:
+    """Dense curves, in the same order. Each channel has a value for every frame, or only one for the first."""
     curves: dict[str, Curve] = {}
-    for (names, blocks), count in zip(groups, (1, len(motion)), strict=True):
-        if names:
-            columns = np.concatenate(blocks).T
-            curves.update(zip(names, dense_curves(motion.frames[:count], columns), strict=True))
-    return {name: curves[name] for name in order}
+    for count in {len(values) for values in channels.values()}:
+        names = [name for name, values in channels.items() if len(values) == count]
+        columns = np.array([channels[name] for name in names]).T
+        curves.update(zip(names, dense_curves(frames[:count], columns), strict=True))
+    return {name: curves[name] for name in channels}
 
 
 def _offsets_from_rest(
