@@ -93,9 +93,9 @@ def fit_to_ground(
         sink = -_straight_in_flight(drop, supported, fps)[:, None] * up
     shifts: list[Floats] = []
     soft: dict[int, SoftLeg] = {}
-    for index, (leg, foot, reach) in enumerate(zip(legs, feet, reaches, strict=True)):
+    moves = [_moved(clip, planned, leg, frames) for leg in legs]
+    for index, (foot, reach, moved) in enumerate(zip(feet, reaches, moves, strict=True)):
         shift: Floats = np.zeros((len(frames), 3))
-        moved = _moved(clip, planned, leg, frames)
         if reach:
             reach = reach._replace(hip=reach.hip + sink)
             raised = np.maximum(moved[:, 2], 0)
@@ -121,7 +121,7 @@ def fit_to_ground(
         if reach:
             soft[index] = SoftLeg(reach.limb, reach.hip, foot.ankle + shift, reach.furthest, foot.held, own, -depth)
     if planned is not None and has_control(rig, clip, BODY_CONTROL):
-        planned_legs = [each for index, each in soft.items() if not _moved(clip, planned, legs[index], frames).any()]
+        planned_legs = [each for index, each in soft.items() if not moves[index].any()]
         if (rise := _above_folded_legs(planned_legs, list(soft.values()), fps)) is not None:
             sink, soft = sink + rise, {index: each._replace(hip=each.hip + rise) for index, each in soft.items()}
     if soft and played and has_control(rig, clip, BODY_CONTROL):
